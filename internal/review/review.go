@@ -1,0 +1,52 @@
+// Package review is the part of a code review that needs no judgement: choosing
+// and diffing the target, grouping the files, pinning findings to lines and
+// merging them into a report. Judging is left to the agents of the skill.
+//
+// Its types are the values that skills see. A field's json tag is its name
+// there, omitempty makes it optional, choices lists what it may hold, and doc
+// describes it to a model.
+package review
+
+// A Change is what the git.change action collects.
+type Change struct {
+	Target     string    `json:"target"`  // short, as in "main...feature"
+	Summary    string    `json:"summary"` // what was compared, in words
+	Base       string    `json:"base"`
+	Head       string    `json:"head"` // a commit, or a snapshot tree for uncommitted work
+	Guidelines string    `json:"guidelines"`
+	Files      []File    `json:"files"` // those to review, sorted by path
+	Skipped    []Skipped `json:"skipped"`
+}
+
+// A File is one changed file, or one part of a file whose diff is too large for a request.
+type File struct {
+	Path    string `json:"path"`     // from the repository's root, on the new side
+	OldPath string `json:"old_path"` // set for a rename
+	Status  string `json:"status" choices:"added|modified|deleted|renamed"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Diff    string `json:"diff"` // unified hunks from the first "@@" on, as valid UTF-8 with LF line ends
+	Part    int    `json:"part"` // counts from 1 when the diff was split, else 0
+	Parts   int    `json:"parts"`
+}
+
+// Skipped is a changed file that no reviewer sees.
+type Skipped struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// A Finding is one defect, as a reviewer reports it.
+type Finding struct {
+	Path         string   `json:"path" doc:"the file, exactly as the diff names it"`
+	Line         int      `json:"line" doc:"the line's number on the new side"`
+	Quote        string   `json:"quote" doc:"the code on that line, copied exactly, without its number or diff marker"`
+	Severity     string   `json:"severity" choices:"critical|warning|suggestion"`
+	Title        string   `json:"title" doc:"the defect, in one short sentence"`
+	Detail       string   `json:"detail" doc:"what triggers it, what then goes wrong, and the evidence"`
+	CrossFile    bool     `json:"cross_file" doc:"true when the data flow, state or permissions involved span files"`
+	EndLine      int      `json:"end_line,omitempty" doc:"the last line, when the defect spans several"`
+	Category     string   `json:"category,omitempty" doc:"one word, such as security, correctness, concurrency or performance"`
+	Suggestion   string   `json:"suggestion,omitempty" doc:"code that replaces the lines from line to end_line, and nothing else"`
+	RelatedFiles []string `json:"related_files,omitempty" doc:"other files that take part in the defect"`
+}
