@@ -1,0 +1,76 @@
+// Package model asks a language model for the next message of a conversation,
+// through Chat Completions or the Responses API.
+//
+// A reply is whole or it is an error: nothing is believed before the server says
+// that it has finished. The client is the only layer that repeats a request, so
+// callers do not. Requests and replies are plain data that survive a trip through
+// JSON, and hold no key.
+package model
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// The roles of a [Message].
+const (
+	RoleSystem    = "system"
+	RoleUser      = "user"
+	RoleAssistant = "assistant"
+	RoleTool      = "tool"
+)
+
+// A Message is one turn of a conversation.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content,omitempty"`
+	Calls   []Call `json:"calls,omitempty"`   // what an assistant message asks for
+	CallID  string `json:"call_id,omitempty"` // the call that a tool message answers
+
+	// Echo is what the provider wants back with this message, such as its
+	// reasoning. Append a reply's message to the conversation unchanged.
+	Echo json.RawMessage `json:"echo,omitempty"`
+}
+
+// A Call is a model's request to run a tool.
+type Call struct {
+	ID   string `json:"id"` // unique in its conversation
+	Name string `json:"name"`
+
+	// Arguments is the model's own text, "{}" if it gave none. It may not be JSON.
+	Arguments string `json:"arguments"`
+
+	// Echo is what the provider wants back with this call.
+	Echo json.RawMessage `json:"echo,omitempty"`
+}
+
+// A Tool is a function offered to the model.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"` // a JSON Schema
+}
+
+// A Request is a conversation so far, and the tools on offer.
+type Request struct {
+	Messages []Message `json:"messages"`
+	Tools    []Tool    `json:"tools,omitempty"`
+}
+
+// A Reply is the model's next message.
+type Reply struct {
+	Message Message `json:"message"`
+	Usage   Usage   `json:"usage"`
+	Warning string  `json:"warning,omitempty"` // for the person, not the model
+}
+
+// Usage counts tokens as the server reports them; it is zero if it reports none.
+type Usage struct {
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	CachedTokens int `json:"cached_tokens,omitempty"` // part of InputTokens
+}
+
+// A Slot waits for leave to send one HTTP request. Release is called once, as soon
+// as that request ends, and is told whether the server asked us to slow down.
+type Slot func(ctx context.Context) (release func(throttled bool), err error)
