@@ -1,0 +1,64 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// reasoning is what Chat Completions servers attach to a message and want back
+// under the same name, even when it is empty.
+type reasoning struct {
+	Content json.RawMessage `json:"reasoning_content,omitempty"` // DeepSeek, llama.cpp
+	Text    json.RawMessage `json:"reasoning,omitempty"`         // Ollama, OpenRouter, vLLM
+	Extra   json.RawMessage `json:"extra_content,omitempty"`     // Gemini
+	Details []detail        `json:"reasoning_details,omitempty"` // OpenRouter
+}
+
+type detail map[string]json.RawMessage
+
+// add appends a streamed piece, and returns its size.
+func (r *reasoning) add(piece reasoning) int {
+	r.Content, r.Text, r.Extra = extend(r.Content, piece.Content), extend(r.Text, piece.Text), extend(r.Extra, piece.Extra)
+	size := len(piece.Content) + len(piece.Text) + len(piece.Extra)
+	for _, d := range piece.Details {
+		if n := len(r.Details); n == 0 || !d.continues(r.Details[n-1]) {
+			r.Details = append(r.Details, detail{})
+			size += 64 // even an empty one takes memory
+		}
+		last := r.Details[len(r.Details)-1]
+		for key, value := range d {
+			before := len(last[key])
+			if key == "text" || key == "summary" {
+				last[key] = extend(last[key], value)
+			} else if len(value) > len(`""`) && present(value) || before == 0 {
+				last[key] = value
+			}
+			size += len(last[key]) - before
+		}
+	}
+	return size
+}
+
+// continues reports whether d is more of the same block, which a signature covers whole.
+func (d detail) continues(last detail) bool {
+	return d["data"] == nil && bytes.Equal(d["type"], last["type"]) && bytes.Equal(d["index"], last["index"])
+}
+
+// extend joins two JSON strings without decoding them. Any other value replaces the old one.
+func extend(value, more json.RawMessage) json.RawMessage {
+	switch {
+	case !present(more):
+		return value
+	case len(value) > 0 && value[0] == '"' && more[0] == '"':
+		return append(value[:len(value)-1], more[1:]...)
+	}
+	return more
+}
+
+func (r *reasoning) echo() json.RawMessage {
+	data, _ := json.Marshal(r) // every part has been parsed as JSON
+	if string(data) == "{}" {
+		return nil
+	}
+	return data
+}
