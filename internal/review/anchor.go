@@ -1,0 +1,80 @@
+package review
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// AnchorFindings trusts each finding's quote over its line number: the finding
+// moves to the nearest line on the new side of its file's diff that holds the
+// quote, or to line 0 if none does. Duplicates merge; the order is kept.
+func AnchorFindings(findings []Finding, change Change) []Finding {
+	code := map[string][]codeLine{}
+	anchored := make([]TracedFinding, len(findings))
+	for i, f := range findings {
+		line := 0
+		if file, ok := namedFile(change, f.Path); ok {
+			if _, ok := code[file.Path]; !ok {
+				code[file.Path] = diffCode(file.Diff, " +")
+			}
+			f.Path, line = file.Path, nearestQuote(f, code[file.Path])
+		}
+		anchored[i].Finding = movedFinding(f, line)
+	}
+	result := []Finding{}
+	for _, f := range mergeDuplicates(anchored) {
+		result = append(result, f.Finding)
+	}
+	return result
+}
+
+func nearestQuote(f Finding, code []codeLine) int {
+	quote := readQuote(f.Quote)
+	lines := quote.find(code)
+	if len(lines) == 0 {
+		// Long quotes get shortened or retold. Their first line will do, if it leaves no choice.
+		if lines = quote.opening().find(code); len(lines) != 1 {
+			return 0
+		}
+	}
+	distance := func(line int) int { return max(line-f.Line, f.Line-line) }
+	return slices.MinFunc(lines, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
+}
+
+// movedFinding returns f at another line, spanning as many lines as before.
+func movedFinding(f Finding, line int) Finding {
+	if line > 0 && f.Line > 0 && f.EndLine >= f.Line {
+		f.EndLine += line - f.Line
+	} else {
+		f.EndLine = 0
+	}
+	f.Line = line
+	return f
+}
+
+// namedFile returns the changed file that a model means by name.
+func namedFile(change Change, name string) (File, bool) {
+	for _, spelling := range pathSpellings(name) {
+		i := slices.IndexFunc(change.Files, func(f File) bool { return f.Path == spelling })
+		if i < 0 && spelling != "" {
+			i = slices.IndexFunc(change.Files, func(f File) bool { return f.OldPath == spelling })
+		}
+		if i >= 0 {
+			return change.Files[i], true
+		}
+	}
+	return File{}, false
+}
+
+// pathSpellings returns the paths that name may stand for, the most literal first.
+func pathSpellings(name string) []string {
+	plain := strings.TrimSpace(name)
+	if unquoted, err := strconv.Unquote(plain); err == nil {
+		plain = unquoted
+	}
+	plain = strings.TrimPrefix(path.Clean(plain), "/")
+	return slices.Compact([]string{name, plain, strings.TrimPrefix(plain, "a/"), strings.TrimPrefix(plain, "b/")})
+}

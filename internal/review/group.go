@@ -1,0 +1,176 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// GroupFiles divides files into groups of at most size files, each small enough
+// for one request. Files that fit are one group. Otherwise a directory stays
+// together where it fits, small neighbours are packed, and files that modules
+// share are kept apart from the rest. A diff too large for a request is split
+// into parts, each a group of its own. The order of files does not matter.
+func GroupFiles(files []File, size int) ([][]File, error) {
+	if size < 1 {
+		return nil, fmt.Errorf("a group must hold at least 1 file, not %d", size)
+	}
+	files = slices.Clone(files)
+	groups := [][]File{}
+	byCount := packer{limit: size, weight: func(File) int { return 1 }}
+	byWeight := packer{limit: requestBudget, weight: func(f File) int { return diffWeight(f.Diff) }}
+
+	sets := [][]File{files}
+	if !byCount.fits(files) || !byWeight.fits(files) {
+		own, shared := partitionFiles(files, isSharedFile)
+		sets = slices.Concat(byCount.pack(own), byCount.pack(shared))
+	}
+	// Paths alone chose the sets, and weight only divides them further. So editing
+	// a file leaves the other sets' requests as they were, for a cache to answer.
+	for _, set := range sets {
+		whole, large := partitionFiles(set, func(f File) bool { return byWeight.weight(f) > requestBudget })
+		groups = append(groups, byWeight.pack(whole)...)
+		for _, f := range large {
+			groups = slices.AppendSeq(groups, slices.Chunk(splitFile(f, requestBudget), 1))
+		}
+	}
+	for _, group := range groups {
+		slices.SortFunc(group, comparePathAndPart)
+	}
+	slices.SortFunc(groups, func(a, b []File) int { return comparePathAndPart(a[0], b[0]) })
+	return groups, nil
+}
+
+func comparePathAndPart(a, b File) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Part, b.Part))
+}
+
+func partitionFiles(files []File, test func(File) bool) (no, yes []File) {
+	for _, f := range files {
+		if test(f) {
+			yes = append(yes, f)
+		} else {
+			no = append(no, f)
+		}
+	}
+	return no, yes
+}
+
+var sharedDirPattern = regexp.MustCompile(`(?i)(^|/)(shared|common|utils?)/`)
+
+func isSharedFile(f File) bool {
+	return !strings.Contains(f.Path, "/") || sharedDirPattern.MatchString(f.Path)
+}
+
+// A packer groups files along the directory tree, within a limit on their total
+// weight. No single file may weigh more than the limit.
+type packer struct {
+	limit  int
+	weight func(File) int
+}
+
+func (p packer) weigh(files []File) int {
+	total := 0
+	for _, f := range files {
+		total += p.weight(f)
+	}
+	return total
+}
+
+func (p packer) fits(files []File) bool { return p.weigh(files) <= p.limit }
+
+func (p packer) pack(files []File) [][]File {
+	// In this order a directory's own files come first, then each tree below it.
+	slices.SortFunc(files, func(a, b File) int {
+		dirA, nameA := path.Split(a.Path)
+		dirB, nameB := path.Split(b.Path)
+		if dirA != dirB {
+			return cmp.Compare(dirA, dirB)
+		}
+		return cmp.Or(cmp.Compare(testSubject(nameA), testSubject(nameB)), comparePathAndPart(a, b))
+	})
+	groups, rest := p.packTree(files, "")
+	if len(rest) > 0 {
+		groups = append(groups, rest)
+	}
+	return groups
+}
+
+// packTree groups the files under dir. The rest is a group that may still take in neighbours.
+func (p packer) packTree(files []File, dir string) (groups [][]File, rest []File) {
+	if p.fits(files) {
+		return nil, slices.Clone(files)
+	}
+	for len(files) > 0 {
+		sub, n := subdirOf(files[0], dir), 1
+		for n < len(files) && subdirOf(files[n], dir) == sub {
+			n++
+		}
+		var done [][]File
+		var next []File
+		switch {
+		case sub != dir:
+			done, next = p.packTree(files[:n], sub)
+		case p.fits(files[:n]):
+			next = slices.Clone(files[:n])
+		default:
+			done = p.cutEvenly(files[:n])
+		}
+		groups, files = append(groups, done...), files[n:]
+
+		// When two do not fit together, the smaller waits for the next neighbour.
+		switch a, b := p.weigh(rest), p.weigh(next); {
+		case a+b <= p.limit:
+			rest = append(rest, next...)
+		case a < b:
+			groups = append(groups, next)
+		default:
+			groups, rest = append(groups, rest), next
+		}
+	}
+	return groups, rest
+}
+
+// subdirOf returns the child of dir that leads to f, or dir if f is directly in it.
+func subdirOf(f File, dir string) string {
+	return f.Path[:len(dir)+strings.IndexByte(f.Path[len(dir):], '/')+1]
+}
+
+// cutEvenly cuts one directory's files into as few groups as it can, of like
+// weight. It gives up a little evenness to keep a file beside its test.
+func (p packer) cutEvenly(files []File) (groups [][]File) {
+	needed := func(weight int) int { return (weight + p.limit - 1) / p.limit }
+	total := p.weigh(files)
+	for total > p.limit {
+		even := (total + needed(total) - 1) / needed(total)
+		best, bestCost, weight := 0, 0, 0
+		for n := 1; n < len(files); n++ {
+			if weight += p.weight(files[n-1]); weight > p.limit {
+				break
+			}
+			cost := max(weight-even, even-weight) + 2*p.limit*needed(total-weight)
+			if testSubject(path.Base(files[n-1].Path)) == testSubject(path.Base(files[n].Path)) {
+				cost += p.limit/4 + 1
+			}
+			if best == 0 || cost <= bestCost {
+				best, bestCost = n, cost
+			}
+		}
+		total -= p.weigh(files[:best])
+		groups, files = append(groups, slices.Clone(files[:best])), files[best:]
+	}
+	return append(groups, slices.Clone(files))
+}
+
+// testSubject returns what a file's name has in common with its test's: "user"
+// for user.go, user_test.go, test_user.py and user.spec.ts.
+func testSubject(name string) string {
+	name, _, _ = strings.Cut(name, ".")
+	for _, suffix := range []string{"_test", "_spec", "Test", "Tests"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return strings.TrimPrefix(name, "test_")
+}

@@ -1,0 +1,105 @@
+package review
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"skillrun/internal/git"
+)
+
+// maxSearchedFile is the size of the largest file in which a quote is looked for.
+const maxSearchedFile = 8 << 20
+
+// pinStrays gives findings at line 0 a line, if their quote leaves no doubt. Where
+// the repository cannot be read they stay as they are, and the report says of each
+// that its line was not found: that is no reason to lose the whole review.
+func pinStrays(ctx context.Context, dir string, change Change, findings []TracedFinding) {
+	var strays []*Finding
+	for i := range findings {
+		if f := &findings[i].Finding; f.Line <= 0 {
+			*f = movedFinding(*f, 0)
+			if len(readQuote(f.Quote)) > 0 {
+				strays = append(strays, f)
+			}
+		}
+	}
+	if len(strays) == 0 {
+		return
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return
+	}
+	defer repo.Close()
+	tree, err := repo.Tree(ctx, change.Head)
+	if err != nil {
+		return
+	}
+	search := straySearch{repo: repo, tree: tree, change: change, added: sync.OnceValue(func() [][]codeLine {
+		added := make([][]codeLine, len(change.Files))
+		for i, f := range change.Files {
+			added[i] = diffCode(f.Diff, "+")
+		}
+		return added
+	})}
+	for _, f := range strays {
+		if path, line := search.locate(ctx, *f); line > 0 {
+			f.Path, f.Line = path, line
+		}
+	}
+}
+
+type straySearch struct {
+	repo   *git.Repo
+	tree   []git.Entry // of the change's head
+	change Change
+	added  func() [][]codeLine // for each of the change's files
+}
+
+// locate returns the one line of the named file that holds f's quote or, if that
+// file has none, the one added line of the change that does. Otherwise the line is 0.
+func (s straySearch) locate(ctx context.Context, f Finding) (path string, line int) {
+	quote := readQuote(f.Quote)
+	if file, ok := namedFile(s.change, f.Path); ok {
+		if len(quote.find(diffCode(file.Diff, "-"))) > 0 {
+			return "", 0 // It is about removed code; the same text elsewhere is other code.
+		}
+		f.Path = file.Path
+	}
+	if entry, ok := s.namedEntry(f.Path); ok {
+		if entry.Size > maxSearchedFile {
+			return "", 0
+		}
+		text, err := s.repo.Blob(ctx, entry.ID)
+		if err != nil {
+			return "", 0
+		}
+		switch lines := quote.find(fileCode(string(text))); {
+		case len(lines) == 1:
+			return entry.Path, lines[0]
+		case len(lines) > 1:
+			return "", 0
+		}
+	}
+	for i, added := range s.added() {
+		for _, number := range quote.find(added) {
+			if line > 0 {
+				return "", 0
+			}
+			path, line = s.change.Files[i].Path, number
+		}
+	}
+	return path, line
+}
+
+func (s straySearch) namedEntry(name string) (git.Entry, bool) {
+	for _, path := range pathSpellings(name) {
+		i, ok := slices.BinarySearchFunc(s.tree, path, func(e git.Entry, path string) int { return strings.Compare(e.Path, path) })
+		if ok {
+			return s.tree[i], true
+		}
+	}
+	return git.Entry{}, false
+}
