@@ -1,0 +1,45 @@
+// Package suggest words the end of a message about a name that does not exist.
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const mostListed = 12
+
+// Nearest returns the known name that name is most likely a slip for, or "".
+func Nearest(name string, known []string) string {
+	name = strings.ToLower(name)
+	best, limit := "", min(utf8.RuneCountInString(name)/3+2, 5)
+	for _, candidate := range slices.Sorted(slices.Values(known)) {
+		if max(len(name)-len(candidate), len(candidate)-len(name)) > limit*utf8.UTFMax {
+			continue
+		}
+		distance := levenshtein.ComputeDistance(name, strings.ToLower(candidate))
+		if distance < limit && distance < utf8.RuneCountInString(candidate) {
+			best, limit = candidate, distance
+		}
+	}
+	return best
+}
+
+// Cure offers the nearest known name, or else lists them. It starts with its own
+// punctuation, and is empty when nothing is known.
+func Cure(name string, known []string) string {
+	if nearest := Nearest(name, known); nearest != "" {
+		return fmt.Sprintf("; did you mean %q?", nearest)
+	}
+	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	switch {
+	case len(known) == 0:
+		return ""
+	case len(known) > mostListed:
+		known = append(known[:mostListed], "…")
+	}
+	return "; choose from " + strings.Join(known, ", ")
+}

@@ -1,0 +1,74 @@
+// Package toolname knows the tools by name: what other systems call them, and
+// which can change the workspace. Planning needs that without the tools themselves.
+package toolname
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// All stands for every tool in a tool list.
+const All = "*"
+
+// Reading lists the tools of a step that names none.
+var Reading = []string{"Read", "Glob", "Grep"}
+
+// others maps each of our tools to its other names.
+var others = map[string][]string{
+	"Read": {"filesystem-read", "read/readFile", "readFile", "NotebookRead"},
+	"Glob": {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree", "LS"},
+	"Grep": {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree"},
+	"Write": {"filesystem-create", "edit/editFiles", "editFiles", "edit/createFile"},
+	"Edit":  {"filesystem-edit", "filesystem-replaceedit", "edit/editFiles", "editFiles", "MultiEdit"},
+	"Bash": {
+		"Shell", "CodeExecute", "terminal-execute", "runCommands", "execute/runInTerminal", "runInTerminal",
+		"Git", "GitStatus", "GitDiff", "GitLog", "GitShow", "GitAdd", "GitCommit", "GitBranch", "GitCheckout", "GitPush", "GitPull",
+	},
+	"Agent":           {"Task", "SubagentExecutor"},
+	"Skill":           {"skill-execute"},
+	"WebFetch":        {"websearch-fetch", "web/fetch", "fetch"},
+	"TodoWrite":       {"todo-manage"},
+	"AskUserQuestion": {"askuser-ask_question"},
+}
+
+// Known lists our tools' names, sorted.
+var Known = slices.Sorted(maps.Keys(others))
+
+// Split takes a rule such as "Bash(git diff *)" apart.
+func Split(rule string) (name, pattern string) {
+	name, pattern, _ = strings.Cut(rule, "(")
+	return strings.TrimSpace(name), strings.TrimSuffix(strings.TrimSpace(pattern), ")")
+}
+
+// IsMCP reports whether name is that of an MCP server's tool, or a pattern for them.
+func IsMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
+
+// Resolve returns our names for the tools that a name or rule stands for, and
+// nothing for an unknown one. A Snow CLI family such as "filesystem" stands for
+// all of its members.
+func Resolve(rule string) []string {
+	name, _ := Split(rule)
+	if IsMCP(name) || name == All {
+		return []string{name}
+	}
+	family := strings.ToLower(strings.TrimSuffix(name, "-*")) + "-"
+	answers := func(other string) bool {
+		return strings.EqualFold(other, name) || strings.HasPrefix(other, family)
+	}
+	var ours []string
+	for _, tool := range Known {
+		if answers(tool) || slices.ContainsFunc(others[tool], answers) {
+			ours = append(ours, tool)
+		}
+	}
+	return ours
+}
+
+// Edits reports whether a tool exists only to change files, so that a read-only step loses it.
+func Edits(name string) bool { return name == "Write" || name == "Edit" }
+
+// Writes reports whether a tool can change the workspace.
+func Writes(name string) bool {
+	return Edits(name) || name == "Bash" || name == All || IsMCP(name)
+}

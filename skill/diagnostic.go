@@ -1,0 +1,65 @@
+package skill
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Severity says whether a Diagnostic stops a definition from being used.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// A Diagnostic is a problem at a place in a file. Lines and columns count from 1,
+// and columns count characters.
+type Diagnostic struct {
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	Column   int      `json:"column"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+	Source   string   `json:"source"` // the line itself
+}
+
+func (d Diagnostic) String() string {
+	return fmt.Sprintf("%s:%d:%d: %s: %s", d.File, d.Line, d.Column, d.Severity, d.Message)
+}
+
+// Diagnostics is a list of problems, and the error of whatever they stop.
+type Diagnostics []Diagnostic
+
+// Errorf adds an error at the start of a text.
+func (ds *Diagnostics) Errorf(at Text, format string, args ...any) {
+	*ds = append(*ds, at.diagnostic(Error, fmt.Sprintf(format, args...)))
+}
+
+// Warnf adds a warning at the start of a text.
+func (ds *Diagnostics) Warnf(at Text, format string, args ...any) {
+	*ds = append(*ds, at.diagnostic(Warning, fmt.Sprintf(format, args...)))
+}
+
+// Failed reports whether any of the problems is an error.
+func (ds Diagnostics) Failed() bool {
+	return slices.ContainsFunc(ds, func(d Diagnostic) bool { return d.Severity == Error })
+}
+
+// Sorted returns the problems in reading order, each once.
+func (ds Diagnostics) Sorted() Diagnostics {
+	return slices.Compact(slices.SortedFunc(slices.Values(ds), func(a, b Diagnostic) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.Message, b.Message))
+	}))
+}
+
+func (ds Diagnostics) Error() string {
+	lines := make([]string, len(ds))
+	for i, d := range ds {
+		lines[i] = d.String()
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,160 @@
+package skill
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileSize = 2 << 20
+
+// Origin says whose a definition is.
+type Origin string
+
+// The origins.
+const (
+	Project Origin = "project"
+	User    Origin = "user"
+	Builtin Origin = "builtin"
+)
+
+const builtinPrefix = "builtin:"
+
+// A Location is a file or folder of a definition, on disk or embedded.
+type Location struct {
+	Origin    Origin
+	files     fs.FS
+	name      string // within files
+	volume    string // where files starts on disk, or "" when it is embedded
+	workspace string
+}
+
+func onDisk(absolute, workspace string, origin Origin) Location {
+	volume := filepath.VolumeName(absolute) + string(filepath.Separator)
+	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, volume)))
+	return Location{origin, os.DirFS(volume), name, volume, workspace}
+}
+
+func embedded(files fs.FS) Location { return Location{Origin: Builtin, files: files, name: "."} }
+
+// Path is the absolute path on disk, or a "builtin:" name.
+func (l Location) Path() string {
+	if l.volume == "" {
+		return builtinPrefix + l.name
+	}
+	return filepath.Join(l.volume, filepath.FromSlash(l.name))
+}
+
+// String is the path as a person would type it in the workspace.
+func (l Location) String() string {
+	if relative, err := filepath.Rel(l.workspace, l.Path()); err == nil && l.volume != "" && filepath.IsLocal(relative) {
+		return relative
+	}
+	return l.Path()
+}
+
+// Dir is the folder that holds the location.
+func (l Location) Dir() Location { return l.Join("..") }
+
+// Join returns the location of a slash-separated path under l.
+func (l Location) Join(name string) Location {
+	l.name = path.Clean(path.Join("/", l.name, name)[1:])
+	return l
+}
+
+// Embedded returns the files of a folder that is not on disk, and otherwise nil.
+func (l Location) Embedded() fs.FS {
+	if l.volume != "" {
+		return nil
+	}
+	files, _ := fs.Sub(l.files, l.name) // fails only for a name that is not clean
+	return files
+}
+
+func (l Location) base() string { return path.Base(l.name) }
+
+func (l Location) isDir() bool {
+	info, err := fs.Stat(l.files, l.name)
+	return err == nil && info.IsDir()
+}
+
+func (l Location) exists() bool {
+	_, err := fs.Stat(l.files, l.name)
+	return err == nil
+}
+
+// Read returns the file's text, with LF line ends.
+func (l Location) Read() (Text, error) {
+	content, err := l.content()
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n")
+	return newText(l.String(), content), err
+}
+
+func (l Location) content() (string, error) {
+	switch info, err := fs.Stat(l.files, l.name); {
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errors.New("it is not a regular file")
+	case info.Size() > maxFileSize:
+		return "", fmt.Errorf("it has %d bytes, and a definition file may have at most 2 MiB; move long material into files beside it", info.Size())
+	}
+	file, err := l.files.Open(l.name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	return string(content), err
+}
+
+// load is Read for a definition, whose troubles are diagnostics.
+func (l Location) load(problems *Diagnostics) Text {
+	file, err := l.Read()
+	if err != nil {
+		problems.Errorf(file, "cannot read this file: %v", err)
+	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {
+		problems.Errorf(file.with(""), "this is not UTF-8 text; save it as UTF-8")
+		return file.Slice(0, 0)
+	} else if i := strings.IndexRune(file.Value, '\uFFFD'); i >= 0 {
+		problems.Warnf(file.From(i), "a character here was lost; save the file as UTF-8")
+	}
+	return file
+}
+
+// walk calls visit with every file under l, in order of name. It follows links to
+// folders, as people link their skills in, but enters none twice.
+func (l Location) walk(visit func(Location)) {
+	entered := map[string]bool{}
+	var enter func(Location)
+	enter = func(dir Location) {
+		if real, err := filepath.EvalSymlinks(dir.Path()); err == nil {
+			if entered[real] {
+				return
+			}
+			entered[real] = true
+		}
+		entries, _ := fs.ReadDir(dir.files, dir.name) // a place that is missing holds nothing
+		for _, entry := range entries {
+			switch child := dir.Join(entry.Name()); {
+			case entry.Name() == ".git" || entry.Name() == "node_modules":
+			case entry.IsDir() || entry.Type() == fs.ModeSymlink && child.isDir():
+				enter(child)
+			default:
+				visit(child)
+			}
+		}
+	}
+	enter(l)
+}

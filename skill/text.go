@@ -1,0 +1,116 @@
+package skill
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Text is a string that remembers where in its file each byte came from, so
+// that a problem in it can be pointed at.
+type Text struct {
+	Value string
+	file  *source
+	spans []span
+}
+
+// A span says that the bytes from at on were copied from this offset of the file.
+type span struct{ at, offset int }
+
+type source struct {
+	name, content string
+	lineStarts    []int // found at the first problem
+}
+
+func newText(name, content string) Text {
+	return Text{Value: content, file: &source{name: name, content: content}, spans: []span{{}}}
+}
+
+// Slice returns the bytes from i up to j.
+func (t Text) Slice(i, j int) Text {
+	part := Text{Value: t.Value[i:j], file: t.file, spans: []span{{0, t.offset(i)}}}
+	for k := t.spanAt(i) + 1; k < len(t.spans) && t.spans[k].at < j; k++ {
+		part.spans = append(part.spans, span{t.spans[k].at - i, t.spans[k].offset})
+	}
+	return part
+}
+
+// From returns the bytes from i on.
+func (t Text) From(i int) Text { return t.Slice(i, len(t.Value)) }
+
+// Trim returns the text without the white space around it.
+func (t Text) Trim() Text {
+	end := len(strings.TrimRightFunc(t.Value, unicode.IsSpace))
+	return t.Slice(end-len(strings.TrimSpace(t.Value)), end)
+}
+
+func (t Text) spanAt(i int) int {
+	return sort.Search(len(t.spans), func(k int) bool { return t.spans[k].at > i }) - 1
+}
+
+func (t Text) offset(i int) int {
+	k := t.spanAt(i)
+	if k < 0 {
+		return 0
+	}
+	return t.spans[k].offset + i - t.spans[k].at
+}
+
+// with returns another value that stands where t does.
+func (t Text) with(value string) Text {
+	return Text{Value: value, file: t.file, spans: []span{{0, t.offset(0)}}}
+}
+
+// lines splits the text after each line break.
+func (t Text) lines() []Text {
+	var lines []Text
+	at := 0
+	for line := range strings.Lines(t.Value) {
+		lines = append(lines, t.Slice(at, at+len(line)))
+		at += len(line)
+	}
+	return lines
+}
+
+func (t Text) blank() bool { return strings.TrimSpace(t.Value) == "" }
+
+// indent is the length of the white space that the text starts with.
+func (t Text) indent() int { return len(t.Value) - len(strings.TrimLeft(t.Value, " \t\u00a0\u3000")) }
+
+func concat(parts []Text) Text {
+	var whole Text
+	var value strings.Builder
+	for _, part := range parts {
+		for _, s := range part.spans {
+			whole.spans = append(whole.spans, span{value.Len() + s.at, s.offset})
+		}
+		value.WriteString(part.Value)
+		whole.file = part.file
+	}
+	whole.Value = value.String()
+	return whole
+}
+
+func (t Text) diagnostic(severity Severity, message string) Diagnostic {
+	d := Diagnostic{Line: 1, Column: 1, Severity: severity, Message: message}
+	f := t.file
+	if f == nil {
+		return d
+	}
+	if f.lineStarts == nil {
+		f.lineStarts = []int{0}
+		for line := range strings.Lines(f.content) {
+			if strings.HasSuffix(line, "\n") {
+				f.lineStarts = append(f.lineStarts, f.lineStarts[len(f.lineStarts)-1]+len(line))
+			}
+		}
+	}
+	offset := min(t.offset(0), len(f.content))
+	d.Line, _ = slices.BinarySearch(f.lineStarts, offset+1)
+	start := f.lineStarts[d.Line-1]
+	d.File, d.Column = f.name, utf8.RuneCountInString(f.content[start:offset])+1
+	d.Source, _, _ = strings.Cut(f.content[start:], "\n")
+	return d
+}
