@@ -1,0 +1,36 @@
+// Package secret keeps model and forge keys away from child processes.
+//
+// It knows keys by their usual names. Other secrets pass, since a project's own commands may need them.
+package secret
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	providers = `SKILLRUN|OPENAI|CODEX|ANTHROPIC|CLAUDE|GEMINI|GOOGLE|VERTEX|AZURE|MISTRAL|CODESTRAL|COHERE|CO|GROQ|XAI|GROK|` +
+		`DEEPSEEK|OPENROUTER|TOGETHER|TOGETHERAI|FIREWORKS|PERPLEXITY|PERPLEXITYAI|CEREBRAS|SAMBANOVA|DEEPINFRA|NVIDIA|` +
+		`HUGGINGFACE|MOONSHOT|KIMI|DASHSCOPE|QWEN|ZHIPU|ZHIPUAI|ZAI|MINIMAX|SILICONFLOW|OLLAMA|VLLM|LMSTUDIO|LITELLM|LLM|AI_GATEWAY`
+	forges = `GITHUB|GH|GITLAB|GL|GLAB|GITEA|FORGEJO|BITBUCKET`
+)
+
+// Names match in any case, as they do on Windows.
+var key = regexp.MustCompile(`(?i)^(` +
+	`(` + providers + `)_(\w+_)?API_KEY|` +
+	`(` + forges + `)_(\w+_)?(TOKEN|PAT)|` +
+	`(SKILLRUN|ANTHROPIC|CLAUDE_CODE|AZURE_OPENAI|HF|HUGGING_FACE_HUB)_(\w+_)?TOKEN|` +
+	`OPENAI_ADMIN_KEY|AZURE_OPENAI_KEY|AWS_BEARER_TOKEN_BEDROCK|` +
+	`CI_JOB_TOKEN|CI_REPOSITORY_URL|CI_REGISTRY_PASSWORD|CI_DEPENDENCY_PROXY_PASSWORD|` + // each holds GitLab's job token
+	`ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_TOKEN` +
+	`)$`)
+
+// Environ is [os.Environ] without the keys of model providers and forges.
+func Environ() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return key.MatchString(name)
+	})
+}
