@@ -1,0 +1,216 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+var (
+	shells = set("sh bash dash ash ksh mksh zsh fish csh tcsh")
+	// A wrapper runs the command among its arguments, with its own input.
+	wrappers = set("env exec sudo doas nice ionice nohup setsid stdbuf time timeout chroot unshare nsenter taskset " +
+		"flock busybox xargs find docker podman kubectl")
+	// The arguments of these are no command, whatever they look like.
+	inert = set("echo printf grep egrep fgrep rg which type man")
+	// These hand the word after -c to a shell.
+	takesCommand = set("su runuser sg flock script nix-shell")
+)
+
+// call checks a simple command.
+func (c *checker) call(words []*syntax.Word, at place) {
+	if len(words) == 0 {
+		return
+	}
+	name, args := program(words[0]), words[1:]
+	if c.functions[name] {
+		c.pass(name, 1, args, at)
+		c.hold(name+" stdin", at.stdin)
+	}
+	_, operands := options(args, "")
+	switch name {
+	case "command", "builtin":
+		c.call(operands, at)
+	case "eval", "alias":
+		for _, arg := range args {
+			c.code(asCode, arg, at, at)
+		}
+	case "trap":
+		if len(operands) > 0 {
+			c.code(asTrap, operands[0], at, at)
+		}
+	case "source", ".":
+		if len(operands) > 0 {
+			c.report(asSource, c.value(operands[0], at))
+			c.scriptFile(operands[0], at)
+		}
+	case "let":
+		for _, arg := range args {
+			c.number(arg, at)
+		}
+	case "declare", "typeset", "local", "export", "readonly":
+		decl := &syntax.DeclClause{Variant: &syntax.Lit{Value: name}}
+		for _, arg := range args {
+			decl.Args = append(decl.Args, &syntax.Assign{Value: arg})
+		}
+		c.declare(decl, at)
+	case "set":
+		c.pass(at.scope, 1, operands, at)
+	case "shift":
+		c.hold(at.scope+" any", c.variable("@", at))
+	case "read":
+		given, names := options(args, "adinNptu")
+		c.store(append(names, given['a']), "REPLY", at.stdin, at)
+	case "mapfile", "readarray":
+		given, names := options(args, "dnOsuCc")
+		c.store(names, "MAPFILE", at.stdin, at)
+		c.code(asCode, given['C'], at, at)
+	case "printf":
+		given, rest := options(args, "v")
+		c.store([]*syntax.Word{given['v']}, "", c.printed(append(words[:1:1], rest...), at), at)
+		if len(args) > 1 && prefix(args[0]) == "" {
+			c.report(asFormat, c.value(args[0], at))
+		}
+	case "getopts":
+		if len(args) > 1 {
+			c.report(asName, c.value(args[1], at))
+			c.assign("OPTARG", cmp.Or(c.values(args[2:], at), c.variable("@", at)))
+		}
+	case "unset":
+		c.report(asName, c.values(args, at))
+	case "test", "[":
+		c.report(asName, c.values(after(args, "-v", "-R"), at))
+	case "wait":
+		c.report(asName, c.values(after(args, "-p"), at))
+	case "compgen":
+		c.report(asCode, c.values(after(args, "-W", "-C", "-F"), at))
+	default:
+		c.external(words, at)
+	}
+}
+
+// store checks a builtin that assigns to the variables that names, if not nil, name, or else to fallback.
+func (c *checker) store(names []*syntax.Word, fallback string, o origin, at place) {
+	names = slices.DeleteFunc(slices.Clone(names), func(w *syntax.Word) bool { return w == nil })
+	for _, name := range names {
+		c.report(asName, c.value(name, at))
+		c.assign(identifier.FindString(prefix(name)), o)
+	}
+	if len(names) == 0 {
+		c.assign(fallback, o)
+	}
+}
+
+// code checks a word, if not nil, that is run as a script at the place inner. A fixed script is checked in turn.
+func (c *checker) code(h hazard, word *syntax.Word, at, inner place) {
+	if word == nil {
+		return
+	}
+	c.report(h, c.value(word, at))
+	if text, whole := static(word); whole {
+		if file, err := parse(text); err == nil {
+			c.walk(file, inner)
+		}
+	}
+}
+
+// external looks for a shell in a command, wherever it stands: the programs that run others are too many to list.
+func (c *checker) external(words []*syntax.Word, at place) {
+	wrapped := wrappers[program(words[0])]
+	var fed origin // what xargs puts into the command
+	marker := ""   // and where
+	for i, word := range words {
+		name, args := program(word), words[i+1:]
+		switch {
+		case inert[name]:
+			return
+		case i > 0 && !wrapped:
+			if shells[name] {
+				c.shell(args, place{scope: at.scope}, origin{}, "")
+			}
+		case shells[name]:
+			c.shell(args, at, fed, marker)
+			return
+		case name == "xargs":
+			fed, at.stdin, marker = at.stdin, origin{}, "{}"
+			if given, _ := options(args, "IadELnPs"); given['I'] != nil {
+				marker = strings.TrimPrefix(prefix(given['I']), "-I")
+			}
+		case name == "env":
+			given, _ := options(args, "SuC")
+			c.code(asCode, given['S'], at, at)
+		case takesCommand[name]:
+			c.report(asScript, c.values(after(args, "-c", "-lc", "-qc", "--command", "--run"), at))
+		case name == "watch":
+			given, command := options(args, "nq")
+			if _, direct := given['x']; !direct {
+				c.report(asScript, c.values(command, at))
+			}
+		case name == "ssh":
+			c.ssh(args, at)
+			return
+		}
+	}
+}
+
+// shell checks the arguments of a shell. Under xargs, fed replaces marker in them, or else follows them.
+func (c *checker) shell(args []*syntax.Word, at place, fed origin, marker string) {
+	given, operands := options(args, "oO")
+	_, inline := given['c']
+	_, fromInput := given['s']
+	switch {
+	case inline && len(operands) == 0:
+		c.report(asScript, fed)
+	case inline:
+		script := operands[0]
+		if strings.Contains(prefix(script), marker) {
+			c.report(asScript, fed)
+		}
+		inner := place{at.scope + "/" + script.Pos().String(), at.stdin}
+		c.pass(inner.scope, 0, operands[1:], at)
+		c.hold(inner.scope+" any", fed)
+		c.code(asScript, script, at, inner)
+	case fromInput || len(operands) == 0:
+		c.report(asScript, at.stdin)
+	default:
+		c.scriptFile(operands[0], at)
+	}
+}
+
+// scriptFile checks the name of a file that a shell runs, which can stand for a pipe.
+func (c *checker) scriptFile(file *syntax.Word, at place) {
+	if name := prefix(file); name == "-" || name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") {
+		c.report(asScript, at.stdin)
+	} else if is[*syntax.ProcSubst](file.Parts[0]) {
+		c.report(asScript, c.value(file, at))
+	}
+}
+
+// ssh joins the words after the host and gives them to a shell; with none, it gives that shell its input.
+func (c *checker) ssh(args []*syntax.Word, at place) {
+	const valued = "BbcDEeFIiJLlmOopQRSWw"
+	_, operands := options(args, valued)
+	if len(operands) == 0 {
+		return
+	}
+	_, command := options(operands[1:], valued)
+	if len(command) == 0 {
+		c.report(asRemote, at.stdin)
+		return
+	}
+	c.report(asRemote, c.values(command, at))
+	c.call(command, at)
+	c.code(asRemote, command[0], at, at)
+}
+
+// after returns the words that follow any of the flags.
+func after(args []*syntax.Word, flags ...string) (words []*syntax.Word) {
+	for i := 1; i < len(args); i++ {
+		if slices.Contains(flags, prefix(args[i-1])) {
+			words = append(words, args[i])
+		}
+	}
+	return words
+}

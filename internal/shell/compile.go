@@ -1,0 +1,134 @@
+// Package shell compiles and runs the commands of skills.
+//
+// An inserted value never becomes part of a script's text. [Compile] puts a reference to a shell
+// variable in its place, quoted to suit, and [Run] sets that variable. So a value is always data: one
+// word, byte for byte. Where a shell would read the expanded word again, Compile reports a problem.
+//
+// That check guards an author against mistakes; it is no sandbox. It does not follow a value through a
+// file, nor know what a program such as awk or python makes of its arguments.
+package shell
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A Problem is a reason why a command cannot be compiled. That of an insertion stands at the end of the
+// literal before it.
+type Problem struct {
+	Literal int // index of the literal
+	Offset  int // in bytes, within that literal
+	Message string
+}
+
+// Compile returns the script of the command literals[0], a value, literals[1], a value, and so on.
+// The script takes its values from [Command.Values]. It is empty if there are problems, which come in order.
+func Compile(literals []string) (script string, problems []Problem) {
+	src := join(literals)
+	file, err := parse(src.text)
+	if err != nil {
+		return "", []Problem{src.syntaxProblem(err)}
+	}
+	if len(src.holes) == 0 {
+		return src.text, nil
+	}
+	refused := refusals{}
+	script, commented := fill(src, file, refused)
+	if len(refused) == 0 {
+		verify(script, commented, refused)
+	}
+	for i, literal := range literals {
+		if message, ok := refused[i]; ok {
+			problems = append(problems, Problem{i, len(literal), message})
+		}
+	}
+	if problems != nil {
+		return "", problems
+	}
+	return script, nil
+}
+
+// refusals holds the first message about each insertion.
+type refusals map[int]string
+
+func (r refusals) add(insertion int, message string) {
+	r[insertion] = cmp.Or(r[insertion], message)
+}
+
+// verify reads the finished script: each insertion outside a comment must have become an expansion
+// that no shell reads again.
+func verify(script string, commented []bool, refused refusals) {
+	expanded := map[string]bool{}
+	if file, err := parse(script); err == nil {
+		for node := range syntax.Preorder(file) {
+			if p, ok := node.(*syntax.ParamExp); ok && p.Param != nil {
+				expanded[p.Param.Value] = true
+			}
+		}
+		findRereading(file, len(commented), refused)
+	}
+	for i := range commented {
+		if !commented[i] && !expanded[variable(i)] {
+			refused.add(i, cannotQuote)
+		}
+	}
+}
+
+// variable names the shell variable that holds an insertion's value.
+func variable(insertion int) string { return "__skillrun_" + strconv.Itoa(insertion) }
+
+func parse(script string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(script), "")
+}
+
+// hole stands for an insertion while its surroundings are parsed. It is plain text to the parser, and
+// cannot lengthen the name of a variable before it.
+const hole = "\uE000"
+
+// A source is a command with a hole for each insertion.
+type source struct {
+	literals []string
+	text     string
+	holes    []int // offsets in text
+}
+
+func join(literals []string) source {
+	src := source{literals: literals, text: strings.Join(literals, hole)}
+	offset := 0
+	for i := range len(literals) - 1 {
+		offset += len(literals[i])
+		src.holes = append(src.holes, offset)
+		offset += len(hole)
+	}
+	return src
+}
+
+// next is the first insertion at or after an offset, and so also the literal that holds the offset.
+func (s source) next(offset int) int {
+	i, _ := slices.BinarySearch(s.holes, offset)
+	return i
+}
+
+func (s source) syntaxProblem(err error) Problem {
+	offset, text := 0, err.Error()
+	if e, ok := errors.AsType[syntax.ParseError](err); ok {
+		offset, text = int(e.Pos.Offset()), e.Text
+	} else if e, ok := errors.AsType[syntax.LangError](err); ok {
+		offset, text = int(e.Pos.Offset()), "bash has no "+e.Feature
+	}
+	i := s.next(offset)
+	if _, err := parse(strings.Join(s.literals, "name")); err == nil {
+		i = min(i, len(s.holes)-1)
+		return Problem{i, len(s.literals[i]), asName.message("")}
+	}
+	if i > 0 {
+		offset = max(0, offset-s.holes[i-1]-len(hole))
+	}
+	text = strings.ReplaceAll(text, hole, "{{ … }}")
+	return Problem{i, offset, "this is not valid bash: " + text + "; correct it, or quote what is meant as text"}
+}

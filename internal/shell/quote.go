@@ -1,0 +1,181 @@
+package shell
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const (
+	cannotQuote  = `a value cannot be quoted safely here; assign it first, as in v={{ … }}, and write "$v" here`
+	inBackquotes = "a value cannot be quoted safely here between backquotes; write $(…) instead of `…`"
+	inDelimiter  = "a value cannot be the delimiter of a here-document; use a fixed word, such as EOF"
+)
+
+// An edit replaces a range of the source.
+type edit struct {
+	start, end int
+	text       string
+}
+
+// A filler replaces the holes of a source by references to variables.
+type filler struct {
+	source
+	parents   []syntax.Node // of the node in hand, outermost first
+	edits     []edit
+	commented []bool
+	refused   refusals
+}
+
+// fill returns the script, and for each insertion whether it stands in a comment.
+func fill(src source, file *syntax.File, refused refusals) (script string, commented []bool) {
+	f := filler{source: src, commented: make([]bool, len(src.holes)), refused: refused}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node.(type) {
+		case nil:
+			f.parents = f.parents[:len(f.parents)-1]
+			return true
+		case *syntax.Lit, *syntax.SglQuoted, *syntax.Comment:
+			first, end := f.next(offset(node.Pos())), f.next(offset(node.End()))
+			for i := first; i < end; i++ {
+				f.insert(i, node, i == first)
+			}
+		}
+		f.parents = append(f.parents, node)
+		return true
+	})
+	slices.SortStableFunc(f.edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	var b strings.Builder
+	done := 0
+	for _, e := range f.edits {
+		b.WriteString(src.text[done:max(done, e.start)])
+		b.WriteString(e.text)
+		done = max(done, e.end)
+	}
+	return b.String() + src.text[done:], f.commented
+}
+
+var assignsToHole = regexp.MustCompile(`^\w*` + hole + `[\w` + hole + `]*(\[.*\])?\+?=`)
+
+// insert fills hole i, which lies in the text of leaf and may be its first.
+func (f *filler) insert(i int, leaf syntax.Node, first bool) {
+	ref := "${" + variable(i) + "}"
+	put := func(back int, text string) {
+		f.edits = append(f.edits, edit{f.holes[i] - back, f.holes[i] + len(hole), text})
+	}
+	at := f.surroundings()
+	backslash, dollar := dangling(f.literals[i])
+	quotes, _ := leaf.(*syntax.SglQuoted)
+	switch {
+	case is[*syntax.Comment](leaf):
+		f.commented[i] = true
+		put(0, ref)
+	case at.delimiter:
+		f.refused.add(i, inDelimiter)
+	case at.backquoted && (at.verbatim != nil || strings.HasSuffix(f.literals[i], `\`) || strings.HasSuffix(f.literals[i], "$")):
+		f.refused.add(i, inBackquotes)
+	case at.name:
+		f.refused.add(i, asName.message(""))
+	case at.verbatim != nil:
+		if first {
+			f.unquote(at.verbatim)
+		}
+		put(0, ref)
+	case at.quoted && backslash:
+		put(0, `\`+ref)
+	case at.quoted && dollar:
+		put(1, `\$`+ref)
+	case at.quoted:
+		put(0, ref)
+	case quotes != nil && !quotes.Dollar:
+		put(0, `'"`+ref+`"'`)
+	case quotes != nil && backslash:
+		put(0, `\'"`+ref+`"$'`)
+	case quotes != nil:
+		put(0, `'"`+ref+`"$'`)
+	case backslash: // it would only have quoted the value's first character
+		put(1, `"`+ref+`"`)
+	case dollar:
+		put(1, `\$"`+ref+`"`)
+	default:
+		put(0, `"`+ref+`"`)
+	}
+}
+
+// surroundings is what decides how a hole is filled.
+type surroundings struct {
+	quoted     bool             // an expansion here is neither split nor a pattern
+	verbatim   *syntax.Redirect // the here-document with a quoted delimiter that holds it
+	delimiter  bool
+	backquoted bool
+	name       bool // of a variable or a function
+}
+
+func (f *filler) surroundings() (at surroundings) {
+	for i, node := range f.parents {
+		var child syntax.Node // nil for the leaf
+		if i+1 < len(f.parents) {
+			child = f.parents[i+1]
+		}
+		switch node := node.(type) {
+		case *syntax.DblQuoted:
+			at.quoted = true
+		case *syntax.CmdSubst:
+			at.quoted, at.backquoted = false, at.backquoted || node.Backquotes
+		case *syntax.ParamExp:
+			// The word of ${x:-word} is within the quotes around it. A pattern needs its own.
+			at.quoted = at.quoted && node.Exp != nil && strings.ContainsAny(node.Exp.Op.String(), "-+=?")
+		case *syntax.Redirect:
+			if node.Op != syntax.Hdoc && node.Op != syntax.DashHdoc {
+				break
+			}
+			at.quoted, at.delimiter = true, child == node.Word
+			if strings.ContainsAny(f.text[offset(node.Word.Pos()):offset(node.Word.End())], `'"\`) {
+				at.verbatim = node
+			}
+		case *syntax.CallExpr:
+			at.name = len(node.Args) > 0 && child == node.Args[0] && assignsToHole.MatchString(f.text[offset(child.Pos()):offset(child.End())])
+		case *syntax.WordIter, *syntax.FuncDecl:
+			at.name = child == nil
+		}
+	}
+	return at
+}
+
+// unquote turns a here-document with a quoted delimiter into one that expands its holes and nothing else.
+func (f *filler) unquote(doc *syntax.Redirect) {
+	fresh := "SKILLRUN_END"
+	for strings.Contains(f.text, fresh) {
+		fresh += fresh
+	}
+	f.edits = append(f.edits, edit{offset(doc.Word.Pos()), offset(doc.Word.End()), fresh})
+	end := len(f.text)
+	if doc.ClosePos.IsValid() {
+		delimiter, _ := static(doc.Word)
+		end = offset(doc.ClosePos)
+		f.edits = append(f.edits, edit{end, end + len(delimiter), fresh})
+	}
+	for i := offset(doc.Hdoc.Pos()); i < end; i++ {
+		if c := f.text[i]; c == '\\' || c == '$' || c == '`' {
+			f.edits = append(f.edits, edit{i, i, `\`})
+		}
+	}
+}
+
+// dangling reports whether text ends in a backslash or dollar sign that would act on what follows.
+func dangling(text string) (backslash, dollar bool) {
+	rest := strings.TrimRight(text, "$")
+	dollars := len(text) - len(rest)
+	escapes := (len(rest) - len(strings.TrimRight(rest, `\`))) % 2
+	return dollars == 0 && escapes == 1, dollars > 0 && (dollars-escapes)%2 == 1
+}
+
+func offset(p syntax.Pos) int { return int(p.Offset()) }
+
+func is[T syntax.Node](node syntax.Node) bool {
+	_, ok := node.(T)
+	return ok
+}

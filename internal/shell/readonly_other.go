@@ -1,0 +1,8 @@
+//go:build !linux
+
+package shell
+
+import "os/exec"
+
+// startReadonly takes the command at its word: this system cannot hold it to that.
+func startReadonly(cmd *exec.Cmd, _ []string) error { return cmd.Start() }

@@ -1,0 +1,123 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"skillrun/internal/secret"
+)
+
+// grace is how long a process has to end before it is made to.
+const grace = time.Second
+
+// A Command is a script and what it runs with.
+type Command struct {
+	Script    string   // from [Compile], or any script that takes no values
+	Values    []string // one for each insertion; children do not inherit them
+	Dir       string
+	Env       []string // NAME=VALUE, added to [secret.Environ]
+	Stdin     string
+	Readonly  bool     // on Linux it can then write only to Writable, a private TMPDIR and the user's caches
+	Writable  []string // existing folders
+	MaxOutput int      // bytes of standard output; 0 for no limit
+}
+
+// Output is what a command left.
+type Output struct {
+	Stdout string
+	Stderr string // its last 64 KiB
+	Code   int    // 128 plus the signal's number if one ended it; -1 if it never started
+}
+
+// Run runs a command in bash, or in sh where there is none, without a terminal. An exit code other than 0
+// is no error. If ctx ends first the error is its cause, and the output is what had come by then.
+// Whatever the command left running in its process group is ended before Run returns.
+func Run(ctx context.Context, c Command) (Output, error) {
+	private, err := os.MkdirTemp("", "skillrun-")
+	if err == nil {
+		defer os.RemoveAll(private)
+		private, err = filepath.Abs(private)
+	}
+	if err != nil {
+		return Output{Code: -1}, fmt.Errorf("a command needs a writable temporary folder: %w", err)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	cmd, err := c.prepare(ctx, private)
+	if err != nil {
+		return Output{Code: -1}, err
+	}
+	stdout, stderr := &head{limit: c.MaxOutput, cancel: cancel}, &tail{}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
+	cmd.WaitDelay = grace
+
+	group := newGroup(cmd)
+	cancelled := false
+	cmd.Cancel = func() error {
+		cancelled = true
+		return group.interrupt()
+	}
+	if c.Readonly {
+		err = startReadonly(cmd, append([]string{private}, c.Writable...))
+	} else {
+		err = cmd.Start()
+	}
+	if err != nil {
+		if ctx.Err() != nil {
+			return Output{Code: -1}, context.Cause(ctx)
+		}
+		return Output{Code: -1}, fmt.Errorf("cannot start the command: %w", err)
+	}
+	err = group.wait()
+
+	out := Output{stdout.text.String(), stderr.String(), exitCode(cmd.ProcessState)}
+	if cancelled || stdout.full {
+		return out, context.Cause(ctx)
+	}
+	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
+		return out, nil
+	}
+	return out, err
+}
+
+// prepare returns the command to start. Script and values reach the shell as assignments in a file, since
+// arguments and the environment are limited in size and visible to other processes. The script is then
+// evaluated rather than sourced so that its error messages do not name that file.
+func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error) {
+	const launch = `. "$1" || exit; shift; eval "$__skillrun_script"`
+	if strings.Contains(c.Script, "\x00") {
+		return nil, errors.New("the command holds a NUL byte, which a shell cannot read; remove it")
+	}
+	var b strings.Builder
+	assign := func(name, value string) {
+		fmt.Fprintf(&b, "%s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
+	}
+	assign("__skillrun_script", c.Script)
+	for i, value := range c.Values {
+		if strings.Contains(value, "\x00") {
+			return nil, fmt.Errorf("inserted value %d holds a NUL byte, which a shell cannot pass on; remove it, or encode the value as JSON or base64", i+1)
+		}
+		assign(variable(i), value)
+	}
+	file := filepath.Join(private, ".skillrun")
+	if err := os.WriteFile(file, []byte(b.String()), 0o600); err != nil {
+		return nil, fmt.Errorf("a command needs a writable temporary folder: %w", err)
+	}
+	shell, err := findShell()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, shell, "-c", launch, filepath.Base(shell), filepath.ToSlash(file))
+	cmd.Dir, cmd.Env = c.Dir, secret.Environ()
+	if c.Readonly {
+		cmd.Env = append(cmd.Env, "TMPDIR="+private, "GIT_OPTIONAL_LOCKS=0")
+	}
+	cmd.Env = append(cmd.Env, c.Env...)
+	return cmd, nil
+}
