@@ -28,10 +28,11 @@ type GroupFailure struct {
 }
 
 // A TracedFinding is a finding with the outcome of the search for its root cause.
+// In a Report it has an Analysis exactly when Traced is "ok".
 type TracedFinding struct {
 	Finding
 	Traced   string   `json:"traced,omitempty" choices:"ok|skipped|failed|blocked"`
-	Analysis Analysis `json:"analysis,omitempty,omitzero"` // in a Report, set when Traced is "ok"
+	Analysis Analysis `json:"analysis,omitempty,omitzero"` //nolint:modernize // omitempty makes it optional in a skill
 }
 
 // An Analysis explains where a defect comes from.
