@@ -1,0 +1,207 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/review"
+)
+
+// Skipped files are summed up past these counts. Failed files never are.
+const (
+	maxSkipReasons = 10
+	maxSkipNames   = 5
+)
+
+// reviewHeadline returns the start of a report's first line, and what was compared.
+func reviewHeadline(r review.Report) (title, compared string) {
+	compared = cmp.Or(r.Summary, r.Target)
+	switch {
+	case !r.Complete:
+		return "INCOMPLETE code review", compared
+	case emptyReview(r):
+		return "Nothing to review", strings.TrimPrefix(compared, "Nothing to review: ")
+	}
+	return "Code review", compared
+}
+
+// emptyReview reports whether no file changed, so that the headline says it all.
+func emptyReview(r review.Report) bool {
+	return r.Complete && len(r.Files) == 0 && len(r.Findings) == 0
+}
+
+// filesByReason are the files that failed, or were skipped, for one reason.
+type filesByReason struct {
+	reason string
+	paths  []string
+}
+
+// groupByReason lists the files of one status, the commonest reason first.
+func groupByReason(r review.Report, status string) []filesByReason {
+	var groups []filesByReason
+	index := map[string]int{}
+	for _, f := range r.Files {
+		if f.Status != status {
+			continue
+		}
+		if _, ok := index[f.Reason]; !ok {
+			index[f.Reason] = len(groups)
+			groups = append(groups, filesByReason{reason: f.Reason})
+		}
+		g := &groups[index[f.Reason]]
+		g.paths = append(g.paths, f.Path)
+	}
+	slices.SortStableFunc(groups, func(a, b filesByReason) int { return cmp.Compare(len(b.paths), len(a.paths)) })
+	return groups
+}
+
+// skippedLines sums up the skipped files in a few lines, formatting reasons and paths as told.
+func skippedLines(r review.Report, reason, path func(string) string) []string {
+	var lines []string
+	left := filesWithStatus(r, "skipped")
+	for i, g := range groupByReason(r, "skipped") {
+		if i == maxSkipReasons {
+			return append(lines, fmt.Sprintf("and %d more for other reasons", left))
+		}
+		line := reason(g.reason) + ": " + joinPaths(g.paths[:min(len(g.paths), maxSkipNames)], path)
+		if more := len(g.paths) - maxSkipNames; more > 0 {
+			line += fmt.Sprintf(" and %d more", more)
+		}
+		lines, left = append(lines, line), left-len(g.paths)
+	}
+	return lines
+}
+
+func joinPaths(paths []string, format func(string) string) string {
+	formatted := make([]string, len(paths))
+	for i, p := range paths {
+		formatted[i] = format(p)
+	}
+	return strings.Join(formatted, ", ")
+}
+
+func filesWithStatus(r review.Report, status string) int {
+	n := 0
+	for _, f := range r.Files {
+		if f.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+func failedHeading(r review.Report) string {
+	return counted(filesWithStatus(r, "failed"), "file") + " could not be reviewed"
+}
+
+// reviewTally is a report's closing line.
+func reviewTally(r review.Report) string {
+	reviewed, skipped := filesWithStatus(r, "reviewed"), filesWithStatus(r, "skipped")
+	var tally string
+	switch {
+	case len(r.Findings) > 0:
+		tally = severityCounts(r) + " in " + counted(reviewed, "file") + " reviewed"
+	case !r.Complete:
+		tally = counted(reviewed, "file") + " reviewed"
+	case reviewed == 0:
+		return "Nothing to review: every changed file was skipped."
+	default:
+		tally = "No issues found in " + counted(reviewed, "file") + " reviewed"
+	}
+	if skipped > 0 {
+		tally += fmt.Sprintf("; %d skipped", skipped)
+	}
+	if !r.Complete {
+		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, failedHeading(r))
+	}
+	return tally + "."
+}
+
+func severityCounts(r review.Report) string {
+	n := map[string]int{}
+	for _, f := range r.Findings {
+		n[f.Severity]++
+	}
+	var counts []string
+	if n["critical"] > 0 {
+		counts = append(counts, fmt.Sprintf("%d critical", n["critical"]))
+	}
+	for _, severity := range []string{"warning", "suggestion"} {
+		if n[severity] > 0 {
+			counts = append(counts, counted(n[severity], severity))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// findingPlace is path:line, the form that terminals and editors open.
+func findingPlace(f review.TracedFinding) string {
+	if f.Line == 0 {
+		return f.Path
+	}
+	return fmt.Sprintf("%s:%d", f.Path, f.Line)
+}
+
+// findingNotes are the remarks that follow a finding's place.
+func findingNotes(f review.TracedFinding) (notes []string) {
+	switch {
+	case f.Line == 0:
+		notes = append(notes, "line not found")
+	case f.EndLine > f.Line:
+		notes = append(notes, fmt.Sprintf("to line %d", f.EndLine))
+	}
+	if f.Category != "" {
+		notes = append(notes, f.Category)
+	}
+	return notes
+}
+
+// rootCause returns what to print after "Root cause:", or nothing if none was sought.
+func rootCause(f review.TracedFinding) string {
+	switch {
+	case f.Traced == "failed":
+		return "not known, because the analysis failed"
+	case f.Traced == "blocked":
+		return "not known, because a step before the analysis failed"
+	case f.Analysis.Determined:
+		return f.Analysis.RootCause
+	case f.Traced == "ok":
+		return strings.TrimSpace("undetermined\n" + f.Analysis.RootCause)
+	}
+	return ""
+}
+
+// dedentCode removes blank lines around code, and the indentation that its lines share.
+func dedentCode(code string) string {
+	var lines []string
+	var margin string
+	for line := range strings.Lines(strings.TrimRight(code, " \t\n")) {
+		text := strings.TrimLeft(line, " \t")
+		switch {
+		case text == "\n":
+			if lines != nil {
+				lines = append(lines, text)
+			}
+			continue
+		case lines == nil:
+			margin = line[:len(line)-len(text)]
+		}
+		for !strings.HasPrefix(line, margin) {
+			margin = margin[:len(margin)-1]
+		}
+		lines = append(lines, line)
+	}
+	for i := range lines {
+		lines[i] = strings.TrimPrefix(lines[i], margin)
+	}
+	return strings.Join(lines, "")
+}

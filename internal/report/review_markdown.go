@@ -1,0 +1,79 @@
+package report
+
+import (
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/term"
+)
+
+// ReviewMarkdown renders a review as Markdown, in the order of [ReviewText].
+// Text from models and repositories keeps its code spans and fenced code; any
+// other markup in it is shown as it was written.
+func ReviewMarkdown(r review.Report) string {
+	title, compared := reviewHeadline(r)
+	blocks := []string{"# " + title + ": " + markdownLine(compared)}
+	if emptyReview(r) {
+		return blocks[0] + "\n"
+	}
+	if failed := groupByReason(r, "failed"); len(failed) > 0 {
+		blocks = append(blocks, "## "+failedHeading(r))
+		for _, g := range failed {
+			var items []string
+			for _, path := range g.paths {
+				items = append(items, markdownSpan(path))
+			}
+			blocks = append(blocks, markdownList(items), markdownLabelled("Cause", g.reason))
+		}
+	}
+	if len(r.Findings) > 0 {
+		blocks = append(blocks, "## Findings")
+	}
+	for _, f := range r.Findings {
+		blocks = append(blocks, findingMarkdown(f)...)
+	}
+	if lines := skippedLines(r, markdownLine, markdownSpan); len(lines) > 0 {
+		blocks = append(blocks, "## Skipped", markdownList(lines))
+	}
+	return strings.Join(append(blocks, "---", reviewTally(r)), "\n\n") + "\n"
+}
+
+func findingMarkdown(f review.TracedFinding) []string {
+	place := markdownSpan(findingPlace(f))
+	if notes := findingNotes(f); len(notes) > 0 {
+		place += " (" + markdownLine(strings.Join(notes, ", ")) + ")"
+	}
+	blocks := []string{"### " + markdownLine(strings.ToUpper(f.Severity)+": "+f.Title), place}
+	if quote := dedentCode(term.Clean(f.Quote)); quote != "" {
+		blocks = append(blocks, markdownFence(quote))
+	}
+	if detail := markdownProse(f.Detail); detail != "" {
+		blocks = append(blocks, detail)
+	}
+	if len(f.RelatedFiles) > 0 {
+		blocks = append(blocks, "**Related:** "+joinPaths(f.RelatedFiles, markdownSpan))
+	}
+	if code := dedentCode(term.Clean(f.Suggestion)); code != "" {
+		blocks = append(blocks, "**Suggestion:**", markdownFence(code))
+	}
+	if cause := rootCause(f); cause != "" {
+		blocks = append(blocks, markdownLabelled("Root cause", cause))
+		if len(f.Analysis.Impact) > 0 {
+			blocks = append(blocks, "**Impact:** "+joinPaths(f.Analysis.Impact, markdownSpan))
+		}
+		if f.Analysis.Fix != "" {
+			blocks = append(blocks, markdownLabelled("Fix", f.Analysis.Fix))
+		}
+	}
+	return blocks
+}
+
+func markdownList(items []string) string { return "- " + strings.Join(items, "\n- ") }
+
+func markdownLabelled(label, text string) string {
+	prose := markdownProse(text)
+	if strings.HasPrefix(prose, "```") { // A fence opens only at the start of a line.
+		return "**" + label + ":**\n\n" + prose
+	}
+	return strings.TrimSpace("**" + label + ":** " + prose)
+}
