@@ -123,5 +123,5 @@ func (g runner) start(ctx context.Context, args ...string) (*process, error) {
 func (p *process) stop() {
 	p.in.Close()
 	p.kill()
-	_ = p.cmd.Wait() // it reports only the kill
+	_ = p.cmd.Wait() // it reports only the kill, or that it was waited for already
 }

@@ -87,6 +87,7 @@ func (r *Repo) Run(ctx context.Context, args ...string) ([]byte, error) {
 type runner struct {
 	dir      string
 	env      []string
+	index    string    // in place of the user's, if set
 	settings []setting // these outrank every settings file
 }
 

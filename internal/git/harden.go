@@ -39,6 +39,7 @@ func hardened(dir string) runner {
 		settings: []setting{
 			noHooks,
 			{"core.fsmonitor", ""},
+			{"core.bigfilethreshold", strconv.Itoa(MaxFileSize)}, // larger files are streamed
 			{"core.safecrlf", "false"},
 			{"core.splitindex", "false"},
 			{"commit.gpgsign", "false"},
@@ -93,6 +94,9 @@ func (g runner) disarmed(ctx context.Context) (runner, error) {
 // environ passes settings as variables, since -c cannot spell a name that holds "=".
 func (g runner) environ() []string {
 	env := append(slices.Clip(g.env), fmt.Sprint("GIT_CONFIG_COUNT=", len(g.settings)))
+	if g.index != "" {
+		env = append(env, "GIT_INDEX_FILE="+g.index)
+	}
 	for i, s := range g.settings {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
 	}

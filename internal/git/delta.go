@@ -1,0 +1,170 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// MaxFileSize is the size above which comparing never loads a file, and a snapshot never stores one.
+const MaxFileSize = 8 << 20
+
+// Huge reports whether the file is above [MaxFileSize].
+func (e Entry) Huge() bool { return e.Size > MaxFileSize }
+
+// A Delta is one changed file. Old is zero for an added file, and New for a deleted one.
+type Delta struct{ Old, New Entry }
+
+// Path is where the file is, or where it was if it is deleted.
+func (d Delta) Path() string {
+	return cmp.Or(d.New.Path, d.Old.Path)
+}
+
+// A Scope narrows a comparison to git pathspecs, which are relative to Dir.
+// With none, it is the whole repository.
+type Scope struct {
+	Dir   string
+	Paths []string
+}
+
+// Deltas lists the files that differ between two commits or trees, renames
+// paired, sorted by path.
+func (r *Repo) Deltas(ctx context.Context, base, head string, scope Scope) ([]Delta, error) {
+	g := r.runner
+	if len(scope.Paths) > 0 {
+		g.dir = scope.Dir
+	}
+	// Pairing identical files reads none. Pairing similar ones reads them all,
+	// so that waits until the sizes are known and the huge ones can be left out.
+	deltas, err := g.deltas(ctx, "-M100%", base, head, scope.Paths)
+	if err != nil {
+		return nil, err
+	}
+	var huge []Delta
+	var added, deleted bool
+	paths := slices.Clone(scope.Paths)
+	for _, d := range deltas {
+		if !d.Old.Huge() && !d.New.Huge() {
+			added, deleted = added || d.Old.ID == "", deleted || d.New.ID == ""
+			continue
+		}
+		if d.Old.Path != d.New.Path {
+			huge = append(huge, d)
+			for _, side := range []Entry{d.Old, d.New} {
+				if side.ID != "" {
+					paths = append(paths, ":(top,exclude,glob)"+exactGlob(side.Path))
+				}
+			}
+		}
+	}
+	if added && deleted {
+		if deltas, err = g.deltas(ctx, "-M", base, head, paths); err != nil {
+			return nil, err
+		}
+		deltas = append(deltas, huge...)
+	}
+	slices.SortFunc(deltas, func(a, b Delta) int { return strings.Compare(a.Path(), b.Path()) })
+	return deltas, nil
+}
+
+// exactGlob matches path alone. A literal pathspec would also match the files
+// of a folder that has taken its name.
+func exactGlob(path string) string {
+	var glob strings.Builder
+	for i := range len(path) {
+		if strings.IndexByte(`*?[\`, path[i]) >= 0 || i == len(path)-1 {
+			glob.WriteByte('\\')
+		}
+		glob.WriteByte(path[i])
+	}
+	return glob.String()
+}
+
+func (g runner) deltas(ctx context.Context, renames, base, head string, paths []string) ([]Delta, error) {
+	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", renames, "-l2000", "--end-of-options", base, head, "--"}
+	records, err := g.records(ctx, append(args, paths...)...)
+	if err != nil {
+		return nil, err
+	}
+	var deltas []Delta
+	for len(records) > 0 {
+		fields := strings.Fields(strings.TrimPrefix(records[0], ":")) // two modes, two ids, status
+		names := 1
+		if len(fields) == 5 && fields[4][0] == 'R' {
+			names = 2
+		}
+		if len(fields) != 5 || len(records) <= names {
+			return nil, fmt.Errorf("git diff-tree printed %q", records[0])
+		}
+		deltas = append(deltas, Delta{side(fields[0], fields[2], records[1]), side(fields[1], fields[3], records[names])})
+		records = records[1+names:]
+	}
+	return deltas, g.measure(ctx, deltas, base, head)
+}
+
+func side(mode, id, path string) Entry {
+	if mode == "000000" {
+		return Entry{}
+	}
+	return Entry{Path: path, ID: id, Kind: kindOf(mode)}
+}
+
+// measure fills in the sizes.
+func (g runner) measure(ctx context.Context, deltas []Delta, base, head string) error {
+	var blobs []*Entry
+	var ids strings.Builder
+	for i := range deltas {
+		for _, e := range []*Entry{&deltas[i].Old, &deltas[i].New} {
+			if e.ID != "" && e.Kind != Submodule {
+				blobs = append(blobs, e)
+				fmt.Fprintln(&ids, e.ID)
+			}
+		}
+	}
+	standInID, err := g.hash(ctx, standIn)
+	if err != nil {
+		return err
+	}
+	out, err := g.run(ctx, strings.NewReader(ids.String()), "cat-file", "--batch-check")
+	if err != nil && !says(err, "promisor") {
+		return err
+	}
+	answers := string(out)
+	for _, e := range blobs {
+		var answer string
+		var ok bool
+		answer, answers, _ = strings.Cut(answers, "\n")
+		if _, e.Size, ok = parseBlobHeader(answer); !ok {
+			return fmt.Errorf("this partial clone lacks the content of changed files: fetch it with `git diff --stat %.12s %.12s`", base, head)
+		}
+		if e.ID == standInID {
+			e.Size = MaxFileSize + 1
+		}
+	}
+	return nil
+}
+
+// Unmatched returns the paths of the scope that name no file in either commit or tree.
+func (r *Repo) Unmatched(ctx context.Context, base, head string, scope Scope) ([]string, error) {
+	if len(scope.Paths) == 0 {
+		return nil, nil
+	}
+	g, remove, err := r.withOwnIndex()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	if _, err := g.run(ctx, nil, "read-tree", "--end-of-options", base); err != nil {
+		return nil, err
+	}
+	g.dir = scope.Dir
+	_, err = g.run(ctx, nil, append([]string{"ls-files", "--error-unmatch", "--with-tree=" + head, "--"}, scope.Paths...)...)
+	if !says(err, "did not match") {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(scope.Paths), func(path string) bool {
+		return !says(err, "pathspec '"+path+"' did not match")
+	}), nil
+}

@@ -1,0 +1,77 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"strings"
+)
+
+// Commit returns the full id of the commit that name stands for, or "" if there is none.
+func (r *Repo) Commit(ctx context.Context, name string) (string, error) {
+	// Peeling comes second, as a suffix would become part of a search such as ":/fix".
+	id, err := r.answer(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+	if !objectID.MatchString(id) {
+		return "", err
+	}
+	return r.answer(ctx, "rev-parse", "--verify", "--quiet", id+"^{commit}")
+}
+
+// FirstParent returns the id of a commit's first parent, or "" for a root. It
+// reads the commit itself, so a shallow clone may not have the one it names.
+func (r *Repo) FirstParent(ctx context.Context, id string) (string, error) {
+	out, err := r.Run(ctx, "cat-file", "commit", id)
+	_, afterTree, _ := strings.Cut(string(out), "\n")
+	line, _, _ := strings.Cut(afterTree, "\n")
+	if parent, ok := strings.CutPrefix(line, "parent "); ok {
+		return parent, nil
+	}
+	return "", err
+}
+
+// MergeBase returns the best common ancestor of two commits, or "" if none is known.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	return r.answer(ctx, "merge-base", "--end-of-options", a, b)
+}
+
+// Shallow reports whether the repository's history is cut short.
+func (r *Repo) Shallow(ctx context.Context) (bool, error) {
+	answer, err := r.line(ctx, "rev-parse", "--is-shallow-repository")
+	return answer == "true", err
+}
+
+// Branch returns the name of the current branch, or "" if HEAD is detached.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	return r.line(ctx, "branch", "--show-current")
+}
+
+// Refs maps the full name of every branch, remote branch and tag to the ref
+// that it points to if it is symbolic, else to "".
+func (r *Repo) Refs(ctx context.Context) (map[string]string, error) {
+	out, err := r.Run(ctx, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
+	refs := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		name, target, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		refs[name] = target
+	}
+	return refs, err
+}
+
+// File finds a file of a commit or tree, following symbolic links that stay inside it.
+func (r *Repo) File(ctx context.Context, rev, path string) (_ Entry, found bool, _ error) {
+	out, err := r.run(ctx, strings.NewReader(rev+":"+path+"\n"), "cat-file", "--batch-check", "--follow-symlinks")
+	id, size, found := parseBlobHeader(string(out))
+	if !found || !objectID.MatchString(id) {
+		return Entry{}, false, err
+	}
+	return Entry{Path: path, ID: id, Size: size}, true, nil
+}
+
+// answer runs a command that exits with 1, or without a word, to say that there is no answer.
+func (g runner) answer(ctx context.Context, args ...string) (string, error) {
+	line, err := g.line(ctx, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (exit.ExitCode() == 1 || says(err, "exit status")) {
+		return "", nil
+	}
+	return line, err
+}

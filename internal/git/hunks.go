@@ -1,0 +1,110 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Hunks diffs the two blobs of each delta as text, and calls each with the
+// delta's index and its unified hunks, from the first "@@" on. A delta whose
+// sides differ at most in line endings may get no call. The hunks are valid
+// during the call only, and an error from it ends the work.
+func (r *Repo) Hunks(ctx context.Context, deltas []Delta, each func(i int, hunks []byte) error) error {
+	if len(deltas) == 0 {
+		return nil
+	}
+	dir, err := os.MkdirTemp("", "skillrun-diff-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	g, err := r.borrower(ctx, dir)
+	if err != nil {
+		return err
+	}
+
+	// Naming each blob by its index leaves no path to quote, no rename to
+	// find again and no change of type to split in two.
+	var listings [2]strings.Builder
+	for i, d := range deltas {
+		for side, id := range [2]string{d.Old.ID, d.New.ID} {
+			if id != "" {
+				fmt.Fprintf(&listings[side], "100644 blob %s\t%d\n", id, i)
+			}
+		}
+	}
+	args := []string{"diff-tree", "--patch", "--text", "--ignore-cr-at-eol"}
+	for side := range listings {
+		tree, err := g.run(ctx, strings.NewReader(listings[side].String()), "mktree")
+		if err != nil {
+			return err
+		}
+		args = append(args, string(bytes.TrimSpace(tree)))
+	}
+
+	diff, err := g.start(ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer diff.stop()
+	if err := splitPatch(diff, each); err != nil {
+		return err
+	}
+	if err := diff.cmd.Wait(); err != nil {
+		return failure(ctx, diff.cmd, err)
+	}
+	return nil
+}
+
+// borrower makes dir a bare repository that has r's objects and nothing else:
+// no settings and no attributes, the user's included, that could shape a diff.
+func (r *Repo) borrower(ctx context.Context, dir string) (runner, error) {
+	about, err := r.line(ctx, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects")
+	if err != nil {
+		return runner{}, err
+	}
+	format, objects, _ := strings.Cut(about, "\n")
+	g := hardened(dir)
+	g.env = append(g.env, "GIT_DIR=.", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")
+	g.settings = append(g.settings, setting{"core.attributesfile", os.DevNull})
+	if _, err := g.run(ctx, nil, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+		return runner{}, err
+	}
+	return g, os.WriteFile(filepath.Join(dir, "objects", "info", "alternates"), []byte(objects+"\n"), 0o600)
+}
+
+func splitPatch(diff *process, each func(int, []byte) error) error {
+	var index int
+	var hunks []byte
+	for {
+		line, err := diff.out.ReadBytes('\n')
+		ended := errors.Is(err, io.EOF)
+		if err != nil && !ended {
+			return err
+		}
+		// Every line of content starts with a marker, so none is taken for a header.
+		header := bytes.HasPrefix(line, []byte("diff --git "))
+		if (header || ended) && len(hunks) > 0 {
+			if err := each(index, hunks); err != nil {
+				return err
+			}
+			hunks = hunks[:0]
+		}
+		switch {
+		case ended:
+			return nil
+		case header:
+			if _, err := fmt.Sscanf(string(line), "diff --git a/%d", &index); err != nil {
+				return fmt.Errorf("git diff-tree printed %q", line)
+			}
+		case len(hunks) > 0 || bytes.HasPrefix(line, []byte("@@")):
+			hunks = append(hunks, line...)
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"skillrun/internal/git"
+)
+
+// maxChangeBytes leaves room for the rest of a Change within a workflow value's 16 MiB.
+const maxChangeBytes = 15 << 20
+
+// Collect gathers the change that target names in the repository that holds dir:
+//
+//	(empty)              uncommitted work, or else the current branch against the default branch
+//	staged               the index
+//	A..B, A...B          what B adds since its merge base with A
+//	HEAD, a commit id    that commit, against its first parent
+//	main, v1.2, HEAD~3   what HEAD adds since the default branch, a tag or a relative name
+//	another branch       what it adds to the default branch
+//
+// Git pathspecs after "--", relative to dir, narrow it. The index and the work
+// tree are left as they are. A change with no files is not an error: its Summary says why.
+func Collect(ctx context.Context, dir, target string) (Change, error) {
+	name, paths, err := parseTarget(target)
+	if err != nil {
+		return Change{}, err
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return Change{}, err
+	}
+	defer repo.Close()
+	scope := git.Scope{Dir: dir, Paths: paths}
+	c, err := resolveTarget(ctx, repo, name, scope)
+	if err != nil {
+		return Change{}, err
+	}
+	if unmatched, err := repo.Unmatched(ctx, c.base, c.head, scope); err != nil {
+		return Change{}, err
+	} else if len(unmatched) > 0 {
+		return Change{}, fmt.Errorf("no file on either side of %s matches %s: paths after `--` are relative to the current folder", c.target, quoteTargetPaths(unmatched))
+	}
+	deltas, err := repo.Deltas(ctx, c.base, c.head, scope)
+	if err != nil {
+		return Change{}, err
+	}
+
+	change := Change{Target: c.target, Summary: c.summary(paths, len(deltas) == 0), Base: c.base, Head: c.head, Files: []File{}, Skipped: []Skipped{}}
+	if len(paths) > 0 {
+		change.Target += " -- " + quoteTargetPaths(paths)
+	}
+	if err := change.collectFiles(ctx, repo, deltas); err != nil {
+		return Change{}, err
+	}
+	if change.Guidelines, err = readGuidelines(ctx, repo, c.base); err != nil {
+		return Change{}, err
+	}
+	return change, nil
+}
+
+// collectFiles puts each delta in either Files or Skipped.
+func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.Delta) error {
+	var files []File
+	var texts []git.Delta
+	for _, d := range deltas {
+		file := fileOfDelta(d)
+		text, reason, err := triageDelta(ctx, repo, d)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+		if reason != "" {
+			c.Skipped = append(c.Skipped, Skipped{file.Path, reason})
+			continue
+		}
+		files, texts = append(files, file), append(texts, text)
+	}
+
+	size := 0
+	err := repo.Hunks(ctx, texts, func(i int, hunks []byte) error {
+		file := &files[i]
+		file.Diff = blobText(hunks)
+		file.Added, file.Removed = strings.Count(file.Diff, "\n+"), strings.Count(file.Diff, "\n-")
+		encoded, err := json.Marshal(file) // the form in which it counts against the limit
+		if size += len(encoded); size > maxChangeBytes {
+			return fmt.Errorf("the diffs of the %d files to review pass %d MiB: narrow the target with paths after `--`, as in `-- src/`", len(files), maxChangeBytes>>20)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if file.Diff == "" {
+			c.Skipped = append(c.Skipped, Skipped{file.Path, "only line endings changed"})
+		} else {
+			c.Files = append(c.Files, file)
+		}
+	}
+	slices.SortFunc(c.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
+	return nil
+}
+
+func fileOfDelta(d git.Delta) File {
+	file := File{Path: pathText(d.Path()), Status: "modified"}
+	switch {
+	case d.Old.ID == "":
+		file.Status = "added"
+	case d.New.ID == "":
+		file.Status = "deleted"
+	case d.Old.Path != d.New.Path:
+		file.Status, file.OldPath = "renamed", pathText(d.Old.Path)
+	}
+	return file
+}
+
+var blobCleaner = strings.NewReplacer("\r\n", "\n", "\x00", "\uFFFD")
+
+// blobText makes content valid UTF-8 with LF line ends.
+func blobText(content []byte) string {
+	return blobCleaner.Replace(strings.ToValidUTF8(string(content), "\uFFFD"))
+}
+
+// pathText escapes a name that is not UTF-8, as replacing its bytes could make two names one.
+func pathText(path string) string {
+	if utf8.ValidString(path) {
+		return path
+	}
+	quoted := strconv.Quote(path)
+	return quoted[1 : len(quoted)-1]
+}

@@ -1,0 +1,265 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"skillrun/internal/git"
+)
+
+// A comparison is a resolved target.
+type comparison struct {
+	target     string
+	base, head string
+	what       string // the summary of a change with files
+	whyEmpty   string // why there might be none, and what to try
+}
+
+func (c comparison) summary(paths []string, empty bool) string {
+	switch {
+	case len(paths) > 0 && empty:
+		return fmt.Sprintf("%s: nothing changed in %s", c.what, quoteTargetPaths(paths))
+	case len(paths) > 0:
+		return c.what + ", in " + quoteTargetPaths(paths)
+	case empty:
+		return "Nothing to review: " + c.whyEmpty
+	}
+	return c.what
+}
+
+type targetResolver struct {
+	repo  *git.Repo
+	scope git.Scope
+	refs  branchSet
+	head  revision // its id is empty before the first commit
+}
+
+// A revision is a commit under the name that the user knows it by.
+type revision struct {
+	name, id string
+	ref      string // in full, if the name is a branch or tag
+}
+
+var commitIDPattern = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+
+func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.Scope) (comparison, error) {
+	refs, refsErr := repo.Refs(ctx)
+	branch, branchErr := repo.Branch(ctx)
+	id, idErr := repo.Commit(ctx, "HEAD")
+	if err := cmp.Or(refsErr, branchErr, idErr); err != nil {
+		return comparison{}, err
+	}
+	t := targetResolver{repo, scope, refs, revision{name: "HEAD", id: id}}
+	if branch != "" {
+		t.head.name, t.head.ref = branch, "refs/heads/"+branch
+	}
+
+	switch name {
+	case "":
+		return t.workInProgress(ctx)
+	case "staged":
+		return t.staged(ctx)
+	}
+	if from, to, ok := strings.Cut(name, ".."); ok && !strings.Contains(name, "://") && !strings.HasPrefix(to, "/") {
+		return t.between(ctx, cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD"))
+	}
+	return t.named(ctx, name)
+}
+
+func (t targetResolver) workInProgress(ctx context.Context) (comparison, error) {
+	c, err := t.snapshot(ctx, "uncommitted", "Uncommitted work", t.repo.SnapshotWorkTree)
+	if err != nil {
+		return comparison{}, err
+	}
+	if t.head.id == "" {
+		c.whyEmpty = "there are no commits and no files yet"
+		return c, nil
+	}
+	if deltas, err := t.repo.Deltas(ctx, c.base, c.head, t.scope); err != nil || len(deltas) > 0 {
+		return c, err
+	}
+	c, err = t.againstDefault(ctx, t.head)
+	c.whyEmpty = "there is no uncommitted work, and " + c.whyEmpty
+	return c, err
+}
+
+func (t targetResolver) staged(ctx context.Context) (comparison, error) {
+	c, err := t.snapshot(ctx, "staged", "Staged changes", t.repo.SnapshotIndex)
+	c.whyEmpty = "nothing is staged. Stage files with `git add`, or give no target for all uncommitted work"
+	return c, err
+}
+
+func (t targetResolver) snapshot(ctx context.Context, target, what string, take func(context.Context) (string, error)) (c comparison, err error) {
+	c = comparison{target: target, base: t.head.id, what: fmt.Sprintf("%s on %s (%.7s)", what, t.head.name, t.head.id)}
+	if c.base == "" {
+		c.what = what + " before the first commit"
+		if c.base, err = t.repo.EmptyTree(ctx); err != nil {
+			return comparison{}, err
+		}
+	}
+	c.head, err = take(ctx)
+	return c, err
+}
+
+func (t targetResolver) between(ctx context.Context, from, to string) (comparison, error) {
+	base, baseErr := t.find(ctx, from)
+	head, headErr := t.find(ctx, to)
+	if err := cmp.Or(baseErr, headErr); err != nil {
+		return comparison{}, err
+	}
+	return t.added(ctx, head, base)
+}
+
+// named resolves a single name, whose kind says what it is compared with.
+func (t targetResolver) named(ctx context.Context, name string) (comparison, error) {
+	rev, err := t.find(ctx, name)
+	// One abbreviated commit id in about 25 has only digits.
+	if isCommit := err == nil && len(name) >= 7; !isCommit {
+		err = cmp.Or(refuseRequestTarget(name), err)
+	}
+	switch {
+	case err != nil:
+		return comparison{}, err
+	case name == "HEAD", name == "@", rev.ref == "" && commitIDPattern.MatchString(name):
+		return t.commit(ctx, rev)
+	case branchOfRef(rev.ref) != "" && !t.refs.isDefault(rev.ref), name == "FETCH_HEAD", strings.HasPrefix(name, "refs/pull/"):
+		return t.againstDefault(ctx, rev)
+	case t.head.id == "":
+		return comparison{}, errNoCommits
+	case name == t.refs.defaultName():
+		return t.againstDefault(ctx, t.head)
+	}
+	return t.added(ctx, t.head, rev)
+}
+
+func (t targetResolver) commit(ctx context.Context, rev revision) (comparison, error) {
+	c := comparison{target: fmt.Sprintf("%.7s", rev.id), head: rev.id}
+	c.whyEmpty = fmt.Sprintf("commit %s changes no files", c.target)
+	parent, err := t.repo.FirstParent(ctx, rev.id)
+	if err != nil {
+		return comparison{}, err
+	}
+	if parent == "" {
+		c.what = fmt.Sprintf("Commit %s, which has no parent", c.target)
+		c.base, err = t.repo.EmptyTree(ctx)
+		return c, err
+	}
+	c.what = fmt.Sprintf("Commit %s against its first parent, %.7s", c.target, parent)
+	if c.base, err = t.repo.Commit(ctx, parent); err == nil && c.base == "" {
+		err = fmt.Errorf("this shallow clone lacks the parent of commit %s: fetch it with `git fetch --deepen=1` (with actions/checkout, set fetch-depth: 2)", c.target)
+	}
+	return c, err
+}
+
+// againstDefault compares head with the copy of the default branch that has
+// most of it, so that a stale copy does not pass off others' commits as head's.
+func (t targetResolver) againstDefault(ctx context.Context, head revision) (comparison, error) {
+	copies := t.refs.defaultCopies()
+	if len(copies) == 0 {
+		return comparison{}, fmt.Errorf("there is no default branch to compare %s with: name a base, as in `BASE..%[1]s`, or fetch one with `git fetch origin main:main`", head.name)
+	}
+	var best comparison
+	var firstErr error
+	for _, ref := range copies {
+		if ref == head.ref && len(copies) > 1 {
+			continue // on the default branch, what is not pushed is the change
+		}
+		base, err := t.find(ctx, ref)
+		if err != nil {
+			return comparison{}, err
+		}
+		base.name = shortRef(ref)
+		c, err := t.added(ctx, head, base)
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
+			continue
+		}
+		// An older or equal merge base is an ancestor of the best so far.
+		if common, err := t.repo.MergeBase(ctx, c.base, cmp.Or(best.base, c.base)); err != nil {
+			return comparison{}, err
+		} else if best.base == "" || common != c.base {
+			best = c
+		}
+	}
+	if best.base == "" {
+		return comparison{}, firstErr
+	}
+	return best, nil
+}
+
+// added compares head with its merge base with base.
+func (t targetResolver) added(ctx context.Context, head, base revision) (comparison, error) {
+	common, err := t.repo.MergeBase(ctx, base.id, head.id)
+	if err != nil {
+		return comparison{}, err
+	}
+	if common == "" {
+		return comparison{}, t.unlessShallow(ctx, fmt.Sprintf("%s and %s share no commit", base.name, head.name), ": their histories are unrelated, so name a base that "+head.name+" grew from")
+	}
+	relation := "since"
+	if branchOfRef(base.ref) != "" {
+		relation = "to"
+	}
+	why := fmt.Sprintf("%s adds nothing %s %s", head.name, relation, base.name)
+	if head.ref == base.ref && t.refs.isDefault(head.ref) {
+		why = head.name + " is the default branch"
+	}
+	return comparison{
+		target:   base.name + "..." + head.name,
+		base:     common,
+		head:     head.id,
+		what:     fmt.Sprintf("What %s adds %s %s (%.7s..%.7s)", head.name, relation, base.name, common, head.id),
+		whyEmpty: why + ". Try `HEAD` for the last commit, `HEAD~3` for the last three, or another branch",
+	}, nil
+}
+
+var errNoCommits = errors.New("there are no commits yet: give no target to review the files as they are")
+
+func (t targetResolver) find(ctx context.Context, name string) (revision, error) {
+	if name == "HEAD" || name == "@" {
+		if t.head.id == "" {
+			return revision{}, errNoCommits
+		}
+		return t.head, nil
+	}
+	ref := t.refs.expand(name)
+	id, err := t.repo.Commit(ctx, cmp.Or(ref, name))
+	switch {
+	case err != nil:
+		return revision{}, err
+	case id == "":
+		return revision{}, t.notFound(ctx, name)
+	case ref == "" && commitIDPattern.MatchString(name):
+		name = id[:7]
+	}
+	return revision{name, id, ref}, nil
+}
+
+func (t targetResolver) notFound(ctx context.Context, name string) error {
+	problem := fmt.Sprintf("%q is not a branch, tag or commit", name)
+	if _, err := os.Lstat(filepath.Join(t.scope.Dir, name)); err == nil {
+		return fmt.Errorf("%s: to review a path, put it after `--`, as in `-- %s`", problem, quoteTargetPaths([]string{name}))
+	}
+	if strings.ContainsAny(name, "~^") || commitIDPattern.MatchString(name) {
+		return t.unlessShallow(ctx, problem, ": `git log --oneline` lists the commits")
+	}
+	if near := t.refs.nearest(name); near != "" {
+		return fmt.Errorf("%s: did you mean %q?", problem, near)
+	}
+	return fmt.Errorf("%s: `git branch --all` lists the branches, and `git fetch origin %s:%[2]s` fetches one", problem, name)
+}
+
+// unlessShallow gives a problem its cure, which in a shallow clone is to fetch the rest.
+func (t targetResolver) unlessShallow(ctx context.Context, problem, cure string) error {
+	shallow, err := t.repo.Shallow(ctx)
+	if shallow {
+		cure = " in this shallow clone: fetch the history with `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
+	}
+	return cmp.Or(err, errors.New(problem+cure))
+}

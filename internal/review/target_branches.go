@@ -1,0 +1,101 @@
+package review
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// A branchSet is a repository's refs by full name, with the target of each symbolic one.
+type branchSet map[string]string
+
+// branchHomes are where a branch's bare name is looked for. Other remotes are
+// other people's forks, whose default branch may already hold the change.
+var branchHomes = []string{"refs/heads/", "refs/remotes/origin/", "refs/remotes/upstream/"}
+
+// expand returns the full name of the ref that name stands for, or "". It goes
+// by git's order, and then accepts a branch that was fetched but never checked out.
+func (s branchSet) expand(name string) string {
+	for _, prefix := range append([]string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"}, branchHomes...) {
+		if _, ok := s[prefix+name]; ok {
+			return prefix + name
+		}
+	}
+	return ""
+}
+
+// defaultName returns the bare name of the default branch, or "" if nothing tells it.
+func (s branchSet) defaultName() string {
+	for _, home := range branchHomes {
+		if target := s[home+"HEAD"]; target != "" {
+			return branchOfRef(target)
+		}
+	}
+	for _, name := range []string{"main", "master", "trunk", "develop"} {
+		if len(s.copies(name)) > 0 {
+			return name
+		}
+	}
+	// A lone branch with no remote cannot be a branch of anything.
+	branches := slices.DeleteFunc(slices.Collect(maps.Keys(s)), func(ref string) bool { return branchOfRef(ref) == "" })
+	if len(branches) == 1 && strings.HasPrefix(branches[0], "refs/heads/") {
+		return branchOfRef(branches[0])
+	}
+	return ""
+}
+
+func (s branchSet) isDefault(ref string) bool {
+	return slices.Contains(s.defaultCopies(), cmp.Or(s[ref], ref))
+}
+
+// defaultCopies returns the local default branch and the remote ones, as far as they exist.
+func (s branchSet) defaultCopies() []string { return s.copies(s.defaultName()) }
+
+func (s branchSet) copies(branch string) []string {
+	var refs []string
+	for _, home := range branchHomes {
+		if _, ok := s[home+branch]; ok {
+			refs = append(refs, home+branch)
+		}
+	}
+	return refs
+}
+
+// nearest returns the target that name is most likely a slip for, or "".
+func (s branchSet) nearest(name string) string {
+	if name == "main" || name == "master" {
+		return s.defaultName()
+	}
+	known := []string{"staged", "HEAD"}
+	for _, ref := range slices.Sorted(maps.Keys(s)) {
+		known = append(known, shortRef(ref), strings.TrimPrefix(ref, "refs/remotes/origin/"))
+	}
+	best, limit := "", 2+len(name)/4
+	for _, candidate := range known {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < limit {
+			best, limit = candidate, distance
+		}
+	}
+	return best
+}
+
+// shortRef turns refs/remotes/origin/main into origin/main.
+func shortRef(ref string) string {
+	_, name, _ := strings.Cut(strings.TrimPrefix(ref, "refs/"), "/")
+	return name
+}
+
+// branchOfRef turns refs/remotes/origin/main into main, and what is not a branch into "".
+func branchOfRef(ref string) string {
+	if rest, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
+		_, name, _ := strings.Cut(rest, "/")
+		return name
+	}
+	if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		return name
+	}
+	return ""
+}
