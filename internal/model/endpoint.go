@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
+	"skillrun/internal/suggest"
 )
 
 // An Endpoint is one model on one server.
@@ -91,7 +91,11 @@ func (p Profiles) Resolve(name, baseURL string, getenv func(string) string) (End
 	case known:
 		return profile.endpoint(model, getenv)
 	case qualified:
-		return Endpoint{}, fmt.Errorf("unknown profile %q in the model %q%s; %s", provider, name, p.suggest(provider), p.choices())
+		problem := fmt.Sprintf("unknown profile %q in the model %q", provider, name)
+		if nearest := suggest.Nearest(provider, slices.Collect(maps.Keys(p))); nearest != "" {
+			problem += fmt.Sprintf(" (did you mean %q?)", nearest)
+		}
+		return Endpoint{}, fmt.Errorf("%s; %s", problem, p.choices())
 	}
 	endpoint, err := p["openai"].endpoint(name, getenv)
 	if err != nil {
@@ -102,16 +106,6 @@ func (p Profiles) Resolve(name, baseURL string, getenv func(string) string) (End
 
 func (p Profiles) choices() string {
 	return "the profiles are " + strings.Join(slices.Sorted(maps.Keys(p)), ", ") + ", and --base-url reaches any other server"
-}
-
-func (p Profiles) suggest(typed string) string {
-	suggestion, nearest := "", 3
-	for _, name := range slices.Sorted(maps.Keys(p)) {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(typed), name); distance < nearest {
-			suggestion, nearest = fmt.Sprintf(" (did you mean %q?)", name), distance
-		}
-	}
-	return suggestion
 }
 
 func (p Profile) endpoint(model string, getenv func(string) string) (Endpoint, error) {

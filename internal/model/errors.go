@@ -17,9 +17,19 @@ var ErrContextFull = errors.New("the conversation is too long for the model")
 // Fatal reports whether err would fail every other call to its endpoint too, so
 // that a run should stop instead of failing its steps one by one.
 func Fatal(err error) bool {
-	f, ok := errors.AsType[*failure](err)
-	return ok && f.kind >= throttled
+	v, ok := errors.AsType[*verdict](err)
+	return ok && v.kind >= throttled
 }
+
+// A verdict is the error that callers get when a failure will not be retried.
+type verdict struct {
+	kind kind
+	text string
+}
+
+func (v *verdict) Error() string { return v.text }
+
+func (v *verdict) Is(target error) bool { return target == ErrContextFull && v.kind == tooLong }
 
 // A kind is what a failure means for its request, and for the run.
 type kind int
@@ -43,7 +53,8 @@ const (
 	noCredit
 )
 
-// A failure is a request that got no usable answer.
+// A failure is a request that got no usable answer. It may hold credentials, and
+// leaves the package only through explain.
 type failure struct {
 	kind   kind
 	what   string // what the endpoint did, if its kind does not say it all
@@ -51,12 +62,9 @@ type failure struct {
 	code   string // the server's names for the error
 	detail string // the server's words, or the network's
 	wait   time.Duration
-	text   string // the whole message, set by explain
 }
 
-func (f *failure) Error() string { return f.text }
-
-func (f *failure) Is(target error) bool { return target == ErrContextFull && f.kind == tooLong }
+func (f *failure) Error() string { return "the request failed" }
 
 // mentions reports whether the server used any of the lower-case phrases.
 func (f *failure) mentions(phrases ...string) bool {
@@ -106,14 +114,14 @@ func (f *failure) explain(e Endpoint) error {
 	if detail := oneLine(e.redact(f.detail)); detail != "" {
 		evidence = append(evidence, detail)
 	}
-	f.text = fmt.Sprintf("the model %s %s", e, cmp.Or(f.what, what))
+	message := fmt.Sprintf("the model %s %s", e, cmp.Or(f.what, what))
 	if len(evidence) > 0 {
-		f.text += " (" + strings.Join(evidence, ": ") + ")"
+		message += " (" + strings.Join(evidence, ": ") + ")"
 	}
 	if cure != "" {
-		f.text += ": " + cure
+		message += ": " + cure
 	}
-	return f
+	return &verdict{f.kind, message}
 }
 
 // oneLine makes a stranger's text short and safe to print.

@@ -30,6 +30,9 @@ func (e *events) Read(p []byte) (int, error) {
 		if !e.lines.Scan() {
 			return 0, cmp.Or(e.err(), io.EOF)
 		}
+		if _, long := errors.AsType[*http.MaxBytesError](e.lines.Err()); long {
+			return 0, tooLarge() // not the piece of a line that came before the limit
+		}
 		if err := e.take(bytes.TrimSpace(e.lines.Bytes())); err != nil {
 			return 0, err
 		}
@@ -78,9 +81,8 @@ func (e *events) emit(data []byte) {
 }
 
 func (e *events) err() error {
-	err := e.lines.Err()
-	if _, long := errors.AsType[*http.MaxBytesError](err); long || errors.Is(err, bufio.ErrTooLong) {
+	if errors.Is(e.lines.Err(), bufio.ErrTooLong) {
 		return tooLarge()
 	}
-	return err
+	return e.lines.Err()
 }

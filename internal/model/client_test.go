@@ -1,0 +1,173 @@
+package model
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+)
+
+func serve(t testing.TB, handler http.HandlerFunc) (url string, connections *atomic.Int64) {
+	connections = new(atomic.Int64)
+	server := httptest.NewUnstartedServer(handler)
+	server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			connections.Add(1)
+		}
+	}
+	server.Start()
+	t.Cleanup(server.Close)
+	return server.URL, connections
+}
+
+func TestConnectionsAreReused(t *testing.T) {
+	const width = 80
+	var arrived sync.WaitGroup
+	url, connections := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		arrived.Done()
+		arrived.Wait()
+		fmt.Fprint(w, hello.body)
+		w.(http.Flusher).Flush()
+	})
+	c := New(Endpoint{BaseURL: url})
+	for range 3 {
+		arrived.Add(width)
+		var g errgroup.Group
+		for range width {
+			g.Go(func() error {
+				_, err := c.Complete(t.Context(), question, nil)
+				return err
+			})
+		}
+		if err := g.Wait(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// net/http may give up on a connection when the machine is busy.
+	if n := connections.Load(); n >= 2*width {
+		t.Errorf("three rounds of %d requests opened %d connections", width, n)
+	}
+}
+
+func TestServerDropsConnectionsThatItOfferedToKeep(t *testing.T) {
+	var used sync.Map
+	url, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, again := used.LoadOrStore(r.RemoteAddr, true); again {
+			panic(http.ErrAbortHandler)
+		}
+		fmt.Fprint(w, hello.body)
+	})
+	c := New(Endpoint{BaseURL: url})
+	for range 10 {
+		equal(t, complete(t, c, question).Message.Content, "hello")
+	}
+}
+
+func TestRedirects(t *testing.T) {
+	elsewhere, visits := serve(t, func(http.ResponseWriter, *http.Request) {})
+	url, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		switch {
+		case strings.HasPrefix(r.URL.Path, "/away"):
+			http.Redirect(w, r, elsewhere, http.StatusTemporaryRedirect)
+		case strings.HasPrefix(r.URL.Path, "/old"):
+			http.Redirect(w, r, "/new", http.StatusPermanentRedirect)
+		case r.Header.Get("Authorization") == "Bearer key" && json.Valid(body):
+			fmt.Fprint(w, hello.body)
+		}
+	})
+	equal(t, complete(t, New(Endpoint{BaseURL: url + "/old", APIKey: "key"}), question).Message.Content, "hello")
+
+	_, err := New(Endpoint{BaseURL: url + "/away", APIKey: "key"}).Complete(t.Context(), question, nil)
+	wantError(t, err, "redirects elsewhere (HTTP 307: "+elsewhere+")")
+	equal(t, Fatal(err), true)
+	equal(t, visits.Load(), 0)
+}
+
+func TestTLSMistakesAreFatal(t *testing.T) {
+	untrusted := httptest.NewUnstartedServer(nil)
+	untrusted.Config.ErrorLog = log.New(io.Discard, "", 0)
+	untrusted.StartTLS()
+	defer untrusted.Close()
+	plain, _ := serve(t, http.NotFound)
+	for _, url := range []string{untrusted.URL, strings.Replace(plain, "http:", "https:", 1)} {
+		_, err := New(Endpoint{BaseURL: url}).Complete(t.Context(), question, nil)
+		wantError(t, err, "cannot be reached securely")
+		equal(t, Fatal(err), true)
+	}
+}
+
+// BenchmarkStreams makes 1,000 calls of 22 chunks, 64 at a time, through the client
+// and through the least that net/http needs. Both figures include the server.
+func BenchmarkStreams(b *testing.B) {
+	const head = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"m",`
+	url, _ := serve(b, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		for range 20 {
+			_, _ = io.WriteString(w, head+`"choices":[{"index":0,"delta":{"content":"word "},"finish_reason":null}]}`+"\n\n")
+			w.(http.Flusher).Flush()
+		}
+		_, _ = io.WriteString(w, head+finish("stop")[1:]+"\n\n"+head+usage(9, 20)[1:]+"\n\n"+done)
+	})
+	client, floor := New(Endpoint{BaseURL: url, Model: "m"}), newHTTPClient(true)
+	run := func(call func(context.Context) (string, error)) func(*testing.B) {
+		return func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				var g errgroup.Group
+				g.SetLimit(64)
+				for range 1000 {
+					g.Go(func() error {
+						text, err := call(b.Context())
+						if err == nil && len(text) != 100 {
+							return fmt.Errorf("wrong answer %q", text)
+						}
+						return err
+					})
+				}
+				if err := g.Wait(); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+	}
+	b.Run("client", run(func(ctx context.Context) (string, error) {
+		reply, err := client.Complete(ctx, question, nil)
+		return reply.Message.Content, err
+	}))
+	b.Run("floor", run(func(ctx context.Context) (string, error) { return plainCall(ctx, floor, url) }))
+}
+
+func plainCall(ctx context.Context, client *http.Client, url string) (string, error) {
+	body, _ := json.Marshal(question)
+	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	resp, err := client.Do(req)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	var text strings.Builder
+	lines := bufio.NewScanner(resp.Body)
+	for lines.Scan() {
+		var chunk struct {
+			Choices []struct{ Delta struct{ Content string } }
+		}
+		data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: "))
+		if ok && json.Unmarshal(data, &chunk) == nil && len(chunk.Choices) > 0 {
+			text.WriteString(chunk.Choices[0].Delta.Content)
+		}
+	}
+	return text.String(), lines.Err()
+}
