@@ -1,0 +1,137 @@
+package tool
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+)
+
+const (
+	blockSize  = 4 << 20   // a larger file is read in pieces, and not cached
+	cacheSize  = 128 << 20 // bytes
+	cacheEntry = 200       // about what one costs besides its content
+)
+
+// A version identifies one content of a file. The zero version promises nothing.
+type version struct {
+	root, name    string
+	size, changed int64
+}
+
+// A cache holds the contents of files. When full it drops some at random, which unlike dropping the oldest
+// still helps a repeated search of more than fits.
+type cache struct {
+	mu    sync.Mutex
+	items map[version]*cached
+	size  int64
+}
+
+type cached struct {
+	slot[[]byte]
+	cost int64
+}
+
+func (c *cache) get(e entry, load func() ([]byte, error)) ([]byte, error) {
+	if e.version == (version{}) {
+		return load()
+	}
+	c.mu.Lock()
+	item := c.items[e.version]
+	if item == nil {
+		item = &cached{cost: e.size + cacheEntry}
+		c.add(e.version, item)
+	}
+	c.mu.Unlock()
+	return item.get(load)
+}
+
+func (c *cache) add(v version, item *cached) {
+	if c.items == nil {
+		c.items = map[version]*cached{}
+	}
+	c.size += item.cost
+	for old, dropped := range c.items {
+		if c.size <= cacheSize {
+			break
+		}
+		c.size -= dropped.cost
+		delete(c.items, old)
+	}
+	c.items[v] = item
+}
+
+var errBinary = errors.New("it is binary")
+
+// blocks passes a text file to each in pieces, until that returns false. A piece ends with a line, unless
+// the line is longer than blockSize. It stays valid and must not be changed.
+func (f *Files) blocks(ctx context.Context, source file, each func(block []byte) bool) error {
+	if source.size <= blockSize {
+		content, err := f.workspace.contents.get(source.entry, func() ([]byte, error) { return load(ctx, source) })
+		if err != nil {
+			return err
+		}
+		if isBinary(content) {
+			return errBinary
+		}
+		each(content)
+		return nil
+	}
+	r, err := source.tree.open(ctx, source.entry)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	// The limit keeps a file that is still being written from holding us for ever.
+	limited := io.LimitReader(r, source.size)
+	var rest []byte
+	for first := true; ctx.Err() == nil; first = false {
+		block := append(make([]byte, 0, blockSize), rest...)
+		n, err := io.ReadFull(limited, block[len(block):blockSize])
+		block, rest = block[:len(block)+n], nil
+		switch end := bytes.LastIndexByte(block, '\n') + 1; {
+		case err != nil && !isEnd(err):
+			return err
+		case first && isBinary(block):
+			return errBinary
+		case err == nil && end > 0:
+			block, rest = block[:end], block[end:]
+		}
+		if !each(block) || err != nil {
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+// load reads a small file. Of a binary one it keeps only enough to tell.
+func load(ctx context.Context, source file) ([]byte, error) {
+	r, err := source.tree.open(ctx, source.entry)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	content := make([]byte, source.size)
+	n, err := io.ReadFull(r, content)
+	switch {
+	case err != nil && !isEnd(err):
+		return nil, err
+	case isBinary(content[:n]):
+		return []byte{0}, nil
+	}
+	return content[:n], nil
+}
+
+func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+// isBinary decides as git does.
+func isBinary(start []byte) bool { return bytes.IndexByte(start[:min(len(start), 8000)], 0) >= 0 }
+
+// chomp returns a line without its ending, and whether it had one.
+func chomp(line []byte) (text []byte, ended bool) {
+	if text, ended = bytes.CutSuffix(line, []byte("\n")); ended {
+		text = bytes.TrimSuffix(text, []byte("\r"))
+	}
+	return text, ended
+}

@@ -1,0 +1,90 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const globDescription = "Find files by name. In the pattern, * stays within one folder and ** crosses any number, so " +
+	"**/*.go finds Go files at every depth and src/*.{ts,tsx} only those directly in src. " +
+	"Paths come sorted. Files that git ignores are left out, unless their folder is named."
+
+const globLimit = 200
+
+type globArgs struct {
+	Pattern string `json:"pattern" jsonschema:"The pattern that a file's path must match."`
+	Path    string `json:"path,omitempty" jsonschema:"The folder in which the pattern starts. Default: the project's root."`
+	Offset  int    `json:"offset,omitempty" jsonschema:"How many results to skip."`
+}
+
+func glob(ctx context.Context, files *Files, args globArgs) (string, error) {
+	start, err := files.stat(ctx, args.Path)
+	if err != nil {
+		return "", err
+	}
+	if start.kind != fs.ModeDir {
+		return "", fmt.Errorf("%s is a file; Read it, or give a folder as path", printable(start.shown))
+	}
+	if rooted(args.Pattern) {
+		start.shown = ""
+	}
+	// A path can look like a pattern, as app/[id]/page.tsx does.
+	mounts, err := files.mounted(ctx)
+	if err != nil {
+		return "", err
+	}
+	exact, err := find(ctx, mounts, path.Join(start.shown, args.Pattern))
+	if err == nil && exact.kind == 0 {
+		return printable(exact.shown), nil
+	}
+	if err == nil && exact.kind == fs.ModeDir {
+		return fmt.Sprintf("No files found: that is a folder. The pattern %s lists it.", path.Join(args.Pattern, "**")), nil
+	}
+	if err := checkGlob(args.Pattern); err != nil {
+		return "", err
+	}
+	base, pattern := doublestar.SplitPattern(args.Pattern)
+	dir, err := files.stat(ctx, path.Join(start.shown, base))
+	if err != nil {
+		return "", err
+	}
+	if dir.kind != fs.ModeDir {
+		return "", fmt.Errorf("%s is a file; Read it", printable(dir.shown))
+	}
+	listed, err := files.list(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	matches := func(f file) bool { return doublestar.MatchUnvalidated(pattern, relative(dir.shown, f.shown)) }
+	p := page{offset: args.Offset, limit: globLimit}
+	for _, f := range listed {
+		if matches(f) {
+			p.add(printable(f.shown))
+		}
+	}
+	switch {
+	case p.full:
+		return fmt.Sprintf("%s\n(%d files match in all.)", p.results(), p.seen), nil
+	case p.seen > 0:
+		return p.results(), nil
+	}
+	if pattern = "**/" + pattern; slices.ContainsFunc(listed, matches) {
+		return fmt.Sprintf("No files found. The pattern %s finds some in deeper folders.", path.Join(base, pattern)), nil
+	}
+	return "No files found", nil
+}
+
+func checkGlob(pattern string) error {
+	if len(pattern) > maxLine {
+		return fmt.Errorf("a glob can have %d bytes at most; use a shorter one", maxLine)
+	}
+	if !doublestar.ValidatePattern(pattern) {
+		return fmt.Errorf(`%q is not a valid glob; close each [ and {, or put \ before it`, pattern)
+	}
+	return nil
+}

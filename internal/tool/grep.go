@@ -1,0 +1,243 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+const grepDescription = "Search the text of files for a regular expression (RE2: no lookaround or backreferences; " +
+	`write \( and \{ for the characters). By default it lists the files that match; output_mode "content" shows ` +
+	"the lines as path:number:text. Binary files are skipped, and so are those that git ignores, unless path names them."
+
+const (
+	grepLimit  = 250
+	grepWidth  = 500 // bytes of a line
+	maxContext = 1000
+	maxOffset  = 100_000
+)
+
+type outputMode string
+
+const (
+	showFiles   outputMode = "files_with_matches"
+	showContent outputMode = "content"
+	showCount   outputMode = "count"
+)
+
+type grepArgs struct {
+	Pattern    string     `json:"pattern" jsonschema:"The regular expression."`
+	Path       string     `json:"path,omitempty" jsonschema:"The file or folder to search. Default: the project's root."`
+	Glob       string     `json:"glob,omitempty" jsonschema:"Only files that match, such as *.go or src/**/*.{ts,tsx}. A leading ! excludes."`
+	Type       string     `json:"type,omitempty" jsonschema:"Only files of a language, such as go, py or rust."`
+	Mode       outputMode `json:"output_mode,omitempty" jsonschema:"Default: files_with_matches."`
+	IgnoreCase bool       `json:"-i,omitempty" jsonschema:"Ignore case."`
+	Numbers    bool       `json:"-n,omitempty" jsonschema:"Show line numbers. Default: true."`
+	After      int        `json:"-A,omitempty" jsonschema:"Lines to show after each match."`
+	Before     int        `json:"-B,omitempty" jsonschema:"Lines to show before each match."`
+	Around     int        `json:"-C,omitempty" jsonschema:"Lines to show on both sides of each match."`
+	Context    int        `json:"context,omitempty" jsonschema:"The same as -C."`
+	Multiline  bool       `json:"multiline,omitempty" jsonschema:"Let a match span lines."`
+	Limit      int        `json:"head_limit,omitempty" jsonschema:"How many lines of results to show. Default: 250."`
+	Offset     int        `json:"offset,omitempty" jsonschema:"How many lines of results to skip."`
+}
+
+// A query is a search with its defaults filled in.
+type query struct {
+	grepArgs
+	files   *Files
+	matcher *matcher
+}
+
+// hits is what a query found in one file.
+type hits struct {
+	count int
+	lines []string
+	err   error
+}
+
+func grep(ctx context.Context, files *Files, args grepArgs) (string, error) {
+	if args.Offset > maxOffset {
+		return "", fmt.Errorf("offset can be %d at most; narrow the search instead", maxOffset)
+	}
+	m, err := newMatcher(args.Pattern, args.IgnoreCase, args.Multiline)
+	if err != nil {
+		return "", err
+	}
+	q := query{args, files, m}
+	q.After = min(cmp.Or(q.After, q.Around, q.Context), maxContext)
+	q.Before = min(cmp.Or(q.Before, q.Around, q.Context), maxContext)
+	q.Limit = min(cmp.Or(q.Limit, grepLimit), maxOutput/2)
+	if q.Mode == "" && q.After+q.Before > 0 {
+		q.Mode = showContent
+	}
+	q.Mode = cmp.Or(q.Mode, showFiles)
+
+	start, err := files.stat(ctx, q.Path)
+	if err != nil {
+		return "", err
+	}
+	sources := []file{start}
+	if start.kind == fs.ModeDir {
+		if sources, err = files.filtered(ctx, start, q.Glob, q.Type); err != nil {
+			return "", err
+		}
+		if len(sources) == 0 {
+			return "No files found to search; check path, glob and type.", nil
+		}
+	}
+	return q.run(ctx, sources, start.kind != fs.ModeDir)
+}
+
+func (q query) run(ctx context.Context, sources []file, named bool) (string, error) {
+	p := page{offset: q.Offset, limit: q.Limit}
+	var missed []error
+	matched, total := 0, 0
+	for batch := range slices.Chunk(sources, 256) {
+		for i, h := range q.searchAll(ctx, batch) {
+			name := batch[i].shown
+			if h.err != nil && named {
+				return "", unreadable(name, h.err)
+			}
+			if h.err != nil && !errors.Is(h.err, errBinary) {
+				missed = append(missed, unreadable(name, h.err))
+			}
+			if h.count == 0 {
+				continue
+			}
+			if matched > 0 && q.Mode == showContent && q.After+q.Before > 0 {
+				p.add("--")
+			}
+			matched, total = matched+1, total+h.count
+			for _, line := range h.lines {
+				p.add(line)
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return "", err
+		}
+		if p.full && q.Mode == showContent {
+			break
+		}
+	}
+	var out string
+	switch {
+	case matched == 0:
+		out = "No matches found"
+	case q.Mode == showFiles:
+		out = fmt.Sprintf("Found %s\n%s", plural(matched, "file"), p.results())
+	case q.Mode == showCount:
+		out = fmt.Sprintf("%s\n\nFound %s in %s", p.results(), plural(total, "matching line"), plural(matched, "file"))
+	default:
+		out = p.results()
+	}
+	if len(missed) > 0 {
+		out += fmt.Sprintf("\n(The search missed %s. The first: %v.)", plural(len(missed), "file"), missed[0])
+	}
+	return out, nil
+}
+
+func (q query) searchAll(ctx context.Context, sources []file) []hits {
+	found := make([]hits, len(sources))
+	var next atomic.Int64
+	var wg sync.WaitGroup
+	for range min(len(sources), runtime.GOMAXPROCS(0), 8) {
+		wg.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(sources) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				found[i] = q.search(ctx, sources[i])
+			}
+		})
+	}
+	wg.Wait()
+	return found
+}
+
+func (q query) search(ctx context.Context, source file) hits {
+	s := scan{query: &q, name: printable(source.shown), number: 1}
+	s.err = q.files.blocks(ctx, source, func(block []byte) bool {
+		matches := q.matcher.over(block)
+		if matches == nil && source.size <= blockSize {
+			return false
+		}
+		start := 0
+		for line := range bytes.Lines(block) {
+			text, ended := chomp(line)
+			s.line(text, matches != nil && matches(start, text))
+			if q.Mode == showFiles && s.count > 0 || len(s.lines) > q.Offset+q.Limit {
+				return false
+			}
+			if start += len(line); ended {
+				s.number++
+			}
+		}
+		return true
+	})
+	if s.count > 0 && q.Mode == showFiles {
+		s.lines = []string{s.name}
+	} else if s.count > 0 && q.Mode == showCount {
+		s.lines = []string{fmt.Sprintf("%s:%d", s.name, s.count)}
+	}
+	return s.hits
+}
+
+// A scan is a query's way through one file.
+type scan struct {
+	*query
+	hits
+	name               string
+	number             int // of the line in hand, which comes in several pieces if it is huge
+	matchedAt, shownAt int // the numbers of the last such lines
+	held               []heldLine
+}
+
+// A heldLine will be shown if a match follows soon enough.
+type heldLine struct {
+	number int
+	text   []byte
+}
+
+func (s *scan) line(text []byte, matches bool) {
+	if s.matchedAt == s.number {
+		return
+	}
+	if matches {
+		s.count++
+		s.matchedAt = s.number
+	}
+	switch {
+	case s.Mode != showContent:
+	case matches:
+		for _, h := range s.held {
+			if h.number > s.shownAt && h.number < s.number {
+				s.show(h.number, "-", shorten(h.text, grepWidth))
+			}
+		}
+		s.held = nil
+		s.show(s.number, ":", s.matcher.excerpt(text, grepWidth))
+	case s.shownAt == s.number:
+	case s.count > 0 && s.number <= s.matchedAt+s.After:
+		s.show(s.number, "-", shorten(text, grepWidth))
+	case s.Before > 0:
+		s.held = append(s.held[max(0, len(s.held)+1-s.Before):], heldLine{s.number, text})
+	}
+}
+
+func (s *scan) show(number int, mark, text string) {
+	if s.shownAt > 0 && number > s.shownAt+1 && s.After+s.Before > 0 {
+		s.lines = append(s.lines, "--")
+	}
+	s.shownAt = number
+	fields := []string{s.name, text}
+	if s.Numbers {
+		fields = []string{s.name, fmt.Sprint(number), text}
+	}
+	s.lines = append(s.lines, strings.Join(fields, mark))
+}

@@ -1,0 +1,85 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+)
+
+const readDescription = "Read a text file. Each line comes after its number and a tab, which are not part of the file. " +
+	"A long file comes in parts, with a note that gives the next offset. Several files can be read in one turn."
+
+const readLimit = 2000
+
+type readArgs struct {
+	Path   string `json:"file_path" jsonschema:"The file, relative to the project's root or absolute."`
+	Offset int    `json:"offset,omitempty" jsonschema:"The number of the first line to show, counting from 1."`
+	Limit  int    `json:"limit,omitempty" jsonschema:"How many lines to show. Default: 2000."`
+}
+
+func read(ctx context.Context, files *Files, args readArgs) (string, error) {
+	source, err := files.stat(ctx, args.Path)
+	if err != nil {
+		return "", err
+	}
+	if source.kind == fs.ModeDir {
+		return "", notAFile(ctx, files, source)
+	}
+	first := max(args.Offset, 1)
+	p := page{limit: cmp.Or(args.Limit, readLimit)}
+	number, begun, cut := 0, false, false
+	err = files.blocks(ctx, source, func(block []byte) bool {
+		for line := range bytes.Lines(block) {
+			text, ended := chomp(line)
+			if !begun {
+				if number++; number >= first && !p.full {
+					p.add(fmt.Sprintf("%6d\t%s", number, shorten(text, maxLine)))
+					cut = cut || len(text) > maxLine && !p.full
+				}
+			}
+			begun = !ended
+		}
+		return !p.full
+	})
+	switch {
+	case errors.Is(err, errBinary):
+		return "", fmt.Errorf("%s is a binary file of %d bytes; only text can be read", printable(source.shown), source.size)
+	case err != nil:
+		return "", unreadable(source.shown, err)
+	case number == 0:
+		return "(The file is empty.)", nil
+	case p.shown == 0:
+		return "", fmt.Errorf("%s has only %s; use a smaller offset", printable(source.shown), plural(number, "line"))
+	}
+	if cut {
+		p.text.WriteString("(Long lines are cut. Grep shows the text around a match anywhere in a line.)\n")
+	}
+	if p.full {
+		total := fmt.Sprint(number)
+		if source.size > blockSize {
+			total = "at least " + total
+		}
+		fmt.Fprintf(&p.text, "(Lines %d to %d of %s. Read on with offset=%d.)", first, first+p.shown-1, total, first+p.shown)
+	}
+	return strings.TrimSuffix(p.text.String(), "\n"), nil
+}
+
+// notAFile says what a folder holds, which is what a model that reads one wants to know.
+func notAFile(ctx context.Context, files *Files, dir file) error {
+	listed, err := files.list(ctx, dir)
+	if err != nil {
+		return err
+	}
+	var children []string
+	for _, f := range listed {
+		name := relative(dir.shown, f.shown)
+		children = append(children, printable(strings.SplitAfter(name, "/")[0]))
+	}
+	holds := cmp.Or(strings.Join(slices.Compact(children), ", "), "no files")
+	return fmt.Errorf("%s is a folder; Read one of its files, or list them with Glob. It holds %s", printable(dir.shown), holds)
+}
