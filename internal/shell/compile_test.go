@@ -47,6 +47,8 @@ var placements = [][2]string{
 	{`printf '<%s>' ${u:-§} "${u:-§}" "${u:-"§"}" ${u:-'§'}`, `<§><§><§><§>`},
 	{`x=§end; printf '<%s>' "${x#§}" "${x#'§'}" "${x#"§"}"`, `<end><end><end>`},
 	{`x=a-b; printf '<%s>' "${x/-/§}"`, `<a§b>`},
+	{`x=a-b; printf '<%s>' ${x/-/§§}§ ${u:=§}`, `<a§§b§><§>`},
+	{"cat <<'EOF'\n\\\n§\nEOF", "\\\n§\n"},
 	{"x=§end; cat <<EOF\n${x#§}\nEOF", "end\n"},
 	{`case other in §) echo wrong;; esac; case § in §) echo same;; esac`, "same\n"},
 	{`[[ other == § || other =~ ^§$ ]] || [[ § != § ]] || echo literal`, "literal\n"},

@@ -79,7 +79,7 @@ func (f *flow) value(node syntax.Node, at place) (o origin) {
 		case *syntax.ArithmExp:
 			return false
 		case *syntax.ParamExp:
-			if node.Length {
+			if node.Length || listsKeys(node) {
 				return false
 			}
 			o = cmp.Or(o, f.variable(node.Param.Value, at))

@@ -26,13 +26,14 @@ type filler struct {
 	source
 	parents   []syntax.Node // of the node in hand, outermost first
 	edits     []edit
+	enclosed  map[*syntax.ParamExp]bool // in quotes of ours
 	commented []bool
 	refused   refusals
 }
 
 // fill returns the script, and for each insertion whether it stands in a comment.
 func fill(src source, file *syntax.File, refused refusals) (script string, commented []bool) {
-	f := filler{source: src, commented: make([]bool, len(src.holes)), refused: refused}
+	f := filler{source: src, enclosed: map[*syntax.ParamExp]bool{}, commented: make([]bool, len(src.holes)), refused: refused}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node.(type) {
 		case nil:
@@ -47,7 +48,7 @@ func fill(src source, file *syntax.File, refused refusals) (script string, comme
 		f.parents = append(f.parents, node)
 		return true
 	})
-	slices.SortStableFunc(f.edits, func(a, b edit) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(f.edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	var b strings.Builder
 	done := 0
 	for _, e := range f.edits {
@@ -67,6 +68,11 @@ func (f *filler) insert(i int, leaf syntax.Node, first bool) {
 		f.edits = append(f.edits, edit{f.holes[i] - back, f.holes[i] + len(hole), text})
 	}
 	at := f.surroundings()
+	if p := at.splits; p != nil && !f.enclosed[p] {
+		f.enclosed[p] = true
+		start, end := offset(p.Pos()), offset(p.End())
+		f.edits = append(f.edits, edit{start, start, `"`}, edit{end, end, `"`})
+	}
 	backslash, dollar := dangling(f.literals[i])
 	quotes, _ := leaf.(*syntax.SglQuoted)
 	switch {
@@ -109,12 +115,14 @@ func (f *filler) insert(i int, leaf syntax.Node, first bool) {
 type surroundings struct {
 	quoted     bool             // an expansion here is neither split nor a pattern
 	verbatim   *syntax.Redirect // the here-document with a quoted delimiter that holds it
+	splits     *syntax.ParamExp // a bare ${x/a/…} or ${x:=…}, which splits the value whatever quotes it has
 	delimiter  bool
 	backquoted bool
 	name       bool // of a variable or a function
 }
 
 func (f *filler) surroundings() (at surroundings) {
+	bare := true // of any quotes in the innermost command
 	for i, node := range f.parents {
 		var child syntax.Node // nil for the leaf
 		if i+1 < len(f.parents) {
@@ -122,17 +130,21 @@ func (f *filler) surroundings() (at surroundings) {
 		}
 		switch node := node.(type) {
 		case *syntax.DblQuoted:
-			at.quoted = true
+			at.quoted, bare = true, false
 		case *syntax.CmdSubst:
-			at.quoted, at.backquoted = false, at.backquoted || node.Backquotes
+			at.quoted, at.splits, bare = false, nil, true
+			at.backquoted = at.backquoted || node.Backquotes
 		case *syntax.ParamExp:
+			if bare && (node.Repl != nil && child == node.Repl.With || assigns(node)) {
+				at.splits, at.quoted, bare = node, true, false
+			}
 			// The word of ${x:-word} is within the quotes around it. A pattern needs its own.
 			at.quoted = at.quoted && node.Exp != nil && strings.ContainsAny(node.Exp.Op.String(), "-+=?")
 		case *syntax.Redirect:
 			if node.Op != syntax.Hdoc && node.Op != syntax.DashHdoc {
 				break
 			}
-			at.quoted, at.delimiter = true, child == node.Word
+			at.quoted, at.delimiter, bare = true, child == node.Word, false
 			if strings.ContainsAny(f.text[offset(node.Word.Pos()):offset(node.Word.End())], `'"\`) {
 				at.verbatim = node
 			}
@@ -158,7 +170,9 @@ func (f *filler) unquote(doc *syntax.Redirect) {
 		end = offset(doc.ClosePos)
 		f.edits = append(f.edits, edit{end, end + len(delimiter), fresh})
 	}
-	for i := offset(doc.Hdoc.Pos()); i < end; i++ {
+	// The parser's own position can be past a backslash that starts the body.
+	start := strings.LastIndexByte(f.text[:offset(doc.Hdoc.Pos())], '\n') + 1
+	for i := start; i < end; i++ {
 		if c := f.text[i]; c == '\\' || c == '$' || c == '`' {
 			f.edits = append(f.edits, edit{i, i, `\`})
 		}

@@ -98,6 +98,9 @@ func (c *checker) walk(root syntax.Node, at place) {
 				return false
 			}
 		case *syntax.FuncDecl:
+			if node.Name == nil { // the parser lets it pass; bash does not
+				return true
+			}
 			name := node.Name.Value
 			body := place{name, c.holds[name+" stdin"]}
 			c.functions[name] = true
@@ -162,15 +165,13 @@ func (c *checker) expansion(p *syntax.ParamExp, at place) {
 	if p.Slice != nil {
 		c.arithmetic(at, p.Slice.Offset, p.Slice.Length)
 	}
-	index, _ := p.Index.(*syntax.Word)
-	listsKeys := p.Names != 0 || index != nil && (index.Lit() == "@" || index.Lit() == "*")
-	if p.Excl && !listsKeys {
+	if p.Excl && !listsKeys(p) {
 		c.report(asName, c.variable(p.Param.Value, at))
 	}
 	if p.Exp == nil || p.Exp.Word == nil {
 		return
 	}
-	if p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull {
+	if assigns(p) {
 		c.assign(p.Param.Value, c.value(p.Exp.Word, at))
 	}
 	if p.Exp.Op == syntax.OtherParamOps && p.Exp.Word.Lit() == "P" {
@@ -210,23 +211,23 @@ func (c *checker) number(root syntax.Node, at place) {
 
 // declare checks declare, local, export and their kin.
 func (c *checker) declare(decl *syntax.DeclClause, at place) {
-	flags := ""
+	var given []byte
 	for _, arg := range decl.Args {
 		var name string
 		if arg.Name != nil {
 			name = arg.Name.Value
 		} else if text := prefix(arg.Value); strings.HasPrefix(text, "-") {
-			flags += text
+			given = append(given, text...)
 			c.report(asName, c.value(arg.Value, at))
 			continue
-		} else if before, _, assigns := strings.Cut(text, "="); assigns {
+		} else if before, _, named := strings.Cut(text, "="); named {
 			name = before
 			c.assign(name, c.value(arg.Value, at))
 		} else {
 			c.report(asName, c.unknownName(arg.Value, at))
 			continue
 		}
-		switch {
+		switch flags := string(given); {
 		case strings.Contains(flags, "i"):
 			c.evaluated[name] = asArithmetic
 		case strings.Contains(flags, "n") && decl.Variant.Value != "export":

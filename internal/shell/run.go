@@ -90,7 +90,8 @@ func Run(ctx context.Context, c Command) (Output, error) {
 // arguments and the environment are limited in size and visible to other processes. The script is then
 // evaluated rather than sourced so that its error messages do not name that file.
 func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error) {
-	const launch = `. "$1" || exit; shift; eval "$__skillrun_script"`
+	// In a multibyte locale bash would take quadratic time over a value with many quotes.
+	const launch = `LC_ALL=C command . "$1" || exit; shift; eval "$__skillrun_script"`
 	if strings.Contains(c.Script, "\x00") {
 		return nil, errors.New("the command holds a NUL byte, which a shell cannot read; remove it")
 	}

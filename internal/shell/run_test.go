@@ -54,6 +54,15 @@ func TestLargeValue(t *testing.T) {
 	}
 }
 
+func TestLocaleIsKept(t *testing.T) {
+	script, _ := compile(`v=§; echo "${#v} $LC_ALL"`)
+	env := []string{"LC_ALL=C.UTF-8"}
+	want := run(t, Command{Script: `"$0" -c 'v=é; echo "${#v} $LC_ALL"'`, Env: env}).Stdout
+	if got := run(t, Command{Script: script, Values: []string{"é"}, Env: env}).Stdout; got != want || !strings.Contains(got, "UTF") {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestCannotStart(t *testing.T) {
 	for want, c := range map[string]Command{
 		"value 2 holds a NUL": {Values: []string{"a", "b\x00"}},

@@ -93,6 +93,17 @@ func options(args []*syntax.Word, valued string) (given map[rune]*syntax.Word, o
 	return given, args
 }
 
+// listsKeys reports whether p is of the form ${!array[@]} or ${!prefix@}.
+func listsKeys(p *syntax.ParamExp) bool {
+	index, _ := p.Index.(*syntax.Word)
+	return p.Excl && (p.Names != 0 || index != nil && (index.Lit() == "@" || index.Lit() == "*"))
+}
+
+// assigns reports whether p is of the form ${name=word} or ${name:=word}.
+func assigns(p *syntax.ParamExp) bool {
+	return p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull)
+}
+
 func set(names string) map[string]bool {
 	s := map[string]bool{}
 	for name := range strings.FieldsSeq(names) {
