@@ -59,29 +59,31 @@ func (d *disk) entry(name string, info fs.FileInfo) entry {
 
 func (d *disk) readlink(_ context.Context, e entry) (string, error) { return d.root.Readlink(e.name) }
 
-func (d *disk) open(_ context.Context, e entry) (io.ReadCloser, error) { return d.openAs(0, e.name) }
+// noWait keeps a FIFO that has taken the place of a file or folder from holding up its opening.
+const noWait = os.O_RDONLY | syscall.O_NONBLOCK
 
-// openAs does not wait for a FIFO that has taken the place of a file or folder.
-func (d *disk) openAs(kind fs.FileMode, name string) (*os.File, error) {
-	f, err := d.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+var errReplaced = errors.New("it has just been replaced")
+
+func (d *disk) open(_ context.Context, e entry) (io.ReadCloser, error) {
+	f, err := d.root.OpenFile(e.name, noWait, 0)
 	if err != nil {
 		return nil, err
 	}
-	if info, err := f.Stat(); err != nil || info.Mode().Type() != kind {
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
 		f.Close()
-		return nil, errors.New("it has just been replaced")
+		return nil, errReplaced
 	}
 	return f, nil
 }
 
-func (d *disk) list(ctx context.Context, dir string) (entries []entry, _ error) {
+func (d *disk) list(ctx context.Context, dir string, wanted func(string) bool) (entries []entry, _ error) {
 	var walk func(folder string, visible map[string]bool) error
 	walk = func(folder string, visible map[string]bool) error {
 		children, err := d.readDir(folder)
 		if err != nil && folder == dir {
 			return err
 		}
-		if folder == dir || slices.ContainsFunc(children, func(c fs.FileInfo) bool { return c.Name() == ".git" }) {
+		if folder == dir || slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == ".git" }) {
 			if visible, err = d.visible(ctx, folder); err != nil {
 				return err
 			}
@@ -94,8 +96,10 @@ func (d *disk) list(ctx context.Context, dir string) (entries []entry, _ error) 
 				if err := walk(name, visible); err != nil {
 					return err
 				}
-			default:
-				entries = append(entries, d.entry(name, child))
+			case wanted(name):
+				if info, err := child.Info(); err == nil { // or else it has just gone
+					entries = append(entries, d.entry(name, info))
+				}
 			}
 		}
 		return ctx.Err()
@@ -104,13 +108,22 @@ func (d *disk) list(ctx context.Context, dir string) (entries []entry, _ error) 
 	return entries, err
 }
 
-func (d *disk) readDir(name string) ([]fs.FileInfo, error) {
-	f, err := d.openAs(fs.ModeDir, name)
+// readDir opens a folder by its full path, because one opened through the root asks the system about each of
+// its files. The root still vouches for it.
+func (d *disk) readDir(name string) ([]fs.DirEntry, error) {
+	inside, err := d.root.Lstat(name)
+	if err != nil {
+		return nil, err
+	}
+	f, err := os.OpenFile(filepath.Join(d.path, name), noWait, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return f.Readdir(-1)
+	if opened, err := f.Stat(); err != nil || !os.SameFile(inside, opened) {
+		return nil, errReplaced
+	}
+	return f.ReadDir(-1)
 }
 
 // visible returns the files and folders in dir that git does not ignore. It is nil, for all of them, outside

@@ -25,14 +25,14 @@ func (t embedded) open(_ context.Context, e entry) (io.ReadCloser, error) {
 	return t.files.Open(e.name)
 }
 
-func (t embedded) list(ctx context.Context, dir string) (entries []entry, _ error) {
+func (t embedded) list(ctx context.Context, dir string, wanted func(string) bool) (entries []entry, _ error) {
 	err := fs.WalkDir(t.files, dir, func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case d.IsDir() && isGit(d.Name()):
 			return fs.SkipDir
-		case d.IsDir() || isGit(d.Name()):
+		case d.IsDir() || isGit(d.Name()) || !wanted(name):
 			return nil
 		}
 		e, err := t.lstat(ctx, name)

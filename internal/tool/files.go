@@ -44,8 +44,8 @@ func (f *Files) Check(ctx context.Context) error {
 type tree interface {
 	lstat(ctx context.Context, name string) (entry, error)
 	readlink(ctx context.Context, e entry) (string, error)
-	// list returns the files and links at any depth in a folder, in any order.
-	list(ctx context.Context, dir string) ([]entry, error)
+	// list returns the wanted files and links at any depth in a folder, in any order.
+	list(ctx context.Context, dir string, wanted func(name string) bool) ([]entry, error)
 	open(ctx context.Context, e entry) (io.ReadCloser, error)
 }
 

@@ -117,6 +117,21 @@ func TestRevision(t *testing.T) {
 	}
 }
 
+func TestEqualBlobsAreReadOnce(t *testing.T) {
+	repo := gittest.New(t)
+	var want []string
+	for i := range 100 {
+		name, text := fmt.Sprintf("%02d", i), strings.Repeat("x", 1+i%40) // some are the same blob
+		repo.Write(name, text)
+		want = append(want, name+":1:"+text)
+	}
+	files := workspace(t, repo.Dir).Files(repo.Commit("Start"))
+	expect(t, files, [][2]string{{`Grep {"pattern": "x", "output_mode": "content"}`, strings.Join(want, "\n")}})
+	if cached := len(files.workspace.contents.items); cached != 40 {
+		t.Errorf("%d blobs are cached, want 40", cached)
+	}
+}
+
 func TestFolders(t *testing.T) {
 	scratch := filepath.ToSlash(folder(t, map[string]string{"notes.txt": "noted"}))
 	skill := filepath.ToSlash(filepath.Join(t.TempDir(), "bundled"))

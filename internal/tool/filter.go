@@ -37,18 +37,17 @@ func (f *Files) filtered(ctx context.Context, dir file, globs, language string) 
 	}
 	language = strings.ToLower(language)
 	endings := append(strings.Split(extensions[language], ","), language)
-	listed, err := f.list(ctx, dir)
-	return slices.DeleteFunc(listed, func(source file) bool {
+	return f.list(ctx, dir, func(name string) bool {
 		// Models write a glob from the folder searched as often as from the root.
 		matches := func(pattern string) bool {
-			return doublestar.MatchUnvalidated(pattern, source.shown) ||
-				dir.shown != "." && doublestar.MatchUnvalidated(pattern, relative(dir.shown, source.shown))
+			return doublestar.MatchUnvalidated(pattern, name) ||
+				dir.shown != "." && doublestar.MatchUnvalidated(pattern, dir.shown+"/"+name)
 		}
-		ending := path.Ext(source.shown)
-		return language != "" && (len(ending) < 2 || !slices.Contains(endings, ending[1:])) ||
-			include != nil && !slices.ContainsFunc(include, matches) ||
-			slices.ContainsFunc(exclude, matches)
-	}), err
+		ending := path.Ext(name)
+		return (language == "" || len(ending) > 1 && slices.Contains(endings, ending[1:])) &&
+			(include == nil || slices.ContainsFunc(include, matches)) &&
+			!slices.ContainsFunc(exclude, matches)
+	})
 }
 
 // anchored lets a glob that names no folder match at any depth.

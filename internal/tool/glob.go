@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -56,16 +56,14 @@ func glob(ctx context.Context, files *Files, args globArgs) (string, error) {
 	if dir.kind != fs.ModeDir {
 		return "", fmt.Errorf("%s is a file; Read it", printable(dir.shown))
 	}
-	listed, err := files.list(ctx, dir)
+	matches := func(name string) bool { return doublestar.MatchUnvalidated(pattern, name) }
+	listed, err := files.list(ctx, dir, matches)
 	if err != nil {
 		return "", err
 	}
-	matches := func(f file) bool { return doublestar.MatchUnvalidated(pattern, relative(dir.shown, f.shown)) }
 	p := page{offset: args.Offset, limit: globLimit}
 	for _, f := range listed {
-		if matches(f) {
-			p.add(printable(f.shown))
-		}
+		p.add(printable(f.shown))
 	}
 	switch {
 	case p.full:
@@ -73,8 +71,11 @@ func glob(ctx context.Context, files *Files, args globArgs) (string, error) {
 	case p.seen > 0:
 		return p.results(), nil
 	}
-	if pattern = "**/" + pattern; slices.ContainsFunc(listed, matches) {
-		return fmt.Sprintf("No files found. The pattern %s finds some in deeper folders.", path.Join(base, pattern)), nil
+	if !strings.HasPrefix(pattern, "**/") {
+		pattern = "**/" + pattern
+		if deeper, _ := files.list(ctx, dir, matches); len(deeper) > 0 { // an error costs only the hint
+			return fmt.Sprintf("No files found. The pattern %s finds some in deeper folders.", path.Join(base, pattern)), nil
+		}
 	}
 	return "No files found", nil
 }

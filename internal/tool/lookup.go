@@ -33,13 +33,16 @@ func (f *Files) stat(ctx context.Context, asked string) (file, error) {
 	return found, nil
 }
 
-// list returns the files at any depth in a folder, sorted. A link counts if it leads to a file that can be read.
-func (f *Files) list(ctx context.Context, dir file) ([]file, error) {
+func everything(string) bool { return true }
+
+// list returns the files at any depth in a folder whose paths from it are wanted, sorted. A link counts if
+// it leads to a file that can be read.
+func (f *Files) list(ctx context.Context, dir file, wanted func(name string) bool) ([]file, error) {
 	mounts, err := f.mounted(ctx)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := dir.tree.list(ctx, dir.name)
+	entries, err := dir.tree.list(ctx, dir.name, func(name string) bool { return wanted(relative(dir.name, name)) })
 	if err != nil {
 		return nil, unreadable(dir.shown, err)
 	}
@@ -83,7 +86,7 @@ func (f *Files) instead(ctx context.Context, mounts []mount, asked, shown string
 	}
 	var known []string
 	if top, err := find(ctx, mounts, start); err == nil {
-		files, _ := f.list(ctx, top) // without them there is only no suggestion
+		files, _ := f.list(ctx, top, everything) // without them there is only no suggestion
 		known = withFolders(start, files)
 	}
 	if near := nearest(shown, known); near != "" {

@@ -71,7 +71,7 @@ func read(ctx context.Context, files *Files, args readArgs) (string, error) {
 
 // notAFile says what a folder holds, which is what a model that reads one wants to know.
 func notAFile(ctx context.Context, files *Files, dir file) error {
-	listed, err := files.list(ctx, dir)
+	listed, err := files.list(ctx, dir, everything)
 	if err != nil {
 		return err
 	}

@@ -91,8 +91,13 @@ func (r *revision) lstat(_ context.Context, name string) (entry, error) {
 	return entry{}, fs.ErrNotExist
 }
 
-func (r *revision) list(_ context.Context, dir string) ([]entry, error) {
-	return slices.Clone(under(r.entries, dir, entryName)), nil
+func (r *revision) list(_ context.Context, dir string, wanted func(string) bool) (entries []entry, _ error) {
+	for _, e := range under(r.entries, dir, entryName) {
+		if wanted(e.name) {
+			entries = append(entries, e)
+		}
+	}
+	return entries, nil
 }
 
 func (r *revision) readlink(ctx context.Context, e entry) (string, error) {

@@ -1,0 +1,90 @@
+package tool
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+)
+
+func (q query) search(ctx context.Context, source file) hits {
+	s := scan{query: &q, name: printable(source.shown), number: 1}
+	s.err = q.files.blocks(ctx, source, func(block []byte) bool {
+		matches := q.matcher.over(block)
+		if matches == nil && source.size <= blockSize {
+			return false
+		}
+		start := 0
+		for line := range bytes.Lines(block) {
+			text, ended := chomp(line)
+			s.line(text, matches != nil && matches(start, text))
+			if q.Mode == showFiles && s.count > 0 || len(s.lines) > q.Offset+q.Limit {
+				return false
+			}
+			if start += len(line); ended {
+				s.number++
+			}
+		}
+		return true
+	})
+	if s.count > 0 && q.Mode == showFiles {
+		s.lines = []string{s.name}
+	} else if s.count > 0 && q.Mode == showCount {
+		s.lines = []string{fmt.Sprintf("%s:%d", s.name, s.count)}
+	}
+	return s.hits
+}
+
+// A scan is a query's way through one file.
+type scan struct {
+	*query
+	hits
+	name               string
+	number             int // of the line in hand, which comes in several pieces if it is huge
+	matchedAt, shownAt int // the numbers of the last such lines
+	held               []heldLine
+}
+
+// A heldLine will be shown if a match follows soon enough.
+type heldLine struct {
+	number int
+	text   []byte
+}
+
+func (s *scan) line(text []byte, matches bool) {
+	if s.matchedAt == s.number {
+		return
+	}
+	if matches {
+		s.count++
+		s.matchedAt = s.number
+	}
+	switch {
+	case s.Mode != showContent:
+	case matches:
+		for _, h := range s.held {
+			if h.number > s.shownAt && h.number < s.number {
+				s.show(h.number, "-", shorten(h.text, grepWidth))
+			}
+		}
+		s.held = nil
+		s.show(s.number, ":", s.matcher.excerpt(text, grepWidth))
+	case s.shownAt == s.number:
+	case s.count > 0 && s.number <= s.matchedAt+s.After:
+		s.show(s.number, "-", shorten(text, grepWidth))
+	case s.Before > 0:
+		s.held = append(s.held[max(0, len(s.held)+1-s.Before):], heldLine{s.number, text})
+	}
+}
+
+func (s *scan) show(number int, mark, text string) {
+	if s.shownAt > 0 && number > s.shownAt+1 && s.After+s.Before > 0 {
+		s.lines = append(s.lines, "--")
+	}
+	s.shownAt = number
+	fields := []string{s.name, text}
+	if s.Numbers {
+		fields = []string{s.name, fmt.Sprint(number), text}
+	}
+	s.lines = append(s.lines, strings.Join(fields, mark))
+}
