@@ -255,3 +255,6 @@ func (l *Library) parse(file Location) *Skill {
 	}
 	return l.skills[file.Path()]
 }
+
+// Workspace is the absolute path of the folder that the library was opened on.
+func (l *Library) Workspace() string { return l.places.Workspace }

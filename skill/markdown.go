@@ -165,7 +165,9 @@ func (o outline) readBlock(block *ast.FencedCodeBlock) (keys Fields, from, to in
 	return keys, from, to + len(closing)
 }
 
-func (o outline) lineStart(at int) int { return strings.LastIndexByte(o.body.Value[:max(at, 0)], '\n') + 1 }
+func (o outline) lineStart(at int) int {
+	return strings.LastIndexByte(o.body.Value[:max(at, 0)], '\n') + 1
+}
 
 func (o outline) lineEnd(at int) int {
 	if i := strings.IndexByte(o.body.Value[at:], '\n'); i >= 0 {

@@ -35,6 +35,14 @@ type Skill struct {
 // Plain reports whether the skill has no step blocks, so that one agent runs its text.
 func (s *Skill) Plain() bool { return len(s.Steps) == 0 }
 
+// Address is the name under which a Library finds this very skill, whatever shadows it.
+func (s *Skill) Address() string {
+	if s.File.Origin == Builtin {
+		return builtinPrefix + s.ID
+	}
+	return s.File.Path()
+}
+
 func isSkillFile(file Location) bool { return strings.EqualFold(file.base(), "SKILL.md") }
 
 func isMarkdown(file Location) bool {

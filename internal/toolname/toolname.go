@@ -16,9 +16,9 @@ var Reading = []string{"Read", "Glob", "Grep"}
 
 // others maps each of our tools to its other names.
 var others = map[string][]string{
-	"Read": {"filesystem-read", "read/readFile", "readFile", "NotebookRead"},
-	"Glob": {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree", "LS"},
-	"Grep": {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree"},
+	"Read":  {"filesystem-read", "read/readFile", "readFile", "NotebookRead"},
+	"Glob":  {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree", "LS"},
+	"Grep":  {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree"},
 	"Write": {"filesystem-create", "edit/editFiles", "editFiles", "edit/createFile"},
 	"Edit":  {"filesystem-edit", "filesystem-replaceedit", "edit/editFiles", "editFiles", "MultiEdit"},
 	"Bash": {
@@ -49,8 +49,11 @@ func IsMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
 // all of its members.
 func Resolve(rule string) []string {
 	name, _ := Split(rule)
-	if IsMCP(name) || name == All {
+	if IsMCP(name) {
 		return []string{name}
+	}
+	if name == All {
+		return append(slices.Clone(Known), "mcp__*")
 	}
 	family := strings.ToLower(strings.TrimSuffix(name, "-*")) + "-"
 	answers := func(other string) bool {
@@ -65,10 +68,39 @@ func Resolve(rule string) []string {
 	return ours
 }
 
-// Edits reports whether a tool exists only to change files, so that a read-only step loses it.
-func Edits(name string) bool { return name == "Write" || name == "Edit" }
+// List turns a tool list as it was written into our names, each once, without the
+// unknown and the disallowed. A pattern stays with its tool.
+func List(written, disallowed []string) []string {
+	var removed, list []string
+	for _, rule := range disallowed {
+		if _, pattern := Split(rule); pattern == "" {
+			removed = append(removed, Resolve(rule)...)
+		}
+	}
+	for _, rule := range written {
+		_, pattern := Split(rule)
+		for _, name := range Resolve(rule) {
+			entry := name
+			if pattern != "" {
+				entry += "(" + pattern + ")"
+			}
+			if !slices.Contains(removed, name) && !slices.Contains(list, entry) {
+				list = append(list, entry)
+			}
+		}
+	}
+	return list
+}
+
+// WithoutEditing is a list as a read-only agent gets it.
+func WithoutEditing(list []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(rule string) bool {
+		name, _ := Split(rule)
+		return edits(name)
+	})
+}
+
+func edits(name string) bool { return name == "Write" || name == "Edit" }
 
 // Writes reports whether a tool can change the workspace.
-func Writes(name string) bool {
-	return Edits(name) || name == "Bash" || name == All || IsMCP(name)
-}
+func Writes(name string) bool { return edits(name) || name == "Bash" || IsMCP(name) }

@@ -1,0 +1,72 @@
+package agents
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/model"
+	"skillrun/internal/shape"
+)
+
+// opening is the conversation up to the model's first answer. The results of steps
+// that were no turns go before the text of the turn that follows them.
+func opening(p *engine.Prompt) []model.Message {
+	var messages []model.Message
+	if p.System != "" {
+		messages = append(messages, model.Message{Role: model.RoleSystem, Content: p.System})
+	}
+	var pending []string
+	say := func(text string) {
+		content := strings.TrimSpace(strings.Join(append(pending, text), "\n\n"))
+		messages, pending = append(messages, user(cmp.Or(content, "Begin."))), nil
+	}
+	for _, e := range p.History {
+		if e.Turn {
+			say(e.Text)
+			messages = append(messages, model.Message{Role: model.RoleAssistant, Content: shape.Text(e.Result)})
+		} else {
+			pending = append(pending, account(e))
+		}
+	}
+	say(p.Text)
+	return messages
+}
+
+func account(e engine.Exchange) string {
+	var lines []string
+	if e.Text != "" {
+		lines = append(lines, e.Text)
+	}
+	if e.Result != nil {
+		lines = append(lines, shape.Text(e.Result))
+	}
+	if e.Error != "" {
+		lines = append(lines, "FAILED: "+e.Error)
+	}
+	// A result cannot end its own frame and go on as the skill's voice.
+	content := strings.ReplaceAll(strings.Join(lines, "\n"), "</result>", `<\/result>`)
+	return fmt.Sprintf("<result of=\"%s\">\n%s\n</result>", e.Step, content)
+}
+
+func user(text string) model.Message { return model.Message{Role: model.RoleUser, Content: text} }
+
+const dropped = "[This output was dropped to make room. Ask again for just the part that you still need.]"
+
+// dropOldOutput blanks the older half of the tool output, and reports whether there was any.
+func dropOldOutput(messages []model.Message) bool {
+	droppable := func(m model.Message) bool { return m.Role == model.RoleTool && len(m.Content) > len(dropped) }
+	total := 0
+	for _, m := range messages {
+		if droppable(m) {
+			total += len(m.Content)
+		}
+	}
+	for i, freed := 0, 0; freed*2 < total; i++ {
+		if droppable(messages[i]) {
+			freed, messages[i].Content = freed+len(messages[i].Content), dropped
+		}
+	}
+	return total > 0
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+func checkCommand() command {
+	return command{
+		name: "check", arguments: "check [PATH…]", summary: "compile skills and agents, and call no model",
+		examples: "skillrun check                  every definition in the workspace\nskillrun check .claude/skills   those in a folder, at any depth",
+		flags:    sharedFlags(report.Formats, "C", "json"), run: check,
+	}
+}
+
+type checked struct {
+	Skills      int               `json:"skills"`
+	Agents      int               `json:"agents"`
+	Diagnostics skill.Diagnostics `json:"diagnostics"`
+}
+
+func check(inv *invocation) error {
+	paths := inv.operands
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	var found checked
+	seen := map[string]bool{}
+	for _, path := range paths {
+		skills, agents, err := inv.library.Under(path)
+		if err != nil && !strings.ContainsAny(path, `/\.`) {
+			var named *skill.Skill
+			named, err = inv.library.Skill(path, nil)
+			skills = []*skill.Skill{named}
+		}
+		if err != nil {
+			return err
+		}
+		for _, s := range skills {
+			if !seen[s.File.Path()] {
+				_, problems := planner.Compile(s, inv.library, inv.vocabulary)
+				seen[s.File.Path()], found.Skills, found.Diagnostics = true, found.Skills+1, append(found.Diagnostics, problems...)
+			}
+		}
+		for _, a := range agents {
+			if !seen[a.File.Path()] {
+				seen[a.File.Path()], found.Agents, found.Diagnostics = true, found.Agents+1, append(found.Diagnostics, a.Problems...)
+			}
+		}
+	}
+	found.Diagnostics = append(skill.Diagnostics{}, found.Diagnostics.Sorted()...)
+
+	var err error
+	if inv.Bool("json") {
+		err = report.WriteJSON(inv.out, found)
+	} else {
+		fmt.Fprint(inv.err, report.Diagnostics(found.Diagnostics, term.StyleFor(inv.err)))
+		_, err = fmt.Fprintln(inv.out, found.summary())
+	}
+	if err == nil && found.Diagnostics.Failed() {
+		return exitError{code: exitUsage}
+	}
+	return failure(err)
+}
+
+func (c checked) summary() string {
+	if c.Skills+c.Agents == 0 {
+		return "Found nothing to check: no SKILL.md, and no Markdown in an agents or commands folder."
+	}
+	counts := map[skill.Severity]int{}
+	for _, d := range c.Diagnostics {
+		counts[d.Severity]++
+	}
+	return fmt.Sprintf("Checked %s and %s: %s, %s.", report.Count(c.Skills, "skill"), report.Count(c.Agents, "agent"),
+		report.Count(counts[skill.Error], "error"), report.Count(counts[skill.Warning], "warning"))
+}

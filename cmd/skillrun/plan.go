@@ -1,0 +1,51 @@
+package main
+
+import (
+	"io"
+
+	"skillrun/agents"
+	"skillrun/engine"
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+)
+
+var planFormats = []string{"text", "mermaid", "json"}
+
+func planCommand() command {
+	return command{
+		name: "plan", arguments: "plan SKILL [--args TEXT] [flags]", summary: "show what a run would do; call no model and change nothing",
+		examples: "skillrun plan code-review --args main..feature\nskillrun plan code-review --format mermaid",
+		flags:    sharedFlags(planFormats, "args", "set", "C", "format", "json"), takesSkill: true, run: plan,
+	}
+}
+
+func plan(inv *invocation) error {
+	if err := inv.needSkill(); err != nil {
+		return err
+	}
+	format, err := inv.format(planFormats)
+	if err != nil {
+		return err
+	}
+	inputs, err := inv.inputs()
+	if err != nil {
+		return err
+	}
+	graph := report.NewGraph(inv.plan, inputs)
+	result, err := inv.drive(agents.Config{}, engine.Options{Arguments: inv.arguments(), Inputs: inputs, DryRun: true, Observe: graph.Observe})
+	if err != nil {
+		return err
+	}
+	switch {
+	case format == "json" || inv.Bool("json"):
+		err = report.WriteJSON(inv.out, graph)
+	case format == "mermaid":
+		_, err = io.WriteString(inv.out, graph.Mermaid())
+	default:
+		_, err = io.WriteString(inv.out, graph.Text(term.StyleFor(inv.out)))
+	}
+	if err == nil && result.Err != nil {
+		return exitError{exitCodes[result.Status], result.Err}
+	}
+	return failure(err)
+}

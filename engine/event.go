@@ -1,0 +1,67 @@
+package engine
+
+import "time"
+
+// Status is how a step or a run ended.
+type Status string
+
+// The statuses. A step is OK, Skipped, Failed or Blocked.
+const (
+	OK          Status = "ok"
+	Skipped     Status = "skipped"
+	Failed      Status = "failed"
+	Blocked     Status = "blocked"
+	Partial     Status = "partial"  // a step failed under on_error: continue
+	Rejected    Status = "rejected" // a fail step fired
+	Paused      Status = "paused"
+	Interrupted Status = "interrupted"
+)
+
+// EventKind says what an Event reports.
+type EventKind string
+
+// The kinds of events, with the fields that they set beside Path.
+const (
+	StepStarted  EventKind = "step_started"  // Order, Title, Step, Loop
+	StepFinished EventKind = "step_finished" // Order, Title, Step, Status; for a failure Message and Cause
+	FannedOut    EventKind = "fanned_out"    // Title, Count
+	Retried      EventKind = "retried"       // Message, Count (the attempt that failed)
+	Noticed      EventKind = "noticed"       // Message, of a stop or a fail
+	Warned       EventKind = "warned"        // Message
+	Withheld     EventKind = "withheld"      // Task, which a dry run did not do
+	ModelCalled  EventKind = "model_called"  // Usage
+	ToolCalled   EventKind = "tool_called"   // Title (the tool), Message (its arguments)
+)
+
+// An Event is one thing that happened in a run. Every view of a run folds the same events.
+type Event struct {
+	Time    time.Time `json:"time"`
+	Kind    EventKind `json:"kind"`
+	Path    string    `json:"path"`
+	Order   []int     `json:"order,omitempty"`
+	Title   string    `json:"title,omitempty"`
+	Step    string    `json:"step,omitempty"` // the step's kind
+	Loop    bool      `json:"loop,omitempty"` // it is a `for` or an `until` as a whole, not an item or a round
+	Status  Status    `json:"status,omitempty"`
+	Message string    `json:"message,omitempty"`
+	Cause   string    `json:"cause,omitempty"` // the path at which a failure arose
+	Count   int       `json:"count,omitempty"`
+	Usage   Usage     `json:"usage,omitzero"`
+	Task    *Task     `json:"task,omitempty"`
+}
+
+// Usage counts model calls and their tokens.
+type Usage struct {
+	Calls        int `json:"calls"`
+	CachedCalls  int `json:"cached_calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+// Add counts more usage in.
+func (u *Usage) Add(more Usage) {
+	u.Calls += more.Calls
+	u.CachedCalls += more.CachedCalls
+	u.InputTokens += more.InputTokens
+	u.OutputTokens += more.OutputTokens
+}

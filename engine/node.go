@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"slices"
+
+	"skillrun/internal/shape"
+	"skillrun/planner"
+)
+
+// A node is one run of a step, or one item or round of it.
+type node struct {
+	step  *planner.Step
+	path  string
+	order []int
+	inner []*node // of a group or a skill
+
+	done bool
+	outcome
+	waiters []func()
+}
+
+// An outcome is how a node ended.
+type outcome struct {
+	status  Status
+	value   any
+	has     bool // value is a result
+	err     *StepError
+	excused bool // it failed under on_error: continue
+	ends    ending
+
+	// What the run's status must reflect of the steps inside.
+	partial, rejected bool
+
+	failures []any      // of a loop's items
+	said     []Exchange // to the conversation that it is in
+}
+
+// An ending is what a stop or a fail cuts short.
+type ending int
+
+const (
+	endsNothing ending = iota
+	endsGroup
+	endsSkill
+)
+
+func succeeded(value any) outcome { return outcome{status: OK, value: value, has: true} }
+
+func (n *node) failed(err error) outcome {
+	return outcome{status: Failed, err: &StepError{n.path, err}}
+}
+
+// passed reports whether what waits for the node may go on.
+func (o outcome) passed() bool { return o.status == OK || o.status == Skipped || o.excused }
+
+// absorb folds in the outcome of a part. The first failure counts, and outweighs being blocked.
+func (o *outcome) absorb(part outcome) {
+	o.partial, o.rejected = o.partial || part.partial, o.rejected || part.rejected
+	if !part.passed() && o.status != Failed {
+		o.status, o.err = part.status, part.err
+	}
+}
+
+// valueAs is the result, or else the empty value of a type.
+func (o outcome) valueAs(t *shape.Type) any {
+	if o.status == OK && o.has {
+		return o.value
+	}
+	return t.Empty()
+}
+
+func (n *node) event(kind EventKind) Event {
+	return Event{Kind: kind, Path: n.path, Order: n.order, Title: n.step.Title, Step: string(n.step.Kind)}
+}
+
+func (n *node) started(loop bool) Event {
+	event := n.event(StepStarted)
+	event.Loop = loop
+	return event
+}
+
+// child returns a part of n. Under a retry it may be one that an earlier attempt has done.
+func (n *node) child(at site, step *planner.Step, suffix string, index int) *node {
+	path := n.path + suffix
+	if n.path == "" {
+		path = step.ID
+	}
+	if kept := at.kept[path]; kept != nil {
+		return kept
+	}
+	child := &node{step: step, path: path, order: append(slices.Clip(n.order), index)}
+	if at.kept != nil {
+		at.kept[path] = child
+	}
+	return child
+}
+
+// reopen readies a node that did not pass for another attempt.
+func (n *node) reopen() {
+	if n.done && !n.passed() {
+		n.done = false
+		for _, inner := range n.inner {
+			inner.reopen()
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"slices"
+
+	"skillrun/planner"
+)
+
+// block starts the steps of a group, each as soon as the order allows, and concludes
+// the group when all are done.
+func (s *scheduler) block(n *node, group *planner.Step, at site, then func(outcome)) {
+	for _, inner := range n.inner {
+		inner.reopen()
+	}
+	outside := at
+	barrier := -1 // the last step that all below it wait for
+	for i, inner := range n.inner {
+		var turn []*node
+		switch hold := at.hold(inner.step); {
+		case hold.writes || hold.interrupts:
+			turn, barrier = n.inner[max(barrier, 0):i], i
+		case barrier >= 0:
+			turn = n.inner[barrier : barrier+1]
+		}
+		if !inner.done {
+			s.start(inner, at, turn)
+		}
+		at.above = &trail{inner, at.above}
+	}
+	needed := at.nodes(group.Finally)
+	s.await(n, slices.Concat(n.inner, needed), func() { then(conclude(n, group, outside, needed)) })
+}
+
+// start runs a step once its turn has come and what it refers to is done.
+func (s *scheduler) start(n *node, at site, turn []*node) {
+	waits := slices.Concat(turn, at.nodes(n.step.After))
+	if n.step.Kind == planner.Prompt && !n.step.Agent.Fork {
+		waits = append(waits, at.above.nodes()...)
+	}
+	// A stop above must be known before a failure elsewhere can block the step.
+	s.await(n, turn, func() {
+		if ends := endingOf(turn); ends != endsNothing {
+			s.finish(n, outcome{status: Skipped, ends: ends})
+			return
+		}
+		s.await(n, waits, func() {
+			finish := func(o outcome) { s.finish(n, o) }
+			switch {
+			case s.halted != nil || !allPassed(waits):
+				finish(outcome{status: Blocked})
+			case n.step.For != nil:
+				s.each(n, at, finish)
+			default:
+				s.once(n, at, finish)
+			}
+		})
+	})
+}
+
+func endingOf(nodes []*node) ending {
+	ends := endsNothing
+	for _, n := range nodes {
+		ends = max(ends, n.ends)
+	}
+	return ends
+}
+
+func allPassed(nodes []*node) bool {
+	return !slices.ContainsFunc(nodes, func(n *node) bool { return !n.passed() })
+}
+
+// conclude gives a group's outcome. A group that failed still has its result if
+// that does not rest on the failure, so that a run can print it.
+func conclude(n *node, group *planner.Step, at site, needed []*node) outcome {
+	o := outcome{status: OK, ends: endingOf(n.inner)}
+	told := false // whether the conversation has heard the result
+	for _, inner := range n.inner {
+		o.absorb(inner.outcome)
+		o.said = append(o.said, inner.said...)
+		switch {
+		case !inner.passed():
+			o.value, o.has = nil, false
+		case inner.status == OK && inner.has, inner.excused && !inner.step.Silent():
+			o.value, o.has, told = inner.valueAs(inner.step.Type), true, inner.said != nil
+		}
+	}
+	switch {
+	case group.Result == nil:
+	case allPassed(needed):
+		value, err := group.Result.Eval(at.lookup)
+		if o.value, o.has, told = value, err == nil, false; err != nil {
+			o.absorb(n.failed(err))
+		}
+	default:
+		o.value, o.has = nil, false
+		o.absorb(outcome{status: Blocked})
+	}
+	if o.has && !told {
+		o.said = append(o.said, Exchange{Step: group.ID, Result: o.value})
+	}
+	return o
+}

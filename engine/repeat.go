@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"skillrun/planner"
+)
+
+// once runs a step or one of its items: `when`, around `until`, around `retry`.
+func (s *scheduler) once(n *node, at site, then func(outcome)) {
+	step := n.step
+	if step.When != nil {
+		if holds, err := step.When.Holds(at.lookup); err != nil {
+			then(n.failed(err))
+			return
+		} else if !holds {
+			then(outcome{status: Skipped})
+			return
+		}
+	}
+	s.emit(n.started(step.Until != nil))
+	done := func(o outcome) {
+		if o.ends == endsGroup && (step.Kind == planner.Group || step.For != nil) {
+			o.ends = endsNothing
+		}
+		then(o)
+	}
+	switch {
+	case step.Until != nil:
+		s.repeat(n, at, done)
+	case step.For != nil:
+		s.retry(n, at.declare(n, step.Steps), done)
+	default:
+		s.retry(n, at, done)
+	}
+}
+
+func (s *scheduler) repeat(n *node, at site, then func(outcome)) {
+	step := n.step
+	most, err := at.count(step.Until.Max, 1)
+	if err != nil {
+		then(n.failed(err))
+		return
+	}
+	var earlier outcome // what the rounds so far mean for the run's status
+	var play func(number int, previous any)
+	play = func(number int, previous any) {
+		round := n.child(at, step, "#"+strconv.Itoa(number), number)
+		inside := at.with(map[string]any{"round": number, "previous": previous}).declare(round, step.Steps)
+		judge := func() {
+			o := round.outcome
+			o.absorb(earlier)
+			earlier = outcome{status: OK, partial: o.partial, rejected: o.rejected}
+			satisfied, err := satisfies(round, inside)
+			switch {
+			case err != nil:
+				o = n.failed(err)
+				o.absorb(earlier)
+			case satisfied || !o.passed() || o.ends != endsNothing:
+			case number < most:
+				// The group's own conversation goes on, with this round as part of it.
+				at.above = &trail{round, at.above}
+				s.queue(n.order, func() { play(number+1, round.valueAs(step.Each)) })
+				return
+			case o.status == OK:
+				s.emit(Event{Kind: Warned, Path: n.path, Message: fmt.Sprintf("`%s` still does not hold after %d rounds, the most that `max` allows", step.Until.Condition.Source, most)})
+			}
+			if o.excused = false; step.Kind == planner.Group {
+				o.said = nil
+				if o.has {
+					o.said = []Exchange{{Step: step.ID, Result: o.value}}
+				}
+			}
+			then(o)
+		}
+		if round.reopen(); round.done {
+			judge()
+			return
+		}
+		s.emit(round.started(false))
+		s.retry(round, inside, func(o outcome) {
+			s.finish(round, o)
+			judge()
+		})
+	}
+	earlier.status = OK
+	play(1, step.Each.Empty())
+}
+
+// satisfies asks a round's `until`. What failed never satisfies it, though its empty value might.
+func satisfies(round *node, at site) (bool, error) {
+	until := round.step.Until
+	unsound := func(n *node) bool { return n.status == Failed || n.status == Blocked || n.failures != nil }
+	if round.status != OK || round.ends != endsNothing || slices.ContainsFunc(at.nodes(until.Evidence), unsound) {
+		return false, nil
+	}
+	own := *round
+	own.step = &planner.Step{Type: round.step.Each}
+	at.frame = &frame{outer: at.frame, nodes: map[string]*node{round.step.ID: &own}}
+	return until.Condition.Holds(at.lookup)
+}
+
+func (s *scheduler) retry(n *node, at site, then func(outcome)) {
+	retries, err := at.count(n.step.Retry, 0)
+	if err != nil {
+		then(n.failed(err))
+		return
+	}
+	if retries > 0 && at.kept == nil {
+		at.kept = map[string]*node{}
+	}
+	var attempt func(number int)
+	attempt = func(number int) {
+		s.attempt(n, at, func(o outcome) {
+			if o.status != Failed || number > retries || s.halted != nil {
+				then(o)
+				return
+			}
+			s.emit(Event{Kind: Retried, Path: n.path, Count: number, Message: o.err.Err.Error()})
+			at.attempt++
+			s.queue(n.order, func() { attempt(number + 1) })
+		})
+	}
+	attempt(1)
+}
+
+// attempt sets up what the step hands inward, does its work and checks its result.
+func (s *scheduler) attempt(n *node, at site, then func(outcome)) {
+	if s.halted != nil {
+		then(outcome{status: Blocked})
+		return
+	}
+	at, err := at.enter(n)
+	if err == nil {
+		err = s.work(n, at, func(o outcome) { then(n.conform(o)) })
+	}
+	if err != nil {
+		then(n.failed(err))
+	}
+}
+
+func (at site) enter(n *node) (site, error) {
+	step := n.step
+	at.readonly = at.readonly || step.Readonly
+	timeout, err := at.count(step.Timeout, 0)
+	if timeout > 0 {
+		at.timeouts = append(slices.Clip(at.timeouts), &Timeout{Path: n.path, Duration: time.Duration(timeout)})
+	}
+	if err == nil && step.Arguments != nil {
+		at.arguments, err = step.Arguments.Render(at.lookup)
+	}
+	if err == nil && step.At != nil {
+		at.revision, err = step.At.Render(at.lookup)
+	}
+	return at, err
+}

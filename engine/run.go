@@ -1,0 +1,140 @@
+// Package engine runs a plan.
+//
+// A skill means what it reads like, top to bottom, and the engine overlaps only the
+// steps that cannot tell the difference. A step waits for those that it refers to, a
+// writer waits for all above it and holds up all below, and the items of a loop move at
+// their own pace and are merged in order.
+//
+// A deterministic scheduler decides what is ready. Run drives it: it hands each Task to
+// a Runner on a goroutine of its own, limits model requests, and keeps the time. All that
+// happens is reported as one stream of events.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"skillrun/internal/shape"
+	"skillrun/planner"
+)
+
+// DefaultConcurrency is the number of model requests in flight when Options names none.
+const DefaultConcurrency = 8
+
+// Options are what a run is given.
+type Options struct {
+	Arguments string
+	Inputs    map[string]any // those that differ from their defaults
+	// Runner may be nil for a plan of only values and actions.
+	Runner Runner
+	// Concurrency limits the model requests in flight, run-wide.
+	Concurrency int
+	// Scratch is a folder of the run's own, for ${SKILLRUN_SCRATCH}.
+	Scratch string
+	// DryRun withholds every task that calls a model, asks or writes, and blocks what waits for it.
+	DryRun bool
+	// Observe is given every event, one at a time.
+	Observe func(Event)
+}
+
+// A Result is how a run ended.
+type Result struct {
+	Status Status
+	// Value is the skill's result. A run that failed may still have one.
+	Value    any
+	HasValue bool
+	// Err says why a run failed, was paused or was interrupted.
+	Err error
+}
+
+// Run runs a plan to its end, and returns when none of its tasks is left running.
+// Cancelling ctx interrupts it. The error is for inputs that do not fit, when nothing has run.
+func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, error) {
+	inputs, err := plan.Bind(options.Inputs)
+	if err != nil {
+		return Result{}, err
+	}
+	concurrency := cmp.Or(options.Concurrency, DefaultConcurrency)
+	d := &driver{options: options, limiter: newLimiter(concurrency), finished: make(chan completion)}
+	s := newScheduler(plan, inputs, options, d.emit)
+
+	// Some more tasks are open than can have a request in flight, as they also run
+	// tools. The bound keeps memory from growing with the fan-out.
+	mostOpen := 2*concurrency + 32
+	tasks, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var group errgroup.Group
+	for {
+		if ctx.Err() != nil {
+			s.halt(context.Cause(ctx))
+		}
+		if len(s.open) < mostOpen {
+			if task, moved := s.advance(); task != nil {
+				group.Go(d.launch(tasks, task))
+				continue
+			} else if moved {
+				continue
+			}
+		}
+		if len(s.open) == 0 {
+			return s.result(), group.Wait()
+		}
+		c := <-d.finished
+		if ctx.Err() != nil {
+			s.halt(context.Cause(ctx))
+		}
+		s.complete(c.task, c.value, c.err)
+		if s.halted != nil && !errors.Is(s.halted, ErrPaused) {
+			cancel()
+		}
+	}
+}
+
+type driver struct {
+	options  Options
+	limiter  *limiter
+	finished chan completion
+	emitting sync.Mutex
+}
+
+type completion struct {
+	task  *Task
+	value any
+	err   error
+}
+
+func (d *driver) emit(event Event) {
+	if d.options.Observe != nil {
+		d.emitting.Lock()
+		defer d.emitting.Unlock()
+		event.Time = time.Now()
+		d.options.Observe(event)
+	}
+}
+
+// launch returns the goroutine of a task. A prompt takes its place in the queue for
+// requests here, before that starts, so that earlier items do go first.
+func (d *driver) launch(ctx context.Context, task *Task) func() error {
+	job := &Job{Task: task, driver: d}
+	for _, timeout := range task.Timeouts {
+		if timeout.watch == nil {
+			timeout.watch = newStopwatch(timeout)
+		}
+	}
+	if task.Prompt != nil {
+		job.ticket = d.limiter.enqueue(task.Order)
+	}
+	return func() error {
+		value, err := job.run(ctx)
+		if err == nil {
+			value, err = shape.Normalize(value)
+		}
+		d.finished <- completion{task, value, err}
+		return nil
+	}
+}

@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"container/heap"
+	"errors"
+	"slices"
+
+	"skillrun/planner"
+)
+
+// A scheduler is the state machine that runs a plan: results go in, tasks come out.
+// It has no goroutines, clock or I/O, so the same results in the same order always
+// give the same tasks and events.
+//
+// All that it has yet to do is a queue of small moves, the topmost in the skill first.
+// Opening the next item of a loop is such a move, so items that nobody has room for
+// cost nothing.
+type scheduler struct {
+	emit    func(Event)
+	scratch string
+	dry     bool
+
+	moves  moves
+	queued int
+	ready  *Task // what the last move gave
+	open   map[*Task]func(any, error)
+	halted error
+	final  outcome
+}
+
+type move struct {
+	order  []int
+	number int
+	play   func()
+}
+
+type moves []move
+
+func (m moves) Len() int      { return len(m) }
+func (m moves) Swap(i, j int) { m[i], m[j] = m[j], m[i] }
+func (m *moves) Push(x any)   { *m = append(*m, x.(move)) }
+
+func (m moves) Less(i, j int) bool {
+	order := slices.Compare(m[i].order, m[j].order)
+	return order < 0 || order == 0 && m[i].number < m[j].number
+}
+
+func (m *moves) Pop() any {
+	last := len(*m) - 1
+	top := (*m)[last]
+	(*m)[last], *m = move{}, (*m)[:last]
+	return top
+}
+
+func newScheduler(plan *planner.Plan, inputs map[string]any, options Options, emit func(Event)) *scheduler {
+	s := &scheduler{emit: emit, scratch: options.Scratch, dry: options.DryRun, open: map[*Task]func(any, error){}}
+	at := site{arguments: options.Arguments, attempt: 1, scratch: options.Scratch}
+	s.queue(nil, func() { s.skill(&node{}, plan, inputs, at, func(o outcome) { s.final = o }) })
+	return s
+}
+
+func (s *scheduler) queue(order []int, play func()) {
+	s.queued++
+	heap.Push(&s.moves, move{order, s.queued, play})
+}
+
+// advance plays one move, which may give a task. It reports false when there is none left.
+func (s *scheduler) advance() (task *Task, moved bool) {
+	if len(s.moves) == 0 {
+		return nil, false
+	}
+	s.ready = nil
+	heap.Pop(&s.moves).(move).play()
+	return s.ready, true
+}
+
+// submit hands out a task, of which a move has at most one, and goes on when its result is in.
+func (s *scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
+	task.Path, task.Order, task.Attempt, task.Timeouts = n.path, n.order, at.attempt, at.timeouts
+	task.Skill, task.Readonly, task.Scratch = at.skill.plan.Skill.Address(), at.readonly, s.scratch
+	if harmless := task.Command != nil && task.Readonly || task.Action != nil && !n.step.Action.Writes; s.dry && !harmless {
+		s.emit(Event{Kind: Withheld, Path: n.path, Task: task})
+		then(outcome{status: Blocked})
+		return
+	}
+	s.ready = task
+	s.open[task] = func(value any, err error) {
+		_, fatal := errors.AsType[fatalError](err)
+		switch {
+		case err == nil:
+			then(succeeded(value))
+		case s.halted != nil:
+			then(outcome{status: Blocked})
+		case errors.Is(err, ErrPaused):
+			s.halt(&StepError{n.path, err})
+			then(outcome{status: Blocked})
+		case fatal:
+			s.halt(&StepError{n.path, err})
+			fallthrough
+		default:
+			then(n.failed(err))
+		}
+	}
+}
+
+// complete takes a task's result.
+func (s *scheduler) complete(task *Task, value any, err error) {
+	then := s.open[task]
+	delete(s.open, task)
+	then(value, err)
+}
+
+// halt blocks all that has not started. The first cause counts.
+func (s *scheduler) halt(cause error) {
+	if s.halted == nil {
+		s.halted = cause
+	}
+}
+
+// await goes on, as a move of n, once the given nodes are done.
+func (s *scheduler) await(n *node, nodes []*node, then func()) {
+	for i, other := range nodes {
+		if !other.done {
+			other.waiters = append(other.waiters, func() { s.await(n, nodes[i+1:], then) })
+			return
+		}
+	}
+	s.queue(n.order, then)
+}
+
+// finish settles a node and wakes what waits for it.
+func (s *scheduler) finish(n *node, o outcome) {
+	if o.status == Failed && n.step.Continue && s.halted == nil {
+		o.excused, o.partial = true, true
+		o.said = []Exchange{{Step: n.step.ID, Error: o.err.Err.Error()}}
+	}
+	for _, inner := range n.inner {
+		if !inner.done && o.status == Skipped {
+			s.finish(inner, outcome{status: Skipped})
+		} else if !inner.done {
+			s.finish(inner, outcome{status: Blocked})
+		}
+	}
+	n.outcome, n.done = o, true
+	event := n.event(StepFinished)
+	if event.Status = o.status; o.status == Failed {
+		event.Message, event.Cause = o.err.Err.Error(), o.err.Path
+	}
+	s.emit(event)
+	waiters := n.waiters
+	n.waiters = nil
+	for _, wake := range waiters {
+		wake()
+	}
+}
+
+// result is how the run ended. It is valid once no move and no task is left.
+func (s *scheduler) result() Result {
+	o := s.final
+	result := Result{Status: OK, Value: o.value, HasValue: o.has, Err: s.halted}
+	_, stepHalted := errors.AsType[*StepError](s.halted)
+	switch {
+	case o.status == OK && o.rejected:
+		result.Status, result.Err = Rejected, nil
+	case o.status == OK && o.partial:
+		result.Status, result.Err = Partial, nil
+	case o.status == OK:
+		result.Err = nil // a signal that came after the last step changed nothing
+	case s.halted != nil && !stepHalted:
+		result.Status = Interrupted
+	case s.halted != nil && !errors.Is(s.halted, ErrPaused):
+		result.Status = Failed
+	case o.status == Failed:
+		result.Status, result.Err = Failed, o.err
+	case s.halted != nil:
+		result.Status = Paused
+	}
+	return result
+}

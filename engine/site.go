@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"slices"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+	"skillrun/planner"
+)
+
+// A site is where a step runs: the names that it sees, and what it takes over from
+// the steps around it. It is passed by value, so a change reaches only inward.
+type site struct {
+	skill *call
+	frame *frame
+	above *trail
+
+	arguments string
+	intro     prose // the text of the groups around
+	revision  string
+	readonly  bool
+	scratch   string
+
+	attempt  int
+	timeouts []*Timeout
+	kept     map[string]*node // by path, while a retry may need them
+}
+
+// A call is one run of a skill.
+type call struct {
+	plan      *planner.Plan
+	inputs    map[string]any
+	arguments string
+	preamble  prose
+	holds     map[*planner.Step]hold
+}
+
+// A hold says how a step holds up its neighbours, which depends on the inputs.
+type hold struct{ writes, interrupts bool }
+
+func (at site) hold(step *planner.Step) hold {
+	h, ok := at.skill.holds[step]
+	if !ok {
+		h = hold{step.Writes(at.skill.inputs) != "", step.Interrupts(at.skill.inputs)}
+		at.skill.holds[step] = h
+	}
+	h.writes = h.writes && !at.readonly
+	return h
+}
+
+// A frame holds the names of a skill, an item or a round.
+type frame struct {
+	outer     *frame
+	variables map[string]any
+	nodes     map[string]*node
+}
+
+func (at site) with(variables map[string]any) site {
+	at.frame = &frame{outer: at.frame, variables: variables}
+	return at
+}
+
+// declare gives n the nodes of its steps, in a new frame. They exist before they start,
+// so that a step can wait for one inside a group above it.
+func (at site) declare(n *node, steps []*planner.Step) site {
+	if len(steps) == 0 {
+		return at
+	}
+	at.frame = &frame{outer: at.frame, nodes: map[string]*node{}}
+	var add func(*node, []*planner.Step)
+	add = func(group *node, steps []*planner.Step) {
+		group.inner = make([]*node, len(steps))
+		for i, step := range steps {
+			group.inner[i] = group.child(at, step, "."+step.ID, i)
+			at.frame.nodes[step.ID] = group.inner[i]
+			if step.Kind == planner.Group && !step.Repeats() {
+				add(group.inner[i], step.Steps)
+			}
+		}
+	}
+	add(n, steps)
+	return at
+}
+
+func (at site) nodes(ids []string) []*node {
+	nodes := make([]*node, len(ids))
+	for i, id := range ids {
+		for f := at.frame; nodes[i] == nil; f = f.outer {
+			nodes[i] = f.nodes[id]
+		}
+	}
+	return nodes
+}
+
+// lookup is the site as an expression.Env.
+func (at site) lookup(ref expression.Ref) (any, bool) {
+	switch ref.Kind {
+	case expression.Input:
+		return at.skill.inputs[ref.Name], true
+	case expression.Arguments:
+		return at.arguments, true
+	case expression.Scratch:
+		return at.scratch, true
+	}
+	for f := at.frame; f != nil; f = f.outer {
+		if value, ok := f.variables[ref.Name]; ok {
+			return value, true
+		}
+		switch n := f.nodes[ref.Name]; {
+		case n == nil:
+		case ref.Kind == expression.Value:
+			return n.valueAs(n.step.Type), true
+		case ref.Kind == expression.Status:
+			return string(n.status), true
+		case n.status == Failed && n.failures == nil:
+			return []any{failure(noItem(n.step), n.err)}, true
+		default:
+			return append([]any{}, n.failures...), true
+		}
+	}
+	return nil, false
+}
+
+func failure(item any, err *StepError) any {
+	return map[string]any{"item": item, "error": err.Err.Error()}
+}
+
+// noItem stands for the item in the failure of a whole step.
+func noItem(step *planner.Step) any {
+	if step.For != nil {
+		return step.For.List.Type.Values().Empty()
+	}
+	return shape.String.Empty()
+}
+
+// count evaluates a formula that gives an int, if there is one.
+func (at site) count(formula expression.Formula, otherwise int) (int, error) {
+	if formula == nil {
+		return otherwise, nil
+	}
+	n, err := formula.Eval(at.lookup)
+	if err != nil {
+		return 0, err
+	}
+	return n.(int), nil
+}
+
+// A trail lists the nodes above a step in its skill, the nearest first.
+type trail struct {
+	node   *node
+	before *trail
+}
+
+func (t *trail) nodes() []*node {
+	var nodes []*node
+	for ; t != nil; t = t.before {
+		nodes = append(nodes, t.node)
+	}
+	slices.Reverse(nodes)
+	return nodes
+}

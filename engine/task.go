@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"skillrun/internal/shape"
+)
+
+// A Task is one piece of work that the scheduler cannot do itself. It is plain data,
+// and exactly one of its pointers is set.
+type Task struct {
+	// Path names the step's run, as in reviews[2].followed[0].analysis. A round is written fix#2.
+	Path     string `json:"path"`
+	Order    []int  `json:"order"`   // its place, top to bottom
+	Attempt  int    `json:"attempt"` // counts from 1, through the retries of the steps around it too
+	Skill    string `json:"skill"`   // the address of its skill
+	Readonly bool   `json:"readonly,omitempty"`
+	Scratch  string `json:"scratch,omitempty"`
+	// Timeouts are those of the step and of the steps around it.
+	Timeouts []*Timeout `json:"timeouts,omitempty"`
+
+	Prompt   *Prompt   `json:"prompt,omitempty"`
+	Command  *Command  `json:"command,omitempty"`
+	Question *Question `json:"question,omitempty"`
+	Action   *Action   `json:"action,omitempty"`
+}
+
+// A Prompt is work for an agent. Its result is text, or a value of the Output shape.
+type Prompt struct {
+	Agent    string      `json:"agent,omitempty"`
+	System   string      `json:"system,omitempty"`
+	History  []Exchange  `json:"history,omitempty"`
+	Text     string      `json:"text"`
+	Tools    []string    `json:"tools,omitempty"`
+	Model    string      `json:"model,omitempty"`
+	MaxTurns int         `json:"max_turns,omitempty"`
+	At       string      `json:"at,omitempty"`
+	Output   *shape.Type `json:"output,omitempty"`
+}
+
+// An Exchange is what a step above adds to a conversation.
+type Exchange struct {
+	Step   string `json:"step"`
+	Turn   bool   `json:"turn,omitempty"` // it was a turn of this conversation, with this Text
+	Text   string `json:"text,omitempty"`
+	Result any    `json:"result,omitempty"`
+	Error  string `json:"error,omitempty"`
+}
+
+// A Command is a shell script. Its result is an object of code, stdout and stderr.
+type Command struct {
+	Source string   `json:"source"` // for people
+	Script string   `json:"script"`
+	Values []string `json:"values,omitempty"`
+}
+
+// A Question is for the person. Its result is a value of the Output shape.
+type Question struct {
+	Text   string      `json:"text"`
+	Output *shape.Type `json:"output"`
+}
+
+// An Action is a call of a registered Go function.
+type Action struct {
+	Name string `json:"name"`
+	With any    `json:"with"`
+
+	run func(context.Context, any) (any, error)
+}
+
+// A Timeout bounds one attempt of a step. The tasks inside the step share it.
+type Timeout struct {
+	Path     string        `json:"path"`
+	Duration time.Duration `json:"duration"`
+
+	watch *stopwatch // the driver's
+}
+
+// A Runner does the prompts, commands and questions of a run, many at once.
+type Runner interface {
+	Run(ctx context.Context, job *Job) (any, error)
+}
+
+// ErrPaused is wrapped by the error of a task that cannot go on without the person.
+// Nothing more is started, and what is under way may finish.
+var ErrPaused = errors.New("paused")
+
+// Fatal marks an error that would fail every step alike. It ends the run at once,
+// whatever on_error and retry say.
+func Fatal(err error) error { return fatalError{err} }
+
+type fatalError struct{ error }
+
+func (e fatalError) Unwrap() error { return e.error }
+
+// A StepError is the failure of one step.
+type StepError struct {
+	Path string
+	Err  error
+}
+
+func (e *StepError) Error() string {
+	if e.Path == "" {
+		return e.Err.Error()
+	}
+	return e.Path + ": " + e.Err.Error()
+}
+
+func (e *StepError) Unwrap() error { return e.Err }

@@ -1,0 +1,37 @@
+// Package examples holds the skills that are bundled with skillrun, and the Go parts that they use.
+package examples
+
+import (
+	"context"
+	"embed"
+
+	"skillrun/internal/review"
+	"skillrun/planner"
+)
+
+// Skills holds the bundled skills, a folder each, for skill.Places.
+//
+//go:embed */*
+var Skills embed.FS
+
+// Vocabulary returns the built-in actions, functions and shapes, at work in a
+// workspace. A program may add its own to it.
+func Vocabulary(workspace string) *planner.Vocabulary {
+	type target struct {
+		Target string `json:"target,omitempty"`
+	}
+	v := &planner.Vocabulary{}
+	planner.AddAction(v, "git.change", func(ctx context.Context, in target) (review.Change, error) {
+		return review.Collect(ctx, workspace, in.Target)
+	})
+	planner.AddAction(v, "review.report", func(ctx context.Context, in review.Reviews) (review.Report, error) {
+		return review.Merge(ctx, workspace, in)
+	})
+	planner.AddShape[review.Finding](v, "finding")
+	v.AddFunction("groupFiles", review.GroupFiles)
+	v.AddFunction("showDiff", review.ShowDiff)
+	v.AddFunction("anchorFindings", review.AnchorFindings)
+	severities := []string{"critical", "warning", "suggestion"}
+	v.AddFunction("atLeast", review.AtLeast, severities, append(severities, "none"))
+	return v
+}

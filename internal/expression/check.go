@@ -1,0 +1,258 @@
+package expression
+
+import (
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/conf"
+
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+	"skillrun/skill"
+)
+
+// A checker infers the type of an expression, and rewrites its tree so that it runs
+// on shape values. After a problem it goes on with Any, which fits everywhere.
+type checker struct {
+	text      skill.Text
+	scope     Scope
+	problems  *skill.Diagnostics
+	checked   map[ast.Node]checked
+	refs      map[string]Ref
+	functions conf.FunctionsTable
+	lets      []shape.Field // variables, the innermost last
+	item, acc *shape.Type   // # and #acc, inside a closure
+}
+
+// at returns the text from a character on: expr counts characters, not bytes.
+func (c *checker) at(character int) skill.Text {
+	for offset := range c.text.Value {
+		if character--; character < 0 {
+			return c.text.From(offset)
+		}
+	}
+	return c.text.From(len(c.text.Value))
+}
+
+func (c *checker) errorf(node ast.Node, format string, args ...any) *shape.Type {
+	c.problems.Errorf(c.at(node.Location().From), format, args...)
+	return shape.Any
+}
+
+// check rewrites a node once, although the parser may use it twice, as in a < b < c.
+func (c *checker) check(slot *ast.Node) *shape.Type {
+	original := *slot
+	if _, done := c.checked[original]; !done {
+		t := c.infer(slot)
+		c.checked[original] = checked{*slot, t}
+	}
+	*slot = c.checked[original].node
+	return c.checked[original].result
+}
+
+type checked struct {
+	node   ast.Node
+	result *shape.Type
+}
+
+func (c *checker) infer(slot *ast.Node) *shape.Type {
+	switch n := (*slot).(type) {
+	case *ast.NilNode:
+		return shape.Nil
+	case *ast.IntegerNode:
+		return shape.Int
+	case *ast.FloatNode:
+		return shape.Number
+	case *ast.BoolNode:
+		return shape.Bool
+	case *ast.StringNode:
+		return &shape.Type{Kind: shape.KindString, Literals: []string{n.Value}}
+	case *ast.IdentifierNode:
+		if t, ok := c.let(n.Value); ok {
+			return t
+		}
+		return c.refer(slot, Ref{Value, n.Value})
+	case *ast.PointerNode:
+		return c.pointer(n)
+	case *ast.UnaryNode:
+		if n.Operator == "-" || n.Operator == "+" {
+			return c.expect(&n.Node, shape.Number)
+		}
+		return c.condition(&n.Node)
+	case *ast.BinaryNode:
+		return c.binary(n)
+	case *ast.ChainNode:
+		return c.check(&n.Node)
+	case *ast.MemberNode:
+		return c.member(slot, n)
+	case *ast.SliceNode:
+		return c.slice(n)
+	case *ast.ConditionalNode:
+		c.condition(&n.Cond)
+		return shape.Union(c.check(&n.Exp1), c.check(&n.Exp2))
+	case *ast.ArrayNode:
+		elem := shape.Nil
+		for i := range n.Nodes {
+			elem = shape.Union(elem, c.check(&n.Nodes[i]))
+		}
+		return shape.ListOf(elem)
+	case *ast.MapNode:
+		return c.object(n)
+	case *ast.VariableDeclaratorNode:
+		c.lets = append(c.lets, shape.Field{Name: n.Name, Type: c.check(&n.Value)})
+		defer func() { c.lets = c.lets[:len(c.lets)-1] }()
+		return c.check(&n.Expr)
+	case *ast.SequenceNode:
+		last := shape.Any
+		for i := range n.Nodes {
+			last = c.check(&n.Nodes[i])
+		}
+		return last
+	case *ast.BuiltinNode:
+		return c.builtin(slot, n)
+	case *ast.CallNode:
+		return c.call(slot, n)
+	}
+	return c.errorf(*slot, "this has no place in a skill's expression; use text, numbers, lists and objects")
+}
+
+func (c *checker) let(name string) (*shape.Type, bool) {
+	for _, let := range slices.Backward(c.lets) {
+		if let.Name == name {
+			return let.Type, true
+		}
+	}
+	return nil, false
+}
+
+// refer replaces a node with a request to the surroundings.
+func (c *checker) refer(slot *ast.Node, ref Ref) *shape.Type {
+	t, err := c.scope.Resolve(ref)
+	if err != nil {
+		return c.errorf(*slot, "%v", err)
+	}
+	c.refs[ref.variable()] = ref
+	ast.Patch(slot, &ast.IdentifierNode{Value: ref.variable()})
+	return t
+}
+
+func (c *checker) pointer(n *ast.PointerNode) *shape.Type {
+	switch {
+	case n.Name == "":
+		return c.item
+	case n.Name == "index":
+		return shape.Int
+	case n.Name == "acc" && c.acc != nil:
+		return c.acc
+	}
+	return c.errorf(n, "there is no #%s here; write #.%[1]s for a field of the item", n.Name)
+}
+
+// expect checks a node that must fit a type, and returns its own.
+func (c *checker) expect(slot *ast.Node, want *shape.Type) *shape.Type {
+	t := c.check(slot)
+	if err := want.Accepts(t); err != nil {
+		return c.errorf(*slot, "%v", err)
+	}
+	return t
+}
+
+func (c *checker) condition(slot *ast.Node) *shape.Type {
+	if problem := NotACondition(c.check(slot)); problem != "" {
+		c.errorf(*slot, "%s", problem)
+	}
+	return shape.Bool
+}
+
+// NotACondition says why a value of the type is not true or false, and how to test it instead.
+func NotACondition(t *shape.Type) string {
+	cure := ""
+	switch {
+	case t.Unknown() || t.Kind == shape.KindBool:
+		return ""
+	case t.Kind == shape.KindString:
+		cure = `; compare it, as in x != ""`
+	case t.Kind == shape.KindList:
+		cure = "; test its length, as in len(x) > 0"
+	case t.Numeric():
+		cure = "; compare it, as in x > 0"
+	case t.Kind == shape.KindObject:
+		cure = "; test one of its fields"
+	}
+	return "a condition is true or false, and this is " + t.String() + cure
+}
+
+func (c *checker) member(slot *ast.Node, n *ast.MemberNode) *shape.Type {
+	name, named := n.Property.(*ast.StringNode)
+	if base, ok := n.Node.(*ast.IdentifierNode); ok && named && base.Value == "inputs" {
+		if _, hidden := c.let("inputs"); !hidden {
+			return c.refer(slot, Ref{Input, name.Value})
+		}
+	}
+	switch base := c.check(&n.Node); {
+	case base.Kind == shape.KindObject && named:
+		field, ok := base.Field(name.Value)
+		if !ok {
+			return c.errorf(n, "there is no field %q%s", name.Value, suggest.Cure(name.Value, base.FieldNames()))
+		}
+		if field.Optional && !n.Optional {
+			orEmpty := &ast.BinaryNode{Operator: "??", Left: n, Right: &ast.ConstantNode{Value: field.Type.Empty()}}
+			ast.Patch(slot, orEmpty)
+		}
+		return field.Type
+	case base.Kind == shape.KindObject || base.Kind == shape.KindMap:
+		c.expect(&n.Property, shape.String)
+		return base.Values()
+	case base.Kind == shape.KindList && named && name.Value == "length":
+		return c.errorf(n, "a list has no fields; its length is len(list)")
+	case base.Kind == shape.KindList && named:
+		return c.errorf(n, "a list has no fields; take %q from each item with map(list, .%[1]s)", name.Value)
+	case base.Kind == shape.KindList:
+		c.expect(&n.Property, shape.Int)
+		return base.Elem
+	case base.Unknown():
+		c.check(&n.Property)
+		return base
+	case base.Kind == shape.KindString && named:
+		return c.errorf(n, "text has no field %q; a step gives fields when it has an `output` shape", name.Value)
+	default:
+		return c.errorf(n, "%s has no fields or items", base)
+	}
+}
+
+func (c *checker) slice(n *ast.SliceNode) *shape.Type {
+	base := c.check(&n.Node)
+	for _, bound := range []*ast.Node{&n.From, &n.To} {
+		if *bound != nil {
+			c.expect(bound, shape.Int)
+		}
+	}
+	switch {
+	case base.Kind == shape.KindString:
+		return shape.String
+	case base.Kind != shape.KindList && !base.Unknown():
+		return c.errorf(n, "only a list or text can be sliced, and this is %s", base)
+	}
+	return base
+}
+
+func (c *checker) object(n *ast.MapNode) *shape.Type {
+	object, computed := shape.ObjectOf(), false
+	for _, node := range n.Pairs {
+		pair := node.(*ast.PairNode)
+		field := shape.Field{Type: c.check(&pair.Value)}
+		if key, ok := pair.Key.(*ast.StringNode); !ok {
+			c.expect(&pair.Key, shape.String)
+			computed = true
+		} else if _, twice := object.Field(key.Value); twice {
+			c.errorf(key, "the field %q is set twice; remove one", key.Value)
+		} else {
+			field.Name = key.Value
+		}
+		object.Fields = append(object.Fields, field)
+	}
+	if computed {
+		return shape.MapOf(object.Values())
+	}
+	return object
+}

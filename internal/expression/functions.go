@@ -1,0 +1,110 @@
+package expression
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/builtin"
+
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+)
+
+// A Function is a Go function that expressions can call.
+type Function struct {
+	name   string
+	params []*shape.Type
+	result *shape.Type
+	fn     reflect.Value
+}
+
+// NewFunction wraps a pure Go function that returns a value, or a value and an error.
+// Choices limits its leading string parameters to these words.
+func NewFunction(name string, fn any, choices ...[]string) Function {
+	f := Function{name: name, fn: reflect.ValueOf(fn)}
+	t := f.fn.Type()
+	for param := range t.Ins() {
+		f.params = append(f.params, shape.For(param))
+	}
+	for i, words := range choices {
+		f.params[i] = shape.ChoiceOf(words...)
+	}
+	f.result = shape.For(t.Out(0))
+	return f
+}
+
+func (f Function) call(args ...any) (any, error) {
+	in := make([]reflect.Value, len(args))
+	for i, arg := range args {
+		in[i] = reflect.New(f.fn.Type().In(i)).Elem()
+		arg, err := shape.Normalize(arg)
+		if word, ok := arg.(string); ok && word != "" {
+			err = f.params[i].Allows(word)
+		}
+		if err == nil {
+			err = shape.Decode(arg, in[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("argument %d of %s: %w", i+1, f.name, err)
+		}
+	}
+	out := f.fn.Call(in)
+	if len(out) > 1 && !out[1].IsNil() {
+		return nil, fmt.Errorf("%s: %w", f.name, out[1].Interface().(error))
+	}
+	return shape.Normalize(out[0].Interface())
+}
+
+var chunk = NewFunction("chunk", func(list []any, size int) ([][]any, error) {
+	if size < 1 {
+		return nil, errors.New("the size must be at least 1")
+	}
+	return slices.Collect(slices.Chunk(list, size)), nil
+})
+
+func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
+	callee, ok := n.Callee.(*ast.IdentifierNode)
+	if !ok {
+		return c.errorf(n, "values have no methods; call a function, as in upper(name), or use an operator, as in name contains \"x\"")
+	}
+	if kind, ok := map[string]RefKind{"status": Status, "failures": Failures}[callee.Value]; ok {
+		return c.outcome(slot, n, kind, callee.Value)
+	}
+	known := append([]string{"status", "failures"}, builtin.Names...)
+	for _, f := range append([]Function{chunk}, c.scope.Functions()...) {
+		if known = append(known, f.name); f.name != callee.Value {
+			continue
+		}
+		args := c.arguments(n, f.name, n.Arguments, len(f.params), f.params...)
+		n.Callee = c.register(f.name, f.call)
+		if f.name == chunk.name {
+			return shape.ListOf(args[0])
+		}
+		return f.result
+	}
+	for i := range n.Arguments {
+		c.check(&n.Arguments[i])
+	}
+	if nearest := suggest.Nearest(callee.Value, known); nearest != "" {
+		return c.errorf(n, "there is no function %q; did you mean %q?", callee.Value, nearest)
+	}
+	return c.errorf(n, "there is no function %q; expr-lang.org lists the built-in ones", callee.Value)
+}
+
+// outcome checks status(ID) and failures(ID), which take a step and not its value.
+func (c *checker) outcome(slot *ast.Node, n *ast.CallNode, kind RefKind, name string) *shape.Type {
+	if len(n.Arguments) == 1 {
+		switch id := n.Arguments[0].(type) {
+		case *ast.IdentifierNode:
+			*slot = id
+			return c.refer(slot, Ref{kind, id.Value})
+		case *ast.StringNode:
+			*slot = id
+			return c.refer(slot, Ref{kind, id.Value})
+		}
+	}
+	return c.errorf(n, "%s takes the id of a step, as in %[1]s(tests)", name)
+}

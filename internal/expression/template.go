@@ -1,0 +1,159 @@
+package expression
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"skillrun/internal/shape"
+	"skillrun/skill"
+)
+
+// A Template is text with values to insert. They are inserted once, and what they
+// hold is never looked at again.
+type Template struct {
+	// Literals has one more element than Values: value i stands after literal i.
+	Literals []skill.Text
+	Values   []Formula
+	// Type is that of the value when the template is one {{ }} and nothing else, and otherwise text.
+	Type *shape.Type
+}
+
+// A Placeholder is something other than {{ }} that a template replaces, such as $ARGUMENTS.
+type Placeholder struct {
+	Pattern *regexp.Regexp
+	// Replace returns what stands for a match, or nil to leave it as it is.
+	Replace func(match skill.Text) Formula
+}
+
+var insertion = regexp.MustCompile(`\\?\{\{`)
+
+// Parse compiles a template. Without a scope, {{ is only text.
+func Parse(text skill.Text, scope Scope, problems *skill.Diagnostics, placeholders ...Placeholder) *Template {
+	if scope != nil {
+		placeholders = append(slices.Clip(placeholders), Placeholder{Pattern: insertion})
+	}
+	type match struct {
+		from, to int
+		*Placeholder
+	}
+	var matches []match
+	for i, p := range placeholders {
+		for _, m := range p.Pattern.FindAllStringIndex(text.Value, -1) {
+			matches = append(matches, match{m[0], m[1], &placeholders[i]})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int { return a.from - b.from })
+
+	t, done := &Template{Type: shape.String}, 0
+	for _, m := range matches {
+		var value Formula
+		switch {
+		case m.from < done:
+			continue
+		case m.Pattern != insertion:
+			value = m.Replace(text.Slice(m.from, m.to))
+		case text.Value[m.from] == '\\':
+			value = Verbatim("{{")
+		default:
+			length := expressionLength(text.Value[m.to:])
+			if length < 0 {
+				problems.Errorf(text.From(m.from), `this {{ is never closed; end it with }}, or write \{{ for the braces themselves`)
+				return Parse(text, nil, problems)
+			}
+			value = Compile(text.Slice(m.to, m.to+length), scope, problems)
+			m.to += length + len("}}")
+		}
+		if value != nil {
+			t.Literals, t.Values, done = append(t.Literals, text.Slice(done, m.from)), append(t.Values, value), m.to
+		}
+	}
+	t.Literals = append(t.Literals, text.From(done))
+	if e, ok := t.whole().(*Expr); ok {
+		t.Type = e.Type
+	} else if len(t.Values) == 0 {
+		t.Type = &shape.Type{Kind: shape.KindString, Literals: []string{text.Value}}
+	}
+	return t
+}
+
+// expressionLength finds the }} that ends an insertion, past any in strings and objects.
+func expressionLength(s string) int {
+	depth, quote := 0, byte(0)
+	for i := 0; i < len(s); i++ {
+		switch ch := s[i]; {
+		case quote != 0 && quote != '`' && ch == '\\':
+			i++
+		case quote != 0:
+			if ch == quote {
+				quote = 0
+			}
+		case ch == '"' || ch == '\'' || ch == '`':
+			quote = ch
+		case depth == 0 && strings.HasPrefix(s[i:], "}}"):
+			return i
+		case ch == '{':
+			depth++
+		case ch == '}':
+			depth--
+		}
+	}
+	return strings.Index(s, "}}") // the expression is broken, and its own error will say how
+}
+
+func (t *Template) whole() Formula {
+	if len(t.Values) == 1 && t.Literals[0].Value == "" && t.Literals[1].Value == "" {
+		return t.Values[0]
+	}
+	return nil
+}
+
+// Eval keeps the type of a value that is the whole template, and otherwise gives text.
+func (t *Template) Eval(env Env) (any, error) {
+	if value := t.whole(); value != nil {
+		return value.Eval(env)
+	}
+	return t.Render(env)
+}
+
+// Render gives the text. A nil template is empty.
+func (t *Template) Render(env Env) (string, error) {
+	if t == nil {
+		return "", nil
+	}
+	parts, size := []string{t.Literals[0].Value}, 0
+	for i, formula := range t.Values {
+		value, err := formula.Eval(env)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, shape.Text(value), t.Literals[i+1].Value)
+		if size += len(parts[len(parts)-2]); size > shape.MaxSize {
+			return "", shape.ErrTooLarge
+		}
+	}
+	return strings.Join(parts, ""), nil
+}
+
+// Eval makes a Ref the formula that gives just what it asks for.
+func (r Ref) Eval(env Env) (any, error) {
+	if value, known := env(r); known {
+		return value, nil
+	}
+	return nil, ErrUnknown
+}
+
+// Verbatim is text that an escape stands for. Unlike a value, it is the author's own.
+type Verbatim string
+
+// Eval gives the text.
+func (v Verbatim) Eval(Env) (any, error) { return string(v), nil }
+
+// A Func is a formula that is written in Go.
+type Func func(Env) (any, error)
+
+// Eval calls the function.
+func (f Func) Eval(env Env) (any, error) { return f(env) }
+
+// Constant is the formula that always gives one value.
+func Constant(value any) Formula { return Func(func(Env) (any, error) { return value, nil }) }

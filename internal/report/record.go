@@ -1,0 +1,77 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"skillrun/engine"
+)
+
+// A Record is a run as --json prints it.
+type Record struct {
+	Run      string        `json:"run"`
+	Skill    string        `json:"skill"`
+	Status   engine.Status `json:"status"`
+	Error    string        `json:"error,omitempty"`
+	Scripted bool          `json:"scripted,omitempty"` // the answers came from a script, not a model
+	Result   any           `json:"result"`
+	Steps    []*StepRecord `json:"steps"`
+	Usage    engine.Usage  `json:"usage"`
+	Messages []string      `json:"messages,omitempty"` // of stop and fail steps
+	Warnings []string      `json:"warnings,omitempty"`
+
+	byPath map[string]*StepRecord
+}
+
+// A StepRecord is one step, item or round. After a retry it shows the last attempt.
+type StepRecord struct {
+	Path   string        `json:"path"`
+	Status engine.Status `json:"status"`
+	MS     int64         `json:"ms"`
+	Error  string        `json:"error"`
+
+	order   []int
+	started time.Time
+}
+
+// NewRecord returns the record of a run in which nothing has happened yet.
+func NewRecord(run, skill string) *Record {
+	return &Record{Run: run, Skill: skill, Steps: []*StepRecord{}, byPath: map[string]*StepRecord{}}
+}
+
+// Observe folds an event in.
+func (r *Record) Observe(e engine.Event) {
+	switch e.Kind {
+	case engine.StepStarted:
+		r.step(e).started = e.Time
+	case engine.StepFinished:
+		step := r.step(e)
+		step.Status, step.Error = e.Status, e.Message
+		if !step.started.IsZero() {
+			step.MS = e.Time.Sub(step.started).Milliseconds()
+		}
+	case engine.ModelCalled:
+		r.Usage.Add(e.Usage)
+	case engine.Noticed:
+		r.Messages = append(r.Messages, e.Message)
+	case engine.Warned:
+		r.Warnings = append(r.Warnings, e.Message)
+	}
+}
+
+func (r *Record) step(e engine.Event) *StepRecord {
+	if r.byPath[e.Path] == nil {
+		r.byPath[e.Path] = &StepRecord{Path: e.Path, order: e.Order}
+		r.Steps = append(r.Steps, r.byPath[e.Path])
+	}
+	return r.byPath[e.Path]
+}
+
+// Close adds how the run ended, and puts the steps in the skill's order.
+func (r *Record) Close(result engine.Result, shown Result) {
+	r.Status, r.Result = result.Status, shown.data
+	if result.Err != nil {
+		r.Error = result.Err.Error()
+	}
+	slices.SortFunc(r.Steps, func(a, b *StepRecord) int { return slices.Compare(a.order, b.order) })
+}

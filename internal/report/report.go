@@ -1,0 +1,107 @@
+// Package report shows runs, plans and results to people and to scripts.
+//
+// Each view of a run folds the engine's events, and computes nothing of its own.
+// Text from a skill, a repository or a model is cleaned before it is written, so that
+// it cannot drive a terminal.
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"skillrun/internal/term"
+	"skillrun/skill"
+)
+
+// JSON lets these through, and a terminal acts on them.
+var controls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+
+// WriteJSON writes an indented value that is safe to show at a terminal.
+func WriteJSON[T any](w io.Writer, value T) error {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := w.Write(controls.ReplaceAllFunc(b.Bytes(), func(control []byte) []byte {
+		r, _ := utf8.DecodeRune(control)
+		return fmt.Appendf(nil, `\u%04x`, r)
+	}))
+	return err
+}
+
+// Diagnostics shows each problem with its line, and a mark under its place.
+func Diagnostics(problems skill.Diagnostics, style term.Style) string {
+	var b strings.Builder
+	for _, d := range problems {
+		severity := style.Red("error:")
+		if d.Severity == skill.Warning {
+			severity = style.Yellow("warning:")
+		}
+		fmt.Fprintf(&b, "%s %s %s\n", style.Bold(fmt.Sprintf("%s:%d:%d:", term.Line(d.File), d.Line, d.Column)), severity, term.Line(d.Message))
+		if before, rest := excerpt(d); strings.TrimSpace(d.Source) != "" {
+			number := strconv.Itoa(d.Line)
+			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(number+" |"), before, rest)
+			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", term.Width(before)), style.Green("^"))
+		}
+	}
+	return b.String()
+}
+
+// excerpt cuts a diagnostic's line at its column, and shortens a long one around that.
+func excerpt(d skill.Diagnostic) (before, rest string) {
+	const reach = 100
+	line := []rune(d.Source)
+	column := min(d.Column-1, len(line))
+	before, rest = string(line[max(0, column-reach):column]), string(line[column:min(len(line), column+reach)])
+	if column > reach {
+		before = "…" + before
+	}
+	if len(line) > column+reach {
+		rest += "…"
+	}
+	clean := func(s string) string { return term.Clean(strings.ReplaceAll(s, "\t", " ")) }
+	return clean(before), clean(rest)
+}
+
+// Count writes a number with its noun, as in "1,200 calls".
+func Count(n int, noun string) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return digits + " " + noun
+}
+
+// Table lines up rows of clean cells. The last column is not padded.
+func Table(rows [][]string) string {
+	var widths []int
+	for _, row := range rows {
+		for i, cell := range row {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], term.Width(cell))
+		}
+	}
+	var b strings.Builder
+	for _, row := range rows {
+		line := ""
+		for i, cell := range row {
+			line += cell + strings.Repeat(" ", widths[i]-term.Width(cell)+2)
+		}
+		b.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	return b.String()
+}

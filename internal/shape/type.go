@@ -1,0 +1,250 @@
+// Package shape holds the types of the step language and the values that have them.
+//
+// A value is what JSON can hold: nil, a string, a bool, an int, a float64 that is not
+// whole, a []any or a map[string]any. Values and types are shared freely and never changed.
+package shape
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/suggest"
+)
+
+// Kind is the sort of a Type.
+type Kind string
+
+// The kinds.
+const (
+	KindAny    Kind = "any"
+	KindNil    Kind = "nil" // also the element of [], and a type that is not known yet
+	KindString Kind = "string"
+	KindInt    Kind = "int"
+	KindNumber Kind = "number"
+	KindBool   Kind = "bool"
+	KindList   Kind = "list"
+	KindMap    Kind = "map" // any keys, and values of one type
+	KindObject Kind = "object"
+)
+
+// A Type describes a set of values. It is plain data.
+type Type struct {
+	Kind     Kind            `json:"kind"`
+	Name     string          `json:"name,omitempty"`     // of the Go struct that it stands for
+	Choices  []string        `json:"choices,omitempty"`  // all that a string may hold
+	Literals []string        `json:"literals,omitempty"` // all that a string happens to hold
+	Unset    int             `json:"unset,omitempty"`    // an int's empty value
+	Elem     *Type           `json:"elem,omitempty"`
+	Fields   []Field         `json:"fields,omitempty"`
+	Source   json.RawMessage `json:"source,omitempty"` // the JSON Schema that it was read from
+}
+
+// A Field is a member of an object.
+type Field struct {
+	Name     string `json:"name"`
+	Type     *Type  `json:"type"`
+	Optional bool   `json:"optional,omitempty"`
+	Doc      string `json:"doc,omitempty"`
+}
+
+// The types without parts.
+var (
+	Any    = &Type{Kind: KindAny}
+	Nil    = &Type{Kind: KindNil}
+	String = &Type{Kind: KindString}
+	Int    = &Type{Kind: KindInt}
+	Number = &Type{Kind: KindNumber}
+	Bool   = &Type{Kind: KindBool}
+)
+
+// ListOf returns the type of lists of elem.
+func ListOf(elem *Type) *Type { return &Type{Kind: KindList, Elem: elem} }
+
+// MapOf returns the type of maps to elem.
+func MapOf(elem *Type) *Type { return &Type{Kind: KindMap, Elem: elem} }
+
+// ObjectOf returns the type of objects with these fields.
+func ObjectOf(fields ...Field) *Type { return &Type{Kind: KindObject, Fields: fields} }
+
+// ChoiceOf returns the type of strings that are one of the choices.
+func ChoiceOf(choices ...string) *Type { return &Type{Kind: KindString, Choices: choices} }
+
+// Field finds a member of an object.
+func (t *Type) Field(name string) (Field, bool) {
+	if i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return t.Fields[i], true
+	}
+	return Field{}, false
+}
+
+// FieldNames lists the members of an object.
+func (t *Type) FieldNames() []string {
+	names := make([]string, len(t.Fields))
+	for i, f := range t.Fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
+// Unknown reports whether nothing can be said about the values before the run.
+func (t *Type) Unknown() bool { return t.Kind == KindAny || t.Kind == KindNil }
+
+// Numeric reports whether the values are numbers.
+func (t *Type) Numeric() bool { return t.Kind == KindInt || t.Kind == KindNumber }
+
+// Strings returns every string that a value can be, or nil when that is not known.
+func (t *Type) Strings() []string { return append(slices.Clip(t.Choices), t.Literals...) }
+
+// Empty is the value of a skipped step or a missing field.
+func (t *Type) Empty() any {
+	switch t.Kind {
+	case KindString:
+		return ""
+	case KindInt, KindNumber:
+		return t.Unset
+	case KindBool:
+		return false
+	case KindList:
+		return []any{}
+	case KindMap, KindObject:
+		object := make(map[string]any, len(t.Fields))
+		for _, f := range t.Fields {
+			object[f.Name] = f.Type.Empty()
+		}
+		return object
+	}
+	return nil
+}
+
+// String writes the type as a shape, without the insides of an object's fields.
+func (t *Type) String() string {
+	switch {
+	case t.Choices != nil:
+		return strings.Join(t.Choices, " | ")
+	case t.Kind == KindList && t.Elem.Kind == KindNil:
+		return "[]"
+	case t.Kind == KindList:
+		return "[" + t.Elem.String() + "]"
+	case t.Kind == KindObject:
+		return "{" + strings.Join(t.FieldNames(), ", ") + "}"
+	}
+	return string(t.Kind)
+}
+
+// Union is the narrowest type that has the values of both.
+func Union(a, b *Type) *Type {
+	switch {
+	case a == b || b.Kind == KindNil:
+		return a
+	case a.Kind == KindNil:
+		return b
+	case a.Numeric() && b.Numeric() && a.Kind != b.Kind:
+		return Number
+	case a.Kind == KindMap && b.Kind == KindObject:
+		return MapOf(Union(a.Elem, b.Values()))
+	case a.Kind == KindObject && b.Kind == KindMap:
+		return Union(b, a)
+	case a.Kind != b.Kind:
+		return Any
+	case a.Kind == KindList || a.Kind == KindMap:
+		return &Type{Kind: a.Kind, Elem: Union(a.Elem, b.Elem)}
+	case a.Kind == KindObject:
+		return unionOfObjects(a, b)
+	case a.Kind != KindString:
+		return a
+	case a.Strings() == nil || b.Strings() == nil:
+		return String
+	}
+	all := a.Strings()
+	for _, s := range b.Strings() {
+		if !slices.Contains(all, s) {
+			all = append(all, s)
+		}
+	}
+	if a.Choices != nil || b.Choices != nil {
+		return ChoiceOf(all...)
+	}
+	return &Type{Kind: KindString, Literals: all}
+}
+
+func unionOfObjects(a, b *Type) *Type {
+	union := ObjectOf()
+	if a.Name == b.Name {
+		union.Name = a.Name
+	}
+	for _, f := range a.Fields {
+		other, shared := b.Field(f.Name)
+		if shared {
+			f.Type = Union(f.Type, other.Type)
+		}
+		f.Optional = f.Optional || other.Optional || !shared
+		union.Fields = append(union.Fields, f)
+	}
+	for _, f := range b.Fields {
+		if _, shared := a.Field(f.Name); !shared {
+			f.Optional = true
+			union.Fields = append(union.Fields, f)
+		}
+	}
+	return union
+}
+
+// Values is the type of whatever a list, a map or an object holds.
+func (t *Type) Values() *Type {
+	switch t.Kind {
+	case KindList, KindMap:
+		return t.Elem
+	case KindObject:
+		values := Nil
+		for _, f := range t.Fields {
+			values = Union(values, f.Type)
+		}
+		return values
+	case KindNil:
+		return Nil
+	}
+	return Any
+}
+
+// Accepts says why a value of the other type can never stand where t is wanted. What
+// only the run can tell, such as whether a string is one of the choices, is accepted.
+func (t *Type) Accepts(other *Type) error {
+	switch {
+	case t.Unknown() || other.Unknown() || t.Numeric() && other.Numeric():
+	case t.Kind == KindObject && other.Kind == KindMap:
+	case t.Kind == KindMap && other.Kind == KindObject, t.Kind == other.Kind && t.Elem != nil:
+		return t.Elem.Accepts(other.Values())
+	case t.Kind != other.Kind:
+		return fmt.Errorf("expected %s, got %s", t, other)
+	case t.Choices != nil:
+		for _, s := range other.Literals {
+			if err := t.Allows(s); err != nil && s != "" {
+				return err
+			}
+		}
+	default:
+		for _, want := range t.Fields {
+			if have, ok := other.Field(want.Name); ok {
+				if err := want.Type.Accepts(have.Type); err != nil {
+					return fmt.Errorf("field %s: %w", want.Name, err)
+				}
+			} else if !want.Optional {
+				return fmt.Errorf("%s has no field %q", other, want.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// Allows says why a string is none of the type's choices.
+func (t *Type) Allows(s string) error {
+	if t.Choices == nil || slices.Contains(t.Choices, s) {
+		return nil
+	}
+	if nearest := suggest.Nearest(s, t.Choices); nearest != "" {
+		return fmt.Errorf("%q is not one of %s; did you mean %q?", s, t, nearest)
+	}
+	return fmt.Errorf("%.80q is not one of %s", s, t)
+}

@@ -1,0 +1,154 @@
+package planner
+
+import (
+	"slices"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+	"skillrun/skill"
+)
+
+const maxNesting = 8
+
+// Compile checks a skill and the skills that it calls. The plan is nil if any of the
+// problems is an error. The vocabulary may be nil.
+func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*Plan, skill.Diagnostics) {
+	if vocabulary == nil {
+		vocabulary = &Vocabulary{}
+	}
+	p := &program{library: library, vocabulary: vocabulary, plans: map[string]*Plan{}}
+	plan := p.compile(s)
+	if p.problems.Failed() {
+		plan = nil
+	}
+	return plan, p.problems.Sorted()
+}
+
+// A program is a skill with all that it calls.
+type program struct {
+	library    *skill.Library
+	vocabulary *Vocabulary
+	plans      map[string]*Plan // by address
+	calling    []string         // the skills being compiled, the outermost first
+	problems   skill.Diagnostics
+}
+
+// A compiler works on one skill.
+type compiler struct {
+	*program
+	skill    *skill.Skill
+	inputs   []Input
+	problems skill.Diagnostics
+
+	scope    *scope
+	needs    []*binding        // what the formulas compiled so far refer to
+	declared map[string]bool   // every id in the skill
+	open     []string          // the ids of the steps being compiled
+	hidden   map[string]string // the finished repeating group that an id is in
+}
+
+func (p *program) compile(s *skill.Skill) *Plan {
+	if plan, ok := p.plans[s.Address()]; ok {
+		return plan
+	}
+	p.calling = append(p.calling, s.Address())
+	defer func() { p.calling = p.calling[:len(p.calling)-1] }()
+
+	c := &compiler{program: p, skill: s, problems: slices.Clone(s.Problems), declared: map[string]bool{}, hidden: map[string]string{}}
+	plan := &Plan{Skill: s, Root: &Step{ID: s.ID, Title: s.Name, Kind: Group}}
+	if s.Plain() {
+		c.plain(plan.Root)
+	} else {
+		c.steps(plan.Root)
+	}
+	plan.Inputs, plan.Root.Each = c.inputs, plan.Root.Type
+	plan.Root.Walk(func(step *Step) {
+		if step.Callee != nil {
+			plan.depth = max(plan.depth, step.Callee.depth)
+		}
+	})
+	plan.depth++
+	p.plans[s.Address()], p.problems = plan, append(p.problems, c.problems...)
+	return plan
+}
+
+func (c *compiler) steps(root *Step) {
+	c.inputs = c.readInputs()
+	c.declare(c.skill.Steps)
+	c.enter(map[string]*binding{
+		"inputs":    {Type: c.inputsType()},
+		"ARGUMENTS": {Type: shape.String},
+		"ARGS":      {Type: shape.ListOf(shape.String)},
+	})
+	root.Text = c.prose(c.skill.Preamble)
+	result := keys{}
+	if field, ok := c.skill.Frontmatter.Get("result"); ok {
+		result["result"] = field
+	}
+	root.Type = c.group(root, c.skill.Steps, result, surroundings{})
+}
+
+// plain compiles a skill without step blocks as one prompt.
+func (c *compiler) plain(root *Step) {
+	s := c.skill
+	if s.Preamble.Value == "" && !c.problems.Failed() {
+		c.problems.Warnf(s.Preamble, "this skill has no text; write what to do below the frontmatter")
+	}
+	step := &Step{ID: "prompt", Title: s.Name, Kind: Prompt, Type: shape.String, Each: shape.String, Text: c.prose(s.Preamble)}
+	step.Agent = &Assignment{Fork: true, Roles: map[string]*Role{}}
+	var agent *skill.Agent
+	if s.Fork || s.Agent.Value != "" {
+		agent = c.defaultAgent()
+	}
+	step.Agent.Roles[""] = c.role(agent, nil, false)
+	step.traits = promptTraits(step)
+	root.Steps, root.Type, root.traits = []*Step{step}, step.Type, step.traits
+}
+
+// surroundings are what a step takes over from the groups that it is in.
+type surroundings struct {
+	keys     keys // who does the prompts
+	fork     bool
+	readonly bool
+	at       bool
+}
+
+// group compiles the steps of a group, and returns the type of its result.
+func (c *compiler) group(s *Step, definitions []*skill.Step, k keys, around surroundings) *shape.Type {
+	s.Steps = nil
+	for _, definition := range definitions {
+		step := c.step(definition, around)
+		s.Steps = append(s.Steps, step)
+		s.traits |= step.traits &^ hasResult
+	}
+	if field, ok := k["result"]; ok {
+		s.Finally = waitsFor(c.collect(func() { s.Result = c.expression(field.Literal()) }))
+		s.traits |= mayHaveResult | hasResult
+		return s.Result.Type
+	}
+	// The result is that of the last step that ran and has one.
+	result := shape.Nil
+	firstExit := slices.IndexFunc(s.Steps, func(step *Step) bool { return step.traits&(interrupts|rejects) != 0 })
+	for i, step := range slices.Backward(s.Steps) {
+		if step.traits&mayHaveResult != 0 {
+			result = shape.Union(step.Type, result)
+		}
+		if step.traits&hasResult != 0 && (firstExit < 0 || i <= firstExit) {
+			s.traits |= hasResult
+			break
+		}
+	}
+	return result
+}
+
+func (c *compiler) expression(text skill.Text) *expression.Expr {
+	return expression.Compile(text, c, &c.problems)
+}
+
+func (c *compiler) condition(field skill.Field) *expression.Expr {
+	e := c.expression(field.Text())
+	if problem := expression.NotACondition(e.Type); problem != "" {
+		c.problems.Errorf(field.Text(), "%s", problem)
+	}
+	return e
+}

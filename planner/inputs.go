@@ -1,0 +1,125 @@
+package planner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+	"skillrun/skill"
+)
+
+// An Input is a named value that a skill is run with. It has its default's type.
+type Input struct {
+	Name    string
+	Type    *shape.Type
+	Default any
+	Help    string
+}
+
+func (c *compiler) readInputs() []Input {
+	declaration, ok := c.skill.Frontmatter.Get("inputs")
+	if !ok || declaration.Word().Value == "" {
+		return nil
+	}
+	fields, ok := declaration.Fields()
+	if !ok {
+		c.problems.Errorf(declaration.Key, "`inputs` holds `name: default` lines, indented under it")
+	}
+	var inputs []Input
+	for _, field := range fields {
+		input := Input{Name: strings.ReplaceAll(field.Key.Value, "-", "_"), Help: field.Comment()}
+		input.Default, input.Type = c.defaultOf(field)
+		if !identifier.MatchString(input.Name) {
+			c.problems.Errorf(field.Key, "%q cannot name an input; use letters, digits and _, starting with a letter", input.Name)
+		} else if slices.ContainsFunc(inputs, func(other Input) bool { return field.Is(other.Name) }) {
+			c.problems.Errorf(field.Key, "the input %q is listed twice; remove one", input.Name)
+		}
+		inputs = append(inputs, input)
+	}
+	return inputs
+}
+
+func (c *compiler) defaultOf(field skill.Field) (any, *shape.Type) {
+	if items, ok := field.Items(); ok {
+		list, elem := make([]any, len(items)), shape.Nil
+		for i, item := range items {
+			value, t := c.defaultOf(item)
+			list[i], elem = value, shape.Union(elem, t)
+		}
+		if len(items) == 0 {
+			elem = shape.String
+		}
+		return list, shape.ListOf(elem)
+	}
+	written := strings.TrimSpace(field.Raw.Value)
+	if _, nested := field.Fields(); nested && (strings.HasPrefix(written, "{") || strings.Contains(strings.TrimRight(field.Raw.Value, " \n"), "\n")) {
+		c.problems.Errorf(field.Key, "an input is one line, `%s: default  # help`, and has its default's type", field.Key.Value)
+	}
+	if quoted := strings.IndexAny(written, `"'|>`) == 0; !quoted {
+		if choices := c.choices(field); choices != nil {
+			return choices[0], shape.ChoiceOf(choices...)
+		}
+	}
+	scalar := field.Scalar()
+	value, err := shape.Normalize(scalar)
+	if err != nil {
+		c.problems.Errorf(field.Word(), "%v", err)
+	}
+	return value, shape.Of(scalar)
+}
+
+func (c *compiler) inputsType() *shape.Type {
+	t := shape.ObjectOf()
+	for _, input := range c.inputs {
+		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: input.Type})
+	}
+	return t
+}
+
+func (c *compiler) inputType(name string) (*shape.Type, error) {
+	input, err := findInput(c.inputs, name)
+	return input.Type, err
+}
+
+func findInput(inputs []Input, name string) (Input, error) {
+	var names []string
+	for _, input := range inputs {
+		if input.Name == name {
+			return input, nil
+		}
+		names = append(names, input.Name)
+	}
+	if names == nil {
+		return Input{}, fmt.Errorf("there is no input %q; the skill's frontmatter has no `inputs`", name)
+	}
+	return Input{}, fmt.Errorf("there is no input %q%s", name, suggest.Cure(name, names))
+}
+
+// Bind checks the inputs that a run is given, and adds the defaults of the others.
+// Text is read as a command line would have it: "5" will do for an int, and "a,b" for a list.
+func (p *Plan) Bind(given map[string]any) (map[string]any, error) {
+	inputs := make(map[string]any, len(p.Inputs))
+	for _, input := range p.Inputs {
+		inputs[input.Name] = input.Default
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		input, err := findInput(p.Inputs, strings.ReplaceAll(name, "-", "_"))
+		if err != nil {
+			return nil, err
+		}
+		value, err := shape.Normalize(given[name])
+		if text, ok := value.(string); ok {
+			value, err = input.Type.Parse(text)
+		} else if err == nil {
+			value, err = input.Type.Conform(value)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("input %s: %w", input.Name, err)
+		}
+		inputs[input.Name] = value
+	}
+	return inputs, nil
+}

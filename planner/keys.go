@@ -1,0 +1,201 @@
+package planner
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+	"skillrun/skill"
+)
+
+// keys are the fields of a step block, by their proper names.
+type keys map[string]skill.Field
+
+var (
+	kindKeys  = []Kind{Run, Value, Uses, Skill, Ask, Stop, Fail}
+	agentKeys = []string{"agent", "model", "tools", "max_turns"}
+
+	// modifiers lists the kinds that each applies to, or nil for all.
+	modifiers = map[string][]Kind{
+		"id": nil, "for": nil, "when": nil, "until": nil, "max": nil, "retry": nil, "arguments": nil,
+		"readonly": nil, "at": nil, "concurrency": nil, "timeout": nil, "on_error": nil,
+		"output":  {Prompt, Group, Run, Value, Uses, Skill, Ask},
+		"context": {Prompt, Group, Skill},
+		"agent":   {Prompt, Group}, "model": {Prompt, Group}, "tools": {Prompt, Group}, "max_turns": {Prompt, Group},
+		"with":   {Uses, Skill},
+		"result": {Group},
+	}
+
+	// borrowed are the keys that people bring along from other workflow languages.
+	borrowed = map[string]string{
+		"if": "when", "condition": "when", "foreach": "for", "for_each": "for", "loop": "for", "while": "until",
+		"name": "id", "command": "run", "shell": "run", "args": "arguments", "retries": "retry", "schema": "output",
+		"continue-on-error": "on_error", "parallel": "concurrency", "inputs": "with", "allowed-tools": "tools",
+	}
+)
+
+func (c *compiler) readKeys(definition *skill.Step) (keys, Kind) {
+	known := slices.Collect(maps.Keys(modifiers))
+	for _, kind := range kindKeys {
+		known = append(known, string(kind))
+	}
+	k, kind := keys{}, Prompt
+	if len(definition.Steps) > 0 {
+		kind = Group
+	}
+	for _, field := range definition.Keys {
+		i := slices.IndexFunc(known, field.Is)
+		if i < 0 {
+			c.unknownKey(field.Key, known)
+			continue
+		}
+		name := known[i]
+		_, twice := k[name]
+		switch isKind := slices.Contains(kindKeys, Kind(name)); {
+		case twice:
+			c.problems.Errorf(field.Key, "`%s` is set twice; remove one", name)
+		case isKind && kind == Group:
+			c.problems.Errorf(field.Key, "a step with steps under it is a group and cannot have `%s`; move that into a step of its own, or make the headings below less deep", name)
+		case isKind && kind != Prompt:
+			c.problems.Errorf(field.Key, "a step does one thing, and this one has `%s` and `%s`; make two steps of it", kind, name)
+		case isKind:
+			k[name], kind = field, Kind(name)
+		default:
+			k[name] = field
+		}
+	}
+	for name, field := range k {
+		if kinds := modifiers[name]; kinds != nil && !slices.Contains(kinds, kind) {
+			c.problems.Errorf(field.Key, "`%s` means nothing on a %s step; it is for these kinds: %s", name, kind, strings.Trim(fmt.Sprint(kinds), "[]"))
+			delete(k, name)
+		}
+	}
+	for _, pair := range [][2]string{{"max", "until"}, {"until", "max"}, {"concurrency", "for"}} {
+		if field, ok := k[pair[0]]; ok && !k.has(pair[1]) {
+			c.problems.Errorf(field.Key, "`%s` needs `%s` beside it", pair[0], pair[1])
+		}
+	}
+	return k, kind
+}
+
+func (c *compiler) unknownKey(key skill.Text, known []string) {
+	name := strings.ToLower(key.Value)
+	cure := suggest.Cure(name, known)
+	if ours, ok := borrowed[name]; ok {
+		cure = fmt.Sprintf("; did you mean %q?", ours)
+	} else if slices.Contains([]string{"needs", "after", "depends_on"}, name) {
+		cure = "; a step waits for the steps that it refers to, and for any writer above it"
+	} else if name == "prompt" || name == "text" {
+		cure = "; a prompt is the text below the block"
+	}
+	c.problems.Errorf(key, "unknown key %q%s", key.Value, cure)
+}
+
+func (k keys) has(name string) bool {
+	_, ok := k[name]
+	return ok
+}
+
+// setting reads a key that is one of a few words, and reports whether it is the first.
+func (c *compiler) setting(k keys, name string, words ...string) bool {
+	field, ok := k[name]
+	value := strings.ToLower(field.Word().Value)
+	if ok && !slices.Contains(words, value) {
+		c.problems.Errorf(field.Word(), "`%s` cannot be %q%s", name, value, suggest.Cure(value, words))
+	}
+	return value == words[0]
+}
+
+func (c *compiler) flag(k keys, name string) bool {
+	field, ok := k[name]
+	on, valid := field.Bool()
+	if ok && !valid {
+		c.problems.Errorf(field.Word(), "`%s` is true or false, written out", name)
+	}
+	return on
+}
+
+// count reads a key that holds a whole number.
+func (c *compiler) count(k keys, name string, least int) expression.Formula {
+	return c.quantity(k, name, shape.Int, func(text string) (int, error) {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least {
+			return 0, fmt.Errorf("`%s` takes a whole number from %d up, not %q", name, least, text)
+		}
+		return n, nil
+	})
+}
+
+func (c *compiler) duration(k keys, name string) expression.Formula {
+	return c.quantity(k, name, shape.String, func(text string) (int, error) {
+		d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+		if err != nil || d <= 0 {
+			return 0, fmt.Errorf("`%s` takes a duration with its unit, such as 90s or 5m, not %q", name, text)
+		}
+		return int(d), nil
+	})
+}
+
+// quantity parses a key now, or in the run if it inserts a value.
+func (c *compiler) quantity(k keys, name string, want *shape.Type, parse func(string) (int, error)) expression.Formula {
+	field, ok := k[name]
+	if !ok {
+		return nil
+	}
+	text := wordOrTemplate(field)
+	template := c.template(text)
+	if len(template.Values) == 0 {
+		n, err := parse(text.Value)
+		if err != nil {
+			c.problems.Errorf(text, "%v", err)
+		}
+		return expression.Constant(n)
+	}
+	if err := want.Accepts(template.Type); err != nil && template.Type.Kind != shape.KindString {
+		c.problems.Errorf(text, "`%s`: %v", name, err)
+	}
+	return expression.Func(func(env expression.Env) (any, error) {
+		text, err := template.Render(env)
+		if err != nil {
+			return nil, err
+		}
+		return parse(text)
+	})
+}
+
+// wordOrTemplate reads a short value. It may end in a comment, but a # inside {{ }} starts none.
+func wordOrTemplate(field skill.Field) skill.Text {
+	text := field.Text()
+	if end := strings.LastIndex(text.Value, "}}") + len("}}"); end > 1 {
+		if (skill.Field{Raw: text.From(end)}).Word().Value == "" {
+			return text.Slice(0, end)
+		}
+		return text
+	}
+	return field.Word()
+}
+
+// name reads a key that holds a name, which may be inserted.
+func (c *compiler) name(k keys, key string) *expression.Template {
+	field, ok := k[key]
+	if !ok {
+		return nil
+	}
+	text := wordOrTemplate(field)
+	template := c.template(text)
+	err := shape.String.Accepts(template.Type)
+	if text.Value == "" {
+		err = errors.New("a name is missing")
+	}
+	if err != nil {
+		c.problems.Errorf(text, "`%s`: %v", key, err)
+	}
+	return template
+}

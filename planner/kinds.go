@@ -1,0 +1,194 @@
+package planner
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+	"skillrun/internal/shell"
+	"skillrun/internal/suggest"
+	"skillrun/skill"
+)
+
+// body compiles what one attempt of a step does, and returns the type of its result.
+func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surroundings) *shape.Type {
+	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
+	if field, ok := k["arguments"]; ok {
+		s.Arguments = c.template(field.Text())
+	}
+	output, declared := k["output"]
+	if declared && s.Kind != Run {
+		s.Output = c.shape(output)
+	}
+
+	result, own := shape.String, k[string(s.Kind)]
+	s.traits = mayHaveResult | hasResult
+	switch s.Kind {
+	case Prompt:
+		c.prompt(s, definition, around)
+	case Group:
+		s.traits = 0
+		if holdsPrompt(definition) {
+			s.Text = c.template(definition.Text)
+		}
+		result = c.group(s, definition.Steps, k, around)
+	case Run:
+		result = c.run(s, k)
+	case Value:
+		s.Result = c.expression(own.Literal())
+		result = s.Result.Type
+	case Uses:
+		result = c.uses(s, k)
+	case Skill:
+		result = c.call(s, k)
+	case Ask:
+		result = c.ask(s, k)
+	case Stop:
+		s.Text, s.traits, result = c.template(own.Text()), interrupts, shape.Nil
+	case Fail:
+		s.Text, s.traits, result = c.template(own.Text()), rejects, shape.Nil
+	}
+
+	if s.Kind != Group {
+		c.checkSurroundings(s, definition, around)
+	}
+	if s.Output == nil {
+		return result
+	}
+	if err := s.Output.Accepts(result); err != nil && !slices.Contains([]Kind{Prompt, Run, Ask}, s.Kind) {
+		c.problems.Errorf(output.Key, "the result does not have this shape: %v", err)
+	}
+	return s.Output
+}
+
+func (c *compiler) checkSurroundings(s *Step, definition *skill.Step, around surroundings) {
+	if around.at && s.traits&runsCommands != 0 {
+		c.problems.Errorf(definition.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
+	}
+	if s.Readonly && s.traits&alwaysWrites != 0 {
+		c.problems.Errorf(definition.Heading, "%q uses an action that writes, so it cannot be readonly", s.ID)
+	}
+	if s.Readonly {
+		s.traits &^= writes
+	}
+}
+
+func holdsPrompt(definition *skill.Step) bool {
+	return slices.ContainsFunc(definition.Steps, func(inner *skill.Step) bool {
+		if len(inner.Steps) > 0 {
+			return holdsPrompt(inner)
+		}
+		return !slices.ContainsFunc(kindKeys, func(kind Kind) bool {
+			_, ok := inner.Keys.Get(string(kind))
+			return ok
+		})
+	})
+}
+
+// A command that never ran has code -1, which does not read as success.
+var exitStatus = shape.ObjectOf(
+	shape.Field{Name: "code", Type: &shape.Type{Kind: shape.KindInt, Unset: -1}},
+	shape.Field{Name: "stdout", Type: shape.String},
+	shape.Field{Name: "stderr", Type: shape.String},
+)
+
+func (c *compiler) run(s *Step, k keys) *shape.Type {
+	s.Command = c.command(k["run"].Text(), c)
+	s.traits |= writes | runsCommands
+	output, declared := k["output"]
+	switch format := Format(strings.ToLower(output.Word().Value)); {
+	case !declared:
+		return shape.String
+	case format == Lines:
+		s.Command.Format = Lines
+		return shape.ListOf(shape.String)
+	case format == Status:
+		s.Command.Format = Status
+		return exitStatus
+	}
+	s.Command.Format, s.Output = JSON, c.shape(output)
+	return s.Output
+}
+
+func (c *compiler) command(text skill.Text, scope expression.Scope) *Command {
+	if text.Value == "" {
+		c.problems.Errorf(text, "a command is missing here")
+	}
+	template := expression.Parse(text, scope, &c.problems, c.commandPlaceholders()...)
+	command := &Command{Source: text.Value, Format: Stdout}
+	literals, starts := []string{template.Literals[0].Value}, []int{0}
+	for i, value := range template.Values {
+		if escaped, ok := value.(expression.Verbatim); ok {
+			literals[len(literals)-1] += string(escaped) + template.Literals[i+1].Value
+			continue
+		}
+		command.Values = append(command.Values, value)
+		literals, starts = append(literals, template.Literals[i+1].Value), append(starts, i+1)
+	}
+	var problems []shell.Problem
+	command.Script, problems = shell.Compile(literals)
+	for _, problem := range problems {
+		literal := template.Literals[starts[problem.Literal]]
+		c.problems.Errorf(literal.From(min(problem.Offset, len(literal.Value))), "%s", problem.Message)
+	}
+	return command
+}
+
+func (c *compiler) uses(s *Step, k keys) *shape.Type {
+	name := k["uses"].Word()
+	if s.Action = c.vocabulary.actions[name.Value]; s.Action == nil {
+		known := slices.Collect(maps.Keys(c.vocabulary.actions))
+		c.problems.Errorf(name, "there is no action %q%s", name.Value, suggest.Cure(name.Value, known))
+		return shape.Any
+	}
+	if s.Action.Writes {
+		s.traits |= writes | alwaysWrites
+	}
+	s.With = c.with(k, name, s.Action.in)
+	return s.Action.out
+}
+
+func (c *compiler) call(s *Step, k keys) *shape.Type {
+	name := k["skill"].Word()
+	callee, err := c.library.Skill(name.Value, c.skill)
+	switch {
+	case strings.Contains(name.Value, "{{"):
+		c.problems.Errorf(name, "the skill must be known before the run; write one step for each, with `when`")
+	case err != nil:
+		c.problems.Errorf(name, "%v", err)
+	case slices.Contains(c.calling, callee.Address()):
+		c.problems.Errorf(name, "%q calls itself, and skills may be nested only %d deep; repeat with `until` instead", name.Value, maxNesting)
+	case len(c.calling) >= maxNesting || len(c.calling)+c.compile(callee).depth > maxNesting:
+		c.problems.Errorf(name, "skills may be nested at most %d deep, and this call goes deeper", maxNesting)
+	default:
+		s.Callee = c.compile(callee)
+		inner := s.Callee.Root.traits
+		s.traits = inner &^ (interrupts | rejects) // a called skill ends only itself
+		if inner&asks != 0 {
+			s.traits |= interrupts
+		}
+		parameters := shape.ObjectOf()
+		for _, input := range s.Callee.Inputs {
+			parameters.Fields = append(parameters.Fields, shape.Field{Name: input.Name, Type: input.Type, Optional: true})
+		}
+		s.With = c.with(k, name, parameters)
+		return s.Callee.Root.Type
+	}
+	return shape.Any
+}
+
+func (c *compiler) ask(s *Step, k keys) *shape.Type {
+	if s.Text = c.template(k["ask"].Text()); k["ask"].Text().Value == "" {
+		c.problems.Errorf(k["ask"].Key, "`ask` needs its question")
+	}
+	switch {
+	case s.Output == nil:
+		s.traits = 0
+	case s.Output.Kind != shape.KindBool && s.Output.Kind != shape.KindString && !s.Output.Unknown():
+		c.problems.Errorf(k["output"].Key, "a person's answer is a bool, a string or a choice such as `a | b`")
+	}
+	s.traits |= interrupts | asks
+	return shape.Bool
+}

@@ -1,0 +1,123 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/toolname"
+)
+
+// traits are what a step, or any step inside it, may do.
+type traits uint16
+
+const (
+	prompts       traits = 1 << iota
+	writes               // can change the workspace
+	alwaysWrites         // and readonly cannot stop it
+	runsCommands         // which see the working tree, whatever `at` says
+	interrupts           // asks or stops, within the item that it is in
+	asks                 // which also holds up a calling skill
+	rejects              // can end its skill
+	mayHaveResult        // some run of it gives one
+	hasResult            // every run of it does
+)
+
+// find returns the first step with a trait that the inputs do not switch off, and that has no steps inside.
+func (s *Step) find(trait traits, inputs map[string]any) *Step {
+	if s.traits&trait == 0 {
+		return nil
+	}
+	if s.When != nil {
+		if holds, decided := s.When.Decide(known(inputs)); decided && !holds {
+			return nil
+		}
+	}
+	steps := s.Steps
+	if s.Callee != nil {
+		steps, inputs = s.Callee.Root.Steps, s.CalleeInputs(inputs)
+		if trait&rejects != 0 {
+			trait = asks // a called skill ends only itself
+		}
+	}
+	if steps == nil {
+		return s
+	}
+	for _, step := range steps {
+		if found := step.find(trait, inputs); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// known is an environment that holds only inputs.
+func known(inputs map[string]any) expression.Env {
+	return func(ref expression.Ref) (any, bool) {
+		value, ok := inputs[ref.Name]
+		return value, ok && ref.Kind == expression.Input
+	}
+}
+
+// CalleeInputs returns those inputs of a called skill that follow from its caller's.
+func (s *Step) CalleeInputs(inputs map[string]any) map[string]any {
+	passed := map[string]any{}
+	for _, input := range s.Callee.Inputs {
+		if given, ok := s.With.(record)[input.Name]; !ok {
+			passed[input.Name] = input.Default
+		} else if value, err := given.Eval(known(inputs)); err == nil {
+			passed[input.Name] = value
+		}
+	}
+	return passed
+}
+
+// Writes says why the step can change the workspace under its skill's inputs, or returns "".
+// A writer waits for every step above it, and every step below waits for it.
+func (s *Step) Writes(inputs map[string]any) string {
+	writer := s.find(writes, inputs)
+	switch {
+	case writer == nil:
+		return ""
+	case writer != s:
+		return "it holds the writer " + writer.ID
+	case s.Kind == Uses:
+		return "the action " + s.Action.name + " writes"
+	case s.Kind == Prompt:
+		return "its agent has " + strings.Join(s.Agent.tools(toolname.Writes), ", ")
+	}
+	return "it runs a command that is not readonly"
+}
+
+// Interrupts reports whether the step can ask, stop or fail under its skill's inputs.
+// It then waits, and is waited for, as a writer is.
+func (s *Step) Interrupts(inputs map[string]any) bool {
+	return s.find(interrupts|rejects, inputs) != nil
+}
+
+// tools lists the tools of any role that pass a test.
+func (a *Assignment) tools(test func(name string) bool) []string {
+	var names []string
+	for _, role := range a.Roles {
+		for _, rule := range role.Tools {
+			if name, _ := toolname.Split(rule); test(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// Walk calls visit for the step and those inside it, top to bottom. It does not enter called skills.
+func (s *Step) Walk(visit func(*Step)) {
+	visit(s)
+	for _, step := range s.Steps {
+		step.Walk(visit)
+	}
+}
+
+// Repeats reports whether the steps inside it are hidden from those below.
+func (s *Step) Repeats() bool { return s.For != nil || s.Until != nil }
+
+// Silent reports whether the step never has a result to show, as a stop has none.
+func (s *Step) Silent() bool { return s.traits&mayHaveResult == 0 }

@@ -1,0 +1,113 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"skillrun/internal/toolname"
+	"skillrun/skill"
+)
+
+const generalAgent = "general-purpose"
+
+func (c *compiler) prompt(s *Step, definition *skill.Step, around surroundings) {
+	k := around.keys
+	s.Text = c.template(definition.Text)
+	s.Agent = &Assignment{
+		Fork: around.fork, Name: c.name(k, "agent"), Roles: map[string]*Role{},
+		Model: c.name(k, "model"), MaxTurns: c.count(k, "max_turns", 1),
+	}
+	var tools []string
+	if field, ok := k["tools"]; ok {
+		names := field.Names()
+		skill.WarnOfUnknownTools(names, &c.problems)
+		tools = append([]string{}, values(names)...)
+	}
+	switch {
+	case !around.fork:
+		s.Agent.Roles[""] = c.role(nil, tools, s.Readonly)
+	case s.Agent.Name == nil:
+		s.Agent.Roles[""] = c.role(c.defaultAgent(), tools, s.Readonly)
+	default:
+		at, names := k["agent"].Word(), s.Agent.Name.Type.Strings()
+		if names == nil && !c.problems.Failed() {
+			c.problems.Errorf(at, "the agent must be known before the run; insert a choice such as `a | b`, or an item of a list that is written out")
+		}
+		for _, name := range names {
+			s.Agent.Roles[name] = c.role(c.agent(name, at), tools, s.Readonly)
+		}
+	}
+	s.traits = promptTraits(s)
+}
+
+func promptTraits(s *Step) traits {
+	t := prompts | mayHaveResult | hasResult
+	if s.Agent.tools(toolname.Writes) != nil {
+		t |= writes
+	}
+	if s.Agent.tools(func(name string) bool { return name == "Bash" }) != nil {
+		t |= runsCommands
+	}
+	return t
+}
+
+func (c *compiler) agent(name string, at skill.Text) *skill.Agent {
+	agent, err := c.library.Agent(name, c.skill)
+	if broken, ok := errors.AsType[skill.Diagnostics](err); ok {
+		c.problems = append(c.problems, broken...)
+	} else if err != nil {
+		c.problems.Errorf(at, "%v", err)
+	} else {
+		c.problems = append(c.problems, agent.Problems...)
+	}
+	return agent
+}
+
+// defaultAgent is the one that the frontmatter names, or else the general one. A plain skill
+// runs without the agent it names, which often comes with a plugin that is not installed.
+func (c *compiler) defaultAgent() *skill.Agent {
+	if named := c.skill.Agent; named.Value != "" {
+		_, err := c.library.Agent(named.Value, c.skill)
+		if err == nil || !c.skill.Plain() {
+			return c.agent(named.Value, named)
+		}
+		c.problems.Warnf(named, "%s runs this skill instead: %v", generalAgent, err)
+	}
+	agent, _ := c.library.Agent(generalAgent, c.skill) // a library without it gives a fork no system prompt
+	return agent
+}
+
+// role fits an agent, which may be nil, to a step that may list tools of its own.
+func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role {
+	if agent == nil {
+		agent = &skill.Agent{}
+	}
+	role := &Role{Agent: agent.ID, System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
+	switch {
+	case tools != nil:
+	case agent.Tools != nil:
+		tools = agent.Tools
+	case c.skill.Plain():
+		tools = []string{toolname.All}
+	default:
+		tools = slices.Clone(toolname.Reading)
+		for _, grant := range c.skill.AllowedTools {
+			name, _ := toolname.Split(grant.Value) // its pattern grants, and restricts nothing
+			tools = append(tools, name)
+		}
+	}
+	role.Tools = toolname.List(tools, append(values(c.skill.DisallowedTools), agent.DisallowedTools...))
+	if readonly {
+		role.Tools = toolname.WithoutEditing(role.Tools)
+	}
+	return role
+}
+
+func values(texts []skill.Text) []string {
+	var list []string
+	for _, text := range texts {
+		list = append(list, text.Value)
+	}
+	return list
+}

@@ -1,0 +1,160 @@
+package planner
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+	"skillrun/skill"
+)
+
+// A scope holds the names of a skill, an item or a round. A group that does not
+// repeat has none of its own, so its ids stay visible below it.
+type scope struct {
+	outer *scope
+	names map[string]*binding
+}
+
+type binding struct {
+	Type    *shape.Type
+	step    *Step  // nil for a variable
+	waitFor string // the step's id, or that of a group whose end settles it
+	reads   []*binding
+	used    bool
+}
+
+func (c *compiler) enter(names map[string]*binding) { c.scope = &scope{c.scope, names} }
+
+func (c *compiler) lookup(name string) *binding {
+	for s := c.scope; s != nil; s = s.outer {
+		if b := s.names[name]; b != nil {
+			return b
+		}
+	}
+	return nil
+}
+
+// collect returns the steps that are referred to while compile runs.
+func (c *compiler) collect(compile func()) []*binding {
+	outer := c.needs
+	c.needs = nil
+	compile()
+	inner := c.needs
+	c.needs = outer
+	return inner
+}
+
+func waitsFor(needs []*binding) []string {
+	var ids []string
+	for _, b := range needs {
+		if !slices.Contains(ids, b.waitFor) {
+			ids = append(ids, b.waitFor)
+		}
+	}
+	return ids
+}
+
+// Functions makes a compiler an expression.Scope.
+func (c *compiler) Functions() []expression.Function { return c.vocabulary.functions }
+
+var statusType = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
+
+// Resolve makes a compiler an expression.Scope.
+func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
+	if ref.Kind == expression.Input {
+		return c.inputType(ref.Name)
+	}
+	b := c.lookup(ref.Name)
+	if b == nil {
+		return nil, c.unknown(ref.Name)
+	}
+	if b.used = true; b.step != nil {
+		c.needs = append(c.needs, b)
+	}
+	switch {
+	case ref.Kind == expression.Value:
+		return b.Type, nil
+	case b.step == nil:
+		return nil, fmt.Errorf("%q is not a step; status and failures take a step's id", ref.Name)
+	case ref.Kind == expression.Status:
+		return statusType, nil
+	}
+	item := shape.String
+	if b.step.For != nil {
+		item = b.step.For.List.Type.Values()
+	}
+	return shape.ListOf(shape.ObjectOf(shape.Field{Name: "item", Type: item}, shape.Field{Name: "error", Type: shape.String})), nil
+}
+
+func (c *compiler) unknown(name string) error {
+	var visible []string
+	for s := c.scope; s != nil; s = s.outer {
+		for name := range s.names {
+			visible = append(visible, name)
+		}
+	}
+	_, err := c.inputType(name)
+	switch {
+	case name == "round":
+		return errors.New("round counts only in a step with `until`")
+	case name == "previous":
+		return errors.New("previous exists only in a step with `until`, or in a writing `for` without `concurrency`")
+	case name == "null" || name == "None":
+		return errors.New("write nil; a skipped step is not nil but empty, and status(ID) tells")
+	case slices.Contains(c.open, name):
+		return fmt.Errorf("%q has no result yet at this point; only its `until` can refer to it", name)
+	case c.hidden[name] != "":
+		return fmt.Errorf("%q is inside %q, which repeats and shows only its result; add it to that group's `result`", name, c.hidden[name])
+	case c.declared[name]:
+		return fmt.Errorf("%q is further down, and a step sees only those above it; move it up", name)
+	case err == nil:
+		return fmt.Errorf("there is no step %q; the input is inputs.%[1]s", name)
+	}
+	return fmt.Errorf("there is no step %q%s", name, suggest.Cure(name, visible))
+}
+
+var (
+	numbering  = regexp.MustCompile(`(?i)^[\s*_]*(?:(?:step|phase)\s*\d+[a-z]?(?:\.\d+)*\s*[.):：—–-]|\(?\d+[a-z]?(?:\.\d+)*(?:[.):：、）]|\s)|[一二三四五六七八九十]+、)\s*`)
+	word       = regexp.MustCompile(`[\pL\p{Nd}]+`)
+	identifier = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
+
+	reserved = []string{
+		"and", "or", "not", "in", "matches", "contains", "startsWith", "endsWith", "let", "if", "else", "true", "false", "nil",
+		"inputs", "round", "previous", "ARGUMENTS", "ARGS",
+	}
+)
+
+// idOf returns a step's id, and the text to blame for it.
+func idOf(definition *skill.Step) (string, skill.Text) {
+	if field, ok := definition.Keys.Get("id"); ok {
+		return field.Word().Value, field.Word()
+	}
+	title := numbering.ReplaceAllString(definition.Heading.Value, "")
+	return strings.Join(word.FindAllString(strings.ToLower(title), -1), "_"), definition.Heading
+}
+
+func (c *compiler) declare(definitions []*skill.Step) {
+	for _, definition := range definitions {
+		id, _ := idOf(definition)
+		c.declared[id] = true
+		c.declare(definition.Steps)
+	}
+}
+
+func (c *compiler) id(definition *skill.Step) string {
+	id, at := idOf(definition)
+	switch {
+	case !identifier.MatchString(id):
+		c.problems.Errorf(at, "%q cannot be an id; set `id` to letters, digits and _, starting with a letter", id)
+	case slices.Contains(reserved, id):
+		c.problems.Errorf(at, "%q is a reserved word; set `id` to another name", id)
+	case c.lookup(id) != nil || slices.Contains(c.open, id):
+		c.problems.Errorf(at, "the name %q is taken above; set `id` to another", id)
+	}
+	return id
+}

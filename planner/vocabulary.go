@@ -1,0 +1,72 @@
+package planner
+
+import (
+	"context"
+	"reflect"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+)
+
+// A Vocabulary adds a program's own actions, functions and shapes to the language.
+//
+// Their types are read from their Go types. A struct is an object whose fields are
+// named by their json tags. The option omitempty makes a field optional, the tag
+// `choices:"a|b"` limits a string, and `doc:"…"` describes the field to a model.
+// The zero Vocabulary is ready to use.
+type Vocabulary struct {
+	actions   map[string]*Action
+	functions []expression.Function
+	shapes    map[string]*shape.Type
+}
+
+// An Action is Go code that a step calls with `uses`.
+type Action struct {
+	// Writes says that it can change the workspace, so that no other step overlaps it.
+	Writes bool
+
+	name    string
+	in, out *shape.Type
+	run     func(context.Context, any) (any, error)
+}
+
+// AddAction registers an action. In is a struct, whose fields are the keys of the step's `with`.
+func AddAction[In, Out any](v *Vocabulary, name string, run func(context.Context, In) (Out, error)) *Action {
+	action := &Action{name: name, in: shape.For(reflect.TypeFor[In]()), out: shape.For(reflect.TypeFor[Out]())}
+	action.run = func(ctx context.Context, with any) (any, error) {
+		var in In
+		if err := shape.Decode(with, reflect.ValueOf(&in).Elem()); err != nil {
+			return nil, err
+		}
+		out, err := run(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		return shape.Normalize(out)
+	}
+	if v.actions == nil {
+		v.actions = map[string]*Action{}
+	}
+	v.actions[name] = action
+	return action
+}
+
+// Name is what `uses` calls the action.
+func (a *Action) Name() string { return a.name }
+
+// Run calls the action with the value of a step's `with`.
+func (a *Action) Run(ctx context.Context, with any) (any, error) { return a.run(ctx, with) }
+
+// AddFunction registers a function for expressions. It returns a value, or a value and
+// an error, and must be pure. Each list of choices limits one leading string parameter.
+func (v *Vocabulary) AddFunction(name string, function any, choices ...[]string) {
+	v.functions = append(v.functions, expression.NewFunction(name, function, choices...))
+}
+
+// AddShape lets an `output` refer to the type T by a name.
+func AddShape[T any](v *Vocabulary, name string) {
+	if v.shapes == nil {
+		v.shapes = map[string]*shape.Type{}
+	}
+	v.shapes[name] = shape.For(reflect.TypeFor[T]())
+}

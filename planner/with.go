@@ -1,0 +1,108 @@
+package planner
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+	"skillrun/skill"
+)
+
+// A record is the formula of an object.
+type record map[string]expression.Formula
+
+func (r record) Eval(env expression.Env) (any, error) {
+	object := make(map[string]any, len(r))
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		value, err := r[name].Eval(env)
+		if err != nil {
+			return nil, err
+		}
+		object[name] = value
+	}
+	return object, nil
+}
+
+// A sequence is the formula of a list.
+type sequence []expression.Formula
+
+func (s sequence) Eval(env expression.Env) (any, error) {
+	list := make([]any, len(s))
+	for i, item := range s {
+		var err error
+		if list[i], err = item.Eval(env); err != nil {
+			return nil, err
+		}
+	}
+	return list, nil
+}
+
+// with compiles what a step passes to the action or skill that it names.
+func (c *compiler) with(k keys, callee skill.Text, parameters *shape.Type) record {
+	with, given := k["with"]
+	fields, ok := with.Fields()
+	if given && !ok {
+		c.problems.Errorf(with.Key, "`with` holds `name: value` lines, indented under it")
+		return record{}
+	}
+	return c.record(fields, callee, parameters)
+}
+
+func (c *compiler) record(fields skill.Fields, owner skill.Text, want *shape.Type) record {
+	r := record{}
+	for _, field := range fields {
+		name, t := field.Key.Value, want.Values()
+		if want.Kind == shape.KindObject {
+			i := slices.IndexFunc(want.FieldNames(), field.Is)
+			if i < 0 {
+				c.problems.Errorf(field.Key, "%s takes no %q%s", owner.Value, name, suggest.Cure(name, want.FieldNames()))
+				continue
+			}
+			name, t = want.Fields[i].Name, want.Fields[i].Type
+		}
+		if r[name] != nil {
+			c.problems.Errorf(field.Key, "%q is set twice; remove one", name)
+		}
+		r[name] = c.argument(field, t)
+	}
+	for _, f := range want.Fields {
+		if !f.Optional && r[f.Name] == nil {
+			c.problems.Errorf(owner, "%s needs %q (%s); set it under `with`", owner.Value, f.Name, f.Type)
+		}
+	}
+	return r
+}
+
+// argument reads a value in the light of the type that it must have: for a string, 5 and [x] are text.
+func (c *compiler) argument(field skill.Field, want *shape.Type) expression.Formula {
+	text := field.Text()
+	if want.Kind != shape.KindString || want.Choices != nil {
+		text = wordOrTemplate(field)
+	}
+	if want.Kind != shape.KindString && !strings.HasPrefix(text.Value, "{{") {
+		if items, ok := field.Items(); ok && (want.Kind == shape.KindList || want.Unknown()) {
+			list := make(sequence, len(items))
+			for i, item := range items {
+				list[i] = c.argument(item, want.Values())
+			}
+			return list
+		}
+		if fields, ok := field.Fields(); ok && (want.Kind == shape.KindObject || want.Kind == shape.KindMap) {
+			return c.record(fields, field.Key, want)
+		}
+		if scalar, _ := shape.Normalize(field.Scalar()); shape.Of(scalar) != shape.String {
+			if _, err := want.Conform(scalar); err != nil {
+				c.problems.Errorf(text, "%v", err)
+			}
+			return expression.Constant(scalar)
+		}
+	}
+	template := c.template(text)
+	if err := want.Accepts(template.Type); err != nil {
+		c.problems.Errorf(text, "%v", err)
+	}
+	return template
+}
