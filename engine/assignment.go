@@ -60,11 +60,19 @@ func (at site) assign(n *node) (*Prompt, error) {
 		return nil, fmt.Errorf("there is no agent %q; was the step that names it skipped?", name)
 	}
 	p := &Prompt{
-		Agent: role.Agent, Tools: role.Tools, Model: cmp.Or(model, role.Model), MaxTurns: cmp.Or(turns, role.MaxTurns),
+		Agent: role.Agent, Fork: who.Fork, Tools: role.Tools, Model: cmp.Or(model, role.Model), MaxTurns: cmp.Or(turns, role.MaxTurns),
 		At: at.revision, Output: step.Output,
 	}
 	if at.readonly {
 		p.Tools = toolname.WithoutEditing(p.Tools)
+	}
+
+	for _, attachment := range who.Attachments {
+		path, err := attachment.Render(at.lookup)
+		if err != nil {
+			return nil, err
+		}
+		p.Attachments = append(p.Attachments, path)
 	}
 
 	system, err := at.render(role.System)

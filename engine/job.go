@@ -3,21 +3,40 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
+	"slices"
+	"strconv"
 	"sync"
-	"time"
+
+	"skillrun/internal/shape"
+	"skillrun/planner"
 )
 
 // A Job is a Task under way, with the services of its run. It is safe for concurrent use.
 type Job struct {
 	*Task
 	driver *driver
+	runner Runner
 
 	mu      sync.Mutex
 	ticket  *ticket // for its first request, until that is made
 	waiting int     // for a slot
 	holding int
 	timed   bool // its stopwatches are running
+}
+
+// newJob gives a prompt its place in the queue for requests before its goroutine
+// starts, so that earlier items do go first.
+func (d *driver) newJob(task *Task, runner Runner) *Job {
+	job := &Job{Task: task, driver: d, runner: runner}
+	for _, timeout := range task.Timeouts {
+		if timeout.watch == nil {
+			timeout.watch = newStopwatch(timeout)
+		}
+	}
+	if task.Prompt != nil {
+		job.ticket = d.limiter.enqueue(task.Order)
+	}
+	return job
 }
 
 // Emit adds an event of the job's to the run's stream.
@@ -78,60 +97,59 @@ func (j *Job) run(ctx context.Context) (any, error) {
 		}
 	}
 	j.update(func() {})
-	defer j.update(func() {
-		if j.waiting++; j.ticket != nil {
-			j.ticket.release(false)
-		}
-	})
+	defer j.update(j.standBy)
 
 	value, err := j.work(ctx)
-	if err != nil && ctx.Err() != nil {
-		err = context.Cause(ctx)
+	switch {
+	case err == nil:
+		return shape.Normalize(value)
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
 	}
-	return value, err
+	return nil, err
+}
+
+// standBy gives up the slot that the job has not used, and counts it as waiting.
+func (j *Job) standBy() {
+	if j.waiting++; j.ticket != nil {
+		j.ticket.release(false)
+		j.ticket = nil
+	}
+}
+
+// Call runs a plan as a part of the job, such as a delegate: under the same limits, and with
+// its events in the same stream. Number tells the job's calls apart. The error is that of a
+// pause, an interruption or a Fatal failure, which the job must return as its own.
+func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, arguments string, runner Runner) (Result, error) {
+	inputs, err := plan.Bind(nil)
+	if err != nil {
+		return Result{}, err
+	}
+	j.update(j.standBy)
+	defer j.update(func() { j.waiting-- })
+
+	root := &node{path: j.Path + "/" + strconv.Itoa(number), order: append(slices.Clip(j.Order), number)}
+	at := site{arguments: arguments, attempt: j.Attempt, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
+	if j.Prompt != nil {
+		at.revision = j.Prompt.At
+	}
+	s := newScheduler(root, plan, inputs, at, j.driver.emit)
+	result := j.driver.drive(ctx, s, runner)
+	if step, ok := errors.AsType[*StepError](s.halted); ok {
+		return result, step.Err
+	}
+	return result, s.halted
 }
 
 func (j *Job) work(ctx context.Context) (any, error) {
-	switch runner := j.driver.options.Runner; {
+	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case j.Action != nil:
 		return j.Action.run(ctx, j.Action.With)
-	case runner == nil:
+	case j.runner == nil:
 		return nil, Fatal(errors.New("the run has no Runner for prompts, commands and questions"))
 	default:
-		return runner.Run(ctx, j)
-	}
-}
-
-// A stopwatch runs while any task under its timeout is at work.
-type stopwatch struct {
-	expired context.Context
-	expire  func()
-
-	mu      sync.Mutex
-	left    time.Duration
-	working int
-	since   time.Time
-	timer   *time.Timer
-}
-
-func newStopwatch(timeout *Timeout) *stopwatch {
-	expired, cancel := context.WithCancelCause(context.Background())
-	return &stopwatch{expired: expired, left: timeout.Duration, expire: func() {
-		cancel(fmt.Errorf("timed out after %s; raise `timeout` if it needs longer", timeout.Duration))
-	}}
-}
-
-func (w *stopwatch) count(working bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if working {
-		if w.working++; w.working == 1 {
-			w.since, w.timer = time.Now(), time.AfterFunc(w.left, w.expire)
-		}
-	} else if w.working--; w.working == 0 {
-		w.timer.Stop()
-		w.left -= time.Since(w.since)
+		return j.runner.Run(ctx, j)
 	}
 }

@@ -134,12 +134,13 @@ func (s *scheduler) attempt(n *node, at site, then func(outcome)) {
 		return
 	}
 	at, err := at.enter(n)
-	if err == nil {
-		err = s.work(n, at, func(o outcome) { then(n.conform(o)) })
-	}
 	if err != nil {
 		then(n.failed(err))
+		return
 	}
+	s.inline(n, at, n.step.Inline, then, func(at site) error {
+		return s.work(n, at, func(o outcome) { then(n.conform(o)) })
+	})
 }
 
 func (at site) enter(n *node) (site, error) {

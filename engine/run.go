@@ -19,7 +19,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"skillrun/internal/shape"
 	"skillrun/planner"
 )
 
@@ -59,32 +58,50 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
-	concurrency := cmp.Or(options.Concurrency, DefaultConcurrency)
-	d := &driver{options: options, limiter: newLimiter(concurrency), finished: make(chan completion)}
-	s := newScheduler(plan, inputs, options, d.emit)
+	d := &driver{observe: options.Observe, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
+	s := newScheduler(&node{}, plan, inputs, site{arguments: options.Arguments, attempt: 1, scratch: options.Scratch}, d.emit)
+	s.dry = options.DryRun
+	return d.drive(ctx, s, options.Runner), nil
+}
 
+// A driver is what the tasks of a run share, also those of the plans that they call.
+type driver struct {
+	limiter  *limiter
+	observe  func(Event)
+	emitting sync.Mutex
+}
+
+// drive plays a scheduler until it has neither a move nor a task left.
+func (d *driver) drive(ctx context.Context, s *scheduler, runner Runner) Result {
 	// Some more tasks are open than can have a request in flight, as they also run
 	// tools. The bound keeps memory from growing with the fan-out.
-	mostOpen := 2*concurrency + 32
+	mostOpen := 2*d.limiter.most + 32
 	tasks, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var group errgroup.Group
+	finished := make(chan completion)
 	for {
 		if ctx.Err() != nil {
 			s.halt(context.Cause(ctx))
 		}
 		if len(s.open) < mostOpen {
 			if task, moved := s.advance(); task != nil {
-				group.Go(d.launch(tasks, task))
+				job := d.newJob(task, runner)
+				group.Go(func() error {
+					value, err := job.run(tasks)
+					finished <- completion{task, value, err}
+					return nil
+				})
 				continue
 			} else if moved {
 				continue
 			}
 		}
 		if len(s.open) == 0 {
-			return s.result(), group.Wait()
+			_ = group.Wait() // a task's error is its result
+			return s.result()
 		}
-		c := <-d.finished
+		c := <-finished
 		if ctx.Err() != nil {
 			s.halt(context.Cause(ctx))
 		}
@@ -95,13 +112,6 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 	}
 }
 
-type driver struct {
-	options  Options
-	limiter  *limiter
-	finished chan completion
-	emitting sync.Mutex
-}
-
 type completion struct {
 	task  *Task
 	value any
@@ -109,32 +119,10 @@ type completion struct {
 }
 
 func (d *driver) emit(event Event) {
-	if d.options.Observe != nil {
+	if d.observe != nil {
 		d.emitting.Lock()
 		defer d.emitting.Unlock()
 		event.Time = time.Now()
-		d.options.Observe(event)
-	}
-}
-
-// launch returns the goroutine of a task. A prompt takes its place in the queue for
-// requests here, before that starts, so that earlier items do go first.
-func (d *driver) launch(ctx context.Context, task *Task) func() error {
-	job := &Job{Task: task, driver: d}
-	for _, timeout := range task.Timeouts {
-		if timeout.watch == nil {
-			timeout.watch = newStopwatch(timeout)
-		}
-	}
-	if task.Prompt != nil {
-		job.ticket = d.limiter.enqueue(task.Order)
-	}
-	return func() error {
-		value, err := job.run(ctx)
-		if err == nil {
-			value, err = shape.Normalize(value)
-		}
-		d.finished <- completion{task, value, err}
-		return nil
+		d.observe(event)
 	}
 }

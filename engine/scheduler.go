@@ -16,9 +16,8 @@ import (
 // Opening the next item of a loop is such a move, so items that nobody has room for
 // cost nothing.
 type scheduler struct {
-	emit    func(Event)
-	scratch string
-	dry     bool
+	emit func(Event)
+	dry  bool
 
 	moves  moves
 	queued int
@@ -52,10 +51,10 @@ func (m *moves) Pop() any {
 	return top
 }
 
-func newScheduler(plan *planner.Plan, inputs map[string]any, options Options, emit func(Event)) *scheduler {
-	s := &scheduler{emit: emit, scratch: options.Scratch, dry: options.DryRun, open: map[*Task]func(any, error){}}
-	at := site{arguments: options.Arguments, attempt: 1, scratch: options.Scratch}
-	s.queue(nil, func() { s.skill(&node{}, plan, inputs, at, func(o outcome) { s.final = o }) })
+// newScheduler runs a plan as the inside of root.
+func newScheduler(root *node, plan *planner.Plan, inputs map[string]any, at site, emit func(Event)) *scheduler {
+	s := &scheduler{emit: emit, open: map[*Task]func(any, error){}}
+	s.queue(root.order, func() { s.skill(root, plan, inputs, at, func(o outcome) { s.final = o }) })
 	return s
 }
 
@@ -76,9 +75,10 @@ func (s *scheduler) advance() (task *Task, moved bool) {
 
 // submit hands out a task, of which a move has at most one, and goes on when its result is in.
 func (s *scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
-	task.Path, task.Order, task.Attempt, task.Timeouts = n.path, n.order, at.attempt, at.timeouts
-	task.Skill, task.Readonly, task.Scratch = at.skill.plan.Skill.Address(), at.readonly, s.scratch
-	if harmless := task.Command != nil && task.Readonly || task.Action != nil && !n.step.Action.Writes; s.dry && !harmless {
+	task.Path, task.Order, task.Attempt, task.Timeouts = n.path+task.Path, n.order, at.attempt, at.timeouts
+	task.Skill, task.Readonly, task.Scratch = at.skill.plan.Skill.Address(), at.readonly, at.scratch
+	task.Writes = !at.readonly && (task.Command != nil || at.hold(n.step).writes)
+	if s.dry && (task.Writes || task.Prompt != nil || task.Question != nil) {
 		s.emit(Event{Kind: Withheld, Path: n.path, Task: task})
 		then(outcome{status: Blocked})
 		return

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"strconv"
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
@@ -16,7 +17,8 @@ type site struct {
 	above *trail
 
 	arguments string
-	intro     prose // the text of the groups around
+	intro     prose    // the text of the groups around
+	inline    []string // what the step's inline commands printed
 	revision  string
 	readonly  bool
 	scratch   string
@@ -99,6 +101,9 @@ func (at site) lookup(ref expression.Ref) (any, bool) {
 		return at.skill.inputs[ref.Name], true
 	case expression.Arguments:
 		return at.arguments, true
+	case expression.Inline:
+		i, _ := strconv.Atoi(ref.Name)
+		return at.inline[i], true
 	case expression.Scratch:
 		return at.scratch, true
 	}

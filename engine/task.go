@@ -11,12 +11,14 @@ import (
 // A Task is one piece of work that the scheduler cannot do itself. It is plain data,
 // and exactly one of its pointers is set.
 type Task struct {
-	// Path names the step's run, as in reviews[2].followed[0].analysis. A round is written fix#2.
+	// Path names the step's run, as in reviews[2].followed[0].analysis. A round is
+	// written fix#2, an inline command notes!1, and a step that a job called prompt/1.explore.
 	Path     string `json:"path"`
 	Order    []int  `json:"order"`   // its place, top to bottom
 	Attempt  int    `json:"attempt"` // counts from 1, through the retries of the steps around it too
 	Skill    string `json:"skill"`   // the address of its skill
 	Readonly bool   `json:"readonly,omitempty"`
+	Writes   bool   `json:"writes,omitempty"` // it can change the workspace
 	Scratch  string `json:"scratch,omitempty"`
 	// Timeouts are those of the step and of the steps around it.
 	Timeouts []*Timeout `json:"timeouts,omitempty"`
@@ -29,15 +31,18 @@ type Task struct {
 
 // A Prompt is work for an agent. Its result is text, or a value of the Output shape.
 type Prompt struct {
-	Agent    string      `json:"agent,omitempty"`
-	System   string      `json:"system,omitempty"`
-	History  []Exchange  `json:"history,omitempty"`
-	Text     string      `json:"text"`
-	Tools    []string    `json:"tools,omitempty"`
-	Model    string      `json:"model,omitempty"`
-	MaxTurns int         `json:"max_turns,omitempty"`
-	At       string      `json:"at,omitempty"`
-	Output   *shape.Type `json:"output,omitempty"`
+	Agent string `json:"agent,omitempty"` // its address
+	Fork  bool   `json:"fork,omitempty"`
+	// Attachments may name files, which then come with the text.
+	Attachments []string    `json:"attachments,omitempty"`
+	System      string      `json:"system,omitempty"`
+	History     []Exchange  `json:"history,omitempty"`
+	Text        string      `json:"text"`
+	Tools       []string    `json:"tools,omitempty"`
+	Model       string      `json:"model,omitempty"`
+	MaxTurns    int         `json:"max_turns,omitempty"`
+	At          string      `json:"at,omitempty"`
+	Output      *shape.Type `json:"output,omitempty"`
 }
 
 // An Exchange is what a step above adds to a conversation.
@@ -54,6 +59,8 @@ type Command struct {
 	Source string   `json:"source"` // for people
 	Script string   `json:"script"`
 	Values []string `json:"values,omitempty"`
+	// Inline marks a command in a prompt's text, which needs a grant as a model's would.
+	Inline bool `json:"inline,omitempty"`
 }
 
 // A Question is for the person. Its result is a value of the Output shape.

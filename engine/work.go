@@ -1,9 +1,7 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 
 	"skillrun/internal/shape"
 	"skillrun/planner"
@@ -16,7 +14,7 @@ func (s *scheduler) work(n *node, at site, then func(outcome)) error {
 	case planner.Prompt:
 		return s.prompt(n, at, then)
 	case planner.Run:
-		return s.command(n, at, step.Command, then)
+		return s.run(n, at, then)
 	case planner.Ask:
 		return s.ask(n, at, then)
 	case planner.Group:
@@ -71,14 +69,14 @@ func (s *scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at
 	at.frame, at.above, at.intro = nil, nil, prose{}
 	at = at.with(map[string]any{"inputs": inputs, "ARGUMENTS": at.arguments, "ARGS": words})
 
-	var err error
-	if at.skill.preamble, err = at.render(plan.Root.Text); err != nil {
-		then(n.failed(err))
-		return
-	}
-	s.block(n, plan.Root, at.declare(n, plan.Root.Steps), func(o outcome) {
-		o.ends, o.said = endsNothing, nil
-		then(o)
+	s.inline(n, at, plan.Root.Inline, then, func(at site) (err error) {
+		if at.skill.preamble, err = at.render(plan.Root.Text); err == nil {
+			s.block(n, plan.Root, at.declare(n, plan.Root.Steps), func(o outcome) {
+				o.ends, o.said = endsNothing, nil
+				then(o)
+			})
+		}
+		return err
 	})
 }
 
@@ -128,75 +126,4 @@ func (s *scheduler) ask(n *node, at site, then func(outcome)) error {
 		then(o)
 	})
 	return nil
-}
-
-func (s *scheduler) command(n *node, at site, command *planner.Command, then func(outcome)) error {
-	task := &Command{Source: command.Source, Script: command.Script}
-	for _, formula := range command.Values {
-		value, err := formula.Eval(at.lookup)
-		if err != nil {
-			return err
-		}
-		task.Values = append(task.Values, shape.Text(value))
-	}
-	s.submit(n, at, &Task{Command: task}, func(o outcome) {
-		if o.status == OK {
-			var err error
-			if o.value, err = commandResult(o.value, command.Format, n.step.Output); err != nil {
-				o = n.failed(err)
-			}
-		}
-		then(o)
-	})
-	return nil
-}
-
-func commandResult(value any, format planner.Format, output *shape.Type) (any, error) {
-	status, _ := value.(map[string]any)
-	stdout, _ := status["stdout"].(string)
-	stderr, _ := status["stderr"].(string)
-	stdout, stderr = withoutLastNewline(stdout), withoutLastNewline(stderr)
-	switch {
-	case format == planner.Status:
-		return map[string]any{"code": status["code"], "stdout": stdout, "stderr": stderr}, nil
-	case status["code"] != 0:
-		return nil, exitError(status["code"], stdout, stderr)
-	case format == planner.Stdout:
-		return stdout, nil
-	case format == planner.Lines:
-		lines := []any{}
-		for line := range strings.Lines(stdout) {
-			lines = append(lines, withoutLastNewline(line))
-		}
-		return lines, nil
-	}
-	parsed, err := shape.ParseJSON(stdout)
-	if _, quoted := parsed.(string); output.Kind == shape.KindString && !quoted {
-		return stdout, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("the command's output is not the JSON that `output` asks for: %w", err)
-	}
-	return parsed, nil
-}
-
-func withoutLastNewline(text string) string {
-	if line, ok := strings.CutSuffix(text, "\n"); ok {
-		return strings.TrimSuffix(line, "\r")
-	}
-	return text
-}
-
-// exitError quotes the end of what a failed command printed, where the reason usually is.
-func exitError(code any, stdout, stderr string) error {
-	const mostLines, mostBytes = 10, 2000
-	message := fmt.Sprintf("the command exited with code %v", code)
-	printed := strings.TrimSpace(stderr)
-	if printed == "" {
-		printed = strings.TrimSpace(stdout)
-	}
-	if printed != "" {
-		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-mostBytes):], ""), "\n")
-		message += ": " + strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
-	}
-	return errors.New(message)
 }

@@ -64,6 +64,8 @@ type Step struct {
 
 	// Text is a prompt, a group's text, a question or a message.
 	Text *expression.Template
+	// Inline has the commands in Text, which run first and in order.
+	Inline []*Command
 
 	Steps   []*Step            // of a Group
 	Result  *expression.Expr   // of a Group or a Value
@@ -102,11 +104,13 @@ type Assignment struct {
 	Roles    map[string]*Role
 	Model    *expression.Template
 	MaxTurns expression.Formula // an int
+	// Attachments are the paths that follow an @ in the text. Those that name a file come with it.
+	Attachments []*expression.Template
 }
 
 // A Role is an agent as one step uses it.
 type Role struct {
-	Agent    string // its id; empty for a turn of the conversation
+	Agent    string // its address; empty when there is none, as for a turn of the conversation
 	System   *expression.Template
 	Tools    []string // our names, some with a pattern, as in "Bash(git diff *)"
 	Model    string
@@ -119,6 +123,8 @@ type Command struct {
 	Script string
 	Values []expression.Formula
 	Format Format
+	// Searches is set for an inline command whose exit code 1 only says "nothing found" or "they differ".
+	Searches bool
 }
 
 // Format says what a command's result is made of.

@@ -83,7 +83,7 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role
 	if agent == nil {
 		agent = &skill.Agent{}
 	}
-	role := &Role{Agent: agent.ID, System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
+	role := &Role{Agent: agent.Address(), System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
 	switch {
 	case tools != nil:
 	case agent.Tools != nil:

@@ -2,6 +2,7 @@ package skill
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -20,10 +21,27 @@ type Agent struct {
 	Tools           []string // as written; nil when it lists none
 	DisallowedTools []string
 	Model           string
-	MaxTurns        int // 0 when it names none
+	Profile         string   // a Snow CLI profile, or one of the user's
+	MaxTurns        int      // 0 when it names none
+	Skills          []string // loaded whole, after its prompt
+	// MCPServers holds the servers that it defines itself, each as in .mcp.json.
+	MCPServers map[string]json.RawMessage
+
+	Readonly       bool // it may change nothing, whatever its tools
+	Conversational bool // it never delegates
+	AlwaysAsks     bool // anything but reading is asked about, even under --yes
+	Retries        bool // it gets one more attempt after a failure
 
 	Problems Diagnostics
 	aliases  []string
+}
+
+// Address is the name under which a Library finds this very agent, whatever shadows it.
+func (a *Agent) Address() string {
+	if a.File.Origin == Builtin {
+		return builtinPrefix + a.ID
+	}
+	return a.ID
 }
 
 // answersTo reports whether name is one of the agent's names.

@@ -13,11 +13,12 @@ import (
 
 // A Skill is a SKILL.md file, or a command file.
 type Skill struct {
-	ID           string // its folder's or file's name
-	Name         string // the frontmatter's, or else the ID
-	Description  string
-	ArgumentHint string
-	File         Location
+	ID            string // its folder's or file's name
+	Name          string // the frontmatter's, or else the ID
+	Description   string
+	ArgumentHint  string
+	ArgumentNames []string // of its positional arguments, used as $name
+	File          Location
 
 	AllowedTools    []Text // grants
 	DisallowedTools []Text
@@ -25,6 +26,7 @@ type Skill struct {
 	Fork            bool
 	Agent           Text
 	Cache           bool
+	Manual          bool // only a person may start it, never a model
 
 	Frontmatter Fields // every key, known or not
 	Preamble    Text   // the text outside all steps

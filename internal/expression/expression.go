@@ -45,6 +45,7 @@ const (
 	Failures                 // of a step
 	Input                    // one input of the skill
 	Arguments                // the step's $ARGUMENTS
+	Inline                   // what one of the step's inline commands printed; the name is its index
 	Scratch                  // the run's scratch folder
 )
 

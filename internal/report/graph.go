@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/shape"
@@ -109,7 +110,7 @@ func does(step *planner.Step) string {
 	case planner.Prompt:
 		agents := ""
 		for _, name := range slices.Sorted(maps.Keys(step.Agent.Roles)) {
-			agents += " or " + step.Agent.Roles[name].Agent
+			agents += " or " + strings.TrimPrefix(step.Agent.Roles[name].Agent, "builtin:")
 		}
 		return agents[len(" or "):]
 	}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"skillrun/internal/shape"
+	"skillrun/planner"
+)
+
+func (at site) command(command *planner.Command) (*Command, error) {
+	filled := &Command{Source: command.Source, Script: command.Script}
+	for _, formula := range command.Values {
+		value, err := formula.Eval(at.lookup)
+		if err != nil {
+			return nil, err
+		}
+		filled.Values = append(filled.Values, shape.Text(value))
+	}
+	return filled, nil
+}
+
+func (s *scheduler) run(n *node, at site, then func(outcome)) error {
+	command, err := at.command(n.step.Command)
+	if err != nil {
+		return err
+	}
+	s.submit(n, at, &Task{Command: command}, func(o outcome) {
+		if o.status == OK {
+			if o.value, err = commandResult(o.value, n.step.Command, n.step.Output); err != nil {
+				o = n.failed(err)
+			}
+		}
+		then(o)
+	})
+	return nil
+}
+
+// inline runs the commands in a step's text, one after another, and goes on with what
+// they printed. If one fails, or going on does, it calls failed instead.
+func (s *scheduler) inline(n *node, at site, commands []*planner.Command, failed func(outcome), goOn func(site) error) {
+	at.inline = nil
+	var next func() error
+	next = func() error {
+		i := len(at.inline)
+		if i == len(commands) {
+			return goOn(at)
+		}
+		command, err := at.command(commands[i])
+		if err != nil {
+			return err
+		}
+		command.Inline = true
+		s.submit(n, at, &Task{Path: "!" + strconv.Itoa(i+1), Command: command}, func(o outcome) {
+			if o.status != OK {
+				failed(o)
+				return
+			}
+			printed, err := commandResult(o.value, commands[i], nil)
+			if err != nil {
+				failed(n.failed(fmt.Errorf("!`%s`: %w", command.Source, err)))
+				return
+			}
+			at.inline = append(slices.Clip(at.inline), shape.Text(printed))
+			s.queue(n.order, func() {
+				if s.halted != nil {
+					failed(outcome{status: Blocked})
+				} else if err := next(); err != nil {
+					failed(n.failed(err))
+				}
+			})
+		})
+		return nil
+	}
+	if err := next(); err != nil {
+		failed(n.failed(err))
+	}
+}
+
+func commandResult(value any, command *planner.Command, output *shape.Type) (any, error) {
+	format := command.Format
+	status, _ := value.(map[string]any)
+	stdout, _ := status["stdout"].(string)
+	stderr, _ := status["stderr"].(string)
+	stdout, stderr = withoutLastNewline(stdout), withoutLastNewline(stderr)
+	switch {
+	case format == planner.Status:
+		return map[string]any{"code": status["code"], "stdout": stdout, "stderr": stderr}, nil
+	case status["code"] != 0 && (status["code"] != 1 || !command.Searches):
+		return nil, exitError(status["code"], stdout, stderr)
+	case format == planner.Stdout:
+		return stdout, nil
+	case format == planner.Lines:
+		lines := []any{}
+		for line := range strings.Lines(stdout) {
+			lines = append(lines, withoutLastNewline(line))
+		}
+		return lines, nil
+	}
+	parsed, err := shape.ParseJSON(stdout)
+	if _, quoted := parsed.(string); output.Kind == shape.KindString && !quoted {
+		return stdout, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("the command's output is not the JSON that `output` asks for: %w", err)
+	}
+	return parsed, nil
+}
+
+func withoutLastNewline(text string) string {
+	if line, ok := strings.CutSuffix(text, "\n"); ok {
+		return strings.TrimSuffix(line, "\r")
+	}
+	return text
+}
+
+// exitError quotes the end of what a failed command printed, where the reason usually is.
+func exitError(code any, stdout, stderr string) error {
+	const mostLines, mostBytes = 10, 2000
+	message := fmt.Sprintf("the command exited with code %v", code)
+	printed := strings.TrimSpace(stderr)
+	if printed == "" {
+		printed = strings.TrimSpace(stdout)
+	}
+	if printed != "" {
+		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-mostBytes):], ""), "\n")
+		message += ": " + strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	}
+	return errors.New(message)
+}
