@@ -11,7 +11,7 @@ import (
 // and with none given, all. The skill may be nil.
 func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Library, tools []string) *Plan {
 	if within == nil {
-		within = &skill.Skill{ID: agent.ID, Name: agent.ID, File: agent.File}
+		within = &skill.Skill{ID: agent.ID, Name: agent.ID}
 	}
 	c := &compiler{program: &program{library: library}, skill: within}
 	if agent.Tools != nil {

@@ -38,8 +38,12 @@ type Skill struct {
 func (s *Skill) Plain() bool { return len(s.Steps) == 0 }
 
 // Address is the name under which a Library finds this very skill, whatever shadows it.
+// It is empty for a skill without a file.
 func (s *Skill) Address() string {
-	if s.File.Origin == Builtin {
+	switch s.File.Origin {
+	case "":
+		return ""
+	case Builtin:
 		return builtinPrefix + s.ID
 	}
 	return s.File.Path()
