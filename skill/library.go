@@ -18,6 +18,9 @@ type Places struct {
 	Home      string // the user's home folder
 	Skills    fs.FS  // bundled skills, a folder each
 	Agents    fs.FS  // built-in agents, a Markdown file each
+
+	// Tools replaces the tools of built-in agents, each named by its id or an alias.
+	Tools map[string][]string
 }
 
 // The folders of a project, and of the user's home, that hold definitions. The first wins.

@@ -3,6 +3,7 @@ package skill
 import (
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -76,9 +77,23 @@ func (l *Library) agentsIn(folder Location) []*Agent {
 				agents = append(agents, parseAgent(file))
 			}
 		})
+		if folder.Origin == Builtin {
+			l.configure(agents)
+		}
 		l.agents[folder.Path()] = agents
 	}
 	return agents
+}
+
+// configure applies the user's settings to the built-in agents.
+func (l *Library) configure(builtins []*Agent) {
+	for _, name := range slices.Sorted(maps.Keys(l.places.Tools)) {
+		for _, a := range builtins {
+			if a.answersTo(name) {
+				a.Tools = append([]string{}, l.places.Tools[name]...)
+			}
+		}
+	}
 }
 
 // Plugin returns the root of the plugin that the skill is part of: the folder that
