@@ -1,0 +1,144 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"hash/maphash"
+	"time"
+)
+
+const (
+	// batchDelay is how long a write waits for others to share its transaction.
+	batchDelay = 25 * time.Millisecond
+	// batchLimit is the size in bytes at which writers wait for the disk, which bounds memory.
+	batchLimit = 16 << 20
+	// writeCost is roughly the memory that a write takes beside its text.
+	writeCost = 200
+)
+
+// A batch is the writes of one transaction, with what readers need to see of them meanwhile.
+type batch struct {
+	writes     []write
+	size       int
+	durability durability
+	pending    map[subject]pending
+}
+
+type write struct {
+	query string
+	args  []any
+}
+
+// A subject is what a read asks for.
+type subject struct {
+	call bool // or else an entry of the journal
+	key  string
+}
+
+// pending is the newest word on a subject that is not committed yet.
+type pending struct {
+	path    string
+	state   State
+	payload string
+}
+
+var seed = maphash.MakeSeed()
+
+func (s subject) hash() uint64 { return maphash.Comparable(seed, s) }
+
+func (b *batch) add(query string, args ...any) {
+	b.writes = append(b.writes, write{query, args})
+	b.size += writeCost
+	for _, arg := range args {
+		if text, ok := arg.(string); ok {
+			b.size += len(text)
+		}
+	}
+}
+
+// queue lets fill add to the open batch, under the run's mutex. It reports false if the run
+// takes no more writes.
+func (r *Run) queue(fill func(*batch)) bool {
+	r.mu.Lock()
+	if r.sealed || r.err != nil {
+		r.mu.Unlock()
+		return false
+	}
+	if len(r.open.writes) == 0 {
+		r.open.pending = map[subject]pending{}
+		time.AfterFunc(batchDelay, func() { _ = r.flush() })
+	}
+	fill(&r.open)
+	full := r.open.size >= batchLimit
+	r.mu.Unlock()
+	if full {
+		_ = r.flush()
+	}
+	return true
+}
+
+// now is queue for writes that are committed when it returns.
+func (r *Run) now(fill func(*batch)) error {
+	if !r.queue(fill) {
+		return cmp.Or(r.Err(), r.ended())
+	}
+	return r.flush()
+}
+
+// flush returns when all that was queued before it is committed. Its error stays in r.err.
+func (r *Run) flush() error {
+	r.flushing.Lock()
+	defer r.flushing.Unlock()
+
+	r.mu.Lock()
+	b, err := r.open, r.err
+	r.open, r.landing = batch{}, b
+	r.mu.Unlock()
+
+	if err == nil && len(b.writes) > 0 {
+		err = r.store.commit(b)
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.landing, r.err = batch{}, cmp.Or(r.err, err)
+	return r.err
+}
+
+func (s *Store) commit(b batch) error {
+	return s.explain(s.transact(cmp.Or(b.durability, survivesKill), func(tx *sql.Tx) error {
+		prepared := map[string]*sql.Stmt{} // closed with the transaction
+		for _, w := range b.writes {
+			if prepared[w.query] == nil {
+				statement, err := tx.Prepare(w.query)
+				if err != nil {
+					return err
+				}
+				prepared[w.query] = statement
+			}
+			if _, err := prepared[w.query].Exec(w.args...); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+// show lets readers see a write of the open batch. The caller holds the run's mutex.
+func (r *Run) show(s subject, p pending) {
+	r.open.pending[s] = p
+	r.written[s.hash()] = true
+}
+
+// peek returns the uncommitted word on a subject. Failing that it says whether the database
+// may hold one of this run's.
+func (r *Run) peek(s subject) (p *pending, stored bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, b := range []*batch{&r.open, &r.landing} {
+		if p, ok := b.pending[s]; ok {
+			return &p, false
+		}
+	}
+	return nil, r.resumed || r.written[s.hash()]
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"iter"
+	"strings"
+	"time"
+)
+
+// The statuses that the store gives. All others are its callers'.
+const (
+	running     = "running"
+	interrupted = "interrupted"
+)
+
+// Info describes a stored run.
+type Info struct {
+	ID, Skill, Workspace string
+	// Status is "running", "interrupted" if its process died, or what End was given.
+	Status, Error  string
+	Started, Ended time.Time
+	// Request is whatever a resume needs.
+	Request, Result, Usage json.RawMessage
+}
+
+// A record is a row of the runs table.
+type record struct {
+	Info
+	number, touched int64
+}
+
+const (
+	selectRecords = "SELECT number, touched, id, skill, workspace, status, error, started, ended, request, result, usage FROM runs"
+	newestFirst   = " ORDER BY started DESC, number DESC"
+)
+
+func scanRecord(row scanner) (r record, err error) {
+	var started int64
+	var ended sql.NullInt64
+	err = row.Scan(&r.number, &r.touched, &r.ID, &r.Skill, &r.Workspace, &r.Status, &r.Error, &started, &ended,
+		(*[]byte)(&r.Request), (*[]byte)(&r.Result), (*[]byte)(&r.Usage))
+	r.Started = time.Unix(0, started)
+	if ended.Valid {
+		r.Ended = time.Unix(0, ended.Int64)
+	}
+	return r, err
+}
+
+func (s *Store) read(id string) (record, error) {
+	r, err := scanRecord(s.db.QueryRow(selectRecords+" WHERE id = ?", id))
+	if errors.Is(err, sql.ErrNoRows) {
+		return r, unknownRun(id)
+	}
+	return r, err
+}
+
+// Runs returns the newest runs first: at most limit, or all if limit is 0.
+func (s *Store) Runs(limit int) ([]Info, error) {
+	return s.list(newestFirst+" LIMIT ?", cmp.Or(limit, -1))
+}
+
+// Find returns the run that name means: its id, a start or an end that only its id has, or "last".
+func (s *Store) Find(name string) (Info, error) {
+	if name == "last" {
+		runs, err := s.Runs(1)
+		if len(runs) == 0 {
+			return Info{}, cmp.Or(err, refuse("there are no runs yet; `skillrun list` shows the skills that you can run"))
+		}
+		return runs[0], nil
+	}
+	const shown = 5
+	runs, err := s.list(` WHERE number IN (SELECT number FROM runs
+			WHERE ?1 != '' AND ?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1))))
+		ORDER BY id = ?1 DESC, started DESC LIMIT ?2`, name, shown+1)
+	switch {
+	case len(runs) == 0:
+		return Info{}, cmp.Or(err, unknownRun(name))
+	case len(runs) == 1, runs[0].ID == name:
+		return runs[0], nil
+	}
+	ids := make([]string, len(runs))
+	for i, run := range runs {
+		ids[i] = run.ID
+	}
+	if len(ids) > shown {
+		ids[shown] = "…"
+	}
+	return Info{}, refuse("%q fits more than one run (%s); give more of the id", name, strings.Join(ids, ", "))
+}
+
+func (s *Store) list(clauses string, args ...any) ([]Info, error) {
+	records, err := collect(query(s, scanRecord, selectRecords+clauses, args...))
+	if err != nil {
+		return nil, err
+	}
+	runs := make([]Info, len(records))
+	for i, r := range records {
+		if runs[i], err = s.current(r); err != nil {
+			return nil, s.explain(err)
+		}
+	}
+	return runs, nil
+}
+
+// current tells a run that is running from one whose process died.
+func (s *Store) current(r record) (Info, error) {
+	if r.Status != running {
+		return r.Info, nil
+	}
+	if owned, err := s.owned(r.ID); owned || err != nil {
+		return r.Info, err
+	}
+	// It may have ended properly since it was read.
+	again, err := scanRecord(s.db.QueryRow(selectRecords+" WHERE id = ? AND (touched != ? OR status != ?)", r.ID, r.touched, running))
+	if errors.Is(err, sql.ErrNoRows) {
+		r.Status = interrupted
+		return r.Info, nil
+	}
+	return again.Info, err
+}
+
+// Events yields a run's events in order, across resumes. An error comes last.
+func (s *Store) Events(id string) iter.Seq2[json.RawMessage, error] {
+	return func(yield func(json.RawMessage, error) bool) {
+		if held, ok := s.held.Load(id); ok {
+			_ = held.(*Run).flush() // what was stored before a failure can still be read
+		}
+		run, err := s.read(id)
+		if err != nil {
+			yield(nil, s.explain(err))
+			return
+		}
+		// Reading by pages keeps a slow consumer, such as a pager, from holding the database.
+		const pageSize = 256
+		var after int64
+		scan := func(row scanner) (event json.RawMessage, err error) {
+			err = row.Scan(&after, (*[]byte)(&event))
+			return event, err
+		}
+		for {
+			page, err := collect(query(s, scan,
+				"SELECT number, event FROM events WHERE run = ? AND number > ? ORDER BY number LIMIT ?", run.number, after, pageSize))
+			if err != nil {
+				yield(nil, err)
+			}
+			for _, event := range page {
+				if !yield(event, nil) {
+					return
+				}
+			}
+			if len(page) < pageSize {
+				return
+			}
+		}
+	}
+}

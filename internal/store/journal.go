@@ -1,0 +1,92 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+)
+
+// State is how far a piece of work got.
+type State string
+
+// The states of an Entry.
+const (
+	Started State = "started"
+	Done    State = "done"
+	Failed  State = "failed"
+)
+
+// An Entry of the journal is what a resume knows about one piece of work.
+type Entry struct {
+	Key   string // a hash of the work
+	Path  string // of its step
+	State State
+	Value json.RawMessage
+}
+
+// Note replaces the journal's entry with the same key. It is batched.
+func (r *Run) Note(e Entry) {
+	r.queue(func(b *batch) { r.note(b, e) })
+}
+
+// NoteNow is Note for the start and end of work that must not be done twice. When it returns
+// nil, the entry and all writes before it are on the disk, and survive a loss of power.
+func (r *Run) NoteNow(e Entry) error {
+	return r.now(func(b *batch) {
+		r.note(b, e)
+		b.durability = survivesPowerLoss
+	})
+}
+
+func (r *Run) note(b *batch, e Entry) {
+	value := string(e.Value)
+	b.add("REPLACE INTO journal (run, key, path, state, value) VALUES (?, ?, ?, ?, nullif(?, ''))",
+		r.number, e.Key, e.Path, string(e.State), value)
+	r.show(subject{key: e.Key}, pending{e.Path, e.State, value})
+}
+
+// Recall returns the journal's entry with that key. A fresh run reads the database only for a
+// key that it has noted itself. After a failed write such a read returns that error.
+func (r *Run) Recall(key string) (Entry, bool, error) {
+	p, stored := r.peek(subject{key: key})
+	if p != nil {
+		return Entry{key, p.path, p.state, raw(p.payload)}, true, nil
+	} else if !stored {
+		return Entry{}, false, nil
+	} else if err := r.Err(); err != nil {
+		return Entry{}, false, err
+	}
+	e, err := scanEntry(r.store.db.QueryRow(selectEntries+" AND key = ?", r.number, key))
+	if errors.Is(err, sql.ErrNoRows) {
+		return Entry{}, false, nil
+	}
+	return e, err == nil, r.store.explain(err)
+}
+
+// Forget removes the entries that match. It is for the start of a resume, before other writes.
+func (r *Run) Forget(match func(Entry) bool) error {
+	if err := r.flush(); err != nil {
+		return err
+	}
+	var keys []string
+	for e, err := range query(r.store, scanEntry, selectEntries, r.number) {
+		if err != nil {
+			return err
+		}
+		if match(e) {
+			keys = append(keys, e.Key)
+		}
+	}
+	return r.now(func(b *batch) {
+		for _, key := range keys {
+			b.add("DELETE FROM journal WHERE run = ? AND key = ?", r.number, key)
+		}
+	})
+}
+
+const selectEntries = "SELECT key, path, state, value FROM journal WHERE run = ?"
+
+func scanEntry(row scanner) (e Entry, err error) {
+	err = row.Scan(&e.Key, &e.Path, &e.State, (*[]byte)(&e.Value))
+	return e, err
+}

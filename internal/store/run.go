@@ -1,0 +1,148 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"os"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// A Run is a run that this process is writing. It holds the run's lock until End.
+type Run struct {
+	store   *Store
+	id      string
+	number  int64
+	resumed bool
+	lock    *flock.Flock
+
+	flushing sync.Mutex // held for a whole commit, so that batches land in order
+
+	mu      sync.Mutex
+	open    batch           // takes new writes
+	landing batch           // is being committed
+	written map[uint64]bool // hashes of the keys written, so that a fresh run's misses cost nothing
+	sealed  bool
+	err     error
+}
+
+// An id is also the name of a file.
+var validID = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
+
+// Begin stores a new run as running. Of info it takes ID, Skill, Workspace, Request and
+// Started, which is now if it is zero.
+func (s *Store) Begin(info Info) (*Run, error) {
+	started := cmp.Or(info.Started, time.Now()).UnixNano()
+	r, err := s.take(info.ID, `
+		INSERT INTO runs (id, skill, workspace, status, started, touched, request) VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6)
+		ON CONFLICT DO NOTHING RETURNING number`,
+		info.Skill, info.Workspace, running, started, column(info.Request))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, refuse("there is already a run %q; a new run needs an id of its own", info.ID)
+	}
+	return r, s.explain(err)
+}
+
+// Resume makes a stored run running again, whatever its status, and clears its error, end and
+// result. The error wraps ErrBusy if a live process holds the run.
+func (s *Store) Resume(id string) (*Run, error) {
+	if _, err := s.read(id); err != nil { // or a wrong id would leave a lock file behind
+		return nil, s.explain(err)
+	}
+	r, err := s.take(id, `
+		UPDATE runs SET status = ?2, touched = ?3, error = '', ended = NULL, result = NULL WHERE id = ?1
+		RETURNING number`, running, time.Now().UnixNano())
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, unknownRun(id)
+	} else if err != nil {
+		return nil, s.explain(err)
+	}
+	r.resumed = true
+	return r, nil
+}
+
+// take locks a run, then runs the query that marks it as running. The query is given the id
+// before args, and returns the run's number.
+func (s *Store) take(id, query string, args ...any) (*Run, error) {
+	if !validID.MatchString(id) {
+		return nil, refuse("%q cannot be a run's id; use letters, digits, - and _, with a letter or digit first", id)
+	}
+	lock, err := s.lock(id)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{store: s, id: id, lock: lock, written: map[uint64]bool{}}
+	err = s.transact(survivesKill, func(tx *sql.Tx) error {
+		return tx.QueryRow(query, append([]any{id}, args...)...).Scan(&r.number)
+	})
+	if err != nil {
+		lock.Close()
+		return nil, err
+	}
+	s.held.Store(id, r)
+	return r, nil
+}
+
+// Folder makes and returns a private folder that lasts as long as the run is stored.
+// A failure to make it counts as a failed write.
+func (r *Run) Folder() string {
+	folder := r.store.path(runsFolder, r.id)
+	err := os.MkdirAll(folder, 0o700)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.err = cmp.Or(r.err, r.store.explain(err))
+	return folder
+}
+
+// Append adds an event to the run. It is batched.
+func (r *Run) Append(event json.RawMessage) {
+	r.queue(func(b *batch) {
+		b.add("INSERT INTO events (run, event) VALUES (?, ?)", r.number, string(event))
+	})
+}
+
+// End commits what is batched, stores how the run ended and unlocks it. It returns the run's
+// first error. If writes were lost the outcome is still stored where it can be, with the loss
+// as its error text unless it has one. Later writes are dropped.
+func (r *Run) End(status, errorText string, result, usage json.RawMessage) error {
+	if !r.seal() {
+		return r.ended()
+	}
+	defer r.release()
+	lost := r.flush()
+	if lost != nil {
+		errorText = cmp.Or(errorText, "part of this run was not stored: "+lost.Error())
+	}
+	var last batch
+	last.add("UPDATE runs SET status = ?2, error = ?3, ended = ?4, touched = ?4, result = ?5, usage = ?6 WHERE number = ?1",
+		r.number, status, errorText, time.Now().UnixNano(), column(result), column(usage))
+	return cmp.Or(lost, r.store.commit(last))
+}
+
+// Err returns the error of the first write that failed, if one has so far.
+func (r *Run) Err() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.err
+}
+
+// seal makes the run take no more writes, and reports whether it took them until now.
+func (r *Run) seal() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	was := r.sealed
+	r.sealed = true
+	return !was
+}
+
+func (r *Run) release() {
+	r.store.held.Delete(r.id)
+	r.lock.Close()
+}
+
+func (r *Run) ended() error { return refuse("run %s has ended, and takes no more writes", r.id) }
