@@ -61,7 +61,7 @@ func (c *conversation) callTool(ctx context.Context, call model.Call) (string, e
 	var names []string
 	for _, t := range c.tools {
 		if t.Name == call.Name {
-			return t.Run(ctx, c.files, json.RawMessage(call.Arguments))
+			return t.Run(ctx, &tool.Caller{Files: c.files}, json.RawMessage(call.Arguments))
 		}
 		names = append(names, t.Name)
 	}

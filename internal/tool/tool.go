@@ -10,6 +10,9 @@ import (
 	"errors"
 	"strings"
 	"sync"
+
+	"skillrun/internal/permit"
+	"skillrun/internal/toolname"
 )
 
 // A Tool is something that an agent can call. Run is safe for concurrent use.
@@ -17,7 +20,19 @@ type Tool struct {
 	Name        string
 	Description string
 	Parameters  json.RawMessage // a JSON Schema
-	Run         func(ctx context.Context, files *Files, args json.RawMessage) (string, error)
+	Writes      bool            // a call can change the workspace, so calls run in order and are never replayed blindly
+	Run         func(ctx context.Context, caller *Caller, args json.RawMessage) (string, error)
+}
+
+// A Caller is the agent that calls a tool.
+type Caller struct {
+	Files    *Files
+	Readonly bool     // it may write only to Scratch
+	Scratch  string   // an existing folder that it can read and write without a grant, or ""
+	Env      []string // NAME=VALUE, for its commands
+	// Permit is asked before a tool acts, and its error is the tool's. Grep and Glob also ask about each file, and
+	// silently leave out those that are refused.
+	Permit func(context.Context, permit.Request) error
 }
 
 var tools = map[string]func() Tool{
@@ -33,7 +48,7 @@ func Lookup(name string) (Tool, bool) {
 		return Tool{}, false
 	}
 	t := build()
-	t.Name = name
+	t.Name, t.Writes = name, toolname.Writes(name)
 	return t, true
 }
 
@@ -44,12 +59,12 @@ func define[A any](description string, defaults A, run func(context.Context, *Fi
 		return Tool{
 			Description: description,
 			Parameters:  parameters,
-			Run: func(ctx context.Context, files *Files, raw json.RawMessage) (string, error) {
+			Run: func(ctx context.Context, caller *Caller, raw json.RawMessage) (string, error) {
 				args := defaults
 				if err := decode(raw, schema, &args); err != nil {
 					return "", errors.New(shorten(err.Error(), maxLine))
 				}
-				out, err := run(ctx, files, args)
+				out, err := run(ctx, caller.Files, args)
 				switch {
 				case ctx.Err() != nil && err != nil:
 					return "", context.Cause(ctx)

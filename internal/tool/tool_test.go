@@ -50,7 +50,7 @@ func call(t testing.TB, files *Files, line string) string {
 	t.Helper()
 	name, args, _ := strings.Cut(line, " ")
 	tool, _ := Lookup(name)
-	out, err := tool.Run(t.Context(), files, json.RawMessage(args))
+	out, err := tool.Run(t.Context(), &Caller{Files: files}, json.RawMessage(args))
 	if err != nil {
 		out = "error: " + err.Error()
 	}

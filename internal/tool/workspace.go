@@ -15,14 +15,18 @@ import (
 // It is safe for concurrent use.
 type Workspace struct {
 	dir       string
+	protected []string
 	disks     memo[*disk]     // by path
 	repos     memo[*git.Repo] // by the path of the work tree's top
 	revisions memo[*revision] // by id
 	contents  cache
 }
 
-// NewWorkspace returns the workspace in dir. Nothing is opened until a tool needs it.
-func NewWorkspace(dir string) *Workspace { return &Workspace{dir: dir} }
+// NewWorkspace returns the workspace in dir. No file tool writes in a protected folder, except to a caller's
+// scratch folder. Nothing is opened until a tool needs it.
+func NewWorkspace(dir string, protected ...string) *Workspace {
+	return &Workspace{dir: dir, protected: protected}
+}
 
 // Close releases what the tools opened. No tool may run from then on.
 func (w *Workspace) Close() error {

@@ -1,0 +1,124 @@
+package permit
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+func takesPath(tool string) bool {
+	return tool == "Read" || tool == "Glob" || tool == "Grep" || tool == "Write" || tool == "Edit"
+}
+
+// places are the folders of a policy, absolute and without links.
+type places struct {
+	workspace, scratch, home string
+	protected                []string
+}
+
+func newPlaces(policy Policy) places {
+	resolve := func(dir string) string {
+		dir, _ = filepath.Abs(dir)
+		return leadsTo(dir)
+	}
+	p := places{workspace: resolve(policy.Workspace)}
+	if policy.Scratch != "" {
+		p.scratch = resolve(policy.Scratch)
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		p.home = resolve(home)
+	}
+	for _, dir := range policy.Protected {
+		p.protected = append(p.protected, resolve(dir))
+	}
+	return p
+}
+
+// leadsTo follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
+func leadsTo(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	dir, base := filepath.Split(name)
+	if _, err := os.Lstat(name); err == nil || base == "" || base == ".." {
+		return ""
+	}
+	if len(dir) > len(filepath.VolumeName(dir))+1 {
+		dir = dir[:len(dir)-1]
+	}
+	if dir = leadsTo(dir); dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, base)
+}
+
+// below returns a path from a folder that holds it.
+func below(dir, abs string) (string, bool) {
+	rel, err := filepath.Rel(dir, abs)
+	return filepath.ToSlash(rel), dir != "" && err == nil && filepath.IsLocal(rel)
+}
+
+// An access is the action of a file tool. Its name is as in [Request.Subject].
+type access struct {
+	*places
+	tool, name string
+}
+
+// deniedBy ignores letter case, as some file systems do, and lets /path be absolute too.
+func (a access) deniedBy(r Rule) bool {
+	if !r.covers(a.tool) || r.pattern == "" {
+		return r.covers(a.tool)
+	}
+	return a.name != "" && (a.matches(r.pattern, strings.ToLower) ||
+		strings.HasPrefix(r.pattern, "/") && a.matches("/"+r.pattern, strings.ToLower) ||
+		!strings.Contains(r.pattern, "/") && a.matches("//**/"+r.pattern, strings.ToLower))
+}
+
+func (a access) gap(grants []Rule) *gap {
+	if a.name == "" && a.tool != "Write" && a.tool != "Edit" || slices.ContainsFunc(grants, a.grantedBy) {
+		return nil
+	}
+	return &gap{rules: []Rule{spelled(a.rule())}}
+}
+
+func (a access) grantedBy(r Rule) bool {
+	return r.covers(a.tool) && (r.pattern == "" || a.matches(r.pattern, strings.Clone))
+}
+
+var globSyntax = regexp.MustCompile(`[*?[\]{}\\]`)
+
+func escapeGlob(name string) string { return globSyntax.ReplaceAllString(filepath.ToSlash(name), `\$0`) }
+
+// rule is the narrowest that permits writing to the file.
+func (a access) rule() Rule {
+	if filepath.IsAbs(a.name) {
+		return Rule{"Edit", "//" + strings.TrimPrefix(escapeGlob(a.name), "/")}
+	}
+	return Rule{"Edit", "./" + escapeGlob(path.Clean(a.name))}
+}
+
+// matches reads a pattern as .gitignore does: a folder stands for all in it, and a name without a slash for
+// any depth. Only //absolute and ~/in-home patterns reach outside the workspace.
+func (a access) matches(pattern string, fold func(string) string) bool {
+	abs := filepath.Clean(a.name)
+	if !filepath.IsAbs(abs) {
+		abs = filepath.Join(a.workspace, abs)
+	}
+	name, ok := below(a.workspace, abs)
+	switch pattern = strings.TrimSuffix(pattern, "/"); {
+	case strings.HasPrefix(pattern, "//"):
+		name, ok = strings.TrimPrefix(filepath.ToSlash(abs), "/"), true
+	case strings.HasPrefix(pattern, "~/"):
+		name, ok = below(a.home, abs)
+		pattern = pattern[2:]
+	case !strings.Contains(pattern, "/"):
+		pattern = "**/" + pattern
+	}
+	pattern = fold(path.Clean(strings.TrimLeft(pattern, "/")))
+	return ok && doublestar.MatchUnvalidated(path.Join(pattern, "**"), fold(name)+"/x")
+}

@@ -1,0 +1,191 @@
+package permit
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"skillrun/internal/suggest"
+	"skillrun/internal/toolname"
+)
+
+// Hooks is the tool of a request to run a project's hooks.
+const Hooks = "Hooks"
+
+// A Rule names a tool, or those of its uses that a pattern matches.
+type Rule struct{ tool, pattern string }
+
+// String returns the rule as [Parse] reads it.
+func (r Rule) String() string {
+	if r.pattern == "" {
+		return r.tool
+	}
+	return r.tool + "(" + r.pattern + ")"
+}
+
+// Parse reads rules in Claude Code's syntax, with commas or spaces between them. It returns those that it
+// understands even with an error about the others.
+func Parse(text string) (rules []Rule, _ error) {
+	var errs []error
+	for _, item := range split(text) {
+		parsed, err := parseRule(item)
+		if err != nil {
+			errs = append(errs, fmt.Errorf("the rule %q %w", item, err))
+		}
+		rules = append(rules, parsed...)
+	}
+	return rules, errors.Join(errs...)
+}
+
+func split(text string) []string {
+	var items []string
+	depth, start := 0, 0
+	for i, c := range text + " " {
+		switch {
+		case c == '(':
+			depth++
+		case c == ')' && depth > 0:
+			depth--
+		case i == len(text) || depth == 0 && (c == ',' || unicode.IsSpace(c)):
+			item := text[start:i]
+			if strings.HasPrefix(item, "(") && len(items) > 0 { // "Bash (ls)" must not grant all of Bash
+				items[len(items)-1] += item
+			} else if item != "" {
+				items = append(items, item)
+			}
+			start = i + len(string(c))
+		}
+	}
+	return items
+}
+
+var (
+	mcpRule = regexp.MustCompile(`^mcp__([\w.:-]+\*?|\*)$`)
+	gitTool = regexp.MustCompile(`^git(\w*)$`)
+	domain  = regexp.MustCompile(`^domain:(\*|(\*\.)?[^\s/*:@]+|[0-9a-f:.]*::[0-9a-f:.]*)$`)
+)
+
+func parseRule(item string) (rules []Rule, _ error) {
+	name, pattern, open := strings.Cut(item, "(")
+	if open && (!strings.HasSuffix(pattern, ")") || strings.Count(item, "(") != strings.Count(item, ")")) {
+		return nil, errors.New("has unmatched parentheses; write it as in Bash(git diff *)")
+	}
+	if pattern = strings.TrimSpace(strings.TrimSuffix(pattern, ")")); open && pattern == "" {
+		return nil, fmt.Errorf("has an empty pattern; write %s alone to mean every use", name)
+	}
+	if pattern == "*" {
+		pattern = ""
+	}
+	tools := toolname.Resolve(name)
+	if strings.EqualFold(name, Hooks) {
+		tools = []string{Hooks}
+	}
+	if len(tools) == 0 {
+		return nil, errors.New("names no tool" + suggest.Cure(name, append(slices.Clone(toolname.Known), Hooks)))
+	}
+	if m := gitTool.FindStringSubmatch(strings.ToLower(name)); m != nil && pattern == "" {
+		pattern = strings.TrimSpace("git "+m[1]) + " *" // AggRoot's GitDiff is not all of Bash
+	}
+	for _, tool := range tools {
+		rule, err := newRule(tool, pattern)
+		if err != nil {
+			return nil, err
+		}
+		rules = append(rules, rule)
+	}
+	return rules, nil
+}
+
+func newRule(tool, pattern string) (Rule, error) {
+	if toolname.IsMCP(tool) {
+		if !mcpRule.MatchString(tool) {
+			return Rule{}, errors.New("names no MCP server; write mcp__SERVER__TOOL, or mcp__SERVER__* for all of its tools")
+		}
+		if strings.Count(tool, "__") == 1 && !strings.HasSuffix(tool, "*") {
+			tool += "__*"
+		}
+	}
+	switch {
+	case pattern == "" || tool == "Agent":
+	case tool == "Bash" || tool == "Skill":
+		if prefix, ok := strings.CutSuffix(pattern, ":*"); ok && tool == "Bash" {
+			pattern = strings.TrimSpace(prefix) + " *"
+		}
+	case takesPath(tool):
+		if !doublestar.ValidatePattern(pattern) {
+			return Rule{}, errors.New(`has an invalid path pattern; close each [ and {, or put \ before it`)
+		}
+	case tool == "WebFetch":
+		if pattern = strings.ToLower(pattern); !domain.MatchString(pattern) {
+			return Rule{}, errors.New("must name a host alone, as in WebFetch(domain:example.com)")
+		}
+	default:
+		return Rule{}, fmt.Errorf("has a pattern, which %s does not take; write the name alone", tool)
+	}
+	return Rule{tool, pattern}, nil
+}
+
+// covers reports whether the rule is about a tool.
+func (r Rule) covers(tool string) bool {
+	switch r.tool {
+	case "Read":
+		return slices.Contains(toolname.Reading, tool)
+	case "Edit":
+		return tool == "Edit" || tool == "Write"
+	case "Write":
+		return tool == "Write" || tool == "Edit" && r.pattern != ""
+	}
+	return wildcard(r.tool, tool)
+}
+
+// matchesName matches the subject of a tool that takes neither a path nor a command.
+func (r Rule) matchesName(subject string) bool {
+	pattern := strings.ToLower(r.pattern)
+	switch r.tool {
+	case "WebFetch":
+		return wildcard(strings.TrimSuffix(strings.TrimPrefix(pattern, "domain:"), "."), host(subject))
+	case "Skill": // in Skill(name *) and Skill(name:*) the star may stand for arguments
+		if name, ok := strings.CutSuffix(pattern, "*"); ok && strings.EqualFold(strings.TrimRight(name, " :"), subject) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(strings.Split(pattern, ","), func(name string) bool {
+		return wildcard(strings.TrimSpace(name), strings.ToLower(subject))
+	})
+}
+
+func host(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
+}
+
+// wildcard matches a pattern in which * stands for any text.
+func wildcard(pattern, text string) bool {
+	if !strings.Contains(pattern, "*") {
+		return pattern == text
+	}
+	return fits(strings.Split(pattern, "*"), text)
+}
+
+// fits reports whether text is the pieces in order, with anything between them.
+func fits(pieces []string, text string) bool {
+	rest, ok := strings.CutPrefix(text, pieces[0])
+	if len(pieces) == 1 || !ok {
+		return ok && rest == ""
+	}
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if _, rest, ok = strings.Cut(rest, piece); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, pieces[len(pieces)-1])
+}
