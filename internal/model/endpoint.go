@@ -38,6 +38,7 @@ func public(address string) string {
 // A Profile says how to reach a provider.
 type Profile struct {
 	BaseURL     string
+	APIKey      string // the key itself, if no variable holds it
 	KeyVariable string // the environment variable that holds the key, if there is one
 	KeyOptional bool
 	Responses   bool
@@ -77,7 +78,7 @@ func (p Profiles) Resolve(name, baseURL string, getenv func(string) string) (End
 		return Endpoint{}, fmt.Errorf("no model is named: pass --model PROFILE/NAME, such as ollama/qwen3:8b, or set SKILLRUN_MODEL; %s", p.choices())
 	}
 	if baseURL != "" {
-		return Profile{BaseURL: baseURL, KeyVariable: "SKILLRUN_API_KEY", KeyOptional: true}.endpoint(name, getenv)
+		return Profile{BaseURL: baseURL, KeyVariable: "SKILLRUN_API_KEY", KeyOptional: true}.Endpoint(name, getenv)
 	}
 
 	provider, model, qualified := strings.Cut(name, "/")
@@ -89,7 +90,7 @@ func (p Profiles) Resolve(name, baseURL string, getenv func(string) string) (End
 	case known && model == "":
 		return Endpoint{}, fmt.Errorf("%q names a profile but no model: write %s/NAME", name, provider)
 	case known:
-		return profile.endpoint(model, getenv)
+		return profile.Endpoint(model, getenv)
 	case qualified:
 		problem := fmt.Sprintf("unknown profile %q in the model %q", provider, name)
 		if nearest := suggest.Nearest(provider, slices.Collect(maps.Keys(p))); nearest != "" {
@@ -97,7 +98,7 @@ func (p Profiles) Resolve(name, baseURL string, getenv func(string) string) (End
 		}
 		return Endpoint{}, fmt.Errorf("%s; %s", problem, p.choices())
 	}
-	endpoint, err := p["openai"].endpoint(name, getenv)
+	endpoint, err := p["openai"].Endpoint(name, getenv)
 	if err != nil {
 		return Endpoint{}, fmt.Errorf("%w; a bare name means openai, so for another provider write PROFILE/%s; %s", err, name, p.choices())
 	}
@@ -108,27 +109,29 @@ func (p Profiles) choices() string {
 	return "the profiles are " + strings.Join(slices.Sorted(maps.Keys(p)), ", ") + ", and --base-url reaches any other server"
 }
 
-func (p Profile) endpoint(model string, getenv func(string) string) (Endpoint, error) {
-	base, err := parseBaseURL(p.BaseURL)
+// Endpoint returns one of the provider's models. It takes only the key from getenv.
+func (p Profile) Endpoint(model string, getenv func(string) string) (Endpoint, error) {
+	base, err := ParseBaseURL(p.BaseURL)
 	if err != nil {
 		return Endpoint{}, err
 	}
 	e := Endpoint{BaseURL: base.String(), Model: model, Responses: p.Responses, KeyVariable: p.KeyVariable}
-	if p.KeyVariable == "" {
-		return e, nil
+	key := p.APIKey
+	if p.KeyVariable != "" {
+		key = getenv(p.KeyVariable)
 	}
-	e.APIKey = strings.TrimSpace(getenv(p.KeyVariable))
+	e.APIKey = strings.TrimSpace(key)
 	switch {
-	case e.APIKey == "" && !p.KeyOptional:
+	case e.APIKey == "" && p.KeyVariable != "" && !p.KeyOptional:
 		return Endpoint{}, fmt.Errorf("%s needs a key: set %s", e, p.KeyVariable)
 	case strings.ContainsFunc(e.APIKey, unicode.IsControl):
-		return Endpoint{}, fmt.Errorf("%s holds a line break or another control character: set it to the key alone", p.KeyVariable)
+		return Endpoint{}, fmt.Errorf("%s holds a line break or another control character: set it to the key alone", cmp.Or(p.KeyVariable, "the key"))
 	}
 	return e, nil
 }
 
-// parseBaseURL never quotes a bad URL, since nobody can tell which part is a password.
-func parseBaseURL(address string) (*url.URL, error) {
+// ParseBaseURL reads a server's address. It never quotes a bad one, since nobody can tell which part is a password.
+func ParseBaseURL(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("the base URL is not an http:// or https:// address: write it like http://localhost:8080/v1")

@@ -1,6 +1,7 @@
 // Package secret keeps model and forge keys away from child processes.
 //
-// It knows keys by their usual names. Other secrets pass, since a project's own commands may need them.
+// It knows keys by their usual names and by those given to [Hide]. Other secrets pass, since a project's
+// own commands may need them.
 package secret
 
 import (
@@ -8,12 +9,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
 	providers = `SKILLRUN|OPENAI|CODEX|ANTHROPIC|CLAUDE|GEMINI|GOOGLE|VERTEX|AZURE|MISTRAL|CODESTRAL|COHERE|CO|GROQ|XAI|GROK|` +
 		`DEEPSEEK|OPENROUTER|TOGETHER|TOGETHERAI|FIREWORKS|PERPLEXITY|PERPLEXITYAI|CEREBRAS|SAMBANOVA|DEEPINFRA|NVIDIA|` +
-		`HUGGINGFACE|MOONSHOT|KIMI|DASHSCOPE|QWEN|ZHIPU|ZHIPUAI|ZAI|MINIMAX|SILICONFLOW|OLLAMA|VLLM|LMSTUDIO|LITELLM|LLM|AI_GATEWAY`
+		`HUGGINGFACE|MOONSHOT|KIMI|DASHSCOPE|QWEN|ZHIPU|ZHIPUAI|ZAI|MINIMAX|SILICONFLOW|OLLAMA|LLAMA|VLLM|LMSTUDIO|LITELLM|LLM|AI_GATEWAY`
 	forges = `GITHUB|GH|GITLAB|GL|GLAB|GITEA|FORGEJO|BITBUCKET`
 )
 
@@ -27,10 +29,31 @@ var key = regexp.MustCompile(`(?i)^(` +
 	`ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_TOKEN` +
 	`)$`)
 
+// hidden is process-wide, as the environment is.
+var hidden sync.Map
+
+// ordinary variables are needed by most programs and hold no key, wherever else they are sent.
+var ordinary = []string{"HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "USER", "USERNAME"}
+
+// Hide makes keys of the named variables, for as long as the process lives.
+func Hide(names ...string) {
+	for _, name := range names {
+		if name = strings.ToUpper(name); name != "" && !slices.Contains(ordinary, name) {
+			hidden.Store(name, true)
+		}
+	}
+}
+
+// IsKey reports whether the named variable is one that holds a model or forge key.
+func IsKey(name string) bool {
+	_, found := hidden.Load(strings.ToUpper(name))
+	return found || key.MatchString(name)
+}
+
 // Environ is [os.Environ] without the keys of model providers and forges.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return key.MatchString(name)
+		return IsKey(name)
 	})
 }

@@ -1,0 +1,78 @@
+// Package jsonfile reads the JSON settings of other programs, with errors for the person who wrote them.
+//
+// No error quotes a value, since it may be a key.
+package jsonfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxSize = 4 << 20
+
+// Read decodes a file into v. A file that is missing or blank is not found, which is no error.
+func Read(path string, v any) (found bool, err error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return false, nil
+	case err != nil:
+		return false, err
+	case !info.Mode().IsRegular():
+		return false, fmt.Errorf("%s: not a regular file", path)
+	case info.Size() > maxSize:
+		return false, fmt.Errorf("%s: larger than the limit of %d MiB", path, maxSize>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	}
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return false, err
+	}
+	err = Decode(data, v)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
+		return false, fmt.Errorf("%s:%d: %w; JSON takes straight double quotes, and no comments or trailing commas", path, line, err)
+	}
+	if err != nil {
+		return false, fmt.Errorf("%s: %w", path, err)
+	}
+	return true, nil
+}
+
+// Decode is [json.Unmarshal] with a wrong type told in JSON's terms, not Go's.
+func Decode(data []byte, v any) error {
+	err := json.Unmarshal(data, v)
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case !ok:
+		return err
+	case wrong.Field == "":
+		return fmt.Errorf("expected %s", kind(wrong.Type))
+	}
+	return fmt.Errorf("expected %s in %q", kind(wrong.Type), wrong.Field)
+}
+
+func kind(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "text in double quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list in [ ]"
+	case reflect.Map, reflect.Struct:
+		return "an object in { }"
+	}
+	return "a number"
+}

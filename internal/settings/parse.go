@@ -1,0 +1,173 @@
+package settings
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"skillrun/internal/mcp"
+	"skillrun/internal/model"
+)
+
+var (
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	headerName   = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+
+	// listed finds the names and rules in text such as "Read, Bash(git diff *)".
+	listed = regexp.MustCompile(`[^\s,(]+(\(.*?(\)\s*,|\)\s|$))?`)
+)
+
+func (s *Settings) parse(content []byte) error {
+	top, err := open(s.File, content)
+	if err != nil {
+		return err
+	}
+	top.read(fields{
+		"model":       func(v value) { s.model = modelName{v.text(), v.place()} },
+		"profiles":    each(foldProfile, s.readProfile),
+		"aliases":     each(fold, s.readAlias),
+		"agents":      each(fold, s.readAgent),
+		"prices":      each(fold, s.readPrice),
+		"mcp_servers": each(strings.TrimSpace, s.readServer),
+		"allow":       func(v value) { s.Allow = v.rules() },
+		"deny":        func(v value) { s.Deny = v.rules() },
+	})
+	return errors.Join(top.problems...)
+}
+
+func (s *Settings) readProfile(v value) {
+	p, problems := s.profiles[foldProfile(v.key)], len(v.problems)
+	var key, keyVariable string
+	v.read(fields{
+		"model":         into(&p.model),
+		"system_prompt": into(&p.systemPrompt),
+		"api_key":       into(&key),
+		"api_key_env": func(v value) {
+			if keyVariable = strings.Trim(v.text(), "${}"); !variableName.MatchString(keyVariable) {
+				v.problem("%s takes the name of an environment variable, such as WORK_API_KEY; the key itself goes in api_key", v.key)
+			}
+		},
+		"base_url": func(v value) {
+			p.BaseURL = v.text()
+			if _, err := model.ParseBaseURL(p.BaseURL); err != nil {
+				v.problem("%v", err)
+			}
+		},
+		"api": func(v value) {
+			api := fold(v.text())
+			if p.Responses = api == "responses"; !p.Responses && api != "chat" {
+				v.problem("%s takes chat or responses", v.key)
+			}
+		},
+		"headers": func(v value) {
+			p.headers = map[string]string{}
+			for _, header := range v.entries(strings.ToLower) {
+				if p.headers[header.key] = header.text(); !headerName.MatchString(header.key) {
+					header.problem("a header's name is one word, such as X-Team, followed by a colon and a space")
+				}
+			}
+		},
+	})
+	switch {
+	case len(v.problems) > problems: // what is missing may only be misspelt
+	case v.key == "" || strings.Contains(v.key, "/"):
+		v.problem("%q cannot stand for PROFILE in PROFILE/NAME: give the profile a name without a slash", v.key)
+	case p.BaseURL == "":
+		v.problem("the profile %s is not built in, so it needs a base_url", v.key)
+	case key != "" && keyVariable != "":
+		v.problem("the profile %s has both api_key and api_key_env; keep one of them", v.key)
+	case key != "" || keyVariable != "":
+		p.APIKey, p.KeyVariable, p.KeyOptional = key, keyVariable, false
+	}
+	p.place = v.place()
+	s.profiles[foldProfile(v.key)] = p
+}
+
+func (s *Settings) readAlias(v value) {
+	if v.node.Kind != yaml.ScalarNode || v.text() == "" {
+		v.problem("the alias %s takes a model, as PROFILE/NAME", v.key)
+		return
+	}
+	s.aliases[fold(v.key)] = modelName{v.text(), v.place()}
+}
+
+func (s *Settings) readAgent(v value) {
+	a := agent{id: v.key, place: v.place()}
+	v.read(fields{
+		"model":   into(&a.model),
+		"profile": into(&a.profile),
+		"tools": func(v value) {
+			a.tools = []string{}
+			for _, rule := range v.rules() {
+				a.tools = append(a.tools, rule.Text)
+			}
+		},
+	})
+	s.agents[fold(v.key)] = a
+}
+
+func (s *Settings) readPrice(v value) {
+	var input, cached, output *float64
+	problems := len(v.problems)
+	v.read(fields{
+		"input":  func(v value) { input = new(v.dollars()) },
+		"cached": func(v value) { cached = new(v.dollars()) },
+		"output": func(v value) { output = new(v.dollars()) },
+	})
+	if input != nil && output != nil {
+		s.prices[fold(v.key)] = Price{Input: *input, Cached: *cmp.Or(cached, input), Output: *output, Known: true}
+	} else if len(v.problems) == problems {
+		v.problem("the price of %s needs both input and output", v.key)
+	}
+}
+
+func (s *Settings) readServer(v value) {
+	definition, problems := map[string]any{}, len(v.problems)
+	text := func(key string) func(value) { return func(v value) { definition[key] = v.text() } }
+	v.read(fields{
+		"type": text("type"), "command": text("command"), "cwd": text("cwd"), "url": text("url"),
+		"env":      func(v value) { definition["env"] = v.texts(strings.TrimSpace) },
+		"headers":  func(v value) { definition["headers"] = v.texts(strings.ToLower) },
+		"disabled": func(v value) { definition["disabled"] = v.boolean() },
+		"args": func(v value) {
+			var args []string
+			for _, arg := range v.list() {
+				args = append(args, arg.verbatim())
+			}
+			definition["args"] = args
+		},
+	})
+	if len(v.problems) > problems {
+		return
+	}
+	data, _ := json.Marshal(definition) // text and booleans always encode
+	switch server, err := mcp.Parse(v.key, data, false); {
+	case err == nil:
+		s.Servers = append(s.Servers, server)
+	case !errors.Is(err, mcp.ErrDisabled):
+		v.problem("%v", err)
+	}
+}
+
+// rules reads a list, or one line of names and rules as skill files have it.
+func (v value) rules() (rules []Rule) {
+	add := func(at value, text string) {
+		if text != "" {
+			rules = append(rules, Rule{text, at.file, at.node.Line, at.node.Column})
+		}
+	}
+	if v.node.Kind == yaml.ScalarNode {
+		for _, text := range listed.FindAllString(v.text(), -1) {
+			add(v, strings.TrimRight(text, ", \t\n"))
+		}
+		return rules
+	}
+	for _, item := range v.list() {
+		add(item, item.text())
+	}
+	return rules
+}
