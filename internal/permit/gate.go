@@ -86,7 +86,7 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
-				return &Refusal{Request: request, why: "the rule " + rule.String() + " denies it"}
+				return &Refusal{Request: request, why: "the rule " + rule.String() + " denies it, or what it may turn out to do"}
 			}
 		}
 	}
@@ -168,6 +168,9 @@ type action interface {
 }
 
 func (g *Gate) understand(request Request) action {
+	if request.Tool == "Bash" {
+		return newLine(&g.places, request)
+	}
 	if takesPath(request.Tool) {
 		return access{&g.places, request.Tool, request.Subject}
 	}

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -61,6 +62,35 @@ func leadsTo(name string) string {
 func below(dir, abs string) (string, bool) {
 	rel, err := filepath.Rel(dir, abs)
 	return filepath.ToSlash(rel), dir != "" && err == nil && filepath.IsLocal(rel)
+}
+
+// IsGit reports whether a file's name is .git, also as macOS and Windows may spell it.
+func IsGit(name string) bool {
+	name, _, _ = strings.Cut(strings.Map(visible, name), ":")
+	return strings.EqualFold(strings.TrimRight(name, ". "), ".git") || strings.EqualFold(name, "git~1")
+}
+
+// visible drops the formatting characters that HFS+ ignores in names.
+func visible(c rune) rune {
+	if c > unicode.MaxASCII && unicode.Is(unicode.Cf, c) {
+		return -1
+	}
+	return c
+}
+
+// guarded reports whether no Edit grant can reach a path.
+func (p *places) guarded(abs string) bool {
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(abs), "/"), IsGit) || slices.ContainsFunc(p.protected, func(dir string) bool {
+		_, ok := below(strings.ToLower(dir), strings.ToLower(abs))
+		return ok
+	})
+}
+
+func (p *places) access(tool, abs string) access {
+	if name, ok := below(p.workspace, abs); ok {
+		return access{p, tool, name}
+	}
+	return access{p, tool, abs}
 }
 
 // An access is the action of a file tool. Its name is as in [Request.Subject].

@@ -17,11 +17,15 @@ type Refusal struct {
 
 // Error is for the model.
 func (r *Refusal) Error() string {
-	subject := []rune(r.String())
-	if len(subject) > 200 {
-		subject = append(subject[:200], '…')
+	return brief(r.String()) + " is not permitted: " + r.why + "; go on with what is permitted, or say what you could not do"
+}
+
+func brief(text string) string {
+	const longest = 200
+	if len(text) <= longest {
+		return text
 	}
-	return string(subject) + " is not permitted: " + r.why + "; go on with what is permitted, or say what you could not do"
+	return strings.ToValidUTF8(text[:longest], "") + "…"
 }
 
 // Allow is for the person: the flag that would permit the request, quoted for a shell, or "" if none would.
