@@ -1,6 +1,9 @@
 package planner
 
 import (
+	"path/filepath"
+	"strings"
+
 	"skillrun/internal/shape"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
@@ -10,18 +13,38 @@ import (
 // as a delegate within a skill. An agent that lists no tools gets the given ones,
 // and with none given, all. The skill may be nil.
 func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Library, tools []string) *Plan {
-	if within == nil {
-		within = &skill.Skill{ID: agent.ID, Name: agent.ID}
-	}
 	c := &compiler{program: &program{library: library}, skill: within}
+	if within == nil {
+		c.skill = &skill.Skill{ID: agent.ID, Name: agent.ID}
+	}
+	if c.skill.Address() == "" {
+		c.folders = agentFolders(agent)
+	} else {
+		c.folders = skillFolders(within)
+	}
 	if agent.Tools != nil {
 		tools = agent.Tools
 	} else if tools == nil {
 		tools = []string{toolname.All}
 	}
-	step := &Step{ID: agent.ID, Title: agent.Name, Kind: Prompt, Type: shape.String, Each: shape.String}
-	step.Agent = &Assignment{Fork: true, Roles: map[string]*Role{"": c.role(agent, tools, false)}}
-	step.traits = promptTraits(step)
+	step := &Step{ID: agent.ID, Title: agent.Name, Kind: Prompt, Type: shape.String, Each: shape.String, Agent: &Assignment{Fork: true}}
+	c.assign(step, map[string]*skill.Agent{"": agent}, tools)
+	step.settle()
 	root := &Step{ID: agent.ID, Title: agent.Name, Kind: Group, Steps: []*Step{step}, Type: step.Type, Each: step.Type, traits: step.traits}
-	return &Plan{Skill: within, Root: root, depth: 1}
+	return &Plan{Skill: c.skill, Root: root, depth: 1}
+}
+
+// agentFolders are those of an agent that runs alone. Its plugin is what holds its agents
+// folder, unless that is a project's own .claude or the like.
+func agentFolders(agent *skill.Agent) folders {
+	own := agent.File.Dir()
+	for dir := own; dir.Path() != dir.Dir().Path(); dir = dir.Dir() {
+		if plugin := dir.Dir().Path(); filepath.Base(dir.Path()) == "agents" {
+			if !strings.HasPrefix(filepath.Base(plugin), ".") {
+				return folders{own: own.Path(), plugin: plugin}
+			}
+			break
+		}
+	}
+	return folders{own: own.Path(), plugin: own.Path()}
 }

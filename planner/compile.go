@@ -36,9 +36,11 @@ type program struct {
 // A compiler works on one skill.
 type compiler struct {
 	*program
-	skill    *skill.Skill
-	inputs   []Input
-	problems skill.Diagnostics
+	skill     *skill.Skill
+	folders   folders
+	positions map[string]int // of its named arguments
+	inputs    []Input
+	problems  skill.Diagnostics
 
 	scope    *scope
 	needs    []*binding        // what the formulas compiled so far refer to
@@ -54,7 +56,10 @@ func (p *program) compile(s *skill.Skill) *Plan {
 	p.calling = append(p.calling, s.Address())
 	defer func() { p.calling = p.calling[:len(p.calling)-1] }()
 
-	c := &compiler{program: p, skill: s, problems: slices.Clone(s.Problems), declared: map[string]bool{}, hidden: map[string]string{}}
+	c := &compiler{
+		program: p, skill: s, folders: skillFolders(s), positions: positionsOf(s), problems: slices.Clone(s.Problems),
+		declared: map[string]bool{}, hidden: map[string]string{},
+	}
 	plan := &Plan{Skill: s, Root: &Step{ID: s.ID, Title: s.Name, Kind: Group}}
 	if s.Plain() {
 		c.plain(plan.Root)
@@ -80,12 +85,13 @@ func (c *compiler) steps(root *Step) {
 		"ARGUMENTS": {Type: shape.String},
 		"ARGS":      {Type: shape.ListOf(shape.String)},
 	})
-	root.Text = c.prose(c.skill.Preamble)
+	around := surroundings{preamble: c.prose(root, c.skill.Preamble, nil)}
+	root.settle()
 	result := keys{}
 	if field, ok := c.skill.Frontmatter.Get("result"); ok {
 		result["result"] = field
 	}
-	root.Type = c.group(root, c.skill.Steps, result, surroundings{})
+	root.Type = c.group(root, c.skill.Steps, result, around)
 }
 
 // plain compiles a skill without step blocks as one prompt.
@@ -94,14 +100,14 @@ func (c *compiler) plain(root *Step) {
 	if s.Preamble.Value == "" && !c.problems.Failed() {
 		c.problems.Warnf(s.Preamble, "this skill has no text; write what to do below the frontmatter")
 	}
-	step := &Step{ID: "prompt", Title: s.Name, Kind: Prompt, Type: shape.String, Each: shape.String, Text: c.prose(s.Preamble)}
-	step.Agent = &Assignment{Fork: true, Roles: map[string]*Role{}}
+	step := &Step{ID: "prompt", Title: s.Name, Kind: Prompt, Type: shape.String, Each: shape.String}
+	step.Agent = &Assignment{Fork: true, Attachments: c.prose(step, s.Preamble, nil)}
 	var agent *skill.Agent
 	if s.Fork || s.Agent.Value != "" {
 		agent = c.defaultAgent()
 	}
-	step.Agent.Roles[""] = c.role(agent, nil, false)
-	step.traits = promptTraits(step)
+	c.assign(step, map[string]*skill.Agent{"": agent}, nil)
+	step.settle()
 	root.Steps, root.Type, root.traits = []*Step{step}, step.Type, step.traits
 }
 
@@ -111,6 +117,8 @@ type surroundings struct {
 	fork     bool
 	readonly bool
 	at       bool
+	// The paths that the preamble and the groups' texts attach.
+	preamble, groups []*expression.Template
 }
 
 // group compiles the steps of a group, and returns the type of its result.

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/expression"
 	"skillrun/internal/shape"
-	"skillrun/internal/shell"
 	"skillrun/internal/suggest"
 	"skillrun/skill"
 )
@@ -17,6 +15,7 @@ func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surround
 	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
 	if field, ok := k["arguments"]; ok {
 		s.Arguments = c.template(field.Text())
+		around.preamble, around.groups = constants(around.preamble), constants(around.groups) // @$0 would name another file here
 	}
 	output, declared := k["output"]
 	if declared && s.Kind != Run {
@@ -31,8 +30,9 @@ func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surround
 	case Group:
 		s.traits = 0
 		if holdsPrompt(definition) {
-			s.Text = c.template(definition.Text)
+			around.groups = slices.Concat(around.groups, c.prose(s, definition.Text, c))
 		}
+		c.checkSurroundings(s, definition, around)
 		result = c.group(s, definition.Steps, k, around)
 	case Run:
 		result = c.run(s, k)
@@ -63,15 +63,14 @@ func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surround
 	return s.Output
 }
 
+// checkSurroundings holds what the step itself does to `at` and `readonly`.
 func (c *compiler) checkSurroundings(s *Step, definition *skill.Step, around surroundings) {
+	s.settle()
 	if around.at && s.traits&runsCommands != 0 {
 		c.problems.Errorf(definition.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
 	}
 	if s.Readonly && s.traits&alwaysWrites != 0 {
 		c.problems.Errorf(definition.Heading, "%q uses an action that writes, so it cannot be readonly", s.ID)
-	}
-	if s.Readonly {
-		s.traits &^= writes
 	}
 }
 
@@ -95,7 +94,7 @@ var exitStatus = shape.ObjectOf(
 )
 
 func (c *compiler) run(s *Step, k keys) *shape.Type {
-	s.Command = c.command(k["run"].Text(), c)
+	s.Command = command(k["run"].Text(), c, &c.problems, c.commandPlaceholders())
 	s.traits |= writes | runsCommands
 	output, declared := k["output"]
 	switch format := Format(strings.ToLower(output.Word().Value)); {
@@ -110,30 +109,6 @@ func (c *compiler) run(s *Step, k keys) *shape.Type {
 	}
 	s.Command.Format, s.Output = JSON, c.shape(output)
 	return s.Output
-}
-
-func (c *compiler) command(text skill.Text, scope expression.Scope) *Command {
-	if text.Value == "" {
-		c.problems.Errorf(text, "a command is missing here")
-	}
-	template := expression.Parse(text, scope, &c.problems, c.commandPlaceholders()...)
-	command := &Command{Source: text.Value, Format: Stdout}
-	literals, starts := []string{template.Literals[0].Value}, []int{0}
-	for i, value := range template.Values {
-		if escaped, ok := value.(expression.Verbatim); ok {
-			literals[len(literals)-1] += string(escaped) + template.Literals[i+1].Value
-			continue
-		}
-		command.Values = append(command.Values, value)
-		literals, starts = append(literals, template.Literals[i+1].Value), append(starts, i+1)
-	}
-	var problems []shell.Problem
-	command.Script, problems = shell.Compile(literals)
-	for _, problem := range problems {
-		literal := template.Literals[starts[problem.Literal]]
-		c.problems.Errorf(literal.From(min(problem.Offset, len(literal.Value))), "%s", problem.Message)
-	}
-	return command
 }
 
 func (c *compiler) uses(s *Step, k keys) *shape.Type {

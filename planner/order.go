@@ -6,6 +6,7 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/toolname"
+	"skillrun/skill"
 )
 
 // traits are what a step, or any step inside it, may do.
@@ -23,9 +24,27 @@ const (
 	hasResult            // every run of it does
 )
 
-// find returns the first step with a trait that the inputs do not switch off, and that has no steps inside.
+// settle completes the traits of what the step itself does, before those of any steps inside are added.
+func (s *Step) settle() {
+	if s.Inline != nil {
+		s.traits |= writes | runsCommands
+	}
+	if s.Readonly {
+		s.traits &^= writes
+	}
+}
+
+// searchLimit is the number of steps after which find stops looking into called skills, and
+// assumes that they do all that they can. Skills that call each other multiply their steps.
+const searchLimit = 2 * skill.MaxSteps
+
+// find returns the first step that has a trait of its own, and that the inputs do not switch off.
 func (s *Step) find(trait traits, inputs map[string]any) *Step {
-	if s.traits&trait == 0 {
+	return s.search(trait, inputs, new(searchLimit))
+}
+
+func (s *Step) search(trait traits, inputs map[string]any, budget *int) *Step {
+	if *budget--; s.traits&trait == 0 {
 		return nil
 	}
 	if s.When != nil {
@@ -33,18 +52,17 @@ func (s *Step) find(trait traits, inputs map[string]any) *Step {
 			return nil
 		}
 	}
-	steps := s.Steps
-	if s.Callee != nil {
-		steps, inputs = s.Callee.Root.Steps, s.CalleeInputs(inputs)
+	if s.Callee != nil && *budget > 0 {
 		if trait&rejects != 0 {
 			trait = asks // a called skill ends only itself
 		}
+		return s.Callee.Root.search(trait, s.CalleeInputs(inputs), budget)
 	}
-	if steps == nil {
+	if s.Steps == nil || trait == writes && s.Inline != nil {
 		return s
 	}
-	for _, step := range steps {
-		if found := step.find(trait, inputs); found != nil {
+	for _, step := range s.Steps {
+		if found := step.search(trait, inputs, budget); found != nil {
 			return found
 		}
 	}
@@ -81,6 +99,10 @@ func (s *Step) Writes(inputs map[string]any) string {
 		return ""
 	case writer != s:
 		return "it holds the writer " + writer.ID
+	case s.Inline != nil:
+		return "its text runs a command"
+	case s.Kind == Skill:
+		return "the skill that it calls can write"
 	case s.Kind == Uses:
 		return "the action " + s.Action.name + " writes"
 	case s.Kind == Prompt:

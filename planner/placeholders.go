@@ -2,6 +2,7 @@ package planner
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -13,32 +14,24 @@ import (
 )
 
 var (
-	argumentsPattern = regexp.MustCompile(`\\?\$(ARGUMENTS(\[\d+\]|\b)|\{ARGUMENTS\})`)
-	folderPattern    = regexp.MustCompile(`\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)\}|\{baseDir\}`)
-	scratchPattern   = regexp.MustCompile(`\$\{SKILLRUN_SCRATCH\}`)
+	findArguments = expression.Matches(regexp.MustCompile(`\\?\$(ARGUMENTS(\[\d+\]|\b)|\{ARGUMENTS\})`))
+	findFolders   = expression.Matches(regexp.MustCompile(`\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)\}|\{baseDir\}`))
+	findScratch   = expression.Matches(regexp.MustCompile(`\$\{SKILLRUN_SCRATCH\}`))
 
 	allArguments = expression.Ref{Kind: expression.Arguments}
 )
 
-// template compiles step text, or a key that holds text.
-func (c *compiler) template(text skill.Text) *expression.Template {
-	return expression.Parse(text, c, &c.problems, c.placeholders()...)
-}
-
-// prose compiles text in which {{ means nothing: a plain skill or a preamble.
-func (c *compiler) prose(text skill.Text) *expression.Template {
-	return expression.Parse(text, nil, &c.problems, c.placeholders()...)
-}
-
-func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
-	return expression.Parse(skill.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
-}
-
+// placeholders are those of any text for a model or a person.
 func (c *compiler) placeholders() []expression.Placeholder {
 	return []expression.Placeholder{
-		{Pattern: argumentsPattern, Replace: arguments},
-		{Pattern: folderPattern, Replace: func(match skill.Text) expression.Formula { return expression.Constant(c.folder(match.Value)) }},
-		{Pattern: scratchPattern, Replace: func(skill.Text) expression.Formula { return expression.Ref{Kind: expression.Scratch} }},
+		{Find: findArguments, Replace: func(match skill.Text) expression.Formula {
+			if literal, escaped := strings.CutPrefix(match.Value, `\`); escaped {
+				return expression.Verbatim(literal)
+			}
+			return arguments(match.Value, match.Value)
+		}},
+		{Find: findFolders, Replace: func(match skill.Text) expression.Formula { return expression.Constant(c.folder(match.Value)) }},
+		{Find: findScratch, Replace: func(skill.Text) expression.Formula { return expression.Ref{Kind: expression.Scratch} }},
 	}
 }
 
@@ -49,13 +42,13 @@ var plainPath = regexp.MustCompile(`^[\pL\pN_./:@+-]+$`)
 // where it needs no quotes, so that a script in it can be sourced.
 func (c *compiler) commandPlaceholders() []expression.Placeholder {
 	return []expression.Placeholder{
-		{Pattern: argumentsPattern, Replace: func(match skill.Text) expression.Formula {
+		{Find: findArguments, Replace: func(match skill.Text) expression.Formula {
 			if strings.HasPrefix(match.Value, `\`) {
 				return nil
 			}
-			return arguments(match)
+			return arguments(match.Value, "")
 		}},
-		{Pattern: folderPattern, Replace: func(match skill.Text) expression.Formula {
+		{Find: findFolders, Replace: func(match skill.Text) expression.Formula {
 			if path := c.folder(match.Value); plainPath.MatchString(path) {
 				return expression.Verbatim(path)
 			}
@@ -64,13 +57,65 @@ func (c *compiler) commandPlaceholders() []expression.Placeholder {
 	}
 }
 
-func arguments(match skill.Text) expression.Formula {
-	if literal, escaped := strings.CutPrefix(match.Value, `\`); escaped {
-		return expression.Verbatim(literal)
+// positional is $0 and $name. Most text with a dollar sign is a price or shell code, so they
+// count only in a skill that says it takes arguments. In text, a missing number stays as written.
+func (c *compiler) positional(inCommand bool) expression.Placeholder {
+	return expression.Placeholder{Find: c.findPositions, Replace: func(match skill.Text) expression.Formula {
+		if literal, escaped := strings.CutPrefix(match.Value, `\`); escaped {
+			return expression.Verbatim(literal)
+		}
+		name := match.Value[len("$"):]
+		if index, named := c.positions[name]; named {
+			return argumentAt(index, "")
+		}
+		index, _ := strconv.Atoi(name)
+		if inCommand {
+			return argumentAt(index, "")
+		}
+		return argumentAt(index, match.Value)
+	}}
+}
+
+// positionsOf numbers a skill's named arguments. It is nil for a skill that declares none, not even by a hint.
+func positionsOf(s *skill.Skill) map[string]int {
+	if _, declared := s.Frontmatter.Get("argument-hint", "arguments"); !declared {
+		return nil
 	}
-	if _, index, ok := strings.Cut(match.Value, "["); ok {
+	positions := map[string]int{}
+	for i, name := range slices.Backward(s.ArgumentNames) {
+		positions[name] = i
+	}
+	return positions
+}
+
+var (
+	dollarWord = regexp.MustCompile(`\\?\$([\pL\pN_-]{1,64})`)
+	// A name ends as an ASCII word does, so that "-suffix" or Chinese text can follow it.
+	namePiece = regexp.MustCompile(`\w+|.`)
+)
+
+func (c *compiler) findPositions(text string) (found [][]int) {
+	if c.positions == nil {
+		return nil
+	}
+	for _, m := range dollarWord.FindAllStringSubmatchIndex(text, -1) {
+		word := text[m[2]:m[3]]
+		for _, piece := range slices.Backward(namePiece.FindAllStringIndex(word, -1)) {
+			name := word[:piece[1]]
+			if _, named := c.positions[name]; named || strings.Trim(name, "0123456789") == "" {
+				found = append(found, []int{m[0], m[2] + len(name)})
+				break
+			}
+		}
+	}
+	return found
+}
+
+// arguments is the formula of $ARGUMENTS or $ARGUMENTS[N].
+func arguments(placeholder, missing string) expression.Formula {
+	if _, index, ok := strings.Cut(placeholder, "["); ok {
 		n, _ := strconv.Atoi(strings.TrimSuffix(index, "]")) // too large a number is as missing as any
-		return argumentAt(n, match.Value)
+		return argumentAt(n, missing)
 	}
 	return allArguments
 }
@@ -79,21 +124,31 @@ func arguments(match skill.Text) expression.Formula {
 func argumentAt(index int, missing string) expression.Formula {
 	return expression.Func(func(env expression.Env) (any, error) {
 		all, err := allArguments.Eval(env)
-		if words := SplitArguments(shape.Text(all)); index < len(words) {
-			return words[index], err
+		if words := SplitArguments(shape.Text(all)); err == nil && index < len(words) {
+			return words[index], nil
 		}
 		return missing, err
 	})
 }
 
+// folders are the paths of a definition's own folder and of its plugin, or else of its own again.
+type folders struct{ own, plugin string }
+
+func skillFolders(s *skill.Skill) folders {
+	if plugin, ok := s.Plugin(); ok {
+		return folders{own: s.File.Dir().Path(), plugin: plugin.Path()}
+	}
+	return folders{own: s.File.Dir().Path(), plugin: s.File.Dir().Path()}
+}
+
 func (c *compiler) folder(placeholder string) string {
-	if placeholder == "${CLAUDE_PROJECT_DIR}" {
+	switch placeholder {
+	case "${CLAUDE_PROJECT_DIR}":
 		return c.library.Workspace()
+	case "${CLAUDE_PLUGIN_ROOT}":
+		return c.folders.plugin
 	}
-	if plugin, ok := c.skill.Plugin(); ok && placeholder == "${CLAUDE_PLUGIN_ROOT}" {
-		return plugin.Path()
-	}
-	return c.skill.File.Dir().Path()
+	return c.folders.own
 }
 
 // SplitArguments cuts arguments at the spaces outside quotes, as ARGS has them.

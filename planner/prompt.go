@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"skillrun/internal/expression"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
@@ -13,10 +14,9 @@ const generalAgent = "general-purpose"
 
 func (c *compiler) prompt(s *Step, definition *skill.Step, around surroundings) {
 	k := around.keys
-	s.Text = c.template(definition.Text)
 	s.Agent = &Assignment{
-		Fork: around.fork, Name: c.name(k, "agent"), Roles: map[string]*Role{},
-		Model: c.name(k, "model"), MaxTurns: c.count(k, "max_turns", 1),
+		Fork: around.fork, Name: c.name(k, "agent"), Model: c.name(k, "model"), MaxTurns: c.count(k, "max_turns", 1),
+		Attachments: slices.Concat(around.groups, c.prose(s, definition.Text, c)),
 	}
 	var tools []string
 	if field, ok := k["tools"]; ok {
@@ -24,32 +24,45 @@ func (c *compiler) prompt(s *Step, definition *skill.Step, around surroundings) 
 		skill.WarnOfUnknownTools(names, &c.problems)
 		tools = append([]string{}, values(names)...)
 	}
+	agents := map[string]*skill.Agent{}
 	switch {
 	case !around.fork:
-		s.Agent.Roles[""] = c.role(nil, tools, s.Readonly)
+		agents[""], s.Agent.Attachments = nil, slices.Concat(around.preamble, s.Agent.Attachments)
 	case s.Agent.Name == nil:
-		s.Agent.Roles[""] = c.role(c.defaultAgent(), tools, s.Readonly)
+		agents[""] = c.defaultAgent()
 	default:
 		at, names := k["agent"].Word(), s.Agent.Name.Type.Strings()
 		if names == nil && !c.problems.Failed() {
 			c.problems.Errorf(at, "the agent must be known before the run; insert a choice such as `a | b`, or an item of a list that is written out")
 		}
 		for _, name := range names {
-			s.Agent.Roles[name] = c.role(c.agent(name, at), tools, s.Readonly)
+			agents[name] = c.agent(name, at)
 		}
 	}
-	s.traits = promptTraits(s)
+	c.assign(s, agents, tools)
 }
 
-func promptTraits(s *Step) traits {
-	t := prompts | mayHaveResult | hasResult
+// assign gives a prompt step a role for each agent that may do it, nil for none, and what they ask of the step.
+func (c *compiler) assign(s *Step, agents map[string]*skill.Agent, tools []string) {
+	allReadonly := true
+	for _, agent := range agents {
+		allReadonly = allReadonly && agent != nil && agent.Readonly
+		if agent != nil && agent.Retries && s.Retry == nil {
+			s.Retry = expression.Constant(1)
+		}
+	}
+	s.Readonly = s.Readonly || allReadonly
+	s.Agent.Roles = map[string]*Role{}
+	for name, agent := range agents {
+		s.Agent.Roles[name] = c.role(cmp.Or(agent, &skill.Agent{}), tools, s.Readonly)
+	}
+	s.traits = prompts | mayHaveResult | hasResult
 	if s.Agent.tools(toolname.Writes) != nil {
-		t |= writes
+		s.traits |= writes
 	}
 	if s.Agent.tools(func(name string) bool { return name == "Bash" }) != nil {
-		t |= runsCommands
+		s.traits |= runsCommands
 	}
-	return t
 }
 
 func (c *compiler) agent(name string, at skill.Text) *skill.Agent {
@@ -78,11 +91,8 @@ func (c *compiler) defaultAgent() *skill.Agent {
 	return agent
 }
 
-// role fits an agent, which may be nil, to a step that may list tools of its own.
+// role fits an agent to a step that may list tools of its own.
 func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role {
-	if agent == nil {
-		agent = &skill.Agent{}
-	}
 	role := &Role{Agent: agent.Address(), System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
 	switch {
 	case tools != nil:
@@ -97,9 +107,18 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role
 			tools = append(tools, name)
 		}
 	}
-	role.Tools = toolname.List(tools, append(values(c.skill.DisallowedTools), agent.DisallowedTools...))
+	disallowed := append(values(c.skill.DisallowedTools), agent.DisallowedTools...)
+	if agent.Conversational {
+		disallowed = append(disallowed, "Agent")
+	}
+	role.Tools = toolname.List(tools, disallowed)
 	if readonly {
 		role.Tools = toolname.WithoutEditing(role.Tools)
+	} else if agent.Readonly { // it shares the step with an agent that writes, so nothing would restrain its commands
+		role.Tools = slices.DeleteFunc(role.Tools, func(rule string) bool {
+			name, _ := toolname.Split(rule)
+			return toolname.Writes(name)
+		})
 	}
 	return role
 }

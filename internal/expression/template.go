@@ -21,17 +21,24 @@ type Template struct {
 
 // A Placeholder is something other than {{ }} that a template replaces, such as $ARGUMENTS.
 type Placeholder struct {
-	Pattern *regexp.Regexp
+	// Find returns the start and end of each of its places in a text.
+	Find func(text string) [][]int
 	// Replace returns what stands for a match, or nil to leave it as it is.
+	// It is called in order, and not for a match inside an earlier replacement.
 	Replace func(match skill.Text) Formula
 }
 
-var insertion = regexp.MustCompile(`\\?\{\{`)
+// Matches is the Find of a pattern.
+func Matches(pattern *regexp.Regexp) func(string) [][]int {
+	return func(text string) [][]int { return pattern.FindAllStringIndex(text, -1) }
+}
+
+var insertion = Placeholder{Find: Matches(regexp.MustCompile(`\\?\{\{`))}
 
 // Parse compiles a template. Without a scope, {{ is only text.
 func Parse(text skill.Text, scope Scope, problems *skill.Diagnostics, placeholders ...Placeholder) *Template {
 	if scope != nil {
-		placeholders = append(slices.Clip(placeholders), Placeholder{Pattern: insertion})
+		placeholders = append(slices.Clip(placeholders), insertion)
 	}
 	type match struct {
 		from, to int
@@ -39,7 +46,7 @@ func Parse(text skill.Text, scope Scope, problems *skill.Diagnostics, placeholde
 	}
 	var matches []match
 	for i, p := range placeholders {
-		for _, m := range p.Pattern.FindAllStringIndex(text.Value, -1) {
+		for _, m := range p.Find(text.Value) {
 			matches = append(matches, match{m[0], m[1], &placeholders[i]})
 		}
 	}
@@ -51,7 +58,7 @@ func Parse(text skill.Text, scope Scope, problems *skill.Diagnostics, placeholde
 		switch {
 		case m.from < done:
 			continue
-		case m.Pattern != insertion:
+		case m.Replace != nil:
 			value = m.Replace(text.Slice(m.from, m.to))
 		case text.Value[m.from] == '\\':
 			value = Verbatim("{{")

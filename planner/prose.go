@@ -1,0 +1,64 @@
+package planner
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"skillrun/internal/expression"
+	"skillrun/skill"
+)
+
+// template compiles a key that holds text.
+func (c *compiler) template(text skill.Text) *expression.Template {
+	return expression.Parse(text, c, &c.problems, append(c.placeholders(), c.positional(false))...)
+}
+
+func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
+	return expression.Parse(skill.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
+}
+
+// prose compiles text for a model into a step's Text and Inline, and returns the paths
+// that it attaches. Without a scope {{ means nothing, as in a plain skill or a preamble.
+func (c *compiler) prose(s *Step, text skill.Text, scope expression.Scope) (attachments []*expression.Template) {
+	s.Inline = nil
+	values := append(c.placeholders(), c.positional(false))
+	commands := expression.Placeholder{Find: findCommands, Replace: func(match skill.Text) expression.Formula {
+		s.Inline = append(s.Inline, c.inline(match, scope))
+		return expression.Ref{Kind: expression.Inline, Name: strconv.Itoa(len(s.Inline) - 1)}
+	}}
+	seen := map[string]bool{}
+	mentions := expression.Placeholder{Find: findMentions, Replace: func(match skill.Text) expression.Formula {
+		if !seen[match.Value] {
+			seen[match.Value] = true
+			var problems skill.Diagnostics // the text itself reports them
+			if path := expression.Parse(match.From(len("@")), scope, &problems, values...); !problems.Failed() {
+				attachments = append(attachments, path)
+			}
+		}
+		return nil
+	}}
+	s.Text = expression.Parse(text, scope, &c.problems, slices.Concat(values, []expression.Placeholder{commands, mentions})...)
+	return attachments
+}
+
+var mention = regexp.MustCompile(`@(\{\{[^{}\n]*\}\}|\$ARGUMENTS\[\d+\]|\$?\{\w+\}|[\pL\pM\pN_./~$@+=-])+`)
+
+// findMentions finds each @path, without the full stop of its sentence.
+func findMentions(text string) (found [][]int) {
+	for _, m := range mention.FindAllStringIndex(text, -1) {
+		if path := strings.TrimRight(text[m[0]:m[1]], "."); startsWord(text[:m[0]]) && path != "@" {
+			found = append(found, []int{m[0], m[0] + len(path)})
+		}
+	}
+	return found
+}
+
+// constants keeps the paths that mean the same at every step.
+func constants(paths []*expression.Template) []*expression.Template {
+	return slices.DeleteFunc(slices.Clone(paths), func(path *expression.Template) bool {
+		_, err := path.Render(known(nil))
+		return err != nil
+	})
+}
