@@ -23,8 +23,10 @@ func (r *Run) SaveCall(key, task string, reply json.RawMessage) {
 // Without anyRun a fresh run reads the database only for a key that it already has. After a
 // failed write, which may have been a Spoil, a read of the database returns that error.
 func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error) {
-	about := subject{call: true, key: key}
-	p, stored := r.peek(about)
+	r.mu.Lock()
+	served := r.served[key]
+	r.mu.Unlock()
+	p, stored := r.peek(subject{call: true, key: key})
 	if p != nil {
 		r.queue(func(b *batch) {
 			b.add(`INSERT OR IGNORE INTO uses (call, run, task)
@@ -32,7 +34,7 @@ func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error)
 				ORDER BY number DESC LIMIT 1`, key, r.number, task)
 		})
 		return raw(p.payload), true, nil
-	} else if !stored && !anyRun {
+	} else if !stored && served == 0 && !anyRun {
 		return nil, false, nil
 	} else if err := r.Err(); err != nil {
 		return nil, false, err
@@ -41,9 +43,9 @@ func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error)
 	var number int64
 	var reply string
 	err := r.store.db.QueryRow(`
-		SELECT number, reply, EXISTS (SELECT 1 FROM uses WHERE call = number AND run = ?2) AS own
+		SELECT number, reply, number = ?4 OR EXISTS (SELECT 1 FROM uses WHERE call = number AND run = ?2) AS own
 		FROM calls WHERE key = ?1 AND reply NOT NULL AND (own OR ?3)
-		ORDER BY own DESC, number DESC LIMIT 1`, key, r.number, anyRun).Scan(&number, &reply, new(bool))
+		ORDER BY own DESC, number DESC LIMIT 1`, key, r.number, anyRun, served).Scan(&number, &reply, new(bool))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, false, nil
 	} else if err != nil {
@@ -53,7 +55,7 @@ func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error)
 		// The call may be pruned by then, and its number given to another.
 		b.add("INSERT OR IGNORE INTO uses (call, run, task) SELECT number, ?, ? FROM calls WHERE number = ? AND key = ?",
 			r.number, task, number, key)
-		r.written[about.hash()] = true
+		r.served[key] = number
 	})
 	return raw(reply), true, nil
 }

@@ -5,14 +5,21 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"regexp"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
+// An id is also the name of a file.
+var validID = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
+
 // lock takes a run's lock, or returns ErrBusy. An owner holds it exclusively. Those who only
 // look share it for an instant, and are waited for.
 func (s *Store) lock(id string) (*flock.Flock, error) {
+	if !validID.MatchString(id) {
+		return nil, refuse("%q cannot be a run's id; use letters, digits, - and _, with a letter or digit first", id)
+	}
 	lock := flock.New(s.path(locksFolder, id))
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
 		if taken, err := lock.TryLock(); taken || err != nil {

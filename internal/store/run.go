@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"regexp"
 	"sync"
 	"time"
 
@@ -24,15 +23,13 @@ type Run struct {
 	flushing sync.Mutex // held for a whole commit, so that batches land in order
 
 	mu      sync.Mutex
-	open    batch           // takes new writes
-	landing batch           // is being committed
-	written map[uint64]bool // hashes of the keys written, so that a fresh run's misses cost nothing
+	open    batch            // takes new writes
+	landing batch            // is being committed
+	written map[uint64]bool  // hashes of the keys written, so that a fresh run's misses cost nothing
+	served  map[string]int64 // the stored call last served for each key, whose use may not have landed
 	sealed  bool
 	err     error
 }
-
-// An id is also the name of a file.
-var validID = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
 
 // Begin stores a new run as running. Of info it takes ID, Skill, Workspace, Request and
 // Started, which is now if it is zero.
@@ -69,14 +66,11 @@ func (s *Store) Resume(id string) (*Run, error) {
 // take locks a run, then runs the query that marks it as running. The query is given the id
 // before args, and returns the run's number.
 func (s *Store) take(id, query string, args ...any) (*Run, error) {
-	if !validID.MatchString(id) {
-		return nil, refuse("%q cannot be a run's id; use letters, digits, - and _, with a letter or digit first", id)
-	}
 	lock, err := s.lock(id)
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{store: s, id: id, lock: lock, written: map[uint64]bool{}}
+	r := &Run{store: s, id: id, lock: lock, written: map[uint64]bool{}, served: map[string]int64{}}
 	err = s.transact(survivesKill, func(tx *sql.Tx) error {
 		return tx.QueryRow(query, append([]any{id}, args...)...).Scan(&r.number)
 	})
