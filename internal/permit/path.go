@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -16,28 +17,26 @@ func takesPath(tool string) bool {
 	return tool == "Read" || tool == "Glob" || tool == "Grep" || tool == "Write" || tool == "Edit"
 }
 
-// places are the folders of a policy, absolute and without links.
+// places are the folders of a policy.
 type places struct {
-	workspace, scratch, home string
+	workspace, scratch, home string // absolute, without links
 	protected                []string
 }
 
 func newPlaces(policy Policy) places {
-	resolve := func(dir string) string {
-		dir, _ = filepath.Abs(dir)
-		return leadsTo(dir)
-	}
-	p := places{workspace: resolve(policy.Workspace)}
+	p := places{workspace: resolve(policy.Workspace), protected: policy.Protected}
 	if policy.Scratch != "" {
 		p.scratch = resolve(policy.Scratch)
 	}
 	if home, err := os.UserHomeDir(); err == nil {
 		p.home = resolve(home)
 	}
-	for _, dir := range policy.Protected {
-		p.protected = append(p.protected, resolve(dir))
-	}
 	return p
+}
+
+func resolve(dir string) string {
+	dir, _ = filepath.Abs(dir)
+	return cmp.Or(leadsTo(dir), dir)
 }
 
 // leadsTo follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
@@ -78,12 +77,17 @@ func visible(c rune) rune {
 	return c
 }
 
-// guarded reports whether no Edit grant can reach a path.
-func (p *places) guarded(abs string) bool {
-	return slices.ContainsFunc(strings.Split(filepath.ToSlash(abs), "/"), IsGit) || slices.ContainsFunc(p.protected, func(dir string) bool {
-		_, ok := below(strings.ToLower(dir), strings.ToLower(abs))
+// Within reports whether an absolute path without links lies in one of the folders, in any letter case.
+func Within(abs string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(dir string) bool {
+		_, ok := below(strings.ToLower(resolve(dir)), strings.ToLower(abs))
 		return ok
 	})
+}
+
+// guarded reports whether no Edit grant can reach a path.
+func (p *places) guarded(abs string) bool {
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(abs), "/"), IsGit) || Within(abs, p.protected)
 }
 
 func (p *places) access(tool, abs string) access {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,6 +27,8 @@ type Command struct {
 	Readonly  bool     // on Linux it can then write only to Writable, a private TMPDIR and the user's caches
 	Writable  []string // existing folders
 	MaxOutput int      // bytes of standard output; 0 for no limit
+	// Transcript, if set, gets standard output and error in the order of their writing, and [Output] neither.
+	Transcript io.Writer
 }
 
 // Output is what a command left.
@@ -55,6 +58,9 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	}
 	stdout, stderr := &head{limit: c.MaxOutput, cancel: cancel}, &tail{}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
+	if c.Transcript != nil {
+		cmd.Stdout, cmd.Stderr = c.Transcript, c.Transcript
+	}
 	cmd.WaitDelay = grace
 
 	group := newGroup(cmd)

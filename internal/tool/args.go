@@ -3,6 +3,7 @@ package tool
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -19,12 +20,18 @@ import (
 // choices are the types of parameters that take one of a few words.
 var choices = map[reflect.Type]*jsonschema.Schema{
 	reflect.TypeFor[outputMode](): {Type: "string", Enum: []any{string(showFiles), string(showContent), string(showCount)}},
+	reflect.TypeFor[todoStatus](): {Type: "string", Enum: []any{"pending", "in_progress", "completed"}},
 }
 
 func schemaOf[A any]() (*jsonschema.Schema, json.RawMessage) {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: choices})
 	if err != nil {
 		panic(err) // A is one of our own types
+	}
+	for _, property := range schema.Properties {
+		if property.Items != nil {
+			property.Type, property.Types = "array", nil // some servers refuse a choice of types
+		}
 	}
 	text, err := json.Marshal(schema)
 	if err != nil {
@@ -67,7 +74,11 @@ func decode(raw json.RawMessage, schema *jsonschema.Schema, args any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(text, args)
+	err = json.Unmarshal(text, args)
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s; follow the tool's schema", e.Field, e.Value)
+	}
+	return err
 }
 
 // convert returns a value in the type of its property, or else says what is wanted.

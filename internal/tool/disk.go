@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"skillrun/internal/git"
+	"skillrun/internal/permit"
 )
 
 // A disk is a folder on disk. Its root confines it even if a link appears after a name was checked.
@@ -91,7 +92,7 @@ func (d *disk) list(ctx context.Context, dir string, wanted func(string) bool) (
 		for _, child := range children {
 			name := path.Join(folder, child.Name())
 			switch {
-			case isGit(child.Name()) || visible != nil && !visible[name]:
+			case permit.IsGit(child.Name()) || visible != nil && !visible[name]:
 			case child.IsDir():
 				if err := walk(name, visible); err != nil {
 					return err

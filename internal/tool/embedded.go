@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"io/fs"
+
+	"skillrun/internal/permit"
 )
 
 // An embedded folder is part of the program, so nothing in it is worth caching.
@@ -30,9 +32,9 @@ func (t embedded) list(ctx context.Context, dir string, wanted func(string) bool
 		switch {
 		case err != nil:
 			return err
-		case d.IsDir() && isGit(d.Name()):
+		case d.IsDir() && permit.IsGit(d.Name()):
 			return fs.SkipDir
-		case d.IsDir() || isGit(d.Name()) || !wanted(name):
+		case d.IsDir() || permit.IsGit(d.Name()) || !wanted(name):
 			return nil
 		}
 		e, err := t.lstat(ctx, name)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"skillrun/internal/permit"
 )
 
 // A Folder is a place outside the workspace that tools may read.
@@ -22,13 +24,17 @@ type Files struct {
 	workspace *Workspace
 	at        string
 	folders   []Folder
-	mounts    slot[[]mount] // the first is where relative paths start
+	mounts    *slot[[]mount] // the first is where relative paths start
+
+	// Of a caller's view:
+	scratch string
+	permit  func(ctx context.Context, name string) error
 }
 
 // Files returns a view of the working tree and the folders. With at, that commit or tree takes the place of
 // the working tree, and relative paths start at the repository's root.
 func (w *Workspace) Files(at string, folders ...Folder) *Files {
-	return &Files{workspace: w, at: at, folders: folders}
+	return &Files{workspace: w, at: at, folders: folders, mounts: new(slot[[]mount])}
 }
 
 // Check reports whether the view's commit or tree exists.
@@ -61,6 +67,7 @@ type file struct {
 	entry
 	tree  tree
 	shown string // the path by which the model knows it
+	real  string // absolute, without links
 }
 
 // A mount puts a folder of a tree at an absolute path.
@@ -73,25 +80,29 @@ type mount struct {
 }
 
 func (f *Files) mounted(ctx context.Context) ([]mount, error) {
-	return f.mounts.get(func() ([]mount, error) {
+	mounts, err := f.mounts.get(func() ([]mount, error) {
 		mounts, err := f.mountWorkspace(ctx)
-		if err != nil {
-			return nil, err
-		}
 		for _, folder := range f.folders {
-			m := mount{embedded{folder.FS}, folder.Path, ".", folder.Path, filepath.ToSlash(folder.Path)}
-			if folder.FS == nil {
-				d, err := f.workspace.disk(folder.Path)
-				if err != nil {
-					continue // a folder that is not there holds nothing to read
-				}
-				m.tree, m.real = d, d.path
-				mounts = append(mounts, mount{d, d.path, ".", d.path, m.shown})
-			}
-			mounts = append(mounts, m)
+			mounts = append(mounts, f.mountFolder(folder)...)
 		}
-		return mounts, nil
+		return mounts, err
 	})
+	if f.scratch != "" {
+		mounts = slices.Concat(mounts, f.mountFolder(Folder{Path: f.scratch}))
+	}
+	return mounts, err
+}
+
+func (f *Files) mountFolder(folder Folder) []mount {
+	shown := filepath.ToSlash(folder.Path)
+	if folder.FS != nil {
+		return []mount{{embedded{folder.FS}, folder.Path, ".", folder.Path, shown}}
+	}
+	d, err := f.workspace.disk(folder.Path)
+	if err != nil {
+		return nil // a folder that is not there holds nothing to read
+	}
+	return []mount{{d, d.path, ".", d.path, shown}, {d, folder.Path, ".", d.path, shown}}
 }
 
 // mountWorkspace mounts the workspace both at the path that it was given and at its real one.
@@ -135,7 +146,7 @@ func find(ctx context.Context, mounts []mount, asked string) (file, error) {
 	for range 40 {
 		e, rest, err := descend(ctx, m.tree, name)
 		if err != nil || e.kind != fs.ModeSymlink {
-			return file{e, m.tree, shown}, err
+			return file{e, m.tree, shown, filepath.Join(m.real, name)}, err
 		}
 		target, err := m.tree.readlink(ctx, e)
 		if err != nil {
@@ -184,7 +195,7 @@ func below(dir, abs string) (name string, ok bool) {
 // descend goes down a name to its end or its first link, and returns the rest.
 func descend(ctx context.Context, t tree, name string) (e entry, rest string, err error) {
 	parts := strings.Split(name, "/")
-	if slices.ContainsFunc(parts, isGit) {
+	if slices.ContainsFunc(parts, permit.IsGit) {
 		return entry{}, "", errGit
 	}
 	for i := range parts {
@@ -196,9 +207,4 @@ func descend(ctx context.Context, t tree, name string) (e entry, rest string, er
 		}
 	}
 	return e, "", nil
-}
-
-// isGit also knows the other names that .git has on macOS and Windows.
-func isGit(name string) bool {
-	return strings.EqualFold(strings.TrimRight(name, ". "), ".git") || strings.EqualFold(name, "git~1")
 }

@@ -22,7 +22,8 @@ type globArgs struct {
 	Offset  int    `json:"offset,omitempty" jsonschema:"How many results to skip."`
 }
 
-func glob(ctx context.Context, files *Files, args globArgs) (string, error) {
+func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
+	files := caller.view("Glob")
 	start, err := files.stat(ctx, args.Path)
 	if err != nil {
 		return "", err
@@ -39,7 +40,7 @@ func glob(ctx context.Context, files *Files, args globArgs) (string, error) {
 		return "", err
 	}
 	exact, err := find(ctx, mounts, path.Join(start.shown, args.Pattern))
-	if err == nil && exact.kind == 0 {
+	if err == nil && exact.kind == 0 && files.allowed(ctx, exact) == nil {
 		return printable(exact.shown), nil
 	}
 	if err == nil && exact.kind == fs.ModeDir {

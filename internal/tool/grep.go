@@ -62,7 +62,8 @@ type hits struct {
 	err   error
 }
 
-func grep(ctx context.Context, files *Files, args grepArgs) (string, error) {
+func grep(ctx context.Context, caller *Caller, args grepArgs) (string, error) {
+	files := caller.view("Grep")
 	if args.Offset > maxOffset {
 		return "", fmt.Errorf("offset can be %d at most; narrow the search instead", maxOffset)
 	}

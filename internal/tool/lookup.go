@@ -20,6 +20,11 @@ func (f *Files) stat(ctx context.Context, asked string) (file, error) {
 		return file{}, err
 	}
 	found, err := find(ctx, mounts, asked)
+	if err == nil {
+		if err := f.allowed(ctx, found); err != nil {
+			return file{}, refused{err}
+		}
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return file{}, fmt.Errorf("%s does not exist; %s", printable(asked), f.instead(ctx, mounts, asked, found.shown))
@@ -31,6 +36,30 @@ func (f *Files) stat(ctx context.Context, asked string) (file, error) {
 		return file{}, fmt.Errorf("%s is a pipe, socket or device; only ordinary files can be read", printable(asked))
 	}
 	return found, nil
+}
+
+// refused marks an error of [Caller.Permit].
+type refused struct{ error }
+
+func (r refused) Unwrap() error { return r.error }
+
+// allowed asks about a file, by where it lies and by the name of a link to it. Of a folder only the files count.
+func (f *Files) allowed(ctx context.Context, found file) error {
+	if found.kind == fs.ModeDir {
+		return f.permit(ctx, "")
+	}
+	workspace, err := f.workspace.disk(f.workspace.dir)
+	if err != nil {
+		return err
+	}
+	name, inside := below(workspace.path, found.real)
+	if !inside {
+		name = found.real
+	}
+	if err := f.permit(ctx, name); err != nil || name == found.shown {
+		return err
+	}
+	return f.permit(ctx, found.shown)
 }
 
 func everything(string) bool { return true }
@@ -49,7 +78,7 @@ func (f *Files) list(ctx context.Context, dir file, wanted func(name string) boo
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	files := make([]file, 0, len(entries))
 	for _, e := range entries {
-		found := file{e, dir.tree, e.name}
+		found := file{e, dir.tree, e.name, filepath.Join(dir.real, relative(dir.name, e.name))}
 		if dir.shown != dir.name {
 			found.shown = path.Join(dir.shown, relative(dir.name, e.name))
 		}
@@ -58,7 +87,7 @@ func (f *Files) list(ctx context.Context, dir file, wanted func(name string) boo
 				continue
 			}
 		}
-		if found.kind == 0 {
+		if found.kind == 0 && f.allowed(ctx, found) == nil {
 			files = append(files, found)
 		}
 	}

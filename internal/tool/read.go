@@ -22,7 +22,8 @@ type readArgs struct {
 	Limit  int    `json:"limit,omitempty" jsonschema:"How many lines to show. Default: 2000."`
 }
 
-func read(ctx context.Context, files *Files, args readArgs) (string, error) {
+func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
+	files := caller.view("Read")
 	source, err := files.stat(ctx, args.Path)
 	if err != nil {
 		return "", err

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"skillrun/internal/git"
+	"skillrun/internal/permit"
 )
 
 // maxBlob is the largest file of a revision that can be read. Git hands one over whole.
@@ -53,7 +54,7 @@ func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, er
 		kinds := map[git.Kind]fs.FileMode{git.Symlink: fs.ModeSymlink, git.Submodule: fs.ModeDir}
 		r := &revision{repo, make([]entry, 0, len(listed))}
 		for _, e := range listed {
-			if !slices.ContainsFunc(strings.Split(e.Path, "/"), isGit) {
+			if !slices.ContainsFunc(strings.Split(e.Path, "/"), permit.IsGit) {
 				r.entries = append(r.entries, entry{e.Path, kinds[e.Kind], e.Size, version{name: e.ID}})
 			}
 		}

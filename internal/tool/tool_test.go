@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"skillrun/internal/git/gittest"
+	"skillrun/internal/permit"
 )
 
 func TestMain(m *testing.M) {
@@ -48,9 +49,18 @@ func folder(t testing.TB, files map[string]string) string {
 // call runs "TOOL ARGUMENTS". An error comes back as text that starts with "error: ".
 func call(t testing.TB, files *Files, line string) string {
 	t.Helper()
+	return callAs(t, trusted(files), line)
+}
+
+func trusted(files *Files) *Caller {
+	return &Caller{Files: files, Permit: func(context.Context, permit.Request) error { return nil }}
+}
+
+func callAs(t testing.TB, caller *Caller, line string) string {
+	t.Helper()
 	name, args, _ := strings.Cut(line, " ")
 	tool, _ := Lookup(name)
-	out, err := tool.Run(t.Context(), &Caller{Files: files}, json.RawMessage(args))
+	out, err := tool.Run(t.Context(), caller, json.RawMessage(args))
 	if err != nil {
 		out = "error: " + err.Error()
 	}
@@ -63,8 +73,13 @@ func call(t testing.TB, files *Files, line string) string {
 // expect compares the outputs of calls. In what is wanted, ⋯ stands for any text.
 func expect(t *testing.T, files *Files, calls [][2]string) {
 	t.Helper()
+	expectAs(t, trusted(files), calls)
+}
+
+func expectAs(t *testing.T, caller *Caller, calls [][2]string) {
+	t.Helper()
 	for _, c := range calls {
-		got := call(t, files, c[0])
+		got := callAs(t, caller, c[0])
 		parts := strings.Split(c[1], "⋯")
 		rest, ok := strings.CutPrefix(got, parts[0])
 		for _, part := range parts[1:] {
@@ -203,7 +218,7 @@ func TestCancelled(t *testing.T) {
 	cancel(cause)
 	files := workspace(t, folder(t, project)).Files("")
 	tool, _ := Lookup("Grep")
-	if out, err := tool.Run(ctx, files, []byte(`{"pattern": "serve"}`)); !errors.Is(err, cause) {
+	if out, err := tool.Run(ctx, trusted(files), []byte(`{"pattern": "serve"}`)); !errors.Is(err, cause) {
 		t.Errorf("got %q and %v", out, err)
 	}
 }

@@ -20,6 +20,7 @@ type Workspace struct {
 	repos     memo[*git.Repo] // by the path of the work tree's top
 	revisions memo[*revision] // by id
 	contents  cache
+	changing  sync.Mutex // held while a file is rewritten
 }
 
 // NewWorkspace returns the workspace in dir. No file tool writes in a protected folder, except to a caller's
@@ -74,7 +75,10 @@ func (s *slot[T]) get(build func() (T, error)) (T, error) {
 }
 
 func (m *memo[T]) get(key string, build func() (T, error)) (T, error) {
-	s, _ := m.slots.LoadOrStore(key, new(slot[T]))
+	s, ok := m.slots.Load(key)
+	if !ok {
+		s, _ = m.slots.LoadOrStore(key, new(slot[T]))
+	}
 	return s.(*slot[T]).get(build)
 }
 

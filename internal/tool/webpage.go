@@ -1,0 +1,67 @@
+package tool
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"mime"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
+	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/net/html/charset"
+)
+
+// pageText returns what a model can read of a body.
+func pageText(body []byte, contentType string, address *url.URL) (string, error) {
+	kind, parameters, _ := mime.ParseMediaType(contentType) // a type that makes no sense is no HTML
+	isHTML := kind == "text/html" || kind == "application/xhtml+xml"
+	if isHTML || parameters["charset"] != "" {
+		encoding, _, _ := charset.DetermineEncoding(body, contentType)
+		var err error
+		if body, err = io.ReadAll(encoding.NewDecoder().Reader(bytes.NewReader(body))); err != nil {
+			return "", err
+		}
+	}
+	if isBinary(body) || kind == "application/pdf" {
+		return "", fmt.Errorf("it is %s, and only text can be fetched", kind)
+	}
+	if !isHTML {
+		return string(body), nil
+	}
+	page, err := html.Parse(bytes.NewReader(body))
+	if err != nil {
+		return "", err
+	}
+	tame(page, 0)
+	text, err := converter.NewConverter(converter.WithPlugins(
+		base.NewBasePlugin(),
+		commonmark.NewCommonmarkPlugin(),
+		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)),
+	)).ConvertNode(page, converter.WithDomain(address.String()))
+	return string(text), err
+}
+
+// tame removes what would make the text many times the size of its page: deep indentation, cells that span
+// others, and images in attributes.
+func tame(node *html.Node, indented int) {
+	const deepest = 8
+	switch node.DataAtom {
+	case atom.Blockquote, atom.Ul, atom.Ol, atom.Table:
+		if indented++; indented > deepest {
+			node.Data, node.DataAtom = "div", atom.Div
+		}
+	}
+	node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool {
+		return a.Key == "colspan" || a.Key == "rowspan" || strings.HasPrefix(a.Val, "data:")
+	})
+	for child := range node.ChildNodes() {
+		tame(child, indented)
+	}
+}
