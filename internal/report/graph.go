@@ -1,18 +1,12 @@
 package report
 
 import (
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
-	"skillrun/engine"
-	"skillrun/internal/shape"
+	"skillrun/internal/expression"
 	"skillrun/planner"
 )
-
-// bytesPerToken is a rough mean for code and English.
-const bytesPerToken = 4
 
 // A Graph is a plan with what a dry run found out about it.
 type Graph struct {
@@ -32,17 +26,23 @@ type Node struct {
 	Title  string       `json:"title"`
 	Kind   planner.Kind `json:"kind"`
 	Does   string       `json:"does,omitempty"` // its agent, command, action or skill
-	After  []string     `json:"after"`          // the ids that it waits for
+	Fork   bool         `json:"fork,omitempty"`
+	After  []string     `json:"after"` // the ids that it waits for
 	Writer string       `json:"writer,omitempty"`
 	For    *FanOut      `json:"for,omitempty"`
 	When   *Gate        `json:"when,omitempty"`
 	Until  string       `json:"until,omitempty"`
+	Max    int          `json:"max,omitempty"` // rounds, if the inputs settle that
 
 	Evaluated int     `json:"evaluated"` // how often the dry run did it
 	Prompts   int     `json:"prompts"`
 	Tokens    int     `json:"estimated_tokens"`
 	Error     string  `json:"error,omitempty"`
 	Steps     []*Node `json:"steps,omitempty"`
+
+	number  int // in reading order, from 1
+	group   *Node
+	nearest []*Node // After, without what is waited for through another step
 }
 
 // A FanOut is a step's `for`.
@@ -57,46 +57,108 @@ type Gate struct {
 	Condition string `json:"condition"`
 	True      int    `json:"true"`
 	False     int    `json:"false"`
+	// ByInputs is set when the inputs alone settle it.
+	ByInputs *bool `json:"by_inputs,omitempty"`
 }
 
 // NewGraph lays out a plan under its inputs.
 func NewGraph(plan *planner.Plan, inputs map[string]any) *Graph {
 	g := &Graph{Skill: plan.Skill.Name, byPath: map[string]*Node{}}
-	g.Steps = g.nodes("", plan.Root.Steps, inputs)
+	g.Steps = g.nodes(&Node{}, plan.Root.Steps, scope{inputs: inputs, named: map[string]*Node{}})
 	return g
 }
 
-func (g *Graph) nodes(prefix string, steps []*planner.Step, inputs map[string]any) []*Node {
-	nodes, barrier := make([]*Node, len(steps)), -1
+// A scope is what a step sees of its skill.
+type scope struct {
+	inputs map[string]any
+	named  map[string]*Node // an id leads to the nearest step above that has it
+	above  []*Node
+}
+
+// input is an expression.Env that knows only the inputs.
+func (s scope) input(ref expression.Ref) (any, bool) {
+	value, ok := s.inputs[ref.Name]
+	return value, ok && ref.Kind == expression.Input
+}
+
+func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
+	nodes := []*Node{}
+	barrier := -1 // the last step that all below it wait for
 	for i, step := range steps {
-		n := &Node{Path: prefix + step.ID, ID: step.ID, Title: step.Title, Kind: step.Kind, Does: does(step), Writer: step.Writes(inputs)}
-		above := steps[max(barrier, 0) : barrier+1]
-		if n.Writer != "" || step.Interrupts(inputs) {
-			above, barrier = steps[max(barrier, 0):i], i
-		} else if step.Kind == planner.Prompt && !step.Agent.Fork {
-			above = steps[max(barrier, 0):i]
+		n := newNode(step, in)
+		n.Path, n.group, n.number = strings.TrimPrefix(group.Path+"."+step.ID, "."), group, len(g.byPath)+1
+		g.byPath[n.Path] = n
+
+		waits := nodes[max(barrier, 0) : barrier+1]
+		if n.Writer != "" || step.Interrupts(in.inputs) {
+			waits, barrier = nodes[max(barrier, 0):], i
 		}
-		n.After = append([]string{}, step.After...)
-		for _, other := range above {
-			if !slices.Contains(n.After, other.ID) {
-				n.After = append(n.After, other.ID)
+		if step.Kind == planner.Prompt && !step.Agent.Fork {
+			waits = in.above
+		}
+		waits = slices.Clone(waits)
+		for _, id := range step.After {
+			if other := in.named[id]; other != nil {
+				waits = append(waits, other)
 			}
 		}
-		if step.For != nil {
-			n.For = &FanOut{Source: step.For.Item + " in " + step.For.List.Source}
+		n.waitFor(waits)
+
+		if n.Steps = g.nodes(n, step.Steps, in); step.Callee != nil {
+			n.Steps = g.nodes(n, step.Callee.Root.Steps, scope{inputs: step.CalleeInputs(in.inputs), named: map[string]*Node{}})
 		}
-		if step.When != nil {
-			n.When = &Gate{Condition: step.When.Source}
-		}
-		if step.Until != nil {
-			n.Until = step.Until.Condition.Source
-		}
-		if n.Steps = g.nodes(n.Path+".", step.Steps, inputs); step.Callee != nil {
-			n.Steps = g.nodes(n.Path+".", step.Callee.Root.Steps, step.CalleeInputs(inputs))
-		}
-		nodes[i], g.byPath[n.Path] = n, n
+		nodes, in.named[n.ID], in.above = append(nodes, n), n, append(in.above, n)
 	}
 	return nodes
+}
+
+func newNode(step *planner.Step, in scope) *Node {
+	n := &Node{ID: step.ID, Title: step.Title, Kind: step.Kind, Does: does(step), Writer: step.Writes(in.inputs)}
+	n.Fork = step.Kind == planner.Prompt && step.Agent.Fork
+	if step.For != nil {
+		n.For = &FanOut{Source: step.For.Item + " in " + step.For.List.Source}
+	}
+	if step.When != nil {
+		n.When = &Gate{Condition: step.When.Source}
+		if holds, decided := step.When.Decide(in.input); decided {
+			n.When.ByInputs = &holds
+		}
+	}
+	if step.Until != nil {
+		n.Until = step.Until.Condition.Source
+		if most, err := step.Until.Max.Eval(in.input); err == nil {
+			n.Max, _ = most.(int)
+		}
+	}
+	return n
+}
+
+// waitFor records all that a step waits for, and the part of it that does not follow from the rest.
+func (n *Node) waitFor(waits []*Node) {
+	slices.SortFunc(waits, func(a, b *Node) int { return a.number - b.number })
+	waits = slices.Compact(waits)
+	n.After = make([]string, len(waits))
+
+	implied := map[*Node]bool{}
+	var imply func(by *Node)
+	imply = func(by *Node) {
+		for ; by != nil; by = by.group {
+			for _, other := range by.nearest {
+				if !implied[other] {
+					implied[other] = true
+					imply(other)
+				}
+			}
+		}
+	}
+	imply(n.group)
+	for i, other := range slices.Backward(waits) {
+		if n.After[i] = other.ID; !implied[other] {
+			n.nearest = append(n.nearest, other)
+			imply(other)
+		}
+	}
+	slices.Reverse(n.nearest)
 }
 
 func does(step *planner.Step) string {
@@ -108,53 +170,12 @@ func does(step *planner.Step) string {
 	case planner.Skill:
 		return step.Callee.Skill.Name
 	case planner.Prompt:
-		agents := ""
-		for _, name := range slices.Sorted(maps.Keys(step.Agent.Roles)) {
-			agents += " or " + strings.TrimPrefix(step.Agent.Roles[name].Agent, "builtin:")
+		var agents []string
+		for _, role := range step.Agent.Roles {
+			agents = append(agents, strings.TrimPrefix(role.Agent, "builtin:"))
 		}
-		return agents[len(" or "):]
+		slices.Sort(agents)
+		return strings.Join(slices.Compact(agents), " or ")
 	}
 	return ""
-}
-
-var (
-	instances  = regexp.MustCompile(`\[\d+\]|#\d+`)
-	roundAtEnd = regexp.MustCompile(`#\d+$`)
-)
-
-// Observe folds in an event of the dry run.
-func (g *Graph) Observe(e engine.Event) {
-	n := g.byPath[instances.ReplaceAllString(e.Path, "")]
-	if n == nil {
-		return
-	}
-	// The gate is asked for the step itself, or under `for` for each item.
-	gated := !roundAtEnd.MatchString(e.Path) && (n.For == nil || e.Path[len(e.Path)-1] == ']')
-	switch {
-	case e.Kind == engine.FannedOut:
-		n.For.Known, n.For.Items = true, n.For.Items+e.Count
-	case e.Kind == engine.Withheld && e.Task.Prompt != nil:
-		tokens := estimate(e.Task.Prompt)
-		n.Prompts, n.Tokens, g.Prompts, g.Tokens = n.Prompts+1, n.Tokens+tokens, g.Prompts+1, g.Tokens+tokens
-	case e.Kind == engine.StepStarted && gated && n.When != nil:
-		n.When.True++
-	case e.Kind != engine.StepFinished:
-	case e.Status == engine.Skipped && gated && n.When != nil:
-		n.When.False++
-	case e.Status == engine.OK && gated:
-		n.Evaluated++
-	case e.Status == engine.Failed && e.Cause == e.Path:
-		n.Error = e.Message
-	}
-}
-
-func estimate(p *engine.Prompt) int {
-	size := len(p.System) + len(p.Text)
-	for _, e := range p.History {
-		size += len(e.Text) + len(shape.Text(e.Result))
-	}
-	if p.Output != nil {
-		size += len(p.Output.Schema())
-	}
-	return (size + bytesPerToken - 1) / bytesPerToken
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"skillrun/internal/term"
-	"skillrun/planner"
 )
 
 // Text shows the graph as a tree.
@@ -15,19 +14,19 @@ func (g *Graph) Text(style term.Style) string {
 	var write func(nodes []*Node, indent string)
 	write = func(nodes []*Node, indent string) {
 		for _, n := range nodes {
-			fmt.Fprintf(&b, "%s%s  %s", indent, style.Bold(n.ID), n.label())
-			if len(n.After) > 0 {
-				b.WriteString(style.Dim(", after " + strings.Join(n.After, ", ")))
+			line := style.Bold(n.ID) + "  " + n.label()
+			if len(n.nearest) > 0 {
+				line += style.Dim(", after " + ids(n.nearest))
 			}
-			b.WriteString("\n")
+			b.WriteString(hanging(style, indent, line, "    "))
 			for _, fact := range n.facts() {
-				fmt.Fprintf(&b, "%s  %s %s\n", indent, style.Dim("·"), fact)
+				b.WriteString(hanging(style, indent+"  ", style.Dim("·")+" "+fact, "  "))
 			}
 			write(n.Steps, indent+"    ")
 		}
 	}
 	write(g.Steps, "")
-	b.WriteString("\nSteps that do not wait for one another run at once. ")
+	b.WriteString("\nSteps that do not wait for one another run at once.\n")
 	if g.Prompts > 0 {
 		fmt.Fprintf(&b, "The run starts with %s, of about %s.\n", Count(g.Prompts, "prompt"), Count(g.Tokens, "token"))
 	}
@@ -35,10 +34,18 @@ func (g *Graph) Text(style term.Style) string {
 	return b.String()
 }
 
+func ids(nodes []*Node) string {
+	ids := make([]string, len(nodes))
+	for i, n := range nodes {
+		ids[i] = n.ID
+	}
+	return strings.Join(ids, ", ")
+}
+
 func (n *Node) label() string {
 	switch {
-	case n.Kind == planner.Prompt && n.Does != "":
-		return "fork " + term.Line(n.Does)
+	case n.Fork:
+		return strings.TrimSpace("fork " + term.Line(n.Does))
 	case n.Does != "":
 		return string(n.Kind) + " " + term.Shorten(term.Line(n.Does), 60)
 	}
@@ -60,14 +67,16 @@ func (n *Node) facts() []string {
 		switch {
 		case gate.True+gate.False > 1:
 			fell = fmt.Sprintf("true for %d, false for %d", gate.True, gate.False)
-		case gate.True == 1:
-			fell = "true"
-		case gate.False == 1:
+		case gate.False == 1, gate.ByInputs != nil && !*gate.ByInputs:
 			fell = "false, so it is skipped"
+		case gate.True == 1, gate.ByInputs != nil:
+			fell = "true"
 		}
 		facts = append(facts, "when "+gate.Condition+" → "+fell)
 	}
-	if n.Until != "" {
+	if n.Max > 0 {
+		facts = append(facts, "until "+n.Until+", at most "+Count(n.Max, "round"))
+	} else if n.Until != "" {
 		facts = append(facts, "until "+n.Until)
 	}
 	if n.Writer != "" {
@@ -88,33 +97,23 @@ func (n *Node) facts() []string {
 // Mermaid shows the graph as a flowchart.
 func (g *Graph) Mermaid() string {
 	var boxes, edges strings.Builder
-	count := 0
-	names := map[string]string{} // a step refers to the nearest id above it
 	var write func(nodes []*Node, indent string)
 	write = func(nodes []*Node, indent string) {
 		for _, n := range nodes {
-			count++
-			name := fmt.Sprintf("s%d", count)
-			for _, id := range n.After {
-				fmt.Fprintf(&edges, "  %s --> %s\n", names[id], name)
+			for _, other := range n.nearest {
+				fmt.Fprintf(&edges, "  s%d --> s%d\n", other.number, n.number)
 			}
 			lines := []string{mermaidText(term.Line(n.Title)), mermaidText(n.label())}
 			for _, fact := range n.facts() {
 				lines = append(lines, mermaidText(fact))
 			}
 			if len(n.Steps) == 0 {
-				fmt.Fprintf(&boxes, "%s%s[\"%s\"]\n", indent, name, strings.Join(lines, "<br>"))
+				fmt.Fprintf(&boxes, "%ss%d[\"%s\"]\n", indent, n.number, strings.Join(lines, "<br>"))
 			} else {
-				fmt.Fprintf(&boxes, "%ssubgraph %s[\"%s\"]\n", indent, name, strings.Join(append(lines[:1], lines[2:]...), ", "))
-				outer := names
-				if n.Kind == planner.Skill {
-					names = map[string]string{}
-				}
+				fmt.Fprintf(&boxes, "%ssubgraph s%d[\"%s\"]\n", indent, n.number, strings.Join(append(lines[:1], lines[2:]...), ", "))
 				write(n.Steps, indent+"  ")
-				names = outer
 				fmt.Fprintf(&boxes, "%send\n", indent)
 			}
-			names[n.ID] = name
 		}
 	}
 	write(g.Steps, "  ")

@@ -51,7 +51,7 @@ func (p *Progress) Observe(e engine.Event) {
 	case engine.Retried:
 		p.say(p.style.Yellow("↻"), e.Path, fmt.Sprintf("attempt %d failed, trying again: %s", e.Count, e.Message))
 	case engine.Noticed:
-		fmt.Fprintln(p.w, p.style.Bold(term.Clean(e.Message)))
+		fmt.Fprint(p.w, hanging(p.style, "", p.style.Bold(term.Clean(e.Message)), ""))
 	case engine.Warned:
 		p.say(p.style.Yellow("warning:"), e.Path, e.Message)
 	case engine.ModelCalled:
@@ -84,14 +84,18 @@ func (p *Progress) say(mark, path, message string) {
 	if path != "" {
 		mark += " " + p.style.Bold(term.Line(path)+":")
 	}
-	fmt.Fprintf(p.w, "%s %s\n", mark, strings.ReplaceAll(term.Clean(message), "\n", "\n  "))
+	fmt.Fprint(p.w, hanging(p.style, "", mark+" "+term.Clean(message), "  "))
 }
 
 // Close says how the run ended, and why, unless that has been said.
 func (p *Progress) Close(result engine.Result) {
 	step, inStep := errors.AsType[*engine.StepError](result.Err)
 	if inStep && p.explained[step.Err.Error()] == "" {
-		p.say(p.style.Red("✗"), step.Path, step.Err.Error())
+		mark := p.style.Red("✗")
+		if result.Status == engine.Paused {
+			mark = p.style.Yellow("?")
+		}
+		p.say(mark, step.Path, step.Err.Error())
 	}
 	if p.quiet {
 		return
@@ -101,7 +105,14 @@ func (p *Progress) Close(result engine.Result) {
 		summary += fmt.Sprintf(", with %s: %s in, %s out",
 			Count(p.usage.Calls, "model call"), Count(p.usage.InputTokens, "token"), Count(p.usage.OutputTokens, "token"))
 	}
-	fmt.Fprintln(p.w, p.style.Dim(summary+"."))
+	atTerminal := p.style.Width > 0
+	if atTerminal && result.Status == engine.Interrupted {
+		fmt.Fprintln(p.w) // past the echo of ^C
+	}
+	fmt.Fprint(p.w, hanging(p.style, "", p.style.Dim(summary+"."), "  "))
+	if atTerminal && result.HasValue {
+		fmt.Fprintln(p.w) // the result follows
+	}
 }
 
 var endings = map[engine.Status]string{

@@ -7,6 +7,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"skillrun/internal/term"
 	"skillrun/skill"
@@ -46,9 +49,11 @@ func Diagnostics(problems skill.Diagnostics, style term.Style) string {
 		if d.Severity == skill.Warning {
 			severity = style.Yellow("warning:")
 		}
-		fmt.Fprintf(&b, "%s %s %s\n", style.Bold(fmt.Sprintf("%s:%d:%d:", term.Line(d.File), d.Line, d.Column)), severity, term.Line(d.Message))
-		if before, rest := excerpt(d); strings.TrimSpace(d.Source) != "" {
+		place := style.Bold(fmt.Sprintf("%s:%d:%d:", term.Line(d.File), d.Line, d.Column))
+		b.WriteString(hanging(style, "", place+" "+severity+" "+term.Line(d.Message), "    "))
+		if strings.TrimSpace(d.Source) != "" {
 			number := strconv.Itoa(d.Line)
+			before, rest := excerpt(d, cmp.Or(style.Width, widestExcerpt)-len("  "+number+" | "))
 			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(number+" |"), before, rest)
 			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", term.Width(before)), style.Green("^"))
 		}
@@ -56,20 +61,27 @@ func Diagnostics(problems skill.Diagnostics, style term.Style) string {
 	return b.String()
 }
 
-// excerpt cuts a diagnostic's line at its column, and shortens a long one around that.
-func excerpt(d skill.Diagnostic) (before, rest string) {
-	const reach = 100
-	line := []rune(d.Source)
-	column := min(d.Column-1, len(line))
-	before, rest = string(line[max(0, column-reach):column]), string(line[column:min(len(line), column+reach)])
-	if column > reach {
-		before = "…" + before
+const widestExcerpt = 200
+
+// excerpt cuts a diagnostic's line at its column, and shortens it around that to fit
+// the room, since a mark under a line that wraps points at nothing.
+func excerpt(d skill.Diagnostic, room int) (before, rest string) {
+	line := []rune(strings.ReplaceAll(d.Source, "\t", " "))
+	column := max(0, min(d.Column-1, len(line)))
+	before, rest = term.Clean(string(line[:column])), term.Clean(string(line[column:]))
+	if excess := term.Width(before) - max(room/2, room-term.Width(rest)); excess > 0 {
+		before = ansi.TruncateLeft(before, excess+1, "…")
 	}
-	if len(line) > column+reach {
-		rest += "…"
+	return before, term.Shorten(rest, room-term.Width(before))
+}
+
+// hanging writes text under an indent, and its further lines deeper. It wraps only for
+// a terminal: in a log or a pipe, a message stays on the line where grep finds it.
+func hanging(style term.Style, indent, text, deeper string) string {
+	if style.Width == 0 {
+		return indent + strings.ReplaceAll(text, "\n", "\n"+indent+deeper) + "\n"
 	}
-	clean := func(s string) string { return term.Clean(strings.ReplaceAll(s, "\t", " ")) }
-	return clean(before), clean(rest)
+	return indent + strings.TrimPrefix(style.Wrap(text, indent+deeper), indent+deeper) + "\n"
 }
 
 // Count writes a number with its noun, as in "1,200 calls".
@@ -97,11 +109,11 @@ func Table(rows [][]string) string {
 	}
 	var b strings.Builder
 	for _, row := range rows {
-		line := ""
+		var line strings.Builder
 		for i, cell := range row {
-			line += cell + strings.Repeat(" ", widths[i]-term.Width(cell)+2)
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-term.Width(cell)+2))
 		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		b.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	return b.String()
 }

@@ -21,7 +21,7 @@ type Result struct {
 // NewResult recognises a review by its type, so that a copy of the skill is shown as the original is.
 func NewResult(value any, t *shape.Type) Result {
 	var r review.Report
-	if t.Name == reflect.TypeOf(r).String() && value != nil && shape.Decode(value, reflect.ValueOf(&r).Elem()) == nil {
+	if t.Name == reflect.TypeFor[review.Report]().String() && value != nil && shape.Decode(value, reflect.ValueOf(&r).Elem()) == nil {
 		return Result{r}
 	}
 	return Result{value}

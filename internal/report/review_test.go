@@ -96,18 +96,18 @@ func TestReviewGolden(t *testing.T) {
 		"markup":     reportOf("# <b>x</b> ![a](https://example.com/a) @team `a<b`\x1b[2J\n1. a | b\n```"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			matchReviewGolden(t, name+".txt", ReviewText(r, term.Style{Width: 80}))
-			matchReviewGolden(t, name+".md", ReviewMarkdown(r))
+			matchGolden(t, "review/"+name+".txt", ReviewText(r, term.Style{Width: 80}))
+			matchGolden(t, "review/"+name+".md", ReviewMarkdown(r))
 			if name == "findings" {
-				matchReviewGolden(t, name+".ansi", ReviewText(r, term.Style{Color: true, Width: 80}))
+				matchGolden(t, "review/"+name+".ansi", ReviewText(r, term.Style{Color: true, Width: 80}))
 			}
 		})
 	}
 }
 
-func matchReviewGolden(t *testing.T, name, got string) {
+func matchGolden(t *testing.T, name, got string) {
 	t.Helper()
-	path := filepath.Join("testdata", "review", name)
+	path := filepath.Join("testdata", name)
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)
