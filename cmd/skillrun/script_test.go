@@ -5,11 +5,13 @@ package main
 //	go test ./cmd/skillrun -run Script/NAME [-v] [-update]
 //
 // A script starts in $WORK, with HOME at $WORK/home, SKILLRUN_HOME at $WORK/state,
-// a git identity, and no model. Beside testscript's own commands it has these:
+// the bundled skills' sources at $EXAMPLES, a git identity, and no model. Beside
+// testscript's own commands it has these:
 //
 //	exits CODE PROGRAM ARG…  exec, and want exactly that exit code
 //	json COND…               stdout is a JSON object whose fields meet each COND; `it` is the whole value
-//	golden NAME              stdout equals testdata/golden/NAME
+//	golden NAME              stdout equals testdata/golden/NAME, with BASE..HEAD for a range of commit ids
+//	replace FILE OLD NEW     edit a file, which must hold OLD
 //	repo [DIR=N…]            commit the folder repo to main, and enter it; each DIR=N adds DIR/f1.go
 //	                         to fN.go, whose line 3 is `var Value = 1`, in one commit on the branch topic
 //	endpoint FILE            serve the scripted answers in FILE, name them as the model, and start a new log
@@ -44,7 +46,6 @@ package main
 //	- {status: 404, error: no such model}
 
 import (
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -52,6 +53,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -60,6 +62,8 @@ import (
 	"github.com/expr-lang/expr"
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"skillrun/internal/shape"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -77,6 +81,7 @@ func TestScript(t *testing.T) {
 			"exits":    bind((*script).exits, 1),
 			"json":     bind((*script).json, 1),
 			"golden":   bind((*script).golden, 1),
+			"replace":  bind((*script).replace, 3),
 			"repo":     bind((*script).repo, 0),
 			"endpoint": bind((*script).serve, 1),
 			"asked":    bind((*script).asked, 1),
@@ -99,11 +104,15 @@ type scriptKey struct{}
 
 func setUp(env *testscript.Env) error {
 	env.Values[scriptKey{}] = &script{t: env.T().(testing.TB), endpoint: &endpoint{}}
+	examples, err := filepath.Abs("../../examples")
+	if err != nil {
+		return err
+	}
 	home := filepath.Join(env.WorkDir, "home")
 	env.Vars = append(env.Vars,
 		"HOME="+home, "USERPROFILE="+home, "SKILLRUN_HOME="+filepath.Join(env.WorkDir, "state"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CEILING_DIRECTORIES="+filepath.Dir(env.WorkDir), "LC_ALL=C",
-		"GORACE=atexit_sleep_ms=0")
+		"EXAMPLES="+examples, "GORACE=atexit_sleep_ms=0")
 	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
 		env.Vars = append(env.Vars, role+"_NAME=test", role+"_EMAIL=test@example.invalid", role+"_DATE=2020-01-01T00:00:00Z")
 	}
@@ -157,8 +166,8 @@ func (s *script) signal(args []string) {
 }
 
 func (s *script) json(conditions []string) {
-	var value any
-	s.Check(json.Unmarshal([]byte(s.ReadFile("stdout")), &value))
+	value, err := shape.ParseJSON(s.ReadFile("stdout")) // keeps whole numbers as int, as expr's literals are
+	s.Check(err)
 	fields := map[string]any{"it": value}
 	if object, ok := value.(map[string]any); ok {
 		maps.Copy(fields, object)
@@ -185,8 +194,10 @@ func holds(condition string, env any) (bool, error) {
 	return result == true, err
 }
 
+var commitRange = regexp.MustCompile(`\b[0-9a-f]{7}\.\.[0-9a-f]{7}\b`)
+
 func (s *script) golden(args []string) {
-	path, got := filepath.Join(testdata, "golden", args[0]), s.ReadFile("stdout")
+	path, got := filepath.Join(testdata, "golden", args[0]), commitRange.ReplaceAllString(s.ReadFile("stdout"), "BASE..HEAD")
 	if *update {
 		s.Check(os.WriteFile(path, []byte(got), 0o666))
 	}
@@ -195,6 +206,14 @@ func (s *script) golden(args []string) {
 	if diff := cmp.Diff(string(want), got); diff != "" {
 		s.Fatalf("stdout differs from %s; -update rewrites it (-want +got):\n%s", args[0], diff)
 	}
+}
+
+func (s *script) replace(args []string) {
+	text := s.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		s.Fatalf("%s does not hold %q", args[0], args[1])
+	}
+	s.Check(os.WriteFile(s.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o666))
 }
 
 func (s *script) repo(args []string) {
