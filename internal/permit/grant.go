@@ -3,11 +3,8 @@ package permit
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // ReadingCommands returns rules for the commands that only look, such as ls and git log. Claude Code runs them
@@ -58,6 +55,9 @@ func (l *line) gap(grants []Rule) *gap {
 		lacks(note, rule)
 		patterns = append(patterns, p)
 	}
+	if patterns == nil { // even a line that runs nothing needs some grant
+		return l.whole("")
+	}
 	for _, target := range l.writes {
 		abs := l.destination(target)
 		if _, ok := below(l.scratch, abs); ok {
@@ -80,17 +80,6 @@ func (l *line) gap(grants []Rule) *gap {
 		return nil
 	}
 	return &found
-}
-
-const mostSuggested = 8
-
-// whole is the gap that only a rule for the whole line, or for all of Bash, can close.
-func (l *line) whole(note string) *gap {
-	rule := spelled(Rule{"Bash", strings.ReplaceAll(strings.TrimSpace(l.text), "*", `\*`)})
-	if !l.isLine(rule) {
-		rule.pattern = ""
-	}
-	return &gap{[]Rule{rule}, note}
 }
 
 // destination is the absolute path that a word leads to, or "" if that cannot be told.
@@ -153,58 +142,6 @@ func (c command) withoutPager() command {
 		c.args = slices.Concat(c.args[:1], c.args[2:])
 	}
 	return c
-}
-
-// verbs is how many words after a program's name say what it does. For other programs, such as rm and python,
-// all of the arguments do.
-var verbs = map[string]int{
-	"git": 1, "go": 1, "cargo": 1, "make": 1, "just": 1, "dotnet": 1, "mvn": 1, "gradle": 1, "kubectl": 1,
-	"gh": 2, "glab": 2, "npm": 2, "pnpm": 2, "yarn": 2, "pytest": 0, "cd": 0,
-}
-
-var verb = regexp.MustCompile(`^[a-z][\w:-]*$`)
-
-// ruleFor returns a rule that permits a command, and its like where that is no leap.
-func (l *line) ruleFor(c command) (Rule, pattern, bool) {
-	c = c.withoutPager()
-	var candidates []string
-	if len(c.args) > 0 {
-		n, ok := verbs[c.args[0].text]
-		start := 1
-		for start <= n && start < len(c.args) && verb.MatchString(c.args[start].text) {
-			start++
-		}
-		if ok && (n == 0 || start > 1) || slices.Contains(ReadingCommands(), Rule{"Bash", c.args[0].text + " *"}) {
-			candidates = append(candidates, spell(c.assigns, c.args[:start])+" *")
-		}
-	}
-	if i := slices.IndexFunc(c.args, func(w word) bool { return !w.known() }); i < 0 {
-		candidates = append(candidates, spell(c.assigns, c.args))
-	} else if i > 1 {
-		candidates = append(candidates, spell(c.assigns, c.args[:i])+" *")
-	}
-	for _, text := range candidates {
-		rule := Rule{"Bash", text}
-		if p, ok := l.pattern(rule); ok && spelled(rule) == rule && c.lack([]pattern{p}, 0) == "" {
-			return rule, p, true
-		}
-	}
-	return Rule{}, pattern{}, false
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./^-][\w@%+=:,./^~-]*$`)
-
-// spell writes words as a rule's pattern.
-func spell(assigns, args []word) string {
-	var texts []string
-	for _, w := range slices.Concat(assigns, args) {
-		text := w.text
-		if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil && !plainWord.MatchString(text) {
-			text = quoted
-		}
-		texts = append(texts, strings.ReplaceAll(text, "*", `\*`))
-	}
-	return strings.Join(texts, " ")
 }
 
 // show writes words for a message.

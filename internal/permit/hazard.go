@@ -45,8 +45,12 @@ func table(rows map[string]string) map[string][]string {
 	return t
 }
 
-// valueless flags cannot take a "--" that follows them as their value.
 var valueless = regexp.MustCompile(`^(-\d+|-p|--.*=.*|--(stat|numstat|shortstat|cached|staged|name-only|name-status|oneline|follow|no-.*))$`)
+
+// takesNoValue reports whether a "--" after the word surely ends the flags, rather than being its value.
+func (w word) takesNoValue() bool {
+	return !w.mayHideFlag() && (!w.isFlag() || valueless.MatchString(w.text))
+}
 
 // hazard says what a command does that the pattern which matches it cannot be taken to mean, or nothing.
 func (p pattern) hazard(c command) string {
@@ -71,7 +75,7 @@ func (p pattern) hazard(c command) string {
 	}
 	flags := hazards[name]
 	for i, arg := range args {
-		if flags == nil || arg.text == "--" && name != "find" && (i == 0 || args[i-1].known() && !args[i-1].isFlag() || valueless.MatchString(args[i-1].text)) {
+		if flags == nil || arg.text == "--" && name != "find" && (i == 0 || args[i-1].takesNoValue()) {
 			break
 		}
 		if arg.mayHideFlag() {
@@ -135,7 +139,9 @@ func awkActs(args []word) bool {
 
 // sedPrints matches the scripts that only select, replace and print. Others may hold w or e.
 var sedPrints = func() *regexp.Regexp {
-	part := func(end string) string { return `([^\\\n\[` + end + `]|\\.|\[\^?[^\]\[\\\n^` + end + `]+\])*[` + end + `]` }
+	part := func(end string) string {
+		return `([^\\\n\[` + end + `]|\\.|\[\^?[^\]\[\\\n^` + end + `]+\])*[` + end + `]`
+	}
 	address := `(\d+|\$|/` + part("/") + `)`
 	actions := `[pdq=]`
 	for _, end := range []string{"/", "|", "#"} {

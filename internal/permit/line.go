@@ -75,9 +75,13 @@ func (l *line) giveUp(node syntax.Node) {
 // visit lists the syntax that is understood. All else, such as arithmetic, can run what its text does not show.
 func (l *line) visit(node syntax.Node) bool {
 	switch node := node.(type) {
-	case nil, *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.TimeClause,
+	case nil, *syntax.File, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.TimeClause,
 		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem,
 		*syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.ProcSubst:
+	case *syntax.Stmt:
+		if node.Cmd == nil { // $(< file) reads without a command
+			l.giveUp(node)
+		}
 	case *syntax.CallExpr:
 		l.call(node)
 	case *syntax.Redirect:

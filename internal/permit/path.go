@@ -126,7 +126,9 @@ func (a access) grantedBy(r Rule) bool {
 
 var globSyntax = regexp.MustCompile(`[*?[\]{}\\]`)
 
-func escapeGlob(name string) string { return globSyntax.ReplaceAllString(filepath.ToSlash(name), `\$0`) }
+func escapeGlob(name string) string {
+	return globSyntax.ReplaceAllString(filepath.ToSlash(name), `\$0`)
+}
 
 // rule is the narrowest that permits writing to the file.
 func (a access) rule() Rule {

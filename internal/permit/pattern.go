@@ -41,8 +41,10 @@ func (l *line) pattern(r Rule) (p pattern, ok bool) {
 
 // isLine reports whether a rule spells out the whole line.
 func (l *line) isLine(r Rule) bool {
-	return strings.ReplaceAll(r.pattern, `\*`, "*") == strings.TrimSpace(l.text) && !insertion.MatchString(l.text)
+	return r.pattern == l.literal() && !insertion.MatchString(l.text)
 }
+
+func (l *line) literal() string { return strings.ReplaceAll(strings.TrimSpace(l.text), "*", `\*`) }
 
 // harmless variables only choose among what a program does anyway.
 var harmless = regexp.MustCompile(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CI|NODE_ENV|GOOS|GOARCH|` +

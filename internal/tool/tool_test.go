@@ -23,8 +23,8 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func workspace(t testing.TB, dir string) *Workspace {
-	w := NewWorkspace(dir)
+func workspace(t testing.TB, dir string, protected ...string) *Workspace {
+	w := NewWorkspace(dir, protected...)
 	t.Cleanup(func() {
 		if err := w.Close(); err != nil {
 			t.Error(err)

@@ -48,14 +48,22 @@ func pageText(body []byte, contentType string, address *url.URL) (string, error)
 	return string(text), err
 }
 
-// tame removes what would make the text many times the size of its page: deep indentation, cells that span
-// others, and images in attributes.
+// tame removes what would make the text many times the size of its page: deep indentation, a wide row that all others
+// would be padded to, and images in attributes.
 func tame(node *html.Node, indented int) {
-	const deepest = 8
+	const deepest, widest = 8, 64
 	switch node.DataAtom {
 	case atom.Blockquote, atom.Ul, atom.Ol, atom.Table:
 		if indented++; indented > deepest {
 			node.Data, node.DataAtom = "div", atom.Div
+		}
+	case atom.Tr:
+		if len(slices.Collect(node.ChildNodes())) > widest {
+			for above := range node.Ancestors() {
+				if above.DataAtom == atom.Table {
+					above.Data, above.DataAtom = "div", atom.Div
+				}
+			}
 		}
 	}
 	node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool {

@@ -1,0 +1,67 @@
+package permit
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const mostSuggested = 8
+
+// whole is the gap that only a rule for the whole line, or for all of Bash, can close.
+func (l *line) whole(note string) *gap {
+	rule := spelled(Rule{"Bash", l.literal()})
+	if !l.isLine(rule) {
+		rule.pattern = ""
+	}
+	return &gap{[]Rule{rule}, note}
+}
+
+// verbs is how many words after a program's name say what it does. For other programs, such as rm and python,
+// all of the arguments do.
+var verbs = map[string]int{
+	"git": 1, "go": 1, "cargo": 1, "make": 1, "just": 1, "dotnet": 1, "mvn": 1, "gradle": 1, "kubectl": 1,
+	"gh": 2, "glab": 2, "npm": 2, "pnpm": 2, "yarn": 2, "pytest": 0, "cd": 0,
+}
+
+var verb = regexp.MustCompile(`^[a-z][\w:-]*$`)
+
+// ruleFor returns a rule that permits a command, and its like where that is no leap.
+func (l *line) ruleFor(c command) (Rule, pattern, bool) {
+	c = c.withoutPager()
+	var candidates []string
+	if len(c.args) > 0 {
+		n, ok := verbs[c.args[0].text]
+		start := 1
+		for start <= n && start < len(c.args) && verb.MatchString(c.args[start].text) {
+			start++
+		}
+		if ok && (n == 0 || start > 1) || slices.Contains(ReadingCommands(), Rule{"Bash", c.args[0].text + " *"}) {
+			candidates = append(candidates, spell(c.assigns, c.args[:start])+" *")
+		}
+	}
+	for _, text := range append(candidates, spell(c.assigns, c.args)) {
+		rule := Rule{"Bash", text}
+		if p, ok := l.pattern(rule); ok && spelled(rule) == rule && c.lack([]pattern{p}, 0) == "" {
+			return rule, p, true
+		}
+	}
+	return Rule{}, pattern{}, false
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./^-][\w@%+=:,./^~-]*$`)
+
+// spell writes words as a rule's pattern.
+func spell(assigns, args []word) string {
+	var texts []string
+	for _, w := range slices.Concat(assigns, args) {
+		text := w.text
+		if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil && !plainWord.MatchString(text) {
+			text = quoted
+		}
+		texts = append(texts, strings.ReplaceAll(text, "*", `\*`))
+	}
+	return strings.Join(texts, " ")
+}
