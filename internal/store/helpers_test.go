@@ -61,9 +61,10 @@ func (c *child) line() string {
 }
 
 // ready tells the test so, and waits until it closes the child's input.
-func ready() {
+func ready() error {
 	fmt.Println("ready")
-	_, _ = io.Copy(io.Discard, os.Stdin)
+	_, err := io.Copy(io.Discard, os.Stdin)
+	return err
 }
 
 func must[T any](value T, err error) T {

@@ -14,7 +14,9 @@ import (
 
 func init() {
 	roles["work"] = func(dir, id string) error {
-		ready()
+		if err := ready(); err != nil {
+			return err
+		}
 		for i := range 3 {
 			s := must(Open(dir))
 			r := begin(s, fmt.Sprint(id, "-", i))
@@ -38,10 +40,7 @@ func init() {
 		cmd.Stdin, cmd.Stdout = os.Stdin, os.Stdout
 		return errors.Join(cmd.Run(), s.Close())
 	}
-	roles["wait"] = func(string, string) error {
-		ready()
-		return nil
-	}
+	roles["wait"] = func(string, string) error { return ready() }
 	roles["write"] = func(dir, id string) error {
 		r := begin(must(Open(dir)), id)
 		for i := 0; ; i++ {
