@@ -3,6 +3,7 @@ package skill
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -33,10 +34,13 @@ type Agent struct {
 	Retries        bool // it gets one more attempt after a failure
 
 	Problems Diagnostics
-	aliases  []string
+
+	aliases       []string
+	plugin        string // the workspace's plugin that its ID starts with
+	standsForMany bool   // it is a broken file or folder that may define any name
 }
 
-// Address is the name under which a Library finds this very agent, whatever shadows it.
+// Address is the agent's ID, which for a built-in is marked so that nothing shadows it.
 func (a *Agent) Address() string {
 	if a.File.Origin == Builtin {
 		return builtinPrefix + a.ID
@@ -46,9 +50,21 @@ func (a *Agent) Address() string {
 
 // answersTo reports whether name is one of the agent's names.
 func (a *Agent) answersTo(name string) bool {
-	return slices.ContainsFunc(append([]string{a.ID, a.Name}, a.aliases...), func(own string) bool {
-		return strings.EqualFold(own, name)
-	})
+	is := func(own string) bool { return strings.EqualFold(own, name) }
+	return is(a.ID) || is(a.Name) || slices.ContainsFunc(a.aliases, is)
+}
+
+// with returns the agent with more problems. Agents are shared, so it changes a copy.
+func (a *Agent) with(problems Diagnostics) *Agent {
+	if len(problems) > 0 {
+		a = new(*a)
+		a.Problems = slices.Concat(a.Problems, problems)
+	}
+	return a
+}
+
+func unreadableAgents(place Location, problems Diagnostics) *Agent {
+	return &Agent{ID: stem(place), Name: stem(place), File: place, Problems: problems, standsForMany: true}
 }
 
 func parseAgent(file Location) *Agent {
@@ -58,7 +74,7 @@ func parseAgent(file Location) *Agent {
 
 	// Claude Code's name is an id. Elsewhere it is for display, and the file's name is the id.
 	name, id := front.word("name").Value, stem(file)
-	if name != "" && !strings.Contains(name, " ") && !strings.Contains(file.name, ".snow/") {
+	if name != "" && !strings.Contains(name, " ") && !strings.Contains(file.name, ".snow/agents/") && !strings.HasSuffix(file.name, ".agent.md") {
 		id = name
 	}
 	a.ID = cmp.Or(front.word("id").Value, id)
@@ -75,10 +91,43 @@ func parseAgent(file Location) *Agent {
 	tools := front.names("tools", "allowed-tools")
 	WarnOfUnknownTools(tools, &a.Problems)
 	a.Tools = values(tools)
-	a.DisallowedTools = values(front.names("disallowed-tools"))
-	a.Model = front.word("model").Value
+	if at, found := misplacedTools(front, body); found && tools == nil {
+		a.Problems.Warnf(at, "this tool list is not read, so the agent gets no tools; write `tools:` at the start of a line, between two lines of --- that open the file")
+		a.Tools = []string{}
+	}
+	a.addServers(front)
+	a.DisallowedTools = values(front.disallowedTools(&a.Problems))
+	a.Model = front.model()
+	a.Profile = front.word("profile", "config-profile").Value
 	a.MaxTurns = front.count("max-turns", &a.Problems)
+	a.Skills = values(front.names("skills"))
+	a.Readonly = strings.EqualFold(front.word("permission-mode").Value, "plan")
 	return a
+}
+
+var toolsLine = regexp.MustCompile(`(?m)^[ \t]*(allowed[-_ ]?)?tools?[ \t]*[:=：]|^tools[ \t]+\[?[A-Z]`)
+
+// misplacedTools finds what was meant as a tool list and is none, as an agent without one gets every tool.
+func misplacedTools(front Fields, body Text) (Text, bool) {
+	if f, found := front.Get("tool"); found {
+		return f.Key, true
+	}
+	var suspects []Text
+	if front == nil {
+		suspects = []Text{body.Slice(0, min(len(body.Value), 2048))}
+	}
+	for _, f := range front {
+		// The lines under a key with a value of its own only go on with that value.
+		if first, _, _ := strings.Cut(f.Raw.Value, "\n"); strings.TrimSpace(first) != "" && !blockHeader.MatchString(f.Raw.Value) {
+			suspects = append(suspects, f.Raw.From(len(first)))
+		}
+	}
+	for _, text := range suspects {
+		if at := toolsLine.FindStringIndex(text.Value); at != nil {
+			return text.From(at[0]).Trim(), true
+		}
+	}
+	return Text{}, false
 }
 
 // WarnOfUnknownTools adds one warning for the names in a tool list that mean nothing here.

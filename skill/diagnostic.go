@@ -34,19 +34,36 @@ func (d Diagnostic) String() string {
 // Diagnostics is a list of problems, and the error of whatever they stop.
 type Diagnostics []Diagnostic
 
+// maxProblems ends a list, as each problem quotes its line, and a line may be a whole file.
+// The list still takes the error that makes it fail.
+const maxProblems = 100
+
 // Errorf adds an error at the start of a text.
 func (ds *Diagnostics) Errorf(at Text, format string, args ...any) {
-	*ds = append(*ds, at.diagnostic(Error, fmt.Sprintf(format, args...)))
+	if n := len(*ds); n < maxProblems || (*ds)[n-1].Severity != Error {
+		*ds = append(*ds, at.diagnostic(Error, fmt.Sprintf(format, args...)))
+	}
 }
 
 // Warnf adds a warning at the start of a text.
 func (ds *Diagnostics) Warnf(at Text, format string, args ...any) {
-	*ds = append(*ds, at.diagnostic(Warning, fmt.Sprintf(format, args...)))
+	if len(*ds) < maxProblems {
+		*ds = append(*ds, at.diagnostic(Warning, fmt.Sprintf(format, args...)))
+	}
 }
+
+// skipped turns the first error into the warning of a file that is passed over.
+func (ds Diagnostics) skipped() Diagnostic {
+	d := ds[slices.IndexFunc(ds, Diagnostic.isError)]
+	d.Severity, d.Message = Warning, "skipped: "+d.Message
+	return d
+}
+
+func (d Diagnostic) isError() bool { return d.Severity == Error }
 
 // Failed reports whether any of the problems is an error.
 func (ds Diagnostics) Failed() bool {
-	return slices.ContainsFunc(ds, func(d Diagnostic) bool { return d.Severity == Error })
+	return slices.ContainsFunc(ds, Diagnostic.isError)
 }
 
 // Sorted returns the problems in reading order, each once.

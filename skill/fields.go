@@ -29,7 +29,9 @@ func (fs Fields) Get(names ...string) (Field, bool) {
 }
 
 // Is reports whether the field's key is name. Letter case, "-" and "_" do not count.
-func (f Field) Is(name string) bool { return foldKey(f.Key.Value) == foldKey(name) }
+func (f Field) Is(name string) bool { return sameKey(f.Key.Value, name) }
+
+func sameKey(a, b string) bool { return foldKey(a) == foldKey(b) }
 
 func foldKey(key string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(key, "-", ""), "_", ""))
@@ -47,10 +49,12 @@ func cutKey(line Text) (Field, bool) {
 	return Field{Key: line.Slice(m[2], m[3]), Raw: line.From(m[1])}, true
 }
 
+// bullet takes Markdown's star too, which in a tool list would otherwise mean every tool.
+var bullet = regexp.MustCompile(`^(-([ \t\n]|$)|\*[ \t]+\pL)`)
+
 func cutItem(line Text) (Field, bool) {
 	at := line.indent()
-	rest, dashed := strings.CutPrefix(line.Value[at:], "-")
-	if !dashed || rest != "" && !strings.ContainsAny(rest[:1], " \t\n") {
+	if !bullet.MatchString(line.Value[at:]) {
 		return Field{}, false
 	}
 	// The dash becomes indentation, so that the keys of the item line up.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"skillrun/internal/toolname"
 )
 
 var (
@@ -29,10 +31,10 @@ func splitFrontmatter(file Text, problems *Diagnostics) (front Fields, body Text
 	switch {
 	case stray != nil && !slices.ContainsFunc(front, isWellKnown):
 		return nil, file // a rule, with prose under it
-	case stray != nil:
-		problems.Warnf(*stray, "this line is no `key: value` and is ignored")
 	case end == nil:
 		problems.Errorf(file.Trim(), "the frontmatter is never closed; end it with a line of ---")
+	case stray != nil:
+		problems.Warnf(*stray, "this line is no `key: value` and is ignored")
 	}
 	seen := map[string]bool{}
 	for _, f := range front {
@@ -102,6 +104,26 @@ func (fs Fields) names(names ...string) []Text {
 		return nil
 	}
 	return append([]Text{}, f.Names()...)
+}
+
+// disallowedTools refuses a list that it cannot read, as that would forbid nothing.
+func (fs Fields) disallowedTools(problems *Diagnostics) []Text {
+	names := fs.names("disallowed-tools")
+	for _, name := range names {
+		if !toolname.WellFormed(name.Value) {
+			problems.Errorf(name, "cannot read this tool's name; check its brackets and quotes, as in `Write, Bash(rm *)`")
+		}
+	}
+	return names
+}
+
+// model is the first of the models that GitHub Copilot lets a file list.
+func (fs Fields) model() string {
+	f, _ := fs.Get("model")
+	if items, _ := f.Items(); len(items) > 0 {
+		f = items[0]
+	}
+	return f.Word().Value
 }
 
 func (fs Fields) flag(name string, problems *Diagnostics) bool {

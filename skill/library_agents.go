@@ -4,105 +4,183 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"skillrun/internal/suggest"
 )
 
-// Agent finds an agent by any of its names, as the given skill sees them; that may be nil.
-// A broken definition is passed over, unless no other has the name: the error is then
-// its Diagnostics.
+// Agent finds an agent by its ID, or else by another of its names, as the given skill
+// sees them; that may be nil. A broken definition is passed over, with a warning in the
+// Problems of the one that is returned. If no other has the name, the error is its Diagnostics.
 func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
-	bare := name[strings.LastIndexByte(name, ':')+1:]
+	agents := l.agentsFor(from)
+	wanted, onlyBuiltin := strings.CutPrefix(name, builtinPrefix)
+	if onlyBuiltin {
+		agents = slices.Values(l.agents.get(builtinPrefix, func() []*Agent { return l.withOverlaysOf(User, l.builtinAgents()) }))
+	}
+	found, err := choose(wanted, agents)
+	if _, bare, qualified := strings.Cut(wanted, ":"); found == nil && err == nil && qualified {
+		wanted = bare // its plugin is not here, but it may have been copied in
+		found, err = choose(wanted, agents)
+	}
+	if err != nil {
+		return nil, err
+	}
+
 	var known []string
-	var broken *Agent
-	for a := range l.agentsFor(from) {
+	var warnings Diagnostics
+	for a := range agents {
 		switch {
-		case strings.HasPrefix(name, builtinPrefix) && a.File.Origin != Builtin:
-		case !a.answersTo(name) && !a.answersTo(bare):
+		case a == found:
+			return a.with(warnings), nil
+		case !a.Problems.Failed():
 			known = append(known, a.ID)
-		case a.Problems.Failed():
-			broken = a
-		case a.File.Origin == Builtin && a.ID != bare && !strings.HasPrefix(name, builtinPrefix):
-			return l.Agent(a.ID, from) // what shadows a built-in does so under all of its names
-		default:
-			return a, nil
+		case found == nil && (a.answersTo(wanted) || endsIn(a.ID, wanted)):
+			return nil, a.Problems
+		case a.standsForMany || a.answersTo(wanted) || found != nil && found.answersTo(a.ID):
+			warnings = append(warnings, a.Problems.skipped())
 		}
 	}
-	if broken != nil {
-		return nil, broken.Problems
+	err = fmt.Errorf("there is no agent %q%s", name, suggest.Cure(wanted, known))
+	if len(warnings) > 0 {
+		err = fmt.Errorf("%w (%s)", err, warnings[0])
 	}
-	return nil, fmt.Errorf("there is no agent %q%s", name, suggest.Cure(name, known))
+	return nil, err
+}
+
+// choose returns the sound agent that a name means, or nil.
+func choose(name string, agents iter.Seq[*Agent]) (*Agent, error) {
+	var called, inPlugins []*Agent
+	for a := range agents {
+		switch {
+		case a.Problems.Failed():
+		case strings.EqualFold(a.ID, name):
+			return a, nil
+		case a.plugin != "" && (a.answersTo(name) || endsIn(a.ID, name)):
+			inPlugins = append(inPlugins, a)
+		case a.answersTo(name):
+			called = append(called, a)
+		}
+	}
+	switch {
+	case len(called) > 0 && called[0].File.Origin == Builtin:
+		return choose(called[0].ID, agents) // what shadows a built-in does so under all of its names
+	case len(called) > 0:
+		return called[0], nil
+	case len(inPlugins) == 0:
+		return nil, nil
+	}
+	ids := make([]string, len(inPlugins))
+	for i, a := range inPlugins {
+		ids[i] = a.ID
+	}
+	return inPlugins[0], ambiguity("agent", name, ids)
 }
 
 // Agents returns every agent that a skill sees, broken ones too, in order of
-// precedence: the first with an ID shadows the others. The skill may be nil.
+// precedence: the first sound one with an ID shadows the others. The skill may be nil.
 func (l *Library) Agents(from *Skill) []*Agent { return slices.Collect(l.agentsFor(from)) }
 
+// agentsFor reads each place only when the search comes to it.
 func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
-	var folders []Location
-	if from != nil {
-		folders = append(folders, from.File.Dir().Join("agents"))
+	var places []func() []*Agent
+	add := func(key string, read func() []*Agent) {
+		places = append(places, func() []*Agent {
+			return l.agents.get(key, func() []*Agent { return l.withOverlays(read()) })
+		})
+	}
+	if from != nil && from.File.Origin != "" {
+		add("skill "+from.File.Path(), func() []*Agent { return ownAgents(from) })
 		if plugin, ok := from.Plugin(); ok {
-			folders = append(folders, plugin.Join("agents"))
+			add("plugin "+plugin.Path(), func() []*Agent { return agentsOn(shelvesOfPlugin(plugin), false) })
 		}
 	}
 	for _, root := range l.roots {
-		for _, folder := range agentFolders {
-			folders = append(folders, root.Join(folder))
-		}
+		add("root "+root.Path(), func() []*Agent { return agentsOn(shelvesOf(root), false) })
 	}
-	if l.places.Agents != nil {
-		folders = append(folders, embedded(l.places.Agents))
-	}
+	add("snow", l.customSnowAgents)
+	add("builtin", l.builtinAgents)
+	add("plugins", func() []*Agent { return agentsOn(l.plugins().shelves, true) })
+
 	return func(yield func(*Agent) bool) {
-		for _, folder := range folders {
-			for _, a := range l.agentsIn(folder) {
-				if !yield(a) {
+		taken := map[string]bool{} // the skill's own plugin may be among the workspace's
+		for _, place := range places {
+			agents := place()
+			for _, a := range agents {
+				if !taken[a.File.Path()] && !yield(a) {
 					return
 				}
+			}
+			for _, a := range agents {
+				taken[a.File.Path()] = true
 			}
 		}
 	}
 }
 
-func (l *Library) agentsIn(folder Location) []*Agent {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	agents, read := l.agents[folder.Path()]
-	if !read {
-		folder.walk(func(file Location) {
-			if isMarkdown(file) && !isSkillFile(file) {
-				agents = append(agents, parseAgent(file))
-			}
-		})
-		if folder.Origin == Builtin {
-			l.configure(agents)
+// ownAgents reads the agents beside a skill. Beside a command, that folder holds more commands.
+func ownAgents(s *Skill) []*Agent {
+	if _, isCommand := commandPath(s.File); isCommand {
+		return nil
+	}
+	return agentsOn([]shelf{{Location: s.File.Dir().Join("agents"), holds: agentFiles}}, false)
+}
+
+// agentsOn reads the agents on some shelves. Those of a plugin have "plugin:name"
+// as their ID if qualified, and else as one more name.
+func agentsOn(shelves []shelf, qualified bool) []*Agent {
+	var agents []*Agent
+	w := newWalker()
+	for _, s := range shelves {
+		if !s.holds.areAgents() {
+			continue
 		}
-		l.agents[folder.Path()] = agents
+		for f := range w.search(s) {
+			for _, a := range readAgents(f) {
+				if qualified {
+					a.ID, a.plugin = s.qualify(a.ID), s.plugin
+				} else if s.plugin != "" {
+					a.aliases = append(a.aliases, s.qualify(a.ID))
+				}
+				agents = append(agents, a)
+			}
+		}
 	}
 	return agents
 }
 
-// configure applies the user's settings to the built-in agents.
-func (l *Library) configure(builtins []*Agent) {
-	for _, name := range slices.Sorted(maps.Keys(l.places.Tools)) {
-		for _, a := range builtins {
+// readAgents reads a file in any of the formats.
+func readAgents(f find) []*Agent {
+	switch {
+	case f.err != nil:
+		return []*Agent{unreadableAgents(f.Location, f.problems())}
+	case f.base() == path.Base(snowSettings):
+		return parseSnowAgents(f.Location)
+	case isJSON(f.Location):
+		return []*Agent{parseAggRoot(f.Location)}
+	}
+	return []*Agent{parseAgent(f.Location)}
+}
+
+// builtinAgents reads the built-in agents and applies Snow CLI's settings, then the user's own.
+func (l *Library) builtinAgents() []*Agent {
+	if l.places.Agents == nil {
+		return nil
+	}
+	agents := agentsOn([]shelf{{Location: embedded(l.places.Agents), holds: agentFiles}}, false)
+	for _, a := range agents {
+		for _, entry := range l.snow() {
+			if entry.adjusts(a) {
+				a.adjustTo(entry)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(l.places.Tools)) {
 			if a.answersTo(name) {
 				a.Tools = append([]string{}, l.places.Tools[name]...)
 			}
 		}
 	}
-}
-
-// Plugin returns the root of the plugin that the skill is part of: the folder that
-// holds its skills or commands folder. A project's own .claude and the like is none.
-func (s *Skill) Plugin() (Location, bool) {
-	for dir := s.File.Dir(); dir.name != "." && !dir.Join(".git").exists(); dir = dir.Dir() {
-		if dir.base() == "skills" || dir.base() == "commands" {
-			return dir.Dir(), !strings.HasPrefix(dir.Dir().base(), ".")
-		}
-	}
-	return Location{}, false
+	return agents
 }

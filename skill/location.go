@@ -35,12 +35,13 @@ type Location struct {
 	name      string // within files
 	volume    string // where files starts on disk, or "" when it is embedded
 	workspace string
+	bound     string // the folder that its links may not leave; the user's own files have none
 }
 
-func onDisk(absolute, workspace string, origin Origin) Location {
+func onDisk(absolute, workspace string, origin Origin, bound string) Location {
 	volume := filepath.VolumeName(absolute) + string(filepath.Separator)
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, volume)))
-	return Location{origin, os.DirFS(volume), name, volume, workspace}
+	return Location{origin, os.DirFS(volume), name, volume, workspace, bound}
 }
 
 func embedded(files fs.FS) Location { return Location{Origin: Builtin, files: files, name: "."} }
@@ -94,11 +95,16 @@ func (l Location) exists() bool {
 // Read returns the file's text, with LF line ends.
 func (l Location) Read() (Text, error) {
 	content, err := l.content()
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
 	content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n")
-	return newText(l.String(), content), err
+	return newText(l.String(), content), withoutPath(err)
+}
+
+// withoutPath is for a message that names the file already.
+func withoutPath(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
 }
 
 func (l Location) content() (string, error) {
@@ -121,9 +127,13 @@ func (l Location) content() (string, error) {
 
 // load is Read for a definition, whose troubles are diagnostics.
 func (l Location) load(problems *Diagnostics) Text {
-	file, err := l.Read()
+	file := newText(l.String(), "")
+	_, err := l.resolve()
+	if err == nil {
+		file, err = l.Read()
+	}
 	if err != nil {
-		problems.Errorf(file, "cannot read this file: %v", err)
+		problems.Errorf(file, "cannot read this file: %v", withoutPath(err))
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {
 		problems.Errorf(file.with(""), "this is not UTF-8 text; save it as UTF-8")
 		return file.Slice(0, 0)
@@ -131,30 +141,4 @@ func (l Location) load(problems *Diagnostics) Text {
 		problems.Warnf(file.From(i), "a character here was lost; save the file as UTF-8")
 	}
 	return file
-}
-
-// walk calls visit with every file under l, in order of name. It follows links to
-// folders, as people link their skills in, but enters none twice.
-func (l Location) walk(visit func(Location)) {
-	entered := map[string]bool{}
-	var enter func(Location)
-	enter = func(dir Location) {
-		if real, err := filepath.EvalSymlinks(dir.Path()); err == nil {
-			if entered[real] {
-				return
-			}
-			entered[real] = true
-		}
-		entries, _ := fs.ReadDir(dir.files, dir.name) // a place that is missing holds nothing
-		for _, entry := range entries {
-			switch child := dir.Join(entry.Name()); {
-			case entry.Name() == ".git" || entry.Name() == "node_modules":
-			case entry.IsDir() || entry.Type() == fs.ModeSymlink && child.isDir():
-				enter(child)
-			default:
-				visit(child)
-			}
-		}
-	}
-	enter(l)
 }

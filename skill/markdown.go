@@ -118,7 +118,7 @@ func (o outline) sections() []section {
 			case last.level == 0:
 				o.problems.Errorf(info, "this step block has no heading; put one above it, such as `## Collect`")
 			case last.block != nil:
-				o.problems.Errorf(info, "%q already has a step block; give this one a heading of its own", last.heading.Value)
+				o.problems.Errorf(info, "%.80q already has a step block; give this one a heading of its own", last.heading.Value)
 			default:
 				last.block = node
 			}

@@ -96,8 +96,7 @@ func (f Field) Names() []Text {
 	var names []Text
 	if items, ok := f.Items(); ok {
 		for _, item := range items {
-			parts, _ := splitOutside(item.Word(), ",")
-			names = append(names, parts...)
+			names = append(names, splitNames(item.Word(), ",，、")...)
 		}
 		return names
 	}
@@ -109,9 +108,25 @@ func (f Field) Names() []Text {
 		}
 		return names
 	}
-	parts, _ := splitOutside(f.Word(), ",;，、 \t\n")
-	for _, part := range parts {
-		names = append(names, Field{Raw: part}.Text())
+	list := f.Word()
+	if strings.HasPrefix(list.Value, "[") && !strings.Contains(list.Value, "]") {
+		list = list.From(1)
+	}
+	return splitNames(list, nameSeparators)
+}
+
+const nameSeparators = ",;，、；\u3000\u00a0 \t\n"
+
+// splitNames cuts a list of names. A pattern stays with its name after a space: alone, the name would allow more.
+func splitNames(list Text, separators string) []Text {
+	var names []Text
+	parts, _ := splitOutside(list, separators)
+	for i, part := range parts {
+		if i > 0 && strings.HasPrefix(part.Value, "(") && !strings.Contains(names[len(names)-1].Value, "(") {
+			names[len(names)-1] = concat([]Text{names[len(names)-1], part})
+		} else {
+			names = append(names, Field{Raw: part}.Text())
+		}
 	}
 	return names
 }

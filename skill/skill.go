@@ -7,13 +7,15 @@
 package skill
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
 // A Skill is a SKILL.md file, or a command file.
 type Skill struct {
-	ID            string // its folder's or file's name
+	ID            string // its folder's or file's name; the command in git/commit.md is git:commit
 	Name          string // the frontmatter's, or else the ID
 	Description   string
 	ArgumentHint  string
@@ -49,12 +51,6 @@ func (s *Skill) Address() string {
 	return s.File.Path()
 }
 
-func isSkillFile(file Location) bool { return strings.EqualFold(file.base(), "SKILL.md") }
-
-func isMarkdown(file Location) bool {
-	return strings.EqualFold(path.Ext(file.name), ".md") && !strings.HasPrefix(strings.ToLower(file.base()), "readme.")
-}
-
 // stem is a file's name without its endings: "x.agent.md" is "x".
 func stem(file Location) string {
 	name := file.base()
@@ -65,7 +61,49 @@ func skillID(file Location) string {
 	if isSkillFile(file) {
 		return file.Dir().base()
 	}
+	if dirs, ok := commandPath(file); ok {
+		return strings.Join(append(dirs, stem(file)), ":")
+	}
 	return stem(file)
+}
+
+// commandPath returns the folders between a command and its commands folder.
+func commandPath(file Location) (dirs []string, ok bool) {
+	if isSkillFile(file) {
+		return nil, false
+	}
+	var passed []string
+	for dir := file.Dir(); dir.name != "." && dir.inBounds() && !isSettingsFolder(dir.base()); dir = dir.Dir() {
+		if dir.base() == "commands" && (!ok || isSettingsFolder(dir.Dir().base())) {
+			dirs, ok = slices.Clone(passed), true
+		}
+		passed = append(passed, dir.base())
+	}
+	slices.Reverse(dirs)
+	return dirs, ok
+}
+
+// argumentNames reads a list of names, or of objects that each have one.
+func argumentNames(front Fields) []string {
+	f, _ := front.Get("arguments")
+	var names []string
+	if items, ok := f.Items(); ok {
+		for _, item := range items {
+			if keys, ok := item.Fields(); ok && len(keys) > 0 {
+				names = append(names, cmp.Or(keys.word("name").Value, keys[0].Key.Value))
+			} else {
+				names = append(names, item.Word().Value)
+			}
+		}
+		return names
+	}
+	if keys, ok := f.Fields(); ok {
+		for _, key := range keys {
+			names = append(names, key.Key.Value)
+		}
+		return names
+	}
+	return values(f.Names())
 }
 
 func parseSkill(file Location) *Skill {
@@ -82,11 +120,13 @@ func parseSkill(file Location) *Skill {
 		s.Description = outline.firstParagraph()
 	}
 	s.ArgumentHint = front.prose("argument-hint")
+	s.ArgumentNames = argumentNames(front)
 	s.AllowedTools = front.names("allowed-tools")
-	s.DisallowedTools = front.names("disallowed-tools")
-	s.Model = front.word("model").Value
+	s.DisallowedTools = front.disallowedTools(&s.Problems)
+	s.Model = front.model()
 	s.Agent = front.word("agent")
 	s.Fork = strings.EqualFold(front.word("context").Value, "fork")
 	s.Cache = front.flag("cache", &s.Problems)
+	s.Manual = front.flag("disable-model-invocation", &s.Problems)
 	return s
 }

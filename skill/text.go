@@ -1,9 +1,11 @@
 package skill
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -21,11 +23,20 @@ type span struct{ at, offset int }
 
 type source struct {
 	name, content string
-	lineStarts    []int // found at the first problem
+	lineStarts    func() []int // found at the first problem
 }
 
 func newText(name, content string) Text {
-	return Text{Value: content, file: &source{name: name, content: content}, spans: []span{{}}}
+	lineStarts := sync.OnceValue(func() []int {
+		starts := []int{0}
+		for line := range strings.Lines(content) {
+			if strings.HasSuffix(line, "\n") {
+				starts = append(starts, starts[len(starts)-1]+len(line))
+			}
+		}
+		return starts
+	})
+	return Text{Value: content, file: &source{name, content, lineStarts}, spans: []span{{}}}
 }
 
 // Slice returns the bytes from i up to j.
@@ -84,10 +95,13 @@ func concat(parts []Text) Text {
 	var value strings.Builder
 	for _, part := range parts {
 		for _, s := range part.spans {
-			whole.spans = append(whole.spans, span{value.Len() + s.at, s.offset})
+			s.at += value.Len()
+			if n := len(whole.spans); n == 0 || whole.spans[n-1].offset-whole.spans[n-1].at != s.offset-s.at {
+				whole.spans = append(whole.spans, s)
+			}
 		}
 		value.WriteString(part.Value)
-		whole.file = part.file
+		whole.file = cmp.Or(whole.file, part.file)
 	}
 	whole.Value = value.String()
 	return whole
@@ -99,17 +113,9 @@ func (t Text) diagnostic(severity Severity, message string) Diagnostic {
 	if f == nil {
 		return d
 	}
-	if f.lineStarts == nil {
-		f.lineStarts = []int{0}
-		for line := range strings.Lines(f.content) {
-			if strings.HasSuffix(line, "\n") {
-				f.lineStarts = append(f.lineStarts, f.lineStarts[len(f.lineStarts)-1]+len(line))
-			}
-		}
-	}
 	offset := min(t.offset(0), len(f.content))
-	d.Line, _ = slices.BinarySearch(f.lineStarts, offset+1)
-	start := f.lineStarts[d.Line-1]
+	d.Line, _ = slices.BinarySearch(f.lineStarts(), offset+1)
+	start := f.lineStarts()[d.Line-1]
 	d.File, d.Column = f.name, utf8.RuneCountInString(f.content[start:offset])+1
 	d.Source, _, _ = strings.Cut(f.content[start:], "\n")
 	return d

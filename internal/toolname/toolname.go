@@ -17,18 +17,18 @@ var Reading = []string{"Read", "Glob", "Grep"}
 // others maps each of our tools to its other names.
 var others = map[string][]string{
 	"Read":  {"filesystem-read", "read/readFile", "readFile", "NotebookRead"},
-	"Glob":  {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree", "LS"},
-	"Grep":  {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree"},
+	"Glob":  {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree", "LS", "search/fileSearch", "search/listDirectory"},
+	"Grep":  {"ace-search", "codebase-search", "search", "codebase", "search/codebase", "DirectoryTree", "search/textSearch"},
 	"Write": {"filesystem-create", "edit/editFiles", "editFiles", "edit/createFile"},
 	"Edit":  {"filesystem-edit", "filesystem-replaceedit", "edit/editFiles", "editFiles", "MultiEdit"},
 	"Bash": {
-		"Shell", "CodeExecute", "terminal-execute", "runCommands", "execute/runInTerminal", "runInTerminal",
+		"Shell", "CodeExecute", "terminal-execute", "runCommands", "execute/runInTerminal", "runInTerminal", "runCommands/runInTerminal", "execute",
 		"Git", "GitStatus", "GitDiff", "GitLog", "GitShow", "GitAdd", "GitCommit", "GitBranch", "GitCheckout", "GitPush", "GitPull",
 	},
-	"Agent":           {"Task", "SubagentExecutor"},
+	"Agent":           {"Task", "SubagentExecutor", "runSubagent", "agent/runSubagent"},
 	"Skill":           {"skill-execute"},
-	"WebFetch":        {"websearch-fetch", "web/fetch", "fetch"},
-	"TodoWrite":       {"todo-manage"},
+	"WebFetch":        {"websearch-fetch", "web/fetch", "fetch", "web"},
+	"TodoWrite":       {"todo-manage", "todos"},
 	"AskUserQuestion": {"askuser-ask_question"},
 }
 
@@ -41,6 +41,13 @@ func Split(rule string) (name, pattern string) {
 	return strings.TrimSpace(name), strings.TrimSuffix(strings.TrimSpace(pattern), ")")
 }
 
+// WellFormed reports whether rule is a name, or a name with a whole pattern in parentheses.
+func WellFormed(rule string) bool {
+	name, rest, hasPattern := strings.Cut(strings.TrimSpace(rule), "(")
+	pattern, closed := strings.CutSuffix(rest, ")")
+	return name != "" && !strings.ContainsAny(name, `)[]{}"'（）`) && (!hasPattern || closed && strings.TrimSpace(pattern) != "")
+}
+
 // IsMCP reports whether name is that of an MCP server's tool, or a pattern for them.
 func IsMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
 
@@ -48,6 +55,9 @@ func IsMCP(name string) bool { return strings.HasPrefix(name, "mcp__") }
 // nothing for an unknown one. A Snow CLI family such as "filesystem" stands for
 // all of its members.
 func Resolve(rule string) []string {
+	if !WellFormed(rule) {
+		return nil
+	}
 	name, _ := Split(rule)
 	if IsMCP(name) {
 		return []string{name}
@@ -69,12 +79,16 @@ func Resolve(rule string) []string {
 }
 
 // List turns a tool list as it was written into our names, each once, without the
-// unknown and the disallowed. A pattern stays with its tool.
+// unknown and the disallowed. A pattern stays with its tool. What is disallowed only in
+// part, as by "Bash(rm *)" or one server out of "mcp__*", stays: that is for the permission gate.
 func List(written, disallowed []string) []string {
-	var removed, list []string
+	var list []string
+	removed, listed := map[string]bool{}, map[string]bool{}
 	for _, rule := range disallowed {
 		if _, pattern := Split(rule); pattern == "" {
-			removed = append(removed, Resolve(rule)...)
+			for _, name := range Resolve(rule) {
+				removed[name] = true
+			}
 		}
 	}
 	for _, rule := range written {
@@ -84,12 +98,19 @@ func List(written, disallowed []string) []string {
 			if pattern != "" {
 				entry += "(" + pattern + ")"
 			}
-			if !slices.Contains(removed, name) && !slices.Contains(list, entry) {
-				list = append(list, entry)
+			if !isRemoved(name, removed) && !listed[entry] {
+				list, listed[entry] = append(list, entry), true
 			}
 		}
 	}
 	return list
+}
+
+// isRemoved also looks for the rules that name an MCP tool's whole server, or all servers.
+func isRemoved(name string, removed map[string]bool) bool {
+	rest, isMCP := strings.CutPrefix(name, "mcp__")
+	server, _, _ := strings.Cut(rest, "__")
+	return removed[name] || isMCP && (removed["mcp__*"] || removed["mcp__"+server] || removed["mcp__"+server+"__*"])
 }
 
 // WithoutEditing is a list as a read-only agent gets it.

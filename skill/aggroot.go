@@ -1,0 +1,112 @@
+package skill
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// parseAggRoot reads one of AggRoot's JSON agents.
+func parseAggRoot(file Location) *Agent {
+	a := &Agent{ID: stem(file), Name: stem(file), File: file}
+	root := loadJSON(file, &a.Problems)
+	if a.Problems.Failed() {
+		return a
+	}
+	agent := root.get("agent")
+	if !agent.isObject() {
+		agent = root
+	}
+	a.Name = cmp.Or(agent.text("name", &a.Problems), a.ID)
+	a.Description = agent.text("description", &a.Problems)
+	a.Prompt = aggRootPrompt(agent, &a.Problems)
+	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
+		a.Problems.Errorf(agent.Text, `this agent has no prompt; write {"agent": {"identity": "what it does"}}`)
+	}
+	a.Prompt = cmp.Or(a.Prompt, a.Description)
+	a.Tools = agent.tools(&a.Problems)
+	if a.Tools == nil && agent.Value != root.Value {
+		a.Tools = root.tools(&a.Problems) // one brace too early must not give it every tool
+	}
+	a.Model = agent.get("model").word()
+	a.Conversational = agent.choice("agent_type", &a.Problems, "task_oriented", "conversational")
+	a.AlwaysAsks = agent.choice("approval_mode", &a.Problems, "auto", "safe_only")
+
+	loop := agent.get("loop")
+	if turns := loop.get("max_iterations"); !turns.missing() {
+		if n, err := strconv.ParseFloat(turns.word(), 64); err == nil && n >= 1 && n < 1<<31 {
+			a.MaxTurns = int(n)
+		} else {
+			a.Problems.Warnf(turns.Text, "max_iterations is ignored; it takes a whole number from 1 up")
+		}
+	}
+	a.Retries = strings.EqualFold(loop.get("on_error").word(), "retry")
+	if hooks := loop.get("hooks"); len(hooks.items()) > 0 {
+		a.Problems.Warnf(hooks.Text, "loop.hooks is ignored, as these hooks are part of AggRoot itself")
+	}
+	return a
+}
+
+// choice reports whether a setting is the stricter of its two values. One that is neither counts as that.
+func (v jsonValue) choice(key string, problems *Diagnostics, usual, strict string) bool {
+	value := v.get(key)
+	if value.missing() || sameKey(value.word(), usual) {
+		return false
+	}
+	if !sameKey(value.word(), strict) {
+		problems.Warnf(value.Text, "%s is neither %s nor %s, and is taken as %[3]s", key, usual, strict)
+	}
+	return true
+}
+
+func aggRootPrompt(agent jsonValue, problems *Diagnostics) string {
+	parts := []string{agent.text("identity", problems)}
+	for _, list := range [][2]string{
+		{"personality", "Personality"},
+		{"speaking_style", "Speaking style"},
+		{"behavior_guidelines", "Guidelines"},
+		{"prohibited_actions", "Prohibited actions"},
+	} {
+		if lines := agent.lines(list[0], problems); len(lines) > 0 {
+			parts = append(parts, "## "+list[1]+"\n\n- "+strings.Join(lines, "\n- "))
+		}
+	}
+	for _, section := range agent.get("system_prompt_sections").items() {
+		parts = append(parts, promptSection(section, maxSectionDepth, problems)...)
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+const maxSectionDepth = 6
+
+// promptSection returns the paragraphs of an extra section. Its keys are not documented,
+// so all text counts, after its title, except what is plainly bookkeeping.
+func promptSection(section jsonValue, depth int, problems *Diagnostics) []string {
+	switch {
+	case section.isString():
+		return []string{section.word()}
+	case section.get("enabled").word() == "false":
+		return nil
+	case depth == 0 && (section.isObject() || section.isList()):
+		problems.Errorf(section.Text, "this section is nested too deeply; write it as text")
+		return nil
+	}
+	var title string
+	var paragraphs []string
+	for _, m := range section.members() {
+		switch foldKey(m.key) {
+		case "id", "key", "type", "priority", "order", "position", "enabled":
+		case "title", "heading", "header":
+			title = m.word()
+		case "name", "label":
+			title = cmp.Or(title, m.word())
+		default:
+			paragraphs = append(paragraphs, promptSection(m.jsonValue, depth-1, problems)...)
+		}
+	}
+	if title != "" {
+		return slices.Insert(paragraphs, 0, "## "+strings.TrimLeft(title, "# "))
+	}
+	return paragraphs
+}

@@ -1,0 +1,200 @@
+package skill
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"skillrun/internal/suggest"
+)
+
+// Skill finds a skill by name or path. When another skill calls for it, that one is
+// given as caller: the search starts beside it, and paths are relative to it.
+// Other skills are parsed only when no folder or file has the name.
+func (l *Library) Skill(name string, caller *Skill) (*Skill, error) {
+	if id, ok := strings.CutPrefix(name, builtinPrefix); ok {
+		if file, ok := fileNamed(id, l.bundled()); ok {
+			return l.parse(file), nil
+		}
+		return nil, l.noSkill(name)
+	}
+	if caller != nil && caller.File.Origin == "" {
+		caller = nil
+	}
+	target := l.at(name)
+	if caller != nil && !filepath.IsAbs(name) {
+		target = caller.File.Dir().Join(name)
+	}
+	if strings.ContainsAny(name, `/\`) || name == "." || name == ".." || strings.HasSuffix(strings.ToLower(name), ".md") {
+		return l.skillAt(target, caller)
+	}
+
+	// The plugin in "plugin:name" may not be one here: its skill may have been copied in.
+	_, bare, _ := strings.Cut(name, ":")
+	for _, id := range []string{name, bare} {
+		if file, ok := fileBeside(caller, id); ok {
+			return l.parse(file), nil
+		}
+		for _, place := range l.skillPlaces() {
+			if file, ok := fileNamed(id, place); ok {
+				return l.parse(file), nil
+			}
+		}
+	}
+	if s, err := l.skillCalled(name); s != nil || err != nil {
+		return s, err
+	}
+	if file, ok := skillIn(target); ok && name != "" {
+		return l.parse(file), nil
+	}
+	return nil, l.noSkill(name)
+}
+
+// fileBeside finds a skill in or next to the caller's folder, or in its plugin.
+func fileBeside(caller *Skill, id string) (Location, bool) {
+	if caller == nil || id == "" {
+		return Location{}, false
+	}
+	dir := caller.File.Dir()
+	for _, folder := range []Location{dir, dir.Dir(), dir.Dir().Join("skills")} {
+		if file, ok := skillIn(folder.Join(id)); ok {
+			return file, true
+		}
+	}
+	plugin, ok := caller.Plugin()
+	if !ok {
+		return Location{}, false
+	}
+	own := skillShelves(shelvesOfPlugin(plugin))
+	if len(own) > 0 && !strings.HasPrefix(id, own[0].qualify("")) {
+		id = own[0].qualify(id)
+	}
+	return fileNamed(id, own)
+}
+
+// fileNamed finds the first skill with an ID, and reads no file.
+func fileNamed(id string, place []shelf) (Location, bool) {
+	w := newWalker()
+	for _, s := range place {
+		own, ok := strings.CutPrefix(id, s.qualify(""))
+		if !ok || own == "" || strings.Trim(own, ".:") != own {
+			continue
+		}
+		if file, ok := skillIn(s.Join(own)); ok {
+			return file, true
+		}
+		for f := range w.search(s) {
+			if f.err == nil && skillID(f.Location) == own {
+				return f.Location, true
+			}
+		}
+	}
+	return Location{}, false
+}
+
+// skillCalled finds a skill by its frontmatter's name, or by the end of an ID such as "git:commit".
+func (l *Library) skillCalled(name string) (*Skill, error) {
+	var matches []*Skill
+	for _, s := range l.Skills() {
+		if strings.EqualFold(s.Name, name) || strings.EqualFold(s.ID, name) || endsIn(s.ID, name) {
+			matches = append(matches, s)
+		}
+	}
+	var ids []string
+	for _, s := range matches {
+		if !strings.Contains(s.ID, ":") {
+			return s, nil
+		}
+		ids = append(ids, s.ID)
+	}
+	if err := ambiguity("skill", name, ids); err != nil || len(matches) == 0 {
+		return nil, err
+	}
+	return l.parse(matches[0].File), nil
+}
+
+func endsIn(id, name string) bool {
+	return strings.HasSuffix(strings.ToLower(id), ":"+strings.ToLower(name))
+}
+
+// ambiguity is the error of a short name that fits more than one ID.
+func ambiguity(kind, name string, ids []string) error {
+	if ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) < 2 {
+		return nil
+	}
+	return fmt.Errorf("more than one %s is called %q; choose from %s", kind, name, strings.Join(ids, ", "))
+}
+
+func (l *Library) skillAt(target Location, caller *Skill) (*Skill, error) {
+	switch {
+	case !target.exists():
+		return nil, fmt.Errorf("%s does not exist; name a skill, its folder or its file", target)
+	case target.isDir():
+		if file, ok := skillIn(target); ok {
+			return l.parse(file), nil
+		}
+		return nil, fmt.Errorf("%s holds no SKILL.md; name a skill, its folder or its file", target)
+	case caller != nil && !strings.EqualFold(filepath.Ext(target.name), ".md"):
+		return nil, fmt.Errorf("%s is not a Markdown file; name a skill, its folder or its file", target)
+	}
+	return l.parse(target), nil
+}
+
+func (l *Library) noSkill(name string) error {
+	var known []string
+	for _, s := range l.Skills() {
+		known = append(known, s.ID)
+	}
+	return fmt.Errorf("there is no skill %q%s", name, suggest.Cure(strings.TrimPrefix(name, builtinPrefix), known))
+}
+
+// Skills returns every skill, broken ones too, in order of precedence: the first with an ID shadows the others.
+func (l *Library) Skills() []*Skill {
+	var skills []*Skill
+	for _, place := range l.skillPlaces() {
+		w := newWalker()
+		for _, shelf := range place {
+			for f := range w.search(shelf) {
+				s := l.skillOf(f)
+				if shelf.plugin != "" {
+					s = new(*s)
+					s.ID = shelf.qualify(s.ID)
+				}
+				skills = append(skills, s)
+			}
+		}
+	}
+	return append(skills, l.plugins().broken...)
+}
+
+// skillPlaces groups the shelves by owner, so that a tree too large to search hides nobody else's skills.
+func (l *Library) skillPlaces() [][]shelf {
+	var places [][]shelf
+	for _, root := range l.roots {
+		places = append(places, skillShelves(shelvesOf(root)))
+	}
+	return append(places, l.bundled(), skillShelves(l.plugins().shelves))
+}
+
+func (l *Library) bundled() []shelf {
+	if l.places.Skills == nil {
+		return nil
+	}
+	return []shelf{{Location: embedded(l.places.Skills), holds: skillFolders}}
+}
+
+func skillShelves(shelves []shelf) []shelf {
+	return slices.DeleteFunc(slices.Clone(shelves), func(s shelf) bool { return s.holds.areAgents() })
+}
+
+func (l *Library) skillOf(f find) *Skill {
+	if f.err != nil {
+		return &Skill{ID: f.base(), Name: f.base(), File: f.Location, Problems: f.problems()}
+	}
+	return l.parse(f.Location)
+}
+
+func (l *Library) parse(file Location) *Skill {
+	return l.skills.get(file.Path(), func() *Skill { return parseSkill(file) })
+}

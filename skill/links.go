@@ -1,0 +1,42 @@
+package skill
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var errLeaves = errors.New("it is a link that leads out of the project; copy it in, name its real path, or link it from your home folder instead")
+
+// resolve returns the real path. A project may be a stranger's, and what its definitions
+// say goes to a model, so their links may lead neither out of it nor into its .git.
+func (l Location) resolve() (string, error) {
+	if l.volume == "" {
+		return l.name, nil
+	}
+	target, err := filepath.EvalSymlinks(l.Path())
+	if err != nil || l.bound == "" || !l.inBounds() {
+		return target, err
+	}
+	bound, err := filepath.EvalSymlinks(l.bound)
+	if err != nil {
+		return "", err
+	}
+	if inside, ok := within(bound, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
+		return "", errLeaves
+	}
+	return target, nil
+}
+
+// inBounds reports whether the path, as written, is within its project.
+func (l Location) inBounds() bool {
+	_, ok := within(l.bound, l.Path())
+	return ok || l.bound == ""
+}
+
+// within returns the slash-separated way from a folder to a path at or under it.
+func within(dir, path string) (string, bool) {
+	relative, err := filepath.Rel(dir, path)
+	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
+}

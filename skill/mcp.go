@@ -1,0 +1,102 @@
+package skill
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxServersSize is far above any real list, and keeps YAML's search for repeated keys quick.
+const maxServersSize = 32 << 10
+
+// readServers reads mcpServers: names, a mapping of names to definitions, or a list of both.
+// A server that is only named has no definition.
+func readServers(f Field) (map[string]json.RawMessage, error) {
+	if len(f.Raw.Value) > maxServersSize {
+		return nil, errors.New("it is longer than 32 KiB")
+	}
+	var document struct{ Value yaml.Node }
+	if yaml.Unmarshal([]byte("value: "+f.Raw.Value), &document) != nil {
+		return nil, errors.New("it is not valid YAML; check its quotes and indentation")
+	}
+	entries := []*yaml.Node{&document.Value}
+	if document.Value.Kind == yaml.SequenceNode {
+		entries = document.Value.Content
+	}
+	servers := map[string]json.RawMessage{}
+	for _, entry := range entries {
+		if entry.Kind == yaml.ScalarNode {
+			for _, name := range splitNames(Text{Value: entry.Value}, nameSeparators) {
+				servers[name.Value] = nil
+			}
+			continue
+		}
+		var definitions map[string]*server
+		if entry.Decode(&definitions) != nil {
+			return nil, errors.New("give each server a `command` with a list of `args`, or a `url`, under its name")
+		}
+		for _, name := range slices.Sorted(maps.Keys(definitions)) {
+			var err error
+			if servers[name], err = definitions[name].json(); err != nil {
+				return nil, fmt.Errorf("%s cannot be written as JSON", name)
+			}
+		}
+	}
+	return servers, nil
+}
+
+// A server types the fields that hold text, even where YAML would see a number.
+type server struct {
+	Type    string            `yaml:"type"`
+	Args    []string          `yaml:"args"`
+	Env     map[string]string `yaml:"env"`
+	Headers map[string]string `yaml:"headers"`
+	Rest    map[string]any    `yaml:",inline"`
+}
+
+func (s *server) json() (json.RawMessage, error) {
+	if s == nil {
+		return nil, nil
+	}
+	fields := map[string]any{}
+	maps.Copy(fields, s.Rest)
+	if s.Type == "local" { // GitHub Copilot's word
+		fields["type"] = "stdio"
+	} else if s.Type != "" {
+		fields["type"] = s.Type
+	}
+	if s.Args != nil {
+		fields["args"] = s.Args
+	}
+	if s.Env != nil {
+		fields["env"] = s.Env
+	}
+	if s.Headers != nil {
+		fields["headers"] = s.Headers
+	}
+	return json.Marshal(fields)
+}
+
+// addServers gives the agent the servers in its frontmatter and, if it lists tools, theirs.
+func (a *Agent) addServers(front Fields) {
+	f, found := front.Get("mcp-servers")
+	if !found {
+		return
+	}
+	servers, err := readServers(f)
+	if err != nil {
+		a.Problems.Warnf(f.Key, "%s is ignored: %v", f.Key.Value, err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		if all := "mcp__" + name + "__*"; a.Tools != nil && !slices.Contains(a.Tools, all) {
+			a.Tools = append(a.Tools, all)
+		}
+	}
+	if maps.DeleteFunc(servers, func(_ string, definition json.RawMessage) bool { return definition == nil }); len(servers) > 0 {
+		a.MCPServers = servers
+	}
+}

@@ -1,0 +1,127 @@
+package skill
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+const manifestFolder = ".claude-plugin"
+
+// Plugin returns the root of the plugin that the skill is part of: the folder with its
+// manifest, or the one that holds its skills or commands folder. A project's own .claude
+// and the like is none. As agents may read all of it, it never lies outside the skill's project.
+func (s *Skill) Plugin() (Location, bool) {
+	if s.File.volume == "" {
+		return Location{}, false
+	}
+	dir := s.File.Dir()
+	for below := ""; dir.name != "." && dir.inBounds() && !isSettingsFolder(dir.base()); below, dir = dir.base(), dir.Dir() {
+		if below == "skills" || below == "commands" || isPlugin(dir) {
+			_, err := dir.resolve()
+			return dir, err == nil
+		}
+	}
+	return Location{}, false
+}
+
+func isPlugin(dir Location) bool { return dir.Join(manifestFolder).exists() }
+
+// isPluginOf reports whether dir is laid out as a plugin that has file among its skills or commands.
+func isPluginOf(dir, file string) bool {
+	inside, _ := within(dir, file)
+	first, _, _ := strings.Cut(inside, "/")
+	return has(dir, manifestFolder) || (first == "skills" || first == "commands") && has(dir, "agents")
+}
+
+// A catalog is what the manifests of plugins and marketplaces say.
+type catalog struct {
+	shelves []shelf
+	broken  []*Skill // stand for the manifests that cannot be read
+}
+
+// readPlugins finds the plugins that the workspace is, is in, or offers as a marketplace.
+func (l *Library) readPlugins() (all catalog) {
+	for _, root := range l.roots {
+		switch {
+		case root.Origin != Project:
+		case isPlugin(root):
+			c := readCatalog(root)
+			all.shelves, all.broken = append(all.shelves, c.shelves...), append(all.broken, c.broken...)
+		default: // a collection without a manifest; its agents or commands folder could be anything
+			all.shelves = append(all.shelves, shelf{root.Join("skills"), skillFolders, root.base()})
+		}
+	}
+	return all
+}
+
+// readCatalog reads a folder that is a plugin, a marketplace or both.
+func readCatalog(root Location) (c catalog) {
+	market := c.manifest(root, "marketplace.json")
+	base := market.get("metadata").get("pluginRoot").word()
+	read := map[string]bool{} // many entries may name one folder
+	for _, entry := range market.get("plugins").items() {
+		source := entry.get("source").word() // one that is an object lies in another repository
+		if source == "" {
+			continue
+		}
+		dir := root.Join(source)
+		if !dir.exists() {
+			dir = root.Join(path.Join(base, source))
+		}
+		target, err := dir.resolve()
+		if err != nil || !dir.inBounds() {
+			continue
+		}
+		var own jsonValue
+		if !read[target] {
+			own, read[target] = c.manifest(dir, "plugin.json"), true
+		}
+		c.add(dir, entry, own)
+	}
+	if target, _ := root.resolve(); !read[target] {
+		c.add(root, jsonValue{}, c.manifest(root, "plugin.json"))
+	}
+	return c
+}
+
+func (c *catalog) manifest(dir Location, name string) jsonValue {
+	file := dir.Join(manifestFolder).Join(name)
+	if !file.exists() {
+		return jsonValue{}
+	}
+	var problems Diagnostics
+	manifest := loadJSON(file, &problems)
+	if problems.Failed() {
+		c.broken = append(c.broken, &Skill{ID: file.String(), Name: name, File: file, Problems: problems})
+	}
+	return manifest
+}
+
+// add shelves a plugin, from its entry in a marketplace and its own manifest.
+// An entry that names folders does so in place of the usual one.
+func (c *catalog) add(dir Location, entry, manifest jsonValue) {
+	name := cmp.Or(entry.get("name").word(), manifest.get("name").word(), dir.base())
+	for _, part := range []struct {
+		key   string
+		holds contents
+	}{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
+		paths := values(entry.get(part.key).words())
+		if len(paths) == 0 {
+			paths = []string{part.key}
+		}
+		for _, p := range slices.Concat(paths, values(manifest.get(part.key).words())) {
+			if place := dir.Join(p); place.inBounds() {
+				c.shelves = append(c.shelves, shelf{place, part.holds, name})
+			}
+		}
+	}
+}
+
+// shelvesOfPlugin lists the places of the one plugin in dir.
+func shelvesOfPlugin(dir Location) []shelf {
+	var c catalog
+	c.add(dir, jsonValue{}, c.manifest(dir, "plugin.json"))
+	return c.shelves
+}
