@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"skillrun/internal/expression"
 	"skillrun/internal/toolname"
@@ -82,7 +83,8 @@ func (at site) assign(n *node) (*Prompt, error) {
 		}
 		// A conversation is told the skill's arguments once.
 		system = at.skill.preamble
-		told := system.hasArguments || slices.ContainsFunc(p.History, func(e Exchange) bool { return e.Turn })
+		tells := func(e Exchange) bool { return e.Turn && strings.Contains(e.Text, at.arguments) }
+		told := system.hasArguments || slices.ContainsFunc(p.History, tells)
 		system.hasArguments = told && at.arguments == at.skill.arguments
 	}
 	text = at.intro.then(text)

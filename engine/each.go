@@ -21,8 +21,9 @@ type loop struct {
 	items    []any
 	outcomes []outcome // of the items opened so far
 	previous any
-	writes   bool
-	width    int // items at a time
+	serial   bool // an item waits for the one before it, unless `concurrency` is set
+	width    int  // items at a time
+	size     int  // of the results so far
 	active   int
 	opening  bool // the move that opens the next item is queued
 	closed   bool // no further item may start
@@ -30,7 +31,7 @@ type loop struct {
 
 func (s *scheduler) each(n *node, at site, then func(outcome)) {
 	s.emit(n.started(true))
-	l := &loop{scheduler: s, n: n, at: at, then: then, previous: n.step.Each.Empty(), writes: at.hold(n.step).writes}
+	l := &loop{scheduler: s, n: n, at: at, then: then, previous: n.step.Each.Empty(), serial: at.hold(n.step).writes || n.step.For.Chained}
 	if err := l.measure(); err != nil {
 		then(n.failed(err))
 		return
@@ -52,7 +53,7 @@ func (l *loop) measure() error {
 		return fmt.Errorf("`for` has %d items, and the limit is 100,000; filter them, or hand out several at a time with chunk(list, size)", len(items))
 	}
 	l.items, l.width = items, len(items)
-	if l.writes || head.Chained {
+	if l.serial {
 		l.width = 1
 	}
 	l.width, err = l.at.count(head.Concurrency, l.width)
@@ -91,8 +92,9 @@ func (l *loop) open(i int) {
 		l.outcomes[i], l.active = o, l.active-1
 		if o.status == OK {
 			l.previous = o.valueAs(step.Each)
+			l.size += len(shape.Text(l.previous))
 		}
-		l.closed = l.closed || o.ends == endsSkill || l.writes && !o.passed()
+		l.closed = l.closed || o.ends == endsSkill || l.serial && !o.passed() || l.size > shape.MaxSize
 		l.advance()
 	}
 	if item.reopen(); item.done {
@@ -124,6 +126,9 @@ func (l *loop) merge() outcome {
 			o.ends = endsSkill
 			break
 		}
+	}
+	if l.size > shape.MaxSize {
+		o.absorb(l.n.failed(shape.ErrTooLarge))
 	}
 	if len(l.outcomes) < len(l.items) && o.ends == endsNothing {
 		o.absorb(outcome{status: Blocked})

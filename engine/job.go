@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"skillrun/internal/shape"
 	"skillrun/planner"
@@ -81,8 +82,9 @@ func (j *Job) update(change func()) {
 	}
 }
 
-func (j *Job) run(ctx context.Context) (any, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+// run does the job. A prompt that is still queued when the run pauses or ends never starts.
+func (j *Job) run(tasks context.Context, paused *atomic.Bool) (any, error) {
+	ctx, cancel := context.WithCancelCause(tasks)
 	defer cancel(nil)
 	for _, timeout := range j.Timeouts {
 		expired := timeout.watch.expired
@@ -98,6 +100,12 @@ func (j *Job) run(ctx context.Context) (any, error) {
 	}
 	j.update(func() {})
 	defer j.update(j.standBy)
+	switch {
+	case tasks.Err() != nil: // a sibling may have made room before ctx heard of it
+		return nil, context.Cause(tasks)
+	case j.Prompt != nil && paused.Load():
+		return nil, ErrPaused
+	}
 
 	value, err := j.work(ctx)
 	switch {
@@ -129,7 +137,7 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 	defer j.update(func() { j.waiting-- })
 
 	root := &node{path: j.Path + "/" + strconv.Itoa(number), order: append(slices.Clip(j.Order), number)}
-	at := site{arguments: arguments, attempt: j.Attempt, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
+	at := site{arguments: arguments, retries: j.Attempt - 1, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
 	if j.Prompt != nil {
 		at.revision = j.Prompt.At
 	}

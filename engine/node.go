@@ -14,7 +14,8 @@ type node struct {
 	order []int
 	inner []*node // of a group or a skill
 
-	done bool
+	attempts int // at its work, under its own retry and those around it
+	done     bool
 	outcome
 	waiters []func()
 }
@@ -61,9 +62,9 @@ func (o *outcome) absorb(part outcome) {
 	}
 }
 
-// valueAs is the result, or else the empty value of a type.
+// valueAs is the value, or else the empty value of a type. The yes to a question is a value, though no result.
 func (o outcome) valueAs(t *shape.Type) any {
-	if o.status == OK && o.has {
+	if o.status == OK && (o.has || o.value != nil) {
 		return o.value
 	}
 	return t.Empty()

@@ -120,7 +120,6 @@ func (s *scheduler) retry(n *node, at site, then func(outcome)) {
 				return
 			}
 			s.emit(Event{Kind: Retried, Path: n.path, Count: number, Message: o.err.Err.Error()})
-			at.attempt++
 			s.queue(n.order, func() { attempt(number + 1) })
 		})
 	}
@@ -133,6 +132,7 @@ func (s *scheduler) attempt(n *node, at site, then func(outcome)) {
 		then(outcome{status: Blocked})
 		return
 	}
+	n.attempts++
 	at, err := at.enter(n)
 	if err != nil {
 		then(n.failed(err))

@@ -14,7 +14,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -52,14 +54,17 @@ type Result struct {
 }
 
 // Run runs a plan to its end, and returns when none of its tasks is left running.
-// Cancelling ctx interrupts it. The error is for inputs that do not fit, when nothing has run.
+// Cancelling ctx interrupts it. The error is for options that do not fit, when nothing has run.
 func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, error) {
+	if options.Concurrency < 0 {
+		return Result{}, fmt.Errorf("the concurrency is %d; it takes a whole number from 1 up", options.Concurrency)
+	}
 	inputs, err := plan.Bind(options.Inputs)
 	if err != nil {
 		return Result{}, err
 	}
 	d := &driver{observe: options.Observe, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
-	s := newScheduler(&node{}, plan, inputs, site{arguments: options.Arguments, attempt: 1, scratch: options.Scratch}, d.emit)
+	s := newScheduler(&node{}, plan, inputs, site{arguments: options.Arguments, scratch: options.Scratch}, d.emit)
 	s.dry = options.DryRun
 	return d.drive(ctx, s, options.Runner), nil
 }
@@ -75,9 +80,10 @@ type driver struct {
 func (d *driver) drive(ctx context.Context, s *scheduler, runner Runner) Result {
 	// Some more tasks are open than can have a request in flight, as they also run
 	// tools. The bound keeps memory from growing with the fan-out.
-	mostOpen := 2*d.limiter.most + 32
+	mostOpen := 2*min(d.limiter.most, maxItems) + 32
 	tasks, cancel := context.WithCancel(ctx)
 	defer cancel()
+	var paused atomic.Bool
 	var group errgroup.Group
 	finished := make(chan completion)
 	for {
@@ -88,7 +94,7 @@ func (d *driver) drive(ctx context.Context, s *scheduler, runner Runner) Result 
 			if task, moved := s.advance(); task != nil {
 				job := d.newJob(task, runner)
 				group.Go(func() error {
-					value, err := job.run(tasks)
+					value, err := job.run(tasks, &paused)
 					finished <- completion{task, value, err}
 					return nil
 				})
@@ -106,7 +112,9 @@ func (d *driver) drive(ctx context.Context, s *scheduler, runner Runner) Result 
 			s.halt(context.Cause(ctx))
 		}
 		s.complete(c.task, c.value, c.err)
-		if s.halted != nil && !errors.Is(s.halted, ErrPaused) {
+		if errors.Is(s.halted, ErrPaused) {
+			paused.Store(true)
+		} else if s.halted != nil {
 			cancel()
 		}
 	}

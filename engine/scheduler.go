@@ -75,7 +75,7 @@ func (s *scheduler) advance() (task *Task, moved bool) {
 
 // submit hands out a task, of which a move has at most one, and goes on when its result is in.
 func (s *scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
-	task.Path, task.Order, task.Attempt, task.Timeouts = n.path+task.Path, n.order, at.attempt, at.timeouts
+	task.Path, task.Order, task.Attempt, task.Timeouts = n.path+task.Path, n.order, at.retries+max(n.attempts, 1), at.timeouts
 	task.Skill, task.Readonly, task.Scratch = at.skill.plan.Skill.Address(), at.readonly, at.scratch
 	task.Writes = !at.readonly && (task.Command != nil || at.hold(n.step).writes)
 	if s.dry && (task.Writes || task.Prompt != nil || task.Question != nil) {

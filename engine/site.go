@@ -23,7 +23,7 @@ type site struct {
 	readonly  bool
 	scratch   string
 
-	attempt  int
+	retries  int // of the job that called the plan
 	timeouts []*Timeout
 	kept     map[string]*node // by path, while a retry may need them
 }
@@ -119,8 +119,10 @@ func (at site) lookup(ref expression.Ref) (any, bool) {
 			return string(n.status), true
 		case n.status == Failed && n.failures == nil:
 			return []any{failure(noItem(n.step), n.err)}, true
+		case n.failures == nil:
+			return []any{}, true
 		default:
-			return append([]any{}, n.failures...), true
+			return n.failures, true
 		}
 	}
 	return nil, false

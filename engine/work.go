@@ -42,6 +42,9 @@ func (s *scheduler) work(n *node, at site, then func(outcome)) error {
 		return err
 	}
 	if step.Kind == planner.Uses {
+		if at.readonly && step.Action.Writes { // in a plan that a job called, which the planner did not see
+			return fmt.Errorf("the action %s writes, and the step that called this skill may not", step.Action.Name())
+		}
 		s.submit(n, at, &Task{Action: &Action{Name: step.Action.Name(), With: with, run: step.Action.Run}}, then)
 		return nil
 	}

@@ -1,0 +1,208 @@
+package engine
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"skillrun/internal/shape"
+	"skillrun/planner"
+)
+
+var seeds = flag.Uint64("seeds", 1000, "how many skills the property test generates")
+
+// A given is all that a task was handed.
+type given struct {
+	Kind, System, Text string
+	History            []string
+	Readonly, Writes   bool
+	Workspace          int // the writers that ran before it
+}
+
+// A world does tasks. What comes of one depends on its path, its attempt and what it was given.
+type world struct {
+	seed    uint64
+	writers int
+	calls   map[string][]given
+}
+
+func newWorld(seed uint64) *world { return &world{seed: seed, calls: map[string][]given{}} }
+
+func hash(parts ...any) uint64 {
+	h := fnv.New64a()
+	fmt.Fprint(h, parts...)
+	return h.Sum64() >> 16
+}
+
+// digest is a short word whose length varies too.
+func digest(texts []string) string {
+	word := strconv.FormatUint(hash(strings.Join(texts, "|"), "spread the last byte")|1<<40, 36)
+	return word[len(word)-3-int(word[len(word)-1])%3:]
+}
+
+func agrees(answer string) bool { return len(answer)%3 != 0 }
+
+func (w *world) do(path string, g given) (answer string, ok bool) {
+	if g.Workspace = w.writers; g.Writes {
+		w.writers++
+	}
+	w.calls[path] = append(w.calls[path], g)
+	fate := hash(path, w.seed, "spread the last byte") % 100
+	return digest([]string{path, g.Text}), fate >= 22 || fate >= 7 && len(w.calls[path]) > 1
+}
+
+func spell(e Exchange) string {
+	return fmt.Sprintf("%s turn=%t text=%q result=%s failed=%t", e.Step, e.Turn, e.Text, shape.Text(e.Result), e.Error != "")
+}
+
+// answer has the world do a task of the scheduler's.
+func (w *world) answer(task *Task) completion {
+	g := given{Readonly: task.Readonly, Writes: task.Writes}
+	switch {
+	case task.Command != nil:
+		g.Kind, g.Text = "run", "Do "+task.Command.Values[0]
+	case task.Action != nil:
+		g.Kind, g.Text = "uses", task.Action.With.(map[string]any)["text"].(string)
+	case task.Question != nil && task.Question.Output == shape.Bool:
+		g.Kind, g.Text = "confirm", task.Question.Text
+	case task.Question != nil:
+		g.Kind, g.Text = "ask", task.Question.Text
+	default:
+		if g.Kind, g.System, g.Text = "turn", task.Prompt.System, task.Prompt.Text; task.Prompt.Fork {
+			g.Kind = "fork"
+		}
+		for _, e := range task.Prompt.History {
+			g.History = append(g.History, spell(e))
+		}
+	}
+	answer, ok := w.do(task.Path, g)
+	switch {
+	case g.Kind == "run" && (ok || len(answer) > 3):
+		return completion{task, exited(map[bool]int{false: 1}[ok], answer+"\n"), nil}
+	case !ok:
+		return completion{task, nil, errors.New("scripted failure")}
+	case g.Kind == "confirm":
+		return completion{task, agrees(answer), nil}
+	}
+	return completion{task, answer, nil}
+}
+
+// A verdict is what must not depend on the order in which tasks complete.
+type verdict struct {
+	Status       Status
+	Value, Cause string
+	Calls        map[string][]given
+}
+
+func (r *reference) run(top *sketch, arguments string) verdict {
+	whole := r.skill(top, "", place{arguments: arguments})
+	v := verdict{Status: whole.status, Value: shape.Text(whole.value), Cause: whole.cause, Calls: r.calls}
+	r.reach("failed run with a result", whole.status == Failed && whole.value != nil)
+	if r.reach("rejected run", whole.status == OK && whole.rejected) {
+		v.Status = Rejected
+	} else if r.reach("partial run", whole.status == OK && whole.partial) {
+		v.Status = Partial
+	}
+	return v
+}
+
+// play drives a scheduler with so many tasks open at most, and completes them in a random order.
+func play(t *testing.T, s *scheduler, w *world, random *rand.Rand, room int) verdict {
+	var open []completion
+	succeeded := map[string]bool{}
+	for {
+		if len(open) < room {
+			if task, moved := s.advance(); task != nil {
+				if len(open) > 0 && (task.Writes || open[0].task.Writes) {
+					t.Errorf("%s overlaps %s, and one of them writes", task.Path, open[0].task.Path)
+				}
+				if succeeded[task.Path] {
+					t.Errorf("%s is repeated after it succeeded", task.Path)
+				}
+				if open = append(open, w.answer(task)); task.Attempt != len(w.calls[task.Path]) {
+					t.Errorf("attempt %d of %s is numbered %d", len(w.calls[task.Path]), task.Path, task.Attempt)
+				}
+				continue
+			} else if moved {
+				continue
+			}
+		}
+		if len(open) == 0 {
+			break
+		}
+		i := random.IntN(len(open))
+		c := open[i]
+		open = slices.Delete(open, i, i+1)
+		status, isCommand := c.value.(map[string]any)
+		succeeded[c.task.Path] = c.err == nil && (!isCommand || status["code"] == 0)
+		s.complete(c.task, c.value, c.err)
+	}
+	result := s.result()
+	v := verdict{Status: result.Status, Value: "null", Calls: w.calls}
+	if result.HasValue {
+		v.Value = shape.Text(result.Value)
+	}
+	if step, ok := errors.AsType[*StepError](result.Err); ok {
+		v.Cause = step.Path
+	}
+	return v
+}
+
+func TestSchedulerMeansWhatTheSkillReadsLike(t *testing.T) {
+	vocabulary, workspace, reached := echoVocabulary(), t.TempDir(), map[string]int{}
+	vocabulary.AddFunction("digest", digest)
+	for seed := range *seeds {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), files: map[string]string{}}
+		top := g.skill("main", 0)
+		plan := compileIn(t, workspace, g.files, vocabulary)
+		for variant := range uint64(2) {
+			r := &reference{world: newWorld(2*seed + variant), fix: variant == 1, records: map[string]record{}, reached: reached}
+			compare(t, plan, r, top, []string{"", "the arguments"}[g.IntN(2)])
+			if t.Failed() {
+				t.Fatalf("seed %d, fix %t:\n%s", seed, r.fix, strings.Join(slices.Sorted(maps.Values(g.files)), "\n\n"))
+			}
+		}
+	}
+	for _, feature := range slices.Sorted(maps.Keys(reached)) {
+		if t.Logf("%6d %s", reached[feature], feature); reached[feature] < 3 {
+			t.Errorf("the generator hardly reaches this: %s", feature)
+		}
+	}
+}
+
+func compare(t *testing.T, plan *planner.Plan, r *reference, top *sketch, arguments string) {
+	counted := func(v verdict) verdict {
+		maps.DeleteFunc(v.Calls, func(path string, _ []given) bool {
+			return slices.ContainsFunc(r.void, func(item string) bool { return strings.HasPrefix(path, item) })
+		})
+		return v
+	}
+	want := counted(r.run(top, arguments))
+	shuffled := func(order uint64, room int) (events []Event) {
+		observe := func(e Event) { events = append(events, e) }
+		s := newScheduler(&node{}, plan, map[string]any{"fix": r.fix}, site{arguments: arguments}, observe)
+		if got := counted(play(t, s, newWorld(r.seed), rand.New(rand.NewPCG(order, r.seed)), room)); !reflect.DeepEqual(got, want) {
+			t.Errorf("with %d tasks at a time (-reference +scheduler):\n%s", room, cmp.Diff(want, got))
+		}
+		checkAllFinish(t, events)
+		return events
+	}
+	for order, room := range []int{1, 3, 1000} {
+		if shuffled(uint64(order), room); t.Failed() {
+			return
+		}
+	}
+	if first, second := shuffled(9, 1000), shuffled(9, 1000); !reflect.DeepEqual(first, second) {
+		t.Errorf("the same order gave other events:\n%s", cmp.Diff(first, second))
+	}
+}
