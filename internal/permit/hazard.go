@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // hazards are the flags with which a command that seems to do one thing writes a file or runs a program. A
@@ -138,17 +139,15 @@ func awkActs(args []word) bool {
 }
 
 // sedPrints matches the scripts that only select, replace and print. Others may hold w or e.
-var sedPrints = func() *regexp.Regexp {
+var sedPrints = sync.OnceValue(func() *regexp.Regexp {
 	part := func(end string) string {
 		return `([^\\\n\[` + end + `]|\\.|\[\^?[^\]\[\\\n^` + end + `]+\])*[` + end + `]`
 	}
 	address := `(\d+|\$|/` + part("/") + `)`
-	actions := `[pdq=]`
-	for _, end := range []string{"/", "|", "#"} {
-		actions += `|s[` + end + `]` + part(end) + part(end) + `[gpiI\d]*`
-	}
+	replace := func(end string) string { return `s[` + end + `]` + part(end) + part(end) + `[gpiI\d]*` }
+	actions := `[pdq=]|` + replace("/") + `|` + replace("|") + `|` + replace("#")
 	return regexp.MustCompile(`^( *(` + address + `(,` + address + `)?)?!? *(` + actions + `) *(;|$))+$`)
-}()
+})
 
 var sedSwitch = regexp.MustCompile(`^(-[nErsuz]*[ie]?|-i\.\w+|--quiet|--in-place)$`)
 
@@ -162,7 +161,7 @@ func sedActs(args []word) bool {
 			continue
 		}
 		script := first || args[i-1].isFlag() && strings.HasSuffix(args[i-1].text, "e")
-		if script && arg.text != "" && (!arg.known() || !sedPrints.MatchString(arg.text)) {
+		if script && arg.text != "" && (!arg.known() || !sedPrints().MatchString(arg.text)) {
 			return true
 		}
 		first = first && arg.text == ""

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Refusal is a request that may not go ahead.
@@ -66,7 +67,7 @@ func (g *gap) explain(why string) string {
 func spelled(rule Rule) Rule {
 	text := rule.String()
 	if parsed, err := Parse(text); err != nil || !slices.Equal(parsed, []Rule{rule}) ||
-		len(text) > 300 || strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsPrint(c) }) {
+		len(text) > 300 || !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsPrint(c) }) {
 		return Rule{tool: rule.tool}
 	}
 	return rule

@@ -55,7 +55,7 @@ func TestParseKeepsWhatItUnderstands(t *testing.T) {
 
 // FuzzRules holds that rules survive printing, that denials win, and that each suggestion works.
 func FuzzRules(f *testing.F) {
-	for _, line := range append(refusedDiffs, "", "Bash(", "a=(1) b", "xargs -I", "env -", "sh -c", "find -exec") {
+	for _, line := range append(refusedDiffs, "", "\xff", "Bash(", "a=(1) b", "xargs -I", "env -", "sh -c", "find -exec") {
 		f.Add("Bash(git diff *), Edit(src/**)", line)
 	}
 	f.Add("Bash(* x) mcp__a WebFetch(domain:*.b) Read(~/[a-z])", "cat x")

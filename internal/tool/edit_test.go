@@ -97,10 +97,11 @@ func TestModeIsKept(t *testing.T) {
 }
 
 func TestConcurrentEditsAreAllKeptAndSeen(t *testing.T) {
-	var text string
+	var lines strings.Builder
 	for i := range 20 {
-		text += fmt.Sprintf("old %d.\n", i)
+		fmt.Fprintf(&lines, "old %d.\n", i)
 	}
+	text := lines.String()
 	dir := folder(t, map[string]string{"f": text})
 	w := workspace(t, dir)
 	var wg sync.WaitGroup
