@@ -40,9 +40,14 @@ func snowProfile(home, name string) (p profile, found bool, err error) {
 	return p, err == nil, err
 }
 
-// snowEndpoint finds the OpenAI-compatible endpoint for a profile, always on the profile's own host.
+// snowEndpoint finds the OpenAI-compatible endpoint on the host to which Snow CLI would send the profile's key.
 // Anthropic serves it beside its own API, and Google one folder below.
 func snowEndpoint(address, method string) (baseURL string, responses bool, err error) {
+	// A new profile starts with OpenAI's address, which Snow CLI takes for that of the method's own provider.
+	builtin := model.Builtin()
+	if provider, ok := builtin[method]; ok && (address == "" || address == builtin["openai"].BaseURL) {
+		address = provider.BaseURL
+	}
 	u, err := model.ParseBaseURL(address)
 	if err != nil {
 		return "", false, err

@@ -1,0 +1,136 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	grace      = time.Second // how long a process has to end before it is made to
+	maxMessage = 16 << 20
+	tailSize   = 2 << 10
+)
+
+// A process is a running stdio server.
+type process struct {
+	stdin    io.WriteCloser
+	messages io.ReadCloser
+
+	cancel context.CancelFunc
+	ended  chan struct{} // with all of its group
+	cmd    *exec.Cmd
+	log    tail
+}
+
+// startProcess starts a server that lasts until it is stopped or ctx ends.
+func startProcess(ctx context.Context, cmd *exec.Cmd) (*process, error) {
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	output, stdout := io.Pipe()
+	messages, filtered := io.Pipe()
+	p := &process{stdin: stdin, messages: messages, ended: make(chan struct{}), cmd: cmd}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &p.log, grace
+	group, err := startGroup(cmd)
+	if err != nil {
+		return nil, err
+	}
+	ctx, p.cancel = context.WithCancel(ctx)
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // lastWords tells how it ended
+		close(exited)
+	}()
+	go func() {
+		select {
+		case <-exited:
+		case <-ctx.Done():
+			stdin.Close() // the protocol's way to ask a server to end
+			messages.Close()
+			select {
+			case <-exited:
+			case <-time.After(grace):
+			}
+		}
+		group.end()
+		<-exited
+		close(p.ended)
+		stdout.Close()
+	}()
+	go func() {
+		filtered.CloseWithError(p.filter(filtered, output))
+		_, _ = io.Copy(io.Discard, output)
+	}()
+	return p, nil
+}
+
+// filter passes on the protocol's messages, and logs the banners that many servers print among them.
+func (p *process) filter(messages io.Writer, output io.Reader) error {
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, maxMessage)
+	for lines.Scan() {
+		var message struct{ JSONRPC string }
+		line, to := bytes.TrimSpace(lines.Bytes()), messages
+		if json.Unmarshal(line, &message) != nil || message.JSONRPC == "" {
+			to = &p.log
+		}
+		if _, err := fmt.Fprintf(to, "%s\n", line); err != nil {
+			return err
+		}
+	}
+	if lines.Err() != nil {
+		return fmt.Errorf("it sent a message above the limit of %d MiB", maxMessage>>20)
+	}
+	return nil
+}
+
+func (p *process) stop() {
+	p.cancel()
+	<-p.ended
+}
+
+// lastWords is the end of a sentence about a failure. It is empty while the process runs.
+func (p *process) lastWords() string {
+	select {
+	case <-p.ended:
+	default:
+		return ""
+	}
+	var words string
+	if code := p.cmd.ProcessState.ExitCode(); code > 0 {
+		words = fmt.Sprintf("; it exited with code %d", code)
+	}
+	if log := p.log.String(); log != "" {
+		words += "; it last printed:\n" + log
+	}
+	return words
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p[max(len(p)-tailSize, 0):]...)
+	t.text = t.text[max(len(t.text)-tailSize, 0):]
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
+}
