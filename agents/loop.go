@@ -77,7 +77,10 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 // next asks the model for its next message, and adds it to the conversation.
 func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Message, error) {
 	for {
-		reply, err := c.client.Complete(ctx, model.Request{Messages: c.messages, Tools: tools}, c.job.Slot)
+		reply, err := c.client.Complete(ctx, model.Request{Messages: c.messages, Tools: tools}, func(ctx context.Context) (func(bool, model.Usage), error) {
+			release, err := c.job.Slot(ctx)
+			return func(throttled bool, _ model.Usage) { release(throttled) }, err
+		})
 		if err == nil || reply.Usage != (model.Usage{}) {
 			usage := engine.Usage{Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens}
 			c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: usage})

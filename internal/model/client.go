@@ -110,7 +110,7 @@ func (c *Client) attempt(ctx context.Context, client *http.Client, req Request, 
 		}
 		defer func() {
 			f, ok := errors.AsType[*failure](err)
-			release(ok && f.kind == throttled)
+			release(ok && f.kind == throttled, reply.Usage)
 		}()
 	}
 	// Encoding here keeps the requests that wait for a slot from holding a body each.

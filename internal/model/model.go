@@ -72,5 +72,5 @@ type Usage struct {
 }
 
 // A Slot waits for leave to send one HTTP request. Release is called once, as soon
-// as that request ends, and is told whether the server asked us to slow down.
-type Slot func(ctx context.Context) (release func(throttled bool), err error)
+// as that request ends, and is told whether the server asked us to slow down, and what was used.
+type Slot func(ctx context.Context) (release func(throttled bool, used Usage), err error)

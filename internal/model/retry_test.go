@@ -57,9 +57,9 @@ func TestSlotIsHeldForEachRequestAndNoWait(t *testing.T) {
 		}
 		var holds []hold
 		c, _ := fakeClient(testEndpoint, play{status: 429, delay: 1}, play{status: 500, delay: 2}, play{body: hello.body, delay: 3})
-		_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool), error) {
+		_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool, Usage), error) {
 			start := time.Now()
-			return func(throttled bool) { holds = append(holds, hold{time.Since(start), throttled}) }, nil
+			return func(throttled bool, _ Usage) { holds = append(holds, hold{time.Since(start), throttled}) }, nil
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -71,7 +71,7 @@ func TestSlotIsHeldForEachRequestAndNoWait(t *testing.T) {
 func TestSlotErrorIsReturned(t *testing.T) {
 	spent := errors.New("the budget is spent")
 	c, server := fakeClient(testEndpoint, hello)
-	_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool), error) { return nil, spent })
+	_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool, Usage), error) { return nil, spent })
 	if !errors.Is(err, spent) || len(server.bodies) > 0 {
 		t.Errorf("error = %v after %d requests", err, len(server.bodies))
 	}
