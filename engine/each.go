@@ -9,7 +9,11 @@ import (
 	"skillrun/planner"
 )
 
-const maxItems = 100_000
+const (
+	maxItems = 100_000
+	// usualWidth bounds the memory of items that have no task open, as they wait for a step above the loop.
+	usualWidth = 4096
+)
 
 // A loop is a `for` under way.
 type loop struct {
@@ -52,7 +56,7 @@ func (l *loop) measure() error {
 	case len(items) > maxItems:
 		return fmt.Errorf("`for` has %d items, and the limit is 100,000; filter them, or hand out several at a time with chunk(list, size)", len(items))
 	}
-	l.items, l.width = items, len(items)
+	l.items, l.width = items, usualWidth
 	if l.serial {
 		l.width = 1
 	}

@@ -158,11 +158,7 @@ func (g *generator) skill(name string, depth int) *sketch {
 	if s.hasResult {
 		text += "result: " + blend(s.reads) + "\n"
 	}
-	text += "---\nPreamble of " + name + ".\n"
-	for _, step := range s.steps {
-		text += step.markdown(2)
-	}
-	g.files[name] = text
+	g.files[name] = text + "---\nPreamble of " + name + ".\n" + sections(s.steps, 2)
 	return s
 }
 
@@ -200,7 +196,9 @@ func (g *generator) step(v view) *sketch {
 		}
 	}
 	if g.chance(25) || s.silent() && g.chance(70) {
-		s.when = &condition{g.term(v), g.chance(10)}
+		if s.when = (&condition{g.term(v), g.chance(10)}); s.when.form == "literal" {
+			s.when.name = "a" // one that is false would switch the step off as an input does
+		}
 	}
 	repeats := !s.chained && !s.silent() && g.chance(18)
 	if repeats {
@@ -287,8 +285,13 @@ func (s *sketch) markdown(level int) string {
 	key(s.hasText, "About %s.", s.id)
 	key(prompt, "%s", text)
 	key(prompt && s.quotesArguments, "with ($ARGUMENTS)")
-	for _, inner := range s.steps {
-		b.WriteString(inner.markdown(level + 1))
+	return b.String() + sections(s.steps, level+1)
+}
+
+func sections(steps []*sketch, level int) string {
+	var b strings.Builder
+	for _, s := range steps {
+		b.WriteString(s.markdown(level))
 	}
 	return b.String()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -64,6 +65,16 @@ func TestItemsMoveAtTheirOwnPaceAndMergeInOrder(t *testing.T) {
 		s.end("e[0].b", nil, "e[0].c")
 		s.end("e[0].c", nil)
 		equal[any](s.t, "the result", (<-s.done).Value, []any{"e[0].c", "e[1].c", "e[2].c"})
+	})
+}
+
+func TestItemsThatWaitForAStepAboveAreNotAllOpened(t *testing.T) {
+	onStage(t, steps("## slow | context: fork | > A", "## e | for: x in 1..5000", "### a | value: slow"), 0, func(s *stage) {
+		s.end("slow", nil)
+		tr := <-s.done
+		early := slices.IndexFunc(tr.events, func(e Event) bool { return e.Kind == StepFinished })
+		equal(s.t, "steps started early", len(trial{events: tr.events[:early]}.paths(StepStarted, "")), 2+usualWidth)
+		equal(s.t, "results", len(tr.Value.([]any)), 5000)
 	})
 }
 

@@ -305,9 +305,10 @@ func (r *reference) each(s *sketch, path string, p place, writes bool) record {
 		}
 		whole.add(item)
 		r.reach("item left out by when", item.status == Skipped)
-		if item.status == OK {
+		switch item.status {
+		case OK:
 			previous, results = item.text(), append(results, item.text())
-		} else if item.status == Failed {
+		case Failed:
 			whole.failedItems = append(whole.failedItems, "!"+name)
 		}
 	}
