@@ -36,7 +36,7 @@ type Diagnostics []Diagnostic
 
 // maxProblems ends a list, as each problem quotes its line, and a line may be a whole file.
 // The list still takes the error that makes it fail.
-const maxProblems = 100
+const maxProblems = 1000
 
 // Errorf adds an error at the start of a text.
 func (ds *Diagnostics) Errorf(at Text, format string, args ...any) {

@@ -112,6 +112,7 @@ func (fs Fields) disallowedTools(problems *Diagnostics) []Text {
 	for _, name := range names {
 		if !toolname.WellFormed(name.Value) {
 			problems.Errorf(name, "cannot read this tool's name; check its brackets and quotes, as in `Write, Bash(rm *)`")
+			break
 		}
 	}
 	return names

@@ -4,10 +4,22 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"sync"
 )
 
 // A jsonValue is a piece of valid JSON that knows its place. The zero one is a missing value.
-type jsonValue struct{ Text }
+type jsonValue struct {
+	Text
+	split func() []jsonMember // of an object or a list
+}
+
+func newJSON(t Text) jsonValue {
+	v := jsonValue{Text: t}
+	if v.isObject() || v.isList() {
+		v.split = sync.OnceValue(v.decodeMembers)
+	}
+	return v
+}
 
 type jsonMember struct {
 	key string
@@ -25,7 +37,7 @@ func loadJSON(file Location, problems *Diagnostics) jsonValue {
 		problems.Errorf(at, "this is not valid JSON: %s", explainSyntax(syntax, content.Value[:len(content.Value)-len(at.Value)], at.Value))
 		return jsonValue{}
 	}
-	root := jsonValue{content.Trim()}
+	root := newJSON(content.Trim())
 	if !root.isObject() {
 		problems.Errorf(root.Text, "expected a JSON object, in { }")
 		return jsonValue{}
@@ -38,6 +50,8 @@ func explainSyntax(err error, before, rest string) string {
 	switch {
 	case strings.HasSuffix(strings.TrimSpace(before), ",") && strings.IndexAny(rest, "]}") == 0:
 		return "remove the comma before this bracket"
+	case strings.HasPrefix(rest, "```"):
+		return "remove the Markdown fence around it"
 	case strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*"):
 		return "it has no comments; remove this one"
 	case strings.IndexAny(rest, "'“”，：") == 0:
@@ -53,10 +67,14 @@ func (v jsonValue) isString() bool { return strings.HasPrefix(v.Value, `"`) }
 
 // members returns what an object or a list holds, in order.
 func (v jsonValue) members() []jsonMember {
-	if !v.isObject() && !v.isList() {
+	if v.split == nil {
 		return nil
 	}
-	// The text is valid, so nothing here can fail.
+	return v.split()
+}
+
+// decodeMembers cannot fail, as the text is valid.
+func (v jsonValue) decodeMembers() []jsonMember {
 	var members []jsonMember
 	decoder := json.NewDecoder(strings.NewReader(v.Value))
 	for _, _ = decoder.Token(); decoder.More(); {
@@ -70,7 +88,7 @@ func (v jsonValue) members() []jsonMember {
 			break
 		}
 		end := int(decoder.InputOffset())
-		members = append(members, jsonMember{key, jsonValue{v.Slice(end-len(raw), end)}})
+		members = append(members, jsonMember{key, newJSON(v.Slice(end-len(raw), end))})
 	}
 	return members
 }

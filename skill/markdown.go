@@ -2,11 +2,13 @@ package skill
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // MaxSteps is the most steps that a skill may have.
@@ -22,10 +24,37 @@ type Step struct {
 
 var (
 	// Only blocks matter here, so there are no inline parsers.
-	blockParser = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	blockParser = parser.NewParser(parser.WithBlockParsers(shallowParsers()...))
 	stepInfo    = regexp.MustCompile(`(?i)^(ya?ml\s+)?step$`)
 	fenceLine   = regexp.MustCompile("^ {0,3}(```+|~~~+)[ \t]*(\n|$)")
 )
+
+// maxNesting bounds lists and quotes within one another, as every line costs time for each that is open.
+const maxNesting = 16
+
+// A shallowParser opens no block deeper than maxNesting; the line is then text.
+type shallowParser struct{ parser.BlockParser }
+
+func (p shallowParser) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for node := parent; node != nil; node = node.Parent() {
+		depth++
+	}
+	if depth > maxNesting && parent.Kind() != ast.KindList { // a list must get its items
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, reader, context)
+}
+
+func shallowParsers() []util.PrioritizedValue {
+	parsers := parser.DefaultBlockParsers()
+	for i, p := range parsers {
+		if block := p.Value.(parser.BlockParser); slices.Contains(block.Trigger(), '>') || slices.Contains(block.Trigger(), '+') {
+			parsers[i].Value = shallowParser{block}
+		}
+	}
+	return parsers
+}
 
 // A section is a heading and what follows it, up to the next heading of any level.
 type section struct {

@@ -92,8 +92,8 @@ func (a *Agent) addServers(front Fields) {
 		a.Problems.Warnf(f.Key, "%s is ignored: %v", f.Key.Value, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		if all := "mcp__" + name + "__*"; a.Tools != nil && !slices.Contains(a.Tools, all) {
-			a.Tools = append(a.Tools, all)
+		if a.Tools != nil {
+			a.Tools = append(a.Tools, "mcp__"+name+"__*")
 		}
 	}
 	if maps.DeleteFunc(servers, func(_ string, definition json.RawMessage) bool { return definition == nil }); len(servers) > 0 {

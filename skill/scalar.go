@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"encoding/json"
 	"iter"
 	"regexp"
 	"strings"
@@ -47,8 +48,15 @@ func (f Field) Text() Text {
 		return t
 	}
 	inner := t.Slice(1, end)
-	if !strings.Contains(inner.Value, `\`) && !strings.Contains(inner.Value, "''") {
+	if t.Value[0] == '\'' && strings.Contains(inner.Value, "''") {
+		return inner.with(strings.ReplaceAll(inner.Value, "''", "'"))
+	}
+	if t.Value[0] == '\'' || !strings.Contains(inner.Value, `\`) {
 		return inner
+	}
+	var simple string // JSON's escapes are YAML's too, and far quicker to read
+	if json.Unmarshal([]byte(t.Value[:end+1]), &simple) == nil {
+		return inner.with(simple)
 	}
 	if unescaped, ok := decodeYAML(" " + strings.ReplaceAll(t.Value[:end+1], "\n", "\n\n ")).(string); ok {
 		return inner.with(unescaped)

@@ -108,7 +108,11 @@ func argumentNames(front Fields) []string {
 
 func parseSkill(file Location) *Skill {
 	s := &Skill{ID: skillID(file), File: file}
-	front, body := splitFrontmatter(file.load(&s.Problems), &s.Problems)
+	content := file.load(&s.Problems)
+	if content.blank() && !s.Problems.Failed() {
+		s.Problems.Warnf(content, "this file is empty; write what the skill does")
+	}
+	front, body := splitFrontmatter(content, &s.Problems)
 	outline := parseOutline(body, &s.Problems)
 	s.Frontmatter = front
 	s.Preamble, s.Steps = outline.steps()

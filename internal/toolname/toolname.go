@@ -65,7 +65,7 @@ func Resolve(rule string) []string {
 	if name == All {
 		return append(slices.Clone(Known), "mcp__*")
 	}
-	family := strings.ToLower(strings.TrimSuffix(name, "-*")) + "-"
+	family := strings.TrimSuffix(name, "-*") + "-" // in lower case only: WebSearch is not the family of websearch-fetch
 	answers := func(other string) bool {
 		return strings.EqualFold(other, name) || strings.HasPrefix(other, family)
 	}
