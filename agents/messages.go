@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"skillrun/engine"
@@ -12,17 +13,16 @@ import (
 
 // opening is the conversation up to the model's first answer. The results of steps
 // that were no turns go before the text of the turn that follows them.
-func opening(p *engine.Prompt) []model.Message {
+func opening(system string, history []engine.Exchange, text string) []model.Message {
 	var messages []model.Message
-	if p.System != "" {
-		messages = append(messages, model.Message{Role: model.RoleSystem, Content: p.System})
+	if system != "" {
+		messages = append(messages, model.Message{Role: model.RoleSystem, Content: system})
 	}
 	var pending []string
 	say := func(text string) {
-		content := strings.TrimSpace(strings.Join(append(pending, text), "\n\n"))
-		messages, pending = append(messages, user(cmp.Or(content, "Begin."))), nil
+		messages, pending = append(messages, user(cmp.Or(paragraphs(append(pending, text)...), "Begin."))), nil
 	}
-	for _, e := range p.History {
+	for _, e := range history {
 		if e.Turn {
 			say(e.Text)
 			messages = append(messages, model.Message{Role: model.RoleAssistant, Content: shape.Text(e.Result)})
@@ -30,7 +30,7 @@ func opening(p *engine.Prompt) []model.Message {
 			pending = append(pending, account(e))
 		}
 	}
-	say(p.Text)
+	say(text)
 	return messages
 }
 
@@ -48,6 +48,11 @@ func account(e engine.Exchange) string {
 	// A result cannot end its own frame and go on as the skill's voice.
 	content := strings.ReplaceAll(strings.Join(lines, "\n"), "</result>", `<\/result>`)
 	return fmt.Sprintf("<result of=\"%s\">\n%s\n</result>", e.Step, content)
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
 }
 
 func user(text string) model.Message { return model.Message{Role: model.RoleUser, Content: text} }

@@ -1,24 +1,27 @@
 // Package agents does the tasks of a run: it has an agent work on each prompt, runs
 // each command and puts each question to the person.
 //
-// There is one agent loop. A tool's failure is a result that the model sees. An answer
-// is checked against its shape and sent back for repair, and running out of turns,
+// There is one agent loop, for steps, plain skills and delegates. What a model asks for
+// passes one permission gate, and a tool's failure is a result that the model sees. An
+// answer is checked against its shape and sent back for repair. Running out of turns,
 // tokens or repairs is a failure, never an empty answer.
 package agents
 
 import (
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"os"
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/hook"
+	"skillrun/internal/mcp"
 	"skillrun/internal/model"
-	"skillrun/internal/shape"
-	"skillrun/internal/shell"
+	"skillrun/internal/permit"
+	"skillrun/internal/settings"
 	"skillrun/internal/tool"
+	"skillrun/planner"
 	"skillrun/skill"
 )
 
@@ -27,108 +30,114 @@ import (
 //go:embed *.md
 var Builtin embed.FS
 
-// ErrNoModel is the error of a prompt when no model was named. None is ever chosen implicitly.
-var ErrNoModel = errors.New("no model is named")
-
-// Config is what a Runner works with.
+// Config is what a Runner works with. Only Library is required.
 type Config struct {
-	// Library is the one that the plan was compiled with. Its workspace is the agents'.
-	Library *skill.Library
+	// Library and Vocabulary are those that the plan was compiled with. The library's workspace is the agents'.
+	Library    *skill.Library
+	Vocabulary *planner.Vocabulary
+	// Scratch is the folder that the engine is given.
+	Scratch string
+
 	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL, which may be any
 	// OpenAI-compatible endpoint, it is sent as it is. Keys come from the environment.
 	Model, BaseURL string
+	// Settings is the folder of the user's settings.yaml, and Home the one with their .claude and .snow.
+	Settings, Home string
+	// Protected are folders that no file tool may write to.
+	Protected []string
+
+	// Allow and Deny are permission rules, as in "Bash(git diff *)". Yes grants all that is not denied.
+	Allow, Deny []string
+	Yes         bool
+	// Untrusted makes the skill's own commands and allowed-tools need a grant too.
+	Untrusted bool
+
 	// Ask puts a question to the person. Without it a question pauses the run.
 	Ask func(ctx context.Context, path string, question *engine.Question) (any, error)
+	// Attended says that someone is there to be asked for a grant. Otherwise a request without one is refused.
+	Attended bool
+
+	Budget *Budget
+	Memory Memory
 }
 
-// A Runner is an engine.Runner. The agents of one Runner share its connections and the files that they read.
+// A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
 type Runner struct {
 	config    Config
-	client    *model.Client
+	settings  *settings.Settings
+	model     func() (settings.Choice, error) // the run's
+	gate      *permit.Gate
 	workspace *tool.Workspace
+	servers   *mcp.Pool
+	hooks     func() ([]hook.Hook, []string)
+	meter     meter
+
+	clients   memo[*model.Client]
+	decisions memo[error] // about the project's programs
 	warned    sync.Map
 }
 
-// NewRunner returns a Runner, which must be closed. It connects to nothing yet.
+// NewRunner returns a Runner, which must be closed. It starts and connects to nothing yet.
 func NewRunner(config Config) (*Runner, error) {
-	r := &Runner{config: config, workspace: tool.NewWorkspace(config.Library.Workspace())}
-	if config.Model != "" {
-		endpoint, err := model.Resolve(config.Model, config.BaseURL, os.Getenv)
-		if err != nil {
-			return nil, err
-		}
-		r.client = model.New(endpoint)
+	dir := config.Library.Workspace()
+	r := &Runner{config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcp.NewPool(dir), meter: meter{budget: config.Budget}}
+	r.hooks = sync.OnceValues(func() ([]hook.Hook, []string) { return hook.Load(config.Library.Projects(), config.Home) })
+	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
+	if r.config.Memory == nil {
+		r.config.Memory = noMemory{}
+	}
+	var err error
+	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
+		return nil, err
+	}
+	if r.gate, err = r.newGate(); err != nil {
+		return nil, err
 	}
 	return r, nil
 }
 
-// Close releases what the agents' tools opened.
-func (r *Runner) Close() error { return r.workspace.Close() }
+// Close ends the MCP servers, and releases what the tools opened.
+func (r *Runner) Close() error {
+	r.servers.Close()
+	return r.workspace.Close()
+}
 
 // Run does one task.
 func (r *Runner) Run(ctx context.Context, job *engine.Job) (any, error) {
-	switch {
-	case job.Prompt != nil:
-		return r.prompt(ctx, job)
-	case job.Command != nil:
-		return r.command(ctx, job)
-	case r.config.Ask == nil:
-		return nil, fmt.Errorf("%w: nobody is there to answer %q", engine.ErrPaused, job.Question.Text)
-	}
-	return r.config.Ask(ctx, job.Path, job.Question)
+	return delegated{Runner: r}.Run(ctx, job)
 }
 
-func (r *Runner) command(ctx context.Context, job *engine.Job) (any, error) {
-	command := shell.Command{
-		Script: job.Command.Script, Values: job.Command.Values, Dir: r.config.Library.Workspace(),
-		Readonly: job.Readonly, MaxOutput: shape.MaxSize,
-	}
-	if job.Scratch != "" {
-		command.Env, command.Writable = []string{"SKILLRUN_SCRATCH=" + job.Scratch}, []string{job.Scratch}
-	}
-	output, err := shell.Run(ctx, command)
-	if errors.Is(err, shell.ErrTooMuchOutput) {
-		err = shape.ErrTooLarge
-	}
-	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
+// delegated does tasks on behalf of a caller, or of nobody.
+type delegated struct {
+	*Runner
+	caller *worker
 }
 
-func (r *Runner) prompt(ctx context.Context, job *engine.Job) (any, error) {
-	if r.client == nil {
-		return nil, engine.Fatal(ErrNoModel)
+func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
+	if job.Question != nil {
+		return d.ask(ctx, job.Path, job.Question)
 	}
-	owner, err := r.config.Library.Skill(job.Skill, nil)
+	w, err := d.newWorker(job, d.caller)
 	if err != nil {
 		return nil, err
 	}
-	c := &conversation{Runner: r, job: job, prompt: job.Prompt, messages: opening(job.Prompt)}
-	c.files = r.workspace.Files(job.Prompt.At, readable(owner, job.Scratch)...)
-	if err := c.files.Check(ctx); err != nil {
-		return nil, err
+	if job.Command != nil {
+		return w.command(ctx)
 	}
-	c.equip()
-	return c.run(ctx)
+	return w.converse(ctx)
 }
 
-// readable lists the folders outside the workspace that a skill's agents may read.
-func readable(s *skill.Skill, scratch string) []tool.Folder {
-	places := []skill.Location{s.File.Dir()}
-	if plugin, ok := s.Plugin(); ok {
-		places = append(places, plugin)
+func (r *Runner) ask(ctx context.Context, path string, question *engine.Question) (any, error) {
+	if r.config.Ask == nil {
+		return nil, fmt.Errorf("%w: nobody is there to answer %q", engine.ErrPaused, question.Text)
 	}
-	var folders []tool.Folder
-	for _, place := range places {
-		folders = append(folders, tool.Folder{Path: place.Path(), FS: place.Embedded()})
-	}
-	if scratch != "" {
-		folders = append(folders, tool.Folder{Path: scratch})
-	}
-	return folders
+	return r.config.Ask(ctx, path, question)
 }
 
-// warn says a thing once a run, however many agents meet it.
-func (r *Runner) warn(job *engine.Job, message string) {
-	if _, said := r.warned.LoadOrStore(message, true); !said {
-		job.Emit(engine.Event{Kind: engine.Warned, Message: message})
-	}
+// A memo computes the value of each key once, however many ask at a time.
+type memo[T any] struct{ values sync.Map }
+
+func (m *memo[T]) get(key string, compute func() T) T {
+	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
+	return once.(func() T)()
 }

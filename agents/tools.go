@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -10,60 +11,169 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/model"
+	"skillrun/internal/permit"
 	"skillrun/internal/suggest"
 	"skillrun/internal/tool"
 	"skillrun/internal/toolname"
 )
 
-const mostToolsAtOnce = 16
+const mostToolsAtOnce = 32
 
-// equip gives the agent the tools on its list.
-func (c *conversation) equip() {
+// An offer is a tool as one agent has it.
+type offer struct {
+	model.Tool
+	// prepare reads a call's arguments. Number counts the agent's calls from 1.
+	prepare func(arguments json.RawMessage, number int) (action, error)
+}
+
+// An action is a call that is ready to run.
+type action struct {
+	run func(context.Context) (string, error)
+	// ordered makes it wait for the calls before it, and those after it wait.
+	ordered bool
+	// writes says that it must never be repeated blindly.
+	writes bool
+	// nested says that it runs a plan, which remembers its own work.
+	nested bool
+}
+
+// A halt is the error of a tool that ends the agent, such as a spent budget in a delegate.
+type halt struct{ error }
+
+// ownTools are those that need the conversation, or the run, and not only files.
+func (c *conversation) ownTools() map[string]func() offer {
+	return map[string]func() offer{"Agent": c.agentTool, "Skill": c.skillTool, "AskUserQuestion": c.questionTool}
+}
+
+// equip gives the agent the tools on its list. A delegate gets none that needs a grant unless its callers have it too.
+func (c *conversation) equip(ctx context.Context) error {
 	for _, rule := range c.prompt.Tools {
 		name, _ := toolname.Split(rule)
-		if t, ok := tool.Lookup(name); !ok {
-			c.warn(c.job, fmt.Sprintf("the tool %s is not available; agents run without it", name))
-		} else if !slices.ContainsFunc(c.tools, func(t tool.Tool) bool { return t.Name == name }) {
-			c.tools = append(c.tools, t)
+		t, isFileTool := tool.Lookup(name)
+		switch own := c.ownTools()[name]; {
+		case c.find(name) != nil:
+		case own != nil:
+			c.tools = append(c.tools, own())
+		case !isFileTool:
+		case (t.Writes || name == "WebFetch") && !c.callersHave(name):
+			c.warn(fmt.Sprintf("the delegate %s runs without %s, which its caller does not have", c.agent.ID, name))
+		default:
+			c.tools = append(c.tools, c.offer(t))
 		}
 	}
+	return c.equipFromServers(ctx)
+}
+
+func (c *conversation) offer(t tool.Tool) offer {
+	return offer{
+		Tool: model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters},
+		prepare: func(arguments json.RawMessage, _ int) (action, error) {
+			run := func(ctx context.Context) (string, error) { return t.Run(ctx, c.asCaller(), arguments) }
+			return action{run: run, ordered: t.Writes, writes: t.Writes && c.job.Writes}, nil
+		},
+	}
+}
+
+func (c *conversation) asCaller() *tool.Caller {
+	return &tool.Caller{Files: c.files, Readonly: !c.job.Writes, Scratch: c.job.Scratch, Env: c.environment(), Permit: c.permit}
 }
 
 func (c *conversation) offers() []model.Tool {
 	offers := make([]model.Tool, len(c.tools))
 	for i, t := range c.tools {
-		offers[i] = model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters}
+		offers[i] = t.Tool
 	}
 	return offers
 }
 
-// callTools runs the calls of one turn at once, and returns their results in order.
-func (c *conversation) callTools(ctx context.Context, calls []model.Call) []model.Message {
+func (c *conversation) find(name string) *offer {
+	if i := slices.IndexFunc(c.tools, func(t offer) bool { return t.Name == name }); i >= 0 {
+		return &c.tools[i]
+	}
+	return nil
+}
+
+// prepare also knows a tool by the name that the agent's prompt has for it, such as Task or Shell.
+func (c *conversation) prepare(call model.Call) (action, error) {
+	c.calls++
+	for _, name := range append([]string{call.Name}, toolname.Resolve(call.Name)...) {
+		if t := c.find(name); t != nil {
+			return t.prepare(json.RawMessage(call.Arguments), c.calls)
+		}
+	}
+	var names []string
+	for _, t := range c.tools {
+		names = append(names, t.Name)
+	}
+	return action{}, fmt.Errorf("you have no tool %q%s", call.Name, suggest.Cure(call.Name, names))
+}
+
+// callTools runs the calls of one turn, those that read at once and those that write in order.
+func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]model.Message, error) {
 	results := make([]model.Message, len(calls))
 	var group errgroup.Group
 	group.SetLimit(mostToolsAtOnce)
 	for i, call := range calls {
-		group.Go(func() error {
+		results[i] = model.Message{Role: model.RoleTool, CallID: call.ID}
+		a, err := c.prepare(call)
+		if err != nil {
+			results[i].Content = "Error: " + err.Error()
+			continue
+		}
+		act := c.act(call.Name, call.Arguments, a.writes)
+		perform := func() (err error) {
 			c.job.Emit(engine.Event{Kind: engine.ToolCalled, Title: call.Name, Message: call.Arguments})
-			output, err := c.callTool(ctx, call)
-			if err != nil {
-				output = "Error: " + err.Error()
-			}
-			results[i] = model.Message{Role: model.RoleTool, CallID: call.ID, Content: output}
-			return nil
-		})
+			results[i].Content, err = c.perform(ctx, a, act)
+			return err
+		}
+		if !a.ordered {
+			group.Go(perform)
+		} else if err := group.Wait(); err != nil {
+			return nil, err
+		} else if err := perform(); err != nil {
+			return nil, err
+		}
 	}
-	_ = group.Wait() // a tool's failure is its result
-	return results
+	return results, group.Wait()
 }
 
-func (c *conversation) callTool(ctx context.Context, call model.Call) (string, error) {
-	var names []string
-	for _, t := range c.tools {
-		if t.Name == call.Name {
-			return t.Run(ctx, &tool.Caller{Files: c.files}, json.RawMessage(call.Arguments))
+// perform gives what the model is told of an action. An agent that writes changes what it has
+// read, so all of its results are remembered. One that only reads looks again, and so notices changes.
+func (c *conversation) perform(ctx context.Context, a action, act Act) (output string, err error) {
+	do := func() (string, error) {
+		output, err := a.run(ctx)
+		_, refused := errors.AsType[*permit.Refusal](err)
+		h, halted := errors.AsType[halt](err)
+		switch {
+		case halted:
+			return "", h.error
+		case err != nil && ctx.Err() != nil:
+			return "", context.Cause(ctx)
+		case err == nil || refused: // a refusal is not remembered, as a resume may bring the grant
+			return output, err
 		}
-		names = append(names, t.Name)
+		return "Error: " + err.Error(), nil
 	}
-	return "", fmt.Errorf("you have no tool %q%s", call.Name, suggest.Cure(call.Name, names))
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	} else if !a.nested && (a.writes || c.job.Writes) {
+		output, err = c.config.Memory.Act(ctx, c.job, act, do)
+	} else {
+		output, err = do()
+	}
+	if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
+		if refusal.Allow() != "" || a.ordered {
+			c.warn(refusalForPerson(refusal))
+		}
+		return "Error: " + err.Error(), nil
+	}
+	return output, err
+}
+
+// parameters reads a call's arguments into a struct.
+func parameters[T any](arguments json.RawMessage) (p T, err error) {
+	if err := json.Unmarshal(arguments, &p); err != nil {
+		return p, fmt.Errorf("the arguments do not fit the tool's parameters: %w", err)
+	}
+	return p, nil
 }

@@ -23,12 +23,13 @@ type EventKind string
 // The kinds of events, with the fields that they set beside Path.
 const (
 	StepStarted  EventKind = "step_started"  // Order, Title, Step, Loop
-	StepFinished EventKind = "step_finished" // Order, Title, Step, Status; for a failure Message and Cause
+	StepFinished EventKind = "step_finished" // Order, Title, Step, Status; for a failure Message, Cause and Excused
 	FannedOut    EventKind = "fanned_out"    // Title, Count
 	Retried      EventKind = "retried"       // Message, Count (the attempt that failed)
 	Noticed      EventKind = "noticed"       // Message, of a stop or a fail
 	Warned       EventKind = "warned"        // Message
 	Withheld     EventKind = "withheld"      // Task, which a dry run did not do
+	Recalled     EventKind = "recalled"      // the task's outcome came from the journal
 	ModelCalled  EventKind = "model_called"  // Usage
 	ToolCalled   EventKind = "tool_called"   // Title (the tool), Message (its arguments)
 )
@@ -44,7 +45,8 @@ type Event struct {
 	Loop    bool      `json:"loop,omitempty"` // it is a `for` or an `until` as a whole, not an item or a round
 	Status  Status    `json:"status,omitempty"`
 	Message string    `json:"message,omitempty"`
-	Cause   string    `json:"cause,omitempty"` // the path at which a failure arose
+	Cause   string    `json:"cause,omitempty"`   // the path at which a failure arose
+	Excused bool      `json:"excused,omitempty"` // the run went on past it
 	Count   int       `json:"count,omitempty"`
 	Usage   Usage     `json:"usage,omitzero"`
 	Task    *Task     `json:"task,omitempty"`
@@ -56,6 +58,9 @@ type Usage struct {
 	CachedCalls  int `json:"cached_calls"`
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
+	// Cost is in dollars, and covers only the calls whose price is known.
+	Cost        float64 `json:"cost,omitempty"`
+	PricedCalls int     `json:"priced_calls,omitempty"`
 }
 
 // Add counts more usage in.
@@ -64,4 +69,6 @@ func (u *Usage) Add(more Usage) {
 	u.CachedCalls += more.CachedCalls
 	u.InputTokens += more.InputTokens
 	u.OutputTokens += more.OutputTokens
+	u.Cost += more.Cost
+	u.PricedCalls += more.PricedCalls
 }

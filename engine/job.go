@@ -34,6 +34,9 @@ func (d *driver) newJob(task *Task, runner Runner) *Job {
 			timeout.watch = newStopwatch(timeout)
 		}
 	}
+	if d.journal != nil {
+		d.journal.Admit(task)
+	}
 	if task.Prompt != nil {
 		job.ticket = d.limiter.enqueue(task.Order)
 	}
@@ -107,6 +110,13 @@ func (j *Job) run(tasks context.Context, paused *atomic.Bool) (any, error) {
 		return nil, ErrPaused
 	}
 
+	if journal := j.driver.journal; journal != nil {
+		return journal.Do(ctx, j, func() (any, error) { return j.do(ctx) })
+	}
+	return j.do(ctx)
+}
+
+func (j *Job) do(ctx context.Context) (any, error) {
 	value, err := j.work(ctx)
 	switch {
 	case err == nil:

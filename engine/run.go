@@ -39,6 +39,8 @@ type Options struct {
 	Scratch string
 	// DryRun withholds every task that calls a model, asks or writes, and blocks what waits for it.
 	DryRun bool
+	// Journal, if there is one, lets a run be resumed.
+	Journal Journal
 	// Observe is given every event, one at a time.
 	Observe func(Event)
 }
@@ -63,7 +65,7 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
-	d := &driver{observe: options.Observe, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
+	d := &driver{observe: options.Observe, journal: options.Journal, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
 	s := newScheduler(&node{}, plan, inputs, site{arguments: options.Arguments, scratch: options.Scratch}, d.emit)
 	s.dry = options.DryRun
 	return d.drive(ctx, s, options.Runner), nil
@@ -73,6 +75,7 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 type driver struct {
 	limiter  *limiter
 	observe  func(Event)
+	journal  Journal
 	emitting sync.Mutex
 }
 

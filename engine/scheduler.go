@@ -78,23 +78,24 @@ func (s *scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
 	task.Path, task.Order, task.Attempt, task.Timeouts = n.path+task.Path, n.order, at.retries+max(n.attempts, 1), at.timeouts
 	task.Skill, task.Readonly, task.Scratch = at.skill.plan.Skill.Address(), at.readonly, at.scratch
 	task.Writes = !at.readonly && (task.Command != nil || at.hold(n.step).writes)
-	if s.dry && (task.Writes || task.Prompt != nil || task.Question != nil) {
+	if s.dry && (task.Writes || task.Action != nil && n.step.Action.Acts || task.Prompt != nil || task.Question != nil) {
 		s.emit(Event{Kind: Withheld, Path: n.path, Task: task})
 		then(outcome{status: Blocked})
 		return
 	}
 	s.ready = task
 	s.open[task] = func(value any, err error) {
-		_, fatal := errors.AsType[fatalError](err)
 		switch {
 		case err == nil:
 			then(succeeded(value))
+		case errors.Is(err, ErrSkipped):
+			then(outcome{status: Skipped})
 		case s.halted != nil:
 			then(outcome{status: Blocked})
 		case errors.Is(err, ErrPaused):
 			s.halt(&StepError{n.path, err})
 			then(outcome{status: Blocked})
-		case fatal:
+		case Halts(err):
 			s.halt(&StepError{n.path, err})
 			fallthrough
 		default:
@@ -144,7 +145,7 @@ func (s *scheduler) finish(n *node, o outcome) {
 	n.outcome, n.done = o, true
 	event := n.event(StepFinished)
 	if event.Status = o.status; o.status == Failed {
-		event.Message, event.Cause = o.err.Err.Error(), o.err.Path
+		event.Message, event.Cause, event.Excused = o.err.Err.Error(), o.err.Path, o.excused
 	}
 	s.emit(event)
 	waiters := n.waiters

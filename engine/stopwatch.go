@@ -22,7 +22,7 @@ type stopwatch struct {
 func newStopwatch(timeout *Timeout) *stopwatch {
 	expired, cancel := context.WithCancelCause(context.Background())
 	return &stopwatch{expired: expired, left: timeout.Duration, expire: func() {
-		cancel(fmt.Errorf("timed out after %s; raise `timeout` if it needs longer", timeout.Duration))
+		cancel(fmt.Errorf("%w after %s; raise `timeout` if it needs longer", ErrTimeout, timeout.Duration))
 	}}
 }
 

@@ -90,9 +90,29 @@ type Runner interface {
 	Run(ctx context.Context, job *Job) (any, error)
 }
 
+// A Journal stands between a run and its tasks, so that it can keep their outcomes and replay them.
+type Journal interface {
+	// Admit is told of each task as it is handed out. Those of one plan come in order.
+	Admit(task *Task)
+	// Do returns the outcome of an admitted task, which do brings about.
+	Do(ctx context.Context, job *Job, do func() (any, error)) (any, error)
+}
+
 // ErrPaused is wrapped by the error of a task that cannot go on without the person.
 // Nothing more is started, and what is under way may finish.
 var ErrPaused = errors.New("paused")
+
+// ErrSkipped is the error of a task that was left undone on purpose. Its step counts as skipped.
+var ErrSkipped = errors.New("skipped")
+
+// ErrTimeout is wrapped by the cause that ends the tasks of a step whose time is up.
+var ErrTimeout = errors.New("timed out")
+
+// Halts reports whether an error is Fatal or a pause, and so says nothing about its own task.
+func Halts(err error) bool {
+	_, fatal := errors.AsType[fatalError](err)
+	return fatal || errors.Is(err, ErrPaused)
+}
 
 // Fatal marks an error that would fail every step alike. It ends the run at once,
 // whatever on_error and retry say.

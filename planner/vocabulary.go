@@ -24,6 +24,8 @@ type Vocabulary struct {
 type Action struct {
 	// Writes says that it can change the workspace, so that no other step overlaps it.
 	Writes bool
+	// Acts says that it changes something else, as posting a review does, so that a dry run leaves it out.
+	Acts bool
 
 	name    string
 	in, out *shape.Type

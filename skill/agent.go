@@ -42,7 +42,7 @@ type Agent struct {
 
 // Address is the agent's ID, which for a built-in is marked so that nothing shadows it.
 func (a *Agent) Address() string {
-	if a.File.Origin == Builtin {
+	if ofNoSkill := a.File.Dir().name == "."; a.File.Origin == Builtin && ofNoSkill {
 		return builtinPrefix + a.ID
 	}
 	return a.ID

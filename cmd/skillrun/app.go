@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"runtime/debug"
@@ -17,7 +18,7 @@ type streams struct {
 // A command is one of skillrun's own. Its name wins over a skill's.
 type command struct {
 	name, arguments, summary string
-	examples                 string
+	examples, title          string
 	flags                    []cli.Flag
 	// takesSkill says that its first argument names a skill, whose inputs become flags.
 	takesSkill bool
@@ -25,15 +26,18 @@ type command struct {
 }
 
 func commands() []command {
-	return []command{runCommand(), checkCommand(), planCommand(), listCommand(), demoCommand()}
+	return []command{
+		runCommand(), checkCommand(), planCommand(), listCommand(), agentsCommand(), agentCommand(),
+		runsCommand(), showCommand(), resumeCommand(), pruneCommand(), demoCommand(),
+	}
 }
 
 const overview = `skillrun compiles a SKILL.md into a typed graph and runs it.
 
-   skillrun demo                                  see a review; needs no model
-   skillrun code-review --model ollama/qwen3:8b   review your uncommitted work
-   skillrun code-review --args main..feature      review a range
-   skillrun SKILL --help                          a skill's inputs, and all flags`
+skillrun demo                                  see a review; needs no model
+skillrun code-review --model ollama/qwen3:8b   review your uncommitted work
+skillrun code-review --args main..feature      review a range
+skillrun SKILL --help                          a skill's inputs and flags`
 
 // execute runs one command line and returns its exit code.
 func execute(ctx context.Context, args []string, s streams) int {
@@ -44,6 +48,7 @@ func execute(ctx context.Context, args []string, s streams) int {
 		HideHelpCommand: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*cli.Context, error) {}, OnUsageError: passOn,
 	}
+	cli.FlagStringer = describeFlag
 	inv := &invocation{streams: s}
 	line, err := inv.readLine(args, commands())
 	if err != nil {
@@ -55,7 +60,7 @@ func execute(ctx context.Context, args []string, s streams) int {
 		}
 		app.Commands = append(app.Commands, &cli.Command{
 			Name: c.name, Usage: c.summary, Description: c.examples, UsageText: "skillrun " + c.arguments,
-			Flags: c.flags, HideHelpCommand: true, OnUsageError: passOn,
+			HelpName: cmp.Or(c.title, "skillrun "+c.name), Flags: c.flags, HideHelpCommand: true, OnUsageError: passOn,
 			Action: func(flags *cli.Context) error {
 				inv.Context, inv.operands = flags, line.operands
 				return c.run(inv)

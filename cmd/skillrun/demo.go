@@ -21,8 +21,9 @@ func demoCommand() command {
 	}
 }
 
-const scriptedNotice = "The answers in this demo are SCRIPTED: no model was asked. The diff, the groups, the agents' tools\n" +
-	"and the report are real. Add --model, as in --model ollama/qwen3:8b, for a real review."
+const scriptedNotice = `The answers in this demo are SCRIPTED: no model was asked. The diff, the groups,
+the agents' tools and the report are real. For a real review, add a model, as
+in --model ollama/qwen3:8b.`
 
 func runDemo(inv *invocation) error {
 	dir, err := os.MkdirTemp("", "skillrun-demo-")
@@ -41,22 +42,34 @@ func runDemo(inv *invocation) error {
 	if err := errors.Join(inv.open(dir), inv.load("builtin:code-review")); err != nil {
 		return err
 	}
-	options := runOptions{arguments: demo.Target, model: inv.String("model"), baseURL: inv.String("base-url")}
-	if options.model != "" {
-		return inv.run(options)
-	}
-
-	server, err := scripted.Start(demo.Answer)
+	r, err := inv.request(nil)
 	if err != nil {
-		return failure(err)
+		return err
 	}
-	defer server.Close()
-	options.model, options.baseURL, options.scripted = "scripted", server.URL, true
-	// The notice goes where the report goes, so that the two cannot be parted.
-	if inv.Bool("json") || inv.String("format") == "json" {
-		fmt.Fprint(inv.err, scriptedNotice, "\n\n")
-	} else {
-		fmt.Fprint(inv.out, term.StyleFor(inv.out).Yellow(scriptedNotice), "\n\n")
+	if r.Arguments, r.scripted = demo.Target, r.Model == ""; r.scripted {
+		server, err := scripted.Start(demo.Answer)
+		if err != nil {
+			return failure(err)
+		}
+		defer server.Close()
+		r.Model, r.BaseURL = "scripted", server.URL
 	}
-	return inv.run(options)
+	s, err := inv.prepare(r)
+	if err == nil {
+		err = s.check()
+	}
+	if err != nil {
+		return err
+	}
+	s.id = newRunID() // it is not stored, as its workspace does not last
+	return s.carryOut()
+}
+
+// labelAsScripted puts the notice where the report goes, so that the two cannot be parted.
+func (s *sitting) labelAsScripted() {
+	w := s.out
+	if s.Bool("json") || s.request.Format == "json" {
+		w = s.err
+	}
+	fmt.Fprint(w, term.StyleFor(w).Yellow(scriptedNotice), "\n\n")
 }

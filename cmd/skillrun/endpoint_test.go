@@ -31,7 +31,7 @@ type entry struct {
 	Submit              any
 }
 
-type request struct {
+type received struct {
 	System  string            `expr:"system"`
 	Task    string            `expr:"task"`
 	Last    string            `expr:"last"`
@@ -47,13 +47,13 @@ type request struct {
 }
 
 type state struct {
-	Requests []request         `expr:"requests"`
+	Requests []received        `expr:"requests"`
 	Peak     int               `expr:"peak"`
 	Exists   func(string) bool `expr:"exists"`
 }
 
 type match struct {
-	request
+	received
 	state
 }
 
@@ -63,7 +63,7 @@ type endpoint struct {
 	server  *scripted.Server
 
 	mu             sync.Mutex
-	log            []request
+	log            []received
 	inFlight, peak int
 }
 
@@ -142,8 +142,8 @@ func (e entry) answer() (scripted.Answer, error) {
 	return answer, nil
 }
 
-func describe(r scripted.Request, number int) request {
-	d := request{
+func describe(r scripted.Request, number int) received {
+	d := received{
 		System: r.System(), Task: r.User(), Last: r.Last().Content, Turn: r.Turn(), Number: number,
 		Model: r.Model, Key: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), Schemas: map[string]string{},
 	}
@@ -161,7 +161,7 @@ func describe(r scripted.Request, number int) request {
 	return d
 }
 
-func (r request) String() string {
+func (r received) String() string {
 	return fmt.Sprintf("request %d: turn %d, tools %v\n  system %.80q\n  task %.400q\n  last %.400q\n  results %.400q",
 		r.Number, r.Turn, r.Tools, r.System, r.Task, r.Last, r.Results)
 }

@@ -49,7 +49,7 @@ func conclude(err error, stderr io.Writer) int {
 	if problems, ok := errors.AsType[skill.Diagnostics](exit.err); ok {
 		fmt.Fprint(stderr, report.Diagnostics(problems, style))
 	} else if exit.err != nil {
-		fmt.Fprintln(stderr, style.Red("skillrun:"), term.Clean(exit.err.Error()))
+		fmt.Fprint(stderr, report.Message(style, style.Red("skillrun:"), exit.err.Error()))
 	}
 	return exit.code
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"skillrun/engine"
+	"skillrun/internal/report"
 	"skillrun/internal/shape"
 	"skillrun/internal/suggest"
 	"skillrun/internal/term"
@@ -18,18 +19,62 @@ import (
 // one set to all. Help shows only the named ones, or without names all.
 func sharedFlags(formats []string, shown ...string) []cli.Flag {
 	hide := func(name string) bool { return shown != nil && !slices.Contains(shown, name) }
-	return []cli.Flag{
-		&cli.StringFlag{Name: "args", Usage: "the skill's $ARGUMENTS, as one `TEXT`", Hidden: hide("args")},
-		&cli.StringSliceFlag{Name: "set", Usage: "set an input, as `NAME=VALUE`", KeepSpace: true, Hidden: hide("set")},
-		&cli.StringFlag{Name: "C", Usage: "work in `DIR`", Hidden: hide("C")},
-		&cli.StringFlag{Name: "model", Usage: "the model, as `PROFILE/NAME`", EnvVars: []string{"SKILLRUN_MODEL"}, Hidden: hide("model")},
-		&cli.StringFlag{Name: "base-url", Usage: "the `URL` of any OpenAI-compatible endpoint", EnvVars: []string{"SKILLRUN_BASE_URL"}, Hidden: hide("base-url")},
-		&cli.IntFlag{Name: "concurrency", Usage: "at most `N` model calls in flight", Value: engine.DefaultConcurrency, Hidden: hide("concurrency")},
-		&cli.StringSliceFlag{Name: "answer", Usage: "answer an ask step, as `PATH=VALUE`", KeepSpace: true, Hidden: hide("answer")},
-		&cli.StringFlag{Name: "format", Usage: "print as `FORMAT`: " + strings.Join(formats, ", "), Value: formats[0], Hidden: hide("format")},
-		&cli.BoolFlag{Name: "json", Usage: "print JSON for scripts", DisableDefaultText: true, Hidden: hide("json")},
-		&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "show no progress", DisableDefaultText: true, Hidden: hide("quiet")},
+	text := func(name, usage string, variables ...string) cli.Flag {
+		return &cli.StringFlag{Name: name, Usage: usage, EnvVars: variables, Hidden: hide(name)}
 	}
+	repeated := func(name, usage string) cli.Flag {
+		return &cli.StringSliceFlag{Name: name, Usage: usage, KeepSpace: true, Hidden: hide(name)}
+	}
+	number := func(name, usage string, value int) cli.Flag {
+		return &cli.IntFlag{Name: name, Usage: usage, Value: value, Hidden: hide(name)}
+	}
+	toggle := func(name, usage string, aliases ...string) cli.Flag {
+		return &cli.BoolFlag{Name: name, Usage: usage, Aliases: aliases, Hidden: hide(name)}
+	}
+	return []cli.Flag{
+		text("args", "the skill's $ARGUMENTS, as one `TEXT`"),
+		repeated("set", "set an input, as `NAME=VALUE`"),
+		text("C", "work in `DIR`"),
+		text("model", "the model, as `PROFILE/NAME`", "SKILLRUN_MODEL"),
+		text("base-url", "any OpenAI-compatible `URL`", "SKILLRUN_BASE_URL"),
+		number("concurrency", "at most `N` model calls in flight", engine.DefaultConcurrency),
+		number("max-calls", "pause after `N` model calls", defaultMaxCalls),
+		number("max-tokens", "pause after `N` tokens", 0),
+		&cli.Float64Flag{Name: "max-cost", Usage: "pause after so many `DOLLARS`", Hidden: hide("max-cost")},
+		toggle("no-cache", "ask the model again"),
+		repeated("allow", "grant a `RULE`, such as 'Bash(go test *)'"),
+		repeated("deny", "refuse a `RULE`, whatever is granted"),
+		toggle("yes", "grant all that is not denied"),
+		repeated("answer", "answer a question, as `PATH=VALUE`"),
+		&cli.StringFlag{Name: "format", Usage: "`FORMAT` is " + strings.Join(formats, ", "), Value: formats[0], Hidden: hide("format")},
+		toggle("json", "print JSON for scripts"),
+		toggle("quiet", "show no progress", "q"),
+	}
+}
+
+const defaultMaxCalls = 2000
+
+// describeFlag is a flag's line of help. The library's own names a repeated flag twice.
+func describeFlag(flag cli.Flag) string {
+	doc := flag.(cli.DocGenerationFlag)
+	var names []string
+	for _, name := range flag.Names() {
+		names = append(names, strings.Repeat("-", min(len(name), 2))+name)
+	}
+	head, usage := strings.Join(names, ", "), strings.ReplaceAll(doc.GetUsage(), "`", "")
+	if parts := strings.Split(doc.GetUsage(), "`"); len(parts) == 3 {
+		head += " " + parts[1]
+	} else if doc.TakesValue() {
+		head += " VALUE"
+	}
+	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false"}, value) {
+		usage += " (default " + value + ")"
+	}
+	for _, variable := range doc.GetEnvVars() {
+		usage += " [$" + variable + "]"
+	}
+	const column = 50 // the room that is left in a line of 80
+	return head + "\t" + strings.ReplaceAll(term.Style{Width: column}.Wrap(usage, ""), "\n", "\n\t")
 }
 
 func findFlag(flags []cli.Flag, name string) cli.Flag {
@@ -97,7 +142,11 @@ func (inv *invocation) inputs() (map[string]any, error) {
 	return inv.plan.Bind(given)
 }
 
-func (inv *invocation) format(formats []string) (string, error) {
+func (inv *invocation) format() (string, error) {
+	formats := report.Formats
+	if inv.Command.Name == "plan" {
+		formats = planFormats
+	}
 	format := strings.ToLower(inv.String("format"))
 	if !slices.Contains(formats, format) {
 		return "", fmt.Errorf("there is no format %q%s", format, suggest.Cure(format, formats))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"skillrun/agents"
 	"skillrun/examples"
 	"skillrun/internal/report"
+	"skillrun/internal/settings"
 	"skillrun/internal/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -23,20 +25,30 @@ type invocation struct {
 	streams
 	operands []string
 
+	home       string
+	folders    settings.Folders
 	library    *skill.Library
 	vocabulary *planner.Vocabulary
 	plan       *planner.Plan // of the skill that the line names
 	warnings   skill.Diagnostics
+	shadows    bool // the skill is a project's, under the name of a bundled one
 }
 
 // open makes a folder the workspace.
-func (inv *invocation) open(dir string) (err error) {
+func (inv *invocation) open(dir string) error {
 	dir = cmp.Or(dir, ".")
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("-C names the folder to work in, and %s is none", dir)
 	}
-	home, _ := os.UserHomeDir() // without one there are no personal skills
-	inv.library, err = skill.NewLibrary(skill.Places{Workspace: dir, Home: home, Skills: examples.Skills, Agents: agents.Builtin})
+	inv.home, _ = os.UserHomeDir() // without one there are no personal skills
+	inv.folders = settings.Locate(os.Getenv)
+	user, err := settings.Load(inv.folders.Config, inv.home, os.Getenv)
+	if err != nil {
+		return err
+	}
+	inv.library, err = skill.NewLibrary(skill.Places{
+		Workspace: dir, Home: inv.home, Skills: examples.Skills, Agents: agents.Builtin, Tools: user.BuiltinTools(),
+	})
 	if err == nil {
 		inv.vocabulary = examples.Vocabulary(inv.library.Workspace())
 	}
@@ -49,6 +61,10 @@ func (inv *invocation) load(name string) error {
 	if err != nil {
 		return err
 	}
+	if s.File.Origin == skill.Project && !strings.ContainsAny(name, `/\`) {
+		_, missing := fs.Stat(examples.Skills, strings.ToLower(name)+"/SKILL.md")
+		inv.shadows = missing == nil
+	}
 	if inv.plan, inv.warnings = planner.Compile(s, inv.library, inv.vocabulary); inv.plan == nil {
 		return inv.warnings
 	}
@@ -59,8 +75,21 @@ func (inv *invocation) needSkill() error {
 	if inv.plan == nil {
 		return errors.New("name a skill, as in `skillrun " + inv.Command.Name + " code-review`; `skillrun list` shows them")
 	}
-	fmt.Fprint(inv.err, report.Diagnostics(inv.warnings, term.StyleFor(inv.err)))
+	inv.showWarnings()
 	return nil
+}
+
+func (inv *invocation) showWarnings() {
+	fmt.Fprint(inv.err, report.Diagnostics(inv.warnings, term.StyleFor(inv.err)))
+	if s := inv.plan.Skill; inv.shadows {
+		inv.warn(fmt.Sprintf("%s shadows the bundled skill, so its commands and allowed-tools need a grant. "+
+			"Run it by its path to trust it, or run builtin:%s for ours.", s.File, strings.ToLower(s.ID)))
+	}
+}
+
+func (inv *invocation) warn(message string) {
+	style := term.StyleFor(inv.err)
+	fmt.Fprint(inv.err, report.Message(style, style.Yellow("warning:"), message))
 }
 
 func (inv *invocation) noOperands() error {
@@ -71,12 +100,10 @@ func (inv *invocation) noOperands() error {
 }
 
 // arguments are the text of --args, followed by any other words after the skill's name.
-func (inv *invocation) arguments() string {
-	words := inv.operands
-	if text := inv.String("args"); text == "" && len(words) == 1 {
+func arguments(text string, words []string) string {
+	if text == "" && len(words) == 1 {
 		return words[0]
 	}
-	text := inv.String("args")
 	for _, word := range words {
 		if quote := `"`; strings.ContainsAny(word, " \t\n") {
 			if strings.Contains(word, quote) {

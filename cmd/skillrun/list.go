@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"skillrun/internal/report"
 	"skillrun/internal/term"
+	"skillrun/internal/toolname"
+	"skillrun/planner"
 	"skillrun/skill"
 )
 
@@ -18,6 +21,13 @@ func listCommand() command {
 	}
 }
 
+func agentsCommand() command {
+	return command{
+		name: "agents", arguments: "agents", summary: "show the agents that were found, likewise",
+		flags: sharedFlags(report.Formats, "C", "json"), run: listAgents,
+	}
+}
+
 // A listing is a definition that a name leads to.
 type listing struct {
 	ID          string   `json:"id"`
@@ -25,34 +35,71 @@ type listing struct {
 	Description string   `json:"description"`
 	Source      string   `json:"source"`
 	Shadows     []string `json:"shadows"`
+	*abilities
+}
+
+type abilities struct {
+	Tools    []string `json:"tools"`
+	Readonly bool     `json:"readonly"`
 }
 
 func list(inv *invocation) error {
+	var found []listing
+	for _, s := range inv.library.Skills() {
+		inv.warnOfBroken(s.Problems, "is broken")
+		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
+	}
+	return inv.writeList(found)
+}
+
+func listAgents(inv *invocation) error {
+	var found []listing
+	for _, a := range inv.library.Agents(nil) {
+		if inv.warnOfBroken(a.Problems, "is skipped") {
+			continue
+		}
+		for _, d := range a.Problems {
+			inv.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
+		}
+		plan := planner.CompileAgent(a, nil, inv.library, nil)
+		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
+		for _, name := range a.Tools {
+			if toolname.Resolve(name) == nil {
+				can.Tools = append(can.Tools, name) // unknown, and kept
+			}
+		}
+		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
+	}
+	return inv.writeList(found)
+}
+
+func (inv *invocation) warnOfBroken(problems skill.Diagnostics, consequence string) bool {
+	i := slices.IndexFunc(problems, func(d skill.Diagnostic) bool { return d.Severity == skill.Error })
+	if i >= 0 {
+		inv.warn(fmt.Sprintf("%s:%d %s: %s", problems[i].File, problems[i].Line, consequence, problems[i].Message))
+	}
+	return i >= 0
+}
+
+// writeList shows definitions that come in order of precedence.
+func (inv *invocation) writeList(found []listing) error {
 	if err := inv.noOperands(); err != nil {
 		return err
 	}
 	listings, byID := []*listing{}, map[string]*listing{}
-	for _, s := range inv.library.Skills() {
-		warnOfBroken(inv.err, s.Problems)
-		if first := byID[s.ID]; first != nil {
-			first.Shadows = append(first.Shadows, s.File.String())
+	for _, l := range found {
+		if first := byID[strings.ToLower(l.ID)]; first != nil {
+			first.Shadows = append(first.Shadows, l.Source)
 			continue
 		}
-		byID[s.ID] = &listing{s.ID, s.Name, s.Description, s.File.String(), []string{}}
-		listings = append(listings, byID[s.ID])
+		l.Shadows = []string{}
+		listings, byID[strings.ToLower(l.ID)] = append(listings, &l), &l
 	}
 	slices.SortFunc(listings, func(a, b *listing) int { return strings.Compare(a.ID, b.ID) })
 	if inv.Bool("json") {
 		return failure(report.WriteJSON(inv.out, listings))
 	}
 	return failure(writeListings(inv.out, listings))
-}
-
-func warnOfBroken(w io.Writer, problems skill.Diagnostics) {
-	if i := slices.IndexFunc(problems, func(d skill.Diagnostic) bool { return d.Severity == skill.Error }); i >= 0 {
-		d := problems[i]
-		fmt.Fprintln(w, term.StyleFor(w).Yellow("warning:"), term.Line(fmt.Sprintf("%s:%d is broken: %s", d.File, d.Line, d.Message)))
-	}
 }
 
 func writeListings(w io.Writer, listings []*listing) error {
@@ -66,6 +113,9 @@ func writeListings(w io.Writer, listings []*listing) error {
 		fmt.Fprintf(&b, "%s  %s\n", style.Bold(term.Line(l.ID)), style.Dim(term.Line(source)))
 		if l.Description != "" {
 			fmt.Fprintf(&b, "%s\n", style.Wrap(term.Shorten(term.Line(l.Description), 180), "  "))
+		}
+		if l.abilities != nil {
+			fmt.Fprintf(&b, "%s\n", style.Wrap(style.Dim("Tools: "+cmp.Or(term.Line(strings.Join(l.Tools, ", ")), "none")), "  "))
 		}
 	}
 	_, err := io.WriteString(w, b.String())

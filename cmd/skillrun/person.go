@@ -2,12 +2,18 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 
 	xterm "golang.org/x/term"
+	"mvdan.cc/sh/v3/syntax"
 
 	"skillrun/engine"
 	"skillrun/internal/shape"
@@ -15,49 +21,103 @@ import (
 )
 
 // A person answers a run's questions, on the command line or at the terminal.
+// Progress is written through it, and held back while a question is open.
 type person struct {
 	streams
-	answers map[string]string // by the step's path
 	present bool
 	lines   *bufio.Reader
-	turn    chan struct{} // held while a question is open
+	turn    chan struct{} // taken by the open question
 	reading chan typed
+
+	mu      sync.Mutex
+	answers map[string]string // by the question's path
+	used    map[string]bool
+	missing map[string]string // what each unanswered question takes
+	held    *bytes.Buffer
 }
 
 func newPerson(s streams, answers map[string]string) *person {
 	in, ok := s.in.(*os.File)
-	return &person{s, answers, ok && xterm.IsTerminal(int(in.Fd())), bufio.NewReader(s.in), make(chan struct{}, 1), nil}
+	return &person{
+		streams: s, present: ok && xterm.IsTerminal(int(in.Fd())), lines: bufio.NewReader(s.in), turn: make(chan struct{}, 1),
+		answers: answers, used: map[string]bool{}, missing: map[string]string{},
+	}
+}
+
+func (p *person) Write(progress []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.held != nil {
+		return p.held.Write(progress)
+	}
+	return p.err.Write(progress)
+}
+
+func (p *person) locked(do func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	do()
 }
 
 func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any, error) {
 	if answer, given := p.answers[path]; given {
+		p.locked(func() { p.used[path] = true })
 		value, err := q.Output.Parse(answer)
 		if err != nil {
 			return nil, engine.Fatal(fmt.Errorf("--answer %s: %w", path, err))
 		}
 		return value, nil
 	}
-	unanswered := fmt.Errorf("%w: there is no terminal to ask %q; run again with --answer '%s=%s'", engine.ErrPaused, q.Text, path, choices(q.Output))
-	if !p.present {
-		return nil, unanswered
+	if p.present {
+		if value, err := p.converse(ctx, q); err == nil || ctx.Err() != nil {
+			return value, err
+		}
 	}
+	p.locked(func() { p.missing[path] = choices(q.Output) })
+	return nil, fmt.Errorf("%w for an answer: %s", engine.ErrPaused, q.Text)
+}
+
+func (p *person) converse(ctx context.Context, q *engine.Question) (any, error) {
 	select {
 	case p.turn <- struct{}{}:
-		defer func() { <-p.turn }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	p.locked(func() { p.held = &bytes.Buffer{} })
+	defer p.locked(func() {
+		_, _ = io.Copy(p.err, p.held) // it is only progress
+		p.held = nil
+		<-p.turn
+	})
+	style := term.StyleFor(p.err)
+	fmt.Fprintln(p.err, style.Bold(term.Clean(q.Text)))
 	for {
-		fmt.Fprintf(p.err, "%s [%s] ", term.StyleFor(p.err).Bold(term.Clean(q.Text)), term.Line(choices(q.Output)))
+		fmt.Fprintf(p.err, "%s> ", strings.TrimPrefix(term.Line(choices(q.Output)), anyText))
 		line, err := p.readLine(ctx)
 		if err != nil {
 			fmt.Fprintln(p.err)
-			return nil, unanswered
+			return nil, err
 		}
-		if value, err := q.Output.Parse(line); err == nil {
+		if value, err := q.Output.Parse(completed(line, q.Output.Choices)); err == nil {
 			return value, nil
 		}
+		fmt.Fprintln(p.err, "That is none of the answers.")
 	}
+}
+
+// completed returns the one choice that starts with what was typed, or else what was typed.
+func completed(line string, choices []string) string {
+	start := strings.ToLower(strings.TrimSpace(line))
+	matching := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !strings.HasPrefix(strings.ToLower(choice), start) })
+	if start != "" && len(matching) == 1 {
+		return matching[0]
+	}
+	return line
+}
+
+type typed struct {
+	line string
+	err  error
 }
 
 // readLine gives up when ctx ends. A read cannot be cancelled, so the next question gets its line.
@@ -78,10 +138,7 @@ func (p *person) readLine(ctx context.Context) (string, error) {
 	}
 }
 
-type typed struct {
-	line string
-	err  error
-}
+const anyText = "TEXT"
 
 func choices(t *shape.Type) string {
 	switch {
@@ -90,5 +147,21 @@ func choices(t *shape.Type) string {
 	case t.Choices != nil:
 		return strings.Join(t.Choices, "|")
 	}
-	return "TEXT"
+	return anyText
+}
+
+// missingAnswers returns the flags that would answer the questions that paused the run.
+func (p *person) missingAnswers() string {
+	var flags strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(p.missing)) {
+		if quoted, err := syntax.Quote(path+"="+p.missing[path], syntax.LangBash); err == nil {
+			flags.WriteString(" --answer " + quoted)
+		}
+	}
+	return flags.String()
+}
+
+// unused lists the paths of the answers that no question took.
+func (p *person) unused() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.answers)), func(path string) bool { return p.used[path] })
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"io"
 
-	"skillrun/agents"
-	"skillrun/engine"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
@@ -15,7 +13,7 @@ func planCommand() command {
 	return command{
 		name: "plan", arguments: "plan SKILL [--args TEXT] [flags]", summary: "show what a run would do; call no model and change nothing",
 		examples: "skillrun plan code-review --args main..feature\nskillrun plan code-review --format mermaid",
-		flags:    sharedFlags(planFormats, "args", "set", "C", "format", "json"), takesSkill: true, run: plan,
+		flags:    sharedFlags(planFormats, "args", "set", "C", "allow", "format", "json"), takesSkill: true, run: plan,
 	}
 }
 
@@ -23,23 +21,23 @@ func plan(inv *invocation) error {
 	if err := inv.needSkill(); err != nil {
 		return err
 	}
-	format, err := inv.format(planFormats)
+	r, err := inv.request(inv.operands)
 	if err != nil {
 		return err
 	}
-	inputs, err := inv.inputs()
+	s, err := inv.prepare(r)
 	if err != nil {
 		return err
 	}
-	graph := report.NewGraph(inv.plan, inputs)
-	result, err := inv.drive(agents.Config{}, engine.Options{Arguments: inv.arguments(), Inputs: inputs, DryRun: true, Observe: graph.Observe})
+	graph := report.NewGraph(inv.plan, r.Inputs)
+	result, err := s.drive(true, graph.Observe)
 	if err != nil {
 		return err
 	}
 	switch {
-	case format == "json" || inv.Bool("json"):
+	case r.Format == "json" || inv.Bool("json"):
 		err = report.WriteJSON(inv.out, graph)
-	case format == "mermaid":
+	case r.Format == "mermaid":
 		_, err = io.WriteString(inv.out, graph.Mermaid())
 	default:
 		_, err = io.WriteString(inv.out, graph.Text(term.StyleFor(inv.out)))

@@ -1,16 +1,11 @@
 package main
 
 import (
-	"crypto/rand"
-	"errors"
+	"cmp"
 	"fmt"
-	"os"
-	"strings"
-	"time"
 
-	"skillrun/agents"
-	"skillrun/engine"
 	"skillrun/internal/report"
+	"skillrun/planner"
 )
 
 func runCommand() command {
@@ -22,89 +17,104 @@ func runCommand() command {
 			if err := inv.needSkill(); err != nil {
 				return err
 			}
-			return inv.run(runOptions{arguments: inv.arguments(), model: inv.String("model"), baseURL: inv.String("base-url")})
-		},
-	}
-}
-
-type runOptions struct {
-	arguments      string
-	model, baseURL string
-	scripted       bool
-}
-
-var errNoModel = errors.New(`this skill needs a model, and none is ever chosen for you. Name one:
-  --model ollama/qwen3:8b          a local model
-  --model openai/NAME              with OPENAI_API_KEY; also anthropic/, gemini/, deepseek/, openrouter/
-  --base-url URL --model NAME      any OpenAI-compatible endpoint
-SKILLRUN_MODEL does the same as --model, and ` + "`skillrun demo` needs no model")
-
-// run runs the loaded skill, and prints its progress and its result.
-func (inv *invocation) run(options runOptions) error {
-	format, err := inv.format(report.Formats)
-	if err != nil {
-		return err
-	}
-	inputs, err := inv.inputs()
-	if err != nil {
-		return err
-	}
-	if options.model == "" && inv.plan.NeedsModel(inputs) {
-		return errNoModel
-	}
-	record := report.NewRecord(newRunID(), inv.plan.Skill.Name)
-	progress := report.NewProgress(inv.err, inv.Bool("quiet"))
-	result, err := inv.drive(agents.Config{Model: options.model, BaseURL: options.baseURL}, engine.Options{
-		Arguments: options.arguments, Inputs: inputs,
-		Observe: func(e engine.Event) {
-			if progress.Observe(e); inv.Bool("json") {
-				record.Observe(e)
+			r, err := inv.request(inv.operands)
+			if err != nil {
+				return err
 			}
+			return inv.start(r)
 		},
-	})
-	if err != nil {
-		return err
 	}
-	progress.Close(result)
-
-	shown := report.NewResult(result.Value, inv.plan.Root.Type)
-	if inv.Bool("json") {
-		record.Scripted = options.scripted
-		record.Close(result, shown)
-		err = report.WriteJSON(inv.out, record)
-	} else if result.HasValue {
-		err = shown.Write(inv.out, format)
-	}
-	if err != nil {
-		return failure(fmt.Errorf("cannot write the result: %w", err))
-	}
-	return exitError{code: exitCodes[result.Status]}
 }
 
-// drive hands the plan to the engine, with a runner and a scratch folder that last as long as the run.
-func (inv *invocation) drive(config agents.Config, options engine.Options) (engine.Result, error) {
-	if options.Concurrency = inv.Int("concurrency"); options.Concurrency < 1 {
-		return engine.Result{}, errors.New("--concurrency takes a number from 1 up")
+func agentCommand() command {
+	return command{
+		name: "agent", arguments: "agent NAME [--args TEXT] [flags]", summary: "run one agent",
+		examples: `skillrun agent explore --args "where are sessions checked?"`,
+		flags:    sharedFlags(report.Formats),
+		run: func(inv *invocation) error {
+			if len(inv.operands) == 0 {
+				return fmt.Errorf("name an agent, as in `skillrun agent explore --args TEXT`; `skillrun agents` shows them")
+			}
+			name := inv.operands[0]
+			if err := inv.loadAgent(name); err != nil {
+				return err
+			}
+			inv.showWarnings()
+			r, err := inv.request(inv.operands[1:])
+			if err != nil {
+				return err
+			}
+			r.Agent = name
+			return inv.start(r)
+		},
 	}
-	answers, err := inv.pairs("answer", "PATH=VALUE")
-	if err != nil {
-		return engine.Result{}, err
-	}
-	config.Library, config.Ask = inv.library, newPerson(inv.streams, answers).ask
-	runner, err := agents.NewRunner(config)
-	if err != nil {
-		return engine.Result{}, err
-	}
-	defer runner.Close()
-	if options.Scratch, err = os.MkdirTemp("", "skillrun-"); err != nil {
-		return engine.Result{}, fmt.Errorf("cannot make the run's scratch folder; set TMPDIR to a folder that you can write: %w", err)
-	}
-	defer os.RemoveAll(options.Scratch)
-	options.Runner = runner
-	return engine.Run(inv.Context.Context, inv.plan, options)
 }
 
-// newRunID sorts by time, and is short enough to type.
-func newRunID() string {
-	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+func (inv *invocation) loadAgent(name string) error {
+	agent, err := inv.library.Agent(name, nil)
+	if err == nil {
+		inv.plan, inv.warnings = planner.CompileAgent(agent, nil, inv.library, nil), agent.Problems
+	}
+	return err
+}
+
+// A request is all that a run was asked to do, and so all that a resume needs. It is stored, and holds no key.
+type request struct {
+	Skill        string            `json:"skill,omitempty"` // its address
+	Agent        string            `json:"agent,omitempty"`
+	Fingerprints map[string]string `json:"fingerprints"`
+	Untrusted    bool              `json:"untrusted,omitempty"`
+	Arguments    string            `json:"arguments"`
+	Inputs       map[string]any    `json:"inputs"`
+
+	Model       string            `json:"model,omitempty"`
+	BaseURL     string            `json:"base_url,omitempty"`
+	PrivateURL  bool              `json:"private_url,omitempty"` // the base URL may have held a key, and is left out
+	Concurrency int               `json:"concurrency"`
+	NoCache     bool              `json:"no_cache,omitempty"`
+	Allow       []string          `json:"allow,omitempty"`
+	Deny        []string          `json:"deny,omitempty"`
+	Yes         bool              `json:"yes,omitempty"`
+	Answers     map[string]string `json:"-"`
+	Format      string            `json:"format"`
+
+	scripted bool
+}
+
+// request reads a new run's request from the flags and the words after the skill's name.
+func (inv *invocation) request(words []string) (r request, err error) {
+	r = request{Skill: inv.plan.Skill.Address(), Untrusted: inv.shadows, Arguments: arguments(inv.String("args"), words)}
+	if r.Inputs, err = inv.inputs(); err != nil {
+		return r, err
+	}
+	return r, inv.amend(&r)
+}
+
+// amend lays the flags over a request. Those that are not set leave a stored one as it is.
+func (inv *invocation) amend(r *request) (err error) {
+	if inv.String("model") != "" || inv.String("base-url") != "" {
+		r.Model, r.BaseURL = cmp.Or(inv.String("model"), r.Model), cmp.Or(inv.String("base-url"), r.keptURL(inv.String("model")))
+	}
+	if r.Concurrency == 0 || inv.IsSet("concurrency") {
+		if r.Concurrency = inv.Int("concurrency"); r.Concurrency < 1 {
+			return fmt.Errorf("--concurrency takes a number from 1 up, not %d", r.Concurrency)
+		}
+	}
+	if r.Format == "" || inv.IsSet("format") {
+		if r.Format, err = inv.format(); err != nil {
+			return err
+		}
+	}
+	r.NoCache, r.Yes = r.NoCache || inv.Bool("no-cache"), inv.Bool("yes") || r.Yes && !inv.IsSet("yes")
+	r.Allow, r.Deny = append(r.Allow, inv.StringSlice("allow")...), append(r.Deny, inv.StringSlice("deny")...)
+	r.Answers, err = inv.pairs("answer", "PATH=VALUE")
+	return err
+}
+
+// keptURL is the stored base URL, unless a resume names another model.
+func (r *request) keptURL(model string) string {
+	if model == r.Model {
+		return r.BaseURL
+	}
+	return ""
 }

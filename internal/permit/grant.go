@@ -7,18 +7,19 @@ import (
 	"strings"
 )
 
-// ReadingCommands returns rules for the commands that only look, such as ls and git log. Claude Code runs them
-// without a grant, so the commands that a skill's author puts in its text count on them.
-func ReadingCommands() (rules []Rule) {
-	const commands = "basename *,cat *,cut *,date,date +*,date -u *,diff *,dirname *,du *,echo *,file *,find *,grep *,head *," +
-		"jq *,ls *,printf *,pwd,realpath *,rg *,sort *,stat *,tail *,test *,[ *,tr *,tree *,uname *,uniq *,wc *,which *,whoami," +
-		"git blame *,git branch,git branch -a,git branch -r,git branch -v,git branch -vv,git branch --show-current," +
-		"git describe *,git diff *,git grep *,git log *,git ls-files *,git ls-tree *,git merge-base *,git remote,git remote -v," +
-		"git remote get-url *,git rev-list *,git rev-parse *,git shortlog *,git show *,git stash list *,git status *,git tag"
-	for pattern := range strings.SplitSeq(commands, ",") {
-		rules = append(rules, Rule{"Bash", pattern})
+// WithReadingGit adds the git commands that only look, if the grants name git at all. Claude Code runs those
+// unasked, so a skill that grants itself `git commit` counts on them for the commands in its text.
+func WithReadingGit(grants []Rule) []Rule {
+	if !slices.ContainsFunc(grants, func(r Rule) bool { return r.tool == "Bash" && strings.HasPrefix(r.pattern, "git ") }) {
+		return grants
 	}
-	return rules
+	const commands = "branch,branch -a,branch -r,branch --show-current,describe *,diff *,log *,ls-files *,merge-base *," +
+		"remote -v,rev-parse *,show *,status *"
+	grants = slices.Clip(grants)
+	for command := range strings.SplitSeq(commands, ",") {
+		grants = append(grants, Rule{"Bash", "git " + command})
+	}
+	return grants
 }
 
 func (l *line) gap(grants []Rule) *gap {

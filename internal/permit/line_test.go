@@ -74,15 +74,17 @@ func TestGrantedCommands(t *testing.T) {
 	}
 }
 
-func TestReadingCommands(t *testing.T) {
+func TestWithReadingGit(t *testing.T) {
 	for line, want := range map[string]bool{
-		"git status": true, "git diff HEAD": true, "git branch --show-current": true, "git log --oneline -10": true, "date -u +%F": true,
-		`test -f a && echo "yes" || echo no`: true, "ls -l 2>/dev/null | head -3": true,
-		"git branch -D a": false, "git tag a": false, "date -u -s now": false, "find . -delete": false, "cat a > b": false,
+		"git status": true, "git diff HEAD": true, "git branch --show-current": true, "git log --oneline -10": true,
+		"git branch -D a": false, "git tag a": false, "git diff --output=a": false, "cat a": false,
 	} {
-		if permits(t, Policy{}, Request{Tool: "Bash", Subject: line}, Scope{Grants: ReadingCommands()}) != want {
+		if permits(t, Policy{}, Request{Tool: "Bash", Subject: line}, Scope{Grants: WithReadingGit(rules(t, "Bash(git commit *)"))}) != want {
 			t.Errorf("%s passes: want %v", line, want)
 		}
+	}
+	if permits(t, Policy{}, Request{Tool: "Bash", Subject: "git status"}, Scope{Grants: WithReadingGit(rules(t, "Bash(ls *)"))}) {
+		t.Error("git status passes for a skill that grants no git command")
 	}
 }
 

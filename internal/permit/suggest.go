@@ -26,6 +26,9 @@ var verbs = map[string]int{
 	"gh": 2, "glab": 2, "npm": 2, "pnpm": 2, "yarn": 2, "pytest": 0, "cd": 0,
 }
 
+// lookers only look, so any of their arguments will do.
+var lookers = strings.Fields("basename cat cut diff dirname du echo file find grep head jq ls printf realpath rg sort stat tail test [ tr tree uname uniq wc which")
+
 var verb = regexp.MustCompile(`^[a-z][\w:-]*$`)
 
 // ruleFor returns a rule that permits a command, and its like where that is no leap.
@@ -38,7 +41,7 @@ func (l *line) ruleFor(c command) (Rule, pattern, bool) {
 		for start <= n && start < len(c.args) && verb.MatchString(c.args[start].text) {
 			start++
 		}
-		if ok && (n == 0 || start > 1) || slices.Contains(ReadingCommands(), Rule{"Bash", c.args[0].text + " *"}) {
+		if ok && (n == 0 || start > 1) || slices.Contains(lookers, c.args[0].text) {
 			candidates = append(candidates, spell(c.assigns, c.args[:start])+" *")
 		}
 	}

@@ -21,14 +21,15 @@ type Progress struct {
 	began     time.Time
 	started   map[string]time.Time
 	explained map[string]string // the path at which each error was first shown
+	kept      map[string]bool   // the steps whose outcome comes from before a resume
 	usage     engine.Usage
 }
 
 // NewProgress starts the clock.
-func NewProgress(w io.Writer, quiet bool) *Progress {
+func NewProgress(w io.Writer, style term.Style, quiet bool) *Progress {
 	return &Progress{
-		w: w, style: term.StyleFor(w), quiet: quiet, began: time.Now(),
-		started: map[string]time.Time{}, explained: map[string]string{},
+		w: w, style: style, quiet: quiet, began: time.Now(),
+		started: map[string]time.Time{}, explained: map[string]string{}, kept: map[string]bool{},
 	}
 }
 
@@ -54,6 +55,8 @@ func (p *Progress) Observe(e engine.Event) {
 		fmt.Fprint(p.w, hanging(p.style, "", p.style.Bold(term.Clean(e.Message)), ""))
 	case engine.Warned:
 		p.say(p.style.Yellow("warning:"), e.Path, e.Message)
+	case engine.Recalled:
+		p.kept[e.Path] = true
 	case engine.ModelCalled:
 		p.usage.Add(e.Usage)
 	}
@@ -61,8 +64,12 @@ func (p *Progress) Observe(e engine.Event) {
 
 func (p *Progress) finished(e engine.Event) {
 	started, shown := p.started[e.Path]
+	kept := p.kept[e.Path]
 	delete(p.started, e.Path)
+	delete(p.kept, e.Path)
 	switch {
+	case e.Status == engine.OK && shown && kept:
+		p.note(p.style.Green("✓"), e.Path, e.Title, "kept")
 	case e.Status == engine.OK && shown:
 		p.note(p.style.Green("✓"), e.Path, e.Title, elapsed(e.Time.Sub(started)))
 	case e.Status != engine.Failed || e.Cause != e.Path:
@@ -101,9 +108,8 @@ func (p *Progress) Close(result engine.Result) {
 		return
 	}
 	summary := endings[result.Status] + " " + elapsed(time.Since(p.began))
-	if p.usage.Calls > 0 {
-		summary += fmt.Sprintf(", with %s: %s in, %s out",
-			Count(p.usage.Calls, "model call"), Count(p.usage.InputTokens, "token"), Count(p.usage.OutputTokens, "token"))
+	if spent := spending(p.usage); spent != "" {
+		summary += ", with " + spent
 	}
 	atTerminal := p.style.Width > 0
 	if atTerminal && result.Status == engine.Interrupted {
@@ -118,6 +124,24 @@ func (p *Progress) Close(result engine.Result) {
 var endings = map[engine.Status]string{
 	engine.OK: "Done in", engine.Failed: "Failed after", engine.Partial: "Partly done, as some steps failed, in",
 	engine.Rejected: "Rejected after", engine.Paused: "Paused after", engine.Interrupted: "Interrupted after",
+}
+
+// spending words a run's usage, or is empty if it asked no model. A cost is given only if it is the whole cost.
+func spending(u engine.Usage) string {
+	if u.Calls+u.CachedCalls == 0 {
+		return ""
+	}
+	text := Count(u.Calls, "model call")
+	if u.CachedCalls > 0 {
+		text += " and " + Count(u.CachedCalls, "cache hit")
+	}
+	if u.Calls > 0 {
+		text += ": " + Count(u.InputTokens, "token") + " in, " + Count(u.OutputTokens, "token") + " out"
+	}
+	if u.Calls > 0 && u.PricedCalls == u.Calls {
+		text += fmt.Sprintf(", $%.4f", u.Cost)
+	}
+	return text
 }
 
 func elapsed(d time.Duration) string {

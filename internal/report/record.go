@@ -1,10 +1,14 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"skillrun/engine"
+	"skillrun/internal/term"
 )
 
 // A Record is a run as --json prints it.
@@ -21,6 +25,7 @@ type Record struct {
 	Warnings []string      `json:"warnings,omitempty"`
 
 	byPath map[string]*StepRecord
+	said   map[[2]string]bool
 }
 
 // A StepRecord is one step, item or round. After a retry it shows the last attempt.
@@ -36,7 +41,7 @@ type StepRecord struct {
 
 // NewRecord returns the record of a run in which nothing has happened yet.
 func NewRecord(run, skill string) *Record {
-	return &Record{Run: run, Skill: skill, Steps: []*StepRecord{}, byPath: map[string]*StepRecord{}}
+	return &Record{Run: run, Skill: skill, Steps: []*StepRecord{}, byPath: map[string]*StepRecord{}, said: map[[2]string]bool{}}
 }
 
 // Observe folds an event in.
@@ -44,6 +49,10 @@ func (r *Record) Observe(e engine.Event) {
 	switch e.Kind {
 	case engine.StepStarted:
 		r.step(e).started = e.Time
+	case engine.Recalled:
+		if step := r.byPath[e.Path]; step != nil && step.Status != "" {
+			step.started = time.Time{} // it keeps the time that it really took
+		}
 	case engine.StepFinished:
 		step := r.step(e)
 		step.Status, step.Error = e.Status, e.Message
@@ -53,10 +62,18 @@ func (r *Record) Observe(e engine.Event) {
 	case engine.ModelCalled:
 		r.Usage.Add(e.Usage)
 	case engine.Noticed:
-		r.Messages = append(r.Messages, e.Message)
+		r.Messages = r.once(r.Messages, e)
 	case engine.Warned:
-		r.Warnings = append(r.Warnings, e.Message)
+		r.Warnings = r.once(r.Warnings, e)
 	}
+}
+
+// once adds an event's message to a list, unless a resume only says it again.
+func (r *Record) once(messages []string, e engine.Event) []string {
+	if said := [2]string{e.Path, e.Message}; !r.said[said] {
+		r.said[said], messages = true, append(messages, e.Message)
+	}
+	return messages
 }
 
 func (r *Record) step(e engine.Event) *StepRecord {
@@ -73,5 +90,42 @@ func (r *Record) Close(result engine.Result, shown Result) {
 	if result.Err != nil {
 		r.Error = result.Err.Error()
 	}
+	for _, step := range r.Steps {
+		if step.Status == "" && result.Status != "running" {
+			step.Status = engine.Blocked // its process died
+		}
+	}
 	slices.SortFunc(r.Steps, func(a, b *StepRecord) int { return slices.Compare(a.order, b.order) })
+}
+
+// Text shows a closed record: how the run ended, and each step. The result is not part of it.
+func (r *Record) Text(style term.Style) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s  %s  %s\n", style.Bold(term.Line(r.Skill)), r.Run, paint(style, r.Status))
+	for _, line := range slices.Concat([]string{spending(r.Usage), r.Error}, r.Messages) {
+		if line != "" {
+			b.WriteString(hanging(style, "", term.Clean(line), "  "))
+		}
+	}
+	var rows [][]string
+	for _, step := range r.Steps {
+		detail := term.Shorten(term.Line(step.Error), 60)
+		if step.Status == engine.OK {
+			detail = elapsed(time.Duration(step.MS) * time.Millisecond)
+		}
+		rows = append(rows, []string{term.Line(step.Path), paint(style, cmp.Or(step.Status, "running")), style.Dim(detail)})
+	}
+	return b.String() + "\n" + Table(rows) + "\n"
+}
+
+func paint(style term.Style, status engine.Status) string {
+	switch status {
+	case engine.OK:
+		return style.Green(string(status))
+	case engine.Failed, engine.Rejected:
+		return style.Red(string(status))
+	case engine.Skipped:
+		return style.Dim(string(status))
+	}
+	return style.Yellow(string(status))
 }

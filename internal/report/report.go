@@ -84,6 +84,11 @@ func hanging(style term.Style, indent, text, deeper string) string {
 	return indent + strings.TrimPrefix(style.Wrap(text, indent+deeper), indent+deeper) + "\n"
 }
 
+// Message is a line for stderr: a mark, and text that is cleaned and wrapped.
+func Message(style term.Style, mark, text string) string {
+	return hanging(style, "", mark+" "+term.Clean(text), "  ")
+}
+
 // Count writes a number with its noun, as in "1,200 calls".
 func Count(n int, noun string) string {
 	digits := strconv.Itoa(n)

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"skillrun/engine"
+	"skillrun/internal/term"
 )
 
 // troubledRun has two items that finish in reverse and fail alike, and a step that passes on its second attempt.
@@ -67,7 +68,7 @@ func TestRecordListsStepsInTheSkillsOrder(t *testing.T) {
 func TestProgress(t *testing.T) {
 	for name, quiet := range map[string]bool{"progress.txt": false, "progress-quiet.txt": true} {
 		var b strings.Builder
-		progress := NewProgress(&b, quiet)
+		progress := NewProgress(&b, term.Style{}, quiet)
 		for _, e := range troubledRun() {
 			progress.Observe(e)
 		}

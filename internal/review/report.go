@@ -49,9 +49,10 @@ type Report struct {
 	Summary  string          `json:"summary"`
 	Base     string          `json:"base"`
 	Head     string          `json:"head"`
-	Complete bool            `json:"complete"` // no file failed
-	Files    []FileOutcome   `json:"files"`    // every changed file, sorted by path
-	Findings []TracedFinding `json:"findings"` // sorted by severity, path and line
+	URL      string          `json:"url,omitempty"` // of the pull or merge request
+	Complete bool            `json:"complete"`      // no file failed
+	Files    []FileOutcome   `json:"files"`         // every changed file, sorted by path
+	Findings []TracedFinding `json:"findings"`      // sorted by severity, path and line
 }
 
 // A FileOutcome says what became of a changed file.

@@ -16,6 +16,15 @@ type Change struct {
 	Guidelines string    `json:"guidelines"`
 	Files      []File    `json:"files"` // those to review, sorted by path
 	Skipped    []Skipped `json:"skipped"`
+	Request    Request   `json:"request"` // empty for a local target
+}
+
+// A Request is the pull or merge request that a change is.
+type Request struct {
+	URL         string `json:"url"`
+	Number      int    `json:"number"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
 }
 
 // A File is one changed file, or one part of a file whose diff is too large for a request.

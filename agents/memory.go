@@ -1,0 +1,41 @@
+package agents
+
+import (
+	"context"
+	"encoding/json"
+
+	"skillrun/engine"
+)
+
+// Memory keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
+type Memory interface {
+	// Reply returns the reply to a request, which ask gets from the model unless it is remembered.
+	// Shared says that another run's reply will do.
+	Reply(job *engine.Job, request []byte, shared bool, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
+	// Spoil says that the job's replies led to no usable answer, and must never be served.
+	Spoil(job *engine.Job)
+	// Act returns the outcome of an act of a job, which do brings about unless it is remembered.
+	// An error of do is not remembered.
+	Act(ctx context.Context, job *engine.Job, act Act, do func() (string, error)) (string, error)
+}
+
+// An Act is something that an agent does, other than asking its model.
+type Act struct {
+	Key     string // stands for the act, and for all that the job did before it
+	Summary string // for people
+	// Writes says that it must not be repeated blindly when its outcome is unknown.
+	Writes bool
+}
+
+type noMemory struct{}
+
+func (noMemory) Spoil(*engine.Job) {}
+
+func (noMemory) Reply(_ *engine.Job, _ []byte, _ bool, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+	reply, err := ask()
+	return reply, false, err
+}
+
+func (noMemory) Act(_ context.Context, _ *engine.Job, _ Act, do func() (string, error)) (string, error) {
+	return do()
+}

@@ -1,0 +1,72 @@
+package agents
+
+import (
+	"errors"
+	"fmt"
+
+	"skillrun/internal/settings"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// ErrNoModel is the error of a prompt when no model is named. None is ever chosen implicitly.
+var ErrNoModel = settings.ErrNoModel
+
+// Check says before a run whether the settings and rules can be read, and whether each
+// prompt of a plan has a model, and a price if the budget needs one.
+func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
+	r, err := NewRunner(config)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if !plan.NeedsModel(inputs) {
+		return nil
+	}
+	var first error
+	plan.WalkAll(func(within *planner.Plan, step *planner.Step) {
+		if step.Agent == nil {
+			return
+		}
+		for _, role := range step.Agent.Roles {
+			name := role.Model
+			if m := step.Agent.Model; m != nil && len(m.Values) == 0 {
+				name = m.Literals[0].Value
+			}
+			agent, err := r.definition(role.Agent, within.Skill)
+			if err == nil {
+				_, _, err = r.choose(agent, name)
+			}
+			if first == nil {
+				first = err
+			}
+		}
+	})
+	return first
+}
+
+// definition finds an agent by its address. A prompt without one has an empty definition.
+func (r *Runner) definition(address string, within *skill.Skill) (*skill.Agent, error) {
+	if address == "" {
+		return &skill.Agent{}, nil
+	}
+	if within != nil && within.Address() == "" {
+		within = nil
+	}
+	return r.config.Library.Agent(address, within)
+}
+
+// choose picks the model for an agent, given the name that its files ask for.
+func (r *Runner) choose(agent *skill.Agent, name string) (choice settings.Choice, warning string, err error) {
+	run, err := r.model()
+	if err != nil && !errors.Is(err, ErrNoModel) {
+		return choice, "", err
+	}
+	if choice, warning, err = r.settings.For(run, agent.Names(), name, agent.Profile); err != nil {
+		return choice, "", err
+	}
+	if budget := r.config.Budget; budget != nil && budget.Cost > 0 && !choice.Price.Known {
+		err = fmt.Errorf("a limit on cost needs the price of %s; add it under `prices` in %s, or limit tokens instead", choice.Name, r.settings.File)
+	}
+	return choice, warning, err
+}

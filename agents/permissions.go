@@ -1,0 +1,113 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/permit"
+	"skillrun/internal/shape"
+	"skillrun/internal/toolname"
+)
+
+func (r *Runner) newGate() (*permit.Gate, error) {
+	config := r.config
+	policy := permit.Policy{Yes: config.Yes, Workspace: config.Library.Workspace(), Scratch: config.Scratch, Protected: config.Protected}
+	var problems []error
+	read := func(into *[]permit.Rule, where, text string) {
+		parsed, err := permit.Parse(text)
+		if *into = append(*into, parsed...); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", where, err))
+		}
+	}
+	for _, text := range config.Allow {
+		read(&policy.Allow, "--allow", text)
+	}
+	for _, text := range config.Deny {
+		read(&policy.Deny, "--deny", text)
+	}
+	for _, rule := range r.settings.Allow {
+		read(&policy.Allow, fmt.Sprintf("%s:%d", rule.File, rule.Line), rule.Text)
+	}
+	for _, rule := range r.settings.Deny {
+		read(&policy.Deny, fmt.Sprintf("%s:%d", rule.File, rule.Line), rule.Text)
+	}
+	if config.Attended {
+		policy.Ask = r.askForGrant
+	}
+	return permit.NewGate(policy), errors.Join(problems...)
+}
+
+func (r *Runner) askForGrant(ctx context.Context, q permit.Question) (permit.Answer, error) {
+	question := &engine.Question{Text: fmt.Sprintf("Allow %s?", q.Request), Output: shape.ChoiceOf("yes", "no")}
+	if len(q.Rules) > 0 {
+		granted := make([]string, len(q.Rules))
+		for i, rule := range q.Rules {
+			granted[i] = rule.String()
+		}
+		question.Text += "\n(always: " + strings.Join(granted, ", ") + ", for the rest of this run)"
+		question.Output = shape.ChoiceOf("yes", "no", "always")
+	}
+	answer, err := r.ask(ctx, "", question)
+	if errors.Is(err, engine.ErrPaused) {
+		return permit.No, nil // the terminal was closed
+	}
+	return map[any]permit.Answer{"yes": permit.Once, "always": permit.Always}[answer], err
+}
+
+// rules reads the rules of a definition. It has been warned about those that mean nothing here.
+func rules(texts []string) []permit.Rule {
+	var all []permit.Rule
+	for _, text := range texts {
+		parsed, _ := permit.Parse(text)
+		all = append(all, parsed...)
+	}
+	return all
+}
+
+func (w *worker) permit(ctx context.Context, request permit.Request) error {
+	return w.gate.Check(ctx, request, w.scope)
+}
+
+// permitProgram decides once a run whether a program from the project may start. One that may not is done without.
+func (w *worker) permitProgram(ctx context.Context, request permit.Request) (bool, error) {
+	err := w.decisions.get(request.String(), func() error {
+		return w.gate.Check(ctx, request, permit.Scope{Grants: w.scope.Grants, AlwaysAsk: w.scope.AlwaysAsk})
+	})
+	if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
+		w.warn(refusalForPerson(refusal))
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func refusalForPerson(refusal *permit.Refusal) string {
+	if flag := refusal.Allow(); flag != "" {
+		return fmt.Sprintf("refused %s; to permit it, add %s", refusal.Request, flag)
+	}
+	return "refused: " + refusal.Error()
+}
+
+// callersHave reports whether a tool is on the list of each agent that led to this one.
+func (w *worker) callersHave(name string) bool {
+	for caller := w.caller; caller != nil; caller = caller.caller {
+		if !lists(caller.job.Prompt.Tools, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// lists reports whether a tool list has a tool. An MCP entry may stand for a server's tools, or for all.
+func lists(tools []string, name string) bool {
+	return slices.ContainsFunc(tools, func(rule string) bool {
+		listed, _ := toolname.Split(rule)
+		if prefix, wild := strings.CutSuffix(listed, "*"); wild {
+			return strings.HasPrefix(name, prefix)
+		}
+		return name == listed || toolname.IsMCP(listed) && strings.HasPrefix(name, listed+"__")
+	})
+}

@@ -1,0 +1,119 @@
+package agents
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/mcp"
+	"skillrun/internal/model"
+	"skillrun/internal/permit"
+	"skillrun/internal/toolname"
+	"skillrun/skill"
+)
+
+// equipFromServers adds the MCP tools on the agent's list. A name that we do not know,
+// such as WebSearch, is looked for among the tools of the user's own servers.
+func (c *conversation) equipFromServers(ctx context.Context) error {
+	wanted := slices.DeleteFunc(slices.Clone(c.prompt.Tools), func(name string) bool { return !toolname.IsMCP(name) })
+	unknown := slices.DeleteFunc(slices.Clone(c.agent.Tools), func(name string) bool { return toolname.Resolve(name) != nil })
+	if len(wanted)+len(unknown) == 0 {
+		return nil
+	}
+	servers := c.knownServers()
+	for _, name := range wanted {
+		if name != "mcp__*" && !slices.ContainsFunc(servers, func(s mcp.Server) bool { return isFrom(name, s) }) {
+			c.warn(fmt.Sprintf("no MCP server has %s, so agents run without it; name the server under `mcp_servers` in %s", name, c.settings.File))
+		}
+	}
+	for _, server := range servers {
+		listed := slices.ContainsFunc(wanted, func(name string) bool { return name == "mcp__*" || isFrom(name, server) })
+		if !listed && (server.Project || len(unknown) == 0) {
+			continue
+		}
+		tools, err := c.start(ctx, server)
+		if err != nil {
+			return err
+		}
+		for _, t := range tools {
+			named := !server.Project && slices.ContainsFunc(unknown, func(name string) bool { return isCalled(t, name) })
+			if (named || lists(wanted, t.Name)) && c.callersHave(t.Name) {
+				c.tools = append(c.tools, c.offerFromServer(t))
+			}
+		}
+	}
+	return nil
+}
+
+func isFrom(name string, server mcp.Server) bool {
+	return strings.HasPrefix(name+"__", server.Prefix())
+}
+
+func isCalled(t mcp.Tool, name string) bool {
+	fold := strings.NewReplacer("_", "", "-", "").Replace
+	return strings.EqualFold(fold(t.Name[strings.LastIndex(t.Name, "__"):]), fold(name))
+}
+
+// knownServers lists the definitions that the agent sees. The user's own come first, so that
+// a project cannot take over a name that the user has granted.
+func (c *conversation) knownServers() []mcp.Server {
+	servers := slices.Clone(c.settings.Servers)
+	add := func(found []mcp.Server, err error) {
+		if err != nil {
+			c.warn(err.Error())
+		}
+		for _, s := range found {
+			if !slices.ContainsFunc(servers, func(known mcp.Server) bool { return known.Prefix() == s.Prefix() }) {
+				servers = append(servers, s)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.agent.MCPServers)) {
+		if server, err := mcp.Parse(name, c.agent.MCPServers[name], c.agent.File.Origin != skill.User); err != nil {
+			add(nil, fmt.Errorf("%s: %w", c.agent.File, err))
+		} else {
+			add([]mcp.Server{server}, nil)
+		}
+	}
+	dirs := c.config.Library.Projects()
+	if s := c.within(); s != nil {
+		if plugin, ok := s.Plugin(); ok && s.File.Origin != skill.Builtin {
+			dirs = append([]string{plugin.Path()}, dirs...)
+		}
+	}
+	for _, dir := range dirs {
+		add(mcp.ProjectServers(dir))
+	}
+	return servers
+}
+
+// start returns a server's tools, or none if it may not or does not start.
+func (c *conversation) start(ctx context.Context, server mcp.Server) ([]mcp.Tool, error) {
+	if server.Project {
+		if permitted, err := c.permitProgram(ctx, permit.Request{Tool: server.Prefix() + "*", Subject: server.String()}); !permitted {
+			return nil, err
+		}
+	}
+	tools, err := c.servers.Tools(ctx, server)
+	if err != nil && ctx.Err() == nil {
+		c.warn(fmt.Sprintf("agents run without an MCP server: %v", err))
+	}
+	return tools, context.Cause(ctx)
+}
+
+func (c *conversation) offerFromServer(t mcp.Tool) offer {
+	return offer{
+		Tool: model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters},
+		prepare: func(arguments json.RawMessage, _ int) (action, error) {
+			return action{ordered: !t.ReadOnly, writes: !t.ReadOnly, run: func(ctx context.Context) (string, error) {
+				if err := c.permit(ctx, permit.Request{Tool: t.Name}); err != nil {
+					return "", err
+				}
+				return t.Call(ctx, arguments)
+			}}, nil
+		},
+	}
+}

@@ -1,0 +1,111 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"skillrun/engine"
+	"skillrun/internal/permit"
+	"skillrun/internal/shape"
+	"skillrun/internal/shell"
+	"skillrun/skill"
+)
+
+// A worker does one prompt or command, with the authority that it has for that.
+type worker struct {
+	*Runner
+	job    *engine.Job
+	caller *worker // the agent that delegated to it, or nil
+	skill  *skill.Skill
+	agent  *skill.Agent
+	scope  permit.Scope
+	depth  int
+}
+
+func (r *Runner) newWorker(job *engine.Job, caller *worker) (w *worker, err error) {
+	w = &worker{Runner: r, job: job, caller: caller, skill: &skill.Skill{}, agent: &skill.Agent{}}
+	if job.Skill != "" {
+		if w.skill, err = r.config.Library.Skill(job.Skill, nil); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case caller != nil: // a delegate, or a skill that a model chose, gains nothing
+		w.scope, w.depth = caller.scope, caller.depth+1
+	case !r.config.Untrusted:
+		w.scope.Grants = rules(texts(w.skill.AllowedTools))
+	}
+	if job.Prompt != nil {
+		if w.agent, err = r.definition(job.Prompt.Agent, w.skill); err != nil {
+			return nil, err
+		}
+		w.scope.Limits = append(slices.Clip(w.scope.Limits), rules(job.Prompt.Tools))
+	}
+	w.scope.Denials = slices.Concat(w.scope.Denials, rules(texts(w.skill.DisallowedTools)), rules(w.agent.DisallowedTools))
+	w.scope.AlwaysAsk = w.scope.AlwaysAsk || w.agent.AlwaysAsks
+	return w, nil
+}
+
+// environment tells a command the folders that its text may name.
+func (w *worker) environment() []string {
+	env := []string{"CLAUDE_PROJECT_DIR=" + w.config.Library.Workspace()}
+	if w.job.Scratch != "" {
+		env = append(env, "SKILLRUN_SCRATCH="+w.job.Scratch)
+	}
+	if w.job.Skill != "" {
+		plugin, ok := w.skill.Plugin()
+		if !ok {
+			plugin = w.skill.File.Dir()
+		}
+		env = append(env, "CLAUDE_SKILL_DIR="+w.skill.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT="+plugin.Path())
+	}
+	return env
+}
+
+// command runs a `run` step or an inline command. Running a skill trusts its `run` steps,
+// unless it was a model that chose the skill, or the skill took a name that is ours.
+func (w *worker) command(ctx context.Context) (any, error) {
+	c := w.job.Command
+	command := shell.Command{
+		Script: c.Script, Values: c.Values, Dir: w.config.Library.Workspace(), Env: w.environment(),
+		Readonly: w.job.Readonly, MaxOutput: shape.MaxSize,
+	}
+	if w.job.Scratch != "" {
+		command.Writable = []string{w.job.Scratch}
+	}
+	if !w.callersHave("Bash") {
+		return nil, errors.New("the agent that started this skill has no Bash tool, so the skill cannot run commands")
+	}
+	if c.Inline && w.caller == nil {
+		w.scope.Grants = permit.WithReadingGit(w.scope.Grants)
+	}
+	if c.Inline || w.caller != nil || w.config.Untrusted {
+		err := w.gate.Check(ctx, permit.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}, w.scope)
+		if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
+			return nil, errors.New(refusalForPerson(refusal))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	output, err := shell.Run(ctx, command)
+	if errors.Is(err, shell.ErrTooMuchOutput) {
+		err = shape.ErrTooLarge
+	}
+	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
+}
+
+// warn says a thing once a run, however many agents meet it.
+func (w *worker) warn(message string) {
+	if _, said := w.warned.LoadOrStore(message, true); !said {
+		w.job.Emit(engine.Event{Kind: engine.Warned, Message: message})
+	}
+}
+
+func texts(list []skill.Text) []string {
+	values := make([]string, len(list))
+	for i, text := range list {
+		values[i] = text.Value
+	}
+	return values
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+)
+
+// scanned are the words of a command line, told apart.
+type scanned struct {
+	flags    []string // each as one word
+	operands []string
+	doubtful []doubt
+	err      error // of the first flag that is unknown or lacks its value
+}
+
+// A doubt is a word after an unknown flag, which may or may not be that flag's value.
+type doubt struct {
+	flag, word string
+	before     int // operands
+}
+
+func scan(args []string, known []cli.Flag) (s scanned) {
+	for ; len(args) > 0; args = args[1:] {
+		word := args[0]
+		if word == "--" {
+			s.operands = append(s.operands, args...)
+			break
+		}
+		if !strings.HasPrefix(word, "-") || word == "-" {
+			s.operands = append(s.operands, word)
+			continue
+		}
+		name, value, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
+		name = flagName(name)
+		flag := findFlag(known, name)
+		_, isSwitch := flag.(*cli.BoolFlag)
+		next := ""
+		if len(args) > 1 {
+			next = args[1]
+		}
+		switch {
+		case flag == nil:
+			s.fail(unknownFlag(name, known))
+			if !joined && next != "" && !strings.HasPrefix(next, "-") {
+				s.doubtful, args = append(s.doubtful, doubt{name, next, len(s.operands)}), args[1:]
+			}
+			continue
+		case isSwitch:
+			if !joined && (next == "true" || next == "false") {
+				value, args = next, args[1:]
+			} else if !joined {
+				value = "true"
+			}
+			on, err := shape.Bool.Parse(value)
+			if value = shape.Text(on); err != nil {
+				s.fail(fmt.Errorf("--%s is true or false: %w", name, err))
+			}
+		case joined:
+		case len(args) > 1:
+			value, args = next, args[1:]
+		case name != "args":
+			s.fail(fmt.Errorf("%s needs a value", word))
+		}
+		s.flags = append(s.flags, "--"+name+"="+value)
+	}
+	return s
+}
+
+func (s *scanned) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *scanned) value(name string) string {
+	for _, flag := range slices.Backward(s.flags) {
+		if value, ok := strings.CutPrefix(flag, "--"+name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func unknownFlag(name string, known []cli.Flag) error {
+	var names []string
+	for _, flag := range known {
+		names = append(names, flag.Names()...)
+	}
+	if positive, ok := strings.CutPrefix(name, "no-"); ok && slices.Contains(names, positive) {
+		return fmt.Errorf("there is no flag --%s; did you mean --%s=false?", name, positive)
+	}
+	if nearest := suggest.Nearest(name, names); nearest != "" {
+		return fmt.Errorf("there is no flag --%s; did you mean --%s?", name, nearest)
+	}
+	return fmt.Errorf("there is no flag --%s; add --help to see them all, or put text for the skill in --args", name)
+}
