@@ -13,7 +13,7 @@ import (
 )
 
 // maxChangeBytes leaves room for the rest of a Change within a workflow value's 16 MiB.
-const maxChangeBytes = 15 << 20
+const maxChangeBytes = 14 << 20
 
 // Collect gathers the change that target names in the repository that holds dir:
 //
@@ -55,10 +55,14 @@ func Collect(ctx context.Context, dir, target string) (Change, error) {
 	if len(paths) > 0 {
 		change.Target += " -- " + quoteTargetPaths(paths)
 	}
+	base, err := listBase(ctx, repo, c.base)
+	if err != nil {
+		return Change{}, err
+	}
 	if err := change.collectFiles(ctx, repo, deltas); err != nil {
 		return Change{}, err
 	}
-	if change.Guidelines, err = readGuidelines(ctx, repo, c.base); err != nil {
+	if err := change.collectGuidelines(ctx, base); err != nil {
 		return Change{}, err
 	}
 	return change, nil

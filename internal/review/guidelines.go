@@ -3,41 +3,107 @@ package review
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-
-	"skillrun/internal/git"
 )
 
-// maxGuidelineBytes bounds each file, as every request to a reviewer carries them all.
-const maxGuidelineBytes = 16 << 10
+const (
+	// maxGuidelineBytes bounds each file of guidelines.
+	maxGuidelineBytes = 16 << 10
+	// folderBudget bounds what folders add to the root's guidelines in one request.
+	folderBudget = 48 << 10
+	// maxFolderBytes bounds the guidelines of all the folders of a Change.
+	maxFolderBytes = 1 << 20
+)
 
-// readGuidelines joins the project's rules for reviewers. They come from the
-// base, so that a change cannot rewrite the rules it is judged by.
-func readGuidelines(ctx context.Context, repo *git.Repo, base string) (string, error) {
-	var sections, seen []string
-	for _, name := range []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md"} {
-		file, found, err := repo.File(ctx, base, name)
+// GuidelinesFor returns the guidelines that apply to files: the root's, then those
+// of each folder above one of them, outermost first. A folder whose guidelines do
+// not fit is named as left out.
+func GuidelinesFor(files []File, change Change) string {
+	var sections, leftOut []string
+	if change.Guidelines != "" {
+		sections = append(sections, "=== For the whole repository\n\n"+change.Guidelines)
+	}
+	above := foldersAbove(files)
+	folders := slices.DeleteFunc(slices.Clone(change.Folders), func(f Folder) bool { return !above[f.Path] })
+	slices.SortStableFunc(folders, func(a, b Folder) int { return strings.Count(a.Path, "/") - strings.Count(b.Path, "/") })
+	room := folderBudget
+	for _, f := range folders {
+		if len(f.Guidelines) > room {
+			leftOut = append(leftOut, showPath(f.Path))
+			continue
+		}
+		room -= len(f.Guidelines)
+		sections = append(sections, fmt.Sprintf("=== For files under %s\n\n%s", showPath(f.Path), f.Guidelines))
+	}
+	if len(leftOut) > 0 {
+		sections = append(sections, fmt.Sprintf("[Left out for their length: the guidelines of %.2000s.]", strings.Join(leftOut, ", ")))
+	}
+	if len(sections) == 0 {
+		return "(none)"
+	}
+	return strings.Join(sections, "\n\n")
+}
+
+// foldersAbove returns the folders below the root that lead to files, each with its slash.
+func foldersAbove(files []File) map[string]bool {
+	folders := map[string]bool{}
+	for _, f := range files {
+		for i, c := range f.Path {
+			if c == '/' {
+				folders[f.Path[:i+1]] = true
+			}
+		}
+	}
+	return folders
+}
+
+func (c *Change) collectGuidelines(ctx context.Context, base baseFiles) (err error) {
+	if c.Guidelines, err = readGuidelines(ctx, base, ""); err != nil {
+		return err
+	}
+	c.Folders = []Folder{}
+	size := 0
+	for _, folder := range slices.Sorted(maps.Keys(foldersAbove(c.Files))) {
+		text, err := readGuidelines(ctx, base, folder)
 		if err != nil {
-			return "", fmt.Errorf("reading %s: %w", name, err)
+			return err
+		}
+		if text == "" {
+			continue
+		}
+		if size += len(text); size > maxFolderBytes {
+			text = "[Left out: the folders of this change have too many guidelines.]"
+		}
+		c.Folders = append(c.Folders, Folder{folder, text})
+	}
+	return nil
+}
+
+// readGuidelines joins one folder's rules for reviewers.
+func readGuidelines(ctx context.Context, base baseFiles, folder string) (string, error) {
+	var sections, seen []string
+	for _, name := range []string{folder + "REVIEW.md", folder + "AGENTS.md", folder + "CLAUDE.md"} {
+		file, found, err := base.find(ctx, name)
+		if err != nil {
+			return "", err
 		}
 		if !found || slices.Contains(seen, file.ID) {
 			continue
 		}
 		seen = append(seen, file.ID)
-		var content []byte
-		if !file.Huge() {
-			if content, err = repo.Blob(ctx, file.ID); err != nil {
-				return "", fmt.Errorf("reading %s: %w", name, err)
-			}
+		content, err := base.read(ctx, file)
+		if err != nil {
+			return "", err
 		}
 		content = content[:min(len(content), maxGuidelineBytes)]
 		text := blobText(content)
 		if file.Size > maxGuidelineBytes {
-			text += fmt.Sprintf("\n\n[%s is cut here, after %d of its %d bytes.]", name, len(content), file.Size)
+			text += fmt.Sprintf("\n\n[%s is cut here, after %d of its %d bytes.]", showPath(name), len(content), file.Size)
 		}
 		if text = strings.TrimSpace(text); text != "" {
-			sections = append(sections, "From "+name+":\n\n"+text)
+			sections = append(sections, "From "+showPath(name)+":\n\n"+text)
 		}
 	}
 	return strings.Join(sections, "\n\n"), nil

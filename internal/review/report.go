@@ -91,6 +91,7 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 		Summary:  in.Change.Summary,
 		Base:     in.Change.Base,
 		Head:     in.Change.Head,
+		URL:      in.Change.Request.URL,
 		Complete: !slices.ContainsFunc(files, func(f FileOutcome) bool { return f.Status == "failed" }),
 		Files:    files,
 		Findings: findings,

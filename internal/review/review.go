@@ -12,11 +12,18 @@ type Change struct {
 	Target     string    `json:"target"`  // short, as in "main...feature"
 	Summary    string    `json:"summary"` // what was compared, in words
 	Base       string    `json:"base"`
-	Head       string    `json:"head"` // a commit, or a snapshot tree for uncommitted work
-	Guidelines string    `json:"guidelines"`
-	Files      []File    `json:"files"` // those to review, sorted by path
+	Head       string    `json:"head"`       // a commit, or a snapshot tree for uncommitted work
+	Guidelines string    `json:"guidelines"` // those of the repository's root
+	Folders    []Folder  `json:"folders"`    // those above a file to review that have guidelines, sorted by path
+	Files      []File    `json:"files"`      // those to review, sorted by path
 	Skipped    []Skipped `json:"skipped"`
 	Request    Request   `json:"request"` // empty for a local target
+}
+
+// A Folder is a folder below the root with guidelines of its own.
+type Folder struct {
+	Path       string `json:"path"` // ends in a slash
+	Guidelines string `json:"guidelines"`
 }
 
 // A Request is the pull or merge request that a change is.

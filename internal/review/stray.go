@@ -2,8 +2,6 @@ package review
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"sync"
 
 	"skillrun/internal/git"
@@ -96,9 +94,8 @@ func (s straySearch) locate(ctx context.Context, f Finding) (path string, line i
 
 func (s straySearch) namedEntry(name string) (git.Entry, bool) {
 	for _, path := range pathSpellings(name) {
-		i, ok := slices.BinarySearchFunc(s.tree, path, func(e git.Entry, path string) int { return strings.Compare(e.Path, path) })
-		if ok {
-			return s.tree[i], true
+		if entry, ok := treeEntry(s.tree, path); ok {
+			return entry, true
 		}
 	}
 	return git.Entry{}, false
