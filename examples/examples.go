@@ -30,6 +30,8 @@ func Vocabulary(workspace string) *planner.Vocabulary {
 	planner.AddShape[review.Finding](v, "finding")
 	v.AddFunction("groupFiles", review.GroupFiles)
 	v.AddFunction("showDiff", review.ShowDiff)
+	v.AddFunction("guidelinesFor", review.GuidelinesFor)
+	v.AddFunction("otherFiles", review.OtherFiles)
 	v.AddFunction("anchorFindings", review.AnchorFindings)
 	severities := []string{"critical", "warning", "suggestion"}
 	v.AddFunction("atLeast", review.AtLeast, severities, append(severities, "none"))
