@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -13,10 +14,7 @@ import (
 // as a delegate within a skill. An agent that lists no tools gets the given ones,
 // and with none given, all. The skill may be nil.
 func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Library, tools []string) *Plan {
-	c := &compiler{program: &program{library: library}, skill: within}
-	if within == nil {
-		c.skill = &skill.Skill{ID: agent.ID, Name: agent.ID}
-	}
+	c := (&program{library: library}).compilerOf(cmp.Or(within, &skill.Skill{ID: agent.ID, Name: agent.ID}))
 	if c.skill.Address() == "" {
 		c.folders = agentFolders(agent)
 	} else {

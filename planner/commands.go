@@ -54,7 +54,7 @@ func locate(template *expression.Template, i, offset int) skill.Text {
 
 // inline compiles a command that findCommands found. A plain skill may have been written
 // for a program that checks nothing, so its mistakes are left for the run to fail on.
-func (c *compiler) inline(match skill.Text, scope expression.Scope) *Command {
+func (c *compiler) inline(match skill.Text, scope expression.Scope, tooMany bool) *Command {
 	source := match.Slice(len("!`"), len(match.Value)-len("`"))
 	if !strings.HasPrefix(match.Value, "!") {
 		source = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
@@ -62,6 +62,9 @@ func (c *compiler) inline(match skill.Text, scope expression.Scope) *Command {
 	var problems skill.Diagnostics
 	inline := command(source.Trim(), scope, &problems, append(c.commandPlaceholders(), c.positional(true)))
 	inline.Searches = searches(inline.Script)
+	if tooMany {
+		problems.Errorf(match, "a text may run at most %d commands; put them into a script", maxCommands)
+	}
 	for _, problem := range problems {
 		if c.skill.Plain() {
 			err := fmt.Errorf("%s:%d: the command `%s` cannot run: %s", problem.File, problem.Line, inline.Source, problem.Message)

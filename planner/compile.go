@@ -43,10 +43,20 @@ type compiler struct {
 	problems  skill.Diagnostics
 
 	scope    *scope
-	needs    []*binding        // what the formulas compiled so far refer to
-	declared map[string]bool   // every id in the skill
-	open     []string          // the ids of the steps being compiled
-	hidden   map[string]string // the finished repeating group that an id is in
+	needs    []*binding                 // what the formulas compiled so far refer to
+	declared map[string]bool            // every id in the skill
+	open     []string                   // the ids of the steps being compiled
+	hidden   map[string]string          // the finished repeating group that an id is in
+	previous map[repetition]*shape.Type // nil where it does not exist
+	prompts  map[*skill.Agent]*expression.Template
+	schemas  map[string]*shape.Type // by file name
+}
+
+func (p *program) compilerOf(s *skill.Skill) *compiler {
+	return &compiler{
+		program: p, skill: s, positions: positionsOf(s), declared: map[string]bool{}, hidden: map[string]string{},
+		previous: map[repetition]*shape.Type{}, prompts: map[*skill.Agent]*expression.Template{}, schemas: map[string]*shape.Type{},
+	}
 }
 
 func (p *program) compile(s *skill.Skill) *Plan {
@@ -56,10 +66,8 @@ func (p *program) compile(s *skill.Skill) *Plan {
 	p.calling = append(p.calling, s.Address())
 	defer func() { p.calling = p.calling[:len(p.calling)-1] }()
 
-	c := &compiler{
-		program: p, skill: s, folders: skillFolders(s), positions: positionsOf(s), problems: slices.Clone(s.Problems),
-		declared: map[string]bool{}, hidden: map[string]string{},
-	}
+	c := p.compilerOf(s)
+	c.folders, c.problems = skillFolders(s), slices.Clone(s.Problems)
 	plan := &Plan{Skill: s, Root: &Step{ID: s.ID, Title: s.Name, Kind: Group}}
 	if s.Plain() {
 		c.plain(plan.Root)
@@ -73,6 +81,9 @@ func (p *program) compile(s *skill.Skill) *Plan {
 		}
 	})
 	plan.depth++
+	if len(c.problems) >= expression.MostProblems && c.problems.Failed() {
+		c.problems.Warnf(s.Preamble, "checking stops after %d problems, so there may be more", expression.MostProblems)
+	}
 	p.plans[s.Address()], p.problems = plan, append(p.problems, c.problems...)
 	return plan
 }
@@ -113,7 +124,8 @@ func (c *compiler) plain(root *Step) {
 
 // surroundings are what a step takes over from the groups that it is in.
 type surroundings struct {
-	keys     keys // who does the prompts
+	keys     keys     // who does the prompts
+	tools    []string // nil if none are listed
 	fork     bool
 	readonly bool
 	at       bool

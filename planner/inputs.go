@@ -19,6 +19,8 @@ type Input struct {
 	Help    string
 }
 
+const maxInputs = 200
+
 func (c *compiler) readInputs() []Input {
 	declaration, ok := c.skill.Frontmatter.Get("inputs")
 	if !ok || declaration.Word().Value == "" {
@@ -28,10 +30,14 @@ func (c *compiler) readInputs() []Input {
 	if !ok {
 		c.problems.Errorf(declaration.Key, "`inputs` holds `name: default` lines, indented under it")
 	}
+	if len(fields) > maxInputs {
+		c.problems.Errorf(fields[maxInputs].Key, "a skill may have at most %d inputs", maxInputs)
+		fields = fields[:maxInputs]
+	}
 	var inputs []Input
 	for _, field := range fields {
 		input := Input{Name: strings.ReplaceAll(field.Key.Value, "-", "_"), Help: field.Comment()}
-		input.Default, input.Type = c.defaultOf(field)
+		input.Default, input.Type = c.defaultOf(field, 0)
 		if !identifier.MatchString(input.Name) {
 			c.problems.Errorf(field.Key, "%q cannot name an input; use letters, digits and _, starting with a letter", input.Name)
 		} else if slices.ContainsFunc(inputs, func(other Input) bool { return field.Is(other.Name) }) {
@@ -42,11 +48,15 @@ func (c *compiler) readInputs() []Input {
 	return inputs
 }
 
-func (c *compiler) defaultOf(field skill.Field) (any, *shape.Type) {
+func (c *compiler) defaultOf(field skill.Field, depth int) (any, *shape.Type) {
+	if depth > maxDepth {
+		c.problems.Errorf(field.Word(), "a value may be nested at most %d deep", maxDepth)
+		return nil, shape.Any
+	}
 	if items, ok := field.Items(); ok {
 		list, elem := make([]any, len(items)), shape.Nil
 		for i, item := range items {
-			value, t := c.defaultOf(item)
+			value, t := c.defaultOf(item, depth+1)
 			list[i], elem = value, shape.Union(elem, t)
 		}
 		if len(items) == 0 {
@@ -54,11 +64,11 @@ func (c *compiler) defaultOf(field skill.Field) (any, *shape.Type) {
 		}
 		return list, shape.ListOf(elem)
 	}
-	written := strings.TrimSpace(field.Raw.Value)
-	if _, nested := field.Fields(); nested && (strings.HasPrefix(written, "{") || strings.Contains(strings.TrimRight(field.Raw.Value, " \n"), "\n")) {
-		c.problems.Errorf(field.Key, "an input is one line, `%s: default  # help`, and has its default's type", field.Key.Value)
+	if _, nested := mapping(field); nested {
+		c.problems.Errorf(field.Word(), "an input is one line, `name: default  # help`, and has its default's type")
+		return nil, shape.Any
 	}
-	if quoted := strings.IndexAny(written, `"'|>`) == 0; !quoted {
+	if quoted := strings.IndexAny(strings.TrimSpace(field.Raw.Value), `"'|>`) == 0; !quoted {
 		if choices := c.choices(field); choices != nil {
 			return choices[0], shape.ChoiceOf(choices...)
 		}

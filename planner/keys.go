@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,7 +21,7 @@ type keys map[string]skill.Field
 
 var (
 	kindKeys  = []Kind{Run, Value, Uses, Skill, Ask, Stop, Fail}
-	agentKeys = []string{"agent", "model", "tools", "max_turns"}
+	agentKeys = []string{"agent", "model", "max_turns"}
 
 	// modifiers lists the kinds that each applies to, or nil for all.
 	modifiers = map[string][]Kind{
@@ -32,6 +33,9 @@ var (
 		"with":   {Uses, Skill},
 		"result": {Group},
 	}
+
+	// structuralKeys are taken as meant when they are misspelled, so that the rest of the step is not blamed too.
+	structuralKeys = []string{"run", "value", "uses", "skill", "ask", "for", "until", "max", "output", "with", "result"}
 
 	// borrowed are the keys that people bring along from other workflow languages.
 	borrowed = map[string]string{
@@ -50,13 +54,17 @@ func (c *compiler) readKeys(definition *skill.Step) (keys, Kind) {
 	if len(definition.Steps) > 0 {
 		kind = Group
 	}
+	if len(definition.Keys) > 2*len(known) {
+		c.problems.Errorf(definition.Heading, "this block has %d keys, more than there are; is it data that belongs in a fence of its own?", len(definition.Keys))
+		return k, kind
+	}
 	for _, field := range definition.Keys {
-		i := slices.IndexFunc(known, field.Is)
-		if i < 0 {
-			c.unknownKey(field.Key, known)
+		name := ""
+		if i := slices.IndexFunc(known, field.Is); i >= 0 {
+			name = known[i]
+		} else if name = c.unknownKey(field.Key, known); !slices.Contains(structuralKeys, name) || k.has(name) {
 			continue
 		}
-		name := known[i]
 		_, twice := k[name]
 		switch isKind := slices.Contains(kindKeys, Kind(name)); {
 		case twice:
@@ -73,29 +81,39 @@ func (c *compiler) readKeys(definition *skill.Step) (keys, Kind) {
 	}
 	for name, field := range k {
 		if kinds := modifiers[name]; kinds != nil && !slices.Contains(kinds, kind) {
-			c.problems.Errorf(field.Key, "`%s` means nothing on a %s step; it is for these kinds: %s", name, kind, strings.Trim(fmt.Sprint(kinds), "[]"))
+			c.problems.Errorf(field.Key, "`%s` means nothing on this kind of step (%s); it is for: %s", name, kind, strings.ReplaceAll(strings.Trim(fmt.Sprint(kinds), "[]"), " ", ", "))
 			delete(k, name)
 		}
 	}
-	for _, pair := range [][2]string{{"max", "until"}, {"until", "max"}, {"concurrency", "for"}} {
-		if field, ok := k[pair[0]]; ok && !k.has(pair[1]) {
-			c.problems.Errorf(field.Key, "`%s` needs `%s` beside it", pair[0], pair[1])
+	for _, pair := range []struct{ key, partner, why string }{
+		{"max", "until", "for further attempts after a failure, use `retry`"},
+		{"until", "max", "give the most rounds, as in `max: 3`"},
+		{"concurrency", "for", "steps that can overlap do so already"},
+	} {
+		if field, ok := k[pair.key]; ok && !k.has(pair.partner) {
+			c.problems.Errorf(field.Key, "`%s` needs `%s` beside it; %s", pair.key, pair.partner, pair.why)
 		}
 	}
 	return k, kind
 }
 
-func (c *compiler) unknownKey(key skill.Text, known []string) {
-	name := strings.ToLower(key.Value)
-	cure := suggest.Cure(name, known)
-	if ours, ok := borrowed[name]; ok {
-		cure = fmt.Sprintf("; did you mean %q?", ours)
-	} else if slices.Contains([]string{"needs", "after", "depends_on"}, name) {
-		cure = "; a step waits for the steps that it refers to, and for any writer above it"
-	} else if name == "prompt" || name == "text" {
-		cure = "; a prompt is the text below the block"
+// unknownKey reports a key, and returns the one that was probably meant.
+func (c *compiler) unknownKey(key skill.Text, known []string) (meant string) {
+	var cure string
+	switch name := strings.ToLower(key.Value); name {
+	case "needs", "after", "depends_on":
+		cure = "a step waits for the steps that it refers to, and for any writer above it"
+	case "prompt", "text", "description":
+		cure = "a step's text goes below the block"
+	default:
+		if meant = cmp.Or(borrowed[name], suggest.Nearest(name, known)); meant != "" {
+			cure = fmt.Sprintf("did you mean %q?", meant)
+		} else {
+			cure = "the keys are " + strings.Join(slices.Sorted(slices.Values(known)), ", ")
+		}
 	}
-	c.problems.Errorf(key, "unknown key %q%s", key.Value, cure)
+	c.problems.Errorf(key, "unknown key %q; %s", key.Value, cure)
+	return meant
 }
 
 func (k keys) has(name string) bool {

@@ -134,7 +134,7 @@ func (c *compiler) call(s *Step, k keys) *shape.Type {
 	case err != nil:
 		c.problems.Errorf(name, "%v", err)
 	case slices.Contains(c.calling, callee.Address()):
-		c.problems.Errorf(name, "%q calls itself, and skills may be nested only %d deep; repeat with `until` instead", name.Value, maxNesting)
+		c.problems.Errorf(name, "a skill cannot call itself, not even through others; repeat with `until` instead")
 	case len(c.calling) >= maxNesting || len(c.calling)+c.compile(callee).depth > maxNesting:
 		c.problems.Errorf(name, "skills may be nested at most %d deep, and this call goes deeper", maxNesting)
 	default:

@@ -13,16 +13,12 @@ import (
 const generalAgent = "general-purpose"
 
 func (c *compiler) prompt(s *Step, definition *skill.Step, around surroundings) {
-	k := around.keys
+	k, problems := around.keys, len(c.problems)
+	name := c.name(k, "agent")
+	misnamed := len(c.problems) > problems
 	s.Agent = &Assignment{
-		Fork: around.fork, Name: c.name(k, "agent"), Model: c.name(k, "model"), MaxTurns: c.count(k, "max_turns", 1),
+		Fork: around.fork, Name: name, Model: c.name(k, "model"), MaxTurns: c.count(k, "max_turns", 1),
 		Attachments: slices.Concat(around.groups, c.prose(s, definition.Text, c)),
-	}
-	var tools []string
-	if field, ok := k["tools"]; ok {
-		names := field.Names()
-		skill.WarnOfUnknownTools(names, &c.problems)
-		tools = append([]string{}, values(names)...)
 	}
 	agents := map[string]*skill.Agent{}
 	switch {
@@ -30,21 +26,21 @@ func (c *compiler) prompt(s *Step, definition *skill.Step, around surroundings) 
 		agents[""], s.Agent.Attachments = nil, slices.Concat(around.preamble, s.Agent.Attachments)
 	case s.Agent.Name == nil:
 		agents[""] = c.defaultAgent()
-	default:
+	case !misnamed:
 		at, names := k["agent"].Word(), s.Agent.Name.Type.Strings()
-		if names == nil && !c.problems.Failed() {
+		if names == nil {
 			c.problems.Errorf(at, "the agent must be known before the run; insert a choice such as `a | b`, or an item of a list that is written out")
 		}
 		for _, name := range names {
 			agents[name] = c.agent(name, at)
 		}
 	}
-	c.assign(s, agents, tools)
+	c.assign(s, agents, around.tools)
 }
 
 // assign gives a prompt step a role for each agent that may do it, nil for none, and what they ask of the step.
 func (c *compiler) assign(s *Step, agents map[string]*skill.Agent, tools []string) {
-	allReadonly := true
+	allReadonly := len(agents) > 0
 	for _, agent := range agents {
 		allReadonly = allReadonly && agent != nil && agent.Readonly
 		if agent != nil && agent.Retries && s.Retry == nil {
@@ -68,11 +64,12 @@ func (c *compiler) assign(s *Step, agents map[string]*skill.Agent, tools []strin
 func (c *compiler) agent(name string, at skill.Text) *skill.Agent {
 	agent, err := c.library.Agent(name, c.skill)
 	if broken, ok := errors.AsType[skill.Diagnostics](err); ok {
-		c.problems = append(c.problems, broken...)
+		c.problems.Errorf(at, "the definition of the agent %q has errors", name)
+		c.program.problems = append(c.program.problems, broken...)
 	} else if err != nil {
 		c.problems.Errorf(at, "%v", err)
-	} else {
-		c.problems = append(c.problems, agent.Problems...)
+	} else if c.prompts[agent] == nil { // its first use
+		c.program.problems = append(c.program.problems, agent.Problems...)
 	}
 	return agent
 }

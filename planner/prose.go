@@ -10,13 +10,22 @@ import (
 	"skillrun/skill"
 )
 
+// The most that one text may hold.
+const (
+	maxAttachments = 200
+	maxCommands    = 200
+)
+
 // template compiles a key that holds text.
 func (c *compiler) template(text skill.Text) *expression.Template {
 	return expression.Parse(text, c, &c.problems, append(c.placeholders(), c.positional(false))...)
 }
 
 func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
-	return expression.Parse(skill.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
+	if c.prompts[agent] == nil {
+		c.prompts[agent] = expression.Parse(skill.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
+	}
+	return c.prompts[agent]
 }
 
 // prose compiles text for a model into a step's Text and Inline, and returns the paths
@@ -25,17 +34,22 @@ func (c *compiler) prose(s *Step, text skill.Text, scope expression.Scope) (atta
 	s.Inline = nil
 	values := append(c.placeholders(), c.positional(false))
 	commands := expression.Placeholder{Find: findCommands, Replace: func(match skill.Text) expression.Formula {
-		s.Inline = append(s.Inline, c.inline(match, scope))
+		if len(s.Inline) > maxCommands {
+			return nil
+		}
+		s.Inline = append(s.Inline, c.inline(match, scope, len(s.Inline) == maxCommands))
 		return expression.Ref{Kind: expression.Inline, Name: strconv.Itoa(len(s.Inline) - 1)}
 	}}
 	seen := map[string]bool{}
 	mentions := expression.Placeholder{Find: findMentions, Replace: func(match skill.Text) expression.Formula {
-		if !seen[match.Value] {
-			seen[match.Value] = true
-			var problems skill.Diagnostics // the text itself reports them
-			if path := expression.Parse(match.From(len("@")), scope, &problems, values...); !problems.Failed() {
-				attachments = append(attachments, path)
-			}
+		if seen[match.Value] || len(seen) > maxAttachments {
+			return nil
+		}
+		var problems skill.Diagnostics // the text itself reports them
+		if seen[match.Value] = true; len(seen) > maxAttachments {
+			c.problems.Warnf(match, "a text attaches at most %d paths; this one and those after it are only text", maxAttachments)
+		} else if path := expression.Parse(match.From(len("@")), scope, &problems, values...); !problems.Failed() {
+			attachments = append(attachments, path)
 		}
 		return nil
 	}}

@@ -3,6 +3,7 @@ package planner
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,9 +52,10 @@ func (c *compiler) collect(compile func()) []*binding {
 
 func waitsFor(needs []*binding) []string {
 	var ids []string
+	seen := map[string]bool{}
 	for _, b := range needs {
-		if !slices.Contains(ids, b.waitFor) {
-			ids = append(ids, b.waitFor)
+		if !seen[b.waitFor] {
+			ids, seen[b.waitFor] = append(ids, b.waitFor), true
 		}
 	}
 	return ids
@@ -92,12 +94,6 @@ func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 }
 
 func (c *compiler) unknown(name string) error {
-	var visible []string
-	for s := c.scope; s != nil; s = s.outer {
-		for name := range s.names {
-			visible = append(visible, name)
-		}
-	}
 	_, err := c.inputType(name)
 	switch {
 	case name == "round":
@@ -106,6 +102,8 @@ func (c *compiler) unknown(name string) error {
 		return errors.New("previous exists only in a step with `until`, or in a writing `for` without `concurrency`")
 	case name == "null" || name == "None":
 		return errors.New("write nil; a skipped step is not nil but empty, and status(ID) tells")
+	case name == "True" || name == "False":
+		return fmt.Errorf("write %s", strings.ToLower(name))
 	case slices.Contains(c.open, name):
 		return fmt.Errorf("%q has no result yet at this point; only its `until` can refer to it", name)
 	case c.hidden[name] != "":
@@ -115,11 +113,16 @@ func (c *compiler) unknown(name string) error {
 	case err == nil:
 		return fmt.Errorf("there is no step %q; the input is inputs.%[1]s", name)
 	}
+	var visible []string
+	for s := c.scope; s != nil; s = s.outer {
+		visible = slices.AppendSeq(visible, maps.Keys(s.names))
+	}
+	visible = slices.DeleteFunc(visible, func(name string) bool { return name == "previous" || name == "" })
 	return fmt.Errorf("there is no step %q%s", name, suggest.Cure(name, visible))
 }
 
 var (
-	numbering  = regexp.MustCompile(`(?i)^[\s*_]*(?:(?:step|phase)\s*\d+[a-z]?(?:\.\d+)*\s*[.):：—–-]|\(?\d+[a-z]?(?:\.\d+)*(?:[.):：、）]|\s)|[一二三四五六七八九十]+、)\s*`)
+	numbering  = regexp.MustCompile(`(?i)^[\s*_]*(?:(?:step|phase)\s*\d+[a-z]?(?:\.\d+)*\s*[.):：—–-]|\(?\d+[a-z]?(?:\.\d+)*(?:[.):：、）]|\s)|[一二三四五六七八九十]+、|(?:第[一二三四五六七八九十\d\s]+步|步骤\s*\d+)[:：、.\s])\s*`)
 	word       = regexp.MustCompile(`[\pL\p{Nd}]+`)
 	identifier = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
 
@@ -156,5 +159,5 @@ func (c *compiler) id(definition *skill.Step) string {
 	case c.lookup(id) != nil || slices.Contains(c.open, id):
 		c.problems.Errorf(at, "the name %q is taken above; set `id` to another", id)
 	}
-	return id
+	return strings.ReplaceAll(id, "-", "_") // as it will be referred to, once it is mended
 }

@@ -10,7 +10,8 @@ import (
 	"skillrun/skill"
 )
 
-const maxShapeDepth = 32
+// maxDepth bounds the nesting of shapes, defaults and `with`.
+const maxDepth = 32
 
 var scalars = map[string]*shape.Type{
 	"string": shape.String, "int": shape.Int, "number": shape.Number, "bool": shape.Bool, "any": shape.Any,
@@ -19,16 +20,23 @@ var scalars = map[string]*shape.Type{
 
 // shape reads the value of `output`.
 func (c *compiler) shape(field skill.Field) *shape.Type {
-	if name := field.Word(); strings.HasSuffix(strings.ToLower(name.Value), ".json") {
-		return c.schemaFile(name)
+	if name := field.Word(); strings.HasSuffix(strings.ToLower(name.Value), ".json") && !strings.ContainsAny(name.Value, "|\n") {
+		if c.schemas[name.Value] == nil || c.schemas[name.Value] == shape.Any {
+			c.schemas[name.Value] = c.schemaFile(name)
+		}
+		return c.schemas[name.Value]
 	}
-	return c.shapeAt(field, 0)
+	t := c.shapeAt(field, 0)
+	if t.TooLarge() {
+		c.problems.Errorf(field.Key, "a shape may have at most 1,000 fields and choices; ask for less in one step")
+	}
+	return t.Bounded()
 }
 
 func (c *compiler) shapeAt(field skill.Field, depth int) *shape.Type {
 	text := field.Word()
-	if depth > maxShapeDepth {
-		c.problems.Errorf(text, "a shape may be nested at most %d deep", maxShapeDepth)
+	if depth > maxDepth {
+		c.problems.Errorf(text, "a shape may be nested at most %d deep", maxDepth)
 		return shape.Any
 	}
 	if items, ok := field.Items(); ok && len(items) == 1 {
@@ -41,6 +49,9 @@ func (c *compiler) shapeAt(field skill.Field, depth int) *shape.Type {
 		return c.objectShape(fields, depth)
 	}
 	if choices := c.choices(field); choices != nil {
+		if len(choices) == 2 && choices[1] == "null" {
+			c.problems.Warnf(text, "this is a choice of two words; an optional field is written `name?: %s`", choices[0])
+		}
 		return shape.ChoiceOf(choices...)
 	}
 	name := strings.ToLower(text.Value)
@@ -52,6 +63,10 @@ func (c *compiler) shapeAt(field skill.Field, depth int) *shape.Type {
 	}
 	known := slices.AppendSeq([]string{"string", "int", "number", "bool"}, maps.Keys(c.vocabulary.shapes))
 	switch {
+	case name == "":
+		c.problems.Errorf(field.Key, "a shape is missing here, such as string, [string] or `a | b`")
+	case name == "object" || name == "json":
+		c.problems.Errorf(text, "list the object's fields, indented under the key; `any` takes any JSON")
 	case Format(name) == Lines || Format(name) == Status:
 		c.problems.Errorf(text, "`output: %s` is for `run` steps; a list of texts is [string]", name)
 	case strings.HasSuffix(name, "?"):
@@ -84,13 +99,14 @@ func (c *compiler) choices(field skill.Field) []string {
 		return nil
 	}
 	var choices []string
+	seen := map[string]bool{"": true}
 	for part := range strings.SplitSeq(text.Value, "|") {
 		choice := strings.Trim(strings.TrimSpace(part), `"'`)
-		if choice == "" || slices.Contains(choices, choice) {
+		if seen[choice] {
 			c.problems.Errorf(text, "each choice needs a word of its own, as in a | b")
-			continue
+			return append(choices, choice)
 		}
-		choices = append(choices, choice)
+		choices, seen[choice] = append(choices, choice), true
 	}
 	return choices
 }

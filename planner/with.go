@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -48,17 +49,22 @@ func (c *compiler) with(k keys, callee skill.Text, parameters *shape.Type) recor
 		c.problems.Errorf(with.Key, "`with` holds `name: value` lines, indented under it")
 		return record{}
 	}
-	return c.record(fields, callee, parameters)
+	return c.record(fields, callee, parameters, 0)
 }
 
-func (c *compiler) record(fields skill.Fields, owner skill.Text, want *shape.Type) record {
-	r := record{}
+func (c *compiler) record(fields skill.Fields, owner skill.Text, want *shape.Type, depth int) record {
+	who := cmp.Or(owner.Value, "this item")
+	r, names, misspelled := record{}, want.FieldNames(), map[string]bool{}
 	for _, field := range fields {
 		name, t := field.Key.Value, want.Values()
 		if want.Kind == shape.KindObject {
-			i := slices.IndexFunc(want.FieldNames(), field.Is)
+			i := slices.IndexFunc(names, field.Is)
 			if i < 0 {
-				c.problems.Errorf(field.Key, "%s takes no %q%s", owner.Value, name, suggest.Cure(name, want.FieldNames()))
+				c.problems.Errorf(field.Key, "%s takes no %q%s", who, name, cmp.Or(suggest.Cure(name, names), "; it has no inputs"))
+				if len(c.problems) >= expression.MostProblems {
+					return r
+				}
+				misspelled[suggest.Nearest(name, names)] = true
 				continue
 			}
 			name, t = want.Fields[i].Name, want.Fields[i].Type
@@ -66,19 +72,31 @@ func (c *compiler) record(fields skill.Fields, owner skill.Text, want *shape.Typ
 		if r[name] != nil {
 			c.problems.Errorf(field.Key, "%q is set twice; remove one", name)
 		}
-		r[name] = c.argument(field, t)
+		r[name] = c.argument(field, t, depth)
 	}
 	for _, f := range want.Fields {
-		if !f.Optional && r[f.Name] == nil {
-			c.problems.Errorf(owner, "%s needs %q (%s); set it under `with`", owner.Value, f.Name, f.Type)
+		if !f.Optional && r[f.Name] == nil && !misspelled[f.Name] {
+			c.problems.Errorf(owner, "%s needs %q (%s); set it under `with`", who, f.Name, f.Type)
 		}
 	}
 	return r
 }
 
+// mapping reads a value that can only be meant as one: "note: see below" on the key's own line is text.
+func mapping(field skill.Field) (skill.Fields, bool) {
+	fields, ok := field.Fields()
+	line, _, _ := strings.Cut(field.Raw.Value, "\n")
+	line = strings.TrimSpace(line)
+	return fields, ok && (line == "" || line[0] == '{' || line[0] == '#' || field.Key.Value == "")
+}
+
 // argument reads a value in the light of the type that it must have: for a string, 5 and [x] are text.
-func (c *compiler) argument(field skill.Field, want *shape.Type) expression.Formula {
+func (c *compiler) argument(field skill.Field, want *shape.Type, depth int) expression.Formula {
 	text := field.Text()
+	if depth > maxDepth {
+		c.problems.Errorf(text, "a value may be nested at most %d deep", maxDepth)
+		return expression.Constant(nil)
+	}
 	if want.Kind != shape.KindString || want.Choices != nil {
 		text = wordOrTemplate(field)
 	}
@@ -86,12 +104,18 @@ func (c *compiler) argument(field skill.Field, want *shape.Type) expression.Form
 		if items, ok := field.Items(); ok && (want.Kind == shape.KindList || want.Unknown()) {
 			list := make(sequence, len(items))
 			for i, item := range items {
-				list[i] = c.argument(item, want.Values())
+				list[i] = c.argument(item, want.Values(), depth+1)
 			}
 			return list
 		}
 		if fields, ok := field.Fields(); ok && (want.Kind == shape.KindObject || want.Kind == shape.KindMap) {
-			return c.record(fields, field.Key, want)
+			if field.Key.Value == "" {
+				field.Key = text.Slice(0, 0)
+			}
+			return c.record(fields, field.Key, want, depth+1)
+		}
+		if fields, ok := mapping(field); ok && want.Unknown() {
+			return c.record(fields, field.Key, want, depth+1)
 		}
 		if scalar, _ := shape.Normalize(field.Scalar()); shape.Of(scalar) != shape.String {
 			if _, err := want.Conform(scalar); err != nil {

@@ -1,7 +1,6 @@
 package expression
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -57,38 +56,23 @@ var signatures = map[string]signature{
 
 func (c *checker) builtin(slot *ast.Node, n *ast.BuiltinNode) *shape.Type {
 	result := c.builtinResult(n)
-	// Some built-ins give what is no value, or what has no fixed order.
-	switch n.Name {
-	case "keys", "values", "toPairs":
-		ast.Patch(slot, &ast.CallNode{Callee: c.register(n.Name, inKeyOrder(n.Name)), Arguments: n.Arguments})
-	case "groupBy", "fromPairs", "fromJSON", "ceil", "floor", "round":
-		normalize := c.register("normalize", func(args ...any) (any, error) { return shape.Normalize(args[0]) })
-		ast.Patch(slot, &ast.CallNode{Callee: normalize, Arguments: []ast.Node{n}})
+	if call, ok := replacements[n.Name]; ok {
+		ast.Patch(slot, c.calling(n.Name, call, n.Arguments...))
+	} else if slices.Contains([]string{"groupBy", "fromPairs", "fromJSON", "ceil", "floor", "round"}, n.Name) {
+		// These give what is no value: a map whose keys are not text, or a whole float.
+		ast.Patch(slot, c.calling("normalize", func(args ...any) (any, error) { return shape.Normalize(args[0]) }, n))
 	}
 	return result
-}
-
-func inKeyOrder(name string) func(args ...any) (any, error) {
-	return func(args ...any) (any, error) {
-		object, err := anyMap.Conform(args[0])
-		if err != nil {
-			return nil, err
-		}
-		fields := object.(map[string]any)
-		list := make([]any, len(fields))
-		for i, key := range slices.Sorted(maps.Keys(fields)) {
-			list[i] = map[string]any{"keys": key, "values": fields[key], "toPairs": []any{key, fields[key]}}[name]
-		}
-		return list, nil
-	}
 }
 
 // arguments checks a call's arguments against its parameters, and returns their types.
 func (c *checker) arguments(call ast.Node, name string, args []ast.Node, required int, params ...*shape.Type) []*shape.Type {
 	switch {
 	case len(args) >= required && len(args) <= len(params):
+	case required == 1 && len(params) == 1:
+		c.errorf(call, "%s takes one argument, not %d", name, len(args))
 	case required == len(params):
-		c.errorf(call, "%s takes %d argument(s), not %d", name, required, len(args))
+		c.errorf(call, "%s takes %d arguments, not %d", name, required, len(args))
 	default:
 		c.errorf(call, "%s takes %d to %d arguments, not %d", name, required, len(params), len(args))
 	}
@@ -152,14 +136,16 @@ func (c *checker) builtinResult(n *ast.BuiltinNode) *shape.Type {
 var sortOrder = shape.ChoiceOf("asc", "desc")
 
 func (c *checker) get(n *ast.BuiltinNode, args []*shape.Type) *shape.Type {
-	if args[0].Kind == shape.KindObject && len(args[1].Literals) == 1 {
-		field, ok := args[0].Field(args[1].Literals[0])
-		if !ok {
-			return c.errorf(n, "%s has no field %q", args[0], args[1].Literals[0])
-		}
-		return field.Type
+	from, key := args[0], args[1]
+	switch {
+	case len(n.Arguments) != 2:
+		return shape.Any
+	case from.Kind == shape.KindObject && len(key.Literals) == 1:
+		return c.field(n.Arguments[1], from, key.Literals[0]).Type
+	case (from.Kind == shape.KindObject || from.Kind == shape.KindMap) && key.Kind != shape.KindString:
+		c.asText(&n.Arguments[1])
 	}
-	return args[0].Values()
+	return from.Values()
 }
 
 func (c *checker) statistic(n *ast.BuiltinNode, args []*shape.Type) *shape.Type {
@@ -185,74 +171,22 @@ func innermost(t *shape.Type) *shape.Type {
 
 // merged is the type of objects laid over one another.
 func merged(objects []*shape.Type) *shape.Type {
-	result := shape.ObjectOf()
+	result, places := shape.ObjectOf(), map[string]int{}
 	for _, object := range objects {
 		if object.Kind == shape.KindAny || object.Kind == shape.KindMap {
 			return anyMap
 		}
 		for _, field := range object.Fields {
-			if i := slices.Index(result.FieldNames(), field.Name); i >= 0 {
+			i, there := places[field.Name]
+			switch {
+			case !there:
+				places[field.Name], result.Fields = len(result.Fields), append(result.Fields, field)
+			case field.Optional:
+				result.Fields[i].Type = shape.Union(result.Fields[i].Type, field.Type)
+			default:
 				result.Fields[i] = field
-			} else {
-				result.Fields = append(result.Fields, field)
 			}
 		}
 	}
 	return result
-}
-
-// closure checks the built-ins that take a list and a closure over its items.
-func (c *checker) closure(n *ast.BuiltinNode) *shape.Type {
-	if len(n.Arguments) == 0 {
-		return c.errorf(n, "%s needs a list", n.Name)
-	}
-	list := c.arguments(n, n.Name, n.Arguments[:1], 1, anyList)[0]
-	item := list.Values()
-	third := item // the first accumulator, or the order
-	if len(n.Arguments) > 2 && n.Name == "sortBy" {
-		c.expect(&n.Arguments[2], sortOrder)
-	} else if len(n.Arguments) > 2 {
-		third = c.check(&n.Arguments[2])
-	}
-	body, at := item, ast.Node(n)
-	if len(n.Arguments) > 1 {
-		predicate, ok := n.Arguments[1].(*ast.PredicateNode)
-		if !ok {
-			return c.errorf(n, "%s cannot be used in a skill", n.Name)
-		}
-		outerItem, outerAcc := c.item, c.acc
-		if c.item, c.acc = item, nil; n.Name == "reduce" {
-			c.acc = third
-		}
-		body, at = c.check(&predicate.Node), predicate.Node
-		c.item, c.acc = outerItem, outerAcc
-	}
-
-	switch n.Name {
-	case "map":
-		return shape.ListOf(body)
-	case "groupBy":
-		return shape.MapOf(shape.ListOf(item))
-	case "sortBy":
-		return list
-	case "reduce":
-		return shape.Union(third, body)
-	case "sum":
-		if err := shape.Number.Accepts(body); err != nil {
-			return c.errorf(at, "sum adds numbers: %v", err)
-		}
-		return shape.Union(shape.Int, body)
-	}
-	if problem := NotACondition(body); problem != "" {
-		c.errorf(at, "%s", problem)
-	}
-	switch n.Name {
-	case "filter":
-		return shape.ListOf(item)
-	case "find", "findLast":
-		return item
-	case "count", "findIndex", "findLastIndex":
-		return shape.Int
-	}
-	return shape.Bool
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/expr-lang/expr/conf"
 
 	"skillrun/internal/shape"
-	"skillrun/internal/suggest"
 	"skillrun/skill"
 )
 
@@ -15,6 +14,7 @@ import (
 // on shape values. After a problem it goes on with Any, which fits everywhere.
 type checker struct {
 	text      skill.Text
+	added     []int // the places of the parentheses that the parser was given as well
 	scope     Scope
 	problems  *skill.Diagnostics
 	checked   map[ast.Node]checked
@@ -22,37 +22,50 @@ type checker struct {
 	functions conf.FunctionsTable
 	lets      []shape.Field // variables, the innermost last
 	item, acc *shape.Type   // # and #acc, inside a closure
+	mayBeNil  ast.Node      // what ?? or a comparison with nil is about to ask about
+	size      int           // of the tree so far, in nodes
+	failed    bool
+	explained int // the offset up to which unknown names need no report
 }
 
 // at returns the text from a character on: expr counts characters, not bytes.
-func (c *checker) at(character int) skill.Text {
+func (c *checker) at(character int) skill.Text { return c.text.From(c.offset(character)) }
+
+func (c *checker) offset(character int) int {
+	added, _ := slices.BinarySearch(c.added, character)
+	character -= added
 	for offset := range c.text.Value {
 		if character--; character < 0 {
-			return c.text.From(offset)
+			return offset
 		}
 	}
-	return c.text.From(len(c.text.Value))
+	return len(c.text.Value)
 }
 
 func (c *checker) errorf(node ast.Node, format string, args ...any) *shape.Type {
-	c.problems.Errorf(c.at(node.Location().From), format, args...)
+	if c.failed = true; !overflows(c.problems) {
+		c.problems.Errorf(c.at(node.Location().From), format, args...)
+	}
 	return shape.Any
 }
 
 // check rewrites a node once, although the parser may use it twice, as in a < b < c.
 func (c *checker) check(slot *ast.Node) *shape.Type {
-	original := *slot
-	if _, done := c.checked[original]; !done {
-		t := c.infer(slot)
-		c.checked[original] = checked{*slot, t}
+	original, before := *slot, c.size
+	done, ok := c.checked[original]
+	if !ok {
+		t := c.infer(slot).Bounded()
+		done = checked{*slot, t, c.size + 1 - before}
+		c.checked[original] = done
 	}
-	*slot = c.checked[original].node
-	return c.checked[original].result
+	*slot, c.size = done.node, min(before+done.size, maxSize+1)
+	return done.result
 }
 
 type checked struct {
 	node   ast.Node
 	result *shape.Type
+	size   int
 }
 
 func (c *checker) infer(slot *ast.Node) *shape.Type {
@@ -82,6 +95,9 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 	case *ast.BinaryNode:
 		return c.binary(n)
 	case *ast.ChainNode:
+		if c.mayBeNil == n {
+			c.mayBeNil = n.Node
+		}
 		return c.check(&n.Node)
 	case *ast.MemberNode:
 		return c.member(slot, n)
@@ -114,26 +130,6 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 		return c.call(slot, n)
 	}
 	return c.errorf(*slot, "this has no place in a skill's expression; use text, numbers, lists and objects")
-}
-
-func (c *checker) let(name string) (*shape.Type, bool) {
-	for _, let := range slices.Backward(c.lets) {
-		if let.Name == name {
-			return let.Type, true
-		}
-	}
-	return nil, false
-}
-
-// refer replaces a node with a request to the surroundings.
-func (c *checker) refer(slot *ast.Node, ref Ref) *shape.Type {
-	t, err := c.scope.Resolve(ref)
-	if err != nil {
-		return c.errorf(*slot, "%v", err)
-	}
-	c.refs[ref.variable()] = ref
-	ast.Patch(slot, &ast.IdentifierNode{Value: ref.variable()})
-	return t
 }
 
 func (c *checker) pointer(n *ast.PointerNode) *shape.Type {
@@ -182,44 +178,6 @@ func NotACondition(t *shape.Type) string {
 	return "a condition is true or false, and this is " + t.String() + cure
 }
 
-func (c *checker) member(slot *ast.Node, n *ast.MemberNode) *shape.Type {
-	name, named := n.Property.(*ast.StringNode)
-	if base, ok := n.Node.(*ast.IdentifierNode); ok && named && base.Value == "inputs" {
-		if _, hidden := c.let("inputs"); !hidden {
-			return c.refer(slot, Ref{Input, name.Value})
-		}
-	}
-	switch base := c.check(&n.Node); {
-	case base.Kind == shape.KindObject && named:
-		field, ok := base.Field(name.Value)
-		if !ok {
-			return c.errorf(n, "there is no field %q%s", name.Value, suggest.Cure(name.Value, base.FieldNames()))
-		}
-		if field.Optional && !n.Optional {
-			orEmpty := &ast.BinaryNode{Operator: "??", Left: n, Right: &ast.ConstantNode{Value: field.Type.Empty()}}
-			ast.Patch(slot, orEmpty)
-		}
-		return field.Type
-	case base.Kind == shape.KindObject || base.Kind == shape.KindMap:
-		c.expect(&n.Property, shape.String)
-		return base.Values()
-	case base.Kind == shape.KindList && named && name.Value == "length":
-		return c.errorf(n, "a list has no fields; its length is len(list)")
-	case base.Kind == shape.KindList && named:
-		return c.errorf(n, "a list has no fields; take %q from each item with map(list, .%[1]s)", name.Value)
-	case base.Kind == shape.KindList:
-		c.expect(&n.Property, shape.Int)
-		return base.Elem
-	case base.Unknown():
-		c.check(&n.Property)
-		return base
-	case base.Kind == shape.KindString && named:
-		return c.errorf(n, "text has no field %q; a step gives fields when it has an `output` shape", name.Value)
-	default:
-		return c.errorf(n, "%s has no fields or items", base)
-	}
-}
-
 func (c *checker) slice(n *ast.SliceNode) *shape.Type {
 	base := c.check(&n.Node)
 	for _, bound := range []*ast.Node{&n.From, &n.To} {
@@ -237,17 +195,17 @@ func (c *checker) slice(n *ast.SliceNode) *shape.Type {
 }
 
 func (c *checker) object(n *ast.MapNode) *shape.Type {
-	object, computed := shape.ObjectOf(), false
+	object, computed, seen := shape.ObjectOf(), false, map[string]bool{}
 	for _, node := range n.Pairs {
 		pair := node.(*ast.PairNode)
 		field := shape.Field{Type: c.check(&pair.Value)}
 		if key, ok := pair.Key.(*ast.StringNode); !ok {
-			c.expect(&pair.Key, shape.String)
+			c.key(&pair.Key)
 			computed = true
-		} else if _, twice := object.Field(key.Value); twice {
+		} else if seen[key.Value] {
 			c.errorf(key, "the field %q is set twice; remove one", key.Value)
 		} else {
-			field.Name = key.Value
+			field.Name, seen[key.Value] = key.Value, true
 		}
 		object.Fields = append(object.Fields, field)
 	}

@@ -8,7 +8,6 @@ package expression
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,74 +77,52 @@ type Expr struct {
 	Refs   []Ref
 
 	program *vm.Program
-	// A condition that reads inputs keeps its logical structure, for Decide.
-	operator string
-	operands []*Expr
+	logic   *logic // of a condition that reads inputs
+}
+
+// MostProblems is the number of problems after which no more expressions are checked.
+const MostProblems = 100
+
+func overflows(problems *skill.Diagnostics) bool {
+	return len(*problems) >= MostProblems && (*problems)[len(*problems)-MostProblems:].Failed()
 }
 
 // Compile checks an expression. With problems, its type is Any and it must not be evaluated.
 func Compile(text skill.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 	text = text.Trim()
-	e := &Expr{Source: text.Value, Type: shape.Any}
+	broken := &Expr{Source: text.Value, Type: shape.Any}
+	if overflows(problems) {
+		return broken
+	}
+	if text.Value == "" {
+		problems.Errorf(text, "an expression is missing here")
+		return broken
+	}
 	c := &checker{
 		text: text, scope: scope, problems: problems,
 		checked: map[ast.Node]checked{}, refs: map[string]Ref{}, functions: conf.FunctionsTable{},
 	}
-	if text.Value == "" {
-		problems.Errorf(text, "an expression is missing here")
-		return e
+	tree := c.parse()
+	if tree == nil {
+		return broken
 	}
-	tree, err := parse(text.Value)
-	if syntax, ok := errors.AsType[*file.Error](err); ok {
-		problems.Errorf(c.at(syntax.From), "%s", syntaxMessage(text.Value, syntax))
-		return e
-	}
-	before := len(*problems)
 	result := c.check(&tree.Node)
-	if (*problems)[before:].Failed() {
-		return e
+	if c.size > maxSize {
+		c.errorf(tree.Node, tooLarge)
 	}
-	if e, err = c.build(tree.Node); err != nil {
+	if c.failed {
+		return broken
+	}
+	e, err := c.build(tree.Node)
+	if err == nil && result.Kind == shape.KindBool && slices.ContainsFunc(e.Refs, func(r Ref) bool { return r.Kind == Input }) {
+		e.logic, err = c.logicOf(tree.Node)
+	}
+	if err != nil {
 		problems.Errorf(text, "%v", err)
-		return &Expr{Source: text.Value, Type: shape.Any}
+		return broken
 	}
-	e.Source, e.Type = tree.Source.String(), result
+	e.Source, e.Type = c.text.Value, result
 	return e
-}
-
-var trailingComment = regexp.MustCompile(`\s+#(\s|$)`)
-
-// parse also takes an expression that is followed by a comment, as the other keys of a block can be.
-func parse(source string) (*parser.Tree, error) {
-	tree, err := parser.Parse(source)
-	if syntax, ok := errors.AsType[*file.Error](err); ok {
-		for _, comment := range trailingComment.FindAllStringIndex(source, 8) {
-			if code, err := parser.Parse(source[:comment[0]]); err == nil && !strings.Contains(source[comment[1]:], "\n") {
-				return code, nil
-			}
-		}
-		return nil, syntax
-	}
-	return tree, err
-}
-
-var unexpectedToken = regexp.MustCompile(`unexpected token \w+\((".*")\)`)
-
-func syntaxMessage(source string, err *file.Error) string {
-	message := unexpectedToken.ReplaceAllString(err.Message, "unexpected $1")
-	switch {
-	case strings.HasPrefix(source, "{{"):
-		return "this key holds an expression already; leave out the {{ }}"
-	case strings.Contains(source, "$ARGUMENTS"):
-		return "in an expression, write ARGUMENTS without the $"
-	case message == `unexpected "="`:
-		return message + "; compare with =="
-	case message == `unexpected "."` || message == `unexpected "#"`:
-		return message + "; .field and # stand for the item only inside filter, map and the like"
-	case strings.Contains(message, "EOF"):
-		return "the expression ends too early; is a bracket or an operand missing?"
-	}
-	return message + "; for the syntax, see expr-lang.org"
 }
 
 func (c *checker) build(node ast.Node) (*Expr, error) {
@@ -154,41 +131,16 @@ func (c *checker) build(node ast.Node) (*Expr, error) {
 		message, _, _ := strings.Cut(err.Error(), "\n") // the rest is a stack trace
 		return nil, errors.New(message)
 	}
-	e := &Expr{program: program}
+	e, seen := &Expr{program: program}, map[Ref]bool{}
 	ast.Find(node, func(node ast.Node) bool {
 		if name, ok := node.(*ast.IdentifierNode); ok {
-			if ref, ok := c.refs[name.Value]; ok && !slices.Contains(e.Refs, ref) {
-				e.Refs = append(e.Refs, ref)
+			if ref, ok := c.refs[name.Value]; ok && !seen[ref] {
+				e.Refs, seen[ref] = append(e.Refs, ref), true
 			}
 		}
 		return false
 	})
-	if slices.ContainsFunc(e.Refs, func(r Ref) bool { return r.Kind == Input }) {
-		var operands []ast.Node
-		e.operator, operands = logic(node)
-		for _, operand := range operands {
-			part, err := c.build(operand)
-			if err != nil {
-				return nil, err
-			}
-			e.operands = append(e.operands, part)
-		}
-	}
 	return e, nil
-}
-
-func logic(node ast.Node) (operator string, operands []ast.Node) {
-	switch n := node.(type) {
-	case *ast.UnaryNode:
-		if n.Operator == "!" || n.Operator == "not" {
-			return "!", []ast.Node{n.Node}
-		}
-	case *ast.BinaryNode:
-		if operator, ok := map[string]string{"&&": "&&", "and": "&&", "||": "||", "or": "||"}[n.Operator]; ok {
-			return operator, []ast.Node{n.Left, n.Right}
-		}
-	}
-	return "", nil
 }
 
 // Eval computes the expression's value.
@@ -207,13 +159,19 @@ func (e *Expr) Eval(env Env) (any, error) {
 		result, err = shape.Normalize(result)
 	}
 	if failure, ok := errors.AsType[*file.Error](err); ok {
-		err = errors.New(strings.Replace(failure.Message, "<nil>", "nil", 1))
+		err = errors.New(plainly.Replace(failure.Message))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot evaluate `%s`: %w", e.Source, err)
 	}
 	return result, nil
 }
+
+// plainly turns the machine's words for Go's types into the language's.
+var plainly = strings.NewReplacer(
+	"<nil>", "nil", "map[string]interface {}", "object", "[]interface {}", "list", "interface {}", "a value", "float64", "number",
+	"interface conversion: ", "", "runtime error: ", "", "reflect: ", "",
+)
 
 // Holds evaluates a condition.
 func (e *Expr) Holds(env Env) (bool, error) {
@@ -225,25 +183,8 @@ func (e *Expr) Holds(env Env) (bool, error) {
 	return holds, err
 }
 
-// Decide evaluates a condition from what env knows, if that settles it:
-// `inputs.fix && len(problems) > 0` is false without fix, whatever the problems are.
-func (e *Expr) Decide(env Env) (holds, decided bool) {
-	if holds, err := e.Holds(env); err == nil {
-		return holds, true
-	}
-	for _, operand := range e.operands {
-		switch holds, decided := operand.Decide(env); {
-		case e.operator == "!":
-			return !holds, decided
-		case decided && holds == (e.operator == "||"):
-			return holds, true
-		}
-	}
-	return false, false
-}
-
-// register makes a Go function callable from the expression under a name that no skill can write.
-func (c *checker) register(name string, call func(args ...any) (any, error)) ast.Node {
+// calling is a call of a Go function, under a name that no skill can write.
+func (c *checker) calling(name string, call func(args ...any) (any, error), args ...ast.Node) ast.Node {
 	c.functions["#"+name] = &builtin.Function{Name: "#" + name, Func: call}
-	return &ast.IdentifierNode{Value: "#" + name}
+	return &ast.CallNode{Callee: &ast.IdentifierNode{Value: "#" + name}, Arguments: args}
 }

@@ -1,8 +1,10 @@
 package expression
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -65,10 +67,13 @@ var chunk = NewFunction("chunk", func(list []any, size int) ([][]any, error) {
 	return slices.Collect(slices.Chunk(list, size)), nil
 })
 
+// borrowed are the names that other languages have for our functions.
+var borrowed = map[string]string{"length": "len", "size": "len", "str": "string", "unique": "uniq", "some": "any", "every": "all", "strip": "trim"}
+
 func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 	callee, ok := n.Callee.(*ast.IdentifierNode)
 	if !ok {
-		return c.errorf(n, "values have no methods; call a function, as in upper(name), or use an operator, as in name contains \"x\"")
+		return c.method(n)
 	}
 	if kind, ok := map[string]RefKind{"status": Status, "failures": Failures}[callee.Value]; ok {
 		return c.outcome(slot, n, kind, callee.Value)
@@ -79,7 +84,7 @@ func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 			continue
 		}
 		args := c.arguments(n, f.name, n.Arguments, len(f.params), f.params...)
-		n.Callee = c.register(f.name, f.call)
+		ast.Patch(slot, c.calling(f.name, f.call, n.Arguments...))
 		if f.name == chunk.name {
 			return shape.ListOf(args[0])
 		}
@@ -88,10 +93,23 @@ func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 	for i := range n.Arguments {
 		c.check(&n.Arguments[i])
 	}
-	if nearest := suggest.Nearest(callee.Value, known); nearest != "" {
-		return c.errorf(n, "there is no function %q; did you mean %q?", callee.Value, nearest)
+	if nearest := suggest.Nearest(callee.Value, slices.AppendSeq(known, maps.Keys(borrowed))); nearest != "" {
+		return c.errorf(n, "there is no function %q; did you mean %q?", callee.Value, cmp.Or(borrowed[nearest], nearest))
 	}
 	return c.errorf(n, "there is no function %q; expr-lang.org lists the built-in ones", callee.Value)
+}
+
+// method checks a call on a value. Only dates and durations have methods, and they have no type here.
+func (c *checker) method(n *ast.CallNode) *shape.Type {
+	member, ok := n.Callee.(*ast.MemberNode)
+	if !ok || !c.check(&member.Node).Unknown() {
+		return c.errorf(n.Callee, "values have no methods; call a function, as in upper(name), or use an operator, as in name contains \"x\"")
+	}
+	c.check(&member.Property)
+	for i := range n.Arguments {
+		c.check(&n.Arguments[i])
+	}
+	return shape.Any
 }
 
 // outcome checks status(ID) and failures(ID), which take a step and not its value.

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -20,6 +21,9 @@ func (c *checker) binary(n *ast.BinaryNode) *shape.Type {
 		c.expect(&n.Left, shape.Int)
 		c.expect(&n.Right, shape.Int)
 		return shape.ListOf(shape.Int)
+	}
+	if _, isNil := n.Right.(*ast.NilNode); isNil || n.Operator == "??" {
+		c.mayBeNil = n.Left
 	}
 	left, right := c.check(&n.Left), c.check(&n.Right)
 	switch n.Operator {
@@ -53,6 +57,10 @@ func (c *checker) membership(n *ast.BinaryNode, left, right *shape.Type) *shape.
 	switch right.Kind {
 	case shape.KindList:
 		c.comparable(n.Left, left, n.Right, right.Elem)
+	case shape.KindMap, shape.KindObject:
+		if left.Kind != shape.KindString {
+			c.asText(&n.Left)
+		}
 	case shape.KindString:
 		c.errorf(n, "`in` looks in a list; for text write `text contains part`")
 	case shape.KindInt, shape.KindNumber, shape.KindBool:
@@ -61,13 +69,19 @@ func (c *checker) membership(n *ast.BinaryNode, left, right *shape.Type) *shape.
 	return shape.Bool
 }
 
+var comparisonCures = map[shape.Kind]string{
+	shape.KindList:   "; test a list with `in`, any(…) or len(…)",
+	shape.KindObject: "; compare one of the fields",
+	shape.KindBool:   "; true and false are written without quotes",
+}
+
 // comparable reports a comparison that can never hold.
 func (c *checker) comparable(leftNode ast.Node, left *shape.Type, rightNode ast.Node, right *shape.Type) {
 	if left.Unknown() || right.Unknown() {
 		return
 	}
-	if shape.Union(left, right).Kind == shape.KindAny {
-		c.errorf(rightNode, "%s and %s are never equal; convert one with string() or int()", left, right)
+	if left.Kind != right.Kind && shape.Union(left, right).Kind == shape.KindAny {
+		c.errorf(rightNode, "%s and %s are never equal%s", left, right, cmp.Or(comparisonCures[left.Kind], comparisonCures[right.Kind], "; convert one with string() or int()"))
 	} else if left.Kind == shape.KindString {
 		if err := left.Accepts(right); err != nil {
 			c.errorf(rightNode, "%v", err)
@@ -94,8 +108,8 @@ func (c *checker) arithmetic(n *ast.BinaryNode, left, right *shape.Type) *shape.
 		return shape.Number
 	case n.Operator == "+" && both.Kind == shape.KindList:
 		return c.errorf(n, "lists are joined with concat(a, b)")
-	case unknown:
-		return both
+	case unknown: // dates and durations too
+		return shape.Any
 	case n.Operator == "+":
 		return c.errorf(n, "cannot add %s and %s; make text of a value with string()", left, right)
 	}

@@ -65,8 +65,8 @@ func Parse(text skill.Text, scope Scope, problems *skill.Diagnostics, placeholde
 		default:
 			length := expressionLength(text.Value[m.to:])
 			if length < 0 {
-				problems.Errorf(text.From(m.from), `this {{ is never closed; end it with }}, or write \{{ for the braces themselves`)
-				return Parse(text, nil, problems)
+				problems.Errorf(text.From(m.from), `this {{ is never closed; end it with }} outside all quotes, or write \{{ for the braces themselves`)
+				return &Template{Literals: []skill.Text{text.Slice(0, 0), text.Slice(0, 0)}, Values: []Formula{Constant("")}, Type: shape.Any}
 			}
 			value = Compile(text.Slice(m.to, m.to+length), scope, problems)
 			m.to += length + len("}}")
@@ -94,6 +94,8 @@ func expressionLength(s string) int {
 		case quote != 0:
 			if ch == quote {
 				quote = 0
+			} else if ch == '\n' && quote != '`' {
+				return -1
 			}
 		case ch == '"' || ch == '\'' || ch == '`':
 			quote = ch
@@ -101,11 +103,11 @@ func expressionLength(s string) int {
 			return i
 		case ch == '{':
 			depth++
-		case ch == '}':
+		case ch == '}' && depth > 0:
 			depth--
 		}
 	}
-	return strings.Index(s, "}}") // the expression is broken, and its own error will say how
+	return -1
 }
 
 func (t *Template) whole() Formula {

@@ -64,7 +64,9 @@ func typeFor(t reflect.Type, around []reflect.Type) *Type {
 	for _, f := range goFields(t) {
 		field := Field{Name: f.name, Type: typeFor(f.Type, around), Optional: f.optional, Doc: f.Tag.Get("doc")}
 		if choices := f.Tag.Get("choices"); choices != "" {
-			field.Type = ChoiceOf(strings.Split(choices, "|")...)
+			if field.Type = ChoiceOf(strings.Split(choices, "|")...); f.Type.Kind() == reflect.Slice {
+				field.Type = ListOf(field.Type)
+			}
 		}
 		object.Fields = append(object.Fields, field)
 	}
@@ -127,6 +129,10 @@ func Decode(v any, into reflect.Value) error {
 	case into.Kind() == reflect.Pointer:
 		into.Set(reflect.New(into.Type().Elem()))
 		return Decode(v, into.Elem())
+	case from.Kind() == reflect.String && into.Type() == reflect.TypeFor[time.Time]():
+		if v != "" { // the empty value of a skipped step
+			return into.Addr().Interface().(*time.Time).UnmarshalText([]byte(from.String()))
+		}
 	case isList && into.Kind() == reflect.Slice:
 		into.Set(reflect.MakeSlice(into.Type(), len(list), len(list)))
 		for i, item := range list {

@@ -108,7 +108,7 @@ func (r schemaReader) read(s *jsonschema.Schema) *Type {
 	}
 	if r.types[s] == nil {
 		r.types[s] = Any // for a schema that holds itself
-		r.types[s] = r.convert(s)
+		r.types[s] = r.convert(s).Bounded()
 	}
 	return r.types[s]
 }

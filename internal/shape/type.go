@@ -6,11 +6,8 @@ package shape
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
-
-	"skillrun/internal/suggest"
 )
 
 // Kind is the sort of a Type.
@@ -131,120 +128,4 @@ func (t *Type) String() string {
 		return "{" + strings.Join(t.FieldNames(), ", ") + "}"
 	}
 	return string(t.Kind)
-}
-
-// Union is the narrowest type that has the values of both.
-func Union(a, b *Type) *Type {
-	switch {
-	case a == b || b.Kind == KindNil:
-		return a
-	case a.Kind == KindNil:
-		return b
-	case a.Numeric() && b.Numeric() && a.Kind != b.Kind:
-		return Number
-	case a.Kind == KindMap && b.Kind == KindObject:
-		return MapOf(Union(a.Elem, b.Values()))
-	case a.Kind == KindObject && b.Kind == KindMap:
-		return Union(b, a)
-	case a.Kind != b.Kind:
-		return Any
-	case a.Kind == KindList || a.Kind == KindMap:
-		return &Type{Kind: a.Kind, Elem: Union(a.Elem, b.Elem)}
-	case a.Kind == KindObject:
-		return unionOfObjects(a, b)
-	case a.Kind != KindString:
-		return a
-	case a.Strings() == nil || b.Strings() == nil:
-		return String
-	}
-	all := a.Strings()
-	for _, s := range b.Strings() {
-		if !slices.Contains(all, s) {
-			all = append(all, s)
-		}
-	}
-	if a.Choices != nil || b.Choices != nil {
-		return ChoiceOf(all...)
-	}
-	return &Type{Kind: KindString, Literals: all}
-}
-
-func unionOfObjects(a, b *Type) *Type {
-	union := ObjectOf()
-	if a.Name == b.Name {
-		union.Name = a.Name
-	}
-	for _, f := range a.Fields {
-		other, shared := b.Field(f.Name)
-		if shared {
-			f.Type = Union(f.Type, other.Type)
-		}
-		f.Optional = f.Optional || other.Optional || !shared
-		union.Fields = append(union.Fields, f)
-	}
-	for _, f := range b.Fields {
-		if _, shared := a.Field(f.Name); !shared {
-			f.Optional = true
-			union.Fields = append(union.Fields, f)
-		}
-	}
-	return union
-}
-
-// Values is the type of whatever a list, a map or an object holds.
-func (t *Type) Values() *Type {
-	switch t.Kind {
-	case KindList, KindMap:
-		return t.Elem
-	case KindObject:
-		values := Nil
-		for _, f := range t.Fields {
-			values = Union(values, f.Type)
-		}
-		return values
-	case KindNil:
-		return Nil
-	}
-	return Any
-}
-
-// Accepts says why a value of the other type can never stand where t is wanted. What
-// only the run can tell, such as whether a string is one of the choices, is accepted.
-func (t *Type) Accepts(other *Type) error {
-	switch {
-	case t.Unknown() || other.Unknown() || t.Numeric() && other.Numeric():
-	case t.Kind == KindObject && other.Kind == KindMap:
-	case t.Kind == KindMap && other.Kind == KindObject, t.Kind == other.Kind && t.Elem != nil:
-		return t.Elem.Accepts(other.Values())
-	case t.Kind != other.Kind:
-		return fmt.Errorf("expected %s, got %s", t, other)
-	case t.Choices != nil:
-		for _, s := range other.Literals {
-			if err := t.Allows(s); err != nil && s != "" {
-				return err
-			}
-		}
-	default:
-		for _, want := range t.Fields {
-			if have, ok := other.Field(want.Name); ok {
-				if err := want.Type.Accepts(have.Type); err != nil {
-					return fmt.Errorf("field %s: %w", want.Name, err)
-				}
-			} else if !want.Optional {
-				return fmt.Errorf("%s has no field %q", other, want.Name)
-			}
-		}
-	}
-	return nil
-}
-
-// Allows says why a string is none of the type's choices.
-func (t *Type) Allows(s string) error {
-	if t.Choices == nil || slices.Contains(t.Choices, s) {
-		return nil
-	}
-	if nearest := suggest.Nearest(s, t.Choices); nearest != "" {
-		return fmt.Errorf("%q is not one of %s; did you mean %q?", s, t, nearest)
-	}
-	return fmt.Errorf("%.80q is not one of %s", s, t)
 }

@@ -1,0 +1,140 @@
+package planner_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"skillrun/internal/shape"
+	"skillrun/planner"
+)
+
+// numbered repeats a text, in which %[1]d counts from 1 and %[2]d is one less.
+func numbered(n int, format string) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, format, i+1, i)
+	}
+	return text.String()
+}
+
+func nested(n int, inner string) string {
+	return strings.Repeat("[", n) + inner + strings.Repeat("]", n)
+}
+
+// calling returns n skills, each of which but the last calls the next one some times.
+func calling(n, times int, last string) string {
+	var text strings.Builder
+	for i := 1; i < n; i++ {
+		text.WriteString(numbered(times, step("## Call %[1]d", fmt.Sprintf("skill: ./s%d.md", i))))
+		fmt.Fprintf(&text, "-- s%d.md --\n", i)
+	}
+	return text.String() + last
+}
+
+func TestLimits(t *testing.T) {
+	one := step("## One", "value: 1")
+	for _, c := range []struct {
+		limit   int
+		skill   func(n int) string
+		message string
+	}{
+		{1000, func(n int) string { return numbered(n, step("## S%[1]d", "value: 1")) }, "at most 1,000 steps"},
+		{8, func(n int) string { return calling(n, 1, one) }, "nested at most 8 deep"},
+		{2 << 20, func(n int) string { return strings.Repeat("x", n-1) }, "2 MiB"},
+		{200, func(n int) string { return "---\ninputs:\n" + numbered(n, "  i%[1]d: 1\n") + "---\n" + one }, "at most 200 inputs"},
+		{1000, func(n int) string { return step("## S", "output:\n"+numbered(n, "  f%[1]d: int\n")) }, "at most 1,000 fields"},
+		{32, func(n int) string { return step("## S", "output: "+nested(n, "int")) }, "nested at most 32 deep"},
+		{32, func(n int) string { return "---\ninputs:\n  a: " + nested(n, "1") + "\n---\n" + one }, "nested at most 32 deep"},
+		{32, func(n int) string {
+			return step("## S", "uses: notes.echo", "with: {title: t, extra: "+nested(n, "1")+"}")
+		}, "nested at most 32 deep"},
+		{200, func(n int) string { return numbered(n, "!`echo %[1]d` ") }, "at most 200 commands"},
+		{200, func(n int) string { return numbered(n, "@f%[1]d ") }, "at most 200 paths"},
+	} {
+		if _, problems := compile(t, c.skill(c.limit)); problems != nil {
+			t.Errorf("%s, at the limit: %.300v", c.message, problems)
+		}
+		if _, problems := compile(t, c.skill(c.limit+1)); len(problems) != 1 || !strings.Contains(problems[0].Message, c.message) {
+			t.Errorf("%s, past the limit: %.300v", c.message, problems)
+		}
+	}
+}
+
+// The skills of the next tests would never finish if the work doubled with each step, level or call.
+
+func TestTypesThatDouble(t *testing.T) {
+	plan := mustCompile(t, step("## A0", "value: 1")+step("## B0", "value: 1.5")+numbered(60,
+		step("## A%[1]d", "value: {l: a%[2]d, r: a%[2]d}")+step("## B%[1]d", "value: {l: b%[2]d, r: true ? a%[2]d : b%[2]d}")))
+	for _, s := range plan.Root.Steps {
+		if _, err := shape.Normalize(s.Type.Empty()); err != nil {
+			t.Fatal(s.ID, err)
+		}
+	}
+}
+
+func TestPreviousAtEveryLevel(t *testing.T) {
+	var text string
+	for level := 1; level <= 6; level++ {
+		text += step(fmt.Sprint(strings.Repeat("#", level), " L", level), "for: x in 1..2", "when: previous != nil", "until: previous != nil", "max: 2")
+	}
+	plan := mustCompile(t, text+strings.Repeat("{{ previous }} !`pwd` ", 100))
+	plan.Root.Steps[0].Walk(func(s *planner.Step) {
+		if !s.For.Chained {
+			t.Errorf("%s is not chained", s.ID)
+		}
+	})
+}
+
+func TestSkillsThatCallEachOtherManyTimes(t *testing.T) {
+	// Past some number of steps the inputs are no longer followed, and what may write counts as a writer.
+	idle := step("## Idle", "when: false", "run: make")
+	for times, writes := range map[int]bool{2: false, 100: true} {
+		if got := mustCompile(t, calling(8, times, idle)).Root.Writes(nil); (got != "") != writes {
+			t.Errorf("with %d calls at each level: %q", times, got)
+		}
+	}
+}
+
+func TestCheckingStopsAfterManyProblems(t *testing.T) {
+	_, problems := compile(t, step("## S")+strings.Repeat("{{ x }}", 10_000))
+	if len(problems) != 101 || !strings.Contains(problems.Error(), "checking stops after 100 problems") {
+		t.Errorf("got %d problems", len(problems))
+	}
+}
+
+func FuzzShape(f *testing.F) {
+	for _, output := range []string{"int", "[finding]", "a | 'b c'", "{a: [string], b?: {c: any}}", "\n  a: x | y # why\n  b:\n    - c: bool", "[[", "|"} {
+		f.Add(output)
+	}
+	f.Fuzz(func(t *testing.T, output string) {
+		if strings.Contains(output, "-- ") {
+			t.Skip("it could name a file of the archive")
+		}
+		plan, _ := compile(t, step("## S", "output: "+output))
+		if plan == nil || plan.Root.Steps[0].Output == nil {
+			return
+		}
+		declared := plan.Root.Steps[0].Output
+		read, err := shape.FromSchema(string(declared.Schema()))
+		if err != nil || read.Kind != declared.Kind && declared.Fields != nil {
+			t.Errorf("%s has the schema %s, which reads as %s, %v", declared, declared.Schema(), read, err)
+		}
+	})
+}
+
+func BenchmarkCompile(b *testing.B) {
+	for _, n := range []int{100, 1000} {
+		b.Run(fmt.Sprint(n, " steps"), func(b *testing.B) {
+			library := workspace(b, "-- main.md --\n"+step("## Kept 0", "output: [finding]")+numbered(n/3,
+				step("## Found %[1]d", "for: f in kept_%[2]d", "output: [finding]")+"Review {{ f.path }} for $ARGUMENTS.\n"+
+					step("## Kept %[1]d", `value: filter(flatten(found_%[1]d), .severity == "critical")`)+
+					step("## Log %[1]d", "when: len(kept_%[1]d) > 0", "run: echo {{ kept_%[1]d }}")))
+			for b.Loop() {
+				if plan, problems := compileFile(b, library, "main.md"); plan == nil {
+					b.Fatal(problems)
+				}
+			}
+		})
+	}
+}
