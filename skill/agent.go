@@ -83,7 +83,7 @@ func parseAgent(file Location) *Agent {
 
 	a.Prompt = cmp.Or(front.prose("role"), strings.TrimSpace(body.Value))
 	if a.Description = front.prose("description"); a.Description == "" {
-		a.Description = parseOutline(body, &a.Problems).firstParagraph()
+		a.Description = firstParagraph(body)
 	}
 	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
 		a.Problems.Errorf(content, "this agent has no prompt; write what it does below the frontmatter")
@@ -136,6 +136,8 @@ func WarnOfUnknownTools(tools []Text, problems *Diagnostics) {
 	switch {
 	case len(unknown) > 1:
 		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(values(unknown), ", "))
+	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // no slip for WebFetch
+		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out; to search the web, list an MCP server's tool`)
 	case len(unknown) == 1:
 		problems.Warnf(unknown[0], "unknown tool %q is left out%s", unknown[0].Value, suggest.Cure(unknown[0].Value, toolname.Known))
 	}

@@ -94,7 +94,7 @@ func TestToolLists(t *testing.T) {
 func FuzzFrontmatter(f *testing.F) {
 	for _, seed := range []string{
 		"name: a\ndescription: b: c\nuser: d", "tools: [a, 'b(c)', \"d\\n\"]", "tools:\n  - a # b\n  * c", "description: >\n  a\n\n   b",
-		"mcpServers:\n- a\n- b: {command: c}", "arguments:\n  - name: 名", "tools: {a: true}\n\u3000x：{{ '}}' }}",
+		"mcpServers:\n- a\n- b: {command: c}", "arguments:\n  - name: 名", "empty: >", "tools: {a: true}\n\u3000x：{{ '}}' }}",
 	} {
 		f.Add(seed)
 	}

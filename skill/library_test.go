@@ -68,7 +68,7 @@ func TestSkillNames(t *testing.T) {
 		equal(t, mustSkill(t, l, name, nil).Preamble.Value, want)
 	}
 	for name, want := range map[string]string{
-		"push": "choose from git:push, hg:push", "reveiw": `did you mean "review"`, "": "there is no skill", "builtin:folder": "there is no skill",
+		"push": "choose from git:push, hg:push", "revieww": `did you mean "review"`, "": "there is no skill", "builtin:folder": "there is no skill",
 		"./absent": "does not exist", "./.claude": "holds no SKILL.md",
 	} {
 		_, err := l.Skill(name, nil)

@@ -78,7 +78,8 @@ func parseOutline(body Text, problems *Diagnostics) outline {
 }
 
 // firstParagraph stands in for a missing description.
-func (o outline) firstParagraph() string {
+func firstParagraph(body Text) string {
+	o := parseOutline(body, nil)
 	for node := o.root.FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() == ast.KindParagraph {
 			var words []string
@@ -92,7 +93,17 @@ func (o outline) firstParagraph() string {
 	return ""
 }
 
-// steps returns the tree of steps, and the text outside them.
+// readSteps returns the tree of steps, and the text outside them. Most skills have
+// none, and a list of them is far quicker if their Markdown is not parsed.
+func readSteps(body Text, problems *Diagnostics) (preamble Text, steps []*Step) {
+	for line := range strings.Lines(body.Value) {
+		if (strings.Contains(line, "```") || strings.Contains(line, "~~~")) && strings.Contains(strings.ToLower(line), "step") {
+			return parseOutline(body, problems).steps()
+		}
+	}
+	return body.Trim(), nil
+}
+
 func (o outline) steps() (preamble Text, steps []*Step) {
 	type open struct {
 		step  *Step

@@ -19,7 +19,7 @@ var blockHeader = regexp.MustCompile(`^[ \t]*([|>])[+\-0-9]{0,2}[ \t]*(?:#.*)?\n
 func (f Field) Literal() Text {
 	if m := blockHeader.FindStringSubmatch(f.Raw.Value); m != nil {
 		lines := dedent(f.Raw.From(len(m[0])).lines())
-		if m[1] == ">" {
+		if m[1] == ">" && len(lines) > 0 {
 			return fold(lines)
 		}
 		return concat(append(lines, f.Raw.with(""))).Trim()

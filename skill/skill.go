@@ -113,15 +113,14 @@ func parseSkill(file Location) *Skill {
 		s.Problems.Warnf(content, "this file is empty; write what the skill does")
 	}
 	front, body := splitFrontmatter(content, &s.Problems)
-	outline := parseOutline(body, &s.Problems)
 	s.Frontmatter = front
-	s.Preamble, s.Steps = outline.steps()
+	s.Preamble, s.Steps = readSteps(body, &s.Problems)
 
 	if s.Name = front.word("name").Value; s.Name == "" {
 		s.Name = s.ID
 	}
 	if s.Description = front.prose("description"); s.Description == "" {
-		s.Description = outline.firstParagraph()
+		s.Description = firstParagraph(body)
 	}
 	s.ArgumentHint = front.prose("argument-hint")
 	s.ArgumentNames = argumentNames(front)

@@ -35,10 +35,19 @@ var others = map[string][]string{
 // Known lists our tools' names, sorted.
 var Known = slices.Sorted(maps.Keys(others))
 
-// Split takes a rule such as "Bash(git diff *)" apart.
+// Split takes a rule such as "Bash(git diff *)" apart. AggRoot's GitDiff and its kin
+// are not all of Bash, and so have a pattern without writing one.
 func Split(rule string) (name, pattern string) {
 	name, pattern, _ = strings.Cut(rule, "(")
-	return strings.TrimSpace(name), strings.TrimSuffix(strings.TrimSpace(pattern), ")")
+	name, pattern = strings.TrimSpace(name), strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(pattern), ")"))
+	if pattern == "*" {
+		pattern = ""
+	}
+	verb, isGit := strings.CutPrefix(strings.ToLower(name), "git")
+	if isGit && pattern == "" && slices.ContainsFunc(others["Bash"], func(other string) bool { return strings.EqualFold(other, name) }) {
+		pattern = strings.TrimSpace("git "+verb) + " *"
+	}
+	return name, pattern
 }
 
 // WellFormed reports whether rule is a name, or a name with a whole pattern in parentheses.

@@ -23,7 +23,9 @@ func TestList(t *testing.T) {
 	for _, c := range []struct{ written, disallowed, want []string }{
 		{[]string{"Read", "filesystem-read", "ghost", "Shell(git *)"}, nil, []string{"Read", "Bash(git *)"}},
 		{[]string{"filesystem", "Bash(ls)"}, []string{"edit/editFiles", "Shell"}, []string{"Read"}},
-		{[]string{"Bash"}, []string{"Bash(rm *)"}, []string{"Bash"}},
+		{[]string{"Bash"}, []string{"Bash(rm *)", "GitPush"}, []string{"Bash"}},
+		{[]string{"GitDiff", "git", "github"}, nil, []string{"Bash(git diff *)", "Bash(git *)"}},
+		{[]string{"Bash(*)", "Edit"}, []string{"Edit(*)"}, []string{"Bash"}},
 		{[]string{"mcp__a__x", "mcp__b__x", "mcp__ab__x"}, []string{"mcp__a", "mcp__b__*"}, []string{"mcp__ab__x"}},
 		{[]string{"Read", "mcp__a__x"}, []string{All}, nil},
 	} {
