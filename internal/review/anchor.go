@@ -44,8 +44,12 @@ func nearestQuote(f Finding, code []codeLine) int {
 	return slices.MinFunc(lines, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
-// movedFinding returns f at another line, spanning as many lines as before.
+// movedFinding returns f at another line, spanning as many lines as before. It
+// loses its suggestion unless the lines that this replaces are still certain.
 func movedFinding(f Finding, line int) Finding {
+	if !spanSurvives(f, line) {
+		f.Suggestion = ""
+	}
 	if line > 0 && f.Line > 0 && f.EndLine >= f.Line {
 		f.EndLine += line - f.Line
 	} else {
@@ -53,6 +57,16 @@ func movedFinding(f Finding, line int) Finding {
 	}
 	f.Line = line
 	return f
+}
+
+func spanSurvives(f Finding, line int) bool {
+	if f.EndLine == 0 {
+		readings := readQuote(f.Quote)
+		return len(readings) == 0 || len(readings[len(readings)-1]) == 1
+	}
+	// A quote from inside the span may mean that the span was right as it stood.
+	inside := f.Line < line && line <= f.EndLine
+	return f.Line > 0 && (f.EndLine == f.Line || f.EndLine > f.Line && line > 0 && !inside)
 }
 
 // namedFile returns the changed file that a model means by name.

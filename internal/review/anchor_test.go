@@ -91,6 +91,29 @@ func TestAnchorShiftsTheEnd(t *testing.T) {
 	}
 }
 
+func TestASuggestionNeedsItsSpan(t *testing.T) {
+	for _, tt := range []struct {
+		name, quote string
+		line, end   int
+		kept        bool
+	}{
+		{"one line, moved", "PathValue", 3, 0, true},
+		{"several lines, moved", "PathValue", 3, 5, true},
+		{"several lines, in place", "PathValue", 13, 15, true},
+		{"quoted from its middle", "PathValue", 12, 15, false},
+		{"an end without a start", "PathValue", 0, 5, false},
+		{"an end before the start", "PathValue", 13, 2, false},
+		{"several lines quoted, and no end", "PathValue\nmore", 13, 0, false},
+		{"one line, to be pinned later", "elsewhere", 3, 3, true},
+		{"several lines, to be pinned later", "elsewhere", 3, 5, false},
+	} {
+		f := Finding{Path: "api/user.go", Quote: tt.quote, Line: tt.line, EndLine: tt.end, Suggestion: "mended"}
+		if got := AnchorFindings([]Finding{f}, anchorChange)[0]; (got.Suggestion != "") != tt.kept {
+			t.Errorf("%s: got %+v", tt.name, got)
+		}
+	}
+}
+
 func TestAnchorMergesDuplicates(t *testing.T) {
 	for _, tt := range []struct {
 		a, b string

@@ -24,6 +24,9 @@ const maxChangeBytes = 14 << 20
 //	main, v1.2, HEAD~3   what HEAD adds since the default branch, a tag or a relative name
 //	another branch       what it adds to the default branch
 //
+// A diff holds the function around each change, so it may show more unchanged lines
+// than git's three. Guidelines and .reviewignore are read from the base.
+//
 // Git pathspecs after "--", relative to dir, narrow it. The index and the work
 // tree are left as they are. A change with no files is not an error: its Summary says why.
 func Collect(ctx context.Context, dir, target string) (Change, error) {
@@ -59,7 +62,11 @@ func Collect(ctx context.Context, dir, target string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	if err := change.collectFiles(ctx, repo, deltas); err != nil {
+	ignored, err := readIgnoreRules(ctx, base)
+	if err != nil {
+		return Change{}, err
+	}
+	if err := change.collectFiles(ctx, repo, deltas, ignored); err != nil {
 		return Change{}, err
 	}
 	if err := change.collectGuidelines(ctx, base); err != nil {
@@ -69,12 +76,12 @@ func Collect(ctx context.Context, dir, target string) (Change, error) {
 }
 
 // collectFiles puts each delta in either Files or Skipped.
-func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.Delta) error {
+func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.Delta, ignored ignoreRules) error {
 	var files []File
 	var texts []git.Delta
 	for _, d := range deltas {
 		file := fileOfDelta(d)
-		text, reason, err := triageDelta(ctx, repo, d)
+		text, reason, err := triageDelta(ctx, repo, d, ignored)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
@@ -90,13 +97,15 @@ func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.
 		file := &files[i]
 		file.Diff = blobText(hunks)
 		file.Added, file.Removed = strings.Count(file.Diff, "\n+"), strings.Count(file.Diff, "\n-")
-		encoded, err := json.Marshal(file) // the form in which it counts against the limit
-		if size += len(encoded); size > maxChangeBytes {
+		if size += encodedSize(*file); size > maxChangeBytes {
 			return fmt.Errorf("the diffs of the %d files to review pass %d MiB: narrow the target with paths after `--`, as in `-- src/`", len(files), maxChangeBytes>>20)
 		}
-		return err
+		return nil
 	})
 	if err != nil {
+		return err
+	}
+	if err := widenFiles(ctx, repo, files, texts, maxChangeBytes-size); err != nil {
 		return err
 	}
 	for _, file := range files {
@@ -108,6 +117,32 @@ func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.
 	}
 	slices.SortFunc(c.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 	return nil
+}
+
+// widenFiles gives each file's diff its enclosing functions, as long as there is room.
+func widenFiles(ctx context.Context, repo *git.Repo, files []File, texts []git.Delta, room int) error {
+	for i, d := range texts {
+		file := files[i]
+		lang, known := languageOf(file.Path)
+		if !known || file.Diff == "" || d.Old.ID == "" || d.New.ID == "" || d.New.Size > maxOutlinedFile {
+			continue
+		}
+		content, err := repo.Blob(ctx, d.New.ID)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+		file.Diff = widen(file.Diff, blobText(content), lang)
+		if growth := encodedSize(file) - encodedSize(files[i]); growth <= room {
+			files[i], room = file, room-growth
+		}
+	}
+	return nil
+}
+
+// encodedSize is what a file counts against the limit of a Change.
+func encodedSize(f File) int {
+	encoded, _ := json.Marshal(f) // it is plain data
+	return len(encoded)
 }
 
 func fileOfDelta(d git.Delta) File {

@@ -1,33 +1,46 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
-// mergeDuplicates folds each finding into the first that reports the same defect at the same place.
+// mergeDuplicates folds each finding into the first that reports the same defect.
+// It must agree with all that were folded there, so that a vague title does not join two defects.
 func mergeDuplicates(findings []TracedFinding) []TracedFinding {
-	type place struct {
-		path  string
-		line  int
-		quote string // stands in for a line that was not found
-	}
 	merged := []TracedFinding{}
-	seen := map[place][]int{}
+	var sources [][]Finding // of each merged finding
+	byPath := map[string][]int{}
 	for _, f := range findings {
-		at := place{path: f.Path, line: f.Line}
-		if f.Line == 0 {
-			at.quote = spaceTokens(f.Quote)
+		candidates := slices.Clip(byPath[f.Path])
+		for _, path := range f.RelatedFiles {
+			candidates = append(candidates, byPath[path]...)
 		}
-		if i := slices.IndexFunc(seen[at], func(i int) bool { return sameDefect(merged[i].Title, f.Title) }); i >= 0 {
-			first := &merged[seen[at][i]]
-			*first = combineFindings(*first, f)
+		at := slices.IndexFunc(candidates, func(i int) bool {
+			return !slices.ContainsFunc(sources[i], func(other Finding) bool { return !duplicates(other, f.Finding) })
+		})
+		if at < 0 {
+			byPath[f.Path] = append(byPath[f.Path], len(merged))
+			merged, sources = append(merged, f), append(sources, []Finding{f.Finding})
 			continue
 		}
-		seen[at] = append(seen[at], len(merged))
-		merged = append(merged, f)
+		i := candidates[at]
+		merged[i], sources[i] = combineFindings(merged[i], f), append(sources[i], f.Finding)
 	}
 	return merged
+}
+
+func duplicates(a, b Finding) bool {
+	switch {
+	case a.Path != b.Path: // two reviewers may each see their own end of one defect
+		return a.CrossFile && b.CrossFile && slices.Contains(a.RelatedFiles, b.Path) && slices.Contains(b.RelatedFiles, a.Path) && sameDefect(a.Title, b.Title)
+	case a.Line == 0 || b.Line == 0:
+		return a.Line == b.Line && spaceTokens(a.Quote) == spaceTokens(b.Quote) && sameDefect(a.Title, b.Title)
+	case a.Line == b.Line && a.Suggestion != "" && a.Suggestion == b.Suggestion:
+		return true
+	}
+	return a.Line <= max(b.Line, b.EndLine) && b.Line <= max(a.Line, a.EndLine) && sameDefect(a.Title, b.Title)
 }
 
 // sameDefect reports whether one title says all that the other does. Mere likeness is
@@ -52,17 +65,19 @@ func titleWords(title string) []string {
 	})
 }
 
-// combineFindings returns the more severe of two duplicates, with what only the other knew.
+// combineFindings returns the more severe of two duplicates, or else the one that has
+// a line, with what only the other knew.
 func combineFindings(a, b TracedFinding) TracedFinding {
-	if severityRank(b.Severity) > severityRank(a.Severity) {
+	if cmp.Or(severityRank(b.Severity)-severityRank(a.Severity), min(b.Line, 1)-min(a.Line, 1)) > 0 {
 		a, b = b, a
 	}
 	a.CrossFile = a.CrossFile || b.CrossFile
 	a.RelatedFiles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.RelatedFiles, b.RelatedFiles))))
+	a.RelatedFiles = slices.DeleteFunc(a.RelatedFiles, func(path string) bool { return path == a.Path })
 	if a.Category == "" {
 		a.Category = b.Category
 	}
-	if a.Suggestion == "" && b.Suggestion != "" {
+	if a.Suggestion == "" && b.Suggestion != "" && a.Path == b.Path && a.Line == b.Line {
 		a.Suggestion, a.EndLine = b.Suggestion, b.EndLine
 	}
 	if analysisRank(b) > analysisRank(a) {

@@ -26,7 +26,7 @@ func GroupFiles(files []File, size int) ([][]File, error) {
 	sets := [][]File{files}
 	if !byCount.fits(files) || !byWeight.fits(files) {
 		own, shared := partitionFiles(files, isSharedFile)
-		sets = slices.Concat(byCount.pack(own), byCount.pack(shared))
+		sets = slices.Concat(byCount.pack(own), byCount.join(byCount.pack(shared)))
 	}
 	// Paths alone chose the sets, and weight only divides them further. So editing
 	// a file leaves the other sets' requests as they were, for a cache to answer.
@@ -97,6 +97,20 @@ func (p packer) pack(files []File) [][]File {
 		groups = append(groups, rest)
 	}
 	return groups
+}
+
+// join puts groups together wherever they fit, however far apart their files lie.
+func (p packer) join(groups [][]File) (joined [][]File) {
+	var weights []int
+	for _, group := range groups {
+		weight := p.weigh(group)
+		if i := slices.IndexFunc(weights, func(w int) bool { return w+weight <= p.limit }); i >= 0 {
+			joined[i], weights[i] = slices.Concat(joined[i], group), weights[i]+weight
+		} else {
+			joined, weights = append(joined, group), append(weights, weight)
+		}
+	}
+	return joined
 }
 
 // packTree groups the files under dir. The rest is a group that may still take in neighbours.

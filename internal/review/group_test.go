@@ -79,6 +79,7 @@ func TestGroupFiles(t *testing.T) {
 		{"small neighbours", "a/*2 b/*10 c/*3 d/*5", 10, "a/*2 c/*3 d/*5 | b/*10"},
 		{"a tree stays whole", "a/*5 b/x/*4 b/y/*4", 10, "a/*5 | b/x/*4 b/y/*4"},
 		{"shared files", "*1 api/*4 api/Utils/*1 common/*2 utility/*4", 10, "api/Utils/*1 common/*2 *1 | api/*4 utility/*4"},
+		{"a lone root file joins other shared ones", "*1 api/*10 util/*12", 10, "api/*10 | *1 util/*6 | util/*6"},
 		{"even cuts", "api/*11 db/*21", 10, "api/*6 | api/*5 | db/*7 | db/*7 | db/*7"},
 		{"all at the root", "*16", 10, "*8 | *8"},
 		{"all under common", "common/a/*8 common/b/*8", 10, "common/a/*8 | common/b/*8"},

@@ -50,8 +50,8 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 }
 
 func TestMergeOfNothing(t *testing.T) {
-	got, err := json.Marshal(mustMerge(t, t.TempDir(), Reviews{Change: Change{Target: "t", Summary: "s", Base: "b", Head: "h"}}))
-	want := `{"target":"t","summary":"s","base":"b","head":"h","complete":true,"files":[],"findings":[]}`
+	got, err := json.Marshal(mustMerge(t, t.TempDir(), Reviews{Change: Change{Target: "t", Summary: "s", Base: "b", Head: "h", Request: Request{URL: "u"}}}))
+	want := `{"target":"t","summary":"s","base":"b","head":"h","url":"u","complete":true,"files":[],"findings":[]}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -75,6 +75,42 @@ func TestMergeJoinsAndSortsFindings(t *testing.T) {
 	}})
 	if diff := cmp.Diff([]TracedFinding{joined, early, late, other}, got.Findings); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestMergeAcrossGroups(t *testing.T) {
+	at := func(path string, line, end int, title, suggestion string, related ...string) Finding {
+		return Finding{Path: path, Line: line, EndLine: end, Title: title, Suggestion: suggestion, CrossFile: related != nil, RelatedFiles: related}
+	}
+	for _, tt := range []struct {
+		name     string
+		in, want []Finding // without want, all stay
+	}{
+		{"spans that overlap", []Finding{at("a", 3, 6, "Leak", ""), at("a", 5, 0, "A leak", "fix")}, []Finding{at("a", 3, 6, "Leak", "")}},
+		{"the next line", []Finding{at("a", 3, 0, "Leak", ""), at("a", 4, 0, "Leak", "")}, nil},
+		{"one cure", []Finding{at("a", 3, 0, "Leak", "fix"), at("a", 3, 0, "Never closed", "fix")}, []Finding{at("a", 3, 0, "Leak", "fix")}},
+		{"both ends", []Finding{at("a", 3, 0, "No auth", "", "b"), at("b", 3, 0, "No auth", "fix", "a")}, []Finding{at("a", 3, 0, "No auth", "", "b")}},
+		{"two users of one file", []Finding{at("a", 3, 0, "No auth", "", "c"), at("b", 3, 0, "No auth", "", "a", "c")}, nil},
+		{
+			"a vague title joins only one",
+			[]Finding{at("a", 3, 0, "Injection", ""), at("a", 3, 0, "Injection by id", ""), at("a", 3, 0, "Injection by name", "")},
+			[]Finding{at("a", 3, 0, "Injection", ""), at("a", 3, 0, "Injection by name", "")},
+		},
+	} {
+		var in Reviews
+		for _, f := range tt.in {
+			in.Reviews = append(in.Reviews, GroupReview{Findings: []TracedFinding{{Finding: f}}})
+		}
+		var got []Finding
+		for _, f := range mustMerge(t, t.TempDir(), in).Findings {
+			got = append(got, f.Finding)
+		}
+		if tt.want == nil {
+			tt.want = tt.in
+		}
+		if diff := cmp.Diff(tt.want, got); diff != "" {
+			t.Errorf("%s: %s", tt.name, diff)
+		}
 	}
 }
 

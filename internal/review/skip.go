@@ -2,6 +2,7 @@ package review
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -17,9 +18,9 @@ import (
 //
 // A rule about names or markers must hold on both sides, so that a change cannot
 // hide a hand-written file by renaming or marking it.
-func triageDelta(ctx context.Context, repo *git.Repo, d git.Delta) (text git.Delta, reason string, err error) {
+func triageDelta(ctx context.Context, repo *git.Repo, d git.Delta, ignored ignoreRules) (text git.Delta, reason string, err error) {
 	sides := slices.DeleteFunc([]git.Entry{d.Old, d.New}, func(e git.Entry) bool { return e.ID == "" })
-	if reason := skipUnread(d, sides); reason != "" {
+	if reason := cmp.Or(ignored.reason(d), skipUnread(d, sides)); reason != "" {
 		return git.Delta{}, reason, nil
 	}
 	var texts []textSide

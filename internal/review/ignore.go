@@ -1,0 +1,91 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"skillrun/internal/git"
+)
+
+const ignoreFile = ".reviewignore"
+
+// ignoreRules are the lines of a file in gitignore syntax.
+type ignoreRules []ignoreRule
+
+type ignoreRule struct {
+	text, glob          string
+	negated, onlyFolder bool
+}
+
+func readIgnoreRules(ctx context.Context, base baseFiles) (ignoreRules, error) {
+	file, found, err := base.find(ctx, ignoreFile)
+	if err != nil || !found {
+		return nil, err
+	}
+	content, err := base.read(ctx, file)
+	return parseIgnoreRules(strings.TrimPrefix(blobText(content), "\uFEFF")), err
+}
+
+// literalBraces escapes what only doublestar finds special, and leaves escapes as they are.
+var literalBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
+
+func parseIgnoreRules(text string) (rules ignoreRules) {
+	for line := range strings.SplitSeq(text, "\n") {
+		r := ignoreRule{text: strings.TrimRight(line, " ")}
+		if r.text == "" || r.text[0] == '#' {
+			continue
+		}
+		if r.text != line && strings.HasSuffix(r.text, `\`) {
+			r.text += " "
+		}
+		r.glob, r.negated = strings.CutPrefix(literalBraces.Replace(r.text), "!")
+		r.glob, r.onlyFolder = strings.CutSuffix(r.glob, "/")
+		if !strings.Contains(r.glob, "/") {
+			r.glob = "**/" + r.glob
+		}
+		if strings.HasSuffix(r.glob, "/**") {
+			r.glob += "/*" // what is inside, without the folder itself
+		}
+		if r.glob = strings.TrimPrefix(r.glob, "/"); doublestar.ValidatePattern(r.glob) {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
+
+// reason says why d is ignored, if it is. Moving a file to an ignored name does
+// not hide it, and no rule hides a change to the rules.
+func (rules ignoreRules) reason(d git.Delta) string {
+	rule := rules.match(d.Path())
+	if rule == "" || d.Path() == ignoreFile || d.Old.ID != "" && rules.match(d.Old.Path) == "" {
+		return ""
+	}
+	return fmt.Sprintf("ignored by %s (%.100s)", ignoreFile, rule)
+}
+
+// match returns the rule that ignores a file, or the outermost folder above it.
+func (rules ignoreRules) match(path string) string {
+	for i, c := range path {
+		if c == '/' {
+			if rule := rules.last(path[:i], true); rule != "" {
+				return rule
+			}
+		}
+	}
+	return rules.last(path, false)
+}
+
+// last returns the last rule that fits path, unless that is a negated one.
+func (rules ignoreRules) last(path string, folder bool) (text string) {
+	for _, r := range rules {
+		if (folder || !r.onlyFolder) && doublestar.MatchUnvalidated(r.glob, path) {
+			if text = r.text; r.negated {
+				text = ""
+			}
+		}
+	}
+	return text
+}
