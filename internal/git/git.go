@@ -2,9 +2,9 @@
 //
 // Plain git runs programs that settings name: hooks, filters, diff drivers, a
 // file monitor, a pager, a transport. A repository under review is not trusted,
-// so a [Repo] runs none of them, never uses the network, and hands git only the
-// few environment variables that it needs. The user's safe.directory, ignore
-// files and line-ending settings still apply.
+// so a [Repo] runs none of them, uses the network only in [Repo.FetchMergeBase],
+// and hands git only the few environment variables that it needs. The user's
+// safe.directory, ignore files, line-ending and HTTP settings still apply.
 package git
 
 import (

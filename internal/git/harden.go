@@ -49,11 +49,7 @@ func hardened(dir string) runner {
 			{"maintenance.auto", "false"},
 		},
 	}
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			g.env = append(g.env, name+"="+value)
-		}
-	}
+	g.env = append(g.env, inherit(inherited)...)
 	// Containers often declare their checkout safe through the environment.
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for i := range min(count, len(os.Environ())) {
@@ -62,6 +58,16 @@ func hardened(dir string) runner {
 		}
 	}
 	return g
+}
+
+// inherit returns the entries of the environment that have those names.
+func inherit(names []string) (env []string) {
+	for _, name := range names {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
 }
 
 var (

@@ -45,11 +45,13 @@ func markdownProse(text string) string {
 
 var (
 	openingFence = regexp.MustCompile("^\\s*(```+)[\\w+#-]*\\s*$")
-	backtickRun  = regexp.MustCompile("`+")
+	// GitLab runs such a line, and not all its versions see where a fence ends.
+	quickAction = regexp.MustCompile(`(?m)^/\w`)
+	backtickRun = regexp.MustCompile("`+")
 	// Forges turn addresses, mentions and references into links even when they are
 	// escaped, but not in code. So those become code spans, like the text's own.
 	spanOrLink = regexp.MustCompile("``(.+?)``|`([^`]+)`|" +
-		`((?:\w+://|www\.|[\w.+-]*@)[\w./:@%?=&#~+-]*[\w/]|\B#\d+\b)`)
+		`((?:\w+://|www\.|[\w.+-]*@)[\w./:@%?=&#~+-]*[\w/]|(?:[\w.-]+/[\w.-]+|\B)[#!]\d+\b)`)
 	inlineMarkup = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~#$]")
 	// A list, a rule, a heading's underline, a table's rule or a GitLab quick action.
 	blockMarkup = regexp.MustCompile(`^(\d+)([.)])|^([-+=:/])`)
@@ -84,7 +86,12 @@ func markdownSpan(code string) string {
 // markdownFence writes clean code as a block.
 func markdownFence(code string) string {
 	fence := backticksAround(code, 3)
-	return fence + "\n" + code + "\n" + fence
+	block := fence + "\n" + code + "\n" + fence
+	if quickAction.MatchString(code) {
+		// Markdown takes a fence's own indentation off its code again.
+		return " " + strings.ReplaceAll(block, "\n", "\n ")
+	}
+	return block
 }
 
 // backticksAround returns at least n backticks, and more than any run of them in code.

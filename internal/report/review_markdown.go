@@ -47,13 +47,22 @@ func findingMarkdown(f review.TracedFinding) []string {
 	if quote := dedentCode(term.Clean(f.Quote)); quote != "" {
 		blocks = append(blocks, markdownFence(quote))
 	}
+	return append(blocks, explanationMarkdown(f, "")...)
+}
+
+// explanationMarkdown is all that follows a finding's title and place. With an
+// info string, the suggestion is written exactly, in a fence that has it.
+func explanationMarkdown(f review.TracedFinding, info string) (blocks []string) {
 	if detail := markdownProse(f.Detail); detail != "" {
 		blocks = append(blocks, detail)
 	}
 	if len(f.RelatedFiles) > 0 {
 		blocks = append(blocks, "**Related:** "+joinPaths(f.RelatedFiles, markdownSpan))
 	}
-	if code := dedentCode(term.Clean(f.Suggestion)); code != "" {
+	if code := term.Clean(f.Suggestion); info != "" && code == f.Suggestion && !quickAction.MatchString(code) {
+		fence := backticksAround(code, 3)
+		blocks = append(blocks, fence+info+"\n"+code+"\n"+fence)
+	} else if code = dedentCode(code); code != "" {
 		blocks = append(blocks, "**Suggestion:**", markdownFence(code))
 	}
 	if cause := rootCause(f); cause != "" {
@@ -72,7 +81,7 @@ func markdownList(items []string) string { return "- " + strings.Join(items, "\n
 
 func markdownLabelled(label, text string) string {
 	prose := markdownProse(text)
-	if strings.HasPrefix(prose, "```") { // A fence opens only at the start of a line.
+	if strings.HasPrefix(strings.TrimSpace(prose), "```") { // A fence opens only at the start of a line.
 		return "**" + label + ":**\n\n" + prose
 	}
 	return strings.TrimSpace("**" + label + ":** " + prose)

@@ -1,0 +1,96 @@
+// Package forge reviews pull and merge requests where they live: it finds and
+// fetches them, and posts a review's findings on them.
+//
+// A request's commits are added to the repository's objects; no ref and no file
+// of the work tree changes. A token goes only to the site that the environment
+// sets it for. Posting is safe to repeat: hidden markers in the account's own
+// comments say what has been said. It never approves.
+//
+// A new forge is a file that defines a kind and its client, and an entry in kinds.
+package forge
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"time"
+)
+
+var kinds = []*kind{&gitHub, &gitLab}
+
+// A kind is a make of forge.
+type kind struct {
+	noun, sigil string         // as in "pull request" and "#"
+	route       string         // what stands between the repository and the number in a request's URL
+	pattern     *regexp.Regexp // finds those two in a URL's path
+	public      string         // the address of its public site
+	gitUser     string         // whose password a token is, to git
+	maxBody     int            // of a comment, in bytes
+
+	// For messages.
+	hostVariable, tokenVariable, rights string
+
+	// configured returns the sites that the environment names or has a token for.
+	configured func(getenv func(string) string) []site
+	apiOf      func(web string) string
+	connect    func(repository, *http.Client) (client, error)
+	// suggestion returns the info string of a fence that replaces so many lines.
+	suggestion func(lines int) string
+}
+
+// A client speaks to a forge about one repository. Its HTTP client authenticates,
+// waits out rate limits and turns a failing status into a [*refusal].
+type client interface {
+	// open lists the open requests.
+	open(ctx context.Context) ([]int, error)
+	request(ctx context.Context, number int) (request, error)
+	// diff returns the changed files by path as the forge shows them, or nil if head is no longer the request's.
+	diff(ctx context.Context, number int, head string) (map[string]shownFile, error)
+	// ownComments lists what the token's account has written: oldest first, and a review's body after its comments.
+	ownComments(ctx context.Context, number int) ([]comment, error)
+	// publish posts d, unpinning the comments that the forge refuses, and returns its address.
+	publish(ctx context.Context, number int, d *draft) (string, error)
+}
+
+type request struct {
+	url, title, description string
+	base, head              string // commits whose merge base the change starts from
+}
+
+type comment struct{ url, body string }
+
+// Forges reaches the forges of one workspace. It is safe for concurrent use.
+type Forges struct {
+	dir     string
+	sites   []site
+	reading turns
+	posting turns // one at a time, as forges ask, and so that each sees what the last has said
+}
+
+// New returns the forges of the repository that holds dir. It reads only the environment.
+func New(dir string, getenv func(string) string) *Forges {
+	return &Forges{dir: dir, sites: knownSites(getenv), reading: make(turns, 8), posting: make(turns, 1)}
+}
+
+func connect(r repository) (client, error) {
+	c, err := r.kind.connect(r, &http.Client{Transport: &transport{site: r.site, next: http.DefaultTransport}, Timeout: maxWait + 2*time.Minute})
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s: check %s: %w", r.web, r.kind.hostVariable, err)
+	}
+	return c, nil
+}
+
+// turns limits how many do something at once.
+type turns chan struct{}
+
+func (t turns) take(ctx context.Context) error {
+	select {
+	case t <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t turns) give() { <-t }

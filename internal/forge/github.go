@@ -1,0 +1,171 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/google/go-github/v93/github"
+)
+
+const gitHubCom = "https://github.com"
+
+var gitHub = kind{
+	noun: "pull request", sigil: "#", route: "/pull/",
+	pattern: regexp.MustCompile(`^([^/]+/[^/]+)/pull/(\d+)(?:[/.]|$)`),
+	public:  gitHubCom, gitUser: "x-access-token", maxBody: 65_000,
+
+	hostVariable: "GITHUB_SERVER_URL", tokenVariable: "GITHUB_TOKEN",
+	rights: "access to pull requests, and write access to post (in a workflow, `pull-requests: write`, which a pull_request event from a fork never gets)",
+
+	configured: gitHubSites, apiOf: gitHubAPI, connect: connectGitHub,
+	suggestion: func(int) string { return "suggestion" },
+}
+
+func gitHubSites(getenv func(string) string) []site {
+	api := baseURL(getenv("GITHUB_API_URL"))
+	web, underWeb := strings.CutSuffix(api, "/api/v3")
+	if !underWeb {
+		web = strings.Replace(api, "://api.", "://", 1)
+	}
+	sites := []site{{
+		web: cmp.Or(baseURL(getenv("GITHUB_SERVER_URL")), web, gitHubCom), api: api, current: getenv("GITHUB_REPOSITORY"),
+		token: firstToken(getenv, "GITHUB_TOKEN", "GH_TOKEN"), tokenGoesHere: true,
+	}}
+	// The gh command's variables for a second host.
+	if host, token := baseURL(getenv("GH_HOST")), firstToken(getenv, "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"); host != "" && host != gitHubCom {
+		if host == sites[0].web {
+			sites[0].token = cmp.Or(token, sites[0].token)
+		}
+		sites = append(sites, site{web: host, token: token})
+	}
+	return sites
+}
+
+func gitHubAPI(web string) string {
+	if web == gitHubCom || strings.HasSuffix(web, ".ghe.com") {
+		return strings.Replace(web, "://", "://api.", 1)
+	}
+	return web + "/api/v3"
+}
+
+type gitHubClient struct {
+	api         *github.Client
+	graphQL     string
+	owner, name string
+}
+
+var gitHubPage = github.ListOptions{PerPage: 100}
+
+func connectGitHub(r repository, via *http.Client) (client, error) {
+	api, err := github.NewClient(github.WithHTTPClient(via), github.WithURLs(new(r.api+"/"), nil), github.WithUserAgent("skillrun"), github.WithDisableRateLimitCheck())
+	owner, name, _ := strings.Cut(r.path, "/")
+	return gitHubClient{api, strings.TrimSuffix(r.api, "/v3") + "/graphql", owner, name}, err
+}
+
+func (c gitHubClient) open(ctx context.Context) (numbers []int, _ error) {
+	// Oldest first, so that a new request shifts no page.
+	options := &github.PullRequestListOptions{State: "open", Direction: "asc", ListOptions: gitHubPage}
+	for pull, err := range c.api.PullRequests.ListIter(ctx, c.owner, c.name, options) {
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, pull.GetNumber())
+	}
+	return numbers, nil
+}
+
+func (c gitHubClient) request(ctx context.Context, number int) (request, error) {
+	pull, _, err := c.api.PullRequests.Get(ctx, c.owner, c.name, number)
+	return request{pull.GetHTMLURL(), pull.GetTitle(), pull.GetBody(), pull.GetBase().GetSHA(), pull.GetHead().GetSHA()}, err
+}
+
+func (c gitHubClient) diff(ctx context.Context, number int, head string) (map[string]shownFile, error) {
+	files := map[string]shownFile{}
+	for file, err := range c.api.PullRequests.ListFilesIter(ctx, c.owner, c.name, number, &gitHubPage) {
+		if err != nil {
+			return nil, err
+		}
+		files[file.GetFilename()] = shownFile{patch: file.GetPatch()}
+	}
+	if now, err := c.request(ctx, number); err != nil || now.head != head {
+		return nil, err
+	}
+	return files, nil
+}
+
+func (c gitHubClient) ownComments(ctx context.Context, number int) (own []comment, _ error) {
+	me, err := c.login(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for cm, err := range c.api.PullRequests.ListCommentsIter(ctx, c.owner, c.name, number, &github.PullRequestListCommentsOptions{ListOptions: gitHubPage}) {
+		if err != nil {
+			return nil, err
+		}
+		if cm.GetUser().GetLogin() == me {
+			own = append(own, comment{cm.GetHTMLURL(), cm.GetBody()})
+		}
+	}
+	for review, err := range c.api.PullRequests.ListReviewsIter(ctx, c.owner, c.name, number, &gitHubPage) {
+		if err != nil {
+			return nil, err
+		}
+		if review.GetUser().GetLogin() == me {
+			own = append(own, comment{review.GetHTMLURL(), review.GetBody()})
+		}
+	}
+	return own, nil
+}
+
+// login returns the name of the token's account. An app's token, such as a
+// workflow's, may ask for that only through GraphQL.
+func (c gitHubClient) login(ctx context.Context) (string, error) {
+	user, _, err := c.api.Users.Get(ctx, "")
+	if !refusedWith(err, http.StatusForbidden) {
+		return user.GetLogin(), err
+	}
+	req, err := c.api.NewRequest(ctx, http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"})
+	if err != nil {
+		return "", err
+	}
+	var answer struct {
+		Data struct{ Viewer struct{ Login string } }
+	}
+	if _, err := c.api.Do(req, &answer); err != nil {
+		return "", err
+	}
+	if answer.Data.Viewer.Login == "" {
+		return "", errors.New("it does not say whose the token is")
+	}
+	return strings.TrimSuffix(answer.Data.Viewer.Login, "[bot]") + "[bot]", nil
+}
+
+func (c gitHubClient) publish(ctx context.Context, number int, d *draft) (string, error) {
+	post := func(commit *string) (*github.PullRequestReview, error) {
+		review := &github.PullRequestReviewRequest{CommitID: commit, Event: new("COMMENT"), Body: new(d.body())}
+		for _, p := range d.pins() {
+			inline := &github.DraftReviewComment{Path: &p.path, Body: &p.body, Line: &p.last, Side: new("RIGHT")}
+			if p.first < p.last {
+				inline.StartLine, inline.StartSide = &p.first, inline.Side
+			}
+			review.Comments = append(review.Comments, inline)
+		}
+		posted, _, err := c.api.PullRequests.CreateReview(ctx, c.owner, c.name, number, review)
+		return posted, err
+	}
+	posted, err := post(&d.head)
+	// GitHub does not say which comment it refuses.
+	if refusedWith(err, http.StatusUnprocessableEntity) && len(d.pins()) > 0 {
+		d.unpin(d.pins()...)
+		posted, err = post(&d.head)
+	}
+	// A force push takes the commit out of the request. The body still names it.
+	if refusedWith(err, http.StatusUnprocessableEntity) && d.outdated {
+		posted, err = post(nil)
+	}
+	return posted.GetHTMLURL(), err
+}

@@ -1,0 +1,78 @@
+package forge
+
+import (
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"skillrun/internal/review"
+)
+
+// maxSpan is the most lines that GitLab lets a suggestion replace.
+const maxSpan = 100
+
+// A shownFile is a changed file as a forge shows it. The patch of a large one is empty.
+type shownFile struct{ oldPath, patch string }
+
+// A pin is a comment on lines of one hunk's new side.
+type pin struct {
+	path, oldPath string
+	first, last   int
+	oldFirst      int // the first line's old number, or 0 if it was added
+	body          string
+}
+
+// pin returns the place for a comment on f, or nil if its line is not shown. A
+// range that leaves the hunk shrinks to its first line.
+func (s shownFile) pin(f review.Finding) *pin {
+	files, _, err := gitdiff.Parse(strings.NewReader("--- a\n+++ a\n" + strings.TrimSuffix(s.patch, "\n") + "\n"))
+	if err != nil || len(files) == 0 {
+		return nil
+	}
+	for _, hunk := range files[0].TextFragments {
+		oldNumber, newNumber := int(hunk.OldPosition), int(hunk.NewPosition)
+		end := newNumber + int(hunk.NewLines)
+		for _, line := range hunk.Lines {
+			if line.New() && newNumber == f.Line {
+				p := &pin{path: f.Path, oldPath: s.oldPath, first: f.Line, last: f.Line}
+				if line.Old() {
+					p.oldFirst = oldNumber
+				}
+				if f.Line < f.EndLine && f.EndLine < min(end, f.Line+maxSpan) {
+					p.last = f.EndLine
+				}
+				return p
+			}
+			if line.Old() {
+				oldNumber++
+			}
+			if line.New() {
+				newNumber++
+			}
+		}
+	}
+	return nil
+}
+
+// exactSuggestion returns the code that replaces the pinned lines, if there is no
+// doubt that f's suggestion means those lines, whole. One click commits it.
+func exactSuggestion(f review.Finding, p *pin, file sourceFile) (string, bool) {
+	code := strings.TrimRight(strings.TrimLeft(f.Suggestion, "\r\n"), " \t\r\n")
+	if code == "" || p.last > len(file.lines) || strings.HasPrefix(strings.TrimSpace(code), "```") {
+		return "", false
+	}
+	old := file.lines[p.first-1 : p.last]
+	quote := strings.Split(strings.TrimSpace(f.Quote), "\n")
+	oneLine := !strings.Contains(code, "\n")
+	if oneLine && indentation(code) == "" {
+		code = indentation(old[0]) + code
+	}
+	// A finding that was moved has lost its end, so without one only a line for a line is sure.
+	spans := f.EndLine == p.last || f.EndLine == 0 && oneLine
+	return code, spans && len(quote) <= len(old) && squeeze(quote[0]) == squeeze(old[0]) &&
+		indentation(code) == indentation(old[0]) && code != strings.Join(old, "\n")
+}
+
+func indentation(code string) string { return code[:len(code)-len(strings.TrimLeft(code, " \t"))] }
+
+func squeeze(code string) string { return strings.Join(strings.Fields(code), "") }

@@ -1,0 +1,148 @@
+package forge
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode"
+
+	"skillrun/internal/review"
+)
+
+const (
+	neighbours = 3   // the lines on each side that count as near
+	alike      = 0.5 // the likeness from which two sketches are of the same thing
+)
+
+// A mark lets a later review recognise a finding. Line numbers move and titles
+// are worded anew, so it goes by the code on the finding's line.
+type mark struct {
+	path, code uint64 // hashes
+	nth, of    int    // which of the lines that hold this code; of is 0 for a finding with no line
+	around     sketch // of the lines near it
+	title      sketch // of its words
+	critical   bool
+}
+
+// A sketch is a set of strings, one bit for each.
+type sketch uint64
+
+func sketchOf(items []string) (s sketch) {
+	for _, item := range items {
+		if item = squeeze(item); item != "" {
+			s |= 1 << (hash(item) % 64)
+		}
+	}
+	return s
+}
+
+// likeness is the share that two sets have in common, from 0 to 1.
+func (s sketch) likeness(other sketch) float64 {
+	if s == other {
+		return 1
+	}
+	return 2 * float64(bits.OnesCount64(uint64(s&other))) / float64(bits.OnesCount64(uint64(s))+bits.OnesCount64(uint64(other)))
+}
+
+// A sourceFile is a file of the commit that was reviewed.
+type sourceFile struct {
+	lines   []string
+	holding map[uint64][]int // the numbers of the lines that hold some code
+}
+
+func newSourceFile(text string) sourceFile {
+	f := sourceFile{lines: strings.Split(text, "\n"), holding: map[uint64][]int{}}
+	for i, line := range f.lines {
+		code := hash(squeeze(line))
+		f.holding[code] = append(f.holding[code], i+1)
+	}
+	return f
+}
+
+func (f sourceFile) around(line int) sketch {
+	return sketchOf(slices.Concat(f.lines[max(line-1-neighbours, 0):line-1], f.lines[line:min(line+neighbours, len(f.lines))]))
+}
+
+// find returns the line that a mark's code is on now, or 0 if it is gone.
+func (f sourceFile) find(m mark) int {
+	lines := f.holding[m.code]
+	if m.of == 0 || len(lines) == 0 {
+		return 0
+	}
+	if len(lines) == m.of && m.nth >= 0 && m.nth < m.of {
+		return lines[m.nth]
+	}
+	fit := func(line int) float64 { return f.around(line).likeness(m.around) }
+	if best := slices.MaxFunc(lines, func(a, b int) int { return cmp.Compare(fit(a), fit(b)) }); fit(best) >= alike {
+		return best
+	}
+	return 0
+}
+
+func markOf(f review.Finding, file sourceFile) mark {
+	words := strings.FieldsFunc(strings.ToLower(f.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	m := mark{path: hash(f.Path), code: hash(cmp.Or(squeeze(f.Quote), f.Title)), title: sketchOf(words), critical: f.Severity == "critical"}
+	if f.Line >= 1 && f.Line <= len(file.lines) {
+		m.code, m.around = hash(squeeze(file.lines[f.Line-1])), file.around(f.Line)
+		m.nth, m.of = slices.Index(file.holding[m.code], f.Line), len(file.holding[m.code])
+	}
+	return m
+}
+
+// withoutRepeats drops the entries that have been posted. A mark answers for one
+// entry, the likest, so a second defect on a line that has a comment is still new.
+// So is one that has become critical.
+func withoutRepeats(entries []entry, posted []mark, files map[string]sourceFile) (fresh []entry) {
+	inFile := map[uint64][]int{}
+	for i, e := range entries {
+		inFile[e.mark.path] = append(inFile[e.mark.path], i)
+	}
+	type pair struct {
+		entry, mark int
+		score       float64
+	}
+	var pairs []pair
+	for j, m := range posted {
+		candidates := inFile[m.path]
+		if len(candidates) == 0 {
+			continue
+		}
+		line := files[entries[candidates[0]].Path].find(m)
+		for _, i := range candidates {
+			if score := sameness(entries[i], m, line); score > 0 {
+				pairs = append(pairs, pair{i, j, score})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.score, a.score) })
+	repeated, used := map[int]bool{}, map[int]bool{}
+	for _, p := range pairs {
+		if !repeated[p.entry] && !used[p.mark] {
+			repeated[p.entry], used[p.mark] = true, true
+		}
+	}
+	for i, e := range entries {
+		if !repeated[i] {
+			fresh = append(fresh, e)
+		}
+	}
+	return fresh
+}
+
+// sameness is 0 unless e may be the finding of a mark that is now on line.
+func sameness(e entry, m mark, line int) float64 {
+	title := e.mark.title.likeness(m.title)
+	placeless := e.mark.of == 0 || m.of == 0
+	switch {
+	case e.mark.critical && !m.critical:
+		return 0
+	case e.mark == m:
+		return 3
+	case placeless && e.mark.code == m.code, line > 0 && line == e.Line:
+		return 1 + title
+	case title > alike && (placeless || line > 0 && max(line-e.Line, e.Line-line) <= neighbours):
+		return title
+	}
+	return 0
+}

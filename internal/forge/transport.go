@@ -1,0 +1,102 @@
+package forge
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	maxTries = 4
+	maxWait  = 3 * time.Minute // for one call, in all
+)
+
+// A transport carries the calls to one site's API, so that every forge has the
+// same rules for tokens, retries and errors, whatever its library would do.
+type transport struct {
+	site site
+	next http.RoundTripper
+}
+
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if api, err := url.Parse(t.site.api); err != nil || req.URL.Scheme != api.Scheme || req.URL.Host != api.Host {
+		return nil, fmt.Errorf("it redirects to %s://%s, which is not followed: if the forge has moved, set %s", req.URL.Scheme, req.URL.Host, t.site.kind.hostVariable)
+	}
+	var waited time.Duration
+	for try := 1; ; try++ {
+		resp, err := t.send(req)
+		if err == nil && resp.StatusCode < http.StatusBadRequest {
+			return resp, nil
+		}
+		// A write that broke off may have been carried out, so only a read is repeated.
+		again, wait := req.Method == http.MethodGet, time.Duration(try)*250*time.Millisecond
+		if err == nil {
+			refused := readRefusal(resp)
+			err, again = refused, refused.limited || again && refused.status >= http.StatusInternalServerError
+			wait = max(wait, refused.wait)
+		}
+		if waited += wait; !again || try == maxTries || waited > maxWait {
+			return nil, err
+		}
+		select {
+		case <-time.After(wait):
+		case <-req.Context().Done():
+			return nil, req.Context().Err()
+		}
+	}
+}
+
+func (t *transport) send(req *http.Request) (_ *http.Response, err error) {
+	req = req.Clone(req.Context())
+	if req.GetBody != nil {
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	if token := t.site.token; token.job {
+		req.Header.Set("Job-Token", token.secret)
+	} else if token.secret != "" {
+		req.Header.Set("Authorization", "Bearer "+token.secret)
+	}
+	return t.next.RoundTrip(req)
+}
+
+// A refusal is a forge's answer that it will not do what was asked.
+type refusal struct {
+	status  int
+	said    string
+	limited bool          // by a rate limit
+	wait    time.Duration // until that ends
+}
+
+func (r *refusal) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, r.said))
+}
+
+func readRefusal(resp *http.Response) *refusal {
+	defer resp.Body.Close()
+	var body struct{ Message, Error, Errors json.RawMessage }
+	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&body) // a proxy's page says no more than its status
+	said := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", body.Message, body.Error, body.Errors)), " ")
+	r := &refusal{status: resp.StatusCode, said: said}
+
+	header := func(name string) string { return cmp.Or(resp.Header.Get("X-"+name), resp.Header.Get(name)) }
+	after, afterErr := strconv.ParseInt(resp.Header.Get("Retry-After"), 10, 32)
+	reset, resetErr := strconv.ParseInt(header("RateLimit-Reset"), 10, 64)
+	switch {
+	case r.status != http.StatusForbidden && r.status != http.StatusTooManyRequests:
+	case afterErr == nil:
+		r.limited, r.wait = true, time.Duration(after)*time.Second
+	case resetErr == nil && header("RateLimit-Remaining") == "0":
+		r.limited, r.wait = true, time.Until(time.Unix(reset, 0))
+	case r.status == http.StatusTooManyRequests || strings.Contains(said, "rate limit"):
+		r.limited, r.wait = true, time.Minute
+	}
+	return r
+}

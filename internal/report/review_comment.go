@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/term"
+)
+
+// The functions here write the parts of a review that is posted on a forge. They
+// escape as [ReviewMarkdown] does, and shorten what is long, so that no part
+// comes near the size of a comment.
+
+const (
+	maxPostedLine  = 300 // bytes
+	maxPostedProse = 4000
+	maxPostedPaths = 10
+)
+
+// PostedFrame returns what comes before and after the findings. It names files
+// that failed without the cause, which may tell of private endpoints and folders.
+func PostedFrame(r review.Report) (opening, closing string) {
+	title, compared := reviewHeadline(r)
+	opening = "## " + title + "\n\n" + markdownLine(Shorten(compared, 2*maxPostedLine))
+	if emptyReview(r) {
+		return opening, ""
+	}
+	var failed []string
+	for _, f := range r.Files {
+		if f.Status == "failed" {
+			failed = append(failed, f.Path)
+		}
+	}
+	if len(failed) > 0 {
+		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(failed), markdownSpan)
+		if more := len(failed) - maxPostedPaths; more > 0 {
+			opening += fmt.Sprintf(" and %d more", more)
+		}
+	}
+	return opening, reviewTally(r)
+}
+
+// PostedComment writes a finding as a comment on its line. With an info string,
+// such as "suggestion", the finding's suggestion gets a fence that the forge can apply.
+func PostedComment(f review.TracedFinding, info string) string {
+	short := shortFinding(f)
+	if short.Suggestion != f.Suggestion {
+		info = ""
+	}
+	title := "**" + markdownLine(strings.ToUpper(f.Severity)+":") + "** " + markdownLine(short.Title)
+	return strings.Join(append([]string{title}, explanationMarkdown(short, info)...), "\n\n")
+}
+
+// PostedFinding writes a finding for a review's body: in full, and as its title and place alone.
+func PostedFinding(f review.TracedFinding) (full, brief string) {
+	blocks := findingMarkdown(shortFinding(f))
+	return strings.Join(blocks, "\n\n"), strings.Join(blocks[:2], "\n\n")
+}
+
+func shortFinding(f review.TracedFinding) review.TracedFinding {
+	for _, line := range []*string{&f.Path, &f.Title, &f.Category, &f.Quote} {
+		*line = Shorten(term.Clean(*line), maxPostedLine)
+	}
+	for _, prose := range []*string{&f.Detail, &f.Suggestion, &f.Analysis.RootCause, &f.Analysis.Fix} {
+		*prose = Shorten(term.Clean(*prose), maxPostedProse)
+	}
+	f.RelatedFiles, f.Analysis.Impact = shortPaths(f.RelatedFiles), shortPaths(f.Analysis.Impact)
+	return f
+}
+
+func shortPaths(paths []string) (short []string) {
+	for _, path := range paths[:min(len(paths), maxPostedPaths)] {
+		short = append(short, Shorten(term.Clean(path), maxPostedLine))
+	}
+	return short
+}
+
+// Shorten cuts text that is longer than limit bytes, and marks the cut.
+func Shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
