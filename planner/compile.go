@@ -39,6 +39,7 @@ type compiler struct {
 	skill     *skill.Skill
 	folders   folders
 	positions map[string]int // of its named arguments
+	tools     []string       // of a prompt that lists none
 	inputs    []Input
 	problems  skill.Diagnostics
 
@@ -54,7 +55,7 @@ type compiler struct {
 
 func (p *program) compilerOf(s *skill.Skill) *compiler {
 	return &compiler{
-		program: p, skill: s, positions: positionsOf(s), declared: map[string]bool{}, hidden: map[string]string{},
+		program: p, skill: s, positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
 		previous: map[repetition]*shape.Type{}, prompts: map[*skill.Agent]*expression.Template{}, schemas: map[string]*shape.Type{},
 	}
 }
@@ -124,8 +125,7 @@ func (c *compiler) plain(root *Step) {
 
 // surroundings are what a step takes over from the groups that it is in.
 type surroundings struct {
-	keys     keys     // who does the prompts
-	tools    []string // nil if none are listed
+	crew     crew
 	fork     bool
 	readonly bool
 	at       bool

@@ -20,8 +20,7 @@ import (
 type keys map[string]skill.Field
 
 var (
-	kindKeys  = []Kind{Run, Value, Uses, Skill, Ask, Stop, Fail}
-	agentKeys = []string{"agent", "model", "max_turns"}
+	kindKeys = []Kind{Run, Value, Uses, Skill, Ask, Stop, Fail}
 
 	// modifiers lists the kinds that each applies to, or nil for all.
 	modifiers = map[string][]Kind{

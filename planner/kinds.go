@@ -17,6 +17,7 @@ func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surround
 		s.Arguments = c.template(field.Text())
 		around.preamble, around.groups = constants(around.preamble), constants(around.groups) // @$0 would name another file here
 	}
+	around.crew = c.crew(k, around.crew)
 	output, declared := k["output"]
 	if declared && s.Kind != Run {
 		s.Output = c.shape(output)

@@ -50,6 +50,7 @@ func TestLimits(t *testing.T) {
 			return step("## S", "uses: notes.echo", "with: {title: t, extra: "+nested(n, "1")+"}")
 		}, "nested at most 32 deep"},
 		{200, func(n int) string { return numbered(n, "!`echo %[1]d` ") }, "at most 200 commands"},
+		{200, func(n int) string { return step("## S", "tools: "+numbered(n, "Bash(x%[1]d), ")) }, "at most 200 tools"},
 		{200, func(n int) string { return numbered(n, "@f%[1]d ") }, "at most 200 paths"},
 	} {
 		if _, problems := compile(t, c.skill(c.limit)); problems != nil {
@@ -74,11 +75,11 @@ func TestTypesThatDouble(t *testing.T) {
 }
 
 func TestPreviousAtEveryLevel(t *testing.T) {
-	var text string
+	var text strings.Builder
 	for level := 1; level <= 6; level++ {
-		text += step(fmt.Sprint(strings.Repeat("#", level), " L", level), "for: x in 1..2", "when: previous != nil", "until: previous != nil", "max: 2")
+		text.WriteString(step(fmt.Sprint(strings.Repeat("#", level), " L", level), "for: x in 1..2", "when: previous != nil", "until: previous != nil", "max: 2"))
 	}
-	plan := mustCompile(t, text+strings.Repeat("{{ previous }} !`pwd` ", 100))
+	plan := mustCompile(t, text.String()+strings.Repeat("{{ previous }} !`pwd` ", 100))
 	plan.Root.Steps[0].Walk(func(s *planner.Step) {
 		if !s.For.Chained {
 			t.Errorf("%s is not chained", s.ID)

@@ -12,30 +12,58 @@ import (
 
 const generalAgent = "general-purpose"
 
+const maxTools = 200
+
+// A crew says who does a prompt, or the prompts inside a group.
+type crew struct {
+	name, model *expression.Template
+	maxTurns    expression.Formula
+	agents      map[string]*skill.Agent // all that name can give
+	tools       []string                // nil if none are listed
+}
+
+// crew lays a step's own keys over those of the groups around it.
+func (c *compiler) crew(k keys, who crew) crew {
+	who.model = cmp.Or(c.name(k, "model"), who.model)
+	if k.has("max_turns") {
+		who.maxTurns = c.count(k, "max_turns", 1)
+	}
+	if field, ok := k["tools"]; ok {
+		names := field.Names()
+		if len(names) > maxTools {
+			c.problems.Errorf(names[maxTools], "a step may list at most %d tools", maxTools)
+			names = nil
+		}
+		skill.WarnOfUnknownTools(names, &c.problems)
+		who.tools = append([]string{}, values(names)...)
+	}
+	if field, ok := k["agent"]; ok {
+		problems := len(c.problems)
+		if who.name, who.agents = c.name(k, "agent"), map[string]*skill.Agent{}; len(c.problems) > problems {
+			return who
+		}
+		if who.name.Type.Strings() == nil {
+			c.problems.Errorf(field.Word(), "the agent must be known before the run; insert a choice such as `a | b`, or an item of a list that is written out")
+		}
+		for _, name := range who.name.Type.Strings() {
+			who.agents[name] = c.agent(name, field.Word())
+		}
+	}
+	return who
+}
+
 func (c *compiler) prompt(s *Step, definition *skill.Step, around surroundings) {
-	k, problems := around.keys, len(c.problems)
-	name := c.name(k, "agent")
-	misnamed := len(c.problems) > problems
+	who := around.crew
 	s.Agent = &Assignment{
-		Fork: around.fork, Name: name, Model: c.name(k, "model"), MaxTurns: c.count(k, "max_turns", 1),
+		Fork: around.fork, Name: who.name, Model: who.model, MaxTurns: who.maxTurns,
 		Attachments: slices.Concat(around.groups, c.prose(s, definition.Text, c)),
 	}
-	agents := map[string]*skill.Agent{}
-	switch {
-	case !around.fork:
-		agents[""], s.Agent.Attachments = nil, slices.Concat(around.preamble, s.Agent.Attachments)
-	case s.Agent.Name == nil:
-		agents[""] = c.defaultAgent()
-	case !misnamed:
-		at, names := k["agent"].Word(), s.Agent.Name.Type.Strings()
-		if names == nil {
-			c.problems.Errorf(at, "the agent must be known before the run; insert a choice such as `a | b`, or an item of a list that is written out")
-		}
-		for _, name := range names {
-			agents[name] = c.agent(name, at)
-		}
+	if !around.fork {
+		who.agents, s.Agent.Attachments = map[string]*skill.Agent{"": nil}, slices.Concat(around.preamble, s.Agent.Attachments)
+	} else if who.name == nil {
+		who.agents = map[string]*skill.Agent{"": c.defaultAgent()}
 	}
-	c.assign(s, agents, around.tools)
+	c.assign(s, who.agents, who.tools)
 }
 
 // assign gives a prompt step a role for each agent that may do it, nil for none, and what they ask of the step.
@@ -68,7 +96,7 @@ func (c *compiler) agent(name string, at skill.Text) *skill.Agent {
 		c.program.problems = append(c.program.problems, broken...)
 	} else if err != nil {
 		c.problems.Errorf(at, "%v", err)
-	} else if c.prompts[agent] == nil { // its first use
+	} else if c.prompts[agent] == nil { // no step has used it yet
 		c.program.problems = append(c.program.problems, agent.Problems...)
 	}
 	return agent
@@ -95,14 +123,8 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role
 	case tools != nil:
 	case agent.Tools != nil:
 		tools = agent.Tools
-	case c.skill.Plain():
-		tools = []string{toolname.All}
 	default:
-		tools = slices.Clone(toolname.Reading)
-		for _, grant := range c.skill.AllowedTools {
-			name, _ := toolname.Split(grant.Value) // its pattern grants, and restricts nothing
-			tools = append(tools, name)
-		}
+		tools = c.tools
 	}
 	disallowed := append(values(c.skill.DisallowedTools), agent.DisallowedTools...)
 	if agent.Conversational {
@@ -118,6 +140,19 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role
 		})
 	}
 	return role
+}
+
+// defaultTools are those of a prompt when neither it nor its agent lists any.
+func defaultTools(s *skill.Skill) []string {
+	if s.Plain() {
+		return []string{toolname.All}
+	}
+	tools := slices.Clone(toolname.Reading)
+	for _, grant := range s.AllowedTools {
+		name, _ := toolname.Split(grant.Value) // its pattern grants, and restricts nothing
+		tools = append(tools, name)
+	}
+	return toolname.List(tools, nil)
 }
 
 func values(texts []skill.Text) []string {

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"maps"
-
 	"skillrun/internal/shape"
 	"skillrun/skill"
 )
@@ -17,18 +15,6 @@ func (c *compiler) step(definition *skill.Step, around surroundings) *Step {
 	around.readonly = s.Readonly
 	around.at = around.at || k.has("at")
 	around.fork = c.setting(k, "context", "fork") || around.fork || k.has("agent") || k.has("for")
-	inherited := keys{}
-	maps.Copy(inherited, around.keys)
-	for _, name := range agentKeys {
-		if k.has(name) {
-			inherited[name] = k[name]
-		}
-	}
-	around.keys = inherited
-	if field, ok := k["tools"]; ok {
-		skill.WarnOfUnknownTools(field.Names(), &c.problems)
-		around.tools = append([]string{}, values(field.Names())...)
-	}
 
 	c.open = append(c.open, s.ID)
 	reads := c.collect(func() {

@@ -3,6 +3,7 @@ package expression
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
@@ -102,7 +103,7 @@ func (c *checker) arithmetic(n *ast.BinaryNode, left, right *shape.Type) *shape.
 		return shape.Bool
 	case n.Operator == "+" && both.Kind == shape.KindString:
 		return shape.String
-	case both.Kind == shape.KindInt && strings.Contains("+-*%", n.Operator):
+	case both.Kind == shape.KindInt && slices.Contains([]string{"+", "-", "*", "%"}, n.Operator):
 		return shape.Int
 	case both.Numeric():
 		return shape.Number

@@ -157,11 +157,11 @@ func TestBrokenSchemasAreRefused(t *testing.T) {
 }
 
 func TestSchemaThatDoublesIsFollowedOnlySoFar(t *testing.T) {
-	definitions := `"d64": {"type": "string"}`
+	definitions := []string{`"d64": {"type": "string"}`}
 	for i := range 64 {
-		definitions += fmt.Sprintf(`, "d%d": {"properties": {"a": {"$ref": "#/$defs/d%d"}, "b": {"$ref": "#/$defs/d%[2]d"}}}`, i, i+1)
+		definitions = append(definitions, fmt.Sprintf(`"d%d": {"properties": {"a": {"$ref": "#/$defs/d%d"}, "b": {"$ref": "#/$defs/d%[2]d"}}}`, i, i+1))
 	}
-	got, err := shape.FromSchema(`{"$ref": "#/$defs/d0", "$defs": {` + definitions + `}}`)
+	got, err := shape.FromSchema(`{"$ref": "#/$defs/d0", "$defs": {` + strings.Join(definitions, ",") + `}}`)
 	if err != nil || got.TooLarge() {
 		t.Error(got, err)
 	}
