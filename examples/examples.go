@@ -4,7 +4,9 @@ package examples
 import (
 	"context"
 	"embed"
+	"os"
 
+	"skillrun/internal/forge"
 	"skillrun/internal/review"
 	"skillrun/planner"
 )
@@ -20,13 +22,26 @@ func Vocabulary(workspace string) *planner.Vocabulary {
 	type target struct {
 		Target string `json:"target,omitempty"`
 	}
-	v := &planner.Vocabulary{}
+	type words struct {
+		Words []string `json:"words"`
+	}
+	type posting struct {
+		Review review.Report `json:"review"`
+	}
+	v, forges := &planner.Vocabulary{}, forge.New(workspace, os.Getenv)
 	planner.AddAction(v, "git.change", func(ctx context.Context, in target) (review.Change, error) {
-		return review.Collect(ctx, workspace, in.Target)
+		return forges.Collect(ctx, in.Target)
 	})
+	planner.AddAction(v, "forge.targets", func(ctx context.Context, in words) ([]string, error) {
+		return forges.Targets(ctx, in.Words)
+	})
+	planner.AddAction(v, "review.post", func(ctx context.Context, in posting) (forge.Posted, error) {
+		return forges.Post(ctx, in.Review)
+	}).Acts = true
 	planner.AddAction(v, "review.report", func(ctx context.Context, in review.Reviews) (review.Report, error) {
 		return review.Merge(ctx, workspace, in)
 	})
+	planner.AddAction(v, "review.batch", func(_ context.Context, in review.Outcomes) (review.Batch, error) { return review.Rank(in), nil })
 	planner.AddShape[review.Finding](v, "finding")
 	v.AddFunction("groupFiles", review.GroupFiles)
 	v.AddFunction("showDiff", review.ShowDiff)
