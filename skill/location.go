@@ -36,12 +36,13 @@ type Location struct {
 	volume    string // where files starts on disk, or "" when it is embedded
 	workspace string
 	bound     string // the folder that its links may not leave; the user's own files have none
+	revision  *Revision
 }
 
 func onDisk(absolute, workspace string, origin Origin, bound string) Location {
 	volume := filepath.VolumeName(absolute) + string(filepath.Separator)
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, volume)))
-	return Location{origin, os.DirFS(volume), name, volume, workspace, bound}
+	return Location{origin, os.DirFS(volume), name, volume, workspace, bound, nil}
 }
 
 func embedded(files fs.FS) Location { return Location{Origin: Builtin, files: files, name: "."} }
@@ -54,8 +55,13 @@ func (l Location) Path() string {
 	return filepath.Join(l.volume, filepath.FromSlash(l.name))
 }
 
-// String is the path as a person would type it in the workspace.
+// String is the path as a person would type it in the workspace, or as git names one of a revision.
 func (l Location) String() string {
+	if l.revision != nil {
+		if inside, ok := within(l.revision.Copy, l.Path()); ok {
+			return l.revision.Name + ":" + inside
+		}
+	}
 	if relative, err := filepath.Rel(l.workspace, l.Path()); err == nil && l.volume != "" && filepath.IsLocal(relative) {
 		return relative
 	}
@@ -108,6 +114,9 @@ func withoutPath(err error) error {
 }
 
 func (l Location) content() (string, error) {
+	if _, err := l.resolve(); err != nil {
+		return "", err
+	}
 	switch info, err := fs.Stat(l.files, l.name); {
 	case err != nil:
 		return "", err
@@ -127,13 +136,9 @@ func (l Location) content() (string, error) {
 
 // load is Read for a definition, whose troubles are diagnostics.
 func (l Location) load(problems *Diagnostics) Text {
-	file := newText(l.String(), "")
-	_, err := l.resolve()
-	if err == nil {
-		file, err = l.Read()
-	}
+	file, err := l.Read()
 	if err != nil {
-		problems.Errorf(file, "cannot read this file: %v", withoutPath(err))
+		problems.Errorf(file, "cannot read this file: %v", err)
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {
 		problems.Errorf(file.with(""), "this is not UTF-8 text; save it as UTF-8")
 		return file.Slice(0, 0)
