@@ -1,0 +1,188 @@
+package forgetest
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	gitHubMaxBody  = 65536 // characters
+	gitHubMaxFiles = 3000
+)
+
+type gitHub struct{ *Forge }
+
+// GitHub starts a GitHub Enterprise server that holds team/shop.
+func GitHub(t testing.TB) *Forge {
+	return start(t, "team/shop", func(f *Forge) dialect {
+		g, mux := gitHub{f}, http.NewServeMux()
+		mux.HandleFunc("GET /api/v3/user", g.whoAmI)
+		mux.HandleFunc("POST /api/graphql", g.viewer)
+		const pulls = " /api/v3/repos/{owner}/{name}/pulls"
+		mux.HandleFunc("GET"+pulls, g.list)
+		mux.HandleFunc("GET"+pulls+"/{number}", g.onPull(func(w http.ResponseWriter, _ *http.Request, p *request) { reply(w, http.StatusOK, g.show(p)) }))
+		mux.HandleFunc("GET"+pulls+"/{number}/files", g.onPull(g.files))
+		mux.HandleFunc("GET"+pulls+"/{number}/comments", g.onPull(g.written))
+		mux.HandleFunc("GET"+pulls+"/{number}/reviews", g.onPull(g.written))
+		mux.HandleFunc("POST"+pulls+"/{number}/reviews", g.onPull(g.review))
+		return dialect{
+			ref: "refs/pull/%d/head", route: "/pull/%d", page: 30,
+			users: map[string]string{Token: "writer", ReadToken: "reader", JobToken: "github-actions[bot]"},
+			env:   map[string]string{"GITHUB_SERVER_URL": f.URL, "GITHUB_API_URL": f.URL + "/api/v3", "GITHUB_REPOSITORY": f.Path, "GITHUB_TOKEN": Token},
+			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if r.Header.Get("Authorization") != "" && f.user(r) == "" {
+					g.refuse(w, http.StatusUnauthorized, "Bad credentials")
+					return
+				}
+				mux.ServeHTTP(w, r)
+			}),
+			limit: func(w http.ResponseWriter, seconds int) {
+				w.Header().Set("X-RateLimit-Remaining", "0")
+				w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+int64(seconds), 10))
+				g.refuse(w, http.StatusForbidden, "API rate limit exceeded")
+			},
+		}
+	})
+}
+
+func (gitHub) refuse(w http.ResponseWriter, status int, message string, errors ...string) {
+	body := object{"message": message, "documentation_url": "https://docs.github.com/rest"}
+	if errors != nil {
+		body["errors"] = errors
+	}
+	reply(w, status, body)
+}
+
+func (g gitHub) whoAmI(w http.ResponseWriter, r *http.Request) {
+	switch token(r) {
+	case "":
+		g.refuse(w, http.StatusUnauthorized, "Requires authentication")
+	case JobToken:
+		g.refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+	default:
+		reply(w, http.StatusOK, object{"login": g.user(r)})
+	}
+}
+
+func (g gitHub) viewer(w http.ResponseWriter, r *http.Request) {
+	reply(w, http.StatusOK, object{"data": object{"viewer": object{"login": g.user(r)}}})
+}
+
+func (g gitHub) hidden(r *http.Request) bool {
+	return g.hides(r, r.PathValue("owner")+"/"+r.PathValue("name"))
+}
+
+func (g gitHub) onPull(handle func(http.ResponseWriter, *http.Request, *request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if p := g.find(r); p != nil && !g.hidden(r) {
+			handle(w, r, p)
+		} else {
+			g.refuse(w, http.StatusNotFound, "Not Found")
+		}
+	}
+}
+
+func (g gitHub) show(p *request) object {
+	return object{
+		"number": p.number, "html_url": g.RequestURL(p.number), "title": fmt.Sprint("Change ", p.number), "body": "Why it is needed.",
+		"base": object{"sha": p.latest().start}, "head": object{"sha": p.latest().head, "repo": nil},
+	}
+}
+
+func (g gitHub) list(w http.ResponseWriter, r *http.Request) {
+	if g.hidden(r) {
+		g.refuse(w, http.StatusNotFound, "Not Found")
+		return
+	}
+	g.replyPage(w, r, g.listed(cmp.Or(r.FormValue("state"), "open") == "open", r.FormValue("direction") == "asc", g.show))
+}
+
+func (g gitHub) files(w http.ResponseWriter, r *http.Request, p *request) {
+	var items []object
+	for _, f := range g.diff(p.latest()) {
+		item := object{"filename": f.path}
+		if f.patch != "" {
+			item["patch"] = f.patch
+		}
+		items = append(items, item)
+	}
+	g.replyPage(w, r, items[:min(len(items), gitHubMaxFiles)])
+}
+
+func (g gitHub) showComment(i int) object {
+	c := g.comments[i]
+	return object{"id": i + 1, "user": object{"login": c.Author}, "body": c.Body, "html_url": fmt.Sprint(g.RequestURL(c.Request), "#pullrequestreview-", i+1)}
+}
+
+// written lists either the reviews or their comments.
+func (g gitHub) written(w http.ResponseWriter, r *http.Request, p *request) {
+	var items []object
+	for i, c := range g.comments {
+		if c.Request == p.number && (c.Path == "") == strings.HasSuffix(r.URL.Path, "/reviews") {
+			items = append(items, g.showComment(i))
+		}
+	}
+	g.replyPage(w, r, items)
+}
+
+// review takes a review whole, or not at all.
+func (g gitHub) review(w http.ResponseWriter, r *http.Request, p *request) {
+	if token(r) != Token && token(r) != JobToken {
+		g.refuse(w, http.StatusForbidden, "Resource not accessible by personal access token")
+		return
+	}
+	var in struct {
+		CommitID    string `json:"commit_id"`
+		Body, Event string
+		Comments    []struct {
+			Path, Body, Side string
+			Line             int
+			StartLine        int    `json:"start_line"`
+			StartSide        string `json:"start_side"`
+		}
+	}
+	var problems []string
+	check := func(ok bool, problem string) {
+		if !ok {
+			problems = append(problems, problem)
+		}
+	}
+	decoder := json.NewDecoder(r.Body)
+	decoder.DisallowUnknownFields()
+	check(decoder.Decode(&in) == nil, "the request is malformed")
+	if in.Event != "COMMENT" {
+		g.t.Errorf("a review has the event %q, so it is a verdict or stays unpublished", in.Event)
+	}
+	fits := func(body string) bool { return body != "" && utf8.RuneCountInString(body) <= gitHubMaxBody }
+	check(fits(in.Body), "the body is missing or too long")
+	v := p.latest()
+	commits := strings.Fields(g.git("rev-list", v.head, "^"+v.base))
+	if in.CommitID = cmp.Or(in.CommitID, v.head); slices.Contains(commits, in.CommitID) {
+		v.head = in.CommitID
+	}
+	check(v.head == in.CommitID, "the commit is not part of the pull request")
+
+	files := g.diff(v)
+	var comments []Comment
+	for _, c := range in.Comments {
+		lines := fileAt(files, c.Path).lines
+		check(fits(c.Body), "a comment is missing or too long")
+		check(c.Side == "RIGHT" && lines[c.Line].hunk > 0, "a line must be part of the diff")
+		check(c.StartLine == 0 || c.StartSide == "RIGHT" && c.StartLine < c.Line && lines[c.StartLine].hunk == lines[c.Line].hunk, "a start line must precede its line in the same hunk")
+		comments = append(comments, Comment{p.number, g.user(r), c.Body, v.head, c.Path, cmp.Or(c.StartLine, c.Line), c.Line})
+	}
+	if problems != nil {
+		g.refuse(w, http.StatusUnprocessableEntity, "Unprocessable Entity", problems...)
+		return
+	}
+	g.comments = append(append(g.comments, comments...), Comment{Request: p.number, Author: g.user(r), Body: in.Body, Commit: v.head})
+	reply(w, http.StatusOK, g.showComment(len(g.comments)-1))
+}

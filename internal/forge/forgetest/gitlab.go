@@ -1,0 +1,197 @@
+package forgetest
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+	"unicode/utf8"
+)
+
+const gitLabMaxBody = 1_000_000 // characters
+
+var (
+	quickAction = regexp.MustCompile(`(?m)^/\w+`)
+	suggestion  = regexp.MustCompile("(?m)^`{3,}suggestion:-(\\d+)\\+(\\d+)$")
+	jobMayRead  = regexp.MustCompile(`/merge_requests(/\d+(/notes)?)?$`)
+)
+
+type gitLab struct{ *Forge }
+
+// GitLab starts a GitLab server that holds team/web/shop. A quick action fails the test.
+func GitLab(t testing.TB) *Forge {
+	return start(t, "team/web/shop", func(f *Forge) dialect {
+		g, mux := gitLab{f}, http.NewServeMux()
+		mux.HandleFunc("GET /api/v4/user", func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, g.showUser(f.user(r))) })
+		const all = " /api/v4/projects/{project}/merge_requests"
+		mux.HandleFunc("GET"+all, g.list)
+		mux.HandleFunc("GET"+all+"/{number}", g.onRequest(g.get))
+		mux.HandleFunc("GET"+all+"/{number}/versions", g.onRequest(g.versions))
+		mux.HandleFunc("GET"+all+"/{number}/versions/{id}", g.onRequest(g.version))
+		mux.HandleFunc("GET"+all+"/{number}/notes", g.onRequest(g.notes))
+		mux.HandleFunc("POST"+all+"/{number}/{what}", g.onRequest(g.write))
+		return dialect{
+			ref: "refs/merge-requests/%d/head", route: "/-/merge_requests/%d", page: 20, nextPageHeader: "X-Next-Page",
+			users: map[string]string{Token: "writer", ReadToken: "reader", JobToken: "job"},
+			env:   map[string]string{"CI_SERVER_URL": f.URL, "CI_API_V4_URL": f.URL + "/api/v4", "CI_PROJECT_PATH": f.Path, "GITLAB_TOKEN": Token},
+			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				public := r.Method == http.MethodGet && jobMayRead.MatchString(r.URL.Path)
+				job := token(r) == JobToken
+				if token(r) != "" && f.user(r) == "" || job != (r.Header.Get("Job-Token") != "") || !public && (job || token(r) == "") {
+					g.refuse(w, http.StatusUnauthorized, "Unauthorized")
+					return
+				}
+				mux.ServeHTTP(w, r)
+			}),
+			limit: func(w http.ResponseWriter, seconds int) {
+				w.Header().Set("RateLimit-Remaining", "0")
+				w.Header().Set("Retry-After", strconv.Itoa(seconds))
+				http.Error(w, "Retry later", http.StatusTooManyRequests)
+			},
+		}
+	})
+}
+
+func (gitLab) refuse(w http.ResponseWriter, status int, message string) {
+	reply(w, status, object{"message": fmt.Sprint(status, " ", message)})
+}
+
+func (g gitLab) onRequest(handle func(http.ResponseWriter, *http.Request, *request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if m := g.find(r); m != nil && !g.hides(r, r.PathValue("project")) {
+			handle(w, r, m)
+		} else {
+			g.refuse(w, http.StatusNotFound, "Not found")
+		}
+	}
+}
+
+func (gitLab) showUser(name string) object {
+	return object{"id": crc32.ChecksumIEEE([]byte(name)), "username": name}
+}
+
+func (g gitLab) show(m *request) object {
+	return object{"id": 9000 + m.number, "iid": m.number, "web_url": g.RequestURL(m.number), "title": fmt.Sprint("Change ", m.number), "description": "Why it is needed."}
+}
+
+func (g gitLab) get(w http.ResponseWriter, _ *http.Request, m *request) {
+	item, v := g.show(m), m.latest()
+	item["diff_refs"] = object{"base_sha": v.base, "start_sha": v.start, "head_sha": v.head}
+	reply(w, http.StatusOK, item)
+}
+
+func (g gitLab) list(w http.ResponseWriter, r *http.Request) {
+	if g.hides(r, r.PathValue("project")) {
+		g.refuse(w, http.StatusNotFound, "Project Not Found")
+		return
+	}
+	g.replyPage(w, r, g.listed(r.FormValue("state") == "opened", r.FormValue("sort") == "asc", g.show))
+}
+
+func (gitLab) showVersion(i int, v version) object {
+	return object{"id": i + 1, "base_commit_sha": v.base, "start_commit_sha": v.start, "head_commit_sha": v.head}
+}
+
+func (g gitLab) versions(w http.ResponseWriter, r *http.Request, m *request) {
+	var items []object
+	for i, v := range slices.Backward(m.versions) {
+		items = append(items, g.showVersion(i, v))
+	}
+	g.replyPage(w, r, items)
+}
+
+func (g gitLab) version(w http.ResponseWriter, r *http.Request, m *request) {
+	id, _ := strconv.Atoi(r.PathValue("id"))
+	if id < 1 || id > len(m.versions) {
+		g.refuse(w, http.StatusNotFound, "Not found")
+		return
+	}
+	var diffs []object
+	for _, f := range g.diff(m.versions[id-1]) {
+		if f.patch != "" {
+			f.patch += "\n"
+		}
+		diffs = append(diffs, object{"old_path": f.oldPath, "new_path": f.path, "diff": f.patch})
+	}
+	item := g.showVersion(id-1, m.versions[id-1])
+	item["diffs"] = diffs
+	reply(w, http.StatusOK, item)
+}
+
+func (g gitLab) showNote(i int) object {
+	return object{"id": i + 1, "author": g.showUser(g.comments[i].Author), "body": g.comments[i].Body}
+}
+
+func (g gitLab) notes(w http.ResponseWriter, r *http.Request, m *request) {
+	var items []object
+	for i, c := range g.comments {
+		if c.Request == m.number {
+			items = append(items, g.showNote(i))
+		}
+	}
+	if r.FormValue("sort") != "asc" {
+		slices.Reverse(items)
+	}
+	g.replyPage(w, r, items)
+}
+
+type position struct {
+	Type     string `json:"position_type"`
+	BaseSHA  string `json:"base_sha"`
+	StartSHA string `json:"start_sha"`
+	HeadSHA  string `json:"head_sha"`
+	OldPath  string `json:"old_path"`
+	NewPath  string `json:"new_path"`
+	OldLine  int    `json:"old_line"`
+	NewLine  int    `json:"new_line"`
+}
+
+// holds wants both paths, and the old line exactly for a line that is unchanged.
+func (g gitLab) holds(m *request, p position) bool {
+	v := m.latest()
+	f := fileAt(g.diff(v), p.NewPath)
+	at, shown := f.lines[p.NewLine]
+	return shown && p == position{"text", v.base, v.start, v.head, f.oldPath, f.path, at.old, p.NewLine}
+}
+
+// write adds a note or a discussion.
+func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *request) {
+	var in struct {
+		Body     string
+		Position *position
+	}
+	err, thread := json.NewDecoder(r.Body).Decode(&in), r.PathValue("what") == "discussions"
+	switch {
+	case !thread && r.PathValue("what") != "notes":
+		g.t.Errorf("a review calls %s", r.URL.Path)
+	case token(r) != Token:
+		reply(w, http.StatusForbidden, object{"error": "insufficient_scope", "scope": "api"})
+	case err != nil || in.Body == "" || utf8.RuneCountInString(in.Body) > gitLabMaxBody:
+		g.refuse(w, http.StatusBadRequest, "Bad request - the note is missing or too long")
+	case thread && (in.Position == nil || !g.holds(m, *in.Position)):
+		g.refuse(w, http.StatusBadRequest, "Bad request - the position has no valid line code")
+	default:
+		if action := quickAction.FindString(in.Body); action != "" {
+			g.t.Errorf("a comment may run the quick action %s", action)
+		}
+		c := Comment{Request: m.number, Author: g.user(r), Body: in.Body}
+		if p := in.Position; thread {
+			c.Commit, c.Path, c.First, c.Last = p.HeadSHA, p.NewPath, p.NewLine, p.NewLine
+			if span := suggestion.FindStringSubmatch(in.Body); span != nil {
+				above, _ := strconv.Atoi(span[1])
+				below, _ := strconv.Atoi(span[2])
+				c.First, c.Last = c.First-above, c.Last+below
+			}
+		}
+		g.comments = append(g.comments, c)
+		item := g.showNote(len(g.comments) - 1)
+		if thread {
+			item = object{"id": fmt.Sprintf("%040x", len(g.comments)), "notes": []object{item}}
+		}
+		reply(w, http.StatusCreated, item)
+	}
+}
