@@ -9,8 +9,9 @@ import (
 	"skillrun/internal/settings"
 )
 
-// A Budget pauses a run when it is spent. Calls are counted exactly. Tokens and cost
-// may overshoot by what is in flight, and are without limit at 0. A cached call is free.
+// A Budget pauses a run when it is spent. Calls are counted exactly, each once however often
+// its request is repeated, and 0 allows none. Tokens and cost may overshoot by what is in
+// flight, and are without limit at 0. A cached call is free.
 type Budget struct {
 	Calls  int
 	Tokens int

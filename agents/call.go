@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"skillrun/engine"
 	"skillrun/internal/model"
@@ -17,45 +18,70 @@ func (e unusable) Unwrap() error { return e.error }
 // next gets the model's next message, and adds it to the conversation.
 func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Message, error) {
 	for {
-		message, err := c.call(ctx, model.Request{Messages: c.messages, Tools: tools})
+		r, err := c.call(ctx, model.Request{Messages: c.messages, Tools: tools})
+		if r.Warning != "" {
+			c.warn(r.Warning)
+		}
 		switch {
-		case err == nil:
-			c.messages = append(c.messages, message)
-			return message, nil
 		case model.Fatal(err):
-			return message, engine.Fatal(err)
-		case !errors.Is(err, model.ErrContextFull):
-			return message, err
+			return r.Message, engine.Fatal(err)
+		case errors.Is(err, model.ErrUnusable):
+			return r.Message, unusable{err}
+		case err != nil:
+			return r.Message, err
+		case r.Overflow == "":
+			c.messages = append(c.messages, r.Message)
+			return r.Message, nil
 		case !dropOldOutput(c.messages):
-			return message, unusable{err}
+			return r.Message, unusable{errors.New(r.Overflow)}
 		}
 	}
 }
 
+// A response is what came of a request, as it is remembered.
+type response struct {
+	model.Message
+	Warning string `json:"warning,omitempty"`
+	// Overflow is the error of a request that was too long. A replay must shorten its conversation at the same point.
+	Overflow string `json:"overflow,omitempty"`
+}
+
 // call answers a request from memory, or else from the model.
-func (c *conversation) call(ctx context.Context, request model.Request) (message model.Message, err error) {
+func (c *conversation) call(ctx context.Context, request model.Request) (r response, err error) {
 	identity, err := json.Marshal(struct {
 		Endpoint model.Endpoint
 		Request  model.Request
 	}{c.choice.Endpoint, request})
 	if err != nil {
-		return message, err
+		return r, err
 	}
-	reply, remembered, err := c.config.Memory.Reply(c.job, identity, c.skill.Cache, func() (json.RawMessage, error) {
-		if message, err = c.send(ctx, request); err != nil {
+	stored, remembered, err := c.config.Memory.Reply(c.job, identity, c.skill.Cache, func() (json.RawMessage, error) {
+		reply, err := c.send(ctx, request)
+		if r = (response{Message: reply.Message, Warning: reply.Warning}); errors.Is(err, model.ErrContextFull) {
+			r.Overflow = err.Error()
+		} else if err != nil {
 			return nil, err
 		}
-		return json.Marshal(message)
+		return json.Marshal(r)
 	})
-	if remembered {
-		c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{CachedCalls: 1}})
-		err = json.Unmarshal(reply, &message)
+	if !remembered {
+		return r, err
 	}
-	return message, err
+	c.job.Yield()
+	if err := json.Unmarshal(stored, &r); err != nil {
+		return r, unusable{fmt.Errorf("a stored answer is damaged, and will not be served again: %w", err)}
+	}
+	if r.Overflow == "" {
+		c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{CachedCalls: 1}})
+	}
+	if r.Warning != "" {
+		r.Warning = "for a cached answer, which --no-cache replaces, " + r.Warning
+	}
+	return r, nil
 }
 
 // send spends the budget only once it has a slot, so that a long queue cannot overshoot it.
-func (c *conversation) send(ctx context.Context, request model.Request) (model.Message, error) {
+func (c *conversation) send(ctx context.Context, request model.Request) (model.Reply, error) {
 	admitted := false
 	reply, err := c.client.Complete(ctx, request, func(ctx context.Context) (func(bool, model.Usage), error) {
 		release, err := c.job.Slot(ctx)
@@ -74,19 +100,16 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.M
 			release(throttled)
 		}, nil
 	})
-	if reply.Warning != "" {
-		c.warn(reply.Warning)
-	}
-	if err != nil && reply.Usage == (model.Usage{}) {
-		return model.Message{}, err
+	counted := reply.Usage != (model.Usage{})
+	if err != nil && !counted && !errors.Is(err, model.ErrUnusable) {
+		return reply, err // nothing was paid for
 	}
 	usage := engine.Usage{Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens}
-	if c.choice.Price.Known {
+	if b := c.config.Budget; !counted && b != nil && (b.Tokens > 0 || b.Cost > 0) {
+		c.warn(fmt.Sprintf("the model %s reports no tokens, so --max-tokens and --max-cost cannot hold it back; use --max-calls", c.choice.Endpoint))
+	} else if counted && c.choice.Price.Known {
 		usage.PricedCalls, usage.Cost = 1, cost(reply.Usage, c.choice.Price)
 	}
 	c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: usage})
-	if err != nil {
-		return model.Message{}, unusable{err} // it was answered and paid for, as when it was cut off
-	}
-	return reply.Message, nil
+	return reply, err
 }

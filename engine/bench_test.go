@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,6 +22,8 @@ import (
 
 	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/journal"
+	"skillrun/internal/store"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -75,7 +79,7 @@ func streaming(b *testing.B) string {
 }
 
 // BenchmarkStreams compares the whole path of a fork with the least that a Go program could do.
-// The memory is that of the process, server included, so run each half on its own for that.
+// The memory is that of the process, server included, so run each part on its own for that.
 func BenchmarkStreams(b *testing.B) {
 	url, want := streaming(b), slices.Repeat([]any{strings.Repeat("word", words)}, forks)
 	measure := func(b *testing.B, run func() (answers []any, err error)) {
@@ -89,23 +93,45 @@ func BenchmarkStreams(b *testing.B) {
 		b.ReportMetric(float64(memory.Sys)/(1<<20), "MiB-from-OS")
 	}
 
-	b.Run("engine", func(b *testing.B) {
-		b.Setenv("SKILLRUN_API_KEY", "")
-		plan, library := fanOut(b, forks)
-		runner, err := agents.NewRunner(agents.Config{Library: library, Model: "scripted", BaseURL: url})
+	plan, library := fanOut(b, forks)
+	b.Setenv("SKILLRUN_API_KEY", "")
+	run := func(config agents.Config, options engine.Options) ([]any, error) {
+		config.Library, config.Model, config.BaseURL = library, "scripted", url
+		runner, err := agents.NewRunner(config)
 		if err != nil {
-			b.Fatal(err)
+			return nil, err
 		}
 		defer runner.Close()
+		options.Runner, options.Concurrency = runner, atOnce
+		result, _ := engine.Run(b.Context(), plan, options)
+		answers, _ := result.Value.([]any)
+		return answers, result.Err
+	}
+
+	b.Run("engine", func(b *testing.B) {
+		measure(b, func() ([]any, error) { return run(agents.Config{}, engine.Options{Observe: func(engine.Event) {}}) })
+	})
+	b.Run("stored", func(b *testing.B) {
+		dir := b.TempDir()
 		measure(b, func() ([]any, error) {
-			result, _ := engine.Run(b.Context(), plan, engine.Options{Runner: runner, Concurrency: atOnce, Observe: func(engine.Event) {}})
-			answers, _ := result.Value.([]any)
-			return answers, result.Err
+			runs, err := store.Open(dir)
+			if err != nil {
+				return nil, err
+			}
+			defer runs.Close()
+			stored, err := runs.Begin(store.Info{ID: rand.Text()})
+			if err != nil {
+				return nil, err
+			}
+			j := journal.New(stored, journal.Options{})
+			answers, err := run(agents.Config{Memory: j}, engine.Options{Journal: j, Observe: j.Observe})
+			return answers, errors.Join(err, stored.End(string(engine.OK), "", nil, nil))
 		})
 	})
 	b.Run("plain", func(b *testing.B) {
-		client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: atOnce}}
 		measure(b, func() ([]any, error) {
+			client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: atOnce}}
+			defer client.CloseIdleConnections()
 			var group errgroup.Group
 			group.SetLimit(atOnce)
 			answers := make([]any, forks)

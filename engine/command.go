@@ -55,7 +55,9 @@ func (s *scheduler) inline(n *node, at site, commands []*planner.Command, failed
 		}
 		command.Inline = true
 		s.submit(n, at, &Task{Path: "!" + strconv.Itoa(i+1), Command: command}, func(o outcome) {
-			if o.status != OK {
+			if o.status == Skipped { // the step goes on, as if the command had printed nothing
+				o = succeeded(map[string]any{"code": 0})
+			} else if o.status != OK {
 				failed(o)
 				return
 			}

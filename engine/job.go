@@ -127,12 +127,20 @@ func (j *Job) do(ctx context.Context) (any, error) {
 	return nil, err
 }
 
-// standBy gives up the slot that the job has not used, and counts it as waiting.
-func (j *Job) standBy() {
-	if j.waiting++; j.ticket != nil {
-		j.ticket.release(false)
+// Yield gives up the slot that is kept for the job's first request, when that needs none.
+func (j *Job) Yield() { j.update(j.dropTicket) }
+
+func (j *Job) dropTicket() {
+	if j.ticket != nil {
+		j.ticket.giveUp()
 		j.ticket = nil
 	}
+}
+
+// standBy gives up the slot that the job has not used, and counts it as waiting.
+func (j *Job) standBy() {
+	j.waiting++
+	j.dropTicket()
 }
 
 // Call runs a plan as a part of the job, such as a delegate: under the same limits, and with

@@ -111,3 +111,16 @@ func TestAJobThatGivesUpItsWaitLosesNoSlot(t *testing.T) {
 		equal(t, "those that gave up", tr.paths(Warned, ""), []string{"e[0]", "e[1]", "e[2]"})
 	})
 }
+
+func TestAJobThatYieldsHoldsNoSlot(t *testing.T) {
+	plan := compile(t, steps("## e | for: x in 1..3 | > A"))
+	synctest.Test(t, func(t *testing.T) {
+		start := time.Now()
+		try(t.Context(), t, plan, Options{Concurrency: 1, Runner: runnerFunc(func(ctx context.Context, job *Job) (any, error) {
+			job.Yield()
+			time.Sleep(time.Hour)
+			return "", request(ctx, job, time.Minute)
+		})}).expect(t, OK, "")
+		equal(t, "the bubble's time", time.Since(start), time.Hour+3*time.Minute)
+	})
+}

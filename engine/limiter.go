@@ -7,17 +7,19 @@ import (
 )
 
 // A limiter hands out the run's request slots, to the topmost step first. When the
-// server throttles, it falls to what the server was taking, and then creeps back up.
+// server throttles, it falls to what the server was taking, and then probes upward:
+// by one at first, and by twice as much each time that the server takes it.
 type limiter struct {
 	mu       sync.Mutex
 	most     int
 	limit    int
 	inFlight int
 	calm     int       // requests since the limit last moved
+	stride   int       // of the next probe
 	queue    []*ticket // in order
 }
 
-// calmRounds is how many times each slot must pass before one more is tried.
+// calmRounds is how many times each slot must pass before more are tried.
 const calmRounds = 4
 
 type ticket struct {
@@ -26,7 +28,7 @@ type ticket struct {
 	granted chan struct{}
 }
 
-func newLimiter(most int) *limiter { return &limiter{most: most, limit: most} }
+func newLimiter(most int) *limiter { return &limiter{most: most, limit: most, stride: 1} }
 
 func (l *limiter) enqueue(order []int) *ticket {
 	l.mu.Lock()
@@ -54,7 +56,13 @@ func (t *ticket) wait(ctx context.Context) error {
 	case <-t.granted:
 		return nil
 	case <-ctx.Done():
+		t.giveUp()
+		return context.Cause(ctx)
 	}
+}
+
+// giveUp ends a ticket that carried no request, and so says nothing about the server.
+func (t *ticket) giveUp() {
 	l := t.limiter
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -64,7 +72,6 @@ func (t *ticket) wait(ctx context.Context) error {
 		l.inFlight--
 		l.grant()
 	}
-	return context.Cause(ctx)
 }
 
 func (t *ticket) release(throttled bool) {
@@ -73,9 +80,9 @@ func (t *ticket) release(throttled bool) {
 	defer l.mu.Unlock()
 	l.inFlight--
 	if l.calm++; throttled {
-		l.limit, l.calm = max(1, min(l.limit, l.inFlight)), 0
-	} else if l.calm >= calmRounds*l.limit {
-		l.limit, l.calm = min(l.limit+1, l.most), 0
+		l.limit, l.calm, l.stride = max(1, min(l.limit, l.inFlight)), 0, 1
+	} else if l.limit < l.most && l.calm >= calmRounds*l.limit {
+		l.limit, l.calm, l.stride = min(l.limit+l.stride, l.most), 0, 2*l.stride
 	}
 	l.grant()
 }

@@ -102,7 +102,8 @@ type Journal interface {
 // Nothing more is started, and what is under way may finish.
 var ErrPaused = errors.New("paused")
 
-// ErrSkipped is the error of a task that was left undone on purpose. Its step counts as skipped.
+// ErrSkipped is the error of a task that was left undone on purpose. Its step counts as
+// skipped, unless it is only an inline command.
 var ErrSkipped = errors.New("skipped")
 
 // ErrTimeout is wrapped by the cause that ends the tasks of a step whose time is up.

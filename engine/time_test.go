@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -114,5 +115,30 @@ func TestThrottlingSlowsTheRunUntilItPasses(t *testing.T) {
 		}
 		equal(t, "requests a second while the server is busy", served[busySpell-1], capacity)
 		equal(t, "requests a second after that", served[busySpell+40], 8)
+	})
+}
+
+func TestARunThatWasThrottledToOneRequestSoonRecovers(t *testing.T) {
+	const most = 64
+	plan := compile(t, steps("## e | for: x in 1..400 | > A"))
+	synctest.Test(t, func(t *testing.T) {
+		var mu sync.Mutex
+		start, served := time.Now(), map[time.Duration]int{} // by the second
+		runner := runnerFunc(func(ctx context.Context, job *Job) (any, error) {
+			release, err := job.Slot(ctx)
+			if err != nil {
+				return nil, err
+			}
+			second := time.Since(start) / time.Second
+			time.Sleep(time.Second)
+			mu.Lock()
+			served[second]++
+			mu.Unlock()
+			release(job.Order[1] < most)
+			return "", nil
+		})
+		try(t.Context(), t, plan, Options{Runner: runner, Concurrency: most}).expect(t, OK, "")
+		equal(t, "requests at once after the refusals", served[1], 1)
+		equal(t, "the most requests at once after that", slices.Max([]int{served[24], served[25], served[26]}), most)
 	})
 }

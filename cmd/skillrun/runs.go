@@ -71,7 +71,7 @@ func runs(inv *invocation, s *store.Store) error {
 	if err := inv.noOperands(); err != nil {
 		return err
 	}
-	infos, err := s.Runs(0)
+	infos, err := s.Runs()
 	if err != nil {
 		return err
 	}

@@ -84,16 +84,6 @@ func (inv *invocation) start(r request) error {
 	return s.carryOut()
 }
 
-func (s *sitting) storedRequest() json.RawMessage {
-	r := s.request
-	r.Fingerprints = journal.Fingerprints(s.plan, s.library)
-	if strings.ContainsAny(r.BaseURL, "@?") {
-		r.BaseURL, r.PrivateURL = "", true
-	}
-	encoded, _ := json.Marshal(r) // it is plain data
-	return encoded
-}
-
 // carryOut runs the plan, and prints its progress and its result.
 func (s *sitting) carryOut() error {
 	record := report.NewRecord(s.id, s.plan.Skill.Name)
@@ -162,8 +152,8 @@ func (s *sitting) drive(dry bool, observe func(engine.Event)) (result engine.Res
 
 // A storedResult is a run's result, with the name of its type, which decides how it is shown.
 type storedResult struct {
-	Type  string `json:"type,omitempty"`
-	Value any    `json:"value"`
+	Type  string        `json:"type,omitempty"`
+	Value journal.Exact `json:"value"`
 }
 
 func (s *sitting) end(result engine.Result, usage engine.Usage) error {
@@ -172,7 +162,7 @@ func (s *sitting) end(result engine.Result, usage engine.Usage) error {
 	}
 	var value json.RawMessage
 	if result.HasValue {
-		value, _ = json.Marshal(storedResult{s.plan.Root.Type.Name, result.Value}) // a workflow value is JSON
+		value, _ = json.Marshal(storedResult{s.plan.Root.Type.Name, journal.Exact{Value: result.Value}}) // a workflow value is JSON
 	}
 	message := ""
 	if result.Err != nil {

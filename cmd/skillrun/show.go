@@ -38,12 +38,10 @@ func show(inv *invocation, runs *store.Store) error {
 	var stored storedResult
 	result := engine.Result{Status: engine.Status(info.Status), HasValue: info.Result != nil}
 	if result.HasValue {
-		if err = json.Unmarshal(info.Result, &stored); err == nil {
-			result.Value, err = shape.Normalize(stored.Value)
-		}
-		if err != nil {
+		if err := json.Unmarshal(info.Result, &stored); err != nil {
 			return fmt.Errorf("the result of run %s is damaged: %w", info.ID, err)
 		}
+		result.Value = stored.Value.Value
 	}
 	if info.Error != "" {
 		result.Err = errors.New(info.Error)

@@ -13,26 +13,29 @@ import (
 // scratchMark stands for the scratch folder in stored calls, as each run has its own.
 var scratchMark = []byte(`\u0000scratch\u0000`)
 
+func scratchOf(task *engine.Task) []byte { return bytes.Trim(encode(task.Scratch), `"`) }
+
+func withoutScratch(task *engine.Task, data []byte) []byte {
+	if task.Scratch == "" {
+		return data
+	}
+	return bytes.ReplaceAll(data, scratchOf(task), scratchMark)
+}
+
 // Reply returns the reply to a model request, which ask gets unless a stored call has it.
 // Its key is the whole request and the prompt's ordinal, so five votes on one question are five calls.
 func (j *Journal) Reply(job *engine.Job, request []byte, shared bool, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
-	id, scratch := j.identity(job), bytes.Trim(encode(job.Scratch), `"`)
-	swap := func(data, old, replacement []byte) []byte {
-		if job.Scratch == "" || !bytes.Contains(data, old) {
-			return data
-		}
-		return bytes.ReplaceAll(data, old, replacement)
-	}
-	key := hash(swap(request, scratch, scratchMark), []byte(strconv.Itoa(id.ordinal)))
+	id := j.identity(job)
+	key := hash(withoutScratch(job.Task, request), []byte(id.opening), []byte(strconv.Itoa(id.ordinal)))
 	if shared = shared && !j.options.NoCache; shared || j.options.Resumed {
 		// A store that cannot be read serves nothing, and tells of it at the end of the run.
 		if reply, found, _ := j.run.Call(key, id.key, shared); found {
-			return swap(reply, scratchMark, scratch), true, nil
+			return bytes.ReplaceAll(reply, scratchMark, scratchOf(job.Task)), true, nil
 		}
 	}
 	reply, err := ask()
 	if err == nil {
-		j.run.SaveCall(key, id.key, swap(reply, scratch, scratchMark))
+		j.run.SaveCall(key, id.key, withoutScratch(job.Task, reply))
 	}
 	return reply, false, err
 }
@@ -48,17 +51,15 @@ type twins struct {
 	resumed bool
 
 	mu      sync.Mutex
-	next    map[string]int // by content
+	next    map[string]int // by opening
 	claimed map[string]int // by task, from before a resume
 }
 
-const twinPrefix = "twin-"
-
-func (t *twins) ordinal(content, task string) int {
+func (t *twins) ordinal(opening, task string) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	key := func(ordinal int) string { return twinPrefix + content + "-" + strconv.Itoa(ordinal) }
-	next, seen := t.next[content]
+	key := func(ordinal int) string { return twinPrefix + opening + "-" + strconv.Itoa(ordinal) }
+	next, seen := t.next[opening]
 	for ; t.resumed && !seen; next++ {
 		entry, found, _ := t.run.Recall(key(next)) // the task's own recall reports a store that cannot be read
 		if !found {
@@ -68,10 +69,10 @@ func (t *twins) ordinal(content, task string) int {
 	}
 	owner := encode(task)
 	if ordinal, ok := t.claimed[string(owner)]; ok {
-		t.next[content] = next
+		t.next[opening] = next
 		return ordinal
 	}
-	t.next[content] = next + 1
+	t.next[opening] = next + 1
 	t.run.Note(store.Entry{Key: key(next), State: store.Done, Value: owner})
 	return next
 }

@@ -10,20 +10,16 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 
 	"skillrun/agents"
 	"skillrun/engine"
-	"skillrun/internal/shape"
 	"skillrun/internal/store"
-	"skillrun/internal/term"
 )
 
 // Options are what a Journal works with.
@@ -45,8 +41,16 @@ type Journal struct {
 
 type identity struct {
 	key     string
-	ordinal int // among the prompts that open alike
+	opening string // a hash of what a prompt gives its model
+	ordinal int    // among the prompts that open alike
 }
+
+// The kinds of entries, by the start of their keys.
+const (
+	taskPrefix = "task-"
+	actPrefix  = "act-"
+	twinPrefix = "twin-"
+)
 
 // New returns the journal of a run.
 func New(run *store.Run, options Options) *Journal {
@@ -55,25 +59,21 @@ func New(run *store.Run, options Options) *Journal {
 
 // Observe stores an event.
 func (j *Journal) Observe(event engine.Event) {
-	if encoded, err := json.Marshal(event); err == nil {
-		j.run.Append(encoded)
-	}
+	j.run.Append(encode(event))
 }
 
 // Admit gives a task its identity.
 func (j *Journal) Admit(task *engine.Task) {
-	given := engine.Task{Command: task.Command, Question: task.Question, Action: task.Action}
-	at := ""
+	var id identity
 	if task.Prompt != nil {
-		// The revision is no part of what a model sees: its tools read it for real.
-		prompt := *task.Prompt
-		at, prompt.At, given.Prompt = prompt.At, "", &prompt
+		// A model sees none of these three, so they must not keep another run's calls from fitting.
+		seen := *task.Prompt
+		seen.Agent, seen.At, seen.MaxTurns = "", "", 0
+		id.opening = hash(withoutScratch(task, encode(seen)))
 	}
-	encoded, _ := json.Marshal(given) // a task is plain data
-	content := hash(encoded)
-	id := identity{key: hash(fmt.Appendf(nil, "%q %d %q %s", task.Path, task.Attempt, at, content))}
-	if task.Prompt != nil {
-		id.ordinal = j.twins.ordinal(content, id.key)
+	given := encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Prompt: task.Prompt, Command: task.Command, Question: task.Question, Action: task.Action})
+	if id.key = taskPrefix + hash(given); task.Prompt != nil {
+		id.ordinal = j.twins.ordinal(id.opening, id.key)
 	}
 	j.tasks.Store(task, id)
 }
@@ -89,6 +89,11 @@ func hash(parts ...[]byte) string {
 		h.Write(part)
 	}
 	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+func encode(data any) json.RawMessage {
+	encoded, _ := json.Marshal(data) // tasks, events and workflow values are all plain data
+	return encoded
 }
 
 // Do returns the outcome of a task, which do brings about unless it is known.
@@ -117,92 +122,4 @@ func (j *Journal) Act(ctx context.Context, job *engine.Job, act agents.Act, do f
 	}
 	output, _ := value.(string)
 	return output, err
-}
-
-// actPrefix tells the entries of acts from those of tasks.
-const actPrefix = "act-"
-
-type work struct {
-	key, path, summary string
-	writes             bool
-	keepsFailure       bool
-}
-
-// An outcome is what an entry holds. One that is all empty says that nothing was done.
-type outcome struct {
-	Value   json.RawMessage `json:"value,omitempty"`
-	Error   string          `json:"error,omitempty"`
-	Skipped bool            `json:"skipped,omitempty"`
-}
-
-func (j *Journal) once(ctx context.Context, w work, do func() (any, error)) (value any, known bool, err error) {
-	if j.options.Resumed {
-		if value, known, err = j.recall(ctx, w); known || err != nil {
-			return value, known, err
-		}
-	}
-	if w.writes {
-		if err := j.run.NoteNow(store.Entry{Key: w.key, Path: w.path, State: store.Started}); err != nil {
-			return nil, false, engine.Fatal(fmt.Errorf("a step that writes is not started unless it can be recorded: %w", err))
-		}
-	}
-	value, err = do()
-	cutOff := ctx.Err() != nil && !errors.Is(context.Cause(ctx), engine.ErrTimeout)
-	switch {
-	case err == nil:
-		j.note(w, store.Done, outcome{Value: encode(value)})
-	case cutOff: // a writer stays as started, since nobody knows how far it got
-	case w.keepsFailure && !engine.Halts(err):
-		j.note(w, store.Failed, outcome{Error: cmp.Or(err.Error(), "it failed")})
-	case w.writes && ctx.Err() == nil:
-		j.note(w, store.Failed, outcome{})
-	}
-	return value, false, err
-}
-
-// note keeps an outcome. If it cannot, the run goes on, and the store tells of it at the end.
-func (j *Journal) note(w work, state store.State, o outcome) {
-	encoded, _ := json.Marshal(o) // it holds only JSON and text
-	entry := store.Entry{Key: w.key, Path: w.path, State: state, Value: encoded}
-	if w.writes {
-		_ = j.run.NoteNow(entry)
-	} else {
-		j.run.Note(entry)
-	}
-}
-
-func encode(value any) json.RawMessage {
-	encoded, _ := json.Marshal(value) // a workflow value is JSON
-	return encoded
-}
-
-func (j *Journal) recall(ctx context.Context, w work) (value any, known bool, err error) {
-	entry, found, err := j.run.Recall(w.key)
-	if err != nil {
-		return nil, false, engine.Fatal(err)
-	} else if !found {
-		return nil, false, nil
-	}
-	if entry.State == store.Started {
-		question := fmt.Sprintf("`%s` was cut off, and may have taken effect in part or in full. Run it again? No goes on without it.", term.Shorten(term.Line(w.summary), 200))
-		again, err := j.options.Ask(ctx, w.path, &engine.Question{Text: question, Output: shape.Bool})
-		if err != nil || again == true {
-			return nil, false, err
-		}
-		j.note(w, store.Done, outcome{Skipped: true})
-		return nil, true, engine.ErrSkipped
-	}
-	var o outcome
-	switch err := json.Unmarshal(entry.Value, &o); {
-	case err != nil:
-		return nil, false, engine.Fatal(fmt.Errorf("the stored result is damaged; start a new run: %w", err))
-	case o.Skipped:
-		return nil, true, engine.ErrSkipped
-	case o.Error != "":
-		return nil, true, errors.New(o.Error)
-	case o.Value == nil:
-		return nil, false, nil
-	}
-	value, err = shape.ParseJSON(string(o.Value))
-	return value, true, err
 }

@@ -29,35 +29,51 @@ func Replay(s *store.Store, id string, observe func(engine.Event)) error {
 // the failures that ended it or, if there were none, at those that it went on past.
 func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
 	run, err := s.Resume(info.ID)
-	if status := engine.Status(info.Status); err != nil || status == engine.Interrupted || status == engine.Paused {
+	status := engine.Status(info.Status)
+	if err != nil || status != engine.Failed && status != engine.Partial && status != engine.Rejected {
 		return run, err
 	}
-	failed, excused := map[string]bool{}, map[string]bool{}
-	err = Replay(s, info.ID, func(e engine.Event) {
-		if e.Kind == engine.StepFinished && (e.Status == engine.Failed || failed[e.Path]) {
-			failed[e.Path], excused[e.Path] = e.Status == engine.Failed, e.Excused
-		}
-	})
-	if err == nil {
-		err = run.Forget(func(entry store.Entry) bool {
-			step := entry.Path
-			if i := strings.LastIndexByte(step, '!'); i >= 0 {
-				step = step[:i]
-			}
-			// What an agent did stays done, and what was cut off stays in doubt. So does what
-			// failed for a delegate, or in a round, since the run has moved on from there.
-			if !failed[step] || entry.State == store.Started || strings.HasPrefix(entry.Key, actPrefix) || strings.Contains(step, "/") {
-				return false
-			}
-			outer := excuser(step, excused)
-			return outer == "" || info.Status != string(engine.Failed) && (!strings.Contains(step, "#") || failed[loopOf(step)])
-		})
+	f := failures{ended: status == engine.Failed, failed: map[string]bool{}, excused: map[string]bool{}}
+	f.failed[""] = f.ended // the skill itself, whose preamble may hold commands
+	if err = Replay(s, info.ID, f.observe); err == nil {
+		err = run.Forget(f.worthAnotherTry)
 	}
 	if err != nil {
 		_ = run.End(info.Status, info.Error, info.Result, info.Usage) // as it was; the first error is the one to tell
 		return nil, err
 	}
 	return run, nil
+}
+
+// failures are the steps whose last word was a failure, by their paths.
+type failures struct {
+	ended           bool // one of them ended the run
+	failed, excused map[string]bool
+}
+
+func (f failures) observe(e engine.Event) {
+	if e.Kind == engine.StepFinished && (e.Status == engine.Failed || f.failed[e.Path]) {
+		f.failed[e.Path], f.excused[e.Path] = e.Status == engine.Failed, e.Excused
+	}
+}
+
+func (f failures) worthAnotherTry(entry store.Entry) bool {
+	step, _, inline := strings.Cut(entry.Path, "!")
+	switch {
+	case !f.failed[step], !strings.HasPrefix(entry.Key, taskPrefix): // what an agent did stays done
+		return false
+	case entry.State == store.Started: // what was cut off stays in doubt
+		return false
+	case inline && entry.State == store.Done: // its step failed on something else
+		return false
+	case strings.Contains(step, "/"): // a delegate's caller has moved on from its failure
+		return false
+	case excuser(step, f.excused) == "":
+		return true
+	}
+	// A loop has moved on from a failed round, too.
+	round := strings.LastIndexByte(step, '#')
+	return !f.ended && (round < 0 || f.failed[step[:round]])
 }
 
 // excuser returns the path of the step at or around path that the run went on past, or "".
@@ -67,5 +83,3 @@ func excuser(path string, excused map[string]bool) string {
 	}
 	return path
 }
-
-func loopOf(path string) string { return path[:strings.LastIndexByte(path, '#')] }

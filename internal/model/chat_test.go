@@ -21,6 +21,9 @@ func TestChatAnswers(t *testing.T) {
 			"hé",
 			Usage{9, 2, 4},
 		},
+		"thinking that only the total counts": {
+			play{body: hi + sse(`{"usage":{"prompt_tokens":9,"completion_tokens":2,"total_tokens":31}}`)}, "hi", Usage{9, 22, 0},
+		},
 		"a chunk without choices":        {play: play{body: sse(`{"prompt_filter_results":[{}]}`) + hi + done}, want: "hi"},
 		"a null error":                   {play: play{body: sse(`{"error":null,"choices":[{"delta":{"content":"o"}}]}`) + hi}, want: "ohi"},
 		"a thousand keep-alive comments": {play: play{body: strings.Repeat(": ping\n\n", 1000) + hi + done}, want: "hi"},

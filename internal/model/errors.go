@@ -14,6 +14,10 @@ import (
 // Only a shorter one can succeed.
 var ErrContextFull = errors.New("the conversation is too long for the model")
 
+// ErrUnusable matches the error for an answer that came, and is paid for, but cannot be
+// used: it was cut off at a length limit, withheld or declined.
+var ErrUnusable = errors.New("the model's answer cannot be used")
+
 // Fatal reports whether err would fail every other call to its endpoint too, so
 // that a run should stop instead of failing its steps one by one.
 func Fatal(err error) bool {
@@ -29,13 +33,16 @@ type verdict struct {
 
 func (v *verdict) Error() string { return v.text }
 
-func (v *verdict) Is(target error) bool { return target == ErrContextFull && v.kind == tooLong }
+func (v *verdict) Is(target error) bool {
+	return target == ErrContextFull && v.kind == tooLong || target == ErrUnusable && v.kind == unusable
+}
 
 // A kind is what a failure means for its request, and for the run.
 type kind int
 
 const (
-	refused    kind = iota // this request, or its answer, is no good
+	refused    kind = iota // this request is no good
+	unusable               // its answer is no good
 	fussy                  // the server refuses an optional field
 	tooLong                // the request does not fit the context
 	flaky                  // a server's error, or an answer that broke off
@@ -136,11 +143,13 @@ func oneLine(text string) string {
 }
 
 func tooLarge() error {
-	return &failure{what: fmt.Sprintf("sent an answer past the limit of %d MiB, or of %d tool calls", maxAnswer>>20, maxCalls)}
+	return &failure{kind: unusable, what: fmt.Sprintf("sent an answer past the limit of %d MiB, or of %d tool calls", maxAnswer>>20, maxCalls)}
 }
 
 func broken(err error) error {
 	return &failure{kind: flaky, what: "sent a broken answer", detail: err.Error()}
 }
 
-func declined(reason string) error { return &failure{what: "declined to answer", detail: reason} }
+func declined(reason string) error {
+	return &failure{kind: unusable, what: "declined to answer", detail: reason}
+}

@@ -100,5 +100,6 @@ func TestUnusableAnswerIsStillCounted(t *testing.T) {
 	c, _ := fakeClient(testEndpoint, play{body: sse(delta(`"content":"half"`), finish("length"), usage(7, 9))})
 	reply, err := c.Complete(t.Context(), question, nil)
 	wantError(t, err, "length limit")
+	equal(t, errors.Is(err, ErrUnusable), true)
 	equal(t, reply, Reply{Usage: Usage{InputTokens: 7, OutputTokens: 9}})
 }

@@ -65,9 +65,9 @@ func finishFailure(reason string) error {
 	case "stop", "tool_calls", "tool_call", "function_call", "tool_use", "end_turn", "stop_sequence", "eos", "eos_token":
 		return nil
 	case "length", "max_tokens", "max_output_tokens", "model_length":
-		return &failure{what: "was cut off at its length limit: ask for a shorter answer, or raise the server's output limit or context size"}
+		return &failure{kind: unusable, what: "was cut off at its length limit: ask for a shorter answer, or raise the server's output limit or context size"}
 	case "content_filter":
-		return &failure{what: "had its answer withheld by the provider's content filter"}
+		return &failure{kind: unusable, what: "had its answer withheld by the provider's content filter"}
 	}
 	return &failure{kind: flaky, what: "stopped without finishing its answer", detail: "finish reason " + reason}
 }

@@ -57,7 +57,7 @@ func (r *Record) Observe(e engine.Event) {
 		step := r.step(e)
 		step.Status, step.Error = e.Status, e.Message
 		if !step.started.IsZero() {
-			step.MS = e.Time.Sub(step.started).Milliseconds()
+			step.MS, step.started = e.Time.Sub(step.started).Milliseconds(), time.Time{}
 		}
 	case engine.ModelCalled:
 		r.Usage.Add(e.Usage)

@@ -108,7 +108,7 @@ func useEverything(dir string) error {
 		return err
 	}
 	defer s.Close()
-	_, listing := s.Runs(0)
+	_, listing := s.Runs()
 	_, reading := collect(s.Events("one"))
 	r, err := s.Resume("one")
 	if err != nil {

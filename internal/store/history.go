@@ -33,7 +33,8 @@ type record struct {
 }
 
 const (
-	selectRecords = "SELECT number, touched, id, skill, workspace, status, error, started, ended, request, result, usage FROM runs"
+	selectColumns = "SELECT number, touched, id, skill, workspace, status, error, started, ended, request, usage, "
+	selectRecords = selectColumns + "result FROM runs"
 	newestFirst   = " ORDER BY started DESC, number DESC"
 )
 
@@ -41,7 +42,7 @@ func scanRecord(row scanner) (r record, err error) {
 	var started int64
 	var ended sql.NullInt64
 	err = row.Scan(&r.number, &r.touched, &r.ID, &r.Skill, &r.Workspace, &r.Status, &r.Error, &started, &ended,
-		(*[]byte)(&r.Request), (*[]byte)(&r.Result), (*[]byte)(&r.Usage))
+		(*[]byte)(&r.Request), (*[]byte)(&r.Usage), (*[]byte)(&r.Result))
 	r.Started = time.Unix(0, started)
 	if ended.Valid {
 		r.Ended = time.Unix(0, ended.Int64)
@@ -57,22 +58,22 @@ func (s *Store) read(id string) (record, error) {
 	return r, err
 }
 
-// Runs returns the newest runs first: at most limit, or all if limit is 0.
-func (s *Store) Runs(limit int) ([]Info, error) {
-	return s.list(newestFirst+" LIMIT ?", cmp.Or(limit, -1))
+// Runs returns all runs, the newest first, without their results, which may be large.
+func (s *Store) Runs() ([]Info, error) {
+	return s.list(selectColumns + "NULL FROM runs" + newestFirst)
 }
 
 // Find returns the run that name means: its id, a start or an end that only its id has, or "last".
 func (s *Store) Find(name string) (Info, error) {
 	if name == "last" {
-		runs, err := s.Runs(1)
+		runs, err := s.list(selectRecords + newestFirst + " LIMIT 1")
 		if len(runs) == 0 {
 			return Info{}, cmp.Or(err, refuse("there are no runs yet; `skillrun list` shows the skills that you can run"))
 		}
 		return runs[0], nil
 	}
 	const shown = 5
-	runs, err := s.list(` WHERE number IN (SELECT number FROM runs
+	runs, err := s.list(selectRecords+` WHERE number IN (SELECT number FROM runs
 			WHERE ?1 != '' AND ?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1))))
 		ORDER BY id = ?1 DESC, started DESC LIMIT ?2`, name, shown+1)
 	switch {
@@ -91,8 +92,8 @@ func (s *Store) Find(name string) (Info, error) {
 	return Info{}, refuse("%q fits more than one run (%s); give more of the id", name, strings.Join(ids, ", "))
 }
 
-func (s *Store) list(clauses string, args ...any) ([]Info, error) {
-	records, err := collect(query(s, scanRecord, selectRecords+clauses, args...))
+func (s *Store) list(text string, args ...any) ([]Info, error) {
+	records, err := collect(query(s, scanRecord, text, args...))
 	if err != nil {
 		return nil, err
 	}

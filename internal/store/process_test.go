@@ -21,7 +21,7 @@ func init() {
 			s := must(Open(dir))
 			r := begin(s, fmt.Sprint(id, "-", i))
 			work(r, 10)
-			must(s.Runs(5))
+			must(s.Runs())
 			must(s.Prune(time.Unix(1, 0)))
 			call(r, "shared", "task", true)
 			r.SaveCall("shared", "task", number(i))
@@ -70,7 +70,7 @@ func TestSixteenProcessesMakeAndShareAStore(t *testing.T) {
 		same(t, c.line(), "done")
 	}
 	s := open(t, dir)
-	runs := must(s.Runs(0))
+	runs := must(s.Runs())
 	same(t, len(runs), 16*3)
 	for _, run := range runs {
 		same(t, run.Status, "ok")
@@ -86,7 +86,7 @@ func TestTheLockDiesWithItsProcess(t *testing.T) {
 	_, err := s.Resume("one")
 	same(t, errors.Is(err, ErrBusy), true)
 	says(t, err, "run one is still running in another process; wait")
-	same(t, must(s.Runs(0))[0].Status, "running")
+	same(t, must(s.Runs())[0].Status, "running")
 	same(t, must(s.Prune(time.Now().Add(time.Hour))).Runs, 0)
 
 	check(t, c.Process.Kill())
@@ -94,7 +94,7 @@ func TestTheLockDiesWithItsProcess(t *testing.T) {
 	for must(s.owned("one")) && runtime.GOOS == "windows" {
 		runtime.Gosched() // Windows frees a dead process's locks a moment later
 	}
-	same(t, must(s.Runs(0))[0].Status, "interrupted")
+	same(t, must(s.Runs())[0].Status, "interrupted")
 	end(t, must(s.Resume("one")))
 }
 
@@ -135,7 +135,7 @@ func TestLookingNeitherBlocksAResumeNorMisreadsAnEnd(t *testing.T) {
 	})
 	lookers.Go(func() {
 		for !stop.Load() {
-			if must(other.Runs(0))[0].Status == "interrupted" {
+			if must(other.Runs())[0].Status == "interrupted" {
 				t.Error("a run that always ends properly was reported as interrupted")
 			}
 		}

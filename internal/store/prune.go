@@ -30,6 +30,7 @@ func (s *Store) Prune(before time.Time) (Pruned, error) {
 			return pruned, s.explain(err)
 		}
 	}
+	s.removeTethers()
 	return pruned, s.explain(s.shrink(&pruned))
 }
 

@@ -39,7 +39,7 @@ func TestPrune(t *testing.T) {
 	pruned := must(s.Prune(time.Now().Add(-24 * time.Hour)))
 	same(t, [2]int{pruned.Runs, pruned.Calls}, [2]int{1, 3})
 	same(t, pruned.Bytes>>20, 11)
-	same(t, ids(must(s.Runs(0))), []string{"newer", "live", "resumed"})
+	same(t, ids(must(s.Runs())), []string{"newer", "live", "resumed"})
 	for _, gone := range []string{folder, s.path(locksFolder, "old")} {
 		_, err := os.Stat(gone)
 		same(t, os.IsNotExist(err), true)

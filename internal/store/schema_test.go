@@ -23,7 +23,7 @@ func fixture(t *testing.T, version int, more string) string {
 func TestEveryVersionOpensWhole(t *testing.T) {
 	for version := 1; version <= len(migrations); version++ {
 		s := open(t, fixture(t, version, ""))
-		same(t, must(s.Runs(0)), []Info{
+		same(t, []Info{must(s.Find("second")), must(s.Find("first"))}, []Info{
 			{ID: "second", Skill: "greet", Workspace: "/project", Status: "interrupted", Started: time.Unix(1700000100, 0), Request: raw("{}")},
 			{
 				ID: "first", Skill: "greet", Workspace: "/project", Status: "failed", Error: "check: exit status 1",

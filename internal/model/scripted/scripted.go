@@ -56,11 +56,12 @@ func (r Request) Offers(tool string) bool {
 
 // An Answer is what the endpoint sends back.
 type Answer struct {
-	Text   string
-	Calls  []model.Call // one without an ID gets call_TURN_INDEX
-	Status int          // an HTTP error to send instead; 400 if only Error is set
-	Error  string       // that error's message
-	Finish string       // the finish reason; by default "stop" or "tool_calls"
+	Text      string
+	Reasoning string       // sent as reasoning_content
+	Calls     []model.Call // one without an ID gets call_TURN_INDEX
+	Status    int          // an HTTP error to send instead; 400 if only Error is set
+	Error     string       // that error's message
+	Finish    string       // the finish reason; by default "stop" or "tool_calls"
 }
 
 // Call returns an answer that calls one tool.

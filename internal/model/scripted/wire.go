@@ -84,7 +84,7 @@ func stream(w http.ResponseWriter, r Request, a Answer) {
 		_ = http.NewResponseController(w).Flush()
 	}
 
-	send(nil, choice{Delta: delta{Role: model.RoleAssistant}})
+	send(nil, choice{Delta: delta{Role: model.RoleAssistant, ReasoningContent: a.Reasoning}})
 	for _, piece := range pieces(a.Text) {
 		send(nil, choice{Delta: delta{Content: piece}})
 	}

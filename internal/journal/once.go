@@ -1,0 +1,112 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"skillrun/engine"
+	"skillrun/internal/shape"
+	"skillrun/internal/store"
+	"skillrun/internal/term"
+)
+
+// work is a task, or an act of an agent.
+type work struct {
+	key, path, summary string
+	writes             bool
+	keepsFailure       bool
+}
+
+// An outcome is what an entry holds. One that is all empty says that nothing was done.
+type outcome struct {
+	Done    bool  `json:"done,omitempty"`
+	Value   Exact `json:"value,omitzero"`
+	Error   Exact `json:"error,omitzero"`
+	Skipped bool  `json:"skipped,omitempty"`
+}
+
+// once does a piece of work, unless its outcome is known.
+func (j *Journal) once(ctx context.Context, w work, do func() (any, error)) (value any, known bool, err error) {
+	if j.options.Resumed {
+		if value, known, err = j.recall(ctx, w); known || err != nil {
+			return value, known, err
+		}
+	}
+	if w.writes {
+		if err := j.run.NoteNow(store.Entry{Key: w.key, Path: w.path, State: store.Started}); err != nil {
+			return nil, false, engine.Fatal(fmt.Errorf("a step that writes is not started unless it can be recorded: %w", err))
+		}
+		defer j.run.Tether(w.key)()
+	}
+	value, err = do()
+	cutOff := ctx.Err() != nil && !errors.Is(context.Cause(ctx), engine.ErrTimeout)
+	switch {
+	case err == nil:
+		j.note(w, stateOf(value), outcome{Done: true, Value: Exact{value}})
+	case cutOff: // a writer stays as started, since nobody knows how far it got
+	case w.keepsFailure && !engine.Halts(err):
+		j.note(w, store.Failed, outcome{Error: Exact{cmp.Or(err.Error(), "it failed")}})
+	case w.writes && ctx.Err() == nil:
+		j.note(w, store.Failed, outcome{})
+	}
+	return value, false, err
+}
+
+// stateOf counts a command's exit code other than 0 as a failure. Only its step knows whether it is one.
+func stateOf(value any) store.State {
+	if status, _ := value.(map[string]any); status["code"] != nil && status["code"] != 0 {
+		return store.Failed
+	}
+	return store.Done
+}
+
+// note keeps an outcome. If it cannot, the run goes on, and the store tells of it at the end.
+func (j *Journal) note(w work, state store.State, o outcome) {
+	entry := store.Entry{Key: w.key, Path: w.path, State: state, Value: encode(o)}
+	if w.writes {
+		_ = j.run.NoteNow(entry)
+	} else {
+		j.run.Note(entry)
+	}
+}
+
+func (j *Journal) recall(ctx context.Context, w work) (value any, known bool, err error) {
+	entry, found, err := j.run.Recall(w.key)
+	switch {
+	case err != nil:
+		return nil, false, engine.Fatal(err)
+	case !found:
+		return nil, false, nil
+	case entry.State == store.Started:
+		if again, err := j.repeats(ctx, w); err != nil || again {
+			return nil, false, err
+		}
+		j.note(w, store.Done, outcome{Skipped: true})
+		return nil, true, engine.ErrSkipped
+	}
+	var o outcome
+	switch err := json.Unmarshal(entry.Value, &o); {
+	case err != nil:
+		return nil, false, engine.Fatal(fmt.Errorf("the stored result is damaged; start a new run: %w", err))
+	case o.Skipped:
+		return nil, true, engine.ErrSkipped
+	case o.Error.Value != nil:
+		return nil, true, errors.New(shape.Text(o.Error.Value))
+	}
+	return o.Value.Value, o.Done, nil
+}
+
+// repeats asks the person about a writer that was cut off. While its processes live, neither answer is safe.
+func (j *Journal) repeats(ctx context.Context, w work) (bool, error) {
+	summary := term.Shorten(term.Line(w.summary), 200)
+	if file, alive := j.run.Outlived(w.key); alive {
+		return false, fmt.Errorf("%w: `%s` has outlived the skillrun that started it; wait for it, or end the processes that `lsof %s` lists",
+			engine.ErrPaused, summary, file)
+	}
+	question := fmt.Sprintf("`%s` was cut off, and may have taken effect in part or in full. Run it again? No goes on without it.", summary)
+	again, err := j.options.Ask(ctx, w.path, &engine.Question{Text: question, Output: shape.Bool})
+	return again == true, err
+}

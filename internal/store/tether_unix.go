@@ -1,0 +1,16 @@
+//go:build unix
+
+package store
+
+import "syscall"
+
+// lockForChildren opens a file so that it stays open across exec, which os.OpenFile never
+// does, and locks it. If that fails, a resume only cannot tell that a process is left.
+func lockForChildren(file string) (unlock func()) {
+	fd, err := syscall.Open(file, syscall.O_RDONLY|syscall.O_CREAT, 0o600)
+	if err != nil {
+		return func() {}
+	}
+	_ = syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB)
+	return func() { syscall.Close(fd) }
+}
