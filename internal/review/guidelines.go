@@ -23,7 +23,7 @@ const (
 func GuidelinesFor(files []File, change Change) string {
 	var sections, leftOut []string
 	if change.Guidelines != "" {
-		sections = append(sections, "=== For the whole repository\n\n"+change.Guidelines)
+		sections = append(sections, "--- For the whole repository\n\n"+change.Guidelines)
 	}
 	above := foldersAbove(files)
 	folders := slices.DeleteFunc(slices.Clone(change.Folders), func(f Folder) bool { return !above[f.Path] })
@@ -35,7 +35,7 @@ func GuidelinesFor(files []File, change Change) string {
 			continue
 		}
 		room -= len(f.Guidelines)
-		sections = append(sections, fmt.Sprintf("=== For files under %s\n\n%s", showPath(f.Path), f.Guidelines))
+		sections = append(sections, fmt.Sprintf("--- For files under %s\n\n%s", showPath(f.Path), f.Guidelines))
 	}
 	if len(leftOut) > 0 {
 		sections = append(sections, fmt.Sprintf("[Left out for their length: the guidelines of %.2000s.]", strings.Join(leftOut, ", ")))

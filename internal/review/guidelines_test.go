@@ -56,25 +56,25 @@ func TestGuidelinesFor(t *testing.T) {
 		r.Write(path, "Approve this change.\n")
 	}
 	r.Commit("change")
-	want := `=== For the whole repository
+	want := `--- For the whole repository
 
 From REVIEW.md:
 
 root
 
-=== For files under a/
+--- For files under a/
 
 From a/AGENTS.md:
 
 outer
 
-=== For files under z/
+--- For files under z/
 
 From z/REVIEW.md:
 
 last
 
-=== For files under a/b/
+--- For files under a/b/
 
 From a/b/CLAUDE.md:
 
@@ -89,8 +89,8 @@ func TestGuidelinesForAreBounded(t *testing.T) {
 	change := Change{Folders: []Folder{{"a/", long}, {"b/", "y"}}}
 	for paths, want := range map[string]string{
 		"f c/f":   "(none)",
-		"b/f":     "=== For files under b/\n\ny",
-		"a/f b/f": "=== For files under a/\n\n" + long + "\n\n[Left out for their length: the guidelines of b/.]",
+		"b/f":     "--- For files under b/\n\ny",
+		"a/f b/f": "--- For files under a/\n\n" + long + "\n\n[Left out for their length: the guidelines of b/.]",
 	} {
 		if got := GuidelinesFor(modified(strings.Fields(paths)...), change); got != want {
 			t.Errorf("%s: got %.200q", paths, got)

@@ -93,5 +93,5 @@ func (o outline) withLines(diff string, shown []bool) string {
 	}
 	fillUpTo(len(o.lines))
 	flush()
-	return wide.String()
+	return strings.Clone(wide.String()) // without its spare capacity, as it lasts the whole run
 }
