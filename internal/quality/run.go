@@ -1,0 +1,114 @@
+package quality
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"skillrun/agents"
+	"skillrun/engine"
+	"skillrun/examples"
+	"skillrun/internal/journal"
+	"skillrun/internal/store"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// A job is one run of a bundled skill.
+type job struct {
+	label            string // keeps equal jobs of two samples or settings apart
+	skills           fs.FS
+	skill, workspace string
+	model, arguments string
+	inputs           map[string]any
+	// shared lets other jobs' calls answer. A review never does, or its tokens would be too few.
+	shared bool
+}
+
+func (e *Evaluator) compile(j job) (*planner.Plan, agents.Config, error) {
+	library, err := skill.NewLibrary(skill.Places{Workspace: j.workspace, Skills: j.skills, Agents: agents.Builtin})
+	if err != nil {
+		return nil, agents.Config{}, err
+	}
+	config := agents.Config{
+		Library: library, Vocabulary: examples.Vocabulary(library.Workspace()),
+		Model: j.model, BaseURL: e.BaseURL, Settings: e.Settings,
+	}
+	s, err := library.Skill("builtin:"+j.skill, nil)
+	if err != nil {
+		return nil, config, err
+	}
+	plan, problems := planner.Compile(s, library, config.Vocabulary)
+	if plan == nil {
+		return nil, config, problems
+	}
+	return plan, config, agents.Check(config, plan, j.inputs)
+}
+
+// run decodes a job's result into value, and returns all that the job has ever used. A
+// stored run is named after its job, so one that was begun before goes on where it stopped.
+func (e *Evaluator) run(ctx context.Context, j job, value any) (usage engine.Usage, err error) {
+	plan, config, err := e.compile(j)
+	if err != nil {
+		return usage, err
+	}
+	identity, _ := json.Marshal([]any{j.label, j.model, e.BaseURL, j.arguments, j.inputs, journal.Fingerprints(plan, config.Library)}) // plain data
+	id := fmt.Sprintf("%.12x", sha256.Sum256(identity))
+
+	info, found := e.earlier[id]
+	if !found || info.Status != string(engine.OK) {
+		var stored *store.Run
+		if found {
+			stored, err = journal.Reopen(e.Store, info)
+		} else {
+			stored, err = e.Store.Begin(store.Info{ID: id, Skill: j.skill, Workspace: j.workspace})
+		}
+		if err != nil {
+			return usage, err
+		}
+		record := journal.New(stored, journal.Options{Resumed: found, NoCache: !j.shared})
+		config.Memory, config.Scratch = record, stored.Folder()
+		result := drive(ctx, plan, config, j, record)
+		encoded, _ := json.Marshal(result.Value) // a workflow value is JSON
+		if err := errors.Join(result.Err, stored.End(string(result.Status), "", encoded, nil)); err != nil {
+			return usage, err
+		}
+	}
+	if info, err = e.Store.Find(id); err != nil {
+		return usage, err
+	}
+	if err := journal.Replay(e.Store, id, func(event engine.Event) { usage.Add(event.Usage) }); err != nil {
+		return usage, err
+	}
+	return usage, json.Unmarshal(info.Result, value)
+}
+
+// drive runs a plan. Its result has an error unless every step succeeded.
+func drive(ctx context.Context, plan *planner.Plan, config agents.Config, j job, record *journal.Journal) engine.Result {
+	runner, err := agents.NewRunner(config)
+	if err != nil {
+		return engine.Result{Status: engine.Failed, Err: err}
+	}
+	defer runner.Close()
+	var firstFailure error
+	result, err := engine.Run(ctx, plan, engine.Options{
+		Arguments: j.arguments, Inputs: j.inputs, Runner: runner, Scratch: config.Scratch, Journal: record,
+		Observe: func(event engine.Event) {
+			record.Observe(event)
+			if firstFailure == nil && event.Kind == engine.StepFinished && event.Status == engine.Failed {
+				firstFailure = fmt.Errorf("%s: %s", event.Path, event.Message)
+			}
+		},
+	})
+	if err != nil {
+		return engine.Result{Status: engine.Failed, Err: err}
+	}
+	if result.Status != engine.OK {
+		result.Err = cmp.Or(result.Err, firstFailure, fmt.Errorf("the run ended as %s", result.Status))
+	}
+	return result
+}
