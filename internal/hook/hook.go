@@ -35,6 +35,7 @@ type Hook struct {
 	text    string
 	dir     string // the project's folder that holds the file
 	timeout time.Duration
+	matcher string
 	matches func(Launch) bool
 }
 

@@ -27,7 +27,7 @@ type rule struct {
 type action struct {
 	Type, Command, Content string
 	Args                   []string
-	Timeout                json.Number
+	Timeout                float64
 	Enabled                *bool
 }
 
@@ -38,7 +38,8 @@ type loader struct {
 
 // Load returns the hooks in the order in which to run them, each on the prompt that the one before returned.
 // Of Snow CLI's files the first that has rules counts: those of projectDirs, nearest first, and then that of
-// home. Claude Code's files all count. What cannot be used is skipped with a warning.
+// home. Claude Code's files all count, and a hook that they repeat runs once.
+// What cannot be used is skipped with a warning.
 func Load(projectDirs []string, home string) (hooks []Hook, warnings []string) {
 	var places []place
 	for _, dir := range projectDirs {
@@ -159,6 +160,7 @@ func (l *loader) add(h Hook, r rule) {
 	}
 	for _, a := range r.Hooks {
 		h := h
+		h.matcher = r.Matcher
 		kind := strings.ToLower(strings.TrimSpace(a.Type))
 		if kind == "command" {
 			h.Command = a.script()
@@ -166,8 +168,8 @@ func (l *loader) add(h Hook, r rule) {
 			h.text = strings.TrimSpace(a.Content)
 		}
 		h.timeout = h.dialect.timeout
-		if n, _ := a.Timeout.Float64(); n > 0 {
-			h.timeout = time.Duration(min(n*float64(h.dialect.unit), float64(maxTimeout)))
+		if a.Timeout > 0 {
+			h.timeout = time.Duration(min(a.Timeout*float64(h.dialect.unit), float64(maxTimeout)))
 		}
 		switch {
 		case a.Enabled != nil && !*a.Enabled:
@@ -177,10 +179,15 @@ func (l *loader) add(h Hook, r rule) {
 			l.warn(h, `a hook of the type %q is skipped; write a hook of the type "command"`, a.Type)
 		case h.Command == "" && h.text == "":
 			l.warn(h, "a hook is skipped because its %s is empty", kind)
+		case h.dialect == claude && slices.ContainsFunc(l.hooks, h.repeats):
 		default:
 			l.hooks = append(l.hooks, h)
 		}
 	}
+}
+
+func (h Hook) repeats(other Hook) bool {
+	return h.dialect == other.dialect && h.Command == other.Command && h.matcher == other.matcher
 }
 
 // script is the action's command for a shell. With "args" it is a program, and each argument one word.

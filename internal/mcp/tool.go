@@ -97,9 +97,9 @@ func (c *connection) call(ctx context.Context, name string, args json.RawMessage
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return "", cmp.Or(context.Cause(c.alive), context.Cause(ctx))
+	switch ended := cmp.Or(context.Cause(c.alive), context.Cause(ctx)); {
+	case err != nil && ended != nil:
+		return "", ended
 	case err != nil:
 		return "", fmt.Errorf("the MCP server %q failed: %w", c.server.Name, c.explain(err))
 	case result.IsError:

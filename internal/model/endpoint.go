@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"skillrun/internal/suggest"
 )
 
 // An Endpoint is one model on one server.
@@ -44,12 +42,9 @@ type Profile struct {
 	Responses   bool
 }
 
-// Profiles maps the PROFILE of PROFILE/NAME to its provider.
-type Profiles map[string]Profile
-
-// Builtin returns the profiles that need no settings, in a table that the caller may extend.
-func Builtin() Profiles {
-	return Profiles{
+// Builtin returns the profiles that need no settings, by the PROFILE of PROFILE/NAME.
+func Builtin() map[string]Profile {
+	return map[string]Profile{
 		"anthropic":  {BaseURL: "https://api.anthropic.com/v1", KeyVariable: "ANTHROPIC_API_KEY"},
 		"deepseek":   {BaseURL: "https://api.deepseek.com", KeyVariable: "DEEPSEEK_API_KEY"},
 		"gemini":     {BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVariable: "GEMINI_API_KEY"},
@@ -58,55 +53,6 @@ func Builtin() Profiles {
 		"openai":     {BaseURL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY", Responses: true},
 		"openrouter": {BaseURL: "https://openrouter.ai/api/v1", KeyVariable: "OPENROUTER_API_KEY"},
 	}
-}
-
-// Resolve is [Profiles.Resolve] on the built-in profiles.
-func Resolve(name, baseURL string, getenv func(string) string) (Endpoint, error) {
-	return Builtin().Resolve(name, baseURL, getenv)
-}
-
-// Resolve turns the values of --model and --base-url into an endpoint. It takes
-// only the key from getenv.
-//
-// A name is PROFILE/NAME, or a bare name for the openai profile. With a base URL
-// no profile is involved: the name goes as typed, with SKILLRUN_API_KEY if set.
-func (p Profiles) Resolve(name, baseURL string, getenv func(string) string) (Endpoint, error) {
-	if strings.TrimSpace(name) == "" {
-		if baseURL != "" {
-			return Endpoint{}, errors.New("no model is named: pass --model NAME or set SKILLRUN_MODEL, with the name that the server at the base URL knows")
-		}
-		return Endpoint{}, fmt.Errorf("no model is named: pass --model PROFILE/NAME, such as ollama/qwen3:8b, or set SKILLRUN_MODEL; %s", p.choices())
-	}
-	if baseURL != "" {
-		return Profile{BaseURL: baseURL, KeyVariable: "SKILLRUN_API_KEY", KeyOptional: true}.Endpoint(name, getenv)
-	}
-
-	provider, model, qualified := strings.Cut(name, "/")
-	if provider == "llama.cpp" {
-		provider = "llamacpp"
-	}
-	profile, known := p[provider]
-	switch {
-	case known && model == "":
-		return Endpoint{}, fmt.Errorf("%q names a profile but no model: write %s/NAME", name, provider)
-	case known:
-		return profile.Endpoint(model, getenv)
-	case qualified:
-		problem := fmt.Sprintf("unknown profile %q in the model %q", provider, name)
-		if nearest := suggest.Nearest(provider, slices.Collect(maps.Keys(p))); nearest != "" {
-			problem += fmt.Sprintf(" (did you mean %q?)", nearest)
-		}
-		return Endpoint{}, fmt.Errorf("%s; %s", problem, p.choices())
-	}
-	endpoint, err := p["openai"].Endpoint(name, getenv)
-	if err != nil {
-		return Endpoint{}, fmt.Errorf("%w; a bare name means openai, so for another provider write PROFILE/%s; %s", err, name, p.choices())
-	}
-	return endpoint, nil
-}
-
-func (p Profiles) choices() string {
-	return "the profiles are " + strings.Join(slices.Sorted(maps.Keys(p)), ", ") + ", and --base-url reaches any other server"
 }
 
 // Endpoint returns one of the provider's models. It takes only the key from getenv.

@@ -20,14 +20,16 @@ const (
 )
 
 // Names match in any case, as they do on Windows.
-var key = regexp.MustCompile(`(?i)^(` +
+const keyName = `(?i)^(` +
 	`(` + providers + `)_(\w+_)?API_KEY|` +
 	`(` + forges + `)_(\w+_)?(TOKEN|PAT)|` +
 	`(SKILLRUN|ANTHROPIC|CLAUDE_CODE|AZURE_OPENAI|HF|HUGGING_FACE_HUB)_(\w+_)?TOKEN|` +
 	`OPENAI_ADMIN_KEY|AZURE_OPENAI_KEY|AWS_BEARER_TOKEN_BEDROCK|` +
 	`CI_JOB_TOKEN|CI_REPOSITORY_URL|CI_REGISTRY_PASSWORD|CI_DEPENDENCY_PROXY_PASSWORD|` + // each holds GitLab's job token
 	`ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_TOKEN` +
-	`)$`)
+	`)$`
+
+var key = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(keyName) })
 
 // hidden is process-wide, as the environment is.
 var hidden sync.Map
@@ -47,7 +49,7 @@ func Hide(names ...string) {
 // IsKey reports whether the named variable is one that holds a model or forge key.
 func IsKey(name string) bool {
 	_, found := hidden.Load(strings.ToUpper(name))
-	return found || key.MatchString(name)
+	return found || key().MatchString(name)
 }
 
 // Environ is [os.Environ] without the keys of model providers and forges.

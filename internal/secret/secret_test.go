@@ -29,3 +29,30 @@ func TestEnviron(t *testing.T) {
 		}
 	}
 }
+
+func TestHide(t *testing.T) {
+	t.Setenv("TEAM_PASSPHRASE", "made-up")
+	Hide("team_passphrase", "PATH", "")
+	if slices.Contains(Environ(), "TEAM_PASSPHRASE=made-up") {
+		t.Error("a hidden variable passes")
+	}
+	if IsKey("PATH") || IsKey("") {
+		t.Error("an ordinary variable is hidden")
+	}
+}
+
+func TestExpand(t *testing.T) {
+	env := map[string]string{"A": "1", "NESTED": "${A}"}
+	for text, want := range map[string][2]string{
+		"x${A}y${env:A}":   {"x1y1", ""},
+		"${A:-2} ${B:-2}":  {"1 2", ""},
+		"${B:-}":           {"", ""},
+		"${B}${A}${C}":     {"1", "B"},
+		"${NESTED}":        {"${A}", ""},
+		"$A ${} ${1} ${A ": {"$A ${} ${1} ${A ", ""},
+	} {
+		if got, missing := Expand(text, func(name string) string { return env[name] }); [2]string{got, missing} != want {
+			t.Errorf("Expand(%q) = %q, %q, want %q", text, got, missing, want)
+		}
+	}
+}

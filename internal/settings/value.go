@@ -48,7 +48,7 @@ func open(file string, content []byte) (value, error) {
 		}
 		if err != nil {
 			if match := yamlError.FindStringSubmatch(err.Error()); match != nil {
-				return top, fmt.Errorf("%s:%s: not valid YAML: %s", file, cmp.Or(match[1], "1"), match[2])
+				return top, fmt.Errorf("%s:%s: not valid YAML: %s%s", file, cmp.Or(match[1], "1"), match[2], likelyCause(content))
 			}
 			return top, fmt.Errorf("%s: %w", file, err)
 		}
@@ -59,6 +59,21 @@ func open(file string, content []byte) (value, error) {
 			return top, fmt.Errorf("%s: a second document starts here; remove the --- above it", next.place())
 		}
 	}
+}
+
+// likelyCause names a slip that is hard to see, and that YAML's own words do not point to.
+func likelyCause(content []byte) string {
+	for i, line := range strings.Split(string(content), "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("; remove the ``` in line %d", i+1)
+		case strings.Contains(line, ":\u00A0"), strings.HasPrefix(line, "\u00A0"):
+			return fmt.Sprintf("; line %d has a no-break space where a plain one belongs", i+1)
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && !bytes.HasPrefix(content, []byte("{")):
+			return fmt.Sprintf("; line %d is indented with a tab, and YAML takes only spaces", i+1)
+		}
+	}
+	return ""
 }
 
 func (v value) child(key string, line int, node *yaml.Node) value {
