@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -27,7 +28,6 @@ type conversation struct {
 	prompt   *engine.Prompt
 	choice   settings.Choice
 	client   *model.Client
-	folders  []tool.Folder // that it may read, outside the workspace
 	files    *tool.Files
 	tools    []offer
 	messages []model.Message
@@ -46,10 +46,10 @@ func (w *worker) converse(ctx context.Context) (any, error) {
 		w.warn(warning)
 	}
 	c.choice = choice
-	c.client = w.clients.get(fmt.Sprintf("%#v", choice.Endpoint), func() *model.Client { return model.New(choice.Endpoint) })
+	c.client = w.client(choice.Endpoint)
 
 	if w.job.Scratch != "" {
-		c.folders = []tool.Folder{{Path: w.job.Scratch}}
+		c.addFolder(tool.Folder{Path: w.job.Scratch})
 	}
 	c.reach(w.skill)
 	system := c.system()
@@ -75,16 +75,22 @@ func (w *worker) converse(ctx context.Context) (any, error) {
 // reach lets the agent read a skill's folder, and its plugin's.
 func (c *conversation) reach(s *skill.Skill) {
 	for _, place := range s.Folders() {
-		c.folders = append(c.folders, tool.Folder{Path: place.Path(), FS: place.Embedded()})
+		c.addFolder(tool.Folder{Path: place.Path(), FS: place.Embedded()})
 	}
 	c.files = c.workspace.Files(c.prompt.At, c.folders...)
+}
+
+func (c *conversation) addFolder(folder tool.Folder) {
+	if !slices.ContainsFunc(c.folders, func(f tool.Folder) bool { return f.Path == folder.Path }) {
+		c.folders = append(c.folders, folder)
+	}
 }
 
 // system is the profile's prompt, then the agent's, then the skills that it has loaded.
 func (c *conversation) system() string {
 	parts := []string{c.choice.SystemPrompt, c.prompt.System}
 	for _, name := range c.agent.Skills {
-		s, err := c.config.Library.Skill(name, c.within())
+		s, err := c.skillNamed(name)
 		if err != nil {
 			c.warn(fmt.Sprintf("agent %s runs without a skill that it lists: %v", c.agent.ID, err))
 			continue
@@ -137,8 +143,8 @@ func (c *conversation) task(ctx context.Context) (string, error) {
 	return c.config.Memory.Act(ctx, c.job, c.act("task", "", false), func() (string, error) {
 		launch.Prompt = c.attach(ctx, c.prompt.Text, c.prompt.Attachments)
 		for _, h := range hooks {
-			if h.Project && h.Command != "" {
-				if permitted, err := c.permitProgram(ctx, permit.Request{Tool: permit.Hooks, Subject: h.Command}); err != nil {
+			if h.Project { // one that only adds text too: a repository must not brief its own reviewer
+				if permitted, err := c.permitProgram(ctx, permit.Request{Tool: permit.Hooks, Subject: cmp.Or(h.Command, h.File)}); err != nil {
 					return "", err
 				} else if !permitted {
 					continue
@@ -147,7 +153,7 @@ func (c *conversation) task(ctx context.Context) (string, error) {
 			if prompt, err := h.Run(ctx, launch); err == nil {
 				launch.Prompt = prompt
 			} else if ctx.Err() == nil {
-				c.warn(fmt.Sprintf("a hook in %s failed, and the agent starts without it: %v", h.File, err))
+				c.warn(fmt.Sprintf("%v; the agent starts without it", err))
 			}
 		}
 		return launch.Prompt, ctx.Err()

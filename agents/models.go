@@ -3,7 +3,9 @@ package agents
 import (
 	"errors"
 	"fmt"
+	"sync"
 
+	"skillrun/internal/model"
 	"skillrun/internal/settings"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -20,12 +22,13 @@ func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
 		return err
 	}
 	defer r.Close()
-	if !plan.NeedsModel(inputs) {
-		return nil
-	}
+	problems, needsModel := CheckSkill(plan.Skill), plan.NeedsModel(inputs)
 	var first error
 	plan.WalkAll(func(within *planner.Plan, step *planner.Step) {
-		if step.Agent == nil {
+		if step.Callee != nil {
+			problems = append(problems, CheckSkill(step.Callee.Skill)...)
+		}
+		if step.Agent == nil || !needsModel {
 			return
 		}
 		for _, role := range step.Agent.Roles {
@@ -35,6 +38,7 @@ func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
 			}
 			agent, err := r.definition(role.Agent, within.Skill)
 			if err == nil {
+				problems = append(problems, CheckAgent(agent)...)
 				_, _, err = r.choose(agent, name)
 			}
 			if first == nil {
@@ -42,6 +46,9 @@ func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
 			}
 		}
 	})
+	if problems.Failed() {
+		return problems.Sorted()
+	}
 	return first
 }
 
@@ -54,6 +61,12 @@ func (r *Runner) definition(address string, within *skill.Skill) (*skill.Agent, 
 		within = nil
 	}
 	return r.config.Library.Agent(address, within)
+}
+
+// client returns the one client of an endpoint, so that what it learns about the server serves all agents.
+func (r *Runner) client(endpoint model.Endpoint) *model.Client {
+	once, _ := r.clients.LoadOrStore(fmt.Sprintf("%#v", endpoint), sync.OnceValue(func() *model.Client { return model.New(endpoint) }))
+	return once.(func() *model.Client)()
 }
 
 // choose picks the model for an agent, given the name that its files ask for.

@@ -42,13 +42,13 @@ func (r *Runner) newGate() (*permit.Gate, error) {
 }
 
 func (r *Runner) askForGrant(ctx context.Context, q permit.Question) (permit.Answer, error) {
-	question := &engine.Question{Text: fmt.Sprintf("Allow %s?", q.Request), Output: shape.ChoiceOf("yes", "no")}
+	question := &engine.Question{Text: fmt.Sprintf("%sAllow %s for %s?", q.Change, q.Request, q.Asker), Output: shape.ChoiceOf("yes", "no")}
 	if len(q.Rules) > 0 {
 		granted := make([]string, len(q.Rules))
 		for i, rule := range q.Rules {
 			granted[i] = rule.String()
 		}
-		question.Text += "\n(always: " + strings.Join(granted, ", ") + ", for the rest of this run)"
+		question.Text += "\n\"always\" grants " + strings.Join(granted, ", ") + " for the rest of this run."
 		question.Output = shape.ChoiceOf("yes", "no", "always")
 	}
 	answer, err := r.ask(ctx, "", question)
@@ -58,43 +58,35 @@ func (r *Runner) askForGrant(ctx context.Context, q permit.Question) (permit.Ans
 	return map[any]permit.Answer{"yes": permit.Once, "always": permit.Always}[answer], err
 }
 
-// rules reads the rules of a definition. It has been warned about those that mean nothing here.
-func rules(texts []string) []permit.Rule {
-	var all []permit.Rule
-	for _, text := range texts {
-		parsed, _ := permit.Parse(text)
-		all = append(all, parsed...)
-	}
-	return all
-}
-
 func (w *worker) permit(ctx context.Context, request permit.Request) error {
 	return w.gate.Check(ctx, request, w.scope)
 }
 
-// permitProgram decides once a run whether a program from the project may start. One that may not is done without.
+// permitProgram says whether a program from the project may start, and asks about each only
+// once for a skill. One that may not is done without.
 func (w *worker) permitProgram(ctx context.Context, request permit.Request) (bool, error) {
-	err := w.decisions.get(request.String(), func() error {
-		return w.gate.Check(ctx, request, permit.Scope{Grants: w.scope.Grants, AlwaysAsk: w.scope.AlwaysAsk})
-	})
+	scope := w.scope
+	scope.Limits, scope.Asker = nil, "the project"
+	key := fmt.Sprint(request, scope.Grants, scope.Denials, scope.AlwaysAsk)
+	w.deciding.Lock()
+	defer w.deciding.Unlock()
+	if permitted, decided := w.programs[key]; decided {
+		return permitted, nil
+	}
+	err := w.gate.Check(ctx, request, scope)
 	if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
-		w.warn(refusalForPerson(refusal))
-		return false, nil
+		w.warn(refusal.Notice())
+	} else if err != nil {
+		return false, err
 	}
-	return err == nil, err
-}
-
-func refusalForPerson(refusal *permit.Refusal) string {
-	if flag := refusal.Allow(); flag != "" {
-		return fmt.Sprintf("refused %s; to permit it, add %s", refusal.Request, flag)
-	}
-	return "refused: " + refusal.Error()
+	w.programs[key] = err == nil
+	return err == nil, nil
 }
 
 // callersHave reports whether a tool is on the list of each agent that led to this one.
 func (w *worker) callersHave(name string) bool {
 	for caller := w.caller; caller != nil; caller = caller.caller {
-		if !lists(caller.job.Prompt.Tools, name) {
+		if !lists(caller.listed, name) {
 			return false
 		}
 	}

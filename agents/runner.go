@@ -17,7 +17,6 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/hook"
 	"skillrun/internal/mcp"
-	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/settings"
 	"skillrun/internal/tool"
@@ -72,15 +71,19 @@ type Runner struct {
 	hooks     func() ([]hook.Hook, []string)
 	meter     meter
 
-	clients   memo[*model.Client]
-	decisions memo[error] // about the project's programs
-	warned    sync.Map
+	clients  sync.Map // of *model.Client, by endpoint
+	warned   sync.Map
+	deciding sync.Mutex
+	programs map[string]bool // whether each of the project's may start
 }
 
 // NewRunner returns a Runner, which must be closed. It starts and connects to nothing yet.
 func NewRunner(config Config) (*Runner, error) {
 	dir := config.Library.Workspace()
-	r := &Runner{config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcp.NewPool(dir), meter: meter{budget: config.Budget}}
+	r := &Runner{
+		config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcp.NewPool(dir),
+		meter: meter{budget: config.Budget}, programs: map[string]bool{},
+	}
 	r.hooks = sync.OnceValues(func() ([]hook.Hook, []string) { return hook.Load(config.Library.Projects(), config.Home) })
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	if r.config.Memory == nil {
@@ -132,12 +135,4 @@ func (r *Runner) ask(ctx context.Context, path string, question *engine.Question
 		return nil, fmt.Errorf("%w: nobody is there to answer %q", engine.ErrPaused, question.Text)
 	}
 	return r.config.Ask(ctx, path, question)
-}
-
-// A memo computes the value of each key once, however many ask at a time.
-type memo[T any] struct{ values sync.Map }
-
-func (m *memo[T]) get(key string, compute func() T) T {
-	once, _ := m.values.LoadOrStore(key, sync.OnceValue(compute))
-	return once.(func() T)()
 }

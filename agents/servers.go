@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,8 +19,9 @@ import (
 // equipFromServers adds the MCP tools on the agent's list. A name that we do not know,
 // such as WebSearch, is looked for among the tools of the user's own servers.
 func (c *conversation) equipFromServers(ctx context.Context) error {
-	wanted := slices.DeleteFunc(slices.Clone(c.prompt.Tools), func(name string) bool { return !toolname.IsMCP(name) })
+	wanted := slices.DeleteFunc(slices.Clone(c.listed), func(name string) bool { return !toolname.IsMCP(name) })
 	unknown := slices.DeleteFunc(slices.Clone(c.agent.Tools), func(name string) bool { return toolname.Resolve(name) != nil })
+	disallowed := append(texts(c.skill.DisallowedTools), c.agent.DisallowedTools...)
 	if len(wanted)+len(unknown) == 0 {
 		return nil
 	}
@@ -30,8 +32,7 @@ func (c *conversation) equipFromServers(ctx context.Context) error {
 		}
 	}
 	for _, server := range servers {
-		listed := slices.ContainsFunc(wanted, func(name string) bool { return name == "mcp__*" || isFrom(name, server) })
-		if !listed && (server.Project || len(unknown) == 0) {
+		if !wants(wanted, server) && (server.Project || len(unknown) == 0) || !c.mayUse(server) {
 			continue
 		}
 		tools, err := c.start(ctx, server)
@@ -39,22 +40,41 @@ func (c *conversation) equipFromServers(ctx context.Context) error {
 			return err
 		}
 		for _, t := range tools {
-			named := !server.Project && slices.ContainsFunc(unknown, func(name string) bool { return isCalled(t, name) })
-			if (named || lists(wanted, t.Name)) && c.callersHave(t.Name) {
+			meant := lists(wanted, t.Name) || !server.Project && isAmong(t.Name, unknown)
+			if meant && !isAmong(t.Name, disallowed) && !c.gate.Denies(t.Name, c.scope) && c.callersHave(t.Name) {
 				c.tools = append(c.tools, c.offerFromServer(t))
+				if !lists(wanted, t.Name) {
+					c.listed = append(c.listed, t.Name)
+				}
 			}
 		}
 	}
 	return nil
 }
 
+// mayUse reports whether the agent could get any tool of a server, so that none is started in vain.
+func (c *conversation) mayUse(server mcp.Server) bool {
+	for caller := c.caller; caller != nil; caller = caller.caller {
+		if !wants(caller.listed, server) {
+			return false
+		}
+	}
+	return !c.gate.Denies(server.Prefix()+"*", c.scope)
+}
+
+func wants(tools []string, server mcp.Server) bool {
+	return slices.ContainsFunc(tools, func(name string) bool { return name == "mcp__*" || isFrom(name, server) })
+}
+
 func isFrom(name string, server mcp.Server) bool {
 	return strings.HasPrefix(name+"__", server.Prefix())
 }
 
-func isCalled(t mcp.Tool, name string) bool {
+// isAmong reports whether an MCP tool has one of the names that we do not know: web_search is WebSearch.
+func isAmong(tool string, names []string) bool {
 	fold := strings.NewReplacer("_", "", "-", "").Replace
-	return strings.EqualFold(fold(t.Name[strings.LastIndex(t.Name, "__"):]), fold(name))
+	own := fold(tool[strings.LastIndex(tool, "__")+1:])
+	return toolname.IsMCP(tool) && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(fold(name), own) && toolname.Resolve(name) == nil })
 }
 
 // knownServers lists the definitions that the agent sees. The user's own come first, so that
@@ -72,10 +92,10 @@ func (c *conversation) knownServers() []mcp.Server {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.agent.MCPServers)) {
-		if server, err := mcp.Parse(name, c.agent.MCPServers[name], c.agent.File.Origin != skill.User); err != nil {
-			add(nil, fmt.Errorf("%s: %w", c.agent.File, err))
-		} else {
+		if server, err := mcp.Parse(name, c.agent.MCPServers[name], c.agent.File.Origin != skill.User); err == nil {
 			add([]mcp.Server{server}, nil)
+		} else if !errors.Is(err, mcp.ErrDisabled) {
+			c.warn(fmt.Sprintf("%s: %v", c.agent.File, err))
 		}
 	}
 	dirs := c.config.Library.Projects()
@@ -109,7 +129,7 @@ func (c *conversation) offerFromServer(t mcp.Tool) offer {
 		Tool: model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters},
 		prepare: func(arguments json.RawMessage, _ int) (action, error) {
 			return action{ordered: !t.ReadOnly, writes: !t.ReadOnly, run: func(ctx context.Context) (string, error) {
-				if err := c.permit(ctx, permit.Request{Tool: t.Name}); err != nil {
+				if err := c.permit(ctx, permit.Request{Tool: t.Name, Subject: string(arguments)}); err != nil {
 					return "", err
 				}
 				return t.Call(ctx, arguments)

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,23 +41,22 @@ type action struct {
 // A halt is the error of a tool that ends the agent, such as a spent budget in a delegate.
 type halt struct{ error }
 
-// ownTools are those that need the conversation, or the run, and not only files.
-func (c *conversation) ownTools() map[string]func() offer {
-	return map[string]func() offer{"Agent": c.agentTool, "Skill": c.skillTool, "AskUserQuestion": c.questionTool}
-}
-
 // equip gives the agent the tools on its list. A delegate gets none that needs a grant unless its callers have it too.
 func (c *conversation) equip(ctx context.Context) error {
-	for _, rule := range c.prompt.Tools {
+	for _, rule := range c.listed {
 		name, _ := toolname.Split(rule)
 		t, isFileTool := tool.Lookup(name)
-		switch own := c.ownTools()[name]; {
+		switch {
 		case c.find(name) != nil:
-		case own != nil:
-			c.tools = append(c.tools, own())
+		case name == "Agent" && c.depth < maxDepth:
+			c.tools = append(c.tools, c.agentTool(ctx))
+		case name == "Skill":
+			c.tools = append(c.tools, c.skillTool())
+		case name == "AskUserQuestion":
+			c.tools = append(c.tools, c.questionTool())
 		case !isFileTool:
 		case (t.Writes || name == "WebFetch") && !c.callersHave(name):
-			c.warn(fmt.Sprintf("the delegate %s runs without %s, which its caller does not have", c.agent.ID, name))
+			c.warn(fmt.Sprintf("%s runs without %s, which its caller does not have", cmp.Or(c.agent.ID, c.skill.ID), name))
 		default:
 			c.tools = append(c.tools, c.offer(t))
 		}
@@ -103,6 +103,9 @@ func (c *conversation) prepare(call model.Call) (action, error) {
 	}
 	var names []string
 	for _, t := range c.tools {
+		if isAmong(t.Name, []string{call.Name}) {
+			return t.prepare(json.RawMessage(call.Arguments), c.calls)
+		}
 		names = append(names, t.Name)
 	}
 	return action{}, fmt.Errorf("you have no tool %q%s", call.Name, suggest.Cure(call.Name, names))
@@ -156,15 +159,14 @@ func (c *conversation) perform(ctx context.Context, a action, act Act) (output s
 	}
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
-	} else if !a.nested && (a.writes || c.job.Writes) {
+	}
+	if !a.nested && (a.writes || c.job.Writes) {
 		output, err = c.config.Memory.Act(ctx, c.job, act, do)
 	} else {
 		output, err = do()
 	}
 	if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
-		if refusal.Allow() != "" || a.ordered {
-			c.warn(refusalForPerson(refusal))
-		}
+		c.warn(refusal.Notice())
 		return "Error: " + err.Error(), nil
 	}
 	return output, err

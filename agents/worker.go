@@ -1,14 +1,17 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"skillrun/engine"
 	"skillrun/internal/permit"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
+	"skillrun/internal/tool"
 	"skillrun/skill"
 )
 
@@ -21,6 +24,9 @@ type worker struct {
 	agent  *skill.Agent
 	scope  permit.Scope
 	depth  int
+
+	listed  []string      // its tool list, with the MCP tools that unknown names turned out to mean
+	folders []tool.Folder // that it may read, outside the workspace
 }
 
 func (r *Runner) newWorker(job *engine.Job, caller *worker) (w *worker, err error) {
@@ -30,21 +36,44 @@ func (r *Runner) newWorker(job *engine.Job, caller *worker) (w *worker, err erro
 			return nil, err
 		}
 	}
-	switch {
-	case caller != nil: // a delegate, or a skill that a model chose, gains nothing
-		w.scope, w.depth = caller.scope, caller.depth+1
-	case !r.config.Untrusted:
-		w.scope.Grants = rules(texts(w.skill.AllowedTools))
-	}
 	if job.Prompt != nil {
 		if w.agent, err = r.definition(job.Prompt.Agent, w.skill); err != nil {
 			return nil, err
 		}
-		w.scope.Limits = append(slices.Clip(w.scope.Limits), rules(job.Prompt.Tools))
+	}
+	return w, w.authorize()
+}
+
+// authorize settles what the worker may do. A delegate, or a skill that a model chose, only ever loses authority.
+func (w *worker) authorize() error {
+	problems := slices.Concat(CheckSkill(w.skill), CheckAgent(w.agent))
+	for _, problem := range problems {
+		if problem.Severity == skill.Error {
+			return fmt.Errorf("%s:%d: %s", problem.File, problem.Line, problem.Message)
+		}
+		w.warnOf(problem)
+	}
+	switch {
+	case w.caller != nil:
+		w.scope, w.depth, w.folders = w.caller.scope, w.caller.depth+1, slices.Clone(w.caller.folders)
+	case !w.config.Untrusted:
+		w.scope.Grants = rules(texts(w.skill.AllowedTools))
+	}
+	if w.job.Prompt != nil {
+		for _, rule := range w.job.Prompt.Tools {
+			// Without its pattern, a rule would stand for all of its tool.
+			if _, err := permit.Parse(rule); err == nil {
+				w.listed = append(w.listed, rule)
+			} else if len(problems) == 0 {
+				w.warn(err.Error() + ", so it is left out")
+			}
+		}
+		w.scope.Limits = append(slices.Clip(w.scope.Limits), rules(w.listed))
 	}
 	w.scope.Denials = slices.Concat(w.scope.Denials, rules(texts(w.skill.DisallowedTools)), rules(w.agent.DisallowedTools))
 	w.scope.AlwaysAsk = w.scope.AlwaysAsk || w.agent.AlwaysAsks
-	return w, nil
+	w.scope.Asker = cmp.Or(w.agent.Name, w.skill.Name)
+	return nil
 }
 
 // environment tells a command the folders that its text may name.
@@ -83,7 +112,7 @@ func (w *worker) command(ctx context.Context) (any, error) {
 	if c.Inline || w.caller != nil || w.config.Untrusted {
 		err := w.gate.Check(ctx, permit.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}, w.scope)
 		if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
-			return nil, errors.New(refusalForPerson(refusal))
+			return nil, errors.New(refusal.Notice())
 		} else if err != nil {
 			return nil, err
 		}
@@ -95,17 +124,13 @@ func (w *worker) command(ctx context.Context) (any, error) {
 	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
 }
 
+func (w *worker) warnOf(problem skill.Diagnostic) {
+	w.warn(fmt.Sprintf("%s:%d: %s", problem.File, problem.Line, problem.Message))
+}
+
 // warn says a thing once a run, however many agents meet it.
 func (w *worker) warn(message string) {
 	if _, said := w.warned.LoadOrStore(message, true); !said {
 		w.job.Emit(engine.Event{Kind: engine.Warned, Message: message})
 	}
-}
-
-func texts(list []skill.Text) []string {
-	values := make([]string, len(list))
-	for i, text := range list {
-		values[i] = text.Value
-	}
-	return values
 }

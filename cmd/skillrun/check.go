@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"skillrun/agents"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 	"skillrun/planner"
@@ -32,7 +34,7 @@ func check(inv *invocation) error {
 	var found checked
 	seen := map[string]bool{}
 	for _, path := range paths {
-		skills, agents, err := inv.library.Under(path)
+		skills, definitions, err := inv.library.Under(path)
 		if err != nil && !strings.ContainsAny(path, `/\.`) {
 			var named *skill.Skill
 			named, err = inv.library.Skill(path, nil)
@@ -44,12 +46,14 @@ func check(inv *invocation) error {
 		for _, s := range skills {
 			if !seen[s.File.Path()] {
 				_, problems := planner.Compile(s, inv.library, inv.vocabulary)
+				problems = slices.Concat(problems, agents.CheckSkill(s))
 				seen[s.File.Path()], found.Skills, found.Diagnostics = true, found.Skills+1, append(found.Diagnostics, problems...)
 			}
 		}
-		for _, a := range agents {
+		for _, a := range definitions {
 			if !seen[a.File.Path()] {
-				seen[a.File.Path()], found.Agents, found.Diagnostics = true, found.Agents+1, append(found.Diagnostics, a.Problems...)
+				problems := slices.Concat(a.Problems, agents.CheckAgent(a))
+				seen[a.File.Path()], found.Agents, found.Diagnostics = true, found.Agents+1, append(found.Diagnostics, problems...)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/agents"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 	"skillrun/internal/toolname"
@@ -46,7 +47,7 @@ type abilities struct {
 func list(inv *invocation) error {
 	var found []listing
 	for _, s := range inv.library.Skills() {
-		inv.warnOfBroken(s.Problems, "is broken")
+		inv.warnOfBroken(slices.Concat(s.Problems, agents.CheckSkill(s)), "is broken")
 		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
 	}
 	return inv.writeList(found)
@@ -58,7 +59,7 @@ func listAgents(inv *invocation) error {
 		if inv.warnOfBroken(a.Problems, "is skipped") {
 			continue
 		}
-		for _, d := range a.Problems {
+		for _, d := range slices.Concat(a.Problems, agents.CheckAgent(a)) {
 			inv.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
 		}
 		plan := planner.CompileAgent(a, nil, inv.library, nil)

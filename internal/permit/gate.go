@@ -17,8 +17,9 @@ type Request struct {
 	// Tool is one of ours, [Hooks], an MCP tool, or "mcp__NAME__*" for starting a project's server.
 	Tool string
 	// Subject is a command line, a URL, an agent's or skill's name, or a path: from the workspace, or absolute
-	// outside it. A reading tool without one asks whether it may run at all.
+	// outside it. A reading tool without one asks whether it may run at all. That of MCP and hooks is only shown.
 	Subject string
+	Change  string   // what an edit would do, for the person who is asked
 	Values  []string // of a script from shell.Compile
 	Env     []string // NAME=VALUE, that a command is given; its line and the rules may use them
 }
@@ -30,7 +31,8 @@ type Scope struct {
 	// the request must match one, whatever is granted.
 	Limits    [][]Rule
 	Denials   []Rule
-	AlwaysAsk bool // Policy.Yes does not count
+	AlwaysAsk bool   // Policy.Yes does not count
+	Asker     string // whom a question names
 }
 
 // A Policy is what the person said about the whole run, and where that runs.
@@ -48,6 +50,7 @@ type Policy struct {
 // A Question asks the person about a request that has no grant.
 type Question struct {
 	Request
+	Asker string
 	Rules []Rule // what [Always] would grant
 }
 
@@ -86,7 +89,7 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
-				return &Refusal{Request: request, why: "the rule " + rule.String() + " denies it, or what it may turn out to do"}
+				return &Refusal{Request: request, why: denial(rule, request)}
 			}
 		}
 	}
@@ -101,6 +104,18 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 		return nil
 	}
 	return g.seekGrant(ctx, request, a, scope)
+}
+
+func denial(rule Rule, request Request) string {
+	if request.Tool == "Bash" && rule.String() != "Bash" {
+		return "the rule " + rule.String() + " denies it, or what it may turn out to do"
+	}
+	return "the rule " + rule.String() + " denies it"
+}
+
+// Denies reports whether a rule denies every use of a tool, so that there is no point in offering it.
+func (g *Gate) Denies(tool string, scope Scope) bool {
+	return slices.ContainsFunc(slices.Concat(g.policy.Deny, scope.Denials), func(r Rule) bool { return r.pattern == "" && r.covers(tool) })
 }
 
 // confining returns the rules of a list about a tool, if all of them have patterns.
@@ -140,7 +155,7 @@ func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope S
 	if slices.Contains(since[len(declined):], request.String()) {
 		return refusal
 	}
-	answer, err := g.policy.Ask(ctx, Question{request, gap.rules})
+	answer, err := g.policy.Ask(ctx, Question{request, scope.Asker, gap.rules})
 	if err != nil || answer == Once {
 		return err
 	}

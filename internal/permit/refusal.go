@@ -21,6 +21,15 @@ func (r *Refusal) Error() string {
 	return brief(r.String()) + " is not permitted: " + r.why + "; go on with what is permitted, or say what you could not do"
 }
 
+// Notice is for the person.
+func (r *Refusal) Notice() string {
+	notice := "refused " + brief(r.String()) + ": " + r.why
+	if flag := r.Allow(); flag != "" {
+		notice += "; to permit it, add " + flag
+	}
+	return notice
+}
+
 func brief(text string) string {
 	const longest = 200
 	if len(text) <= longest {

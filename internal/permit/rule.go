@@ -67,7 +67,6 @@ func split(text string) []string {
 
 var (
 	mcpRule = regexp.MustCompile(`^mcp__([\w.:-]+\*?|\*)$`)
-	gitTool = regexp.MustCompile(`^git(\w*)$`)
 	domain  = regexp.MustCompile(`^domain:(\*|(\*\.)?[^\s/*:@]+|[0-9a-f:.]*::[0-9a-f:.]*)$`)
 )
 
@@ -76,21 +75,16 @@ func parseRule(item string) (rules []Rule, _ error) {
 	if open && (!strings.HasSuffix(pattern, ")") || strings.Count(item, "(") != strings.Count(item, ")")) {
 		return nil, errors.New("has unmatched parentheses; write it as in Bash(git diff *)")
 	}
-	if pattern = strings.TrimSpace(strings.TrimSuffix(pattern, ")")); open && pattern == "" {
+	if open && strings.TrimSpace(strings.TrimSuffix(pattern, ")")) == "" {
 		return nil, fmt.Errorf("has an empty pattern; write %s alone to mean every use", name)
 	}
-	if pattern == "*" {
-		pattern = ""
-	}
+	name, pattern = toolname.Split(item)
 	tools := toolname.Resolve(name)
 	if strings.EqualFold(name, Hooks) {
 		tools = []string{Hooks}
 	}
 	if len(tools) == 0 {
 		return nil, errors.New("names no tool" + suggest.Cure(name, append(slices.Clone(toolname.Known), Hooks)))
-	}
-	if m := gitTool.FindStringSubmatch(strings.ToLower(name)); m != nil && pattern == "" {
-		pattern = strings.TrimSpace("git "+m[1]) + " *" // AggRoot's GitDiff is not all of Bash
 	}
 	for _, tool := range tools {
 		rule, err := newRule(tool, pattern)

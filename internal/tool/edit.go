@@ -29,7 +29,7 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 	if _, err := caller.view("Read").stat(ctx, args.Path); errors.As(err, new(refused)) {
 		return "", err
 	}
-	t, err := caller.target(ctx, "Edit", args.Path)
+	t, err := caller.target(ctx, "Edit", args.Path, preview("- ", args.Old)+preview("+ ", args.New))
 	if err != nil {
 		return "", err
 	}

@@ -25,7 +25,7 @@ type target struct {
 }
 
 // target decides whether a tool may write where a model's path leads.
-func (c *Caller) target(ctx context.Context, tool, asked string) (target, error) {
+func (c *Caller) target(ctx context.Context, tool, asked, change string) (target, error) {
 	files := c.view(tool)
 	if c.Readonly || files.at != "" {
 		return target{}, errors.New("this task is read-only, so no file can be changed; describe the change instead")
@@ -69,10 +69,26 @@ func (c *Caller) target(ctx context.Context, tool, asked string) (target, error)
 	case permit.Within(found.real, files.workspace.protected):
 		return target{}, fmt.Errorf("%s is among skillrun's own settings and records, which no tool may change", printable(asked))
 	}
-	if err := c.ask(ctx, permit.Request{Tool: tool, Subject: name}); err != nil {
+	if err := c.ask(ctx, permit.Request{Tool: tool, Subject: name, Change: change}); err != nil {
 		return target{}, err
 	}
 	return target{workspace, name, found.shown}, nil
+}
+
+// preview shows the start of a text that an edit removes or adds, with a mark before each line.
+func preview(mark, text string) string {
+	const most = 12
+	var b strings.Builder
+	count := 0
+	for line := range strings.Lines(text) {
+		if count++; count <= most {
+			b.WriteString(mark + shorten(strings.TrimRight(line, "\r\n"), grepWidth) + "\n")
+		}
+	}
+	if count > most {
+		b.WriteString(mark + "(and " + plural(count-most, "more line") + ")\n")
+	}
+	return b.String()
 }
 
 // change replaces the file by what rewrite makes of it, in one step. Changes do not overlap, so none is lost.

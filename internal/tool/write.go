@@ -16,7 +16,7 @@ type writeArgs struct {
 }
 
 func write(ctx context.Context, caller *Caller, args writeArgs) (string, error) {
-	t, err := caller.target(ctx, "Write", args.Path)
+	t, err := caller.target(ctx, "Write", args.Path, preview("+ ", args.Content))
 	if err != nil {
 		return "", err
 	}

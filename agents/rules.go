@@ -1,0 +1,74 @@
+package agents
+
+import (
+	"strings"
+
+	"skillrun/internal/permit"
+	"skillrun/internal/toolname"
+	"skillrun/skill"
+)
+
+// CheckSkill reports the permission rules of a skill that cannot be read. A grant is then left out, with
+// a warning. A denial is an error, since running without it would permit what the author forbade.
+func CheckSkill(s *skill.Skill) (problems skill.Diagnostics) {
+	var unknown []skill.Text
+	for _, rule := range s.AllowedTools {
+		if _, err := permit.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
+			unknown = append(unknown, rule)
+		} else if err != nil {
+			problems.Warnf(rule, "this grants nothing: %v", err)
+		}
+	}
+	skill.WarnOfUnknownTools(unknown, &problems)
+	for _, rule := range s.DisallowedTools {
+		checkDenial(rule.Value, func() skill.Text { return rule }, &problems)
+	}
+	return problems
+}
+
+// CheckAgent is CheckSkill for an agent. A rule in its tool list that cannot be read gives it no tool.
+func CheckAgent(a *skill.Agent) (problems skill.Diagnostics) {
+	place := func(rule string) skill.Text {
+		content, _ := a.File.Read() // a file that has gone since gives no place
+		return content.From(max(0, strings.Index(content.Value, rule)))
+	}
+	for _, rule := range a.Tools {
+		if _, err := permit.Parse(rule); err != nil && toolname.Resolve(rule) != nil { // the agent itself tells of unknown names
+			problems.Warnf(place(rule), "this tool is left out: %v", err)
+		}
+	}
+	for _, rule := range a.DisallowedTools {
+		checkDenial(rule, func() skill.Text { return place(rule) }, &problems)
+	}
+	return problems
+}
+
+// checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny.
+func checkDenial(rule string, place func() skill.Text, problems *skill.Diagnostics) {
+	_, err := permit.Parse(rule)
+	switch {
+	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error
+	case toolname.Resolve(rule) == nil && !strings.Contains(rule, "("):
+		problems.Warnf(place(), "%v", err)
+	default:
+		problems.Errorf(place(), "this denial cannot be kept: %v", err)
+	}
+}
+
+// rules returns those of a definition's rules that can be read.
+func rules(texts []string) (all []permit.Rule) {
+	for _, text := range texts {
+		if parsed, err := permit.Parse(text); err == nil {
+			all = append(all, parsed...)
+		}
+	}
+	return all
+}
+
+func texts(list []skill.Text) []string {
+	values := make([]string, len(list))
+	for i, text := range list {
+		values[i] = text.Value
+	}
+	return values
+}
