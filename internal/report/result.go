@@ -1,8 +1,10 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 
 	"skillrun/internal/review"
@@ -10,41 +12,101 @@ import (
 	"skillrun/internal/term"
 )
 
+// A format writes each kind of result.
+type format struct {
+	name   string
+	review func(io.Writer, review.Report) error
+	batch  func(io.Writer, review.Batch) error
+	other  func(io.Writer, any) error // nil in a format for reviews only
+}
+
+var formats = []format{
+	{"text", styled(ReviewText), styled(batchText), writePlain},
+	{"markdown", unstyled(ReviewMarkdown), unstyled(batchMarkdown), writePlain},
+	{"json", WriteJSON[review.Report], WriteJSON[review.Batch], WriteJSON[any]},
+	{"sarif", writeReviewSARIF, writeBatchSARIF, nil},
+	{"github", annotateReview, annotateBatch, nil},
+}
+
 // Formats are the ways in which a result can be written. The first is the default.
-var Formats = []string{"text", "markdown", "json"}
+var Formats = func() (names []string) {
+	for _, f := range formats {
+		names = append(names, f.name)
+	}
+	return names
+}()
 
 // A Result is a skill's result, ready to be written.
 type Result struct {
-	data any // a workflow value, or a review.Report
+	data any // a workflow value, a review.Report or a review.Batch
 }
 
 // NewResult recognises a review by its type, so that a copy of the skill is shown as the original is.
 func NewResult(value any, t *shape.Type) Result {
-	var r review.Report
-	if t.Name == reflect.TypeFor[review.Report]().String() && value != nil && shape.Decode(value, reflect.ValueOf(&r).Elem()) == nil {
-		return Result{r}
+	if goType := reviewType(t); goType != nil && value != nil {
+		if data := reflect.New(goType).Elem(); shape.Decode(value, data) == nil {
+			return Result{data.Interface()}
+		}
 	}
 	return Result{value}
 }
 
+func reviewType(t *shape.Type) reflect.Type {
+	for _, goType := range []reflect.Type{reflect.TypeFor[review.Report](), reflect.TypeFor[review.Batch]()} {
+		if t.Name == goType.String() {
+			return goType
+		}
+	}
+	return nil
+}
+
+// CheckFormat returns an error if a format is one for reviews, and results of type t are none.
+func CheckFormat(name string, t *shape.Type) error {
+	if i := slices.Index(Formats, name); i >= 0 && formats[i].other == nil && reviewType(t) == nil {
+		return notAReview(name)
+	}
+	return nil
+}
+
+func notAReview(format string) error {
+	return fmt.Errorf("--format %s shows a code review, and this result is none; it must come from review.report or review.batch, or use --format json", format)
+}
+
 // Write writes the result in one of the Formats.
 func (r Result) Write(w io.Writer, format string) error {
-	var text string
+	f := formats[slices.Index(Formats, format)]
 	switch data := r.data.(type) {
 	case review.Report:
-		if text = ReviewText(data, term.StyleFor(w)); format == "markdown" {
-			text = ReviewMarkdown(data)
-		}
-	case string:
-		if text = term.Clean(data); text != "" && !strings.HasSuffix(text, "\n") {
-			text += "\n"
-		}
-	default:
-		format = "json"
+		return f.review(w, data)
+	case review.Batch:
+		return f.batch(w, data)
 	}
-	if format == "json" {
-		return WriteJSON(w, r.data)
+	if f.other == nil {
+		return notAReview(format)
+	}
+	return f.other(w, r.data)
+}
+
+// writePlain writes text as it is, and any other value as JSON.
+func writePlain(w io.Writer, value any) error {
+	text, ok := value.(string)
+	if !ok {
+		return WriteJSON(w, value)
+	}
+	if text = term.Clean(text); text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+func styled[T any](render func(T, term.Style) string) func(io.Writer, T) error {
+	return func(w io.Writer, value T) error {
+		_, err := io.WriteString(w, render(value, term.StyleFor(w)))
+		return err
+	}
+}
+
+func unstyled[T any](render func(T) string) func(io.Writer, T) error {
+	return styled(func(value T, _ term.Style) string { return render(value) })
 }

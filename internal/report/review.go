@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/review"
+	"skillrun/internal/term"
 )
 
 // Skipped files are summed up past these counts. Failed files never are.
@@ -119,18 +120,17 @@ func reviewTally(r review.Report) string {
 	return tally + "."
 }
 
+var severities = []string{"critical", "warning", "suggestion"}
+
 func severityCounts(r review.Report) string {
-	n := map[string]int{}
-	for _, f := range r.Findings {
-		n[f.Severity]++
-	}
 	var counts []string
-	if n["critical"] > 0 {
-		counts = append(counts, fmt.Sprintf("%d critical", n["critical"]))
-	}
-	for _, severity := range []string{"warning", "suggestion"} {
-		if n[severity] > 0 {
-			counts = append(counts, counted(n[severity], severity))
+	for _, severity := range severities {
+		switch n := r.Count(severity); {
+		case n == 0:
+		case severity == "critical":
+			counts = append(counts, fmt.Sprintf("%d critical", n))
+		default:
+			counts = append(counts, counted(n, severity))
 		}
 	}
 	return strings.Join(counts, ", ")
@@ -178,6 +178,30 @@ func rootCause(f review.TracedFinding) string {
 		return strings.TrimSpace("undetermined\n" + f.Analysis.RootCause)
 	}
 	return ""
+}
+
+// findingParagraphs is a finding as clean, plain text, for a tool that shows it beside the code.
+func findingParagraphs(f review.TracedFinding) []string {
+	paragraphs := []string{cmp.Or(strings.TrimSpace(term.Line(f.Title)), "A finding without a title")}
+	add := func(label, text string) {
+		if strings.TrimSpace(text) != "" {
+			paragraphs = append(paragraphs, label+strings.TrimRight(term.Clean(text), " \t\n"))
+		}
+	}
+	add("", f.Detail)
+	if f.Line == 0 {
+		add("", "The line was not found; the change may have removed it.\n"+dedentCode(f.Quote))
+	}
+	add("Suggestion:\n", dedentCode(f.Suggestion))
+	add("Root cause: ", rootCause(f))
+	add("Fix: ", f.Analysis.Fix)
+	return paragraphs
+}
+
+// involvedFiles are the other files that a finding or its root cause names.
+func involvedFiles(f review.TracedFinding) []string {
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Analysis.Impact, f.RelatedFiles))))
+	return slices.DeleteFunc(paths, func(path string) bool { return path == f.Path || strings.TrimSpace(path) == "" })
 }
 
 // dedentCode removes blank lines around code, and the indentation that its lines share.

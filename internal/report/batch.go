@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"skillrun/internal/review"
+)
+
+// batchHeadline returns the start of a batch's first line, and its rest.
+func batchHeadline(b review.Batch) (title, scope string) {
+	switch {
+	case len(b.Failed) > 0:
+		failed, all := map[string]bool{}, len(b.Failed)
+		for _, f := range b.Failed {
+			failed[f.Target] = true
+		}
+		for _, r := range b.Reviews {
+			if !failed[r.Target] {
+				all++
+			}
+		}
+		return "INCOMPLETE batch review", fmt.Sprintf("%d of %s failed", len(b.Failed), counted(all, "target"))
+	case len(b.Reviews) == 0:
+		return "Nothing to review", "there are no targets"
+	}
+	return "Batch review", counted(len(b.Reviews), "target")
+}
+
+// batchTally is a batch's closing line.
+func batchTally(b review.Batch) string {
+	var all review.Report
+	affected := 0
+	for _, r := range b.Reviews {
+		all.Findings, affected = append(all.Findings, r.Findings...), affected+min(1, len(r.Findings))
+	}
+	reviews := counted(len(b.Reviews), "review")
+	var tally string
+	switch {
+	case affected > 0:
+		tally = fmt.Sprintf("%s in %d of %s.", severityCounts(all), affected, reviews)
+	case len(b.Failed) > 0:
+		tally = reviews + " made."
+	default:
+		tally = "No issues found in " + reviews + "."
+	}
+	if len(b.Failed) > 0 {
+		tally += "\nThe batch is incomplete: " + counted(len(b.Failed), "target") + " failed."
+	}
+	return tally
+}
+
+// batchCounts are a row's cells for its findings by severity, and its files.
+func batchCounts(r review.Report) []string {
+	var cells []string
+	for _, severity := range severities {
+		if n := r.Count(severity); n > 0 {
+			cells = append(cells, strconv.Itoa(n))
+		} else {
+			cells = append(cells, "·")
+		}
+	}
+	reviewed, failed := filesWithStatus(r, "reviewed"), filesWithStatus(r, "failed")
+	if failed > 0 {
+		return append(cells, fmt.Sprintf("%d/%d", reviewed, reviewed+failed))
+	}
+	return append(cells, strconv.Itoa(reviewed))
+}
+
+// batchVerdict is a row's last cell. It is untrusted text.
+func batchVerdict(r review.Report) string {
+	var parts []string
+	if !r.Complete {
+		parts = append(parts, "INCOMPLETE")
+	}
+	switch {
+	case len(r.Findings) > 0:
+		parts = append(parts, r.Findings[0].Title)
+	case r.Complete && filesWithStatus(r, "reviewed") == 0:
+		return "nothing to review"
+	case r.Complete:
+		return "no issues"
+	}
+	return strings.Join(parts, ": ")
+}

@@ -1,0 +1,83 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/term"
+)
+
+// Annotations are the workflow commands with which GitHub Actions marks lines.
+// GitHub shows only the first few of each level, so failures come before findings.
+type annotations struct{ strings.Builder }
+
+func annotateReview(w io.Writer, r review.Report) error {
+	var a annotations
+	if !r.Complete {
+		lines := []string{failedHeading(r) + ":"}
+		for _, g := range groupByReason(r, "failed") {
+			lines = append(lines, joinPaths(g.paths, term.Line)+": "+g.reason)
+		}
+		a.add("error", "", "Incomplete code review", strings.Join(lines, "\n"))
+	}
+	a.findings(r, "")
+	if emptyReview(r) {
+		return a.flush(w, strings.TrimSuffix(ReviewText(r, term.Style{}), "\n"))
+	}
+	return a.flush(w, reviewTally(r))
+}
+
+func annotateBatch(w io.Writer, b review.Batch) error {
+	var a annotations
+	if len(b.Failed) > 0 {
+		lines := []string{counted(len(b.Failed), "target") + " failed:"}
+		for _, f := range b.Failed {
+			lines = append(lines, f.Target+": "+f.Error)
+		}
+		a.add("error", "", "Incomplete batch review", strings.Join(lines, "\n"))
+	}
+	for _, r := range b.Reviews {
+		a.findings(r, r.Target+": ")
+	}
+	return a.flush(w, batchTally(b))
+}
+
+var (
+	annotationLevels = map[string]string{"critical": "error", "warning": "warning"}
+
+	escapeMessage  = strings.NewReplacer("%", "%25", "\n", "%0A", "##[", "##"+escaped('['))
+	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", "##"+escaped('['))
+)
+
+func (a *annotations) findings(r review.Report, prefix string) {
+	for _, f := range r.Findings {
+		place := "file=" + escapeProperty.Replace(term.Line(f.Path)) + ","
+		if f.Line > 0 {
+			place += fmt.Sprintf("line=%d,endLine=%d,", f.Line, max(f.Line, f.EndLine))
+		}
+		paragraphs := findingParagraphs(f)
+		if paths := involvedFiles(f); len(paths) > 0 {
+			paragraphs = append(paragraphs, "Related: "+joinPaths(paths, term.Line))
+		}
+		// The job's log shows the message alone, so that names the place too.
+		message := prefix + term.Line(findingPlace(f)) + ": " + strings.Join(paragraphs, "\n\n")
+		a.add(cmp.Or(annotationLevels[f.Severity], "notice"), place, "Code review: "+f.Severity, message)
+	}
+}
+
+func (a *annotations) add(level, place, title, message string) {
+	fmt.Fprintf(a, "::%s %stitle=%s::%s\n", level, place, escapeProperty.Replace(term.Line(title)), escapeMessage.Replace(term.Clean(message)))
+}
+
+// flush writes the annotations, which alone may pass a guard, and a closing text.
+func (a *annotations) flush(w io.Writer, closing string) error {
+	g := guarded(w)
+	if _, err := io.WriteString(g.w, a.String()); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(g, closing)
+	return err
+}

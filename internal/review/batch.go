@@ -1,0 +1,89 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Outcomes is the input of the review.batch action.
+type Outcomes struct {
+	Reviews  []Report      `json:"reviews"`
+	Failures []TargetError `json:"failures,omitempty"`
+}
+
+// A TargetError is a target whose review ended without a report, or could not be posted.
+type TargetError struct {
+	Item  string `json:"item"`
+	Error string `json:"error"`
+}
+
+// A Batch is the result of reviewing many targets.
+type Batch struct {
+	Reviews []Report       `json:"reviews"` // the worst first
+	Failed  []FailedTarget `json:"failed"`  // each target once
+}
+
+// A FailedTarget was not reviewed, or only in part, or its review was not posted.
+type FailedTarget struct {
+	Target string `json:"target"`
+	Error  string `json:"error"`
+}
+
+// Rank is the review.batch action. An incomplete review is listed as failed, and
+// among the reviews too unless nothing came of it. Equally bad ones keep their order.
+func Rank(in Outcomes) Batch {
+	b := Batch{Reviews: []Report{}, Failed: []FailedTarget{}}
+	places := map[string]int{}
+	fail := func(target, message string) {
+		if i, listed := places[target]; listed {
+			b.Failed[i].Error += "\n" + message
+		} else {
+			places[target], b.Failed = len(b.Failed), append(b.Failed, FailedTarget{target, message})
+		}
+	}
+	for _, f := range in.Failures {
+		fail(f.Item, f.Error)
+	}
+	for _, r := range in.Reviews {
+		reviewed := slices.ContainsFunc(r.Files, func(f FileOutcome) bool { return f.Status == "reviewed" })
+		if r.Complete || reviewed || len(r.Findings) > 0 {
+			b.Reviews = append(b.Reviews, r)
+		}
+		if !r.Complete {
+			fail(r.Target, shortfall(r))
+		}
+	}
+	slices.SortStableFunc(b.Reviews, func(a, b Report) int { return slices.Compare(badness(b), badness(a)) })
+	return b
+}
+
+// Count returns the number of findings of one severity.
+func (r Report) Count(severity string) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// badness puts files that nobody saw above suggestions, as they may hide anything.
+func badness(r Report) []int {
+	return []int{r.Count("critical"), r.Count("warning"), len(failedFiles(r)), r.Count("suggestion")}
+}
+
+func failedFiles(r Report) []FileOutcome {
+	return slices.DeleteFunc(slices.Clone(r.Files), func(f FileOutcome) bool { return f.Status != "failed" })
+}
+
+// shortfall says what an incomplete review lacks, and the first cause.
+func shortfall(r Report) string {
+	switch failed := failedFiles(r); len(failed) {
+	case 0:
+		return "the review is incomplete"
+	case 1:
+		return fmt.Sprintf("%s could not be reviewed: %s", failed[0].Path, failed[0].Reason)
+	default:
+		return fmt.Sprintf("%d of %d files could not be reviewed: %s", len(failed), len(r.Files), failed[0].Reason)
+	}
+}
