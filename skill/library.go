@@ -16,6 +16,9 @@ type Places struct {
 	Skills    fs.FS  // bundled skills, a folder each
 	Agents    fs.FS  // built-in agents, a Markdown file each
 
+	// Revision, if set, is where the project's definitions are read, also those named by a path.
+	Revision *Revision
+
 	// Tools replaces the tools of built-in agents, each named by its id or an alias.
 	Tools map[string][]string
 }
@@ -78,10 +81,12 @@ func NewLibrary(places Places) (*Library, error) {
 	l := &Library{places: places}
 	l.plugins, l.snow, l.overlays = sync.OnceValue(l.readPlugins), sync.OnceValue(l.readSnowAgents), sync.OnceValue(l.findOverlays)
 
-	dirs := l.upTo(workspace, isRepository)
+	dirs := l.upTo(places.Revision.locate(workspace), isRepository)
 	for _, dir := range dirs {
 		if dir != places.Home {
-			l.roots = append(l.roots, onDisk(dir, workspace, Project, dirs[len(dirs)-1]))
+			root := onDisk(dir, workspace, Project, dirs[len(dirs)-1])
+			root.revision = places.Revision
+			l.roots = append(l.roots, root)
 		}
 	}
 	if places.Home != "" {
@@ -117,7 +122,8 @@ func (l *Library) at(path string) Location {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(l.places.Workspace, path)
 	}
-	place := onDisk(filepath.Clean(path), l.places.Workspace, Project, "")
+	path = l.places.Revision.locate(filepath.Clean(path))
+	place := onDisk(path, l.places.Workspace, Project, "")
 	for _, root := range slices.Backward(l.roots) {
 		inside, ok := within(root.Path(), path)
 		first, _, _ := strings.Cut(inside, "/")

@@ -3,17 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
-	"io"
+	"os"
 	"runtime/debug"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 )
-
-type streams struct {
-	in       io.Reader
-	out, err io.Writer
-}
 
 // A command is one of skillrun's own. Its name wins over a skill's.
 type command struct {
@@ -41,6 +36,9 @@ skillrun SKILL --help                          a skill's inputs and flags`
 
 // execute runs one command line and returns its exit code.
 func execute(ctx context.Context, args []string, s streams) int {
+	if os.Getenv("GITHUB_ACTIONS") != "" {
+		s.guard()
+	}
 	app := &cli.App{
 		Name: "skillrun", HelpName: "skillrun", Usage: "run agent skills as checked workflows", Description: overview,
 		UsageText: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]", Version: version(),
@@ -50,9 +48,9 @@ func execute(ctx context.Context, args []string, s streams) int {
 	}
 	cli.FlagStringer = describeFlag
 	inv := &invocation{streams: s}
-	line, err := inv.readLine(args, commands())
+	line, err := inv.readLine(ctx, args, commands())
 	if err != nil {
-		return conclude(err, s.err)
+		return conclude(err, inv.err)
 	}
 	for _, c := range commands() {
 		if c.name == line.command.name {
@@ -67,7 +65,8 @@ func execute(ctx context.Context, args []string, s streams) int {
 			},
 		})
 	}
-	return conclude(app.RunContext(ctx, slices.Concat([]string{"skillrun"}, line.words)), s.err)
+	err = app.RunContext(ctx, slices.Concat([]string{"skillrun"}, line.words))
+	return conclude(err, inv.err)
 }
 
 // passOn keeps the library from printing the whole help after a slip.

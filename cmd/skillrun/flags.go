@@ -35,6 +35,7 @@ func sharedFlags(formats []string, shown ...string) []cli.Flag {
 		text("args", "the skill's $ARGUMENTS, as one `TEXT`"),
 		repeated("set", "set an input, as `NAME=VALUE`"),
 		text("C", "work in `DIR`"),
+		&cli.StringFlag{Name: "skills-from", Usage: "read the project's skills, agents and hooks from the git `REVISION`", Hidden: hide("C")},
 		text("model", "the model, as `PROFILE/NAME`", "SKILLRUN_MODEL"),
 		text("base-url", "any OpenAI-compatible `URL`", "SKILLRUN_BASE_URL"),
 		number("concurrency", "at most `N` model calls in flight", engine.DefaultConcurrency),
@@ -52,7 +53,10 @@ func sharedFlags(formats []string, shown ...string) []cli.Flag {
 	}
 }
 
-const defaultMaxCalls = 2000
+const (
+	defaultMaxCalls = 2000
+	githubFormat    = "github"
+)
 
 // describeFlag is a flag's line of help. The library's own names a repeated flag twice.
 func describeFlag(flag cli.Flag) string {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,6 +28,7 @@ type invocation struct {
 
 	home       string
 	folders    settings.Folders
+	source     *source // nil when the project's definitions are the working tree's
 	library    *skill.Library
 	vocabulary *planner.Vocabulary
 	plan       *planner.Plan // of the skill that the line names
@@ -35,7 +37,10 @@ type invocation struct {
 }
 
 // open makes a folder the workspace.
-func (inv *invocation) open(dir string) error {
+func (inv *invocation) open(dir string) error { return inv.openAt(inv.Context.Context, dir, nil) }
+
+// openAt is open with the project's definitions from a revision, if one is given.
+func (inv *invocation) openAt(ctx context.Context, dir string, from *source) error {
 	dir = cmp.Or(dir, ".")
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return fmt.Errorf("-C names the folder to work in, and %s is none", dir)
@@ -46,10 +51,13 @@ func (inv *invocation) open(dir string) error {
 	if err != nil {
 		return err
 	}
-	inv.library, err = skill.NewLibrary(skill.Places{
-		Workspace: dir, Home: inv.home, Skills: examples.Skills, Agents: agents.Builtin, Tools: user.BuiltinTools(),
-	})
-	if err == nil {
+	places := skill.Places{Workspace: dir, Home: inv.home, Skills: examples.Skills, Agents: agents.Builtin, Tools: user.BuiltinTools()}
+	if inv.source = from; from != nil {
+		if places.Revision, err = from.copyInto(ctx, inv.folders.Data, dir); err != nil {
+			return fmt.Errorf("--skills-from %s: %w", from.Name, err)
+		}
+	}
+	if inv.library, err = skill.NewLibrary(places); err == nil {
 		inv.vocabulary = examples.Vocabulary(inv.library.Workspace())
 	}
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,14 +22,21 @@ type line struct {
 
 // readLine finds the command, and the skill if it takes one. The skill is compiled
 // here, because its inputs decide which flags there are.
-func (inv *invocation) readLine(args []string, commands []command) (line, error) {
+func (inv *invocation) readLine(ctx context.Context, args []string, commands []command) (line, error) {
 	run := commands[0]
 	var anyFlags []cli.Flag
 	for _, c := range commands {
 		anyFlags = append(anyFlags, c.flags...)
 	}
 	first := scan(args, anyFlags)
-	if err := inv.open(first.value("C")); err != nil {
+	if strings.EqualFold(first.value("format"), githubFormat) {
+		inv.guard()
+	}
+	from, err := sourceOf(first)
+	if err != nil {
+		return line{}, err
+	}
+	if err := inv.openAt(ctx, first.value("C"), from); err != nil {
 		return line{}, err
 	}
 	names := inv.withSwitchedSkill(first)

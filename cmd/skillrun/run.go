@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"skillrun/internal/report"
@@ -62,6 +63,7 @@ func (inv *invocation) loadAgent(name string) error {
 type request struct {
 	Skill        string            `json:"skill,omitempty"` // its address
 	Agent        string            `json:"agent,omitempty"`
+	SkillsFrom   *source           `json:"skills_from,omitempty"`
 	Fingerprints map[string]string `json:"fingerprints"`
 	Untrusted    bool              `json:"untrusted,omitempty"`
 	Arguments    string            `json:"arguments"`
@@ -83,7 +85,7 @@ type request struct {
 
 // request reads a new run's request from the flags and the words after the skill's name.
 func (inv *invocation) request(words []string) (r request, err error) {
-	r = request{Skill: inv.plan.Skill.Address(), Untrusted: inv.shadows, Arguments: arguments(inv.String("args"), words)}
+	r = request{Skill: inv.plan.Skill.Address(), SkillsFrom: inv.source, Untrusted: inv.shadows, Arguments: arguments(inv.String("args"), words)}
 	if r.Inputs, err = inv.inputs(); err != nil {
 		return r, err
 	}
@@ -104,6 +106,15 @@ func (inv *invocation) amend(r *request) (err error) {
 		if r.Format, err = inv.format(); err != nil {
 			return err
 		}
+	}
+	if err := report.CheckFormat(r.Format, inv.plan.Root.Type); err != nil {
+		return err
+	}
+	if r.Format == githubFormat {
+		inv.guard() // a resume's format may be the stored one
+	}
+	if inv.IsSet("skills-from") && r.SkillsFrom == nil {
+		return errors.New("this run takes its skill from the working tree; for --skills-from, start a new one with `skillrun run`")
 	}
 	r.NoCache, r.Yes = r.NoCache || inv.Bool("no-cache"), inv.Bool("yes") || r.Yes && !inv.IsSet("yes")
 	r.Allow, r.Deny = append(r.Allow, inv.StringSlice("allow")...), append(r.Deny, inv.StringSlice("deny")...)

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"skillrun/internal/extract"
+	"skillrun/internal/git"
+	"skillrun/skill"
+)
+
+// A source is the revision of --skills-from. It is stored with a run.
+type source struct {
+	Name   string   `json:"name"`            // as it was typed
+	Commit string   `json:"commit"`          // what that meant then
+	Named  []string `json:"named,omitempty"` // the paths by which the line names definitions
+}
+
+// sourceOf returns the line's --skills-from, or nil.
+func sourceOf(s scanned) (*source, error) {
+	if !slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(flag, "--skills-from=") }) {
+		return nil, nil
+	}
+	// In a script it is a variable that is not set, and the working tree is what must not be read.
+	if s.value("skills-from") == "" {
+		return nil, errors.New("--skills-from is empty; name a revision, such as origin/main")
+	}
+	words := slices.Clone(s.operands)
+	for len(words) > 0 && slices.Contains([]string{"help", "run", "plan"}, words[0]) {
+		words = words[1:]
+	}
+	if len(words) == 0 {
+		for _, d := range s.doubtful {
+			words = append(words, d.word)
+		}
+	} else if words[0] != "check" {
+		words = words[:1]
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsAny(word, `/\.`) })
+	return &source{Name: s.value("skills-from"), Named: words}, nil
+}
+
+// copyInto writes the definitions that the revision has under the data folder.
+func (s *source) copyInto(ctx context.Context, data, workspace string) (*skill.Revision, error) {
+	if data == "" {
+		return nil, errors.New("there is no folder to copy its skills to; set SKILLRUN_HOME")
+	}
+	repo, err := git.Open(ctx, workspace)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	name := s.Name
+	if s.Commit != "" {
+		name = s.Commit
+	}
+	if s.Commit, err = repo.Commit(ctx, name); err != nil {
+		return nil, err
+	} else if s.Commit == "" {
+		return nil, fmt.Errorf("this repository has no commit %q; check the name, or fetch it first, as a shallow clone has only its own branch", name)
+	}
+	part := extract.Part{Needs: skill.Material}
+	for _, named := range s.Named {
+		part.Named = append(part.Named, fromRoot(repo.Root(), workspace, named))
+	}
+	folder, err := extract.Write(ctx, repo, s.Commit, part, filepath.Join(data, "revisions"))
+	if len(s.Name) > shortID && strings.HasPrefix(s.Commit, s.Name) {
+		s.Name = s.Name[:shortID]
+	}
+	return &skill.Revision{Name: s.Name, Root: repo.Root(), Copy: folder}, err
+}
+
+const shortID = 10
+
+// fromRoot returns a path as git knows it. One from elsewhere starts with "..", or is empty.
+func fromRoot(root, workspace, path string) string {
+	workspace, _ = filepath.Abs(workspace) // git has just run in it
+	if filepath.IsAbs(path) {
+		path, _ = filepath.Rel(workspace, path)
+	}
+	workspace, _ = filepath.EvalSymlinks(workspace)
+	path, _ = filepath.Rel(root, filepath.Join(workspace, path))
+	return filepath.ToSlash(path)
+}
