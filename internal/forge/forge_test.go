@@ -63,11 +63,10 @@ func onBoth(t *testing.T, test func(*testing.T, *scene)) {
 	}
 }
 
-func (s *scene) push(path, content string) string {
+func (s *scene) push(path, content string) {
 	s.author.Write(path, content)
-	id := s.author.Commit("Change")
+	s.author.Commit("Change")
 	s.Push(1, s.author.Dir, "HEAD")
-	return id
 }
 
 // choose returns the one that is for the scene's forge.
@@ -230,6 +229,11 @@ func TestCollectSaysWhatIsWrong(t *testing.T) {
 		s.collectFails("1", "Bearer ***")
 		s.Intercept("GET", "/info/refs", http.NotFound)
 		s.collectFails("1", "cannot fetch", "git fetch origin "+s.author.Git("rev-parse", "main"))
+
+		// That cure works where git cannot be served over HTTP at all.
+		s.workspace.Git("fetch", "--quiet", s.Bare, s.author.Git("rev-parse", "topic"))
+		s.Intercept("GET", "/info/refs", http.NotFound)
+		equal(t, paths(s.collect("1")), []string{"a.txt"})
 	})
 }
 

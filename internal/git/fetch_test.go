@@ -49,7 +49,7 @@ func TestFetchRunsNoProgramThatSettingsName(t *testing.T) {
 	program := fmt.Sprintf("touch '%s' #", filepath.ToSlash(ran))
 	for key, value := range map[string]string{
 		"credential.helper": "!" + program, "credential." + locked.URL + ".helper": "!" + program,
-		"core.sshCommand": program, "core.alternateRefsCommand": program, "url.ssh://127.0.0.1:1/.insteadOf": locked.URL,
+		"core.sshCommand": program, "core.alternateRefsCommand": program, "url.ssh://" + locked.Listener.Addr().String() + ".insteadOf": locked.URL,
 	} {
 		clone.Git("config", key, value)
 	}
