@@ -31,7 +31,7 @@ type connection struct {
 	callTimeout time.Duration
 
 	session *sdk.ClientSession
-	process *process // of a stdio server
+	process *child // of a stdio server
 	private []string // pairs of a text that errors must not show, and what stands for it
 }
 
@@ -64,7 +64,7 @@ func (c *connection) launch(s Server, version string) (err error) {
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	if c.process, err = startProcess(c.alive, cmd); errors.Is(err, exec.ErrNotFound) {
+	if c.process, err = startChild(c.alive, cmd); errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("%s is not on the PATH; install it, and put its arguments in \"args\"", s.Command)
 	} else if err != nil {
 		return err

@@ -9,13 +9,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
+	"skillrun/internal/process"
 	"skillrun/internal/secret"
 )
-
-// grace is how long a process has to end before it is made to.
-const grace = time.Second
 
 // A Command is a script and what it runs with.
 type Command struct {
@@ -61,13 +58,13 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	if c.Transcript != nil {
 		cmd.Stdout, cmd.Stderr = c.Transcript, c.Transcript
 	}
-	cmd.WaitDelay = grace
+	cmd.WaitDelay = process.Grace
 
-	group := newGroup(cmd)
+	group := process.NewGroup(cmd)
 	cancelled := false
 	cmd.Cancel = func() error {
 		cancelled = true
-		return group.interrupt()
+		return group.Interrupt()
 	}
 	if c.Readonly {
 		err = startReadonly(cmd, append([]string{private}, c.Writable...))
@@ -80,7 +77,9 @@ func Run(ctx context.Context, c Command) (Output, error) {
 		}
 		return Output{Code: -1}, fmt.Errorf("cannot start the command: %w", err)
 	}
-	err = group.wait()
+	group.Started()
+	err = cmd.Wait()
+	group.End()
 
 	out := Output{stdout.text.String(), stderr.String(), exitCode(cmd.ProcessState)}
 	if cancelled || stdout.full {

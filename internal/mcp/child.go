@@ -11,16 +11,17 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"skillrun/internal/process"
 )
 
 const (
-	grace      = time.Second // how long a process has to end before it is made to
 	maxMessage = 16 << 20
 	tailSize   = 2 << 10
 )
 
-// A process is a running stdio server.
-type process struct {
+// A child is a running stdio server.
+type child struct {
 	stdin    io.WriteCloser
 	messages io.ReadCloser
 
@@ -30,20 +31,21 @@ type process struct {
 	log    tail
 }
 
-// startProcess starts a server that lasts until it is stopped or ctx ends.
-func startProcess(ctx context.Context, cmd *exec.Cmd) (*process, error) {
+// startChild starts a server that lasts until it is stopped or ctx ends.
+func startChild(ctx context.Context, cmd *exec.Cmd) (*child, error) {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
 	output, stdout := io.Pipe()
 	messages, filtered := io.Pipe()
-	p := &process{stdin: stdin, messages: messages, ended: make(chan struct{}), cmd: cmd}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &p.log, grace
-	group, err := startGroup(cmd)
-	if err != nil {
+	p := &child{stdin: stdin, messages: messages, ended: make(chan struct{}), cmd: cmd}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &p.log, process.Grace
+	group := process.NewGroup(cmd)
+	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
+	group.Started()
 	ctx, p.cancel = context.WithCancel(ctx)
 	exited := make(chan struct{})
 	go func() {
@@ -58,10 +60,10 @@ func startProcess(ctx context.Context, cmd *exec.Cmd) (*process, error) {
 			messages.Close()
 			select {
 			case <-exited:
-			case <-time.After(grace):
+			case <-time.After(process.Grace):
 			}
 		}
-		group.end()
+		group.End()
 		<-exited
 		close(p.ended)
 		stdout.Close()
@@ -74,7 +76,7 @@ func startProcess(ctx context.Context, cmd *exec.Cmd) (*process, error) {
 }
 
 // filter passes on the protocol's messages, and logs the banners that many servers print among them.
-func (p *process) filter(messages io.Writer, output io.Reader) error {
+func (p *child) filter(messages io.Writer, output io.Reader) error {
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, maxMessage)
 	for lines.Scan() {
@@ -93,13 +95,13 @@ func (p *process) filter(messages io.Writer, output io.Reader) error {
 	return nil
 }
 
-func (p *process) stop() {
+func (p *child) stop() {
 	p.cancel()
 	<-p.ended
 }
 
 // lastWords is the end of a sentence about a failure. It is empty while the process runs.
-func (p *process) lastWords() string {
+func (p *child) lastWords() string {
 	select {
 	case <-p.ended:
 	default:
