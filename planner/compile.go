@@ -90,6 +90,7 @@ func (p *program) compile(s *skill.Skill) *Plan {
 }
 
 func (c *compiler) steps(root *Step) {
+	c.warnOfSlips()
 	c.inputs = c.readInputs()
 	c.declare(c.skill.Steps)
 	c.enter(map[string]*binding{
@@ -146,19 +147,29 @@ func (c *compiler) group(s *Step, definitions []*skill.Step, k keys, around surr
 		s.traits |= mayHaveResult | hasResult
 		return s.Result.Type
 	}
-	// The result is that of the last step that ran and has one.
+	sources, certain := resultSources(s.Steps)
+	if certain {
+		s.traits |= hasResult
+	}
 	result := shape.Nil
-	firstExit := slices.IndexFunc(s.Steps, func(step *Step) bool { return step.traits&(interrupts|rejects) != 0 })
-	for i, step := range slices.Backward(s.Steps) {
-		if step.traits&mayHaveResult != 0 {
-			result = shape.Union(step.Type, result)
-		}
-		if step.traits&hasResult != 0 && (firstExit < 0 || i <= firstExit) {
-			s.traits |= hasResult
-			break
-		}
+	for _, step := range sources {
+		result = shape.Union(step.Type, result)
 	}
 	return result
+}
+
+// resultSources lists the steps that can be the last to run and have a result, and says whether one always is.
+func resultSources(steps []*Step) (sources []*Step, certain bool) {
+	firstExit := slices.IndexFunc(steps, func(step *Step) bool { return step.traits&(interrupts|rejects) != 0 })
+	for i, step := range slices.Backward(steps) {
+		if step.traits&mayHaveResult != 0 {
+			sources = append(sources, step)
+		}
+		if step.traits&hasResult != 0 && (firstExit < 0 || i <= firstExit) {
+			return sources, true
+		}
+	}
+	return sources, false
 }
 
 func (c *compiler) expression(text skill.Text) *expression.Expr {

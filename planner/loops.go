@@ -62,8 +62,11 @@ func (c *compiler) repeat(s *Step, definition *skill.Step, k keys, round func() 
 		inner := c.scope.names
 		if s.Result != nil {
 			own.reads = c.readsOf(s.Result)
-		} else if last := len(s.Steps) - 1; last >= 0 {
-			own.reads = []*binding{inner[s.Steps[last].ID]}
+		} else {
+			sources, _ := resultSources(s.Steps)
+			for _, step := range sources {
+				own.reads = append(own.reads, inner[step.ID])
+			}
 		}
 		c.enter(map[string]*binding{s.ID: own})
 		reads := c.collect(func() { s.Until.Condition = c.condition(field) })
