@@ -91,7 +91,12 @@ func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
 			return l.agents.get(key, func() []*Agent { return l.withOverlays(read()) })
 		})
 	}
-	if from != nil && from.File.Origin != "" {
+	if from != nil && from.File.Origin == Builtin {
+		// The repository under review has no say in a bundled skill's own agents.
+		places = append(places, func() []*Agent {
+			return l.agents.get(from.File.Path(), func() []*Agent { return l.withOverlaysOf(User, ownAgents(from)) })
+		})
+	} else if from != nil && from.File.Origin != "" {
 		add("skill "+from.File.Path(), func() []*Agent { return ownAgents(from) })
 		if plugin, ok := from.Plugin(); ok {
 			add("plugin "+plugin.Path(), func() []*Agent { return agentsOn(shelvesOfPlugin(plugin), false) })
