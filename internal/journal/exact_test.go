@@ -9,7 +9,9 @@ import (
 
 func TestExactValuesSurviveJSON(t *testing.T) {
 	for _, value := range []any{
-		nil, true, 1<<53 + 1, 0.1, "", "é<>\u2028\ufffd", "caf\xe9", binaryMark, binaryMark + "Y2Fm", []any{}, map[string]any{},
+		nil, true, 1<<53 + 1, 0.1, "", "é<>\u2028\ufffd", "caf\xe9", binaryMark, binaryMark + "Y2Fm",
+		[]any{},
+		map[string]any{},
 		map[string]any{"\xff": []any{nil, "\xfe", map[string]any{binaryMark: 1}}},
 	} {
 		var back Exact

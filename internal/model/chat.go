@@ -123,7 +123,7 @@ func (a *chatAnswer) add(event []byte) error {
 		return err
 	}
 	if u := chunk.Usage; u != nil {
-		// Gemini counts its thinking, which is paid for as output, only in the total.
+		// Thinking is paid for as output, and some servers count it only in the total.
 		a.usage = Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)}
 		if u.PromptTokensDetails != nil {
 			a.usage.CachedTokens = u.PromptTokensDetails.CachedTokens
