@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	blockSize  = 4 << 20   // a larger file is read in pieces, and not cached
-	cacheSize  = 128 << 20 // bytes
-	cacheEntry = 200       // about what one costs besides its content
+	blockSize  = 4 << 20  // a larger file is read in pieces, and not cached
+	cacheSize  = 32 << 20 // bytes
+	cacheEntry = 200      // about what one costs besides its content
 )
 
 // A version identifies one content of a file. The zero version promises nothing.
