@@ -100,7 +100,9 @@ func TestWriteLeavesOutPathsThatNoCheckoutHas(t *testing.T) {
 
 func TestWriteNamesAFolderByItsContent(t *testing.T) {
 	repo, parent := newRepo(t), t.TempDir()
-	write := func(tree files) string { return must(Write(t.Context(), repo, commit(t, repo, tree), wantKeep, parent)) }
+	write := func(tree files) string {
+		return must(Write(t.Context(), repo, commit(t, repo, tree), wantKeep, parent))
+	}
 	first := write(files{"keep/a": "1"})
 	if again := write(files{"other": "1"}); again != first {
 		t.Errorf("the same files are in %s and in %s", first, again)
