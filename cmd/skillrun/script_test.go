@@ -71,7 +71,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 const testdata = "../../testdata"
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"skillrun": main})
+	testscript.Main(m, map[string]func(){"skillrun": main, "mcp-notes": serveNotes})
 }
 
 func TestScript(t *testing.T) {
@@ -79,8 +79,10 @@ func TestScript(t *testing.T) {
 		Dir: filepath.Join(testdata, "script"), Setup: setUp, UpdateScripts: *update, RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":    bind((*script).exits, 1),
+			"action":   bind((*script).action, 1),
 			"json":     bind((*script).json, 1),
 			"golden":   bind((*script).golden, 1),
+			"forge":    bind((*script).forge, 1),
 			"replace":  bind((*script).replace, 3),
 			"repo":     bind((*script).repo, 0),
 			"endpoint": bind((*script).serve, 1),
@@ -88,6 +90,7 @@ func TestScript(t *testing.T) {
 			"expect":   bind((*script).expect, 1),
 			"await":    bind((*script).await, 1),
 			"signal":   bind((*script).signal, 1),
+			"web":      bind((*script).web, 0),
 		},
 	})
 }
