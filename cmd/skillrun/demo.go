@@ -68,7 +68,7 @@ func runDemo(inv *invocation) error {
 // labelAsScripted puts the notice where the report goes, so that the two cannot be parted.
 func (s *sitting) labelAsScripted() {
 	w := s.out
-	if s.Bool("json") || s.request.Format == "json" {
+	if s.Bool("json") || s.request.Format == "json" || s.request.Format == "sarif" {
 		w = s.err
 	}
 	fmt.Fprint(w, term.StyleFor(w).Yellow(scriptedNotice), "\n\n")

@@ -28,6 +28,11 @@ var (
 // request, which is fetched and compared with its merge base; paths after "--"
 // narrow it. Any other target is as for [review.Collect].
 func (f *Forges) Collect(ctx context.Context, target string) (review.Change, error) {
+	// A few at a time, so that the first reviews of a batch start while the others are collected.
+	if err := f.reading.take(ctx); err != nil {
+		return review.Change{}, err
+	}
+	defer f.reading.give()
 	m := firstWord.FindStringSubmatch(target)
 	if m == nil || !looksLikeRequest(m[1]) {
 		return review.Collect(ctx, f.dir, target)
@@ -36,10 +41,6 @@ func (f *Forges) Collect(ctx context.Context, target string) (review.Change, err
 	if !onlyPaths.MatchString(paths) {
 		return review.Change{}, fmt.Errorf("%q is more than one target: review several with batch-review, and put paths after `--`", withoutUser(target))
 	}
-	if err := f.reading.take(ctx); err != nil {
-		return review.Change{}, err
-	}
-	defer f.reading.give()
 	w, err := f.openWorkspace(ctx)
 	if err != nil {
 		return review.Change{}, err
