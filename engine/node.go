@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
+	"skillrun/internal/expression"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 )
@@ -48,6 +50,9 @@ const (
 func succeeded(value any) outcome { return outcome{status: OK, value: value, has: true} }
 
 func (n *node) failed(err error) outcome {
+	if errors.Is(err, expression.ErrInterrupted) { // no fault of the step's
+		return outcome{status: Blocked}
+	}
 	return outcome{status: Failed, err: &StepError{n.path, err}}
 }
 

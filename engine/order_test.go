@@ -143,6 +143,20 @@ func TestCancellingInterrupts(t *testing.T) {
 	equal(t, "tasks", tr.order, nil)
 }
 
+func TestCancellingEndsAnExpression(t *testing.T) {
+	plan := compile(t, steps("## a | value: let l = 1..100000; any(l, any(l, any(l, # < 0))) | on_error: continue"))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var status Status
+	result, err := Run(ctx, plan, Options{Observe: func(e Event) {
+		cancel() // the step has started, and its expression is next
+		status = e.Status
+	}})
+	if err != nil || result.Status != Interrupted || status != Blocked {
+		t.Errorf("the run is %s and its step %s: %v", result.Status, status, err)
+	}
+}
+
 func TestFatalPassesContinueAndRetry(t *testing.T) {
 	onStage(t, steps(
 		"## g | on_error: continue | retry: 2",

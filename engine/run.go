@@ -89,10 +89,9 @@ func (d *driver) drive(ctx context.Context, s *scheduler, runner Runner) Result 
 	var paused atomic.Bool
 	var group errgroup.Group
 	finished := make(chan completion)
+	s.signal = func() error { return context.Cause(ctx) }
 	for {
-		if ctx.Err() != nil {
-			s.halt(context.Cause(ctx))
-		}
+		s.halt(s.signal())
 		if len(s.open) < mostOpen {
 			if task, moved := s.advance(); task != nil {
 				job := d.newJob(task, runner)
@@ -111,9 +110,7 @@ func (d *driver) drive(ctx context.Context, s *scheduler, runner Runner) Result 
 			return s.result()
 		}
 		c := <-finished
-		if ctx.Err() != nil {
-			s.halt(context.Cause(ctx))
-		}
+		s.halt(s.signal())
 		s.complete(c.task, c.value, c.err)
 		if errors.Is(s.halted, ErrPaused) {
 			paused.Store(true)

@@ -16,8 +16,9 @@ import (
 // Opening the next item of a loop is such a move, so items that nobody has room for
 // cost nothing.
 type scheduler struct {
-	emit func(Event)
-	dry  bool
+	emit   func(Event)
+	dry    bool
+	signal func() error // the driver's: why the run must end, once it must
 
 	moves  moves
 	queued int
@@ -111,11 +112,22 @@ func (s *scheduler) complete(task *Task, value any, err error) {
 	then(value, err)
 }
 
-// halt blocks all that has not started. The first cause counts.
+// halt blocks all that has not started. The first cause counts, and nil is none.
 func (s *scheduler) halt(cause error) {
 	if s.halted == nil {
 		s.halted = cause
 	}
+}
+
+// interrupted halts the run if the driver says so. It is also asked within a move, which
+// an expression can make long.
+func (s *scheduler) interrupted() bool {
+	if s.signal == nil {
+		return false
+	}
+	cause := s.signal()
+	s.halt(cause)
+	return cause != nil
 }
 
 // await goes on, as a move of n, once the given nodes are done.

@@ -30,11 +30,12 @@ type site struct {
 
 // A call is one run of a skill.
 type call struct {
-	plan      *planner.Plan
-	inputs    map[string]any
-	arguments string
-	preamble  prose
-	holds     map[*planner.Step]hold
+	plan        *planner.Plan
+	inputs      map[string]any
+	arguments   string
+	preamble    prose
+	holds       map[*planner.Step]hold
+	interrupted func() bool
 }
 
 // A hold says how a step holds up its neighbours, which depends on the inputs.
@@ -106,6 +107,8 @@ func (at site) lookup(ref expression.Ref) (any, bool) {
 		return at.inline[i], true
 	case expression.Scratch:
 		return at.scratch, true
+	case expression.Interruption:
+		return at.skill.interrupted(), true
 	}
 	for f := at.frame; f != nil; f = f.outer {
 		if value, ok := f.variables[ref.Name]; ok {

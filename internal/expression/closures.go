@@ -36,6 +36,7 @@ func (c *checker) closure(n *ast.BuiltinNode) *shape.Type {
 		} else {
 			body = c.check(&predicate.Node)
 		}
+		predicate.Node = c.withPulse(predicate.Node)
 		c.item, c.acc = outerItem, outerAcc
 	}
 

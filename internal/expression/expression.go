@@ -39,13 +39,14 @@ type RefKind int
 
 // What a formula can ask for.
 const (
-	Value     RefKind = iota // of a step, a loop's item or another name
-	Status                   // of a step
-	Failures                 // of a step
-	Input                    // one input of the skill
-	Arguments                // the step's $ARGUMENTS
-	Inline                   // what one of the step's inline commands printed; the name is its index
-	Scratch                  // the run's scratch folder
+	Value        RefKind = iota // of a step, a loop's item or another name
+	Status                      // of a step
+	Failures                    // of a step
+	Input                       // one input of the skill
+	Arguments                   // the step's $ARGUMENTS
+	Inline                      // what one of the step's inline commands printed; the name is its index
+	Scratch                     // the run's scratch folder
+	Interruption                // whether to give up; a long evaluation asks again and again
 )
 
 // variable is the name under which the compiled program finds it.
@@ -77,6 +78,7 @@ type Expr struct {
 	Refs   []Ref
 
 	program *vm.Program
+	loops   bool   // it has a closure, and so needs a pulse
 	logic   *logic // of a condition that reads inputs
 }
 
@@ -134,6 +136,7 @@ func (c *checker) build(node ast.Node) (*Expr, error) {
 	e, seen := &Expr{program: program}, map[Ref]bool{}
 	ast.Find(node, func(node ast.Node) bool {
 		if name, ok := node.(*ast.IdentifierNode); ok {
+			e.loops = e.loops || name.Value == pulseVariable
 			if ref, ok := c.refs[name.Value]; ok && !seen[ref] {
 				e.Refs, seen[ref] = append(e.Refs, ref), true
 			}
@@ -153,10 +156,16 @@ func (e *Expr) Eval(env Env) (any, error) {
 		}
 		values[ref.variable()] = value
 	}
+	if e.loops {
+		values[pulseVariable] = newPulse(env)
+	}
 	machine := vm.VM{MemoryBudget: memoryBudget}
 	result, err := machine.Run(e.program, values)
 	if err == nil {
 		result, err = shape.Normalize(result)
+	}
+	if errors.Is(err, ErrInterrupted) {
+		return nil, ErrInterrupted
 	}
 	if failure, ok := errors.AsType[*file.Error](err); ok {
 		err = errors.New(plainly.Replace(failure.Message))
@@ -171,6 +180,7 @@ func (e *Expr) Eval(env Env) (any, error) {
 var plainly = strings.NewReplacer(
 	"<nil>", "nil", "map[string]interface {}", "object", "[]interface {}", "list", "interface {}", "a value", "float64", "number",
 	"interface conversion: ", "", "runtime error: ", "", "reflect: ", "",
+	"memory budget exceeded", "an expression may build at most 20,000,000 elements; make its ranges, lists or texts smaller",
 )
 
 // Holds evaluates a condition.

@@ -209,7 +209,7 @@ func TestFailuresAtRunTime(t *testing.T) {
 		`keys(fromJSON("1"))`:              "argument 1 of keys: expected map, got 1",
 		`shout("warning", "")`:             "shout: nothing to shout",
 		`shout(name, "x")`:                 `argument 1 of shout: "Ada Byron" is not one of critical | warning`,
-		`1..30000000`:                      "memory budget exceeded",
+		`1..30000000`:                      "at most 20,000,000 elements",
 		`map(1..20, repeat(name, 100000))`: "larger than the limit of 16 MiB",
 	} {
 		e, problems := compile(source)
