@@ -211,8 +211,7 @@ func (g *generator) step(v view) *sketch {
 	if repeats {
 		s.max, s.until = 1+g.IntN(3), &condition{g.term(untilView(s, v)), g.chance(10)}
 	}
-	// The planner takes a `for` with a stop and a switched-off fail for a barrier, which is only cautious.
-	s.switched = g.chance(12) && !s.holds(func(s *sketch) bool { return s.kind == "fail" })
+	s.switched = g.chance(12)
 	return s
 }
 

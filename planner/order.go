@@ -44,6 +44,9 @@ func (s *Step) find(trait traits, inputs map[string]any) *Step {
 }
 
 func (s *Step) search(trait traits, inputs map[string]any, budget *int) *Step {
+	if s.For != nil {
+		trait &^= interrupts | asks // each item does so on its own
+	}
 	if *budget--; s.traits&trait == 0 {
 		return nil
 	}

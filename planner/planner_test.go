@@ -86,6 +86,29 @@ func step(heading string, keys ...string) string {
 	return heading + "\n```step\n" + strings.Join(keys, "\n") + "\n```\n"
 }
 
+func TestTheSkillInTheManualCompiles(t *testing.T) {
+	page, err := os.ReadFile("../docs/language.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, text, _ := strings.Cut(string(page), "````markdown")
+	text, _, _ = strings.Cut(text, "````")
+	plan, problems := compile(t, strings.TrimSpace(text)+"\n-- .claude/agents/explore.md --\n---\nname: explore\ndescription: Looks around\n---\nLook.")
+	if problems != nil || plan.Skill.Plain() {
+		t.Errorf("want steps and no problems, got %v", problems)
+	}
+}
+
+func TestALoopIsNoBarrierForAFailThatIsSwitchedOff(t *testing.T) {
+	loop := mustCompile(t, "---\ninputs:\n  strict: false\n---\n"+step("## Each", "for: x in 1..3")+
+		step("### Enough", "when: x > 1", "stop: enough")+step("### Refuse", "when: inputs.strict", "fail: no")).Root.Steps[0]
+	for _, strict := range []bool{false, true} {
+		if got := loop.Interrupts(map[string]any{"strict": strict}); got != strict {
+			t.Errorf("with strict %v, Interrupts is %v", strict, got)
+		}
+	}
+}
+
 // TestGolden compiles the first file of each archive in testdata, and compares
 // its diagnostics and the outline of its plan with the last.
 func TestGolden(t *testing.T) {
