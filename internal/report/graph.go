@@ -8,6 +8,9 @@ import (
 	"skillrun/planner"
 )
 
+// mostNodes is the size past which called skills are not laid out: skills that call each other multiply their steps.
+const mostNodes = 5000
+
 // A Graph is a plan with what a dry run found out about it.
 type Graph struct {
 	Skill string  `json:"skill"`
@@ -39,6 +42,8 @@ type Node struct {
 	Tokens    int     `json:"estimated_tokens"`
 	Error     string  `json:"error,omitempty"`
 	Steps     []*Node `json:"steps,omitempty"`
+	// Folded is set for a call whose steps are left out, as the graph is too large.
+	Folded bool `json:"folded,omitempty"`
 
 	number  int // in reading order, from 1
 	group   *Node
@@ -104,7 +109,12 @@ func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
 		}
 		n.waitFor(waits)
 
-		if n.Steps = g.nodes(n, step.Steps, in); step.Callee != nil {
+		switch {
+		case step.Callee == nil:
+			n.Steps = g.nodes(n, step.Steps, in)
+		case len(g.byPath) >= mostNodes:
+			n.Folded = true
+		default:
 			n.Steps = g.nodes(n, step.Callee.Root.Steps, scope{inputs: step.CalleeInputs(in.inputs), named: map[string]*Node{}})
 		}
 		nodes, in.named[n.ID], in.above = append(nodes, n), n, append(in.above, n)

@@ -18,7 +18,14 @@ var (
 // Observe folds in an event of the dry run.
 func (g *Graph) Observe(e engine.Event) {
 	n := g.byPath[instances.ReplaceAllString(e.Path, "")]
-	if n == nil {
+	if e.Kind == engine.Withheld && e.Task.Prompt != nil {
+		tokens := estimate(e.Task.Prompt)
+		g.Prompts, g.Tokens = g.Prompts+1, g.Tokens+tokens
+		if n != nil {
+			n.Prompts, n.Tokens = n.Prompts+1, n.Tokens+tokens
+		}
+	}
+	if n == nil { // the skill itself, or a step in a folded call
 		return
 	}
 	// The gate is asked for the step itself, or under `for` for each item.
@@ -26,9 +33,6 @@ func (g *Graph) Observe(e engine.Event) {
 	switch {
 	case e.Kind == engine.FannedOut:
 		n.For.Known, n.For.Items = true, n.For.Items+e.Count
-	case e.Kind == engine.Withheld && e.Task.Prompt != nil:
-		tokens := estimate(e.Task.Prompt)
-		n.Prompts, n.Tokens, g.Prompts, g.Tokens = n.Prompts+1, n.Tokens+tokens, g.Prompts+1, g.Tokens+tokens
 	case e.Kind == engine.StepStarted && gated && n.When != nil:
 		n.When.True++
 	case e.Kind != engine.StepFinished:

@@ -82,6 +82,9 @@ func (n *Node) facts() []string {
 	if n.Writer != "" {
 		facts = append(facts, "a writer, as "+n.Writer)
 	}
+	if n.Folded {
+		facts = append(facts, "its steps are left out, as the plan has over "+Count(mostNodes, "step"))
+	}
 	if n.Prompts > 0 {
 		facts = append(facts, Count(n.Prompts, "prompt")+", about "+Count(n.Tokens, "token"))
 	}
