@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"runtime/debug"
@@ -13,7 +12,8 @@ import (
 // A command is one of skillrun's own. Its name wins over a skill's.
 type command struct {
 	name, arguments, summary string
-	examples, title          string
+	examples                 string
+	title                    string // stands for the name in its help
 	flags                    []cli.Flag
 	// takesSkill says that its first argument names a skill, whose inputs become flags.
 	takesSkill bool
@@ -58,7 +58,7 @@ func execute(ctx context.Context, args []string, s streams) int {
 		}
 		app.Commands = append(app.Commands, &cli.Command{
 			Name: c.name, Usage: c.summary, Description: c.examples, UsageText: "skillrun " + c.arguments,
-			HelpName: cmp.Or(c.title, "skillrun "+c.name), Flags: c.flags, HideHelpCommand: true, OnUsageError: passOn,
+			HelpName: c.title, Flags: c.flags, HideHelpCommand: true, OnUsageError: passOn,
 			Action: func(flags *cli.Context) error {
 				inv.Context, inv.operands = flags, line.operands
 				return c.run(inv)

@@ -63,7 +63,7 @@ func describeFlag(flag cli.Flag) string {
 	doc := flag.(cli.DocGenerationFlag)
 	var names []string
 	for _, name := range flag.Names() {
-		names = append(names, strings.Repeat("-", min(len(name), 2))+name)
+		names = append(names, dashed(name))
 	}
 	head, usage := strings.Join(names, ", "), strings.ReplaceAll(doc.GetUsage(), "`", "")
 	if parts := strings.Split(doc.GetUsage(), "`"); len(parts) == 3 {
@@ -89,6 +89,9 @@ func findFlag(flags []cli.Flag, name string) cli.Flag {
 	}
 	return nil
 }
+
+// dashed writes a flag as it is typed.
+func dashed(name string) string { return strings.Repeat("-", min(len(name), 2)) + name }
 
 func flagName(input string) string { return strings.ReplaceAll(input, "_", "-") }
 

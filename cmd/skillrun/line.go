@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (inv *invocation) readLine(ctx context.Context, args []string, commands []c
 			return line{words: []string{"--version"}}, nil
 		}
 		if len(args) > 0 && !help && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
-			return line{}, fmt.Errorf("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
+			return line{}, errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
 		}
 		return line{words: []string{"--help"}}, nil
 	}
@@ -73,6 +74,9 @@ func (inv *invocation) readLine(ctx context.Context, args []string, commands []c
 		l.words, leading = append(l.words, "--help"), leading+1
 	}
 	l.operands = second.operands[min(leading, len(second.operands)):]
+	if i := slices.Index(l.operands, "--"); i >= 0 && !l.command.takesSkill && l.command.name != "agent" {
+		l.operands = slices.Delete(l.operands, i, i+1) // only arguments keep it, as in `main -- api/`
+	}
 	if text := second.value("args"); strings.HasPrefix(text, "--") && findFlag(l.command.flags, text[2:]) != nil {
 		inv.warn(text + " was taken as the text of --args; for no arguments, leave --args out or put it last")
 	}
@@ -117,7 +121,7 @@ func (inv *invocation) withSkill(c command, name string) command {
 	s := inv.plan.Skill
 	c.flags = append(inputFlags(inv.plan.Inputs, c.flags), c.flags...)
 	if c.name == "run" {
-		c.title, c.summary, c.examples = "skillrun", term.Line(s.Name), term.Style{Width: 76}.Wrap(term.Clean(s.Description), "")
+		c.title, c.summary, c.examples = term.Line(name), "", term.Style{Width: 76}.Wrap(term.Clean(s.Description), "")
 		c.arguments = fmt.Sprintf("%s [--args %q] [flags]", term.Line(name), s.ArgumentHint)
 		if s.ArgumentHint == "" {
 			c.arguments = term.Line(name) + " [--args TEXT] [flags]"

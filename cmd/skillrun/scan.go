@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -36,8 +37,8 @@ func scan(args []string, known []cli.Flag) (s scanned) {
 			s.operands = append(s.operands, word)
 			continue
 		}
-		name, value, joined := strings.Cut(strings.TrimLeft(word, "-"), "=")
-		name = flagName(name)
+		typed, value, joined := strings.Cut(word, "=")
+		name := flagName(strings.TrimLeft(typed, "-"))
 		flag := findFlag(known, name)
 		_, isSwitch := flag.(*cli.BoolFlag)
 		next := ""
@@ -46,7 +47,7 @@ func scan(args []string, known []cli.Flag) (s scanned) {
 		}
 		switch {
 		case flag == nil:
-			s.fail(unknownFlag(name, known))
+			s.fail(unknownFlag(typed, name, known))
 			if !joined && next != "" && !strings.HasPrefix(next, "-") {
 				s.doubtful, args = append(s.doubtful, doubt{name, next, len(s.operands)}), args[1:]
 			}
@@ -67,9 +68,25 @@ func scan(args []string, known []cli.Flag) (s scanned) {
 		case name != "args":
 			s.fail(fmt.Errorf("%s needs a value", word))
 		}
+		s.fail(checkNumber(flag, value))
 		s.flags = append(s.flags, "--"+name+"="+value)
 	}
 	return s
+}
+
+// checkNumber refuses what the library would, which only says "parse error".
+func checkNumber(flag cli.Flag, value string) error {
+	switch flag := flag.(type) {
+	case *cli.IntFlag:
+		if _, err := strconv.ParseInt(value, 0, 0); err != nil {
+			return fmt.Errorf("--%s takes a whole number in plain digits, not %q", flag.Name, value)
+		}
+	case *cli.Float64Flag:
+		if _, err := strconv.ParseFloat(value, 64); err != nil {
+			return fmt.Errorf("--%s takes a number such as 2.50, not %q", flag.Name, value)
+		}
+	}
+	return nil
 }
 
 func (s *scanned) fail(err error) {
@@ -87,16 +104,16 @@ func (s *scanned) value(name string) string {
 	return ""
 }
 
-func unknownFlag(name string, known []cli.Flag) error {
+func unknownFlag(typed, name string, known []cli.Flag) error {
 	var names []string
 	for _, flag := range known {
 		names = append(names, flag.Names()...)
 	}
 	if positive, ok := strings.CutPrefix(name, "no-"); ok && slices.Contains(names, positive) {
-		return fmt.Errorf("there is no flag --%s; did you mean --%s=false?", name, positive)
+		return fmt.Errorf("there is no flag %s; did you mean --%s=false?", typed, positive)
 	}
 	if nearest := suggest.Nearest(name, names); nearest != "" {
-		return fmt.Errorf("there is no flag --%s; did you mean --%s?", name, nearest)
+		return fmt.Errorf("there is no flag %s; did you mean %s?", typed, dashed(nearest))
 	}
-	return fmt.Errorf("there is no flag --%s; add --help to see them all, or put text for the skill in --args", name)
+	return fmt.Errorf("there is no flag %s; add --help to see them all, or put text for the skill in --args", typed)
 }
