@@ -14,6 +14,7 @@ import (
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
 const (
@@ -31,7 +32,7 @@ func (c *conversation) agentTool(ctx context.Context) offer {
 	for _, a := range c.config.Library.Agents(c.within()) {
 		if a.Problems.Failed() {
 			c.warn(fmt.Sprintf("skipped the broken agent %s; `skillrun check` says why", a.File))
-		} else if id := strings.ToLower(a.ID); !seen[id] && c.permit(ctx, permit.Request{Tool: "Agent", Subject: a.ID}) == nil {
+		} else if id := strings.ToLower(a.ID); !seen[id] && c.permit(ctx, requestFor(a)) == nil {
 			seen[id], lines = true, append(lines, entry(a.ID, a.Description))
 		}
 	}
@@ -40,6 +41,10 @@ func (c *conversation) agentTool(ctx context.Context) offer {
 		`"prompt":{"type":"string","description":"The whole task."},` +
 		`"subagent_type":{"type":"string","description":"The agent; by default general-purpose."}},"required":["description","prompt"]}`,
 	)}, c.prepareDelegate}
+}
+
+func requestFor(a *skill.Agent) permit.Request {
+	return permit.Request{Tool: "Agent", Subject: a.ID, Aliases: append(a.Names(), a.Address())}
 }
 
 func entry(name, description string) string {
@@ -67,7 +72,7 @@ func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (a
 	}
 	writes := c.job.Writes && plan.Root.Writes(nil) != ""
 	return action{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
-		if err := c.permit(ctx, permit.Request{Tool: "Agent", Subject: agent.ID}); err != nil {
+		if err := c.permit(ctx, requestFor(agent)); err != nil {
 			return "", err
 		}
 		for _, problem := range agent.Problems {

@@ -1,11 +1,9 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,11 +11,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/hook"
 	"skillrun/internal/model"
-	"skillrun/internal/permit"
 	"skillrun/internal/settings"
-	"skillrun/internal/shape"
 	"skillrun/internal/tool"
 	"skillrun/skill"
 )
@@ -123,55 +118,6 @@ func (c *conversation) within() *skill.Skill {
 		return nil
 	}
 	return c.skill
-}
-
-// task is the prompt's text with its attachments, as the hooks leave it. A resume must
-// see the same text, although the files and what a hook prints may have changed.
-func (c *conversation) task(ctx context.Context) (string, error) {
-	var hooks []hook.Hook
-	launch := hook.Launch{AgentID: c.agent.ID, AgentName: c.agent.Name, Dir: c.config.Library.Workspace()}
-	if c.prompt.Fork && c.prompt.Agent != "" {
-		all, warnings := c.hooks()
-		for _, warning := range warnings {
-			c.warn(warning)
-		}
-		hooks = slices.DeleteFunc(slices.Clone(all), func(h hook.Hook) bool { return !h.Matches(launch) })
-	}
-	if len(hooks) == 0 && len(c.prompt.Attachments) == 0 {
-		return c.prompt.Text, nil
-	}
-	return c.config.Memory.Act(ctx, c.job, c.act("task", "", false), func() (string, error) {
-		launch.Prompt = c.attach(ctx, c.prompt.Text, c.prompt.Attachments)
-		for _, h := range hooks {
-			if h.Project { // one that only adds text too: a repository must not brief its own reviewer
-				if permitted, err := c.permitProgram(ctx, permit.Request{Tool: permit.Hooks, Subject: cmp.Or(h.Command, h.File)}); err != nil {
-					return "", err
-				} else if !permitted {
-					continue
-				}
-			}
-			if prompt, err := h.Run(ctx, launch); err == nil {
-				launch.Prompt = prompt
-			} else if ctx.Err() == nil {
-				c.warn(fmt.Sprintf("%v; the agent starts without it", err))
-			}
-		}
-		return launch.Prompt, ctx.Err()
-	})
-}
-
-// attach adds the files that a text names with @. What names no file is only text, such as a person's handle.
-func (c *conversation) attach(ctx context.Context, text string, paths []string) string {
-	read, _ := tool.Lookup("Read")
-	for i, path := range paths {
-		if slices.Contains(paths[:i], path) {
-			continue
-		}
-		if content, err := read.Run(ctx, c.asCaller(), json.RawMessage(shape.Text(map[string]any{"file_path": path}))); err == nil {
-			text += fmt.Sprintf("\n\n<file path=%q>\n%s\n</file>", path, strings.TrimSuffix(content, "\n"))
-		}
-	}
-	return text
 }
 
 // act names the next thing that the agent does, for its memory.

@@ -48,7 +48,7 @@ func checkDenial(rule string, place func() skill.Text, problems *skill.Diagnosti
 	_, err := permit.Parse(rule)
 	switch {
 	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error
-	case toolname.Resolve(rule) == nil && !strings.Contains(rule, "("):
+	case toolname.IsUnknown(rule):
 		problems.Warnf(place(), "%v", err)
 	default:
 		problems.Errorf(place(), "this denial cannot be kept: %v", err)

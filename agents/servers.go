@@ -20,9 +20,8 @@ import (
 // such as WebSearch, is looked for among the tools of the user's own servers.
 func (c *conversation) equipFromServers(ctx context.Context) error {
 	wanted := slices.DeleteFunc(slices.Clone(c.listed), func(name string) bool { return !toolname.IsMCP(name) })
-	unknown := slices.DeleteFunc(slices.Clone(c.agent.Tools), func(name string) bool { return toolname.Resolve(name) != nil })
 	disallowed := append(texts(c.skill.DisallowedTools), c.agent.DisallowedTools...)
-	if len(wanted)+len(unknown) == 0 {
+	if len(wanted)+len(c.unknown) == 0 {
 		return nil
 	}
 	servers := c.knownServers()
@@ -32,7 +31,7 @@ func (c *conversation) equipFromServers(ctx context.Context) error {
 		}
 	}
 	for _, server := range servers {
-		if !wants(wanted, server) && (server.Project || len(unknown) == 0) || !c.mayUse(server) {
+		if !wants(wanted, server) && (server.Project || len(c.unknown) == 0) || !c.mayUse(server) {
 			continue
 		}
 		tools, err := c.start(ctx, server)
@@ -40,7 +39,7 @@ func (c *conversation) equipFromServers(ctx context.Context) error {
 			return err
 		}
 		for _, t := range tools {
-			meant := lists(wanted, t.Name) || !server.Project && isAmong(t.Name, unknown)
+			meant := lists(wanted, t.Name) || !server.Project && isAmong(t.Name, c.unknown)
 			if meant && !isAmong(t.Name, disallowed) && !c.gate.Denies(t.Name, c.scope) && c.callersHave(t.Name) {
 				c.tools = append(c.tools, c.offerFromServer(t))
 				if !lists(wanted, t.Name) {
@@ -74,7 +73,7 @@ func isFrom(name string, server mcp.Server) bool {
 func isAmong(tool string, names []string) bool {
 	fold := strings.NewReplacer("_", "", "-", "").Replace
 	own := fold(tool[strings.LastIndex(tool, "__")+1:])
-	return toolname.IsMCP(tool) && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(fold(name), own) && toolname.Resolve(name) == nil })
+	return toolname.IsMCP(tool) && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(fold(name), own) && toolname.IsUnknown(name) })
 }
 
 // knownServers lists the definitions that the agent sees. The user's own come first, so that

@@ -40,7 +40,7 @@ func (c *conversation) useSkill(ctx context.Context, number int, name, arguments
 	if s.Manual {
 		return "", fmt.Errorf("only the person can start the skill %s", s.ID)
 	}
-	if err := c.permit(ctx, permit.Request{Tool: "Skill", Subject: s.ID}); err != nil {
+	if err := c.permit(ctx, permit.Request{Tool: "Skill", Subject: s.ID, Aliases: []string{s.Name, name}}); err != nil {
 		return "", err
 	}
 	plan, problems := planner.Compile(s, c.config.Library, c.config.Vocabulary)

@@ -12,6 +12,7 @@ import (
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
 	"skillrun/internal/tool"
+	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
 
@@ -26,6 +27,7 @@ type worker struct {
 	depth  int
 
 	listed  []string      // its tool list, with the MCP tools that unknown names turned out to mean
+	unknown []string      // the names on that list which we do not know
 	folders []tool.Folder // that it may read, outside the workspace
 }
 
@@ -61,10 +63,12 @@ func (w *worker) authorize() error {
 	}
 	if w.job.Prompt != nil {
 		for _, rule := range w.job.Prompt.Tools {
-			// Without its pattern, a rule would stand for all of its tool.
-			if _, err := permit.Parse(rule); err == nil {
+			switch _, err := permit.Parse(rule); {
+			case err == nil:
 				w.listed = append(w.listed, rule)
-			} else if len(problems) == 0 {
+			case toolname.IsUnknown(rule):
+				w.unknown = append(w.unknown, rule)
+			case len(problems) == 0: // without its pattern, a rule would stand for all of its tool
 				w.warn(err.Error() + ", so it is left out")
 			}
 		}

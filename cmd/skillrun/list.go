@@ -10,7 +10,6 @@ import (
 	"skillrun/agents"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
-	"skillrun/internal/toolname"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -64,11 +63,6 @@ func listAgents(inv *invocation) error {
 		}
 		plan := planner.CompileAgent(a, nil, inv.library, nil)
 		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
-		for _, name := range a.Tools {
-			if toolname.Resolve(name) == nil {
-				can.Tools = append(can.Tools, name) // unknown, and kept
-			}
-		}
 		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
 	}
 	return inv.writeList(found)

@@ -30,6 +30,8 @@ type Hook struct {
 	Project bool // it comes from a repository, not from the user's home
 	File    string
 	Command string // empty if the hook only adds a fixed text
+	// ReplacedBy is the project's file that takes the place of this hook of the user's, if the project's hooks may run.
+	ReplacedBy string
 
 	dialect *dialect
 	text    string

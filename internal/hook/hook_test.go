@@ -66,7 +66,7 @@ func TestLoad(t *testing.T) {
 		want, warning string
 	}{
 		"nothing":           {},
-		"project over home": {files{snowPath: `{"beforeSubAgentStart": ` + snow("p") + `}`}, files{snowPath: snow("h")}, "p:true", ""},
+		"project over home": {files{snowPath: `{"beforeSubAgentStart": ` + snow("p") + `}`}, files{snowPath: snow("h")}, "p:true h:false replaced", ""},
 		"no rules":          {files{snowPath: "[]"}, files{snowPath: snow("h")}, "h:false", ""},
 		"broken":            {files{snowPath: "[\n{,"}, files{snowPath: snow("h")}, "h:false", ".json:2: "},
 		"another hook":      {files{snowPath: `{"onStop": []}`}, nil, "", "expected a list of rules"},
@@ -86,6 +86,9 @@ func TestLoad(t *testing.T) {
 			var got []string
 			for _, h := range hooks {
 				got = append(got, fmt.Sprint(h.Command, ":", h.Project))
+				if h.ReplacedBy != "" {
+					got = append(got, "replaced")
+				}
 			}
 			warning := strings.Join(warnings, "\n")
 			if strings.Join(got, " ") != tt.want || (warning == "") != (tt.warning == "") || !strings.Contains(warning, tt.warning) {

@@ -37,8 +37,8 @@ type loader struct {
 }
 
 // Load returns the hooks in the order in which to run them, each on the prompt that the one before returned.
-// Of Snow CLI's files the first that has rules counts: those of projectDirs, nearest first, and then that of
-// home. Claude Code's files all count, and a hook that they repeat runs once.
+// Of Snow CLI's files in projectDirs the nearest that has rules counts, and those of home are [Hook.ReplacedBy]
+// it. Claude Code's files all count, and a hook that they repeat runs once.
 // What cannot be used is skipped with a warning.
 func Load(projectDirs []string, home string) (hooks []Hook, warnings []string) {
 	var places []place
@@ -51,9 +51,12 @@ func Load(projectDirs []string, home string) (hooks []Hook, warnings []string) {
 		places = append(places, place{home, false})
 	}
 	var l loader
+	var chosen string // the project's Snow CLI file
 	for _, p := range places {
-		if l.loadSnow(p) {
-			break
+		if !p.project {
+			l.loadSnow(p, chosen)
+		} else if chosen == "" {
+			chosen = l.loadSnow(p, "")
 		}
 	}
 	for _, p := range slices.Backward(places) {
@@ -110,17 +113,19 @@ func (f *snowFile) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-func (l *loader) loadSnow(p place) (hasRules bool) {
+// loadSnow returns the place's file, if that has rules.
+func (l *loader) loadSnow(p place, replacedBy string) (file string) {
 	h := p.hook(snow, ".snow/hooks/"+snowEvent+".json")
+	h.ReplacedBy = replacedBy
 	var rules snowFile
-	if !l.read(h, &rules) {
-		return false
+	if !l.read(h, &rules) || len(rules) == 0 {
+		return ""
 	}
 	for _, r := range rules {
 		h.matches = snowMatcher(r.Matcher)
 		l.add(h, r)
 	}
-	return len(rules) > 0
+	return h.File
 }
 
 // loadClaude reports whether the place switches its hooks off. A project cannot switch off the user's.

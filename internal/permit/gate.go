@@ -19,6 +19,7 @@ type Request struct {
 	// Subject is a command line, a URL, an agent's or skill's name, or a path: from the workspace, or absolute
 	// outside it. A reading tool without one asks whether it may run at all. That of MCP and hooks is only shown.
 	Subject string
+	Aliases []string // an agent's or skill's other names, which a rule may use
 	Change  string   // what an edit would do, for the person who is asked
 	Values  []string // of a script from shell.Compile
 	Env     []string // NAME=VALUE, that a command is given; its line and the rules may use them
@@ -189,14 +190,17 @@ func (g *Gate) understand(request Request) action {
 	if takesPath(request.Tool) {
 		return access{&g.places, request.Tool, request.Subject}
 	}
-	return use{request.Tool, request.Subject}
+	return use{request.Tool, request.Subject, request.Aliases}
 }
 
 // A use is the action of a tool that takes neither a path nor a command.
-type use struct{ tool, subject string }
+type use struct {
+	tool, subject string
+	aliases       []string
+}
 
 func (u use) deniedBy(r Rule) bool {
-	return r.covers(u.tool) && (r.pattern == "" || r.matchesName(u.subject))
+	return r.covers(u.tool) && (r.pattern == "" || r.matchesName(u.subject) || slices.ContainsFunc(u.aliases, r.matchesName))
 }
 
 func (u use) gap(grants []Rule) *gap {

@@ -87,22 +87,22 @@ func Resolve(rule string) []string {
 	return ours
 }
 
-// List turns a tool list as it was written into our names, each once, without the
-// unknown and the disallowed. A pattern stays with its tool. What is disallowed only in
-// part, as by "Bash(rm *)" or one server out of "mcp__*", stays: that is for the permission gate.
+// List turns a tool list as it was written into our names, each once, without the disallowed.
+// A pattern stays with its tool, and an unknown name as it is, since an MCP server may have it. What is
+// disallowed only in part, as by "Bash(rm *)" or one server out of "mcp__*", stays: that is for the permission gate.
 func List(written, disallowed []string) []string {
 	var list []string
 	removed, listed := map[string]bool{}, map[string]bool{}
 	for _, rule := range disallowed {
 		if _, pattern := Split(rule); pattern == "" {
-			for _, name := range Resolve(rule) {
+			for _, name := range resolveOrKeep(rule) {
 				removed[name] = true
 			}
 		}
 	}
 	for _, rule := range written {
 		_, pattern := Split(rule)
-		for _, name := range Resolve(rule) {
+		for _, name := range resolveOrKeep(rule) {
 			entry := name
 			if pattern != "" {
 				entry += "(" + pattern + ")"
@@ -115,11 +115,24 @@ func List(written, disallowed []string) []string {
 	return list
 }
 
+// IsUnknown reports whether rule is the bare name of a tool that we do not have.
+func IsUnknown(rule string) bool {
+	return WellFormed(rule) && !strings.Contains(rule, "(") && Resolve(rule) == nil
+}
+
+func resolveOrKeep(rule string) []string {
+	if IsUnknown(rule) {
+		return []string{rule}
+	}
+	return Resolve(rule)
+}
+
 // isRemoved also looks for the rules that name an MCP tool's whole server, or all servers.
 func isRemoved(name string, removed map[string]bool) bool {
 	rest, isMCP := strings.CutPrefix(name, "mcp__")
 	server, _, _ := strings.Cut(rest, "__")
-	return removed[name] || isMCP && (removed["mcp__*"] || removed["mcp__"+server] || removed["mcp__"+server+"__*"])
+	return removed[name] || removed["mcp__*"] && IsUnknown(name) ||
+		isMCP && (removed["mcp__*"] || removed["mcp__"+server] || removed["mcp__"+server+"__*"])
 }
 
 // WithoutEditing is a list as a read-only agent gets it.

@@ -21,13 +21,14 @@ func TestResolve(t *testing.T) {
 
 func TestList(t *testing.T) {
 	for _, c := range []struct{ written, disallowed, want []string }{
-		{[]string{"Read", "filesystem-read", "ghost", "Shell(git *)"}, nil, []string{"Read", "Bash(git *)"}},
+		{[]string{"Read", "filesystem-read", "ghost", "Shell(git *)"}, nil, []string{"Read", "ghost", "Bash(git *)"}},
+		{[]string{"WebSearch", "ghost", "ghost(x)", "Bash("}, []string{"ghost"}, []string{"WebSearch"}},
 		{[]string{"filesystem", "Bash(ls)"}, []string{"edit/editFiles", "Shell"}, []string{"Read"}},
 		{[]string{"Bash"}, []string{"Bash(rm *)", "GitPush"}, []string{"Bash"}},
-		{[]string{"GitDiff", "git", "github"}, nil, []string{"Bash(git diff *)", "Bash(git *)"}},
+		{[]string{"GitDiff", "git", "github"}, nil, []string{"Bash(git diff *)", "Bash(git *)", "github"}},
 		{[]string{"Bash(*)", "Edit"}, []string{"Edit(*)"}, []string{"Bash"}},
 		{[]string{"mcp__a__x", "mcp__b__x", "mcp__ab__x"}, []string{"mcp__a", "mcp__b__*"}, []string{"mcp__ab__x"}},
-		{[]string{"Read", "mcp__a__x"}, []string{All}, nil},
+		{[]string{"Read", "mcp__a__x", "ghost"}, []string{All}, nil},
 	} {
 		if got := List(c.written, c.disallowed); !slices.Equal(got, c.want) {
 			t.Errorf("List(%q, %q) = %q, want %q", c.written, c.disallowed, got, c.want)
