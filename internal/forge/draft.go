@@ -15,6 +15,7 @@ const maxPins = 50
 // A draft is a review that is about to be posted.
 type draft struct {
 	kind             *kind
+	signer           signer
 	head             string
 	opening, closing string
 	state            string  // see [history]
@@ -29,8 +30,8 @@ type entry struct {
 	pin  *pin // nil for a finding in the body
 }
 
-func newDraft(k *kind, r review.Report, files map[string]sourceFile, posted []mark) *draft {
-	d := &draft{kind: k, head: r.Head, state: stateOf(r)}
+func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []mark) *draft {
+	d := &draft{kind: s.request.kind, signer: s, head: r.Head, state: stateOf(r)}
 	d.opening, d.closing = report.PostedFrame(r)
 	all := make([]entry, len(r.Findings))
 	for i, f := range r.Findings {
@@ -54,7 +55,8 @@ func (d *draft) pin(shown map[string]shownFile, files map[string]sourceFile) {
 		if code, ok := exactSuggestion(f.Finding, e.pin, files[f.Path]); ok {
 			f.Suggestion, info = code, d.kind.suggestion(e.pin.last-e.pin.first+1)
 		}
-		if e.pin.body = report.PostedComment(f, info) + marker(e.mark.String()); len(e.pin.body) > d.kind.maxBody {
+		e.pin.body = report.PostedComment(f, info) + d.signer.marker(e.mark.String())
+		if len(e.pin.body) > d.kind.maxBody {
 			e.pin = nil
 		}
 	}
@@ -126,7 +128,7 @@ func (d *draft) body() string {
 		}
 	}
 	text := strings.Join(append(blocks, strings.Join(notes, " ")), "\n\n")
-	return strings.TrimSpace(text) + marker(append(marks, statePrefix+d.state)...)
+	return strings.TrimSpace(text) + d.signer.marker(append(marks, statePrefix+d.state)...)
 }
 
 func (d *draft) outcome(url string) Posted {

@@ -69,3 +69,9 @@ func refusedWith(err error, statuses ...int) bool {
 	r, ok := errors.AsType[*refusal](err)
 	return ok && !r.limited && slices.Contains(statuses, r.status)
 }
+
+// withheld reports whether a call is one that this token, or a proxy, never allows.
+func withheld(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && !r.limited && (r.status < http.StatusInternalServerError || r.status == http.StatusNotImplemented)
+}

@@ -47,8 +47,10 @@ type client interface {
 	request(ctx context.Context, number int) (request, error)
 	// diff returns the changed files by path as the forge shows them, or nil if head is no longer the request's.
 	diff(ctx context.Context, number int, head string) (map[string]shownFile, error)
-	// ownComments lists what the token's account has written: oldest first, and a review's body after its comments.
-	ownComments(ctx context.Context, number int) ([]comment, error)
+	// account returns the token's account, as comments name their author, or "" if the forge does not tell.
+	account(ctx context.Context) (string, error)
+	// comments lists what has been written: oldest first, and a review's body after its comments.
+	comments(ctx context.Context, number int) ([]comment, error)
 	// publish posts d, unpinning the comments that the forge refuses, and returns its address.
 	publish(ctx context.Context, number int, d *draft) (string, error)
 }
@@ -58,7 +60,10 @@ type request struct {
 	base, head              string // commits whose merge base the change starts from
 }
 
-type comment struct{ url, body string }
+type comment struct {
+	url, body, author string
+	byApp             bool // no person can write under its author's name
+}
 
 // Forges reaches the forges of one workspace. It is safe for concurrent use.
 type Forges struct {

@@ -3,7 +3,6 @@ package forge
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"regexp"
 	"strings"
@@ -11,7 +10,10 @@ import (
 	"github.com/google/go-github/v93/github"
 )
 
-const gitHubCom = "https://github.com"
+const (
+	gitHubCom = "https://github.com"
+	appSuffix = "[bot]" // ends an app's name as an author, though not always as GraphQL's viewer
+)
 
 var gitHub = kind{
 	noun: "pull request", sigil: "#", route: "/pull/",
@@ -97,35 +99,29 @@ func (c gitHubClient) diff(ctx context.Context, number int, head string) (map[st
 	return files, nil
 }
 
-func (c gitHubClient) ownComments(ctx context.Context, number int) (own []comment, _ error) {
-	me, err := c.login(ctx)
-	if err != nil {
-		return nil, err
+func (c gitHubClient) comments(ctx context.Context, number int) (all []comment, _ error) {
+	add := func(url, body string, author *github.User) {
+		all = append(all, comment{url, body, author.GetLogin(), strings.HasSuffix(author.GetLogin(), appSuffix)})
 	}
 	for cm, err := range c.api.PullRequests.ListCommentsIter(ctx, c.owner, c.name, number, &github.PullRequestListCommentsOptions{ListOptions: gitHubPage}) {
 		if err != nil {
 			return nil, err
 		}
-		if cm.GetUser().GetLogin() == me {
-			own = append(own, comment{cm.GetHTMLURL(), cm.GetBody()})
-		}
+		add(cm.GetHTMLURL(), cm.GetBody(), cm.GetUser())
 	}
 	for review, err := range c.api.PullRequests.ListReviewsIter(ctx, c.owner, c.name, number, &gitHubPage) {
 		if err != nil {
 			return nil, err
 		}
-		if review.GetUser().GetLogin() == me {
-			own = append(own, comment{review.GetHTMLURL(), review.GetBody()})
-		}
+		add(review.GetHTMLURL(), review.GetBody(), review.GetUser())
 	}
-	return own, nil
+	return all, nil
 }
 
-// login returns the name of the token's account. An app's token, such as a
-// workflow's, may ask for that only through GraphQL.
-func (c gitHubClient) login(ctx context.Context) (string, error) {
+// account falls back on GraphQL, where alone an app's token, such as a workflow's, may ask.
+func (c gitHubClient) account(ctx context.Context) (string, error) {
 	user, _, err := c.api.Users.Get(ctx, "")
-	if !refusedWith(err, http.StatusForbidden) {
+	if !withheld(err) {
 		return user.GetLogin(), err
 	}
 	req, err := c.api.NewRequest(ctx, http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"})
@@ -135,13 +131,10 @@ func (c gitHubClient) login(ctx context.Context) (string, error) {
 	var answer struct {
 		Data struct{ Viewer struct{ Login string } }
 	}
-	if _, err := c.api.Do(req, &answer); err != nil {
+	if _, err := c.api.Do(req, &answer); err != nil && !withheld(err) {
 		return "", err
 	}
-	if answer.Data.Viewer.Login == "" {
-		return "", errors.New("it does not say whose the token is")
-	}
-	return strings.TrimSuffix(answer.Data.Viewer.Login, "[bot]") + "[bot]", nil
+	return answer.Data.Viewer.Login, nil
 }
 
 func (c gitHubClient) publish(ctx context.Context, number int, d *draft) (string, error) {

@@ -95,21 +95,28 @@ func (c *gitLabClient) diff(ctx context.Context, number int, head string) (map[s
 	return files, nil
 }
 
-func (c *gitLabClient) ownComments(ctx context.Context, number int) (own []comment, _ error) {
+func (c *gitLabClient) account(ctx context.Context) (string, error) {
 	me, _, err := c.api.Users.CurrentUser(gitlab.WithContext(ctx))
-	if err != nil {
-		return nil, err
+	switch {
+	case withheld(err):
+		return "", nil
+	case err != nil:
+		return "", err
 	}
+	return fmt.Sprint(me.ID), nil
+}
+
+func (c *gitLabClient) comments(ctx context.Context, number int) (all []comment, _ error) {
 	options := &gitlab.ListMergeRequestNotesOptions{Sort: new("asc"), ListOptions: gitLabPage}
 	notes, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Note, *gitlab.Response, error) {
 		return c.api.Notes.ListMergeRequestNotes(c.path, int64(number), options, page, gitlab.WithContext(ctx))
 	})
 	for _, note := range notes {
-		if note.Author.ID == me.ID && !note.System {
-			own = append(own, comment{c.noteURL(number, note), note.Body})
+		if !note.System {
+			all = append(all, comment{url: c.noteURL(number, note), body: note.Body, author: fmt.Sprint(note.Author.ID)})
 		}
 	}
-	return own, err
+	return all, err
 }
 
 func (c *gitLabClient) noteURL(number int, note *gitlab.Note) string {

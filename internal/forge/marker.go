@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -16,11 +17,45 @@ const (
 	markerStart = "\n<!-- skillrun "
 	markerEnd   = " -->"
 	statePrefix = "state="
+	sealPrefix  = " seal="
 	markFormat  = "%x.%x.%d.%d.%x.%x.%t"
 )
 
-func marker(fields ...string) string {
-	return "\n" + markerStart + strings.Join(fields, " ") + markerEnd
+// A signer writes the markers on one request, and tells its own from a stranger's.
+// It goes by their author. If the forge does not say whose the token is, it seals
+// them with the token; as an app's token changes with each job, it then also believes apps.
+type signer struct {
+	account string // "" if it is not known
+	request address
+}
+
+func (s signer) marker(fields ...string) string {
+	text := strings.Join(fields, " ")
+	if s.account == "" {
+		text += sealPrefix + s.seal(text)
+	}
+	return "\n" + markerStart + text + markerEnd
+}
+
+func (s signer) seal(fields string) string {
+	mac := hmac.New(sha256.New, []byte(s.request.token.secret))
+	fmt.Fprintln(mac, strings.ToLower(s.request.url()), fields)
+	return fmt.Sprintf("%.16x", mac.Sum(nil))
+}
+
+// read returns the fields of c's marker, if it has one of ours.
+func (s signer) read(c comment) (fields string, ours bool) {
+	body := strings.TrimSpace(c.body)
+	text, starts := strings.CutPrefix(body[max(strings.LastIndexByte(body, '\n'), 0):], markerStart)
+	text, ends := strings.CutSuffix(text, markerEnd)
+	fields, seal, _ := strings.Cut(text, sealPrefix)
+	switch {
+	case !starts || !ends:
+		return "", false
+	case s.account == "":
+		return fields, c.byApp || seal == s.seal(fields)
+	}
+	return fields, c.author == s.account || c.author == s.account+appSuffix
 }
 
 // A history is what the markers on a request say.
@@ -32,12 +67,10 @@ type history struct {
 	url   string // of the last review
 }
 
-func readHistory(comments []comment) (h history) {
+func (s signer) history(comments []comment) (h history) {
 	for _, c := range comments {
-		body := strings.TrimSpace(c.body)
-		fields, starts := strings.CutPrefix(body[max(strings.LastIndexByte(body, '\n'), 0):], markerStart)
-		fields, ends := strings.CutSuffix(fields, markerEnd)
-		if !starts || !ends {
+		fields, ours := s.read(c)
+		if !ours {
 			continue
 		}
 		h.state = ""

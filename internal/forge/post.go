@@ -53,12 +53,17 @@ func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 }
 
 func post(ctx context.Context, c client, a address, r review.Report, files map[string]sourceFile) (Posted, error) {
-	comments, err := c.ownComments(ctx, a.number)
+	account, err := c.account(ctx)
 	if err != nil {
 		return Posted{}, err
 	}
-	before := readHistory(comments)
-	d := newDraft(a.kind, r, files, before.marks)
+	comments, err := c.comments(ctx, a.number)
+	if err != nil {
+		return Posted{}, err
+	}
+	s := signer{account, a}
+	before := s.history(comments)
+	d := newDraft(s, r, files, before.marks)
 	if len(d.entries) == 0 && d.state == before.state {
 		return d.outcome(before.url), nil
 	}
@@ -70,8 +75,8 @@ func post(ctx context.Context, c client, a address, r review.Report, files map[s
 	url, err := c.publish(ctx, a.number, d)
 	if refused, ok := errors.AsType[*refusal](err); err != nil && (!ok || refused.status >= http.StatusInternalServerError) {
 		// It may be only the answer that was lost. Sending it again could post it twice.
-		comments, checkErr := c.ownComments(ctx, a.number)
-		if after := readHistory(comments); checkErr == nil && after.state == d.state && after.url != before.url {
+		comments, checkErr := c.comments(ctx, a.number)
+		if after := s.history(comments); checkErr == nil && after.state == d.state && after.url != before.url {
 			return d.outcome(after.url), nil
 		}
 	}

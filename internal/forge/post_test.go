@@ -125,6 +125,42 @@ func TestPostBelievesOnlyItsOwnMarkers(t *testing.T) {
 	})
 }
 
+func TestPostWithoutKnowingItsAccount(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *scene) {
+		withhold := func(code int) {
+			s.Intercept("GET", "/user", status(code))
+			s.Intercept("POST", "/graphql", status(code))
+		}
+		s.Copy(1, 2)
+		r := s.report(finding(10, "open(a)", "Leak"), finding(25, "step(24)", "Too slow"))
+		elsewhere := r
+		elsewhere.URL = s.RequestURL(2)
+		withhold(http.StatusNotFound)
+		_, err := s.forges().Post(t.Context(), elsewhere)
+		equal(t, err, nil)
+		for _, c := range s.Comments() {
+			c.Request, c.Author = 1, "other"
+			s.Add(c)
+		}
+
+		withhold(http.StatusForbidden)
+		s.post(r, 1, 1, 0)
+		for _, code := range []int{http.StatusUnauthorized, http.StatusNotFound, http.StatusNotImplemented} {
+			withhold(code)
+			equal(t, len(s.post(r, 0, 0, 2)), 0)
+		}
+		equal(t, len(s.post(r, 0, 0, 2)), 0)
+
+		if s.gitHub { // an app is believed without a seal, as its next job has another token
+			s.setToken(forgetest.JobToken)
+			r = s.report(finding(40, "close(a)", "Its error is lost"))
+			s.post(r, 1, 0, 0)
+			withhold(http.StatusForbidden)
+			equal(t, len(s.post(r, 0, 0, 1)), 0)
+		}
+	})
+}
+
 func TestPostSaysWhenAReviewIsIncomplete(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *scene) {
 		clean := s.report()

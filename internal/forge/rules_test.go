@@ -154,7 +154,9 @@ func TestRepeats(t *testing.T) {
 		old, _ := entries(before, []found{{4, "warning", "file is never closed"}})
 		now, files := entries(c.after, c.found)
 		var titles []string
-		for _, e := range withoutRepeats(now, readHistory([]comment{{body: "x" + marker(old[0].mark.String())}}).marks, files) {
+		s := signer{account: "me"}
+		posted := s.history([]comment{{author: "me", body: "x" + s.marker(old[0].mark.String())}})
+		for _, e := range withoutRepeats(now, posted.marks, files) {
 			titles = append(titles, e.Title)
 		}
 		if got := strings.Join(titles, ", "); got != c.want {
