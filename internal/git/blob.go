@@ -79,7 +79,7 @@ func readBlob(batch *process, id string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, size, ok := parseBlobHeader(header)
+	size, ok := parseBlobHeader(header)
 	if !ok {
 		return nil, errors.New("the repository has no such blob")
 	}
@@ -89,10 +89,10 @@ func readBlob(batch *process, id string) ([]byte, error) {
 }
 
 // parseBlobHeader reads the line with which cat-file answers a name.
-func parseBlobHeader(line string) (id string, size int64, ok bool) {
-	id, digits, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " blob ")
+func parseBlobHeader(line string) (size int64, ok bool) {
+	_, digits, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " blob ")
 	size, err := strconv.ParseInt(digits, 10, 64)
-	return id, size, err == nil
+	return size, err == nil
 }
 
 // A process is a running git whose output is read as it comes.

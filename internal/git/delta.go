@@ -136,7 +136,7 @@ func (g runner) measure(ctx context.Context, deltas []Delta, base, head string) 
 		var answer string
 		var ok bool
 		answer, answers, _ = strings.Cut(answers, "\n")
-		if _, e.Size, ok = parseBlobHeader(answer); !ok {
+		if e.Size, ok = parseBlobHeader(answer); !ok {
 			return fmt.Errorf("this partial clone lacks the content of changed files: fetch it with `git diff --stat %.12s %.12s`", base, head)
 		}
 		if e.ID == standInID {

@@ -57,16 +57,6 @@ func (r *Repo) Refs(ctx context.Context) (map[string]string, error) {
 	return refs, err
 }
 
-// File finds a file of a commit or tree, following symbolic links that stay inside it.
-func (r *Repo) File(ctx context.Context, rev, path string) (_ Entry, found bool, _ error) {
-	out, err := r.run(ctx, strings.NewReader(rev+":"+path+"\n"), "cat-file", "--batch-check", "--follow-symlinks")
-	id, size, found := parseBlobHeader(string(out))
-	if !found || !objectID.MatchString(id) {
-		return Entry{}, false, err
-	}
-	return Entry{Path: path, ID: id, Size: size}, true, nil
-}
-
 // answer runs a command that exits with 1, or without a word, to say that there is no answer.
 func (g runner) answer(ctx context.Context, args ...string) (string, error) {
 	line, err := g.line(ctx, args...)

@@ -7,9 +7,6 @@ import (
 	"skillrun/internal/git"
 )
 
-// maxSearchedFile is the size of the largest file in which a quote is looked for.
-const maxSearchedFile = 8 << 20
-
 // pinStrays gives findings at line 0 a line, if their quote leaves no doubt. Where
 // the repository cannot be read they stay as they are, and the report says of each
 // that its line was not found: that is no reason to lose the whole review.
@@ -67,7 +64,7 @@ func (s straySearch) locate(ctx context.Context, f Finding) (path string, line i
 		f.Path = file.Path
 	}
 	if entry, ok := s.namedEntry(f.Path); ok {
-		if entry.Size > maxSearchedFile {
+		if entry.Huge() {
 			return "", 0
 		}
 		text, err := s.repo.Blob(ctx, entry.ID)

@@ -66,7 +66,7 @@ func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.S
 	case "staged":
 		return t.staged(ctx)
 	}
-	if from, to, ok := strings.Cut(name, ".."); ok && !strings.Contains(name, "://") && !strings.HasPrefix(to, "/") {
+	if from, to, ok := strings.Cut(name, ".."); ok && !strings.HasPrefix(to, "/") {
 		return t.between(ctx, cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD"))
 	}
 	return t.named(ctx, name)
@@ -119,10 +119,6 @@ func (t targetResolver) between(ctx context.Context, from, to string) (compariso
 // named resolves a single name, whose kind says what it is compared with.
 func (t targetResolver) named(ctx context.Context, name string) (comparison, error) {
 	rev, err := t.find(ctx, name)
-	// One abbreviated commit id in about 25 has only digits.
-	if isCommit := err == nil && len(name) >= 7; !isCommit {
-		err = cmp.Or(refuseRequestTarget(name), err)
-	}
 	switch {
 	case err != nil:
 		return comparison{}, err

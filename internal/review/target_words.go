@@ -45,26 +45,3 @@ func quoteTargetPaths(paths []string) string {
 	}
 	return strings.Join(words, " ")
 }
-
-var (
-	requestNumber = regexp.MustCompile(`^[#!]?(\d+)$`)
-	requestURL    = regexp.MustCompile(`/(?:pull|merge_requests)/(\d+)`)
-)
-
-// refuseRequestTarget returns an error for a name that stands for a pull or merge request.
-func refuseRequestTarget(name string) error {
-	m := requestNumber.FindStringSubmatch(name)
-	if strings.Contains(name, "://") {
-		if m = requestURL.FindStringSubmatch(name); m == nil {
-			m = []string{"", "N"}
-		}
-	}
-	if m == nil {
-		return nil
-	}
-	refs := "pull"
-	if name[0] == '!' || strings.Contains(name, "/merge_requests/") {
-		refs = "merge-requests"
-	}
-	return fmt.Errorf("this version reviews local targets, not requests such as %s: fetch it with `git fetch origin %s/%s/head:pr-%[3]s`, then give `pr-%[3]s` as the target", name, refs, m[1])
-}
