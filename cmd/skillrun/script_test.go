@@ -76,7 +76,7 @@ func TestMain(m *testing.M) {
 
 func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join(testdata, "script"), Setup: setUp, UpdateScripts: *update, RequireUniqueNames: true,
+		Dir: filepath.Join(testdata, "script"), Setup: setUp, UpdateScripts: *update, RequireUniqueNames: true, Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":    bind((*script).exits, 1),
 			"action":   bind((*script).action, 1),
