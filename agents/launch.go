@@ -40,6 +40,9 @@ func (w *worker) converse(ctx context.Context) (any, error) {
 	} else if warning != "" {
 		w.warn(warning)
 	}
+	for _, problem := range w.problems {
+		w.warnOf(problem)
+	}
 	c.choice = choice
 	c.client = w.client(choice.Endpoint)
 

@@ -1,9 +1,13 @@
 package agents
 
 import (
+	"fmt"
+	"os"
 	"strings"
 
 	"skillrun/internal/permit"
+	"skillrun/internal/settings"
+	"skillrun/internal/suggest"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
@@ -39,6 +43,36 @@ func CheckAgent(a *skill.Agent) (problems skill.Diagnostics) {
 	}
 	for _, rule := range a.DisallowedTools {
 		checkDenial(rule, func() skill.Text { return place(rule) }, &problems)
+	}
+	return problems
+}
+
+// CheckSettings reports what is wrong with the tools that the settings in a folder give to built-in agents.
+// A list that no agent would get is an error, since its author counts on it as a limit.
+func CheckSettings(library *skill.Library, folder string) (skill.Diagnostics, error) {
+	user, err := settings.Load(folder, "", os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	return checkToolLists(library, user), nil
+}
+
+func checkToolLists(library *skill.Library, user *settings.Settings) (problems skill.Diagnostics) {
+	add := func(severity skill.Severity, line, column int, message string) {
+		problems = append(problems, skill.Diagnostic{File: user.File, Line: line, Column: column, Severity: severity, Message: message})
+	}
+	for _, list := range user.ToolLists {
+		if _, err := library.Agent("builtin:"+list.Agent, nil); err != nil {
+			add(skill.Error, list.Line, 1, fmt.Sprintf("only a built-in agent takes its tools from the settings, and others from their files: %v", err))
+		}
+		for _, rule := range list.Tools {
+			if _, err := permit.Parse(rule.Text); toolname.IsUnknown(rule.Text) {
+				add(skill.Warning, rule.Line, rule.Column, fmt.Sprintf("unknown tool %q is left out, unless one of your MCP servers has it%s",
+					rule.Text, suggest.Cure(rule.Text, toolname.Known)))
+			} else if err != nil {
+				add(skill.Error, rule.Line, rule.Column, err.Error())
+			}
+		}
 	}
 	return problems
 }

@@ -64,6 +64,7 @@ type Config struct {
 type Runner struct {
 	config    Config
 	settings  *settings.Settings
+	problems  skill.Diagnostics               // warnings about the settings
 	model     func() (settings.Choice, error) // the run's
 	gate      *permit.Gate
 	workspace *tool.Workspace
@@ -92,6 +93,9 @@ func NewRunner(config Config) (*Runner, error) {
 	var err error
 	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
 		return nil, err
+	}
+	if r.problems = checkToolLists(config.Library, r.settings); r.problems.Failed() {
+		return nil, r.problems
 	}
 	if r.gate, err = r.newGate(); err != nil {
 		return nil, err

@@ -64,10 +64,10 @@ func (w *worker) authorize() error {
 	if w.job.Prompt != nil {
 		for _, rule := range w.job.Prompt.Tools {
 			switch _, err := permit.Parse(rule); {
-			case err == nil:
-				w.listed = append(w.listed, rule)
 			case toolname.IsUnknown(rule):
 				w.unknown = append(w.unknown, rule)
+			case err == nil:
+				w.listed = append(w.listed, rule)
 			case len(problems) == 0: // without its pattern, a rule would stand for all of its tool
 				w.warn(err.Error() + ", so it is left out")
 			}

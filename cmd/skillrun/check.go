@@ -27,39 +27,10 @@ type checked struct {
 }
 
 func check(inv *invocation) error {
-	paths := inv.operands
-	if len(paths) == 0 {
-		paths = []string{"."}
+	found, err := inv.checkAll()
+	if err != nil {
+		return err
 	}
-	var found checked
-	seen := map[string]bool{}
-	for _, path := range paths {
-		skills, definitions, err := inv.library.Under(path)
-		if err != nil && !strings.ContainsAny(path, `/\.`) {
-			var named *skill.Skill
-			named, err = inv.library.Skill(path, nil)
-			skills = []*skill.Skill{named}
-		}
-		if err != nil {
-			return err
-		}
-		for _, s := range skills {
-			if !seen[s.File.Path()] {
-				_, problems := planner.Compile(s, inv.library, inv.vocabulary)
-				problems = slices.Concat(problems, agents.CheckSkill(s))
-				seen[s.File.Path()], found.Skills, found.Diagnostics = true, found.Skills+1, append(found.Diagnostics, problems...)
-			}
-		}
-		for _, a := range definitions {
-			if !seen[a.File.Path()] {
-				problems := slices.Concat(a.Problems, agents.CheckAgent(a))
-				seen[a.File.Path()], found.Agents, found.Diagnostics = true, found.Agents+1, append(found.Diagnostics, problems...)
-			}
-		}
-	}
-	found.Diagnostics = append(skill.Diagnostics{}, found.Diagnostics.Sorted()...)
-
-	var err error
 	if inv.Bool("json") {
 		err = report.WriteJSON(inv.out, found)
 	} else {
@@ -70,6 +41,47 @@ func check(inv *invocation) error {
 		return exitError{code: exitUsage}
 	}
 	return failure(err)
+}
+
+// checkAll checks the settings, and each definition that the operands lead to once.
+func (inv *invocation) checkAll() (found checked, err error) {
+	problems, err := agents.CheckSettings(inv.library, inv.folders.Config)
+	if err != nil {
+		return found, err
+	}
+	paths := inv.operands
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	seen := map[string]bool{}
+	for _, path := range paths {
+		skills, definitions, err := inv.library.Under(path)
+		if err != nil && !strings.ContainsAny(path, `/\.`) {
+			var named *skill.Skill
+			named, err = inv.library.Skill(path, nil)
+			skills = []*skill.Skill{named}
+		}
+		if err != nil {
+			return found, err
+		}
+		for _, s := range skills {
+			if !seen[s.File.Path()] {
+				seen[s.File.Path()] = true
+				found.Skills++
+				_, compiled := planner.Compile(s, inv.library, inv.vocabulary)
+				problems = append(problems, slices.Concat(compiled, agents.CheckSkill(s))...)
+			}
+		}
+		for _, a := range definitions {
+			if !seen[a.File.Path()] {
+				seen[a.File.Path()] = true
+				found.Agents++
+				problems = append(problems, slices.Concat(a.Problems, agents.CheckAgent(a))...)
+			}
+		}
+	}
+	found.Diagnostics = append(skill.Diagnostics{}, problems.Sorted()...) // never null in JSON
+	return found, nil
 }
 
 func (c checked) summary() string {

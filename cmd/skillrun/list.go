@@ -53,19 +53,28 @@ func list(inv *invocation) error {
 }
 
 func listAgents(inv *invocation) error {
+	problems, err := agents.CheckSettings(inv.library, inv.folders.Config)
+	if err != nil {
+		return err
+	}
+	inv.warnOf(problems)
 	var found []listing
 	for _, a := range inv.library.Agents(nil) {
 		if inv.warnOfBroken(a.Problems, "is skipped") {
 			continue
 		}
-		for _, d := range slices.Concat(a.Problems, agents.CheckAgent(a)) {
-			inv.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
-		}
+		inv.warnOf(slices.Concat(a.Problems, agents.CheckAgent(a)))
 		plan := planner.CompileAgent(a, nil, inv.library, nil)
 		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
 		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
 	}
 	return inv.writeList(found)
+}
+
+func (inv *invocation) warnOf(problems skill.Diagnostics) {
+	for _, d := range problems {
+		inv.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
+	}
 }
 
 func (inv *invocation) warnOfBroken(problems skill.Diagnostics, consequence string) bool {

@@ -96,16 +96,11 @@ func (s *Settings) readAlias(v value) {
 }
 
 func (s *Settings) readAgent(v value) {
-	a := agent{id: v.key, place: v.place()}
+	a := agent{place: v.place()}
 	v.read(fields{
 		"model":   into(&a.model),
 		"profile": into(&a.profile),
-		"tools": func(v value) {
-			a.tools = []string{}
-			for _, rule := range v.rules() {
-				a.tools = append(a.tools, rule.Text)
-			}
-		},
+		"tools":   func(tools value) { s.ToolLists = append(s.ToolLists, ToolList{v.key, v.line, tools.rules()}) },
 	})
 	s.agents[fold(v.key)] = a
 }

@@ -23,6 +23,7 @@ type Settings struct {
 	File        string // the one that was read, or else the one to create
 	Allow, Deny []Rule
 	Servers     []mcp.Server
+	ToolLists   []ToolList
 
 	model    modelName
 	profiles map[string]profile // these four by fold of their names
@@ -38,6 +39,13 @@ type Settings struct {
 type Rule struct {
 	Text, File   string
 	Line, Column int
+}
+
+// A ToolList is the tools that the user gives to an agent, which should be a built-in one.
+type ToolList struct {
+	Agent string // as it was written
+	Line  int
+	Tools []Rule
 }
 
 // A Price is in dollars for a million tokens. It is known only if the user has given it.
@@ -58,9 +66,8 @@ type profile struct {
 }
 
 type agent struct {
-	id, model, profile string
-	tools              []string // nil if not given
-	place              string
+	model, profile string
+	place          string
 }
 
 // Load reads settings.yaml, settings.yml or settings.json in configDir. It is no error if there is none.
@@ -107,9 +114,10 @@ func Load(configDir, home string, getenv func(string) string) (*Settings, error)
 // BuiltinTools returns the tool lists that the user gives to built-in agents, by the ids as they were written.
 func (s *Settings) BuiltinTools() map[string][]string {
 	tools := map[string][]string{}
-	for _, a := range s.agents {
-		if a.tools != nil {
-			tools[a.id] = a.tools
+	for _, list := range s.ToolLists {
+		tools[list.Agent] = []string{}
+		for _, rule := range list.Tools {
+			tools[list.Agent] = append(tools[list.Agent], rule.Text)
 		}
 	}
 	return tools
