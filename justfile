@@ -10,6 +10,10 @@ build:
 test *flags:
     go test -race {{ flags }} ./...
 
+# Kill a run at 200 seeded points, and resume it each time.
+crash:
+    go test ./cmd/skillrun -run Crashes -crashes 200 -timeout 20m
+
 # Run the linters.
 lint:
     go vet ./...
