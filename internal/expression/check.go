@@ -1,6 +1,8 @@
 package expression
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -102,7 +104,7 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 	case *ast.MemberNode:
 		return c.member(slot, n)
 	case *ast.SliceNode:
-		return c.slice(n)
+		return c.slice(slot, n)
 	case *ast.ConditionalNode:
 		c.condition(&n.Cond)
 		return shape.Union(c.check(&n.Exp1), c.check(&n.Exp2))
@@ -178,13 +180,15 @@ func NotACondition(t *shape.Type) string {
 	return "a condition is true or false, and this is " + t.String() + cure
 }
 
-func (c *checker) slice(n *ast.SliceNode) *shape.Type {
+func (c *checker) slice(slot *ast.Node, n *ast.SliceNode) *shape.Type {
 	base := c.check(&n.Node)
 	for _, bound := range []*ast.Node{&n.From, &n.To} {
 		if *bound != nil {
 			c.expect(bound, shape.Int)
 		}
 	}
+	from, to := cmp.Or[ast.Node](n.From, &ast.IntegerNode{}), cmp.Or[ast.Node](n.To, &ast.ConstantNode{Value: math.MaxInt})
+	ast.Patch(slot, c.calling("slice", slice, n.Node, from, to))
 	switch {
 	case base.Kind == shape.KindString:
 		return shape.String

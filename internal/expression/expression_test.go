@@ -90,6 +90,7 @@ func TestValidExpressionsEvaluate(t *testing.T) {
 		{`[name contains "By", name startsWith "A", name endsWith "x", name matches "^A.a", name not contains "z"]`, `[true,true,false,true,true]`},
 		{`[3 in 1..count, "a" in sizes, "z" not in sizes, "path" in top, top.severity in ["critical", "warning"]]`, `[true,true,true,true,true]`},
 		{`[(1..5)[1:-1], (1..3)[:1], name[4:], 摘要[-1], top["line"]]`, `[[2,3,4],[1],"Byron","二",3]`},
+		{`let s = "摘要: é: x"; [s[:2], s[-4:], s[9:], indexOf(s, ":"), s[lastIndexOf(s, "é"):], indexOf(s, "?"), fromJSON('"é!"')[:1]]`, `["摘要","é: x","",2,"é: x",-1,"é"]`},
 		{`name | lower() | split(" ") | last()`, `byron`},
 		{`let n = count * 2; let count = 1; n + count`, `9`},
 		{`let inputs = {a: 1}; inputs.a`, `1`},

@@ -3,16 +3,20 @@ package expression
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"skillrun/internal/shape"
 )
 
-// replacements stand in for those of expr's built-ins that have no fixed order, or take quadratic time.
+// replacements stand in for those of expr's built-ins that have no fixed order, take quadratic time or count bytes.
 var replacements = map[string]func(args ...any) (any, error){
 	"keys":    inKeyOrder("keys", func(key string, _ any) any { return key }),
 	"values":  inKeyOrder("values", func(_ string, value any) any { return value }),
 	"toPairs": inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
 	"uniq":    NewFunction("uniq", uniq).call,
+
+	"indexOf":     inCharacters("indexOf", strings.Index),
+	"lastIndexOf": inCharacters("lastIndexOf", strings.LastIndex),
 }
 
 func inKeyOrder(name string, item func(key string, value any) any) func(args ...any) (any, error) {
