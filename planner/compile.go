@@ -143,7 +143,7 @@ func (c *compiler) group(s *Step, definitions []*skill.Step, k keys, around surr
 		s.traits |= step.traits &^ hasResult
 	}
 	if field, ok := k["result"]; ok {
-		s.Finally = waitsFor(c.collect(func() { s.Result = c.expression(field.Literal()) }))
+		s.Finally = waitsFor(c.collect(func() { s.Result = c.computed(field) }))
 		s.traits |= mayHaveResult | hasResult
 		return s.Result.Type
 	}

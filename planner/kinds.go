@@ -38,7 +38,7 @@ func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surround
 	case Run:
 		result = c.run(s, k)
 	case Value:
-		s.Result = c.expression(own.Literal())
+		s.Result = c.computed(own)
 		result = s.Result.Type
 	case Uses:
 		result = c.uses(s, k)
