@@ -21,8 +21,11 @@ type draft struct {
 	state            string  // see [history]
 	entries          []entry // the new findings, the worst first
 	repeated         int
-	outdated         bool // the request has moved on from head
+	current          request // as it is at the time of posting
 }
+
+// outdated reports whether the request has moved on from the commit that was reviewed.
+func (d *draft) outdated() bool { return d.current.head != d.head }
 
 type entry struct {
 	review.TracedFinding
@@ -44,7 +47,6 @@ func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []m
 
 // pin puts the findings whose lines the forge shows on those lines.
 func (d *draft) pin(shown map[string]shownFile, files map[string]sourceFile) {
-	d.outdated = shown == nil
 	for i, left := 0, maxPins; i < len(d.entries) && left > 0; i++ {
 		e := &d.entries[i]
 		if e.pin = shown[e.Path].pin(e.Finding); e.pin == nil {
@@ -114,7 +116,7 @@ func (d *draft) fit() (sections, marks []string, left int) {
 func (d *draft) body() string {
 	sections, marks, left := d.fit()
 	blocks := []string{d.opening}
-	if d.outdated {
+	if d.outdated() {
 		blocks = append(blocks, fmt.Sprintf("The %s has changed since. This review, and its line numbers, are of commit %.7s.", d.kind.noun, d.head))
 	}
 	blocks = append(append(blocks, sections...), "---", d.closing)

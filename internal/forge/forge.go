@@ -45,8 +45,8 @@ type client interface {
 	// open lists the open requests.
 	open(ctx context.Context) ([]int, error)
 	request(ctx context.Context, number int) (request, error)
-	// diff returns the changed files by path as the forge shows them, or nil if head is no longer the request's.
-	diff(ctx context.Context, number int, head string) (map[string]shownFile, error)
+	// diff returns the changed files by path, as the forge shows them now.
+	diff(ctx context.Context, number int) (map[string]shownFile, error)
 	// account returns the token's account, as comments name their author, or "" if the forge does not tell.
 	account(ctx context.Context) (string, error)
 	// comments lists what has been written: oldest first, and a review's body after its comments.
@@ -58,6 +58,7 @@ type client interface {
 type request struct {
 	url, title, description string
 	base, head              string // commits whose merge base the change starts from
+	start                   string // on GitLab, the tip of the branch that it is for
 }
 
 type comment struct {

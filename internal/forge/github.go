@@ -82,19 +82,16 @@ func (c gitHubClient) open(ctx context.Context) (numbers []int, _ error) {
 
 func (c gitHubClient) request(ctx context.Context, number int) (request, error) {
 	pull, _, err := c.api.PullRequests.Get(ctx, c.owner, c.name, number)
-	return request{pull.GetHTMLURL(), pull.GetTitle(), pull.GetBody(), pull.GetBase().GetSHA(), pull.GetHead().GetSHA()}, err
+	return request{url: pull.GetHTMLURL(), title: pull.GetTitle(), description: pull.GetBody(), base: pull.GetBase().GetSHA(), head: pull.GetHead().GetSHA()}, err
 }
 
-func (c gitHubClient) diff(ctx context.Context, number int, head string) (map[string]shownFile, error) {
+func (c gitHubClient) diff(ctx context.Context, number int) (map[string]shownFile, error) {
 	files := map[string]shownFile{}
 	for file, err := range c.api.PullRequests.ListFilesIter(ctx, c.owner, c.name, number, &gitHubPage) {
 		if err != nil {
 			return nil, err
 		}
 		files[file.GetFilename()] = shownFile{patch: file.GetPatch()}
-	}
-	if now, err := c.request(ctx, number); err != nil || now.head != head {
-		return nil, err
 	}
 	return files, nil
 }
@@ -157,7 +154,7 @@ func (c gitHubClient) publish(ctx context.Context, number int, d *draft) (string
 		posted, err = post(&d.head)
 	}
 	// A force push takes the commit out of the request. The body still names it.
-	if refusedWith(err, http.StatusUnprocessableEntity) && d.outdated {
+	if refusedWith(err, http.StatusUnprocessableEntity) && d.outdated() {
 		posted, err = post(nil)
 	}
 	return posted.GetHTMLURL(), err

@@ -49,8 +49,7 @@ func gitLabSites(getenv func(string) string) []site {
 
 type gitLabClient struct {
 	repository
-	api     *gitlab.Client
-	version *gitlab.MergeRequestDiffVersion // that diff last returned
+	api *gitlab.Client
 }
 
 var gitLabPage = gitlab.ListOptions{PerPage: 100}
@@ -58,10 +57,10 @@ var gitLabPage = gitlab.ListOptions{PerPage: 100}
 func connectGitLab(r repository, via *http.Client) (client, error) {
 	api, err := gitlab.NewAuthSourceClient(gitlab.Unauthenticated{}, gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)), gitlab.WithBaseURL(r.api),
 		gitlab.WithHTTPClient(via), gitlab.WithUserAgent("skillrun"), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)))
-	return &gitLabClient{repository: r, api: api}, err
+	return gitLabClient{repository: r, api: api}, err
 }
 
-func (c *gitLabClient) open(ctx context.Context) (numbers []int, _ error) {
+func (c gitLabClient) open(ctx context.Context) (numbers []int, _ error) {
 	options := &gitlab.ListProjectMergeRequestsOptions{State: new("opened"), Sort: new("asc"), ListOptions: gitLabPage}
 	all, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.BasicMergeRequest, *gitlab.Response, error) {
 		return c.api.MergeRequests.ListProjectMergeRequests(c.path, options, page, gitlab.WithContext(ctx))
@@ -72,30 +71,32 @@ func (c *gitLabClient) open(ctx context.Context) (numbers []int, _ error) {
 	return numbers, err
 }
 
-func (c *gitLabClient) request(ctx context.Context, number int) (request, error) {
+func (c gitLabClient) request(ctx context.Context, number int) (request, error) {
 	mr, _, err := c.api.MergeRequests.GetMergeRequest(c.path, int64(number), nil, gitlab.WithContext(ctx))
 	if err != nil {
 		return request{}, err
 	}
-	return request{mr.WebURL, mr.Title, mr.Description, cmp.Or(mr.DiffRefs.BaseSha, mr.DiffRefs.StartSha), mr.DiffRefs.HeadSha}, nil
+	refs := mr.DiffRefs // those of the latest version
+	return request{url: mr.WebURL, title: mr.Title, description: mr.Description, base: cmp.Or(refs.BaseSha, refs.StartSha), head: refs.HeadSha, start: refs.StartSha}, nil
 }
 
-func (c *gitLabClient) diff(ctx context.Context, number int, head string) (map[string]shownFile, error) {
+func (c gitLabClient) diff(ctx context.Context, number int) (map[string]shownFile, error) {
 	versions, _, err := c.api.MergeRequests.GetMergeRequestDiffVersions(c.path, int64(number), nil, gitlab.WithContext(ctx))
-	if err != nil || len(versions) == 0 || versions[0].HeadCommitSHA != head { // the newest comes first
+	if err != nil || len(versions) == 0 {
 		return nil, err
 	}
-	if c.version, _, err = c.api.MergeRequests.GetSingleMergeRequestDiffVersion(c.path, int64(number), versions[0].ID, nil, gitlab.WithContext(ctx)); err != nil {
+	latest, _, err := c.api.MergeRequests.GetSingleMergeRequestDiffVersion(c.path, int64(number), versions[0].ID, nil, gitlab.WithContext(ctx))
+	if err != nil {
 		return nil, err
 	}
 	files := map[string]shownFile{}
-	for _, file := range c.version.Diffs {
+	for _, file := range latest.Diffs {
 		files[file.NewPath] = shownFile{oldPath: file.OldPath, patch: file.Diff}
 	}
 	return files, nil
 }
 
-func (c *gitLabClient) account(ctx context.Context) (string, error) {
+func (c gitLabClient) account(ctx context.Context) (string, error) {
 	me, _, err := c.api.Users.CurrentUser(gitlab.WithContext(ctx))
 	switch {
 	case withheld(err):
@@ -106,7 +107,7 @@ func (c *gitLabClient) account(ctx context.Context) (string, error) {
 	return fmt.Sprint(me.ID), nil
 }
 
-func (c *gitLabClient) comments(ctx context.Context, number int) (all []comment, _ error) {
+func (c gitLabClient) comments(ctx context.Context, number int) (all []comment, _ error) {
 	options := &gitlab.ListMergeRequestNotesOptions{Sort: new("asc"), ListOptions: gitLabPage}
 	notes, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Note, *gitlab.Response, error) {
 		return c.api.Notes.ListMergeRequestNotes(c.path, int64(number), options, page, gitlab.WithContext(ctx))
@@ -119,16 +120,16 @@ func (c *gitLabClient) comments(ctx context.Context, number int) (all []comment,
 	return all, err
 }
 
-func (c *gitLabClient) noteURL(number int, note *gitlab.Note) string {
+func (c gitLabClient) noteURL(number int, note *gitlab.Note) string {
 	return fmt.Sprintf("%s#note_%d", address{c.repository, number}.url(), note.ID)
 }
 
 // publish posts each thread and then the body. Drafts would make them one review,
 // but publishing those also publishes what the token's owner has drafted.
-func (c *gitLabClient) publish(ctx context.Context, number int, d *draft) (string, error) {
+func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string, error) {
 	for _, p := range d.pins() {
 		position := &gitlab.PositionOptions{
-			PositionType: new("text"), BaseSHA: &c.version.BaseCommitSHA, StartSHA: &c.version.StartCommitSHA, HeadSHA: &c.version.HeadCommitSHA,
+			PositionType: new("text"), BaseSHA: &d.current.base, StartSHA: &d.current.start, HeadSHA: &d.current.head,
 			OldPath: &p.oldPath, NewPath: &p.path, NewLine: new(int64(p.first)),
 		}
 		if p.oldFirst > 0 {

@@ -1,10 +1,12 @@
 package forge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"skillrun/internal/git"
@@ -33,7 +35,12 @@ func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 	if a.token.secret == "" || a.token.job {
 		return Posted{}, fmt.Errorf("cannot post on %s without a token: %s", a.name(), a.howToSetToken())
 	}
-	files, err := f.readFiles(ctx, r)
+	repo, err := git.Open(ctx, f.dir)
+	if err != nil {
+		return Posted{}, err
+	}
+	defer repo.Close()
+	files, err := readFiles(ctx, repo, r)
 	if err != nil {
 		return Posted{}, err
 	}
@@ -45,14 +52,14 @@ func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 	if err != nil {
 		return Posted{}, err
 	}
-	posted, err := post(ctx, c, a, r, files)
+	posted, err := post(ctx, c, a, repo, r, files)
 	if err != nil {
 		return Posted{}, a.explain(err, "post on "+a.name())
 	}
 	return posted, nil
 }
 
-func post(ctx context.Context, c client, a address, r review.Report, files map[string]sourceFile) (Posted, error) {
+func post(ctx context.Context, c client, a address, repo *git.Repo, r review.Report, files map[string]sourceFile) (Posted, error) {
 	account, err := c.account(ctx)
 	if err != nil {
 		return Posted{}, err
@@ -67,11 +74,20 @@ func post(ctx context.Context, c client, a address, r review.Report, files map[s
 	if len(d.entries) == 0 && d.state == before.state {
 		return d.outcome(before.url), nil
 	}
-	shown, err := c.diff(ctx, a.number, r.Head)
+	shown, err := c.diff(ctx, a.number)
+	if withheld(err) {
+		shown, err = localDiff(ctx, repo, r, files)
+	}
 	if err != nil {
 		return Posted{}, err
 	}
-	d.pin(shown, files)
+	// This comes after the diff, so that a push in between shows.
+	if d.current, err = c.request(ctx, a.number); err != nil {
+		return Posted{}, err
+	}
+	if !d.outdated() {
+		d.pin(shown, files)
+	}
 	url, err := c.publish(ctx, a.number, d)
 	if refused, ok := errors.AsType[*refusal](err); err != nil && (!ok || refused.status >= http.StatusInternalServerError) {
 		// It may be only the answer that was lost. Sending it again could post it twice.
@@ -84,12 +100,7 @@ func post(ctx context.Context, c client, a address, r review.Report, files map[s
 }
 
 // readFiles reads the files that have findings, as they were reviewed.
-func (f *Forges) readFiles(ctx context.Context, r review.Report) (map[string]sourceFile, error) {
-	repo, err := git.Open(ctx, f.dir)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
+func readFiles(ctx context.Context, repo *git.Repo, r review.Report) (map[string]sourceFile, error) {
 	if id, err := repo.Commit(ctx, r.Head); err != nil {
 		return nil, err
 	} else if id == "" {
@@ -114,4 +125,24 @@ func (f *Forges) readFiles(ctx context.Context, r review.Report) (map[string]sou
 		}
 	}
 	return files, nil
+}
+
+// localDiff stands in for the forge's diff of files, which is better where it can
+// be had: a forge takes no comment on a file that it finds too large to show.
+func localDiff(ctx context.Context, repo *git.Repo, r review.Report, files map[string]sourceFile) (map[string]shownFile, error) {
+	deltas, err := repo.Deltas(ctx, r.Base, r.Head, git.Scope{})
+	if err != nil {
+		return nil, err
+	}
+	deltas = slices.DeleteFunc(deltas, func(d git.Delta) bool {
+		_, wanted := files[d.New.Path]
+		return !wanted || d.Old.Kind == git.Submodule || d.Old.Huge()
+	})
+	shown := map[string]shownFile{}
+	err = repo.Hunks(ctx, deltas, func(i int, hunks []byte) error {
+		d := deltas[i]
+		shown[d.New.Path] = shownFile{oldPath: cmp.Or(d.Old.Path, d.New.Path), patch: string(hunks)}
+		return nil
+	})
+	return shown, err
 }

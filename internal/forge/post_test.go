@@ -88,6 +88,14 @@ func TestPostPinsWhatTheDiffShows(t *testing.T) {
 	})
 }
 
+func TestPostPinsWithoutTheForgesDiff(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *scene) {
+		s.Intercept("GET", s.choose("/files", "/versions"), status(http.StatusNotFound))
+		r := s.report(finding(10, "open(a)", "Added"), finding(14, "step(13)", "Unchanged"), finding(25, "step(24)", "Outside the diff"))
+		equal(t, firstLines(s.post(r, 2, 1, 0)), []int{10, 14, 0})
+	})
+}
+
 func TestPostOnlyWhatIsNew(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *scene) {
 		s.setToken(s.choose(forgetest.JobToken, forgetest.Token))
