@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,8 +48,9 @@ func (c *conversation) questionTool() offer {
 		if p.Question != "" {
 			p.Questions = append(p.Questions, p.userQuestion)
 		}
-		if err == nil && len(p.Questions) == 0 {
-			err = errors.New("there is no question; give at least one in `questions`")
+		blank := func(q userQuestion) bool { return strings.TrimSpace(q.Question) == "" }
+		if err == nil && (len(p.Questions) == 0 || slices.ContainsFunc(p.Questions, blank)) {
+			err = errors.New("a question is missing; give at least one in `questions`, each with its text in `question`")
 		}
 		return action{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
 			return c.askUser(ctx, number, p.Questions)

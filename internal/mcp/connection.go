@@ -31,7 +31,7 @@ type connection struct {
 	callTimeout time.Duration
 
 	session *sdk.ClientSession
-	process *child // of a stdio server
+	process *child   // of a stdio server
 	private []string // pairs of a text that errors must not show, and what stands for it
 }
 
