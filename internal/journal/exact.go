@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,12 +23,51 @@ const binaryMark = "\x00"
 
 // MarshalJSON writes the value.
 func (e Exact) MarshalJSON() ([]byte, error) {
-	return json.Marshal(mapStrings(e.Value, func(s string) string {
-		if utf8.ValidString(s) && !strings.HasPrefix(s, binaryMark) {
-			return s
+	var b bytes.Buffer
+	writeExact(&b, e.Value)
+	return b.Bytes(), nil
+}
+
+// writeExact writes a value's JSON piece by piece, to a writer that cannot fail.
+// Package json would hold several whole copies of a value, which may be a large diff.
+func writeExact(w io.Writer, value any) {
+	switch value := value.(type) {
+	case string:
+		if !utf8.ValidString(value) || strings.HasPrefix(value, binaryMark) {
+			value = binaryMark + base64.StdEncoding.EncodeToString([]byte(value))
 		}
-		return binaryMark + base64.StdEncoding.EncodeToString([]byte(s))
-	}))
+		_, _ = w.Write(encode(value))
+	case []any:
+		fmt.Fprint(w, "[")
+		for i, item := range value {
+			if i > 0 {
+				fmt.Fprint(w, ",")
+			}
+			writeExact(w, item)
+		}
+		fmt.Fprint(w, "]")
+	case map[string]any:
+		fmt.Fprint(w, "{")
+		for i, key := range slices.Sorted(maps.Keys(value)) {
+			if i > 0 {
+				fmt.Fprint(w, ",")
+			}
+			writeExact(w, key)
+			fmt.Fprint(w, ":")
+			writeExact(w, value[key])
+		}
+		fmt.Fprint(w, "}")
+	default:
+		_, _ = w.Write(encode(value))
+	}
+}
+
+// A length counts the bytes that are written to it.
+type length int
+
+func (l *length) Write(p []byte) (int, error) {
+	*l += length(len(p))
+	return len(p), nil
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.

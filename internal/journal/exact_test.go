@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"skillrun/engine"
 )
 
 func TestExactValuesSurviveJSON(t *testing.T) {
@@ -18,8 +20,26 @@ func TestExactValuesSurviveJSON(t *testing.T) {
 		if err := json.Unmarshal(encode(Exact{value}), &back); err != nil || !cmp.Equal(value, back.Value) {
 			t.Errorf("%#v came back as %#v, with error %v", value, back.Value, err)
 		}
+		var kept outcome
+		stored := outcome{Done: true, Value: Exact{value}}.encode()
+		if err := json.Unmarshal(stored, &kept); err != nil || !kept.Done || !cmp.Equal(value, kept.Value.Value) {
+			t.Errorf("the outcome %#v was stored as %s, with error %v", value, stored, err)
+		}
 	}
 	if err := json.Unmarshal([]byte(`["\u0000?", "\u0000"]`), new(Exact)); err == nil {
 		t.Error("a damaged string was read")
+	}
+}
+
+func TestAnActionIsKnownByEveryByteOfItsInput(t *testing.T) {
+	key := func(name, text string) string {
+		return keyOf(&engine.Task{Action: &engine.Action{Name: name, With: map[string]any{"a": 1, "b": 2, "text": text}}})
+	}
+	first := key("post", "\xfe")
+	if key("post", "\xfe") != first {
+		t.Error("one task has two keys")
+	}
+	if key("post", "\xff") == first || key("send", "\xfe") == first {
+		t.Error("two tasks have one key")
 	}
 }

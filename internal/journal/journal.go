@@ -64,18 +64,25 @@ func (j *Journal) Observe(event engine.Event) {
 
 // Admit gives a task its identity.
 func (j *Journal) Admit(task *engine.Task) {
-	var id identity
+	id := identity{key: keyOf(task)}
 	if task.Prompt != nil {
 		// A model sees none of these three, so they must not keep another run's calls from fitting.
 		seen := *task.Prompt
 		seen.Agent, seen.At, seen.MaxTurns = "", "", 0
 		id.opening = hash(withoutScratch(task, encode(seen)))
-	}
-	given := encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Prompt: task.Prompt, Command: task.Command, Question: task.Question, Action: task.Action})
-	if id.key = taskPrefix + hash(given); task.Prompt != nil {
 		id.ordinal = j.twins.ordinal(id.opening, id.key)
 	}
 	j.tasks.Store(task, id)
+}
+
+// keyOf hashes a task's path, its attempt and all that it is given.
+func keyOf(task *engine.Task) string {
+	h := sha256.New()
+	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
+	if task.Action != nil {
+		writeExact(h, []any{task.Action.Name, task.Action.With})
+	}
+	return taskPrefix + hash(h.Sum(nil))
 }
 
 func (j *Journal) identity(job *engine.Job) identity {

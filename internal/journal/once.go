@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"skillrun/engine"
 	"skillrun/internal/shape"
@@ -26,6 +28,21 @@ type outcome struct {
 	Value   Exact `json:"value,omitzero"`
 	Error   Exact `json:"error,omitzero"`
 	Skipped bool  `json:"skipped,omitempty"`
+}
+
+// encode writes an outcome into a buffer of just its size.
+func (o outcome) encode() json.RawMessage {
+	value := o.Value.Value
+	if value == nil {
+		return encode(o)
+	}
+	o.Value = Exact{}
+	head := append(bytes.TrimSuffix(encode(o), []byte("}")), `,"value":`...)
+	var size length
+	writeExact(&size, value)
+	b := bytes.NewBuffer(slices.Grow(head, int(size)+1))
+	writeExact(b, value)
+	return append(b.Bytes(), '}')
 }
 
 // once does a piece of work, unless its outcome is known.
@@ -65,7 +82,7 @@ func stateOf(value any) store.State {
 
 // note keeps an outcome. If it cannot, the run goes on, and the store tells of it at the end.
 func (j *Journal) note(w work, state store.State, o outcome) {
-	entry := store.Entry{Key: w.key, Path: w.path, State: state, Value: encode(o)}
+	entry := store.Entry{Key: w.key, Path: w.path, State: state, Value: o.encode()}
 	if w.writes {
 		_ = j.run.NoteNow(entry)
 	} else {
