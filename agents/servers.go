@@ -21,11 +21,6 @@ import (
 func (c *conversation) equipFromServers(ctx context.Context) error {
 	wanted := slices.DeleteFunc(slices.Clone(c.listed), func(name string) bool { return !toolname.IsMCP(name) })
 	disallowed := append(texts(c.skill.DisallowedTools), c.agent.DisallowedTools...)
-	for _, name := range slices.Sorted(maps.Keys(c.agent.MCPServers)) {
-		if server := (mcp.Server{Name: name}); c.agent.Tools == nil && !wants(wanted, server) {
-			c.warn(fmt.Sprintf("%s runs without its MCP server %s; to use it, list %s* in `tools`", c.agent.ID, name, server.Prefix()))
-		}
-	}
 	if len(wanted)+len(c.unknown) == 0 {
 		return nil
 	}

@@ -101,6 +101,9 @@ func (c *conversation) prepare(call model.Call) (action, error) {
 			return t.prepare(json.RawMessage(call.Arguments), c.calls)
 		}
 	}
+	if c.depth >= maxDepth && slices.Contains(toolname.Resolve(call.Name), "Agent") {
+		return action{}, fmt.Errorf("delegation goes at most %d deep, and you are at that depth; do the work yourself", maxDepth)
+	}
 	var names []string
 	for _, t := range c.tools {
 		if isAmong(t.Name, []string{call.Name}) {

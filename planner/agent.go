@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"skillrun/internal/shape"
@@ -24,6 +25,8 @@ func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Librar
 		tools = agent.Tools
 	} else if tools == nil {
 		tools = []string{toolname.All}
+	} else {
+		tools = append(slices.Clip(tools), agent.ServerTools...)
 	}
 	step := &Step{ID: agent.ID, Title: agent.Name, Kind: Prompt, Type: shape.String, Each: shape.String, Agent: &Assignment{Fork: true}}
 	c.assign(step, map[string]*skill.Agent{"": agent}, tools)

@@ -124,7 +124,7 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role
 	case agent.Tools != nil:
 		tools = agent.Tools
 	default:
-		tools = c.tools
+		tools = slices.Concat(c.tools, agent.ServerTools)
 	}
 	disallowed := append(values(c.skill.DisallowedTools), agent.DisallowedTools...)
 	if agent.Conversational {

@@ -27,6 +27,8 @@ type Agent struct {
 	Skills          []string // loaded whole, after its prompt
 	// MCPServers holds the servers that it defines itself, each as in .mcp.json.
 	MCPServers map[string]json.RawMessage
+	// ServerTools are those of all the servers that it names. Tools has them too, unless that is nil.
+	ServerTools []string
 
 	Readonly       bool // it may change nothing, whatever its tools
 	Conversational bool // it never delegates
@@ -137,7 +139,7 @@ func WarnOfUnknownTools(tools []Text, problems *Diagnostics) {
 	case len(unknown) > 1:
 		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(values(unknown), ", "))
 	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // no slip for WebFetch
-		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out; to search the web, list an MCP server's tool`)
+		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out, unless one of your MCP servers has it`)
 	case len(unknown) == 1:
 		problems.Warnf(unknown[0], "unknown tool %q is left out%s", unknown[0].Value, suggest.Cure(unknown[0].Value, toolname.Known))
 	}

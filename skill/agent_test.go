@@ -26,6 +26,7 @@ mcpServers:
 	equal(t, a, &Agent{
 		ID: "tester", Name: "tester", Description: "Tests", Prompt: "Body.", Model: "sonnet", Profile: "cheap", MaxTurns: 7, Readonly: true,
 		Tools: []string{"Read", "Telepathy", "mcp__db__*", "mcp__github__*"}, DisallowedTools: []string{"Write"}, Skills: []string{"pdf", "docs:style"},
+		ServerTools: []string{"mcp__db__*", "mcp__github__*"},
 		MCPServers: map[string]json.RawMessage{
 			"db": []byte(`{"args":["--port","8080","a:b"],"command":"serve","env":{"DEBUG":"true"},"timeout":5,"type":"stdio"}`),
 		},
@@ -33,7 +34,10 @@ mcpServers:
 	wantProblems(t, a.Problems, `4:14: warning: unknown tool "Telepathy"`)
 
 	a = parseAgent(inMemory("a.md", front("permissionMode: bypassPermissions\nmcp-servers:\n  web:\n    url: u\nmaxTurns: many")))
-	equal(t, a, &Agent{ID: "a", Name: "a", Description: "Body.", Prompt: "Body.", MCPServers: map[string]json.RawMessage{"web": []byte(`{"url":"u"}`)}})
+	equal(t, a, &Agent{
+		ID: "a", Name: "a", Description: "Body.", Prompt: "Body.",
+		MCPServers: map[string]json.RawMessage{"web": []byte(`{"url":"u"}`)}, ServerTools: []string{"mcp__web__*"},
+	})
 	wantProblems(t, a.Problems, "maxTurns is ignored")
 	wantProblems(t, parseAgent(inMemory("a.md", front("mcpServers: {a: [b]}"))).Problems, "2:1: warning: mcpServers is ignored")
 }

@@ -81,7 +81,7 @@ func (s *server) json() (json.RawMessage, error) {
 	return json.Marshal(fields)
 }
 
-// addServers gives the agent the servers in its frontmatter and, if it lists tools, theirs.
+// addServers gives the agent the servers in its frontmatter, and their tools.
 func (a *Agent) addServers(front Fields) {
 	f, found := front.Get("mcp-servers")
 	if !found {
@@ -92,9 +92,10 @@ func (a *Agent) addServers(front Fields) {
 		a.Problems.Warnf(f.Key, "%s is ignored: %v", f.Key.Value, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		if a.Tools != nil {
-			a.Tools = append(a.Tools, "mcp__"+name+"__*")
-		}
+		a.ServerTools = append(a.ServerTools, "mcp__"+name+"__*")
+	}
+	if a.Tools != nil {
+		a.Tools = append(a.Tools, a.ServerTools...)
 	}
 	if maps.DeleteFunc(servers, func(_ string, definition json.RawMessage) bool { return definition == nil }); len(servers) > 0 {
 		a.MCPServers = servers
