@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,6 +42,8 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 // A response is what came of a request, as it is remembered.
 type response struct {
 	model.Message
+	// Nonce tells two answers of the same words apart, so that the tool results of one are not taken for the other's.
+	Nonce   string `json:"nonce"`
 	Warning string `json:"warning,omitempty"`
 	// Overflow is the error of a request that was too long. A replay must shorten its conversation at the same point.
 	Overflow string `json:"overflow,omitempty"`
@@ -48,16 +51,16 @@ type response struct {
 
 // call answers a request from memory, or else from the model.
 func (c *conversation) call(ctx context.Context, request model.Request) (r response, err error) {
-	identity, err := json.Marshal(struct {
-		Endpoint model.Endpoint
-		Request  model.Request
-	}{c.choice.Endpoint, request})
+	endpoint := c.choice.Endpoint
+	identity, err := json.Marshal([]any{endpoint.Model, endpoint.Responses, request})
 	if err != nil {
 		return r, err
 	}
-	stored, remembered, err := c.config.Memory.Reply(c.job, identity, c.skill.Cache, func() (json.RawMessage, error) {
+	call := Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache}
+	stored, remembered, err := c.config.Memory.Reply(c.job, call, func() (json.RawMessage, error) {
 		reply, err := c.send(ctx, request)
-		if r = (response{Message: reply.Message, Warning: reply.Warning}); errors.Is(err, model.ErrContextFull) {
+		r = response{Message: reply.Message, Nonce: rand.Text(), Warning: reply.Warning}
+		if errors.Is(err, model.ErrContextFull) {
 			r.Overflow = err.Error()
 		} else if err != nil {
 			return nil, err

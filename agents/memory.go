@@ -9,14 +9,20 @@ import (
 
 // Memory keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
 type Memory interface {
-	// Reply returns the reply to a request, which ask gets from the model unless it is remembered.
-	// Shared says that another run's reply will do.
-	Reply(job *engine.Job, request []byte, shared bool, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
+	// Reply returns the reply to a call, which ask gets from the model unless it is remembered.
+	Reply(job *engine.Job, call Call, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
 	// Spoil says that the job's replies led to no usable answer, and must never be served.
 	Spoil(job *engine.Job)
 	// Act returns the outcome of an act of a job, which do brings about unless it is remembered.
 	// An error of do is not remembered.
 	Act(ctx context.Context, job *engine.Job, act Act, do func() (string, error)) (string, error)
+}
+
+// A Call is a request to a model.
+type Call struct {
+	Server  string // its address, which may hold credentials
+	Request []byte // all else that decides the reply
+	Shared  bool   // another run's reply will do
 }
 
 // An Act is something that an agent does, other than asking its model.
@@ -31,7 +37,7 @@ type noMemory struct{}
 
 func (noMemory) Spoil(*engine.Job) {}
 
-func (noMemory) Reply(_ *engine.Job, _ []byte, _ bool, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+func (noMemory) Reply(_ *engine.Job, _ Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	reply, err := ask()
 	return reply, false, err
 }

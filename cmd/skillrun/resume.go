@@ -136,5 +136,8 @@ func (inv *invocation) choose(kept keptRequest, flag, variable, stored string) s
 	case kept.FromEnvironment[variable]:
 		return cmp.Or(os.Getenv(variable), stored)
 	}
+	if value := os.Getenv(variable); value != "" && value != stored {
+		inv.warn(fmt.Sprintf("%s is not used, as the run did not begin with it; to move the run, give --%s", variable, flag))
+	}
 	return stored
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -86,6 +85,7 @@ type request struct {
 // request reads a new run's request from the flags and the words after the skill's name.
 func (inv *invocation) request(words []string) (r request, err error) {
 	r = request{Skill: inv.plan.Skill.Address(), SkillsFrom: inv.source, Untrusted: inv.shadows, Arguments: arguments(inv.String("args"), words)}
+	r.Model, r.BaseURL = inv.String("model"), inv.String("base-url")
 	if r.Inputs, err = inv.inputs(); err != nil {
 		return r, err
 	}
@@ -94,9 +94,6 @@ func (inv *invocation) request(words []string) (r request, err error) {
 
 // amend lays the flags over a request. Those that are not set leave a stored one as it is.
 func (inv *invocation) amend(r *request) (err error) {
-	if inv.String("model") != "" || inv.String("base-url") != "" {
-		r.Model, r.BaseURL = cmp.Or(inv.String("model"), r.Model), cmp.Or(inv.String("base-url"), r.keptURL(inv.String("model")))
-	}
 	if r.Concurrency == 0 || inv.IsSet("concurrency") {
 		if r.Concurrency = inv.Int("concurrency"); r.Concurrency < 1 {
 			return fmt.Errorf("--concurrency takes a number from 1 up, not %d", r.Concurrency)
@@ -120,12 +117,4 @@ func (inv *invocation) amend(r *request) (err error) {
 	r.Allow, r.Deny = append(r.Allow, inv.StringSlice("allow")...), append(r.Deny, inv.StringSlice("deny")...)
 	r.Answers, err = inv.pairs("answer", "PATH=VALUE")
 	return err
-}
-
-// keptURL is the stored base URL, unless a resume names another model.
-func (r *request) keptURL(model string) string {
-	if model == r.Model {
-		return r.BaseURL
-	}
-	return ""
 }

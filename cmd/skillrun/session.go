@@ -91,7 +91,8 @@ func (s *sitting) carryOut() error {
 	usage := s.earlier
 	result, err := s.drive(false, func(e engine.Event) {
 		usage.Add(e.Usage)
-		if progress.Observe(e); s.Bool("json") {
+		progress.Observe(e)
+		if s.Bool("json") {
 			record.Observe(e)
 		}
 	})
@@ -101,7 +102,7 @@ func (s *sitting) carryOut() error {
 	shown := report.NewResult(result.Value, s.plan.Root.Type)
 	lost := s.end(result, usage)
 	progress.Close(result)
-	if r := s.request; r.scripted {
+	if s.request.scripted {
 		s.labelAsScripted()
 	}
 

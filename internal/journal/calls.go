@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"sync"
 
+	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/store"
 )
@@ -22,22 +23,41 @@ func withoutScratch(task *engine.Task, data []byte) []byte {
 	return bytes.ReplaceAll(data, scratchOf(task), scratchMark)
 }
 
-// Reply returns the reply to a model request, which ask gets unless a stored call has it.
-// Its key is the whole request and the prompt's ordinal, so five votes on one question are five calls.
-func (j *Journal) Reply(job *engine.Job, request []byte, shared bool, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
-	id := j.identity(job)
-	key := hash(withoutScratch(job.Task, request), []byte(id.opening), []byte(strconv.Itoa(id.ordinal)))
-	if shared = shared && !j.options.NoCache; shared || j.options.Resumed {
-		// A store that cannot be read serves nothing, and tells of it at the end of the run.
-		if reply, found, _ := j.run.Call(key, id.key, shared); found {
-			return bytes.ReplaceAll(reply, scratchMark, scratchOf(job.Task)), true, nil
+// Reply returns the reply to a model request, which ask gets unless a stored call has it. Its key is
+// the server, the whole request and the prompt's ordinal, so five votes on one question are five calls.
+func (j *Journal) Reply(job *engine.Job, call agents.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+	id, server := j.identity(job), hash([]byte(call.Server))
+	request := hash(withoutScratch(job.Task, call.Request), []byte(id.opening), []byte(strconv.Itoa(id.ordinal)))
+	j.servers.add(server)
+	stored, found := j.stored(id.key, server, request, call.Shared && !j.options.NoCache)
+	if !found {
+		reply, err := ask()
+		if err != nil {
+			return nil, false, err
+		}
+		stored = withoutScratch(job.Task, reply)
+		j.run.SaveCall(server+request, id.key, stored)
+	}
+	id.turn = hash(stored)
+	j.tasks.Store(job.Task, id)
+	return bytes.ReplaceAll(stored, scratchMark, scratchOf(job.Task)), found, nil
+}
+
+// stored looks for a reply. The run's own calls serve it whichever server answered them, since a local
+// one may come back on another port. A store that cannot be read serves nothing, and tells of it at the end.
+func (j *Journal) stored(task, server, request string, shared bool) (reply json.RawMessage, found bool) {
+	for _, other := range j.servers.earlier {
+		if other == server {
+			continue
+		}
+		if reply, found, _ = j.run.Call(other+request, task, false); found {
+			return reply, true
 		}
 	}
-	reply, err := ask()
-	if err == nil {
-		j.run.SaveCall(key, id.key, withoutScratch(job.Task, reply))
+	if shared || j.options.Resumed {
+		reply, found, _ = j.run.Call(server+request, task, shared)
 	}
-	return reply, false, err
+	return reply, found
 }
 
 // Spoil keeps the calls of a job's attempt from ever being served.

@@ -35,14 +35,16 @@ type Journal struct {
 	run     *store.Run
 	options Options
 
-	tasks sync.Map // from each open *engine.Task to its identity
-	twins twins
+	tasks   sync.Map // from each open *engine.Task to its identity
+	twins   twins
+	servers *servers
 }
 
 type identity struct {
 	key     string
 	opening string // a hash of what a prompt gives its model
 	ordinal int    // among the prompts that open alike
+	turn    string // a hash of its model's latest reply
 }
 
 // The kinds of entries, by the start of their keys.
@@ -50,11 +52,15 @@ const (
 	taskPrefix = "task-"
 	actPrefix  = "act-"
 	twinPrefix = "twin-"
+	serversKey = "servers"
 )
 
 // New returns the journal of a run.
 func New(run *store.Run, options Options) *Journal {
-	return &Journal{run: run, options: options, twins: twins{run: run, resumed: options.Resumed, next: map[string]int{}, claimed: map[string]int{}}}
+	return &Journal{
+		run: run, options: options, servers: recallServers(run),
+		twins: twins{run: run, resumed: options.Resumed, next: map[string]int{}, claimed: map[string]int{}},
+	}
 }
 
 // Observe stores an event.
@@ -122,7 +128,8 @@ func (j *Journal) Do(ctx context.Context, job *engine.Job, do func() (any, error
 
 // Act returns the outcome of something that an agent does, which do brings about unless it is known.
 func (j *Journal) Act(ctx context.Context, job *engine.Job, act agents.Act, do func() (string, error)) (string, error) {
-	w := work{key: actPrefix + hash([]byte(j.identity(job).key), []byte(act.Key)), path: job.Path, summary: act.Summary, writes: act.Writes}
+	id := j.identity(job)
+	w := work{key: actPrefix + hash([]byte(id.key), []byte(act.Key)), turn: id.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
 	value, _, err := j.once(ctx, w, func() (any, error) { return do() })
 	if errors.Is(err, engine.ErrSkipped) {
 		return "This call was cut off by a crash, and the person chose not to repeat it. It may have taken effect in part or in full.", nil

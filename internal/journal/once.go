@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/shape"
@@ -18,17 +19,23 @@ import (
 // work is a task, or an act of an agent.
 type work struct {
 	key, path, summary string
+	turn               string // the reply that asked for an act
 	writes             bool
 	keepsFailure       bool
 }
 
 // An outcome is what an entry holds. One that is all empty says that nothing was done.
 type outcome struct {
-	Done    bool  `json:"done,omitempty"`
-	Value   Exact `json:"value,omitzero"`
-	Error   Exact `json:"error,omitzero"`
-	Skipped bool  `json:"skipped,omitempty"`
+	Done    bool   `json:"done,omitempty"`
+	Value   Exact  `json:"value,omitzero"`
+	Error   Exact  `json:"error,omitzero"`
+	Skipped bool   `json:"skipped,omitempty"`
+	Turn    string `json:"turn,omitempty"`
 }
+
+// doneBefore comes before the output of a write that another conversation made.
+const doneBefore = "This call was not run now: an earlier try at this task made it, and got the output below. " +
+	"Things may have changed since. To run it once more, call it again.\n\n"
 
 // encode writes an outcome into a buffer of just its size.
 func (o outcome) encode() json.RawMessage {
@@ -82,6 +89,7 @@ func stateOf(value any) store.State {
 
 // note keeps an outcome. If it cannot, the run goes on, and the store tells of it at the end.
 func (j *Journal) note(w work, state store.State, o outcome) {
+	o.Turn = w.turn
 	entry := store.Entry{Key: w.key, Path: w.path, State: state, Value: o.encode()}
 	if w.writes {
 		_ = j.run.NoteNow(entry)
@@ -112,8 +120,22 @@ func (j *Journal) recall(ctx context.Context, w work) (value any, known bool, er
 		return nil, true, engine.ErrSkipped
 	case o.Error.Value != nil:
 		return nil, true, errors.New(shape.Text(o.Error.Value))
+	case o.Done && o.Turn != w.turn:
+		value, known = j.inherit(w, o)
+		return value, known, nil
 	}
 	return o.Value.Value, o.Done, nil
+}
+
+// inherit deals with an act that a conversation, in starting over, has in common with the one before it.
+// What that one read is stale. What it wrote is not written twice unasked, and the model is told.
+func (j *Journal) inherit(w work, o outcome) (value any, known bool) {
+	if !w.writes {
+		return nil, false
+	}
+	o.Value.Value = doneBefore + strings.TrimPrefix(shape.Text(o.Value.Value), doneBefore)
+	j.note(w, store.Done, o)
+	return o.Value.Value, true
 }
 
 // repeats asks the person about a writer that was cut off. While its processes live, neither answer is safe.
