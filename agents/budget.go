@@ -35,6 +35,8 @@ func (m *meter) admit() error {
 	spent := ""
 	switch b := m.budget; {
 	case b == nil:
+	case m.calls >= b.Calls && b.Calls == 1:
+		spent = "1 model call (--max-calls)"
 	case m.calls >= b.Calls:
 		spent = fmt.Sprintf("%d model calls (--max-calls)", b.Calls)
 	case b.Tokens > 0 && m.tokens >= b.Tokens:

@@ -63,6 +63,9 @@ func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any,
 	if answer, given := p.answers[path]; given {
 		p.locked(func() { p.used[path] = true })
 		value, err := q.Output.Parse(answer)
+		if err != nil && q.Output.Kind == shape.KindBool {
+			err = fmt.Errorf("%q is neither yes nor no", answer)
+		}
 		if err != nil {
 			return nil, engine.Fatal(fmt.Errorf("--answer %s: %w", path, err))
 		}

@@ -137,7 +137,7 @@ func (inv *invocation) choose(kept keptRequest, flag, variable, stored string) s
 		return cmp.Or(os.Getenv(variable), stored)
 	}
 	if value := os.Getenv(variable); value != "" && value != stored {
-		inv.warn(fmt.Sprintf("%s is not used, as the run did not begin with it; to move the run, give --%s", variable, flag))
+		inv.warn(fmt.Sprintf("%s is not used, as a resume keeps what the run was given; to change that, give --%s", variable, flag))
 	}
 	return stored
 }

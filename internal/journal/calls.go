@@ -60,8 +60,14 @@ func (j *Journal) stored(task, server, request string, shared bool) (reply json.
 	return reply, found
 }
 
-// Spoil keeps the calls of a job's attempt from ever being served.
-func (j *Journal) Spoil(job *engine.Job) { j.run.Spoil(j.identity(job).key) }
+// Spoil keeps the calls of a job's attempt from ever being served. The next try reads its attachments afresh too.
+func (j *Journal) Spoil(job *engine.Job) {
+	id := j.identity(job)
+	if id.prelude != "" {
+		j.note(work{key: id.prelude, path: job.Path}, store.Failed, outcome{})
+	}
+	j.run.Spoil(id.key)
+}
 
 // twins numbers the prompts that open alike: identical items, rounds and attempts. The
 // numbers are stored, since after a crash the prompts may come in another order, and one

@@ -45,6 +45,7 @@ type identity struct {
 	opening string // a hash of what a prompt gives its model
 	ordinal int    // among the prompts that open alike
 	turn    string // a hash of its model's latest reply
+	prelude string // the key of the act that came before its first reply
 }
 
 // The kinds of entries, by the start of their keys.
@@ -130,6 +131,10 @@ func (j *Journal) Do(ctx context.Context, job *engine.Job, do func() (any, error
 func (j *Journal) Act(ctx context.Context, job *engine.Job, act agents.Act, do func() (string, error)) (string, error) {
 	id := j.identity(job)
 	w := work{key: actPrefix + hash([]byte(id.key), []byte(act.Key)), turn: id.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
+	if id.turn == "" {
+		id.prelude = w.key
+		j.tasks.Store(job.Task, id)
+	}
 	value, _, err := j.once(ctx, w, func() (any, error) { return do() })
 	if errors.Is(err, engine.ErrSkipped) {
 		return "This call was cut off by a crash, and the person chose not to repeat it. It may have taken effect in part or in full.", nil
