@@ -3,7 +3,6 @@ package agents
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"skillrun/internal/model"
 	"skillrun/internal/settings"
@@ -65,8 +64,12 @@ func (r *Runner) definition(address string, within *skill.Skill) (*skill.Agent, 
 
 // client returns the one client of an endpoint, so that what it learns about the server serves all agents.
 func (r *Runner) client(endpoint model.Endpoint) *model.Client {
-	once, _ := r.clients.LoadOrStore(fmt.Sprintf("%#v", endpoint), sync.OnceValue(func() *model.Client { return model.New(endpoint) }))
-	return once.(func() *model.Client)()
+	key := fmt.Sprintf("%#v", endpoint)
+	client, known := r.clients.Load(key)
+	if !known {
+		client, _ = r.clients.LoadOrStore(key, model.New(endpoint))
+	}
+	return client.(*model.Client)
 }
 
 // choose picks the model for an agent, given the name that its files ask for.

@@ -17,6 +17,7 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/hook"
 	"skillrun/internal/mcp"
+	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/settings"
 	"skillrun/internal/tool"
@@ -103,8 +104,11 @@ func NewRunner(config Config) (*Runner, error) {
 	return r, nil
 }
 
-// Close ends the MCP servers, and releases what the tools opened.
+// Close ends the connections and the MCP servers, and releases what the tools opened.
 func (r *Runner) Close() error {
+	for _, client := range r.clients.Range {
+		client.(*model.Client).Close()
+	}
 	r.servers.Close()
 	return r.workspace.Close()
 }

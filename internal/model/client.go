@@ -40,6 +40,9 @@ func New(e Endpoint) *Client {
 	return c
 }
 
+// Close drops the connections that are kept for reuse.
+func (c *Client) Close() { c.pooled.CloseIdleConnections() }
+
 func newHTTPClient(reuse bool) *http.Client {
 	return &http.Client{
 		Transport: &http.Transport{
