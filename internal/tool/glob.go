@@ -31,6 +31,11 @@ func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
 	if start.kind != fs.ModeDir {
 		return "", fmt.Errorf("%s is a file; Read it, or give a folder as path", printable(start.shown))
 	}
+	done, err := files.workspace.search(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer done()
 	if rooted(args.Pattern) {
 		start.shown = ""
 	}

@@ -86,6 +86,11 @@ func grep(ctx context.Context, caller *Caller, args grepArgs) (string, error) {
 	}
 	sources := []file{start}
 	if start.kind == fs.ModeDir {
+		done, err := files.workspace.search(ctx)
+		if err != nil {
+			return "", err
+		}
+		defer done()
 		if sources, err = files.filtered(ctx, start, q.Glob, q.Type); err != nil {
 			return "", err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"skillrun/internal/git"
@@ -20,13 +21,25 @@ type Workspace struct {
 	repos     memo[*git.Repo] // by the path of the work tree's top
 	revisions memo[*revision] // by id
 	contents  cache
-	changing  sync.Mutex // held while a file is rewritten
+	changing  sync.Mutex    // held while a file is rewritten
+	searching chan struct{} // has a token for each search under way
 }
 
 // NewWorkspace returns the workspace in dir. No file tool writes in a protected folder, except to a caller's
 // scratch folder. Nothing is opened until a tool needs it.
 func NewWorkspace(dir string, protected ...string) *Workspace {
-	return &Workspace{dir: dir, protected: protected}
+	return &Workspace{dir: dir, protected: protected, searching: make(chan struct{}, max(2, runtime.GOMAXPROCS(0)))}
+}
+
+// search waits for a turn to go through a folder. A search holds a list of all its files and keeps
+// a processor busy, so more of them at once would only cost memory.
+func (w *Workspace) search(ctx context.Context) (done func(), err error) {
+	select {
+	case w.searching <- struct{}{}:
+		return func() { <-w.searching }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // Close releases what the tools opened. No tool may run from then on.
