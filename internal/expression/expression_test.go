@@ -118,6 +118,7 @@ func TestValidExpressionsEvaluate(t *testing.T) {
 		{`[split("a,b,c", ",", 2), splitAfter("a,b", ","), replace("aa", "a", "b"), replace("aa", "a", "b", 1)]`, `[["a","b,c"],["a,","b"],"bb","ba"]`},
 		{`[indexOf(name, "a"), lastIndexOf("aba", "a"), hasPrefix(name, "A"), hasSuffix(name, "A"), len("摘要"), join(摘要), join(摘要, "、")]`, `[2,2,true,false,2,"一二","一、二"]`},
 		{`[type(1), type(top), int("12"), float("1.5"), string(7), fromBase64(toBase64("é"))]`, `["int","map",12,1.5,"7","é"]`},
+		{`len(toJSON("<b>"))`, `5`},
 		{`fromJSON(toJSON(top)).line % 2`, `1`},
 
 		// Numbers.

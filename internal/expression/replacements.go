@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -8,11 +9,13 @@ import (
 	"skillrun/internal/shape"
 )
 
-// replacements stand in for those of expr's built-ins that have no fixed order, take quadratic time or count bytes.
+// replacements stand in for those of expr's built-ins that have no fixed order, take quadratic time,
+// count bytes or escape HTML.
 var replacements = map[string]func(args ...any) (any, error){
 	"keys":    inKeyOrder("keys", func(key string, _ any) any { return key }),
 	"values":  inKeyOrder("values", func(_ string, value any) any { return value }),
 	"toPairs": inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
+	"toJSON":  toJSON,
 	"uniq":    NewFunction("uniq", uniq).call,
 
 	"indexOf":     inCharacters("indexOf", strings.Index),
@@ -27,6 +30,19 @@ func inKeyOrder(name string, item func(key string, value any) any) func(args ...
 		}
 		return list
 	}).call
+}
+
+func toJSON(args ...any) (any, error) {
+	value, err := shape.Normalize(args[0])
+	if err != nil {
+		return nil, err
+	}
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err = encoder.Encode(value)
+	return strings.TrimSuffix(b.String(), "\n"), err
 }
 
 func uniq(list []any) []any {
