@@ -67,7 +67,8 @@ func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any,
 			err = fmt.Errorf("%q is neither yes nor no", answer)
 		}
 		if err != nil {
-			return nil, engine.Fatal(fmt.Errorf("--answer %s: %w", path, err))
+			p.locked(func() { p.missing[path] = choices(q.Output) })
+			return nil, fmt.Errorf("%w, as --answer %s does not fit: %w", engine.ErrPaused, path, err)
 		}
 		return value, nil
 	}

@@ -46,7 +46,11 @@ func show(inv *invocation, runs *store.Store) error {
 	if info.Error != "" {
 		result.Err = errors.New(info.Error)
 	}
-	shown := report.NewResult(result.Value, &shape.Type{Name: stored.Type})
+	resultType := &shape.Type{Name: stored.Type}
+	if err := report.CheckFormat(format, resultType); err != nil && result.HasValue {
+		return err
+	}
+	shown := report.NewResult(result.Value, resultType)
 	record.Close(result, shown)
 	if inv.Bool("json") {
 		return failure(report.WriteJSON(inv.out, record))
