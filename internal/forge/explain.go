@@ -37,6 +37,8 @@ func (s site) explain(err error, doing string) error {
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and if the repository is private, %s", s.web, s.howToSetToken())
 	case r.status == http.StatusNotFound:
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and that %s may see the repository", s.web, s.token.variable)
+	case r.status == http.StatusUnprocessableEntity && strings.Contains(r.said, "one pending review"):
+		why = fmt.Sprintf("the account of %s has a review pending there, and may not start a second: submit or discard that one first", s.token.variable)
 	case !refusedWith(err, http.StatusUnauthorized, http.StatusForbidden):
 		why = fmt.Sprintf("%s answered %s", s.web, said)
 	case anonymous || s.token.job:

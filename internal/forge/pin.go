@@ -8,8 +8,9 @@ import (
 	"skillrun/internal/review"
 )
 
-// maxSpan is the most lines that GitLab lets a suggestion replace.
-const maxSpan = 100
+// maxSpan is the most lines that a suggestion on GitLab replaces: the comment's own
+// and 100 below. GitLab takes a longer one too, and leaves the lines beyond in place.
+const maxSpan = 101
 
 // A shownFile is a changed file as a forge shows it. The patch of a large one is empty.
 type shownFile struct{ oldPath, patch string }

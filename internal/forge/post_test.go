@@ -88,6 +88,18 @@ func TestPostPinsWhatTheDiffShows(t *testing.T) {
 	})
 }
 
+func TestPostSuggestsNoMoreThanAForgeReplaces(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *scene) {
+		s.push("b.txt", strings.Repeat("old()\n", 110))
+		longest, tooLong := suggesting(finding(1, "old()", "Longest"), 101, "all()"), suggesting(finding(2, "old()", "Too long"), 103, "all()")
+		longest.Path, tooLong.Path = "b.txt", "b.txt"
+		got := s.post(s.report(longest, tooLong), 2, 0, 0)
+		equal(t, []int{got[0].Last, got[1].Last}, []int{101, 2})
+		contains(t, got[0].Body, "```suggestion")
+		contains(t, got[1].Body, "**Suggestion:**")
+	})
+}
+
 func TestPostPinsWithoutTheForgesDiff(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *scene) {
 		s.Intercept("GET", s.choose("/files", "/versions"), status(http.StatusNotFound))
@@ -260,6 +272,16 @@ func TestPostSaysWhatIsWrong(t *testing.T) {
 			s.setToken(token)
 			_, err := s.forges().Post(t.Context(), r)
 			wantError(t, err, words...)
+		}
+		if s.gitHub {
+			s.setToken(forgetest.Token)
+			for range 2 { // with the comment on its line, and in the body
+				s.Intercept("POST", "/reviews", func(w http.ResponseWriter, _ *http.Request) {
+					http.Error(w, `{"errors": ["User can only have one pending review per pull request"]}`, http.StatusUnprocessableEntity)
+				})
+			}
+			_, err := s.forges().Post(t.Context(), r)
+			wantError(t, err, "GITHUB_TOKEN has a review pending", "submit or discard")
 		}
 		_, err := s.forges().Post(t.Context(), review.Report{Target: "main...topic"})
 		wantError(t, err, "main...topic is a local change")

@@ -96,6 +96,23 @@ func TestTransportWaitsAsTold(t *testing.T) {
 	}
 }
 
+func TestTransportWaitsWhenPostingTooQuickly(t *testing.T) {
+	for said, want := range map[string]time.Duration{"was submitted too quickly": time.Minute, "Line could not be resolved": 0} {
+		synctest.Test(t, func(t *testing.T) {
+			start := time.Now()
+			via := transport{site: gitHub.anonymous("https://h.test"), next: answering(func(w http.ResponseWriter) {
+				if time.Since(start) < time.Minute {
+					http.Error(w, `{"message": "Validation Failed", "errors": [{"message": "`+said+`"}]}`, http.StatusUnprocessableEntity)
+				}
+			})}
+			_, err := via.RoundTrip(httptest.NewRequest("POST", "https://h.test/api/v3/repos/o/r/pulls/1/reviews", nil)) //nolint:bodyclose // it is in memory
+			if time.Since(start) != want || (err == nil) != (want > 0) {
+				t.Errorf("%s: %v after %v", said, err, time.Since(start))
+			}
+		})
+	}
+}
+
 func TestExactSuggestion(t *testing.T) {
 	file := newSourceFile("\ta := 1\n\tb := 2\n")
 	for name, c := range map[string]struct {

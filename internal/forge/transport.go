@@ -90,6 +90,9 @@ func readRefusal(resp *http.Response) *refusal {
 	after, afterErr := strconv.ParseInt(resp.Header.Get("Retry-After"), 10, 32)
 	reset, resetErr := strconv.ParseInt(header("RateLimit-Reset"), 10, 64)
 	switch {
+	case r.status == http.StatusUnprocessableEntity && strings.Contains(said, "submitted too quickly"):
+		// GitHub's limit on new content looks like a faulty request, and names no time.
+		r.limited, r.wait = true, time.Minute
 	case r.status != http.StatusForbidden && r.status != http.StatusTooManyRequests:
 	case afterErr == nil:
 		r.limited, r.wait = true, time.Duration(after)*time.Second

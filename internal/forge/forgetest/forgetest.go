@@ -42,13 +42,13 @@ type Forge struct {
 
 // A dialect is what sets the two forges apart.
 type dialect struct {
-	ref, route     string // formats of a request's number
-	page           int    // items, unless more are asked for
-	nextPageHeader string // beside Link
-	users          map[string]string
-	env            map[string]string
-	handler        http.Handler
-	limit          func(w http.ResponseWriter, seconds int)
+	ref, route  string // formats of a request's number
+	page        int    // items, unless more are asked for
+	countsPages bool   // in headers beside Link, even if there is only one
+	users       map[string]string
+	env         map[string]string
+	handler     http.Handler
+	limit       func(w http.ResponseWriter, seconds int)
 }
 
 type request struct {

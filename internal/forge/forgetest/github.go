@@ -93,7 +93,7 @@ func (g gitHub) onPull(handle func(http.ResponseWriter, *http.Request, *request)
 func (g gitHub) show(p *request) object {
 	return object{
 		"number": p.number, "html_url": g.RequestURL(p.number), "title": fmt.Sprint("Change ", p.number), "body": "Why it is needed.",
-		"base": object{"sha": p.latest().start}, "head": object{"sha": p.latest().head, "repo": nil},
+		"base": object{"sha": p.latest().start}, "head": object{"sha": p.latest().head},
 	}
 }
 

@@ -9,14 +9,19 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 	"unicode/utf8"
 )
 
-const gitLabMaxBody = 1_000_000 // characters
+const (
+	gitLabMaxBody  = 1_000_000 // characters
+	gitLabMaxReach = 100       // lines of a suggestion on each side of its comment; more are ignored
+)
 
 var (
 	quickAction = regexp.MustCompile(`(?m)^/\w+`)
 	suggestion  = regexp.MustCompile("(?m)^`{3,}suggestion:-(\\d+)\\+(\\d+)$")
+	anyMayRead  = regexp.MustCompile(`/merge_requests(/\d+)?$`)
 	jobMayRead  = regexp.MustCompile(`/merge_requests(/\d+(/notes)?)?$`)
 )
 
@@ -35,13 +40,11 @@ func GitLab(t testing.TB) *Forge {
 		mux.HandleFunc("GET"+all+"/{number}/notes", g.onRequest(g.notes))
 		mux.HandleFunc("POST"+all+"/{number}/{what}", g.onRequest(g.write))
 		return dialect{
-			ref: "refs/merge-requests/%d/head", route: "/-/merge_requests/%d", page: 20, nextPageHeader: "X-Next-Page",
+			ref: "refs/merge-requests/%d/head", route: "/-/merge_requests/%d", page: 20, countsPages: true,
 			users: map[string]string{Token: "writer", ReadToken: "reader", JobToken: "job"},
 			env:   map[string]string{"CI_SERVER_URL": f.URL, "CI_API_V4_URL": f.URL + "/api/v4", "CI_PROJECT_PATH": f.Path, "GITLAB_TOKEN": Token},
 			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				public := r.Method == http.MethodGet && jobMayRead.MatchString(r.URL.Path)
-				job := token(r) == JobToken
-				if token(r) != "" && f.user(r) == "" || job != (r.Header.Get("Job-Token") != "") || !public && (job || token(r) == "") {
+				if !g.admits(r) {
 					g.refuse(w, http.StatusUnauthorized, "Unauthorized")
 					return
 				}
@@ -49,11 +52,24 @@ func GitLab(t testing.TB) *Forge {
 			}),
 			limit: func(w http.ResponseWriter, seconds int) {
 				w.Header().Set("RateLimit-Remaining", "0")
+				w.Header().Set("RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+int64(seconds), 10))
 				w.Header().Set("Retry-After", strconv.Itoa(seconds))
 				http.Error(w, "Retry later", http.StatusTooManyRequests)
 			},
 		}
 	})
+}
+
+// admits reports whether a call's token, or its lack of one, will do for its route.
+func (g gitLab) admits(r *http.Request) bool {
+	reads := r.Method == http.MethodGet
+	switch {
+	case token(r) == "":
+		return reads && anyMayRead.MatchString(r.URL.Path)
+	case r.Header.Get("Job-Token") != "":
+		return token(r) == JobToken && reads && jobMayRead.MatchString(r.URL.Path)
+	}
+	return token(r) != JobToken && g.user(r) != ""
 }
 
 func (gitLab) refuse(w http.ResponseWriter, status int, message string) {
@@ -184,7 +200,7 @@ func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *request) {
 			if span := suggestion.FindStringSubmatch(in.Body); span != nil {
 				above, _ := strconv.Atoi(span[1])
 				below, _ := strconv.Atoi(span[2])
-				c.First, c.Last = c.First-above, c.Last+below
+				c.First, c.Last = c.First-min(above, gitLabMaxReach), c.Last+min(below, gitLabMaxReach)
 			}
 		}
 		g.comments = append(g.comments, c)

@@ -101,11 +101,25 @@ func (f *Forge) replyPage(w http.ResponseWriter, r *http.Request, items []object
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	page, _ := strconv.Atoi(query.Get("page"))
 	size, page = min(cmp.Or(size, f.api.page), 100), max(page, 1)
-	if page*size < len(items) {
-		query.Set("page", strconv.Itoa(page+1))
-		w.Header().Set("Link", fmt.Sprintf(`<%s%s?%s>; rel="next"`, f.URL, r.URL.EscapedPath(), query.Encode()))
-		if f.api.nextPageHeader != "" {
-			w.Header().Set(f.api.nextPageHeader, query.Get("page"))
+	last := max((len(items)+size-1)/size, 1)
+	var links []string
+	link := func(relation string, to int, exists bool) string {
+		if !exists {
+			return ""
+		}
+		query.Set("page", strconv.Itoa(to))
+		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", f.URL, r.URL.EscapedPath(), query.Encode(), relation))
+		return query.Get("page")
+	}
+	previous, next := link("prev", page-1, page > 1), link("next", page+1, page < last)
+	link("first", 1, page > 1 || f.api.countsPages)
+	link("last", last, page < last || f.api.countsPages)
+	if links != nil {
+		w.Header().Set("Link", strings.Join(links, ", "))
+	}
+	if f.api.countsPages {
+		for name, value := range (object{"Page": page, "Per-Page": size, "Prev-Page": previous, "Next-Page": next, "Total": len(items), "Total-Pages": last}) {
+			w.Header().Set("X-"+name, fmt.Sprint(value))
 		}
 	}
 	reply(w, http.StatusOK, append([]object{}, items[min((page-1)*size, len(items)):min(page*size, len(items))]...))
