@@ -105,7 +105,7 @@ func TestTransportWaitsWhenPostingTooQuickly(t *testing.T) {
 					http.Error(w, `{"message": "Validation Failed", "errors": [{"message": "`+said+`"}]}`, http.StatusUnprocessableEntity)
 				}
 			})}
-			_, err := via.RoundTrip(httptest.NewRequest("POST", "https://h.test/api/v3/repos/o/r/pulls/1/reviews", nil)) //nolint:bodyclose // it is in memory
+			_, err := via.RoundTrip(httptest.NewRequest(http.MethodPost, "https://h.test/api/v3/repos/o/r/pulls/1/reviews", nil)) //nolint:bodyclose // it is in memory
 			if time.Since(start) != want || (err == nil) != (want > 0) {
 				t.Errorf("%s: %v after %v", said, err, time.Since(start))
 			}
