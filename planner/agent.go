@@ -21,11 +21,12 @@ func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Librar
 	} else {
 		c.folders = skillFolders(within)
 	}
-	if agent.Tools != nil {
+	switch {
+	case agent.Tools != nil:
 		tools = agent.Tools
-	} else if tools == nil {
+	case tools == nil:
 		tools = []string{toolname.All}
-	} else {
+	default:
 		tools = append(slices.Clip(tools), agent.ServerTools...)
 	}
 	step := &Step{ID: agent.ID, Title: agent.Name, Kind: Prompt, Type: shape.String, Each: shape.String, Agent: &Assignment{Fork: true}}
