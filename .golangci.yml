@@ -25,7 +25,7 @@ linters:
           files: ["**/skill/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/internal/suggest, skillrun/internal/toolname]
+          allow: [skillrun/internal/paths, skillrun/internal/suggest, skillrun/internal/toolname]
         planner:
           files: ["**/planner/*.go", "**/internal/expression/*.go", "**/internal/shape/*.go", "!$test"]
           list-mode: lax

@@ -98,11 +98,3 @@ func rules(texts []string) (all []permit.Rule) {
 	}
 	return all
 }
-
-func texts(list []skill.Text) []string {
-	values := make([]string, len(list))
-	for i, text := range list {
-		values[i] = text.Value
-	}
-	return values
-}

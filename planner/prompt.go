@@ -35,7 +35,7 @@ func (c *compiler) crew(k keys, who crew) crew {
 			names = nil
 		}
 		skill.WarnOfUnknownTools(names, &c.problems)
-		who.tools = append([]string{}, values(names)...)
+		who.tools = append([]string{}, skill.Values(names)...)
 	}
 	if field, ok := k["agent"]; ok {
 		problems := len(c.problems)
@@ -126,7 +126,7 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role
 	default:
 		tools = slices.Concat(c.tools, agent.ServerTools)
 	}
-	disallowed := append(values(c.skill.DisallowedTools), agent.DisallowedTools...)
+	disallowed := append(skill.Values(c.skill.DisallowedTools), agent.DisallowedTools...)
 	if agent.Conversational {
 		disallowed = append(disallowed, "Agent")
 	}
@@ -153,12 +153,4 @@ func defaultTools(s *skill.Skill) []string {
 		tools = append(tools, name)
 	}
 	return toolname.List(tools, nil)
-}
-
-func values(texts []skill.Text) []string {
-	var list []string
-	for _, text := range texts {
-		list = append(list, text.Value)
-	}
-	return list
 }

@@ -81,7 +81,7 @@ func parseAgent(file Location) *Agent {
 	}
 	a.ID = cmp.Or(front.word("id").Value, id)
 	a.Name = cmp.Or(name, a.ID)
-	a.aliases = append(values(front.names("aliases")), stem(file))
+	a.aliases = append(Values(front.names("aliases")), stem(file))
 
 	a.Prompt = cmp.Or(front.prose("role"), strings.TrimSpace(body.Value))
 	if a.Description = front.prose("description"); a.Description == "" {
@@ -92,17 +92,17 @@ func parseAgent(file Location) *Agent {
 	}
 	tools := front.names("tools", "allowed-tools")
 	WarnOfUnknownTools(tools, &a.Problems)
-	a.Tools = values(tools)
+	a.Tools = Values(tools)
 	if at, found := misplacedTools(front, body); found && tools == nil {
 		a.Problems.Warnf(at, "this tool list is not read, so the agent gets no tools; write `tools:` at the start of a line, between two lines of --- that open the file")
 		a.Tools = []string{}
 	}
 	a.addServers(front)
-	a.DisallowedTools = values(front.disallowedTools(&a.Problems))
+	a.DisallowedTools = Values(front.disallowedTools(&a.Problems))
 	a.Model = front.model()
 	a.Profile = front.word("profile", "config-profile").Value
 	a.MaxTurns = front.count("max-turns", &a.Problems)
-	a.Skills = values(front.names("skills"))
+	a.Skills = Values(front.names("skills"))
 	a.Readonly = strings.EqualFold(front.word("permission-mode").Value, "plan")
 	return a
 }
@@ -137,22 +137,10 @@ func WarnOfUnknownTools(tools []Text, problems *Diagnostics) {
 	unknown := slices.DeleteFunc(slices.Clone(tools), func(tool Text) bool { return toolname.Resolve(tool.Value) != nil })
 	switch {
 	case len(unknown) > 1:
-		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(values(unknown), ", "))
+		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(Values(unknown), ", "))
 	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // no slip for WebFetch
 		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out, unless one of your MCP servers has it`)
 	case len(unknown) == 1:
 		problems.Warnf(unknown[0], "unknown tool %q is left out%s", unknown[0].Value, suggest.Cure(unknown[0].Value, toolname.Known))
 	}
-}
-
-// values keeps the difference between no list and an empty one.
-func values(texts []Text) []string {
-	if texts == nil {
-		return nil
-	}
-	list := make([]string, len(texts))
-	for i, t := range texts {
-		list[i] = t.Value
-	}
-	return list
 }

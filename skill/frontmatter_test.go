@@ -59,7 +59,7 @@ func TestFrontmatterProblems(t *testing.T) {
 
 func TestSkillFields(t *testing.T) {
 	s := skillFrom(front("context: fork\nagent: Explore\ndisallowedTools: Write\nhomegrown: kept"))
-	equal(t, []any{s.Fork, s.Agent.Value, values(s.DisallowedTools), s.Frontmatter.word("homegrown").Value, s.Plain()},
+	equal(t, []any{s.Fork, s.Agent.Value, Values(s.DisallowedTools), s.Frontmatter.word("homegrown").Value, s.Plain()},
 		[]any{true, "Explore", []string{"Write"}, "kept", true})
 
 	for word, want := range map[string]bool{"true": true, "Yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false} {
@@ -87,7 +87,7 @@ func TestToolLists(t *testing.T) {
 		"\n- Read # why\n- Bash(git log --format=%h, #x *)",
 		"\n  * Read\n  * Bash(git log --format=%h, #x *)",
 	} {
-		equal(t, values(skillFrom(front("allowed-tools: "+list)).AllowedTools), want)
+		equal(t, Values(skillFrom(front("allowed-tools: "+list)).AllowedTools), want)
 	}
 }
 

@@ -146,7 +146,7 @@ func (v jsonValue) lines(key string, problems *Diagnostics) []string {
 			break
 		}
 	}
-	return values(value.words())
+	return Values(value.words())
 }
 
 func (v jsonValue) text(key string, problems *Diagnostics) string {
@@ -172,5 +172,5 @@ func (v jsonValue) tools(problems *Diagnostics) []string {
 		names = append(names, splitNames(item.with(item.word()), separators)...)
 	}
 	WarnOfUnknownTools(names, problems)
-	return values(names)
+	return Values(names)
 }

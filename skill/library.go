@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"skillrun/internal/paths"
 )
 
 // Places says where a Library looks. Only Workspace is required.
@@ -125,7 +127,7 @@ func (l *Library) at(path string) Location {
 	path = l.places.Revision.locate(filepath.Clean(path))
 	place := onDisk(path, l.places.Workspace, Project, "")
 	for _, root := range slices.Backward(l.roots) {
-		inside, ok := within(root.Path(), path)
+		inside, ok := paths.Below(root.Path(), path)
 		first, _, _ := strings.Cut(inside, "/")
 		if ok && (root.Origin == Project || isSettingsFolder(first)) {
 			return root.Join(inside)

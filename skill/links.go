@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"skillrun/internal/paths"
 )
 
 var errLeaves = errors.New("it is a link that leads out of the project; copy it in, name its real path, or link it from your home folder instead")
@@ -23,7 +25,7 @@ func (l Location) resolve() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if inside, ok := within(bound, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
+	if inside, ok := paths.Below(bound, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
 		return "", errLeaves
 	}
 	return target, nil
@@ -31,12 +33,6 @@ func (l Location) resolve() (string, error) {
 
 // inBounds reports whether the path, as written, is within its project.
 func (l Location) inBounds() bool {
-	_, ok := within(l.bound, l.Path())
+	_, ok := paths.Below(l.bound, l.Path())
 	return ok || l.bound == ""
-}
-
-// within returns the slash-separated way from a folder to a path at or under it.
-func within(dir, path string) (string, bool) {
-	relative, err := filepath.Rel(dir, path)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }

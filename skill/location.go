@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"skillrun/internal/paths"
 )
 
 const maxFileSize = 2 << 20
@@ -58,12 +60,12 @@ func (l Location) Path() string {
 // String is the path as a person would type it in the workspace, or as git names one of a revision.
 func (l Location) String() string {
 	if l.revision != nil {
-		if inside, ok := within(l.revision.Copy, l.Path()); ok {
+		if inside, ok := paths.Below(l.revision.Copy, l.Path()); ok {
 			return l.revision.Name + ":" + inside
 		}
 	}
-	if relative, err := filepath.Rel(l.workspace, l.Path()); err == nil && l.volume != "" && filepath.IsLocal(relative) {
-		return relative
+	if relative, ok := paths.Below(l.workspace, l.Path()); ok && l.volume != "" {
+		return filepath.FromSlash(relative)
 	}
 	return l.Path()
 }

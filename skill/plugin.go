@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"skillrun/internal/paths"
 )
 
 const manifestFolder = ".claude-plugin"
@@ -30,7 +32,7 @@ func isPlugin(dir Location) bool { return dir.Join(manifestFolder).exists() }
 
 // isPluginOf reports whether dir is laid out as a plugin that has file among its skills or commands.
 func isPluginOf(dir, file string) bool {
-	inside, _ := within(dir, file)
+	inside, _ := paths.Below(dir, file)
 	first, _, _ := strings.Cut(inside, "/")
 	return has(dir, manifestFolder) || (first == "skills" || first == "commands") && has(dir, "agents")
 }
@@ -107,11 +109,11 @@ func (c *catalog) add(dir Location, entry, manifest jsonValue) {
 		key   string
 		holds contents
 	}{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
-		paths := values(entry.get(part.key).words())
-		if len(paths) == 0 {
-			paths = []string{part.key}
+		listed := Values(entry.get(part.key).words())
+		if len(listed) == 0 {
+			listed = []string{part.key}
 		}
-		for _, p := range slices.Concat(paths, values(manifest.get(part.key).words())) {
+		for _, p := range slices.Concat(listed, Values(manifest.get(part.key).words())) {
 			if place := dir.Join(p); place.inBounds() {
 				c.shelves = append(c.shelves, shelf{place, part.holds, name})
 			}

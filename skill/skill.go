@@ -103,7 +103,7 @@ func argumentNames(front Fields) []string {
 		}
 		return names
 	}
-	return values(f.Names())
+	return Values(f.Names())
 }
 
 func parseSkill(file Location) *Skill {

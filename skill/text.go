@@ -57,6 +57,18 @@ func (t Text) Trim() Text {
 	return t.Slice(end-len(strings.TrimSpace(t.Value)), end)
 }
 
+// Values returns the strings of some texts. It keeps the difference between no list and an empty one.
+func Values(texts []Text) []string {
+	if texts == nil {
+		return nil
+	}
+	list := make([]string, len(texts))
+	for i, t := range texts {
+		list[i] = t.Value
+	}
+	return list
+}
+
 func (t Text) spanAt(i int) int {
 	return sort.Search(len(t.spans), func(k int) bool { return t.spans[k].at > i }) - 1
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"skillrun/internal/git"
-	"skillrun/internal/report"
 	"skillrun/internal/review"
+	"skillrun/internal/term"
 )
 
 // A request's title and description go into every reviewer's prompt.
@@ -61,7 +61,7 @@ func (f *Forges) Collect(ctx context.Context, target string) (review.Change, err
 		return review.Change{}, err
 	}
 
-	change.Request = review.Request{URL: r.url, Number: a.number, Title: report.Shorten(r.title, maxTitle), Description: report.Shorten(r.description, maxDescription)}
+	change.Request = review.Request{URL: r.url, Number: a.number, Title: term.Cut(r.title, maxTitle), Description: term.Cut(r.description, maxDescription)}
 	_, narrowed, isNarrowed := strings.Cut(change.Target, " -- ")
 	change.Target = w.shortest(a)
 	change.Summary = fmt.Sprintf("%s%s (%.7s..%.7s)", strings.ToUpper(a.name()[:1]), a.name()[1:], r.base, r.head)

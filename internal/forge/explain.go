@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"skillrun/internal/report"
+	"skillrun/internal/term"
 )
 
 // explain turns a client's error into one message with its cure.
@@ -21,7 +21,7 @@ func (s site) explain(err error, doing string) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
-	said := report.Shorten(s.redact(err.Error()), 400)
+	said := term.Cut(s.redact(err.Error()), 400)
 	r, ok := errors.AsType[*refusal](err)
 	anonymous := s.token.secret == ""
 	var why string

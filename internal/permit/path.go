@@ -11,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"skillrun/internal/paths"
 )
 
 func takesPath(tool string) bool {
@@ -57,10 +59,10 @@ func leadsTo(name string) string {
 	return filepath.Join(dir, base)
 }
 
-// below returns a path from a folder that holds it.
+// below returns a path from a folder that holds it. A folder that was not given holds nothing.
 func below(dir, abs string) (string, bool) {
-	rel, err := filepath.Rel(dir, abs)
-	return filepath.ToSlash(rel), dir != "" && err == nil && filepath.IsLocal(rel)
+	name, ok := paths.Below(dir, abs)
+	return name, ok && dir != ""
 }
 
 // IsGit reports whether a file's name is .git, also as macOS and Windows may spell it.

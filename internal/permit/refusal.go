@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"skillrun/internal/term"
 )
 
 // A Refusal is a request that may not go ahead.
@@ -32,10 +34,7 @@ func (r *Refusal) Notice() string {
 
 func brief(text string) string {
 	const longest = 200
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
+	return term.Cut(text, longest)
 }
 
 // Allow is for the person: the flag that would permit the request, quoted for a shell, or "" if none would.

@@ -22,7 +22,7 @@ const (
 // that failed without the cause, which may tell of private endpoints and folders.
 func PostedFrame(r review.Report) (opening, closing string) {
 	title, compared := reviewHeadline(r)
-	opening = "## " + title + "\n\n" + markdownLine(Shorten(compared, 2*maxPostedLine))
+	opening = "## " + title + "\n\n" + markdownLine(term.Cut(compared, 2*maxPostedLine))
 	if emptyReview(r) {
 		return opening, ""
 	}
@@ -60,10 +60,10 @@ func PostedFinding(f review.TracedFinding) (full, brief string) {
 
 func shortFinding(f review.TracedFinding) review.TracedFinding {
 	for _, line := range []*string{&f.Path, &f.Title, &f.Category, &f.Quote} {
-		*line = Shorten(term.Clean(*line), maxPostedLine)
+		*line = term.Cut(term.Clean(*line), maxPostedLine)
 	}
 	for _, prose := range []*string{&f.Detail, &f.Suggestion, &f.Analysis.RootCause, &f.Analysis.Fix} {
-		*prose = Shorten(term.Clean(*prose), maxPostedProse)
+		*prose = term.Cut(term.Clean(*prose), maxPostedProse)
 	}
 	f.RelatedFiles, f.Analysis.Impact = shortPaths(f.RelatedFiles), shortPaths(f.Analysis.Impact)
 	return f
@@ -71,15 +71,7 @@ func shortFinding(f review.TracedFinding) review.TracedFinding {
 
 func shortPaths(paths []string) (short []string) {
 	for _, path := range paths[:min(len(paths), maxPostedPaths)] {
-		short = append(short, Shorten(term.Clean(path), maxPostedLine))
+		short = append(short, term.Cut(term.Clean(path), maxPostedLine))
 	}
 	return short
-}
-
-// Shorten cuts text that is longer than limit bytes, and marks the cut.
-func Shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"skillrun/internal/paths"
 )
 
 // startReadonly starts a command that can write only to the given folders, to harmless devices and to
@@ -147,6 +149,6 @@ func resolved(path string) string {
 }
 
 func within(path, folder string) bool {
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rel)
+	_, inside := paths.Below(folder, path)
+	return inside
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"skillrun/internal/git"
+	"skillrun/internal/paths"
 	"skillrun/internal/permit"
 )
 
@@ -142,7 +143,7 @@ func (d *disk) visible(ctx context.Context, dir string) (map[string]bool, error)
 	if err != nil {
 		return nil, err
 	}
-	inRepo, _ := below(repo.Root(), abs)
+	inRepo, _ := paths.Below(repo.Root(), abs)
 	names = under(names, inRepo, func(name string) string { return name })
 	if len(names) == 0 && inRepo != "." {
 		return nil, nil

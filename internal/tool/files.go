@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/paths"
 	"skillrun/internal/permit"
 )
 
@@ -123,7 +124,7 @@ func (f *Files) mountWorkspace(ctx context.Context) ([]mount, error) {
 		return nil, err
 	}
 	top := r.repo.Root()
-	dir, _ := below(top, d.path)
+	dir, _ := paths.Below(top, d.path)
 	return []mount{{r, top, ".", top, "."}, {r, d.path, dir, top, "."}, {r, given, dir, top, "."}}, nil
 }
 
@@ -180,16 +181,11 @@ func step(mounts []mount, from mount, name string) (mount, string, error) {
 func locate(mounts []mount, abs string) (found mount, name string, err error) {
 	err = errOutside
 	for _, m := range mounts {
-		if rel, ok := below(m.path, abs); ok && len(m.path) > len(found.path) {
+		if rel, ok := paths.Below(m.path, abs); ok && len(m.path) > len(found.path) {
 			found, name, err = m, path.Join(m.dir, rel), nil
 		}
 	}
 	return found, name, err
-}
-
-func below(dir, abs string) (name string, ok bool) {
-	rel, err := filepath.Rel(dir, abs)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
 // descend goes down a name to its end or its first link, and returns the rest.

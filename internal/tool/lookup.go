@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/paths"
 	"skillrun/internal/suggest"
 )
 
@@ -52,7 +53,7 @@ func (f *Files) allowed(ctx context.Context, found file) error {
 	if err != nil {
 		return err
 	}
-	name, inside := below(workspace.path, found.real)
+	name, inside := paths.Below(workspace.path, found.real)
 	if !inside {
 		name = found.real
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/paths"
 	"skillrun/internal/permit"
 )
 
@@ -51,7 +52,7 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 	}
 	if c.Scratch != "" {
 		if scratch, err := files.workspace.disk(c.Scratch); err == nil {
-			if name, ok := below(scratch.path, found.real); ok {
+			if name, ok := paths.Below(scratch.path, found.real); ok {
 				return target{scratch, name, found.shown}, nil
 			}
 		}
@@ -60,7 +61,7 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 	if err != nil {
 		return target{}, err
 	}
-	name, ok := below(workspace.path, found.real)
+	name, ok := paths.Below(workspace.path, found.real)
 	switch {
 	case !ok:
 		return target{}, outside
