@@ -18,6 +18,7 @@ func (e unusable) Unwrap() error { return e.error }
 
 // next gets the model's next message, and adds it to the conversation.
 func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Message, error) {
+	c.announce(tools)
 	for {
 		r, err := c.call(ctx, model.Request{Messages: c.messages, Tools: tools})
 		if r.Warning != "" {
@@ -32,6 +33,7 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 			return r.Message, err
 		case r.Overflow == "":
 			c.messages = append(c.messages, r.Message)
+			c.announced++
 			return r.Message, nil
 		case !dropOldOutput(c.messages):
 			return r.Message, unusable{errors.New(r.Overflow)}
@@ -75,7 +77,7 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 		return r, unusable{fmt.Errorf("a stored answer is damaged, and will not be served again: %w", err)}
 	}
 	if r.Overflow == "" {
-		c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{CachedCalls: 1}})
+		c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{CachedCalls: 1}, Messages: transcribe(r.Message)})
 	}
 	if r.Warning != "" {
 		r.Warning = "for a cached answer, which --no-cache replaces, " + r.Warning
@@ -113,6 +115,10 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.R
 	} else if counted && c.choice.Price.Known {
 		usage.PricedCalls, usage.Cost = 1, cost(reply.Usage, c.choice.Price)
 	}
-	c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: usage})
+	called := engine.Event{Kind: engine.ModelCalled, Usage: usage}
+	if err == nil {
+		called.Messages = transcribe(reply.Message)
+	}
+	c.job.Emit(called)
 	return reply, err
 }

@@ -27,8 +27,10 @@ type conversation struct {
 	tools    []offer
 	messages []model.Message
 
-	calls int      // of tools, so far
-	acts  [32]byte // a hash of all that it has done
+	requests  int      // so far
+	announced int      // of the messages, how many the run's events hold
+	calls     int      // of tools, so far
+	acts      [32]byte // a hash of all that it has done
 }
 
 // converse sets an agent up, and has it work on its prompt.

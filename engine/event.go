@@ -22,15 +22,18 @@ type EventKind string
 
 // The kinds of events, with the fields that they set beside Path.
 const (
-	StepStarted  EventKind = "step_started"  // Order, Title, Step, Loop
-	StepFinished EventKind = "step_finished" // Order, Title, Step, Status; for a failure Message, Cause and Excused
+	StepStarted  EventKind = "step_started"  // Order, Title, Step, Loop, After
+	StepFinished EventKind = "step_finished" // Order, Title, Step, Status, Value; for a failure Message, Cause and Excused
+	Gated        EventKind = "gated"         // Title (when or until), Holds, Message (why)
 	FannedOut    EventKind = "fanned_out"    // Title, Count
 	Retried      EventKind = "retried"       // Message, Count (the attempt that failed)
 	Noticed      EventKind = "noticed"       // Message, of a stop or a fail
 	Warned       EventKind = "warned"        // Message
 	Withheld     EventKind = "withheld"      // Task, which a dry run did not do
 	Recalled     EventKind = "recalled"      // the task's outcome came from the journal
-	ModelCalled  EventKind = "model_called"  // Usage
+	Prompted     EventKind = "prompted"      // Count (of the attempt's requests), Messages (those that are new); for the first Agent, Model and Tools
+	ModelCalled  EventKind = "model_called"  // Usage, Messages (the reply)
+	Steered      EventKind = "steered"       // Message, which the person sent and the agent now gets
 	ToolCalled   EventKind = "tool_called"   // Title (the tool), Message (its arguments)
 )
 
@@ -50,6 +53,29 @@ type Event struct {
 	Count   int       `json:"count,omitempty"`
 	Usage   Usage     `json:"usage,omitzero"`
 	Task    *Task     `json:"task,omitempty"`
+	After   string    `json:"after,omitempty"` // the path of the step that it waited for last
+	Holds   bool      `json:"holds,omitempty"`
+	Value   any       `json:"-"` // the step's result, if it has one
+
+	Agent    string    `json:"agent,omitempty"`
+	Model    string    `json:"model,omitempty"`
+	Tools    []string  `json:"tools,omitempty"`
+	Messages []Message `json:"messages,omitempty"`
+}
+
+// A Message is a part of an agent's conversation, as its model saw or wrote it.
+type Message struct {
+	Role   string     `json:"role"` // system, user, assistant or tool
+	Text   string     `json:"text,omitempty"`
+	Calls  []ToolCall `json:"calls,omitempty"`   // an assistant's
+	CallID string     `json:"call_id,omitempty"` // of the call that a tool's message answers
+}
+
+// A ToolCall is a model's request to use a tool.
+type ToolCall struct {
+	ID        string `json:"id"`
+	Tool      string `json:"tool"`
+	Arguments string `json:"arguments"`
 }
 
 // Usage counts model calls and their tokens.

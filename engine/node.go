@@ -20,6 +20,7 @@ type node struct {
 	done     bool
 	outcome
 	waiters []func()
+	after   string // the path of what it waited for last
 }
 
 // An outcome is how a node ended.
@@ -81,7 +82,7 @@ func (n *node) event(kind EventKind) Event {
 
 func (n *node) started(loop bool) Event {
 	event := n.event(StepStarted)
-	event.Loop = loop
+	event.Loop, event.After = loop, n.after
 	return event
 }
 

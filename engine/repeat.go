@@ -13,10 +13,13 @@ import (
 func (s *scheduler) once(n *node, at site, then func(outcome)) {
 	step := n.step
 	if step.When != nil {
-		if holds, err := step.When.Holds(at.lookup); err != nil {
+		holds, err := step.When.Holds(at.lookup)
+		if err != nil {
 			then(n.failed(err))
 			return
-		} else if !holds {
+		}
+		s.emit(Event{Kind: Gated, Path: n.path, Title: "when", Holds: holds})
+		if !holds {
 			then(outcome{status: Skipped})
 			return
 		}
@@ -55,6 +58,9 @@ func (s *scheduler) repeat(n *node, at site, then func(outcome)) {
 			o.absorb(earlier)
 			earlier = outcome{status: OK, partial: o.partial, rejected: o.rejected}
 			satisfied, err := satisfies(round, inside)
+			if err == nil {
+				s.emit(Event{Kind: Gated, Path: round.path, Title: "until", Holds: satisfied})
+			}
 			switch {
 			case err != nil:
 				o = n.failed(err)

@@ -134,7 +134,10 @@ func (s *scheduler) interrupted() bool {
 func (s *scheduler) await(n *node, nodes []*node, then func()) {
 	for i, other := range nodes {
 		if !other.done {
-			other.waiters = append(other.waiters, func() { s.await(n, nodes[i+1:], then) })
+			other.waiters = append(other.waiters, func() {
+				n.after = other.path
+				s.await(n, nodes[i+1:], then)
+			})
 			return
 		}
 	}
@@ -158,6 +161,8 @@ func (s *scheduler) finish(n *node, o outcome) {
 	event := n.event(StepFinished)
 	if event.Status = o.status; o.status == Failed {
 		event.Message, event.Cause, event.Excused = o.err.Err.Error(), o.err.Path, o.excused
+	} else if o.has {
+		event.Value = o.value
 	}
 	s.emit(event)
 	waiters := n.waiters

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"skillrun/engine"
+	"skillrun/internal/app"
 	"skillrun/internal/git"
 	"skillrun/internal/model/scripted"
 )
@@ -52,7 +53,7 @@ func BenchmarkBatch(b *testing.B) {
 	line := []string{"batch-review", "-C", dir, "--args", strings.Join(targets[:ranges], " "), "--base-url", server.URL, "--model", "scripted", "--no-cache", "-q"}
 	for b.Loop() {
 		var stderr strings.Builder
-		if code := execute(ctx, line, streams{strings.NewReader(""), io.Discard, &stderr}); code != 0 || calls.Swap(0) != ranges {
+		if code := (app.Program{Name: "skillrun"}).Execute(ctx, line, strings.NewReader(""), io.Discard, &stderr); code != 0 || calls.Swap(0) != ranges {
 			b.Fatalf("exit %d, or not one call for each range:\n%s", code, &stderr)
 		}
 	}

@@ -82,7 +82,7 @@ func TestSixteenProcessesShareAStore(t *testing.T) {
 	all.Wait()
 	listing, err := r.command("runs", "--json").Output()
 	r.check(err)
-	var runs []pastRun
+	var runs []struct{ Run, Skill, Status string }
 	if r.check(json.Unmarshal(listing, &runs)); len(runs) != 2*processes {
 		t.Errorf("%d runs are listed, want %d", len(runs), 2*processes)
 	}

@@ -64,11 +64,6 @@ func New(run *store.Run, options Options) *Journal {
 	}
 }
 
-// Observe stores an event.
-func (j *Journal) Observe(event engine.Event) {
-	j.run.Append(encode(event))
-}
-
 // Admit gives a task its identity.
 func (j *Journal) Admit(task *engine.Task) {
 	id := identity{key: keyOf(task)}

@@ -1,28 +1,11 @@
 package journal
 
 import (
-	"encoding/json"
-	"fmt"
 	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/store"
 )
-
-// Replay folds the stored events of a run.
-func Replay(s *store.Store, id string, observe func(engine.Event)) error {
-	for encoded, err := range s.Events(id) {
-		if err != nil {
-			return err
-		}
-		var event engine.Event
-		if err := json.Unmarshal(encoded, &event); err != nil {
-			return fmt.Errorf("an event of run %s is damaged: %w", id, err)
-		}
-		observe(event)
-	}
-	return nil
-}
 
 // Reopen takes a stored run up again. One that was cut off goes on as if it had not been, with
 // its failures as they were. One that came to its end gets another try at what went wrong: at

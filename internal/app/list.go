@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 	"skillrun/agents"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
-	"skillrun/planner"
 	"skillrun/skill"
 )
 
@@ -18,13 +17,6 @@ func listCommand() command {
 	return command{
 		name: "list", arguments: "list", summary: "show the skills that were found, from where, and what they shadow",
 		flags: sharedFlags(report.Formats, "C", "json"), run: list,
-	}
-}
-
-func agentsCommand() command {
-	return command{
-		name: "agents", arguments: "agents", summary: "show the agents that were found, likewise",
-		flags: sharedFlags(report.Formats, "C", "json"), run: listAgents,
 	}
 }
 
@@ -48,25 +40,6 @@ func list(inv *invocation) error {
 	for _, s := range inv.library.Skills() {
 		inv.warnOfBroken(slices.Concat(s.Problems, agents.CheckSkill(s)), "is broken")
 		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
-	}
-	return inv.writeList(found)
-}
-
-func listAgents(inv *invocation) error {
-	problems, err := agents.CheckSettings(inv.library, inv.folders.Config)
-	if err != nil {
-		return err
-	}
-	inv.warnOf(problems)
-	var found []listing
-	for _, a := range inv.library.Agents(nil) {
-		if inv.warnOfBroken(a.Problems, "is skipped") {
-			continue
-		}
-		inv.warnOf(slices.Concat(a.Problems, agents.CheckAgent(a)))
-		plan := planner.CompileAgent(a, nil, inv.library, nil)
-		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
-		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
 	}
 	return inv.writeList(found)
 }

@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -24,6 +24,7 @@ import (
 type invocation struct {
 	*cli.Context
 	streams
+	program  Program
 	operands []string
 
 	home       string

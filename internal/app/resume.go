@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"cmp"
@@ -42,7 +42,7 @@ func resume(inv *invocation, runs *store.Store) error {
 		err = s.check()
 	}
 	if err == nil {
-		err = journal.Replay(runs, info.ID, func(e engine.Event) { s.earlier.Add(e.Usage) })
+		err = journal.Replay(runs, info.ID, func(e engine.Event) { s.usage.Add(e.Usage) })
 	}
 	if err == nil {
 		s.stored, err = journal.Reopen(runs, info)

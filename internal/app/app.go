@@ -1,30 +1,29 @@
-package main
+// Package app is the command line: it reads flags, wires the other packages together, and
+// turns how a run ended into output and an exit code.
+package app
 
 import (
 	"context"
+	"io"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 )
 
-// A command is one of skillrun's own. Its name wins over a skill's.
-type command struct {
-	name, arguments, summary string
-	examples                 string
-	title                    string // stands for the name in its help
-	flags                    []cli.Flag
-	// takesSkill says that its first argument names a skill, whose inputs become flags.
-	takesSkill bool
-	run        func(*invocation) error
+// A Program is one of skillrun's binaries.
+type Program struct {
+	Name string
 }
 
-func commands() []command {
-	return []command{
-		runCommand(), checkCommand(), planCommand(), listCommand(), agentsCommand(), agentCommand(),
-		runsCommand(), showCommand(), resumeCommand(), pruneCommand(), demoCommand(),
-	}
+// Main runs the process's command line, and exits.
+func (p Program) Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
+	os.Exit(p.Execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 const overview = `skillrun compiles a SKILL.md into a typed graph and runs it.
@@ -34,20 +33,21 @@ skillrun code-review --model ollama/qwen3:8b   review your uncommitted work
 skillrun code-review --args main..feature      review a range
 skillrun SKILL --help                          a skill's inputs and flags`
 
-// execute runs one command line and returns its exit code.
-func execute(ctx context.Context, args []string, s streams) int {
+// Execute runs one command line and returns its exit code.
+func (p Program) Execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	s := streams{stdin, stdout, stderr}
 	if os.Getenv("GITHUB_ACTIONS") != "" {
 		s.guard()
 	}
 	app := &cli.App{
-		Name: "skillrun", HelpName: "skillrun", Usage: "run agent skills as checked workflows", Description: overview,
+		Name: p.Name, HelpName: p.Name, Usage: "run agent skills as checked workflows", Description: overview,
 		UsageText: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]", Version: version(),
 		Reader: s.in, Writer: s.out, ErrWriter: s.err,
 		HideHelpCommand: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*cli.Context, error) {}, OnUsageError: passOn,
 	}
 	cli.FlagStringer = describeFlag
-	inv := &invocation{streams: s}
+	inv := &invocation{program: p, streams: s}
 	line, err := inv.readLine(ctx, args, commands())
 	if err != nil {
 		return conclude(err, inv.err)

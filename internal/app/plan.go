@@ -1,4 +1,4 @@
-package main
+package app
 
 import (
 	"io"
@@ -30,7 +30,7 @@ func plan(inv *invocation) error {
 		return err
 	}
 	graph := report.NewGraph(inv.plan, r.Inputs)
-	result, err := s.drive(true, graph.Observe)
+	result, err := s.drive(inv.Context.Context, true, graph.Observe)
 	if err != nil {
 		return err
 	}

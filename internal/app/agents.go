@@ -1,0 +1,35 @@
+package app
+
+import (
+	"slices"
+
+	"skillrun/agents"
+	"skillrun/internal/report"
+	"skillrun/planner"
+)
+
+func agentsCommand() command {
+	return command{
+		name: "agents", arguments: "agents", summary: "show the agents that were found, likewise",
+		flags: sharedFlags(report.Formats, "C", "json"), run: listAgents,
+	}
+}
+
+func listAgents(inv *invocation) error {
+	problems, err := agents.CheckSettings(inv.library, inv.folders.Config)
+	if err != nil {
+		return err
+	}
+	inv.warnOf(problems)
+	var found []listing
+	for _, a := range inv.library.Agents(nil) {
+		if inv.warnOfBroken(a.Problems, "is skipped") {
+			continue
+		}
+		inv.warnOf(slices.Concat(a.Problems, agents.CheckAgent(a)))
+		plan := planner.CompileAgent(a, nil, inv.library, nil)
+		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
+		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
+	}
+	return inv.writeList(found)
+}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"skillrun/agents"
+	"skillrun/engine"
+	"skillrun/internal/journal"
+)
+
+// drive hands the plan to the engine, with a runner and a scratch folder.
+func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event)) (result engine.Result, err error) {
+	r, config := s.request, s.config
+	observe = s.counting(observe)
+	options := engine.Options{Arguments: r.Arguments, Inputs: r.Inputs, Concurrency: r.Concurrency, DryRun: dry, Observe: observe}
+	if s.stored != nil {
+		j := journal.New(s.stored, journal.Options{Resumed: s.resumed, NoCache: r.NoCache, Ask: s.person.ask})
+		config.Memory, config.Scratch, options.Journal = j, s.stored.Folder(), j
+		options.Observe = func(e engine.Event) { j.Observe(e); observe(e) }
+		defer os.Remove(config.Scratch) // unless it holds something
+	} else {
+		if config.Scratch, err = os.MkdirTemp("", "skillrun-"); err != nil {
+			return result, fmt.Errorf("cannot make the run's scratch folder; set TMPDIR to a folder that you can write: %w", err)
+		}
+		defer os.RemoveAll(config.Scratch)
+	}
+	runner, err := agents.NewRunner(config)
+	if err != nil {
+		return result, err
+	}
+	defer runner.Close()
+	options.Runner, options.Scratch = runner, config.Scratch
+	return engine.Run(ctx, s.plan, options)
+}
+
+// counting adds up the run's usage on the way to an observer.
+func (s *sitting) counting(observe func(engine.Event)) func(engine.Event) {
+	return func(e engine.Event) {
+		s.usage.Add(e.Usage)
+		observe(e)
+	}
+}
