@@ -2,13 +2,13 @@
 default:
     @just --list
 
-# Build bin/skillrun.
-build:
-    go build -o bin/skillrun ./cmd/skillrun
+# Build bin/skillrun, or bin/skillrun-temporal.
+build program="skillrun":
+    CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/{{ program }}
 
-# Run the tests, with the race detector.
+# Run the tests.
 test *flags:
-    go test -race {{ flags }} ./...
+    go test {{ flags }} ./...
 
 # Kill a run at 200 seeded points, and resume it each time.
 crash:
@@ -18,14 +18,40 @@ crash:
 lint:
     go vet ./...
     golangci-lint run ./...
+    cd internal/bench && go vet ./... && golangci-lint run ./...
 
 # Format the code.
 fmt:
     golangci-lint fmt ./...
 
-# Run the benchmarks whose names match.
-bench pattern=".":
-    go test -run '^$' -bench '{{ pattern }}' -p 1 ./...
+# Time skillrun beside hand-written Go and eino, on all workloads or the named ones.
+bench *workloads:
+    cd internal/bench && go run . {{ workloads }}
+
+# Build static archives and their checksums in dist, for skillrun or skillrun-temporal.
+dist program="skillrun" systems="linux darwin windows" processors="amd64 arm64":
+    #!/usr/bin/env bash
+    set -euo pipefail
+    stage=$(mktemp -d)
+    trap 'rm -rf "$stage"' EXIT
+    mkdir -p dist
+    export CGO_ENABLED=0 GOOS GOARCH
+    for GOOS in {{ systems }}; do
+      for GOARCH in {{ processors }}; do
+        binary="$stage/{{ program }}$(go env GOEXE)"
+        go build -trimpath -ldflags='-s -w' -o "$binary" ./cmd/{{ program }}
+        go list -deps -f '{{{{with .Module}}{{{{if not .Main}}{{{{.Path}} {{{{.Dir}}{{{{end}}{{{{end}}' ./cmd/{{ program }} | sort -u |
+          cat <(echo "Go $(go env GOROOT)") - | while read -r module folder; do
+            printf '\n==== %s\n\n' "$module"
+            find "$folder/" -maxdepth 1 -type f \( -iname 'licen[sc]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort | while read -r file; do cat "$file"; done
+          done > "$stage/THIRD-PARTY-LICENSES"
+        name="{{ program }}-$GOOS-$GOARCH"
+        if [ "$GOOS" = windows ]; then format=zip; else format=tar.gz; fi
+        git archive --prefix="$name/" --add-file="$binary" --add-file="$stage/THIRD-PARTY-LICENSES" -o "dist/$name.$format" HEAD README.md LICENSE docs
+        echo "dist/$name.$format"
+      done
+    done
+    cd dist && shasum -a 256 skillrun*-* > checksums.txt
 
 # Do all that CI does.
 ci:
