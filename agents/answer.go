@@ -56,6 +56,15 @@ func (f form) repair(problem error) string {
 	return fmt.Sprintf("That was not accepted: %v. Call %s with the whole answer, corrected.", problem, submitResult)
 }
 
+// again asks for an answer once more, as the step's result must be whole and not a reply to the person.
+func (f form) again() string {
+	how := "give your whole answer again"
+	if f.output != nil {
+		how = "call " + submitResult + " again with your whole answer"
+	}
+	return "The message below came while you were answering. Act on it, and then " + how + "; only the last one is read."
+}
+
 // read takes the answer out of a message, or says what is wrong with it.
 func (f form) read(m model.Message) (any, error) {
 	text := strings.TrimSpace(m.Content)

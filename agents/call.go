@@ -18,13 +18,21 @@ func (e unusable) Unwrap() error { return e.error }
 
 // next gets the model's next message, and adds it to the conversation.
 func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Message, error) {
+	c.readMail(false)
 	c.announce(tools)
 	for {
-		r, err := c.call(ctx, model.Request{Messages: c.messages, Tools: tools})
+		request := model.Request{Messages: c.messages, Tools: tools}
+		if c.steered {
+			request.Messages = alternating(c.messages)
+		}
+		r, err := c.call(ctx, request)
 		if r.Warning != "" {
 			c.warn(r.Warning)
 		}
 		switch {
+		case errors.Is(err, errUnread):
+			c.readMail(true)
+			c.announce(tools)
 		case model.Fatal(err):
 			return r.Message, engine.Fatal(err)
 		case errors.Is(err, model.ErrUnusable):
@@ -34,6 +42,7 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 		case r.Overflow == "":
 			c.messages = append(c.messages, r.Message)
 			c.announced++
+			c.replies++
 			return r.Message, nil
 		case !dropOldOutput(c.messages):
 			return r.Message, unusable{errors.New(r.Overflow)}
@@ -92,6 +101,10 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.R
 		release, err := c.job.Slot(ctx)
 		if err != nil {
 			return nil, err
+		}
+		if !admitted && c.inbox.hasUnread() {
+			release(false)
+			return nil, errUnread
 		}
 		if !admitted {
 			if err := c.meter.admit(); err != nil {

@@ -26,8 +26,11 @@ type conversation struct {
 	files    *tool.Files
 	tools    []offer
 	messages []model.Message
+	inbox    *inbox
+	steered  bool // the messages hold a letter
 
 	requests  int      // so far
+	replies   int      // so far
 	announced int      // of the messages, how many the run's events hold
 	calls     int      // of tools, so far
 	acts      [32]byte // a hash of all that it has done
@@ -35,7 +38,8 @@ type conversation struct {
 
 // converse sets an agent up, and has it work on its prompt.
 func (w *worker) converse(ctx context.Context) (any, error) {
-	c := &conversation{worker: w, prompt: w.job.Prompt}
+	c := &conversation{worker: w, prompt: w.job.Prompt, inbox: w.config.Mail.openInbox(w.job, w.agent.ID)}
+	defer c.closeMail()
 	choice, warning, err := w.choose(w.agent, c.prompt.Model)
 	if err != nil {
 		return nil, engine.Fatal(err)

@@ -15,6 +15,7 @@ const (
 )
 
 // run is the agent loop. A repair is no turn, so an answer on the last turn can still be mended.
+// Nor is an answer that crossed with a message from the person: the agent does not end with one unread.
 func (c *conversation) run(ctx context.Context) (any, error) {
 	turns, form := cmp.Or(c.prompt.MaxTurns, defaultTurns), formOf(c.prompt.Output)
 	for turn, repairs := 1, 0; ; {
@@ -29,7 +30,7 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 
 		work := slices.DeleteFunc(slices.Clone(reply.Calls), form.submits)
 		answered := len(work) < len(reply.Calls) || len(work) == 0
-		if turn == turns && !answered {
+		if turn == turns && !answered && c.inbox.closeIfRead() {
 			return nil, unusable{fmt.Errorf("the agent still had no answer after %d turns; raise `max_turns`, or give it less to do", turns)}
 		}
 		if turn == turns {
@@ -41,23 +42,32 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 		}
 
 		if !answered {
-			if turn++; turn == turns {
+			if turn = min(turn+1, turns); turn == turns {
 				c.messages = append(c.messages, user(form.lastCall()))
 			}
 			continue
 		}
 		value, problem := form.read(reply)
-		if problem == nil {
+		switch {
+		case problem == nil && c.inbox.closeIfRead():
 			return value, nil
-		}
-		if repairs++; repairs > mostRepairs {
+		case problem == nil:
+			c.sendBack(reply, form, form.again())
+		case repairs >= mostRepairs && c.inbox.closeIfRead():
 			return nil, unusable{fmt.Errorf("the agent's answer was still unusable after %d repairs: %w", mostRepairs, problem)}
+		default:
+			repairs++
+			c.sendBack(reply, form, form.repair(problem))
 		}
-		if len(reply.Calls) == 0 {
-			c.messages = append(c.messages, user(form.repair(problem)))
-		}
-		c.refuse(slices.DeleteFunc(slices.Clone(reply.Calls), func(call model.Call) bool { return !form.submits(call) }), form.repair(problem))
 	}
+}
+
+// sendBack tells the agent why its answer was not taken.
+func (c *conversation) sendBack(answer model.Message, form form, reason string) {
+	if len(answer.Calls) == 0 {
+		c.messages = append(c.messages, user(reason))
+	}
+	c.refuse(slices.DeleteFunc(slices.Clone(answer.Calls), func(call model.Call) bool { return !form.submits(call) }), reason)
 }
 
 func (c *conversation) refuse(calls []model.Call, reason string) {

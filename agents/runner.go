@@ -8,6 +8,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -59,6 +60,8 @@ type Config struct {
 
 	Budget *Budget
 	Memory Memory
+	// Mail takes the person's messages to the running agents. It serves one Runner at a time.
+	Mail *Mailbox
 }
 
 // A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
@@ -72,6 +75,7 @@ type Runner struct {
 	servers   *mcp.Pool
 	hooks     func() ([]hook.Hook, []string)
 	meter     meter
+	stopMail  func()
 
 	clients  sync.Map // of *model.Client, by endpoint
 	warned   sync.Map
@@ -101,11 +105,14 @@ func NewRunner(config Config) (*Runner, error) {
 	if r.gate, err = r.newGate(); err != nil {
 		return nil, err
 	}
+	r.config.Mail = cmp.Or(config.Mail, &Mailbox{})
+	r.stopMail = r.config.Mail.serve(r.config.Memory)
 	return r, nil
 }
 
 // Close ends the connections and the MCP servers, and releases what the tools opened.
 func (r *Runner) Close() error {
+	r.stopMail()
 	for _, client := range r.clients.Range {
 		client.(*model.Client).Close()
 	}

@@ -43,7 +43,7 @@ func (inv *invocation) prepare(r request) (*sitting, error) {
 		Library: inv.library, Vocabulary: inv.vocabulary, Model: r.Model, BaseURL: r.BaseURL,
 		Settings: inv.folders.Config, Home: inv.home, Protected: []string{inv.folders.Config, inv.folders.Data},
 		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, Untrusted: r.Untrusted,
-		Ask: s.person.ask, Attended: s.person.present, Budget: budget,
+		Ask: s.person.ask, Attended: s.person.present, Budget: budget, Mail: &agents.Mailbox{},
 	}
 	if r.scripted { // nothing of the user's may send the demo to a real model, or run for it
 		s.config.Settings, s.config.Home = "", ""
