@@ -40,13 +40,13 @@ func (s *scheduler) each(n *node, at site, then func(outcome)) {
 		then(n.failed(err))
 		return
 	}
-	s.emit(Event{Kind: FannedOut, Path: n.path, Title: n.step.Title, Count: len(l.items)})
+	s.emit(Event{Kind: FannedOut, Path: n.path, Title: n.step.Title, Count: len(l.items), Value: l.items})
 	l.advance()
 }
 
 func (l *loop) measure() error {
 	head := l.n.step.For
-	list, err := head.List.Eval(l.at.lookup)
+	list, err := l.compute(l.n, l.at, head.List)
 	items, isList := list.([]any)
 	switch {
 	case err != nil:

@@ -24,8 +24,8 @@ type EventKind string
 const (
 	StepStarted  EventKind = "step_started"  // Order, Title, Step, Loop, After
 	StepFinished EventKind = "step_finished" // Order, Title, Step, Status, Value; for a failure Message, Cause and Excused
-	Gated        EventKind = "gated"         // Title (when or until), Holds, Message (why)
-	FannedOut    EventKind = "fanned_out"    // Title, Count
+	Gated        EventKind = "gated"         // Title (when, until, or ? for a conditional in `value` or `for`), Condition, Holds, Message (why)
+	FannedOut    EventKind = "fanned_out"    // Title, Count, Value (the items)
 	Retried      EventKind = "retried"       // Message, Count (the attempt that failed)
 	Noticed      EventKind = "noticed"       // Message, of a stop or a fail
 	Warned       EventKind = "warned"        // Message
@@ -54,8 +54,10 @@ type Event struct {
 	Usage   Usage     `json:"usage,omitzero"`
 	Task    *Task     `json:"task,omitempty"`
 	After   string    `json:"after,omitempty"` // the path of the step that it waited for last
-	Holds   bool      `json:"holds,omitempty"`
-	Value   any       `json:"-"` // the step's result, if it has one
+	Value   any       `json:"-"`               // the step's result, if it has one
+
+	Condition string `json:"condition,omitempty"`
+	Holds     bool   `json:"holds,omitempty"`
 
 	Agent    string    `json:"agent,omitempty"`
 	Model    string    `json:"model,omitempty"`

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"skillrun/internal/expression"
 	"skillrun/planner"
 )
 
@@ -13,13 +14,13 @@ import (
 func (s *scheduler) once(n *node, at site, then func(outcome)) {
 	step := n.step
 	if step.When != nil {
-		holds, err := step.When.Holds(at.lookup)
+		verdict, err := step.When.Explain(at.lookup)
 		if err != nil {
 			then(n.failed(err))
 			return
 		}
-		s.emit(Event{Kind: Gated, Path: n.path, Title: "when", Holds: holds})
-		if !holds {
+		s.emit(gated(n, "when", verdict))
+		if !verdict.Holds {
 			then(outcome{status: Skipped})
 			return
 		}
@@ -57,10 +58,7 @@ func (s *scheduler) repeat(n *node, at site, then func(outcome)) {
 			o := round.outcome
 			o.absorb(earlier)
 			earlier = outcome{status: OK, partial: o.partial, rejected: o.rejected}
-			satisfied, err := satisfies(round, inside)
-			if err == nil {
-				s.emit(Event{Kind: Gated, Path: round.path, Title: "until", Holds: satisfied})
-			}
+			satisfied, err := s.satisfies(round, inside)
 			switch {
 			case err != nil:
 				o = n.failed(err)
@@ -97,16 +95,53 @@ func (s *scheduler) repeat(n *node, at site, then func(outcome)) {
 }
 
 // satisfies asks a round's `until`. What failed never satisfies it, though its empty value might.
-func satisfies(round *node, at site) (bool, error) {
+func (s *scheduler) satisfies(round *node, at site) (bool, error) {
 	until := round.step.Until
-	unsound := func(n *node) bool { return n.status == Failed || n.status == Blocked || n.failures != nil }
-	if round.status != OK || round.ends != endsNothing || slices.ContainsFunc(at.nodes(until.Evidence), unsound) {
+	if why := unsound(round, at.nodes(until.Evidence)); why != "" {
+		if round.status != Blocked { // which leaves the question open
+			s.emit(Event{Kind: Gated, Path: round.path, Title: "until", Condition: until.Condition.Source, Message: why})
+		}
 		return false, nil
 	}
 	own := *round
 	own.step = &planner.Step{Type: round.step.Each}
 	at.frame = &frame{outer: at.frame, nodes: map[string]*node{round.step.ID: &own}}
-	return until.Condition.Holds(at.lookup)
+	verdict, err := until.Condition.Explain(at.lookup)
+	if err == nil {
+		s.emit(gated(round, "until", verdict))
+	}
+	return verdict.Holds, err
+}
+
+// unsound says why a round is no evidence for its `until`, or returns "".
+func unsound(round *node, evidence []*node) string {
+	switch {
+	case round.status == Skipped:
+		return "the round was skipped"
+	case round.status != OK:
+		return "the round failed"
+	case round.ends != endsNothing:
+		return "the round ended early"
+	}
+	for _, n := range evidence {
+		if n.status == Failed || n.status == Blocked || n.failures != nil {
+			return n.step.ID + " failed"
+		}
+	}
+	return ""
+}
+
+func gated(n *node, key string, v expression.Verdict) Event {
+	return Event{Kind: Gated, Path: n.path, Title: key, Condition: v.Condition, Holds: v.Holds, Message: v.Why()}
+}
+
+// compute evaluates a step's expression, and reports how its conditionals fell.
+func (s *scheduler) compute(n *node, at site, e *expression.Expr) (any, error) {
+	value, verdicts, err := e.Trace(at.lookup)
+	for _, verdict := range verdicts {
+		s.emit(gated(n, "?", verdict))
+	}
+	return value, err
 }
 
 func (s *scheduler) retry(n *node, at site, then func(outcome)) {

@@ -121,7 +121,7 @@ func TestEventsTellTheRun(t *testing.T) {
 		got = append(got, strings.Join(strings.Fields(strings.Join([]string{string(e.Kind), e.Path, string(e.Status), e.Message}, " ")), " "))
 	}
 	equal(t, "the events", got, []string{
-		"step_started a", "step_started a#1", "step_finished a#1 ok", "gated a#1", "step_started a#2", "step_finished a#2 ok", "gated a#2",
+		"step_started a", "step_started a#1", "step_finished a#1 ok", "gated a#1 false", "step_started a#2", "step_finished a#2 ok", "gated a#2 false",
 		"warned a `false` still does not hold after 2 rounds, the most that `max` allows", "step_finished a ok",
 		"step_started e", "fanned_out e", "step_started e[0]", "retried e[0] broken", "step_finished e[0] failed broken", "step_finished e ok",
 		"step_started s", "noticed s Enough of A.", "step_finished s ok", "step_finished z skipped",

@@ -25,7 +25,7 @@ func (s *scheduler) work(n *node, at site, then func(outcome)) error {
 		}
 		return err
 	case planner.Value:
-		value, err := step.Result.Eval(at.lookup)
+		value, err := s.compute(n, at, step.Result)
 		if err == nil {
 			then(succeeded(value))
 		}

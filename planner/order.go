@@ -51,7 +51,7 @@ func (s *Step) search(trait traits, inputs map[string]any, budget *int) *Step {
 		return nil
 	}
 	if s.When != nil {
-		if holds, decided := s.When.Decide(known(inputs)); decided && !holds {
+		if v, decided := s.When.Decide(known(inputs)); decided && !v.Holds {
 			return nil
 		}
 	}

@@ -1,60 +1,74 @@
 package expression
 
-import "github.com/expr-lang/expr/ast"
+import (
+	"fmt"
 
-// logic is a condition's structure of not, and and or, with a program for each test in it.
-type logic struct {
-	test     *Expr // or else:
-	operator string
-	operands []*logic
+	"skillrun/internal/shape"
+)
+
+// Explain evaluates a condition, once, and says why it holds or does not.
+func (e *Expr) Explain(env Env) (Verdict, error) {
+	value, notes, err := e.run(env)
+	if err != nil {
+		return Verdict{}, err
+	}
+	holds, ok := value.(bool)
+	if !ok || e.whole == nil {
+		return Verdict{}, fmt.Errorf("the condition `%s` gave %s, not true or false", e.Source, shape.Of(value))
+	}
+	v, _ := e.whole.judge(func(test *logic) (Test, bool) { return test.read(notes) })
+	v.Condition, v.Holds = e.Source, holds
+	return v, nil
 }
 
-var connectives = map[string]string{"!": "not", "not": "not", "&&": "and", "and": "and", "||": "or", "or": "or"}
+// Holds evaluates a condition.
+func (e *Expr) Holds(env Env) (bool, error) {
+	v, err := e.Explain(env)
+	return v.Holds, err
+}
 
-func (c *checker) logicOf(node ast.Node) (l *logic, err error) {
-	l = &logic{}
-	var operands []ast.Node
-	switch n := node.(type) {
-	case *ast.UnaryNode:
-		l.operator, operands = connectives[n.Operator], []ast.Node{n.Node}
-	case *ast.BinaryNode:
-		l.operator, operands = connectives[n.Operator], []ast.Node{n.Left, n.Right}
+// Trace is Eval, and also says how each `a ? b : c` or `if` fell that was reached outside a closure.
+func (e *Expr) Trace(env Env) (any, []Verdict, error) {
+	value, notes, err := e.run(env)
+	if err != nil {
+		return nil, nil, err
 	}
-	if l.operator == "" {
-		l.test, err = c.build(node)
-		return l, err
+	var verdicts []Verdict
+	for _, condition := range e.conditionals {
+		if v, reached := condition.judge(func(test *logic) (Test, bool) { return test.read(notes) }); reached {
+			v.Condition = condition.source
+			verdicts = append(verdicts, v)
+		}
 	}
-	l.operands = make([]*logic, len(operands))
-	for i := 0; err == nil && i < len(operands); i++ {
-		l.operands[i], err = c.logicOf(operands[i])
+	return value, verdicts, nil
+}
+
+// Conditionals are the conditions that Trace can report on, in reading order.
+func (e *Expr) Conditionals() []string {
+	var sources []string
+	for _, condition := range e.conditionals {
+		sources = append(sources, condition.source)
 	}
-	return l, err
+	return sources
 }
 
 // Decide evaluates a condition from what env knows, if that settles it:
 // `inputs.fix && len(problems) > 0` is false without fix, whatever the problems are.
-func (e *Expr) Decide(env Env) (holds, decided bool) {
-	if e.logic != nil {
-		return e.logic.decide(env)
+func (e *Expr) Decide(env Env) (v Verdict, decided bool) {
+	if !e.separable {
+		v, err := e.Explain(env)
+		return v, err == nil
 	}
-	holds, err := e.Holds(env)
-	return holds, err == nil
-}
-
-func (l *logic) decide(env Env) (holds, decided bool) {
-	if l.test != nil {
-		return l.test.Decide(env)
-	}
-	decisive, all := l.operator == "or", true
-	for _, operand := range l.operands {
-		holds, decided := operand.decide(env)
-		if l.operator == "not" {
-			return decided && !holds, decided
+	v, decided = e.whole.judge(func(test *logic) (Test, bool) {
+		_, notes, err := test.alone.run(env)
+		if err != nil {
+			return Test{}, false
 		}
-		if decided && holds == decisive {
-			return holds, true
-		}
-		all = all && decided
+		return test.read(notes)
+	})
+	if !decided {
+		return Verdict{}, false
 	}
-	return all && !decisive, all
+	v.Condition = e.Source
+	return v, true
 }

@@ -78,8 +78,12 @@ type Expr struct {
 	Refs   []Ref
 
 	program *vm.Program
-	loops   bool   // it has a closure, and so needs a pulse
-	logic   *logic // of a condition that reads inputs
+	loops   bool // it has a closure, and so needs a pulse
+
+	notes        int // how many the program takes
+	whole        *logic
+	conditionals []*logic
+	separable    bool // each test of the whole has a program too
 }
 
 // MostProblems is the number of problems after which no more expressions are checked.
@@ -115,9 +119,12 @@ func Compile(text skill.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 	if c.failed {
 		return broken
 	}
-	e, err := c.build(tree.Node)
-	if err == nil && result.Kind == shape.KindBool && slices.ContainsFunc(e.Refs, func(r Ref) bool { return r.Kind == Input }) {
-		e.logic, err = c.logicOf(tree.Node)
+	var e *Expr
+	var err error
+	if isCondition := NotACondition(result) == ""; isCondition || len(conditionals(tree.Node)) > 0 {
+		e, err = c.buildExplained(isCondition)
+	} else {
+		e, err = c.build(tree.Node)
 	}
 	if err != nil {
 		problems.Errorf(text, "%v", err)
@@ -125,6 +132,27 @@ func Compile(text skill.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 	}
 	e.Source, e.Type = c.text.Value, result
 	return e
+}
+
+// buildExplained starts again from the source: the check has rewritten the author's words,
+// and before it nothing said that the tree is small enough to print.
+func (c *checker) buildExplained(isCondition bool) (*Expr, error) {
+	root := c.parse().Node
+	_, hasVariables := root.(*ast.VariableDeclaratorNode)
+	o := newOutline(&root, isCondition)
+	c.size = 0
+	c.check(&root)
+	c.takeNotes(o)
+	e, err := c.build(root)
+	if err != nil {
+		return nil, err
+	}
+	e.notes, e.whole, e.conditionals = len(o.noted), o.whole, o.conditionals
+	e.separable = isCondition && !hasVariables && slices.ContainsFunc(e.Refs, func(r Ref) bool { return r.Kind == Input })
+	if e.separable {
+		err = c.separate(o.whole, o)
+	}
+	return e, err
 }
 
 func (c *checker) build(node ast.Node) (*Expr, error) {
@@ -148,32 +176,41 @@ func (c *checker) build(node ast.Node) (*Expr, error) {
 
 // Eval computes the expression's value.
 func (e *Expr) Eval(env Env) (any, error) {
+	value, _, err := e.run(env)
+	return value, err
+}
+
+func (e *Expr) run(env Env) (result any, notes []any, err error) {
 	values := make(map[string]any, len(e.Refs))
 	for _, ref := range e.Refs {
 		value, known := env(ref)
 		if !known {
-			return nil, ErrUnknown
+			return nil, nil, ErrUnknown
 		}
 		values[ref.variable()] = value
 	}
 	if e.loops {
 		values[pulseVariable] = newPulse(env)
 	}
+	if e.notes > 0 {
+		notes = make([]any, e.notes)
+		values[notesVariable] = notes
+	}
 	machine := vm.VM{MemoryBudget: memoryBudget}
-	result, err := machine.Run(e.program, values)
+	result, err = machine.Run(e.program, values)
 	if err == nil {
 		result, err = shape.Normalize(result)
 	}
 	if errors.Is(err, ErrInterrupted) {
-		return nil, ErrInterrupted
+		return nil, nil, ErrInterrupted
 	}
 	if failure, ok := errors.AsType[*file.Error](err); ok {
 		err = errors.New(plainly.Replace(failure.Message))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot evaluate `%s`: %w", e.Source, err)
+		return nil, nil, fmt.Errorf("cannot evaluate `%s`: %w", e.Source, err)
 	}
-	return result, nil
+	return result, notes, nil
 }
 
 // plainly turns the machine's words for Go's types into the language's.
@@ -182,16 +219,6 @@ var plainly = strings.NewReplacer(
 	"interface conversion: ", "", "runtime error: ", "", "reflect: ", "",
 	"memory budget exceeded", "an expression may build at most 20,000,000 elements; make its ranges, lists or texts smaller",
 )
-
-// Holds evaluates a condition.
-func (e *Expr) Holds(env Env) (bool, error) {
-	value, err := e.Eval(env)
-	holds, ok := value.(bool)
-	if err == nil && !ok {
-		err = fmt.Errorf("the condition `%s` gave %s, not true or false", e.Source, shape.Of(value))
-	}
-	return holds, err
-}
 
 // calling is a call of a Go function, under a name that no skill can write.
 func (c *checker) calling(name string, call func(args ...any) (any, error), args ...ast.Node) ast.Node {

@@ -226,7 +226,7 @@ func TestFailuresAtRunTime(t *testing.T) {
 
 func TestConditionThatIsNoBoolFails(t *testing.T) {
 	e, _ := compile(`fromJSON("0")`)
-	if _, err := e.Holds(example.env); err == nil || !strings.Contains(err.Error(), "gave int, not true or false") {
+	if _, err := e.Explain(example.env); err == nil || !strings.Contains(err.Error(), "gave int, not true or false") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -245,8 +245,8 @@ func TestInputsDecide(t *testing.T) {
 	} {
 		e, _ := compile(source)
 		got := "open"
-		if holds, decided := e.Decide(onlyInputs); decided {
-			got = strconv.FormatBool(holds)
+		if v, decided := e.Decide(onlyInputs); decided {
+			got = strconv.FormatBool(v.Holds)
 		}
 		if got != want {
 			t.Errorf("%s is %s, want %s", source, got, want)

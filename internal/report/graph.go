@@ -130,8 +130,8 @@ func newNode(step *planner.Step, in scope) *Node {
 	}
 	if step.When != nil {
 		n.When = &Gate{Condition: step.When.Source}
-		if holds, decided := step.When.Decide(in.input); decided {
-			n.When.ByInputs = &holds
+		if v, decided := step.When.Decide(in.input); decided {
+			n.When.ByInputs = &v.Holds
 		}
 	}
 	if step.Until != nil {
