@@ -53,6 +53,7 @@ const (
 	taskPrefix = "task-"
 	actPrefix  = "act-"
 	twinPrefix = "twin-"
+	mailPrefix = "mail-"
 	serversKey = "servers"
 )
 

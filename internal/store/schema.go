@@ -55,6 +55,16 @@ CREATE TABLE uses (
 	PRIMARY KEY (call, run, task)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX uses_by_task ON uses (run, task);
+`, `
+-- What other processes ask of a running run. The asker removes its row.
+CREATE TABLE inquiries (
+	number  INTEGER PRIMARY KEY AUTOINCREMENT,
+	run     INTEGER NOT NULL,
+	inquiry TEXT NOT NULL,
+	taken   INTEGER NOT NULL DEFAULT 0,
+	answer  TEXT
+) STRICT;
+CREATE TRIGGER prune_inquiries AFTER DELETE ON runs BEGIN DELETE FROM inquiries WHERE run = old.number; END;
 `}
 
 // migrate brings the store to the last version, in one transaction.
