@@ -5,6 +5,8 @@ import (
 	"context"
 	"embed"
 	"os"
+	"regexp"
+	"slices"
 
 	"skillrun/internal/forge"
 	"skillrun/internal/review"
@@ -42,6 +44,7 @@ func Vocabulary(workspace string) *planner.Vocabulary {
 		return review.Merge(ctx, workspace, in)
 	})
 	planner.AddAction(v, "review.batch", func(_ context.Context, in review.Outcomes) (review.Batch, error) { return review.Rank(in), nil })
+	addDrafting(v, workspace)
 	planner.AddShape[review.Finding](v, "finding")
 	v.AddFunction("groupFiles", review.GroupFiles)
 	v.AddFunction("showDiff", review.ShowDiff)
@@ -51,4 +54,21 @@ func Vocabulary(workspace string) *planner.Vocabulary {
 	severities := []string{"critical", "warning", "suggestion"}
 	v.AddFunction("atLeast", review.AtLeast, severities, append(severities, "none"))
 	return v
+}
+
+// request is a target that starts with the number or the URL of a pull or merge request.
+var request = regexp.MustCompile(`^\s*["']?([#!]?\d+([\s"']|$)|\S*://)`)
+
+// NeedsNetwork reports whether a built-in action would ask a forge, given this `with`.
+func NeedsNetwork(action string, with any) bool {
+	keys, _ := with.(map[string]any)
+	switch action {
+	case "git.change":
+		target, _ := keys["target"].(string)
+		return request.MatchString(target)
+	case "forge.targets":
+		words, _ := keys["words"].([]any)
+		return slices.Contains(words, "open")
+	}
+	return action == "review.post"
 }
