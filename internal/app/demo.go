@@ -1,9 +1,12 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"time"
 
 	"skillrun/internal/demo"
 	"skillrun/internal/model/scripted"
@@ -47,7 +50,7 @@ func runDemo(inv *invocation) error {
 		return err
 	}
 	if r.Arguments, r.scripted = demo.Target, r.Model == ""; r.scripted {
-		server, err := scripted.Start(demo.Answer)
+		server, err := scripted.Start(demoAnswers(inv.hasView()))
 		if err != nil {
 			return failure(err)
 		}
@@ -63,6 +66,25 @@ func runDemo(inv *invocation) error {
 	}
 	s.id = newRunID() // it is not stored, as its workspace does not last
 	return s.carryOut()
+}
+
+// demoAnswers plays the demo's script, when it is watched at a pace that the eye can follow.
+func demoAnswers(watched bool) func(context.Context, scripted.Request) scripted.Answer {
+	if !watched {
+		return demo.Answer
+	}
+	return func(ctx context.Context, r scripted.Request) scripted.Answer {
+		select {
+		case <-time.After(500*time.Millisecond + rand.N(700*time.Millisecond)):
+		case <-ctx.Done():
+		}
+		answer := demo.Answer(ctx, r)
+		for answer.Error != "" && r.Turn() > 0 { // an agent that was sent a message says its last line again
+			r.Messages = r.Messages[:len(r.Messages)-1]
+			answer = demo.Answer(ctx, r)
+		}
+		return answer
+	}
 }
 
 // labelAsScripted puts the notice where the report goes, so that the two cannot be parted.

@@ -3,19 +3,19 @@ package app
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 
-	xterm "golang.org/x/term"
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillrun/engine"
+	"skillrun/internal/live"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
 )
@@ -25,6 +25,7 @@ import (
 type person struct {
 	streams
 	present bool
+	view    *live.View // nil where progress is plain lines
 	lines   *bufio.Reader
 	turn    chan struct{} // taken by the open question
 	reading chan typed
@@ -37,9 +38,8 @@ type person struct {
 }
 
 func newPerson(s streams, answers map[string]string) *person {
-	in, ok := s.in.(*os.File)
 	return &person{
-		streams: s, present: ok && xterm.IsTerminal(int(in.Fd())), lines: bufio.NewReader(s.in), turn: make(chan struct{}, 1),
+		streams: s, present: term.IsTerminal(s.in), lines: bufio.NewReader(s.in), turn: make(chan struct{}, 1),
 		answers: answers, used: map[string]bool{}, missing: map[string]string{},
 	}
 }
@@ -96,10 +96,8 @@ func (p *person) converse(ctx context.Context, q *engine.Question) (any, error) 
 	style := term.StyleFor(p.err)
 	fmt.Fprintln(p.err, style.Bold(term.Clean(q.Text)))
 	for {
-		fmt.Fprintf(p.err, "%s> ", strings.TrimPrefix(term.Line(choices(q.Output)), anyText))
-		line, err := p.readLine(ctx)
+		line, err := p.read(ctx, live.Prompt{Label: strings.TrimPrefix(term.Line(choices(q.Output)), anyText) + "> ", Answers: offered(q.Output)})
 		if err != nil {
-			fmt.Fprintln(p.err)
 			return nil, err
 		}
 		if value, err := q.Output.Parse(completed(line, q.Output.Choices)); err == nil {
@@ -119,6 +117,21 @@ func completed(line string, choices []string) string {
 	return line
 }
 
+// read returns what the person enters at a prompt, or else the next line of the input.
+func (p *person) read(ctx context.Context, prompt live.Prompt) (string, error) {
+	if p.view != nil {
+		return p.view.Read(ctx, prompt)
+	}
+	if p.present {
+		fmt.Fprint(p.err, prompt.Label)
+	}
+	line, err := p.readLine(ctx)
+	if err != nil && p.present {
+		fmt.Fprintln(p.err)
+	}
+	return line, err
+}
+
 type typed struct {
 	line string
 	err  error
@@ -130,6 +143,9 @@ func (p *person) readLine(ctx context.Context) (string, error) {
 		p.reading = make(chan typed, 1)
 		go func(into chan<- typed) {
 			line, err := p.lines.ReadString('\n')
+			if line != "" && !p.present {
+				err = nil // a file's last line may lack its newline
+			}
 			into <- typed{strings.TrimRight(line, "\r\n"), err}
 		}(p.reading)
 	}
@@ -144,15 +160,15 @@ func (p *person) readLine(ctx context.Context) (string, error) {
 
 const anyText = "TEXT"
 
-func choices(t *shape.Type) string {
-	switch {
-	case t.Kind == shape.KindBool:
-		return "yes|no"
-	case t.Choices != nil:
-		return strings.Join(t.Choices, "|")
+// offered lists all that a question takes, or nothing if it takes any text.
+func offered(t *shape.Type) []string {
+	if t.Kind == shape.KindBool {
+		return []string{"yes", "no"}
 	}
-	return anyText
+	return t.Choices
 }
+
+func choices(t *shape.Type) string { return cmp.Or(strings.Join(offered(t), "|"), anyText) }
 
 // missingAnswers returns the flags that would answer the questions that paused the run.
 func (p *person) missingAnswers() string {

@@ -17,6 +17,7 @@ type Progress struct {
 	w     io.Writer
 	style term.Style
 	quiet bool // only failures, warnings and the skill's own messages
+	terse bool // no line for a step that goes well
 
 	began     time.Time
 	started   map[string]time.Time
@@ -28,10 +29,13 @@ type Progress struct {
 // NewProgress starts the clock.
 func NewProgress(w io.Writer, style term.Style, quiet bool) *Progress {
 	return &Progress{
-		w: w, style: style, quiet: quiet, began: time.Now(),
+		w: w, style: style, quiet: quiet, terse: quiet, began: time.Now(),
 		started: map[string]time.Time{}, explained: map[string]string{}, kept: map[string]bool{},
 	}
 }
+
+// LeaveOutSteps is for a run whose steps are shown in another way.
+func (p *Progress) LeaveOutSteps() { p.terse = true }
 
 // Observe folds an event in.
 func (p *Progress) Observe(e engine.Event) {
@@ -55,6 +59,10 @@ func (p *Progress) Observe(e engine.Event) {
 		fmt.Fprint(p.w, hanging(p.style, "", p.style.Bold(term.Clean(e.Message)), ""))
 	case engine.Warned:
 		p.say(p.style.Yellow("warning:"), e.Path, e.Message)
+	case engine.Steered:
+		if !p.quiet {
+			p.say(p.style.Cyan("»"), e.Path, "got your message: "+e.Message)
+		}
 	case engine.Recalled:
 		p.kept[e.Path] = true
 	case engine.ModelCalled:
@@ -82,7 +90,7 @@ func (p *Progress) finished(e engine.Event) {
 }
 
 func (p *Progress) note(mark, path, title, detail string) {
-	if !p.quiet {
+	if !p.terse {
 		fmt.Fprintf(p.w, "%s %s  %s\n", mark, term.Line(title), p.style.Dim(strings.TrimSpace(term.Line(path)+"  "+detail)))
 	}
 }
@@ -112,7 +120,7 @@ func (p *Progress) Close(result engine.Result) {
 		summary += ", with " + spent
 	}
 	atTerminal := p.style.Width > 0
-	if atTerminal && result.Status == engine.Interrupted {
+	if atTerminal && !p.terse && result.Status == engine.Interrupted {
 		fmt.Fprintln(p.w) // past the echo of ^C
 	}
 	fmt.Fprint(p.w, hanging(p.style, "", p.style.Dim(summary+"."), "  "))

@@ -19,8 +19,11 @@ type Style struct {
 
 // StyleFor returns the style that suits w: plain, unless w is a terminal. There
 // it has the terminal's width, up to 100 columns, and colour unless NO_COLOR is
-// set or TERM is "dumb".
+// set or TERM is "dumb". A writer that leads to a terminal can have a Style method.
 func StyleFor(w io.Writer) Style {
+	if styled, ok := w.(interface{ Style() Style }); ok {
+		return styled.Style()
+	}
 	f, ok := w.(*os.File)
 	if !ok || !term.IsTerminal(int(f.Fd())) {
 		return Style{}
@@ -30,6 +33,12 @@ func StyleFor(w io.Writer) Style {
 		style.Width = min(width, maxWidth)
 	}
 	return style
+}
+
+// IsTerminal reports whether input comes from a terminal.
+func IsTerminal(r io.Reader) bool {
+	f, ok := r.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 func colorWanted() bool {

@@ -1,0 +1,127 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/live"
+	"skillrun/internal/report"
+	"skillrun/internal/shape"
+	"skillrun/internal/term"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// planFor gives each turn a path of its own, so that a message to one does not reach the next.
+func (c *chat) planFor(agent *skill.Agent) *planner.Plan {
+	plan := planner.CompileAgent(agent, nil, c.library, nil)
+	plan.Root.Steps[0].ID = "turn" + strconv.Itoa(c.turns)
+	return plan
+}
+
+// turn has the agent answer a message.
+func (c *chat) turn(text string) error {
+	c.turns++
+	c.plan = c.planFor(c.agent)
+	path, said := c.plan.Root.Steps[0].ID, text
+	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
+	ctx, show, end := c.watch()
+	result, err := engine.Run(ctx, c.plan, engine.Options{
+		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.config.Scratch,
+		Runner: remembering{c.runner, path, c.histories[c.agent.Address()]},
+		Observe: func(e engine.Event) {
+			show(e)
+			progress.Observe(e)
+			switch {
+			case e.Path != path:
+			case e.Kind == engine.ToolCalled:
+				c.remark("· " + e.Title + " " + live.Subject(e.Message))
+			case e.Kind == engine.Steered:
+				said += "\n\n" + e.Message
+			}
+		},
+	})
+	end()
+	if err != nil {
+		return err
+	}
+	progress.Close(result)
+	switch result.Status {
+	case engine.OK:
+		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: result.Value})
+		return c.answer(shape.Text(result.Value))
+	case engine.Interrupted: // its tools may have changed something by now
+		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[The person stopped this turn before its end.]"})
+		c.remark("Stopped.")
+	}
+	return exitError{code: exitCodes[result.Status]}
+}
+
+func (c *chat) remember(e engine.Exchange) {
+	c.histories[c.agent.Address()] = append(c.histories[c.agent.Address()], e)
+}
+
+func (c *chat) answer(text string) error {
+	text = strings.TrimRight(term.Clean(text), "\n")
+	if style := term.StyleFor(c.out); style.Width > 0 {
+		text = "\n" + style.Wrap(text, "")
+	}
+	if _, err := fmt.Fprintln(c.out, text); err != nil {
+		return failure(fmt.Errorf("cannot write the answer: %w", err))
+	}
+	return nil
+}
+
+// remembering gives the prompt at a path the conversation so far.
+type remembering struct {
+	engine.Runner
+	path    string
+	history []engine.Exchange
+}
+
+func (r remembering) Run(ctx context.Context, job *engine.Job) (any, error) {
+	if job.Path == r.path {
+		job.Prompt.History = r.history
+	}
+	return r.Runner.Run(ctx, job)
+}
+
+// runSkill runs a skill as the command line would, as a stored run, and tells the agent what came of it.
+func (c *chat) runSkill(name, arguments string) error {
+	inv := *c.invocation
+	if err := inv.load(name); err != nil {
+		return err
+	}
+	inv.showWarnings()
+	r, err := inv.request(nil)
+	if err != nil {
+		return err
+	}
+	r.Arguments = arguments
+	s, err := inv.prepare(r)
+	if err != nil {
+		return err
+	}
+	clear(c.person.missing)
+	s.person, s.config.Ask = c.person, c.person.ask
+	if err := s.check(); err != nil {
+		return err
+	}
+	defer s.begin()()
+	result, err := s.perform(func() {})
+	if _, ran := errors.AsType[exitError](err); ran {
+		outcome := engine.Exchange{Step: strings.TrimSpace("/" + name + " " + arguments), Result: result.Value}
+		if result.Status != engine.OK {
+			outcome.Error = "it ended as " + string(result.Status)
+		}
+		if result.Err != nil {
+			outcome.Error += ": " + result.Err.Error()
+		}
+		c.remember(outcome)
+	}
+	return err
+}

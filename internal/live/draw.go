@@ -1,0 +1,224 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+)
+
+const (
+	// frameTime is how long a frame stands.
+	frameTime = 100 * time.Millisecond
+	// mostChildren is how many of a step's parts are shown when there is room.
+	mostChildren = 8
+)
+
+var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+
+// A canvas draws the tree as it stands at one moment.
+type canvas struct {
+	term.Style
+	now  time.Time
+	most int // of a step's parts
+	rows []string
+}
+
+// draw returns at most height rows. It shows fewer parts of each step until all fits,
+// and then leaves out the steps that are not under way.
+func (t *tree) draw(style term.Style, height int, now time.Time) []string {
+	c := &canvas{Style: style, now: now}
+	steps := t.root.children
+	if room := max(height/2, height-mostChildren-1); len(steps) > room {
+		steps = nearWork(steps, room)
+	}
+	for c.most = mostChildren; ; c.most-- {
+		c.rows = nil
+		for _, n := range steps {
+			c.node(n, "", term.Line(n.title))
+		}
+		if len(c.rows) <= height || c.most == 0 {
+			return c.rows[:min(len(c.rows), height)]
+		}
+	}
+}
+
+// nearWork picks so many steps: those under way, and then those nearest to the first of them.
+func nearWork(steps []*node, room int) []*node {
+	first := max(0, slices.IndexFunc(steps, (*node).underWay))
+	distance := func(i int) int {
+		if steps[i].underWay() {
+			return 0
+		}
+		return max(i-first, first-i)
+	}
+	places := make([]int, len(steps))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return distance(a) - distance(b) })
+	var picked []*node
+	for _, i := range slices.Sorted(slices.Values(places[:room])) {
+		picked = append(picked, steps[i])
+	}
+	return picked
+}
+
+func (n *node) underWay() bool { return !n.started.IsZero() && n.status == "" }
+
+// outcome has a row for each top-level step that ran.
+func (t *tree) outcome(style term.Style) []string {
+	c := &canvas{Style: style}
+	for _, n := range t.root.children {
+		if n.status == engine.Failed || n.status != "" && !n.started.IsZero() {
+			c.node(n, "", term.Line(n.title))
+		}
+	}
+	return c.rows
+}
+
+// node draws a step and its parts. An item or a round that is at one step shares a row with it.
+func (c *canvas) node(n *node, indent, label string) {
+	for n.numbered() && len(n.children) == 1 && n.doing == "" {
+		n = n.children[0]
+		label += " " + c.label(n)
+	}
+	c.row(n, indent, label)
+	shown, hidden, queued := 0, 0, 0
+	for _, child := range n.children {
+		switch {
+		case child.idle():
+			queued++
+		case shown == c.most:
+			hidden++
+		default:
+			shown++
+			c.node(child, indent+"  ", c.label(child))
+		}
+	}
+	if n.items > 0 && n.status == "" {
+		queued = n.items - n.done - shown - hidden
+	}
+	var rest []string
+	if hidden > 0 {
+		rest = append(rest, number(hidden)+" more at work")
+	}
+	if queued > 0 {
+		rest = append(rest, number(queued)+" queued")
+	}
+	if rest != nil && c.most > 0 {
+		c.rows = append(c.rows, term.Shorten(indent+c.Dim("  · "+strings.Join(rest, ", ")), c.Width))
+	}
+}
+
+// numbered reports whether the node is an item or a round.
+func (n *node) numbered() bool {
+	return n.parent.path != "" && strings.ContainsAny(n.path[len(n.parent.path):][:1], "[#")
+}
+
+func (c *canvas) label(n *node) string {
+	if !n.numbered() {
+		return term.Line(n.title)
+	}
+	place := n.path[len(n.parent.path):]
+	if round, ok := strings.CutPrefix(place, "#"); ok {
+		place = "round " + round
+	}
+	return strings.TrimSpace(c.Dim(place) + " " + n.task)
+}
+
+func (c *canvas) row(n *node, indent, label string) {
+	mark, detail, took := c.Dim("·"), "", n.ended.Sub(n.started)
+	switch {
+	case n.status == engine.OK && n.failed > 0:
+		mark = c.Yellow("!")
+	case n.status == engine.OK:
+		mark = c.Green("✓")
+	case n.status == engine.Failed:
+		mark = c.Red("✗")
+	case n.status == engine.Skipped:
+		label, detail = c.Dim(label), c.Dim("skipped")
+	case n.started.IsZero():
+		label = c.Dim(label)
+	case n.status == engine.Blocked:
+		detail = c.Dim("not finished")
+	case n.queued:
+		detail, took = c.Dim("queued"), 0
+	default:
+		mark = c.Cyan(string(spinner[c.now.UnixNano()/int64(frameTime)%int64(len(spinner))]))
+		detail, took = c.Dim(term.Line(n.doing)), c.now.Sub(n.started)
+		if n.subject != "" {
+			detail = c.Cyan(term.Line(n.doing)) + " " + c.Dim(n.subject)
+		}
+	}
+	if n.items > 0 {
+		detail = strings.TrimSpace(c.progress(n) + "  " + detail)
+	}
+	clock := ""
+	if took >= time.Second && !n.started.IsZero() {
+		clock = "  " + c.Dim(took.Truncate(time.Second).String())
+	}
+	room := c.Width - len(indent) - 2 - term.Width(clock)
+	if detail != "" { // a long label gives way, down to half of the row
+		label = term.Shorten(label, max(room/2, room-2-term.Width(detail))) + "  " + detail
+	}
+	c.rows = append(c.rows, indent+mark+" "+term.Shorten(label, room)+clock)
+}
+
+func (c *canvas) progress(n *node) string {
+	text := c.Dim(number(n.done) + "/" + number(n.items))
+	if n.status == "" {
+		width := c.Width / 5
+		full := width * min(n.done, n.items) / n.items
+		text = c.Cyan(strings.Repeat("━", full)) + c.Dim(strings.Repeat("─", width-full)) + " " + text
+	}
+	if n.failed > 0 {
+		text += "  " + c.Red(number(n.failed)+" failed")
+	}
+	return text
+}
+
+// heading says how long the run has taken, and what it has spent.
+func (t *tree) heading(style term.Style, now time.Time) string {
+	facts, u := []string{now.Sub(t.began).Truncate(time.Second).String()}, t.usage
+	if u.Calls > 0 {
+		facts = append(facts, report.Count(u.Calls, "call"), rounded(u.InputTokens+u.OutputTokens)+" tokens")
+	}
+	if u.Calls > 0 && u.PricedCalls == u.Calls {
+		facts = append(facts, fmt.Sprintf("$%.3f", u.Cost))
+	}
+	if u.CachedCalls > 0 {
+		facts = append(facts, number(u.CachedCalls)+" cached")
+	}
+	return style.Bold(term.Line(t.name)) + "  " + style.Dim(strings.Join(facts, " · "))
+}
+
+// number writes a count without its noun.
+func number(n int) string { return strings.Fields(report.Count(n, ""))[0] }
+
+func rounded(n int) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return number(n)
+}
+
+// describe says what the agent at a path was asked.
+func (t *tree) describe(path string) string {
+	n := t.byPath[path]
+	switch {
+	case n == nil:
+		return ""
+	case n.numbered() || n.parent == &t.root:
+		return cmp.Or(n.task, term.Line(n.title))
+	}
+	return term.Line(n.title)
+}

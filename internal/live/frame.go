@@ -1,0 +1,94 @@
+package live
+
+import (
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+)
+
+const mostOptions = 8
+
+// frameHeight leaves some of the screen to what came before.
+func frameHeight(screen int) int { return max(1, screen*5/6) }
+
+// View has the line first, so that the cursor is on the top row; see screen.
+func (m *model) View() tea.View {
+	style := m.view.Style()
+	_, height := m.view.screen.size()
+	height = frameHeight(height)
+	style.Width-- // a row that fills the last column may wrap
+
+	rows, cursor := []string{""}, tea.NewCursor(0, 0)
+	label, hint := m.label()
+	typing := label != "" && !m.closed
+	if typing {
+		rows, cursor = m.line.draw(style, max(1, height/3), style.Cyan(label), hint)
+		offered, at := m.menu()
+		rows = append(rows, offered.draw(style, min(mostOptions, height/2), at, m.checkbox)...)
+		if m.picking() && at < 0 {
+			rows = append(rows, style.Dim("  no agent is running now"))
+		}
+	}
+	if m.run != nil && !m.closed {
+		if typing {
+			rows = append(rows, "")
+		}
+		m.view.locked(func() {
+			now := time.Now()
+			rows = append(rows, spread(m.run.heading(style, now), style.Dim(m.keys()), style.Width))
+			rows = append(rows, m.run.draw(style, max(0, height-len(rows)), now)...)
+		})
+	}
+	rows = rows[:min(len(rows), height)]
+	for i, row := range rows {
+		rows[i] = term.Shorten(row, style.Width)
+	}
+	m.view.screen.hidesCursor.Store(!typing && !m.closed)
+	view := tea.NewView(strings.Join(rows, "\n") + " ") // without content, the last frame would stay
+	view.Cursor = cursor
+	return view
+}
+
+// label is what stands before the line, or "" when there is no line to show.
+func (m *model) label() (label, hint string) {
+	switch {
+	case m.open != nil:
+		return m.open.Label, m.open.Hint
+	case m.to != nil:
+		return steerSign + " " + m.recipients() + ": ", "your message"
+	case m.line.typed() != "":
+		return "› ", ""
+	}
+	return "", ""
+}
+
+// keys says what can be done now.
+func (m *model) keys() string {
+	switch {
+	case m.run.stopping:
+		return "stopping · ctrl+c ends at once"
+	case m.waiting != nil:
+		return "a question waits · enter or esc first"
+	case m.picking():
+		return "space marks · enter writes · esc"
+	case m.to != nil:
+		return "enter sends · esc"
+	case len(m.ahead) > 0:
+		return report.Count(len(m.ahead), "message") + " for afterwards · ctrl+c stops"
+	case m.open != nil:
+		return "ctrl+c stops"
+	}
+	return ">> steers · ctrl+c stops"
+}
+
+// spread puts two texts at the ends of a row, if both fit.
+func spread(left, right string, width int) string {
+	if gap := width - term.Width(left) - term.Width(right); gap >= 2 {
+		return left + strings.Repeat(" ", gap) + right
+	}
+	return left
+}

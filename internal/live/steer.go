@@ -1,0 +1,92 @@
+package live
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+)
+
+const steerSign = ">>"
+
+// steering is a message to running agents: first they are picked, and then it is typed.
+type steering struct {
+	running menu
+	marked  []string
+	to      []string // once they are picked
+}
+
+func (m *model) picking() bool {
+	return m.open == nil && m.run != nil && m.to == nil && strings.TrimSpace(m.line.typed()) == steerSign
+}
+
+// followAgents keeps the picker up to date. A message that outlasts its run becomes an ordinary line.
+func (m *model) followAgents() {
+	if m.run == nil && m.to != nil {
+		m.steering = steering{}
+	}
+	if m.running = (menu{}); !m.picking() {
+		return
+	}
+	recipients := m.run.Mail.Running()
+	m.view.locked(func() {
+		for _, r := range recipients {
+			m.running.options = append(m.running.options, Option{ID: r.Path, Name: r.Agent, Description: m.run.describe(r.Path)})
+		}
+	})
+}
+
+func (m *model) toggle() {
+	offered, cursor := m.menu()
+	if cursor < 0 {
+		return
+	}
+	path := offered.options[cursor].ID
+	if i := slices.Index(m.marked, path); i >= 0 {
+		m.marked = slices.Delete(m.marked, i, i+1)
+	} else {
+		m.marked = append(m.marked, path)
+	}
+}
+
+// address settles on the marked agents, or else on the one at the cursor.
+func (m *model) address() {
+	if len(m.marked) == 0 {
+		m.toggle()
+	}
+	if len(m.marked) > 0 {
+		m.to, m.marked = m.marked, nil
+		m.line.set("")
+	}
+}
+
+func (m *model) send() {
+	style, text := m.view.Style(), m.line.take()
+	for _, path := range m.to {
+		if reached, err := m.run.Mail.Send([]string{path}, text); err != nil {
+			fmt.Fprint(m.view, report.Message(style, style.Yellow("not sent:"), err.Error()+": "+text))
+		} else {
+			fmt.Fprint(m.view, report.Message(style, style.Cyan(steerSign+" "+term.Line(strings.Join(reached, ", "))+":"), text))
+		}
+	}
+	m.steering = steering{}
+}
+
+func (m *model) recipients() string {
+	if len(m.to) == 1 {
+		return term.Line(m.to[0])
+	}
+	return report.Count(len(m.to), "agent")
+}
+
+func (m *model) checkbox(path string) string {
+	switch {
+	case !m.picking():
+		return ""
+	case slices.Contains(m.marked, path):
+		return "[x] "
+	}
+	return "[ ] "
+}
