@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -13,6 +14,7 @@ import (
 	"skillrun/internal/journal"
 	"skillrun/internal/report"
 	"skillrun/internal/store"
+	"skillrun/internal/trace"
 )
 
 func resumeCommand() command {
@@ -52,6 +54,7 @@ func resume(inv *invocation, runs *store.Store) error {
 	}
 	s.id, s.resumed = info.ID, true
 	s.stored.Revise(s.storedRequest())
+	journal.Append(s.stored, engine.Event{Kind: trace.Resumed, Time: time.Now()})
 	return s.carryOut()
 }
 
@@ -68,10 +71,12 @@ type keptRequest struct {
 	Given journal.Exact `json:"given"`
 	// FromEnvironment has the variables that the model and the base URL came from.
 	FromEnvironment map[string]bool `json:"from_environment"`
+	// Graph lets the run be shown when its skill has changed or gone.
+	Graph report.Graph `json:"graph"`
 }
 
 func (s *sitting) storedRequest() json.RawMessage {
-	k := keptRequest{request: s.request, FromEnvironment: map[string]bool{}}
+	k := keptRequest{request: s.request, FromEnvironment: map[string]bool{}, Graph: *report.NewGraph(s.plan, s.request.Inputs)}
 	k.Fingerprints = journal.Fingerprints(s.plan, s.library)
 	k.Given.Value, k.Inputs = map[string]any{"arguments": k.Arguments, "inputs": k.Inputs}, nil
 	for variable, value := range map[string]string{modelVariable: k.Model, urlVariable: k.BaseURL} {

@@ -55,10 +55,14 @@ func (r *Record) Observe(e engine.Event) {
 		}
 	case engine.StepFinished:
 		step := r.step(e)
-		step.Status, step.Error = e.Status, e.Message
 		if !step.started.IsZero() {
-			step.MS, step.started = e.Time.Sub(step.started).Milliseconds(), time.Time{}
+			took := e.Time.Sub(step.started).Milliseconds()
+			if step.Status == engine.OK { // a resume goes through a finished group again, in no time
+				took = max(took, step.MS)
+			}
+			step.MS, step.started = took, time.Time{}
 		}
+		step.Status, step.Error = e.Status, e.Message
 	case engine.ModelCalled:
 		r.Usage.Add(e.Usage)
 	case engine.Noticed:
@@ -109,13 +113,17 @@ func (r *Record) Text(style term.Style) string {
 	}
 	var rows [][]string
 	for _, step := range r.Steps {
-		detail := term.Shorten(term.Line(step.Error), 60)
-		if step.Status == engine.OK {
-			detail = elapsed(time.Duration(step.MS) * time.Millisecond)
-		}
-		rows = append(rows, []string{term.Line(step.Path), paint(style, cmp.Or(step.Status, "running")), style.Dim(detail)})
+		rows = append(rows, step.row(style))
 	}
 	return b.String() + "\n" + Table(rows) + "\n"
+}
+
+func (s StepRecord) row(style term.Style) []string {
+	detail := term.Shorten(term.Line(s.Error), 60)
+	if s.Status == engine.OK {
+		detail = elapsed(time.Duration(s.MS) * time.Millisecond)
+	}
+	return []string{term.Line(s.Path), paint(style, cmp.Or(s.Status, "running")), style.Dim(detail)}
 }
 
 func paint(style term.Style, status engine.Status) string {

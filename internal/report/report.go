@@ -89,16 +89,21 @@ func Message(style term.Style, mark, text string) string {
 	return hanging(style, "", mark+" "+term.Clean(text), "  ")
 }
 
-// Count writes a number with its noun, as in "1,200 calls".
-func Count(n int, noun string) string {
+// Number writes a number with its commas.
+func Number(n int) string {
 	digits := strconv.Itoa(n)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
+	return digits
+}
+
+// Count writes a number with its noun, as in "1,200 calls".
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
-	return digits + " " + noun
+	return Number(n) + " " + noun
 }
 
 // Table lines up rows of clean cells. The last column is not padded.

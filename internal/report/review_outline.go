@@ -1,0 +1,75 @@
+package report
+
+import (
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/term"
+)
+
+// An Outline is a review or a batch in the words of the other formats, for a view that lays it out itself.
+// All of it is clean text. Only the fields that say so are Markdown.
+type Outline struct {
+	Title, Scope, Tally string
+	Incomplete          bool
+	Failures            []Failure
+	Findings            []FindingOutline
+	Skipped             []string
+	Reviews             []Outline // of a batch
+	Target, Severity    string    // of a review: its short name, and its worst finding's
+}
+
+// A Failure is what could not be reviewed, and why.
+type Failure struct{ What, Why string }
+
+// A FindingOutline is one finding of an Outline.
+type FindingOutline struct {
+	Severity, Title, Place, Notes string
+	Quote, Suggestion, Involved   string
+	Detail, RootCause, Fix        string // Markdown
+}
+
+// Value returns a result that is no review and no batch.
+func (r Result) Value() any { return r.data }
+
+// Outline returns the outline of a review or a batch, and nil for any other result.
+func (r Result) Outline() *Outline {
+	switch data := r.data.(type) {
+	case review.Report:
+		return new(reviewOutline(data))
+	case review.Batch:
+		o := Outline{Tally: batchTally(data), Incomplete: len(data.Failed) > 0}
+		o.Title, o.Scope = batchHeadline(data)
+		for _, f := range data.Failed {
+			o.Failures = append(o.Failures, Failure{term.Line(f.Target), term.Clean(f.Error)})
+		}
+		for _, r := range data.Reviews {
+			o.Reviews = append(o.Reviews, reviewOutline(r))
+		}
+		return &o
+	}
+	return nil
+}
+
+func reviewOutline(r review.Report) Outline {
+	title, compared := reviewHeadline(r)
+	o := Outline{Title: title, Scope: term.Line(compared), Target: term.Line(r.Target), Incomplete: !r.Complete, Skipped: skippedLines(r, term.Line, term.Line)}
+	if !emptyReview(r) {
+		o.Tally = reviewTally(r)
+	}
+	for _, g := range groupByReason(r, "failed") {
+		o.Failures = append(o.Failures, Failure{joinPaths(g.paths, term.Line), term.Clean(g.reason)})
+	}
+	for _, f := range r.Findings {
+		o.Findings = append(o.Findings, FindingOutline{
+			Severity: term.Line(f.Severity), Title: term.Line(f.Title), Place: term.Line(findingPlace(f)),
+			Notes: term.Line(strings.Join(findingNotes(f), ", ")), Involved: joinPaths(involvedFiles(f), term.Line),
+			Quote: dedentCode(term.Clean(f.Quote)), Suggestion: dedentCode(term.Clean(f.Suggestion)),
+			Detail: markdownProse(f.Detail), RootCause: markdownProse(rootCause(f)), Fix: markdownProse(f.Analysis.Fix),
+		})
+	}
+	if o.Findings != nil {
+		o.Severity = o.Findings[0].Severity
+	}
+	return o
+}

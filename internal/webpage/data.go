@@ -1,0 +1,164 @@
+package webpage
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+	"skillrun/internal/trace"
+	"skillrun/planner"
+)
+
+// longestValue is as much of a step's value or output as a page holds. Conversations are whole.
+const longestValue = 64 << 10
+
+// data is what the script builds the page from; assets/data.js has its types. Times are milliseconds.
+type data struct {
+	Elapsed float64      `json:"elapsed"`
+	Pauses  [][2]float64 `json:"pauses,omitempty"`
+	Graph   []*node      `json:"graph,omitempty"`
+	Steps   []step       `json:"steps,omitempty"`
+	Texts   []string     `json:"texts"`
+
+	numbers map[string]textNumber
+}
+
+// A textNumber is a place in Texts, which has each text once: many agents share a system prompt. 0 is no text.
+type textNumber int
+
+type step struct {
+	Path     string        `json:"path"`
+	Title    textNumber    `json:"title"`
+	Kind     planner.Kind  `json:"kind"`
+	Parent   string        `json:"parent,omitempty"`
+	Node     string        `json:"node"`
+	Loop     bool          `json:"loop,omitempty"`
+	Status   engine.Status `json:"status"`
+	Start    float64       `json:"start"`
+	End      float64       `json:"end"`
+	Spans    []span        `json:"spans,omitempty"`
+	Usage    engine.Usage  `json:"usage,omitzero"`
+	After    string        `json:"after,omitempty"`
+	Cause    string        `json:"cause,omitempty"`
+	Held     *bool         `json:"held,omitempty"` // its `when`
+	Remarks  textNumber    `json:"remarks,omitempty"`
+	Error    textNumber    `json:"error,omitempty"`
+	Blocks   []block       `json:"blocks,omitempty"`
+	Attempts []attempt     `json:"attempts,omitempty"`
+}
+
+type span struct {
+	Critical bool    `json:"critical,omitempty"`
+	Phases   []phase `json:"phases"`
+}
+
+type phase struct {
+	Activity trace.Activity `json:"activity"`
+	Start    float64        `json:"start"`
+	End      float64        `json:"end"`
+}
+
+type block struct {
+	Label string     `json:"label"`
+	Text  textNumber `json:"text"`
+	HTML  bool       `json:"html,omitempty"` // it is rendered Markdown
+}
+
+type attempt struct {
+	Agent    textNumber `json:"agent,omitempty"`
+	Model    textNumber `json:"model,omitempty"`
+	Tools    textNumber `json:"tools,omitempty"`
+	Error    textNumber `json:"error,omitempty"`
+	Messages []message  `json:"messages,omitempty"`
+}
+
+// A message with a Tool is a call: its Text is the arguments.
+type message struct {
+	Role   string      `json:"role"`
+	Text   textNumber  `json:"text"`
+	Tool   textNumber  `json:"tool,omitempty"`
+	Result *textNumber `json:"result,omitempty"`
+}
+
+func newData(story *report.Story, m markdown) data {
+	d := data{Elapsed: ms(story.Trace.Elapsed), Graph: layOut(story.Graph.Steps), Texts: []string{""}, numbers: map[string]textNumber{"": 0}}
+	for _, pause := range story.Trace.Pauses {
+		d.Pauses = append(d.Pauses, [2]float64{ms(pause.At), ms(pause.Length)})
+	}
+	for _, s := range story.Trace.Steps {
+		told := story.Tell(s)
+		shown := step{
+			Path: s.Path, Title: d.text(s.Title), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
+			Start: ms(s.Start), End: ms(s.End), Spans: spans(s), Usage: s.Usage, After: s.After, Cause: told.Cause,
+			Remarks: d.text(strings.Join(told.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(told, m),
+		}
+		if s.Parent != nil {
+			shown.Parent = s.Parent.Path
+		}
+		if s.When != nil {
+			shown.Held = &s.When.Holds
+		}
+		for _, a := range s.Attempts {
+			shown.Attempts = append(shown.Attempts, d.attempt(a))
+		}
+		d.Steps = append(d.Steps, shown)
+	}
+	return d
+}
+
+func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+func (d *data) text(text string) textNumber {
+	number, known := d.numbers[text]
+	if !known {
+		number = textNumber(len(d.Texts))
+		d.numbers[text], d.Texts = number, append(d.Texts, term.Clean(text))
+	}
+	return number
+}
+
+func spans(s *trace.Step) (all []span) {
+	for _, traced := range s.Spans {
+		shown := span{Critical: traced.Critical}
+		for _, p := range traced.Phases {
+			shown.Phases = append(shown.Phases, phase{p.Activity, ms(p.Start), ms(p.End)})
+		}
+		all = append(all, shown)
+	}
+	return all
+}
+
+func (d *data) blocks(s report.StepStory, m markdown) (blocks []block) {
+	if answer, ok := s.Value.(string); ok && s.Kind == planner.Prompt {
+		return []block{{"Answer", d.text(string(m.render(answer))), true}}
+	}
+	for _, part := range s.Parts() {
+		if len(part.Text) > longestValue {
+			part.Text = strings.ToValidUTF8(part.Text[:longestValue], "") + fmt.Sprintf("\n… `skillrun show RUN '%s'` prints the rest", s.Path)
+		}
+		blocks = append(blocks, block{Label: part.Label, Text: d.text(part.Text)})
+	}
+	return blocks
+}
+
+// attempt puts each tool's result with its call.
+func (d *data) attempt(a *trace.Attempt) attempt {
+	shown := attempt{Agent: d.text(a.Agent), Model: d.text(a.Model), Tools: d.text(strings.Join(a.Tools, ", ")), Error: d.text(a.Error)}
+	calls := map[string]int{}
+	for _, m := range a.Messages {
+		if i, called := calls[m.CallID]; called && m.Role == "tool" {
+			shown.Messages[i].Result = new(d.text(m.Text))
+			delete(calls, m.CallID)
+		} else if m.Text != "" {
+			shown.Messages = append(shown.Messages, message{Role: m.Role, Text: d.text(m.Text)})
+		}
+		for _, call := range m.Calls {
+			calls[call.ID] = len(shown.Messages)
+			shown.Messages = append(shown.Messages, message{Role: "call", Text: d.text(call.Arguments), Tool: d.text(call.Tool)})
+		}
+	}
+	return shown
+}

@@ -1,0 +1,83 @@
+// Package webpage writes a run as one HTML page, which needs nothing else and loads nothing.
+//
+// The header and the result are plain HTML. The graph, the timeline and each step's details are built
+// by the page's script, from data, as they come into view. Text from a model, a tool or a repository
+// reaches the page only as text, and a content security policy lets no other script run.
+package webpage
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"time"
+
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+	"skillrun/internal/trace"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// A Run is what a page shows.
+type Run struct {
+	*report.Story
+	Arguments string
+	Started   time.Time
+}
+
+// Write writes the page of a run.
+func Write(w io.Writer, run Run) error {
+	markdown := newMarkdown()
+	t, err := template.New("").Funcs(template.FuncMap{
+		"markdown": markdown.render, "clean": term.Clean, "plain": report.Plain, "number": report.Number,
+	}).Parse(asset("page.html", "result.html"))
+	if err != nil {
+		return err
+	}
+	style := asset("page.css", "steps.css")
+	script := "'use strict';\n" + asset("data.js", "graph.js", "timeline.js", "details.js", "main.js")
+	answer, _ := run.Shown.Value().(string)
+	return t.Execute(w, struct {
+		Run
+		Policy, Answer string
+		Failed         []*trace.Step
+		Style          template.CSS
+		Script         template.JS
+		Data           data
+	}{
+		Run: run, Answer: answer, Failed: failures(run.Story),
+		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style)),
+		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run.Story, markdown),
+	})
+}
+
+// failures returns the first few steps at which a failure arose, but for the one that the run's error tells of.
+func failures(story *report.Story) (steps []*trace.Step) {
+	const most = 5
+	for _, s := range story.Trace.Steps {
+		if s.Cause == s.Path && len(steps) < most && !strings.HasPrefix(story.Error, s.Path+": ") {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// asset joins embedded files, with the line ends that a browser hashes.
+func asset(names ...string) string {
+	var b strings.Builder
+	for _, name := range names {
+		content, _ := assets.ReadFile("assets/" + name) // it is compiled in
+		b.Write(content)
+	}
+	return strings.ReplaceAll(b.String(), "\r\n", "\n")
+}
+
+func digest(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
