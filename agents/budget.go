@@ -16,45 +16,75 @@ type Budget struct {
 	Calls  int
 	Tokens int
 	Cost   float64 // in dollars
+	// Ledger, if there is one, keeps the account of a run that many processes work on.
+	// It lets change have the account to itself.
+	Ledger func(change func(*Spent)) error `json:"-"`
+}
+
+// Spent is what counts against a Budget.
+type Spent struct {
+	Calls, Tokens int
+	Cost          float64
 }
 
 // A meter counts what a run has spent.
 type meter struct {
 	budget *Budget
 
-	mu     sync.Mutex
-	calls  int
-	tokens int
-	cost   float64
+	mu    sync.Mutex
+	spent Spent
+	lost  error // of the ledger
+}
+
+// account changes what is spent. Once that has failed, the budget cannot be held to.
+func (m *meter) account(change func(*Spent)) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.budget == nil || m.budget.Ledger == nil {
+		change(&m.spent)
+	} else if m.lost == nil {
+		m.lost = m.budget.Ledger(change)
+	}
+	return m.lost
 }
 
 // admit counts one more call in, if there is budget for it.
 func (m *meter) admit() error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	spent := ""
-	switch b := m.budget; {
-	case b == nil:
-	case m.calls >= b.Calls && b.Calls == 1:
-		spent = "1 model call (--max-calls)"
-	case m.calls >= b.Calls:
-		spent = fmt.Sprintf("%d model calls (--max-calls)", b.Calls)
-	case b.Tokens > 0 && m.tokens >= b.Tokens:
-		spent = fmt.Sprintf("%d tokens (--max-tokens)", b.Tokens)
-	case b.Cost > 0 && m.cost >= b.Cost:
-		spent = fmt.Sprintf("$%g (--max-cost)", b.Cost)
+	limit := ""
+	err := m.account(func(spent *Spent) {
+		if limit = m.budget.reached(*spent); limit == "" {
+			spent.Calls++
+		}
+	})
+	switch {
+	case err != nil:
+		return engine.Fatal(fmt.Errorf("cannot keep count of the budget: %w", err))
+	case limit != "":
+		return fmt.Errorf("%w: the budget of %s is spent", engine.ErrPaused, limit)
 	}
-	if spent != "" {
-		return fmt.Errorf("%w: the budget of %s is spent", engine.ErrPaused, spent)
-	}
-	m.calls++
 	return nil
 }
 
+// reached names the limit that allows no more, or returns "".
+func (b *Budget) reached(spent Spent) string {
+	switch {
+	case b == nil:
+	case spent.Calls >= b.Calls && b.Calls == 1:
+		return "1 model call (--max-calls)"
+	case spent.Calls >= b.Calls:
+		return fmt.Sprintf("%d model calls (--max-calls)", b.Calls)
+	case b.Tokens > 0 && spent.Tokens >= b.Tokens:
+		return fmt.Sprintf("%d tokens (--max-tokens)", b.Tokens)
+	case b.Cost > 0 && spent.Cost >= b.Cost:
+		return fmt.Sprintf("$%g (--max-cost)", b.Cost)
+	}
+	return ""
+}
+
 func (m *meter) charge(used model.Usage, price settings.Price) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.tokens, m.cost = m.tokens+used.InputTokens+used.OutputTokens, m.cost+cost(used, price)
+	_ = m.account(func(spent *Spent) { // the next call is told of a failure
+		spent.Tokens, spent.Cost = spent.Tokens+used.InputTokens+used.OutputTokens, spent.Cost+cost(used, price)
+	})
 }
 
 func cost(used model.Usage, price settings.Price) float64 {

@@ -61,15 +61,28 @@ func (j *Job) Slot(ctx context.Context) (release func(throttled bool), err error
 		}
 		j.waiting++
 	})
-	if err := t.wait(ctx); err != nil {
+	leave, err := j.driver.await(ctx, t)
+	if err != nil {
 		j.update(func() { j.waiting-- })
 		return nil, err
 	}
 	j.update(func() { j.waiting, j.holding = j.waiting-1, j.holding+1 })
 	return func(throttled bool) {
+		leave()
 		t.release(throttled)
 		j.update(func() { j.holding-- })
 	}, nil
+}
+
+// await waits for a ticket's turn in this process, and then for a slot of the whole run's.
+func (d *driver) await(ctx context.Context, t *ticket) (leave func(), err error) {
+	if err := t.wait(ctx); err != nil || d.slots == nil {
+		return func() {}, err
+	}
+	if leave, err = d.slots(ctx); err != nil {
+		t.giveUp()
+	}
+	return leave, err
 }
 
 // update changes the counts, and stops the job's clocks while it does nothing but queue.
@@ -159,12 +172,12 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 	if j.Prompt != nil {
 		at.revision = j.Prompt.At
 	}
-	s := newScheduler(root, plan, inputs, at, j.driver.emit)
+	s := newScheduler(root, plan, inputs, at, j.driver.emit).bounded(j.driver.limiter.most, func() error { return context.Cause(ctx) })
 	result := j.driver.drive(ctx, s, runner)
-	if step, ok := errors.AsType[*StepError](s.halted); ok {
+	if step, ok := errors.AsType[*StepError](s.Halted()); ok {
 		return result, step.Err
 	}
-	return result, s.halted
+	return result, s.Halted()
 }
 
 func (j *Job) work(ctx context.Context) (any, error) {

@@ -5,16 +5,16 @@
 // writer waits for all above it and holds up all below, and the items of a loop move at
 // their own pace and are merged in order.
 //
-// A deterministic scheduler decides what is ready. Run drives it: it hands each Task to
+// A deterministic Scheduler decides what is ready. Run drives it: it hands each Task to
 // a Runner on a goroutine of its own, limits model requests, and keeps the time. All that
-// happens is reported as one stream of events.
+// happens is reported as one stream of events. To spread a run over many processes, drive
+// a Scheduler in one of them, and give its tasks to a Host in each.
 package engine
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -58,63 +58,49 @@ type Result struct {
 // Run runs a plan to its end, and returns when none of its tasks is left running.
 // Cancelling ctx interrupts it. The error is for options that do not fit, when nothing has run.
 func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, error) {
-	if options.Concurrency < 0 {
-		return Result{}, fmt.Errorf("the concurrency is %d; it takes a whole number from 1 up", options.Concurrency)
-	}
-	inputs, err := plan.Bind(options.Inputs)
+	d := &driver{observe: options.Observe, journal: options.Journal, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
+	options.Observe = d.emit
+	s, err := NewScheduler(plan, options, func() error { return context.Cause(ctx) })
 	if err != nil {
 		return Result{}, err
 	}
-	d := &driver{observe: options.Observe, journal: options.Journal, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
-	s := newScheduler(&node{}, plan, inputs, site{arguments: options.Arguments, scratch: options.Scratch}, d.emit)
-	s.dry = options.DryRun
 	return d.drive(ctx, s, options.Runner), nil
 }
 
 // A driver is what the tasks of a run share, also those of the plans that they call.
 type driver struct {
 	limiter  *limiter
+	slots    Slots // nil when the run has this process to itself
 	observe  func(Event)
 	journal  Journal
 	emitting sync.Mutex
 }
 
 // drive plays a scheduler until it has neither a move nor a task left.
-func (d *driver) drive(ctx context.Context, s *scheduler, runner Runner) Result {
-	// Some more tasks are open than can have a request in flight, as they also run
-	// tools. The bound keeps memory from growing with the fan-out.
-	mostOpen := 2*min(d.limiter.most, maxItems) + 32
+func (d *driver) drive(ctx context.Context, s *Scheduler, runner Runner) Result {
 	tasks, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var paused atomic.Bool
 	var group errgroup.Group
 	finished := make(chan completion)
-	s.signal = func() error { return context.Cause(ctx) }
 	for {
-		s.halt(s.signal())
-		if len(s.open) < mostOpen {
-			if task, moved := s.advance(); task != nil {
-				job := d.newJob(task, runner)
-				group.Go(func() error {
-					value, err := job.run(tasks, &paused)
-					finished <- completion{task, value, err}
-					return nil
-				})
-				continue
-			} else if moved {
-				continue
-			}
+		for task := s.Next(); task != nil; task = s.Next() {
+			job := d.newJob(task, runner)
+			group.Go(func() error {
+				value, err := job.run(tasks, &paused)
+				finished <- completion{task, value, err}
+				return nil
+			})
 		}
-		if len(s.open) == 0 {
+		if result, ended := s.Result(); ended {
 			_ = group.Wait() // a task's error is its result
-			return s.result()
+			return result
 		}
 		c := <-finished
-		s.halt(s.signal())
-		s.complete(c.task, c.value, c.err)
-		if errors.Is(s.halted, ErrPaused) {
+		s.Complete(c.task, c.value, c.err)
+		if errors.Is(s.Halted(), ErrPaused) {
 			paused.Store(true)
-		} else if s.halted != nil {
+		} else if s.Halted() != nil {
 			cancel()
 		}
 	}

@@ -11,6 +11,7 @@ import (
 type stopwatch struct {
 	expired context.Context
 	expire  func()
+	shared  func(change int) (left time.Duration) // nil when all its tasks are in this process
 
 	mu      sync.Mutex
 	left    time.Duration
@@ -31,10 +32,29 @@ func (w *stopwatch) count(working bool) {
 	defer w.mu.Unlock()
 	if working {
 		if w.working++; w.working == 1 {
+			w.agree(+1)
 			w.since, w.timer = time.Now(), time.AfterFunc(w.left, w.expire)
 		}
 	} else if w.working--; w.working == 0 {
 		w.timer.Stop()
 		w.left -= time.Since(w.since)
+		w.agree(-1)
+	}
+}
+
+func (w *stopwatch) agree(change int) {
+	if w.shared != nil {
+		w.left = w.shared(change)
+	}
+}
+
+// Share keeps a timeout's time together with other processes, before its task is given to a Host.
+// The clock is told when this one starts (+1) and stops (-1) working under the timeout, or is
+// only asked (0). It returns the time during which any of them has.
+func (t *Timeout) Share(clock func(change int) (spent time.Duration)) {
+	t.watch = newStopwatch(t)
+	t.watch.shared = func(change int) time.Duration { return t.Duration - clock(change) }
+	if t.watch.agree(0); t.watch.left <= 0 {
+		t.watch.expire()
 	}
 }

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"skillrun/planner"
+)
+
+// Slots limits the model requests of all the processes of a run. It waits for leave to send one.
+type Slots func(ctx context.Context) (release func(), err error)
+
+// A Host does tasks that a Scheduler in another process handed out, as Run would do them.
+type Host struct {
+	runner  Runner
+	slots   Slots
+	limiter *limiter
+	actions map[string]*planner.Action
+}
+
+// NewHost returns a Host for the tasks of one run of a plan.
+func NewHost(plan *planner.Plan, runner Runner, concurrency int, slots Slots) *Host {
+	h := &Host{runner, slots, newLimiter(cmp.Or(concurrency, DefaultConcurrency)), map[string]*planner.Action{}}
+	plan.WalkAll(func(_ *planner.Plan, step *planner.Step) {
+		if step.Action != nil {
+			h.actions[step.Action.Name()] = step.Action
+		}
+	})
+	return h
+}
+
+// Do does a task, with the plans that it calls. The journal and the observer are as in Options.
+// It is safe for concurrent use.
+func (h *Host) Do(ctx context.Context, task *Task, journal Journal, observe func(Event)) (any, error) {
+	if task.Action != nil {
+		action := h.actions[task.Action.Name]
+		if action == nil {
+			return nil, Fatal(fmt.Errorf("the plan has no action %s", task.Action.Name))
+		}
+		task.Action.run = action.Run
+	}
+	d := &driver{limiter: h.limiter, slots: h.slots, observe: observe, journal: journal}
+	return d.newJob(task, h.runner).run(ctx, new(atomic.Bool))
+}
