@@ -35,7 +35,9 @@ type Agent struct {
 	AlwaysAsks     bool // anything but reading is asked about, even under --yes
 	Retries        bool // it gets one more attempt after a failure
 
-	Problems Diagnostics
+	Frontmatter Fields // every key of a Markdown file, known or not
+	Body        Text   // all that follows them
+	Problems    Diagnostics
 
 	aliases       []string
 	plugin        string // the workspace's plugin that its ID starts with
@@ -69,10 +71,19 @@ func unreadableAgents(place Location, problems Diagnostics) *Agent {
 	return &Agent{ID: stem(place), Name: stem(place), File: place, Problems: problems, standsForMany: true}
 }
 
+// ParseAgents returns the agents that the file at an absolute path would define if it held
+// content. It reads nothing from the disk, and adds no overlay.
+func ParseAgents(path, content string) []*Agent {
+	file := onDisk(path, "", Project, "")
+	file.draft = &content
+	return readAgents(find{Location: file})
+}
+
 func parseAgent(file Location) *Agent {
 	a := &Agent{File: file}
 	content := file.load(&a.Problems)
 	front, body := splitFrontmatter(content, &a.Problems)
+	a.Frontmatter, a.Body = front, body
 
 	// Claude Code's name is an id. Elsewhere it is for display, and the file's name is the id.
 	name, id := front.word("name").Value, stem(file)

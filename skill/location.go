@@ -39,12 +39,13 @@ type Location struct {
 	workspace string
 	bound     string // the folder that its links may not leave; the user's own files have none
 	revision  *Revision
+	draft     *string // stands for the file's bytes
 }
 
 func onDisk(absolute, workspace string, origin Origin, bound string) Location {
 	volume := filepath.VolumeName(absolute) + string(filepath.Separator)
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, volume)))
-	return Location{origin, os.DirFS(volume), name, volume, workspace, bound, nil}
+	return Location{origin, os.DirFS(volume), name, volume, workspace, bound, nil, nil}
 }
 
 func embedded(files fs.FS) Location { return Location{Origin: Builtin, files: files, name: "."} }
@@ -76,6 +77,7 @@ func (l Location) Dir() Location { return l.Join("..") }
 // Join returns the location of a slash-separated path under l.
 func (l Location) Join(name string) Location {
 	l.name = path.Clean(path.Join("/", l.name, name)[1:])
+	l.draft = nil
 	return l
 }
 
@@ -116,22 +118,31 @@ func withoutPath(err error) error {
 }
 
 func (l Location) content() (string, error) {
+	if l.draft != nil {
+		return decode(strings.NewReader(*l.draft), int64(len(*l.draft)))
+	}
 	if _, err := l.resolve(); err != nil {
 		return "", err
 	}
-	switch info, err := fs.Stat(l.files, l.name); {
-	case err != nil:
+	info, err := fs.Stat(l.files, l.name)
+	if err != nil {
 		return "", err
-	case !info.Mode().IsRegular():
+	}
+	if !info.Mode().IsRegular() {
 		return "", errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		return "", fmt.Errorf("it has %d bytes, and a definition file may have at most 2 MiB; move long material into files beside it", info.Size())
 	}
 	file, err := l.files.Open(l.name)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
+	return decode(file, info.Size())
+}
+
+func decode(file io.Reader, size int64) (string, error) {
+	if size > maxFileSize {
+		return "", fmt.Errorf("it has %d bytes, and a definition file may have at most 2 MiB; move long material into files beside it", size)
+	}
 	content, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	return string(content), err
 }

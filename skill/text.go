@@ -57,6 +57,9 @@ func (t Text) Trim() Text {
 	return t.Slice(end-len(strings.TrimSpace(t.Value)), end)
 }
 
+// Line is the line of its file in which the text starts, from 1.
+func (t Text) Line() int { return t.diagnostic(Warning, "").Line }
+
 // Values returns the strings of some texts. It keeps the difference between no list and an empty one.
 func Values(texts []Text) []string {
 	if texts == nil {

@@ -1,0 +1,129 @@
+package agentfile
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"skillrun/skill"
+)
+
+// An entry is a key of the frontmatter as it is written.
+type entry struct {
+	key            skill.Field
+	lines          []string
+	value, newline string
+}
+
+var (
+	keyAndColon = regexp.MustCompile(`^[^:：]*[:：][ \t]*`)
+	listItem    = regexp.MustCompile(`^[ \t]*[-*][ \t]+`)
+)
+
+// rewrite returns the entry's lines for another value, with its comments and its style of list.
+func (e entry) rewrite(field Field, value string) []string {
+	if field == Tools && value != NoTools && slices.ContainsFunc(e.lines, listItem.MatchString) {
+		return e.rewriteItems(splitTools(value))
+	}
+	head, written, comment := keyAndColon.FindString(e.lines[0]), e.inline(field, value), e.comment()
+	if strings.TrimSpace(head) == strings.TrimLeftFunc(head, unicode.IsSpace) {
+		head += " "
+	}
+	if comment != "" && (field == Description || field == Prompt) {
+		written = strconv.QuoteToGraphic(value) // or the comment would be read as part of it
+	}
+	return append([]string{head + written + comment + e.newline}, e.comments()...)
+}
+
+// comment returns what ends the first line and is no part of the value, with the space before it.
+func (e entry) comment() string {
+	words := e.key.Comment()
+	if words == "" || strings.Contains(e.value, "# "+words) || strings.Contains(e.value, "#"+words) {
+		return ""
+	}
+	first := strings.TrimRight(e.lines[0], "\r\n")
+	mark := strings.LastIndex(first[:max(0, strings.LastIndex(first, words))], "#")
+	return first[len(strings.TrimRight(first[:max(0, mark)], " \t")):]
+}
+
+// comments returns the lines that are only a comment.
+func (e entry) comments() []string {
+	return slices.DeleteFunc(slices.Clone(e.lines), func(line string) bool {
+		line = strings.TrimSpace(line)
+		return !strings.HasPrefix(line, "#") || strings.Contains(e.value, line)
+	})
+}
+
+// rewriteItems changes a list with an item a line. The lines of the tools that stay are left as they are.
+func (e entry) rewriteItems(tools []string) []string {
+	var lines []string
+	bullet, last := listItem.FindString(e.lines[slices.IndexFunc(e.lines, listItem.MatchString)]), 0
+	toolIn := func(line string) string {
+		return skill.Field{Raw: skill.Text{Value: strings.TrimSpace(listItem.ReplaceAllString(line, ""))}}.Word().Value
+	}
+	add := func(at int, added []string) {
+		for i, tool := range added {
+			lines = slices.Insert(lines, at+i, bullet+scalar(tool)+e.newline)
+		}
+	}
+	for _, line := range e.lines {
+		if !listItem.MatchString(line) {
+			lines = append(lines, line)
+			continue
+		}
+		if i := slices.Index(tools, toolIn(line)); i >= 0 {
+			add(len(lines), tools[:i])
+			lines, tools = append(lines, line), tools[i+1:]
+		}
+		last = len(lines)
+	}
+	add(last, tools)
+	return lines
+}
+
+// inline writes a value for the line of its key.
+func (e entry) inline(field Field, value string) string {
+	old := e.key.Raw.Trim().Value
+	switch {
+	case field == MaxTurns:
+		return value
+	case field != Tools:
+		return quotedLike(old, value)
+	case value != NoTools && !strings.HasPrefix(old, "[") && scalar(value) == value && len(splitTools(value)) == len(skill.Field{Raw: skill.Text{Value: value}}.Names()):
+		return value
+	}
+	tools := splitTools(value)
+	for i, tool := range tools {
+		if tools[i] = quotedLike(strings.TrimLeft(old, "[ \n"), tool); tools[i] == tool && strings.ContainsAny(tool, ",[]{}") {
+			tools[i] = strconv.QuoteToGraphic(tool)
+		}
+	}
+	return "[" + strings.Join(tools, ", ") + "]"
+}
+
+// quotedLike writes a value with the quotes that the old one had, if they can hold it.
+func quotedLike(old, value string) string {
+	switch quoted := strconv.QuoteToGraphic(value); {
+	case strings.HasPrefix(old, `"`):
+		return quoted
+	case strings.HasPrefix(old, "'") && quoted == `"`+value+`"`:
+		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
+	}
+	return scalar(value)
+}
+
+// scalar writes a value as YAML, in quotes unless every reader takes it as the same text without.
+func scalar(value string) string {
+	var read map[string]any
+	isWord := slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(value))
+	if yaml.Unmarshal([]byte("key: "+value), &read) == nil && read["key"] == value && !isWord && !strings.ContainsFunc(value, isUnseen) {
+		return value
+	}
+	return strconv.QuoteToGraphic(value)
+}
+
+func isUnseen(r rune) bool { return !unicode.IsGraphic(r) }
