@@ -1,21 +1,28 @@
 package app
 
 import (
+	"fmt"
 	"slices"
 
 	"skillrun/agents"
 	"skillrun/internal/report"
+	"skillrun/internal/suggest"
 	"skillrun/planner"
 )
 
 func agentsCommand() command {
 	return command{
-		name: "agents", arguments: "agents", summary: "show the agents that were found, likewise",
-		flags: sharedFlags(report.Formats, "C", "json"), run: listAgents,
+		name: "agents", arguments: "agents [new | edit | remove] [flags]", summary: "show the agents that were found, and what they shadow",
+		examples: "skillrun agents\nskillrun agents --json\nskillrun agents new --help",
+		flags:    sharedFlags(report.Formats, "C", "json"), run: listAgents,
 	}
 }
 
 func listAgents(inv *invocation) error {
+	if len(inv.operands) > 0 {
+		word := inv.operands[0]
+		return fmt.Errorf("there is no command `agents %s`%s", word, suggest.Cure(word, []string{"new", "edit", "remove"}))
+	}
 	problems, err := agents.CheckSettings(inv.library, inv.folders.Config)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"skillrun/engine"
-	"skillrun/internal/report"
 	"skillrun/internal/shape"
 	"skillrun/internal/suggest"
 	"skillrun/internal/term"
@@ -47,7 +46,7 @@ func sharedFlags(formats []string, shown ...string) []cli.Flag {
 		repeated("deny", "refuse a `RULE`, whatever is granted"),
 		toggle("yes", "grant all that is not denied"),
 		repeated("answer", "answer a question, as `PATH=VALUE`"),
-		&cli.StringFlag{Name: "format", Usage: "`FORMAT` is " + strings.Join(formats, ", "), Value: formats[0], Hidden: hide("format")},
+		&choiceFlag{&cli.StringFlag{Name: "format", Usage: "`FORMAT` is " + strings.Join(formats, ", "), Value: formats[0], Hidden: hide("format")}, formats},
 		toggle("json", "print JSON for scripts"),
 		toggle("quiet", "show no progress", "q"),
 	}
@@ -58,27 +57,46 @@ const (
 	githubFormat    = "github"
 )
 
-// describeFlag is a flag's line of help. The library's own names a repeated flag twice.
+// A choiceFlag takes one of a few words.
+type choiceFlag struct {
+	*cli.StringFlag
+	choices []string
+}
+
+func isVisible(flag cli.Flag) bool { return flag.(cli.VisibleFlag).IsVisible() }
+
+func isInput(flag cli.Flag) bool {
+	sorted, ok := flag.(cli.CategorizableFlag)
+	return ok && sorted.GetCategory() == inputsCategory
+}
+
+// placeholderOf returns what a flag's help calls its value, in backticks.
+func placeholderOf(flag cli.Flag) string {
+	doc := flag.(cli.DocGenerationFlag)
+	switch parts := strings.Split(doc.GetUsage(), "`"); {
+	case !doc.TakesValue():
+		return ""
+	case len(parts) >= 3:
+		return parts[1]
+	}
+	return "VALUE"
+}
+
+// describeFlag is a flag's help: how it is typed, a tab, and what it does.
 func describeFlag(flag cli.Flag) string {
 	doc := flag.(cli.DocGenerationFlag)
 	var names []string
 	for _, name := range flag.Names() {
 		names = append(names, dashed(name))
 	}
-	head, usage := strings.Join(names, ", "), strings.ReplaceAll(doc.GetUsage(), "`", "")
-	if parts := strings.Split(doc.GetUsage(), "`"); len(parts) == 3 {
-		head += " " + parts[1]
-	} else if doc.TakesValue() {
-		head += " VALUE"
-	}
-	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false"}, value) {
+	head, usage := strings.Join(names, ", ")+" "+placeholderOf(flag), strings.ReplaceAll(doc.GetUsage(), "`", "")
+	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
 		usage += " (default " + value + ")"
 	}
 	for _, variable := range doc.GetEnvVars() {
 		usage += " [$" + variable + "]"
 	}
-	const column = 50 // the room that is left in a line of 80
-	return head + "\t" + strings.ReplaceAll(term.Style{Width: column}.Wrap(usage, ""), "\n", "\n\t")
+	return strings.TrimSpace(head) + "\t" + strings.TrimSpace(usage)
 }
 
 func findFlag(flags []cli.Flag, name string) cli.Flag {
@@ -109,10 +127,13 @@ func inputFlags(inputs []planner.Input, taken []cli.Flag) []cli.Flag {
 			flags = append(flags, &cli.BoolFlag{Name: name, Usage: help, Value: input.Default == true, Category: inputsCategory})
 			continue
 		}
-		if input.Type.Choices != nil {
-			help = strings.TrimPrefix(help+": "+term.Line(input.Type.String()), ": ")
+		flag := &cli.StringFlag{Name: name, Usage: help, DefaultText: term.Line(shape.Text(input.Default)), Category: inputsCategory}
+		if input.Type.Choices == nil {
+			flags = append(flags, flag)
+			continue
 		}
-		flags = append(flags, &cli.StringFlag{Name: name, Usage: help, DefaultText: term.Line(shape.Text(input.Default)), Category: inputsCategory})
+		flag.Usage = strings.TrimPrefix(help+": "+term.Line(input.Type.String()), ": ")
+		flags = append(flags, &choiceFlag{flag, input.Type.Choices})
 	}
 	return flags
 }
@@ -141,19 +162,15 @@ func (inv *invocation) inputs() (map[string]any, error) {
 		given[strings.ReplaceAll(name, "-", "_")] = value
 	}
 	for _, input := range inv.plan.Inputs {
-		flag, ok := findFlag(inv.Command.Flags, flagName(input.Name)).(cli.CategorizableFlag)
-		if ok && flag.GetCategory() == inputsCategory && inv.IsSet(flagName(input.Name)) {
-			given[input.Name] = inv.Value(flagName(input.Name))
+		if name := flagName(input.Name); isInput(findFlag(inv.Command.Flags, name)) && inv.IsSet(name) {
+			given[input.Name] = inv.Value(name)
 		}
 	}
 	return inv.plan.Bind(given)
 }
 
 func (inv *invocation) format() (string, error) {
-	formats := report.Formats
-	if inv.Command.Name == "plan" {
-		formats = planFormats
-	}
+	formats := findFlag(inv.Command.Flags, "format").(*choiceFlag).choices
 	format := strings.ToLower(inv.String("format"))
 	if !slices.Contains(formats, format) {
 		return "", fmt.Errorf("there is no format %q%s", format, suggest.Cure(format, formats))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -21,74 +22,114 @@ type line struct {
 	operands []string // without the skill's name
 }
 
-// readLine finds the command, and the skill if it takes one. The skill is compiled
-// here, because its inputs decide which flags there are.
-func (inv *invocation) readLine(ctx context.Context, args []string, commands []command) (line, error) {
-	run := commands[0]
+// A heading is what a command line starts with: `help`, a command's name and a skill's, each if it is there.
+type heading struct {
+	scanned         // with the command's flags, but not yet with a skill's
+	command command // `run` if none is named
+	help    bool
+	named   bool // the line names the command
+	length  int  // in operands, without the skill's name
+}
+
+func readHeading(args []string, commands []command) (h heading) {
 	var anyFlags []cli.Flag
 	for _, c := range commands {
 		anyFlags = append(anyFlags, c.flags...)
 	}
-	first := scan(args, anyFlags)
-	if strings.EqualFold(first.value("format"), githubFormat) {
-		inv.guard()
+	names := scan(args, append(anyFlags, cli.HelpFlag)).operands
+	if h.help = len(names) > 0 && names[0] == "help"; h.help {
+		h.length = 1
 	}
-	from, err := sourceOf(first)
-	if err != nil {
-		return line{}, err
-	}
-	if err := inv.openAt(ctx, first.value("C"), from); err != nil {
-		return line{}, err
-	}
-	names := inv.withSwitchedSkill(first)
-	help := len(names) > 0 && names[0] == "help"
-	if help {
-		names = names[1:]
-	}
-	if len(names) == 0 {
-		if slices.Contains(args, "--version") || slices.Contains(args, "-v") {
-			return line{words: []string{"--version"}}, nil
-		}
-		if len(args) > 0 && !help && !slices.Contains(args, "--help") && !slices.Contains(args, "-h") {
-			return line{}, errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
-		}
-		return line{words: []string{"--help"}}, nil
-	}
-
-	l, leading := line{command: run}, 0
-	if i := slices.IndexFunc(commands, func(c command) bool { return c.name == names[0] }); i >= 0 {
-		l.command, leading = commands[i], 1
-	}
-	if l.command.takesSkill && len(names) > leading {
-		if err := inv.load(names[leading]); err != nil {
-			return line{}, orCommand(err, names[0], leading == 0, commands)
-		}
-		l.command, leading = inv.withSkill(l.command, names[leading]), leading+1
-	}
-
-	second := scan(args, append(slices.Clip(l.command.flags), cli.HelpFlag))
-	if second.err != nil {
-		return line{}, second.err
-	}
-	if l.words = append([]string{l.command.name}, second.flags...); help {
-		l.words, leading = append(l.words, "--help"), leading+1
-	}
-	l.operands = second.operands[min(leading, len(second.operands)):]
-	if i := slices.Index(l.operands, "--"); i >= 0 && !l.command.takesSkill && l.command.name != "agent" {
-		l.operands = slices.Delete(l.operands, i, i+1) // only arguments keep it, as in `main -- api/`
-	}
-	if text := second.value("args"); strings.HasPrefix(text, "--") && findFlag(l.command.flags, text[2:]) != nil {
-		inv.warn(text + " was taken as the text of --args; for no arguments, leave --args out or put it last")
-	}
-	return l, nil
+	c, length := commandAt(names[h.length:], commands)
+	h.scanned, h.command, h.named, h.length = c.scan(args), c, length > 0, h.length+length
+	return h
 }
 
-// withSwitchedSkill returns the operands, with a skill's name that follows one of
-// that skill's own switches, as in `--verify code-review`, and was taken for its value.
-func (inv *invocation) withSwitchedSkill(s scanned) []string {
-	for _, d := range s.doubtful {
-		if d.before > 1 || d.before == 1 && s.operands[0] != "run" && s.operands[0] != "plan" {
-			break
+func (c command) scan(args []string) scanned {
+	return scan(args, append(slices.Clip(c.flags), cli.HelpFlag))
+}
+
+// readLine finds the command, and the skill if it takes one. The skill is compiled
+// here, because its inputs decide which flags there are. A call for help ends here too.
+func (inv *invocation) readLine(ctx context.Context, args []string, commands []command) (line, error) {
+	if c, length := commandAt(args, commands); c.verbatim {
+		return line{c, []string{c.name}, args[length:]}, nil
+	}
+	h := readHeading(args, commands)
+	if strings.EqualFold(h.value("format"), githubFormat) {
+		inv.guard()
+	}
+	help := len(args) == 0 || h.help || h.value("help") == "true" || h.value("h") == "true"
+	name, hasSkill := "", false
+	if !help || h.command.takesSkill && len(h.operands)+len(h.doubtful) > h.length { // broken settings do not hide the help
+		from, err := sourceOf(h.scanned)
+		if err != nil {
+			return line{}, err
+		}
+		if err := inv.openAt(ctx, h.value("C"), from); err != nil {
+			return line{}, err
+		}
+		name, hasSkill = inv.skillIn(h)
+	}
+	switch {
+	case hasSkill:
+		if err := inv.load(name); err != nil {
+			return line{}, orCommand(err, name, !h.named)
+		}
+		h.command, h.length = inv.withSkill(h.command), h.length+1
+		if help && h.command.name == commands[0].name {
+			return line{}, inv.endWith(skillHelp(name, inv.plan, h.command))
+		}
+	case h.named:
+	case slices.Contains(args, "--version") || slices.Contains(args, "-v"):
+		return line{words: []string{"--version"}}, nil
+	case help:
+		return line{}, inv.endWith(programHelp())
+	default:
+		return line{}, errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
+	}
+	if help {
+		return line{}, inv.endWith(commandHelp(h.command))
+	}
+	return inv.arrange(args, h)
+}
+
+// endWith prints a page of help, and returns the error that ends the program well.
+func (inv *invocation) endWith(help page) error {
+	if _, err := io.WriteString(inv.out, help.text(term.StyleFor(inv.out))); err != nil {
+		return failure(err)
+	}
+	return exitError{}
+}
+
+// arrange tells the flags from the operands, now that all flags are known.
+func (inv *invocation) arrange(args []string, h heading) (line, error) {
+	c, s := h.command, h.command.scan(args)
+	if s.err != nil {
+		return line{}, s.err
+	}
+	names := h.length
+	if c.takesAgent {
+		names++
+	}
+	if (c.takesSkill || c.takesAgent) && s.dashes >= names {
+		s.operands = slices.Insert(s.operands, s.dashes, "--") // arguments keep it, as in `main -- api/`
+	}
+	if text := s.value("args"); strings.HasPrefix(text, "--") && findFlag(c.flags, text[2:]) != nil {
+		inv.warn(text + " was taken as the text of --args; for no arguments, leave --args out or put it last")
+	}
+	return line{c, append([]string{c.name}, s.flags...), s.operands[min(h.length, len(s.operands)):]}, nil
+}
+
+// skillIn returns the name of the skill on a line. It may follow one of that
+// skill's own switches, as in `--verify code-review`, and have been taken for its value.
+func (inv *invocation) skillIn(h heading) (name string, ok bool) {
+	if !h.command.takesSkill {
+		return "", false
+	}
+	for _, d := range h.doubtful {
+		if d.before != h.length {
+			continue
 		}
 		found, err := inv.library.Skill(d.word, nil)
 		if err != nil {
@@ -97,17 +138,20 @@ func (inv *invocation) withSwitchedSkill(s scanned) []string {
 		declared, _ := found.Frontmatter.Get("inputs")
 		inputs, _ := declared.Fields()
 		input, _ := inputs.Get(d.flag)
-		if _, isSwitch := input.Scalar().(bool); isSwitch || len(s.operands) == d.before {
-			return slices.Insert(s.operands, d.before, d.word)
+		if _, isSwitch := input.Scalar().(bool); isSwitch || len(h.operands) == d.before {
+			return d.word, true
 		}
 	}
-	return s.operands
+	if len(h.operands) <= h.length {
+		return "", false
+	}
+	return h.operands[h.length], true
 }
 
 // orCommand offers a command for a name that is no skill.
-func orCommand(err error, name string, couldBeCommand bool, commands []command) error {
+func orCommand(err error, name string, couldBeCommand bool) error {
 	var names []string
-	for _, c := range commands {
+	for _, c := range listedCommands() {
 		names = append(names, c.name)
 	}
 	if nearest := suggest.Nearest(name, names); couldBeCommand && nearest != "" && strings.HasPrefix(err.Error(), "there is no skill") {
@@ -116,16 +160,8 @@ func orCommand(err error, name string, couldBeCommand bool, commands []command) 
 	return err
 }
 
-// withSkill gives a command the skill's inputs as flags, and its description as help.
-func (inv *invocation) withSkill(c command, name string) command {
-	s := inv.plan.Skill
+// withSkill gives a command the skill's inputs as flags.
+func (inv *invocation) withSkill(c command) command {
 	c.flags = append(inputFlags(inv.plan.Inputs, c.flags), c.flags...)
-	if c.name == "run" {
-		c.title, c.summary, c.examples = term.Line(name), "", term.Style{Width: 76}.Wrap(term.Clean(s.Description), "")
-		c.arguments = fmt.Sprintf("%s [--args %q] [flags]", term.Line(name), s.ArgumentHint)
-		if s.ArgumentHint == "" {
-			c.arguments = term.Line(name) + " [--args TEXT] [flags]"
-		}
-	}
 	return c
 }

@@ -15,8 +15,9 @@ import (
 
 func listCommand() command {
 	return command{
-		name: "list", arguments: "list", summary: "show the skills that were found, from where, and what they shadow",
-		flags: sharedFlags(report.Formats, "C", "json"), run: list,
+		name: "list", arguments: "list", summary: "show the skills that were found, and what they shadow",
+		examples: "skillrun list\nskillrun list -C ../shop --json",
+		flags:    sharedFlags(report.Formats, "C", "json"), run: list,
 	}
 }
 

@@ -28,9 +28,9 @@ func runCommand() command {
 
 func agentCommand() command {
 	return command{
-		name: "agent", arguments: "agent NAME [--args TEXT] [flags]", summary: "run one agent",
-		examples: `skillrun agent explore --args "where are sessions checked?"`,
-		flags:    sharedFlags(report.Formats),
+		name: "agent", arguments: "agent AGENT [--args TEXT] [flags]", summary: "run one agent",
+		examples: "skillrun agent explore --args 'where are sessions checked?'\nskillrun agent verification --args 'try my change' --allow 'Bash(go test *)'",
+		flags:    sharedFlags(report.Formats), takesAgent: true,
 		run: func(inv *invocation) error {
 			if len(inv.operands) == 0 {
 				return fmt.Errorf("name an agent, as in `skillrun agent explore --args TEXT`; `skillrun agents` shows them")

@@ -19,7 +19,8 @@ import (
 func runsCommand() command {
 	return command{
 		name: "runs", arguments: "runs", summary: "list past runs, newest first",
-		flags: sharedFlags(report.Formats, "json"), run: withStore(runs),
+		examples: "skillrun runs\nskillrun runs --json",
+		flags:    sharedFlags(report.Formats, "json"), run: withStore(runs),
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 type scanned struct {
 	flags    []string // each as one word
 	operands []string
+	dashes   int      // the operands before the -- that ends the flags, or -1
+	waiting  cli.Flag // the last word, if that is a flag without its value
 	doubtful []doubt
 	err      error // of the first flag that is unknown or lacks its value
 }
@@ -27,10 +29,11 @@ type doubt struct {
 }
 
 func scan(args []string, known []cli.Flag) (s scanned) {
+	s.dashes = -1
 	for ; len(args) > 0; args = args[1:] {
 		word := args[0]
 		if word == "--" {
-			s.operands = append(s.operands, args...)
+			s.dashes, s.operands = len(s.operands), append(s.operands, args[1:]...)
 			break
 		}
 		if !strings.HasPrefix(word, "-") || word == "-" {
@@ -65,7 +68,10 @@ func scan(args []string, known []cli.Flag) (s scanned) {
 		case joined:
 		case len(args) > 1:
 			value, args = next, args[1:]
-		case name != "args":
+		case name == "args":
+			s.waiting = flag
+		default:
+			s.waiting = flag
 			s.fail(fmt.Errorf("%s needs a value", word))
 		}
 		s.fail(checkNumber(flag, value))
@@ -114,6 +120,9 @@ func unknownFlag(typed, name string, known []cli.Flag) error {
 	}
 	if nearest := suggest.Nearest(name, names); nearest != "" {
 		return fmt.Errorf("there is no flag %s; did you mean %s?", typed, dashed(nearest))
+	}
+	if args := findFlag(known, "args"); args == nil || !isVisible(args) {
+		return fmt.Errorf("there is no flag %s; add --help to see them all", typed)
 	}
 	return fmt.Errorf("there is no flag %s; add --help to see them all, or put text for the skill in --args", typed)
 }

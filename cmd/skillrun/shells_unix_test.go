@@ -1,0 +1,47 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+const oddSkill = `
+-- .skillrun/skills/odd $(touch ran); 'x'/SKILL.md --
+---
+description: $(touch ran)
+inputs:
+  tone: warm | dry
+---
+## Say
+` + "```yaml step\nvalue: inputs.tone + inputs.tone\n```\n"
+
+func TestShellsCompleteANameAsText(t *testing.T) {
+	for _, words := range [][]string{
+		{"bash", "--norc", `eval "$(skillrun completion bash)"`},
+		{"zsh", "-f", "autoload compinit; compinit -Du; source <(skillrun completion zsh)"},
+		{"fish", "--no-config", "skillrun completion fish | source"},
+	} {
+		t.Run(words[0], func(t *testing.T) {
+			t.Parallel()
+			if _, err := exec.LookPath(words[0]); err != nil {
+				t.Skip(err)
+			}
+			r := newRig(t, oddSkill)
+			cmd := exec.CommandContext(t.Context(), words[0], words[1])
+			cmd.Dir, cmd.Env = r.dir, r.command().Env
+			c := r.console(cmd)
+			c.press(words[2]+"; printf 'set%s\\n' up\n", "setup")
+			c.press("skillrun od\t", "touch")
+			c.press("--to\t", "--tone")
+			c.press("d\t", "dry")
+			c.press("\n", "drydry")
+			if _, err := os.Stat(filepath.Join(r.dir, "ran")); err == nil {
+				t.Error("the shell ran a part of the skill's name")
+			}
+		})
+	}
+}
