@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 
@@ -74,7 +75,7 @@ func (chatAPI) encode(model string, r Request, plain bool) ([]byte, error) {
 
 func (chatAPI) optional() []string { return []string{"stream_options", "include_usage"} }
 
-func (chatAPI) open(ctx context.Context, client *openai.Client) (stream, answer, error) {
+func (chatAPI) open(ctx context.Context, client *openai.Client) (io.Closer, answer, error) {
 	// The exchange supplies the body, so the library cannot refuse a model by its name.
 	s, err := client.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{})
 	return s, &chatAnswer{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"sync/atomic"
@@ -28,7 +29,7 @@ type api interface {
 	// optional holds words by which a server's refusal of that field is known.
 	optional() []string
 	// open starts a stream, and returns what will put its events together.
-	open(context.Context, *openai.Client) (stream, answer, error)
+	open(context.Context, *openai.Client) (io.Closer, answer, error)
 }
 
 // New returns a client for the endpoint. It connects on first use.

@@ -1,9 +1,6 @@
 package model
 
 import (
-	"bufio"
-	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -107,67 +104,4 @@ func TestTLSMistakesAreFatal(t *testing.T) {
 		wantError(t, err, "cannot be reached securely")
 		equal(t, Fatal(err), true)
 	}
-}
-
-// BenchmarkStreams makes 1,000 calls of 22 chunks, 64 at a time, through the client
-// and through the least that net/http needs. Both figures include the server.
-func BenchmarkStreams(b *testing.B) {
-	const head = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"m",`
-	url, _ := serve(b, func(w http.ResponseWriter, r *http.Request) {
-		_, _ = io.Copy(io.Discard, r.Body)
-		for range 20 {
-			_, _ = io.WriteString(w, head+`"choices":[{"index":0,"delta":{"content":"word "},"finish_reason":null}]}`+"\n\n")
-			w.(http.Flusher).Flush()
-		}
-		_, _ = io.WriteString(w, head+finish("stop")[1:]+"\n\n"+head+usage(9, 20)[1:]+"\n\n"+done)
-	})
-	client, floor := New(Endpoint{BaseURL: url, Model: "m"}), newHTTPClient(true)
-	run := func(call func(context.Context) (string, error)) func(*testing.B) {
-		return func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				var g errgroup.Group
-				g.SetLimit(64)
-				for range 1000 {
-					g.Go(func() error {
-						text, err := call(b.Context())
-						if err == nil && len(text) != 100 {
-							return fmt.Errorf("wrong answer %q", text)
-						}
-						return err
-					})
-				}
-				if err := g.Wait(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		}
-	}
-	b.Run("client", run(func(ctx context.Context) (string, error) {
-		reply, err := client.Complete(ctx, question, nil)
-		return reply.Message.Content, err
-	}))
-	b.Run("floor", run(func(ctx context.Context) (string, error) { return plainCall(ctx, floor, url) }))
-}
-
-func plainCall(ctx context.Context, client *http.Client, url string) (string, error) {
-	body, _ := json.Marshal(question)
-	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
-	resp, err := client.Do(req)
-	if err != nil {
-		return "", err
-	}
-	defer resp.Body.Close()
-	var text strings.Builder
-	lines := bufio.NewScanner(resp.Body)
-	for lines.Scan() {
-		var chunk struct {
-			Choices []struct{ Delta struct{ Content string } }
-		}
-		data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: "))
-		if ok && json.Unmarshal(data, &chunk) == nil && len(chunk.Choices) > 0 {
-			text.WriteString(chunk.Choices[0].Delta.Content)
-		}
-	}
-	return text.String(), lines.Err()
 }

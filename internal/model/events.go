@@ -9,75 +9,57 @@ import (
 	"net/http"
 )
 
-// events rewrites a response body as bare "data:" lines, the only input that
-// go-openai reads without loss: it counts comments and blank lines against a limit,
-// swallows an event that starts with an error, and cannot read a body of plain JSON.
+// events reads the server-sent events of a response. go-openai's own reader counts comments and
+// blank lines against a limit, swallows an event that starts with an error, cannot read a body
+// of plain JSON, and runs three regular expressions on each line.
 type events struct {
-	io.Closer
 	lines   *bufio.Scanner
-	pending bytes.Buffer
 	started bool
 }
 
-func newEvents(body io.ReadCloser) *events {
+func newEvents(body io.Reader) *events {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxAnswer)
-	return &events{Closer: body, lines: lines}
+	return &events{lines: lines}
 }
 
-func (e *events) Read(p []byte) (int, error) {
-	for e.pending.Len() == 0 {
-		if !e.lines.Scan() {
-			return 0, cmp.Or(e.err(), io.EOF)
-		}
+// next returns an event's data, which is valid until the next call, or io.EOF after the last.
+func (e *events) next() ([]byte, error) {
+	for e.lines.Scan() {
 		if _, long := errors.AsType[*http.MaxBytesError](e.lines.Err()); long {
-			return 0, tooLarge() // not the piece of a line that came before the limit
+			return nil, tooLarge() // not the piece of a line that came before the limit
 		}
-		if err := e.take(bytes.TrimSpace(e.lines.Bytes())); err != nil {
-			return 0, err
+		line := bytes.TrimSpace(e.lines.Bytes())
+		if len(line) == 0 {
+			continue
+		}
+		first := !e.started
+		e.started = true
+
+		data, isData := bytes.CutPrefix(line, []byte("data:"))
+		switch data = bytes.TrimSpace(data); {
+		case isData && string(data) == "[DONE]":
+			return nil, io.EOF
+		case isData && len(data) > 0:
+			return data, nil
+		case first && line[0] == '<':
+			return nil, &failure{kind: wrongAddress, what: "answered with a web page"}
+		case first && (line[0] == '{' || line[0] == '['):
+			return e.whole(line)
 		}
 	}
-	return e.pending.Read(p)
+	return nil, cmp.Or(e.err(), io.EOF)
 }
 
-func (e *events) take(line []byte) error {
-	if len(line) == 0 {
-		return nil
-	}
-	first := !e.started
-	e.started = true
-
-	data, isData := bytes.CutPrefix(line, []byte("data:"))
-	switch {
-	case isData:
-		e.emit(bytes.TrimSpace(data))
-	case first && line[0] == '<':
-		return &failure{kind: wrongAddress, what: "answered with a web page"}
-	case first && (line[0] == '{' || line[0] == '['):
-		// The server ignored the request to stream, so its whole body is one event.
-		body := bytes.Clone(line)
-		for e.lines.Scan() {
-			if body = append(body, e.lines.Bytes()...); len(body) > maxAnswer {
-				return tooLarge()
-			}
+// whole returns the body as one event, for a server that ignored the request to stream.
+func (e *events) whole(start []byte) ([]byte, error) {
+	body := bytes.Clone(start)
+	for e.lines.Scan() {
+		if body = append(body, e.lines.Bytes()...); len(body) > maxAnswer {
+			return nil, tooLarge()
 		}
-		e.emit(body)
-		return e.err()
 	}
-	return nil
-}
-
-func (e *events) emit(data []byte) {
-	if len(data) == 0 {
-		return
-	}
-	e.pending.WriteString("data:")
-	if bytes.HasPrefix(data, []byte(`{"error"`)) {
-		e.pending.WriteString("{ ") // the same JSON, which go-openai lets through
-		data = data[1:]
-	}
-	e.pending.Write(data)
-	e.pending.WriteByte('\n')
+	return body, e.err()
 }
 
 func (e *events) err() error {

@@ -23,12 +23,6 @@ const (
 	maxErrorBody = 64 << 10
 )
 
-// A stream is go-openai's reader of server-sent events.
-type stream interface {
-	RecvRaw() ([]byte, error)
-	Close() error
-}
-
 // An answer grows from the events of one stream.
 type answer interface {
 	add(event []byte) error
@@ -43,7 +37,7 @@ type exchange struct {
 	client   *http.Client
 	body     []byte
 	query    string        // the base URL's, which go-openai would put before the path
-	response io.ReadCloser // the body under the stream
+	response io.ReadCloser // its body
 }
 
 func (x *exchange) run(ctx context.Context, api api) (Reply, error) {
@@ -61,8 +55,8 @@ func (x *exchange) run(ctx context.Context, api api) (Reply, error) {
 	}
 	defer stream.Close()
 
-	for {
-		event, err := stream.RecvRaw()
+	for events := newEvents(x.response); ; {
+		event, err := events.next()
 		if err == nil {
 			err = answer.add(event)
 		}
@@ -113,6 +107,5 @@ func (x *exchange) Do(draft *http.Request) (*http.Response, error) {
 		return nil, refusal(resp.StatusCode, resp.Header, body)
 	}
 	x.response = http.MaxBytesReader(nil, resp.Body, maxStream)
-	resp.Body = newEvents(x.response)
 	return resp, nil
 }

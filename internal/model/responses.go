@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
@@ -93,7 +94,7 @@ func inputItems(m Message) ([]item, error) {
 
 func (responsesAPI) optional() []string { return []string{"encrypted content is not supported"} }
 
-func (responsesAPI) open(ctx context.Context, client *openai.Client) (stream, answer, error) {
+func (responsesAPI) open(ctx context.Context, client *openai.Client) (io.Closer, answer, error) {
 	s, err := client.CreateResponseStream(ctx, openai.CreateResponseRequest{}) // the exchange supplies the body
 	return s, &responsesAnswer{}, err
 }
