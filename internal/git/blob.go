@@ -7,17 +7,19 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 )
 
-var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+// IsID reports whether text is the full id of an object.
+func IsID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 // Blob returns the content of the blob with the given full id. All calls share
 // one git process, which [Repo.Close] ends.
 func (r *Repo) Blob(ctx context.Context, id string) ([]byte, error) {
-	if !objectID.MatchString(id) {
+	if !IsID(id) {
 		return nil, fmt.Errorf("%q is not a git object id", id)
 	}
 	if err := ctx.Err(); err != nil {

@@ -30,7 +30,7 @@ type Source struct {
 // shallow clone as far as that takes. It adds objects and writes no ref, not even
 // FETCH_HEAD, and any number of processes may call it at once.
 func (r *Repo) FetchMergeBase(ctx context.Context, from Source, a, b string) (string, error) {
-	if !objectID.MatchString(a) || !objectID.MatchString(b) {
+	if !IsID(a) || !IsID(b) {
 		return "", fmt.Errorf("%q and %q are not both commit ids", a, b)
 	}
 	boundary, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "shallow")

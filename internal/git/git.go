@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -119,7 +120,11 @@ func (g runner) line(ctx context.Context, args ...string) (string, error) {
 // records runs a command that ends each record with a NUL.
 func (g runner) records(ctx context.Context, args ...string) ([]string, error) {
 	out, err := g.run(ctx, nil, args...)
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
+	return split(out), err
+}
+
+func split(records []byte) []string {
+	return slices.DeleteFunc(strings.Split(string(records), "\x00"), func(record string) bool { return record == "" })
 }
 
 // failure explains why cmd, which has ended or never started, failed.

@@ -76,7 +76,7 @@ func TestListings(t *testing.T) {
 		t.Errorf("Root is %s, want %s", repo.Root(), r.Dir)
 	}
 	files, err := repo.WorkingFiles(t.Context())
-	if diff := cmp.Diff([]string{".gitignore", "a.new", "a/한 글.txt", "link", "module"}, files); diff != "" || err != nil {
+	if diff := cmp.Diff([]string{".gitignore", "a.new", "a/한 글.txt", "link", "module/"}, files); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
 	want := []git.Entry{{Path: ".gitignore", Size: 6}, {Path: "a/한 글.txt", Size: 4}, {Path: "link", Size: 1, Kind: git.Symlink}, {Path: "module", Kind: git.Submodule}}

@@ -11,7 +11,7 @@ import (
 func (r *Repo) Commit(ctx context.Context, name string) (string, error) {
 	// Peeling comes second, as a suffix would become part of a search such as ":/fix".
 	id, err := r.answer(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
-	if !objectID.MatchString(id) {
+	if !IsID(id) {
 		return "", err
 	}
 	return r.answer(ctx, "rev-parse", "--verify", "--quiet", id+"^{commit}")

@@ -38,31 +38,76 @@ type Entry struct {
 
 // Tree lists every file of a commit or tree, sorted by path.
 func (r *Repo) Tree(ctx context.Context, rev string) ([]Entry, error) {
-	records, err := r.records(ctx, "ls-tree", "-r", "-z", "--long", "--full-tree", "--end-of-options", rev)
+	return r.lsTree(ctx, "--long", "--end-of-options", rev)
+}
+
+// TreeWithoutSizes is several times quicker than [Repo.Tree], which has to find each blob.
+func (r *Repo) TreeWithoutSizes(ctx context.Context, rev string) ([]Entry, error) {
+	return r.lsTree(ctx, "--end-of-options", rev)
+}
+
+func (r *Repo) lsTree(ctx context.Context, args ...string) ([]Entry, error) {
+	records, err := r.records(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
 	entries := make([]Entry, len(records))
 	for i, record := range records {
-		about, path, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(about) // mode, type, id, size
-		if len(fields) != 4 {
+		about, path, ok := strings.Cut(record, "\t") // mode, type, id and perhaps size
+		if !ok {
 			return nil, fmt.Errorf("git ls-tree printed %q", record)
 		}
-		size, _ := strconv.ParseInt(fields[3], 10, 64)
-		entries[i] = Entry{Path: path, ID: fields[2], Size: size, Kind: kindOf(fields[0])}
+		mode, about, _ := strings.Cut(about, " ")
+		_, about, _ = strings.Cut(about, " ")
+		id, size, sized := strings.Cut(about, " ")
+		entries[i] = Entry{Path: path, ID: id, Kind: kindOf(mode)}
+		if sized {
+			entries[i].Size, _ = strconv.ParseInt(strings.TrimSpace(size), 10, 64)
+		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries, nil
 }
 
+// Containing returns the regular files of a commit or tree that hold any of the texts, binary ones
+// too. With fold, the case of ASCII letters does not count. A file that git cannot read is an error.
+func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold bool) (map[string]bool, error) {
+	if !IsID(id) {
+		return nil, fmt.Errorf("%q is not a git object id", id)
+	}
+	args := []string{"grep", "-l", "-z", "--fixed-strings", "--text", "--no-textconv", "--no-color", "--no-recurse-submodules"}
+	if fold {
+		args = append(args, "--ignore-case")
+	}
+	for _, text := range texts {
+		args = append(args, "-e", string(text))
+	}
+	cmd := r.command(ctx, append(args, id, "--")...)
+	out, err := cmd.Output()
+	if none := cmd.ProcessState.ExitCode() == 1; err != nil && !none || ctx.Err() != nil || fmt.Sprint(cmd.Stderr) != "" {
+		return nil, failure(ctx, cmd, err)
+	}
+	paths := map[string]bool{}
+	for _, record := range split(out) {
+		paths[strings.TrimPrefix(record, id+":")] = true
+	}
+	return paths, nil
+}
+
 // WorkingFiles lists the tracked files and the untracked ones that are not
 // ignored, from the root, with slashes and sorted. A tracked file may have been
-// deleted from the disk, and a submodule or nested repository is one name.
+// deleted from the disk. A submodule or nested repository is one name, which ends with a slash.
 func (r *Repo) WorkingFiles(ctx context.Context) ([]string, error) {
-	paths, err := r.records(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-	for i, path := range paths {
-		paths[i] = strings.TrimSuffix(path, "/")
+	paths, err := r.records(ctx, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+	for i, record := range paths {
+		var untracked bool
+		if paths[i], untracked = strings.CutPrefix(record, "? "); untracked {
+			continue
+		}
+		about, path, _ := strings.Cut(record, "\t") // tag, mode, id and stage
+		if paths[i] = path; strings.Contains(about, " 160000 ") {
+			paths[i] += "/"
+		}
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths), err // a file in conflict is listed once a side

@@ -51,7 +51,7 @@ func (f *Files) Check(ctx context.Context) error {
 type tree interface {
 	lstat(ctx context.Context, name string) (entry, error)
 	readlink(ctx context.Context, e entry) (string, error)
-	// list returns the wanted files and links at any depth in a folder, in any order.
+	// list returns the wanted files and links at any depth in a folder, in any order. Those of a revision lack their sizes.
 	list(ctx context.Context, dir string, wanted func(name string) bool) ([]entry, error)
 	open(ctx context.Context, e entry) (io.ReadCloser, error)
 }
@@ -188,12 +188,21 @@ func locate(mounts []mount, abs string) (found mount, name string, err error) {
 	return found, name, err
 }
 
+func inGit(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if permit.IsGit(part) {
+			return true
+		}
+	}
+	return false
+}
+
 // descend goes down a name to its end or its first link, and returns the rest.
 func descend(ctx context.Context, t tree, name string) (e entry, rest string, err error) {
-	parts := strings.Split(name, "/")
-	if slices.ContainsFunc(parts, permit.IsGit) {
+	if inGit(name) {
 		return entry{}, "", errGit
 	}
+	parts := strings.Split(name, "/")
 	for i := range parts {
 		if i > 0 && e.kind != fs.ModeDir {
 			return entry{}, "", fs.ErrNotExist

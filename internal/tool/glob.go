@@ -62,8 +62,7 @@ func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
 	if dir.kind != fs.ModeDir {
 		return "", fmt.Errorf("%s is a file; Read it", printable(dir.shown))
 	}
-	matches := func(name string) bool { return doublestar.MatchUnvalidated(pattern, name) }
-	listed, err := files.list(ctx, dir, matches)
+	listed, err := files.list(ctx, dir, matching(pattern))
 	if err != nil {
 		return "", err
 	}
@@ -79,11 +78,20 @@ func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
 	}
 	if !strings.HasPrefix(pattern, "**/") {
 		pattern = "**/" + pattern
-		if deeper, _ := files.list(ctx, dir, matches); len(deeper) > 0 { // an error costs only the hint
+		if deeper, _ := files.list(ctx, dir, matching(pattern)); len(deeper) > 0 { // an error costs only the hint
 			return fmt.Sprintf("No files found. The pattern %s finds some in deeper folders.", path.Join(base, pattern)), nil
 		}
 	}
 	return "No files found", nil
+}
+
+// matching returns a test for a valid glob. Its plain ending rules most names out far sooner than the whole would.
+func matching(pattern string) func(name string) bool {
+	plain := func(c rune) bool { return !strings.ContainsRune("*?]}/\\\uFFFD", c) }
+	ending := pattern[len(strings.TrimRightFunc(pattern, plain)):]
+	return func(name string) bool {
+		return strings.HasSuffix(name, ending) && doublestar.MatchUnvalidated(pattern, name)
+	}
 }
 
 func checkGlob(pattern string) error {

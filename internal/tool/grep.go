@@ -97,6 +97,11 @@ func grep(ctx context.Context, caller *Caller, args grepArgs) (string, error) {
 		if len(sources) == 0 {
 			return "No files found to search; check path, glob and type.", nil
 		}
+		if r, ok := start.tree.(*revision); ok {
+			if sources, err = r.worthSearching(ctx, sources, m); err != nil {
+				return "", err
+			}
+		}
 	}
 	return q.run(ctx, sources, start.kind != fs.ModeDir)
 }

@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
 	"skillrun/internal/git"
-	"skillrun/internal/permit"
 )
 
 // maxBlob is the largest file of a revision that can be read. Git hands one over whole.
@@ -21,10 +19,10 @@ const maxBlob = 64 << 20
 // A revision is a commit or tree.
 type revision struct {
 	repo    *git.Repo
-	entries []entry // sorted; a submodule is the only folder among them
+	id      string
+	entries []entry                // sorted, and without sizes; a submodule is the only folder among them
+	sizes   slot[map[string]int64] // by name; they take git far longer, and wait until a file is read
 }
-
-var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // revision lists a commit or tree of the repository that holds dir.
 func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, error) {
@@ -39,7 +37,7 @@ func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, er
 		return fmt.Errorf("%q is no commit or tree of this repository; check the name, or fetch it (%w)", at, err)
 	}
 	id := at
-	if !objectID.MatchString(id) { // a name can move during a run
+	if !git.IsID(id) { // a name can move during a run
 		out, err := repo.Run(ctx, "rev-parse", "--verify", "--end-of-options", at)
 		if err != nil {
 			return nil, failure(err)
@@ -47,15 +45,15 @@ func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, er
 		id = string(bytes.TrimSpace(out))
 	}
 	return w.revisions.get(id, func() (*revision, error) {
-		listed, err := repo.Tree(ctx, id)
+		listed, err := repo.TreeWithoutSizes(ctx, id)
 		if err != nil {
 			return nil, failure(err)
 		}
-		kinds := map[git.Kind]fs.FileMode{git.Symlink: fs.ModeSymlink, git.Submodule: fs.ModeDir}
-		r := &revision{repo, make([]entry, 0, len(listed))}
+		kinds := [...]fs.FileMode{git.Symlink: fs.ModeSymlink, git.Submodule: fs.ModeDir}
+		r := &revision{repo: repo, id: id, entries: make([]entry, 0, len(listed))}
 		for _, e := range listed {
-			if !slices.ContainsFunc(strings.Split(e.Path, "/"), permit.IsGit) {
-				r.entries = append(r.entries, entry{e.Path, kinds[e.Kind], e.Size, version{name: e.ID}})
+			if !inGit(e.Path) {
+				r.entries = append(r.entries, entry{name: e.Path, kind: kinds[e.Kind], version: version{name: e.ID}})
 			}
 		}
 		return r, nil
@@ -79,12 +77,15 @@ func under[T any](sorted []T, dir string, nameOf func(T) string) []T {
 	return sorted[start:end]
 }
 
-func (r *revision) lstat(_ context.Context, name string) (entry, error) {
+func (r *revision) lstat(ctx context.Context, name string) (entry, error) {
 	if i, found := search(r.entries, name, entryName); found {
 		if r.entries[i].kind == fs.ModeDir {
 			return entry{}, errors.New("the files of a submodule are not part of this revision")
 		}
-		return r.entries[i], nil
+		e := r.entries[i]
+		sizes, err := r.measured(ctx)
+		e.size = sizes[name]
+		return e, err
 	}
 	if name == "." || len(under(r.entries, name, entryName)) > 0 {
 		return entry{name: name, kind: fs.ModeDir}, nil
@@ -99,6 +100,45 @@ func (r *revision) list(_ context.Context, dir string, wanted func(string) bool)
 		}
 	}
 	return entries, nil
+}
+
+func (r *revision) measured(ctx context.Context) (map[string]int64, error) {
+	return r.sizes.get(func() (map[string]int64, error) {
+		listed, err := r.repo.Tree(ctx, r.id)
+		sizes := make(map[string]int64, len(listed))
+		for _, e := range listed {
+			sizes[e.Path] = e.Size
+		}
+		return sizes, err
+	})
+}
+
+// worthSearching readies listed files for reading, and drops some in which nothing can match.
+func (r *revision) worthSearching(ctx context.Context, files []file, m *matcher) ([]file, error) {
+	sizes, err := r.measured(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var chosen, all, largest int64
+	for i, f := range files {
+		if f.tree == r { // a link can lead elsewhere
+			files[i].size = sizes[f.name]
+			chosen += files[i].size
+		}
+	}
+	for _, size := range sizes {
+		all, largest = all+size, max(largest, size)
+	}
+	// Git searches a blob in a quarter of the time that it takes to hand one over. But it searches
+	// them all, holds each in memory, and leaves nothing in the cache for the next search.
+	if m.needles == nil || chosen <= cacheSize || chosen < all/4 || largest > maxBlob {
+		return files, nil
+	}
+	holding, err := r.repo.Containing(ctx, r.id, m.needles, m.fold)
+	if err != nil {
+		return files, ctx.Err() // reading them tells which are missing
+	}
+	return slices.DeleteFunc(files, func(f file) bool { return f.tree == r && !holding[f.name] }), nil
 }
 
 func (r *revision) readlink(ctx context.Context, e entry) (string, error) {

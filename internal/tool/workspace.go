@@ -46,7 +46,7 @@ func (w *Workspace) search(ctx context.Context) (done func(), err error) {
 func (w *Workspace) Close() error {
 	var errs []error
 	for _, d := range w.disks.drain() {
-		errs = append(errs, d.root.Close())
+		errs = append(errs, d.top.Close(), d.root.Close())
 	}
 	for _, repo := range w.repos.drain() {
 		errs = append(errs, repo.Close())
