@@ -1,0 +1,56 @@
+package examples_test
+
+import (
+	"io/fs"
+	"path"
+	"testing"
+
+	"skillrun/agents"
+	"skillrun/examples"
+	"skillrun/internal/skilltest"
+	"skillrun/internal/term"
+	"skillrun/skill"
+)
+
+func TestEveryBundledSkillPassesItsCasesAndTakesEachGateBothWays(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	library, err := skill.NewLibrary(skill.Places{Workspace: t.TempDir(), Skills: examples.Skills, Agents: agents.Builtin})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, _ := fs.Glob(examples.Skills, "*/SKILL.md")
+	for _, file := range files {
+		t.Run(path.Dir(file), func(t *testing.T) {
+			t.Parallel()
+			s, err := library.Skill("builtin:"+path.Dir(file), nil)
+			if err != nil {
+				t.Fatal(err)
+			}
+			report, err := skilltest.Of(s, library).Run(t.Context())
+			if err != nil {
+				t.Fatal(err)
+			}
+			sound := len(report.Cases) > 0 && len(report.Diagnostics) == 0
+			for _, c := range report.Cases {
+				sound = sound && c.Status == skilltest.Passed
+			}
+			for _, gate := range report.Gates {
+				sound = sound && gate.Untaken() == ""
+			}
+			if !sound {
+				t.Errorf("it must have cases that pass, and that take each gate both ways:\n%s", report.Text(term.Style{}))
+			}
+		})
+	}
+}
+
+func TestNeedsNetwork(t *testing.T) {
+	for target, want := range map[string]bool{
+		"12": true, " #12": true, "!12 -- api": true, `"12"`: true, "https://forge.example/shop/pull/12": true,
+		"": false, "main..topic": false, "12-fix": false, "staged -- 12": false,
+	} {
+		if got := examples.NeedsNetwork("git.change", map[string]any{"target": target}); got != want {
+			t.Errorf("for the target %q it is %v", target, got)
+		}
+	}
+}

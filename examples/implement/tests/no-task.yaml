@@ -1,0 +1,4 @@
+description: Without a task, no agent starts.
+status: rejected
+expect:
+  - message startsWith "Say what to"

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/journal"
+	"skillrun/internal/report"
+	"skillrun/internal/skilltest"
+	"skillrun/internal/store"
+	"skillrun/internal/term"
+)
+
+// saveCase writes a past run as a case of the skill that the line names, or else of the run's own.
+func saveCase(inv *invocation, runs *store.Store) error {
+	info, err := runs.Find(inv.String("save"))
+	if err != nil {
+		return err
+	}
+	var kept keptRequest
+	if err := json.Unmarshal(info.Request, &kept); err != nil {
+		return fmt.Errorf("the record of run %s is damaged; start a new run: %w", info.ID, err)
+	}
+	address, name := kept.Skill, "run-"+info.ID
+	if inv.IsSet("case") {
+		name = inv.String("case")
+	}
+	switch {
+	case len(inv.operands) > 1:
+		return errors.New("a run is saved for one skill; name that, or none")
+	case name == "" || strings.ContainsAny(name, `/\:`) || name[0] == '.':
+		return fmt.Errorf("%q cannot name a case; give a file's name without folder and ending, as in --case large-change", name)
+	case kept.Agent != "":
+		return fmt.Errorf("run %s is of the agent %s, and only a skill has cases", info.ID, kept.Agent)
+	case len(inv.operands) == 1:
+		address = inv.operands[0]
+	}
+	s, err := inv.library.Skill(address, nil)
+	if err != nil {
+		return err
+	}
+	recording, err := journal.Read(runs, info.ID)
+	if err != nil {
+		return err
+	}
+	past := skilltest.Past{
+		ID: info.ID, Status: engine.Status(info.Status), Outcome: recording.Outcome,
+		Workspace: info.Workspace, Scratch: runs.Folder(info.ID), Home: inv.home,
+	}
+	given, _ := kept.Given.Value.(map[string]any)
+	past.Arguments, _ = given["arguments"].(string)
+	past.Inputs, _ = given["inputs"].(map[string]any)
+	file, err := skilltest.Of(s, inv.library).Save(inv.Context.Context, past, name)
+	if err != nil {
+		return err
+	}
+	if inv.Bool("json") {
+		return failure(report.WriteJSON(inv.out, map[string]string{"run": info.ID, "skill": s.ID, "file": file.Path()}))
+	}
+	_, err = fmt.Fprintf(inv.out, "Saved %s, which passes.\nIt holds what the run's commands and agents gave, so read it before you share it.\n", term.Line(file.String()))
+	return failure(err)
+}

@@ -1,0 +1,190 @@
+package skilltest
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/shape"
+	"skillrun/internal/suggest"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// An expectation is a condition on a run. It is the scope of its own expression.
+type expectation struct {
+	text      skill.Text
+	condition *expression.Expr
+	plan      *planner.Plan
+	probes    map[string]probe // by the name that the expression knows it by
+}
+
+// A probe is one thing that an expectation asks about the run.
+type probe struct {
+	source string
+	t      *shape.Type
+	read   func(*trace) (any, error)
+	err    error // of the question itself
+}
+
+var (
+	// probeCall finds a call whose argument is a path, and passes over quoted text.
+	probeCall = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" +
+		`|\b(status|result|runs|prompt|error|file)\(\s*(?:"([^"]*)"|'([^']*)'|([^()"']*?))\s*\)`)
+	stepStatus = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
+)
+
+func readExpectations(section skill.Text, plan *planner.Plan, problems *skill.Diagnostics) (list []expectation) {
+	whole := skill.Field{Raw: section}
+	items, isList := whole.Items()
+	if !isList && whole.Word().Value != "" {
+		items = []skill.Field{whole}
+	}
+	for _, item := range items {
+		e := expectation{text: item.Text(), plan: plan, probes: map[string]probe{}}
+		before := len(*problems)
+		e.condition = expression.Compile(e.withProbes(), e, problems)
+		if problem := expression.NotACondition(e.condition.Type); problem != "" {
+			problems.Errorf(e.text, "%s", problem)
+		} else if len(*problems) == before && e.condition.Refs == nil {
+			problems.Errorf(e.text, "this asks nothing about the run; use `result` or a step's id in it")
+		}
+		list = append(list, e)
+	}
+	return list
+}
+
+// withProbes replaces each call such as runs(fix#2.check) with a name. A path is no expression, and
+// the name gets the type of that very step. It is as long as the call, so that all places stay right.
+func (e expectation) withProbes() skill.Text {
+	text := e.text
+	text.Value = probeCall.ReplaceAllStringFunc(text.Value, func(call string) string {
+		m := probeCall.FindStringSubmatch(call)
+		if m[1] == "" {
+			return call
+		}
+		name := "_" + strconv.Itoa(len(e.probes))
+		name += strings.Repeat("_", max(1, len(call)-len(name)))
+		p := newProbe(m[1], m[2]+m[3]+m[4], e.plan)
+		p.source = call
+		e.probes[name] = p
+		return name
+	})
+	return text
+}
+
+func newProbe(function, argument string, plan *planner.Plan) probe {
+	if function == "file" {
+		return probe{t: shape.String, read: func(t *trace) (any, error) { return t.file(argument) }}
+	}
+	p, err := parsePath(argument, plan)
+	if err != nil {
+		return probe{err: err}
+	}
+	of := func(t *shape.Type, read func(*trace, path) (any, error)) probe {
+		return probe{t: t, read: func(t *trace) (any, error) { return read(t, p) }}
+	}
+	switch step := p.last().step; {
+	case p.inline != open || p.attempt != open && function != "prompt":
+		return probe{err: fmt.Errorf("%s knows no attempts and no inline commands; leave out the @ or !", function)}
+	case function == "status":
+		return of(stepStatus, (*trace).status)
+	case function == "runs":
+		return of(shape.Int, (*trace).runs)
+	case function == "error":
+		return of(shape.String, (*trace).failure)
+	case function == "result" && step.Silent():
+		return probe{err: fmt.Errorf("%s has no result; ask for status(%[1]s)", argument)}
+	case function == "result":
+		return of(resultType(p), (*trace).value)
+	case step.Kind != planner.Prompt && step.Kind != planner.Ask:
+		return probe{err: fmt.Errorf("%s is neither a prompt nor a question; name a step that is", argument)}
+	}
+	return of(shape.String, (*trace).prompt)
+}
+
+// Functions makes an expectation an expression.Scope.
+func (e expectation) Functions() []expression.Function { return nil }
+
+// Resolve makes an expectation an expression.Scope.
+func (e expectation) Resolve(ref expression.Ref) (*shape.Type, error) {
+	if ref.Kind != expression.Value {
+		return nil, errors.New("a case asks only about the run: a step's id, status(PATH), error(PATH), result(PATH), runs(PATH) and prompt(PATH)")
+	}
+	p, known := e.probes[ref.Name]
+	if !known {
+		p = e.variable(ref.Name)
+		p.source = ref.Name
+		e.probes[ref.Name] = p
+	}
+	return p.t, p.err
+}
+
+func (e expectation) variable(name string) probe {
+	switch name {
+	case "result":
+		return probe{t: e.plan.Root.Type, read: func(t *trace) (any, error) {
+			if !t.result.HasValue {
+				return nil, errors.New("the run has no result")
+			}
+			return t.result.Value, nil
+		}}
+	case "message":
+		return probe{t: shape.String, read: func(t *trace) (any, error) { return t.said(), nil }}
+	}
+	names := []string{"result", "message"}
+	e.plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
+		for _, step := range around.Steps {
+			names = append(names, step.ID)
+		}
+	})
+	p := newProbe("result", name, e.plan)
+	switch {
+	case slices.Contains(names, name):
+	case name == "status":
+		p.err = errors.New("the run's status is a key of the case, as in `status: rejected`; a step's is status(ID)")
+	default:
+		p.err = fmt.Errorf("there is no step %q%s", name, suggest.Cure(name, names))
+	}
+	return p
+}
+
+// check returns the failure of an expectation that does not hold.
+func (e expectation) check(t *trace) (f Failure, failed bool) {
+	var unreadable error
+	verdict, err := e.condition.Explain(func(ref expression.Ref) (any, bool) {
+		p, known := e.probes[ref.Name]
+		if !known { // a long evaluation asks whether to give up
+			return false, true
+		}
+		value, err := p.read(t)
+		if err != nil {
+			unreadable = fmt.Errorf("%s: %w", p.source, err)
+		}
+		return value, err == nil
+	})
+	var expected, actual string
+	switch {
+	case unreadable != nil:
+		actual = unreadable.Error()
+	case err != nil:
+		actual = e.restore(err.Error())
+	case verdict.Holds:
+		return Failure{}, false
+	default:
+		expected, actual = contrast(verdict.Tests, e.restore)
+	}
+	return failureAt(e.text, e.text.Value, expected, actual), true
+}
+
+// restore puts the calls back into a part of the expression.
+func (e expectation) restore(source string) string {
+	for name, p := range e.probes {
+		source = strings.ReplaceAll(source, name, p.source)
+	}
+	return source
+}

@@ -1,0 +1,81 @@
+package skilltest
+
+import (
+	"skillrun/engine"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// A Gate is a condition that steers a skill, with the ways that the cases took it.
+type Gate struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Step      string `json:"step"`
+	Kind      string `json:"kind"` // when, until, or ? for a conditional in `value` or `for`
+	Condition string `json:"condition"`
+	True      bool   `json:"true"`
+	False     bool   `json:"false"`
+
+	step *planner.Step
+}
+
+// gates are those of one skill. The skills that it calls have cases of their own.
+type gates []Gate
+
+func gatesOf(plan *planner.Plan) (found gates) {
+	if plan == nil || plan.Skill.Plain() {
+		return nil
+	}
+	var walk func([]*planner.Step, []*skill.Step)
+	walk = func(steps []*planner.Step, definitions []*skill.Step) {
+		for i, step := range steps {
+			add := func(key, kind string, conditions ...string) {
+				field, _ := definitions[i].Keys.Get(key)
+				file, line := placeOf(field.Key)
+				for _, condition := range conditions {
+					found = append(found, Gate{File: file, Line: line, Step: step.ID, Kind: kind, Condition: condition, step: step})
+				}
+			}
+			if step.For != nil {
+				add("for", "?", step.For.List.Conditionals()...)
+			}
+			if step.When != nil {
+				add("when", "when", step.When.Source)
+			}
+			if step.Until != nil {
+				add("until", "until", step.Until.Condition.Source)
+			}
+			if step.Kind == planner.Value {
+				add("value", "?", step.Result.Conditionals()...)
+			}
+			walk(step.Steps, definitions[i].Steps)
+		}
+	}
+	walk(plan.Root.Steps, plan.Skill.Steps)
+	return found
+}
+
+func (gs gates) observe(plan *planner.Plan, e engine.Event) {
+	if e.Kind != engine.Gated {
+		return
+	}
+	step := pathOf(e.Path, plan).last().step
+	for i := range gs {
+		if g := &gs[i]; g.step == step && g.Kind == e.Title && g.Condition == e.Condition {
+			g.True, g.False = g.True || e.Holds, g.False || !e.Holds
+		}
+	}
+}
+
+// Untaken says which way no case took the gate, or is empty if both were taken.
+func (g Gate) Untaken() string {
+	switch {
+	case g.True && g.False:
+		return ""
+	case g.True:
+		return "never false"
+	case g.False:
+		return "never true"
+	}
+	return "never reached"
+}

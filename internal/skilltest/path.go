@@ -1,0 +1,160 @@
+package skilltest
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"skillrun/internal/suggest"
+	"skillrun/planner"
+)
+
+// open stands for an item, round, inline command or attempt that a path does not name.
+const open = -1
+
+// A path names runs of a step, as in reviews[2].found, fix#2, notes!1 and fetch@2.
+// One that a case has may leave out the steps at its start, and any of the numbers.
+type path struct {
+	hops            []hop
+	inline, attempt int
+}
+
+type hop struct {
+	step        *planner.Step
+	item, round int
+}
+
+var (
+	pathForm = regexp.MustCompile(`(?s)^(.*?)(?:!(\d{1,9}))?(?:@(\d{1,9}))?$`)
+	hopForm  = regexp.MustCompile(`^([^\[#]+)(?:\[(?:(\d{1,9})|\*)\])?(?:#(\d{1,9}))?$`)
+)
+
+func number(digits string) int {
+	n, err := strconv.Atoi(digits)
+	if err != nil {
+		return open
+	}
+	return n
+}
+
+// parsePath reads a path from the top of the plan or, failing that, from the one step where it fits.
+func parsePath(text string, plan *planner.Plan) (path, error) {
+	m := pathForm.FindStringSubmatch(text)
+	p := path{inline: number(m[2]), attempt: number(m[3])}
+	if m[1] == "" && p.inline != open {
+		return p, nil
+	}
+	parts := strings.Split(m[1], ".")
+	var err error
+	if p.hops, err = descend(plan.Root.Steps, parts); err == nil {
+		return p, nil
+	}
+	var fits [][]hop
+	var places, ids []string
+	first := parts[0][:strings.IndexAny(parts[0]+"[", "[#")]
+	plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
+		for _, step := range around.Steps {
+			ids = append(ids, step.ID)
+		}
+		if !slices.ContainsFunc(around.Steps, func(step *planner.Step) bool { return step.ID == first }) {
+			return
+		}
+		if hops, problem := descend(around.Steps, parts); problem != nil {
+			err = problem
+		} else {
+			fits, places = append(fits, hops), append(places, around.ID)
+		}
+	})
+	switch {
+	case !slices.Contains(ids, first):
+		return p, fmt.Errorf("there is no step %q%s", first, suggest.Cure(first, ids))
+	case len(fits) > 1:
+		return p, fmt.Errorf("%s is in %s alike; put the step around it in front, with a dot", m[1], strings.Join(places, " and "))
+	case fits == nil:
+		return p, err
+	}
+	p.hops = fits[0]
+	return p, nil
+}
+
+func descend(steps []*planner.Step, parts []string) (hops []hop, err error) {
+	for _, part := range parts {
+		m := hopForm.FindStringSubmatch(part)
+		if m == nil {
+			return nil, fmt.Errorf("%q is no part of a path; write id, id[0] for an item, id#1 for a round, or id@1 for an attempt", part)
+		}
+		i := slices.IndexFunc(steps, func(step *planner.Step) bool { return step.ID == m[1] })
+		if i < 0 {
+			var ids []string
+			for _, step := range steps {
+				ids = append(ids, step.ID)
+			}
+			return nil, fmt.Errorf("there is no step %q in %s%s", m[1], cmp.Or(path{hops: hops}.general(), "the skill"), suggest.Cure(m[1], ids))
+		}
+		h := hop{steps[i], number(m[2]), number(m[3])}
+		switch {
+		case h.item != open && h.step.For == nil:
+			return nil, fmt.Errorf("%s has no `for`, and so no items; leave out [%d]", m[1], h.item)
+		case h.round != open && h.step.Until == nil:
+			return nil, fmt.Errorf("%s has no `until`, and so no rounds; leave out #%d", m[1], h.round)
+		}
+		if hops, steps = append(hops, h), h.step.Steps; h.step.Callee != nil {
+			steps = h.step.Callee.Root.Steps
+		}
+	}
+	return hops, nil
+}
+
+// pathOf reads a path of the engine's.
+func pathOf(text string, plan *planner.Plan) path {
+	p, _ := parsePath(text, plan) // the engine's paths are whole
+	return p
+}
+
+// last is the step that the path ends in. For a command of the preamble there is none.
+func (p path) last() hop {
+	if len(p.hops) == 0 {
+		return hop{}
+	}
+	return p.hops[len(p.hops)-1]
+}
+
+// covers reports whether a run is one of those that the path names.
+func (p path) covers(run path) bool {
+	fits := func(wanted, n int) bool { return wanted == open || wanted == n }
+	if p.last().step != run.last().step || p.inline != run.inline || !fits(p.attempt, run.attempt) || len(p.hops) > len(run.hops) {
+		return false
+	}
+	return slices.EqualFunc(p.hops, run.hops[len(run.hops)-len(p.hops):], func(a, b hop) bool {
+		return a.step == b.step && fits(a.item, b.item) && fits(a.round, b.round)
+	})
+}
+
+// compare puts the more exact path last: the one with more numbers, and then the longer one.
+func (p path) compare(other path) int {
+	return cmp.Or(p.numbers()-other.numbers(), len(p.hops)-len(other.hops))
+}
+
+func (p path) numbers() int {
+	given := func(n int) int { return min(n-open, 1) }
+	count := given(p.attempt)
+	for _, h := range p.hops {
+		count += given(h.item) + given(h.round)
+	}
+	return count
+}
+
+// general is the path of all items, rounds and attempts.
+func (p path) general() string {
+	ids := make([]string, len(p.hops))
+	for i, h := range p.hops {
+		ids[i] = h.step.ID
+	}
+	if p.inline > 0 {
+		return strings.Join(ids, ".") + "!" + strconv.Itoa(p.inline)
+	}
+	return strings.Join(ids, ".")
+}
