@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"testing"
+	"time"
+)
+
+func TestEachInquiryGetsItsOwnAnswer(t *testing.T) {
+	dir := t.TempDir()
+	run, asker := begin(open(t, dir), "run"), open(t, dir)
+	stop := run.Answer(func(inquiry json.RawMessage) json.RawMessage { return inquiry })
+	answers := make([]json.RawMessage, 8)
+	var asking sync.WaitGroup
+	for i := range answers {
+		asking.Go(func() { answers[i] = must(asker.Inquire(t.Context(), "run", number(i))) })
+	}
+	asking.Wait()
+	for i, answer := range answers {
+		same(t, answer, number(i))
+	}
+	stop()
+	end(t, run)
+	_, err := asker.Inquire(t.Context(), "run", number(0))
+	same(t, errors.Is(err, ErrNotTaken), true)
+}
+
+func TestAWithdrawnInquiryIsNeverTaken(t *testing.T) {
+	s := open(t, t.TempDir())
+	run := begin(s, "run")
+	defer end(t, run)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := s.Inquire(ctx, "run", raw(`"withdrawn"`))
+	same(t, errors.Is(err, ErrNotTaken), true)
+
+	taken := 0
+	defer run.Answer(func(json.RawMessage) json.RawMessage { taken++; return number(taken) })()
+	same(t, must(s.Inquire(t.Context(), "run", raw(`"kept"`))), number(1))
+}
+
+func TestPruneRemovesTheInquiryOfAnAskerThatDied(t *testing.T) {
+	s := open(t, fixture(t, 2, ""))
+	must(s.Prune(time.Now()))
+	same(t, len(must(collect(query(s, scanText, "SELECT inquiry FROM inquiries")))), 0)
+}
