@@ -1,5 +1,150 @@
 package app
 
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"skillrun/agents"
+	"skillrun/internal/mcpserver"
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+)
+
 func mcpCommand() command {
-	return command{name: "mcp", arguments: "mcp [SKILL…] [flags]", summary: "serve skills as MCP tools, over stdio"}
+	return command{
+		name: "mcp", arguments: "mcp [SKILL…] [flags]", summary: "serve skills as MCP tools, over stdio",
+		examples: "skillrun mcp --model ollama/qwen3:8b          all the skills that are found\n" +
+			"skillrun mcp code-review -C ~/shop            one skill, in another folder\n" +
+			"skillrun mcp ./fix --allow 'Bash(go test *)'  with a grant for every call",
+		flags: sharedFlags(report.Formats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache",
+			"allow", "deny", "yes", "answer", "format", "quiet"),
+		run: serveMCP,
+	}
+}
+
+func serveMCP(inv *invocation) error {
+	if inv.IsSet("args") || inv.IsSet("set") {
+		return errors.New("mcp takes neither --args nor --set, as each call brings its own arguments and inputs")
+	}
+	ctx, h := inv.Context.Context, &host{invocation: inv}
+	if err := h.check(ctx); err != nil {
+		return err
+	}
+	if term.IsTerminal(inv.in) {
+		fmt.Fprintln(inv.err, "Waiting for an MCP client on stdin. Name this command in your editor's MCP settings; Ctrl-C ends it.")
+	}
+	// A client that dies closes our output. That must not kill us before the runs have stopped their commands.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return failure(mcpserver.Serve(ctx, h, version(), inv.in, inv.out))
+}
+
+// A host finds and runs skills for the MCP server. It reads their files afresh each time.
+type host struct {
+	*invocation
+	warned sync.Map
+}
+
+// fresh returns an invocation with a library of its own, which cannot touch the protocol's streams.
+func (h *host) fresh(ctx context.Context) (*invocation, error) {
+	inv := *h.invocation
+	inv.in, inv.out = strings.NewReader(""), h.err
+	from := h.source
+	if from != nil {
+		from = &source{Name: from.Name, Commit: from.Commit, Named: slices.DeleteFunc(slices.Clone(h.operands), func(name string) bool { return !strings.ContainsAny(name, `/\.`) })}
+	}
+	return &inv, inv.openAt(ctx, h.library.Workspace(), from)
+}
+
+// check refuses a command line with which no call could run.
+func (h *host) check(ctx context.Context) error {
+	inv, err := h.fresh(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range h.operands {
+		if _, err := inv.library.Skill(name, nil); err != nil {
+			return err
+		}
+	}
+	skills := h.Skills(ctx)
+	if len(skills) == 0 {
+		return errors.New("there is no skill left to serve; `skillrun list` shows those that were found")
+	}
+	inv.plan = skills[0].Plan
+	r, err := inv.request(nil)
+	if err != nil {
+		return err
+	}
+	s, err := inv.prepare(r)
+	if err != nil {
+		return err
+	}
+	runner, err := agents.NewRunner(s.config) // which reads the rules and the settings
+	if err != nil {
+		return err
+	}
+	return runner.Close()
+}
+
+func (h *host) warnOnce(message string) {
+	if _, said := h.warned.LoadOrStore(message, true); !said {
+		h.warn(message)
+	}
+}
+
+func (h *host) Skills(ctx context.Context) (skills []mcpserver.Skill) {
+	inv, err := h.fresh(ctx)
+	if err != nil {
+		h.warnOnce("no skills are served: " + err.Error())
+		return nil
+	}
+	names, named := h.operands, len(h.operands) > 0
+	if !named {
+		names = nil
+		for _, s := range inv.library.Skills() {
+			names = append(names, s.ID)
+		}
+	}
+	taken := map[string]bool{}
+	for _, name := range names {
+		if !named && taken[strings.ToLower(name)] {
+			continue // it is shadowed
+		}
+		id, err := name, inv.loadForModel(name)
+		if err == nil && named {
+			id = inv.plan.Skill.ID
+		}
+		if err == nil && taken[strings.ToLower(id)] {
+			err = fmt.Errorf("a skill before it is called %s too", id)
+		}
+		if taken[strings.ToLower(id)] = true; err == nil {
+			skills = append(skills, mcpserver.Skill{ID: id, Name: name, Plan: inv.plan})
+		} else if named || !errors.Is(err, errManual) {
+			h.warnOnce(fmt.Sprintf("%s is not served: %v", name, err))
+		}
+	}
+	return skills
+}
+
+var errManual = errors.New("it sets disable-model-invocation, so only a person may start it")
+
+// loadForModel is load for a skill that a model is to start.
+func (inv *invocation) loadForModel(name string) error {
+	if s, err := inv.library.Skill(name, nil); err == nil && s.Manual {
+		return errManual
+	}
+	if err := inv.load(name); err != nil {
+		return err
+	}
+	if problems := agents.CheckSkill(inv.plan.Skill); problems.Failed() {
+		return problems
+	}
+	return nil
 }

@@ -1,0 +1,119 @@
+// Package mcpserver serves skills as MCP tools, over a pair of streams.
+//
+// It speaks the protocol, and its Host finds and runs the skills. A call is a run: it reports
+// progress, puts its questions to the client's user, and is interrupted when the call is
+// cancelled or the client leaves. A run that did not end as ok is always a tool error.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"io"
+	"reflect"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"skillrun/engine"
+	"skillrun/internal/mcp"
+	"skillrun/planner"
+)
+
+// A Host has the skills. Its methods are called concurrently.
+type Host interface {
+	// Skills returns those to serve, as their files are now. No two have the same ID.
+	Skills(ctx context.Context) []Skill
+	// Run carries a call out. The error says why nothing ran.
+	Run(ctx context.Context, call Call) (Outcome, error)
+}
+
+// A Skill is one that is served.
+type Skill struct {
+	ID   string
+	Name string // by which the host finds it
+	Plan *planner.Plan
+}
+
+// A Call asks for a run.
+type Call struct {
+	Skill     string // its Name
+	Arguments string
+	Inputs    map[string]any
+	// Progress takes a line for the user with each write.
+	Progress io.Writer
+	// Ask puts a question to the user, who may give no answer. It is nil if the client cannot ask.
+	Ask func(ctx context.Context, question *engine.Question) (answer any, given bool)
+}
+
+const instructions = "Each tool runs one of the user's skillrun workflows in their workspace, with its own model and sub-agents. " +
+	"A call may take minutes. If a run does not end as ok, tell the user so, and give them the command that resumes it."
+
+type server struct {
+	*sdk.Server
+	host Host
+
+	serving context.Context // ends with the session, and every run with it
+	running sync.WaitGroup
+	parked  sync.Map // of parked, by the state that the client is to bring back
+
+	mu    sync.Mutex
+	tools map[string]*sdk.Tool
+}
+
+// Serve serves one client until it leaves or ctx ends, and returns when no run is left.
+func Serve(ctx context.Context, host Host, version string, in io.Reader, out io.Writer) error {
+	s := &server{host: host, Server: sdk.NewServer(&sdk.Implementation{Name: "skillrun", Version: version}, &sdk.ServerOptions{
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
+	})}
+	serving, stop := context.WithCancel(ctx)
+	defer s.running.Wait()
+	defer stop()
+	s.serving = serving
+	s.refresh(true)
+	s.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			// A call removes no tool, so that one whose skill broke can say how.
+			if method == "tools/list" || method == "tools/call" {
+				s.refresh(method == "tools/list")
+			}
+			return next(ctx, method, request)
+		}
+	})
+	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}})
+	if ctx.Err() != nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+type leftOpen struct{ io.Writer }
+
+func (leftOpen) Close() error { return nil }
+
+// refresh brings the tools up to the skills' files. The client hears of it only if one has changed.
+func (s *server) refresh(remove bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	skills := s.host.Skills(s.serving)
+	var ids []string
+	for _, skill := range skills {
+		ids = append(ids, skill.ID)
+	}
+	names, tools := mcp.ServedNames(ids), map[string]*sdk.Tool{}
+	for _, skill := range skills {
+		tool := toolOf(names[skill.ID], skill)
+		if tools[tool.Name] = tool; !reflect.DeepEqual(tool, s.tools[tool.Name]) {
+			s.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+				return s.call(ctx, skill, request), nil
+			})
+		}
+	}
+	for name, tool := range s.tools {
+		if tools[name] == nil && remove {
+			s.RemoveTools(name)
+		} else if tools[name] == nil {
+			tools[name] = tool
+		}
+	}
+	s.tools = tools
+}
