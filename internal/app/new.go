@@ -43,6 +43,9 @@ func newSkill(inv *invocation) error {
 	if len(inv.operands) != 1 {
 		return errors.New("give the new skill one name, as in `skillrun new release-notes`")
 	}
+	if inv.source != nil {
+		return errors.New("a new skill goes in the working tree; leave out --skills-from")
+	}
 	name, root, origin := inv.operands[0], skilltest.ProjectRoot(inv.library), skill.Project
 	if inv.Bool("user") {
 		if root, origin = inv.home, skill.User; root == "" {

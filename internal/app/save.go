@@ -29,6 +29,8 @@ func saveCase(inv *invocation, runs *store.Store) error {
 		name = inv.String("case")
 	}
 	switch {
+	case inv.source != nil:
+		return errors.New("a case is saved in the working tree; leave out --skills-from")
 	case len(inv.operands) > 1:
 		return errors.New("a run is saved for one skill; name that, or none")
 	case name == "" || strings.ContainsAny(name, `/\:`) || name[0] == '.':

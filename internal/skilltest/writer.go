@@ -18,6 +18,10 @@ import (
 	"skillrun/planner"
 )
 
+// finalSpace stands for a space at a line's end while YAML is written. The encoder would otherwise
+// put a whole diff on one quoted line, for the sake of its empty lines.
+const finalSpace = "\uF8F0"
+
 // A writer words a run as a case.
 type writer struct {
 	past  Past
@@ -68,7 +72,7 @@ func (w writer) write(outcomes []outcome) ([]byte, error) {
 	for _, condition := range w.expectations() {
 		b.WriteString("  - " + condition + "\n")
 	}
-	return b.Bytes(), err
+	return bytes.ReplaceAll(b.Bytes(), []byte(finalSpace), []byte(" ")), err
 }
 
 func put(mapping *yaml.Node, key string, value *yaml.Node) {
@@ -176,7 +180,7 @@ func (w writer) node(value any, t *shape.Type) *yaml.Node {
 			}
 		}
 	case string:
-		n.SetString(w.scrub.Replace(value))
+		n.SetString(strings.ReplaceAll(w.scrub.Replace(value), " \n", finalSpace+"\n"))
 	default:
 		_ = n.Encode(value) // a number, a bool or nil
 	}

@@ -1,0 +1,3 @@
+# With no files, the model is not asked.
+expect:
+  - status(advice) == "skipped"
