@@ -17,6 +17,10 @@ import (
 // A Program is one of skillrun's binaries.
 type Program struct {
 	Name string
+	// Cluster, if there is one, does the runs in place of this process.
+	Cluster Cluster
+
+	link *link // of the command under way
 }
 
 // Main runs the process's command line, and exits.
@@ -40,25 +44,23 @@ func (p Program) Execute(ctx context.Context, args []string, stdin io.Reader, st
 		s.guard()
 	}
 	app := &cli.App{
-		Name: p.Name, HelpName: p.Name, Usage: "run agent skills as checked workflows", Description: overview,
-		UsageText: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]", Version: version(),
+		Name: p.Name, HelpName: p.Name, Version: version(),
 		Reader: s.in, Writer: s.out, ErrWriter: s.err,
 		HideHelpCommand: true, DisableSliceFlagSeparator: true,
 		ExitErrHandler: func(*cli.Context, error) {}, OnUsageError: passOn,
 	}
 	cli.FlagStringer = describeFlag
 	inv := &invocation{program: p, streams: s}
-	line, err := inv.readLine(ctx, args, commands())
+	line, err := inv.readLine(ctx, args, p.commands())
 	if err != nil {
 		return conclude(err, inv.err)
 	}
-	for _, c := range commands() {
+	for _, c := range p.commands() {
 		if c.name == line.command.name {
 			c = line.command
 		}
 		app.Commands = append(app.Commands, &cli.Command{
-			Name: c.name, Usage: c.summary, Description: c.examples, UsageText: "skillrun " + c.arguments,
-			HelpName: c.title, Flags: c.flags, HideHelpCommand: true, OnUsageError: passOn,
+			Name: c.name, Flags: c.flags, HideHelpCommand: true, OnUsageError: passOn,
 			Action: func(flags *cli.Context) error {
 				inv.Context, inv.operands = flags, line.operands
 				return c.run(inv)

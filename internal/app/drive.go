@@ -10,11 +10,15 @@ import (
 	"skillrun/internal/journal"
 )
 
-// drive hands the plan to the engine, with a runner and a scratch folder.
+// drive hands the plan to the engine, with a runner and a scratch folder, or else to the program's cluster.
 func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event)) (result engine.Result, err error) {
 	r, config := s.request, s.config
+	options := s.options()
+	if options.Observe = observe; s.program.link != nil {
+		return s.handOver(ctx, options)
+	}
 	observe = s.counting(observe)
-	options := engine.Options{Arguments: r.Arguments, Inputs: r.Inputs, Concurrency: r.Concurrency, DryRun: dry, Observe: observe}
+	options.DryRun, options.Observe = dry, observe
 	if s.stored != nil {
 		j := journal.New(s.stored, journal.Options{Resumed: s.resumed, NoCache: r.NoCache, Ask: s.person.ask})
 		config.Memory, config.Scratch, options.Journal = j, s.stored.Folder(), j
@@ -33,6 +37,10 @@ func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event
 	defer runner.Close()
 	options.Runner, options.Scratch = runner, config.Scratch
 	return engine.Run(ctx, s.plan, options)
+}
+
+func (s *sitting) options() engine.Options {
+	return engine.Options{Arguments: s.request.Arguments, Inputs: s.request.Inputs, Concurrency: s.request.Concurrency}
 }
 
 // counting adds up the run's usage on the way to an observer.

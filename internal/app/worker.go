@@ -1,0 +1,143 @@
+package app
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"skillrun/agents"
+	"skillrun/engine"
+	"skillrun/internal/report"
+	"skillrun/internal/store"
+	"skillrun/planner"
+)
+
+// An Order is all that a worker needs to take part in a sitting. It holds no key.
+type Order struct {
+	Run, Workspace string
+	Request        json.RawMessage
+	// BaseURL is without the parts that may hold a key. Private says that it had some.
+	BaseURL  string
+	Private  bool
+	Budget   agents.Budget
+	Attended bool
+}
+
+// A Worker is a process that does the tasks of runs.
+type Worker struct {
+	Tasks int // at a time
+	// Open compiles an order's skill, and refuses one that has changed or cannot run here.
+	Open func(ctx context.Context, order Order) (Opened, error)
+	Log  io.Writer
+}
+
+// Opened is an Order on a worker.
+type Opened struct {
+	Plan    *planner.Plan
+	Options engine.Options
+	Config  agents.Config
+	NoCache bool
+}
+
+const defaultTasks = 32
+
+func workerCommand(cluster Cluster) command {
+	tasks := &cli.IntFlag{Name: "tasks", Usage: "do at most `N` tasks at a time", Value: defaultTasks}
+	return command{
+		name: "worker", arguments: "worker [flags]", summary: "do the tasks of runs, until it is stopped",
+		examples: "skillrun worker --shared /mnt/skillrun --tasks 64",
+		flags:    slices.Concat([]cli.Flag{tasks}, cluster.Flags(), sharedFlags(report.Formats, "base-url", "deny")),
+		run: func(inv *invocation) error {
+			if err := inv.noOperands(); err != nil {
+				return err
+			} else if inv.Int("tasks") < 1 {
+				return fmt.Errorf("--tasks takes a number from 1 up, not %d", inv.Int("tasks"))
+			}
+			for _, name := range []string{"model", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache", "allow", "yes", "answer"} {
+				if inv.typed(name) {
+					return fmt.Errorf("--%s belongs to a run, and not to a worker; give it where the run is started", name)
+				}
+			}
+			connection, err := cluster.Connect(inv.Context, inv.folders.Data)
+			if err != nil {
+				return err
+			}
+			defer connection.Close()
+			return connection.Work(inv.Context.Context, Worker{Tasks: inv.Int("tasks"), Open: inv.openOrder, Log: inv.err})
+		},
+	}
+}
+
+func (s *sitting) order() Order {
+	return Order{
+		Run: s.id, Workspace: s.library.Workspace(), Request: s.storedRequest(),
+		BaseURL: withoutKey(s.request.BaseURL), Private: mayHoldKey(s.request.BaseURL),
+		Budget: *s.config.Budget, Attended: s.person.present && !s.Bool("detach"),
+	}
+}
+
+// openOrder takes an order up as a resume does a stored run, with none of the worker's flags.
+func (inv *invocation) openOrder(ctx context.Context, order Order) (Opened, error) {
+	baseURL, err := order.chooseURL(inv.String("base-url"))
+	if err != nil {
+		return Opened{}, err
+	}
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	for _, f := range sharedFlags(report.Formats) {
+		_ = f.Apply(flags) // only a number from the environment can fail, and none has one
+	}
+	_ = flags.Set("base-url", baseURL) // it is text
+	own := &invocation{Context: cli.NewContext(inv.App, flags, nil), streams: streams{strings.NewReader(""), io.Discard, io.Discard}}
+	own.Context.Context = ctx
+	r, err := own.restore(store.Info{ID: order.Run, Workspace: order.Workspace, Request: order.Request})
+	if err != nil {
+		return Opened{}, err
+	}
+	var sent request
+	_ = json.Unmarshal(order.Request, &sent) // restore has read it
+	r.Model, r.Deny = sent.Model, append(r.Deny, inv.StringSlice("deny")...)
+	s, err := own.prepare(r)
+	if err != nil {
+		return Opened{}, err
+	}
+	s.config.Budget, s.config.Attended = &order.Budget, order.Attended
+	return Opened{s.plan, s.options(), s.config, r.NoCache}, s.check()
+}
+
+// chooseURL returns the base URL that a worker uses for an order, given its own. A worker's key
+// goes only to the worker's own URL, and a client's never leaves the client.
+func (o Order) chooseURL(own string) (string, error) {
+	switch {
+	case o.BaseURL == "" && !o.Private:
+		return "", nil
+	case own != "" && strings.TrimRight(withoutKey(own), "/") == strings.TrimRight(o.BaseURL, "/"):
+		return own, nil
+	case o.Private:
+		return "", errors.New("the base URL may hold a key, so it is not sent to workers; start them with the same --base-url")
+	case os.Getenv("SKILLRUN_API_KEY") != "":
+		return "", fmt.Errorf("its SKILLRUN_API_KEY is not for %s; if it should be, start the workers with that --base-url", o.BaseURL)
+	}
+	return o.BaseURL, nil
+}
+
+func mayHoldKey(address string) bool { return strings.ContainsAny(address, "@?#") }
+
+func withoutKey(address string) string {
+	if !mayHoldKey(address) {
+		return address
+	}
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}

@@ -1,0 +1,97 @@
+package temporal
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+
+	"skillrun/engine"
+	"skillrun/internal/app"
+	"skillrun/internal/store"
+)
+
+// A bookmark is what the client's store knows of a run's latest workflow.
+type bookmark struct {
+	Place, Shared string
+	Followed      bool // to its end
+}
+
+const bookmarkKey = "temporal"
+
+func (c *connection) mark(stored *store.Run, followed bool) error {
+	value, _ := json.Marshal(bookmark{c.place, string(c.shared), followed}) // it is plain data
+	return stored.NoteNow(store.Entry{Key: bookmarkKey, State: store.Done, Value: value})
+}
+
+// Drive follows a run's workflow if there is one whose end the person has not seen. Otherwise it starts one,
+// which takes the run from its top, and whose tasks return at once if the journal knows them.
+func (c *connection) Drive(ctx context.Context, h app.Handover) (app.Outcome, error) {
+	run := h.Order.Run
+	entry, begun, err := h.Stored.Recall(bookmarkKey)
+	if err != nil {
+		return app.Outcome{}, err
+	} else if !begun {
+		return c.begin(ctx, h)
+	}
+	var last bookmark
+	if err := json.Unmarshal(entry.Value, &last); err != nil {
+		return app.Outcome{}, fmt.Errorf("the record of run %s is damaged: %w", run, err)
+	}
+	if _, err := os.Stat(string(filesOf(c.shared, start{Run: run}).values)); err != nil {
+		return app.Outcome{}, app.Refusal{Reason: fmt.Sprintf("the shared folder %s does not hold run %s, which used --shared %s", c.shared, run, last.Shared)}
+	}
+	status, err := c.status(ctx, run)
+	switch {
+	case err != nil:
+		return app.Outcome{}, err
+	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
+	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.place:
+		return app.Outcome{}, app.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
+	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED: // the server has let its history go
+	case status == enums.WORKFLOW_EXECUTION_STATUS_CANCELED, status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
+		unseen := h
+		unseen.Options.Observe, unseen.Detach, unseen.Answers = func(engine.Event) {}, false, nil
+		if _, err := c.follow(ctx, unseen, false); err != nil {
+			return app.Outcome{}, err
+		}
+	default:
+		return c.follow(ctx, h, false)
+	}
+	return c.begin(ctx, h)
+}
+
+func (c *connection) begin(ctx context.Context, h app.Handover) (app.Outcome, error) {
+	s := start{Run: h.Order.Run}
+	f := filesOf(c.shared, s)
+	err := os.MkdirAll(string(f.scratch), 0o777)
+	for _, key := range h.Forgotten {
+		if lost := os.Remove(f.entries.Path(key)); !errors.Is(lost, fs.ErrNotExist) {
+			err = errors.Join(err, lost)
+		}
+	}
+	if err == nil {
+		s.Sitting, err = f.values.Put(sitting{h.Order, rand.Text(), string(f.scratch), c.historyEvents})
+	}
+	if err == nil {
+		err = c.mark(h.Stored, false)
+	}
+	if err != nil {
+		return app.Outcome{}, app.Refusal{Reason: "cannot hand the run to the workers: " + err.Error()}
+	}
+	// A signal must not fall between starting the workflow and cancelling it.
+	_, err = c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
+		ID: s.Run, TaskQueue: c.queue, WorkflowTaskTimeout: workflowTaskTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		StaticSummary: h.Plan.Skill.Name,
+	}, workflowName, s)
+	if err != nil {
+		return app.Outcome{}, c.explain(err)
+	}
+	return c.follow(ctx, h, true)
+}

@@ -1,0 +1,268 @@
+package temporal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/history/v1"
+	"go.temporal.io/sdk/converter"
+
+	"skillrun/engine"
+	"skillrun/internal/app"
+	"skillrun/internal/store"
+)
+
+// A follower plays a workflow's turns on a scheduler of its own, and reads its tasks' notes between them.
+type follower struct {
+	*connection
+	app.Handover
+	ctx   context.Context // outlives a signal, which only cancels the workflow
+	fresh bool            // this client started the workflow
+
+	files  files
+	course *course       // nil until the history has begun
+	read   map[int]int64 // how far, in the notes of each open task
+	warned map[string]bool
+	leave  func() // the terminal
+
+	execution string // the one whose history is being read
+	event     int64  // the latest of its events
+	backlog   int64  // its events when the client came
+	taken     bool   // by a worker
+	heard     time.Time
+
+	asking  map[*question]*asking
+	replies chan func() error
+	outcome *app.Outcome
+	closed  bool // the workflow is
+}
+
+// follow returns when the workflow has ended, or does nothing but wait for answers that the client does not have.
+func (c *connection) follow(ctx context.Context, h app.Handover, fresh bool) (app.Outcome, error) {
+	own, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	described, err := c.DescribeWorkflowExecution(own, h.Order.Run, "")
+	if err != nil {
+		return app.Outcome{}, c.explain(err)
+	}
+	info := described.GetWorkflowExecutionInfo()
+	f := &follower{
+		connection: c, Handover: h, ctx: own, fresh: fresh, read: map[int]int64{}, warned: map[string]bool{}, leave: func() {},
+		execution: info.GetExecution().GetRunId(), backlog: info.GetHistoryLength(), heard: time.Now(),
+		asking: map[*question]*asking{}, replies: make(chan func() error),
+	}
+	defer func() { f.leave() }()
+	if h.Detach && info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
+		for _, path := range slices.Sorted(maps.Keys(h.Answers)) {
+			if err := f.signal(path, h.Answers[path]); err != nil {
+				return app.Outcome{}, err
+			}
+		}
+	}
+	go f.readHistory(f.execution)
+	defer context.AfterFunc(ctx, func() {
+		if err := c.Cancel(own, h.Order.Run); err != nil {
+			f.post(func() error { return fmt.Errorf("the run could not be cancelled: %w", err) })
+		}
+	})()
+
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	for err == nil && f.outcome == nil {
+		select {
+		case do := <-f.replies:
+			err = do()
+		case <-poll.C:
+			err = f.poll()
+		}
+	}
+	if f.closed {
+		_ = c.mark(h.Stored, true) // the store tells of a failure at the end
+	}
+	if err != nil {
+		return app.Outcome{}, err
+	}
+	return *f.outcome, nil
+}
+
+// post has the follower's own goroutine do something.
+func (f *follower) post(do func() error) {
+	select {
+	case f.replies <- do:
+	case <-f.ctx.Done():
+	}
+}
+
+func (f *follower) readHistory(execution string) {
+	for execution != "" {
+		events := f.GetWorkflowHistory(f.ctx, f.Order.Run, execution, true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		for execution = ""; events.HasNext(); {
+			e, err := events.Next()
+			if err != nil {
+				f.post(func() error { return f.explain(err) })
+				return
+			}
+			f.post(func() error { return f.take(e) })
+			execution = e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId()
+		}
+	}
+}
+
+func (f *follower) take(e *history.HistoryEvent) error {
+	f.event, f.heard = e.GetEventId(), time.Now()
+	decode := converter.GetDefaultDataConverter().FromPayloads
+	switch e.GetEventType() {
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
+		var s start
+		if err := decode(e.GetWorkflowExecutionStartedEventAttributes().GetInput(), &s); err != nil || f.course != nil {
+			return err
+		}
+		return f.open(s)
+	case enums.EVENT_TYPE_MARKER_RECORDED:
+		var turns []turn
+		if decode(e.GetMarkerRecordedEventAttributes().GetDetails()["data"], &turns) != nil {
+			return nil // the first worker's word on the run, which the workflow's end repeats if it is no
+		}
+		return f.takeTurns(turns)
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW:
+		f.execution, f.event, f.backlog = e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId(), 0, 0
+	case enums.EVENT_TYPE_WORKFLOW_TASK_FAILED:
+		if failure := e.GetWorkflowTaskFailedEventAttributes().GetFailure(); failure != nil && f.event >= f.backlog-1 {
+			f.warn("the run waits until this is mended: " + failure.GetMessage())
+		}
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED:
+		f.closed = true
+		failure := e.GetWorkflowExecutionFailedEventAttributes().GetFailure()
+		if failure.GetApplicationFailureInfo().GetType() == refusedType {
+			return app.Refusal{Reason: failure.GetMessage()}
+		}
+		f.outcome = &app.Outcome{Result: engine.Result{Status: engine.Failed, Err: &engine.StepError{Err: errors.New(failure.GetMessage())}}}
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED:
+		return f.terminated(e.GetEventTime().AsTime())
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED:
+		return errors.New("the workflow has ended, but its history does not end the skill as it is here; do all machines have the same version?")
+	}
+	return nil
+}
+
+func (f *follower) open(s start) error {
+	f.files = filesOf(f.shared, s)
+	var order sitting
+	err := f.files.values.Get(s.Sitting, &order)
+	if err == nil && f.Order.Attended {
+		if f.leave, err = f.files.sitting.Lock(f.ctx, attendedLock); err != nil {
+			f.leave = func() {}
+		}
+	}
+	if err != nil {
+		return err
+	}
+	options := f.Options
+	options.Scratch, options.Observe = order.Scratch, f.observe
+	if f.course, err = newCourse(f.Plan, options, f.files.values, func() error { return nil }); err != nil {
+		return err
+	}
+	return earlierTurns(f.files.values, s, f.play)
+}
+
+func (f *follower) takeTurns(turns []turn) error {
+	if f.taken = true; f.Detach {
+		f.outcome = &app.Outcome{Detached: true}
+		return nil
+	}
+	for _, t := range turns {
+		if err := f.play(t); err != nil {
+			return err
+		}
+	}
+	if result, ended := f.course.Result(); ended {
+		f.outcome, f.closed = &app.Outcome{Result: result}, true
+	}
+	f.putQuestions()
+	return nil
+}
+
+// terminated ends the course as a cancelled workflow would have.
+func (f *follower) terminated(at time.Time) error {
+	f.closed, f.Detach = true, false
+	if err := f.play(turn{At: at, Cancel: true}); err != nil {
+		return err
+	}
+	var turns []turn
+	for _, t := range f.course.inOrder() {
+		turns = append(turns, turn{At: at, Task: t.number})
+	}
+	return f.takeTurns(turns)
+}
+
+// play takes a turn, after all that its task had to say.
+func (f *follower) play(t turn) error {
+	if t.Task != 0 {
+		if err := f.readNotes(t.Task); err != nil {
+			return err
+		}
+	}
+	_, err := f.course.play(t)
+	if f.course.open[t.Task] == nil {
+		delete(f.read, t.Task)
+	}
+	return err
+}
+
+func (f *follower) poll() error {
+	if f.course != nil && f.event >= f.backlog {
+		for _, t := range f.course.inOrder() {
+			if err := f.readNotes(t.number); err != nil {
+				return err
+			}
+		}
+		f.putQuestions()
+		if err := f.pauseIfStuck(); err != nil {
+			return err
+		}
+	}
+	if f.outcome != nil || time.Since(f.heard) < patience {
+		return nil
+	}
+	f.heard = time.Now()
+	return f.checkWorkers()
+}
+
+func (f *follower) readNotes(task int) error {
+	notes, next, err := readNotes(f.files.sitting, task, f.read[task])
+	f.read[task] = next
+	for _, n := range notes {
+		switch {
+		case n.Event != nil && (n.Event.Kind != engine.Warned || !f.warned[n.Event.Message]): // each worker says a thing once
+			if n.Event.Value = n.Value.Value; n.Event.Kind == engine.Warned {
+				f.warned[n.Event.Message] = true
+			}
+			f.observe(*n.Event)
+		case n.Entry != "":
+			var entry store.Entry
+			if found, _ := f.files.entries.Read(n.Entry, &entry); found { // the workers have the one that counts
+				f.Stored.Note(entry)
+			}
+		case n.Grant != nil:
+			f.askForGrant(task, n.Grant)
+		}
+	}
+	return err
+}
+
+func (f *follower) observe(e engine.Event) {
+	f.Keep(e)
+	f.Options.Observe(e)
+}
+
+func (f *follower) warn(message string) {
+	if !f.warned[message] {
+		f.warned[message] = true
+		f.Warn(message)
+	}
+}
