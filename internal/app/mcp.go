@@ -34,7 +34,17 @@ func serveMCP(inv *invocation) error {
 		return errors.New("mcp takes neither --args nor --set, as each call brings its own arguments and inputs")
 	}
 	ctx, h := inv.Context.Context, &host{invocation: inv}
-	if err := h.check(ctx); err != nil {
+	current, err := h.fresh(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range inv.operands {
+		if _, err := current.library.Skill(name, nil); err != nil {
+			return err
+		}
+	}
+	skills := h.Skills(ctx)
+	if err := h.check(skills); err != nil {
 		return err
 	}
 	if term.IsTerminal(inv.in) {
@@ -42,7 +52,7 @@ func serveMCP(inv *invocation) error {
 	}
 	// A client that dies closes our output. That must not kill us before the runs have stopped their commands.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return failure(mcpserver.Serve(ctx, h, version(), inv.in, inv.out))
+	return failure(mcpserver.Serve(ctx, h, skills, version(), inv.in, inv.out))
 }
 
 // A host finds and runs skills for the MCP server. It reads their files afresh each time.
@@ -63,26 +73,16 @@ func (h *host) fresh(ctx context.Context) (*invocation, error) {
 }
 
 // check refuses a command line with which no call could run.
-func (h *host) check(ctx context.Context) error {
-	inv, err := h.fresh(ctx)
-	if err != nil {
-		return err
-	}
-	for _, name := range h.operands {
-		if _, err := inv.library.Skill(name, nil); err != nil {
-			return err
-		}
-	}
-	skills := h.Skills(ctx)
+func (h *host) check(skills []mcpserver.Skill) error {
 	if len(skills) == 0 {
 		return errors.New("there is no skill left to serve; `skillrun list` shows those that were found")
 	}
-	inv.plan = skills[0].Plan
-	r, err := inv.request(nil)
+	h.plan = skills[0].Plan
+	r, err := h.request(nil)
 	if err != nil {
 		return err
 	}
-	s, err := inv.prepare(r)
+	s, err := h.prepare(r)
 	if err != nil {
 		return err
 	}

@@ -10,13 +10,25 @@ import (
 	"skillrun/internal/mcpserver"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
+	"skillrun/planner"
 )
 
-func (h *host) Run(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome, error) {
+// loaded returns a fresh invocation with a skill's plan.
+func (h *host) loaded(ctx context.Context, name string) (*invocation, error) {
 	inv, err := h.fresh(ctx)
 	if err == nil {
-		err = inv.loadForModel(call.Skill)
+		err = inv.loadForModel(name)
 	}
+	return inv, err
+}
+
+func (h *host) Compile(ctx context.Context, name string) (*planner.Plan, error) {
+	inv, err := h.loaded(ctx, name)
+	return inv.plan, err
+}
+
+func (h *host) Run(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome, error) {
+	inv, err := h.loaded(ctx, call.Skill)
 	if err != nil {
 		return mcpserver.Outcome{}, err
 	}

@@ -107,7 +107,7 @@ func outline(steps []*planner.Step, prefix, toward string) (paths []string) {
 		if step.Callee != nil {
 			inner = step.Callee.Root.Steps
 		}
-		if agents.Under(toward, path) {
+		if agents.Under(toward, prefix+step.ID) {
 			paths = append(paths, outline(inner, path+".", toward)...)
 		}
 	}

@@ -81,7 +81,11 @@ func (s *server) runFor(skill Skill, request *sdk.CallToolRequest) (*run, error)
 	return p.run, nil
 }
 
-func (s *server) start(skill Skill, request *sdk.CallToolRequest) (*run, error) {
+func (s *server) start(skill Skill, request *sdk.CallToolRequest) (_ *run, err error) {
+	if skill.Plan, err = s.host.Compile(s.serving, skill.Name); err != nil {
+		return nil, err
+	}
+	s.offer(request.Params.Name, skill)
 	call, err := callOf(skill, request.Params.Arguments)
 	if err != nil {
 		return nil, err

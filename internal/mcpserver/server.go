@@ -23,6 +23,8 @@ import (
 type Host interface {
 	// Skills returns those to serve, as their files are now. No two have the same ID.
 	Skills(ctx context.Context) []Skill
+	// Compile returns the plan of one of them by its Name, as its file is now.
+	Compile(ctx context.Context, name string) (*planner.Plan, error)
 	// Run carries a call out. The error says why nothing ran.
 	Run(ctx context.Context, call Call) (Outcome, error)
 }
@@ -60,25 +62,17 @@ type server struct {
 	tools map[string]*sdk.Tool
 }
 
-// Serve serves one client until it leaves or ctx ends, and returns when no run is left.
-func Serve(ctx context.Context, host Host, version string, in io.Reader, out io.Writer) error {
-	s := &server{host: host, Server: sdk.NewServer(&sdk.Implementation{Name: "skillrun", Version: version}, &sdk.ServerOptions{
+// Serve serves one client until it leaves or ctx ends, and returns when no run is left. It starts with skills of the host's.
+func Serve(ctx context.Context, host Host, skills []Skill, version string, in io.Reader, out io.Writer) error {
+	s := &server{host: host, tools: map[string]*sdk.Tool{}, Server: sdk.NewServer(&sdk.Implementation{Name: "skillrun", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
 	})}
 	serving, stop := context.WithCancel(ctx)
 	defer s.running.Wait()
 	defer stop()
 	s.serving = serving
-	s.refresh(true)
-	s.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
-		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-			// A call removes no tool, so that one whose skill broke can say how.
-			if method == "tools/list" || method == "tools/call" {
-				s.refresh(method == "tools/list")
-			}
-			return next(ctx, method, request)
-		}
-	})
+	s.offerOnly(skills)
+	s.AddReceivingMiddleware(s.refreshing)
 	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
@@ -90,30 +84,51 @@ type leftOpen struct{ io.Writer }
 
 func (leftOpen) Close() error { return nil }
 
-// refresh brings the tools up to the skills' files. The client hears of it only if one has changed.
-func (s *server) refresh(remove bool) {
+// refreshing looks for skills again before a listing, and before the call of a tool that may be new.
+func (s *server) refreshing(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+		if call, isCall := request.(*sdk.CallToolRequest); method == "tools/list" || isCall && !s.offers(call.Params.Name) {
+			s.offerOnly(s.host.Skills(s.serving))
+		}
+		return next(ctx, method, request)
+	}
+}
+
+func (s *server) offers(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	skills := s.host.Skills(s.serving)
+	return s.tools[name] != nil
+}
+
+// offer adds or updates a tool. The client hears of it only if it has changed.
+func (s *server) offer(name string, skill Skill) {
+	tool := toolOf(name, skill)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !reflect.DeepEqual(tool, s.tools[name]) {
+		s.tools[name] = tool
+		s.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return s.call(ctx, skill, request), nil
+		})
+	}
+}
+
+func (s *server) offerOnly(skills []Skill) {
 	var ids []string
 	for _, skill := range skills {
 		ids = append(ids, skill.ID)
 	}
-	names, tools := mcp.ServedNames(ids), map[string]*sdk.Tool{}
+	names, kept := mcp.ServedNames(ids), map[string]bool{}
 	for _, skill := range skills {
-		tool := toolOf(names[skill.ID], skill)
-		if tools[tool.Name] = tool; !reflect.DeepEqual(tool, s.tools[tool.Name]) {
-			s.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-				return s.call(ctx, skill, request), nil
-			})
-		}
+		s.offer(names[skill.ID], skill)
+		kept[names[skill.ID]] = true
 	}
-	for name, tool := range s.tools {
-		if tools[name] == nil && remove {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for name := range s.tools {
+		if !kept[name] {
+			delete(s.tools, name)
 			s.RemoveTools(name)
-		} else if tools[name] == nil {
-			tools[name] = tool
 		}
 	}
-	s.tools = tools
 }
