@@ -37,6 +37,7 @@ type chat struct {
 	agent     *skill.Agent
 	histories map[string][]engine.Exchange // by the agent's address
 	turns     int
+	total     *report.Progress // of all turns
 }
 
 // errLeft ends a chat.
@@ -76,7 +77,12 @@ func runChat(inv *invocation) error {
 	if c.person.view != nil && term.StyleFor(c.out).Width > 0 {
 		c.out = c.person.view
 	}
-	return c.converse()
+	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.Bool("quiet"))
+	err = c.converse()
+	if c.person.present && c.turns > 0 && c.Context.Err() == nil {
+		c.total.Close(engine.Result{Status: engine.OK})
+	}
+	return err
 }
 
 // converse takes lines until the person leaves. A script's exit code is that of its first line that failed.

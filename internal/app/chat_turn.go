@@ -37,6 +37,10 @@ func (c *chat) turn(text string) error {
 			show(e)
 			progress.Observe(e)
 			switch {
+			case e.Kind == engine.ModelCalled:
+				c.total.Observe(e)
+			case e.Kind == engine.Steered && e.Path != path:
+				c.remark("» " + e.Path + " got your message")
 			case e.Path != path:
 			case e.Kind == engine.ToolCalled:
 				c.remark("· " + e.Title + " " + live.Subject(e.Message))

@@ -53,6 +53,9 @@ func (p *person) Write(progress []byte) (int, error) {
 	return p.err.Write(progress)
 }
 
+// Style is that of stderr.
+func (p *person) Style() term.Style { return term.StyleFor(p.err) }
+
 func (p *person) locked(do func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

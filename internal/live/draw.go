@@ -152,7 +152,9 @@ func (c *canvas) row(n *node, indent, label string) {
 	default:
 		mark = c.Cyan(string(spinner[c.now.UnixNano()/int64(frameTime)%int64(len(spinner))]))
 		detail, took = c.Dim(term.Line(n.doing)), c.now.Sub(n.started)
-		if n.subject != "" {
+		if n.doing != "" && len(n.children) > 0 {
+			detail = c.Dim("delegating")
+		} else if n.subject != "" {
 			detail = c.Cyan(term.Line(n.doing)) + " " + c.Dim(n.subject)
 		}
 	}
@@ -173,7 +175,7 @@ func (c *canvas) row(n *node, indent, label string) {
 func (c *canvas) progress(n *node) string {
 	text := c.Dim(number(n.done) + "/" + number(n.items))
 	if n.status == "" {
-		width := c.Width / 5
+		width := max(0, c.Width/3-10)
 		full := width * min(n.done, n.items) / n.items
 		text = c.Cyan(strings.Repeat("━", full)) + c.Dim(strings.Repeat("─", width-full)) + " " + text
 	}
@@ -183,8 +185,8 @@ func (c *canvas) progress(n *node) string {
 	return text
 }
 
-// heading says how long the run has taken, and what it has spent.
-func (t *tree) heading(style term.Style, now time.Time) string {
+// figures says how long the run has taken, and what it has spent.
+func (t *tree) figures(style term.Style, now time.Time) string {
 	facts, u := []string{now.Sub(t.began).Truncate(time.Second).String()}, t.usage
 	if u.Calls > 0 {
 		facts = append(facts, report.Count(u.Calls, "call"), rounded(u.InputTokens+u.OutputTokens)+" tokens")

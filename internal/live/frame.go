@@ -10,7 +10,10 @@ import (
 	"skillrun/internal/term"
 )
 
-const mostOptions = 8
+const (
+	mostOptions = 8
+	usualKeys   = ">> steers · ctrl+c stops"
+)
 
 // frameHeight leaves some of the screen to what came before.
 func frameHeight(screen int) int { return max(1, screen*5/6) }
@@ -24,7 +27,7 @@ func (m *model) View() tea.View {
 
 	rows, cursor := []string{""}, tea.NewCursor(0, 0)
 	label, hint := m.label()
-	typing := label != "" && !m.closed
+	typing := label != "" && !m.hidden
 	if typing {
 		rows, cursor = m.line.draw(style, max(1, height/3), style.Cyan(label), hint)
 		offered, at := m.menu()
@@ -33,13 +36,13 @@ func (m *model) View() tea.View {
 			rows = append(rows, style.Dim("  no agent is running now"))
 		}
 	}
-	if m.run != nil && !m.closed {
+	if m.run != nil && !m.hidden {
 		if typing {
 			rows = append(rows, "")
 		}
 		m.view.locked(func() {
 			now := time.Now()
-			rows = append(rows, spread(m.run.heading(style, now), style.Dim(m.keys()), style.Width))
+			rows = append(rows, m.heading(style, now))
 			rows = append(rows, m.run.draw(style, max(0, height-len(rows)), now)...)
 		})
 	}
@@ -47,7 +50,7 @@ func (m *model) View() tea.View {
 	for i, row := range rows {
 		rows[i] = term.Shorten(row, style.Width)
 	}
-	m.view.screen.hidesCursor.Store(!typing && !m.closed)
+	m.view.screen.hidesCursor.Store(!typing && !m.hidden)
 	view := tea.NewView(strings.Join(rows, "\n") + " ") // without content, the last frame would stay
 	view.Cursor = cursor
 	return view
@@ -78,17 +81,21 @@ func (m *model) keys() string {
 	case m.to != nil:
 		return "enter sends · esc"
 	case len(m.ahead) > 0:
-		return report.Count(len(m.ahead), "message") + " for afterwards · ctrl+c stops"
+		return report.Count(len(m.ahead), "message") + " next · ctrl+c stops"
 	case m.open != nil:
 		return "ctrl+c stops"
 	}
-	return ">> steers · ctrl+c stops"
+	return usualKeys
 }
 
-// spread puts two texts at the ends of a row, if both fit.
-func spread(left, right string, width int) string {
-	if gap := width - term.Width(left) - term.Width(right); gap >= 2 {
-		return left + strings.Repeat(" ", gap) + right
+// heading has the run's figures on the left and the keys on the right. Where only one fits, the newer wins.
+func (m *model) heading(style term.Style, now time.Time) string {
+	figures, keys := m.run.figures(style, now), m.keys()
+	if keys != usualKeys {
+		figures = term.Shorten(figures, style.Width-term.Width(keys)-2)
 	}
-	return left
+	if gap := style.Width - term.Width(figures) - term.Width(keys); gap >= 2 {
+		return figures + strings.Repeat(" ", gap) + style.Dim(keys)
+	}
+	return figures
 }

@@ -22,7 +22,7 @@ type model struct {
 	view   *View
 	run    *watched
 	line   *editor
-	closed bool
+	hidden bool // it is closed or suspended
 
 	open      *reading
 	waiting   *reading // a question, which must not take the rest of a half-typed message for its answer
@@ -43,7 +43,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	m.view.locked(func() { m.run = m.view.run })
 	switch msg := msg.(type) {
 	case closing:
-		m.closed, cmd = true, tea.Quit
+		m.hidden, cmd = true, tea.Quit
+	case tea.ResumeMsg:
+		m.hidden = false
 	case *reading:
 		m.waiting = msg
 	case withdrawn:
@@ -81,7 +83,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+c":
 		return m.interrupt()
 	case name == "ctrl+z":
-		m.view.screen.hidesCursor.Store(false)
+		m.hidden = true
 		return tea.Suspend
 	case name == "ctrl+d" && m.open != nil && m.line.typed() == "":
 		close(m.open.entered)
@@ -211,6 +213,8 @@ func (m *model) enter() {
 	case m.converses:
 		m.line.remember()
 		m.ahead = append(m.ahead, m.line.take())
+	default:
+		m.line.set("")
 	}
 }
 

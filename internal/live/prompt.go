@@ -81,7 +81,7 @@ func (m menu) draw(style term.Style, height, cursor int, mark func(id string) st
 	var rows []string
 	for i, o := range shown {
 		pointer, id, about := " ", term.Line(o.ID), brief(o.Description)
-		if o.Name != "" && !strings.EqualFold(o.Name, o.ID) {
+		if o.Name != "" && !strings.EqualFold(o.Name, o.ID) && !strings.HasPrefix(about, o.Name+":") {
 			about = strings.TrimSuffix(term.Line(o.Name)+": "+about, ": ")
 		}
 		gap := strings.Repeat(" ", column-term.Width(id)+2)

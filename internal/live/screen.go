@@ -1,9 +1,9 @@
 package live
 
 import (
-	"bytes"
 	"io"
 	"os"
+	"strings"
 	"sync/atomic"
 
 	"github.com/charmbracelet/x/ansi"
@@ -12,22 +12,28 @@ import (
 	"skillrun/internal/term"
 )
 
-// A screen is a terminal whose cursor can be hidden and still have a place.
+// A screen is a terminal on which the frame can be found again after a resize.
 //
-// A terminal that gets narrower wraps the rows that it shows, and then only their first
-// can be found again. So the cursor waits there. Bubble Tea places only a cursor that it
-// shows, which is why showing it is decided here.
+// A terminal that gets narrower wraps the frame's rows, and only a cursor on the first still
+// knows its place. Bubble Tea places only a cursor that it shows, so showing it is decided here.
 type screen struct {
 	*os.File
 	hidesCursor atomic.Bool
 }
+
+// amendments also erase from the second column on, as tmux copies a screen that is erased
+// from its corner to the scrollback.
+var amendments = strings.NewReplacer(
+	ansi.ShowCursor, "",
+	ansi.EraseScreenBelow, ansi.EraseLineRight+ansi.SaveCursor+ansi.CursorForward(1)+ansi.EraseScreenBelow+ansi.RestoreCursor,
+)
 
 func (s *screen) Write(p []byte) (int, error) {
 	cursor := ansi.ShowCursor
 	if s.hidesCursor.Load() {
 		cursor = ansi.HideCursor
 	}
-	if _, err := s.File.Write(append(bytes.ReplaceAll(p, []byte(ansi.ShowCursor), nil), cursor...)); err != nil {
+	if _, err := s.WriteString(amendments.Replace(string(p)) + cursor); err != nil {
 		return 0, err
 	}
 	return len(p), nil

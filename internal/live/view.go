@@ -28,8 +28,12 @@ import (
 	"skillrun/planner"
 )
 
-// patience is how long a run may take before it is shown.
-const patience = 250 * time.Millisecond
+const (
+	// patience is how long a run may take before it is shown.
+	patience = 250 * time.Millisecond
+	// mostPerFrame is about how many bytes of text a frame prints, so that a flood cannot hold up Close.
+	mostPerFrame = 8 << 10
+)
 
 // A View shares a terminal between text that stays and a frame that changes. It is safe for concurrent use.
 type View struct {
@@ -111,7 +115,8 @@ func (v *View) Read(ctx context.Context, prompt Prompt) (string, error) {
 		return "", io.EOF
 	}
 	r := &reading{Prompt: prompt, entered: make(chan string, 1)}
-	v.print(p)
+	for v.print(p) && ctx.Err() == nil { // what it asks about comes first
+	}
 	p.Send(r)
 	select {
 	case text, ok := <-r.entered:
@@ -164,18 +169,22 @@ func (v *View) animate(p *program) {
 	}
 }
 
-// print brings the frame up to date, and moves the text that is held above it.
-func (v *View) print(p *program) {
+// print brings the frame up to date, moves held text above it, and reports whether there was any.
+func (v *View) print(p *program) bool {
 	v.control.Lock()
 	defer v.control.Unlock()
 	if v.closed {
-		return
+		return false
 	}
 	p.Send(nextFrame{})
 	var text string
-	v.locked(func() { text = string(v.held.Next(bytes.LastIndexByte(v.held.Bytes(), '\n') + 1)) })
+	v.locked(func() {
+		text = string(v.held.Next(mostPerFrame))
+		rest, _ := v.held.ReadString('\n') // of the line, if there is any
+		text += rest
+	})
 	if text == "" {
-		return
+		return false
 	}
 	// Bubble Tea can insert only as many rows at once as fit on the screen beside the frame.
 	width, height := v.screen.size()
@@ -183,6 +192,7 @@ func (v *View) print(p *program) {
 	for rows := range slices.Chunk(strings.Split(ansi.Hardwrap(text, width, true), "\n"), max(1, height-frameHeight(height))) {
 		p.Println(ansi.ResetStyle + strings.Join(rows, "\n")) // an empty text would be dropped
 	}
+	return true
 }
 
 // release lets text go straight to the terminal again.

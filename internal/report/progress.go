@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +57,7 @@ func (p *Progress) Observe(e engine.Event) {
 	case engine.Retried:
 		p.say(p.style.Yellow("↻"), e.Path, fmt.Sprintf("attempt %d failed, trying again: %s", e.Count, e.Message))
 	case engine.Noticed:
-		fmt.Fprint(p.w, hanging(p.style, "", p.style.Bold(term.Clean(e.Message)), ""))
+		p.write(p.style.Bold(term.Clean(e.Message)), "")
 	case engine.Warned:
 		p.say(p.style.Yellow("warning:"), e.Path, e.Message)
 	case engine.Steered:
@@ -99,7 +100,12 @@ func (p *Progress) say(mark, path, message string) {
 	if path != "" {
 		mark += " " + p.style.Bold(term.Line(path)+":")
 	}
-	fmt.Fprint(p.w, hanging(p.style, "", mark+" "+term.Clean(message), "  "))
+	p.write(mark+" "+term.Clean(message), "  ")
+}
+
+func (p *Progress) write(text, deeper string) {
+	p.style.Width = cmp.Or(term.StyleFor(p.w).Width, p.style.Width) // a terminal may have been resized
+	fmt.Fprint(p.w, hanging(p.style, "", text, deeper))
 }
 
 // Close says how the run ended, and why, unless that has been said.
@@ -123,7 +129,7 @@ func (p *Progress) Close(result engine.Result) {
 	if atTerminal && !p.terse && result.Status == engine.Interrupted {
 		fmt.Fprintln(p.w) // past the echo of ^C
 	}
-	fmt.Fprint(p.w, hanging(p.style, "", p.style.Dim(summary+"."), "  "))
+	p.write(p.style.Dim(summary+"."), "  ")
 	if atTerminal && result.HasValue {
 		fmt.Fprintln(p.w) // the result follows
 	}
