@@ -34,6 +34,7 @@ func plan(inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	graph.Close(r.Arguments)
 	switch {
 	case r.Format == "json" || inv.Bool("json"):
 		err = report.WriteJSON(inv.out, graph)

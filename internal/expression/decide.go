@@ -21,12 +21,6 @@ func (e *Expr) Explain(env Env) (Verdict, error) {
 	return v, nil
 }
 
-// Holds evaluates a condition.
-func (e *Expr) Holds(env Env) (bool, error) {
-	v, err := e.Explain(env)
-	return v.Holds, err
-}
-
 // Trace is Eval, and also says how each `a ? b : c` or `if` fell that was reached outside a closure.
 func (e *Expr) Trace(env Env) (any, []Verdict, error) {
 	value, notes, err := e.run(env)

@@ -8,7 +8,6 @@ package expression
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -148,7 +147,7 @@ func (c *checker) buildExplained(isCondition bool) (*Expr, error) {
 		return nil, err
 	}
 	e.notes, e.whole, e.conditionals = len(o.noted), o.whole, o.conditionals
-	e.separable = isCondition && !hasVariables && slices.ContainsFunc(e.Refs, func(r Ref) bool { return r.Kind == Input })
+	e.separable = isCondition && !hasVariables && o.whole.connective != ""
 	if e.separable {
 		err = c.separate(o.whole, o)
 	}

@@ -23,7 +23,7 @@ type logic struct {
 	operator string // of a test that compares
 	operands []operand
 	note     int   // where the test's outcome is noted
-	alone    *Expr // the test as a program of its own, if the condition reads inputs
+	alone    *Expr // the test as a program of its own, if the condition is separable
 }
 
 // An operand is a side of a comparison, or an argument of a call.

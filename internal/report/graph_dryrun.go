@@ -1,18 +1,21 @@
 package report
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
+	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/shape"
+	"skillrun/internal/expression"
+	"skillrun/internal/term"
 )
 
-// bytesPerToken is a rough mean for code and English.
-const bytesPerToken = 4
+var instances = regexp.MustCompile(`\[\d+\]|#\d+`)
 
 var (
-	instances  = regexp.MustCompile(`\[\d+\]|#\d+`)
-	roundAtEnd = regexp.MustCompile(`#\d+$`)
+	states  = map[engine.Status]State{engine.OK: stateEvaluated, engine.Skipped: stateSkipped, engine.Blocked: statePending, engine.Failed: stateFailed}
+	byState = []State{stateSkipped, stateEvaluated, statePending, stateFailed}
 )
 
 // Observe folds in an event of the dry run.
@@ -28,30 +31,99 @@ func (g *Graph) Observe(e engine.Event) {
 	if n == nil { // the skill itself, or a step in a folded call
 		return
 	}
-	// The gate is asked for the step itself, or under `for` for each item.
-	gated := !roundAtEnd.MatchString(e.Path) && (n.For == nil || e.Path[len(e.Path)-1] == ']')
-	switch {
-	case e.Kind == engine.FannedOut:
-		n.For.Known, n.For.Items = true, n.For.Items+e.Count
-	case e.Kind == engine.StepStarted && gated && n.When != nil:
-		n.When.True++
-	case e.Kind != engine.StepFinished:
-	case e.Status == engine.Skipped && gated && n.When != nil:
-		n.When.False++
-	case e.Status == engine.OK && gated:
-		n.Evaluated++
-	case e.Status == engine.Failed && e.Cause == e.Path:
-		n.Error = e.Message
+	switch e.Kind {
+	case engine.FannedOut:
+		items, _ := e.Value.([]any)
+		n.For.add(e.Path, items)
+	case engine.Gated:
+		gate := n.conditional(e.Condition)
+		switch e.Title {
+		case "when":
+			gate = n.When
+		case "until":
+			gate = n.UntilGate
+		}
+		gate.fell(e.Path, e.Holds, e.Message, 1)
+	case engine.StepFinished:
+		n.finished(e)
 	}
 }
 
-func estimate(p *engine.Prompt) int {
-	size := len(p.System) + len(p.Text)
-	for _, e := range p.History {
-		size += len(e.Text) + len(shape.Text(e.Result))
+func (n *Node) finished(e engine.Event) {
+	own := e.Path[strings.LastIndexByte(e.Path, '.')+1:]
+	if e.Status == engine.OK && !strings.Contains(own, "#") && (n.For != nil) == strings.HasSuffix(own, "]") {
+		n.Evaluated++
 	}
-	if p.Output != nil {
-		size += len(p.Output.Schema())
+	if e.Status == engine.Failed && e.Cause == e.Path {
+		n.Error = e.Message
 	}
-	return (size + bytesPerToken - 1) / bytesPerToken
+	if state := states[e.Status]; own == n.ID && slices.Index(byState, state) > slices.Index(byState, n.State) {
+		n.State = state
+	}
+	if e.Path == n.Path {
+		n.value = e.Value
+	}
+}
+
+// earlier orders the paths of one step's items, so that an example does not depend on which was quickest.
+func earlier(path, than string) bool {
+	return than == "" || cmp.Or(len(path)-len(than), strings.Compare(path, than)) < 0
+}
+
+func (g *Gate) fell(path string, holds bool, why string, times int) {
+	count, example, first := &g.False, &g.WhyFalse, &g.firstFalse
+	if holds {
+		count, example, first = &g.True, &g.WhyTrue, &g.firstTrue
+	}
+	if *count += times; earlier(path, *first) {
+		*example, *first = why, path
+	}
+}
+
+// open reports whether it is not known how the gate falls.
+func (g *Gate) open() bool { return g.WhyTrue == "" && g.WhyFalse == "" }
+
+func (f *FanOut) add(path string, items []any) {
+	const mostSamples = 5
+	f.Known, f.Items = true, f.Items+len(items)
+	if len(items) > 0 && earlier(path, f.sampled) {
+		f.Sample, f.sampled = nil, path
+		for _, item := range items[:min(len(items), mostSamples)] {
+			f.Sample = append(f.Sample, describeItem(item))
+		}
+	}
+}
+
+// describeItem says what an item is, as in "10 files: api/a.go, api/b.go, …".
+func describeItem(item any) string {
+	const room = 52
+	list, ok := item.([]any)
+	if !ok || len(list) == 0 {
+		return term.Shorten(itemName(item), room)
+	}
+	noun := "item"
+	if object, _ := list[0].(map[string]any); object["path"] != nil && object["line"] == nil {
+		noun = "file"
+	}
+	text := Count(len(list), noun) + ": " + itemName(list[0])
+	for _, next := range list[1:] {
+		longer := text + ", " + itemName(next)
+		if term.Width(longer+", …") > room {
+			return term.Shorten(text+", …", room)
+		}
+		text = longer
+	}
+	return term.Shorten(text, room)
+}
+
+// itemName is a text itself, or the field by which a person would know an object.
+func itemName(item any) string {
+	const longest = 200
+	object, _ := item.(map[string]any)
+	for _, name := range []any{item, object["path"], object["name"], object["title"], object["id"]} {
+		if text, _ := name.(string); strings.TrimSpace(text) != "" {
+			return term.Line(term.Cut(text, longest))
+		}
+	}
+	return expression.Brief(item)
 }

@@ -48,7 +48,8 @@ func TestGraphFoldsCallsThatMultiply(t *testing.T) {
 		t.Errorf("want 20 calls, the first laid out and the last folded")
 	}
 	graph.Observe(engine.Event{Kind: engine.Withheld, Path: "call19.call0", Task: &engine.Task{Prompt: &engine.Prompt{Text: "12345678"}}})
-	for _, want := range []string{"its steps are left out", "1 prompt, of about 2 tokens"} {
+	graph.Close("")
+	for _, want := range []string{"its steps are left out", "about 2 tokens, in the 1 prompt"} {
 		if !strings.Contains(graph.Text(term.Style{}), want) {
 			t.Errorf("the text lacks %q", want)
 		}

@@ -1,137 +1,131 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"skillrun/internal/term"
 )
 
+// A planText is a graph's text as it is being written.
+type planText struct {
+	strings.Builder
+	style term.Style
+}
+
 // Text shows the graph as a tree.
 func (g *Graph) Text(style term.Style) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s\n\n", style.Bold("Plan for "+term.Line(g.Skill)))
-	var write func(nodes []*Node, indent string)
-	write = func(nodes []*Node, indent string) {
-		for _, n := range nodes {
-			line := style.Bold(n.ID) + "  " + n.label()
-			if len(n.nearest) > 0 {
-				line += style.Dim(", after " + ids(n.nearest))
-			}
-			b.WriteString(hanging(style, indent, line, "    "))
-			for _, fact := range n.facts() {
-				b.WriteString(hanging(style, indent+"  ", style.Dim("·")+" "+fact, "  "))
-			}
-			write(n.Steps, indent+"    ")
-		}
-	}
-	write(g.Steps, "")
-	b.WriteString("\nSteps that do not wait for one another run at once.\n")
-	if g.Prompts > 0 {
-		fmt.Fprintf(&b, "The run starts with %s, of about %s.\n", Count(g.Prompts, "prompt"), Count(g.Tokens, "token"))
-	}
-	b.WriteString("No model was called, and nothing was changed.\n")
-	return b.String()
+	style.Width = cmp.Or(style.Width, 80)
+	t := &planText{style: style}
+	t.write("", "", style.Bold("Plan for "+term.Line(g.Skill)))
+	t.WriteString("\n")
+	t.steps(g.Steps, "")
+	t.WriteString("\n")
+	t.legend(g.all)
+	t.WriteString("\n")
+	t.estimate(g)
+	t.WriteString("No model was called, and nothing was changed.\n")
+	return t.String()
 }
 
-func ids(nodes []*Node) string {
-	ids := make([]string, len(nodes))
-	for i, n := range nodes {
-		ids[i] = n.ID
+// write wraps text so that it stays clear of its head. A guide is the margin of all its lines.
+func (t *planText) write(guide, head, text string) {
+	narrow := term.Style{Width: max(t.style.Width-term.Width(guide+head), 20)}
+	for line := range strings.SplitSeq(narrow.Wrap(text, ""), "\n") {
+		t.WriteString(t.style.Dim(guide) + head + line + "\n")
+		head = strings.Repeat(" ", term.Width(head))
 	}
-	return strings.Join(ids, ", ")
 }
 
-func (n *Node) label() string {
-	switch {
-	case n.Fork:
-		return strings.TrimSpace("fork " + term.Line(n.Does))
-	case n.Does != "":
-		return string(n.Kind) + " " + term.Shorten(term.Line(n.Does), 60)
-	}
-	return string(n.Kind)
-}
-
-func (n *Node) facts() []string {
-	const later = "known in the run"
-	var facts []string
-	if n.For != nil {
-		width := later
-		if n.For.Known {
-			width = Count(n.For.Items, "item")
-		}
-		facts = append(facts, "for "+n.For.Source+" → "+width)
-	}
-	if gate := n.When; gate != nil {
-		fell := later
-		switch {
-		case gate.True+gate.False > 1:
-			fell = fmt.Sprintf("true for %d, false for %d", gate.True, gate.False)
-		case gate.False == 1, gate.ByInputs != nil && !*gate.ByInputs:
-			fell = "false, so it is skipped"
-		case gate.True == 1, gate.ByInputs != nil:
-			fell = "true"
-		}
-		facts = append(facts, "when "+gate.Condition+" → "+fell)
-	}
-	if n.Max > 0 {
-		facts = append(facts, "until "+n.Until+", at most "+Count(n.Max, "round"))
-	} else if n.Until != "" {
-		facts = append(facts, "until "+n.Until)
-	}
-	if n.Writer != "" {
-		facts = append(facts, "a writer, as "+n.Writer)
-	}
-	if n.Folded {
-		facts = append(facts, "its steps are left out, as the plan has over "+Count(mostNodes, "step"))
-	}
-	if n.Prompts > 0 {
-		facts = append(facts, Count(n.Prompts, "prompt")+", about "+Count(n.Tokens, "token"))
-	}
-	if n.Error != "" {
-		facts = append(facts, "FAILED: "+n.Error)
-	}
-	for i, fact := range facts {
-		facts[i] = term.Line(fact)
-	}
-	return facts
-}
-
-// Mermaid shows the graph as a flowchart.
-func (g *Graph) Mermaid() string {
-	var boxes, edges strings.Builder
-	var write func(nodes []*Node, indent string)
-	write = func(nodes []*Node, indent string) {
-		for _, n := range nodes {
+func (t *planText) steps(nodes []*Node, guide string) {
+	for _, n := range nodes {
+		line := t.style.Bold(term.Line(n.ID)) + "  " + n.label()
+		if len(n.nearest) > 0 {
+			var ids []string
 			for _, other := range n.nearest {
-				fmt.Fprintf(&edges, "  s%d --> s%d\n", other.number, n.number)
+				ids = append(ids, other.ID)
 			}
-			lines := []string{mermaidText(term.Line(n.Title)), mermaidText(n.label())}
-			for _, fact := range n.facts() {
-				lines = append(lines, mermaidText(fact))
-			}
-			if len(n.Steps) == 0 {
-				fmt.Fprintf(&boxes, "%ss%d[\"%s\"]\n", indent, n.number, strings.Join(lines, "<br>"))
-			} else {
-				fmt.Fprintf(&boxes, "%ssubgraph s%d[\"%s\"]\n", indent, n.number, strings.Join(append(lines[:1], lines[2:]...), ", "))
-				write(n.Steps, indent+"  ")
-				fmt.Fprintf(&boxes, "%send\n", indent)
-			}
+			line += t.style.Dim(", after " + inWords(ids))
 		}
+		t.write(guide, t.mark(n.State)+" ", line)
+
+		inner := guide + "  "
+		if len(n.Steps) > 0 {
+			inner = guide + "│ "
+		}
+		facts := n.facts()
+		if n.Overlaps != nil {
+			facts = append(facts, fact{key: "beside", source: inWords(n.Overlaps)})
+		}
+		for _, f := range facts {
+			t.fact(inner, f)
+		}
+		t.steps(n.Steps, inner)
 	}
-	write(g.Steps, "  ")
-	return "flowchart TD\n" + boxes.String() + edges.String()
 }
 
-// mermaidText writes what Mermaid would read as syntax, HTML or Markdown as entity codes.
-func mermaidText(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if strings.ContainsRune("\"#%&<>`*\\$:;{}", r) {
-			fmt.Fprintf(&b, "#%d;", r)
-		} else {
-			b.WriteRune(r)
+func (t *planText) fact(guide string, f fact) {
+	key, margin := fmt.Sprintf("  %-6s ", f.key), strings.Repeat(" ", 9)
+	if len(f.outcomes) == 1 && term.Width(guide+key+f.source+" → "+f.outcomes[0]) <= t.style.Width {
+		t.write(guide, t.style.Dim(key), f.source+t.style.Cyan(" → ")+f.outcomes[0])
+	} else {
+		t.write(guide, t.style.Dim(key), f.source)
+		for _, outcome := range f.outcomes {
+			t.write(guide, margin+t.style.Cyan("→ "), outcome)
 		}
 	}
-	return b.String()
+	for _, item := range f.items {
+		t.write(guide, margin, item)
+	}
+}
+
+func (t *planText) mark(state State) string {
+	switch state {
+	case stateEvaluated:
+		return t.style.Green("✓")
+	case stateSkipped:
+		return t.style.Dim("-")
+	case stateFailed:
+		return t.style.Red("✗")
+	}
+	return t.style.Yellow("○")
+}
+
+func (t *planText) legend(nodes []*Node) {
+	meanings := map[State]string{stateEvaluated: "evaluated now", statePending: "left to the run", stateSkipped: "skipped", stateFailed: "failed"}
+	var entries []string
+	for _, state := range []State{stateEvaluated, statePending, stateSkipped, stateFailed} {
+		if slices.ContainsFunc(nodes, func(n *Node) bool { return n.State == state }) {
+			entries = append(entries, t.mark(state)+" "+t.style.Dim(meanings[state]))
+		}
+	}
+	t.write("", "", strings.Join(entries, "   "))
+	if slices.ContainsFunc(nodes, func(n *Node) bool { return n.Writer != "" && n.State != stateSkipped }) {
+		t.write("", "", t.style.Dim("A writer waits for all steps above it, and holds up all below."))
+	}
+}
+
+func (t *planText) estimate(g *Graph) {
+	row := func(key, text string) { t.write("", t.style.Bold(key)+strings.Repeat(" ", 10-len(key)), text) }
+	if g.LeftOut == nil {
+		return
+	}
+	calls := "at least " + Count(g.Calls, "model call")
+	if g.Uncounted != nil {
+		var ids []string
+		for _, path := range g.Uncounted {
+			ids = append(ids, lastID(path))
+		}
+		calls += ", plus any for " + inWords(ids)
+	}
+	row("Calls", calls)
+	if g.Prompts > 0 {
+		row("Tokens", "about "+Count(g.Tokens, "token")+", in the "+Count(g.Prompts, "prompt")+" known so far")
+	} else {
+		row("Tokens", "not known, as no prompt can be written before the run")
+	}
+	row("Left out", strings.Join(g.LeftOut, ", "))
+	t.WriteString("\n")
 }

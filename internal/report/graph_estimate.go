@@ -1,0 +1,43 @@
+package report
+
+import (
+	"skillrun/engine"
+	"skillrun/internal/shape"
+	"skillrun/planner"
+)
+
+// bytesPerToken is a rough mean for code and English.
+const bytesPerToken = 4
+
+func estimate(p *engine.Prompt) int {
+	size := len(p.System) + len(p.Text)
+	for _, e := range p.History {
+		size += len(e.Text) + len(shape.Text(e.Result))
+	}
+	if p.Output != nil {
+		size += len(p.Output.Schema())
+	}
+	return (size + bytesPerToken - 1) / bytesPerToken
+}
+
+// countCalls counts one call for each prompt that a run is sure to send, unless it ends early.
+func (g *Graph) countCalls() {
+	repeats := false
+	for _, n := range g.all {
+		switch {
+		case n.State != statePending:
+		case n.Folded, n.Kind == planner.Prompt && n.runs == unknown:
+			g.Calls, g.Uncounted = g.Calls+n.Prompts, append(g.Uncounted, n.Path)
+		case n.Kind == planner.Prompt:
+			g.Calls += n.runs
+		}
+		repeats = repeats || n.State == statePending && (n.Until != "" || n.step.Retry != nil)
+	}
+	if g.Calls = max(g.Calls, g.Prompts); g.Calls == 0 && g.Uncounted == nil {
+		return
+	}
+	g.LeftOut = []string{"answers", "tool definitions", "files that agents read", "the further calls of an agent that uses tools"}
+	if repeats {
+		g.LeftOut = append(g.LeftOut, "later rounds and retries")
+	}
+}

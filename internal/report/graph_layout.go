@@ -1,0 +1,178 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"skillrun/internal/expression"
+	"skillrun/planner"
+)
+
+// mostNodes is the size past which called skills are not laid out: skills that call each other multiply their steps.
+const mostNodes = 5000
+
+// NewGraph lays out a plan under its inputs.
+func NewGraph(plan *planner.Plan, inputs map[string]any) *Graph {
+	g := &Graph{Skill: plan.Skill.Name, byPath: map[string]*Node{}}
+	g.Steps = g.nodes(&Node{step: plan.Root, runs: 1}, plan.Root.Steps, scope{inputs: inputs, named: map[string]*Node{}})
+	return g
+}
+
+// A scope is what a step sees of its skill, and takes over from the steps around it.
+type scope struct {
+	inputs map[string]any
+	named  map[string]*Node // an id leads to the nearest step above that has it
+	above  []*Node
+
+	called, repeated, readonly bool
+}
+
+// input is an expression.Env that knows only the inputs.
+func (s scope) input(ref expression.Ref) (any, bool) {
+	value, ok := s.inputs[ref.Name]
+	return value, ok && ref.Kind == expression.Input
+}
+
+// count is the value of a formula that the inputs settle, or else 0.
+func (s scope) count(formula expression.Formula) int {
+	value, _ := formula.Eval(s.input)
+	count, _ := value.(int)
+	return count
+}
+
+func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
+	nodes := []*Node{}
+	barrier := -1 // the last step that all below it wait for
+	for i, step := range steps {
+		n := newNode(step, in)
+		n.Path, n.group, n.number = strings.TrimPrefix(group.Path+"."+step.ID, "."), group, len(g.all)+1
+		g.all, g.byPath[n.Path] = append(g.all, n), n
+
+		waits := nodes[max(barrier, 0) : barrier+1]
+		if n.Writer != "" || step.Interrupts(in.inputs) {
+			waits, barrier = nodes[max(barrier, 0):], i
+		}
+		if step.Kind == planner.Prompt && !step.Agent.Fork {
+			waits = in.above
+		}
+		waits = slices.Clone(waits)
+		for _, id := range step.After {
+			if other := in.named[id]; other != nil {
+				waits, n.sees[id] = append(waits, other), other
+			}
+		}
+		n.waitFor(waits)
+
+		inside := in
+		inside.repeated, inside.readonly = in.repeated || step.Repeats(), in.readonly || step.Readonly
+		switch {
+		case step.Callee == nil:
+			n.Steps = g.nodes(n, step.Steps, inside)
+		case len(g.all) >= mostNodes:
+			n.Folded = true
+		default:
+			inside.inputs, inside.named, inside.above, inside.called = step.CalleeInputs(in.inputs), map[string]*Node{}, nil, true
+			n.Steps = g.nodes(n, step.Callee.Root.Steps, inside)
+		}
+		nodes, in.named[n.ID], in.above = append(nodes, n), n, append(in.above, n)
+		if step.Until != nil {
+			for _, id := range append([]string{n.ID}, step.Until.Evidence...) {
+				n.sees[id] = in.named[id]
+			}
+		}
+	}
+	return nodes
+}
+
+func newNode(step *planner.Step, in scope) *Node {
+	n := &Node{ID: step.ID, Title: step.Title, Kind: step.Kind, Does: does(step), step: step, in: in, sees: map[string]*Node{}}
+	n.Fork = step.Kind == planner.Prompt && step.Agent.Fork
+	if !in.readonly {
+		n.Writer = step.Writes(in.inputs)
+	}
+	if step.For != nil {
+		n.For = &FanOut{Source: step.For.Item + " in " + step.For.List.Source}
+		if step.For.Concurrency != nil {
+			n.For.AtOnce = in.count(step.For.Concurrency)
+		} else if n.Writer != "" || step.For.Chained {
+			n.For.AtOnce = 1
+		}
+		n.addConditionals(step.For.List)
+	}
+	if step.When != nil {
+		n.When = &Gate{Condition: step.When.Source, expr: step.When}
+		if v, decided := step.When.Decide(in.input); decided {
+			n.When.ByInputs = &v.Holds
+		}
+	}
+	if step.Kind == planner.Value {
+		n.addConditionals(step.Result)
+	}
+	if until := step.Until; until != nil {
+		n.Until, n.Max = until.Condition.Source, in.count(until.Max)
+		n.UntilGate = &Gate{Condition: n.Until, expr: until.Condition}
+	}
+	return n
+}
+
+func (n *Node) addConditionals(e *expression.Expr) {
+	for _, condition := range e.Conditionals() {
+		if n.conditional(condition) == nil {
+			n.Conditionals = append(n.Conditionals, &Gate{Condition: condition, expr: e})
+		}
+	}
+}
+
+func (n *Node) conditional(condition string) *Gate {
+	if i := slices.IndexFunc(n.Conditionals, func(g *Gate) bool { return g.Condition == condition }); i >= 0 {
+		return n.Conditionals[i]
+	}
+	return nil
+}
+
+// waitFor records all that a step waits for, and the part of it that does not follow from the rest.
+func (n *Node) waitFor(waits []*Node) {
+	slices.SortFunc(waits, func(a, b *Node) int { return a.number - b.number })
+	waits = slices.Compact(waits)
+	n.After = make([]string, len(waits))
+
+	implied := map[*Node]bool{}
+	var imply func(by *Node)
+	imply = func(by *Node) {
+		for ; by != nil; by = by.group {
+			for _, other := range by.nearest {
+				if !implied[other] {
+					implied[other] = true
+					imply(other)
+				}
+			}
+		}
+	}
+	imply(n.group)
+	for i, other := range slices.Backward(waits) {
+		if n.After[i] = other.ID; !implied[other] {
+			n.nearest = append(n.nearest, other)
+			imply(other)
+		}
+	}
+	slices.Reverse(n.nearest)
+}
+
+func does(step *planner.Step) string {
+	switch step.Kind {
+	case planner.Run:
+		return step.Command.Source
+	case planner.Uses:
+		return step.Action.Name()
+	case planner.Skill:
+		return step.Callee.Skill.Name
+	case planner.Prompt:
+		var agents []string
+		for _, role := range step.Agent.Roles {
+			agents = append(agents, strings.TrimPrefix(role.Agent, "builtin:"))
+		}
+		slices.Sort(agents)
+		return strings.Join(slices.Compact(agents), " or ")
+	}
+	return ""
+}
