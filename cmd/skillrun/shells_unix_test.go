@@ -31,14 +31,12 @@ func TestShellsCompleteANameAsText(t *testing.T) {
 				t.Skip(err)
 			}
 			r := newRig(t, oddSkill)
-			cmd := exec.CommandContext(t.Context(), words[0], words[1])
-			cmd.Dir, cmd.Env = r.dir, r.command().Env
-			c := r.console(cmd)
-			c.press(words[2]+"; printf 'set%s\\n' up\n", "setup")
-			c.press("skillrun od\t", "touch")
-			c.press("--to\t", "--tone")
-			c.press("d\t", "dry")
-			c.press("\n", "drydry")
+			c := r.terminal(words[0]+" "+words[1], "LANG=C.UTF-8")
+			c.reply(words[2]+"; printf 'set%s\\n' up\n", "setup")
+			c.reply("skillrun od\t", "touch")
+			c.reply("--to\t", "--tone")
+			c.reply("d\t", "dry")
+			c.reply("\n", "drydry")
 			if _, err := os.Stat(filepath.Join(r.dir, "ran")); err == nil {
 				t.Error("the shell ran a part of the skill's name")
 			}

@@ -15,41 +15,37 @@ type command struct {
 	arguments string
 	summary   string
 	examples  string
-	title     string // stands for the name in its help
+	group     string // its heading in the program's help
 	flags     []cli.Flag
 	// takesSkill says that its first argument names a skill, whose inputs become flags.
 	takesSkill bool
 	takesAgent bool // its first argument names an agent, which gets the others as they were typed
-	verbatim   bool // it reads its own arguments, and opens no workspace
+	verbatim   bool // scripts call it, and it reads its arguments itself
 	run        func(*invocation) error
 }
 
-// A group is some commands under their heading in the help.
-type group struct {
-	heading  string
-	commands []command
+func commands() []command {
+	return slices.Concat(
+		under("Run", runCommand(), agentCommand(), chatCommand(), demoCommand()),
+		under("Write skills", newCommand(), checkCommand(), planCommand(), testCommand(), listCommand()),
+		under("Manage agents", agentsCommand(), newAgentCommand(), editAgentCommand(), removeAgentCommand()),
+		under("Follow runs", runsCommand(), showCommand(), sendCommand(), resumeCommand(), pruneCommand()),
+		under("Connect", mcpCommand(), completionCommand()),
+		[]command{completeCommand()},
+	)
 }
 
-func groups() []group {
-	return []group{
-		{"Run", []command{runCommand(), agentCommand(), chatCommand(), demoCommand()}},
-		{"Write skills", []command{newCommand(), checkCommand(), planCommand(), testCommand(), listCommand()}},
-		{"Manage agents", []command{agentsCommand(), newAgentCommand(), editAgentCommand(), removeAgentCommand()}},
-		{"Follow runs", []command{runsCommand(), showCommand(), sendCommand(), resumeCommand(), pruneCommand()}},
-		{"Connect", []command{mcpCommand(), completionCommand()}},
+func under(group string, commands ...command) []command {
+	for i := range commands {
+		commands[i].group = group
 	}
+	return commands
 }
 
-// listedCommands are those that a person types.
-func listedCommands() []command {
-	var listed []command
-	for _, g := range groups() {
-		listed = append(listed, g.commands...)
-	}
-	return listed
+// listed returns the commands that a person types.
+func listed(commands []command) []command {
+	return slices.DeleteFunc(slices.Clone(commands), func(c command) bool { return c.verbatim })
 }
-
-func commands() []command { return append(listedCommands(), completeCommand()) }
 
 // commandAt finds the command that words start with, and how many of them name it.
 // Without one it is `run`, which needs no naming.

@@ -92,7 +92,8 @@ func (o offer) String() string {
 
 // complete makes the offer for a word that follows args.
 func (inv *invocation) complete(args []string, word string) offer {
-	h := readHeading(args, listedCommands())
+	commands := listed(commands())
+	h := readHeading(args, commands)
 	if inv.open(h.value("C")) == nil {
 		if name, ok := inv.skillIn(h); ok && inv.load(name) == nil {
 			h.command = inv.withSkill(h.command)
@@ -113,18 +114,18 @@ func (inv *invocation) complete(args []string, word string) offer {
 	operands := s.operands[min(h.length, len(s.operands)):]
 	o := inv.offerFor(c.placeholderAt(len(operands)), word, operands)
 	if len(operands) == 0 && o.paths == "" {
-		o.candidates = append(offerCommands(h).candidates, o.candidates...)
+		o.candidates = append(offerCommands(h, commands).candidates, o.candidates...)
 	}
 	return o
 }
 
 // offerCommands offers the next word of a command's name.
-func offerCommands(h heading) (o offer) {
+func offerCommands(h heading, commands []command) (o offer) {
 	start := ""
 	if h.named {
 		start = h.command.name + " "
 	}
-	for _, c := range listedCommands() {
+	for _, c := range commands {
 		if next, ok := strings.CutPrefix(c.name, start); ok && !strings.Contains(next, " ") {
 			o.add(next, c.summary)
 		}

@@ -32,18 +32,18 @@ type section struct {
 	rows           [][2]string
 }
 
-func programHelp() page {
+func programHelp(commands []command) page {
 	about, examples, _ := strings.Cut(overview, "\n\n")
 	p := page{about, []section{
 		{heading: "Usage", lines: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]\nskillrun COMMAND --help\nskillrun --version"},
 		{heading: "Examples", lines: examples},
 	}}
-	for _, g := range groups() {
-		s := section{heading: g.heading}
-		for _, c := range g.commands {
-			s.rows = append(s.rows, [2]string{c.name, c.summary})
+	for _, c := range listed(commands) {
+		if heading := cmp.Or(c.group, "More"); p.sections[len(p.sections)-1].heading != heading {
+			p.sections = append(p.sections, section{heading: heading})
 		}
-		p.sections = append(p.sections, s)
+		s := &p.sections[len(p.sections)-1]
+		s.rows = append(s.rows, [2]string{c.name, c.summary})
 	}
 	return p
 }
@@ -162,7 +162,8 @@ func withNoteWrapped(example string, style term.Style) string {
 	return typed + strings.TrimPrefix(style.Wrap(note, indent), indent)
 }
 
-func (p page) text(style term.Style) string {
+// text writes the page for one of the binaries.
+func (p page) text(program string, style term.Style) string {
 	style.Width = min(cmp.Or(style.Width, helpWidth), helpWidth)
 	column := 0
 	for _, s := range p.sections {
@@ -181,6 +182,7 @@ func (p page) text(style term.Style) string {
 			fmt.Fprintf(&b, "\n%s\n", style.Bold(s.heading+":"))
 		}
 		for line := range strings.Lines(s.lines) {
+			line = strings.Replace(line, "skillrun ", program+" ", 1)
 			fmt.Fprintln(&b, withNoteWrapped("  "+strings.TrimSuffix(line, "\n"), style))
 		}
 		for _, row := range s.rows {

@@ -23,7 +23,7 @@ func helpFor(t *testing.T, words ...string) string {
 
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 	overview := helpFor(t)
-	for _, c := range listedCommands() {
+	for _, c := range listed(commands()) {
 		t.Run(c.name, func(t *testing.T) {
 			if !strings.Contains(overview, "\n  "+c.name+"  ") {
 				t.Error("the program's help does not list it")

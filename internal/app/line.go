@@ -74,29 +74,30 @@ func (inv *invocation) readLine(ctx context.Context, args []string, commands []c
 	switch {
 	case hasSkill:
 		if err := inv.load(name); err != nil {
-			return line{}, orCommand(err, name, !h.named)
+			return line{}, orCommand(err, name, !h.named, commands)
 		}
 		h.command, h.length = inv.withSkill(h.command), h.length+1
-		if help && h.command.name == commands[0].name {
-			return line{}, inv.endWith(skillHelp(name, inv.plan, h.command))
-		}
 	case h.named:
 	case slices.Contains(args, "--version") || slices.Contains(args, "-v"):
 		return line{words: []string{"--version"}}, nil
 	case help:
-		return line{}, inv.endWith(programHelp())
+		return line{}, inv.endWith(programHelp(commands))
 	default:
 		return line{}, errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
 	}
-	if help {
-		return line{}, inv.endWith(commandHelp(h.command))
+	l, err := inv.arrange(args, h)
+	switch {
+	case err != nil || !help:
+		return l, err
+	case hasSkill && h.command.name == commands[0].name:
+		return line{}, inv.endWith(skillHelp(name, inv.plan, h.command))
 	}
-	return inv.arrange(args, h)
+	return line{}, inv.endWith(commandHelp(h.command))
 }
 
 // endWith prints a page of help, and returns the error that ends the program well.
 func (inv *invocation) endWith(help page) error {
-	if _, err := io.WriteString(inv.out, help.text(term.StyleFor(inv.out))); err != nil {
+	if _, err := io.WriteString(inv.out, help.text(inv.program.Name, term.StyleFor(inv.out))); err != nil {
 		return failure(err)
 	}
 	return exitError{}
@@ -149,9 +150,9 @@ func (inv *invocation) skillIn(h heading) (name string, ok bool) {
 }
 
 // orCommand offers a command for a name that is no skill.
-func orCommand(err error, name string, couldBeCommand bool) error {
+func orCommand(err error, name string, couldBeCommand bool, commands []command) error {
 	var names []string
-	for _, c := range listedCommands() {
+	for _, c := range listed(commands) {
 		names = append(names, c.name)
 	}
 	if nearest := suggest.Nearest(name, names); couldBeCommand && nearest != "" && strings.HasPrefix(err.Error(), "there is no skill") {
