@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"skillrun/internal/git"
+	"skillrun/internal/lazy"
 	"skillrun/internal/review"
 	"skillrun/internal/term"
 )
@@ -20,8 +20,8 @@ const (
 )
 
 var (
-	firstWord = regexp.MustCompile(`(?s)^\s*["']?([^\s"']+)["']?(.*)$`)
-	onlyPaths = regexp.MustCompile(`^(\s*$|\s+--(\s|$))`)
+	firstWord = lazy.Regexp(`(?s)^\s*["']?([^\s"']+)["']?(.*)$`)
+	onlyPaths = lazy.Regexp(`^(\s*$|\s+--(\s|$))`)
 )
 
 // Collect gathers the change that target names. 123, #123, !123 and a URL name a
@@ -33,12 +33,12 @@ func (f *Forges) Collect(ctx context.Context, target string) (review.Change, err
 		return review.Change{}, err
 	}
 	defer f.reading.give()
-	m := firstWord.FindStringSubmatch(target)
+	m := firstWord().FindStringSubmatch(target)
 	if m == nil || !looksLikeRequest(m[1]) {
 		return review.Collect(ctx, f.dir, target)
 	}
 	word, paths := m[1], m[2]
-	if !onlyPaths.MatchString(paths) {
+	if !onlyPaths().MatchString(paths) {
 		return review.Change{}, fmt.Errorf("%q is more than one target: review several with batch-review, and put paths after `--`", withoutUser(target))
 	}
 	w, err := f.openWorkspace(ctx)

@@ -7,18 +7,18 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"skillrun/internal/git"
+	"skillrun/internal/lazy"
 )
 
 var (
-	requestNumber  = regexp.MustCompile(`^[#!]?(\d+)$`)
-	repositoryPath = regexp.MustCompile(`^[\w.-]+(/[\w.-]+)+$`)
-	scpLike        = regexp.MustCompile(`^(?:[^/@]+@)?([^/:]{2,}):(.*)$`) // one letter is a drive
+	requestNumber  = lazy.Regexp(`^[#!]?(\d+)$`)
+	repositoryPath = lazy.Regexp(`^[\w.-]+(/[\w.-]+)+$`)
+	scpLike        = lazy.Regexp(`^(?:[^/@]+@)?([^/:]{2,}):(.*)$`) // one letter is a drive
 )
 
 // A workspace is a repository's view of the forges.
@@ -41,7 +41,7 @@ func (f *Forges) openWorkspace(ctx context.Context) (workspace, error) {
 }
 
 func looksLikeRequest(word string) bool {
-	return requestNumber.MatchString(word) || strings.Contains(word, "://")
+	return requestNumber().MatchString(word) || strings.Contains(word, "://")
 }
 
 // isCommit tells an abbreviated commit id that happens to have only digits from a request's number.
@@ -55,7 +55,7 @@ func (w workspace) isCommit(ctx context.Context, word string) bool {
 
 // locate finds the request that a number or a URL names.
 func (w workspace) locate(word string) (address, error) {
-	if m := requestNumber.FindStringSubmatch(word); m != nil {
+	if m := requestNumber().FindStringSubmatch(word); m != nil {
 		number, err := strconv.Atoi(m[1])
 		if err != nil || number == 0 {
 			return address{}, fmt.Errorf("%s is not the number of a request", word)
@@ -91,7 +91,7 @@ func parseRequestURL(sites []site, text string) (address, error) {
 }
 
 func validPath(p string) bool {
-	return repositoryPath.MatchString(p) && path.Clean("/"+p) == "/"+p
+	return repositoryPath().MatchString(p) && path.Clean("/"+p) == "/"+p
 }
 
 // home returns the repository that a bare number refers to.
@@ -137,7 +137,7 @@ func (w workspace) repositoryOf(remote git.Remote) (repository, bool) {
 
 // remoteURL returns nil for a repository on this machine.
 func remoteURL(text string) *url.URL {
-	if m := scpLike.FindStringSubmatch(text); m != nil && !strings.Contains(text, "://") {
+	if m := scpLike().FindStringSubmatch(text); m != nil && !strings.Contains(text, "://") {
 		return &url.URL{Scheme: "ssh", Host: m[1], Path: m[2]}
 	}
 	if u, err := url.Parse(text); err == nil && u.Host != "" && u.Scheme != "file" {

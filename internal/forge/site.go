@@ -3,9 +3,10 @@ package forge
 import (
 	"encoding/base64"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // A site is one installation of a forge.
@@ -60,10 +61,10 @@ func baseURL(value string) string {
 	return withoutUser(value)
 }
 
-var userInfo = regexp.MustCompile(`://[^/\s]*@`)
+var userInfo = lazy.Regexp(`://[^/\s]*@`)
 
 // withoutUser takes the name and password out of a URL.
-func withoutUser(address string) string { return userInfo.ReplaceAllString(address, "://") }
+func withoutUser(address string) string { return userInfo().ReplaceAllString(address, "://") }
 
 // holds returns what follows the site's own address in u's path, if u is on the site.
 func (s site) holds(u *url.URL) (path string, ok bool) {

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // inherited lists the variables that git needs to start and to find the user's
@@ -71,8 +72,8 @@ func inherit(names []string) (env []string) {
 }
 
 var (
-	driverKey = regexp.MustCompile(`^(filter\..*\.(clean|smudge|process|required)|diff\.(external|.*\.(command|textconv))|merge\..*\.driver)$`)
-	hookKey   = regexp.MustCompile(`^(hook\..*)\.command$`)
+	driverKey = lazy.Regexp(`^(filter\..*\.(clean|smudge|process|required)|diff\.(external|.*\.(command|textconv))|merge\..*\.driver)$`)
+	hookKey   = lazy.Regexp(`^(hook\..*)\.command$`)
 )
 
 // disarmed also overrides the drivers and hooks that go by names of the user's
@@ -88,9 +89,9 @@ func (g runner) disarmed(ctx context.Context) (runner, error) {
 	g.settings = slices.Clip(g.settings)
 	for _, record := range listed {
 		key, _, _ := strings.Cut(record, "\n")
-		if driverKey.MatchString(key) {
+		if driverKey().MatchString(key) {
 			g.settings = append(g.settings, setting{key, ""})
-		} else if m := hookKey.FindStringSubmatch(key); m != nil {
+		} else if m := hookKey().FindStringSubmatch(key); m != nil {
 			g.settings = append(g.settings, setting{m[1] + ".enabled", "false"})
 		}
 	}

@@ -2,16 +2,17 @@ package secret
 
 import (
 	"cmp"
-	"regexp"
+
+	"skillrun/internal/lazy"
 )
 
 // reference is how a file names a value that it should not hold.
-var reference = regexp.MustCompile(`\$\{(?:env:)?([A-Za-z_]\w*)(:-[^}]*)?\}`)
+var reference = lazy.Regexp(`\$\{(?:env:)?([A-Za-z_]\w*)(:-[^}]*)?\}`)
 
 // Variables returns the names that text refers to as ${NAME} or ${NAME:-default}.
 func Variables(text string) []string {
 	var names []string
-	for _, match := range reference.FindAllStringSubmatch(text, -1) {
+	for _, match := range reference().FindAllStringSubmatch(text, -1) {
 		names = append(names, match[1])
 	}
 	return names
@@ -19,8 +20,8 @@ func Variables(text string) []string {
 
 // Expand replaces each ${NAME} and ${NAME:-default}. Missing is the first name with neither a value nor a default.
 func Expand(text string, getenv func(string) string) (expanded, missing string) {
-	expanded = reference.ReplaceAllStringFunc(text, func(written string) string {
-		match := reference.FindStringSubmatch(written)
+	expanded = reference().ReplaceAllStringFunc(text, func(written string) string {
+		match := reference().FindStringSubmatch(written)
 		name, fallback := match[1], match[2]
 		value := getenv(name)
 		switch {

@@ -6,10 +6,11 @@ package secret
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"skillrun/internal/lazy"
 )
 
 const (
@@ -29,7 +30,7 @@ const keyName = `(?i)^(` +
 	`ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_TOKEN` +
 	`)$`
 
-var key = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(keyName) })
+var key = lazy.Regexp(keyName)
 
 // hidden is process-wide, as the environment is.
 var hidden sync.Map

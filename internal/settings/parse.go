@@ -4,21 +4,21 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/mcp"
 	"skillrun/internal/model"
 )
 
 var (
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	headerName   = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
+	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
+	headerName   = lazy.Regexp("^[\\w!#$%&'*+.^`|~-]+$")
 
 	// listed finds the names and rules in text such as "Read, Bash(git diff *)".
-	listed = regexp.MustCompile(`[^\s,(]+(\(.*?(\)\s*,|\)\s|$))?`)
+	listed = lazy.Regexp(`[^\s,(]+(\(.*?(\)\s*,|\)\s|$))?`)
 )
 
 func (s *Settings) parse(content []byte) error {
@@ -47,7 +47,7 @@ func (s *Settings) readProfile(v value) {
 		"system_prompt": into(&p.systemPrompt),
 		"api_key":       into(&key),
 		"api_key_env": func(v value) {
-			if keyVariable = strings.Trim(v.text(), "${}"); !variableName.MatchString(keyVariable) {
+			if keyVariable = strings.Trim(v.text(), "${}"); !variableName().MatchString(keyVariable) {
 				v.problem("%s takes the name of an environment variable, such as WORK_API_KEY; the key itself goes in api_key", v.key)
 			}
 		},
@@ -66,7 +66,7 @@ func (s *Settings) readProfile(v value) {
 		"headers": func(v value) {
 			p.headers = map[string]string{}
 			for _, header := range v.entries(strings.ToLower) {
-				if p.headers[header.key] = header.text(); !headerName.MatchString(header.key) {
+				if p.headers[header.key] = header.text(); !headerName().MatchString(header.key) {
 					header.problem("a header's name is one word, such as X-Team, followed by a colon and a space")
 				}
 			}
@@ -156,7 +156,7 @@ func (v value) rules() (rules []Rule) {
 		}
 	}
 	if v.node.Kind == yaml.ScalarNode {
-		for _, text := range listed.FindAllString(v.text(), -1) {
+		for _, text := range listed().FindAllString(v.text(), -1) {
 			add(v, strings.TrimRight(text, ", \t\n"))
 		}
 		return rules

@@ -8,13 +8,13 @@ import (
 	"io"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/suggest"
 )
 
@@ -32,7 +32,7 @@ type document struct {
 	problems []error
 }
 
-var yamlError = regexp.MustCompile(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?([^\n]*)`)
+var yamlError = lazy.Regexp(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?([^\n]*)`)
 
 // open returns the top of a file's only document.
 func open(file string, content []byte) (value, error) {
@@ -47,7 +47,7 @@ func open(file string, content []byte) (value, error) {
 			err = node.Decode(new(any)) // refuses an anchor that holds itself or multiplies without end
 		}
 		if err != nil {
-			if match := yamlError.FindStringSubmatch(err.Error()); match != nil {
+			if match := yamlError().FindStringSubmatch(err.Error()); match != nil {
 				return top, fmt.Errorf("%s:%s: not valid YAML: %s%s", file, cmp.Or(match[1], "1"), match[2], likelyCause(content))
 			}
 			return top, fmt.Errorf("%s: %w", file, err)

@@ -96,7 +96,7 @@ func (c *checker) store(names []*syntax.Word, fallback string, o origin, at plac
 	names = slices.DeleteFunc(slices.Clone(names), func(w *syntax.Word) bool { return w == nil })
 	for _, name := range names {
 		c.report(asName, c.value(name, at))
-		c.assign(identifier.FindString(prefix(name)), o)
+		c.assign(identifier().FindString(prefix(name)), o)
 	}
 	if len(names) == 0 {
 		c.assign(fallback, o)

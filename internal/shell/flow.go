@@ -2,9 +2,10 @@ package shell
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -43,7 +44,7 @@ type flow struct {
 var (
 	printsArguments = set("echo printf basename dirname realpath yes")
 	printsInput     = set("cat tee tr sed cut head tail sort uniq rev tac paste base64 xargs grep")
-	numericFormat   = regexp.MustCompile(`^([^%]|%[-+ 0-9.]*[diuxXof])*$`)
+	numericFormat   = lazy.Regexp(`^([^%]|%[-+ 0-9.]*[diuxXof])*$`)
 )
 
 func (f *flow) hold(key string, o origin) {
@@ -159,7 +160,7 @@ func (f *flow) printed(words []*syntax.Word, at place) origin {
 	name, args := program(words[0]), words[1:]
 	given, operands := options(args, "")
 	if name == "printf" && len(operands) > 0 {
-		if format, whole := static(operands[0]); whole && numericFormat.MatchString(format) {
+		if format, whole := static(operands[0]); whole && numericFormat().MatchString(format) {
 			return origin{}
 		}
 	}

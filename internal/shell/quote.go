@@ -2,9 +2,10 @@ package shell
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -59,7 +60,7 @@ func fill(src source, file *syntax.File, refused refusals) (script string, comme
 	return b.String() + src.text[done:], f.commented
 }
 
-var assignsToHole = regexp.MustCompile(`^\w*` + hole + `[\w` + hole + `]*(\[.*\])?\+?=`)
+var assignsToHole = lazy.Regexp(`^\w*` + hole + `[\w` + hole + `]*(\[.*\])?\+?=`)
 
 // insert fills hole i, which lies in the text of leaf and may be its first.
 func (f *filler) insert(i int, leaf syntax.Node, first bool) {
@@ -149,7 +150,7 @@ func (f *filler) surroundings() (at surroundings) {
 				at.verbatim = node
 			}
 		case *syntax.CallExpr:
-			at.name = len(node.Args) > 0 && child == node.Args[0] && assignsToHole.MatchString(f.text[offset(child.Pos()):offset(child.End())])
+			at.name = len(node.Args) > 0 && child == node.Args[0] && assignsToHole().MatchString(f.text[offset(child.Pos()):offset(child.End())])
 		case *syntax.WordIter, *syntax.FuncDecl:
 			at.name = child == nil
 		}

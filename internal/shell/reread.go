@@ -2,8 +2,9 @@ package shell
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -187,7 +188,7 @@ func (c *checker) arithmetic(at place, exprs ...syntax.ArithmExpr) {
 	}
 }
 
-var identifier = regexp.MustCompile(`\b[A-Za-z_]\w*`)
+var identifier = lazy.Regexp(`\b[A-Za-z_]\w*`)
 
 // number checks text that is evaluated as arithmetic, where a variable needs no dollar sign.
 func (c *checker) number(root syntax.Node, at place) {
@@ -202,7 +203,7 @@ func (c *checker) number(root syntax.Node, at place) {
 		case *syntax.SglQuoted:
 			text = node.Value
 		}
-		for _, name := range identifier.FindAllString(text, -1) {
+		for _, name := range identifier().FindAllString(text, -1) {
 			c.report(asArithmetic, c.variable(name, at))
 		}
 		return true

@@ -5,17 +5,19 @@ import (
 	"regexp"
 	"strings"
 
+	"skillrun/internal/lazy"
+
 	"mvdan.cc/sh/v3/syntax"
 )
 
 var (
-	escaped         = regexp.MustCompile(`(?s)\\(.)`)
-	escapedInQuotes = regexp.MustCompile("\\\\([\\\\$`\"])")
+	escaped         = lazy.Regexp(`(?s)\\(.)`)
+	escapedInQuotes = lazy.Regexp("\\\\([\\\\$`\"])")
 )
 
 // static returns the text of a word without its quotes, up to its first expansion, and whether that is all of it.
 func static(word *syntax.Word) (text string, whole bool) {
-	return staticParts(word.Parts, escaped)
+	return staticParts(word.Parts, escaped())
 }
 
 func staticParts(parts []syntax.WordPart, escapes *regexp.Regexp) (string, bool) {
@@ -27,7 +29,7 @@ func staticParts(parts []syntax.WordPart, escapes *regexp.Regexp) (string, bool)
 		case *syntax.SglQuoted:
 			b.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			text, whole := staticParts(part.Parts, escapedInQuotes)
+			text, whole := staticParts(part.Parts, escapedInQuotes())
 			b.WriteString(text)
 			if !whole {
 				return b.String(), false

@@ -5,19 +5,20 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"regexp"
 	"time"
+
+	"skillrun/internal/lazy"
 
 	"github.com/gofrs/flock"
 )
 
 // An id is also the name of a file.
-var validID = regexp.MustCompile(`^[0-9A-Za-z][\w-]*$`)
+var validID = lazy.Regexp(`^[0-9A-Za-z][\w-]*$`)
 
 // lock takes a run's lock, or returns ErrBusy. An owner holds it exclusively. Those who only
 // look share it for an instant, and are waited for.
 func (s *Store) lock(id string) (*flock.Flock, error) {
-	if !validID.MatchString(id) {
+	if !validID().MatchString(id) {
 		return nil, refuse("%q cannot be a run's id; use letters, digits, - and _, with a letter or digit first", id)
 	}
 	lock := flock.New(s.path(locksFolder, id))

@@ -3,9 +3,10 @@ package tool
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -20,12 +21,12 @@ var extensions = map[string]string{
 }
 
 // oneGlob is an item of a list that spaces or commas separate, outside braces.
-var oneGlob = regexp.MustCompile(`(\{[^}]*\}|[^\s,])+`)
+var oneGlob = lazy.Regexp(`(\{[^}]*\}|[^\s,])+`)
 
 // filtered lists the files in a folder that a list of globs and a language select. Either may be empty.
 func (f *Files) filtered(ctx context.Context, dir file, globs, language string) ([]file, error) {
 	var include, exclude []string
-	for _, pattern := range oneGlob.FindAllString(globs, -1) {
+	for _, pattern := range oneGlob().FindAllString(globs, -1) {
 		if err := checkGlob(pattern); err != nil {
 			return nil, err
 		}
