@@ -23,34 +23,36 @@ type Story struct {
 
 // A StepStory is one step as `show RUN PATH --json` prints it.
 type StepStory struct {
-	Path     string           `json:"path"`
-	Title    string           `json:"title"`
-	Kind     planner.Kind     `json:"kind"`
-	Status   engine.Status    `json:"status"`
-	Why      string           `json:"why,omitempty"` // it did not end well
-	Error    string           `json:"error,omitempty"`
-	Cause    string           `json:"cause,omitempty"` // the step under it where its failure arose
-	MS       int64            `json:"ms"`
-	QueuedMS int64            `json:"queued_ms"`
-	Critical bool             `json:"critical"`
-	After    string           `json:"after,omitempty"`
-	When     *trace.Gate      `json:"when,omitempty"`
-	Until    *trace.Gate      `json:"until,omitempty"`
-	Does     string           `json:"does,omitempty"` // its command, action or skill
-	Notes    []string         `json:"notes,omitempty"`
-	Usage    engine.Usage     `json:"usage"`
-	Attempts []*trace.Attempt `json:"attempts,omitempty"`
-	Value    any              `json:"value"`
-	Steps    []StepRecord     `json:"steps,omitempty"` // those directly under it
+	Path         string           `json:"path"`
+	Title        string           `json:"title"`
+	Item         string           `json:"item,omitempty"` // its name, for an item of a loop
+	Kind         planner.Kind     `json:"kind"`
+	Status       engine.Status    `json:"status"`
+	Why          string           `json:"why,omitempty"` // it did not end well
+	Error        string           `json:"error,omitempty"`
+	Cause        string           `json:"cause,omitempty"` // the step under it where its failure arose
+	MS           int64            `json:"ms"`
+	QueuedMS     int64            `json:"queued_ms"`
+	Critical     bool             `json:"critical"`
+	After        string           `json:"after,omitempty"`
+	When         *trace.Gate      `json:"when,omitempty"`
+	Until        *trace.Gate      `json:"until,omitempty"`
+	Conditionals []trace.Gate     `json:"conditionals,omitempty"`
+	Does         string           `json:"does,omitempty"` // its command, action or skill
+	Notes        []string         `json:"notes,omitempty"`
+	Usage        engine.Usage     `json:"usage"`
+	Attempts     []*trace.Attempt `json:"attempts,omitempty"`
+	Value        any              `json:"value"`
+	Steps        []StepRecord     `json:"steps,omitempty"` // those directly under it
 }
 
 // Tell gathers what is known of a step.
 func (r *Story) Tell(s *trace.Step) StepStory {
 	all, queued := s.Time()
 	told := StepStory{
-		Path: s.Path, Title: s.Title, Kind: s.Kind, Status: s.Status, Why: r.why(s), Error: s.Error,
+		Path: s.Path, Title: s.Title, Item: s.Item(), Kind: s.Kind, Status: s.Status, Why: r.why(s), Error: s.Error,
 		MS: all.Milliseconds(), QueuedMS: queued.Milliseconds(), Critical: s.Critical(), After: s.After,
-		When: s.When, Until: s.Until, Notes: s.Notes, Usage: s.Usage, Attempts: s.Attempts, Value: s.Value,
+		When: s.When, Until: s.Until, Conditionals: s.Conditionals, Notes: s.Notes, Usage: s.Usage, Attempts: s.Attempts, Value: s.Value,
 	}
 	if s.Cause != s.Path {
 		told.Cause = s.Cause
@@ -111,11 +113,7 @@ func (r *Story) why(s *trace.Step) string {
 func (r *Story) whySkipped(s *trace.Step) string {
 	switch {
 	case s.When != nil && !s.When.Holds:
-		condition := ""
-		if node := r.node(s); node != nil && node.When != nil {
-			condition = node.When.Condition
-		}
-		return strings.TrimSuffix("Its `when` does not hold: "+cmp.Or(s.When.Why, condition), ": ")
+		return fell("Its `when`", *s.When)
 	case s.Parent != nil && s.Parent.Status == engine.Skipped:
 		return s.Parent.Path + " was skipped."
 	case s.Started:
@@ -130,13 +128,23 @@ func (s StepStory) Remarks() (remarks []string) {
 		remarks = append(remarks, s.Why)
 	}
 	if s.When != nil && s.When.Holds {
-		remarks = append(remarks, strings.TrimSuffix("Its `when` holds: "+s.When.Why, ": "))
+		remarks = append(remarks, fell("Its `when`", *s.When))
+	}
+	for _, gate := range s.Conditionals {
+		remarks = append(remarks, fell("`"+gate.Condition+"`", gate))
 	}
 	if s.Until != nil {
-		verb := map[bool]string{true: "holds", false: "does not hold"}[s.Until.Holds]
-		remarks = append(remarks, strings.TrimSuffix("Its `until` "+verb+": "+s.Until.Why, ": "))
+		remarks = append(remarks, fell("Its `until`", *s.Until))
 	}
 	return append(remarks, s.Notes...)
+}
+
+func fell(name string, gate trace.Gate) string {
+	verb := "does not hold"
+	if gate.Holds {
+		verb = "holds"
+	}
+	return fmt.Sprintf("%s %s: %s", name, verb, cmp.Or(gate.Why, gate.Condition))
 }
 
 // A Part is a text under a label.

@@ -16,6 +16,9 @@ import (
 func (s StepStory) Text(style term.Style) string {
 	t := &stepText{Style: style}
 	fmt.Fprintf(t, "%s  %s  %s\n", t.Bold(term.Line(s.Title)), term.Line(s.Path), paint(style, s.Status))
+	if s.Item != "" {
+		t.line("Item: " + term.Line(s.Item))
+	}
 	t.line(s.timing())
 	t.line(spending(s.Usage))
 	for _, remark := range s.Remarks() {

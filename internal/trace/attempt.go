@@ -2,7 +2,6 @@ package trace
 
 import (
 	"slices"
-	"strings"
 
 	"skillrun/engine"
 	"skillrun/planner"
@@ -58,7 +57,7 @@ func (s *Step) settleAttempts() {
 	for _, a := range s.Attempts {
 		prompt := slices.IndexFunc(a.Messages, func(m engine.Message) bool { return m.Role == "user" })
 		for i, m := range a.Messages {
-			if i > prompt && m.Role == "user" && slices.ContainsFunc(s.steered, func(sent string) bool { return strings.Contains(m.Text, sent) }) {
+			if i > prompt && m.Role == "user" && slices.Contains(s.steered, m.Text) {
 				a.Messages[i].Role = PersonRole
 			}
 		}

@@ -17,16 +17,17 @@ type Step struct {
 	Parent      *Step
 	Steps       []*Step // those directly under it, a prompt's delegates too
 
-	Status      engine.Status
-	Error       string
-	Cause       string // the path at which its failure arose
-	Excused     bool
-	When, Until *Gate
-	After       string // the path of the step that it waited for last
-	Notes       []string
-	Value       any
-	Attempts    []*Attempt
-	Usage       engine.Usage // with that of the steps under it
+	Status       engine.Status
+	Error        string
+	Cause        string // the path at which its failure arose
+	Excused      bool
+	When, Until  *Gate
+	Conditionals []Gate // in its `value` or its `for`
+	After        string // the path of the step that it waited for last
+	Notes        []string
+	Value        any
+	Attempts     []*Attempt
+	Usage        engine.Usage // with that of the steps under it
 
 	Started    bool
 	Start, End time.Duration
@@ -36,17 +37,30 @@ type Step struct {
 	ended    engine.Status // how it ended before it was started again
 	recalled bool          // the outcome under way comes from the journal
 	steered  []string
+	items    []any // their names
 }
 
 // A Gate is how a condition fell.
 type Gate struct {
-	Holds bool   `json:"holds"`
-	Why   string `json:"why,omitempty"`
+	Condition string `json:"condition"`
+	Holds     bool   `json:"holds"`
+	Why       string `json:"why,omitempty"`
 }
 
 // IsTask reports whether the step does work of its own, which takes time.
 func (s *Step) IsTask() bool {
 	return !s.Loop && slices.Contains([]planner.Kind{planner.Prompt, planner.Run, planner.Uses, planner.Ask}, s.Kind)
+}
+
+// Item names the item that the step is for, if it is one of a loop and its name is known.
+func (s *Step) Item() (name string) {
+	if s.Parent == nil {
+		return ""
+	}
+	if i := s.order[len(s.order)-1]; i < len(s.Parent.items) {
+		name, _ = s.Parent.items[i].(string)
+	}
+	return name
 }
 
 // PlanPath is the step's path in the plan, which has no items and no rounds.
@@ -68,11 +82,9 @@ func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
 	case engine.StepFinished:
 		s.finish(e, now)
 	case engine.Gated:
-		if gate := (&Gate{e.Holds, e.Message}); e.Title == "until" {
-			s.Until = gate
-		} else {
-			s.When = gate
-		}
+		s.gate(e)
+	case engine.FannedOut:
+		s.items, _ = e.Value.([]any)
 	case engine.Recalled:
 		s.recalled = true
 	case engine.Retried:
@@ -91,6 +103,17 @@ func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
 	case engine.ModelCalled:
 		s.enter(Tools, now)
 		s.converse(e)
+	}
+}
+
+func (s *Step) gate(e engine.Event) {
+	switch gate := (Gate{e.Condition, e.Holds, e.Message}); {
+	case e.Title == "when":
+		s.When = &gate
+	case e.Title == "until":
+		s.Until = &gate
+	case !slices.Contains(s.Conditionals, gate):
+		s.Conditionals = append(s.Conditionals, gate)
 	}
 }
 

@@ -32,6 +32,7 @@ type textNumber int
 type step struct {
 	Path     string        `json:"path"`
 	Title    textNumber    `json:"title"`
+	Item     textNumber    `json:"item,omitempty"`
 	Kind     planner.Kind  `json:"kind"`
 	Parent   string        `json:"parent,omitempty"`
 	Node     string        `json:"node"`
@@ -91,7 +92,7 @@ func newData(story *report.Story, m markdown) data {
 	for _, s := range story.Trace.Steps {
 		told := story.Tell(s)
 		shown := step{
-			Path: s.Path, Title: d.text(s.Title), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
+			Path: s.Path, Title: d.text(s.Title), Item: d.text(told.Item), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
 			Start: ms(s.Start), End: ms(s.End), Spans: spans(s), Usage: s.Usage, After: s.After, Cause: told.Cause,
 			Remarks: d.text(strings.Join(told.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(told, m),
 		}
@@ -137,7 +138,7 @@ func (d *data) blocks(s report.StepStory, m markdown) (blocks []block) {
 	}
 	for _, part := range s.Parts() {
 		if len(part.Text) > longestValue {
-			part.Text = strings.ToValidUTF8(part.Text[:longestValue], "") + fmt.Sprintf("\n… `skillrun show RUN '%s'` prints the rest", s.Path)
+			part.Text = term.Cut(part.Text, longestValue) + fmt.Sprintf("\n`skillrun show RUN '%s'` prints the rest", s.Path)
 		}
 		blocks = append(blocks, block{Label: part.Label, Text: d.text(part.Text)})
 	}

@@ -6,7 +6,7 @@
  * @typedef {{role: string, text: TextNumber, tool?: TextNumber, result?: TextNumber}} Message
  * @typedef {{agent?: TextNumber, model?: TextNumber, tools?: TextNumber, error?: TextNumber, messages?: Message[]}} Attempt
  * @typedef {{calls: number, cached_calls: number, input_tokens: number, output_tokens: number, cost?: number, priced_calls?: number}} Usage
- * @typedef {{path: string, title: TextNumber, kind: string, parent?: string, node: string, loop?: boolean, status: string,
+ * @typedef {{path: string, title: TextNumber, item?: TextNumber, kind: string, parent?: string, node: string, loop?: boolean, status: string,
  *   start: number, end: number, spans?: Span[], usage?: Usage, after?: string, cause?: string, held?: boolean,
  *   remarks?: TextNumber, error?: TextNumber, blocks?: {label: string, text: TextNumber, html?: boolean}[], attempts?: Attempt[]}} Step
  * @typedef {{path: string, title: string, kind: string, does?: string, for?: string, when?: string, until?: string,

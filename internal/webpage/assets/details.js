@@ -19,7 +19,7 @@ const stepLink = (path) => !!path && link('step', path, '', el('code', '', path)
 const stepLinks = (title, list) => !list.length ? [] : [
   el('h3', '', title),
   ...list.slice(0, mostLinks).map((step) =>
-    link('step', step.path, 'link', mark(step.status), el('span', 'cut', text(step.title)), el('code', 'cut', step.path), el('span', 'took', outcomeOf(step)))),
+    link('step', step.path, 'link', mark(step.status), el('span', 'cut', text(step.item || step.title)), el('code', 'cut', step.path), el('span', 'took', outcomeOf(step)))),
   list.length > mostLinks && el('p', 'dim', `The timeline has ${digits.format(list.length - mostLinks)} more.`),
 ];
 
@@ -67,6 +67,7 @@ function stepDetails(step) {
     !!step.error && el('p', 'notice failed', text(step.error)),
     !!step.remarks && el('p', `notice ${step.status === 'blocked' ? 'blocked' : 'skipped'}`, ...withCode(text(step.remarks))),
     facts({
+      Item: text(step.item),
       Time: !wasIdle(step) && `${duration(timeOf(step))}${parts.includes(',') ? `: ${parts}` : ''}`,
       Started: !wasIdle(step) && `at ${duration(step.start)}${isCritical(step) ? ', on the critical path' : ''}`,
       Usage: spending(step.usage), 'Failed in': stepLink(step.cause), 'Waited for': stepLink(step.after), 'Part of': stepLink(step.parent),

@@ -43,17 +43,18 @@ function drawRow(step) {
   let depth = 0;
   for (let above = parentOf(step); above; above = parentOf(above)) depth += Number(shown.has(above));
   const ordinal = step.path.match(/(\[\d+\]|#\d+)$/)?.[0];
-  const label = el('span', 'label', mark(step.status), el('span', step.spans ? 'cut' : 'cut dim', text(step.title)), ordinal && el('code', '', ordinal));
+  const label = el('span', 'label', mark(step.status), el('span', step.spans ? 'cut' : 'cut dim', text(step.title)), ordinal && el('code', '', ordinal),
+    !!step.item && text(step.item).length > 3 && el('span', 'cut item', text(step.item)));
   label.style.setProperty('--depth', String(depth));
   const row = link('step', step.path, isCritical(step) ? 'row on-path' : 'row', label,
     track(...barsOf(step), step.status === 'failed' && !step.cause && place(el('i', 'broke'), step.end)), el('span', 'took', outcomeOf(step)));
-  row.title = `${step.path}\n${breakdown(phasesOf(step))}`.trim();
+  row.title = [step.path, text(step.item), breakdown(phasesOf(step))].filter(Boolean).join('\n');
   return row;
 }
 
 /** The texts that a filter looks through. @param {Step} step */
 const textsOf = (step) => [
-  step.title, step.error, step.remarks, ...(step.blocks ?? []).map((block) => block.text),
+  step.title, step.item, step.error, step.remarks, ...(step.blocks ?? []).map((block) => block.text),
   ...(step.attempts ?? []).flatMap((a) => [a.agent, a.error, ...(a.messages ?? []).flatMap((m) => [m.text, m.tool, m.result])]),
 ];
 
