@@ -125,32 +125,28 @@ func (e expectation) Resolve(ref expression.Ref) (*shape.Type, error) {
 }
 
 func (e expectation) variable(name string) probe {
-	switch name {
-	case "result":
+	var ids []string
+	e.plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
+		for _, step := range around.Steps {
+			ids = append(ids, step.ID)
+		}
+	})
+	switch {
+	case name == "result":
 		return probe{t: e.plan.Root.Type, read: func(t *trace) (any, error) {
 			if !t.result.HasValue {
 				return nil, errors.New("the run has no result")
 			}
 			return t.result.Value, nil
 		}}
-	case "message":
+	case slices.Contains(ids, name):
+		return newProbe("result", name, e.plan)
+	case name == "message":
 		return probe{t: shape.String, read: func(t *trace) (any, error) { return t.said(), nil }}
-	}
-	names := []string{"result", "message"}
-	e.plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
-		for _, step := range around.Steps {
-			names = append(names, step.ID)
-		}
-	})
-	p := newProbe("result", name, e.plan)
-	switch {
-	case slices.Contains(names, name):
 	case name == "status":
-		p.err = errors.New("the run's status is a key of the case, as in `status: rejected`; a step's is status(ID)")
-	default:
-		p.err = fmt.Errorf("there is no step %q%s", name, suggest.Cure(name, names))
+		return probe{err: errors.New("the run's status is a key of the case, as in `status: rejected`; a step's is status(ID)")}
 	}
-	return p
+	return probe{err: fmt.Errorf("there is no step %q%s", name, suggest.Cure(name, append(ids, "result", "message")))}
 }
 
 // check returns the failure of an expectation that does not hold.

@@ -2,6 +2,7 @@ package skilltest
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"regexp"
@@ -45,7 +46,7 @@ func Of(s *skill.Skill, library *skill.Library) *Suite {
 func OfFile(path string, library *skill.Library) (*Suite, error) {
 	file := library.Locate(path)
 	if _, err := file.Read(); err != nil {
-		return nil, errors.New("cannot read " + path + ": " + err.Error())
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	folder := filepath.Dir(file.Path())
 	name := filepath.Dir(folder)
@@ -54,7 +55,7 @@ func OfFile(path string, library *skill.Library) (*Suite, error) {
 	}
 	s, err := library.Skill(name, nil)
 	if err != nil {
-		return nil, errors.New(path + " is not in the tests folder of a skill: " + err.Error())
+		return nil, fmt.Errorf("%s is not in the tests folder of a skill: %w", path, err)
 	}
 	return &Suite{Skill: s, Cases: []skill.Location{file}, Partial: true, library: library}, nil
 }
