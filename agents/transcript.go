@@ -22,7 +22,7 @@ func (c *conversation) announce(tools []model.Tool) {
 func transcribe(messages ...model.Message) []engine.Message {
 	transcript := make([]engine.Message, len(messages))
 	for i, m := range messages {
-		transcript[i] = engine.Message{Role: string(m.Role), Text: m.Content, CallID: m.CallID}
+		transcript[i] = engine.Message{Role: m.Role, Text: m.Content, CallID: m.CallID}
 		for _, call := range m.Calls {
 			transcript[i].Calls = append(transcript[i].Calls, engine.ToolCall{ID: call.ID, Tool: call.Name, Arguments: call.Arguments})
 		}

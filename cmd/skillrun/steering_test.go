@@ -122,7 +122,7 @@ func (b *booth) sees(t turn, want string) turn {
 		if m.Role == model.RoleUser && (i > 0 || len(paragraphs) > 1) {
 			got = append(got, "user:"+paragraphs[len(paragraphs)-1])
 		} else {
-			got = append(got, string(m.Role))
+			got = append(got, m.Role)
 		}
 	}
 	b.same(strings.Join(got, " "), want)
@@ -189,7 +189,7 @@ func TestAMessageReachesOnlyItsAgent(t *testing.T) {
 	third = b.sees(b.next("Item 2"), "user assistant tool")
 
 	for path, why := range map[string]string{
-		"summary": "has not started", "reveiws": "did you mean reviews?", "reviews[3]": "has no step reviews[3]", "review": "has no step review;",
+		"summary": "has not started", "reviewz": "did you mean reviews?", "reviews[3]": "has no step reviews[3]", "review": "has no step review;",
 	} {
 		b.holds(b.send(1, path, "Hello"), "not sent", why)
 	}
