@@ -2,8 +2,11 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
+
 	"skillrun/internal/app"
 	"skillrun/internal/temporal"
 )
 
-func main() { app.Program{Name: "skillrun-temporal", Cluster: temporal.Cluster{}}.Main() }
+func main() { app.Program{Name: filepath.Base(os.Args[0]), Cluster: temporal.Cluster{}}.Main() }

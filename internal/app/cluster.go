@@ -51,7 +51,7 @@ func (p Program) commands() []command {
 			c.flags, c.run = slices.Concat(c.flags, p.Cluster.Flags(), []cli.Flag{detach}), connected(c.run)
 		case slices.Contains([]string{"chat", "demo", "mcp", "send", "test"}, c.name):
 			c.summary, c.run = "not on workers; use skillrun", func(*invocation) error {
-				return fmt.Errorf("`%s` works only for runs on one machine; use `skillrun %[1]s`", c.name)
+				return fmt.Errorf("`%s` works only for runs on one machine, which are skillrun's and not %s's", c.name, clusterProgram)
 			}
 		}
 		all = append(all, c)

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"time"
 
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
 
 	"skillrun/engine"
 	"skillrun/internal/folder"
@@ -37,11 +40,24 @@ type errand struct {
 
 type errandKey struct{}
 
-// perform is the activity. It returns the hash of the task's outcome, and an error only if another worker should try.
+// perform is the activity. It returns the hash of the task's outcome, or "" if it was withdrawn.
+// An error says that another worker should try.
 func (w *worker) perform(ctx context.Context, a assignment) (string, error) {
 	w.busy.Add(1)
 	defer w.busy.Done()
-	defer heartbeat(ctx)()
+	ctx, withdraw := context.WithCancelCause(ctx)
+	defer withdraw(nil)
+	beating, stop := context.WithCancel(context.WithoutCancel(ctx)) // also while the task's processes end
+	defer stop()
+	go heartbeat(beating, withdraw)
+	hash, err := w.do(ctx, a)
+	if err != nil && errors.Is(context.Cause(ctx), errWithdrawn) {
+		return "", nil
+	}
+	return hash, err
+}
+
+func (w *worker) do(ctx context.Context, a assignment) (string, error) {
 	run, err := w.open(a.start)
 	if err != nil {
 		return "", err
@@ -81,19 +97,23 @@ func (w *worker) perform(ctx context.Context, a assignment) (string, error) {
 	return run.values.Put(outcomeOf(value, err))
 }
 
-func heartbeat(ctx context.Context) (stop func()) {
-	beating, stop := context.WithCancel(ctx)
-	go func() {
-		for {
-			select {
-			case <-time.After(heartbeatEvery / 2):
-				activity.RecordHeartbeat(ctx)
-			case <-beating.Done():
-				return
-			}
+// errWithdrawn ends a task that the server has cancelled, or has given to another worker.
+var errWithdrawn = fmt.Errorf("the task was withdrawn: %w", context.Canceled)
+
+// heartbeat goes on until ctx ends. The SDK's own may cut a task off for a single beat that does not get through.
+func heartbeat(ctx context.Context, withdraw context.CancelCauseFunc) {
+	server, token := activity.GetClient(ctx), activity.GetInfo(ctx).TaskToken
+	for {
+		select {
+		case <-time.After(heartbeatEvery):
+		case <-ctx.Done():
+			return
 		}
-	}()
-	return stop
+		err := server.RecordActivityHeartbeat(ctx, token)
+		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone || temporal.IsCanceledError(err) {
+			withdraw(errWithdrawn)
+		}
+	}
 }
 
 // Do tells the client of the entry of each task, a delegate's too, so that its store has their results.
