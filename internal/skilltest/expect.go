@@ -90,7 +90,7 @@ func newProbe(function, argument string, plan *planner.Plan) probe {
 	}
 	switch step := p.last().step; {
 	case p.inline != open || p.attempt != open && function != "prompt":
-		return probe{err: fmt.Errorf("%s knows no attempts and no inline commands; leave out the @ or !", function)}
+		return probe{err: fmt.Errorf("%s knows no attempts and no inline commands; end the path before its @ or ! sign", function)}
 	case function == "status":
 		return of(stepStatus, (*trace).status)
 	case function == "runs":
