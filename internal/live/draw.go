@@ -151,12 +151,7 @@ func (c *canvas) row(n *node, indent, label string) {
 		detail, took = c.Dim("queued"), 0
 	default:
 		mark = c.Cyan(string(spinner[c.now.UnixNano()/int64(frameTime)%int64(len(spinner))]))
-		detail, took = c.Dim(term.Line(n.doing)), c.now.Sub(n.started)
-		if n.doing != "" && len(n.children) > 0 {
-			detail = c.Dim("delegating")
-		} else if n.subject != "" {
-			detail = c.Cyan(term.Line(n.doing)) + " " + c.Dim(n.subject)
-		}
+		detail, took = c.activity(n), c.now.Sub(n.started)
 	}
 	if n.items > 0 {
 		detail = strings.TrimSpace(c.progress(n) + "  " + detail)
@@ -172,9 +167,22 @@ func (c *canvas) row(n *node, indent, label string) {
 	c.rows = append(c.rows, indent+mark+" "+term.Shorten(label, room)+clock)
 }
 
+// activity names an agent's latest tool also while it thinks, as most calls end within a frame.
+func (c *canvas) activity(n *node) string {
+	switch {
+	case n.doing != "" && len(n.children) > 0:
+		return c.Dim("delegating")
+	case n.tool == "":
+		return c.Dim(n.doing)
+	case n.doing == n.tool:
+		return strings.TrimSpace(c.Cyan(n.tool) + " " + c.Dim(n.subject))
+	}
+	return c.Dim(strings.TrimSpace(n.doing + " after " + n.tool + " " + n.subject))
+}
+
 func (c *canvas) progress(n *node) string {
 	text := c.Dim(number(n.done) + "/" + number(n.items))
-	if n.status == "" {
+	if n.status == "" && n.items > 1 {
 		width := max(0, c.Width/3-10)
 		full := width * min(n.done, n.items) / n.items
 		text = c.Cyan(strings.Repeat("━", full)) + c.Dim(strings.Repeat("─", width-full)) + " " + text

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"skillrun/engine"
+	"skillrun/internal/term"
 	"skillrun/planner"
 )
 
@@ -31,7 +32,8 @@ type node struct {
 	status         engine.Status // once it has ended
 	queued         bool          // it is a prompt that waits for its turn
 	task           string        // the start of its prompt
-	doing, subject string
+	doing          string
+	tool, subject  string // of its latest call
 
 	items, done, failed int // of a fan-out
 }
@@ -60,9 +62,9 @@ func (t *tree) observe(e engine.Event) {
 		if n.queued {
 			n.queued, n.started, n.task = false, e.Time, opening(e.Messages)
 		}
-		n.doing, n.subject = "thinking", ""
+		n.doing = "thinking"
 	case e.Kind == engine.ToolCalled:
-		n.doing, n.subject = e.Title, Subject(e.Message)
+		n.doing, n.tool, n.subject = term.Line(e.Title), term.Line(e.Title), Subject(e.Message)
 	}
 }
 
