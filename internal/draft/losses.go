@@ -2,10 +2,10 @@ package draft
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/term"
 	"skillrun/skill"
 )
@@ -30,9 +30,9 @@ func lostFields(before, after *skill.Skill) (problems []string) {
 }
 
 // Scripts without spaces are counted by the character.
-var word = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\PL\p{Han}\p{Hiragana}\p{Katakana}]+|\pN+`)
+var word = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\PL\p{Han}\p{Hiragana}\p{Katakana}]+|\pN+`)
 
-func words(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }
+func words(text string) []string { return word().FindAllString(strings.ToLower(text), -1) }
 
 // lostProse objects to a draft that leaves out much of the text, wherever it puts the rest.
 func lostProse(before, after *skill.Skill) []string {

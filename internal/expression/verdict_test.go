@@ -96,3 +96,12 @@ func TestExplainEvaluatesOnce(t *testing.T) {
 		t.Errorf("got %s, %v after %d calls", v.Why(), err, *scope.calls)
 	}
 }
+
+func BenchmarkExplain(b *testing.B) {
+	e, _ := compile(`top.severity == "critical" && len(findings) > inputs.split_above`)
+	for b.Loop() {
+		if v, err := e.Explain(example.env); err != nil || v.Why() == "" {
+			b.Fatal(v, err)
+		}
+	}
+}

@@ -2,16 +2,16 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/term"
 )
 
-var instances = regexp.MustCompile(`\[\d+\]|#\d+`)
+var instances = lazy.Regexp(`\[\d+\]|#\d+`)
 
 var (
 	states  = map[engine.Status]State{engine.OK: stateEvaluated, engine.Skipped: stateSkipped, engine.Blocked: statePending, engine.Failed: stateFailed}
@@ -20,7 +20,7 @@ var (
 
 // Observe folds in an event of the dry run.
 func (g *Graph) Observe(e engine.Event) {
-	n := g.byPath[instances.ReplaceAllString(e.Path, "")]
+	n := g.byPath[instances().ReplaceAllString(e.Path, "")]
 	if e.Kind == engine.Withheld && e.Task.Prompt != nil {
 		tokens := estimate(e.Task.Prompt)
 		g.Prompts, g.Tokens = g.Prompts+1, g.Tokens+tokens

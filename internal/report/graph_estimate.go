@@ -41,3 +41,24 @@ func (g *Graph) countCalls() {
 		g.LeftOut = append(g.LeftOut, "later rounds and retries")
 	}
 }
+
+func (g *Graph) callsInWords() string {
+	var ids []string
+	for _, path := range g.Uncounted {
+		ids = append(ids, lastID(path))
+	}
+	switch {
+	case ids == nil:
+		return "at least " + Count(g.Calls, "model call")
+	case g.Calls == 0:
+		return "not known, as the run decides those for " + inWords(ids)
+	}
+	return "at least " + Count(g.Calls, "model call") + ", plus any for " + inWords(ids)
+}
+
+func (g *Graph) tokensInWords() string {
+	if g.Prompts == 0 {
+		return "not known, as no prompt can be written before the run"
+	}
+	return "about " + Count(g.Tokens, "token") + ", in the " + Count(g.Prompts, "prompt") + " known so far"
+}

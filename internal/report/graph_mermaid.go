@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -19,14 +20,14 @@ func (g *Graph) Mermaid() string {
 			for _, other := range n.nearest {
 				fmt.Fprintf(&rest, "  s%d --> s%d\n", other.number, n.number)
 			}
-			title, lines := "<b>"+mermaidText(term.Shorten(oneLine(n.Title), longestTitle))+"</b>", n.mermaidFacts()
+			title, lines := "<b>"+mermaidText(term.Shorten(cmp.Or(oneLine(n.Title), n.ID), longestTitle))+"</b>", n.mermaidFacts()
 			if len(n.Steps) == 0 {
 				lines = append([]string{title, mermaidText(n.label())}, lines...)
 				fmt.Fprintf(&boxes, "%ss%d[\"%s\"]\n", indent, n.number, strings.Join(lines, "<br>"))
 			} else {
 				fmt.Fprintf(&boxes, "%ssubgraph s%d[\"%s\"]\n", indent, n.number, title)
 				if lines != nil { // a subgraph's title has room for one line only
-					fmt.Fprintf(&boxes, "%s  f%d([\"%s\"])\n", indent, n.number, strings.Join(lines, "<br>"))
+					fmt.Fprintf(&boxes, "%s  f%d(\"%s\")\n", indent, n.number, strings.Join(lines, "<br>"))
 				}
 				write(n.Steps, indent+"  ")
 				fmt.Fprintf(&boxes, "%send\n", indent)
@@ -38,13 +39,16 @@ func (g *Graph) Mermaid() string {
 	}
 	write(g.Steps, "  ")
 	if g.LeftOut != nil {
-		fmt.Fprintf(&boxes, "  estimate([\"At least %s<br>about %s in the prompts known so far<br>Left out are %s\"])\n",
-			Count(g.Calls, "model call"), Count(g.Tokens, "token"), strings.Join(g.LeftOut, ", "))
+		fmt.Fprintf(&boxes, "  estimate(\"<b>Calls</b> %s<br><b>Tokens</b> %s<br><b>Left out</b> %s\")\n",
+			mermaidText(g.callsInWords()), g.tokensInWords(), strings.Join(g.LeftOut, ", "))
 	}
-	return "flowchart TD\n" + boxes.String() + rest.String()
+	return "flowchart TD\n  " + wideLabels + "\n" + boxes.String() + rest.String()
 }
 
-const longestTitle = 80
+const (
+	longestTitle = 80
+	wideLabels   = `%%{init: {"flowchart": {"wrappingWidth": 440}}}%%`
+)
 
 func (n *Node) mermaidFacts() (lines []string) {
 	for _, f := range n.facts() {

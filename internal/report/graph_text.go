@@ -112,20 +112,8 @@ func (t *planText) estimate(g *Graph) {
 	if g.LeftOut == nil {
 		return
 	}
-	calls := "at least " + Count(g.Calls, "model call")
-	if g.Uncounted != nil {
-		var ids []string
-		for _, path := range g.Uncounted {
-			ids = append(ids, lastID(path))
-		}
-		calls += ", plus any for " + inWords(ids)
-	}
-	row("Calls", calls)
-	if g.Prompts > 0 {
-		row("Tokens", "about "+Count(g.Tokens, "token")+", in the "+Count(g.Prompts, "prompt")+" known so far")
-	} else {
-		row("Tokens", "not known, as no prompt can be written before the run")
-	}
+	row("Calls", g.callsInWords())
+	row("Tokens", g.tokensInWords())
 	row("Left out", strings.Join(g.LeftOut, ", "))
 	t.WriteString("\n")
 }
