@@ -6,24 +6,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"unicode/utf8"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/paths"
 	"skillrun/skill"
 )
 
 var (
-	wellFormedID = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_-]*$`)
-	reservedID   = regexp.MustCompile(`^((?i)readme|skill|sub-agents)$|^ROLE-`) // files of these names are no agents
+	wellFormedID = lazy.Regexp(`^[\pL\pN][\pL\pM\pN_-]*$`)
+	reservedID   = lazy.Regexp(`^((?i)readme|skill|sub-agents)$|^ROLE-`) // files of these names are no agents
 )
 
 // CheckID refuses an id that cannot be the name of a new agent's file.
 func CheckID(id string) error {
 	switch {
-	case !wellFormedID.MatchString(id) || utf8.RuneCountInString(id) > 64:
+	case !wellFormedID().MatchString(id) || utf8.RuneCountInString(id) > 64:
 		return fmt.Errorf("%q cannot name an agent; use up to 64 letters, digits, - and _, as in test-writer", id)
-	case reservedID.MatchString(id) || !filepath.IsLocal(id):
+	case reservedID().MatchString(id) || !filepath.IsLocal(id):
 		return fmt.Errorf("a file called %s has another meaning; choose another name", id)
 	}
 	return nil

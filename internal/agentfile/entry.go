@@ -1,7 +1,6 @@
 package agentfile
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/internal/lazy"
 	"skillrun/skill"
 )
 
@@ -20,16 +20,16 @@ type entry struct {
 }
 
 var (
-	keyAndColon = regexp.MustCompile(`^[^:：]*[:：][ \t]*`)
-	listItem    = regexp.MustCompile(`^[ \t]*[-*][ \t]+`)
+	keyAndColon = lazy.Regexp(`^[^:：]*[:：][ \t]*`)
+	listItem    = lazy.Regexp(`^[ \t]*[-*][ \t]+`)
 )
 
 // rewrite returns the entry's lines for another value, with its comments and its style of list.
 func (e entry) rewrite(field Field, value string) []string {
-	if field == Tools && value != NoTools && slices.ContainsFunc(e.lines, listItem.MatchString) {
+	if field == Tools && value != NoTools && slices.ContainsFunc(e.lines, listItem().MatchString) {
 		return e.rewriteItems(splitTools(value))
 	}
-	head, written, comment := keyAndColon.FindString(e.lines[0]), e.inline(field, value), e.comment()
+	head, written, comment := keyAndColon().FindString(e.lines[0]), e.inline(field, value), e.comment()
 	if strings.TrimSpace(head) == strings.TrimLeftFunc(head, unicode.IsSpace) {
 		head += " "
 	}
@@ -61,9 +61,9 @@ func (e entry) comments() []string {
 // rewriteItems changes a list with an item a line. The lines of the tools that stay are left as they are.
 func (e entry) rewriteItems(tools []string) []string {
 	var lines []string
-	bullet, last := listItem.FindString(e.lines[slices.IndexFunc(e.lines, listItem.MatchString)]), 0
+	bullet, last := listItem().FindString(e.lines[slices.IndexFunc(e.lines, listItem().MatchString)]), 0
 	toolIn := func(line string) string {
-		return skill.Field{Raw: skill.Text{Value: strings.TrimSpace(listItem.ReplaceAllString(line, ""))}}.Word().Value
+		return skill.Field{Raw: skill.Text{Value: strings.TrimSpace(listItem().ReplaceAllString(line, ""))}}.Word().Value
 	}
 	add := func(at int, added []string) {
 		for i, tool := range added {
@@ -71,7 +71,7 @@ func (e entry) rewriteItems(tools []string) []string {
 		}
 	}
 	for _, line := range e.lines {
-		if !listItem.MatchString(line) {
+		if !listItem().MatchString(line) {
 			lines = append(lines, line)
 			continue
 		}

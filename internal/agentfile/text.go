@@ -2,10 +2,11 @@ package agentfile
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"skillrun/internal/lazy"
 )
 
 // decode takes the byte order mark off a file's content. Encode is the way back.
@@ -25,15 +26,15 @@ func decode(content string) (text string, encode func(string) string) {
 }
 
 var (
-	lineEnd = regexp.MustCompile(`\r\n?|\n`)
-	line    = regexp.MustCompile(`[^\r\n]*(\r\n?|\n)|[^\r\n]+`)
+	lineEnd = lazy.Regexp(`\r\n?|\n`)
+	line    = lazy.Regexp(`[^\r\n]*(\r\n?|\n)|[^\r\n]+`)
 )
 
 // linesOf splits a text where the reader counts a line, and keeps the line ends.
-func linesOf(text string) []string { return line.FindAllString(text, -1) }
+func linesOf(text string) []string { return line().FindAllString(text, -1) }
 
 // newlineOf returns the line end that a text uses first.
-func newlineOf(text string) string { return cmp.Or(lineEnd.FindString(text), "\n") }
+func newlineOf(text string) string { return cmp.Or(lineEnd().FindString(text), "\n") }
 
 func indentOf(line string) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t\u00a0\u3000"))]

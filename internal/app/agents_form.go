@@ -30,7 +30,7 @@ func (inv *invocation) showForm(form *huh.Form) error {
 	keys.Text.Editor.SetHelp("ctrl+e", "editor")
 	form.WithKeyMap(keys).WithTheme(huh.ThemeFunc(huh.ThemeBase16)).WithInput(inv.in).WithOutput(os.Stderr)
 	err := form.RunWithContext(inv.Context.Context)
-	if errors.Is(err, huh.ErrUserAborted) || inv.Context.Context.Err() != nil {
+	if errors.Is(err, huh.ErrUserAborted) || inv.Err() != nil {
 		return errCancelled
 	}
 	return err

@@ -45,7 +45,8 @@ func newAgent(inv *invocation) error {
 			return err
 		}
 	}
-	inForm := len(values) == 0 && !inv.Bool("yes") && inv.canShowForm()
+	isComplete := len(values) > 0 || inv.Bool("yes") || from != nil && id != ""
+	inForm := !isComplete && inv.canShowForm()
 	isFree := func(id string) error { return errors.Join(agentfile.CheckID(id), inv.checkFree(id, origin)) }
 	switch {
 	case dir == "":

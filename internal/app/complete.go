@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 	"mvdan.cc/sh/v3/shell"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/term"
 )
 
@@ -162,13 +162,13 @@ func (inv *invocation) offerValues(flag cli.Flag, word string) offer {
 }
 
 var (
-	flagInUsage = regexp.MustCompile(`--[a-z-]+( [A-Z]+)?`)
-	placeholder = regexp.MustCompile(`[A-Z]+…?`)
+	flagInUsage = lazy.Regexp(`--[a-z-]+( [A-Z]+)?`)
+	placeholder = lazy.Regexp(`[A-Z]+…?`)
 )
 
 // placeholderAt returns what the command's usage calls one of its operands.
 func (c command) placeholderAt(i int) string {
-	names := placeholder.FindAllString(flagInUsage.ReplaceAllString(c.arguments, ""), -1)
+	names := placeholder().FindAllString(flagInUsage().ReplaceAllString(c.arguments, ""), -1)
 	switch last := len(names) - 1; {
 	case i > 0 && (c.takesSkill || c.takesAgent):
 		return "FILE"

@@ -3,13 +3,13 @@ package app
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 	"mvdan.cc/sh/v3/syntax"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
 	"skillrun/planner"
@@ -102,12 +102,12 @@ func skillExamples(direct, typed string, plan *planner.Plan, flags []cli.Flag) s
 	return "skillrun " + strings.Join(append(lines, "plan "+typed+needed), "\nskillrun ")
 }
 
-var firstOptional = regexp.MustCompile(`^\[+([^\[\]|]+)`)
+var firstOptional = lazy.Regexp(`^\[+([^\[\]|]+)`)
 
 // sampleArguments makes one case of an argument hint: its required part, or else its first optional one.
 func sampleArguments(hint string) string {
 	sample, _, _ := strings.Cut(hint, " [")
-	if optional := firstOptional.FindStringSubmatch(hint); optional != nil {
+	if optional := firstOptional().FindStringSubmatch(hint); optional != nil {
 		sample = strings.TrimSpace(optional[1])
 	} else if first, _, several := strings.Cut(sample, " | "); several && !strings.Contains(first, "<") {
 		return first
@@ -150,11 +150,11 @@ func shellWord(text string) string {
 	return word
 }
 
-var beforeNote = regexp.MustCompile(`^.*\S {3,}`)
+var beforeNote = lazy.Regexp(`^.*\S {3,}`)
 
 // withNoteWrapped wraps the note beside an example in its own column. A command is never broken.
 func withNoteWrapped(example string, style term.Style) string {
-	typed := beforeNote.FindString(example)
+	typed := beforeNote().FindString(example)
 	note, indent := example[len(typed):], strings.Repeat(" ", term.Width(typed))
 	if typed == "" {
 		return example
