@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// pollInterval is how often a run looks for inquiries, and an asker for its answer.
-const pollInterval = 50 * time.Millisecond
+// pollInterval is how often a run looks for inquiries. An asker, who does not wait for long, looks more often.
+const pollInterval = 100 * time.Millisecond
 
 // The errors of an inquiry that got no answer.
 var (
@@ -30,7 +30,7 @@ func (s *Store) Inquire(ctx context.Context, id string, inquiry json.RawMessage)
 		return nil, s.explain(err)
 	}
 	for s.awaits(id, number) && ctx.Err() == nil {
-		time.Sleep(pollInterval / 5)
+		time.Sleep(pollInterval / 10)
 	}
 
 	// Removing the row settles it: the run has either taken it by now, or cannot any more.
