@@ -45,7 +45,7 @@ func TestCheckHoldsADraftToTheOriginal(t *testing.T) {
 		"an added input":        {strings.Replace(steps, "---\nRead", "inputs:\n  most: 3\n---\nRead", 1), ""},
 		"no steps":              {prose, "has no steps"},
 		"nothing":               {"", "has no steps"},
-		"an unknown key":        {strings.Replace(steps, "step\n", "step\nwehn: true\n", 1), "notes.md:9:1: error:"},
+		"an unknown key":        {strings.Replace(steps, "step\n", "step\ncolour: red\n", 1), "notes.md:9:1: error:"},
 		"no frontmatter":        {strings.TrimPrefix(steps, front), "drops or changes `description`"},
 		"a wider grant":         {strings.Replace(steps, "tools: Read", "tools: Read, Bash", 1), "drops or changes `allowed-tools`"},
 		"prose left out":        {strings.Replace(steps, "Read each note in the folder.", "", 1), "\n  Read each note in the folder."},

@@ -67,12 +67,12 @@ func (v Verdict) Why() string {
 func (t Test) String() string {
 	if t.Operator == "" {
 		fact := Operand{Source: t.Source, Literal: t.Source == strconv.FormatBool(t.Holds), value: t.Holds}.String()
-		for i, argument := range t.Operands {
-			if i == 0 {
-				fact += ", with " + argument.String()
-			} else {
-				fact += ", " + argument.String()
-			}
+		var arguments []string
+		for _, argument := range t.Operands {
+			arguments = append(arguments, argument.String())
+		}
+		if arguments != nil {
+			fact += ", with " + strings.Join(arguments, ", ")
 		}
 		return fact
 	}
