@@ -123,19 +123,3 @@ func FuzzShape(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkCompile(b *testing.B) {
-	for _, n := range []int{100, 1000} {
-		b.Run(fmt.Sprint(n, " steps"), func(b *testing.B) {
-			library := workspace(b, "-- main.md --\n"+step("## Kept 0", "output: [finding]")+numbered(n/3,
-				step("## Found %[1]d", "for: f in kept_%[2]d", "output: [finding]")+"Review {{ f.path }} for $ARGUMENTS.\n"+
-					step("## Kept %[1]d", `value: filter(flatten(found_%[1]d), .severity == "critical")`)+
-					step("## Log %[1]d", "when: len(kept_%[1]d) > 0", "run: echo {{ kept_%[1]d }}")))
-			for b.Loop() {
-				if plan, problems := compileFile(b, library, "main.md"); plan == nil {
-					b.Fatal(problems)
-				}
-			}
-		})
-	}
-}

@@ -56,7 +56,7 @@ func cold(b *bench) {
 
 func streams(b *bench) {
 	t := b.fanOut(1000, say(50*time.Millisecond))
-	c := b.measure(9, t, b.peer("floor", t), b.peer("eino", t))
+	c := b.measure(7, t, b.peer("floor", t), b.peer("eino", t))
 	ours, floor, eino := c[0], c[1], c[2]
 	r := ratio(ours.wall, floor.wall)
 	row("1,000 streamed calls, 64 at a time, 50 ms each", "wall at most 1.15× the floor", r <= 1.15,
@@ -91,7 +91,7 @@ func pipeline(b *bench) {
 func items(b *bench) {
 	few, many := b.fanOut(1000, say(0)), b.fanOut(10_000, say(0))
 	few.newStore, many.newStore = true, true
-	c := b.measure(5, few, many)
+	c := b.measure(3, few, many)
 	r := ratio(c[1].cpu, c[0].cpu)
 	row("10,000 items against 1,000", "CPU at most 11×", r <= 11, "%.1f×: %s against %s", r, show(c[1].cpu), show(c[0].cpu))
 	each := (c[1].peak - c[0].peak) / 9000

@@ -242,25 +242,6 @@ func TestManyGoroutinesShareARun(t *testing.T) {
 	same(t, len(events(s, "one")), 16*20)
 }
 
-func BenchmarkThousandTasks(b *testing.B) {
-	s := open(b, b.TempDir())
-	for i := 0; b.Loop(); i++ {
-		r := begin(s, fmt.Sprint(i))
-		work(r, 1000)
-		end(b, r)
-	}
-}
-
-func BenchmarkOpenBeginEndClose(b *testing.B) {
-	dir := b.TempDir()
-	check(b, open(b, dir).Close())
-	for i := 0; b.Loop(); i++ {
-		s := must(Open(dir))
-		end(b, begin(s, fmt.Sprint(i)))
-		check(b, s.Close())
-	}
-}
-
 func BenchmarkNoteNow(b *testing.B) {
 	r := begin(open(b, b.TempDir()), "one")
 	for i := 0; b.Loop(); i++ {
