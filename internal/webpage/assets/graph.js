@@ -38,6 +38,7 @@ function drawNode(node) {
     line('when', node.when, gated.length > 1 ? `${digits.format(held)} of ${digits.format(gated.length)}` : gated.length ? String(held > 0) : ''),
     line('until', node.until, started.length ? count(ending('#'), 'round') : ''));
   const box = el('div', `node ${status}`, head, node.steps && drawGroup(node.steps));
+  box.classList.toggle('idle', !started.length && !failed);
   box.classList.toggle('group', !!node.steps);
   box.classList.toggle('fanned', !!node.for);
   box.style.gridArea = `${node.row + 1} / ${node.lane + 1}`;
