@@ -24,8 +24,8 @@ func TestLargeValuesAreAbridgedAndSaySo(t *testing.T) {
 	file := map[string]any{"diff": strings.Repeat("中", 1<<20), "path": "a.go"}
 	for _, value := range []any{file, file["diff"], slices.Repeat([]any{file}, 1000), slices.Repeat([]any{1}, 1<<20)} {
 		for path, most := range map[string]int{"top": roomForValue, "each[0]": roomInLoop} {
-			stored := string(encode(Exact{abridged(engine.Event{Path: path, Step: "group", Value: value})}))
-			if len(stored) > 2*most || !strings.Contains(stored, "more, not stored") || strings.Contains(stored, `\u0000`) {
+			stored := string(encode(abridged(engine.Event{Path: path, Step: "group", Value: value})))
+			if len(stored) > 2*most || !strings.Contains(stored, "more, not stored") || strings.Contains(stored, `\ufffd`) {
 				t.Errorf("%d bytes are stored at %s: %.200s", len(stored), path, stored)
 			}
 		}

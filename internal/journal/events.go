@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -12,7 +13,7 @@ import (
 // A storedEvent is an event with as much of its value as is worth keeping.
 type storedEvent struct {
 	engine.Event
-	Kept Exact `json:"value,omitzero"`
+	Kept any `json:"value,omitempty"`
 }
 
 // Observe stores an event.
@@ -21,20 +22,22 @@ func (j *Journal) Observe(event engine.Event) { Append(j.run, event) }
 // Append stores an event of a run. Of its value it keeps a part: the names of a fan-out's items, the
 // start of what a step computed, and nothing of what a task gave, which [Results] has.
 func Append(run *store.Run, event engine.Event) {
-	run.Append(encode(storedEvent{event, Exact{abridged(event)}}))
+	run.Append(encode(storedEvent{event, abridged(event)}))
 }
 
-// Replay folds the stored events of a run.
+// Replay folds the stored events of a run. Their values are only for showing: see [Append].
 func Replay(s *store.Store, id string, observe func(engine.Event)) error {
 	for encoded, err := range s.Events(id) {
 		if err != nil {
 			return err
 		}
 		var stored storedEvent
-		if err := json.Unmarshal(encoded, &stored); err != nil {
+		decoder := json.NewDecoder(bytes.NewReader(encoded))
+		decoder.UseNumber()
+		if err := decoder.Decode(&stored); err != nil {
 			return fmt.Errorf("an event of run %s is damaged: %w", id, err)
 		}
-		stored.Value = stored.Kept.Value
+		stored.Value = stored.Kept
 		observe(stored.Event)
 	}
 	return nil

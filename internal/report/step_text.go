@@ -90,7 +90,7 @@ func (t *stepText) block(heading, text string) {
 	}
 }
 
-var speakers = map[string]string{"system": "System prompt", "user": "Prompt", "assistant": "Agent", trace.PersonRole: "From the person"}
+var speakers = map[string]string{"system": "System prompt", "user": "Prompt", "assistant": "Reply", trace.PersonRole: "From the person"}
 
 // conversation leaves out a last message that is the answer, which follows.
 func (t *stepText) conversation(a *trace.Attempt, answer any) {

@@ -56,9 +56,12 @@ func Write(w io.Writer, run Run) error {
 	})
 }
 
-// failures returns the first few steps at which a failure arose, but for the one that the run's error tells of.
+// failures returns the first few steps at which a failure arose, unless the run's error or its review tells of them.
 func failures(story *report.Story) (steps []*trace.Step) {
 	const most = 5
+	if outline := story.Shown.Outline(); outline != nil && outline.Incomplete {
+		return nil
+	}
 	for _, s := range story.Trace.Steps {
 		if s.Cause == s.Path && len(steps) < most && !strings.HasPrefix(story.Error, s.Path+": ") {
 			steps = append(steps, s)

@@ -1,6 +1,6 @@
 
 /** @type {Record<string, string>} */
-const speakers = { system: 'System prompt', user: 'Prompt', assistant: 'Agent', person: 'From the person', tool: 'Result' };
+const speakers = { system: 'System prompt', user: 'Prompt', assistant: 'Reply', person: 'From the person', tool: 'Result' };
 const mostLinks = 500;
 
 /** @param {string} title @param {string} status @param {string} path */

@@ -81,7 +81,7 @@ function listSteps(view, words) {
   for (const step of found) {
     for (let each = /** @type {Step | undefined} */ (step); each && !shown.has(each); each = parentOf(each)) {
       // A loop of groups adds nothing to the rows of its items.
-      if (each === step || !each.loop || each.kind !== 'group') shown.add(each);
+      if (each === step || !each.loop || !['group', 'skill'].includes(each.kind)) shown.add(each);
     }
   }
   listed = steps.filter((step) => shown.has(step));
