@@ -69,6 +69,11 @@ func TestPlanOfAReviewShowsThreeGroupsAndChangesNothing(t *testing.T) {
 		}
 	}
 	plan("len(change.files) = 30 > 15", "3 items", "10 files: api/", "10 files: store/", "10 files: web/")
+
+	// What is not committed must not reach the index or the objects either.
+	r.check(os.WriteFile(filepath.Join(r.dir, "api", "cart.go"), []byte("package api\n"), 0o644))
+	r.check(os.WriteFile(filepath.Join(r.dir, "api", "new.go"), []byte("package api // new\n"), 0o644))
+	plan("api/cart.go")
 	if calls.Load() > 0 {
 		t.Errorf("the plans made %d model calls", calls.Load())
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"io"
 
+	"skillrun/internal/git"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
@@ -29,8 +30,13 @@ func plan(inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	ctx, remove, err := git.Quarantine(inv.Context.Context)
+	if err != nil {
+		return failure(err)
+	}
+	defer remove()
 	graph := report.NewGraph(inv.plan, r.Inputs)
-	result, err := s.drive(inv.Context.Context, true, graph.Observe)
+	result, err := s.drive(ctx, true, graph.Observe)
 	if err != nil {
 		return err
 	}

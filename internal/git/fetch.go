@@ -75,6 +75,7 @@ func (r *Repo) mayHideBase(ctx context.Context, boundary, a, b, base string) (bo
 }
 
 func (g runner) fetch(ctx context.Context, from Source, flags []string, ids ...string) error {
+	g.quarantine = nil
 	protocol := "file"
 	if scheme, _, _ := strings.Cut(from.URL, "://"); scheme == "http" || scheme == "https" {
 		protocol = scheme

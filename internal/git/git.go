@@ -53,6 +53,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if git, err = git.disarmed(ctx); err != nil {
 		return nil, err
 	}
+	if git, err = git.quarantined(ctx); err != nil {
+		return nil, err
+	}
 	return &Repo{runner: git, blobs: blobReader{turn: make(chan struct{}, 1)}}, nil
 }
 
@@ -90,6 +93,8 @@ type runner struct {
 	env      []string
 	index    string    // in place of the user's, if set
 	settings []setting // these outrank every settings file
+
+	quarantine []string // the variables that send new objects elsewhere
 }
 
 func (g runner) command(ctx context.Context, args ...string) *exec.Cmd {

@@ -100,7 +100,7 @@ func (g runner) disarmed(ctx context.Context) (runner, error) {
 
 // environ passes settings as variables, since -c cannot spell a name that holds "=".
 func (g runner) environ() []string {
-	env := append(slices.Clip(g.env), fmt.Sprint("GIT_CONFIG_COUNT=", len(g.settings)))
+	env := append(slices.Concat(g.env, g.quarantine), fmt.Sprint("GIT_CONFIG_COUNT=", len(g.settings)))
 	if g.index != "" {
 		env = append(env, "GIT_INDEX_FILE="+g.index)
 	}
