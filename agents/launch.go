@@ -115,7 +115,7 @@ func whereabouts(s *skill.Skill) string {
 		return ""
 	}
 	entries, _ := os.ReadDir(folders[0].Path()) // an embedded skill names its files in full
-	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != "agents" && !strings.EqualFold(e.Name(), "SKILL.md") }) {
+	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != "agents" && e.Name() != "tests" && !strings.EqualFold(e.Name(), "SKILL.md") }) {
 		return ""
 	}
 	return "The files that come with this skill are in " + folders[0].Path()

@@ -27,6 +27,9 @@ func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
 		if step.Callee != nil {
 			problems = append(problems, CheckSkill(step.Callee.Skill)...)
 		}
+		if config.Untrusted && step.Action != nil && step.Action.Writes && first == nil {
+			first = fmt.Errorf("this skill shadows a bundled one, and its action %s writes; run it by its path to trust it", step.Action.Name())
+		}
 		if step.Agent == nil || !needsModel {
 			return
 		}
