@@ -79,7 +79,7 @@ func runChat(inv *invocation) error {
 	}
 	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.Bool("quiet"))
 	err = c.converse()
-	if c.person.present && c.turns > 0 && c.Context.Err() == nil {
+	if c.person.present && c.turns > 0 && c.Err() == nil {
 		c.total.Close(engine.Result{Status: engine.OK})
 	}
 	return err

@@ -80,7 +80,8 @@ func (c *chat) menus() map[string][]live.Option {
 		}
 	}
 	agents := c.agentOptions()
-	return map[string][]live.Option{"#": agents, "/agents ": agents, "/": unshadowed(commands)}
+	const switching = "/agents "
+	return map[string][]live.Option{"#": agents, switching: agents, "/": unshadowed(commands)}
 }
 
 func (c *chat) agentOptions() (options []live.Option) {

@@ -115,7 +115,8 @@ func (v *View) Read(ctx context.Context, prompt Prompt) (string, error) {
 		return "", io.EOF
 	}
 	r := &reading{Prompt: prompt, entered: make(chan string, 1)}
-	for v.print(p) && ctx.Err() == nil { // what it asks about comes first
+	for more := true; more && ctx.Err() == nil; {
+		more = v.print(p) // what it asks about comes first
 	}
 	p.Send(r)
 	select {
@@ -201,7 +202,7 @@ func (v *View) release() {
 	defer v.mu.Unlock()
 	v.holding = false
 	_, _ = v.held.WriteTo(v.screen.File) // it is only progress
-	_, _ = v.screen.File.WriteString(ansi.ShowCursor)
+	_, _ = v.screen.WriteString(ansi.ShowCursor)
 }
 
 // Close removes the frame and restores the terminal. Text may still be written, and it may be called again.
