@@ -23,8 +23,14 @@ type workload struct {
 }
 
 var workloads = []workload{
-	{"cold", cold}, {"streams", streams}, {"pipeline", pipeline}, {"review", review},
-	{"items", items}, {"limit", limit}, {"search", search}, {"check", checking},
+	{"cold", cold},
+	{"streams", streams},
+	{"pipeline", pipeline},
+	{"review", review},
+	{"items", items},
+	{"limit", limit},
+	{"search", search},
+	{"check", checking},
 }
 
 // A bench is the endpoint, and a temporary folder with the programs and all that they work on.
