@@ -114,10 +114,10 @@ func (a *chatAnswer) add(event []byte) error {
 		} `json:"choices"`
 		Usage  *openai.Usage   `json:"usage"`
 		Error  json.RawMessage `json:"error"`
-		Object text            `json:"object"`
+		Object json.RawMessage `json:"object"`
 	}
 	err := json.Unmarshal(event, &chunk)
-	if present(chunk.Error) || chunk.Object == "error" || err != nil && event[0] == '[' && json.Valid(event) {
+	if present(chunk.Error) || string(chunk.Object) == `"error"` || err != nil && event[0] == '[' && json.Valid(event) {
 		return streamFailure(event)
 	}
 	if err != nil {

@@ -19,7 +19,7 @@ type events struct {
 
 func newEvents(body io.Reader) *events {
 	lines := bufio.NewScanner(body)
-	lines.Buffer(nil, maxAnswer)
+	lines.Buffer(make([]byte, 1024), maxAnswer)
 	return &events{lines: lines}
 }
 
