@@ -74,8 +74,10 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"skillrun": main, "mcp-notes": serveNotes})
 }
 
-func TestScript(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+func TestScript(t *testing.T) { testscript.Run(t, scripts()) }
+
+func scripts() testscript.Params {
+	return testscript.Params{
 		Dir: filepath.Join(testdata, "script"), Setup: setUp, UpdateScripts: *update, RequireUniqueNames: true, Condition: condition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":    bind((*script).exits, 1),
@@ -92,7 +94,7 @@ func TestScript(t *testing.T) {
 			"signal":   bind((*script).signal, 1),
 			"web":      bind((*script).web, 0),
 		},
-	})
+	}
 }
 
 // A script is what the commands of one file share.

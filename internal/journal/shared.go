@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -21,40 +20,43 @@ import (
 	"skillrun/internal/term"
 )
 
-// Shared is the engine.Journal and the agents.Memory of a run that many processes work on. It keeps
-// the entries that a Journal would, each in a file, and any task may have been begun by another process.
+// Shared is the journal, and the agents.Memory, of a run that many processes work on. It keeps the
+// entries that a Journal would, each in a file, and any task may have been begun by another process.
 type Shared struct {
 	// Entries is the run's own folder. Cache has the model calls that serve other runs too.
 	Entries, Cache folder.Folder
 	NoCache        bool
 	Ask            func(ctx context.Context, path string, question *engine.Question) (any, error)
 
-	tasks   sync.Map // from each open *engine.Task to its *trace
-	numbers sync.Map // from an opening to the least ordinal that may be free
+	tasks sync.Map // from each open *engine.Task to its *trace
 }
 
-// A trace is a task's identity, and the model calls that it has used.
+// A trace is what is known of an open task.
 type trace struct {
-	identity
-	numbered bool
-	calls    []string // the paths of their files
+	key, twin string
+	turn      string   // a hash of its model's latest reply
+	calls     []string // the files of the replies that it has used
 }
 
 // Key returns the key of a task's entry.
 func Key(task *engine.Task) string { return keyOf(task) }
 
-// Admit has nothing to do, as tasks reach a process in no order.
-func (*Shared) Admit(*engine.Task) {}
+// Opening is the same for prompts that give their model the same to start with.
+func Opening(task *engine.Task) string {
+	p := task.Prompt
+	return hash(withoutScratch(task, encode([]any{p.System, p.History, p.Text, p.Attachments, p.Tools, p.Model, p.Output})))
+}
 
 func (s *Shared) trace(job *engine.Job) *trace {
 	t, _ := s.tasks.Load(job.Task)
 	return t.(*trace)
 }
 
-// Do returns the outcome of a task, which do brings about unless it is known.
-func (s *Shared) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
+// Do returns the outcome of a task, which do brings about unless it is known. Twin tells it from
+// the run's other prompts that open alike, so that five votes on one question are five calls.
+func (s *Shared) Do(ctx context.Context, job *engine.Job, twin string, do func() (any, error)) (any, error) {
 	w := work{key: keyOf(job.Task), path: job.Path, keepsFailure: true}
-	s.tasks.Store(job.Task, &trace{identity: identity{key: w.key}})
+	s.tasks.Store(job.Task, &trace{key: w.key, twin: twin})
 	defer s.tasks.Delete(job.Task)
 	if job.Command != nil {
 		w.summary, w.writes = job.Command.Source, job.Writes
@@ -155,10 +157,7 @@ func (s *Shared) Reply(job *engine.Job, call agents.Call, ask func() (json.RawMe
 	own, common := "call-"+hash([]byte(t.key), request), ""
 	t.calls = append(t.calls, s.Entries.Path(own))
 	if call.Shared {
-		if err := s.number(t, hash(request)); err != nil {
-			return nil, false, unrecorded(err)
-		}
-		common = hash([]byte(call.Server), request, []byte(strconv.Itoa(t.ordinal)))
+		common = hash([]byte(call.Server), request, []byte(t.twin))
 		t.calls = append(t.calls, s.Cache.Path(common))
 	}
 
@@ -178,22 +177,6 @@ func (s *Shared) Reply(job *engine.Job, call agents.Call, ask func() (json.RawMe
 	}
 	t.turn = hash(stored)
 	return bytes.ReplaceAll(stored, scratchMark, scratchOf(job.Task)), found, unrecorded(s.Entries.Write(own, stored))
-}
-
-// number gives a prompt its ordinal among those that open alike, so that five votes on one question are five calls.
-func (s *Shared) number(t *trace, opening string) error {
-	least, _ := s.numbers.LoadOrStore(opening, 0)
-	for ordinal := least.(int); !t.numbered; ordinal++ {
-		err := folder.Update(s.Entries, twinPrefix+opening+"-"+strconv.Itoa(ordinal), func(owner *string) {
-			*owner = cmp.Or(*owner, t.key)
-			t.ordinal, t.numbered = ordinal, *owner == t.key
-		})
-		if err != nil {
-			return err
-		}
-		s.numbers.Store(opening, ordinal)
-	}
-	return nil
 }
 
 // Spoil keeps the calls of a job's attempt from ever being served.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -30,9 +31,10 @@ type assignment struct {
 	Answers map[string]string `json:"answers,omitempty"`
 }
 
-// An errand is a task on this worker. It is in the context of all that the task does.
+// An errand is a task on this worker, and the engine.Journal of it and its delegates. It is in the context of all that the task does.
 type errand struct {
-	*journal.Shared
+	parcel
+	journal *journal.Shared
 	notes   *notebook
 	sitting folder.Folder
 	answers map[string]string
@@ -75,7 +77,7 @@ func (w *worker) do(ctx context.Context, a assignment) (string, error) {
 		return "", err
 	}
 	defer unlock()
-	e := &errand{Shared: run.journal, sitting: run.sitting, answers: a.Answers}
+	e := &errand{parcel: p, journal: run.journal, sitting: run.sitting, answers: a.Answers}
 	if e.notes, err = openNotebook(run.sitting, a.Task); err != nil {
 		return "", err
 	}
@@ -116,10 +118,14 @@ func heartbeat(ctx context.Context, withdraw context.CancelCauseFunc) {
 	}
 }
 
+// Admit has nothing to do, as the workflow has numbered the task.
+func (*errand) Admit(*engine.Task) {}
+
 // Do tells the client of the entry of each task, a delegate's too, so that its store has their results.
 func (e *errand) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
 	defer e.notes.write(note{Entry: journal.Key(job.Task)})
-	return e.Shared.Do(ctx, job, do)
+	twin := fmt.Sprint(e.Twin, strings.TrimPrefix(job.Path, e.Task.Path), "-", job.Attempt-e.Task.Attempt)
+	return e.journal.Do(ctx, job, twin, do)
 }
 
 // ask answers a task's question, or else ends the task, which is done again once the answer has come.

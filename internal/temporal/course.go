@@ -12,6 +12,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/folder"
+	"skillrun/internal/journal"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 )
@@ -41,6 +42,7 @@ type task struct {
 	*engine.Task
 	number   int
 	clocks   []int
+	twin     string            // of a prompt: how it opens, and how many did so before it
 	question *question         // that it waits for
 	answers  map[string]string // to those that it has put, by their paths
 }
@@ -55,6 +57,7 @@ type course struct {
 	open      map[int]*task
 	tasks     int
 	clocks    map[*engine.Timeout]int
+	twins     map[string]int
 	early     map[string]string // answers that came before their questions
 	asked     map[string]bool
 	cancelled error
@@ -62,7 +65,10 @@ type course struct {
 
 // newCourse readies a sitting for its first turn. Overdue can end it from outside, even within an expression.
 func newCourse(plan *planner.Plan, options engine.Options, values folder.Folder, overdue func() error) (c *course, err error) {
-	c = &course{values: values, open: map[int]*task{}, clocks: map[*engine.Timeout]int{}, early: map[string]string{}, asked: map[string]bool{}}
+	c = &course{
+		values: values, open: map[int]*task{}, clocks: map[*engine.Timeout]int{}, twins: map[string]int{},
+		early: map[string]string{}, asked: map[string]bool{},
+	}
 	observe := options.Observe
 	c.observe = func(e engine.Event) {
 		if e.Time = c.now; observe != nil {
@@ -141,6 +147,11 @@ func (c *course) advance() {
 				c.clocks[timeout] = len(c.clocks) + 1
 			}
 			t.clocks = append(t.clocks, c.clocks[timeout])
+		}
+		if next.Prompt != nil {
+			opening := journal.Opening(next)
+			t.twin = fmt.Sprint(opening, "-", c.twins[opening])
+			c.twins[opening]++
 		}
 		c.open[t.number] = t
 	}

@@ -45,10 +45,11 @@ type parcel struct {
 	Exact journal.Exact
 	// Clocks numbers the task's timeouts within the sitting.
 	Clocks []int
+	Twin   string
 }
 
 func pack(t *task) parcel {
-	p, exact := parcel{Task: *t.Task, Clocks: t.clocks}, []any{}
+	p, exact := parcel{Task: *t.Task, Clocks: t.clocks, Twin: t.twin}, []any{}
 	switch {
 	case t.Action != nil:
 		p.Task.Action, exact = &engine.Action{Name: t.Action.Name}, append(exact, t.Action.With)

@@ -55,7 +55,7 @@ func (c *connection) Work(ctx context.Context, options app.Worker) error {
 	failed := make(chan error, 1)
 	poller := sdk.New(c.Client, c.queue, sdk.Options{
 		MaxConcurrentActivityExecutionSize: w.Tasks, MaxConcurrentActivityTaskPollers: min(w.Tasks, 8),
-		WorkerStopTimeout: grace,
+		WorkerStopTimeout:            grace,
 		StickyScheduleToStartTimeout: 2 * time.Second, DeadlockDetectionTimeout: longestWorkflowTask,
 		OnFatalError: func(err error) { failed <- err },
 	})
