@@ -147,7 +147,7 @@ func pageOfReview(t *testing.T, b *browser) {
 	b.do(chromedp.Click(chromedp.CSS(`#graph a[href="#node=reviews.found"]`)))
 	b.sees(`all('#details .link').length === 3`)
 	b.do(chromedp.KeyEvent(kb.Escape), chromedp.KeyEvent("/"), chromedp.KeyEvent(kb.Backspace+"outer mux")) // chromedp types a key even if it is handled
-	b.sees(`text('#count') === '2 steps'`) // the analysis, and the report
+	b.sees(`text('#count') === '2 steps'`)                                                                  // the analysis, and the report
 	b.do(chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.Enter))
 	b.sees(`text('#details header code') === 'reviews[0]'`, `document.activeElement.id === 'details'`)
 

@@ -132,7 +132,8 @@ func TestAttempts(t *testing.T) {
 		},
 		{
 			"starting over is another",
-			"0 start a; 0 ask a q; 1 reply a x\n9 resumed; 9 start a; 9 ask a q; 10 reply a y; 10 ok a", []string{"user:q assistant:x ", "user:q assistant:y "},
+			"0 start a; 0 ask a q; 1 reply a x\n9 resumed; 9 start a; 9 ask a q; 10 reply a y; 10 ok a",
+			[]string{"user:q assistant:x ", "user:q assistant:y "},
 		},
 		{
 			"recalled attempts are not counted again",

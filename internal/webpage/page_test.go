@@ -43,7 +43,8 @@ func TestLayOut(t *testing.T) {
 		{"steps that overlap share a row", []*report.Node{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")}, "a 0 0 [] b 1 0 [0] c 1 1 [0] d 2 0 [2 1] "},
 		{
 			"a long arrow keeps its lane free",
-			[]*report.Node{step("a"), step("b"), step("c", "b"), step("d", "b"), step("e", "a", "c")}, "a 0 0 [] b 0 1 [] c 1 1 [1] d 1 2 [1] e 2 0 [2 0] ",
+			[]*report.Node{step("a"), step("b"), step("c", "b"), step("d", "b"), step("e", "a", "c")},
+			"a 0 0 [] b 0 1 [] c 1 1 [1] d 1 2 [1] e 2 0 [2 0] ",
 		},
 		{"a group follows what its steps need", []*report.Node{step("a"), group}, "a 0 0 [] group 1 0 [0] "},
 	} {
