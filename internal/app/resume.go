@@ -54,7 +54,9 @@ func resume(inv *invocation, runs *store.Store) error {
 	}
 	s.id, s.resumed = info.ID, true
 	s.stored.Revise(s.storedRequest())
-	journal.Append(s.stored, engine.Event{Kind: trace.Resumed, Time: time.Now()})
+	if s.program.link == nil { // on a cluster, the run went on while nobody watched
+		journal.Append(s.stored, engine.Event{Kind: trace.Resumed, Time: time.Now()})
+	}
 	return s.carryOut()
 }
 

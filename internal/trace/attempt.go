@@ -37,6 +37,10 @@ func (s *Step) endAttempt(problem string) {
 func (s *Step) converse(e engine.Event) {
 	a := s.attempt()
 	if e.Kind == engine.Prompted && e.Count == 1 {
+		if a.Messages != nil { // another worker has taken the task up
+			a.over = true
+			a = s.attempt()
+		}
 		a.Agent, a.Model, a.Tools = e.Agent, e.Model, e.Tools
 	}
 	a.Messages = append(a.Messages, e.Messages...)

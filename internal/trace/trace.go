@@ -43,9 +43,11 @@ func (t *Trace) Step(path string) *Step { return t.byPath[path] }
 func (t *Trace) Observe(e engine.Event) {
 	var passed time.Duration
 	if !t.latest.IsZero() {
-		passed = max(0, e.Time.Sub(t.latest)) // the wall clock can be set back
+		passed = max(0, e.Time.Sub(t.latest))
 	}
-	t.latest = e.Time
+	if e.Time.After(t.latest) { // events from several machines are not in the order of their clocks
+		t.latest = e.Time
+	}
 	if e.Kind == Resumed {
 		t.cutOff()
 		t.Pauses = append(t.Pauses, Pause{t.Elapsed, passed})

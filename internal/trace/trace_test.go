@@ -103,7 +103,7 @@ func TestTime(t *testing.T) {
 				"60 resumed; 60 loop l; 60 start l[0]; 60 recalled l[0]; 60 ok l[0]; 60 ok l; 60 start b; 60 ask b; 64 ok b",
 			"7s: l ok 2s 0s, l[0] ok 2s 0s, b ok 5s 0s",
 		},
-		{"a clock that is set back", engine.OK, "10 start a; 10 ask a; 2 reply a; 3 ok a", "1s: a ok 1s 0s"},
+		{"an event that is out of order", engine.OK, "10 start a; 10 ask a; 2 reply a; 11 ok a", "1s: a ok 1s 0s"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			traced := play(t, c.status, c.script)
@@ -140,6 +140,7 @@ func TestAttempts(t *testing.T) {
 			"0 start a; 0 ask a q; 1 retried a bad; 1 ask a q; 2 reply a y; 2 ok a\n9 resumed; 9 start a; 9 recalled a; 9 retried a bad; 9 recalled a; 9 ok a",
 			[]string{"user:q bad", "user:q assistant:y "},
 		},
+		{"a replay with no resume", "0 start a; 0 ask a q; 5 ask a q; 6 reply a y; 6 ok a", []string{"user:q assistant:y "}},
 		{"a message from the person", "0 start a; 0 ask a hi; 1 reply a x; 1 steered a hi; 1 more a hi; 2 ok a", []string{"user:hi assistant:x person:hi "}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
