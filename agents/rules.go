@@ -7,6 +7,7 @@ import (
 
 	"skillrun/internal/permit"
 	"skillrun/internal/settings"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
@@ -15,7 +16,7 @@ import (
 // CheckSkill reports the permission rules of a skill that cannot be read. A grant is then left out, with
 // a warning. A denial is an error, since running without it would permit what the author forbade.
 func CheckSkill(s *skill.Skill) (problems skill.Diagnostics) {
-	var unknown []skill.Text
+	var unknown []source.Text
 	for _, rule := range s.AllowedTools {
 		if _, err := permit.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
 			unknown = append(unknown, rule)
@@ -25,14 +26,14 @@ func CheckSkill(s *skill.Skill) (problems skill.Diagnostics) {
 	}
 	skill.WarnOfUnknownTools(unknown, &problems)
 	for _, rule := range s.DisallowedTools {
-		checkDenial(rule.Value, func() skill.Text { return rule }, &problems)
+		checkDenial(rule.Value, func() source.Text { return rule }, &problems)
 	}
 	return problems
 }
 
 // CheckAgent is CheckSkill for an agent. A rule in its tool list that cannot be read gives it no tool.
 func CheckAgent(a *skill.Agent) (problems skill.Diagnostics) {
-	place := func(rule string) skill.Text {
+	place := func(rule string) source.Text {
 		content, _ := a.File.Read() // a file that has gone since gives no place
 		return content.From(max(0, strings.Index(content.Value, rule)))
 	}
@@ -42,7 +43,7 @@ func CheckAgent(a *skill.Agent) (problems skill.Diagnostics) {
 		}
 	}
 	for _, rule := range a.DisallowedTools {
-		checkDenial(rule, func() skill.Text { return place(rule) }, &problems)
+		checkDenial(rule, func() source.Text { return place(rule) }, &problems)
 	}
 	return problems
 }
@@ -78,7 +79,7 @@ func checkToolLists(library *skill.Library, user *settings.Settings) (problems s
 }
 
 // checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny.
-func checkDenial(rule string, place func() skill.Text, problems *skill.Diagnostics) {
+func checkDenial(rule string, place func() source.Text, problems *skill.Diagnostics) {
 	_, err := permit.Parse(rule)
 	switch {
 	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error

@@ -11,6 +11,7 @@ import (
 	"skillrun/internal/permit"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
+	"skillrun/internal/source"
 	"skillrun/internal/tool"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
@@ -59,7 +60,7 @@ func (w *worker) authorize() error {
 	case w.caller != nil:
 		w.scope, w.depth, w.folders = w.caller.scope, w.caller.depth+1, slices.Clone(w.caller.folders)
 	case !w.config.Untrusted:
-		w.scope.Grants = rules(skill.Values(w.skill.AllowedTools))
+		w.scope.Grants = rules(source.Values(w.skill.AllowedTools))
 	}
 	if w.job.Prompt != nil {
 		for _, rule := range w.job.Prompt.Tools {
@@ -74,7 +75,7 @@ func (w *worker) authorize() error {
 		}
 		w.scope.Limits = append(slices.Clip(w.scope.Limits), rules(w.listed))
 	}
-	w.scope.Denials = slices.Concat(w.scope.Denials, rules(skill.Values(w.skill.DisallowedTools)), rules(w.agent.DisallowedTools))
+	w.scope.Denials = slices.Concat(w.scope.Denials, rules(source.Values(w.skill.DisallowedTools)), rules(w.agent.DisallowedTools))
 	w.scope.AlwaysAsk = w.scope.AlwaysAsk || w.agent.AlwaysAsks
 	w.scope.Asker = cmp.Or(w.agent.Name, w.skill.Name)
 	return nil

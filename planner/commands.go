@@ -11,11 +11,12 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shell"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
 // command compiles a shell command. Without a scope, {{ is only text.
-func command(text skill.Text, scope expression.Scope, problems *skill.Diagnostics, placeholders []expression.Placeholder) *Command {
+func command(text source.Text, scope expression.Scope, problems *skill.Diagnostics, placeholders []expression.Placeholder) *Command {
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}
@@ -44,7 +45,7 @@ func command(text skill.Text, scope expression.Scope, problems *skill.Diagnostic
 }
 
 // locate finds the place that lies some bytes into a literal, or into those that verbatim text joins to it.
-func locate(template *expression.Template, i, offset int) skill.Text {
+func locate(template *expression.Template, i, offset int) source.Text {
 	for ; i < len(template.Values) && offset > len(template.Literals[i].Value); i++ {
 		verbatim, _ := template.Values[i].(expression.Verbatim)
 		offset = max(0, offset-len(template.Literals[i].Value)-len(verbatim))
@@ -54,13 +55,13 @@ func locate(template *expression.Template, i, offset int) skill.Text {
 
 // inline compiles a command that findCommands found. A plain skill may have been written
 // for a program that checks nothing, so its mistakes are left for the run to fail on.
-func (c *compiler) inline(match skill.Text, scope expression.Scope, tooMany bool) *Command {
-	source := match.Slice(len("!`"), len(match.Value)-len("`"))
+func (c *compiler) inline(match source.Text, scope expression.Scope, tooMany bool) *Command {
+	written := match.Slice(len("!`"), len(match.Value)-len("`"))
 	if !strings.HasPrefix(match.Value, "!") {
-		source = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
+		written = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
 	}
 	var problems skill.Diagnostics
-	inline := command(source.Trim(), scope, &problems, append(c.commandPlaceholders(), c.positional(true)))
+	inline := command(written.Trim(), scope, &problems, append(c.commandPlaceholders(), c.positional(true)))
 	inline.Searches = searches(inline.Script)
 	if tooMany {
 		problems.Errorf(match, "a text may run at most %d commands; put them into a script", maxCommands)

@@ -5,6 +5,7 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
@@ -135,7 +136,7 @@ type surroundings struct {
 }
 
 // group compiles the steps of a group, and returns the type of its result.
-func (c *compiler) group(s *Step, definitions []*skill.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) group(s *Step, definitions []*source.Step, k keys, around surroundings) *shape.Type {
 	s.Steps = nil
 	for _, definition := range definitions {
 		step := c.step(definition, around)
@@ -172,11 +173,11 @@ func resultSources(steps []*Step) (sources []*Step, certain bool) {
 	return sources, false
 }
 
-func (c *compiler) expression(text skill.Text) *expression.Expr {
+func (c *compiler) expression(text source.Text) *expression.Expr {
 	return expression.Compile(text, c, &c.problems)
 }
 
-func (c *compiler) condition(field skill.Field) *expression.Expr {
+func (c *compiler) condition(field source.Field) *expression.Expr {
 	e := c.expression(field.Text())
 	if problem := expression.NotACondition(e.Type); problem != "" {
 		c.problems.Errorf(field.Text(), "%s", problem)

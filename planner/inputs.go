@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
-	"skillrun/skill"
 )
 
 // An Input is a named value that a skill is run with. It has its default's type.
@@ -48,7 +48,7 @@ func (c *compiler) readInputs() []Input {
 	return inputs
 }
 
-func (c *compiler) defaultOf(field skill.Field, depth int) (any, *shape.Type) {
+func (c *compiler) defaultOf(field source.Field, depth int) (any, *shape.Type) {
 	if depth > maxDepth {
 		c.problems.Errorf(field.Word(), "a value may be nested at most %d deep", maxDepth)
 		return nil, shape.Any

@@ -12,12 +12,12 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
-	"skillrun/skill"
 )
 
 // keys are the fields of a step block, by their proper names.
-type keys map[string]skill.Field
+type keys map[string]source.Field
 
 var (
 	kindKeys = []Kind{Run, Value, Uses, Skill, Ask, Stop, Fail}
@@ -44,7 +44,7 @@ var (
 	}
 )
 
-func (c *compiler) readKeys(definition *skill.Step) (keys, Kind) {
+func (c *compiler) readKeys(definition *source.Step) (keys, Kind) {
 	known := slices.Collect(maps.Keys(modifiers))
 	for _, kind := range kindKeys {
 		known = append(known, string(kind))
@@ -97,7 +97,7 @@ func (c *compiler) readKeys(definition *skill.Step) (keys, Kind) {
 }
 
 // unknownKey reports a key, and returns the one that was probably meant.
-func (c *compiler) unknownKey(key skill.Text, known []string) (meant string) {
+func (c *compiler) unknownKey(key source.Text, known []string) (meant string) {
 	var cure string
 	switch name := strings.ToLower(key.Value); name {
 	case "needs", "after", "depends_on":
@@ -188,10 +188,10 @@ func (c *compiler) quantity(k keys, name string, want *shape.Type, parse func(st
 }
 
 // wordOrTemplate reads a short value. It may end in a comment, but a # inside {{ }} starts none.
-func wordOrTemplate(field skill.Field) skill.Text {
+func wordOrTemplate(field source.Field) source.Text {
 	text := field.Text()
 	if end := strings.LastIndex(text.Value, "}}") + len("}}"); end > 1 {
-		if (skill.Field{Raw: text.From(end)}).Word().Value == "" {
+		if (source.Field{Raw: text.From(end)}).Word().Value == "" {
 			return text.Slice(0, end)
 		}
 		return text

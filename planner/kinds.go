@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
-	"skillrun/skill"
 )
 
 // body compiles what one attempt of a step does, and returns the type of its result.
-func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) body(s *Step, definition *source.Step, k keys, around surroundings) *shape.Type {
 	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
 	if field, ok := k["arguments"]; ok {
 		s.Arguments = c.template(field.Text())
@@ -65,7 +65,7 @@ func (c *compiler) body(s *Step, definition *skill.Step, k keys, around surround
 }
 
 // checkSurroundings holds what the step itself does to `at` and `readonly`.
-func (c *compiler) checkSurroundings(s *Step, definition *skill.Step, around surroundings) {
+func (c *compiler) checkSurroundings(s *Step, definition *source.Step, around surroundings) {
 	s.settle()
 	if around.at && s.traits&runsCommands != 0 {
 		c.problems.Errorf(definition.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
@@ -75,8 +75,8 @@ func (c *compiler) checkSurroundings(s *Step, definition *skill.Step, around sur
 	}
 }
 
-func holdsPrompt(definition *skill.Step) bool {
-	return slices.ContainsFunc(definition.Steps, func(inner *skill.Step) bool {
+func holdsPrompt(definition *source.Step) bool {
+	return slices.ContainsFunc(definition.Steps, func(inner *source.Step) bool {
 		if len(inner.Steps) > 0 {
 			return holdsPrompt(inner)
 		}

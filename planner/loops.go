@@ -6,7 +6,7 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
-	"skillrun/skill"
+	"skillrun/internal/source"
 )
 
 var (
@@ -14,7 +14,7 @@ var (
 	firstName = regexp.MustCompile(`[\pL\pN_]+`)
 )
 
-func (c *compiler) loop(s *Step, definition *skill.Step, k keys, item func() *shape.Type) *shape.Type {
+func (c *compiler) loop(s *Step, definition *source.Step, k keys, item func() *shape.Type) *shape.Type {
 	field, ok := k["for"]
 	if !ok {
 		return item()
@@ -50,7 +50,7 @@ var listCures = map[shape.Kind]string{
 	shape.KindInt:    "; 1..n is the list of the numbers up to n",
 }
 
-func (c *compiler) repeat(s *Step, definition *skill.Step, k keys, round func() *shape.Type) *shape.Type {
+func (c *compiler) repeat(s *Step, definition *source.Step, k keys, round func() *shape.Type) *shape.Type {
 	field, ok := k["until"]
 	if !ok {
 		return round()
@@ -108,7 +108,7 @@ func evidence(reads []*binding, inner map[string]*binding) []string {
 
 // A repetition is a step's `for` or its `until`, with the variable that it brings.
 type repetition struct {
-	step     *skill.Step
+	step     *source.Step
 	variable string
 }
 

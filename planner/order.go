@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/source"
 	"skillrun/internal/toolname"
-	"skillrun/skill"
 )
 
 // traits are what a step, or any step inside it, may do.
@@ -36,7 +36,7 @@ func (s *Step) settle() {
 
 // searchLimit is the number of steps after which find stops looking into called skills, and
 // assumes that they do all that they can. Skills that call each other multiply their steps.
-const searchLimit = 2 * skill.MaxSteps
+const searchLimit = 2 * source.MaxSteps
 
 // find returns the first step that has a trait of its own, and that the inputs do not switch off.
 func (s *Step) find(trait traits, inputs map[string]any) *Step {

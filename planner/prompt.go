@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/source"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
@@ -35,7 +36,7 @@ func (c *compiler) crew(k keys, who crew) crew {
 			names = nil
 		}
 		skill.WarnOfUnknownTools(names, &c.problems)
-		who.tools = append([]string{}, skill.Values(names)...)
+		who.tools = append([]string{}, source.Values(names)...)
 	}
 	if field, ok := k["agent"]; ok {
 		problems := len(c.problems)
@@ -52,7 +53,7 @@ func (c *compiler) crew(k keys, who crew) crew {
 	return who
 }
 
-func (c *compiler) prompt(s *Step, definition *skill.Step, around surroundings) {
+func (c *compiler) prompt(s *Step, definition *source.Step, around surroundings) {
 	who := around.crew
 	s.Agent = &Assignment{
 		Fork: around.fork, Name: who.name, Model: who.model, MaxTurns: who.maxTurns,
@@ -89,7 +90,7 @@ func (c *compiler) assign(s *Step, agents map[string]*skill.Agent, tools []strin
 	}
 }
 
-func (c *compiler) agent(name string, at skill.Text) *skill.Agent {
+func (c *compiler) agent(name string, at source.Text) *skill.Agent {
 	agent, err := c.library.Agent(name, c.skill)
 	if broken, ok := errors.AsType[skill.Diagnostics](err); ok {
 		c.problems.Errorf(at, "the definition of the agent %q has errors", name)
@@ -126,7 +127,7 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role
 	default:
 		tools = slices.Concat(c.tools, agent.ServerTools)
 	}
-	disallowed := append(skill.Values(c.skill.DisallowedTools), agent.DisallowedTools...)
+	disallowed := append(source.Values(c.skill.DisallowedTools), agent.DisallowedTools...)
 	if agent.Conversational {
 		disallowed = append(disallowed, "Agent")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
@@ -17,23 +18,23 @@ const (
 )
 
 // template compiles a key that holds text.
-func (c *compiler) template(text skill.Text) *expression.Template {
+func (c *compiler) template(text source.Text) *expression.Template {
 	return expression.Parse(text, c, &c.problems, append(c.placeholders(), c.positional(false))...)
 }
 
 func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
 	if c.prompts[agent] == nil {
-		c.prompts[agent] = expression.Parse(skill.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
+		c.prompts[agent] = expression.Parse(source.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
 	}
 	return c.prompts[agent]
 }
 
 // prose compiles text for a model into a step's Text and Inline, and returns the paths
 // that it attaches. Without a scope {{ means nothing, as in a plain skill or a preamble.
-func (c *compiler) prose(s *Step, text skill.Text, scope expression.Scope) (attachments []*expression.Template) {
+func (c *compiler) prose(s *Step, text source.Text, scope expression.Scope) (attachments []*expression.Template) {
 	s.Inline = nil
 	values := append(c.placeholders(), c.positional(false))
-	commands := expression.Placeholder{Find: findCommands, Replace: func(match skill.Text) expression.Formula {
+	commands := expression.Placeholder{Find: findCommands, Replace: func(match source.Text) expression.Formula {
 		if len(s.Inline) > maxCommands {
 			return nil
 		}
@@ -41,7 +42,7 @@ func (c *compiler) prose(s *Step, text skill.Text, scope expression.Scope) (atta
 		return expression.Ref{Kind: expression.Inline, Name: strconv.Itoa(len(s.Inline) - 1)}
 	}}
 	seen := map[string]bool{}
-	mentions := expression.Placeholder{Find: findMentions, Replace: func(match skill.Text) expression.Formula {
+	mentions := expression.Placeholder{Find: findMentions, Replace: func(match source.Text) expression.Formula {
 		if seen[match.Value] || len(seen) > maxAttachments {
 			return nil
 		}

@@ -10,8 +10,8 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
-	"skillrun/skill"
 )
 
 // A scope holds the names of a skill, an item or a round. A group that does not
@@ -133,7 +133,7 @@ var (
 )
 
 // idOf returns a step's id, and the text to blame for it.
-func idOf(definition *skill.Step) (string, skill.Text) {
+func idOf(definition *source.Step) (string, source.Text) {
 	if field, ok := definition.Keys.Get("id"); ok {
 		return field.Word().Value, field.Word()
 	}
@@ -141,7 +141,7 @@ func idOf(definition *skill.Step) (string, skill.Text) {
 	return strings.Join(word.FindAllString(strings.ToLower(title), -1), "_"), definition.Heading
 }
 
-func (c *compiler) declare(definitions []*skill.Step) {
+func (c *compiler) declare(definitions []*source.Step) {
 	for _, definition := range definitions {
 		id, _ := idOf(definition)
 		c.declared[id] = true
@@ -149,7 +149,7 @@ func (c *compiler) declare(definitions []*skill.Step) {
 	}
 }
 
-func (c *compiler) id(definition *skill.Step) string {
+func (c *compiler) id(definition *source.Step) string {
 	id, at := idOf(definition)
 	switch {
 	case !identifier.MatchString(id):

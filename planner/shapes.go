@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
-	"skillrun/skill"
 )
 
 // maxDepth bounds the nesting of shapes, defaults and `with`.
@@ -19,7 +19,7 @@ var scalars = map[string]*shape.Type{
 }
 
 // shape reads the value of `output`.
-func (c *compiler) shape(field skill.Field) *shape.Type {
+func (c *compiler) shape(field source.Field) *shape.Type {
 	if name := field.Word(); strings.HasSuffix(strings.ToLower(name.Value), ".json") && !strings.ContainsAny(name.Value, "|\n") {
 		if c.schemas[name.Value] == nil || c.schemas[name.Value] == shape.Any {
 			c.schemas[name.Value] = c.schemaFile(name)
@@ -33,7 +33,7 @@ func (c *compiler) shape(field skill.Field) *shape.Type {
 	return t.Bounded()
 }
 
-func (c *compiler) shapeAt(field skill.Field, depth int) *shape.Type {
+func (c *compiler) shapeAt(field source.Field, depth int) *shape.Type {
 	text := field.Word()
 	if depth > maxDepth {
 		c.problems.Errorf(text, "a shape may be nested at most %d deep", maxDepth)
@@ -79,7 +79,7 @@ func (c *compiler) shapeAt(field skill.Field, depth int) *shape.Type {
 	return shape.Any
 }
 
-func (c *compiler) objectShape(fields skill.Fields, depth int) *shape.Type {
+func (c *compiler) objectShape(fields source.Fields, depth int) *shape.Type {
 	object, seen := shape.ObjectOf(), map[string]bool{}
 	for _, field := range fields {
 		name, optional := strings.CutSuffix(field.Key.Value, "?")
@@ -93,7 +93,7 @@ func (c *compiler) objectShape(fields skill.Fields, depth int) *shape.Type {
 }
 
 // choices reads `a | b | c`, and is nil for anything else.
-func (c *compiler) choices(field skill.Field) []string {
+func (c *compiler) choices(field source.Field) []string {
 	text := field.Word()
 	if !strings.Contains(text.Value, "|") {
 		return nil
@@ -111,13 +111,13 @@ func (c *compiler) choices(field skill.Field) []string {
 	return choices
 }
 
-func (c *compiler) schemaFile(name skill.Text) *shape.Type {
-	source, err := c.skill.File.Dir().Join(name.Value).Read()
+func (c *compiler) schemaFile(name source.Text) *shape.Type {
+	written, err := c.skill.File.Dir().Join(name.Value).Read()
 	if err != nil {
 		c.problems.Errorf(name, "cannot read %s beside the skill: %v", name.Value, err)
 		return shape.Any
 	}
-	t, err := shape.FromSchema(source.Value)
+	t, err := shape.FromSchema(written.Value)
 	if err != nil {
 		c.problems.Errorf(name, "%s is no JSON Schema: %v", name.Value, err)
 		return shape.Any

@@ -2,11 +2,11 @@ package planner
 
 import (
 	"skillrun/internal/shape"
-	"skillrun/skill"
+	"skillrun/internal/source"
 )
 
 // step compiles one step and binds its id. The modifiers nest as they run: for, when, until.
-func (c *compiler) step(definition *skill.Step, around surroundings) *Step {
+func (c *compiler) step(definition *source.Step, around surroundings) *Step {
 	k, kind := c.readKeys(definition)
 	s := &Step{ID: c.id(definition), Title: definition.Heading.Value, Kind: kind}
 	s.Continue = c.setting(k, "on_error", "continue", "fail")

@@ -8,8 +8,8 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
-	"skillrun/skill"
 )
 
 // A record is the formula of an object.
@@ -42,7 +42,7 @@ func (s sequence) Eval(env expression.Env) (any, error) {
 }
 
 // with compiles what a step passes to the action or skill that it names.
-func (c *compiler) with(k keys, callee skill.Text, parameters *shape.Type) record {
+func (c *compiler) with(k keys, callee source.Text, parameters *shape.Type) record {
 	with, given := k["with"]
 	fields, ok := with.Fields()
 	if given && !ok {
@@ -52,7 +52,7 @@ func (c *compiler) with(k keys, callee skill.Text, parameters *shape.Type) recor
 	return c.record(fields, callee, parameters, 0)
 }
 
-func (c *compiler) record(fields skill.Fields, owner skill.Text, want *shape.Type, depth int) record {
+func (c *compiler) record(fields source.Fields, owner source.Text, want *shape.Type, depth int) record {
 	who := cmp.Or(owner.Value, "this item")
 	r, names, misspelled := record{}, want.FieldNames(), map[string]bool{}
 	for _, field := range fields {
@@ -83,7 +83,7 @@ func (c *compiler) record(fields skill.Fields, owner skill.Text, want *shape.Typ
 }
 
 // mapping reads a value that can only be meant as one: "note: see below" on the key's own line is text.
-func mapping(field skill.Field) (skill.Fields, bool) {
+func mapping(field source.Field) (source.Fields, bool) {
 	fields, ok := field.Fields()
 	line, _, _ := strings.Cut(field.Raw.Value, "\n")
 	line = strings.TrimSpace(line)
@@ -91,7 +91,7 @@ func mapping(field skill.Field) (skill.Fields, bool) {
 }
 
 // argument reads a value in the light of the type that it must have: for a string, 5 and [x] are text.
-func (c *compiler) argument(field skill.Field, want *shape.Type, depth int) expression.Formula {
+func (c *compiler) argument(field source.Field, want *shape.Type, depth int) expression.Formula {
 	text := field.Text()
 	if depth > maxDepth {
 		c.problems.Errorf(text, "a value may be nested at most %d deep", maxDepth)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 	"skillrun/internal/toolname"
 )
@@ -35,8 +36,8 @@ type Agent struct {
 	AlwaysAsks     bool // anything but reading is asked about, even under --yes
 	Retries        bool // it gets one more attempt after a failure
 
-	Frontmatter Fields // every key of a Markdown file, known or not
-	Body        Text   // all that follows them
+	Frontmatter source.Fields // every key of a Markdown file, known or not
+	Body        source.Text   // all that follows them
 	Problems    Diagnostics
 
 	aliases       []string
@@ -83,7 +84,7 @@ func parseAgent(file Location) *Agent {
 	a := &Agent{File: file}
 	content := file.load(&a.Problems)
 	front, body := splitFrontmatter(content, &a.Problems)
-	a.Frontmatter, a.Body = front, body
+	a.Frontmatter, a.Body = front.Fields, body
 
 	// Claude Code's name is an id. Elsewhere it is for display, and the file's name is the id.
 	name, id := front.word("name").Value, stem(file)
@@ -92,28 +93,28 @@ func parseAgent(file Location) *Agent {
 	}
 	a.ID = cmp.Or(front.word("id").Value, id)
 	a.Name = cmp.Or(name, a.ID)
-	a.aliases = append(Values(front.names("aliases")), stem(file))
+	a.aliases = append(source.Values(front.names("aliases")), stem(file))
 
 	a.Prompt = cmp.Or(front.prose("role"), strings.TrimSpace(body.Value))
 	if a.Description = front.prose("description"); a.Description == "" {
-		a.Description = firstParagraph(body)
+		a.Description = source.FirstParagraph(body)
 	}
 	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
 		a.Problems.Errorf(content, "this agent has no prompt; write what it does below the frontmatter")
 	}
 	tools := front.names("tools", "allowed-tools")
 	WarnOfUnknownTools(tools, &a.Problems)
-	a.Tools = Values(tools)
+	a.Tools = source.Values(tools)
 	if at, found := misplacedTools(front, body); found && tools == nil {
 		a.Problems.Warnf(at, "this tool list is not read, so the agent gets no tools; write `tools:` at the start of a line, between two lines of --- that open the file")
 		a.Tools = []string{}
 	}
 	a.addServers(front)
-	a.DisallowedTools = Values(front.disallowedTools(&a.Problems))
+	a.DisallowedTools = source.Values(front.disallowedTools(&a.Problems))
 	a.Model = front.model()
 	a.Profile = front.word("profile", "config-profile").Value
 	a.MaxTurns = front.count("max-turns", &a.Problems)
-	a.Skills = Values(front.names("skills"))
+	a.Skills = source.Values(front.names("skills"))
 	a.Readonly = strings.EqualFold(front.word("permission-mode").Value, "plan")
 	return a
 }
@@ -121,17 +122,17 @@ func parseAgent(file Location) *Agent {
 var toolsLine = regexp.MustCompile(`(?m)^[ \t]*(allowed[-_ ]?)?tools?[ \t]*[:=：]|^tools[ \t]+\[?[A-Z]`)
 
 // misplacedTools finds what was meant as a tool list and is none, as an agent without one gets every tool.
-func misplacedTools(front Fields, body Text) (Text, bool) {
+func misplacedTools(front frontmatter, body source.Text) (source.Text, bool) {
 	if f, found := front.Get("tool"); found {
 		return f.Key, true
 	}
-	var suspects []Text
-	if front == nil {
-		suspects = []Text{body.Slice(0, min(len(body.Value), 2048))}
+	var suspects []source.Text
+	if front.Fields == nil {
+		suspects = []source.Text{body.Slice(0, min(len(body.Value), 2048))}
 	}
-	for _, f := range front {
+	for _, f := range front.Fields {
 		// The lines under a key with a value of its own only go on with that value.
-		if first, _, _ := strings.Cut(f.Raw.Value, "\n"); strings.TrimSpace(first) != "" && !blockHeader.MatchString(f.Raw.Value) {
+		if first, _, _ := strings.Cut(f.Raw.Value, "\n"); strings.TrimSpace(first) != "" && !f.IsBlock() {
 			suspects = append(suspects, f.Raw.From(len(first)))
 		}
 	}
@@ -140,15 +141,15 @@ func misplacedTools(front Fields, body Text) (Text, bool) {
 			return text.From(at[0]).Trim(), true
 		}
 	}
-	return Text{}, false
+	return source.Text{}, false
 }
 
 // WarnOfUnknownTools adds one warning for the names in a tool list that mean nothing here.
-func WarnOfUnknownTools(tools []Text, problems *Diagnostics) {
-	unknown := slices.DeleteFunc(slices.Clone(tools), func(tool Text) bool { return toolname.Resolve(tool.Value) != nil })
+func WarnOfUnknownTools(tools []source.Text, problems *Diagnostics) {
+	unknown := slices.DeleteFunc(slices.Clone(tools), func(tool source.Text) bool { return toolname.Resolve(tool.Value) != nil })
 	switch {
 	case len(unknown) > 1:
-		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(Values(unknown), ", "))
+		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(source.Values(unknown), ", "))
 	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // no slip for WebFetch
 		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out, unless one of your MCP servers has it`)
 	case len(unknown) == 1:

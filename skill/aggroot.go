@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/source"
 )
 
 // parseAggRoot reads one of AggRoot's JSON agents.
@@ -51,10 +53,10 @@ func parseAggRoot(file Location) *Agent {
 // choice reports whether a setting is the stricter of its two values. One that is neither counts as that.
 func (v jsonValue) choice(key string, problems *Diagnostics, usual, strict string) bool {
 	value := v.get(key)
-	if value.missing() || sameKey(value.word(), usual) {
+	if value.missing() || source.SameKey(value.word(), usual) {
 		return false
 	}
-	if !sameKey(value.word(), strict) {
+	if !source.SameKey(value.word(), strict) {
 		problems.Warnf(value.Text, "%s is neither %s nor %s, and is taken as %[3]s", key, usual, strict)
 	}
 	return true
@@ -95,7 +97,7 @@ func promptSection(section jsonValue, depth int, problems *Diagnostics) []string
 	var title string
 	var paragraphs []string
 	for _, m := range section.members() {
-		switch foldKey(m.key) {
+		switch source.FoldKey(m.key) {
 		case "id", "key", "type", "priority", "order", "position", "enabled":
 		case "title", "heading", "header":
 			title = m.word()

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"skillrun/internal/source"
 )
 
 // Severity says whether a Diagnostic stops a definition from being used.
@@ -39,17 +41,22 @@ type Diagnostics []Diagnostic
 const maxProblems = 1000
 
 // Errorf adds an error at the start of a text.
-func (ds *Diagnostics) Errorf(at Text, format string, args ...any) {
+func (ds *Diagnostics) Errorf(at source.Text, format string, args ...any) {
 	if n := len(*ds); n < maxProblems || (*ds)[n-1].Severity != Error {
-		*ds = append(*ds, at.diagnostic(Error, fmt.Sprintf(format, args...)))
+		*ds = append(*ds, diagnosticAt(at, Error, fmt.Sprintf(format, args...)))
 	}
 }
 
 // Warnf adds a warning at the start of a text.
-func (ds *Diagnostics) Warnf(at Text, format string, args ...any) {
+func (ds *Diagnostics) Warnf(at source.Text, format string, args ...any) {
 	if len(*ds) < maxProblems {
-		*ds = append(*ds, at.diagnostic(Warning, fmt.Sprintf(format, args...)))
+		*ds = append(*ds, diagnosticAt(at, Warning, fmt.Sprintf(format, args...)))
 	}
+}
+
+func diagnosticAt(at source.Text, severity Severity, message string) Diagnostic {
+	p := at.Place()
+	return Diagnostic{File: p.File, Line: p.Line, Column: p.Column, Severity: severity, Message: message, Source: p.Source}
 }
 
 // skipped turns the first error into the warning of a file that is passed over.

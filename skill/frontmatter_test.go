@@ -3,6 +3,8 @@ package skill
 import (
 	"cmp"
 	"testing"
+
+	"skillrun/internal/source"
 )
 
 func TestFrontmatter(t *testing.T) {
@@ -59,7 +61,7 @@ func TestFrontmatterProblems(t *testing.T) {
 
 func TestSkillFields(t *testing.T) {
 	s := skillFrom(front("context: fork\nagent: Explore\ndisallowedTools: Write\nhomegrown: kept"))
-	equal(t, []any{s.Fork, s.Agent.Value, Values(s.DisallowedTools), s.Frontmatter.word("homegrown").Value, s.Plain()},
+	equal(t, []any{s.Fork, s.Agent.Value, source.Values(s.DisallowedTools), frontmatter{s.Frontmatter}.word("homegrown").Value, s.Plain()},
 		[]any{true, "Explore", []string{"Write"}, "kept", true})
 
 	for word, want := range map[string]bool{"true": true, "Yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false} {
@@ -87,7 +89,7 @@ func TestToolLists(t *testing.T) {
 		"\n- Read # why\n- Bash(git log --format=%h, #x *)",
 		"\n  * Read\n  * Bash(git log --format=%h, #x *)",
 	} {
-		equal(t, Values(skillFrom(front("allowed-tools: "+list)).AllowedTools), want)
+		equal(t, source.Values(skillFrom(front("allowed-tools: "+list)).AllowedTools), want)
 	}
 }
 
@@ -108,7 +110,7 @@ func FuzzFrontmatter(f *testing.F) {
 			for _, field := range s.Frontmatter {
 				field.Scalar()
 				field.Comment()
-				checkPlaces(t, Diagnostics{field.Text().diagnostic(Error, "")})
+				checkPlaces(t, Diagnostics{diagnosticAt(field.Text(), Error, "")})
 			}
 		}
 	})

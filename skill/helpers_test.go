@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"skillrun/internal/source"
 )
 
 // files maps paths to contents. A content of "-> target" is a link.
@@ -112,8 +114,8 @@ func wantProblems(t testing.TB, problems Diagnostics, parts ...string) {
 	}
 }
 
-func position(at Text) string {
-	d := at.diagnostic(Error, "")
+func position(at source.Text) string {
+	d := at.Place()
 	return fmt.Sprintf("%d:%d", d.Line, d.Column)
 }
 

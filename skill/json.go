@@ -5,15 +5,17 @@ import (
 	"errors"
 	"strings"
 	"sync"
+
+	"skillrun/internal/source"
 )
 
 // A jsonValue is a piece of valid JSON that knows its place. The zero one is a missing value.
 type jsonValue struct {
-	Text
+	source.Text
 	split func() []jsonMember // of an object or a list
 }
 
-func newJSON(t Text) jsonValue {
+func newJSON(t source.Text) jsonValue {
 	v := jsonValue{Text: t}
 	if v.isObject() || v.isList() {
 		v.split = sync.OnceValue(v.decodeMembers)
@@ -96,7 +98,7 @@ func (v jsonValue) decodeMembers() []jsonMember {
 // get returns an object's last value under a key. Letter case, "-" and "_" do not count.
 func (v jsonValue) get(key string) (value jsonValue) {
 	for _, m := range v.members() {
-		if sameKey(m.key, key) {
+		if source.SameKey(m.key, key) {
 			value = m.jsonValue
 		}
 	}
@@ -127,11 +129,11 @@ func (v jsonValue) word() string {
 	return strings.TrimSpace(word)
 }
 
-func (v jsonValue) words() []Text {
-	var words []Text
+func (v jsonValue) words() []source.Text {
+	var words []source.Text
 	for _, item := range v.items() {
 		if word := item.word(); word != "" {
-			words = append(words, item.with(word))
+			words = append(words, item.With(word))
 		}
 	}
 	return words
@@ -146,7 +148,7 @@ func (v jsonValue) lines(key string, problems *Diagnostics) []string {
 			break
 		}
 	}
-	return Values(value.words())
+	return source.Values(value.words())
 }
 
 func (v jsonValue) text(key string, problems *Diagnostics) string {
@@ -159,18 +161,18 @@ func (v jsonValue) tools(problems *Diagnostics) []string {
 	if list.missing() {
 		return nil
 	}
-	names := []Text{}
+	names := []source.Text{}
 	for _, item := range list.items() {
 		if !item.isString() {
 			problems.Errorf(item.Text, `"tools" takes a list of names, such as ["Read", "Grep"]`)
 			return []string{}
 		}
-		separators := ","
-		if !list.isList() {
-			separators = nameSeparators
+		if list.isList() {
+			names = append(names, source.SplitItem(item.With(item.word()))...)
+		} else {
+			names = source.SplitNames(item.With(item.word()))
 		}
-		names = append(names, splitNames(item.with(item.word()), separators)...)
 	}
 	WarnOfUnknownTools(names, problems)
-	return Values(names)
+	return source.Values(names)
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"skillrun/internal/paths"
+	"skillrun/internal/source"
 )
 
 const maxFileSize = 2 << 20
@@ -103,10 +104,10 @@ func (l Location) exists() bool {
 }
 
 // Read returns the file's text, with LF line ends.
-func (l Location) Read() (Text, error) {
+func (l Location) Read() (source.Text, error) {
 	content, err := l.content()
 	content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n")
-	return newText(l.String(), content), withoutPath(err)
+	return source.NewText(l.String(), content), withoutPath(err)
 }
 
 // withoutPath is for a message that names the file already.
@@ -148,12 +149,12 @@ func decode(file io.Reader, size int64) (string, error) {
 }
 
 // load is Read for a definition, whose troubles are diagnostics.
-func (l Location) load(problems *Diagnostics) Text {
+func (l Location) load(problems *Diagnostics) source.Text {
 	file, err := l.Read()
 	if err != nil {
 		problems.Errorf(file, "cannot read this file: %v", err)
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {
-		problems.Errorf(file.with(""), "this is not UTF-8 text; save it as UTF-8")
+		problems.Errorf(file.With(""), "this is not UTF-8 text; save it as UTF-8")
 		return file.Slice(0, 0)
 	} else if i := strings.IndexRune(file.Value, '\uFFFD'); i >= 0 {
 		problems.Warnf(file.From(i), "a character here was lost; save the file as UTF-8")

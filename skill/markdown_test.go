@@ -6,13 +6,15 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"skillrun/internal/source"
 )
 
 // fenced lets a fixture write ”' for a fence.
 func fenced(s string) string { return strings.ReplaceAll(s, "'''", "```") }
 
 // tree shows steps as "Heading{key=value}<text>[steps]".
-func tree(steps []*Step) string {
+func tree(steps []*source.Step) string {
 	var b strings.Builder
 	for _, s := range steps {
 		var keys []string
@@ -60,7 +62,9 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 	crlf := strings.ReplaceAll(file, "\n", "\r\n")
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(file)
-	of := func(text Text, part string) string { return position(text.From(strings.Index(text.Value, part))) }
+	of := func(text source.Text, part string) string {
+		return position(text.From(strings.Index(text.Value, part)))
+	}
 	for name, content := range map[string]string{"LF": file, "CRLF": crlf, "BOM": "\uFEFF" + file, "UTF-16LE": little, "UTF-16BE": big} {
 		t.Run(name, func(t *testing.T) {
 			s := skillFrom(content)
@@ -75,10 +79,10 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	step := fenced("# A\n'''step\n'''\n")
-	most := skillFrom(strings.Repeat(step, MaxSteps))
-	equal(t, len(most.Steps), MaxSteps)
+	most := skillFrom(strings.Repeat(step, source.MaxSteps))
+	equal(t, len(most.Steps), source.MaxSteps)
 	wantProblems(t, most.Problems)
-	wantProblems(t, skillFrom(strings.Repeat(step, MaxSteps+1)).Problems, "3001:3: error: a skill may have at most 1,000 steps")
+	wantProblems(t, skillFrom(strings.Repeat(step, source.MaxSteps+1)).Problems, "3001:3: error: a skill may have at most 1,000 steps")
 
 	largest := strings.Repeat("a", 2<<20)
 	wantProblems(t, skillFrom(largest).Problems)
@@ -88,36 +92,11 @@ func TestLimits(t *testing.T) {
 func TestAFullListOfProblemsStillFails(t *testing.T) {
 	var problems Diagnostics
 	for range 2 * maxProblems {
-		problems.Warnf(Text{}, "w")
+		problems.Warnf(source.Text{}, "w")
 	}
-	problems.Errorf(Text{}, "first")
-	problems.Errorf(Text{}, "second")
+	problems.Errorf(source.Text{}, "first")
+	problems.Errorf(source.Text{}, "second")
 	equal(t, []any{len(problems), problems.Failed()}, []any{maxProblems + 1, true})
-}
-
-func FuzzSteps(f *testing.F) {
-	for _, seed := range []string{
-		"# A\n'''yaml step\nrun: x\n'''\ntext\n## B\n~~~step\n~~~", "甲\n---\n  '''step\n\twith: {a: [b]}\n  '''", "#\n'''step\n- a", "> # A\n> '''step\n",
-	} {
-		f.Add(fenced(seed))
-	}
-	f.Fuzz(func(t *testing.T, file string) {
-		s := skillFrom(file)
-		checkPlaces(t, s.Problems)
-		for steps := s.Steps; len(steps) > 0; steps = append(steps[1:], steps[0].Steps...) {
-			texts := []Text{steps[0].Heading, steps[0].Text}
-			for _, key := range steps[0].Keys {
-				texts = append(texts, key.Key, key.Raw)
-			}
-			for _, text := range texts {
-				for i := range len(text.Value) {
-					if text.file.content[text.offset(i)] != text.Value[i] {
-						t.Fatalf("byte %d of %q is not where it says", i, text.Value)
-					}
-				}
-			}
-		}
-	})
 }
 
 // BenchmarkLargest parses files that are one thing repeated, at two sizes. Their MB/s should be alike.

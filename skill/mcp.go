@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"skillrun/internal/source"
 )
 
 // maxServersSize is far above any real list, and keeps YAML's search for repeated keys quick.
@@ -15,7 +17,7 @@ const maxServersSize = 32 << 10
 
 // readServers reads mcpServers: names, a mapping of names to definitions, or a list of both.
 // A server that is only named has no definition.
-func readServers(f Field) (map[string]json.RawMessage, error) {
+func readServers(f source.Field) (map[string]json.RawMessage, error) {
 	if len(f.Raw.Value) > maxServersSize {
 		return nil, errors.New("it is longer than 32 KiB")
 	}
@@ -30,7 +32,7 @@ func readServers(f Field) (map[string]json.RawMessage, error) {
 	servers := map[string]json.RawMessage{}
 	for _, entry := range entries {
 		if entry.Kind == yaml.ScalarNode {
-			for _, name := range splitNames(Text{Value: entry.Value}, nameSeparators) {
+			for _, name := range source.SplitNames(source.Text{Value: entry.Value}) {
 				servers[name.Value] = nil
 			}
 			continue
@@ -82,7 +84,7 @@ func (s *server) json() (json.RawMessage, error) {
 }
 
 // addServers gives the agent the servers in its frontmatter, and their tools.
-func (a *Agent) addServers(front Fields) {
+func (a *Agent) addServers(front frontmatter) {
 	f, found := front.Get("mcp-servers")
 	if !found {
 		return

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/paths"
+	"skillrun/internal/source"
 )
 
 const manifestFolder = ".claude-plugin"
@@ -109,11 +110,11 @@ func (c *catalog) add(dir Location, entry, manifest jsonValue) {
 		key   string
 		holds contents
 	}{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
-		listed := Values(entry.get(part.key).words())
+		listed := source.Values(entry.get(part.key).words())
 		if len(listed) == 0 {
 			listed = []string{part.key}
 		}
-		for _, p := range slices.Concat(listed, Values(manifest.get(part.key).words())) {
+		for _, p := range slices.Concat(listed, source.Values(manifest.get(part.key).words())) {
 			if place := dir.Join(p); place.inBounds() {
 				c.shelves = append(c.shelves, shelf{place, part.holds, name})
 			}

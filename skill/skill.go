@@ -11,6 +11,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"skillrun/internal/source"
 )
 
 // A Skill is a SKILL.md file, or a command file.
@@ -22,17 +24,17 @@ type Skill struct {
 	ArgumentNames []string // of its positional arguments, used as $name
 	File          Location
 
-	AllowedTools    []Text // grants
-	DisallowedTools []Text
+	AllowedTools    []source.Text // grants
+	DisallowedTools []source.Text
 	Model           string
 	Fork            bool
-	Agent           Text
+	Agent           source.Text
 	Cache           bool
 	Manual          bool // only a person may start it, never a model
 
-	Frontmatter Fields // every key, known or not
-	Preamble    Text   // the text outside all steps
-	Steps       []*Step
+	Frontmatter source.Fields // every key, known or not
+	Preamble    source.Text   // the text outside all steps
+	Steps       []*source.Step
 	Problems    Diagnostics
 }
 
@@ -84,13 +86,13 @@ func commandPath(file Location) (dirs []string, ok bool) {
 }
 
 // argumentNames reads a list of names, or of objects that each have one.
-func argumentNames(front Fields) []string {
+func argumentNames(front frontmatter) []string {
 	f, _ := front.Get("arguments")
 	var names []string
 	if items, ok := f.Items(); ok {
 		for _, item := range items {
 			if keys, ok := item.Fields(); ok && len(keys) > 0 {
-				names = append(names, cmp.Or(keys.word("name").Value, keys[0].Key.Value))
+				names = append(names, cmp.Or(frontmatter{keys}.word("name").Value, keys[0].Key.Value))
 			} else {
 				names = append(names, item.Word().Value)
 			}
@@ -103,24 +105,24 @@ func argumentNames(front Fields) []string {
 		}
 		return names
 	}
-	return Values(f.Names())
+	return source.Values(f.Names())
 }
 
 func parseSkill(file Location) *Skill {
 	s := &Skill{ID: skillID(file), File: file}
 	content := file.load(&s.Problems)
-	if content.blank() && !s.Problems.Failed() {
+	if content.Blank() && !s.Problems.Failed() {
 		s.Problems.Warnf(content, "this file is empty; write what the skill does")
 	}
 	front, body := splitFrontmatter(content, &s.Problems)
-	s.Frontmatter = front
-	s.Preamble, s.Steps = readSteps(body, &s.Problems)
+	s.Frontmatter = front.Fields
+	s.Preamble, s.Steps = source.ReadSteps(body, &s.Problems)
 
 	if s.Name = front.word("name").Value; s.Name == "" {
 		s.Name = s.ID
 	}
 	if s.Description = front.prose("description"); s.Description == "" {
-		s.Description = firstParagraph(body)
+		s.Description = source.FirstParagraph(body)
 	}
 	s.ArgumentHint = front.prose("argument-hint")
 	s.ArgumentNames = argumentNames(front)

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"skillrun/internal/source"
 )
 
 // maxEntries bounds a search that nobody asked for by path.
@@ -167,7 +169,7 @@ func (w *walker) entries(dir Location, isTop bool) ([]fs.DirEntry, error) {
 
 // problems words the error of a find.
 func (f find) problems() (problems Diagnostics) {
-	problems.Errorf(newText(f.String(), ""), "cannot search this folder: %v", withoutPath(f.err))
+	problems.Errorf(source.NewText(f.String(), ""), "cannot search this folder: %v", withoutPath(f.err))
 	return problems
 }
 

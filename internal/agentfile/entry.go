@@ -9,12 +9,12 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/internal/lazy"
-	"skillrun/skill"
+	"skillrun/internal/source"
 )
 
 // An entry is a key of the frontmatter as it is written.
 type entry struct {
-	key            skill.Field
+	key            source.Field
 	lines          []string
 	value, newline string
 }
@@ -63,7 +63,7 @@ func (e entry) rewriteItems(tools []string) []string {
 	var lines []string
 	bullet, last := listItem().FindString(e.lines[slices.IndexFunc(e.lines, listItem().MatchString)]), 0
 	toolIn := func(line string) string {
-		return skill.Field{Raw: skill.Text{Value: strings.TrimSpace(listItem().ReplaceAllString(line, ""))}}.Word().Value
+		return source.Field{Raw: source.Text{Value: strings.TrimSpace(listItem().ReplaceAllString(line, ""))}}.Word().Value
 	}
 	add := func(at int, added []string) {
 		for i, tool := range added {
@@ -93,7 +93,7 @@ func (e entry) inline(field Field, value string) string {
 		return value
 	case field != Tools:
 		return quotedLike(old, value)
-	case value != NoTools && !strings.HasPrefix(old, "[") && scalar(value) == value && len(splitTools(value)) == len(skill.Field{Raw: skill.Text{Value: value}}.Names()):
+	case value != NoTools && !strings.HasPrefix(old, "[") && scalar(value) == value && len(splitTools(value)) == len(source.Field{Raw: source.Text{Value: value}}.Names()):
 		return value
 	}
 	tools := splitTools(value)

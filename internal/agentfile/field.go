@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"skillrun/internal/source"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
@@ -81,7 +82,7 @@ func splitTools(value string) []string {
 	if !strings.HasPrefix(value, "[") && (strings.Contains(value, ",") || !strings.Contains(value, " ")) {
 		value = "[" + value + "]"
 	}
-	return skill.Values(skill.Field{Raw: skill.Text{Value: value}}.Names())
+	return source.Values(source.Field{Raw: source.Text{Value: value}}.Names())
 }
 
 func joinTools(tools []string) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
@@ -100,7 +101,7 @@ func isObject(v *hujson.Value) bool { return v != nil && v.Value.Kind() == '{' }
 
 // isNamed compares keys as the reader does.
 func isNamed(m hujson.ObjectMember, key string) bool {
-	return skill.Field{Key: skill.Text{Value: m.Name.Value.(hujson.Literal).String()}}.Is(key)
+	return source.Field{Key: source.Text{Value: m.Name.Value.(hujson.Literal).String()}}.Is(key)
 }
 
 // member returns an object's last value under a key, or nil.

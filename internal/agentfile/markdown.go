@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
@@ -17,7 +18,7 @@ var markdownKeys = map[Field][]string{
 	Profile: {"profile", "config-profile"}, MaxTurns: {"maxTurns"}, Prompt: {"role"},
 }
 
-func isField(key skill.Field) bool {
+func isField(key source.Field) bool {
 	return slices.ContainsFunc(Fields, func(f Field) bool { return slices.ContainsFunc(markdownKeys[f], key.Is) })
 }
 
@@ -47,7 +48,7 @@ func (markdown) set(text string, a *skill.Agent, field Field, value string) stri
 }
 
 // linesOfKey returns the index of a key's first line, and of the one after its last.
-func linesOfKey(key skill.Field) (first, end int) {
+func linesOfKey(key source.Field) (first, end int) {
 	first, end = key.Key.Line()-1, key.Key.Line()
 	if raw := key.Raw.Trim(); raw.Value != "" {
 		end = raw.From(len(raw.Value) - 1).Line()

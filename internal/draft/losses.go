@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/internal/lazy"
+	"skillrun/internal/source"
 	"skillrun/internal/term"
 	"skillrun/skill"
 )
@@ -19,7 +20,7 @@ const longestQuote = 200
 // lostFields names each key of the frontmatter that the draft drops or changes.
 func lostFields(before, after *skill.Skill) (problems []string) {
 	for _, field := range before.Frontmatter {
-		same := func(f skill.Field) bool {
+		same := func(f source.Field) bool {
 			return f.Is(field.Key.Value) && slices.Equal(strings.Fields(f.Raw.Value), strings.Fields(field.Raw.Value))
 		}
 		if !slices.ContainsFunc(after.Frontmatter, same) {
@@ -61,7 +62,7 @@ func lostProse(before, after *skill.Skill) []string {
 		100*kept/all, leastKept, strings.Join(quotes, ""))}
 }
 
-func textOf(steps []*skill.Step) string {
+func textOf(steps []*source.Step) string {
 	var parts []string
 	for _, step := range steps {
 		parts = append(parts, step.Heading.Value, step.Text.Value, textOf(step.Steps))

@@ -9,13 +9,14 @@ import (
 	"github.com/expr-lang/expr/conf"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
 // A checker infers the type of an expression, and rewrites its tree so that it runs
 // on shape values. After a problem it goes on with Any, which fits everywhere.
 type checker struct {
-	text      skill.Text
+	text      source.Text
 	added     []int // the places of the parentheses that the parser was given as well
 	scope     Scope
 	problems  *skill.Diagnostics
@@ -31,7 +32,7 @@ type checker struct {
 }
 
 // at returns the text from a character on: expr counts characters, not bytes.
-func (c *checker) at(character int) skill.Text { return c.text.From(c.offset(character)) }
+func (c *checker) at(character int) source.Text { return c.text.From(c.offset(character)) }
 
 func (c *checker) offset(character int) int {
 	added, _ := slices.BinarySearch(c.added, character)

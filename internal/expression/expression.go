@@ -20,6 +20,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
@@ -93,7 +94,7 @@ func overflows(problems *skill.Diagnostics) bool {
 }
 
 // Compile checks an expression. With problems, its type is Any and it must not be evaluated.
-func Compile(text skill.Text, scope Scope, problems *skill.Diagnostics) *Expr {
+func Compile(text source.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 	text = text.Trim()
 	broken := &Expr{Source: text.Value, Type: shape.Any}
 	if overflows(problems) {

@@ -12,6 +12,7 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 	"skillrun/skill"
 )
@@ -73,9 +74,9 @@ var example = world{}.
 	with("done", false).with("name", "Ada Byron").with("my_notes", "n").with("摘要", []string{"一", "二"}).
 	with("inputs.fix", false).with("inputs.deep", true).with("inputs.split_above", 15)
 
-func compile(source string) (*expression.Expr, skill.Diagnostics) {
+func compile(text string) (*expression.Expr, skill.Diagnostics) {
 	var problems skill.Diagnostics
-	return expression.Compile(skill.Text{Value: source}, example, &problems), problems
+	return expression.Compile(source.Text{Value: text}, example, &problems), problems
 }
 
 func TestValidExpressionsEvaluate(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
@@ -13,7 +14,7 @@ import (
 // hold is never looked at again.
 type Template struct {
 	// Literals has one more element than Values: value i stands after literal i.
-	Literals []skill.Text
+	Literals []source.Text
 	Values   []Formula
 	// Type is that of the value when the template is one {{ }} and nothing else, and otherwise text.
 	Type *shape.Type
@@ -25,7 +26,7 @@ type Placeholder struct {
 	Find func(text string) [][]int
 	// Replace returns what stands for a match, or nil to leave it as it is.
 	// It is called in order, and not for a match inside an earlier replacement.
-	Replace func(match skill.Text) Formula
+	Replace func(match source.Text) Formula
 }
 
 // Matches is the Find of a pattern.
@@ -36,7 +37,7 @@ func Matches(pattern *regexp.Regexp) func(string) [][]int {
 var insertion = Placeholder{Find: Matches(regexp.MustCompile(`\\?\{\{`))}
 
 // Parse compiles a template. Without a scope, {{ is only text.
-func Parse(text skill.Text, scope Scope, problems *skill.Diagnostics, placeholders ...Placeholder) *Template {
+func Parse(text source.Text, scope Scope, problems *skill.Diagnostics, placeholders ...Placeholder) *Template {
 	if scope != nil {
 		placeholders = append(slices.Clip(placeholders), insertion)
 	}
@@ -66,7 +67,7 @@ func Parse(text skill.Text, scope Scope, problems *skill.Diagnostics, placeholde
 			length := expressionLength(text.Value[m.to:])
 			if length < 0 {
 				problems.Errorf(text.From(m.from), `this {{ is never closed; end it with }} outside all quotes, or write \{{ for the braces themselves`)
-				return &Template{Literals: []skill.Text{text.Slice(0, 0), text.Slice(0, 0)}, Values: []Formula{Constant("")}, Type: shape.Any}
+				return &Template{Literals: []source.Text{text.Slice(0, 0), text.Slice(0, 0)}, Values: []Formula{Constant("")}, Type: shape.Any}
 			}
 			value = Compile(text.Slice(m.to, m.to+length), scope, problems)
 			m.to += length + len("}}")

@@ -10,18 +10,19 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
 // greeting inserts text that looks like more to insert.
 var greeting = expression.Placeholder{
 	Find:    expression.Matches(regexp.MustCompile(`\$HI`)),
-	Replace: func(skill.Text) expression.Formula { return expression.Constant("{{ name }} $HI") },
+	Replace: func(source.Text) expression.Formula { return expression.Constant("{{ name }} $HI") },
 }
 
 func parse(text string, scope expression.Scope) (*expression.Template, skill.Diagnostics) {
 	var problems skill.Diagnostics
-	return expression.Parse(skill.Text{Value: text}, scope, &problems, greeting), problems
+	return expression.Parse(source.Text{Value: text}, scope, &problems, greeting), problems
 }
 
 var templates = map[string]any{

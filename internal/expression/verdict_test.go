@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
@@ -91,7 +92,7 @@ func (c counting) Functions() []expression.Function {
 
 func TestExplainEvaluatesOnce(t *testing.T) {
 	scope := counting{example, new(int)}
-	e := expression.Compile(skill.Text{Value: `inputs.deep && costly() > 1 || costly() > 2`}, scope, new(skill.Diagnostics))
+	e := expression.Compile(source.Text{Value: `inputs.deep && costly() > 1 || costly() > 2`}, scope, new(skill.Diagnostics))
 	if v, err := e.Explain(example.env); err != nil || v.Why() != "inputs.deep = true and costly() = 7 > 1" || *scope.calls != 1 {
 		t.Errorf("got %s, %v after %d calls", v.Why(), err, *scope.calls)
 	}

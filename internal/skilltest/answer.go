@@ -7,13 +7,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // An answer is the scripted outcome of the tasks at a path.
 type answer struct {
-	key   skill.Text
+	key   source.Text
 	path  path
 	value any // as the task gives it
 	err   error

@@ -8,6 +8,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -22,8 +23,8 @@ type testCase struct {
 	status       engine.Status
 	expectations []expectation
 
-	text skill.Text
-	keys map[string]skill.Text
+	text source.Text
+	keys map[string]source.Text
 }
 
 var (
@@ -42,7 +43,7 @@ func readCase(file skill.Location, plan *planner.Plan) (*testCase, skill.Diagnos
 		d.problems.Errorf(text, "cannot read this file: %v", err)
 		return nil, d.problems
 	}
-	c := &testCase{inputs: map[string]any{}, status: engine.OK, text: text, keys: map[string]skill.Text{}}
+	c := &testCase{inputs: map[string]any{}, status: engine.OK, text: text, keys: map[string]source.Text{}}
 	source, expected := text.Value, text.Slice(0, 0)
 	if m := expectSection.FindStringSubmatchIndex(source); m != nil {
 		expected = text.Slice(m[2], m[3])
@@ -110,7 +111,7 @@ func (c *testCase) readInputs(d *document, node *yaml.Node, plan *planner.Plan) 
 }
 
 // place is the first of some keys that the case has, or else its top.
-func (c *testCase) place(keys ...string) skill.Text {
+func (c *testCase) place(keys ...string) source.Text {
 	for _, key := range keys {
 		if text, ok := c.keys[key]; ok {
 			return text

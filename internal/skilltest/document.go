@@ -10,13 +10,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 	"skillrun/skill"
 )
 
 // A document is a YAML file whose problems are reported at their places.
 type document struct {
-	text       skill.Text
+	text       source.Text
 	lineStarts []int
 	problems   skill.Diagnostics
 }
@@ -53,7 +54,7 @@ func (d *document) parse(source string) *yaml.Node {
 	return root.Content[0]
 }
 
-func (d *document) at(node *yaml.Node) skill.Text {
+func (d *document) at(node *yaml.Node) source.Text {
 	if len(d.lineStarts) == 0 {
 		return d.text
 	}

@@ -10,6 +10,7 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -17,7 +18,7 @@ import (
 
 // An expectation is a condition on a run. It is the scope of its own expression.
 type expectation struct {
-	text      skill.Text
+	text      source.Text
 	condition *expression.Expr
 	plan      *planner.Plan
 	probes    map[string]probe // by the name that the expression knows it by
@@ -38,11 +39,11 @@ var (
 	stepStatus = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
 )
 
-func readExpectations(section skill.Text, plan *planner.Plan, problems *skill.Diagnostics) (list []expectation) {
-	whole := skill.Field{Raw: section}
+func readExpectations(section source.Text, plan *planner.Plan, problems *skill.Diagnostics) (list []expectation) {
+	whole := source.Field{Raw: section}
 	items, isList := whole.Items()
 	if !isList && whole.Word().Value != "" {
-		items = []skill.Field{whole}
+		items = []source.Field{whole}
 	}
 	for _, item := range items {
 		e := expectation{text: item.Text(), plan: plan, probes: map[string]probe{}}
@@ -60,7 +61,7 @@ func readExpectations(section skill.Text, plan *planner.Plan, problems *skill.Di
 
 // withProbes replaces each call such as runs(fix#2.check) with a name. A path is no expression, and
 // the name gets the type of that very step. It is as long as the call, so that all places stay right.
-func (e expectation) withProbes() skill.Text {
+func (e expectation) withProbes() source.Text {
 	text := e.text
 	text.Value = probeCall.ReplaceAllStringFunc(text.Value, func(call string) string {
 		m := probeCall.FindStringSubmatch(call)

@@ -2,8 +2,8 @@ package skilltest
 
 import (
 	"skillrun/engine"
+	"skillrun/internal/source"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // A Gate is a condition that steers a skill, with the ways that the cases took it.
@@ -26,8 +26,8 @@ func gatesOf(plan *planner.Plan) (found gates) {
 	if plan == nil || plan.Skill.Plain() {
 		return nil
 	}
-	var walk func([]*planner.Step, []*skill.Step)
-	walk = func(steps []*planner.Step, definitions []*skill.Step) {
+	var walk func([]*planner.Step, []*source.Step)
+	walk = func(steps []*planner.Step, definitions []*source.Step) {
 		for i, step := range steps {
 			add := func(key, kind string, conditions ...string) {
 				field, _ := definitions[i].Keys.Get(key)

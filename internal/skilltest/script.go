@@ -9,6 +9,7 @@ import (
 	"skillrun/engine"
 	"skillrun/examples"
 	"skillrun/internal/shape"
+	"skillrun/internal/source"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -74,7 +75,7 @@ func isHarmless(task *engine.Task) bool {
 }
 
 // reportMissing names the first task of each step that had no answer.
-func (s *script) reportMissing(at skill.Text, problems *skill.Diagnostics) {
+func (s *script) reportMissing(at source.Text, problems *skill.Diagnostics) {
 	slices.SortFunc(s.missing, func(a, b *engine.Task) int { return slices.Compare(a.Order, b.Order) })
 	seen := map[string]bool{}
 	for _, task := range s.missing {

@@ -14,6 +14,7 @@ import (
 	"context"
 
 	"skillrun/engine"
+	"skillrun/internal/source"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -68,12 +69,12 @@ type Failure struct {
 	Actual   string `json:"actual,omitempty"`
 }
 
-func failureAt(place skill.Text, message, expected, actual string) Failure {
+func failureAt(place source.Text, message, expected, actual string) Failure {
 	file, line := placeOf(place)
 	return Failure{file, line, message, expected, actual}
 }
 
-func placeOf(text skill.Text) (file string, line int) {
+func placeOf(text source.Text) (file string, line int) {
 	var marks skill.Diagnostics
 	marks.Errorf(text, "")
 	return marks[0].File, marks[0].Line

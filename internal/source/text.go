@@ -1,4 +1,10 @@
-package skill
+// Package source reads the syntax of a definition file: its frontmatter, its step blocks
+// and the values in them.
+//
+// A block is split by key before anything is read as YAML, and a value that YAML refuses
+// is text, so reading never fails outright. Every piece is a [Text] that knows its place
+// in the file. What a key means is the business of those who ask for it.
+package source
 
 import (
 	"cmp"
@@ -14,19 +20,20 @@ import (
 // that a problem in it can be pointed at.
 type Text struct {
 	Value string
-	file  *source
+	file  *document
 	spans []span
 }
 
 // A span says that the bytes from at on were copied from this offset of the file.
 type span struct{ at, offset int }
 
-type source struct {
+type document struct {
 	name, content string
 	lineStarts    func() []int // found at the first problem
 }
 
-func newText(name, content string) Text {
+// NewText returns the whole text of a file.
+func NewText(name, content string) Text {
 	lineStarts := sync.OnceValue(func() []int {
 		starts := []int{0}
 		for line := range strings.Lines(content) {
@@ -36,7 +43,7 @@ func newText(name, content string) Text {
 		}
 		return starts
 	})
-	return Text{Value: content, file: &source{name, content, lineStarts}, spans: []span{{}}}
+	return Text{Value: content, file: &document{name, content, lineStarts}, spans: []span{{}}}
 }
 
 // Slice returns the bytes from i up to j.
@@ -58,7 +65,7 @@ func (t Text) Trim() Text {
 }
 
 // Line is the line of its file in which the text starts, from 1.
-func (t Text) Line() int { return t.diagnostic(Warning, "").Line }
+func (t Text) Line() int { return t.Place().Line }
 
 // Values returns the strings of some texts. It keeps the difference between no list and an empty one.
 func Values(texts []Text) []string {
@@ -84,8 +91,8 @@ func (t Text) offset(i int) int {
 	return t.spans[k].offset + i - t.spans[k].at
 }
 
-// with returns another value that stands where t does.
-func (t Text) with(value string) Text {
+// With returns another value that stands where t does.
+func (t Text) With(value string) Text {
 	return Text{Value: value, file: t.file, spans: []span{{0, t.offset(0)}}}
 }
 
@@ -100,7 +107,8 @@ func (t Text) lines() []Text {
 	return lines
 }
 
-func (t Text) blank() bool { return strings.TrimSpace(t.Value) == "" }
+// Blank reports whether the text is only white space.
+func (t Text) Blank() bool { return strings.TrimSpace(t.Value) == "" }
 
 // indent is the length of the white space that the text starts with.
 func (t Text) indent() int { return len(t.Value) - len(strings.TrimLeft(t.Value, " \t\u00a0\u3000")) }
@@ -122,16 +130,28 @@ func concat(parts []Text) Text {
 	return whole
 }
 
-func (t Text) diagnostic(severity Severity, message string) Diagnostic {
-	d := Diagnostic{Line: 1, Column: 1, Severity: severity, Message: message}
+// A Place is a position in a file. Lines and columns count from 1, and columns count characters.
+type Place struct {
+	File         string
+	Line, Column int
+	Source       string // the line itself
+}
+
+// Place is where the text starts.
+func (t Text) Place() Place {
 	f := t.file
 	if f == nil {
-		return d
+		return Place{Line: 1, Column: 1}
 	}
 	offset := min(t.offset(0), len(f.content))
-	d.Line, _ = slices.BinarySearch(f.lineStarts(), offset+1)
-	start := f.lineStarts()[d.Line-1]
-	d.File, d.Column = f.name, utf8.RuneCountInString(f.content[start:offset])+1
-	d.Source, _, _ = strings.Cut(f.content[start:], "\n")
-	return d
+	line, _ := slices.BinarySearch(f.lineStarts(), offset+1)
+	start := f.lineStarts()[line-1]
+	whole, _, _ := strings.Cut(f.content[start:], "\n")
+	return Place{File: f.name, Line: line, Column: utf8.RuneCountInString(f.content[start:offset]) + 1, Source: whole}
+}
+
+// A Reporter collects problems, each at the start of a text.
+type Reporter interface {
+	Errorf(at Text, format string, args ...any)
+	Warnf(at Text, format string, args ...any)
 }

@@ -1,4 +1,4 @@
-package skill
+package source
 
 import (
 	"regexp"
@@ -7,9 +7,6 @@ import (
 )
 
 // A Field is one key of a frontmatter or a step block, or one item of a list.
-//
-// Blocks are split by key before anything is read as YAML. One value that YAML
-// refuses, or would cut at a "#", then costs neither the other keys nor itself.
 type Field struct {
 	Key Text // empty for an item
 	Raw Text // all that follows the colon, up to the next key
@@ -29,11 +26,13 @@ func (fs Fields) Get(names ...string) (Field, bool) {
 }
 
 // Is reports whether the field's key is name. Letter case, "-" and "_" do not count.
-func (f Field) Is(name string) bool { return sameKey(f.Key.Value, name) }
+func (f Field) Is(name string) bool { return SameKey(f.Key.Value, name) }
 
-func sameKey(a, b string) bool { return foldKey(a) == foldKey(b) }
+// SameKey reports whether two keys differ only in letter case, "-" and "_".
+func SameKey(a, b string) bool { return FoldKey(a) == FoldKey(b) }
 
-func foldKey(key string) string {
+// FoldKey is the one spelling of all keys that are the same.
+func FoldKey(key string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(key, "-", ""), "_", ""))
 }
 
@@ -58,7 +57,7 @@ func cutItem(line Text) (Field, bool) {
 		return Field{}, false
 	}
 	// The dash becomes indentation, so that the keys of the item line up.
-	return Field{Raw: concat([]Text{line.with(line.Value[:at] + " "), line.From(at + 1)})}, true
+	return Field{Raw: concat([]Text{line.With(line.Value[:at] + " "), line.From(at + 1)})}, true
 }
 
 // splitBlock cuts an indented block at each outermost line that opens a field.
@@ -67,7 +66,7 @@ func splitBlock(block Text, opens func(line Text) (Field, bool)) (fields Fields,
 	var raws [][]Text
 	indent := -1
 	for _, line := range block.lines() {
-		outermost := !line.blank() && (indent < 0 || line.indent() <= indent)
+		outermost := !line.Blank() && (indent < 0 || line.indent() <= indent)
 		if outermost && strings.HasPrefix(line.Value[line.indent():], "#") {
 			continue
 		}

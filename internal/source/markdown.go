@@ -1,4 +1,4 @@
-package skill
+package source
 
 import (
 	"regexp"
@@ -69,16 +69,16 @@ type outline struct {
 	body     Text
 	source   []byte
 	root     ast.Node
-	problems *Diagnostics
+	problems Reporter
 }
 
-func parseOutline(body Text, problems *Diagnostics) outline {
+func parseOutline(body Text, problems Reporter) outline {
 	source := []byte(body.Value)
 	return outline{body, source, blockParser.Parse(text.NewReader(source)), problems}
 }
 
-// firstParagraph stands in for a missing description.
-func firstParagraph(body Text) string {
+// FirstParagraph stands in for a missing description.
+func FirstParagraph(body Text) string {
 	o := parseOutline(body, nil)
 	for node := o.root.FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() == ast.KindParagraph {
@@ -93,9 +93,9 @@ func firstParagraph(body Text) string {
 	return ""
 }
 
-// readSteps returns the tree of steps, and the text outside them. Most skills have
+// ReadSteps returns the tree of steps, and the text outside them. Most skills have
 // none, and a list of them is far quicker if their Markdown is not parsed.
-func readSteps(body Text, problems *Diagnostics) (preamble Text, steps []*Step) {
+func ReadSteps(body Text, problems Reporter) (preamble Text, steps []*Step) {
 	for line := range strings.Lines(body.Value) {
 		if (strings.Contains(line, "```") || strings.Contains(line, "~~~")) && strings.Contains(strings.ToLower(line), "step") {
 			return parseOutline(body, problems).steps()

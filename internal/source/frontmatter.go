@@ -1,0 +1,81 @@
+package source
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var (
+	opener = regexp.MustCompile(`^\s*-{3,}[ \t]*\n`)
+	closer = regexp.MustCompile(`(?m)^(-{3,}|\.\.\.)[ \t]*$`)
+)
+
+// SplitFrontmatter separates a file's frontmatter from its body.
+func SplitFrontmatter(file Text, problems Reporter) (front Fields, body Text) {
+	start := len(opener.FindString(file.Value))
+	if start == 0 {
+		return nil, file
+	}
+	block, body := file.From(start), file.From(len(file.Value))
+	end := closer.FindStringIndex(block.Value)
+	if end != nil {
+		block, body = block.Slice(0, end[0]), block.From(end[1])
+	}
+	front, stray := splitBlock(block, new(frontmatterReader).opens)
+	switch {
+	case stray != nil && !slices.ContainsFunc(front, isWellKnown):
+		return nil, file // a rule, with prose under it
+	case end == nil:
+		problems.Errorf(file.Trim(), "the frontmatter is never closed; end it with a line of ---")
+	case stray != nil:
+		problems.Warnf(*stray, "this line is no `key: value` and is ignored")
+	}
+	seen := map[string]bool{}
+	for _, f := range front {
+		if key := FoldKey(f.Key.Value); seen[key] && isWellKnown(f) {
+			problems.Warnf(f.Key, "%q is set twice, and the last one counts; remove the other", f.Key.Value)
+		} else {
+			seen[key] = true
+		}
+	}
+	return front, body
+}
+
+// A frontmatterReader tells keys from the lines of a description that goes on,
+// unindented, through sample dialogues.
+type frontmatterReader struct {
+	inDescription, overflowing bool
+}
+
+func (r *frontmatterReader) opens(line Text) (Field, bool) {
+	f, ok := cutKey(line)
+	if r.inDescription && (!ok || r.isProse(f)) {
+		r.overflowing = true
+		return Field{}, false
+	}
+	if ok {
+		r.inDescription, r.overflowing = f.Is("description"), false
+	}
+	return f, ok
+}
+
+func (r *frontmatterReader) isProse(f Field) bool {
+	first, _ := utf8.DecodeRuneInString(f.Key.Value)
+	switch {
+	case f.Is("user") || f.Is("assistant"):
+		return true
+	case f.Key.Value == "Context":
+		return !strings.EqualFold(f.Word().Value, "fork")
+	}
+	return r.overflowing && !unicode.IsLower(first) && !isWellKnown(f)
+}
+
+func isWellKnown(f Field) bool {
+	return slices.ContainsFunc([]string{
+		"id", "name", "description", "tools", "allowed-tools", "disallowed-tools", "model", "context", "agent",
+		"argument-hint", "inputs", "result", "max-turns",
+	}, f.Is)
+}
