@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"skillrun/internal/live"
-	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
 
@@ -59,7 +58,7 @@ func (c *chat) listAgents() {
 		}
 		rows = append(rows, []string{mark + " " + term.Line(a.ID), term.Shorten(term.Line(a.Description), 56)})
 	}
-	fmt.Fprint(c.out, report.Table(rows))
+	fmt.Fprint(c.out, term.Table(rows))
 }
 
 // remark says something in passing.

@@ -32,7 +32,7 @@ func check(inv *invocation) error {
 		return err
 	}
 	if inv.Bool("json") {
-		err = report.WriteJSON(inv.out, found)
+		err = term.WriteJSON(inv.out, found)
 	} else {
 		fmt.Fprint(inv.err, report.Diagnostics(found.Diagnostics, term.StyleFor(inv.err)))
 		_, err = fmt.Fprintln(inv.out, found.summary())
@@ -92,6 +92,6 @@ func (c checked) summary() string {
 	for _, d := range c.Diagnostics {
 		counts[d.Severity]++
 	}
-	return fmt.Sprintf("Checked %s and %s: %s, %s.", report.Count(c.Skills, "skill"), report.Count(c.Agents, "agent"),
-		report.Count(counts[skill.Error], "error"), report.Count(counts[skill.Warning], "warning"))
+	return fmt.Sprintf("Checked %s and %s: %s, %s.", term.Count(c.Skills, "skill"), term.Count(c.Agents, "agent"),
+		term.Count(counts[skill.Error], "error"), term.Count(counts[skill.Warning], "warning"))
 }

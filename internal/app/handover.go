@@ -9,8 +9,8 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/journal"
-	"skillrun/internal/report"
 	"skillrun/internal/store"
+	"skillrun/internal/term"
 	"skillrun/planner"
 )
 
@@ -138,7 +138,7 @@ func (s *sitting) handOver(ctx context.Context, options engine.Options) (engine.
 // leave says how to find a run that goes on without its client.
 func (s *sitting) leave(resume string) (err error) {
 	if s.Bool("json") {
-		err = report.WriteJSON(s.out, map[string]string{"run": s.id, "skill": s.plan.Skill.Name, "status": detached})
+		err = term.WriteJSON(s.out, map[string]string{"run": s.id, "skill": s.plan.Skill.Name, "status": detached})
 	} else {
 		_, err = fmt.Fprintln(s.out, s.id)
 	}

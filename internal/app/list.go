@@ -75,7 +75,7 @@ func (inv *invocation) writeList(found []listing) error {
 	}
 	slices.SortFunc(listings, func(a, b *listing) int { return strings.Compare(a.ID, b.ID) })
 	if inv.Bool("json") {
-		return failure(report.WriteJSON(inv.out, listings))
+		return failure(term.WriteJSON(inv.out, listings))
 	}
 	return failure(writeListings(inv.out, listings))
 }

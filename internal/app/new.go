@@ -67,7 +67,7 @@ func newSkill(inv *invocation) error {
 		return failure(fmt.Errorf("cannot make the skill: %w", err))
 	}
 	if inv.Bool("json") {
-		return failure(report.WriteJSON(inv.out, struct {
+		return failure(term.WriteJSON(inv.out, struct {
 			Skill string   `json:"skill"`
 			Files []string `json:"files"`
 		}{name, files}))
@@ -76,7 +76,7 @@ func newSkill(inv *invocation) error {
 	for _, file := range files {
 		fmt.Fprintln(&b, "Created", term.Line(inv.library.Locate(file).String()))
 	}
-	b.WriteString("\nNext:\n" + report.Table([][]string{
+	b.WriteString("\nNext:\n" + term.Table([][]string{
 		{"  skillrun test " + name, "run its cases, with no model"},
 		{"  skillrun plan " + name, "see what a run would do"},
 		{"  skillrun " + name + " --model ollama/qwen3:8b", "run it"},

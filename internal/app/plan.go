@@ -43,7 +43,7 @@ func plan(inv *invocation) error {
 	graph.Close(r.Arguments)
 	switch {
 	case r.Format == "json" || inv.Bool("json"):
-		err = report.WriteJSON(inv.out, graph)
+		err = term.WriteJSON(inv.out, graph)
 	case r.Format == "mermaid":
 		_, err = io.WriteString(inv.out, graph.Mermaid())
 	default:

@@ -90,11 +90,11 @@ func runs(inv *invocation, s *store.Store) error {
 	}
 	switch {
 	case inv.Bool("json"):
-		err = report.WriteJSON(inv.out, past)
+		err = term.WriteJSON(inv.out, past)
 	case len(past) == 0:
 		_, err = fmt.Fprintln(inv.out, "There are no runs yet.")
 	default:
-		_, err = io.WriteString(inv.out, report.Table(rows))
+		_, err = io.WriteString(inv.out, term.Table(rows))
 	}
 	return failure(err)
 }
@@ -109,10 +109,10 @@ func prune(inv *invocation, s *store.Store) error {
 		return failure(err)
 	}
 	if inv.Bool("json") {
-		return failure(report.WriteJSON(inv.out, map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes}))
+		return failure(term.WriteJSON(inv.out, map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes}))
 	}
 	_, err = fmt.Fprintf(inv.out, "Removed %s and %s, which took %.1f MiB.\n",
-		report.Count(pruned.Runs, "run"), report.Count(pruned.Calls, "cached call"), float64(pruned.Bytes)/(1<<20))
+		term.Count(pruned.Runs, "run"), term.Count(pruned.Calls, "cached call"), float64(pruned.Bytes)/(1<<20))
 	return failure(err)
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/journal"
-	"skillrun/internal/report"
 	"skillrun/internal/skilltest"
 	"skillrun/internal/store"
 	"skillrun/internal/term"
@@ -60,7 +59,7 @@ func saveCase(inv *invocation, runs *store.Store) error {
 		return err
 	}
 	if inv.Bool("json") {
-		return failure(report.WriteJSON(inv.out, map[string]string{"run": info.ID, "skill": s.ID, "file": file.Path()}))
+		return failure(term.WriteJSON(inv.out, map[string]string{"run": info.ID, "skill": s.ID, "file": file.Path()}))
 	}
 	_, err = fmt.Fprintf(inv.out, "Saved %s, which passes.\nIt holds what the run's commands and agents gave, so read it before you share it.\n", term.Line(file.String()))
 	return failure(err)

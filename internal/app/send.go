@@ -103,7 +103,7 @@ func (inv *invocation) listRunning(runs *store.Store, info store.Info) error {
 		return failure(err)
 	}
 	if inv.Bool("json") {
-		return failure(report.WriteJSON(inv.out, append([]agents.Recipient{}, receipt.Running...)))
+		return failure(term.WriteJSON(inv.out, append([]agents.Recipient{}, receipt.Running...)))
 	}
 	if len(receipt.Running) == 0 {
 		_, err = fmt.Fprintln(inv.out, cmp.Or(err, fmt.Errorf("run %s has no agent at work right now", info.ID)))
@@ -113,13 +113,13 @@ func (inv *invocation) listRunning(runs *store.Store, info store.Info) error {
 	for _, r := range receipt.Running {
 		rows = append(rows, []string{term.Line(r.Path), term.Line(cmp.Or(r.Agent, "-"))})
 	}
-	_, err = io.WriteString(inv.out, report.Table(rows))
+	_, err = io.WriteString(inv.out, term.Table(rows))
 	return failure(err)
 }
 
 func (inv *invocation) writeReached(run string, reached []string) error {
 	if inv.Bool("json") {
-		return report.WriteJSON(inv.out, map[string]any{"run": run, "reached": append([]string{}, reached...)})
+		return term.WriteJSON(inv.out, map[string]any{"run": run, "reached": append([]string{}, reached...)})
 	}
 	var lines strings.Builder
 	for _, path := range reached {

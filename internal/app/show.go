@@ -112,7 +112,7 @@ func (inv *invocation) showRun(past storedRun, format string) (err error) {
 		return err
 	}
 	if inv.Bool("json") {
-		return failure(report.WriteJSON(inv.out, past.Record))
+		return failure(term.WriteJSON(inv.out, past.Record))
 	}
 	// With a format, or quiet, the result stands alone, as a run prints it.
 	if !inv.IsSet("format") && !inv.Bool("quiet") {
@@ -138,7 +138,7 @@ func (inv *invocation) showStep(runs *store.Store, past storedRun, path, format 
 		return err
 	}
 	if told := past.Tell(step); inv.Bool("json") || format == "json" {
-		err = report.WriteJSON(inv.out, told)
+		err = term.WriteJSON(inv.out, told)
 	} else {
 		_, err = io.WriteString(inv.out, told.Text(term.StyleFor(inv.out)))
 	}

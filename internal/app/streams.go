@@ -3,7 +3,7 @@ package app
 import (
 	"io"
 
-	"skillrun/internal/report"
+	"skillrun/internal/term"
 )
 
 type streams struct {
@@ -12,4 +12,4 @@ type streams struct {
 }
 
 // guard keeps all that is written from here on from giving commands to GitHub Actions.
-func (s *streams) guard() { s.out, s.err = report.Guard(s.out), report.Guard(s.err) }
+func (s *streams) guard() { s.out, s.err = term.Guard(s.out), term.Guard(s.err) }

@@ -76,7 +76,7 @@ func testSkills(inv *invocation) error {
 		}
 	}
 	if inv.Bool("json") {
-		err = report.WriteJSON(inv.out, all)
+		err = term.WriteJSON(inv.out, all)
 	} else {
 		_, err = io.WriteString(inv.out, all.summary())
 	}
@@ -87,7 +87,7 @@ func testSkills(inv *invocation) error {
 }
 
 func (t tested) summary() string {
-	text := report.Count(t.Passed, "case") + " passed"
+	text := term.Count(t.Passed, "case") + " passed"
 	if t.Failed > 0 {
 		text += fmt.Sprintf(", %d failed", t.Failed)
 	}

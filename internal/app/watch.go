@@ -50,7 +50,7 @@ func (s *sitting) perform(ran func()) (engine.Result, error) {
 	if s.Bool("json") {
 		record.Scripted = s.request.scripted
 		record.Close(result, shown)
-		err = report.WriteJSON(s.out, record)
+		err = term.WriteJSON(s.out, record)
 	} else if result.HasValue {
 		err = shown.Write(s.out, s.request.Format)
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/report"
 	"skillrun/internal/review"
+	"skillrun/internal/reviewfmt"
 )
 
 // maxPins keeps a review readable, and within what a forge accepts in a minute.
@@ -35,7 +35,7 @@ type entry struct {
 
 func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []mark) *draft {
 	d := &draft{kind: s.request.kind, signer: s, head: r.Head, state: stateOf(r)}
-	d.opening, d.closing = report.PostedFrame(r)
+	d.opening, d.closing = reviewfmt.PostedFrame(r)
 	all := make([]entry, len(r.Findings))
 	for i, f := range r.Findings {
 		all[i] = entry{TracedFinding: f, mark: markOf(f.Finding, files[f.Path])}
@@ -57,7 +57,7 @@ func (d *draft) pin(shown map[string]shownFile, files map[string]sourceFile) {
 		if code, ok := exactSuggestion(f.Finding, e.pin, files[f.Path]); ok {
 			f.Suggestion, info = code, d.kind.suggestion(e.pin.last-e.pin.first+1)
 		}
-		e.pin.body = report.PostedComment(f, info) + d.signer.marker(e.mark.String())
+		e.pin.body = reviewfmt.PostedComment(f, info) + d.signer.marker(e.mark.String())
 		if len(e.pin.body) > d.kind.maxBody {
 			e.pin = nil
 		}
@@ -92,7 +92,7 @@ func (d *draft) fit() (sections, marks []string, left int) {
 		if e.pin != nil {
 			continue
 		}
-		full, brief := report.PostedFinding(e.TracedFinding)
+		full, brief := reviewfmt.PostedFinding(e.TracedFinding)
 		if brief != full {
 			brief += " …"
 		}

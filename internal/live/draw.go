@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"skillrun/engine"
-	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
 
@@ -197,7 +196,7 @@ func (c *canvas) progress(n *node) string {
 func (t *tree) figures(style term.Style, now time.Time) string {
 	facts, u := []string{now.Sub(t.began).Truncate(time.Second).String()}, t.usage
 	if u.Calls > 0 {
-		facts = append(facts, report.Count(u.Calls, "call"), rounded(u.InputTokens+u.OutputTokens)+" tokens")
+		facts = append(facts, term.Count(u.Calls, "call"), rounded(u.InputTokens+u.OutputTokens)+" tokens")
 	}
 	if u.Calls > 0 && u.PricedCalls == u.Calls {
 		facts = append(facts, fmt.Sprintf("$%.3f", u.Cost))
@@ -209,7 +208,7 @@ func (t *tree) figures(style term.Style, now time.Time) string {
 }
 
 // number writes a count without its noun.
-func number(n int) string { return strings.Fields(report.Count(n, ""))[0] }
+func number(n int) string { return strings.Fields(term.Count(n, ""))[0] }
 
 func rounded(n int) string {
 	switch {

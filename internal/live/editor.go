@@ -8,7 +8,6 @@ import (
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
-	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
 
@@ -44,7 +43,7 @@ func (e *editor) paste(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	if len(text) > longestPaste || strings.ContainsAny(text, "\n\t") {
 		lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
-		token := fmt.Sprintf("[paste %d: %s]", len(e.pastes)/2+1, report.Count(lines, "line"))
+		token := fmt.Sprintf("[paste %d: %s]", len(e.pastes)/2+1, term.Count(lines, "line"))
 		e.pastes, text = append(e.pastes, token, text), token
 	}
 	e.area.InsertString(text)

@@ -6,7 +6,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
 
@@ -81,7 +80,7 @@ func (m *model) keys() string {
 	case m.to != nil:
 		return "enter sends · esc"
 	case len(m.ahead) > 0:
-		return report.Count(len(m.ahead), "message") + " next · ctrl+c stops"
+		return term.Count(len(m.ahead), "message") + " next · ctrl+c stops"
 	case m.open != nil:
 		return "ctrl+c stops"
 	}

@@ -78,7 +78,7 @@ func (m *model) recipients() string {
 	if len(m.to) == 1 {
 		return term.Line(m.to[0])
 	}
-	return report.Count(len(m.to), "agent")
+	return term.Count(len(m.to), "agent")
 }
 
 func (m *model) checkbox(path string) string {

@@ -105,7 +105,7 @@ func describeItem(item any) string {
 	if object, _ := list[0].(map[string]any); object["path"] != nil && object["line"] == nil {
 		noun = "file"
 	}
-	text := Count(len(list), noun) + ": " + itemName(list[0])
+	text := term.Count(len(list), noun) + ": " + itemName(list[0])
 	for _, next := range list[1:] {
 		longer := text + ", " + itemName(next)
 		if term.Width(longer+", …") > room {

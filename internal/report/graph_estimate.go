@@ -3,6 +3,7 @@ package report
 import (
 	"skillrun/engine"
 	"skillrun/internal/shape"
+	"skillrun/internal/term"
 	"skillrun/planner"
 )
 
@@ -49,16 +50,16 @@ func (g *Graph) callsInWords() string {
 	}
 	switch {
 	case ids == nil:
-		return "at least " + Count(g.Calls, "model call")
+		return "at least " + term.Count(g.Calls, "model call")
 	case g.Calls == 0:
 		return "not known, as the run decides those for " + inWords(ids)
 	}
-	return "at least " + Count(g.Calls, "model call") + ", plus any for " + inWords(ids)
+	return "at least " + term.Count(g.Calls, "model call") + ", plus any for " + inWords(ids)
 }
 
 func (g *Graph) tokensInWords() string {
 	if g.Prompts == 0 {
 		return "not known, as no prompt can be written before the run"
 	}
-	return "about " + Count(g.Tokens, "token") + ", in the " + Count(g.Prompts, "prompt") + " known so far"
+	return "about " + term.Count(g.Tokens, "token") + ", in the " + term.Count(g.Prompts, "prompt") + " known so far"
 }

@@ -50,7 +50,7 @@ func (n *Node) facts() (facts []fact) {
 		}
 	}
 	if n.Max > 0 {
-		add("until", n.Until+", at most "+Count(n.Max, "round"), n.UntilGate.rounds()...)
+		add("until", n.Until+", at most "+term.Count(n.Max, "round"), n.UntilGate.rounds()...)
 	} else if n.UntilGate != nil {
 		add("until", n.Until, n.UntilGate.rounds()...)
 	}
@@ -58,12 +58,12 @@ func (n *Node) facts() (facts []fact) {
 		add("writer", "as "+n.Writer)
 	}
 	if n.Folded {
-		add("folded", "its steps are left out, as the plan has over "+Count(mostNodes, "step"))
+		add("folded", "its steps are left out, as the plan has over "+term.Count(mostNodes, "step"))
 	}
 	if n.Prompts > 0 {
-		add("sends", Count(n.Prompts, "prompt")+", about "+Count(n.Tokens, "token"))
+		add("sends", term.Count(n.Prompts, "prompt")+", about "+term.Count(n.Tokens, "token"))
 	} else if n.Kind == planner.Prompt && n.runs > 1 {
-		add("sends", Count(n.runs, "prompt"))
+		add("sends", term.Count(n.runs, "prompt"))
 	}
 	if n.Error != "" {
 		add("FAILED", n.Error)
@@ -85,9 +85,9 @@ func (f *FanOut) outcome() []string {
 	case !f.Known:
 		return waiting(f.WaitsFor)
 	case f.Items < 2:
-		return []string{Count(f.Items, "item")}
+		return []string{term.Count(f.Items, "item")}
 	}
-	return []string{Count(f.Items, "item") + ", " + pace}
+	return []string{term.Count(f.Items, "item") + ", " + pace}
 }
 
 func (f *FanOut) sample(repeated bool) (lines []string) {
@@ -95,9 +95,9 @@ func (f *FanOut) sample(repeated bool) (lines []string) {
 		lines = append(lines, fmt.Sprintf("[%d] %s", i, term.Line(item)))
 	}
 	if more := f.Items - len(f.Sample); more > 0 && repeated {
-		lines = append(lines, "and "+Count(more, "other")+", over all the items around it")
+		lines = append(lines, "and "+term.Count(more, "other")+", over all the items around it")
 	} else if more > 0 {
-		lines = append(lines, "and "+Count(more, "other"))
+		lines = append(lines, "and "+term.Count(more, "other"))
 	}
 	return lines
 }
@@ -117,7 +117,7 @@ func (g *Gate) outcome(counted bool) (lines []string) {
 		case way.count == 1:
 			lines = append(lines, way.word+" for 1 item: "+way.why)
 		default:
-			lines = append(lines, way.word+" for "+Count(way.count, "item")+", as in "+way.why)
+			lines = append(lines, way.word+" for "+term.Count(way.count, "item")+", as in "+way.why)
 		}
 	}
 	return append(lines, waiting(g.WaitsFor)...)
@@ -126,10 +126,10 @@ func (g *Gate) outcome(counted bool) (lines []string) {
 // rounds is the outcome of an `until`.
 func (g *Gate) rounds() (lines []string) {
 	if g.False > 0 {
-		lines = append(lines, "false in "+Count(g.False, "round")+", first as "+g.WhyFalse)
+		lines = append(lines, "false in "+term.Count(g.False, "round")+", first as "+g.WhyFalse)
 	}
 	if g.True > 0 {
-		lines = append(lines, "true in "+Count(g.True, "round")+": "+g.WhyTrue)
+		lines = append(lines, "true in "+term.Count(g.True, "round")+": "+g.WhyTrue)
 	}
 	return append(lines, waiting(g.WaitsFor)...)
 }
@@ -162,7 +162,7 @@ func lastID(path string) string { return path[strings.LastIndexByte(path, '.')+1
 func inWords(things []string) string {
 	const most = 6
 	if len(things) > most {
-		things = append(slices.Clip(things[:most-1]), Count(len(things)-most+1, "other"))
+		things = append(slices.Clip(things[:most-1]), term.Count(len(things)-most+1, "other"))
 	}
 	if last := len(things) - 1; last > 0 {
 		return strings.Join(things[:last], ", ") + " and " + things[last]

@@ -50,7 +50,7 @@ func (p *Progress) Observe(e engine.Event) {
 		}
 	case engine.FannedOut:
 		if e.Count > 0 {
-			p.note(p.style.Cyan("»"), e.Path, e.Title, Count(e.Count, "item"))
+			p.note(p.style.Cyan("»"), e.Path, e.Title, term.Count(e.Count, "item"))
 		}
 	case engine.StepFinished:
 		p.finished(e)
@@ -145,12 +145,12 @@ func spending(u engine.Usage) string {
 	if u.Calls+u.CachedCalls == 0 {
 		return ""
 	}
-	text := Count(u.Calls, "model call")
+	text := term.Count(u.Calls, "model call")
 	if u.CachedCalls > 0 {
-		text += " and " + Count(u.CachedCalls, "cache hit")
+		text += " and " + term.Count(u.CachedCalls, "cache hit")
 	}
 	if u.Calls > 0 {
-		text += ": " + Count(u.InputTokens, "token") + " in, " + Count(u.OutputTokens, "token") + " out"
+		text += ": " + term.Count(u.InputTokens, "token") + " in, " + term.Count(u.OutputTokens, "token") + " out"
 	}
 	if u.Calls > 0 && u.PricedCalls == u.Calls {
 		text += fmt.Sprintf(", $%.4f", u.Cost)

@@ -115,7 +115,7 @@ func (r *Record) Text(style term.Style) string {
 	for _, step := range r.Steps {
 		rows = append(rows, step.row(style))
 	}
-	return b.String() + "\n" + Table(rows) + "\n"
+	return b.String() + "\n" + term.Table(rows) + "\n"
 }
 
 func (s StepRecord) row(style term.Style) []string {

@@ -6,40 +6,16 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"skillrun/internal/term"
 	"skillrun/skill"
 )
-
-// JSON lets these through, and a terminal acts on them.
-var controls = regexp.MustCompile(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-
-// WriteJSON writes an indented value that is safe to show at a terminal.
-func WriteJSON[T any](w io.Writer, value T) error {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	_, err := w.Write(controls.ReplaceAllFunc(b.Bytes(), func(control []byte) []byte {
-		r, _ := utf8.DecodeRune(control)
-		return fmt.Appendf(nil, `\u%04x`, r)
-	}))
-	return err
-}
 
 // Diagnostics shows each problem with its line, and a mark under its place.
 func Diagnostics(problems skill.Diagnostics, style term.Style) string {
@@ -87,43 +63,4 @@ func hanging(style term.Style, indent, text, deeper string) string {
 // Message is a line for stderr: a mark, and text that is cleaned and wrapped.
 func Message(style term.Style, mark, text string) string {
 	return hanging(style, "", mark+" "+term.Clean(text), "  ")
-}
-
-// Number writes a number with its commas.
-func Number(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// Count writes a number with its noun, as in "1,200 calls".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Number(n) + " " + noun
-}
-
-// Table lines up rows of clean cells. The last column is not padded.
-func Table(rows [][]string) string {
-	var widths []int
-	for _, row := range rows {
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], term.Width(cell))
-		}
-	}
-	var b strings.Builder
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			line.WriteString(cell + strings.Repeat(" ", widths[i]-term.Width(cell)+2))
-		}
-		b.WriteString(strings.TrimRight(line.String(), " ") + "\n")
-	}
-	return b.String()
 }

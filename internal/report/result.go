@@ -8,24 +8,24 @@ import (
 	"strings"
 
 	"skillrun/internal/review"
+	"skillrun/internal/reviewfmt"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
 )
 
 // A format writes each kind of result.
 type format struct {
-	name   string
-	review func(io.Writer, review.Report) error
-	batch  func(io.Writer, review.Batch) error
-	other  func(io.Writer, any) error // nil in a format for reviews only
+	name    string
+	reviews reviewfmt.Format
+	other   func(io.Writer, any) error // nil in a format for reviews only
 }
 
 var formats = []format{
-	{"text", styled(ReviewText), styled(batchText), writePlain},
-	{"markdown", unstyled(ReviewMarkdown), unstyled(batchMarkdown), writePlain},
-	{"json", WriteJSON[review.Report], WriteJSON[review.Batch], WriteJSON[any]},
-	{"sarif", writeReviewSARIF, writeBatchSARIF, nil},
-	{"github", annotateReview, annotateBatch, nil},
+	{"text", reviewfmt.Text, writePlain},
+	{"markdown", reviewfmt.Markdown, writePlain},
+	{"json", reviewfmt.JSON, term.WriteJSON},
+	{"sarif", reviewfmt.SARIF, nil},
+	{"github", reviewfmt.GitHub, nil},
 }
 
 // Formats are the ways in which a result can be written. The first is the default.
@@ -77,9 +77,9 @@ func (r Result) Write(w io.Writer, format string) error {
 	f := formats[slices.Index(Formats, format)]
 	switch data := r.data.(type) {
 	case review.Report:
-		return f.review(w, data)
+		return f.reviews.Review(w, data)
 	case review.Batch:
-		return f.batch(w, data)
+		return f.reviews.Batch(w, data)
 	}
 	if f.other == nil {
 		return notAReview(format)
@@ -87,26 +87,29 @@ func (r Result) Write(w io.Writer, format string) error {
 	return f.other(w, r.data)
 }
 
+// Value returns a result that is no review and no batch.
+func (r Result) Value() any { return r.data }
+
+// Outline returns the outline of a review or a batch, and nil for any other result.
+func (r Result) Outline() *reviewfmt.Outline {
+	switch data := r.data.(type) {
+	case review.Report:
+		return new(reviewfmt.ReviewOutline(data))
+	case review.Batch:
+		return new(reviewfmt.BatchOutline(data))
+	}
+	return nil
+}
+
 // writePlain writes text as it is, and any other value as JSON.
 func writePlain(w io.Writer, value any) error {
 	text, ok := value.(string)
 	if !ok {
-		return WriteJSON(w, value)
+		return term.WriteJSON(w, value)
 	}
 	if text = term.Clean(text); text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
 	_, err := io.WriteString(w, text)
 	return err
-}
-
-func styled[T any](render func(T, term.Style) string) func(io.Writer, T) error {
-	return func(w io.Writer, value T) error {
-		_, err := io.WriteString(w, render(value, term.StyleFor(w)))
-		return err
-	}
-}
-
-func unstyled[T any](render func(T) string) func(io.Writer, T) error {
-	return styled(func(value T, _ term.Style) string { return render(value) })
 }

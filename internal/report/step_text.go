@@ -50,7 +50,7 @@ func (s StepStory) Text(style term.Style) string {
 		for _, inner := range s.Steps {
 			rows = append(rows, inner.row(style))
 		}
-		t.WriteString(Table(rows))
+		t.WriteString(term.Table(rows))
 	}
 	return t.String()
 }

@@ -34,7 +34,7 @@ type Run struct {
 func Write(w io.Writer, run Run) error {
 	markdown := newMarkdown()
 	t, err := template.New("").Funcs(template.FuncMap{
-		"markdown": markdown.render, "clean": term.Clean, "plain": report.Plain, "number": report.Number,
+		"markdown": markdown.render, "clean": term.Clean, "plain": report.Plain, "number": term.Number,
 	}).Parse(asset("page.html", "result.html"))
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"cmp"
@@ -22,7 +22,7 @@ const (
 // batchText renders a batch for a terminal: the targets that failed, a line for
 // each review, then the reports under the numbers of their lines, and a count.
 func batchText(b review.Batch, style term.Style) string {
-	t := reviewText{style}
+	t := terminal{style}
 	title, scope := batchHeadline(b)
 	tally := t.Bold(t.Wrap(batchTally(b), ""))
 	if len(b.Failed) > 0 {
@@ -46,19 +46,19 @@ func batchText(b review.Batch, style term.Style) string {
 	for i, r := range b.Reviews {
 		rule := fmt.Sprintf("── %d. %s ", i+1, term.Line(r.Target))
 		rule += strings.Repeat("─", max(0, width-term.Width(rule)))
-		blocks = append(blocks, t.Cyan(rule)+"\n"+strings.TrimSuffix(ReviewText(r, style), "\n"))
+		blocks = append(blocks, t.Cyan(rule)+"\n"+strings.TrimSuffix(reviewText(r, style), "\n"))
 	}
 	return strings.Join(append(blocks, t.Cyan(strings.Repeat("─", width))+"\n"+tally), "\n\n") + "\n"
 }
 
 // table has one line for each review, cut to the width.
-func (t reviewText) table(reviews []review.Report, width int) string {
+func (t terminal) table(reviews []review.Report, width int) string {
 	rows := [][]string{{"", "TARGET", "CRIT", "WARN", "SUGG", "FILES", "WORST FINDING"}}
 	for i, r := range reviews {
 		number := fmt.Sprintf("%*d", len(strconv.Itoa(len(reviews))), i+1)
 		rows = append(rows, slices.Concat([]string{number, shortTarget(r.Target)}, batchCounts(r), []string{term.Line(batchVerdict(r))}))
 	}
-	lines := strings.Split(strings.TrimSuffix(Table(rows), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(term.Table(rows), "\n"), "\n")
 	for i, line := range lines {
 		switch line = term.Shorten(line, width); {
 		case i == 0:

@@ -1,4 +1,4 @@
-package report
+package term
 
 import (
 	"fmt"
@@ -11,13 +11,19 @@ import (
 // Guard returns a writer through which no text can give a command to GitHub Actions,
 // whose runner obeys a line that starts with "::", or holds "##[", on either stream.
 // The last character of those becomes an escape that leaves JSON's values as they are.
-func Guard(w io.Writer) io.Writer { return guarded(w) }
-
-func guarded(w io.Writer) *guard {
+func Guard(w io.Writer) io.Writer {
 	if g, ok := w.(*guard); ok {
 		return g
 	}
 	return &guard{w: w}
+}
+
+// Unguarded returns the writer behind a [Guard], for commands of our own. Any other is returned as it is.
+func Unguarded(w io.Writer) io.Writer {
+	if g, ok := w.(*guard); ok {
+		return g.w
+	}
+	return w
 }
 
 // A guard remembers the line so far, so it holds nothing back between writes.
@@ -37,7 +43,7 @@ func (g *guard) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		r, size := utf8.DecodeRune(rest)
 		if g.completesCommand(r) {
-			safe = append(safe, escaped(r)...)
+			safe = fmt.Appendf(safe, `\u%04x`, r)
 		} else {
 			safe = append(safe, rest[:size]...)
 		}
@@ -62,5 +68,3 @@ func (g *guard) completesCommand(r rune) bool {
 	}
 	return completes
 }
-
-func escaped(r rune) string { return fmt.Sprintf(`\u%04x`, r) }

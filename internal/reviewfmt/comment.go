@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 )
 
 // The functions here write the parts of a review that is posted on a forge. They
-// escape as [ReviewMarkdown] does, and shorten what is long, so that no part
+// escape as [reviewMarkdown] does, and shorten what is long, so that no part
 // comes near the size of a comment.
 
 const (

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"fmt"
@@ -30,7 +30,7 @@ func batchMarkdown(b review.Batch) string {
 	}
 	for i, r := range b.Reviews {
 		summary := fmt.Sprintf("<details><summary>%d. <code>%s</code></summary>", i+1, html.EscapeString(term.Line(r.Target)))
-		blocks = append(blocks, summary, "#"+strings.TrimSuffix(ReviewMarkdown(r), "\n"), "</details>")
+		blocks = append(blocks, summary, "#"+strings.TrimSuffix(reviewMarkdown(r), "\n"), "</details>")
 	}
 	return strings.Join(append(blocks, batchTally(b)), "\n\n") + "\n"
 }

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"cmp"
@@ -9,6 +9,9 @@ import (
 	"skillrun/internal/review"
 	"skillrun/internal/term"
 )
+
+// GitHub writes annotations for GitHub Actions.
+var GitHub = Format{annotateReview, annotateBatch}
 
 // Annotations are the workflow commands with which GitHub Actions marks lines.
 // GitHub shows only the first few of each level, so failures come before findings.
@@ -25,7 +28,7 @@ func annotateReview(w io.Writer, r review.Report) error {
 	}
 	a.findings(r, "")
 	if emptyReview(r) {
-		return a.flush(w, strings.TrimSuffix(ReviewText(r, term.Style{}), "\n"))
+		return a.flush(w, strings.TrimSuffix(reviewText(r, term.Style{}), "\n"))
 	}
 	return a.flush(w, reviewTally(r))
 }
@@ -33,7 +36,7 @@ func annotateReview(w io.Writer, r review.Report) error {
 func annotateBatch(w io.Writer, b review.Batch) error {
 	var a annotations
 	if len(b.Failed) > 0 {
-		lines := []string{counted(len(b.Failed), "target") + " failed:"}
+		lines := []string{term.Count(len(b.Failed), "target") + " failed:"}
 		for _, f := range b.Failed {
 			lines = append(lines, f.Target+": "+f.Error)
 		}
@@ -48,8 +51,8 @@ func annotateBatch(w io.Writer, b review.Batch) error {
 var (
 	annotationLevels = map[string]string{"critical": "error", "warning": "warning"}
 
-	escapeMessage  = strings.NewReplacer("%", "%25", "\n", "%0A", "##[", "##"+escaped('['))
-	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", "##"+escaped('['))
+	escapeMessage  = strings.NewReplacer("%", "%25", "\n", "%0A", "##[", `##\u005b`)
+	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", `##\u005b`)
 )
 
 func (a *annotations) findings(r review.Report, prefix string) {
@@ -74,10 +77,9 @@ func (a *annotations) add(level, place, title, message string) {
 
 // flush writes the annotations, which alone may pass a guard, and a closing text.
 func (a *annotations) flush(w io.Writer, closing string) error {
-	g := guarded(w)
-	if _, err := io.WriteString(g.w, a.String()); err != nil {
+	if _, err := io.WriteString(term.Unguarded(w), a.String()); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(g, closing)
+	_, err := fmt.Fprintln(term.Guard(w), closing)
 	return err
 }

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"flag"
@@ -96,10 +96,10 @@ func TestReviewGolden(t *testing.T) {
 		"markup":     reportOf("# <b>x</b> ![a](https://example.com/a) @team `a<b`\x1b[2J\n1. a | b\n```"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			matchGolden(t, "review/"+name+".txt", ReviewText(r, term.Style{Width: 80}))
-			matchGolden(t, "review/"+name+".md", ReviewMarkdown(r))
+			matchGolden(t, "review/"+name+".txt", reviewText(r, term.Style{Width: 80}))
+			matchGolden(t, "review/"+name+".md", reviewMarkdown(r))
 			if name == "findings" {
-				matchGolden(t, "review/"+name+".ansi", ReviewText(r, term.Style{Color: true, Width: 80}))
+				matchGolden(t, "review/"+name+".ansi", reviewText(r, term.Style{Color: true, Width: 80}))
 			}
 		})
 	}
@@ -132,7 +132,7 @@ func TestReviewWithoutFindings(t *testing.T) {
 		{review.Report{Complete: true, Files: append(reviewed, skipped...)}, "No issues found in 1 file reviewed; 1 skipped."},
 		{review.Report{Files: append(reviewed, failed...)}, "1 file reviewed.\nThe review is incomplete: 1 file could not be reviewed."},
 	} {
-		for _, got := range []string{ReviewText(tt.report, term.Style{}), ReviewMarkdown(tt.report)} {
+		for _, got := range []string{reviewText(tt.report, term.Style{}), reviewMarkdown(tt.report)} {
 			if !strings.HasSuffix(got, "\n\n"+tt.ending+"\n") {
 				t.Errorf("want the ending %q in:\n%s", tt.ending, got)
 			}
@@ -144,7 +144,7 @@ func TestReviewOfNoChange(t *testing.T) {
 	const want = "Nothing to review: nothing is staged\n"
 	for _, summary := range []string{"nothing is staged", "Nothing to review: nothing is staged"} {
 		r := review.Report{Summary: summary, Complete: true}
-		if text, markdown := ReviewText(r, term.Style{}), ReviewMarkdown(r); text != want || markdown != "# "+want {
+		if text, markdown := reviewText(r, term.Style{}), reviewMarkdown(r); text != want || markdown != "# "+want {
 			t.Errorf("got %q and %q", text, markdown)
 		}
 	}
@@ -155,7 +155,7 @@ func TestReviewSumsUpManySkipReasons(t *testing.T) {
 	for i := range 200 {
 		r.Files = append(r.Files, sampleFiles("skipped", fmt.Sprint("reason ", i), fmt.Sprint("file", i))...)
 	}
-	if got := ReviewText(r, term.Style{}); strings.Count(got, "\n") > 20 || !strings.Contains(got, "and 190 more for other reasons") {
+	if got := reviewText(r, term.Style{}); strings.Count(got, "\n") > 20 || !strings.Contains(got, "and 190 more for other reasons") {
 		t.Errorf("got:\n%s", got)
 	}
 }
@@ -180,17 +180,17 @@ func TestReviewKeepsTextAsText(t *testing.T) {
 		})
 		return kinds
 	}
-	want := outline(ReviewMarkdown(reportOf("plain")))
+	want := outline(reviewMarkdown(reportOf("plain")))
 	rapid.Check(t, func(t *rapid.T) {
 		s := strings.Join(rapid.SliceOfN(pieces, 1, 12).Draw(t, "pieces"), "")
 		if strings.TrimSpace(s) == "" {
 			s += "a"
 		}
-		markdown := ReviewMarkdown(reportOf(s))
+		markdown := reviewMarkdown(reportOf(s))
 		if diff := cmp.Diff(want, outline(markdown)); diff != "" {
 			t.Fatalf("the text changed the markup:\n%s\n%s", diff, markdown)
 		}
-		for _, got := range []string{markdown, ReviewText(reportOf(s), term.Style{})} {
+		for _, got := range []string{markdown, reviewText(reportOf(s), term.Style{})} {
 			if term.Clean(got) != got {
 				t.Fatalf("control characters in %q", got)
 			}

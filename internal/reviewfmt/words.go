@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"cmp"
@@ -94,7 +94,7 @@ func filesWithStatus(r review.Report, status string) int {
 }
 
 func failedHeading(r review.Report) string {
-	return counted(filesWithStatus(r, "failed"), "file") + " could not be reviewed"
+	return term.Count(filesWithStatus(r, "failed"), "file") + " could not be reviewed"
 }
 
 // reviewTally is a report's closing line.
@@ -103,13 +103,13 @@ func reviewTally(r review.Report) string {
 	var tally string
 	switch {
 	case len(r.Findings) > 0:
-		tally = severityCounts(r) + " in " + counted(reviewed, "file") + " reviewed"
+		tally = severityCounts(r) + " in " + term.Count(reviewed, "file") + " reviewed"
 	case !r.Complete:
-		tally = counted(reviewed, "file") + " reviewed"
+		tally = term.Count(reviewed, "file") + " reviewed"
 	case reviewed == 0:
 		return "Nothing to review: every changed file was skipped."
 	default:
-		tally = "No issues found in " + counted(reviewed, "file") + " reviewed"
+		tally = "No issues found in " + term.Count(reviewed, "file") + " reviewed"
 	}
 	if skipped > 0 {
 		tally += fmt.Sprintf("; %d skipped", skipped)
@@ -130,17 +130,10 @@ func severityCounts(r review.Report) string {
 		case severity == "critical":
 			counts = append(counts, fmt.Sprintf("%d critical", n))
 		default:
-			counts = append(counts, counted(n, severity))
+			counts = append(counts, term.Count(n, severity))
 		}
 	}
 	return strings.Join(counts, ", ")
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // findingPlace is path:line, the form that terminals and editors open.

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"cmp"
@@ -15,6 +15,9 @@ import (
 	"skillrun/internal/review"
 	"skillrun/internal/term"
 )
+
+// SARIF writes version 2.1.0, for code scanning.
+var SARIF = Format{writeReviewSARIF, writeBatchSARIF}
 
 // sarifRules has a rule for each of the severities, in their order. A category would not
 // do: code scanning tracks an alert by its rule, and a model words that anew each time.
@@ -67,7 +70,7 @@ func newSARIFLog() *sarifLog {
 func (l *sarifLog) write(w io.Writer) error {
 	report := sarif.NewReport()
 	report.AddRun(l.run)
-	return WriteJSON(w, report)
+	return term.WriteJSON(w, report)
 }
 
 // add logs a review. The prefix tells it from the others of a batch.

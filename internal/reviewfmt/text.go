@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"strings"
@@ -9,13 +9,16 @@ import (
 	"skillrun/internal/term"
 )
 
+// Text writes for a terminal, with its colours and its width.
+var Text = Format{styled(reviewText), styled(batchText)}
+
 // maxQuoteWidth keeps a quote of minified code from filling the screen.
 const maxQuoteWidth = 240
 
-// ReviewText renders a review for a terminal: what was compared, the files that
+// reviewText renders a review for a terminal: what was compared, the files that
 // failed, the findings, the files that were skipped, and a count.
-func ReviewText(r review.Report, style term.Style) string {
-	t := reviewText{style}
+func reviewText(r review.Report, style term.Style) string {
+	t := terminal{style}
 	title, compared := reviewHeadline(r)
 	tally := t.Bold(t.Wrap(reviewTally(r), ""))
 	switch {
@@ -50,11 +53,11 @@ func ReviewText(r review.Report, style term.Style) string {
 	return strings.Join(append(blocks, tally), "\n\n") + "\n"
 }
 
-type reviewText struct{ term.Style }
+type terminal struct{ term.Style }
 
 // finding returns the paragraphs of one finding. All but its first line are
 // indented, so no text of a model's can pass for another part of the report.
-func (t reviewText) finding(f review.TracedFinding) []string {
+func (t terminal) finding(f review.TracedFinding) []string {
 	const indent = "  "
 	head := t.severity(f.Severity) + " " + t.Cyan(term.Line(findingPlace(f)))
 	if notes := findingNotes(f); len(notes) > 0 {
@@ -92,7 +95,7 @@ func (t reviewText) finding(f review.TracedFinding) []string {
 	return blocks
 }
 
-func (t reviewText) severity(severity string) string {
+func (t terminal) severity(severity string) string {
 	label := t.Bold(term.Line(strings.ToUpper(severity)))
 	switch severity {
 	case "critical":
@@ -104,7 +107,7 @@ func (t reviewText) severity(severity string) string {
 }
 
 // labelled wraps untrusted text after a label, which hangs out to the left of it.
-func (t reviewText) labelled(label, text, indent string) string {
+func (t terminal) labelled(label, text, indent string) string {
 	return strings.TrimPrefix(t.Wrap(t.Bold(label+":")+" "+strings.TrimSpace(term.Clean(text)), indent+"  "), "  ")
 }
 

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/internal/review"
+	"skillrun/internal/term"
 )
 
 // batchHeadline returns the start of a batch's first line, and its rest.
@@ -21,11 +22,11 @@ func batchHeadline(b review.Batch) (title, scope string) {
 				all++
 			}
 		}
-		return "INCOMPLETE batch review", fmt.Sprintf("%d of %s failed", len(b.Failed), counted(all, "target"))
+		return "INCOMPLETE batch review", fmt.Sprintf("%d of %s failed", len(b.Failed), term.Count(all, "target"))
 	case len(b.Reviews) == 0:
 		return "Nothing to review", "there are no targets"
 	}
-	return "Batch review", counted(len(b.Reviews), "target")
+	return "Batch review", term.Count(len(b.Reviews), "target")
 }
 
 // batchTally is a batch's closing line.
@@ -35,7 +36,7 @@ func batchTally(b review.Batch) string {
 	for _, r := range b.Reviews {
 		all.Findings, affected = append(all.Findings, r.Findings...), affected+min(1, len(r.Findings))
 	}
-	reviews := counted(len(b.Reviews), "review")
+	reviews := term.Count(len(b.Reviews), "review")
 	var tally string
 	switch {
 	case affected > 0:
@@ -46,7 +47,7 @@ func batchTally(b review.Batch) string {
 		tally = "No issues found in " + reviews + "."
 	}
 	if len(b.Failed) > 0 {
-		tally += "\nThe batch is incomplete: " + counted(len(b.Failed), "target") + " failed."
+		tally += "\nThe batch is incomplete: " + term.Count(len(b.Failed), "target") + " failed."
 	}
 	return tally
 }

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"regexp"

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"strings"
@@ -7,10 +7,13 @@ import (
 	"skillrun/internal/term"
 )
 
-// ReviewMarkdown renders a review as Markdown, in the order of [ReviewText].
+// Markdown writes a document, such as a job's summary.
+var Markdown = Format{unstyled(reviewMarkdown), unstyled(batchMarkdown)}
+
+// reviewMarkdown renders a review as Markdown, in the order of [reviewText].
 // Text from models and repositories keeps its code spans and fenced code; any
 // other markup in it is shown as it was written.
-func ReviewMarkdown(r review.Report) string {
+func reviewMarkdown(r review.Report) string {
 	title, compared := reviewHeadline(r)
 	blocks := []string{"# " + title + ": " + markdownLine(compared)}
 	if emptyReview(r) {

@@ -1,4 +1,4 @@
-package report
+package reviewfmt
 
 import (
 	"strings"
@@ -29,29 +29,21 @@ type FindingOutline struct {
 	Detail, RootCause, Fix        string // Markdown
 }
 
-// Value returns a result that is no review and no batch.
-func (r Result) Value() any { return r.data }
-
-// Outline returns the outline of a review or a batch, and nil for any other result.
-func (r Result) Outline() *Outline {
-	switch data := r.data.(type) {
-	case review.Report:
-		return new(reviewOutline(data))
-	case review.Batch:
-		o := Outline{Tally: batchTally(data), Incomplete: len(data.Failed) > 0}
-		o.Title, o.Scope = batchHeadline(data)
-		for _, f := range data.Failed {
-			o.Failures = append(o.Failures, Failure{term.Line(f.Target), term.Clean(f.Error)})
-		}
-		for _, r := range data.Reviews {
-			o.Reviews = append(o.Reviews, reviewOutline(r))
-		}
-		return &o
+// BatchOutline returns the outline of a batch, which holds those of its reviews.
+func BatchOutline(b review.Batch) Outline {
+	o := Outline{Tally: batchTally(b), Incomplete: len(b.Failed) > 0}
+	o.Title, o.Scope = batchHeadline(b)
+	for _, f := range b.Failed {
+		o.Failures = append(o.Failures, Failure{term.Line(f.Target), term.Clean(f.Error)})
 	}
-	return nil
+	for _, r := range b.Reviews {
+		o.Reviews = append(o.Reviews, ReviewOutline(r))
+	}
+	return o
 }
 
-func reviewOutline(r review.Report) Outline {
+// ReviewOutline returns the outline of a review.
+func ReviewOutline(r review.Report) Outline {
 	title, compared := reviewHeadline(r)
 	o := Outline{Title: title, Scope: term.Line(compared), Target: term.Line(r.Target), Incomplete: !r.Complete, Skipped: skippedLines(r, term.Line, term.Line)}
 	if !emptyReview(r) {

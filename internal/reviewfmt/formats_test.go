@@ -1,8 +1,9 @@
-package report
+package reviewfmt
 
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/url"
 	"regexp"
 	"slices"
@@ -31,9 +32,19 @@ func sampleBatch() review.Batch {
 	})
 }
 
+var formats = map[string]Format{"text": Text, "markdown": Markdown, "json": JSON, "sarif": SARIF, "github": GitHub}
+
+// write takes a review or a batch.
+func write(w io.Writer, data any, format string) error {
+	if b, ok := data.(review.Batch); ok {
+		return formats[format].Batch(w, b)
+	}
+	return formats[format].Review(w, data.(review.Report))
+}
+
 func written(t interface{ Fatal(...any) }, data any, format string) string {
 	var b strings.Builder
-	if err := (Result{data}).Write(&b, format); err != nil {
+	if err := write(&b, data, format); err != nil {
 		t.Fatal(err)
 	}
 	return b.String()
@@ -57,7 +68,7 @@ func TestBatchTableHasOneLineForEachReview(t *testing.T) {
 		r.Target = fmt.Sprintf("%s/%d", strings.Repeat("x", i), i)
 		reviews = append(reviews, r)
 	}
-	lines := strings.Split(reviewText{}.table(reviews, 80), "\n")
+	lines := strings.Split(terminal{}.table(reviews, 80), "\n")
 	if len(lines) != 101 {
 		t.Fatalf("got %d lines", len(lines))
 	}
@@ -95,10 +106,10 @@ var workflowCommand = regexp.MustCompile(`(?m)(^|\r)[\s\pZ\p{Cf}]*::|##\[`)
 func TestNoFormatCarriesAWorkflowCommand(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		b := batchOf(awkwardText.Draw(t, "text"))
-		for _, format := range Formats {
+		for format := range formats {
 			for _, data := range []any{b, b.Reviews[0]} {
 				var out strings.Builder
-				if err := (Result{data}).Write(Guard(&out), format); err != nil {
+				if err := write(term.Guard(&out), data, format); err != nil {
 					t.Fatal(err)
 				}
 				own := map[string]int{"github": 2}[format] // the failure and the finding
@@ -114,7 +125,7 @@ func TestGuard(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		writes := rapid.SliceOf(awkwardText).Draw(t, "writes")
 		var out, encoded strings.Builder
-		g := Guard(&out)
+		g := term.Guard(&out)
 		for _, text := range writes {
 			fmt.Fprint(g, text)
 		}
@@ -126,13 +137,13 @@ func TestGuard(t *testing.T) {
 			t.Fatalf("%q became %q", all, &out)
 		}
 		var decoded string
-		if all = strings.ToValidUTF8(all, ""); WriteJSON(Guard(&encoded), all) != nil || json.Unmarshal([]byte(encoded.String()), &decoded) != nil || decoded != all {
+		if all = strings.ToValidUTF8(all, ""); term.WriteJSON(term.Guard(&encoded), all) != nil || json.Unmarshal([]byte(encoded.String()), &decoded) != nil || decoded != all {
 			t.Fatalf("the JSON of %q is %s", all, &encoded)
 		}
 	})
 	var out strings.Builder
 	const harmless = "std::vector\n: :\n## [x] #[y]\n"
-	if fmt.Fprint(Guard(&out), harmless); out.String() != harmless {
+	if fmt.Fprint(term.Guard(&out), harmless); out.String() != harmless {
 		t.Errorf("got %q", &out)
 	}
 }
