@@ -55,7 +55,7 @@ func (c *conversation) equip(ctx context.Context) error {
 		case name == "AskUserQuestion":
 			c.tools = append(c.tools, c.questionTool())
 		case !isFileTool:
-		case (t.Writes || name == "WebFetch") && !c.callersHave(name):
+		case toolname.NeedsGrant(name) && !c.callersHave(name):
 			c.warn(fmt.Sprintf("%s runs without %s, which its caller does not have", cmp.Or(c.agent.ID, c.skill.ID), name))
 		default:
 			c.tools = append(c.tools, c.offer(t))

@@ -10,6 +10,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"skillrun/internal/toolname"
 )
 
 // A Request is one thing that is about to be done.
@@ -81,9 +83,6 @@ func NewGate(policy Policy) *Gate {
 	return &Gate{policy: policy, places: newPlaces(policy), asking: make(chan struct{}, 1)}
 }
 
-// free are the tools that need no grant.
-var free = []string{"Read", "Glob", "Grep", "Agent", "Skill", "TodoWrite", "AskUserQuestion"}
-
 // Check returns nil if the request may go ahead, and otherwise a [*Refusal], or the error of asking.
 func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 	a := g.understand(request)
@@ -101,7 +100,7 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 			}
 		}
 	}
-	if slices.Contains(free, request.Tool) || g.policy.Yes && !scope.AlwaysAsk {
+	if !toolname.NeedsGrant(request.Tool) || g.policy.Yes && !scope.AlwaysAsk {
 		return nil
 	}
 	return g.seekGrant(ctx, request, a, scope)

@@ -13,11 +13,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"skillrun/internal/paths"
+	"skillrun/internal/toolname"
 )
 
-func takesPath(tool string) bool {
-	return tool == "Read" || tool == "Glob" || tool == "Grep" || tool == "Write" || tool == "Edit"
-}
+func takesPath(tool string) bool { return toolname.Reads(tool) || toolname.Edits(tool) }
 
 // places are the folders of a policy.
 type places struct {
@@ -116,7 +115,7 @@ func (a access) deniedBy(r Rule) bool {
 }
 
 func (a access) gap(grants []Rule) *gap {
-	if a.name == "" && a.tool != "Write" && a.tool != "Edit" || slices.ContainsFunc(grants, a.grantedBy) {
+	if a.name == "" && toolname.Reads(a.tool) || slices.ContainsFunc(grants, a.grantedBy) {
 		return nil
 	}
 	return &gap{rules: []Rule{spelled(a.rule())}}

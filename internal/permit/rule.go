@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -33,7 +32,7 @@ func (r Rule) String() string {
 // understands even with an error about the others.
 func Parse(text string) (rules []Rule, _ error) {
 	var errs []error
-	for _, item := range split(text) {
+	for _, item := range toolname.Separate(text) {
 		parsed, err := parseRule(item)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("the rule %q %w", item, err))
@@ -41,28 +40,6 @@ func Parse(text string) (rules []Rule, _ error) {
 		rules = append(rules, parsed...)
 	}
 	return rules, errors.Join(errs...)
-}
-
-func split(text string) []string {
-	var items []string
-	depth, start := 0, 0
-	for i, c := range text + " " {
-		switch {
-		case c == '(':
-			depth++
-		case c == ')' && depth > 0:
-			depth--
-		case i == len(text) || depth == 0 && (c == ',' || unicode.IsSpace(c)):
-			item := text[start:i]
-			if strings.HasPrefix(item, "(") && len(items) > 0 { // "Bash (ls)" must not grant all of Bash
-				items[len(items)-1] += item
-			} else if item != "" {
-				items = append(items, item)
-			}
-			start = i + len(string(c))
-		}
-	}
-	return items
 }
 
 var (
@@ -129,11 +106,11 @@ func newRule(tool, pattern string) (Rule, error) {
 func (r Rule) covers(tool string) bool {
 	switch r.tool {
 	case "Read":
-		return slices.Contains(toolname.Reading, tool)
+		return toolname.Reads(tool)
 	case "Edit":
-		return tool == "Edit" || tool == "Write"
+		return toolname.Edits(tool)
 	case "Write":
-		return tool == "Write" || tool == "Edit" && r.pattern != ""
+		return tool == "Write" || toolname.Edits(tool) && r.pattern != ""
 	}
 	return wildcard(r.tool, tool)
 }

@@ -11,14 +11,12 @@ import (
 	"skillrun/internal/lazy"
 	"skillrun/internal/mcp"
 	"skillrun/internal/model"
+	"skillrun/internal/toolname"
 )
 
 var (
 	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 	headerName   = lazy.Regexp("^[\\w!#$%&'*+.^`|~-]+$")
-
-	// listed finds the names and rules in text such as "Read, Bash(git diff *)".
-	listed = lazy.Regexp(`[^\s,(]+(\(.*?(\)\s*,|\)\s|$))?`)
 )
 
 func (s *Settings) parse(content []byte) error {
@@ -156,8 +154,8 @@ func (v value) rules() (rules []Rule) {
 		}
 	}
 	if v.node.Kind == yaml.ScalarNode {
-		for _, text := range listed().FindAllString(v.text(), -1) {
-			add(v, strings.TrimRight(text, ", \t\n"))
+		for _, text := range toolname.Separate(v.text()) {
+			add(v, text)
 		}
 		return rules
 	}

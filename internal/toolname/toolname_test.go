@@ -36,6 +36,13 @@ func TestList(t *testing.T) {
 	}
 }
 
+func TestNeedsGrant(t *testing.T) {
+	names := append(slices.Clone(Known), "mcp__a__b", "ghost")
+	if got, want := strings.Join(slices.DeleteFunc(names, NeedsGrant), " "), "Agent AskUserQuestion Glob Grep Read Skill TodoWrite"; got != want {
+		t.Errorf("%s need no grant, want %s", got, want)
+	}
+}
+
 func TestWriting(t *testing.T) {
 	list := []string{"Read", "Edit(src/**)", "Write", "Bash", "mcp__a__b"}
 	if got, want := WithoutEditing(list), []string{"Read", "Bash", "mcp__a__b"}; !slices.Equal(got, want) {
