@@ -9,7 +9,6 @@ import (
 	"io"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
 
 	"skillrun/internal/process"
@@ -28,7 +27,7 @@ type child struct {
 	cancel context.CancelFunc
 	ended  chan struct{} // with all of its group
 	cmd    *exec.Cmd
-	log    tail
+	log    process.Tail
 }
 
 // startChild starts a server that lasts until it is stopped or ctx ends.
@@ -39,7 +38,7 @@ func startChild(ctx context.Context, cmd *exec.Cmd) (*child, error) {
 	}
 	output, stdout := io.Pipe()
 	messages, filtered := io.Pipe()
-	p := &child{stdin: stdin, messages: messages, ended: make(chan struct{}), cmd: cmd}
+	p := &child{stdin: stdin, messages: messages, ended: make(chan struct{}), cmd: cmd, log: process.Tail{Size: tailSize}}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &p.log, process.Grace
 	group := process.NewGroup(cmd)
 	if err := cmd.Start(); err != nil {
@@ -111,28 +110,8 @@ func (p *child) lastWords() string {
 	if code := p.cmd.ProcessState.ExitCode(); code > 0 {
 		words = fmt.Sprintf("; it exited with code %d", code)
 	}
-	if log := p.log.String(); log != "" {
+	if log := strings.TrimSpace(p.log.String()); log != "" {
 		words += "; it last printed:\n" + log
 	}
 	return words
-}
-
-// A tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, p[max(len(p)-tailSize, 0):]...)
-	t.text = t.text[max(len(t.text)-tailSize, 0):]
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.TrimSpace(strings.ToValidUTF8(string(t.text), ""))
 }

@@ -16,12 +16,15 @@ import (
 
 // startReadonly starts a command that can write only to the given folders, to harmless devices and to
 // the user's caches. A kernel without Landlock takes the command at its word.
-func startReadonly(cmd *exec.Cmd, writable []string) error {
+func startReadonly(cmd *exec.Cmd, writable []string, offline bool) error {
 	rights := writeRights()
 	if rights == 0 {
 		return cmd.Start()
 	}
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: rights}
+	if offline && landlockVersion() >= 4 {
+		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
+	}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return os.NewSyscallError("landlock_create_ruleset", errno)
@@ -50,10 +53,19 @@ func startReadonly(cmd *exec.Cmd, writable []string) error {
 	})
 }
 
-// writeRights are the ways to change files that this kernel's Landlock can deny.
-func writeRights() uint64 {
+// landlockVersion is 0 for a kernel without Landlock.
+func landlockVersion() uintptr {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
 	if errno != 0 {
+		return 0
+	}
+	return version
+}
+
+// writeRights are the ways to change files that this kernel's Landlock can deny.
+func writeRights() uint64 {
+	version := landlockVersion()
+	if version == 0 {
 		return 0
 	}
 	var rights uint64 = unix.LANDLOCK_ACCESS_FS_WRITE_FILE |

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -54,6 +57,21 @@ func TestReadonlyAllowsWork(t *testing.T) {
 	} {
 		if out := run(t, c); out.Code != 0 || out.Stderr != "" {
 			t.Errorf("%s: exit %d, %s", c.Script, out.Code, out.Stderr)
+		}
+	}
+}
+
+func TestOfflineOpensNoConnection(t *testing.T) {
+	if landlockVersion() < 4 {
+		t.Skip("needs Landlock's rules for TCP")
+	}
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	c := readonly(t)
+	c.Script = "exec 3<> /dev/tcp/" + strings.Replace(server.Listener.Addr().String(), ":", "/", 1)
+	for _, c.Offline = range []bool{true, false} {
+		if out := run(t, c); (out.Code != 0) != c.Offline {
+			t.Errorf("offline is %v, and it gave %+v", c.Offline, out)
 		}
 	}
 }

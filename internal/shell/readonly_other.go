@@ -5,4 +5,4 @@ package shell
 import "os/exec"
 
 // startReadonly takes the command at its word: this system cannot hold it to that.
-func startReadonly(cmd *exec.Cmd, _ []string) error { return cmd.Start() }
+func startReadonly(cmd *exec.Cmd, _ []string, _ bool) error { return cmd.Start() }

@@ -14,6 +14,8 @@ import (
 	"skillrun/internal/secret"
 )
 
+const tailSize = 64 << 10
+
 // A Command is a script and what it runs with.
 type Command struct {
 	Script    string   // from [Compile], or any script that takes no values
@@ -23,6 +25,7 @@ type Command struct {
 	Stdin     string
 	Readonly  bool     // on Linux it can then write only to Writable, a private TMPDIR and the user's caches
 	Writable  []string // existing folders
+	Offline   bool     // with Readonly, on Linux 6.7 and later it can open no TCP connection
 	MaxOutput int      // bytes of standard output; 0 for no limit
 	// Transcript, if set, gets standard output and error in the order of their writing, and [Output] neither.
 	Transcript io.Writer
@@ -53,7 +56,7 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	if err != nil {
 		return Output{Code: -1}, err
 	}
-	stdout, stderr := &head{limit: c.MaxOutput, cancel: cancel}, &tail{}
+	stdout, stderr := &head{limit: c.MaxOutput, cancel: cancel}, &process.Tail{Size: tailSize}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
 	if c.Transcript != nil {
 		cmd.Stdout, cmd.Stderr = c.Transcript, c.Transcript
@@ -67,7 +70,7 @@ func Run(ctx context.Context, c Command) (Output, error) {
 		return group.Interrupt()
 	}
 	if c.Readonly {
-		err = startReadonly(cmd, append([]string{private}, c.Writable...))
+		err = startReadonly(cmd, append([]string{private}, c.Writable...), c.Offline)
 	} else {
 		err = cmd.Start()
 	}
