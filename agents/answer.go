@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/model"
 	"skillrun/internal/shape"
 )
@@ -107,7 +107,7 @@ func (f form) check(value any) (any, error) {
 	return value, err
 }
 
-var fenced = regexp.MustCompile("(?ms)^[ \t]*```+[ \t]*(?i:json)?[ \t]*\r?\n(.*?)^[ \t]*```")
+var fenced = lazy.Regexp("(?ms)^[ \t]*```+[ \t]*(?i:json)?[ \t]*\r?\n(.*?)^[ \t]*```")
 
 // jsonIn finds what may be the answer in a text: all of it, a fenced block, or else an object
 // in its prose that has one of the shape's fields. A stray [] or 0 in a sentence is not one.
@@ -116,7 +116,7 @@ func (f form) jsonIn(text string) []any {
 		return []any{value}
 	}
 	var found []any
-	for _, block := range fenced.FindAllStringSubmatch(text, -1) {
+	for _, block := range fenced().FindAllStringSubmatch(text, -1) {
 		if value, err := shape.ParseJSON(block[1]); err == nil && (f.hasField(value) || shape.Of(value).Kind == f.output.Kind && f.output.Fields == nil) {
 			found = append(found, value)
 		}

@@ -55,7 +55,7 @@ func (w *worker) converse(ctx context.Context) (any, error) {
 	if w.job.Scratch != "" {
 		c.addFolder(tool.Folder{Path: w.job.Scratch})
 	}
-	c.reach(w.skill)
+	c.reach(w.places)
 	system := c.system()
 	if err := c.files.Check(ctx); err != nil {
 		return nil, err
@@ -76,9 +76,9 @@ func (w *worker) converse(ctx context.Context) (any, error) {
 	return value, err
 }
 
-// reach lets the agent read a skill's folder, and its plugin's.
-func (c *conversation) reach(s *skill.Skill) {
-	for _, place := range s.Folders() {
+// reach lets the agent read the folders that come with a skill.
+func (c *conversation) reach(places []skill.Location) {
+	for _, place := range places {
 		c.addFolder(tool.Folder{Path: place.Path(), FS: place.Embedded()})
 	}
 	c.files = c.workspace.Files(c.prompt.At, c.folders...)
@@ -99,7 +99,7 @@ func (c *conversation) system() string {
 			c.warn(fmt.Sprintf("agent %s runs without a skill that it lists: %v", c.agent.ID, err))
 			continue
 		}
-		c.reach(s)
+		c.reach(s.Folders())
 		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", s.Name, paragraphs(whereabouts(s), s.Preamble.Value)))
 	}
 	if c.skill.Plain() && (c.caller == nil || c.caller.skill != c.skill) {
@@ -115,7 +115,9 @@ func whereabouts(s *skill.Skill) string {
 		return ""
 	}
 	entries, _ := os.ReadDir(folders[0].Path()) // an embedded skill names its files in full
-	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != "agents" && e.Name() != "tests" && !strings.EqualFold(e.Name(), "SKILL.md") }) {
+	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return e.Name() != "agents" && e.Name() != "tests" && !strings.EqualFold(e.Name(), "SKILL.md")
+	}) {
 		return ""
 	}
 	return "The files that come with this skill are in " + folders[0].Path()

@@ -38,10 +38,10 @@ func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
 			if m := step.Agent.Model; m != nil && len(m.Values) == 0 {
 				name = m.Literals[0].Value
 			}
-			agent, err := r.definition(role.Agent, within.Skill)
+			cast, err := r.castOf(within.Skill.Address(), role.Agent)
 			if err == nil {
-				problems = append(problems, CheckAgent(agent)...)
-				_, _, err = r.choose(agent, name)
+				problems = append(problems, CheckAgent(cast.agent)...)
+				_, _, err = r.choose(cast.agent, name)
 			}
 			if first == nil {
 				first = err
@@ -52,17 +52,6 @@ func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
 		return problems.Sorted()
 	}
 	return first
-}
-
-// definition finds an agent by its address. A prompt without one has an empty definition.
-func (r *Runner) definition(address string, within *skill.Skill) (*skill.Agent, error) {
-	if address == "" {
-		return &skill.Agent{}, nil
-	}
-	if within != nil && within.Address() == "" {
-		within = nil
-	}
-	return r.config.Library.Agent(address, within)
 }
 
 // client returns the one client of an endpoint, so that what it learns about the server serves all agents.

@@ -77,6 +77,7 @@ type Runner struct {
 	meter     meter
 	stopMail  func()
 
+	casts    sync.Map // of *cast, by the addresses of the skill and the agent
 	clients  sync.Map // of *model.Client, by endpoint
 	warned   sync.Map
 	deciding sync.Mutex

@@ -54,7 +54,7 @@ func (c *conversation) useSkill(ctx context.Context, number int, name, arguments
 		}
 		return c.delegate(ctx, number, plan, arguments, runner)
 	}
-	c.reach(s)
+	c.reach(s.Folders())
 	text, err := c.delegate(ctx, number, plan, arguments, recital{runner, c})
 	return paragraphs(whereabouts(s), text), err
 }

@@ -20,10 +20,9 @@ import (
 // A worker does one prompt or command, with the authority that it has for that.
 type worker struct {
 	*Runner
+	*cast
 	job    *engine.Job
 	caller *worker // the agent that delegated to it, or nil
-	skill  *skill.Skill
-	agent  *skill.Agent
 	scope  permit.Scope
 	depth  int
 
@@ -32,25 +31,22 @@ type worker struct {
 	folders []tool.Folder // that it may read, outside the workspace
 }
 
-func (r *Runner) newWorker(job *engine.Job, caller *worker) (w *worker, err error) {
-	w = &worker{Runner: r, job: job, caller: caller, skill: &skill.Skill{}, agent: &skill.Agent{}}
-	if job.Skill != "" {
-		if w.skill, err = r.config.Library.Skill(job.Skill, nil); err != nil {
-			return nil, err
-		}
-	}
+func (r *Runner) newWorker(job *engine.Job, caller *worker) (*worker, error) {
+	agent := ""
 	if job.Prompt != nil {
-		if w.agent, err = r.definition(job.Prompt.Agent, w.skill); err != nil {
-			return nil, err
-		}
+		agent = job.Prompt.Agent
 	}
+	cast, err := r.castOf(job.Skill, agent)
+	if err != nil {
+		return nil, err
+	}
+	w := &worker{Runner: r, cast: cast, job: job, caller: caller}
 	return w, w.authorize()
 }
 
 // authorize settles what the worker may do. A delegate, or a skill that a model chose, only ever loses authority.
 func (w *worker) authorize() error {
-	problems := slices.Concat(CheckSkill(w.skill), CheckAgent(w.agent))
-	for _, problem := range problems {
+	for _, problem := range w.defects {
 		if problem.Severity == skill.Error {
 			return fmt.Errorf("%s:%d: %s", problem.File, problem.Line, problem.Message)
 		}
@@ -69,7 +65,7 @@ func (w *worker) authorize() error {
 				w.unknown = append(w.unknown, rule)
 			case err == nil:
 				w.listed = append(w.listed, rule)
-			case len(problems) == 0: // without its pattern, a rule would stand for all of its tool
+			case len(w.defects) == 0: // without its pattern, a rule would stand for all of its tool
 				w.warn(err.Error() + ", so it is left out")
 			}
 		}

@@ -17,7 +17,7 @@ var scratchMark = []byte(`\u0000scratch\u0000`)
 func scratchOf(task *engine.Task) []byte { return bytes.Trim(encode(task.Scratch), `"`) }
 
 func withoutScratch(task *engine.Task, data []byte) []byte {
-	if task.Scratch == "" {
+	if task.Scratch == "" || !bytes.Contains(data, scratchOf(task)) {
 		return data
 	}
 	return bytes.ReplaceAll(data, scratchOf(task), scratchMark)

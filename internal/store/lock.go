@@ -7,9 +7,9 @@ import (
 	"os"
 	"time"
 
-	"skillrun/internal/lazy"
-
 	"github.com/gofrs/flock"
+
+	"skillrun/internal/lazy"
 )
 
 // An id is also the name of a file.
