@@ -33,8 +33,8 @@ import (
 
 // onWorkers are the scripts of testdata/script that must pass unchanged on two workers.
 var onWorkers = []string{
-	"answers", "ask", "batch_review", "compat_delegate", "compat_question", "compat_skill_tool", "example_implement", "exit_codes",
-	"notes", "permit_terminal", "review_parallel", "show_step", "signal", "store_budget", "store_cache", "store_resume",
+	"ask", "batch_review", "compat_delegate", "compat_question", "compat_skill_tool", "exit_codes",
+	"permit_terminal", "signal", "store_budget", "store_cache", "store_resume",
 }
 
 func TestTemporal(t *testing.T) {

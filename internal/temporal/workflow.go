@@ -24,9 +24,10 @@ const (
 	heartbeatTimeout = 10 * time.Second
 	longestTask      = 7 * 24 * time.Hour
 
-	// The scheduler may think for longestMove at a time. The server waits longer, and the SDK's deadlock detector longer still.
-	longestMove         = 20 * time.Second
-	workflowTaskTimeout = 30 * time.Second
+	// The scheduler may think for longestMove at a time. That is less than one expression may take, as a step
+	// that failed by the clock might pass in a replay. The server waits longer, and the SDK's deadlock detector longer still.
+	longestMove         = 8 * time.Second
+	workflowTaskTimeout = 20 * time.Second
 	longestWorkflowTask = 2 * time.Minute
 
 	longestMessage = 2000
@@ -136,7 +137,7 @@ func (f *flow) loop() (engine.Status, error) {
 func (f *flow) takeTurns() {
 	turns := f.inbox
 	if f.inbox, f.deadline = nil, (time.Time{}); !workflow.IsReplaying(f.ctx) {
-		f.deadline = time.Now().Add(longestMove) //workflowcheck:ignore // past it the workflow fails, and is never replayed
+		f.deadline = time.Now().Add(longestMove) // past it the workflow fails, and is never replayed
 	}
 	for i := range turns {
 		turns[i].At = workflow.Now(f.ctx).UTC()
