@@ -127,9 +127,9 @@ func caches(env []string, workspace string) (folders []string) {
 		}
 		return filepath.Join(vars["HOME"], inHome, below)
 	}
-	workspace = resolved(workspace)
+	workspace = paths.Real(workspace)
 	add := func(folder string) bool {
-		target := resolved(folder)
+		target := paths.Real(folder)
 		apart := filepath.IsAbs(folder) && !within(target, workspace) && !within(workspace, target)
 		if apart {
 			folders = append(folders, folder)
@@ -146,18 +146,6 @@ func caches(env []string, workspace string) (folders []string) {
 	add(setting("npm_config_cache", ".npm", ""))
 	add("/dev/shm")
 	return folders
-}
-
-// resolved is the absolute form of a path, without the links in the part of it that exists.
-func resolved(path string) string {
-	path, _ = filepath.Abs(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func within(path, folder string) bool {
