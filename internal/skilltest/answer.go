@@ -2,6 +2,7 @@ package skilltest
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -28,6 +29,9 @@ func readAnswer(d *document, e entry, fails bool, plan *planner.Plan) *answer {
 		return a
 	}
 	step, name := a.path.last().step, "the result of "+e.key.Value
+	if last := a.path.last(); a.path.inline == open && step.For != nil && last.item == open {
+		name = fmt.Sprintf("one item of %s (each gets this answer, unless it has its own, as in %[1]s[0])", step.ID)
+	}
 	switch {
 	case a.path.inline == open && (step.Kind == planner.Group || step.Kind == planner.Skill):
 		d.errorf(e.key, "%s is made of other steps; answer those, as in %[1]s.ID", e.key.Value)
@@ -48,7 +52,8 @@ func readAnswer(d *document, e entry, fails bool, plan *planner.Plan) *answer {
 	default:
 		a.value = d.conform(e.value, answerType(step), name)
 		if text, ok := a.value.(string); ok && step.Output == nil {
-			if a.value = strings.TrimSpace(text); a.value == "" {
+			a.value = strings.TrimSpace(text)
+			if a.value == "" {
 				d.errorf(e.value, "an agent's answer is never empty; give some text, or list the step under `failures`")
 			}
 		}
@@ -98,7 +103,8 @@ func printed(value any) any {
 // lenient makes every field optional, so that a stand-in for an action has only what matters to its case.
 func lenient(t *shape.Type) *shape.Type {
 	loose := *t
-	if loose.Fields = nil; t.Elem != nil {
+	loose.Fields = nil
+	if t.Elem != nil {
 		loose.Elem = lenient(t.Elem)
 	}
 	for _, field := range t.Fields {

@@ -37,7 +37,8 @@ func contrastTest(test expression.Test, restore func(string) string) (expected, 
 		operator = "not " + operator
 	}
 	if subject.Literal && !other.Literal {
-		if subject, other = other, subject; operator != "==" {
+		subject, other = other, subject
+		if operator != "==" {
 			return show(other.Value()) + " " + operator + " it", show(subject.Value())
 		}
 	}
@@ -63,7 +64,8 @@ func difference(a, b any) (place string, partOfA, partOfB any) {
 	}
 	switch a := a.(type) {
 	case []any:
-		for i, list := 0, asType[[]any](b); i < min(len(a), len(list)); i++ {
+		list := asType[[]any](b)
+		for i := range min(len(a), len(list)) {
 			if !reflect.DeepEqual(a[i], list[i]) {
 				return within("["+strconv.Itoa(i)+"]", a[i], list[i])
 			}

@@ -28,7 +28,8 @@ var yamlProblem = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(?:line (\
 func (d *document) parse(source string) *yaml.Node {
 	at := 0
 	for line := range strings.Lines(d.text.Value) {
-		d.lineStarts, at = append(d.lineStarts, at), at+len(line)
+		d.lineStarts = append(d.lineStarts, at)
+		at += len(line)
 	}
 	var root, second yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(source))
@@ -60,7 +61,8 @@ func (d *document) at(node *yaml.Node) source.Text {
 	}
 	line, column := d.text.From(d.lineStarts[max(0, min(node.Line, len(d.lineStarts))-1)]), node.Column
 	for offset := range line.Value {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			return line.From(offset)
 		}
 	}

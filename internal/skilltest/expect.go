@@ -35,8 +35,9 @@ type probe struct {
 var (
 	// probeCall finds a call whose argument is a path, and passes over quoted text.
 	probeCall = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" +
-		`|\b(status|result|runs|prompt|error|file)\(\s*(?:"([^"]*)"|'([^']*)'|([^()"']*?))\s*\)`)
-	stepStatus = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
+		`|\b(status|result|runs|prompt|error|failures|file)\(\s*(?:"([^"]*)"|'([^']*)'|([^()"']*?))\s*\)`)
+	keyAndValue = regexp.MustCompile(`^[\pL_][^\s"'(]*:(\s|$)`)
+	stepStatus  = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
 )
 
 func readExpectations(section source.Text, plan *planner.Plan, problems *skill.Diagnostics) (list []expectation) {
@@ -47,6 +48,10 @@ func readExpectations(section source.Text, plan *planner.Plan, problems *skill.D
 	}
 	for _, item := range items {
 		e := expectation{text: item.Text(), plan: plan, probes: map[string]probe{}}
+		if keyAndValue.MatchString(e.text.Value) {
+			problems.Errorf(e.text, "`expect` lists conditions, not keys; write a line such as `- result == \"done\"`")
+			continue
+		}
 		before := len(*problems)
 		e.condition = expression.Compile(e.withProbes(), e, problems)
 		if problem := expression.NotACondition(e.condition.Type); problem != "" {
@@ -97,7 +102,9 @@ func newProbe(function, argument string, plan *planner.Plan) probe {
 	case function == "runs":
 		return of(shape.Int, (*trace).runs)
 	case function == "error":
-		return of(shape.String, (*trace).failure)
+		return of(shape.String, (*trace).errorOf)
+	case function == "failures":
+		return of(failuresType(step), (*trace).failures)
 	case function == "result" && step.Silent():
 		return probe{err: fmt.Errorf("%s has no result; ask for status(%[1]s)", argument)}
 	case function == "result":
@@ -114,7 +121,7 @@ func (e expectation) Functions() []expression.Function { return nil }
 // Resolve makes an expectation an expression.Scope.
 func (e expectation) Resolve(ref expression.Ref) (*shape.Type, error) {
 	if ref.Kind != expression.Value {
-		return nil, errors.New("a case asks only about the run: a step's id, status(PATH), error(PATH), result(PATH), runs(PATH) and prompt(PATH)")
+		return nil, errors.New("a case asks only about the run: a step's id, status(PATH), error(PATH), failures(PATH), result(PATH), runs(PATH) and prompt(PATH)")
 	}
 	p, known := e.probes[ref.Name]
 	if !known {
@@ -126,12 +133,7 @@ func (e expectation) Resolve(ref expression.Ref) (*shape.Type, error) {
 }
 
 func (e expectation) variable(name string) probe {
-	var ids []string
-	e.plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
-		for _, step := range around.Steps {
-			ids = append(ids, step.ID)
-		}
-	})
+	ids := allIDs(e.plan)
 	switch {
 	case name == "result":
 		return probe{t: e.plan.Root.Type, read: func(t *trace) (any, error) {

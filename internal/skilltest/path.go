@@ -53,12 +53,9 @@ func parsePath(text string, plan *planner.Plan) (path, error) {
 		return p, nil
 	}
 	var fits [][]hop
-	var places, ids []string
+	var places []string
 	first := parts[0][:strings.IndexAny(parts[0]+"[", "[#")]
 	plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
-		for _, step := range around.Steps {
-			ids = append(ids, step.ID)
-		}
 		if !slices.ContainsFunc(around.Steps, func(step *planner.Step) bool { return step.ID == first }) {
 			return
 		}
@@ -68,7 +65,7 @@ func parsePath(text string, plan *planner.Plan) (path, error) {
 			fits, places = append(fits, hops), append(places, around.ID)
 		}
 	})
-	switch {
+	switch ids := allIDs(plan); {
 	case !slices.Contains(ids, first):
 		return p, fmt.Errorf("there is no step %q%s", first, suggest.Cure(first, ids))
 	case len(fits) > 1:
@@ -78,6 +75,16 @@ func parsePath(text string, plan *planner.Plan) (path, error) {
 	}
 	p.hops = fits[0]
 	return p, nil
+}
+
+// allIDs lists the ids of a plan's steps at any depth, with those of the skills that it calls.
+func allIDs(plan *planner.Plan) (ids []string) {
+	plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
+		for _, step := range around.Steps {
+			ids = append(ids, step.ID)
+		}
+	})
+	return ids
 }
 
 func descend(steps []*planner.Step, parts []string) (hops []hop, err error) {
@@ -101,7 +108,9 @@ func descend(steps []*planner.Step, parts []string) (hops []hop, err error) {
 		case h.round != open && h.step.Until == nil:
 			return nil, fmt.Errorf("%s has no `until`, and so no rounds; leave out #%d", m[1], h.round)
 		}
-		if hops, steps = append(hops, h), h.step.Steps; h.step.Callee != nil {
+		hops = append(hops, h)
+		steps = h.step.Steps
+		if h.step.Callee != nil {
 			steps = h.step.Callee.Root.Steps
 		}
 	}
@@ -139,12 +148,11 @@ func (p path) compare(other path) int {
 }
 
 func (p path) numbers() int {
-	given := func(n int) int { return min(n-open, 1) }
-	count := given(p.attempt)
+	all := []int{p.attempt}
 	for _, h := range p.hops {
-		count += given(h.item) + given(h.round)
+		all = append(all, h.item, h.round)
 	}
-	return count
+	return len(slices.DeleteFunc(all, func(n int) bool { return n == open }))
 }
 
 // general is the path of all items, rounds and attempts.

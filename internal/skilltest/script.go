@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"skillrun/engine"
@@ -107,11 +108,11 @@ func sample(t *shape.Type) string {
 	case t.Kind != shape.KindObject:
 		return shape.Text(t.Empty())
 	}
-	fields, separator := "", ""
+	var fields []string
 	for _, field := range t.Fields {
 		if !field.Optional {
-			fields, separator = fields+separator+field.Name+": "+sample(field.Type), ", "
+			fields = append(fields, field.Name+": "+sample(field.Type))
 		}
 	}
-	return "{" + fields + "}"
+	return "{" + strings.Join(fields, ", ") + "}"
 }

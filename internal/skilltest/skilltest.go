@@ -3,7 +3,7 @@
 // A case is a YAML file: arguments, fixtures, scripted answers and expectations. The real
 // engine runs it in a temporary repository. Prompts and questions get only the case's
 // answers, and an action that would write or need the network must have one too. Commands
-// run, unless the case stands in for them.
+// run, confined where the system can, unless the case stands in for them.
 //
 // A case that is at fault is broken, and never passes: it has a slip in it, leaves a prompt
 // without an answer, has an answer that nothing uses, or expects nothing.
@@ -60,6 +60,16 @@ type CaseReport struct {
 	Diagnostics skill.Diagnostics `json:"diagnostics,omitempty"`
 }
 
+func (c CaseReport) verdict() Verdict {
+	switch {
+	case c.Diagnostics.Failed():
+		return Broken
+	case c.Failures != nil:
+		return Failed
+	}
+	return Passed
+}
+
 // A Failure is an expectation that the run did not meet.
 type Failure struct {
 	File     string `json:"file"`
@@ -95,16 +105,11 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 	for _, file := range s.Cases {
 		outcome := CaseReport{Name: Name(file), File: file.String(), Status: Broken}
 		if plan != nil {
-			if outcome.Failures, outcome.Diagnostics, err = s.try(ctx, file, plan, w, gates); err != nil {
+			outcome.Failures, outcome.Diagnostics, err = s.try(ctx, file, plan, w, gates)
+			if err != nil {
 				return report, err
 			}
-		}
-		switch {
-		case plan == nil || outcome.Diagnostics.Failed():
-		case outcome.Failures != nil:
-			outcome.Status = Failed
-		default:
-			outcome.Status = Passed
+			outcome.Status = outcome.verdict()
 		}
 		report.Cases = append(report.Cases, outcome)
 	}
@@ -114,6 +119,7 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
+// try runs one case. Its diagnostics are the faults of the case itself.
 func (s *Suite) try(ctx context.Context, file skill.Location, plan *planner.Plan, w *workspace, gates gates) ([]Failure, skill.Diagnostics, error) {
 	c, problems := readCase(file, plan)
 	if problems.Failed() {

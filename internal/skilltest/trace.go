@@ -28,6 +28,7 @@ type trace struct {
 type node struct {
 	path   path
 	starts int
+	items  []any // of a `for`
 	end    engine.Event
 }
 
@@ -47,6 +48,8 @@ func (t *trace) observe(e engine.Event) {
 		t.node(e.Path).starts++
 	case e.Kind == engine.StepFinished:
 		t.node(e.Path).end = e
+	case e.Kind == engine.FannedOut:
+		t.node(e.Path).items, _ = e.Value.([]any)
 	case e.Kind == engine.Noticed:
 		t.messages = append(t.messages, e)
 	}
@@ -126,9 +129,38 @@ func (t *trace) status(p path) (any, error) {
 	return string(end.Status), err
 }
 
-func (t *trace) failure(p path) (any, error) {
+func (t *trace) errorOf(p path) (any, error) {
 	end, err := t.only(p)
 	return end.Message, err
+}
+
+// failures is what the skill's own failures(ID) gives: the items of a loop that failed, or else the step if it did.
+func (t *trace) failures(p path) (any, error) {
+	end, err := t.only(p)
+	if err != nil {
+		return nil, err
+	}
+	list := []any{}
+	for i, item := range t.nodes[end.Path].items {
+		if n := t.nodes[fmt.Sprintf("%s[%d]", end.Path, i)]; n != nil && n.end.Status == engine.Failed {
+			list = append(list, map[string]any{"item": item, "error": n.end.Message})
+		}
+	}
+	if len(list) == 0 && end.Status == engine.Failed {
+		list = append(list, map[string]any{"item": itemType(p.last().step).Empty(), "error": end.Message})
+	}
+	return list, nil
+}
+
+func failuresType(step *planner.Step) *shape.Type {
+	return shape.ListOf(shape.ObjectOf(shape.Field{Name: "item", Type: itemType(step)}, shape.Field{Name: "error", Type: shape.String}))
+}
+
+func itemType(step *planner.Step) *shape.Type {
+	if step.For == nil {
+		return shape.String
+	}
+	return step.For.List.Type.Values()
 }
 
 func (t *trace) value(p path) (any, error) {

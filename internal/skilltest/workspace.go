@@ -50,7 +50,7 @@ func (w *workspace) compile(s *Suite) (*planner.Plan, skill.Diagnostics) {
 // ownRepository drops what git sets for a hook, which would point a command at the real repository.
 const ownRepository = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
 
-// run does a command. Even a writer is confined, where the system can, to the temporary folders.
+// run does a command. Where the system can, even a writer is confined to the temporary folders, and kept from the network.
 func (w *workspace) run(ctx context.Context, task *engine.Task) (any, error) {
 	s := w.skills[task.Skill]
 	plugin, ok := s.Plugin()
@@ -59,7 +59,7 @@ func (w *workspace) run(ctx context.Context, task *engine.Task) (any, error) {
 	}
 	command := shell.Command{
 		Script: ownRepository + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
-		Readonly: true, Writable: []string{w.scratch}, MaxOutput: shape.MaxSize,
+		Readonly: true, Offline: true, Writable: []string{w.scratch}, MaxOutput: shape.MaxSize,
 		Env: []string{
 			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
 			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + plugin.Path(),

@@ -57,11 +57,14 @@ func (w writer) write(outcomes []outcome) ([]byte, error) {
 		}
 	}
 	answers, failures := w.answers(outcomes)
-	for i, section := range []*yaml.Node{inputs, answers, failures} {
+	putSection := func(key string, section *yaml.Node) {
 		if section.Content != nil {
-			put(top, []string{"inputs", "answers", "failures"}[i], section)
+			put(top, key, section)
 		}
 	}
+	putSection("inputs", inputs)
+	putSection("answers", answers)
+	putSection("failures", failures)
 	put(top, "status", w.node(string(w.past.Status), shape.String))
 
 	var b bytes.Buffer
@@ -88,15 +91,19 @@ func (w writer) answers(outcomes []outcome) (answers, failures *yaml.Node) {
 		text string // tells it from other outcomes
 	}
 	var all []scripted
-	attempts, counts, usual := map[string]int{}, map[[2]string]int{}, map[string]string{}
+	type tally struct{ step, text string }
+	attempts := map[string]int{} // by path
+	counts := map[tally]int{}
+	usual := map[string]string{} // by step, the text of an answer that came more than once
 	for _, o := range outcomes {
 		s := scripted{outcome: o, path: pathOf(o.task.Path, w.trace.plan)}
 		s.outcome, s.t = asScripted(o, s.path)
 		s.text = fmt.Sprint(literal(s.value), s.err)
-		all, attempts[o.task.Path] = append(all, s), attempts[o.task.Path]+1
+		all = append(all, s)
+		attempts[o.task.Path]++
 		step := s.path.general()
-		counts[[2]string{step, s.text}]++
-		if s.err == nil && counts[[2]string{step, s.text}] > max(1, counts[[2]string{step, usual[step]}]) {
+		counts[tally{step, s.text}]++
+		if s.err == nil && counts[tally{step, s.text}] > max(1, counts[tally{step, usual[step]}]) {
 			usual[step] = s.text
 		}
 	}
