@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"skillrun/agents"
+	"skillrun/internal/paths"
 	"skillrun/internal/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -59,8 +60,21 @@ func (e Editor) find(name string) (*skill.Skill, *skill.Library, error) {
 		return nil, nil, fmt.Errorf("%s is bundled with skillrun, has steps already and cannot be changed; `skillrun new` makes a copy that can", s.ID)
 	case !strings.EqualFold(filepath.Ext(s.File.Path()), ".md"):
 		return nil, nil, fmt.Errorf("%s is not a Markdown file; name a skill, its folder or its file", s.File)
+	case !isInReach(s, library):
+		return nil, nil, fmt.Errorf("%s is outside the project, and is not known as a skill; add -C with its folder", s.File)
 	}
 	return s, library, nil
+}
+
+// isInReach keeps the actions, which need no grant, from Markdown that is neither a skill nor the project's.
+func isInReach(s *skill.Skill, library *skill.Library) bool {
+	path := s.File.Path()
+	holds := func(folder string) bool {
+		_, below := paths.Below(folder, path)
+		return below
+	}
+	return strings.EqualFold(filepath.Base(path), "SKILL.md") || slices.ContainsFunc(library.Projects(), holds) ||
+		slices.ContainsFunc(library.Skills(), func(known *skill.Skill) bool { return known.File.Path() == path })
 }
 
 // Read finds a skill by name or path. It refuses one that could not be written back.

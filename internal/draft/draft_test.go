@@ -1,6 +1,7 @@
 package draft_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -100,6 +101,22 @@ func TestWriteKeepsALink(t *testing.T) {
 	must(editor.Write(draft.Draft{Original: must(editor.Read("link.md")), Text: steps}))
 	if must(os.Readlink(link)) != "notes.md" || string(must(os.ReadFile(path))) != steps {
 		t.Error("the link's target should have the steps")
+	}
+}
+
+func TestOutsideTheProjectOnlySkillsAreRead(t *testing.T) {
+	editor, _ := workspace(t, prose, 0o644)
+	editor.Places.Home = t.TempDir()
+	for name, want := range map[string]bool{"diary.md": false, "elsewhere/SKILL.md": true, ".claude/commands/mine.md": true} {
+		path := filepath.Join(editor.Places.Home, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(prose), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		_, readErr := editor.Read(path)
+		_, checkErr := editor.Check(draft.Draft{Original: draft.Original{Path: path}, Text: steps})
+		if (readErr == nil) != want || (checkErr == nil) != want {
+			t.Errorf("%s: got %v and %v", name, readErr, checkErr)
+		}
 	}
 }
 

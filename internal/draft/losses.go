@@ -47,11 +47,14 @@ func lostProse(before, after *skill.Skill) []string {
 	for line := range strings.Lines(before.Preamble.Value) {
 		wanted, found := words(line), 0
 		for _, w := range wanted {
-			if drafted[w]--; drafted[w] >= 0 {
+			if drafted[w] > 0 {
+				drafted[w]--
 				found++
 			}
 		}
-		if all, kept = all+len(wanted), kept+found; 2*found < len(wanted) && len(quotes) < mostQuotes {
+		all += len(wanted)
+		kept += found
+		if 2*found < len(wanted) && len(quotes) < mostQuotes {
 			quotes = append(quotes, "\n  "+term.Cut(strings.TrimSpace(line), longestQuote))
 		}
 	}
