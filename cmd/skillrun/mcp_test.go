@@ -220,6 +220,37 @@ func TestMCPCallsRunAtOnceWithProgress(t *testing.T) {
 	}
 }
 
+func TestMCPCallsThatWriteTakeTurns(t *testing.T) {
+	waiting := make(chan string, 100)
+	a := newBooth(t, served+"-- .claude/commands/edit.md --\nEdit $ARGUMENTS.\n").connect("", &mcp.ClientOptions{
+		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { waiting <- r.Params.Message },
+	})
+	begin := func(ctx context.Context, tool, arguments string) <-chan toolAnswer {
+		return a.begin(ctx, &mcp.CallToolParams{Name: tool, Arguments: map[string]any{"arguments": arguments}})
+	}
+	queue := func(ctx context.Context, arguments string) <-chan toolAnswer {
+		params := &mcp.CallToolParams{Name: "edit", Arguments: map[string]any{"arguments": arguments}}
+		params.SetProgressToken(arguments)
+		answered := a.begin(ctx, params)
+		a.same(<-waiting, "Waiting for another call that writes")
+		return answered
+	}
+	first := begin(t.Context(), "edit", "one")
+	one := a.next("Edit one")
+	ctx, cancel := context.WithCancel(t.Context())
+	dropped, second := queue(ctx, "never"), queue(t.Context(), "two")
+	cancel()
+	<-dropped
+
+	reader := begin(t.Context(), "greet", "all")
+	a.next("Greet all").say("Hello")
+	a.same((<-reader).Result, "Hello")
+	one.say("Edited one")
+	a.next("Edit two").say("Edited two")
+	a.same([]any{(<-first).Result, (<-second).Result}, []any{"Edited one", "Edited two"})
+	a.same(strings.Count(a.ends(a.launch("runs"), 0), " edit "), 2)
+}
+
 func TestMCPCancelsARunThatCanBeResumed(t *testing.T) {
 	for name, protocol := range protocols {
 		t.Run(name, func(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"skillrun/internal/mcpserver"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
+	"skillrun/skill"
 )
 
 func mcpCommand() command {
@@ -67,7 +68,8 @@ func (h *host) fresh(ctx context.Context) (*invocation, error) {
 	inv.in, inv.out = strings.NewReader(""), h.err
 	from := h.source
 	if from != nil {
-		from = &source{Name: from.Name, Commit: from.Commit, Named: slices.DeleteFunc(slices.Clone(h.operands), func(name string) bool { return !strings.ContainsAny(name, `/\.`) })}
+		paths := slices.DeleteFunc(slices.Clone(h.operands), func(name string) bool { return !strings.ContainsAny(name, `/\.`) })
+		from = &source{Name: from.Name, Commit: from.Commit, Named: paths}
 	}
 	return &inv, inv.openAt(ctx, h.library.Workspace(), from)
 }
@@ -105,32 +107,42 @@ func (h *host) Skills(ctx context.Context) (skills []mcpserver.Skill) {
 		h.warnOnce("no skills are served: " + err.Error())
 		return nil
 	}
-	names, named := h.operands, len(h.operands) > 0
+	named := len(h.operands) > 0
+	names := h.operands
 	if !named {
-		names = nil
-		for _, s := range inv.library.Skills() {
-			names = append(names, s.ID)
-		}
+		names = unshadowedIDs(inv.library)
 	}
 	taken := map[string]bool{}
 	for _, name := range names {
-		if !named && taken[strings.ToLower(name)] {
-			continue // it is shadowed
+		if err := inv.loadForModel(name); err != nil {
+			if named || !errors.Is(err, errManual) {
+				h.warnOnce(fmt.Sprintf("%s is not served: %v", name, err))
+			}
+			continue
 		}
-		id, err := name, inv.loadForModel(name)
-		if err == nil && named {
+		id := name
+		if named { // perhaps by its path
 			id = inv.plan.Skill.ID
 		}
-		if err == nil && taken[strings.ToLower(id)] {
-			err = fmt.Errorf("a skill before it is called %s too", id)
+		if taken[strings.ToLower(id)] {
+			h.warnOnce(fmt.Sprintf("%s is not served: a skill before it is called %s too", name, id))
+			continue
 		}
-		if taken[strings.ToLower(id)] = true; err == nil {
-			skills = append(skills, mcpserver.Skill{ID: id, Name: name, Plan: inv.plan})
-		} else if named || !errors.Is(err, errManual) {
-			h.warnOnce(fmt.Sprintf("%s is not served: %v", name, err))
-		}
+		taken[strings.ToLower(id)] = true
+		skills = append(skills, mcpserver.Skill{ID: id, Name: name, Plan: inv.plan})
 	}
 	return skills
+}
+
+func unshadowedIDs(library *skill.Library) (ids []string) {
+	seen := map[string]bool{}
+	for _, s := range library.Skills() {
+		if key := strings.ToLower(s.ID); !seen[key] {
+			seen[key] = true
+			ids = append(ids, s.ID)
+		}
+	}
+	return ids
 }
 
 var errManual = errors.New("it sets disable-model-invocation, so only a person may start it")

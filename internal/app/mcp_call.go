@@ -43,12 +43,10 @@ func (h *host) Run(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome,
 
 func (inv *invocation) prepareCall(call mcpserver.Call) (*sitting, error) {
 	r, err := inv.request([]string{call.Arguments})
-	if err == nil {
-		r.Inputs, err = inv.plan.Bind(call.Inputs)
-	}
 	if err != nil {
 		return nil, err
 	}
+	r.Inputs = call.Inputs
 	s, err := inv.prepare(r)
 	if err != nil {
 		return nil, err
@@ -58,7 +56,8 @@ func (inv *invocation) prepareCall(call mcpserver.Call) (*sitting, error) {
 		if _, answered := r.Answers[path]; call.Ask != nil && !answered {
 			if answer, given := call.Ask(ctx, q); given || ctx.Err() != nil {
 				return answer, ctx.Err()
-			} else if path == "" { // a grant, which is refused, and for which a resume takes no --answer
+			}
+			if path == "" { // a grant, which is refused, and for which a resume takes no --answer
 				return nil, engine.ErrPaused
 			}
 		}

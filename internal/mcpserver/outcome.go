@@ -33,14 +33,15 @@ type summary struct {
 func (o Outcome) result() *sdk.CallToolResult {
 	r := o.Record
 	failed := slices.DeleteFunc(slices.Clone(r.Steps), func(step *report.StepRecord) bool { return step.Status != engine.Failed })
+	listed := failed[:min(len(failed), mostFailures)]
 	notes := []string{fmt.Sprintf("Run %s of %s ended with the status %s.", r.Run, r.Skill, r.Status), r.Error}
-	for _, step := range failed[:min(len(failed), mostFailures)] {
+	for _, step := range listed {
 		if step.Error != "" && !strings.Contains(r.Error, step.Error) {
 			notes = append(notes, fmt.Sprintf("%s failed: %s", step.Path, step.Error))
 		}
 	}
-	if len(failed) > mostFailures {
-		notes, failed = append(notes, fmt.Sprintf("`skillrun show %s` lists all %d steps that failed.", r.Run, len(failed))), failed[:mostFailures]
+	if len(failed) > len(listed) {
+		notes = append(notes, fmt.Sprintf("`skillrun show %s` lists all %d steps that failed.", r.Run, len(failed)))
 	}
 	notes = append(notes, r.Messages...)
 	for _, warning := range r.Warnings {
@@ -48,11 +49,12 @@ func (o Outcome) result() *sdk.CallToolResult {
 	}
 	notes = slices.DeleteFunc(append(notes, o.Advice), func(note string) bool { return note == "" })
 
-	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: summary{r, failed, o.Advice}}
+	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: summary{r, listed, o.Advice}}
 	if o.Text != "" {
 		result.Content = append(result.Content, &sdk.TextContent{Text: o.Text})
 	}
-	if result.Content = append(result.Content, &sdk.TextContent{Text: term.Clean(strings.Join(notes, "\n"))}); result.IsError {
+	result.Content = append(result.Content, &sdk.TextContent{Text: term.Clean(strings.Join(notes, "\n"))})
+	if result.IsError {
 		slices.Reverse(result.Content)
 	}
 	return result

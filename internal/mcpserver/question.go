@@ -45,9 +45,11 @@ func (r *run) asker(request *sdk.CallToolRequest) func(context.Context, *engine.
 // elicit hands a form to the request that waits for the run, or to the next one.
 func (r *run) elicit(ctx context.Context, form *sdk.ElicitParams) (*sdk.ElicitResult, error) {
 	q := question{form, make(chan *sdk.ElicitResult, 1)}
-	for questions := r.questions; ; questions = nil {
+	questions := r.questions
+	for {
 		select {
 		case questions <- q:
+			questions = nil // it is asked once
 		case result := <-q.answer:
 			return result, nil
 		case <-r.abandoned:

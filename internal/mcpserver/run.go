@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -46,7 +47,8 @@ func (s *server) call(ctx context.Context, skill Skill, request *sdk.CallToolReq
 		return refusal(err)
 	}
 	defer r.reportTo(nil)
-	for beats := time.Tick(heartbeat); ; {
+	beats := time.Tick(heartbeat)
+	for {
 		select {
 		case <-beats:
 			r.report("Still running")
@@ -97,13 +99,29 @@ func (s *server) start(skill Skill, request *sdk.CallToolRequest) (_ *run, err e
 	s.running.Go(func() {
 		defer close(r.done)
 		defer cancel()
-		if outcome, err := s.host.Run(ctx, call); err != nil {
-			r.result = refusal(err)
-		} else {
-			r.result = outcome.result()
-		}
+		r.result = s.carryOut(ctx, skill, call)
 	})
 	return r, nil
+}
+
+// carryOut runs a call. One that can write waits for its turn, as all share one workspace.
+func (s *server) carryOut(ctx context.Context, skill Skill, call Call) *sdk.CallToolResult {
+	if skill.Plan.Root.Writes(call.Inputs) != "" {
+		if len(s.writing) > 0 {
+			fmt.Fprintln(call.Progress, "Waiting for another call that writes")
+		}
+		select {
+		case s.writing <- struct{}{}:
+			defer func() { <-s.writing }()
+		case <-ctx.Done():
+			return refusal(ctx.Err())
+		}
+	}
+	outcome, err := s.host.Run(ctx, call)
+	if err != nil {
+		return refusal(err)
+	}
+	return outcome.result()
 }
 
 func (r *run) reportTo(request *sdk.CallToolRequest) {

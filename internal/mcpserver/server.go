@@ -2,7 +2,8 @@
 //
 // It speaks the protocol, and its Host finds and runs the skills. A call is a run: it reports
 // progress, puts its questions to the client's user, and is interrupted when the call is
-// cancelled or the client leaves. A run that did not end as ok is always a tool error.
+// cancelled or the client leaves. Runs that can write take turns, and all others overlap.
+// A run that did not end as ok is always a tool error.
 package mcpserver
 
 import (
@@ -40,7 +41,7 @@ type Skill struct {
 type Call struct {
 	Skill     string // its Name
 	Arguments string
-	Inputs    map[string]any
+	Inputs    map[string]any // checked, and with their defaults
 	// Progress takes a line for the user with each write.
 	Progress io.Writer
 	// Ask puts a question to the user, who may give no answer. It is nil if the client cannot ask.
@@ -56,7 +57,8 @@ type server struct {
 
 	serving context.Context // ends with the session, and every run with it
 	running sync.WaitGroup
-	parked  sync.Map // of parked, by the state that the client is to bring back
+	writing chan struct{} // holds a token while a run that can write is under way
+	parked  sync.Map      // of parked, by the state that the client is to bring back
 
 	mu    sync.Mutex
 	tools map[string]*sdk.Tool
@@ -64,13 +66,14 @@ type server struct {
 
 // Serve serves one client until it leaves or ctx ends, and returns when no run is left. It starts with skills of the host's.
 func Serve(ctx context.Context, host Host, skills []Skill, version string, in io.Reader, out io.Writer) error {
-	s := &server{host: host, tools: map[string]*sdk.Tool{}, Server: sdk.NewServer(&sdk.Implementation{Name: "skillrun", Version: version}, &sdk.ServerOptions{
-		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
-	})}
+	options := &sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}}
 	serving, stop := context.WithCancel(ctx)
+	s := &server{
+		Server: sdk.NewServer(&sdk.Implementation{Name: "skillrun", Version: version}, options),
+		host:   host, serving: serving, writing: make(chan struct{}, 1), tools: map[string]*sdk.Tool{},
+	}
 	defer s.running.Wait()
 	defer stop()
-	s.serving = serving
 	s.offerOnly(skills)
 	s.AddReceivingMiddleware(s.refreshing)
 	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}})

@@ -25,7 +25,8 @@ func toolOf(name string, skill Skill) *sdk.Tool {
 	}
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	add := func(name string, property *jsonschema.Schema) {
-		schema.Properties[name], schema.PropertyOrder = property, append(schema.PropertyOrder, name)
+		schema.Properties[name] = property
+		schema.PropertyOrder = append(schema.PropertyOrder, name)
 	}
 	add(argumentsName(skill.Plan), &jsonschema.Schema{Type: "string", Description: arguments})
 	for _, input := range skill.Plan.Inputs {
@@ -60,7 +61,7 @@ func argumentsName(plan *planner.Plan) string {
 	return "arguments"
 }
 
-// callOf reads a tool's parameters. One that is null counts as left out, and the plan checks the inputs.
+// callOf reads a tool's parameters. One that is null counts as left out.
 func callOf(skill Skill, parameters json.RawMessage) (Call, error) {
 	value, err := shape.ParseJSON(cmp.Or(string(parameters), "null"))
 	inputs, isObject := value.(map[string]any)
@@ -73,5 +74,6 @@ func callOf(skill Skill, parameters json.RawMessage) (Call, error) {
 		return Call{}, fmt.Errorf("%s takes one string, and not %s", name, shape.Text(inputs[name]))
 	}
 	maps.DeleteFunc(inputs, func(key string, value any) bool { return key == name || value == nil })
-	return Call{Skill: skill.Name, Arguments: arguments, Inputs: inputs}, nil
+	inputs, err = skill.Plan.Bind(inputs)
+	return Call{Skill: skill.Name, Arguments: arguments, Inputs: inputs}, err
 }
