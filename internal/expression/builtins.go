@@ -57,7 +57,11 @@ var signatures = map[string]signature{
 func (c *checker) builtin(slot *ast.Node, n *ast.BuiltinNode) *shape.Type {
 	result := c.builtinResult(n)
 	if call, ok := replacements[n.Name]; ok {
-		ast.Patch(slot, c.calling(n.Name, call, n.Arguments...))
+		arguments := n.Arguments
+		if n.Name == "sum" && len(arguments) == 2 { // only a built-in can take a closure
+			arguments = []ast.Node{&ast.BuiltinNode{Name: "map", Arguments: arguments}}
+		}
+		ast.Patch(slot, c.calling(n.Name, call, arguments...))
 	} else if slices.Contains([]string{"groupBy", "fromPairs", "fromJSON", "ceil", "floor", "round"}, n.Name) {
 		// These give what is no value: a map whose keys are not text, or a whole float.
 		ast.Patch(slot, c.calling("normalize", func(args ...any) (any, error) { return shape.Normalize(args[0]) }, n))

@@ -46,7 +46,8 @@ func (c *checker) offset(character int) int {
 }
 
 func (c *checker) errorf(node ast.Node, format string, args ...any) *shape.Type {
-	if c.failed = true; !overflows(c.problems) {
+	c.failed = true
+	if !tooManyProblems(c.problems) {
 		c.problems.Errorf(c.at(node.Location().From), format, args...)
 	}
 	return shape.Any
@@ -91,12 +92,11 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 	case *ast.PointerNode:
 		return c.pointer(n)
 	case *ast.UnaryNode:
-		if n.Operator == "-" || n.Operator == "+" {
-			return c.expect(&n.Node, shape.Number)
-		}
-		return c.condition(&n.Node)
+		return c.unary(slot, n)
 	case *ast.BinaryNode:
-		return c.binary(n)
+		result := c.binary(n)
+		c.guard(slot, n.Operator, n.Left, n.Right)
+		return result
 	case *ast.ChainNode:
 		if c.mayBeNil == n {
 			c.mayBeNil = n.Node

@@ -26,12 +26,15 @@ func (c *checker) closure(n *ast.BuiltinNode) *shape.Type {
 			return c.errorf(n, "%s cannot be used in a skill", n.Name)
 		}
 		outerItem, outerAcc := c.item, c.acc
-		if c.item, c.acc = item, nil; n.Name == "reduce" {
-			if c.acc = third; third.Kind == shape.KindObject && third.Fields == nil {
+		c.item, c.acc = item, nil
+		if n.Name == "reduce" {
+			c.acc = third
+			if third.Kind == shape.KindObject && third.Fields == nil {
 				c.acc = anyMap // {} is there to be filled
 			}
 		}
-		if at = predicate.Node; n.Name == "groupBy" {
+		at = predicate.Node
+		if n.Name == "groupBy" {
 			body = c.key(&predicate.Node)
 		} else {
 			body = c.check(&predicate.Node)

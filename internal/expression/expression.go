@@ -89,7 +89,7 @@ type Expr struct {
 // MostProblems is the number of problems after which no more expressions are checked.
 const MostProblems = 100
 
-func overflows(problems *skill.Diagnostics) bool {
+func tooManyProblems(problems *skill.Diagnostics) bool {
 	return len(*problems) >= MostProblems && (*problems)[len(*problems)-MostProblems:].Failed()
 }
 
@@ -97,7 +97,7 @@ func overflows(problems *skill.Diagnostics) bool {
 func Compile(text source.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 	text = text.Trim()
 	broken := &Expr{Source: text.Value, Type: shape.Any}
-	if overflows(problems) {
+	if tooManyProblems(problems) {
 		return broken
 	}
 	if text.Value == "" {

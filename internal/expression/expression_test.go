@@ -212,6 +212,7 @@ func TestFailuresAtRunTime(t *testing.T) {
 		`keys(fromJSON("1"))`:              "argument 1 of keys: expected map, got 1",
 		`shout("warning", "")`:             "shout: nothing to shout",
 		`shout(name, "x")`:                 `argument 1 of shout: "Ada Byron" is not one of critical | warning`,
+		`reduce(1..60, #acc + #acc, "x")`:  "at most 20,000,000 elements",
 		`1..30000000`:                      "at most 20,000,000 elements",
 		`map(1..20, repeat(name, 100000))`: "larger than the limit of 16 MiB",
 	} {
@@ -221,6 +222,34 @@ func TestFailuresAtRunTime(t *testing.T) {
 		}
 		if _, err := e.Eval(example.env); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), source) {
 			t.Errorf("%s: got %v, want %q", source, err, want)
+		}
+	}
+}
+
+func TestWholeNumbersNeverWrapAround(t *testing.T) {
+	const limits = "let most = 9223372036854775807; let least = -most - 1; "
+	for _, c := range [][3]string{ // what just fits, its value, and what does not
+		{`most - 1 + 1 == most`, `true`, `most + 1 > 0`},
+		{`least + most`, `-1`, `least + -1`},
+		{`-1 - least == most`, `true`, `0 - least`},
+		{`4294967296 * -2147483648 == least`, `true`, `4294967296 * 4294967296`},
+		{`-1 * most + most * -1 / -1 < 1`, `true`, `-1 * least`},
+		{`[-most == least + 1, -1.5, +2]`, `[true,-1.5,2]`, `-least`},
+		{`abs(-most) == most`, `true`, `abs(least)`},
+		{`[sum([most, -1, 1]) == most, sum(1..3), sum([1, 0.5])]`, `[true,6,1.5]`, `sum([most, 1])`},
+		{`sum(1..2, # + #index)`, `4`, `sum(1..2, most)`},
+		{`int(9e18)`, `9000000000000000000`, `int(1e19)`},
+		{`len(most..most) + len(1..0) + len(3..-3)`, `1`, `0..most`},
+		{`reduce(1..20, #acc * #)`, `2432902008176640000`, `reduce(1..21, #acc * #)`},
+		{`fromJSON("1") + (2 + 3) * (4 - 1)`, `16`, `fromJSON("1") + most`},
+	} {
+		fits, _ := compile(limits + c[0])
+		if got, err := fits.Eval(example.env); err != nil || shape.Text(got) != c[1] {
+			t.Errorf("%s: got %v, %v, want %s", c[0], got, err, c[1])
+		}
+		wraps, _ := compile(limits + c[2])
+		if got, err := wraps.Eval(example.env); err == nil || !strings.Contains(err.Error(), "out of range") {
+			t.Errorf("%s: got %v, %v", c[2], got, err)
 		}
 	}
 }

@@ -24,10 +24,13 @@ type Function struct {
 }
 
 // NewFunction wraps a pure Go function that returns a value, or a value and an error.
-// Choices limits its leading string parameters to these words.
+// It panics at anything else. Choices limits its leading string parameters to these words.
 func NewFunction(name string, fn any, choices ...[]string) Function {
 	f := Function{name: name, fn: reflect.ValueOf(fn)}
 	t := f.fn.Type()
+	if t.Kind() != reflect.Func || t.IsVariadic() || t.NumOut() != 1 && (t.NumOut() != 2 || t.Out(1) != reflect.TypeFor[error]()) {
+		panic(fmt.Sprintf("%s is a %s; a function takes fixed parameters, and returns a value, or a value and an error", name, t))
+	}
 	for param := range t.Ins() {
 		f.params = append(f.params, shape.For(param))
 	}
@@ -80,7 +83,8 @@ func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 	}
 	known := append([]string{"status", "failures"}, builtin.Names...)
 	for _, f := range append([]Function{chunk}, c.scope.Functions()...) {
-		if known = append(known, f.name); f.name != callee.Value {
+		if f.name != callee.Value {
+			known = append(known, f.name)
 			continue
 		}
 		args := c.arguments(n, f.name, n.Arguments, len(f.params), f.params...)

@@ -23,7 +23,7 @@ func (c *checker) let(name string) (*shape.Type, bool) {
 
 // refer replaces a node with a request to the surroundings.
 func (c *checker) refer(slot *ast.Node, ref Ref) *shape.Type {
-	if overflows(c.problems) {
+	if tooManyProblems(c.problems) {
 		c.failed = true
 		return shape.Any
 	}

@@ -11,6 +11,15 @@ import (
 	"skillrun/internal/shape"
 )
 
+func (c *checker) unary(slot *ast.Node, n *ast.UnaryNode) *shape.Type {
+	if n.Operator != "-" && n.Operator != "+" {
+		return c.condition(&n.Node)
+	}
+	result := c.expect(&n.Node, shape.Number)
+	c.guard(slot, n.Operator, &ast.IntegerNode{}, n.Node)
+	return result
+}
+
 func (c *checker) binary(n *ast.BinaryNode) *shape.Type {
 	switch n.Operator {
 	case "&&", "and", "||", "or":

@@ -10,13 +10,16 @@ import (
 )
 
 // replacements stand in for those of expr's built-ins that have no fixed order, take quadratic time,
-// count bytes or escape HTML.
+// count bytes, escape HTML or overflow.
 var replacements = map[string]func(args ...any) (any, error){
 	"keys":    inKeyOrder("keys", func(key string, _ any) any { return key }),
 	"values":  inKeyOrder("values", func(_ string, value any) any { return value }),
 	"toPairs": inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
 	"toJSON":  toJSON,
 	"uniq":    NewFunction("uniq", uniq).call,
+	"sum":     sum,
+	"abs":     abs,
+	"int":     toInt,
 
 	"indexOf":     inCharacters("indexOf", strings.Index),
 	"lastIndexOf": inCharacters("lastIndexOf", strings.LastIndex),

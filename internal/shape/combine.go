@@ -32,7 +32,7 @@ func (t *Type) Bounded() *Type {
 	return t
 }
 
-// mostLiterals is the number of strings past which a type only says that it is text.
+// mostLiterals is the number of strings past which a union only says that it is text.
 const mostLiterals = 100
 
 // Union is the narrowest type that has the values of both.
@@ -57,6 +57,10 @@ func Union(a, b *Type) *Type {
 	case a.Kind != KindString:
 		return a
 	case a.Strings() == nil || b.Strings() == nil:
+		return String
+	case a.Choices != nil && slices.Equal(a.Choices, b.Choices):
+		return a
+	case len(a.Choices) > mostLiterals || len(b.Choices) > mostLiterals:
 		return String
 	}
 	all := a.Strings()

@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -64,7 +65,8 @@ func typeFor(t reflect.Type, around []reflect.Type) *Type {
 	for _, f := range goFields(t) {
 		field := Field{Name: f.name, Type: typeFor(f.Type, around), Optional: f.optional, Doc: f.Tag.Get("doc")}
 		if choices := f.Tag.Get("choices"); choices != "" {
-			if field.Type = ChoiceOf(strings.Split(choices, "|")...); f.Type.Kind() == reflect.Slice {
+			field.Type = ChoiceOf(strings.Split(choices, "|")...)
+			if f.Type.Kind() == reflect.Slice {
 				field.Type = ListOf(field.Type)
 			}
 		}
@@ -86,8 +88,10 @@ func fromGo(v reflect.Value) any {
 		return v.Bool()
 	case v.CanInt():
 		return int(v.Int())
-	case v.CanUint():
+	case v.CanUint() && v.Uint() <= math.MaxInt:
 		return int(v.Uint())
+	case v.CanUint():
+		return float64(v.Uint()) // as in JSON
 	case v.CanFloat():
 		return v.Float()
 	case v.Kind() == reflect.Pointer && !v.IsNil():

@@ -1,0 +1,70 @@
+package expression
+
+import (
+	"errors"
+	"math"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/builtin"
+	"github.com/expr-lang/expr/vm/runtime"
+)
+
+// expr's whole numbers are Go's, which wrap around. Here that is a failure, not a wrong result.
+
+var errOverflow = errors.New("a whole number is out of range, which ends at about 9.2e18; compute with float(n) instead")
+
+// overflows says for each operator whether it would wrap around.
+var overflows = map[string]func(a, b int) bool{
+	"+":  func(a, b int) bool { return a+b < a != (b < 0) },
+	"-":  func(a, b int) bool { return a-b > a != (b < 0) },
+	"*":  func(a, b int) bool { return a != 0 && (a*b/a != b || a == -1 && b == math.MinInt) },
+	"..": func(a, b int) bool { return a <= b != (b-a+1 > 0) }, // in its length
+}
+
+func checkOverflow(operator string, left, right any) error {
+	a, leftIsInt := left.(int)
+	b, rightIsInt := right.(int)
+	if leftIsInt && rightIsInt && overflows[operator](a, b) {
+		return errOverflow
+	}
+	return nil
+}
+
+// guard puts a check before an operator that can overflow. The machine still applies
+// the operator itself, as it counts the text and lists that this builds.
+func (c *checker) guard(slot *ast.Node, operator string, left, right ast.Node) {
+	if overflows[operator] == nil {
+		return
+	}
+	a, b := &ast.IdentifierNode{Value: "#left"}, &ast.IdentifierNode{Value: "#right"}
+	check := func(args ...any) (any, error) { return nil, checkOverflow(operator, args[0], args[1]) }
+	guarded := &ast.SequenceNode{Nodes: []ast.Node{c.calling(operator, check, a, b), &ast.BinaryNode{Operator: operator, Left: a, Right: b}}}
+	withRight := &ast.VariableDeclaratorNode{Name: b.Value, Value: right, Expr: guarded}
+	ast.Patch(slot, &ast.VariableDeclaratorNode{Name: a.Value, Value: left, Expr: withRight})
+}
+
+func sum(args ...any) (any, error) {
+	var total any = 0
+	for i := range runtime.Len(args[0]) {
+		item := runtime.Fetch(args[0], i)
+		if err := checkOverflow("+", total, item); err != nil {
+			return nil, err
+		}
+		total = runtime.Add(total, item)
+	}
+	return total, nil
+}
+
+func abs(args ...any) (any, error) {
+	if args[0] == math.MinInt {
+		return nil, errOverflow
+	}
+	return builtin.Abs(args[0]), nil
+}
+
+func toInt(args ...any) (any, error) {
+	if f, ok := args[0].(float64); ok && (math.IsNaN(f) || f < math.MinInt || f >= -math.MinInt) {
+		return nil, errOverflow
+	}
+	return builtin.Int(args[0]), nil
+}
