@@ -4,10 +4,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"skillrun/internal/paths"
 )
 
 var (
 	shells  = set("sh bash dash ash ksh zsh fish su")
+	execs   = set("-exec -execdir -ok -okdir")
 	readers = set("cat head tail less more nl tac od xxd strings base64 grep rg sed awk sort uniq cut diff cp source .")
 )
 
@@ -20,7 +23,7 @@ func (l *line) deniedBy(r Rule) bool {
 		p, ok := l.pattern(r)
 		return ok && len(p.args) > 0 && slices.ContainsFunc(l.everything(0), p.mayMatch)
 	case r.covers("Write"):
-		return l.touches(r, "Write", l.writes)
+		return l.unread || l.touches(r, "Write", l.writes)
 	case r.tool == "Read" && r.pattern != "":
 		files := slices.Clone(l.reads)
 		for _, c := range l.everything(0) {
@@ -28,7 +31,7 @@ func (l *line) deniedBy(r Rule) bool {
 				files = append(files, c.args[1:]...)
 			}
 		}
-		return l.touches(r, "Read", files)
+		return l.unread || l.touches(r, "Read", files)
 	}
 	return false
 }
@@ -37,7 +40,7 @@ func (l *line) deniedBy(r Rule) bool {
 func (l *line) touches(r Rule, tool string, files []word) bool {
 	return slices.ContainsFunc(files, func(w word) bool {
 		abs := l.destination(w)
-		if _, ok := below(l.scratch, abs); ok {
+		if _, ok := paths.Below(l.scratch, abs); ok {
 			return false
 		}
 		return access{l.places, tool, filepath.FromSlash(w.text)}.deniedBy(r) || abs != "" && l.access(tool, abs).deniedBy(r)
@@ -83,26 +86,48 @@ func (l *line) within(c command, depth int) []command {
 			return script(args[inline+1+operand])
 		}
 	case name == "find":
-		for i, arg := range args {
-			if strings.HasPrefix(arg.text, "-exec") || strings.HasPrefix(arg.text, "-ok") {
-				end := slices.IndexFunc(append(slices.Clip(args[i:]), word{text: ";"}), func(w word) bool { return w.text == ";" || w.text == "+" })
-				all = append(all, l.within(command{args: args[i+1 : i+end]}, depth+deepestWrapping/2)...)
-			}
+		for _, inner := range executed(args) {
+			all = append(all, l.within(inner, depth+1)...)
 		}
 	}
-	if inner, wraps := c.unwrap(); wraps && inner.args == nil {
+	switch inner, wraps := c.unwrap(); {
+	case !wraps:
+		return all
+	case inner.args == nil:
 		return append(all, anyCommand)
-	} else if wraps {
+	default:
 		return append(all, l.within(inner, depth+1)...)
 	}
-	return all
+}
+
+// executed returns the commands among the arguments of find. Any -exec may start one, even within another.
+func executed(args []word) (commands []command) {
+	var open *command
+	for _, arg := range args {
+		switch {
+		case execs[arg.text]:
+			if open != nil {
+				open.args = append(open.args, anything)
+			}
+			commands = append(commands, command{})
+			open = &commands[len(commands)-1]
+		case arg.text == ";" || arg.text == "+":
+			open = nil
+		case open != nil:
+			open.args = append(open.args, arg)
+		}
+	}
+	return commands
 }
 
 // mayMatch reports whether a command can turn out to be of the pattern's form, whatever the path of its
 // program and the order of its flags.
 func (p pattern) mayMatch(c command) bool {
-	if c.args[0].many || !mayEqual(p.program(), word{text: c.program()}) {
-		return c.args[0].many
+	if c.args[0].many {
+		return true
+	}
+	if !p.mayRun(c) {
+		return false
 	}
 	want, got := p.args[1:], c.args[1:]
 	open := p.open || strings.HasSuffix(p.args[len(p.args)-1].text, star)
@@ -134,6 +159,14 @@ func (p pattern) mayMatch(c command) bool {
 		}
 	}
 	return true
+}
+
+// mayRun compares programs. A rule for all of those in a folder is not about the ones on the PATH.
+func (p pattern) mayRun(c command) bool {
+	if wanted := p.args[0].text; strings.HasSuffix(wanted, "/"+star) && !strings.ContainsAny(c.args[0].text, "/"+unknown) {
+		return false
+	}
+	return mayEqual(p.program(), word{text: c.program()})
 }
 
 func mayEqual(want string, w word) bool {

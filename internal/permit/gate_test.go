@@ -11,6 +11,8 @@ import (
 	"testing/synctest"
 
 	"mvdan.cc/sh/v3/shell"
+
+	"skillrun/internal/paths"
 )
 
 // permits checks a request. If a refusal suggests a flag, that flag as a shell would pass it must do.
@@ -35,7 +37,7 @@ func permits(t *testing.T, policy Policy, request Request, scope Scope) bool {
 }
 
 func TestRules(t *testing.T) {
-	dir, home := resolve(t.TempDir()), resolve(t.TempDir())
+	dir, home := paths.Real(t.TempDir()), paths.Real(t.TempDir())
 	t.Setenv("HOME", home)
 	t.Setenv("USERPROFILE", home)
 	for _, c := range []struct {
@@ -54,6 +56,7 @@ func TestRules(t *testing.T) {
 		{"Edit(src/**)", "", "", "Edit lib/src/a", false},
 		{"Edit(src/**)", "", "", "Edit src/../a", false},
 		{"Edit(src/**)", "", "", "Edit src2/a", false},
+		{"Edit(src/**)", "", "", "Edit SRC/a", false},
 		{"Edit(/src)", "", "", "Edit src/a", true},
 		{"Edit(*.md)", "", "", "Edit docs/a.md", true},
 		{"Edit(./*.md)", "", "", "Edit docs/a.md", false},
@@ -67,6 +70,7 @@ func TestRules(t *testing.T) {
 		{"", "Read(.env)", "", "Read .env.example", true},
 		{"", "Read(~/keys/**)", "", "Read " + filepath.Join(home, "keys", "a"), false},
 		{"", "Read(/" + filepath.ToSlash(dir) + "/a)", "", "Read a", false},
+		{"", "Read(" + filepath.ToSlash(dir) + "/a)", "", "Read a", false},
 		{"", "Grep", "", "Grep", false},
 		{"", "Grep", "", "Read a", true},
 		{"", "Agent(Explore)", "", "Agent explore", false},
@@ -100,6 +104,35 @@ func TestRules(t *testing.T) {
 		bySkill := permits(t, Policy{Workspace: dir}, request, Scope{Grants: allow, Denials: deny, Limits: limits})
 		if byPerson != c.want || bySkill != c.want {
 			t.Errorf("%+v: got %v from the policy, and %v from the scope", c, byPerson, bySkill)
+		}
+	}
+}
+
+func TestARuleMayUseAnotherName(t *testing.T) {
+	if permits(t, Policy{Deny: rules(t, "Agent(general)")}, Request{Tool: "Agent", Subject: "general-purpose", Aliases: []string{"general"}}, Scope{}) {
+		t.Error("the agent passes under its id")
+	}
+}
+
+func TestDenies(t *testing.T) {
+	gate, scope := NewGate(Policy{Deny: rules(t, "mcp__a Bash(rm *)")}), Scope{Denials: rules(t, "Edit")}
+	for tool, want := range map[string]bool{"mcp__a__b": true, "Write": true, "Bash": false, "mcp__b__a": false} {
+		if gate.Denies(tool, scope) != want {
+			t.Errorf("all of %s is denied: want %v", tool, want)
+		}
+	}
+}
+
+func TestANoHoldsForOneCall(t *testing.T) {
+	answers := []Answer{No, Once}
+	gate := NewGate(Policy{Ask: func(context.Context, Question) (Answer, error) {
+		answer := answers[0]
+		answers = answers[1:]
+		return answer, nil
+	}})
+	for _, want := range []bool{false, true} {
+		if err := gate.Check(t.Context(), Request{Tool: Hooks}, Scope{}); (err == nil) != want {
+			t.Errorf("got %v, want it to pass: %v", err, want)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"skillrun/internal/paths"
 )
 
 // WithReadingGit adds the git commands that only look, if the grants name git at all. Claude Code runs those
@@ -40,7 +42,8 @@ func (l *line) gap(grants []Rule) *gap {
 	}
 	var found gap
 	lacks := func(note string, rule Rule) {
-		if found.note = cmp.Or(found.note, note); !slices.Contains(found.rules, rule) {
+		found.note = cmp.Or(found.note, note)
+		if !slices.Contains(found.rules, rule) {
 			found.rules = append(found.rules, rule)
 		}
 	}
@@ -61,7 +64,7 @@ func (l *line) gap(grants []Rule) *gap {
 	}
 	for _, target := range l.writes {
 		abs := l.destination(target)
-		if _, ok := below(l.scratch, abs); ok {
+		if _, ok := paths.Below(l.scratch, abs); ok {
 			continue
 		}
 		note := "a redirection writes to " + show(target)

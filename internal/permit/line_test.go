@@ -26,10 +26,13 @@ var refusedDiffs = []string{
 	"./timeout 5 git diff", "PATH=. timeout 5 git diff", "cd other && git diff", "git() { :; }; git diff",
 	"a='b[$(touch x)]'; git diff -- $((a))", "a='b[$(touch x)]'; [[ a -eq 1 ]]", "a='$(touch x)'; git diff -- ${a@P}", "git diff -- ${PATH:=.}",
 	`git diff -- "${a:-'$(touch x)'}"`, "git diff -- \"$\\\n(touch x)\"", "git diff \r# ; touch x", "git diff # \\\ntouch x",
+	"a['$(touch x)']=1; git diff", "git diff -- \"$(touch x <<E\nE\n)\"", "git diff -- \"`git diff 'a'`\"", "git diff < /dev/fd/3",
+	strings.Repeat("nice ", 2*deepestWrapping) + "touch x", "exported=x; git diff", "given=--output=x; git diff $given",
 	"git diff -- \"$(cat <<'E'\nE)\"; touch x\nE\n)\"", "git diff <<E\nE\\\n\ntouch x\nE", "git diff '", "git diff -- " + strings.Repeat("a", longestLine),
 }
 
 func TestGrantedCommands(t *testing.T) {
+	t.Setenv("exported", "a")
 	for _, c := range []struct {
 		grants        string
 		pass, refused []string
@@ -56,6 +59,7 @@ func TestGrantedCommands(t *testing.T) {
 		{"Bash(xargs *) Bash(env *) Bash(wc *) Bash(sort *)", []string{"xargs -0 -n 1 wc -l", "env", "env -i wc"}, []string{
 			"xargs rm", "xargs sort", "xargs -I wc wc", "xargs -a wc rm", "env -S 'rm x'", "env PATH=. wc", "env - rm",
 		}},
+		{"Bash(sudo find *)", []string{"sudo find . -name a"}, []string{"sudo find . -delete"}},
 		{"Bash(sudo apt *) Bash(A=* make)", []string{"sudo apt update", "A=1 make"}, []string{"sudo rm", "make", "A=1 PATH=. make", "A=1 rm make"}},
 		{"Bash(./bin/*) Bash(sh tools/*)", []string{"./bin/a b", "sh tools/a"}, []string{"./bin/../a", "./bin/$X", "sh tools/../a"}},
 		{`Bash(make && make install > log) Bash(rm \*.o)`, []string{"make && make install > log", "rm *.o"}, []string{"make", "rm a b.o"}},
@@ -66,7 +70,7 @@ func TestGrantedCommands(t *testing.T) {
 		policy := Policy{Allow: rules(t, c.grants), Workspace: t.TempDir()}
 		for want, lines := range map[bool][]string{true: c.pass, false: c.refused} {
 			for _, line := range lines {
-				if permits(t, policy, Request{Tool: "Bash", Subject: line, Env: []string{"ROOT=/plugin"}}, Scope{}) != want {
+				if permits(t, policy, Request{Tool: "Bash", Subject: line, Env: []string{"ROOT=/plugin", "given=a"}}, Scope{}) != want {
 					t.Errorf("with %s, %.200q passes: want %v", c.grants, line, want)
 				}
 			}
@@ -94,6 +98,10 @@ func TestInsertedValues(t *testing.T) {
 		if permits(t, Policy{Allow: rules(t, "Bash(git diff *)")}, Request{Tool: "Bash", Subject: script, Values: []string{value}}, Scope{}) != want {
 			t.Errorf("%q passes: want %v", value, want)
 		}
+	}
+	script, _ = shell.Compile([]string{"ls; ", ""})
+	if permits(t, Policy{Allow: rules(t, "Bash("+script+")")}, Request{Tool: "Bash", Subject: script, Values: []string{"make"}}, Scope{}) {
+		t.Error("a rule for the whole line permits whatever is inserted into it")
 	}
 }
 
@@ -123,6 +131,10 @@ func TestRedirections(t *testing.T) {
 		{"Edit(src/**)", "ls > src/out/../a", false},
 		{"Edit(src/**)", "ls > src/$X", false},
 		{"Edit(src/**) Bash(cd *)", "cd ..; ls > src/a", false},
+		{"Edit(src/**) Bash(pushd *)", "pushd ..; ls > src/a", false},
+		{"Edit(src/**)", "ls >& src/a", false},
+		{"Edit(a)", "ls > src/out/a", false},
+		{"Edit", "ls > git~1/config", false},
 		{"Edit", "ls > src/out/a", false},
 		{"Edit", "ls > src/dangling", false},
 		{"Edit", "ls > .GIT/config", false},
@@ -132,6 +144,9 @@ func TestRedirections(t *testing.T) {
 		if permits(t, policy, Request{Tool: "Bash", Subject: c.line, Env: []string{"SCRATCH=" + scratch}}, Scope{}) != c.want {
 			t.Errorf("%+v: got the opposite", c)
 		}
+	}
+	if permits(t, Policy{Yes: true, Deny: rules(t, "Edit(/a)"), Workspace: dir}, Request{Tool: "Bash", Subject: "ls > src/top/a"}, Scope{}) {
+		t.Error("a link leads to a denied file")
 	}
 }
 
@@ -144,11 +159,15 @@ func TestDeniedCommands(t *testing.T) {
 			"rm", "/bin/rm a", `\rm a`, "r''m a", "A=1 rm a", "ls; echo $(rm a)", "sudo -u b env A=1 timeout 5 rm a", "ls | xargs -n1 rm", "command rm a",
 			`find . -exec rm {} \;`, "bash -lc 'ls; rm a'", "eval rm a", "f() { rm a; }", "$X a", "/bin/r? a", `sh -c "$X"`, "echo rm a | sh",
 			"env -S 'rm a'", "rm a\n(", "trap 'rm a' EXIT", "bash -o pipefail -c 'rm a'", strings.Repeat("eval ", 1000) + "rm",
+			"ls\nrm a\n(", "watch -d rm a", `find . -exec ls {} + -okdir rm {} \;`, `find . -name -exec -o -exec rm {} +`,
 		}},
 		{"Bash(git push *)", []string{"git stash push", "git commit -m push", "git log $X"}, []string{"git -C a push", "git --no-pager push b", "git $X"}},
 		{"Bash(git push --force *) Bash(rm -rf *)", []string{"git push a", "rm -r a"}, []string{"git push a --force", "git push --forc", "rm -fr a", "rm -r a -f"}},
-		{"Bash(curl * | sh) Bash(make clean)", []string{"curl a", "make clean-docs"}, []string{"curl a | sh", "nice make clean"}},
+		{"Bash(curl * | sh) Bash(make clean)", []string{"curl a", "make clean-docs"}, []string{"curl a | sh", "nice make clean", "make $X clean"}},
+		{"Bash(./deploy/*)", []string{"ls", "git diff deploy/a"}, []string{"./deploy/a", "deploy/a b", "cd deploy; ./a", `"$D" a`}},
 		{"Read(.env) Edit(go.mod)", []string{"cat go.mod > a", "echo .env"}, []string{"cat a/.env", "wc < .env", "echo > go.mod", "cd a; echo >> go.mod"}},
+		{"Read(.env)", nil, []string{"cat .env\n("}},
+		{"Edit(go.mod)", nil, []string{"echo > go.mod\n("}},
 	} {
 		policy := Policy{Allow: rules(t, "Bash"), Yes: true, Deny: rules(t, c.denials), Workspace: t.TempDir()}
 		for want, lines := range map[bool][]string{true: c.pass, false: c.denied} {

@@ -1,7 +1,8 @@
 package permit
 
 import (
-	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -25,19 +26,14 @@ type places struct {
 }
 
 func newPlaces(policy Policy) places {
-	p := places{workspace: resolve(policy.Workspace), protected: policy.Protected}
+	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected}
 	if policy.Scratch != "" {
-		p.scratch = resolve(policy.Scratch)
+		p.scratch = paths.Real(policy.Scratch)
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		p.home = resolve(home)
+		p.home = paths.Real(home)
 	}
 	return p
-}
-
-func resolve(dir string) string {
-	dir, _ = filepath.Abs(dir)
-	return cmp.Or(leadsTo(dir), dir)
 }
 
 // leadsTo follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
@@ -46,7 +42,7 @@ func leadsTo(name string) string {
 		return target
 	}
 	dir, base := filepath.Split(name)
-	if _, err := os.Lstat(name); err == nil || base == "" || base == ".." {
+	if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) || base == "" || base == ".." {
 		return ""
 	}
 	if len(dir) > len(filepath.VolumeName(dir))+1 {
@@ -56,12 +52,6 @@ func leadsTo(name string) string {
 		return ""
 	}
 	return filepath.Join(dir, base)
-}
-
-// below returns a path from a folder that holds it. A folder that was not given holds nothing.
-func below(dir, abs string) (string, bool) {
-	name, ok := paths.Below(dir, abs)
-	return name, ok && dir != ""
 }
 
 // IsGit reports whether a file's name is .git, also as macOS and Windows may spell it.
@@ -81,7 +71,7 @@ func visible(c rune) rune {
 // Within reports whether an absolute path without links lies in one of the folders, in any letter case.
 func Within(abs string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(dir string) bool {
-		_, ok := below(strings.ToLower(resolve(dir)), strings.ToLower(abs))
+		_, ok := paths.Below(strings.ToLower(paths.Real(dir)), strings.ToLower(abs))
 		return ok
 	})
 }
@@ -92,7 +82,7 @@ func (p *places) guarded(abs string) bool {
 }
 
 func (p *places) access(tool, abs string) access {
-	if name, ok := below(p.workspace, abs); ok {
+	if name, ok := paths.Below(p.workspace, abs); ok {
 		return access{p, tool, name}
 	}
 	return access{p, tool, abs}
@@ -146,12 +136,12 @@ func (a access) matches(pattern string, fold func(string) string) bool {
 	if !filepath.IsAbs(abs) {
 		abs = filepath.Join(a.workspace, abs)
 	}
-	name, ok := below(a.workspace, abs)
+	name, ok := paths.Below(a.workspace, abs)
 	switch pattern = strings.TrimSuffix(pattern, "/"); {
 	case strings.HasPrefix(pattern, "//"):
 		name, ok = strings.TrimPrefix(filepath.ToSlash(abs), "/"), true
 	case strings.HasPrefix(pattern, "~/"):
-		name, ok = below(a.home, abs)
+		name, ok = paths.Below(a.home, abs)
 		pattern = pattern[2:]
 	case !strings.Contains(pattern, "/"):
 		pattern = "**/" + pattern

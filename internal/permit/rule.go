@@ -83,9 +83,12 @@ func newRule(tool, pattern string) (Rule, error) {
 		}
 	}
 	switch {
-	case pattern == "" || tool == "Agent":
-	case tool == "Bash" || tool == "Skill":
-		if prefix, ok := strings.CutSuffix(pattern, ":*"); ok && tool == "Bash" {
+	case pattern == "" || tool == "Agent" || tool == "Skill":
+	case tool == "Bash":
+		if pattern == ":*" {
+			return Rule{}, errors.New("names no command; write it as in Bash(git diff:*), or Bash alone to mean every use")
+		}
+		if prefix, ok := strings.CutSuffix(pattern, ":*"); ok {
 			pattern = strings.TrimSpace(prefix) + " *"
 		}
 	case takesPath(tool):

@@ -40,6 +40,7 @@ func TestParseKeepsWhatItUnderstands(t *testing.T) {
 		"Bash(ls))":                "unmatched parentheses",
 		"Bash(ls)x":                "unmatched parentheses",
 		"Bash()":                   "write Bash alone",
+		"Bash(:*)":                 "names no command",
 		"Edit(src/[)":              "close each [",
 		"WebFetch(https://go.dev)": "WebFetch(domain:example.com)",
 		"mcp__":                    "mcp__SERVER__*",
@@ -51,27 +52,4 @@ func TestParseKeepsWhatItUnderstands(t *testing.T) {
 			t.Errorf("%s: got %v and %v, want Read and an error with %q", text, got, err, cure)
 		}
 	}
-}
-
-// FuzzRules holds that rules survive printing, that denials win, and that each suggestion works.
-func FuzzRules(f *testing.F) {
-	for _, line := range append(refusedDiffs, "", "\xff", "Bash(", "a=(1) b", "xargs -I", "env -", "sh -c", "find -exec") {
-		f.Add("Bash(git diff *), Edit(src/**)", line)
-	}
-	f.Add("Bash(* x) mcp__a WebFetch(domain:*.b) Read(~/[a-z])", "cat x")
-	f.Add("Bash(A=*) Bash(xargs *)", "A=1; xargs -0 sed -e")
-	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, text, subject string) {
-		parsed, _ := Parse(text)
-		if again, err := Parse(join(parsed)); err != nil || join(again) != join(parsed) {
-			t.Fatalf("%v came back as %v, %v", parsed, again, err)
-		}
-		for _, tool := range []string{"Bash", "Write", "WebFetch"} {
-			request := Request{Tool: tool, Subject: subject}
-			permits(t, Policy{Allow: parsed, Workspace: dir}, request, Scope{})
-			if permits(t, Policy{Deny: append(parsed, Rule{tool: tool}), Yes: true, Workspace: dir}, request, Scope{}) {
-				t.Errorf("%v is denied, and passed", request)
-			}
-		}
-	})
 }

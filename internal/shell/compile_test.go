@@ -2,9 +2,11 @@ package shell
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
+	"mvdan.cc/sh/v3/syntax"
 	"pgregory.net/rapid"
 )
 
@@ -62,38 +64,26 @@ var awkward = []string{
 	"é\xff\x01\x7f\r", hole,
 }
 
-func checkPlacement(t *testing.T, placement [2]string, value string) (got, want string) {
-	t.Helper()
-	script, problems := compile(placement[0])
-	if problems != nil {
-		t.Fatalf("%s: %v", placement[0], problems)
-	}
-	c := Command{Script: script}
-	for range strings.Count(placement[0], "§") {
-		c.Values = append(c.Values, value)
-	}
-	out := run(t, c)
-	return out.Stdout + out.Stderr, strings.ReplaceAll(placement[1], "§", value)
-}
-
-func TestValuesStayData(t *testing.T) {
-	needBash(t)
-	for _, placement := range placements {
+// FuzzValuesStayData runs the placements in bash, which must print any value as it is.
+func FuzzValuesStayData(f *testing.F) {
+	for i := range placements {
 		for _, value := range awkward {
-			if got, want := checkPlacement(t, placement, value); got != want {
-				t.Errorf("%s\nwith %q printed %q, want %q", placement[0], value, got, want)
-			}
+			f.Add(uint(i), value)
 		}
 	}
-}
-
-func TestAnyValueStaysData(t *testing.T) {
-	needBash(t)
-	rapid.Check(t, func(r *rapid.T) {
-		placement := rapid.SampledFrom(placements).Draw(r, "placement")
-		value := strings.Join(rapid.SliceOf(rapid.SampledFrom(awkward)).Draw(r, "pieces"), "")
-		if got, want := checkPlacement(t, placement, value); got != want {
-			r.Fatalf("printed %q, want %q", got, want)
+	f.Fuzz(func(t *testing.T, i uint, value string) {
+		needBash(t)
+		if strings.Contains(value, "\x00") {
+			t.Skip("no shell takes a NUL byte")
+		}
+		placement := placements[i%uint(len(placements))]
+		script, problems := compile(placement[0])
+		if problems != nil {
+			t.Fatalf("%s: %v", placement[0], problems)
+		}
+		out := run(t, Command{Script: script, Dir: t.TempDir(), Values: slices.Repeat([]string{value}, strings.Count(placement[0], "§"))})
+		if got, want := out.Stdout+out.Stderr, strings.ReplaceAll(placement[1], "§", value); got != want {
+			t.Errorf("%s\nwith %q printed %q, want %q", placement[0], value, got, want)
 		}
 	})
 }
@@ -210,15 +200,59 @@ func TestAnyCommandCompilesOrIsRefused(t *testing.T) {
 		"#", ";", "|", "<<", "<<'E'\n", "\nE\n", "<", "-c ", "sh ", "eval ", "read ", "declare ", "function ", "for ", "ssh ", "printf ", "!",
 	}
 	rapid.Check(t, func(r *rapid.T) {
-		literals := strings.Split(strings.Join(rapid.SliceOf(rapid.SampledFrom(tokens)).Draw(r, "tokens"), ""), "§")
-		script, problems := Compile(literals)
-		if strings.Contains(script, hole) {
-			r.Fatalf("a hole is left in %q", script)
+		checkCompiled(r, strings.Join(rapid.SliceOf(rapid.SampledFrom(tokens)).Draw(r, "tokens"), ""))
+	})
+}
+
+// FuzzCompile runs nothing, so it can try any command.
+func FuzzCompile(f *testing.F) {
+	for _, placement := range placements {
+		f.Add(placement[0])
+	}
+	for _, command := range []string{
+		`declare -ai a=§ "b=$c"; read -r n <<< §; ((n))`, `f() { eval "$1"; }; echo § | xargs -I % ssh a sh -c %`,
+		`printf -v a %s §; trap "${!a}" EXIT; source <(env -S b)`,
+	} {
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) { checkCompiled(t, command) })
+}
+
+// checkCompiled holds that a command has problems at places within it, or else a script that expands values only in quotes.
+func checkCompiled(t interface{ Fatalf(string, ...any) }, command string) {
+	literals := strings.Split(command, "§")
+	script, problems := Compile(literals)
+	for _, p := range problems {
+		if p.Offset > len(literals[p.Literal]) {
+			t.Fatalf("%v lies outside %q", p, literals)
 		}
-		for _, p := range problems {
-			if p.Offset > len(literals[p.Literal]) {
-				r.Fatalf("%v lies outside %q", p, literals)
+	}
+	if strings.Count(script, hole) > strings.Count(command, hole) {
+		t.Fatalf("a hole is left in %q", script)
+	}
+	file, err := parse(script)
+	if err != nil {
+		t.Fatalf("%q became %q: %v", command, script, err)
+	}
+	quoted := []bool{false}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		inQuotes := quoted[len(quoted)-1]
+		switch node := node.(type) {
+		case nil:
+			quoted = quoted[:len(quoted)-1]
+			return true
+		case *syntax.DblQuoted:
+			inQuotes = true
+		case *syntax.Redirect:
+			inQuotes = node.Hdoc != nil
+		case *syntax.Stmt:
+			inQuotes = false
+		case *syntax.ParamExp:
+			if !inQuotes && node.Param != nil && strings.HasPrefix(node.Param.Value, "__skillrun_") && !strings.Contains(command, "__skillrun_") {
+				t.Fatalf("%q became %q, which splits a value", command, script)
 			}
 		}
+		quoted = append(quoted, inQuotes)
+		return true
 	})
 }

@@ -1,0 +1,65 @@
+package permit
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+// FuzzParse holds that each rule is printed as text that parses back to it.
+func FuzzParse(f *testing.F) {
+	for _, text := range []string{
+		"Bash(git diff:*), Edit(src/**)", "Bash(* x) mcp__a WebFetch(domain:*.b) Read(~/[a-z])", "* Task(a, b) Skill(a:*) GitDiff",
+		"Bash (ls) (x)", "Bash(a)(b)", "Bash(", "\xff", "Bash(:*)", "Bash(a:*:*)",
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		parsed, _ := Parse(text)
+		if again, err := Parse(join(parsed)); err != nil || !slices.Equal(again, parsed) {
+			t.Fatalf("%q came back as %q, %v", parsed, again, err)
+		}
+	})
+}
+
+// FuzzGate holds that each suggestion works, and that a denial wins: what passes only by some rules is
+// refused when they are denied too, whatever else is granted.
+func FuzzGate(f *testing.F) {
+	for _, line := range append(refusedDiffs, "", "\xff", "git diff", "src/a", "a=(1) b", "xargs -I", "env -", "sh -c", "find -exec") {
+		if len(line) < longestLine {
+			f.Add("Bash(git diff *), Edit(src/**)", line)
+		}
+	}
+	f.Add("Bash(* x) WebFetch(domain:*.b) Read(~/[a-z])", "cat x")
+	f.Add("Bash(A=*) Bash(xargs *) Bash(sed *)", "A=1; xargs -0 sed -e p")
+	f.Add("Bash(./bin/*) Bash(git * main)", "nice ./bin/a | git --no-pager log main")
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, text, subject string) {
+		parsed, _ := Parse(text)
+		for _, tool := range []string{"Bash", "Write", "WebFetch"} {
+			request := Request{Tool: tool, Subject: subject}
+			granted := permits(t, Policy{Allow: parsed, Workspace: dir}, request, Scope{})
+			if !granted || permits(t, Policy{Allow: rules(t, "Bash(true)"), Workspace: dir}, request, Scope{}) {
+				continue
+			}
+			if permits(t, Policy{Allow: parsed, Deny: parsed, Yes: true, Workspace: dir}, request, Scope{}) {
+				t.Errorf("%q passes, although %q is denied", request, parsed)
+			}
+		}
+	})
+}
+
+// TestLongestLines would not end if checking took much more than linear time.
+func TestLongestLines(t *testing.T) {
+	allow, deny := rules(t, "Bash(find *) Bash(nice *) Bash(ls *) Edit"), rules(t, "Bash(rm *) Read(.env) Edit(go.mod)")
+	for _, shape := range []struct{ start, open, close string }{
+		{"", "find -exec ", ""}, {"find ", "-exec a + ", ""}, {"ls > ", "a/", ""}, {"cat ", "a/", ""},
+		{"", "nice ", ""}, {"ls ", "$(ls ", ")"}, {"ls ", "{,", "}"},
+	} {
+		n := (longestLine - 20) / len(shape.open+shape.close)
+		request := Request{Tool: "Bash", Subject: shape.start + strings.Repeat(shape.open, n) + "ls" + strings.Repeat(shape.close, n) + "; make"}
+		if NewGate(Policy{Allow: allow, Deny: deny, Workspace: t.TempDir()}).Check(t.Context(), request, Scope{}) == nil {
+			t.Errorf("%+v passes", shape)
+		}
+	}
+}
