@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -118,7 +117,7 @@ func (e *Evaluator) score(ctx context.Context, sample Sample, clone string, s se
 	if err != nil {
 		return Score{}, fmt.Errorf("the review failed: %w", err)
 	}
-	if !report.Complete || !slices.ContainsFunc(report.Files, func(f review.FileOutcome) bool { return f.Status == "reviewed" }) {
+	if !report.Complete || len(report.FilesWith("reviewed")) == 0 {
 		return Score{}, errors.New("the change was not reviewed: " + report.Summary)
 	}
 	near := nearPairs(report.Findings, sample.Comments)

@@ -38,15 +38,15 @@ func Rank(in Outcomes) Batch {
 		if i, listed := places[target]; listed {
 			b.Failed[i].Error += "\n" + message
 		} else {
-			places[target], b.Failed = len(b.Failed), append(b.Failed, FailedTarget{target, message})
+			places[target] = len(b.Failed)
+			b.Failed = append(b.Failed, FailedTarget{target, message})
 		}
 	}
 	for _, f := range in.Failures {
 		fail(f.Item, f.Error)
 	}
 	for _, r := range in.Reviews {
-		reviewed := slices.ContainsFunc(r.Files, func(f FileOutcome) bool { return f.Status == "reviewed" })
-		if r.Complete || reviewed || len(r.Findings) > 0 {
+		if r.Complete || len(r.FilesWith("reviewed")) > 0 || len(r.Findings) > 0 {
 			b.Reviews = append(b.Reviews, r)
 		}
 		if !r.Complete {
@@ -57,28 +57,14 @@ func Rank(in Outcomes) Batch {
 	return b
 }
 
-// Count returns the number of findings of one severity.
-func (r Report) Count(severity string) (n int) {
-	for _, f := range r.Findings {
-		if f.Severity == severity {
-			n++
-		}
-	}
-	return n
-}
-
 // badness puts files that nobody saw above suggestions, as they may hide anything.
 func badness(r Report) []int {
-	return []int{r.Count("critical"), r.Count("warning"), len(failedFiles(r)), r.Count("suggestion")}
-}
-
-func failedFiles(r Report) []FileOutcome {
-	return slices.DeleteFunc(slices.Clone(r.Files), func(f FileOutcome) bool { return f.Status != "failed" })
+	return []int{r.Count("critical"), r.Count("warning"), len(r.FilesWith("failed")), r.Count("suggestion")}
 }
 
 // shortfall says what an incomplete review lacks, and the first cause.
 func shortfall(r Report) string {
-	switch failed := failedFiles(r); len(failed) {
+	switch failed := r.FilesWith("failed"); len(failed) {
 	case 0:
 		return "the review is incomplete"
 	case 1:

@@ -55,6 +55,26 @@ type Report struct {
 	Findings []TracedFinding `json:"findings"`      // sorted by severity, path and line
 }
 
+// Count returns the number of findings of one severity.
+func (r Report) Count(severity string) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// FilesWith returns the files of one status.
+func (r Report) FilesWith(status string) (files []FileOutcome) {
+	for _, f := range r.Files {
+		if f.Status == status {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
 // A FileOutcome says what became of a changed file.
 type FileOutcome struct {
 	Path   string `json:"path"`

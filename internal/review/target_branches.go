@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"skillrun/internal/suggest"
 )
 
 // A branchSet is a repository's refs by full name, with the target of each symbolic one.
@@ -70,16 +70,10 @@ func (s branchSet) nearest(name string) string {
 		return s.defaultName()
 	}
 	known := []string{"staged", "HEAD"}
-	for _, ref := range slices.Sorted(maps.Keys(s)) {
+	for ref := range s {
 		known = append(known, shortRef(ref), strings.TrimPrefix(ref, "refs/remotes/origin/"))
 	}
-	best, limit := "", 2+len(name)/4
-	for _, candidate := range known {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < limit {
-			best, limit = candidate, distance
-		}
-	}
-	return best
+	return suggest.Nearest(name, known)
 }
 
 // shortRef turns refs/remotes/origin/main into origin/main.

@@ -27,10 +27,8 @@ func PostedFrame(r review.Report) (opening, closing string) {
 		return opening, ""
 	}
 	var failed []string
-	for _, f := range r.Files {
-		if f.Status == "failed" {
-			failed = append(failed, f.Path)
-		}
+	for _, f := range r.FilesWith("failed") {
+		failed = append(failed, f.Path)
 	}
 	if len(failed) > 0 {
 		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(failed), markdownSpan)

@@ -17,7 +17,8 @@ func markdownProse(text string) string {
 	var blocks, paragraph []string
 	endParagraph := func() {
 		if len(paragraph) > 0 {
-			blocks, paragraph = append(blocks, strings.Join(paragraph, "\\\n")), nil
+			blocks = append(blocks, strings.Join(paragraph, "\\\n"))
+			paragraph = nil
 		}
 	}
 	lines := strings.Split(term.Clean(text), "\n")

@@ -64,7 +64,8 @@ func newSARIFLog() *sarifLog {
 			WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(rule.level)))
 	}
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
-	return &sarifLog{sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).AddInvocation(invocation), invocation, map[string]int{}}
+	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).AddInvocation(invocation)
+	return &sarifLog{run: run, invocation: invocation, seen: map[string]int{}}
 }
 
 func (l *sarifLog) write(w io.Writer) error {
@@ -78,10 +79,8 @@ func (l *sarifLog) add(r review.Report, prefix string) {
 	if !r.Complete {
 		l.invocation.WithExecutionSuccessful(false)
 	}
-	for _, f := range r.Files {
-		if f.Status == "failed" {
-			l.fail(prefix + f.Path + " could not be reviewed: " + f.Reason).AddLocation(sarifLocation(f.Path, 0, 0))
-		}
+	for _, f := range r.FilesWith("failed") {
+		l.fail(prefix + f.Path + " could not be reviewed: " + f.Reason).AddLocation(sarifLocation(f.Path, 0, 0))
 	}
 	for _, f := range r.Findings {
 		l.run.AddResult(l.result(f, prefix))
@@ -95,7 +94,7 @@ func (l *sarifLog) fail(message string) *sarif.Notification {
 }
 
 func (l *sarifLog) result(f review.TracedFinding, prefix string) *sarif.Result {
-	index := max(0, slices.Index(severities, f.Severity))
+	index := max(0, slices.Index(review.Severities, f.Severity))
 	result := sarif.NewRuleResult(sarifRules[index].id).WithRuleIndex(index).WithLevel(sarifRules[index].level).
 		AddLocation(sarifLocation(f.Path, f.Line, f.EndLine)).
 		WithPartialFingerprints(map[string]string{"primaryLocationLineHash": l.fingerprint(f, prefix)})

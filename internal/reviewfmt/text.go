@@ -24,7 +24,7 @@ func reviewText(r review.Report, style term.Style) string {
 	switch {
 	case !r.Complete:
 		title, tally = t.Red(title), t.Red(tally)
-	case len(r.Findings) == 0 && filesWithStatus(r, "reviewed") > 0:
+	case len(r.Findings) == 0 && len(r.FilesWith("reviewed")) > 0:
 		tally = t.Green(tally)
 	}
 	blocks := []string{t.Bold(title+":") + " " + term.Line(compared)}

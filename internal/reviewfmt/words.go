@@ -43,10 +43,7 @@ type filesByReason struct {
 func groupByReason(r review.Report, status string) []filesByReason {
 	var groups []filesByReason
 	index := map[string]int{}
-	for _, f := range r.Files {
-		if f.Status != status {
-			continue
-		}
+	for _, f := range r.FilesWith(status) {
 		if _, ok := index[f.Reason]; !ok {
 			index[f.Reason] = len(groups)
 			groups = append(groups, filesByReason{reason: f.Reason})
@@ -61,7 +58,7 @@ func groupByReason(r review.Report, status string) []filesByReason {
 // skippedLines sums up the skipped files in a few lines, formatting reasons and paths as told.
 func skippedLines(r review.Report, reason, path func(string) string) []string {
 	var lines []string
-	left := filesWithStatus(r, "skipped")
+	left := len(r.FilesWith("skipped"))
 	for i, g := range groupByReason(r, "skipped") {
 		if i == maxSkipReasons {
 			return append(lines, fmt.Sprintf("and %d more for other reasons", left))
@@ -70,7 +67,8 @@ func skippedLines(r review.Report, reason, path func(string) string) []string {
 		if more := len(g.paths) - maxSkipNames; more > 0 {
 			line += fmt.Sprintf(" and %d more", more)
 		}
-		lines, left = append(lines, line), left-len(g.paths)
+		lines = append(lines, line)
+		left -= len(g.paths)
 	}
 	return lines
 }
@@ -83,23 +81,13 @@ func joinPaths(paths []string, format func(string) string) string {
 	return strings.Join(formatted, ", ")
 }
 
-func filesWithStatus(r review.Report, status string) int {
-	n := 0
-	for _, f := range r.Files {
-		if f.Status == status {
-			n++
-		}
-	}
-	return n
-}
-
 func failedHeading(r review.Report) string {
-	return term.Count(filesWithStatus(r, "failed"), "file") + " could not be reviewed"
+	return term.Count(len(r.FilesWith("failed")), "file") + " could not be reviewed"
 }
 
 // reviewTally is a report's closing line.
 func reviewTally(r review.Report) string {
-	reviewed, skipped := filesWithStatus(r, "reviewed"), filesWithStatus(r, "skipped")
+	reviewed, skipped := len(r.FilesWith("reviewed")), len(r.FilesWith("skipped"))
 	var tally string
 	switch {
 	case len(r.Findings) > 0:
@@ -120,11 +108,9 @@ func reviewTally(r review.Report) string {
 	return tally + "."
 }
 
-var severities = []string{"critical", "warning", "suggestion"}
-
 func severityCounts(r review.Report) string {
 	var counts []string
-	for _, severity := range severities {
+	for _, severity := range review.Severities {
 		switch n := r.Count(severity); {
 		case n == 0:
 		case severity == "critical":

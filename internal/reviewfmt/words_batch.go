@@ -34,7 +34,10 @@ func batchTally(b review.Batch) string {
 	var all review.Report
 	affected := 0
 	for _, r := range b.Reviews {
-		all.Findings, affected = append(all.Findings, r.Findings...), affected+min(1, len(r.Findings))
+		all.Findings = append(all.Findings, r.Findings...)
+		if len(r.Findings) > 0 {
+			affected++
+		}
 	}
 	reviews := term.Count(len(b.Reviews), "review")
 	var tally string
@@ -55,14 +58,14 @@ func batchTally(b review.Batch) string {
 // batchCounts are a row's cells for its findings by severity, and its files.
 func batchCounts(r review.Report) []string {
 	var cells []string
-	for _, severity := range severities {
+	for _, severity := range review.Severities {
 		if n := r.Count(severity); n > 0 {
 			cells = append(cells, strconv.Itoa(n))
 		} else {
 			cells = append(cells, "·")
 		}
 	}
-	reviewed, failed := filesWithStatus(r, "reviewed"), filesWithStatus(r, "failed")
+	reviewed, failed := len(r.FilesWith("reviewed")), len(r.FilesWith("failed"))
 	if failed > 0 {
 		return append(cells, fmt.Sprintf("%d/%d", reviewed, reviewed+failed))
 	}
@@ -78,7 +81,7 @@ func batchVerdict(r review.Report) string {
 	switch {
 	case len(r.Findings) > 0:
 		parts = append(parts, r.Findings[0].Title)
-	case r.Complete && filesWithStatus(r, "reviewed") == 0:
+	case r.Complete && len(r.FilesWith("reviewed")) == 0:
 		return "nothing to review"
 	case r.Complete:
 		return "no issues"
