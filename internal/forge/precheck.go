@@ -1,0 +1,69 @@
+package forge
+
+import (
+	"context"
+	"fmt"
+)
+
+// CheckPost says why a review of target could not be posted, as far as that is known without
+// asking the forge. The url is that of the target's request, or "" for a local change.
+func (f *Forges) CheckPost(target, url string) error {
+	_, err := f.destination(target, url)
+	return err
+}
+
+func (f *Forges) destination(target, url string) (address, error) {
+	if url == "" {
+		return address{}, fmt.Errorf("cannot post: %s is a local change, not a pull or merge request: give the request's number or URL as the target, or leave out --post", target)
+	}
+	a, err := parseRequestURL(f.sites, url)
+	if err != nil {
+		return address{}, err
+	}
+	return a, a.checkToken()
+}
+
+// CheckTokens returns an error if one of the targets is a request that no token can post on.
+// It passes over local changes, and over targets that will fail when they are collected.
+func (f *Forges) CheckTokens(ctx context.Context, targets []string) error {
+	w, err := f.openWorkspace(ctx)
+	if err != nil {
+		return err
+	}
+	for _, target := range targets {
+		word, _, ok := cutRequest(target)
+		if !ok || w.isCommit(ctx, word) {
+			continue
+		}
+		a, err := w.locate(word)
+		if err != nil {
+			continue
+		}
+		if err := a.checkToken(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a address) checkToken() error {
+	if a.token.secret == "" || a.token.job {
+		return fmt.Errorf("cannot post on %s without a token: %s", a.name(), a.howToSetToken())
+	}
+	return nil
+}
+
+// NamesRequest reports whether a target starts with what looks like the number or the URL of a request.
+func NamesRequest(target string) bool {
+	_, _, ok := cutRequest(target)
+	return ok
+}
+
+// cutRequest cuts a target after its first word, if that looks like a request.
+func cutRequest(target string) (word, rest string, ok bool) {
+	m := firstWord().FindStringSubmatch(target)
+	if m == nil || !looksLikeRequest(m[1]) {
+		return "", "", false
+	}
+	return m[1], m[2], true
+}
