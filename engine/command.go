@@ -12,6 +12,9 @@ import (
 )
 
 func (at site) command(command *planner.Command) (*Command, error) {
+	if at.scratch == "" && strings.Contains(command.Script, "SKILLRUN_SCRATCH") { // the shell would put nothing in its place
+		return nil, errNoScratch
+	}
 	filled := &Command{Source: command.Source, Script: command.Script}
 	for _, formula := range command.Values {
 		value, err := formula.Eval(at.lookup)
@@ -23,7 +26,7 @@ func (at site) command(command *planner.Command) (*Command, error) {
 	return filled, nil
 }
 
-func (s *scheduler) run(n *node, at site, then func(outcome)) error {
+func (s *Scheduler) run(n *node, at site, then func(outcome)) error {
 	command, err := at.command(n.step.Command)
 	if err != nil {
 		return err
@@ -39,47 +42,44 @@ func (s *scheduler) run(n *node, at site, then func(outcome)) error {
 	return nil
 }
 
-// inline runs the commands in a step's text, one after another, and goes on with what
-// they printed. If one fails, or going on does, it calls failed instead.
-func (s *scheduler) inline(n *node, at site, commands []*planner.Command, failed func(outcome), goOn func(site) error) {
-	at.inline = nil
-	var next func() error
-	next = func() error {
-		i := len(at.inline)
-		if i == len(commands) {
-			return goOn(at)
+// inline runs the commands in a step's text, one after another, and goes on at a site that has
+// what they printed. If one fails, or going on does, it calls failed instead.
+func (s *Scheduler) inline(n *node, at site, commands []*planner.Command, failed func(outcome), goOn func(site) error) {
+	i := len(at.inline)
+	if i == len(commands) {
+		if err := goOn(at); err != nil {
+			failed(n.failed(err))
 		}
-		command, err := at.command(commands[i])
-		if err != nil {
-			return err
-		}
-		command.Inline = true
-		s.submit(n, at, &Task{Path: "!" + strconv.Itoa(i+1), Command: command}, func(o outcome) {
-			if o.status == Skipped { // the step goes on, as if the command had printed nothing
-				o = succeeded(map[string]any{"code": 0})
-			} else if o.status != OK {
-				failed(o)
-				return
-			}
-			printed, err := commandResult(o.value, commands[i], nil)
-			if err != nil {
-				failed(n.failed(fmt.Errorf("!`%s`: %w", command.Source, err)))
-				return
-			}
-			at.inline = append(slices.Clip(at.inline), shape.Text(printed))
-			s.queue(n.order, func() {
-				if s.halted != nil {
-					failed(outcome{status: Blocked})
-				} else if err := next(); err != nil {
-					failed(n.failed(err))
-				}
-			})
-		})
-		return nil
+		return
 	}
-	if err := next(); err != nil {
+	command, err := at.command(commands[i])
+	if err != nil {
 		failed(n.failed(err))
+		return
 	}
+	command.Inline = true
+	s.submit(n, at, &Task{Path: "!" + strconv.Itoa(i+1), Command: command}, func(o outcome) {
+		if o.status == Skipped { // the step goes on, as if the command had printed nothing
+			o = succeeded(map[string]any{"code": 0})
+		}
+		if o.status != OK {
+			failed(o)
+			return
+		}
+		printed, err := commandResult(o.value, commands[i], nil)
+		if err != nil {
+			failed(n.failed(fmt.Errorf("!`%s`: %w", command.Source, err)))
+			return
+		}
+		at.inline = append(slices.Clip(at.inline), shape.Text(printed))
+		s.queue(n.order, func() {
+			if s.halted != nil {
+				failed(outcome{status: Blocked})
+				return
+			}
+			s.inline(n, at, commands, failed, goOn)
+		})
+	})
 }
 
 func commandResult(value any, command *planner.Command, output *shape.Type) (any, error) {

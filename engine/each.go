@@ -17,7 +17,7 @@ const (
 
 // A loop is a `for` under way.
 type loop struct {
-	*scheduler
+	*Scheduler
 	n    *node
 	at   site
 	then func(outcome)
@@ -33,9 +33,10 @@ type loop struct {
 	closed   bool // no further item may start
 }
 
-func (s *scheduler) each(n *node, at site, then func(outcome)) {
+func (s *Scheduler) each(n *node, at site, then func(outcome)) {
 	s.emit(n.started(true))
-	l := &loop{scheduler: s, n: n, at: at, then: then, previous: n.step.Each.Empty(), serial: at.hold(n.step).writes || n.step.For.Chained}
+	l := &loop{Scheduler: s, n: n, at: at, then: then, previous: n.step.Each.Empty()}
+	l.serial = at.hold(n.step).writes || n.step.For.Chained
 	if err := l.measure(); err != nil {
 		then(n.failed(err))
 		return
@@ -44,6 +45,7 @@ func (s *scheduler) each(n *node, at site, then func(outcome)) {
 	l.advance()
 }
 
+// measure finds the items, and how many may be open at a time.
 func (l *loop) measure() error {
 	head := l.n.step.For
 	list, err := l.compute(l.n, l.at, head.List)
@@ -57,6 +59,7 @@ func (l *loop) measure() error {
 		return fmt.Errorf("`for` has %d items, and the limit is 100,000; filter them, or hand out several at a time with chunk(list, size)", len(items))
 	}
 	l.items, l.width = items, usualWidth
+	l.outcomes = make([]outcome, 0, len(items))
 	if l.serial {
 		l.width = 1
 	}
@@ -66,53 +69,57 @@ func (l *loop) measure() error {
 
 // advance queues the next item if there is room, and ends the loop when all are in.
 func (l *loop) advance() {
-	next := len(l.outcomes)
-	more := next < len(l.items) && !l.closed && l.halted == nil
 	switch {
 	case l.opening:
-	case more && l.active < l.width:
+	case l.hasMore() && l.active < l.width:
 		l.opening = true
-		l.queue(append(slices.Clip(l.n.order), next), func() {
-			if l.opening = false; !l.closed && l.halted == nil {
-				l.open(next)
-			} else {
-				l.advance()
-			}
-		})
-	case !more && l.active == 0:
+		l.queue(append(slices.Clip(l.n.order), len(l.outcomes)), l.openNext)
+	case !l.hasMore() && l.active == 0:
 		l.then(l.merge())
 	}
 }
 
-func (l *loop) open(i int) {
-	step := l.n.step
+func (l *loop) hasMore() bool { return len(l.outcomes) < len(l.items) && !l.closed && l.halted == nil }
+
+func (l *loop) openNext() {
+	l.opening = false
+	if !l.hasMore() { // the loop was closed while this move was queued
+		l.advance()
+		return
+	}
+	i, step := len(l.outcomes), l.n.step
 	item := l.n.child(l.at, step, "["+strconv.Itoa(i)+"]", i)
-	l.outcomes, l.active = append(l.outcomes, outcome{}), l.active+1
+	l.outcomes = append(l.outcomes, outcome{})
+	l.active++
 	l.advance()
 
-	settle := func() {
-		o := item.outcome
-		o.said = nil
-		l.outcomes[i], l.active = o, l.active-1
-		if o.status == OK {
-			l.previous = o.valueAs(step.Each)
-			l.size += len(shape.Text(l.previous))
-		}
-		l.closed = l.closed || o.ends == endsSkill || l.serial && !o.passed() || l.size > shape.MaxSize
-		l.advance()
-	}
-	if item.reopen(); item.done {
-		settle()
+	item.reopen()
+	if item.done { // it passed in an earlier attempt
+		l.settle(i, item.outcome)
 		return
 	}
 	variables := map[string]any{step.For.Item: l.items[i]}
 	if step.For.Chained {
 		variables["previous"] = l.previous
 	}
-	l.once(item, l.at.with(variables), func(o outcome) {
+	l.when(item, l.at.with(variables), func(o outcome) {
 		l.finish(item, o)
-		settle()
+		l.settle(i, item.outcome)
 	})
+}
+
+func (l *loop) settle(i int, o outcome) {
+	o.said = nil // the conversation hears only of the whole list
+	l.outcomes[i] = o
+	l.active--
+	if o.status == OK {
+		l.previous = o.valueAs(l.n.step.Each)
+		l.size += len(shape.Text(l.previous))
+	}
+	if o.ends == endsSkill || l.serial && !o.passed() || l.size > shape.MaxSize {
+		l.closed = true
+	}
+	l.advance()
 }
 
 // merge folds the items in order. What came after a fail does not count, although it may have run.

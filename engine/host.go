@@ -9,19 +9,17 @@ import (
 	"skillrun/planner"
 )
 
-// Slots limits the model requests of all the processes of a run. It waits for leave to send one.
-type Slots func(ctx context.Context) (release func(), err error)
-
 // A Host does tasks that a Scheduler in another process handed out, as Run would do them.
 type Host struct {
 	runner  Runner
-	slots   Slots
+	slots   func(context.Context) (release func(), err error)
 	limiter *limiter
 	actions map[string]*planner.Action
 }
 
-// NewHost returns a Host for the tasks of one run of a plan.
-func NewHost(plan *planner.Plan, runner Runner, concurrency int, slots Slots) *Host {
+// NewHost returns a Host for the tasks of one run of a plan. Concurrency limits the model requests
+// of this process, and slots those of the whole run: it waits for leave to send one.
+func NewHost(plan *planner.Plan, runner Runner, concurrency int, slots func(context.Context) (release func(), err error)) *Host {
 	h := &Host{runner, slots, newLimiter(cmp.Or(concurrency, DefaultConcurrency)), map[string]*planner.Action{}}
 	plan.WalkAll(func(_ *planner.Plan, step *planner.Step) {
 		if step.Action != nil {

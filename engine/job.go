@@ -56,9 +56,10 @@ func (j *Job) Emit(event Event) {
 func (j *Job) Slot(ctx context.Context) (release func(throttled bool), err error) {
 	var t *ticket
 	j.update(func() {
-		if t, j.ticket = j.ticket, nil; t == nil {
-			t = j.driver.limiter.enqueue(j.Order)
+		if j.ticket == nil {
+			j.ticket = j.driver.limiter.enqueue(j.Order)
 		}
+		t, j.ticket = j.ticket, nil
 		j.waiting++
 	})
 	leave, err := j.driver.await(ctx, t)
@@ -114,7 +115,7 @@ func (j *Job) run(tasks context.Context, paused *atomic.Bool) (any, error) {
 			return nil, err
 		}
 	}
-	j.update(func() {})
+	j.update(func() {}) // starts its clocks
 	defer j.update(j.standBy)
 	switch {
 	case tasks.Err() != nil: // a sibling may have made room before ctx heard of it
@@ -172,7 +173,8 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 	if j.Prompt != nil {
 		at.revision = j.Prompt.At
 	}
-	s := newScheduler(root, plan, inputs, at, j.driver.emit).bounded(j.driver.limiter.most, func() error { return context.Cause(ctx) })
+	s := newScheduler(Options{Concurrency: j.driver.limiter.most, Observe: j.driver.emit}, func() error { return context.Cause(ctx) })
+	s.begin(root, plan, inputs, at)
 	result := j.driver.drive(ctx, s, runner)
 	if step, ok := errors.AsType[*StepError](s.Halted()); ok {
 		return result, step.Err

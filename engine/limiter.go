@@ -79,10 +79,13 @@ func (t *ticket) release(throttled bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.inFlight--
-	if l.calm++; throttled {
-		l.limit, l.calm, l.stride = max(1, min(l.limit, l.inFlight)), 0, 1
+	l.calm++
+	if throttled {
+		l.limit = max(1, min(l.limit, l.inFlight))
+		l.calm, l.stride = 0, 1
 	} else if l.limit < l.most && l.calm >= calmRounds*l.limit {
-		l.limit, l.calm, l.stride = min(l.limit+l.stride, l.most), 0, 2*l.stride
+		l.limit = min(l.limit+l.stride, l.most)
+		l.calm, l.stride = 0, 2*l.stride
 	}
 	l.grant()
 }

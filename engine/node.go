@@ -50,9 +50,14 @@ const (
 
 func succeeded(value any) outcome { return outcome{status: OK, value: value, has: true} }
 
+var errNoScratch = errors.New("the step uses ${SKILLRUN_SCRATCH}, and the run was given no scratch folder")
+
 func (n *node) failed(err error) outcome {
 	if errors.Is(err, expression.ErrInterrupted) { // no fault of the step's
 		return outcome{status: Blocked}
+	}
+	if errors.Is(err, expression.ErrUnknown) { // all else that a plan refers to is there
+		err = errNoScratch
 	}
 	return outcome{status: Failed, err: &StepError{n.path, err}}
 }
@@ -83,6 +88,17 @@ func (n *node) event(kind EventKind) Event {
 func (n *node) started(loop bool) Event {
 	event := n.event(StepStarted)
 	event.Loop, event.After = loop, n.after
+	return event
+}
+
+func (n *node) finished() Event {
+	event := n.event(StepFinished)
+	event.Status = n.status
+	if n.status == Failed {
+		event.Message, event.Cause, event.Excused = n.err.Err.Error(), n.err.Path, n.excused
+	} else if n.has {
+		event.Value = n.value
+	}
 	return event
 }
 

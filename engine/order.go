@@ -8,17 +8,18 @@ import (
 
 // block starts the steps of a group, each as soon as the order allows, and concludes
 // the group when all are done.
-func (s *scheduler) block(n *node, group *planner.Step, at site, then func(outcome)) {
+func (s *Scheduler) block(n *node, group *planner.Step, at site, then func(outcome)) {
 	for _, inner := range n.inner {
 		inner.reopen()
 	}
 	outside := at
 	barrier := -1 // the last step that all below it wait for
 	for i, inner := range n.inner {
-		var turn []*node
+		var turn []*node // what it waits for by its place alone
 		switch hold := at.hold(inner.step); {
 		case hold.writes || hold.interrupts:
-			turn, barrier = n.inner[max(barrier, 0):i], i
+			turn = n.inner[max(barrier, 0):i]
+			barrier = i
 		case barrier >= 0:
 			turn = n.inner[barrier : barrier+1]
 		}
@@ -32,7 +33,7 @@ func (s *scheduler) block(n *node, group *planner.Step, at site, then func(outco
 }
 
 // start runs a step once its turn has come and what it refers to is done.
-func (s *scheduler) start(n *node, at site, turn []*node) {
+func (s *Scheduler) start(n *node, at site, turn []*node) {
 	waits := slices.Concat(turn, at.nodes(n.step.After))
 	if n.step.Kind == planner.Prompt && !n.step.Agent.Fork {
 		waits = append(waits, at.above.nodes()...)
@@ -51,10 +52,49 @@ func (s *scheduler) start(n *node, at site, turn []*node) {
 			case n.step.For != nil:
 				s.each(n, at, finish)
 			default:
-				s.once(n, at, finish)
+				s.when(n, at, finish)
 			}
 		})
 	})
+}
+
+// await goes on, as a move of n, once the given nodes are done.
+func (s *Scheduler) await(n *node, nodes []*node, then func()) {
+	for i, other := range nodes {
+		if !other.done {
+			other.waiters = append(other.waiters, func() {
+				n.after = other.path
+				s.await(n, nodes[i+1:], then)
+			})
+			return
+		}
+	}
+	s.queue(n.order, then)
+}
+
+// finish settles a node, with the steps inside that never ran, and wakes what waits for it.
+func (s *Scheduler) finish(n *node, o outcome) {
+	if o.status == Failed && n.step.Continue && s.halted == nil {
+		o.excused, o.partial = true, true
+		o.said = []Exchange{{Step: n.step.ID, Error: o.err.Err.Error()}}
+	}
+	unreached := outcome{status: Blocked}
+	if o.status == Skipped {
+		unreached.status = Skipped
+	}
+	for _, inner := range n.inner {
+		if !inner.done {
+			s.finish(inner, unreached)
+		}
+	}
+	n.outcome, n.done = o, true
+	s.emit(n.finished())
+
+	waiters := n.waiters
+	n.waiters = nil
+	for _, wake := range waiters {
+		wake()
+	}
 }
 
 func endingOf(nodes []*node) ending {
@@ -81,14 +121,17 @@ func conclude(n *node, group *planner.Step, at site, needed []*node) outcome {
 		case !inner.passed():
 			o.value, o.has = nil, false
 		case inner.status == OK && inner.has, inner.excused && !inner.step.Silent():
-			o.value, o.has, told = inner.valueAs(inner.step.Type), true, inner.said != nil
+			o.value, o.has = inner.valueAs(inner.step.Type), true
+			told = inner.said != nil
 		}
 	}
 	switch {
 	case group.Result == nil:
 	case allPassed(needed):
 		value, err := group.Result.Eval(at.lookup)
-		if o.value, o.has, told = value, err == nil, false; err != nil {
+		o.value, o.has = value, err == nil
+		told = false
+		if err != nil {
 			o.absorb(n.failed(err))
 		}
 	default:

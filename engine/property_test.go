@@ -88,13 +88,13 @@ func (w *world) answer(task *Task) completion {
 	answer, ok := w.do(task.Path, g)
 	switch {
 	case g.Kind == "run" && (ok || len(answer) > 3):
-		return completion{task, exited(map[bool]int{false: 1}[ok], answer+"\n"), nil}
+		return completion{task: task, value: exited(map[bool]int{false: 1}[ok], answer+"\n")}
 	case !ok:
-		return completion{task, nil, errors.New("scripted failure")}
+		return completion{task: task, err: errors.New("scripted failure")}
 	case g.Kind == "confirm":
-		return completion{task, agrees(answer), nil}
+		return completion{task: task, value: agrees(answer)}
 	}
-	return completion{task, answer, nil}
+	return completion{task: task, value: answer}
 }
 
 // A verdict is what must not depend on the order in which tasks complete.
@@ -117,12 +117,12 @@ func (r *reference) run(top *sketch, arguments string) verdict {
 }
 
 // play drives a scheduler with so many tasks open at most, and completes them in a random order.
-func play(t *testing.T, s *scheduler, w *world, random *rand.Rand, room int) verdict {
+func play(t *testing.T, s *Scheduler, w *world, random *rand.Rand, room int) verdict {
 	var open []completion
 	succeeded := map[string]bool{}
 	for {
 		if len(open) < room {
-			if task, moved := s.advance(); task != nil {
+			if task := s.Next(); task != nil {
 				if len(open) > 0 && (task.Writes || open[0].task.Writes) {
 					t.Errorf("%s overlaps %s, and one of them writes", task.Path, open[0].task.Path)
 				}
@@ -132,8 +132,6 @@ func play(t *testing.T, s *scheduler, w *world, random *rand.Rand, room int) ver
 				if open = append(open, w.answer(task)); task.Attempt != len(w.calls[task.Path]) {
 					t.Errorf("attempt %d of %s is numbered %d", len(w.calls[task.Path]), task.Path, task.Attempt)
 				}
-				continue
-			} else if moved {
 				continue
 			}
 		}
@@ -145,9 +143,12 @@ func play(t *testing.T, s *scheduler, w *world, random *rand.Rand, room int) ver
 		open = slices.Delete(open, i, i+1)
 		status, isCommand := c.value.(map[string]any)
 		succeeded[c.task.Path] = c.err == nil && (!isCommand || status["code"] == 0)
-		s.complete(c.task, c.value, c.err)
+		s.Complete(c.task, c.value, c.err)
 	}
-	result := s.result()
+	result, ended := s.Result()
+	if !ended {
+		t.Error("no task is left, and the run has not ended")
+	}
 	v := verdict{Status: result.Status, Value: "null", Calls: w.calls}
 	if result.HasValue {
 		v.Value = shape.Text(result.Value)
@@ -190,7 +191,8 @@ func compare(t *testing.T, plan *planner.Plan, r *reference, top *sketch, argume
 	want := counted(r.run(top, arguments))
 	shuffled := func(order uint64, room int) (events []Event) {
 		observe := func(e Event) { events = append(events, e) }
-		s := newScheduler(&node{}, plan, map[string]any{"fix": r.fix}, site{arguments: arguments}, observe)
+		s := newScheduler(Options{Concurrency: room, Observe: observe}, func() error { return nil })
+		s.begin(&node{}, plan, map[string]any{"fix": r.fix}, site{arguments: arguments})
 		if got := counted(play(t, s, newWorld(r.seed), rand.New(rand.NewPCG(order, r.seed)), room)); !reflect.DeepEqual(got, want) {
 			t.Errorf("with %d tasks at a time (-reference +scheduler):\n%s", room, cmp.Diff(want, got))
 		}

@@ -1,20 +1,11 @@
-// Package engine runs a plan.
-//
-// A skill means what it reads like, top to bottom, and the engine overlaps only the
-// steps that cannot tell the difference. A step waits for those that it refers to, a
-// writer waits for all above it and holds up all below, and the items of a loop move at
-// their own pace and are merged in order.
-//
-// A deterministic Scheduler decides what is ready. Run drives it: it hands each Task to
-// a Runner on a goroutine of its own, limits model requests, and keeps the time. All that
-// happens is reported as one stream of events. To spread a run over many processes, drive
-// a Scheduler in one of them, and give its tasks to a Host in each.
 package engine
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,9 +24,9 @@ type Options struct {
 	Inputs    map[string]any // those that differ from their defaults
 	// Runner may be nil for a plan of only values and actions.
 	Runner Runner
-	// Concurrency limits the model requests in flight, run-wide.
+	// Concurrency limits the model requests in flight, run-wide. 0 is DefaultConcurrency.
 	Concurrency int
-	// Scratch is a folder of the run's own, for ${SKILLRUN_SCRATCH}.
+	// Scratch is a folder of the run's own, for ${SKILLRUN_SCRATCH}. Without one, a step that uses that fails.
 	Scratch string
 	// DryRun withholds every task that calls a model, asks or writes, and blocks what waits for it.
 	DryRun bool
@@ -48,15 +39,19 @@ type Options struct {
 // A Result is how a run ended.
 type Result struct {
 	Status Status
-	// Value is the skill's result. A run that failed may still have one.
+	// Value is the skill's result: nil, or a bool, int, float64, string, []any or map[string]any.
+	// A run that failed may still have one.
 	Value    any
 	HasValue bool
-	// Err says why a run failed, was paused or was interrupted.
+	// Err says why a run was interrupted, or is the *StepError at which it failed or paused.
 	Err error
 }
 
 // Run runs a plan to its end, and returns when none of its tasks is left running.
 // Cancelling ctx interrupts it. The error is for options that do not fit, when nothing has run.
+//
+// If an action or the Runner panics, Run cancels the other tasks, waits for them, and then
+// panics on its caller's goroutine with an error that has the first panic's value and stack.
 func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, error) {
 	d := &driver{observe: options.Observe, journal: options.Journal, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
 	options.Observe = d.emit
@@ -70,33 +65,41 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 // A driver is what the tasks of a run share, also those of the plans that they call.
 type driver struct {
 	limiter  *limiter
-	slots    Slots // nil when the run has this process to itself
+	slots    func(context.Context) (release func(), err error) // nil when the run has this process to itself
 	observe  func(Event)
 	journal  Journal
 	emitting sync.Mutex
 }
 
-// drive plays a scheduler until it has neither a move nor a task left.
+// drive plays a scheduler until it has neither a move nor a task left. No task outlives it, even if it panics.
 func (d *driver) drive(ctx context.Context, s *Scheduler, runner Runner) Result {
 	tasks, cancel := context.WithCancel(ctx)
-	defer cancel()
+	finished, gone := make(chan completion), make(chan struct{})
 	var paused atomic.Bool
 	var group errgroup.Group
-	finished := make(chan completion)
+	defer func() {
+		cancel()
+		close(gone)
+		_ = group.Wait() // a task's error is its outcome
+	}()
 	for {
 		for task := s.Next(); task != nil; task = s.Next() {
 			job := d.newJob(task, runner)
 			group.Go(func() error {
-				value, err := job.run(tasks, &paused)
-				finished <- completion{task, value, err}
+				select {
+				case finished <- job.complete(tasks, &paused):
+				case <-gone:
+				}
 				return nil
 			})
 		}
 		if result, ended := s.Result(); ended {
-			_ = group.Wait() // a task's error is its result
 			return result
 		}
 		c := <-finished
+		if c.panicked != nil {
+			panic(c.panicked)
+		}
 		s.Complete(c.task, c.value, c.err)
 		if errors.Is(s.Halted(), ErrPaused) {
 			paused.Store(true)
@@ -107,9 +110,20 @@ func (d *driver) drive(ctx context.Context, s *Scheduler, runner Runner) Result 
 }
 
 type completion struct {
-	task  *Task
-	value any
-	err   error
+	task          *Task
+	value         any
+	err, panicked error
+}
+
+func (j *Job) complete(tasks context.Context, paused *atomic.Bool) (c completion) {
+	defer func() {
+		if value := recover(); value != nil {
+			c.panicked = fmt.Errorf("step %s: %v\n\n%s", j.Path, value, debug.Stack())
+		}
+	}()
+	c.task = j.Task
+	c.value, c.err = j.run(tasks, paused)
+	return c
 }
 
 func (d *driver) emit(event Event) {

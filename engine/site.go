@@ -106,7 +106,7 @@ func (at site) lookup(ref expression.Ref) (any, bool) {
 		i, _ := strconv.Atoi(ref.Name)
 		return at.inline[i], true
 	case expression.Scratch:
-		return at.scratch, true
+		return at.scratch, at.scratch != ""
 	case expression.Interruption:
 		return at.skill.interrupted(), true
 	}

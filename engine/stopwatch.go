@@ -27,15 +27,20 @@ func newStopwatch(timeout *Timeout) *stopwatch {
 	}}
 }
 
+// count is told of each task that starts or stops working.
 func (w *stopwatch) count(working bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if working {
-		if w.working++; w.working == 1 {
-			w.agree(+1)
-			w.since, w.timer = time.Now(), time.AfterFunc(w.left, w.expire)
-		}
-	} else if w.working--; w.working == 0 {
+		w.working++
+	} else {
+		w.working--
+	}
+	switch {
+	case working && w.working == 1:
+		w.agree(+1)
+		w.since, w.timer = time.Now(), time.AfterFunc(w.left, w.expire)
+	case w.working == 0:
 		w.timer.Stop()
 		w.left -= time.Since(w.since)
 		w.agree(-1)
@@ -54,7 +59,8 @@ func (w *stopwatch) agree(change int) {
 func (t *Timeout) Share(clock func(change int) (spent time.Duration)) {
 	t.watch = newStopwatch(t)
 	t.watch.shared = func(change int) time.Duration { return t.Duration - clock(change) }
-	if t.watch.agree(0); t.watch.left <= 0 {
+	t.watch.agree(0)
+	if t.watch.left <= 0 {
 		t.watch.expire()
 	}
 }

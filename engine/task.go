@@ -9,7 +9,7 @@ import (
 )
 
 // A Task is one piece of work that the scheduler cannot do itself. It is plain data,
-// and exactly one of its pointers is set.
+// and exactly one of Prompt, Command, Question and Action is set.
 type Task struct {
 	// Path names the step's run, as in reviews[2].followed[0].analysis. A round is
 	// written fix#2, an inline command notes!1, and a step that a job called prompt/1.explore.
@@ -85,7 +85,7 @@ type Timeout struct {
 	watch *stopwatch // the driver's
 }
 
-// A Runner does the prompts, commands and questions of a run, many at once.
+// A Runner does the prompts, commands and questions of a run, many at once. It returns soon after ctx ends.
 type Runner interface {
 	Run(ctx context.Context, job *Job) (any, error)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // work does what a step's kind says. It either returns an error or calls then, now or later.
-func (s *scheduler) work(n *node, at site, then func(outcome)) error {
+func (s *Scheduler) work(n *node, at site, then func(outcome)) error {
 	step := n.step
 	switch step.Kind {
 	case planner.Prompt:
@@ -55,7 +55,7 @@ func (s *scheduler) work(n *node, at site, then func(outcome)) error {
 	return err
 }
 
-func (s *scheduler) end(n *node, message string, rejects bool) outcome {
+func (s *Scheduler) end(n *node, message string, rejects bool) outcome {
 	if message != "" {
 		s.emit(Event{Kind: Noticed, Path: n.path, Message: message})
 	}
@@ -66,10 +66,10 @@ func (s *scheduler) end(n *node, message string, rejects bool) outcome {
 }
 
 // skill runs a plan as the inside of n. It has its own names and its own conversation.
-func (s *scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at site, then func(outcome)) {
+func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at site, then func(outcome)) {
 	words, _ := shape.Normalize(planner.SplitArguments(at.arguments)) // fails only past a size that the arguments are within
 	at.skill = &call{plan: plan, inputs: inputs, arguments: at.arguments, holds: map[*planner.Step]hold{}, interrupted: s.interrupted}
-	at.frame, at.above, at.intro = nil, nil, prose{}
+	at.frame, at.above, at.inline, at.intro = nil, nil, nil, prose{}
 	at = at.with(map[string]any{"inputs": inputs, "ARGUMENTS": at.arguments, "ARGS": words})
 
 	s.inline(n, at, plan.Root.Inline, then, func(at site) (err error) {
@@ -107,7 +107,7 @@ func (n *node) conform(o outcome) outcome {
 	return o
 }
 
-func (s *scheduler) ask(n *node, at site, then func(outcome)) error {
+func (s *Scheduler) ask(n *node, at site, then func(outcome)) error {
 	text, err := n.step.Text.Render(at.lookup)
 	if err != nil {
 		return err

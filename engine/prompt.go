@@ -32,7 +32,7 @@ func (p prose) then(next prose) prose {
 	return prose{p.text + next.text, p.hasArguments || next.hasArguments}
 }
 
-func (s *scheduler) prompt(n *node, at site, then func(outcome)) error {
+func (s *Scheduler) prompt(n *node, at site, then func(outcome)) error {
 	prompt, err := at.assign(n)
 	if err != nil {
 		return err
