@@ -3,8 +3,8 @@ package app
 import (
 	"io"
 
-	"skillrun/internal/git"
-	"skillrun/internal/report"
+	"skillrun/examples"
+	"skillrun/internal/graph"
 	"skillrun/internal/term"
 )
 
@@ -30,24 +30,24 @@ func plan(inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	ctx, remove, err := git.Quarantine(inv.Context.Context)
+	ctx, remove, err := examples.DryRun(inv.Context.Context)
 	if err != nil {
 		return failure(err)
 	}
 	defer remove()
-	graph := report.NewGraph(inv.plan, r.Inputs)
-	result, err := s.drive(ctx, true, graph.Observe)
+	g := graph.New(inv.plan, r.Inputs)
+	result, err := s.drive(ctx, true, g.Observe)
 	if err != nil {
 		return err
 	}
-	graph.Close(r.Arguments)
+	g.Close(r.Arguments)
 	switch {
 	case r.Format == "json" || inv.Bool("json"):
-		err = term.WriteJSON(inv.out, graph)
+		err = term.WriteJSON(inv.out, g)
 	case r.Format == "mermaid":
-		_, err = io.WriteString(inv.out, graph.Mermaid())
+		_, err = io.WriteString(inv.out, g.Mermaid())
 	default:
-		_, err = io.WriteString(inv.out, graph.Text(term.StyleFor(inv.out)))
+		_, err = io.WriteString(inv.out, g.Text(term.StyleFor(inv.out)))
 	}
 	if err == nil && result.Err != nil {
 		return exitError{exitCodes[result.Status], result.Err}

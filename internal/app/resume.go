@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"skillrun/engine"
+	"skillrun/internal/graph"
 	"skillrun/internal/journal"
 	"skillrun/internal/report"
 	"skillrun/internal/store"
@@ -74,11 +75,11 @@ type keptRequest struct {
 	// FromEnvironment has the variables that the model and the base URL came from.
 	FromEnvironment map[string]bool `json:"from_environment"`
 	// Graph lets the run be shown when its skill has changed or gone.
-	Graph report.Graph `json:"graph"`
+	Graph graph.Graph `json:"graph"`
 }
 
 func (s *sitting) storedRequest() json.RawMessage {
-	k := keptRequest{request: s.request, FromEnvironment: map[string]bool{}, Graph: *report.NewGraph(s.plan, s.request.Inputs)}
+	k := keptRequest{request: s.request, FromEnvironment: map[string]bool{}, Graph: *graph.New(s.plan, s.request.Inputs)}
 	k.Fingerprints = journal.Fingerprints(s.plan, s.library)
 	k.Given.Value, k.Inputs = map[string]any{"arguments": k.Arguments, "inputs": k.Inputs}, nil
 	for variable, value := range map[string]string{modelVariable: k.Model, urlVariable: k.BaseURL} {

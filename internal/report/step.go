@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/graph"
 	"skillrun/internal/trace"
 	"skillrun/planner"
 )
@@ -14,11 +15,9 @@ import (
 type Story struct {
 	*Record
 	Trace   *trace.Trace
-	Graph   *Graph
+	Graph   *graph.Graph
 	Shown   Result
 	Results map[string]any // of its tasks, by path
-
-	nodes map[string]*Node
 }
 
 // A StepStory is one step as `show RUN PATH --json` prints it.
@@ -57,7 +56,7 @@ func (r *Story) Tell(s *trace.Step) StepStory {
 	if s.Cause != s.Path {
 		told.Cause = s.Cause
 	}
-	if node := r.node(s); node != nil && s.Kind != planner.Prompt {
+	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != planner.Prompt {
 		told.Does = node.Does
 	}
 	if s.IsTask() && (s.Status == engine.OK || s.Status == engine.Failed) {
@@ -68,22 +67,6 @@ func (r *Story) Tell(s *trace.Step) StepStory {
 		told.Steps = append(told.Steps, StepRecord{Path: inner.Path, Status: inner.Status, MS: took.Milliseconds(), Error: inner.Error})
 	}
 	return told
-}
-
-// node returns a step's place in the graph. What an agent delegates has none.
-func (r *Story) node(s *trace.Step) *Node {
-	if r.nodes == nil {
-		r.nodes = map[string]*Node{}
-		r.index(r.Graph.Steps)
-	}
-	return r.nodes[s.PlanPath()]
-}
-
-func (r *Story) index(nodes []*Node) {
-	for _, n := range nodes {
-		r.nodes[n.Path] = n
-		r.index(n.Steps)
-	}
 }
 
 func (r *Story) why(s *trace.Step) string {

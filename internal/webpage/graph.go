@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"skillrun/internal/report"
+	"skillrun/internal/graph"
 	"skillrun/internal/term"
 	"skillrun/planner"
 )
@@ -29,7 +29,7 @@ type node struct {
 
 // layOut puts each step of a group in the row below all that it waits for, so that a row's steps
 // can overlap. A lane stays empty below a step for as long as an arrow from it runs there.
-func layOut(steps []*report.Node) []*node {
+func layOut(steps []*graph.Node) []*node {
 	nodes := make([]*node, len(steps))
 	places := map[string]int{}
 	for i, step := range steps {
@@ -60,7 +60,7 @@ func layOut(steps []*report.Node) []*node {
 	return nodes
 }
 
-func newNode(step *report.Node) *node {
+func newNode(step *graph.Node) *node {
 	n := &node{
 		Path: step.Path, Title: term.Line(step.Title), Kind: step.Kind, Does: term.Line(step.Does),
 		Until: term.Line(step.Until), Writes: step.Writer != "", Steps: layOut(step.Steps),
@@ -75,7 +75,7 @@ func newNode(step *report.Node) *node {
 }
 
 // waits returns the places of the steps above that a step, or one inside it, waits for.
-func waits(step *report.Node, places map[string]int) map[int]bool {
+func waits(step *graph.Node, places map[string]int) map[int]bool {
 	found := map[int]bool{}
 	for _, id := range step.After {
 		if i, ok := places[id]; ok {

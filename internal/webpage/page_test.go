@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/report"
+	"skillrun/internal/graph"
 )
 
 func TestMarkdown(t *testing.T) {
@@ -31,22 +31,22 @@ func TestMarkdown(t *testing.T) {
 }
 
 func TestLayOut(t *testing.T) {
-	step := func(id string, after ...string) *report.Node { return &report.Node{ID: id, Path: id, After: after} }
+	step := func(id string, after ...string) *graph.Node { return &graph.Node{ID: id, Path: id, After: after} }
 	group := step("group")
-	group.Steps = []*report.Node{step("inner", "a")}
+	group.Steps = []*graph.Node{step("inner", "a")}
 	for _, c := range []struct {
 		name  string
-		steps []*report.Node
+		steps []*graph.Node
 		want  string // row, lane and arrows
 	}{
-		{"a chain has no arrow that the others imply", []*report.Node{step("a"), step("b", "a"), step("c", "a", "b")}, "a 0 0 [] b 1 0 [0] c 2 0 [1] "},
-		{"steps that overlap share a row", []*report.Node{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")}, "a 0 0 [] b 1 0 [0] c 1 1 [0] d 2 0 [2 1] "},
+		{"a chain has no arrow that the others imply", []*graph.Node{step("a"), step("b", "a"), step("c", "a", "b")}, "a 0 0 [] b 1 0 [0] c 2 0 [1] "},
+		{"steps that overlap share a row", []*graph.Node{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")}, "a 0 0 [] b 1 0 [0] c 1 1 [0] d 2 0 [2 1] "},
 		{
 			"a long arrow keeps its lane free",
-			[]*report.Node{step("a"), step("b"), step("c", "b"), step("d", "b"), step("e", "a", "c")},
+			[]*graph.Node{step("a"), step("b"), step("c", "b"), step("d", "b"), step("e", "a", "c")},
 			"a 0 0 [] b 0 1 [] c 1 1 [1] d 1 2 [1] e 2 0 [2 0] ",
 		},
-		{"a group follows what its steps need", []*report.Node{step("a"), group}, "a 0 0 [] group 1 0 [0] "},
+		{"a group follows what its steps need", []*graph.Node{step("a"), group}, "a 0 0 [] group 1 0 [0] "},
 	} {
 		var got strings.Builder
 		for _, n := range layOut(c.steps) {

@@ -1,4 +1,4 @@
-package report_test
+package graph_test
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"testing/fstest"
 
 	"skillrun/engine"
-	"skillrun/internal/report"
+	"skillrun/internal/graph"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -41,12 +41,12 @@ func hostileDiagram(t *testing.T, text string) string {
 	if plan == nil {
 		t.Fatal(problems)
 	}
-	graph := report.NewGraph(plan, nil)
-	if _, err := engine.Run(t.Context(), plan, engine.Options{Arguments: text, DryRun: true, Observe: graph.Observe}); err != nil {
+	g := graph.New(plan, nil)
+	if _, err := engine.Run(t.Context(), plan, engine.Options{Arguments: text, DryRun: true, Observe: g.Observe}); err != nil {
 		t.Fatal(err)
 	}
-	graph.Close(text)
-	return graph.Mermaid()
+	g.Close(text)
+	return g.Mermaid()
 }
 
 func TestMermaidAcceptsAnyHeading(t *testing.T) {

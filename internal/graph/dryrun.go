@@ -1,4 +1,4 @@
-package report
+package graph
 
 import (
 	"cmp"
@@ -23,9 +23,11 @@ func (g *Graph) Observe(e engine.Event) {
 	n := g.byPath[instances().ReplaceAllString(e.Path, "")]
 	if e.Kind == engine.Withheld && e.Task.Prompt != nil {
 		tokens := estimate(e.Task.Prompt)
-		g.Prompts, g.Tokens = g.Prompts+1, g.Tokens+tokens
+		g.Prompts++
+		g.Tokens += tokens
 		if n != nil {
-			n.Prompts, n.Tokens = n.Prompts+1, n.Tokens+tokens
+			n.Prompts++
+			n.Tokens += tokens
 		}
 	}
 	if n == nil { // the skill itself, or a step in a folded call
@@ -50,8 +52,9 @@ func (g *Graph) Observe(e engine.Event) {
 }
 
 func (n *Node) finished(e engine.Event) {
-	own := e.Path[strings.LastIndexByte(e.Path, '.')+1:]
-	if e.Status == engine.OK && !strings.Contains(own, "#") && (n.For != nil) == strings.HasSuffix(own, "]") {
+	own := lastID(e.Path)
+	isRound, isWholeLoop := strings.Contains(own, "#"), n.For != nil && !strings.HasSuffix(own, "]")
+	if e.Status == engine.OK && !isRound && !isWholeLoop {
 		n.Evaluated++
 	}
 	if e.Status == engine.Failed && e.Cause == e.Path {
@@ -75,7 +78,8 @@ func (g *Gate) fell(path string, holds bool, why string, times int) {
 	if holds {
 		count, example, first = &g.True, &g.WhyTrue, &g.firstTrue
 	}
-	if *count += times; earlier(path, *first) {
+	*count += times
+	if earlier(path, *first) {
 		*example, *first = why, path
 	}
 }
@@ -85,7 +89,8 @@ func (g *Gate) open() bool { return g.WhyTrue == "" && g.WhyFalse == "" }
 
 func (f *FanOut) add(path string, items []any) {
 	const mostSamples = 5
-	f.Known, f.Items = true, f.Items+len(items)
+	f.Known = true
+	f.Items += len(items)
 	if len(items) > 0 && earlier(path, f.sampled) {
 		f.Sample, f.sampled = nil, path
 		for _, item := range items[:min(len(items), mostSamples)] {

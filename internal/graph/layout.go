@@ -1,4 +1,4 @@
-package report
+package graph
 
 import (
 	"slices"
@@ -11,8 +11,8 @@ import (
 // mostNodes is the size past which called skills are not laid out: skills that call each other multiply their steps.
 const mostNodes = 5000
 
-// NewGraph lays out a plan under its inputs.
-func NewGraph(plan *planner.Plan, inputs map[string]any) *Graph {
+// New lays out a plan under its inputs.
+func New(plan *planner.Plan, inputs map[string]any) *Graph {
 	g := &Graph{Skill: plan.Skill.Name, byPath: map[string]*Node{}}
 	g.Steps = g.nodes(&Node{step: plan.Root, runs: 1}, plan.Root.Steps, scope{inputs: inputs, named: map[string]*Node{}})
 	return g
@@ -46,7 +46,8 @@ func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
 	for i, step := range steps {
 		n := newNode(step, in)
 		n.Path, n.group, n.number = strings.TrimPrefix(group.Path+"."+step.ID, "."), group, len(g.all)+1
-		g.all, g.byPath[n.Path] = append(g.all, n), n
+		g.all = append(g.all, n)
+		g.byPath[n.Path] = n
 
 		waits := nodes[max(barrier, 0) : barrier+1]
 		if n.Writer != "" || step.Interrupts(in.inputs) {
@@ -58,7 +59,8 @@ func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
 		waits = slices.Clone(waits)
 		for _, id := range step.After {
 			if other := in.named[id]; other != nil {
-				waits, n.sees[id] = append(waits, other), other
+				waits = append(waits, other)
+				n.sees[id] = other
 			}
 		}
 		n.waitFor(waits)
@@ -71,10 +73,13 @@ func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
 		case len(g.all) >= mostNodes:
 			n.Folded = true
 		default:
-			inside.inputs, inside.named, inside.above, inside.called = step.CalleeInputs(in.inputs), map[string]*Node{}, nil, true
+			inside.inputs, inside.called = step.CalleeInputs(in.inputs), true
+			inside.named, inside.above = map[string]*Node{}, nil // a called skill sees none of these steps
 			n.Steps = g.nodes(n, step.Callee.Root.Steps, inside)
 		}
-		nodes, in.named[n.ID], in.above = append(nodes, n), n, append(in.above, n)
+		nodes = append(nodes, n)
+		in.above = append(in.above, n)
+		in.named[n.ID] = n
 		if step.Until != nil {
 			for _, id := range append([]string{n.ID}, step.Until.Evidence...) {
 				n.sees[id] = in.named[id]
@@ -150,7 +155,8 @@ func (n *Node) waitFor(waits []*Node) {
 	}
 	imply(n.group)
 	for i, other := range slices.Backward(waits) {
-		if n.After[i] = other.ID; !implied[other] {
+		n.After[i] = other.ID
+		if !implied[other] {
 			n.nearest = append(n.nearest, other)
 			imply(other)
 		}

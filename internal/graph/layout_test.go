@@ -1,4 +1,4 @@
-package report_test
+package graph_test
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"skillrun/engine"
-	"skillrun/internal/report"
+	"skillrun/internal/graph"
 	"skillrun/internal/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -43,14 +43,14 @@ func TestGraphFoldsCallsThatMultiply(t *testing.T) {
 		t.Fatal(problems)
 	}
 
-	graph := report.NewGraph(plan, nil)
-	if len(graph.Steps) != 20 || graph.Steps[0].Folded || !graph.Steps[19].Folded {
+	g := graph.New(plan, nil)
+	if len(g.Steps) != 20 || g.Steps[0].Folded || !g.Steps[19].Folded {
 		t.Errorf("want 20 calls, the first laid out and the last folded")
 	}
-	graph.Observe(engine.Event{Kind: engine.Withheld, Path: "call19.call0", Task: &engine.Task{Prompt: &engine.Prompt{Text: "12345678"}}})
-	graph.Close("")
+	g.Observe(engine.Event{Kind: engine.Withheld, Path: "call19.call0", Task: &engine.Task{Prompt: &engine.Prompt{Text: "12345678"}}})
+	g.Close("")
 	for _, want := range []string{"its steps are left out", "about 2 tokens, in the 1 prompt"} {
-		if !strings.Contains(graph.Text(term.Style{}), want) {
+		if !strings.Contains(g.Text(term.Style{}), want) {
 			t.Errorf("the text lacks %q", want)
 		}
 	}

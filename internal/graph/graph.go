@@ -1,4 +1,9 @@
-package report
+// Package graph lays a plan out as steps that wait for each other, and shows it as text, Mermaid or JSON.
+//
+// New knows only the plan and its inputs. Observe adds what a dry run did, and Close what follows from
+// that: how gates fall, what overlaps, and what a run would send. The JSON is that of `plan --json`,
+// and a stored run keeps it too.
+package graph
 
 import (
 	"skillrun/internal/expression"
@@ -20,6 +25,22 @@ type Graph struct {
 
 	all    []*Node // in reading order
 	byPath map[string]*Node
+}
+
+// Node returns the step at a path that has no items and no rounds, or nil. It also works on a graph that was read from JSON.
+func (g *Graph) Node(path string) *Node {
+	if g.byPath == nil {
+		g.byPath = map[string]*Node{}
+		g.index(g.Steps)
+	}
+	return g.byPath[path]
+}
+
+func (g *Graph) index(nodes []*Node) {
+	for _, n := range nodes {
+		g.byPath[n.Path] = n
+		g.index(n.Steps)
+	}
 }
 
 // A Node is one step, over all of its items.

@@ -1,7 +1,6 @@
-package report
+package graph
 
 import (
-	"slices"
 	"strconv"
 
 	"skillrun/engine"
@@ -26,7 +25,8 @@ func (g *Graph) Close(arguments string) {
 			n.State = statePending
 			n.foresee(n.known(given))
 		}
-		if n.runs = n.countRuns(); n.runs == 0 && n.State == statePending {
+		n.runs = n.countRuns()
+		if n.runs == 0 && n.State == statePending {
 			n.State = stateSkipped
 			if n.For != nil && n.group.runs > 0 {
 				n.State = stateEvaluated // to an empty list
@@ -141,95 +141,4 @@ func (n *Node) countRuns() int {
 	default:
 		return gate.True
 	}
-}
-
-// explainWaits says of each list and gate that is still open which steps it waits for.
-func (n *Node) explainWaits() {
-	if n.For != nil && !n.For.Known {
-		n.For.WaitsFor = n.waits(n.step.For.List)
-	}
-	for _, gate := range append([]*Gate{n.When, n.UntilGate}, n.Conditionals...) {
-		listed := gate != nil && n.For != nil && n.For.Known && gate.expr == n.step.For.List // so the conditional is not reached
-		if gate != nil && !listed && (gate.open() || gate == n.UntilGate) {
-			gate.WaitsFor = n.waits(gate.expr)
-		}
-	}
-}
-
-// waits follows what an expression names, and the lists that its items come from, to the nearest steps
-// that a dry run cannot do. If there are none, the step waits only for its turn.
-func (n *Node) waits(e *expression.Expr) []Wait {
-	s := waitSearch{seen: map[*Node]bool{}}
-	s.named(n, e)
-	for around := n; around != nil; around = around.group {
-		if around.For != nil && !around.For.Known {
-			s.named(around, around.step.For.List)
-		}
-	}
-	if s.found == nil {
-		s.before(n)
-	}
-	slices.SortFunc(s.found, func(a, b *Node) int { return a.number - b.number })
-	var waits []Wait
-	for _, other := range s.found {
-		waits = append(waits, Wait{other.Path, other.obstacle()})
-	}
-	return waits
-}
-
-type waitSearch struct {
-	seen  map[*Node]bool
-	found []*Node
-}
-
-func (s *waitSearch) named(n *Node, e *expression.Expr) {
-	for _, ref := range e.Refs {
-		if ref.Kind != expression.Input {
-			s.visit(n.sees[ref.Name])
-		}
-	}
-}
-
-func (s *waitSearch) before(n *Node) {
-	for ; n != nil; n = n.group {
-		for _, other := range n.nearest {
-			s.visit(other)
-		}
-	}
-}
-
-func (s *waitSearch) visit(n *Node) {
-	if n == nil || n.settled() || s.seen[n] {
-		return
-	}
-	if s.seen[n] = true; n.obstacle() != "" {
-		s.found = append(s.found, n)
-	} else {
-		s.before(n)
-	}
-}
-
-// obstacle is what keeps a dry run from doing the step itself or one inside it, or "".
-func (n *Node) obstacle() string {
-	switch {
-	case n.settled():
-		return ""
-	case n.State == stateFailed:
-		return "failure"
-	case n.Kind == planner.Prompt:
-		return "model"
-	case n.Kind == planner.Ask:
-		return "person"
-	case n.Kind == planner.Uses && n.step.Action.Acts:
-		return "action"
-	}
-	for _, inner := range n.Steps {
-		if obstacle := inner.obstacle(); obstacle != "" {
-			return obstacle
-		}
-	}
-	if n.Writer != "" {
-		return "writer"
-	}
-	return ""
 }

@@ -1,4 +1,4 @@
-package report
+package graph
 
 import (
 	"skillrun/engine"
@@ -28,13 +28,15 @@ func (g *Graph) countCalls() {
 		switch {
 		case n.State != statePending:
 		case n.Folded, n.Kind == planner.Prompt && n.runs == unknown:
-			g.Calls, g.Uncounted = g.Calls+n.Prompts, append(g.Uncounted, n.Path)
+			g.Calls += n.Prompts
+			g.Uncounted = append(g.Uncounted, n.Path)
 		case n.Kind == planner.Prompt:
 			g.Calls += n.runs
 		}
 		repeats = repeats || n.State == statePending && (n.Until != "" || n.step.Retry != nil)
 	}
-	if g.Calls = max(g.Calls, g.Prompts); g.Calls == 0 && g.Uncounted == nil {
+	g.Calls = max(g.Calls, g.Prompts)
+	if g.Calls == 0 && g.Uncounted == nil {
 		return
 	}
 	g.LeftOut = []string{"answers", "tool definitions", "files that agents read", "the further calls of an agent that uses tools"}

@@ -1,4 +1,4 @@
-package report
+package graph
 
 import (
 	"fmt"
@@ -143,9 +143,10 @@ func waiting(waits []Wait) []string {
 	var kinds, parts []string
 	ids := map[string][]string{}
 	for _, w := range waits {
-		if ids[w.On] = append(ids[w.On], lastID(w.Path)); !slices.Contains(kinds, w.On) {
+		if ids[w.On] == nil {
 			kinds = append(kinds, w.On)
 		}
+		ids[w.On] = append(ids[w.On], lastID(w.Path))
 	}
 	for _, kind := range kinds {
 		parts = append(parts, awaited[kind]+" "+inWords(ids[kind]))
