@@ -48,7 +48,8 @@ func newSkill(inv *invocation) error {
 	}
 	name, root, origin := inv.operands[0], skilltest.ProjectRoot(inv.library), skill.Project
 	if inv.Bool("user") {
-		if root, origin = inv.home, skill.User; root == "" {
+		root, origin = inv.home, skill.User
+		if root == "" {
 			return errors.New("there is no home folder for your own skills; set HOME, or leave out --user")
 		}
 	}

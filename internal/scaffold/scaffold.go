@@ -52,12 +52,16 @@ func Create(dir string, from fs.FS) (paths []string, err error) {
 			return err
 		}
 		content, err := fs.ReadFile(from, name)
-		if name = strings.TrimSuffix(name, disguise); name == "SKILL.md" {
+		if err != nil {
+			return err
+		}
+		name = strings.TrimSuffix(name, disguise)
+		if name == "SKILL.md" {
 			content = nameLine.ReplaceAllLiteral(content, []byte("---\nname: "+filepath.Base(dir)))
 		}
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		paths = append(paths, path)
-		return errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o666))
+		return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o666))
 	})
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))

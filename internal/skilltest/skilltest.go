@@ -90,7 +90,7 @@ func placeOf(text source.Text) (file string, line int) {
 	return marks[0].File, marks[0].Line
 }
 
-// Run runs the cases, one after another. The error is that of an interruption, or of a
+// Run runs the cases, one after another. The error is the context's, or that of a
 // temporary folder that cannot be used.
 func (s *Suite) Run(ctx context.Context) (Report, error) {
 	report := Report{Skill: s.Skill.ID, Cases: []CaseReport{}, Gates: []Gate{}}
@@ -139,7 +139,7 @@ func (s *Suite) try(ctx context.Context, file skill.Location, plan *planner.Plan
 		Arguments: c.arguments, Inputs: c.inputs, Scratch: w.scratch, Journal: script,
 		Observe: func(e engine.Event) { t.observe(e); gates.observe(plan, e) },
 	})
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, nil, err
 	}
 	script.reportMissing(c.place("answers"), &problems)
