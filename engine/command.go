@@ -12,18 +12,14 @@ import (
 )
 
 func (at site) command(command *planner.Command) (*Command, error) {
-	if at.scratch == "" && strings.Contains(command.Script, "SKILLRUN_SCRATCH") { // the shell would put nothing in its place
+	if at.scratch == "" && strings.Contains(command.Source, "SKILLRUN_SCRATCH") { // the shell would put nothing in its place
 		return nil, errNoScratch
 	}
-	filled := &Command{Source: command.Source, Script: command.Script}
-	for _, formula := range command.Values {
-		value, err := formula.Eval(at.lookup)
-		if err != nil {
-			return nil, err
-		}
-		filled.Values = append(filled.Values, shape.Text(value))
+	script, values, err := command.Fill(at.lookup)
+	if err != nil {
+		return nil, err
 	}
-	return filled, nil
+	return &Command{Source: command.Source, Script: script, Values: values}, nil
 }
 
 func (s *Scheduler) run(n *node, at site, then func(outcome)) error {

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"skillrun/internal/expression"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 )
@@ -67,7 +68,7 @@ func (s *Scheduler) end(n *node, message string, rejects bool) outcome {
 
 // skill runs a plan as the inside of n. It has its own names and its own conversation.
 func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at site, then func(outcome)) {
-	words, _ := shape.Normalize(planner.SplitArguments(at.arguments)) // fails only past a size that the arguments are within
+	words, _ := shape.Normalize(expression.SplitArguments(at.arguments)) // fails only past a size that the arguments are within
 	at.skill = &call{plan: plan, inputs: inputs, arguments: at.arguments, holds: map[*planner.Step]hold{}, interrupted: s.interrupted}
 	at.frame, at.above, at.inline, at.intro = nil, nil, nil, prose{}
 	at = at.with(map[string]any{"inputs": inputs, "ARGUMENTS": at.arguments, "ARGS": words})

@@ -2,27 +2,22 @@ package planner
 
 import (
 	"fmt"
-	"path"
-	"regexp"
-	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"skillrun/internal/expression"
+	"skillrun/internal/shape"
 	"skillrun/internal/shell"
 	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
-// command compiles a shell command. Without a scope, {{ is only text.
-func command(text source.Text, scope expression.Scope, problems *skill.Diagnostics, placeholders []expression.Placeholder) *Command {
+// command compiles a shell command. Without a compiler, {{ is only text.
+func command(text source.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *Command {
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}
-	template := expression.Parse(text, scope, problems, placeholders...)
+	template := expression.Parse(text, compile, problems, placeholders...)
 	command := &Command{Source: text.Value, Format: Stdout}
-	var literals []string
 	var literal strings.Builder
 	starts := []int{0} // the template's literal that each of ours begins with
 	for i, value := range template.Values {
@@ -31,13 +26,15 @@ func command(text source.Text, scope expression.Scope, problems *skill.Diagnosti
 			literal.WriteString(string(escaped))
 			continue
 		}
-		command.Values, literals, starts = append(command.Values, value), append(literals, literal.String()), append(starts, i+1)
+		command.literals = append(command.literals, literal.String())
+		command.values = append(command.values, value)
+		starts = append(starts, i+1)
 		literal.Reset()
 	}
-	literals = append(literals, literal.String()+template.Literals[len(template.Values)].Value)
+	command.literals = append(command.literals, literal.String()+template.Literals[len(template.Values)].Value)
 
 	var refusals []shell.Problem
-	command.Script, refusals = shell.Compile(literals)
+	command.script, refusals = shell.Compile(command.literals)
 	for _, refusal := range refusals {
 		problems.Errorf(locate(template, starts[refusal.Literal], refusal.Offset), "%s", refusal.Message)
 	}
@@ -53,90 +50,37 @@ func locate(template *expression.Template, i, offset int) source.Text {
 	return template.Literals[i].From(min(offset, len(template.Literals[i].Value)))
 }
 
-// inline compiles a command that findCommands found. A plain skill may have been written
-// for a program that checks nothing, so its mistakes are left for the run to fail on.
-func (c *compiler) inline(match source.Text, scope expression.Scope, tooMany bool) *Command {
-	written := match.Slice(len("!`"), len(match.Value)-len("`"))
-	if !strings.HasPrefix(match.Value, "!") {
-		written = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
+// Fill returns the script for one run, and the values that it refers to.
+func (c *Command) Fill(env expression.Env) (script string, values []string, err error) {
+	if c.broken != nil {
+		return "", nil, c.broken
 	}
-	var problems skill.Diagnostics
-	inline := command(written.Trim(), scope, &problems, append(c.commandPlaceholders(), c.positional(true)))
-	inline.Searches = searches(inline.Script)
-	if tooMany {
-		problems.Errorf(match, "a text may run at most %d commands; put them into a script", maxCommands)
-	}
-	for _, problem := range problems {
-		if c.skill.Plain() {
-			err := fmt.Errorf("%s:%d: the command `%s` cannot run: %s", problem.File, problem.Line, inline.Source, problem.Message)
-			inline.Values = []expression.Formula{expression.Func(func(expression.Env) (any, error) { return nil, err })}
-			problem.Severity, problem.Message = skill.Warning, "a run will fail at this command: "+problem.Message
+	var literals []string
+	before := "" // the next value
+	for i, formula := range c.values {
+		value, err := formula.Eval(env)
+		if err != nil {
+			return "", nil, err
 		}
-		c.problems = append(c.problems, problem)
-	}
-	return inline
-}
-
-var (
-	fenceLine = regexp.MustCompile("^[ \t]*(```+|~~~+)[ \t]*([^`\n]*)\n?$")
-	codeSpan  = regexp.MustCompile("``[^\n]*?(``|\n|$)|`[^`\n]*`")
-)
-
-// findCommands finds each !`command` and each fence whose info string is "!". What a code
-// span or a fence of Markdown holds is an example. Any other fence may show a command's output.
-func findCommands(text string) (found [][]int) {
-	var fence, info string // of the fence that is open
-	opened, end := 0, 0
-	for line := range strings.Lines(text) {
-		start := end
-		end += len(line)
-		switch m := fenceLine.FindStringSubmatch(line); {
-		case m != nil && fence == "":
-			fence, info, opened = m[1], strings.ToLower(strings.TrimSpace(m[2])), start+strings.Index(line, m[1])
-		case m != nil && strings.HasPrefix(m[1], fence) && strings.TrimSpace(m[2]) == "":
-			if info == "!" {
-				found = append(found, []int{opened, start + len(strings.TrimSuffix(line, "\n"))})
-			}
-			fence, info = "", ""
-		case info != "!" && info != "markdown" && info != "md" && strings.Contains(line, "!`"):
-			for _, span := range codeSpan.FindAllStringIndex(line, -1) {
-				if before, ok := strings.CutSuffix(line[:span[0]], "!"); ok && startsWord(before) && line[span[0]+1] != '`' {
-					found = append(found, []int{start + len(before), start + span[1]})
-				}
-			}
+		words := []string{shape.Text(value)}
+		if c.spread[i] {
+			words = expression.SplitArguments(words[0])
+		}
+		before += c.literals[i]
+		for _, word := range words {
+			literals, values = append(literals, before), append(values, word)
+			before = " "
+		}
+		if len(words) > 0 {
+			before = ""
 		}
 	}
-	return found
-}
-
-// startsWord reports whether what follows a text is at a line's start or after a space.
-func startsWord(before string) bool {
-	return before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n")
-}
-
-var searchers = []string{"grep", "egrep", "fgrep", "rg", "diff", "find", "test", "["}
-
-// searches reports whether a script's last command answers "no" with exit code 1.
-func searches(script string) bool {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil || len(file.Stmts) == 0 {
-		return false
+	if len(c.spread) == 0 {
+		return c.script, values, nil
 	}
-	last := file.Stmts[len(file.Stmts)-1].Cmd
-	for {
-		switch cmd := last.(type) {
-		case *syntax.BinaryCmd:
-			last = cmd.Y.Cmd
-		case *syntax.TestClause:
-			return true
-		case *syntax.CallExpr:
-			words := cmd.Args
-			if len(words) > 1 && words[0].Lit() == "git" {
-				words = words[1:]
-			}
-			return len(words) > 0 && slices.Contains(searchers, path.Base(words[0].Lit()))
-		default:
-			return false
-		}
+	script, refusals := shell.Compile(append(literals, before+c.literals[len(c.values)]))
+	if refusals != nil {
+		return "", nil, fmt.Errorf("the command `%s` cannot take these arguments: %s", c.Source, refusals[0].Message)
 	}
+	return script, values, nil
 }

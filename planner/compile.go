@@ -9,8 +9,6 @@ import (
 	"skillrun/skill"
 )
 
-const maxNesting = 8
-
 // Compile checks a skill and the skills that it calls. The plan is nil if any of the
 // problems is an error. The vocabulary may be nil.
 func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*Plan, skill.Diagnostics) {
@@ -43,6 +41,7 @@ type compiler struct {
 	tools     []string       // of a prompt that lists none
 	inputs    []Input
 	problems  skill.Diagnostics
+	tally     tally
 
 	scope    *scope
 	needs    []*binding                 // what the formulas compiled so far refer to
@@ -174,6 +173,9 @@ func resultSources(steps []*Step) (sources []*Step, certain bool) {
 }
 
 func (c *compiler) expression(text source.Text) *expression.Expr {
+	if !c.admit(text, len(text.Trim().Value)) {
+		return &expression.Expr{Type: shape.Any}
+	}
 	return expression.Compile(text, c, &c.problems)
 }
 

@@ -29,7 +29,7 @@ func (c *compiler) computed(field source.Field) *expression.Expr {
 	}
 	e := c.expression(written)
 	switch unquoted := field.Text(); {
-	case unquoted.Value == written.Value:
+	case unquoted.Value == written.Value || c.tally.exceeded():
 	case strings.Contains(unquoted.Value, "{{"):
 		c.problems.Warnf(written, "`%s` is an expression, so {{ }} inserts nothing here; join text with +, as in \"total: \" + string(n)", key)
 	case c.readsAName(unquoted):

@@ -2,7 +2,6 @@ package planner
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,16 +9,6 @@ import (
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 )
-
-// An Input is a named value that a skill is run with. It has its default's type.
-type Input struct {
-	Name    string
-	Type    *shape.Type
-	Default any
-	Help    string
-}
-
-const maxInputs = 200
 
 func (c *compiler) readInputs() []Input {
 	declaration, ok := c.skill.Frontmatter.Get("inputs")
@@ -49,6 +38,9 @@ func (c *compiler) readInputs() []Input {
 }
 
 func (c *compiler) defaultOf(field source.Field, depth int) (any, *shape.Type) {
+	if !c.admit(field.Raw, 0) {
+		return nil, shape.Any
+	}
 	if depth > maxDepth {
 		c.problems.Errorf(field.Word(), "a value may be nested at most %d deep", maxDepth)
 		return nil, shape.Any
@@ -106,30 +98,4 @@ func findInput(inputs []Input, name string) (Input, error) {
 		return Input{}, fmt.Errorf("there is no input %q; the skill's frontmatter has no `inputs`", name)
 	}
 	return Input{}, fmt.Errorf("there is no input %q%s", name, suggest.Cure(name, names))
-}
-
-// Bind checks the inputs that a run is given, and adds the defaults of the others.
-// Text is read as a command line would have it: "5" will do for an int, and "a,b" for a list.
-func (p *Plan) Bind(given map[string]any) (map[string]any, error) {
-	inputs := make(map[string]any, len(p.Inputs))
-	for _, input := range p.Inputs {
-		inputs[input.Name] = input.Default
-	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		input, err := findInput(p.Inputs, strings.ReplaceAll(name, "-", "_"))
-		if err != nil {
-			return nil, err
-		}
-		value, err := shape.Normalize(given[name])
-		if text, ok := value.(string); ok {
-			value, err = input.Type.Parse(text)
-		} else if err == nil {
-			value, err = input.Type.Conform(value)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("input %s: %w", input.Name, err)
-		}
-		inputs[input.Name] = value
-	}
-	return inputs, nil
 }

@@ -220,9 +220,13 @@ func (c *compiler) name(k keys, key string) *expression.Template {
 // warnOfSlips points at a frontmatter key that is nearly one of ours. Others may be another program's, and are kept.
 func (c *compiler) warnOfSlips() {
 	ours := []string{"description", "inputs", "result", "cache", "allowed-tools", "disallowed-tools", "argument-hint"}
+	unset := slices.DeleteFunc(slices.Clone(ours), func(name string) bool {
+		_, set := c.skill.Frontmatter.Get(name)
+		return set
+	})
 	for _, field := range c.skill.Frontmatter {
 		nearest := suggest.Nearest(field.Key.Value, ours)
-		if _, set := c.skill.Frontmatter.Get(nearest); nearest != "" && !set && strings.EqualFold(nearest[:1], field.Key.Value[:1]) {
+		if slices.Contains(unset, nearest) && strings.EqualFold(nearest[:1], field.Key.Value[:1]) {
 			c.problems.Warnf(field.Key, "the key %q means nothing here; did you mean %q?", field.Key.Value, nearest)
 		}
 	}

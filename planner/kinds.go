@@ -31,7 +31,7 @@ func (c *compiler) body(s *Step, definition *source.Step, k keys, around surroun
 	case Group:
 		s.traits = 0
 		if holdsPrompt(definition) {
-			around.groups = slices.Concat(around.groups, c.prose(s, definition.Text, c))
+			around.groups = slices.Concat(around.groups, c.prose(s, definition.Text, c.expression))
 		}
 		c.checkSurroundings(s, definition, around)
 		result = c.group(s, definition.Steps, k, around)
@@ -95,7 +95,7 @@ var exitStatus = shape.ObjectOf(
 )
 
 func (c *compiler) run(s *Step, k keys) *shape.Type {
-	s.Command = command(k["run"].Text(), c, &c.problems, c.commandPlaceholders())
+	s.Command = command(k["run"].Text(), c.expression, &c.problems, c.commandPlaceholders())
 	s.traits |= writes | runsCommands
 	output, declared := k["output"]
 	switch format := Format(strings.ToLower(output.Word().Value)); {
@@ -114,7 +114,8 @@ func (c *compiler) run(s *Step, k keys) *shape.Type {
 
 func (c *compiler) uses(s *Step, k keys) *shape.Type {
 	name := k["uses"].Word()
-	if s.Action = c.vocabulary.actions[name.Value]; s.Action == nil {
+	s.Action = c.vocabulary.actions[name.Value]
+	if s.Action == nil {
 		known := slices.Collect(maps.Keys(c.vocabulary.actions))
 		c.problems.Errorf(name, "there is no action %q%s", name.Value, suggest.Cure(name.Value, known))
 		return shape.Any
@@ -156,7 +157,9 @@ func (c *compiler) call(s *Step, k keys) *shape.Type {
 }
 
 func (c *compiler) ask(s *Step, k keys) *shape.Type {
-	if s.Text = c.template(k["ask"].Text()); k["ask"].Text().Value == "" {
+	question := k["ask"].Text()
+	s.Text = c.template(question)
+	if question.Value == "" {
 		c.problems.Errorf(k["ask"].Key, "`ask` needs its question")
 	}
 	switch {

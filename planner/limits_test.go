@@ -52,6 +52,18 @@ func TestLimits(t *testing.T) {
 		{200, func(n int) string { return numbered(n, "!`echo %[1]d` ") }, "at most 200 commands"},
 		{200, func(n int) string { return step("## S", "tools: "+numbered(n, "Bash(x%[1]d), ")) }, "at most 200 tools"},
 		{200, func(n int) string { return numbered(n, "@f%[1]d ") }, "at most 200 paths"},
+		{20_000, func(n int) string { return step("## S") + strings.Repeat("{{1}}", n) }, "at most 20,000 expressions"},
+		{20_000, func(n int) string { return "---\ninputs:\n  a: [" + strings.Repeat("a,", n-2) + "]\n---\n" + one }, "at most 20,000 expressions"},
+		{256 << 10, func(n int) string { // compiled twice, for the type of previous, and counted once
+			return step("## S", `until: previous != ""`, "max: 2") + `{{ "` + strings.Repeat("x", n-len(`previous != """"`)) + `" }}`
+		}, "at most 256 KiB"},
+		{50_000, func(n int) string {
+			return step("## A", "value: 1") + step("## B", "value: 1"+strings.Repeat("\n", n-2))
+		}, "at most 50,000 lines"},
+		{50_000, func(n int) string { return "---\nname: a" + strings.Repeat("\n", n) + "---\n" + one }, "at most 50,000 lines"},
+		{32 << 10, func(n int) string {
+			return "---\nallowed-tools: Bash(" + strings.Repeat("x", n-len(" Bash()\n")) + ")\n---\n" + one
+		}, "at most 32 KiB"},
 	} {
 		if _, problems := compile(t, c.skill(c.limit)); problems != nil {
 			t.Errorf("%s, at the limit: %.300v", c.message, problems)
@@ -102,24 +114,4 @@ func TestCheckingStopsAfterManyProblems(t *testing.T) {
 	if len(problems) != 101 || !strings.Contains(problems.Error(), "checking stops after 100 problems") {
 		t.Errorf("got %d problems", len(problems))
 	}
-}
-
-func FuzzShape(f *testing.F) {
-	for _, output := range []string{"int", "[finding]", "a | 'b c'", "{a: [string], b?: {c: any}}", "\n  a: x | y # why\n  b:\n    - c: bool", "[[", "|"} {
-		f.Add(output)
-	}
-	f.Fuzz(func(t *testing.T, output string) {
-		if strings.Contains(output, "-- ") {
-			t.Skip("it could name a file of the archive")
-		}
-		plan, _ := compile(t, step("## S", "output: "+output))
-		if plan == nil || plan.Root.Steps[0].Output == nil {
-			return
-		}
-		declared := plan.Root.Steps[0].Output
-		read, err := shape.FromSchema(string(declared.Schema()))
-		if err != nil || read.Kind != declared.Kind && declared.Fields != nil {
-			t.Errorf("%s has the schema %s, which reads as %s, %v", declared, declared.Schema(), read, err)
-		}
-	})
 }

@@ -117,21 +117,26 @@ type repetition struct {
 // an unknown type and, if previous is used, again with the type that came out. That type
 // is remembered, or each repetition around this one would double the work.
 func (c *compiler) withPrevious(r repetition, t *shape.Type, compile func() *shape.Type, allowed func() bool) (result *shape.Type, used bool) {
-	outer, problems, needs := c.scope, len(c.problems), len(c.needs)
+	outer, tally := c.scope, c.tally
+	problems, needs := len(c.problems), len(c.needs)
 	defer func() { c.scope = outer }()
 	if _, known := c.previous[r]; !known {
 		previous := &binding{Type: shape.Nil}
 		c.enter(map[string]*binding{r.variable: {Type: t}, "previous": previous})
-		if result = compile(); !previous.used {
+		result = compile()
+		if !previous.used || c.tally.exceeded() {
 			return result, false
 		}
-		c.scope, c.problems, c.needs = outer, c.problems[:problems], c.needs[:needs]
-		if c.previous[r] = nil; allowed() {
+		c.scope, c.tally = outer, tally
+		c.problems, c.needs = c.problems[:problems], c.needs[:needs]
+		c.previous[r] = nil
+		if allowed() {
 			c.previous[r] = result
 		}
 	}
 	names := map[string]*binding{r.variable: {Type: t}}
-	if used = c.previous[r] != nil; used {
+	used = c.previous[r] != nil
+	if used {
 		names["previous"] = &binding{Type: c.previous[r]}
 	}
 	c.enter(names)

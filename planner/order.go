@@ -47,7 +47,8 @@ func (s *Step) search(trait traits, inputs map[string]any, budget *int) *Step {
 	if s.For != nil {
 		trait &^= interrupts | asks // each item does so on its own
 	}
-	if *budget--; s.traits&trait == 0 {
+	*budget--
+	if s.traits&trait == 0 {
 		return nil
 	}
 	if s.When != nil {
@@ -132,17 +133,3 @@ func (a *Assignment) tools(test func(name string) bool) []string {
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
-
-// Walk calls visit for the step and those inside it, top to bottom. It does not enter called skills.
-func (s *Step) Walk(visit func(*Step)) {
-	visit(s)
-	for _, step := range s.Steps {
-		step.Walk(visit)
-	}
-}
-
-// Repeats reports whether the steps inside it are hidden from those below.
-func (s *Step) Repeats() bool { return s.For != nil || s.Until != nil }
-
-// Silent reports whether the step never has a result to show, as a stop has none.
-func (s *Step) Silent() bool { return s.traits&mayHaveResult == 0 }

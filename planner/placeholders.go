@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
@@ -125,7 +123,7 @@ func arguments(placeholder, missing string) expression.Formula {
 func argumentAt(index int, missing string) expression.Formula {
 	return expression.Func(func(env expression.Env) (any, error) {
 		all, err := allArguments.Eval(env)
-		if words := SplitArguments(shape.Text(all)); err == nil && index < len(words) {
+		if words := expression.SplitArguments(shape.Text(all)); err == nil && index < len(words) {
 			return words[index], nil
 		}
 		return missing, err
@@ -152,33 +150,5 @@ func (c *compiler) folder(placeholder string) string {
 	return c.folders.own
 }
 
-// SplitArguments cuts arguments at the spaces outside quotes, as ARGS has them.
-// An apostrophe, or a quote that is never closed, is text.
-func SplitArguments(arguments string) []string {
-	var words []string
-	var word strings.Builder
-	inWord, before, unclosed := false, ' ', ""
-	for rest := arguments; rest != ""; {
-		r, size := utf8.DecodeRuneInString(rest)
-		rest = rest[size:]
-		if (r == '"' || r == '\'' && !unicode.IsLetter(before) && !unicode.IsDigit(before)) && !strings.ContainsRune(unclosed, r) {
-			if quoted, after, closed := strings.Cut(rest, string(r)); closed {
-				word.WriteString(quoted)
-				inWord, before, rest = true, r, after
-				continue
-			}
-			unclosed += string(r)
-		}
-		if before = r; !unicode.IsSpace(r) {
-			word.WriteRune(r)
-			inWord = true
-		} else if inWord {
-			words, inWord = append(words, word.String()), false
-			word.Reset()
-		}
-	}
-	if inWord {
-		words = append(words, word.String())
-	}
-	return words
-}
+// SplitArguments cuts arguments as ARGS has them.
+func SplitArguments(arguments string) []string { return expression.SplitArguments(arguments) }

@@ -13,8 +13,6 @@ import (
 
 const generalAgent = "general-purpose"
 
-const maxTools = 200
-
 // A crew says who does a prompt, or the prompts inside a group.
 type crew struct {
 	name, model *expression.Template
@@ -30,17 +28,18 @@ func (c *compiler) crew(k keys, who crew) crew {
 		who.maxTurns = c.count(k, "max_turns", 1)
 	}
 	if field, ok := k["tools"]; ok {
-		names := field.Names()
+		names := source.ReadNames(field, &c.problems)
 		if len(names) > maxTools {
 			c.problems.Errorf(names[maxTools], "a step may list at most %d tools", maxTools)
 			names = nil
 		}
-		skill.WarnOfUnknownTools(names, &c.problems)
+		source.WarnOfUnknownTools(names, &c.problems)
 		who.tools = append([]string{}, source.Values(names)...)
 	}
 	if field, ok := k["agent"]; ok {
 		problems := len(c.problems)
-		if who.name, who.agents = c.name(k, "agent"), map[string]*skill.Agent{}; len(c.problems) > problems {
+		who.name, who.agents = c.name(k, "agent"), map[string]*skill.Agent{}
+		if len(c.problems) > problems || c.tally.exceeded() {
 			return who
 		}
 		if who.name.Type.Strings() == nil {
@@ -57,7 +56,7 @@ func (c *compiler) prompt(s *Step, definition *source.Step, around surroundings)
 	who := around.crew
 	s.Agent = &Assignment{
 		Fork: around.fork, Name: who.name, Model: who.model, MaxTurns: who.maxTurns,
-		Attachments: slices.Concat(around.groups, c.prose(s, definition.Text, c)),
+		Attachments: slices.Concat(around.groups, c.prose(s, definition.Text, c.expression)),
 	}
 	if !around.fork {
 		who.agents, s.Agent.Attachments = map[string]*skill.Agent{"": nil}, slices.Concat(around.preamble, s.Agent.Attachments)

@@ -11,15 +11,9 @@ import (
 	"skillrun/skill"
 )
 
-// The most that one text may hold.
-const (
-	maxAttachments = 200
-	maxCommands    = 200
-)
-
 // template compiles a key that holds text.
 func (c *compiler) template(text source.Text) *expression.Template {
-	return expression.Parse(text, c, &c.problems, append(c.placeholders(), c.positional(false))...)
+	return expression.Parse(text, c.expression, &c.problems, append(c.placeholders(), c.positional(false))...)
 }
 
 func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
@@ -30,15 +24,15 @@ func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
 }
 
 // prose compiles text for a model into a step's Text and Inline, and returns the paths
-// that it attaches. Without a scope {{ means nothing, as in a plain skill or a preamble.
-func (c *compiler) prose(s *Step, text source.Text, scope expression.Scope) (attachments []*expression.Template) {
+// that it attaches. Without a compiler {{ means nothing, as in a plain skill or a preamble.
+func (c *compiler) prose(s *Step, text source.Text, compile expression.Compiler) (attachments []*expression.Template) {
 	s.Inline = nil
 	values := append(c.placeholders(), c.positional(false))
 	commands := expression.Placeholder{Find: findCommands, Replace: func(match source.Text) expression.Formula {
-		if len(s.Inline) > maxCommands {
+		if len(s.Inline) > maxCommands || !c.admit(match, 0) {
 			return nil
 		}
-		s.Inline = append(s.Inline, c.inline(match, scope, len(s.Inline) == maxCommands))
+		s.Inline = append(s.Inline, c.inline(match, compile, len(s.Inline) == maxCommands))
 		return expression.Ref{Kind: expression.Inline, Name: strconv.Itoa(len(s.Inline) - 1)}
 	}}
 	seen := map[string]bool{}
@@ -47,14 +41,15 @@ func (c *compiler) prose(s *Step, text source.Text, scope expression.Scope) (att
 			return nil
 		}
 		var problems skill.Diagnostics // the text itself reports them
-		if seen[match.Value] = true; len(seen) > maxAttachments {
+		seen[match.Value] = true
+		if len(seen) > maxAttachments {
 			c.problems.Warnf(match, "a text attaches at most %d paths; this one and those after it are only text", maxAttachments)
-		} else if path := expression.Parse(match.From(len("@")), scope, &problems, values...); !problems.Failed() {
+		} else if path := expression.Parse(match.From(len("@")), compile, &problems, values...); !problems.Failed() {
 			attachments = append(attachments, path)
 		}
 		return nil
 	}}
-	s.Text = expression.Parse(text, scope, &c.problems, slices.Concat(values, []expression.Placeholder{commands, mentions})...)
+	s.Text = expression.Parse(text, compile, &c.problems, slices.Concat(values, []expression.Placeholder{commands, mentions})...)
 	return attachments
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"skillrun/internal/expression"
-	"skillrun/internal/shape"
 	"skillrun/planner"
 )
 
@@ -44,13 +43,12 @@ func render(t *testing.T, env expression.Env, templates ...*expression.Template)
 func commands(t *testing.T, env expression.Env, commands ...*planner.Command) (written []string) {
 	t.Helper()
 	for _, command := range commands {
-		script := command.Script
-		for i, formula := range command.Values {
-			value, err := formula.Eval(env)
-			if err != nil {
-				t.Fatal(err)
-			}
-			script = strings.ReplaceAll(script, fmt.Sprintf(`"${__skillrun_%d}"`, i), "<"+shape.Text(value)+">")
+		script, values, err := command.Fill(env)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, value := range values {
+			script = strings.ReplaceAll(script, fmt.Sprintf(`"${__skillrun_%d}"`, i), "<"+value+">")
 		}
 		if command.Searches {
 			script += " ?"
@@ -87,7 +85,7 @@ func TestInlineCommands(t *testing.T) {
 		{"!`date`, !`pwd`.", "<output 0>, <output 1>.", []string{"date", "pwd"}},
 		{"A\n  ```!\n  cd x\n  echo `pwd` !`y`\n  ```\nB", "A\n  <output 0>\nB", []string{"cd x\n  echo `pwd` !`y`"}},
 		{"```diff\n!`cat x`\n```", "```diff\n<output 0>\n```", []string{"cat x"}},
-		{hinted + "!`ls $0 $5 $ARGUMENTS`", "<output 0>", []string{"ls <a;> <> <a; !`b` @c>"}},
+		{hinted + "!`ls $0 $5 $ARGUMENTS`", "<output 0>", []string{"ls <a;> <> <a;> <!`b`> <@c>"}},
 		{hinted + "!`awk '{print \\$1}' {{ x }}`", "<output 0>", []string{"awk '{print $1}' {{ x }}"}},
 		{"!`echo $1`", "<output 0>", []string{"echo $1"}},
 		{
@@ -117,6 +115,23 @@ func TestInlineCommands(t *testing.T) {
 	}
 }
 
+func TestBareArgumentsOfAnInlineCommandAreWords(t *testing.T) {
+	const arguments = `-n 3 "a b" $(c)`
+	for _, c := range []struct{ command, arguments, want string }{
+		{"git log $ARGUMENTS | head", arguments, "git log <-n> <3> <a b> <$(c)> | head"},
+		{"git log ${ARGUMENTS} -- $ARGUMENTS[0]", "", "git log  -- <>"},
+		{"for f in $ARGUMENTS; do ls; done", "a b", "for f in <a> <b>; do ls; done"},
+		{`echo "$ARGUMENTS" $ARGUMENTS`, "a b", "echo <a b> <a> <b>"},
+		{"v=$ARGUMENTS ls --of=$ARGUMENTS $ARGUMENTS/x > $ARGUMENTS", "a b", "v=<a b> ls --of=<a b> <a b>/x > <a b>"},
+		{"$ARGUMENTS", "rm x", "<rm x>"},
+	} {
+		got := commands(t, given(c.arguments), mustCompile(t, "!`"+c.command+"`").Root.Steps[0].Inline...)
+		if got[0] != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.command, got[0], c.want)
+		}
+	}
+}
+
 func TestCommandsBelongToTheTextThatHoldsThem(t *testing.T) {
 	root := mustCompile(t, hinted+"!`echo $0 {{ x }}`\n"+
 		step("## Name", "run: echo $0 $ARGUMENTS[0]")+
@@ -131,7 +146,7 @@ func TestCommandsBelongToTheTextThatHoldsThem(t *testing.T) {
 
 func TestBrokenCommandOfAPlainSkillFailsItsRun(t *testing.T) {
 	command := mustCompile(t, "Say\n!`echo 'open`").Root.Steps[0].Inline[0]
-	if _, err := command.Values[0].Eval(given("")); err == nil || !strings.Contains(err.Error(), "main.md:2: the command `echo 'open` cannot run") {
+	if _, _, err := command.Fill(given("")); err == nil || !strings.Contains(err.Error(), "main.md:2: the command `echo 'open` cannot run") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -174,19 +189,4 @@ func TestFolders(t *testing.T) {
 	check("~/kit ~/kit/agents/deep ~/kit/agents/deep ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, nil, library, nil)))
 	c, _ := library.Agent("c", nil)
 	check("~/.claude/agents", system(planner.CompileAgent(c, nil, library, nil)))
-}
-
-func TestSplitArguments(t *testing.T) {
-	for arguments, want := range map[string][]string{
-		" \t":                        nil,
-		"a  b\nc\u3000d":             {"a", "b", "c", "d"},
-		`"a b" 'c "d"' "" --m="e f"`: {"a b", `c "d"`, "", "--m=e f"},
-		`fix #12 it's Ada's`:         {"fix", "#12", "it's", "Ada's"},
-		`5" disk 'open`:              {`5"`, "disk", "'open"},
-		`C:\dir $HOME *`:             {`C:\dir`, "$HOME", "*"},
-	} {
-		if got := planner.SplitArguments(arguments); !slices.Equal(got, want) {
-			t.Errorf("%s: got %q, want %q", arguments, got, want)
-		}
-	}
 }

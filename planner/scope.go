@@ -75,7 +75,8 @@ func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 	if b == nil {
 		return nil, c.unknown(ref.Name)
 	}
-	if b.used = true; b.step != nil {
+	b.used = true
+	if b.step != nil {
 		c.needs = append(c.needs, b)
 	}
 	switch {

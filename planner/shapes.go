@@ -10,9 +10,6 @@ import (
 	"skillrun/internal/suggest"
 )
 
-// maxDepth bounds the nesting of shapes, defaults and `with`.
-const maxDepth = 32
-
 var scalars = map[string]*shape.Type{
 	"string": shape.String, "int": shape.Int, "number": shape.Number, "bool": shape.Bool, "any": shape.Any,
 	"integer": shape.Int, "float": shape.Number, "boolean": shape.Bool,

@@ -61,6 +61,7 @@ func (a *Action) Run(ctx context.Context, with any) (any, error) { return a.run(
 
 // AddFunction registers a function for expressions. It returns a value, or a value and
 // an error, and must be pure. Each list of choices limits one leading string parameter.
+// AddFunction panics at any other signature, and at a variadic one.
 func (v *Vocabulary) AddFunction(name string, function any, choices ...[]string) {
 	v.functions = append(v.functions, expression.NewFunction(name, function, choices...))
 }

@@ -92,6 +92,9 @@ func mapping(field source.Field) (source.Fields, bool) {
 
 // argument reads a value in the light of the type that it must have: for a string, 5 and [x] are text.
 func (c *compiler) argument(field source.Field, want *shape.Type, depth int) expression.Formula {
+	if !c.admit(field.Raw, 0) {
+		return expression.Constant(nil)
+	}
 	text := field.Text()
 	if depth > maxDepth {
 		c.problems.Errorf(text, "a value may be nested at most %d deep", maxDepth)

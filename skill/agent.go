@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"skillrun/internal/source"
-	"skillrun/internal/suggest"
-	"skillrun/internal/toolname"
 )
 
 // An Agent is the definition of a sub-agent.
@@ -36,9 +34,11 @@ type Agent struct {
 	AlwaysAsks     bool // anything but reading is asked about, even under --yes
 	Retries        bool // it gets one more attempt after a failure
 
-	Frontmatter source.Fields // every key of a Markdown file, known or not
+	Problems Diagnostics
+
+	// A Markdown file as it is written, for those who edit it.
+	Frontmatter source.Fields // every key, known or not
 	Body        source.Text   // all that follows them
-	Problems    Diagnostics
 
 	aliases       []string
 	plugin        string // the workspace's plugin that its ID starts with
@@ -51,6 +51,14 @@ func (a *Agent) Address() string {
 		return builtinPrefix + a.ID
 	}
 	return a.ID
+}
+
+// Names lists all that the agent answers to, its ID first.
+func (a *Agent) Names() []string {
+	if a.ID == "" {
+		return nil
+	}
+	return append([]string{a.ID, a.Name}, a.aliases...)
 }
 
 // answersTo reports whether name is one of the agent's names.
@@ -96,24 +104,25 @@ func parseAgent(file Location) *Agent {
 	a.aliases = append(source.Values(front.names("aliases")), stem(file))
 
 	a.Prompt = cmp.Or(front.prose("role"), strings.TrimSpace(body.Value))
-	if a.Description = front.prose("description"); a.Description == "" {
+	a.Description = front.prose("description")
+	if a.Description == "" {
 		a.Description = source.FirstParagraph(body)
 	}
 	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
 		a.Problems.Errorf(content, "this agent has no prompt; write what it does below the frontmatter")
 	}
 	tools := front.names("tools", "allowed-tools")
-	WarnOfUnknownTools(tools, &a.Problems)
+	source.WarnOfUnknownTools(tools, &a.Problems)
 	a.Tools = source.Values(tools)
 	if at, found := misplacedTools(front, body); found && tools == nil {
 		a.Problems.Warnf(at, "this tool list is not read, so the agent gets no tools; write `tools:` at the start of a line, between two lines of --- that open the file")
 		a.Tools = []string{}
 	}
 	a.addServers(front)
-	a.DisallowedTools = source.Values(front.disallowedTools(&a.Problems))
+	a.DisallowedTools = source.Values(front.disallowedTools())
 	a.Model = front.model()
 	a.Profile = front.word("profile", "config-profile").Value
-	a.MaxTurns = front.count("max-turns", &a.Problems)
+	a.MaxTurns = front.count("max-turns")
 	a.Skills = source.Values(front.names("skills"))
 	a.Readonly = strings.EqualFold(front.word("permission-mode").Value, "plan")
 	return a
@@ -146,13 +155,5 @@ func misplacedTools(front frontmatter, body source.Text) (source.Text, bool) {
 
 // WarnOfUnknownTools adds one warning for the names in a tool list that mean nothing here.
 func WarnOfUnknownTools(tools []source.Text, problems *Diagnostics) {
-	unknown := slices.DeleteFunc(slices.Clone(tools), func(tool source.Text) bool { return toolname.Resolve(tool.Value) != nil })
-	switch {
-	case len(unknown) > 1:
-		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(source.Values(unknown), ", "))
-	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // no slip for WebFetch
-		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out, unless one of your MCP servers has it`)
-	case len(unknown) == 1:
-		problems.Warnf(unknown[0], "unknown tool %q is left out%s", unknown[0].Value, suggest.Cure(unknown[0].Value, toolname.Known))
-	}
+	source.WarnOfUnknownTools(tools, problems)
 }

@@ -150,3 +150,20 @@ func TestOverlays(t *testing.T) {
 	}
 	wantProblems(t, mustAgent(t, l, "c", nil).Problems, "ROLE-c.md:1:1: warning: skipped")
 }
+
+func FuzzAgentJSON(f *testing.F) {
+	f.Add(`{"agent": {"name": "a", "identity": ["b"], "tools": "Read, 'x'", "loop": {"max_iterations": 3, "hooks": [1]},
+		"system_prompt_sections": [{"title": "t", "body": {"c": ["d"]}}], "approval_mode": null}}`)
+	f.Add(`{"agents": [{"id": "a", "role": "名", "tools": ["Bash(x)", 1]}, {}, []]}`)
+	f.Add(`{"a": 1,}`)
+	f.Fuzz(func(t *testing.T, content string) {
+		for _, name := range []string{"a.json", "sub-agents.json"} {
+			for _, a := range readAgents(find{Location: inMemory(name, content)}) {
+				checkPlaces(t, a.Problems)
+				if a.ID == "" && !a.Problems.Failed() {
+					t.Errorf("%s gives a sound agent without an id", name)
+				}
+			}
+		}
+	})
+}

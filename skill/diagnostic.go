@@ -29,6 +29,7 @@ type Diagnostic struct {
 	Source   string   `json:"source"` // the line itself
 }
 
+// String is "file:line:column: severity: message".
 func (d Diagnostic) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s: %s", d.File, d.Line, d.Column, d.Severity, d.Message)
 }
@@ -80,6 +81,7 @@ func (ds Diagnostics) Sorted() Diagnostics {
 	}))
 }
 
+// Error lists the problems, one a line.
 func (ds Diagnostics) Error() string {
 	lines := make([]string, len(ds))
 	for i, d := range ds {

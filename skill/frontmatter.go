@@ -9,11 +9,14 @@ import (
 )
 
 // A frontmatter reads the keys of a skill or an agent. A key that is missing has no value.
-type frontmatter struct{ source.Fields }
+type frontmatter struct {
+	source.Fields
+	problems *Diagnostics
+}
 
 func splitFrontmatter(file source.Text, problems *Diagnostics) (frontmatter, source.Text) {
 	fields, body := source.SplitFrontmatter(file, problems)
-	return frontmatter{fields}, body
+	return frontmatter{fields, problems}, body
 }
 
 func (front frontmatter) word(names ...string) source.Text {
@@ -36,15 +39,15 @@ func (front frontmatter) names(names ...string) []source.Text {
 	if f.Empty() {
 		return nil
 	}
-	return append([]source.Text{}, f.Names()...)
+	return append([]source.Text{}, source.ReadNames(f, front.problems)...)
 }
 
 // disallowedTools refuses a list that it cannot read, as that would forbid nothing.
-func (front frontmatter) disallowedTools(problems *Diagnostics) []source.Text {
+func (front frontmatter) disallowedTools() []source.Text {
 	names := front.names("disallowed-tools")
 	for _, name := range names {
 		if !toolname.WellFormed(name.Value) {
-			problems.Errorf(name, "cannot read this tool's name; check its brackets and quotes, as in `Write, Bash(rm *)`")
+			front.problems.Errorf(name, "cannot read this tool's name; check its brackets and quotes, as in `Write, Bash(rm *)`")
 			break
 		}
 	}
@@ -60,20 +63,20 @@ func (front frontmatter) model() string {
 	return f.Word().Value
 }
 
-func (front frontmatter) flag(name string, problems *Diagnostics) bool {
+func (front frontmatter) flag(name string) bool {
 	f, found := front.Get(name)
 	on, ok := f.Bool()
 	if found && !ok {
-		problems.Warnf(f.Key, "%s is neither true nor false, and is taken as false", name)
+		front.problems.Warnf(f.Key, "%s is neither true nor false, and is taken as false", name)
 	}
 	return on
 }
 
-func (front frontmatter) count(name string, problems *Diagnostics) int {
+func (front frontmatter) count(name string) int {
 	f, found := front.Get(name)
 	n, err := strconv.Atoi(f.Word().Value)
 	if found && (err != nil || n < 1) {
-		problems.Warnf(f.Key, "%s is ignored; it takes a whole number from 1 up", f.Key.Value)
+		front.problems.Warnf(f.Key, "%s is ignored; it takes a whole number from 1 up", f.Key.Value)
 		return 0
 	}
 	return n

@@ -61,7 +61,7 @@ func TestFrontmatterProblems(t *testing.T) {
 
 func TestSkillFields(t *testing.T) {
 	s := skillFrom(front("context: fork\nagent: Explore\ndisallowedTools: Write\nhomegrown: kept"))
-	equal(t, []any{s.Fork, s.Agent.Value, source.Values(s.DisallowedTools), frontmatter{s.Frontmatter}.word("homegrown").Value, s.Plain()},
+	equal(t, []any{s.Fork, s.Agent.Value, source.Values(s.DisallowedTools), frontmatter{Fields: s.Frontmatter}.word("homegrown").Value, s.Plain()},
 		[]any{true, "Explore", []string{"Write"}, "kept", true})
 
 	for word, want := range map[string]bool{"true": true, "Yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false} {

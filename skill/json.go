@@ -79,7 +79,8 @@ func (v jsonValue) members() []jsonMember {
 func (v jsonValue) decodeMembers() []jsonMember {
 	var members []jsonMember
 	decoder := json.NewDecoder(strings.NewReader(v.Value))
-	for _, _ = decoder.Token(); decoder.More(); {
+	_, _ = decoder.Token() // the opening bracket
+	for decoder.More() {
 		var key string
 		if v.isObject() {
 			token, _ := decoder.Token()
@@ -161,6 +162,9 @@ func (v jsonValue) tools(problems *Diagnostics) []string {
 	if list.missing() {
 		return nil
 	}
+	if !source.ShortEnough(list.Text, problems) {
+		return []string{}
+	}
 	names := []source.Text{}
 	for _, item := range list.items() {
 		if !item.isString() {
@@ -173,6 +177,6 @@ func (v jsonValue) tools(problems *Diagnostics) []string {
 			names = source.SplitNames(item.With(item.word()))
 		}
 	}
-	WarnOfUnknownTools(names, problems)
+	source.WarnOfUnknownTools(names, problems)
 	return source.Values(names)
 }

@@ -81,7 +81,9 @@ func NewLibrary(places Places) (*Library, error) {
 		}
 	}
 	l := &Library{places: places}
-	l.plugins, l.snow, l.overlays = sync.OnceValue(l.readPlugins), sync.OnceValue(l.readSnowAgents), sync.OnceValue(l.findOverlays)
+	l.plugins = sync.OnceValue(l.readPlugins)
+	l.snow = sync.OnceValue(l.readSnowAgents)
+	l.overlays = sync.OnceValue(l.findOverlays)
 
 	dirs := l.upTo(places.Revision.locate(workspace), isRepository)
 	for _, dir := range dirs {
@@ -100,12 +102,31 @@ func NewLibrary(places Places) (*Library, error) {
 // Workspace is the absolute path of the folder that the library was opened on.
 func (l *Library) Workspace() string { return l.places.Workspace }
 
+// Projects lists the folders whose settings are the project's: the workspace, and its parents up to the repository's root.
+func (l *Library) Projects() []string {
+	var dirs []string
+	for _, root := range l.roots {
+		if root.Origin == Project {
+			dirs = append(dirs, root.Path())
+		}
+	}
+	return dirs
+}
+
+// MovedTo returns a library with the same definitions, whose skills work in another folder.
+func (l *Library) MovedTo(workspace string) *Library {
+	places := l.places
+	places.Workspace = workspace
+	return &Library{places: places, roots: l.roots, plugins: l.plugins, snow: l.snow, overlays: l.overlays}
+}
+
 // upTo lists dir and its parents up to the nearest root, or without one dir alone.
 // The user's home is no project's root, even when it is a repository.
 func (l *Library) upTo(dir string, isRoot func(dir string) bool) []string {
 	var dirs []string
 	for at := dir; at != l.places.Home && !slices.Contains(dirs, at); at = filepath.Dir(at) {
-		if dirs = append(dirs, at); isRoot(at) {
+		dirs = append(dirs, at)
+		if isRoot(at) {
 			return dirs
 		}
 	}
@@ -119,8 +140,8 @@ func has(dir, name string) bool {
 	return err == nil
 }
 
-// at is the location of a path that is absolute or relative to the workspace.
-func (l *Library) at(path string) Location {
+// Locate returns the location of a path that is absolute or relative to the workspace.
+func (l *Library) Locate(path string) Location {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(l.places.Workspace, path)
 	}

@@ -22,7 +22,7 @@ func (l *Library) Skill(name string, caller *Skill) (*Skill, error) {
 	if caller != nil && caller.File.Origin == "" {
 		caller = nil
 	}
-	target := l.at(name)
+	target := l.Locate(name)
 	if caller != nil && !filepath.IsAbs(name) {
 		target = caller.File.Dir().Join(name)
 	}
@@ -120,7 +120,8 @@ func endsIn(id, name string) bool {
 
 // ambiguity is the error of a short name that fits more than one ID.
 func ambiguity(kind, name string, ids []string) error {
-	if ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) < 2 {
+	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+	if len(ids) < 2 {
 		return nil
 	}
 	return fmt.Errorf("more than one %s is called %q; choose from %s", kind, name, strings.Join(ids, ", "))

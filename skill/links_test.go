@@ -58,7 +58,7 @@ func TestASearchThatIsTooLargeSaysSo(t *testing.T) {
 		w := newWalker()
 		w.left = left // the repository holds five entries, with .git
 		var got []error
-		for f := range w.search(shelf{Location: l.at("."), holds: agentFiles}) {
+		for f := range w.search(shelf{Location: l.Locate("."), holds: agentFiles}) {
 			got = append(got, f.err)
 		}
 		if !slices.Equal(got, want) {

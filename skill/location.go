@@ -24,9 +24,9 @@ type Origin string
 
 // The origins.
 const (
-	Project Origin = "project"
-	User    Origin = "user"
-	Builtin Origin = "builtin"
+	Project Origin = "project" // the workspace, or a path that was named
+	User    Origin = "user"    // the home folder
+	Builtin Origin = "builtin" // Places.Skills and Places.Agents
 )
 
 const builtinPrefix = "builtin:"
@@ -46,7 +46,7 @@ type Location struct {
 func onDisk(absolute, workspace string, origin Origin, bound string) Location {
 	volume := filepath.VolumeName(absolute) + string(filepath.Separator)
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, volume)))
-	return Location{origin, os.DirFS(volume), name, volume, workspace, bound, nil, nil}
+	return Location{Origin: origin, files: os.DirFS(volume), name: name, volume: volume, workspace: workspace, bound: bound}
 }
 
 func embedded(files fs.FS) Location { return Location{Origin: Builtin, files: files, name: "."} }
@@ -160,4 +160,10 @@ func (l Location) load(problems *Diagnostics) source.Text {
 		problems.Warnf(file.From(i), "a character here was lost; save the file as UTF-8")
 	}
 	return file
+}
+
+// Entries lists a folder, sorted by name.
+func (l Location) Entries() ([]fs.DirEntry, error) {
+	entries, err := fs.ReadDir(l.files, l.name)
+	return entries, withoutPath(err)
 }

@@ -99,7 +99,8 @@ func (a *Agent) addServers(front frontmatter) {
 	if a.Tools != nil {
 		a.Tools = append(a.Tools, a.ServerTools...)
 	}
-	if maps.DeleteFunc(servers, func(_ string, definition json.RawMessage) bool { return definition == nil }); len(servers) > 0 {
+	maps.DeleteFunc(servers, func(_ string, definition json.RawMessage) bool { return definition == nil })
+	if len(servers) > 0 {
 		a.MCPServers = servers
 	}
 }

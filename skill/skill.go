@@ -1,9 +1,3 @@
-// Package skill finds and parses skills and agent definitions.
-//
-// It reads files as people really write them: frontmatter is read key by key, and a
-// value that YAML refuses is taken as text. Parsing never fails outright. A
-// definition carries its own Problems, and every piece of text knows its place in
-// the file. What expressions and steps mean is the planner's business.
 package skill
 
 import (
@@ -24,18 +18,20 @@ type Skill struct {
 	ArgumentNames []string // of its positional arguments, used as $name
 	File          Location
 
+	Model  string
+	Fork   bool // its frontmatter says context: fork
+	Cache  bool // its runs may reuse the model calls of other runs
+	Manual bool // only a person may start it, never a model
+
+	Problems Diagnostics // of the file itself; compiling finds the rest
+
+	// What the planner reads, each piece with its place in the file.
+	Frontmatter     source.Fields // every key, known or not
 	AllowedTools    []source.Text // grants
 	DisallowedTools []source.Text
-	Model           string
-	Fork            bool
 	Agent           source.Text
-	Cache           bool
-	Manual          bool // only a person may start it, never a model
-
-	Frontmatter source.Fields // every key, known or not
-	Preamble    source.Text   // the text outside all steps
-	Steps       []*source.Step
-	Problems    Diagnostics
+	Preamble        source.Text // the text outside all steps
+	Steps           []*source.Step
 }
 
 // Plain reports whether the skill has no step blocks, so that one agent runs its text.
@@ -51,6 +47,29 @@ func (s *Skill) Address() string {
 		return builtinPrefix + s.ID
 	}
 	return s.File.Path()
+}
+
+// Folders lists those that come with the skill, and that its agents may read: its own, and its
+// plugin's. A command or another loose file has no folder of its own.
+func (s *Skill) Folders() []Location {
+	var folders []Location
+	if s.File.Origin != "" && isSkillFile(s.File) {
+		folders = append(folders, s.File.Dir())
+	}
+	if plugin, ok := s.Plugin(); ok {
+		folders = append(folders, plugin)
+	}
+	return folders
+}
+
+// Revised returns the skill as it would be if its file held another text. It has the
+// same place, and so sees the same agents, skills and schemas. Nothing is written.
+func (s *Skill) Revised(text string) *Skill {
+	file := s.File
+	file.draft = &text
+	revised := parseSkill(file)
+	revised.File = s.File
+	return revised
 }
 
 // stem is a file's name without its endings: "x.agent.md" is "x".
@@ -88,11 +107,14 @@ func commandPath(file Location) (dirs []string, ok bool) {
 // argumentNames reads a list of names, or of objects that each have one.
 func argumentNames(front frontmatter) []string {
 	f, _ := front.Get("arguments")
+	if !source.ShortEnough(f.Raw, front.problems) {
+		return nil
+	}
 	var names []string
 	if items, ok := f.Items(); ok {
 		for _, item := range items {
 			if keys, ok := item.Fields(); ok && len(keys) > 0 {
-				names = append(names, cmp.Or(frontmatter{keys}.word("name").Value, keys[0].Key.Value))
+				names = append(names, cmp.Or(frontmatter{Fields: keys}.word("name").Value, keys[0].Key.Value))
 			} else {
 				names = append(names, item.Word().Value)
 			}
@@ -118,20 +140,19 @@ func parseSkill(file Location) *Skill {
 	s.Frontmatter = front.Fields
 	s.Preamble, s.Steps = source.ReadSteps(body, &s.Problems)
 
-	if s.Name = front.word("name").Value; s.Name == "" {
-		s.Name = s.ID
-	}
-	if s.Description = front.prose("description"); s.Description == "" {
+	s.Name = cmp.Or(front.word("name").Value, s.ID)
+	s.Description = front.prose("description")
+	if s.Description == "" {
 		s.Description = source.FirstParagraph(body)
 	}
 	s.ArgumentHint = front.prose("argument-hint")
 	s.ArgumentNames = argumentNames(front)
 	s.AllowedTools = front.names("allowed-tools")
-	s.DisallowedTools = front.disallowedTools(&s.Problems)
+	s.DisallowedTools = front.disallowedTools()
 	s.Model = front.model()
 	s.Agent = front.word("agent")
 	s.Fork = strings.EqualFold(front.word("context").Value, "fork")
-	s.Cache = front.flag("cache", &s.Problems)
-	s.Manual = front.flag("disable-model-invocation", &s.Problems)
+	s.Cache = front.flag("cache")
+	s.Manual = front.flag("disable-model-invocation")
 	return s
 }

@@ -9,7 +9,7 @@ import (
 // Under returns every definition in a file or folder, at any depth and in order of
 // path, wherever it would be found from.
 func (l *Library) Under(path string) (skills []*Skill, agents []*Agent, err error) {
-	top := l.at(path)
+	top := l.Locate(path)
 	if !top.exists() {
 		return nil, nil, fmt.Errorf("%s does not exist", path)
 	}

@@ -159,7 +159,8 @@ func (w *walker) entries(dir Location, isTop bool) ([]fs.DirEntry, error) {
 	if i := slices.IndexFunc(entries, isSkillEntry); i >= 0 && !isTop && !w.intoSkills {
 		entries = entries[i : i+1]
 	}
-	if w.left -= len(entries); w.left < 0 {
+	w.left -= len(entries)
+	if w.left < 0 {
 		return nil, errTooManyEntries
 	}
 	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {

@@ -16,19 +16,20 @@ import (
 // A checker infers the type of an expression, and rewrites its tree so that it runs
 // on shape values. After a problem it goes on with Any, which fits everywhere.
 type checker struct {
-	text      source.Text
-	added     []int // the places of the parentheses that the parser was given as well
-	scope     Scope
-	problems  *skill.Diagnostics
-	checked   map[ast.Node]checked
-	refs      map[string]Ref
-	functions conf.FunctionsTable
-	lets      []shape.Field // variables, the innermost last
-	item, acc *shape.Type   // # and #acc, inside a closure
-	mayBeNil  ast.Node      // what ?? or a comparison with nil is about to ask about
-	size      int           // of the tree so far, in nodes
-	failed    bool
-	explained int // the offset up to which unknown names need no report
+	text         source.Text
+	added        []int // the places of the parentheses that the parser was given as well
+	scope        Scope
+	problems     *skill.Diagnostics
+	checked      map[ast.Node]checked
+	refs         map[string]Ref
+	functions    conf.FunctionsTable
+	lets         []shape.Field // variables, the innermost last
+	item, acc    *shape.Type   // # and #acc, inside a closure
+	mayBeNil     ast.Node      // what ?? or a comparison with nil is about to ask about
+	size         int           // of the tree so far, in nodes
+	inConditions int           // of how many conditionals
+	failed       bool
+	explained    int // the offset up to which unknown names need no report
 }
 
 // at returns the text from a character on: expr counts characters, not bytes.
@@ -107,8 +108,7 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 	case *ast.SliceNode:
 		return c.slice(slot, n)
 	case *ast.ConditionalNode:
-		c.condition(&n.Cond)
-		return shape.Union(c.check(&n.Exp1), c.check(&n.Exp2))
+		return c.conditional(n)
 	case *ast.ArrayNode:
 		elem := shape.Nil
 		for i := range n.Nodes {
@@ -133,6 +133,21 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 		return c.call(slot, n)
 	}
 	return c.errorf(*slot, "this has no place in a skill's expression; use text, numbers, lists and objects")
+}
+
+// maxInConditions bounds a ? b : c within the condition of another. Each keeps its
+// condition's source to explain itself, which takes time for all that is inside.
+const maxInConditions = 8
+
+func (c *checker) conditional(n *ast.ConditionalNode) *shape.Type {
+	if c.inConditions > maxInConditions {
+		c.size = maxSize + 1
+		return shape.Any
+	}
+	c.inConditions++
+	c.condition(&n.Cond)
+	c.inConditions--
+	return shape.Union(c.check(&n.Exp1), c.check(&n.Exp2))
 }
 
 func (c *checker) pointer(n *ast.PointerNode) *shape.Type {

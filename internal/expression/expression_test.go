@@ -286,9 +286,10 @@ func TestInputsDecide(t *testing.T) {
 
 func TestOversizedExpressionsAreRefused(t *testing.T) {
 	for name, source := range map[string]string{
-		"long":     strings.Repeat("1 + ", 20_000) + "1",
-		"deep":     strings.Repeat("(", 20_000) + "1" + strings.Repeat(")", 20_000),
-		"doubling": strings.Repeat("(0 < ", 80) + "1" + strings.Repeat(" < 2 ? 1 : 0)", 80),
+		"long":       strings.Repeat("1 + ", 20_000) + "1",
+		"deep":       strings.Repeat("(", 20_000) + "1" + strings.Repeat(")", 20_000),
+		"conditions": strings.Repeat("(", 10) + "done" + strings.Repeat(" ? true : false)", 10),
+		"doubling":   strings.Repeat("(0 < ", 80) + "1" + strings.Repeat(" < 2 ? 1 : 0)", 80),
 	} {
 		if _, problems := compile(source); len(problems) != 1 || !strings.Contains(problems[0].Message, "at most 10,000 parts") {
 			t.Errorf("%s: got %v", name, problems)

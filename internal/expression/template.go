@@ -36,9 +36,12 @@ func Matches(pattern *regexp.Regexp) func(string) [][]int {
 
 var insertion = Placeholder{Find: Matches(regexp.MustCompile(`\\?\{\{`))}
 
-// Parse compiles a template. Without a scope, {{ is only text.
-func Parse(text source.Text, scope Scope, problems *skill.Diagnostics, placeholders ...Placeholder) *Template {
-	if scope != nil {
+// A Compiler compiles what stands between {{ and }}.
+type Compiler func(source.Text) *Expr
+
+// Parse compiles a template. Without a compiler, {{ is only text.
+func Parse(text source.Text, compile Compiler, problems *skill.Diagnostics, placeholders ...Placeholder) *Template {
+	if compile != nil {
 		placeholders = append(slices.Clip(placeholders), insertion)
 	}
 	type match struct {
@@ -69,11 +72,13 @@ func Parse(text source.Text, scope Scope, problems *skill.Diagnostics, placehold
 				problems.Errorf(text.From(m.from), `this {{ is never closed; end it with }} outside all quotes, or write \{{ for the braces themselves`)
 				return &Template{Literals: []source.Text{text.Slice(0, 0), text.Slice(0, 0)}, Values: []Formula{Constant("")}, Type: shape.Any}
 			}
-			value = Compile(text.Slice(m.to, m.to+length), scope, problems)
+			value = compile(text.Slice(m.to, m.to+length))
 			m.to += length + len("}}")
 		}
 		if value != nil {
-			t.Literals, t.Values, done = append(t.Literals, text.Slice(done, m.from)), append(t.Values, value), m.to
+			t.Literals = append(t.Literals, text.Slice(done, m.from))
+			t.Values = append(t.Values, value)
+			done = m.to
 		}
 	}
 	t.Literals = append(t.Literals, text.From(done))
@@ -137,10 +142,12 @@ func (t *Template) Render(env Env) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		parts = append(parts, shape.Text(value), t.Literals[i+1].Value)
-		if size += len(parts[len(parts)-2]); size > shape.MaxSize {
+		inserted := shape.Text(value)
+		size += len(inserted)
+		if size > shape.MaxSize {
 			return "", shape.ErrTooLarge
 		}
+		parts = append(parts, inserted, t.Literals[i+1].Value)
 	}
 	return strings.Join(parts, ""), nil
 }

@@ -3,6 +3,7 @@ package expression_test
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +23,11 @@ var greeting = expression.Placeholder{
 
 func parse(text string, scope expression.Scope) (*expression.Template, skill.Diagnostics) {
 	var problems skill.Diagnostics
-	return expression.Parse(source.Text{Value: text}, scope, &problems, greeting), problems
+	var compile expression.Compiler
+	if scope != nil {
+		compile = func(inserted source.Text) *expression.Expr { return expression.Compile(inserted, scope, &problems) }
+	}
+	return expression.Parse(source.Text{Value: text}, compile, &problems, greeting), problems
 }
 
 var templates = map[string]any{
@@ -88,4 +93,19 @@ func FuzzTemplate(f *testing.F) {
 			t.Errorf("plain text became %q, %v", first, err)
 		}
 	})
+}
+
+func TestSplitArguments(t *testing.T) {
+	for arguments, want := range map[string][]string{
+		" \t":                        nil,
+		"a  b\nc\u3000d":             {"a", "b", "c", "d"},
+		`"a b" 'c "d"' "" --m="e f"`: {"a b", `c "d"`, "", "--m=e f"},
+		`fix #12 it's Ada's`:         {"fix", "#12", "it's", "Ada's"},
+		`5" disk 'open`:              {`5"`, "disk", "'open"},
+		`C:\dir $HOME *`:             {`C:\dir`, "$HOME", "*"},
+	} {
+		if got := expression.SplitArguments(arguments); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", arguments, got, want)
+		}
+	}
 }

@@ -12,6 +12,9 @@ type Field struct {
 	Raw Text // all that follows the colon, up to the next key
 }
 
+// maxKeyLines bounds a frontmatter, and all step blocks together, as a nested value is split again at each level.
+const maxKeyLines = 50_000
+
 // Fields are the keys of one block, in order.
 type Fields []Field
 

@@ -28,6 +28,9 @@ func SplitFrontmatter(file Text, problems Reporter) (front Fields, body Text) {
 	switch {
 	case stray != nil && !slices.ContainsFunc(front, isWellKnown):
 		return nil, file // a rule, with prose under it
+	case strings.Count(block.Value, "\n") > maxKeyLines:
+		problems.Errorf(file.Trim(), "the frontmatter may have at most 50,000 lines; is its closing --- missing?")
+		return nil, body
 	case end == nil:
 		problems.Errorf(file.Trim(), "the frontmatter is never closed; end it with a line of ---")
 	case stray != nil:

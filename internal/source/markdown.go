@@ -117,7 +117,7 @@ func (o outline) steps() (preamble Text, steps []*Step) {
 			top.step.Text, stack = concat(top.text).Trim(), stack[:len(stack)-1]
 		}
 	}
-	root, count := stack[0].step, 0
+	root, count, lines := stack[0].step, 0, 0
 	sections := append(o.sections(), section{start: len(o.source)})
 	for i, s := range sections[:len(sections)-1] {
 		closeTo(s.level)
@@ -126,9 +126,15 @@ func (o outline) steps() (preamble Text, steps []*Step) {
 			parent.text = append(parent.text, o.body.Slice(s.start, end))
 			continue
 		}
-		if count++; count > MaxSteps {
+		count++
+		lines += s.block.Lines().Len()
+		if count > MaxSteps {
 			o.problems.Errorf(s.heading, "a skill may have at most 1,000 steps; move some into another skill and call it with `skill`")
-			return Text{}, nil
+			return s.heading.With(""), nil
+		}
+		if lines > maxKeyLines {
+			o.problems.Errorf(s.heading, "the step blocks of a skill may have at most 50,000 lines together; move long scripts into files beside it")
+			return s.heading.With(""), nil
 		}
 		keys, from, to := o.readBlock(s.block)
 		step := &Step{Heading: s.heading, Keys: keys}

@@ -1,6 +1,12 @@
 package source
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"skillrun/internal/suggest"
+	"skillrun/internal/toolname"
+)
 
 // Names reads a list of tool names or rules: a YAML list, words separated by commas
 // or spaces, or a mapping of names to true and false.
@@ -27,6 +33,23 @@ func (f Field) Names() []Text {
 	return SplitNames(list)
 }
 
+// ReadNames is Names for a list that is about to be used, at every step of a skill perhaps, and so must be short.
+func ReadNames(f Field, problems Reporter) []Text {
+	if !ShortEnough(f.Raw, problems) {
+		return nil
+	}
+	return f.Names()
+}
+
+// ShortEnough reports whether a list of names is within its limit, and else adds an error.
+func ShortEnough(list Text, problems Reporter) bool {
+	const maxSize = 32 << 10
+	if len(list.Value) > maxSize {
+		problems.Errorf(list.Trim(), "a list of names may have at most 32 KiB; a pattern, as in Bash(git *), covers many")
+	}
+	return len(list.Value) <= maxSize
+}
+
 // SplitNames cuts a list of names at its commas, semicolons and spaces.
 func SplitNames(list Text) []Text { return splitNames(list, ",;，、；\u3000\u00a0 \t\n") }
 
@@ -45,4 +68,17 @@ func splitNames(list Text, separators string) []Text {
 		}
 	}
 	return names
+}
+
+// WarnOfUnknownTools adds one warning for the names in a tool list that mean nothing here.
+func WarnOfUnknownTools(tools []Text, problems Reporter) {
+	unknown := slices.DeleteFunc(slices.Clone(tools), func(tool Text) bool { return toolname.Resolve(tool.Value) != nil })
+	switch {
+	case len(unknown) > 1:
+		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(Values(unknown), ", "))
+	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // no slip for WebFetch
+		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out, unless one of your MCP servers has it`)
+	case len(unknown) == 1:
+		problems.Warnf(unknown[0], "unknown tool %q is left out%s", unknown[0].Value, suggest.Cure(unknown[0].Value, toolname.Known))
+	}
 }

@@ -1,0 +1,39 @@
+package expression
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// SplitArguments cuts arguments at the spaces outside quotes, as ARGS has them.
+// An apostrophe, or a quote that is never closed, is text.
+func SplitArguments(arguments string) []string {
+	var words []string
+	var word strings.Builder
+	inWord, before, unclosed := false, ' ', ""
+	for rest := arguments; rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		rest = rest[size:]
+		if (r == '"' || r == '\'' && !unicode.IsLetter(before) && !unicode.IsDigit(before)) && !strings.ContainsRune(unclosed, r) {
+			if quoted, after, closed := strings.Cut(rest, string(r)); closed {
+				word.WriteString(quoted)
+				inWord, before, rest = true, r, after
+				continue
+			}
+			unclosed += string(r)
+		}
+		before = r
+		if !unicode.IsSpace(r) {
+			word.WriteRune(r)
+			inWord = true
+		} else if inWord {
+			words, inWord = append(words, word.String()), false
+			word.Reset()
+		}
+	}
+	if inWord {
+		words = append(words, word.String())
+	}
+	return words
+}

@@ -1,0 +1,141 @@
+package planner
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/expression"
+	"skillrun/internal/source"
+	"skillrun/skill"
+)
+
+// inline compiles a command that findCommands found. A plain skill may have been written
+// for a program that checks nothing, so its mistakes are left for the run to fail on.
+func (c *compiler) inline(match source.Text, compile expression.Compiler, tooMany bool) *Command {
+	written := match.Slice(len("!`"), len(match.Value)-len("`"))
+	if !strings.HasPrefix(match.Value, "!") {
+		written = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
+	}
+	var problems skill.Diagnostics
+	inline := command(written.Trim(), compile, &problems, append(c.commandPlaceholders(), c.positional(true)))
+	inline.Searches = searches(inline.script)
+	inline.spread = bareArguments(inline)
+	if tooMany {
+		problems.Errorf(match, "a text may run at most %d commands; put them into a script", maxCommands)
+	}
+	for _, problem := range problems {
+		if c.skill.Plain() {
+			inline.broken = fmt.Errorf("%s:%d: the command `%s` cannot run: %s", problem.File, problem.Line, inline.Source, problem.Message)
+			problem.Severity, problem.Message = skill.Warning, "a run will fail at this command: "+problem.Message
+		}
+		c.problems = append(c.problems, problem)
+	}
+	return inline
+}
+
+var (
+	fenceLine = regexp.MustCompile("^[ \t]*(```+|~~~+)[ \t]*([^`\n]*)\n?$")
+	codeSpan  = regexp.MustCompile("``[^\n]*?(``|\n|$)|`[^`\n]*`")
+)
+
+// findCommands finds each !`command` and each fence whose info string is "!". What a code
+// span or a fence of Markdown holds is an example. Any other fence may show a command's output.
+func findCommands(text string) (found [][]int) {
+	var fence, info string // of the fence that is open
+	opened, end := 0, 0
+	for line := range strings.Lines(text) {
+		start := end
+		end += len(line)
+		switch m := fenceLine.FindStringSubmatch(line); {
+		case m != nil && fence == "":
+			fence, info, opened = m[1], strings.ToLower(strings.TrimSpace(m[2])), start+strings.Index(line, m[1])
+		case m != nil && strings.HasPrefix(m[1], fence) && strings.TrimSpace(m[2]) == "":
+			if info == "!" {
+				found = append(found, []int{opened, start + len(strings.TrimSuffix(line, "\n"))})
+			}
+			fence, info = "", ""
+		case info != "!" && info != "markdown" && info != "md" && strings.Contains(line, "!`"):
+			for _, span := range codeSpan.FindAllStringIndex(line, -1) {
+				if before, ok := strings.CutSuffix(line[:span[0]], "!"); ok && startsWord(before) && line[span[0]+1] != '`' {
+					found = append(found, []int{start + len(before), start + span[1]})
+				}
+			}
+		}
+	}
+	return found
+}
+
+// startsWord reports whether what follows a text is at a line's start or after a space.
+func startsWord(before string) bool {
+	return before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n")
+}
+
+var searchers = []string{"grep", "egrep", "fgrep", "rg", "diff", "find", "test", "["}
+
+// searches reports whether a script's last command answers "no" with exit code 1.
+func searches(script string) bool {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil || len(file.Stmts) == 0 {
+		return false
+	}
+	last := file.Stmts[len(file.Stmts)-1].Cmd
+	for {
+		switch cmd := last.(type) {
+		case *syntax.BinaryCmd:
+			last = cmd.Y.Cmd
+		case *syntax.TestClause:
+			return true
+		case *syntax.CallExpr:
+			words := cmd.Args
+			if len(words) > 1 && words[0].Lit() == "git" {
+				words = words[1:]
+			}
+			return len(words) > 0 && slices.Contains(searchers, path.Base(words[0].Lit()))
+		default:
+			return false
+		}
+	}
+}
+
+// bareArguments marks each $ARGUMENTS that is a whole word without quotes, in a command or a for loop.
+func bareArguments(c *Command) (bare map[int]bool) {
+	const mark = "\uE000" // plain text to the shell
+	var marked strings.Builder
+	holes := map[string]int{}
+	for i, value := range c.values {
+		word := mark + strconv.Itoa(i) + mark
+		marked.WriteString(c.literals[i] + word)
+		if ref, _ := value.(expression.Ref); ref == allArguments {
+			holes[word] = i
+		}
+	}
+	if len(holes) == 0 {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(marked.String()+c.literals[len(c.values)]), "")
+	if err != nil {
+		return nil // compiling it has said why
+	}
+	bare = map[int]bool{}
+	for node := range syntax.Preorder(file) {
+		var words []*syntax.Word
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			words = node.Args[min(1, len(node.Args)):] // never the program itself
+		case *syntax.WordIter:
+			words = node.Items
+		}
+		for _, word := range words {
+			if i, ok := holes[word.Lit()]; ok {
+				bare[i] = true
+			}
+		}
+	}
+	return bare
+}

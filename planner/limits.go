@@ -1,0 +1,37 @@
+package planner
+
+import "skillrun/internal/source"
+
+// The limits keep the check of any file quick. docs/language.md lists them.
+const (
+	maxNesting     = 8   // of skills that call skills
+	maxDepth       = 32  // of a shape, a default or a `with`
+	maxInputs      = 200 // of a skill
+	maxTools       = 200 // of a step
+	maxAttachments = 200 // in one text
+	maxCommands    = 200 // in one text
+
+	maxPieces          = 20_000    // expressions, inline commands, and values of `inputs` and `with`, in one skill
+	maxExpressionBytes = 256 << 10 // in one skill
+)
+
+// A tally counts what has been compiled of one skill.
+type tally struct{ pieces, expressionBytes int }
+
+func (t tally) exceeded() bool { return t.pieces > maxPieces || t.expressionBytes > maxExpressionBytes }
+
+// admit counts one more piece, and reports whether it is within the limits. Only the first that is not is blamed.
+func (c *compiler) admit(at source.Text, expressionBytes int) bool {
+	if c.tally.exceeded() {
+		return false
+	}
+	c.tally.pieces++
+	c.tally.expressionBytes += expressionBytes
+	switch {
+	case c.tally.pieces > maxPieces:
+		c.problems.Errorf(at, "a skill may have at most 20,000 expressions, inline commands and values; keep data in a file, and read it in a `run` step")
+	case c.tally.expressionBytes > maxExpressionBytes:
+		c.problems.Errorf(at, "the expressions of a skill may have at most 256 KiB together; keep data in a file, and read it in a `run` step")
+	}
+	return !c.tally.exceeded()
+}
