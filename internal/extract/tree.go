@@ -96,7 +96,8 @@ func (t *tree) follow(name string) (string, bool) {
 	for hops := 0; len(rest) > 0; {
 		next := path.Join(at, rest[0])
 		text, isLink := t.links[next]
-		switch rest = rest[1:]; {
+		rest = rest[1:]
+		switch {
 		case !filepath.IsLocal(next) || path.IsAbs(text) || hops > maxHops:
 			return "", false
 		case isLink:

@@ -6,10 +6,8 @@
 package hook
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,12 +52,8 @@ func (h Hook) Matches(l Launch) bool { return h.matches(l) || h.matches(h.dialec
 
 // Run returns the prompt that the agent is to start with. Beside an error that is the launch's own.
 func (h Hook) Run(ctx context.Context, l Launch) (prompt string, err error) {
-	var a answer
-	if h.Command == "" {
-		if json.Unmarshal([]byte(h.text), &a) != nil || a == (answer{}) {
-			a = answer{AdditionalContext: h.text}
-		}
-	} else if a, err = h.ask(ctx, h.dialect.rename(l)); err != nil {
+	a, err := h.ask(ctx, h.dialect.rename(l))
+	if err != nil {
 		return l.Prompt, fmt.Errorf("the hook %q in %s failed: %w", h.Command, h.File, err)
 	}
 	if h.dialect == snow && strings.TrimSpace(a.Prompt) != "" {
@@ -77,6 +71,12 @@ type answer struct {
 }
 
 func (h Hook) ask(ctx context.Context, l Launch) (a answer, err error) {
+	if h.Command == "" {
+		if json.Unmarshal([]byte(h.text), &a) != nil || a == (answer{}) {
+			a = answer{AdditionalContext: h.text}
+		}
+		return a, nil
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, fmt.Errorf("it took longer than %v; its \"timeout\" is in %s", h.timeout, h.dialect.unitName))
 	defer cancel()
 	dir := cmp.Or(h.dir, l.Dir)
@@ -98,54 +98,4 @@ func (h Hook) ask(ctx context.Context, l Launch) (a answer, err error) {
 		}
 	}
 	return a, nil
-}
-
-// A dialect is what differs between the hooks of the two programs.
-type dialect struct {
-	unit, timeout time.Duration
-	unitName      string
-	builtins      map[string]agent // by our id
-	input         func(Launch) string
-}
-
-type agent struct{ id, name string }
-
-var snow = &dialect{
-	unit: time.Millisecond, unitName: "milliseconds", timeout: 5 * time.Second,
-	builtins: map[string]agent{
-		"explore":         {"agent_explore", "Explore Agent"},
-		"plan":            {"agent_plan", "Plan Agent"},
-		"general-purpose": {"agent_general", "General Purpose Agent"},
-	},
-	input: func(l Launch) string { return encode(snowFields(l)) },
-}
-
-var claude = &dialect{
-	unit: time.Second, unitName: "seconds", timeout: 10 * time.Minute,
-	builtins: map[string]agent{"explore": {"Explore", "Explore"}, "plan": {"Plan", "Plan"}},
-	input: func(l Launch) string {
-		return encode(map[string]string{
-			"hook_event_name": claudeEvent, "agent_type": l.AgentID, "agent_id": "agent-" + strings.ToLower(rand.Text()[:12]), "cwd": l.Dir,
-		})
-	},
-}
-
-func (d *dialect) rename(l Launch) Launch {
-	if builtin, ok := d.builtins[l.AgentID]; ok {
-		l.AgentID, l.AgentName = builtin.id, builtin.name
-	}
-	return l
-}
-
-func snowFields(l Launch) map[string]string {
-	return map[string]string{"agentId": l.AgentID, "agentName": cmp.Or(l.AgentName, l.AgentID), "prompt": l.Prompt, "cwd": l.Dir}
-}
-
-// encode leaves < > & as they are, for hooks that search their input as text.
-func encode(fields map[string]string) string {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fields) // text always encodes
-	return b.String()
 }

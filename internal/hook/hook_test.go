@@ -78,6 +78,7 @@ func TestLoad(t *testing.T) {
 		"not enabled":       {files{snowPath: rules("", `"type": "command", "command": "p"`)}, nil, "", `lacks "enabled": true`},
 		"prompt type":       {files{snowPath: rules("", `"type": "prompt", "enabled": true`)}, nil, "", `type "prompt"`},
 		"bare action":       {files{snowPath: "[{" + command("p") + "}]"}, nil, "", `has no "hooks"`},
+		"wrong type":        {files{claudePath: content(claudePath, rules("", `"timeout": "30"`))}, nil, "", `expected a number in "hooks.SubagentStart.hooks.timeout"`},
 		"bad matcher":       {files{claudePath: content(claudePath, rules("(", command("p")))}, nil, "", `the matcher "("`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -106,7 +107,7 @@ func TestMatches(t *testing.T) {
 			"agentId:expl": false, "agentId:e.plore": false, "toolName:*": false, "agent_plan": false,
 		},
 		claudePath: {
-			"": true, "*": true, "Explore": true, "Plan | Explore": true, "Plan,explore": true, "^Ex.*": true,
+			"": true, "*": true, "Explore": true, "Plan | Explore": true, "Plan,explore": true, "EXPLORE": true, "^Ex.*": true,
 			"Expl": false, "parser": false, "Plan": false,
 		},
 	} {

@@ -20,15 +20,17 @@ const (
 )
 
 type rule struct {
-	Matcher string
-	Hooks   []action
+	Matcher string   `json:"matcher"`
+	Hooks   []action `json:"hooks"`
 }
 
 type action struct {
-	Type, Command, Content string
-	Args                   []string
-	Timeout                float64
-	Enabled                *bool
+	Type    string   `json:"type"`
+	Command string   `json:"command"`
+	Content string   `json:"content"`
+	Args    []string `json:"args"`
+	Timeout float64  `json:"timeout"`
+	Enabled *bool    `json:"enabled"`
 }
 
 type loader struct {
@@ -107,7 +109,8 @@ func (f *snowFile) UnmarshalJSON(data []byte) error {
 	}
 	var named struct{ BeforeSubAgentStart []rule }
 	err := json.Unmarshal(data, &named)
-	if *f = named.BeforeSubAgentStart; err == nil && *f == nil && len(bytes.Trim(data, "{} \t\r\n")) > 0 {
+	*f = named.BeforeSubAgentStart
+	if err == nil && *f == nil && len(bytes.Trim(data, "{} \t\r\n")) > 0 {
 		return fmt.Errorf("expected a list of rules, by itself or under %q", snowEvent)
 	}
 	return err
@@ -135,12 +138,13 @@ func (l *loader) loadClaude(p place) (disabled bool) {
 		files = append(files, ".claude/settings.local.json")
 	}
 	var settings struct {
-		DisableAllHooks bool // carries over unless the next file sets it
-		Hooks           struct{ SubagentStart []rule }
+		DisableAllHooks bool                           `json:"disableAllHooks"` // carries over unless the next file sets it
+		Hooks           struct{ SubagentStart []rule } `json:"hooks"`
 	}
 	for _, file := range files {
 		h := p.hook(claude, file)
-		if settings.Hooks.SubagentStart = nil; !l.read(h, &settings) {
+		settings.Hooks.SubagentStart = nil
+		if !l.read(h, &settings) {
 			continue
 		}
 		for _, r := range settings.Hooks.SubagentStart {

@@ -28,7 +28,7 @@ func snowMatcher(matcher string) func(Launch) bool {
 
 var nameList = regexp.MustCompile(`^[\w |,-]+$`)
 
-// claudeMatcher reads a list of agents' exact names, or else a regular expression to look for in them.
+// claudeMatcher reads a list of agents' names, in any case, or else a regular expression to look for in them.
 func claudeMatcher(matcher string) (func(Launch) bool, error) {
 	pattern := strings.TrimSpace(matcher)
 	switch {
@@ -39,7 +39,7 @@ func claudeMatcher(matcher string) (func(Launch) bool, error) {
 		for i, name := range names {
 			names[i] = strings.TrimSpace(name)
 		}
-		pattern = "^(" + strings.Join(names, "|") + ")$"
+		pattern = "(?i)^(" + strings.Join(names, "|") + ")$"
 	}
 	expression, err := regexp.Compile(pattern)
 	if err != nil {

@@ -38,14 +38,14 @@ func startChild(ctx context.Context, cmd *exec.Cmd) (*child, error) {
 	}
 	output, stdout := io.Pipe()
 	messages, filtered := io.Pipe()
-	p := &child{stdin: stdin, messages: messages, ended: make(chan struct{}), cmd: cmd, log: process.Tail{Size: tailSize}}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &p.log, process.Grace
+	c := &child{stdin: stdin, messages: messages, ended: make(chan struct{}), cmd: cmd, log: process.Tail{Size: tailSize}}
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, &c.log, process.Grace
 	group := process.NewGroup(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	group.Started()
-	ctx, p.cancel = context.WithCancel(ctx)
+	ctx, c.cancel = context.WithCancel(ctx)
 	exited := make(chan struct{})
 	go func() {
 		_ = cmd.Wait() // lastWords tells how it ended
@@ -64,25 +64,25 @@ func startChild(ctx context.Context, cmd *exec.Cmd) (*child, error) {
 		}
 		group.End()
 		<-exited
-		close(p.ended)
+		close(c.ended)
 		stdout.Close()
 	}()
 	go func() {
-		filtered.CloseWithError(p.filter(filtered, output))
+		filtered.CloseWithError(c.filter(filtered, output))
 		_, _ = io.Copy(io.Discard, output)
 	}()
-	return p, nil
+	return c, nil
 }
 
 // filter passes on the protocol's messages, and logs the banners that many servers print among them.
-func (p *child) filter(messages io.Writer, output io.Reader) error {
+func (c *child) filter(messages io.Writer, output io.Reader) error {
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, maxMessage)
 	for lines.Scan() {
 		var message struct{ JSONRPC string }
 		line, to := bytes.TrimSpace(lines.Bytes()), messages
 		if json.Unmarshal(line, &message) != nil || message.JSONRPC == "" {
-			to = &p.log
+			to = &c.log
 		}
 		if _, err := fmt.Fprintf(to, "%s\n", line); err != nil {
 			return err
@@ -94,23 +94,23 @@ func (p *child) filter(messages io.Writer, output io.Reader) error {
 	return nil
 }
 
-func (p *child) stop() {
-	p.cancel()
-	<-p.ended
+func (c *child) stop() {
+	c.cancel()
+	<-c.ended
 }
 
 // lastWords is the end of a sentence about a failure. It is empty while the process runs.
-func (p *child) lastWords() string {
+func (c *child) lastWords() string {
 	select {
-	case <-p.ended:
+	case <-c.ended:
 	default:
 		return ""
 	}
 	var words string
-	if code := p.cmd.ProcessState.ExitCode(); code > 0 {
+	if code := c.cmd.ProcessState.ExitCode(); code > 0 {
 		words = fmt.Sprintf("; it exited with code %d", code)
 	}
-	if log := strings.TrimSpace(p.log.String()); log != "" {
+	if log := strings.TrimSpace(c.log.String()); log != "" {
 		words += "; it last printed:\n" + log
 	}
 	return words

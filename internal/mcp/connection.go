@@ -54,7 +54,8 @@ func (c *connection) open() error {
 
 func (c *connection) launch(s Server, version string) (err error) {
 	cmd := exec.Command(s.Command, s.Args...)
-	if cmd.Dir = s.Dir; !filepath.IsAbs(s.Dir) {
+	cmd.Dir = s.Dir
+	if !filepath.IsAbs(s.Dir) {
 		cmd.Dir = filepath.Join(c.workspace, s.Dir)
 	}
 	cmd.Env = append(secret.Environ(), "CLAUDE_PROJECT_DIR="+c.workspace)
@@ -64,9 +65,11 @@ func (c *connection) launch(s Server, version string) (err error) {
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	if c.process, err = startChild(c.alive, cmd); errors.Is(err, exec.ErrNotFound) {
+	c.process, err = startChild(c.alive, cmd)
+	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("%s is not on the PATH; install it, and put its arguments in \"args\"", s.Command)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return c.connect(&sdk.IOTransport{Reader: c.process.messages, Writer: c.process.stdin}, version)

@@ -29,6 +29,9 @@ func (s Server) Prefix() string {
 	return "mcp__" + name + "__"
 }
 
+// ServedNames maps the ids of what we serve as tools to names that every model API accepts.
+func ServedNames(ids []string) map[string]string { return toolNames("", ids) }
+
 // toolNames maps a server's names for its tools to ours, whatever their order. A name that is fit stays.
 func toolNames(prefix string, originals []string) map[string]string {
 	uses := map[string]int{}

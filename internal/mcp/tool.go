@@ -40,7 +40,8 @@ func (c *connection) tools() ([]Tool, error) {
 		if err != nil {
 			return nil, err
 		}
-		if count++; count > maxTools {
+		count++
+		if count > maxTools {
 			return nil, fmt.Errorf("it lists more than the limit of %d tools", maxTools)
 		}
 		if t != nil {
@@ -73,7 +74,8 @@ func parameters(schema any) json.RawMessage {
 }
 
 func (c *connection) call(ctx context.Context, name string, args json.RawMessage) (string, error) {
-	if args = bytes.TrimSpace(args); len(args) == 0 || string(args) == "null" {
+	args = bytes.TrimSpace(args)
+	if len(args) == 0 || string(args) == "null" {
 		args = json.RawMessage("{}")
 	}
 	if args[0] != '{' || !json.Valid(args) {
@@ -140,9 +142,10 @@ func describe(content sdk.Content) string {
 	case *sdk.ResourceLink:
 		return strings.TrimSpace(fmt.Sprintf("[a link to the resource %q at %s] %s", c.Name, c.URI, c.Description))
 	case *sdk.EmbeddedResource:
-		if r := c.Resource; r != nil && len(r.Blob) > 0 {
-			return unseen("the resource "+r.URI, r.MIMEType, r.Blob)
-		} else if r != nil {
+		if r := c.Resource; r != nil {
+			if len(r.Blob) > 0 {
+				return unseen("the resource "+r.URI, r.MIMEType, r.Blob)
+			}
 			return fmt.Sprintf("[the resource %s]\n%s", r.URI, r.Text)
 		}
 	}

@@ -23,14 +23,14 @@ func permits(t *testing.T, policy Policy, request Request, scope Scope) bool {
 	if err != nil && !ok {
 		t.Fatal(err)
 	}
-	if ok && refusal.Allow() != "" {
-		args, err := shell.Fields(refusal.Allow(), nil)
+	if ok && refusal.flag() != "" {
+		args, err := shell.Fields(refusal.flag(), nil)
 		if err != nil || len(args) != 2 {
-			t.Fatalf("%s is read as %q, %v", refusal.Allow(), args, err)
+			t.Fatalf("%s is read as %q, %v", refusal.flag(), args, err)
 		}
 		policy.Allow = slices.Concat(policy.Allow, rules(t, args[1]))
 		if err := NewGate(policy).Check(t.Context(), request, scope); err != nil {
-			t.Errorf("with %s: %v", refusal.Allow(), err)
+			t.Errorf("with %s: %v", refusal.flag(), err)
 		}
 	}
 	return err == nil

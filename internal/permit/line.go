@@ -165,12 +165,7 @@ func (l *line) redirect(r *syntax.Redirect) {
 	switch r.Op {
 	case syntax.WordHdoc:
 	case syntax.Hdoc, syntax.DashHdoc:
-		// Bash can end a document at a line that only starts with the delimiter.
-		if body := l.body(r); !target.known() || strings.Contains(body, "\\\n") || slices.ContainsFunc(
-			strings.Split(body, "\n"), func(s string) bool {
-				rest, ok := strings.CutPrefix(strings.TrimLeft(s, "\t"), target.text)
-				return ok && strings.Contains(rest, ")")
-			}) {
+		if !target.known() || mayEndEarly(l.body(r), target.text) {
 			l.obscure = cmp.Or(l.obscure, "the end of its here-document is unclear")
 		}
 	case syntax.RdrIn, syntax.DplIn:
@@ -187,6 +182,18 @@ func (l *line) redirect(r *syntax.Redirect) {
 		}
 		l.writes = append(l.writes, target)
 	}
+}
+
+// mayEndEarly reports whether bash could end a here-document before the parser does: at lines that it
+// joins, or at one that only starts with the delimiter.
+func mayEndEarly(body, delimiter string) bool {
+	for line := range strings.Lines(body) {
+		rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter)
+		if strings.HasSuffix(line, "\\\n") || ok && strings.Contains(rest, ")") {
+			return true
+		}
+	}
+	return false
 }
 
 // body is the text of a here-document, where bash would look for its end.

@@ -198,7 +198,7 @@ func TestSuggestionsAreNarrow(t *testing.T) {
 		err := NewGate(Policy{Allow: rules(t, "Bash(git diff *)")}).Check(t.Context(), Request{Tool: "Bash", Subject: line}, Scope{})
 		if refusal, ok := errors.AsType[*Refusal](err); !ok {
 			t.Errorf("%s: got %v", line, err)
-		} else if got := join(refusal.Rules); got != want {
+		} else if got := join(refusal.rules); got != want {
 			t.Errorf("%s: suggests %s, want %s", line, got, want)
 		}
 	}

@@ -137,7 +137,8 @@ func (a access) matches(pattern string, fold func(string) string) bool {
 		abs = filepath.Join(a.workspace, abs)
 	}
 	name, ok := paths.Below(a.workspace, abs)
-	switch pattern = strings.TrimSuffix(pattern, "/"); {
+	pattern = strings.TrimSuffix(pattern, "/")
+	switch {
 	case strings.HasPrefix(pattern, "//"):
 		name, ok = strings.TrimPrefix(filepath.ToSlash(abs), "/"), true
 	case strings.HasPrefix(pattern, "~/"):

@@ -14,7 +14,7 @@ import (
 // A Refusal is a request that may not go ahead.
 type Refusal struct {
 	Request
-	Rules []Rule // that would permit it; none if it is denied or past a limit
+	rules []Rule // that would permit it; none if it is denied or past a limit
 	why   string
 }
 
@@ -26,7 +26,7 @@ func (r *Refusal) Error() string {
 // Notice is for the person.
 func (r *Refusal) Notice() string {
 	notice := "refused " + brief(r.String()) + ": " + r.why
-	if flag := r.Allow(); flag != "" {
+	if flag := r.flag(); flag != "" {
 		notice += "; to permit it, add " + flag
 	}
 	return notice
@@ -37,12 +37,12 @@ func brief(text string) string {
 	return term.Cut(text, longest)
 }
 
-// Allow is for the person: the flag that would permit the request, quoted for a shell, or "" if none would.
-func (r *Refusal) Allow() string {
-	if len(r.Rules) == 0 {
+// flag returns the flag that would permit the request, quoted for a shell, or "" if none would.
+func (r *Refusal) flag() string {
+	if len(r.rules) == 0 {
 		return ""
 	}
-	return "--allow '" + strings.ReplaceAll(join(r.Rules), "'", `'\''`) + "'"
+	return "--allow '" + strings.ReplaceAll(join(r.rules), "'", `'\''`) + "'"
 }
 
 var insertion = regexp.MustCompile(`\$\{__skillrun_(\d+)\}`)

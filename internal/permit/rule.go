@@ -96,7 +96,8 @@ func newRule(tool, pattern string) (Rule, error) {
 			return Rule{}, errors.New(`has an invalid path pattern; close each [ and {, or put \ before it`)
 		}
 	case tool == "WebFetch":
-		if pattern = strings.ToLower(pattern); !domain.MatchString(pattern) {
+		pattern = strings.ToLower(pattern)
+		if !domain.MatchString(pattern) {
 			return Rule{}, errors.New("must name a host alone, as in WebFetch(domain:example.com)")
 		}
 	default:
@@ -143,12 +144,7 @@ func host(address string) string {
 }
 
 // wildcard matches a pattern in which * stands for any text.
-func wildcard(pattern, text string) bool {
-	if !strings.Contains(pattern, "*") {
-		return pattern == text
-	}
-	return fits(strings.Split(pattern, "*"), text)
-}
+func wildcard(pattern, text string) bool { return fits(strings.Split(pattern, "*"), text) }
 
 // fits reports whether text is the pieces in order, with anything between them.
 func fits(pieces []string, text string) bool {

@@ -85,7 +85,8 @@ func (e expander) expand(x *expansion, parts []syntax.WordPart, quoted bool) {
 			for rest := part.Value; rest != ""; {
 				before, after, escapes := strings.Cut(rest, `\`)
 				x.add(before, quoted)
-				if rest = after; escapes && rest != "" && (!quoted || strings.ContainsAny(rest[:1], "\\$`\"")) {
+				rest = after
+				if escapes && rest != "" && (!quoted || strings.ContainsAny(rest[:1], "\\$`\"")) {
 					x.add(rest[:1], true)
 					rest = rest[1:]
 				} else if escapes {

@@ -50,7 +50,8 @@ func (c command) unwrap() (inner command, wraps bool) {
 	rest, marker := c.args[1:], ""
 	for len(rest) > 0 && rest[0].isFlag() {
 		flag := rest[0].text
-		if rest = rest[1:]; flag == "--" {
+		rest = rest[1:]
+		if flag == "--" {
 			break
 		}
 		letters := strings.TrimLeft(flag[1:], w.plain)

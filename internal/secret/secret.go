@@ -41,7 +41,8 @@ var ordinary = []string{"HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "U
 // Hide makes keys of the named variables, for as long as the process lives.
 func Hide(names ...string) {
 	for _, name := range names {
-		if name = strings.ToUpper(name); name != "" && !slices.Contains(ordinary, name) {
+		name = strings.ToUpper(name)
+		if name != "" && !slices.Contains(ordinary, name) {
 			hidden.Store(name, true)
 		}
 	}

@@ -171,7 +171,8 @@ func (s *Settings) choice(profileName string, p profile, name string) (Choice, e
 	endpoint.Headers = maps.Clone(p.headers)
 	for _, header := range slices.Sorted(maps.Keys(p.headers)) {
 		text, missing := secret.Expand(p.headers[header], s.getenv)
-		switch text = strings.TrimSpace(text); {
+		text = strings.TrimSpace(text)
+		switch {
 		case missing != "":
 			return Choice{}, fmt.Errorf("the profile %s needs a value for its header %s: set %s", profileName, header, missing)
 		case strings.ContainsFunc(text, unicode.IsControl):

@@ -45,7 +45,8 @@ func (s *Settings) readProfile(v value) {
 		"system_prompt": into(&p.systemPrompt),
 		"api_key":       into(&key),
 		"api_key_env": func(v value) {
-			if keyVariable = strings.Trim(v.text(), "${}"); !variableName().MatchString(keyVariable) {
+			keyVariable = strings.Trim(v.text(), "${}")
+			if !variableName().MatchString(keyVariable) {
 				v.problem("%s takes the name of an environment variable, such as WORK_API_KEY; the key itself goes in api_key", v.key)
 			}
 		},
@@ -57,14 +58,16 @@ func (s *Settings) readProfile(v value) {
 		},
 		"api": func(v value) {
 			api := fold(v.text())
-			if p.Responses = api == "responses"; !p.Responses && api != "chat" {
+			p.Responses = api == "responses"
+			if !p.Responses && api != "chat" {
 				v.problem("%s takes chat or responses", v.key)
 			}
 		},
 		"headers": func(v value) {
 			p.headers = map[string]string{}
 			for _, header := range v.entries(strings.ToLower) {
-				if p.headers[header.key] = header.text(); !headerName().MatchString(header.key) {
+				p.headers[header.key] = header.text()
+				if !headerName().MatchString(header.key) {
 					header.problem("a header's name is one word, such as X-Team, followed by a colon and a space")
 				}
 			}

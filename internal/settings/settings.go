@@ -129,7 +129,8 @@ func fold(name string) string {
 }
 
 func foldProfile(name string) string {
-	if name = fold(name); name == "llama.cpp" {
+	name = fold(name)
+	if name == "llama.cpp" {
 		return "llamacpp"
 	}
 	return name

@@ -137,7 +137,8 @@ func (f *flow) output(stmt *syntax.Stmt, at place) (o origin) {
 		return f.printed(cmd.Args, at)
 	case *syntax.BinaryCmd:
 		if isPipe(cmd) {
-			if at.stdin = f.output(cmd.X, at); f.wary && at.stdin.found {
+			at.stdin = f.output(cmd.X, at)
+			if f.wary && at.stdin.found {
 				return at.stdin
 			}
 			return f.output(cmd.Y, at)
