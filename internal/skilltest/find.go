@@ -102,6 +102,9 @@ var topLine = regexp.MustCompile(`(?m)^(?:([\w-]+):|- |\{|\[)`)
 
 // isForeign tells another tool's file from a case with a slip in it, which must not be passed over.
 func isForeign(content string) bool {
+	if strings.Contains(content, `"expect":`) { // as in JSON
+		return false
+	}
 	foreign := false
 	for _, m := range topLine.FindAllStringSubmatch(content, -1) {
 		nearest := suggest.Nearest(m[1], caseKeys)
