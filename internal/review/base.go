@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"skillrun/internal/git"
 )
 
@@ -45,22 +48,23 @@ func (b baseFiles) find(ctx context.Context, name string) (_ git.Entry, found bo
 			return entry, entry.Path == name && entry.Kind == git.Regular, nil
 		}
 		target, err := b.read(ctx, entry)
-		if err != nil || path.IsAbs(string(target)) {
+		if err != nil || path.IsAbs(target) {
 			return git.Entry{}, false, err
 		}
-		name = path.Join(path.Dir(entry.Path), string(target), name[len(entry.Path):])
+		name = path.Join(path.Dir(entry.Path), target, name[len(entry.Path):])
 	}
 	return git.Entry{}, false, nil
 }
 
-// read returns nothing of a huge file.
-func (b baseFiles) read(ctx context.Context, file git.Entry) ([]byte, error) {
+// read returns a file's text, however it was saved, and nothing of a huge file.
+func (b baseFiles) read(ctx context.Context, file git.Entry) (string, error) {
 	if file.Huge() {
-		return nil, nil
+		return "", nil
 	}
 	content, err := b.repo.Blob(ctx, file.ID)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w (in a partial clone, fetch it with `git show %.12s:%[1]s`)", pathText(file.Path), err, b.id)
+		return "", fmt.Errorf("%s: %w (in a partial clone, fetch it with `git show %.12s:%[1]s`)", pathText(file.Path), err, b.id)
 	}
-	return content, nil
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return blobText(content), err
 }

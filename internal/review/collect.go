@@ -44,9 +44,11 @@ func Collect(ctx context.Context, dir, target string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	if unmatched, err := repo.Unmatched(ctx, c.base, c.head, scope); err != nil {
+	unmatched, err := repo.Unmatched(ctx, c.base, c.head, scope)
+	if err != nil {
 		return Change{}, err
-	} else if len(unmatched) > 0 {
+	}
+	if len(unmatched) > 0 {
 		return Change{}, fmt.Errorf("no file on either side of %s matches %s: paths after `--` are relative to the current folder", c.target, quoteTargetPaths(unmatched))
 	}
 	deltas, err := repo.Deltas(ctx, c.base, c.head, scope)
@@ -89,15 +91,17 @@ func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.
 			c.Skipped = append(c.Skipped, Skipped{file.Path, reason})
 			continue
 		}
-		files, texts = append(files, file), append(texts, text)
+		files = append(files, file)
+		texts = append(texts, text)
 	}
 
 	size := 0
 	err := repo.Hunks(ctx, texts, func(i int, hunks []byte) error {
 		file := &files[i]
 		file.Diff = blobText(hunks)
-		file.Added, file.Removed = strings.Count(file.Diff, "\n+"), strings.Count(file.Diff, "\n-")
-		if size += encodedSize(*file); size > maxChangeBytes {
+		file.countLines()
+		size += encodedSize(*file)
+		if size > maxChangeBytes {
 			return fmt.Errorf("the diffs of the %d files to review pass %d MiB: narrow the target with paths after `--`, as in `-- src/`", len(files), maxChangeBytes>>20)
 		}
 		return nil
@@ -133,10 +137,15 @@ func widenFiles(ctx context.Context, repo *git.Repo, files []File, texts []git.D
 		}
 		file.Diff = widen(file.Diff, blobText(content), lang)
 		if growth := encodedSize(file) - encodedSize(files[i]); growth <= room {
-			files[i], room = file, room-growth
+			files[i] = file
+			room -= growth
 		}
 	}
 	return nil
+}
+
+func (f *File) countLines() {
+	f.Added, f.Removed = strings.Count(f.Diff, "\n+"), strings.Count(f.Diff, "\n-")
 }
 
 // encodedSize is what a file counts against the limit of a Change.

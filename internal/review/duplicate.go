@@ -22,11 +22,13 @@ func mergeDuplicates(findings []TracedFinding) []TracedFinding {
 		})
 		if at < 0 {
 			byPath[f.Path] = append(byPath[f.Path], len(merged))
-			merged, sources = append(merged, f), append(sources, []Finding{f.Finding})
+			merged = append(merged, f)
+			sources = append(sources, []Finding{f.Finding})
 			continue
 		}
 		i := candidates[at]
-		merged[i], sources[i] = combineFindings(merged[i], f), append(sources[i], f.Finding)
+		merged[i] = combineFindings(merged[i], f)
+		sources[i] = append(sources[i], f.Finding)
 	}
 	return merged
 }

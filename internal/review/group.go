@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // GroupFiles divides files into groups of at most size files, each small enough
@@ -15,6 +16,9 @@ import (
 // share are kept apart from the rest. A diff too large for a request is split
 // into parts, each a group of its own. The order of files does not matter.
 func GroupFiles(files []File, size int) ([][]File, error) {
+	if len(files) == 0 {
+		return [][]File{}, nil
+	}
 	if size < 1 {
 		return nil, fmt.Errorf("a group must hold at least 1 file, not %d", size)
 	}
@@ -59,10 +63,10 @@ func partitionFiles(files []File, test func(File) bool) (no, yes []File) {
 	return no, yes
 }
 
-var sharedDirPattern = regexp.MustCompile(`(?i)(^|/)(shared|common|utils?)/`)
+var sharedDirPattern = lazy.Regexp(`(?i)(^|/)(shared|common|utils?)/`)
 
 func isSharedFile(f File) bool {
-	return !strings.Contains(f.Path, "/") || sharedDirPattern.MatchString(f.Path)
+	return !strings.Contains(f.Path, "/") || sharedDirPattern().MatchString(f.Path)
 }
 
 // A packer groups files along the directory tree, within a limit on their total
@@ -104,11 +108,14 @@ func (p packer) join(groups [][]File) (joined [][]File) {
 	var weights []int
 	for _, group := range groups {
 		weight := p.weigh(group)
-		if i := slices.IndexFunc(weights, func(w int) bool { return w+weight <= p.limit }); i >= 0 {
-			joined[i], weights[i] = slices.Concat(joined[i], group), weights[i]+weight
-		} else {
-			joined, weights = append(joined, group), append(weights, weight)
+		i := slices.IndexFunc(weights, func(w int) bool { return w+weight <= p.limit })
+		if i < 0 {
+			joined = append(joined, group)
+			weights = append(weights, weight)
+			continue
 		}
+		joined[i] = slices.Concat(joined[i], group)
+		weights[i] += weight
 	}
 	return joined
 }
@@ -133,7 +140,8 @@ func (p packer) packTree(files []File, dir string) (groups [][]File, rest []File
 		default:
 			done = p.cutEvenly(files[:n])
 		}
-		groups, files = append(groups, done...), files[n:]
+		groups = append(groups, done...)
+		files = files[n:]
 
 		// When two do not fit together, the smaller waits for the next neighbour.
 		switch a, b := p.weigh(rest), p.weigh(next); {
@@ -142,7 +150,8 @@ func (p packer) packTree(files []File, dir string) (groups [][]File, rest []File
 		case a < b:
 			groups = append(groups, next)
 		default:
-			groups, rest = append(groups, rest), next
+			groups = append(groups, rest)
+			rest = next
 		}
 	}
 	return groups, rest
@@ -162,7 +171,8 @@ func (p packer) cutEvenly(files []File) (groups [][]File) {
 		even := (total + needed(total) - 1) / needed(total)
 		best, bestCost, weight := 0, 0, 0
 		for n := 1; n < len(files); n++ {
-			if weight += p.weight(files[n-1]); weight > p.limit {
+			weight += p.weight(files[n-1])
+			if weight > p.limit {
 				break
 			}
 			cost := max(weight-even, even-weight) + 2*p.limit*needed(total-weight)
@@ -174,7 +184,8 @@ func (p packer) cutEvenly(files []File) (groups [][]File) {
 			}
 		}
 		total -= p.weigh(files[:best])
-		groups, files = append(groups, slices.Clone(files[:best])), files[best:]
+		groups = append(groups, slices.Clone(files[:best]))
+		files = files[best:]
 	}
 	return append(groups, slices.Clone(files))
 }

@@ -90,8 +90,11 @@ func TestGroupFiles(t *testing.T) {
 			}
 		})
 	}
-	if _, err := GroupFiles(nil, 0); err == nil {
+	if _, err := GroupFiles([]File{{Path: "a"}}, 0); err == nil {
 		t.Error("a size of 0 was accepted")
+	}
+	if groups := mustGroup(t, nil, 0); len(groups) > 0 { // as with --split-above 0 and no change
+		t.Errorf("no files gave the groups %v", groups)
 	}
 }
 

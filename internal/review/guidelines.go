@@ -73,7 +73,8 @@ func (c *Change) collectGuidelines(ctx context.Context, base baseFiles) (err err
 		if text == "" {
 			continue
 		}
-		if size += len(text); size > maxFolderBytes {
+		size += len(text)
+		if size > maxFolderBytes {
 			text = "[Left out: the folders of this change have too many guidelines.]"
 		}
 		c.Folders = append(c.Folders, Folder{folder, text})
@@ -93,14 +94,13 @@ func readGuidelines(ctx context.Context, base baseFiles, folder string) (string,
 			continue
 		}
 		seen = append(seen, file.ID)
-		content, err := base.read(ctx, file)
+		text, err := base.read(ctx, file)
 		if err != nil {
 			return "", err
 		}
-		content = content[:min(len(content), maxGuidelineBytes)]
-		text := blobText(content)
-		if file.Size > maxGuidelineBytes {
-			text += fmt.Sprintf("\n\n[%s is cut here, after %d of its %d bytes.]", showPath(name), len(content), file.Size)
+		if len(text) > maxGuidelineBytes || file.Huge() {
+			text = strings.ToValidUTF8(text[:min(len(text), maxGuidelineBytes)], "")
+			text += fmt.Sprintf("\n\n[%s is cut here, after %d of its %d bytes.]", showPath(name), len(text), file.Size)
 		}
 		if text = strings.TrimSpace(text); text != "" {
 			sections = append(sections, "From "+showPath(name)+":\n\n"+text)

@@ -17,6 +17,7 @@ func TestCollectGuidelines(t *testing.T) {
 		{name: "none"},
 		{"blank", map[string]string{"AGENTS.md": "\n"}, nil, ""},
 		{"in order", map[string]string{"AGENTS.md": "a\r\nb\r\n", "REVIEW.md": "r\n"}, nil, "From REVIEW.md:\n\nr\n\nFrom AGENTS.md:\n\na\nb"},
+		{"saved on Windows", map[string]string{"AGENTS.md": "\uFEFFa\r\n", "REVIEW.md": "\xff\xfer\x00\r\x00\n\x00"}, nil, "From REVIEW.md:\n\nr\n\nFrom AGENTS.md:\n\na"},
 		{"identical", map[string]string{"AGENTS.md": "a", "CLAUDE.md": "a"}, nil, "From AGENTS.md:\n\na"},
 		{"linked", map[string]string{"docs/rules.md": "a"}, map[string]string{"AGENTS.md": "docs/rules.md", "CLAUDE.md": "AGENTS.md"}, "From AGENTS.md:\n\na"},
 		{"in a linked folder", map[string]string{"docs/rules.md": "a"}, map[string]string{"AGENTS.md": "d/rules.md", "d": "docs", "REVIEW.md": "/docs/rules.md"}, "From AGENTS.md:\n\na"},

@@ -2,9 +2,10 @@ package review
 
 import (
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // A hunkLine is one line of a File's Diff.
@@ -18,7 +19,7 @@ type hunkLine struct {
 func (l hunkLine) onOldSide() bool { return l.mark == ' ' || l.mark == '-' }
 func (l hunkLine) onNewSide() bool { return l.mark == ' ' || l.mark == '+' }
 
-var hunkHeaderPattern = regexp.MustCompile(`^@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@(.*)`)
+var hunkHeaderPattern = lazy.Regexp(`^@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@(.*)`)
 
 // hunkLines numbers the lines of a diff.
 func hunkLines(diff string) iter.Seq[hunkLine] {
@@ -30,7 +31,7 @@ func hunkLines(diff string) iter.Seq[hunkLine] {
 				l.mark, l.text = raw[0], raw[1:]
 			}
 			if l.mark == '@' {
-				if m := hunkHeaderPattern.FindStringSubmatch(raw); m != nil {
+				if m := hunkHeaderPattern().FindStringSubmatch(raw); m != nil {
 					l.oldNumber, l.newNumber, l.text = hunkStart(m[1], m[2]), hunkStart(m[3], m[4]), m[5]
 				}
 			}

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -25,8 +26,8 @@ func readIgnoreRules(ctx context.Context, base baseFiles) (ignoreRules, error) {
 	if err != nil || !found {
 		return nil, err
 	}
-	content, err := base.read(ctx, file)
-	return parseIgnoreRules(strings.TrimPrefix(blobText(content), "\uFEFF")), err
+	text, err := base.read(ctx, file)
+	return parseIgnoreRules(text), err
 }
 
 // literalBraces escapes what only doublestar finds special, and leaves escapes as they are.
@@ -49,7 +50,8 @@ func parseIgnoreRules(text string) (rules ignoreRules) {
 		if strings.HasSuffix(r.glob, "/**") {
 			r.glob += "/*" // what is inside, without the folder itself
 		}
-		if r.glob = strings.TrimPrefix(r.glob, "/"); doublestar.ValidatePattern(r.glob) {
+		r.glob = strings.TrimPrefix(r.glob, "/")
+		if doublestar.ValidatePattern(r.glob) {
 			rules = append(rules, r)
 		}
 	}
@@ -79,13 +81,15 @@ func (rules ignoreRules) match(path string) string {
 }
 
 // last returns the last rule that fits path, unless that is a negated one.
-func (rules ignoreRules) last(path string, folder bool) (text string) {
-	for _, r := range rules {
-		if (folder || !r.onlyFolder) && doublestar.MatchUnvalidated(r.glob, path) {
-			if text = r.text; r.negated {
-				text = ""
-			}
+func (rules ignoreRules) last(path string, folder bool) string {
+	for _, r := range slices.Backward(rules) {
+		if r.onlyFolder && !folder || !doublestar.MatchUnvalidated(r.glob, path) {
+			continue
 		}
+		if r.negated {
+			return ""
+		}
+		return r.text
 	}
-	return text
+	return ""
 }

@@ -38,16 +38,14 @@ func OtherFiles(files []File, change Change) string {
 		return "(none)"
 	}
 	slices.SortFunc(others, func(a, b other) int {
-		if a.nearness != b.nearness {
-			return b.nearness - a.nearness
-		}
-		return cmp.Compare(a.path, b.path)
+		return cmp.Or(cmp.Compare(b.nearness, a.nearness), cmp.Compare(a.path, b.path))
 	})
 	var lines []string
 	room := othersBudget
 	for i, o := range others {
 		line := fmt.Sprintf("%s (%s)", showPath(o.path), o.status)
-		if room -= len(line) + 1; room < 0 {
+		room -= len(line) + 1
+		if room < 0 {
 			lines = append(lines, fmt.Sprintf("and %d more", len(others)-i))
 			break
 		}

@@ -5,22 +5,24 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // A language tells which blocks are functions. One without a pattern has no
 // keyword for them: there a function is a name, parameters and a body in braces.
 type language struct {
 	extensions string
-	function   *regexp.Regexp
+	function   func() *regexp.Regexp
 }
 
 var languages = []language{
-	{".go .swift", regexp.MustCompile(`^(@?\w+ )*(func\b|init[?(])`)},
-	{".py .pyi .rb .rake .ex .exs .scala", regexp.MustCompile(`^(\w+ )*defp? `)},
-	{".rs .zig", regexp.MustCompile(`\bfn \w`)},
-	{".kt .kts", regexp.MustCompile(`\bfun[ <]`)},
-	{".php .lua", regexp.MustCompile(`\bfunction\b`)},
-	{".pl .pm", regexp.MustCompile(`^sub \w`)},
+	{".go .swift", lazy.Regexp(`^(@?\w+ )*(func\b|init[?(])`)},
+	{".py .pyi .rb .rake .ex .exs .scala", lazy.Regexp(`^(\w+ )*defp? `)},
+	{".rs .zig", lazy.Regexp(`\bfn \w`)},
+	{".kt .kts", lazy.Regexp(`\bfun[ <]`)},
+	{".php .lua", lazy.Regexp(`\bfunction\b`)},
+	{".pl .pm", lazy.Regexp(`^sub \w`)},
 	{".c .h .cc .cpp .cxx .hh .hpp .cu .cs .java .groovy .dart .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .sh .bash", nil},
 }
 
@@ -34,8 +36,8 @@ func languageOf(file string) (language, bool) {
 }
 
 var (
-	signaturePattern = regexp.MustCompile(`\(|=>|\bfunction\b`)
-	notFunction      = regexp.MustCompile(`^((if|else|for|foreach|while|do|switch|case|try|catch|using|lock|synchronized|return)\b|(\w+ )*(class|record|namespace) )`)
+	signaturePattern = lazy.Regexp(`\(|=>|\bfunction\b`)
+	notFunction      = lazy.Regexp(`^((if|else|for|foreach|while|do|switch|case|try|catch|using|lock|synchronized|return)\b|(\w+ )*(class|record|namespace) )`)
 )
 
 // An outline is a file's blocks, as its indentation shows them. That needs no
@@ -97,9 +99,9 @@ func (o outline) code(n int) string { return strings.TrimSpace(o.lines[n]) }
 func (o outline) isFunction(b *block) bool {
 	head := o.code(b.first)
 	if o.function != nil {
-		return o.function.MatchString(head)
+		return o.function().MatchString(head)
 	}
-	return strings.HasPrefix(o.code(b.last), "}") && signaturePattern.MatchString(head) && !notFunction.MatchString(head)
+	return strings.HasPrefix(o.code(b.last), "}") && signaturePattern().MatchString(head) && !notFunction().MatchString(head)
 }
 
 // functionAt returns the function around line n, or nil. Of nested ones it is the

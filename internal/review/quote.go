@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/term"
 )
 
@@ -69,11 +70,11 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumbe
 type quotation [][]string
 
 // quoteLitter is what models copy along with the code, in the order of its removal.
-var quoteLitter = []*regexp.Regexp{
-	regexp.MustCompile("\\A\\s*(```.*\n|`)|`+\\s*\\z"), // a fence or backticks
-	regexp.MustCompile(`(?m)^[ \t]*\d+([:|]|\b)`),      // line numbers
-	regexp.MustCompile(`(?m)^[ \t]*(\+|-.*\n)`),        // markers, and removed lines before the last
-	regexp.MustCompile(`(?m)^[ \t]*-`),
+var quoteLitter = []func() *regexp.Regexp{
+	lazy.Regexp("\\A\\s*(```.*\n|`)|`+\\s*\\z"), // a fence or backticks
+	lazy.Regexp(`(?m)^[ \t]*\d+([:|]|\b)`),      // line numbers
+	lazy.Regexp(`(?m)^[ \t]*(\+|-.*\n)`),        // markers, and removed lines before the last
+	lazy.Regexp(`(?m)^[ \t]*-`),
 }
 
 func readQuote(quote string) (q quotation) {
@@ -88,7 +89,7 @@ func readQuote(quote string) (q quotation) {
 	}
 	read()
 	for _, litter := range quoteLitter {
-		quote = litter.ReplaceAllString(quote, "")
+		quote = litter().ReplaceAllString(quote, "")
 		read()
 	}
 	return q

@@ -2,6 +2,8 @@
 // and diffing the target, grouping the files, pinning findings to lines and
 // merging them into a report. Judging is left to the agents of the skill.
 //
+// Nothing here asks a model or a forge, and a file that nobody reviewed never counts as reviewed.
+//
 // Its types are the values that skills see. A field's json tag is its name
 // there, omitempty makes it optional, choices lists what it may hold, and doc
 // describes it to a model.

@@ -29,7 +29,8 @@ func splitFile(f File, budget int) []File {
 	room := 0
 	for _, hunk := range cutHunks(f.Diff, budget-hunkReserve) {
 		if diffWeight(hunk) > room {
-			diffs, room = append(diffs, nil), budget
+			diffs = append(diffs, nil)
+			room = budget
 		}
 		diffs[len(diffs)-1] = append(diffs[len(diffs)-1], hunk)
 		room -= diffWeight(hunk)
@@ -37,7 +38,7 @@ func splitFile(f File, budget int) []File {
 	parts := make([]File, len(diffs))
 	for i, hunks := range diffs {
 		f.Diff, f.Part, f.Parts = strings.Join(hunks, ""), i+1, len(diffs)
-		f.Added, f.Removed = strings.Count(f.Diff, "\n+"), strings.Count(f.Diff, "\n-")
+		f.countLines()
 		parts[i] = f
 	}
 	return parts

@@ -3,14 +3,11 @@ package review
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	"skillrun/internal/git"
+	"skillrun/internal/lazy"
 )
 
 // A comparison is a resolved target.
@@ -46,7 +43,7 @@ type revision struct {
 	ref      string // in full, if the name is a branch or tag
 }
 
-var commitIDPattern = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+var commitIDPattern = lazy.Regexp(`^[0-9a-fA-F]{4,64}$`)
 
 func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.Scope) (comparison, error) {
 	refs, refsErr := repo.Refs(ctx)
@@ -122,7 +119,7 @@ func (t targetResolver) named(ctx context.Context, name string) (comparison, err
 	switch {
 	case err != nil:
 		return comparison{}, err
-	case name == "HEAD", name == "@", rev.ref == "" && commitIDPattern.MatchString(name):
+	case name == "HEAD", name == "@", rev.ref == "" && commitIDPattern().MatchString(name):
 		return t.commit(ctx, rev)
 	case branchOfRef(rev.ref) != "" && !t.refs.isDefault(rev.ref), name == "FETCH_HEAD", strings.HasPrefix(name, "refs/pull/"):
 		return t.againstDefault(ctx, rev)
@@ -176,10 +173,16 @@ func (t targetResolver) againstDefault(ctx context.Context, head revision) (comp
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
+		if best.base == "" {
+			best = c
+			continue
+		}
 		// An older or equal merge base is an ancestor of the best so far.
-		if common, err := t.repo.MergeBase(ctx, c.base, cmp.Or(best.base, c.base)); err != nil {
+		common, err := t.repo.MergeBase(ctx, c.base, best.base)
+		if err != nil {
 			return comparison{}, err
-		} else if best.base == "" || common != c.base {
+		}
+		if common != c.base {
 			best = c
 		}
 	}
@@ -213,49 +216,4 @@ func (t targetResolver) added(ctx context.Context, head, base revision) (compari
 		what:     fmt.Sprintf("What %s adds %s %s (%.7s..%.7s)", head.name, relation, base.name, common, head.id),
 		whyEmpty: why + ". Try `HEAD` for the last commit, `HEAD~3` for the last three, or another branch",
 	}, nil
-}
-
-var errNoCommits = errors.New("there are no commits yet: give no target to review the files as they are")
-
-func (t targetResolver) find(ctx context.Context, name string) (revision, error) {
-	if name == "HEAD" || name == "@" {
-		if t.head.id == "" {
-			return revision{}, errNoCommits
-		}
-		return t.head, nil
-	}
-	ref := t.refs.expand(name)
-	id, err := t.repo.Commit(ctx, cmp.Or(ref, name))
-	switch {
-	case err != nil:
-		return revision{}, err
-	case id == "":
-		return revision{}, t.notFound(ctx, name)
-	case ref == "" && commitIDPattern.MatchString(name):
-		name = id[:7]
-	}
-	return revision{name, id, ref}, nil
-}
-
-func (t targetResolver) notFound(ctx context.Context, name string) error {
-	problem := fmt.Sprintf("%q is not a branch, tag or commit", name)
-	if _, err := os.Lstat(filepath.Join(t.scope.Dir, name)); err == nil {
-		return fmt.Errorf("%s: to review a path, put it after `--`, as in `-- %s`", problem, quoteTargetPaths([]string{name}))
-	}
-	if strings.ContainsAny(name, "~^") || commitIDPattern.MatchString(name) {
-		return t.unlessShallow(ctx, problem, ": `git log --oneline` lists the commits")
-	}
-	if near := t.refs.nearest(name); near != "" {
-		return fmt.Errorf("%s: did you mean %q?", problem, near)
-	}
-	return fmt.Errorf("%s: `git branch --all` lists the branches, and `git fetch origin %s:%[2]s` fetches one", problem, name)
-}
-
-// unlessShallow gives a problem its cure, which in a shallow clone is to fetch the rest.
-func (t targetResolver) unlessShallow(ctx context.Context, problem, cure string) error {
-	shallow, err := t.repo.Shallow(ctx)
-	if shallow {
-		cure = " in this shallow clone: fetch the history with `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
-	}
-	return cmp.Or(err, errors.New(problem+cure))
 }

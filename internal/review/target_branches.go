@@ -66,8 +66,11 @@ func (s branchSet) copies(branch string) []string {
 
 // nearest returns the target that name is most likely a slip for, or "".
 func (s branchSet) nearest(name string) string {
-	if name == "main" || name == "master" {
+	switch name {
+	case "main", "master":
 		return s.defaultName()
+	case "cached", "index":
+		return "staged"
 	}
 	known := []string{"staged", "HEAD"}
 	for ref := range s {

@@ -2,19 +2,20 @@ package review
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // A target's word is quoted as a whole or not at all, so that apostrophes and
 // the backslashes of Windows need no escape.
-var targetWord = regexp.MustCompile(`"([^"]+)"|'([^']+)'|((?:\\ |\S)+)`)
+var targetWord = lazy.Regexp(`"([^"]+)"|'([^']+)'|((?:\\ |\S)+)`)
 
 // parseTarget splits a target into its name and the paths after "--".
 func parseTarget(target string) (name string, paths []string, err error) {
 	var words []string
-	for _, m := range targetWord.FindAllStringSubmatch(target, -1) {
+	for _, m := range targetWord().FindAllStringSubmatch(target, -1) {
 		if strings.IndexAny(m[3], `"'`) == 0 {
 			return "", nil, fmt.Errorf("the target has an empty or unclosed quote at %s", m[3])
 		}

@@ -73,7 +73,8 @@ func (o outline) withLines(diff string, shown []bool) string {
 				continue
 			}
 			text, ended := strings.CutSuffix(o.lines[newNumber], "\n")
-			if hunk = append(hunk, hunkLine{' ', text, oldNumber, newNumber}); !ended {
+			hunk = append(hunk, hunkLine{' ', text, oldNumber, newNumber})
+			if !ended {
 				hunk = append(hunk, hunkLine{mark: '\\', text: " No newline at end of file"})
 			}
 		}

@@ -62,7 +62,7 @@ func explanationMarkdown(f review.TracedFinding, info string) (blocks []string) 
 	if len(f.RelatedFiles) > 0 {
 		blocks = append(blocks, "**Related:** "+joinPaths(f.RelatedFiles, markdownSpan))
 	}
-	if code := term.Clean(f.Suggestion); info != "" && code == f.Suggestion && !quickAction.MatchString(code) {
+	if code := term.Clean(f.Suggestion); info != "" && code == f.Suggestion && !quickAction().MatchString(code) {
 		fence := backticksAround(code, 3)
 		blocks = append(blocks, fence+info+"\n"+code+"\n"+fence)
 	} else if code = dedentCode(code); code != "" {

@@ -1,10 +1,10 @@
 package reviewfmt
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/term"
 )
 
@@ -23,7 +23,7 @@ func markdownProse(text string) string {
 	}
 	lines := strings.Split(term.Clean(text), "\n")
 	for i := 0; i < len(lines); i++ {
-		switch fence := openingFence.FindStringSubmatch(lines[i]); {
+		switch fence := openingFence().FindStringSubmatch(lines[i]); {
 		case fence != nil:
 			endParagraph()
 			code := lines[i+1:]
@@ -45,17 +45,17 @@ func markdownProse(text string) string {
 }
 
 var (
-	openingFence = regexp.MustCompile("^\\s*(```+)[\\w+#-]*\\s*$")
+	openingFence = lazy.Regexp("^\\s*(```+)[\\w+#-]*\\s*$")
 	// GitLab runs such a line, and not all its versions see where a fence ends.
-	quickAction = regexp.MustCompile(`(?m)^/\w`)
-	backtickRun = regexp.MustCompile("`+")
+	quickAction = lazy.Regexp(`(?m)^/\w`)
+	backtickRun = lazy.Regexp("`+")
 	// Forges turn addresses, mentions and references into links even when they are
 	// escaped, but not in code. So those become code spans, like the text's own.
-	spanOrLink = regexp.MustCompile("``(.+?)``|`([^`]+)`|" +
+	spanOrLink = lazy.Regexp("``(.+?)``|`([^`]+)`|" +
 		`((?:\w+://|www\.|[\w.+-]*@)[\w./:@%?=&#~+-]*[\w/]|(?:[\w.-]+/[\w.-]+|\B)[#!]\d+\b)`)
-	inlineMarkup = regexp.MustCompile("[\\\\`*_\\[\\]<>&|~#$]")
+	inlineMarkup = lazy.Regexp("[\\\\`*_\\[\\]<>&|~#$]")
 	// A list, a rule, a heading's underline, a table's rule or a GitLab quick action.
-	blockMarkup = regexp.MustCompile(`^(\d+)([.)])|^([-+=:/])`)
+	blockMarkup = lazy.Regexp(`^(\d+)([.)])|^([-+=:/])`)
 )
 
 // markdownLine writes text that stays on one line.
@@ -63,16 +63,16 @@ func markdownLine(text string) string {
 	text = strings.TrimSpace(term.Line(text))
 	var b strings.Builder
 	end := 0
-	for _, m := range spanOrLink.FindAllStringIndex(text, -1) {
-		b.WriteString(inlineMarkup.ReplaceAllString(text[end:m[0]], `\$0`))
+	for _, m := range spanOrLink().FindAllStringIndex(text, -1) {
+		b.WriteString(inlineMarkup().ReplaceAllString(text[end:m[0]], `\$0`))
 		if strings.HasSuffix(b.String(), "`") {
 			b.WriteByte(' ') // Backticks that touched would read as one longer delimiter.
 		}
-		b.WriteString(markdownSpan(spanOrLink.ReplaceAllString(text[m[0]:m[1]], "$1$2$3")))
+		b.WriteString(markdownSpan(spanOrLink().ReplaceAllString(text[m[0]:m[1]], "$1$2$3")))
 		end = m[1]
 	}
-	b.WriteString(inlineMarkup.ReplaceAllString(text[end:], `\$0`))
-	return blockMarkup.ReplaceAllString(b.String(), `$1\$2$3`)
+	b.WriteString(inlineMarkup().ReplaceAllString(text[end:], `\$0`))
+	return blockMarkup().ReplaceAllString(b.String(), `$1\$2$3`)
 }
 
 func markdownSpan(code string) string {
@@ -88,7 +88,7 @@ func markdownSpan(code string) string {
 func markdownFence(code string) string {
 	fence := backticksAround(code, 3)
 	block := fence + "\n" + code + "\n" + fence
-	if quickAction.MatchString(code) {
+	if quickAction().MatchString(code) {
 		// Markdown takes a fence's own indentation off its code again.
 		return " " + strings.ReplaceAll(block, "\n", "\n ")
 	}
@@ -97,7 +97,7 @@ func markdownFence(code string) string {
 
 // backticksAround returns at least n backticks, and more than any run of them in code.
 func backticksAround(code string, n int) string {
-	for _, run := range backtickRun.FindAllString(code, -1) {
+	for _, run := range backtickRun().FindAllString(code, -1) {
 		n = max(n, len(run)+1)
 	}
 	return strings.Repeat("`", n)

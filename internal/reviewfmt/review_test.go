@@ -160,6 +160,17 @@ func TestReviewSumsUpManySkipReasons(t *testing.T) {
 	}
 }
 
+func TestReviewSumsUpAMovedFolder(t *testing.T) {
+	r := review.Report{Complete: true}
+	for i := range 20 {
+		r.Files = append(r.Files, sampleFiles("skipped", fmt.Sprintf("renamed from old/%d with no change of content", i), fmt.Sprint("new/", i))...)
+	}
+	const want = "Skipped:\n  renamed with no change of content: new/0, new/1, new/2, new/3, new/4 and 15 more\n\n"
+	if got := reviewText(r, term.Style{Width: 100}); !strings.Contains(got, want) {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
 func TestReviewKeepsTextAsText(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"`", "``", "```", "~~~", "\n", "\n\n", "\r", " ", "    ", "\t", "\\", "a", "漢", "*", "_", "#", "|", "-", "---", "=", ":", ">", "1.", "+",

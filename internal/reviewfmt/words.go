@@ -44,11 +44,12 @@ func groupByReason(r review.Report, status string) []filesByReason {
 	var groups []filesByReason
 	index := map[string]int{}
 	for _, f := range r.FilesWith(status) {
-		if _, ok := index[f.Reason]; !ok {
-			index[f.Reason] = len(groups)
-			groups = append(groups, filesByReason{reason: f.Reason})
+		reason := f.SharedReason()
+		if _, ok := index[reason]; !ok {
+			index[reason] = len(groups)
+			groups = append(groups, filesByReason{reason: reason})
 		}
-		g := &groups[index[f.Reason]]
+		g := &groups[index[reason]]
 		g.paths = append(g.paths, f.Path)
 	}
 	slices.SortStableFunc(groups, func(a, b filesByReason) int { return cmp.Compare(len(b.paths), len(a.paths)) })
