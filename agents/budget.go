@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/memory"
 	"skillrun/internal/model"
 	"skillrun/internal/settings"
 )
@@ -16,34 +17,26 @@ type Budget struct {
 	Calls  int
 	Tokens int
 	Cost   float64 // in dollars
-	// Ledger, if there is one, keeps the account of a run that many processes work on.
-	// It lets change have the account to itself.
-	Ledger func(change func(*Spent)) error `json:"-"`
-}
-
-// Spent is what counts against a Budget.
-type Spent struct {
-	Calls, Tokens int
-	Cost          float64
 }
 
 // A meter counts what a run has spent.
 type meter struct {
 	budget *Budget
+	ledger func(change func(*memory.Spent)) error
 
 	mu    sync.Mutex
-	spent Spent
+	spent memory.Spent
 	lost  error // of the ledger
 }
 
 // account changes what is spent. Once that has failed, the budget cannot be held to.
-func (m *meter) account(change func(*Spent)) error {
+func (m *meter) account(change func(*memory.Spent)) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.budget == nil || m.budget.Ledger == nil {
+	if m.ledger == nil {
 		change(&m.spent)
 	} else if m.lost == nil {
-		m.lost = m.budget.Ledger(change)
+		m.lost = m.ledger(change)
 	}
 	return m.lost
 }
@@ -51,7 +44,7 @@ func (m *meter) account(change func(*Spent)) error {
 // admit counts one more call in, if there is budget for it.
 func (m *meter) admit() error {
 	limit := ""
-	err := m.account(func(spent *Spent) {
+	err := m.account(func(spent *memory.Spent) {
 		if limit = m.budget.reached(*spent); limit == "" {
 			spent.Calls++
 		}
@@ -66,7 +59,7 @@ func (m *meter) admit() error {
 }
 
 // reached names the limit that allows no more, or returns "".
-func (b *Budget) reached(spent Spent) string {
+func (b *Budget) reached(spent memory.Spent) string {
 	switch {
 	case b == nil:
 	case spent.Calls >= b.Calls && b.Calls == 1:
@@ -82,8 +75,9 @@ func (b *Budget) reached(spent Spent) string {
 }
 
 func (m *meter) charge(used model.Usage, price settings.Price) {
-	_ = m.account(func(spent *Spent) { // the next call is told of a failure
-		spent.Tokens, spent.Cost = spent.Tokens+used.InputTokens+used.OutputTokens, spent.Cost+cost(used, price)
+	_ = m.account(func(spent *memory.Spent) { // the next call is told of a failure
+		spent.Tokens += used.InputTokens + used.OutputTokens
+		spent.Cost += cost(used, price)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"skillrun/engine"
+	"skillrun/internal/memory"
 	"skillrun/internal/model"
 )
 
@@ -67,7 +68,7 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 	if err != nil {
 		return r, err
 	}
-	call := Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache}
+	call := memory.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache}
 	stored, remembered, err := c.config.Memory.Reply(c.job, call, func() (json.RawMessage, error) {
 		reply, err := c.send(ctx, request)
 		r = response{Message: reply.Message, Nonce: rand.Text(), Warning: reply.Warning}
@@ -102,7 +103,7 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.R
 		if err != nil {
 			return nil, err
 		}
-		if !admitted && c.inbox.hasUnread() {
+		if !admitted && c.inbox.HasUnread() {
 			release(false)
 			return nil, errUnread
 		}

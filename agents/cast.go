@@ -3,6 +3,7 @@ package agents
 import (
 	"slices"
 
+	"skillrun/internal/rulecheck"
 	"skillrun/skill"
 )
 
@@ -35,7 +36,7 @@ func (r *Runner) castOf(skillAddress, agentAddress string) (*cast, error) {
 		}
 	}
 	c.places = c.skill.Folders()
-	c.defects = slices.Concat(CheckSkill(c.skill), CheckAgent(c.agent))
+	c.defects = slices.Concat(rulecheck.Skill(c.skill), rulecheck.Agent(c.agent))
 	r.casts.Store(key, c)
 	return c, nil
 }

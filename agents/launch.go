@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/mail"
+	"skillrun/internal/memory"
 	"skillrun/internal/model"
 	"skillrun/internal/settings"
 	"skillrun/internal/tool"
@@ -26,7 +28,7 @@ type conversation struct {
 	files    *tool.Files
 	tools    []offer
 	messages []model.Message
-	inbox    *inbox
+	inbox    *mail.Inbox
 	steered  bool // the messages hold a letter
 
 	requests  int      // so far
@@ -38,7 +40,7 @@ type conversation struct {
 
 // converse sets an agent up, and has it work on its prompt.
 func (w *worker) converse(ctx context.Context) (any, error) {
-	c := &conversation{worker: w, prompt: w.job.Prompt, inbox: w.config.Mail.openInbox(w.job, w.agent.ID)}
+	c := &conversation{worker: w, prompt: w.job.Prompt, inbox: w.config.Mail.Open(w.job, w.agent.ID)}
 	defer c.closeMail()
 	choice, warning, err := w.choose(w.agent, c.prompt.Model)
 	if err != nil {
@@ -132,7 +134,7 @@ func (c *conversation) within() *skill.Skill {
 }
 
 // act names the next thing that the agent does, for its memory.
-func (c *conversation) act(name, arguments string, writes bool) Act {
+func (c *conversation) act(name, arguments string, writes bool) memory.Act {
 	c.acts = sha256.Sum256(fmt.Appendf(c.acts[:], "%q%q", name, arguments))
-	return Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes}
+	return memory.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes}
 }

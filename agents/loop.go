@@ -30,7 +30,7 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 
 		work := slices.DeleteFunc(slices.Clone(reply.Calls), form.submits)
 		answered := len(work) < len(reply.Calls) || len(work) == 0
-		if turn == turns && !answered && c.inbox.closeIfRead() {
+		if turn == turns && !answered && c.inbox.CloseIfRead() {
 			return nil, unusable{fmt.Errorf("the agent still had no answer after %d turns; raise `max_turns`, or give it less to do", turns)}
 		}
 		if turn == turns {
@@ -49,11 +49,11 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 		}
 		value, problem := form.read(reply)
 		switch {
-		case problem == nil && c.inbox.closeIfRead():
+		case problem == nil && c.inbox.CloseIfRead():
 			return value, nil
 		case problem == nil:
 			c.sendBack(reply, form, form.again())
-		case repairs >= mostRepairs && c.inbox.closeIfRead():
+		case repairs >= mostRepairs && c.inbox.CloseIfRead():
 			return nil, unusable{fmt.Errorf("the agent's answer was still unusable after %d repairs: %w", mostRepairs, problem)}
 		default:
 			repairs++

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"skillrun/internal/model"
+	"skillrun/internal/rulecheck"
 	"skillrun/internal/settings"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -13,21 +14,16 @@ import (
 // ErrNoModel is the error of a prompt when no model is named. None is ever chosen implicitly.
 var ErrNoModel = settings.ErrNoModel
 
-// Check says before a run whether the settings and rules can be read, and whether each
-// prompt of a plan has a model, and a price if the budget needs one.
-func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
-	r, err := NewRunner(config)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	problems, needsModel := CheckSkill(plan.Skill), plan.NeedsModel(inputs)
+// Check finds before a run what would stop it halfway: a rule that cannot be read, or a prompt
+// without a model, or without a price if the budget needs one. Inputs are as in engine.Options.
+func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
+	problems, needsModel := rulecheck.Skill(plan.Skill), plan.NeedsModel(inputs)
 	var first error
 	plan.WalkAll(func(within *planner.Plan, step *planner.Step) {
 		if step.Callee != nil {
-			problems = append(problems, CheckSkill(step.Callee.Skill)...)
+			problems = append(problems, rulecheck.Skill(step.Callee.Skill)...)
 		}
-		if config.Untrusted && step.Action != nil && step.Action.Writes && first == nil {
+		if r.config.Untrusted && step.Action != nil && step.Action.Writes && first == nil {
 			first = fmt.Errorf("this skill shadows a bundled one, and its action %s writes; run it by its path to trust it", step.Action.Name())
 		}
 		if step.Agent == nil || !needsModel {
@@ -40,7 +36,7 @@ func Check(config Config, plan *planner.Plan, inputs map[string]any) error {
 			}
 			cast, err := r.castOf(within.Skill.Address(), role.Agent)
 			if err == nil {
-				problems = append(problems, CheckAgent(cast.agent)...)
+				problems = append(problems, rulecheck.Agent(cast.agent)...)
 				_, _, err = r.choose(cast.agent, name)
 			}
 			if first == nil {

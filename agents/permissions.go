@@ -103,3 +103,13 @@ func lists(tools []string, name string) bool {
 		return name == listed || toolname.IsMCP(listed) && strings.HasPrefix(name, listed+"__")
 	})
 }
+
+// rules returns those of a definition's rules that can be read.
+func rules(texts []string) (all []permit.Rule) {
+	for _, text := range texts {
+		if parsed, err := permit.Parse(text); err == nil {
+			all = append(all, parsed...)
+		}
+	}
+	return all
+}

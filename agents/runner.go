@@ -1,5 +1,5 @@
 // Package agents does the tasks of a run: it has an agent work on each prompt, runs
-// each command and puts each question to the person.
+// each command and puts each question to the person. Give engine.Run a [NewRunner].
 //
 // There is one agent loop, for steps, plain skills and delegates. What a model asks for
 // passes one permission gate, and a tool's failure is a result that the model sees. An
@@ -11,15 +11,19 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
 
 	"skillrun/engine"
 	"skillrun/internal/hook"
+	"skillrun/internal/mail"
 	"skillrun/internal/mcp"
+	"skillrun/internal/memory"
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
+	"skillrun/internal/rulecheck"
 	"skillrun/internal/settings"
 	"skillrun/internal/tool"
 	"skillrun/planner"
@@ -31,37 +35,41 @@ import (
 //go:embed *.md
 var Builtin embed.FS
 
-// Config is what a Runner works with. Only Library is required.
+// Config is what a Runner works with. Only Library is required, and Model if the plan has a prompt.
 type Config struct {
-	// Library and Vocabulary are those that the plan was compiled with. The library's workspace is the agents'.
+	// Library and Vocabulary are those that the plan was compiled with. Agents and commands work in the library's workspace.
 	Library    *skill.Library
 	Vocabulary *planner.Vocabulary
-	// Scratch is the folder that the engine is given.
+	// Scratch is the same folder as in engine.Options.
 	Scratch string
 
 	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL, which may be any
 	// OpenAI-compatible endpoint, it is sent as it is. Keys come from the environment.
 	Model, BaseURL string
+	// Budget is nil for a run without limits.
+	Budget *Budget
 	// Settings is the folder of the user's settings.yaml, and Home the one with their .claude and .snow.
+	// One that is empty is not read.
 	Settings, Home string
-	// Protected are folders that no file tool may write to.
-	Protected []string
 
 	// Allow and Deny are permission rules, as in "Bash(git diff *)". Yes grants all that is not denied.
 	Allow, Deny []string
 	Yes         bool
 	// Untrusted makes the skill's own commands and allowed-tools need a grant too.
 	Untrusted bool
+	// Protected are folders that no file tool may write to.
+	Protected []string
 
-	// Ask puts a question to the person. Without it a question pauses the run.
+	// Ask puts a question to the person, and returns a value of its Output shape. It may be called
+	// from many goroutines. Without it a question pauses the run.
 	Ask func(ctx context.Context, path string, question *engine.Question) (any, error)
-	// Attended says that someone is there to be asked for a grant. Otherwise a request without one is refused.
+	// Attended has Ask called, with an empty path, for a grant that is missing. Otherwise the request is refused.
 	Attended bool
 
-	Budget *Budget
-	Memory Memory
-	// Mail takes the person's messages to the running agents. It serves one Runner at a time.
-	Mail *Mailbox
+	// The rest joins a Runner to skillrun's own store, live view and workers. Other programs leave it nil.
+	Memory memory.Keeper
+	Mail   *mail.Box
+	Ledger func(change func(*memory.Spent)) error // keeps one account for many processes
 }
 
 // A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
@@ -84,30 +92,35 @@ type Runner struct {
 	programs map[string]bool // whether each of the project's may start
 }
 
-// NewRunner returns a Runner, which must be closed. It starts and connects to nothing yet.
+// NewRunner returns a Runner, which must be closed. It reads the settings and the rules, and starts
+// and connects to nothing yet.
 func NewRunner(config Config) (*Runner, error) {
+	if config.Library == nil {
+		return nil, errors.New("a Runner needs Config.Library, the one that its plan was compiled with")
+	}
 	dir := config.Library.Workspace()
 	r := &Runner{
 		config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcp.NewPool(dir),
-		meter: meter{budget: config.Budget}, programs: map[string]bool{},
+		meter: meter{budget: config.Budget, ledger: config.Ledger}, programs: map[string]bool{},
 	}
 	r.hooks = sync.OnceValues(func() ([]hook.Hook, []string) { return hook.Load(config.Library.Projects(), config.Home) })
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	if r.config.Memory == nil {
-		r.config.Memory = noMemory{}
+		r.config.Memory = memory.None
 	}
 	var err error
 	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
 		return nil, err
 	}
-	if r.problems = checkToolLists(config.Library, r.settings); r.problems.Failed() {
+	if r.problems = rulecheck.ToolLists(config.Library, r.settings); r.problems.Failed() {
 		return nil, r.problems
 	}
 	if r.gate, err = r.newGate(); err != nil {
 		return nil, err
 	}
-	r.config.Mail = cmp.Or(config.Mail, &Mailbox{})
-	r.stopMail = r.config.Mail.serve(r.config.Memory)
+	r.config.Mail = cmp.Or(config.Mail, &mail.Box{})
+	post, _ := config.Memory.(mail.Post)
+	r.stopMail = r.config.Mail.Serve(post)
 	return r, nil
 }
 

@@ -8,17 +8,14 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"skillrun/engine"
+	"skillrun/internal/memory"
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/suggest"
 	"skillrun/internal/tool"
 	"skillrun/internal/toolname"
 )
-
-const mostToolsAtOnce = 32
 
 // An offer is a tool as one agent has it.
 type offer struct {
@@ -117,8 +114,8 @@ func (c *conversation) prepare(call model.Call) (action, error) {
 // callTools runs the calls of one turn, those that read at once and those that write in order.
 func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]model.Message, error) {
 	results := make([]model.Message, len(calls))
-	var group errgroup.Group
-	group.SetLimit(mostToolsAtOnce)
+	group := newCrew(ctx)
+	defer group.cancel()
 	for i, call := range calls {
 		results[i] = model.Message{Role: model.RoleTool, CallID: call.ID}
 		a, err := c.prepare(call)
@@ -129,23 +126,23 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 		act := c.act(call.Name, call.Arguments, a.writes)
 		perform := func() (err error) {
 			c.job.Emit(engine.Event{Kind: engine.ToolCalled, Title: call.Name, Message: call.Arguments})
-			results[i].Content, err = c.perform(ctx, a, act)
+			results[i].Content, err = c.perform(group.ctx, a, act)
 			return err
 		}
 		if !a.ordered {
-			group.Go(perform)
-		} else if err := group.Wait(); err != nil {
+			group.start(perform)
+		} else if err := group.wait(); err != nil {
 			return nil, err
 		} else if err := perform(); err != nil {
 			return nil, err
 		}
 	}
-	return results, group.Wait()
+	return results, group.wait()
 }
 
 // perform gives what the model is told of an action. An agent that writes changes what it has
 // read, so all of its results are remembered. One that only reads looks again, and so notices changes.
-func (c *conversation) perform(ctx context.Context, a action, act Act) (output string, err error) {
+func (c *conversation) perform(ctx context.Context, a action, act memory.Act) (output string, err error) {
 	do := func() (string, error) {
 		output, err := a.run(ctx)
 		_, refused := errors.AsType[*permit.Refusal](err)

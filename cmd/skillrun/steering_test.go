@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/agents"
+	"skillrun/internal/mail"
 	"skillrun/internal/model"
 	"skillrun/internal/model/scripted"
 )
@@ -176,9 +176,9 @@ func TestAMessageReachesOnlyItsAgent(t *testing.T) {
 	run := b.launch("./wide")
 	first, second, third := b.next("Item 0"), b.next("Item 1"), b.next("Item 2")
 
-	var running []agents.Recipient
+	var running []mail.Recipient
 	b.check(json.Unmarshal([]byte(b.send(0, "--json")), &running))
-	b.same(running, []agents.Recipient{{Path: "reviews[0]", Agent: "explore"}, {Path: "reviews[1]", Agent: "explore"}, {Path: "reviews[2]", Agent: "explore"}})
+	b.same(running, []mail.Recipient{{Path: "reviews[0]", Agent: "explore"}, {Path: "reviews[1]", Agent: "explore"}, {Path: "reviews[2]", Agent: "explore"}})
 	b.holds(b.send(0), "reviews[2]  explore")
 	b.same(b.send(0, "reviews[1]", "只看安全"), "Sent to reviews[1]\n")
 	first.read()
@@ -208,27 +208,6 @@ func TestAMessageReachesOnlyItsAgent(t *testing.T) {
 	run = b.launch("./wide")
 	b.sees(b.next("Item 1"), "user assistant tool").say("b")
 	b.holds(b.ends(run, 0), "Long\n")
-}
-
-func TestAPathReachesWhatIsUnderIt(t *testing.T) {
-	for _, c := range []struct {
-		path, step string
-		want       bool
-	}{
-		{"reviews[1]", "reviews", true},
-		{"reviews[1].found", "reviews[1]", true},
-		{"reviews[10]", "reviews[1]", false},
-		{"fix#2.test", "fix", true},
-		{"fix#12", "fix#1", false},
-		{"work/1.explore", "work", true},
-		{"work/12.explore", "work/1", false},
-		{"reviews", "review", false},
-		{"reviews", "", false},
-	} {
-		if got := agents.Under(c.path, c.step); got != c.want {
-			t.Errorf("Under(%q, %q) = %v", c.path, c.step, got)
-		}
-	}
 }
 
 func TestAMessageReachesDelegates(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"skillrun/agents"
 	"skillrun/internal/report"
+	"skillrun/internal/rulecheck"
 	"skillrun/internal/suggest"
 	"skillrun/planner"
 )
@@ -23,7 +23,7 @@ func listAgents(inv *invocation) error {
 		word := inv.operands[0]
 		return fmt.Errorf("there is no command `agents %s`%s", word, suggest.Cure(word, []string{"new", "edit", "remove"}))
 	}
-	problems, err := agents.CheckSettings(inv.library, inv.folders.Config)
+	problems, err := rulecheck.Settings(inv.library, inv.folders.Config)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func listAgents(inv *invocation) error {
 		if inv.warnOfBroken(a.Problems, "is skipped") {
 			continue
 		}
-		inv.warnOf(slices.Concat(a.Problems, agents.CheckAgent(a)))
+		inv.warnOf(slices.Concat(a.Problems, rulecheck.Agent(a)))
 		plan := planner.CompileAgent(a, nil, inv.library, nil)
 		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
 		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})

@@ -61,9 +61,6 @@ func runChat(inv *invocation) error {
 	if c.sitting, err = inv.prepare(r); err != nil {
 		return err
 	}
-	if err := c.choose(name); err != nil {
-		return err
-	}
 	if c.config.Scratch, err = os.MkdirTemp("", "skillrun-"); err != nil {
 		return fmt.Errorf("cannot make the chat's scratch folder; set TMPDIR to a folder that you can write: %w", err)
 	}
@@ -72,6 +69,9 @@ func runChat(inv *invocation) error {
 		return err
 	}
 	defer c.runner.Close()
+	if err := c.choose(name); err != nil {
+		return err
+	}
 
 	defer c.openView()()
 	if c.person.view != nil && term.StyleFor(c.out).Width > 0 {
@@ -144,7 +144,7 @@ func (c *chat) obey(line string) error {
 func (c *chat) choose(name string) error {
 	agent, err := c.library.Agent(name, nil)
 	if err == nil {
-		err = agents.Check(c.config, c.planFor(agent), nil)
+		err = c.runner.Check(c.planFor(agent), nil)
 	}
 	if errors.Is(err, agents.ErrNoModel) {
 		return errors.New(strings.Replace(errNoModel.Error(), "this skill", "a chat", 1))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/agents"
 	"skillrun/internal/report"
+	"skillrun/internal/rulecheck"
 	"skillrun/internal/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -45,7 +45,7 @@ func check(inv *invocation) error {
 
 // checkAll checks the settings, and each definition that the operands lead to once.
 func (inv *invocation) checkAll() (found checked, err error) {
-	problems, err := agents.CheckSettings(inv.library, inv.folders.Config)
+	problems, err := rulecheck.Settings(inv.library, inv.folders.Config)
 	if err != nil {
 		return found, err
 	}
@@ -69,14 +69,14 @@ func (inv *invocation) checkAll() (found checked, err error) {
 				seen[s.File.Path()] = true
 				found.Skills++
 				_, compiled := planner.Compile(s, inv.library, inv.vocabulary)
-				problems = append(problems, slices.Concat(compiled, agents.CheckSkill(s))...)
+				problems = append(problems, slices.Concat(compiled, rulecheck.Skill(s))...)
 			}
 		}
 		for _, a := range definitions {
 			if !seen[a.File.Path()] {
 				seen[a.File.Path()] = true
 				found.Agents++
-				problems = append(problems, slices.Concat(a.Problems, agents.CheckAgent(a))...)
+				problems = append(problems, slices.Concat(a.Problems, rulecheck.Agent(a))...)
 			}
 		}
 	}

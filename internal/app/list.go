@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/agents"
 	"skillrun/internal/report"
+	"skillrun/internal/rulecheck"
 	"skillrun/internal/term"
 	"skillrun/skill"
 )
@@ -39,7 +39,7 @@ type abilities struct {
 func list(inv *invocation) error {
 	var found []listing
 	for _, s := range inv.library.Skills() {
-		inv.warnOfBroken(slices.Concat(s.Problems, agents.CheckSkill(s)), "is broken")
+		inv.warnOfBroken(slices.Concat(s.Problems, rulecheck.Skill(s)), "is broken")
 		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
 	}
 	return inv.writeList(found)

@@ -14,6 +14,7 @@ import (
 	"skillrun/agents"
 	"skillrun/internal/mcpserver"
 	"skillrun/internal/report"
+	"skillrun/internal/rulecheck"
 	"skillrun/internal/term"
 	"skillrun/skill"
 )
@@ -155,7 +156,7 @@ func (inv *invocation) loadForModel(name string) error {
 	if err := inv.load(name); err != nil {
 		return err
 	}
-	if problems := agents.CheckSkill(inv.plan.Skill); problems.Failed() {
+	if problems := rulecheck.Skill(inv.plan.Skill); problems.Failed() {
 		return problems
 	}
 	return nil

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/journal"
+	"skillrun/internal/mail"
 	"skillrun/internal/report"
 	"skillrun/internal/store"
 	"skillrun/internal/term"
@@ -62,7 +62,7 @@ func send(inv *invocation, runs *store.Store) error {
 		return failure(err)
 	}
 	missed := slices.DeleteFunc(paths, func(step string) bool {
-		return slices.ContainsFunc(receipt.Reached, func(path string) bool { return agents.Under(path, step) })
+		return slices.ContainsFunc(receipt.Reached, func(path string) bool { return mail.Under(path, step) })
 	})
 	if len(missed) == 0 {
 		return nil
@@ -103,7 +103,7 @@ func (inv *invocation) listRunning(runs *store.Store, info store.Info) error {
 		return failure(err)
 	}
 	if inv.Bool("json") {
-		return failure(term.WriteJSON(inv.out, append([]agents.Recipient{}, receipt.Running...)))
+		return failure(term.WriteJSON(inv.out, append([]mail.Recipient{}, receipt.Running...)))
 	}
 	if len(receipt.Running) == 0 {
 		_, err = fmt.Fprintln(inv.out, cmp.Or(err, fmt.Errorf("run %s has no agent at work right now", info.ID)))

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/journal"
+	"skillrun/internal/mail"
 	"skillrun/internal/store"
 	"skillrun/internal/suggest"
 	"skillrun/planner"
@@ -107,7 +107,7 @@ func outline(steps []*planner.Step, prefix, toward string) (paths []string) {
 		if step.Callee != nil {
 			inner = step.Callee.Root.Steps
 		}
-		if agents.Under(toward, prefix+step.ID) {
+		if mail.Under(toward, prefix+step.ID) {
 			paths = append(paths, outline(inner, path+".", toward)...)
 		}
 	}

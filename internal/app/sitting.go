@@ -10,6 +10,7 @@ import (
 	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/journal"
+	"skillrun/internal/mail"
 	"skillrun/internal/store"
 )
 
@@ -43,7 +44,7 @@ func (inv *invocation) prepare(r request) (*sitting, error) {
 		Library: inv.library, Vocabulary: inv.vocabulary, Model: r.Model, BaseURL: r.BaseURL,
 		Settings: inv.folders.Config, Home: inv.home, Protected: []string{inv.folders.Config, inv.folders.Data},
 		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, Untrusted: r.Untrusted,
-		Ask: s.person.ask, Attended: s.person.present, Budget: budget, Mail: &agents.Mailbox{},
+		Ask: s.person.ask, Attended: s.person.present, Budget: budget, Mail: &mail.Box{},
 	}
 	if r.scripted { // nothing of the user's may send the demo to a real model, or run for it
 		s.config.Settings, s.config.Home = "", ""
@@ -52,7 +53,12 @@ func (inv *invocation) prepare(r request) (*sitting, error) {
 }
 
 func (s *sitting) check() error {
-	err := agents.Check(s.config, s.plan, s.request.Inputs)
+	runner, err := agents.NewRunner(s.config)
+	if err != nil {
+		return err
+	}
+	defer runner.Close()
+	err = runner.Check(s.plan, s.request.Inputs)
 	if errors.Is(err, agents.ErrNoModel) {
 		return errNoModel
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"skillrun/agents"
 	"skillrun/internal/paths"
+	"skillrun/internal/rulecheck"
 	"skillrun/internal/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -126,7 +126,7 @@ func (e Editor) Check(d Draft) (Review, error) {
 	review := Review{Diff: changes}
 
 	_, diagnostics := planner.Compile(after, library, e.Vocabulary)
-	for _, problem := range slices.Concat(diagnostics, agents.CheckSkill(after)).Sorted() {
+	for _, problem := range slices.Concat(diagnostics, rulecheck.Skill(after)).Sorted() {
 		if problem.Severity == skill.Warning {
 			review.Warnings = append(review.Warnings, problem.String())
 		} else {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"sync"
 
-	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/memory"
 	"skillrun/internal/store"
 )
 
@@ -25,7 +25,7 @@ func withoutScratch(task *engine.Task, data []byte) []byte {
 
 // Reply returns the reply to a model request, which ask gets unless a stored call has it. Its key is
 // the server, the whole request and the prompt's ordinal, so five votes on one question are five calls.
-func (j *Journal) Reply(job *engine.Job, call agents.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+func (j *Journal) Reply(job *engine.Job, call memory.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	id, server := j.identity(job), hash([]byte(call.Server))
 	request := hash(withoutScratch(job.Task, call.Request), []byte(id.opening), []byte(strconv.Itoa(id.ordinal)))
 	j.servers.add(server)

@@ -17,8 +17,8 @@ import (
 	"errors"
 	"sync"
 
-	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/memory"
 	"skillrun/internal/store"
 )
 
@@ -30,7 +30,7 @@ type Options struct {
 	Ask     func(ctx context.Context, path string, question *engine.Question) (any, error)
 }
 
-// A Journal is the engine.Journal and the agents.Memory of one run.
+// A Journal is the engine.Journal and the memory.Keeper of one run.
 type Journal struct {
 	run     *store.Run
 	options Options
@@ -124,7 +124,7 @@ func (j *Journal) Do(ctx context.Context, job *engine.Job, do func() (any, error
 }
 
 // Act returns the outcome of something that an agent does, which do brings about unless it is known.
-func (j *Journal) Act(ctx context.Context, job *engine.Job, act agents.Act, do func() (string, error)) (string, error) {
+func (j *Journal) Act(ctx context.Context, job *engine.Job, act memory.Act, do func() (string, error)) (string, error) {
 	id := j.identity(job)
 	w := work{key: actPrefix + hash([]byte(id.key), []byte(act.Key)), turn: id.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
 	if id.turn == "" {

@@ -5,14 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 
-	"skillrun/agents"
+	"skillrun/internal/mail"
 	"skillrun/internal/store"
 )
 
-var _ agents.Post = (*Journal)(nil)
+var _ mail.Post = (*Journal)(nil)
 
 // Letters returns the messages that were sent to the agent at a path.
-func (j *Journal) Letters(path string) (letters []agents.Letter) {
+func (j *Journal) Letters(path string) (letters []mail.Letter) {
 	if entry, found, _ := j.run.Recall(mailPrefix + path); found { // the task's own recall reports a store that cannot be read
 		_ = json.Unmarshal(entry.Value, &letters) // Keep wrote them
 	}
@@ -20,7 +20,7 @@ func (j *Journal) Letters(path string) (letters []agents.Letter) {
 }
 
 // Keep returns when the letters are on the disk.
-func (j *Journal) Keep(letters map[string][]agents.Letter) (err error) {
+func (j *Journal) Keep(letters map[string][]mail.Letter) (err error) {
 	left := len(letters)
 	for path, all := range letters {
 		entry := store.Entry{Key: mailPrefix + path, Path: path, State: store.Done, Value: encode(all)}
@@ -41,13 +41,13 @@ type inquiry struct {
 
 // A Receipt is what a run's process answers to another.
 type Receipt struct {
-	Running []agents.Recipient `json:"running"`
-	Reached []string           `json:"reached"`
-	Error   string             `json:"error,omitempty"` // why a message that had recipients was not taken
+	Running []mail.Recipient `json:"running"`
+	Reached []string         `json:"reached"`
+	Error   string           `json:"error,omitempty"` // why a message that had recipients was not taken
 }
 
 // Serve lets other processes use the run's mailbox, through Send.
-func (j *Journal) Serve(mailbox *agents.Mailbox) (stop func()) {
+func (j *Journal) Serve(mailbox *mail.Box) (stop func()) {
 	return j.run.Answer(func(encoded json.RawMessage) json.RawMessage {
 		var asked inquiry
 		var receipt Receipt
@@ -55,7 +55,7 @@ func (j *Journal) Serve(mailbox *agents.Mailbox) (stop func()) {
 		if err == nil && asked.Paths != nil {
 			receipt.Reached, err = mailbox.Send(asked.Paths, asked.Text)
 		}
-		if err != nil && !errors.Is(err, agents.ErrNobody) {
+		if err != nil && !errors.Is(err, mail.ErrNobody) {
 			receipt.Error = err.Error()
 		}
 		receipt.Running = mailbox.Running()

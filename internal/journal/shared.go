@@ -12,15 +12,15 @@ import (
 	"strings"
 	"sync"
 
-	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/folder"
+	"skillrun/internal/memory"
 	"skillrun/internal/shape"
 	"skillrun/internal/store"
 	"skillrun/internal/term"
 )
 
-// Shared is the journal, and the agents.Memory, of a run that many processes work on. It keeps the
+// Shared is the journal, and the memory.Keeper, of a run that many processes work on. It keeps the
 // entries that a Journal would, each in a file, and any task may have been begun by another process.
 type Shared struct {
 	// Entries is the run's own folder. Cache has the model calls that serve other runs too.
@@ -71,7 +71,7 @@ func (s *Shared) Do(ctx context.Context, job *engine.Job, twin string, do func()
 }
 
 // Act returns the outcome of something that an agent does, which do brings about unless it is known.
-func (s *Shared) Act(ctx context.Context, job *engine.Job, act agents.Act, do func() (string, error)) (string, error) {
+func (s *Shared) Act(ctx context.Context, job *engine.Job, act memory.Act, do func() (string, error)) (string, error) {
 	t := s.trace(job)
 	w := work{key: actPrefix + hash([]byte(t.key), []byte(act.Key)), turn: t.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
 	if t.turn == "" {
@@ -152,7 +152,7 @@ func (s *Shared) recall(ctx context.Context, w work) (value any, known bool, err
 }
 
 // Reply returns the reply to a model request, which ask gets unless the task, or for a shared call any run, has had it.
-func (s *Shared) Reply(job *engine.Job, call agents.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+func (s *Shared) Reply(job *engine.Job, call memory.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	t, request := s.trace(job), withoutScratch(job.Task, call.Request)
 	own, common := "call-"+hash([]byte(t.key), request), ""
 	t.calls = append(t.calls, s.Entries.Path(own))

@@ -22,8 +22,8 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
-	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/mail"
 	"skillrun/internal/term"
 	"skillrun/planner"
 )
@@ -53,7 +53,7 @@ type View struct {
 // A Run is what a view shows and steers.
 type Run struct {
 	Plan *planner.Plan
-	Mail *agents.Mailbox
+	Mail *mail.Box
 	// Abort is called for a second Ctrl-C, once the terminal is restored.
 	Abort func()
 }
@@ -209,7 +209,8 @@ func (v *View) release() {
 func (v *View) Close() {
 	v.control.Lock()
 	defer v.control.Unlock()
-	if v.closed = true; v.program != nil {
+	v.closed = true
+	if v.program != nil {
 		v.program.Send(closing{})
 		<-v.program.ended
 	}

@@ -46,7 +46,12 @@ func (e *Evaluator) compile(j job) (*planner.Plan, agents.Config, error) {
 	if plan == nil {
 		return nil, config, problems
 	}
-	return plan, config, agents.Check(config, plan, j.inputs)
+	runner, err := agents.NewRunner(config)
+	if err != nil {
+		return nil, config, err
+	}
+	defer runner.Close()
+	return plan, config, runner.Check(plan, j.inputs)
 }
 
 // run decodes a job's result into value, and returns all that the job has ever used. A
@@ -59,32 +64,38 @@ func (e *Evaluator) run(ctx context.Context, j job, value any) (usage engine.Usa
 	identity, _ := json.Marshal([]any{j.label, j.model, e.BaseURL, j.arguments, j.inputs, journal.Fingerprints(plan, config.Library)}) // plain data
 	id := fmt.Sprintf("%.12x", sha256.Sum256(identity))
 
-	info, found := e.earlier[id]
-	if !found || info.Status != string(engine.OK) {
-		var stored *store.Run
-		if found {
-			stored, err = journal.Reopen(e.Store, info)
-		} else {
-			stored, err = e.Store.Begin(store.Info{ID: id, Skill: j.skill, Workspace: j.workspace})
-		}
-		if err != nil {
-			return usage, err
-		}
-		record := journal.New(stored, journal.Options{Resumed: found, NoCache: !j.shared})
-		config.Memory, config.Scratch = record, stored.Folder()
-		result := drive(ctx, plan, config, j, record)
-		encoded, _ := json.Marshal(result.Value) // a workflow value is JSON
-		if err := errors.Join(result.Err, stored.End(string(result.Status), "", encoded, nil)); err != nil {
+	if e.earlier[id].Status != string(engine.OK) {
+		if err := e.carryOut(ctx, j, plan, config, id); err != nil {
 			return usage, err
 		}
 	}
-	if info, err = e.Store.Find(id); err != nil {
+	info, err := e.Store.Find(id)
+	if err != nil {
 		return usage, err
 	}
 	if err := journal.Replay(e.Store, id, func(event engine.Event) { usage.Add(event.Usage) }); err != nil {
 		return usage, err
 	}
 	return usage, json.Unmarshal(info.Result, value)
+}
+
+// carryOut begins the stored run with that id, or goes on with it.
+func (e *Evaluator) carryOut(ctx context.Context, j job, plan *planner.Plan, config agents.Config, id string) (err error) {
+	var stored *store.Run
+	info, resumed := e.earlier[id]
+	if resumed {
+		stored, err = journal.Reopen(e.Store, info)
+	} else {
+		stored, err = e.Store.Begin(store.Info{ID: id, Skill: j.skill, Workspace: j.workspace})
+	}
+	if err != nil {
+		return err
+	}
+	record := journal.New(stored, journal.Options{Resumed: resumed, NoCache: !j.shared})
+	config.Memory, config.Scratch = record, stored.Folder()
+	result := drive(ctx, plan, config, j, record)
+	encoded, _ := json.Marshal(result.Value) // a workflow value is JSON
+	return errors.Join(result.Err, stored.End(string(result.Status), "", encoded, nil))
 }
 
 // drive runs a plan. Its result has an error unless every step succeeded.

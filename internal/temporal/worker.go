@@ -17,6 +17,7 @@ import (
 	"skillrun/internal/app"
 	"skillrun/internal/folder"
 	"skillrun/internal/journal"
+	"skillrun/internal/memory"
 )
 
 const (
@@ -137,7 +138,7 @@ func (w *worker) load(s start) (run *hosted, err error) {
 	config := &run.Config
 	config.Scratch, run.Options.Scratch = order.Scratch, order.Scratch
 	config.Memory, config.Ask, config.Protected = run.journal, ask, append(config.Protected, string(w.shared))
-	config.Budget.Ledger = func(change func(*agents.Spent)) error { return folder.Update(run.sitting, "spent", change) }
+	config.Ledger = func(change func(*memory.Spent)) error { return folder.Update(run.sitting, "spent", change) }
 	if run.runner, err = agents.NewRunner(*config); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,5 @@
-package agents
+// Package rulecheck finds the permission rules that cannot be read in skills, agents and settings.
+package rulecheck
 
 import (
 	"fmt"
@@ -13,9 +14,9 @@ import (
 	"skillrun/skill"
 )
 
-// CheckSkill reports the permission rules of a skill that cannot be read. A grant is then left out, with
+// Skill reports the permission rules of a skill that cannot be read. A grant is then left out, with
 // a warning. A denial is an error, since running without it would permit what the author forbade.
-func CheckSkill(s *skill.Skill) (problems skill.Diagnostics) {
+func Skill(s *skill.Skill) (problems skill.Diagnostics) {
 	var unknown []source.Text
 	for _, rule := range s.AllowedTools {
 		if _, err := permit.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
@@ -24,15 +25,15 @@ func CheckSkill(s *skill.Skill) (problems skill.Diagnostics) {
 			problems.Warnf(rule, "this grants nothing: %v", err)
 		}
 	}
-	skill.WarnOfUnknownTools(unknown, &problems)
+	source.WarnOfUnknownTools(unknown, &problems)
 	for _, rule := range s.DisallowedTools {
 		checkDenial(rule.Value, func() source.Text { return rule }, &problems)
 	}
 	return problems
 }
 
-// CheckAgent is CheckSkill for an agent. A rule in its tool list that cannot be read gives it no tool.
-func CheckAgent(a *skill.Agent) (problems skill.Diagnostics) {
+// Agent is Skill for an agent. A rule in its tool list that cannot be read gives it no tool.
+func Agent(a *skill.Agent) (problems skill.Diagnostics) {
 	place := func(rule string) source.Text {
 		content, _ := a.File.Read() // a file that has gone since gives no place
 		return content.From(max(0, strings.Index(content.Value, rule)))
@@ -48,17 +49,18 @@ func CheckAgent(a *skill.Agent) (problems skill.Diagnostics) {
 	return problems
 }
 
-// CheckSettings reports what is wrong with the tools that the settings in a folder give to built-in agents.
+// Settings reports what is wrong with the tools that the settings in a folder give to built-in agents.
 // A list that no agent would get is an error, since its author counts on it as a limit.
-func CheckSettings(library *skill.Library, folder string) (skill.Diagnostics, error) {
+func Settings(library *skill.Library, folder string) (skill.Diagnostics, error) {
 	user, err := settings.Load(folder, "", os.Getenv)
 	if err != nil {
 		return nil, err
 	}
-	return checkToolLists(library, user), nil
+	return ToolLists(library, user), nil
 }
 
-func checkToolLists(library *skill.Library, user *settings.Settings) (problems skill.Diagnostics) {
+// ToolLists is Settings for those that are loaded.
+func ToolLists(library *skill.Library, user *settings.Settings) (problems skill.Diagnostics) {
 	add := func(severity skill.Severity, line, column int, message string) {
 		problems = append(problems, skill.Diagnostic{File: user.File, Line: line, Column: column, Severity: severity, Message: message})
 	}
@@ -88,14 +90,4 @@ func checkDenial(rule string, place func() source.Text, problems *skill.Diagnost
 	default:
 		problems.Errorf(place(), "this denial cannot be kept: %v", err)
 	}
-}
-
-// rules returns those of a definition's rules that can be read.
-func rules(texts []string) (all []permit.Rule) {
-	for _, text := range texts {
-		if parsed, err := permit.Parse(text); err == nil {
-			all = append(all, parsed...)
-		}
-	}
-	return all
 }

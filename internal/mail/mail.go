@@ -1,4 +1,8 @@
-package agents
+// Package mail takes the person's messages to the agents that are running.
+//
+// A message that Send accepts is stored, and reaches each of its recipients exactly once in a
+// conversation: before its next model call, and at the same place when the conversation is replayed.
+package mail
 
 import (
 	"errors"
@@ -9,12 +13,11 @@ import (
 	"sync"
 )
 
-// A Mailbox takes the person's messages to the agents that are running. Its zero value is
-// ready for use, and it is safe for concurrent use.
-type Mailbox struct {
+// A Box has the inboxes of one run at a time. Its zero value is ready for use, and it is safe for concurrent use.
+type Box struct {
 	mu   sync.Mutex
 	post Post              // of the run
-	open map[string]*inbox // by path
+	open map[string]*Inbox // by path
 }
 
 // A Recipient is a running agent.
@@ -30,25 +33,25 @@ type Letter struct {
 	After   int    `json:"after"` // so many of the model's replies come before it
 }
 
-// A Post keeps a run's letters. A Memory that is also a Post makes them last through a resume.
+// A Post keeps a run's letters through a resume.
 type Post interface {
 	// Letters returns those that were kept for the agent at a path.
 	Letters(path string) []Letter
 	// Keep replaces the letters of some paths.
 	Keep(letters map[string][]Letter) error
-	// Serve lets other processes use the mailbox, until stop is called.
-	Serve(*Mailbox) (stop func())
+	// Serve lets other processes use the box, until stop is called.
+	Serve(*Box) (stop func())
 }
 
 // ErrNobody is wrapped by the error of a message that no running agent was there to get.
 var ErrNobody = errors.New("no agent is running")
 
 // Running lists the agents that a message can reach, from the top of the skill down.
-func (m *Mailbox) Running() []Recipient {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+func (b *Box) Running() []Recipient {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	var running []Recipient
-	for _, in := range m.inOrder() {
+	for _, in := range b.inOrder() {
 		running = append(running, in.Recipient)
 	}
 	return running
@@ -56,14 +59,14 @@ func (m *Mailbox) Running() []Recipient {
 
 // Send gives a message to the running agents at or under any of the paths, and returns their
 // paths. Each gets it before its next model call, and does not finish without it.
-func (m *Mailbox) Send(paths []string, text string) (reached []string, err error) {
+func (b *Box) Send(paths []string, text string) (reached []string, err error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the message is empty")
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	letters := map[string][]Letter{}
-	for _, in := range m.inOrder() {
+	for _, in := range b.inOrder() {
 		if slices.ContainsFunc(paths, func(path string) bool { return Under(in.Path, path) }) {
 			reached = append(reached, in.Path)
 			letters[in.Path] = append(slices.Clip(in.letters), Letter{text, in.attempt, in.next})
@@ -72,17 +75,17 @@ func (m *Mailbox) Send(paths []string, text string) (reached []string, err error
 	if reached == nil {
 		return nil, fmt.Errorf("%w at %s", ErrNobody, strings.Join(paths, ", "))
 	}
-	if err := m.post.Keep(letters); err != nil {
+	if err := b.post.Keep(letters); err != nil {
 		return nil, fmt.Errorf("the message cannot be stored: %w", err)
 	}
 	for path, all := range letters {
-		m.open[path].letters = all
+		b.open[path].letters = all
 	}
 	return reached, nil
 }
 
-func (m *Mailbox) inOrder() []*inbox {
-	return slices.SortedFunc(maps.Values(m.open), func(a, b *inbox) int { return slices.Compare(a.order, b.order) })
+func (b *Box) inOrder() []*Inbox {
+	return slices.SortedFunc(maps.Values(b.open), func(x, y *Inbox) int { return slices.Compare(x.order, y.order) })
 }
 
 // Under reports whether a path is that of a step, or of one of its items, rounds, steps or delegates.
@@ -91,19 +94,18 @@ func Under(path, step string) bool {
 	return ok && (rest == "" || strings.ContainsAny(rest[:1], ".[#/"))
 }
 
-// serve makes the mailbox that of a run.
-func (m *Mailbox) serve(memory Memory) (stop func()) {
-	post, ok := memory.(Post)
-	if !ok {
+// Serve makes the box that of a run. Post is nil if the run is not stored.
+func (b *Box) Serve(post Post) (stop func()) {
+	if post == nil {
 		post = localPost{}
 	}
-	m.mu.Lock()
-	m.post, m.open = post, map[string]*inbox{}
-	m.mu.Unlock()
-	return post.Serve(m)
+	b.mu.Lock()
+	b.post, b.open = post, map[string]*Inbox{}
+	b.mu.Unlock()
+	return post.Serve(b)
 }
 
-// A localPost keeps letters for the retries of a run that is not stored. The mailbox's mutex guards it.
+// A localPost keeps letters for the retries of a run that is not stored. The box's mutex guards it.
 type localPost map[string][]Letter
 
 func (p localPost) Letters(path string) []Letter { return p[path] }
@@ -113,4 +115,4 @@ func (p localPost) Keep(letters map[string][]Letter) error {
 	return nil
 }
 
-func (localPost) Serve(*Mailbox) func() { return func() {} }
+func (localPost) Serve(*Box) func() { return func() {} }

@@ -1,4 +1,5 @@
-package agents
+// Package memory is what agents and the journal agree on, so that neither imports the other.
+package memory
 
 import (
 	"context"
@@ -7,8 +8,8 @@ import (
 	"skillrun/engine"
 )
 
-// Memory keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
-type Memory interface {
+// A Keeper keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
+type Keeper interface {
 	// Reply returns the reply to a call, which ask gets from the model unless it is remembered.
 	Reply(job *engine.Job, call Call, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
 	// Spoil says that the job's replies led to no usable answer, and must never be served.
@@ -33,15 +34,24 @@ type Act struct {
 	Writes bool
 }
 
-type noMemory struct{}
+// Spent is what counts against a run's budget.
+type Spent struct {
+	Calls, Tokens int
+	Cost          float64
+}
 
-func (noMemory) Spoil(*engine.Job) {}
+// None is the Keeper of a run that is not stored.
+var None Keeper = none{}
 
-func (noMemory) Reply(_ *engine.Job, _ Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+type none struct{}
+
+func (none) Spoil(*engine.Job) {}
+
+func (none) Reply(_ *engine.Job, _ Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	reply, err := ask()
 	return reply, false, err
 }
 
-func (noMemory) Act(_ context.Context, _ *engine.Job, _ Act, do func() (string, error)) (string, error) {
+func (none) Act(_ context.Context, _ *engine.Job, _ Act, do func() (string, error)) (string, error) {
 	return do()
 }
