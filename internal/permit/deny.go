@@ -17,7 +17,7 @@ var (
 func (l *line) deniedBy(r Rule) bool {
 	switch {
 	case r.tool == "Bash":
-		if r.pattern == "" || l.isLine(r) || wildcard(r.pattern, l.text) {
+		if r.pattern == "" || l.isLine(r) || wildcard(r.pattern, strings.TrimSpace(l.text)) {
 			return true
 		}
 		p, ok := l.pattern(r)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 // FuzzParse holds that each rule is printed as text that parses back to it.
@@ -33,20 +35,37 @@ func FuzzGate(f *testing.F) {
 	f.Add("Bash(* x) WebFetch(domain:*.b) Read(~/[a-z])", "cat x")
 	f.Add("Bash(A=*) Bash(xargs *) Bash(sed *)", "A=1; xargs -0 sed -e p")
 	f.Add("Bash(./bin/*) Bash(git * main)", "nice ./bin/a | git --no-pager log main")
+	f.Add("Bash(./* -o)", ": ; ./a b -o")
 	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, text, subject string) {
-		parsed, _ := Parse(text)
-		for _, tool := range []string{"Bash", "Write", "WebFetch"} {
-			request := Request{Tool: tool, Subject: subject}
-			granted := permits(t, Policy{Allow: parsed, Workspace: dir}, request, Scope{})
-			if !granted || permits(t, Policy{Allow: rules(t, "Bash(true)"), Workspace: dir}, request, Scope{}) {
-				continue
-			}
-			if permits(t, Policy{Allow: parsed, Deny: parsed, Yes: true, Workspace: dir}, request, Scope{}) {
-				t.Errorf("%q passes, although %q is denied", request, parsed)
-			}
-		}
+	f.Fuzz(func(t *testing.T, text, subject string) { checkGate(t, dir, text, subject) })
+}
+
+// TestAnyLine makes rules and lines of the same few words, so that they often meet.
+func TestAnyLine(t *testing.T) {
+	words := strings.Fields(`git diff rm a a/b ./a find sed env xargs nice sudo sh cd true -c -r -o --force -exec -- + ` +
+		`A=1 a=1 * * * a* ./* "a" 'a' \a $A "$A" ~ > >& < | ; && $( ) {a,b}`)
+	phrase := func(r *rapid.T, most int) string {
+		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 0, most).Draw(r, "words"), " ")
+	}
+	dir := t.TempDir()
+	rapid.Check(t, func(r *rapid.T) {
+		pattern := phrase(r, 4)
+		checkGate(t, dir, "Bash("+pattern+")", phrase(r, 1)+" "+strings.ReplaceAll(pattern, "*", phrase(r, 3)))
 	})
+}
+
+func checkGate(t *testing.T, dir, text, subject string) {
+	parsed, _ := Parse(text)
+	for _, tool := range []string{"Bash", "Write", "WebFetch"} {
+		request := Request{Tool: tool, Subject: subject}
+		granted := permits(t, Policy{Allow: parsed, Workspace: dir}, request, Scope{})
+		if !granted || permits(t, Policy{Allow: rules(t, "Bash(true)"), Workspace: dir}, request, Scope{}) {
+			continue
+		}
+		if permits(t, Policy{Allow: parsed, Deny: parsed, Yes: true, Workspace: dir}, request, Scope{}) {
+			t.Errorf("%q passes, although %q is denied", request, parsed)
+		}
+	}
 }
 
 // TestLongestLines would not end if checking took much more than linear time.

@@ -163,7 +163,7 @@ func TestDeniedCommands(t *testing.T) {
 		}},
 		{"Bash(git push *)", []string{"git stash push", "git commit -m push", "git log $X"}, []string{"git -C a push", "git --no-pager push b", "git $X"}},
 		{"Bash(git push --force *) Bash(rm -rf *)", []string{"git push a", "rm -r a"}, []string{"git push a --force", "git push --forc", "rm -fr a", "rm -r a -f"}},
-		{"Bash(curl * | sh) Bash(make clean)", []string{"curl a", "make clean-docs"}, []string{"curl a | sh", "nice make clean", "make $X clean"}},
+		{"Bash(curl * | sh) Bash(make clean)", []string{"curl a", "make clean-docs"}, []string{"curl a | sh", " curl a | sh\n", "nice make clean", "make $X clean"}},
 		{"Bash(./deploy/*)", []string{"ls", "git diff deploy/a"}, []string{"./deploy/a", "deploy/a b", "cd deploy; ./a", `"$D" a`}},
 		{"Read(.env) Edit(go.mod)", []string{"cat go.mod > a", "echo .env"}, []string{"cat a/.env", "wc < .env", "echo > go.mod", "cd a; echo >> go.mod"}},
 		{"Read(.env)", nil, []string{"cat .env\n("}},

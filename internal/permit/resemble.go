@@ -8,7 +8,7 @@ import (
 // mayMatch reports whether a command can turn out to be of the pattern's form, whatever the path of its
 // program and the order of its flags.
 func (p pattern) mayMatch(c command) bool {
-	if c.args[0].many {
+	if c.args[0].many || p.matches(c) {
 		return true
 	}
 	if !p.mayRun(c) {
