@@ -37,22 +37,32 @@ func Create(ctx context.Context, dir string) error {
 		return err
 	}
 	defer repo.Close()
-	commit := func(changed bool, commands ...[]string) error {
-		if err := write(dir, changed); err != nil {
-			return err
-		}
-		for _, command := range commands {
-			if _, err := repo.Run(ctx, command...); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	add := []string{"add", "--all", "--force"}
-	if err := commit(false, add, []string{"commit", "-m", "Start the shop"}, []string{"switch", "-c", "export"}); err != nil {
+	if err := commit(ctx, repo, false, "Start the shop"); err != nil {
 		return err
 	}
-	return commit(true, add, []string{"commit", "-m", "Page the lists, and export customers"})
+	if _, err := repo.Run(ctx, "switch", "-c", "export"); err != nil {
+		return err
+	}
+	return commit(ctx, repo, true, "Page the lists, and export customers")
+}
+
+// commit records the shop as it is before the change, or after it.
+func commit(ctx context.Context, repo *git.Repo, changed bool, message string) error {
+	if err := write(repo.Root(), changed); err != nil {
+		return err
+	}
+	if _, err := repo.Run(ctx, "add", "--all", "--force"); err != nil {
+		return err
+	}
+	_, err := repo.Run(ctx, "commit", "-m", message)
+	return err
+}
+
+// A variant is what a file's template is filled with.
+type variant struct {
+	Changed  bool
+	Resource string
+	All      []string
 }
 
 func write(dir string, changed bool) error {
@@ -67,17 +77,14 @@ func write(dir string, changed bool) error {
 		}
 		for _, resource := range each {
 			var content strings.Builder
-			if err := t.Execute(&content, struct {
-				Changed  bool
-				Resource string
-				All      []string
-			}{changed, resource, resources}); err != nil {
+			if err := t.Execute(&content, variant{changed, resource, resources}); err != nil {
 				return err
 			}
-			text, path := strings.TrimSpace(content.String()), filepath.Join(dir, strings.Replace(file.Name, "RESOURCE", resource, 1))
+			text := strings.TrimSpace(content.String())
 			if text == "" {
 				continue
 			}
+			path := filepath.Join(dir, strings.Replace(file.Name, "RESOURCE", resource, 1))
 			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 				return err
 			}
