@@ -149,6 +149,3 @@ func (c *compiler) folder(placeholder string) string {
 	}
 	return c.folders.own
 }
-
-// SplitArguments cuts arguments as ARGS has them.
-func SplitArguments(arguments string) []string { return expression.SplitArguments(arguments) }

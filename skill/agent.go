@@ -152,8 +152,3 @@ func misplacedTools(front frontmatter, body source.Text) (source.Text, bool) {
 	}
 	return source.Text{}, false
 }
-
-// WarnOfUnknownTools adds one warning for the names in a tool list that mean nothing here.
-func WarnOfUnknownTools(tools []source.Text, problems *Diagnostics) {
-	source.WarnOfUnknownTools(tools, problems)
-}

@@ -15,7 +15,7 @@ const unknown = -1
 // Close works out what follows from the dry run. A step may wait for a model only to keep
 // its turn, and the values that decide its gate are then known although it was never reached.
 func (g *Graph) Close(arguments string) {
-	words, _ := shape.Normalize(planner.SplitArguments(arguments)) // as in the run
+	words, _ := shape.Normalize(expression.SplitArguments(arguments)) // as in the run
 	given := map[string]any{"ARGUMENTS": arguments, "ARGS": words}
 	for _, n := range g.all {
 		switch {
