@@ -226,6 +226,26 @@ func TestSteeringFromTheLiveView(t *testing.T) {
 	c.shows(1, `^heard plain heard$`)
 }
 
+func TestADelegateGetsAMessageOnce(t *testing.T) {
+	t.Parallel()
+	r, released := newRig(t, ""), make(chan struct{})
+	r.serve(func(ctx context.Context, request scripted.Request) scripted.Answer {
+		if request.User() == "go" && request.Turn() == 0 {
+			return scripted.Call("Agent", `{"description": "look", "prompt": "Look.", "subagent_type": "explore"}`)
+		}
+		return heldUntil(released)(ctx, request)
+	})
+	c := r.terminal("skillrun agent general --args go")
+	c.await(`delegating.*\n.*thinking`)
+	c.press(">> ")
+	c.await(`^❯ \[x\] general-purpose .*\n  \[x\] general-purpose/1.explore `)
+	c.press(keyDown + " hurry\r")
+	c.await(`^>> general-purpose/1.explore: hurry$`)
+	close(released)
+	c.exits(0)
+	c.shows(1, `explore: got your message: hurry$`)
+}
+
 func TestChatAtATerminal(t *testing.T) {
 	t.Parallel()
 	r, released := newRig(t, watchedSkills), make(chan struct{})
@@ -259,6 +279,11 @@ func TestChatAtATerminal(t *testing.T) {
 	c.await(`^Stopped.\n\nexplore>$`)
 	c.press(keyUp + keyUp + "\r")
 	c.await(`^heard 你好 \+ hang \+ 你好\n\nexplore>$`)
+
+	c.press("/agents pl\r")
+	c.await(`^explore> /agents plan\n\nplan>$`)
+	c.press("#explore\r")
+	c.await(`^plan> #explore\n\nexplore>$`)
 
 	c.press("/clear\rwait\r")
 	c.await(`thinking`)

@@ -105,10 +105,10 @@ func (c *canvas) node(n *node, indent, label string) {
 	}
 	var rest []string
 	if hidden > 0 {
-		rest = append(rest, number(hidden)+" more at work")
+		rest = append(rest, term.Number(hidden)+" more at work")
 	}
 	if queued > 0 {
-		rest = append(rest, number(queued)+" queued")
+		rest = append(rest, term.Number(queued)+" queued")
 	}
 	if rest != nil && c.most > 0 {
 		c.rows = append(c.rows, term.Shorten(indent+c.Dim("  · "+strings.Join(rest, ", ")), c.Width))
@@ -180,14 +180,14 @@ func (c *canvas) activity(n *node) string {
 }
 
 func (c *canvas) progress(n *node) string {
-	text := c.Dim(number(n.done) + "/" + number(n.items))
+	text := c.Dim(term.Number(n.done) + "/" + term.Number(n.items))
 	if n.status == "" && n.items > 1 {
 		width := max(0, c.Width/3-10)
 		full := width * min(n.done, n.items) / n.items
 		text = c.Cyan(strings.Repeat("━", full)) + c.Dim(strings.Repeat("─", width-full)) + " " + text
 	}
 	if n.failed > 0 {
-		text += "  " + c.Red(number(n.failed)+" failed")
+		text += "  " + c.Red(term.Number(n.failed)+" failed")
 	}
 	return text
 }
@@ -202,13 +202,10 @@ func (t *tree) figures(style term.Style, now time.Time) string {
 		facts = append(facts, fmt.Sprintf("$%.3f", u.Cost))
 	}
 	if u.CachedCalls > 0 {
-		facts = append(facts, number(u.CachedCalls)+" cached")
+		facts = append(facts, term.Number(u.CachedCalls)+" cached")
 	}
 	return style.Bold(term.Line(t.name)) + "  " + style.Dim(strings.Join(facts, " · "))
 }
-
-// number writes a count without its noun.
-func number(n int) string { return strings.Fields(term.Count(n, ""))[0] }
 
 func rounded(n int) string {
 	switch {
@@ -217,7 +214,7 @@ func rounded(n int) string {
 	case n >= 1e3:
 		return fmt.Sprintf("%.1fk", float64(n)/1e3)
 	}
-	return number(n)
+	return term.Number(n)
 }
 
 // describe says what the agent at a path was asked.

@@ -61,22 +61,33 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.press(msg)
 	}
 	m.followAgents()
-	if r := m.waiting; r != nil && m.to == nil && (m.line.typed() == "" || r.Menus != nil) {
-		m.open, m.waiting, m.cursor = r, nil, ""
-		if r.Menus != nil {
-			m.converses = true
-			if len(m.ahead) > 0 {
-				m.deliver(m.ahead[0])
-				m.ahead = m.ahead[1:]
-			}
-		}
-	}
+	m.openWaiting()
 	return m, cmd
 }
 
+// openWaiting gives the line to the prompt that waits, once no message is being typed on it.
+func (m *model) openWaiting() {
+	r := m.waiting
+	if r == nil || m.to != nil || m.line.typed() != "" && !r.converses() {
+		return
+	}
+	m.open, m.waiting, m.cursor = r, nil, ""
+	if !r.converses() {
+		return
+	}
+	m.converses = true
+	if len(m.ahead) > 0 {
+		m.deliver(m.ahead[0])
+		m.ahead = m.ahead[1:]
+	}
+}
+
+// asking reports whether the line is the answer to a question.
+func (m *model) asking() bool { return m.open != nil && !m.open.converses() }
+
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	name := key.String()
-	if name == "ctrl+j" && (m.open == nil && !m.converses || m.open != nil && m.open.Menus == nil) {
+	if name == "ctrl+j" && (m.asking() || !m.converses) {
 		name = "enter" // as it arrives when it was typed before the view took the terminal
 	}
 	switch {
@@ -90,11 +101,13 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		m.open = nil
 	case name == "esc":
 		m.escape()
-	case (name == "up" || name == "down") && m.move(name == "down"):
+	case (name == "up" || name == "down") && m.move(name == "down"): // or else the key moves within the line
 	case name == "space" && m.picking():
 		m.toggle()
-	case name == "enter" || name == "tab":
-		if !m.complete(name == "tab") && name == "enter" {
+	case name == "tab":
+		m.complete(true)
+	case name == "enter":
+		if !m.complete(false) {
 			m.enter()
 		}
 	case m.admits(key.Text):
@@ -136,7 +149,7 @@ func (m *model) interrupt() tea.Cmd {
 }
 
 func (m *model) escape() {
-	if m.open != nil && m.open.Menus != nil {
+	if m.open != nil && m.open.converses() {
 		m.dismissed = m.line.typed()
 	} else {
 		m.line.set("")
@@ -156,7 +169,7 @@ func (m *model) menu() (offered menu, cursor int) {
 	cursor = offered.index(m.cursor)
 	switch {
 	case cursor >= 0 || len(offered.options) == 0:
-	case m.open == nil || m.open.Menus != nil, typed != "" && len(offered.options) == 1:
+	case !m.asking(), typed != "" && len(offered.options) == 1:
 		cursor = 0
 	}
 	return offered, cursor
@@ -188,7 +201,8 @@ func (m *model) complete(always bool) bool {
 		return false
 	}
 	text := offered.start + offered.options[cursor].ID
-	if m.open.Menus == nil {
+	endsLine := strings.HasSuffix(offered.start, " ") // the option is a command's argument
+	if m.asking() || endsLine {
 		m.line.set(text)
 		return false
 	}
@@ -202,7 +216,7 @@ func (m *model) complete(always bool) bool {
 
 func (m *model) enter() {
 	switch {
-	case m.open != nil && m.open.Menus == nil:
+	case m.asking():
 		m.deliver(m.line.take())
 	case strings.TrimSpace(m.line.typed()) == "":
 	case m.to != nil:

@@ -18,6 +18,8 @@ type Prompt struct {
 	Menus map[string][]Option
 }
 
+func (p Prompt) converses() bool { return p.Menus != nil }
+
 // An Option is an entry of a menu.
 type Option struct {
 	ID, Name, Description string

@@ -1,10 +1,12 @@
 package live
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"skillrun/internal/mail"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
@@ -27,7 +29,8 @@ func (m *model) followAgents() {
 	if m.run == nil && m.to != nil {
 		m.steering = steering{}
 	}
-	if m.running = (menu{}); !m.picking() {
+	m.running = menu{}
+	if !m.picking() {
 		return
 	}
 	recipients := m.run.Mail.Running()
@@ -62,14 +65,19 @@ func (m *model) address() {
 	}
 }
 
+// send gives the line to the picked agents. A delegate gets it once, also if its caller is picked too.
 func (m *model) send() {
 	style, text := m.view.Style(), m.line.take()
-	for _, path := range m.to {
-		if reached, err := m.run.Mail.Send([]string{path}, text); err != nil {
-			fmt.Fprint(m.view, report.Message(style, style.Yellow("not sent:"), err.Error()+": "+text))
-		} else {
-			fmt.Fprint(m.view, report.Message(style, style.Cyan(steerSign+" "+term.Line(strings.Join(reached, ", "))+":"), text))
-		}
+	reached, err := m.run.Mail.Send(m.to, text)
+	for _, path := range reached {
+		fmt.Fprint(m.view, report.Message(style, style.Cyan(steerSign+" "+term.Line(path)+":"), text))
+	}
+	missed := slices.DeleteFunc(m.to, func(path string) bool { return slices.Contains(reached, path) })
+	switch {
+	case err != nil && !errors.Is(err, mail.ErrNobody):
+		fmt.Fprint(m.view, report.Message(style, style.Yellow("not sent:"), err.Error()+": "+text))
+	case len(missed) > 0:
+		fmt.Fprint(m.view, report.Message(style, style.Yellow("not sent:"), strings.Join(missed, ", ")+" finished first: "+text))
 	}
 	m.steering = steering{}
 }
@@ -81,11 +89,12 @@ func (m *model) recipients() string {
 	return term.Count(len(m.to), "agent")
 }
 
+// checkbox also marks the delegates of a marked agent, as its message reaches them.
 func (m *model) checkbox(path string) string {
 	switch {
 	case !m.picking():
 		return ""
-	case slices.Contains(m.marked, path):
+	case slices.ContainsFunc(m.marked, func(marked string) bool { return mail.Under(path, marked) }):
 		return "[x] "
 	}
 	return "[ ] "
