@@ -104,6 +104,7 @@ func TestPage(t *testing.T) {
 	b := newBrowser(t)
 	for name, test := range map[string]func(*testing.T, *browser){
 		"review": pageOfReview, "markup": pageKeepsTextAsText, "thousand": pageOfThousandSteps, "unfinished": pageOfUnfinishedRun,
+		"failed": pageOfFailedRun,
 	} {
 		t.Run(name, func(sub *testing.T) {
 			b.T = sub
@@ -192,6 +193,17 @@ func pageOfThousandSteps(t *testing.T, b *browser) {
 	b.do(chromedp.Click(chromedp.CSS(`#rows a[href="#step=look%5B999%5D"]`)))
 	b.sees(`text('#details .prose') === 'Seen: Item 1000.'`,
 		`all('#data')[0].text.split(all('.from-system pre')[0].textContent.slice(0, 30)).length === 2`) // the system prompt is there once
+}
+
+func pageOfFailedRun(t *testing.T, b *browser) {
+	r := newRig(t, "-- try.md --\n## Try\n```yaml step\nfor: language in ['de', 'fr']\nrun: test {{ language }} = de\n```\n")
+	if r.command("./try.md").Run() == nil {
+		t.Fatal("the run did not fail")
+	}
+	b.open(r, "")
+	b.sees(`all('#result .notice').length === 1`, `text('#result').includes('skillrun resume')`, `text('#rows .item') === 'de,fr'`)
+	b.do(chromedp.Click(chromedp.CSS("#result .notice a")))
+	b.sees(`text('#details header code') === 'try[1]'`)
 }
 
 func pageOfUnfinishedRun(t *testing.T, b *browser) {

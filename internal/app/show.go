@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -19,7 +18,6 @@ import (
 	"skillrun/internal/store"
 	"skillrun/internal/suggest"
 	"skillrun/internal/term"
-	"skillrun/internal/trace"
 	"skillrun/internal/webpage"
 )
 
@@ -76,7 +74,7 @@ func (inv *invocation) checkShow(runs *store.Store) error {
 
 // A storedRun is a run as it is read back.
 type storedRun struct {
-	webpage.Run
+	*report.Story
 	hasResult  bool
 	resultType *shape.Type
 }
@@ -86,8 +84,9 @@ func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
 	if err := json.Unmarshal(info.Request, &kept); err != nil {
 		return past, fmt.Errorf("the record of run %s is damaged: %w", info.ID, err)
 	}
-	story := &report.Story{Record: report.NewRecord(info.ID, info.Skill), Trace: trace.New(), Graph: &kept.Graph}
-	if err := journal.Replay(runs, info.ID, func(e engine.Event) { story.Observe(e); story.Trace.Observe(e) }); err != nil {
+	story := report.NewStory(info.ID, info.Skill, &kept.Graph)
+	story.Arguments, story.Started = kept.Arguments, info.Started
+	if err := journal.Replay(runs, info.ID, story.Observe); err != nil {
 		return past, err
 	}
 	var stored storedResult
@@ -100,10 +99,8 @@ func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
 	if info.Error != "" {
 		result.Err = errors.New(info.Error)
 	}
-	past = storedRun{webpage.Run{Story: story, Arguments: kept.Arguments, Started: info.Started}, result.HasValue, &shape.Type{Name: stored.Type}}
-	story.Shown = report.NewResult(stored.Value.Value, past.resultType)
-	story.Close(result, story.Shown)
-	story.Trace.Close(result.Status, time.Now())
+	past = storedRun{story, result.HasValue, &shape.Type{Name: stored.Type}}
+	story.Close(result, report.NewResult(stored.Value.Value, past.resultType))
 	return past, nil
 }
 
@@ -118,7 +115,7 @@ func (inv *invocation) showRun(past storedRun, format string) (err error) {
 	if !inv.IsSet("format") && !inv.Bool("quiet") {
 		_, err = io.WriteString(inv.out, past.Text(term.StyleFor(inv.out)))
 	} else if !past.hasResult {
-		return failure(fmt.Errorf("run %s is %s, and has no result", past.Record.Run, past.Status))
+		return failure(fmt.Errorf("run %s is %s, and has no result", past.Run, past.Status))
 	}
 	if err == nil && past.hasResult {
 		err = past.Shown.Write(inv.out, format)
@@ -134,7 +131,7 @@ func (inv *invocation) showStep(runs *store.Store, past storedRun, path, format 
 	if step == nil {
 		return unknownStep(past, path)
 	}
-	if past.Results, err = journal.Results(runs, past.Record.Run, func(each string) bool { return each == path }); err != nil {
+	if past.Results, err = journal.Results(runs, past.Run, func(each string) bool { return each == path }); err != nil {
 		return err
 	}
 	if told := past.Tell(step); inv.Bool("json") || format == "json" {
@@ -150,19 +147,19 @@ func unknownStep(past storedRun, path string) error {
 	var paths []string
 	for _, step := range past.Trace.Steps {
 		if inPlan := step.PlanPath(); inPlan == path || filepath.Ext(inPlan) == "."+path {
-			return fmt.Errorf("run %s has no step %q; did you mean %q?", past.Record.Run, path, step.Path)
+			return fmt.Errorf("run %s has no step %q; did you mean %q?", past.Run, path, step.Path)
 		}
 		paths = append(paths, step.Path)
 	}
-	return fmt.Errorf("run %s has no step %q%s", past.Record.Run, path, suggest.Cure(path, paths))
+	return fmt.Errorf("run %s has no step %q%s", past.Run, path, suggest.Cure(path, paths))
 }
 
 func (inv *invocation) showPage(runs *store.Store, past storedRun) (err error) {
-	if past.Results, err = journal.Results(runs, past.Record.Run, func(string) bool { return true }); err != nil {
+	if past.Results, err = journal.Results(runs, past.Run, func(string) bool { return true }); err != nil {
 		return err
 	}
 	var written bytes.Buffer
-	if err := webpage.Write(&written, past.Run); err != nil {
+	if err := webpage.Write(&written, past.Story); err != nil {
 		return failure(err)
 	}
 	file := inv.String("html")

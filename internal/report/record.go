@@ -44,25 +44,24 @@ func NewRecord(run, skill string) *Record {
 	return &Record{Run: run, Skill: skill, Steps: []*StepRecord{}, byPath: map[string]*StepRecord{}, said: map[[2]string]bool{}}
 }
 
-// Observe folds an event in.
+// Observe folds in an event of one sitting. For a run over all its resumes, there is Story.
 func (r *Record) Observe(e engine.Event) {
+	r.note(e)
 	switch e.Kind {
 	case engine.StepStarted:
 		r.step(e).started = e.Time
-	case engine.Recalled:
-		if step := r.byPath[e.Path]; step != nil && step.Status != "" {
-			step.started = time.Time{} // it keeps the time that it really took
-		}
 	case engine.StepFinished:
 		step := r.step(e)
 		if !step.started.IsZero() {
-			took := e.Time.Sub(step.started).Milliseconds()
-			if step.Status == engine.OK { // a resume goes through a finished group again, in no time
-				took = max(took, step.MS)
-			}
-			step.MS, step.started = took, time.Time{}
+			step.MS, step.started = e.Time.Sub(step.started).Milliseconds(), time.Time{}
 		}
 		step.Status, step.Error = e.Status, e.Message
+	}
+}
+
+// note keeps what an event adds to the run as a whole.
+func (r *Record) note(e engine.Event) {
+	switch e.Kind {
 	case engine.ModelCalled:
 		r.Usage.Add(e.Usage)
 	case engine.Noticed:
@@ -75,7 +74,8 @@ func (r *Record) Observe(e engine.Event) {
 // once adds an event's message to a list, unless a resume only says it again.
 func (r *Record) once(messages []string, e engine.Event) []string {
 	if said := [2]string{e.Path, e.Message}; !r.said[said] {
-		r.said[said], messages = true, append(messages, e.Message)
+		r.said[said] = true
+		messages = append(messages, e.Message)
 	}
 	return messages
 }
@@ -95,9 +95,7 @@ func (r *Record) Close(result engine.Result, shown Result) {
 		r.Error = result.Err.Error()
 	}
 	for _, step := range r.Steps {
-		if step.Status == "" && result.Status != "running" {
-			step.Status = engine.Blocked // its process died
-		}
+		step.Status = cmp.Or(step.Status, engine.Blocked) // it never finished
 	}
 	slices.SortFunc(r.Steps, func(a, b *StepRecord) int { return slices.Compare(a.order, b.order) })
 }
@@ -123,7 +121,7 @@ func (s StepRecord) row(style term.Style) []string {
 	if s.Status == engine.OK {
 		detail = elapsed(time.Duration(s.MS) * time.Millisecond)
 	}
-	return []string{term.Line(s.Path), paint(style, cmp.Or(s.Status, "running")), style.Dim(detail)}
+	return []string{term.Line(s.Path), paint(style, s.Status), style.Dim(detail)}
 }
 
 func paint(style term.Style, status engine.Status) string {

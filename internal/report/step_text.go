@@ -42,7 +42,11 @@ func (s StepStory) Text(style term.Style) string {
 		t.block(part.Label, part.Text)
 	}
 	if s.Status == engine.Failed {
-		t.block(t.Red(strings.TrimSuffix("Error in "+term.Line(s.Cause), " in ")), s.Error)
+		heading := "Error"
+		if s.Cause != "" {
+			heading += " in " + term.Line(s.Cause)
+		}
+		t.block(t.Red(heading), s.Error)
 	}
 	if s.Steps != nil {
 		fmt.Fprintf(t, "\n%s\n", t.Bold("Steps"))

@@ -116,7 +116,8 @@ func (d *data) text(text string) textNumber {
 	number, known := d.numbers[text]
 	if !known {
 		number = textNumber(len(d.Texts))
-		d.numbers[text], d.Texts = number, append(d.Texts, term.Clean(text))
+		d.numbers[text] = number
+		d.Texts = append(d.Texts, term.Clean(text))
 	}
 	return number
 }

@@ -12,8 +12,8 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
-	"time"
 
 	"skillrun/internal/report"
 	"skillrun/internal/term"
@@ -23,15 +23,8 @@ import (
 //go:embed assets
 var assets embed.FS
 
-// A Run is what a page shows.
-type Run struct {
-	*report.Story
-	Arguments string
-	Started   time.Time
-}
-
 // Write writes the page of a run.
-func Write(w io.Writer, run Run) error {
+func Write(w io.Writer, run *report.Story) error {
 	markdown := newMarkdown()
 	t, err := template.New("").Funcs(template.FuncMap{
 		"markdown": markdown.render, "clean": term.Clean, "plain": report.Plain, "number": term.Number,
@@ -42,28 +35,33 @@ func Write(w io.Writer, run Run) error {
 	style := asset("page.css", "steps.css")
 	script := "'use strict';\n" + asset("data.js", "graph.js", "timeline.js", "details.js", "main.js")
 	answer, _ := run.Shown.Value().(string)
+	failed, trouble := failures(run), run.Error
+	if slices.ContainsFunc(failed, func(s *trace.Step) bool { return trouble == s.Path+": "+s.Error }) {
+		trouble = ""
+	}
 	return t.Execute(w, struct {
-		Run
+		*report.Story
 		Policy, Answer string
+		Trouble        string // the run's error, unless one of Failed is that
 		Failed         []*trace.Step
 		Style          template.CSS
 		Script         template.JS
 		Data           data
 	}{
-		Run: run, Answer: answer, Failed: failures(run.Story),
+		Story: run, Answer: answer, Trouble: trouble, Failed: failed,
 		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style)),
-		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run.Story, markdown),
+		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run, markdown),
 	})
 }
 
-// failures returns the first few steps at which a failure arose, unless the run's error or its review tells of them.
+// failures returns the first few steps at which a failure arose, unless the run's review tells of them.
 func failures(story *report.Story) (steps []*trace.Step) {
 	const most = 5
 	if outline := story.Shown.Outline(); outline != nil && outline.Incomplete {
 		return nil
 	}
 	for _, s := range story.Trace.Steps {
-		if s.Cause == s.Path && len(steps) < most && !strings.HasPrefix(story.Error, s.Path+": ") {
+		if s.Cause == s.Path && len(steps) < most {
 			steps = append(steps, s)
 		}
 	}

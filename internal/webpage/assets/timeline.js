@@ -21,6 +21,11 @@ function place(element, start, end) {
 /** @param {Span} span @returns {[number, number]} */
 const extentOf = ({ phases }) => [phases[0].start, phases[phases.length - 1].end];
 
+/** Leaves out the moment after the last answer, which is seldom a tool. @param {Span} span */
+const notable = ({ phases }) => phases.filter((phase, i) => i < phases.length - 1 || phase.activity !== 'tools' || phase.end - phase.start > Math.max(50, whole / 200));
+/** @param {Step} step */
+const notableOf = (step) => (step.spans ?? []).flatMap(notable);
+
 /** @param {...Child} children */
 const track = (...children) =>
   el('span', 'track', ...(run.pauses ?? []).map(([at, length]) => Object.assign(place(el('i', 'resume'), at), { title: `Resumed after ${duration(length)}` })), ...children);
@@ -29,9 +34,7 @@ const track = (...children) =>
 function barsOf(step) {
   if (!step.spans) return [byParent.has(step.path) && !wasIdle(step) ? place(el('i', 'extent'), step.start, step.end) : place(el('i', 'moment'), step.end)];
   return step.spans.flatMap((span) => {
-    const last = span.phases[span.phases.length - 1];
-    // What follows the last answer is seldom a tool.
-    const bars = span.phases.filter((phase) => phase !== last || phase.activity !== 'tools' || phase.end - phase.start > whole / 200)
+    const bars = notable(span)
       .sort((a, b) => Number(a.activity === 'tools') - Number(b.activity === 'tools'))
       .map((phase) => place(el('i', phase.activity), phase.start, phase.end));
     return span.critical ? [...bars, place(el('i', 'path'), ...extentOf(span))] : bars;
@@ -44,7 +47,7 @@ function drawRow(step) {
   for (let above = parentOf(step); above; above = parentOf(above)) depth += Number(shown.has(above));
   const ordinal = step.path.match(/(\[\d+\]|#\d+)$/)?.[0];
   const label = el('span', 'label', mark(step.status), el('span', step.spans ? 'cut' : 'cut dim', text(step.title)), ordinal && el('code', '', ordinal),
-    !!step.item && text(step.item).length > 3 && el('span', 'cut item', text(step.item)));
+    /\D/.test(text(step.item)) && el('span', 'cut item', text(step.item)));
   label.style.setProperty('--depth', String(depth));
   const row = link('step', step.path, isCritical(step) ? 'row on-path' : 'row', label,
     track(...barsOf(step), step.status === 'failed' && !step.cause && place(el('i', 'broke'), step.end)), el('span', 'took', outcomeOf(step)));
@@ -110,7 +113,7 @@ function drawAxis() {
 }
 
 /** The phases in which a task did its own work, and did not wait for its turn, a person or a delegate. @param {Step} step */
-const workOf = (step) => phasesOf(step).filter(({ activity }) => activity === 'model' || activity === 'work' || (activity === 'tools' && !byParent.has(step.path)));
+const workOf = (step) => notableOf(step).filter(({ activity }) => activity === 'model' || activity === 'work' || (activity === 'tools' && !byParent.has(step.path)));
 
 /** How many tasks worked at once, on average, in each of many slices of the run. @param {Phase[]} work */
 function loadOf(work) {
@@ -144,7 +147,7 @@ function drawOverview() {
     el('span', 'dim', `The critical path has ${count(new Set(path.map(({ step }) => step)).size, 'task')}: ${breakdown(onPath, whole / 100) || 'no time'}.`,
       run.pauses && ` A dashed line is a resume; ${duration(away)} of pause is left out.`));
 
-  const used = new Set(steps.flatMap(phasesOf).map((phase) => phase.activity));
+  const used = new Set(steps.flatMap(notableOf).map((phase) => phase.activity));
   const legend = [...Object.entries(activities).filter(([activity]) => used.has(activity)), ['path', 'critical path']];
   byID('legend').append(...legend.map(([classes, name]) => el('span', '', el('i', classes), name)));
 }

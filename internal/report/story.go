@@ -1,0 +1,111 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/graph"
+	"skillrun/internal/trace"
+	"skillrun/planner"
+)
+
+// A Story is a stored run with all that its steps did, over all its resumes.
+type Story struct {
+	*Record
+	Arguments string
+	Started   time.Time
+	Trace     *trace.Trace
+	Graph     *graph.Graph
+	Shown     Result
+	Results   map[string]any // of its tasks, by path
+}
+
+// NewStory returns the story of a run in which nothing has happened yet.
+func NewStory(run, skill string, g *graph.Graph) *Story {
+	return &Story{Record: NewRecord(run, skill), Trace: trace.New(), Graph: g}
+}
+
+// Observe folds a stored event in.
+func (r *Story) Observe(e engine.Event) {
+	r.note(e)
+	r.Trace.Observe(e)
+}
+
+// Close adds how the run stands now. The record's steps are the trace's, so all views give them the same times.
+func (r *Story) Close(result engine.Result, shown Result) {
+	r.Shown = shown
+	r.Record.Close(result, shown)
+	r.Trace.Close(result.Status, time.Now())
+	for _, s := range r.Trace.Steps {
+		r.Steps = append(r.Steps, new(recordOf(s)))
+	}
+}
+
+func recordOf(s *trace.Step) StepRecord {
+	took, _ := s.Time()
+	return StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error}
+}
+
+// Took words how long the run worked, over all its resumes.
+func (r *Story) Took() string { return elapsed(r.Trace.Elapsed) }
+
+// Tell gathers what is known of a step.
+func (r *Story) Tell(s *trace.Step) StepStory {
+	all, queued := s.Time()
+	told := StepStory{
+		Path: s.Path, Title: s.Title, Item: s.Item(), Kind: s.Kind, Status: s.Status, Why: r.why(s), Error: s.Error,
+		MS: all.Milliseconds(), QueuedMS: queued.Milliseconds(), Critical: s.Critical(), After: s.After,
+		When: s.When, Until: s.Until, Conditionals: s.Conditionals, Notes: s.Notes, Usage: s.Usage, Attempts: s.Attempts, Value: s.Value,
+	}
+	if s.Cause != s.Path {
+		told.Cause = s.Cause
+	}
+	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != planner.Prompt {
+		told.Does = node.Does
+	}
+	if s.IsTask() && (s.Status == engine.OK || s.Status == engine.Failed) {
+		told.Value = r.Results[s.Path]
+	}
+	for _, inner := range s.Steps {
+		told.Steps = append(told.Steps, recordOf(inner))
+	}
+	return told
+}
+
+func (r *Story) why(s *trace.Step) string {
+	switch {
+	case s.Excused:
+		return "The run went on, as the step has `on_error: continue`."
+	case s.Status == engine.Skipped:
+		return r.whySkipped(s)
+	case s.Status != engine.Blocked:
+		return ""
+	case r.Status == engine.Paused && strings.HasPrefix(r.Error, s.Path+": "):
+		return "The run is " + strings.TrimPrefix(r.Error, s.Path+": ")
+	}
+	what := "It did not start"
+	if s.Started {
+		what = "It did not finish"
+	}
+	switch origin, _, _ := strings.Cut(r.Error, ": "); {
+	case r.Status == engine.Failed && r.Trace.Step(origin) != nil:
+		return fmt.Sprintf("%s, as %s failed.", what, origin)
+	case r.Status == engine.Paused || r.Status == engine.Interrupted:
+		return fmt.Sprintf("%s, as the run was %s.", what, r.Status)
+	}
+	return what + ", as a step that it needs did not succeed."
+}
+
+func (r *Story) whySkipped(s *trace.Step) string {
+	switch {
+	case s.When != nil && !s.When.Holds:
+		return fell("Its `when`", *s.When)
+	case s.Parent != nil && s.Parent.Status == engine.Skipped:
+		return s.Parent.Path + " was skipped."
+	case s.Started:
+		return "It was cut off, and the person chose not to repeat it."
+	}
+	return "A step above it stopped the work."
+}
