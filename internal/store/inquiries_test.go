@@ -43,7 +43,7 @@ func TestAWithdrawnInquiryIsNeverTaken(t *testing.T) {
 }
 
 func TestPruneRemovesTheInquiryOfAnAskerThatDied(t *testing.T) {
-	s := open(t, fixture(t, 2, ""))
+	s := open(t, fixture(t, 1, ""))
 	must(s.Prune(time.Now()))
 	same(t, len(must(collect(query(s, scanText, "SELECT inquiry FROM inquiries")))), 0)
 }

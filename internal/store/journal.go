@@ -84,6 +84,15 @@ func (r *Run) Forget(match func(Entry) bool) error {
 	})
 }
 
+// Entries returns the journal of a run, the newest entry last, without taking the run up.
+func (s *Store) Entries(id string) ([]Entry, error) {
+	run, err := s.read(id)
+	if err != nil {
+		return nil, s.explain(err)
+	}
+	return collect(query(s, scanEntry, selectEntries+" ORDER BY rowid", run.number))
+}
+
 const selectEntries = "SELECT key, path, state, value FROM journal WHERE run = ?"
 
 func scanEntry(row scanner) (e Entry, err error) {

@@ -50,7 +50,7 @@ func (s *Store) remove(id string, before time.Time, pruned *Pruned) error {
 		return err
 	default:
 		// The folder goes first: while the run is stored, a later prune can try again.
-		if err := removeFolder(s.path(runsFolder, id), pruned); err != nil {
+		if err := removeFolder(s.Folder(id), pruned); err != nil {
 			return err
 		}
 		if err := s.removeRows(run, pruned); err != nil {

@@ -85,7 +85,7 @@ func (s *Store) take(id, query string, args ...any) (*Run, error) {
 // Folder makes and returns a private folder that lasts as long as the run is stored.
 // A failure to make it counts as a failed write.
 func (r *Run) Folder() string {
-	folder := r.store.path(runsFolder, r.id)
+	folder := r.store.Folder(r.id)
 	err := os.MkdirAll(folder, 0o700)
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -55,7 +55,7 @@ CREATE TABLE uses (
 	PRIMARY KEY (call, run, task)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX uses_by_task ON uses (run, task);
-`, `
+
 -- What other processes ask of a running run. The asker removes its row.
 CREATE TABLE inquiries (
 	number  INTEGER PRIMARY KEY AUTOINCREMENT,

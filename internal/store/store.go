@@ -76,6 +76,9 @@ func (s *Store) Close() error {
 	return cmp.Or(first, s.explain(s.db.Close()))
 }
 
+// Folder is where a run's own files are, if it has any.
+func (s *Store) Folder(id string) string { return s.path(runsFolder, id) }
+
 func (s *Store) path(names ...string) string {
 	return filepath.Join(s.dir, filepath.Join(names...))
 }

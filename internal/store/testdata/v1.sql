@@ -12,6 +12,8 @@ CREATE TABLE calls (number INTEGER PRIMARY KEY, key TEXT NOT NULL, reply TEXT) S
 CREATE INDEX calls_by_key ON calls (key);
 CREATE TABLE uses (call INTEGER NOT NULL, run INTEGER NOT NULL, task TEXT NOT NULL, PRIMARY KEY (call, run, task)) STRICT, WITHOUT ROWID;
 CREATE INDEX uses_by_task ON uses (run, task);
+CREATE TABLE inquiries (number INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL, inquiry TEXT NOT NULL, taken INTEGER NOT NULL DEFAULT 0, answer TEXT) STRICT;
+CREATE TRIGGER prune_inquiries AFTER DELETE ON runs BEGIN DELETE FROM inquiries WHERE run = old.number; END;
 
 INSERT INTO runs VALUES
 	(1, 'first', 'greet', '/project', 'failed', 'check: exit status 1', 1700000000000000000, 1700000002000000000, 1700000002000000000, '{"calls":2}', '{"args":"wörld"}', '"hello"'),
@@ -20,3 +22,4 @@ INSERT INTO events VALUES (1, 1, '{"kind":"step_started"}'), (2, 2, '{"kind":"wa
 INSERT INTO journal VALUES (1, 'a', 'greeting', 'done', '"hello"'), (1, 'b', 'check', 'failed', '"exit status 1"'), (2, 'a', 'greeting', 'started', NULL);
 INSERT INTO calls VALUES (1, 'good', '"hello"'), (2, 'spoiled', NULL);
 INSERT INTO uses VALUES (1, 1, 'greeting'), (2, 1, 'check'), (1, 2, 'greeting');
+INSERT INTO inquiries VALUES (1, 2, '{}', 1, NULL);
