@@ -33,7 +33,7 @@ func TestExactValuesSurviveJSON(t *testing.T) {
 
 func TestAnActionIsKnownByEveryByteOfItsInput(t *testing.T) {
 	key := func(name, text string) string {
-		return keyOf(&engine.Task{Action: &engine.Action{Name: name, With: map[string]any{"a": 1, "b": 2, "text": text}}})
+		return Key(&engine.Task{Action: &engine.Action{Name: name, With: map[string]any{"a": 1, "b": 2, "text": text}}})
 	}
 	first := key("post", "\xfe")
 	if key("post", "\xfe") != first {

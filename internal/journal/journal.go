@@ -7,134 +7,99 @@
 //
 // The start and the end of a writer are on the disk before anything goes on. If a
 // crash falls between the two, only the person can say whether to repeat it.
+//
+// A [Journal] keeps a run in the store, and a [Shared] in a folder that many processes use.
+// Both follow the rules in once.go.
 package journal
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
-	"sync"
+	"fmt"
 
 	"skillrun/engine"
-	"skillrun/internal/memory"
 	"skillrun/internal/store"
 )
 
-// Options are what a Journal works with.
+// Options are what a Journal or a Shared works with.
 type Options struct {
+	// Resumed says that a Journal's run has entries from before.
 	Resumed bool
 	// NoCache keeps other runs' model calls from being served.
 	NoCache bool
-	Ask     func(ctx context.Context, path string, question *engine.Question) (any, error)
+	// Ask puts the question about a writer that was cut off. Without it such a writer pauses the run.
+	Ask func(ctx context.Context, path string, question *engine.Question) (any, error)
 }
 
 // A Journal is the engine.Journal and the memory.Keeper of one run.
 type Journal struct {
+	clerk
 	run     *store.Run
-	options Options
-
-	tasks   sync.Map // from each open *engine.Task to its identity
 	twins   twins
 	servers *servers
 }
 
-type identity struct {
-	key     string
-	opening string // a hash of what a prompt gives its model
-	ordinal int    // among the prompts that open alike
-	turn    string // a hash of its model's latest reply
-	prelude string // the key of the act that came before its first reply
-}
-
-// The kinds of entries, by the start of their keys.
-const (
-	taskPrefix = "task-"
-	actPrefix  = "act-"
-	twinPrefix = "twin-"
-	mailPrefix = "mail-"
-	serversKey = "servers"
-)
-
 // New returns the journal of a run.
 func New(run *store.Run, options Options) *Journal {
 	return &Journal{
-		run: run, options: options, servers: recallServers(run),
-		twins: twins{run: run, resumed: options.Resumed, next: map[string]int{}, claimed: map[string]int{}},
+		clerk:   clerk{book: storeBook{run, options.Resumed}, options: options},
+		run:     run,
+		twins:   twins{run: run, resumed: options.Resumed, next: map[string]int{}, claimed: map[string]int{}},
+		servers: recallServers(run),
 	}
 }
 
 // Admit gives a task its identity.
 func (j *Journal) Admit(task *engine.Task) {
-	id := identity{key: keyOf(task)}
+	t := &trace{key: Key(task)}
 	if task.Prompt != nil {
-		// A model sees none of these three, so they must not keep another run's calls from fitting.
-		seen := *task.Prompt
-		seen.Agent, seen.At, seen.MaxTurns = "", "", 0
-		id.opening = hash(withoutScratch(task, encode(seen)))
-		id.ordinal = j.twins.ordinal(id.opening, id.key)
+		t.twin = j.twins.name(Opening(task), t.key)
 	}
-	j.tasks.Store(task, id)
-}
-
-// keyOf hashes a task's path, its attempt and all that it is given.
-func keyOf(task *engine.Task) string {
-	h := sha256.New()
-	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
-	if task.Action != nil {
-		writeExact(h, []any{task.Action.Name, task.Action.With})
-	}
-	return taskPrefix + hash(h.Sum(nil))
-}
-
-func (j *Journal) identity(job *engine.Job) identity {
-	id, _ := j.tasks.Load(job.Task)
-	return id.(identity)
-}
-
-func hash(parts ...[]byte) string {
-	h := sha256.New()
-	for _, part := range parts {
-		h.Write(part)
-	}
-	return hex.EncodeToString(h.Sum(nil)[:16])
-}
-
-func encode(data any) json.RawMessage {
-	encoded, _ := json.Marshal(data) // tasks, events and workflow values are all plain data
-	return encoded
+	j.traces.Store(task, t)
 }
 
 // Do returns the outcome of a task, which do brings about unless it is known.
 func (j *Journal) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
-	defer j.tasks.Delete(job.Task)
-	w := work{key: j.identity(job).key, path: job.Path, keepsFailure: true}
-	switch {
-	case job.Command != nil:
-		w.summary, w.writes = job.Command.Source, job.Writes
-	case job.Action != nil:
-		w.summary, w.writes = job.Action.Name, job.Writes
-	}
-	value, known, err := j.once(ctx, w, do)
-	if known {
-		job.Emit(engine.Event{Kind: engine.Recalled})
-	}
-	return value, err
+	return j.task(ctx, job, do)
 }
 
-// Act returns the outcome of something that an agent does, which do brings about unless it is known.
-func (j *Journal) Act(ctx context.Context, job *engine.Job, act memory.Act, do func() (string, error)) (string, error) {
-	id := j.identity(job)
-	w := work{key: actPrefix + hash([]byte(id.key), []byte(act.Key)), turn: id.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
-	if id.turn == "" {
-		id.prelude = w.key
-		j.tasks.Store(job.Task, id)
+// A storeBook keeps entries in the store. If it cannot, the run goes on until a writer is due,
+// and the store tells of the loss at the end.
+type storeBook struct {
+	run     *store.Run
+	resumed bool
+}
+
+func (b storeBook) read(key string) (entry store.Entry, found bool, err error) {
+	if !b.resumed {
+		return entry, false, nil
 	}
-	value, _, err := j.once(ctx, w, func() (any, error) { return do() })
-	if errors.Is(err, engine.ErrSkipped) {
-		return "This call was cut off by a crash, and the person chose not to repeat it. It may have taken effect in part or in full.", nil
+	if entry, found, err = b.run.Recall(key); err != nil {
+		return entry, false, engine.Fatal(err)
 	}
-	output, _ := value.(string)
-	return output, err
+	return entry, found, nil
+}
+
+func (b storeBook) write(entry store.Entry, durable bool) error {
+	if durable {
+		_ = b.run.NoteNow(entry)
+	} else {
+		b.run.Note(entry)
+	}
+	return nil
+}
+
+func (b storeBook) begin(entry store.Entry) (end func(), err error) {
+	if err := b.run.NoteNow(entry); err != nil {
+		return nil, engine.Fatal(fmt.Errorf("a step that writes is not started unless it can be recorded: %w", err))
+	}
+	return b.run.Tether(entry.Key), nil
+}
+
+// doubt has no question while the writer's processes live, as neither answer is safe.
+func (b storeBook) doubt(key, summary string) (string, error) {
+	if file, alive := b.run.Outlived(key); alive {
+		return "", fmt.Errorf("%w: `%s` has outlived the skillrun that started it; wait for it, or end the processes that `lsof %s` lists",
+			engine.ErrPaused, summary, file)
+	}
+	return fmt.Sprintf("`%s` was cut off, and may have taken effect in part or in full.", summary), nil
 }

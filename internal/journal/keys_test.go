@@ -20,7 +20,7 @@ func TestTaskKeysStayAsTheyAreStored(t *testing.T) {
 			Output:  shape.ObjectOf(shape.Field{Name: "verdict", Type: shape.ChoiceOf("a", "b"), Doc: "d"}),
 		}},
 	} {
-		if got := keyOf(task); got != want {
+		if got := Key(task); got != want {
 			t.Errorf("the key of %s is %s, and was stored as %s", task.Path, got, want)
 		}
 	}

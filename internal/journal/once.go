@@ -1,20 +1,52 @@
 package journal
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/memory"
 	"skillrun/internal/shape"
 	"skillrun/internal/store"
 	"skillrun/internal/term"
 )
+
+// A book holds a run's entries: in the store, or in a shared folder. Its errors end the run.
+type book interface {
+	read(key string) (entry store.Entry, found bool, err error)
+	// write returns when a durable entry is on the disk. Another may follow later.
+	write(entry store.Entry, durable bool) error
+	// begin durably writes the entry of a writer that starts, which is under way until end is called.
+	begin(entry store.Entry) (end func(), err error)
+	// doubt words the question about a writer that was cut off, or says why it cannot be put yet.
+	doubt(key, summary string) (question string, err error)
+}
+
+// A clerk sees to it that no work is done twice. It is what a Journal and a Shared have in common.
+type clerk struct {
+	book    book
+	options Options
+	traces  sync.Map // from each open *engine.Task to its *trace
+}
+
+// A trace is what is known of an open task.
+type trace struct {
+	key     string
+	twin    string   // of a prompt: how it opens, and how many did so before it
+	turn    string   // a hash of its model's latest reply
+	prelude string   // the key of the act that came before its first reply
+	files   []string // of the replies that it has used, in a shared folder
+}
+
+func (c *clerk) trace(job *engine.Job) *trace {
+	t, _ := c.traces.Load(job.Task)
+	return t.(*trace)
+}
 
 // work is a task, or an act of an agent.
 type work struct {
@@ -24,93 +56,108 @@ type work struct {
 	keepsFailure       bool
 }
 
-// An outcome is what an entry holds. One that is all empty says that nothing was done.
-type outcome struct {
-	Done    bool   `json:"done,omitempty"`
-	Value   Exact  `json:"value,omitzero"`
-	Error   Exact  `json:"error,omitzero"`
-	Skipped bool   `json:"skipped,omitempty"`
-	Turn    string `json:"turn,omitempty"`
+// task returns the outcome of a task that has a trace.
+func (c *clerk) task(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
+	defer c.traces.Delete(job.Task)
+	w := work{key: c.trace(job).key, path: job.Path, keepsFailure: true}
+	switch {
+	case job.Command != nil:
+		w.summary, w.writes = job.Command.Source, job.Writes
+	case job.Action != nil:
+		w.summary, w.writes = job.Action.Name, job.Writes
+	case job.Prompt != nil && job.Prompt.Agent != "" && job.Writes && strings.Contains(job.Path, "/"):
+		if err := c.pinDelegate(job, w.key); err != nil {
+			return nil, err
+		}
+	}
+	value, known, err := c.once(ctx, w, do)
+	if known {
+		job.Emit(engine.Event{Kind: engine.Recalled})
+	}
+	return value, err
 }
 
-// doneBefore comes before the output of a write that another conversation made.
-const doneBefore = "This call was not run now: an earlier try at this task made it, and got the output below. " +
-	"Things may have changed since. To run it once more, call it again.\n\n"
-
-// encode writes an outcome into a buffer of just its size.
-func (o outcome) encode() json.RawMessage {
-	value := o.Value.Value
-	if value == nil {
-		return encode(o)
+// pinDelegate refuses a writing delegate whose definition has changed, as it would do its writes again.
+// The fingerprints of a plan cannot tell, since it is a model that chooses the agent.
+func (c *clerk) pinDelegate(job *engine.Job, taskKey string) error {
+	key := delegatePrefix + hash(encode([]any{job.Path, job.Attempt, job.Prompt.Agent, job.Prompt.Text}))
+	pin := encode(taskKey)
+	switch entry, found, err := c.book.read(key); {
+	case err != nil:
+		return err
+	case !found:
+		return c.book.write(store.Entry{Key: key, Path: job.Path, State: store.Done, Value: pin}, false)
+	case string(entry.Value) != string(pin):
+		return engine.Fatal(fmt.Errorf("the agent %s has changed since it worked in this run, and would repeat what it wrote; "+
+			"undo the change, or start a new run", job.Prompt.Agent))
 	}
-	o.Value = Exact{}
-	head := append(bytes.TrimSuffix(encode(o), []byte("}")), `,"value":`...)
-	var size length
-	writeExact(&size, value)
-	b := bytes.NewBuffer(slices.Grow(head, int(size)+1))
-	writeExact(b, value)
-	return append(b.Bytes(), '}')
+	return nil
+}
+
+// Act returns the outcome of something that an agent does, which do brings about unless it is known.
+func (c *clerk) Act(ctx context.Context, job *engine.Job, act memory.Act, do func() (string, error)) (string, error) {
+	t := c.trace(job)
+	w := work{key: actPrefix + hash([]byte(t.key), []byte(act.Key)), turn: t.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
+	if t.turn == "" {
+		t.prelude = w.key
+	}
+	value, _, err := c.once(ctx, w, func() (any, error) { return do() })
+	if errors.Is(err, engine.ErrSkipped) {
+		return "This call was cut off by a crash, and the person chose not to repeat it. It may have taken effect in part or in full.", nil
+	}
+	output, _ := value.(string)
+	return output, err
+}
+
+// forgetPrelude has a job's next try read its attachments afresh.
+func (c *clerk) forgetPrelude(job *engine.Job) {
+	if key := c.trace(job).prelude; key != "" {
+		_ = c.note(work{key: key, path: job.Path}, store.Failed, outcome{}) // the job's own entry is next, and fails alike
+	}
 }
 
 // once does a piece of work, unless its outcome is known.
-func (j *Journal) once(ctx context.Context, w work, do func() (any, error)) (value any, known bool, err error) {
-	if j.options.Resumed {
-		if value, known, err = j.recall(ctx, w); known || err != nil {
-			return value, known, err
-		}
+func (c *clerk) once(ctx context.Context, w work, do func() (any, error)) (value any, known bool, err error) {
+	if value, known, err = c.recall(ctx, w); known || err != nil {
+		return value, known, err
 	}
 	if w.writes {
-		if err := j.run.NoteNow(store.Entry{Key: w.key, Path: w.path, State: store.Started}); err != nil {
-			return nil, false, engine.Fatal(fmt.Errorf("a step that writes is not started unless it can be recorded: %w", err))
+		end, err := c.book.begin(store.Entry{Key: w.key, Path: w.path, State: store.Started})
+		if err != nil {
+			return nil, false, err
 		}
-		defer j.run.Tether(w.key)()
+		defer end()
 	}
 	value, err = do()
 	cutOff := ctx.Err() != nil && !errors.Is(context.Cause(ctx), engine.ErrTimeout)
+	var lost error
 	switch {
 	case err == nil:
-		j.note(w, stateOf(value), outcome{Done: true, Value: Exact{value}})
+		lost = c.note(w, stateOf(value), outcome{Done: true, Value: Exact{value}})
 	case cutOff: // a writer stays as started, since nobody knows how far it got
 	case w.keepsFailure && !engine.Halts(err):
-		j.note(w, store.Failed, outcome{Error: Exact{cmp.Or(err.Error(), "it failed")}})
+		lost = c.note(w, store.Failed, outcome{Error: Exact{cmp.Or(err.Error(), "it failed")}})
 	case w.writes && ctx.Err() == nil:
-		j.note(w, store.Failed, outcome{})
+		lost = c.note(w, store.Failed, outcome{})
 	}
-	return value, false, err
+	return value, false, cmp.Or(lost, err)
 }
 
-// stateOf counts a command's exit code other than 0 as a failure. Only its step knows whether it is one.
-func stateOf(value any) store.State {
-	if status, _ := value.(map[string]any); status["code"] != nil && status["code"] != 0 {
-		return store.Failed
-	}
-	return store.Done
-}
-
-// note keeps an outcome. If it cannot, the run goes on, and the store tells of it at the end.
-func (j *Journal) note(w work, state store.State, o outcome) {
+func (c *clerk) note(w work, state store.State, o outcome) error {
 	o.Turn = w.turn
-	entry := store.Entry{Key: w.key, Path: w.path, State: state, Value: o.encode()}
-	if w.writes {
-		_ = j.run.NoteNow(entry)
-	} else {
-		j.run.Note(entry)
-	}
+	return c.book.write(store.Entry{Key: w.key, Path: w.path, State: state, Value: o.encode()}, w.writes)
 }
 
-func (j *Journal) recall(ctx context.Context, w work) (value any, known bool, err error) {
-	entry, found, err := j.run.Recall(w.key)
-	switch {
-	case err != nil:
-		return nil, false, engine.Fatal(err)
-	case !found:
-		return nil, false, nil
-	case entry.State == store.Started:
-		if again, err := j.repeats(ctx, w); err != nil || again {
+func (c *clerk) recall(ctx context.Context, w work) (value any, known bool, err error) {
+	entry, found, err := c.book.read(w.key)
+	if err != nil || !found {
+		return nil, false, err
+	}
+	if entry.State == store.Started {
+		if again, err := c.repeats(ctx, w); err != nil || again {
 			return nil, false, err
 		}
-		j.note(w, store.Done, outcome{Skipped: true})
-		return nil, true, engine.ErrSkipped
+		return nil, true, cmp.Or(c.note(w, store.Done, outcome{Skipped: true}), engine.ErrSkipped)
 	}
 	var o outcome
 	switch err := json.Unmarshal(entry.Value, &o); {
@@ -121,31 +168,36 @@ func (j *Journal) recall(ctx context.Context, w work) (value any, known bool, er
 	case o.Error.Value != nil:
 		return nil, true, errors.New(shape.Text(o.Error.Value))
 	case o.Done && o.Turn != w.turn:
-		value, known = j.inherit(w, o)
-		return value, known, nil
+		return c.inherit(w, o)
 	}
 	return o.Value.Value, o.Done, nil
 }
 
+// doneBefore comes before the output of a write that another conversation made.
+const doneBefore = "This call was not run now: an earlier try at this task made it, and got the output below. " +
+	"Things may have changed since. To run it once more, call it again.\n\n"
+
 // inherit deals with an act that a conversation, in starting over, has in common with the one before it.
 // What that one read is stale. What it wrote is not written twice unasked, and the model is told.
-func (j *Journal) inherit(w work, o outcome) (value any, known bool) {
+func (c *clerk) inherit(w work, o outcome) (value any, known bool, err error) {
 	if !w.writes {
-		return nil, false
+		return nil, false, nil
 	}
 	o.Value.Value = doneBefore + strings.TrimPrefix(shape.Text(o.Value.Value), doneBefore)
-	j.note(w, store.Done, o)
-	return o.Value.Value, true
+	return o.Value.Value, true, c.note(w, store.Done, o)
 }
 
-// repeats asks the person about a writer that was cut off. While its processes live, neither answer is safe.
-func (j *Journal) repeats(ctx context.Context, w work) (bool, error) {
-	summary := term.Shorten(term.Line(w.summary), 200)
-	if file, alive := j.run.Outlived(w.key); alive {
-		return false, fmt.Errorf("%w: `%s` has outlived the skillrun that started it; wait for it, or end the processes that `lsof %s` lists",
-			engine.ErrPaused, summary, file)
+// repeats asks the person about a writer that was cut off.
+func (c *clerk) repeats(ctx context.Context, w work) (bool, error) {
+	const longest = 200
+	question, err := c.book.doubt(w.key, term.Shorten(term.Line(w.summary), longest))
+	if err != nil {
+		return false, err
 	}
-	question := fmt.Sprintf("`%s` was cut off, and may have taken effect in part or in full. Run it again? No goes on without it.", summary)
-	again, err := j.options.Ask(ctx, w.path, &engine.Question{Text: question, Output: shape.Bool})
+	question += " Run it again? No goes on without it."
+	if c.options.Ask == nil {
+		return false, fmt.Errorf("%w: nobody is there to answer %q", engine.ErrPaused, question)
+	}
+	again, err := c.options.Ask(ctx, w.path, &engine.Question{Text: question, Output: shape.Bool})
 	return again == true, err
 }

@@ -31,7 +31,7 @@ func Read(s *store.Store, id string) (*Recording, error) {
 // Outcome returns a task's value or failure. A task whose text has changed since is known by
 // its path, if that ran once. The error for one that has no outcome is engine.Fatal.
 func (r *Recording) Outcome(task *engine.Task) (any, error) {
-	entry, found := r.byKey[keyOf(task)]
+	entry, found := r.byKey[Key(task)]
 	if namesakes := r.byPath[task.Path]; !found && len(namesakes) == 1 {
 		entry = namesakes[0]
 	}

@@ -133,7 +133,7 @@ func (w *worker) load(s start) (run *hosted, err error) {
 		return nil, err
 	}
 	run.HistoryEvents = order.HistoryEvents
-	run.journal = &journal.Shared{Entries: run.entries, Cache: w.shared.Sub("cache"), NoCache: run.NoCache, Ask: ask}
+	run.journal = journal.NewShared(run.entries, w.shared.Sub("cache"), journal.Options{NoCache: run.NoCache, Ask: ask})
 
 	config := &run.Config
 	config.Scratch, run.Options.Scratch = order.Scratch, order.Scratch

@@ -1,0 +1,70 @@
+package journal
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	"skillrun/engine"
+)
+
+// The kinds of entries, by the start of their keys.
+const (
+	taskPrefix     = "task-"
+	actPrefix      = "act-"
+	twinPrefix     = "twin-"
+	delegatePrefix = "delegate-"
+	mailPrefix     = "mail-"
+	serversKey     = "servers"
+)
+
+// Key is that of a task's entry: a hash of its path, its attempt and all that it is given.
+func Key(task *engine.Task) string {
+	h := sha256.New()
+	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
+	if task.Action != nil {
+		writeExact(h, []any{task.Action.Name, task.Action.With})
+	}
+	return taskPrefix + hash(h.Sum(nil))
+}
+
+// Opening is the same for prompts that give their model the same to start with.
+func Opening(task *engine.Task) string {
+	p := task.Prompt
+	return hash(withoutScratch(task, encode([]any{p.System, p.History, p.Text, p.Attachments, p.Tools, p.Model, p.Output})))
+}
+
+func hash(parts ...[]byte) string {
+	h := sha256.New()
+	for _, part := range parts {
+		h.Write(part)
+	}
+	return hex.EncodeToString(h.Sum(nil)[:16])
+}
+
+func encode(data any) json.RawMessage {
+	encoded, _ := json.Marshal(data) // tasks, events and workflow values are all plain data
+	return encoded
+}
+
+// scratchMark stands for the scratch folder in stored calls, as each run has its own.
+var scratchMark = []byte(`\u0000scratch\u0000`)
+
+func scratchOf(task *engine.Task) []byte { return bytes.Trim(encode(task.Scratch), `"`) }
+
+func withoutScratch(task *engine.Task, data []byte) []byte {
+	return replace(data, scratchOf(task), scratchMark)
+}
+
+func withScratch(task *engine.Task, data []byte) []byte {
+	return replace(data, scratchMark, scratchOf(task))
+}
+
+// replace copies data only if there is something to replace, which is seldom.
+func replace(data, from, to []byte) []byte {
+	if len(from) == 0 || !bytes.Contains(data, from) {
+		return data
+	}
+	return bytes.ReplaceAll(data, from, to)
+}
