@@ -12,15 +12,11 @@ import (
 // moves to the nearest line on the new side of its file's diff that holds the
 // quote, or to line 0 if none does. Duplicates merge; the order is kept.
 func AnchorFindings(findings []Finding, change Change) []Finding {
-	code := map[string][]codeLine{}
 	anchored := make([]TracedFinding, len(findings))
 	for i, f := range findings {
 		line := 0
 		if file, ok := namedFile(change, f.Path); ok {
-			if _, ok := code[file.Path]; !ok {
-				code[file.Path] = diffCode(file.Diff, " +")
-			}
-			f.Path, line = file.Path, nearestQuote(f, code[file.Path])
+			f.Path, line = file.Path, nearestQuote(f, file.Diff)
 		}
 		anchored[i].Finding = movedFinding(f, line)
 	}
@@ -31,14 +27,20 @@ func AnchorFindings(findings []Finding, change Change) []Finding {
 	return result
 }
 
-func nearestQuote(f Finding, code []codeLine) int {
+// miscount is how far from its stated line a quote is looked for first, so that
+// the findings of a file in many parts do not each cost a reading of all of it.
+const miscount = 1000
+
+func nearestQuote(f Finding, diff string) int {
 	quote := readQuote(f.Quote)
-	lines := quote.find(code)
+	lines := quote.find(diffCode(diff, func(l hunkLine) bool {
+		return l.onNewSide() && f.Line-miscount <= l.newNumber && l.newNumber <= f.Line+miscount
+	}))
 	if len(lines) == 0 {
-		// Long quotes get shortened or retold. Their first line will do, if it leaves no choice.
-		if lines = quote.opening().find(code); len(lines) != 1 {
-			return 0
-		}
+		lines = quote.findOrOpening(diffCode(diff, hunkLine.onNewSide))
+	}
+	if len(lines) == 0 {
+		return 0
 	}
 	distance := func(line int) int { return max(line-f.Line, f.Line-line) }
 	return slices.MinFunc(lines, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })

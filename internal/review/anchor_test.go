@@ -1,6 +1,7 @@
 package review
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -65,6 +66,20 @@ func TestAnchorFindsTheQuote(t *testing.T) {
 				t.Error(cmp.Diff(want, got))
 			}
 		})
+	}
+}
+
+func TestAnchorReadsOnlyTheNeighbourhoodOfALongFile(t *testing.T) {
+	const lines = 50 * miscount
+	change := Change{Files: []File{{Path: "long", Diff: "@@ -0,0 +1,50001 @@\n+first()\n" + strings.Repeat("+other()\n", lines)}}}
+	anchor := func(line int) int {
+		return AnchorFindings([]Finding{{Path: "long", Line: line, Quote: "first()"}}, change)[0].Line
+	}
+	if near, far := anchor(3), anchor(lines); near != 1 || far != 1 {
+		t.Errorf("got the lines %d and %d, want 1", near, far)
+	}
+	if allocations := testing.AllocsPerRun(1, func() { anchor(3) }); allocations > lines/2 {
+		t.Errorf("%.0f allocations for a quote beside its line", allocations)
 	}
 }
 

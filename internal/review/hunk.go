@@ -16,8 +16,10 @@ type hunkLine struct {
 	oldNumber, newNumber int
 }
 
-func (l hunkLine) onOldSide() bool { return l.mark == ' ' || l.mark == '-' }
-func (l hunkLine) onNewSide() bool { return l.mark == ' ' || l.mark == '+' }
+func (l hunkLine) added() bool     { return l.mark == '+' }
+func (l hunkLine) removed() bool   { return l.mark == '-' }
+func (l hunkLine) onOldSide() bool { return l.mark == ' ' || l.removed() }
+func (l hunkLine) onNewSide() bool { return l.mark == ' ' || l.added() }
 
 var hunkHeaderPattern = lazy.Regexp(`^@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@(.*)`)
 

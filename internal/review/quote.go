@@ -24,10 +24,10 @@ func appendCodeLine(lines []codeLine, number int, text string) []codeLine {
 	return lines
 }
 
-// diffCode returns the lines of a diff that have one of the marks.
-func diffCode(diff, marks string) (lines []codeLine) {
+// diffCode returns the lines of a diff that are wanted.
+func diffCode(diff string, wanted func(hunkLine) bool) (lines []codeLine) {
 	for l := range hunkLines(diff) {
-		if strings.IndexByte(marks, l.mark) >= 0 {
+		if wanted(l) {
 			lines = appendCodeLine(lines, l.newNumber, l.text)
 		}
 	}
@@ -95,14 +95,22 @@ func readQuote(quote string) (q quotation) {
 	return q
 }
 
-// opening returns the quotation of the first line alone.
-func (q quotation) opening() (first quotation) {
+// findOrOpening is find for a long quote that may have been shortened or retold.
+// Its first line will do, if that leaves no choice.
+func (q quotation) findOrOpening(lines []codeLine) []int {
+	if numbers := q.find(lines); len(numbers) > 0 {
+		return numbers
+	}
+	var opening quotation
 	for _, reading := range q {
 		if strings.ContainsFunc(reading[0], isAlphanumeric) {
-			first = append(first, reading[:1])
+			opening = append(opening, reading[:1])
 		}
 	}
-	return first
+	if numbers := opening.find(lines); len(numbers) == 1 {
+		return numbers
+	}
+	return nil
 }
 
 // find returns the numbers of the lines at which the quotation starts. Parts of

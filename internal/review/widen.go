@@ -31,15 +31,15 @@ func widen(diff, text string, lang language) string {
 func (o outline) aroundChanges(diff string, whole bool) []bool {
 	shown := make([]bool, len(o.lines))
 	for l := range hunkLines(diff) {
-		if l.mark != '+' && l.mark != '-' || strings.TrimSpace(l.text) == "" {
+		if !l.added() && !l.removed() || strings.TrimSpace(l.text) == "" {
 			continue
 		}
 		n := l.newNumber
-		if l.mark == '-' {
+		if l.removed() {
 			n-- // it stood after this line
 		}
 		f := o.functionAt(n)
-		if f == nil || l.mark == '-' && n == f.last && indentOf(l.text) <= f.indent {
+		if f == nil || l.removed() && n == f.last && indentOf(l.text) <= f.indent {
 			continue
 		}
 		first, last := f.first, f.last
