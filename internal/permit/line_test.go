@@ -26,7 +26,7 @@ var refusedDiffs = []string{
 	"./timeout 5 git diff", "PATH=. timeout 5 git diff", "cd other && git diff", "git() { :; }; git diff",
 	"a='b[$(touch x)]'; git diff -- $((a))", "a='b[$(touch x)]'; [[ a -eq 1 ]]", "a='$(touch x)'; git diff -- ${a@P}", "git diff -- ${PATH:=.}",
 	`git diff -- "${a:-'$(touch x)'}"`, "git diff -- \"$\\\n(touch x)\"", "git diff \r# ; touch x", "git diff # \\\ntouch x",
-	"a['$(touch x)']=1; git diff", "git diff -- \"$(touch x <<E\nE\n)\"", "git diff -- \"`git diff 'a'`\"", "git diff < /dev/fd/3",
+	"a['$(touch x)']=1; git diff", "git diff -- \"$(sh <<E\ntouch x\nE\n)\"", "git diff -- \"`git diff 'a'`\"", "git diff < /dev/fd/3",
 	strings.Repeat("nice ", 2*deepestWrapping) + "touch x", "exported=x; git diff", "given=--output=x; git diff $given",
 	"git diff -- \"$(cat <<'E'\nE)\"; touch x\nE\n)\"", "git diff <<E\nE\\\n\ntouch x\nE", "git diff '", "git diff -- " + strings.Repeat("a", longestLine),
 }
@@ -59,6 +59,7 @@ func TestGrantedCommands(t *testing.T) {
 		{"Bash(xargs *) Bash(env *) Bash(wc *) Bash(sort *)", []string{"xargs -0 -n 1 wc -l", "env", "env -i wc"}, []string{
 			"xargs rm", "xargs sort", "xargs -I wc wc", "xargs -a wc rm", "env -S 'rm x'", "env PATH=. wc", "env - rm",
 		}},
+		{"Bash(cd a)", []string{"cd .; cd a"}, []string{"cd a; cd ."}},
 		{"Bash(sudo find *)", []string{"sudo find . -name a"}, []string{"sudo find . -delete"}},
 		{"Bash(sudo apt *) Bash(A=* make)", []string{"sudo apt update", "A=1 make"}, []string{"sudo rm", "make", "A=1 PATH=. make", "A=1 rm make"}},
 		{"Bash(./bin/*) Bash(sh tools/*)", []string{"./bin/a b", "sh tools/a"}, []string{"./bin/../a", "./bin/$X", "sh tools/../a"}},
