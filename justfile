@@ -28,6 +28,11 @@ fmt:
 bench *workloads:
     cd internal/bench && go run . {{ workloads }}
 
+# Start a Temporal server, test against it, and time one worker and two.
+temporal:
+    .ci/with-temporal go test ./cmd/skillrun ./internal/temporal -run 'Temporal|OnServer|Replay'
+    .ci/with-temporal go test ./cmd/skillrun -run '^$' -bench Temporal -benchtime 3x
+
 # Build static archives and their checksums in dist, for skillrun or skillrun-temporal.
 dist program="skillrun" systems="linux darwin windows" processors="amd64 arm64":
     #!/usr/bin/env bash
