@@ -34,16 +34,20 @@ type Prompt struct {
 	Agent string `json:"agent,omitempty"` // its address
 	Fork  bool   `json:"fork,omitempty"`
 	// Attachments may name files, which then come with the text.
-	Attachments []string    `json:"attachments,omitempty"`
-	System      string      `json:"system,omitempty"`
-	History     []Exchange  `json:"history,omitempty"`
-	Text        string      `json:"text"`
-	Tools       []string    `json:"tools,omitempty"`
-	Model       string      `json:"model,omitempty"`
-	MaxTurns    int         `json:"max_turns,omitempty"`
-	At          string      `json:"at,omitempty"`
-	Output      *shape.Type `json:"output,omitempty"`
+	Attachments []string   `json:"attachments,omitempty"`
+	System      string     `json:"system,omitempty"`
+	History     []Exchange `json:"history,omitempty"`
+	Text        string     `json:"text"`
+	Tools       []string   `json:"tools,omitempty"`
+	Model       string     `json:"model,omitempty"`
+	MaxTurns    int        `json:"max_turns,omitempty"`
+	At          string     `json:"at,omitempty"`
+	Output      *Shape     `json:"output,omitempty"`
 }
+
+// A Shape is the type of a result. Of its members these are a promise: Choices lists all that a
+// string may be, Parse reads a value as a person types it, Conform checks one, and Schema gives the JSON Schema.
+type Shape = shape.Type
 
 // An Exchange is what a step above adds to a conversation.
 type Exchange struct {
@@ -65,8 +69,8 @@ type Command struct {
 
 // A Question is for the person. Its result is a value of the Output shape.
 type Question struct {
-	Text   string      `json:"text"`
-	Output *shape.Type `json:"output"`
+	Text   string `json:"text"`
+	Output *Shape `json:"output"`
 }
 
 // An Action is a call of a registered Go function.
