@@ -12,12 +12,15 @@ import (
 )
 
 // command compiles a shell command. Without a compiler, {{ is only text.
-func command(text source.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *Command {
+func (c *compiler) command(text source.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *Command {
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}
 	template := expression.Parse(text, compile, problems, placeholders...)
 	command := &Command{Source: text.Value, Format: Stdout}
+	if c.tally.exceeded() {
+		return command
+	}
 	var literal strings.Builder
 	starts := []int{0} // the template's literal that each of ours begins with
 	for i, value := range template.Values {
@@ -55,8 +58,7 @@ func (c *Command) Fill(env expression.Env) (script string, values []string, err 
 	if c.broken != nil {
 		return "", nil, c.broken
 	}
-	var literals []string
-	before := "" // the next value
+	literals := []string{""} // the last is still being written
 	for i, formula := range c.values {
 		value, err := formula.Eval(env)
 		if err != nil {
@@ -66,19 +68,19 @@ func (c *Command) Fill(env expression.Env) (script string, values []string, err 
 		if c.spread[i] {
 			words = expression.SplitArguments(words[0])
 		}
-		before += c.literals[i]
-		for _, word := range words {
-			literals, values = append(literals, before), append(values, word)
-			before = " "
-		}
-		if len(words) > 0 {
-			before = ""
+		literals[len(literals)-1] += c.literals[i]
+		for j, word := range words {
+			if j > 0 {
+				literals[len(literals)-1] = " "
+			}
+			values, literals = append(values, word), append(literals, "")
 		}
 	}
 	if len(c.spread) == 0 {
 		return c.script, values, nil
 	}
-	script, refusals := shell.Compile(append(literals, before+c.literals[len(c.values)]))
+	literals[len(literals)-1] += c.literals[len(c.values)]
+	script, refusals := shell.Compile(literals)
 	if refusals != nil {
 		return "", nil, fmt.Errorf("the command `%s` cannot take these arguments: %s", c.Source, refusals[0].Message)
 	}

@@ -23,7 +23,7 @@ func (c *compiler) inline(match source.Text, compile expression.Compiler, tooMan
 		written = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
 	}
 	var problems skill.Diagnostics
-	inline := command(written.Trim(), compile, &problems, append(c.commandPlaceholders(), c.positional(true)))
+	inline := c.command(written.Trim(), compile, &problems, append(c.commandPlaceholders(), c.positional(true)))
 	inline.Searches = searches(inline.script)
 	inline.spread = bareArguments(inline)
 	if tooMany {

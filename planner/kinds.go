@@ -95,7 +95,7 @@ var exitStatus = shape.ObjectOf(
 )
 
 func (c *compiler) run(s *Step, k keys) *shape.Type {
-	s.Command = command(k["run"].Text(), c.expression, &c.problems, c.commandPlaceholders())
+	s.Command = c.command(k["run"].Text(), c.expression, &c.problems, c.commandPlaceholders())
 	s.traits |= writes | runsCommands
 	output, declared := k["output"]
 	switch format := Format(strings.ToLower(output.Word().Value)); {

@@ -2,7 +2,7 @@ package expression
 
 import (
 	"cmp"
-	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -56,7 +56,7 @@ func (c *checker) textTest(n *ast.BinaryNode) *shape.Type {
 	}
 	c.expect(&n.Right, shape.String)
 	if pattern, ok := n.Right.(*ast.StringNode); ok && n.Operator == "matches" {
-		if _, err := regexp.Compile(pattern.Value); err != nil {
+		if _, err := syntax.Parse(pattern.Value, syntax.Perl); err != nil {
 			c.errorf(pattern, "%v", err)
 		}
 	}
