@@ -85,9 +85,11 @@ func (s Sample) checkCommits(ctx context.Context, dir string) error {
 	}
 	defer repo.Close()
 	for _, commit := range []string{s.Base, s.Head} {
-		if id, err := repo.Commit(ctx, commit); err != nil {
+		id, err := repo.Commit(ctx, commit)
+		if err != nil {
 			return err
-		} else if id == "" {
+		}
+		if id == "" {
 			return fmt.Errorf("%s lacks a commit: fetch it there with `git fetch origin %s`", dir, commit)
 		}
 	}
