@@ -105,7 +105,7 @@ func (p *Progress) say(mark, path, message string) {
 
 func (p *Progress) write(text, deeper string) {
 	p.style.Width = cmp.Or(term.StyleFor(p.w).Width, p.style.Width) // a terminal may have been resized
-	fmt.Fprint(p.w, hanging(p.style, "", text, deeper))
+	fmt.Fprint(p.w, hanging(p.style, text, deeper))
 }
 
 // Close says how the run ended, and why, unless that has been said.

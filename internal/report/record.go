@@ -106,7 +106,7 @@ func (r *Record) Text(style term.Style) string {
 	fmt.Fprintf(&b, "%s  %s  %s\n", style.Bold(term.Line(r.Skill)), r.Run, paint(style, r.Status))
 	for _, line := range slices.Concat([]string{spending(r.Usage), r.Error}, r.Messages) {
 		if line != "" {
-			b.WriteString(hanging(style, "", term.Clean(line), "  "))
+			b.WriteString(hanging(style, term.Clean(line), "  "))
 		}
 	}
 	var rows [][]string

@@ -26,7 +26,7 @@ func Diagnostics(problems skill.Diagnostics, style term.Style) string {
 			severity = style.Yellow("warning:")
 		}
 		place := style.Bold(fmt.Sprintf("%s:%d:%d:", term.Line(d.File), d.Line, d.Column))
-		b.WriteString(hanging(style, "", place+" "+severity+" "+term.Line(d.Message), "    "))
+		b.WriteString(hanging(style, place+" "+severity+" "+term.Line(d.Message), "    "))
 		if strings.TrimSpace(d.Source) != "" {
 			number := strconv.Itoa(d.Line)
 			before, rest := excerpt(d, cmp.Or(style.Width, widestExcerpt)-len("  "+number+" | "))
@@ -51,16 +51,16 @@ func excerpt(d skill.Diagnostic, room int) (before, rest string) {
 	return before, term.Shorten(rest, room-term.Width(before))
 }
 
-// hanging writes text under an indent, and its further lines deeper. It wraps only for
+// hanging writes text with its further lines under an indent. It wraps only for
 // a terminal: in a log or a pipe, a message stays on the line where grep finds it.
-func hanging(style term.Style, indent, text, deeper string) string {
+func hanging(style term.Style, text, indent string) string {
 	if style.Width == 0 {
-		return indent + strings.ReplaceAll(text, "\n", "\n"+indent+deeper) + "\n"
+		return strings.ReplaceAll(text, "\n", "\n"+indent) + "\n"
 	}
-	return indent + strings.TrimPrefix(style.Wrap(text, indent+deeper), indent+deeper) + "\n"
+	return strings.TrimPrefix(style.Wrap(text, indent), indent) + "\n"
 }
 
 // Message is a line for stderr: a mark, and text that is cleaned and wrapped.
 func Message(style term.Style, mark, text string) string {
-	return hanging(style, "", mark+" "+term.Clean(text), "  ")
+	return hanging(style, mark+" "+term.Clean(text), "  ")
 }

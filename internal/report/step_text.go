@@ -83,7 +83,7 @@ type stepText struct {
 
 func (t *stepText) line(text string) {
 	if text != "" {
-		t.WriteString(hanging(t.Style, "", term.Clean(text), "  "))
+		t.WriteString(hanging(t.Style, term.Clean(text), "  "))
 	}
 }
 
