@@ -300,3 +300,27 @@ func TestChatAtATerminal(t *testing.T) {
 	c.press(ctrlD)
 	c.exits(0)
 }
+
+func TestCtrlCEndsOnlyTheTurnOfAPlainChat(t *testing.T) {
+	t.Parallel()
+	r, asked := newRig(t, ""), make(chan struct{})
+	r.serve(func(ctx context.Context, request scripted.Request) scripted.Answer {
+		if request.Last().Content == "hang" {
+			close(asked)
+			<-ctx.Done()
+		}
+		return scripted.Answer{Text: "heard " + request.Last().Content}
+	})
+	c := r.terminal("skillrun chat", "TERM=dumb")
+	c.await(`^general-purpose>$`)
+	c.press("hang\r")
+	<-asked
+	c.signal(syscall.SIGINT)
+	c.await(`Stopped.\n\ngeneral-purpose>$`)
+	c.signal(syscall.SIGINT)
+	c.await(`^general-purpose>\n\ngeneral-purpose>$`)
+	c.press("more\r")
+	c.await(`^heard more$`)
+	c.signal(syscall.SIGTERM)
+	c.exits(130)
+}

@@ -37,6 +37,8 @@ func TestShellsCompleteANameAsText(t *testing.T) {
 			c.reply("--to\t", "--tone")
 			c.reply("d\t", "dry")
 			c.reply("\n", "drydry")
+			c.press("exit\n") // so that it has written its history before its home is removed
+			c.await(`exit 0$`)
 			if _, err := os.Stat(filepath.Join(r.dir, "ran")); err == nil {
 				t.Error("the shell ran a part of the skill's name")
 			}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -18,23 +19,23 @@ func agentsCommand() command {
 	}
 }
 
-func listAgents(inv *invocation) error {
+func listAgents(_ context.Context, inv *invocation) error {
 	if len(inv.operands) > 0 {
 		word := inv.operands[0]
 		return fmt.Errorf("there is no command `agents %s`%s", word, suggest.Cure(word, []string{"new", "edit", "remove"}))
 	}
-	problems, err := rulecheck.Settings(inv.library, inv.folders.Config)
+	problems, err := rulecheck.Settings(inv.workspace.library, inv.folders.Config)
 	if err != nil {
 		return err
 	}
 	inv.warnOf(problems)
 	var found []listing
-	for _, a := range inv.library.Agents(nil) {
+	for _, a := range inv.workspace.library.Agents(nil) {
 		if inv.warnOfBroken(a.Problems, "is skipped") {
 			continue
 		}
 		inv.warnOf(slices.Concat(a.Problems, rulecheck.Agent(a)))
-		plan := planner.CompileAgent(a, nil, inv.library, nil)
+		plan := planner.CompileAgent(a, nil, inv.workspace.library, nil)
 		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
 		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,7 +20,7 @@ skillrun agents edit tester --model ''   an empty value removes the field`,
 	}
 }
 
-func editAgent(inv *invocation) error {
+func editAgent(ctx context.Context, inv *invocation) error {
 	values, err := inv.agentValues()
 	if err != nil {
 		return err
@@ -31,10 +32,10 @@ func editAgent(inv *invocation) error {
 	file, err := agentfile.Open(a)
 	switch {
 	case err != nil || len(values) > 0:
-	case inv.Bool("yes") || !inv.canShowForm():
+	case inv.flags.Bool("yes") || !inv.canShowForm():
 		err = errors.New("say what to change, with flags such as --description or --tools; at a terminal there is a form")
 	default:
-		values, err = inv.askFields(a.File.String(), file.Values(), inv.trial(file, a.File.Origin))
+		values, err = inv.askFields(ctx, a.File.String(), file.Values(), inv.trial(file, a.File.Origin))
 	}
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func editAgent(inv *invocation) error {
 	for _, field := range changed {
 		names = append(names, field.String())
 	}
-	return inv.reportAgent("Changed "+strings.Join(names, ", ")+" in", file)
+	return inv.reportAgent(ctx, "Changed "+strings.Join(names, ", ")+" in", file)
 }
 
 // changeAgent also refuses a name that would give the agent another one's id.

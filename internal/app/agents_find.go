@@ -1,31 +1,31 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"skillrun/internal/agentfile"
-	"skillrun/internal/term"
 	"skillrun/skill"
 )
 
 // agentsCalled returns the agents with an id, broken ones too, in order of precedence.
 func (inv *invocation) agentsCalled(id string) []*skill.Agent {
-	return slices.DeleteFunc(inv.library.Agents(nil), func(a *skill.Agent) bool { return !strings.EqualFold(a.ID, id) })
+	return slices.DeleteFunc(inv.workspace.library.Agents(nil), func(a *skill.Agent) bool { return !strings.EqualFold(a.ID, id) })
 }
 
 // ownAgent returns the agent that the operand names, if it has a file to change. A broken one
 // counts, or the one behind it would be changed in its place.
 func (inv *invocation) ownAgent(action string) (*skill.Agent, error) {
 	if len(inv.operands) != 1 {
-		return nil, fmt.Errorf("name one agent, as in `skillrun %s tester`; `skillrun agents` shows them", inv.Command.Name)
+		return nil, fmt.Errorf("name one agent, as in `skillrun %s tester`; `skillrun agents` shows them", inv.command.name)
 	}
 	name := inv.operands[0]
 	found := inv.agentsCalled(name)
 	if len(found) == 0 {
-		a, err := inv.library.Agent(name, nil)
+		a, err := inv.workspace.library.Agent(name, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -36,7 +36,7 @@ func (inv *invocation) ownAgent(action string) (*skill.Agent, error) {
 		return nil, fmt.Errorf("%s is built in, and cannot be %s. Shadow it with a copy of your own: `skillrun agents new %[1]s --from %[1]s`. "+
 			"Or change its tools and model in your settings: `agents: {%[1]s: {tools: [Read]}}`", a.ID, action)
 	}
-	if !inv.Bool("user") {
+	if !inv.flags.Bool("user") {
 		return a, nil
 	}
 	if i := slices.IndexFunc(found, func(a *skill.Agent) bool { return a.File.Origin == skill.User }); i >= 0 {
@@ -56,11 +56,11 @@ func (inv *invocation) checkFree(id string, origin skill.Origin) error {
 }
 
 // reportAgent says what was done to a file, and where its agent now stands.
-func (inv *invocation) reportAgent(done string, file *agentfile.File) error {
-	if err := inv.open(inv.library.Workspace()); err != nil {
+func (inv *invocation) reportAgent(ctx context.Context, done string, file *agentfile.File) error {
+	if err := inv.reopen(ctx); err != nil {
 		return failure(err)
 	}
-	all, id := inv.library.Agents(nil), file.Agent().ID
+	all, id := inv.workspace.library.Agents(nil), file.Agent().ID
 	i := slices.IndexFunc(all, func(a *skill.Agent) bool {
 		return a.File.Path() == file.Path() && strings.HasSuffix(":"+a.ID, ":"+id) // a plugin's has a prefix
 	})
@@ -79,11 +79,8 @@ func (inv *invocation) reportAgent(done string, file *agentfile.File) error {
 	return inv.say(done, run)
 }
 
-func (inv *invocation) say(lines ...string) error {
-	for _, line := range lines {
-		if _, err := fmt.Fprintln(inv.out, term.Line(line)); err != nil {
-			return failure(err)
-		}
-	}
-	return nil
+// reopen finds the definitions again, after one has been written.
+func (inv *invocation) reopen(ctx context.Context) (err error) {
+	inv.workspace, err = inv.open(ctx, inv.workspace.library.Workspace(), nil)
+	return err
 }

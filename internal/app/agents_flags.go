@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,25 +45,23 @@ func withOwnFlags(own []cli.Flag) []cli.Flag {
 
 // agentValues returns the fields that flags set.
 func (inv *invocation) agentValues() (values agentfile.Values, err error) {
-	if inv.source != nil {
+	if inv.workspace.source != nil {
 		return nil, errRevision
 	}
 	values = agentfile.Values{}
 	for _, field := range agentfile.Fields {
-		if inv.IsSet(field.String()) {
-			values[field] = inv.String(field.String())
+		if inv.flags.IsSet(field.String()) {
+			values[field] = inv.flags.String(field.String())
 		}
 	}
-	if inv.IsSet("tools") {
+	if inv.flags.IsSet("tools") {
 		// To remove the list would give the agent every tool, which an empty variable must not do.
-		if values[agentfile.Tools] = strings.Join(inv.StringSlice("tools"), ", "); strings.TrimSpace(values[agentfile.Tools]) == "" {
-			values[agentfile.Tools] = agentfile.NoTools
-		}
+		values[agentfile.Tools] = cmp.Or(strings.TrimSpace(strings.Join(inv.flags.StringSlice("tools"), ", ")), agentfile.NoTools)
 	}
-	if inv.IsSet("prompt-file") && inv.IsSet("prompt") {
+	if inv.flags.IsSet("prompt-file") && inv.flags.IsSet("prompt") {
 		return nil, errors.New("give --prompt or --prompt-file, not both")
-	} else if inv.IsSet("prompt-file") {
-		values[agentfile.Prompt], err = inv.readPrompt(inv.String("prompt-file"))
+	} else if inv.flags.IsSet("prompt-file") {
+		values[agentfile.Prompt], err = inv.readPrompt(inv.flags.String("prompt-file"))
 	}
 	return values, err
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"charm.land/huh/v2"
 	"charm.land/lipgloss/v2"
-	xterm "golang.org/x/term"
 
 	"skillrun/engine"
 	"skillrun/internal/agentfile"
@@ -17,36 +17,35 @@ import (
 
 // canShowForm reports whether a person is at a terminal.
 func (inv *invocation) canShowForm() bool {
-	in, isFile := inv.in.(*os.File)
-	return isFile && xterm.IsTerminal(int(in.Fd())) && xterm.IsTerminal(int(os.Stderr.Fd()))
+	return term.IsTerminal(inv.in) && term.IsTerminal(os.Stderr)
 }
 
 var errCancelled = exitError{exitCodes[engine.Interrupted], errors.New("cancelled; nothing was changed")}
 
-func (inv *invocation) showForm(form *huh.Form) error {
+func (inv *invocation) showForm(ctx context.Context, form *huh.Form) error {
 	keys := huh.NewDefaultKeyMap()
 	keys.Quit.SetKeys("ctrl+c", "esc")
 	keys.Text.NewLine.SetHelp("ctrl+j", "new line")
 	keys.Text.Editor.SetHelp("ctrl+e", "editor")
 	form.WithKeyMap(keys).WithTheme(huh.ThemeFunc(huh.ThemeBase16)).WithInput(inv.in).WithOutput(os.Stderr)
-	err := form.RunWithContext(inv.Context.Context)
-	if errors.Is(err, huh.ErrUserAborted) || inv.Err() != nil {
+	err := form.RunWithContext(ctx)
+	if errors.Is(err, huh.ErrUserAborted) || ctx.Err() != nil {
 		return errCancelled
 	}
 	return err
 }
 
-func (inv *invocation) askID(check func(string) error) (id string, err error) {
+func (inv *invocation) askID(ctx context.Context, check func(string) error) (id string, err error) {
 	field := huh.NewInput().Title("Name of the new agent").Placeholder("test-writer").Value(&id).
 		Validate(func(id string) error { return check(strings.TrimSpace(id)) })
-	err = inv.showForm(huh.NewForm(huh.NewGroup(field)))
+	err = inv.showForm(ctx, huh.NewForm(huh.NewGroup(field)))
 	return strings.TrimSpace(id), err
 }
 
-func (inv *invocation) confirmRemoval(what string) error {
+func (inv *invocation) confirmRemoval(ctx context.Context, what string) error {
 	var sure bool
 	question := huh.NewConfirm().Title("Remove " + term.Line(what) + "?").WithButtonAlignment(lipgloss.Left).Value(&sure)
-	err := inv.showForm(huh.NewForm(huh.NewGroup(question)))
+	err := inv.showForm(ctx, huh.NewForm(huh.NewGroup(question)))
 	if err == nil && !sure {
 		return failure(errCancelled.err)
 	}
@@ -75,7 +74,7 @@ var formPages = [][]formField{
 }
 
 // askFields shows some fields in a form, and returns those that the person changed.
-func (inv *invocation) askFields(title string, values agentfile.Values, try func(agentfile.Values) error) (agentfile.Values, error) {
+func (inv *invocation) askFields(ctx context.Context, title string, values agentfile.Values, try func(agentfile.Values) error) (agentfile.Values, error) {
 	shown, widgets := agentfile.Values{}, map[agentfile.Field]huh.Field{}
 	changes := func() agentfile.Values {
 		changed := agentfile.Values{}
@@ -106,7 +105,7 @@ func (inv *invocation) askFields(title string, values agentfile.Values, try func
 		}
 		groups = append(groups, huh.NewGroup(fields...).Title(term.Line(title)))
 	}
-	err := inv.showForm(huh.NewForm(groups...).WithViewHook(func(view tea.View) tea.View {
+	err := inv.showForm(ctx, huh.NewForm(groups...).WithViewHook(func(view tea.View) tea.View {
 		view.AltScreen = true
 		return view
 	}))

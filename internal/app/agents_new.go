@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -25,13 +26,13 @@ skillrun agents new explore --from explore --max-turns 20`,
 	}
 }
 
-func newAgent(inv *invocation) error {
+func newAgent(ctx context.Context, inv *invocation) error {
 	values, err := inv.agentValues()
 	if err != nil {
 		return err
 	}
-	dir, origin := inv.library.Workspace(), skill.Project
-	if inv.Bool("user") || dir == inv.home {
+	dir, origin := inv.workspace.library.Workspace(), skill.Project
+	if inv.flags.Bool("user") || dir == inv.home {
 		dir, origin = inv.home, skill.User
 	}
 	id := strings.Join(inv.operands, " ")
@@ -40,19 +41,19 @@ func newAgent(inv *invocation) error {
 		delete(values, agentfile.Name)
 	}
 	var from *skill.Agent
-	if inv.IsSet("from") {
-		if from, err = inv.library.Agent(inv.String("from"), nil); err != nil {
+	if inv.flags.IsSet("from") {
+		if from, err = inv.workspace.library.Agent(inv.flags.String("from"), nil); err != nil {
 			return err
 		}
 	}
-	isComplete := len(values) > 0 || inv.Bool("yes") || from != nil && id != ""
+	isComplete := len(values) > 0 || inv.flags.Bool("yes") || from != nil && id != ""
 	inForm := !isComplete && inv.canShowForm()
 	isFree := func(id string) error { return errors.Join(agentfile.CheckID(id), inv.checkFree(id, origin)) }
 	switch {
 	case dir == "":
 		return errors.New("there is no home folder; set HOME, or leave --user out")
 	case id == "" && inForm:
-		id, err = inv.askID(isFree)
+		id, err = inv.askID(ctx, isFree)
 	case id == "":
 		err = errors.New("name the agent, as in `skillrun agents new tester --prompt TEXT`; at a terminal there is a form")
 	default:
@@ -66,7 +67,7 @@ func newAgent(inv *invocation) error {
 	if err == nil && inForm {
 		values = file.Values()
 		delete(values, agentfile.Name)
-		values, err = inv.askFields("New agent "+id, values, inv.trial(file, origin))
+		values, err = inv.askFields(ctx, "New agent "+id, values, inv.trial(file, origin))
 	}
 	if err != nil {
 		return err
@@ -83,5 +84,5 @@ func newAgent(inv *invocation) error {
 	if err := file.Create(dir, origin == skill.Project); err != nil {
 		return failure(err)
 	}
-	return inv.reportAgent("Created", file)
+	return inv.reportAgent(ctx, "Created", file)
 }

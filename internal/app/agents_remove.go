@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"os"
 
@@ -18,8 +19,8 @@ func removeAgentCommand() command {
 	}
 }
 
-func removeAgent(inv *invocation) error {
-	if inv.source != nil {
+func removeAgent(ctx context.Context, inv *invocation) error {
+	if inv.workspace.source != nil {
 		return errRevision
 	}
 	a, err := inv.ownAgent("removed")
@@ -27,8 +28,8 @@ func removeAgent(inv *invocation) error {
 		return err
 	}
 	what := fmt.Sprintf("%s from %s", a.ID, a.File)
-	if !inv.Bool("yes") && inv.canShowForm() {
-		if err := inv.confirmRemoval(what); err != nil {
+	if !inv.flags.Bool("yes") && inv.canShowForm() {
+		if err := inv.confirmRemoval(ctx, what); err != nil {
 			return err
 		}
 	}
@@ -39,10 +40,10 @@ func removeAgent(inv *invocation) error {
 	if _, err := os.Lstat(a.File.Path()); err != nil {
 		what = a.File.String()
 	}
-	if err := inv.open(inv.library.Workspace()); err != nil {
+	if err := inv.reopen(ctx); err != nil {
 		return failure(err)
 	}
-	if uncovered, err := inv.library.Agent(a.ID, nil); err == nil && wasFirst {
+	if uncovered, err := inv.workspace.library.Agent(a.ID, nil); err == nil && wasFirst {
 		return inv.say("Removed "+what+".", fmt.Sprintf("That uncovers %s, which %s now names.", uncovered.File, a.ID))
 	}
 	return inv.say("Removed " + what + ".")

@@ -1,17 +1,21 @@
 // Package app is the command line: it reads flags, wires the other packages together, and
 // turns how a run ended into output and an exit code.
+//
+// Each command has a file, and a line in commands.go. A command line goes one way: it is read
+// (line.go), its workspace is opened and its skill compiled (workspace.go), and its command
+// runs. A command that starts a run makes a request (request.go) and a sitting of it (sitting.go).
 package app
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
-	"slices"
+	"strings"
 	"syscall"
 
-	"github.com/urfave/cli/v2"
+	"skillrun/internal/settings"
 )
 
 // A Program is one of skillrun's binaries.
@@ -19,8 +23,6 @@ type Program struct {
 	Name string
 	// Cluster, if there is one, does the runs in place of this process.
 	Cluster Cluster
-
-	link *link // of the command under way
 }
 
 // Main runs the process's command line, and exits.
@@ -30,53 +32,51 @@ func (p Program) Main() {
 	os.Exit(p.Execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
-const overview = `skillrun compiles a SKILL.md into a typed graph and runs it.
-
-skillrun demo                                  see a review; needs no model
-skillrun code-review --model ollama/qwen3:8b   review your uncommitted work
-skillrun code-review --args main..feature      review a range
-skillrun SKILL --help                          a skill's inputs and flags`
-
 // Execute runs one command line and returns its exit code.
 func (p Program) Execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	s := streams{stdin, stdout, stderr}
-	if os.Getenv("GITHUB_ACTIONS") != "" {
-		s.guard()
+	inv := &invocation{streams: streams{stdin, stdout, stderr}, program: p, folders: settings.Locate(os.Getenv)}
+	inv.home, _ = os.UserHomeDir() // without one there are no personal skills
+	l := readLine(args, p.commands())
+	if os.Getenv("GITHUB_ACTIONS") != "" || strings.EqualFold(l.value("format"), githubFormat) {
+		inv.guard()
 	}
-	app := &cli.App{
-		Name: p.Name, HelpName: p.Name, Version: version(),
-		Reader: s.in, Writer: s.out, ErrWriter: s.err,
-		HideHelpCommand: true, DisableSliceFlagSeparator: true,
-		ExitErrHandler: func(*cli.Context, error) {}, OnUsageError: passOn,
-	}
-	cli.FlagStringer = describeFlag
-	inv := &invocation{program: p, streams: s}
-	line, err := inv.readLine(ctx, args, p.commands())
-	if err != nil {
-		return conclude(err, inv.err)
-	}
-	for _, c := range p.commands() {
-		if c.name == line.command.name {
-			c = line.command
-		}
-		app.Commands = append(app.Commands, &cli.Command{
-			Name: c.name, Flags: c.flags, HideHelpCommand: true, OnUsageError: passOn,
-			Action: func(flags *cli.Context) error {
-				inv.Context, inv.operands = flags, line.operands
-				return c.run(inv)
-			},
-		})
-	}
-	err = app.RunContext(ctx, slices.Concat([]string{"skillrun"}, line.words))
+	err := inv.obey(ctx, l)
 	return conclude(err, inv.err)
 }
 
-// passOn keeps the library from printing the whole help after a slip.
-func passOn(_ *cli.Context, err error, _ bool) error { return err }
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+// obey gives a line's command what it works with, and runs it or shows its help.
+func (inv *invocation) obey(ctx context.Context, l line) (err error) {
+	if l.namesNothing() {
+		return inv.introduce(l)
 	}
-	return "(devel)"
+	if l.needsWorkspace() {
+		if inv.workspace, err = inv.openFor(ctx, l); err != nil {
+			return err
+		}
+	}
+	name, hasSkill := l.skillName(inv.workspace)
+	if hasSkill {
+		if inv.skill, err = inv.workspace.compileSkill(name); err != nil {
+			return inv.noSkill(l, name, err)
+		}
+		l = l.withInputs(inv.skill.plan)
+	}
+	switch {
+	case l.err != nil:
+		return l.err
+	case l.help && hasSkill && l.command.name == "run":
+		return inv.showHelp(skillHelp(name, inv.skill.plan, l.command))
+	case l.help:
+		return inv.showHelp(commandHelp(l.command))
+	case l.command.takesSkill && !hasSkill:
+		return errors.New("name a skill, as in `skillrun " + l.command.name + " code-review`; `skillrun list` shows them")
+	}
+	if flag := l.flagInArgs(); flag != "" {
+		inv.warn(flag + " was taken as the text of --args; for no arguments, leave --args out or put it last")
+	}
+	if inv.flags, err = l.parse(ctx, inv.err); err != nil {
+		return err
+	}
+	inv.command, inv.operands = l.command, l.ownOperands()
+	return l.command.run(ctx, inv)
 }

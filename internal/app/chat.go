@@ -2,10 +2,12 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"unicode"
 
@@ -29,7 +31,7 @@ func chatCommand() command {
 	}
 }
 
-// A chat is a sitting whose plan is the agent that the person talks to. Its turns share one
+// A chat is a sitting with a plan for each turn. Its turns share one
 // runner, and with it the budget and the grants. They are not stored, and so never cached.
 type chat struct {
 	*sitting
@@ -40,29 +42,31 @@ type chat struct {
 	total     *report.Progress // of all turns
 }
 
-// errLeft ends a chat.
-var errLeft = errors.New("the person has left")
+// These end a chat.
+var (
+	errLeft       = errors.New("the person has left")
+	errUnreadable = errors.New("cannot read the input")
+)
 
-func runChat(inv *invocation) error {
+func runChat(ctx context.Context, inv *invocation) error {
 	name := "general-purpose"
 	if len(inv.operands) > 1 {
 		return fmt.Errorf("chat takes one agent's name; for a single message, use `skillrun agent %s --args TEXT`", inv.operands[0])
 	} else if len(inv.operands) == 1 {
 		name = strings.TrimPrefix(inv.operands[0], "#")
 	}
-	if err := inv.loadAgent(name); err != nil {
-		return err
-	}
-	r, err := inv.request(nil)
+	first, err := inv.workspace.compileAgent(name)
 	if err != nil {
 		return err
 	}
-	c := &chat{histories: map[string][]engine.Exchange{}}
-	if c.sitting, err = inv.prepare(r); err != nil {
+	r, err := inv.newRequest(first, nil)
+	if err != nil {
 		return err
 	}
-	if c.config.Scratch, err = os.MkdirTemp("", "skillrun-"); err != nil {
-		return fmt.Errorf("cannot make the chat's scratch folder; set TMPDIR to a folder that you can write: %w", err)
+	c := &chat{sitting: inv.newSitting(r), histories: map[string][]engine.Exchange{}}
+	inv.inChat = c.person
+	if c.config.Scratch, err = temporaryScratch(); err != nil {
+		return err
 	}
 	defer os.RemoveAll(c.config.Scratch)
 	if c.runner, err = agents.NewRunner(c.config); err != nil {
@@ -73,40 +77,37 @@ func runChat(inv *invocation) error {
 		return err
 	}
 
-	defer c.openView()()
+	closeView := c.openView(ctx)
+	defer closeView()
 	if c.person.view != nil && term.StyleFor(c.out).Width > 0 {
 		c.out = c.person.view
 	}
-	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.Bool("quiet"))
-	err = c.converse()
-	if c.person.present && c.turns > 0 && c.Err() == nil {
+	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.flags.Bool("quiet"))
+	err = c.converse(ctx)
+	if c.person.present && c.turns > 0 && ctx.Err() == nil {
 		c.total.Close(engine.Result{Status: engine.OK})
 	}
 	return err
 }
 
 // converse takes lines until the person leaves. A script's exit code is that of its first line that failed.
-func (c *chat) converse() error {
-	ctx, menus, code := c.Context.Context, c.menus(), 0
-	for first := true; ; first = false {
-		prompt := live.Prompt{Label: term.Line(c.agent.ID) + "> ", Menus: menus}
-		if first {
-			prompt.Hint = "a message, # for agents, / for skills and /help"
-		}
-		line, err := c.person.read(ctx, prompt)
-		switch {
-		case errors.Is(err, io.EOF):
-			err = errLeft
-		case err == nil:
-			err = c.obey(strings.TrimPrefix(line, "\ufeff"))
-		case ctx.Err() == nil:
-			return failure(fmt.Errorf("cannot read the input: %w", err))
-		}
+func (c *chat) converse(ctx context.Context) error {
+	// Without a view the terminal makes a signal of Ctrl-C, which here ends only the line.
+	catchesCtrlC := c.person.present && c.person.view == nil
+	if catchesCtrlC {
+		signal.Reset(os.Interrupt)
+	}
+	prompt := live.Prompt{Hint: "a message, # for agents, / for skills and /help", Menus: c.menus()}
+	for code := 0; ; prompt.Hint = "" {
+		prompt.Label = term.Line(c.agent.ID) + "> "
+		err := c.exchange(ctx, prompt, catchesCtrlC)
 		switch {
 		case ctx.Err() != nil:
 			return exitError{code: exitCodes[engine.Interrupted]}
 		case errors.Is(err, errLeft):
 			return exitError{code: code}
+		case errors.Is(err, errUnreadable):
+			return failure(err)
 		case c.person.present:
 			conclude(err, c.err)
 			fmt.Fprintln(c.err)
@@ -116,8 +117,28 @@ func (c *chat) converse() error {
 	}
 }
 
-// obey does what a line says. A heading such as "# Notes" and a path such as /etc/hosts are only text.
-func (c *chat) obey(line string) error {
+// exchange reads one line, and does what it says.
+func (c *chat) exchange(ctx context.Context, prompt live.Prompt, catchesCtrlC bool) error {
+	if catchesCtrlC {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt)
+		defer stop()
+		context.AfterFunc(ctx, stop) // so that a second one ends the process at once
+	}
+	line, err := c.person.read(ctx, prompt)
+	switch {
+	case err == nil:
+		return c.take(ctx, strings.TrimPrefix(line, "\ufeff"))
+	case errors.Is(err, io.EOF):
+		return errLeft
+	case ctx.Err() != nil:
+		return nil
+	}
+	return fmt.Errorf("%w: %w", errUnreadable, err)
+}
+
+// take does what a line says. A heading such as "# Notes" and a path such as /etc/hosts are only text.
+func (c *chat) take(ctx context.Context, line string) error {
 	word, rest := line, ""
 	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
 		word, rest = line[:end], strings.TrimSpace(line[end:])
@@ -128,26 +149,26 @@ func (c *chat) obey(line string) error {
 	case strings.HasPrefix(line, ">>"):
 		return errors.New(">> writes to running agents, and none is running")
 	case strings.TrimSpace(line) == "#":
-		return c.command("agents", "")
+		return c.slash(ctx, "agents", "")
 	case strings.HasPrefix(word, "#") && strings.Trim(word, "#") != "":
 		if err := c.choose(word[1:]); err != nil || rest == "" {
 			return err
 		}
-		return c.turn(rest)
+		return c.turn(ctx, rest)
 	case strings.HasPrefix(word, "/") && strings.Count(word, "/") == 1:
-		return c.command(cmp.Or(word[1:], "help"), rest)
+		return c.slash(ctx, cmp.Or(word[1:], "help"), rest)
 	}
-	return c.turn(strings.TrimSpace(line))
+	return c.turn(ctx, strings.TrimSpace(line))
 }
 
 // choose makes an agent the one that the person talks to.
 func (c *chat) choose(name string) error {
-	agent, err := c.library.Agent(name, nil)
+	agent, err := c.workspace.library.Agent(name, nil)
 	if err == nil {
 		err = c.runner.Check(c.planFor(agent), nil)
 	}
 	if errors.Is(err, agents.ErrNoModel) {
-		return errors.New(strings.Replace(errNoModel.Error(), "this skill", "a chat", 1))
+		return noModel("a chat")
 	} else if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ var chatCommands = []live.Option{
 }
 
 const chatHelp = `#AGENT [TEXT]    switch to an agent; each keeps its own history
-/SKILL [ARGS]    run a skill, and add its result to the conversation
+/SKILL [ARGS]    run a skill, also with flags; the agent sees its result
 /agents [AGENT]  list the agents, or switch to one
 /clear           make this agent forget the conversation
 /exit, Ctrl-D    leave
@@ -28,8 +29,8 @@ Up, Down         bring back earlier messages
 To send a text that starts with #, / or >>, put a space before it.
 `
 
-// command does what follows a slash. The chat's own commands win over skills.
-func (c *chat) command(name, rest string) error {
+// slash does what follows a slash. The chat's own commands win over skills.
+func (c *chat) slash(ctx context.Context, name, rest string) error {
 	switch strings.ToLower(name) {
 	case "exit", "quit":
 		return errLeft
@@ -40,11 +41,11 @@ func (c *chat) command(name, rest string) error {
 		c.remark(c.agent.ID + " has forgotten the conversation.")
 	case "agents", "agent":
 		if rest != "" {
-			return c.obey("#" + strings.TrimPrefix(rest, "#"))
+			return c.take(ctx, "#"+strings.TrimPrefix(rest, "#"))
 		}
 		c.listAgents()
 	default:
-		return c.runSkill(name, rest)
+		return c.runSkill(ctx, name, rest)
 	}
 	return nil
 }
@@ -63,17 +64,19 @@ func (c *chat) listAgents() {
 
 // remark says something in passing.
 func (c *chat) remark(text string) {
-	if style := term.StyleFor(c.err); !c.Bool("quiet") {
-		if text = term.Line(text); style.Width > 0 {
-			text = term.Shorten(text, style.Width)
-		}
-		fmt.Fprintln(c.person, style.Dim(text))
+	if c.flags.Bool("quiet") {
+		return
 	}
+	style, text := term.StyleFor(c.err), term.Line(text)
+	if style.Width > 0 {
+		text = term.Shorten(text, style.Width)
+	}
+	fmt.Fprintln(c.person, style.Dim(text))
 }
 
 func (c *chat) menus() map[string][]live.Option {
 	commands := slices.Clone(chatCommands)
-	for _, s := range c.library.Skills() {
+	for _, s := range c.workspace.library.Skills() {
 		if !s.Problems.Failed() {
 			commands = append(commands, live.Option{ID: s.ID, Name: s.Name, Description: s.Description})
 		}
@@ -84,7 +87,7 @@ func (c *chat) menus() map[string][]live.Option {
 }
 
 func (c *chat) agentOptions() (options []live.Option) {
-	for _, a := range c.library.Agents(nil) {
+	for _, a := range c.workspace.library.Agents(nil) {
 		if !a.Problems.Failed() {
 			options = append(options, live.Option{ID: a.ID, Name: a.Name, Description: a.Description})
 		}

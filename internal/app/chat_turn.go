@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -18,19 +17,19 @@ import (
 
 // planFor gives each turn a path of its own, so that a message to one does not reach the next.
 func (c *chat) planFor(agent *skill.Agent) *planner.Plan {
-	plan := planner.CompileAgent(agent, nil, c.library, nil)
+	plan := planner.CompileAgent(agent, nil, c.workspace.library, nil)
 	plan.Root.Steps[0].ID = "turn" + strconv.Itoa(c.turns)
 	return plan
 }
 
 // turn has the agent answer a message.
-func (c *chat) turn(text string) error {
+func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
-	c.plan = c.planFor(c.agent)
-	path, said := c.plan.Root.Steps[0].ID, text
+	plan := c.planFor(c.agent)
+	path, said := plan.Root.Steps[0].ID, text
 	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
-	ctx, show, end := c.watch()
-	result, err := engine.Run(ctx, c.plan, engine.Options{
+	ctx, show, end := c.watch(ctx, plan)
+	result, err := engine.Run(ctx, plan, engine.Options{
 		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.config.Scratch,
 		Runner: remembering{c.runner, path, c.histories[c.agent.Address()]},
 		Observe: func(e engine.Event) {
@@ -92,40 +91,4 @@ func (r remembering) Run(ctx context.Context, job *engine.Job) (any, error) {
 		job.Prompt.History = r.history
 	}
 	return r.Runner.Run(ctx, job)
-}
-
-// runSkill runs a skill as the command line would, as a stored run, and tells the agent what came of it.
-func (c *chat) runSkill(name, arguments string) error {
-	inv := *c.invocation
-	if err := inv.load(name); err != nil {
-		return err
-	}
-	inv.showWarnings()
-	r, err := inv.request(nil)
-	if err != nil {
-		return err
-	}
-	r.Arguments = arguments
-	s, err := inv.prepare(r)
-	if err != nil {
-		return err
-	}
-	clear(c.person.missing)
-	s.person, s.config.Ask = c.person, c.person.ask
-	if err := s.check(); err != nil {
-		return err
-	}
-	defer s.begin()()
-	result, err := s.perform(func() {})
-	if _, ran := errors.AsType[exitError](err); ran {
-		outcome := engine.Exchange{Step: strings.TrimSpace("/" + name + " " + arguments), Result: result.Value}
-		if result.Status != engine.OK {
-			outcome.Error = "it ended as " + string(result.Status)
-		}
-		if result.Err != nil {
-			outcome.Error += ": " + result.Err.Error()
-		}
-		c.remember(outcome)
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,12 +27,12 @@ type checked struct {
 	Diagnostics skill.Diagnostics `json:"diagnostics"`
 }
 
-func check(inv *invocation) error {
+func check(_ context.Context, inv *invocation) error {
 	found, err := inv.checkAll()
 	if err != nil {
 		return err
 	}
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		err = term.WriteJSON(inv.out, found)
 	} else {
 		fmt.Fprint(inv.err, report.Diagnostics(found.Diagnostics, term.StyleFor(inv.err)))
@@ -45,7 +46,7 @@ func check(inv *invocation) error {
 
 // checkAll checks the settings, and each definition that the operands lead to once.
 func (inv *invocation) checkAll() (found checked, err error) {
-	problems, err := rulecheck.Settings(inv.library, inv.folders.Config)
+	problems, err := rulecheck.Settings(inv.workspace.library, inv.folders.Config)
 	if err != nil {
 		return found, err
 	}
@@ -55,10 +56,10 @@ func (inv *invocation) checkAll() (found checked, err error) {
 	}
 	seen := map[string]bool{}
 	for _, path := range paths {
-		skills, definitions, err := inv.library.Under(path)
+		skills, definitions, err := inv.workspace.library.Under(path)
 		if err != nil && !strings.ContainsAny(path, `/\.`) {
 			var named *skill.Skill
-			named, err = inv.library.Skill(path, nil)
+			named, err = inv.workspace.library.Skill(path, nil)
 			skills = []*skill.Skill{named}
 		}
 		if err != nil {
@@ -68,7 +69,7 @@ func (inv *invocation) checkAll() (found checked, err error) {
 			if !seen[s.File.Path()] {
 				seen[s.File.Path()] = true
 				found.Skills++
-				_, compiled := planner.Compile(s, inv.library, inv.vocabulary)
+				_, compiled := planner.Compile(s, inv.workspace.library, inv.workspace.vocabulary)
 				problems = append(problems, slices.Concat(compiled, rulecheck.Skill(s))...)
 			}
 		}

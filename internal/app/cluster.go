@@ -8,9 +8,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-
-	"skillrun/internal/report"
-	"skillrun/internal/store"
 )
 
 // A Cluster does a program's runs on other machines.
@@ -50,48 +47,48 @@ func (p Program) commands() []command {
 			detach := &cli.BoolFlag{Name: "detach", Usage: "print the run's id and leave it to the workers"}
 			c.flags, c.run = slices.Concat(c.flags, p.Cluster.Flags(), []cli.Flag{detach}), connected(c.run)
 		case slices.Contains([]string{"chat", "demo", "mcp", "send", "test"}, c.name):
-			c.summary, c.run = "not on workers; use skillrun", func(*invocation) error {
+			c.summary, c.run = "not on workers; use skillrun", func(context.Context, *invocation) error {
 				return fmt.Errorf("`%s` works only for runs on one machine, which are skillrun's and not %s's", c.name, clusterProgram)
 			}
 		}
 		all = append(all, c)
 	}
 	if p.Cluster != nil {
-		all = append(all, cancelCommand(p.Cluster), workerCommand(p.Cluster))
+		all = append(all, under("On the cluster", cancelCommand(p.Cluster), workerCommand(p.Cluster))...)
 	}
 	return all
 }
 
-func onlyLocal(run func(*invocation) error) func(*invocation) error {
-	return func(inv *invocation) error {
+func onlyLocal(run action) action {
+	return func(ctx context.Context, inv *invocation) error {
 		if p, err := inv.past(); err == nil && p.handedOver { // the command words its own errors
 			return fmt.Errorf("run %s is one of %s's, whose agents take no messages; `%[2]s resume %[1]s` goes on with it", p.ID, clusterProgram)
 		}
-		return run(inv)
+		return run(ctx, inv)
 	}
 }
 
 // connected reaches the cluster before a command stores anything.
-func connected(run func(*invocation) error) func(*invocation) error {
-	return func(inv *invocation) (err error) {
+func connected(run action) action {
+	return func(ctx context.Context, inv *invocation) (err error) {
 		if err := inv.checkInputNames(); err != nil {
 			return err
 		}
 		link := &link{}
-		if inv.Command.Name == "resume" {
+		if inv.command.name == "resume" {
 			if link.past, err = inv.pastOnCluster(); err != nil {
 				return err
 			}
 		}
-		if link.Connection, err = inv.program.Cluster.Connect(inv.Context, inv.folders.Data); err != nil {
+		if link.Connection, err = inv.program.Cluster.Connect(inv.flags, inv.folders.Data); err != nil {
 			return err
 		}
 		defer link.Close()
-		if err := inv.checkAmendments(link); err != nil {
+		if err := inv.checkAmendments(ctx, link); err != nil {
 			return err
 		}
-		inv.program.link = link
-		return run(inv)
+		inv.link = link
+		return run(ctx, inv)
 	}
 }
 
@@ -103,10 +100,10 @@ type link struct {
 
 // checkInputNames keeps a flag that was meant for the skill from sending the run elsewhere.
 func (inv *invocation) checkInputNames() error {
-	if inv.plan == nil {
+	if inv.skill == nil {
 		return nil
 	}
-	for _, input := range inv.plan.Inputs {
+	for _, input := range inv.skill.plan.Inputs {
 		name := flagName(input.Name)
 		if flag, ok := findFlag(inv.program.Cluster.Flags(), name).(*cli.StringFlag); ok && inv.typed(name) {
 			return fmt.Errorf("--%s could mean the skill's input or the cluster's setting; write --set %s=VALUE for the one, or set %s for the other",
@@ -118,54 +115,24 @@ func (inv *invocation) checkInputNames() error {
 
 // typed reports whether a flag is on the command line, and not only in the environment.
 func (inv *invocation) typed(name string) bool {
-	return slices.ContainsFunc(inv.Lineage()[1].Args().Slice(), func(word string) bool { return strings.HasPrefix(word, "--"+name+"=") })
+	return slices.ContainsFunc(inv.flags.Lineage()[1].Args().Slice(), func(word string) bool { return strings.HasPrefix(word, "--"+name+"=") })
 }
 
 // checkAmendments refuses the flags that a run under way would never hear of.
-func (inv *invocation) checkAmendments(l *link) error {
+func (inv *invocation) checkAmendments(ctx context.Context, l *link) error {
 	amends := []string{"model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache", "allow", "deny", "yes"}
 	i := slices.IndexFunc(amends, func(flag string) bool {
-		return inv.IsSet(flag) && (flag != "base-url" || !mayHoldKey(inv.String(flag))) // a resume must be given such a URL again
+		return inv.flags.IsSet(flag) && (flag != "base-url" || !mayHoldKey(inv.flags.String(flag))) // a resume must be given such a URL again
 	})
 	if l.past == nil || i < 0 {
 		return nil
 	}
-	running, err := l.Running(inv.Context.Context, l.past.ID)
+	running, err := l.Running(ctx, l.past.ID)
 	if running {
 		return fmt.Errorf("run %s is still under way, so --%s cannot change; leave it out, or first stop the run with `%s cancel %[1]s`",
 			l.past.ID, amends[i], clusterProgram)
 	}
 	return err
-}
-
-func cancelCommand(cluster Cluster) command {
-	return command{
-		name: "cancel", arguments: "cancel RUN", summary: "stop a run and its tasks; it can be resumed",
-		flags: append(sharedFlags(report.Formats, "quiet"), cluster.Flags()...),
-		run: func(inv *invocation) error {
-			p, err := inv.pastOnCluster()
-			if err != nil {
-				return err
-			}
-			connection, err := cluster.Connect(inv.Context, inv.folders.Data)
-			if err != nil {
-				return err
-			}
-			defer connection.Close()
-			if running, err := connection.Running(inv.Context.Context, p.ID); err != nil {
-				return err
-			} else if !running {
-				return fmt.Errorf("run %s is not under way, so there is nothing to cancel", p.ID)
-			}
-			if err := connection.Cancel(inv.Context.Context, p.ID); err != nil {
-				return failure(err)
-			}
-			if !inv.Bool("quiet") {
-				fmt.Fprintf(inv.err, "Stopped. To go on: %s resume %s\n", clusterProgram, p.ID)
-			}
-			return nil
-		},
-	}
 }
 
 func (inv *invocation) pastOnCluster() (*past, error) {
@@ -177,13 +144,14 @@ func (inv *invocation) pastOnCluster() (*past, error) {
 }
 
 // past reads the run that the first operand names.
-func (inv *invocation) past() (p *past, err error) {
+func (inv *invocation) past() (*past, error) {
 	if len(inv.operands) == 0 {
-		return nil, errors.New("name a run, as in `" + inv.program.Name + " " + inv.Command.Name + " last`; `skillrun runs` lists them")
+		return nil, errors.New("name a run, as in `" + inv.program.Name + " " + inv.command.name + " last`; `skillrun runs` lists them")
 	}
-	err = withStore(func(_ *invocation, runs *store.Store) error {
-		p, err = readPast(runs, inv.operands[0])
-		return err
-	})(inv)
-	return p, err
+	runs, err := inv.openStore()
+	if err != nil {
+		return nil, err
+	}
+	defer runs.Close()
+	return readPast(runs, inv.operands[0])
 }

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -21,7 +22,15 @@ type command struct {
 	takesSkill bool
 	takesAgent bool // its first argument names an agent, which gets the others as they were typed
 	verbatim   bool // scripts call it, and it reads its arguments itself
-	run        func(*invocation) error
+	run        action
+}
+
+type action func(context.Context, *invocation) error
+
+// worksInWorkspace reports whether the command offers -C.
+func (c command) worksInWorkspace() bool {
+	flag := findFlag(c.flags, "C")
+	return flag != nil && isVisible(flag)
 }
 
 func commands() []command {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -19,11 +20,11 @@ import (
 // the kind of an offer, then a line for each candidate: its text and, after a tab, what it is.
 // What goes wrong only makes the offer smaller.
 func completeCommand() command {
-	return command{name: "__complete", verbatim: true, run: func(inv *invocation) error {
+	return command{name: "__complete", verbatim: true, run: func(ctx context.Context, inv *invocation) error {
 		var o offer
 		words := typedWords(strings.Join(inv.operands, " "))
 		if last := len(words) - 1; last > 0 {
-			o = inv.complete(words[1:last], words[last]).matching(words[last])
+			o = inv.complete(ctx, words[1:last], words[last]).matching(words[last])
 		}
 		_, err := io.WriteString(inv.out, o.String())
 		return failure(err)
@@ -91,46 +92,50 @@ func (o offer) String() string {
 }
 
 // complete makes the offer for a word that follows args.
-func (inv *invocation) complete(args []string, word string) offer {
-	commands := listed(commands())
-	h := readHeading(args, commands)
-	if inv.open(h.value("C")) == nil {
-		if name, ok := inv.skillIn(h); ok && inv.load(name) == nil {
-			h.command = inv.withSkill(h.command)
+func (inv *invocation) complete(ctx context.Context, args []string, word string) offer {
+	commands := listed(inv.program.commands())
+	l := readLine(args, commands)
+	if w, err := inv.open(ctx, l.value("C"), nil); err == nil {
+		inv.workspace = w
+		if name, ok := l.skillName(w); ok {
+			inv.skill, _ = w.compileSkill(name)
 		}
 	}
-	c, s := h.command, h.command.scan(args)
+	if inv.skill != nil {
+		l = l.withInputs(inv.skill.plan)
+	}
+	c := l.command
 	typed, value, joined := strings.Cut(word, "=")
-	isFlag := strings.HasPrefix(word, "-") && s.dashes < 0
+	isFlag := strings.HasPrefix(word, "-") && l.dashes < 0
 	switch {
-	case s.waiting != nil:
-		return inv.offerValues(s.waiting, word)
+	case l.waiting != nil:
+		return inv.offerValues(l.waiting, word)
 	case isFlag && joined:
 		return inv.offerValues(findFlag(c.flags, flagName(strings.TrimLeft(typed, "-"))), value).after(typed + "=")
 	case isFlag:
 		return offerFlags(c.flags)
 	}
 
-	operands := s.operands[min(h.length, len(s.operands)):]
+	operands := l.afterNames()
 	o := inv.offerFor(c.placeholderAt(len(operands)), word, operands)
 	if len(operands) == 0 && o.paths == "" {
-		o.candidates = append(offerCommands(h, commands).candidates, o.candidates...)
+		o.candidates = append(offerCommands(l, commands).candidates, o.candidates...)
 	}
 	return o
 }
 
 // offerCommands offers the next word of a command's name.
-func offerCommands(h heading, commands []command) (o offer) {
+func offerCommands(l line, commands []command) (o offer) {
 	start := ""
-	if h.named {
-		start = h.command.name + " "
+	if l.named {
+		start = l.command.name + " "
 	}
 	for _, c := range commands {
 		if next, ok := strings.CutPrefix(c.name, start); ok && !strings.Contains(next, " ") {
 			o.add(next, c.summary)
 		}
 	}
-	if h.length == 0 {
+	if l.names == 0 {
 		o.add("help", "show the help of a command or a skill")
 	}
 	return o

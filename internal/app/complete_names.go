@@ -18,8 +18,8 @@ func (o *offer) addName(name, about string) {
 }
 
 func (inv *invocation) offerSkills() (o offer) {
-	if inv.library != nil {
-		for _, s := range inv.library.Skills() {
+	if inv.workspace != nil {
+		for _, s := range inv.workspace.library.Skills() {
 			o.addName(s.ID, s.Description)
 		}
 	}
@@ -27,8 +27,8 @@ func (inv *invocation) offerSkills() (o offer) {
 }
 
 func (inv *invocation) offerAgents() (o offer) {
-	if inv.library != nil {
-		for _, a := range inv.library.Agents(nil) {
+	if inv.workspace != nil {
+		for _, a := range inv.workspace.library.Agents(nil) {
 			if !a.Problems.Failed() {
 				o.addName(a.ID, a.Description)
 			}
@@ -39,11 +39,11 @@ func (inv *invocation) offerAgents() (o offer) {
 
 // offerInputs completes the NAME=VALUE of --set.
 func (inv *invocation) offerInputs(word string) (o offer) {
-	if inv.plan == nil {
+	if inv.skill == nil {
 		return o
 	}
 	name, _, hasValue := strings.Cut(word, "=")
-	for _, input := range inv.plan.Inputs {
+	for _, input := range inv.skill.plan.Inputs {
 		switch {
 		case !hasValue:
 			o.add(input.Name+"=", input.Help)

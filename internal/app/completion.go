@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"embed"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ skillrun completion powershell | Out-String | Invoke-Expression`,
 	}
 }
 
-func printCompletion(inv *invocation) error {
+func printCompletion(_ context.Context, inv *invocation) error {
 	if len(inv.operands) != 1 {
 		return errors.New("name one shell, as in `skillrun completion bash`; choose from " + strings.Join(shellNames(), ", "))
 	}

@@ -28,44 +28,44 @@ const scriptedNotice = `The answers in this demo are SCRIPTED: no model was aske
 the agents' tools and the report are real. For a real review, add a model, as
 in --model ollama/qwen3:8b.`
 
-func runDemo(inv *invocation) error {
+func runDemo(ctx context.Context, inv *invocation) error {
 	dir, err := os.MkdirTemp("", "skillrun-demo-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
 	if len(inv.operands) > 0 {
-		if dir = inv.operands[0]; len(inv.operands) > 1 || os.Mkdir(dir, 0o777) != nil {
+		dir = inv.operands[0]
+		if len(inv.operands) > 1 || os.Mkdir(dir, 0o777) != nil {
 			return errors.New("demo takes one new folder to keep its repository in; name one that does not exist yet")
 		}
 	}
-	if err := demo.Create(inv.Context.Context, dir); err != nil {
+	if err := demo.Create(ctx, dir); err != nil {
 		return failure(fmt.Errorf("cannot make the sample repository: %w", err))
 	}
-	if err := errors.Join(inv.open(dir), inv.load("builtin:code-review")); err != nil {
-		return err
-	}
-	r, err := inv.request(nil)
+	w, err := inv.open(ctx, dir, nil)
 	if err != nil {
 		return err
 	}
-	if r.Arguments, r.scripted = demo.Target, r.Model == ""; r.scripted {
+	review, err := w.compileSkill("builtin:code-review")
+	if err != nil {
+		return err
+	}
+	r, err := inv.newRequest(review, nil)
+	if err != nil {
+		return err
+	}
+	r.Arguments, r.unstored = demo.Target, true // its workspace does not last
+	if r.Model == "" {
 		server, err := scripted.Start(demoAnswers(inv.hasView()))
 		if err != nil {
 			return failure(err)
 		}
 		defer server.Close()
-		r.Model, r.BaseURL = "scripted", server.URL
+		r.Model, r.BaseURL, r.scripted = "scripted", server.URL, true
 	}
-	s, err := inv.prepare(r)
-	if err == nil {
-		err = s.check()
-	}
-	if err != nil {
-		return err
-	}
-	s.id = newRunID() // it is not stored, as its workspace does not last
-	return s.carryOut()
+	_, err = inv.start(ctx, r)
+	return err
 }
 
 // demoAnswers plays the demo's script, when it is watched at a pace that the eye can follow.
@@ -90,7 +90,7 @@ func demoAnswers(watched bool) func(context.Context, scripted.Request) scripted.
 // labelAsScripted puts the notice where the report goes, so that the two cannot be parted.
 func (s *sitting) labelAsScripted() {
 	w := s.out
-	if s.Bool("json") || s.request.Format == "json" || s.request.Format == "sarif" {
+	if s.flags.Bool("json") || s.request.Format == "json" || s.request.Format == "sarif" {
 		w = s.err
 	}
 	fmt.Fprint(w, term.StyleFor(w).Yellow(scriptedNotice), "\n\n")

@@ -14,7 +14,8 @@ import (
 func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event)) (result engine.Result, err error) {
 	r, config := s.request, s.config
 	options := s.options()
-	if options.Observe = observe; s.program.link != nil {
+	if s.link != nil {
+		options.Observe = observe
 		return s.handOver(ctx, options)
 	}
 	observe = s.counting(observe)
@@ -25,8 +26,8 @@ func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event
 		options.Observe = func(e engine.Event) { j.Observe(e); observe(e) }
 		defer os.Remove(config.Scratch) // unless it holds something
 	} else {
-		if config.Scratch, err = os.MkdirTemp("", "skillrun-"); err != nil {
-			return result, fmt.Errorf("cannot make the run's scratch folder; set TMPDIR to a folder that you can write: %w", err)
+		if config.Scratch, err = temporaryScratch(); err != nil {
+			return result, err
 		}
 		defer os.RemoveAll(config.Scratch)
 	}
@@ -37,6 +38,15 @@ func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event
 	defer runner.Close()
 	options.Runner, options.Scratch = runner, config.Scratch
 	return engine.Run(ctx, s.plan, options)
+}
+
+// temporaryScratch makes the scratch folder of a run that is not stored.
+func temporaryScratch() (string, error) {
+	dir, err := os.MkdirTemp("", "skillrun-")
+	if err != nil {
+		return "", fmt.Errorf("cannot make the run's scratch folder; set TMPDIR to a folder that you can write: %w", err)
+	}
+	return dir, nil
 }
 
 func (s *sitting) options() engine.Options {

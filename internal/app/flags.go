@@ -35,8 +35,8 @@ func sharedFlags(formats []string, shown ...string) []cli.Flag {
 		repeated("set", "set an input, as `NAME=VALUE`"),
 		text("C", "work in `DIR`"),
 		&cli.StringFlag{Name: "skills-from", Usage: "read the project's skills, agents and hooks from the git `REVISION`", Hidden: hide("C")},
-		text("model", "the model, as `PROFILE/NAME`", "SKILLRUN_MODEL"),
-		text("base-url", "any OpenAI-compatible `URL`", "SKILLRUN_BASE_URL"),
+		text("model", "the model, as `PROFILE/NAME`", modelVariable),
+		text("base-url", "any OpenAI-compatible `URL`", urlVariable),
 		number("concurrency", "at most `N` model calls in flight", engine.DefaultConcurrency),
 		number("max-calls", "pause after `N` model calls", defaultMaxCalls),
 		number("max-tokens", "pause after `N` tokens", 0),
@@ -55,6 +55,9 @@ func sharedFlags(formats []string, shown ...string) []cli.Flag {
 const (
 	defaultMaxCalls = 2000
 	githubFormat    = "github"
+
+	modelVariable = "SKILLRUN_MODEL"
+	urlVariable   = "SKILLRUN_BASE_URL"
 )
 
 // A choiceFlag takes one of a few words.
@@ -80,23 +83,6 @@ func placeholderOf(flag cli.Flag) string {
 		return parts[1]
 	}
 	return "VALUE"
-}
-
-// describeFlag is a flag's help: how it is typed, a tab, and what it does.
-func describeFlag(flag cli.Flag) string {
-	doc := flag.(cli.DocGenerationFlag)
-	var names []string
-	for _, name := range flag.Names() {
-		names = append(names, dashed(name))
-	}
-	head, usage := strings.Join(names, ", ")+" "+placeholderOf(flag), strings.ReplaceAll(doc.GetUsage(), "`", "")
-	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
-		usage += " (default " + value + ")"
-	}
-	for _, variable := range doc.GetEnvVars() {
-		usage += " [$" + variable + "]"
-	}
-	return strings.TrimSpace(head) + "\t" + strings.TrimSpace(usage)
 }
 
 func findFlag(flags []cli.Flag, name string) cli.Flag {
@@ -138,10 +124,10 @@ func inputFlags(inputs []planner.Input, taken []cli.Flag) []cli.Flag {
 	return flags
 }
 
-// pairs reads a repeated flag of the form NAME=VALUE.
-func (inv *invocation) pairs(flag, form string) (map[string]string, error) {
+// pairsFrom reads a repeated flag of the form NAME=VALUE.
+func pairsFrom(flags *cli.Context, flag, form string) (map[string]string, error) {
 	pairs := map[string]string{}
-	for _, pair := range inv.StringSlice(flag) {
+	for _, pair := range flags.StringSlice(flag) {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok {
 			return nil, fmt.Errorf("--%s takes %s, and %q has no =", flag, form, pair)
@@ -151,9 +137,9 @@ func (inv *invocation) pairs(flag, form string) (map[string]string, error) {
 	return pairs, nil
 }
 
-// inputs returns the skill's inputs, checked and with their defaults.
-func (inv *invocation) inputs() (map[string]any, error) {
-	pairs, err := inv.pairs("set", "NAME=VALUE")
+// inputsFrom returns a skill's inputs, checked and with their defaults.
+func inputsFrom(flags *cli.Context, plan *planner.Plan) (map[string]any, error) {
+	pairs, err := pairsFrom(flags, "set", "NAME=VALUE")
 	if err != nil {
 		return nil, err
 	}
@@ -161,17 +147,17 @@ func (inv *invocation) inputs() (map[string]any, error) {
 	for name, value := range pairs {
 		given[strings.ReplaceAll(name, "-", "_")] = value
 	}
-	for _, input := range inv.plan.Inputs {
-		if name := flagName(input.Name); isInput(findFlag(inv.Command.Flags, name)) && inv.IsSet(name) {
-			given[input.Name] = inv.Value(name)
+	for _, input := range plan.Inputs {
+		if name := flagName(input.Name); isInput(findFlag(flags.Command.Flags, name)) && flags.IsSet(name) {
+			given[input.Name] = flags.Value(name)
 		}
 	}
-	return inv.plan.Bind(given)
+	return plan.Bind(given)
 }
 
 func (inv *invocation) format() (string, error) {
-	formats := findFlag(inv.Command.Flags, "format").(*choiceFlag).choices
-	format := strings.ToLower(inv.String("format"))
+	formats := findFlag(inv.command.flags, "format").(*choiceFlag).choices
+	format := strings.ToLower(inv.flags.String("format"))
 	if !slices.Contains(formats, format) {
 		return "", fmt.Errorf("there is no format %q%s", format, suggest.Cure(format, formats))
 	}

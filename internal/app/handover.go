@@ -94,14 +94,14 @@ func (s *sitting) handOver(ctx context.Context, options engine.Options) (engine.
 	if s.stored == nil {
 		return engine.Result{}, errors.New("a run is not left to workers unless it is stored, as nobody could find it again")
 	}
-	before := s.program.link.past
+	before := s.link.past
 	if before == nil {
 		before = &past{Info: store.Info{Status: string(engine.Failed)}}
 		journal.Append(s.stored, engine.Event{Time: time.Now(), Kind: handedOver})
 	}
 	h := Handover{
 		Order: s.order(), Plan: s.plan, Options: options, Stored: s.stored,
-		Ask: s.person.ask, Detach: s.Bool("detach"), Answers: s.request.Answers,
+		Ask: s.person.ask, Detach: s.flags.Bool("detach"), Answers: s.request.Answers,
 		Warn: func(message string) {
 			options.Observe(engine.Event{Time: time.Now(), Kind: engine.Warned, Message: message})
 		},
@@ -120,7 +120,7 @@ func (s *sitting) handOver(ctx context.Context, options engine.Options) (engine.
 		}
 	}
 
-	outcome, err := s.program.link.Drive(ctx, h)
+	outcome, err := s.link.Drive(ctx, h)
 	usage, _ := json.Marshal(s.usage)
 	if _, refused := errors.AsType[Refusal](err); refused {
 		_ = s.stored.End(before.Status, err.Error(), before.Result, usage) // the refusal is the error to tell
@@ -137,7 +137,7 @@ func (s *sitting) handOver(ctx context.Context, options engine.Options) (engine.
 
 // leave says how to find a run that goes on without its client.
 func (s *sitting) leave(resume string) (err error) {
-	if s.Bool("json") {
+	if s.flags.Bool("json") {
 		err = term.WriteJSON(s.out, map[string]string{"run": s.id, "skill": s.plan.Skill.Name, "status": detached})
 	} else {
 		_, err = fmt.Fprintln(s.out, s.id)
@@ -145,7 +145,7 @@ func (s *sitting) leave(resume string) (err error) {
 	if err != nil {
 		return failure(err)
 	}
-	if !s.Bool("quiet") {
+	if !s.flags.Bool("quiet") {
 		fmt.Fprintln(s.person, "To follow it: "+resume)
 	}
 	return exitError{}

@@ -2,7 +2,8 @@ package app
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -15,32 +16,35 @@ import (
 	"skillrun/planner"
 )
 
-const (
-	helpWidth   = 80
-	widestLabel = 24 // a wider one has its text on the next line
-)
-
-// A page of help is a paragraph, and sections under it.
-type page struct {
-	about    string
-	sections []section
+// introduce answers a line that names neither a command nor a skill.
+func (inv *invocation) introduce(l line) error {
+	switch {
+	case slices.Contains(l.args, "--version") || slices.Contains(l.args, "-v"):
+		return inv.showVersion()
+	case l.help:
+		return inv.showHelp(programHelp(inv.program.commands()))
+	}
+	return errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
 }
 
-// A section has lines that stay as they are, or rows of a label and its text.
-type section struct {
-	heading, lines string
-	rows           [][2]string
+func (inv *invocation) showHelp(help page) error {
+	_, err := io.WriteString(inv.out, help.text(inv.program.Name, term.StyleFor(inv.out)))
+	return failure(err)
 }
+
+const firstSteps = `skillrun demo                                  see a review; needs no model
+skillrun code-review --model ollama/qwen3:8b   review your uncommitted work
+skillrun code-review --args main..feature      review a range
+skillrun SKILL --help                          a skill's inputs and flags`
 
 func programHelp(commands []command) page {
-	about, examples, _ := strings.Cut(overview, "\n\n")
-	p := page{about, []section{
+	p := page{"skillrun compiles a SKILL.md into a typed graph and runs it.", []section{
 		{heading: "Usage", lines: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]\nskillrun COMMAND --help\nskillrun --version"},
-		{heading: "Examples", lines: examples},
+		{heading: "Examples", lines: firstSteps},
 	}}
 	for _, c := range listed(commands) {
-		if heading := cmp.Or(c.group, "More"); p.sections[len(p.sections)-1].heading != heading {
-			p.sections = append(p.sections, section{heading: heading})
+		if p.sections[len(p.sections)-1].heading != c.group {
+			p.sections = append(p.sections, section{heading: c.group})
 		}
 		s := &p.sections[len(p.sections)-1]
 		s.rows = append(s.rows, [2]string{c.name, c.summary})
@@ -71,14 +75,30 @@ func skillHelp(name string, plan *planner.Plan, run command) page {
 func helpOf(about, usage, examples string, flags []cli.Flag) page {
 	inputs, others := section{heading: "Inputs"}, section{heading: "Flags"}
 	for _, flag := range flags {
-		label, text, _ := strings.Cut(describeFlag(flag), "\t")
 		if isInput(flag) {
-			inputs.rows = append(inputs.rows, [2]string{label, text})
+			inputs.rows = append(inputs.rows, describeFlag(flag))
 		} else if isVisible(flag) {
-			others.rows = append(others.rows, [2]string{label, text})
+			others.rows = append(others.rows, describeFlag(flag))
 		}
 	}
 	return page{about, []section{{heading: "Usage", lines: "skillrun " + usage}, {heading: "Examples", lines: examples}, inputs, others}}
+}
+
+// describeFlag is a flag's row: how it is typed, and what it does.
+func describeFlag(flag cli.Flag) [2]string {
+	doc := flag.(cli.DocGenerationFlag)
+	var names []string
+	for _, name := range flag.Names() {
+		names = append(names, dashed(name))
+	}
+	usage := strings.ReplaceAll(doc.GetUsage(), "`", "")
+	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
+		usage += " (default " + value + ")"
+	}
+	for _, variable := range doc.GetEnvVars() {
+		usage += " [$" + variable + "]"
+	}
+	return [2]string{strings.TrimSpace(strings.Join(names, ", ") + " " + placeholderOf(flag)), strings.TrimSpace(usage)}
 }
 
 const mostInputExamples = 3
@@ -148,52 +168,4 @@ func sampleFlag(input planner.Input, hasFlag bool) string {
 func shellWord(text string) string {
 	word, _ := syntax.Quote(term.Line(text), syntax.LangBash) // it fails only for a NUL, and Line leaves none
 	return word
-}
-
-var beforeNote = lazy.Regexp(`^.*\S {3,}`)
-
-// withNoteWrapped wraps the note beside an example in its own column. A command is never broken.
-func withNoteWrapped(example string, style term.Style) string {
-	typed := beforeNote().FindString(example)
-	note, indent := example[len(typed):], strings.Repeat(" ", term.Width(typed))
-	if typed == "" {
-		return example
-	}
-	return typed + strings.TrimPrefix(style.Wrap(note, indent), indent)
-}
-
-// text writes the page for one of the binaries.
-func (p page) text(program string, style term.Style) string {
-	style.Width = min(cmp.Or(style.Width, helpWidth), helpWidth)
-	column := 0
-	for _, s := range p.sections {
-		for _, row := range s.rows {
-			if width := term.Width(row[0]); width <= widestLabel {
-				column = max(column, width)
-			}
-		}
-	}
-	indent := strings.Repeat(" ", column+4)
-
-	var b strings.Builder
-	fmt.Fprintln(&b, style.Wrap(p.about, ""))
-	for _, s := range p.sections {
-		if s.lines != "" || s.rows != nil {
-			fmt.Fprintf(&b, "\n%s\n", style.Bold(s.heading+":"))
-		}
-		for line := range strings.Lines(s.lines) {
-			line = strings.Replace(line, "skillrun ", program+" ", 1)
-			fmt.Fprintln(&b, withNoteWrapped("  "+strings.TrimSuffix(line, "\n"), style))
-		}
-		for _, row := range s.rows {
-			text := style.Wrap(row[1], indent)
-			if width := term.Width(row[0]); width > column && text != "" {
-				text = "\n" + text
-			} else if text != "" {
-				text = text[width+2:]
-			}
-			fmt.Fprintf(&b, "  %s%s\n", style.Cyan(row[0]), text)
-		}
-	}
-	return b.String()
 }

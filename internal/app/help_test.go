@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/urfave/cli/v2"
+
 	"skillrun/internal/term"
 )
 
@@ -36,6 +38,18 @@ func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 		})
 	}
 }
+
+func TestTheCommandsOfAClusterHaveExamplesAndAGroup(t *testing.T) {
+	for _, c := range listed(Program{Cluster: noCluster{}}.commands()) {
+		if c.group == "" || !strings.Contains(c.examples, "skillrun "+c.name) {
+			t.Errorf("%s has the group %q and the examples %q", c.name, c.group, c.examples)
+		}
+	}
+}
+
+type noCluster struct{ Cluster }
+
+func (noCluster) Flags() []cli.Flag { return nil }
 
 func TestSampleArguments(t *testing.T) {
 	for hint, want := range map[string]string{

@@ -2,6 +2,7 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -36,19 +37,13 @@ type abilities struct {
 	Readonly bool     `json:"readonly"`
 }
 
-func list(inv *invocation) error {
+func list(_ context.Context, inv *invocation) error {
 	var found []listing
-	for _, s := range inv.library.Skills() {
+	for _, s := range inv.workspace.library.Skills() {
 		inv.warnOfBroken(slices.Concat(s.Problems, rulecheck.Skill(s)), "is broken")
 		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
 	}
 	return inv.writeList(found)
-}
-
-func (inv *invocation) warnOf(problems skill.Diagnostics) {
-	for _, d := range problems {
-		inv.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
-	}
 }
 
 func (inv *invocation) warnOfBroken(problems skill.Diagnostics, consequence string) bool {
@@ -74,7 +69,7 @@ func (inv *invocation) writeList(found []listing) error {
 		listings, byID[strings.ToLower(l.ID)] = append(listings, &l), &l
 	}
 	slices.SortFunc(listings, func(a, b *listing) int { return strings.Compare(a.ID, b.ID) })
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		return failure(term.WriteJSON(inv.out, listings))
 	}
 	return failure(writeListings(inv.out, listings))

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -31,17 +30,17 @@ func mcpCommand() command {
 	}
 }
 
-func serveMCP(inv *invocation) error {
-	if inv.IsSet("args") || inv.IsSet("set") {
+func serveMCP(ctx context.Context, inv *invocation) error {
+	if inv.flags.IsSet("args") || inv.flags.IsSet("set") {
 		return errors.New("mcp takes neither --args nor --set, as each call brings its own arguments and inputs")
 	}
-	ctx, h := inv.Context.Context, &host{invocation: inv}
+	h := &host{invocation: inv}
 	current, err := h.fresh(ctx)
 	if err != nil {
 		return err
 	}
 	for _, name := range inv.operands {
-		if _, err := current.library.Skill(name, nil); err != nil {
+		if _, err := current.workspace.library.Skill(name, nil); err != nil {
 			return err
 		}
 	}
@@ -67,12 +66,13 @@ type host struct {
 func (h *host) fresh(ctx context.Context) (*invocation, error) {
 	inv := *h.invocation
 	inv.in, inv.out = strings.NewReader(""), h.err
-	from := h.source
+	from := h.workspace.source
 	if from != nil {
-		paths := slices.DeleteFunc(slices.Clone(h.operands), func(name string) bool { return !strings.ContainsAny(name, `/\.`) })
-		from = &source{Name: from.Name, Commit: from.Commit, Named: paths}
+		from = new(*from) // opening writes to it
 	}
-	return &inv, inv.openAt(ctx, h.library.Workspace(), from)
+	w, err := inv.open(ctx, h.workspace.library.Workspace(), from)
+	inv.workspace = w
+	return &inv, err
 }
 
 // check refuses a command line with which no call could run.
@@ -80,16 +80,11 @@ func (h *host) check(skills []mcpserver.Skill) error {
 	if len(skills) == 0 {
 		return errors.New("there is no skill left to serve; `skillrun list` shows those that were found")
 	}
-	h.plan = skills[0].Plan
-	r, err := h.request(nil)
+	r, err := h.newRequest(&runnable{workspace: h.workspace, plan: skills[0].Plan}, nil)
 	if err != nil {
 		return err
 	}
-	s, err := h.prepare(r)
-	if err != nil {
-		return err
-	}
-	runner, err := agents.NewRunner(s.config) // which reads the rules and the settings
+	runner, err := agents.NewRunner(h.newSitting(r).config) // which reads the rules and the settings
 	if err != nil {
 		return err
 	}
@@ -111,11 +106,12 @@ func (h *host) Skills(ctx context.Context) (skills []mcpserver.Skill) {
 	named := len(h.operands) > 0
 	names := h.operands
 	if !named {
-		names = unshadowedIDs(inv.library)
+		names = unshadowedIDs(inv.workspace.library)
 	}
 	taken := map[string]bool{}
 	for _, name := range names {
-		if err := inv.loadForModel(name); err != nil {
+		what, err := inv.workspace.compileForModel(name)
+		if err != nil {
 			if named || !errors.Is(err, errManual) {
 				h.warnOnce(fmt.Sprintf("%s is not served: %v", name, err))
 			}
@@ -123,14 +119,14 @@ func (h *host) Skills(ctx context.Context) (skills []mcpserver.Skill) {
 		}
 		id := name
 		if named { // perhaps by its path
-			id = inv.plan.Skill.ID
+			id = what.plan.Skill.ID
 		}
 		if taken[strings.ToLower(id)] {
 			h.warnOnce(fmt.Sprintf("%s is not served: a skill before it is called %s too", name, id))
 			continue
 		}
 		taken[strings.ToLower(id)] = true
-		skills = append(skills, mcpserver.Skill{ID: id, Name: name, Plan: inv.plan})
+		skills = append(skills, mcpserver.Skill{ID: id, Name: name, Plan: what.plan})
 	}
 	return skills
 }
@@ -148,16 +144,17 @@ func unshadowedIDs(library *skill.Library) (ids []string) {
 
 var errManual = errors.New("it sets disable-model-invocation, so only a person may start it")
 
-// loadForModel is load for a skill that a model is to start.
-func (inv *invocation) loadForModel(name string) error {
-	if s, err := inv.library.Skill(name, nil); err == nil && s.Manual {
-		return errManual
+// compileForModel is compileSkill for a skill that a model is to start.
+func (w *workspace) compileForModel(name string) (*runnable, error) {
+	if s, err := w.library.Skill(name, nil); err == nil && s.Manual {
+		return nil, errManual
 	}
-	if err := inv.load(name); err != nil {
-		return err
+	what, err := w.compileSkill(name)
+	if err != nil {
+		return nil, err
 	}
-	if problems := rulecheck.Skill(inv.plan.Skill); problems.Failed() {
-		return problems
+	if problems := rulecheck.Skill(what.plan.Skill); problems.Failed() {
+		return nil, problems
 	}
-	return nil
+	return what, nil
 }

@@ -17,14 +17,17 @@ import (
 func (h *host) loaded(ctx context.Context, name string) (*invocation, error) {
 	inv, err := h.fresh(ctx)
 	if err == nil {
-		err = inv.loadForModel(name)
+		inv.skill, err = inv.workspace.compileForModel(name)
 	}
 	return inv, err
 }
 
 func (h *host) Compile(ctx context.Context, name string) (*planner.Plan, error) {
 	inv, err := h.loaded(ctx, name)
-	return inv.plan, err
+	if err != nil {
+		return nil, err
+	}
+	return inv.skill.plan, nil
 }
 
 func (h *host) Run(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome, error) {
@@ -36,13 +39,13 @@ func (h *host) Run(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome,
 	if err != nil {
 		return mcpserver.Outcome{}, err
 	}
-	inv.showWarnings()
+	inv.warnAbout(inv.skill)
 	defer s.begin()()
 	return s.answerCall(ctx, call)
 }
 
 func (inv *invocation) prepareCall(call mcpserver.Call) (*sitting, error) {
-	r, err := inv.request([]string{call.Arguments})
+	r, err := inv.newRequest(inv.skill, []string{call.Arguments})
 	if err != nil {
 		return nil, err
 	}
@@ -63,13 +66,13 @@ func (inv *invocation) prepareCall(call mcpserver.Call) (*sitting, error) {
 		}
 		return s.person.ask(ctx, path, q)
 	}
-	return s, s.check()
+	return s, nil
 }
 
 // answerCall is carryOut for a client: the progress and the result go to it, and two lines to the log.
 func (s *sitting) answerCall(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome, error) {
 	log := func(state engine.Status) {
-		if !s.Bool("quiet") {
+		if !s.flags.Bool("quiet") {
 			fmt.Fprintf(s.err, "%s  %s  %s\n", s.id, term.Line(s.plan.Skill.Name), state)
 		}
 	}

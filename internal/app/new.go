@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,15 +40,15 @@ func bundledSkills() []string {
 	return names
 }
 
-func newSkill(inv *invocation) error {
+func newSkill(_ context.Context, inv *invocation) error {
 	if len(inv.operands) != 1 {
 		return errors.New("give the new skill one name, as in `skillrun new release-notes`")
 	}
-	if inv.source != nil {
+	if inv.workspace.source != nil {
 		return errors.New("a new skill goes in the working tree; leave out --skills-from")
 	}
-	name, root, origin := inv.operands[0], skilltest.ProjectRoot(inv.library), skill.Project
-	if inv.Bool("user") {
+	name, root, origin := inv.operands[0], skilltest.ProjectRoot(inv.workspace.library), skill.Project
+	if inv.flags.Bool("user") {
 		root, origin = inv.home, skill.User
 		if root == "" {
 			return errors.New("there is no home folder for your own skills; set HOME, or leave out --user")
@@ -63,11 +64,11 @@ func newSkill(inv *invocation) error {
 	dir := filepath.Join(root, ".skillrun", "skills", name)
 	files, err := scaffold.Create(dir, from)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s is there already; choose another name", inv.library.Locate(dir))
+		return fmt.Errorf("%s is there already; choose another name", inv.workspace.library.Locate(dir))
 	} else if err != nil {
 		return failure(fmt.Errorf("cannot make the skill: %w", err))
 	}
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		return failure(term.WriteJSON(inv.out, struct {
 			Skill string   `json:"skill"`
 			Files []string `json:"files"`
@@ -75,7 +76,7 @@ func newSkill(inv *invocation) error {
 	}
 	var b strings.Builder
 	for _, file := range files {
-		fmt.Fprintln(&b, "Created", term.Line(inv.library.Locate(file).String()))
+		fmt.Fprintln(&b, "Created", term.Line(inv.workspace.library.Locate(file).String()))
 	}
 	b.WriteString("\nNext:\n" + term.Table([][]string{
 		{"  skillrun test " + name, "run its cases, with no model"},
@@ -88,10 +89,10 @@ func newSkill(inv *invocation) error {
 
 // template returns the files that the new skill starts from.
 func (inv *invocation) template() (fs.FS, error) {
-	if !inv.IsSet("from") {
+	if !inv.flags.IsSet("from") {
 		return scaffold.Starter(), nil
 	}
-	name := strings.TrimPrefix(inv.String("from"), "builtin:")
+	name := strings.TrimPrefix(inv.flags.String("from"), "builtin:")
 	if !slices.Contains(bundledSkills(), name) {
 		return nil, fmt.Errorf("there is no bundled skill %q%s", name, suggest.Cure(name, bundledSkills()))
 	}
@@ -106,10 +107,10 @@ func (inv *invocation) checkSkillName(name string, origin skill.Origin) error {
 	if _, words := commandAt([]string{name}, commands()); words > 0 || name == "help" {
 		return fmt.Errorf("`skillrun %s` is a command, so it would not run the skill; choose another name", name)
 	}
-	for _, s := range inv.library.Skills() {
+	for _, s := range inv.workspace.library.Skills() {
 		switch {
 		case !strings.EqualFold(s.ID, name):
-		case s.File.Origin == skill.Builtin && strings.TrimPrefix(inv.String("from"), "builtin:") != name:
+		case s.File.Origin == skill.Builtin && strings.TrimPrefix(inv.flags.String("from"), "builtin:") != name:
 			return fmt.Errorf("%s is a bundled skill; choose another name, or add --from %[1]s to put a copy in its place", name)
 		case s.File.Origin == origin || s.File.Origin == skill.Project:
 			return fmt.Errorf("there is a skill %s already, in %s; choose another name", name, s.File)

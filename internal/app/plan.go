@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"io"
 
 	"skillrun/examples"
@@ -18,31 +19,26 @@ func planCommand() command {
 	}
 }
 
-func plan(inv *invocation) error {
-	if err := inv.needSkill(); err != nil {
-		return err
-	}
-	r, err := inv.request(inv.operands)
+func plan(ctx context.Context, inv *invocation) error {
+	inv.warnAbout(inv.skill)
+	r, err := inv.newRequest(inv.skill, inv.operands)
 	if err != nil {
 		return err
 	}
-	s, err := inv.prepare(r)
-	if err != nil {
-		return err
-	}
-	ctx, remove, err := examples.DryRun(inv.Context.Context)
+	s := inv.newSitting(r)
+	ctx, remove, err := examples.DryRun(ctx)
 	if err != nil {
 		return failure(err)
 	}
 	defer remove()
-	g := graph.New(inv.plan, r.Inputs)
+	g := graph.New(s.plan, r.Inputs)
 	result, err := s.drive(ctx, true, g.Observe)
 	if err != nil {
 		return err
 	}
 	g.Close(r.Arguments)
 	switch {
-	case r.Format == "json" || inv.Bool("json"):
+	case r.Format == "json" || inv.flags.Bool("json"):
 		err = term.WriteJSON(inv.out, g)
 	case r.Format == "mermaid":
 		_, err = io.WriteString(inv.out, g.Mermaid())

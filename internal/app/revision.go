@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,27 +22,25 @@ type source struct {
 }
 
 // sourceOf returns the line's --skills-from, or nil.
-func sourceOf(s scanned) (*source, error) {
-	if !slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(flag, "--skills-from=") }) {
+func sourceOf(l line) (*source, error) {
+	if !l.has("skills-from") {
 		return nil, nil
 	}
 	// In a script it is a variable that is not set, and the working tree is what must not be read.
-	if s.value("skills-from") == "" {
+	if l.value("skills-from") == "" {
 		return nil, errors.New("--skills-from is empty; name a revision, such as origin/main")
 	}
-	words := slices.Clone(s.operands)
-	for len(words) > 0 && slices.Contains([]string{"help", "run", "plan"}, words[0]) {
-		words = words[1:]
+	words := slices.Clone(l.afterNames())
+	if l.command.takesSkill || l.command.takesAgent {
+		words = words[:min(1, len(words))] // the others are its arguments
 	}
 	if len(words) == 0 {
-		for _, d := range s.doubtful {
+		for _, d := range l.doubtful {
 			words = append(words, d.word)
 		}
-	} else if words[0] != "check" {
-		words = words[:1]
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsAny(word, `/\.`) })
-	return &source{Name: s.value("skills-from"), Named: words}, nil
+	return &source{Name: l.value("skills-from"), Named: words}, nil
 }
 
 // copyInto writes the definitions that the revision has under the data folder.
@@ -54,10 +53,7 @@ func (s *source) copyInto(ctx context.Context, data, workspace string) (*skill.R
 		return nil, err
 	}
 	defer repo.Close()
-	name := s.Name
-	if s.Commit != "" {
-		name = s.Commit
-	}
+	name := cmp.Or(s.Commit, s.Name)
 	if s.Commit, err = repo.Commit(ctx, name); err != nil {
 		return nil, err
 	} else if s.Commit == "" {

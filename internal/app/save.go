@@ -1,7 +1,7 @@
 package app
 
 import (
-	"encoding/json"
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,21 +14,21 @@ import (
 )
 
 // saveCase writes a past run as a case of the skill that the line names, or else of the run's own.
-func saveCase(inv *invocation, runs *store.Store) error {
-	info, err := runs.Find(inv.String("save"))
+func saveCase(ctx context.Context, inv *invocation, runs *store.Store) error {
+	info, err := runs.Find(inv.flags.String("save"))
 	if err != nil {
 		return err
 	}
-	var kept keptRequest
-	if err := json.Unmarshal(info.Request, &kept); err != nil {
-		return fmt.Errorf("the record of run %s is damaged; start a new run: %w", info.ID, err)
+	kept, err := readRequest(info)
+	if err != nil {
+		return err
 	}
 	address, name := kept.Skill, "run-"+info.ID
-	if inv.IsSet("case") {
-		name = inv.String("case")
+	if inv.flags.IsSet("case") {
+		name = inv.flags.String("case")
 	}
 	switch {
-	case inv.source != nil:
+	case inv.workspace.source != nil:
 		return errors.New("a case is saved in the working tree; leave out --skills-from")
 	case len(inv.operands) > 1:
 		return errors.New("a run is saved for one skill; name that, or none")
@@ -39,7 +39,7 @@ func saveCase(inv *invocation, runs *store.Store) error {
 	case len(inv.operands) == 1:
 		address = inv.operands[0]
 	}
-	s, err := inv.library.Skill(address, nil)
+	s, err := inv.workspace.library.Skill(address, nil)
 	if err != nil {
 		return err
 	}
@@ -51,14 +51,12 @@ func saveCase(inv *invocation, runs *store.Store) error {
 		ID: info.ID, Status: engine.Status(info.Status), Outcome: recording.Outcome,
 		Workspace: info.Workspace, Scratch: runs.Folder(info.ID), Home: inv.home,
 	}
-	given, _ := kept.Given.Value.(map[string]any)
-	past.Arguments, _ = given["arguments"].(string)
-	past.Inputs, _ = given["inputs"].(map[string]any)
-	file, err := skilltest.Of(s, inv.library).Save(inv.Context.Context, past, name)
+	past.Arguments, past.Inputs = kept.Arguments, kept.Inputs
+	file, err := skilltest.Of(s, inv.workspace.library).Save(ctx, past, name)
 	if err != nil {
 		return err
 	}
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		return failure(term.WriteJSON(inv.out, map[string]string{"run": info.ID, "skill": s.ID, "file": file.Path()}))
 	}
 	_, err = fmt.Fprintf(inv.out, "Saved %s, which passes.\nIt holds what the run's commands and agents gave, so read it before you share it.\n", term.Line(file.String()))

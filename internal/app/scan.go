@@ -62,9 +62,10 @@ func scan(args []string, known []cli.Flag) (s scanned) {
 				value = "true"
 			}
 			on, err := shape.Bool.Parse(value)
-			if value = shape.Text(on); err != nil {
+			if err != nil {
 				s.fail(fmt.Errorf("--%s is true or false: %w", name, err))
 			}
+			value = shape.Text(on)
 		case joined:
 		case len(args) > 1:
 			value, args = next, args[1:]
@@ -108,6 +109,11 @@ func (s *scanned) value(name string) string {
 		}
 	}
 	return ""
+}
+
+// has reports whether a flag is on the line.
+func (s *scanned) has(name string) bool {
+	return slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
 }
 
 func unknownFlag(typed, name string, known []cli.Flag) error {

@@ -35,7 +35,7 @@ const sendPatience = 10 * time.Second
 // errNotRunning is wrapped by the error for a run that has no process.
 var errNotRunning = errors.New("no agent is running")
 
-func send(inv *invocation, runs *store.Store) error {
+func send(ctx context.Context, inv *invocation, runs *store.Store) error {
 	words := inv.operands
 	if len(words) == 0 {
 		return errors.New("name a run, as in `skillrun send last`; `skillrun runs` lists them")
@@ -44,7 +44,7 @@ func send(inv *invocation, runs *store.Store) error {
 	if err != nil {
 		return err
 	} else if len(words) == 1 {
-		return inv.listRunning(runs, info)
+		return inv.listRunning(ctx, runs, info)
 	}
 	text := strings.Join(words[2:], " ")
 	paths := strings.FieldsFunc(words[1], func(r rune) bool { return r == ',' || r == ' ' })
@@ -52,7 +52,7 @@ func send(inv *invocation, runs *store.Store) error {
 		return fmt.Errorf("give a step and a message, as in `skillrun send %s STEP TEXT`; `skillrun send %[1]s` lists the steps", words[0])
 	}
 
-	receipt, err := inv.inquire(runs, info, paths, text)
+	receipt, err := inv.inquire(ctx, runs, info, paths, text)
 	if err != nil {
 		return failure(err)
 	} else if receipt.Error != "" {
@@ -67,12 +67,12 @@ func send(inv *invocation, runs *store.Store) error {
 	if len(missed) == 0 {
 		return nil
 	}
-	return failure(inv.whyMissed(runs, info, missed))
+	return failure(inv.whyMissed(ctx, runs, info, missed))
 }
 
 // inquire is journal.Send, with errors that say what became of the message.
-func (inv *invocation) inquire(runs *store.Store, info store.Info, paths []string, text string) (journal.Receipt, error) {
-	ctx, cancel := context.WithTimeout(inv.Context.Context, sendPatience)
+func (inv *invocation) inquire(ctx context.Context, runs *store.Store, info store.Info, paths []string, text string) (journal.Receipt, error) {
+	ctx, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
 	receipt, err := journal.Send(ctx, runs, info.ID, paths, text)
 	if errors.Is(err, store.ErrUnanswered) && paths != nil {
@@ -97,12 +97,12 @@ func (inv *invocation) inquire(runs *store.Store, info store.Info, paths []strin
 	return receipt, err
 }
 
-func (inv *invocation) listRunning(runs *store.Store, info store.Info) error {
-	receipt, err := inv.inquire(runs, info, nil, "")
+func (inv *invocation) listRunning(ctx context.Context, runs *store.Store, info store.Info) error {
+	receipt, err := inv.inquire(ctx, runs, info, nil, "")
 	if err != nil && !errors.Is(err, errNotRunning) {
 		return failure(err)
 	}
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		return failure(term.WriteJSON(inv.out, append([]mail.Recipient{}, receipt.Running...)))
 	}
 	if len(receipt.Running) == 0 {
@@ -118,7 +118,7 @@ func (inv *invocation) listRunning(runs *store.Store, info store.Info) error {
 }
 
 func (inv *invocation) writeReached(run string, reached []string) error {
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		return term.WriteJSON(inv.out, map[string]any{"run": run, "reached": append([]string{}, reached...)})
 	}
 	var lines strings.Builder

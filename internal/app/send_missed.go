@@ -1,15 +1,15 @@
 package app
 
 import (
-	"encoding/json"
+	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/journal"
+	"skillrun/internal/lazy"
 	"skillrun/internal/mail"
 	"skillrun/internal/store"
 	"skillrun/internal/suggest"
@@ -17,14 +17,13 @@ import (
 )
 
 // whyMissed says of each path why no agent was there to get a message.
-func (inv *invocation) whyMissed(runs *store.Store, info store.Info, paths []string) error {
+func (inv *invocation) whyMissed(ctx context.Context, runs *store.Store, info store.Info, paths []string) error {
 	c := course{statuses: map[string]engine.Status{}, widths: map[string]int{}}
 	if err := journal.Replay(runs, info.ID, c.observe); err != nil {
 		return fmt.Errorf("not sent to %s: %w", strings.Join(paths, ", "), err)
 	}
-	var r request
-	if json.Unmarshal(info.Request, &r) == nil && inv.openAt(inv.Context.Context, info.Workspace, r.SkillsFrom) == nil && inv.load(r.Skill) == nil {
-		c.steps = inv.plan.Root.Steps // without them, a step that has not started passes for an unknown one
+	if kept, err := inv.restore(ctx, info); err == nil {
+		c.steps = kept.what.plan.Root.Steps // without them, a step that has not started passes for an unknown one
 	}
 	var lines []string
 	for _, path := range paths {
@@ -49,7 +48,7 @@ func (c course) observe(e engine.Event) {
 	}
 }
 
-var item, round = regexp.MustCompile(`\[\d+\]`), regexp.MustCompile(`#\d+`)
+var item, round = lazy.Regexp(`\[\d+\]`), lazy.Regexp(`#\d+`)
 
 func (c course) explain(path string) string {
 	switch status, known := c.statuses[path]; {
@@ -62,7 +61,7 @@ func (c course) explain(path string) string {
 	case status == engine.Skipped:
 		return path + " was skipped"
 	}
-	first := round.ReplaceAllString(item.ReplaceAllString(path, "[0]"), "#1")
+	first := round().ReplaceAllString(item().ReplaceAllString(path, "[0]"), "#1")
 	planned := outline(c.steps, "", first)
 	if slices.Contains(planned, first) && c.mayCome(path) {
 		return path + " has not started yet; send again when it has"

@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ func showCommand() command {
 	}
 }
 
-func show(inv *invocation, runs *store.Store) error {
+func show(_ context.Context, inv *invocation, runs *store.Store) error {
 	format, err := inv.format()
 	if err == nil {
 		err = inv.checkShow(runs)
@@ -46,7 +47,7 @@ func show(inv *invocation, runs *store.Store) error {
 	switch {
 	case err != nil:
 		return err
-	case inv.IsSet("html"):
+	case inv.flags.IsSet("html"):
 		return inv.showPage(runs, past)
 	case len(inv.operands) == 2:
 		return inv.showStep(runs, past, inv.operands[1], format)
@@ -55,12 +56,12 @@ func show(inv *invocation, runs *store.Store) error {
 }
 
 func (inv *invocation) checkShow(runs *store.Store) error {
-	file := inv.String("html")
+	file := inv.flags.String("html")
 	switch {
 	case len(inv.operands) > 2:
 		return errors.New("name one run and at most one of its steps, as in `skillrun show last 'reviews[0]'`")
-	case !inv.IsSet("html"):
-	case len(inv.operands) == 2 || inv.Bool("json") || inv.IsSet("format"):
+	case !inv.flags.IsSet("html"):
+	case len(inv.operands) == 2 || inv.flags.Bool("json") || inv.flags.IsSet("format"):
 		return errors.New("--html writes the whole run as a page, and takes no step, --json or --format")
 	case file == "":
 		return errors.New("--html takes a file, as in `skillrun show last --html run.html`")
@@ -80,9 +81,9 @@ type storedRun struct {
 }
 
 func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
-	var kept keptRequest
-	if err := json.Unmarshal(info.Request, &kept); err != nil {
-		return past, fmt.Errorf("the record of run %s is damaged: %w", info.ID, err)
+	kept, err := readRequest(info)
+	if err != nil {
+		return past, err
 	}
 	story := report.NewStory(info.ID, info.Skill, &kept.Graph)
 	story.Arguments, story.Started = kept.Arguments, info.Started
@@ -108,11 +109,11 @@ func (inv *invocation) showRun(past storedRun, format string) (err error) {
 	if err := report.CheckFormat(format, past.resultType); err != nil && past.hasResult {
 		return err
 	}
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		return failure(term.WriteJSON(inv.out, past.Record))
 	}
 	// With a format, or quiet, the result stands alone, as a run prints it.
-	if !inv.IsSet("format") && !inv.Bool("quiet") {
+	if !inv.flags.IsSet("format") && !inv.flags.Bool("quiet") {
 		_, err = io.WriteString(inv.out, past.Text(term.StyleFor(inv.out)))
 	} else if !past.hasResult {
 		return failure(fmt.Errorf("run %s is %s, and has no result", past.Run, past.Status))
@@ -134,7 +135,7 @@ func (inv *invocation) showStep(runs *store.Store, past storedRun, path, format 
 	if past.Results, err = journal.Results(runs, past.Run, func(each string) bool { return each == path }); err != nil {
 		return err
 	}
-	if told := past.Tell(step); inv.Bool("json") || format == "json" {
+	if told := past.Tell(step); inv.flags.Bool("json") || format == "json" {
 		err = term.WriteJSON(inv.out, told)
 	} else {
 		_, err = io.WriteString(inv.out, told.Text(term.StyleFor(inv.out)))
@@ -162,7 +163,7 @@ func (inv *invocation) showPage(runs *store.Store, past storedRun) (err error) {
 	if err := webpage.Write(&written, past.Story); err != nil {
 		return failure(err)
 	}
-	file := inv.String("html")
+	file := inv.flags.String("html")
 	if file == "-" {
 		_, err = written.WriteTo(inv.out)
 		return failure(err)
@@ -170,7 +171,7 @@ func (inv *invocation) showPage(runs *store.Store, past storedRun) (err error) {
 	if err := os.WriteFile(file, written.Bytes(), 0o666); err != nil {
 		return failure(fmt.Errorf("cannot write the page: %w", err))
 	}
-	if !inv.Bool("quiet") {
+	if !inv.flags.Bool("quiet") {
 		fmt.Fprintf(inv.err, "Wrote %s. It holds the run's prompts, and all that its agents read.\n", term.Line(file))
 	}
 	return nil

@@ -1,9 +1,11 @@
 package app
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -11,19 +13,17 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/journal"
 	"skillrun/internal/mail"
+	"skillrun/internal/report"
 	"skillrun/internal/store"
+	"skillrun/internal/term"
+	"skillrun/planner"
 )
-
-var errNoModel = errors.New(`this skill needs a model, and none is ever chosen for you. Name one:
---model ollama/qwen3:8b for a local model,
---model openai/NAME, or anthropic/, gemini/, deepseek/ or openrouter/,
---base-url URL --model NAME for any OpenAI-compatible endpoint.
-SKILLRUN_MODEL does the same as --model, and ` + "`skillrun demo` needs no model")
 
 // A sitting is one process's share of a run: its start, or a resume.
 type sitting struct {
 	*invocation
 	request request
+	plan    *planner.Plan
 	config  agents.Config
 	person  *person
 
@@ -33,63 +33,99 @@ type sitting struct {
 	usage   engine.Usage // with that of the sittings before
 }
 
-// prepare checks all that can be checked before anything runs or is stored.
-func (inv *invocation) prepare(r request) (*sitting, error) {
-	budget := &agents.Budget{Calls: inv.Int("max-calls"), Tokens: inv.Int("max-tokens"), Cost: inv.Float64("max-cost")}
-	if budget.Calls < 0 || inv.IsSet("max-tokens") && budget.Tokens < 1 || inv.IsSet("max-cost") && !(budget.Cost > 0) {
-		return nil, errors.New("--max-calls takes a number from 0 up, and --max-tokens and --max-cost one above 0")
+// start runs a request for the first time. Its error carries the exit code, also for a run that went well.
+func (inv *invocation) start(ctx context.Context, r request) (engine.Result, error) {
+	s, err := inv.prepare(r)
+	if err != nil {
+		return engine.Result{}, err
 	}
-	s := &sitting{invocation: inv, request: r, person: newPerson(inv.streams, r.Answers)}
+	closeStore := s.begin()
+	defer closeStore()
+	return s.carryOut(ctx)
+}
+
+// prepare returns a sitting, and checks all that can be checked before anything runs or is stored.
+func (inv *invocation) prepare(r request) (*sitting, error) {
+	s := inv.newSitting(r)
+	runner, err := agents.NewRunner(s.config)
+	if err != nil {
+		return nil, err
+	}
+	defer runner.Close()
+	err = runner.Check(s.plan, r.Inputs)
+	if errors.Is(err, agents.ErrNoModel) {
+		err = noModel("this skill")
+	}
+	return s, err
+}
+
+func (inv *invocation) newSitting(r request) *sitting {
+	s := &sitting{invocation: inv, request: r, plan: r.what.plan, person: inv.inChat}
+	if s.person == nil {
+		s.person = newPerson(inv.streams, r.Answers)
+	}
 	s.config = agents.Config{
-		Library: inv.library, Vocabulary: inv.vocabulary, Model: r.Model, BaseURL: r.BaseURL,
+		Library: r.what.library, Vocabulary: r.what.vocabulary, Model: r.Model, BaseURL: r.BaseURL,
 		Settings: inv.folders.Config, Home: inv.home, Protected: []string{inv.folders.Config, inv.folders.Data},
 		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, Untrusted: r.Untrusted,
-		Ask: s.person.ask, Attended: s.person.present, Budget: budget, Mail: &mail.Box{},
+		Ask: s.person.ask, Attended: s.person.present, Budget: &r.budget, Mail: &mail.Box{},
 	}
 	if r.scripted { // nothing of the user's may send the demo to a real model, or run for it
 		s.config.Settings, s.config.Home = "", ""
 	}
-	return s, nil
-}
-
-func (s *sitting) check() error {
-	runner, err := agents.NewRunner(s.config)
-	if err != nil {
-		return err
-	}
-	defer runner.Close()
-	err = runner.Check(s.plan, s.request.Inputs)
-	if errors.Is(err, agents.ErrNoModel) {
-		return errNoModel
-	}
-	return err
-}
-
-// start runs a request for the first time.
-func (inv *invocation) start(r request) error {
-	s, err := inv.prepare(r)
-	if err == nil {
-		err = s.check()
-	}
-	if err != nil {
-		return err
-	}
-	defer s.begin()()
-	return s.carryOut()
+	return s
 }
 
 // begin gives a new run its id and its place in the store. Without a store it can still run, and says what is lost.
 func (s *sitting) begin() (closeStore func()) {
 	s.id, closeStore = newRunID(), func() {}
+	if s.request.unstored {
+		return closeStore
+	}
 	runs, err := s.openStore()
 	if err == nil {
 		closeStore = func() { runs.Close() }
-		s.stored, err = runs.Begin(store.Info{ID: s.id, Skill: s.plan.Skill.Name, Workspace: s.library.Workspace(), Request: s.storedRequest()})
+		s.stored, err = runs.Begin(store.Info{ID: s.id, Skill: s.plan.Skill.Name, Workspace: s.config.Library.Workspace(), Request: s.storedRequest()})
 	}
 	if err != nil {
 		s.warn("this run is not stored, so it has no cache and cannot be resumed: " + err.Error())
 	}
 	return closeStore
+}
+
+// carryOut runs the plan, shows its progress, stores how it ended and prints its result.
+func (s *sitting) carryOut(ctx context.Context) (engine.Result, error) {
+	closeView := s.openView(ctx)
+	defer closeView()
+	record := report.NewRecord(s.id, s.plan.Skill.Name)
+	progress := report.NewProgress(s.person, term.StyleFor(s.err), s.flags.Bool("quiet"))
+	if s.person.view != nil {
+		progress.LeaveOutSteps()
+	}
+	wantsRecord := s.flags.Bool("json")
+	ctx, show, endShow := s.watch(ctx, s.plan)
+	result, err := s.drive(ctx, false, func(e engine.Event) {
+		show(e)
+		progress.Observe(e)
+		if wantsRecord {
+			record.Observe(e)
+		}
+	})
+	steps := endShow()
+	closeView()
+	if err != nil {
+		return result, err
+	}
+
+	fmt.Fprint(s.err, steps)
+	lost := s.end(result)
+	progress.Close(result)
+	err = s.printResult(result, record)
+	s.advise(result.Status, lost)
+	if err != nil {
+		return result, failure(fmt.Errorf("cannot write the result: %w", err))
+	}
+	return result, exitError{code: exitCodes[result.Status]}
 }
 
 // A storedResult is a run's result, with the name of its type, which decides how it is shown.
@@ -117,4 +153,12 @@ func (s *sitting) end(result engine.Result) error {
 // newRunID sorts by time, and its end is short enough to type.
 func newRunID() string {
 	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+}
+
+func noModel(what string) error {
+	return errors.New(what + ` needs a model, and none is ever chosen for you. Name one:
+--model ollama/qwen3:8b for a local model,
+--model openai/NAME, or anthropic/, gemini/, deepseek/ or openrouter/,
+--base-url URL --model NAME for any OpenAI-compatible endpoint.
+SKILLRUN_MODEL does the same as --model, and ` + "`skillrun demo` needs no model")
 }

@@ -29,21 +29,21 @@ func testCommand() command {
 	}
 }
 
-func testSkills(inv *invocation) error {
-	if inv.IsSet("args") || inv.IsSet("set") {
+func testSkills(ctx context.Context, inv *invocation) error {
+	if inv.flags.IsSet("args") || inv.flags.IsSet("set") {
 		return errors.New("a case gives its own arguments and inputs; write them under `args` and `inputs` in its file")
 	}
-	if inv.IsSet("save") {
-		return withStore(saveCase)(inv)
+	if inv.flags.IsSet("save") {
+		return withStore(saveCase)(ctx, inv)
 	}
 	suites, err := inv.suites()
-	if err == nil && inv.IsSet("case") {
-		suites, err = onlyCase(suites, inv.String("case"))
+	if err == nil && inv.flags.IsSet("case") {
+		suites, err = onlyCase(suites, inv.flags.String("case"))
 	}
 	if err != nil {
 		return err
 	}
-	ctx, all := inv.Context.Context, skilltest.Summary{Scripted: true}
+	all := skilltest.Summary{Scripted: true}
 	for _, suite := range suites {
 		r, err := suite.Run(ctx)
 		if errors.Is(err, context.Canceled) {
@@ -53,11 +53,11 @@ func testSkills(inv *invocation) error {
 			return err
 		}
 		all.Add(r)
-		if !inv.Bool("json") {
+		if !inv.flags.Bool("json") {
 			fmt.Fprintln(inv.out, r.Text(term.StyleFor(inv.out)))
 		}
 	}
-	if inv.Bool("json") {
+	if inv.flags.Bool("json") {
 		err = term.WriteJSON(inv.out, all)
 	} else {
 		_, err = io.WriteString(inv.out, all.Text())

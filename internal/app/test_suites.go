@@ -14,7 +14,7 @@ import (
 // suites returns the skills that the operands name, or else those of the project that have cases.
 func (inv *invocation) suites() (suites []*skilltest.Suite, err error) {
 	if len(inv.operands) == 0 {
-		return inv.suitesUnder(".", inv.library.Skills())
+		return inv.suitesUnder(".", inv.workspace.library.Skills())
 	}
 	for _, name := range inv.operands {
 		found, err := inv.suitesNamed(name)
@@ -29,17 +29,17 @@ func (inv *invocation) suites() (suites []*skilltest.Suite, err error) {
 // suitesNamed takes a skill, the file of a case, or a folder of skills.
 func (inv *invocation) suitesNamed(name string) ([]*skilltest.Suite, error) {
 	if skilltest.IsCaseFile(name) {
-		suite, err := skilltest.OfFile(name, inv.library)
+		suite, err := skilltest.OfFile(name, inv.workspace.library)
 		return []*skilltest.Suite{suite}, err
 	}
-	s, err := inv.library.Skill(name, nil)
+	s, err := inv.workspace.library.Skill(name, nil)
 	if err != nil {
-		if _, noFolder := inv.library.Locate(name).Entries(); noFolder == nil {
+		if _, noFolder := inv.workspace.library.Locate(name).Entries(); noFolder == nil {
 			return inv.suitesUnder(name, nil)
 		}
 		return nil, err
 	}
-	suite := skilltest.Of(s, inv.library)
+	suite := skilltest.Of(s, inv.workspace.library)
 	if suite.Cases == nil {
 		return nil, fmt.Errorf("%s has no cases; write one as %s, or save a run with `skillrun test %[1]s --save last`", name, suite.Folder().Join("NAME.yaml"))
 	}
@@ -49,13 +49,13 @@ func (inv *invocation) suitesNamed(name string) ([]*skilltest.Suite, error) {
 
 // suitesUnder returns the skills in a folder, and among some others, for which the project has cases.
 func (inv *invocation) suitesUnder(dir string, others []*skill.Skill) (suites []*skilltest.Suite, err error) {
-	skills, _, err := inv.library.Under(dir)
+	skills, _, err := inv.workspace.library.Under(dir)
 	if err != nil {
 		return nil, err
 	}
 	seen := map[string]bool{}
 	for i, s := range append(skills, others...) {
-		suite := skilltest.Of(s, inv.library)
+		suite := skilltest.Of(s, inv.workspace.library)
 		count, inFolder := len(suite.Cases), i < len(skills)
 		suite.Cases = slices.DeleteFunc(suite.Cases, func(file skill.Location) bool {
 			taken := seen[file.Path()]

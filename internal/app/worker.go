@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"net/url"
@@ -56,61 +55,54 @@ func workerCommand(cluster Cluster) command {
 		name: "worker", arguments: "worker [flags]", summary: "do the tasks of runs, until it is stopped",
 		examples: "skillrun worker --shared /mnt/skillrun --tasks 64",
 		flags:    slices.Concat([]cli.Flag{tasks}, cluster.Flags(), sharedFlags(report.Formats, "base-url", "deny")),
-		run: func(inv *invocation) error {
+		run: func(ctx context.Context, inv *invocation) error {
 			if err := inv.noOperands(); err != nil {
 				return err
-			} else if inv.Int("tasks") < 1 {
-				return fmt.Errorf("--tasks takes a number from 1 up, not %d", inv.Int("tasks"))
+			} else if inv.flags.Int("tasks") < 1 {
+				return fmt.Errorf("--tasks takes a number from 1 up, not %d", inv.flags.Int("tasks"))
 			}
 			for _, name := range []string{"model", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache", "allow", "yes", "answer"} {
 				if inv.typed(name) {
 					return fmt.Errorf("--%s belongs to a run, and not to a worker; give it where the run is started", name)
 				}
 			}
-			connection, err := cluster.Connect(inv.Context, inv.folders.Data)
+			connection, err := cluster.Connect(inv.flags, inv.folders.Data)
 			if err != nil {
 				return err
 			}
 			defer connection.Close()
-			return connection.Work(inv.Context.Context, Worker{Tasks: inv.Int("tasks"), Open: inv.openOrder, Log: inv.err})
+			return connection.Work(ctx, Worker{Tasks: inv.flags.Int("tasks"), Open: inv.openOrder, Log: inv.err})
 		},
 	}
 }
 
 func (s *sitting) order() Order {
 	return Order{
-		Run: s.id, Workspace: s.library.Workspace(), Request: s.storedRequest(),
+		Run: s.id, Workspace: s.config.Library.Workspace(), Request: s.storedRequest(),
 		BaseURL: withoutKey(s.request.BaseURL), Private: mayHoldKey(s.request.BaseURL),
-		Budget: *s.config.Budget, Attended: s.person.present && !s.Bool("detach"),
+		Budget: *s.config.Budget, Attended: s.person.present && !s.flags.Bool("detach"),
 	}
 }
 
-// openOrder takes an order up as a resume does a stored run, with none of the worker's flags.
+// openOrder takes an order up as a resume does a stored run. Of the worker's flags, only --base-url and --deny count.
 func (inv *invocation) openOrder(ctx context.Context, order Order) (Opened, error) {
-	baseURL, err := order.chooseURL(inv.String("base-url"))
+	baseURL, err := order.chooseURL(inv.flags.String("base-url"))
 	if err != nil {
 		return Opened{}, err
 	}
-	flags := flag.NewFlagSet("", flag.ContinueOnError)
-	for _, f := range sharedFlags(report.Formats) {
-		_ = f.Apply(flags) // only a number from the environment can fail, and none has one
-	}
-	_ = flags.Set("base-url", baseURL) // it is text
-	own := &invocation{Context: cli.NewContext(inv.App, flags, nil), streams: streams{strings.NewReader(""), io.Discard, io.Discard}}
-	own.Context.Context = ctx
-	r, err := own.restore(store.Info{ID: order.Run, Workspace: order.Workspace, Request: order.Request})
+	kept, err := inv.restore(ctx, store.Info{ID: order.Run, Workspace: order.Workspace, Request: order.Request})
 	if err != nil {
 		return Opened{}, err
 	}
-	var sent request
-	_ = json.Unmarshal(order.Request, &sent) // restore has read it
-	r.Model, r.Deny = sent.Model, append(r.Deny, inv.StringSlice("deny")...)
-	s, err := own.prepare(r)
+	r := kept.request
+	r.BaseURL, r.budget = baseURL, order.Budget
+	r.Deny = append(r.Deny, inv.flags.StringSlice("deny")...)
+	s, err := inv.prepare(r)
 	if err != nil {
 		return Opened{}, err
 	}
-	s.config.Budget, s.config.Attended = &order.Budget, order.Attended
-	return Opened{s.plan, s.options(), s.config, r.NoCache}, s.check()
+	s.config.Attended = order.Attended
+	return Opened{s.plan, s.options(), s.config, r.NoCache}, nil
 }
 
 // chooseURL returns the base URL that a worker uses for an order, given its own. A worker's key

@@ -1,0 +1,51 @@
+package app
+
+import (
+	"fmt"
+
+	"skillrun/engine"
+	"skillrun/internal/report"
+	"skillrun/internal/term"
+)
+
+// printResult writes the run's record for --json, and else its result if it has one.
+func (s *sitting) printResult(result engine.Result, record *report.Record) error {
+	if s.request.scripted {
+		s.labelAsScripted()
+	}
+	shown := report.NewResult(result.Value, s.plan.Root.Type)
+	switch {
+	case s.flags.Bool("json"):
+		record.Scripted = s.request.scripted
+		record.Close(result, shown)
+		return term.WriteJSON(s.out, record)
+	case result.HasValue:
+		return shown.Write(s.out, s.request.Format)
+	}
+	return nil
+}
+
+// advise has a run's last words. Lost is the error of storing it.
+func (s *sitting) advise(status engine.Status, lost error) {
+	for _, path := range s.person.unused() {
+		s.warn(fmt.Sprintf("--answer %s was not used, as no question with that path was asked", path))
+	}
+	if lost != nil {
+		s.warn("this run was not stored whole: " + lost.Error())
+	} else if advice := s.advice(status); advice != "" {
+		fmt.Fprintln(s.err, term.Clean(advice))
+	}
+}
+
+// advice says how to go on with a run that did not get through.
+func (s *sitting) advice(status engine.Status) string {
+	resume := "skillrun resume " + s.id
+	switch {
+	case s.stored == nil:
+	case status == engine.Paused || status == engine.Interrupted:
+		return "To go on: " + resume + s.person.missingAnswers()
+	case (status == engine.Failed || status == engine.Partial) && s.usage.Calls > 0:
+		return "To try again only what failed: " + resume
+	}
+	return ""
+}
