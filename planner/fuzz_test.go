@@ -67,7 +67,7 @@ func FuzzSkill(f *testing.F) {
 }
 
 func FuzzShape(f *testing.F) {
-	for _, output := range []string{"int", "[finding]", "a | 'b c'", "{a: [string], b?: {c: any}}", "\n  a: x | y # why\n  b:\n    - c: bool", "[[", "|"} {
+	for _, output := range []string{"int", "[finding]", "a | 'b c'", "{a: [string], b?: {c: any}}", "\n  a: x | y # why\n  b:\n    - c: bool", "[[", "|", "\n  -", `[""]`} {
 		f.Add(output)
 	}
 	workspace := f.TempDir()

@@ -112,9 +112,6 @@ func (c *compiler) argument(field source.Field, want *shape.Type, depth int) exp
 			return list
 		}
 		if fields, ok := field.Fields(); ok && (want.Kind == shape.KindObject || want.Kind == shape.KindMap) {
-			if field.Key.Value == "" {
-				field.Key = text.Slice(0, 0)
-			}
 			return c.record(fields, field.Key, want, depth+1)
 		}
 		if fields, ok := mapping(field); ok && want.Unknown() {

@@ -156,6 +156,7 @@ func FuzzAgentJSON(f *testing.F) {
 		"system_prompt_sections": [{"title": "t", "body": {"c": ["d"]}}], "approval_mode": null}}`)
 	f.Add(`{"agents": [{"id": "a", "role": "名", "tools": ["Bash(x)", 1]}, {}, []]}`)
 	f.Add(`{"a": 1,}`)
+	f.Add(`{"ends in 名`)
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range []string{"a.json", "sub-agents.json"} {
 			for _, a := range readAgents(find{Location: inMemory(name, content)}) {

@@ -8,7 +8,7 @@ import (
 
 // A Field is one key of a frontmatter or a step block, or one item of a list.
 type Field struct {
-	Key Text // empty for an item
+	Key Text // for an item it is empty, and stands where the item does
 	Raw Text // all that follows the colon, up to the next key
 }
 
@@ -60,7 +60,7 @@ func cutItem(line Text) (Field, bool) {
 		return Field{}, false
 	}
 	// The dash becomes indentation, so that the keys of the item line up.
-	return Field{Raw: concat([]Text{line.With(line.Value[:at] + " "), line.From(at + 1)})}, true
+	return Field{Key: line.From(at + 1).Trim().With(""), Raw: concat([]Text{line.With(line.Value[:at] + " "), line.From(at + 1)})}, true
 }
 
 // splitBlock cuts an indented block at each outermost line that opens a field.
@@ -119,7 +119,7 @@ func (f Field) Items() ([]Field, bool) {
 	}
 	items := make([]Field, len(parts))
 	for i, part := range parts {
-		items[i].Raw = part
+		items[i] = Field{Key: part.With(""), Raw: part}
 	}
 	return items, true
 }

@@ -144,6 +144,9 @@ func (t Text) Place() Place {
 		return Place{Line: 1, Column: 1}
 	}
 	offset := min(t.offset(0), len(f.content))
+	for offset > 0 && offset < len(f.content) && !utf8.RuneStart(f.content[offset]) {
+		offset-- // other parsers may point into a character
+	}
 	line, _ := slices.BinarySearch(f.lineStarts(), offset+1)
 	start := f.lineStarts()[line-1]
 	whole, _, _ := strings.Cut(f.content[start:], "\n")
