@@ -2,22 +2,32 @@ package agents
 
 import (
 	"slices"
+	"strings"
 
+	"skillrun/internal/permit"
 	"skillrun/internal/rulecheck"
+	"skillrun/internal/source"
+	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
 
-// A cast is the skill and the agent of a task. The many tasks of a loop share one, and so look at the disk once.
+// A cast is the skill, the agent and the tool list of a task. The many tasks of a loop share one,
+// so that files are looked for and rules are parsed once.
 type cast struct {
 	skill   *skill.Skill     // empty for an agent that runs alone
 	agent   *skill.Agent     // empty for a task that names none
 	places  []skill.Location // the folders that come with the skill
 	defects skill.Diagnostics
+
+	grants, denials, limits []permit.Rule
+	// The tool list falls into the tools that we know, the names that we do not, and the rules that cannot be read.
+	known, unknown []string
+	unreadable     []error
 }
 
 // castOf finds a skill and an agent by their addresses, of which either may be "".
-func (r *Runner) castOf(skillAddress, agentAddress string) (*cast, error) {
-	key := [2]string{skillAddress, agentAddress}
+func (r *Runner) castOf(skillAddress, agentAddress string, tools []string) (*cast, error) {
+	key := [3]string{skillAddress, agentAddress, strings.Join(tools, "\x00")}
 	if known, ok := r.casts.Load(key); ok {
 		return known.(*cast), nil
 	}
@@ -36,7 +46,35 @@ func (r *Runner) castOf(skillAddress, agentAddress string) (*cast, error) {
 		}
 	}
 	c.places = c.skill.Folders()
-	c.defects = slices.Concat(rulecheck.Skill(c.skill), rulecheck.Agent(c.agent))
+	c.readRules(tools)
 	r.casts.Store(key, c)
 	return c, nil
+}
+
+func (c *cast) readRules(tools []string) {
+	c.defects = slices.Concat(rulecheck.Skill(c.skill), rulecheck.Agent(c.agent))
+	c.grants = rules(source.Values(c.skill.AllowedTools))
+	c.denials = rules(slices.Concat(source.Values(c.skill.DisallowedTools), c.agent.DisallowedTools))
+	for _, rule := range tools {
+		parsed, err := permit.Parse(rule)
+		switch {
+		case toolname.IsUnknown(rule):
+			c.unknown = append(c.unknown, rule)
+		case err != nil: // without its pattern, a rule would stand for all of its tool
+			c.unreadable = append(c.unreadable, err)
+		default:
+			c.known = append(c.known, rule)
+			c.limits = append(c.limits, parsed...)
+		}
+	}
+}
+
+// rules returns those of a definition's rules that can be read.
+func rules(texts []string) (all []permit.Rule) {
+	for _, text := range texts {
+		if parsed, err := permit.Parse(text); err == nil {
+			all = append(all, parsed...)
+		}
+	}
+	return all
 }

@@ -33,7 +33,8 @@ func (c *conversation) agentTool(ctx context.Context) offer {
 		if a.Problems.Failed() {
 			c.warn(fmt.Sprintf("skipped the broken agent %s; `skillrun check` says why", a.File))
 		} else if id := strings.ToLower(a.ID); !seen[id] && c.permit(ctx, requestFor(a)) == nil {
-			seen[id], lines = true, append(lines, entry(a.ID, a.Description))
+			seen[id] = true
+			lines = append(lines, entry(a.ID, a.Description))
 		}
 	}
 	return offer{model.Tool{Name: "Agent", Description: strings.Join(lines, "\n"), Parameters: json.RawMessage(`{"type":"object","properties":{` +

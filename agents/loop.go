@@ -42,7 +42,8 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 		}
 
 		if !answered {
-			if turn = min(turn+1, turns); turn == turns {
+			turn = min(turn+1, turns)
+			if turn == turns {
 				c.messages = append(c.messages, user(form.lastCall()))
 			}
 			continue

@@ -20,7 +20,9 @@ func opening(system string, history []engine.Exchange, text string) []model.Mess
 	}
 	var pending []string
 	say := func(text string) {
-		messages, pending = append(messages, user(cmp.Or(paragraphs(append(pending, text)...), "Begin."))), nil
+		text = paragraphs(append(pending, text)...)
+		messages = append(messages, user(cmp.Or(text, "Begin.")))
+		pending = nil
 	}
 	for _, e := range history {
 		if e.Turn {
@@ -70,7 +72,8 @@ func dropOldOutput(messages []model.Message) bool {
 	}
 	for i, freed := 0, 0; freed*2 < total; i++ {
 		if droppable(messages[i]) {
-			freed, messages[i].Content = freed+len(messages[i].Content), dropped
+			freed += len(messages[i].Content)
+			messages[i].Content = dropped
 		}
 	}
 	return total > 0

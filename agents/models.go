@@ -34,7 +34,7 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 			if m := step.Agent.Model; m != nil && len(m.Values) == 0 {
 				name = m.Literals[0].Value
 			}
-			cast, err := r.castOf(within.Skill.Address(), role.Agent)
+			cast, err := r.castOf(within.Skill.Address(), role.Agent, role.Tools)
 			if err == nil {
 				problems = append(problems, rulecheck.Agent(cast.agent)...)
 				_, _, err = r.choose(cast.agent, name)

@@ -19,7 +19,8 @@ func (r *Runner) newGate() (*permit.Gate, error) {
 	var problems []error
 	read := func(into *[]permit.Rule, where, text string) {
 		parsed, err := permit.Parse(text)
-		if *into = append(*into, parsed...); err != nil {
+		*into = append(*into, parsed...)
+		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", where, err))
 		}
 	}
@@ -102,14 +103,4 @@ func lists(tools []string, name string) bool {
 		}
 		return name == listed || toolname.IsMCP(listed) && strings.HasPrefix(name, listed+"__")
 	})
-}
-
-// rules returns those of a definition's rules that can be read.
-func rules(texts []string) (all []permit.Rule) {
-	for _, text := range texts {
-		if parsed, err := permit.Parse(text); err == nil {
-			all = append(all, parsed...)
-		}
-	}
-	return all
 }

@@ -85,7 +85,7 @@ type Runner struct {
 	meter     meter
 	stopMail  func()
 
-	casts    sync.Map // of *cast, by the addresses of the skill and the agent
+	casts    sync.Map // of *cast, by what it is made from
 	clients  sync.Map // of *model.Client, by endpoint
 	warned   sync.Map
 	deciding sync.Mutex

@@ -15,7 +15,8 @@ var errUnread = errors.New("a message is waiting")
 // readMail adds the letters that are due to the conversation, or with all every unread one.
 func (c *conversation) readMail(all bool) {
 	for _, letter := range c.inbox.Take(c.replies, all) {
-		c.messages, c.steered = append(c.messages, user(letter.Text)), true
+		c.messages = append(c.messages, user(letter.Text))
+		c.steered = true
 		c.job.Emit(engine.Event{Kind: engine.Steered, Message: letter.Text})
 	}
 }

@@ -11,9 +11,7 @@ import (
 	"skillrun/internal/permit"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
-	"skillrun/internal/source"
 	"skillrun/internal/tool"
-	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
 
@@ -27,20 +25,16 @@ type worker struct {
 	depth  int
 
 	listed  []string      // its tool list, with the MCP tools that unknown names turned out to mean
-	unknown []string      // the names on that list which we do not know
 	folders []tool.Folder // that it may read, outside the workspace
 }
 
 func (r *Runner) newWorker(job *engine.Job, caller *worker) (*worker, error) {
-	agent := ""
-	if job.Prompt != nil {
-		agent = job.Prompt.Agent
-	}
-	cast, err := r.castOf(job.Skill, agent)
+	prompt := cmp.Or(job.Prompt, &engine.Prompt{})
+	cast, err := r.castOf(job.Skill, prompt.Agent, prompt.Tools)
 	if err != nil {
 		return nil, err
 	}
-	w := &worker{Runner: r, cast: cast, job: job, caller: caller}
+	w := &worker{Runner: r, cast: cast, job: job, caller: caller, listed: slices.Clip(cast.known)}
 	return w, w.authorize()
 }
 
@@ -52,26 +46,23 @@ func (w *worker) authorize() error {
 		}
 		w.warnOf(problem)
 	}
+	if len(w.defects) == 0 { // or they have said it, with its place
+		for _, err := range w.unreadable {
+			w.warn(err.Error() + ", so it is left out")
+		}
+	}
 	switch {
 	case w.caller != nil:
-		w.scope, w.depth, w.folders = w.caller.scope, w.caller.depth+1, slices.Clone(w.caller.folders)
+		w.scope = w.caller.scope
+		w.depth = w.caller.depth + 1
+		w.folders = slices.Clone(w.caller.folders)
 	case !w.config.Untrusted:
-		w.scope.Grants = rules(source.Values(w.skill.AllowedTools))
+		w.scope.Grants = w.grants
 	}
 	if w.job.Prompt != nil {
-		for _, rule := range w.job.Prompt.Tools {
-			switch _, err := permit.Parse(rule); {
-			case toolname.IsUnknown(rule):
-				w.unknown = append(w.unknown, rule)
-			case err == nil:
-				w.listed = append(w.listed, rule)
-			case len(w.defects) == 0: // without its pattern, a rule would stand for all of its tool
-				w.warn(err.Error() + ", so it is left out")
-			}
-		}
-		w.scope.Limits = append(slices.Clip(w.scope.Limits), rules(w.listed))
+		w.scope.Limits = append(slices.Clip(w.scope.Limits), w.limits)
 	}
-	w.scope.Denials = slices.Concat(w.scope.Denials, rules(source.Values(w.skill.DisallowedTools)), rules(w.agent.DisallowedTools))
+	w.scope.Denials = slices.Concat(w.scope.Denials, w.denials)
 	w.scope.AlwaysAsk = w.scope.AlwaysAsk || w.agent.AlwaysAsks
 	w.scope.Asker = cmp.Or(w.agent.Name, w.skill.Name)
 	return nil

@@ -21,7 +21,8 @@ func Fingerprints(plan *planner.Plan, library *skill.Library) map[string]string 
 	}
 	plan.WalkAll(func(within *planner.Plan, step *planner.Step) {
 		from := within.Skill
-		if add(from.File); from.Address() == "" {
+		add(from.File)
+		if from.Address() == "" {
 			from = nil
 		}
 		if step.Output != nil && step.Output.Source != nil {

@@ -24,7 +24,8 @@ func (j *Journal) Keep(letters map[string][]mail.Letter) (err error) {
 	left := len(letters)
 	for path, all := range letters {
 		entry := store.Entry{Key: mailPrefix + path, Path: path, State: store.Done, Value: encode(all)}
-		if left--; left > 0 {
+		left--
+		if left > 0 {
 			j.run.Note(entry)
 		} else {
 			err = j.run.NoteNow(entry) // and with it all before it

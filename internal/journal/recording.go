@@ -22,7 +22,8 @@ func Read(s *store.Store, id string) (*Recording, error) {
 	r := &Recording{byKey: map[string]store.Entry{}, byPath: map[string][]store.Entry{}}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Key, taskPrefix) {
-			r.byKey[entry.Key], r.byPath[entry.Path] = entry, append(r.byPath[entry.Path], entry)
+			r.byKey[entry.Key] = entry
+			r.byPath[entry.Path] = append(r.byPath[entry.Path], entry)
 		}
 	}
 	return r, err
