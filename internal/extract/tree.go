@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"skillrun/internal/git"
-	"skillrun/internal/permit"
+	"skillrun/internal/paths"
 )
 
 const (
@@ -44,8 +44,7 @@ func readTree(ctx context.Context, repo *git.Repo, commit string) (*tree, error)
 
 func isOdd(e git.Entry) bool {
 	_, err := filepath.Localize(e.Path)
-	return err != nil || e.Kind == git.Submodule || e.Kind == git.Symlink && e.Size > maxLinkSize ||
-		slices.ContainsFunc(strings.Split(e.Path, "/"), permit.IsGit)
+	return err != nil || e.Kind == git.Submodule || e.Kind == git.Symlink && e.Size > maxLinkSize || paths.InGit(e.Path)
 }
 
 // choose returns the part's files and links, and all that those lead to, sorted by path.

@@ -99,7 +99,8 @@ func (e Endpoint) redact(text string) string {
 	}
 	for _, secret := range secrets {
 		// A shorter one is a placeholder, and hiding it would garble ordinary words.
-		if secret = strings.TrimPrefix(secret, "Bearer "); len(secret) >= 4 {
+		secret = strings.TrimPrefix(secret, "Bearer ")
+		if len(secret) >= 4 {
 			text = strings.ReplaceAll(text, secret, "[hidden]")
 		}
 	}

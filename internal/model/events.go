@@ -37,7 +37,8 @@ func (e *events) next() ([]byte, error) {
 		e.started = true
 
 		data, isData := bytes.CutPrefix(line, []byte("data:"))
-		switch data = bytes.TrimSpace(data); {
+		data = bytes.TrimSpace(data)
+		switch {
 		case isData && string(data) == "[DONE]":
 			return nil, io.EOF
 		case isData && len(data) > 0:
@@ -55,7 +56,8 @@ func (e *events) next() ([]byte, error) {
 func (e *events) whole(start []byte) ([]byte, error) {
 	body := bytes.Clone(start)
 	for e.lines.Scan() {
-		if body = append(body, e.lines.Bytes()...); len(body) > maxAnswer {
+		body = append(body, e.lines.Bytes()...)
+		if len(body) > maxAnswer {
 			return nil, tooLarge()
 		}
 	}

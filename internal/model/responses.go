@@ -137,7 +137,8 @@ func (a *responsesAnswer) add(data []byte) error {
 		a.final = event.Response
 	case openai.ResponseStreamEventOutputItemDone:
 		a.items = append(a.items, event.Item)
-		if a.size += len(event.Item); a.size > maxAnswer {
+		a.size += len(event.Item)
+		if a.size > maxAnswer {
 			return tooLarge()
 		}
 	}

@@ -1,7 +1,12 @@
-// Package paths says where a path lies. Only [Real] looks at the disk; the rest go by the names alone.
+// Package paths says where a path lies. Only [Real] and [Within] look at the disk.
 package paths
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // Below returns the slash-separated way from a folder to a path, and whether that is at or under the folder.
 // The folder "" holds nothing.
@@ -20,4 +25,31 @@ func Real(path string) string {
 		return filepath.Join(Real(parent), filepath.Base(path))
 	}
 	return path
+}
+
+// Within reports whether an absolute path without links lies in one of the folders, in any letter case.
+func Within(abs string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(dir string) bool {
+		_, ok := Below(strings.ToLower(Real(dir)), strings.ToLower(abs))
+		return ok
+	})
+}
+
+// InGit reports whether a part of a slash-separated path is .git, also as macOS and Windows may spell it.
+func InGit(path string) bool {
+	for name := range strings.SplitSeq(strings.Map(visible, path), "/") {
+		name, _, _ = strings.Cut(name, ":")
+		if strings.EqualFold(strings.TrimRight(name, ". "), ".git") || strings.EqualFold(name, "git~1") {
+			return true
+		}
+	}
+	return false
+}
+
+// visible drops the formatting characters that HFS+ ignores in names.
+func visible(c rune) rune {
+	if c > unicode.MaxASCII && unicode.Is(unicode.Cf, c) {
+		return -1
+	}
+	return c
 }

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -54,31 +53,9 @@ func leadsTo(name string) string {
 	return filepath.Join(dir, base)
 }
 
-// IsGit reports whether a file's name is .git, also as macOS and Windows may spell it.
-func IsGit(name string) bool {
-	name, _, _ = strings.Cut(strings.Map(visible, name), ":")
-	return strings.EqualFold(strings.TrimRight(name, ". "), ".git") || strings.EqualFold(name, "git~1")
-}
-
-// visible drops the formatting characters that HFS+ ignores in names.
-func visible(c rune) rune {
-	if c > unicode.MaxASCII && unicode.Is(unicode.Cf, c) {
-		return -1
-	}
-	return c
-}
-
-// Within reports whether an absolute path without links lies in one of the folders, in any letter case.
-func Within(abs string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(dir string) bool {
-		_, ok := paths.Below(strings.ToLower(paths.Real(dir)), strings.ToLower(abs))
-		return ok
-	})
-}
-
 // guarded reports whether no Edit grant can reach a path.
 func (p *places) guarded(abs string) bool {
-	return slices.ContainsFunc(strings.Split(filepath.ToSlash(abs), "/"), IsGit) || Within(abs, p.protected)
+	return paths.InGit(filepath.ToSlash(abs)) || paths.Within(abs, p.protected)
 }
 
 func (p *places) access(tool, abs string) access {

@@ -67,6 +67,7 @@ var awkward = []string{
 // FuzzValuesStayData runs the placements in bash, which must print any value as it is.
 func FuzzValuesStayData(f *testing.F) {
 	for i := range placements {
+		f.Add(uint(i), strings.Join(awkward, ""))
 		for _, value := range awkward {
 			f.Add(uint(i), value)
 		}

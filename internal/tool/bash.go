@@ -14,6 +14,8 @@ import (
 	"skillrun/internal/shell"
 )
 
+func init() { define("Bash", bashDescription, bashArgs{}, bash) }
+
 const bashDescription = "Run a command in bash, without input or a terminal. Each call starts afresh in the project's root, and " +
 	"whatever it leaves running is ended. Of long output only the start and the end are shown. Each command of a line " +
 	"needs permission, so keep lines simple, and prefer the tools for reading, searching and editing files."
@@ -50,7 +52,7 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 		command.Env = append(slices.Clip(command.Env), "SKILLRUN_SCRATCH="+caller.Scratch)
 		command.Writable = []string{caller.Scratch}
 	}
-	if err := caller.ask(ctx, permit.Request{Tool: "Bash", Subject: args.Command, Env: command.Env}); err != nil {
+	if err := caller.Permit(ctx, permit.Request{Tool: "Bash", Subject: args.Command, Env: command.Env}); err != nil {
 		return "", err
 	}
 	timeout := min(cmp.Or(time.Duration(args.Timeout)*time.Millisecond, defaultTimeout), maxTimeout)
@@ -84,7 +86,8 @@ type ends struct {
 }
 
 func (e *ends) Write(p []byte) (int, error) {
-	if e.total += int64(len(p)); e.total > endless {
+	e.total += int64(len(p))
+	if e.total > endless {
 		e.cancel(errEndless)
 	}
 	n := min(len(p), headSize-len(e.head))

@@ -57,7 +57,9 @@ func TestReadonlyBash(t *testing.T) {
 	if out, _ := shell.Run(t.Context(), shell.Command{Script: ": > x", Dir: t.TempDir(), Readonly: true}); out.Code == 0 {
 		t.Skip("this system takes a read-only command at its word")
 	}
-	caller := gated(t, workspace(t, t.TempDir()).Files(""), "Bash", "")
+	w := workspace(t, t.TempDir())
+	expectAs(t, gated(t, w.Files("HEAD"), "Bash", ""), [][2]string{{bashCall("echo a > x"), "⋯(Exit code 1.)"}})
+	caller := gated(t, w.Files(""), "Bash", "")
 	caller.Readonly = true
 	expectAs(t, caller, [][2]string{
 		{bashCall("echo a > x"), "⋯(Exit code 1.)"},

@@ -130,7 +130,8 @@ func isBinary(start []byte) bool { return bytes.IndexByte(start[:min(len(start),
 
 // chomp returns a line without its ending, and whether it had one.
 func chomp(line []byte) (text []byte, ended bool) {
-	if text, ended = bytes.CutSuffix(line, []byte("\n")); ended {
+	text, ended = bytes.CutSuffix(line, []byte("\n"))
+	if ended {
 		text = bytes.TrimSuffix(text, []byte("\r"))
 	}
 	return text, ended

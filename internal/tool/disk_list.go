@@ -12,7 +12,6 @@ import (
 
 	"skillrun/internal/git"
 	"skillrun/internal/paths"
-	"skillrun/internal/permit"
 )
 
 // A listing collects the wanted files on a disk. Where git knows the files, it looks at no others.
@@ -78,7 +77,7 @@ func holdsRepository(children []fs.DirEntry) bool {
 }
 
 func (l *listing) add(name string) {
-	if !l.wanted(name) || permit.IsGit(path.Base(name)) || !l.isFolder(path.Dir(name)) {
+	if !l.wanted(name) || paths.InGit(path.Base(name)) || !l.isFolder(path.Dir(name)) {
 		return
 	}
 	if info, err := os.Lstat(filepath.Join(l.path, name)); err == nil && !info.IsDir() { // or else it has gone
@@ -89,7 +88,7 @@ func (l *listing) add(name string) {
 // isFolder is needed because git's index goes on naming the files of a folder that has become a link.
 func (l *listing) isFolder(name string) bool {
 	is, asked := l.folders[name]
-	if !asked && !permit.IsGit(path.Base(name)) && name != "." && l.isFolder(path.Dir(name)) {
+	if !asked && !paths.InGit(path.Base(name)) && name != "." && l.isFolder(path.Dir(name)) {
 		info, err := l.root.Lstat(name)
 		is = err == nil && info.IsDir()
 		l.folders[name] = is

@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+func init() { define("Edit", editDescription, editArgs{}, edit) }
+
 const editDescription = "Replace text in a file. old_string must match exactly, with its indentation and without the line " +
 	"numbers that Read shows, and must occur once unless replace_all is set. The file keeps its line ends."
 
@@ -64,7 +66,8 @@ func lineAt(text string, offset int) int { return 1 + strings.Count(text[:max(of
 
 func whyMissing(text, wanted string) string {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	if wanted = squeeze(wanted); wanted != "" && strings.Contains(squeeze(text), wanted) {
+	wanted = squeeze(wanted)
+	if wanted != "" && strings.Contains(squeeze(text), wanted) {
 		return "the file has that text with other spaces, tabs or line breaks, so Read it and copy them exactly"
 	}
 	return "Read the file again and copy the text exactly, without the line numbers"
@@ -99,7 +102,8 @@ func substitute(original, plain, before, after string) string {
 				crlf = strings.HasSuffix(original[:lineEnd], "\r")
 			}
 		}
-		if pass(len(before)); crlf {
+		pass(len(before))
+		if crlf {
 			b.WriteString(strings.ReplaceAll(after, "\n", "\r\n"))
 		} else {
 			b.WriteString(after)

@@ -166,12 +166,14 @@ func TestDeniedFilesAreNotSeen(t *testing.T) {
 	repo.Write("a.txt", "key")
 	repo.Write("sub/.env", "key")
 	repo.Symlink("link", "sub/.env")
+	repo.Symlink(".env", "a.txt")
 	const denied = "error: ⋯the rule Read(.env) denies it⋯"
 	for _, at := range []string{"", repo.Commit("Start")} {
 		files := workspace(t, repo.Dir).Files(at)
 		expectAs(t, gated(t, files, "Edit", "Read(.env)"), [][2]string{
 			{readCall("sub/.env"), denied},
 			{readCall("link"), denied},
+			{readCall(".env"), denied},
 			{readCall("sub"), "error: ⋯holds no files"},
 			{editCall("sub/.env", "key", "x"), denied},
 			{`Grep {"pattern": "key", "path": "link"}`, denied},

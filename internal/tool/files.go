@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"skillrun/internal/paths"
-	"skillrun/internal/permit"
 )
 
 // A Folder is a place outside the workspace that tools may read.
@@ -171,7 +170,8 @@ func rooted(name string) bool {
 
 // step follows a relative path from the root of a mount's tree.
 func step(mounts []mount, from mount, name string) (mount, string, error) {
-	if name = path.Clean(name); filepath.IsLocal(name) {
+	name = path.Clean(name)
+	if filepath.IsLocal(name) {
 		return from, name, nil
 	}
 	return locate(mounts, filepath.Join(from.real, name))
@@ -188,18 +188,9 @@ func locate(mounts []mount, abs string) (found mount, name string, err error) {
 	return found, name, err
 }
 
-func inGit(name string) bool {
-	for part := range strings.SplitSeq(name, "/") {
-		if permit.IsGit(part) {
-			return true
-		}
-	}
-	return false
-}
-
 // descend goes down a name to its end or its first link, and returns the rest.
 func descend(ctx context.Context, t tree, name string) (e entry, rest string, err error) {
-	if inGit(name) {
+	if paths.InGit(name) {
 		return entry{}, "", errGit
 	}
 	parts := strings.Split(name, "/")

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"skillrun/internal/lazy"
 )
 
 // extensions are those of the languages whose name is not their only one.
@@ -53,7 +53,8 @@ func (f *Files) filtered(ctx context.Context, dir file, globs, language string) 
 
 // anchored lets a glob that names no folder match at any depth.
 func anchored(pattern string) string {
-	if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+	pattern = strings.TrimSuffix(pattern, "/")
+	if !strings.Contains(pattern, "/") {
 		return "**/" + pattern
 	}
 	return strings.TrimPrefix(pattern, "./")

@@ -10,6 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+func init() { define("Glob", globDescription, globArgs{}, glob) }
+
 const globDescription = "Find files by name. In the pattern, * stays within one folder and ** crosses any number, so " +
 	"**/*.go finds Go files at every depth and src/*.{ts,tsx} only those directly in src. " +
 	"Paths come sorted. Files that git ignores are left out, unless their folder is named."

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 )
 
+func init() { define("Grep", grepDescription, grepArgs{Numbers: true}, grep) }
+
 const grepDescription = "Search the text of files for a regular expression (RE2: no lookaround or backreferences; " +
 	`write \( and \{ for the characters). By default it lists the files that match; output_mode "content" shows ` +
 	"the lines as path:number:text. Binary files are skipped, and so are those that git ignores, unless path names them."

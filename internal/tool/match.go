@@ -129,7 +129,8 @@ func (m *matcher) over(block []byte) func(start int, line []byte) bool {
 		candidate := m.needles == nil
 		for i, needle := range m.needles {
 			if next[i] >= 0 && next[i] < start {
-				if next[i] = bytes.Index(text[start:], needle); next[i] >= 0 {
+				next[i] = bytes.Index(text[start:], needle)
+				if next[i] >= 0 {
 					next[i] += start
 				}
 			}
@@ -141,7 +142,8 @@ func (m *matcher) over(block []byte) func(start int, line []byte) bool {
 
 var lowered = func() (table [256]byte) {
 	for i := range table {
-		if table[i] = byte(i); 'A' <= i && i <= 'Z' {
+		table[i] = byte(i)
+		if 'A' <= i && i <= 'Z' {
 			table[i] += 'a' - 'A'
 		}
 	}

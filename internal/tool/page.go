@@ -26,7 +26,8 @@ func (p *page) add(line string) {
 	if p.seen <= p.offset || p.full {
 		return
 	}
-	if p.full = p.shown == p.limit || p.text.Len()+len(line) >= maxOutput; !p.full {
+	p.full = p.shown == p.limit || p.text.Len()+len(line) >= maxOutput
+	if !p.full {
 		p.text.WriteString(line + "\n")
 		p.shown++
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 )
 
+func init() { define("Read", readDescription, readArgs{}, read) }
+
 const readDescription = "Read a text file. Each line comes after its number and a tab, which are not part of the file. " +
 	"A long file comes in parts, with a note that gives the next offset. Several files can be read in one turn."
 
@@ -38,7 +40,8 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 		for line := range bytes.Lines(block) {
 			text, ended := chomp(line)
 			if !begun {
-				if number++; number >= first && !p.full {
+				number++
+				if number >= first && !p.full {
 					p.add(fmt.Sprintf("%6d\t%s", number, shorten(text, maxLine)))
 					cut = cut || len(text) > maxLine && !p.full
 				}

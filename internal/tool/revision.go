@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"skillrun/internal/git"
+	"skillrun/internal/paths"
 )
 
 // maxBlob is the largest file of a revision that can be read. Git hands one over whole.
@@ -52,7 +53,7 @@ func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, er
 		kinds := [...]fs.FileMode{git.Symlink: fs.ModeSymlink, git.Submodule: fs.ModeDir}
 		r := &revision{repo: repo, id: id, entries: make([]entry, 0, len(listed))}
 		for _, e := range listed {
-			if !inGit(e.Path) {
+			if !paths.InGit(e.Path) {
 				r.entries = append(r.entries, entry{name: e.Path, kind: kinds[e.Kind], version: version{name: e.ID}})
 			}
 		}

@@ -21,7 +21,8 @@ func (q query) search(ctx context.Context, source file) hits {
 			if q.Mode == showFiles && s.count > 0 || len(s.lines) > q.Offset+q.Limit {
 				return false
 			}
-			if start += len(line); ended {
+			start += len(line)
+			if ended {
 				s.number++
 			}
 		}

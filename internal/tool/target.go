@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"skillrun/internal/paths"
@@ -65,12 +64,12 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 	switch {
 	case !ok:
 		return target{}, outside
-	case slices.ContainsFunc(strings.Split(name, "/"), permit.IsGit):
+	case paths.InGit(name):
 		return target{}, inGit
-	case permit.Within(found.real, files.workspace.protected):
+	case paths.Within(found.real, files.workspace.protected):
 		return target{}, fmt.Errorf("%s is among skillrun's own settings and records, which no tool may change", printable(asked))
 	}
-	if err := c.ask(ctx, permit.Request{Tool: tool, Subject: name, Change: change}); err != nil {
+	if err := c.Permit(ctx, permit.Request{Tool: tool, Subject: name, Change: change}); err != nil {
 		return target{}, err
 	}
 	return target{workspace, name, found.shown}, nil
@@ -82,7 +81,8 @@ func preview(mark, text string) string {
 	var b strings.Builder
 	count := 0
 	for line := range strings.Lines(text) {
-		if count++; count <= most {
+		count++
+		if count <= most {
 			b.WriteString(mark + shorten(strings.TrimRight(line, "\r\n"), grepWidth) + "\n")
 		}
 	}

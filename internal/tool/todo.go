@@ -8,6 +8,8 @@ import (
 	"skillrun/internal/permit"
 )
 
+func init() { define("TodoWrite", todoDescription, todoArgs{}, todoWrite) }
+
 const todoDescription = "Keep a list of the steps of a long task. Each call replaces the whole list. " +
 	"Mark a step in_progress when you start it, and completed as soon as it is done."
 
@@ -27,7 +29,7 @@ type todoArgs struct {
 
 // todoWrite keeps nothing: the list lives in the conversation.
 func todoWrite(ctx context.Context, caller *Caller, args todoArgs) (string, error) {
-	if err := caller.ask(ctx, permit.Request{Tool: "TodoWrite"}); err != nil {
+	if err := caller.Permit(ctx, permit.Request{Tool: "TodoWrite"}); err != nil {
 		return "", err
 	}
 	if len(args.Todos) > maxTodos {

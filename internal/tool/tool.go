@@ -31,17 +31,8 @@ type Caller struct {
 	Scratch  string   // an existing folder that it can read and write without a grant, or ""
 	Env      []string // NAME=VALUE, for its commands
 	// Permit is asked before a tool acts, and its error is the tool's. Listings also ask about each file, and
-	// silently leave out those that are refused. Without it nothing is granted.
+	// silently leave out those that are refused.
 	Permit func(context.Context, permit.Request) error
-}
-
-var noGrants = sync.OnceValue(func() *permit.Gate { return permit.NewGate(permit.Policy{}) })
-
-func (c *Caller) ask(ctx context.Context, request permit.Request) error {
-	if c.Permit == nil {
-		return noGrants().Check(ctx, request, permit.Scope{})
-	}
-	return c.Permit(ctx, request)
 }
 
 // view returns the files as one of the caller's tools may see them.
@@ -49,21 +40,12 @@ func (c *Caller) view(tool string) *Files {
 	view := *c.Files
 	view.scratch = c.Scratch
 	view.permit = func(ctx context.Context, name string) error {
-		return c.ask(ctx, permit.Request{Tool: tool, Subject: name})
+		return c.Permit(ctx, permit.Request{Tool: tool, Subject: name})
 	}
 	return &view
 }
 
-var tools = map[string]func() Tool{
-	"Read":      define(readDescription, readArgs{}, read),
-	"Glob":      define(globDescription, globArgs{}, glob),
-	"Grep":      define(grepDescription, grepArgs{Numbers: true}, grep),
-	"Write":     define(writeDescription, writeArgs{}, write),
-	"Edit":      define(editDescription, editArgs{}, edit),
-	"Bash":      define(bashDescription, bashArgs{}, bash),
-	"WebFetch":  define(fetchDescription, fetchArgs{}, webFetch),
-	"TodoWrite": define(todoDescription, todoArgs{}, todoWrite),
-}
+var tools = map[string]func() Tool{}
 
 // Lookup returns the tool with the given name.
 func Lookup(name string) (Tool, bool) {
@@ -71,18 +53,19 @@ func Lookup(name string) (Tool, bool) {
 	if !ok {
 		return Tool{}, false
 	}
-	t := build()
-	t.Name, t.Writes = name, toolname.Writes(name)
-	return t, true
+	return build(), true
 }
 
-// define makes a tool of a function. The fields of A are its parameters.
-func define[A any](description string, defaults A, run func(context.Context, *Caller, A) (string, error)) func() Tool {
-	return sync.OnceValue(func() Tool {
+// define makes a function the tool that [toolname] has under a name. The fields of A are its parameters.
+// The function must ask the caller's Permit before it acts, as the caller's view and target do.
+func define[A any](name, description string, defaults A, run func(context.Context, *Caller, A) (string, error)) {
+	tools[name] = sync.OnceValue(func() Tool {
 		schema, parameters := schemaOf[A]()
 		return Tool{
+			Name:        name,
 			Description: description,
 			Parameters:  parameters,
+			Writes:      toolname.Writes(name),
 			Run: func(ctx context.Context, caller *Caller, raw json.RawMessage) (string, error) {
 				args := defaults
 				if err := decode(raw, schema, &args); err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"skillrun/internal/git/gittest"
 	"skillrun/internal/permit"
+	"skillrun/internal/toolname"
 )
 
 func TestMain(m *testing.M) {
@@ -171,6 +173,13 @@ var toolCalls = [][2]string{
 	{`Grep {"pattern": "a\\nb"}`, "error: ⋯set multiline to true"},
 	{`Grep {"pattern": "a", "output_mode": "lines"}`, `error: output_mode must be one of ["files_with_matches" "content" "count"]`},
 	{`Grep {"pattern": "a", "-i": "maybe"}`, "error: -i must be true or false"},
+}
+
+func TestEveryToolIsRegistered(t *testing.T) {
+	ofAgents := []string{"Agent", "AskUserQuestion", "Skill"}
+	if got := slices.Sorted(slices.Values(slices.AppendSeq(ofAgents, maps.Keys(tools)))); !slices.Equal(got, toolname.Known) {
+		t.Errorf("%v are defined, and toolname has %v", got, toolname.Known)
+	}
 }
 
 func TestLookup(t *testing.T) {

@@ -15,6 +15,8 @@ import (
 	"skillrun/internal/permit"
 )
 
+func init() { define("WebFetch", fetchDescription, fetchArgs{}, webFetch) }
+
 const fetchDescription = "Fetch a web page or text file. HTML comes as Markdown, and a long page in parts. " +
 	"It sends no cookies or credentials, so it cannot read pages that need a login."
 
@@ -41,7 +43,8 @@ func webFetch(ctx context.Context, caller *Caller, args fetchArgs) (string, erro
 	address, next := new(url.URL), strings.TrimSpace(args.URL)
 	for range maxRedirects + 1 {
 		var err error
-		if address, err = address.Parse(next); err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
+		address, err = address.Parse(next)
+		if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" {
 			return "", fmt.Errorf("%q is no web address; only those that start with https:// or http:// can be fetched", next)
 		}
 		if address.User != nil {
@@ -51,14 +54,15 @@ func webFetch(ctx context.Context, caller *Caller, args fetchArgs) (string, erro
 		if strings.ContainsFunc(address.Host, func(c rune) bool { return c > '~' }) {
 			return "", fmt.Errorf("the host %q is not ASCII; write it in its xn-- form", address.Host)
 		}
-		if err := caller.ask(ctx, permit.Request{Tool: "WebFetch", Subject: address.String()}); err != nil {
+		if err := caller.Permit(ctx, permit.Request{Tool: "WebFetch", Subject: address.String()}); err != nil {
 			return "", err
 		}
 		r, err := get(ctx, address)
 		if err != nil {
 			return "", fmt.Errorf("%s cannot be fetched: %w", address, err)
 		}
-		if next = r.header.Get("Location"); r.status/100 != 3 || next == "" {
+		next = r.header.Get("Location")
+		if r.status/100 != 3 || next == "" {
 			return r.present(address, args)
 		}
 	}

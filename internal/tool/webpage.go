@@ -54,7 +54,8 @@ func tame(node *html.Node, indented int) {
 	const deepest, widest = 8, 64
 	switch node.DataAtom {
 	case atom.Blockquote, atom.Ul, atom.Ol, atom.Table:
-		if indented++; indented > deepest {
+		indented++
+		if indented > deepest {
 			node.Data, node.DataAtom = "div", atom.Div
 		}
 	case atom.Tr:

@@ -5,6 +5,8 @@ import (
 	"strings"
 )
 
+func init() { define("Write", writeDescription, writeArgs{}, write) }
+
 const writeDescription = "Create a file, and the folders that it needs, or replace all of one. " +
 	"To change part of a file, use Edit."
 
