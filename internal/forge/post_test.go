@@ -196,7 +196,7 @@ func TestPostSaysWhenAReviewIsIncomplete(t *testing.T) {
 		if !strings.HasPrefix(body, "## INCOMPLETE") || strings.Contains(body, "No issues") || strings.Contains(body, "private") {
 			t.Errorf("the body is:\n%s", body)
 		}
-		contains(t, body, "3000 files could not be reviewed", "and 2990 more")
+		contains(t, body, "3,000 files could not be reviewed", "and 2,990 more")
 		equal(t, len(s.post(partial, 0, 0, 0)), 0)
 		equal(t, len(s.post(clean, 0, 0, 0)), 1)
 	})

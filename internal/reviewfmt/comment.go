@@ -1,7 +1,6 @@
 package reviewfmt
 
 import (
-	"fmt"
 	"strings"
 
 	"skillrun/internal/review"
@@ -33,7 +32,7 @@ func PostedFrame(r review.Report) (opening, closing string) {
 	if len(failed) > 0 {
 		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(failed), markdownSpan)
 		if more := len(failed) - maxPostedPaths; more > 0 {
-			opening += fmt.Sprintf(" and %d more", more)
+			opening += " and " + term.Number(more) + " more"
 		}
 	}
 	return opening, reviewTally(r)

@@ -62,11 +62,11 @@ func skippedLines(r review.Report, reason, path func(string) string) []string {
 	left := len(r.FilesWith("skipped"))
 	for i, g := range groupByReason(r, "skipped") {
 		if i == maxSkipReasons {
-			return append(lines, fmt.Sprintf("and %d more for other reasons", left))
+			return append(lines, "and "+term.Number(left)+" more for other reasons")
 		}
 		line := reason(g.reason) + ": " + joinPaths(g.paths[:min(len(g.paths), maxSkipNames)], path)
 		if more := len(g.paths) - maxSkipNames; more > 0 {
-			line += fmt.Sprintf(" and %d more", more)
+			line += " and " + term.Number(more) + " more"
 		}
 		lines = append(lines, line)
 		left -= len(g.paths)
@@ -101,7 +101,7 @@ func reviewTally(r review.Report) string {
 		tally = "No issues found in " + term.Count(reviewed, "file") + " reviewed"
 	}
 	if skipped > 0 {
-		tally += fmt.Sprintf("; %d skipped", skipped)
+		tally += "; " + term.Number(skipped) + " skipped"
 	}
 	if !r.Complete {
 		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, failedHeading(r))
@@ -115,7 +115,7 @@ func severityCounts(r review.Report) string {
 		switch n := r.Count(severity); {
 		case n == 0:
 		case severity == "critical":
-			counts = append(counts, fmt.Sprintf("%d critical", n))
+			counts = append(counts, term.Number(n)+" critical")
 		default:
 			counts = append(counts, term.Count(n, severity))
 		}
