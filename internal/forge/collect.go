@@ -19,10 +19,7 @@ const (
 	maxDescription = 8000
 )
 
-var (
-	firstWord = lazy.Regexp(`(?s)^\s*["']?([^\s"']+)["']?(.*)$`)
-	onlyPaths = lazy.Regexp(`^(\s*$|\s+--(\s|$))`)
-)
+var onlyPaths = lazy.Regexp(`^(\s*$|\s+--(\s|$))`)
 
 // Collect gathers the change that target names. 123, #123, !123 and a URL name a
 // request, which is fetched and compared with its merge base; paths after "--"
@@ -33,11 +30,10 @@ func (f *Forges) Collect(ctx context.Context, target string) (review.Change, err
 		return review.Change{}, err
 	}
 	defer f.reading.give()
-	m := firstWord().FindStringSubmatch(target)
-	if m == nil || !looksLikeRequest(m[1]) {
+	word, paths, ok := cutRequest(target)
+	if !ok {
 		return review.Collect(ctx, f.dir, target)
 	}
-	word, paths := m[1], m[2]
 	if !onlyPaths().MatchString(paths) {
 		return review.Change{}, fmt.Errorf("%q is more than one target: review several with batch-review, and put paths after `--`", withoutUser(target))
 	}
@@ -148,7 +144,8 @@ func (f *Forges) Targets(ctx context.Context, words []string) ([]string, error) 
 				key = strings.ToLower(a.url())
 			}
 			if !seen[key] {
-				targets, seen[key] = append(targets, target), true
+				seen[key] = true
+				targets = append(targets, target)
 			}
 		}
 	}

@@ -47,9 +47,11 @@ func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []m
 
 // pin puts the findings whose lines the forge shows on those lines.
 func (d *draft) pin(shown map[string]shownFile, files map[string]sourceFile) {
-	for i, left := 0, maxPins; i < len(d.entries) && left > 0; i++ {
+	left := maxPins
+	for i := 0; i < len(d.entries) && left > 0; i++ {
 		e := &d.entries[i]
-		if e.pin = shown[e.Path].pin(e.Finding); e.pin == nil {
+		e.pin = shown[e.Path].pin(e.Finding)
+		if e.pin == nil {
 			continue
 		}
 		left--
@@ -103,11 +105,14 @@ func (d *draft) fit() (sections, marks []string, left int) {
 			continue
 		}
 		room -= size
-		sections, inFull, marks = append(sections, brief), append(inFull, full), append(marks, mark)
+		sections = append(sections, brief)
+		inFull = append(inFull, full)
+		marks = append(marks, mark)
 	}
 	for i, full := range inFull {
 		if more := len(full) - len(sections[i]); more <= room {
-			sections[i], room = full, room-more
+			sections[i] = full
+			room -= more
 		}
 	}
 	return sections, marks, left

@@ -14,19 +14,30 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 	"time"
 )
 
 var kinds = []*kind{&gitHub, &gitLab}
 
+// anyKind lists something of each kind, as choices in a message.
+func anyKind(of func(*kind) string) string {
+	choices := make([]string, len(kinds))
+	for i, k := range kinds {
+		choices[i] = of(k)
+	}
+	return strings.Join(choices, " or ")
+}
+
 // A kind is a make of forge.
 type kind struct {
-	noun, sigil string         // as in "pull request" and "#"
-	route       string         // what stands between the repository and the number in a request's URL
-	pattern     *regexp.Regexp // finds those two in a URL's path
-	public      string         // the address of its public site
-	gitUser     string         // whose password a token is, to git
-	maxBody     int            // of a comment, in bytes
+	noun    string                // as in "pull request"
+	sigil   string                // before a request's number: "#" or "!"
+	route   string                // what stands between the repository and the number in a request's URL
+	pattern func() *regexp.Regexp // finds those two in a URL's path
+	public  string                // the address of its public site
+	gitUser string                // whose password a token is, to git
+	maxBody int                   // of a comment, in bytes
 
 	// For messages.
 	hostVariable, tokenVariable, rights string
@@ -74,7 +85,8 @@ type Forges struct {
 	posting turns // one at a time, as forges ask, and so that each sees what the last has said
 }
 
-// New returns the forges of the repository that holds dir. It reads only the environment.
+// New returns the forges of the repository that holds dir. It reads only the
+// environment, and keeps the tokens that it finds there from child processes.
 func New(dir string, getenv func(string) string) *Forges {
 	return &Forges{dir: dir, sites: knownSites(getenv), reading: make(turns, 8), posting: make(turns, 1)}
 }

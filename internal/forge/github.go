@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/google/go-github/v93/github"
+
+	"skillrun/internal/lazy"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 
 var gitHub = kind{
 	noun: "pull request", sigil: "#", route: "/pull/",
-	pattern: regexp.MustCompile(`^([^/]+/[^/]+)/pull/(\d+)(?:[/.]|$)`),
+	pattern: lazy.Regexp(`^([^/]+/[^/]+)/pull/(\d+)(?:[/.]|$)`),
 	public:  gitHubCom, gitUser: "x-access-token", maxBody: 65_000,
 
 	hostVariable: "GITHUB_SERVER_URL", tokenVariable: "GITHUB_TOKEN",

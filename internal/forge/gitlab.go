@@ -6,18 +6,19 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"regexp"
 	"strings"
 
 	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
 	"golang.org/x/time/rate"
+
+	"skillrun/internal/lazy"
 )
 
 const gitLabCom = "https://gitlab.com"
 
 var gitLab = kind{
 	noun: "merge request", sigil: "!", route: "/-/merge_requests/",
-	pattern: regexp.MustCompile(`^(.+?)(?:/-)?/merge_requests/(\d+)(?:[/.]|$)`),
+	pattern: lazy.Regexp(`^(.+?)(?:/-)?/merge_requests/(\d+)(?:[/.]|$)`),
 	public:  gitLabCom, gitUser: "oauth2", maxBody: 1_000_000,
 
 	hostVariable: "GITLAB_HOST", tokenVariable: "GITLAB_TOKEN",

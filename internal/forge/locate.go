@@ -16,6 +16,7 @@ import (
 )
 
 var (
+	firstWord      = lazy.Regexp(`(?s)^\s*["']?([^\s"']+)["']?(.*)$`)
 	requestNumber  = lazy.Regexp(`^[#!]?(\d+)$`)
 	repositoryPath = lazy.Regexp(`^[\w.-]+(/[\w.-]+)+$`)
 	scpLike        = lazy.Regexp(`^(?:[^/@]+@)?([^/:]{2,}):(.*)$`) // one letter is a drive
@@ -40,8 +41,19 @@ func (f *Forges) openWorkspace(ctx context.Context) (workspace, error) {
 	return workspace{f.sites, repo, remotes}, err
 }
 
-func looksLikeRequest(word string) bool {
-	return requestNumber().MatchString(word) || strings.Contains(word, "://")
+// NamesRequest reports whether a target starts with what looks like the number or the URL of a request.
+func NamesRequest(target string) bool {
+	_, _, ok := cutRequest(target)
+	return ok
+}
+
+// cutRequest cuts a target after its first word, if that looks like a request.
+func cutRequest(target string) (word, rest string, ok bool) {
+	m := firstWord().FindStringSubmatch(target)
+	if m == nil || !requestNumber().MatchString(m[1]) && !strings.Contains(m[1], "://") {
+		return "", "", false
+	}
+	return m[1], m[2], true
 }
 
 // isCommit tells an abbreviated commit id that happens to have only digits from a request's number.
@@ -78,7 +90,7 @@ func parseRequestURL(sites []site, text string) (address, error) {
 		}
 		for _, s := range sites {
 			rest, ok := s.holds(u)
-			m := s.kind.pattern.FindStringSubmatch(rest)
+			m := s.kind.pattern().FindStringSubmatch(rest)
 			if !ok || m == nil || !validPath(m[1]) {
 				continue
 			}
@@ -87,7 +99,8 @@ func parseRequestURL(sites []site, text string) (address, error) {
 			}
 		}
 	}
-	return address{}, fmt.Errorf("%s is not the URL of a request, which ends like /pull/12 or /-/merge_requests/12", withoutUser(text))
+	endings := anyKind(func(k *kind) string { return k.route + "12" })
+	return address{}, fmt.Errorf("%s is not the URL of a request, which ends like %s", withoutUser(text), endings)
 }
 
 func validPath(p string) bool {
@@ -111,11 +124,8 @@ func (w workspace) home() (repository, error) {
 		}
 		// Going on to the next remote could find another request of the same number.
 		if u := remoteURL(remote.Effective); u != nil {
-			var variables []string
-			for _, k := range kinds {
-				variables = append(variables, k.hostVariable)
-			}
-			return repository{}, fmt.Errorf("the remote %s is on %s, which is not a known forge: give the request's URL, or set %s to that forge's address", remote.Name, u.Hostname(), strings.Join(variables, " or "))
+			variables := anyKind(func(k *kind) string { return k.hostVariable })
+			return repository{}, fmt.Errorf("the remote %s is on %s, which is not a known forge: give the request's URL, or set %s to that forge's address", remote.Name, u.Hostname(), variables)
 		}
 	}
 	return repository{}, errors.New("no remote of this repository is on a forge, so it has no requests: add one with `git remote add origin URL`, or set GITHUB_REPOSITORY")

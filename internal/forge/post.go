@@ -25,15 +25,9 @@ type Posted struct {
 // the same account has posted there before. If none is left, and the files that
 // could not be reviewed are the same as last time, it posts nothing.
 func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
-	if r.URL == "" {
-		return Posted{}, fmt.Errorf("cannot post: %s is a local change, not a pull or merge request: give the request's number or URL as the target, or leave out --post", r.Target)
-	}
-	a, err := parseRequestURL(f.sites, r.URL)
+	a, err := f.destination(r.Target, r.URL)
 	if err != nil {
 		return Posted{}, err
-	}
-	if a.token.secret == "" || a.token.job {
-		return Posted{}, fmt.Errorf("cannot post on %s without a token: %s", a.name(), a.howToSetToken())
 	}
 	repo, err := git.Open(ctx, f.dir)
 	if err != nil {
@@ -89,8 +83,8 @@ func post(ctx context.Context, c client, a address, repo *git.Repo, r review.Rep
 		d.pin(shown, files)
 	}
 	url, err := c.publish(ctx, a.number, d)
-	if refused, ok := errors.AsType[*refusal](err); err != nil && (!ok || refused.status >= http.StatusInternalServerError) {
-		// It may be only the answer that was lost. Sending it again could post it twice.
+	if mayHaveArrived(err) {
+		// Sending it again could post it twice.
 		comments, checkErr := c.comments(ctx, a.number)
 		if after := s.history(comments); checkErr == nil && after.state == d.state && after.url != before.url {
 			return d.outcome(after.url), nil
@@ -99,11 +93,21 @@ func post(ctx context.Context, c client, a address, repo *git.Repo, r review.Rep
 	return d.outcome(url), err
 }
 
+// mayHaveArrived reports whether a write failed in a way that may have lost only its answer.
+func mayHaveArrived(err error) bool {
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		return refused.status >= http.StatusInternalServerError
+	}
+	return err != nil
+}
+
 // readFiles reads the files that have findings, as they were reviewed.
 func readFiles(ctx context.Context, repo *git.Repo, r review.Report) (map[string]sourceFile, error) {
-	if id, err := repo.Commit(ctx, r.Head); err != nil {
+	id, err := repo.Commit(ctx, r.Head)
+	if err != nil {
 		return nil, err
-	} else if id == "" {
+	}
+	if id == "" {
 		return nil, fmt.Errorf("cannot post: the commit that was reviewed is not in this repository: fetch it with `git fetch origin %s`", r.Head)
 	}
 	tree, err := repo.Tree(ctx, r.Head)

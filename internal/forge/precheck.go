@@ -52,18 +52,3 @@ func (a address) checkToken() error {
 	}
 	return nil
 }
-
-// NamesRequest reports whether a target starts with what looks like the number or the URL of a request.
-func NamesRequest(target string) bool {
-	_, _, ok := cutRequest(target)
-	return ok
-}
-
-// cutRequest cuts a target after its first word, if that looks like a request.
-func cutRequest(target string) (word, rest string, ok bool) {
-	m := firstWord().FindStringSubmatch(target)
-	if m == nil || !looksLikeRequest(m[1]) {
-		return "", "", false
-	}
-	return m[1], m[2], true
-}

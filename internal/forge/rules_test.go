@@ -12,6 +12,7 @@ import (
 
 	"skillrun/internal/git"
 	"skillrun/internal/review"
+	"skillrun/internal/secret"
 )
 
 // pairs reads "a=1 b=2".
@@ -64,6 +65,20 @@ func (a answering) RoundTrip(*http.Request) (*http.Response, error) {
 	w := httptest.NewRecorder()
 	a(w)
 	return w.Result(), nil
+}
+
+func TestANewForgesTokenIsKeptFromChildProcesses(t *testing.T) {
+	known := kinds
+	t.Cleanup(func() { kinds = known })
+	other := gitHub
+	other.configured = func(getenv func(string) string) []site {
+		return []site{{web: "https://forge.example", token: firstToken(getenv, "EXAMPLE_FORGE_PASS")}}
+	}
+	kinds = []*kind{&other}
+	New(t.TempDir(), func(string) string { return "sesame" })
+	if !secret.IsKey("EXAMPLE_FORGE_PASS") {
+		t.Error("commands would inherit the token")
+	}
 }
 
 func TestTransportWaitsAsTold(t *testing.T) {

@@ -1,12 +1,14 @@
 package forge
 
 import (
+	"cmp"
 	"encoding/base64"
 	"net/url"
 	"strconv"
 	"strings"
 
 	"skillrun/internal/lazy"
+	"skillrun/internal/secret"
 )
 
 // A site is one installation of a forge.
@@ -28,8 +30,8 @@ type token struct {
 // firstToken returns the token in the first of the variables that is set.
 func firstToken(getenv func(string) string, variables ...string) token {
 	for _, name := range variables {
-		if secret := strings.TrimSpace(getenv(name)); secret != "" {
-			return token{variable: name, secret: secret}
+		if value := strings.TrimSpace(getenv(name)); value != "" {
+			return token{variable: name, secret: value}
 		}
 	}
 	return token{}
@@ -39,9 +41,9 @@ func firstToken(getenv func(string) string, variables ...string) token {
 func knownSites(getenv func(string) string) (sites []site) {
 	for _, k := range kinds {
 		for _, s := range k.configured(getenv) {
-			if s.kind = k; s.api == "" {
-				s.api = k.apiOf(s.web)
-			}
+			s.kind = k
+			s.api = cmp.Or(s.api, k.apiOf(s.web))
+			secret.Hide(s.token.variable)
 			sites = append(sites, s)
 		}
 	}

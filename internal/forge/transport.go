@@ -35,13 +35,16 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 			return resp, nil
 		}
 		// A write that broke off may have been carried out, so only a read is repeated.
-		again, wait := req.Method == http.MethodGet, time.Duration(try)*250*time.Millisecond
+		again := req.Method == http.MethodGet
+		wait := time.Duration(try) * 250 * time.Millisecond
 		if err == nil {
 			refused := readRefusal(resp)
-			err, again = refused, refused.limited || again && refused.status >= http.StatusInternalServerError
+			err = refused
+			again = refused.limited || again && refused.status >= http.StatusInternalServerError
 			wait = max(wait, refused.wait)
 		}
-		if waited += wait; !again || try == maxTries || waited > maxWait {
+		waited += wait
+		if !again || try == maxTries || waited > maxWait {
 			return nil, err
 		}
 		select {
