@@ -47,7 +47,8 @@ func (r *Repo) Deltas(ctx context.Context, base, head string, scope Scope) ([]De
 	paths := slices.Clone(scope.Paths)
 	for _, d := range deltas {
 		if !d.Old.Huge() && !d.New.Huge() {
-			added, deleted = added || d.Old.ID == "", deleted || d.New.ID == ""
+			added = added || d.Old.ID == ""
+			deleted = deleted || d.New.ID == ""
 			continue
 		}
 		if d.Old.Path != d.New.Path {
@@ -131,14 +132,14 @@ func (g runner) measure(ctx context.Context, deltas []Delta, base, head string) 
 	if err != nil && !says(err, "promisor") {
 		return err
 	}
-	answers := string(out)
-	for _, e := range blobs {
-		var answer string
-		var ok bool
-		answer, answers, _ = strings.Cut(answers, "\n")
-		if e.Size, ok = parseBlobHeader(answer); !ok {
+	answers := make([]string, len(blobs)) // git may stop at the first that it lacks
+	copy(answers, strings.Split(string(out), "\n"))
+	for i, e := range blobs {
+		size, ok := parseBlobHeader(answers[i])
+		if !ok {
 			return fmt.Errorf("this partial clone lacks the content of changed files: fetch it with `git diff --stat %.12s %.12s`", base, head)
 		}
+		e.Size = size
 		if e.ID == standInID {
 			e.Size = MaxFileSize + 1
 		}

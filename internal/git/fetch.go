@@ -65,10 +65,13 @@ func (r *Repo) FetchMergeBase(ctx context.Context, from Source, a, b string) (st
 // base, in which case the true merge base may be another.
 func (r *Repo) mayHideBase(ctx context.Context, boundary, a, b, base string) (bool, error) {
 	cut, err := os.ReadFile(boundary)
-	if errors.Is(err, os.ErrNotExist) {
+	switch {
+	case errors.Is(err, os.ErrNotExist):
 		return false, nil
-	} else if err != nil || base == "" {
-		return err == nil, err
+	case err != nil:
+		return false, err
+	case base == "":
+		return true, nil
 	}
 	ends, err := r.Run(ctx, "rev-list", "--max-parents=0", a, b, "^"+base)
 	return slices.ContainsFunc(strings.Fields(string(ends)), func(id string) bool { return strings.Contains(string(cut), id) }), err

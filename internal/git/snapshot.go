@@ -96,7 +96,8 @@ func (g runner) stageAll(ctx context.Context) error {
 	for _, record := range status {
 		path, nested := strings.CutSuffix(record[3:], "/")
 		info, err := os.Lstat(filepath.Join(g.dir, path))
-		switch conflict := record[0] == 'U' || record[0] == 'D'; {
+		conflict := record[0] == 'U' || record[0] == 'D'
+		switch {
 		case record[1] == 'D' && !conflict:
 			fmt.Fprintf(&entries, "0 %s\t%s\x00", id, path)
 		case nested:

@@ -84,7 +84,8 @@ func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold b
 	}
 	cmd := r.command(ctx, append(args, id, "--")...)
 	out, err := cmd.Output()
-	if none := cmd.ProcessState.ExitCode() == 1; err != nil && !none || ctx.Err() != nil || fmt.Sprint(cmd.Stderr) != "" {
+	failed := err != nil && cmd.ProcessState.ExitCode() != 1 // 1 says that no file matches
+	if failed || ctx.Err() != nil || fmt.Sprint(cmd.Stderr) != "" {
 		return nil, failure(ctx, cmd, err)
 	}
 	paths := map[string]bool{}
@@ -98,17 +99,25 @@ func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold b
 // ignored, from the root, with slashes and sorted. A tracked file may have been
 // deleted from the disk. A submodule or nested repository is one name, which ends with a slash.
 func (r *Repo) WorkingFiles(ctx context.Context) ([]string, error) {
-	paths, err := r.records(ctx, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
-	for i, record := range paths {
-		var untracked bool
-		if paths[i], untracked = strings.CutPrefix(record, "? "); untracked {
-			continue
-		}
-		about, path, _ := strings.Cut(record, "\t") // tag, mode, id and stage
-		if paths[i] = path; strings.Contains(about, " 160000 ") {
-			paths[i] += "/"
-		}
+	records, err := r.records(ctx, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(records))
+	for i, record := range records {
+		paths[i] = listedPath(record)
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths), err // a file in conflict is listed once a side
+	return slices.Compact(paths), nil // a file in conflict is listed once a side
+}
+
+func listedPath(record string) string {
+	if path, untracked := strings.CutPrefix(record, "? "); untracked {
+		return path
+	}
+	about, path, _ := strings.Cut(record, "\t") // tag, mode, id and stage
+	if strings.Contains(about, " 160000 ") {
+		return path + "/"
+	}
+	return path
 }
