@@ -125,18 +125,18 @@ func (s *sitting) handOver(ctx context.Context, options engine.Options) (engine.
 	if _, refused := errors.AsType[Refusal](err); refused {
 		_ = s.stored.End(before.Status, err.Error(), before.Result, usage) // the refusal is the error to tell
 		return engine.Result{}, err
-	} else if err == nil && !outcome.Detached {
+	}
+	if err == nil && !outcome.Detached {
 		return outcome.Result, nil
 	}
-	resume := fmt.Sprintf("%s resume %s", clusterProgram, s.id)
 	if err = errors.Join(err, s.stored.End(detached, "", nil, usage)); err != nil {
-		return engine.Result{}, failure(fmt.Errorf("%w\nTo take the run up again: %s", err, resume))
+		return engine.Result{}, failure(fmt.Errorf("%w\nTo take the run up again: %s", err, s.resumeLine()))
 	}
-	return engine.Result{}, s.leave(resume)
+	return engine.Result{}, s.leave()
 }
 
 // leave says how to find a run that goes on without its client.
-func (s *sitting) leave(resume string) (err error) {
+func (s *sitting) leave() (err error) {
 	if s.flags.Bool("json") {
 		err = term.WriteJSON(s.out, map[string]string{"run": s.id, "skill": s.plan.Skill.Name, "status": detached})
 	} else {
@@ -146,7 +146,7 @@ func (s *sitting) leave(resume string) (err error) {
 		return failure(err)
 	}
 	if !s.flags.Bool("quiet") {
-		fmt.Fprintln(s.person, "To follow it: "+resume)
+		fmt.Fprintln(s.person, "To follow it: "+s.resumeLine())
 	}
 	return exitError{}
 }

@@ -37,9 +37,11 @@ func (s *sitting) advise(status engine.Status, lost error) {
 	}
 }
 
+func (s *sitting) resumeLine() string { return s.program.Name + " resume " + s.id }
+
 // advice says how to go on with a run that did not get through.
 func (s *sitting) advice(status engine.Status) string {
-	resume := "skillrun resume " + s.id
+	resume := s.resumeLine()
 	switch {
 	case s.stored == nil:
 	case status == engine.Paused || status == engine.Interrupted:

@@ -47,6 +47,10 @@ func (inv *invocation) start(ctx context.Context, r request) (engine.Result, err
 // prepare returns a sitting, and checks all that can be checked before anything runs or is stored.
 func (inv *invocation) prepare(r request) (*sitting, error) {
 	s := inv.newSitting(r)
+	if inv.link != nil { // the settings and the keys are the workers', and the first of them does these checks
+		s.config.Mail = nil
+		return s, nil
+	}
 	runner, err := agents.NewRunner(s.config)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ func (s *sitting) watch(ctx context.Context, plan *planner.Plan) (_ context.Cont
 	}
 	return s.person.view.Watch(ctx, live.Run{Plan: plan, Mail: s.config.Mail, Abort: func() {
 		if s.stored != nil {
-			fmt.Fprintln(s.err, "To go on: skillrun resume "+s.id)
+			fmt.Fprintln(s.err, "To go on: "+s.resumeLine())
 		}
 		os.Exit(exitCodes[engine.Interrupted])
 	}})

@@ -58,7 +58,8 @@ func workerCommand(cluster Cluster) command {
 		run: func(ctx context.Context, inv *invocation) error {
 			if err := inv.noOperands(); err != nil {
 				return err
-			} else if inv.flags.Int("tasks") < 1 {
+			}
+			if inv.flags.Int("tasks") < 1 {
 				return fmt.Errorf("--tasks takes a number from 1 up, not %d", inv.flags.Int("tasks"))
 			}
 			for _, name := range []string{"model", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache", "allow", "yes", "answer"} {

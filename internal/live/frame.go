@@ -31,7 +31,10 @@ func (m *model) View() tea.View {
 		rows, cursor = m.line.draw(style, max(1, height/3), style.Cyan(label), hint)
 		offered, at := m.menu()
 		rows = append(rows, offered.draw(style, min(mostOptions, height/2), at, m.checkbox)...)
-		if m.picking() && at < 0 {
+		switch {
+		case m.picking() && m.run.Mail == nil:
+			rows = append(rows, style.Dim("  agents on workers take no messages"))
+		case m.picking() && at < 0:
 			rows = append(rows, style.Dim("  no agent is running now"))
 		}
 	}
@@ -81,7 +84,7 @@ func (m *model) keys() string {
 		return "enter sends · esc"
 	case len(m.ahead) > 0:
 		return term.Count(len(m.ahead), "message") + " next · ctrl+c stops"
-	case m.open != nil:
+	case m.open != nil, m.run.Mail == nil:
 		return "ctrl+c stops"
 	}
 	return usualKeys

@@ -30,7 +30,7 @@ func (m *model) followAgents() {
 		m.steering = steering{}
 	}
 	m.running = menu{}
-	if !m.picking() {
+	if !m.picking() || m.run.Mail == nil {
 		return
 	}
 	recipients := m.run.Mail.Running()

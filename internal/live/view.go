@@ -53,7 +53,7 @@ type View struct {
 // A Run is what a view shows and steers.
 type Run struct {
 	Plan *planner.Plan
-	Mail *mail.Box
+	Mail *mail.Box // nil if its agents take no messages
 	// Abort is called for a second Ctrl-C, once the terminal is restored.
 	Abort func()
 }
