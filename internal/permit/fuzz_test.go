@@ -72,8 +72,13 @@ func checkGate(t *testing.T, dir, text, subject string) {
 func TestLongestLines(t *testing.T) {
 	allow, deny := rules(t, "Bash(find *) Bash(nice *) Bash(ls *) Edit"), rules(t, "Bash(rm *) Read(.env) Edit(go.mod)")
 	for _, shape := range []struct{ start, open, close string }{
-		{"", "find -exec ", ""}, {"find ", "-exec a + ", ""}, {"ls > ", "a/", ""}, {"cat ", "a/", ""},
-		{"", "nice ", ""}, {"ls ", "$(ls ", ")"}, {"ls ", "{,", "}"},
+		{"", "find -exec ", ""},
+		{"find ", "-exec a + ", ""},
+		{"ls > ", "a/", ""},
+		{"cat ", "a/", ""},
+		{"", "nice ", ""},
+		{"ls ", "$(ls ", ")"},
+		{"ls ", "{,", "}"},
 	} {
 		n := (longestLine - 20) / len(shape.open+shape.close)
 		request := Request{Tool: "Bash", Subject: shape.start + strings.Repeat(shape.open, n) + "ls" + strings.Repeat(shape.close, n) + "; make"}
