@@ -1,13 +1,9 @@
 package temporal
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 	"time"
 
@@ -38,9 +34,13 @@ type errand struct {
 	notes   *notebook
 	sitting folder.Folder
 	answers map[string]string
+	// takenOver says that another worker had the task, and dropped it.
+	takenOver bool
 }
 
 type errandKey struct{}
+
+func errandOf(ctx context.Context) *errand { return ctx.Value(errandKey{}).(*errand) }
 
 // perform is the activity. It returns the hash of the task's outcome, or "" if it was withdrawn.
 // An error says that another worker should try.
@@ -77,23 +77,22 @@ func (w *worker) do(ctx context.Context, a assignment) (string, error) {
 		return "", err
 	}
 	defer unlock()
-	e := &errand{parcel: p, journal: run.journal, sitting: run.sitting, answers: a.Answers}
+	e := &errand{parcel: p, journal: run.journal, sitting: run.sitting, answers: a.Answers, takenOver: activity.GetInfo(ctx).Attempt > 1}
 	if e.notes, err = openNotebook(run.sitting, a.Task); err != nil {
 		return "", err
 	}
-	takenOver := activity.GetInfo(ctx).Attempt > 1
-	if takenOver {
-		e.answers = nil // a yes to repeating a writer was for one more try
+	if e.takenOver {
 		e.notes.observe(engine.Event{Time: time.Now(), Kind: engine.Warned, Path: task.Path, Message: "a worker dropped " + task.Path + ", and another takes it over"})
 	}
 	for i, timeout := range task.Timeouts {
-		timeout.Share(clock(run.sitting, p.Clocks[i], takenOver))
+		timeout.Share(clock(run.sitting, p.Clocks[i], e.takenOver))
 	}
 
 	value, err := run.host.Do(context.WithValue(ctx, errandKey{}, e), task, e, e.notes.observe)
 	if lost := e.notes.close(); lost != nil {
 		return "", lost
-	} else if err != nil && ctx.Err() != nil {
+	}
+	if err != nil && ctx.Err() != nil {
 		return "", ctx.Err()
 	}
 	return run.values.Put(outcomeOf(value, err))
@@ -126,59 +125,4 @@ func (e *errand) Do(ctx context.Context, job *engine.Job, do func() (any, error)
 	defer e.notes.write(note{Entry: journal.Key(job.Task)})
 	twin := fmt.Sprint(e.Twin, strings.TrimPrefix(job.Path, e.Task.Path), "-", job.Attempt-e.Task.Attempt)
 	return e.journal.Do(ctx, job, twin, do)
-}
-
-// ask answers a task's question, or else ends the task, which is done again once the answer has come.
-func ask(ctx context.Context, path string, q *engine.Question) (any, error) {
-	e := ctx.Value(errandKey{}).(*errand)
-	if path == "" {
-		return e.askForGrant(ctx, q)
-	} else if text, given := e.answers[path]; given {
-		return q.Output.Parse(text)
-	}
-	return nil, unanswered{question{path, *q}}
-}
-
-// attendedLock is held by a client that has a person at its terminal.
-const attendedLock = "attended"
-
-// askForGrant waits in mid-task, and so only for as long as somebody is there.
-func (e *errand) askForGrant(ctx context.Context, q *engine.Question) (any, error) {
-	name := "grant-" + rand.Text()
-	e.notes.write(note{Grant: &question{name, *q}})
-	for ctx.Err() == nil && e.sitting.Locked(attendedLock) {
-		var reply string
-		if found, err := e.sitting.Read(name, &reply); found || err != nil {
-			return reply, err
-		}
-		time.Sleep(pollEvery)
-	}
-	_ = e.sitting.Write(name, "no") // or a later client asks in vain
-	return nil, cmp.Or(context.Cause(ctx), fmt.Errorf("%w, as nobody is there to grant it", engine.ErrPaused))
-}
-
-// A watch is the time that the workers have spent under one timeout.
-type watch struct {
-	Working int
-	Since   time.Time
-	Spent   time.Duration
-}
-
-// clock keeps a timeout's watch in the shared folder. It starts afresh when a task is taken over,
-// as it does on a resume, since the dead worker never stopped it.
-func clock(dir folder.Folder, number int, afresh bool) func(change int) time.Duration {
-	name := "clock-" + strconv.Itoa(number)
-	if afresh {
-		os.Remove(dir.Path(name))
-	}
-	return func(change int) (spent time.Duration) {
-		_ = folder.Update(dir, name, func(w *watch) { // without the folder the task's outcome is lost too, which is told
-			now := time.Now()
-			if w.Working > 0 {
-				w.Spent += now.Sub(w.Since)
-			}
-			w.Working, w.Since, spent = max(w.Working+change, 0), now, w.Spent
-		})
-		return spent
-	}
 }

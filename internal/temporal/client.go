@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
@@ -15,6 +16,7 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/app"
 	"skillrun/internal/store"
+	"skillrun/internal/trace"
 )
 
 // A bookmark is what the client's store knows of a run's latest workflow.
@@ -51,12 +53,12 @@ func (c *connection) Drive(ctx context.Context, h app.Handover) (app.Outcome, er
 	switch {
 	case err != nil:
 		return app.Outcome{}, err
-	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING:
+	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING: // the person has seen its end
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.place:
 		return app.Outcome{}, app.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED: // the server has let its history go
 	case status == enums.WORKFLOW_EXECUTION_STATUS_CANCELED, status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
-		unseen := h
+		unseen := h // the store gets what it did
 		unseen.Options.Observe, unseen.Detach, unseen.Answers = func(engine.Event) {}, false, nil
 		if _, err := c.follow(ctx, unseen, false); err != nil {
 			return app.Outcome{}, err
@@ -64,6 +66,7 @@ func (c *connection) Drive(ctx context.Context, h app.Handover) (app.Outcome, er
 	default:
 		return c.follow(ctx, h, false)
 	}
+	h.Keep(engine.Event{Kind: trace.Resumed, Time: time.Now()})
 	return c.begin(ctx, h)
 }
 

@@ -71,7 +71,8 @@ func newCourse(plan *planner.Plan, options engine.Options, values folder.Folder,
 	}
 	observe := options.Observe
 	c.observe = func(e engine.Event) {
-		if e.Time = c.now; observe != nil {
+		e.Time = c.now
+		if observe != nil {
 			observe(e)
 		}
 	}
@@ -91,7 +92,7 @@ func (c *course) play(t turn) (turn, error) {
 		c.cancelled = context.Canceled
 	case t.Answer != nil:
 		c.answer(t.Answer.Path, shape.Text(t.Answer.Value))
-	case t.Task == 0:
+	case t.Task == 0: // the first turn
 	case open == nil:
 		return t, fmt.Errorf("the run's history tells of a task %d, which its skill does not have here; do all machines have the same version?", t.Task)
 	case t.Lost != "":
@@ -120,10 +121,11 @@ func (c *course) conclude(open *task, t *turn) error {
 	if len(t.Kept) > mostKept {
 		t.Kept = nil
 	}
-	if open.question = o.Question; o.Question == nil {
+	if o.Question == nil {
 		c.complete(open, o.Value.Value, o.err())
 		return nil
 	}
+	open.question = o.Question
 	path := o.Question.Path
 	c.asked[path] = true
 	if text, given := c.early[path]; given {

@@ -49,10 +49,12 @@ type parcel struct {
 }
 
 func pack(t *task) parcel {
-	p, exact := parcel{Task: *t.Task, Clocks: t.clocks, Twin: t.twin}, []any{}
+	p := parcel{Task: *t.Task, Clocks: t.clocks, Twin: t.twin}
+	exact := []any{}
 	switch {
 	case t.Action != nil:
-		p.Task.Action, exact = &engine.Action{Name: t.Action.Name}, append(exact, t.Action.With)
+		p.Task.Action = &engine.Action{Name: t.Action.Name}
+		exact = append(exact, t.Action.With)
 	case t.Command != nil:
 		command := *t.Command
 		p.Task.Command, command.Values = &command, nil
@@ -63,7 +65,8 @@ func pack(t *task) parcel {
 		prompt := *t.Prompt
 		p.Task.Prompt, prompt.History = &prompt, nil
 		for _, exchange := range t.Prompt.History {
-			exact, exchange.Result = append(exact, exchange.Result), nil
+			exact = append(exact, exchange.Result)
+			exchange.Result = nil
 			prompt.History = append(prompt.History, exchange)
 		}
 	}

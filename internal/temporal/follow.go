@@ -37,7 +37,8 @@ type follower struct {
 	heard     time.Time
 
 	asking  map[*question]*asking
-	replies chan func() error
+	asked   map[taskQuestion]bool
+	posted  chan func() error
 	outcome *app.Outcome
 	closed  bool // the workflow is
 }
@@ -54,7 +55,7 @@ func (c *connection) follow(ctx context.Context, h app.Handover, fresh bool) (ap
 	f := &follower{
 		connection: c, Handover: h, ctx: own, fresh: fresh, read: map[int]int64{}, warned: map[string]bool{}, leave: func() {},
 		execution: info.GetExecution().GetRunId(), backlog: info.GetHistoryLength(), heard: time.Now(),
-		asking: map[*question]*asking{}, replies: make(chan func() error),
+		asking: map[*question]*asking{}, asked: map[taskQuestion]bool{}, posted: make(chan func() error),
 	}
 	defer func() { f.leave() }()
 	if h.Detach && info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
@@ -75,7 +76,7 @@ func (c *connection) follow(ctx context.Context, h app.Handover, fresh bool) (ap
 	defer poll.Stop()
 	for err == nil && f.outcome == nil {
 		select {
-		case do := <-f.replies:
+		case do := <-f.posted:
 			err = do()
 		case <-poll.C:
 			err = f.poll()
@@ -93,7 +94,7 @@ func (c *connection) follow(ctx context.Context, h app.Handover, fresh bool) (ap
 // post has the follower's own goroutine do something.
 func (f *follower) post(do func() error) {
 	select {
-	case f.replies <- do:
+	case f.posted <- do:
 	case <-f.ctx.Done():
 	}
 }
@@ -132,8 +133,10 @@ func (f *follower) take(e *history.HistoryEvent) error {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW:
 		f.execution, f.event, f.backlog = e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId(), 0, 0
 	case enums.EVENT_TYPE_WORKFLOW_TASK_FAILED:
-		if failure := e.GetWorkflowTaskFailedEventAttributes().GetFailure(); failure != nil && f.event >= f.backlog-1 {
-			f.warn("the run waits until this is mended: " + failure.GetMessage())
+		failed := e.GetWorkflowTaskFailedEventAttributes()
+		overtaken := failed.GetCause() == enums.WORKFLOW_TASK_FAILED_CAUSE_UNHANDLED_COMMAND // by a signal, and simply done again
+		if failed.GetFailure() != nil && !overtaken && f.event >= f.backlog-1 {
+			f.warn("the run waits until this is mended: " + failed.GetFailure().GetMessage())
 		}
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED:
 		f.closed = true
@@ -154,13 +157,15 @@ func (f *follower) open(s start) error {
 	f.files = filesOf(f.shared, s)
 	var order sitting
 	err := f.files.values.Get(s.Sitting, &order)
-	if err == nil && f.Order.Attended {
-		if f.leave, err = f.files.sitting.Lock(f.ctx, attendedLock); err != nil {
-			f.leave = func() {}
-		}
-	}
 	if err != nil {
 		return err
+	}
+	if f.Order.Attended {
+		unlock, err := f.files.sitting.Lock(f.ctx, attendedLock)
+		if err != nil {
+			return err
+		}
+		f.leave = unlock
 	}
 	options := f.Options
 	options.Scratch, options.Observe = order.Scratch, f.observe
@@ -171,7 +176,8 @@ func (f *follower) open(s start) error {
 }
 
 func (f *follower) takeTurns(turns []turn) error {
-	if f.taken = true; f.Detach {
+	f.taken = true
+	if f.Detach {
 		f.outcome = &app.Outcome{Detached: true}
 		return nil
 	}
@@ -238,11 +244,11 @@ func (f *follower) readNotes(task int) error {
 	f.read[task] = next
 	for _, n := range notes {
 		switch {
-		case n.Event != nil && (n.Event.Kind != engine.Warned || !f.warned[n.Event.Message]): // each worker says a thing once
-			if n.Event.Value = n.Value.Value; n.Event.Kind == engine.Warned {
-				f.warned[n.Event.Message] = true
+		case n.Event != nil:
+			n.Event.Value = n.Value.Value
+			if n.Event.Kind != engine.Warned || f.isNews(n.Event.Message) { // every worker gives the same warnings
+				f.observe(*n.Event)
 			}
-			f.observe(*n.Event)
 		case n.Entry != "":
 			var entry store.Entry
 			if found, _ := f.files.entries.Read(n.Entry, &entry); found { // the workers have the one that counts
@@ -261,8 +267,14 @@ func (f *follower) observe(e engine.Event) {
 }
 
 func (f *follower) warn(message string) {
-	if !f.warned[message] {
-		f.warned[message] = true
+	if f.isNews(message) {
 		f.Warn(message)
 	}
+}
+
+// isNews is true the first time that it is given a warning.
+func (f *follower) isNews(warning string) bool {
+	known := f.warned[warning]
+	f.warned[warning] = true
+	return !known
 }

@@ -38,7 +38,8 @@ func (unanswered) Unwrap() error   { return engine.ErrPaused }
 func outcomeOf(value any, err error) outcome {
 	if err == nil {
 		return outcome{Value: journal.Exact{Value: value}}
-	} else if u, ok := errors.AsType[unanswered](err); ok {
+	}
+	if u, ok := errors.AsType[unanswered](err); ok {
 		return outcome{Question: &u.question}
 	}
 	o := outcome{Error: journal.Exact{Value: err.Error()}}

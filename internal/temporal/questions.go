@@ -3,6 +3,7 @@ package temporal
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"go.temporal.io/api/serviceerror"
 
@@ -19,6 +20,12 @@ type asking struct {
 	refusal  error // why there is no answer
 }
 
+// A taskQuestion comes up a second time only when a writer is cut off once more.
+type taskQuestion struct {
+	task int
+	path string
+}
+
 // putQuestions asks what the tasks wait for, and withdraws what they no longer do.
 // It waits until the history is read, which may hold the answer.
 func (f *follower) putQuestions() {
@@ -32,10 +39,21 @@ func (f *follower) putQuestions() {
 		return
 	}
 	for _, t := range f.course.inOrder() {
-		if q := t.question; q != nil && f.asking[q] == nil {
-			f.put(q, q.Path, &asking{task: t.number}, func(text string) error { return f.signal(q.Path, text) })
+		if t.question != nil && f.asking[t.question] == nil {
+			f.askForAnswer(t.number, t.question)
 		}
 	}
+}
+
+// askForAnswer uses an --answer only once for a task, or a writer that kills its workers would be repeated for ever.
+func (f *follower) askForAnswer(task int, q *question) {
+	key := taskQuestion{task, q.Path}
+	if _, given := f.Answers[q.Path]; given && f.asked[key] {
+		f.asking[q] = &asking{task: task, withdraw: func() {}, refusal: fmt.Errorf("%w for a new answer: %s", engine.ErrPaused, q.Text)}
+		return
+	}
+	f.asked[key] = true
+	f.put(q, q.Path, &asking{task: task}, func(text string) error { return f.signal(q.Path, text) })
 }
 
 func (f *follower) put(q *question, path string, a *asking, deliver func(text string) error) {
@@ -44,12 +62,14 @@ func (f *follower) put(q *question, path string, a *asking, deliver func(text st
 	go func() {
 		value, err := f.Ask(ctx, path, &q.Question)
 		f.post(func() error {
-			if a.refusal = err; a.grant && err != nil {
+			a.refusal = err
+			switch {
+			case err == nil:
+				return deliver(shape.Text(value))
+			case a.grant:
 				return deliver("no")
-			} else if err != nil {
-				return nil
 			}
-			return deliver(shape.Text(value))
+			return nil
 		})
 	}()
 }

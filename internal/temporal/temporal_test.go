@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
@@ -33,6 +34,7 @@ type rig struct {
 	home    string
 	url     string
 	calls   atomic.Int64
+	said    string // by the latest client
 }
 
 func newRig(t *testing.T, address string, cluster Cluster, answer func(scripted.Request) scripted.Answer) *rig {
@@ -65,12 +67,16 @@ func (r *rig) check(err error) {
 	}
 }
 
+func (r *rig) program() app.Program {
+	return app.Program{Name: "skillrun-temporal", Cluster: r.cluster}
+}
+
 func (r *rig) work(flags ...string) {
 	log, written := io.Pipe()
 	var worker sync.WaitGroup
 	worker.Go(func() {
 		defer written.Close()
-		app.Program{Cluster: r.cluster}.Execute(r.Context(), append([]string{"worker"}, flags...), nil, io.Discard, written)
+		r.program().Execute(r.Context(), append([]string{"worker"}, flags...), nil, io.Discard, written)
 	})
 	_, _ = log.Read(make([]byte, 1)) // it has started
 	worker.Go(func() { _, _ = io.Copy(io.Discard, log) })
@@ -86,9 +92,10 @@ func (r *rig) skill(steps string) string {
 func (r *rig) run(want int, args ...string) (record report.Record) {
 	r.Helper()
 	var out, said bytes.Buffer
-	if code := (app.Program{Cluster: r.cluster}).Execute(r.Context(), append(args, "--json", "-q"), strings.NewReader(""), &out, &said); code != want {
+	if code := r.program().Execute(r.Context(), append(args, "--json", "-q"), strings.NewReader(""), &out, &said); code != want {
 		r.Fatalf("%q exits with %d, want %d:\n%.2000s", args, code, want, &said)
 	}
+	r.said = said.String()
 	r.check(json.Unmarshal(out.Bytes(), &record))
 	return record
 }
@@ -129,6 +136,9 @@ func TestOnServer(t *testing.T) {
 			"## All\n~~~step\nvalue: join(items, ' ')\n~~~\n")
 		run := r.run(0, skill, "--base-url", r.url, "--model", "scripted", "--concurrency", "3", "--answer", "early=yes", "--detach").Run
 		r.run(5, "resume", run)
+		if advice := "skillrun-temporal resume " + run + " --answer"; !strings.Contains(r.said, advice) {
+			t.Errorf("a pause does not advise %q:\n%s", advice, r.said)
+		}
 		if got := r.run(0, "resume", run, "--answer", "late=yes"); got.Result != "1 2 3 4 5 6 7 8 9 10 11 12" || r.calls.Load() != 12 {
 			t.Errorf("the result is %v, after %d calls", got.Result, r.calls.Load())
 		}
@@ -182,6 +192,25 @@ func TestOnServer(t *testing.T) {
 			}
 			return err
 		}))
+	})
+
+	t.Run("a cancel stops the tasks that a spent budget lets finish", func(t *testing.T) {
+		r := newRig(t, address, Cluster{}, echo)
+		r.work()
+		skill := r.skill("## Nap\n~~~step\nrun: sleep 600\nreadonly: true\n~~~\n## Items\n~~~step\nfor: n in 1..2\nreadonly: true\n~~~\n{{ n }}\n")
+		run := r.run(0, skill, "--base-url", r.url, "--model", "scripted", "--max-calls", "1", "--detach").Run
+		events := r.server.GetWorkflowHistory(t.Context(), run, "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		for prompts := 0; prompts < 2 && events.HasNext(); {
+			e, err := events.Next()
+			r.check(err)
+			if e.GetEventType() == enums.EVENT_TYPE_ACTIVITY_TASK_COMPLETED {
+				prompts++
+			}
+		}
+		r.check(r.server.CancelWorkflow(t.Context(), run, ""))
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		r.check(r.server.GetWorkflow(ctx, run, "").Get(ctx, nil))
 	})
 
 	if *update {

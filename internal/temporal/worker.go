@@ -41,7 +41,7 @@ type worker struct {
 type hosted struct {
 	app.Opened
 	files
-	HistoryEvents int
+	historyEvents int
 
 	runner  *agents.Runner
 	host    *engine.Host
@@ -132,12 +132,13 @@ func (w *worker) load(s start) (run *hosted, err error) {
 	if run.Opened, err = w.Open(context.Background(), order.Order); err != nil {
 		return nil, err
 	}
-	run.HistoryEvents = order.HistoryEvents
-	run.journal = journal.NewShared(run.entries, w.shared.Sub("cache"), journal.Options{NoCache: run.NoCache, Ask: ask})
+	run.historyEvents = order.HistoryEvents
+	run.journal = journal.NewShared(run.entries, w.shared.Sub("cache"), journal.Options{NoCache: run.NoCache, Ask: askToRepeat})
 
 	config := &run.Config
 	config.Scratch, run.Options.Scratch = order.Scratch, order.Scratch
-	config.Memory, config.Ask, config.Protected = run.journal, ask, append(config.Protected, string(w.shared))
+	config.Memory, config.Ask = run.journal, ask
+	config.Protected = append(config.Protected, string(w.shared))
 	config.Ledger = func(change func(*memory.Spent)) error { return folder.Update(run.sitting, "spent", change) }
 	if run.runner, err = agents.NewRunner(*config); err != nil {
 		return nil, err

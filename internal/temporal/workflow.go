@@ -111,7 +111,8 @@ func (f *flow) listen(ctx workflow.Context) {
 func (f *flow) loop() (engine.Status, error) {
 	for {
 		must(workflow.Await(f.ctx, func() bool { return len(f.inbox) > 0 }))
-		if f.takeTurns(); f.overdue != nil {
+		f.takeTurns()
+		if f.overdue != nil {
 			return "", temporal.NewNonRetryableApplicationError(f.overdue.Error(), "Overdue", nil)
 		}
 		switch result, ended := f.Result(); {
@@ -124,7 +125,7 @@ func (f *flow) loop() (engine.Status, error) {
 			return result.Status, nil
 		}
 		// An activity cannot be handed on, so a full history first waits for those that it has.
-		full := workflow.GetInfo(f.ctx).GetCurrentHistoryLength() >= f.run.HistoryEvents && f.Halted() == nil
+		full := workflow.GetInfo(f.ctx).GetCurrentHistoryLength() >= f.run.historyEvents && f.Halted() == nil
 		if !full {
 			f.dispatch()
 		} else if len(f.out) == 0 {
@@ -136,7 +137,8 @@ func (f *flow) loop() (engine.Status, error) {
 // takeTurns plays what has come in, and records it for the client.
 func (f *flow) takeTurns() {
 	turns := f.inbox
-	if f.inbox, f.deadline = nil, (time.Time{}); !workflow.IsReplaying(f.ctx) {
+	f.inbox, f.deadline = nil, time.Time{}
+	if !workflow.IsReplaying(f.ctx) {
 		f.deadline = time.Now().Add(longestMove) // past it the workflow fails, and is never replayed
 	}
 	for i := range turns {
@@ -144,7 +146,8 @@ func (f *flow) takeTurns() {
 		delete(f.out, turns[i].Task)
 		kept, err := f.play(turns[i])
 		must(err)
-		if f.played = append(f.played, kept); f.overdue != nil {
+		f.played = append(f.played, kept)
+		if f.overdue != nil {
 			return
 		}
 	}
@@ -162,7 +165,7 @@ func (f *flow) checkTime() error {
 // wait here instead, where they hold no worker and keep their order.
 func (f *flow) dispatch() {
 	halted := f.Halted() != nil
-	pausing := errors.Is(f.Halted(), engine.ErrPaused)
+	pausing := errors.Is(f.Halted(), engine.ErrPaused) && f.cancelled == nil // the scheduler keeps only its first reason
 	if halted && !pausing {
 		f.abort()
 	}
@@ -174,10 +177,10 @@ func (f *flow) dispatch() {
 	}
 	for _, t := range open {
 		switch {
-		case f.out[t.number]:
+		case f.out[t.number]: // it is under way
 		case halted && (!pausing || t.Prompt != nil || t.question != nil):
-			f.inbox = append(f.inbox, turn{Task: t.number})
-		case t.question != nil, len(f.out) >= mostActivities:
+			f.inbox = append(f.inbox, turn{Task: t.number}) // it is never done
+		case t.question != nil, len(f.out) >= mostActivities: // it waits
 		case t.Prompt == nil:
 			f.execute(t)
 		case prompts < f.run.Options.Concurrency:
@@ -191,11 +194,13 @@ func (f *flow) execute(t *task) {
 	hash, err := f.run.values.Put(pack(t))
 	must(err)
 	f.out[t.number] = true
-	future := workflow.ExecuteActivity(workflow.WithActivityOptions(f.activities, workflow.ActivityOptions{
+	options := workflow.ActivityOptions{
 		Summary: term.Shorten(t.Path, 100), WaitForCancellation: true,
 		StartToCloseTimeout: longestTask, HeartbeatTimeout: heartbeatTimeout,
 		RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: attempts, BackoffCoefficient: 1},
-	}), activityName, assignment{start{Run: f.start.Run, Sitting: f.start.Sitting}, t.number, hash, t.answers})
+	}
+	input := assignment{start: start{Run: f.start.Run, Sitting: f.start.Sitting}, Task: t.number, Parcel: hash, Answers: t.answers}
+	future := workflow.ExecuteActivity(workflow.WithActivityOptions(f.activities, options), activityName, input)
 	workflow.Go(f.ctx, func(ctx workflow.Context) {
 		ended := turn{Task: t.number}
 		if err := future.Get(ctx, &ended.Outcome); err != nil && !temporal.IsCanceledError(err) {
