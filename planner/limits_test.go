@@ -109,6 +109,10 @@ func TestSkillsThatCallEachOtherManyTimes(t *testing.T) {
 	}
 }
 
+func TestCheckingEvaluatesNothing(t *testing.T) {
+	mustCompile(t, step("## Group")+"@{{ let l = 1..99999; count(l, any(l, # < 0)) }}\n"+numbered(200, step("### S%[1]d", "arguments: x")))
+}
+
 func TestCheckingStopsAfterManyProblems(t *testing.T) {
 	_, problems := compile(t, step("## S")+strings.Repeat("{{ x }}", 10_000))
 	if len(problems) != 101 || !strings.Contains(problems.Error(), "checking stops after 100 problems") {

@@ -68,7 +68,15 @@ func findMentions(text string) (found [][]int) {
 // constants keeps the paths that mean the same at every step.
 func constants(paths []*expression.Template) []*expression.Template {
 	return slices.DeleteFunc(slices.Clone(paths), func(path *expression.Template) bool {
-		_, err := path.Render(known(nil))
-		return err != nil
+		return slices.ContainsFunc(path.Values, varies)
 	})
+}
+
+// varies reports whether a value depends on the run. It evaluates no expression, which could take seconds.
+func varies(value expression.Formula) bool {
+	if e, ok := value.(*expression.Expr); ok {
+		return e.Refs != nil
+	}
+	_, err := value.Eval(known(nil))
+	return err != nil
 }
