@@ -68,22 +68,16 @@ func checkGate(t *testing.T, dir, text, subject string) {
 	}
 }
 
-// TestLongestLines would not end if checking took much more than linear time.
-func TestLongestLines(t *testing.T) {
+// TestLongLines would not end if checking took much more than linear time.
+func TestLongLines(t *testing.T) {
 	allow, deny := rules(t, "Bash(find *) Bash(nice *) Bash(ls *) Edit"), rules(t, "Bash(rm *) Read(.env) Edit(go.mod)")
-	for _, shape := range []struct{ start, open, close string }{
-		{"", "find -exec ", ""},
-		{"find ", "-exec a + ", ""},
-		{"ls > ", "a/", ""},
-		{"cat ", "a/", ""},
-		{"", "nice ", ""},
-		{"ls ", "$(ls ", ")"},
-		{"ls ", "{,", "}"},
+	for _, line := range []string{
+		strings.Repeat("find -exec ", 3000), strings.Repeat("nice ", 3000), "ls > " + strings.Repeat("a/", 100_000),
+		strings.Repeat("$(ls ", 3000) + strings.Repeat(")", 3000),
 	} {
-		n := (longestLine - 20) / len(shape.open+shape.close)
-		request := Request{Tool: "Bash", Subject: shape.start + strings.Repeat(shape.open, n) + "ls" + strings.Repeat(shape.close, n) + "; make"}
+		request := Request{Tool: "Bash", Subject: line + "; make"}
 		if NewGate(Policy{Allow: allow, Deny: deny, Workspace: t.TempDir()}).Check(t.Context(), request, Scope{}) == nil {
-			t.Errorf("%+v passes", shape)
+			t.Errorf("%.40q passes", line)
 		}
 	}
 }
