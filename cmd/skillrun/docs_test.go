@@ -150,7 +150,8 @@ func (r *rig) replay(transcript string) {
 	for _, exchange := range strings.Split("\n"+transcript, "\n$ ")[1:] {
 		line, shown, _ := strings.Cut(exchange, "\n")
 		cmd := exec.CommandContext(r.Context(), "sh", "-c", line)
-		cmd.Dir, cmd.Env = r.dir, append(r.command().Env, "SKILLRUN_MODEL=", "GIT_CONFIG_NOSYSTEM=1",
+		cmd.Dir, cmd.Env = r.dir, r.command().Env
+		cmd.Env = append(cmd.Env, "SKILLRUN_MODEL=", "GIT_CONFIG_NOSYSTEM=1",
 			"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.invalid")
 		printed, err := cmd.CombinedOutput()
 		if strings.TrimSpace(shown) == "" && err == nil {

@@ -9,6 +9,7 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/expression"
 	"skillrun/internal/report"
+	"skillrun/planner"
 )
 
 // runSkill runs a skill as the command line would, as a stored run, and tells the agent what came of it.
@@ -17,12 +18,16 @@ func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	if err != nil {
 		return err
 	}
+	slash := slashCommand(what.plan)
+	if text == "--help" || text == "-h" {
+		return c.showHelp(skillHelp(name, what.plan, slash))
+	}
 	c.warnAbout(what)
 	r, err := c.newRequest(what, nil)
 	if err != nil {
 		return err
 	}
-	if err := readSkillText(ctx, &r, text); err != nil {
+	if err := readSkillText(ctx, &r, slash, text); err != nil {
 		return err
 	}
 	clear(c.person.missing)
@@ -41,13 +46,18 @@ func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	return err
 }
 
+// slashCommand is `run` with the flags that a skill takes in a chat.
+func slashCommand(plan *planner.Plan) command {
+	shared := sharedFlags(report.Formats)
+	flags := append(inputFlags(plan.Inputs, shared), findFlag(shared, "args"), findFlag(shared, "set"))
+	return command{name: "run", flags: flags, takesSkill: true}
+}
+
 // readSkillText gives a request what follows the skill's name. That is its arguments, as they were
 // typed, unless it has --args, --set or an input's flag: then it is read as on the command line.
-func readSkillText(ctx context.Context, r *request, text string) error {
-	shared := sharedFlags(report.Formats)
-	own := append(inputFlags(r.what.plan.Inputs, shared), findFlag(shared, "args"), findFlag(shared, "set"))
+func readSkillText(ctx context.Context, r *request, slash command, text string) error {
 	words := append([]string{"SKILL"}, expression.SplitArguments(text)...)
-	l := line{scanned: scan(words, own), command: command{name: "run", flags: own, takesSkill: true}}
+	l := line{scanned: scan(words, slash.flags), command: slash}
 	if len(l.flags) == 0 {
 		r.Arguments = text
 		return nil

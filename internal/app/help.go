@@ -95,8 +95,8 @@ func describeFlag(flag cli.Flag) [2]string {
 	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
 		usage += " (default " + value + ")"
 	}
-	for _, variable := range doc.GetEnvVars() {
-		usage += " [$" + variable + "]"
+	if variables := doc.GetEnvVars(); len(variables) > 0 {
+		usage += " [$" + strings.Join(variables, ", $") + "]"
 	}
 	return [2]string{strings.TrimSpace(strings.Join(names, ", ") + " " + placeholderOf(flag)), strings.TrimSpace(usage)}
 }

@@ -1,10 +1,10 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"strings"
 )
 
 func (inv *invocation) showVersion() error {
@@ -25,13 +25,17 @@ func versionOf(info *debug.BuildInfo) string {
 	for _, setting := range info.Settings {
 		recorded[setting.Key] = setting.Value
 	}
-	name, commit := cmp.Or(info.Main.Version, "(devel)"), recorded["vcs.revision"]
-	if commit == "" {
-		return name
-	}
+	commit := recorded["vcs.revision"]
 	commit = commit[:min(len(commit), shortID)]
-	if recorded["vcs.modified"] == "true" {
-		commit += ", modified"
+	tag := strings.TrimSuffix(strings.Trim(info.Main.Version, "()"), "+dirty")
+	if tag == "" || commit != "" && strings.Contains(tag, commit) { // Go makes one up for a commit that has none
+		tag = "devel"
 	}
-	return name + " (commit " + commit + ")"
+	switch {
+	case commit == "":
+		return tag
+	case recorded["vcs.modified"] == "true":
+		return tag + " (commit " + commit + ", modified)"
+	}
+	return tag + " (commit " + commit + ")"
 }

@@ -7,10 +7,11 @@ import (
 
 func TestVersionOf(t *testing.T) {
 	for _, test := range []struct{ version, commit, modified, want string }{
-		{"", "", "", "(devel)"},
+		{"(devel)", "", "", "devel"},
 		{"v1.2.0", "", "", "v1.2.0"},
 		{"v1.2.0", "0123456789abcdef", "false", "v1.2.0 (commit 0123456789)"},
-		{"(devel)", "0123456789abcdef", "true", "(devel) (commit 0123456789, modified)"},
+		{"v1.2.0+dirty", "0123456789abcdef", "true", "v1.2.0 (commit 0123456789, modified)"},
+		{"v0.0.0-20260105093012-0123456789ab", "0123456789abcdef", "false", "devel (commit 0123456789)"},
 	} {
 		info := &debug.BuildInfo{
 			Main:     debug.Module{Version: test.version},
