@@ -17,6 +17,10 @@ var ErrNoModel = settings.ErrNoModel
 // Check finds before a run what would stop it halfway: a rule that cannot be read, or a prompt
 // without a model, or without a price if the budget needs one. Inputs are as in engine.Options.
 func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
+	inputs, err := plan.Bind(inputs)
+	if err != nil {
+		return err
+	}
 	problems, needsModel := rulecheck.Skill(plan.Skill), plan.NeedsModel(inputs)
 	var first error
 	plan.WalkAll(func(within *planner.Plan, step *planner.Step) {

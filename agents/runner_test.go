@@ -29,7 +29,9 @@ func run(t *testing.T, text string, config Config, answer func(scripted.Request)
 	check(err)
 	defer server.Close()
 	t.Setenv("SKILLRUN_API_KEY", "")
-	config.BaseURL = server.URL
+	if config.Model != "" {
+		config.BaseURL = server.URL
+	}
 	config.Library, err = skill.NewLibrary(skill.Places{Workspace: t.TempDir(), Skills: fstest.MapFS{"main/SKILL.md": {Data: []byte(text)}}, Agents: Builtin})
 	check(err)
 	main, err := config.Library.Skill("builtin:main", nil)
@@ -41,6 +43,7 @@ func run(t *testing.T, text string, config Config, answer func(scripted.Request)
 	runner, err := NewRunner(config)
 	check(err)
 	defer runner.Close()
+	check(runner.Check(plan, nil))
 	var usage engine.Usage
 	result, err := engine.Run(t.Context(), plan, engine.Options{Runner: runner, Observe: func(e engine.Event) { usage.Add(e.Usage) }})
 	check(err)
@@ -68,6 +71,13 @@ func TestACallIsKnownByItsModel(t *testing.T) {
 	}
 	if len(requests) != 3 || requests[0] != requests[1] || requests[0] == requests[2] {
 		t.Errorf("two calls of one model and one of another are known as %q", requests)
+	}
+}
+
+func TestAPromptThatADefaultSwitchesOffNeedsNoModel(t *testing.T) {
+	const text = "---\ninputs:\n  explain: false\n---\n## Why\n~~~step\nwhen: inputs.explain\n~~~\nSay why.\n"
+	if result, _ := run(t, text, Config{}, done); result.Status != engine.OK {
+		t.Errorf("the run is %s with %v", result.Status, result.Err)
 	}
 }
 
