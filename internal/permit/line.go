@@ -59,7 +59,19 @@ func parseLine(p *places, e expander, text string) *line {
 		l.obscure, l.unread = "it has a control character, or a backslash that joins two lines", true
 	}
 	syntax.Walk(file, l.visit)
+	l.unread = l.unread || l.mayResetVariable()
 	return l
+}
+
+// mayResetVariable reports whether the line reads a variable whose value we think we know, and may also set it.
+func (l *line) mayResetVariable() bool {
+	for name := range l.vars {
+		reads := strings.Count(l.text, "$"+name) + strings.Count(l.text, "${"+name)
+		if reads > 0 && strings.Count(l.text, name) > reads {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *line) source(node syntax.Node) string {
