@@ -4,6 +4,7 @@ package rulecheck
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"skillrun/internal/permit"
@@ -49,17 +50,23 @@ func Agent(a *skill.Agent) (problems skill.Diagnostics) {
 	return problems
 }
 
-// Settings reports what is wrong with the tools that the settings in a folder give to built-in agents.
+// Settings reports what is wrong with the rules of the settings in a folder, and with the tools that they give to built-in agents.
 // A list that no agent would get is an error, since its author counts on it as a limit.
 func Settings(library *skill.Library, folder string) (skill.Diagnostics, error) {
 	user, err := settings.Load(folder, "", os.Getenv)
 	if err != nil {
 		return nil, err
 	}
-	return ToolLists(library, user), nil
+	problems := ToolLists(library, user)
+	for _, rule := range slices.Concat(user.Allow, user.Deny) {
+		if _, err := permit.Parse(rule.Text); err != nil {
+			problems = append(problems, skill.Diagnostic{File: rule.File, Line: rule.Line, Column: rule.Column, Severity: skill.Error, Message: err.Error()})
+		}
+	}
+	return problems, nil
 }
 
-// ToolLists is Settings for those that are loaded.
+// ToolLists checks the tools that loaded settings give to agents.
 func ToolLists(library *skill.Library, user *settings.Settings) (problems skill.Diagnostics) {
 	add := func(severity skill.Severity, line, column int, message string) {
 		problems = append(problems, skill.Diagnostic{File: user.File, Line: line, Column: column, Severity: severity, Message: message})
