@@ -44,7 +44,8 @@ const widestExcerpt = 200
 func excerpt(d skill.Diagnostic, room int) (before, rest string) {
 	line := []rune(strings.ReplaceAll(d.Source, "\t", " "))
 	column := max(0, min(d.Column-1, len(line)))
-	before, rest = term.Clean(string(line[:column])), term.Clean(string(line[column:]))
+	from, to := max(0, column-2*room), min(len(line), column+2*room) // the line may be megabytes long
+	before, rest = term.Clean(string(line[from:column])), term.Clean(string(line[column:to]))
 	if excess := term.Width(before) - max(room/2, room-term.Width(rest)); excess > 0 {
 		before = ansi.TruncateLeft(before, excess+1, "…")
 	}
