@@ -14,6 +14,7 @@ import (
 	"context"
 
 	"skillrun/engine"
+	"skillrun/examples"
 	"skillrun/internal/source"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -134,7 +135,11 @@ func (s *Suite) try(ctx context.Context, file skill.Location, plan *planner.Plan
 	}
 	t := newTrace(plan, w.dir)
 	script := &script{plan: plan, answers: c.answers, workspace: w, trace: t, untrusted: s.Untrusted}
-	var err error
+	ctx, remove, err := examples.DryRun(ctx) // a case has no token to post with
+	if err != nil {
+		return nil, nil, err
+	}
+	defer remove()
 	t.result, err = engine.Run(ctx, plan, engine.Options{
 		Arguments: c.arguments, Inputs: c.inputs, Scratch: w.scratch, Journal: script,
 		Observe: func(e engine.Event) { t.observe(e); gates.observe(plan, e) },
