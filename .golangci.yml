@@ -25,12 +25,12 @@ linters:
           files: ["**/skill/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/internal/lazy, skillrun/internal/paths, skillrun/internal/suggest, skillrun/internal/toolname]
+          allow: [skillrun/internal/lazy, skillrun/internal/paths, skillrun/internal/source, skillrun/internal/suggest, skillrun/internal/toolname]
         planner:
           files: ["**/planner/*.go", "**/internal/expression/*.go", "**/internal/shape/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/skill, skillrun/internal/expression, skillrun/internal/lazy, skillrun/internal/shape, skillrun/internal/shell, skillrun/internal/suggest, skillrun/internal/toolname]
+          allow: [skillrun/skill, skillrun/internal/expression, skillrun/internal/lazy, skillrun/internal/shape, skillrun/internal/shell, skillrun/internal/source, skillrun/internal/suggest, skillrun/internal/toolname]
         engine:
           files: ["**/engine/*.go", "!$test"]
           list-mode: lax
@@ -51,7 +51,7 @@ linters:
             - {pkg: skillrun/internal/forge, desc: agents know no pull requests}
             - {pkg: skillrun/internal/review, desc: agents know no reviews}
             - {pkg: skillrun/internal/report, desc: agents only emit events}
-            - {pkg: skillrun/internal/store, desc: agents remember through Memory}
+            - {pkg: skillrun/internal/store, desc: agents remember through memory.Keeper}
         leaves:
           files:
             - "**/internal/git/*.go"

@@ -4,7 +4,7 @@ default:
 
 # Build bin/skillrun, or bin/skillrun-temporal.
 build program="skillrun":
-    CGO_ENABLED=0 go build -trimpath -o bin/ ./cmd/{{ program }}
+    CGO_ENABLED=0 go build -buildvcs=true -trimpath -o bin/ ./cmd/{{ program }}
 
 # Run the tests.
 test *flags:
@@ -44,7 +44,7 @@ dist program="skillrun" systems="linux darwin windows" processors="amd64 arm64":
     for GOOS in {{ systems }}; do
       for GOARCH in {{ processors }}; do
         binary="$stage/{{ program }}$(go env GOEXE)"
-        go build -trimpath -ldflags='-s -w' -o "$binary" ./cmd/{{ program }}
+        go build -buildvcs=true -trimpath -ldflags='-s -w' -o "$binary" ./cmd/{{ program }}
         go list -deps -f '{{{{with .Module}}{{{{if not .Main}}{{{{.Path}} {{{{.Dir}}{{{{end}}{{{{end}}' ./cmd/{{ program }} | sort -u |
           cat <(echo "Go $(go env GOROOT)") - | while read -r module folder; do
             printf '\n==== %s\n\n' "$module"
