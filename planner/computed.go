@@ -1,18 +1,18 @@
 package planner
 
 import (
-	"regexp"
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
 var (
-	yamlList   = regexp.MustCompile(`^- .*\n\s*- `)
-	yamlObject = regexp.MustCompile(`^[\pL\pN_]+:\s`)
+	yamlList   = lazy.Regexp(`^- .*\n\s*- `)
+	yamlObject = lazy.Regexp(`^[\pL\pN_]+:\s`)
 )
 
 // computed compiles a `value` or a `result`. Each is an expression, although it stands among
@@ -20,10 +20,10 @@ var (
 func (c *compiler) computed(field source.Field) *expression.Expr {
 	key, written := field.Key.Value, field.Literal()
 	switch {
-	case yamlList.MatchString(written.Value):
+	case yamlList().MatchString(written.Value):
 		c.problems.Errorf(written, "`%s` is an expression, not YAML; write a list as [1, \"two\"]", key)
 		return &expression.Expr{Type: shape.Any}
-	case yamlObject.MatchString(written.Value):
+	case yamlObject().MatchString(written.Value):
 		c.problems.Errorf(written, "`%s` is an expression, not YAML; write an object as {a: 1, b: \"two\"}", key)
 		return &expression.Expr{Type: shape.Any}
 	}

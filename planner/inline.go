@@ -3,7 +3,6 @@ package planner
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/source"
 	"skillrun/skill"
 )
@@ -40,8 +40,8 @@ func (c *compiler) inline(match source.Text, compile expression.Compiler, tooMan
 }
 
 var (
-	fenceLine = regexp.MustCompile("^[ \t]*(```+|~~~+)[ \t]*([^`\n]*)\n?$")
-	codeSpan  = regexp.MustCompile("``[^\n]*?(``|\n|$)|`[^`\n]*`")
+	fenceLine = lazy.Regexp("^[ \t]*(```+|~~~+)[ \t]*([^`\n]*)\n?$")
+	codeSpan  = lazy.Regexp("``[^\n]*?(``|\n|$)|`[^`\n]*`")
 )
 
 // findCommands finds each !`command` and each fence whose info string is "!". What a code
@@ -52,7 +52,7 @@ func findCommands(text string) (found [][]int) {
 	for line := range strings.Lines(text) {
 		start := end
 		end += len(line)
-		switch m := fenceLine.FindStringSubmatch(line); {
+		switch m := fenceLine().FindStringSubmatch(line); {
 		case m != nil && fence == "":
 			fence, info, opened = m[1], strings.ToLower(strings.TrimSpace(m[2])), start+strings.Index(line, m[1])
 		case m != nil && strings.HasPrefix(m[1], fence) && strings.TrimSpace(m[2]) == "":
@@ -61,7 +61,7 @@ func findCommands(text string) (found [][]int) {
 			}
 			fence, info = "", ""
 		case info != "!" && info != "markdown" && info != "md" && strings.Contains(line, "!`"):
-			for _, span := range codeSpan.FindAllStringIndex(line, -1) {
+			for _, span := range codeSpan().FindAllStringIndex(line, -1) {
 				if before, ok := strings.CutSuffix(line[:span[0]], "!"); ok && startsWord(before) && line[span[0]+1] != '`' {
 					found = append(found, []int{start + len(before), start + span[1]})
 				}

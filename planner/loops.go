@@ -1,17 +1,17 @@
 package planner
 
 import (
-	"regexp"
 	"slices"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 )
 
 var (
-	loopHead  = regexp.MustCompile(`^(\S+)\s+in\b`)
-	firstName = regexp.MustCompile(`[\pL\pN_]+`)
+	loopHead  = lazy.Regexp(`^(\S+)\s+in\b`)
+	firstName = lazy.Regexp(`[\pL\pN_]+`)
 )
 
 func (c *compiler) loop(s *Step, definition *source.Step, k keys, item func() *shape.Type) *shape.Type {
@@ -21,12 +21,12 @@ func (c *compiler) loop(s *Step, definition *source.Step, k keys, item func() *s
 	}
 	text := field.Text()
 	s.For = &Loop{List: &expression.Expr{Type: shape.Any}, Concurrency: c.count(k, "concurrency", 1)}
-	if head := loopHead.FindStringSubmatch(text.Value); head == nil {
+	if head := loopHead().FindStringSubmatch(text.Value); head == nil {
 		c.problems.Errorf(text, "`for` takes a name and a list, as in `for: file in files`")
-		s.For.Item = firstName.FindString(text.Value) // so that its uses are not blamed too
+		s.For.Item = firstName().FindString(text.Value) // so that its uses are not blamed too
 	} else {
 		s.For.Item, s.For.List = head[1], c.expression(text.From(len(head[0])))
-		if !identifier.MatchString(head[1]) || slices.Contains(reserved, head[1]) {
+		if !identifier().MatchString(head[1]) || slices.Contains(reserved, head[1]) {
 			c.problems.Errorf(text, "%q cannot name an item; use letters, digits and _, and no reserved word", head[1])
 		}
 		if list := s.For.List.Type; !list.Unknown() && list.Kind != shape.KindList {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/skill"
@@ -34,7 +35,7 @@ func (c *compiler) placeholders() []expression.Placeholder {
 	}
 }
 
-var plainPath = regexp.MustCompile(`^[\pL\pN_./:@+-]+$`)
+var plainPath = lazy.Regexp(`^[\pL\pN_./:@+-]+$`)
 
 // commandPlaceholders leave an escaped dollar sign to the shell, and the scratch folder
 // too, which it finds in its environment. A folder's path is the author's own text
@@ -48,7 +49,7 @@ func (c *compiler) commandPlaceholders() []expression.Placeholder {
 			return arguments(match.Value, "")
 		}},
 		{Find: findFolders, Replace: func(match source.Text) expression.Formula {
-			if path := c.folder(match.Value); plainPath.MatchString(path) {
+			if path := c.folder(match.Value); plainPath().MatchString(path) {
 				return expression.Verbatim(path)
 			}
 			return expression.Constant(c.folder(match.Value))
@@ -88,18 +89,18 @@ func positionsOf(s *skill.Skill) map[string]int {
 }
 
 var (
-	dollarWord = regexp.MustCompile(`\\?\$([\pL\pN_-]{1,64})`)
+	dollarWord = lazy.Regexp(`\\?\$([\pL\pN_-]{1,64})`)
 	// A name ends as an ASCII word does, so that "-suffix" or Chinese text can follow it.
-	namePiece = regexp.MustCompile(`\w+|.`)
+	namePiece = lazy.Regexp(`\w+|.`)
 )
 
 func (c *compiler) findPositions(text string) (found [][]int) {
 	if c.positions == nil {
 		return nil
 	}
-	for _, m := range dollarWord.FindAllStringSubmatchIndex(text, -1) {
+	for _, m := range dollarWord().FindAllStringSubmatchIndex(text, -1) {
 		word := text[m[2]:m[3]]
-		for _, piece := range slices.Backward(namePiece.FindAllStringIndex(word, -1)) {
+		for _, piece := range slices.Backward(namePiece().FindAllStringIndex(word, -1)) {
 			name := word[:piece[1]]
 			if _, named := c.positions[name]; named || strings.Trim(name, "0123456789") == "" {
 				found = append(found, []int{m[0], m[2] + len(name)})

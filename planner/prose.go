@@ -1,12 +1,12 @@
 package planner
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/source"
 	"skillrun/skill"
 )
@@ -53,11 +53,11 @@ func (c *compiler) prose(s *Step, text source.Text, compile expression.Compiler)
 	return attachments
 }
 
-var mention = regexp.MustCompile(`@(\{\{[^{}\n]*\}\}|\$ARGUMENTS\[\d+\]|\$?\{\w+\}|[\pL\pM\pN_./~$@+=-])+`)
+var mention = lazy.Regexp(`@(\{\{[^{}\n]*\}\}|\$ARGUMENTS\[\d+\]|\$?\{\w+\}|[\pL\pM\pN_./~$@+=-])+`)
 
 // findMentions finds each @path, without the full stop of its sentence.
 func findMentions(text string) (found [][]int) {
-	for _, m := range mention.FindAllStringIndex(text, -1) {
+	for _, m := range mention().FindAllStringIndex(text, -1) {
 		if path := strings.TrimRight(text[m[0]:m[1]], "."); startsWord(text[:m[0]]) && path != "@" {
 			found = append(found, []int{m[0], m[0] + len(path)})
 		}

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
@@ -123,9 +123,9 @@ func (c *compiler) unknown(name string) error {
 }
 
 var (
-	numbering  = regexp.MustCompile(`(?i)^[\s*_]*(?:(?:step|phase)\s*\d+[a-z]?(?:\.\d+)*\s*[.):：—–-]|\(?\d+[a-z]?(?:\.\d+)*(?:[.):：、）]|\s)|[一二三四五六七八九十]+、|(?:第[一二三四五六七八九十\d\s]+步|步骤\s*\d+)[:：、.\s])\s*`)
-	word       = regexp.MustCompile(`[\pL\p{Nd}]+`)
-	identifier = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_]*$`)
+	numbering  = lazy.Regexp(`(?i)^[\s*_]*(?:(?:step|phase)\s*\d+[a-z]?(?:\.\d+)*\s*[.):：—–-]|\(?\d+[a-z]?(?:\.\d+)*(?:[.):：、）]|\s)|[一二三四五六七八九十]+、|(?:第[一二三四五六七八九十\d\s]+步|步骤\s*\d+)[:：、.\s])\s*`)
+	word       = lazy.Regexp(`[\pL\p{Nd}]+`)
+	identifier = lazy.Regexp(`^[\pL_][\pL\p{Nd}_]*$`)
 
 	reserved = []string{
 		"and", "or", "not", "in", "matches", "contains", "startsWith", "endsWith", "let", "if", "else", "true", "false", "nil",
@@ -138,8 +138,8 @@ func idOf(definition *source.Step) (string, source.Text) {
 	if field, ok := definition.Keys.Get("id"); ok {
 		return field.Word().Value, field.Word()
 	}
-	title := numbering.ReplaceAllString(definition.Heading.Value, "")
-	return strings.Join(word.FindAllString(strings.ToLower(title), -1), "_"), definition.Heading
+	title := numbering().ReplaceAllString(definition.Heading.Value, "")
+	return strings.Join(word().FindAllString(strings.ToLower(title), -1), "_"), definition.Heading
 }
 
 func (c *compiler) declare(definitions []*source.Step) {
@@ -153,7 +153,7 @@ func (c *compiler) declare(definitions []*source.Step) {
 func (c *compiler) id(definition *source.Step) string {
 	id, at := idOf(definition)
 	switch {
-	case !identifier.MatchString(id):
+	case !identifier().MatchString(id):
 		c.problems.Errorf(at, "%q cannot be an id; set `id` to letters, digits and _, starting with a letter", id)
 	case slices.Contains(reserved, id):
 		c.problems.Errorf(at, "%q is a reserved word; set `id` to another name", id)

@@ -3,10 +3,10 @@ package skill
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/source"
 )
 
@@ -128,7 +128,7 @@ func parseAgent(file Location) *Agent {
 	return a
 }
 
-var toolsLine = regexp.MustCompile(`(?m)^[ \t]*(allowed[-_ ]?)?tools?[ \t]*[:=：]|^tools[ \t]+\[?[A-Z]`)
+var toolsLine = lazy.Regexp(`(?m)^[ \t]*(allowed[-_ ]?)?tools?[ \t]*[:=：]|^tools[ \t]+\[?[A-Z]`)
 
 // misplacedTools finds what was meant as a tool list and is none, as an agent without one gets every tool.
 func misplacedTools(front frontmatter, body source.Text) (source.Text, bool) {
@@ -146,7 +146,7 @@ func misplacedTools(front frontmatter, body source.Text) (source.Text, bool) {
 		}
 	}
 	for _, text := range suspects {
-		if at := toolsLine.FindStringIndex(text.Value); at != nil {
+		if at := toolsLine().FindStringIndex(text.Value); at != nil {
 			return text.From(at[0]).Trim(), true
 		}
 	}

@@ -3,9 +3,10 @@ package expression
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"skillrun/internal/lazy"
 
 	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/file"
@@ -18,7 +19,7 @@ const tooLarge = "an expression may have at most 10,000 parts, and this one is t
 // maxSize is the parser's limit again, for a tree that uses a node twice.
 var maxSize = int(conf.DefaultMaxNodes)
 
-var trailingComment = regexp.MustCompile(`\s+#(\s|$)`)
+var trailingComment = lazy.Regexp(`\s+#(\s|$)`)
 
 // parse reads the text, which loses a comment at its end, as the other keys of a block do.
 func (c *checker) parse() *parser.Tree {
@@ -28,7 +29,7 @@ func (c *checker) parse() *parser.Tree {
 		return tree
 	}
 	lastLine := strings.LastIndexByte(source, '\n') + 1
-	for _, comment := range trailingComment.FindAllStringIndex(source[lastLine:], 8) {
+	for _, comment := range trailingComment().FindAllStringIndex(source[lastLine:], 8) {
 		end := lastLine + comment[0]
 		if tree, err := c.parseObjects(source[:end]); err == nil {
 			c.text = c.text.Slice(0, end)
@@ -76,10 +77,10 @@ func (c *checker) parseObjects(source string) (*parser.Tree, error) {
 	return parser.Parse(string(wrapped))
 }
 
-var unexpectedToken = regexp.MustCompile(`unexpected token \w+\((".*")\)`)
+var unexpectedToken = lazy.Regexp(`unexpected token \w+\((".*")\)`)
 
 func (c *checker) syntaxError(err *file.Error) {
-	at, message := c.at(err.From), unexpectedToken.ReplaceAllString(err.Message, "unexpected $1")
+	at, message := c.at(err.From), unexpectedToken().ReplaceAllString(err.Message, "unexpected $1")
 	first, _ := utf8.DecodeRuneInString(at.Value)
 	switch {
 	case strings.HasPrefix(c.text.Value, "{{") || strings.HasPrefix(c.text.Value, "${{"):

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // snowMatcher reads alternatives between commas. FIELD:PATTERN matches the whole of one field of the hook's
@@ -26,7 +28,7 @@ func snowMatcher(matcher string) func(Launch) bool {
 	}
 }
 
-var nameList = regexp.MustCompile(`^[\w |,-]+$`)
+var nameList = lazy.Regexp(`^[\w |,-]+$`)
 
 // claudeMatcher reads a list of agents' names, in any case, or else a regular expression to look for in them.
 func claudeMatcher(matcher string) (func(Launch) bool, error) {
@@ -34,7 +36,7 @@ func claudeMatcher(matcher string) (func(Launch) bool, error) {
 	switch {
 	case pattern == "*":
 		pattern = ""
-	case nameList.MatchString(pattern):
+	case nameList().MatchString(pattern):
 		names := strings.FieldsFunc(pattern, func(r rune) bool { return r == '|' || r == ',' })
 		for i, name := range names {
 			names[i] = strings.TrimSpace(name)

@@ -3,9 +3,10 @@ package mcp
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"skillrun/internal/lazy"
 )
 
 const (
@@ -14,15 +15,15 @@ const (
 )
 
 var (
-	unfit = regexp.MustCompile(`[^\w-]`)
+	unfit = lazy.Regexp(`[^\w-]`)
 
 	// A server named a__b must not pass for a tool of the server a.
-	unfitForServer = regexp.MustCompile(`[^A-Za-z0-9-]+`)
+	unfitForServer = lazy.Regexp(`[^A-Za-z0-9-]+`)
 )
 
 // Prefix is how the names of the server's tools start: mcp__NAME__, with NAME made fit for model APIs.
 func (s Server) Prefix() string {
-	name := strings.Trim(unfitForServer.ReplaceAllString(s.Name, "_"), "_")
+	name := strings.Trim(unfitForServer().ReplaceAllString(s.Name, "_"), "_")
 	if name == "" || len(name) > maxServerName || strings.ContainsFunc(s.Name, func(r rune) bool { return r > unicode.MaxASCII }) {
 		name = marked(name, s.Name, maxServerName)
 	}
@@ -36,11 +37,11 @@ func ServedNames(ids []string) map[string]string { return toolNames("", ids) }
 func toolNames(prefix string, originals []string) map[string]string {
 	uses := map[string]int{}
 	for _, original := range originals {
-		uses[unfit.ReplaceAllString(original, "_")]++
+		uses[unfit().ReplaceAllString(original, "_")]++
 	}
 	names, room := map[string]string{}, maxName-len(prefix)
 	for _, original := range originals {
-		name := unfit.ReplaceAllString(original, "_")
+		name := unfit().ReplaceAllString(original, "_")
 		if name == "" || len(name) > room || name != original && uses[name] > 1 {
 			name = marked(name, original, room)
 		}

@@ -12,12 +12,12 @@ import (
 	"maps"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"skillrun/internal/jsonfile"
+	"skillrun/internal/lazy"
 )
 
 // The ways to reach a server.
@@ -131,7 +131,7 @@ func ProjectServers(dir string) ([]Server, error) {
 	}
 	delete(definitions, "$schema")
 	for _, key := range slices.Sorted(maps.Keys(definitions)) {
-		if wrapper.MatchString(key) {
+		if wrapper().MatchString(key) {
 			var inner map[string]json.RawMessage
 			if err := jsonfile.Decode(definitions[key], &inner); err != nil {
 				return nil, fmt.Errorf("%s: %w in %q", file, err, key)
@@ -155,9 +155,9 @@ func ProjectServers(dir string) ([]Server, error) {
 }
 
 var (
-	wrapper     = regexp.MustCompile(`(?i)^(mcp[-_]?)?servers$`)
-	plainWord   = regexp.MustCompile(`^[\w@%+=:,./${}~-]+$`)
-	credentials = regexp.MustCompile(`(//)[^/]*@|[?#].*`)
+	wrapper     = lazy.Regexp(`(?i)^(mcp[-_]?)?servers$`)
+	plainWord   = lazy.Regexp(`^[\w@%+=:,./${}~-]+$`)
+	credentials = lazy.Regexp(`(//)[^/]*@|[?#].*`)
 )
 
 // String says on one line what starting the server would do. Of a project's definition it leaves nothing
@@ -167,7 +167,7 @@ func (s Server) String() string {
 	add := func(texts ...string) {
 		for _, text := range texts {
 			text = strings.ReplaceAll(text, "${CLAUDE_PLUGIN_ROOT}", cmp.Or(s.Root, "${CLAUDE_PLUGIN_ROOT}"))
-			if !plainWord.MatchString(text) {
+			if !plainWord().MatchString(text) {
 				text = strconv.Quote(text)
 			}
 			words = append(words, text)
@@ -198,4 +198,4 @@ func (s Server) String() string {
 	return strings.Join(words, " ")
 }
 
-func public(address string) string { return credentials.ReplaceAllString(address, "$1") }
+func public(address string) string { return credentials().ReplaceAllString(address, "$1") }

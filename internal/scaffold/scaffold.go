@@ -9,8 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // The starter's SKILL.md has another ending, so that no search takes it for a skill.
@@ -26,13 +27,13 @@ func Starter() fs.FS {
 }
 
 var (
-	validName = regexp.MustCompile(`^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$`)
-	nameLine  = regexp.MustCompile(`\A---\nname: .*`)
+	validName = lazy.Regexp(`^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$`)
+	nameLine  = lazy.Regexp(`\A---\nname: .*`)
 )
 
 // CheckName holds a name to the rule of the Agent Skills format, so that other tools read the skill too.
 func CheckName(name string) error {
-	if !validName.MatchString(name) || len([]rune(name)) > 64 {
+	if !validName().MatchString(name) || len([]rune(name)) > 64 {
 		return fmt.Errorf("%q cannot name a skill; use up to 64 lower-case letters, digits and single hyphens, as in release-notes", name)
 	}
 	return nil
@@ -57,7 +58,7 @@ func Create(dir string, from fs.FS) (paths []string, err error) {
 		}
 		name = strings.TrimSuffix(name, disguise)
 		if name == "SKILL.md" {
-			content = nameLine.ReplaceAllLiteral(content, []byte("---\nname: "+filepath.Base(dir)))
+			content = nameLine().ReplaceAllLiteral(content, []byte("---\nname: "+filepath.Base(dir)))
 		}
 		path := filepath.Join(dir, filepath.FromSlash(name))
 		paths = append(paths, path)

@@ -1,12 +1,12 @@
 package skilltest
 
 import (
-	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/engine"
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
@@ -33,7 +33,7 @@ var (
 
 	// expectSection is read raw, as a skill's own expressions are: YAML would drop the ! of
 	// `!done`, cut at ` #.line` and refuse `"a" in b`.
-	expectSection = regexp.MustCompile(`(?m)^expect:(.*(?:\n(?:[ \t#].*|- .*)?$)*)`)
+	expectSection = lazy.Regexp(`(?m)^expect:(.*(?:\n(?:[ \t#].*|- .*)?$)*)`)
 )
 
 func readCase(file skill.Location, plan *planner.Plan) (*testCase, skill.Diagnostics) {
@@ -45,7 +45,7 @@ func readCase(file skill.Location, plan *planner.Plan) (*testCase, skill.Diagnos
 	}
 	c := &testCase{inputs: map[string]any{}, status: engine.OK, text: text, keys: map[string]source.Text{}}
 	source, expected := text.Value, text.Slice(0, 0)
-	if m := expectSection.FindStringSubmatchIndex(source); m != nil {
+	if m := expectSection().FindStringSubmatchIndex(source); m != nil {
 		expected = text.Slice(m[2], m[3])
 		source = source[:m[2]] + strings.Repeat("\n", strings.Count(expected.Value, "\n")) + source[m[3]:]
 	}

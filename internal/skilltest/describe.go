@@ -3,13 +3,13 @@ package skilltest
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 )
 
-var fieldName = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+var fieldName = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
 
 // expectations pin the result, and how often each step ran.
 func (w writer) expectations() (conditions []string) {
@@ -52,7 +52,7 @@ func (w writer) describe(name string, value any, t *shape.Type) (conditions []st
 		}
 	case map[string]any:
 		for _, field := range t.Fields {
-			if part := value[field.Name]; part != nil && part != "" && !field.Optional && fieldName.MatchString(field.Name) {
+			if part := value[field.Name]; part != nil && part != "" && !field.Optional && fieldName().MatchString(field.Name) {
 				conditions = append(conditions, w.describe(name+"."+field.Name, part, field.Type)...)
 			}
 		}

@@ -3,12 +3,12 @@ package skilltest
 import (
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
@@ -22,7 +22,7 @@ type document struct {
 	problems   skill.Diagnostics
 }
 
-var yamlProblem = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
+var yamlProblem = lazy.Regexp(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
 
 // parse reads source, which has the lines of the document's text. It returns nil if there is nothing to read.
 func (d *document) parse(source string) *yaml.Node {
@@ -44,7 +44,7 @@ func (d *document) parse(source string) *yaml.Node {
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		place, message := &yaml.Node{}, err.Error()
-		if m := yamlProblem.FindStringSubmatch(message); m != nil {
+		if m := yamlProblem().FindStringSubmatch(message); m != nil {
 			place.Line, message = number(m[1]), m[2]
 		}
 		d.errorf(place, `this is not YAML: %s; check the indentation, and quote text that holds ": " or starts with a sign`, message)

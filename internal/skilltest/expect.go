@@ -3,12 +3,12 @@ package skilltest
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
@@ -34,9 +34,9 @@ type probe struct {
 
 var (
 	// probeCall finds a call whose argument is a path, and passes over quoted text.
-	probeCall = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" +
+	probeCall = lazy.Regexp(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" +
 		`|\b(status|result|runs|prompt|error|failures|file)\(\s*(?:"([^"]*)"|'([^']*)'|([^()"']*?))\s*\)`)
-	keyAndValue = regexp.MustCompile(`^[\pL_][^\s"'(]*:(\s|$)`)
+	keyAndValue = lazy.Regexp(`^[\pL_][^\s"'(]*:(\s|$)`)
 	stepStatus  = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
 )
 
@@ -48,7 +48,7 @@ func readExpectations(section source.Text, plan *planner.Plan, problems *skill.D
 	}
 	for _, item := range items {
 		e := expectation{text: item.Text(), plan: plan, probes: map[string]probe{}}
-		if keyAndValue.MatchString(e.text.Value) {
+		if keyAndValue().MatchString(e.text.Value) {
 			problems.Errorf(e.text, "`expect` lists conditions, not keys; write a line such as `- result == \"done\"`")
 			continue
 		}
@@ -68,8 +68,8 @@ func readExpectations(section source.Text, plan *planner.Plan, problems *skill.D
 // the name gets the type of that very step. It is as long as the call, so that all places stay right.
 func (e expectation) withProbes() source.Text {
 	text := e.text
-	text.Value = probeCall.ReplaceAllStringFunc(text.Value, func(call string) string {
-		m := probeCall.FindStringSubmatch(call)
+	text.Value = probeCall().ReplaceAllStringFunc(text.Value, func(call string) string {
+		m := probeCall().FindStringSubmatch(call)
 		if m[1] == "" {
 			return call
 		}

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/suggest"
 	"skillrun/skill"
 )
@@ -98,7 +98,7 @@ func Name(file skill.Location) string {
 	return strings.TrimSuffix(filepath.Base(file.Path()), filepath.Ext(file.Path()))
 }
 
-var topLine = regexp.MustCompile(`(?m)^(?:([\w-]+):|- |\{|\[)`)
+var topLine = lazy.Regexp(`(?m)^(?:([\w-]+):|- |\{|\[)`)
 
 // isForeign tells another tool's file from a case with a slip in it, which must not be passed over.
 func isForeign(content string) bool {
@@ -106,7 +106,7 @@ func isForeign(content string) bool {
 		return false
 	}
 	foreign := false
-	for _, m := range topLine.FindAllStringSubmatch(content, -1) {
+	for _, m := range topLine().FindAllStringSubmatch(content, -1) {
 		nearest := suggest.Nearest(m[1], caseKeys)
 		if nearest == "expect" || nearest == "answers" {
 			return false

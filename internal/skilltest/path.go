@@ -3,11 +3,11 @@ package skilltest
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/suggest"
 	"skillrun/planner"
 )
@@ -28,8 +28,8 @@ type hop struct {
 }
 
 var (
-	pathForm = regexp.MustCompile(`(?s)^(.*?)(?:!(\d{1,9}))?(?:@(\d{1,9}))?$`)
-	hopForm  = regexp.MustCompile(`^([^\[#]+)(?:\[(?:(\d{1,9})|\*)\])?(?:#(\d{1,9}))?$`)
+	pathForm = lazy.Regexp(`(?s)^(.*?)(?:!(\d{1,9}))?(?:@(\d{1,9}))?$`)
+	hopForm  = lazy.Regexp(`^([^\[#]+)(?:\[(?:(\d{1,9})|\*)\])?(?:#(\d{1,9}))?$`)
 )
 
 func number(digits string) int {
@@ -42,7 +42,7 @@ func number(digits string) int {
 
 // parsePath reads a path from the top of the plan or, failing that, from the one step where it fits.
 func parsePath(text string, plan *planner.Plan) (path, error) {
-	m := pathForm.FindStringSubmatch(text)
+	m := pathForm().FindStringSubmatch(text)
 	p := path{inline: number(m[2]), attempt: number(m[3])}
 	if m[1] == "" && p.inline != open {
 		return p, nil
@@ -89,7 +89,7 @@ func allIDs(plan *planner.Plan) (ids []string) {
 
 func descend(steps []*planner.Step, parts []string) (hops []hop, err error) {
 	for _, part := range parts {
-		m := hopForm.FindStringSubmatch(part)
+		m := hopForm().FindStringSubmatch(part)
 		if m == nil {
 			return nil, fmt.Errorf("%q is no part of a path; write id, id[0] for an item, id#1 for a round, or id@1 for an attempt", part)
 		}

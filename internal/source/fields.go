@@ -1,9 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // A Field is one key of a frontmatter or a step block, or one item of a list.
@@ -39,12 +40,12 @@ func FoldKey(key string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(key, "-", ""), "_", ""))
 }
 
-var keyPattern = regexp.MustCompile(`^["']?([\pL\pN_$][\pL\pN\pM_.$-]*\??)["']?[ \t]*[:：]`)
+var keyPattern = lazy.Regexp(`^["']?([\pL\pN_$][\pL\pN\pM_.$-]*\??)["']?[ \t]*[:：]`)
 
 // cutKey reads a line that starts with a key, after its indentation.
 func cutKey(line Text) (Field, bool) {
 	line = line.From(line.indent())
-	m := keyPattern.FindStringSubmatchIndex(line.Value)
+	m := keyPattern().FindStringSubmatchIndex(line.Value)
 	if m == nil || strings.HasPrefix(line.Value[m[1]:], "//") {
 		return Field{}, false
 	}
@@ -52,11 +53,11 @@ func cutKey(line Text) (Field, bool) {
 }
 
 // bullet takes Markdown's star too, which in a tool list would otherwise mean every tool.
-var bullet = regexp.MustCompile(`^(-([ \t\n]|$)|\*[ \t]+\pL)`)
+var bullet = lazy.Regexp(`^(-([ \t\n]|$)|\*[ \t]+\pL)`)
 
 func cutItem(line Text) (Field, bool) {
 	at := line.indent()
-	if !bullet.MatchString(line.Value[at:]) {
+	if !bullet().MatchString(line.Value[at:]) {
 		return Field{}, false
 	}
 	// The dash becomes indentation, so that the keys of the item line up.

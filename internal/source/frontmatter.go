@@ -1,26 +1,27 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"skillrun/internal/lazy"
 )
 
 var (
-	opener = regexp.MustCompile(`^\s*-{3,}[ \t]*\n`)
-	closer = regexp.MustCompile(`(?m)^(-{3,}|\.\.\.)[ \t]*$`)
+	opener = lazy.Regexp(`^\s*-{3,}[ \t]*\n`)
+	closer = lazy.Regexp(`(?m)^(-{3,}|\.\.\.)[ \t]*$`)
 )
 
 // SplitFrontmatter separates a file's frontmatter from its body.
 func SplitFrontmatter(file Text, problems Reporter) (front Fields, body Text) {
-	start := len(opener.FindString(file.Value))
+	start := len(opener().FindString(file.Value))
 	if start == 0 {
 		return nil, file
 	}
 	block, body := file.From(start), file.From(len(file.Value))
-	end := closer.FindStringIndex(block.Value)
+	end := closer().FindStringIndex(block.Value)
 	if end != nil {
 		block, body = block.Slice(0, end[0]), block.From(end[1])
 	}

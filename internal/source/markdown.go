@@ -1,9 +1,10 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -25,8 +26,8 @@ type Step struct {
 var (
 	// Only blocks matter here, so there are no inline parsers.
 	blockParser = parser.NewParser(parser.WithBlockParsers(shallowParsers()...))
-	stepInfo    = regexp.MustCompile(`(?i)^(ya?ml\s+)?step$`)
-	fenceLine   = regexp.MustCompile("^ {0,3}(```+|~~~+)[ \t]*(\n|$)")
+	stepInfo    = lazy.Regexp(`(?i)^(ya?ml\s+)?step$`)
+	fenceLine   = lazy.Regexp("^ {0,3}(```+|~~~+)[ \t]*(\n|$)")
 )
 
 // maxNesting bounds lists and quotes within one another, as every line costs time for each that is open.
@@ -155,7 +156,7 @@ func (o outline) sections() []section {
 				sections = append(sections, o.section(node))
 			}
 		case *ast.FencedCodeBlock:
-			if !entering || node.Info == nil || !stepInfo.Match(node.Info.Segment.Value(o.source)) {
+			if !entering || node.Info == nil || !stepInfo().Match(node.Info.Segment.Value(o.source)) {
 				break
 			}
 			switch info := o.body.From(node.Info.Segment.Start); {
@@ -196,7 +197,7 @@ func (o outline) readBlock(block *ast.FencedCodeBlock) (keys Fields, from, to in
 	if n := block.Lines().Len(); n > 0 {
 		to = block.Lines().At(n - 1).Stop
 	}
-	closing := fenceLine.FindString(o.body.Value[to:])
+	closing := fenceLine().FindString(o.body.Value[to:])
 	if closing == "" {
 		o.problems.Errorf(o.body.From(from), "this step block is never closed; end it with a line of ```")
 		return nil, from, to

@@ -2,8 +2,9 @@ package source
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	meta "github.com/yuin/goldmark-meta"
 	"github.com/yuin/goldmark/parser"
@@ -11,10 +12,10 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-var blockHeader = regexp.MustCompile(`^[ \t]*([|>])[+\-0-9]{0,2}[ \t]*(?:#.*)?\n`)
+var blockHeader = lazy.Regexp(`^[ \t]*([|>])[+\-0-9]{0,2}[ \t]*(?:#.*)?\n`)
 
 // IsBlock reports whether the value is a block scalar, under a | or a >.
-func (f Field) IsBlock() bool { return blockHeader.MatchString(f.Raw.Value) }
+func (f Field) IsBlock() bool { return blockHeader().MatchString(f.Raw.Value) }
 
 // Empty reports whether nothing but comments follows the key.
 func (f Field) Empty() bool { return withoutComments(f.Raw).Blank() }
@@ -22,7 +23,7 @@ func (f Field) Empty() bool { return withoutComments(f.Raw).Blank() }
 // Literal reads the value as written: "#", ":" and quotes are part of it. Block
 // scalars work, and the lines of a wrapped value are joined as in YAML.
 func (f Field) Literal() Text {
-	if m := blockHeader.FindStringSubmatch(f.Raw.Value); m != nil {
+	if m := blockHeader().FindStringSubmatch(f.Raw.Value); m != nil {
 		lines := dedent(f.Raw.From(len(m[0])).lines())
 		if m[1] == ">" && len(lines) > 0 {
 			return fold(lines)
