@@ -78,7 +78,7 @@ func (m *model) keys() string {
 		return "stopping · ctrl+c ends at once"
 	case m.waiting != nil:
 		return "a question waits · enter or esc first"
-	case m.picking():
+	case m.picking() && m.run.Mail != nil:
 		return "space marks · enter writes · esc"
 	case m.to != nil:
 		return "enter sends · esc"
