@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"skillrun/internal/lazy"
 )
 
 // hazards are the flags with which a command that seems to do one thing writes a file or runs a program. A
@@ -46,11 +48,11 @@ func table(rows map[string]string) map[string][]string {
 	return t
 }
 
-var valueless = regexp.MustCompile(`^(-\d+|-p|--.*=.*|--(stat|numstat|shortstat|cached|staged|name-only|name-status|oneline|follow|no-.*))$`)
+var valueless = lazy.Regexp(`^(-\d+|-p|--.*=.*|--(stat|numstat|shortstat|cached|staged|name-only|name-status|oneline|follow|no-.*))$`)
 
 // takesNoValue reports whether a "--" after the word surely ends the flags, rather than being its value.
 func (w word) takesNoValue() bool {
-	return !w.mayHideFlag() && (!w.isFlag() || valueless.MatchString(w.text))
+	return !w.mayHideFlag() && (!w.isFlag() || valueless().MatchString(w.text))
 }
 
 // hazard says what a command does that the pattern which matches it cannot be taken to mean, or nothing.
@@ -132,10 +134,10 @@ func testsVariable(args []word) bool {
 	return false
 }
 
-var awkAction = regexp.MustCompile(`(?s)system|getline|@|print.*[>|]|` + unknown)
+var awkAction = lazy.Regexp(`(?s)system|getline|@|print.*[>|]|` + unknown)
 
 func awkActs(args []word) bool {
-	return slices.ContainsFunc(args, func(w word) bool { return awkAction.MatchString(w.text) })
+	return slices.ContainsFunc(args, func(w word) bool { return awkAction().MatchString(w.text) })
 }
 
 // sedPrints matches the scripts that only select, replace and print. Others may hold w or e.
@@ -149,13 +151,13 @@ var sedPrints = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^( *(` + address + `(,` + address + `)?)?!? *(` + actions + `) *(;|$))+$`)
 })
 
-var sedSwitch = regexp.MustCompile(`^(-[nErsuz]*[ie]?|-i\.\w+|--quiet|--in-place)$`)
+var sedSwitch = lazy.Regexp(`^(-[nErsuz]*[ie]?|-i\.\w+|--quiet|--in-place)$`)
 
 func sedActs(args []word) bool {
 	first := true
 	for i, arg := range args {
 		if arg.isFlag() {
-			if !sedSwitch.MatchString(arg.text) {
+			if !sedSwitch().MatchString(arg.text) {
 				return true
 			}
 			continue

@@ -3,10 +3,11 @@ package permit
 import (
 	"cmp"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -42,7 +43,7 @@ func newLine(p *places, request Request) *line {
 
 // misread finds what bash and the parser may read differently: control characters, and a line that is
 // continued within a word or a comment.
-var misread = regexp.MustCompile(`[\x00-\x08\x0b-\x1f]|[^ \t]\\\n|(^|[\s;&|()])#.*\\\n`)
+var misread = lazy.Regexp(`[\x00-\x08\x0b-\x1f]|[^ \t]\\\n|(^|[\s;&|()])#.*\\\n`)
 
 func parseLine(p *places, e expander, text string) *line {
 	l := &line{places: p, expander: e, text: text}
@@ -55,7 +56,7 @@ func parseLine(p *places, e expander, text string) *line {
 		l.obscure, l.unread = "it is not valid bash: "+err.Error(), true
 		return l
 	}
-	if misread.MatchString(text) {
+	if misread().MatchString(text) {
 		l.obscure, l.unread = "it has a control character, or a backslash that joins two lines", true
 	}
 	syntax.Walk(file, l.visit)
@@ -136,13 +137,13 @@ func quotedText(subst *syntax.CmdSubst) *syntax.Redirect {
 	return subst.Stmts[0].Redirs[0]
 }
 
-var lowerCase = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+var lowerCase = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
 
 // private reports whether setting a variable matters neither to the shell nor to its children.
 func (l *line) private(name string) bool {
 	_, exported := os.LookupEnv(name)
 	_, given := l.vars[name]
-	return lowerCase.MatchString(name) && !exported && !given
+	return lowerCase().MatchString(name) && !exported && !given
 }
 
 func (l *line) call(call *syntax.CallExpr) {
@@ -165,13 +166,13 @@ func (l *line) call(call *syntax.CallExpr) {
 }
 
 var (
-	descriptor = regexp.MustCompile(`^(\d+-?|-)$`)
+	descriptor = lazy.Regexp(`^(\d+-?|-)$`)
 	noFiles    = set("/dev/null /dev/stdout /dev/stderr /dev/stdin")
 )
 
 func (l *line) redirect(r *syntax.Redirect) {
 	target := l.words(r.Word)[0]
-	if r.N != nil && !descriptor.MatchString(r.N.Value) {
+	if r.N != nil && !descriptor().MatchString(r.N.Value) {
 		l.giveUp(r)
 	}
 	switch r.Op {
@@ -186,7 +187,7 @@ func (l *line) redirect(r *syntax.Redirect) {
 		}
 		l.reads = append(l.reads, target)
 	default:
-		if r.Op == syntax.DplOut && descriptor.MatchString(target.text) || noFiles[target.text] {
+		if r.Op == syntax.DplOut && descriptor().MatchString(target.text) || noFiles[target.text] {
 			return
 		}
 		if r.Op == syntax.DplOut { // its word is expanded twice

@@ -6,12 +6,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/paths"
 	"skillrun/internal/toolname"
 )
@@ -92,10 +92,10 @@ func (a access) grantedBy(r Rule) bool {
 	return r.covers(a.tool) && (r.pattern == "" || a.matches(r.pattern, strings.Clone))
 }
 
-var globSyntax = regexp.MustCompile(`[*?[\]{}\\]`)
+var globSyntax = lazy.Regexp(`[*?[\]{}\\]`)
 
 func escapeGlob(name string) string {
-	return globSyntax.ReplaceAllString(filepath.ToSlash(name), `\$0`)
+	return globSyntax().ReplaceAllString(filepath.ToSlash(name), `\$0`)
 }
 
 // rule is the narrowest that permits writing to the file.

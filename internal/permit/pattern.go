@@ -1,9 +1,10 @@
 package permit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 const (
@@ -41,13 +42,13 @@ func (l *line) pattern(r Rule) (p pattern, ok bool) {
 
 // isLine reports whether a rule spells out the whole line.
 func (l *line) isLine(r Rule) bool {
-	return r.pattern == l.literal() && !insertion.MatchString(l.text)
+	return r.pattern == l.literal() && !insertion().MatchString(l.text)
 }
 
 func (l *line) literal() string { return strings.ReplaceAll(strings.TrimSpace(l.text), "*", `\*`) }
 
 // harmless variables only choose among what a program does anyway.
-var harmless = regexp.MustCompile(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CI|NODE_ENV|GOOS|GOARCH|` +
+var harmless = lazy.Regexp(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CI|NODE_ENV|GOOS|GOARCH|` +
 	`CGO_ENABLED|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|GIT_TERMINAL_PROMPT|GIT_OPTIONAL_LOCKS)=[\w.,=+-]*|` +
 	`(GIT_)?PAGER=(cat)?)$`)
 
@@ -55,7 +56,7 @@ var harmless = regexp.MustCompile(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO
 func (p pattern) matches(c command) bool {
 	for _, assign := range c.assigns {
 		named := func(w word) bool { return fits(strings.Split(w.text, star), assign.text) }
-		if !harmless.MatchString(assign.text) && !slices.ContainsFunc(p.assigns, named) {
+		if !harmless().MatchString(assign.text) && !slices.ContainsFunc(p.assigns, named) {
 			return false
 		}
 	}
@@ -68,13 +69,13 @@ func (p pattern) matches(c command) bool {
 		return false
 	}
 	want, got := joined(p.args), joined(c.args)
-	if inFolder.MatchString(want) && (strings.Contains(got, unknown) || strings.Count(got, "/..") > strings.Count(want, "/..")) {
+	if inFolder().MatchString(want) && (strings.Contains(got, unknown) || strings.Count(got, "/..") > strings.Count(want, "/..")) {
 		return false // scripts/* is not scripts/../other
 	}
 	return fits(strings.Split(want, star), got) || p.open && fits(strings.Split(want+separator+star, star), got)
 }
 
-var inFolder = regexp.MustCompile("/[^" + separator + "]*" + star)
+var inFolder = lazy.Regexp("/[^" + separator + "]*" + star)
 
 func joined(words []word) string {
 	texts := make([]string, len(words))

@@ -1,13 +1,13 @@
 package permit
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/term"
 )
 
@@ -45,13 +45,13 @@ func (r *Refusal) flag() string {
 	return "--allow '" + strings.ReplaceAll(join(r.rules), "'", `'\''`) + "'"
 }
 
-var insertion = regexp.MustCompile(`\$\{__skillrun_(\d+)\}`)
+var insertion = lazy.Regexp(`\$\{__skillrun_(\d+)\}`)
 
 // String shows the request as in Bash(git diff), with its values in their places. It is a model's text, to be
 // cleaned before a terminal gets it.
 func (r Request) String() string {
-	return Rule{r.Tool, insertion.ReplaceAllStringFunc(r.Subject, func(ref string) string {
-		if i, err := strconv.Atoi(insertion.FindStringSubmatch(ref)[1]); err == nil && i < len(r.Values) {
+	return Rule{r.Tool, insertion().ReplaceAllStringFunc(r.Subject, func(ref string) string {
+		if i, err := strconv.Atoi(insertion().FindStringSubmatch(ref)[1]); err == nil && i < len(r.Values) {
 			return r.Values[i]
 		}
 		return ref

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/suggest"
 	"skillrun/internal/toolname"
 )
@@ -43,8 +43,8 @@ func Parse(text string) (rules []Rule, _ error) {
 }
 
 var (
-	mcpRule = regexp.MustCompile(`^mcp__([\w.:-]+\*?|\*)$`)
-	domain  = regexp.MustCompile(`^domain:(\*|(\*\.)?[^\s/*:@]+|[0-9a-f:.]*::[0-9a-f:.]*)$`)
+	mcpRule = lazy.Regexp(`^mcp__([\w.:-]+\*?|\*)$`)
+	domain  = lazy.Regexp(`^domain:(\*|(\*\.)?[^\s/*:@]+|[0-9a-f:.]*::[0-9a-f:.]*)$`)
 )
 
 func parseRule(item string) (rules []Rule, _ error) {
@@ -75,7 +75,7 @@ func parseRule(item string) (rules []Rule, _ error) {
 
 func newRule(tool, pattern string) (Rule, error) {
 	if toolname.IsMCP(tool) {
-		if !mcpRule.MatchString(tool) {
+		if !mcpRule().MatchString(tool) {
 			return Rule{}, errors.New("names no MCP server; write mcp__SERVER__TOOL, or mcp__SERVER__* for all of its tools")
 		}
 		if strings.Count(tool, "__") == 1 && !strings.HasSuffix(tool, "*") {
@@ -97,7 +97,7 @@ func newRule(tool, pattern string) (Rule, error) {
 		}
 	case tool == "WebFetch":
 		pattern = strings.ToLower(pattern)
-		if !domain.MatchString(pattern) {
+		if !domain().MatchString(pattern) {
 			return Rule{}, errors.New("must name a host alone, as in WebFetch(domain:example.com)")
 		}
 	default:

@@ -1,9 +1,10 @@
 package permit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -29,7 +30,7 @@ var verbs = map[string]int{
 // lookers only look, so any of their arguments will do.
 var lookers = strings.Fields("basename cat cut diff dirname du echo file find grep head jq ls printf realpath rg sort stat tail test [ tr tree uname uniq wc which")
 
-var verb = regexp.MustCompile(`^[a-z][\w:-]*$`)
+var verb = lazy.Regexp(`^[a-z][\w:-]*$`)
 
 // ruleFor returns a rule that permits a command, and its like where that is no leap.
 func (l *line) ruleFor(c command) (Rule, pattern, bool) {
@@ -38,7 +39,7 @@ func (l *line) ruleFor(c command) (Rule, pattern, bool) {
 	if len(c.args) > 0 {
 		n, ok := verbs[c.args[0].text]
 		start := 1
-		for start <= n && start < len(c.args) && verb.MatchString(c.args[start].text) {
+		for start <= n && start < len(c.args) && verb().MatchString(c.args[start].text) {
 			start++
 		}
 		if ok && (n == 0 || start > 1) || slices.Contains(lookers, c.args[0].text) {
@@ -54,14 +55,14 @@ func (l *line) ruleFor(c command) (Rule, pattern, bool) {
 	return Rule{}, pattern{}, false
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./^-][\w@%+=:,./^~-]*$`)
+var plainWord = lazy.Regexp(`^[\w@%+=:,./^-][\w@%+=:,./^~-]*$`)
 
 // spell writes words as a rule's pattern.
 func spell(assigns, args []word) string {
 	var texts []string
 	for _, w := range slices.Concat(assigns, args) {
 		text := w.text
-		if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil && !plainWord.MatchString(text) {
+		if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil && !plainWord().MatchString(text) {
 			text = quoted
 		}
 		texts = append(texts, strings.ReplaceAll(text, "*", `\*`))

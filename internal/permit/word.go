@@ -1,8 +1,9 @@
 package permit
 
 import (
-	"regexp"
 	"strings"
+
+	"skillrun/internal/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -53,8 +54,8 @@ func (x *expansion) add(text string, quoted bool) {
 }
 
 var (
-	globOrBraces = regexp.MustCompile(`[*?]|\[.*\]|\{.*(,|\.\.).*\}`)
-	tilde        = regexp.MustCompile(`^~[^/]*`)
+	globOrBraces = lazy.Regexp(`[*?]|\[.*\]|\{.*(,|\.\.).*\}`)
+	tilde        = lazy.Regexp(`^~[^/]*`)
 )
 
 func (e expander) words(source ...*syntax.Word) (words []word) {
@@ -62,10 +63,10 @@ func (e expander) words(source ...*syntax.Word) (words []word) {
 		var x expansion
 		e.expand(&x, w.Parts, false)
 		text, many := string(x.text), false
-		if at := globOrBraces.FindIndex(x.bare); at != nil && !e.pattern {
+		if at := globOrBraces().FindIndex(x.bare); at != nil && !e.pattern {
 			text, many = text[:at[0]]+unknown, true
 		}
-		if user := tilde.Find(x.bare); len(user) == 1 && e.vars["HOME"] != "" {
+		if user := tilde().Find(x.bare); len(user) == 1 && e.vars["HOME"] != "" {
 			text = e.vars["HOME"] + text[1:]
 		} else if user != nil {
 			text = "~" + unknown
