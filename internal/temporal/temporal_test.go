@@ -21,9 +21,12 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"skillrun/internal/app"
+	"skillrun/internal/journal"
 	"skillrun/internal/model/scripted"
 	"skillrun/internal/report"
+	"skillrun/internal/store"
 	"skillrun/internal/temporal/devserver"
+	"skillrun/internal/trace"
 )
 
 // A rig is a client and a worker in this process, with a real server and a scripted model.
@@ -211,6 +214,21 @@ func TestOnServer(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		r.check(r.server.GetWorkflow(ctx, run, "").Get(ctx, nil))
+	})
+
+	t.Run("a resume leaves the time in between out of the run's", func(t *testing.T) {
+		r := newRig(t, address, Cluster{}, echo)
+		r.work()
+		run := r.run(1, r.skill("## Broken\n~~~step\nrun: exit 7\n~~~\n")).Run
+		r.run(1, "resume", run)
+		runs, err := store.Open(r.home)
+		r.check(err)
+		defer runs.Close()
+		shown := trace.New()
+		r.check(journal.Replay(runs, run, shown.Observe))
+		if len(shown.Pauses) != 1 {
+			t.Errorf("the run has %d pauses, want 1", len(shown.Pauses))
+		}
 	})
 
 	if *update {
