@@ -116,7 +116,7 @@ func (a *chatAnswer) add(event []byte) error {
 		Error  json.RawMessage `json:"error"`
 		Object json.RawMessage `json:"object"`
 	}
-	err := json.Unmarshal(event, &chunk)
+	err := decodeEvent(event, &chunk)
 	if present(chunk.Error) || string(chunk.Object) == `"error"` || err != nil && event[0] == '[' && json.Valid(event) {
 		return streamFailure(event)
 	}

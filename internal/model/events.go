@@ -4,9 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+
+	quickjson "github.com/segmentio/encoding/json"
 )
 
 // events reads the server-sent events of a response. go-openai's own reader counts comments and
@@ -69,4 +72,14 @@ func (e *events) err() error {
 		return tooLarge()
 	}
 	return e.lines.Err()
+}
+
+// decodeEvent is [json.Unmarshal] at a third of the cost, which counts with an event for each word.
+// The quicker library sets no limit to nesting and quotes its input in errors, so it only gets to accept small events.
+func decodeEvent(event []byte, into any) error {
+	const small = 4 << 10
+	if len(event) <= small && quickjson.Unmarshal(event, into) == nil {
+		return nil
+	}
+	return json.Unmarshal(event, into)
 }

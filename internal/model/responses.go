@@ -121,7 +121,7 @@ func (a *responsesAnswer) add(data []byte) error {
 		Response *response                      `json:"response"`
 		Error    json.RawMessage                `json:"error"`
 	}
-	if err := json.Unmarshal(data, &event); err != nil {
+	if err := decodeEvent(data, &event); err != nil {
 		return err
 	}
 	if event.Type == openai.ResponseStreamEventError || present(event.Error) {
