@@ -27,7 +27,7 @@ func (c *compiler) readInputs() []Input {
 	for _, field := range fields {
 		input := Input{Name: strings.ReplaceAll(field.Key.Value, "-", "_"), Help: field.Comment()}
 		input.Default, input.Type = c.defaultOf(field, 0)
-		if !identifier().MatchString(input.Name) {
+		if !isIdentifier(input.Name) {
 			c.problems.Errorf(field.Key, "%q cannot name an input; use letters, digits and _, starting with a letter", input.Name)
 		} else if slices.ContainsFunc(inputs, func(other Input) bool { return field.Is(other.Name) }) {
 			c.problems.Errorf(field.Key, "the input %q is listed twice; remove one", input.Name)

@@ -26,7 +26,7 @@ func (c *compiler) loop(s *Step, definition *source.Step, k keys, item func() *s
 		s.For.Item = firstName().FindString(text.Value) // so that its uses are not blamed too
 	} else {
 		s.For.Item, s.For.List = head[1], c.expression(text.From(len(head[0])))
-		if !identifier().MatchString(head[1]) || slices.Contains(reserved, head[1]) {
+		if !isIdentifier(head[1]) || slices.Contains(reserved, head[1]) {
 			c.problems.Errorf(text, "%q cannot name an item; use letters, digits and _, and no reserved word", head[1])
 		}
 		if list := s.For.List.Type; !list.Unknown() && list.Kind != shape.KindList {

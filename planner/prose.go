@@ -57,6 +57,9 @@ var mention = lazy.Regexp(`@(\{\{[^{}\n]*\}\}|\$ARGUMENTS\[\d+\]|\$?\{\w+\}|[\pL
 
 // findMentions finds each @path, without the full stop of its sentence.
 func findMentions(text string) (found [][]int) {
+	if !strings.Contains(text, "@") {
+		return nil // without compiling the pattern, which is large
+	}
 	for _, m := range mention().FindAllStringIndex(text, -1) {
 		if path := strings.TrimRight(text[m[0]:m[1]], "."); startsWord(text[:m[0]]) && path != "@" {
 			found = append(found, []int{m[0], m[0] + len(path)})

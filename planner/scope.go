@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"skillrun/internal/expression"
 	"skillrun/internal/lazy"
@@ -123,9 +125,7 @@ func (c *compiler) unknown(name string) error {
 }
 
 var (
-	numbering  = lazy.Regexp(`(?i)^[\s*_]*(?:(?:step|phase)\s*\d+[a-z]?(?:\.\d+)*\s*[.):：—–-]|\(?\d+[a-z]?(?:\.\d+)*(?:[.):：、）]|\s)|[一二三四五六七八九十]+、|(?:第[一二三四五六七八九十\d\s]+步|步骤\s*\d+)[:：、.\s])\s*`)
-	word       = lazy.Regexp(`[\pL\p{Nd}]+`)
-	identifier = lazy.Regexp(`^[\pL_][\pL\p{Nd}_]*$`)
+	numbering = lazy.Regexp(`(?i)^[\s*_]*(?:(?:step|phase)\s*\d+[a-z]?(?:\.\d+)*\s*[.):：—–-]|\(?\d+[a-z]?(?:\.\d+)*(?:[.):：、）]|\s)|[一二三四五六七八九十]+、|(?:第[一二三四五六七八九十\d\s]+步|步骤\s*\d+)[:：、.\s])\s*`)
 
 	reserved = []string{
 		"and", "or", "not", "in", "matches", "contains", "startsWith", "endsWith", "let", "if", "else", "true", "false", "nil",
@@ -139,7 +139,14 @@ func idOf(definition *source.Step) (string, source.Text) {
 		return field.Word().Value, field.Word()
 	}
 	title := numbering().ReplaceAllString(definition.Heading.Value, "")
-	return strings.Join(word().FindAllString(strings.ToLower(title), -1), "_"), definition.Heading
+	return strings.Join(strings.FieldsFunc(strings.ToLower(title), partsWords), "_"), definition.Heading
+}
+
+func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+func isIdentifier(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return name != "" && !unicode.IsDigit(first) && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && partsWords(r) })
 }
 
 func (c *compiler) declare(definitions []*source.Step) {
@@ -153,7 +160,7 @@ func (c *compiler) declare(definitions []*source.Step) {
 func (c *compiler) id(definition *source.Step) string {
 	id, at := idOf(definition)
 	switch {
-	case !identifier().MatchString(id):
+	case !isIdentifier(id):
 		c.problems.Errorf(at, "%q cannot be an id; set `id` to letters, digits and _, starting with a letter", id)
 	case slices.Contains(reserved, id):
 		c.problems.Errorf(at, "%q is a reserved word; set `id` to another name", id)

@@ -12,6 +12,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -27,9 +29,16 @@ type Program struct {
 
 // Main runs the process's command line, and exits.
 func (p Program) Main() {
+	putOffCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
 	os.Exit(p.Execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// putOffCollection lets the heap reach 8 MiB before its first collection, so that a short run has none.
+func putOffCollection() {
+	usual := debug.SetGCPercent(200)
+	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 // Execute runs one command line and returns its exit code.
