@@ -19,6 +19,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // ErrNoRepository reports a folder that is not inside a git work tree.
@@ -39,8 +41,15 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if _, err := os.Stat(dir); err != nil {
 		return nil, err
 	}
-	git := hardened(dir)
-	root, err := git.line(ctx, "rev-parse", "--show-toplevel")
+	// Any folder of a repository has the same settings, so the two processes run side by side.
+	var git runner
+	var disarming errgroup.Group
+	disarming.Go(func() (err error) {
+		git, err = hardened(dir).disarmed(ctx)
+		return err
+	})
+	root, err := hardened(dir).line(ctx, "rev-parse", "--show-toplevel")
+	armed := disarming.Wait()
 	switch {
 	case says(err, "not a git repository"):
 		return nil, fmt.Errorf("%s is %w: change to a folder of one, or create one with `git init`", dir, ErrNoRepository)
@@ -48,11 +57,10 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is %w with a work tree: change to a checkout, or create one with `git worktree add`", dir, ErrNoRepository)
 	case err != nil:
 		return nil, err
+	case armed != nil:
+		return nil, armed
 	}
 	git.dir = filepath.FromSlash(root)
-	if git, err = git.disarmed(ctx); err != nil {
-		return nil, err
-	}
 	if git, err = git.quarantined(ctx); err != nil {
 		return nil, err
 	}
