@@ -52,18 +52,20 @@ type kind struct {
 
 // A client speaks to a forge about one repository. Its HTTP client authenticates,
 // waits out rate limits and turns a failing status into a [*refusal].
-type client interface {
+//
+// It is not an interface, behind which the linker would keep all of go-github: a tenth of the program.
+type client struct {
 	// open lists the open requests.
-	open(ctx context.Context) ([]int, error)
-	request(ctx context.Context, number int) (request, error)
+	open    func(ctx context.Context) ([]int, error)
+	request func(ctx context.Context, number int) (request, error)
 	// diff returns the changed files by path, as the forge shows them now.
-	diff(ctx context.Context, number int) (map[string]shownFile, error)
+	diff func(ctx context.Context, number int) (map[string]shownFile, error)
 	// account returns the token's account, as comments name their author, or "" if the forge does not tell.
-	account(ctx context.Context) (string, error)
+	account func(ctx context.Context) (string, error)
 	// comments lists what has been written: oldest first, and a review's body after its comments.
-	comments(ctx context.Context, number int) ([]comment, error)
+	comments func(ctx context.Context, number int) ([]comment, error)
 	// publish posts d, unpinning the comments that the forge refuses, and returns its address.
-	publish(ctx context.Context, number int, d *draft) (string, error)
+	publish func(ctx context.Context, number int, d *draft) (string, error)
 }
 
 type request struct {
@@ -94,7 +96,7 @@ func New(dir string, getenv func(string) string) *Forges {
 func connect(r repository) (client, error) {
 	c, err := r.kind.connect(r, &http.Client{Transport: &transport{site: r.site, next: http.DefaultTransport}, Timeout: maxWait + 2*time.Minute})
 	if err != nil {
-		return nil, fmt.Errorf("cannot use %s: check %s: %w", r.web, r.kind.hostVariable, err)
+		return client{}, fmt.Errorf("cannot use %s: check %s: %w", r.web, r.kind.hostVariable, err)
 	}
 	return c, nil
 }

@@ -66,7 +66,8 @@ var gitHubPage = github.ListOptions{PerPage: 100}
 func connectGitHub(r repository, via *http.Client) (client, error) {
 	api, err := github.NewClient(github.WithHTTPClient(via), github.WithURLs(new(r.api+"/"), nil), github.WithUserAgent("skillrun"), github.WithDisableRateLimitCheck())
 	owner, name, _ := strings.Cut(r.path, "/")
-	return gitHubClient{api, strings.TrimSuffix(r.api, "/v3") + "/graphql", owner, name}, err
+	c := gitHubClient{api, strings.TrimSuffix(r.api, "/v3") + "/graphql", owner, name}
+	return client{open: c.open, request: c.request, diff: c.diff, account: c.account, comments: c.comments, publish: c.publish}, err
 }
 
 func (c gitHubClient) open(ctx context.Context) (numbers []int, _ error) {

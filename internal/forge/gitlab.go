@@ -58,7 +58,8 @@ var gitLabPage = gitlab.ListOptions{PerPage: 100}
 func connectGitLab(r repository, via *http.Client) (client, error) {
 	api, err := gitlab.NewAuthSourceClient(gitlab.Unauthenticated{}, gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)), gitlab.WithBaseURL(r.api),
 		gitlab.WithHTTPClient(via), gitlab.WithUserAgent("skillrun"), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)))
-	return gitLabClient{repository: r, api: api}, err
+	c := gitLabClient{repository: r, api: api}
+	return client{open: c.open, request: c.request, diff: c.diff, account: c.account, comments: c.comments, publish: c.publish}, err
 }
 
 func (c gitLabClient) open(ctx context.Context) (numbers []int, _ error) {
