@@ -16,7 +16,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -132,12 +131,33 @@ func (g runner) line(ctx context.Context, args ...string) (string, error) {
 
 // records runs a command that ends each record with a NUL.
 func (g runner) records(ctx context.Context, args ...string) ([]string, error) {
-	out, err := g.run(ctx, nil, args...)
-	return split(out), err
+	var out splitter
+	cmd := g.command(ctx, args...)
+	cmd.Stdout = &out
+	if err := cmd.Run(); err != nil {
+		return nil, failure(ctx, cmd, err)
+	}
+	return out.records, nil
 }
 
-func split(records []byte) []string {
-	return slices.DeleteFunc(strings.Split(string(records), "\x00"), func(record string) bool { return record == "" })
+// A splitter collects records while git is still writing, so a long listing is copied only once.
+type splitter struct {
+	records []string
+	rest    []byte // the start of the next
+}
+
+func (s *splitter) Write(p []byte) (int, error) {
+	end := bytes.LastIndexByte(p, 0) + 1
+	if end > 0 {
+		for record := range strings.SplitSeq(string(s.rest)+string(p[:end]), "\x00") {
+			if record != "" {
+				s.records = append(s.records, record)
+			}
+		}
+		s.rest = s.rest[:0]
+	}
+	s.rest = append(s.rest, p[end:]...)
+	return len(p), nil
 }
 
 // failure explains why cmd, which has ended or never started, failed.

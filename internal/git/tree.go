@@ -82,14 +82,16 @@ func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold b
 	for _, text := range texts {
 		args = append(args, "-e", string(text))
 	}
+	var out splitter
 	cmd := r.command(ctx, append(args, id, "--")...)
-	out, err := cmd.Output()
+	cmd.Stdout = &out
+	err := cmd.Run()
 	failed := err != nil && cmd.ProcessState.ExitCode() != 1 // 1 says that no file matches
 	if failed || ctx.Err() != nil || fmt.Sprint(cmd.Stderr) != "" {
 		return nil, failure(ctx, cmd, err)
 	}
 	paths := map[string]bool{}
-	for _, record := range split(out) {
+	for _, record := range out.records {
 		paths[strings.TrimPrefix(record, id+":")] = true
 	}
 	return paths, nil
