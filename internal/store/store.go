@@ -91,7 +91,8 @@ func address(file string) string {
 			"_txlock": {"immediate"},
 			"_pragma": {
 				fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()),
-				"fullfsync(on)", // on macOS a plain fsync stops at the drive's cache
+				"cache_size(-512)", // KiB for each connection; the system caches the file too
+				"fullfsync(on)",    // on macOS a plain fsync stops at the drive's cache
 			},
 		}.Encode(),
 	}
