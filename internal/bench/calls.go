@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	atOnce   = "64"
+	atOnce   = 64
 	maxItems = 100_000
 )
 
@@ -26,7 +26,7 @@ func (b *bench) project(steps string) string {
 // skillrun is a command line with the defaults, so the run is stored and shows its progress.
 func (b *bench) skillrun(args ...string) []string {
 	line := append([]string{b.program("skillrun")}, args...)
-	return append(line, "--base-url", b.endpoint.URL, "--model", "scripted", "--concurrency", atOnce, "--max-calls", strconv.Itoa(maxItems))
+	return append(line, "--base-url", b.endpoint.URL, "--model", "scripted", "--concurrency", strconv.Itoa(atOnce), "--max-calls", strconv.Itoa(maxItems))
 }
 
 // fanOut asks one question for each item.
@@ -37,7 +37,7 @@ func (b *bench) fanOut(items int, s script) trial {
 
 // peer is the same trial for the floor or eino.
 func (b *bench) peer(name string, t trial, args ...string) trial {
-	t.line = append([]string{b.program(name), "-base-url", b.endpoint.URL, "-concurrency", atOnce, "-items", strconv.Itoa(t.times)}, args...)
+	t.line = append([]string{b.program(name), "-base-url", b.endpoint.URL, "-concurrency", strconv.Itoa(atOnce), "-items", strconv.Itoa(t.times)}, args...)
 	return t
 }
 

@@ -53,6 +53,8 @@ type endpoint struct {
 	*httptest.Server
 	script   atomic.Pointer[script]
 	requests atomic.Int64
+	open     atomic.Int64 // requests whose answer is not whole yet
+	crowded  atomic.Bool  // more were open than a process may have
 }
 
 func newEndpoint() *endpoint {
@@ -63,11 +65,17 @@ func newEndpoint() *endpoint {
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	e.requests.Add(1)
+	if e.open.Add(1) > atOnce {
+		e.crowded.Store(true)
+	}
 	body, _ := io.ReadAll(r.Body) // a client that has gone fails its trial
 	start, a := time.Now(), (*e.script.Load())(string(body))
 	w.Header().Set("Content-Type", "text/event-stream")
 	for i, chunk := range a.chunks {
 		time.Sleep(time.Until(start.Add(a.latency * time.Duration(i+1) / time.Duration(len(a.chunks)))))
+		if i == len(a.chunks)-1 {
+			e.open.Add(-1) // before the client can know
+		}
 		_, _ = io.WriteString(w, chunk)
 		if a.latency > 0 {
 			w.(http.Flusher).Flush()

@@ -86,6 +86,9 @@ func (b *bench) run(t trial, home string) (c cost) {
 			"but exited with %d (%v) after %d, and printed it %d times. Its output ends:\n%s",
 			strings.Join(t.line, " "), t.exit, t.requests, t.prints, t.times, exit, err, requests, times, output[max(0, len(output)-1000):]))
 	}
+	if b.endpoint.crowded.Load() {
+		check(fmt.Errorf("%s\nhad more than %d requests open at once", strings.Join(t.line, " "), atOnce))
+	}
 	must(fmt.Sscan(contents(figures), &c.wall, &c.cpu, &c.peak))
 	return c
 }

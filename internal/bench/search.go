@@ -43,10 +43,17 @@ func search(b *bench) {
 		{"`Glob` in 20,000 files", here, "Glob", glob, []string{"ls-files", "-co", "--exclude-standard", "*" + mark}},
 		{"the same under `at`", at, "Glob", glob, []string{"ls-tree", "-r", "--name-only", "HEAD"}},
 	} {
-		c := b.measure(5, ask(s.keys, searcher(s.tool, s.arguments), 2), ask(here, say(0), 1), git(s.git...))
+		c := b.measure(11, ask(s.keys, searcher(s.tool, s.arguments), 2), ask(here, say(0), 1), git(s.git...))
 		took := c[0].wall - c[1].wall
+		if took <= 0 {
+			check(fmt.Errorf("%s: the run that searches was the quicker one, so the machine is too busy to measure on", s.work))
+		}
 		r := ratio(took, c[2].wall)
-		row(s.work, "at most 2× `git "+s.git[0]+"`", r <= 2, "%.1f×: %s against %s", r, show(took), show(c[2].wall))
+		named := s.git[0]
+		if s.keys == here {
+			named = strings.Join(s.git[:2], " ") // with the flag that finds untracked files, and makes git slower
+		}
+		row(s.work, "at most 2× `git "+named+"`", r <= 2, "%.1f×: %s against %s", r, show(took), show(c[2].wall))
 	}
 }
 
