@@ -24,8 +24,8 @@ func (c *conversation) readMail(all bool) {
 // closeMail tells the person of each letter that the agent ended without.
 func (c *conversation) closeMail() {
 	for _, letter := range c.inbox.Close() {
-		c.warn(fmt.Sprintf("%s stopped before it got the message %q; it gets it if it is retried or resumed",
-			c.job.Path, term.Shorten(term.Line(letter.Text), longestTitle)))
+		c.job.Emit(engine.Event{Kind: engine.Warned, Message: fmt.Sprintf(
+			"the agent stopped before it got the message %q; a retry or a resume delivers it", term.Shorten(term.Line(letter.Text), longestTitle))})
 	}
 }
 

@@ -107,6 +107,9 @@ func (c *compiler) run(s *Step, k keys) *shape.Type {
 	case format == Status:
 		s.Command.Format = Status
 		return exitStatus
+	case format == "list" || format == "array":
+		c.problems.Errorf(output.Word(), "write `output: lines` for a list of the lines that it prints, or [string] if it prints JSON")
+		return shape.ListOf(shape.String)
 	}
 	s.Command.Format, s.Output = JSON, c.shape(output)
 	return s.Output

@@ -147,7 +147,7 @@ func TestPlainLinesAtATerminal(t *testing.T) {
 			r, released := newRig(t, watchedSkills), make(chan struct{})
 			r.serve(heldUntil(released))
 			c := r.terminal(test.line, test.env)
-			c.await(`^· 逐个总结  sums\[2\]$`)
+			c.await(`^· 逐个总结  sums\[2\]  3$`)
 			close(released)
 			c.exits(0)
 			if strings.Contains(c.written(), "\x1b") {
@@ -298,6 +298,19 @@ func TestChatAtATerminal(t *testing.T) {
 	c.await(`^row\n\nexplore>$`)
 	c.shows(60, `^row$`)
 	c.press(ctrlD)
+	c.exits(0)
+}
+
+func TestExitLeavesAChatWithoutAskingTheModel(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "")
+	r.serve(func(context.Context, scripted.Request) scripted.Answer {
+		t.Error("the model was asked")
+		return scripted.Answer{Text: "Goodbye."}
+	})
+	c := r.terminal("skillrun chat", "TERM=dumb")
+	c.await(`^general-purpose>$`)
+	c.press("exit\r")
 	c.exits(0)
 }
 

@@ -314,6 +314,7 @@ func TestMessagesSurviveAResume(t *testing.T) {
 			b.next("Work")
 			b.send(0, "work", "Three")
 			stop(run)
+			b.holds(b.ends(b.launch("runs"), 0), "interrupted  3 ") // also the calls of a process that was killed
 			run = b.launch("resume", "last")
 			b.sees(b.next("Work"), "user assistant user:One assistant tool user:Two assistant tool user:Three").say("Done")
 			b.holds(b.ends(run, 0), "Done\n", "1 model call and 3 cache hits")

@@ -146,6 +146,8 @@ func (c *chat) take(ctx context.Context, line string) error {
 	switch {
 	case strings.TrimSpace(line) == "":
 		return nil
+	case c.person.present && (line == "exit" || line == "quit"):
+		return errLeft
 	case strings.HasPrefix(line, ">>"):
 		return errors.New(">> writes to running agents, and none is running")
 	case strings.TrimSpace(line) == "#":
@@ -168,7 +170,7 @@ func (c *chat) choose(name string) error {
 		err = c.runner.Check(c.planFor(agent), nil)
 	}
 	if errors.Is(err, agents.ErrNoModel) {
-		return noModel("a chat")
+		return c.noModel("a chat")
 	} else if err != nil {
 		return err
 	}

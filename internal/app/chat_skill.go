@@ -15,7 +15,9 @@ import (
 // runSkill runs a skill as the command line would, as a stored run, and tells the agent what came of it.
 func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	what, err := c.workspace.compileSkill(name)
-	if err != nil {
+	if isUnknownSkill(err) {
+		return fmt.Errorf("%w\n/help lists the chat's own commands", err)
+	} else if err != nil {
 		return err
 	}
 	slash := slashCommand(what.plan)

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ func readLine(args []string, commands []command) line {
 	l.command, l.named = c, length > 0
 	l.names += length
 	l.scanned = scan(args, flagsOf(c))
+	if c.name == "resume" && len(l.doubtful) > 0 {
+		l.err = fmt.Errorf("%w\nA resume keeps the run's inputs; for others, start a new run", l.err)
+	}
 	l.help = l.help || l.value("help") == "true" || l.value("h") == "true"
 	return l
 }

@@ -22,7 +22,8 @@ func pruneCommand() command {
 }
 
 func prune(_ context.Context, inv *invocation, s *store.Store) error {
-	age, err := parseAge(cmp.Or(strings.Join(inv.operands, ""), "30d"))
+	asked := cmp.Or(strings.Join(inv.operands, ""), "30d")
+	age, err := parseAge(asked)
 	if err != nil {
 		return err
 	}
@@ -33,7 +34,11 @@ func prune(_ context.Context, inv *invocation, s *store.Store) error {
 	if inv.flags.Bool("json") {
 		return failure(term.WriteJSON(inv.out, map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes}))
 	}
-	_, err = fmt.Fprintf(inv.out, "Removed %s and %s, which took %.1f MiB.\n",
+	if pruned.Runs+pruned.Calls == 0 && age > 0 {
+		_, err = fmt.Fprintf(inv.out, "No run is older than %s. `skillrun prune all` removes the newer ones too.\n", asked)
+		return failure(err)
+	}
+	_, err = fmt.Fprintf(inv.out, "Removed %s and %s, and freed %.1f MiB.\n",
 		term.Count(pruned.Runs, "run"), term.Count(pruned.Calls, "cached call"), float64(pruned.Bytes)/(1<<20))
 	return failure(err)
 }

@@ -27,9 +27,13 @@ func runSkill(ctx context.Context, inv *invocation) error {
 	return err
 }
 
+func isUnknownSkill(err error) bool {
+	return err != nil && strings.HasPrefix(err.Error(), "there is no skill")
+}
+
 // noSkill answers a name that led to no plan. With `run` left out, it may have been meant for a command.
 func (inv *invocation) noSkill(l line, name string, err error) error {
-	if l.named || !strings.HasPrefix(err.Error(), "there is no skill") {
+	if l.named || !isUnknownSkill(err) {
 		return err
 	}
 	if name == "version" {

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"skillrun/engine"
+	"skillrun/internal/journal"
 	"skillrun/internal/report"
 	"skillrun/internal/store"
 	"skillrun/internal/term"
+	"skillrun/internal/trace"
 )
 
 func runsCommand() command {
@@ -44,13 +46,14 @@ func runs(_ context.Context, inv *invocation, s *store.Store) error {
 	for _, info := range infos {
 		r, _ := readRequest(info) // a damaged run is listed too
 		var usage engine.Usage
-		_ = json.Unmarshal(info.Usage, &usage) // a run that died has none
-		past = append(past, pastRun{info.ID, info.Skill, info.Status, r.Arguments, info.Workspace, info.Started, usage})
-		calls := strconv.Itoa(usage.Calls)
-		if info.Usage == nil {
-			calls = "-"
+		if status := engine.Status(info.Status); status == engine.Interrupted || status == trace.Running {
+			// A total is stored only when a process ends in good order.
+			_ = journal.Replay(s, info.ID, func(e engine.Event) { usage.Add(e.Usage) })
+		} else {
+			_ = json.Unmarshal(info.Usage, &usage)
 		}
-		rows = append(rows, []string{info.ID, info.Status, calls, term.Shorten(term.Line(info.Skill+" "+r.Arguments), 36)})
+		past = append(past, pastRun{info.ID, info.Skill, info.Status, r.Arguments, info.Workspace, info.Started, usage})
+		rows = append(rows, []string{info.ID, info.Status, strconv.Itoa(usage.Calls), term.Shorten(term.Line(info.Skill+" "+r.Arguments), 36)})
 	}
 	switch {
 	case inv.flags.Bool("json"):

@@ -73,7 +73,7 @@ func scan(args []string, known []cli.Flag) (s scanned) {
 			s.waiting = flag
 		default:
 			s.waiting = flag
-			s.fail(fmt.Errorf("%s needs a value", word))
+			s.fail(fmt.Errorf("%s needs a value, as in `%[1]s %s`", word, placeholderOf(flag)))
 		}
 		s.fail(checkNumber(flag, value))
 		s.flags = append(s.flags, "--"+name+"="+value)

@@ -41,6 +41,9 @@ func show(_ context.Context, inv *invocation, runs *store.Store) error {
 	}
 	info, err := runs.Find(append(inv.operands, "last")[0])
 	if err != nil {
+		if len(inv.operands) == 1 && lastHasStep(runs, inv.operands[0]) {
+			return fmt.Errorf("%s is a step, so name its run first: skillrun show last %s", inv.operands[0], shellWord(inv.operands[0]))
+		}
 		return err
 	}
 	past, err := readRun(runs, info)
@@ -53,6 +56,15 @@ func show(_ context.Context, inv *invocation, runs *store.Store) error {
 		return inv.showStep(runs, past, inv.operands[1], format)
 	}
 	return inv.showRun(past, format)
+}
+
+func lastHasStep(runs *store.Store, path string) bool {
+	info, err := runs.Find("last")
+	if err != nil {
+		return false
+	}
+	past, err := readRun(runs, info)
+	return err == nil && past.Trace.Step(path) != nil
 }
 
 func (inv *invocation) checkShow(runs *store.Store) error {

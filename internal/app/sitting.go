@@ -58,7 +58,7 @@ func (inv *invocation) prepare(r request) (*sitting, error) {
 	defer runner.Close()
 	err = runner.Check(s.plan, r.Inputs)
 	if errors.Is(err, agents.ErrNoModel) {
-		err = noModel("this skill")
+		err = s.noModel("this skill")
 	}
 	return s, err
 }
@@ -159,7 +159,10 @@ func newRunID() string {
 	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
 }
 
-func noModel(what string) error {
+func (s *sitting) noModel(what string) error {
+	if s.request.BaseURL != "" {
+		return errors.New(what + " needs a model, and a base URL names none; add --model NAME, with the name that it has on that server")
+	}
 	return errors.New(what + ` needs a model, and none is ever chosen for you. Name one:
 --model ollama/qwen3:8b for a local model,
 --model openai/NAME, or anthropic/, gemini/, deepseek/ or openrouter/,

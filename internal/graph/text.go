@@ -104,6 +104,9 @@ func (t *planText) legend(nodes []*Node) {
 	t.write("", "", strings.Join(entries, "   "))
 	if slices.ContainsFunc(nodes, func(n *Node) bool { return n.Writer != "" && n.State != stateSkipped }) {
 		t.write("", "", t.style.Dim("A writer waits for all steps above it, and holds up all below."))
+		if len(nodes) > 1 {
+			t.write("", "", t.style.Dim("Give `readonly: true` to one that changes nothing."))
+		}
 	}
 }
 

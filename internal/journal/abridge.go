@@ -22,10 +22,10 @@ const (
 // abridged is what is stored of an event's value. That of a task is left out, as its entry has it.
 func abridged(event engine.Event) any {
 	if items, ok := event.Value.([]any); ok && event.Kind == engine.FannedOut {
-		const mostNames = 10_000
+		const mostNames, longestName = 10_000, 100
 		names := make([]any, min(len(items), mostNames))
 		for i := range names {
-			names[i] = nameOf(items[i])
+			names[i] = term.Cut(shape.NameOf(items[i]), longestName)
 		}
 		return names
 	}
@@ -37,30 +37,6 @@ func abridged(event engine.Event) any {
 		left = roomInLoop
 	}
 	return left.abridge(event.Value)
-}
-
-// nameOf tells an item from its neighbours in a few words, if it can.
-func nameOf(item any) string {
-	const longest = 100
-	switch item := item.(type) {
-	case []any:
-		if len(item) == 0 {
-			return ""
-		}
-		first := nameOf(item[0])
-		if first == "" || len(item) == 1 {
-			return first
-		}
-		return fmt.Sprintf("%s and %d more", first, len(item)-1)
-	case map[string]any:
-		for _, key := range []string{"title", "name", "path", "file", "id"} {
-			if item[key] != nil {
-				return nameOf(item[key])
-			}
-		}
-		return ""
-	}
-	return term.Cut(shape.Text(item), longest)
 }
 
 // room is the number of bytes that a value may still take.

@@ -96,7 +96,7 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 	for _, list := range scope.Limits {
 		if patterns := confining(list, request.Tool); patterns != nil {
 			if gap := a.gap(list); gap != nil {
-				return &Refusal{Request: request, why: gap.explain("this agent may use only " + join(patterns))}
+				return &Refusal{Request: request, why: gap.explain("this agent may use only "+join(patterns), request)}
 			}
 		}
 	}
@@ -138,7 +138,7 @@ func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope S
 		return nil
 	}
 	if g.policy.Ask == nil {
-		return &Refusal{request, gap.rules, gap.explain("it has not been granted")}
+		return &Refusal{request, gap.rules, gap.explain("it has not been granted", request)}
 	}
 	select {
 	case g.asking <- struct{}{}:

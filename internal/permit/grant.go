@@ -99,6 +99,8 @@ func (l *line) destination(w word) string {
 	return leadsTo(l.workspace + string(filepath.Separator) + w.text) // not cleaned: link/.. is where the link leads
 }
 
+const uncovered = "no rule covers "
+
 var idle = set("true false :")
 
 // lack says what keeps the patterns from permitting a command, or nothing.
@@ -106,7 +108,7 @@ func (c command) lack(patterns []pattern, depth int) string {
 	if len(c.assigns) == 0 && (len(c.args) == 0 || idle[c.args[0].text]) {
 		return ""
 	}
-	note := "no rule covers " + show(slices.Concat(c.assigns, c.args)...)
+	note := uncovered + show(slices.Concat(c.assigns, c.args)...)
 	if depth > deepestWrapping {
 		return note
 	}

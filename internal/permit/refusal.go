@@ -64,8 +64,9 @@ type gap struct {
 	note  string // what of a command line is not covered
 }
 
-func (g *gap) explain(why string) string {
-	if g.note == "" {
+// explain adds the note, unless it would only repeat the request.
+func (g *gap) explain(why string, request Request) string {
+	if g.note == "" || g.note == uncovered+request.Subject {
 		return why
 	}
 	return why + " (" + g.note + ")"

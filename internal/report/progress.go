@@ -5,10 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"skillrun/engine"
+	"skillrun/internal/shape"
 	"skillrun/internal/term"
 	"skillrun/planner"
 )
@@ -24,6 +27,7 @@ type Progress struct {
 	started   map[string]time.Time
 	explained map[string]string // the path at which each error was first shown
 	kept      map[string]bool   // the steps whose outcome comes from before a resume
+	items     map[string][]any  // of each loop that is under way
 	usage     engine.Usage
 }
 
@@ -31,7 +35,7 @@ type Progress struct {
 func NewProgress(w io.Writer, style term.Style, quiet bool) *Progress {
 	return &Progress{
 		w: w, style: style, quiet: quiet, terse: quiet, began: time.Now(),
-		started: map[string]time.Time{}, explained: map[string]string{}, kept: map[string]bool{},
+		started: map[string]time.Time{}, explained: map[string]string{}, kept: map[string]bool{}, items: map[string][]any{},
 	}
 }
 
@@ -45,10 +49,11 @@ func (p *Progress) Observe(e engine.Event) {
 		if kind := planner.Kind(e.Step); !e.Loop && (kind == planner.Prompt || kind == planner.Run || kind == planner.Uses) {
 			p.started[e.Path] = e.Time
 			if kind != planner.Uses {
-				p.note(p.style.Dim("·"), e.Path, e.Title, "")
+				p.note(p.style.Dim("·"), e.Path, e.Title, p.itemAt(e.Path))
 			}
 		}
 	case engine.FannedOut:
+		p.items[e.Path], _ = e.Value.([]any)
 		if e.Count > 0 {
 			p.note(p.style.Cyan("»"), e.Path, e.Title, term.Count(e.Count, "item"))
 		}
@@ -71,11 +76,30 @@ func (p *Progress) Observe(e engine.Event) {
 	}
 }
 
+// itemAt names the innermost item that a path lies in, if it can.
+func (p *Progress) itemAt(path string) string {
+	open, end := strings.LastIndexByte(path, '['), strings.LastIndexByte(path, ']')
+	if p.terse || open < 0 || end < open {
+		return ""
+	}
+	items := p.items[path[:open]]
+	if i, err := strconv.Atoi(path[open+1 : end]); err == nil && i < len(items) {
+		return itemName(shape.NameOf(items[i]))
+	}
+	return ""
+}
+
+func itemName(name string) string {
+	const longest = 48
+	return term.Shorten(term.Line(term.Cut(name, longest*utf8.UTFMax)), longest)
+}
+
 func (p *Progress) finished(e engine.Event) {
 	started, shown := p.started[e.Path]
 	kept := p.kept[e.Path]
 	delete(p.started, e.Path)
 	delete(p.kept, e.Path)
+	delete(p.items, e.Path)
 	switch {
 	case e.Status == engine.OK && shown && kept:
 		p.note(p.style.Green("✓"), e.Path, e.Title, "kept")

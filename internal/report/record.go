@@ -35,6 +35,7 @@ type StepRecord struct {
 	MS     int64         `json:"ms"`
 	Error  string        `json:"error"`
 
+	about   string // its item, or what its status leaves unsaid
 	order   []int
 	started time.Time
 }
@@ -109,6 +110,9 @@ func (r *Record) Text(style term.Style) string {
 			b.WriteString(hanging(style, term.Clean(line), "  "))
 		}
 	}
+	for _, warning := range r.Warnings {
+		b.WriteString(hanging(style, style.Yellow("warning:")+" "+term.Clean(warning), "  "))
+	}
 	var rows [][]string
 	for _, step := range r.Steps {
 		rows = append(rows, step.row(style))
@@ -121,6 +125,7 @@ func (s StepRecord) row(style term.Style) []string {
 	if s.Status == engine.OK {
 		detail = elapsed(time.Duration(s.MS) * time.Millisecond)
 	}
+	detail = strings.TrimSpace(detail + "  " + s.about)
 	return []string{term.Line(s.Path), paint(style, s.Status), style.Dim(detail)}
 }
 

@@ -45,7 +45,11 @@ func (r *Story) Close(result engine.Result, shown Result) {
 
 func recordOf(s *trace.Step) StepRecord {
 	took, _ := s.Time()
-	return StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error}
+	record := StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: itemName(s.Item())}
+	if s.Kind == planner.Fail && s.Status == engine.OK && len(s.Steps) == 0 {
+		record.about = strings.TrimSpace(record.about + "  fired")
+	}
+	return record
 }
 
 // Took words how long the run worked, over all its resumes.

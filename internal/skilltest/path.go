@@ -49,7 +49,7 @@ func parsePath(text string, plan *planner.Plan) (path, error) {
 	}
 	parts := strings.Split(m[1], ".")
 	var err error
-	if p.hops, err = descend(plan.Root.Steps, parts); err == nil {
+	if p.hops, err = descend(plan.Root, parts); err == nil {
 		return p, nil
 	}
 	var fits [][]hop
@@ -59,7 +59,7 @@ func parsePath(text string, plan *planner.Plan) (path, error) {
 		if !slices.ContainsFunc(around.Steps, func(step *planner.Step) bool { return step.ID == first }) {
 			return
 		}
-		if hops, problem := descend(around.Steps, parts); problem != nil {
+		if hops, problem := descend(around, parts); problem != nil {
 			err = problem
 		} else {
 			fits, places = append(fits, hops), append(places, around.ID)
@@ -87,7 +87,8 @@ func allIDs(plan *planner.Plan) (ids []string) {
 	return ids
 }
 
-func descend(steps []*planner.Step, parts []string) (hops []hop, err error) {
+func descend(around *planner.Step, parts []string) (hops []hop, err error) {
+	steps := around.Steps
 	for _, part := range parts {
 		m := hopForm().FindStringSubmatch(part)
 		if m == nil {
@@ -103,13 +104,17 @@ func descend(steps []*planner.Step, parts []string) (hops []hop, err error) {
 		}
 		h := hop{steps[i], number(m[2]), number(m[3])}
 		switch {
+		case h.item != open && h.step.For == nil && around.For != nil:
+			return nil, fmt.Errorf("the items are those of %s; write %[1]s[%d].%s", around.ID, h.item, m[1])
+		case h.round != open && h.step.Until == nil && around.Until != nil:
+			return nil, fmt.Errorf("the rounds are those of %s; write %[1]s#%d.%s", around.ID, h.round, m[1])
 		case h.item != open && h.step.For == nil:
 			return nil, fmt.Errorf("%s has no `for`, and so no items; leave out [%d]", m[1], h.item)
 		case h.round != open && h.step.Until == nil:
 			return nil, fmt.Errorf("%s has no `until`, and so no rounds; leave out #%d", m[1], h.round)
 		}
 		hops = append(hops, h)
-		steps = h.step.Steps
+		around, steps = h.step, h.step.Steps
 		if h.step.Callee != nil {
 			steps = h.step.Callee.Root.Steps
 		}

@@ -27,6 +27,8 @@ var (
 	// Only blocks matter here, so there are no inline parsers.
 	blockParser = parser.NewParser(parser.WithBlockParsers(shallowParsers()...))
 	stepInfo    = lazy.Regexp(`(?i)^(ya?ml\s+)?step$`)
+	yamlInfo    = lazy.Regexp(`(?i)^(ya?ml|steps|ya?ml\W+steps?)?$`)
+	stepKey     = lazy.Regexp(`^(id|run|value|uses|skill|ask|stop|fail|for|when|until|context|agent|output):`)
 	fenceLine   = lazy.Regexp("^ {0,3}(```+|~~~+)[ \t]*(\n|$)")
 )
 
@@ -156,7 +158,11 @@ func (o outline) sections() []section {
 				sections = append(sections, o.section(node))
 			}
 		case *ast.FencedCodeBlock:
-			if !entering || node.Info == nil || !stepInfo().Match(node.Info.Segment.Value(o.source)) {
+			if !entering {
+				break
+			}
+			if node.Info == nil || !stepInfo().Match(node.Info.Segment.Value(o.source)) {
+				o.warnIfUnmarked(node)
 				break
 			}
 			switch info := o.body.From(node.Info.Segment.Start); {
@@ -173,6 +179,18 @@ func (o outline) sections() []section {
 		return ast.WalkContinue, nil
 	})
 	return sections
+}
+
+// warnIfUnmarked finds a step block that lacks its mark. It would pass for text, and its gate would never fire.
+func (o outline) warnIfUnmarked(block *ast.FencedCodeBlock) {
+	_, underHeading := block.PreviousSibling().(*ast.Heading)
+	if !underHeading || block.Lines().Len() == 0 || block.Info != nil && !yamlInfo().Match(block.Info.Segment.Value(o.source)) {
+		return
+	}
+	if first := block.Lines().At(0); stepKey().Match(first.Value(o.source)) {
+		o.problems.Warnf(o.body.From(o.lineStart(o.lineStart(first.Start)-1)),
+			"this block is only text; mark its fence `yaml step` to make it a step, or put a sentence above it if it is an example")
+	}
 }
 
 func (o outline) section(h *ast.Heading) section {

@@ -35,6 +35,13 @@ func Cure(name string, known []string) string {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
+	if len(known) > mostListed && len(name) > 2 { // so that the cut spares `code-review` for one who typed `review`
+		holds := func(candidate string) bool {
+			return strings.Contains(strings.ToLower(candidate), strings.ToLower(name))
+		}
+		others := slices.DeleteFunc(slices.Clone(known), holds)
+		known = append(slices.DeleteFunc(known, func(candidate string) bool { return !holds(candidate) }), others...)
+	}
 	switch {
 	case len(known) == 0:
 		return ""
