@@ -21,6 +21,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
@@ -133,11 +134,20 @@ func (c *connection) Running(ctx context.Context, run string) (bool, error) {
 
 // status is unspecified for a run that the server does not know.
 func (c *connection) status(ctx context.Context, run string) (enums.WorkflowExecutionStatus, error) {
-	described, err := c.DescribeWorkflowExecution(ctx, run, "")
+	described, err := c.describe(ctx, run)
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
 		err = nil
 	}
 	return described.GetWorkflowExecutionInfo().GetStatus(), c.explain(err)
+}
+
+// describe returns what the server knows of a run's latest workflow.
+func (c *connection) describe(ctx context.Context, run string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
+	described, err := c.DescribeWorkflow(ctx, run, "")
+	if err != nil {
+		return nil, err
+	}
+	return described.RawResponse, nil
 }
 
 // Cancel interrupts a run. If no worker sees to that in time, the server ends it, and with it the tasks.

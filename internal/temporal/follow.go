@@ -47,7 +47,7 @@ type follower struct {
 func (c *connection) follow(ctx context.Context, h app.Handover, fresh bool) (app.Outcome, error) {
 	own, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	described, err := c.DescribeWorkflowExecution(own, h.Order.Run, "")
+	described, err := c.describe(own, h.Order.Run)
 	if err != nil {
 		return app.Outcome{}, c.explain(err)
 	}

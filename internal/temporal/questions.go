@@ -101,7 +101,7 @@ func (f *follower) pauseIfStuck() error {
 	if len(open) == 0 {
 		return nil
 	}
-	described, err := f.DescribeWorkflowExecution(f.ctx, f.Order.Run, "")
+	described, err := f.describe(f.ctx, f.Order.Run)
 	if err != nil {
 		return f.explain(err)
 	}

@@ -13,7 +13,7 @@ import (
 
 // checkWorkers looks into a silence. A run that no worker has ever had is given up, and any other only waits.
 func (f *follower) checkWorkers() error {
-	described, err := f.DescribeWorkflowExecution(f.ctx, f.Order.Run, "")
+	described, err := f.describe(f.ctx, f.Order.Run)
 	if err != nil {
 		return f.explain(err)
 	}
