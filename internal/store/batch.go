@@ -11,7 +11,7 @@ const (
 	// batchDelay is how long a write waits for others to share its transaction.
 	batchDelay = 25 * time.Millisecond
 	// batchLimit is the size in bytes at which writers wait for the disk, which bounds memory.
-	batchLimit = 16 << 20
+	batchLimit = 1 << 20
 	// writeCost is roughly the memory that a write takes beside its text.
 	writeCost = 200
 )
