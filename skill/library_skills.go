@@ -135,7 +135,7 @@ func (l *Library) skillAt(target Location, caller *Skill) (*Skill, error) {
 		if file, ok := skillIn(target); ok {
 			return l.parse(file), nil
 		}
-		return nil, fmt.Errorf("%s holds no SKILL.md; name a skill, its folder or its file", target)
+		return nil, fmt.Errorf("%s holds no SKILL.md; name a skill, its folder or its file. `skillrun list -C DIR` shows those of a project or a plugin", target)
 	case caller != nil && !strings.EqualFold(filepath.Ext(target.name), ".md"):
 		return nil, fmt.Errorf("%s is not a Markdown file; name a skill, its folder or its file", target)
 	}

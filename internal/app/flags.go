@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -81,6 +82,9 @@ func placeholderOf(flag cli.Flag) string {
 		return ""
 	case len(parts) >= 3:
 		return parts[1]
+	}
+	if _, err := strconv.Atoi(doc.GetDefaultText()); err == nil {
+		return "N"
 	}
 	return "VALUE"
 }
