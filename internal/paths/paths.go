@@ -38,7 +38,7 @@ func Within(abs string, folders []string) bool {
 // InGit reports whether a part of a slash-separated path is .git, also as macOS and Windows may spell it.
 func InGit(path string) bool {
 	for name := range strings.SplitSeq(path, "/") {
-		if name == "" || name[0] <= unicode.MaxASCII && !strings.Contains(".gG", name[:1]) {
+		if name == "" || name[0] <= unicode.MaxASCII && !strings.ContainsRune(".gG", rune(name[0])) {
 			continue // quickly, as a listing asks about every file
 		}
 		name, _, _ = strings.Cut(strings.Map(visible, name), ":")
