@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -35,6 +36,7 @@ func FuzzGate(f *testing.F) {
 	f.Add("Bash(* x) WebFetch(domain:*.b) Read(~/[a-z])", "cat x")
 	f.Add("Bash(A=*) Bash(xargs *) Bash(sed *)", "A=1; xargs -0 sed -e p")
 	f.Add("Bash(./bin/*) Bash(git * main)", "nice ./bin/a | git --no-pager log main")
+	f.Add("Read", "/")
 	f.Add("Bash(./* -o)", ": ; ./a b -o")
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text, subject string) { checkGate(t, dir, text, subject) })
@@ -57,6 +59,9 @@ func TestAnyLine(t *testing.T) {
 func checkGate(t *testing.T, dir, text, subject string) {
 	parsed, _ := Parse(text)
 	for _, tool := range []string{"Bash", "Write", "WebFetch"} {
+		if tool == "Write" && !filepath.IsLocal(subject) && !filepath.IsAbs(subject) {
+			continue // a path that leaves the workspace reaches the gate as an absolute one
+		}
 		request := Request{Tool: tool, Subject: subject}
 		granted := permits(t, Policy{Allow: parsed, Workspace: dir}, request, Scope{})
 		if !granted || permits(t, Policy{Allow: rules(t, "Bash(true)"), Workspace: dir}, request, Scope{}) {

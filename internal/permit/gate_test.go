@@ -69,6 +69,8 @@ func TestRules(t *testing.T) {
 		{"", "Read(.env)", "", "Grep", true},
 		{"", "Read(.env)", "", "Read .env.example", true},
 		{"", "Read(~/keys/**)", "", "Read " + filepath.Join(home, "keys", "a"), false},
+		{"", "Read(~/)", "", "Read " + filepath.Join(home, "keys", "a"), false},
+		{"Edit(//)", "", "", "Write " + filepath.Join(home, "a"), true},
 		{"", "Read(/" + filepath.ToSlash(dir) + "/a)", "", "Read a", false},
 		{"", "Read(" + filepath.ToSlash(dir) + "/a)", "", "Read a", false},
 		{"", "Grep", "", "Grep", false},

@@ -114,14 +114,13 @@ func (a access) matches(pattern string, fold func(string) string) bool {
 		abs = filepath.Join(a.workspace, abs)
 	}
 	name, ok := paths.Below(a.workspace, abs)
-	pattern = strings.TrimSuffix(pattern, "/")
 	switch {
 	case strings.HasPrefix(pattern, "//"):
 		name, ok = strings.TrimPrefix(filepath.ToSlash(abs), "/"), true
 	case strings.HasPrefix(pattern, "~/"):
 		name, ok = paths.Below(a.home, abs)
 		pattern = pattern[2:]
-	case !strings.Contains(pattern, "/"):
+	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
 		pattern = "**/" + pattern
 	}
 	pattern = fold(path.Clean(strings.TrimLeft(pattern, "/")))
