@@ -203,12 +203,14 @@ func TestOnServer(t *testing.T) {
 		skill := r.skill("## Nap\n~~~step\nrun: sleep 600\nreadonly: true\n~~~\n## Items\n~~~step\nfor: n in 1..2\nreadonly: true\n~~~\n{{ n }}\n")
 		run := r.run(0, skill, "--base-url", r.url, "--model", "scripted", "--max-calls", "1", "--detach").Run
 		events := r.server.GetWorkflowHistory(t.Context(), run, "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
-		for prompts := 0; prompts < 2 && events.HasNext(); {
+		// The workflow must have seen both prompts end, or the cancel would come before the pause.
+		for prompts, seen := 0, false; !seen && events.HasNext(); {
 			e, err := events.Next()
 			r.check(err)
 			if e.GetEventType() == enums.EVENT_TYPE_ACTIVITY_TASK_COMPLETED {
 				prompts++
 			}
+			seen = prompts == 2 && e.GetEventType() == enums.EVENT_TYPE_WORKFLOW_TASK_COMPLETED
 		}
 		r.check(r.server.CancelWorkflow(t.Context(), run, ""))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
