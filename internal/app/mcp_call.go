@@ -101,7 +101,7 @@ func (s *sitting) answerCall(ctx context.Context, call mcpserver.Call) (mcpserve
 	if lost != nil || s.stored == nil {
 		record.Warnings = append(record.Warnings, "this run was not stored whole, and may not be resumable")
 	} else if result.Status != engine.OK {
-		outcome.Advice = cmp.Or(s.advice(result.Status), "To try again only what failed: skillrun resume "+s.id)
+		outcome.Advice = cmp.Or(s.advice(result.Status), s.retryAdvice())
 	}
 	return outcome, nil
 }

@@ -39,15 +39,16 @@ func (s *sitting) advise(status engine.Status, lost error) {
 
 func (s *sitting) resumeLine() string { return s.program.Name + " resume " + s.id }
 
+func (s *sitting) retryAdvice() string { return "To try again only what failed: " + s.resumeLine() }
+
 // advice says how to go on with a run that did not get through.
 func (s *sitting) advice(status engine.Status) string {
-	resume := s.resumeLine()
 	switch {
 	case s.stored == nil:
 	case status == engine.Paused || status == engine.Interrupted:
-		return "To go on: " + resume + s.person.missingAnswers()
+		return "To go on: " + s.resumeLine() + s.person.missingAnswers()
 	case (status == engine.Failed || status == engine.Partial) && s.usage.Calls > 0:
-		return "To try again only what failed: " + resume
+		return s.retryAdvice()
 	}
 	return ""
 }
