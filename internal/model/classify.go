@@ -9,9 +9,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/lazy"
 )
 
 // connectionFailure classifies an error that came before any answer.
@@ -130,12 +131,13 @@ func readProblem(body []byte) problem {
 	return p
 }
 
+var markup = lazy.Regexp(`(?is)<(script|style).*?</(script|style)>|<[^>]*>`)
+
 func stripMarkup(page string) string {
 	if !strings.HasPrefix(strings.TrimSpace(page), "<") {
 		return page
 	}
-	markup := regexp.MustCompile(`(?is)<(script|style).*?</(script|style)>|<[^>]*>`)
-	return html.UnescapeString(markup.ReplaceAllString(page, " "))
+	return html.UnescapeString(markup().ReplaceAllString(page, " "))
 }
 
 // text is a JSON string, or the source of any other value sent in its place.
