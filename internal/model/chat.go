@@ -12,8 +12,6 @@ import (
 	"github.com/sashabaranov/go-openai"
 )
 
-const maxCalls = 1000 // in one answer
-
 // chatAPI is Chat Completions, as its many servers speak it. Requests carry no token
 // limit, tool choice or response format: each is refused or ignored somewhere.
 type chatAPI struct{}
@@ -105,6 +103,15 @@ type partialCall struct {
 	repeat    bool // began as a repeat of a finished call's id and name
 }
 
+func (c *partialCall) size() int { return len(c.ID) + len(c.Name) + len(c.arguments) + len(c.Echo) }
+
+// endsBefore reports whether the call's arguments are whole, and more cannot belong to them.
+// It parses them only when all else says so, since it is asked for each of their pieces.
+func (c *partialCall) endsBefore(more text) bool {
+	opens := more == "" || strings.HasPrefix(strings.TrimSpace(string(more)), "{")
+	return opens && bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
+}
+
 func (a *chatAnswer) add(event []byte) error {
 	var chunk struct {
 		Choices []struct {
@@ -155,20 +162,18 @@ func (a *chatAnswer) grow(delta *chatDelta) error {
 	a.size += len(delta.Content) + len(delta.Refusal) + a.reasoning.add(delta.reasoning)
 	for _, piece := range delta.Calls {
 		call := a.callFor(piece)
+		before := call.size()
 		call.ID, call.Name = cmp.Or(call.ID, piece.ID), cmp.Or(call.Name, piece.Function.Name)
 		call.arguments = append(call.arguments, piece.Function.Arguments...)
 		if present(piece.Extra) {
 			call.Echo = piece.Extra
 		}
-		a.size += len(piece.Function.Name) + len(piece.Function.Arguments) + len(piece.Extra)
+		a.size += call.size() - before
 		if len(a.calls) > maxCalls {
-			return tooLarge()
+			break
 		}
 	}
-	if a.size > maxAnswer {
-		return tooLarge()
-	}
-	return nil
+	return checkSize(a.size, len(a.calls))
 }
 
 // callFor finds the call that a piece continues, or starts one. Indexes and ids may
@@ -179,8 +184,7 @@ func (a *chatAnswer) callFor(piece chatCall) *partialCall {
 		if call.index != piece.Index || piece.ID != "" && call.ID != "" && piece.ID != call.ID {
 			continue
 		}
-		whole := name != "" && bytes.HasSuffix(call.arguments, []byte("}")) && json.Valid(call.arguments)
-		if name == "" || call.Name == "" || name == call.Name && !whole {
+		if name == "" || call.Name == "" || name == call.Name && !call.endsBefore(piece.Function.Arguments) {
 			return call
 		}
 		next.repeat = name == call.Name

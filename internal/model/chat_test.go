@@ -28,6 +28,7 @@ func TestChatAnswers(t *testing.T) {
 		"a null error":                   {play: play{body: sse(`{"error":null,"choices":[{"delta":{"content":"o"}}]}`) + hi}, want: "ohi"},
 		"a thousand keep-alive comments": {play: play{body: strings.Repeat(": ping\n\n", 1000) + hi + done}, want: "hi"},
 		"CRLF, event names, no space":    {play: play{body: "event: x\r\ndata:" + delta(`"content":"hi"`) + "\r\n\r\ndata:\r\ndata:" + finish("stop")}, want: "hi"},
+		"a byte order mark":              {play: play{body: "\uFEFF" + hi}, want: "hi"},
 		"a reset after the finish":       {play: play{body: hi + `data: {"cho`, end: io.ErrUnexpectedEOF}, want: "hi"},
 		"silence after the finish":       {play: play{body: hi, hang: true}, want: "hi"},
 		"a body left open after DONE":    {play: play{body: hi + done, hang: true}, want: "hi"},
@@ -73,6 +74,10 @@ func TestChatCalls(t *testing.T) {
 		"no arguments":          {[]string{`{"id":"a","function":{"name":"Grep","arguments":null}}`}, []Call{grepCall("a")}},
 		"arguments as object":   {[]string{`{"id":"a","function":{"name":"Read","arguments":{"a":1}}}`}, []Call{readCall("a")}},
 		"broken arguments stay": {[]string{`{"id":"a","function":{"name":"Read","arguments":"{\"a"}}`}, []Call{{ID: "a", Name: "Read", Arguments: `{"a`}}},
+		"a space after whole arguments": {
+			[]string{`{` + read + `}`, `{"function":{"name":"Read","arguments":" "}}`, `{` + read + `}`},
+			[]Call{readCall("call00002"), readCall("call00003")},
+		},
 		"id and name in every piece": {[]string{
 			`{"id":"a","function":{"name":"Read","arguments":"{\"a\""}}`, `{"id":"a","function":{"name":"Read","arguments":":1}"}}`,
 			`{"id":"a","function":{"name":"Read","arguments":""}}`,

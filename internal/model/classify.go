@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"skillrun/internal/lazy"
+	"skillrun/internal/secret"
 )
 
 // connectionFailure classifies an error that came before any answer.
@@ -42,10 +43,10 @@ func connectionFailure(err error) *failure {
 // refusal classifies an HTTP error.
 func refusal(status int, header http.Header, body []byte) *failure {
 	if status < http.StatusBadRequest {
-		return &failure{kind: wrongAddress, what: "redirects elsewhere", status: status, detail: public(header.Get("Location"))}
+		return &failure{kind: wrongAddress, what: "redirects elsewhere", status: status, detail: secret.PublicURL(header.Get("Location"))}
 	}
-	problem := readProblem(body)
-	f := &failure{status: status, code: problem.names(), detail: string(problem.Message), wait: retryAfter(header)}
+	f := readFailure(body)
+	f.status, f.wait = status, retryAfter(header)
 	f.kind = f.classify(status)
 	return f
 }
@@ -53,9 +54,8 @@ func refusal(status int, header http.Header, body []byte) *failure {
 // streamFailure classifies an error that a server sent in place of an answer, or
 // in the middle of one, after it had reported success.
 func streamFailure(body []byte) *failure {
-	problem := readProblem(body)
-	f := &failure{code: problem.names(), detail: string(problem.Message)}
-	status, _ := strconv.Atoi(string(problem.Code))
+	f := readFailure(body)
+	status, _ := strconv.Atoi(f.code)
 	switch {
 	case status >= 400 && status <= 599:
 	case f.mentions("rate_limit", "too_many_requests"):
@@ -72,7 +72,7 @@ func streamFailure(body []byte) *failure {
 }
 
 // classify reads the server's words as well as the status, on which providers disagree.
-func (f *failure) classify(status int) kind {
+func (f *failure) classify(status int) *kind {
 	switch {
 	case status == http.StatusUnauthorized:
 		return wrongKey
@@ -104,31 +104,26 @@ func (f *failure) classify(status int) kind {
 	return refused
 }
 
-// A problem is what the body of an error says.
-type problem struct{ Message, Code, Type text }
-
-func (p problem) names() string { return string(p.Code + " " + p.Type) }
-
-// readProblem finds the message in an error's body, wherever its provider puts it.
-func readProblem(body []byte) problem {
+// readFailure finds the message in an error's body, wherever its provider puts it. It leaves the kind open.
+func readFailure(body []byte) *failure {
 	var list []json.RawMessage
 	if json.Unmarshal(body, &list) == nil && len(list) > 0 { // Gemini
 		body = list[0]
 	}
+	type problem struct{ Message, Code, Type text }
 	var outer struct {
 		problem
 		Error  json.RawMessage
 		Detail text
 	}
 	if json.Unmarshal(body, &outer) != nil {
-		return problem{Message: text(stripMarkup(string(body)))}
+		return &failure{detail: stripMarkup(string(body))}
 	}
 	p := outer.problem
 	if json.Unmarshal(outer.Error, &p) != nil && p.Message == "" {
 		_ = json.Unmarshal(outer.Error, &p.Message) // a bare string, or nothing
 	}
-	p.Message = cmp.Or(p.Message, outer.Detail, text(body))
-	return p
+	return &failure{code: string(p.Code), class: string(p.Type), detail: string(cmp.Or(p.Message, outer.Detail, text(body)))}
 }
 
 var markup = lazy.Regexp(`(?is)<(script|style).*?</(script|style)>|<[^>]*>`)

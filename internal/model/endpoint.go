@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"skillrun/internal/secret"
 )
 
 // An Endpoint is one model on one server.
@@ -22,16 +24,7 @@ type Endpoint struct {
 }
 
 // String names the model and its server, without credentials.
-func (e Endpoint) String() string { return e.Model + " at " + public(e.BaseURL) }
-
-// public returns an address without the parts that may hold credentials.
-func public(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return "an invalid URL"
-	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-}
+func (e Endpoint) String() string { return e.Model + " at " + secret.PublicURL(e.BaseURL) }
 
 // A Profile says how to reach a provider.
 type Profile struct {
@@ -89,19 +82,11 @@ func ParseBaseURL(address string) (*url.URL, error) {
 
 // redact removes the endpoint's credentials from text that a server wrote.
 func (e Endpoint) redact(text string) string {
-	secrets := slices.AppendSeq([]string{e.APIKey}, maps.Values(e.Headers))
-	if u, err := url.Parse(e.BaseURL); err == nil {
-		password, _ := u.User.Password()
-		secrets = append(secrets, cmp.Or(password, u.User.Username()))
-		for _, values := range u.Query() {
-			secrets = append(secrets, values...)
-		}
-	}
-	for _, secret := range secrets {
+	keys := append(slices.Collect(maps.Values(e.Headers)), e.APIKey)
+	for _, key := range append(keys, secret.InURL(e.BaseURL)...) {
 		// A shorter one is a placeholder, and hiding it would garble ordinary words.
-		secret = strings.TrimPrefix(secret, "Bearer ")
-		if len(secret) >= 4 {
-			text = strings.ReplaceAll(text, secret, "[hidden]")
+		if key = strings.TrimPrefix(key, "Bearer "); len(key) >= 4 {
+			text = strings.ReplaceAll(text, key, secret.Hidden)
 		}
 	}
 	return text

@@ -22,96 +22,84 @@ var ErrUnusable = errors.New("the model's answer cannot be used")
 // that a run should stop instead of failing its steps one by one.
 func Fatal(err error) bool {
 	v, ok := errors.AsType[*verdict](err)
-	return ok && v.kind >= throttled
+	return ok && v.kind.fatal
 }
 
 // A verdict is the error that callers get when a failure will not be retried.
 type verdict struct {
-	kind kind
+	kind *kind
 	text string
 }
 
 func (v *verdict) Error() string { return v.text }
 
-func (v *verdict) Is(target error) bool {
-	return target == ErrContextFull && v.kind == tooLong || target == ErrUnusable && v.kind == unusable
-}
+func (v *verdict) Unwrap() error { return v.kind.matches }
 
 // A kind is what a failure means for its request, and for the run.
-type kind int
+type kind struct {
+	retries    int   // the waits between them double from 0.2 to 30 seconds
+	fatal      bool  // once the retries are spent; see [Fatal]
+	matches    error // for [errors.Is]
+	what, cure string
+}
 
-const (
-	refused    kind = iota // this request is no good
-	unusable               // its answer is no good
-	fussy                  // the server refuses an optional field
-	tooLong                // the request does not fit the context
-	flaky                  // a server's error, or an answer that broke off
-	dropped                // the connection closed before any answer
-	stalled                // nothing came for too long
-	overloaded             // the server is busy, or still loading
+var (
+	refused  = &kind{what: "refused the request"}
+	unusable = &kind{matches: ErrUnusable}
+	tooLong  = &kind{
+		matches: ErrContextFull,
+		what:    "has too small a context for this conversation", cure: "give the step less input, or use a model with a larger context",
+	}
 
-	// The kinds from here on are fatal, once their retries are spent.
-	throttled
-	unreachable
-	insecure
-	wrongAddress
-	wrongModel
-	wrongKey
-	noCredit
+	fussy      = &kind{retries: 1, what: "refused the request"} // for an optional field, which the retry leaves out
+	stalled    = &kind{retries: 1, what: "sent nothing for 15 minutes", cure: "check the server, or lower --concurrency"}
+	flaky      = &kind{retries: 4, what: "keeps failing"}                                         // about 3 seconds
+	dropped    = &kind{retries: 5, what: "keeps closing the connection"}                          // the same, after one retry at once
+	overloaded = &kind{retries: 10, what: "is still too busy to answer", cure: "try again later"} // about 2 minutes
+
+	throttled = &kind{
+		retries: 36, fatal: true, // about 15 minutes
+		what: "is still limiting requests after many tries", cure: "check the account's rate limits, lower --concurrency, or try again later",
+	}
+	unreachable = &kind{
+		retries: 3, fatal: true, // under 2 seconds
+		what: "cannot be reached", cure: "check that the server is running and that the address is right",
+	}
+
+	insecure     = &kind{fatal: true, what: "cannot be reached securely", cure: "check the server's certificate, and whether its address starts with http:// or https://"}
+	wrongAddress = &kind{fatal: true, cure: "check the base URL, which often ends in /v1"}
+	wrongModel   = &kind{fatal: true, what: "was not found", cure: "check the model's name, and the base URL, which often ends in /v1"}
+	wrongKey     = &kind{fatal: true} // its words depend on the endpoint
+	noCredit     = &kind{fatal: true, what: "says that the account's credit or quota is spent", cure: "check its billing, or name another model"}
 )
 
 // A failure is a request that got no usable answer. It may hold credentials, and
 // leaves the package only through explain.
 type failure struct {
-	kind   kind
-	what   string // what the endpoint did, if its kind does not say it all
-	status int
-	code   string // the server's names for the error
-	detail string // the server's words, or the network's
-	wait   time.Duration
+	kind        *kind
+	what        string // what the endpoint did, if its kind does not say it all
+	status      int
+	code, class string // the server's names for the error
+	detail      string // the server's words, or the network's
+	wait        time.Duration
 }
 
 func (f *failure) Error() string { return "the request failed" }
 
 // mentions reports whether the server used any of the lower-case phrases.
 func (f *failure) mentions(phrases ...string) bool {
-	said := strings.ToLower(f.code + " " + f.detail)
+	said := strings.ToLower(f.code + " " + f.class + " " + f.detail)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 }
 
 // explain words the failure as one sentence: who, what, the evidence and the cure.
 func (f *failure) explain(e Endpoint) error {
-	var what, cure string
-	switch f.kind {
-	case refused, fussy:
-		what = "refused the request"
-	case tooLong:
-		what, cure = "has too small a context for this conversation", "give the step less input, or use a model with a larger context"
-	case flaky:
-		what = "keeps failing"
-	case dropped:
-		what = "keeps closing the connection"
-	case stalled:
-		what, cure = fmt.Sprintf("sent nothing for %.0f minutes", stallTimeout.Minutes()), "check the server, or lower --concurrency"
-	case overloaded:
-		what, cure = "is still too busy to answer", "try again later"
-	case throttled:
-		what, cure = "is still limiting requests after many tries", "check the account's rate limits, lower --concurrency, or try again later"
-	case unreachable:
-		what, cure = "cannot be reached", "check that the server is running and that the address is right"
-	case insecure:
-		what, cure = "cannot be reached securely", "check the server's certificate, and whether its address starts with http:// or https://"
-	case wrongAddress:
-		what, cure = "does not speak this API", "check the base URL, which often ends in /v1"
-	case wrongModel:
-		what, cure = "was not found", "check the model's name, and the base URL, which often ends in /v1"
-	case wrongKey:
+	what, cure := cmp.Or(f.what, f.kind.what), f.kind.cure
+	switch {
+	case f.kind == wrongKey && e.APIKey == "":
+		what, cure = "needs a key", "set "+cmp.Or(e.KeyVariable, "SKILLRUN_API_KEY and pass the address as --base-url")
+	case f.kind == wrongKey:
 		what, cure = "refused the key", "set "+cmp.Or(e.KeyVariable, "the key")+" to one that may use this model"
-		if e.APIKey == "" {
-			what, cure = "needs a key", "set "+cmp.Or(e.KeyVariable, "SKILLRUN_API_KEY and pass the address as --base-url")
-		}
-	case noCredit:
-		what, cure = "says that the account's credit or quota is spent", "check its billing, or name another model"
 	}
 
 	var evidence []string
@@ -121,7 +109,7 @@ func (f *failure) explain(e Endpoint) error {
 	if detail := oneLine(e.redact(f.detail)); detail != "" {
 		evidence = append(evidence, detail)
 	}
-	message := fmt.Sprintf("the model %s %s", e, cmp.Or(f.what, what))
+	message := fmt.Sprintf("the model %s %s", e, what)
 	if len(evidence) > 0 {
 		message += " (" + strings.Join(evidence, ": ") + ")"
 	}
@@ -142,8 +130,19 @@ func oneLine(text string) string {
 	return string(line)
 }
 
-func tooLarge() error {
-	return &failure{kind: unusable, what: fmt.Sprintf("sent an answer past the limit of %d MiB, or of %d tool calls", maxAnswer>>20, maxCalls)}
+func tooLarge(what string, limit int) error {
+	return &failure{kind: unusable, what: fmt.Sprintf("sent %s past the limit of %d MiB", what, limit>>20)}
+}
+
+// checkSize holds an answer to its limits. Its size is the bytes of its text, reasoning and calls.
+func checkSize(size, calls int) error {
+	switch {
+	case size > maxAnswer:
+		return tooLarge("an answer", maxAnswer)
+	case calls > maxCalls:
+		return &failure{kind: unusable, what: fmt.Sprintf("sent an answer past the limit of %d tool calls", maxCalls)}
+	}
+	return nil
 }
 
 func broken(err error) error {

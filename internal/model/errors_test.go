@@ -44,7 +44,7 @@ func TestFailures(t *testing.T) {
 		"content filter":  {play: play{body: half + sse(finish("content_filter"))}, want: "content filter", requests: 1},
 		"refusal":         {play: play{body: sse(delta(`"refusal":"I will not"`), finish("stop"))}, want: "declined to answer (I will not)", requests: 1},
 		"a huge answer":   {play: play{body: strings.Repeat(sse(delta(`"content":"`+strings.Repeat("x", 1<<20)+`"`)), 9)}, want: "limit of 8 MiB", requests: 1},
-		"a huge line":     {play: play{body: "data: " + strings.Repeat("x", maxAnswer)}, want: "limit of 8 MiB", requests: 1},
+		"a huge line":     {play: play{body: "data: " + strings.Repeat("x", maxEvent)}, want: "an event past the limit of 16 MiB", requests: 1},
 		"countless calls": {play: play{body: strings.Repeat(sse(calls(`{"function":{"name":"F","arguments":"{}"}}`)), 1001)}, want: "1000 tool calls", requests: 1},
 
 		"server error":          {play: refuse(500, "oops"), want: "(HTTP 500: oops)", requests: 5},
@@ -80,9 +80,9 @@ func TestFailures(t *testing.T) {
 }
 
 func TestErrorsHoldNoCredentials(t *testing.T) {
-	e := Endpoint{BaseURL: "http://user:secret1@127.0.0.1/v1?key=secret2", APIKey: "secret3", Headers: map[string]string{"Api-Key": "secret4"}}
+	e := Endpoint{BaseURL: "http://user:secret1@127.0.0.1/secret6-in-a-long-segment/v1?key=secret2", APIKey: "secret3", Headers: map[string]string{"Api-Key": "secret4"}}
 	for _, p := range []play{
-		refuse(401, "secret1 secret2 secret3 secret4"),
+		refuse(401, "secret1 secret2 secret3 secret4 /secret6-in-a-long-segment/v1"),
 		{err: io.EOF},
 		{status: 302, header: map[string]string{"Location": "http://127.0.0.1/login?token=secret5"}},
 	} {

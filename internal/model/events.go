@@ -22,7 +22,7 @@ type events struct {
 
 func newEvents(body io.Reader) *events {
 	lines := bufio.NewScanner(body)
-	lines.Buffer(make([]byte, 1024), maxAnswer)
+	lines.Buffer(make([]byte, 1024), maxEvent)
 	return &events{lines: lines}
 }
 
@@ -30,9 +30,9 @@ func newEvents(body io.Reader) *events {
 func (e *events) next() ([]byte, error) {
 	for e.lines.Scan() {
 		if _, long := errors.AsType[*http.MaxBytesError](e.lines.Err()); long {
-			return nil, tooLarge() // not the piece of a line that came before the limit
+			return nil, tooLarge("a stream", maxStream) // not the piece of a line that came before the limit
 		}
-		line := bytes.TrimSpace(e.lines.Bytes())
+		line := bytes.TrimSpace(bytes.TrimPrefix(e.lines.Bytes(), []byte("\uFEFF")))
 		if len(line) == 0 {
 			continue
 		}
@@ -60,8 +60,8 @@ func (e *events) whole(start []byte) ([]byte, error) {
 	body := bytes.Clone(start)
 	for e.lines.Scan() {
 		body = append(body, e.lines.Bytes()...)
-		if len(body) > maxAnswer {
-			return nil, tooLarge()
+		if len(body) > maxEvent {
+			return nil, tooLarge("an event", maxEvent)
 		}
 	}
 	return body, e.err()
@@ -69,7 +69,7 @@ func (e *events) whole(start []byte) ([]byte, error) {
 
 func (e *events) err() error {
 	if errors.Is(e.lines.Err(), bufio.ErrTooLong) {
-		return tooLarge()
+		return tooLarge("an event", maxEvent)
 	}
 	return e.lines.Err()
 }

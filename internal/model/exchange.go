@@ -18,8 +18,10 @@ const (
 	usageTimeout = 5 * time.Second        // for what follows a finished answer
 	drainTimeout = 250 * time.Millisecond // for the end of the body, which frees the connection
 
-	maxAnswer    = 8 << 20   // bytes in one answer, and in one event
-	maxStream    = 128 << 20 // bytes in all its events
+	maxAnswer    = 8 << 20       // bytes of text, reasoning and calls
+	maxCalls     = 1000          // in one answer
+	maxEvent     = 2 * maxAnswer // one event may hold a whole answer, which JSON's escapes make longer
+	maxStream    = 128 << 20     // bytes in all events
 	maxErrorBody = 64 << 10
 )
 

@@ -16,10 +16,11 @@ type reasoning struct {
 
 type detail map[string]json.RawMessage
 
-// add appends a streamed piece, and returns its size.
+// add appends a streamed piece, and returns by how many bytes the reasoning grew.
 func (r *reasoning) add(piece reasoning) int {
+	size := -len(r.Content) - len(r.Text) - len(r.Extra)
 	r.Content, r.Text, r.Extra = extend(r.Content, piece.Content), extend(r.Text, piece.Text), extend(r.Extra, piece.Extra)
-	size := len(piece.Content) + len(piece.Text) + len(piece.Extra)
+	size += len(r.Content) + len(r.Text) + len(r.Extra)
 	for _, d := range piece.Details {
 		if n := len(r.Details); n == 0 || !d.continues(r.Details[n-1]) {
 			r.Details = append(r.Details, detail{})

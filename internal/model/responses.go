@@ -138,8 +138,8 @@ func (a *responsesAnswer) add(data []byte) error {
 	case openai.ResponseStreamEventOutputItemDone:
 		a.items = append(a.items, event.Item)
 		a.size += len(event.Item)
-		if a.size > maxAnswer {
-			return tooLarge()
+		if a.size > maxEvent { // the last event repeats them all
+			return tooLarge("an answer", maxAnswer)
 		}
 	}
 	return nil
@@ -163,32 +163,39 @@ func (a *responsesAnswer) reply() (Reply, error) {
 	if len(r.Output) == 0 { // some gateways do not repeat the items at the end
 		r.Output = a.items
 	}
+	var err error
+	reply.Message, err = r.message()
+	return reply, err
+}
+
+// message gathers the text and the calls of the items, and keeps all of them as its echo.
+func (o outputItems) message() (m Message, err error) {
 	var content strings.Builder
-	m := &reply.Message
-	for _, raw := range r.Output {
+	size := 0 // of all but the text
+	for _, raw := range o.Output {
 		var item openai.ResponseOutputItem
 		if err := json.Unmarshal(raw, &item); err != nil {
-			return reply, broken(err)
+			return m, broken(err)
 		}
 		switch item.Type {
 		case "function_call":
 			m.Calls = append(m.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
+			size += len(item.CallID) + len(item.Name) + len(item.Arguments)
 		case "message":
 			if content.Len() > 0 {
 				content.WriteString("\n\n")
 			}
 			for _, part := range item.Content {
 				if part.Refusal != "" {
-					return reply, declined(part.Refusal)
+					return m, declined(part.Refusal)
 				}
 				content.WriteString(part.Text)
 			}
+		default:
+			size += len(raw)
 		}
 	}
-	if len(m.Calls) > maxCalls {
-		return reply, tooLarge()
-	}
 	m.Content = content.String()
-	m.Echo, _ = json.Marshal(r.outputItems) // every item has been parsed as JSON
-	return reply, nil
+	m.Echo, _ = json.Marshal(o) // every item has been parsed as JSON
+	return m, checkSize(size+len(m.Content), len(m.Calls))
 }

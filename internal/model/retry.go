@@ -10,24 +10,12 @@ import (
 
 const maxRetryAfter = 2 * time.Minute
 
-// retries says how often a request is repeated after each kind of failure.
-// Waits double from 0.2 to 30 seconds.
-var retries = map[kind]int{
-	fussy:       1,
-	stalled:     1,
-	unreachable: 3,  // under 2 seconds
-	flaky:       4,  // under 4 seconds
-	dropped:     5,  // the same, after one repeat at once
-	overloaded:  10, // about 2 minutes
-	throttled:   36, // about 15 minutes
-}
-
 // A schedule is a [backoff.BackOff] whose patience depends on the last failure.
 type schedule struct {
 	*backoff.ExponentialBackOff
 	last     *failure
-	previous kind
-	failures map[kind]int
+	previous *kind
+	failures map[*kind]int
 }
 
 func newSchedule() *schedule {
@@ -38,7 +26,7 @@ func newSchedule() *schedule {
 			Multiplier:          2,
 			RandomizationFactor: 0.25,
 		},
-		failures: map[kind]int{},
+		failures: map[*kind]int{},
 	}
 }
 
@@ -46,7 +34,7 @@ func (s *schedule) NextBackOff() time.Duration {
 	kind := s.last.kind
 	s.failures[kind]++
 	switch {
-	case s.failures[kind] > retries[kind]:
+	case s.failures[kind] > kind.retries:
 		return backoff.Stop
 	case kind == fussy, kind == dropped && s.failures[kind] == 1:
 		// llama.cpp closes connections that it offered to keep: nothing is wrong.

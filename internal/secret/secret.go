@@ -1,4 +1,4 @@
-// Package secret keeps model and forge keys away from child processes.
+// Package secret keeps model and forge keys away from child processes, and out of the addresses that messages show.
 //
 // It knows keys by their usual names and by those given to [Hide]. Other secrets pass, since a project's
 // own commands may need them.
