@@ -27,15 +27,15 @@ linters:
           deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
           allow: [skillrun/internal/lazy, skillrun/internal/paths, skillrun/internal/source, skillrun/internal/suggest, skillrun/internal/toolname]
         planner:
-          files: ["**/planner/*.go", "**/internal/expression/*.go", "**/internal/shape/*.go", "!$test"]
+          files: ["**/planner/*.go", "**/internal/ir/*.go", "**/internal/expression/*.go", "**/internal/shape/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/skill, skillrun/internal/expression, skillrun/internal/lazy, skillrun/internal/shape, skillrun/internal/shell, skillrun/internal/source, skillrun/internal/suggest, skillrun/internal/toolname]
+          allow: [skillrun/skill, skillrun/internal/expression, skillrun/internal/ir, skillrun/internal/lazy, skillrun/internal/shape, skillrun/internal/shell, skillrun/internal/source, skillrun/internal/suggest, skillrun/internal/toolname]
         engine:
           files: ["**/engine/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/planner, skillrun/internal/expression, skillrun/internal/shape, skillrun/internal/toolname]
+          allow: [skillrun/planner, skillrun/internal/expression, skillrun/internal/ir, skillrun/internal/shape, skillrun/internal/toolname]
         engine-does-no-io:
           files: ["**/engine/*.go", "!$test"]
           list-mode: lax

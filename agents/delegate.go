@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/shape"
@@ -69,9 +70,9 @@ func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (a
 	}
 	plan := planner.CompileAgent(agent, c.within(), c.config.Library, c.listed)
 	if p.Description != "" {
-		plan.Root.Steps[0].Title += ": " + term.Shorten(term.Line(p.Description), longestTitle)
+		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(p.Description), longestTitle)
 	}
-	writes := c.job.Writes && plan.Root.Writes(nil) != ""
+	writes := c.job.Writes && ir.Root(plan).Writes(nil) != ""
 	return action{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
 		if err := c.permit(ctx, requestFor(agent)); err != nil {
 			return "", err
@@ -94,7 +95,7 @@ func (c *conversation) delegate(ctx context.Context, number int, plan *planner.P
 	case err != nil:
 		return "", halt{err}
 	case step != nil:
-		return "", fmt.Errorf("%s failed: %w", plan.Root.ID, step.Err)
+		return "", fmt.Errorf("%s failed: %w", ir.Root(plan).ID, step.Err)
 	case result.Status != engine.OK:
 		return paragraphs(fmt.Sprintf("It ended as %s, not ok.", result.Status), answer), nil
 	}

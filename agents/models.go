@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/model"
 	"skillrun/internal/rulecheck"
 	"skillrun/internal/settings"
@@ -23,15 +24,15 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 	}
 	problems, needsModel := rulecheck.Skill(plan.Skill), plan.NeedsModel(inputs)
 	var first error
-	plan.WalkAll(func(within *planner.Plan, step *planner.Step) {
+	for within, step := range ir.Steps(plan) {
 		if step.Callee != nil {
 			problems = append(problems, rulecheck.Skill(step.Callee.Skill)...)
 		}
 		if r.config.Untrusted && step.Action != nil && step.Action.Writes && first == nil {
-			first = fmt.Errorf("this skill shadows a bundled one, and its action %s writes; run it by its path to trust it", step.Action.Name())
+			first = fmt.Errorf("this skill shadows a bundled one, and its action %s writes; run it by its path to trust it", step.Action.Name)
 		}
 		if step.Agent == nil || !needsModel {
-			return
+			continue
 		}
 		for _, role := range step.Agent.Roles {
 			name := role.Model
@@ -47,7 +48,7 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 				first = err
 			}
 		}
-	})
+	}
 	if problems.Failed() {
 		return problems.Sorted()
 	}

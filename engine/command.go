@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
-	"skillrun/planner"
 )
 
-func (at site) command(command *planner.Command) (*Command, error) {
+func (at site) command(command *ir.Command) (*Command, error) {
 	if at.scratch == "" && strings.Contains(command.Source, "SKILLRUN_SCRATCH") { // the shell would put nothing in its place
 		return nil, errNoScratch
 	}
@@ -40,7 +40,7 @@ func (s *Scheduler) run(n *node, at site, then func(outcome)) error {
 
 // inline runs the commands in a step's text, one after another, and goes on at a site that has
 // what they printed. If one fails, or going on does, it calls failed instead.
-func (s *Scheduler) inline(n *node, at site, commands []*planner.Command, failed func(outcome), goOn func(site) error) {
+func (s *Scheduler) inline(n *node, at site, commands []*ir.Command, failed func(outcome), goOn func(site) error) {
 	i := len(at.inline)
 	if i == len(commands) {
 		if err := goOn(at); err != nil {
@@ -78,20 +78,20 @@ func (s *Scheduler) inline(n *node, at site, commands []*planner.Command, failed
 	})
 }
 
-func commandResult(value any, command *planner.Command, output *shape.Type) (any, error) {
+func commandResult(value any, command *ir.Command, output *shape.Type) (any, error) {
 	format := command.Format
 	status, _ := value.(map[string]any)
 	stdout, _ := status["stdout"].(string)
 	stderr, _ := status["stderr"].(string)
 	stdout, stderr = withoutLastNewline(stdout), withoutLastNewline(stderr)
 	switch {
-	case format == planner.Status:
+	case format == ir.Status:
 		return map[string]any{"code": status["code"], "stdout": stdout, "stderr": stderr}, nil
 	case status["code"] != 0 && (status["code"] != 1 || !command.Searches):
 		return nil, exitError(status["code"], stdout, stderr)
-	case format == planner.Stdout:
+	case format == ir.Stdout:
 		return stdout, nil
-	case format == planner.Lines:
+	case format == ir.Lines:
 		lines := []any{}
 		for line := range strings.Lines(stdout) {
 			lines = append(lines, withoutLastNewline(line))

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
-	"skillrun/planner"
 )
 
 const (
@@ -145,7 +145,7 @@ func (l *loop) merge() outcome {
 		o.absorb(outcome{status: Blocked})
 	}
 	o.value = results
-	if o.has && step.Kind != planner.Value && step.Kind != planner.Uses {
+	if o.has && step.Kind != ir.Value && step.Kind != ir.Uses {
 		o.said = []Exchange{{Step: step.ID, Result: results}}
 		if o.failures != nil {
 			o.said[0].Error = fmt.Sprintf("%d of %d items failed and are left out", len(o.failures), len(l.items))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"skillrun/internal/ir"
 	"skillrun/planner"
 )
 
@@ -14,18 +15,18 @@ type Host struct {
 	runner  Runner
 	slots   func(context.Context) (release func(), err error)
 	limiter *limiter
-	actions map[string]*planner.Action
+	actions map[string]*ir.Action
 }
 
 // NewHost returns a Host for the tasks of one run of a plan. Concurrency limits the model requests
 // of this process, and slots those of the whole run: it waits for leave to send one.
 func NewHost(plan *planner.Plan, runner Runner, concurrency int, slots func(context.Context) (release func(), err error)) *Host {
-	h := &Host{runner, slots, newLimiter(cmp.Or(concurrency, DefaultConcurrency)), map[string]*planner.Action{}}
-	plan.WalkAll(func(_ *planner.Plan, step *planner.Step) {
+	h := &Host{runner, slots, newLimiter(cmp.Or(concurrency, DefaultConcurrency)), map[string]*ir.Action{}}
+	for _, step := range ir.Steps(plan) {
 		if step.Action != nil {
-			h.actions[step.Action.Name()] = step.Action
+			h.actions[step.Action.Name] = step.Action
 		}
-	})
+	}
 	return h
 }
 

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
-	"skillrun/planner"
 )
 
 // A node is one run of a step, or one item or round of it.
 type node struct {
-	step  *planner.Step
+	step  *ir.Step
 	path  string
 	order []int
 	inner []*node // of a group or a skill
@@ -103,7 +103,7 @@ func (n *node) finished() Event {
 }
 
 // child returns a part of n. Under a retry it may be one that an earlier attempt has done.
-func (n *node) child(at site, step *planner.Step, suffix string, index int) *node {
+func (n *node) child(at site, step *ir.Step, suffix string, index int) *node {
 	path := n.path + suffix
 	if n.path == "" {
 		path = step.ID

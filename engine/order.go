@@ -3,12 +3,12 @@ package engine
 import (
 	"slices"
 
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // block starts the steps of a group, each as soon as the order allows, and concludes
 // the group when all are done.
-func (s *Scheduler) block(n *node, group *planner.Step, at site, then func(outcome)) {
+func (s *Scheduler) block(n *node, group *ir.Step, at site, then func(outcome)) {
 	for _, inner := range n.inner {
 		inner.reopen()
 	}
@@ -35,7 +35,7 @@ func (s *Scheduler) block(n *node, group *planner.Step, at site, then func(outco
 // start runs a step once its turn has come and what it refers to is done.
 func (s *Scheduler) start(n *node, at site, turn []*node) {
 	waits := slices.Concat(turn, at.nodes(n.step.After))
-	if n.step.Kind == planner.Prompt && !n.step.Agent.Fork {
+	if n.step.Kind == ir.Prompt && !n.step.Agent.Fork {
 		waits = append(waits, at.above.nodes()...)
 	}
 	// A stop above must be known before a failure elsewhere can block the step.
@@ -111,7 +111,7 @@ func allPassed(nodes []*node) bool {
 
 // conclude gives a group's outcome. A group that failed still has its result if
 // that does not rest on the failure, so that a run can print it.
-func conclude(n *node, group *planner.Step, at site, needed []*node) outcome {
+func conclude(n *node, group *ir.Step, at site, needed []*node) outcome {
 	o := outcome{status: OK, ends: endingOf(n.inner)}
 	told := false // whether the conversation has heard the result
 	for _, inner := range n.inner {

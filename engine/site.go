@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 )
@@ -34,14 +35,14 @@ type call struct {
 	inputs      map[string]any
 	arguments   string
 	preamble    prose
-	holds       map[*planner.Step]hold
+	holds       map[*ir.Step]hold
 	interrupted func() bool
 }
 
 // A hold says how a step holds up its neighbours, which depends on the inputs.
 type hold struct{ writes, interrupts bool }
 
-func (at site) hold(step *planner.Step) hold {
+func (at site) hold(step *ir.Step) hold {
 	h, ok := at.skill.holds[step]
 	if !ok {
 		h = hold{step.Writes(at.skill.inputs) != "", step.Interrupts(at.skill.inputs)}
@@ -65,18 +66,18 @@ func (at site) with(variables map[string]any) site {
 
 // declare gives n the nodes of its steps, in a new frame. They exist before they start,
 // so that a step can wait for one inside a group above it.
-func (at site) declare(n *node, steps []*planner.Step) site {
+func (at site) declare(n *node, steps []*ir.Step) site {
 	if len(steps) == 0 {
 		return at
 	}
 	at.frame = &frame{outer: at.frame, nodes: map[string]*node{}}
-	var add func(*node, []*planner.Step)
-	add = func(group *node, steps []*planner.Step) {
+	var add func(*node, []*ir.Step)
+	add = func(group *node, steps []*ir.Step) {
 		group.inner = make([]*node, len(steps))
 		for i, step := range steps {
 			group.inner[i] = group.child(at, step, "."+step.ID, i)
 			at.frame.nodes[step.ID] = group.inner[i]
-			if step.Kind == planner.Group && !step.Repeats() {
+			if step.Kind == ir.Group && !step.Repeats() {
 				add(group.inner[i], step.Steps)
 			}
 		}
@@ -136,7 +137,7 @@ func failure(item any, err *StepError) any {
 }
 
 // noItem stands for the item in the failure of a whole step.
-func noItem(step *planner.Step) any {
+func noItem(step *ir.Step) any {
 	if step.For != nil {
 		return step.For.List.Type.Values().Empty()
 	}

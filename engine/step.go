@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"skillrun/internal/expression"
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // when runs a step or one of its items, unless its condition skips it.
@@ -25,7 +25,7 @@ func (s *Scheduler) when(n *node, at site, then func(outcome)) {
 	}
 	s.emit(n.started(step.Until != nil))
 	done := func(o outcome) {
-		if o.ends == endsGroup && (step.Kind == planner.Group || step.For != nil) {
+		if o.ends == endsGroup && (step.Kind == ir.Group || step.For != nil) {
 			o.ends = endsNothing // a stop reaches no further than its group or item
 		}
 		then(o)

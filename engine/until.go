@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // A repetition is an `until` under way.
@@ -66,7 +66,7 @@ func (r *repetition) judge(number int, round *node, inside site) {
 	}
 
 	o.excused = false // the round's excuse is not the step's
-	if step.Kind == planner.Group {
+	if step.Kind == ir.Group {
 		o.said = nil // its conversation was its own
 		if o.has {
 			o.said = []Exchange{{Step: step.ID, Result: o.value}}
@@ -85,7 +85,7 @@ func (s *Scheduler) satisfies(round *node, at site) (bool, error) {
 		return false, nil
 	}
 	own := *round
-	own.step = &planner.Step{Type: round.step.Each}
+	own.step = &ir.Step{Type: round.step.Each}
 	at.frame = &frame{outer: at.frame, nodes: map[string]*node{round.step.ID: &own}}
 	verdict, err := until.Condition.Explain(at.lookup)
 	if err == nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 )
@@ -12,29 +13,29 @@ import (
 func (s *Scheduler) work(n *node, at site, then func(outcome)) error {
 	step := n.step
 	switch step.Kind {
-	case planner.Prompt:
+	case ir.Prompt:
 		return s.prompt(n, at, then)
-	case planner.Run:
+	case ir.Run:
 		return s.run(n, at, then)
-	case planner.Ask:
+	case ir.Ask:
 		return s.ask(n, at, then)
-	case planner.Group:
+	case ir.Group:
 		text, err := at.render(step.Text)
 		if err == nil {
 			at.intro = at.intro.then(text)
 			s.block(n, step, at, then)
 		}
 		return err
-	case planner.Value:
+	case ir.Value:
 		value, err := s.compute(n, at, step.Result)
 		if err == nil {
 			then(succeeded(value))
 		}
 		return err
-	case planner.Stop, planner.Fail:
+	case ir.Stop, ir.Fail:
 		message, err := step.Text.Render(at.lookup)
 		if err == nil {
-			then(s.end(n, message, step.Kind == planner.Fail))
+			then(s.end(n, message, step.Kind == ir.Fail))
 		}
 		return err
 	}
@@ -42,11 +43,11 @@ func (s *Scheduler) work(n *node, at site, then func(outcome)) error {
 	if err != nil {
 		return err
 	}
-	if step.Kind == planner.Uses {
+	if step.Kind == ir.Uses {
 		if at.readonly && step.Action.Writes { // in a plan that a job called, which the planner did not see
-			return fmt.Errorf("the action %s writes, and the step that called this skill may not", step.Action.Name())
+			return fmt.Errorf("the action %s writes, and the step that called this skill may not", step.Action.Name)
 		}
-		s.submit(n, at, &Task{Action: &Action{Name: step.Action.Name(), With: with, run: step.Action.Run}}, then)
+		s.submit(n, at, &Task{Action: &Action{Name: step.Action.Name, With: with, run: step.Action.Run}}, then)
 		return nil
 	}
 	inputs, err := step.Callee.Bind(with.(map[string]any))
@@ -69,13 +70,13 @@ func (s *Scheduler) end(n *node, message string, rejects bool) outcome {
 // skill runs a plan as the inside of n. It has its own names and its own conversation.
 func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at site, then func(outcome)) {
 	words, _ := shape.Normalize(expression.SplitArguments(at.arguments)) // fails only past a size that the arguments are within
-	at.skill = &call{plan: plan, inputs: inputs, arguments: at.arguments, holds: map[*planner.Step]hold{}, interrupted: s.interrupted}
+	at.skill = &call{plan: plan, inputs: inputs, arguments: at.arguments, holds: map[*ir.Step]hold{}, interrupted: s.interrupted}
 	at.frame, at.above, at.inline, at.intro = nil, nil, nil, prose{}
 	at = at.with(map[string]any{"inputs": inputs, "ARGUMENTS": at.arguments, "ARGS": words})
 
-	s.inline(n, at, plan.Root.Inline, then, func(at site) (err error) {
-		if at.skill.preamble, err = at.render(plan.Root.Text); err == nil {
-			s.block(n, plan.Root, at.declare(n, plan.Root.Steps), func(o outcome) {
+	s.inline(n, at, ir.Root(plan).Inline, then, func(at site) (err error) {
+		if at.skill.preamble, err = at.render(ir.Root(plan).Text); err == nil {
+			s.block(n, ir.Root(plan), at.declare(n, ir.Root(plan).Steps), func(o outcome) {
 				o.ends, o.said = endsNothing, nil
 				then(o)
 			})
@@ -99,7 +100,7 @@ func (n *node) conform(o outcome) outcome {
 		o.value = value
 	}
 	switch step.Kind {
-	case planner.Prompt, planner.Run, planner.Skill, planner.Ask:
+	case ir.Prompt, ir.Run, ir.Skill, ir.Ask:
 		if o.said == nil {
 			o.said = []Exchange{{Step: step.ID}}
 		}

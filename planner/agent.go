@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
@@ -29,11 +30,11 @@ func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Librar
 	default:
 		tools = append(slices.Clip(tools), agent.ServerTools...)
 	}
-	step := &Step{ID: agent.ID, Title: agent.Name, Kind: Prompt, Type: shape.String, Each: shape.String, Agent: &Assignment{Fork: true}}
+	step := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String, Agent: &ir.Assignment{Fork: true}}
 	c.assign(step, map[string]*skill.Agent{"": agent}, tools)
-	step.settle()
-	root := &Step{ID: agent.ID, Title: agent.Name, Kind: Group, Steps: []*Step{step}, Type: step.Type, Each: step.Type, traits: step.traits}
-	return &Plan{Skill: c.skill, Root: root, depth: 1}
+	settle(step)
+	root := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Group, Steps: []*ir.Step{step}, Type: step.Type, Each: step.Type, Traits: step.Traits}
+	return ir.NewPlan(c.skill, nil, root)
 }
 
 // agentFolders are those of an agent that runs alone. Its plugin is what holds its agents

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -63,7 +64,7 @@ func TestWith(t *testing.T) {
 		"title: t\n  findings:\n    - path: {{ name }}\n      severity: warning": `"findings":[{"path":"v","severity":"warning"}]`,
 		"title: t\n  extra:\n    a: [1, true, x]\n    b: see: this":              `"extra":{"a":[1,true,"x"],"b":"see: this"}`,
 	} {
-		s := mustCompile(t, step("## Name", "value: ARGUMENTS")+step("## Echo", "uses: notes.echo", "with:\n  "+with)).Root.Steps[1]
+		s := ir.Root(mustCompile(t, step("## Name", "value: ARGUMENTS")+step("## Echo", "uses: notes.echo", "with:\n  "+with))).Steps[1]
 		value, err := s.With.Eval(given("v"))
 		if err == nil {
 			value, err = s.Action.Run(t.Context(), value)
@@ -75,7 +76,7 @@ func TestWith(t *testing.T) {
 }
 
 func TestInsertedCountsAreCheckedInTheRun(t *testing.T) {
-	s := mustCompile(t, step("## Wait", "retry: $ARGUMENTS", "timeout: {{ ARGUMENTS }}s")).Root.Steps[0]
+	s := ir.Root(mustCompile(t, step("## Wait", "retry: $ARGUMENTS", "timeout: {{ ARGUMENTS }}s"))).Steps[0]
 	retries, _ := s.Retry.Eval(given("2"))
 	timeout, _ := s.Timeout.Eval(given("2"))
 	if _, err := s.Retry.Eval(given("-1")); retries != 2 || timeout != int(2e9) || err == nil {
@@ -86,7 +87,7 @@ func TestInsertedCountsAreCheckedInTheRun(t *testing.T) {
 func TestInputsSwitchStepsOff(t *testing.T) {
 	plan := mustCompile(t, "---\ninputs:\n  fix: false\n---\n"+step("## Repair", "when: inputs.fix")+step("### Confirm", "ask: Sure?")+step("### Edit", "tools: Edit"))
 	for _, fix := range []bool{false, true} {
-		inputs, repair := map[string]any{"fix": fix}, plan.Root.Steps[0]
+		inputs, repair := map[string]any{"fix": fix}, ir.Root(plan).Steps[0]
 		if got := []bool{plan.NeedsModel(inputs), repair.Writes(inputs) != "", repair.Interrupts(inputs)}; slices.Contains(got, !fix) {
 			t.Errorf("with fix %v: %v", fix, got)
 		}
@@ -104,7 +105,7 @@ func TestWhatAnAgentAsksOfItsStep(t *testing.T) {
 
 	plain, _ := compileFile(t, library, "plain.md")
 	steps, _ := compileFile(t, library, "steps.md")
-	for _, s := range []*planner.Step{planner.CompileAgent(careful, nil, library, nil).Root.Steps[0], plain.Root.Steps[0], steps.Root.Steps[0]} {
+	for _, s := range []*ir.Step{ir.Root(planner.CompileAgent(careful, nil, library, nil)).Steps[0], ir.Root(plain).Steps[0], ir.Root(steps).Steps[0]} {
 		retries, _ := s.Retry.Eval(nil)
 		for _, role := range s.Agent.Roles {
 			if !s.Readonly || s.Writes(nil) != "" || retries != 1 || !slices.Equal(role.Tools, []string{"Read", "Bash"}) {
@@ -112,10 +113,10 @@ func TestWhatAnAgentAsksOfItsStep(t *testing.T) {
 			}
 		}
 	}
-	if retries, _ := steps.Root.Steps[1].Retry.Eval(nil); retries != 0 {
+	if retries, _ := ir.Root(steps).Steps[1].Retry.Eval(nil); retries != 0 {
 		t.Errorf("`retry: 0` became %v", retries)
 	}
-	both := steps.Root.Steps[2]
+	both := ir.Root(steps).Steps[2]
 	if got := slices.Concat(both.Agent.Roles["careful"].Tools, both.Agent.Roles["bold"].Tools); both.Readonly || !slices.Equal(got, []string{"Read", "Edit", "Agent"}) {
 		t.Errorf("sharing a step: readonly %v, %v", both.Readonly, got)
 	}
@@ -124,7 +125,7 @@ func TestWhatAnAgentAsksOfItsStep(t *testing.T) {
 func TestToolsOfADelegate(t *testing.T) {
 	library := workspace(t, "")
 	tools := func(agent *skill.Agent, callers ...string) string {
-		return strings.Join(planner.CompileAgent(agent, nil, library, callers).Root.Steps[0].Agent.Roles[""].Tools, " ")
+		return strings.Join(ir.Root(planner.CompileAgent(agent, nil, library, callers)).Steps[0].Agent.Roles[""].Tools, " ")
 	}
 	if got := tools(&skill.Agent{Tools: []string{"Grep"}}, "Read"); got != "Grep" {
 		t.Errorf("with its own: %s", got)

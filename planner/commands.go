@@ -1,23 +1,22 @@
 package planner
 
 import (
-	"fmt"
 	"strings"
 
 	"skillrun/internal/expression"
-	"skillrun/internal/shape"
+	"skillrun/internal/ir"
 	"skillrun/internal/shell"
 	"skillrun/internal/source"
 	"skillrun/skill"
 )
 
 // command compiles a shell command. Without a compiler, {{ is only text.
-func (c *compiler) command(text source.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *Command {
+func (c *compiler) command(text source.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *ir.Command {
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}
 	template := expression.Parse(text, compile, problems, placeholders...)
-	command := &Command{Source: text.Value, Format: Stdout}
+	command := &ir.Command{Source: text.Value, Format: ir.Stdout}
 	if c.tally.exceeded() {
 		return command
 	}
@@ -29,15 +28,15 @@ func (c *compiler) command(text source.Text, compile expression.Compiler, proble
 			literal.WriteString(string(escaped))
 			continue
 		}
-		command.literals = append(command.literals, literal.String())
-		command.values = append(command.values, value)
+		command.Literals = append(command.Literals, literal.String())
+		command.Values = append(command.Values, value)
 		starts = append(starts, i+1)
 		literal.Reset()
 	}
-	command.literals = append(command.literals, literal.String()+template.Literals[len(template.Values)].Value)
+	command.Literals = append(command.Literals, literal.String()+template.Literals[len(template.Values)].Value)
 
 	var refusals []shell.Problem
-	command.script, refusals = shell.Compile(command.literals)
+	command.Script, refusals = shell.Compile(command.Literals)
 	for _, refusal := range refusals {
 		problems.Errorf(locate(template, starts[refusal.Literal], refusal.Offset), "%s", refusal.Message)
 	}
@@ -51,38 +50,4 @@ func locate(template *expression.Template, i, offset int) source.Text {
 		offset = max(0, offset-len(template.Literals[i].Value)-len(verbatim))
 	}
 	return template.Literals[i].From(min(offset, len(template.Literals[i].Value)))
-}
-
-// Fill returns the script for one run, and the values that it refers to.
-func (c *Command) Fill(env expression.Env) (script string, values []string, err error) {
-	if c.broken != nil {
-		return "", nil, c.broken
-	}
-	literals := []string{""} // the last is still being written
-	for i, formula := range c.values {
-		value, err := formula.Eval(env)
-		if err != nil {
-			return "", nil, err
-		}
-		words := []string{shape.Text(value)}
-		if c.spread[i] {
-			words = expression.SplitArguments(words[0])
-		}
-		literals[len(literals)-1] += c.literals[i]
-		for j, word := range words {
-			if j > 0 {
-				literals[len(literals)-1] = " "
-			}
-			values, literals = append(values, word), append(literals, "")
-		}
-	}
-	if len(c.spread) == 0 {
-		return c.script, values, nil
-	}
-	literals[len(literals)-1] += c.literals[len(c.values)]
-	script, refusals := shell.Compile(literals)
-	if refusals != nil {
-		return "", nil, fmt.Errorf("the command `%s` cannot take these arguments: %s", c.Source, refusals[0].Message)
-	}
-	return script, values, nil
 }

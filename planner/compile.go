@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/skill"
@@ -15,7 +16,7 @@ func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*P
 	if vocabulary == nil {
 		vocabulary = &Vocabulary{}
 	}
-	p := &program{library: library, vocabulary: vocabulary, plans: map[string]*Plan{}}
+	p := &program{library: library, vocabulary: vocabulary, plans: map[string]*Plan{}, depths: map[*Plan]int{}}
 	plan := p.compile(s)
 	if p.problems.Failed() {
 		plan = nil
@@ -28,6 +29,7 @@ type program struct {
 	library    *skill.Library
 	vocabulary *Vocabulary
 	plans      map[string]*Plan // by address
+	depths     map[*Plan]int    // of the skills nested in each, itself included
 	calling    []string         // the skills being compiled, the outermost first
 	problems   skill.Diagnostics
 }
@@ -69,19 +71,17 @@ func (p *program) compile(s *skill.Skill) *Plan {
 
 	c := p.compilerOf(s)
 	c.folders, c.problems = skillFolders(s), slices.Clone(s.Problems)
-	plan := &Plan{Skill: s, Root: &Step{ID: s.ID, Title: s.Name, Kind: Group}}
+	root := &ir.Step{ID: s.ID, Title: s.Name, Kind: ir.Group}
 	if s.Plain() {
-		c.plain(plan.Root)
+		c.plain(root)
 	} else {
-		c.steps(plan.Root)
+		c.steps(root)
 	}
-	plan.Inputs, plan.Root.Each = c.inputs, plan.Root.Type
-	plan.Root.Walk(func(step *Step) {
-		if step.Callee != nil {
-			plan.depth = max(plan.depth, step.Callee.depth)
-		}
-	})
-	plan.depth++
+	root.Each = root.Type
+	plan := ir.NewPlan(s, c.inputs, root)
+	for step := range root.All() {
+		p.depths[plan] = max(p.depths[plan], 1+p.depths[step.Callee])
+	}
 	if len(c.problems) >= expression.MostProblems && c.problems.Failed() {
 		c.problems.Warnf(s.Preamble, "checking stops after %d problems, so there may be more", expression.MostProblems)
 	}
@@ -89,7 +89,7 @@ func (p *program) compile(s *skill.Skill) *Plan {
 	return plan
 }
 
-func (c *compiler) steps(root *Step) {
+func (c *compiler) steps(root *ir.Step) {
 	c.warnOfSlips()
 	c.inputs = c.readInputs()
 	c.declare(c.skill.Steps)
@@ -99,7 +99,7 @@ func (c *compiler) steps(root *Step) {
 		"ARGS":      {Type: shape.ListOf(shape.String)},
 	})
 	around := surroundings{preamble: c.prose(root, c.skill.Preamble, nil)}
-	root.settle()
+	settle(root)
 	result := keys{}
 	if field, ok := c.skill.Frontmatter.Get("result"); ok {
 		result["result"] = field
@@ -108,20 +108,20 @@ func (c *compiler) steps(root *Step) {
 }
 
 // plain compiles a skill without step blocks as one prompt.
-func (c *compiler) plain(root *Step) {
+func (c *compiler) plain(root *ir.Step) {
 	s := c.skill
 	if s.Preamble.Value == "" && !c.problems.Failed() {
 		c.problems.Warnf(s.Preamble, "this skill has no text; write what to do below the frontmatter")
 	}
-	step := &Step{ID: "prompt", Title: s.Name, Kind: Prompt, Type: shape.String, Each: shape.String}
-	step.Agent = &Assignment{Fork: true, Attachments: c.prose(step, s.Preamble, nil)}
+	step := &ir.Step{ID: "prompt", Title: s.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String}
+	step.Agent = &ir.Assignment{Fork: true, Attachments: c.prose(step, s.Preamble, nil)}
 	var agent *skill.Agent
 	if s.Fork || s.Agent.Value != "" {
 		agent = c.defaultAgent()
 	}
 	c.assign(step, map[string]*skill.Agent{"": agent}, nil)
-	step.settle()
-	root.Steps, root.Type, root.traits = []*Step{step}, step.Type, step.traits
+	settle(step)
+	root.Steps, root.Type, root.Traits = []*ir.Step{step}, step.Type, step.Traits
 }
 
 // surroundings are what a step takes over from the groups that it is in.
@@ -135,21 +135,21 @@ type surroundings struct {
 }
 
 // group compiles the steps of a group, and returns the type of its result.
-func (c *compiler) group(s *Step, definitions []*source.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) group(s *ir.Step, definitions []*source.Step, k keys, around surroundings) *shape.Type {
 	s.Steps = nil
 	for _, definition := range definitions {
 		step := c.step(definition, around)
 		s.Steps = append(s.Steps, step)
-		s.traits |= step.traits &^ hasResult
+		s.Traits |= step.Traits &^ ir.HasResult
 	}
 	if field, ok := k["result"]; ok {
 		s.Finally = waitsFor(c.collect(func() { s.Result = c.computed(field) }))
-		s.traits |= mayHaveResult | hasResult
+		s.Traits |= ir.MayHaveResult | ir.HasResult
 		return s.Result.Type
 	}
 	sources, certain := resultSources(s.Steps)
 	if certain {
-		s.traits |= hasResult
+		s.Traits |= ir.HasResult
 	}
 	result := shape.Nil
 	for _, step := range sources {
@@ -159,13 +159,13 @@ func (c *compiler) group(s *Step, definitions []*source.Step, k keys, around sur
 }
 
 // resultSources lists the steps that can be the last to run and have a result, and says whether one always is.
-func resultSources(steps []*Step) (sources []*Step, certain bool) {
-	firstExit := slices.IndexFunc(steps, func(step *Step) bool { return step.traits&(interrupts|rejects) != 0 })
+func resultSources(steps []*ir.Step) (sources []*ir.Step, certain bool) {
+	firstExit := slices.IndexFunc(steps, func(step *ir.Step) bool { return step.Traits&(ir.Interrupts|ir.Rejects) != 0 })
 	for i, step := range slices.Backward(steps) {
-		if step.traits&mayHaveResult != 0 {
+		if step.Traits&ir.MayHaveResult != 0 {
 			sources = append(sources, step)
 		}
-		if step.traits&hasResult != 0 && (firstExit < 0 || i <= firstExit) {
+		if step.Traits&ir.HasResult != 0 && (firstExit < 0 || i <= firstExit) {
 			return sources, true
 		}
 	}

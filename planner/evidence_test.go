@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"skillrun/internal/ir"
 )
 
 func TestUntilRestsOnEveryStepThatCanGiveTheResult(t *testing.T) {
@@ -15,7 +17,7 @@ func TestUntilRestsOnEveryStepThatCanGiveTheResult(t *testing.T) {
 	if plan == nil {
 		t.Fatal(problems)
 	}
-	if got := plan.Root.Steps[0].Until.Evidence; !slices.Equal(got, []string{"b", "a"}) {
+	if got := ir.Root(plan).Steps[0].Until.Evidence; !slices.Equal(got, []string{"b", "a"}) {
 		t.Errorf("the condition rests on %v, want b and a", got)
 	}
 }

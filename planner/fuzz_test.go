@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -62,7 +63,7 @@ func FuzzSkill(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		outline(new(strings.Builder), plan.Root, inputs, "") // asks what the engine asks of each step
+		outline(new(strings.Builder), ir.Root(plan), inputs, "") // asks what the engine asks of each step
 	})
 }
 
@@ -73,10 +74,10 @@ func FuzzShape(f *testing.F) {
 	workspace := f.TempDir()
 	f.Fuzz(func(t *testing.T, output string) {
 		plan := compileInMemory(t, workspace, step("## S", "output: "+output))
-		if plan == nil || plan.Root.Steps[0].Output == nil {
+		if plan == nil || ir.Root(plan).Steps[0].Output == nil {
 			return
 		}
-		declared := plan.Root.Steps[0].Output
+		declared := ir.Root(plan).Steps[0].Output
 		read, err := shape.FromSchema(string(declared.Schema()))
 		if err != nil || read.Kind != declared.Kind && declared.Fields != nil {
 			t.Errorf("%s has the schema %s, which reads as %s, %v", declared, declared.Schema(), read, err)

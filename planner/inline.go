@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/source"
 	"skillrun/skill"
@@ -17,21 +18,21 @@ import (
 
 // inline compiles a command that findCommands found. A plain skill may have been written
 // for a program that checks nothing, so its mistakes are left for the run to fail on.
-func (c *compiler) inline(match source.Text, compile expression.Compiler, tooMany bool) *Command {
+func (c *compiler) inline(match source.Text, compile expression.Compiler, tooMany bool) *ir.Command {
 	written := match.Slice(len("!`"), len(match.Value)-len("`"))
 	if !strings.HasPrefix(match.Value, "!") {
 		written = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
 	}
 	var problems skill.Diagnostics
 	inline := c.command(written.Trim(), compile, &problems, append(c.commandPlaceholders(), c.positional(true)))
-	inline.Searches = searches(inline.script)
-	inline.spread = bareArguments(inline)
+	inline.Searches = searches(inline.Script)
+	inline.Spread = bareArguments(inline)
 	if tooMany {
 		problems.Errorf(match, "a text may run at most %d commands; put them into a script", maxCommands)
 	}
 	for _, problem := range problems {
 		if c.skill.Plain() {
-			inline.broken = fmt.Errorf("%s:%d: the command `%s` cannot run: %s", problem.File, problem.Line, inline.Source, problem.Message)
+			inline.Broken = fmt.Errorf("%s:%d: the command `%s` cannot run: %s", problem.File, problem.Line, inline.Source, problem.Message)
 			problem.Severity, problem.Message = skill.Warning, "a run will fail at this command: "+problem.Message
 		}
 		c.problems = append(c.problems, problem)
@@ -104,13 +105,13 @@ func searches(script string) bool {
 }
 
 // bareArguments marks each $ARGUMENTS that is a whole word without quotes, in a command or a for loop.
-func bareArguments(c *Command) (bare map[int]bool) {
+func bareArguments(c *ir.Command) (bare map[int]bool) {
 	const mark = "\uE000" // plain text to the shell
 	var marked strings.Builder
 	holes := map[string]int{}
-	for i, value := range c.values {
+	for i, value := range c.Values {
 		word := mark + strconv.Itoa(i) + mark
-		marked.WriteString(c.literals[i] + word)
+		marked.WriteString(c.Literals[i] + word)
 		if ref, _ := value.(expression.Ref); ref == allArguments {
 			holes[word] = i
 		}
@@ -118,7 +119,7 @@ func bareArguments(c *Command) (bare map[int]bool) {
 	if len(holes) == 0 {
 		return nil
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(marked.String()+c.literals[len(c.values)]), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(marked.String()+c.Literals[len(c.Values)]), "")
 	if err != nil {
 		return nil // compiling it has said why
 	}

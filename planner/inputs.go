@@ -1,13 +1,12 @@
 package planner
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
-	"skillrun/internal/suggest"
 )
 
 func (c *compiler) readInputs() []Input {
@@ -82,20 +81,6 @@ func (c *compiler) inputsType() *shape.Type {
 }
 
 func (c *compiler) inputType(name string) (*shape.Type, error) {
-	input, err := findInput(c.inputs, name)
+	input, err := ir.FindInput(c.inputs, name)
 	return input.Type, err
-}
-
-func findInput(inputs []Input, name string) (Input, error) {
-	var names []string
-	for _, input := range inputs {
-		if input.Name == name {
-			return input, nil
-		}
-		names = append(names, input.Name)
-	}
-	if names == nil {
-		return Input{}, fmt.Errorf("there is no input %q; the skill's frontmatter has no `inputs`", name)
-	}
-	return Input{}, fmt.Errorf("there is no input %q%s", name, suggest.Cure(name, names))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
@@ -20,17 +21,17 @@ import (
 type keys map[string]source.Field
 
 var (
-	kindKeys = []Kind{Run, Value, Uses, Skill, Ask, Stop, Fail}
+	kindKeys = []ir.Kind{ir.Run, ir.Value, ir.Uses, ir.Skill, ir.Ask, ir.Stop, ir.Fail}
 
 	// modifiers lists the kinds that each applies to, or nil for all.
-	modifiers = map[string][]Kind{
+	modifiers = map[string][]ir.Kind{
 		"id": nil, "for": nil, "when": nil, "until": nil, "max": nil, "retry": nil, "arguments": nil,
 		"readonly": nil, "at": nil, "concurrency": nil, "timeout": nil, "on_error": nil,
-		"output":  {Prompt, Group, Run, Value, Uses, Skill, Ask},
-		"context": {Prompt, Group, Skill},
-		"agent":   {Prompt, Group}, "model": {Prompt, Group}, "tools": {Prompt, Group}, "max_turns": {Prompt, Group},
-		"with":   {Uses, Skill},
-		"result": {Group},
+		"output":  {ir.Prompt, ir.Group, ir.Run, ir.Value, ir.Uses, ir.Skill, ir.Ask},
+		"context": {ir.Prompt, ir.Group, ir.Skill},
+		"agent":   {ir.Prompt, ir.Group}, "model": {ir.Prompt, ir.Group}, "tools": {ir.Prompt, ir.Group}, "max_turns": {ir.Prompt, ir.Group},
+		"with":   {ir.Uses, ir.Skill},
+		"result": {ir.Group},
 	}
 
 	// structuralKeys are taken as meant when they are misspelled, so that the rest of the step is not blamed too.
@@ -44,14 +45,14 @@ var (
 	}
 )
 
-func (c *compiler) readKeys(definition *source.Step) (keys, Kind) {
+func (c *compiler) readKeys(definition *source.Step) (keys, ir.Kind) {
 	known := slices.Collect(maps.Keys(modifiers))
 	for _, kind := range kindKeys {
 		known = append(known, string(kind))
 	}
-	k, kind := keys{}, Prompt
+	k, kind := keys{}, ir.Prompt
 	if len(definition.Steps) > 0 {
-		kind = Group
+		kind = ir.Group
 	}
 	if len(definition.Keys) > 2*len(known) {
 		c.problems.Errorf(definition.Heading, "this block has %d keys, more than there are; is it data that belongs in a fence of its own?", len(definition.Keys))
@@ -65,15 +66,15 @@ func (c *compiler) readKeys(definition *source.Step) (keys, Kind) {
 			continue
 		}
 		_, twice := k[name]
-		switch isKind := slices.Contains(kindKeys, Kind(name)); {
+		switch isKind := slices.Contains(kindKeys, ir.Kind(name)); {
 		case twice:
 			c.problems.Errorf(field.Key, "`%s` is set twice; remove one", name)
-		case isKind && kind == Group:
+		case isKind && kind == ir.Group:
 			c.problems.Errorf(field.Key, "a step with steps under it is a group and cannot have `%s`; move that into a step of its own, or make the headings below less deep", name)
-		case isKind && kind != Prompt:
+		case isKind && kind != ir.Prompt:
 			c.problems.Errorf(field.Key, "a step does one thing, and this one has `%s` and `%s`; make two steps of it", kind, name)
 		case isKind:
-			k[name], kind = field, Kind(name)
+			k[name], kind = field, ir.Kind(name)
 		default:
 			k[name] = field
 		}

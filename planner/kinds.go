@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 )
 
 // body compiles what one attempt of a step does, and returns the type of its result.
-func (c *compiler) body(s *Step, definition *source.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) body(s *ir.Step, definition *source.Step, k keys, around surroundings) *shape.Type {
 	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
 	if field, ok := k["arguments"]; ok {
 		s.Arguments = c.template(field.Text())
@@ -19,58 +20,58 @@ func (c *compiler) body(s *Step, definition *source.Step, k keys, around surroun
 	}
 	around.crew = c.crew(k, around.crew)
 	output, declared := k["output"]
-	if declared && s.Kind != Run {
+	if declared && s.Kind != ir.Run {
 		s.Output = c.shape(output)
 	}
 
 	result, own := shape.String, k[string(s.Kind)]
-	s.traits = mayHaveResult | hasResult
+	s.Traits = ir.MayHaveResult | ir.HasResult
 	switch s.Kind {
-	case Prompt:
+	case ir.Prompt:
 		c.prompt(s, definition, around)
-	case Group:
-		s.traits = 0
+	case ir.Group:
+		s.Traits = 0
 		if holdsPrompt(definition) {
 			around.groups = slices.Concat(around.groups, c.prose(s, definition.Text, c.expression))
 		}
 		c.checkSurroundings(s, definition, around)
 		result = c.group(s, definition.Steps, k, around)
-	case Run:
+	case ir.Run:
 		result = c.run(s, k)
-	case Value:
+	case ir.Value:
 		s.Result = c.computed(own)
 		result = s.Result.Type
-	case Uses:
+	case ir.Uses:
 		result = c.uses(s, k)
-	case Skill:
+	case ir.Skill:
 		result = c.call(s, k)
-	case Ask:
+	case ir.Ask:
 		result = c.ask(s, k)
-	case Stop:
-		s.Text, s.traits, result = c.template(own.Text()), interrupts, shape.Nil
-	case Fail:
-		s.Text, s.traits, result = c.template(own.Text()), rejects, shape.Nil
+	case ir.Stop:
+		s.Text, s.Traits, result = c.template(own.Text()), ir.Interrupts, shape.Nil
+	case ir.Fail:
+		s.Text, s.Traits, result = c.template(own.Text()), ir.Rejects, shape.Nil
 	}
 
-	if s.Kind != Group {
+	if s.Kind != ir.Group {
 		c.checkSurroundings(s, definition, around)
 	}
 	if s.Output == nil {
 		return result
 	}
-	if err := s.Output.Accepts(result); err != nil && !slices.Contains([]Kind{Prompt, Run, Ask}, s.Kind) {
+	if err := s.Output.Accepts(result); err != nil && !slices.Contains([]ir.Kind{ir.Prompt, ir.Run, ir.Ask}, s.Kind) {
 		c.problems.Errorf(output.Key, "the result does not have this shape: %v", err)
 	}
 	return s.Output
 }
 
 // checkSurroundings holds what the step itself does to `at` and `readonly`.
-func (c *compiler) checkSurroundings(s *Step, definition *source.Step, around surroundings) {
-	s.settle()
-	if around.at && s.traits&runsCommands != 0 {
+func (c *compiler) checkSurroundings(s *ir.Step, definition *source.Step, around surroundings) {
+	settle(s)
+	if around.at && s.Traits&ir.RunsCommands != 0 {
 		c.problems.Errorf(definition.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
 	}
-	if s.Readonly && s.traits&alwaysWrites != 0 {
+	if s.Readonly && s.Traits&ir.AlwaysWrites != 0 {
 		c.problems.Errorf(definition.Heading, "%q uses an action that writes, so it cannot be readonly", s.ID)
 	}
 }
@@ -80,7 +81,7 @@ func holdsPrompt(definition *source.Step) bool {
 		if len(inner.Steps) > 0 {
 			return holdsPrompt(inner)
 		}
-		return !slices.ContainsFunc(kindKeys, func(kind Kind) bool {
+		return !slices.ContainsFunc(kindKeys, func(kind ir.Kind) bool {
 			_, ok := inner.Keys.Get(string(kind))
 			return ok
 		})
@@ -94,43 +95,44 @@ var exitStatus = shape.ObjectOf(
 	shape.Field{Name: "stderr", Type: shape.String},
 )
 
-func (c *compiler) run(s *Step, k keys) *shape.Type {
+func (c *compiler) run(s *ir.Step, k keys) *shape.Type {
 	s.Command = c.command(k["run"].Text(), c.expression, &c.problems, c.commandPlaceholders())
-	s.traits |= writes | runsCommands
+	s.Traits |= ir.Writes | ir.RunsCommands
 	output, declared := k["output"]
-	switch format := Format(strings.ToLower(output.Word().Value)); {
+	switch format := ir.Format(strings.ToLower(output.Word().Value)); {
 	case !declared:
 		return shape.String
-	case format == Lines:
-		s.Command.Format = Lines
+	case format == ir.Lines:
+		s.Command.Format = ir.Lines
 		return shape.ListOf(shape.String)
-	case format == Status:
-		s.Command.Format = Status
+	case format == ir.Status:
+		s.Command.Format = ir.Status
 		return exitStatus
 	case format == "list" || format == "array":
 		c.problems.Errorf(output.Word(), "write `output: lines` for a list of the lines that it prints, or [string] if it prints JSON")
 		return shape.ListOf(shape.String)
 	}
-	s.Command.Format, s.Output = JSON, c.shape(output)
+	s.Command.Format, s.Output = ir.JSON, c.shape(output)
 	return s.Output
 }
 
-func (c *compiler) uses(s *Step, k keys) *shape.Type {
+func (c *compiler) uses(s *ir.Step, k keys) *shape.Type {
 	name := k["uses"].Word()
-	s.Action = c.vocabulary.actions[name.Value]
-	if s.Action == nil {
+	action := c.vocabulary.actions[name.Value]
+	if action == nil {
 		known := slices.Collect(maps.Keys(c.vocabulary.actions))
 		c.problems.Errorf(name, "there is no action %q%s", name.Value, suggest.Cure(name.Value, known))
 		return shape.Any
 	}
-	if s.Action.Writes {
-		s.traits |= writes | alwaysWrites
+	s.Action = &ir.Action{Name: name.Value, Writes: action.Writes, Acts: action.Acts, Run: action.run}
+	if action.Writes {
+		s.Traits |= ir.Writes | ir.AlwaysWrites
 	}
-	s.With = c.with(k, name, s.Action.in)
-	return s.Action.out
+	s.With = c.with(k, name, action.in)
+	return action.out
 }
 
-func (c *compiler) call(s *Step, k keys) *shape.Type {
+func (c *compiler) call(s *ir.Step, k keys) *shape.Type {
 	name := k["skill"].Word()
 	callee, err := c.library.Skill(name.Value, c.skill)
 	switch {
@@ -140,26 +142,26 @@ func (c *compiler) call(s *Step, k keys) *shape.Type {
 		c.problems.Errorf(name, "%v", err)
 	case slices.Contains(c.calling, callee.Address()):
 		c.problems.Errorf(name, "a skill cannot call itself, not even through others; repeat with `until` instead")
-	case len(c.calling) >= maxNesting || len(c.calling)+c.compile(callee).depth > maxNesting:
+	case len(c.calling) >= maxNesting || len(c.calling)+c.depths[c.compile(callee)] > maxNesting:
 		c.problems.Errorf(name, "skills may be nested at most %d deep, and this call goes deeper", maxNesting)
 	default:
 		s.Callee = c.compile(callee)
-		inner := s.Callee.Root.traits
-		s.traits = inner &^ (interrupts | rejects) // a called skill ends only itself
-		if inner&asks != 0 {
-			s.traits |= interrupts
+		inner := ir.Root(s.Callee).Traits
+		s.Traits = inner &^ (ir.Interrupts | ir.Rejects) // a called skill ends only itself
+		if inner&ir.Asks != 0 {
+			s.Traits |= ir.Interrupts
 		}
 		parameters := shape.ObjectOf()
 		for _, input := range s.Callee.Inputs {
 			parameters.Fields = append(parameters.Fields, shape.Field{Name: input.Name, Type: input.Type, Optional: true})
 		}
 		s.With = c.with(k, name, parameters)
-		return s.Callee.Root.Type
+		return ir.Root(s.Callee).Type
 	}
 	return shape.Any
 }
 
-func (c *compiler) ask(s *Step, k keys) *shape.Type {
+func (c *compiler) ask(s *ir.Step, k keys) *shape.Type {
 	question := k["ask"].Text()
 	s.Text = c.template(question)
 	if question.Value == "" {
@@ -167,10 +169,10 @@ func (c *compiler) ask(s *Step, k keys) *shape.Type {
 	}
 	switch {
 	case s.Output == nil:
-		s.traits = 0
+		s.Traits = 0
 	case s.Output.Kind != shape.KindBool && s.Output.Kind != shape.KindString && !s.Output.Unknown():
 		c.problems.Errorf(k["output"].Key, "a person's answer is a bool, a string or a choice such as `a | b`")
 	}
-	s.traits |= interrupts | asks
+	s.Traits |= ir.Interrupts | ir.Asks
 	return shape.Bool
 }

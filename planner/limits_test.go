@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
-	"skillrun/planner"
 )
 
 // numbered repeats a text, in which %[1]d counts from 1 and %[2]d is one less.
@@ -79,7 +79,7 @@ func TestLimits(t *testing.T) {
 func TestTypesThatDouble(t *testing.T) {
 	plan := mustCompile(t, step("## A0", "value: 1")+step("## B0", "value: 1.5")+numbered(60,
 		step("## A%[1]d", "value: {l: a%[2]d, r: a%[2]d}")+step("## B%[1]d", "value: {l: b%[2]d, r: true ? a%[2]d : b%[2]d}")))
-	for _, s := range plan.Root.Steps {
+	for _, s := range ir.Root(plan).Steps {
 		if _, err := shape.Normalize(s.Type.Empty()); err != nil {
 			t.Fatal(s.ID, err)
 		}
@@ -92,18 +92,18 @@ func TestPreviousAtEveryLevel(t *testing.T) {
 		text.WriteString(step(fmt.Sprint(strings.Repeat("#", level), " L", level), "for: x in 1..2", "when: previous != nil", "until: previous != nil", "max: 2"))
 	}
 	plan := mustCompile(t, text.String()+strings.Repeat("{{ previous }} !`pwd` ", 100))
-	plan.Root.Steps[0].Walk(func(s *planner.Step) {
+	for s := range ir.Root(plan).Steps[0].All() {
 		if !s.For.Chained {
 			t.Errorf("%s is not chained", s.ID)
 		}
-	})
+	}
 }
 
 func TestSkillsThatCallEachOtherManyTimes(t *testing.T) {
 	// Past some number of steps the inputs are no longer followed, and what may write counts as a writer.
 	idle := step("## Idle", "when: false", "run: make")
 	for times, writes := range map[int]bool{2: false, 100: true} {
-		if got := mustCompile(t, calling(8, times, idle)).Root.Writes(nil); (got != "") != writes {
+		if got := ir.Root(mustCompile(t, calling(8, times, idle))).Writes(nil); (got != "") != writes {
 			t.Errorf("with %d calls at each level: %q", times, got)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
@@ -14,13 +15,13 @@ var (
 	firstName = lazy.Regexp(`[\pL\pN_]+`)
 )
 
-func (c *compiler) loop(s *Step, definition *source.Step, k keys, item func() *shape.Type) *shape.Type {
+func (c *compiler) loop(s *ir.Step, definition *source.Step, k keys, item func() *shape.Type) *shape.Type {
 	field, ok := k["for"]
 	if !ok {
 		return item()
 	}
 	text := field.Text()
-	s.For = &Loop{List: &expression.Expr{Type: shape.Any}, Concurrency: c.count(k, "concurrency", 1)}
+	s.For = &ir.Loop{List: &expression.Expr{Type: shape.Any}, Concurrency: c.count(k, "concurrency", 1)}
 	if head := loopHead().FindStringSubmatch(text.Value); head == nil {
 		c.problems.Errorf(text, "`for` takes a name and a list, as in `for: file in files`")
 		s.For.Item = firstName().FindString(text.Value) // so that its uses are not blamed too
@@ -34,10 +35,10 @@ func (c *compiler) loop(s *Step, definition *source.Step, k keys, item func() *s
 			s.For.List.Type = shape.Any
 		}
 	}
-	if s.Kind == Stop {
+	if s.Kind == ir.Stop {
 		c.problems.Warnf(field.Key, "with `for`, `stop` ends only its own item; to end the group, use `when: any(…)` instead")
 	}
-	chained := func() bool { return s.traits&writes != 0 && s.For.Concurrency == nil }
+	chained := func() bool { return s.Traits&ir.Writes != 0 && s.For.Concurrency == nil }
 	each, usesPrevious := c.withPrevious(repetition{definition, s.For.Item}, s.For.List.Type.Values(), item, chained)
 	s.For.Chained = usesPrevious
 	return shape.ListOf(each)
@@ -50,15 +51,15 @@ var listCures = map[shape.Kind]string{
 	shape.KindInt:    "; 1..n is the list of the numbers up to n",
 }
 
-func (c *compiler) repeat(s *Step, definition *source.Step, k keys, round func() *shape.Type) *shape.Type {
+func (c *compiler) repeat(s *ir.Step, definition *source.Step, k keys, round func() *shape.Type) *shape.Type {
 	field, ok := k["until"]
 	if !ok {
 		return round()
 	}
-	s.Until = &Repeat{Max: c.count(k, "max", 1)}
+	s.Until = &ir.Repeat{Max: c.count(k, "max", 1)}
 	result, _ := c.withPrevious(repetition{definition, "round"}, shape.Int, func() *shape.Type {
 		result := round()
-		own := &binding{Type: result, step: &Step{}}
+		own := &binding{Type: result, step: &ir.Step{}}
 		inner := c.scope.names
 		if s.Result != nil {
 			own.reads = c.readsOf(s.Result)
@@ -99,7 +100,7 @@ func evidence(reads []*binding, inner map[string]*binding) []string {
 		if !isOwn {
 			ids = append(ids, b.step.ID)
 		}
-		if isOwn || b.step.Kind == Value || b.step.Kind == Group {
+		if isOwn || b.step.Kind == ir.Value || b.step.Kind == ir.Group {
 			queue = append(queue, b.reads...)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"skillrun/internal/ir"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -100,8 +101,8 @@ func TestTheSkillInTheManualCompiles(t *testing.T) {
 }
 
 func TestALoopIsNoBarrierForAFailThatIsSwitchedOff(t *testing.T) {
-	loop := mustCompile(t, "---\ninputs:\n  strict: false\n---\n"+step("## Each", "for: x in 1..3")+
-		step("### Enough", "when: x > 1", "stop: enough")+step("### Refuse", "when: inputs.strict", "fail: no")).Root.Steps[0]
+	loop := ir.Root(mustCompile(t, "---\ninputs:\n  strict: false\n---\n"+step("## Each", "for: x in 1..3")+
+		step("### Enough", "when: x > 1", "stop: enough")+step("### Refuse", "when: inputs.strict", "fail: no"))).Steps[0]
 	for _, strict := range []bool{false, true} {
 		if got := loop.Interrupts(map[string]any{"strict": strict}); got != strict {
 			t.Errorf("with strict %v, Interrupts is %v", strict, got)
@@ -127,7 +128,7 @@ func TestGolden(t *testing.T) {
 			}
 			if plan != nil {
 				inputs, _ := plan.Bind(nil)
-				outline(&got, plan.Root, inputs, "")
+				outline(&got, ir.Root(plan), inputs, "")
 			}
 			want := &archive.Files[len(archive.Files)-1]
 			if *update {
@@ -143,7 +144,7 @@ func TestGolden(t *testing.T) {
 	}
 }
 
-func outline(w *strings.Builder, s *planner.Step, inputs map[string]any, indent string) {
+func outline(w *strings.Builder, s *ir.Step, inputs map[string]any, indent string) {
 	fmt.Fprintf(w, "%s%s: %s → %s", indent, s.ID, s.Kind, s.Type)
 	note := func(applies bool, format string, args ...any) {
 		if applies {

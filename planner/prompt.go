@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/source"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
@@ -52,9 +53,9 @@ func (c *compiler) crew(k keys, who crew) crew {
 	return who
 }
 
-func (c *compiler) prompt(s *Step, definition *source.Step, around surroundings) {
+func (c *compiler) prompt(s *ir.Step, definition *source.Step, around surroundings) {
 	who := around.crew
-	s.Agent = &Assignment{
+	s.Agent = &ir.Assignment{
 		Fork: around.fork, Name: who.name, Model: who.model, MaxTurns: who.maxTurns,
 		Attachments: slices.Concat(around.groups, c.prose(s, definition.Text, c.expression)),
 	}
@@ -67,7 +68,7 @@ func (c *compiler) prompt(s *Step, definition *source.Step, around surroundings)
 }
 
 // assign gives a prompt step a role for each agent that may do it, nil for none, and what they ask of the step.
-func (c *compiler) assign(s *Step, agents map[string]*skill.Agent, tools []string) {
+func (c *compiler) assign(s *ir.Step, agents map[string]*skill.Agent, tools []string) {
 	allReadonly := len(agents) > 0
 	for _, agent := range agents {
 		allReadonly = allReadonly && agent != nil && agent.Readonly
@@ -76,16 +77,16 @@ func (c *compiler) assign(s *Step, agents map[string]*skill.Agent, tools []strin
 		}
 	}
 	s.Readonly = s.Readonly || allReadonly
-	s.Agent.Roles = map[string]*Role{}
+	s.Agent.Roles = map[string]*ir.Role{}
 	for name, agent := range agents {
 		s.Agent.Roles[name] = c.role(cmp.Or(agent, &skill.Agent{}), tools, s.Readonly)
 	}
-	s.traits = prompts | mayHaveResult | hasResult
-	if s.Agent.tools(toolname.Writes) != nil {
-		s.traits |= writes
+	s.Traits = ir.Prompts | ir.MayHaveResult | ir.HasResult
+	if s.Agent.Tools(toolname.Writes) != nil {
+		s.Traits |= ir.Writes
 	}
-	if s.Agent.tools(func(name string) bool { return name == "Bash" }) != nil {
-		s.traits |= runsCommands
+	if s.Agent.Tools(func(name string) bool { return name == "Bash" }) != nil {
+		s.Traits |= ir.RunsCommands
 	}
 }
 
@@ -117,8 +118,8 @@ func (c *compiler) defaultAgent() *skill.Agent {
 }
 
 // role fits an agent to a step that may list tools of its own.
-func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *Role {
-	role := &Role{Agent: agent.Address(), System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
+func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *ir.Role {
+	role := &ir.Role{Agent: agent.Address(), System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
 	switch {
 	case tools != nil:
 	case agent.Tools != nil:

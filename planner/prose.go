@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/source"
 	"skillrun/skill"
@@ -25,7 +26,7 @@ func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
 
 // prose compiles text for a model into a step's Text and Inline, and returns the paths
 // that it attaches. Without a compiler {{ means nothing, as in a plain skill or a preamble.
-func (c *compiler) prose(s *Step, text source.Text, compile expression.Compiler) (attachments []*expression.Template) {
+func (c *compiler) prose(s *ir.Step, text source.Text, compile expression.Compiler) (attachments []*expression.Template) {
 	s.Inline = nil
 	values := append(c.placeholders(), c.positional(false))
 	commands := expression.Placeholder{Find: findCommands, Replace: func(match source.Text) expression.Formula {
@@ -80,6 +81,6 @@ func varies(value expression.Formula) bool {
 	if e, ok := value.(*expression.Expr); ok {
 		return e.Refs != nil
 	}
-	_, err := value.Eval(known(nil))
+	_, err := value.Eval(ir.Known(nil))
 	return err != nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/planner"
 )
 
@@ -40,7 +41,7 @@ func render(t *testing.T, env expression.Env, templates ...*expression.Template)
 }
 
 // commands writes each script with its values, and a ? if it may exit with 1.
-func commands(t *testing.T, env expression.Env, commands ...*planner.Command) (written []string) {
+func commands(t *testing.T, env expression.Env, commands ...*ir.Command) (written []string) {
 	t.Helper()
 	for _, command := range commands {
 		script, values, err := command.Fill(env)
@@ -71,7 +72,7 @@ func TestArguments(t *testing.T) {
 		hinted + `$0/$1-x $2 $3 $1st \$1 $99999999999999999999 $issue`:                 `7/the main-x $1 $3 $1st $1 $99999999999999999999 $issue`,
 		named + `$issue-$base-branch. $issues $base \$issue $文件的 [$spare] $0`:          `7-the main. $issues $base $issue $1的 [] 7`,
 	} {
-		if got := render(t, given(arguments), mustCompile(t, text).Root.Steps[0].Text); got != want {
+		if got := render(t, given(arguments), ir.Root(mustCompile(t, text)).Steps[0].Text); got != want {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
 		}
 	}
@@ -101,7 +102,7 @@ func TestInlineCommands(t *testing.T) {
 		{text: "An open !`span\nand its end`"},
 		{text: "````markdown\n!`x`\n```!\ny\n```\n````"},
 	} {
-		s := mustCompile(t, c.text).Root.Steps[0]
+		s := ir.Root(mustCompile(t, c.text)).Steps[0]
 		if c.want == "" {
 			c.want = c.text
 		}
@@ -125,7 +126,7 @@ func TestBareArgumentsOfAnInlineCommandAreWords(t *testing.T) {
 		{"v=$ARGUMENTS ls --of=$ARGUMENTS $ARGUMENTS/x > $ARGUMENTS", "a b", "v=<a b> ls --of=<a b> <a b>/x > <a b>"},
 		{"$ARGUMENTS", "rm x", "<rm x>"},
 	} {
-		got := commands(t, given(c.arguments), mustCompile(t, "!`"+c.command+"`").Root.Steps[0].Inline...)
+		got := commands(t, given(c.arguments), ir.Root(mustCompile(t, "!`"+c.command+"`")).Steps[0].Inline...)
 		if got[0] != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.command, got[0], c.want)
 		}
@@ -133,19 +134,19 @@ func TestBareArgumentsOfAnInlineCommandAreWords(t *testing.T) {
 }
 
 func TestCommandsBelongToTheTextThatHoldsThem(t *testing.T) {
-	root := mustCompile(t, hinted+"!`echo $0 {{ x }}`\n"+
+	root := ir.Root(mustCompile(t, hinted+"!`echo $0 {{ x }}`\n"+
 		step("## Name", "run: echo $0 $ARGUMENTS[0]")+
 		step("## Group", "until: true", "max: 2")+"!`echo {{ name }} {{ previous }}`\n"+
-		step("### Turn")+"{{ '!`no`' }} !`pwd`\n").Root
+		step("### Turn")+"{{ '!`no`' }} !`pwd`\n"))
 	group := root.Steps[1]
-	got := commands(t, given("v"), slices.Concat(root.Inline, []*planner.Command{root.Steps[0].Command}, group.Inline, group.Steps[0].Inline)...)
+	got := commands(t, given("v"), slices.Concat(root.Inline, []*ir.Command{root.Steps[0].Command}, group.Inline, group.Steps[0].Inline)...)
 	if diff := cmp.Diff([]string{"echo <v> {{ x }}", "echo $0 <v>", "echo <v> <v>", "pwd"}, got); diff != "" || !slices.Equal(group.After, []string{"name"}) {
 		t.Error(diff, group.After)
 	}
 }
 
 func TestBrokenCommandOfAPlainSkillFailsItsRun(t *testing.T) {
-	command := mustCompile(t, "Say\n!`echo 'open`").Root.Steps[0].Inline[0]
+	command := ir.Root(mustCompile(t, "Say\n!`echo 'open`")).Steps[0].Inline[0]
 	if _, _, err := command.Fill(given("")); err == nil || !strings.Contains(err.Error(), "main.md:2: the command `echo 'open` cannot run") {
 		t.Errorf("got %v", err)
 	}
@@ -159,11 +160,11 @@ func TestAttachments(t *testing.T) {
 		step("### Fork", "context: fork")+
 		step("### Own", "arguments: other"))
 	for i, want := range []string{"pre.md v docs/组.md v.go v/a", "docs/组.md", "pre.md docs/组.md"} {
-		if got := render(t, given("v"), plan.Root.Steps[1].Steps[i].Agent.Attachments...); got != want {
+		if got := render(t, given("v"), ir.Root(plan).Steps[1].Steps[i].Agent.Attachments...); got != want {
 			t.Errorf("step %d attaches %q, want %q", i, got, want)
 		}
 	}
-	if got := render(t, given("v"), plan.Root.Text); !strings.HasPrefix(got, "@pre.md, @v;") {
+	if got := render(t, given("v"), ir.Root(plan).Text); !strings.HasPrefix(got, "@pre.md, @v;") {
 		t.Errorf("the preamble is %q", got)
 	}
 }
@@ -180,10 +181,10 @@ func TestFolders(t *testing.T) {
 		}
 	}
 	plan, _ := compileFile(t, library, "kit/skills/a/SKILL.md")
-	check("~/kit ~/kit/skills/a ~/kit/skills/a ~ @~/kit/x.md.", plan.Root.Steps[0].Text)
-	check("~/kit/x.md", plan.Root.Steps[0].Agent.Attachments...)
+	check("~/kit ~/kit/skills/a ~/kit/skills/a ~ @~/kit/x.md.", ir.Root(plan).Steps[0].Text)
+	check("~/kit/x.md", ir.Root(plan).Steps[0].Agent.Attachments...)
 
-	system := func(p *planner.Plan) *expression.Template { return p.Root.Steps[0].Agent.Roles[""].System }
+	system := func(p *planner.Plan) *expression.Template { return ir.Root(p).Steps[0].Agent.Roles[""].System }
 	b, _ := library.Agent("b", plan.Skill)
 	check("~/kit ~/kit/skills/a ~/kit/skills/a ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, plan.Skill, library, nil)))
 	check("~/kit ~/kit/agents/deep ~/kit/agents/deep ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, nil, library, nil)))

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
@@ -25,8 +26,8 @@ type scope struct {
 
 type binding struct {
 	Type    *shape.Type
-	step    *Step  // nil for a variable
-	waitFor string // the step's id, or that of a group whose end settles it
+	step    *ir.Step // nil for a variable
+	waitFor string   // the step's id, or that of a group whose end settles it
 	reads   []*binding
 	used    bool
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
@@ -64,7 +65,7 @@ func (c *compiler) shapeAt(field source.Field, depth int) *shape.Type {
 		c.problems.Errorf(field.Key, "a shape is missing here, such as string, [string] or `a | b`")
 	case name == "object" || name == "json":
 		c.problems.Errorf(text, "list the object's fields, indented under the key; `any` takes any JSON")
-	case Format(name) == Lines || Format(name) == Status:
+	case ir.Format(name) == ir.Lines || ir.Format(name) == ir.Status:
 		c.problems.Errorf(text, "`output: %s` is for `run` steps; a list of texts is [string]", name)
 	case strings.HasSuffix(name, "?"):
 		c.problems.Errorf(text, "the ? of an optional field goes after its name, as in `notes?: string`")

@@ -1,14 +1,15 @@
 package planner
 
 import (
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 )
 
 // step compiles one step and binds its id. The modifiers nest as they run: for, when, until.
-func (c *compiler) step(definition *source.Step, around surroundings) *Step {
+func (c *compiler) step(definition *source.Step, around surroundings) *ir.Step {
 	k, kind := c.readKeys(definition)
-	s := &Step{ID: c.id(definition), Title: definition.Heading.Value, Kind: kind}
+	s := &ir.Step{ID: c.id(definition), Title: definition.Heading.Value, Kind: kind}
 	s.Continue = c.setting(k, "on_error", "continue", "fail")
 	s.Readonly = c.flag(k, "readonly") || around.readonly
 
@@ -30,21 +31,21 @@ func (c *compiler) step(definition *source.Step, around surroundings) *Step {
 	s.After = waitsFor(reads)
 
 	if s.For != nil {
-		s.traits &^= interrupts | asks // each item does so on its own
-		if s.traits&mayHaveResult != 0 {
-			s.traits |= hasResult
+		s.Traits &^= ir.Interrupts | ir.Asks // each item does so on its own
+		if s.Traits&ir.MayHaveResult != 0 {
+			s.Traits |= ir.HasResult
 		}
 	} else if s.When != nil {
-		s.traits &^= hasResult
+		s.Traits &^= ir.HasResult
 	}
 	c.bind(s, reads)
 	return s
 }
 
 // bind makes a finished step visible to those below it.
-func (c *compiler) bind(s *Step, reads []*binding) {
+func (c *compiler) bind(s *ir.Step, reads []*binding) {
 	for _, child := range s.Steps {
-		child.Walk(func(inner *Step) {
+		for inner := range child.All() {
 			if s.Repeats() {
 				c.hidden[inner.ID] = s.ID
 			} else if b := c.scope.names[inner.ID]; b != nil && b.step == inner {
@@ -53,7 +54,17 @@ func (c *compiler) bind(s *Step, reads []*binding) {
 					b.waitFor = s.ID // until the group has ended, a failure inside it is not final
 				}
 			}
-		})
+		}
 	}
 	c.scope.names[s.ID] = &binding{Type: s.Type, step: s, waitFor: s.ID, reads: reads}
+}
+
+// settle completes the traits of what the step itself does, before those of any steps inside are added.
+func settle(s *ir.Step) {
+	if s.Inline != nil {
+		s.Traits |= ir.Writes | ir.RunsCommands
+	}
+	if s.Readonly {
+		s.Traits &^= ir.Writes
+	}
 }

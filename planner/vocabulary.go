@@ -27,14 +27,13 @@ type Action struct {
 	// Acts says that it changes something else, as posting a review does, so that a dry run leaves it out.
 	Acts bool
 
-	name    string
 	in, out *shape.Type
 	run     func(context.Context, any) (any, error)
 }
 
 // AddAction registers an action. In is a struct, whose fields are the keys of the step's `with`.
 func AddAction[In, Out any](v *Vocabulary, name string, run func(context.Context, In) (Out, error)) *Action {
-	action := &Action{name: name, in: shape.For(reflect.TypeFor[In]()), out: shape.For(reflect.TypeFor[Out]())}
+	action := &Action{in: shape.For(reflect.TypeFor[In]()), out: shape.For(reflect.TypeFor[Out]())}
 	action.run = func(ctx context.Context, with any) (any, error) {
 		var in In
 		if err := shape.Decode(with, reflect.ValueOf(&in).Elem()); err != nil {
@@ -52,12 +51,6 @@ func AddAction[In, Out any](v *Vocabulary, name string, run func(context.Context
 	v.actions[name] = action
 	return action
 }
-
-// Name is what `uses` calls the action.
-func (a *Action) Name() string { return a.name }
-
-// Run calls the action with the value of a step's `with`.
-func (a *Action) Run(ctx context.Context, with any) (any, error) { return a.run(ctx, with) }
 
 // AddFunction registers a function for expressions. It returns a value, or a value and
 // an error, and must be pure. Each list of choices limits one leading string parameter.

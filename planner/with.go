@@ -2,30 +2,15 @@ package planner
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 )
-
-// A record is the formula of an object.
-type record map[string]expression.Formula
-
-func (r record) Eval(env expression.Env) (any, error) {
-	object := make(map[string]any, len(r))
-	for _, name := range slices.Sorted(maps.Keys(r)) {
-		value, err := r[name].Eval(env)
-		if err != nil {
-			return nil, err
-		}
-		object[name] = value
-	}
-	return object, nil
-}
 
 // A sequence is the formula of a list.
 type sequence []expression.Formula
@@ -42,19 +27,19 @@ func (s sequence) Eval(env expression.Env) (any, error) {
 }
 
 // with compiles what a step passes to the action or skill that it names.
-func (c *compiler) with(k keys, callee source.Text, parameters *shape.Type) record {
+func (c *compiler) with(k keys, callee source.Text, parameters *shape.Type) ir.Record {
 	with, given := k["with"]
 	fields, ok := with.Fields()
 	if given && !ok {
 		c.problems.Errorf(with.Key, "`with` holds `name: value` lines, indented under it")
-		return record{}
+		return ir.Record{}
 	}
 	return c.record(fields, callee, parameters, 0)
 }
 
-func (c *compiler) record(fields source.Fields, owner source.Text, want *shape.Type, depth int) record {
+func (c *compiler) record(fields source.Fields, owner source.Text, want *shape.Type, depth int) ir.Record {
 	who := cmp.Or(owner.Value, "this item")
-	r, names, misspelled := record{}, want.FieldNames(), map[string]bool{}
+	r, names, misspelled := ir.Record{}, want.FieldNames(), map[string]bool{}
 	for _, field := range fields {
 		name, t := field.Key.Value, want.Values()
 		if want.Kind == shape.KindObject {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/report"
 	"skillrun/internal/rulecheck"
 	"skillrun/internal/suggest"
@@ -36,7 +37,7 @@ func listAgents(_ context.Context, inv *invocation) error {
 		}
 		inv.warnOf(slices.Concat(a.Problems, rulecheck.Agent(a)))
 		plan := planner.CompileAgent(a, nil, inv.workspace.library, nil)
-		can := &abilities{Tools: append([]string{}, plan.Root.Steps[0].Agent.Roles[""].Tools...), Readonly: plan.Root.Writes(nil) == ""}
+		can := &abilities{Tools: append([]string{}, ir.Root(plan).Steps[0].Agent.Roles[""].Tools...), Readonly: ir.Root(plan).Writes(nil) == ""}
 		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
 	}
 	return inv.writeList(found)

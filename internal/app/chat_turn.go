@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/live"
 	"skillrun/internal/report"
 	"skillrun/internal/shape"
@@ -18,7 +19,7 @@ import (
 // planFor gives each turn a path of its own, so that a message to one does not reach the next.
 func (c *chat) planFor(agent *skill.Agent) *planner.Plan {
 	plan := planner.CompileAgent(agent, nil, c.workspace.library, nil)
-	plan.Root.Steps[0].ID = "turn" + strconv.Itoa(c.turns)
+	ir.Root(plan).Steps[0].ID = "turn" + strconv.Itoa(c.turns)
 	return plan
 }
 
@@ -26,7 +27,7 @@ func (c *chat) planFor(agent *skill.Agent) *planner.Plan {
 func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
 	plan := c.planFor(c.agent)
-	path, said := plan.Root.Steps[0].ID, text
+	path, said := ir.Root(plan).Steps[0].ID, text
 	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
 	ctx, show, end := c.watch(ctx, plan)
 	result, err := engine.Run(ctx, plan, engine.Options{

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/mcpserver"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
@@ -89,7 +90,7 @@ func (s *sitting) answerCall(ctx context.Context, call mcpserver.Call) (mcpserve
 	lost := s.end(result)
 	log(result.Status)
 
-	shown, outcome := report.NewResult(result.Value, s.plan.Root.Type), mcpserver.Outcome{Record: record}
+	shown, outcome := report.NewResult(result.Value, ir.Root(s.plan).Type), mcpserver.Outcome{Record: record}
 	record.Close(result, shown)
 	if result.HasValue {
 		var text strings.Builder

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 )
@@ -13,7 +14,7 @@ func (s *sitting) printResult(result engine.Result, record *report.Record) error
 	if s.request.scripted {
 		s.labelAsScripted()
 	}
-	shown := report.NewResult(result.Value, s.plan.Root.Type)
+	shown := report.NewResult(result.Value, ir.Root(s.plan).Type)
 	switch {
 	case s.flags.Bool("json"):
 		record.Scripted = s.request.scripted

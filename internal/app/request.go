@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/agents"
+	"skillrun/internal/ir"
 	"skillrun/internal/report"
 )
 
@@ -64,7 +65,7 @@ func (inv *invocation) amend(r *request) (err error) {
 			return err
 		}
 	}
-	if err := report.CheckFormat(r.Format, r.what.plan.Root.Type); err != nil {
+	if err := report.CheckFormat(r.Format, ir.Root(r.what.plan).Type); err != nil {
 		return err
 	}
 	if flags.IsSet("skills-from") && r.SkillsFrom == nil {

@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/journal"
 	"skillrun/internal/lazy"
 	"skillrun/internal/mail"
 	"skillrun/internal/store"
 	"skillrun/internal/suggest"
-	"skillrun/planner"
 )
 
 // whyMissed says of each path why no agent was there to get a message.
@@ -23,7 +23,7 @@ func (inv *invocation) whyMissed(ctx context.Context, runs *store.Store, info st
 		return fmt.Errorf("not sent to %s: %w", strings.Join(paths, ", "), err)
 	}
 	if kept, err := inv.restore(ctx, info); err == nil {
-		c.steps = kept.what.plan.Root.Steps // without them, a step that has not started passes for an unknown one
+		c.steps = ir.Root(kept.what.plan).Steps // without them, a step that has not started passes for an unknown one
 	}
 	var lines []string
 	for _, path := range paths {
@@ -34,7 +34,7 @@ func (inv *invocation) whyMissed(ctx context.Context, runs *store.Store, info st
 
 // A course is how far a run has come.
 type course struct {
-	steps    []*planner.Step
+	steps    []*ir.Step
 	statuses map[string]engine.Status // "" while a step is under way
 	widths   map[string]int
 }
@@ -90,7 +90,7 @@ func (c course) mayCome(path string) bool {
 }
 
 // outline lists the paths of steps, with their first item and round, and of those inside them on the way to a path.
-func outline(steps []*planner.Step, prefix, toward string) (paths []string) {
+func outline(steps []*ir.Step, prefix, toward string) (paths []string) {
 	for _, step := range steps {
 		path := prefix + step.ID
 		paths = append(paths, path)
@@ -104,7 +104,7 @@ func outline(steps []*planner.Step, prefix, toward string) (paths []string) {
 		}
 		inner := step.Steps
 		if step.Callee != nil {
-			inner = step.Callee.Root.Steps
+			inner = ir.Root(step.Callee).Steps
 		}
 		if mail.Under(toward, prefix+step.ID) {
 			paths = append(paths, outline(inner, path+".", toward)...)

@@ -11,6 +11,7 @@ import (
 
 	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/journal"
 	"skillrun/internal/mail"
 	"skillrun/internal/report"
@@ -144,7 +145,7 @@ func (s *sitting) end(result engine.Result) error {
 	}
 	var value json.RawMessage
 	if result.HasValue {
-		value, _ = json.Marshal(storedResult{s.plan.Root.Type.Name, journal.Exact{Value: result.Value}}) // a workflow value is JSON
+		value, _ = json.Marshal(storedResult{ir.Root(s.plan).Type.Name, journal.Exact{Value: result.Value}}) // a workflow value is JSON
 	}
 	message := ""
 	if result.Err != nil {

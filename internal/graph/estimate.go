@@ -2,9 +2,9 @@ package graph
 
 import (
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
-	"skillrun/planner"
 )
 
 // bytesPerToken is a rough mean for code and English.
@@ -27,10 +27,10 @@ func (g *Graph) countCalls() {
 	for _, n := range g.all {
 		switch {
 		case n.State != statePending:
-		case n.Folded, n.Kind == planner.Prompt && n.runs == unknown:
+		case n.Folded, n.Kind == ir.Prompt && n.runs == unknown:
 			g.Calls += n.Prompts
 			g.Uncounted = append(g.Uncounted, n.Path)
-		case n.Kind == planner.Prompt:
+		case n.Kind == ir.Prompt:
 			g.Calls += n.runs
 		}
 		repeats = repeats || n.State == statePending && (n.Until != "" || n.step.Retry != nil)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/term"
-	"skillrun/planner"
 )
 
 // A fact is something to say of a step: a key with its source, and what came of it. Its text is clean.
@@ -62,7 +62,7 @@ func (n *Node) facts() (facts []fact) {
 	}
 	if n.Prompts > 0 {
 		add("sends", term.Count(n.Prompts, "prompt")+", about "+term.Count(n.Tokens, "token"))
-	} else if n.Kind == planner.Prompt && n.runs > 1 {
+	} else if n.Kind == ir.Prompt && n.runs > 1 {
 		add("sends", term.Count(n.runs, "prompt"))
 	}
 	if n.Error != "" {

@@ -5,8 +5,8 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
-	"skillrun/planner"
 )
 
 // unknown is a number that only the run decides.
@@ -32,7 +32,7 @@ func (g *Graph) Close(arguments string) {
 				n.State = stateEvaluated // to an empty list
 			}
 		}
-		if n.State == statePending && n.Kind == planner.Value && n.runs == 1 && !n.in.repeated && !n.step.Repeats() {
+		if n.State == statePending && n.Kind == ir.Value && n.runs == 1 && !n.in.repeated && !n.step.Repeats() {
 			n.foreseeValue(n.known(given))
 		}
 	}

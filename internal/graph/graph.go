@@ -7,7 +7,7 @@ package graph
 
 import (
 	"skillrun/internal/expression"
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // A Graph is a plan with what a dry run found out about it.
@@ -45,17 +45,17 @@ func (g *Graph) index(nodes []*Node) {
 
 // A Node is one step, over all of its items.
 type Node struct {
-	Path     string       `json:"path"`
-	ID       string       `json:"id"`
-	Title    string       `json:"title"`
-	Kind     planner.Kind `json:"kind"`
-	Does     string       `json:"does,omitempty"` // its agent, command, action or skill
-	Fork     bool         `json:"fork,omitempty"`
-	After    []string     `json:"after"`              // the ids that it waits for
-	Overlaps []string     `json:"overlaps,omitempty"` // the ids in its group that can be at work while it is
-	Writer   string       `json:"writer,omitempty"`
-	For      *FanOut      `json:"for,omitempty"`
-	When     *Gate        `json:"when,omitempty"`
+	Path     string   `json:"path"`
+	ID       string   `json:"id"`
+	Title    string   `json:"title"`
+	Kind     ir.Kind  `json:"kind"`
+	Does     string   `json:"does,omitempty"` // its agent, command, action or skill
+	Fork     bool     `json:"fork,omitempty"`
+	After    []string `json:"after"`              // the ids that it waits for
+	Overlaps []string `json:"overlaps,omitempty"` // the ids in its group that can be at work while it is
+	Writer   string   `json:"writer,omitempty"`
+	For      *FanOut  `json:"for,omitempty"`
+	When     *Gate    `json:"when,omitempty"`
 	// Conditionals are each `a ? b : c` of its `for` and its `value`.
 	Conditionals []*Gate `json:"conditionals,omitempty"`
 	Until        string  `json:"until,omitempty"`
@@ -71,7 +71,7 @@ type Node struct {
 	// Folded is set for a call whose steps are left out, as the graph is too large.
 	Folded bool `json:"folded,omitempty"`
 
-	step    *planner.Step
+	step    *ir.Step
 	number  int // in reading order, from 1
 	group   *Node
 	nearest []*Node // After, without what is waited for through another step

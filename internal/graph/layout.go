@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/planner"
 )
 
@@ -14,7 +15,7 @@ const mostNodes = 5000
 // New lays out a plan under its inputs.
 func New(plan *planner.Plan, inputs map[string]any) *Graph {
 	g := &Graph{Skill: plan.Skill.Name, byPath: map[string]*Node{}}
-	g.Steps = g.nodes(&Node{step: plan.Root, runs: 1}, plan.Root.Steps, scope{inputs: inputs, named: map[string]*Node{}})
+	g.Steps = g.nodes(&Node{step: ir.Root(plan), runs: 1}, ir.Root(plan).Steps, scope{inputs: inputs, named: map[string]*Node{}})
 	return g
 }
 
@@ -40,7 +41,7 @@ func (s scope) count(formula expression.Formula) int {
 	return count
 }
 
-func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
+func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 	nodes := []*Node{}
 	barrier := -1 // the last step that all below it wait for
 	for i, step := range steps {
@@ -53,7 +54,7 @@ func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
 		if n.Writer != "" || step.Interrupts(in.inputs) {
 			waits, barrier = nodes[max(barrier, 0):], i
 		}
-		if step.Kind == planner.Prompt && !step.Agent.Fork {
+		if step.Kind == ir.Prompt && !step.Agent.Fork {
 			waits = in.above
 		}
 		waits = slices.Clone(waits)
@@ -75,7 +76,7 @@ func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
 		default:
 			inside.inputs, inside.called = step.CalleeInputs(in.inputs), true
 			inside.named, inside.above = map[string]*Node{}, nil // a called skill sees none of these steps
-			n.Steps = g.nodes(n, step.Callee.Root.Steps, inside)
+			n.Steps = g.nodes(n, ir.Root(step.Callee).Steps, inside)
 		}
 		nodes = append(nodes, n)
 		in.above = append(in.above, n)
@@ -89,9 +90,9 @@ func (g *Graph) nodes(group *Node, steps []*planner.Step, in scope) []*Node {
 	return nodes
 }
 
-func newNode(step *planner.Step, in scope) *Node {
+func newNode(step *ir.Step, in scope) *Node {
 	n := &Node{ID: step.ID, Title: step.Title, Kind: step.Kind, Does: does(step), step: step, in: in, sees: map[string]*Node{}}
-	n.Fork = step.Kind == planner.Prompt && step.Agent.Fork
+	n.Fork = step.Kind == ir.Prompt && step.Agent.Fork
 	if !in.readonly {
 		n.Writer = step.Writes(in.inputs)
 	}
@@ -110,7 +111,7 @@ func newNode(step *planner.Step, in scope) *Node {
 			n.When.ByInputs = &v.Holds
 		}
 	}
-	if step.Kind == planner.Value {
+	if step.Kind == ir.Value {
 		n.addConditionals(step.Result)
 	}
 	if until := step.Until; until != nil {
@@ -164,15 +165,15 @@ func (n *Node) waitFor(waits []*Node) {
 	slices.Reverse(n.nearest)
 }
 
-func does(step *planner.Step) string {
+func does(step *ir.Step) string {
 	switch step.Kind {
-	case planner.Run:
+	case ir.Run:
 		return step.Command.Source
-	case planner.Uses:
-		return step.Action.Name()
-	case planner.Skill:
+	case ir.Uses:
+		return step.Action.Name
+	case ir.Skill:
 		return step.Callee.Skill.Name
-	case planner.Prompt:
+	case ir.Prompt:
 		var agents []string
 		for _, role := range step.Agent.Roles {
 			agents = append(agents, strings.TrimPrefix(role.Agent, "builtin:"))

@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"slices"
 
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // A span places a step in time. Its sets have a bit for each step's number.
@@ -57,5 +57,5 @@ func (s *span) include(inner span) {
 }
 
 func (n *Node) takesTime() bool {
-	return n.runs != 0 && (n.Folded || slices.Contains([]planner.Kind{planner.Prompt, planner.Run, planner.Uses, planner.Ask}, n.Kind))
+	return n.runs != 0 && (n.Folded || slices.Contains([]ir.Kind{ir.Prompt, ir.Run, ir.Uses, ir.Ask}, n.Kind))
 }

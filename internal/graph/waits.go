@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"skillrun/internal/expression"
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // explainWaits says of each list and gate that is still open which steps it waits for.
@@ -81,11 +81,11 @@ func (n *Node) obstacle() string {
 		return ""
 	case n.State == stateFailed:
 		return "failure"
-	case n.Kind == planner.Prompt:
+	case n.Kind == ir.Prompt:
 		return "model"
-	case n.Kind == planner.Ask:
+	case n.Kind == ir.Ask:
 		return "person"
-	case n.Kind == planner.Uses && n.step.Action.Acts:
+	case n.Kind == ir.Uses && n.step.Action.Acts:
 		return "action"
 	}
 	for _, inner := range n.Steps {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
-	"skillrun/planner"
 )
 
 // The bytes that are kept of a value that no task gave. Such a value is made of
@@ -29,7 +29,7 @@ func abridged(event engine.Event) any {
 		}
 		return names
 	}
-	if kind := planner.Kind(event.Step); kind != planner.Value && kind != planner.Group && kind != planner.Skill {
+	if kind := ir.Kind(event.Step); kind != ir.Value && kind != ir.Group && kind != ir.Skill {
 		return nil
 	}
 	left := room(roomForValue)

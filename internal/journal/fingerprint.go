@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"skillrun/internal/ir"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -19,7 +20,7 @@ func Fingerprints(plan *planner.Plan, library *skill.Library) map[string]string 
 		text, _ := file.Read() // a file that is gone differs from what it was
 		prints[file.Path()] = hash([]byte(text.Value))
 	}
-	plan.WalkAll(func(within *planner.Plan, step *planner.Step) {
+	for within, step := range ir.Steps(plan) {
 		from := within.Skill
 		add(from.File)
 		if from.Address() == "" {
@@ -35,7 +36,7 @@ func Fingerprints(plan *planner.Plan, library *skill.Library) map[string]string 
 				}
 			}
 		}
-	})
+	}
 	return prints
 }
 

@@ -12,9 +12,9 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/folder"
+	"skillrun/internal/ir"
 	"skillrun/internal/memory"
 	"skillrun/internal/store"
-	"skillrun/planner"
 )
 
 type keeper interface {
@@ -86,7 +86,7 @@ type runner func(context.Context, *engine.Job) (any, error)
 func (r runner) Run(ctx context.Context, job *engine.Job) (any, error) { return r(ctx, job) }
 
 func do(ctx context.Context, k keeper, task engine.Task, r runner) (any, error) {
-	return engine.NewHost(&planner.Plan{Root: &planner.Step{}}, r, 0, nil).Do(ctx, &task, k, nil)
+	return engine.NewHost(ir.NewPlan(nil, nil, &ir.Step{}), r, 0, nil).Do(ctx, &task, k, nil)
 }
 
 func vote(path string) engine.Task {

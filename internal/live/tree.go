@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/term"
 	"skillrun/planner"
 )
@@ -40,7 +41,7 @@ type node struct {
 
 func newTree(plan *planner.Plan, now time.Time) *tree {
 	t := &tree{name: plan.Skill.Name, began: now, byPath: map[string]*node{}}
-	for _, step := range plan.Root.Steps {
+	for _, step := range ir.Root(plan).Steps {
 		n := &node{path: step.ID, title: cmp.Or(step.Title, step.ID), parent: &t.root}
 		t.root.children, t.byPath[n.path] = append(t.root.children, n), n
 	}
@@ -75,11 +76,11 @@ func (t *tree) start(n *node, e engine.Event) {
 		n.parent.children, t.byPath[n.path] = slices.Insert(n.parent.children, at, n), n
 	}
 	n.started = e.Time
-	switch kind := planner.Kind(e.Step); {
+	switch kind := ir.Kind(e.Step); {
 	case e.Loop:
-	case kind == planner.Prompt:
+	case kind == ir.Prompt:
 		n.queued = true
-	case kind == planner.Ask:
+	case kind == ir.Ask:
 		n.doing = "waiting for you"
 	}
 }

@@ -10,19 +10,19 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/term"
-	"skillrun/planner"
 	"skillrun/skill"
 )
 
 var epoch = time.Unix(1000, 0)
 
 func treeOf(titles ...string) *tree {
-	plan := &planner.Plan{Skill: &skill.Skill{Name: "demo"}, Root: &planner.Step{}}
+	root := &ir.Step{}
 	for _, title := range titles {
-		plan.Root.Steps = append(plan.Root.Steps, &planner.Step{ID: strings.ToLower(title), Title: title})
+		root.Steps = append(root.Steps, &ir.Step{ID: strings.ToLower(title), Title: title})
 	}
-	return newTree(plan, epoch)
+	return newTree(ir.NewPlan(&skill.Skill{Name: "demo"}, nil, root), epoch)
 }
 
 func (t *tree) play(events ...engine.Event) {
@@ -32,7 +32,7 @@ func (t *tree) play(events ...engine.Event) {
 	}
 }
 
-func started(path, title string, kind planner.Kind, order ...int) engine.Event {
+func started(path, title string, kind ir.Kind, order ...int) engine.Event {
 	return engine.Event{Kind: engine.StepStarted, Path: path, Title: title, Step: string(kind), Order: order}
 }
 
@@ -50,18 +50,18 @@ func finished(path string, status engine.Status) engine.Event {
 
 func TestDraw(t *testing.T) {
 	tree := treeOf("Collect", "Lint", "Review", "Fix", "Merge")
-	tree.play(started("collect", "", planner.Run), finished("collect", engine.OK), finished("lint", engine.Skipped))
+	tree.play(started("collect", "", ir.Run), finished("collect", engine.OK), finished("lint", engine.Skipped))
 	tree.play(fannedOut("review", 6)...)
 	tree.play(
 		finished("review[0]", engine.Skipped),
-		started("review[1]", "", planner.Group, 2, 1), finished("review[1]", engine.Failed),
-		started("review[3]", "", planner.Prompt, 2, 3), prompted("review[3]", "<result of=\"a\">\nb\n</result>\n\nLook at b.go\nand more"),
-		started("review[2]", "", planner.Group, 2, 2), started("review[2].find", "找问题", planner.Prompt), prompted("review[2].find", ""),
+		started("review[1]", "", ir.Group, 2, 1), finished("review[1]", engine.Failed),
+		started("review[3]", "", ir.Prompt, 2, 3), prompted("review[3]", "<result of=\"a\">\nb\n</result>\n\nLook at b.go\nand more"),
+		started("review[2]", "", ir.Group, 2, 2), started("review[2].find", "找问题", ir.Prompt), prompted("review[2].find", ""),
 		engine.Event{Kind: engine.ToolCalled, Path: "review[2].find", Title: "Read", Message: `{"file_path": "文档/\u001b说明.md"}`},
 		engine.Event{Kind: engine.ToolCalled, Path: "review[3]", Title: "Grep", Message: `{"pattern": "x"}`}, prompted("review[3]", "a.go"),
-		started("review[4]", "", planner.Prompt, 2, 4),
-		engine.Event{Kind: engine.StepStarted, Path: "fix", Loop: true}, started("fix#2", "", planner.Prompt), prompted("fix#2", "Mend it"),
-		started("fix#2/1.my.helper", "helper: search", planner.Prompt), prompted("fix#2/1.my.helper", "Search"),
+		started("review[4]", "", ir.Prompt, 2, 4),
+		engine.Event{Kind: engine.StepStarted, Path: "fix", Loop: true}, started("fix#2", "", ir.Prompt), prompted("fix#2", "Mend it"),
+		started("fix#2/1.my.helper", "helper: search", ir.Prompt), prompted("fix#2/1.my.helper", "Search"),
 		engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{Calls: 2, PricedCalls: 2, InputTokens: 1200, OutputTokens: 50, Cost: 0.25}},
 	)
 	style, now := term.Style{Width: 60}, epoch.Add(3*time.Second)
@@ -89,7 +89,7 @@ func TestTheStepUnderWayIsShownAmongMany(t *testing.T) {
 		titles = append(titles, fmt.Sprint("S", i))
 	}
 	tree := treeOf(titles...)
-	tree.play(started("s150", "", planner.Run))
+	tree.play(started("s150", "", ir.Run))
 	if rows := tree.draw(term.Style{Width: 80}, 6, epoch); strings.Join(rows, "|") != "· S149|⠋ S150|· S151" {
 		t.Errorf("got %q", rows)
 	}
@@ -98,7 +98,7 @@ func TestTheStepUnderWayIsShownAmongMany(t *testing.T) {
 // item plays one item of a fan-out, and ends the one that began width items before.
 func (t *tree) item(i, width int) {
 	path := fmt.Sprintf("each[%d]", i)
-	t.play(started(path, "", planner.Prompt, 0, i), prompted(path, "总结这个文件，并且说明它在整个项目之中所起的作用"))
+	t.play(started(path, "", ir.Prompt, 0, i), prompted(path, "总结这个文件，并且说明它在整个项目之中所起的作用"))
 	if i >= width {
 		t.play(finished(fmt.Sprintf("each[%d]", i-width), engine.OK))
 	}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"skillrun/internal/ir"
 )
 
 const (
@@ -106,7 +108,7 @@ func (s *server) start(skill Skill, request *sdk.CallToolRequest) (_ *run, err e
 
 // carryOut runs a call. One that can write waits for its turn, as all share one workspace.
 func (s *server) carryOut(ctx context.Context, skill Skill, call Call) *sdk.CallToolResult {
-	if skill.Plan.Root.Writes(call.Inputs) != "" {
+	if ir.Root(skill.Plan).Writes(call.Inputs) != "" {
 		if len(s.writing) > 0 {
 			fmt.Fprintln(call.Progress, "Waiting for another call that writes")
 		}

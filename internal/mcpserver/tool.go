@@ -12,6 +12,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 )
@@ -43,9 +44,12 @@ func toolOf(name string, skill Skill) *sdk.Tool {
 
 // onlyReads reports whether no inputs can make a plan write or publish. A client may call such a tool unasked.
 func onlyReads(plan *planner.Plan) bool {
-	acts := false
-	plan.WalkAll(func(_ *planner.Plan, step *planner.Step) { acts = acts || step.Action != nil && step.Action.Acts })
-	return !acts && plan.Root.Writes(nil) == ""
+	for _, step := range ir.Steps(plan) {
+		if step.Action != nil && step.Action.Acts {
+			return false
+		}
+	}
+	return ir.Root(plan).Writes(nil) == ""
 }
 
 func schemaOf(t *shape.Type) (schema *jsonschema.Schema) {

@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
-	"skillrun/planner"
 )
 
 // Progress writes a line for each thing worth knowing while a run goes on.
@@ -46,9 +46,9 @@ func (p *Progress) LeaveOutSteps() { p.terse = true }
 func (p *Progress) Observe(e engine.Event) {
 	switch e.Kind {
 	case engine.StepStarted:
-		if kind := planner.Kind(e.Step); !e.Loop && (kind == planner.Prompt || kind == planner.Run || kind == planner.Uses) {
+		if kind := ir.Kind(e.Step); !e.Loop && (kind == ir.Prompt || kind == ir.Run || kind == ir.Uses) {
 			p.started[e.Path] = e.Time
-			if kind != planner.Uses {
+			if kind != ir.Uses {
 				p.note(p.style.Dim("·"), e.Path, e.Title, p.itemAt(e.Path))
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/trace"
-	"skillrun/planner"
 )
 
 // A StepStory is one step as `show RUN PATH --json` prints it.
@@ -15,7 +15,7 @@ type StepStory struct {
 	Path         string           `json:"path"`
 	Title        string           `json:"title"`
 	Item         string           `json:"item,omitempty"` // its name, for an item of a loop
-	Kind         planner.Kind     `json:"kind"`
+	Kind         ir.Kind          `json:"kind"`
 	Status       engine.Status    `json:"status"`
 	Why          string           `json:"why,omitempty"` // it did not end well
 	Error        string           `json:"error,omitempty"`
@@ -70,14 +70,14 @@ func (s StepStory) Parts() (parts []Part) {
 			parts = append(parts, Part{label, text})
 		}
 	}
-	add(map[planner.Kind]string{planner.Run: "Command", planner.Uses: "Action", planner.Skill: "Skill"}[s.Kind], s.Does)
+	add(map[ir.Kind]string{ir.Run: "Command", ir.Uses: "Action", ir.Skill: "Skill"}[s.Kind], s.Does)
 	switch status, _ := s.Value.(map[string]any); {
 	case s.Value == nil:
-	case s.Kind == planner.Run:
+	case s.Kind == ir.Run:
 		add("Output", Plain(status["stdout"]))
 		add("Standard error", Plain(status["stderr"]))
 		add("Exit code", Plain(status["code"]))
-	case s.Kind == planner.Prompt || s.Kind == planner.Ask:
+	case s.Kind == ir.Prompt || s.Kind == ir.Ask:
 		add("Answer", Plain(s.Value))
 	default:
 		add("Value", Plain(s.Value))

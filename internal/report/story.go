@@ -7,8 +7,8 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/graph"
+	"skillrun/internal/ir"
 	"skillrun/internal/trace"
-	"skillrun/planner"
 )
 
 // A Story is a stored run with all that its steps did, over all its resumes.
@@ -46,7 +46,7 @@ func (r *Story) Close(result engine.Result, shown Result) {
 func recordOf(s *trace.Step) StepRecord {
 	took, _ := s.Time()
 	record := StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: itemName(s.Item())}
-	if s.Kind == planner.Fail && s.Status == engine.OK && len(s.Steps) == 0 {
+	if s.Kind == ir.Fail && s.Status == engine.OK && len(s.Steps) == 0 {
 		record.about = strings.TrimSpace(record.about + "  fired")
 	}
 	return record
@@ -66,7 +66,7 @@ func (r *Story) Tell(s *trace.Step) StepStory {
 	if s.Cause != s.Path {
 		told.Cause = s.Cause
 	}
-	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != planner.Prompt {
+	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != ir.Prompt {
 		told.Does = node.Does
 	}
 	if s.IsTask() && (s.Status == engine.OK || s.Status == engine.Failed) {

@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/planner"
@@ -33,9 +34,9 @@ func readAnswer(d *document, e entry, fails bool, plan *planner.Plan) *answer {
 		name = fmt.Sprintf("one item of %s (each gets this answer, unless it has its own, as in %[1]s[0])", step.ID)
 	}
 	switch {
-	case a.path.inline == open && (step.Kind == planner.Group || step.Kind == planner.Skill):
+	case a.path.inline == open && (step.Kind == ir.Group || step.Kind == ir.Skill):
 		d.errorf(e.key, "%s is made of other steps; answer those, as in %[1]s.ID", e.key.Value)
-	case a.path.inline == open && (step.Kind == planner.Value || step.Kind == planner.Stop || step.Kind == planner.Fail):
+	case a.path.inline == open && (step.Kind == ir.Value || step.Kind == ir.Stop || step.Kind == ir.Fail):
 		d.errorf(e.key, "%s is a `%s` step, which takes no answer; script the steps that it reads", e.key.Value, step.Kind)
 	case isNull(e.value):
 		d.errorf(e.key, "nothing follows %s; give its answer, or why it fails", e.key.Value)
@@ -44,9 +45,9 @@ func readAnswer(d *document, e entry, fails bool, plan *planner.Plan) *answer {
 		a.err = errors.New(message)
 	case a.path.inline != open:
 		a.value = printed(d.conform(e.value, shape.String, name))
-	case step.Kind == planner.Run:
+	case step.Kind == ir.Run:
 		a.value = readCommandResult(d, e.value, step, name)
-	case step.Kind == planner.Uses:
+	case step.Kind == ir.Uses:
 		t := lenient(step.Each)
 		a.value, _ = t.Conform(d.conform(e.value, t, name)) // fills in the fields that were left out
 	default:
@@ -62,11 +63,11 @@ func readAnswer(d *document, e entry, fails bool, plan *planner.Plan) *answer {
 }
 
 // answerType is what a prompt or a question is answered with.
-func answerType(step *planner.Step) *shape.Type {
+func answerType(step *ir.Step) *shape.Type {
 	switch {
 	case step.Output != nil:
 		return step.Output
-	case step.Kind == planner.Ask:
+	case step.Kind == ir.Ask:
 		return shape.Bool
 	}
 	return shape.String
@@ -79,18 +80,18 @@ var commandStatus = shape.ObjectOf(
 )
 
 // readCommandResult turns a step's result into what its command would have left.
-func readCommandResult(d *document, node *yaml.Node, step *planner.Step, name string) any {
+func readCommandResult(d *document, node *yaml.Node, step *ir.Step, name string) any {
 	switch step.Command.Format {
-	case planner.Status:
+	case ir.Status:
 		return d.conform(node, commandStatus, name)
-	case planner.Lines:
+	case ir.Lines:
 		lines, _ := d.conform(node, shape.ListOf(shape.String), name).([]any)
 		var text strings.Builder
 		for _, line := range lines {
 			text.WriteString(shape.Text(line) + "\n")
 		}
 		return printed(text.String())
-	case planner.JSON:
+	case ir.JSON:
 		return printed(d.conform(node, step.Output, name))
 	}
 	return printed(d.conform(node, shape.String, name))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 )
@@ -15,7 +16,7 @@ var fieldName = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
 func (w writer) expectations() (conditions []string) {
 	t := w.trace
 	if t.result.HasValue {
-		conditions = w.describe("result", t.result.Value, t.plan.Root.Type)
+		conditions = w.describe("result", t.result.Value, ir.Root(t.plan).Type)
 	}
 	runs := map[string]int{}
 	var steps []string

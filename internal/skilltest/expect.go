@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
@@ -109,7 +110,7 @@ func newProbe(function, argument string, plan *planner.Plan) probe {
 		return probe{err: fmt.Errorf("%s has no result; ask for status(%[1]s)", argument)}
 	case function == "result":
 		return of(resultType(p), (*trace).value)
-	case step.Kind != planner.Prompt && step.Kind != planner.Ask:
+	case step.Kind != ir.Prompt && step.Kind != ir.Ask:
 		return probe{err: fmt.Errorf("%s is neither a prompt nor a question; name a step that is", argument)}
 	}
 	return of(shape.String, (*trace).prompt)
@@ -136,7 +137,7 @@ func (e expectation) variable(name string) probe {
 	ids := allIDs(e.plan)
 	switch {
 	case name == "result":
-		return probe{t: e.plan.Root.Type, read: func(t *trace) (any, error) {
+		return probe{t: ir.Root(e.plan).Type, read: func(t *trace) (any, error) {
 			if !t.result.HasValue {
 				return nil, errors.New("the run has no result")
 			}

@@ -2,6 +2,7 @@ package skilltest
 
 import (
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/source"
 	"skillrun/planner"
 )
@@ -16,7 +17,7 @@ type Gate struct {
 	True      bool   `json:"true"`
 	False     bool   `json:"false"`
 
-	step *planner.Step
+	step *ir.Step
 }
 
 // gates are those of one skill. The skills that it calls have cases of their own.
@@ -26,8 +27,8 @@ func gatesOf(plan *planner.Plan) (found gates) {
 	if plan == nil || plan.Skill.Plain() {
 		return nil
 	}
-	var walk func([]*planner.Step, []*source.Step)
-	walk = func(steps []*planner.Step, definitions []*source.Step) {
+	var walk func([]*ir.Step, []*source.Step)
+	walk = func(steps []*ir.Step, definitions []*source.Step) {
 		for i, step := range steps {
 			add := func(key, kind string, conditions ...string) {
 				field, _ := definitions[i].Keys.Get(key)
@@ -45,13 +46,13 @@ func gatesOf(plan *planner.Plan) (found gates) {
 			if step.Until != nil {
 				add("until", "until", step.Until.Condition.Source)
 			}
-			if step.Kind == planner.Value {
+			if step.Kind == ir.Value {
 				add("value", "?", step.Result.Conditionals()...)
 			}
 			walk(step.Steps, definitions[i].Steps)
 		}
 	}
-	walk(plan.Root.Steps, plan.Skill.Steps)
+	walk(ir.Root(plan).Steps, plan.Skill.Steps)
 	return found
 }
 

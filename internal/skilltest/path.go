@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/suggest"
 	"skillrun/planner"
@@ -23,7 +24,7 @@ type path struct {
 }
 
 type hop struct {
-	step        *planner.Step
+	step        *ir.Step
 	item, round int
 }
 
@@ -49,22 +50,22 @@ func parsePath(text string, plan *planner.Plan) (path, error) {
 	}
 	parts := strings.Split(m[1], ".")
 	var err error
-	if p.hops, err = descend(plan.Root, parts); err == nil {
+	if p.hops, err = descend(ir.Root(plan), parts); err == nil {
 		return p, nil
 	}
 	var fits [][]hop
 	var places []string
 	first := parts[0][:strings.IndexAny(parts[0]+"[", "[#")]
-	plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
-		if !slices.ContainsFunc(around.Steps, func(step *planner.Step) bool { return step.ID == first }) {
-			return
+	for _, around := range ir.Steps(plan) {
+		if !slices.ContainsFunc(around.Steps, func(step *ir.Step) bool { return step.ID == first }) {
+			continue
 		}
 		if hops, problem := descend(around, parts); problem != nil {
 			err = problem
 		} else {
 			fits, places = append(fits, hops), append(places, around.ID)
 		}
-	})
+	}
 	switch ids := allIDs(plan); {
 	case !slices.Contains(ids, first):
 		return p, fmt.Errorf("there is no step %q%s", first, suggest.Cure(first, ids))
@@ -79,22 +80,22 @@ func parsePath(text string, plan *planner.Plan) (path, error) {
 
 // allIDs lists the ids of a plan's steps at any depth, with those of the skills that it calls.
 func allIDs(plan *planner.Plan) (ids []string) {
-	plan.WalkAll(func(_ *planner.Plan, around *planner.Step) {
+	for _, around := range ir.Steps(plan) {
 		for _, step := range around.Steps {
 			ids = append(ids, step.ID)
 		}
-	})
+	}
 	return ids
 }
 
-func descend(around *planner.Step, parts []string) (hops []hop, err error) {
+func descend(around *ir.Step, parts []string) (hops []hop, err error) {
 	steps := around.Steps
 	for _, part := range parts {
 		m := hopForm().FindStringSubmatch(part)
 		if m == nil {
 			return nil, fmt.Errorf("%q is no part of a path; write id, id[0] for an item, id#1 for a round, or id@1 for an attempt", part)
 		}
-		i := slices.IndexFunc(steps, func(step *planner.Step) bool { return step.ID == m[1] })
+		i := slices.IndexFunc(steps, func(step *ir.Step) bool { return step.ID == m[1] })
 		if i < 0 {
 			var ids []string
 			for _, step := range steps {
@@ -116,7 +117,7 @@ func descend(around *planner.Step, parts []string) (hops []hop, err error) {
 		hops = append(hops, h)
 		around, steps = h.step, h.step.Steps
 		if h.step.Callee != nil {
-			steps = h.step.Callee.Root.Steps
+			steps = ir.Root(h.step.Callee).Steps
 		}
 	}
 	return hops, nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/planner"
 )
@@ -152,11 +153,11 @@ func (t *trace) failures(p path) (any, error) {
 	return list, nil
 }
 
-func failuresType(step *planner.Step) *shape.Type {
+func failuresType(step *ir.Step) *shape.Type {
 	return shape.ListOf(shape.ObjectOf(shape.Field{Name: "item", Type: itemType(step)}, shape.Field{Name: "error", Type: shape.String}))
 }
 
-func itemType(step *planner.Step) *shape.Type {
+func itemType(step *ir.Step) *shape.Type {
 	if step.For == nil {
 		return shape.String
 	}

@@ -9,6 +9,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/examples"
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
 	"skillrun/planner"
@@ -42,7 +43,9 @@ func (w *workspace) reset() error {
 func (w *workspace) compile(s *Suite) (*planner.Plan, skill.Diagnostics) {
 	plan, problems := planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
 	if plan != nil {
-		plan.WalkAll(func(within *planner.Plan, _ *planner.Step) { w.skills[within.Skill.Address()] = within.Skill })
+		for within := range ir.Steps(plan) {
+			w.skills[within.Skill.Address()] = within.Skill
+		}
 	}
 	return plan, problems
 }

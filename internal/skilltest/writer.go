@@ -13,9 +13,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/secret"
 	"skillrun/internal/shape"
-	"skillrun/planner"
 )
 
 // finalSpace stands for a space at a line's end while YAML is written. The encoder would otherwise
@@ -138,20 +138,20 @@ func asScripted(o outcome, p path) (outcome, *shape.Type) {
 		return o, lenient(step.Each)
 	case o.task.Command == nil:
 		return o, answerType(step)
-	case p.inline == open && step.Command.Format == planner.Status:
+	case p.inline == open && step.Command.Format == ir.Status:
 		return o, commandStatus
 	}
 	stdout := asType[string](left["stdout"])
 	switch {
 	case left["code"] != 0 && (p.inline == open || left["code"] != 1): // an inline search may find nothing
 		o.err = fmt.Errorf("the command exited with code %v: %s", left["code"], strings.TrimSpace(asType[string](left["stderr"])))
-	case p.inline == open && step.Command.Format == planner.Lines:
+	case p.inline == open && step.Command.Format == ir.Lines:
 		lines := []any{}
 		for line := range strings.Lines(stdout) {
 			lines = append(lines, strings.TrimRight(line, "\r\n"))
 		}
 		o.value = lines
-	case p.inline == open && step.Command.Format == planner.JSON && step.Output.Kind != shape.KindString:
+	case p.inline == open && step.Command.Format == ir.JSON && step.Output.Kind != shape.KindString:
 		if o.value, o.err = shape.ParseJSON(stdout); o.err == nil {
 			_, o.err = step.Output.Conform(o.value)
 		}

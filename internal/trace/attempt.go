@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"skillrun/engine"
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // PersonRole marks a user's message that the person sent while the agent worked.
@@ -52,7 +52,7 @@ func (s *Step) settleAttempts() {
 	for _, a := range s.Attempts {
 		if n := len(kept); n > 0 && a.continues(kept[n-1]) {
 			kept = kept[:n-1]
-		} else if n > 0 && a.Error == "" && a.Messages == nil && s.Kind == planner.Prompt {
+		} else if n > 0 && a.Error == "" && a.Messages == nil && s.Kind == ir.Prompt {
 			continue // it never left the queue
 		}
 		kept = append(kept, a)

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"skillrun/engine"
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 // A Step is one step, item or round, over all of its attempts and resumes.
 type Step struct {
 	Path, Title string
-	Kind        planner.Kind
+	Kind        ir.Kind
 	Loop        bool // it is a `for` or an `until` as a whole
 	Parent      *Step
 	Steps       []*Step // those directly under it, a prompt's delegates too
@@ -49,7 +49,7 @@ type Gate struct {
 
 // IsTask reports whether the step does work of its own, which takes time.
 func (s *Step) IsTask() bool {
-	return !s.Loop && slices.Contains([]planner.Kind{planner.Prompt, planner.Run, planner.Uses, planner.Ask}, s.Kind)
+	return !s.Loop && slices.Contains([]ir.Kind{ir.Prompt, ir.Run, ir.Uses, ir.Ask}, s.Kind)
 }
 
 // Item names the item that the step is for, if it is one of a loop and its name is known.
@@ -129,9 +129,9 @@ func (s *Step) start(e engine.Event, now time.Duration, sitting int) {
 
 func (s *Step) firstActivity() Activity {
 	switch s.Kind {
-	case planner.Prompt:
+	case ir.Prompt:
 		return Queued
-	case planner.Ask:
+	case ir.Ask:
 		return Person
 	}
 	return Work

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"skillrun/engine"
-	"skillrun/planner"
+	"skillrun/internal/ir"
 )
 
 const (
@@ -65,7 +65,7 @@ func (t *Trace) Observe(e engine.Event) {
 		t.byPath[path] = s
 	}
 	if s.order == nil && e.Order != nil {
-		s.order, s.Title, s.Kind = e.Order, e.Title, planner.Kind(e.Step)
+		s.order, s.Title, s.Kind = e.Order, e.Title, ir.Kind(e.Step)
 		t.Steps = append(t.Steps, s)
 	}
 	s.observe(e, t.Elapsed, len(t.Pauses))

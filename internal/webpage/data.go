@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 	"skillrun/internal/trace"
-	"skillrun/planner"
 )
 
 // longestValue is as much of a step's value or output as a page holds. Conversations are whole.
@@ -33,7 +33,7 @@ type step struct {
 	Path     string        `json:"path"`
 	Title    textNumber    `json:"title"`
 	Item     textNumber    `json:"item,omitempty"`
-	Kind     planner.Kind  `json:"kind"`
+	Kind     ir.Kind       `json:"kind"`
 	Parent   string        `json:"parent,omitempty"`
 	Node     string        `json:"node"`
 	Loop     bool          `json:"loop,omitempty"`
@@ -134,7 +134,7 @@ func spans(s *trace.Step) (all []span) {
 }
 
 func (d *data) blocks(s report.StepStory, m markdown) (blocks []block) {
-	if answer, ok := s.Value.(string); ok && s.Kind == planner.Prompt {
+	if answer, ok := s.Value.(string); ok && s.Kind == ir.Prompt {
 		return []block{{"Answer", d.text(string(m.render(answer))), true}}
 	}
 	for _, part := range s.Parts() {

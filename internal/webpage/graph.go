@@ -5,24 +5,24 @@ import (
 	"slices"
 
 	"skillrun/internal/graph"
+	"skillrun/internal/ir"
 	"skillrun/internal/term"
-	"skillrun/planner"
 )
 
 // A node is a step of the plan, with its place in the grid of its group.
 type node struct {
-	Path   string       `json:"path"`
-	Title  string       `json:"title"`
-	Kind   planner.Kind `json:"kind"`
-	Does   string       `json:"does,omitempty"`
-	For    string       `json:"for,omitempty"`
-	When   string       `json:"when,omitempty"`
-	Until  string       `json:"until,omitempty"`
-	Writes bool         `json:"writes,omitempty"`
-	Row    int          `json:"row"`
-	Lane   int          `json:"lane"`
-	After  []int        `json:"after,omitempty"` // the steps of its group that have an arrow to it
-	Steps  []*node      `json:"steps,omitempty"`
+	Path   string  `json:"path"`
+	Title  string  `json:"title"`
+	Kind   ir.Kind `json:"kind"`
+	Does   string  `json:"does,omitempty"`
+	For    string  `json:"for,omitempty"`
+	When   string  `json:"when,omitempty"`
+	Until  string  `json:"until,omitempty"`
+	Writes bool    `json:"writes,omitempty"`
+	Row    int     `json:"row"`
+	Lane   int     `json:"lane"`
+	After  []int   `json:"after,omitempty"` // the steps of its group that have an arrow to it
+	Steps  []*node `json:"steps,omitempty"`
 
 	lastRow int // that an arrow from it reaches
 }
@@ -82,7 +82,7 @@ func waits(step *graph.Node, places map[string]int) map[int]bool {
 			found[i] = true
 		}
 	}
-	if step.Kind != planner.Skill { // which has names of its own
+	if step.Kind != ir.Skill { // which has names of its own
 		for _, inner := range step.Steps {
 			maps.Copy(found, waits(inner, places))
 		}

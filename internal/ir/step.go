@@ -1,6 +1,11 @@
-package planner
+package ir
 
 import (
+	"context"
+	"iter"
+	"maps"
+	"slices"
+
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
 )
@@ -22,8 +27,6 @@ const (
 )
 
 // A Step is one node of a plan. A formula that is nil was not given.
-//
-// Steps, and the types of their fields, are for the engine and skillrun's views, and may change.
 type Step struct {
 	ID    string
 	Title string
@@ -52,15 +55,15 @@ type Step struct {
 	// Inline has the commands in Text, which run first and in order.
 	Inline []*Command
 
-	Steps   []*Step            // of a Group
-	Result  *expression.Expr   // of a Group or a Value
-	Agent   *Assignment        // of a Prompt
-	Command *Command           // of a Run
-	Action  *Action            // of a Uses
-	Callee  *Plan              // of a Skill
-	With    expression.Formula // an object, for a Uses or a Skill
+	Steps   []*Step          // of a Group
+	Result  *expression.Expr // of a Group or a Value
+	Agent   *Assignment      // of a Prompt
+	Command *Command         // of a Run
+	Action  *Action          // of a Uses
+	Callee  *Plan            // of a Skill
+	With    Record           // of a Uses or a Skill
 
-	traits traits
+	Traits Traits
 }
 
 // A Loop is a step's `for`.
@@ -102,56 +105,40 @@ type Role struct {
 	MaxTurns int
 }
 
-// A Command is a shell script and the values that it refers to.
-type Command struct {
-	Source string // as it was written
-	Format Format
-	// Searches is set for an inline command whose exit code 1 only says "nothing found" or "they differ".
-	Searches bool
-
-	literals []string // around the values
-	values   []expression.Formula
-	spread   map[int]bool // the values that give a word for each argument
-	script   string       // if none does
-	broken   error        // of a plain skill's command that did not compile
+// An Action is Go code that a step calls. Writes and Acts are as in planner.Action.
+type Action struct {
+	Name         string
+	Writes, Acts bool
+	Run          func(ctx context.Context, with any) (any, error)
 }
 
-// Format says what a command's result is made of.
-type Format string
+// A Record is the formula of an object.
+type Record map[string]expression.Formula
 
-// The formats.
-const (
-	Stdout Format = "text"
-	Lines  Format = "lines"
-	Status Format = "status"
-	JSON   Format = "json"
-)
-
-// Walk calls visit for the step and those inside it, top to bottom. It does not enter called skills.
-func (s *Step) Walk(visit func(*Step)) {
-	visit(s)
-	for _, step := range s.Steps {
-		step.Walk(visit)
+// Eval computes the fields in order of name, so that the same one always fails first.
+func (r Record) Eval(env expression.Env) (any, error) {
+	object := make(map[string]any, len(r))
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		value, err := r[name].Eval(env)
+		if err != nil {
+			return nil, err
+		}
+		object[name] = value
 	}
+	return object, nil
+}
+
+// All yields the step and those inside it, top to bottom. It does not enter called skills.
+func (s *Step) All() iter.Seq[*Step] {
+	return func(yield func(*Step) bool) { s.walk(yield) }
+}
+
+func (s *Step) walk(yield func(*Step) bool) bool {
+	return yield(s) && !slices.ContainsFunc(s.Steps, func(inner *Step) bool { return !inner.walk(yield) })
 }
 
 // Repeats reports whether the steps inside it are hidden from those below.
 func (s *Step) Repeats() bool { return s.For != nil || s.Until != nil }
 
 // Silent reports whether the step never has a result to show, as a stop has none.
-func (s *Step) Silent() bool { return s.traits&mayHaveResult == 0 }
-
-// WalkAll calls visit for every step of the plan and of the skills that it calls, each
-// once, with the plan that the step is in. The first is the root.
-func (p *Plan) WalkAll(visit func(within *Plan, step *Step)) {
-	seen := map[*Plan]bool{p: true}
-	for queue := []*Plan{p}; len(queue) > 0; queue = queue[1:] {
-		queue[0].Root.Walk(func(step *Step) {
-			visit(queue[0], step)
-			if step.Callee != nil && !seen[step.Callee] {
-				seen[step.Callee] = true
-				queue = append(queue, step.Callee)
-			}
-		})
-	}
-}
+func (s *Step) Silent() bool { return s.Traits&MayHaveResult == 0 }
