@@ -3,8 +3,7 @@ package forge
 import (
 	"strings"
 
-	"github.com/bluekeyes/go-gitdiff/gitdiff"
-
+	"skillrun/internal/hunk"
 	"skillrun/internal/review"
 )
 
@@ -25,34 +24,22 @@ type pin struct {
 
 // pin returns the place for a comment on f, or nil if its line is not shown. A
 // range that leaves the hunk shrinks to its first line.
-func (s shownFile) pin(f review.Finding) *pin {
-	files, _, err := gitdiff.Parse(strings.NewReader("--- a\n+++ a\n" + strings.TrimSuffix(s.patch, "\n") + "\n"))
-	if err != nil || len(files) == 0 {
-		return nil
-	}
-	for _, hunk := range files[0].TextFragments {
-		oldNumber, newNumber := int(hunk.OldPosition), int(hunk.NewPosition)
-		end := newNumber + int(hunk.NewLines)
-		for _, line := range hunk.Lines {
-			if line.New() && newNumber == f.Line {
-				p := &pin{path: f.Path, oldPath: s.oldPath, first: f.Line, last: f.Line}
-				if line.Old() {
-					p.oldFirst = oldNumber
-				}
-				if f.Line < f.EndLine && f.EndLine < min(end, f.Line+maxSpan) {
-					p.last = f.EndLine
-				}
-				return p
+func (s shownFile) pin(f review.Finding) (p *pin) {
+	for l := range hunk.Lines(s.patch) {
+		switch {
+		case l.Mark == hunk.Header && p != nil:
+			return p
+		case !l.OnNewSide():
+		case l.New == f.Line:
+			p = &pin{path: f.Path, oldPath: s.oldPath, first: f.Line, last: f.Line}
+			if l.OnOldSide() {
+				p.oldFirst = l.Old
 			}
-			if line.Old() {
-				oldNumber++
-			}
-			if line.New() {
-				newNumber++
-			}
+		case l.New == f.EndLine && p != nil && f.EndLine < f.Line+maxSpan:
+			p.last = f.EndLine
 		}
 	}
-	return nil
+	return p
 }
 
 // exactSuggestion returns the code that replaces the pinned lines, if there is no

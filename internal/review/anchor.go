@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/hunk"
 )
 
 // AnchorFindings trusts each finding's quote over its line number: the finding
@@ -33,11 +35,11 @@ const miscount = 1000
 
 func nearestQuote(f Finding, diff string) int {
 	quote := readQuote(f.Quote)
-	lines := quote.find(diffCode(diff, func(l hunkLine) bool {
-		return l.onNewSide() && f.Line-miscount <= l.newNumber && l.newNumber <= f.Line+miscount
+	lines := quote.find(diffCode(diff, func(l hunk.Line) bool {
+		return l.OnNewSide() && f.Line-miscount <= l.New && l.New <= f.Line+miscount
 	}))
 	if len(lines) == 0 {
-		lines = quote.findOrOpening(diffCode(diff, hunkLine.onNewSide))
+		lines = quote.findOrOpening(diffCode(diff, hunk.Line.OnNewSide))
 	}
 	if len(lines) == 0 {
 		return 0

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"skillrun/internal/hunk"
 	"skillrun/internal/lazy"
 	"skillrun/internal/term"
 )
@@ -25,10 +26,10 @@ func appendCodeLine(lines []codeLine, number int, text string) []codeLine {
 }
 
 // diffCode returns the lines of a diff that are wanted.
-func diffCode(diff string, wanted func(hunkLine) bool) (lines []codeLine) {
-	for l := range hunkLines(diff) {
+func diffCode(diff string, wanted func(hunk.Line) bool) (lines []codeLine) {
+	for l := range hunk.Lines(diff) {
 		if wanted(l) {
-			lines = appendCodeLine(lines, l.newNumber, l.text)
+			lines = appendCodeLine(lines, l.New, l.Text)
 		}
 	}
 	return lines

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/hunk"
 	"skillrun/internal/term"
 )
 
@@ -25,17 +26,17 @@ func ShowDiff(files []File) string {
 			b.WriteByte('\n')
 		}
 		fmt.Fprintf(&b, "=== %s (%s)\n", showPath(f.Path), showStatus(f))
-		for l := range hunkLines(f.Diff) {
-			number := strconv.Itoa(l.newNumber)
+		for l := range hunk.Lines(f.Diff) {
+			number := strconv.Itoa(l.New)
 			switch {
-			case l.mark == '@':
+			case l.Mark == hunk.Header:
 				b.WriteString("@@")
-			case l.onNewSide():
-				fmt.Fprintf(&b, "%s %c", number, l.mark)
+			case l.OnNewSide():
+				fmt.Fprintf(&b, "%s %c", number, l.Mark)
 			default:
-				fmt.Fprintf(&b, "%*s %c", len(number), "", l.mark)
+				fmt.Fprintf(&b, "%*s %c", len(number), "", l.Mark)
 			}
-			b.WriteString(term.Clean(l.text))
+			b.WriteString(term.Clean(l.Text))
 			b.WriteByte('\n')
 		}
 	}

@@ -1,9 +1,10 @@
 package review
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"skillrun/internal/hunk"
 )
 
 const (
@@ -27,13 +28,13 @@ func splitFile(f File, budget int) []File {
 	}
 	var diffs [][]string
 	room := 0
-	for _, hunk := range cutHunks(f.Diff, budget-hunkReserve) {
-		if diffWeight(hunk) > room {
+	for _, piece := range cutHunks(f.Diff, budget-hunkReserve) {
+		if diffWeight(piece) > room {
 			diffs = append(diffs, nil)
 			room = budget
 		}
-		diffs[len(diffs)-1] = append(diffs[len(diffs)-1], hunk)
-		room -= diffWeight(hunk)
+		diffs[len(diffs)-1] = append(diffs[len(diffs)-1], piece)
+		room -= diffWeight(piece)
 	}
 	parts := make([]File, len(diffs))
 	for i, hunks := range diffs {
@@ -50,55 +51,37 @@ func cutHunks(diff string, limit int) []string {
 	var (
 		hunks   []string
 		heading string
-		lines   []hunkLine
+		lines   []hunk.Line
 		weight  int
 	)
 	flush := func() {
 		if len(lines) > 0 {
-			hunks = append(hunks, formatHunk(heading, lines))
+			hunks = append(hunks, hunk.Format(heading, lines))
 			heading, lines, weight = "", nil, 0
 		}
 	}
-	for l := range hunkLines(diff) {
-		if l.mark == '@' {
+	for l := range hunk.Lines(diff) {
+		if l.Mark == hunk.Header {
 			flush()
-			heading = l.text
+			heading = l.Text
 			continue
 		}
-		if l.mark != '\\' && weight+len(l.text) > limit {
+		if l.Mark != hunk.Note && weight+len(l.Text) > limit {
 			flush()
 		}
-		for len(l.text) > limit {
+		for len(l.Text) > limit {
 			end := limit
-			for end > limit-utf8.UTFMax && !utf8.RuneStart(l.text[end]) {
+			for end > limit-utf8.UTFMax && !utf8.RuneStart(l.Text[end]) {
 				end--
 			}
 			piece := l
-			piece.text, l.text = l.text[:end], l.text[end:]
-			lines = append(lines, piece, hunkLine{mark: '\\', text: continuedNote})
+			piece.Text, l.Text = l.Text[:end], l.Text[end:]
+			lines = append(lines, piece, hunk.Line{Mark: hunk.Note, Text: continuedNote})
 			flush()
 		}
 		lines = append(lines, l)
-		weight += len(l.text) + diffWeight("+\n")
+		weight += len(l.Text) + diffWeight("+\n")
 	}
 	flush()
 	return hunks
-}
-
-func formatHunk(heading string, lines []hunkLine) string {
-	var body strings.Builder
-	oldCount, newCount := 0, 0
-	for _, l := range lines {
-		if l.onOldSide() {
-			oldCount++
-		}
-		if l.onNewSide() {
-			newCount++
-		}
-		body.WriteByte(l.mark)
-		body.WriteString(l.text)
-		body.WriteByte('\n')
-	}
-	return fmt.Sprintf("@@ -%s +%s @@%s\n%s",
-		hunkRange(lines[0].oldNumber, oldCount), hunkRange(lines[0].newNumber, newCount), heading, &body)
 }

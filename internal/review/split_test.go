@@ -1,13 +1,14 @@
 package review
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"skillrun/internal/hunk"
 )
 
 func TestSplitFileCutsAtHunksFirst(t *testing.T) {
@@ -35,11 +36,11 @@ func TestSplitFileLosesNothing(t *testing.T) {
 		want := map[place]string{}
 		at := place{Old: 1, New: 1}
 		for range rapid.IntRange(1, 4).Draw(t, "hunks") {
-			start, body := at, ""
+			var lines []hunk.Line
 			for _, mark := range []byte(rapid.StringMatching(`[ +-]{1,30}`).Draw(t, "marks")) {
 				text := strings.Repeat(rapid.SampledFrom([]string{"x", "漢", "@@ -1 +1 @@"}).Draw(t, "text"), rapid.IntRange(0, 300).Draw(t, "times"))
 				at.Mark = mark
-				want[at], body = text, body+string(mark)+text+"\n"
+				want[at], lines = text, append(lines, hunk.Line{Mark: mark, Text: text, Old: at.Old, New: at.New})
 				if mark != '+' {
 					at.Old++
 				}
@@ -47,7 +48,7 @@ func TestSplitFileLosesNothing(t *testing.T) {
 					at.New++
 				}
 			}
-			fmt.Fprintf(&diff, "@@ -%s +%s @@\n%s", hunkRange(start.Old, at.Old-start.Old), hunkRange(start.New, at.New-start.New), body)
+			diff.WriteString(hunk.Format("", lines))
 			at.Old, at.New = at.Old+7, at.New+7
 		}
 
@@ -57,9 +58,9 @@ func TestSplitFileLosesNothing(t *testing.T) {
 			if diffWeight(part.Diff) > budget || !utf8.ValidString(part.Diff) {
 				t.Fatalf("part %d is too large or cuts a character:\n%s", part.Part, part.Diff)
 			}
-			for l := range hunkLines(part.Diff) {
-				if l.onOldSide() || l.onNewSide() {
-					got[place{l.mark, l.oldNumber, l.newNumber}] += l.text
+			for l := range hunk.Lines(part.Diff) {
+				if l.OnOldSide() || l.OnNewSide() {
+					got[place{l.Mark, l.Old, l.New}] += l.Text
 				}
 			}
 		}

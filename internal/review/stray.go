@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"skillrun/internal/git"
+	"skillrun/internal/hunk"
 )
 
 // pinStrays gives findings at line 0 a line, if their quote leaves no doubt. Where
@@ -35,7 +36,7 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []Traced
 	search := straySearch{repo: repo, tree: tree, change: change, added: sync.OnceValue(func() [][]codeLine {
 		added := make([][]codeLine, len(change.Files))
 		for i, f := range change.Files {
-			added[i] = diffCode(f.Diff, hunkLine.added)
+			added[i] = diffCode(f.Diff, hunk.Line.Added)
 		}
 		return added
 	})}
@@ -58,7 +59,7 @@ type straySearch struct {
 func (s straySearch) locate(ctx context.Context, f Finding) (path string, line int) {
 	quote := readQuote(f.Quote)
 	if file, ok := namedFile(s.change, f.Path); ok {
-		if len(quote.find(diffCode(file.Diff, hunkLine.removed))) > 0 {
+		if len(quote.find(diffCode(file.Diff, hunk.Line.Removed))) > 0 {
 			return "", 0 // It is about removed code; the same text elsewhere is other code.
 		}
 		f.Path = file.Path

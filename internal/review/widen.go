@@ -1,6 +1,10 @@
 package review
 
-import "strings"
+import (
+	"strings"
+
+	"skillrun/internal/hunk"
+)
 
 const (
 	// maxWholeFunction is the most lines of a function that is shown whole.
@@ -30,16 +34,16 @@ func widen(diff, text string, lang language) string {
 // aroundChanges marks the lines to show of each function that the diff changes.
 func (o outline) aroundChanges(diff string, whole bool) []bool {
 	shown := make([]bool, len(o.lines))
-	for l := range hunkLines(diff) {
-		if !l.added() && !l.removed() || strings.TrimSpace(l.text) == "" {
+	for l := range hunk.Lines(diff) {
+		if !l.Added() && !l.Removed() || strings.TrimSpace(l.Text) == "" {
 			continue
 		}
-		n := l.newNumber
-		if l.removed() {
+		n := l.New
+		if l.Removed() {
 			n-- // it stood after this line
 		}
 		f := o.functionAt(n)
-		if f == nil || l.removed() && n == f.last && indentOf(l.text) <= f.indent {
+		if f == nil || l.Removed() && n == f.last && indentOf(l.Text) <= f.indent {
 			continue
 		}
 		first, last := f.first, f.last
@@ -57,13 +61,13 @@ func (o outline) aroundChanges(diff string, whole bool) []bool {
 func (o outline) withLines(diff string, shown []bool) string {
 	var (
 		wide strings.Builder
-		hunk []hunkLine
+		open []hunk.Line // the hunk that is being written
 	)
 	oldNumber, newNumber := 1, 1 // of the next line
 	flush := func() {
-		if len(hunk) > 0 {
-			wide.WriteString(formatHunk(o.heading(hunk[0].newNumber), hunk))
-			hunk = hunk[:0]
+		if len(open) > 0 {
+			wide.WriteString(hunk.Format(o.heading(open[0].New), open))
+			open = open[:0]
 		}
 	}
 	fillUpTo := func(end int) {
@@ -73,24 +77,19 @@ func (o outline) withLines(diff string, shown []bool) string {
 				continue
 			}
 			text, ended := strings.CutSuffix(o.lines[newNumber], "\n")
-			hunk = append(hunk, hunkLine{' ', text, oldNumber, newNumber})
+			open = append(open, hunk.Line{Mark: ' ', Text: text, Old: oldNumber, New: newNumber})
 			if !ended {
-				hunk = append(hunk, hunkLine{mark: '\\', text: " No newline at end of file"})
+				open = append(open, hunk.Line{Mark: hunk.Note, Text: " No newline at end of file"})
 			}
 		}
 	}
-	for l := range hunkLines(diff) {
-		if l.mark == '@' {
-			fillUpTo(l.newNumber)
+	for l := range hunk.Lines(diff) {
+		if l.Mark == hunk.Header {
+			fillUpTo(l.New)
 			continue
 		}
-		hunk = append(hunk, l)
-		if l.onOldSide() {
-			oldNumber++
-		}
-		if l.onNewSide() {
-			newNumber++
-		}
+		open = append(open, l)
+		oldNumber, newNumber = l.Next()
 	}
 	fillUpTo(len(o.lines))
 	flush()

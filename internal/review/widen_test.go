@@ -11,6 +11,7 @@ import (
 
 	"skillrun/internal/git"
 	"skillrun/internal/git/gittest"
+	"skillrun/internal/hunk"
 )
 
 // collectEdits commits each file's first text, then its second, and returns the diffs by path.
@@ -57,9 +58,9 @@ func TestDiffsHoldTheEnclosingFunction(t *testing.T) {
 	for path, diff := range collectEdits(t, files) {
 		s := sources[strings.TrimPrefix(path, "removed/")]
 		var shown strings.Builder
-		for l := range hunkLines(diff) {
-			if l.onNewSide() {
-				shown.WriteString(l.text + "\n")
+		for l := range hunk.Lines(diff) {
+			if l.OnNewSide() {
+				shown.WriteString(l.Text + "\n")
 			}
 		}
 		if want := strings.TrimSuffix(strings.TrimPrefix(files[path][1], s[0]), s[3]); shown.String() != want {
@@ -141,9 +142,9 @@ func TestWidenedDiffsApply(t *testing.T) {
 			t.Fatalf("%s does not apply (%v):\n%s", path, err, diff)
 		}
 		lines := strings.Split(files[path][1], "\n")
-		for l := range hunkLines(diff) {
-			if l.onNewSide() && lines[l.newNumber-1] != l.text {
-				t.Fatalf("%s: line %d is not %q:\n%s", path, l.newNumber, l.text, diff)
+		for l := range hunk.Lines(diff) {
+			if l.OnNewSide() && lines[l.New-1] != l.Text {
+				t.Fatalf("%s: line %d is not %q:\n%s", path, l.New, l.Text, diff)
 			}
 		}
 	}

@@ -1,9 +1,10 @@
 package forgetest
 
 import (
-	"regexp"
-	"strconv"
+	"cmp"
 	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
 // maxPatch stands for the size above which a forge shows a file without its patch.
@@ -16,42 +17,44 @@ type file struct {
 
 type line struct{ hunk, old int } // hunks count from 1, and old is 0 for an added line
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)\S* \+(\d+)`)
-
 // diff returns a version's files with three lines of context.
 func (f *Forge) diff(v version) (files []file) {
-	names := strings.Split(f.git("diff", "-M", "-z", "--name-status", v.base, v.head), "\x00")
-	patches := strings.Split("\n"+f.git("diff", "-M", "-U3", v.base, v.head), "\ndiff --git ")[1:]
-	for _, patch := range patches {
-		changed := file{oldPath: names[1], path: names[1], lines: map[int]line{}}
-		if names[0][0] == 'R' {
-			changed.path, names = names[2], names[1:]
+	changes, _, err := gitdiff.Parse(strings.NewReader(f.git("diff", "-M", "-U3", v.base, v.head)))
+	if err != nil {
+		f.t.Errorf("the forge cannot read its own diff: %v", err)
+	}
+	for _, c := range changes {
+		shown := file{oldPath: cmp.Or(c.OldName, c.NewName), path: cmp.Or(c.NewName, c.OldName)}
+		var patch strings.Builder
+		for _, hunk := range c.TextFragments {
+			patch.WriteString(hunk.String())
 		}
-		names = names[2:]
-		if start := strings.Index(patch, "\n@@"); start >= 0 && len(patch) <= maxPatch {
-			changed.patch = strings.TrimSuffix(patch[start+1:], "\n")
+		if patch.Len() <= maxPatch {
+			shown.patch, shown.lines = patch.String(), number(c.TextFragments)
 		}
-		var hunk, oldNumber, newNumber int
-		for text := range strings.Lines(changed.patch) {
-			switch text[0] {
-			case '@':
-				m := hunkHeader.FindStringSubmatch(text)
-				oldNumber, _ = strconv.Atoi(m[1])
-				newNumber, _ = strconv.Atoi(m[2])
-				hunk++
-			case ' ':
-				changed.lines[newNumber] = line{hunk, oldNumber}
+		files = append(files, shown)
+	}
+	return files
+}
+
+func number(hunks []*gitdiff.TextFragment) map[int]line {
+	lines := map[int]line{}
+	for i, hunk := range hunks {
+		oldNumber, newNumber := int(hunk.OldPosition), int(hunk.NewPosition)
+		for _, l := range hunk.Lines {
+			switch l.Op {
+			case gitdiff.OpContext:
+				lines[newNumber] = line{i + 1, oldNumber}
 				oldNumber, newNumber = oldNumber+1, newNumber+1
-			case '+':
-				changed.lines[newNumber] = line{hunk, 0}
+			case gitdiff.OpAdd:
+				lines[newNumber] = line{i + 1, 0}
 				newNumber++
-			case '-':
+			case gitdiff.OpDelete:
 				oldNumber++
 			}
 		}
-		files = append(files, changed)
 	}
-	return files
+	return lines
 }
 
 func fileAt(files []file, path string) file {

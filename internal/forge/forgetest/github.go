@@ -110,7 +110,7 @@ func (g gitHub) files(w http.ResponseWriter, r *http.Request, p *request) {
 	for _, f := range g.diff(p.latest()) {
 		item := object{"filename": f.path}
 		if f.patch != "" {
-			item["patch"] = f.patch
+			item["patch"] = strings.TrimSuffix(f.patch, "\n")
 		}
 		items = append(items, item)
 	}

@@ -128,9 +128,6 @@ func (g gitLab) version(w http.ResponseWriter, r *http.Request, m *request) {
 	}
 	var diffs []object
 	for _, f := range g.diff(m.versions[id-1]) {
-		if f.patch != "" {
-			f.patch += "\n"
-		}
 		diffs = append(diffs, object{"old_path": f.oldPath, "new_path": f.path, "diff": f.patch})
 	}
 	item := g.showVersion(id-1, m.versions[id-1])
