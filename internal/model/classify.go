@@ -106,8 +106,8 @@ func (f *failure) classify(status int) *kind {
 
 // readFailure finds the message in an error's body, wherever its provider puts it. It leaves the kind open.
 func readFailure(body []byte) *failure {
-	var list []json.RawMessage
-	if json.Unmarshal(body, &list) == nil && len(list) > 0 { // Gemini
+	var list [1]json.RawMessage
+	if json.Unmarshal(body, &list) == nil && list[0] != nil { // Gemini
 		body = list[0]
 	}
 	type problem struct{ Message, Code, Type text }

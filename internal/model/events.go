@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 
@@ -81,5 +82,22 @@ func decodeEvent(event []byte, into any) error {
 	if len(event) <= small && quickjson.Unmarshal(event, into) == nil {
 		return nil
 	}
+	if crowded(event) {
+		return &failure{kind: unusable, what: fmt.Sprintf("sent an event past the limit of %d JSON values", maxValues)}
+	}
 	return json.Unmarshal(event, into)
+}
+
+// crowded reports an event with so many values that decoding it would take a hundred times its size in memory.
+func crowded(event []byte) bool {
+	if bytes.Count(event, []byte(",")) < maxValues {
+		return false
+	}
+	decoder := json.NewDecoder(bytes.NewReader(event))
+	for range maxValues {
+		if _, err := decoder.Token(); err != nil {
+			return false
+		}
+	}
+	return true
 }

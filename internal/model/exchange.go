@@ -21,6 +21,7 @@ const (
 	maxAnswer    = 8 << 20       // bytes of text, reasoning and calls
 	maxCalls     = 1000          // in one answer
 	maxEvent     = 2 * maxAnswer // one event may hold a whole answer, which JSON's escapes make longer
+	maxValues    = 100_000       // in one event
 	maxStream    = 128 << 20     // bytes in all events
 	maxErrorBody = 64 << 10
 )

@@ -10,7 +10,7 @@ import (
 )
 
 // lines is text of a size, which JSON's escapes make longer.
-func lines(size int) string { return strings.Repeat("a line \"1\"\n", size/11+1)[:size] }
+func lines(size int) string { return strings.Repeat("a line, \"1\"\n", size/12+1)[:size] }
 
 func quote(text string) string {
 	data, _ := json.Marshal(text)

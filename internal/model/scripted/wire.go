@@ -14,6 +14,7 @@ import (
 	"skillrun/internal/model"
 )
 
+// read decodes a request, without the reasoning that its messages echo.
 func read(r *http.Request) (Request, error) {
 	// The server notices a client leaving only once the body is read to its end.
 	data, err := io.ReadAll(r.Body)
@@ -59,27 +60,15 @@ func refuse(w http.ResponseWriter, a Answer) {
 }
 
 type (
-	delta = openai.ChatCompletionStreamChoiceDelta
-
-	chunk struct {
-		Object  string        `json:"object"`
-		Model   string        `json:"model"`
-		Choices []choice      `json:"choices"`
-		Usage   *openai.Usage `json:"usage,omitempty"`
-	}
-
-	choice struct {
-		Index  int                 `json:"index"`
-		Delta  delta               `json:"delta"`
-		Finish openai.FinishReason `json:"finish_reason"`
-	}
+	choice = openai.ChatCompletionStreamChoice
+	delta  = openai.ChatCompletionStreamChoiceDelta
 )
 
-// stream ignores write errors: they mean that the client has left.
+// stream sends an answer in pieces, as a real server does. It ignores write errors: they mean that the client has left.
 func stream(w http.ResponseWriter, r Request, a Answer) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(usage *openai.Usage, choices ...choice) {
-		data, _ := json.Marshal(chunk{"chat.completion.chunk", r.Model, append([]choice{}, choices...), usage})
+		data, _ := json.Marshal(openai.ChatCompletionStreamResponse{Object: "chat.completion.chunk", Model: r.Model, Choices: append([]choice{}, choices...), Usage: usage})
 		fmt.Fprintf(w, "data: %s\n\n", data)
 		_ = http.NewResponseController(w).Flush()
 	}
@@ -99,7 +88,7 @@ func stream(w http.ResponseWriter, r Request, a Answer) {
 			send(nil, choice{Delta: delta{ToolCalls: []openai.ToolCall{call}}})
 		}
 	}
-	send(nil, choice{Finish: openai.FinishReason(cmp.Or(a.Finish, finish))})
+	send(nil, choice{FinishReason: openai.FinishReason(cmp.Or(a.Finish, finish))})
 
 	input, output := tokens(r.Messages...), tokens(model.Message{Content: a.Text, Calls: a.Calls})
 	send(&openai.Usage{PromptTokens: input, CompletionTokens: output, TotalTokens: input + output})
