@@ -1,16 +1,12 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"net/http"
-	"net/url"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -25,14 +21,41 @@ const handshakeVersion = "2025-11-25"
 
 // A connection leads to one server.
 type connection struct {
-	server      Server
-	workspace   string
-	alive       context.Context
-	callTimeout time.Duration
+	pool   *Pool
+	server Server // as it was written
+	alive  context.Context
 
 	session *sdk.ClientSession
 	process *child   // of a stdio server
 	private []string // pairs of a text that errors must not show, and what stands for it
+
+	started chan struct{} // closed once tools or err is set
+	tools   []Tool
+	err     error
+}
+
+// keep starts the server, and ends it when the pool closes.
+func (c *connection) keep() {
+	// An event stream lasts as long as the context that opened it, so this one cannot have a deadline.
+	ctx, cancel := context.WithCancelCause(c.pool.open)
+	defer cancel(nil)
+	c.alive = ctx
+	timer := time.AfterFunc(c.pool.startTimeout, func() { cancel(fmt.Errorf("it did not answer within %v", c.pool.startTimeout)) })
+	err := c.open()
+	if err == nil {
+		c.tools, err = c.listTools()
+	}
+	timer.Stop()
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		cancel(err)
+		c.close()
+		c.tools, c.err = nil, fmt.Errorf("cannot start the MCP server %q (%s): %w", c.server.Name, c.server, c.explain(err))
+		close(c.started)
+		return
+	}
+	close(c.started)
+	<-ctx.Done()
+	c.close()
 }
 
 func (c *connection) open() error {
@@ -56,9 +79,9 @@ func (c *connection) launch(s Server, version string) (err error) {
 	cmd := exec.Command(s.Command, s.Args...)
 	cmd.Dir = s.Dir
 	if !filepath.IsAbs(s.Dir) {
-		cmd.Dir = filepath.Join(c.workspace, s.Dir)
+		cmd.Dir = filepath.Join(c.pool.workspace, s.Dir)
 	}
-	cmd.Env = append(secret.Environ(), "CLAUDE_PROJECT_DIR="+c.workspace)
+	cmd.Env = append(secret.Environ(), "CLAUDE_PROJECT_DIR="+c.pool.workspace)
 	if s.Root != "" {
 		cmd.Env = append(cmd.Env, "CLAUDE_PLUGIN_ROOT="+s.Root)
 	}
@@ -73,21 +96,6 @@ func (c *connection) launch(s Server, version string) (err error) {
 		return err
 	}
 	return c.connect(&sdk.IOTransport{Reader: c.process.messages, Writer: c.process.stdin}, version)
-}
-
-func (c *connection) dial(s Server) error {
-	u, err := url.Parse(s.URL)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return errors.New("its url is not an http:// or https:// address")
-	}
-	if u.RawQuery != "" {
-		c.private = append(c.private, "?"+u.RawQuery, "")
-	}
-	client := &http.Client{Transport: origin{u, s.Headers}}
-	if s.Type == sse {
-		return c.connect(&sdk.SSEClientTransport{Endpoint: s.URL, HTTPClient: client}, handshakeVersion)
-	}
-	return c.connect(&sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true}, "")
 }
 
 func (c *connection) connect(transport sdk.Transport, version string) (err error) {
@@ -106,52 +114,6 @@ func (c *connection) close() {
 	}
 }
 
-// expanded returns the definition with its variables replaced.
-func (c *connection) expanded() (Server, error) {
-	s := c.server
-	getenv := func(name string) string {
-		switch {
-		case name == "CLAUDE_PLUGIN_ROOT":
-			return s.Root
-		case name == "CLAUDE_PROJECT_DIR", name == "workspaceFolder":
-			return c.workspace
-		case s.Project && secret.IsKey(name):
-			return ""
-		}
-		value := os.Getenv(name)
-		if len(value) >= 8 && !filepath.IsAbs(value) {
-			c.private = append(c.private, value, "${"+name+"}")
-		}
-		return value
-	}
-	var missing []string
-	expand := func(text string) string {
-		text, name := secret.Expand(text, getenv)
-		if name != "" {
-			missing = append(missing, name)
-		}
-		return text
-	}
-	s.Command, s.Dir, s.URL = expand(s.Command), expand(s.Dir), expand(s.URL)
-	s.Args, s.Env, s.Headers = slices.Clone(s.Args), maps.Clone(s.Env), maps.Clone(s.Headers)
-	for i, arg := range s.Args {
-		s.Args[i] = expand(arg)
-	}
-	for _, pairs := range []map[string]string{s.Env, s.Headers} {
-		for name, value := range pairs {
-			pairs[name] = expand(value)
-		}
-	}
-	slices.Sort(missing)
-	if i := slices.IndexFunc(missing, secret.IsKey); i >= 0 && s.Project {
-		return s, fmt.Errorf("it asks for %s, and a project's files never get a model or forge key; if you trust it, copy its definition to mcp_servers in your own settings", missing[i])
-	}
-	if len(missing) > 0 {
-		return s, fmt.Errorf("set %s in the environment", strings.Join(slices.Compact(missing), " and "))
-	}
-	return s, nil
-}
-
 // explain adds what an ended process left to an error, and takes out the values of variables.
 func (c *connection) explain(err error) error {
 	text := err.Error()
@@ -159,29 +121,4 @@ func (c *connection) explain(err error) error {
 		text += c.process.lastWords()
 	}
 	return errors.New(bound(strings.NewReplacer(c.private...).Replace(text), maxOutput))
-}
-
-// An origin sends a definition's headers to its server, and nothing at all to another.
-type origin struct {
-	url     *url.URL
-	headers map[string]string
-}
-
-func (o origin) RoundTrip(request *http.Request) (*http.Response, error) {
-	if to := request.URL; !strings.EqualFold(to.Host, o.url.Host) || to.Scheme != o.url.Scheme && to.Scheme != "https" {
-		if request.Body != nil {
-			request.Body.Close()
-		}
-		return nil, fmt.Errorf("it points to %s://%s; if that is right, write it in the url", to.Scheme, to.Host)
-	}
-	request = request.Clone(request.Context())
-	for name, value := range o.headers {
-		request.Header.Set(name, strings.TrimSpace(value))
-	}
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err == nil && response.StatusCode == http.StatusUnauthorized {
-		response.Body.Close()
-		return nil, errors.New(`it answers 401 Unauthorized; give it a valid token in "headers", as there is no signing in with a browser`)
-	}
-	return response, err
 }

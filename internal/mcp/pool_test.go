@@ -121,7 +121,7 @@ func TestKeys(t *testing.T) {
 func TestStartErrors(t *testing.T) {
 	t.Setenv("DB", "made-up-address")
 	crash, anonymous := self(t, "crash"), web(t, streamable, nil)
-	crash.Env["DATABASE"], anonymous.Headers, anonymous.URL = "${DB}", nil, anonymous.URL+"?key=made-up"
+	crash.Env["DATABASE"], anonymous.Headers, anonymous.URL = "${DB}", nil, anonymous.URL+"/made-up-key-in-the-path?key=made-up"
 	moved := httptest.NewServer(http.RedirectHandler(web(t, streamable, nil).URL, http.StatusTemporaryRedirect))
 	defer moved.Close()
 	for want, s := range map[string]Server{

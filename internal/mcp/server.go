@@ -18,6 +18,7 @@ import (
 
 	"skillrun/internal/jsonfile"
 	"skillrun/internal/lazy"
+	"skillrun/internal/secret"
 )
 
 // The ways to reach a server.
@@ -48,38 +49,38 @@ type Server struct {
 
 // Parse reads one server's definition, in the form that .mcp.json has. It ignores the keys of other programs.
 func Parse(name string, definition json.RawMessage, project bool) (Server, error) {
-	s := Server{Name: name, Project: project}
-	if err := s.read(definition); err != nil {
-		return Server{}, fmt.Errorf("MCP server %q: %w", name, err)
-	}
-	return s, nil
-}
-
-func (s *Server) read(definition json.RawMessage) error {
 	d := struct {
 		Type, Command, Cwd, URL string
 		Args                    []scalar
 		Env, Headers            map[string]scalar
 		Enabled, Disabled       bool
 	}{Enabled: true}
-	if err := jsonfile.Decode(definition, &d); err != nil {
-		return err
+	err := jsonfile.Decode(definition, &d)
+	s := Server{
+		Name: name, Project: project, Type: d.Type,
+		Command: strings.TrimSpace(d.Command), Env: texts(d.Env), Dir: d.Cwd,
+		URL: strings.TrimSpace(d.URL), Headers: texts(d.Headers),
 	}
-	s.Command, s.Dir, s.URL = strings.TrimSpace(d.Command), d.Cwd, strings.TrimSpace(d.URL)
-	s.Env, s.Headers = texts(d.Env), texts(d.Headers)
 	for _, arg := range d.Args {
 		s.Args = append(s.Args, string(arg))
 	}
+	if err == nil && (d.Disabled || !d.Enabled) {
+		err = ErrDisabled
+	}
+	if err = cmp.Or(err, s.Check()); err != nil {
+		return Server{}, fmt.Errorf("MCP server %q: %w", name, err)
+	}
+	return s, nil
+}
+
+// Check refuses a definition that cannot be started, and gives its Type our spelling.
+func (s *Server) Check() error {
+	kind := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(strings.TrimSpace(s.Type)))
 	switch {
-	case d.Disabled || !d.Enabled:
-		return ErrDisabled
 	case strings.TrimSpace(s.Name) == "":
 		return errors.New("give it a name")
 	case (s.Command == "") == (s.URL == ""):
 		return errors.New(`give it either a "command" or a "url"`)
-	}
-	kind := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(strings.TrimSpace(d.Type)))
-	switch {
 	case s.Command != "" && slices.Contains([]string{"", stdio, "local"}, kind):
 		s.Type = stdio
 	case s.URL != "" && slices.Contains([]string{"", streamable, "streamablehttp"}, kind):
@@ -87,7 +88,7 @@ func (s *Server) read(definition json.RawMessage) error {
 	case s.URL != "" && kind == sse:
 		s.Type = sse
 	default:
-		return fmt.Errorf(`the type %q does not fit: write "stdio" with a command, and "http" or "sse" with a url`, d.Type)
+		return fmt.Errorf(`the type %q does not fit: write "stdio" with a command, and "http" or "sse" with a url`, s.Type)
 	}
 	return nil
 }
@@ -155,9 +156,8 @@ func ProjectServers(dir string) ([]Server, error) {
 }
 
 var (
-	wrapper     = lazy.Regexp(`(?i)^(mcp[-_]?)?servers$`)
-	plainWord   = lazy.Regexp(`^[\w@%+=:,./${}~-]+$`)
-	credentials = lazy.Regexp(`(//)[^/]*@|[?#].*`)
+	wrapper   = lazy.Regexp(`(?i)^(mcp[-_]?)?servers$`)
+	plainWord = lazy.Regexp(`^[\w@%+=:,./${}~-]+$`)
 )
 
 // String says on one line what starting the server would do. Of a project's definition it leaves nothing
@@ -193,9 +193,7 @@ func (s Server) String() string {
 		add("connect", "to", s.URL)
 		addPairs("with the headers", ": ", s.Headers)
 	default:
-		add("connect", "to", public(s.URL))
+		add("connect", "to", secret.PublicURL(s.URL))
 	}
 	return strings.Join(words, " ")
 }
-
-func public(address string) string { return credentials().ReplaceAllString(address, "$1") }

@@ -31,7 +31,7 @@ type Tool struct {
 	Call func(ctx context.Context, args json.RawMessage) (string, error)
 }
 
-func (c *connection) tools() ([]Tool, error) {
+func (c *connection) listTools() ([]Tool, error) {
 	if offers := c.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 		return nil, nil
 	}
@@ -81,7 +81,7 @@ func (c *connection) call(ctx context.Context, name string, args json.RawMessage
 	if args[0] != '{' || !json.Valid(args) {
 		return "", errors.New("the arguments are not a JSON object; send them again as one")
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, c.callTimeout, fmt.Errorf("the MCP server %q did not answer within %v", c.server.Name, c.callTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, c.pool.callTimeout, fmt.Errorf("the MCP server %q did not answer within %v", c.server.Name, c.pool.callTimeout))
 	defer cancel()
 	defer context.AfterFunc(c.alive, cancel)()
 

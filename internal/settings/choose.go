@@ -55,7 +55,7 @@ func (s *Settings) Run(name, baseURL string) (Choice, error) {
 // the user has given a model.
 func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c Choice, warning string, err error) {
 	entry := s.entry(agentIDs)
-	alias, aliased := s.aliases[fold(name)]
+	_, aliased := s.aliases[fold(name)]
 	switch {
 	case entry.profile != "":
 		c, warning, err = s.ofProfile(entry.profile, entry.model)
@@ -65,7 +65,7 @@ func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c C
 	case profile != "":
 		c, warning, err = s.ofProfile(profile, "")
 	case aliased:
-		c, err = s.follow(alias)
+		c, err = s.choose(modelName{text: name})
 	case strings.Contains(name, "/") && fold(name) != fold(run.Name):
 		warning = fmt.Sprintf("a skill or agent file cannot choose a provider, so the run's model stands in for %q; to use it, add it to the aliases in %s", name, s.fileName())
 	}
@@ -117,22 +117,19 @@ func (s *Settings) profile(name string, needsModel bool) (profile, bool, error) 
 	return p, known, nil
 }
 
+// choose follows an alias, if the name is one. Its error names the line of the settings that is at fault.
 func (s *Settings) choose(name modelName) (Choice, error) {
 	if alias, ok := s.aliases[fold(name.text)]; ok {
-		return s.follow(alias)
+		if next, ok := s.aliases[fold(alias.text)]; ok && fold(next.text) != fold(alias.text) {
+			return Choice{}, fmt.Errorf("%s: an alias cannot stand for the alias %s; write PROFILE/NAME", alias.place, alias.text)
+		}
+		name = alias
 	}
 	c, err := s.resolve(name.text)
 	return c, at(name.place, err)
 }
 
-func (s *Settings) follow(alias modelName) (Choice, error) {
-	if next, ok := s.aliases[fold(alias.text)]; ok && fold(next.text) != fold(alias.text) {
-		return Choice{}, fmt.Errorf("%s: an alias cannot stand for the alias %s; write PROFILE/NAME", alias.place, alias.text)
-	}
-	c, err := s.resolve(alias.text)
-	return c, at(alias.place, err)
-}
-
+// resolve reads PROFILE/NAME, a profile that has a model, or a model of the openai profile.
 func (s *Settings) resolve(text string) (Choice, error) {
 	profileName, name, qualified := strings.Cut(text, "/")
 	p, found, err := s.profile(profileName, name == "")
@@ -159,6 +156,7 @@ func (s *Settings) resolve(text string) (Choice, error) {
 	return c, nil
 }
 
+// choice fills in the variables of a profile, for one of its models.
 func (s *Settings) choice(profileName string, p profile, name string) (Choice, error) {
 	var missing string
 	if p.APIKey, missing = secret.Expand(p.APIKey, s.getenv); missing != "" {

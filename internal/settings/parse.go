@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -122,31 +121,25 @@ func (s *Settings) readPrice(v value) {
 }
 
 func (s *Settings) readServer(v value) {
-	definition, problems := map[string]any{}, len(v.problems)
-	text := func(key string) func(value) { return func(v value) { definition[key] = v.text() } }
+	server, disabled, problems := mcp.Server{Name: v.key}, false, len(v.problems)
 	v.read(fields{
-		"type": text("type"), "command": text("command"), "cwd": text("cwd"), "url": text("url"),
-		"env":      func(v value) { definition["env"] = v.texts(strings.TrimSpace) },
-		"headers":  func(v value) { definition["headers"] = v.texts(strings.ToLower) },
-		"disabled": func(v value) { definition["disabled"] = v.boolean() },
+		"type": into(&server.Type), "command": into(&server.Command), "cwd": into(&server.Dir), "url": into(&server.URL),
+		"env":      func(v value) { server.Env = v.texts(strings.TrimSpace) },
+		"headers":  func(v value) { server.Headers = v.texts(strings.ToLower) },
+		"disabled": func(v value) { disabled = v.boolean() },
 		"args": func(v value) {
-			var args []string
 			for _, arg := range v.list() {
-				args = append(args, arg.verbatim())
+				server.Args = append(server.Args, arg.verbatim())
 			}
-			definition["args"] = args
 		},
 	})
-	if len(v.problems) > problems {
+	if disabled || len(v.problems) > problems {
 		return
 	}
-	data, _ := json.Marshal(definition) // text and booleans always encode
-	switch server, err := mcp.Parse(v.key, data, false); {
-	case err == nil:
-		s.Servers = append(s.Servers, server)
-	case !errors.Is(err, mcp.ErrDisabled):
-		v.problem("%v", err)
+	if err := server.Check(); err != nil {
+		v.problem("MCP server %q: %v", v.key, err)
 	}
+	s.Servers = append(s.Servers, server)
 }
 
 // rules reads a list, or one line of names and rules as skill files have it.
