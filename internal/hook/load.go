@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"skillrun/internal/jsonfile"
+	"skillrun/internal/shell"
 )
 
 const (
@@ -207,8 +208,7 @@ func (a action) script() string {
 	}
 	var words []string
 	for _, word := range append([]string{command}, a.Args...) {
-		word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		words = append(words, strings.ReplaceAll(word, "${CLAUDE_PROJECT_DIR}", `'"$CLAUDE_PROJECT_DIR"'`))
+		words = append(words, strings.ReplaceAll(shell.Quote(word), "${CLAUDE_PROJECT_DIR}", `'"$CLAUDE_PROJECT_DIR"'`))
 	}
 	return strings.Join(words, " ")
 }

@@ -6,18 +6,19 @@ import (
 	"strings"
 
 	"skillrun/internal/paths"
+	"skillrun/internal/shell"
 )
 
 var (
-	shells  = set("sh bash dash ash ksh zsh fish su")
-	execs   = set("-exec -execdir -ok -okdir")
-	readers = set("cat head tail less more nl tac od xxd strings base64 grep rg sed awk sort uniq cut diff cp source .")
+	execs   = strings.Fields("-exec -execdir -ok -okdir")
+	readers = strings.Fields("cat head tail less more nl tac od xxd strings base64 grep rg sed awk sort uniq cut diff cp source .")
 )
 
+// deniedBy holds a Bash rule against every command of the line, and a rule for files against those that it names.
 func (l *line) deniedBy(r Rule) bool {
 	switch {
 	case r.tool == "Bash":
-		if r.pattern == "" || l.isLine(r) || wildcard(r.pattern, strings.TrimSpace(l.text)) {
+		if r.pattern == "" || l.isLine(r) || fits(r.pattern, "*", strings.TrimSpace(l.text)) {
 			return true
 		}
 		p, ok := l.pattern(r)
@@ -27,7 +28,7 @@ func (l *line) deniedBy(r Rule) bool {
 	case r.tool == "Read" && r.pattern != "":
 		files := slices.Clone(l.reads)
 		for _, c := range l.everything(0) {
-			if readers[c.program()] {
+			if slices.Contains(readers, c.program()) {
 				files = append(files, c.args[1:]...)
 			}
 		}
@@ -76,7 +77,7 @@ func (l *line) within(c command, depth int) []command {
 	switch name := c.program(); {
 	case name == "eval" || name == "watch" || name == "trap":
 		return script(slices.DeleteFunc(slices.Clone(args), func(w word) bool { return name == "watch" && w.isFlag() })...)
-	case shells[name]:
+	case shell.IsShell(name) || name == "su":
 		inline := slices.IndexFunc(args, func(w word) bool { return w.sets("-c") })
 		operand := slices.IndexFunc(args[inline+1:], func(w word) bool { return !w.isFlag() })
 		if operand < 0 { // the script is its input
@@ -105,7 +106,7 @@ func executed(args []word) (commands []command) {
 	var open *command
 	for _, arg := range args {
 		switch {
-		case execs[arg.text]:
+		case slices.Contains(execs, arg.text):
 			if open != nil {
 				open.args = append(open.args, anything)
 			}

@@ -1,7 +1,6 @@
 package permit
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,49 +40,45 @@ func (l *line) gap(grants []Rule) *gap {
 		return l.whole(l.obscure)
 	}
 	var found gap
-	lacks := func(note string, rule Rule) {
-		found.note = cmp.Or(found.note, note)
-		if !slices.Contains(found.rules, rule) {
-			found.rules = append(found.rules, rule)
-		}
-	}
 	for _, c := range l.commands {
-		note := c.lack(patterns, 0)
-		if note == "" {
-			continue
+		if note := c.lack(patterns, 0); note != "" {
+			rule, p := l.ruleFor(c)
+			if !found.add(rule, note) {
+				return l.whole(found.note)
+			}
+			patterns = append(patterns, p)
 		}
-		rule, p, ok := l.ruleFor(c)
-		if !ok || len(found.rules) == mostSuggested {
-			return l.whole(cmp.Or(found.note, note))
-		}
-		lacks(note, rule)
-		patterns = append(patterns, p)
 	}
 	if patterns == nil { // even a line that runs nothing needs some grant
 		return l.whole("")
 	}
 	for _, target := range l.writes {
-		abs := l.destination(target)
-		if _, ok := paths.Below(l.scratch, abs); ok {
-			continue
-		}
-		note := "a redirection writes to " + show(target)
-		if abs == "" || l.guarded(abs) || len(found.rules) == mostSuggested {
-			return l.whole(cmp.Or(found.note, note))
-		}
-		a := l.access("Write", abs)
-		// Edit alone is about the workspace, and a redirection can lead anywhere.
-		if !slices.ContainsFunc(grants, func(r Rule) bool { return a.grantedBy(r) && (r.pattern != "" || a.name != abs) }) {
-			if spelled(a.rule()) != a.rule() {
-				return l.whole(cmp.Or(found.note, note))
-			}
-			lacks(note, a.rule())
+		if rule, ok := l.mayWrite(target, grants); !ok && !found.add(rule, "a redirection writes to "+show(target)) {
+			return l.whole(found.note)
 		}
 	}
 	if found.rules == nil {
 		return nil
 	}
 	return &found
+}
+
+// mayWrite reports whether the grants permit a redirection. If not, it returns the rule that would, or else the zero Rule.
+func (l *line) mayWrite(target word, grants []Rule) (lacking Rule, ok bool) {
+	abs := l.destination(target)
+	if _, inScratch := paths.Below(l.scratch, abs); inScratch {
+		return Rule{}, true
+	}
+	if abs == "" || l.guarded(abs) {
+		return Rule{}, false
+	}
+	a := l.access("Write", abs)
+	// Edit alone is about the workspace, and a redirection can lead anywhere.
+	ok = slices.ContainsFunc(grants, func(r Rule) bool { return a.grantedBy(r) && (r.pattern != "" || a.name != abs) })
+	if ok || spelled(a.rule()) != a.rule() {
+		return Rule{}, ok
+	}
+	return a.rule(), false
 }
 
 // destination is the absolute path that a word leads to, or "" if that cannot be told.
@@ -101,11 +96,11 @@ func (l *line) destination(w word) string {
 
 const uncovered = "no rule covers "
 
-var idle = set("true false :")
+var idle = strings.Fields("true false :")
 
 // lack says what keeps the patterns from permitting a command, or nothing.
 func (c command) lack(patterns []pattern, depth int) string {
-	if len(c.assigns) == 0 && (len(c.args) == 0 || idle[c.args[0].text]) {
+	if len(c.assigns) == 0 && (len(c.args) == 0 || slices.Contains(idle, c.args[0].text)) {
 		return ""
 	}
 	note := uncovered + show(slices.Concat(c.assigns, c.args)...)
@@ -113,7 +108,7 @@ func (c command) lack(patterns []pattern, depth int) string {
 		return note
 	}
 	inner, wraps := c.unwrap()
-	if wraps && inner.args != nil && transparent[c.args[0].text] && inner.lack(patterns, depth+1) == "" {
+	if wraps && inner.args != nil && slices.Contains(transparent, c.args[0].text) && inner.lack(patterns, depth+1) == "" {
 		return ""
 	}
 	for _, p := range patterns {
@@ -122,7 +117,7 @@ func (c command) lack(patterns []pattern, depth int) string {
 		}
 		why := p.hazard(c)
 		switch {
-		case !wraps || len(p.args) > 1 && !p.open && !strings.Contains(joined(p.args), star):
+		case !wraps || p.exact():
 		case inner.args == nil:
 			why = "it is unclear what " + show(c.args...) + " would run"
 		case p.names(inner):
@@ -136,6 +131,11 @@ func (c command) lack(patterns []pattern, depth int) string {
 		note = why
 	}
 	return note
+}
+
+// exact reports whether a pattern spells out a program and all of its arguments.
+func (p pattern) exact() bool {
+	return len(p.args) > 1 && !p.open && !strings.Contains(joined(p.args), star)
 }
 
 // names reports whether a pattern for a wrapper goes on to the command that is wrapped.

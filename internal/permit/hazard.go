@@ -140,7 +140,7 @@ func awkActs(args []word) bool {
 	return slices.ContainsFunc(args, func(w word) bool { return awkAction().MatchString(w.text) })
 }
 
-// sedPrints matches the scripts that only select, replace and print. Others may hold w or e.
+// sedPrints matches the scripts that only select, replace and print. Others may write with w, or run with e.
 var sedPrints = sync.OnceValue(func() *regexp.Regexp {
 	part := func(end string) string {
 		return `([^\\\n\[` + end + `]|\\.|\[\^?[^\]\[\\\n^` + end + `]+\])*[` + end + `]`

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"skillrun/internal/lazy"
+	"skillrun/internal/shell"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -21,6 +21,7 @@ type line struct {
 	text          string
 	commands      []command
 	writes, reads []word // by redirection
+	hasValues     bool   // values are inserted into it, so its text does not say all that it does
 	moves         bool   // it changes folder, so nobody knows where a relative path leads
 	obscure       string // why no pattern can permit it
 	unread        bool   // there may be more commands than those listed
@@ -36,9 +37,11 @@ func newLine(p *places, request Request) *line {
 		vars[name] = value
 	}
 	for i, value := range request.Values {
-		vars["__skillrun_"+strconv.Itoa(i)] = value
+		vars[shell.Variable(i)] = value
 	}
-	return parseLine(p, expander{vars: vars}, request.Subject)
+	l := parseLine(p, expander{vars: vars}, request.Subject)
+	l.hasValues = len(request.Values) > 0
+	return l
 }
 
 // misread finds what bash and the parser may read differently: control characters, and a line that is
@@ -167,7 +170,7 @@ func (l *line) call(call *syntax.CallExpr) {
 
 var (
 	descriptor = lazy.Regexp(`^(\d+-?|-)$`)
-	noFiles    = set("/dev/null /dev/stdout /dev/stderr /dev/stdin")
+	noFiles    = strings.Fields("/dev/null /dev/stdout /dev/stderr /dev/stdin")
 )
 
 func (l *line) redirect(r *syntax.Redirect) {
@@ -182,12 +185,12 @@ func (l *line) redirect(r *syntax.Redirect) {
 			l.obscure = cmp.Or(l.obscure, "the end of its here-document is unclear")
 		}
 	case syntax.RdrIn, syntax.DplIn:
-		if !target.known() || strings.HasPrefix(target.text, "/dev/") && !noFiles[target.text] { // /dev/tcp is the network
+		if !target.known() || strings.HasPrefix(target.text, "/dev/") && !slices.Contains(noFiles, target.text) { // /dev/tcp is the network
 			l.giveUp(r)
 		}
 		l.reads = append(l.reads, target)
 	default:
-		if r.Op == syntax.DplOut && descriptor().MatchString(target.text) || noFiles[target.text] {
+		if r.Op == syntax.DplOut && descriptor().MatchString(target.text) || slices.Contains(noFiles, target.text) {
 			return
 		}
 		if r.Op == syntax.DplOut { // its word is expanded twice
@@ -218,12 +221,4 @@ func (l *line) body(r *syntax.Redirect) string {
 		return strings.ReplaceAll(r.Hdoc.Lit(), "\\\n", "\n") // no lines are joined here
 	}
 	return l.source(r.Hdoc)
-}
-
-func set(names string) map[string]bool {
-	s := map[string]bool{}
-	for name := range strings.FieldsSeq(names) {
-		s[name] = true
-	}
-	return s
 }

@@ -160,7 +160,7 @@ func TestDeniedCommands(t *testing.T) {
 			"rm", "/bin/rm a", `\rm a`, "r''m a", "A=1 rm a", "ls; echo $(rm a)", "sudo -u b env A=1 timeout 5 rm a", "ls | xargs -n1 rm", "command rm a",
 			`find . -exec rm {} \;`, "bash -lc 'ls; rm a'", "eval rm a", "f() { rm a; }", "$X a", "/bin/r? a", `sh -c "$X"`, "echo rm a | sh",
 			"env -S 'rm a'", "HOME=rm; $HOME a", `HOME=rm sh -c '$HOME a'`, "rm a\n(", "trap 'rm a' EXIT", "bash -o pipefail -c 'rm a'", strings.Repeat("eval ", 1000) + "rm",
-			"ls\nrm a\n(", "watch -d rm a", `find . -exec ls {} + -okdir rm {} \;`, `find . -name -exec -o -exec rm {} +`,
+			"ls\nrm a\n(", "tcsh -c 'rm a'", "watch -d rm a", `find . -exec ls {} + -okdir rm {} \;`, `find . -name -exec -o -exec rm {} +`,
 		}},
 		{"Bash(git push *)", []string{"git stash push", "git commit -m push", "git log $X"}, []string{"git -C a push", "git --no-pager push b", "git $X"}},
 		{"Bash(git push --force *) Bash(rm -rf *)", []string{"git push a", "rm -r a"}, []string{"git push a --force", "git push --forc", "rm -fr a", "rm -r a -f"}},

@@ -42,7 +42,7 @@ func (l *line) pattern(r Rule) (p pattern, ok bool) {
 
 // isLine reports whether a rule spells out the whole line.
 func (l *line) isLine(r Rule) bool {
-	return r.pattern == l.literal() && !insertion().MatchString(l.text)
+	return r.pattern == l.literal() && !l.hasValues
 }
 
 func (l *line) literal() string { return strings.ReplaceAll(strings.TrimSpace(l.text), "*", `\*`) }
@@ -55,13 +55,13 @@ var harmless = lazy.Regexp(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|
 // matches reports whether a command is surely of the pattern's form. What is unknown fits only a wildcard.
 func (p pattern) matches(c command) bool {
 	for _, assign := range c.assigns {
-		named := func(w word) bool { return fits(strings.Split(w.text, star), assign.text) }
+		named := func(w word) bool { return fits(w.text, star, assign.text) }
 		if !harmless().MatchString(assign.text) && !slices.ContainsFunc(p.assigns, named) {
 			return false
 		}
 	}
 	for _, want := range p.assigns {
-		if !slices.ContainsFunc(c.assigns, func(w word) bool { return fits(strings.Split(want.text, star), w.text) }) {
+		if !slices.ContainsFunc(c.assigns, func(w word) bool { return fits(want.text, star, w.text) }) {
 			return false
 		}
 	}
@@ -72,7 +72,12 @@ func (p pattern) matches(c command) bool {
 	if inFolder().MatchString(want) && (strings.Contains(got, unknown) || strings.Count(got, "/..") > strings.Count(want, "/..")) {
 		return false // scripts/* is not scripts/../other
 	}
-	return fits(strings.Split(want, star), got) || p.open && fits(strings.Split(want+separator+star, star), got)
+	return fitsWords(want, got, p.open)
+}
+
+// fitsWords matches [joined] words against those of a pattern. If that is open, more words may follow.
+func fitsWords(want, got string, open bool) bool {
+	return fits(want, star, got) || open && fits(want+separator+star, star, got)
 }
 
 var inFolder = lazy.Regexp("/[^" + separator + "]*" + star)

@@ -1,13 +1,9 @@
 package permit
 
 import (
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"skillrun/internal/lazy"
+	"skillrun/internal/shell"
 	"skillrun/internal/term"
 )
 
@@ -42,44 +38,17 @@ func (r *Refusal) flag() string {
 	if len(r.rules) == 0 {
 		return ""
 	}
-	return "--allow '" + strings.ReplaceAll(join(r.rules), "'", `'\''`) + "'"
+	return "--allow " + shell.Quote(join(r.rules))
 }
-
-var insertion = lazy.Regexp(`\$\{__skillrun_(\d+)\}`)
 
 // String shows the request as in Bash(git diff), with its values in their places. It is a model's text, to be
 // cleaned before a terminal gets it.
 func (r Request) String() string {
-	return Rule{r.Tool, insertion().ReplaceAllStringFunc(r.Subject, func(ref string) string {
-		if i, err := strconv.Atoi(insertion().FindStringSubmatch(ref)[1]); err == nil && i < len(r.Values) {
-			return r.Values[i]
-		}
-		return ref
-	})}.String()
-}
-
-// A gap is what grants lack to permit an action.
-type gap struct {
-	rules []Rule // that would close it
-	note  string // what of a command line is not covered
-}
-
-// explain adds the note, unless it would only repeat the request.
-func (g *gap) explain(why string, request Request) string {
-	if g.note == "" || g.note == uncovered+request.Subject {
-		return why
+	var pairs []string
+	for i, value := range r.Values {
+		pairs = append(pairs, "${"+shell.Variable(i)+"}", value)
 	}
-	return why + " (" + g.note + ")"
-}
-
-// spelled returns a rule if a person can type it, and otherwise the rule for all of its tool.
-func spelled(rule Rule) Rule {
-	text := rule.String()
-	if parsed, err := Parse(text); err != nil || !slices.Equal(parsed, []Rule{rule}) ||
-		len(text) > 300 || !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsPrint(c) }) {
-		return Rule{tool: rule.tool}
-	}
-	return rule
+	return Rule{r.Tool, strings.NewReplacer(pairs...).Replace(r.Subject)}.String()
 }
 
 func join(rules []Rule) string {

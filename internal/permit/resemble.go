@@ -16,7 +16,7 @@ func (p pattern) mayMatch(c command) bool {
 	}
 	want, got := p.args[1:], c.args[1:]
 	open := p.open || strings.HasSuffix(p.args[len(p.args)-1].text, star)
-	if fits(strings.Split(joined(want), star), joined(got)) || open && fits(strings.Split(joined(want)+separator+star, star), joined(got)) {
+	if fitsWords(joined(want), joined(got), open) {
 		return true
 	}
 	if !open && len(got) > len(want) && !slices.ContainsFunc(got, func(w word) bool { return w.many }) {
@@ -66,7 +66,7 @@ func (p pattern) mayRun(c command) bool {
 
 func mayEqual(want string, w word) bool {
 	if w.known() {
-		return fits(strings.Split(want, star), w.text)
+		return fits(want, star, w.text)
 	}
 	return strings.Contains(want, star) || w.mayBe(want)
 }

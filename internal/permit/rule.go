@@ -116,7 +116,7 @@ func (r Rule) covers(tool string) bool {
 	case "Write":
 		return tool == "Write" || toolname.Edits(tool) && r.pattern != ""
 	}
-	return wildcard(r.tool, tool)
+	return fits(r.tool, "*", tool)
 }
 
 // matchesName matches the subject of a tool that takes neither a path nor a command.
@@ -124,14 +124,14 @@ func (r Rule) matchesName(subject string) bool {
 	pattern := strings.ToLower(r.pattern)
 	switch r.tool {
 	case "WebFetch":
-		return wildcard(strings.TrimSuffix(strings.TrimPrefix(pattern, "domain:"), "."), host(subject))
+		return fits(strings.TrimSuffix(strings.TrimPrefix(pattern, "domain:"), "."), "*", host(subject))
 	case "Skill": // in Skill(name *) and Skill(name:*) the star may stand for arguments
 		if name, ok := strings.CutSuffix(pattern, "*"); ok && strings.EqualFold(strings.TrimRight(name, " :"), subject) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(strings.Split(pattern, ","), func(name string) bool {
-		return wildcard(strings.TrimSpace(name), strings.ToLower(subject))
+		return fits(strings.TrimSpace(name), "*", strings.ToLower(subject))
 	})
 }
 
@@ -143,11 +143,9 @@ func host(address string) string {
 	return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
 }
 
-// wildcard matches a pattern in which * stands for any text.
-func wildcard(pattern, text string) bool { return fits(strings.Split(pattern, "*"), text) }
-
-// fits reports whether text is the pieces in order, with anything between them.
-func fits(pieces []string, text string) bool {
+// fits reports whether text matches a pattern in which each wildcard stands for any text.
+func fits(pattern, wildcard, text string) bool {
+	pieces := strings.Split(pattern, wildcard)
 	rest, ok := strings.CutPrefix(text, pieces[0])
 	if len(pieces) == 1 || !ok {
 		return ok && rest == ""

@@ -1,8 +1,11 @@
 package permit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"skillrun/internal/lazy"
 
@@ -10,6 +13,39 @@ import (
 )
 
 const mostSuggested = 8
+
+// A gap is what grants lack to permit an action.
+type gap struct {
+	rules []Rule // that would close it
+	note  string // what of a command line is not covered
+}
+
+// add suggests one more rule. It fails if there is no such rule, or if there are too many to read.
+func (g *gap) add(rule Rule, note string) bool {
+	g.note = cmp.Or(g.note, note)
+	if !slices.Contains(g.rules, rule) {
+		g.rules = append(g.rules, rule)
+	}
+	return rule != Rule{} && len(g.rules) <= mostSuggested
+}
+
+// explain adds the note, unless it would only repeat the request.
+func (g *gap) explain(why string, request Request) string {
+	if g.note == "" || g.note == uncovered+request.Subject {
+		return why
+	}
+	return why + " (" + g.note + ")"
+}
+
+// spelled returns a rule if a person can type it, and otherwise the rule for all of its tool.
+func spelled(rule Rule) Rule {
+	text := rule.String()
+	if parsed, err := Parse(text); err != nil || !slices.Equal(parsed, []Rule{rule}) ||
+		len(text) > 300 || !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsPrint(c) }) {
+		return Rule{tool: rule.tool}
+	}
+	return rule
+}
 
 // whole is the gap that only a rule for the whole line, or for all of Bash, can close.
 func (l *line) whole(note string) *gap {
@@ -32,8 +68,9 @@ var lookers = strings.Fields("basename cat cut diff dirname du echo file find gr
 
 var verb = lazy.Regexp(`^[a-z][\w:-]*$`)
 
-// ruleFor returns a rule that permits a command, and its like where that is no leap.
-func (l *line) ruleFor(c command) (Rule, pattern, bool) {
+// ruleFor returns a rule that permits a command, or the zero Rule. Where other arguments would do the same
+// kind of thing, as in `go test *`, the rule permits those too.
+func (l *line) ruleFor(c command) (Rule, pattern) {
 	c = c.withoutPager()
 	var candidates []string
 	if len(c.args) > 0 {
@@ -49,10 +86,10 @@ func (l *line) ruleFor(c command) (Rule, pattern, bool) {
 	for _, text := range append(candidates, spell(c.assigns, c.args)) {
 		rule := Rule{"Bash", text}
 		if p, ok := l.pattern(rule); ok && spelled(rule) == rule && c.lack([]pattern{p}, 0) == "" {
-			return rule, p, true
+			return rule, p
 		}
 	}
-	return Rule{}, pattern{}, false
+	return Rule{}, pattern{}
 }
 
 var plainWord = lazy.Regexp(`^[\w@%+=:,./^-][\w@%+=:,./^~-]*$`)

@@ -24,7 +24,7 @@ func (w word) known() bool { return !strings.Contains(w.text, unknown) }
 func (w word) isFlag() bool { return len(w.text) > 1 && w.text[0] == '-' }
 
 // mayBe reports whether the word can turn out to be text.
-func (w word) mayBe(text string) bool { return fits(strings.Split(w.text, unknown), text) }
+func (w word) mayBe(text string) bool { return fits(w.text, unknown, text) }
 
 // mayHideFlag reports whether the word can turn out to be a flag that its text does not show.
 func (w word) mayHideFlag() bool {

@@ -30,7 +30,7 @@ var wrappers = map[string]wrapper{
 }
 
 // transparent wrappers change only how long or how fast a command runs, and need no grant of their own.
-var transparent = set("timeout nice nohup stdbuf")
+var transparent = strings.Fields("timeout nice nohup stdbuf")
 
 // program is the name of what a command runs, wherever that lies.
 func (c command) program() string {

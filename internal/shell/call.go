@@ -9,15 +9,18 @@ import (
 )
 
 var (
-	shells = set("sh bash dash ash ksh mksh zsh fish csh tcsh")
+	shells = strings.Fields("sh bash dash ash ksh mksh zsh fish csh tcsh")
 	// A wrapper runs the command among its arguments, with its own input.
-	wrappers = set("env exec sudo doas nice ionice nohup setsid stdbuf time timeout chroot unshare nsenter taskset " +
+	wrappers = strings.Fields("env exec sudo doas nice ionice nohup setsid stdbuf time timeout chroot unshare nsenter taskset " +
 		"flock busybox xargs find docker podman kubectl")
 	// The arguments of these are no command, whatever they look like.
-	inert = set("echo printf grep egrep fgrep rg which type man")
+	inert = strings.Fields("echo printf grep egrep fgrep rg which type man")
 	// These hand the word after -c to a shell.
-	takesCommand = set("su runuser sg flock script nix-shell")
+	takesCommand = strings.Fields("su runuser sg flock script nix-shell")
 )
+
+// IsShell reports whether a program of this name is a shell.
+func IsShell(name string) bool { return slices.Contains(shells, name) }
 
 // call checks a simple command.
 func (c *checker) call(words []*syntax.Word, at place) {
@@ -118,19 +121,19 @@ func (c *checker) code(h hazard, word *syntax.Word, at, inner place) {
 
 // external looks for a shell in a command, wherever it stands: the programs that run others are too many to list.
 func (c *checker) external(words []*syntax.Word, at place) {
-	wrapped := wrappers[program(words[0])]
+	wrapped := slices.Contains(wrappers, program(words[0]))
 	var fed origin // what xargs puts into the command
 	marker := ""   // and where
 	for i, word := range words {
 		name, args := program(word), words[i+1:]
 		switch {
-		case inert[name]:
+		case slices.Contains(inert, name):
 			return
 		case i > 0 && !wrapped:
-			if shells[name] {
+			if IsShell(name) {
 				c.shell(args, place{scope: at.scope}, origin{}, "")
 			}
-		case shells[name]:
+		case IsShell(name):
 			c.shell(args, at, fed, marker)
 			return
 		case name == "xargs":
@@ -141,7 +144,7 @@ func (c *checker) external(words []*syntax.Word, at place) {
 		case name == "env":
 			given, _ := options(args, "SuC")
 			c.code(asCode, given['S'], at, at)
-		case takesCommand[name]:
+		case slices.Contains(takesCommand, name):
 			c.report(asScript, c.values(after(args, "-c", "-lc", "-qc", "--command", "--run"), at))
 		case name == "watch":
 			given, command := options(args, "nq")

@@ -73,14 +73,14 @@ func verify(script string, commented []bool, refused refusals) {
 		findRereading(file, len(commented), refused)
 	}
 	for i := range commented {
-		if !commented[i] && !expanded[variable(i)] {
+		if !commented[i] && !expanded[Variable(i)] {
 			refused.add(i, cannotQuote)
 		}
 	}
 }
 
-// variable names the shell variable that holds an insertion's value.
-func variable(insertion int) string { return "__skillrun_" + strconv.Itoa(insertion) }
+// Variable names the shell variable that holds an insertion's value.
+func Variable(insertion int) string { return "__skillrun_" + strconv.Itoa(insertion) }
 
 func parse(script string) (*syntax.File, error) {
 	return syntax.NewParser(syntax.KeepComments(true)).Parse(strings.NewReader(script), "")

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,8 +43,8 @@ type flow struct {
 }
 
 var (
-	printsArguments = set("echo printf basename dirname realpath yes")
-	printsInput     = set("cat tee tr sed cut head tail sort uniq rev tac paste base64 xargs grep")
+	printsArguments = strings.Fields("echo printf basename dirname realpath yes")
+	printsInput     = strings.Fields("cat tee tr sed cut head tail sort uniq rev tac paste base64 xargs grep")
 	numericFormat   = lazy.Regexp(`^([^%]|%[-+ 0-9.]*[diuxXof])*$`)
 )
 
@@ -67,7 +68,7 @@ func (f *flow) variable(name string, at place) origin {
 	if !o.found && at.key(name) != name {
 		o = f.holds[at.scope+" any"]
 	}
-	if o.found && name != variable(o.insertion) {
+	if o.found && name != Variable(o.insertion) {
 		o.via = name
 	}
 	return o
@@ -166,10 +167,10 @@ func (f *flow) printed(words []*syntax.Word, at place) origin {
 		}
 	}
 	o := f.holds[name+" stdout"]
-	if f.wary || printsArguments[name] {
+	if f.wary || slices.Contains(printsArguments, name) {
 		o = cmp.Or(o, f.values(args, at))
 	}
-	if _, counts := given['c']; printsInput[name] && (name != "grep" || !counts) {
+	if _, counts := given['c']; slices.Contains(printsInput, name) && (name != "grep" || !counts) {
 		o = cmp.Or(o, at.stdin)
 	}
 	return o

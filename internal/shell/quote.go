@@ -16,6 +16,9 @@ const (
 	inDelimiter  = "a value cannot be the delimiter of a here-document; use a fixed word, such as EOF"
 )
 
+// Quote writes any text as one word, in single quotes.
+func Quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
 // An edit replaces a range of the source.
 type edit struct {
 	start, end int
@@ -64,7 +67,7 @@ var assignsToHole = lazy.Regexp(`^\w*` + hole + `[\w` + hole + `]*(\[.*\])?\+?=`
 
 // insert fills hole i, which lies in the text of leaf and may be its first.
 func (f *filler) insert(i int, leaf syntax.Node, first bool) {
-	ref := "${" + variable(i) + "}"
+	ref := "${" + Variable(i) + "}"
 	put := func(back int, text string) {
 		f.edits = append(f.edits, edit{f.holes[i] - back, f.holes[i] + len(hole), text})
 	}

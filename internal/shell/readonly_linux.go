@@ -130,7 +130,7 @@ func caches(env []string, workspace string) (folders []string) {
 	workspace = paths.Real(workspace)
 	add := func(folder string) bool {
 		target := paths.Real(folder)
-		apart := filepath.IsAbs(folder) && !within(target, workspace) && !within(workspace, target)
+		apart := filepath.IsAbs(folder) && !paths.Within(target, []string{workspace}) && !paths.Within(workspace, []string{target})
 		if apart {
 			folders = append(folders, folder)
 		}
@@ -146,9 +146,4 @@ func caches(env []string, workspace string) (folders []string) {
 	add(setting("npm_config_cache", ".npm", ""))
 	add("/dev/shm")
 	return folders
-}
-
-func within(path, folder string) bool {
-	_, inside := paths.Below(folder, path)
-	return inside
 }

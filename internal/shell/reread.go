@@ -57,7 +57,7 @@ func findRereading(file *syntax.File, insertions int, refused refusals) {
 			"PS4": asPrompt, "BASH_ENV": asPrompt,
 		}, map[string]bool{}, refused}
 		for i := range insertions {
-			c.holds[variable(i)] = origin{found: true, insertion: i}
+			c.holds[Variable(i)] = origin{found: true, insertion: i}
 		}
 		for known := 0; known < c.facts(); {
 			known = c.facts()

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,10 +76,7 @@ func Run(ctx context.Context, c Command) (Output, error) {
 		err = cmd.Start()
 	}
 	if err != nil {
-		if ctx.Err() != nil {
-			return Output{Code: -1}, context.Cause(ctx)
-		}
-		return Output{Code: -1}, fmt.Errorf("cannot start the command: %w", err)
+		return Output{Code: -1}, cmp.Or(context.Cause(ctx), fmt.Errorf("cannot start the command: %w", err))
 	}
 	group.Started()
 	err = cmd.Wait()
@@ -104,15 +102,12 @@ func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error)
 		return nil, errors.New("the command holds a NUL byte, which a shell cannot read; remove it")
 	}
 	var b strings.Builder
-	assign := func(name, value string) {
-		fmt.Fprintf(&b, "%s='%s'\n", name, strings.ReplaceAll(value, "'", `'\''`))
-	}
-	assign("__skillrun_script", c.Script)
+	fmt.Fprintf(&b, "__skillrun_script=%s\n", Quote(c.Script))
 	for i, value := range c.Values {
 		if strings.Contains(value, "\x00") {
 			return nil, fmt.Errorf("inserted value %d holds a NUL byte, which a shell cannot pass on; remove it, or encode the value as JSON or base64", i+1)
 		}
-		assign(variable(i), value)
+		fmt.Fprintf(&b, "%s=%s\n", Variable(i), Quote(value))
 	}
 	file := filepath.Join(private, ".skillrun")
 	if err := os.WriteFile(file, []byte(b.String()), 0o600); err != nil {

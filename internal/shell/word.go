@@ -105,11 +105,3 @@ func listsKeys(p *syntax.ParamExp) bool {
 func assigns(p *syntax.ParamExp) bool {
 	return p.Exp != nil && (p.Exp.Op == syntax.AssignUnset || p.Exp.Op == syntax.AssignUnsetOrNull)
 }
-
-func set(names string) map[string]bool {
-	s := map[string]bool{}
-	for name := range strings.FieldsSeq(names) {
-		s[name] = true
-	}
-	return s
-}
