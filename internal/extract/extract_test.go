@@ -86,11 +86,11 @@ func TestWriteLeavesOutPathsThatNoCheckoutHas(t *testing.T) {
 	inner := must(repo.Run(ctx, "rev-parse", commit(t, repo, files{"a": "A"})+"^{tree}"))
 	var object []byte
 	for _, name := range []string{"..", ".GIT", "fine"} {
-		object = append(append(object, "40000 "+name+"\x00"...), must(hex.DecodeString(strings.TrimSpace(string(inner))))...)
+		object = append(append(object, "40000 "+name+"\x00"...), must(hex.DecodeString(inner))...)
 	}
 	file := filepath.Join(t.TempDir(), "tree")
 	must(0, os.WriteFile(file, object, 0o666))
-	id := strings.TrimSpace(string(must(repo.Run(ctx, "hash-object", "-w", "-t", "tree", "--literally", file))))
+	id := must(repo.Run(ctx, "hash-object", "-w", "-t", "tree", "--literally", file))
 
 	dir := must(Write(ctx, repo, id, Part{Needs: func(file string) []string { return []string{file} }}, parent))
 	if diff := cmp.Diff(files{"shop/fine/a": "A"}, contents(filepath.Dir(dir))); diff != "" {

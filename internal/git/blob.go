@@ -1,10 +1,12 @@
 package git
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 	"strconv"
 	"strings"
 )
@@ -20,62 +22,72 @@ func (r *Repo) Blob(ctx context.Context, id string) ([]byte, error) {
 	if !IsID(id) {
 		return nil, fmt.Errorf("%q is not a git object id", id)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := r.reading.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	b := &r.blobs
-	select {
-	case b.turn <- struct{}{}:
-		defer func() { <-b.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if b.closed {
+	defer r.reading.Release(1)
+	if r.closed {
 		return nil, errors.New("the git repository is closed")
 	}
-	if b.batch == nil {
-		// The process outlives the call that happens to start it.
-		batch, err := r.start(context.WithoutCancel(ctx), "cat-file", "--batch")
-		if err != nil {
+	if r.blobs == nil {
+		var err error
+		if r.blobs, err = r.startCatFile(ctx); err != nil {
 			return nil, err
 		}
-		b.batch = batch
 	}
-	batch := b.batch
-	disarm := context.AfterFunc(ctx, batch.kill)
-	content, err := readBlob(batch, id)
-	if killed := !disarm(); killed || err != nil {
+	cmd := r.blobs.cmd
+	spare := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })
+	content, err := r.blobs.read(id)
+	if killed := !spare(); killed || err != nil {
 		// Its output may be half read, so the next call starts another.
-		b.batch = nil
-		batch.stop()
-		return nil, fmt.Errorf("reading blob %s: %w", id, failure(ctx, batch.cmd, errors.Join(err, ctx.Err())))
+		r.stopCatFile()
+		return nil, fmt.Errorf("reading blob %s: %w", id, failure(ctx, cmd, err))
 	}
 	return content, nil
 }
 
 // Close ends the process that [Repo.Blob] started, if any.
 func (r *Repo) Close() error {
-	b := &r.blobs
-	b.turn <- struct{}{}
-	defer func() { <-b.turn }()
-	if b.batch != nil {
-		b.batch.stop()
-	}
-	b.batch, b.closed = nil, true
+	_ = r.reading.Acquire(context.Background(), 1) // fails only for a context that ends
+	defer r.reading.Release(1)
+	r.stopCatFile()
+	r.closed = true
 	return nil
 }
 
-type blobReader struct {
-	turn   chan struct{} // a lock that a cancelled caller can stop waiting for
-	batch  *process
-	closed bool
+// A catFile is a running git that answers each id with its object.
+type catFile struct {
+	cmd *exec.Cmd
+	in  io.WriteCloser
+	out *bufio.Reader
 }
 
-func readBlob(batch *process, id string) ([]byte, error) {
-	if _, err := fmt.Fprintln(batch.in, id); err != nil {
+func (g runner) startCatFile(ctx context.Context) (*catFile, error) {
+	cmd := g.command(context.WithoutCancel(ctx), "cat-file", "--batch") // it outlives the call that happens to start it
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr); err != nil {
 		return nil, err
 	}
-	header, err := batch.out.ReadString('\n')
+	if err := cmd.Start(); err != nil {
+		return nil, failure(ctx, cmd, err)
+	}
+	return &catFile{cmd, in, bufio.NewReader(out)}, nil
+}
+
+func (r *Repo) stopCatFile() {
+	if r.blobs != nil {
+		r.blobs.in.Close()
+		stop(r.blobs.cmd)
+		r.blobs = nil
+	}
+}
+
+func (c *catFile) read(id string) ([]byte, error) {
+	if _, err := fmt.Fprintln(c.in, id); err != nil {
+		return nil, err
+	}
+	header, err := c.out.ReadString('\n')
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +96,7 @@ func readBlob(batch *process, id string) ([]byte, error) {
 		return nil, errors.New("the repository has no such blob")
 	}
 	content := make([]byte, size+1) // a newline follows
-	_, err = io.ReadFull(batch.out, content)
+	_, err = io.ReadFull(c.out, content)
 	return content[:size], err
 }
 

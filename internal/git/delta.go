@@ -124,16 +124,16 @@ func (g runner) measure(ctx context.Context, deltas []Delta, base, head string) 
 			}
 		}
 	}
-	standInID, err := g.hash(ctx, standIn)
+	standInID, err := g.given(standIn).run(ctx, "hash-object", "--stdin")
 	if err != nil {
 		return err
 	}
-	out, err := g.run(ctx, strings.NewReader(ids.String()), "cat-file", "--batch-check")
+	out, err := g.given(ids.String()).run(ctx, "cat-file", "--batch-check")
 	if err != nil && !says(err, "promisor") {
 		return err
 	}
 	answers := make([]string, len(blobs)) // git may stop at the first that it lacks
-	copy(answers, strings.Split(string(out), "\n"))
+	copy(answers, strings.Split(out, "\n"))
 	for i, e := range blobs {
 		size, ok := parseBlobHeader(answers[i])
 		if !ok {
@@ -157,11 +157,11 @@ func (r *Repo) Unmatched(ctx context.Context, base, head string, scope Scope) ([
 		return nil, err
 	}
 	defer remove()
-	if _, err := g.run(ctx, nil, "read-tree", "--end-of-options", base); err != nil {
+	if _, err := g.run(ctx, "read-tree", "--end-of-options", base); err != nil {
 		return nil, err
 	}
 	g.dir = scope.Dir
-	_, err = g.run(ctx, nil, append([]string{"ls-files", "--error-unmatch", "--with-tree=" + head, "--"}, scope.Paths...)...)
+	_, err = g.run(ctx, append([]string{"ls-files", "--error-unmatch", "--with-tree=" + head, "--"}, scope.Paths...)...)
 	if !says(err, "did not match") {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (r *Repo) FetchMergeBase(ctx context.Context, from Source, a, b string) (st
 	if !IsID(a) || !IsID(b) {
 		return "", fmt.Errorf("%q and %q are not both commit ids", a, b)
 	}
-	boundary, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "shallow")
+	boundary, err := r.path(ctx, "shallow")
 	if err != nil {
 		return "", err
 	}
@@ -73,12 +73,12 @@ func (r *Repo) mayHideBase(ctx context.Context, boundary, a, b, base string) (bo
 	case base == "":
 		return true, nil
 	}
-	ends, err := r.Run(ctx, "rev-list", "--max-parents=0", a, b, "^"+base)
-	return slices.ContainsFunc(strings.Fields(string(ends)), func(id string) bool { return strings.Contains(string(cut), id) }), err
+	ends, err := r.run(ctx, "rev-list", "--max-parents=0", a, b, "^"+base)
+	return slices.ContainsFunc(strings.Fields(ends), func(id string) bool { return strings.Contains(string(cut), id) }), err
 }
 
 func (g runner) fetch(ctx context.Context, from Source, flags []string, ids ...string) error {
-	g.quarantine = nil
+	g.objects = "" // what is fetched is not quarantined
 	protocol := "file"
 	if scheme, _, _ := strings.Cut(from.URL, "://"); scheme == "http" || scheme == "https" {
 		protocol = scheme
@@ -103,7 +103,7 @@ func (g runner) fetch(ctx context.Context, from Source, flags []string, ids ...s
 			setting{http + ".followredirects", "false"}, // git would take the header along
 		)
 	}
-	_, err := g.run(ctx, nil, slices.Concat(
+	_, err := g.run(ctx, slices.Concat(
 		[]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--upload-pack=git-upload-pack"},
 		flags, []string{"--end-of-options", from.URL}, ids)...)
 	return err

@@ -53,7 +53,7 @@ func TestInit(t *testing.T) {
 		t.Fatal(err)
 	}
 	out, err := repo.Run(t.Context(), "commit", "--allow-empty", "-m", "first")
-	if err != nil || !strings.HasPrefix(string(out), "[main ") {
+	if err != nil || !strings.HasPrefix(out, "[main ") {
 		t.Errorf("commit printed %q, %v", out, err)
 	}
 	_, err = repo.Run(t.Context(), "cat-file", "-p", "nothing")
@@ -152,7 +152,7 @@ func TestUserSettingsThatApply(t *testing.T) {
 	if files, err := repo.WorkingFiles(t.Context()); err != nil || !cmp.Equal(files, []string{"kept"}) {
 		t.Errorf("files are %q, %v", files, err)
 	}
-	if out, err := repo.Run(t.Context(), "config", "safe.directory"); err != nil || string(out) != "/checkout\n" {
+	if out, err := repo.Run(t.Context(), "config", "safe.directory"); err != nil || out != "/checkout" {
 		t.Errorf("safe.directory is %q, %v", out, err)
 	}
 }
@@ -161,7 +161,7 @@ func TestKeysAreNotInherited(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "made-up")
 	t.Setenv("GITHUB_TOKEN", "made-up")
 	out, err := open(t, gittest.New(t).Dir).Run(t.Context(), "-c", "alias.env=!env", "env")
-	if err != nil || !strings.Contains(string(out), "LC_ALL=C") || strings.Contains(string(out), "made-up") {
+	if err != nil || !strings.Contains(out, "LC_ALL=C") || strings.Contains(out, "made-up") {
 		t.Errorf("git's environment is %s, %v", out, err)
 	}
 }

@@ -100,9 +100,12 @@ func (g runner) disarmed(ctx context.Context) (runner, error) {
 
 // environ passes settings as variables, since -c cannot spell a name that holds "=".
 func (g runner) environ() []string {
-	env := append(slices.Concat(g.env, g.quarantine), fmt.Sprint("GIT_CONFIG_COUNT=", len(g.settings)))
+	env := append(slices.Clone(g.env), fmt.Sprint("GIT_CONFIG_COUNT=", len(g.settings)))
 	if g.index != "" {
 		env = append(env, "GIT_INDEX_FILE="+g.index)
+	}
+	if g.objects != "" {
+		env = append(env, "GIT_OBJECT_DIRECTORY="+g.objects)
 	}
 	for i, s := range g.settings {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"os/exec"
 	"strings"
 )
 
@@ -20,8 +18,8 @@ func (r *Repo) Commit(ctx context.Context, name string) (string, error) {
 // FirstParent returns the id of a commit's first parent, or "" for a root. It
 // reads the commit itself, so a shallow clone may not have the one it names.
 func (r *Repo) FirstParent(ctx context.Context, id string) (string, error) {
-	out, err := r.Run(ctx, "cat-file", "commit", id)
-	_, afterTree, _ := strings.Cut(string(out), "\n")
+	out, err := r.run(ctx, "cat-file", "commit", id)
+	_, afterTree, _ := strings.Cut(out, "\n")
 	line, _, _ := strings.Cut(afterTree, "\n")
 	if parent, ok := strings.CutPrefix(line, "parent "); ok {
 		return parent, nil
@@ -36,32 +34,23 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 
 // Shallow reports whether the repository's history is cut short.
 func (r *Repo) Shallow(ctx context.Context) (bool, error) {
-	answer, err := r.line(ctx, "rev-parse", "--is-shallow-repository")
+	answer, err := r.run(ctx, "rev-parse", "--is-shallow-repository")
 	return answer == "true", err
 }
 
 // Branch returns the name of the current branch, or "" if HEAD is detached.
 func (r *Repo) Branch(ctx context.Context) (string, error) {
-	return r.line(ctx, "branch", "--show-current")
+	return r.run(ctx, "branch", "--show-current")
 }
 
 // Refs maps the full name of every branch, remote branch and tag to the ref
 // that it points to if it is symbolic, else to "".
 func (r *Repo) Refs(ctx context.Context) (map[string]string, error) {
-	out, err := r.Run(ctx, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
+	out, err := r.run(ctx, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
 	refs := map[string]string{}
-	for line := range strings.Lines(string(out)) {
+	for line := range strings.Lines(out) {
 		name, target, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		refs[name] = target
 	}
 	return refs, err
-}
-
-// answer runs a command that exits with 1, or without a word, to say that there is no answer.
-func (g runner) answer(ctx context.Context, args ...string) (string, error) {
-	line, err := g.line(ctx, args...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (exit.ExitCode() == 1 || says(err, "exit status")) {
-		return "", nil
-	}
-	return line, err
 }

@@ -1,11 +1,8 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,31 +38,19 @@ func (r *Repo) Hunks(ctx context.Context, deltas []Delta, each func(i int, hunks
 	}
 	args := []string{"diff-tree", "--patch", "--text", "--ignore-cr-at-eol"}
 	for side := range listings {
-		tree, err := g.run(ctx, strings.NewReader(listings[side].String()), "mktree")
+		tree, err := g.given(listings[side].String()).run(ctx, "mktree")
 		if err != nil {
 			return err
 		}
-		args = append(args, string(bytes.TrimSpace(tree)))
+		args = append(args, tree)
 	}
-
-	diff, err := g.start(ctx, args...)
-	if err != nil {
-		return err
-	}
-	defer diff.stop()
-	if err := splitPatch(diff, each); err != nil {
-		return err
-	}
-	if err := diff.cmd.Wait(); err != nil {
-		return failure(ctx, diff.cmd, err)
-	}
-	return nil
+	return g.splitPatch(ctx, args, each)
 }
 
 // borrower makes dir a bare repository that has r's objects and nothing else:
 // no settings and no attributes, the user's included, that could shape a diff.
 func (r *Repo) borrower(ctx context.Context, dir string) (runner, error) {
-	about, err := r.line(ctx, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects")
+	about, err := r.run(ctx, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects")
 	if err != nil {
 		return runner{}, err
 	}
@@ -73,38 +58,39 @@ func (r *Repo) borrower(ctx context.Context, dir string) (runner, error) {
 	g := hardened(dir)
 	g.env = append(g.env, "GIT_DIR=.", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")
 	g.settings = append(g.settings, setting{"core.attributesfile", os.DevNull})
-	if _, err := g.run(ctx, nil, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+	if _, err := g.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
 		return runner{}, err
 	}
 	return g, os.WriteFile(filepath.Join(dir, "objects", "info", "alternates"), []byte(objects+"\n"), 0o600)
 }
 
-func splitPatch(diff *process, each func(int, []byte) error) error {
+// splitPatch runs a diff of files that are named by their indexes, and passes on each one's hunks.
+func (g runner) splitPatch(ctx context.Context, args []string, each func(int, []byte) error) error {
 	var index int
 	var hunks []byte
-	for {
-		line, err := diff.out.ReadBytes('\n')
-		ended := errors.Is(err, io.EOF)
-		if err != nil && !ended {
-			return err
+	flush := func() error {
+		if len(hunks) == 0 {
+			return nil
 		}
-		// Every line of content starts with a marker, so none is taken for a header.
-		header := bytes.HasPrefix(line, []byte("diff --git "))
-		if (header || ended) && len(hunks) > 0 {
-			if err := each(index, hunks); err != nil {
+		return each(index, hunks)
+	}
+	err := g.stream(ctx, args, '\n', func(line string) error {
+		switch {
+		case strings.HasPrefix(line, "diff --git "): // every line of content starts with a marker, so none is taken for this
+			if err := flush(); err != nil {
 				return err
 			}
 			hunks = hunks[:0]
-		}
-		switch {
-		case ended:
-			return nil
-		case header:
-			if _, err := fmt.Sscanf(string(line), "diff --git a/%d", &index); err != nil {
+			if _, err := fmt.Sscanf(line, "diff --git a/%d", &index); err != nil {
 				return fmt.Errorf("git diff-tree printed %q", line)
 			}
-		case len(hunks) > 0 || bytes.HasPrefix(line, []byte("@@")):
-			hunks = append(hunks, line...)
+		case len(hunks) > 0 || strings.HasPrefix(line, "@@"):
+			hunks = append(append(hunks, line...), '\n')
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
+	return flush()
 }

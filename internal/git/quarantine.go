@@ -23,7 +23,7 @@ func (g runner) quarantined(ctx context.Context) (runner, error) {
 	if !ok {
 		return g, nil
 	}
-	objects, err := g.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	objects, err := g.path(ctx, "objects")
 	if err == nil {
 		err = os.MkdirAll(filepath.Join(dir, "info"), 0o700)
 	}
@@ -36,6 +36,6 @@ func (g runner) quarantined(ctx context.Context) (runner, error) {
 		return g, err
 	}
 	_, err = alternates.WriteString(objects + "\n")
-	g.quarantine = []string{"GIT_OBJECT_DIRECTORY=" + dir}
+	g.objects = dir
 	return g, errors.Join(err, alternates.Close())
 }

@@ -25,7 +25,7 @@ func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 			continue
 		}
 		name := strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")
-		effective, err := r.line(ctx, "ls-remote", "--get-url", "--end-of-options", name)
+		effective, err := r.run(ctx, "ls-remote", "--get-url", "--end-of-options", name)
 		if err != nil {
 			return nil, err
 		}

@@ -36,7 +36,7 @@ func (r *Repo) SnapshotWorkTree(ctx context.Context) (string, error) {
 // snapshot writes a tree from a copy of the index. All that it leaves behind is
 // unreferenced objects, which git collects in time.
 func (r *Repo) snapshot(ctx context.Context, prepare func(runner) error) (string, error) {
-	index, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	index, err := r.path(ctx, "index")
 	if err != nil {
 		return "", err
 	}
@@ -51,7 +51,7 @@ func (r *Repo) snapshot(ctx context.Context, prepare func(runner) error) (string
 	if err := prepare(g); err != nil {
 		return "", err
 	}
-	return g.line(ctx, "write-tree")
+	return g.run(ctx, "write-tree")
 }
 
 // withOwnIndex returns a runner whose index is a temporary file, as yet absent.
@@ -88,7 +88,7 @@ func (g runner) stageAll(ctx context.Context) error {
 	if len(status) == 0 {
 		return nil
 	}
-	id, err := g.hash(ctx, standIn, "-w")
+	id, err := g.given(standIn).run(ctx, "hash-object", "--stdin", "-w")
 	if err != nil {
 		return err
 	}
@@ -108,19 +108,14 @@ func (g runner) stageAll(ctx context.Context) error {
 			files.WriteString(path + "\x00")
 		}
 	}
-	if _, err := g.run(ctx, strings.NewReader(entries.String()), "update-index", "-z", "--index-info"); err != nil {
+	if _, err := g.given(entries.String()).run(ctx, "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}
-	_, err = g.run(ctx, strings.NewReader(files.String()), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	_, err = g.given(files.String()).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 	return err
 }
 
 // EmptyTree returns the id of the tree with no files.
 func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
-	return r.hash(ctx, "", "-t", "tree")
-}
-
-func (g runner) hash(ctx context.Context, content string, flags ...string) (string, error) {
-	out, err := g.run(ctx, strings.NewReader(content), append([]string{"hash-object", "--stdin"}, flags...)...)
-	return strings.TrimSpace(string(out)), err
+	return r.run(ctx, "hash-object", "--stdin", "-t", "tree")
 }

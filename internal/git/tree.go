@@ -47,23 +47,24 @@ func (r *Repo) TreeWithoutSizes(ctx context.Context, rev string) ([]Entry, error
 }
 
 func (r *Repo) lsTree(ctx context.Context, args ...string) ([]Entry, error) {
-	records, err := r.records(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree"}, args...)...)
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]Entry, len(records))
-	for i, record := range records {
-		about, path, ok := strings.Cut(record, "\t") // mode, type, id and perhaps size
-		if !ok {
-			return nil, fmt.Errorf("git ls-tree printed %q", record)
-		}
+	var entries []Entry
+	err := r.stream(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree"}, args...), 0, func(record string) error {
+		about, path, _ := strings.Cut(record, "\t") // mode, type, id and perhaps size
 		mode, about, _ := strings.Cut(about, " ")
 		_, about, _ = strings.Cut(about, " ")
 		id, size, sized := strings.Cut(about, " ")
-		entries[i] = Entry{Path: path, ID: id, Kind: kindOf(mode)}
+		e := Entry{Path: path, ID: id, Kind: kindOf(mode)}
 		if sized {
-			entries[i].Size, _ = strconv.ParseInt(strings.TrimSpace(size), 10, 64)
+			e.Size, _ = strconv.ParseInt(strings.TrimSpace(size), 10, 64)
 		}
+		if len(entries) == cap(entries) {
+			entries = slices.Grow(entries, len(entries)) // append would grow it by only a quarter
+		}
+		entries = append(entries, e)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries, nil
@@ -82,17 +83,17 @@ func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold b
 	for _, text := range texts {
 		args = append(args, "-e", string(text))
 	}
-	var out splitter
 	cmd := r.command(ctx, append(args, id, "--")...)
-	cmd.Stdout = &out
-	err := cmd.Run()
+	out, err := cmd.Output()
 	failed := err != nil && cmd.ProcessState.ExitCode() != 1 // 1 says that no file matches
 	if failed || ctx.Err() != nil || fmt.Sprint(cmd.Stderr) != "" {
 		return nil, failure(ctx, cmd, err)
 	}
 	paths := map[string]bool{}
-	for _, record := range out.records {
-		paths[strings.TrimPrefix(record, id+":")] = true
+	for record := range strings.SplitSeq(string(out), "\x00") {
+		if path, ok := strings.CutPrefix(record, id+":"); ok {
+			paths[path] = true
+		}
 	}
 	return paths, nil
 }
@@ -101,13 +102,14 @@ func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold b
 // ignored, from the root, with slashes and sorted. A tracked file may have been
 // deleted from the disk. A submodule or nested repository is one name, which ends with a slash.
 func (r *Repo) WorkingFiles(ctx context.Context) ([]string, error) {
-	records, err := r.records(ctx, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+	var paths []string
+	args := []string{"ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"}
+	err := r.stream(ctx, args, 0, func(record string) error {
+		paths = append(paths, listedPath(record))
+		return nil
+	})
 	if err != nil {
 		return nil, err
-	}
-	paths := make([]string, len(records))
-	for i, record := range records {
-		paths[i] = listedPath(record)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths), nil // a file in conflict is listed once a side

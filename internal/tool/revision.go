@@ -39,11 +39,9 @@ func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, er
 	}
 	id := at
 	if !git.IsID(id) { // a name can move during a run
-		out, err := repo.Run(ctx, "rev-parse", "--verify", "--end-of-options", at)
-		if err != nil {
+		if id, err = repo.Run(ctx, "rev-parse", "--verify", "--end-of-options", at); err != nil {
 			return nil, failure(err)
 		}
-		id = string(bytes.TrimSpace(out))
 	}
 	return w.revisions.get(id, func() (*revision, error) {
 		listed, err := repo.TreeWithoutSizes(ctx, id)

@@ -1,0 +1,136 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// A runner says where and how to run git. To run it differently, change a copy.
+type runner struct {
+	dir      string
+	env      []string
+	settings []setting // these outrank every settings file
+	index    string    // in place of the user's, if set
+	objects  string    // the folder for new objects in place of the repository's, if set
+	input    string
+}
+
+// given returns a runner whose commands read input.
+func (g runner) given(input string) runner {
+	g.input = input
+	return g
+}
+
+func (g runner) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-pager"}, args...)...)
+	cmd.Dir = g.dir
+	cmd.Env = g.environ()
+	if g.input != "" {
+		cmd.Stdin = strings.NewReader(g.input)
+	}
+	cmd.Stderr = new(bytes.Buffer)
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+// run returns a command's output without the last newline.
+func (g runner) run(ctx context.Context, args ...string) (string, error) {
+	cmd := g.command(ctx, args...)
+	out, err := cmd.Output()
+	if err != nil {
+		return "", failure(ctx, cmd, err)
+	}
+	return strings.TrimSuffix(string(out), "\n"), nil
+}
+
+// answer runs a command that exits with 1, or without a word, to say that there is no answer.
+func (g runner) answer(ctx context.Context, args ...string) (string, error) {
+	out, err := g.run(ctx, args...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (exit.ExitCode() == 1 || says(err, "exit status")) {
+		return "", nil
+	}
+	return out, err
+}
+
+// path returns the absolute path of one of the repository's own files, such as "index".
+func (g runner) path(ctx context.Context, name string) (string, error) {
+	return g.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)
+}
+
+// stream runs a command that ends each record with the given byte, and passes the records
+// to each while git is still writing. An error from each ends git.
+func (g runner) stream(ctx context.Context, args []string, end byte, each func(record string) error) error {
+	cmd := g.command(ctx, args...)
+	pipe, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return failure(ctx, cmd, err)
+	}
+	for out := bufio.NewReader(pipe); err == nil; {
+		var record string
+		if record, err = out.ReadString(end); err == nil {
+			err = each(record[:len(record)-1])
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		stop(cmd)
+		return cmp.Or(ctx.Err(), err)
+	}
+	if err := cmd.Wait(); err != nil {
+		return failure(ctx, cmd, err)
+	}
+	return nil
+}
+
+// records runs a command that ends each record with a NUL.
+func (g runner) records(ctx context.Context, args ...string) (records []string, _ error) {
+	err := g.stream(ctx, args, 0, func(record string) error {
+		records = append(records, record)
+		return nil
+	})
+	return records, err
+}
+
+// stop ends a running git, whatever it is doing, and waits for it.
+func stop(cmd *exec.Cmd) {
+	_ = cmd.Process.Kill() // fails only if it has ended already
+	_ = cmd.Wait()         // reports the kill
+}
+
+// failure explains why cmd, which has ended or never started, failed.
+func failure(ctx context.Context, cmd *exec.Cmd, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return fmt.Errorf("git is needed: install it and put it on the PATH (%w)", err)
+	}
+	said := strings.TrimSpace(fmt.Sprint(cmd.Stderr))
+	if said == "" {
+		said = err.Error()
+	}
+	return &commandError{said: strings.TrimPrefix(said, "fatal: "), cause: err}
+}
+
+type commandError struct {
+	said  string
+	cause error
+}
+
+func (e *commandError) Error() string { return "git: " + e.said }
+func (e *commandError) Unwrap() error { return e.cause }
+
+func says(err error, words string) bool {
+	failed, ok := errors.AsType[*commandError](err)
+	return ok && strings.Contains(failed.said, words)
+}
