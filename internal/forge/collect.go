@@ -2,13 +2,10 @@ package forge
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"skillrun/internal/git"
-	"skillrun/internal/lazy"
 	"skillrun/internal/review"
 	"skillrun/internal/term"
 )
@@ -19,32 +16,35 @@ const (
 	maxDescription = 8000
 )
 
-var onlyPaths = lazy.Regexp(`^(\s*$|\s+--(\s|$))`)
-
 // Collect gathers the change that target names. 123, #123, !123 and a URL name a
 // request, which is fetched and compared with its merge base; paths after "--"
 // narrow it. Any other target is as for [review.Collect].
 func (f *Forges) Collect(ctx context.Context, target string) (review.Change, error) {
 	// A few at a time, so that the first reviews of a batch start while the others are collected.
-	if err := f.reading.take(ctx); err != nil {
+	if err := f.reading.Acquire(ctx, 1); err != nil {
 		return review.Change{}, err
 	}
-	defer f.reading.give()
-	word, paths, ok := cutRequest(target)
-	if !ok {
-		return review.Collect(ctx, f.dir, target)
-	}
-	if !onlyPaths().MatchString(paths) {
-		return review.Change{}, fmt.Errorf("%q is more than one target: review several with batch-review, and put paths after `--`", withoutUser(target))
-	}
-	w, err := f.openWorkspace(ctx)
+	defer f.reading.Release(1)
+	target = withoutUser(target)
+	name, paths, err := review.ParseTarget(target)
 	if err != nil {
 		return review.Change{}, err
 	}
-	if w.isCommit(ctx, word) {
-		return review.Collect(ctx, f.dir, target)
+	if looksLikeRequest(name) {
+		w, err := f.openWorkspace(ctx)
+		if err != nil {
+			return review.Change{}, err
+		}
+		defer w.repo.Close()
+		if !w.isCommit(ctx, name) {
+			return w.collect(ctx, name, git.Scope{Dir: f.dir, Paths: paths})
+		}
 	}
-	a, err := w.locate(word)
+	return review.Collect(ctx, f.dir, target)
+}
+
+func (w workspace) collect(ctx context.Context, name string, scope git.Scope) (review.Change, error) {
+	a, err := w.locate(name)
 	if err != nil {
 		return review.Change{}, err
 	}
@@ -52,23 +52,14 @@ func (f *Forges) Collect(ctx context.Context, target string) (review.Change, err
 	if err != nil {
 		return review.Change{}, err
 	}
-	change, err := review.Collect(ctx, f.dir, r.base+"..."+r.head+paths)
-	if err != nil {
-		return review.Change{}, err
+	c := review.Comparison{
+		Target: w.shortest(a), Base: r.base, Head: r.head,
+		What:     fmt.Sprintf("%s%s (%.7s..%.7s)", strings.ToUpper(a.name()[:1]), a.name()[1:], r.base, r.head),
+		WhyEmpty: a.name() + " changes no files",
 	}
-
+	change, err := c.Collect(ctx, w.repo, scope)
 	change.Request = review.Request{URL: r.url, Number: a.number, Title: term.Cut(r.title, maxTitle), Description: term.Cut(r.description, maxDescription)}
-	_, narrowed, isNarrowed := strings.Cut(change.Target, " -- ")
-	change.Target = w.shortest(a)
-	change.Summary = fmt.Sprintf("%s%s (%.7s..%.7s)", strings.ToUpper(a.name()[:1]), a.name()[1:], r.base, r.head)
-	if isNarrowed {
-		change.Target += " -- " + narrowed
-		change.Summary += ", in " + narrowed
-	}
-	if len(change.Files)+len(change.Skipped) == 0 {
-		change.Summary += ": no file changed"
-	}
-	return change, nil
+	return change, err
 }
 
 // shortest returns the shortest target that names a.
@@ -113,62 +104,4 @@ func (w workspace) fetch(ctx context.Context, a address) (request, error) {
 	}
 	r.url, r.base = a.url(), base
 	return r, nil
-}
-
-// Targets returns each word as a target, without repeats. The word "open" stands
-// for every open request, oldest first. A word that names nothing is kept, so that
-// it fails alone when it is collected.
-func (f *Forges) Targets(ctx context.Context, words []string) ([]string, error) {
-	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.TrimSpace(word) == "" })
-	if len(words) == 0 {
-		return nil, errors.New(`there is nothing to review: name requests or ranges, as in --args "12 15 main..topic", or give --args open for every open request`)
-	}
-	if slices.Contains(words, "--") {
-		return nil, errors.New(`paths belong to one target: quote them with it, as in --args "'12 -- src' 15"`)
-	}
-	w, err := f.openWorkspace(ctx)
-	if err != nil {
-		return nil, err
-	}
-	targets, seen := []string{}, map[string]bool{}
-	for _, word := range words {
-		named := []string{withoutUser(word)}
-		if word == "open" {
-			if named, err = w.open(ctx); err != nil {
-				return nil, err
-			}
-		}
-		for _, target := range named {
-			key := target
-			if a, err := w.locate(target); err == nil && !strings.Contains(target, " ") {
-				key = strings.ToLower(a.url())
-			}
-			if !seen[key] {
-				seen[key] = true
-				targets = append(targets, target)
-			}
-		}
-	}
-	return targets, nil
-}
-
-func (w workspace) open(ctx context.Context) ([]string, error) {
-	home, err := w.home()
-	if err != nil {
-		return nil, err
-	}
-	c, err := connect(home)
-	if err != nil {
-		return nil, err
-	}
-	numbers, err := c.open(ctx)
-	if err != nil {
-		return nil, home.explain(err, "list the "+home.kind.noun+"s of "+home.path)
-	}
-	slices.Sort(numbers)
-	targets := make([]string, len(numbers))
-	for i, number := range numbers {
-		targets[i] = address{home, number}.short()
-	}
-	return targets, nil
 }

@@ -16,6 +16,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 var kinds = []*kind{&gitHub, &gitLab}
@@ -83,14 +85,14 @@ type comment struct {
 type Forges struct {
 	dir     string
 	sites   []site
-	reading turns
-	posting turns // one at a time, as forges ask, and so that each sees what the last has said
+	reading *semaphore.Weighted
+	posting *semaphore.Weighted // one at a time, as forges ask, and so that each sees what the last has said
 }
 
 // New returns the forges of the repository that holds dir. It reads only the
 // environment, and keeps the tokens that it finds there from child processes.
 func New(dir string, getenv func(string) string) *Forges {
-	return &Forges{dir: dir, sites: knownSites(getenv), reading: make(turns, 8), posting: make(turns, 1)}
+	return &Forges{dir: dir, sites: knownSites(getenv), reading: semaphore.NewWeighted(8), posting: semaphore.NewWeighted(1)}
 }
 
 func connect(r repository) (client, error) {
@@ -100,17 +102,3 @@ func connect(r repository) (client, error) {
 	}
 	return c, nil
 }
-
-// turns limits how many do something at once.
-type turns chan struct{}
-
-func (t turns) take(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (t turns) give() { <-t }

@@ -142,7 +142,8 @@ func TestCollectNamesARequestInEveryWay(t *testing.T) {
 		change := s.collect(`1 -- "my docs"`)
 		equal(t, append(paths(change), change.Target), []string{"my docs/b.txt", s.choose("#1", "!1") + ` -- "my docs"`})
 		equal(t, s.collect("HEAD").Request, review.Request{})
-		s.collectFails("1 2", "more than one target")
+		s.collectFails("1 2", "more than one target", "batch-review")
+		s.collectFails(strings.Replace(s.RequestURL(1), "://", "://me:secret-word@", 1)+" 2", "more than one target")
 	})
 }
 
@@ -161,6 +162,9 @@ func TestCollectFollowsARequestsLife(t *testing.T) {
 		s.push("last.txt", "then merged\n")
 		s.Merge(1)
 		equal(t, paths(s.collect("1")), []string{"forced.txt", "last.txt"})
+
+		s.Push(2, s.author.Dir, "main")
+		equal(t, s.collect("2").Summary, "Nothing to review: "+s.choose("pull request #2", "merge request !2")+" of "+s.Path+" changes no files")
 	})
 }
 

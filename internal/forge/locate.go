@@ -13,10 +13,10 @@ import (
 
 	"skillrun/internal/git"
 	"skillrun/internal/lazy"
+	"skillrun/internal/review"
 )
 
 var (
-	firstWord      = lazy.Regexp(`(?s)^\s*["']?([^\s"']+)["']?(.*)$`)
 	requestNumber  = lazy.Regexp(`^[#!]?(\d+)$`)
 	repositoryPath = lazy.Regexp(`^[\w.-]+(/[\w.-]+)+$`)
 	scpLike        = lazy.Regexp(`^(?:[^/@]+@)?([^/:]{2,}):(.*)$`) // one letter is a drive
@@ -29,7 +29,6 @@ type workspace struct {
 	remotes []git.Remote // upstream, origin, then the others
 }
 
-// openWorkspace needs no closing, as it reads no blobs.
 func (f *Forges) openWorkspace(ctx context.Context) (workspace, error) {
 	repo, err := git.Open(ctx, f.dir)
 	if err != nil {
@@ -43,17 +42,12 @@ func (f *Forges) openWorkspace(ctx context.Context) (workspace, error) {
 
 // NamesRequest reports whether a target starts with what looks like the number or the URL of a request.
 func NamesRequest(target string) bool {
-	_, _, ok := cutRequest(target)
-	return ok
+	name, _, _ := review.ParseTarget(target)
+	return looksLikeRequest(name)
 }
 
-// cutRequest cuts a target after its first word, if that looks like a request.
-func cutRequest(target string) (word, rest string, ok bool) {
-	m := firstWord().FindStringSubmatch(target)
-	if m == nil || !requestNumber().MatchString(m[1]) && !strings.Contains(m[1], "://") {
-		return "", "", false
-	}
-	return m[1], m[2], true
+func looksLikeRequest(name string) bool {
+	return requestNumber().MatchString(name) || strings.Contains(name, "://")
 }
 
 // isCommit tells an abbreviated commit id that happens to have only digits from a request's number.

@@ -38,10 +38,10 @@ func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 	if err != nil {
 		return Posted{}, err
 	}
-	if err := f.posting.take(ctx); err != nil {
+	if err := f.posting.Acquire(ctx, 1); err != nil {
 		return Posted{}, err
 	}
-	defer f.posting.give()
+	defer f.posting.Release(1)
 	c, err := connect(a.repository)
 	if err != nil {
 		return Posted{}, err

@@ -3,6 +3,8 @@ package forge
 import (
 	"context"
 	"fmt"
+
+	"skillrun/internal/review"
 )
 
 // CheckPost says why a review of target could not be posted, as far as that is known without
@@ -30,13 +32,11 @@ func (f *Forges) CheckTokens(ctx context.Context, targets []string) error {
 	if err != nil {
 		return err
 	}
+	defer w.repo.Close()
 	for _, target := range targets {
-		word, _, ok := cutRequest(target)
-		if !ok || w.isCommit(ctx, word) {
-			continue
-		}
-		a, err := w.locate(word)
-		if err != nil {
+		name, _, _ := review.ParseTarget(target)
+		a, err := w.locate(name)
+		if err != nil || w.isCommit(ctx, name) {
 			continue
 		}
 		if err := a.checkToken(); err != nil {

@@ -18,7 +18,7 @@ func mergeDuplicates(findings []TracedFinding) []TracedFinding {
 			candidates = append(candidates, byPath[path]...)
 		}
 		at := slices.IndexFunc(candidates, func(i int) bool {
-			return !slices.ContainsFunc(sources[i], func(other Finding) bool { return !duplicates(other, f.Finding) })
+			return all(sources[i], func(other Finding) bool { return duplicates(other, f.Finding) })
 		})
 		if at < 0 {
 			byPath[f.Path] = append(byPath[f.Path], len(merged))
@@ -56,7 +56,7 @@ func sameDefect(titleA, titleB string) bool {
 	if len(a) == 0 {
 		return titleA == titleB
 	}
-	return !slices.ContainsFunc(a, func(word string) bool { return !slices.Contains(b, word) })
+	return all(a, func(word string) bool { return slices.Contains(b, word) })
 }
 
 var titleFillers = []string{"the", "an", "is", "are", "of", "in", "on", "to", "for"}
@@ -76,9 +76,7 @@ func combineFindings(a, b TracedFinding) TracedFinding {
 	a.CrossFile = a.CrossFile || b.CrossFile
 	a.RelatedFiles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.RelatedFiles, b.RelatedFiles))))
 	a.RelatedFiles = slices.DeleteFunc(a.RelatedFiles, func(path string) bool { return path == a.Path })
-	if a.Category == "" {
-		a.Category = b.Category
-	}
+	a.Category = cmp.Or(a.Category, b.Category)
 	if a.Suggestion == "" && b.Suggestion != "" && a.Path == b.Path && a.Line == b.Line {
 		a.Suggestion, a.EndLine = b.Suggestion, b.EndLine
 	}

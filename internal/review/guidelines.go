@@ -59,11 +59,10 @@ func foldersAbove(files []File) map[string]bool {
 	return folders
 }
 
-func (c *Change) collectGuidelines(ctx context.Context, base baseFiles) (err error) {
+func (c *Change) collectGuidelines(ctx context.Context, base tree) (err error) {
 	if c.Guidelines, err = readGuidelines(ctx, base, ""); err != nil {
 		return err
 	}
-	c.Folders = []Folder{}
 	size := 0
 	for _, folder := range slices.Sorted(maps.Keys(foldersAbove(c.Files))) {
 		text, err := readGuidelines(ctx, base, folder)
@@ -83,21 +82,17 @@ func (c *Change) collectGuidelines(ctx context.Context, base baseFiles) (err err
 }
 
 // readGuidelines joins one folder's rules for reviewers.
-func readGuidelines(ctx context.Context, base baseFiles, folder string) (string, error) {
+func readGuidelines(ctx context.Context, base tree, folder string) (string, error) {
 	var sections, seen []string
 	for _, name := range []string{folder + "REVIEW.md", folder + "AGENTS.md", folder + "CLAUDE.md"} {
-		file, found, err := base.find(ctx, name)
+		file, text, err := base.follow(ctx, name)
 		if err != nil {
 			return "", err
 		}
-		if !found || slices.Contains(seen, file.ID) {
+		if slices.Contains(seen, file.ID) {
 			continue
 		}
 		seen = append(seen, file.ID)
-		text, err := base.read(ctx, file)
-		if err != nil {
-			return "", err
-		}
 		if len(text) > maxGuidelineBytes || file.Huge() {
 			text = strings.ToValidUTF8(text[:min(len(text), maxGuidelineBytes)], "")
 			text += fmt.Sprintf("\n\n[%s is cut here, after %d of its %d bytes.]", showPath(name), len(text), file.Size)

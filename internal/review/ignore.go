@@ -1,7 +1,6 @@
 package review
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,15 +18,6 @@ type ignoreRules []ignoreRule
 type ignoreRule struct {
 	text, glob          string
 	negated, onlyFolder bool
-}
-
-func readIgnoreRules(ctx context.Context, base baseFiles) (ignoreRules, error) {
-	file, found, err := base.find(ctx, ignoreFile)
-	if err != nil || !found {
-		return nil, err
-	}
-	text, err := base.read(ctx, file)
-	return parseIgnoreRules(text), err
 }
 
 // literalBraces escapes what only doublestar finds special, and leaves escapes as they are.

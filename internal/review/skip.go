@@ -46,15 +46,15 @@ func triageDelta(ctx context.Context, repo *git.Repo, d git.Delta, ignored ignor
 	switch {
 	case len(texts) == 0:
 		reason = "submodule"
-	case onEverySide(texts, func(s textSide) bool { return s.Size == 0 }):
+	case all(texts, func(s textSide) bool { return s.Size == 0 }):
 		reason = "empty file"
-	case onEverySide(texts, func(s textSide) bool { return s.Kind == git.Symlink }):
+	case all(texts, func(s textSide) bool { return s.Kind == git.Symlink }):
 		reason = fmt.Sprintf("symbolic link to %.200q", texts[len(texts)-1].content)
-	case onEverySide(texts, textSide.lfsPointer):
+	case all(texts, textSide.lfsPointer):
 		reason = "stored in Git LFS"
-	case onEverySide(texts, textSide.markedGenerated) && (known || generatedName().MatchString(d.New.Path)):
+	case all(texts, textSide.markedGenerated) && (known || generatedName().MatchString(d.New.Path)):
 		reason = "generated file"
-	case onEverySide(texts, textSide.minified):
+	case all(texts, textSide.minified):
 		reason = "minified file"
 	}
 	return d, reason, nil
@@ -64,13 +64,13 @@ func triageDelta(ctx context.Context, repo *git.Repo, d git.Delta, ignored ignor
 func skipUnread(d git.Delta, sides []git.Entry) string {
 	same := d.Old.ID == d.New.ID
 	switch {
-	case onEverySide(sides, func(e git.Entry) bool { return e.Kind == git.Submodule }):
+	case all(sides, func(e git.Entry) bool { return e.Kind == git.Submodule }):
 		return "submodule"
 	case same && d.Old.Path != d.New.Path:
 		return "renamed from " + pathText(d.Old.Path) + sameContent
 	case same:
 		return "only the file mode changed"
-	case onEverySide(sides, isLockFile):
+	case all(sides, isLockFile):
 		return "lock file"
 	case sides[len(sides)-1].Huge():
 		return fmt.Sprintf("larger than %d MiB", git.MaxFileSize>>20)
@@ -88,8 +88,8 @@ func (f FileOutcome) SharedReason() string {
 	return f.Reason
 }
 
-func onEverySide[S any](sides []S, holds func(S) bool) bool {
-	return !slices.ContainsFunc(sides, func(side S) bool { return !holds(side) })
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
 }
 
 var lockFileNames = strings.Fields(`

@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"sync"
 
 	"skillrun/internal/git"
 	"skillrun/internal/hunk"
@@ -16,9 +15,7 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []Traced
 	for i := range findings {
 		if f := &findings[i].Finding; f.Line <= 0 {
 			*f = movedFinding(*f, 0)
-			if len(readQuote(f.Quote)) > 0 {
-				strays = append(strays, f)
-			}
+			strays = append(strays, f)
 		}
 	}
 	if len(strays) == 0 {
@@ -29,17 +26,14 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []Traced
 		return
 	}
 	defer repo.Close()
-	tree, err := repo.Tree(ctx, change.Head)
+	head, err := listTree(ctx, repo, change.Head)
 	if err != nil {
 		return
 	}
-	search := straySearch{repo: repo, tree: tree, change: change, added: sync.OnceValue(func() [][]codeLine {
-		added := make([][]codeLine, len(change.Files))
-		for i, f := range change.Files {
-			added[i] = diffCode(f.Diff, hunk.Line.Added)
-		}
-		return added
-	})}
+	search := straySearch{head: head, change: change}
+	for _, f := range change.Files {
+		search.added = append(search.added, diffCode(f.Diff, hunk.Line.Added))
+	}
 	for _, f := range strays {
 		if path, line := search.locate(ctx, *f); line > 0 {
 			f.Path, f.Line = path, line
@@ -48,10 +42,9 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []Traced
 }
 
 type straySearch struct {
-	repo   *git.Repo
-	tree   []git.Entry // of the change's head
+	head   tree
 	change Change
-	added  func() [][]codeLine // for each of the change's files
+	added  [][]codeLine // for each of the change's files
 }
 
 // locate returns the one line of the named file that holds f's quote or, if that
@@ -65,21 +58,15 @@ func (s straySearch) locate(ctx context.Context, f Finding) (path string, line i
 		f.Path = file.Path
 	}
 	if entry, ok := s.namedEntry(f.Path); ok {
-		if entry.Huge() {
-			return "", 0
-		}
-		text, err := s.repo.Blob(ctx, entry.ID)
-		if err != nil {
-			return "", 0
-		}
-		switch lines := quote.find(fileCode(string(text))); {
+		text, err := s.head.read(ctx, entry)
+		switch lines := quote.find(fileCode(text)); {
 		case len(lines) == 1:
 			return entry.Path, lines[0]
-		case len(lines) > 1:
-			return "", 0
+		case len(lines) > 1, err != nil, entry.Huge():
+			return "", 0 // It is in this file more than once, or may be there unseen.
 		}
 	}
-	for i, added := range s.added() {
+	for i, added := range s.added {
 		for _, number := range quote.find(added) {
 			if line > 0 {
 				return "", 0
@@ -92,7 +79,7 @@ func (s straySearch) locate(ctx context.Context, f Finding) (path string, line i
 
 func (s straySearch) namedEntry(name string) (git.Entry, bool) {
 	for _, path := range pathSpellings(name) {
-		if entry, ok := treeEntry(s.tree, path); ok {
+		if entry, ok := s.head.entry(path); ok {
 			return entry, true
 		}
 	}

@@ -10,26 +10,7 @@ import (
 	"skillrun/internal/lazy"
 )
 
-// A comparison is a resolved target.
-type comparison struct {
-	target     string
-	base, head string
-	what       string // the summary of a change with files
-	whyEmpty   string // why there might be none, and what to try
-}
-
-func (c comparison) summary(paths []string, empty bool) string {
-	switch {
-	case len(paths) > 0 && empty:
-		return fmt.Sprintf("%s: nothing changed in %s", c.what, quoteTargetPaths(paths))
-	case len(paths) > 0:
-		return c.what + ", in " + quoteTargetPaths(paths)
-	case empty:
-		return "Nothing to review: " + c.whyEmpty
-	}
-	return c.what
-}
-
+// A targetResolver turns the name of a target into a Comparison.
 type targetResolver struct {
 	repo  *git.Repo
 	scope git.Scope
@@ -45,12 +26,12 @@ type revision struct {
 
 var commitIDPattern = lazy.Regexp(`^[0-9a-fA-F]{4,64}$`)
 
-func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.Scope) (comparison, error) {
+func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.Scope) (Comparison, error) {
 	refs, refsErr := repo.Refs(ctx)
 	branch, branchErr := repo.Branch(ctx)
 	id, idErr := repo.Commit(ctx, "HEAD")
 	if err := cmp.Or(refsErr, branchErr, idErr); err != nil {
-		return comparison{}, err
+		return Comparison{}, err
 	}
 	t := targetResolver{repo, scope, refs, revision{name: "HEAD", id: id}}
 	if branch != "" {
@@ -69,95 +50,95 @@ func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.S
 	return t.named(ctx, name)
 }
 
-func (t targetResolver) workInProgress(ctx context.Context) (comparison, error) {
+func (t targetResolver) workInProgress(ctx context.Context) (Comparison, error) {
 	c, err := t.snapshot(ctx, "uncommitted", "Uncommitted work", t.repo.SnapshotWorkTree)
 	if err != nil {
-		return comparison{}, err
+		return Comparison{}, err
 	}
 	if t.head.id == "" {
-		c.whyEmpty = "there are no commits and no files yet"
+		c.WhyEmpty = "there are no commits and no files yet"
 		return c, nil
 	}
-	if deltas, err := t.repo.Deltas(ctx, c.base, c.head, t.scope); err != nil || len(deltas) > 0 {
+	if deltas, err := t.repo.Deltas(ctx, c.Base, c.Head, t.scope); err != nil || len(deltas) > 0 {
 		return c, err
 	}
 	c, err = t.againstDefault(ctx, t.head)
-	c.whyEmpty = "there is no uncommitted work, and " + c.whyEmpty
+	c.WhyEmpty = "there is no uncommitted work, and " + c.WhyEmpty
 	return c, err
 }
 
-func (t targetResolver) staged(ctx context.Context) (comparison, error) {
+func (t targetResolver) staged(ctx context.Context) (Comparison, error) {
 	c, err := t.snapshot(ctx, "staged", "Staged changes", t.repo.SnapshotIndex)
-	c.whyEmpty = "nothing is staged. Stage files with `git add`, or give no target for all uncommitted work"
+	c.WhyEmpty = "nothing is staged. Stage files with `git add`, or give no target for all uncommitted work"
 	return c, err
 }
 
-func (t targetResolver) snapshot(ctx context.Context, target, what string, take func(context.Context) (string, error)) (c comparison, err error) {
-	c = comparison{target: target, base: t.head.id, what: fmt.Sprintf("%s on %s (%.7s)", what, t.head.name, t.head.id)}
-	if c.base == "" {
-		c.what = what + " before the first commit"
-		if c.base, err = t.repo.EmptyTree(ctx); err != nil {
-			return comparison{}, err
+func (t targetResolver) snapshot(ctx context.Context, target, what string, take func(context.Context) (string, error)) (c Comparison, err error) {
+	c = Comparison{Target: target, Base: t.head.id, What: fmt.Sprintf("%s on %s (%.7s)", what, t.head.name, t.head.id)}
+	if c.Base == "" {
+		c.What = what + " before the first commit"
+		if c.Base, err = t.repo.EmptyTree(ctx); err != nil {
+			return Comparison{}, err
 		}
 	}
-	c.head, err = take(ctx)
+	c.Head, err = take(ctx)
 	return c, err
 }
 
-func (t targetResolver) between(ctx context.Context, from, to string) (comparison, error) {
+func (t targetResolver) between(ctx context.Context, from, to string) (Comparison, error) {
 	base, baseErr := t.find(ctx, from)
 	head, headErr := t.find(ctx, to)
 	if err := cmp.Or(baseErr, headErr); err != nil {
-		return comparison{}, err
+		return Comparison{}, err
 	}
 	return t.added(ctx, head, base)
 }
 
 // named resolves a single name, whose kind says what it is compared with.
-func (t targetResolver) named(ctx context.Context, name string) (comparison, error) {
+func (t targetResolver) named(ctx context.Context, name string) (Comparison, error) {
 	rev, err := t.find(ctx, name)
 	switch {
 	case err != nil:
-		return comparison{}, err
+		return Comparison{}, err
 	case name == "HEAD", name == "@", rev.ref == "" && commitIDPattern().MatchString(name):
 		return t.commit(ctx, rev)
 	case branchOfRef(rev.ref) != "" && !t.refs.isDefault(rev.ref), name == "FETCH_HEAD", strings.HasPrefix(name, "refs/pull/"):
 		return t.againstDefault(ctx, rev)
 	case t.head.id == "":
-		return comparison{}, errNoCommits
+		return Comparison{}, errNoCommits
 	case name == t.refs.defaultName():
 		return t.againstDefault(ctx, t.head)
 	}
 	return t.added(ctx, t.head, rev)
 }
 
-func (t targetResolver) commit(ctx context.Context, rev revision) (comparison, error) {
-	c := comparison{target: fmt.Sprintf("%.7s", rev.id), head: rev.id}
-	c.whyEmpty = fmt.Sprintf("commit %s changes no files", c.target)
+func (t targetResolver) commit(ctx context.Context, rev revision) (Comparison, error) {
+	c := Comparison{Target: fmt.Sprintf("%.7s", rev.id), Head: rev.id}
+	c.WhyEmpty = fmt.Sprintf("commit %s changes no files", c.Target)
 	parent, err := t.repo.FirstParent(ctx, rev.id)
 	if err != nil {
-		return comparison{}, err
+		return Comparison{}, err
 	}
 	if parent == "" {
-		c.what = fmt.Sprintf("Commit %s, which has no parent", c.target)
-		c.base, err = t.repo.EmptyTree(ctx)
+		c.What = fmt.Sprintf("Commit %s, which has no parent", c.Target)
+		c.Base, err = t.repo.EmptyTree(ctx)
 		return c, err
 	}
-	c.what = fmt.Sprintf("Commit %s against its first parent, %.7s", c.target, parent)
-	if c.base, err = t.repo.Commit(ctx, parent); err == nil && c.base == "" {
-		err = fmt.Errorf("this shallow clone lacks the parent of commit %s: fetch it with `git fetch --deepen=1` (with actions/checkout, set fetch-depth: 2)", c.target)
+	c.What = fmt.Sprintf("Commit %s against its first parent, %.7s", c.Target, parent)
+	if c.Base, err = t.repo.Commit(ctx, parent); err == nil && c.Base == "" {
+		err = fmt.Errorf("this shallow clone lacks the parent of commit %s: fetch it with `git fetch --deepen=1` (with actions/checkout, set fetch-depth: 2)", c.Target)
 	}
 	return c, err
 }
 
 // againstDefault compares head with the copy of the default branch that has
 // most of it, so that a stale copy does not pass off others' commits as head's.
-func (t targetResolver) againstDefault(ctx context.Context, head revision) (comparison, error) {
+func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comparison, error) {
 	copies := t.refs.defaultCopies()
 	if len(copies) == 0 {
-		return comparison{}, fmt.Errorf("there is no default branch to compare %s with: name a base, as in `BASE..%[1]s`, or fetch one with `git fetch origin main:main`", head.name)
+		return Comparison{}, fmt.Errorf("there is no default branch to compare %s with: name a base, as in `BASE..%[1]s`, or fetch one with `git fetch origin main:main`", head.name)
 	}
-	var best comparison
+	var best Comparison
 	var firstErr error
 	for _, ref := range copies {
 		if ref == head.ref && len(copies) > 1 {
@@ -165,7 +146,7 @@ func (t targetResolver) againstDefault(ctx context.Context, head revision) (comp
 		}
 		base, err := t.find(ctx, ref)
 		if err != nil {
-			return comparison{}, err
+			return Comparison{}, err
 		}
 		base.name = shortRef(ref)
 		c, err := t.added(ctx, head, base)
@@ -173,33 +154,33 @@ func (t targetResolver) againstDefault(ctx context.Context, head revision) (comp
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		if best.base == "" {
+		if best.Base == "" {
 			best = c
 			continue
 		}
 		// An older or equal merge base is an ancestor of the best so far.
-		common, err := t.repo.MergeBase(ctx, c.base, best.base)
+		common, err := t.repo.MergeBase(ctx, c.Base, best.Base)
 		if err != nil {
-			return comparison{}, err
+			return Comparison{}, err
 		}
-		if common != c.base {
+		if common != c.Base {
 			best = c
 		}
 	}
-	if best.base == "" {
-		return comparison{}, firstErr
+	if best.Base == "" {
+		return Comparison{}, firstErr
 	}
 	return best, nil
 }
 
 // added compares head with its merge base with base.
-func (t targetResolver) added(ctx context.Context, head, base revision) (comparison, error) {
+func (t targetResolver) added(ctx context.Context, head, base revision) (Comparison, error) {
 	common, err := t.repo.MergeBase(ctx, base.id, head.id)
 	if err != nil {
-		return comparison{}, err
+		return Comparison{}, err
 	}
 	if common == "" {
-		return comparison{}, t.unlessShallow(ctx, fmt.Sprintf("%s and %s share no commit", base.name, head.name), ": their histories are unrelated, so name a base that "+head.name+" grew from")
+		return Comparison{}, t.unlessShallow(ctx, fmt.Sprintf("%s and %s share no commit", base.name, head.name), ": their histories are unrelated, so name a base that "+head.name+" grew from")
 	}
 	relation := "since"
 	if branchOfRef(base.ref) != "" {
@@ -209,11 +190,11 @@ func (t targetResolver) added(ctx context.Context, head, base revision) (compari
 	if head.ref == base.ref && t.refs.isDefault(head.ref) {
 		why = head.name + " is the default branch"
 	}
-	return comparison{
-		target:   base.name + "..." + head.name,
-		base:     common,
-		head:     head.id,
-		what:     fmt.Sprintf("What %s adds %s %s (%.7s..%.7s)", head.name, relation, base.name, common, head.id),
-		whyEmpty: why + ". Try `HEAD` for the last commit, `HEAD~3` for the last three, or another branch",
+	return Comparison{
+		Target:   base.name + "..." + head.name,
+		Base:     common,
+		Head:     head.id,
+		What:     fmt.Sprintf("What %s adds %s %s (%.7s..%.7s)", head.name, relation, base.name, common, head.id),
+		WhyEmpty: why + ". Try `HEAD` for the last commit, `HEAD~3` for the last three, or another branch",
 	}, nil
 }

@@ -12,8 +12,8 @@ import (
 // the backslashes of Windows need no escape.
 var targetWord = lazy.Regexp(`"([^"]+)"|'([^']+)'|((?:\\ |\S)+)`)
 
-// parseTarget splits a target into its name and the paths after "--".
-func parseTarget(target string) (name string, paths []string, err error) {
+// ParseTarget splits a target into its name and the paths after "--".
+func ParseTarget(target string) (name string, paths []string, err error) {
 	var words []string
 	for _, m := range targetWord().FindAllStringSubmatch(target, -1) {
 		if strings.IndexAny(m[3], `"'`) == 0 {
@@ -25,7 +25,7 @@ func parseTarget(target string) (name string, paths []string, err error) {
 		words, paths = words[:i], words[i+1:]
 	}
 	if len(words) > 1 {
-		return "", nil, fmt.Errorf("%q is more than one target: compare two revisions as A..B, and put paths after `--`", strings.Join(words, " "))
+		return "", nil, fmt.Errorf("%q is more than one target: compare two revisions as A..B, review several with batch-review, and put paths after `--`", strings.Join(words, " "))
 	}
 	name = strings.Join(words, "")
 	if strings.HasPrefix(name, "-") {
@@ -34,7 +34,7 @@ func parseTarget(target string) (name string, paths []string, err error) {
 	return name, paths, nil
 }
 
-// quoteTargetPaths writes paths so that parseTarget reads them back.
+// quoteTargetPaths writes paths so that ParseTarget reads them back.
 func quoteTargetPaths(paths []string) string {
 	words := slices.Clone(paths)
 	for i, path := range paths {

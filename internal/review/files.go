@@ -1,0 +1,122 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"skillrun/internal/git"
+)
+
+// maxChangeBytes leaves room for the rest of a Change within a workflow value's 16 MiB.
+const maxChangeBytes = 14 << 20
+
+// collectFiles puts each delta in either Files or Skipped.
+func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.Delta, ignored ignoreRules) error {
+	var files []File
+	var texts []git.Delta
+	for _, d := range deltas {
+		file := fileOfDelta(d)
+		text, reason, err := triageDelta(ctx, repo, d, ignored)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+		if reason != "" {
+			c.Skipped = append(c.Skipped, Skipped{file.Path, reason})
+			continue
+		}
+		files = append(files, file)
+		texts = append(texts, text)
+	}
+
+	size := 0
+	err := repo.Hunks(ctx, texts, func(i int, hunks []byte) error {
+		file := &files[i]
+		file.Diff = blobText(hunks)
+		file.countLines()
+		size += encodedSize(*file)
+		if size > maxChangeBytes {
+			return fmt.Errorf("the diffs of the %d files to review pass %d MiB: narrow the target with paths after `--`, as in `-- src/`", len(files), maxChangeBytes>>20)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := widenFiles(ctx, repo, files, texts, maxChangeBytes-size); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if file.Diff == "" {
+			c.Skipped = append(c.Skipped, Skipped{file.Path, "only line endings changed"})
+		} else {
+			c.Files = append(c.Files, file)
+		}
+	}
+	slices.SortFunc(c.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
+	return nil
+}
+
+// widenFiles gives each file's diff its enclosing functions, as long as there is room.
+func widenFiles(ctx context.Context, repo *git.Repo, files []File, texts []git.Delta, room int) error {
+	for i, d := range texts {
+		file := files[i]
+		lang, known := languageOf(file.Path)
+		if !known || file.Diff == "" || d.Old.ID == "" || d.New.ID == "" || d.New.Size > maxOutlinedFile {
+			continue
+		}
+		content, err := repo.Blob(ctx, d.New.ID)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Path, err)
+		}
+		file.Diff = widen(file.Diff, blobText(content), lang)
+		if growth := encodedSize(file) - encodedSize(files[i]); growth <= room {
+			files[i] = file
+			room -= growth
+		}
+	}
+	return nil
+}
+
+func (f *File) countLines() {
+	f.Added, f.Removed = strings.Count(f.Diff, "\n+"), strings.Count(f.Diff, "\n-")
+}
+
+// encodedSize is what a file counts against the limit of a Change.
+func encodedSize(f File) int {
+	encoded, _ := json.Marshal(f) // it is plain data
+	return len(encoded)
+}
+
+func fileOfDelta(d git.Delta) File {
+	file := File{Path: pathText(d.Path()), Status: "modified"}
+	switch {
+	case d.Old.ID == "":
+		file.Status = "added"
+	case d.New.ID == "":
+		file.Status = "deleted"
+	case d.Old.Path != d.New.Path:
+		file.Status, file.OldPath = "renamed", pathText(d.Old.Path)
+	}
+	return file
+}
+
+var blobCleaner = strings.NewReplacer("\r\n", "\n", "\x00", "\uFFFD")
+
+// blobText makes content valid UTF-8 with LF line ends.
+func blobText(content []byte) string {
+	return blobCleaner.Replace(strings.ToValidUTF8(string(content), "\uFFFD"))
+}
+
+// pathText escapes a name that is not UTF-8, as replacing its bytes could make two names one.
+func pathText(path string) string {
+	if utf8.ValidString(path) {
+		return path
+	}
+	quoted := strconv.Quote(path)
+	return quoted[1 : len(quoted)-1]
+}
