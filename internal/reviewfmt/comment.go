@@ -20,11 +20,8 @@ const (
 // PostedFrame returns what comes before and after the findings. It names files
 // that failed without the cause, which may tell of private endpoints and folders.
 func PostedFrame(r review.Report) (opening, closing string) {
-	title, compared := reviewHeadline(r)
-	opening = "## " + title + "\n\n" + markdownLine(term.Cut(compared, 2*maxPostedLine))
-	if emptyReview(r) {
-		return opening, ""
-	}
+	frame := reviewFrame(r)
+	opening = "## " + frame.Title + "\n\n" + markdownLine(term.Cut(frame.Scope, 2*maxPostedLine))
 	var failed []string
 	for _, f := range r.FilesWith("failed") {
 		failed = append(failed, f.Path)
@@ -35,7 +32,7 @@ func PostedFrame(r review.Report) (opening, closing string) {
 			opening += " and " + term.Number(more) + " more"
 		}
 	}
-	return opening, reviewTally(r)
+	return opening, frame.Tally
 }
 
 // PostedComment writes a finding as a comment on its line. With an info string,

@@ -89,6 +89,17 @@ func TestBatchWithFailuresNeverReadsAsClean(t *testing.T) {
 	}
 }
 
+func TestBatchOfNoTargetsNeverReadsAsClean(t *testing.T) {
+	for _, format := range []string{"text", "markdown", "github"} {
+		if got := written(t, review.Batch{}, format); strings.TrimPrefix(got, "# ") != "Nothing to review: there are no targets\n" {
+			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+	if tally := BatchOutline(review.Batch{}).Tally; tally != "" {
+		t.Errorf("its outline ends with %q", tally)
+	}
+}
+
 // awkwardText is what a model or a diff may hold.
 var awkwardText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 	"::", ":", "error", "##[", "#", "[", "](", "{0}", "\n", "\r", " ", "\t", "\u00a0", "\u200b", "%0A", ",", "`", "|", "\\",

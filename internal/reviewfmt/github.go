@@ -27,10 +27,7 @@ func annotateReview(w io.Writer, r review.Report) error {
 		a.add("error", "", "Incomplete code review", strings.Join(lines, "\n"))
 	}
 	a.findings(r, "")
-	if emptyReview(r) {
-		return a.flush(w, strings.TrimSuffix(reviewText(r, term.Style{}), "\n"))
-	}
-	return a.flush(w, reviewTally(r))
+	return a.flush(w, reviewFrame(r))
 }
 
 func annotateBatch(w io.Writer, b review.Batch) error {
@@ -45,7 +42,7 @@ func annotateBatch(w io.Writer, b review.Batch) error {
 	for _, r := range b.Reviews {
 		a.findings(r, r.Target+": ")
 	}
-	return a.flush(w, batchTally(b))
+	return a.flush(w, batchFrame(b))
 }
 
 var (
@@ -75,11 +72,12 @@ func (a *annotations) add(level, place, title, message string) {
 	fmt.Fprintf(a, "::%s %stitle=%s::%s\n", level, place, escapeProperty.Replace(term.Line(title)), escapeMessage.Replace(term.Clean(message)))
 }
 
-// flush writes the annotations, which alone may pass a guard, and a closing text.
-func (a *annotations) flush(w io.Writer, closing string) error {
+// flush writes the annotations, and then a line or two for the job's log. Only the
+// annotations get past [term.Guard], which keeps other text from being a command.
+func (a *annotations) flush(w io.Writer, f Frame) error {
 	if _, err := io.WriteString(term.Unguarded(w), a.String()); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(term.Guard(w), closing)
+	_, err := fmt.Fprintln(term.Guard(w), cmp.Or(f.Tally, f.Title+": "+f.Scope))
 	return err
 }

@@ -14,11 +14,7 @@ var Markdown = Format{unstyled(reviewMarkdown), unstyled(batchMarkdown)}
 // Text from models and repositories keeps its code spans and fenced code; any
 // other markup in it is shown as it was written.
 func reviewMarkdown(r review.Report) string {
-	title, compared := reviewHeadline(r)
-	blocks := []string{"# " + title + ": " + markdownLine(compared)}
-	if emptyReview(r) {
-		return blocks[0] + "\n"
-	}
+	var blocks []string
 	if failed := groupByReason(r, "failed"); len(failed) > 0 {
 		blocks = append(blocks, "## "+failedHeading(r))
 		for _, g := range failed {
@@ -38,7 +34,16 @@ func reviewMarkdown(r review.Report) string {
 	if lines := skippedLines(r, markdownLine, markdownSpan); len(lines) > 0 {
 		blocks = append(blocks, "## Skipped", markdownList(lines))
 	}
-	return strings.Join(append(blocks, "---", reviewTally(r)), "\n\n") + "\n"
+	return reviewFrame(r).markdown(append(blocks, "---"))
+}
+
+// markdown puts the frame around the blocks of a document.
+func (f Frame) markdown(blocks []string) string {
+	headline := "# " + f.Title + ": " + markdownLine(f.Scope)
+	if f.empty() {
+		return headline + "\n"
+	}
+	return headline + "\n\n" + strings.Join(append(blocks, f.Tally), "\n\n") + "\n"
 }
 
 func findingMarkdown(f review.TracedFinding) []string {

@@ -13,11 +13,7 @@ import (
 
 // batchMarkdown renders a batch in the order of [batchText], with each report folded away.
 func batchMarkdown(b review.Batch) string {
-	title, scope := batchHeadline(b)
-	blocks := []string{"# " + title + ": " + scope}
-	if len(b.Reviews)+len(b.Failed) == 0 {
-		return blocks[0] + "\n"
-	}
+	var blocks []string
 	if len(b.Failed) > 0 {
 		var items []string
 		for _, f := range b.Failed {
@@ -32,7 +28,7 @@ func batchMarkdown(b review.Batch) string {
 		summary := fmt.Sprintf("<details><summary>%d. <code>%s</code></summary>", i+1, html.EscapeString(term.Line(r.Target)))
 		blocks = append(blocks, summary, "#"+strings.TrimSuffix(reviewMarkdown(r), "\n"), "</details>")
 	}
-	return strings.Join(append(blocks, batchTally(b)), "\n\n") + "\n"
+	return batchFrame(b).markdown(blocks)
 }
 
 func markdownBatchTable(reviews []review.Report) string {

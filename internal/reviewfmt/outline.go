@@ -10,13 +10,12 @@ import (
 // An Outline is a review or a batch in the words of the other formats, for a view that lays it out itself.
 // All of it is clean text. Only the fields that say so are Markdown.
 type Outline struct {
-	Title, Scope, Tally string
-	Incomplete          bool
-	Failures            []Failure
-	Findings            []FindingOutline
-	Skipped             []string
-	Reviews             []Outline // of a batch
-	Target, Severity    string    // of a review: its short name, and its worst finding's
+	Frame
+	Failures         []Failure
+	Findings         []FindingOutline
+	Skipped          []string
+	Reviews          []Outline // of a batch
+	Target, Severity string    // of a review: its short name, and its worst finding's
 }
 
 // A Failure is what could not be reviewed, and why.
@@ -31,8 +30,7 @@ type FindingOutline struct {
 
 // BatchOutline returns the outline of a batch, which holds those of its reviews.
 func BatchOutline(b review.Batch) Outline {
-	o := Outline{Tally: batchTally(b), Incomplete: len(b.Failed) > 0}
-	o.Title, o.Scope = batchHeadline(b)
+	o := Outline{Frame: batchFrame(b)}
 	for _, f := range b.Failed {
 		o.Failures = append(o.Failures, Failure{term.Line(f.Target), term.Clean(f.Error)})
 	}
@@ -44,11 +42,7 @@ func BatchOutline(b review.Batch) Outline {
 
 // ReviewOutline returns the outline of a review.
 func ReviewOutline(r review.Report) Outline {
-	title, compared := reviewHeadline(r)
-	o := Outline{Title: title, Scope: term.Line(compared), Target: term.Line(r.Target), Incomplete: !r.Complete, Skipped: skippedLines(r, term.Line, term.Line)}
-	if !emptyReview(r) {
-		o.Tally = reviewTally(r)
-	}
+	o := Outline{Frame: reviewFrame(r), Target: term.Line(r.Target), Skipped: skippedLines(r, term.Line, term.Line)}
 	for _, g := range groupByReason(r, "failed") {
 		o.Failures = append(o.Failures, Failure{joinPaths(g.paths, term.Line), term.Clean(g.reason)})
 	}

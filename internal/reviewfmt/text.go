@@ -18,19 +18,11 @@ const maxQuoteWidth = 240
 // reviewText renders a review for a terminal: what was compared, the files that
 // failed, the findings, the files that were skipped, and a count.
 func reviewText(r review.Report, style term.Style) string {
-	t := terminal{style}
-	title, compared := reviewHeadline(r)
-	tally := t.Bold(t.Wrap(reviewTally(r), ""))
-	switch {
-	case !r.Complete:
-		title, tally = t.Red(title), t.Red(tally)
-	case len(r.Findings) == 0 && len(r.FilesWith("reviewed")) > 0:
-		tally = t.Green(tally)
+	t, frame := terminal{style}, reviewFrame(r)
+	if frame.empty() {
+		return t.headline(frame) + "\n"
 	}
-	blocks := []string{t.Bold(title+":") + " " + term.Line(compared)}
-	if emptyReview(r) {
-		return blocks[0] + "\n"
-	}
+	blocks := []string{t.headline(frame)}
 	if failed := groupByReason(r, "failed"); len(failed) > 0 {
 		lines := []string{t.Bold(t.Red(failedHeading(r) + ":"))}
 		for _, g := range failed {
@@ -50,10 +42,24 @@ func reviewText(r review.Report, style term.Style) string {
 		}
 		blocks = append(blocks, t.Dim("Skipped:\n"+strings.Join(lines, "\n")))
 	}
+	tally := t.tally(frame)
+	if r.Complete && len(r.Findings) == 0 && len(r.FilesWith("reviewed")) > 0 {
+		tally = t.Green(tally)
+	}
 	return strings.Join(append(blocks, tally), "\n\n") + "\n"
 }
 
 type terminal struct{ term.Style }
+
+func (t terminal) headline(f Frame) string { return t.Bold(t.alarm(f, f.Title)+":") + " " + f.Scope }
+func (t terminal) tally(f Frame) string    { return t.alarm(f, t.Bold(t.Wrap(f.Tally, ""))) }
+
+func (t terminal) alarm(f Frame, text string) string {
+	if f.Incomplete {
+		return t.Red(text)
+	}
+	return text
+}
 
 // finding returns the paragraphs of one finding. All but its first line are
 // indented, so no text of a model's can pass for another part of the report.
@@ -64,11 +70,8 @@ func (t terminal) finding(f review.TracedFinding) []string {
 		head += t.Dim(" (" + term.Line(strings.Join(notes, ", ")) + ")")
 	}
 	blocks := []string{head + "\n" + t.Bold(t.Wrap(term.Line(f.Title), indent))}
-	if quote := terminalCode(f.Quote); quote != nil {
-		for i, line := range quote {
-			quote[i] = indent + t.Dim("│") + " " + ansi.Truncate(line, maxQuoteWidth, "…")
-		}
-		blocks = append(blocks, strings.Join(quote, "\n"))
+	if quote := t.code(f.Quote, func(line string) string { return ansi.Truncate(line, maxQuoteWidth, "…") }); quote != "" {
+		blocks = append(blocks, quote)
 	}
 	if detail := strings.TrimSpace(term.Clean(f.Detail)); detail != "" {
 		blocks = append(blocks, t.Wrap(detail, indent))
@@ -76,11 +79,8 @@ func (t terminal) finding(f review.TracedFinding) []string {
 	if len(f.RelatedFiles) > 0 {
 		blocks = append(blocks, t.labelled("Related", joinPaths(f.RelatedFiles, term.Line), indent))
 	}
-	if code := terminalCode(f.Suggestion); code != nil {
-		for i, line := range code {
-			code[i] = indent + t.Dim("│") + " " + t.Green(line)
-		}
-		blocks = append(blocks, indent+t.Bold("Suggestion:")+"\n"+strings.Join(code, "\n"))
+	if code := t.code(f.Suggestion, t.Green); code != "" {
+		blocks = append(blocks, indent+t.Bold("Suggestion:")+"\n"+code)
 	}
 	if cause := rootCause(f); cause != "" {
 		block := t.labelled("Root cause", cause, indent)
@@ -111,9 +111,11 @@ func (t terminal) labelled(label, text, indent string) string {
 	return strings.TrimPrefix(t.Wrap(t.Bold(label+":")+" "+strings.TrimSpace(term.Clean(text)), indent+"  "), "  ")
 }
 
-func terminalCode(code string) []string {
-	if code = dedentCode(term.Clean(code)); code == "" {
-		return nil
+// code sets untrusted code off with a bar, and passes each line through show.
+func (t terminal) code(code string, show func(string) string) string {
+	var lines []string
+	for line := range strings.Lines(strings.ReplaceAll(dedentCode(term.Clean(code)), "\t", "    ")) {
+		lines = append(lines, "  "+t.Dim("│")+" "+show(strings.TrimSuffix(line, "\n")))
 	}
-	return strings.Split(strings.ReplaceAll(code, "\t", "    "), "\n")
+	return strings.Join(lines, "\n")
 }

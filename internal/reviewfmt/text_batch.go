@@ -22,16 +22,11 @@ const (
 // batchText renders a batch for a terminal: the targets that failed, a line for
 // each review, then the reports under the numbers of their lines, and a count.
 func batchText(b review.Batch, style term.Style) string {
-	t := terminal{style}
-	title, scope := batchHeadline(b)
-	tally := t.Bold(t.Wrap(batchTally(b), ""))
-	if len(b.Failed) > 0 {
-		title, tally = t.Red(title), t.Red(tally)
+	t, frame := terminal{style}, batchFrame(b)
+	if frame.empty() {
+		return t.headline(frame) + "\n"
 	}
-	blocks := []string{t.Bold(title+":") + " " + scope}
-	if len(b.Reviews)+len(b.Failed) == 0 {
-		return blocks[0] + "\n"
-	}
+	blocks := []string{t.headline(frame)}
 	if len(b.Failed) > 0 {
 		lines := []string{t.Bold(t.Red("Failed:"))}
 		for _, f := range b.Failed {
@@ -48,7 +43,7 @@ func batchText(b review.Batch, style term.Style) string {
 		rule += strings.Repeat("─", max(0, width-term.Width(rule)))
 		blocks = append(blocks, t.Cyan(rule)+"\n"+strings.TrimSuffix(reviewText(r, style), "\n"))
 	}
-	return strings.Join(append(blocks, t.Cyan(strings.Repeat("─", width))+"\n"+tally), "\n\n") + "\n"
+	return strings.Join(append(blocks, t.Cyan(strings.Repeat("─", width))+"\n"+t.tally(frame)), "\n\n") + "\n"
 }
 
 // table has one line for each review, cut to the width.

@@ -9,27 +9,26 @@ import (
 	"skillrun/internal/term"
 )
 
-// batchHeadline returns the start of a batch's first line, and its rest.
-func batchHeadline(b review.Batch) (title, scope string) {
+func batchFrame(b review.Batch) Frame {
+	failed, targets := map[string]bool{}, len(b.Failed)
+	for _, f := range b.Failed {
+		failed[f.Target] = true
+	}
+	for _, r := range b.Reviews {
+		if !failed[r.Target] {
+			targets++
+		}
+	}
+	scope := term.Count(targets, "target")
 	switch {
 	case len(b.Failed) > 0:
-		failed, all := map[string]bool{}, len(b.Failed)
-		for _, f := range b.Failed {
-			failed[f.Target] = true
-		}
-		for _, r := range b.Reviews {
-			if !failed[r.Target] {
-				all++
-			}
-		}
-		return "INCOMPLETE batch review", fmt.Sprintf("%d of %s failed", len(b.Failed), term.Count(all, "target"))
-	case len(b.Reviews) == 0:
-		return "Nothing to review", "there are no targets"
+		return Frame{Title: "INCOMPLETE batch review", Scope: fmt.Sprintf("%d of %s failed", len(b.Failed), scope), Tally: batchTally(b), Incomplete: true}
+	case targets == 0:
+		return Frame{Title: nothingToReview, Scope: "there are no targets"}
 	}
-	return "Batch review", term.Count(len(b.Reviews), "target")
+	return Frame{Title: "Batch review", Scope: scope, Tally: batchTally(b)}
 }
 
-// batchTally is a batch's closing line.
 func batchTally(b review.Batch) string {
 	var all review.Report
 	affected := 0
