@@ -43,9 +43,9 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 	if strings.TrimSpace(args.Command) == "" {
 		return "", errors.New("command is empty; give a command line")
 	}
-	workspace, err := caller.Files.workspace.disk(caller.Files.workspace.dir)
+	workspace, err := caller.Files.workspace.home()
 	if err != nil {
-		return "", errors.New("the workspace cannot be opened: " + reason(err))
+		return "", err
 	}
 	command := shell.Command{Script: args.Command, Dir: workspace.path, Env: caller.Env, Readonly: caller.Readonly || caller.Files.at != ""}
 	if caller.Scratch != "" {

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -65,42 +66,45 @@ func (c *cache) add(v version, item *cached) {
 var errBinary = errors.New("it is binary")
 
 // blocks passes a text file to each in pieces, until that returns false. A piece ends with a line, unless
-// the line is longer than blockSize. It stays valid and must not be changed.
-func (f *Files) blocks(ctx context.Context, source file, each func(block []byte) bool) error {
-	if source.size <= blockSize {
-		content, err := f.workspace.contents.get(source.entry, func() ([]byte, error) { return load(ctx, source) })
-		if err != nil {
-			return err
-		}
-		if isBinary(content) {
-			return errBinary
-		}
-		each(content)
-		return nil
+// the line is longer than blockSize. It is valid during the call only, and must not be changed.
+func (w *Workspace) blocks(ctx context.Context, source file, each func(block []byte) bool) error {
+	if source.size > blockSize {
+		return stream(ctx, source, each)
 	}
-	r, err := source.tree.open(ctx, source.entry)
+	content, err := w.contents.get(source.entry, func() ([]byte, error) { return load(ctx, source) })
 	if err != nil {
 		return err
 	}
-	defer r.Close()
+	if isBinary(content) {
+		return errBinary
+	}
+	each(content)
+	return nil
+}
+
+// stream reads a large file.
+func stream(ctx context.Context, source file, each func(block []byte) bool) error {
+	f, err := source.tree.open(ctx, source.entry)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
 	// The limit keeps a file that is still being written from holding us for ever.
-	limited := io.LimitReader(r, source.size)
-	var rest []byte
+	r := bufio.NewReaderSize(io.LimitReader(f, source.size), blockSize)
 	for first := true; ctx.Err() == nil; first = false {
-		block := append(make([]byte, 0, blockSize), rest...)
-		n, err := io.ReadFull(limited, block[len(block):blockSize])
-		block, rest = block[:len(block)+n], nil
+		block, err := r.Peek(blockSize)
 		switch end := bytes.LastIndexByte(block, '\n') + 1; {
 		case err != nil && !isEnd(err):
 			return err
 		case first && isBinary(block):
 			return errBinary
 		case err == nil && end > 0:
-			block, rest = block[:end], block[end:]
+			block = block[:end]
 		}
 		if !each(block) || err != nil {
 			return nil
 		}
+		_, _ = r.Discard(len(block)) // they are buffered, so it cannot fail
 	}
 	return ctx.Err()
 }

@@ -19,6 +19,15 @@ type disk struct {
 	top       *os.File // the root's own folder
 }
 
+// home opens the workspace's own folder.
+func (w *Workspace) home() (*disk, error) {
+	d, err := w.disk(w.dir)
+	if err != nil {
+		return nil, errors.New("the workspace cannot be opened: " + reason(err))
+	}
+	return d, nil
+}
+
 func (w *Workspace) disk(dir string) (*disk, error) {
 	return w.disks.get(dir, func() (*disk, error) {
 		dir, err := filepath.Abs(dir)

@@ -23,29 +23,28 @@ type listing struct {
 }
 
 func (d *disk) list(ctx context.Context, dir string, wanted func(string) bool) ([]entry, error) {
-	children, err := d.readDir(dir)
-	if err != nil {
+	if _, err := d.readDir(dir); err != nil { // git would call an unreadable folder empty
 		return nil, err
 	}
 	l := listing{disk: d, wanted: wanted, folders: map[string]bool{dir: true}}
-	err = l.enter(ctx, dir, children)
+	err := l.enter(ctx, dir)
 	return l.entries, err
 }
 
 // enter lists a folder without what git ignores.
-func (l *listing) enter(ctx context.Context, dir string, children []fs.DirEntry) error {
+func (l *listing) enter(ctx context.Context, dir string) error {
 	names, known, err := l.visible(ctx, dir)
 	if err != nil {
 		return err
 	}
 	if !known {
-		return l.walk(ctx, dir, children)
+		return l.walk(ctx, dir)
 	}
 	for _, name := range names {
 		if nested, ok := strings.CutSuffix(name, "/"); !ok {
 			l.add(name)
-		} else if children := l.childrenOf(nested); holdsRepository(children) {
-			if err := l.enter(ctx, nested, children); err != nil {
+		} else if l.isRepository(nested) {
+			if err := l.enter(ctx, nested); err != nil {
 				return err
 			}
 		}
@@ -54,26 +53,26 @@ func (l *listing) enter(ctx context.Context, dir string, children []fs.DirEntry)
 }
 
 // walk lists all of a folder, down to the repositories in it.
-func (l *listing) walk(ctx context.Context, dir string, children []fs.DirEntry) error {
+func (l *listing) walk(ctx context.Context, dir string) (err error) {
+	children, _ := l.readDir(dir) // one that cannot be read has none
 	for _, child := range children {
-		name := path.Join(dir, child.Name())
-		if !child.IsDir() {
+		switch name := path.Join(dir, child.Name()); {
+		case !child.IsDir():
 			l.add(name)
-			continue
+		case l.isRepository(name):
+			err = l.enter(ctx, name)
+		case l.isFolder(name):
+			err = l.walk(ctx, name)
 		}
-		inner, descend := l.childrenOf(name), l.walk
-		if holdsRepository(inner) {
-			descend = l.enter
-		}
-		if err := descend(ctx, name, inner); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return ctx.Err()
 }
 
-func holdsRepository(children []fs.DirEntry) bool {
-	return slices.ContainsFunc(children, func(c fs.DirEntry) bool { return c.Name() == ".git" })
+func (l *listing) isRepository(name string) bool {
+	return l.isFolder(name) && holdsRepository(filepath.Join(l.path, name))
 }
 
 func (l *listing) add(name string) {
@@ -96,29 +95,12 @@ func (l *listing) isFolder(name string) bool {
 	return is
 }
 
-// childrenOf returns none for a folder that cannot be read.
-func (l *listing) childrenOf(name string) (children []fs.DirEntry) {
-	if l.isFolder(name) {
-		children, _ = l.readDir(name)
-	}
-	return children
-}
-
-// readDir opens a folder by its full path, because one opened through the root asks the system about each of
-// its files. The root still vouches for it.
 func (d *disk) readDir(name string) ([]fs.DirEntry, error) {
-	inside, err := d.root.Lstat(name)
-	if err != nil {
-		return nil, err
-	}
-	f, err := os.OpenFile(filepath.Join(d.path, name), noWait, 0)
+	f, err := d.openFile(name)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	if opened, err := f.Stat(); err != nil || !os.SameFile(inside, opened) {
-		return nil, errReplaced
-	}
 	return f.ReadDir(-1)
 }
 

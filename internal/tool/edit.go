@@ -28,8 +28,14 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 		return "", errors.New("old_string and new_string are the same, so nothing would change")
 	}
 	// Whether an edit succeeds tells what the file holds.
-	if _, err := caller.view("Read").stat(ctx, args.Path); errors.As(err, new(refused)) {
+	v, err := caller.view(ctx, "Read")
+	if err != nil {
 		return "", err
+	}
+	if found, err := v.find(ctx, args.Path); err == nil {
+		if err := v.allowed(found); err != nil {
+			return "", err
+		}
 	}
 	t, err := caller.target(ctx, "Edit", args.Path, preview("- ", args.Old)+preview("+ ", args.New))
 	if err != nil {

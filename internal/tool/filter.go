@@ -24,7 +24,7 @@ var extensions = map[string]string{
 var oneGlob = lazy.Regexp(`(\{[^}]*\}|[^\s,])+`)
 
 // filtered lists the files in a folder that a list of globs and a language select. Either may be empty.
-func (f *Files) filtered(ctx context.Context, dir file, globs, language string) ([]file, error) {
+func (v view) filtered(ctx context.Context, dir file, globs, language string) ([]file, error) {
 	var include, exclude []string
 	for _, pattern := range oneGlob().FindAllString(globs, -1) {
 		if err := checkGlob(pattern); err != nil {
@@ -38,7 +38,7 @@ func (f *Files) filtered(ctx context.Context, dir file, globs, language string) 
 	}
 	language = strings.ToLower(language)
 	endings := append(strings.Split(extensions[language], ","), language)
-	return f.list(ctx, dir, func(name string) bool {
+	return v.list(ctx, dir, func(name string) bool {
 		// Models write a glob from the folder searched as often as from the root.
 		matches := func(pattern string) bool {
 			return doublestar.MatchUnvalidated(pattern, name) ||

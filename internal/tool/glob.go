@@ -25,29 +25,27 @@ type globArgs struct {
 }
 
 func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
-	files := caller.view("Glob")
-	start, err := files.stat(ctx, args.Path)
+	v, err := caller.view(ctx, "Glob")
+	if err != nil {
+		return "", err
+	}
+	start, err := v.stat(ctx, args.Path)
 	if err != nil {
 		return "", err
 	}
 	if start.kind != fs.ModeDir {
 		return "", fmt.Errorf("%s is a file; Read it, or give a folder as path", printable(start.shown))
 	}
-	done, err := files.workspace.search(ctx)
-	if err != nil {
+	if err := v.workspace.searching.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer done()
+	defer v.workspace.searching.Release(1)
 	if rooted(args.Pattern) {
 		start.shown = ""
 	}
 	// A path can look like a pattern, as app/[id]/page.tsx does.
-	mounts, err := files.mounted(ctx)
-	if err != nil {
-		return "", err
-	}
-	exact, err := find(ctx, mounts, path.Join(start.shown, args.Pattern))
-	if err == nil && exact.kind == 0 && files.allowed(ctx, exact) == nil {
+	exact, err := v.find(ctx, path.Join(start.shown, args.Pattern))
+	if err == nil && exact.kind == 0 && v.allowed(exact) == nil {
 		return printable(exact.shown), nil
 	}
 	if err == nil && exact.kind == fs.ModeDir {
@@ -57,18 +55,23 @@ func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
 		return "", err
 	}
 	base, pattern := doublestar.SplitPattern(args.Pattern)
-	dir, err := files.stat(ctx, path.Join(start.shown, base))
+	dir, err := v.stat(ctx, path.Join(start.shown, base))
 	if err != nil {
 		return "", err
 	}
 	if dir.kind != fs.ModeDir {
 		return "", fmt.Errorf("%s is a file; Read it", printable(dir.shown))
 	}
-	listed, err := files.list(ctx, dir, matching(pattern))
+	return v.matches(ctx, dir, base, pattern, args.Offset)
+}
+
+// matches lists what a pattern finds in a folder, which the model wrote as base.
+func (v view) matches(ctx context.Context, dir file, base, pattern string, offset int) (string, error) {
+	listed, err := v.list(ctx, dir, matching(pattern))
 	if err != nil {
 		return "", err
 	}
-	p := page{offset: args.Offset, limit: globLimit}
+	p := page{offset: offset, limit: globLimit}
 	for _, f := range listed {
 		p.add(printable(f.shown))
 	}
@@ -80,7 +83,7 @@ func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
 	}
 	if !strings.HasPrefix(pattern, "**/") {
 		pattern = "**/" + pattern
-		if deeper, _ := files.list(ctx, dir, matching(pattern)); len(deeper) > 0 { // an error costs only the hint
+		if deeper, _ := v.list(ctx, dir, matching(pattern)); len(deeper) > 0 { // an error costs only the hint
 			return fmt.Sprintf("No files found. The pattern %s finds some in deeper folders.", path.Join(base, pattern)), nil
 		}
 	}

@@ -53,8 +53,8 @@ type grepArgs struct {
 // A query is a search with its defaults filled in.
 type query struct {
 	grepArgs
-	files   *Files
-	matcher *matcher
+	workspace *Workspace
+	matcher   *matcher
 }
 
 // hits is what a query found in one file.
@@ -65,49 +65,56 @@ type hits struct {
 }
 
 func grep(ctx context.Context, caller *Caller, args grepArgs) (string, error) {
-	files := caller.view("Grep")
-	if args.Offset > maxOffset {
-		return "", fmt.Errorf("offset can be %d at most; narrow the search instead", maxOffset)
-	}
-	m, err := newMatcher(args.Pattern, args.IgnoreCase, args.Multiline)
+	q, err := newQuery(caller.Files.workspace, args)
 	if err != nil {
 		return "", err
 	}
-	q := query{args, files, m}
-	q.After = min(cmp.Or(q.After, q.Around, q.Context), maxContext)
-	q.Before = min(cmp.Or(q.Before, q.Around, q.Context), maxContext)
-	q.Limit = min(cmp.Or(q.Limit, grepLimit), maxOutput/2)
-	if q.Mode == "" && q.After+q.Before > 0 {
-		q.Mode = showContent
-	}
-	q.Mode = cmp.Or(q.Mode, showFiles)
-
-	start, err := files.stat(ctx, q.Path)
+	v, err := caller.view(ctx, "Grep")
 	if err != nil {
 		return "", err
 	}
-	sources := []file{start}
-	if start.kind == fs.ModeDir {
-		done, err := files.workspace.search(ctx)
-		if err != nil {
+	start, err := v.stat(ctx, q.Path)
+	if err != nil {
+		return "", err
+	}
+	if start.kind != fs.ModeDir {
+		return q.run(ctx, []file{start}, true)
+	}
+	if err := v.workspace.searching.Acquire(ctx, 1); err != nil {
+		return "", err
+	}
+	defer v.workspace.searching.Release(1)
+	sources, err := v.filtered(ctx, start, q.Glob, q.Type)
+	if err != nil {
+		return "", err
+	}
+	if len(sources) == 0 {
+		return "No files found to search; check path, glob and type.", nil
+	}
+	if r, ok := start.tree.(*revision); ok {
+		if sources, err = r.worthSearching(ctx, sources, q.matcher); err != nil {
 			return "", err
-		}
-		defer done()
-		if sources, err = files.filtered(ctx, start, q.Glob, q.Type); err != nil {
-			return "", err
-		}
-		if len(sources) == 0 {
-			return "No files found to search; check path, glob and type.", nil
-		}
-		if r, ok := start.tree.(*revision); ok {
-			if sources, err = r.worthSearching(ctx, sources, m); err != nil {
-				return "", err
-			}
 		}
 	}
-	return q.run(ctx, sources, start.kind != fs.ModeDir)
+	return q.run(ctx, sources, false)
 }
 
+func newQuery(w *Workspace, args grepArgs) (query, error) {
+	if args.Offset > maxOffset {
+		return query{}, fmt.Errorf("offset can be %d at most; narrow the search instead", maxOffset)
+	}
+	args.After = min(cmp.Or(args.After, args.Around, args.Context), maxContext)
+	args.Before = min(cmp.Or(args.Before, args.Around, args.Context), maxContext)
+	args.Limit = min(cmp.Or(args.Limit, grepLimit), maxOutput/2)
+	if args.After+args.Before > 0 {
+		args.Mode = cmp.Or(args.Mode, showContent)
+	}
+	args.Mode = cmp.Or(args.Mode, showFiles)
+	m, err := newMatcher(args.Pattern, args.IgnoreCase, args.Multiline)
+	return query{args, w, m}, err
+}
+
+// run searches the files. One that the model named must be readable; of the others that is only noted.
 func (q query) run(ctx context.Context, sources []file, named bool) (string, error) {
 	p := page{offset: q.Offset, limit: q.Limit}
 	var missed []error

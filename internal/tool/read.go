@@ -25,18 +25,21 @@ type readArgs struct {
 }
 
 func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
-	files := caller.view("Read")
-	source, err := files.stat(ctx, args.Path)
+	v, err := caller.view(ctx, "Read")
+	if err != nil {
+		return "", err
+	}
+	source, err := v.stat(ctx, args.Path)
 	if err != nil {
 		return "", err
 	}
 	if source.kind == fs.ModeDir {
-		return "", notAFile(ctx, files, source)
+		return "", v.notAFile(ctx, source)
 	}
 	first := max(args.Offset, 1)
 	p := page{limit: cmp.Or(args.Limit, readLimit)}
 	number, begun, cut := 0, false, false
-	err = files.blocks(ctx, source, func(block []byte) bool {
+	err = v.workspace.blocks(ctx, source, func(block []byte) bool {
 		for line := range bytes.Lines(block) {
 			text, ended := chomp(line)
 			if !begun {
@@ -74,8 +77,8 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 }
 
 // notAFile says what a folder holds, which is what a model that reads one wants to know.
-func notAFile(ctx context.Context, files *Files, dir file) error {
-	listed, err := files.list(ctx, dir, everything)
+func (v view) notAFile(ctx context.Context, dir file) error {
+	listed, err := v.list(ctx, dir, everything)
 	if err != nil {
 		return err
 	}

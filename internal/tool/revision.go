@@ -21,8 +21,8 @@ const maxBlob = 64 << 20
 type revision struct {
 	repo    *git.Repo
 	id      string
-	entries []entry                // sorted, and without sizes; a submodule is the only folder among them
-	sizes   slot[map[string]int64] // by name; they take git far longer, and wait until a file is read
+	entries []git.Entry       // without sizes, which take git far longer
+	sized   slot[[]git.Entry] // the same with sizes, once a file is to be read
 }
 
 // revision lists a commit or tree of the repository that holds dir.
@@ -44,22 +44,24 @@ func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, er
 		}
 	}
 	return w.revisions.get(id, func() (*revision, error) {
-		listed, err := repo.TreeWithoutSizes(ctx, id)
+		entries, err := repo.TreeWithoutSizes(ctx, id)
 		if err != nil {
 			return nil, failure(err)
 		}
-		kinds := [...]fs.FileMode{git.Symlink: fs.ModeSymlink, git.Submodule: fs.ModeDir}
-		r := &revision{repo: repo, id: id, entries: make([]entry, 0, len(listed))}
-		for _, e := range listed {
-			if !paths.InGit(e.Path) {
-				r.entries = append(r.entries, entry{name: e.Path, kind: kinds[e.Kind], version: version{name: e.ID}})
-			}
-		}
-		return r, nil
+		return &revision{repo: repo, id: id, entries: entries}, nil
 	})
 }
 
-func entryName(e entry) string { return e.name }
+func (r *revision) withSizes(ctx context.Context) ([]git.Entry, error) {
+	return r.sized.get(func() ([]git.Entry, error) { return r.repo.Tree(ctx, r.id) })
+}
+
+func entryOf(e git.Entry) entry {
+	kinds := [...]fs.FileMode{git.Symlink: fs.ModeSymlink, git.Submodule: fs.ModeDir}
+	return entry{name: e.Path, kind: kinds[e.Kind], size: e.Size, version: version{name: e.ID}}
+}
+
+func pathOf(e git.Entry) string { return e.Path }
 
 // search is the index of the first item whose name is not before the given one.
 func search[T any](sorted []T, name string, nameOf func(T) string) (int, bool) {
@@ -77,56 +79,47 @@ func under[T any](sorted []T, dir string, nameOf func(T) string) []T {
 }
 
 func (r *revision) lstat(ctx context.Context, name string) (entry, error) {
-	if i, found := search(r.entries, name, entryName); found {
-		if r.entries[i].kind == fs.ModeDir {
-			return entry{}, errors.New("the files of a submodule are not part of this revision")
-		}
-		e := r.entries[i]
-		sizes, err := r.measured(ctx)
-		e.size = sizes[name]
-		return e, err
-	}
-	if name == "." || len(under(r.entries, name, entryName)) > 0 {
+	i, found := search(r.entries, name, pathOf)
+	switch {
+	case !found && (name == "." || len(under(r.entries, name, pathOf)) > 0):
 		return entry{name: name, kind: fs.ModeDir}, nil
+	case !found:
+		return entry{}, fs.ErrNotExist
+	case r.entries[i].Kind == git.Submodule:
+		return entry{}, errors.New("the files of a submodule are not part of this revision")
 	}
-	return entry{}, fs.ErrNotExist
+	sized, err := r.withSizes(ctx)
+	if err != nil {
+		return entry{}, err
+	}
+	return entryOf(sized[i]), nil
 }
 
 func (r *revision) list(_ context.Context, dir string, wanted func(string) bool) (entries []entry, _ error) {
-	for _, e := range under(r.entries, dir, entryName) {
-		if wanted(e.name) {
-			entries = append(entries, e)
+	for _, e := range under(r.entries, dir, pathOf) {
+		if wanted(e.Path) && !paths.InGit(e.Path) {
+			entries = append(entries, entryOf(e))
 		}
 	}
 	return entries, nil
 }
 
-func (r *revision) measured(ctx context.Context) (map[string]int64, error) {
-	return r.sizes.get(func() (map[string]int64, error) {
-		listed, err := r.repo.Tree(ctx, r.id)
-		sizes := make(map[string]int64, len(listed))
-		for _, e := range listed {
-			sizes[e.Path] = e.Size
-		}
-		return sizes, err
-	})
-}
-
-// worthSearching readies listed files for reading, and drops some in which nothing can match.
+// worthSearching gives listed files their sizes, and drops some in which nothing can match.
 func (r *revision) worthSearching(ctx context.Context, files []file, m *matcher) ([]file, error) {
-	sizes, err := r.measured(ctx)
+	sized, err := r.withSizes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var chosen, all, largest int64
 	for i, f := range files {
 		if f.tree == r { // a link can lead elsewhere
-			files[i].size = sizes[f.name]
-			chosen += files[i].size
+			at, _ := search(sized, f.name, pathOf)
+			files[i].size = sized[at].Size
+			chosen += sized[at].Size
 		}
 	}
-	for _, size := range sizes {
-		all, largest = all+size, max(largest, size)
+	for _, e := range sized {
+		all, largest = all+e.Size, max(largest, e.Size)
 	}
 	// Git searches a blob in a quarter of the time that it takes to hand one over. But it searches
 	// them all, holds each in memory, and leaves nothing in the cache for the next search.

@@ -9,7 +9,7 @@ import (
 
 func (q query) search(ctx context.Context, source file) hits {
 	s := scan{query: &q, name: printable(source.shown), number: 1}
-	s.err = q.files.blocks(ctx, source, func(block []byte) bool {
+	s.err = q.workspace.blocks(ctx, source, func(block []byte) bool {
 		matches := q.matcher.over(block)
 		if matches == nil && source.size <= blockSize {
 			return false
@@ -74,7 +74,7 @@ func (s *scan) line(text []byte, matches bool) {
 	case s.count > 0 && s.number <= s.matchedAt+s.After:
 		s.show(s.number, "-", shorten(text, grepWidth))
 	case s.Before > 0:
-		s.held = append(s.held[max(0, len(s.held)+1-s.Before):], heldLine{s.number, text})
+		s.held = append(s.held[max(0, len(s.held)+1-s.Before):], heldLine{s.number, bytes.Clone(text)})
 	}
 }
 

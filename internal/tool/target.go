@@ -26,17 +26,16 @@ type target struct {
 
 // target decides whether a tool may write where a model's path leads.
 func (c *Caller) target(ctx context.Context, tool, asked, change string) (target, error) {
-	files := c.view(tool)
-	if c.Readonly || files.at != "" {
+	if c.Readonly || c.Files.at != "" {
 		return target{}, errors.New("this task is read-only, so no file can be changed; describe the change instead")
 	}
-	mounts, err := files.mounted(ctx)
+	v, err := c.view(ctx, tool)
 	if err != nil {
 		return target{}, err
 	}
 	outside := fmt.Errorf("%s leads outside the workspace; write only there or in the scratch folder", printable(asked))
 	inGit := fmt.Errorf("%s is in .git, which only git may change", printable(asked))
-	found, err := find(ctx, mounts, asked)
+	found, err := v.find(ctx, asked)
 	switch {
 	case errors.Is(err, errOutside):
 		return target{}, outside
@@ -50,29 +49,25 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 		return target{}, fmt.Errorf("%s is a folder or a special file; name an ordinary file", printable(found.shown))
 	}
 	if c.Scratch != "" {
-		if scratch, err := files.workspace.disk(c.Scratch); err == nil {
+		if scratch, err := v.workspace.disk(c.Scratch); err == nil {
 			if name, ok := paths.Below(scratch.path, found.real); ok {
 				return target{scratch, name, found.shown}, nil
 			}
 		}
 	}
-	workspace, err := files.workspace.disk(files.workspace.dir)
-	if err != nil {
-		return target{}, err
-	}
-	name, ok := paths.Below(workspace.path, found.real)
+	name, ok := paths.Below(v.home.path, found.real)
 	switch {
 	case !ok:
 		return target{}, outside
 	case paths.InGit(name):
 		return target{}, inGit
-	case paths.Within(found.real, files.workspace.protected):
+	case paths.Within(found.real, v.workspace.protected):
 		return target{}, fmt.Errorf("%s is among skillrun's own settings and records, which no tool may change", printable(asked))
 	}
 	if err := c.Permit(ctx, permit.Request{Tool: tool, Subject: name, Change: change}); err != nil {
 		return target{}, err
 	}
-	return target{workspace, name, found.shown}, nil
+	return target{v.home, name, found.shown}, nil
 }
 
 // preview shows the start of a text that an edit removes or adds, with a mark before each line.

@@ -35,16 +35,6 @@ type Caller struct {
 	Permit func(context.Context, permit.Request) error
 }
 
-// view returns the files as one of the caller's tools may see them.
-func (c *Caller) view(tool string) *Files {
-	view := *c.Files
-	view.scratch = c.Scratch
-	view.permit = func(ctx context.Context, name string) error {
-		return c.Permit(ctx, permit.Request{Tool: tool, Subject: name})
-	}
-	return &view
-}
-
 var tools = map[string]func() Tool{}
 
 // Lookup returns the tool with the given name.
@@ -57,7 +47,7 @@ func Lookup(name string) (Tool, bool) {
 }
 
 // define makes a function the tool that [toolname] has under a name. The fields of A are its parameters.
-// The function must ask the caller's Permit before it acts, as the caller's view and target do.
+// The function must ask the caller's Permit before it acts, as the caller's view and target do for files.
 func define[A any](name, description string, defaults A, run func(context.Context, *Caller, A) (string, error)) {
 	tools[name] = sync.OnceValue(func() Tool {
 		schema, parameters := schemaOf[A]()
@@ -67,20 +57,21 @@ func define[A any](name, description string, defaults A, run func(context.Contex
 			Parameters:  parameters,
 			Writes:      toolname.Writes(name),
 			Run: func(ctx context.Context, caller *Caller, raw json.RawMessage) (string, error) {
+				var out string
 				args := defaults
-				if err := decode(raw, schema, &args); err != nil {
-					return "", errors.New(shorten(err.Error(), maxLine))
+				err := decode(raw, schema, &args)
+				if err == nil {
+					out, err = run(ctx, caller, args)
 				}
-				out, err := run(ctx, caller, args)
 				switch {
-				case ctx.Err() != nil && err != nil:
+				case err == nil:
+					return strings.ToValidUTF8(out, "\uFFFD"), nil
+				case ctx.Err() != nil:
 					return "", context.Cause(ctx)
 				case errors.As(err, new(*permit.Refusal)):
 					return "", err
-				case err != nil:
-					return "", errors.New(shorten(err.Error(), maxLine))
 				}
-				return strings.ToValidUTF8(out, "\uFFFD"), nil
+				return "", errors.New(shorten(err.Error(), maxLine))
 			},
 		}
 	})

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"skillrun/internal/git"
 )
 
@@ -21,25 +23,17 @@ type Workspace struct {
 	repos     memo[*git.Repo] // by the path of the work tree's top
 	revisions memo[*revision] // by id
 	contents  cache
-	changing  sync.Mutex    // held while a file is rewritten
-	searching chan struct{} // has a token for each search under way
+	changing  sync.Mutex // held while a file is rewritten
+
+	// A search of a folder holds a list of all its files and keeps a processor
+	// busy, so more of them at once than there are processors would only cost memory.
+	searching *semaphore.Weighted
 }
 
 // NewWorkspace returns the workspace in dir. No file tool writes in a protected folder, except to a caller's
 // scratch folder. Nothing is opened until a tool needs it.
 func NewWorkspace(dir string, protected ...string) *Workspace {
-	return &Workspace{dir: dir, protected: protected, searching: make(chan struct{}, max(2, runtime.GOMAXPROCS(0)))}
-}
-
-// search waits for a turn to go through a folder. A search holds a list of all its files and keeps
-// a processor busy, so more of them at once would only cost memory.
-func (w *Workspace) search(ctx context.Context) (done func(), err error) {
-	select {
-	case w.searching <- struct{}{}:
-		return func() { <-w.searching }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return &Workspace{dir: dir, protected: protected, searching: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))}
 }
 
 // Close releases what the tools opened. No tool may run from then on.
@@ -56,15 +50,18 @@ func (w *Workspace) Close() error {
 
 // repository opens the innermost repository that holds the absolute path dir. Outside of any, it needs no git.
 func (w *Workspace) repository(ctx context.Context, dir string) (*git.Repo, error) {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return w.repos.get(dir, func() (*git.Repo, error) { return git.Open(ctx, dir) })
-		}
+	for !holdsRepository(dir) {
 		if dir == filepath.Dir(dir) {
 			return nil, fmt.Errorf("the workspace is %w", git.ErrNoRepository)
 		}
 		dir = filepath.Dir(dir)
 	}
+	return w.repos.get(dir, func() (*git.Repo, error) { return git.Open(ctx, dir) })
+}
+
+func holdsRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
 }
 
 // A memo makes each of its values once. A failure is not kept, since it may be one caller's cancellation.
@@ -88,10 +85,7 @@ func (s *slot[T]) get(build func() (T, error)) (T, error) {
 }
 
 func (m *memo[T]) get(key string, build func() (T, error)) (T, error) {
-	s, ok := m.slots.Load(key)
-	if !ok {
-		s, _ = m.slots.LoadOrStore(key, new(slot[T]))
-	}
+	s, _ := m.slots.LoadOrStore(key, new(slot[T]))
 	return s.(*slot[T]).get(build)
 }
 
