@@ -8,11 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"skillrun/internal/textfile"
 	"skillrun/skill"
 )
 
@@ -29,8 +29,8 @@ type format interface {
 type File struct {
 	path    string
 	format  format
-	index   int    // of the agent among those of the file
-	saved   string // what is on the disk
+	index   int // of the agent among those of the file
+	saved   textfile.File
 	content string
 }
 
@@ -39,11 +39,11 @@ func Open(a *skill.Agent) (*File, error) {
 	if a.Problems.Failed() {
 		return nil, a.Problems
 	}
-	content, err := os.ReadFile(a.File.Path())
+	saved, err := textfile.Read(a.File.Path())
 	if err != nil {
 		return nil, err
 	}
-	f := &File{path: a.File.Path(), format: markdown{}, saved: string(content), content: string(content)}
+	f := &File{path: a.File.Path(), format: markdown{}, saved: saved, content: saved.Text}
 	switch {
 	case isSnowList(f.path):
 		f.index = slices.IndexFunc(f.agents(), func(entry *skill.Agent) bool { return entry.ID == a.ID && !entry.Problems.Failed() })
@@ -52,7 +52,7 @@ func Open(a *skill.Agent) (*File, error) {
 		f.format = aggRoot
 	}
 	if f.index < 0 || f.Agent().Problems.Failed() {
-		return nil, errChanged
+		return nil, textfile.ErrChanged
 	}
 	return f, nil
 }
@@ -60,9 +60,7 @@ func Open(a *skill.Agent) (*File, error) {
 func isSnowList(path string) bool { return filepath.Base(path) == "sub-agents.json" }
 func isJSON(path string) bool     { return strings.EqualFold(filepath.Ext(path), ".json") }
 
-var errChanged = errors.New("the file has changed since it was read, and is left as it is; try again")
-
-func (f *File) agents() []*skill.Agent { return skill.ParseAgents(f.path, f.content) }
+func (f *File) agents() []*skill.Agent { return skill.ParseAgents(f.path, f.saved.Encode(f.content)) }
 
 // Path is where the file is saved.
 func (f *File) Path() string { return f.path }
@@ -73,9 +71,8 @@ func (f *File) Agent() *skill.Agent { return f.agents()[f.index] }
 // Values returns each field that the file's format has.
 func (f *File) Values() Values {
 	values, a := Values{}, f.Agent()
-	text, _ := decode(f.content)
 	for _, field := range f.format.fields() {
-		values[field] = f.format.get(text, a, field)
+		values[field] = f.format.get(f.content, a, field)
 	}
 	return values
 }
@@ -94,8 +91,7 @@ func (f *File) Change(values Values) (changed []Field, err error) {
 		case !exists:
 			return nil, fmt.Errorf("the format of %s has no %s; a Markdown agent has one", filepath.Base(f.path), field)
 		}
-		text, encode := decode(next.content)
-		next.content = encode(f.format.set(text, next.Agent(), field, value))
+		next.content = f.format.set(next.content, next.Agent(), field, value)
 		want[field], changed = value, append(changed, field)
 	}
 	if err := next.verify(f, want); err != nil {
@@ -104,6 +100,9 @@ func (f *File) Change(values Values) (changed []Field, err error) {
 	*f = next
 	return changed, nil
 }
+
+// Save replaces the file in one step.
+func (f *File) Save() error { return f.saved.Replace(f.content) }
 
 // verify checks that the file holds the wanted values, and otherwise means what it did before.
 func (f *File) verify(before *File, want Values) error {
@@ -133,7 +132,7 @@ func (f *File) otherSettings(withTools bool) []string {
 	if withTools {
 		settings = append(settings, toolsOf(a))
 	}
-	for _, key := range a.Frontmatter {
+	for _, key := range pageOf(f.content).keys {
 		if !isField(key) {
 			settings = append(settings, key.Key.Value, key.Raw.Trim().Value)
 		}

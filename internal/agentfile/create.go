@@ -3,13 +3,11 @@ package agentfile
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"unicode/utf8"
 
 	"skillrun/internal/lazy"
-	"skillrun/internal/paths"
+	"skillrun/internal/textfile"
 	"skillrun/skill"
 )
 
@@ -52,15 +50,15 @@ func New(dir, id string, from *skill.Agent) (*File, error) {
 		case isJSON(path):
 			f.path, f.format, f.content = filepath.Join(dir, ".aggroot", "agents", id+".json"), aggRoot, source.Value
 		default:
-			f.content = source.Value
-			f.content = removeKeys(f.content, f.Agent(), []string{"id", "aliases"})
+			f.content = pageOf(source.Value).withoutKeys("id", "aliases")
 		}
 		if from.File.Origin == skill.Builtin { // settings may have changed these
 			values[Tools], values[Profile] = toolsOf(from), from.Profile
 		}
 	}
 	f.content = f.format.set(f.content, f.Agent(), Name, id)
-	if delete(values, Name); len(values) == 0 {
+	delete(values, Name)
+	if len(values) == 0 { // Change would refuse an agent that has no prompt yet
 		return f, nil
 	}
 	_, err := f.Change(values)
@@ -71,28 +69,10 @@ func New(dir, id string, from *skill.Agent) (*File, error) {
 func (f *File) Create(dir string, confined bool) error {
 	if !confined {
 		dir = filepath.Dir(f.path)
-		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return err
-		}
 	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	name, _ := paths.Below(dir, f.path)
-	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return fmt.Errorf("cannot make %s; it must be a folder, and no link that leads out of the project: %w", filepath.Dir(name), err)
-	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if errors.Is(err, fs.ErrExist) {
+	err := textfile.Create(dir, f.path, f.content)
+	if errors.Is(err, textfile.ErrExists) {
 		return fmt.Errorf("%s exists already; choose another name", f.path)
-	} else if err != nil {
-		return err
-	}
-	_, err = file.WriteString(f.content)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = root.Remove(name) // the first error says more
 	}
 	return err
 }

@@ -14,9 +14,10 @@ import (
 
 // An entry is a key of the frontmatter as it is written.
 type entry struct {
-	key            source.Field
-	lines          []string
-	value, newline string
+	key     source.Field
+	lines   []string
+	value   string // as the reader understood it
+	newline string
 }
 
 var (
@@ -30,7 +31,7 @@ func (e entry) rewrite(field Field, value string) []string {
 		return e.rewriteItems(splitTools(value))
 	}
 	head, written, comment := keyAndColon().FindString(e.lines[0]), e.inline(field, value), e.comment()
-	if strings.TrimSpace(head) == strings.TrimLeftFunc(head, unicode.IsSpace) {
+	if head == strings.TrimRight(head, " \t") {
 		head += " "
 	}
 	if comment != "" && (field == Description || field == Prompt) {
@@ -60,45 +61,52 @@ func (e entry) comments() []string {
 
 // rewriteItems changes a list with an item a line. The lines of the tools that stay are left as they are.
 func (e entry) rewriteItems(tools []string) []string {
-	var lines []string
-	bullet, last := listItem().FindString(e.lines[slices.IndexFunc(e.lines, listItem().MatchString)]), 0
-	toolIn := func(line string) string {
-		return source.Field{Raw: source.Text{Value: strings.TrimSpace(listItem().ReplaceAllString(line, ""))}}.Word().Value
-	}
-	add := func(at int, added []string) {
-		for i, tool := range added {
-			lines = slices.Insert(lines, at+i, bullet+scalar(tool)+e.newline)
+	bullet := listItem().FindString(e.lines[slices.IndexFunc(e.lines, listItem().MatchString)])
+	items := func(tools []string) (lines []string) {
+		for _, tool := range tools {
+			lines = append(lines, bullet+scalar(tool)+e.newline)
 		}
+		return lines
 	}
+	var lines []string
+	endOfList := 0
 	for _, line := range e.lines {
 		if !listItem().MatchString(line) {
 			lines = append(lines, line)
 			continue
 		}
-		if i := slices.Index(tools, toolIn(line)); i >= 0 {
-			add(len(lines), tools[:i])
-			lines, tools = append(lines, line), tools[i+1:]
+		old := asValue(strings.TrimSpace(listItem().ReplaceAllString(line, ""))).Word().Value
+		if i := slices.Index(tools, old); i >= 0 {
+			lines = append(append(lines, items(tools[:i])...), line)
+			tools = tools[i+1:]
 		}
-		last = len(lines)
+		endOfList = len(lines)
 	}
-	add(last, tools)
-	return lines
+	return slices.Insert(lines, endOfList, items(tools)...)
 }
 
 // inline writes a value for the line of its key.
 func (e entry) inline(field Field, value string) string {
-	old := e.key.Raw.Trim().Value
-	switch {
-	case field == MaxTurns:
+	switch old := e.key.Raw.Trim().Value; field {
+	case MaxTurns:
 		return value
-	case field != Tools:
+	case Tools:
+		return toolsLike(old, value)
+	default:
 		return quotedLike(old, value)
-	case value != NoTools && !strings.HasPrefix(old, "[") && scalar(value) == value && len(splitTools(value)) == len(source.Field{Raw: source.Text{Value: value}}.Names()):
+	}
+}
+
+// toolsLike writes a list of tools, in brackets if the old one had them or if it would be misread without.
+func toolsLike(old, value string) string {
+	tools := splitTools(value)
+	readsBack := value != NoTools && scalar(value) == value && len(asValue(value).Names()) == len(tools)
+	if readsBack && !strings.HasPrefix(old, "[") {
 		return value
 	}
-	tools := splitTools(value)
 	for i, tool := range tools {
-		if tools[i] = quotedLike(strings.TrimLeft(old, "[ \n"), tool); tools[i] == tool && strings.ContainsAny(tool, ",[]{}") {
+		tools[i] = quotedLike(strings.TrimLeft(old, "[ \n"), tool)
+		if tools[i] == tool && strings.ContainsAny(tool, ",[]{}") {
 			tools[i] = strconv.QuoteToGraphic(tool)
 		}
 	}

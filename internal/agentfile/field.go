@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"skillrun/internal/source"
+	"skillrun/internal/textfile"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
@@ -40,11 +41,9 @@ type Values map[Field]string
 // NoTools is the empty list of tools. An agent without a list has all of its caller's.
 const NoTools = "none"
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // Clean checks a value, and returns it as it will read back.
 func (f Field) Clean(value string) (string, error) {
-	value = strings.TrimSpace(lineEnds.Replace(value))
+	value = strings.TrimSpace(textfile.WithLF(value))
 	switch {
 	case value == "":
 	case !utf8.ValidString(value) || strings.Contains(value, "\x00"):
@@ -82,8 +81,11 @@ func splitTools(value string) []string {
 	if !strings.HasPrefix(value, "[") && (strings.Contains(value, ",") || !strings.Contains(value, " ")) {
 		value = "[" + value + "]"
 	}
-	return source.Values(source.Field{Raw: source.Text{Value: value}}.Names())
+	return source.Values(asValue(value).Names())
 }
+
+// asValue lets a text be read as it would be after a key of the frontmatter.
+func asValue(text string) source.Field { return source.Field{Raw: source.Text{Value: text}} }
 
 func joinTools(tools []string) string {
 	if len(tools) == 0 {
@@ -107,5 +109,5 @@ func (f Field) of(a *skill.Agent) string {
 		turns = strconv.Itoa(a.MaxTurns)
 	}
 	value := [...]string{a.Name, a.Description, toolsOf(a), a.Model, a.Profile, turns, a.Prompt}[f]
-	return lineEnds.Replace(value)
+	return textfile.WithLF(value)
 }

@@ -1,8 +1,6 @@
 package agentfile
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -10,6 +8,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"skillrun/internal/source"
+	"skillrun/internal/textfile"
 	"skillrun/skill"
 )
 
@@ -57,7 +56,7 @@ func (j jsonFormat) get(text string, a *skill.Agent, field Field) string {
 			lines = append(lines, strings.TrimSpace(literal.String()))
 		}
 	}
-	return lineEnds.Replace(strings.Join(lines, "\n"))
+	return textfile.WithLF(strings.Join(lines, "\n"))
 }
 
 func (j jsonFormat) set(text string, _ *skill.Agent, field Field, value string) string {
@@ -77,7 +76,7 @@ func (j jsonFormat) set(text string, _ *skill.Agent, field Field, value string) 
 	case field == MaxTurns:
 		setMember(object, key, hujson.Literal(value))
 	default:
-		setMember(object, key, jsonText(value))
+		setMember(object, key, hujson.String(value))
 	}
 	return root.String()
 }
@@ -101,7 +100,7 @@ func isObject(v *hujson.Value) bool { return v != nil && v.Value.Kind() == '{' }
 
 // isNamed compares keys as the reader does.
 func isNamed(m hujson.ObjectMember, key string) bool {
-	return source.Field{Key: source.Text{Value: m.Name.Value.(hujson.Literal).String()}}.Is(key)
+	return source.SameKey(m.Name.Value.(hujson.Literal).String(), key)
 }
 
 // member returns an object's last value under a key, or nil.
@@ -122,7 +121,7 @@ func setMember(object *hujson.Value, key string, value hujson.ValueTrimmed) {
 		return
 	}
 	o := object.Value.(*hujson.Object)
-	m := hujson.ObjectMember{Name: hujson.Value{Value: jsonText(key)}, Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value}}
+	m := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(key)}, Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value}}
 	if n := len(o.Members); n > 0 {
 		m.Name.BeforeExtra, m.Value.BeforeExtra = o.Members[n-1].Name.BeforeExtra, o.Members[n-1].Value.BeforeExtra
 	}
@@ -153,16 +152,8 @@ func listLike(old *hujson.Value, items []string) *hujson.Array {
 		}
 	}
 	for _, item := range items {
-		list.Elements, first = append(list.Elements, hujson.Value{BeforeExtra: first, Value: jsonText(item)}), next
+		list.Elements = append(list.Elements, hujson.Value{BeforeExtra: first, Value: hujson.String(item)})
+		first = next
 	}
 	return list
-}
-
-// jsonText leaves <, > and & readable.
-func jsonText(text string) hujson.Literal {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // text always can be
-	return bytes.TrimSpace(b.Bytes())
 }

@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lazy"
 	"skillrun/internal/source"
+	"skillrun/internal/textfile"
 	"skillrun/skill"
 )
 
@@ -24,27 +26,46 @@ func isField(key source.Field) bool {
 
 func (markdown) fields() []Field { return Fields }
 
-func (markdown) get(_ string, a *skill.Agent, field Field) string {
-	if key, _ := a.Frontmatter.Get(markdownKeys[field]...); field != Prompt && field != Tools && key.Text().Value == "" {
+func (markdown) get(text string, a *skill.Agent, field Field) string {
+	if key, _ := pageOf(text).keys.Get(markdownKeys[field]...); field != Prompt && field != Tools && key.Text().Value == "" {
 		return ""
 	}
 	return field.of(a)
 }
 
 func (markdown) set(text string, a *skill.Agent, field Field, value string) string {
-	key, found := a.Frontmatter.Get(markdownKeys[field]...)
+	p, names := pageOf(text), markdownKeys[field]
+	key, found := p.keys.Get(names...)
 	switch {
 	case field == Prompt && key.Text().Value == "":
-		return setBody(text, a, value)
+		return p.withBody(value)
 	case value == "":
-		return removeKeys(text, a, markdownKeys[field])
+		return p.withoutKeys(names...)
 	case !found:
-		return addKey(text, a, markdownKeys[field][0]+": "+entry{}.inline(field, value))
+		return p.withKey(names[0] + ": " + entry{}.inline(field, value))
 	}
-	lines := linesOf(text)
 	first, end := linesOfKey(key)
-	old := entry{key, lines[first:end], field.of(a), newlineOf(lines[first])}
-	return strings.Join(slices.Concat(lines[:first], old.rewrite(field, value), lines[end:]), "")
+	old := entry{key, p.lines[first:end], field.of(a), p.newline}
+	return strings.Join(slices.Concat(p.lines[:first], old.rewrite(field, value), p.lines[end:]), "")
+}
+
+// A page is a Markdown file in lines, which keep their line ends.
+type page struct {
+	lines   []string
+	newline string
+	keys    source.Fields
+	head    int // the number of lines down to the frontmatter's closing ---, or 0 without one
+}
+
+var wholeLine = lazy.Regexp(`[^\r\n]*(\r\n?|\n)|[^\r\n]+`)
+
+func pageOf(text string) page {
+	keys, body := source.SplitFrontmatter(source.NewText("", textfile.WithLF(text)), &skill.Diagnostics{})
+	p := page{lines: wholeLine().FindAllString(text, -1), newline: textfile.Newline(text), keys: keys}
+	if body.Line() > 1 { // it starts with the line end of the ---
+		p.head = body.Line()
+	}
+	return p
 }
 
 // linesOfKey returns the index of a key's first line, and of the one after its last.
@@ -56,10 +77,10 @@ func linesOfKey(key source.Field) (first, end int) {
 	return first, end
 }
 
-// removeKeys removes a key each time that it is set, or an earlier one would count.
-func removeKeys(text string, a *skill.Agent, names []string) string {
-	lines := linesOf(text)
-	for _, key := range slices.Backward(a.Frontmatter) {
+// withoutKeys removes a key each time that it is set, or an earlier one would count.
+func (p page) withoutKeys(names ...string) string {
+	lines := slices.Clone(p.lines)
+	for _, key := range slices.Backward(p.keys) {
 		if slices.ContainsFunc(names, key.Is) {
 			first, end := linesOfKey(key)
 			lines = slices.Replace(lines, first, end, entry{lines: lines[first:end], value: key.Text().Value}.comments()...)
@@ -68,31 +89,25 @@ func removeKeys(text string, a *skill.Agent, names []string) string {
 	return strings.Join(lines, "")
 }
 
-func hasFrontmatter(a *skill.Agent) bool { return a.Body.Line() > 1 }
-
-// addKey puts a line last in the frontmatter, which it starts if there is none.
-func addKey(text string, a *skill.Agent, line string) string {
-	newline, lines := newlineOf(text), linesOf(text)
-	if !hasFrontmatter(a) {
-		return "---" + newline + line + newline + "---" + newline + text
+// withKey puts a line last in the frontmatter, which it starts if there is none.
+func (p page) withKey(line string) string {
+	if p.head == 0 {
+		return "---" + p.newline + line + p.newline + "---" + p.newline + strings.Join(p.lines, "")
 	}
-	if n := len(a.Frontmatter); n > 0 {
-		line = indentOf(lines[a.Frontmatter[n-1].Key.Line()-1]) + line
+	if n := len(p.keys); n > 0 {
+		last := p.lines[p.keys[n-1].Key.Line()-1]
+		indent := strings.TrimSuffix(last, strings.TrimLeft(last, " \t\u00a0\u3000"))
+		line = indent + line
 	}
-	return strings.Join(slices.Insert(lines, a.Body.Line()-1, line+newline), "")
+	return strings.Join(p.lines[:p.head-1], "") + line + p.newline + strings.Join(p.lines[p.head-1:], "")
 }
 
-// setBody replaces the text under the frontmatter, and keeps the blank lines around it.
-func setBody(text string, a *skill.Agent, prompt string) string {
-	newline, head := newlineOf(text), ""
-	if hasFrontmatter(a) {
-		head = strings.Join(linesOf(text)[:a.Body.Line()], "")
+// withBody replaces the text under the frontmatter, and keeps the blank lines around it.
+func (p page) withBody(prompt string) string {
+	head, body := strings.Join(p.lines[:p.head], ""), strings.Join(p.lines[p.head:], "")
+	prompt = strings.ReplaceAll(prompt, "\n", p.newline)
+	if old := strings.TrimSpace(body); old != "" {
+		return head + strings.Replace(body, old, prompt, 1)
 	}
-	body := text[len(head):]
-	old := strings.TrimSpace(body)
-	if old == "" {
-		return strings.TrimRight(head, "\r\n") + newline + strings.ReplaceAll(prompt+"\n", "\n", newline)
-	}
-	before, after, _ := strings.Cut(body, old)
-	return head + before + strings.ReplaceAll(prompt, "\n", newline) + after
+	return strings.TrimRight(head, "\r\n") + p.newline + prompt + p.newline
 }

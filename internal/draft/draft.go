@@ -15,6 +15,7 @@ import (
 	"skillrun/internal/paths"
 	"skillrun/internal/rulecheck"
 	"skillrun/internal/term"
+	"skillrun/internal/textfile"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -83,11 +84,11 @@ func (e Editor) Read(name string) (Original, error) {
 	if err != nil {
 		return Original{}, err
 	}
-	text, err := s.File.Read()
+	text, err := read(s)
 	if err != nil {
-		return Original{}, fmt.Errorf("cannot read %s: %w", s.File, err)
+		return Original{}, err
 	}
-	original := Original{Path: s.File.String(), Text: text.Value, HasSteps: !s.Plain(), Agents: describe(library.Agents(s))}
+	original := Original{Path: s.File.String(), Text: text, HasSteps: !s.Plain(), Agents: describe(library.Agents(s))}
 	switch {
 	case original.HasSteps:
 		return original, nil
@@ -96,8 +97,16 @@ func (e Editor) Read(name string) (Original, error) {
 	case s.Preamble.Value == "":
 		return original, fmt.Errorf("%s has no text to divide into steps; write what the skill does, or start with `skillrun new`", s.File)
 	}
-	_, err = open(s.File, original.Text)
+	_, err = openToWrite(s)
 	return original, err
+}
+
+func read(s *skill.Skill) (string, error) {
+	text, err := s.File.Read()
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s: %w", s.File, err)
+	}
+	return text.Value, nil
 }
 
 // describe lists the nearest agents, which are the skill's own, and always the built-in ones.
@@ -119,6 +128,10 @@ func (e Editor) Check(d Draft) (Review, error) {
 	if err != nil {
 		return Review{}, err
 	}
+	return e.review(d, s, library), nil
+}
+
+func (e Editor) review(d Draft, s *skill.Skill, library *skill.Library) Review {
 	text := d.clean()
 	before, after := s.Revised(d.Original.Text), s.Revised(text)
 	path := filepath.ToSlash(d.Original.Path)
@@ -137,11 +150,11 @@ func (e Editor) Check(d Draft) (Review, error) {
 		review.Problems = append(review.Problems, "the draft has no steps; put a fence marked `yaml step` under each heading that is one")
 	}
 	review.Problems = slices.Concat(review.Problems, lostFields(before, after), lostProse(before, after))
-	return review, nil
+	return review
 }
 
 // clean is the draft's text in the form that a skill is read in: LF line ends, and no byte order mark.
 func (d Draft) clean() string {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(d.Text, "\ufeff"))
+	text := textfile.WithLF(strings.TrimPrefix(d.Text, "\ufeff"))
 	return strings.TrimRight(text, "\n") + "\n"
 }
