@@ -19,6 +19,7 @@ const (
 // A batch is the writes of one transaction, with what readers need to see of them meanwhile.
 type batch struct {
 	writes     []write
+	events     []byte // a line each. They share a row, as they are most of what a run writes
 	size       int
 	durability durability
 	pending    map[subject]pending
@@ -64,7 +65,7 @@ func (r *Run) queue(fill func(*batch)) bool {
 		r.mu.Unlock()
 		return false
 	}
-	if len(r.open.writes) == 0 {
+	if r.open.size == 0 {
 		r.open.pending = map[subject]pending{}
 		time.AfterFunc(batchDelay, func() { _ = r.flush() })
 	}
@@ -95,6 +96,9 @@ func (r *Run) flush() error {
 	r.open, r.landing = batch{}, b
 	r.mu.Unlock()
 
+	if len(b.events) > 0 {
+		b.add("INSERT INTO events (run, event) VALUES (?, ?)", r.number, string(b.events))
+	}
 	if err == nil && len(b.writes) > 0 {
 		err = r.store.commit(b)
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"database/sql"
 	"encoding/json"
@@ -135,11 +136,11 @@ func (s *Store) Events(id string) iter.Seq2[json.RawMessage, error] {
 			return
 		}
 		// Reading by pages keeps a slow consumer, such as a pager, from holding the database.
-		const pageSize = 256
+		const pageSize = 16
 		var after int64
-		scan := func(row scanner) (event json.RawMessage, err error) {
-			err = row.Scan(&after, (*[]byte)(&event))
-			return event, err
+		scan := func(row scanner) (lines []byte, err error) {
+			err = row.Scan(&after, &lines)
+			return lines, err
 		}
 		for {
 			page, err := collect(query(s, scan,
@@ -147,9 +148,11 @@ func (s *Store) Events(id string) iter.Seq2[json.RawMessage, error] {
 			if err != nil {
 				yield(nil, err)
 			}
-			for _, event := range page {
-				if !yield(event, nil) {
-					return
+			for _, lines := range page {
+				for line := range bytes.Lines(lines) {
+					if !yield(bytes.TrimSpace(line), nil) {
+						return
+					}
 				}
 			}
 			if len(page) < pageSize {

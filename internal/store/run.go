@@ -98,10 +98,11 @@ func (r *Run) Revise(request json.RawMessage) {
 	r.queue(func(b *batch) { b.add("UPDATE runs SET request = ?2 WHERE number = ?1", r.number, column(request)) })
 }
 
-// Append adds an event to the run. It is batched.
+// Append adds an event, which is one line, to the run. It is batched.
 func (r *Run) Append(event json.RawMessage) {
 	r.queue(func(b *batch) {
-		b.add("INSERT INTO events (run, event) VALUES (?, ?)", r.number, string(event))
+		b.events = append(append(b.events, event...), '\n')
+		b.size += len(event) + 1
 	})
 }
 

@@ -27,6 +27,9 @@ func TestARunIsKeptAcrossResumes(t *testing.T) {
 	for i := range 512 {
 		r.Append(number(i))
 		all = append(all, fmt.Sprint(i))
+		if i%10 == 0 { // so that they take several pages of rows
+			check(t, r.flush())
+		}
 	}
 	same(t, events(s, "one"), all)
 	check(t, os.WriteFile(filepath.Join(r.Folder(), "notes"), []byte("kept"), 0o600))

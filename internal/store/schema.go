@@ -27,7 +27,7 @@ CREATE INDEX runs_by_start ON runs (started);
 CREATE TABLE events (
 	number INTEGER PRIMARY KEY,
 	run    INTEGER NOT NULL,
-	event  TEXT NOT NULL
+	event  TEXT NOT NULL -- one or more, a line each
 ) STRICT;
 CREATE INDEX events_by_run ON events (run);
 
