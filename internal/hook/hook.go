@@ -50,7 +50,7 @@ type Launch struct {
 // to that of the program which the hook was written for.
 func (h Hook) Matches(l Launch) bool { return h.matches(l) || h.matches(h.dialect.rename(l)) }
 
-// Run returns the prompt that the agent is to start with. Beside an error that is the launch's own.
+// Run returns the prompt that the agent is to start with. If the hook fails, that is the launch's, unchanged.
 func (h Hook) Run(ctx context.Context, l Launch) (prompt string, err error) {
 	a, err := h.ask(ctx, h.dialect.rename(l))
 	if err != nil {

@@ -51,7 +51,7 @@ func startChild(ctx context.Context, cmd *exec.Cmd) (*child, error) {
 		_ = cmd.Wait() // lastWords tells how it ended
 		close(exited)
 	}()
-	go func() {
+	go func() { // ends the whole group, however the server itself ends
 		select {
 		case <-exited:
 		case <-ctx.Done():
@@ -69,7 +69,7 @@ func startChild(ctx context.Context, cmd *exec.Cmd) (*child, error) {
 	}()
 	go func() {
 		filtered.CloseWithError(c.filter(filtered, output))
-		_, _ = io.Copy(io.Discard, output)
+		_, _ = io.Copy(io.Discard, output) // or the server would block as it prints
 	}()
 	return c, nil
 }

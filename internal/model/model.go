@@ -71,6 +71,6 @@ type Usage struct {
 	CachedTokens int `json:"cached_tokens,omitempty"` // part of InputTokens
 }
 
-// A Slot waits for leave to send one HTTP request. Release is called once, as soon
+// A Slot waits until one more HTTP request may be sent. Release is called once, as soon
 // as that request ends, and is told whether the server asked us to slow down, and what was used.
 type Slot func(ctx context.Context) (release func(throttled bool, used Usage), err error)

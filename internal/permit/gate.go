@@ -131,6 +131,7 @@ func confining(list []Rule, tool string) (patterns []Rule) {
 	return patterns
 }
 
+// seekGrant looks for a grant, and then asks the person for one.
 func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope Scope) error {
 	grants, declined := g.state(scope)
 	gap := a.gap(grants)
@@ -152,7 +153,7 @@ func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope S
 		return nil
 	}
 	refusal := &Refusal{request, gap.rules, "the person said no"}
-	if slices.Contains(since[len(declined):], request.String()) {
+	if slices.Contains(since[len(declined):], request.String()) { // an earlier no was for an earlier call
 		return refusal
 	}
 	answer, err := g.policy.Ask(ctx, Question{request, scope.Asker, gap.rules})
@@ -198,6 +199,7 @@ type use struct {
 	aliases       []string
 }
 
+// deniedBy and gap match a rule alike: a name has no narrow or wide reading.
 func (u use) deniedBy(r Rule) bool {
 	return r.covers(u.tool) && (r.pattern == "" || r.matchesName(u.subject) || slices.ContainsFunc(u.aliases, r.matchesName))
 }

@@ -96,6 +96,7 @@ func (l *line) destination(w word) string {
 
 const uncovered = "no rule covers "
 
+// idle commands do nothing, and need no grant.
 var idle = strings.Fields("true false :")
 
 // lack says what keeps the patterns from permitting a command, or nothing.

@@ -65,6 +65,7 @@ func (p pattern) hazard(c command) string {
 		if len(p.args) == 1 && p.open {
 			return "" // all of git or go is granted, and can do anything
 		}
+		// The name takes in the subcommand. An option before that, such as -c, can change what it runs.
 		for i := 0; i < len(args) && !strings.Contains(name, " "); i++ {
 			switch text := args[i].text; {
 			case text == "-C" || text == "-c" && slices.Contains(p.args, args[i]):

@@ -88,6 +88,7 @@ func (a access) gap(grants []Rule) *gap {
 	return &gap{rules: []Rule{spelled(a.rule())}}
 }
 
+// grantedBy heeds letter case.
 func (a access) grantedBy(r Rule) bool {
 	return r.covers(a.tool) && (r.pattern == "" || a.matches(r.pattern, strings.Clone))
 }

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	separator = "\x00"   // between words, as no word can hold it
-	star      = "\uE000" // a rule's wildcard, which the parser takes for a letter
+	separator   = "\x00"   // between words, as no word can hold it
+	star        = "\uE000" // a rule's wildcard, which the parser takes for a letter
+	escapedStar = "\uE001" // the same for \*, which means a star itself
 )
 
 // A pattern is a Bash rule, read as the command that it looks like.
@@ -20,7 +21,7 @@ type pattern struct {
 
 // pattern reads a rule with the line's variables. One that is no single command only matches a whole line.
 func (l *line) pattern(r Rule) (p pattern, ok bool) {
-	text := strings.NewReplacer(`\*`, "\uE001", "*", star).Replace(r.pattern)
+	text := strings.NewReplacer(`\*`, escapedStar, "*", star).Replace(r.pattern)
 	parsed := parseLine(&places{}, expander{l.vars, true}, text)
 	if parsed.obscure != "" || len(parsed.commands) != 1 || len(parsed.writes) > 0 {
 		return p, false
@@ -31,7 +32,7 @@ func (l *line) pattern(r Rule) (p pattern, ok bool) {
 			if !w.known() {
 				return p, false
 			}
-			words[i].text = strings.ReplaceAll(w.text, "\uE001", "*")
+			words[i].text = strings.ReplaceAll(w.text, escapedStar, "*")
 		}
 	}
 	if last := len(p.args) - 1; last > 0 && p.args[last].text == star {

@@ -63,7 +63,7 @@ var verbs = map[string]int{
 	"gh": 2, "glab": 2, "npm": 2, "pnpm": 2, "yarn": 2, "pytest": 0, "cd": 0,
 }
 
-// lookers only look, so any of their arguments will do.
+// lookers change nothing, so the rule that is suggested for one permits any arguments.
 var lookers = strings.Fields("basename cat cut diff dirname du echo file find grep head jq ls printf realpath rg sort stat tail test [ tr tree uname uniq wc which")
 
 var verb = lazy.Regexp(`^[a-z][\w:-]*$`)

@@ -32,7 +32,7 @@ func (w word) mayHideFlag() bool {
 	return open && (start == "" || start[0] == '-' && (!strings.HasPrefix(start, "--") || !strings.Contains(start, "=")))
 }
 
-// An expander works out words as far as the text of a line allows.
+// An expander removes quotes and fills in known variables, as bash would. What only running can tell becomes [unknown].
 type expander struct {
 	vars    map[string]string
 	pattern bool // the words are a rule's, which has no globs
@@ -41,7 +41,7 @@ type expander struct {
 // An expansion is a word in the making.
 type expansion struct {
 	text   []byte
-	bare   []byte // text, with a space for each byte that is quoted
+	bare   []byte // text, with a space for each byte that is quoted; globs and ~ are looked for here
 	splits bool   // more words of any text may follow
 }
 

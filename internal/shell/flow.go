@@ -37,7 +37,7 @@ func (at place) key(name string) string {
 
 // A flow tracks where inserted values get to. It ignores the order of commands, as loops and functions do.
 type flow struct {
-	holds map[string]origin // by variable, and by "FUNCTION stdin" and "FUNCTION stdout"
+	holds map[string]origin // by [place.key], by "FUNCTION stdin" and "FUNCTION stdout", and by "SCOPE any" for a value in any $N
 	// wary takes any command to print what it is given, not only those known to.
 	wary bool
 }

@@ -50,6 +50,8 @@ type checker struct {
 	refused   refusals
 }
 
+// findRereading refuses each insertion that reaches a hazard. It walks the script again and again, until a walk
+// learns nothing new, since a loop can use a variable above the line that sets it.
 func findRereading(file *syntax.File, insertions int, refused refusals) {
 	for _, wary := range []bool{false, true} {
 		c := checker{flow{map[string]origin{}, wary}, map[string]hazard{
