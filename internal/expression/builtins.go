@@ -124,11 +124,7 @@ func (c *checker) builtinResult(n *ast.BuiltinNode) *shape.Type {
 	case "flatten":
 		return shape.ListOf(innermost(args(1, anyList)[0]))
 	case "concat":
-		elem := shape.Nil
-		for _, list := range many(1, anyList) {
-			elem = shape.Union(elem, list.Values())
-		}
-		return shape.ListOf(elem)
+		return shape.ListOf(shape.ValuesOf(many(1, anyList)...))
 	case "merge":
 		return merged(many(2, anyMap))
 	case "min", "max", "mean", "median":
@@ -153,17 +149,16 @@ func (c *checker) get(n *ast.BuiltinNode, args []*shape.Type) *shape.Type {
 }
 
 func (c *checker) statistic(n *ast.BuiltinNode, args []*shape.Type) *shape.Type {
-	result := shape.Nil
-	for _, arg := range args {
-		if err := shape.Number.Accepts(innermost(arg)); err != nil {
+	for i, arg := range args {
+		args[i] = innermost(arg)
+		if err := shape.Number.Accepts(args[i]); err != nil {
 			return c.errorf(n, "%s works on numbers: %v", n.Name, err)
 		}
-		result = shape.Union(result, innermost(arg))
 	}
 	if n.Name == "mean" || n.Name == "median" {
 		return shape.Number
 	}
-	return result
+	return shape.Union(args...)
 }
 
 func innermost(t *shape.Type) *shape.Type {
@@ -173,24 +168,27 @@ func innermost(t *shape.Type) *shape.Type {
 	return t
 }
 
-// merged is the type of objects laid over one another.
+// merged is the type of objects laid over one another. An optional field may let the one under it show.
 func merged(objects []*shape.Type) *shape.Type {
-	result, places := shape.ObjectOf(), map[string]int{}
+	var names []string
+	layers, required := map[string][]*shape.Type{}, map[string]bool{}
 	for _, object := range objects {
 		if object.Kind == shape.KindAny || object.Kind == shape.KindMap {
 			return anyMap
 		}
-		for _, field := range object.Fields {
-			i, there := places[field.Name]
-			switch {
-			case !there:
-				places[field.Name], result.Fields = len(result.Fields), append(result.Fields, field)
-			case field.Optional:
-				result.Fields[i].Type = shape.Union(result.Fields[i].Type, field.Type)
-			default:
-				result.Fields[i] = field
+		for _, f := range object.Fields {
+			if layers[f.Name] == nil {
+				names = append(names, f.Name)
 			}
+			if !f.Optional {
+				layers[f.Name], required[f.Name] = nil, true
+			}
+			layers[f.Name] = append(layers[f.Name], f.Type)
 		}
+	}
+	result := shape.ObjectOf()
+	for _, name := range names {
+		result.Fields = append(result.Fields, shape.Field{Name: name, Type: shape.Union(layers[name]...), Optional: !required[name]})
 	}
 	return result
 }

@@ -27,6 +27,7 @@ type checker struct {
 	item, acc    *shape.Type   // # and #acc, inside a closure
 	mayBeNil     ast.Node      // what ?? or a comparison with nil is about to ask about
 	size         int           // of the tree so far, in nodes
+	typeParts    int           // the sizes of the nodes' types so far, added up
 	inConditions int           // of how many conditionals
 	failed       bool
 	explained    int // the offset up to which unknown names need no report
@@ -54,8 +55,15 @@ func (c *checker) errorf(node ast.Node, format string, args ...any) *shape.Type 
 	return shape.Any
 }
 
-// check rewrites a node once, although the parser may use it twice, as in a < b < c.
+// maxTypeParts bounds the sizes of the types of all nodes together, which the time of a check grows with.
+const maxTypeParts = 500_000
+
+// check returns the type of the node in a slot, and puts the rewritten node there. It does
+// the work once, although the parser may put one node in two slots, as b in a < b < c.
 func (c *checker) check(slot *ast.Node) *shape.Type {
+	if c.typeParts > maxTypeParts {
+		return shape.Any
+	}
 	original, before := *slot, c.size
 	done, ok := c.checked[original]
 	if !ok {
@@ -64,6 +72,7 @@ func (c *checker) check(slot *ast.Node) *shape.Type {
 		c.checked[original] = done
 	}
 	*slot, c.size = done.node, min(before+done.size, maxSize+1)
+	c.typeParts += done.result.Size()
 	return done.result
 }
 
@@ -71,6 +80,14 @@ type checked struct {
 	node   ast.Node
 	result *shape.Type
 	size   int
+}
+
+func (c *checker) checkAll(nodes []ast.Node) []*shape.Type {
+	types := make([]*shape.Type, len(nodes))
+	for i := range nodes {
+		types[i] = c.check(&nodes[i])
+	}
+	return types
 }
 
 func (c *checker) infer(slot *ast.Node) *shape.Type {
@@ -110,11 +127,7 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 	case *ast.ConditionalNode:
 		return c.conditional(n)
 	case *ast.ArrayNode:
-		elem := shape.Nil
-		for i := range n.Nodes {
-			elem = shape.Union(elem, c.check(&n.Nodes[i]))
-		}
-		return shape.ListOf(elem)
+		return shape.ListOf(shape.Union(c.checkAll(n.Nodes)...))
 	case *ast.MapNode:
 		return c.object(n)
 	case *ast.VariableDeclaratorNode:
@@ -122,11 +135,7 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 		defer func() { c.lets = c.lets[:len(c.lets)-1] }()
 		return c.check(&n.Expr)
 	case *ast.SequenceNode:
-		last := shape.Any
-		for i := range n.Nodes {
-			last = c.check(&n.Nodes[i])
-		}
-		return last
+		return c.checkAll(n.Nodes)[len(n.Nodes)-1]
 	case *ast.BuiltinNode:
 		return c.builtin(slot, n)
 	case *ast.CallNode:

@@ -115,6 +115,8 @@ func Compile(text source.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 	result := c.check(&tree.Node)
 	if c.size > maxSize {
 		c.errorf(tree.Node, tooLarge)
+	} else if c.typeParts > maxTypeParts {
+		c.errorf(tree.Node, "the values in an expression may have at most 500,000 fields and choices together, counted at each use; split it into `value` steps")
 	}
 	if c.failed {
 		return broken
@@ -140,7 +142,7 @@ func (c *checker) buildExplained(isCondition bool) (*Expr, error) {
 	root := c.parse().Node
 	_, hasVariables := root.(*ast.VariableDeclaratorNode)
 	o := newOutline(&root, isCondition)
-	c.size = 0
+	c.size, c.typeParts = 0, 0
 	c.check(&root)
 	c.takeNotes(o)
 	e, err := c.build(root)

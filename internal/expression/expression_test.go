@@ -284,6 +284,35 @@ func TestInputsDecide(t *testing.T) {
 	}
 }
 
+func TestUsesOfWideShapesAreLimited(t *testing.T) {
+	wide := func(prefix string) *shape.Type {
+		object := shape.ObjectOf()
+		for i := range 500 {
+			object.Fields = append(object.Fields, shape.Field{Name: prefix + strconv.Itoa(i), Type: shape.Int})
+		}
+		return object
+	}
+	scope := world{"x": {shape: wide("x")}, "y": {shape: wide("y")}}
+	check := func(text string) (problems skill.Diagnostics) {
+		expression.Compile(source.Text{Value: text}, scope, &problems)
+		return problems
+	}
+	atTheLimit := strings.Repeat("x; y; ", 500) + "true"
+	if problems := check(atTheLimit); problems != nil {
+		t.Errorf("at the limit: %.200v", problems)
+	}
+	for _, text := range []string{
+		"x; " + atTheLimit,
+		"[" + strings.Repeat("x, y, ", 4000) + "]",
+		"[" + strings.Repeat("true ? x : y, ", 2000) + "]",
+		"let a = x; merge(" + strings.Repeat("a, y, ", 4000) + "x)",
+	} {
+		if problems := check(text); len(problems) != 1 || !strings.Contains(problems[0].Message, "at most 500,000 fields") {
+			t.Errorf("%.30s: got %.200v", text, problems)
+		}
+	}
+}
+
 func TestOversizedExpressionsAreRefused(t *testing.T) {
 	for name, source := range map[string]string{
 		"long":       strings.Repeat("1 + ", 20_000) + "1",

@@ -94,9 +94,7 @@ func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 		}
 		return f.result
 	}
-	for i := range n.Arguments {
-		c.check(&n.Arguments[i])
-	}
+	c.checkAll(n.Arguments)
 	if nearest := suggest.Nearest(callee.Value, slices.AppendSeq(known, maps.Keys(borrowed))); nearest != "" {
 		return c.errorf(n, "there is no function %q; did you mean %q?", callee.Value, cmp.Or(borrowed[nearest], nearest))
 	}
@@ -110,9 +108,7 @@ func (c *checker) method(n *ast.CallNode) *shape.Type {
 		return c.errorf(n.Callee, "values have no methods; call a function, as in upper(name), or use an operator, as in name contains \"x\"")
 	}
 	c.check(&member.Property)
-	for i := range n.Arguments {
-		c.check(&n.Arguments[i])
-	}
+	c.checkAll(n.Arguments)
 	return shape.Any
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/expr-lang/expr/ast"
@@ -73,7 +74,8 @@ func (c *checker) member(slot *ast.Node, n *ast.MemberNode) *shape.Type {
 	mayBeNil := c.mayBeNil == n || n.Optional
 	orEmpty := func(t *shape.Type, missing bool) *shape.Type {
 		if missing && !mayBeNil {
-			ast.Patch(slot, &ast.BinaryNode{Operator: "??", Left: n, Right: &ast.ConstantNode{Value: t.Empty()}})
+			empty := &ast.ConstantNode{Value: sync.OnceValue(t.Empty)} // it may be large, and is seldom needed
+			ast.Patch(slot, &ast.BinaryNode{Operator: "??", Left: n, Right: &ast.CallNode{Callee: empty}})
 		}
 		return t
 	}
@@ -83,7 +85,8 @@ func (c *checker) member(slot *ast.Node, n *ast.MemberNode) *shape.Type {
 		return orEmpty(field.Type, field.Optional)
 	case base.Kind == shape.KindObject || base.Kind == shape.KindMap:
 		c.key(&n.Property)
-		return orEmpty(base.Values(), base.Values().Kind == shape.KindList) // as for a group that has no items
+		values := base.Values()
+		return orEmpty(values, values.Kind == shape.KindList) // as for a group that has no items
 	case base.Kind == shape.KindList && named && name.Value == "length":
 		return c.errorf(n, "a list has no fields; its length is len(list)")
 	case base.Kind == shape.KindList && named:

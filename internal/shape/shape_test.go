@@ -195,6 +195,19 @@ func TestUnionAndAccepts(t *testing.T) {
 	}
 }
 
+func TestUnionOfMany(t *testing.T) {
+	a, b := shape.Field{Name: "a", Type: shape.Int}, shape.Field{Name: "b", Type: shape.ChoiceOf("x")}
+	first := shape.ObjectOf(a, b)
+	got := shape.Union(first, shape.Nil, shape.ObjectOf(shape.Field{Name: "a", Type: shape.Number}), first, shape.ObjectOf(b, a))
+	want := shape.ObjectOf(shape.Field{Name: "a", Type: shape.Number}, shape.Field{Name: "b", Type: b.Type, Optional: true})
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+	if got := shape.Union(first, first, shape.Nil); got != first {
+		t.Errorf("a type that is repeated became %s", got)
+	}
+}
+
 type record struct {
 	place
 	When   time.Time         `json:"when"`

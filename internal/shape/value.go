@@ -148,11 +148,11 @@ func Of(v any) *Type {
 	case bool:
 		return Bool
 	case []any:
-		elem := Nil
-		for _, item := range v {
-			elem = Union(elem, Of(item))
+		items := make([]*Type, len(v))
+		for i, item := range v {
+			items[i] = Of(item)
 		}
-		return ListOf(elem)
+		return ListOf(Union(items...))
 	case map[string]any:
 		object := ObjectOf()
 		for _, name := range slices.Sorted(maps.Keys(v)) {

@@ -1,0 +1,106 @@
+package shape
+
+import "slices"
+
+// Union is the narrowest type that has the values of all these. It looks at each
+// different type once, so give it all of them rather than two at a time.
+func Union(types ...*Type) *Type {
+	seen := map[*Type]bool{}
+	types = slices.DeleteFunc(slices.Clone(types), func(t *Type) bool {
+		repeated := seen[t]
+		seen[t] = true
+		return repeated || t.Kind == KindNil
+	})
+	all := func(kinds ...Kind) bool {
+		return !slices.ContainsFunc(types, func(t *Type) bool { return !slices.Contains(kinds, t.Kind) })
+	}
+	switch {
+	case len(types) == 0:
+		return Nil
+	case len(types) == 1 || all(KindInt) || all(KindBool):
+		return types[0]
+	case all(KindInt, KindNumber):
+		return Number
+	case all(KindString):
+		return unionOfStrings(types)
+	case all(KindObject):
+		return unionOfObjects(types).Bounded()
+	case all(KindList):
+		return ListOf(ValuesOf(types...))
+	case all(KindMap, KindObject):
+		return MapOf(ValuesOf(types...))
+	}
+	return Any
+}
+
+// mostLiterals is the number of strings past which a union only says that it is text.
+const mostLiterals = 100
+
+func unionOfStrings(types []*Type) *Type {
+	var all []string
+	seen, isChoice := map[string]bool{}, false
+	for _, t := range types {
+		if t.Strings() == nil {
+			return String
+		}
+		isChoice = isChoice || t.Choices != nil
+		for _, s := range t.Strings() {
+			if !seen[s] {
+				all, seen[s] = append(all, s), true
+			}
+		}
+	}
+	switch {
+	case isChoice && len(all) <= maxParts:
+		return ChoiceOf(all...)
+	case len(all) <= mostLiterals:
+		return &Type{Kind: KindString, Literals: all}
+	}
+	return String
+}
+
+// unionOfObjects has the fields of all the objects. One that some of them lack is optional.
+func unionOfObjects(objects []*Type) *Type {
+	union := &Type{Kind: KindObject, Name: objects[0].Name}
+	types, required := map[string][]*Type{}, map[string]int{}
+	for _, object := range objects {
+		if object.Name != union.Name {
+			union.Name = ""
+		}
+		for _, f := range object.Fields {
+			if types[f.Name] == nil {
+				union.Fields = append(union.Fields, f)
+			}
+			types[f.Name] = append(types[f.Name], f.Type)
+			if !f.Optional {
+				required[f.Name]++
+			}
+		}
+	}
+	for i, f := range union.Fields {
+		union.Fields[i].Type, union.Fields[i].Optional = Union(types[f.Name]...), required[f.Name] < len(objects)
+	}
+	return union
+}
+
+// Values is the type of whatever a list, a map or an object holds.
+func (t *Type) Values() *Type { return ValuesOf(t) }
+
+// ValuesOf is the type of whatever any of these lists, maps and objects holds.
+func ValuesOf(containers ...*Type) *Type {
+	var values []*Type
+	for _, t := range containers {
+		switch t.Kind {
+		case KindList, KindMap:
+			values = append(values, t.Elem)
+		case KindObject:
+			for _, f := range t.Fields {
+				values = append(values, f.Type)
+			}
+		case KindNil: // not known yet, so it adds nothing
+		default:
+			return Any
+		}
+	}
+	return Union(values...)
+}
