@@ -7,11 +7,10 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/expression"
-	"skillrun/internal/lazy"
+	"skillrun/internal/ir"
+	"skillrun/internal/shape"
 	"skillrun/internal/term"
 )
-
-var instances = lazy.Regexp(`\[\d+\]|#\d+`)
 
 var (
 	states  = map[engine.Status]State{engine.OK: stateEvaluated, engine.Skipped: stateSkipped, engine.Blocked: statePending, engine.Failed: stateFailed}
@@ -20,7 +19,7 @@ var (
 
 // Observe folds in an event of the dry run.
 func (g *Graph) Observe(e engine.Event) {
-	n := g.byPath[instances().ReplaceAllString(e.Path, "")]
+	n := g.byPath[ir.PlanPath(e.Path)]
 	if e.Kind == engine.Withheld && e.Task.Prompt != nil {
 		tokens := estimate(e.Task.Prompt)
 		g.Prompts++
@@ -121,14 +120,11 @@ func describeItem(item any) string {
 	return term.Shorten(text, room)
 }
 
-// itemName is a text itself, or the field by which a person would know an object.
+// itemName is what a run's progress calls the item, or else the start of its value.
 func itemName(item any) string {
 	const longest = 200
-	object, _ := item.(map[string]any)
-	for _, name := range []any{item, object["path"], object["name"], object["title"], object["id"]} {
-		if text, _ := name.(string); strings.TrimSpace(text) != "" {
-			return term.Line(term.Cut(text, longest))
-		}
+	if name := shape.NameOf(item); strings.TrimSpace(name) != "" {
+		return term.Line(term.Cut(name, longest))
 	}
 	return expression.Brief(item)
 }

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"strings"
+
 	"skillrun/engine"
 	"skillrun/internal/ir"
 	"skillrun/internal/shape"
@@ -45,23 +47,25 @@ func (g *Graph) countCalls() {
 	}
 }
 
-func (g *Graph) callsInWords() string {
-	var ids []string
+// estimates words what a run would send. A run that asks no model has none.
+func (g *Graph) estimates() []fact {
+	if g.LeftOut == nil {
+		return nil
+	}
+	var uncounted []string
 	for _, path := range g.Uncounted {
-		ids = append(ids, lastID(path))
+		uncounted = append(uncounted, lastID(path))
 	}
+	calls := "at least " + term.Count(g.Calls, "model call")
 	switch {
-	case ids == nil:
-		return "at least " + term.Count(g.Calls, "model call")
 	case g.Calls == 0:
-		return "not known, as the run decides those for " + inWords(ids)
+		calls = "not known, as the run decides those for " + inWords(uncounted)
+	case uncounted != nil:
+		calls += ", plus any for " + inWords(uncounted)
 	}
-	return "at least " + term.Count(g.Calls, "model call") + ", plus any for " + inWords(ids)
-}
-
-func (g *Graph) tokensInWords() string {
-	if g.Prompts == 0 {
-		return "not known, as no prompt can be written before the run"
+	tokens := "not known, as no prompt can be written before the run"
+	if g.Prompts > 0 {
+		tokens = "about " + term.Count(g.Tokens, "token") + ", in the " + term.Count(g.Prompts, "prompt") + " known so far"
 	}
-	return "about " + term.Count(g.Tokens, "token") + ", in the " + term.Count(g.Prompts, "prompt") + " known so far"
+	return []fact{{key: "Calls", source: calls}, {key: "Tokens", source: tokens}, {key: "Left out", source: strings.Join(g.LeftOut, ", ")}}
 }

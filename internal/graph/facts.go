@@ -141,15 +141,15 @@ var awaited = map[string]string{
 // waiting is one line, or none if nothing is waited for.
 func waiting(waits []Wait) []string {
 	var kinds, parts []string
-	ids := map[string][]string{}
+	byKind := map[string][]string{}
 	for _, w := range waits {
-		if ids[w.On] == nil {
+		if byKind[w.On] == nil {
 			kinds = append(kinds, w.On)
 		}
-		ids[w.On] = append(ids[w.On], lastID(w.Path))
+		byKind[w.On] = append(byKind[w.On], lastID(w.Path))
 	}
 	for _, kind := range kinds {
-		parts = append(parts, awaited[kind]+" "+inWords(ids[kind]))
+		parts = append(parts, awaited[kind]+" "+inWords(byKind[kind]))
 	}
 	if parts == nil {
 		return nil

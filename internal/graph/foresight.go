@@ -54,7 +54,7 @@ func (n *Node) known(given map[string]any) expression.Env {
 		other := n.sees[ref.Name]
 		switch value, isGiven := given[ref.Name]; {
 		case ref.Kind == expression.Input:
-			return n.in.input(ref)
+			return ir.Known(n.in.inputs)(ref)
 		case isGiven:
 			return value, !n.in.called
 		case other == nil || !other.settled() || other.in.repeated:

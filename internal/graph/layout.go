@@ -28,15 +28,9 @@ type scope struct {
 	called, repeated, readonly bool
 }
 
-// input is an expression.Env that knows only the inputs.
-func (s scope) input(ref expression.Ref) (any, bool) {
-	value, ok := s.inputs[ref.Name]
-	return value, ok && ref.Kind == expression.Input
-}
-
 // count is the value of a formula that the inputs settle, or else 0.
 func (s scope) count(formula expression.Formula) int {
-	value, _ := formula.Eval(s.input)
+	value, _ := formula.Eval(ir.Known(s.inputs))
 	count, _ := value.(int)
 	return count
 }
@@ -54,7 +48,7 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 		if n.Writer != "" || step.Interrupts(in.inputs) {
 			waits, barrier = nodes[max(barrier, 0):], i
 		}
-		if step.Kind == ir.Prompt && !step.Agent.Fork {
+		if step.Kind == ir.Prompt && !n.Fork {
 			waits = in.above
 		}
 		waits = slices.Clone(waits)
@@ -107,7 +101,7 @@ func newNode(step *ir.Step, in scope) *Node {
 	}
 	if step.When != nil {
 		n.When = &Gate{Condition: step.When.Source, expr: step.When}
-		if v, decided := step.When.Decide(in.input); decided {
+		if v, decided := step.When.Decide(ir.Known(in.inputs)); decided {
 			n.When.ByInputs = &v.Holds
 		}
 	}
@@ -134,35 +128,6 @@ func (n *Node) conditional(condition string) *Gate {
 		return n.Conditionals[i]
 	}
 	return nil
-}
-
-// waitFor records all that a step waits for, and the part of it that does not follow from the rest.
-func (n *Node) waitFor(waits []*Node) {
-	slices.SortFunc(waits, func(a, b *Node) int { return a.number - b.number })
-	waits = slices.Compact(waits)
-	n.After = make([]string, len(waits))
-
-	implied := map[*Node]bool{}
-	var imply func(by *Node)
-	imply = func(by *Node) {
-		for ; by != nil; by = by.group {
-			for _, other := range by.nearest {
-				if !implied[other] {
-					implied[other] = true
-					imply(other)
-				}
-			}
-		}
-	}
-	imply(n.group)
-	for i, other := range slices.Backward(waits) {
-		n.After[i] = other.ID
-		if !implied[other] {
-			n.nearest = append(n.nearest, other)
-			imply(other)
-		}
-	}
-	slices.Reverse(n.nearest)
 }
 
 func does(step *ir.Step) string {

@@ -38,9 +38,12 @@ func (g *Graph) Mermaid() string {
 		}
 	}
 	write(g.Steps, "  ")
-	if g.LeftOut != nil {
-		fmt.Fprintf(&boxes, "  estimate(\"<b>Calls</b> %s<br><b>Tokens</b> %s<br><b>Left out</b> %s\")\n",
-			mermaidText(g.callsInWords()), g.tokensInWords(), strings.Join(g.LeftOut, ", "))
+	var estimates []string
+	for _, f := range g.estimates() {
+		estimates = append(estimates, "<b>"+f.key+"</b> "+mermaidText(f.source))
+	}
+	if estimates != nil {
+		fmt.Fprintf(&boxes, "  estimate(\"%s\")\n", strings.Join(estimates, "<br>"))
 	}
 	return "flowchart TD\n  " + wideLabels + "\n" + boxes.String() + rest.String()
 }

@@ -1,11 +1,6 @@
 package graph
 
-import (
-	"math/big"
-	"slices"
-
-	"skillrun/internal/ir"
-)
+import "math/big"
 
 // A span places a step in time. Its sets have a bit for each step's number.
 type span struct {
@@ -27,7 +22,7 @@ func (g *Graph) findOverlaps() {
 				s.start.Or(s.start, spans[other].end)
 			}
 			s.end = new(big.Int).SetBit(s.start, n.number, 1)
-			if n.takesTime() {
+			if n.runs != 0 && (n.Folded || n.Kind.IsTask()) {
 				s.work.SetBit(s.work, n.number, 1)
 				s.cleared = s.start
 			}
@@ -54,8 +49,4 @@ func (s *span) include(inner span) {
 	} else if inner.cleared != nil {
 		s.cleared = new(big.Int).And(s.cleared, inner.cleared)
 	}
-}
-
-func (n *Node) takesTime() bool {
-	return n.runs != 0 && (n.Folded || slices.Contains([]ir.Kind{ir.Prompt, ir.Run, ir.Uses, ir.Ask}, n.Kind))
 }

@@ -25,7 +25,12 @@ func (g *Graph) Text(style term.Style) string {
 	t.WriteString("\n")
 	t.legend(g.all)
 	t.WriteString("\n")
-	t.estimate(g)
+	for _, f := range g.estimates() {
+		t.write("", style.Bold(f.key)+strings.Repeat(" ", 10-len(f.key)), f.source)
+	}
+	if g.LeftOut != nil {
+		t.WriteString("\n")
+	}
 	t.WriteString("No model was called, and nothing was changed.\n")
 	return t.String()
 }
@@ -43,11 +48,7 @@ func (t *planText) steps(nodes []*Node, guide string) {
 	for _, n := range nodes {
 		line := t.style.Bold(term.Line(n.ID)) + "  " + n.label()
 		if len(n.nearest) > 0 {
-			var ids []string
-			for _, other := range n.nearest {
-				ids = append(ids, other.ID)
-			}
-			line += t.style.Dim(", after " + inWords(ids))
+			line += t.style.Dim(", after " + inWords(ids(n.nearest)))
 		}
 		t.write(guide, t.mark(n.State)+" ", line)
 
@@ -108,15 +109,4 @@ func (t *planText) legend(nodes []*Node) {
 			t.write("", "", t.style.Dim("Give `readonly: true` to one that changes nothing."))
 		}
 	}
-}
-
-func (t *planText) estimate(g *Graph) {
-	row := func(key, text string) { t.write("", t.style.Bold(key)+strings.Repeat(" ", 10-len(key)), text) }
-	if g.LeftOut == nil {
-		return
-	}
-	row("Calls", g.callsInWords())
-	row("Tokens", g.tokensInWords())
-	row("Left out", strings.Join(g.LeftOut, ", "))
-	t.WriteString("\n")
 }

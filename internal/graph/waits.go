@@ -33,7 +33,7 @@ func (n *Node) waits(e *expression.Expr) []Wait {
 	if s.found == nil {
 		s.before(n)
 	}
-	slices.SortFunc(s.found, func(a, b *Node) int { return a.number - b.number })
+	slices.SortFunc(s.found, topToBottom)
 	var waits []Wait
 	for _, other := range s.found {
 		waits = append(waits, Wait{other.Path, other.obstacle()})
@@ -55,10 +55,8 @@ func (s *waitSearch) named(n *Node, e *expression.Expr) {
 }
 
 func (s *waitSearch) before(n *Node) {
-	for ; n != nil; n = n.group {
-		for _, other := range n.nearest {
-			s.visit(other)
-		}
+	for _, other := range n.upstream() {
+		s.visit(other)
 	}
 }
 

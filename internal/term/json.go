@@ -6,12 +6,7 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
-
-	"skillrun/internal/lazy"
 )
-
-// JSON lets these through, and a terminal acts on them.
-var controls = lazy.Regexp(`[\x{7f}-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
 
 // WriteJSON writes an indented value that is safe to show at a terminal.
 func WriteJSON(w io.Writer, value any) error {
@@ -21,16 +16,20 @@ func WriteJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// A controlEscaper passes on whole JSON values, and copies only one that holds a control.
+// A controlEscaper escapes the controls that JSON lets through. It is given whole values, and copies only one that holds a control.
 type controlEscaper struct{ io.Writer }
 
 func (e controlEscaper) Write(text []byte) (int, error) {
 	escaped := text
-	if bytes.ContainsFunc(text, func(r rune) bool { return r > '~' }) && controls().Match(text) {
-		escaped = controls().ReplaceAllFunc(text, func(control []byte) []byte {
-			r, _ := utf8.DecodeRune(control)
-			return fmt.Appendf(nil, `\u%04x`, r)
-		})
+	if bytes.ContainsFunc(text, steers) {
+		escaped = make([]byte, 0, len(text))
+		for _, r := range string(text) {
+			if steers(r) {
+				escaped = fmt.Appendf(escaped, `\u%04x`, r)
+			} else {
+				escaped = utf8.AppendRune(escaped, r)
+			}
+		}
 	}
 	if _, err := e.Writer.Write(escaped); err != nil {
 		return 0, err

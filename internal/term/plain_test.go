@@ -22,12 +22,12 @@ func TestTableAlignsByColumnsOnScreen(t *testing.T) {
 }
 
 func TestJSONEscapesWhatATerminalActsOn(t *testing.T) {
-	const text = "a\x1b\x7f\u009b\u202e<é>"
+	const text = "a\x1b\x7f\u009b\u202e\u200f<é>"
 	var b strings.Builder
 	if err := WriteJSON(&b, text); err != nil {
 		t.Fatal(err)
 	}
-	if want := `"a\u001b\u007f\u009b\u202e<é>"` + "\n"; b.String() != want {
+	if want := `"a\u001b\u007f\u009b\u202e\u200f<é>"` + "\n"; b.String() != want {
 		t.Errorf("got %q, want %q", b.String(), want)
 	}
 	var back string

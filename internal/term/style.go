@@ -25,14 +25,11 @@ func StyleFor(w io.Writer) Style {
 		return styled.Style()
 	}
 	f, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(f.Fd())) {
+	if !ok || !IsTerminal(f) {
 		return Style{}
 	}
-	style := Style{Color: colorWanted()}
-	if width, _, err := term.GetSize(int(f.Fd())); err == nil {
-		style.Width = min(width, maxWidth)
-	}
-	return style
+	width, _, _ := term.GetSize(int(f.Fd())) // 0 when it cannot be told
+	return Style{Color: colorWanted(), Width: min(width, maxWidth)}
 }
 
 // IsTerminal reports whether input comes from a terminal.

@@ -2,12 +2,9 @@ package term
 
 import (
 	"cmp"
-	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // Wrap fits text to the style's width and puts indent before each line that is
@@ -25,32 +22,27 @@ func (s Style) Wrap(text, indent string) string {
 		if body == "" {
 			lines = append(lines, "")
 		}
-		for row := range rows(body, width-ansi.StringWidth(margin)) {
+		for _, row := range rows(body, width-Width(margin)) {
 			lines = append(lines, margin+row)
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// rows cuts a line into rows of at most room columns, where its words allow.
-func rows(line string, room int) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		start, end, used := 0, 0, 0
+// rows cuts a line into rows of at most room columns, where its words allow. An empty line has none.
+func rows(line string, room int) (rows []string) {
+	for line != "" {
+		end, used := 0, 0
 		for end < len(line) {
 			word := firstWord(line[end:])
-			if used > 0 && used+ansi.StringWidth(strings.TrimRight(word, " ")) > room {
-				if !yield(strings.TrimRight(line[start:end], " ")) {
-					return
-				}
-				start, used = end, 0
+			if used > 0 && used+Width(strings.TrimRight(word, " ")) > room {
+				break
 			}
-			end += len(word)
-			used += ansi.StringWidth(word)
+			end, used = end+len(word), used+Width(word)
 		}
-		if start < end {
-			yield(strings.TrimRight(line[start:], " "))
-		}
+		rows, line = append(rows, strings.TrimRight(line[:end], " ")), line[end:]
 	}
+	return rows
 }
 
 // firstWord returns s up to the first place where a line may break.

@@ -84,7 +84,7 @@ type message struct {
 	Result *textNumber `json:"result,omitempty"`
 }
 
-func newData(story *report.Story, m markdown) data {
+func newData(story *report.Story) data {
 	d := data{Elapsed: ms(story.Trace.Elapsed), Graph: layOut(story.Graph.Steps), Texts: []string{""}, numbers: map[string]textNumber{"": 0}}
 	for _, pause := range story.Trace.Pauses {
 		d.Pauses = append(d.Pauses, [2]float64{ms(pause.At), ms(pause.Length)})
@@ -94,7 +94,7 @@ func newData(story *report.Story, m markdown) data {
 		shown := step{
 			Path: s.Path, Title: d.text(s.Title), Item: d.text(told.Item), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
 			Start: ms(s.Start), End: ms(s.End), Spans: spans(s), Usage: s.Usage, After: s.After, Cause: told.Cause,
-			Remarks: d.text(strings.Join(told.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(told, m),
+			Remarks: d.text(strings.Join(told.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(told),
 		}
 		if s.Parent != nil {
 			shown.Parent = s.Parent.Path
@@ -133,9 +133,9 @@ func spans(s *trace.Step) (all []span) {
 	return all
 }
 
-func (d *data) blocks(s report.StepStory, m markdown) (blocks []block) {
+func (d *data) blocks(s report.StepStory) (blocks []block) {
 	if answer, ok := s.Value.(string); ok && s.Kind == ir.Prompt {
-		return []block{{"Answer", d.text(string(m.render(answer))), true}}
+		return []block{{"Answer", d.text(string(markdown(answer))), true}}
 	}
 	for _, part := range s.Parts() {
 		if len(part.Text) > longestValue {

@@ -1,7 +1,6 @@
 package webpage
 
 import (
-	"maps"
 	"slices"
 
 	"skillrun/internal/graph"
@@ -31,23 +30,22 @@ type node struct {
 // can overlap. A lane stays empty below a step for as long as an arrow from it runs there.
 func layOut(steps []*graph.Node) []*node {
 	nodes := make([]*node, len(steps))
-	places := map[string]int{}
-	for i, step := range steps {
-		n := newNode(step)
-		n.After = nearest(waits(step, places), nodes)
+	for i, after := range graph.Arrows(steps) {
+		n := newNode(steps[i])
+		n.After = after
 		for _, above := range n.After {
 			n.Row = max(n.Row, nodes[above].Row+1)
 		}
 		for _, above := range n.After {
 			nodes[above].lastRow = max(nodes[above].lastRow, n.Row)
 		}
-		nodes[i], places[step.ID] = n, i
+		nodes[i] = n
 	}
 
 	var freeFrom []int // the row, for each lane
 	for _, n := range slices.SortedStableFunc(slices.Values(nodes), func(a, b *node) int { return a.Row - b.Row }) {
 		n.Lane = slices.IndexFunc(freeFrom, func(row int) bool { return row <= n.Row })
-		for _, above := range n.After {
+		for _, above := range slices.Backward(n.After) {
 			if lane := nodes[above].Lane; freeFrom[lane] <= n.Row {
 				n.Lane = lane
 			}
@@ -72,41 +70,4 @@ func newNode(step *graph.Node) *node {
 		n.When = term.Line(step.When.Condition)
 	}
 	return n
-}
-
-// waits returns the places of the steps above that a step, or one inside it, waits for.
-func waits(step *graph.Node, places map[string]int) map[int]bool {
-	found := map[int]bool{}
-	for _, id := range step.After {
-		if i, ok := places[id]; ok {
-			found[i] = true
-		}
-	}
-	if step.Kind != ir.Skill { // which has names of its own
-		for _, inner := range step.Steps {
-			maps.Copy(found, waits(inner, places))
-		}
-	}
-	return found
-}
-
-// nearest leaves out what is waited for through another step. The lowest comes first.
-func nearest(waits map[int]bool, nodes []*node) (kept []int) {
-	implied := map[int]bool{}
-	var imply func(i int)
-	imply = func(i int) {
-		if !implied[i] {
-			implied[i] = true
-			for _, above := range nodes[i].After {
-				imply(above)
-			}
-		}
-	}
-	for _, i := range slices.Backward(slices.Sorted(maps.Keys(waits))) {
-		if !implied[i] {
-			kept = append(kept, i)
-			imply(i)
-		}
-	}
-	return kept
 }

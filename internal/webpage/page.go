@@ -25,9 +25,8 @@ var assets embed.FS
 
 // Write writes the page of a run.
 func Write(w io.Writer, run *report.Story) error {
-	markdown := newMarkdown()
 	t, err := template.New("").Funcs(template.FuncMap{
-		"markdown": markdown.render, "clean": term.Clean, "plain": report.Plain, "number": term.Number,
+		"markdown": markdown, "clean": term.Clean, "plain": report.Plain, "number": term.Number,
 	}).Parse(asset("page.html", "result.html"))
 	if err != nil {
 		return err
@@ -50,7 +49,7 @@ func Write(w io.Writer, run *report.Story) error {
 	}{
 		Story: run, Answer: answer, Trouble: trouble, Failed: failed,
 		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style)),
-		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run, markdown),
+		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run),
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 )
 
 func TestMarkdown(t *testing.T) {
-	m := newMarkdown()
 	for written, want := range map[string]string{
 		"**a** `<b>`":                      "<p><strong>a</strong> <code>&lt;b&gt;</code></p>",
 		"<script>x()</script>":             "<p>&lt;script&gt;x()&lt;/script&gt;</p>",
@@ -21,10 +20,12 @@ func TestMarkdown(t *testing.T) {
 		"[a](java&#115;cript:x())":         "<p>a</p>",
 		"[a](//example.com) [b](file:///)": "<p>a b</p>",
 		"![](i.png)":                       "<p>i.png</p>",
+		"<a@example.com>":                  `<p><a href="mailto:a@example.com" title="mailto:a@example.com">a@example.com</a></p>`,
+		`[a](<https://example.com/"&x>)`:   `<p><a href="https://example.com/%22&amp;x" title="https://example.com/%22&amp;x">a</a></p>`,
 		"<javascript:x()>":                 "<p>javascript:x()</p>",
 		"a\u202eb\x1b":                     `<p>a\u202eb\x1b</p>`,
 	} {
-		if got := strings.TrimSpace(string(m.render(written))); got != want {
+		if got := strings.TrimSpace(string(markdown(written))); got != want {
 			t.Errorf("%q:\ngot  %s\nwant %s", written, got, want)
 		}
 	}
@@ -40,11 +41,11 @@ func TestLayOut(t *testing.T) {
 		want  string // row, lane and arrows
 	}{
 		{"a chain has no arrow that the others imply", []*graph.Node{step("a"), step("b", "a"), step("c", "a", "b")}, "a 0 0 [] b 1 0 [0] c 2 0 [1] "},
-		{"steps that overlap share a row", []*graph.Node{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")}, "a 0 0 [] b 1 0 [0] c 1 1 [0] d 2 0 [2 1] "},
+		{"steps that overlap share a row", []*graph.Node{step("a"), step("b", "a"), step("c", "a"), step("d", "b", "c")}, "a 0 0 [] b 1 0 [0] c 1 1 [0] d 2 0 [1 2] "},
 		{
 			"a long arrow keeps its lane free",
 			[]*graph.Node{step("a"), step("b"), step("c", "b"), step("d", "b"), step("e", "a", "c")},
-			"a 0 0 [] b 0 1 [] c 1 1 [1] d 1 2 [1] e 2 0 [2 0] ",
+			"a 0 0 [] b 0 1 [] c 1 1 [1] d 1 2 [1] e 2 0 [0 2] ",
 		},
 		{"a group follows what its steps need", []*graph.Node{step("a"), group}, "a 0 0 [] group 1 0 [0] "},
 	} {
