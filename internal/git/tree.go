@@ -72,7 +72,7 @@ func (r *Repo) lsTree(ctx context.Context, args ...string) ([]Entry, error) {
 
 // Containing returns the regular files of a commit or tree that hold any of the texts, binary ones
 // too. With fold, the case of ASCII letters does not count. A file that git cannot read is an error.
-func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold bool) (map[string]bool, error) {
+func (r *Repo) Containing(ctx context.Context, id string, texts []string, fold bool) (map[string]bool, error) {
 	if !IsID(id) {
 		return nil, fmt.Errorf("%q is not a git object id", id)
 	}
@@ -81,7 +81,7 @@ func (r *Repo) Containing(ctx context.Context, id string, texts [][]byte, fold b
 		args = append(args, "--ignore-case")
 	}
 	for _, text := range texts {
-		args = append(args, "-e", string(text))
+		args = append(args, "-e", text)
 	}
 	cmd := r.command(ctx, append(args, id, "--")...)
 	out, err := cmd.Output()

@@ -63,10 +63,12 @@ func (c *cache) add(v version, item *cached) {
 	c.items[v] = item
 }
 
+const bom = "\uFEFF"
+
 var errBinary = errors.New("it is binary")
 
-// blocks passes a text file to each in pieces, until that returns false. A piece ends with a line, unless
-// the line is longer than blockSize. It is valid during the call only, and must not be changed.
+// blocks passes a text file without its byte order mark to each in pieces, until that returns false. A piece ends with
+// a line, unless the line is longer than blockSize. It is valid during the call only, and must not be changed.
 func (w *Workspace) blocks(ctx context.Context, source file, each func(block []byte) bool) error {
 	if source.size > blockSize {
 		return stream(ctx, source, each)
@@ -78,7 +80,7 @@ func (w *Workspace) blocks(ctx context.Context, source file, each func(block []b
 	if isBinary(content) {
 		return errBinary
 	}
-	each(content)
+	each(bytes.TrimPrefix(content, []byte(bom)))
 	return nil
 }
 
@@ -91,20 +93,26 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	defer f.Close()
 	// The limit keeps a file that is still being written from holding us for ever.
 	r := bufio.NewReaderSize(io.LimitReader(f, source.size), blockSize)
-	for first := true; ctx.Err() == nil; first = false {
+	switch start, err := r.Peek(blockSize); {
+	case err != nil && !isEnd(err):
+		return err
+	case isBinary(start):
+		return errBinary
+	case bytes.HasPrefix(start, []byte(bom)):
+		_, _ = r.Discard(len(bom))
+	}
+	for ctx.Err() == nil {
 		block, err := r.Peek(blockSize)
-		switch end := bytes.LastIndexByte(block, '\n') + 1; {
-		case err != nil && !isEnd(err):
+		if err != nil && !isEnd(err) {
 			return err
-		case first && isBinary(block):
-			return errBinary
-		case err == nil && end > 0:
+		}
+		if end := bytes.LastIndexByte(block, '\n') + 1; err == nil && end > 0 {
 			block = block[:end]
 		}
 		if !each(block) || err != nil {
 			return nil
 		}
-		_, _ = r.Discard(len(block)) // they are buffered, so it cannot fail
+		_, _ = r.Discard(len(block))
 	}
 	return ctx.Err()
 }

@@ -16,13 +16,21 @@ import (
 type matcher struct {
 	re        *regexp.Regexp
 	multiline bool
-	needles   [][]byte // every match holds one; nil if nothing is known
-	fold      bool     // the needles are for text in ASCII lower case
+	needles   []string // every match holds one; nil if nothing is known
+	fold      bool     // in the needles, the case of ASCII letters does not count
 }
 
 func newMatcher(pattern string, ignoreCase, multiline bool) (*matcher, error) {
 	if pattern == "" {
 		return nil, errors.New("pattern is empty; give a regular expression, or use Glob to list files")
+	}
+	// Without the flags, so that an error quotes only what the model wrote.
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return nil, fmt.Errorf(`%w; put \ before any of ( ) [ { * + ? that is meant as text. Lookaround and backreferences are not supported`, err)
+	}
+	if !multiline && required(parsed, func(c rune) bool { return c != '\n' }) != nil {
+		return nil, errors.New("the pattern holds a line break, so it matches no single line; set multiline to true")
 	}
 	flags := "m"
 	if ignoreCase {
@@ -31,132 +39,105 @@ func newMatcher(pattern string, ignoreCase, multiline bool) (*matcher, error) {
 	if multiline {
 		flags += "s"
 	}
-	// Alone first, so that an error quotes only what the model wrote.
-	if _, err := syntax.Parse(pattern, syntax.Perl); err != nil {
-		return nil, fmt.Errorf(`%w; put \ before any of ( ) [ { * + ? that is meant as text. Lookaround and backreferences are not supported`, err)
-	}
-	pattern = "(?" + flags + ")" + pattern
-	parsed, parseErr := syntax.Parse(pattern, syntax.Perl)
-	re, err := regexp.Compile(pattern)
-	if err = errors.Join(parseErr, err); err != nil {
+	re, err := regexp.Compile("(?" + flags + ")" + pattern)
+	if err != nil {
 		return nil, err
 	}
-	m := &matcher{re: re, multiline: multiline, fold: folds(parsed)}
-	needles := m.required(parsed)
-	if !multiline && slices.ContainsFunc(needles, func(n string) bool { return strings.Contains(n, "\n") }) && len(needles) == 1 {
-		return nil, errors.New("the pattern holds a line break, so it matches no single line; set multiline to true")
+	fold := ignoreCase || folds(parsed)
+	// U+FFFD also matches any invalid byte, and needles ignore the case of ASCII letters only.
+	needles := required(parsed, func(c rune) bool { return c == utf8.RuneError || fold && c >= utf8.RuneSelf })
+	if needles != nil && fold {
+		needles = append(needles, "\u017F", "\u212A") // long s and the kelvin sign, which match s and k
 	}
-	if needles != nil && m.fold {
-		needles = append(needles, "\u017F", "\u212A") // long s and the kelvin sign fold to ASCII letters
-	}
-	for _, needle := range needles {
-		m.needles = append(m.needles, []byte(needle))
-	}
-	return m, nil
+	return &matcher{re, multiline, needles, fold}, nil
 }
 
 func folds(re *syntax.Regexp) bool {
 	return re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase != 0 || slices.ContainsFunc(re.Sub, folds)
 }
 
-// required returns strings of which every match of re holds at least one, or nil.
-func (m *matcher) required(re *syntax.Regexp) (best []string) {
-	prefer := func(needles []string) {
-		if shortest(needles) > shortest(best) {
-			best = needles
+// required returns texts of which every match of re holds at least one, or nil.
+// They are as long as can be, and hold no character that is unusable.
+func required(re *syntax.Regexp, unusable func(rune) bool) (best []string) {
+	prefer := func(texts []string) {
+		if shortest(texts) > shortest(best) {
+			best = texts
 		}
 	}
-	switch re.Op {
-	case syntax.OpLiteral:
-		// U+FFFD also matches any invalid byte, and only ASCII is folded.
-		unsure := func(r rune) bool { return r == utf8.RuneError || m.fold && r >= utf8.RuneSelf }
-		for run := range strings.FieldsFuncSeq(string(re.Rune), unsure) {
-			if m.fold {
-				run = strings.ToLower(run)
-			}
-			prefer([]string{run})
+	switch {
+	case re.Op == syntax.OpLiteral:
+		for text := range strings.FieldsFuncSeq(string(re.Rune), unusable) {
+			prefer([]string{text})
 		}
-	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat, syntax.OpRepeat:
-		if re.Op == syntax.OpRepeat && re.Min == 0 {
-			return nil
-		}
+	case re.Op == syntax.OpConcat, re.Op == syntax.OpCapture, re.Op == syntax.OpPlus, re.Op == syntax.OpRepeat && re.Min > 0:
 		for _, sub := range re.Sub {
-			prefer(m.required(sub))
+			prefer(required(sub, unusable))
 		}
-	case syntax.OpAlternate:
+	case re.Op == syntax.OpAlternate:
 		for _, sub := range re.Sub {
-			needles := m.required(sub)
-			if needles == nil {
+			texts := required(sub, unusable)
+			if texts == nil {
 				return nil
 			}
-			best = append(best, needles...)
+			best = append(best, texts...)
 		}
 	}
 	return best
 }
 
-func shortest(needles []string) int {
-	if needles == nil {
+func shortest(texts []string) int {
+	if texts == nil {
 		return 0
 	}
-	return len(slices.MinFunc(needles, func(a, b string) int { return len(a) - len(b) }))
+	return len(slices.MinFunc(texts, func(a, b string) int { return len(a) - len(b) }))
 }
 
 // over returns a test for the lines of a block, to be asked in order with each line's offset. It is nil if
 // no line can match.
 func (m *matcher) over(block []byte) func(start int, line []byte) bool {
-	text := block
-	if m.fold && m.needles != nil {
-		text = lowerASCII(block)
+	if m.needles == nil && !m.multiline {
+		return func(_ int, line []byte) bool { return m.re.Match(line) }
 	}
-	next := make([]int, len(m.needles)) // where each needle is, or -1
-	for i, needle := range m.needles {
-		next[i] = bytes.Index(text, needle)
-	}
-	if m.needles != nil && slices.Max(next) < 0 {
-		return nil
-	}
-	if m.multiline {
-		spans := m.re.FindAllIndex(block, -1)
-		return func(start int, line []byte) bool {
-			for len(spans) > 0 && spans[0][0] < start && spans[0][1] <= start {
-				spans = spans[1:]
-			}
-			return len(spans) > 0 && spans[0][0] <= start+len(line)
+	haystack := m.blurred(block)
+	var present [][]byte
+	for _, text := range m.needles {
+		if needle := m.blurred([]byte(text)); bytes.Contains(haystack, needle) {
+			present = append(present, needle)
 		}
+	}
+	switch {
+	case m.needles != nil && present == nil:
+		return nil
+	case m.multiline:
+		return touchedBy(m.re.FindAllIndex(block, -1))
 	}
 	return func(start int, line []byte) bool {
-		candidate := m.needles == nil
-		for i, needle := range m.needles {
-			if next[i] >= 0 && next[i] < start {
-				next[i] = bytes.Index(text[start:], needle)
-				if next[i] >= 0 {
-					next[i] += start
-				}
-			}
-			candidate = candidate || next[i] >= 0 && next[i] < start+len(line)
-		}
-		return candidate && m.re.Match(line)
+		inLine := func(needle []byte) bool { return bytes.Contains(haystack[start:start+len(line)], needle) }
+		return slices.ContainsFunc(present, inLine) && m.re.Match(line)
 	}
 }
 
-var lowered = func() (table [256]byte) {
-	for i := range table {
-		table[i] = byte(i)
-		if 'A' <= i && i <= 'Z' {
-			table[i] += 'a' - 'A'
+// touchedBy tests lines, in order, for whether one of the matches lies on them at least in part.
+func touchedBy(matches [][]int) func(start int, line []byte) bool {
+	return func(start int, line []byte) bool {
+		for len(matches) > 0 && matches[0][0] < start && matches[0][1] <= start {
+			matches = matches[1:]
 		}
+		return len(matches) > 0 && matches[0][0] <= start+len(line)
 	}
-	return table
-}()
+}
 
-// lowerASCII keeps every offset, which bytes.ToLower does not.
-func lowerASCII(text []byte) []byte {
-	lower := make([]byte, len(text))
-	for i, c := range text {
-		lower[i] = lowered[c]
+// blurred sets the bit by which the cases of an ASCII letter differ, if case does not count. That keeps every
+// offset, as bytes.ToLower does not. It also makes some other bytes equal, which only gives regexp more to see.
+func (m *matcher) blurred(text []byte) []byte {
+	if !m.fold {
+		return text
 	}
-	return lower
+	blurred := make([]byte, len(text))
+	for i, c := range text {
+		blurred[i] = c | ('a' - 'A')
+	}
+	return blurred
 }
 
 // excerpt shortens a line to the part around its first match.

@@ -13,8 +13,8 @@ func TestNeedlesHideNoMatch(t *testing.T) {
 	pieces := func(from ...string) *rapid.Generator[string] {
 		return rapid.Map(rapid.SliceOf(rapid.SampledFrom(from)), func(s []string) string { return strings.Join(s, "") })
 	}
-	patterns := pieces("a", "ab", "K", "s", "é", "\uFFFD", "|", "(a|Ks)", "(?i:b)", "?", "*", "+", "{0,2}", "{2}", ".", "^", "$", `\b`, "[ab]")
-	texts := pieces("a", "A", "b", "B", "k", "\u212A", "S", "\u017F", "é", "É", "\xff", " ", "\n", "\r\n")
+	patterns := pieces("a", "ab", "K", "s", "é", "\uFFFD", "|", "(a|Ks)", "(?i:b)", "?", "*", "+", "{0,2}", "{2}", ".", "^", "$", `\b`, "[ab]", "[Aa]", "(?-i:B)", "@", "\u017F")
+	texts := pieces("a", "A", "b", "B", "k", "\u212A", "S", "\u017F", "é", "É", "\xff", " ", "@", "`", "\n", "\r\n")
 	rapid.Check(t, func(t *rapid.T) {
 		m, err := newMatcher(patterns.Draw(t, "pattern"), rapid.Bool().Draw(t, "ignore case"), false)
 		if err != nil {

@@ -10,6 +10,10 @@ import (
 func (q query) search(ctx context.Context, source file) hits {
 	s := scan{query: &q, name: printable(source.shown), number: 1}
 	s.err = q.workspace.blocks(ctx, source, func(block []byte) bool {
+		// Read shows no CR, so a pattern that spans lines expects none unless it names one.
+		if q.Multiline && !strings.Contains(q.Pattern, `\r`) {
+			block = bytes.ReplaceAll(block, []byte("\r\n"), []byte("\n"))
+		}
 		matches := q.matcher.over(block)
 		if matches == nil && source.size <= blockSize {
 			return false
@@ -49,7 +53,7 @@ type scan struct {
 // A heldLine will be shown if a match follows soon enough.
 type heldLine struct {
 	number int
-	text   []byte
+	text   string
 }
 
 func (s *scan) line(text []byte, matches bool) {
@@ -65,7 +69,7 @@ func (s *scan) line(text []byte, matches bool) {
 	case matches:
 		for _, h := range s.held {
 			if h.number > s.shownAt && h.number < s.number {
-				s.show(h.number, "-", shorten(h.text, grepWidth))
+				s.show(h.number, "-", h.text)
 			}
 		}
 		s.held = nil
@@ -74,7 +78,7 @@ func (s *scan) line(text []byte, matches bool) {
 	case s.count > 0 && s.number <= s.matchedAt+s.After:
 		s.show(s.number, "-", shorten(text, grepWidth))
 	case s.Before > 0:
-		s.held = append(s.held[max(0, len(s.held)+1-s.Before):], heldLine{s.number, bytes.Clone(text)})
+		s.held = append(s.held[max(0, len(s.held)+1-s.Before):], heldLine{s.number, shorten(text, grepWidth)})
 	}
 }
 

@@ -54,6 +54,7 @@ func TestLargeRevisionIsSearchedAsTheDiskIs(t *testing.T) {
 	for _, search := range []string{
 		`"pattern": "task"`, `"pattern": "task", "-i": true`, `"pattern": "-e a\\.b|two"`, `"pattern": "É"`,
 		`"pattern": "Task\\r\\ntwo", "multiline": true`, `"pattern": "x\\x00"`, `"pattern": "absent"`,
+		`"pattern": "Task\\ntwo", "multiline": true`, `"pattern": "[ké]\\n\\w", "multiline": true`,
 	} {
 		line := `Grep {"output_mode": "content", ` + search + "}"
 		if got, want := call(t, w.Files(commit), line), call(t, w.Files(""), line); got != want {

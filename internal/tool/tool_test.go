@@ -171,8 +171,21 @@ var toolCalls = [][2]string{
 	{`Grep {"pattern": "serve", "path": "logo.png"}`, "error: logo.png cannot be read: it is binary⋯"},
 	{`Grep {"pattern": "serve("}`, "error: ⋯missing closing ): `serve(`; put \\ before⋯"},
 	{`Grep {"pattern": "a\\nb"}`, "error: ⋯set multiline to true"},
+	{`Grep {"pattern": "longer\\s*\\n|b\\n"}`, "error: ⋯set multiline to true"},
+	{`Grep {"pattern": "absent|b\\n"}`, "No matches found"},
 	{`Grep {"pattern": "a", "output_mode": "lines"}`, `error: output_mode must be one of ["files_with_matches" "content" "count"]`},
 	{`Grep {"pattern": "a", "-i": "maybe"}`, "error: -i must be true or false"},
+}
+
+func TestByteOrderMarkAndCRLFDoNotShow(t *testing.T) {
+	for _, rest := range []string{"", strings.Repeat("\n", blockSize)} {
+		expect(t, workspace(t, folder(t, map[string]string{"f": bom + "one\r\ntwo\r\n" + rest})).Files(""), [][2]string{
+			{`Read {"file_path": "f", "limit": 2}`, "     1\tone\n     2\ttwo⋯"},
+			{`Grep {"pattern": "^one$", "output_mode": "content"}`, "f:1:one"},
+			{`Grep {"pattern": "^one\\ntwo$", "multiline": true, "output_mode": "content"}`, "f:1:one\nf:2:two"},
+			{`Grep {"pattern": "one\\r\\ntwo", "multiline": true, "output_mode": "content"}`, "f:1:one\nf:2:two"},
+		})
+	}
 }
 
 func TestEveryToolIsRegistered(t *testing.T) {

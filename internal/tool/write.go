@@ -10,8 +10,6 @@ func init() { define("Write", writeDescription, writeArgs{}, write) }
 const writeDescription = "Create a file, and the folders that it needs, or replace all of one. " +
 	"To change part of a file, use Edit."
 
-const bom = "\uFEFF"
-
 type writeArgs struct {
 	Path    string `json:"file_path" jsonschema:"The file, relative to the project's root or absolute."`
 	Content string `json:"content" jsonschema:"All of its text."`
