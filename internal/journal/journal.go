@@ -15,6 +15,7 @@ package journal
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"skillrun/engine"
 	"skillrun/internal/store"
@@ -36,6 +37,7 @@ type Journal struct {
 	run     *store.Run
 	twins   twins
 	servers *servers
+	mailed  atomic.Bool // it has kept a letter, so each agent must look for its own
 }
 
 // New returns the journal of a run.

@@ -13,6 +13,9 @@ var _ mail.Post = (*Journal)(nil)
 
 // Letters returns the messages that were sent to the agent at a path.
 func (j *Journal) Letters(path string) (letters []mail.Letter) {
+	if !j.options.Resumed && !j.mailed.Load() {
+		return nil
+	}
 	if entry, found, _ := j.run.Recall(mailPrefix + path); found { // the task's own recall reports a store that cannot be read
 		_ = json.Unmarshal(entry.Value, &letters) // Keep wrote them
 	}
@@ -21,6 +24,7 @@ func (j *Journal) Letters(path string) (letters []mail.Letter) {
 
 // Keep returns when the letters are on the disk.
 func (j *Journal) Keep(letters map[string][]mail.Letter) (err error) {
+	j.mailed.Store(true)
 	left := len(letters)
 	for path, all := range letters {
 		entry := store.Entry{Key: mailPrefix + path, Path: path, State: store.Done, Value: encode(all)}

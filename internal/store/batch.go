@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"database/sql"
-	"hash/maphash"
 	"time"
 )
 
@@ -16,36 +15,18 @@ const (
 	writeCost = 200
 )
 
-// A batch is the writes of one transaction, with what readers need to see of them meanwhile.
+// A batch is the writes of one transaction.
 type batch struct {
 	writes     []write
 	events     []byte // a line each. They share a row, as they are most of what a run writes
 	size       int
 	durability durability
-	pending    map[subject]pending
 }
 
 type write struct {
 	query string
 	args  []any
 }
-
-// A subject is what a read asks for.
-type subject struct {
-	call bool // or else an entry of the journal
-	key  string
-}
-
-// pending is the newest word on a subject that is not committed yet.
-type pending struct {
-	path    string
-	state   State
-	payload string
-}
-
-var seed = maphash.MakeSeed()
-
-func (s subject) hash() uint64 { return maphash.Comparable(seed, s) }
 
 func (b *batch) add(query string, args ...any) {
 	b.writes = append(b.writes, write{query, args})
@@ -66,7 +47,6 @@ func (r *Run) queue(fill func(*batch)) bool {
 		return false
 	}
 	if r.open.size == 0 {
-		r.open.pending = map[subject]pending{}
 		time.AfterFunc(batchDelay, func() { _ = r.flush() })
 	}
 	fill(&r.open)
@@ -93,7 +73,7 @@ func (r *Run) flush() error {
 
 	r.mu.Lock()
 	b, err := r.open, r.err
-	r.open, r.landing = batch{}, b
+	r.open = batch{}
 	r.mu.Unlock()
 
 	if len(b.events) > 0 {
@@ -105,7 +85,7 @@ func (r *Run) flush() error {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.landing, r.err = batch{}, cmp.Or(r.err, err)
+	r.err = cmp.Or(r.err, err)
 	return r.err
 }
 
@@ -126,23 +106,4 @@ func (s *Store) commit(b batch) error {
 		}
 		return nil
 	}))
-}
-
-// show lets readers see a write of the open batch. The caller holds the run's mutex.
-func (r *Run) show(s subject, p pending) {
-	r.open.pending[s] = p
-	r.written[s.hash()] = true
-}
-
-// peek returns the uncommitted word on a subject. Failing that it says whether the database
-// may hold one of this run's.
-func (r *Run) peek(s subject) (p *pending, stored bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, b := range []*batch{&r.open, &r.landing} {
-		if p, ok := b.pending[s]; ok {
-			return &p, false
-		}
-	}
-	return nil, r.resumed || r.written[s.hash()]
 }

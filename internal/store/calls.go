@@ -8,44 +8,25 @@ import (
 
 // SaveCall stores a model's reply. Task names the attempt that asked for it. It is batched.
 func (r *Run) SaveCall(key, task string, reply json.RawMessage) {
-	text := string(reply)
 	r.queue(func(b *batch) {
-		b.add("INSERT INTO calls (key, reply) VALUES (?, ?)", key, text)
+		b.add("INSERT INTO calls (key, reply) VALUES (?, ?)", key, string(reply))
 		b.add("INSERT INTO uses (call, run, task) VALUES (last_insert_rowid(), ?, ?)", r.number, task)
-		r.show(subject{call: true, key: key}, pending{payload: text})
 	})
 }
 
 // Call returns the reply that this run has under key, or else, with anyRun, the newest of any
 // run. A hit counts as used by task, and is this run's own from then on, so that a resume sees
-// the same conversation.
-//
-// Without anyRun a fresh run reads the database only for a key that it already has. After a
-// failed write, which may have been a Spoil, a read of the database returns that error.
+// the same conversation. After a failed write, which may have been a Spoil, it returns that error.
 func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error) {
-	r.mu.Lock()
-	served := r.served[key]
-	r.mu.Unlock()
-	p, stored := r.peek(subject{call: true, key: key})
-	if p != nil {
-		r.queue(func(b *batch) {
-			b.add(`INSERT OR IGNORE INTO uses (call, run, task)
-				SELECT call, run, ?3 FROM calls CROSS JOIN uses ON call = number WHERE key = ?1 AND run = ?2
-				ORDER BY number DESC LIMIT 1`, key, r.number, task)
-		})
-		return raw(p.payload), true, nil
-	} else if !stored && served == 0 && !anyRun {
-		return nil, false, nil
-	} else if err := r.Err(); err != nil {
+	if err := r.Err(); err != nil {
 		return nil, false, err
 	}
-
 	var number int64
-	var reply string
+	var reply []byte
 	err := r.store.db.QueryRow(`
-		SELECT number, reply, number = ?4 OR EXISTS (SELECT 1 FROM uses WHERE call = number AND run = ?2) AS own
+		SELECT number, reply, EXISTS (SELECT 1 FROM uses WHERE call = number AND run = ?2) AS own
 		FROM calls WHERE key = ?1 AND reply NOT NULL AND (own OR ?3)
-		ORDER BY own DESC, number DESC LIMIT 1`, key, r.number, anyRun, served).Scan(&number, &reply, new(bool))
+		ORDER BY own DESC, number DESC LIMIT 1`, key, r.number, anyRun).Scan(&number, &reply, new(bool))
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, false, nil
 	} else if err != nil {
@@ -55,9 +36,8 @@ func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error)
 		// The call may be pruned by then, and its number given to another.
 		b.add("INSERT OR IGNORE INTO uses (call, run, task) SELECT number, ?, ? FROM calls WHERE number = ? AND key = ?",
 			r.number, task, number, key)
-		r.served[key] = number
 	})
-	return raw(reply), true, nil
+	return reply, true, nil
 }
 
 // Spoil sees to it that the calls that task made or used are never served again, to any run.

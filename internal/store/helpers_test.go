@@ -2,6 +2,7 @@ package store
 
 import (
 	"bufio"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -126,8 +127,9 @@ func ids(runs []Info) (all []string) {
 	return all
 }
 
-// recall returns the zero Entry for a miss.
+// recall commits what is batched, and returns the zero Entry for a miss.
 func recall(r *Run, key string) Entry {
+	_ = r.flush() // Recall returns its error
 	e, found, err := r.Recall(key)
 	if must(found, err) != (e.Key != "") {
 		panic("Recall's entry and its flag disagree")
@@ -138,12 +140,15 @@ func recall(r *Run, key string) Entry {
 const miss = "(miss)"
 
 func call(r *Run, key, task string, anyRun bool) string {
+	_ = r.flush() // Call returns its error
 	reply, found, err := r.Call(key, task, anyRun)
 	if !must(found, err) {
 		return miss
 	}
 	return string(reply)
 }
+
+func raw(text string) json.RawMessage { return json.RawMessage(text) }
 
 func number(n int) json.RawMessage { return raw(fmt.Sprint(n)) }
 
@@ -153,10 +158,8 @@ func filler(size int) json.RawMessage { return raw(`"` + strings.Repeat("x", siz
 func work(r *Run, n int) {
 	event, reply := filler(150), filler(600)
 	for i := range n {
-		key, path := fmt.Sprintf("%016x%048s", subject{key: fmt.Sprint(r.id, i)}.hash(), ""), fmt.Sprintf("items[%d].answer", i)
-		recall(r, key)
+		key, path := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, r.id, i))), fmt.Sprintf("items[%d].answer", i)
 		r.Append(event)
-		call(r, key, path, false)
 		r.SaveCall(key, path, reply)
 		r.Append(event)
 		r.Note(Entry{key, path, Done, event})

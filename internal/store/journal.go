@@ -39,21 +39,13 @@ func (r *Run) NoteNow(e Entry) error {
 }
 
 func (r *Run) note(b *batch, e Entry) {
-	value := string(e.Value)
-	b.add("REPLACE INTO journal (run, key, path, state, value) VALUES (?, ?, ?, ?, nullif(?, ''))",
-		r.number, e.Key, e.Path, string(e.State), value)
-	r.show(subject{key: e.Key}, pending{e.Path, e.State, value})
+	b.add("REPLACE INTO journal (run, key, path, state, value) VALUES (?, ?, ?, ?, ?)",
+		r.number, e.Key, e.Path, string(e.State), column(e.Value))
 }
 
-// Recall returns the journal's entry with that key. A fresh run reads the database only for a
-// key that it has noted itself. After a failed write such a read returns that error.
+// Recall returns the journal's entry with that key. After a failed write it returns that error.
 func (r *Run) Recall(key string) (Entry, bool, error) {
-	p, stored := r.peek(subject{key: key})
-	if p != nil {
-		return Entry{key, p.path, p.state, raw(p.payload)}, true, nil
-	} else if !stored {
-		return Entry{}, false, nil
-	} else if err := r.Err(); err != nil {
+	if err := r.Err(); err != nil {
 		return Entry{}, false, err
 	}
 	e, err := scanEntry(r.store.db.QueryRow(selectEntries+" AND key = ?", r.number, key))

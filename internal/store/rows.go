@@ -49,14 +49,6 @@ func scanText(row scanner) (text string, err error) {
 	return text, err
 }
 
-// raw copies text into a payload. No text is no payload.
-func raw(text string) json.RawMessage {
-	if text == "" {
-		return nil
-	}
-	return json.RawMessage(text)
-}
-
 // column copies a payload into the form in which it is stored. No payload is NULL.
 func column(payload json.RawMessage) any {
 	if len(payload) == 0 {

@@ -14,21 +14,17 @@ import (
 
 // A Run is a run that this process is writing. It holds the run's lock until End.
 type Run struct {
-	store   *Store
-	id      string
-	number  int64
-	resumed bool
-	lock    *flock.Flock
+	store  *Store
+	id     string
+	number int64
+	lock   *flock.Flock
 
 	flushing sync.Mutex // held for a whole commit, so that batches land in order
 
-	mu      sync.Mutex
-	open    batch            // takes new writes
-	landing batch            // is being committed
-	written map[uint64]bool  // hashes of the keys written, so that a fresh run's misses cost nothing
-	served  map[string]int64 // the stored call last served for each key, whose use may not have landed
-	sealed  bool
-	err     error
+	mu     sync.Mutex
+	open   batch // takes new writes
+	sealed bool
+	err    error
 }
 
 // Begin stores a new run as running. Of info it takes ID, Skill, Workspace, Request and
@@ -59,7 +55,6 @@ func (s *Store) Resume(id string) (*Run, error) {
 	} else if err != nil {
 		return nil, s.explain(err)
 	}
-	r.resumed = true
 	return r, nil
 }
 
@@ -70,7 +65,7 @@ func (s *Store) take(id, query string, args ...any) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{store: s, id: id, lock: lock, written: map[uint64]bool{}, served: map[string]int64{}}
+	r := &Run{store: s, id: id, lock: lock}
 	err = s.transact(survivesKill, func(tx *sql.Tx) error {
 		return tx.QueryRow(query, append([]any{id}, args...)...).Scan(&r.number)
 	})

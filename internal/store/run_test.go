@@ -161,16 +161,6 @@ func TestJournalAndCallsMatchAModel(t *testing.T) {
 	})
 }
 
-func TestAFreshRunsMissesLeaveTheDatabaseAlone(t *testing.T) {
-	s := open(t, t.TempDir())
-	r := begin(s, "one")
-	work(r, 3)
-	check(t, r.flush())
-	check(t, s.db.Close())
-	same(t, recall(r, "new"), Entry{})
-	same(t, call(r, "new", "task", false), miss)
-}
-
 func TestBatchesLandUnasked(t *testing.T) {
 	dir := t.TempDir()
 	r, other := begin(open(t, dir), "one"), open(t, dir)
@@ -199,11 +189,9 @@ func TestAStalledDiskHoldsUpOnlyAFullBatch(t *testing.T) {
 
 	value := raw(`"v"`)
 	r.Note(Entry{"k", "path", Done, value})
-	await(func() bool { return len(r.landing.writes) > 0 })
+	await(func() bool { return r.open.size == 0 })
 	r.SaveCall("k", "task", value)
 	value[1] = 'w'
-	same(t, recall(r, "k"), Entry{"k", "path", Done, raw(`"v"`)})
-	same(t, call(r, "k", "task", false), `"v"`)
 
 	var taken atomic.Int32
 	var writer sync.WaitGroup
@@ -218,6 +206,8 @@ func TestAStalledDiskHoldsUpOnlyAFullBatch(t *testing.T) {
 	resume()
 	writer.Wait()
 	same(t, len(events(s, "one")), 5)
+	same(t, recall(r, "k"), Entry{"k", "path", Done, raw(`"v"`)})
+	same(t, call(r, "k", "task", false), `"v"`)
 }
 
 func TestManyGoroutinesShareARun(t *testing.T) {
