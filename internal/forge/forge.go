@@ -55,7 +55,8 @@ type kind struct {
 // A client speaks to a forge about one repository. Its HTTP client authenticates,
 // waits out rate limits and turns a failing status into a [*refusal].
 //
-// It is not an interface, behind which the linker would keep all of go-github: a tenth of the program.
+// It is a struct of functions, because behind an interface the linker would keep all
+// of go-github, which is a tenth of the program.
 type client struct {
 	// open lists the open requests.
 	open    func(ctx context.Context) ([]int, error)

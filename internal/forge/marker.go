@@ -21,9 +21,10 @@ const (
 	markFormat  = "%x.%x.%d.%d.%x.%x.%t"
 )
 
-// A signer writes the markers on one request, and tells its own from a stranger's.
-// It goes by their author. If the forge does not say whose the token is, it seals
-// them with the token; as an app's token changes with each job, it then also believes apps.
+// A signer writes the markers on one request, and tells its own from a stranger's by
+// the comment's author. If the forge does not say whose the token is, it signs each
+// marker with the token instead. An app's token changes with each job, so an earlier
+// job's seal cannot be checked: there it also believes the comments of apps.
 type signer struct {
 	account string // "" if it is not known
 	request address
@@ -92,10 +93,8 @@ func (m mark) String() string {
 
 func stateOf(r review.Report) string {
 	state := []string{strconv.FormatBool(r.Complete)}
-	for _, f := range r.Files {
-		if f.Status == "failed" {
-			state = append(state, f.Path)
-		}
+	for _, f := range r.FilesWith("failed") {
+		state = append(state, f.Path)
 	}
 	return fmt.Sprintf("%x", hash(strings.Join(state, "\x00")))
 }

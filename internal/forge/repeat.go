@@ -25,7 +25,7 @@ type mark struct {
 	critical   bool
 }
 
-// A sketch is a set of strings, one bit for each.
+// A sketch is a set of strings that is small enough for a marker: each string's hash sets one of its bits.
 type sketch uint64
 
 func sketchOf(items []string) (s sketch) {
@@ -43,21 +43,6 @@ func (s sketch) likeness(other sketch) float64 {
 		return 1
 	}
 	return 2 * float64(bits.OnesCount64(uint64(s&other))) / float64(bits.OnesCount64(uint64(s))+bits.OnesCount64(uint64(other)))
-}
-
-// A sourceFile is a file of the commit that was reviewed.
-type sourceFile struct {
-	lines   []string
-	holding map[uint64][]int // the numbers of the lines that hold some code
-}
-
-func newSourceFile(text string) sourceFile {
-	f := sourceFile{lines: strings.Split(text, "\n"), holding: map[uint64][]int{}}
-	for i, line := range f.lines {
-		code := hash(squeeze(line))
-		f.holding[code] = append(f.holding[code], i+1)
-	}
-	return f
 }
 
 func (f sourceFile) around(line int) sketch {
@@ -90,8 +75,8 @@ func markOf(f review.Finding, file sourceFile) mark {
 	return m
 }
 
-// withoutRepeats drops the entries that have been posted. A mark answers for one
-// entry, the likest, so a second defect on a line that has a comment is still new.
+// withoutRepeats drops the entries that have been posted. Each mark drops only the entry
+// that fits it best, so a second defect on a line that has a comment is still new.
 // So is one that has become critical.
 func withoutRepeats(entries []entry, posted []mark, files map[string]sourceFile) (fresh []entry) {
 	inFile := map[uint64][]int{}
@@ -130,7 +115,8 @@ func withoutRepeats(entries []entry, posted []mark, files map[string]sourceFile)
 	return fresh
 }
 
-// sameness is 0 unless e may be the finding of a mark that is now on line.
+// sameness scores how surely e is the finding that m was posted for, and is 0 if it
+// cannot be. Line is where m's code stands now.
 func sameness(e entry, m mark, line int) float64 {
 	title := e.mark.title.likeness(m.title)
 	placeless := e.mark.of == 0 || m.of == 0

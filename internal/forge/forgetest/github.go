@@ -27,19 +27,19 @@ func GitHub(t testing.TB) *Forge {
 		mux.HandleFunc("GET /api/v3/user", g.whoAmI)
 		mux.HandleFunc("POST /api/graphql", g.viewer)
 		const pulls = " /api/v3/repos/{owner}/{name}/pulls"
-		mux.HandleFunc("GET"+pulls, g.list)
-		mux.HandleFunc("GET"+pulls+"/{number}", g.onPull(func(w http.ResponseWriter, _ *http.Request, p *request) { reply(w, http.StatusOK, g.show(p)) }))
-		mux.HandleFunc("GET"+pulls+"/{number}/files", g.onPull(g.files))
-		mux.HandleFunc("GET"+pulls+"/{number}/comments", g.onPull(g.written))
-		mux.HandleFunc("GET"+pulls+"/{number}/reviews", g.onPull(g.written))
-		mux.HandleFunc("POST"+pulls+"/{number}/reviews", g.onPull(g.review))
+		mux.HandleFunc("GET"+pulls, f.onRepository(g.list))
+		mux.HandleFunc("GET"+pulls+"/{number}", f.onRequest(func(w http.ResponseWriter, _ *http.Request, p *request) { reply(w, http.StatusOK, g.show(p)) }))
+		mux.HandleFunc("GET"+pulls+"/{number}/files", f.onRequest(g.files))
+		mux.HandleFunc("GET"+pulls+"/{number}/comments", f.onRequest(g.written))
+		mux.HandleFunc("GET"+pulls+"/{number}/reviews", f.onRequest(g.written))
+		mux.HandleFunc("POST"+pulls+"/{number}/reviews", f.onRequest(g.review))
 		return dialect{
 			ref: "refs/pull/%d/head", route: "/pull/%d", page: 30,
 			users: map[string]string{Token: "writer", ReadToken: "reader", JobToken: "github-actions[bot]"},
 			env:   map[string]string{"GITHUB_SERVER_URL": f.URL, "GITHUB_API_URL": f.URL + "/api/v3", "GITHUB_REPOSITORY": f.Path, "GITHUB_TOKEN": Token},
 			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				if r.Header.Get("Authorization") != "" && f.user(r) == "" {
-					g.refuse(w, http.StatusUnauthorized, "Bad credentials")
+					refuse(w, http.StatusUnauthorized, "Bad credentials")
 					return
 				}
 				mux.ServeHTTP(w, r)
@@ -47,26 +47,18 @@ func GitHub(t testing.TB) *Forge {
 			limit: func(w http.ResponseWriter, seconds int) {
 				w.Header().Set("X-RateLimit-Remaining", "0")
 				w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+int64(seconds), 10))
-				g.refuse(w, http.StatusForbidden, "API rate limit exceeded")
+				refuse(w, http.StatusForbidden, "API rate limit exceeded")
 			},
 		}
 	})
 }
 
-func (gitHub) refuse(w http.ResponseWriter, status int, message string, errors ...string) {
-	body := object{"message": message, "documentation_url": "https://docs.github.com/rest"}
-	if errors != nil {
-		body["errors"] = errors
-	}
-	reply(w, status, body)
-}
-
 func (g gitHub) whoAmI(w http.ResponseWriter, r *http.Request) {
 	switch token(r) {
 	case "":
-		g.refuse(w, http.StatusUnauthorized, "Requires authentication")
+		refuse(w, http.StatusUnauthorized, "Requires authentication")
 	case JobToken:
-		g.refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+		refuse(w, http.StatusForbidden, "Resource not accessible by integration")
 	default:
 		reply(w, http.StatusOK, object{"login": g.user(r)})
 	}
@@ -74,20 +66,6 @@ func (g gitHub) whoAmI(w http.ResponseWriter, r *http.Request) {
 
 func (g gitHub) viewer(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, object{"data": object{"viewer": object{"login": g.user(r)}}})
-}
-
-func (g gitHub) hidden(r *http.Request) bool {
-	return g.hides(r, r.PathValue("owner")+"/"+r.PathValue("name"))
-}
-
-func (g gitHub) onPull(handle func(http.ResponseWriter, *http.Request, *request)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if p := g.find(r); p != nil && !g.hidden(r) {
-			handle(w, r, p)
-		} else {
-			g.refuse(w, http.StatusNotFound, "Not Found")
-		}
-	}
 }
 
 func (g gitHub) show(p *request) object {
@@ -98,10 +76,6 @@ func (g gitHub) show(p *request) object {
 }
 
 func (g gitHub) list(w http.ResponseWriter, r *http.Request) {
-	if g.hidden(r) {
-		g.refuse(w, http.StatusNotFound, "Not Found")
-		return
-	}
 	g.replyPage(w, r, g.listed(cmp.Or(r.FormValue("state"), "open") == "open", r.FormValue("direction") == "asc", g.show))
 }
 
@@ -136,7 +110,7 @@ func (g gitHub) written(w http.ResponseWriter, r *http.Request, p *request) {
 // review takes a review whole, or not at all.
 func (g gitHub) review(w http.ResponseWriter, r *http.Request, p *request) {
 	if token(r) != Token && token(r) != JobToken {
-		g.refuse(w, http.StatusForbidden, "Resource not accessible by personal access token")
+		refuse(w, http.StatusForbidden, "Resource not accessible by personal access token")
 		return
 	}
 	var in struct {
@@ -180,7 +154,7 @@ func (g gitHub) review(w http.ResponseWriter, r *http.Request, p *request) {
 		comments = append(comments, Comment{p.number, g.user(r), c.Body, v.head, c.Path, cmp.Or(c.StartLine, c.Line), c.Line})
 	}
 	if problems != nil {
-		g.refuse(w, http.StatusUnprocessableEntity, "Unprocessable Entity", problems...)
+		reply(w, http.StatusUnprocessableEntity, object{"message": "Unprocessable Entity", "errors": problems})
 		return
 	}
 	g.comments = append(append(g.comments, comments...), Comment{Request: p.number, Author: g.user(r), Body: in.Body, Commit: v.head})

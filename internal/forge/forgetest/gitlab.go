@@ -33,19 +33,19 @@ func GitLab(t testing.TB) *Forge {
 		g, mux := gitLab{f}, http.NewServeMux()
 		mux.HandleFunc("GET /api/v4/user", func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, g.showUser(f.user(r))) })
 		const all = " /api/v4/projects/{project}/merge_requests"
-		mux.HandleFunc("GET"+all, g.list)
-		mux.HandleFunc("GET"+all+"/{number}", g.onRequest(g.get))
-		mux.HandleFunc("GET"+all+"/{number}/versions", g.onRequest(g.versions))
-		mux.HandleFunc("GET"+all+"/{number}/versions/{id}", g.onRequest(g.version))
-		mux.HandleFunc("GET"+all+"/{number}/notes", g.onRequest(g.notes))
-		mux.HandleFunc("POST"+all+"/{number}/{what}", g.onRequest(g.write))
+		mux.HandleFunc("GET"+all, f.onRepository(g.list))
+		mux.HandleFunc("GET"+all+"/{number}", f.onRequest(g.get))
+		mux.HandleFunc("GET"+all+"/{number}/versions", f.onRequest(g.versions))
+		mux.HandleFunc("GET"+all+"/{number}/versions/{id}", f.onRequest(g.version))
+		mux.HandleFunc("GET"+all+"/{number}/notes", f.onRequest(g.notes))
+		mux.HandleFunc("POST"+all+"/{number}/{what}", f.onRequest(g.write))
 		return dialect{
 			ref: "refs/merge-requests/%d/head", route: "/-/merge_requests/%d", page: 20, countsPages: true,
 			users: map[string]string{Token: "writer", ReadToken: "reader", JobToken: "job"},
 			env:   map[string]string{"CI_SERVER_URL": f.URL, "CI_API_V4_URL": f.URL + "/api/v4", "CI_PROJECT_PATH": f.Path, "GITLAB_TOKEN": Token},
 			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				if !g.admits(r) {
-					g.refuse(w, http.StatusUnauthorized, "Unauthorized")
+					refuse(w, http.StatusUnauthorized, "Unauthorized")
 					return
 				}
 				mux.ServeHTTP(w, r)
@@ -72,20 +72,6 @@ func (g gitLab) admits(r *http.Request) bool {
 	return token(r) != JobToken && g.user(r) != ""
 }
 
-func (gitLab) refuse(w http.ResponseWriter, status int, message string) {
-	reply(w, status, object{"message": fmt.Sprint(status, " ", message)})
-}
-
-func (g gitLab) onRequest(handle func(http.ResponseWriter, *http.Request, *request)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if m := g.find(r); m != nil && !g.hides(r, r.PathValue("project")) {
-			handle(w, r, m)
-		} else {
-			g.refuse(w, http.StatusNotFound, "Not found")
-		}
-	}
-}
-
 func (gitLab) showUser(name string) object {
 	return object{"id": crc32.ChecksumIEEE([]byte(name)), "username": name}
 }
@@ -101,10 +87,6 @@ func (g gitLab) get(w http.ResponseWriter, _ *http.Request, m *request) {
 }
 
 func (g gitLab) list(w http.ResponseWriter, r *http.Request) {
-	if g.hides(r, r.PathValue("project")) {
-		g.refuse(w, http.StatusNotFound, "Project Not Found")
-		return
-	}
 	g.replyPage(w, r, g.listed(r.FormValue("state") == "opened", r.FormValue("sort") == "asc", g.show))
 }
 
@@ -123,7 +105,7 @@ func (g gitLab) versions(w http.ResponseWriter, r *http.Request, m *request) {
 func (g gitLab) version(w http.ResponseWriter, r *http.Request, m *request) {
 	id, _ := strconv.Atoi(r.PathValue("id"))
 	if id < 1 || id > len(m.versions) {
-		g.refuse(w, http.StatusNotFound, "Not found")
+		refuse(w, http.StatusNotFound, "Not found")
 		return
 	}
 	var diffs []object
@@ -184,9 +166,9 @@ func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *request) {
 	case token(r) != Token:
 		reply(w, http.StatusForbidden, object{"error": "insufficient_scope", "scope": "api"})
 	case err != nil || in.Body == "" || utf8.RuneCountInString(in.Body) > gitLabMaxBody:
-		g.refuse(w, http.StatusBadRequest, "Bad request - the note is missing or too long")
+		refuse(w, http.StatusBadRequest, "Bad request - the note is missing or too long")
 	case thread && (in.Position == nil || !g.holds(m, *in.Position)):
-		g.refuse(w, http.StatusBadRequest, "Bad request - the position has no valid line code")
+		refuse(w, http.StatusBadRequest, "Bad request - the position has no valid line code")
 	default:
 		if action := quickAction.FindString(in.Body); action != "" {
 			g.t.Errorf("a comment may run the quick action %s", action)

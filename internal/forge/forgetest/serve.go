@@ -95,6 +95,10 @@ func reply(w http.ResponseWriter, status int, body any) {
 	_ = json.NewEncoder(w).Encode(body) // the client has gone
 }
 
+func refuse(w http.ResponseWriter, status int, message string) {
+	reply(w, status, object{"message": message})
+}
+
 // replyPage answers with one page of items, which holds 100 at most.
 func (f *Forge) replyPage(w http.ResponseWriter, r *http.Request, items []object) {
 	query := r.URL.Query()
@@ -125,14 +129,28 @@ func (f *Forge) replyPage(w http.ResponseWriter, r *http.Request, items []object
 	reply(w, http.StatusOK, append([]object{}, items[min((page-1)*size, len(items)):min(page*size, len(items))]...))
 }
 
-// find returns the request that a call names, or nil.
-func (f *Forge) find(r *http.Request) *request {
-	number, _ := strconv.Atoi(r.PathValue("number"))
-	return f.requests[number]
+// onRepository answers a call about the repository, unless it names another or may not see this one.
+func (f *Forge) onRepository(handle http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		path := cmp.Or(r.PathValue("project"), r.PathValue("owner")+"/"+r.PathValue("name"))
+		if !strings.EqualFold(path, f.Path) || f.private && f.user(r) == "" {
+			refuse(w, http.StatusNotFound, "Not Found")
+			return
+		}
+		handle(w, r)
+	}
 }
 
-func (f *Forge) hides(r *http.Request, path string) bool {
-	return !strings.EqualFold(path, f.Path) || f.private && f.user(r) == ""
+// onRequest answers a call about one of the repository's requests.
+func (f *Forge) onRequest(handle func(http.ResponseWriter, *http.Request, *request)) http.HandlerFunc {
+	return f.onRepository(func(w http.ResponseWriter, r *http.Request) {
+		number, _ := strconv.Atoi(r.PathValue("number"))
+		if f.requests[number] == nil {
+			refuse(w, http.StatusNotFound, "Not Found")
+			return
+		}
+		handle(w, r, f.requests[number])
+	})
 }
 
 // listed returns the requests, newest first unless told otherwise.
