@@ -11,17 +11,16 @@ import (
 func SplitArguments(arguments string) []string {
 	var words []string
 	var word strings.Builder
-	inWord, before, unclosed := false, ' ', ""
+	inWord, before := false, ' '
 	for rest := arguments; rest != ""; {
 		r, size := utf8.DecodeRuneInString(rest)
 		rest = rest[size:]
-		if (r == '"' || r == '\'' && !unicode.IsLetter(before) && !unicode.IsDigit(before)) && !strings.ContainsRune(unclosed, r) {
+		if r == '"' || r == '\'' && !unicode.IsLetter(before) && !unicode.IsDigit(before) {
 			if quoted, after, closed := strings.Cut(rest, string(r)); closed {
 				word.WriteString(quoted)
 				inWord, before, rest = true, r, after
 				continue
 			}
-			unclosed += string(r)
 		}
 		before = r
 		if !unicode.IsSpace(r) {

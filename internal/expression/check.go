@@ -17,7 +17,7 @@ import (
 // on shape values. After a problem it goes on with Any, which fits everywhere.
 type checker struct {
 	text         source.Text
-	added        []int // the places of the parentheses that the parser was given as well
+	added        []int // where parseObjects put parentheses, which shift the parser's places
 	scope        Scope
 	problems     *skill.Diagnostics
 	checked      map[ast.Node]checked
@@ -25,10 +25,10 @@ type checker struct {
 	functions    conf.FunctionsTable
 	lets         []shape.Field // variables, the innermost last
 	item, acc    *shape.Type   // # and #acc, inside a closure
-	mayBeNil     ast.Node      // what ?? or a comparison with nil is about to ask about
+	mayBeNil     ast.Node      // the left side of ?? or == nil, which stays nil if it is missing
 	size         int           // of the tree so far, in nodes
 	typeParts    int           // the sizes of the nodes' types so far, added up
-	inConditions int           // of how many conditionals
+	inConditions int           // how many conditions of a ? b : c the check is inside
 	failed       bool
 	explained    int // the offset up to which unknown names need no report
 }
@@ -55,8 +55,31 @@ func (c *checker) errorf(node ast.Node, format string, args ...any) *shape.Type 
 	return shape.Any
 }
 
-// maxTypeParts bounds the sizes of the types of all nodes together, which the time of a check grows with.
-const maxTypeParts = 500_000
+// The limits that keep the check of one expression quick.
+const (
+	maxSize      = 10_000  // the parser's limit again, for a tree that uses a node twice
+	maxTypeParts = 500_000 // the sizes of the types of all nodes together
+
+	// maxInConditions bounds a ? b : c within the condition of another. Each keeps its
+	// condition's source to explain itself, which takes time for all that is inside.
+	maxInConditions = 8
+
+	tooLarge = "an expression may have at most 10,000 parts, and this one is too long or too deep; split it into `value` steps"
+	tooWide  = "the values in an expression may have at most 500,000 fields and choices together, counted at each use; split it into `value` steps"
+)
+
+// checkWhole is check for the root of a tree, which it holds to the limits.
+func (c *checker) checkWhole(root *ast.Node) *shape.Type {
+	c.size, c.typeParts = 0, 0
+	switch result := c.check(root); {
+	case c.size > maxSize:
+		return c.errorf(*root, tooLarge)
+	case c.typeParts > maxTypeParts:
+		return c.errorf(*root, tooWide)
+	default:
+		return result
+	}
+}
 
 // check returns the type of the node in a slot, and puts the rewritten node there. It does
 // the work once, although the parser may put one node in two slots, as b in a < b < c.
@@ -143,10 +166,6 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 	}
 	return c.errorf(*slot, "this has no place in a skill's expression; use text, numbers, lists and objects")
 }
-
-// maxInConditions bounds a ? b : c within the condition of another. Each keeps its
-// condition's source to explain itself, which takes time for all that is inside.
-const maxInConditions = 8
 
 func (c *checker) conditional(n *ast.ConditionalNode) *shape.Type {
 	if c.inConditions > maxInConditions {

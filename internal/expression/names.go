@@ -124,9 +124,6 @@ func (c *checker) key(slot *ast.Node) *shape.Type {
 	return t
 }
 
-func (c *checker) asText(slot *ast.Node) {
-	ast.Patch(slot, c.calling("key", func(args ...any) (any, error) {
-		key, err := shape.Normalize(args[0])
-		return shape.Text(key), err
-	}, *slot))
-}
+var keyText = NewFunction("key", shape.Text)
+
+func (c *checker) asText(slot *ast.Node) { ast.Patch(slot, c.calling("key", keyText.call, *slot)) }

@@ -1,28 +1,36 @@
 package expression
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/vm/runtime"
 
 	"skillrun/internal/shape"
 )
 
-// replacements stand in for those of expr's built-ins that have no fixed order, take quadratic time,
-// count bytes, escape HTML or overflow.
+// replacements stand in for some of expr's built-ins.
 var replacements = map[string]func(args ...any) (any, error){
+	// expr's have no fixed order.
 	"keys":    inKeyOrder("keys", func(key string, _ any) any { return key }),
 	"values":  inKeyOrder("values", func(_ string, value any) any { return value }),
 	"toPairs": inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
-	"toJSON":  toJSON,
-	"uniq":    NewFunction("uniq", uniq).call,
-	"sum":     sum,
-	"abs":     abs,
-	"int":     toInt,
 
+	// expr's count bytes, although its len counts characters.
 	"indexOf":     inCharacters("indexOf", strings.Index),
 	"lastIndexOf": inCharacters("lastIndexOf", strings.LastIndex),
+
+	// expr's overflow.
+	"sum": sum,
+	"abs": abs,
+	"int": toInt,
+
+	"toJSON": NewFunction("toJSON", toJSON).call, // expr's escapes HTML
+	"uniq":   NewFunction("uniq", uniq).call,     // expr's takes quadratic time
 }
 
 func inKeyOrder(name string, item func(key string, value any) any) func(args ...any) (any, error) {
@@ -35,23 +43,34 @@ func inKeyOrder(name string, item func(key string, value any) any) func(args ...
 	}).call
 }
 
-func toJSON(args ...any) (any, error) {
-	value, err := shape.Normalize(args[0])
-	if err != nil {
-		return nil, err
+func inCharacters(name string, search func(text, part string) int) func(args ...any) (any, error) {
+	return NewFunction(name, func(text, part string) int {
+		at := search(text, part)
+		if at < 0 {
+			return at
+		}
+		return utf8.RuneCountInString(text[:at])
+	}).call
+}
+
+// slice stands in for x[from:to], with which expr can cut a character in two.
+func slice(args ...any) (any, error) {
+	if text, ok := args[0].(string); ok && utf8.RuneCountInString(text) < len(text) {
+		return string(runtime.Slice([]rune(text), args[1], args[2]).([]rune)), nil
 	}
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err = encoder.Encode(value)
-	return strings.TrimSuffix(b.String(), "\n"), err
+	return runtime.Slice(args[0], args[1], args[2]), nil
+}
+
+func toJSON(value any) (string, error) {
+	var indented bytes.Buffer
+	err := json.Indent(&indented, []byte(shape.JSON(value)), "", "  ")
+	return indented.String(), err
 }
 
 func uniq(list []any) []any {
 	seen := make(map[string]bool, len(list))
 	return slices.DeleteFunc(slices.Clone(list), func(item any) bool {
-		key := shape.Text([]any{item}) // in a list, so that "1" and 1 differ
+		key := shape.JSON(item)
 		repeated := seen[key]
 		seen[key] = true
 		return repeated

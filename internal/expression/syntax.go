@@ -8,46 +8,40 @@ import (
 
 	"skillrun/internal/lazy"
 
-	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/parser/lexer"
 )
 
-const tooLarge = "an expression may have at most 10,000 parts, and this one is too long or too deep; split it into `value` steps"
-
-// maxSize is the parser's limit again, for a tree that uses a node twice.
-var maxSize = int(conf.DefaultMaxNodes)
-
 var trailingComment = lazy.Regexp(`\s+#(\s|$)`)
 
-// parse reads the text, which loses a comment at its end, as the other keys of a block do.
-func (c *checker) parse() *parser.Tree {
+// parse reads the text, or reports why not and returns nil. As in the other keys of a block, a comment may follow.
+func (c *checker) parse() ast.Node {
 	source := c.text.Value
-	tree, err := c.parseObjects(source)
-	if err == nil {
-		return tree
+	tree, added, err := parseObjects(source)
+	if c.added = added; err == nil {
+		return tree.Node
 	}
+	// A # is also the item of a closure, so a comment starts only where the text before it is whole.
 	lastLine := strings.LastIndexByte(source, '\n') + 1
 	for _, comment := range trailingComment().FindAllStringIndex(source[lastLine:], 8) {
 		end := lastLine + comment[0]
-		if tree, err := c.parseObjects(source[:end]); err == nil {
-			c.text = c.text.Slice(0, end)
-			return tree
+		if tree, added, err := parseObjects(source[:end]); err == nil {
+			c.text, c.added = c.text.Slice(0, end), added
+			return tree.Node
 		}
 	}
-	_, err = c.parseObjects(source) // for its places
 	syntax, _ := errors.AsType[*file.Error](err)
 	c.syntaxError(cmp.Or(syntax, &file.Error{Message: err.Error()}))
 	return nil
 }
 
-// parseObjects puts each object that is an argument into parentheses. Otherwise expr
-// takes the braces of map(list, {name: .path}) for those of a closure, and refuses it.
-func (c *checker) parseObjects(source string) (*parser.Tree, error) {
-	c.added = nil
-	if tree, err := parser.Parse(source); err == nil || !strings.Contains(err.Error(), `":"`) {
-		return tree, err
+// parseObjects puts each object that is an argument into parentheses, and says where it added them.
+// Otherwise expr takes the braces of map(list, {name: .path}) for those of a closure, and refuses it.
+func parseObjects(source string) (tree *parser.Tree, added []int, err error) {
+	if tree, err = parser.Parse(source); err == nil || !strings.Contains(err.Error(), `":"`) {
+		return tree, nil, err
 	}
 	tokens, _ := lexer.Lex(file.NewSource(source)) // the parser reports what it refuses
 	closing, open := map[int]int{}, []int{}
@@ -58,23 +52,23 @@ func (c *checker) parseObjects(source string) (*parser.Tree, error) {
 			closing[open[last]], open = i, open[:last]
 		}
 	}
-	before, after := map[int]bool{}, map[int]bool{}
+	insertBefore := map[int]rune{}
 	for i, end := range closing {
 		argument := i > 0 && (tokens[i-1].Is(lexer.Operator, ",") || tokens[i-1].Is(lexer.Bracket, "("))
-		if keyEnd := max(i+1, closing[i+1]); argument && tokens[i].Value == "{" && keyEnd < end && tokens[keyEnd+1].Is(lexer.Operator, ":") {
-			before[tokens[i].From], after[tokens[end].From] = true, true
+		keyEnd := max(i+1, closing[i+1]) // a computed key is in brackets
+		if argument && tokens[i].Value == "{" && keyEnd < end && tokens[keyEnd+1].Is(lexer.Operator, ":") {
+			insertBefore[tokens[i].From], insertBefore[tokens[end].From+1] = '(', ')'
 		}
 	}
 	var wrapped []rune
 	for i, r := range []rune(source) {
-		if before[i] {
-			c.added, wrapped = append(c.added, len(wrapped)), append(wrapped, '(')
+		if parenthesis, ok := insertBefore[i]; ok {
+			added, wrapped = append(added, len(wrapped)), append(wrapped, parenthesis)
 		}
-		if wrapped = append(wrapped, r); after[i] {
-			c.added, wrapped = append(c.added, len(wrapped)), append(wrapped, ')')
-		}
+		wrapped = append(wrapped, r)
 	}
-	return parser.Parse(string(wrapped))
+	tree, err = parser.Parse(string(wrapped))
+	return tree, added, err
 }
 
 var unexpectedToken = lazy.Regexp(`unexpected token \w+\((".*")\)`)
@@ -83,6 +77,8 @@ func (c *checker) syntaxError(err *file.Error) {
 	at, message := c.at(err.From), unexpectedToken().ReplaceAllString(err.Message, "unexpected $1")
 	first, _ := utf8.DecodeRuneInString(at.Value)
 	switch {
+	case c.text.Value == "":
+		message = "an expression is missing here"
 	case strings.HasPrefix(c.text.Value, "{{") || strings.HasPrefix(c.text.Value, "${{"):
 		at, message = c.text, "this is an expression already; leave out the {{ }}"
 	case strings.Contains(message, "exceeds maximum"):

@@ -151,26 +151,3 @@ func (t *Template) Render(env Env) (string, error) {
 	}
 	return strings.Join(parts, ""), nil
 }
-
-// Eval makes a Ref the formula that gives just what it asks for.
-func (r Ref) Eval(env Env) (any, error) {
-	if value, known := env(r); known {
-		return value, nil
-	}
-	return nil, ErrUnknown
-}
-
-// Verbatim is text that an escape stands for. Unlike a value, it is the author's own.
-type Verbatim string
-
-// Eval gives the text.
-func (v Verbatim) Eval(Env) (any, error) { return string(v), nil }
-
-// A Func is a formula that is written in Go.
-type Func func(Env) (any, error)
-
-// Eval calls the function.
-func (f Func) Eval(env Env) (any, error) { return f(env) }
-
-// Constant is the formula that always gives one value.
-func Constant(value any) Formula { return Func(func(Env) (any, error) { return value, nil }) }
