@@ -1,6 +1,7 @@
 package source
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func cutKey(line Text) (Field, bool) {
 	return Field{Key: line.Slice(m[2], m[3]), Raw: line.From(m[1])}, true
 }
 
-// bullet takes Markdown's star too, which in a tool list would otherwise mean every tool.
+// bullet starts an item. Markdown's star is one too: read as a name in a list of tools, it would mean every tool.
 var bullet = lazy.Regexp(`^(-([ \t\n]|$)|\*[ \t]+\pL)`)
 
 func cutItem(line Text) (Field, bool) {
@@ -68,9 +69,9 @@ func cutItem(line Text) (Field, bool) {
 // Stray is the first line that comes before any.
 func splitBlock(block Text, opens func(line Text) (Field, bool)) (fields Fields, stray *Text) {
 	var raws [][]Text
-	indent := -1
+	indent := math.MaxInt
 	for _, line := range block.lines() {
-		outermost := !line.Blank() && (indent < 0 || line.indent() <= indent)
+		outermost := !line.Blank() && line.indent() <= indent
 		if outermost && strings.HasPrefix(line.Value[line.indent():], "#") {
 			continue
 		}

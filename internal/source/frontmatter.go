@@ -9,8 +9,10 @@ import (
 	"skillrun/internal/lazy"
 )
 
+const colourCode = `\x1b\[[0-9;]*m`
+
 var (
-	opener = lazy.Regexp(`^\s*-{3,}[ \t]*\n`)
+	opener = lazy.Regexp(`^\s*(` + colourCode + `)*-{3,}([ \t]|` + colourCode + `)*\n`)
 	closer = lazy.Regexp(`(?m)^(-{3,}|\.\.\.)[ \t]*$`)
 )
 
@@ -24,6 +26,9 @@ func SplitFrontmatter(file Text, problems Reporter) (front Fields, body Text) {
 	end := closer().FindStringIndex(block.Value)
 	if end != nil {
 		block, body = block.Slice(0, end[0]), block.From(end[1])
+	}
+	if refuseColours(file.Slice(0, start+len(block.Value)), problems) {
+		return nil, body
 	}
 	front, stray := splitBlock(block, new(frontmatterReader).opens)
 	switch {
@@ -48,10 +53,20 @@ func SplitFrontmatter(file Text, problems Reporter) (front Fields, body Text) {
 	return front, body
 }
 
-// A frontmatterReader tells keys from the lines of a description that goes on,
-// unindented, through sample dialogues.
+// refuseColours reports whether a text has a terminal's codes, and if so adds an error. They would hide a key or change a name.
+func refuseColours(t Text, problems Reporter) bool {
+	at := strings.Index(t.Value, "\x1b[")
+	if at >= 0 {
+		problems.Errorf(t.From(at), "a terminal's colour code was pasted here; remove all such codes, or copy the text again without colours")
+	}
+	return at >= 0
+}
+
+// A frontmatterReader finds the keys of a frontmatter. People often go on with a description
+// on lines that are not indented, and a line of a sample dialogue, such as "user: Why?", is no key.
 type frontmatterReader struct {
-	inDescription, overflowing bool
+	inDescription bool // the last key was the description
+	overflowing   bool // and it has had such a line
 }
 
 func (r *frontmatterReader) opens(line Text) (Field, bool) {

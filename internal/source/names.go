@@ -33,7 +33,7 @@ func (f Field) Names() []Text {
 	return SplitNames(list)
 }
 
-// ReadNames is Names for a list that is about to be used, at every step of a skill perhaps, and so must be short.
+// ReadNames is Names with a limit on the size, for a list that each step of a skill may go through again.
 func ReadNames(f Field, problems Reporter) []Text {
 	if !ShortEnough(f.Raw, problems) {
 		return nil
@@ -56,7 +56,7 @@ func SplitNames(list Text) []Text { return splitNames(list, ",;，、；\u3000\u
 // SplitItem cuts one item of a list, which may hold several names, only at its commas.
 func SplitItem(item Text) []Text { return splitNames(item, ",，、") }
 
-// splitNames cuts a list of names. A pattern stays with its name after a space: alone, the name would allow more.
+// splitNames keeps "Bash (git *)" in one piece, as "Bash" alone would allow more.
 func splitNames(list Text, separators string) []Text {
 	var names []Text
 	parts, _ := splitOutside(list, separators)
@@ -76,7 +76,7 @@ func WarnOfUnknownTools(tools []Text, problems Reporter) {
 	switch {
 	case len(unknown) > 1:
 		problems.Warnf(unknown[0], "unknown tools %s are left out", strings.Join(Values(unknown), ", "))
-	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // no slip for WebFetch
+	case len(unknown) == 1 && unknown[0].Value == "WebSearch": // a real tool elsewhere, so WebFetch is not suggested
 		problems.Warnf(unknown[0], `unknown tool "WebSearch" is left out, unless one of your MCP servers has it`)
 	case len(unknown) == 1:
 		problems.Warnf(unknown[0], "unknown tool %q is left out%s", unknown[0].Value, suggest.Cure(unknown[0].Value, toolname.Known))

@@ -37,7 +37,7 @@ func commentStart(line string) int {
 func unquoted(s string) iter.Seq2[int, rune] {
 	return func(yield func(int, rune) bool) {
 		skipTo := -1
-		unclosed := ""
+		unclosed := "" // the quotes whose end was searched in vain, so that it is not searched again
 		for i, r := range s {
 			if i > skipTo && (r == '"' || r == '\'') && !strings.ContainsRune(unclosed, r) &&
 				(i == 0 || strings.ContainsAny(s[i-1:i], " \t\n,:([{")) {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"encoding/json"
+	"math"
 	"strings"
 
 	"skillrun/internal/lazy"
@@ -28,7 +29,7 @@ func (f Field) Literal() Text {
 		if m[1] == ">" && len(lines) > 0 {
 			return fold(lines)
 		}
-		return concat(append(lines, f.Raw.With(""))).Trim()
+		return concat(append(lines, f.Raw.With(""))).Trim() // the empty part gives a place even without lines
 	}
 	lines := f.Raw.lines()
 	if len(lines) < 2 {
@@ -54,20 +55,24 @@ func (f Field) Text() Text {
 		return t
 	}
 	inner := t.Slice(1, end)
-	if t.Value[0] == '\'' && strings.Contains(inner.Value, "''") {
+	switch isDouble := t.Value[0] == '"'; {
+	case !isDouble && strings.Contains(inner.Value, "''"):
 		return inner.With(strings.ReplaceAll(inner.Value, "''", "'"))
-	}
-	if t.Value[0] == '\'' || !strings.Contains(inner.Value, `\`) {
-		return inner
-	}
-	var simple string // JSON's escapes are YAML's too, and far quicker to read
-	if json.Unmarshal([]byte(t.Value[:end+1]), &simple) == nil {
-		return inner.With(simple)
-	}
-	if unescaped, ok := decodeYAML(" " + strings.ReplaceAll(t.Value[:end+1], "\n", "\n\n ")).(string); ok {
-		return inner.With(unescaped)
+	case isDouble && strings.Contains(inner.Value, `\`):
+		if value, ok := unescape(t.Value[:end+1]); ok {
+			return inner.With(value)
+		}
 	}
 	return inner
+}
+
+// unescape reads a string in double quotes. JSON's escapes are YAML's too, and far quicker to read.
+func unescape(quoted string) (value string, ok bool) {
+	if json.Unmarshal([]byte(quoted), &value) == nil {
+		return value, true
+	}
+	value, ok = decodeYAML(strings.ReplaceAll(quoted, "\n", "\n\n ")).(string) // YAML folds a single break into a space
+	return value, ok
 }
 
 // Word is Text without comments, for a name, a number or a setting.
@@ -118,14 +123,14 @@ func decodeYAML(raw string) any {
 }
 
 func dedent(lines []Text) []Text {
-	common := -1
+	common := math.MaxInt
 	for _, line := range lines {
-		if !line.Blank() && (common < 0 || line.indent() < common) {
-			common = line.indent()
+		if !line.Blank() {
+			common = min(common, line.indent())
 		}
 	}
 	for i, line := range lines {
-		lines[i] = line.From(min(max(common, 0), line.indent()))
+		lines[i] = line.From(min(common, line.indent()))
 	}
 	return lines
 }

@@ -18,7 +18,7 @@ func Nearest(name string, known []string) string {
 	best, limit := "", min(utf8.RuneCountInString(name)/3+2, 5)
 	for _, candidate := range slices.Sorted(slices.Values(known)) {
 		if max(len(name)-len(candidate), len(candidate)-len(name)) > limit*utf8.UTFMax {
-			continue
+			continue // too different in length, and a long name is slow to compare
 		}
 		distance := levenshtein.ComputeDistance(name, strings.ToLower(candidate))
 		if distance < limit && distance < utf8.RuneCountInString(candidate) {
@@ -35,18 +35,20 @@ func Cure(name string, known []string) string {
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	known = slices.Compact(slices.Sorted(slices.Values(known)))
-	if len(known) > mostListed && len(name) > 2 { // so that the cut spares `code-review` for one who typed `review`
-		holds := func(candidate string) bool {
-			return strings.Contains(strings.ToLower(candidate), strings.ToLower(name))
-		}
-		others := slices.DeleteFunc(slices.Clone(known), holds)
-		known = append(slices.DeleteFunc(known, func(candidate string) bool { return !holds(candidate) }), others...)
-	}
-	switch {
-	case len(known) == 0:
+	if len(known) == 0 {
 		return ""
-	case len(known) > mostListed:
-		known = append(known[:mostListed], "…")
+	}
+	if len(known) > mostListed {
+		// Names that hold the word go first, so that one who typed `review` is shown `code-review`.
+		var first, rest []string
+		for _, candidate := range known {
+			if len(name) > 2 && strings.Contains(strings.ToLower(candidate), strings.ToLower(name)) {
+				first = append(first, candidate)
+			} else {
+				rest = append(rest, candidate)
+			}
+		}
+		known = append(slices.Concat(first, rest)[:mostListed], "…")
 	}
 	return "; choose from " + strings.Join(known, ", ")
 }
