@@ -130,7 +130,7 @@ func (c *checker) builtinResult(n *ast.BuiltinNode) *shape.Type {
 	case "min", "max", "mean", "median":
 		return c.statistic(n, many(1, shape.Any))
 	}
-	return c.closure(n)
+	return c.withClosure(n)
 }
 
 var sortOrder = shape.ChoiceOf("asc", "desc")

@@ -6,43 +6,23 @@ import (
 	"skillrun/internal/shape"
 )
 
-// closure checks the built-ins that take a list and a closure over its items.
-func (c *checker) closure(n *ast.BuiltinNode) *shape.Type {
-	if len(n.Arguments) == 0 {
-		return c.errorf(n, "%s needs a list", n.Name)
-	}
+// withClosure checks the built-ins that take a list and a closure over its items.
+// The parser has counted their arguments.
+func (c *checker) withClosure(n *ast.BuiltinNode) *shape.Type {
 	list := c.arguments(n, n.Name, n.Arguments[:1], 1, anyList)[0]
 	item := list.Values()
-	third := item // the first accumulator, or the order
+	start := item // what reduce starts from
 	if len(n.Arguments) > 2 && n.Name == "sortBy" {
 		c.expect(&n.Arguments[2], sortOrder)
 	} else if len(n.Arguments) > 2 {
-		third = c.check(&n.Arguments[2])
+		start = c.check(&n.Arguments[2])
 	}
-	body, at := item, ast.Node(n)
+	body, at := item, ast.Node(n) // sum and count need no closure
 	if len(n.Arguments) > 1 {
-		predicate, ok := n.Arguments[1].(*ast.PredicateNode)
-		if !ok {
-			return c.errorf(n, "%s cannot be used in a skill", n.Name)
-		}
-		outerItem, outerAcc := c.item, c.acc
-		c.item, c.acc = item, nil
-		if n.Name == "reduce" {
-			c.acc = third
-			if third.Kind == shape.KindObject && third.Fields == nil {
-				c.acc = anyMap // {} is there to be filled
-			}
-		}
-		at = predicate.Node
-		if n.Name == "groupBy" {
-			body = c.key(&predicate.Node)
-		} else {
-			body = c.check(&predicate.Node)
-		}
-		predicate.Node = c.withPulse(predicate.Node)
-		c.item, c.acc = outerItem, outerAcc
+		closure := n.Arguments[1].(*ast.PredicateNode)
+		at = closure.Node
+		body = c.closure(n.Name, closure, item, start)
 	}
-
 	switch n.Name {
 	case "map":
 		return shape.ListOf(body)
@@ -51,7 +31,7 @@ func (c *checker) closure(n *ast.BuiltinNode) *shape.Type {
 	case "sortBy":
 		return list
 	case "reduce":
-		return shape.Union(third, body)
+		return shape.Union(start, body)
 	case "sum":
 		if err := shape.Number.Accepts(body); err != nil {
 			return c.errorf(at, "sum adds numbers: %v", err)
@@ -72,16 +52,32 @@ func (c *checker) closure(n *ast.BuiltinNode) *shape.Type {
 	return shape.Bool
 }
 
+// closure checks the body of a built-in's closure, in which # is an item.
+func (c *checker) closure(builtin string, n *ast.PredicateNode, item, start *shape.Type) *shape.Type {
+	outerItem, outerAcc := c.item, c.acc
+	c.item, c.acc = item, nil
+	check := c.check
+	switch {
+	case builtin == "groupBy":
+		check = c.key
+	case builtin == "reduce" && start.Kind == shape.KindObject && start.Fields == nil:
+		c.acc = anyMap // {} is there to be filled
+	case builtin == "reduce":
+		c.acc = start
+	}
+	body := check(&n.Node)
+	n.Node = c.withPulse(n.Node)
+	c.item, c.acc = outerItem, outerAcc
+	return body
+}
+
 // groups is the type of what groupBy gives. Grouped by a choice, it has a field for each.
 func groups(key, item *shape.Type) *shape.Type {
-	if key.Choices == nil {
-		return shape.MapOf(shape.ListOf(item))
-	}
 	object := shape.ObjectOf()
 	for _, choice := range key.Choices {
 		object.Fields = append(object.Fields, shape.Field{Name: choice, Type: shape.ListOf(item), Optional: true})
 	}
-	if object.TooLarge() {
+	if key.Choices == nil || object.TooLarge() {
 		return shape.MapOf(shape.ListOf(item))
 	}
 	return object

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/expr-lang/expr/builtin"
+
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
@@ -195,6 +197,17 @@ func TestTypesSurviveBuiltins(t *testing.T) {
 			_, problems := compile(source)
 			if want == "" && problems != nil || want != "" && (len(problems) != 1 || !strings.Contains(problems[0].Message, want)) {
 				t.Errorf("%s: got %v, want one problem with %q", source, problems, want)
+			}
+		}
+	}
+}
+
+// A built-in that a newer expr adds needs a type here, or it is taken for one with a closure.
+func TestEveryBuiltinHasAType(t *testing.T) {
+	for _, name := range builtin.Names {
+		for _, arguments := range []string{"", "findings", "findings, 1", "findings, 1, 2", "findings, 1, 2, 3"} {
+			if e, problems := compile(name + "(" + arguments + ")"); e.Type == nil || problems != nil && e.Type != shape.Any {
+				t.Errorf("%s(%s) is %v, with %v", name, arguments, e.Type, problems)
 			}
 		}
 	}

@@ -115,12 +115,11 @@ func (c *checker) method(n *ast.CallNode) *shape.Type {
 // outcome checks status(ID) and failures(ID), which take a step and not its value.
 func (c *checker) outcome(slot *ast.Node, n *ast.CallNode, kind RefKind, name string) *shape.Type {
 	if len(n.Arguments) == 1 {
-		switch id := n.Arguments[0].(type) {
+		*slot = n.Arguments[0] // so that a wrong id is pointed at
+		switch id := (*slot).(type) {
 		case *ast.IdentifierNode:
-			*slot = id
 			return c.refer(slot, Ref{kind, id.Value})
 		case *ast.StringNode:
-			*slot = id
 			return c.refer(slot, Ref{kind, id.Value})
 		}
 	}
