@@ -16,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"pgregory.net/rapid"
 
+	"skillrun/internal/golden"
 	"skillrun/internal/review"
 	"skillrun/internal/term"
 )
@@ -54,10 +55,10 @@ func TestFormatsGolden(t *testing.T) {
 	files := append(sampleFiles("reviewed", "", "api/user.go"), sampleFiles("failed", "100% down", "web/a b.ts")...)
 	r := review.Report{Files: files, Findings: slices.Concat(sampleFindings[:2], sampleFindings[3:])}
 	for _, format := range []string{"sarif", "github"} {
-		matchGolden(t, "formats/review."+format, written(t, r, format))
+		golden.Match(t, "formats/review."+format, written(t, r, format))
 	}
 	for format, ending := range map[string]string{"text": "txt", "markdown": "md", "sarif": "sarif", "github": "github"} {
-		matchGolden(t, "formats/batch."+ending, written(t, sampleBatch(), format))
+		golden.Match(t, "formats/batch."+ending, written(t, sampleBatch(), format))
 	}
 }
 

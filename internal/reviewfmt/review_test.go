@@ -3,8 +3,6 @@ package reviewfmt
 import (
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,11 +13,10 @@ import (
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
 
+	"skillrun/internal/golden"
 	"skillrun/internal/review"
 	"skillrun/internal/term"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 // The property tests draw the same cases on every run, unless -rapid.seed says otherwise.
 func init() { _ = flag.Set("rapid.seed", "1") }
@@ -96,29 +93,12 @@ func TestReviewGolden(t *testing.T) {
 		"markup":     reportOf("# <b>x</b> ![a](https://example.com/a) @team `a<b`\x1b[2J\n1. a | b\n```"),
 	} {
 		t.Run(name, func(t *testing.T) {
-			matchGolden(t, "review/"+name+".txt", reviewText(r, term.Style{Width: 80}))
-			matchGolden(t, "review/"+name+".md", reviewMarkdown(r))
+			golden.Match(t, "review/"+name+".txt", reviewText(r, term.Style{Width: 80}))
+			golden.Match(t, "review/"+name+".md", reviewMarkdown(r))
 			if name == "findings" {
-				matchGolden(t, "review/"+name+".ansi", reviewText(r, term.Style{Color: true, Width: 80}))
+				golden.Match(t, "review/"+name+".ansi", reviewText(r, term.Style{Color: true, Width: 80}))
 			}
 		})
-	}
-}
-
-func matchGolden(t *testing.T, name, got string) {
-	t.Helper()
-	path := filepath.Join("testdata", name)
-	if *update {
-		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(string(want), got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", path, diff)
 	}
 }
 
