@@ -50,25 +50,15 @@ func (t *tree) draw(style term.Style, height int, now time.Time) []string {
 // nearWork picks so many steps: those under way, and then those nearest to the first of them.
 func nearWork(steps []*node, room int) []*node {
 	first := max(0, slices.IndexFunc(steps, (*node).underWay))
-	distance := func(i int) int {
-		if steps[i].underWay() {
+	distance := func(n *node) int {
+		if n.underWay() {
 			return 0
 		}
-		return max(i-first, first-i)
+		return max(n.order[0]-first, first-n.order[0])
 	}
-	places := make([]int, len(steps))
-	for i := range places {
-		places[i] = i
-	}
-	slices.SortStableFunc(places, func(a, b int) int { return distance(a) - distance(b) })
-	var picked []*node
-	for _, i := range slices.Sorted(slices.Values(places[:room])) {
-		picked = append(picked, steps[i])
-	}
-	return picked
+	nearest := slices.SortedStableFunc(slices.Values(steps), func(a, b *node) int { return distance(a) - distance(b) })
+	return slices.SortedFunc(slices.Values(nearest[:room]), topToBottom)
 }
-
-func (n *node) underWay() bool { return !n.started.IsZero() && n.status == "" }
 
 // outcome has a row for each top-level step that ran.
 func (t *tree) outcome(style term.Style) []string {
@@ -83,7 +73,7 @@ func (t *tree) outcome(style term.Style) []string {
 
 // node draws a step and its parts. An item or a round that is at one step shares a row with it.
 func (c *canvas) node(n *node, indent, label string) {
-	for n.numbered() && len(n.children) == 1 && n.doing == "" {
+	for n.number() != "" && len(n.children) == 1 && n.doing == "" {
 		n = n.children[0]
 		label += " " + c.label(n)
 	}
@@ -115,20 +105,11 @@ func (c *canvas) node(n *node, indent, label string) {
 	}
 }
 
-// numbered reports whether the node is an item or a round.
-func (n *node) numbered() bool {
-	return n.parent.path != "" && strings.ContainsAny(n.path[len(n.parent.path):][:1], "[#")
-}
-
 func (c *canvas) label(n *node) string {
-	if !n.numbered() {
+	if n.number() == "" {
 		return term.Line(n.title)
 	}
-	place := n.path[len(n.parent.path):]
-	if round, ok := strings.CutPrefix(place, "#"); ok {
-		place = "round " + round
-	}
-	return strings.TrimSpace(c.Dim(place) + " " + n.task)
+	return strings.TrimSpace(c.Dim(strings.Replace(n.number(), "#", "round ", 1)) + " " + n.task)
 }
 
 func (c *canvas) row(n *node, indent, label string) {
@@ -223,7 +204,7 @@ func (t *tree) describe(path string) string {
 	switch {
 	case n == nil:
 		return ""
-	case n.numbered() || n.parent == &t.root:
+	case n.number() != "" || n.parent == &t.root:
 		return cmp.Or(n.task, term.Line(n.title))
 	}
 	return term.Line(n.title)

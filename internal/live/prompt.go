@@ -76,17 +76,12 @@ func (m menu) index(id string) int {
 func (m menu) draw(style term.Style, height, cursor int, mark func(id string) string) []string {
 	first := max(0, min(cursor-height/2, len(m.options)-height))
 	shown := m.options[first:min(first+height, len(m.options))]
-	column := 0
-	for _, o := range shown {
-		column = max(column, term.Width(term.Line(o.ID)))
-	}
-	var rows []string
+	var rows [][]string
 	for i, o := range shown {
 		pointer, id, about := " ", term.Line(o.ID), brief(o.Description)
 		if o.Name != "" && !strings.EqualFold(o.Name, o.ID) && !strings.HasPrefix(about, o.Name+":") {
 			about = strings.TrimSuffix(term.Line(o.Name)+": "+about, ": ")
 		}
-		gap := strings.Repeat(" ", column-term.Width(id)+2)
 		switch {
 		case first+i == cursor:
 			pointer, id = style.Cyan("❯"), style.Cyan(style.Bold(id))
@@ -95,7 +90,7 @@ func (m menu) draw(style term.Style, height, cursor int, mark func(id string) st
 		case i == 0 && first > 0:
 			pointer = style.Dim("↑")
 		}
-		rows = append(rows, strings.TrimRight(pointer+" "+mark(o.ID)+id+gap+style.Dim(about), " "))
+		rows = append(rows, []string{pointer + " " + mark(o.ID) + id, style.Dim(about)})
 	}
-	return rows
+	return strings.Split(term.Table(rows), "\n")[:len(rows)]
 }

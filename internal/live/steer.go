@@ -68,16 +68,17 @@ func (m *model) address() {
 // send gives the line to the picked agents. A delegate gets it once, also if its caller is picked too.
 func (m *model) send() {
 	style, text := m.view.Style(), m.line.take()
+	say := func(mark, text string) { fmt.Fprint(m.view, report.Message(style, mark, text)) }
 	reached, err := m.run.Mail.Send(m.to, text)
 	for _, path := range reached {
-		fmt.Fprint(m.view, report.Message(style, style.Cyan(steerSign+" "+term.Line(path)+":"), text))
+		say(style.Cyan(steerSign+" "+term.Line(path)+":"), text)
 	}
 	missed := slices.DeleteFunc(m.to, func(path string) bool { return slices.Contains(reached, path) })
 	switch {
 	case err != nil && !errors.Is(err, mail.ErrNobody):
-		fmt.Fprint(m.view, report.Message(style, style.Yellow("not sent:"), err.Error()+": "+text))
+		say(style.Yellow("not sent:"), err.Error()+": "+text)
 	case len(missed) > 0:
-		fmt.Fprint(m.view, report.Message(style, style.Yellow("not sent:"), strings.Join(missed, ", ")+" finished first: "+text))
+		say(style.Yellow("not sent:"), strings.Join(missed, ", ")+" finished first: "+text)
 	}
 	m.steering = steering{}
 }

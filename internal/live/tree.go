@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"skillrun/engine"
@@ -41,8 +40,8 @@ type node struct {
 
 func newTree(plan *planner.Plan, now time.Time) *tree {
 	t := &tree{name: plan.Skill.Name, began: now, byPath: map[string]*node{}}
-	for _, step := range ir.Root(plan).Steps {
-		n := &node{path: step.ID, title: cmp.Or(step.Title, step.ID), parent: &t.root}
+	for i, step := range ir.Root(plan).Steps {
+		n := &node{path: step.ID, title: cmp.Or(step.Title, step.ID), order: []int{i}, parent: &t.root}
 		t.root.children, t.byPath[n.path] = append(t.root.children, n), n
 	}
 	return t
@@ -72,7 +71,7 @@ func (t *tree) observe(e engine.Event) {
 func (t *tree) start(n *node, e engine.Event) {
 	if n == nil {
 		n = &node{path: e.Path, title: e.Title, order: e.Order, parent: t.around(e.Path)}
-		at, _ := slices.BinarySearchFunc(n.parent.children, n, func(a, b *node) int { return slices.Compare(a.order, b.order) })
+		at, _ := slices.BinarySearchFunc(n.parent.children, n, topToBottom)
 		n.parent.children, t.byPath[n.path] = slices.Insert(n.parent.children, at, n), n
 	}
 	n.started = e.Time
@@ -87,7 +86,7 @@ func (t *tree) start(n *node, e engine.Event) {
 
 func (t *tree) finish(n *node, e engine.Event) {
 	parent := t.around(e.Path)
-	if parent.items > 0 && e.Status != engine.Blocked && isItem(e.Path, parent) {
+	if parent.items > 0 && e.Status != engine.Blocked && e.Path[len(parent.path)] == '[' {
 		parent.done++
 		if e.Status == engine.Failed {
 			parent.failed++
@@ -106,18 +105,25 @@ func (t *tree) finish(n *node, e engine.Event) {
 
 // around returns the innermost node that a path lies in.
 func (t *tree) around(path string) *node {
-	for {
-		end := strings.LastIndexAny(path, ".[#/")
-		if end < 0 {
-			return &t.root
-		}
-		if path = path[:end]; t.byPath[path] != nil {
-			return t.byPath[path]
+	for outer := range ir.Around(path) {
+		if n := t.byPath[outer]; n != nil {
+			return n
 		}
 	}
+	return &t.root
 }
 
-func isItem(path string, loop *node) bool { return path[len(loop.path)] == '[' }
+func topToBottom(a, b *node) int { return slices.Compare(a.order, b.order) }
+
+// number is "[2]" for an item, "#2" for a round, and "" for a step.
+func (n *node) number() string {
+	if rest := n.path[len(n.parent.path):]; rest[0] == '[' || rest[0] == '#' {
+		return rest
+	}
+	return ""
+}
+
+func (n *node) underWay() bool { return !n.started.IsZero() && n.status == "" }
 
 // idle reports whether nothing in an open node is being worked on.
 func (n *node) idle() bool {
