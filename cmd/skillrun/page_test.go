@@ -104,7 +104,7 @@ func TestPage(t *testing.T) {
 	b := newBrowser(t)
 	for name, test := range map[string]func(*testing.T, *browser){
 		"review": pageOfReview, "markup": pageKeepsTextAsText, "thousand": pageOfThousandSteps, "unfinished": pageOfUnfinishedRun,
-		"failed": pageOfFailedRun,
+		"failed": pageOfFailedRun, "rejected": pageOfRejectedRun,
 	} {
 		t.Run(name, func(sub *testing.T) {
 			b.T = sub
@@ -204,6 +204,15 @@ func pageOfFailedRun(t *testing.T, b *browser) {
 	b.sees(`all('#result .notice').length === 1`, `text('#result').includes('skillrun resume')`, `text('#rows .item') === 'de,fr'`)
 	b.do(chromedp.Click(chromedp.CSS("#result .notice a")))
 	b.sees(`text('#details header code') === 'try[1]'`)
+}
+
+func pageOfRejectedRun(t *testing.T, b *browser) {
+	r := newRig(t, "-- gate.md --\n## None\n```yaml step\nfor: i in 1..0\nfail: Never.\n```\n## Gate\n```yaml step\nfail: Too many.\n```\n")
+	if r.command("./gate.md").Run() == nil {
+		t.Fatal("the run was not rejected")
+	}
+	b.open(r, "#step=gate")
+	b.sees(`text('#details .badge') === 'rejected'`, `text('#details').includes('It fired')`, `text('.node.rejected b') === 'Gate'`, `all('#rows .rejected').length === 1`)
 }
 
 func pageOfUnfinishedRun(t *testing.T, b *browser) {

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"skillrun/engine"
 	"skillrun/internal/ir"
@@ -18,47 +17,48 @@ import (
 
 // Progress writes a line for each thing worth knowing while a run goes on.
 type Progress struct {
-	w     io.Writer
-	style term.Style
-	quiet bool // only failures, warnings and the skill's own messages
-	terse bool // no line for a step that goes well
+	w       io.Writer
+	style   term.Style
+	quiet   bool   // only failures, warnings and the skill's own messages
+	terse   bool   // no line for a step that goes well
+	leftOut string // of the start of each path
 
 	began     time.Time
-	started   map[string]time.Time
-	explained map[string]string // the path at which each error was first shown
-	kept      map[string]bool   // the steps whose outcome comes from before a resume
+	tasks     map[string]task   // that are under way
 	items     map[string][]any  // of each loop that is under way
+	explained map[string]string // the path at which each error was first shown
 	usage     engine.Usage
+}
+
+type task struct {
+	started time.Time
+	kept    bool // its outcome comes from before a resume
 }
 
 // NewProgress starts the clock.
 func NewProgress(w io.Writer, style term.Style, quiet bool) *Progress {
 	return &Progress{
 		w: w, style: style, quiet: quiet, terse: quiet, began: time.Now(),
-		started: map[string]time.Time{}, explained: map[string]string{}, kept: map[string]bool{}, items: map[string][]any{},
+		tasks: map[string]task{}, items: map[string][]any{}, explained: map[string]string{},
 	}
 }
 
 // LeaveOutSteps is for a run whose steps are shown in another way.
 func (p *Progress) LeaveOutSteps() { p.terse = true }
 
+// LeaveOutPath is for a run of one step, whose path means nothing to the person.
+func (p *Progress) LeaveOutPath(path string) { p.leftOut = path }
+
 // Observe folds an event in.
 func (p *Progress) Observe(e engine.Event) {
+	if !p.terse {
+		p.followSteps(e)
+	}
 	switch e.Kind {
-	case engine.StepStarted:
-		if kind := ir.Kind(e.Step); !e.Loop && (kind == ir.Prompt || kind == ir.Run || kind == ir.Uses) {
-			p.started[e.Path] = e.Time
-			if kind != ir.Uses {
-				p.note(p.style.Dim("·"), e.Path, e.Title, p.itemAt(e.Path))
-			}
-		}
-	case engine.FannedOut:
-		p.items[e.Path], _ = e.Value.([]any)
-		if e.Count > 0 {
-			p.note(p.style.Cyan("»"), e.Path, e.Title, term.Count(e.Count, "item"))
-		}
 	case engine.StepFinished:
-		p.finished(e)
+		if e.Status == engine.Failed && e.Cause == e.Path {
+			p.failed(e.Path, e.Message)
+		}
 	case engine.Retried:
 		p.say(p.style.Yellow("↻"), e.Path, fmt.Sprintf("attempt %d failed, trying again: %s", e.Count, e.Message))
 	case engine.Noticed:
@@ -69,17 +69,50 @@ func (p *Progress) Observe(e engine.Event) {
 		if !p.quiet {
 			p.say(p.style.Cyan("»"), e.Path, "got your message: "+e.Message)
 		}
-	case engine.Recalled:
-		p.kept[e.Path] = true
 	case engine.ModelCalled:
 		p.usage.Add(e.Usage)
+	}
+}
+
+// followSteps writes the lines for what goes well.
+func (p *Progress) followSteps(e engine.Event) {
+	note := func(mark, detail string) {
+		fmt.Fprintf(p.w, "%s %s  %s\n", mark, term.Line(e.Title), p.style.Dim(strings.TrimSpace(term.Line(e.Path)+"  "+detail)))
+	}
+	switch t, isTask := p.tasks[e.Path]; e.Kind {
+	case engine.StepStarted:
+		if kind := ir.Kind(e.Step); !e.Loop && kind.IsTask() && kind != ir.Ask {
+			p.tasks[e.Path] = task{started: e.Time}
+			if kind != ir.Uses {
+				note(p.style.Dim("·"), p.itemAt(e.Path))
+			}
+		}
+	case engine.FannedOut:
+		p.items[e.Path], _ = e.Value.([]any)
+		if e.Count > 0 {
+			note(p.style.Cyan("»"), term.Count(e.Count, "item"))
+		}
+	case engine.Recalled, engine.Retried:
+		if isTask {
+			p.tasks[e.Path] = task{t.started, e.Kind == engine.Recalled}
+		}
+	case engine.StepFinished:
+		delete(p.tasks, e.Path)
+		delete(p.items, e.Path)
+		switch {
+		case !isTask || e.Status != engine.OK:
+		case t.kept:
+			note(p.style.Green("✓"), "kept")
+		default:
+			note(p.style.Green("✓"), elapsed(e.Time.Sub(t.started)))
+		}
 	}
 }
 
 // itemAt names the innermost item that a path lies in, if it can.
 func (p *Progress) itemAt(path string) string {
 	open, end := strings.LastIndexByte(path, '['), strings.LastIndexByte(path, ']')
-	if p.terse || open < 0 || end < open {
+	if open < 0 || end < open {
 		return ""
 	}
 	items := p.items[path[:open]]
@@ -89,40 +122,23 @@ func (p *Progress) itemAt(path string) string {
 	return ""
 }
 
-func itemName(name string) string {
-	const longest = 48
-	return term.Shorten(term.Line(term.Cut(name, longest*utf8.UTFMax)), longest)
+// failed gives each error in full only once.
+func (p *Progress) failed(path, message string) {
+	if first := p.explained[message]; first != "" {
+		message = "failed as " + p.place(first) + " did"
+	} else {
+		p.explained[message] = path
+	}
+	p.say(p.style.Red("✗"), path, message)
 }
 
-func (p *Progress) finished(e engine.Event) {
-	started, shown := p.started[e.Path]
-	kept := p.kept[e.Path]
-	delete(p.started, e.Path)
-	delete(p.kept, e.Path)
-	delete(p.items, e.Path)
-	switch {
-	case e.Status == engine.OK && shown && kept:
-		p.note(p.style.Green("✓"), e.Path, e.Title, "kept")
-	case e.Status == engine.OK && shown:
-		p.note(p.style.Green("✓"), e.Path, e.Title, elapsed(e.Time.Sub(started)))
-	case e.Status != engine.Failed || e.Cause != e.Path:
-	case p.explained[e.Message] != "":
-		p.say(p.style.Red("✗"), e.Path, "failed as "+p.explained[e.Message]+" did")
-	default:
-		p.explained[e.Message] = e.Path
-		p.say(p.style.Red("✗"), e.Path, e.Message)
-	}
-}
-
-func (p *Progress) note(mark, path, title, detail string) {
-	if !p.terse {
-		fmt.Fprintf(p.w, "%s %s  %s\n", mark, term.Line(title), p.style.Dim(strings.TrimSpace(term.Line(path)+"  "+detail)))
-	}
+func (p *Progress) place(path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(path, p.leftOut), "/")
 }
 
 func (p *Progress) say(mark, path, message string) {
-	if path != "" {
-		mark += " " + p.style.Bold(term.Line(path)+":")
+	if place := p.place(path); place != "" {
+		mark += " " + p.style.Bold(term.Line(place)+":")
 	}
 	p.write(mark+" "+term.Clean(message), "  ")
 }
@@ -162,29 +178,4 @@ func (p *Progress) Close(result engine.Result) {
 var endings = map[engine.Status]string{
 	engine.OK: "Done in", engine.Failed: "Failed after", engine.Partial: "Partly done, as some steps failed, in",
 	engine.Rejected: "Rejected after", engine.Paused: "Paused after", engine.Interrupted: "Interrupted after",
-}
-
-// spending words a run's usage, or is empty if it asked no model. A cost is given only if it is the whole cost.
-func spending(u engine.Usage) string {
-	if u.Calls+u.CachedCalls == 0 {
-		return ""
-	}
-	text := term.Count(u.Calls, "model call")
-	if u.CachedCalls > 0 {
-		text += " and " + term.Count(u.CachedCalls, "cache hit")
-	}
-	if u.Calls > 0 {
-		text += ": " + term.Count(u.InputTokens, "token") + " in, " + term.Count(u.OutputTokens, "token") + " out"
-	}
-	if u.Calls > 0 && u.PricedCalls == u.Calls {
-		text += fmt.Sprintf(", $%.4f", u.Cost)
-	}
-	return text
-}
-
-func elapsed(d time.Duration) string {
-	if d < time.Minute {
-		return fmt.Sprintf("%.1fs", d.Seconds())
-	}
-	return d.Round(time.Second).String()
 }

@@ -2,13 +2,10 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"skillrun/engine"
-	"skillrun/internal/term"
 )
 
 // A Record is a run as --json prints it.
@@ -99,44 +96,4 @@ func (r *Record) Close(result engine.Result, shown Result) {
 		step.Status = cmp.Or(step.Status, engine.Blocked) // it never finished
 	}
 	slices.SortFunc(r.Steps, func(a, b *StepRecord) int { return slices.Compare(a.order, b.order) })
-}
-
-// Text shows a closed record: how the run ended, and each step. The result is not part of it.
-func (r *Record) Text(style term.Style) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s  %s  %s\n", style.Bold(term.Line(r.Skill)), r.Run, paint(style, r.Status))
-	for _, line := range slices.Concat([]string{spending(r.Usage), r.Error}, r.Messages) {
-		if line != "" {
-			b.WriteString(hanging(style, term.Clean(line), "  "))
-		}
-	}
-	for _, warning := range r.Warnings {
-		b.WriteString(hanging(style, style.Yellow("warning:")+" "+term.Clean(warning), "  "))
-	}
-	var rows [][]string
-	for _, step := range r.Steps {
-		rows = append(rows, step.row(style))
-	}
-	return b.String() + "\n" + term.Table(rows) + "\n"
-}
-
-func (s StepRecord) row(style term.Style) []string {
-	detail := term.Shorten(term.Line(s.Error), 60)
-	if s.Status == engine.OK {
-		detail = elapsed(time.Duration(s.MS) * time.Millisecond)
-	}
-	detail = strings.TrimSpace(detail + "  " + s.about)
-	return []string{term.Line(s.Path), paint(style, s.Status), style.Dim(detail)}
-}
-
-func paint(style term.Style, status engine.Status) string {
-	switch status {
-	case engine.OK:
-		return style.Green(string(status))
-	case engine.Failed, engine.Rejected:
-		return style.Red(string(status))
-	case engine.Skipped:
-		return style.Dim(string(status))
-	}
-	return style.Yellow(string(status))
 }

@@ -6,50 +6,18 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
-	"github.com/charmbracelet/x/ansi"
-
+	"skillrun/engine"
 	"skillrun/internal/term"
-	"skillrun/skill"
 )
 
-// Diagnostics shows each problem with its line, and a mark under its place.
-func Diagnostics(problems skill.Diagnostics, style term.Style) string {
-	var b strings.Builder
-	for _, d := range problems {
-		severity := style.Red("error:")
-		if d.Severity == skill.Warning {
-			severity = style.Yellow("warning:")
-		}
-		place := style.Bold(fmt.Sprintf("%s:%d:%d:", term.Line(d.File), d.Line, d.Column))
-		b.WriteString(hanging(style, place+" "+severity+" "+term.Line(d.Message), "    "))
-		if strings.TrimSpace(d.Source) != "" {
-			number := strconv.Itoa(d.Line)
-			before, rest := excerpt(d, cmp.Or(style.Width, widestExcerpt)-len("  "+number+" | "))
-			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(number+" |"), before, rest)
-			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", term.Width(before)), style.Green("^"))
-		}
-	}
-	return b.String()
-}
-
-const widestExcerpt = 200
-
-// excerpt cuts a diagnostic's line at its column, and shortens it around that to fit
-// the room, since a mark under a line that wraps points at nothing.
-func excerpt(d skill.Diagnostic, room int) (before, rest string) {
-	line := []rune(strings.ReplaceAll(d.Source, "\t", " "))
-	column := max(0, min(d.Column-1, len(line)))
-	from, to := max(0, column-2*room), min(len(line), column+2*room) // the line may be megabytes long
-	before, rest = term.Clean(string(line[from:column])), term.Clean(string(line[column:to]))
-	if excess := term.Width(before) - max(room/2, room-term.Width(rest)); excess > 0 {
-		before = ansi.TruncateLeft(before, excess+1, "…")
-	}
-	return before, term.Shorten(rest, room-term.Width(before))
+// Message is a line for stderr: a mark, and text that is cleaned and wrapped.
+func Message(style term.Style, mark, text string) string {
+	return hanging(style, mark+" "+term.Clean(text), "  ")
 }
 
 // hanging writes text with its further lines under an indent. It wraps only for
@@ -61,7 +29,32 @@ func hanging(style term.Style, text, indent string) string {
 	return strings.TrimPrefix(style.Wrap(text, indent), indent) + "\n"
 }
 
-// Message is a line for stderr: a mark, and text that is cleaned and wrapped.
-func Message(style term.Style, mark, text string) string {
-	return hanging(style, mark+" "+term.Clean(text), "  ")
+// spending words a run's usage, or is empty if it asked no model. A cost is given only if it is the whole cost.
+func spending(u engine.Usage) string {
+	if u.Calls+u.CachedCalls == 0 {
+		return ""
+	}
+	text := term.Count(u.Calls, "model call")
+	if u.CachedCalls > 0 {
+		text += " and " + term.Count(u.CachedCalls, "cache hit")
+	}
+	if u.Calls > 0 {
+		text += ": " + term.Count(u.InputTokens, "token") + " in, " + term.Count(u.OutputTokens, "token") + " out"
+	}
+	if u.Calls > 0 && u.PricedCalls == u.Calls {
+		text += fmt.Sprintf(", $%.4f", u.Cost)
+	}
+	return text
+}
+
+func elapsed(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+func itemName(name string) string {
+	const longest = 48
+	return term.Shorten(term.Line(term.Cut(name, longest*utf8.UTFMax)), longest)
 }

@@ -41,9 +41,12 @@ type Result struct {
 	data any // a workflow value, a review.Report or a review.Batch
 }
 
-// NewResult recognises a review by its type, so that a copy of the skill is shown as the original is.
+// reviewTypes are known by their names, so that the result of a copy of the skill is shown as the original's is.
+var reviewTypes = map[string]reflect.Type{"review.Report": reflect.TypeFor[review.Report](), "review.Batch": reflect.TypeFor[review.Batch]()}
+
+// NewResult readies a value of type t.
 func NewResult(value any, t *shape.Type) Result {
-	if goType := reviewType(t); goType != nil && value != nil {
+	if goType := reviewTypes[t.Name]; goType != nil && value != nil {
 		if data := reflect.New(goType).Elem(); shape.Decode(value, data) == nil {
 			return Result{data.Interface()}
 		}
@@ -51,18 +54,9 @@ func NewResult(value any, t *shape.Type) Result {
 	return Result{value}
 }
 
-func reviewType(t *shape.Type) reflect.Type {
-	for _, goType := range []reflect.Type{reflect.TypeFor[review.Report](), reflect.TypeFor[review.Batch]()} {
-		if t.Name == goType.String() {
-			return goType
-		}
-	}
-	return nil
-}
-
 // CheckFormat returns an error if a format is one for reviews, and results of type t are none.
 func CheckFormat(name string, t *shape.Type) error {
-	if i := slices.Index(Formats, name); i >= 0 && formats[i].other == nil && reviewType(t) == nil {
+	if i := slices.Index(Formats, name); i >= 0 && formats[i].other == nil && reviewTypes[t.Name] == nil {
 		return notAReview(name)
 	}
 	return nil

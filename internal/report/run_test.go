@@ -94,3 +94,37 @@ func TestResultFormats(t *testing.T) {
 		}
 	}
 }
+
+func progressOf(prepare func(*Progress), events ...engine.Event) (*Progress, string) {
+	var b strings.Builder
+	progress := NewProgress(&b, term.Style{}, false)
+	prepare(progress)
+	for _, e := range events {
+		progress.Observe(e)
+	}
+	return progress, b.String()
+}
+
+func TestAnAttemptAfterARecalledOneIsNotKept(t *testing.T) {
+	progress, got := progressOf(func(*Progress) {},
+		engine.Event{Kind: engine.StepStarted, Path: "a", Title: "A", Step: "prompt"},
+		engine.Event{Kind: engine.Recalled, Path: "a!1"},
+		engine.Event{Kind: engine.Recalled, Path: "a"},
+		engine.Event{Kind: engine.Retried, Path: "a", Count: 1, Message: "no"},
+		engine.Event{Kind: engine.StepFinished, Path: "a", Title: "A", Status: engine.OK},
+	)
+	if !strings.HasSuffix(got, "✓ A  a  0.0s\n") || len(progress.tasks) > 0 {
+		t.Errorf("it still holds %v, after\n%s", progress.tasks, got)
+	}
+}
+
+func TestProgressLeavesOutAPath(t *testing.T) {
+	_, got := progressOf(func(p *Progress) { p.LeaveOutPath("turn2") },
+		engine.Event{Kind: engine.Warned, Path: "turn2", Message: "mine"},
+		engine.Event{Kind: engine.Warned, Path: "turn2/1.explore", Message: "a delegate's"},
+		engine.Event{Kind: engine.StepFinished, Path: "turn2", Cause: "turn2", Status: engine.Failed, Message: "no"},
+	)
+	if want := "warning: mine\nwarning: 1.explore: a delegate's\n✗ no\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

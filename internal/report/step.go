@@ -3,36 +3,21 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
-	"skillrun/engine"
 	"skillrun/internal/ir"
 	"skillrun/internal/trace"
 )
 
 // A StepStory is one step as `show RUN PATH --json` prints it.
 type StepStory struct {
-	Path         string           `json:"path"`
-	Title        string           `json:"title"`
-	Item         string           `json:"item,omitempty"` // its name, for an item of a loop
-	Kind         ir.Kind          `json:"kind"`
-	Status       engine.Status    `json:"status"`
-	Why          string           `json:"why,omitempty"` // it did not end well
-	Error        string           `json:"error,omitempty"`
-	Cause        string           `json:"cause,omitempty"` // the step under it where its failure arose
-	MS           int64            `json:"ms"`
-	QueuedMS     int64            `json:"queued_ms"`
-	Critical     bool             `json:"critical"`
-	After        string           `json:"after,omitempty"`
-	When         *trace.Gate      `json:"when,omitempty"`
-	Until        *trace.Gate      `json:"until,omitempty"`
-	Conditionals []trace.Gate     `json:"conditionals,omitempty"`
-	Does         string           `json:"does,omitempty"` // its command, action or skill
-	Notes        []string         `json:"notes,omitempty"`
-	Usage        engine.Usage     `json:"usage"`
-	Attempts     []*trace.Attempt `json:"attempts,omitempty"`
-	Value        any              `json:"value"`
-	Steps        []StepRecord     `json:"steps,omitempty"` // those directly under it
+	trace.Step
+	Why      string        `json:"why,omitempty"` // it did not end well
+	MS       int64         `json:"ms"`
+	QueuedMS int64         `json:"queued_ms"`
+	Does     string        `json:"does,omitempty"`  // its command, action or skill
+	Inner    []*StepRecord `json:"steps,omitempty"` // the steps directly under it
 }
 
 // Remarks says in words why the step ran or did not, and what it had to say.
@@ -63,26 +48,28 @@ func fell(name string, gate trace.Gate) string {
 // A Part is a text under a label.
 type Part struct{ Label, Text string }
 
-// Parts returns what the step did and what came of it, apart from its conversation.
-func (s StepStory) Parts() (parts []Part) {
-	add := func(label, text string) {
-		if text != "" {
-			parts = append(parts, Part{label, text})
-		}
-	}
-	add(map[ir.Kind]string{ir.Run: "Command", ir.Uses: "Action", ir.Skill: "Skill"}[s.Kind], s.Does)
+// parts leaves out the empty texts.
+func parts(all ...Part) []Part {
+	return slices.DeleteFunc(all, func(p Part) bool { return p.Text == "" })
+}
+
+// Work returns what the step was to do, unless that is in its conversation.
+func (s StepStory) Work() []Part {
+	labels := map[ir.Kind]string{ir.Run: "Command", ir.Uses: "Action", ir.Skill: "Skill"}
+	return parts(Part{labels[s.Kind], s.Does})
+}
+
+// Outcome returns what came of the step.
+func (s StepStory) Outcome() []Part {
 	switch status, _ := s.Value.(map[string]any); {
 	case s.Value == nil:
+		return nil
 	case s.Kind == ir.Run:
-		add("Output", Plain(status["stdout"]))
-		add("Standard error", Plain(status["stderr"]))
-		add("Exit code", Plain(status["code"]))
+		return parts(Part{"Output", Plain(status["stdout"])}, Part{"Standard error", Plain(status["stderr"])}, Part{"Exit code", Plain(status["code"])})
 	case s.Kind == ir.Prompt || s.Kind == ir.Ask:
-		add("Answer", Plain(s.Value))
-	default:
-		add("Value", Plain(s.Value))
+		return parts(Part{"Answer", Plain(s.Value)})
 	}
-	return parts
+	return parts(Part{"Value", Plain(s.Value)})
 }
 
 // Plain returns text as it is, and any other value as JSON, both safe to show.

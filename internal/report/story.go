@@ -38,18 +38,19 @@ func (r *Story) Close(result engine.Result, shown Result) {
 	r.Shown = shown
 	r.Record.Close(result, shown)
 	r.Trace.Close(result.Status, time.Now())
-	for _, s := range r.Trace.Steps {
-		r.Steps = append(r.Steps, new(recordOf(s)))
-	}
+	r.Steps = append(r.Steps, recordsOf(r.Trace.Steps)...)
 }
 
-func recordOf(s *trace.Step) StepRecord {
-	took, _ := s.Time()
-	record := StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: itemName(s.Item())}
-	if s.Kind == ir.Fail && s.Status == engine.OK && len(s.Steps) == 0 {
-		record.about = strings.TrimSpace(record.about + "  fired")
+func recordsOf(steps []*trace.Step) (records []*StepRecord) {
+	for _, s := range steps {
+		took, _ := s.Time()
+		about := itemName(s.Item)
+		if s.Fired() {
+			about = strings.TrimSpace(about + "  fired")
+		}
+		records = append(records, &StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: about})
 	}
-	return record
+	return records
 }
 
 // Took words how long the run worked, over all its resumes.
@@ -58,28 +59,20 @@ func (r *Story) Took() string { return elapsed(r.Trace.Elapsed) }
 // Tell gathers what is known of a step.
 func (r *Story) Tell(s *trace.Step) StepStory {
 	all, queued := s.Time()
-	told := StepStory{
-		Path: s.Path, Title: s.Title, Item: s.Item(), Kind: s.Kind, Status: s.Status, Why: r.why(s), Error: s.Error,
-		MS: all.Milliseconds(), QueuedMS: queued.Milliseconds(), Critical: s.Critical(), After: s.After,
-		When: s.When, Until: s.Until, Conditionals: s.Conditionals, Notes: s.Notes, Usage: s.Usage, Attempts: s.Attempts, Value: s.Value,
-	}
-	if s.Cause != s.Path {
-		told.Cause = s.Cause
-	}
+	told := StepStory{Step: *s, Why: r.why(s), MS: all.Milliseconds(), QueuedMS: queued.Milliseconds(), Inner: recordsOf(s.Steps)}
 	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != ir.Prompt {
 		told.Does = node.Does
 	}
 	if s.IsTask() && (s.Status == engine.OK || s.Status == engine.Failed) {
 		told.Value = r.Results[s.Path]
 	}
-	for _, inner := range s.Steps {
-		told.Steps = append(told.Steps, recordOf(inner))
-	}
 	return told
 }
 
 func (r *Story) why(s *trace.Step) string {
 	switch {
+	case s.Fired():
+		return "It fired, and so ended its skill."
 	case s.Excused:
 		return "The run went on, as the step has `on_error: continue`."
 	case s.Status == engine.Skipped:

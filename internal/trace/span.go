@@ -21,33 +21,37 @@ const (
 
 // A Phase is a stretch of one activity.
 type Phase struct {
-	Activity   Activity
-	Start, End time.Duration
+	Activity Activity      `json:"activity"`
+	Start    time.Duration `json:"start"`
+	End      time.Duration `json:"end"`
 }
 
 // A Span is a task's time from one start to its end. A task that a resume starts again has several.
 type Span struct {
-	Phases   []Phase
-	Critical bool // the run's end waited for it
+	Phases   []Phase `json:"phases"`
+	Critical bool    `json:"critical,omitempty"` // the run's end waited for it
 
 	step    *Step
 	sitting int // the number of resumes before it
-	open    bool
 }
 
 func (s *Span) start() time.Duration { return s.Phases[0].Start }
 func (s *Span) end() time.Duration   { return s.Phases[len(s.Phases)-1].End }
 
-// enter ends the phase under way, and begins one of the activity unless that is empty.
-func (s *Step) enter(activity Activity, now time.Duration) {
-	if len(s.Spans) == 0 {
-		return
+// advance makes the span under way last until now, and returns it. It is nil unless the step is a running task.
+func (s *Step) advance(now time.Duration) *Span {
+	if s.Status != Running || len(s.Spans) == 0 {
+		return nil
 	}
-	if span := s.Spans[len(s.Spans)-1]; span.open {
-		span.Phases[len(span.Phases)-1].End = now
-		if activity != "" {
-			span.Phases = append(span.Phases, Phase{activity, now, now})
-		}
+	span := s.Spans[len(s.Spans)-1]
+	span.Phases[len(span.Phases)-1].End = now
+	return span
+}
+
+// enter begins the next phase of a running task.
+func (s *Step) enter(activity Activity, now time.Duration) {
+	if span := s.advance(now); span != nil {
+		span.Phases = append(span.Phases, Phase{activity, now, now})
 	}
 }
 
@@ -65,11 +69,6 @@ func (s *Step) Time() (all, queued time.Duration) {
 		}
 	}
 	return all, queued
-}
-
-// Critical reports whether the step is a task on the critical path.
-func (s *Step) Critical() bool {
-	return slices.ContainsFunc(s.Spans, func(span *Span) bool { return span.Critical })
 }
 
 // markCriticalPath walks back from the task that ended last. The scheduler starts tasks only in
@@ -91,7 +90,8 @@ func (t *Trace) markCriticalPath() {
 			if span.end() > until || span.start() < from || next != nil && next.takesUpAnotherThan(span) {
 				continue
 			}
-			span.Critical, next, until = true, span, span.start()
+			span.Critical, span.step.Critical = true, true
+			next, until = span, span.start()
 			walk(span.step.Path, span.start(), span.end())
 		}
 	}

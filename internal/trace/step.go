@@ -2,36 +2,39 @@ package trace
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"skillrun/engine"
 	"skillrun/internal/ir"
 )
 
-// A Step is one step, item or round, over all of its attempts and resumes.
+// A Step is one step, item or round, over all of its attempts and resumes. Its JSON is a part of `show RUN PATH --json`.
 type Step struct {
-	Path, Title string
-	Kind        ir.Kind
-	Loop        bool // it is a `for` or an `until` as a whole
-	Parent      *Step
-	Steps       []*Step // those directly under it, a prompt's delegates too
+	Path  string  `json:"path"`
+	Title string  `json:"title"`
+	Item  string  `json:"item,omitempty"` // its name, for an item of a loop
+	Kind  ir.Kind `json:"kind"`
 
-	Status       engine.Status
-	Error        string
-	Cause        string // the path at which its failure arose
-	Excused      bool
-	When, Until  *Gate
-	Conditionals []Gate // in its `value` or its `for`
-	After        string // the path of the step that it waited for last
-	Notes        []string
-	Value        any
-	Attempts     []*Attempt
-	Usage        engine.Usage // with that of the steps under it
+	Status       engine.Status `json:"status"`
+	Error        string        `json:"error,omitempty"`
+	Cause        string        `json:"cause,omitempty"` // the step under it where its failure arose
+	Critical     bool          `json:"critical"`        // it is a task on the critical path
+	After        string        `json:"after,omitempty"` // the path of the step that it waited for last
+	When         *Gate         `json:"when,omitempty"`
+	Until        *Gate         `json:"until,omitempty"`
+	Conditionals []Gate        `json:"conditionals,omitempty"` // in its `value` or its `for`
+	Notes        []string      `json:"notes,omitempty"`
+	Usage        engine.Usage  `json:"usage"` // with that of the steps under it
+	Attempts     []*Attempt    `json:"attempts,omitempty"`
+	Value        any           `json:"value"`
 
-	Started    bool
-	Start, End time.Duration
-	Spans      []*Span // of a task
+	Loop       bool          `json:"-"` // it is a `for` or an `until` as a whole
+	Parent     *Step         `json:"-"`
+	Steps      []*Step       `json:"-"` // those directly under it, a prompt's delegates too
+	Excused    bool          `json:"-"`
+	Started    bool          `json:"-"`
+	Start, End time.Duration `json:"-"`
+	Spans      []*Span       `json:"-"` // of a task
 
 	order    []int
 	ended    engine.Status // how it ended before it was started again
@@ -48,30 +51,20 @@ type Gate struct {
 }
 
 // IsTask reports whether the step does work of its own, which takes time.
-func (s *Step) IsTask() bool {
-	return !s.Loop && slices.Contains([]ir.Kind{ir.Prompt, ir.Run, ir.Uses, ir.Ask}, s.Kind)
-}
+func (s *Step) IsTask() bool { return !s.Loop && s.Kind.IsTask() }
 
-// Item names the item that the step is for, if it is one of a loop and its name is known.
-func (s *Step) Item() (name string) {
-	if s.Parent == nil {
-		return ""
-	}
-	if i := s.order[len(s.order)-1]; i < len(s.Parent.items) {
-		name, _ = s.Parent.items[i].(string)
-	}
-	return name
-}
+// Fired reports whether it is a `fail` step that did its work, which the engine counts as ok.
+func (s *Step) Fired() bool { return !s.Loop && s.Kind == ir.Fail && s.Status == engine.OK }
 
 // PlanPath is the step's path in the plan, which has no items and no rounds.
-func (s *Step) PlanPath() string {
-	ids := strings.Split(s.Path, ".")
-	for i, id := range ids {
-		if end := strings.IndexAny(id, "[#"); end >= 0 && !strings.Contains(id, "/") {
-			ids[i] = id[:end]
-		}
+func (s *Step) PlanPath() string { return ir.PlanPath(s.Path) }
+
+// adopt puts a step directly under s.
+func (s *Step) adopt(inner *Step) {
+	inner.Parent, s.Steps = s, append(s.Steps, inner)
+	if i := inner.order[len(inner.order)-1]; i < len(s.items) {
+		inner.Item, _ = s.items[i].(string)
 	}
-	return strings.Join(ids, ".")
 }
 
 func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
@@ -94,9 +87,7 @@ func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
 			s.Notes = append(s.Notes, e.Message)
 		}
 	case engine.Steered:
-		if !slices.Contains(s.steered, e.Message) {
-			s.steered = append(s.steered, e.Message)
-		}
+		s.steered = append(s.steered, e.Message)
 	case engine.Prompted:
 		s.enter(Model, now)
 		s.converse(e)
@@ -123,7 +114,7 @@ func (s *Step) start(e engine.Event, now time.Duration, sitting int) {
 	}
 	s.ended, s.Status, s.Loop, s.recalled = s.Status, Running, e.Loop, false
 	if s.IsTask() {
-		s.Spans = append(s.Spans, &Span{step: s, sitting: sitting, open: true, Phases: []Phase{{s.firstActivity(), now, now}}})
+		s.Spans = append(s.Spans, &Span{step: s, sitting: sitting, Phases: []Phase{{s.firstActivity(), now, now}}})
 	}
 }
 
@@ -147,18 +138,17 @@ func (s *Step) retry(e engine.Event, now time.Duration) {
 }
 
 func (s *Step) finish(e engine.Event, now time.Duration) {
-	wasRunning := s.Status == Running
-	if !wasRunning {
+	s.advance(now)
+	worked := s.Status == Running && s.IsTask()
+	if s.Status != Running {
 		s.ended = s.Status
 	}
 	s.Status, s.Error, s.Cause, s.Excused, s.Value = e.Status, e.Message, e.Cause, e.Excused, e.Value
-	s.enter("", now)
-	worked := wasRunning && s.IsTask()
-	if worked {
-		s.Spans[len(s.Spans)-1].open = false
+	if s.Cause == s.Path {
+		s.Cause = ""
 	}
 	switch {
-	case worked && s.recalled && len(s.Spans) > 1:
+	case worked && s.recalled && len(s.Spans) > 1: // it keeps the time that it really had
 		s.Spans = s.Spans[:len(s.Spans)-1]
 	case worked:
 		s.End = now

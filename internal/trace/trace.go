@@ -31,7 +31,10 @@ type Trace struct {
 }
 
 // A Pause is the time before a resume, which the clock leaves out.
-type Pause struct{ At, Length time.Duration }
+type Pause struct {
+	At     time.Duration `json:"at"`
+	Length time.Duration `json:"length"`
+}
 
 // New returns the trace of a run in which nothing has happened yet.
 func New() *Trace { return &Trace{byPath: map[string]*Step{}} }
@@ -90,12 +93,15 @@ func (t *Trace) Close(status engine.Status, now time.Time) {
 	slices.SortStableFunc(t.Steps, func(a, b *Step) int { return slices.Compare(a.order, b.order) })
 	for _, s := range t.Steps {
 		if s.Status == Running {
-			s.enter("", t.Elapsed)
+			s.advance(t.Elapsed)
 			s.End = t.Elapsed
 		}
 		s.settleAttempts()
-		if s.Parent = t.around(s.Path); s.Parent != nil {
-			s.Parent.Steps = append(s.Parent.Steps, s)
+		for path := range ir.Around(s.Path) {
+			if parent := t.byPath[path]; parent != nil && parent.order != nil {
+				parent.adopt(s)
+				break
+			}
 		}
 	}
 	for _, s := range slices.Backward(t.Steps) {
@@ -105,15 +111,4 @@ func (t *Trace) Close(status engine.Status, now time.Time) {
 		}
 	}
 	t.markCriticalPath()
-}
-
-// around returns the nearest step that holds the one at path.
-func (t *Trace) around(path string) *Step {
-	for path != "" {
-		path = path[:max(0, strings.LastIndexAny(path, ".[#/"))]
-		if s := t.byPath[path]; s != nil && s.order != nil {
-			return s
-		}
-	}
-	return nil
 }

@@ -76,7 +76,7 @@ func TestCriticalPath(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			var path []string
 			for _, s := range play(t, engine.Interrupted, c.script).Steps {
-				if s.Critical() {
+				if s.Critical {
 					path = append(path, s.Path)
 				}
 			}

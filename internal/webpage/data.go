@@ -15,13 +15,13 @@ import (
 // longestValue is as much of a step's value or output as a page holds. Conversations are whole.
 const longestValue = 64 << 10
 
-// data is what the script builds the page from; assets/data.js has its types. Times are milliseconds.
+// data is what the script builds the page from; assets/data.js has its types.
 type data struct {
-	Elapsed float64      `json:"elapsed"`
-	Pauses  [][2]float64 `json:"pauses,omitempty"`
-	Graph   []*node      `json:"graph,omitempty"`
-	Steps   []step       `json:"steps,omitempty"`
-	Texts   []string     `json:"texts"`
+	Elapsed time.Duration `json:"elapsed"`
+	Pauses  []trace.Pause `json:"pauses,omitempty"`
+	Graph   []*node       `json:"graph,omitempty"`
+	Steps   []step        `json:"steps,omitempty"`
+	Texts   []string      `json:"texts"`
 
 	numbers map[string]textNumber
 }
@@ -38,9 +38,9 @@ type step struct {
 	Node     string        `json:"node"`
 	Loop     bool          `json:"loop,omitempty"`
 	Status   engine.Status `json:"status"`
-	Start    float64       `json:"start"`
-	End      float64       `json:"end"`
-	Spans    []span        `json:"spans,omitempty"`
+	Start    time.Duration `json:"start"`
+	End      time.Duration `json:"end"`
+	Spans    []*trace.Span `json:"spans,omitempty"`
 	Usage    engine.Usage  `json:"usage,omitzero"`
 	After    string        `json:"after,omitempty"`
 	Cause    string        `json:"cause,omitempty"`
@@ -49,17 +49,6 @@ type step struct {
 	Error    textNumber    `json:"error,omitempty"`
 	Blocks   []block       `json:"blocks,omitempty"`
 	Attempts []attempt     `json:"attempts,omitempty"`
-}
-
-type span struct {
-	Critical bool    `json:"critical,omitempty"`
-	Phases   []phase `json:"phases"`
-}
-
-type phase struct {
-	Activity trace.Activity `json:"activity"`
-	Start    float64        `json:"start"`
-	End      float64        `json:"end"`
 }
 
 type block struct {
@@ -85,32 +74,36 @@ type message struct {
 }
 
 func newData(story *report.Story) data {
-	d := data{Elapsed: ms(story.Trace.Elapsed), Graph: layOut(story.Graph.Steps), Texts: []string{""}, numbers: map[string]textNumber{"": 0}}
-	for _, pause := range story.Trace.Pauses {
-		d.Pauses = append(d.Pauses, [2]float64{ms(pause.At), ms(pause.Length)})
+	d := data{
+		Elapsed: story.Trace.Elapsed, Pauses: story.Trace.Pauses, Graph: layOut(story.Graph.Steps),
+		Texts: []string{""}, numbers: map[string]textNumber{"": 0},
 	}
 	for _, s := range story.Trace.Steps {
-		told := story.Tell(s)
-		shown := step{
-			Path: s.Path, Title: d.text(s.Title), Item: d.text(told.Item), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
-			Start: ms(s.Start), End: ms(s.End), Spans: spans(s), Usage: s.Usage, After: s.After, Cause: told.Cause,
-			Remarks: d.text(strings.Join(told.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(told),
-		}
-		if s.Parent != nil {
-			shown.Parent = s.Parent.Path
-		}
-		if s.When != nil {
-			shown.Held = &s.When.Holds
-		}
-		for _, a := range s.Attempts {
-			shown.Attempts = append(shown.Attempts, d.attempt(a))
-		}
-		d.Steps = append(d.Steps, shown)
+		d.Steps = append(d.Steps, d.step(story.Tell(s)))
 	}
 	return d
 }
 
-func ms(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+func (d *data) step(s report.StepStory) step {
+	shown := step{
+		Path: s.Path, Title: d.text(s.Title), Item: d.text(s.Item), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
+		Start: s.Start, End: s.End, Spans: s.Spans, Usage: s.Usage, After: s.After, Cause: s.Cause,
+		Remarks: d.text(strings.Join(s.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(s),
+	}
+	if s.Fired() {
+		shown.Status = engine.Rejected
+	}
+	if s.Parent != nil {
+		shown.Parent = s.Parent.Path
+	}
+	if s.When != nil {
+		shown.Held = &s.When.Holds
+	}
+	for _, a := range s.Attempts {
+		shown.Attempts = append(shown.Attempts, d.attempt(a))
+	}
+	return shown
+}
 
 func (d *data) text(text string) textNumber {
 	number, known := d.numbers[text]
@@ -122,22 +115,11 @@ func (d *data) text(text string) textNumber {
 	return number
 }
 
-func spans(s *trace.Step) (all []span) {
-	for _, traced := range s.Spans {
-		shown := span{Critical: traced.Critical}
-		for _, p := range traced.Phases {
-			shown.Phases = append(shown.Phases, phase{p.Activity, ms(p.Start), ms(p.End)})
-		}
-		all = append(all, shown)
-	}
-	return all
-}
-
 func (d *data) blocks(s report.StepStory) (blocks []block) {
 	if answer, ok := s.Value.(string); ok && s.Kind == ir.Prompt {
 		return []block{{"Answer", d.text(string(markdown(answer))), true}}
 	}
-	for _, part := range s.Parts() {
+	for _, part := range append(s.Work(), s.Outcome()...) {
 		if len(part.Text) > longestValue {
 			part.Text = term.Cut(part.Text, longestValue) + fmt.Sprintf("\n`skillrun show RUN '%s'` prints the rest", s.Path)
 		}

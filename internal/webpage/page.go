@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/engine"
 	"skillrun/internal/report"
 	"skillrun/internal/term"
 	"skillrun/internal/trace"
@@ -60,7 +61,7 @@ func failures(story *report.Story) (steps []*trace.Step) {
 		return nil
 	}
 	for _, s := range story.Trace.Steps {
-		if s.Cause == s.Path && len(steps) < most {
+		if s.Status == engine.Failed && s.Cause == "" && len(steps) < most {
 			steps = append(steps, s)
 		}
 	}

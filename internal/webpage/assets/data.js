@@ -1,5 +1,5 @@
 /**
- * The run, as data.go writes it. Times are milliseconds, and a TextNumber is a place in `texts`.
+ * The run, as data.go writes it. A TextNumber is a place in `texts`.
  * @typedef {number} TextNumber
  * @typedef {{activity: string, start: number, end: number}} Phase
  * @typedef {{critical?: boolean, phases: Phase[]}} Span
@@ -17,8 +17,11 @@
 /** @param {string} id */
 const byID = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {{elapsed: number, pauses?: [number, number][], graph?: PlanNode[], steps?: Step[], texts: string[]}} */
-const run = JSON.parse(byID('data').textContent ?? '');
+/** The fields that Go writes in nanoseconds. From here on they are milliseconds. */
+const times = new Set(['elapsed', 'at', 'length', 'start', 'end']);
+
+/** @type {{elapsed: number, pauses?: {at: number, length: number}[], graph?: PlanNode[], steps?: Step[], texts: string[]}} */
+const run = JSON.parse(byID('data').textContent ?? '', (key, value) => (times.has(key) ? value / 1e6 : value));
 const steps = run.steps ?? [];
 const byPath = new Map(steps.map((step) => [step.path, step]));
 const byParent = Map.groupBy(steps, (step) => step.parent);
@@ -36,10 +39,12 @@ const isCritical = (step) => (step.spans ?? []).some((span) => span.critical);
 const lengthOf = (phases) => phases.reduce((sum, phase) => sum + phase.end - phase.start, 0);
 /** @param {Step} step */
 const timeOf = (step) => (step.spans ? lengthOf(phasesOf(step)) : step.end - step.start);
+/** It failed, or is a `fail` step that fired. @param {Step} step */
+const wentWrong = (step) => step.status === 'failed' || step.status === 'rejected';
 /** @param {Step} step */
 const wasIdle = (step) => step.status === 'skipped' || (step.status === 'blocked' && timeOf(step) === 0);
 /** @param {Step} step */
-const outcomeOf = (step) => (wasIdle(step) ? step.status : duration(timeOf(step)));
+const outcomeOf = (step) => (wasIdle(step) || step.status === 'rejected' ? step.status : duration(timeOf(step)));
 
 const digits = new Intl.NumberFormat('en');
 /** @param {number} n @param {string} noun */

@@ -65,7 +65,7 @@ function stepDetails(step) {
   return [
     heading(text(step.title), step.status, step.path),
     !!step.error && el('p', 'notice failed', text(step.error)),
-    !!step.remarks && el('p', `notice ${step.status === 'blocked' ? 'blocked' : 'skipped'}`, ...withCode(text(step.remarks))),
+    !!step.remarks && el('p', `notice ${['blocked', 'rejected'].includes(step.status) ? step.status : 'skipped'}`, ...withCode(text(step.remarks))),
     facts({
       Item: text(step.item),
       Time: !wasIdle(step) && `${duration(timeOf(step))}${parts.includes(',') ? `: ${parts}` : ''}`,

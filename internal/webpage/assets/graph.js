@@ -11,7 +11,7 @@ const runsOf = (node) => (byNode.get(node.path) ?? []).filter((step) => parentOf
 /** A node's status is the one of its runs that most needs a look. @param {PlanNode} node */
 function statusOf(node) {
   const statuses = new Set((byNode.get(node.path) ?? []).map((step) => step.status));
-  return ['failed', 'running', 'blocked', 'ok', 'skipped'].find((status) => statuses.has(status)) ?? 'unreached';
+  return ['failed', 'rejected', 'running', 'blocked', 'ok', 'skipped'].find((status) => statuses.has(status)) ?? 'unreached';
 }
 
 /** @param {PlanNode} node */

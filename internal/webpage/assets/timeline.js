@@ -5,10 +5,10 @@ const whole = Math.max(run.elapsed, 1);
 
 /** @type {Record<string, (step: Step) => boolean>} */
 const views = {
-  Tasks: (step) => !!step.spans || step.status === 'failed',
+  Tasks: (step) => !!step.spans || wentWrong(step),
   'All steps': () => true,
   'Critical path': isCritical,
-  Problems: (step) => step.status === 'failed' || step.status === 'blocked' || (step.attempts ?? []).some((attempt) => attempt.error),
+  Problems: (step) => wentWrong(step) || step.status === 'blocked' || (step.attempts ?? []).some((attempt) => attempt.error),
 };
 
 /** @param {HTMLElement} element @param {number} start @param {number} [end] */
@@ -28,7 +28,7 @@ const notableOf = (step) => (step.spans ?? []).flatMap(notable);
 
 /** @param {...Child} children */
 const track = (...children) =>
-  el('span', 'track', ...(run.pauses ?? []).map(([at, length]) => Object.assign(place(el('i', 'resume'), at), { title: `Resumed after ${duration(length)}` })), ...children);
+  el('span', 'track', ...(run.pauses ?? []).map(({ at, length }) => Object.assign(place(el('i', 'resume'), at), { title: `Resumed after ${duration(length)}` })), ...children);
 
 /** @param {Step} step */
 function barsOf(step) {
@@ -50,7 +50,7 @@ function drawRow(step) {
     /\D/.test(text(step.item)) && el('span', 'cut item', text(step.item)));
   label.style.setProperty('--depth', String(depth));
   const row = link('step', step.path, isCritical(step) ? 'row on-path' : 'row', label,
-    track(...barsOf(step), step.status === 'failed' && !step.cause && place(el('i', 'broke'), step.end)), el('span', 'took', outcomeOf(step)));
+    track(...barsOf(step), wentWrong(step) && !step.cause && place(el('i', 'broke'), step.end)), el('span', 'took', outcomeOf(step)));
   row.title = [step.path, text(step.item), breakdown(phasesOf(step))].filter(Boolean).join('\n');
   return row;
 }
@@ -140,7 +140,7 @@ function drawOverview() {
     el('div', 'row', el('span', 'label', 'Critical path'), track(...links), el('span', 'took', duration(lengthOf(onPath)))));
 
   const queued = lengthOf(steps.flatMap(phasesOf).filter((phase) => phase.activity === 'queued'));
-  const away = (run.pauses ?? []).reduce((sum, [, length]) => sum + length, 0);
+  const away = (run.pauses ?? []).reduce((sum, { length }) => sum + length, 0);
   byID('summary').append(
     el('b', '', `${duration(lengthOf(work))} of work in ${duration(run.elapsed)}`),
     queued > whole / 20 ? `, and ${duration(queued)} queued. ` : '. ',

@@ -11,11 +11,21 @@ import (
 	"skillrun/internal/trace"
 )
 
-// Text shows a step for a terminal. What a model, a tool or a command saw or wrote is never wrapped,
-// and stands behind a bar, so that it cannot pass for a heading.
+// Text shows a closed record: how the run ended, and each step. The result is not part of it.
+func (r *Record) Text(style term.Style) string {
+	t := newSheet(style, r.Skill, r.Run, r.Status)
+	for _, line := range append([]string{spending(r.Usage), r.Error}, r.Messages...) {
+		t.line(line)
+	}
+	for _, warning := range r.Warnings {
+		t.WriteString(Message(style, t.Yellow("warning:"), warning))
+	}
+	return t.String() + "\n" + t.table(r.Steps) + "\n"
+}
+
+// Text shows a step for a terminal.
 func (s StepStory) Text(style term.Style) string {
-	t := &stepText{Style: style}
-	fmt.Fprintf(t, "%s  %s  %s\n", t.Bold(term.Line(s.Title)), term.Line(s.Path), paint(style, s.Status))
+	t := newSheet(style, s.Title, s.Path, s.Status)
 	if s.Item != "" {
 		t.line("Item: " + term.Line(s.Item))
 	}
@@ -24,11 +34,7 @@ func (s StepStory) Text(style term.Style) string {
 	for _, remark := range s.Remarks() {
 		t.line(remark)
 	}
-	parts := s.Parts()
-	if s.Does != "" {
-		t.block(parts[0].Label, parts[0].Text)
-		parts = parts[1:]
-	}
+	t.parts(s.Work())
 	for i, a := range s.Attempts {
 		if len(s.Attempts) > 1 {
 			fmt.Fprintf(t, "\n%s\n", t.Bold(fmt.Sprintf("── Attempt %d of %d", i+1, len(s.Attempts))))
@@ -38,9 +44,7 @@ func (s StepStory) Text(style term.Style) string {
 			t.block(t.Red("Error"), a.Error)
 		}
 	}
-	for _, part := range parts {
-		t.block(part.Label, part.Text)
-	}
+	t.parts(s.Outcome())
 	if s.Status == engine.Failed {
 		heading := "Error"
 		if s.Cause != "" {
@@ -48,13 +52,8 @@ func (s StepStory) Text(style term.Style) string {
 		}
 		t.block(t.Red(heading), s.Error)
 	}
-	if s.Steps != nil {
-		fmt.Fprintf(t, "\n%s\n", t.Bold("Steps"))
-		var rows [][]string
-		for _, inner := range s.Steps {
-			rows = append(rows, inner.row(style))
-		}
-		t.WriteString(term.Table(rows))
+	if s.Inner != nil {
+		fmt.Fprintf(t, "\n%s\n%s", t.Bold("Steps"), t.table(s.Inner))
 	}
 	return t.String()
 }
@@ -76,28 +75,67 @@ func (s StepStory) timing() string {
 	return text
 }
 
-type stepText struct {
+// A sheet is the text about a run or a step as it is being written.
+type sheet struct {
 	strings.Builder
 	term.Style
 }
 
-func (t *stepText) line(text string) {
+func newSheet(style term.Style, title, id string, status engine.Status) *sheet {
+	t := &sheet{Style: style}
+	fmt.Fprintf(t, "%s  %s  %s\n", t.Bold(term.Line(title)), term.Line(id), t.status(status))
+	return t
+}
+
+func (t *sheet) status(status engine.Status) string {
+	switch status {
+	case engine.OK:
+		return t.Green(string(status))
+	case engine.Failed, engine.Rejected:
+		return t.Red(string(status))
+	case engine.Skipped:
+		return t.Dim(string(status))
+	}
+	return t.Yellow(string(status))
+}
+
+func (t *sheet) line(text string) {
 	if text != "" {
 		t.WriteString(hanging(t.Style, term.Clean(text), "  "))
 	}
 }
 
-func (t *stepText) block(heading, text string) {
+// block is for what a model, a tool or a command saw or wrote. That is never wrapped,
+// and stands behind a bar, so that it cannot pass for a heading.
+func (t *sheet) block(heading, text string) {
 	fmt.Fprintf(t, "\n%s\n", t.Bold(heading))
 	for line := range strings.Lines(term.Clean(text)) {
 		t.WriteString(strings.TrimSuffix(t.Dim("│")+" "+strings.TrimSuffix(line, "\n"), " ") + "\n")
 	}
 }
 
+func (t *sheet) parts(parts []Part) {
+	for _, part := range parts {
+		t.block(part.Label, part.Text)
+	}
+}
+
+func (t *sheet) table(steps []*StepRecord) string {
+	var rows [][]string
+	for _, s := range steps {
+		detail := term.Shorten(term.Line(s.Error), 60)
+		if s.Status == engine.OK {
+			detail = elapsed(time.Duration(s.MS) * time.Millisecond)
+		}
+		rows = append(rows, []string{term.Line(s.Path), t.status(s.Status), t.Dim(strings.TrimSpace(detail + "  " + s.about))})
+	}
+	return term.Table(rows)
+}
+
 var speakers = map[string]string{"system": "System prompt", "user": "Prompt", "assistant": "Reply", trace.PersonRole: "From the person"}
 
 // conversation leaves out a last message that is the answer, which follows.
-func (t *stepText) conversation(a *trace.Attempt, answer any) {
+func (t *sheet) conversation(a *trace.Attempt, answer any) {
 	if a.Messages == nil {
 		return
 	}
