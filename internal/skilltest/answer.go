@@ -10,7 +10,6 @@ import (
 	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
-	"skillrun/planner"
 )
 
 // An answer is the scripted outcome of the tasks at a path.
@@ -19,52 +18,66 @@ type answer struct {
 	path  path
 	value any // as the task gives it
 	err   error
-	used  bool
 }
 
-func readAnswer(d *document, e entry, fails bool, plan *planner.Plan) *answer {
-	a := &answer{key: d.at(e.key)}
-	var err error
-	if a.path, err = parsePath(e.key.Value, plan); err != nil {
-		d.errorf(e.key, "%v", err)
-		return a
-	}
-	step, name := a.path.last().step, "the result of "+e.key.Value
-	if last := a.path.last(); a.path.inline == open && step.For != nil && last.item == open {
-		name = fmt.Sprintf("one item of %s (each gets this answer, unless it has its own, as in %[1]s[0])", step.ID)
-	}
+// readAnswer reads an entry of `answers`, or with fails set one of `failures`.
+func (c *testCase) readAnswer(e entry, fails bool) *answer {
+	p, err := parsePath(e.key.Value, c.plan)
+	a, step := &answer{key: c.at(e.key), path: p}, p.last().step
 	switch {
-	case a.path.inline == open && (step.Kind == ir.Group || step.Kind == ir.Skill):
-		d.errorf(e.key, "%s is made of other steps; answer those, as in %[1]s.ID", e.key.Value)
-	case a.path.inline == open && (step.Kind == ir.Value || step.Kind == ir.Stop || step.Kind == ir.Fail):
-		d.errorf(e.key, "%s is a `%s` step, which takes no answer; script the steps that it reads", e.key.Value, step.Kind)
+	case err != nil:
+		c.errorf(e.key, "%v", err)
+	case p.inline == open && (step.Kind == ir.Group || step.Kind == ir.Skill):
+		c.errorf(e.key, "%s is made of other steps; answer those, as in %[1]s.ID", e.key.Value)
+	case p.inline == open && (step.Kind == ir.Value || step.Kind == ir.Stop || step.Kind == ir.Fail):
+		c.errorf(e.key, "%s is a `%s` step, which takes no answer; script the steps that it reads", e.key.Value, step.Kind)
 	case isNull(e.value):
-		d.errorf(e.key, "nothing follows %s; give its answer, or why it fails", e.key.Value)
+		c.errorf(e.key, "nothing follows %s; give its answer, or why it fails", e.key.Value)
 	case fails:
-		message, _ := d.conform(e.value, shape.String, "the message of a failure").(string)
-		a.err = errors.New(message)
-	case a.path.inline != open:
-		a.value = printed(d.conform(e.value, shape.String, name))
-	case step.Kind == ir.Run:
-		a.value = readCommandResult(d, e.value, step, name)
-	case step.Kind == ir.Uses:
-		t := lenient(step.Each)
-		a.value, _ = t.Conform(d.conform(e.value, t, name)) // fills in the fields that were left out
+		a.err = errors.New(c.textOf(e.value, "the message of a failure"))
+	case p.inline != open:
+		a.value = printed(c.textOf(e.value, "the result of "+e.key.Value))
+	case step.For != nil && p.last().item == open:
+		a.value = c.readResult(e.value, step, fmt.Sprintf("one item of %s (each gets this answer, unless it has its own, as in %[1]s[0])", step.ID))
 	default:
-		a.value = d.conform(e.value, answerType(step), name)
-		if text, ok := a.value.(string); ok && step.Output == nil {
-			a.value = strings.TrimSpace(text)
-			if a.value == "" {
-				d.errorf(e.value, "an agent's answer is never empty; give some text, or list the step under `failures`")
-			}
-		}
+		a.value = c.readResult(e.value, step, "the result of "+e.key.Value)
 	}
 	return a
 }
 
-// answerType is what a prompt or a question is answered with.
+// readResult turns a step's result into what its task would have given. What names it in an error.
+func (d *document) readResult(node *yaml.Node, step *ir.Step, what string) any {
+	t := answerType(step)
+	value := d.conform(node, t, what)
+	switch text, isText := value.(string); {
+	case step.Kind == ir.Uses:
+		value, _ = t.Conform(value) // fills in the fields that were left out
+	case step.Kind == ir.Run && step.Command.Format == ir.Lines:
+		var lines strings.Builder
+		for _, line := range asType[[]any](value) {
+			lines.WriteString(shape.Text(line) + "\n")
+		}
+		value = printed(lines.String())
+	case step.Kind == ir.Run && step.Command.Format != ir.Status:
+		value = printed(value)
+	case isText && step.Output == nil:
+		value = strings.TrimSpace(text)
+		if value == "" {
+			d.errorf(node, "an agent's answer is never empty; give some text, or list the step under `failures`")
+		}
+	}
+	return value
+}
+
+// answerType is the type of what a case says for a step.
 func answerType(step *ir.Step) *shape.Type {
 	switch {
+	case step.Kind == ir.Uses:
+		return lenient(step.Each)
+	case step.Kind == ir.Run && step.Command.Format == ir.Status:
+		return commandStatus
+	case step.Kind == ir.Run && step.Command.Format == ir.Lines:
+		return shape.ListOf(shape.String)
 	case step.Output != nil:
 		return step.Output
 	case step.Kind == ir.Ask:
@@ -79,24 +92,7 @@ var commandStatus = shape.ObjectOf(
 	shape.Field{Name: "stderr", Type: shape.String, Optional: true},
 )
 
-// readCommandResult turns a step's result into what its command would have left.
-func readCommandResult(d *document, node *yaml.Node, step *ir.Step, name string) any {
-	switch step.Command.Format {
-	case ir.Status:
-		return d.conform(node, commandStatus, name)
-	case ir.Lines:
-		lines, _ := d.conform(node, shape.ListOf(shape.String), name).([]any)
-		var text strings.Builder
-		for _, line := range lines {
-			text.WriteString(shape.Text(line) + "\n")
-		}
-		return printed(text.String())
-	case ir.JSON:
-		return printed(d.conform(node, step.Output, name))
-	}
-	return printed(d.conform(node, shape.String, name))
-}
-
+// printed is the result of a command that printed a value and succeeded.
 func printed(value any) any {
 	return map[string]any{"code": 0, "stdout": shape.Text(value), "stderr": ""}
 }

@@ -42,8 +42,8 @@ func FuzzReadCase(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		write(t, "case.yaml", content)
-		c, problems := readCase(library.Locate("case.yaml"), plan)
-		if problems.Failed() {
+		c := readCase(library.Locate("case.yaml"), plan)
+		if c.problems.Failed() {
 			return
 		}
 		if _, hasStatus := c.keys["status"]; !hasStatus && c.expectations == nil {

@@ -20,7 +20,7 @@ func (w writer) expectations() (conditions []string) {
 	}
 	runs := map[string]int{}
 	var steps []string
-	for _, n := range t.inOrder() {
+	for _, n := range t.inOrder {
 		step := n.path.general()
 		if _, seen := runs[step]; !seen {
 			steps = append(steps, step)

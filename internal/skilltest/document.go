@@ -24,8 +24,8 @@ type document struct {
 
 var yamlProblem = lazy.Regexp(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
 
-// parse reads source, which has the lines of the document's text. It returns nil if there is nothing to read.
-func (d *document) parse(source string) *yaml.Node {
+// parse returns the top keys of source, which is the document's text with some lines left blank.
+func (d *document) parse(source string) []entry {
 	at := 0
 	for line := range strings.Lines(d.text.Value) {
 		d.lineStarts = append(d.lineStarts, at)
@@ -52,9 +52,10 @@ func (d *document) parse(source string) *yaml.Node {
 	if d.problems.Failed() || root.Content == nil {
 		return nil
 	}
-	return root.Content[0]
+	return d.entries(root.Content[0], "key: value")
 }
 
+// at is the text from a node's line and column on.
 func (d *document) at(node *yaml.Node) source.Text {
 	if len(d.lineStarts) == 0 {
 		return d.text
@@ -170,4 +171,9 @@ func (d *document) conform(node *yaml.Node, t *shape.Type, what string) any {
 		d.errorf(node, "this does not fit %s: %v", what, err)
 	}
 	return value
+}
+
+// textOf reads a node that must be text.
+func (d *document) textOf(node *yaml.Node, what string) string {
+	return asType[string](d.conform(node, shape.String, what))
 }

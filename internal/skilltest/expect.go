@@ -3,16 +3,13 @@ package skilltest
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"skillrun/internal/expression"
-	"skillrun/internal/ir"
 	"skillrun/internal/lazy"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
-	"skillrun/internal/suggest"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -25,20 +22,11 @@ type expectation struct {
 	probes    map[string]probe // by the name that the expression knows it by
 }
 
-// A probe is one thing that an expectation asks about the run.
-type probe struct {
-	source string
-	t      *shape.Type
-	read   func(*trace) (any, error)
-	err    error // of the question itself
-}
-
 var (
 	// probeCall finds a call whose argument is a path, and passes over quoted text.
 	probeCall = lazy.Regexp(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" +
 		`|\b(status|result|runs|prompt|error|failures|file)\(\s*(?:"([^"]*)"|'([^']*)'|([^()"']*?))\s*\)`)
 	keyAndValue = lazy.Regexp(`^[\pL_][^\s"'(]*:(\s|$)`)
-	stepStatus  = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
 )
 
 func readExpectations(section source.Text, plan *planner.Plan, problems *skill.Diagnostics) (list []expectation) {
@@ -76,44 +64,12 @@ func (e expectation) withProbes() source.Text {
 		}
 		name := "_" + strconv.Itoa(len(e.probes))
 		name += strings.Repeat("_", max(1, len(call)-len(name)))
-		p := newProbe(m[1], m[2]+m[3]+m[4], e.plan)
+		p := probeOfCall(m[1], m[2]+m[3]+m[4], e.plan)
 		p.source = call
 		e.probes[name] = p
 		return name
 	})
 	return text
-}
-
-func newProbe(function, argument string, plan *planner.Plan) probe {
-	if function == "file" {
-		return probe{t: shape.String, read: func(t *trace) (any, error) { return t.file(argument) }}
-	}
-	p, err := parsePath(argument, plan)
-	if err != nil {
-		return probe{err: err}
-	}
-	of := func(t *shape.Type, read func(*trace, path) (any, error)) probe {
-		return probe{t: t, read: func(t *trace) (any, error) { return read(t, p) }}
-	}
-	switch step := p.last().step; {
-	case p.inline != open || p.attempt != open && function != "prompt":
-		return probe{err: fmt.Errorf("%s knows no attempts and no inline commands; end the path before its @ or ! sign", function)}
-	case function == "status":
-		return of(stepStatus, (*trace).status)
-	case function == "runs":
-		return of(shape.Int, (*trace).runs)
-	case function == "error":
-		return of(shape.String, (*trace).errorOf)
-	case function == "failures":
-		return of(failuresType(step), (*trace).failures)
-	case function == "result" && step.Silent():
-		return probe{err: fmt.Errorf("%s has no result; ask for status(%[1]s)", argument)}
-	case function == "result":
-		return of(resultType(p), (*trace).value)
-	case step.Kind != ir.Prompt && step.Kind != ir.Ask:
-		return probe{err: fmt.Errorf("%s is neither a prompt nor a question; name a step that is", argument)}
-	}
-	return of(shape.String, (*trace).prompt)
 }
 
 // Functions makes an expectation an expression.Scope.
@@ -126,31 +82,11 @@ func (e expectation) Resolve(ref expression.Ref) (*shape.Type, error) {
 	}
 	p, known := e.probes[ref.Name]
 	if !known {
-		p = e.variable(ref.Name)
+		p = probeOfName(ref.Name, e.plan)
 		p.source = ref.Name
 		e.probes[ref.Name] = p
 	}
 	return p.t, p.err
-}
-
-func (e expectation) variable(name string) probe {
-	ids := allIDs(e.plan)
-	switch {
-	case name == "result":
-		return probe{t: ir.Root(e.plan).Type, read: func(t *trace) (any, error) {
-			if !t.result.HasValue {
-				return nil, errors.New("the run has no result")
-			}
-			return t.result.Value, nil
-		}}
-	case slices.Contains(ids, name):
-		return newProbe("result", name, e.plan)
-	case name == "message":
-		return probe{t: shape.String, read: func(t *trace) (any, error) { return t.said(), nil }}
-	case name == "status":
-		return probe{err: errors.New("the run's status is a key of the case, as in `status: rejected`; a step's is status(ID)")}
-	}
-	return probe{err: fmt.Errorf("there is no step %q%s", name, suggest.Cure(name, append(ids, "result", "message")))}
 }
 
 // check returns the failure of an expectation that does not hold.

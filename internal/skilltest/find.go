@@ -1,9 +1,11 @@
 package skilltest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,9 +25,9 @@ const (
 func Of(s *skill.Skill, library *skill.Library) *Suite {
 	suite := &Suite{Skill: s, library: library}
 	for _, folder := range folders(s, library) {
-		entries, err := folder.Entries()
+		entries, err := fs.ReadDir(cmp.Or(folder.Embedded(), os.DirFS(folder.Path())), ".")
 		if errors.Is(err, fs.ErrPermission) {
-			suite.notes.Errorf(s.Preamble, "cannot read the cases in %s: %v", folder, err)
+			suite.notes.Errorf(s.Preamble, "cannot read the cases in %s: %v", folder, fs.ErrPermission)
 		}
 		for _, entry := range entries {
 			if entry.IsDir() || !IsCaseFile(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {

@@ -2,10 +2,10 @@ package skilltest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,7 +13,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillrun/internal/git"
-	"skillrun/internal/shape"
+	"skillrun/internal/paths"
 )
 
 const maxFiles = 10_000
@@ -35,11 +35,11 @@ type file struct {
 	deleted       bool
 }
 
-func readFiles(d *document, node *yaml.Node) (files []file) {
+func (d *document) readFiles(node *yaml.Node) (files []file) {
 	for _, e := range d.entries(node, "path: content") {
 		f := file{deleted: isNull(e.value)}
 		if !f.deleted {
-			f.content, _ = d.conform(e.value, shape.String, "a file's content").(string)
+			f.content = d.textOf(e.value, "a file's content")
 		}
 		if f.content != "" && !strings.HasSuffix(f.content, "\n") {
 			f.content += "\n"
@@ -52,7 +52,7 @@ func readFiles(d *document, node *yaml.Node) (files []file) {
 				return nil
 			}
 			f.path = filepath.FromSlash(word.Lit())
-			if !filepath.IsLocal(f.path) || slices.Contains(strings.Split(strings.ToLower(word.Lit()), "/"), ".git") {
+			if !filepath.IsLocal(f.path) || paths.InGit(filepath.ToSlash(f.path)) {
 				d.errorf(e.key, "%s is not in the case's workspace; give a relative path, without .. and .git", word.Lit())
 				break
 			}
@@ -62,9 +62,12 @@ func readFiles(d *document, node *yaml.Node) (files []file) {
 	return files
 }
 
-// furnish makes the empty workspace a repository. One without files is a repository too, so that
-// git never finds another above it.
+// furnish empties the workspace, and makes it a repository. One without files is a repository too,
+// so that git never finds another above it.
 func (w *workspace) furnish(ctx context.Context, f fixtures) error {
+	if err := errors.Join(os.RemoveAll(w.dir), os.RemoveAll(w.scratch), os.Mkdir(w.scratch, 0o777)); err != nil {
+		return err
+	}
 	repo, err := git.Init(ctx, w.dir)
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package skilltest
 
 import (
-	"skillrun/engine"
 	"skillrun/internal/ir"
 	"skillrun/internal/source"
 	"skillrun/planner"
@@ -16,15 +15,18 @@ type Gate struct {
 	Condition string `json:"condition"`
 	True      bool   `json:"true"`
 	False     bool   `json:"false"`
-
-	step *ir.Step
 }
 
-// gates are those of one skill. The skills that it calls have cases of their own.
-type gates []Gate
+// A way is one side of a gate.
+type way struct {
+	step            *ir.Step
+	kind, condition string
+	holds           bool
+}
 
-func gatesOf(plan *planner.Plan) (found gates) {
-	if plan == nil || plan.Skill.Plain() {
+// gatesOf lists a skill's own gates. The skills that it calls have cases of their own.
+func gatesOf(plan *planner.Plan, taken map[way]bool) (found []Gate) {
+	if plan.Skill.Plain() {
 		return nil
 	}
 	var walk func([]*ir.Step, []*source.Step)
@@ -32,9 +34,12 @@ func gatesOf(plan *planner.Plan) (found gates) {
 		for i, step := range steps {
 			add := func(key, kind string, conditions ...string) {
 				field, _ := definitions[i].Keys.Get(key)
-				file, line := placeOf(field.Key)
+				place := field.Key.Place()
 				for _, condition := range conditions {
-					found = append(found, Gate{File: file, Line: line, Step: step.ID, Kind: kind, Condition: condition, step: step})
+					found = append(found, Gate{
+						File: place.File, Line: place.Line, Step: step.ID, Kind: kind, Condition: condition,
+						True: taken[way{step, kind, condition, true}], False: taken[way{step, kind, condition, false}],
+					})
 				}
 			}
 			if step.For != nil {
@@ -54,18 +59,6 @@ func gatesOf(plan *planner.Plan) (found gates) {
 	}
 	walk(ir.Root(plan).Steps, plan.Skill.Steps)
 	return found
-}
-
-func (gs gates) observe(plan *planner.Plan, e engine.Event) {
-	if e.Kind != engine.Gated {
-		return
-	}
-	step := pathOf(e.Path, plan).last().step
-	for i := range gs {
-		if g := &gs[i]; g.step == step && g.Kind == e.Title && g.Condition == e.Condition {
-			g.True, g.False = g.True || e.Holds, g.False || !e.Holds
-		}
-	}
 }
 
 // Untaken says which way no case took the gate, or is empty if both were taken.

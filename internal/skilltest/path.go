@@ -137,6 +137,20 @@ func (p path) last() hop {
 	return p.hops[len(p.hops)-1]
 }
 
+// command is the one that a path of the engine's ends in: a step's own, or one in its text.
+func (p path) command(plan *planner.Plan) *ir.Command {
+	step := p.last().step
+	switch {
+	case p.inline == open:
+		return step.Command
+	case step == nil:
+		step = ir.Root(plan)
+	case step.Callee != nil:
+		step = ir.Root(step.Callee)
+	}
+	return step.Inline[p.inline-1]
+}
+
 // covers reports whether a run is one of those that the path names.
 func (p path) covers(run path) bool {
 	fits := func(wanted, n int) bool { return wanted == open || wanted == n }

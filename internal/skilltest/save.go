@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
+	"skillrun/internal/shape"
 	"skillrun/internal/term"
+	"skillrun/internal/textfile"
+	"skillrun/planner"
 	"skillrun/skill"
 )
 
@@ -31,18 +35,29 @@ type Past struct {
 // Save writes a past run as a new case of the suite's skill, and keeps it only if it passes.
 func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Location, error) {
 	file := s.Folder().Join(name + ".yaml")
-	content, err := s.recount(ctx, past)
+	if !slices.Contains(endings.Choices, string(past.Status)) {
+		return file, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", past.ID, past.Status)
+	}
+	w, problems, err := s.newWorkspace()
 	if err != nil {
 		return file, err
 	}
-	if err := create(file.Path(), content); errors.Is(err, os.ErrExist) {
+	defer w.remove()
+	if w.plan == nil {
+		return file, problems
+	}
+	content, err := recount(ctx, w, past)
+	if err != nil {
+		return file, err
+	}
+	if err := textfile.Create(file.Dir().Path(), file.Path(), content); errors.Is(err, textfile.ErrExists) {
 		return file, fmt.Errorf("%s is there already; choose another name with --case", file)
 	} else if err != nil {
 		return file, err
 	}
-	trial := Suite{Skill: s.Skill, Cases: []skill.Location{file}, Partial: true, library: s.library}
-	report, err := trial.Run(ctx)
-	if err == nil && report.Cases[0].Status != Passed {
+	trial, err := s.try(ctx, w, file)
+	if err == nil && trial.Status != Passed {
+		report := Report{Skill: s.Skill.ID, Cases: []CaseReport{trial}}
 		err = fmt.Errorf("run %s is not saved, as its case would not pass:\n%s", past.ID, report.Text(term.Style{}))
 	}
 	if err != nil {
@@ -51,74 +66,80 @@ func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Locatio
 	return file, err
 }
 
-func create(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
+// recount words a run as a case. It plays the run again on its own outcomes, to learn its tasks and the results of its steps.
+func recount(ctx context.Context, w *workspace, past Past) (string, error) {
+	if err := w.furnish(ctx, fixtures{}); err != nil {
+		return "", err
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(content)
-	return errors.Join(err, f.Close())
-}
-
-// recount plays the run again on its own outcomes, to learn its tasks and the results of its steps.
-func (s *Suite) recount(ctx context.Context, past Past) ([]byte, error) {
-	if !slices.Contains(endings.Choices, string(past.Status)) {
-		return nil, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", past.ID, past.Status)
-	}
-	w, err := newWorkspace()
-	if err != nil {
-		return nil, err
-	}
-	defer w.remove()
-	plan, problems := w.compile(s)
-	if plan == nil {
-		return nil, problems
-	}
-	if err := errors.Join(w.reset(), w.furnish(ctx, fixtures{})); err != nil {
-		return nil, err
-	}
-	t, r := newTrace(plan, w.dir), &replay{past: past}
-	t.result, err = engine.Run(ctx, plan, engine.Options{Arguments: past.Arguments, Inputs: past.Inputs, Scratch: past.Scratch, Journal: r, Observe: t.observe})
+	var stayReal sync.Map
+	options := engine.Options{Arguments: past.Arguments, Inputs: past.Inputs, Scratch: past.Scratch}
+	t, err := w.play(ctx, options, func(_ context.Context, task task, do func() (any, error)) (any, error) {
+		value, err := past.Outcome(task.Task)
+		// An action that gives the same in an empty workspace needs no answer, and so stays under test.
+		if err == nil && task.isHarmless() {
+			if again, err := do(); err == nil && reflect.DeepEqual(again, value) {
+				stayReal.Store(task.Task, true)
+			}
+		}
+		return value, err
+	})
 	if err == nil && (t.result.Status != past.Status || engine.Halts(t.result.Err)) {
 		err = cmp.Or(t.result.Err, errors.New("it would now end as "+t.ending()))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", past.ID, s.Skill.ID, err)
+		return "", fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", past.ID, w.plan.Skill.ID, err)
 	}
-	slices.SortFunc(r.outcomes, func(a, b outcome) int {
-		return cmp.Or(slices.Compare(a.task.Order, b.task.Order), cmp.Compare(a.task.Path, b.task.Path), a.task.Attempt-b.task.Attempt)
-	})
-	return newWriter(past, t).write(r.outcomes)
+	var outcomes []outcome
+	for _, task := range t.tasks {
+		if _, isReal := stayReal.Load(task.Task); !isReal {
+			outcomes = append(outcomes, outcomeOf(task, past, w.plan))
+		}
+	}
+	return newWriter(past, t).write(outcomes)
 }
 
-// A replay is an engine.Journal that collects the outcomes which a case must script.
-type replay struct {
-	past     Past
-	mu       sync.Mutex
-	outcomes []outcome
-}
-
+// An outcome is what a case says for a task: the result or the failure of its step.
 type outcome struct {
-	task  *engine.Task
+	task
 	value any
+	t     *shape.Type
 	err   error
 }
 
-func (r *replay) Admit(*engine.Task) {}
-
-func (r *replay) Do(_ context.Context, job *engine.Job, do func() (any, error)) (any, error) {
-	value, err := r.past.Outcome(job.Task)
-	// An action that gives the same in an empty workspace stays real, and so stays under test.
-	if err == nil && isHarmless(job.Task) {
-		if again, err := do(); err == nil && reflect.DeepEqual(again, value) {
-			return value, nil
-		}
+func outcomeOf(task task, past Past, plan *planner.Plan) outcome {
+	o := outcome{task: task, t: shape.String}
+	if task.path.inline == open {
+		o.t = answerType(task.path.last().step)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.outcomes = append(r.outcomes, outcome{job.Task, value, err})
-	return value, err
+	o.value, o.err = past.Outcome(task.Task)
+	if o.err == nil && task.Command != nil {
+		o.value, o.err = commandResult(asType[map[string]any](o.value), task.path.command(plan), o.t)
+	}
+	return o
+}
+
+// commandResult turns what a command left into its step's result, which has the type t.
+func commandResult(left map[string]any, command *ir.Command, t *shape.Type) (any, error) {
+	code, stdout, stderr := left["code"], asType[string](left["stdout"]), asType[string](left["stderr"])
+	switch {
+	case command.Format == ir.Status:
+		return left, nil
+	case code != 0 && (code != 1 || !command.Searches):
+		return nil, fmt.Errorf("the command exited with code %v: %s", code, strings.TrimSpace(stderr))
+	case command.Format == ir.Lines:
+		lines := []any{}
+		for line := range strings.Lines(stdout) {
+			lines = append(lines, strings.TrimRight(line, "\r\n"))
+		}
+		return lines, nil
+	case t.Kind != shape.KindString:
+		value, err := shape.ParseJSON(stdout)
+		if err == nil {
+			_, err = t.Conform(value)
+		}
+		return value, err
+	case strings.Count(stdout, "\n") == 1:
+		return strings.TrimSuffix(stdout, "\n"), nil
+	}
+	return stdout, nil
 }

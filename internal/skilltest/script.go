@@ -3,97 +3,85 @@ package skilltest
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
-	"sync"
 
-	"skillrun/engine"
 	"skillrun/examples"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
-	"skillrun/planner"
 	"skillrun/skill"
 )
 
-// A script settles the tasks of one case. It is an engine.Journal, as that also stands before the actions.
+// A script settles the tasks of one case.
 type script struct {
-	plan      *planner.Plan
 	answers   []*answer
 	workspace *workspace
-	trace     *trace
 	untrusted bool
-
-	mu      sync.Mutex
-	missing []*engine.Task
 }
 
-// errUnanswered fails only its own step, so that one run finds all the answers that it can tell are missing.
+// errUnanswered fails only its own step, so that the run goes on and finds the other answers that are missing.
 var errUnanswered = errors.New("the case has no answer for this step")
 
-func (s *script) Admit(*engine.Task) {}
-
-func (s *script) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
-	a, lacking := s.find(job.Task)
-	switch {
+func (s script) settle(ctx context.Context, task task, do func() (any, error)) (any, error) {
+	switch a := s.answerTo(task); {
 	case a != nil:
 		return a.value, a.err
-	case lacking:
+	case !s.mayRun(task):
 		return nil, errUnanswered
-	case job.Command != nil:
-		return s.workspace.run(ctx, job.Task)
+	case task.Command != nil:
+		return s.workspace.runCommand(ctx, task.Task)
 	}
 	return do()
 }
 
-// find returns the most exact answer to a task. Without one, it says whether the task cannot do without.
-func (s *script) find(task *engine.Task) (best *answer, lacking bool) {
-	run := pathOf(task.Path, s.plan)
-	run.attempt = task.Attempt
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if task.Prompt != nil || task.Question != nil {
-		s.trace.asked = append(s.trace.asked, asking{run, task})
-	}
+// answerTo returns the most exact answer to a task, or nil.
+func (s script) answerTo(task task) (best *answer) {
 	for _, a := range s.answers {
-		if a.path.covers(run) && (best == nil || a.path.compare(best.path) > 0) {
+		if a.path.covers(task.path) && (best == nil || a.path.compare(best.path) > 0) {
 			best = a
 		}
 	}
-	if best != nil {
-		best.used = true
-		return best, false
-	}
-	if task.Command != nil && !s.untrusted || isHarmless(task) {
-		return nil, false
-	}
-	s.missing = append(s.missing, task)
-	return nil, true
+	return best
+}
+
+// mayRun reports whether a task is really done if it has no answer.
+func (s script) mayRun(task task) bool {
+	return task.Command != nil && !s.untrusted || task.isHarmless()
 }
 
 // isHarmless reports whether a task is an action that neither writes nor needs the network.
-func isHarmless(task *engine.Task) bool {
-	return task.Action != nil && !task.Writes && !examples.NeedsNetwork(task.Action.Name, task.Action.With)
+func (t task) isHarmless() bool {
+	return t.Action != nil && !t.Writes && !examples.NeedsNetwork(t.Action.Name, t.Action.With)
 }
 
 // reportMissing names the first task of each step that had no answer.
-func (s *script) reportMissing(at source.Text, problems *skill.Diagnostics) {
-	slices.SortFunc(s.missing, func(a, b *engine.Task) int { return slices.Compare(a.Order, b.Order) })
+func (s script) reportMissing(t *trace, at source.Text, problems *skill.Diagnostics) {
 	seen := map[string]bool{}
-	for _, task := range s.missing {
-		run := pathOf(task.Path, s.plan)
-		key := run.general()
-		if seen[key] {
+	for _, task := range t.tasks {
+		key := task.path.general()
+		if seen[key] || s.mayRun(task) || s.answerTo(task) != nil {
 			continue
 		}
 		seen[key] = true
-		switch step := run.last().step; {
+		switch step := task.path.last().step; {
 		case task.Command != nil:
 			problems.Errorf(at, "the command of %s is not run, as its skill shadows a bundled one; test it by its path to trust it, or add %s under `answers`", task.Path, key)
 		case task.Action != nil:
 			problems.Errorf(at, "%s has no answer, and in a test %s may neither write nor use the network; add `%s: %s` under `answers`",
-				task.Path, task.Action.Name, key, sample(lenient(step.Each)))
+				task.Path, task.Action.Name, key, sample(answerType(step)))
 		default:
 			problems.Errorf(at, "%s has no answer; add `%s: %s` under `answers`", task.Path, key, sample(answerType(step)))
+		}
+	}
+}
+
+func (s script) reportUnused(t *trace, problems *skill.Diagnostics) {
+	used := map[*answer]bool{}
+	for _, task := range t.tasks {
+		used[s.answerTo(task)] = true
+	}
+	for _, a := range s.answers {
+		if !used[a] {
+			problems.Errorf(a.key, "this was never used: no such step ran, or a more exact path answered it; remove it, or mend its path")
 		}
 	}
 }

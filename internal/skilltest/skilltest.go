@@ -7,16 +7,15 @@
 //
 // A case that is at fault is broken, and never passes: it has a slip in it, leaves a prompt
 // without an answer, has an answer that nothing uses, or expects nothing.
+//
+// A case is found (find.go), read (case.go), played in a workspace on its script, and judged by
+// the trace of that run. Saving plays a past run again (save.go), and words its trace (writer.go).
 package skilltest
 
 import (
-	"cmp"
 	"context"
 
 	"skillrun/engine"
-	"skillrun/examples"
-	"skillrun/internal/source"
-	"skillrun/planner"
 	"skillrun/skill"
 )
 
@@ -33,130 +32,91 @@ type Suite struct {
 	notes   skill.Diagnostics
 }
 
-// A Verdict is what became of a case.
-type Verdict string
-
-// The verdicts.
-const (
-	Passed Verdict = "passed"
-	Failed Verdict = "failed" // the skill did not do what the case expects
-	Broken Verdict = "broken" // the case or the skill has an error
-)
-
-// A Report is the outcome of a Suite.
-type Report struct {
-	Skill string       `json:"skill"`
-	Cases []CaseReport `json:"cases"`
-	Gates []Gate       `json:"gates"`
-	// Diagnostics are the skill's own. With an error among them, no case ran.
-	Diagnostics skill.Diagnostics `json:"diagnostics"`
-}
-
-// A CaseReport is the outcome of one case.
-type CaseReport struct {
-	Name        string            `json:"name"`
-	File        string            `json:"file"`
-	Status      Verdict           `json:"status"`
-	Failures    []Failure         `json:"failures,omitempty"`
-	Diagnostics skill.Diagnostics `json:"diagnostics,omitempty"`
-}
-
-func (c CaseReport) verdict() Verdict {
-	switch {
-	case c.Diagnostics.Failed():
-		return Broken
-	case c.Failures != nil:
-		return Failed
-	}
-	return Passed
-}
-
-// A Failure is an expectation that the run did not meet.
-type Failure struct {
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	Message  string `json:"message"`
-	Expected string `json:"expected,omitempty"`
-	Actual   string `json:"actual,omitempty"`
-}
-
-func failureAt(place source.Text, message, expected, actual string) Failure {
-	file, line := placeOf(place)
-	return Failure{file, line, message, expected, actual}
-}
-
-func placeOf(text source.Text) (file string, line int) {
-	var marks skill.Diagnostics
-	marks.Errorf(text, "")
-	return marks[0].File, marks[0].Line
-}
-
 // Run runs the cases, one after another. The error is the context's, or that of a
 // temporary folder that cannot be used.
 func (s *Suite) Run(ctx context.Context) (Report, error) {
 	report := Report{Skill: s.Skill.ID, Cases: []CaseReport{}, Gates: []Gate{}}
-	w, err := newWorkspace()
+	w, problems, err := s.newWorkspace()
 	if err != nil {
 		return report, err
 	}
 	defer w.remove()
-	plan, problems := w.compile(s)
 	report.Diagnostics = append(append(skill.Diagnostics{}, s.notes...), problems...)
-	gates := gatesOf(plan)
 	for _, file := range s.Cases {
-		outcome := CaseReport{Name: Name(file), File: file.String(), Status: Broken}
-		if plan != nil {
-			outcome.Failures, outcome.Diagnostics, err = s.try(ctx, file, plan, w, gates)
-			if err != nil {
-				return report, err
-			}
-			outcome.Status = outcome.verdict()
+		outcome, err := s.try(ctx, w, file)
+		if err != nil {
+			return report, err
 		}
 		report.Cases = append(report.Cases, outcome)
 	}
-	if !s.Partial {
-		report.Gates = append(report.Gates, gates...)
+	if !s.Partial && w.plan != nil {
+		report.Gates = append(report.Gates, gatesOf(w.plan, w.taken)...)
 	}
 	return report, nil
 }
 
-// try runs one case. Its diagnostics are the faults of the case itself.
-func (s *Suite) try(ctx context.Context, file skill.Location, plan *planner.Plan, w *workspace, gates gates) ([]Failure, skill.Diagnostics, error) {
-	c, problems := readCase(file, plan)
-	if problems.Failed() {
-		return nil, problems.Sorted(), nil
+// try runs one case.
+func (s *Suite) try(ctx context.Context, w *workspace, file skill.Location) (CaseReport, error) {
+	report := CaseReport{Name: Name(file), File: file.String(), Status: Broken}
+	if w.plan == nil {
+		return report, nil
 	}
-	if err := w.reset(); err != nil {
-		return nil, nil, err
-	}
-	if err := w.furnish(ctx, c.fixtures); err != nil {
-		problems.Errorf(c.place("files", "change", "branches"), "cannot make the case's repository: %v", err)
-		return nil, problems, ctx.Err()
-	}
-	t := newTrace(plan, w.dir)
-	script := &script{plan: plan, answers: c.answers, workspace: w, trace: t, untrusted: s.Untrusted}
-	ctx, remove, err := examples.DryRun(ctx) // a case has no token to post with
-	if err != nil {
-		return nil, nil, err
-	}
-	defer remove()
-	t.result, err = engine.Run(ctx, plan, engine.Options{
-		Arguments: c.arguments, Inputs: c.inputs, Scratch: w.scratch, Journal: script,
-		Observe: func(e engine.Event) { t.observe(e); gates.observe(plan, e) },
-	})
-	if err := cmp.Or(ctx.Err(), err); err != nil {
-		return nil, nil, err
-	}
-	script.reportMissing(c.place("answers"), &problems)
-	if problems.Failed() {
-		return nil, problems.Sorted(), nil
-	}
-	failures := c.judge(t)
-	// A run that went another way leaves answers over. That is then no fault of the case's.
-	for _, a := range c.answers {
-		if !a.used && failures == nil {
-			problems.Errorf(a.key, "this was never used: no such step ran, or a more exact path answered it; remove it, or mend its path")
+	c := readCase(file, w.plan)
+	if !c.problems.Failed() {
+		var err error
+		if report.Failures, err = c.run(ctx, w, s.Untrusted); err != nil {
+			return report, err
 		}
 	}
-	return failures, problems.Sorted(), nil
+	report.Diagnostics = c.problems.Sorted()
+	switch {
+	case c.problems.Failed():
+	case report.Failures != nil:
+		report.Status = Failed
+	default:
+		report.Status = Passed
+	}
+	return report, nil
+}
+
+// run returns what the skill did otherwise than the case expects. The case's own faults become its problems.
+func (c *testCase) run(ctx context.Context, w *workspace, untrusted bool) ([]Failure, error) {
+	if err := w.furnish(ctx, c.fixtures); err != nil {
+		c.problems.Errorf(c.place("files", "change", "branches"), "cannot make the case's repository: %v", err)
+		return nil, ctx.Err()
+	}
+	script := script{c.answers, w, untrusted}
+	t, err := w.play(ctx, engine.Options{Arguments: c.arguments, Inputs: c.inputs, Scratch: w.scratch}, script.settle)
+	if err != nil {
+		return nil, err
+	}
+	script.reportMissing(t, c.place("answers"), &c.problems)
+	if c.problems.Failed() {
+		return nil, nil
+	}
+	failures := c.judge(t)
+	if failures == nil { // a run that went another way leaves answers over, which is no fault of the case's
+		script.reportUnused(t, &c.problems)
+	}
+	return failures, nil
+}
+
+// judge holds a run to the case's status and expectations.
+func (c *testCase) judge(t *trace) (failures []Failure) {
+	if status := t.result.Status; status != c.status {
+		message := "the run did not end as expected; if this is right, add `status: " + string(status) + "`"
+		if _, given := c.keys["status"]; given {
+			message = "status: " + string(c.status)
+		}
+		failures = append(failures, failureAt(c.place("status", "expect"), message, string(c.status), t.ending()))
+		if status == engine.Failed { // all else follows from that
+			return failures
+		}
+	}
+	for _, e := range c.expectations {
+		if f, failed := e.check(t); failed {
+			failures = append(failures, f)
+		}
+	}
+	return failures
 }

@@ -13,14 +13,15 @@ func (r Report) Text(style term.Style) string {
 	var b strings.Builder
 	b.WriteString(style.Bold(term.Line(r.Skill)) + "\n" + report.Diagnostics(r.Diagnostics, style))
 	marks := map[Verdict]string{Passed: style.Green("ok    "), Failed: style.Red("FAIL  "), Broken: style.Red("BROKEN")}
-	passed := true
+	passed, indented := true, style
+	indented.Width = max(0, style.Width-len("    "))
 	for _, c := range r.Cases {
 		passed = passed && c.Status == Passed
 		fmt.Fprintf(&b, "  %s  %s\n", marks[c.Status], term.Line(c.Name))
 		for _, f := range c.Failures {
 			b.WriteString(f.text(style))
 		}
-		for line := range strings.Lines(report.Diagnostics(c.Diagnostics, narrower(style))) {
+		for line := range strings.Lines(report.Diagnostics(c.Diagnostics, indented)) {
 			b.WriteString("    " + line)
 		}
 	}
@@ -28,11 +29,6 @@ func (r Report) Text(style term.Style) string {
 		b.WriteString(r.gatesText(style))
 	}
 	return b.String()
-}
-
-func narrower(style term.Style) term.Style {
-	style.Width = max(0, style.Width-len("    "))
-	return style
 }
 
 func (f Failure) text(style term.Style) string {
@@ -58,4 +54,16 @@ func (r Report) gatesText(style term.Style) string {
 		}
 	}
 	return fmt.Sprintf("  gates taken both ways: %d of %d\n", len(r.Gates)-len(lines), len(r.Gates)) + strings.Join(lines, "")
+}
+
+// Text is the line that closes a test run.
+func (s *Summary) Text() string {
+	text := term.Count(s.Passed, "case") + " passed"
+	if s.Failed > 0 {
+		text += fmt.Sprintf(", %d failed", s.Failed)
+	}
+	if s.Broken > 0 {
+		text += fmt.Sprintf(", %d broken", s.Broken)
+	}
+	return text + ". The answers are scripted: no model was asked.\n"
 }

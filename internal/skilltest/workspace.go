@@ -1,6 +1,7 @@
 package skilltest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,43 +20,51 @@ import (
 // A workspace is the temporary folder in which the cases of one skill take turns.
 type workspace struct {
 	top, dir, scratch string
-	skills            map[string]*skill.Skill // those of the plan, by address
+	plan              *planner.Plan // nil if the skill has an error
+	taken             map[way]bool  // by any run so far
 }
 
-func newWorkspace() (*workspace, error) {
+// newWorkspace compiles the skill with the agents and skills of the real project, and a new folder to work in.
+func (s *Suite) newWorkspace() (w *workspace, problems skill.Diagnostics, err error) {
 	top, err := os.MkdirTemp("", "skillrun-test-")
 	if err == nil {
 		top, err = filepath.Abs(top)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a workspace for the cases; set TMPDIR to a folder that you can write: %w", err)
+		return nil, nil, fmt.Errorf("cannot make a workspace for the cases; set TMPDIR to a folder that you can write: %w", err)
 	}
-	return &workspace{top, filepath.Join(top, "workspace"), filepath.Join(top, "scratch"), map[string]*skill.Skill{}}, nil
+	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[way]bool{}}
+	w.plan, problems = planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
+	return w, problems, nil
 }
 
 func (w *workspace) remove() { _ = os.RemoveAll(w.top) }
 
-func (w *workspace) reset() error {
-	return errors.Join(os.RemoveAll(w.dir), os.RemoveAll(w.scratch), os.Mkdir(w.dir, 0o777), os.Mkdir(w.scratch, 0o777))
-}
-
-// compile gives the skill the agents and skills of the real project, and this folder to work in.
-func (w *workspace) compile(s *Suite) (*planner.Plan, skill.Diagnostics) {
-	plan, problems := planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
-	if plan != nil {
-		for within := range ir.Steps(plan) {
-			w.skills[within.Skill.Address()] = within.Skill
-		}
+// play runs the skill, with settle deciding what comes of each task.
+func (w *workspace) play(ctx context.Context, options engine.Options, settle settler) (*trace, error) {
+	ctx, remove, err := examples.DryRun(ctx) // a case has no token to post with
+	if err != nil {
+		return nil, err
 	}
-	return plan, problems
+	defer remove()
+	t := &trace{workspace: w, settle: settle, nodes: map[string]*node{}}
+	options.Journal, options.Observe = t, t.observe
+	t.result, err = engine.Run(ctx, w.plan, options)
+	t.sort()
+	return t, cmp.Or(ctx.Err(), err)
 }
 
 // ownRepository drops what git sets for a hook, which would point a command at the real repository.
 const ownRepository = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
 
-// run does a command. Where the system can, even a writer is confined to the temporary folders, and kept from the network.
-func (w *workspace) run(ctx context.Context, task *engine.Task) (any, error) {
-	s := w.skills[task.Skill]
+// runCommand confines even a writer to the temporary folders, and keeps it from the network, where the system can.
+func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, error) {
+	var s *skill.Skill
+	for plan := range ir.Steps(w.plan) {
+		if plan.Skill.Address() == task.Skill {
+			s = plan.Skill
+		}
+	}
 	plugin, ok := s.Plugin()
 	if !ok {
 		plugin = s.File.Dir()

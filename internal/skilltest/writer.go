@@ -1,7 +1,6 @@
 package skilltest
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -13,7 +12,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"skillrun/internal/ir"
 	"skillrun/internal/secret"
 	"skillrun/internal/shape"
 )
@@ -45,123 +43,71 @@ func newWriter(past Past, t *trace) writer {
 	return writer{past, t, strings.NewReplacer(pairs...)}
 }
 
-func (w writer) write(outcomes []outcome) ([]byte, error) {
-	top, inputs := &yaml.Node{Kind: yaml.MappingNode}, &yaml.Node{Kind: yaml.MappingNode}
-	top.HeadComment = "Saved from run " + w.past.ID + ". Its answers are scripted from that run's."
+func (w writer) write(outcomes []outcome) (string, error) {
+	var keys struct {
+		Args, Inputs, Answers, Failures, Status yaml.Node `yaml:",omitempty"`
+	}
 	if w.past.Arguments != "" {
-		put(top, "args", w.node(w.past.Arguments, shape.String))
+		keys.Args = *w.node(w.past.Arguments, shape.String)
 	}
 	for _, input := range w.trace.plan.Inputs {
 		if value, given := w.past.Inputs[input.Name]; given && !reflect.DeepEqual(value, input.Default) {
-			put(inputs, input.Name, w.node(value, input.Type))
+			put(&keys.Inputs, input.Name, w.node(value, input.Type))
 		}
 	}
-	answers, failures := w.answers(outcomes)
-	putSection := func(key string, section *yaml.Node) {
-		if section.Content != nil {
-			put(top, key, section)
-		}
-	}
-	putSection("inputs", inputs)
-	putSection("answers", answers)
-	putSection("failures", failures)
-	put(top, "status", w.node(string(w.past.Status), shape.String))
+	keys.Answers, keys.Failures = w.answers(outcomes)
+	keys.Status.SetString(string(w.past.Status))
 
-	var b bytes.Buffer
+	var b strings.Builder
+	b.WriteString("# Saved from run " + w.past.ID + ". Its answers are scripted from that run's.\n")
 	encoder := yaml.NewEncoder(&b)
 	encoder.SetIndent(2)
-	err := cmp.Or(encoder.Encode(top), encoder.Close())
+	err := cmp.Or(encoder.Encode(&keys), encoder.Close())
 	b.WriteString("expect:\n")
 	for _, condition := range w.expectations() {
 		b.WriteString("  - " + condition + "\n")
 	}
-	return bytes.ReplaceAll(b.Bytes(), []byte(finalSpace), []byte(" ")), err
+	return strings.ReplaceAll(b.String(), finalSpace, " "), err
 }
 
 func put(mapping *yaml.Node, key string, value *yaml.Node) {
+	mapping.Kind = yaml.MappingNode
 	mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: key}, value)
 }
 
 // answers gives each step its most common answer once, and names the runs that had another.
-func (w writer) answers(outcomes []outcome) (answers, failures *yaml.Node) {
-	type scripted struct {
-		outcome
-		path path
-		t    *shape.Type
-		text string // tells it from other outcomes
-	}
-	var all []scripted
-	type tally struct{ step, text string }
+func (w writer) answers(outcomes []outcome) (answers, failures yaml.Node) {
+	type saying struct{ step, value string }
+	sayingOf := func(o outcome) saying { return saying{o.path.general(), fmt.Sprint(literal(o.value), o.err)} }
 	attempts := map[string]int{} // by path
-	counts := map[tally]int{}
-	usual := map[string]string{} // by step, the text of an answer that came more than once
+	counts := map[saying]int{}
+	usual := map[string]saying{} // by step, if it gave an answer more than once
 	for _, o := range outcomes {
-		s := scripted{outcome: o, path: pathOf(o.task.Path, w.trace.plan)}
-		s.outcome, s.t = asScripted(o, s.path)
-		s.text = fmt.Sprint(literal(s.value), s.err)
-		all = append(all, s)
-		attempts[o.task.Path]++
-		step := s.path.general()
-		counts[tally{step, s.text}]++
-		if s.err == nil && counts[tally{step, s.text}] > max(1, counts[tally{step, usual[step]}]) {
-			usual[step] = s.text
+		s := sayingOf(o)
+		attempts[o.Path]++
+		counts[s]++
+		if o.err == nil && counts[s] > max(1, counts[usual[s.step]]) {
+			usual[s.step] = s
 		}
 	}
-	answers, failures = &yaml.Node{Kind: yaml.MappingNode}, &yaml.Node{Kind: yaml.MappingNode}
 	written := map[string]bool{}
-	for _, s := range all {
-		key := s.task.Path
-		if usual[s.path.general()] == s.text {
-			key = s.path.general()
+	for _, o := range outcomes {
+		key := o.Path
+		if s := sayingOf(o); s == usual[s.step] {
+			key = s.step
 		} else if attempts[key] > 1 {
-			key += "@" + strconv.Itoa(s.task.Attempt)
+			key += "@" + strconv.Itoa(o.Attempt)
 		}
 		switch {
 		case written[key]:
-		case s.err != nil:
-			put(failures, key, w.node(s.err.Error(), shape.String))
+		case o.err != nil:
+			put(&failures, key, w.node(o.err.Error(), shape.String))
 		default:
-			put(answers, key, w.node(s.value, s.t))
+			put(&answers, key, w.node(o.value, o.t))
 		}
 		written[key] = true
 	}
 	return answers, failures
-}
-
-// asScripted turns a task's outcome into what a case says for it: the result or the failure of its step.
-func asScripted(o outcome, p path) (outcome, *shape.Type) {
-	step, left := p.last().step, asType[map[string]any](o.value)
-	switch {
-	case o.err != nil:
-		return o, shape.String
-	case o.task.Action != nil:
-		return o, lenient(step.Each)
-	case o.task.Command == nil:
-		return o, answerType(step)
-	case p.inline == open && step.Command.Format == ir.Status:
-		return o, commandStatus
-	}
-	stdout := asType[string](left["stdout"])
-	switch {
-	case left["code"] != 0 && (p.inline == open || left["code"] != 1): // an inline search may find nothing
-		o.err = fmt.Errorf("the command exited with code %v: %s", left["code"], strings.TrimSpace(asType[string](left["stderr"])))
-	case p.inline == open && step.Command.Format == ir.Lines:
-		lines := []any{}
-		for line := range strings.Lines(stdout) {
-			lines = append(lines, strings.TrimRight(line, "\r\n"))
-		}
-		o.value = lines
-	case p.inline == open && step.Command.Format == ir.JSON && step.Output.Kind != shape.KindString:
-		if o.value, o.err = shape.ParseJSON(stdout); o.err == nil {
-			_, o.err = step.Output.Conform(o.value)
-		}
-		return o, step.Output
-	case strings.Count(stdout, "\n") == 1:
-		o.value = strings.TrimSuffix(stdout, "\n")
-	default:
-		o.value = stdout
-	}
-	return o, shape.Any
 }
 
 // node writes a value with its fields in the order of its type, and without the optional ones that are empty.
