@@ -1,10 +1,18 @@
 package tool
 
 import (
+	"io/fs"
 	"os"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
+
+// changeTime cannot be set back, as the time of modification can.
+func changeTime(info fs.FileInfo) time.Time {
+	return time.Unix(info.Sys().(*syscall.Stat_t).Ctim.Unix())
+}
 
 // openFile has the kernel keep the name below the folder, in one system call where
 // the root needs two for each folder on the way. If that fails the root has the last word.

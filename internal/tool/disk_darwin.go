@@ -2,6 +2,7 @@ package tool
 
 import (
 	"io/fs"
+	"os"
 	"syscall"
 	"time"
 )
@@ -10,3 +11,5 @@ import (
 func changeTime(info fs.FileInfo) time.Time {
 	return time.Unix(info.Sys().(*syscall.Stat_t).Ctimespec.Unix())
 }
+
+func (d *disk) openFile(name string) (*os.File, error) { return d.root.OpenFile(name, noWait, 0) }
