@@ -67,8 +67,8 @@ const bom = "\uFEFF"
 
 var errBinary = errors.New("it is binary")
 
-// blocks passes a text file without its byte order mark to each in pieces, until that returns false. A piece ends with
-// a line, unless the line is longer than blockSize. It is valid during the call only, and must not be changed.
+// blocks calls each with the pieces of a text file, without its byte order mark, until each returns false. A piece
+// ends with a line, unless that is longer than blockSize. It is valid during the call only, and must not be changed.
 func (w *Workspace) blocks(ctx context.Context, source file, each func(block []byte) bool) error {
 	if source.size > blockSize {
 		return stream(ctx, source, each)

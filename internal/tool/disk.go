@@ -14,7 +14,8 @@ import (
 // A disk is a folder on disk. Its root confines it even if a link appears after a name was checked.
 type disk struct {
 	workspace *Workspace
-	path      string // absolute, without links
+	given     string // absolute
+	path      string // the same without links
 	root      *os.Root
 	top       *os.File // the root's own folder
 }
@@ -30,11 +31,12 @@ func (w *Workspace) home() (*disk, error) {
 
 func (w *Workspace) disk(dir string) (*disk, error) {
 	return w.disks.get(dir, func() (*disk, error) {
-		dir, err := filepath.Abs(dir)
+		given, err := filepath.Abs(dir)
 		if err != nil {
 			return nil, err
 		}
-		if dir, err = filepath.EvalSymlinks(dir); err != nil {
+		dir, err := filepath.EvalSymlinks(given)
+		if err != nil {
 			return nil, err
 		}
 		root, err := os.OpenRoot(dir)
@@ -46,7 +48,7 @@ func (w *Workspace) disk(dir string) (*disk, error) {
 			root.Close()
 			return nil, err
 		}
-		return &disk{w, dir, root, top}, nil
+		return &disk{w, given, dir, root, top}, nil
 	})
 }
 

@@ -2,8 +2,13 @@ package tool
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"skillrun/internal/paths"
 )
@@ -19,7 +24,7 @@ type Files struct {
 	workspace *Workspace
 	at        string
 	folders   []Folder
-	cached    slot[[]mount]
+	pinned    slot[*revision] // what at meant when it was first used, as a name can move
 }
 
 // Files returns the working tree and the folders. With at, that commit or tree takes the place of
@@ -33,60 +38,102 @@ func (f *Files) Check(ctx context.Context) error {
 	if f.at == "" {
 		return nil
 	}
-	_, err := f.mounted(ctx)
+	_, err := f.revision(ctx)
 	return err
 }
 
-// A mount puts a folder of a tree at an absolute path.
-type mount struct {
-	tree  tree
-	path  string
-	dir   string // in the tree
-	real  string // the path of the tree's root without links, from which its own links lead
-	shown string // that root in results
+func (f *Files) revision(ctx context.Context) (*revision, error) {
+	return f.pinned.get(func() (*revision, error) { return f.workspace.revision(ctx, f.at) })
 }
 
-// mounted returns the workspace's mounts, and then the folders'. The first is where relative paths start.
-func (f *Files) mounted(ctx context.Context) ([]mount, error) {
-	return f.cached.get(func() ([]mount, error) {
-		mounts, err := f.mountWorkspace(ctx)
-		for _, folder := range f.folders {
-			mounts = append(mounts, f.mountFolder(folder)...)
+// A view is the files as one call of a tool may see them.
+type view struct {
+	*Files
+	home   *disk   // the workspace's folder
+	mounts []mount // the first is where relative paths start
+	permit func(name string) error
+}
+
+// stat returns the file or folder at a model's path, or says why not and what to do.
+func (v view) stat(ctx context.Context, asked string) (file, error) {
+	found, err := v.find(ctx, asked)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return file{}, fmt.Errorf("%s does not exist; %s", printable(asked), v.instead(ctx, asked, found.shown))
+	case errors.Is(err, errOutside), errors.Is(err, errGit), errors.Is(err, errLoop):
+		return file{}, fmt.Errorf("%s %w", printable(asked), err)
+	case err != nil:
+		return file{}, unreadable(asked, err)
+	}
+	if err := v.allowed(found); err != nil {
+		return file{}, err
+	}
+	if found.kind != 0 && found.kind != fs.ModeDir {
+		return file{}, fmt.Errorf("%s is a pipe, socket or device; only ordinary files can be read", printable(asked))
+	}
+	return found, nil
+}
+
+// allowed asks whether a file may be read, both by its real path and by that of the link that led to it.
+// For a folder it asks only whether the tool may run, as each file is asked about when it is listed.
+func (v view) allowed(found file) error {
+	if found.kind == fs.ModeDir {
+		return v.permit("")
+	}
+	name, inside := paths.Below(v.home.path, found.real)
+	if !inside {
+		name = found.real
+	}
+	if err := v.permit(name); err != nil || name == found.shown {
+		return err
+	}
+	return v.permit(found.shown)
+}
+
+func everything(string) bool { return true }
+
+// list returns the files at any depth in a folder whose paths from it are wanted, sorted. A link counts if
+// it leads to a file that can be read.
+func (v view) list(ctx context.Context, dir file, wanted func(name string) bool) ([]file, error) {
+	entries, err := dir.tree.list(ctx, dir.name, func(name string) bool { return wanted(relative(dir.name, name)) })
+	if err != nil {
+		return nil, unreadable(dir.shown, err)
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	files := make([]file, 0, len(entries))
+	for _, e := range entries {
+		found := file{e, dir.tree, e.name, filepath.Join(dir.real, relative(dir.name, e.name))}
+		if dir.shown != dir.name {
+			found.shown = path.Join(dir.shown, relative(dir.name, e.name))
 		}
-		return mounts, err
-	})
+		if e.kind == fs.ModeSymlink {
+			if found, err = v.find(ctx, found.shown); err != nil {
+				continue
+			}
+		}
+		if found.kind == 0 && v.allowed(found) == nil {
+			files = append(files, found)
+		}
+	}
+	return files, ctx.Err()
 }
 
-func (f *Files) mountFolder(folder Folder) []mount {
-	shown := filepath.ToSlash(folder.Path)
-	if folder.FS != nil {
-		return []mount{{embedded{folder.FS}, folder.Path, ".", folder.Path, shown}}
+// relative is the part of a clean path that follows a folder which holds it.
+func relative(dir, name string) string {
+	if dir == "." {
+		return name
 	}
-	d, err := f.workspace.disk(folder.Path)
-	if err != nil {
-		return nil // a folder that is not there holds nothing to read
-	}
-	return []mount{{d, d.path, ".", d.path, shown}, {d, folder.Path, ".", d.path, shown}}
+	return name[len(dir)+1:]
 }
 
-// mountWorkspace mounts the workspace both at the path that it was given and at its real one.
-func (f *Files) mountWorkspace(ctx context.Context) ([]mount, error) {
-	d, err := f.workspace.home()
-	if err != nil {
-		return nil, err
+func unreadable(name string, err error) error {
+	return fmt.Errorf("%s cannot be read: %s; go on without it", printable(name), reason(err))
+}
+
+// reason is an error without the path on this machine.
+func reason(err error) string {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err.Error()
 	}
-	given, err := filepath.Abs(f.workspace.dir)
-	if err != nil {
-		return nil, err
-	}
-	if f.at == "" {
-		return []mount{{d, d.path, ".", d.path, "."}, {d, given, ".", d.path, "."}}, nil
-	}
-	r, err := f.workspace.revision(ctx, d.path, f.at)
-	if err != nil {
-		return nil, err
-	}
-	top := r.repo.Root()
-	dir, _ := paths.Below(top, d.path)
-	return []mount{{r, top, ".", top, "."}, {r, d.path, dir, top, "."}, {r, given, dir, top, "."}}, nil
+	return err.Error()
 }

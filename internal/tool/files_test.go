@@ -102,7 +102,10 @@ func TestRevision(t *testing.T) {
 		{readCall("file"), "error: file does not exist; did you mean sub/file?"},
 		{readCall("sub/added"), "error: sub/added does not exist⋯"},
 	})
+	before := w.Files("HEAD")
+	expect(t, before, [][2]string{{readCall("top"), "     1\told"}})
 	repo.Commit("Change")
+	expect(t, before, [][2]string{{readCall("sub/file"), "     1\told"}})
 	expect(t, w.Files("HEAD"), [][2]string{{readCall("sub/file"), "     1\tnew"}})
 
 	for at, exists := range map[string]bool{

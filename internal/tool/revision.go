@@ -25,9 +25,13 @@ type revision struct {
 	sized   slot[[]git.Entry] // the same with sizes, once a file is to be read
 }
 
-// revision lists a commit or tree of the repository that holds dir.
-func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, error) {
-	repo, err := w.repository(ctx, dir)
+// revision lists a commit or tree of the repository that holds the workspace.
+func (w *Workspace) revision(ctx context.Context, at string) (*revision, error) {
+	home, err := w.home()
+	if err != nil {
+		return nil, err
+	}
+	repo, err := w.repository(ctx, home.path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read files at %q: %w", at, err)
 	}
@@ -38,7 +42,7 @@ func (w *Workspace) revision(ctx context.Context, dir, at string) (*revision, er
 		return fmt.Errorf("%q is no commit or tree of this repository; check the name, or fetch it (%w)", at, err)
 	}
 	id := at
-	if !git.IsID(id) { // a name can move during a run
+	if !git.IsID(id) {
 		if id, err = repo.Run(ctx, "rev-parse", "--verify", "--end-of-options", at); err != nil {
 			return nil, failure(err)
 		}
