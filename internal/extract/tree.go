@@ -20,7 +20,7 @@ const (
 type tree struct {
 	entries []git.Entry       // sorted by path
 	links   map[string]string // what each link says
-	targets map[string]string // where each wanted link leads, through no other
+	targets map[string]string // where each wanted link ends up, as a path without links
 	wanted  map[string]bool   // files and folders
 }
 
@@ -42,6 +42,7 @@ func readTree(ctx context.Context, repo *git.Repo, commit string) (*tree, error)
 	return t, nil
 }
 
+// isOdd reports whether an entry cannot be written safely, or at all.
 func isOdd(e git.Entry) bool {
 	_, err := filepath.Localize(e.Path)
 	return err != nil || e.Kind == git.Submodule || e.Kind == git.Symlink && e.Size > maxLinkSize || paths.InGit(e.Path)
@@ -89,7 +90,7 @@ func (t *tree) search(name string) (int, bool) {
 	return slices.BinarySearchFunc(t.entries, name, func(e git.Entry, name string) int { return strings.Compare(e.Path, name) })
 }
 
-// follow returns a path without links, and wants those on its way. It fails for one that leaves the tree.
+// follow resolves the links in a path, and marks each as wanted. It fails for a path that leaves the tree.
 func (t *tree) follow(name string) (string, bool) {
 	at, rest := ".", strings.Split(name, "/")
 	for hops := 0; len(rest) > 0; {

@@ -20,7 +20,6 @@ const (
 // request, which is fetched and compared with its merge base; paths after "--"
 // narrow it. Any other target is as for [review.Collect].
 func (f *Forges) Collect(ctx context.Context, target string) (review.Change, error) {
-	// A few at a time, so that the first reviews of a batch start while the others are collected.
 	if err := f.reading.Acquire(ctx, 1); err != nil {
 		return review.Change{}, err
 	}
@@ -84,7 +83,8 @@ func (w workspace) fetch(ctx context.Context, a address) (request, error) {
 		return request{}, fmt.Errorf("%s has no commits to compare yet: if it is new, try again in a moment", a.name())
 	}
 	source := git.Source{URL: w.localCopy(a.repository)}
-	// A repository that was renamed says so here, and git follows no redirect with a token.
+	// If the repository was renamed, the request's URL has the new name. Git needs that,
+	// as it follows no redirect with a token.
 	if now, err := parseRequestURL([]site{a.site}, r.url); err == nil && now.site == a.site {
 		a.path = now.path
 	}

@@ -86,7 +86,7 @@ type comment struct {
 type Forges struct {
 	dir     string
 	sites   []site
-	reading *semaphore.Weighted
+	reading *semaphore.Weighted // a few at a time, so that a batch's first reviews start while others are collected
 	posting *semaphore.Weighted // one at a time, as forges ask, and so that each sees what the last has said
 }
 

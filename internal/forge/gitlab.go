@@ -126,8 +126,8 @@ func (c gitLabClient) noteURL(number int, note *gitlab.Note) string {
 	return fmt.Sprintf("%s#note_%d", address{c.repository, number}.url(), note.ID)
 }
 
-// publish posts each thread and then the body. Drafts would make them one review,
-// but publishing those also publishes what the token's owner has drafted.
+// publish posts each thread and then the body. GitLab's draft notes would make them one
+// review, but publishing those also publishes the unfinished notes of the token's owner.
 func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string, error) {
 	for _, p := range d.pins() {
 		position := &gitlab.PositionOptions{

@@ -55,7 +55,7 @@ func exactSuggestion(f review.Finding, p *pin, file sourceFile) (string, bool) {
 	if oneLine && indentation(code) == "" {
 		code = indentation(old[0]) + code
 	}
-	// A finding that was moved has lost its end, so without one only a line for a line is sure.
+	// Anchoring may have dropped the end line. Without one, only one line for one line is safe.
 	spans := f.EndLine == p.last || f.EndLine == 0 && oneLine
 	return code, spans && len(quote) <= len(old) && squeeze(quote[0]) == squeeze(old[0]) &&
 		indentation(code) == indentation(old[0]) && code != strings.Join(old, "\n")

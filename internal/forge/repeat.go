@@ -19,7 +19,7 @@ const (
 // are worded anew, so it goes by the code on the finding's line.
 type mark struct {
 	path, code uint64 // hashes
-	nth, of    int    // which of the lines that hold this code; of is 0 for a finding with no line
+	nth, of    int    // it is on the nth of so many lines with this code; of is 0 if it has no line
 	around     sketch // of the lines near it
 	title      sketch // of its words
 	critical   bool

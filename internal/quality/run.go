@@ -25,7 +25,8 @@ type job struct {
 	skill, workspace string
 	model, arguments string
 	inputs           map[string]any
-	// shared lets other jobs' calls answer. A review never does, or its tokens would be too few.
+	// shared lets the job take answers from other jobs' stored calls. A review must not,
+	// as those would be missing from its count of tokens.
 	shared bool
 }
 

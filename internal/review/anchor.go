@@ -63,6 +63,8 @@ func movedFinding(f Finding, line int) Finding {
 	return f
 }
 
+// spanSurvives reports whether the lines that f covers are still certain once it starts
+// at line. Without an end line, that takes a quote of one line at most.
 func spanSurvives(f Finding, line int) bool {
 	if f.EndLine == 0 {
 		readings := readQuote(f.Quote)

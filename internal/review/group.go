@@ -120,7 +120,8 @@ func (p packer) join(groups [][]File) (joined [][]File) {
 	return joined
 }
 
-// packTree groups the files under dir. The rest is a group that may still take in neighbours.
+// packTree groups the files under dir. Rest is a last group with room to spare, which
+// the caller may fill with files from the folders beside dir.
 func (p packer) packTree(files []File, dir string) (groups [][]File, rest []File) {
 	if p.fits(files) {
 		return nil, slices.Clone(files)
@@ -169,6 +170,8 @@ func (p packer) cutEvenly(files []File) (groups [][]File) {
 	total := p.weigh(files)
 	for total > p.limit {
 		even := (total + needed(total) - 1) / needed(total)
+		// Choose how many files the next group takes. Needing a further group costs most,
+		// then parting a file from its test, or being far from the even weight.
 		best, bestCost, weight := 0, 0, 0
 		for n := 1; n < len(files); n++ {
 			weight += p.weight(files[n-1])

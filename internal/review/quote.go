@@ -97,7 +97,7 @@ func readQuote(quote string) (q quotation) {
 }
 
 // findOrOpening is find for a long quote that may have been shortened or retold.
-// Its first line will do, if that leaves no choice.
+// If the whole is not found, its first line will do, provided that it occurs just once.
 func (q quotation) findOrOpening(lines []codeLine) []int {
 	if numbers := q.find(lines); len(numbers) > 0 {
 		return numbers

@@ -2,6 +2,9 @@
 // and diffing the target, grouping the files, pinning findings to lines and
 // merging them into a report. Judging is left to the agents of the skill.
 //
+// A review calls [Collect], [GroupFiles], then for each group [ShowDiff] and
+// [AnchorFindings], and last [Merge]. A batch ends with [Rank].
+//
 // Nothing here asks a model or a forge, and a file that nobody reviewed never counts as reviewed.
 //
 // Its types are the values that skills see. A field's json tag is its name

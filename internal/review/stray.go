@@ -7,9 +7,9 @@ import (
 	"skillrun/internal/hunk"
 )
 
-// pinStrays gives findings at line 0 a line, if their quote leaves no doubt. Where
-// the repository cannot be read they stay as they are, and the report says of each
-// that its line was not found: that is no reason to lose the whole review.
+// pinStrays looks beyond the diff for the quotes of findings at line 0, and gives each
+// its line if there is no doubt. If the repository cannot be read they stay as they are,
+// and the report says that their lines were not found: that is no reason to lose the review.
 func pinStrays(ctx context.Context, dir string, change Change, findings []TracedFinding) {
 	var strays []*Finding
 	for i := range findings {

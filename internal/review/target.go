@@ -131,8 +131,9 @@ func (t targetResolver) commit(ctx context.Context, rev revision) (Comparison, e
 	return c, err
 }
 
-// againstDefault compares head with the copy of the default branch that has
-// most of it, so that a stale copy does not pass off others' commits as head's.
+// againstDefault compares head with the default branch. Of its copies, such as main and
+// origin/main, it takes the one with the newest merge base: against a stale copy, other
+// people's commits would count as head's.
 func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comparison, error) {
 	copies := t.refs.defaultCopies()
 	if len(copies) == 0 {

@@ -39,7 +39,7 @@ func (s branchSet) defaultName() string {
 			return name
 		}
 	}
-	// A lone branch with no remote cannot be a branch of anything.
+	// If there is only one branch, and a local one, it is the default whatever its name.
 	branches := slices.DeleteFunc(slices.Collect(maps.Keys(s)), func(ref string) bool { return branchOfRef(ref) == "" })
 	if len(branches) == 1 && strings.HasPrefix(branches[0], "refs/heads/") {
 		return branchOfRef(branches[0])

@@ -71,7 +71,6 @@ type Comment struct {
 
 // A Call is a request that a forge has received, from git or for its API.
 type Call struct {
-	Method, Path  string
 	Authenticated bool
 }
 

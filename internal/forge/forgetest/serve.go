@@ -46,7 +46,7 @@ func (f *Forge) serve(w http.ResponseWriter, r *http.Request) {
 		answer = f.serveGit
 	}
 	f.mu.Lock()
-	f.calls = append(f.calls, Call{r.Method, r.URL.Path, token(r) != ""})
+	f.calls = append(f.calls, Call{Authenticated: token(r) != ""})
 	if i := slices.IndexFunc(f.faults, func(x fault) bool { return x.method == r.Method && strings.HasSuffix(r.URL.Path, x.suffix) }); i >= 0 {
 		answer, f.faults = f.faults[i].answer, slices.Concat(f.faults[:i], f.faults[i+1:])
 	}
