@@ -82,7 +82,7 @@ func (f *File) Change(values Values) (changed []Field, err error) {
 	next, want := *f, f.Values()
 	for _, field := range slices.Sorted(maps.Keys(values)) {
 		old, exists := want[field]
-		value, err := field.Clean(values[field])
+		value, err := field.clean(values[field])
 		switch {
 		case err != nil:
 			return nil, err

@@ -41,8 +41,8 @@ type Values map[Field]string
 // NoTools is the empty list of tools. An agent without a list has all of its caller's.
 const NoTools = "none"
 
-// Clean checks a value, and returns it as it will read back.
-func (f Field) Clean(value string) (string, error) {
+// clean checks a value, and returns it as it will read back.
+func (f Field) clean(value string) (string, error) {
 	value = strings.TrimSpace(textfile.WithLF(value))
 	switch {
 	case value == "":

@@ -33,6 +33,7 @@ var (
 	hopForm  = lazy.Regexp(`^([^\[#]+)(?:\[(?:(\d{1,9})|\*)\])?(?:#(\d{1,9}))?$`)
 )
 
+// number reads the digits that a pattern matched. Without any it is open.
 func number(digits string) int {
 	n, err := strconv.Atoi(digits)
 	if err != nil {
@@ -41,53 +42,62 @@ func number(digits string) int {
 	return n
 }
 
-// parsePath reads a path from the top of the plan or, failing that, from the one step where it fits.
-func parsePath(text string, plan *planner.Plan) (path, error) {
+func parsePath(text string, plan *planner.Plan) (p path, err error) {
 	m := pathForm().FindStringSubmatch(text)
-	p := path{inline: number(m[2]), attempt: number(m[3])}
-	if m[1] == "" && p.inline != open {
-		return p, nil
+	p = path{inline: number(m[2]), attempt: number(m[3])}
+	if inPreamble := m[1] == "" && p.inline != open; !inPreamble {
+		p.hops, err = findHops(m[1], plan)
 	}
-	parts := strings.Split(m[1], ".")
-	var err error
-	if p.hops, err = descend(ir.Root(plan), parts); err == nil {
-		return p, nil
+	return p, err
+}
+
+// findHops follows ids from the top of the plan or, failing that, from the one step that they fit into.
+func findHops(text string, plan *planner.Plan) ([]hop, error) {
+	parts := strings.Split(text, ".")
+	hops, err := descend(ir.Root(plan), parts)
+	if err == nil {
+		return hops, nil
 	}
-	var fits [][]hop
-	var places []string
 	first := parts[0][:strings.IndexAny(parts[0]+"[", "[#")]
+	if ids := allIDs(plan); !slices.Contains(ids, first) {
+		return nil, fmt.Errorf("there is no step %q%s", first, suggest.Cure(first, ids))
+	}
+	var places []string
 	for _, around := range ir.Steps(plan) {
-		if !slices.ContainsFunc(around.Steps, func(step *ir.Step) bool { return step.ID == first }) {
+		if !slices.Contains(idsOf(around.Steps), first) {
 			continue
 		}
-		if hops, problem := descend(around, parts); problem != nil {
+		if inside, problem := descend(around, parts); problem != nil {
 			err = problem
 		} else {
-			fits, places = append(fits, hops), append(places, around.ID)
+			hops, places = inside, append(places, around.ID)
 		}
 	}
-	switch ids := allIDs(plan); {
-	case !slices.Contains(ids, first):
-		return p, fmt.Errorf("there is no step %q%s", first, suggest.Cure(first, ids))
-	case len(fits) > 1:
-		return p, fmt.Errorf("%s is in %s alike; put the step around it in front, with a dot", m[1], strings.Join(places, " and "))
-	case fits == nil:
-		return p, err
+	switch len(places) {
+	case 0:
+		return nil, err
+	case 1:
+		return hops, nil
 	}
-	p.hops = fits[0]
-	return p, nil
+	return nil, fmt.Errorf("%s is in %s alike; put the step around it in front, with a dot", text, strings.Join(places, " and "))
 }
 
 // allIDs lists the ids of a plan's steps at any depth, with those of the skills that it calls.
 func allIDs(plan *planner.Plan) (ids []string) {
 	for _, around := range ir.Steps(plan) {
-		for _, step := range around.Steps {
-			ids = append(ids, step.ID)
-		}
+		ids = append(ids, idsOf(around.Steps)...)
 	}
 	return ids
 }
 
+func idsOf(steps []*ir.Step) (ids []string) {
+	for _, step := range steps {
+		ids = append(ids, step.ID)
+	}
+	return ids
+}
+
+// descend follows the parts of a path down from a step, and checks each one's numbers.
 func descend(around *ir.Step, parts []string) (hops []hop, err error) {
 	steps := around.Steps
 	for _, part := range parts {
@@ -97,11 +107,7 @@ func descend(around *ir.Step, parts []string) (hops []hop, err error) {
 		}
 		i := slices.IndexFunc(steps, func(step *ir.Step) bool { return step.ID == m[1] })
 		if i < 0 {
-			var ids []string
-			for _, step := range steps {
-				ids = append(ids, step.ID)
-			}
-			return nil, fmt.Errorf("there is no step %q in %s%s", m[1], cmp.Or(path{hops: hops}.general(), "the skill"), suggest.Cure(m[1], ids))
+			return nil, fmt.Errorf("there is no step %q in %s%s", m[1], cmp.Or(path{hops: hops}.general(), "the skill"), suggest.Cure(m[1], idsOf(steps)))
 		}
 		h := hop{steps[i], number(m[2]), number(m[3])}
 		switch {

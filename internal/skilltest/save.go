@@ -46,7 +46,7 @@ func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Locatio
 	if w.plan == nil {
 		return file, problems
 	}
-	content, err := recount(ctx, w, past)
+	content, err := caseOf(ctx, w, past)
 	if err != nil {
 		return file, err
 	}
@@ -66,14 +66,15 @@ func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Locatio
 	return file, err
 }
 
-// recount words a run as a case. It plays the run again on its own outcomes, to learn its tasks and the results of its steps.
-func recount(ctx context.Context, w *workspace, past Past) (string, error) {
+// caseOf returns the text of a run's case. It plays the run again on its own outcomes, to learn
+// its tasks and the results of its steps.
+func caseOf(ctx context.Context, w *workspace, past Past) (string, error) {
 	if err := w.furnish(ctx, fixtures{}); err != nil {
 		return "", err
 	}
 	var stayReal sync.Map
 	options := engine.Options{Arguments: past.Arguments, Inputs: past.Inputs, Scratch: past.Scratch}
-	t, err := w.play(ctx, options, func(_ context.Context, task task, do func() (any, error)) (any, error) {
+	t, err := w.play(ctx, options, func(_ context.Context, task *task, do func() (any, error)) (any, error) {
 		value, err := past.Outcome(task.Task)
 		// An action that gives the same in an empty workspace needs no answer, and so stays under test.
 		if err == nil && task.isHarmless() {
@@ -100,44 +101,40 @@ func recount(ctx context.Context, w *workspace, past Past) (string, error) {
 
 // An outcome is what a case says for a task: the result or the failure of its step.
 type outcome struct {
-	task
+	*task
 	value any
 	t     *shape.Type
 	err   error
 }
 
-func outcomeOf(task task, past Past, plan *planner.Plan) outcome {
+func outcomeOf(task *task, past Past, plan *planner.Plan) outcome {
 	o := outcome{task: task, t: shape.String}
 	if task.path.inline == open {
 		o.t = answerType(task.path.last().step)
 	}
 	o.value, o.err = past.Outcome(task.Task)
 	if o.err == nil && task.Command != nil {
-		o.value, o.err = commandResult(asType[map[string]any](o.value), task.path.command(plan), o.t)
+		o.value, o.err = o.ofCommand(task.path.command(plan))
 	}
 	return o
 }
 
-// commandResult turns what a command left into its step's result, which has the type t.
-func commandResult(left map[string]any, command *ir.Command, t *shape.Type) (any, error) {
-	code, stdout, stderr := left["code"], asType[string](left["stdout"]), asType[string](left["stderr"])
+// ofCommand turns what a command left into the result or the failure that the engine made of it.
+func (o outcome) ofCommand(command *ir.Command) (any, error) {
+	left := asType[map[string]any](o.value)
+	code, stdout := left["code"], asType[string](left["stdout"])
+	failed := o.end.Status != engine.OK
+	if o.Command.Inline { // its step may have failed for another reason
+		failed = code != 0 && (code != 1 || !command.Searches)
+	}
 	switch {
+	case failed:
+		// A command in the preamble has no step, and so no step's message.
+		return nil, errors.New(cmp.Or(o.end.Message, fmt.Sprint("the command exited with code ", code)))
 	case command.Format == ir.Status:
 		return left, nil
-	case code != 0 && (code != 1 || !command.Searches):
-		return nil, fmt.Errorf("the command exited with code %v: %s", code, strings.TrimSpace(stderr))
-	case command.Format == ir.Lines:
-		lines := []any{}
-		for line := range strings.Lines(stdout) {
-			lines = append(lines, strings.TrimRight(line, "\r\n"))
-		}
-		return lines, nil
-	case t.Kind != shape.KindString:
-		value, err := shape.ParseJSON(stdout)
-		if err == nil {
-			_, err = t.Conform(value)
-		}
-		return value, err
+	case o.t.Kind != shape.KindString:
+		return o.end.Value, nil
 	case strings.Count(stdout, "\n") == 1:
 		return strings.TrimSuffix(stdout, "\n"), nil
 	}

@@ -21,7 +21,7 @@ type script struct {
 // errUnanswered fails only its own step, so that the run goes on and finds the other answers that are missing.
 var errUnanswered = errors.New("the case has no answer for this step")
 
-func (s script) settle(ctx context.Context, task task, do func() (any, error)) (any, error) {
+func (s script) settle(ctx context.Context, task *task, do func() (any, error)) (any, error) {
 	switch a := s.answerTo(task); {
 	case a != nil:
 		return a.value, a.err
@@ -34,7 +34,7 @@ func (s script) settle(ctx context.Context, task task, do func() (any, error)) (
 }
 
 // answerTo returns the most exact answer to a task, or nil.
-func (s script) answerTo(task task) (best *answer) {
+func (s script) answerTo(task *task) (best *answer) {
 	for _, a := range s.answers {
 		if a.path.covers(task.path) && (best == nil || a.path.compare(best.path) > 0) {
 			best = a
@@ -44,12 +44,12 @@ func (s script) answerTo(task task) (best *answer) {
 }
 
 // mayRun reports whether a task is really done if it has no answer.
-func (s script) mayRun(task task) bool {
+func (s script) mayRun(task *task) bool {
 	return task.Command != nil && !s.untrusted || task.isHarmless()
 }
 
 // isHarmless reports whether a task is an action that neither writes nor needs the network.
-func (t task) isHarmless() bool {
+func (t *task) isHarmless() bool {
 	return t.Action != nil && !t.Writes && !examples.NeedsNetwork(t.Action.Name, t.Action.With)
 }
 

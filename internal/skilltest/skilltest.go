@@ -8,8 +8,9 @@
 // A case that is at fault is broken, and never passes: it has a slip in it, leaves a prompt
 // without an answer, has an answer that nothing uses, or expects nothing.
 //
-// A case is found (find.go), read (case.go), played in a workspace on its script, and judged by
-// the trace of that run. Saving plays a past run again (save.go), and words its trace (writer.go).
+// A case is found (find.go), read (case.go), and played in a workspace, where its script settles
+// each task. Its expectations then probe the trace of that run. To save a past run, save.go plays it
+// again, and writer.go turns that trace into YAML.
 package skilltest
 
 import (

@@ -16,18 +16,20 @@ type trace struct {
 	settle settler
 
 	result  engine.Result
-	tasks   []task
+	tasks   []*task
 	nodes   map[string]*node // by path
-	inOrder []*node
+	inOrder []*node          // the same, top to bottom
+	latest  map[string]*task // the last task of each attempt that is under way, by its step's path
 }
 
 // A settler says what comes of a task. It may call do, which runs an action.
-type settler func(ctx context.Context, task task, do func() (any, error)) (any, error)
+type settler func(ctx context.Context, task *task, do func() (any, error)) (any, error)
 
 // A task is one of the engine's, with its path parsed.
 type task struct {
 	*engine.Task
 	path path
+	end  engine.Event // how the step's attempt ended, if this was its last task
 }
 
 // A node is a step, or an item or a round of it.
@@ -39,19 +41,28 @@ type node struct {
 	end    engine.Event
 }
 
-func (t *trace) taskOf(of *engine.Task) task {
+func (t *trace) taskOf(of *engine.Task) *task {
 	p := pathOf(of.Path, t.plan)
 	p.attempt = of.Attempt
-	return task{of, p}
+	return &task{Task: of, path: p}
 }
 
-func (t *trace) Admit(task *engine.Task) { t.tasks = append(t.tasks, t.taskOf(task)) }
+func (t *trace) Admit(admitted *engine.Task) {
+	task := t.taskOf(admitted)
+	step, _, _ := strings.Cut(task.Path, "!")
+	t.tasks = append(t.tasks, task)
+	t.latest[step] = task
+}
 
 func (t *trace) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
 	return t.settle(ctx, t.taskOf(job.Task), do)
 }
 
 func (t *trace) observe(e engine.Event) {
+	if task := t.latest[e.Path]; task != nil && (e.Kind == engine.Retried || e.Kind == engine.StepFinished) {
+		task.end = e
+		delete(t.latest, e.Path)
+	}
 	switch {
 	case e.Kind == engine.StepStarted && !e.Loop, e.Kind == engine.Retried:
 		t.node(e.Path).starts++
@@ -76,7 +87,7 @@ func (t *trace) node(at string) *node {
 
 // sort puts the tasks and the nodes top to bottom, whichever finished first.
 func (t *trace) sort() {
-	slices.SortStableFunc(t.tasks, func(a, b task) int { return slices.Compare(a.Order, b.Order) })
+	slices.SortStableFunc(t.tasks, func(a, b *task) int { return slices.Compare(a.Order, b.Order) })
 	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.end.Order, b.end.Order) })
 }
 

@@ -47,7 +47,7 @@ func (w *workspace) play(ctx context.Context, options engine.Options, settle set
 		return nil, err
 	}
 	defer remove()
-	t := &trace{workspace: w, settle: settle, nodes: map[string]*node{}}
+	t := &trace{workspace: w, settle: settle, nodes: map[string]*node{}, latest: map[string]*task{}}
 	options.Journal, options.Observe = t, t.observe
 	t.result, err = engine.Run(ctx, w.plan, options)
 	t.sort()
