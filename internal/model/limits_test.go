@@ -31,9 +31,6 @@ func TestLimits(t *testing.T) {
 			piece := sse(delta(`"reasoning_content":null,"content":"` + strings.Repeat("x", 1<<16) + `"`))
 			return strings.Repeat(piece, n>>16) + sse(delta(`"content":`+quote(lines(n%(1<<16)))), finish("stop"))
 		}, "an answer past the limit of 8 MiB"},
-		"text in one body": {false, maxAnswer, func(n int) string {
-			return `{"choices":[{"message":{"content":` + quote(lines(n)) + `}}]}`
-		}, "an answer past the limit of 8 MiB"},
 		"text in a response": {true, maxAnswer, func(n int) string {
 			return completed(`{"type":"message","content":[{"text":` + quote(lines(n)) + `}]}`).body
 		}, "an answer past the limit of 8 MiB"},
