@@ -61,24 +61,37 @@ func unionOfStrings(types []*Type) *Type {
 
 // unionOfObjects has the fields of all the objects. One that some of them lack is optional.
 func unionOfObjects(objects []*Type) *Type {
-	union := &Type{Kind: KindObject, Name: objects[0].Name}
-	types, required := map[string][]*Type{}, map[string]int{}
+	width := len(objects[0].Fields)
+	union := &Type{Kind: KindObject, Name: objects[0].Name, Fields: slices.Grow([]Field(nil), width)}
+	places := make(map[string]int, width)
+	required := make([]int, 0, width) // for each field, by how many objects
+	others := map[int][]*Type{}       // for a field, the types that differ from its first
 	for _, object := range objects {
 		if object.Name != union.Name {
 			union.Name = ""
 		}
 		for _, f := range object.Fields {
-			if types[f.Name] == nil {
-				union.Fields = append(union.Fields, f)
+			i, seen := places[f.Name]
+			if !seen {
+				if i = len(places); i == maxParts {
+					return Any
+				}
+				places[f.Name], union.Fields, required = i, append(union.Fields, f), append(required, 0)
 			}
-			types[f.Name] = append(types[f.Name], f.Type)
+			if f.Type != union.Fields[i].Type {
+				others[i] = append(others[i], f.Type)
+			}
 			if !f.Optional {
-				required[f.Name]++
+				required[i]++
 			}
 		}
 	}
-	for i, f := range union.Fields {
-		union.Fields[i].Type, union.Fields[i].Optional = Union(types[f.Name]...), required[f.Name] < len(objects)
+	for i := range union.Fields {
+		f := &union.Fields[i]
+		f.Optional = required[i] < len(objects)
+		if others[i] != nil {
+			f.Type = Union(slices.Insert(others[i], 0, f.Type)...)
+		}
 	}
 	return union
 }
