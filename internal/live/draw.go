@@ -115,12 +115,12 @@ func (c *canvas) label(n *node) string {
 func (c *canvas) row(n *node, indent, label string) {
 	mark, detail, took := c.Dim("·"), "", n.ended.Sub(n.started)
 	switch {
+	case n.status == engine.Failed, n.status == engine.OK && n.rejects:
+		mark = c.Red("✗")
 	case n.status == engine.OK && n.failed > 0:
 		mark = c.Yellow("!")
 	case n.status == engine.OK:
 		mark = c.Green("✓")
-	case n.status == engine.Failed:
-		mark = c.Red("✗")
 	case n.status == engine.Skipped:
 		label, detail = c.Dim(label), c.Dim("skipped")
 	case n.started.IsZero():

@@ -31,6 +31,7 @@ type node struct {
 	started, ended time.Time
 	status         engine.Status // once it has ended
 	queued         bool          // it is a prompt that waits for its turn
+	rejects        bool          // it is a `fail` step that has started, and so fires
 	task           string        // the start of its prompt
 	doing          string
 	tool, subject  string // of its latest call
@@ -81,6 +82,8 @@ func (t *tree) start(n *node, e engine.Event) {
 		n.queued = true
 	case kind == ir.Ask:
 		n.doing = "waiting for you"
+	case kind == ir.Fail:
+		n.rejects = true
 	}
 }
 

@@ -83,6 +83,14 @@ func TestDraw(t *testing.T) {
 	}
 }
 
+func TestAFailStepThatFiredHasNoTick(t *testing.T) {
+	tree := treeOf("Gate")
+	tree.play(started("gate", "", ir.Fail), finished("gate", engine.OK))
+	if rows := tree.outcome(term.Style{Width: 80}); strings.Join(rows, "|") != "✗ Gate" {
+		t.Errorf("got %q", rows)
+	}
+}
+
 func TestTheStepUnderWayIsShownAmongMany(t *testing.T) {
 	var titles []string
 	for i := range 200 {

@@ -17,11 +17,8 @@
 /** @param {string} id */
 const byID = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** The fields that Go writes in nanoseconds. From here on they are milliseconds. */
-const times = new Set(['elapsed', 'at', 'length', 'start', 'end']);
-
 /** @type {{elapsed: number, pauses?: {at: number, length: number}[], graph?: PlanNode[], steps?: Step[], texts: string[]}} */
-const run = JSON.parse(byID('data').textContent ?? '', (key, value) => (times.has(key) ? value / 1e6 : value));
+const run = JSON.parse(byID('data').textContent ?? '');
 const steps = run.steps ?? [];
 const byPath = new Map(steps.map((step) => [step.path, step]));
 const byParent = Map.groupBy(steps, (step) => step.parent);
@@ -45,6 +42,11 @@ const wentWrong = (step) => step.status === 'failed' || step.status === 'rejecte
 const wasIdle = (step) => step.status === 'skipped' || (step.status === 'blocked' && timeOf(step) === 0);
 /** @param {Step} step */
 const outcomeOf = (step) => (wasIdle(step) || step.status === 'rejected' ? step.status : duration(timeOf(step)));
+
+// Go writes times in nanoseconds. From here on they are milliseconds.
+run.elapsed /= 1e6;
+for (const pause of run.pauses ?? []) [pause.at, pause.length] = [pause.at / 1e6, pause.length / 1e6];
+for (const timed of [...steps, ...steps.flatMap(phasesOf)]) [timed.start, timed.end] = [timed.start / 1e6, timed.end / 1e6];
 
 const digits = new Intl.NumberFormat('en');
 /** @param {number} n @param {string} noun */
