@@ -48,7 +48,8 @@ func Cure(name string, known []string) string {
 				rest = append(rest, candidate)
 			}
 		}
-		known = append(slices.Concat(first, rest)[:mostListed], "…")
+		known = slices.Concat(first, rest)
+		known = append(known[:mostListed], "…")
 	}
 	return "; choose from " + strings.Join(known, ", ")
 }
