@@ -51,7 +51,7 @@ linters:
             - {pkg: skillrun/internal/forge, desc: agents know no pull requests}
             - {pkg: skillrun/internal/review, desc: agents know no reviews}
             - {pkg: skillrun/internal/report, desc: agents only emit events}
-            - {pkg: skillrun/internal/store, desc: agents remember through memory.Keeper}
+            - {pkg: skillrun/internal/store, desc: agents remember through harness.Memory}
         leaves:
           files:
             - "**/internal/git/*.go"

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"skillrun/engine"
-	"skillrun/internal/memory"
+	"skillrun/internal/harness"
 	"skillrun/internal/model"
 	"skillrun/internal/settings"
 )
@@ -22,29 +22,28 @@ type Budget struct {
 // A meter counts what a run has spent.
 type meter struct {
 	budget *Budget
-	ledger func(change func(*memory.Spent)) error
 
 	mu    sync.Mutex
-	spent memory.Spent
+	spent harness.Spent
 	lost  error // of the ledger
 }
 
-// account changes what is spent. Once that has failed, the budget cannot be held to.
-func (m *meter) account(change func(*memory.Spent)) error {
+// account changes what is spent, in the ledger if there is one. Once that has failed, the budget cannot be held to.
+func (m *meter) account(ledger harness.Ledger, change func(*harness.Spent)) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.ledger == nil {
+	if ledger == nil {
 		change(&m.spent)
 	} else if m.lost == nil {
-		m.lost = m.ledger(change)
+		m.lost = ledger(change)
 	}
 	return m.lost
 }
 
 // admit counts one more call in, if there is budget for it.
-func (m *meter) admit() error {
+func (m *meter) admit(ledger harness.Ledger) error {
 	limit := ""
-	err := m.account(func(spent *memory.Spent) {
+	err := m.account(ledger, func(spent *harness.Spent) {
 		if limit = m.budget.reached(*spent); limit == "" {
 			spent.Calls++
 		}
@@ -59,7 +58,7 @@ func (m *meter) admit() error {
 }
 
 // reached names the limit that allows no more, or returns "".
-func (b *Budget) reached(spent memory.Spent) string {
+func (b *Budget) reached(spent harness.Spent) string {
 	switch {
 	case b == nil:
 	case spent.Calls >= b.Calls && b.Calls == 1:
@@ -74,8 +73,8 @@ func (b *Budget) reached(spent memory.Spent) string {
 	return ""
 }
 
-func (m *meter) charge(used model.Usage, price settings.Price) {
-	_ = m.account(func(spent *memory.Spent) { // the next call is told of a failure
+func (m *meter) charge(ledger harness.Ledger, used model.Usage, price settings.Price) {
+	_ = m.account(ledger, func(spent *harness.Spent) { // the next call is told of a failure
 		spent.Tokens += used.InputTokens + used.OutputTokens
 		spent.Cost += cost(used, price)
 	})

@@ -8,7 +8,7 @@ import (
 	"fmt"
 
 	"skillrun/engine"
-	"skillrun/internal/memory"
+	"skillrun/internal/harness"
 	"skillrun/internal/model"
 )
 
@@ -68,8 +68,8 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 	if err != nil {
 		return r, err
 	}
-	call := memory.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache}
-	stored, remembered, err := c.config.Memory.Reply(c.job, call, func() (json.RawMessage, error) {
+	call := harness.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache}
+	stored, remembered, err := c.Memory.Reply(c.job, call, func() (json.RawMessage, error) {
 		reply, err := c.send(ctx, request)
 		r = response{Message: reply.Message, Nonce: rand.Text(), Warning: reply.Warning}
 		if errors.Is(err, model.ErrContextFull) {
@@ -108,14 +108,14 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.R
 			return nil, errUnread
 		}
 		if !admitted {
-			if err := c.meter.admit(); err != nil {
+			if err := c.meter.admit(c.Ledger); err != nil {
 				release(false)
 				return nil, err
 			}
 		}
 		admitted = true
 		return func(throttled bool, used model.Usage) {
-			c.meter.charge(used, c.choice.Price)
+			c.meter.charge(c.Ledger, used, c.choice.Price)
 			release(throttled)
 		}, nil
 	})

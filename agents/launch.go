@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/harness"
 	"skillrun/internal/mail"
-	"skillrun/internal/memory"
 	"skillrun/internal/model"
 	"skillrun/internal/settings"
 	"skillrun/internal/tool"
@@ -40,7 +40,7 @@ type conversation struct {
 
 // converse sets an agent up, and has it work on its prompt.
 func (w *worker) converse(ctx context.Context) (any, error) {
-	c := &conversation{worker: w, prompt: w.job.Prompt, inbox: w.config.Mail.Open(w.job, w.agent.ID)}
+	c := &conversation{worker: w, prompt: w.job.Prompt, inbox: w.Mail.Open(w.job, w.agent.ID)}
 	defer c.closeMail()
 	choice, warning, err := w.choose(w.agent, c.prompt.Model)
 	if err != nil {
@@ -73,7 +73,7 @@ func (w *worker) converse(ctx context.Context) (any, error) {
 
 	value, err := c.run(ctx)
 	if _, ok := errors.AsType[unusable](err); ok {
-		w.config.Memory.Spoil(w.job)
+		w.Memory.Spoil(w.job)
 	}
 	return value, err
 }
@@ -134,7 +134,7 @@ func (c *conversation) within() *skill.Skill {
 }
 
 // act names the next thing that the agent does, for its memory.
-func (c *conversation) act(name, arguments string, writes bool) memory.Act {
+func (c *conversation) act(name, arguments string, writes bool) harness.Act {
 	c.acts = sha256.Sum256(fmt.Appendf(c.acts[:], "%q%q", name, arguments))
-	return memory.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes}
+	return harness.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes}
 }

@@ -15,7 +15,7 @@ import (
 
 func (r *Runner) newGate() (*permit.Gate, error) {
 	config := r.config
-	policy := permit.Policy{Yes: config.Yes, Workspace: config.Library.Workspace(), Scratch: config.Scratch, Protected: config.Protected}
+	policy := permit.Policy{Yes: config.Yes, Workspace: config.Library.Workspace(), Protected: config.Protected}
 	var problems []error
 	read := func(into *[]permit.Rule, where, text string) {
 		parsed, err := permit.Parse(text)

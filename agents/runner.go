@@ -8,7 +8,6 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -17,10 +16,9 @@ import (
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/harness"
 	"skillrun/internal/hook"
-	"skillrun/internal/mail"
 	"skillrun/internal/mcp"
-	"skillrun/internal/memory"
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/rulecheck"
@@ -40,8 +38,6 @@ type Config struct {
 	// Library and Vocabulary are those that the plan was compiled with. Agents and commands work in the library's workspace.
 	Library    *skill.Library
 	Vocabulary *planner.Vocabulary
-	// Scratch is the same folder as in engine.Options.
-	Scratch string
 
 	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL, which may be any
 	// OpenAI-compatible endpoint, it is sent as it is. Keys come from the environment.
@@ -65,11 +61,6 @@ type Config struct {
 	Ask func(ctx context.Context, path string, question *engine.Question) (any, error)
 	// Attended has Ask called, with an empty path, for a grant that is missing. Otherwise the request is refused.
 	Attended bool
-
-	// The rest joins a Runner to skillrun's own store, live view and workers. Other programs leave it nil.
-	Memory memory.Keeper
-	Mail   *mail.Box
-	Ledger func(change func(*memory.Spent)) error // keeps one account for many processes
 }
 
 // A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
@@ -83,7 +74,6 @@ type Runner struct {
 	servers   *mcp.Pool
 	hooks     func() ([]hook.Hook, []string)
 	meter     meter
-	stopMail  func()
 
 	casts    sync.Map // of *cast, by what it is made from
 	clients  sync.Map // of *model.Client, by endpoint
@@ -92,7 +82,7 @@ type Runner struct {
 	programs map[string]bool // whether each of the project's may start
 }
 
-// NewRunner returns a Runner, which must be closed. It reads the settings and the rules, and starts
+// NewRunner returns a Runner, which must be closed once it has run a task. It reads the settings and the rules, and starts
 // and connects to nothing yet.
 func NewRunner(config Config) (*Runner, error) {
 	if config.Library == nil {
@@ -101,13 +91,10 @@ func NewRunner(config Config) (*Runner, error) {
 	dir := config.Library.Workspace()
 	r := &Runner{
 		config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcp.NewPool(dir),
-		meter: meter{budget: config.Budget, ledger: config.Ledger}, programs: map[string]bool{},
+		meter: meter{budget: config.Budget}, programs: map[string]bool{},
 	}
 	r.hooks = sync.OnceValues(func() ([]hook.Hook, []string) { return hook.Load(config.Library.Projects(), config.Home) })
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
-	if r.config.Memory == nil {
-		r.config.Memory = memory.None
-	}
 	var err error
 	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
 		return nil, err
@@ -118,15 +105,11 @@ func NewRunner(config Config) (*Runner, error) {
 	if r.gate, err = r.newGate(); err != nil {
 		return nil, err
 	}
-	r.config.Mail = cmp.Or(config.Mail, &mail.Box{})
-	post, _ := config.Memory.(mail.Post)
-	r.stopMail = r.config.Mail.Serve(post)
 	return r, nil
 }
 
 // Close ends the connections and the MCP servers, and releases what the tools opened.
 func (r *Runner) Close() error {
-	r.stopMail()
 	for _, client := range r.clients.Range {
 		client.(*model.Client).Close()
 	}
@@ -149,7 +132,7 @@ func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if job.Question != nil {
 		return d.ask(ctx, job.Path, job.Question)
 	}
-	w, err := d.newWorker(job, d.caller)
+	w, err := d.newWorker(harness.Of(ctx), job, d.caller)
 	if err != nil {
 		return nil, err
 	}

@@ -11,14 +11,14 @@ import (
 	"testing/fstest"
 
 	"skillrun/engine"
-	"skillrun/internal/memory"
+	"skillrun/internal/harness"
 	"skillrun/internal/model/scripted"
 	"skillrun/planner"
 	"skillrun/skill"
 )
 
 // run runs a skill against scripted answers.
-func run(t *testing.T, text string, config Config, answer func(scripted.Request) scripted.Answer) (engine.Result, engine.Usage) {
+func run(t *testing.T, text string, config Config, memory harness.Memory, answer func(scripted.Request) scripted.Answer) (engine.Result, engine.Usage) {
 	t.Helper()
 	check := func(err error) {
 		if t.Helper(); err != nil {
@@ -45,7 +45,7 @@ func run(t *testing.T, text string, config Config, answer func(scripted.Request)
 	defer runner.Close()
 	check(runner.Check(plan, nil))
 	var usage engine.Usage
-	result, err := engine.Run(t.Context(), plan, engine.Options{Runner: runner, Observe: func(e engine.Event) { usage.Add(e.Usage) }})
+	result, err := engine.Run(harness.With(t.Context(), harness.Harness{Memory: memory}), plan, engine.Options{Runner: runner, Observe: func(e engine.Event) { usage.Add(e.Usage) }})
 	check(err)
 	return result, usage
 }
@@ -54,20 +54,20 @@ func done(scripted.Request) scripted.Answer { return scripted.Answer{Text: "Done
 
 // A spy remembers nothing, and sees each call.
 type spy struct {
-	memory.Keeper
-	see func(*engine.Job, memory.Call)
+	harness.Memory
+	see func(*engine.Job, harness.Call)
 }
 
-func (s spy) Reply(job *engine.Job, call memory.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+func (s spy) Reply(job *engine.Job, call harness.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	s.see(job, call)
-	return s.Keeper.Reply(job, call, ask)
+	return s.Memory.Reply(job, call, ask)
 }
 
 func TestACallIsKnownByItsModel(t *testing.T) {
 	var requests []string
-	keeper := spy{memory.None, func(_ *engine.Job, call memory.Call) { requests = append(requests, string(call.Request)) }}
+	keeper := spy{harness.Of(t.Context()).Memory, func(_ *engine.Job, call harness.Call) { requests = append(requests, string(call.Request)) }}
 	for _, model := range []string{"small", "small", "large"} {
-		run(t, "Say so.", Config{Model: model, Memory: keeper}, done)
+		run(t, "Say so.", Config{Model: model}, keeper, done)
 	}
 	if len(requests) != 3 || requests[0] != requests[1] || requests[0] == requests[2] {
 		t.Errorf("two calls of one model and one of another are known as %q", requests)
@@ -76,14 +76,14 @@ func TestACallIsKnownByItsModel(t *testing.T) {
 
 func TestAPromptThatADefaultSwitchesOffNeedsNoModel(t *testing.T) {
 	const text = "---\ninputs:\n  explain: false\n---\n## Why\n~~~step\nwhen: inputs.explain\n~~~\nSay why.\n"
-	if result, _ := run(t, text, Config{}, done); result.Status != engine.OK {
+	if result, _ := run(t, text, Config{}, nil, done); result.Status != engine.OK {
 		t.Errorf("the run is %s with %v", result.Status, result.Err)
 	}
 }
 
 func TestARepeatedRequestIsOneCall(t *testing.T) {
 	var requests atomic.Int32
-	result, usage := run(t, "Say so.", Config{Model: "scripted", Budget: &Budget{Calls: 1}}, func(r scripted.Request) scripted.Answer {
+	result, usage := run(t, "Say so.", Config{Model: "scripted", Budget: &Budget{Calls: 1}}, nil, func(r scripted.Request) scripted.Answer {
 		if requests.Add(1) == 1 {
 			return scripted.Answer{Status: http.StatusServiceUnavailable, Error: "busy"}
 		}
@@ -100,12 +100,12 @@ func TestAPanicUnderAToolReachesTheCallerOfRun(t *testing.T) {
 			t.Errorf("the panic came as %s", message)
 		}
 	}()
-	keeper := spy{memory.None, func(job *engine.Job, _ memory.Call) {
+	keeper := spy{harness.Of(t.Context()).Memory, func(job *engine.Job, _ harness.Call) {
 		if strings.Contains(job.Path, "explore") {
 			panic("scripted fault")
 		}
 	}}
-	run(t, "Delegate.", Config{Model: "scripted", Memory: keeper}, func(scripted.Request) scripted.Answer {
+	run(t, "Delegate.", Config{Model: "scripted"}, keeper, func(scripted.Request) scripted.Answer {
 		return scripted.Call("Agent", `{"prompt": "Look", "subagent_type": "explore"}`)
 	})
 }

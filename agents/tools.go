@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"skillrun/engine"
-	"skillrun/internal/memory"
+	"skillrun/internal/harness"
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/suggest"
@@ -142,7 +142,7 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 
 // perform gives what the model is told of an action. An agent that writes changes what it has
 // read, so all of its results are remembered. One that only reads looks again, and so notices changes.
-func (c *conversation) perform(ctx context.Context, a action, act memory.Act) (output string, err error) {
+func (c *conversation) perform(ctx context.Context, a action, act harness.Act) (output string, err error) {
 	do := func() (string, error) {
 		output, err := a.run(ctx)
 		_, refused := errors.AsType[*permit.Refusal](err)
@@ -161,7 +161,7 @@ func (c *conversation) perform(ctx context.Context, a action, act memory.Act) (o
 		return "", context.Cause(ctx)
 	}
 	if !a.nested && (a.writes || c.job.Writes) {
-		output, err = c.config.Memory.Act(ctx, c.job, act, do)
+		output, err = c.Memory.Act(ctx, c.job, act, do)
 	} else {
 		output, err = do()
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"skillrun/engine"
+	"skillrun/internal/harness"
 	"skillrun/internal/permit"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
@@ -19,6 +20,7 @@ import (
 type worker struct {
 	*Runner
 	*cast
+	harness.Harness
 	job    *engine.Job
 	caller *worker // the agent that delegated to it, or nil
 	scope  permit.Scope
@@ -28,13 +30,13 @@ type worker struct {
 	folders []tool.Folder // that it may read, outside the workspace
 }
 
-func (r *Runner) newWorker(job *engine.Job, caller *worker) (*worker, error) {
+func (r *Runner) newWorker(h harness.Harness, job *engine.Job, caller *worker) (*worker, error) {
 	prompt := cmp.Or(job.Prompt, &engine.Prompt{})
 	cast, err := r.castOf(job.Skill, prompt.Agent, prompt.Tools)
 	if err != nil {
 		return nil, err
 	}
-	w := &worker{Runner: r, cast: cast, job: job, caller: caller, listed: slices.Clip(cast.known)}
+	w := &worker{Runner: r, cast: cast, Harness: h, job: job, caller: caller, listed: slices.Clip(cast.known)}
 	return w, w.authorize()
 }
 
@@ -64,6 +66,7 @@ func (w *worker) authorize() error {
 	}
 	w.scope.Denials = slices.Concat(w.scope.Denials, w.denials)
 	w.scope.AlwaysAsk = w.scope.AlwaysAsk || w.agent.AlwaysAsks
+	w.scope.Scratch = w.job.Scratch
 	w.scope.Asker = cmp.Or(w.agent.Name, w.skill.Name)
 	return nil
 }

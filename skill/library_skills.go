@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,9 @@ import (
 
 	"skillrun/internal/suggest"
 )
+
+// ErrNoSkill is wrapped by the error for a name that no skill has.
+var ErrNoSkill = errors.New("there is no skill")
 
 // Skill finds a skill by name or path. When another skill calls for it, that one is
 // given as caller: the search starts beside it, and paths are relative to it.
@@ -147,7 +151,7 @@ func (l *Library) noSkill(name string) error {
 	for _, s := range l.Skills() {
 		known = append(known, s.ID)
 	}
-	return fmt.Errorf("there is no skill %q%s", name, suggest.Cure(strings.TrimPrefix(name, builtinPrefix), known))
+	return fmt.Errorf("%w %q%s", ErrNoSkill, name, suggest.Cure(strings.TrimPrefix(name, builtinPrefix), known))
 }
 
 // Skills returns every skill, broken ones too, in order of precedence: the first with an ID shadows the others.

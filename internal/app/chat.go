@@ -35,7 +35,7 @@ func chatCommand() command {
 // runner, and with it the budget and the grants. They are not stored, and so never cached.
 type chat struct {
 	*sitting
-	runner    *agents.Runner
+	scratch   string
 	agent     *skill.Agent
 	histories map[string][]engine.Exchange // by the agent's address
 	turns     int
@@ -65,10 +65,10 @@ func runChat(ctx context.Context, inv *invocation) error {
 	}
 	c := &chat{sitting: inv.newSitting(r), histories: map[string][]engine.Exchange{}}
 	inv.inChat = c.person
-	if c.config.Scratch, err = temporaryScratch(); err != nil {
+	if c.scratch, err = temporaryScratch(); err != nil {
 		return err
 	}
-	defer os.RemoveAll(c.config.Scratch)
+	defer os.RemoveAll(c.scratch)
 	if c.runner, err = agents.NewRunner(c.config); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -10,12 +11,13 @@ import (
 	"skillrun/internal/expression"
 	"skillrun/internal/report"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
 // runSkill runs a skill as the command line would, as a stored run, and tells the agent what came of it.
 func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	what, err := c.workspace.compileSkill(name)
-	if isUnknownSkill(err) {
+	if errors.Is(err, skill.ErrNoSkill) {
 		return fmt.Errorf("%w\n/help lists the chat's own commands", err)
 	} else if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/harness"
 	"skillrun/internal/ir"
 	"skillrun/internal/live"
 	"skillrun/internal/report"
@@ -30,8 +31,8 @@ func (c *chat) turn(ctx context.Context, text string) error {
 	path, said := ir.Root(plan).Steps[0].ID, text
 	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
 	ctx, show, end := c.watch(ctx, plan)
-	result, err := engine.Run(ctx, plan, engine.Options{
-		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.config.Scratch,
+	result, err := engine.Run(harness.With(ctx, harness.Harness{Mail: c.mail}), plan, engine.Options{
+		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.scratch,
 		Runner: remembering{c.runner, path, c.histories[c.agent.Address()]},
 		Observe: func(e engine.Event) {
 			show(e)

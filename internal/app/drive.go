@@ -5,39 +5,34 @@ import (
 	"fmt"
 	"os"
 
-	"skillrun/agents"
 	"skillrun/engine"
-	"skillrun/internal/journal"
+	"skillrun/internal/harness"
 )
 
-// drive hands the plan to the engine, with a runner and a scratch folder, or else to the program's cluster.
+// drive hands the plan to the engine, with the runner, the journal and a scratch folder, or else to the program's cluster.
 func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event)) (result engine.Result, err error) {
-	r, config := s.request, s.config
 	options := s.options()
 	if s.link != nil {
 		options.Observe = observe
 		return s.handOver(ctx, options)
 	}
 	observe = s.counting(observe)
-	options.DryRun, options.Observe = dry, observe
-	if s.stored != nil {
-		j := journal.New(s.stored, journal.Options{Resumed: s.resumed, NoCache: r.NoCache, Ask: s.person.ask})
-		config.Memory, config.Scratch, options.Journal = j, s.stored.Folder(), j
+	defer s.runner.Close()
+	options.Runner, options.DryRun, options.Observe = s.runner, dry, observe
+	h := harness.Harness{Mail: s.mail}
+	if j := s.journal; j != nil {
+		h.Memory, options.Journal, options.Scratch = j, j, s.stored.Folder()
 		options.Observe = func(e engine.Event) { j.Observe(e); observe(e) }
-		defer os.Remove(config.Scratch) // unless it holds something
+		defer os.Remove(options.Scratch) // unless it holds something
+		stop := j.Serve(s.mail)
+		defer stop()
 	} else {
-		if config.Scratch, err = temporaryScratch(); err != nil {
+		if options.Scratch, err = temporaryScratch(); err != nil {
 			return result, err
 		}
-		defer os.RemoveAll(config.Scratch)
+		defer os.RemoveAll(options.Scratch)
 	}
-	runner, err := agents.NewRunner(config)
-	if err != nil {
-		return result, err
-	}
-	defer runner.Close()
-	options.Runner, options.Scratch = runner, config.Scratch
-	return engine.Run(ctx, s.plan, options)
+	return engine.Run(harness.With(ctx, h), s.plan, options)
 }
 
 // temporaryScratch makes the scratch folder of a run that is not stored.

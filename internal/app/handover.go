@@ -24,7 +24,7 @@ type Handover struct {
 	// Forgotten has the keys of the journal's entries that get another try.
 	Forgotten []string
 
-	Ask  func(ctx context.Context, path string, question *engine.Question) (any, error)
+	Ask  AskFunc
 	Warn func(message string)
 	// Detach asks to leave once a worker has the run. Answers then go ahead of their questions.
 	Detach  bool

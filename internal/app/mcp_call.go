@@ -14,60 +14,33 @@ import (
 	"skillrun/planner"
 )
 
-// loaded returns a fresh invocation with a skill's plan.
-func (h *host) loaded(ctx context.Context, name string) (*invocation, error) {
+func (h *host) Load(ctx context.Context, name string) (*planner.Plan, mcpserver.RunFunc, error) {
 	inv, err := h.fresh(ctx)
-	if err == nil {
-		inv.skill, err = inv.workspace.compileForModel(name)
-	}
-	return inv, err
-}
-
-func (h *host) Compile(ctx context.Context, name string) (*planner.Plan, error) {
-	inv, err := h.loaded(ctx, name)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return inv.skill.plan, nil
+	if inv.skill, err = inv.workspace.compileForModel(name); err != nil {
+		return nil, nil, err
+	}
+	return inv.skill.plan, inv.runCall, nil
 }
 
-func (h *host) Run(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome, error) {
-	inv, err := h.loaded(ctx, call.Skill)
+// runCall is runSkill for a client, who also answers the questions.
+func (inv *invocation) runCall(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome, error) {
+	r, err := inv.newRequest(inv.skill, []string{call.Arguments})
 	if err != nil {
 		return mcpserver.Outcome{}, err
 	}
-	s, err := inv.prepareCall(call)
-	if err != nil {
+	r.Inputs = call.Inputs
+	s := inv.newSitting(r)
+	s.person.relay, s.config.Attended = call.Ask, call.Ask != nil
+	if err := s.prepare(); err != nil {
 		return mcpserver.Outcome{}, err
 	}
 	inv.warnAbout(inv.skill)
-	defer s.begin()()
+	closeStore := s.begin()
+	defer closeStore()
 	return s.answerCall(ctx, call)
-}
-
-func (inv *invocation) prepareCall(call mcpserver.Call) (*sitting, error) {
-	r, err := inv.newRequest(inv.skill, []string{call.Arguments})
-	if err != nil {
-		return nil, err
-	}
-	r.Inputs = call.Inputs
-	s, err := inv.prepare(r)
-	if err != nil {
-		return nil, err
-	}
-	s.config.Attended = call.Ask != nil
-	s.config.Ask = func(ctx context.Context, path string, q *engine.Question) (any, error) {
-		if _, answered := r.Answers[path]; call.Ask != nil && !answered {
-			if answer, given := call.Ask(ctx, q); given || ctx.Err() != nil {
-				return answer, ctx.Err()
-			}
-			if path == "" { // a grant, which is refused, and for which a resume takes no --answer
-				return nil, engine.ErrPaused
-			}
-		}
-		return s.person.ask(ctx, path, q)
-	}
-	return s, nil
 }
 
 // answerCall is carryOut for a client: the progress and the result go to it, and two lines to the log.

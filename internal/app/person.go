@@ -26,6 +26,8 @@ type person struct {
 	streams
 	present bool
 	view    *live.View // nil where progress is plain lines
+	// relay, if set, takes questions to an MCP client, which may give no answer.
+	relay   func(context.Context, *engine.Question) (answer any, given bool)
 	lines   *bufio.Reader
 	turn    chan struct{} // taken by the open question
 	reading chan typed
@@ -74,6 +76,14 @@ func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any,
 			return nil, fmt.Errorf("%w, as --answer %s does not fit: %w", engine.ErrPaused, path, err)
 		}
 		return value, nil
+	}
+	if p.relay != nil {
+		if answer, given := p.relay(ctx, q); given || ctx.Err() != nil {
+			return answer, ctx.Err()
+		}
+		if path == "" { // a grant, which is refused, and for which a resume takes no --answer
+			return nil, engine.ErrPaused
+		}
 	}
 	if p.present {
 		if value, err := p.converse(ctx, q); err == nil || ctx.Err() != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"skillrun/agents"
 	"skillrun/examples"
 	"skillrun/internal/graph"
 	"skillrun/internal/term"
@@ -26,6 +27,9 @@ func plan(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	s := inv.newSitting(r)
+	if s.runner, err = agents.NewRunner(s.config); err != nil { // unchecked, as a plan needs no model
+		return err
+	}
 	ctx, remove, err := examples.DryRun(ctx)
 	if err != nil {
 		return failure(err)

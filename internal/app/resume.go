@@ -39,17 +39,19 @@ func resume(ctx context.Context, inv *invocation, runs *store.Store) error {
 	if err != nil {
 		return err
 	}
-	s, err := inv.prepare(r)
-	if err != nil {
+	s := inv.newSitting(r)
+	if err := s.prepare(); err != nil {
 		return err
 	}
 	if err := journal.Replay(runs, info.ID, func(e engine.Event) { s.usage.Add(e.Usage) }); err != nil {
 		return err
 	}
-	if s.stored, err = journal.Reopen(runs, info); err != nil {
+	run, err := journal.Reopen(runs, info)
+	if err != nil {
 		return err
 	}
-	s.id, s.resumed = info.ID, true
+	s.id = info.ID
+	s.keepIn(run, true)
 	s.stored.Revise(s.storedRequest())
 	if s.link == nil { // on a cluster, the run went on while nobody watched
 		journal.Append(s.stored, engine.Event{Kind: trace.Resumed, Time: time.Now()})

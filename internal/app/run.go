@@ -2,11 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"strings"
 
 	"skillrun/internal/report"
 	"skillrun/internal/suggest"
+	"skillrun/skill"
 )
 
 func runCommand() command {
@@ -27,13 +28,9 @@ func runSkill(ctx context.Context, inv *invocation) error {
 	return err
 }
 
-func isUnknownSkill(err error) bool {
-	return err != nil && strings.HasPrefix(err.Error(), "there is no skill")
-}
-
 // noSkill answers a name that led to no plan. With `run` left out, it may have been meant for a command.
 func (inv *invocation) noSkill(l line, name string, err error) error {
-	if l.named || !isUnknownSkill(err) {
+	if l.named || !errors.Is(err, skill.ErrNoSkill) {
 		return err
 	}
 	if name == "version" {

@@ -27,41 +27,24 @@ type sitting struct {
 	plan    *planner.Plan
 	config  agents.Config
 	person  *person
+	runner  *agents.Runner // nil on a cluster
+	mail    *mail.Box      // nil on a cluster
 
 	id      string
-	stored  *store.Run // nil when the run is not stored
-	resumed bool
-	usage   engine.Usage // with that of the sittings before
+	stored  *store.Run       // nil when the run is not stored
+	journal *journal.Journal // nil then too, and on a cluster
+	usage   engine.Usage     // with that of the sittings before
 }
 
 // start runs a request for the first time. Its error carries the exit code, also for a run that went well.
 func (inv *invocation) start(ctx context.Context, r request) (engine.Result, error) {
-	s, err := inv.prepare(r)
-	if err != nil {
+	s := inv.newSitting(r)
+	if err := s.prepare(); err != nil {
 		return engine.Result{}, err
 	}
 	closeStore := s.begin()
 	defer closeStore()
 	return s.carryOut(ctx)
-}
-
-// prepare returns a sitting, and checks all that can be checked before anything runs or is stored.
-func (inv *invocation) prepare(r request) (*sitting, error) {
-	s := inv.newSitting(r)
-	if inv.link != nil { // the settings and the keys are the workers', and the first of them does these checks
-		s.config.Mail = nil
-		return s, nil
-	}
-	runner, err := agents.NewRunner(s.config)
-	if err != nil {
-		return nil, err
-	}
-	defer runner.Close()
-	err = runner.Check(s.plan, r.Inputs)
-	if errors.Is(err, agents.ErrNoModel) {
-		err = s.noModel("this skill")
-	}
-	return s, err
 }
 
 func (inv *invocation) newSitting(r request) *sitting {
@@ -73,12 +56,29 @@ func (inv *invocation) newSitting(r request) *sitting {
 		Library: r.what.library, Vocabulary: r.what.vocabulary, Model: r.Model, BaseURL: r.BaseURL,
 		Settings: inv.folders.Config, Home: inv.home, Protected: []string{inv.folders.Config, inv.folders.Data},
 		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, Untrusted: r.Untrusted,
-		Ask: s.person.ask, Attended: s.person.present, Budget: &r.budget, Mail: &mail.Box{},
+		Ask: s.person.ask, Attended: s.person.present, Budget: &r.budget,
+	}
+	if inv.link == nil {
+		s.mail = mail.NewBox(nil)
 	}
 	if r.scripted { // nothing of the user's may send the demo to a real model, or run for it
 		s.config.Settings, s.config.Home = "", ""
 	}
 	return s
+}
+
+// prepare makes the runner, and checks all that can be checked before anything runs or is stored.
+func (s *sitting) prepare() (err error) {
+	if s.link != nil {
+		return nil // the settings and the keys are the workers', and the first of them does these checks
+	}
+	if s.runner, err = agents.NewRunner(s.config); err != nil {
+		return err
+	}
+	if err = s.runner.Check(s.plan, s.request.Inputs); errors.Is(err, agents.ErrNoModel) {
+		return s.noModel("this skill")
+	}
+	return err
 }
 
 // begin gives a new run its id and its place in the store. Without a store it can still run, and says what is lost.
@@ -90,12 +90,24 @@ func (s *sitting) begin() (closeStore func()) {
 	runs, err := s.openStore()
 	if err == nil {
 		closeStore = func() { runs.Close() }
-		s.stored, err = runs.Begin(store.Info{ID: s.id, Skill: s.plan.Skill.Name, Workspace: s.config.Library.Workspace(), Request: s.storedRequest()})
+		var run *store.Run
+		if run, err = runs.Begin(store.Info{ID: s.id, Skill: s.plan.Skill.Name, Workspace: s.config.Library.Workspace(), Request: s.storedRequest()}); err == nil {
+			s.keepIn(run, false)
+		}
 	}
 	if err != nil {
 		s.warn("this run is not stored, so it has no cache and cannot be resumed: " + err.Error())
 	}
 	return closeStore
+}
+
+// keepIn has the sitting written to a stored run.
+func (s *sitting) keepIn(run *store.Run, resumed bool) {
+	s.stored = run
+	if s.link == nil {
+		s.journal = journal.New(run, journal.Options{Resumed: resumed, NoCache: s.request.NoCache, Ask: s.person.ask})
+		s.mail = mail.NewBox(s.journal)
+	}
 }
 
 // carryOut runs the plan, shows its progress, stores how it ended and prints its result.

@@ -32,7 +32,7 @@ func (s *sitting) watch(ctx context.Context, plan *planner.Plan) (_ context.Cont
 	if s.person.view == nil {
 		return ctx, func(engine.Event) {}, func() string { return "" }
 	}
-	return s.person.view.Watch(ctx, live.Run{Plan: plan, Mail: s.config.Mail, Abort: func() {
+	return s.person.view.Watch(ctx, live.Run{Plan: plan, Mail: s.mail, Abort: func() {
 		if s.stored != nil {
 			fmt.Fprintln(s.err, "To go on: "+s.resumeLine())
 		}

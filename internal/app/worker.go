@@ -35,15 +35,19 @@ type Order struct {
 type Worker struct {
 	Tasks int // at a time
 	// Open compiles an order's skill, and refuses one that has changed or cannot run here.
-	Open func(ctx context.Context, order Order) (Opened, error)
+	// Its agents put their questions to ask, and may not write to the folder shared.
+	Open func(ctx context.Context, order Order, ask AskFunc, shared string) (Opened, error)
 	Log  io.Writer
 }
+
+// An AskFunc is as Ask in agents.Config.
+type AskFunc = func(ctx context.Context, path string, question *engine.Question) (any, error)
 
 // Opened is an Order on a worker.
 type Opened struct {
 	Plan    *planner.Plan
 	Options engine.Options
-	Config  agents.Config
+	Runner  *agents.Runner // which must be closed
 	NoCache bool
 }
 
@@ -86,7 +90,7 @@ func (s *sitting) order() Order {
 }
 
 // openOrder takes an order up as a resume does a stored run. Of the worker's flags, only --base-url and --deny count.
-func (inv *invocation) openOrder(ctx context.Context, order Order) (Opened, error) {
+func (inv *invocation) openOrder(ctx context.Context, order Order, ask AskFunc, shared string) (Opened, error) {
 	baseURL, err := order.chooseURL(inv.flags.String("base-url"))
 	if err != nil {
 		return Opened{}, err
@@ -98,12 +102,12 @@ func (inv *invocation) openOrder(ctx context.Context, order Order) (Opened, erro
 	r := kept.request
 	r.BaseURL, r.budget = baseURL, order.Budget
 	r.Deny = append(r.Deny, inv.flags.StringSlice("deny")...)
-	s, err := inv.prepare(r)
-	if err != nil {
+	s := inv.newSitting(r)
+	s.config.Ask, s.config.Attended, s.config.Protected = ask, order.Attended, append(s.config.Protected, shared)
+	if err := s.prepare(); err != nil {
 		return Opened{}, err
 	}
-	s.config.Attended = order.Attended
-	return Opened{s.plan, s.options(), s.config, r.NoCache}, nil
+	return Opened{s.plan, s.options(), s.runner, r.NoCache}, nil
 }
 
 // chooseURL returns the base URL that a worker uses for an order, given its own. A worker's key

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 
 	"skillrun/engine"
-	"skillrun/internal/memory"
+	"skillrun/internal/harness"
 )
 
 // Reply returns the reply to a model request, which ask gets unless a stored call has it. Its key is
 // the server, the whole request and the prompt's ordinal, so five votes on one question are five calls.
-func (j *Journal) Reply(job *engine.Job, call memory.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+func (j *Journal) Reply(job *engine.Job, call harness.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	t, server := j.trace(job), hash([]byte(call.Server))
 	request := hash(withoutScratch(job.Task, call.Request), []byte(t.twin))
 	j.servers.add(server)

@@ -31,7 +31,7 @@ type Options struct {
 	Ask func(ctx context.Context, path string, question *engine.Question) (any, error)
 }
 
-// A Journal is the engine.Journal and the memory.Keeper of one run.
+// A Journal is the engine.Journal and the harness.Memory of one run.
 type Journal struct {
 	clerk
 	run     *store.Run

@@ -12,14 +12,14 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/folder"
+	"skillrun/internal/harness"
 	"skillrun/internal/ir"
-	"skillrun/internal/memory"
 	"skillrun/internal/store"
 )
 
 type keeper interface {
 	engine.Journal
-	memory.Keeper
+	harness.Memory
 }
 
 // A site has the runs of one test, in a store or in a shared folder.
@@ -94,12 +94,12 @@ func vote(path string) engine.Task {
 }
 
 var (
-	question = memory.Call{Server: "here", Request: []byte(`"Vote"`), Shared: true}
+	question = harness.Call{Server: "here", Request: []byte(`"Vote"`), Shared: true}
 	push     = engine.Task{Path: "push", Writes: true, Command: &engine.Command{Source: "git push"}}
 )
 
 // reply gives the number of the scripted model's answer that serves a call.
-func (s *site) reply(k keeper, job *engine.Job, call memory.Call) string {
+func (s *site) reply(k keeper, job *engine.Job, call harness.Call) string {
 	reply, _, err := k.Reply(job, call, func() (json.RawMessage, error) {
 		s.asked++
 		return encode(s.asked), nil
@@ -109,7 +109,7 @@ func (s *site) reply(k keeper, job *engine.Job, call memory.Call) string {
 }
 
 // prompt does a task of one call.
-func (s *site) prompt(k keeper, path string, call memory.Call) any {
+func (s *site) prompt(k keeper, path string, call harness.Call) any {
 	value, err := do(s.Context(), k, vote(path), func(_ context.Context, job *engine.Job) (any, error) { return s.reply(k, job, call), nil })
 	s.check(err)
 	return value
@@ -129,14 +129,14 @@ func (s *site) cutOff(k keeper, task engine.Task, before func(context.Context, *
 
 func TestWhatAnotherRunIsServed(t *testing.T) {
 	for name, c := range map[string]struct {
-		call    memory.Call
+		call    harness.Call
 		noCache bool
 		want    []any
 	}{
 		"each vote its own": {question, false, []any{"1", "2"}},
-		"another server":    {memory.Call{Server: "there", Request: question.Request, Shared: true}, false, []any{"3", "4"}},
-		"another request":   {memory.Call{Server: "here", Request: []byte(`"Veto"`), Shared: true}, false, []any{"3", "4"}},
-		"without cache":     {memory.Call{Server: "here", Request: question.Request}, false, []any{"3", "4"}},
+		"another server":    {harness.Call{Server: "there", Request: question.Request, Shared: true}, false, []any{"3", "4"}},
+		"another request":   {harness.Call{Server: "here", Request: []byte(`"Veto"`), Shared: true}, false, []any{"3", "4"}},
+		"without cache":     {harness.Call{Server: "here", Request: question.Request}, false, []any{"3", "4"}},
 		"with --no-cache":   {question, true, []any{"3", "4"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -157,7 +157,7 @@ func TestEachRunIsServedWithItsOwnScratchFolder(t *testing.T) {
 			task.Scratch = `C:\runs\` + id
 			_, err := do(s.Context(), k, task, func(_ context.Context, job *engine.Job) (any, error) {
 				named := encode("Read " + job.Scratch)
-				reply, remembered, err := k.Reply(job, memory.Call{Request: named, Shared: true}, func() (json.RawMessage, error) { return named, nil })
+				reply, remembered, err := k.Reply(job, harness.Call{Request: named, Shared: true}, func() (json.RawMessage, error) { return named, nil })
 				s.same("the reply, and whether it was stored", []any{reply, remembered}, []any{named, i == 1})
 				return nil, err
 			})
@@ -236,11 +236,11 @@ func TestAWriterIsOnTheDiskBeforeAnythingGoesOn(t *testing.T) {
 
 func TestAConversationThatStartsOverReadsAfreshAndDoesNotWriteAgain(t *testing.T) {
 	inBoth(t, func(s *site) {
-		converse := func(call memory.Call, options Options, output string) (outputs []string) {
+		converse := func(call harness.Call, options Options, output string) (outputs []string) {
 			k := s.sit("run", options)
 			s.cutOff(k, vote("a"), func(ctx context.Context, job *engine.Job) {
 				s.reply(k, job, call)
-				for _, act := range []memory.Act{{Key: "read"}, {Key: "write", Writes: true}} {
+				for _, act := range []harness.Act{{Key: "read"}, {Key: "write", Writes: true}} {
 					got, err := k.Act(ctx, job, act, func() (string, error) { return output, nil })
 					s.check(err)
 					outputs = append(outputs, got)
@@ -250,7 +250,7 @@ func TestAConversationThatStartsOverReadsAfreshAndDoesNotWriteAgain(t *testing.T
 		}
 		converse(question, Options{}, "old")
 		s.same("a replay", converse(question, Options{Resumed: true}, "new"), []string{"old", "old"})
-		other := memory.Call{Request: []byte(`"Veto"`)}
+		other := harness.Call{Request: []byte(`"Veto"`)}
 		s.same("a new start", converse(other, Options{Resumed: true}, "new"), []string{"new", doneBefore + "old"})
 	})
 }

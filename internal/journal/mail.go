@@ -9,8 +9,6 @@ import (
 	"skillrun/internal/store"
 )
 
-var _ mail.Post = (*Journal)(nil)
-
 // Letters returns the messages that were sent to the agent at a path.
 func (j *Journal) Letters(path string) (letters []mail.Letter) {
 	if !j.options.Resumed && !j.mailed.Load() {

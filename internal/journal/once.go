@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"skillrun/engine"
-	"skillrun/internal/memory"
+	"skillrun/internal/harness"
 	"skillrun/internal/shape"
 	"skillrun/internal/store"
 	"skillrun/internal/term"
@@ -95,7 +95,7 @@ func (c *clerk) pinDelegate(job *engine.Job, taskKey string) error {
 }
 
 // Act returns the outcome of something that an agent does, which do brings about unless it is known.
-func (c *clerk) Act(ctx context.Context, job *engine.Job, act memory.Act, do func() (string, error)) (string, error) {
+func (c *clerk) Act(ctx context.Context, job *engine.Job, act harness.Act, do func() (string, error)) (string, error) {
 	t := c.trace(job)
 	w := work{key: actPrefix + hash([]byte(t.key), []byte(act.Key)), turn: t.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
 	if t.turn == "" {

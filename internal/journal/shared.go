@@ -10,11 +10,11 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/folder"
-	"skillrun/internal/memory"
+	"skillrun/internal/harness"
 	"skillrun/internal/store"
 )
 
-// Shared is the journal, and the memory.Keeper, of a run that many processes work on. It keeps the
+// Shared is the journal, and the harness.Memory, of a run that many processes work on. It keeps the
 // entries that a Journal would, each in a file, and any task may have been begun by another process.
 type Shared struct {
 	clerk
@@ -34,7 +34,7 @@ func (s *Shared) Do(ctx context.Context, job *engine.Job, twin string, do func()
 }
 
 // Reply returns the reply to a model request, which ask gets unless the task, or for a shared call any run, has had it.
-func (s *Shared) Reply(job *engine.Job, call memory.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+func (s *Shared) Reply(job *engine.Job, call harness.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	t, request := s.trace(job), withoutScratch(job.Task, call.Request)
 	own, common := "call-"+hash([]byte(t.key), request), ""
 	t.files = append(t.files, s.entries.Path(own))

@@ -13,11 +13,19 @@ import (
 	"sync"
 )
 
-// A Box has the inboxes of one run at a time. Its zero value is ready for use, and it is safe for concurrent use.
+// A Box has the inboxes of one run. It is safe for concurrent use.
 type Box struct {
 	mu   sync.Mutex
-	post Post              // of the run
+	post Post
 	open map[string]*Inbox // by path
+}
+
+// NewBox returns the box of a run. Post is nil if the run is not stored.
+func NewBox(post Post) *Box {
+	if post == nil {
+		post = localPost{}
+	}
+	return &Box{post: post, open: map[string]*Inbox{}}
 }
 
 // A Recipient is a running agent.
@@ -39,8 +47,6 @@ type Post interface {
 	Letters(path string) []Letter
 	// Keep replaces the letters of some paths.
 	Keep(letters map[string][]Letter) error
-	// Serve lets other processes use the box, until stop is called.
-	Serve(*Box) (stop func())
 }
 
 // ErrNobody is wrapped by the error of a message that no running agent was there to get.
@@ -94,17 +100,6 @@ func Under(path, step string) bool {
 	return ok && (rest == "" || strings.ContainsAny(rest[:1], ".[#/"))
 }
 
-// Serve makes the box that of a run. Post is nil if the run is not stored.
-func (b *Box) Serve(post Post) (stop func()) {
-	if post == nil {
-		post = localPost{}
-	}
-	b.mu.Lock()
-	b.post, b.open = post, map[string]*Inbox{}
-	b.mu.Unlock()
-	return post.Serve(b)
-}
-
 // A localPost keeps letters for the retries of a run that is not stored. The box's mutex guards it.
 type localPost map[string][]Letter
 
@@ -114,5 +109,3 @@ func (p localPost) Keep(letters map[string][]Letter) error {
 	maps.Copy(p, letters)
 	return nil
 }
-
-func (localPost) Serve(*Box) func() { return func() {} }

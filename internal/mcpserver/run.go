@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"skillrun/internal/ir"
+	"skillrun/planner"
 )
 
 const (
@@ -85,10 +86,12 @@ func (s *server) runFor(skill Skill, request *sdk.CallToolRequest) (*run, error)
 	return p.run, nil
 }
 
-func (s *server) start(skill Skill, request *sdk.CallToolRequest) (_ *run, err error) {
-	if skill.Plan, err = s.host.Compile(s.serving, skill.Name); err != nil {
+func (s *server) start(skill Skill, request *sdk.CallToolRequest) (*run, error) {
+	plan, do, err := s.host.Load(s.serving, skill.Name)
+	if err != nil {
 		return nil, err
 	}
+	skill.Plan = plan
 	s.offer(request.Params.Name, skill)
 	call, err := callOf(skill, request.Params.Arguments)
 	if err != nil {
@@ -101,14 +104,14 @@ func (s *server) start(skill Skill, request *sdk.CallToolRequest) (_ *run, err e
 	s.running.Go(func() {
 		defer close(r.done)
 		defer cancel()
-		r.result = s.carryOut(ctx, skill, call)
+		r.result = s.carryOut(ctx, plan, do, call)
 	})
 	return r, nil
 }
 
 // carryOut runs a call. One that can write waits for its turn, as all share one workspace.
-func (s *server) carryOut(ctx context.Context, skill Skill, call Call) *sdk.CallToolResult {
-	if ir.Root(skill.Plan).Writes(call.Inputs) != "" {
+func (s *server) carryOut(ctx context.Context, plan *planner.Plan, do RunFunc, call Call) *sdk.CallToolResult {
+	if ir.Root(plan).Writes(call.Inputs) != "" {
 		if len(s.writing) > 0 {
 			fmt.Fprintln(call.Progress, "Waiting for another call that writes")
 		}
@@ -119,7 +122,7 @@ func (s *server) carryOut(ctx context.Context, skill Skill, call Call) *sdk.Call
 			return refusal(ctx.Err())
 		}
 	}
-	outcome, err := s.host.Run(ctx, call)
+	outcome, err := do(ctx, call)
 	if err != nil {
 		return refusal(err)
 	}

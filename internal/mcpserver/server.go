@@ -24,11 +24,12 @@ import (
 type Host interface {
 	// Skills returns those to serve, as their files are now. No two have the same ID.
 	Skills(ctx context.Context) []Skill
-	// Compile returns the plan of one of them by its Name, as its file is now.
-	Compile(ctx context.Context, name string) (*planner.Plan, error)
-	// Run carries a call out. The error says why nothing ran.
-	Run(ctx context.Context, call Call) (Outcome, error)
+	// Load returns one of them by its Name, as its file is now, for one call.
+	Load(ctx context.Context, name string) (*planner.Plan, RunFunc, error)
 }
+
+// A RunFunc carries a call out. The error says why nothing ran.
+type RunFunc func(context.Context, Call) (Outcome, error)
 
 // A Skill is one that is served.
 type Skill struct {
@@ -39,7 +40,6 @@ type Skill struct {
 
 // A Call asks for a run.
 type Call struct {
-	Skill     string // its Name
 	Arguments string
 	Inputs    map[string]any // checked, and with their defaults
 	// Progress takes a line for the user with each write.

@@ -79,5 +79,5 @@ func callOf(skill Skill, parameters json.RawMessage) (Call, error) {
 	}
 	maps.DeleteFunc(inputs, func(key string, value any) bool { return key == name || value == nil })
 	inputs, err = skill.Plan.Bind(inputs)
-	return Call{Skill: skill.Name, Arguments: arguments, Inputs: inputs}, err
+	return Call{Arguments: arguments, Inputs: inputs}, err
 }

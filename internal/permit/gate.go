@@ -36,6 +36,7 @@ type Scope struct {
 	Denials   []Rule
 	AlwaysAsk bool   // Policy.Yes does not count
 	Asker     string // whom a question names
+	Scratch   string // a redirection into it needs no grant
 }
 
 // A Policy is what the person said about the whole run, and where that runs.
@@ -46,7 +47,6 @@ type Policy struct {
 	Ask func(context.Context, Question) (Answer, error)
 
 	Workspace string   // where commands and paths start
-	Scratch   string   // a redirection into it needs no grant
 	Protected []string // folders, besides .git, in which no Edit grant permits a redirection
 }
 
@@ -85,7 +85,7 @@ func NewGate(policy Policy) *Gate {
 
 // Check returns nil if the request may go ahead, and otherwise a [*Refusal], or the error of asking.
 func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
-	a := g.understand(request)
+	a := g.understand(request, scope)
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
@@ -183,9 +183,9 @@ type action interface {
 	gap(grants []Rule) *gap
 }
 
-func (g *Gate) understand(request Request) action {
+func (g *Gate) understand(request Request, scope Scope) action {
 	if request.Tool == "Bash" {
-		return newLine(&g.places, request)
+		return newLine(g.places.with(scope.Scratch), request)
 	}
 	if takesPath(request.Tool) {
 		return access{&g.places, request.Tool, request.Subject}

@@ -141,8 +141,8 @@ func TestRedirections(t *testing.T) {
 		{"Edit", "ls > .GIT/config", false},
 		{"Edit", "ls > runs/a", false},
 	} {
-		policy := Policy{Allow: rules(t, "Bash(ls) "+c.grants), Workspace: dir, Scratch: scratch, Protected: []string{filepath.Join(dir, "runs")}}
-		if permits(t, policy, Request{Tool: "Bash", Subject: c.line, Env: []string{"SCRATCH=" + scratch}}, Scope{}) != c.want {
+		policy := Policy{Allow: rules(t, "Bash(ls) "+c.grants), Workspace: dir, Protected: []string{filepath.Join(dir, "runs")}}
+		if permits(t, policy, Request{Tool: "Bash", Subject: c.line, Env: []string{"SCRATCH=" + scratch}}, Scope{Scratch: scratch}) != c.want {
 			t.Errorf("%+v: got the opposite", c)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 
 func takesPath(tool string) bool { return toolname.Reads(tool) || toolname.Edits(tool) }
 
-// places are the folders of a policy.
+// places are the folders of a policy, and for a command that of its scope.
 type places struct {
 	workspace, scratch, home string // absolute, without links
 	protected                []string
@@ -26,13 +26,17 @@ type places struct {
 
 func newPlaces(policy Policy) places {
 	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected}
-	if policy.Scratch != "" {
-		p.scratch = paths.Real(policy.Scratch)
-	}
 	if home, err := os.UserHomeDir(); err == nil {
 		p.home = paths.Real(home)
 	}
 	return p
+}
+
+func (p places) with(scratch string) *places {
+	if scratch != "" {
+		p.scratch = paths.Real(scratch)
+	}
+	return &p
 }
 
 // leadsTo follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.

@@ -60,7 +60,7 @@ type Outcome struct {
 // Evaluate returns an error only if no sample could go on: it was interrupted, or the model cannot be used.
 func (e *Evaluator) Evaluate(ctx context.Context, samples []Sample) (Results, error) {
 	for _, name := range []string{e.Model, e.Judge} {
-		if _, _, err := e.compile(job{skills: ownSkills, skill: "judge", workspace: e.Clones, model: name}); err != nil {
+		if _, err := e.compile(job{skills: ownSkills, skill: "judge", workspace: e.Clones, model: name}); err != nil {
 			return Results{}, err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/examples"
+	"skillrun/internal/harness"
 	"skillrun/internal/journal"
 	"skillrun/internal/store"
 	"skillrun/planner"
@@ -30,43 +31,48 @@ type job struct {
 	shared bool
 }
 
-func (e *Evaluator) compile(j job) (*planner.Plan, agents.Config, error) {
+// A readyJob is compiled and checked. Its runner must be closed.
+type readyJob struct {
+	job
+	library *skill.Library
+	plan    *planner.Plan
+	runner  *agents.Runner
+}
+
+func (e *Evaluator) compile(j job) (*readyJob, error) {
 	library, err := skill.NewLibrary(skill.Places{Workspace: j.workspace, Skills: j.skills, Agents: agents.Builtin})
 	if err != nil {
-		return nil, agents.Config{}, err
-	}
-	config := agents.Config{
-		Library: library, Vocabulary: examples.Vocabulary(library.Workspace()),
-		Model: j.model, BaseURL: e.BaseURL, Settings: e.Settings,
+		return nil, err
 	}
 	s, err := library.Skill("builtin:"+j.skill, nil)
 	if err != nil {
-		return nil, config, err
+		return nil, err
 	}
-	plan, problems := planner.Compile(s, library, config.Vocabulary)
+	vocabulary := examples.Vocabulary(library.Workspace())
+	plan, problems := planner.Compile(s, library, vocabulary)
 	if plan == nil {
-		return nil, config, problems
+		return nil, problems
 	}
-	runner, err := agents.NewRunner(config)
+	runner, err := agents.NewRunner(agents.Config{Library: library, Vocabulary: vocabulary, Model: j.model, BaseURL: e.BaseURL, Settings: e.Settings})
 	if err != nil {
-		return nil, config, err
+		return nil, err
 	}
-	defer runner.Close()
-	return plan, config, runner.Check(plan, j.inputs)
+	return &readyJob{j, library, plan, runner}, runner.Check(plan, j.inputs)
 }
 
 // run decodes a job's result into value, and returns all that the job has ever used. A
 // stored run is named after its job, so one that was begun before goes on where it stopped.
 func (e *Evaluator) run(ctx context.Context, j job, value any) (usage engine.Usage, err error) {
-	plan, config, err := e.compile(j)
+	ready, err := e.compile(j)
 	if err != nil {
 		return usage, err
 	}
-	identity, _ := json.Marshal([]any{j.label, j.model, e.BaseURL, j.arguments, j.inputs, journal.Fingerprints(plan, config.Library)}) // plain data
+	defer ready.runner.Close()
+	identity, _ := json.Marshal([]any{j.label, j.model, e.BaseURL, j.arguments, j.inputs, journal.Fingerprints(ready.plan, ready.library)}) // plain data
 	id := fmt.Sprintf("%.12x", sha256.Sum256(identity))
 
 	if e.earlier[id].Status != string(engine.OK) {
-		if err := e.carryOut(ctx, j, plan, config, id); err != nil {
+		if err := e.carryOut(ctx, ready, id); err != nil {
 			return usage, err
 		}
 	}
@@ -81,7 +87,7 @@ func (e *Evaluator) run(ctx context.Context, j job, value any) (usage engine.Usa
 }
 
 // carryOut begins the stored run with that id, or goes on with it.
-func (e *Evaluator) carryOut(ctx context.Context, j job, plan *planner.Plan, config agents.Config, id string) (err error) {
+func (e *Evaluator) carryOut(ctx context.Context, j *readyJob, id string) (err error) {
 	var stored *store.Run
 	info, resumed := e.earlier[id]
 	if resumed {
@@ -93,22 +99,16 @@ func (e *Evaluator) carryOut(ctx context.Context, j job, plan *planner.Plan, con
 		return err
 	}
 	record := journal.New(stored, journal.Options{Resumed: resumed, NoCache: !j.shared})
-	config.Memory, config.Scratch = record, stored.Folder()
-	result := drive(ctx, plan, config, j, record)
+	result := j.drive(ctx, record, stored.Folder())
 	encoded, _ := json.Marshal(result.Value) // a workflow value is JSON
 	return errors.Join(result.Err, stored.End(string(result.Status), "", encoded, nil))
 }
 
 // drive runs a plan. Its result has an error unless every step succeeded.
-func drive(ctx context.Context, plan *planner.Plan, config agents.Config, j job, record *journal.Journal) engine.Result {
-	runner, err := agents.NewRunner(config)
-	if err != nil {
-		return engine.Result{Status: engine.Failed, Err: err}
-	}
-	defer runner.Close()
+func (j *readyJob) drive(ctx context.Context, record *journal.Journal, scratch string) engine.Result {
 	var firstFailure error
-	result, err := engine.Run(ctx, plan, engine.Options{
-		Arguments: j.arguments, Inputs: j.inputs, Runner: runner, Scratch: config.Scratch, Journal: record,
+	result, err := engine.Run(harness.With(ctx, harness.Harness{Memory: record}), j.plan, engine.Options{
+		Arguments: j.arguments, Inputs: j.inputs, Runner: j.runner, Scratch: scratch, Journal: record,
 		Observe: func(event engine.Event) {
 			record.Observe(event)
 			if firstFailure == nil && event.Kind == engine.StepFinished && event.Status == engine.Failed {

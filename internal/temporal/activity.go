@@ -13,6 +13,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/folder"
+	"skillrun/internal/harness"
 	"skillrun/internal/journal"
 )
 
@@ -88,6 +89,8 @@ func (w *worker) do(ctx context.Context, a assignment) (string, error) {
 		timeout.Share(clock(run.sitting, p.Clocks[i], e.takenOver))
 	}
 
+	ledger := func(change func(*harness.Spent)) error { return folder.Update(run.sitting, "spent", change) }
+	ctx = harness.With(ctx, harness.Harness{Memory: run.journal, Ledger: ledger})
 	value, err := run.host.Do(context.WithValue(ctx, errandKey{}, e), task, e, e.notes.observe)
 	if lost := e.notes.close(); lost != nil {
 		return "", lost

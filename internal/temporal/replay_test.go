@@ -82,8 +82,9 @@ func replay(t *testing.T, skillDir string) error {
 		t.Fatal(problems)
 	}
 	w := &worker{shared: folder.Folder(shared), runs: map[string]*hosted{}}
-	w.Open = func(_ context.Context, order app.Order) (app.Opened, error) {
-		return app.Opened{Plan: plan, Options: engine.Options{Concurrency: 2}, Config: agents.Config{Library: library, Budget: &order.Budget}}, nil
+	w.Open = func(context.Context, app.Order, app.AskFunc, string) (app.Opened, error) {
+		runner, err := agents.NewRunner(agents.Config{Library: library})
+		return app.Opened{Plan: plan, Options: engine.Options{Concurrency: 2}, Runner: runner}, err
 	}
 	replayer := sdk.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(w.conduct, workflow.RegisterOptions{Name: workflowName})

@@ -12,12 +12,10 @@ import (
 	sdk "go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
-	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/app"
 	"skillrun/internal/folder"
 	"skillrun/internal/journal"
-	"skillrun/internal/memory"
 )
 
 const (
@@ -43,7 +41,6 @@ type hosted struct {
 	files
 	historyEvents int
 
-	runner  *agents.Runner
 	host    *engine.Host
 	journal *journal.Shared
 	users   int
@@ -78,7 +75,7 @@ func (c *connection) Work(ctx context.Context, options app.Worker) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, run := range w.runs {
-		run.runner.Close()
+		run.Runner.Close()
 	}
 	clear(w.runs)
 	return c.explain(err)
@@ -117,7 +114,7 @@ func (w *worker) drop(hash string, run *hosted) {
 	}
 	w.mu.Unlock()
 	if unused {
-		run.runner.Close()
+		run.Runner.Close()
 	}
 }
 
@@ -129,25 +126,17 @@ func (w *worker) load(s start) (run *hosted, err error) {
 	} else if !found {
 		return nil, fmt.Errorf("its shared folder, %s, does not hold it; give clients and workers the same --shared", w.shared)
 	}
-	if run.Opened, err = w.Open(context.Background(), order.Order); err != nil {
+	if run.Opened, err = w.Open(context.Background(), order.Order, ask, string(w.shared)); err != nil {
 		return nil, err
 	}
-	run.historyEvents = order.HistoryEvents
+	run.historyEvents, run.Options.Scratch = order.HistoryEvents, order.Scratch
 	run.journal = journal.NewShared(run.entries, w.shared.Sub("cache"), journal.Options{NoCache: run.NoCache, Ask: askToRepeat})
 
-	config := &run.Config
-	config.Scratch, run.Options.Scratch = order.Scratch, order.Scratch
-	config.Memory, config.Ask = run.journal, ask
-	config.Protected = append(config.Protected, string(w.shared))
-	config.Ledger = func(change func(*memory.Spent)) error { return folder.Update(run.sitting, "spent", change) }
-	if run.runner, err = agents.NewRunner(*config); err != nil {
-		return nil, err
-	}
 	slots := make([]string, min(run.Options.Concurrency, mostActivities))
 	for i := range slots {
 		slots[i] = "slot-" + strconv.Itoa(i)
 	}
-	run.host = engine.NewHost(run.Plan, run.runner, run.Options.Concurrency, func(ctx context.Context) (func(), error) {
+	run.host = engine.NewHost(run.Plan, run.Runner, run.Options.Concurrency, func(ctx context.Context) (func(), error) {
 		return run.sitting.Lock(ctx, slots...)
 	})
 	return run, nil

@@ -1,5 +1,4 @@
-// Package memory is what agents and the journal agree on, so that neither imports the other.
-package memory
+package harness
 
 import (
 	"context"
@@ -8,8 +7,8 @@ import (
 	"skillrun/engine"
 )
 
-// A Keeper keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
-type Keeper interface {
+// A Memory keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
+type Memory interface {
 	// Reply returns the reply to a call, which ask gets from the model unless it is remembered.
 	Reply(job *engine.Job, call Call, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
 	// Spoil says that the job's replies led to no usable answer, and must never be served.
@@ -34,15 +33,7 @@ type Act struct {
 	Writes bool
 }
 
-// Spent is what counts against a run's budget.
-type Spent struct {
-	Calls, Tokens int
-	Cost          float64
-}
-
-// None is the Keeper of a run that is not stored.
-var None Keeper = none{}
-
+// none is the Memory of a run that is not stored.
 type none struct{}
 
 func (none) Spoil(*engine.Job) {}
