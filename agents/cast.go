@@ -53,8 +53,8 @@ func (r *Runner) castOf(skillAddress, agentAddress string, tools []string) (*cas
 
 func (c *cast) readRules(tools []string) {
 	c.defects = slices.Concat(rulecheck.Skill(c.skill), rulecheck.Agent(c.agent))
-	c.grants = rules(source.Values(c.skill.AllowedTools))
-	c.denials = rules(slices.Concat(source.Values(c.skill.DisallowedTools), c.agent.DisallowedTools))
+	c.grants = rules(source.Values(source.Of(c.skill).AllowedTools))
+	c.denials = rules(slices.Concat(source.Values(source.Of(c.skill).DisallowedTools), c.agent.DisallowedTools))
 	for _, rule := range tools {
 		parsed, err := permit.Parse(rule)
 		switch {

@@ -15,6 +15,7 @@ import (
 	"skillrun/internal/mail"
 	"skillrun/internal/model"
 	"skillrun/internal/settings"
+	"skillrun/internal/source"
 	"skillrun/internal/tool"
 	"skillrun/skill"
 )
@@ -102,7 +103,7 @@ func (c *conversation) system() string {
 			continue
 		}
 		c.reach(s.Folders())
-		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", s.Name, paragraphs(whereabouts(s), s.Preamble.Value)))
+		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", s.Name, paragraphs(whereabouts(s), source.Of(s).Preamble.Value)))
 	}
 	if c.skill.Plain() && (c.caller == nil || c.caller.skill != c.skill) {
 		parts = append(parts, whereabouts(c.skill))

@@ -21,7 +21,7 @@ import (
 // such as WebSearch, is looked for among the tools of the user's own servers.
 func (c *conversation) equipFromServers(ctx context.Context) error {
 	wanted := slices.DeleteFunc(slices.Clone(c.listed), func(name string) bool { return !toolname.IsMCP(name) })
-	disallowed := append(source.Values(c.skill.DisallowedTools), c.agent.DisallowedTools...)
+	disallowed := append(source.Values(source.Of(c.skill).DisallowedTools), c.agent.DisallowedTools...)
 	if len(wanted)+len(c.unknown) == 0 {
 		return nil
 	}

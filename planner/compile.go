@@ -38,6 +38,7 @@ type program struct {
 type compiler struct {
 	*program
 	skill     *skill.Skill
+	written   *source.Skill
 	folders   folders
 	positions map[string]int // of its named arguments
 	tools     []string       // of a prompt that lists none
@@ -57,7 +58,7 @@ type compiler struct {
 
 func (p *program) compilerOf(s *skill.Skill) *compiler {
 	return &compiler{
-		program: p, skill: s, positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
+		program: p, skill: s, written: source.Of(s), positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
 		previous: map[repetition]*shape.Type{}, prompts: map[*skill.Agent]*expression.Template{}, schemas: map[string]*shape.Type{},
 	}
 }
@@ -83,7 +84,7 @@ func (p *program) compile(s *skill.Skill) *Plan {
 		p.depths[plan] = max(p.depths[plan], 1+p.depths[step.Callee])
 	}
 	if len(c.problems) >= expression.MostProblems && c.problems.Failed() {
-		c.problems.Warnf(s.Preamble, "checking stops after %d problems, so there may be more", expression.MostProblems)
+		c.problems.Warnf(c.written.Preamble, "checking stops after %d problems, so there may be more", expression.MostProblems)
 	}
 	p.plans[s.Address()], p.problems = plan, append(p.problems, c.problems...)
 	return plan
@@ -92,31 +93,31 @@ func (p *program) compile(s *skill.Skill) *Plan {
 func (c *compiler) steps(root *ir.Step) {
 	c.warnOfSlips()
 	c.inputs = c.readInputs()
-	c.declare(c.skill.Steps)
+	c.declare(c.written.Steps)
 	c.enter(map[string]*binding{
 		"inputs":    {Type: c.inputsType()},
 		"ARGUMENTS": {Type: shape.String},
 		"ARGS":      {Type: shape.ListOf(shape.String)},
 	})
-	around := surroundings{preamble: c.prose(root, c.skill.Preamble, nil)}
+	around := surroundings{preamble: c.prose(root, c.written.Preamble, nil)}
 	settle(root)
 	result := keys{}
-	if field, ok := c.skill.Frontmatter.Get("result"); ok {
+	if field, ok := c.written.Frontmatter.Get("result"); ok {
 		result["result"] = field
 	}
-	root.Type = c.group(root, c.skill.Steps, result, around)
+	root.Type = c.group(root, c.written.Steps, result, around)
 }
 
 // plain compiles a skill without step blocks as one prompt.
 func (c *compiler) plain(root *ir.Step) {
 	s := c.skill
-	if s.Preamble.Value == "" && !c.problems.Failed() {
-		c.problems.Warnf(s.Preamble, "this skill has no text; write what to do below the frontmatter")
+	if c.written.Preamble.Value == "" && !c.problems.Failed() {
+		c.problems.Warnf(c.written.Preamble, "this skill has no text; write what to do below the frontmatter")
 	}
 	step := &ir.Step{ID: "prompt", Title: s.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String}
-	step.Agent = &ir.Assignment{Fork: true, Attachments: c.prose(step, s.Preamble, nil)}
+	step.Agent = &ir.Assignment{Fork: true, Attachments: c.prose(step, c.written.Preamble, nil)}
 	var agent *skill.Agent
-	if s.Fork || s.Agent.Value != "" {
+	if s.Fork || c.written.Agent.Value != "" {
 		agent = c.defaultAgent()
 	}
 	c.assign(step, map[string]*skill.Agent{"": agent}, nil)

@@ -10,7 +10,7 @@ import (
 )
 
 func (c *compiler) readInputs() []Input {
-	declaration, ok := c.skill.Frontmatter.Get("inputs")
+	declaration, ok := c.written.Frontmatter.Get("inputs")
 	if !ok || declaration.Word().Value == "" {
 		return nil
 	}

@@ -222,10 +222,10 @@ func (c *compiler) name(k keys, key string) *expression.Template {
 func (c *compiler) warnOfSlips() {
 	ours := []string{"description", "inputs", "result", "cache", "allowed-tools", "disallowed-tools", "argument-hint"}
 	unset := slices.DeleteFunc(slices.Clone(ours), func(name string) bool {
-		_, set := c.skill.Frontmatter.Get(name)
+		_, set := c.written.Frontmatter.Get(name)
 		return set
 	})
-	for _, field := range c.skill.Frontmatter {
+	for _, field := range c.written.Frontmatter {
 		nearest := suggest.Nearest(field.Key.Value, ours)
 		if slices.Contains(unset, nearest) && strings.EqualFold(nearest[:1], field.Key.Value[:1]) {
 			c.problems.Warnf(field.Key, "the key %q means nothing here; did you mean %q?", field.Key.Value, nearest)

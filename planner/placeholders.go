@@ -78,7 +78,7 @@ func (c *compiler) positional(inCommand bool) expression.Placeholder {
 
 // positionsOf numbers a skill's named arguments. It is nil for a skill that declares none, not even by a hint.
 func positionsOf(s *skill.Skill) map[string]int {
-	if _, declared := s.Frontmatter.Get("argument-hint", "arguments"); !declared {
+	if _, declared := source.Of(s).Frontmatter.Get("argument-hint", "arguments"); !declared {
 		return nil
 	}
 	positions := map[string]int{}

@@ -106,7 +106,7 @@ func (c *compiler) agent(name string, at source.Text) *skill.Agent {
 // defaultAgent is the one that the frontmatter names, or else the general one. A plain skill
 // runs without the agent it names, which often comes with a plugin that is not installed.
 func (c *compiler) defaultAgent() *skill.Agent {
-	if named := c.skill.Agent; named.Value != "" {
+	if named := c.written.Agent; named.Value != "" {
 		_, err := c.library.Agent(named.Value, c.skill)
 		if err == nil || !c.skill.Plain() {
 			return c.agent(named.Value, named)
@@ -127,7 +127,7 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *ir.R
 	default:
 		tools = slices.Concat(c.tools, agent.ServerTools)
 	}
-	disallowed := append(source.Values(c.skill.DisallowedTools), agent.DisallowedTools...)
+	disallowed := append(source.Values(c.written.DisallowedTools), agent.DisallowedTools...)
 	if agent.Conversational {
 		disallowed = append(disallowed, "Agent")
 	}
@@ -149,7 +149,7 @@ func defaultTools(s *skill.Skill) []string {
 		return []string{toolname.All}
 	}
 	tools := slices.Clone(toolname.Reading)
-	for _, grant := range s.AllowedTools {
+	for _, grant := range source.Of(s).AllowedTools {
 		name, _ := toolname.Split(grant.Value) // its pattern grants, and restricts nothing
 		tools = append(tools, name)
 	}

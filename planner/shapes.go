@@ -110,7 +110,7 @@ func (c *compiler) choices(field source.Field) []string {
 }
 
 func (c *compiler) schemaFile(name source.Text) *shape.Type {
-	written, err := c.skill.File.Dir().Join(name.Value).Read()
+	written, err := source.Read(c.skill.File.Dir().Join(name.Value))
 	if err != nil {
 		c.problems.Errorf(name, "cannot read %s beside the skill: %v", name.Value, err)
 		return shape.Any

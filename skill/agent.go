@@ -36,10 +36,6 @@ type Agent struct {
 
 	Problems Diagnostics
 
-	// A Markdown file as it is written, for those who edit it.
-	Frontmatter source.Fields // every key, known or not
-	Body        source.Text   // all that follows them
-
 	aliases       []string
 	plugin        string // the workspace's plugin that its ID starts with
 	standsForMany bool   // it is a broken file or folder that may define any name
@@ -92,7 +88,6 @@ func parseAgent(file Location) *Agent {
 	a := &Agent{File: file}
 	content := file.load(&a.Problems)
 	front, body := splitFrontmatter(content, &a.Problems)
-	a.Frontmatter, a.Body = front.Fields, body
 
 	// Claude Code's name is an id. Elsewhere it is for display, and the file's name is the id.
 	name, id := front.word("name").Value, stem(file)

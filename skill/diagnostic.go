@@ -41,14 +41,14 @@ type Diagnostics []Diagnostic
 // The list still takes the error that makes it fail.
 const maxProblems = 1000
 
-// Errorf adds an error at the start of a text.
+// Errorf adds an error at the start of a text. Only skillrun's own readers have such a text.
 func (ds *Diagnostics) Errorf(at source.Text, format string, args ...any) {
 	if n := len(*ds); n < maxProblems || (*ds)[n-1].Severity != Error {
 		*ds = append(*ds, diagnosticAt(at, Error, fmt.Sprintf(format, args...)))
 	}
 }
 
-// Warnf adds a warning at the start of a text.
+// Warnf is Errorf for a warning.
 func (ds *Diagnostics) Warnf(at source.Text, format string, args ...any) {
 	if len(*ds) < maxProblems {
 		*ds = append(*ds, diagnosticAt(at, Warning, fmt.Sprintf(format, args...)))

@@ -3,9 +3,4 @@
 // Open a [Library] on a workspace, ask it for a [Skill] or an [Agent] by name, and pass that
 // to package planner. Files are read as people really write them, and reading never fails
 // outright: a definition carries its own [Diagnostics], each with its place in the file.
-//
-// A program can rely on [NewLibrary] and [Places], on the Library's methods Skill, Skills,
-// Agent, Agents and Workspace, on the fields of what they return, and on diagnostics.
-// The rest, and whatever has a type from an internal package, serves skillrun's own
-// commands and may change.
 package skill

@@ -61,7 +61,7 @@ func TestFrontmatterProblems(t *testing.T) {
 
 func TestSkillFields(t *testing.T) {
 	s := skillFrom(front("context: fork\nagent: Explore\ndisallowedTools: Write\nhomegrown: kept"))
-	equal(t, []any{s.Fork, s.Agent.Value, source.Values(s.DisallowedTools), frontmatter{Fields: s.Frontmatter}.word("homegrown").Value, s.Plain()},
+	equal(t, []any{s.Fork, source.Of(s).Agent.Value, source.Values(source.Of(s).DisallowedTools), frontmatter{Fields: source.Of(s).Frontmatter}.word("homegrown").Value, s.Plain()},
 		[]any{true, "Explore", []string{"Write"}, "kept", true})
 
 	for word, want := range map[string]bool{"true": true, "Yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false} {
@@ -89,7 +89,7 @@ func TestToolLists(t *testing.T) {
 		"\n- Read # why\n- Bash(git log --format=%h, #x *)",
 		"\n  * Read\n  * Bash(git log --format=%h, #x *)",
 	} {
-		equal(t, source.Values(skillFrom(front("allowed-tools: "+list)).AllowedTools), want)
+		equal(t, source.Values(source.Of(skillFrom(front("allowed-tools: "+list))).AllowedTools), want)
 	}
 }
 
@@ -105,9 +105,9 @@ func FuzzFrontmatter(f *testing.F) {
 		checkPlaces(t, skillFrom(front(keys)).Problems)
 
 		// No value costs the key before it.
-		if s := skillFrom(front("sentinel: kept\nname: a\n" + keys)); len(s.Frontmatter) > 0 {
-			equal(t, s.Frontmatter[0].Word().Value, "kept")
-			for _, field := range s.Frontmatter {
+		if s := skillFrom(front("sentinel: kept\nname: a\n" + keys)); len(source.Of(s).Frontmatter) > 0 {
+			equal(t, source.Of(s).Frontmatter[0].Word().Value, "kept")
+			for _, field := range source.Of(s).Frontmatter {
 				field.Scalar()
 				field.Comment()
 				checkPlaces(t, Diagnostics{diagnosticAt(field.Text(), Error, "")})

@@ -104,10 +104,10 @@ func (l Location) exists() bool {
 }
 
 // Read returns the file's text, with LF line ends.
-func (l Location) Read() (source.Text, error) {
+func (l Location) Read() (string, error) {
 	content, err := l.content()
 	content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n")
-	return source.NewText(l.String(), content), withoutPath(err)
+	return content, withoutPath(err)
 }
 
 // withoutPath is for a message that names the file already.
@@ -150,7 +150,7 @@ func decode(file io.Reader, size int64) (string, error) {
 
 // load is Read for a definition, whose troubles are diagnostics.
 func (l Location) load(problems *Diagnostics) source.Text {
-	file, err := l.Read()
+	file, err := source.Read(l)
 	if err != nil {
 		problems.Errorf(file, "cannot read this file: %v", err)
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {
@@ -160,10 +160,4 @@ func (l Location) load(problems *Diagnostics) source.Text {
 		problems.Warnf(file.From(i), "a character here was lost; save the file as UTF-8")
 	}
 	return file
-}
-
-// Entries lists a folder, sorted by name.
-func (l Location) Entries() ([]fs.DirEntry, error) {
-	entries, err := fs.ReadDir(l.files, l.name)
-	return entries, withoutPath(err)
 }

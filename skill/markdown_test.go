@@ -39,7 +39,7 @@ func TestSteps(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := skillFrom(fenced(c.file))
-			equal(t, []string{s.Preamble.Value, tree(s.Steps)}, []string{fenced(c.preamble), fenced(c.steps)})
+			equal(t, []string{source.Of(s).Preamble.Value, tree(source.Of(s).Steps)}, []string{fenced(c.preamble), fenced(c.steps)})
 			wantProblems(t, s.Problems)
 		})
 	}
@@ -69,7 +69,7 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := skillFrom(content)
 			wantProblems(t, s.Problems)
-			step := s.Steps[0]
+			step := source.Of(s).Steps[0]
 			equal(t,
 				[]string{s.Name, position(step.Heading), of(step.Keys[0].Text(), "零"), of(step.Keys[1].Text(), "丙"), of(step.Text, "文件")},
 				[]string{"审查", "4:4", "7:12", "10:5", "12:7"})
@@ -80,7 +80,7 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 func TestLimits(t *testing.T) {
 	step := fenced("# A\n'''step\n'''\n")
 	most := skillFrom(strings.Repeat(step, source.MaxSteps))
-	equal(t, len(most.Steps), source.MaxSteps)
+	equal(t, len(source.Of(most).Steps), source.MaxSteps)
 	wantProblems(t, most.Problems)
 	wantProblems(t, skillFrom(strings.Repeat(step, source.MaxSteps+1)).Problems, "3001:3: error: a skill may have at most 1,000 steps")
 

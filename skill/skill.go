@@ -25,17 +25,14 @@ type Skill struct {
 
 	Problems Diagnostics // of the file itself; compiling finds the rest
 
-	// What the planner reads, each piece with its place in the file.
-	Frontmatter     source.Fields // every key, known or not
-	AllowedTools    []source.Text // grants
-	DisallowedTools []source.Text
-	Agent           source.Text
-	Preamble        source.Text // the text outside all steps
-	Steps           []*source.Step
+	sealed
 }
 
+// sealed holds the steps and all else that only the planner can use.
+type sealed = source.Sealed
+
 // Plain reports whether the skill has no step blocks, so that one agent runs its text.
-func (s *Skill) Plain() bool { return len(s.Steps) == 0 }
+func (s *Skill) Plain() bool { return len(source.Of(s).Steps) == 0 }
 
 // Address is the name under which a Library finds this very skill, whatever shadows it.
 // It is empty for a skill without a file.
@@ -137,8 +134,10 @@ func parseSkill(file Location) *Skill {
 		s.Problems.Warnf(content, "this file is empty; write what the skill does")
 	}
 	front, body := splitFrontmatter(content, &s.Problems)
-	s.Frontmatter = front.Fields
-	s.Preamble, s.Steps = source.ReadSteps(body, &s.Problems)
+	written := source.Of(s)
+	written.Frontmatter, written.Agent = front.Fields, front.word("agent")
+	written.Preamble, written.Steps = source.ReadSteps(body, &s.Problems)
+	written.AllowedTools, written.DisallowedTools = front.names("allowed-tools"), front.disallowedTools()
 
 	s.Name = cmp.Or(front.word("name").Value, s.ID)
 	s.Description = front.prose("description")
@@ -147,10 +146,7 @@ func parseSkill(file Location) *Skill {
 	}
 	s.ArgumentHint = front.prose("argument-hint")
 	s.ArgumentNames = argumentNames(front)
-	s.AllowedTools = front.names("allowed-tools")
-	s.DisallowedTools = front.disallowedTools()
 	s.Model = front.model()
-	s.Agent = front.word("agent")
 	s.Fork = strings.EqualFold(front.word("context").Value, "fork")
 	s.Cache = front.flag("cache")
 	s.Manual = front.flag("disable-model-invocation")

@@ -36,7 +36,7 @@ func New(dir, id string, from *skill.Agent) (*File, error) {
 	f := &File{path: filepath.Join(dir, ".skillrun", "agents", id+".md"), format: markdown{}, content: "---\n---\n"}
 	values := Values{}
 	if from != nil {
-		source, err := from.File.Read()
+		original, err := from.File.Read()
 		if err != nil {
 			return nil, err
 		}
@@ -48,9 +48,9 @@ func New(dir, id string, from *skill.Agent) (*File, error) {
 			}
 			values = entry.Values()
 		case isJSON(path):
-			f.path, f.format, f.content = filepath.Join(dir, ".aggroot", "agents", id+".json"), aggRoot, source.Value
+			f.path, f.format, f.content = filepath.Join(dir, ".aggroot", "agents", id+".json"), aggRoot, original
 		default:
-			f.content = pageOf(source.Value).withoutKeys("id", "aliases")
+			f.content = pageOf(original).withoutKeys("id", "aliases")
 		}
 		if from.File.Origin == skill.Builtin { // settings may have changed these
 			values[Tools], values[Profile] = toolsOf(from), from.Profile

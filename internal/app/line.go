@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"skillrun/internal/source"
 	"skillrun/planner"
 )
 
@@ -76,7 +77,7 @@ func (l line) skillName(w *workspace) (name string, ok bool) {
 		if err != nil {
 			continue
 		}
-		declared, _ := found.Frontmatter.Get("inputs")
+		declared, _ := source.Of(found).Frontmatter.Get("inputs")
 		inputs, _ := declared.Fields()
 		input, _ := inputs.Get(d.flag)
 		if _, isSwitch := input.Scalar().(bool); isSwitch || !hasOperand {

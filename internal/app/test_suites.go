@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -34,7 +35,7 @@ func (inv *invocation) suitesNamed(name string) ([]*skilltest.Suite, error) {
 	}
 	s, err := inv.workspace.library.Skill(name, nil)
 	if err != nil {
-		if _, noFolder := inv.workspace.library.Locate(name).Entries(); noFolder == nil {
+		if info, _ := os.Stat(inv.workspace.library.Locate(name).Path()); info != nil && info.IsDir() {
 			return inv.suitesUnder(name, nil)
 		}
 		return nil, err

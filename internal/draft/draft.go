@@ -14,6 +14,7 @@ import (
 
 	"skillrun/internal/paths"
 	"skillrun/internal/rulecheck"
+	"skillrun/internal/source"
 	"skillrun/internal/term"
 	"skillrun/internal/textfile"
 	"skillrun/planner"
@@ -92,9 +93,9 @@ func (e Editor) Read(name string) (Original, error) {
 	switch {
 	case original.HasSteps:
 		return original, nil
-	case s.Preamble.Value == "" && s.Problems.Failed():
+	case source.Of(s).Preamble.Value == "" && s.Problems.Failed():
 		return original, s.Problems
-	case s.Preamble.Value == "":
+	case source.Of(s).Preamble.Value == "":
 		return original, fmt.Errorf("%s has no text to divide into steps; write what the skill does, or start with `skillrun new`", s.File)
 	}
 	_, err = openToWrite(s)
@@ -106,7 +107,7 @@ func read(s *skill.Skill) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", s.File, err)
 	}
-	return text.Value, nil
+	return text, nil
 }
 
 // describe lists the nearest agents, which are the skill's own, and always the built-in ones.

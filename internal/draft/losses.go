@@ -19,11 +19,11 @@ const longestQuote = 200
 
 // lostFields names each key of the frontmatter that the draft drops or changes.
 func lostFields(before, after *skill.Skill) (problems []string) {
-	for _, field := range before.Frontmatter {
+	for _, field := range source.Of(before).Frontmatter {
 		same := func(f source.Field) bool {
 			return f.Is(field.Key.Value) && slices.Equal(strings.Fields(f.Raw.Value), strings.Fields(field.Raw.Value))
 		}
-		if !slices.ContainsFunc(after.Frontmatter, same) {
+		if !slices.ContainsFunc(source.Of(after).Frontmatter, same) {
 			problems = append(problems, fmt.Sprintf("the draft drops or changes `%s` in the frontmatter; keep it as the author wrote it", field.Key.Value))
 		}
 	}
@@ -39,12 +39,12 @@ func words(text string) []string { return word().FindAllString(strings.ToLower(t
 func lostProse(before, after *skill.Skill) []string {
 	const mostQuotes = 5
 	drafted := map[string]int{}
-	for _, w := range words(after.Preamble.Value + "\n" + textOf(after.Steps)) {
+	for _, w := range words(source.Of(after).Preamble.Value + "\n" + textOf(source.Of(after).Steps)) {
 		drafted[w]++
 	}
 	all, kept := 0, 0
 	var quotes []string
-	for line := range strings.Lines(before.Preamble.Value) {
+	for line := range strings.Lines(source.Of(before).Preamble.Value) {
 		wanted, found := words(line), 0
 		for _, w := range wanted {
 			if drafted[w] > 0 {

@@ -18,7 +18,7 @@ func Fingerprints(plan *planner.Plan, library *skill.Library) map[string]string 
 			return
 		}
 		text, _ := file.Read() // a file that is gone differs from what it was
-		prints[file.Path()] = hash([]byte(text.Value))
+		prints[file.Path()] = hash([]byte(text))
 	}
 	for within, step := range ir.Steps(plan) {
 		from := within.Skill

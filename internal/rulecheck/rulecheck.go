@@ -19,7 +19,7 @@ import (
 // a warning. A denial is an error, since running without it would permit what the author forbade.
 func Skill(s *skill.Skill) (problems skill.Diagnostics) {
 	var unknown []source.Text
-	for _, rule := range s.AllowedTools {
+	for _, rule := range source.Of(s).AllowedTools {
 		if _, err := permit.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
 			unknown = append(unknown, rule)
 		} else if err != nil {
@@ -27,7 +27,7 @@ func Skill(s *skill.Skill) (problems skill.Diagnostics) {
 		}
 	}
 	source.WarnOfUnknownTools(unknown, &problems)
-	for _, rule := range s.DisallowedTools {
+	for _, rule := range source.Of(s).DisallowedTools {
 		checkDenial(rule.Value, func() source.Text { return rule }, &problems)
 	}
 	return problems
@@ -36,7 +36,7 @@ func Skill(s *skill.Skill) (problems skill.Diagnostics) {
 // Agent is Skill for an agent. A rule in its tool list that cannot be read gives it no tool.
 func Agent(a *skill.Agent) (problems skill.Diagnostics) {
 	place := func(rule string) source.Text {
-		content, _ := a.File.Read() // a file that has gone since gives no place
+		content, _ := source.Read(a.File) // a file that has gone since gives no place
 		return content.From(max(0, strings.Index(content.Value, rule)))
 	}
 	for _, rule := range a.Tools {

@@ -40,7 +40,7 @@ var (
 )
 
 func readCase(file skill.Location, plan *planner.Plan) *testCase {
-	text, err := file.Read()
+	text, err := source.Read(file)
 	c := &testCase{document: document{text: text}, plan: plan, keys: map[string]source.Text{}, inputs: map[string]any{}, status: engine.OK}
 	if err != nil {
 		c.problems.Errorf(text, "cannot read this file: %v", err)

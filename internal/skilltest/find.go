@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"skillrun/internal/lazy"
+	"skillrun/internal/source"
 	"skillrun/internal/suggest"
 	"skillrun/skill"
 )
@@ -27,14 +28,14 @@ func Of(s *skill.Skill, library *skill.Library) *Suite {
 	for _, folder := range folders(s, library) {
 		entries, err := fs.ReadDir(cmp.Or(folder.Embedded(), os.DirFS(folder.Path())), ".")
 		if errors.Is(err, fs.ErrPermission) {
-			suite.notes.Errorf(s.Preamble, "cannot read the cases in %s: %v", folder, fs.ErrPermission)
+			suite.notes.Errorf(source.Of(s).Preamble, "cannot read the cases in %s: %v", folder, fs.ErrPermission)
 		}
 		for _, entry := range entries {
 			if entry.IsDir() || !IsCaseFile(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {
 				continue
 			}
 			file := folder.Join(entry.Name())
-			if text, err := file.Read(); err == nil && isForeign(text.Value) {
+			if text, err := source.Read(file); err == nil && isForeign(text.Value) {
 				suite.notes.Warnf(text, "passed over: this is no case of skillrun's, as it has neither `expect` nor `answers`")
 			} else {
 				suite.Cases = append(suite.Cases, file)

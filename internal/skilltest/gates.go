@@ -57,7 +57,7 @@ func gatesOf(plan *planner.Plan, taken map[way]bool) (found []Gate) {
 			walk(step.Steps, definitions[i].Steps)
 		}
 	}
-	walk(ir.Root(plan).Steps, plan.Skill.Steps)
+	walk(ir.Root(plan).Steps, source.Of(plan.Skill).Steps)
 	return found
 }
 

@@ -26,9 +26,9 @@ func gated(t *testing.T, files *Files, allow, deny string) *Caller {
 		return rules
 	}
 	scratch := t.TempDir()
-	gate := permit.NewGate(permit.Policy{Allow: parse(allow), Deny: parse(deny), Workspace: files.workspace.dir, Scratch: scratch})
+	gate := permit.NewGate(permit.Policy{Allow: parse(allow), Deny: parse(deny), Workspace: files.workspace.dir})
 	return &Caller{Files: files, Scratch: scratch, Permit: func(ctx context.Context, r permit.Request) error {
-		return gate.Check(ctx, r, permit.Scope{})
+		return gate.Check(ctx, r, permit.Scope{Scratch: scratch})
 	}}
 }
 
