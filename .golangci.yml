@@ -48,6 +48,7 @@ linters:
           list-mode: lax
           deny:
             - {pkg: skillrun/examples, desc: agents know no skill}
+            - {pkg: skillrun/internal/builtin, desc: agents know no skill}
             - {pkg: skillrun/internal/forge, desc: agents know no pull requests}
             - {pkg: skillrun/internal/review, desc: agents know no reviews}
             - {pkg: skillrun/internal/report, desc: agents only emit events}

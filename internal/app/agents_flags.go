@@ -45,7 +45,7 @@ func withOwnFlags(own []cli.Flag) []cli.Flag {
 
 // agentValues returns the fields that flags set.
 func (inv *invocation) agentValues() (values agentfile.Values, err error) {
-	if inv.workspace.source != nil {
+	if inv.workspace.revision != nil {
 		return nil, errRevision
 	}
 	values = agentfile.Values{}

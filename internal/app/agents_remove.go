@@ -20,7 +20,7 @@ func removeAgentCommand() command {
 }
 
 func removeAgent(ctx context.Context, inv *invocation) error {
-	if inv.workspace.source != nil {
+	if inv.workspace.revision != nil {
 		return errRevision
 	}
 	a, err := inv.ownAgent("removed")

@@ -66,7 +66,7 @@ type host struct {
 func (h *host) fresh(ctx context.Context) (*invocation, error) {
 	inv := *h.invocation
 	inv.in, inv.out = strings.NewReader(""), h.err
-	from := h.workspace.source
+	from := h.workspace.revision
 	if from != nil {
 		from = new(*from) // opening writes to it
 	}

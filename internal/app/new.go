@@ -44,7 +44,7 @@ func newSkill(_ context.Context, inv *invocation) error {
 	if len(inv.operands) != 1 {
 		return errors.New("give the new skill one name, as in `skillrun new release-notes`")
 	}
-	if inv.workspace.source != nil {
+	if inv.workspace.revision != nil {
 		return errors.New("a new skill goes in the working tree; leave out --skills-from")
 	}
 	name, root, origin := inv.operands[0], skilltest.ProjectRoot(inv.workspace.library), skill.Project

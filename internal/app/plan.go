@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"skillrun/agents"
-	"skillrun/examples"
+	"skillrun/internal/builtin"
 	"skillrun/internal/graph"
 	"skillrun/internal/term"
 )
@@ -30,7 +30,7 @@ func plan(ctx context.Context, inv *invocation) error {
 	if s.runner, err = agents.NewRunner(s.config); err != nil { // unchecked, as a plan needs no model
 		return err
 	}
-	ctx, remove, err := examples.DryRun(ctx)
+	ctx, remove, err := builtin.DryRun(ctx)
 	if err != nil {
 		return failure(err)
 	}

@@ -15,7 +15,7 @@ import (
 type request struct {
 	Skill        string            `json:"skill,omitempty"` // its address
 	Agent        string            `json:"agent,omitempty"`
-	SkillsFrom   *source           `json:"skills_from,omitempty"`
+	SkillsFrom   *revision         `json:"skills_from,omitempty"`
 	Fingerprints map[string]string `json:"fingerprints"`
 	Untrusted    bool              `json:"untrusted,omitempty"`
 	Arguments    string            `json:"arguments"`
@@ -41,7 +41,7 @@ type request struct {
 // newRequest reads a new run's request from the flags and the words after the name.
 func (inv *invocation) newRequest(what *runnable, words []string) (r request, err error) {
 	r = request{
-		what: what, Skill: what.plan.Skill.Address(), Agent: what.agent, SkillsFrom: what.source, Untrusted: what.shadows,
+		what: what, Skill: what.plan.Skill.Address(), Agent: what.agent, SkillsFrom: what.revision, Untrusted: what.shadows,
 		Arguments: arguments(inv.flags.String("args"), words), Model: inv.flags.String("model"), BaseURL: inv.flags.String("base-url"),
 	}
 	if r.Inputs, err = inputsFrom(inv.flags, what.plan); err != nil {

@@ -14,15 +14,15 @@ import (
 	"skillrun/skill"
 )
 
-// A source is the revision of --skills-from. It is stored with a run.
-type source struct {
+// A revision is that of --skills-from. It is stored with a run.
+type revision struct {
 	Name   string   `json:"name"`            // as it was typed
 	Commit string   `json:"commit"`          // what that meant then
 	Named  []string `json:"named,omitempty"` // the paths by which the line names definitions
 }
 
-// sourceOf returns the line's --skills-from, or nil.
-func sourceOf(l line) (*source, error) {
+// revisionOf returns the line's --skills-from, or nil.
+func revisionOf(l line) (*revision, error) {
 	if !l.has("skills-from") {
 		return nil, nil
 	}
@@ -40,11 +40,11 @@ func sourceOf(l line) (*source, error) {
 		}
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsAny(word, `/\.`) })
-	return &source{Name: l.value("skills-from"), Named: words}, nil
+	return &revision{Name: l.value("skills-from"), Named: words}, nil
 }
 
 // copyInto writes the definitions that the revision has under the data folder.
-func (s *source) copyInto(ctx context.Context, data, workspace string) (*skill.Revision, error) {
+func (r *revision) copyInto(ctx context.Context, data, workspace string) (*skill.Revision, error) {
 	if data == "" {
 		return nil, errors.New("there is no folder to copy its skills to; set SKILLRUN_HOME")
 	}
@@ -53,21 +53,21 @@ func (s *source) copyInto(ctx context.Context, data, workspace string) (*skill.R
 		return nil, err
 	}
 	defer repo.Close()
-	name := cmp.Or(s.Commit, s.Name)
-	if s.Commit, err = repo.Commit(ctx, name); err != nil {
+	name := cmp.Or(r.Commit, r.Name)
+	if r.Commit, err = repo.Commit(ctx, name); err != nil {
 		return nil, err
-	} else if s.Commit == "" {
+	} else if r.Commit == "" {
 		return nil, fmt.Errorf("this repository has no commit %q; check the name, or fetch it first, as a shallow clone has only its own branch", name)
 	}
 	part := extract.Part{Needs: skill.Material}
-	for _, named := range s.Named {
+	for _, named := range r.Named {
 		part.Named = append(part.Named, fromRoot(repo.Root(), workspace, named))
 	}
-	folder, err := extract.Write(ctx, repo, s.Commit, part, filepath.Join(data, "revisions"))
-	if len(s.Name) > shortID && strings.HasPrefix(s.Commit, s.Name) {
-		s.Name = s.Name[:shortID]
+	folder, err := extract.Write(ctx, repo, r.Commit, part, filepath.Join(data, "revisions"))
+	if len(r.Name) > shortID && strings.HasPrefix(r.Commit, r.Name) {
+		r.Name = r.Name[:shortID]
 	}
-	return &skill.Revision{Name: s.Name, Root: repo.Root(), Copy: folder}, err
+	return &skill.Revision{Name: r.Name, Root: repo.Root(), Copy: folder}, err
 }
 
 const shortID = 10

@@ -28,7 +28,7 @@ func saveCase(ctx context.Context, inv *invocation, runs *store.Store) error {
 		name = inv.flags.String("case")
 	}
 	switch {
-	case inv.workspace.source != nil:
+	case inv.workspace.revision != nil:
 		return errors.New("a case is saved in the working tree; leave out --skills-from")
 	case len(inv.operands) > 1:
 		return errors.New("a run is saved for one skill; name that, or none")

@@ -21,12 +21,12 @@ import (
 type workspace struct {
 	library    *skill.Library
 	vocabulary *planner.Vocabulary
-	source     *source // nil when the project's definitions are the working tree's
+	revision   *revision // nil when the project's definitions are the working tree's
 }
 
 // openFor opens the workspace that a line's -C and --skills-from name.
 func (inv *invocation) openFor(ctx context.Context, l line) (*workspace, error) {
-	from, err := sourceOf(l)
+	from, err := revisionOf(l)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (inv *invocation) openFor(ctx context.Context, l line) (*workspace, error) 
 }
 
 // open opens a folder, with the project's definitions from a revision if one is given.
-func (inv *invocation) open(ctx context.Context, dir string, from *source) (*workspace, error) {
+func (inv *invocation) open(ctx context.Context, dir string, from *revision) (*workspace, error) {
 	dir = cmp.Or(dir, ".")
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("-C names the folder to work in, and %s is none", dir)

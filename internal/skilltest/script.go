@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"skillrun/examples"
+	"skillrun/internal/builtin"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
 	"skillrun/skill"
@@ -50,7 +50,7 @@ func (s script) mayRun(task *task) bool {
 
 // isHarmless reports whether a task is an action that neither writes nor needs the network.
 func (t *task) isHarmless() bool {
-	return t.Action != nil && !t.Writes && !examples.NeedsNetwork(t.Action.Name, t.Action.With)
+	return t.Action != nil && !t.Writes && !builtin.NeedsNetwork(t.Action.Name, t.Action.With)
 }
 
 // reportMissing names the first task of each step that had no answer.

@@ -10,6 +10,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/examples"
+	"skillrun/internal/builtin"
 	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
@@ -42,7 +43,7 @@ func (w *workspace) remove() { _ = os.RemoveAll(w.top) }
 
 // play runs the skill, with settle deciding what comes of each task.
 func (w *workspace) play(ctx context.Context, options engine.Options, settle settler) (*trace, error) {
-	ctx, remove, err := examples.DryRun(ctx) // a case has no token to post with
+	ctx, remove, err := builtin.DryRun(ctx) // a case has no token to post with
 	if err != nil {
 		return nil, err
 	}

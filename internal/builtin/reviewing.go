@@ -1,4 +1,4 @@
-package examples
+package builtin
 
 import (
 	"context"
@@ -8,11 +8,12 @@ import (
 	"skillrun/internal/forge"
 	"skillrun/internal/review"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
 // addReviewing registers what code-review and batch-review use.
-func addReviewing(v *planner.Vocabulary, workspace string) {
-	actions := reviewActions{workspace, forge.New(workspace, os.Getenv)}
+func addReviewing(v *planner.Vocabulary, places skill.Places) {
+	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
 	planner.AddAction(v, "git.change", actions.change)
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", actions.report)
