@@ -91,7 +91,7 @@ func must(t testing.TB, err error) {
 
 func equal[T any](t testing.TB, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Agent{}), cmpopts.IgnoreFields(Agent{}, "File", "Frontmatter", "Body", "Problems")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Agent{}), cmpopts.IgnoreFields(Agent{}, "File", "Problems")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
