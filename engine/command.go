@@ -27,6 +27,9 @@ func (s *Scheduler) run(n *node, at site, then func(outcome)) error {
 	if err != nil {
 		return err
 	}
+	if len(command.Values) > 0 {
+		s.emit(Event{Kind: Filled, Path: n.path, Value: ir.Filled(command.Script, command.Values)})
+	}
 	s.submit(n, at, &Task{Command: command}, func(o outcome) {
 		if o.status == OK {
 			if o.value, err = commandResult(o.value, n.step.Command, n.step.Output); err != nil {

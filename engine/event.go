@@ -29,6 +29,7 @@ const (
 	Retried      EventKind = "retried"       // Message, Count (the attempt that failed)
 	Noticed      EventKind = "noticed"       // Message, of a stop or a fail
 	Warned       EventKind = "warned"        // Message
+	Filled       EventKind = "filled"        // Value: a question, or a command with its values in their places
 	Withheld     EventKind = "withheld"      // Task, which a dry run did not do
 	Recalled     EventKind = "recalled"      // the task's outcome came from the journal
 	Prompted     EventKind = "prompted"      // Count (of the attempt's requests), Messages (those that are new); for the first Agent, Model and Tools

@@ -118,6 +118,7 @@ func (s *Scheduler) ask(n *node, at site, then func(outcome)) error {
 	if question.Output == nil {
 		question.Output = shape.Bool
 	}
+	s.emit(Event{Kind: Filled, Path: n.path, Value: text})
 	s.submit(n, at, &Task{Question: question}, func(o outcome) {
 		switch {
 		case o.status != OK:

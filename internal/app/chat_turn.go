@@ -30,6 +30,7 @@ func (c *chat) turn(ctx context.Context, text string) error {
 	plan := c.planFor(c.agent)
 	path, said := ir.Root(plan).Steps[0].ID, text
 	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
+	progress.LeaveOutPath(path)
 	ctx, show, end := c.watch(ctx, plan)
 	result, err := engine.Run(harness.With(ctx, harness.Harness{Mail: c.mail}), plan, engine.Options{
 		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.scratch,

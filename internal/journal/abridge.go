@@ -29,7 +29,7 @@ func abridged(event engine.Event) any {
 		}
 		return names
 	}
-	if kind := ir.Kind(event.Step); kind != ir.Value && kind != ir.Group && kind != ir.Skill {
+	if kind := ir.Kind(event.Step); event.Kind != engine.Filled && kind != ir.Value && kind != ir.Group && kind != ir.Skill {
 		return nil
 	}
 	left := room(roomForValue)

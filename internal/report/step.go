@@ -55,8 +55,11 @@ func parts(all ...Part) []Part {
 
 // Work returns what the step was to do, unless that is in its conversation.
 func (s StepStory) Work() []Part {
+	if s.Kind == ir.Ask {
+		return parts(Part{"Question", s.Filled})
+	}
 	labels := map[ir.Kind]string{ir.Run: "Command", ir.Uses: "Action", ir.Skill: "Skill"}
-	return parts(Part{labels[s.Kind], s.Does})
+	return parts(Part{labels[s.Kind], s.Does}, Part{"With its values", s.Filled})
 }
 
 // Outcome returns what came of the step.

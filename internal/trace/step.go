@@ -23,6 +23,7 @@ type Step struct {
 	When         *Gate         `json:"when,omitempty"`
 	Until        *Gate         `json:"until,omitempty"`
 	Conditionals []Gate        `json:"conditionals,omitempty"` // in its `value` or its `for`
+	Filled       string        `json:"filled,omitempty"`       // its question, or its command with the values in their places
 	Notes        []string      `json:"notes,omitempty"`
 	Usage        engine.Usage  `json:"usage"` // with that of the steps under it
 	Attempts     []*Attempt    `json:"attempts,omitempty"`
@@ -78,6 +79,8 @@ func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
 		s.gate(e)
 	case engine.FannedOut:
 		s.items, _ = e.Value.([]any)
+	case engine.Filled:
+		s.Filled, _ = e.Value.(string)
 	case engine.Recalled:
 		s.recalled = true
 	case engine.Retried:
