@@ -177,7 +177,7 @@ func (c *compiler) expression(text source.Text) *expression.Expr {
 	if !c.admit(text, len(text.Trim().Value)) {
 		return &expression.Expr{Type: shape.Any}
 	}
-	return expression.Compile(text, c, &c.problems)
+	return c.compileCounted(text, &c.problems)
 }
 
 func (c *compiler) condition(field source.Field) *expression.Expr {

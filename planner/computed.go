@@ -40,6 +40,6 @@ func (c *compiler) computed(field source.Field) *expression.Expr {
 
 // readsAName reports whether a text would do as an expression that refers to something.
 func (c *compiler) readsAName(text source.Text) (reads bool) {
-	c.collect(func() { reads = expression.Compile(text, c, new(skill.Diagnostics)).Refs != nil })
+	c.collect(func() { reads = c.compileCounted(text, new(skill.Diagnostics)).Refs != nil })
 	return reads
 }

@@ -1,6 +1,10 @@
 package planner
 
-import "skillrun/internal/source"
+import (
+	"skillrun/internal/expression"
+	"skillrun/internal/source"
+	"skillrun/skill"
+)
 
 // The limits keep the check of any file quick. docs/language.md lists them.
 const (
@@ -13,12 +17,15 @@ const (
 
 	maxPieces          = 20_000    // expressions, inline commands, and values of `inputs` and `with`, in one skill
 	maxExpressionBytes = 256 << 10 // in one skill
+	maxTypeParts       = 5_000_000 // of the values in all expressions of one skill
 )
 
 // A tally counts what has been compiled of one skill.
-type tally struct{ pieces, expressionBytes int }
+type tally struct{ pieces, expressionBytes, typeParts int }
 
-func (t tally) exceeded() bool { return t.pieces > maxPieces || t.expressionBytes > maxExpressionBytes }
+func (t tally) exceeded() bool {
+	return t.pieces > maxPieces || t.expressionBytes > maxExpressionBytes || t.typeParts > maxTypeParts
+}
 
 // admit counts one more piece, and reports whether it is within the limits. Only the first that is not is blamed.
 func (c *compiler) admit(at source.Text, expressionBytes int) bool {
@@ -34,4 +41,13 @@ func (c *compiler) admit(at source.Text, expressionBytes int) bool {
 		c.problems.Errorf(at, "the expressions of a skill may have at most 256 KiB together; keep data in a file, and read it in a `run` step")
 	}
 	return !c.tally.exceeded()
+}
+
+// compileCounted compiles an expression, and counts the sizes of the types in it.
+func (c *compiler) compileCounted(text source.Text, problems *skill.Diagnostics) *expression.Expr {
+	e := expression.Compile(text, c, problems)
+	if c.tally.typeParts += e.TypeParts; c.tally.typeParts > maxTypeParts {
+		c.problems.Errorf(text, "the values in a skill's expressions may have at most 5,000,000 fields and choices together, counted at each use; use smaller shapes")
+	}
+	return e
 }

@@ -60,6 +60,9 @@ func TestLimits(t *testing.T) {
 		{50_000, func(n int) string {
 			return step("## A", "value: 1") + step("## B", "value: 1"+strings.Repeat("\n", n-2))
 		}, "at most 50,000 lines"},
+		{5000, func(n int) string {
+			return step("## X", "output:\n"+numbered(1000, "  f%[1]d: int\n")) + step("## S") + strings.Repeat("{{x}}", n)
+		}, "at most 5,000,000 fields"},
 		{50_000, func(n int) string { return "---\nname: a" + strings.Repeat("\n", n) + "---\n" + one }, "at most 50,000 lines"},
 		{32 << 10, func(n int) string {
 			return "---\nallowed-tools: Bash(" + strings.Repeat("x", n-len(" Bash()\n")) + ")\n---\n" + one

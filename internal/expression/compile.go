@@ -21,6 +21,8 @@ type Expr struct {
 	Source string
 	Type   *shape.Type
 	Refs   []Ref
+	// TypeParts adds up the sizes of the types in it, also if it has problems. The time of its check grew with that.
+	TypeParts int
 
 	program *vm.Program
 	outline outline
@@ -49,6 +51,7 @@ func Compile(text source.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 		return broken
 	}
 	result := c.checkWhole(&root)
+	broken.TypeParts = c.typeParts
 	if c.failed {
 		return broken
 	}
@@ -69,7 +72,7 @@ func Compile(text source.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 		problems.Errorf(text, "%v", err)
 		return broken
 	}
-	e.Source, e.Type, e.outline = c.text.Value, result, o
+	e.Source, e.Type, e.TypeParts, e.outline = c.text.Value, result, c.typeParts, o
 	return e
 }
 
