@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/report"
+	"skillrun/internal/secret"
 	"skillrun/internal/store"
 	"skillrun/planner"
 )
@@ -84,7 +84,7 @@ func workerCommand(cluster Cluster) command {
 func (s *sitting) order() Order {
 	return Order{
 		Run: s.id, Workspace: s.config.Library.Workspace(), Request: s.storedRequest(),
-		BaseURL: withoutKey(s.request.BaseURL), Private: mayHoldKey(s.request.BaseURL),
+		BaseURL: secret.PublicURL(s.request.BaseURL), Private: mayHoldKey(s.request.BaseURL),
 		Budget: *s.config.Budget, Attended: s.person.present && !s.flags.Bool("detach"),
 	}
 }
@@ -116,7 +116,7 @@ func (o Order) chooseURL(own string) (string, error) {
 	switch {
 	case o.BaseURL == "" && !o.Private:
 		return "", nil
-	case own != "" && strings.TrimRight(withoutKey(own), "/") == strings.TrimRight(o.BaseURL, "/"):
+	case own != "" && strings.TrimRight(secret.PublicURL(own), "/") == strings.TrimRight(o.BaseURL, "/"):
 		return own, nil
 	case o.Private:
 		return "", errors.New("the base URL may hold a key, so it is not sent to workers; start them with the same --base-url")
@@ -126,15 +126,4 @@ func (o Order) chooseURL(own string) (string, error) {
 	return o.BaseURL, nil
 }
 
-func mayHoldKey(address string) bool { return strings.ContainsAny(address, "@?#") }
-
-func withoutKey(address string) string {
-	if !mayHoldKey(address) {
-		return address
-	}
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-}
+func mayHoldKey(address string) bool { return secret.PublicURL(address) != address }
