@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"skillrun/engine"
+	"skillrun/internal/golden"
 	"skillrun/internal/term"
 )
 
@@ -73,7 +74,7 @@ func TestProgress(t *testing.T) {
 			progress.Observe(e)
 		}
 		progress.Close(engine.Result{Status: engine.Failed, Err: &engine.StepError{Path: "each[1]", Err: errors.New("no\x1b luck\nat all")}})
-		matchGolden(t, name, regexp.MustCompile(`after [\d.ms]+`).ReplaceAllString(b.String(), "after TIME"))
+		golden.Match(t, name, regexp.MustCompile(`after [\d.ms]+`).ReplaceAllString(b.String(), "after TIME"))
 	}
 }
 

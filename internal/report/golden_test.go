@@ -1,5 +1,0 @@
-package report
-
-import "skillrun/internal/golden"
-
-var matchGolden = golden.Match
