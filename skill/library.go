@@ -62,6 +62,7 @@ type Library struct {
 
 	plugins  func() catalog
 	snow     func() []*Agent
+	builtins func() []*Agent
 	overlays func() map[string][]Location
 
 	skills memo[*Skill]   // by file
@@ -83,6 +84,7 @@ func NewLibrary(places Places) (*Library, error) {
 	l := &Library{places: places}
 	l.plugins = sync.OnceValue(l.readPlugins)
 	l.snow = sync.OnceValue(l.readSnowAgents)
+	l.builtins = sync.OnceValue(l.readBuiltinAgents)
 	l.overlays = sync.OnceValue(l.findOverlays)
 
 	dirs := l.upTo(places.Revision.locate(workspace), isRepository)
@@ -117,7 +119,7 @@ func (l *Library) Projects() []string {
 func (l *Library) MovedTo(workspace string) *Library {
 	places := l.places
 	places.Workspace = workspace
-	return &Library{places: places, roots: l.roots, plugins: l.plugins, snow: l.snow, overlays: l.overlays}
+	return &Library{places: places, roots: l.roots, plugins: l.plugins, snow: l.snow, builtins: l.builtins, overlays: l.overlays}
 }
 
 // upTo lists dir and its parents up to the nearest root, or without one dir alone.

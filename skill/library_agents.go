@@ -18,7 +18,7 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	agents := l.agentsFor(from)
 	wanted, onlyBuiltin := strings.CutPrefix(name, builtinPrefix)
 	if onlyBuiltin {
-		agents = slices.Values(l.agents.get(builtinPrefix, func() []*Agent { return l.withOverlaysOf(User, l.builtinAgents()) }))
+		agents = slices.Values(l.agents.get(builtinPrefix, func() []*Agent { return l.withOverlaysOf(User, l.builtins()) }))
 	}
 	found, err := choose(wanted, agents)
 	if _, bare, qualified := strings.Cut(wanted, ":"); found == nil && err == nil && qualified {
@@ -106,7 +106,7 @@ func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
 		add("root "+root.Path(), func() []*Agent { return agentsOn(shelvesOf(root), false) })
 	}
 	add("snow", l.customSnowAgents)
-	add("builtin", l.builtinAgents)
+	add("builtin", l.builtins)
 	add("plugins", func() []*Agent { return agentsOn(l.plugins().shelves, true) })
 
 	return func(yield func(*Agent) bool) {
@@ -169,8 +169,8 @@ func readAgents(f find) []*Agent {
 	return []*Agent{parseAgent(f.Location)}
 }
 
-// builtinAgents reads the built-in agents and applies Snow CLI's settings, then the user's own.
-func (l *Library) builtinAgents() []*Agent {
+// readBuiltinAgents reads the built-in agents and applies Snow CLI's settings, then the user's own.
+func (l *Library) readBuiltinAgents() []*Agent {
 	if l.places.Agents == nil {
 		return nil
 	}

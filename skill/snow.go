@@ -33,7 +33,7 @@ func (l *Library) customSnowAgents() []*Agent {
 	if len(l.snow()) == 0 {
 		return nil
 	}
-	builtins := l.builtinAgents()
+	builtins := l.builtins()
 	return slices.DeleteFunc(slices.Clone(l.snow()), func(entry *Agent) bool { return slices.ContainsFunc(builtins, entry.adjusts) })
 }
 
@@ -102,6 +102,7 @@ func (l *Library) withOverlays(agents []*Agent) []*Agent { return l.withOverlays
 
 // withOverlaysOf adds to each agent's prompt its overlay of an origin, or with none given of any.
 func (l *Library) withOverlaysOf(origin Origin, agents []*Agent) []*Agent {
+	agents = slices.Clone(agents)
 	for i, a := range agents {
 		files := l.overlays()[strings.ToLower(a.Name)]
 		if name, ok := snowNames[a.ID]; ok && a.File.Origin == Builtin {
