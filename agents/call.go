@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"skillrun/engine"
 	"skillrun/internal/harness"
 	"skillrun/internal/model"
@@ -64,7 +66,7 @@ type response struct {
 // call answers a request from memory, or else from the model.
 func (c *conversation) call(ctx context.Context, request model.Request) (r response, err error) {
 	endpoint := c.choice.Endpoint
-	identity, err := json.Marshal([]any{endpoint.Model, endpoint.Responses, request})
+	identity, err := quickjson.Marshal([]any{endpoint.Model, endpoint.Responses, request})
 	if err != nil {
 		return r, err
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+	quickjson "github.com/segmentio/encoding/json"
 )
 
 // chatAPI is Chat Completions, as its many servers speak it. Requests carry no token
@@ -68,7 +69,7 @@ func (chatAPI) encode(model string, r Request, plain bool) ([]byte, error) {
 		}
 		body.Messages = append(body.Messages, message)
 	}
-	return json.Marshal(body)
+	return quickjson.Marshal(body)
 }
 
 func (chatAPI) optional() []string { return []string{"stream_options", "include_usage"} }
@@ -77,6 +78,20 @@ func (chatAPI) open(ctx context.Context, client *openai.Client) (io.Closer, answ
 	// The exchange supplies the body, so the library cannot refuse a model by its name.
 	s, err := client.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{})
 	return s, &chatAnswer{}, err
+}
+
+// A chatChunk is one event of a stream.
+type chatChunk struct {
+	Choices []chatChoice    `json:"choices"`
+	Usage   *openai.Usage   `json:"usage"`
+	Error   json.RawMessage `json:"error"`
+	Object  json.RawMessage `json:"object"`
+}
+
+type chatChoice struct {
+	Delta   *chatDelta `json:"delta"`
+	Message *chatDelta `json:"message"`
+	Finish  string     `json:"finish_reason"`
 }
 
 // A chatDelta is a piece of a message, or all of it if the server does not stream.
@@ -113,16 +128,7 @@ func (c *partialCall) endsBefore(more text) bool {
 }
 
 func (a *chatAnswer) add(event []byte) error {
-	var chunk struct {
-		Choices []struct {
-			Delta   *chatDelta `json:"delta"`
-			Message *chatDelta `json:"message"`
-			Finish  string     `json:"finish_reason"`
-		} `json:"choices"`
-		Usage  *openai.Usage   `json:"usage"`
-		Error  json.RawMessage `json:"error"`
-		Object json.RawMessage `json:"object"`
-	}
+	chunk := chatChunk{Choices: make([]chatChoice, 0, 1)} // or the decoder makes room for ten
 	err := decodeEvent(event, &chunk)
 	if present(chunk.Error) || string(chunk.Object) == `"error"` || err != nil && event[0] == '[' && json.Valid(event) {
 		return streamFailure(event)
