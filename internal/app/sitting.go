@@ -147,8 +147,8 @@ func (s *sitting) carryOut(ctx context.Context) (engine.Result, error) {
 
 // A storedResult is a run's result, with the name of its type, which decides how it is shown.
 type storedResult struct {
-	Type  string        `json:"type,omitempty"`
-	Value journal.Exact `json:"value"`
+	Type  string        `json:"type"`
+	Value journal.Exact `json:"value,omitzero"`
 }
 
 func (s *sitting) end(result engine.Result) error {
@@ -157,7 +157,7 @@ func (s *sitting) end(result engine.Result) error {
 	}
 	var value json.RawMessage
 	if result.HasValue {
-		value, _ = json.Marshal(storedResult{ir.Root(s.plan).Type.Name, journal.Exact{Value: result.Value}}) // a workflow value is JSON
+		value = journal.WithValue(storedResult{Type: ir.Root(s.plan).Type.Name}, result.Value)
 	}
 	message := ""
 	if result.Err != nil {

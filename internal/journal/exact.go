@@ -62,6 +62,17 @@ func writeExact(w io.Writer, value any) {
 	}
 }
 
+// WithValue encodes a struct that has some field, and adds an Exact to it as "value". As that
+// may be a run's whole result, it is written once, into a buffer of just its size.
+func WithValue(fields, value any) json.RawMessage {
+	head := append(bytes.TrimSuffix(encode(fields), []byte("}")), `,"value":`...)
+	var size length
+	writeExact(&size, value)
+	b := bytes.NewBuffer(slices.Grow(head, int(size)+1))
+	writeExact(b, value)
+	return append(b.Bytes(), '}')
+}
+
 // A length counts the bytes that are written to it.
 type length int
 

@@ -1,9 +1,7 @@
 package journal
 
 import (
-	"bytes"
 	"encoding/json"
-	"slices"
 
 	"skillrun/internal/store"
 )
@@ -17,19 +15,13 @@ type outcome struct {
 	Turn    string `json:"turn,omitempty"`
 }
 
-// encode writes an outcome into a buffer of just its size.
 func (o outcome) encode() json.RawMessage {
 	value := o.Value.Value
 	if value == nil {
 		return encode(o)
 	}
 	o.Value = Exact{}
-	head := append(bytes.TrimSuffix(encode(o), []byte("}")), `,"value":`...)
-	var size length
-	writeExact(&size, value)
-	b := bytes.NewBuffer(slices.Grow(head, int(size)+1))
-	writeExact(b, value)
-	return append(b.Bytes(), '}')
+	return WithValue(o, value)
 }
 
 // stateOf counts a command's exit code other than 0 as a failure. Only its step knows whether it is one.

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"database/sql"
+	"strings"
 	"time"
 )
 
@@ -18,7 +19,7 @@ const (
 // A batch is the writes of one transaction.
 type batch struct {
 	writes     []write
-	events     []byte // a line each. They share a row, as they are most of what a run writes
+	events     []string // they share a row, a line each, as they are most of what a run writes
 	size       int
 	durability durability
 }
@@ -76,8 +77,8 @@ func (r *Run) flush() error {
 	r.open = batch{}
 	r.mu.Unlock()
 
-	if len(b.events) > 0 {
-		b.add("INSERT INTO events (run, event) VALUES (?, ?)", r.number, string(b.events))
+	if b.events != nil {
+		b.add("INSERT INTO events (run, event) VALUES (?, ?)", r.number, strings.Join(b.events, "\n"))
 	}
 	if err == nil && len(b.writes) > 0 {
 		err = r.store.commit(b)

@@ -96,8 +96,8 @@ func (r *Run) Revise(request json.RawMessage) {
 // Append adds an event, which is one line, to the run. It is batched.
 func (r *Run) Append(event json.RawMessage) {
 	r.queue(func(b *batch) {
-		b.events = append(append(b.events, event...), '\n')
-		b.size += len(event) + 1
+		b.events = append(b.events, string(event))
+		b.size += len(event)
 	})
 }
 

@@ -92,8 +92,9 @@ func address(file string) string {
 			"_txlock": {"immediate"},
 			"_pragma": {
 				fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()),
-				"cache_size(-512)", // KiB for each connection; the system caches the file too
-				"fullfsync(on)",    // on macOS a plain fsync stops at the drive's cache
+				"cache_size(-512)",        // KiB for each connection; the system caches the file too
+				"fullfsync(on)",           // on macOS a plain fsync stops at the drive's cache
+				"wal_autocheckpoint(200)", // pages; a short log leaves little to copy when a run ends
 			},
 		}.Encode(),
 	}
