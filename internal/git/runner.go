@@ -76,7 +76,7 @@ func (g runner) stream(ctx context.Context, args []string, end byte, each func(r
 	if err != nil {
 		return failure(ctx, cmd, err)
 	}
-	for out := bufio.NewReader(pipe); err == nil; {
+	for out := bufio.NewReaderSize(pipe, 64<<10); err == nil; {
 		var record string
 		if record, err = out.ReadString(end); err == nil {
 			err = each(record[:len(record)-1])
