@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"skillrun/internal/model"
+	"skillrun/internal/shape"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 // run is the agent loop. A repair is no turn, so an answer on the last turn can still be mended.
 // Nor is an answer that crossed with a message from the person: the agent does not end with one unread.
 func (c *conversation) run(ctx context.Context) (any, error) {
-	turns, form := cmp.Or(c.prompt.MaxTurns, defaultTurns), formOf(c.prompt.Output)
+	turns, form := cmp.Or(c.prompt.MaxTurns, defaultTurns), formOf(shape.Behind(c.prompt.Output))
 	for turn, repairs := 1, 0; ; {
 		offered := form.tools()
 		if turn < turns {

@@ -43,14 +43,14 @@ func (r *Runner) newGate() (*permit.Gate, error) {
 }
 
 func (r *Runner) askForGrant(ctx context.Context, q permit.Question) (permit.Answer, error) {
-	question := &engine.Question{Text: fmt.Sprintf("%sAllow %s for %s?", q.Change, q.Request, q.Asker), Output: shape.ChoiceOf("yes", "no")}
+	question := &engine.Question{Text: fmt.Sprintf("%sAllow %s for %s?", q.Change, q.Request, q.Asker), Output: shape.Publish(shape.ChoiceOf("yes", "no"))}
 	if len(q.Rules) > 0 {
 		granted := make([]string, len(q.Rules))
 		for i, rule := range q.Rules {
 			granted[i] = rule.String()
 		}
 		question.Text += "\n\"always\" grants " + strings.Join(granted, ", ") + " for the rest of this run."
-		question.Output = shape.ChoiceOf("yes", "no", "always")
+		question.Output = shape.Publish(shape.ChoiceOf("yes", "no", "always"))
 	}
 	answer, err := r.ask(ctx, "", question)
 	if errors.Is(err, engine.ErrPaused) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/expression"
+	"skillrun/internal/shape"
 	"skillrun/internal/toolname"
 )
 
@@ -62,7 +63,7 @@ func (at site) assign(n *node) (*Prompt, error) {
 	}
 	p := &Prompt{
 		Agent: role.Agent, Fork: who.Fork, Tools: role.Tools, Model: cmp.Or(model, role.Model), MaxTurns: cmp.Or(turns, role.MaxTurns),
-		At: at.revision, Output: step.Output,
+		At: at.revision, Output: shape.Publish(step.Output),
 	}
 	if at.readonly {
 		p.Tools = toolname.WithoutEditing(p.Tools)

@@ -73,7 +73,7 @@ func (w *world) answer(task *Task) completion {
 		g.Kind, g.Text = "run", "Do "+task.Command.Values[0]
 	case task.Action != nil:
 		g.Kind, g.Text = "uses", task.Action.With.(map[string]any)["text"].(string)
-	case task.Question != nil && task.Question.Output == shape.Bool:
+	case task.Question != nil && task.Question.Output.IsBool():
 		g.Kind, g.Text = "confirm", task.Question.Text
 	case task.Question != nil:
 		g.Kind, g.Text = "ask", task.Question.Text

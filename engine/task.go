@@ -45,9 +45,15 @@ type Prompt struct {
 	Output      *Shape     `json:"output,omitempty"`
 }
 
-// A Shape is the type of a result. Of its members these are a promise: Choices lists all that a
-// string may be, Parse reads a value as a person types it, Conform checks one, and Schema gives the JSON Schema.
-type Shape = shape.Type
+// A Shape is the type of a result or of an input. It has these methods:
+//
+//	String() string                  // as a skill writes it
+//	Schema() json.RawMessage         // as a JSON Schema
+//	IsBool() bool
+//	Choices() []string               // all that a string may be, or nil
+//	Parse(text string) (any, error)  // reads a value as a person types it
+//	Conform(value any) (any, error)  // checks a value, and fills in its optional fields
+type Shape = shape.Public
 
 // An Exchange is what a step above adds to a conversation.
 type Exchange struct {

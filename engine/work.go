@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 
 	"skillrun/internal/expression"
@@ -114,10 +115,7 @@ func (s *Scheduler) ask(n *node, at site, then func(outcome)) error {
 	if err != nil {
 		return err
 	}
-	question := &Question{Text: text, Output: n.step.Output}
-	if question.Output == nil {
-		question.Output = shape.Bool
-	}
+	question := &Question{Text: text, Output: shape.Publish(cmp.Or(n.step.Output, shape.Bool))}
 	s.emit(Event{Kind: Filled, Path: n.path, Value: text})
 	s.submit(n, at, &Task{Question: question}, func(o outcome) {
 		switch {

@@ -24,8 +24,8 @@ func (c *compiler) readInputs() []Input {
 	}
 	var inputs []Input
 	for _, field := range fields {
-		input := Input{Name: strings.ReplaceAll(field.Key.Value, "-", "_"), Help: field.Comment()}
-		input.Default, input.Type = c.defaultOf(field, 0)
+		value, t := c.defaultOf(field, 0)
+		input := Input{Name: strings.ReplaceAll(field.Key.Value, "-", "_"), Type: shape.Publish(t), Default: value, Help: field.Comment()}
 		if !isIdentifier(input.Name) {
 			c.problems.Errorf(field.Key, "%q cannot name an input; use letters, digits and _, starting with a letter", input.Name)
 		} else if slices.ContainsFunc(inputs, func(other Input) bool { return field.Is(other.Name) }) {
@@ -75,12 +75,12 @@ func (c *compiler) defaultOf(field source.Field, depth int) (any, *shape.Type) {
 func (c *compiler) inputsType() *shape.Type {
 	t := shape.ObjectOf()
 	for _, input := range c.inputs {
-		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: input.Type})
+		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: shape.Behind(input.Type)})
 	}
 	return t
 }
 
 func (c *compiler) inputType(name string) (*shape.Type, error) {
 	input, err := ir.FindInput(c.inputs, name)
-	return input.Type, err
+	return shape.Behind(input.Type), err
 }

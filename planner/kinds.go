@@ -153,7 +153,7 @@ func (c *compiler) call(s *ir.Step, k keys) *shape.Type {
 		}
 		parameters := shape.ObjectOf()
 		for _, input := range s.Callee.Inputs {
-			parameters.Fields = append(parameters.Fields, shape.Field{Name: input.Name, Type: input.Type, Optional: true})
+			parameters.Fields = append(parameters.Fields, shape.Field{Name: input.Name, Type: shape.Behind(input.Type), Optional: true})
 		}
 		s.With = c.with(k, name, parameters)
 		return ir.Root(s.Callee).Type

@@ -6,7 +6,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/journal"
-	"skillrun/internal/shape"
 	"skillrun/internal/store"
 )
 
@@ -48,10 +47,10 @@ func (inv *invocation) offerInputs(word string) (o offer) {
 		case !hasValue:
 			o.add(input.Name+"=", input.Help)
 		case flagName(name) != flagName(input.Name):
-		case input.Type.Kind == shape.KindBool:
+		case input.Type.IsBool():
 			return offerOf("true", "false").after(name + "=")
 		default:
-			return offerOf(input.Type.Choices...).after(name + "=")
+			return offerOf(input.Type.Choices()...).after(name + "=")
 		}
 	}
 	return o

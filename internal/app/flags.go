@@ -113,17 +113,17 @@ func inputFlags(inputs []planner.Input, taken []cli.Flag) []cli.Flag {
 		if findFlag(append(taken, cli.HelpFlag), name) != nil {
 			continue
 		}
-		if input.Type.Kind == shape.KindBool {
+		if input.Type.IsBool() {
 			flags = append(flags, &cli.BoolFlag{Name: name, Usage: help, Value: input.Default == true, Category: inputsCategory})
 			continue
 		}
 		flag := &cli.StringFlag{Name: name, Usage: help, DefaultText: term.Line(shape.Text(input.Default)), Category: inputsCategory}
-		if input.Type.Choices == nil {
+		if input.Type.Choices() == nil {
 			flags = append(flags, flag)
 			continue
 		}
 		flag.Usage = strings.TrimPrefix(help+": "+term.Line(input.Type.String()), ": ")
-		flags = append(flags, &choiceFlag{flag, input.Type.Choices})
+		flags = append(flags, &choiceFlag{flag, input.Type.Choices()})
 	}
 	return flags
 }

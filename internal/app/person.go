@@ -16,7 +16,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/live"
-	"skillrun/internal/shape"
 	"skillrun/internal/term"
 )
 
@@ -68,7 +67,7 @@ func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any,
 	if answer, given := p.answers[path]; given {
 		p.locked(func() { p.used[path] = true })
 		value, err := q.Output.Parse(answer)
-		if err != nil && q.Output.Kind == shape.KindBool {
+		if err != nil && q.Output.IsBool() {
 			err = fmt.Errorf("%q is neither yes nor no", answer)
 		}
 		if err != nil {
@@ -113,7 +112,7 @@ func (p *person) converse(ctx context.Context, q *engine.Question) (any, error) 
 		if err != nil {
 			return nil, err
 		}
-		if value, err := q.Output.Parse(completed(line, q.Output.Choices)); err == nil {
+		if value, err := q.Output.Parse(completed(line, q.Output.Choices())); err == nil {
 			return value, nil
 		}
 		fmt.Fprintln(p.err, "That is none of the answers.")
@@ -174,14 +173,14 @@ func (p *person) readLine(ctx context.Context) (string, error) {
 const anyText = "TEXT"
 
 // offered lists all that a question takes, or nothing if it takes any text.
-func offered(t *shape.Type) []string {
-	if t.Kind == shape.KindBool {
+func offered(t *engine.Shape) []string {
+	if t.IsBool() {
 		return []string{"yes", "no"}
 	}
-	return t.Choices
+	return t.Choices()
 }
 
-func choices(t *shape.Type) string { return cmp.Or(strings.Join(offered(t), "|"), anyText) }
+func choices(t *engine.Shape) string { return cmp.Or(strings.Join(offered(t), "|"), anyText) }
 
 // missingAnswers returns the flags that would answer the questions that paused the run.
 func (p *person) missingAnswers() string {

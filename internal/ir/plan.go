@@ -52,7 +52,7 @@ func Steps(p *Plan) iter.Seq2[*Plan, *Step] {
 // An Input is a named value that a skill is run with. It has its default's type.
 type Input struct {
 	Name    string
-	Type    *shape.Type // its String is the shape as a skill writes it, and its Schema a JSON Schema
+	Type    *shape.Public
 	Default any
 	Help    string
 }

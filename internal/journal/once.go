@@ -198,6 +198,6 @@ func (c *clerk) repeats(ctx context.Context, w work) (bool, error) {
 	if c.options.Ask == nil {
 		return false, fmt.Errorf("%w: nobody is there to answer %q", engine.ErrPaused, question)
 	}
-	again, err := c.options.Ask(ctx, w.path, &engine.Question{Text: question, Output: shape.Bool})
+	again, err := c.options.Ask(ctx, w.path, &engine.Question{Text: question, Output: shape.Publish(shape.Bool)})
 	return again == true, err
 }

@@ -63,7 +63,7 @@ func (r *run) elicit(ctx context.Context, form *sdk.ElicitParams) (*sdk.ElicitRe
 // formOf asks for one field. A form holds only plain values, so any other is typed as on a command line.
 func formOf(q *engine.Question) *sdk.ElicitParams {
 	field := &jsonschema.Schema{Type: "string", Description: q.Output.String()}
-	if kind := q.Output.Kind; kind == shape.KindString || kind == shape.KindBool || q.Output.Numeric() {
+	if t := shape.Behind(q.Output); t.Kind == shape.KindString || t.Kind == shape.KindBool || t.Numeric() {
 		field = schemaOf(q.Output)
 	}
 	field.Title = "Answer"

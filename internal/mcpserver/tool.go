@@ -52,7 +52,7 @@ func onlyReads(plan *planner.Plan) bool {
 	return ir.Root(plan).Writes(nil) == ""
 }
 
-func schemaOf(t *shape.Type) (schema *jsonschema.Schema) {
+func schemaOf(t *shape.Public) (schema *jsonschema.Schema) {
 	_ = json.Unmarshal(t.Schema(), &schema) // the same library wrote it
 	return schema
 }

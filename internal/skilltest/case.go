@@ -99,7 +99,7 @@ func (c *testCase) readInputs(node *yaml.Node) {
 	for _, e := range c.entries(node, "input: value") {
 		name := e.key.Value
 		input, _ := ir.FindInput(c.plan.Inputs, strings.ReplaceAll(name, "-", "_")) // Bind reports one that is not there
-		c.inputs[name] = c.value(e.value, cmp.Or(input.Type, shape.Any))
+		c.inputs[name] = c.value(e.value, cmp.Or(shape.Behind(input.Type), shape.Any))
 		if _, err := c.plan.Bind(map[string]any{name: c.inputs[name]}); err != nil {
 			c.errorf(e.key, "%v", err)
 		}

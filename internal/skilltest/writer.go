@@ -52,7 +52,7 @@ func (w writer) write(outcomes []outcome) (string, error) {
 	}
 	for _, input := range w.trace.plan.Inputs {
 		if value, given := w.past.Inputs[input.Name]; given && !reflect.DeepEqual(value, input.Default) {
-			put(&keys.Inputs, input.Name, w.node(value, input.Type))
+			put(&keys.Inputs, input.Name, w.node(value, shape.Behind(input.Type)))
 		}
 	}
 	keys.Answers, keys.Failures = w.answers(outcomes)

@@ -11,7 +11,7 @@ import (
 
 func TestTakeoverKeepsAnswersButNoLeaveToRepeat(t *testing.T) {
 	ctx := context.WithValue(t.Context(), errandKey{}, &errand{answers: map[string]string{"push": "yes"}, takenOver: true})
-	q := &engine.Question{Output: shape.Bool}
+	q := &engine.Question{Output: shape.Publish(shape.Bool)}
 	if got, err := ask(ctx, "push", q); got != true {
 		t.Errorf("a step's question gets %v, %v; want the answer from before", got, err)
 	}
