@@ -20,7 +20,7 @@ type editArgs struct {
 }
 
 func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
-	before, after := withLF(strings.TrimPrefix(args.Old, bom)), withLF(strings.TrimPrefix(args.New, bom))
+	before, after := withLF(args.Old), withLF(args.New)
 	switch before {
 	case "":
 		return "", errors.New("old_string is empty; give the text to replace, or create the file with Write")
@@ -44,7 +44,8 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 	var count, line int
 	name := printable(t.shown)
 	err = t.change(func(old string, exists bool) (string, error) {
-		plain := withLF(old)
+		text := strings.TrimPrefix(old, bom) // as Read shows it
+		mark, plain := old[:len(old)-len(text)], withLF(text)
 		first, last := strings.Index(plain, before), strings.LastIndex(plain, before)
 		count, line = strings.Count(plain, before), lineAt(plain, first)
 		switch {
@@ -60,7 +61,7 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 		case int64(len(old))+int64(count)*int64(len(after)-len(before)) > maxEdited:
 			return "", unwritable(t.shown, errTooLarge)
 		}
-		return substitute(old, plain, before, after), nil
+		return mark + substitute(text, plain, before, after), nil
 	})
 	if count > 1 {
 		return fmt.Sprintf("Edited %s in %d places, from line %d.", name, count, line), err

@@ -59,9 +59,10 @@ type query struct {
 
 // hits is what a query found in one file.
 type hits struct {
-	count int
-	lines []string
-	err   error
+	count   int
+	lines   []string
+	divided bool // it was searched in pieces, and a match may lie across two
+	err     error
 }
 
 func grep(ctx context.Context, caller *Caller, args grepArgs) (string, error) {
@@ -118,6 +119,7 @@ func newQuery(w *Workspace, args grepArgs) (query, error) {
 func (q query) run(ctx context.Context, sources []file, named bool) (string, error) {
 	p := page{offset: q.Offset, limit: q.Limit}
 	var missed []error
+	var divided []string
 	matched, total := 0, 0
 	for batch := range slices.Chunk(sources, 256) {
 		for i, h := range q.searchAll(ctx, batch) {
@@ -127,6 +129,9 @@ func (q query) run(ctx context.Context, sources []file, named bool) (string, err
 			}
 			if h.err != nil && !errors.Is(h.err, errBinary) {
 				missed = append(missed, unreadable(name, h.err))
+			}
+			if h.divided {
+				divided = append(divided, name)
 			}
 			if h.count == 0 {
 				continue
@@ -159,6 +164,10 @@ func (q query) run(ctx context.Context, sources []file, named bool) (string, err
 	}
 	if len(missed) > 0 {
 		out += fmt.Sprintf("\n(The search missed %s. The first: %v.)", plural(len(missed), "file"), missed[0])
+	}
+	if len(divided) > 0 {
+		out += fmt.Sprintf("\n(The search took %s in pieces of %d MiB, and misses a match that spans two; "+
+			"to be sure, search for a short part of it. The first: %s.)", plural(len(divided), "file"), blockSize>>20, printable(divided[0]))
 	}
 	return out, nil
 }

@@ -9,7 +9,10 @@ import (
 
 func (q query) search(ctx context.Context, source file) hits {
 	s := scan{query: &q, name: printable(source.shown), number: 1}
+	mayGoOn := false // whether a match could run on into the next block
 	s.err = q.workspace.blocks(ctx, source, func(block []byte) bool {
+		s.divided = s.divided || mayGoOn && len(block) > 0
+		mayGoOn = q.Multiline || !bytes.HasSuffix(block, []byte("\n"))
 		// Read shows no CR, so a pattern that spans lines expects none unless it names one.
 		if q.Multiline && !strings.Contains(q.Pattern, `\r`) {
 			block = bytes.ReplaceAll(block, []byte("\r\n"), []byte("\n"))

@@ -178,14 +178,22 @@ var toolCalls = [][2]string{
 }
 
 func TestByteOrderMarkAndCRLFDoNotShow(t *testing.T) {
-	for _, rest := range []string{"", strings.Repeat("\n", blockSize)} {
+	for note, rest := range map[string]string{"": "", "\n(The search took⋯": strings.Repeat("\n", blockSize)} {
 		expect(t, workspace(t, folder(t, map[string]string{"f": bom + "one\r\ntwo\r\n" + rest})).Files(""), [][2]string{
 			{`Read {"file_path": "f", "limit": 2}`, "     1\tone\n     2\ttwo⋯"},
 			{`Grep {"pattern": "^one$", "output_mode": "content"}`, "f:1:one"},
-			{`Grep {"pattern": "^one\\ntwo$", "multiline": true, "output_mode": "content"}`, "f:1:one\nf:2:two"},
-			{`Grep {"pattern": "one\\r\\ntwo", "multiline": true, "output_mode": "content"}`, "f:1:one\nf:2:two"},
+			{`Grep {"pattern": "^one\\ntwo$", "multiline": true, "output_mode": "content"}`, "f:1:one\nf:2:two" + note},
+			{`Grep {"pattern": "one\\r\\ntwo", "multiline": true, "output_mode": "content"}`, "f:1:one\nf:2:two" + note},
 		})
 	}
+}
+
+func TestASearchInPiecesSaysSo(t *testing.T) {
+	full := strings.Repeat("0123456789abcde\n", blockSize/16)
+	expect(t, workspace(t, folder(t, map[string]string{"full": full, "over": full + "next\n"})).Files(""), [][2]string{
+		{`Grep {"pattern": "e\\nnext", "multiline": true}`, "No matches found\n(The search took 1 file in pieces of 4 MiB⋯The first: over.)"},
+		{`Grep {"pattern": "absent"}`, "No matches found"},
+	})
 }
 
 func TestEveryToolIsRegistered(t *testing.T) {
@@ -226,10 +234,10 @@ func TestLongOutputIsCut(t *testing.T) {
 		{`Read {"file_path": "wide"}`, "⋯é… [1006 more bytes]\n(Long lines are cut.⋯of 100. Read on with offset=33.)"},
 		{`Read {"file_path": "huge", "limit": 1}`, "⋯of at least 262144. Read on with offset=2.)"},
 		{`Read {"file_path": "huge", "offset": 262145}`, "262145\tnext\n262146\tyyy⋯\n262147\tlast\n(Long⋯"},
-		{`Grep {"pattern": "next", "path": "huge", "-B": 1}`, "huge-262144-0123456789abcde\nhuge:262145:next"},
-		{`Grep {"pattern": "needle|last", "path": "huge", "output_mode": "content"}`, "huge:262146:⋯yneedle\nhuge:262147:last"},
+		{`Grep {"pattern": "next", "path": "huge", "-B": 1}`, "huge-262144-0123456789abcde\nhuge:262145:next\n(The search took⋯"},
+		{`Grep {"pattern": "needle|last", "path": "huge", "output_mode": "content"}`, "huge:262146:⋯yneedle\nhuge:262147:last\n(The search took 1 file in pieces⋯"},
 		{`Grep {"pattern": "needle", "path": "wide", "output_mode": "content"}`, "wide:1:…éé⋯éneedle"},
-		{`Grep {"pattern": "many", "head_limit": 1}`, "Found 201 files\nmany/000\n(More results follow.⋯offset=1.)"},
+		{`Grep {"pattern": "many", "path": "many", "head_limit": 1}`, "Found 201 files\nmany/000\n(More results follow.⋯offset=1.)"},
 		{`Glob {"pattern": "many/*"}`, "⋯many/199\n(More results follow.⋯offset=200.)\n(201 files match in all.)"},
 	})
 }
