@@ -1,8 +1,10 @@
 package source
 
 import (
+	"regexp"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/yuin/goldmark/ast"
 
 	"skillrun/internal/lazy"
@@ -23,6 +25,7 @@ var (
 	stepInfo  = lazy.Regexp(`(?i)^(ya?ml\s+)?step$`)
 	yamlInfo  = lazy.Regexp(`(?i)^(ya?ml|steps|ya?ml\W+steps?)?$`)
 	stepKey   = lazy.Regexp(`^(id|run|value|uses|skill|ask|stop|fail|for|when|until|context|agent|output):`)
+	stepFence = lazy.Regexp("(?i)^ {0,3}(```+|~~~+)\\s*(ya?ml\\s+)?step\\s*$")
 	fenceLine = lazy.Regexp("^ {0,3}(```+|~~~+)[ \t]*(\n|$)")
 )
 
@@ -30,6 +33,9 @@ var (
 func ReadSteps(body Text, problems Reporter) (preamble Text, steps []*Step) {
 	if !mayHaveSteps(body) {
 		return body.Trim(), nil
+	}
+	if refuseColouredFence(body, stepFence(), problems) {
+		return body.With(""), nil
 	}
 	o := outline{body: body, source: []byte(body.Value), problems: problems}
 	o.findSections()
@@ -45,6 +51,18 @@ func mayHaveSteps(body Text) bool {
 		if (strings.Contains(line, "```") || strings.Contains(line, "~~~")) && strings.Contains(strings.ToLower(line), "step") {
 			return true
 		}
+	}
+	return false
+}
+
+// refuseColouredFence is refuseColours for the first line that would be the given fence without them.
+func refuseColouredFence(t Text, fence *regexp.Regexp, problems Reporter) bool {
+	at := 0
+	for line := range strings.Lines(t.Value) {
+		if strings.Contains(line, "\x1b[") && fence.MatchString(ansi.Strip(line)) {
+			return refuseColours(t.From(at), problems)
+		}
+		at += len(line)
 	}
 	return false
 }
@@ -171,6 +189,9 @@ func (o *outline) readBlock(block *ast.FencedCodeBlock) (keys Fields, from, to i
 	content := to
 	if n := block.Lines().Len(); n > 0 {
 		to = block.Lines().At(n - 1).Stop
+	}
+	if refuseColouredFence(o.body.Slice(content, to), fenceLine(), o.problems) { // which was to close the block
+		return nil, from, to
 	}
 	closing := fenceLine().FindString(o.body.Value[to:])
 	if closing == "" {
