@@ -16,7 +16,8 @@ var (
 	// urlParts finds the scheme and host, and then the path. A query or fragment is what follows them.
 	urlParts = lazy.Regexp(`^([^/?#]*//[^/?#]*)?([^?#]*)`)
 	// Some gateways take their key as a part of the path. Nothing but its length tells it from a name.
-	longSegment = lazy.Regexp(`[^/]{20,}`)
+	longSegment  = lazy.Regexp(`[^/]{20,}`)
+	onlyVariable = lazy.Regexp(`^\$\{\w+\}$`)
 )
 
 // PublicURL returns an address without what may hold a key: its user name and password, its query and fragment,
@@ -27,7 +28,12 @@ func PublicURL(address string) string {
 		return "an invalid URL" // a password may have a bare / or ? in it
 	}
 	parts := urlParts().FindStringSubmatch(address)
-	return parts[1] + longSegment().ReplaceAllString(parts[2], Hidden)
+	return parts[1] + longSegment().ReplaceAllStringFunc(parts[2], func(segment string) string {
+		if onlyVariable().MatchString(segment) {
+			return segment
+		}
+		return Hidden
+	})
 }
 
 // InURL returns what may be a key in an address, so that it can be hidden where a server repeats it.
