@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,8 +22,8 @@ type Handover struct {
 	Options engine.Options // its Observe shows an event, and Keep stores one unless it is stored already
 	Keep    func(engine.Event)
 	Stored  *store.Run
-	// Forgotten has the keys of the journal's entries that get another try.
-	Forgotten []string
+	// Forgotten has the journal's entries that get another try.
+	Forgotten []store.Entry
 
 	Ask  AskFunc
 	Warn func(message string)
@@ -53,7 +54,7 @@ type past struct {
 	store.Info
 	handedOver bool
 	events     map[eventID]int
-	entries    []string // the keys of its journal
+	entries    []store.Entry
 }
 
 // An eventID is the same whenever an event is read from a Cluster.
@@ -79,12 +80,8 @@ func readPast(runs *store.Store, name string) (*past, error) {
 	if !p.handedOver {
 		return p, nil
 	}
-	entries, err := runs.Entries(info.ID)
-	if err != nil {
+	if p.entries, err = runs.Entries(info.ID); err != nil {
 		return nil, err
-	}
-	for _, entry := range entries {
-		p.entries = append(p.entries, entry.Key)
 	}
 	return p, journal.Replay(runs, info.ID, func(e engine.Event) { p.events[idOf(e)]++ })
 }
@@ -114,16 +111,19 @@ func (s *sitting) handOver(ctx context.Context, options engine.Options) (engine.
 			journal.Append(s.stored, e)
 		},
 	}
-	for _, key := range before.entries {
-		if _, found, err := s.stored.Recall(key); err == nil && !found {
-			h.Forgotten = append(h.Forgotten, key)
+	for _, entry := range before.entries {
+		if _, found, err := s.stored.Recall(entry.Key); err == nil && !found {
+			h.Forgotten = append(h.Forgotten, entry)
 		}
 	}
 
 	outcome, err := s.link.Drive(ctx, h)
 	usage, _ := json.Marshal(s.usage)
 	if _, refused := errors.AsType[Refusal](err); refused {
-		_ = s.stored.End(before.Status, err.Error(), before.Result, usage) // the refusal is the error to tell
+		for _, entry := range h.Forgotten { // the workers may still have it, so the next resume must forget it again
+			s.stored.Note(entry)
+		}
+		_ = s.stored.End(before.Status, cmp.Or(before.Error, err.Error()), before.Result, usage) // the refusal is the error to tell
 		return engine.Result{}, err
 	}
 	if err == nil && !outcome.Detached {

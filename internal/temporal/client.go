@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"time"
 
@@ -32,6 +31,13 @@ func (c *connection) mark(stored *store.Run, followed bool) error {
 	return stored.NoteNow(store.Entry{Key: bookmarkKey, State: store.Done, Value: value})
 }
 
+func readBookmark(run string, entry store.Entry) (b bookmark, err error) {
+	if err := json.Unmarshal(entry.Value, &b); err != nil {
+		return b, fmt.Errorf("the record of run %s is damaged: %w", run, err)
+	}
+	return b, nil
+}
+
 // Drive follows a run's workflow if there is one whose end the person has not seen. Otherwise it starts one,
 // which takes the run from its top, and whose tasks return at once if the journal knows them.
 func (c *connection) Drive(ctx context.Context, h app.Handover) (app.Outcome, error) {
@@ -42,11 +48,11 @@ func (c *connection) Drive(ctx context.Context, h app.Handover) (app.Outcome, er
 	} else if !begun {
 		return c.begin(ctx, h)
 	}
-	var last bookmark
-	if err := json.Unmarshal(entry.Value, &last); err != nil {
-		return app.Outcome{}, fmt.Errorf("the record of run %s is damaged: %w", run, err)
+	last, err := readBookmark(run, entry)
+	if err != nil {
+		return app.Outcome{}, err
 	}
-	if _, err := os.Stat(string(filesOf(c.shared, start{Run: run}).values)); err != nil {
+	if _, err := os.Stat(string(runFolder(c.shared, run))); err != nil {
 		return app.Outcome{}, app.Refusal{Reason: fmt.Sprintf("the shared folder %s does not hold run %s, which used --shared %s", c.shared, run, last.Shared)}
 	}
 	status, err := c.status(ctx, run)
@@ -74,10 +80,8 @@ func (c *connection) begin(ctx context.Context, h app.Handover) (app.Outcome, er
 	s := start{Run: h.Order.Run}
 	f := filesOf(c.shared, s)
 	err := os.MkdirAll(string(f.scratch), 0o777)
-	for _, key := range h.Forgotten {
-		if lost := os.Remove(f.entries.Path(key)); !errors.Is(lost, fs.ErrNotExist) {
-			err = errors.Join(err, lost)
-		}
+	for _, entry := range h.Forgotten {
+		err = errors.Join(err, os.RemoveAll(f.entries.Path(entry.Key)))
 	}
 	if err == nil {
 		s.Sitting, err = f.values.Put(sitting{h.Order, rand.Text(), string(f.scratch), c.historyEvents})

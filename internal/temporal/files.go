@@ -33,8 +33,14 @@ type files struct {
 	sitting folder.Folder // what its tasks report, and the slots, clocks and budget that they share
 }
 
+func cacheFolder(shared folder.Folder) folder.Folder { return shared.Sub("cache") }
+
+func runFolder(shared folder.Folder, run string) folder.Folder {
+	return shared.Sub("runs").Sub(filepath.Base(run))
+}
+
 func filesOf(shared folder.Folder, s start) files {
-	run := shared.Sub("runs").Sub(filepath.Base(s.Run))
+	run := runFolder(shared, s.Run)
 	return files{run.Sub("values"), run.Sub("journal"), run.Sub("scratch"), run.Sub("sittings").Sub(filepath.Base(s.Sitting))}
 }
 

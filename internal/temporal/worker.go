@@ -130,7 +130,7 @@ func (w *worker) load(s start) (run *hosted, err error) {
 		return nil, err
 	}
 	run.historyEvents, run.Options.Scratch = order.HistoryEvents, order.Scratch
-	run.journal = journal.NewShared(run.entries, w.shared.Sub("cache"), journal.Options{NoCache: run.NoCache, Ask: askToRepeat})
+	run.journal = journal.NewShared(run.entries, cacheFolder(w.shared), journal.Options{NoCache: run.NoCache, Ask: askToRepeat})
 
 	slots := make([]string, min(run.Options.Concurrency, mostActivities))
 	for i := range slots {
