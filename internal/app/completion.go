@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -41,6 +42,10 @@ func printCompletion(_ context.Context, inv *invocation) error {
 	if err != nil {
 		return fmt.Errorf("there is no completion for %q%s", inv.operands[0], suggest.Cure(name, shellNames()))
 	}
-	_, err = inv.out.Write(script)
+	text := string(script)
+	if inv.program.Cluster != nil { // its functions get names of their own, so that one shell can have both scripts
+		text = strings.NewReplacer("_skillrun", "_skillrun_temporal", "skillrun", clusterProgram).Replace(text)
+	}
+	_, err = io.WriteString(inv.out, text)
 	return failure(err)
 }
