@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
+
+	"skillrun/internal/store"
 )
 
 // A Cluster does a program's runs on other machines.
@@ -26,6 +29,8 @@ type Connection interface {
 	Running(ctx context.Context, run string) (bool, error)
 	// Cancel interrupts a run, and waits until it has stopped.
 	Cancel(ctx context.Context, run string) error
+	// Prune is that of the store, and also removes what the workers have kept. It leaves a run that is under way.
+	Prune(ctx context.Context, runs *store.Store, before time.Time) (store.Pruned, error)
 	// Work does the tasks of runs until ctx ends.
 	Work(ctx context.Context, w Worker) error
 	Close()
@@ -46,6 +51,10 @@ func (p Program) commands() []command {
 		case c.name == "run" || c.name == "agent" || c.name == "resume":
 			detach := &cli.BoolFlag{Name: "detach", Usage: "print the run's id and leave it to the workers"}
 			c.flags, c.run = slices.Concat(c.flags, p.Cluster.Flags(), []cli.Flag{detach}), connected(c.run)
+		case c.name == "completion":
+			c.examples = strings.Replace(c.examples, "skillrun.fish", clusterProgram+".fish", 1)
+		case c.name == "prune":
+			c.flags, c.run = slices.Concat(c.flags, p.Cluster.Flags()), connected(c.run)
 		case slices.Contains([]string{"chat", "demo", "mcp", "send", "test"}, c.name):
 			c.summary, c.run = "not on workers; use skillrun", func(context.Context, *invocation) error {
 				return fmt.Errorf("`%s` works only for runs on one machine, which are skillrun's and not %s's", c.name, clusterProgram)

@@ -21,13 +21,18 @@ func pruneCommand() command {
 	}
 }
 
-func prune(_ context.Context, inv *invocation, s *store.Store) error {
+func prune(ctx context.Context, inv *invocation, s *store.Store) error {
 	asked := cmp.Or(strings.Join(inv.operands, ""), "30d")
 	age, err := parseAge(asked)
 	if err != nil {
 		return err
 	}
-	pruned, err := s.Prune(time.Now().Add(-age))
+	var pruned store.Pruned
+	if before := time.Now().Add(-age); inv.link == nil {
+		pruned, err = s.Prune(before)
+	} else {
+		pruned, err = inv.link.Prune(ctx, s, before)
+	}
 	if err != nil {
 		return failure(err)
 	}
@@ -35,7 +40,7 @@ func prune(_ context.Context, inv *invocation, s *store.Store) error {
 		return failure(term.WriteJSON(inv.out, map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes}))
 	}
 	if pruned.Runs+pruned.Calls == 0 && age > 0 {
-		_, err = fmt.Fprintf(inv.out, "No run is older than %s. `skillrun prune all` removes the newer ones too.\n", asked)
+		_, err = fmt.Fprintf(inv.out, "No run is older than %s. `%s prune all` removes the newer ones too.\n", asked, inv.program.Name)
 		return failure(err)
 	}
 	_, err = fmt.Fprintf(inv.out, "Removed %s and %s, and freed %.1f MiB.\n",
