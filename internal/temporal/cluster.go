@@ -138,14 +138,14 @@ func (c *connection) status(ctx context.Context, run string) (enums.WorkflowExec
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
 		err = nil
 	}
-	return described.GetWorkflowExecutionInfo().GetStatus(), c.explain(err)
+	return described.GetWorkflowExecutionInfo().GetStatus(), err
 }
 
 // describe returns what the server knows of a run's latest workflow.
 func (c *connection) describe(ctx context.Context, run string) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
 	described, err := c.DescribeWorkflow(ctx, run, "")
 	if err != nil {
-		return nil, err
+		return nil, c.explain(err)
 	}
 	return described.RawResponse, nil
 }

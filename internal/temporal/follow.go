@@ -22,7 +22,7 @@ type follower struct {
 	*connection
 	app.Handover
 	ctx   context.Context // outlives a signal, which only cancels the workflow
-	fresh bool            // this client started the workflow
+	fresh bool            // this client started the workflow, and no worker has taken it yet
 
 	files  files
 	course *course       // nil until the history has begun
@@ -33,7 +33,6 @@ type follower struct {
 	execution string // the one whose history is being read
 	event     int64  // the latest of its events
 	backlog   int64  // its events when the client came
-	taken     bool   // by a worker
 	heard     time.Time
 
 	asking  map[*question]*asking
@@ -49,7 +48,7 @@ func (c *connection) follow(ctx context.Context, h app.Handover, fresh bool) (ap
 	defer stop()
 	described, err := c.describe(own, h.Order.Run)
 	if err != nil {
-		return app.Outcome{}, c.explain(err)
+		return app.Outcome{}, err
 	}
 	info := described.GetWorkflowExecutionInfo()
 	f := &follower{
@@ -176,7 +175,7 @@ func (f *follower) open(s start) error {
 }
 
 func (f *follower) takeTurns(turns []turn) error {
-	f.taken = true
+	f.fresh = false
 	if f.Detach {
 		f.outcome = &app.Outcome{Detached: true}
 		return nil

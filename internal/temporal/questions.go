@@ -103,7 +103,7 @@ func (f *follower) pauseIfStuck() error {
 	}
 	described, err := f.describe(f.ctx, f.Order.Run)
 	if err != nil {
-		return f.explain(err)
+		return err
 	}
 	info := described.GetWorkflowExecutionInfo()
 	if described.GetPendingWorkflowTask() != nil || info.GetExecution().GetRunId() != f.execution || info.GetHistoryLength() > f.event {

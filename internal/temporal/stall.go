@@ -15,7 +15,7 @@ import (
 func (f *follower) checkWorkers() error {
 	described, err := f.describe(f.ctx, f.Order.Run)
 	if err != nil {
-		return f.explain(err)
+		return err
 	}
 	started := func(a *workflow.PendingActivityInfo) bool {
 		return a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
@@ -26,7 +26,7 @@ func (f *follower) checkWorkers() error {
 		waited = time.Since(next.GetScheduledTime().AsTime())
 	}
 	switch {
-	case waited > 0 && f.fresh && !f.taken:
+	case waited > 0 && f.fresh:
 		return f.giveUp(waited)
 	case waited > patience, len(activities) > 0 && !slices.ContainsFunc(activities, started):
 		f.warn("the run waits for a worker: all are busy, or none is running")
