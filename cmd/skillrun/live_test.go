@@ -289,6 +289,7 @@ func TestChatAtATerminal(t *testing.T) {
 	c.await(`thinking`)
 	c.press(">> 快点\rafter\r")
 	c.await(`1 message next`)
+	c.await(`^>> explore: 快点$`)
 	close(released)
 	c.await(`^快点\n\nexplore> after\n\nheard wait\n\n快点 \+ after\n\nexplore>$`)
 

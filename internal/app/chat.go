@@ -31,7 +31,7 @@ func chatCommand() command {
 	}
 }
 
-// A chat is a sitting with a plan for each turn. Its turns share one
+// A chat is a sitting with a plan and a mailbox for each turn. Its turns share one
 // runner, and with it the budget and the grants. They are not stored, and so never cached.
 type chat struct {
 	*sitting

@@ -3,13 +3,13 @@ package app
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/harness"
 	"skillrun/internal/ir"
 	"skillrun/internal/live"
+	"skillrun/internal/mail"
 	"skillrun/internal/report"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
@@ -17,16 +17,14 @@ import (
 	"skillrun/skill"
 )
 
-// planFor gives each turn a path of its own, so that a message to one does not reach the next.
 func (c *chat) planFor(agent *skill.Agent) *planner.Plan {
-	plan := planner.CompileAgent(agent, nil, c.workspace.library, nil)
-	ir.Root(plan).Steps[0].ID = "turn" + strconv.Itoa(c.turns)
-	return plan
+	return planner.CompileAgent(agent, nil, c.workspace.library, nil)
 }
 
 // turn has the agent answer a message.
 func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
+	c.mail = mail.NewBox(nil) // so that a message to one turn does not reach the next
 	plan := c.planFor(c.agent)
 	path, said := ir.Root(plan).Steps[0].ID, text
 	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
