@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -146,12 +147,17 @@ func (l *Library) skillAt(target Location, caller *Skill) (*Skill, error) {
 	return l.parse(target), nil
 }
 
+// noSkill suggests first the shortest name that ends in the word, as code-review does in review.
 func (l *Library) noSkill(name string) error {
+	word, meant := strings.TrimPrefix(name, builtinPrefix), ""
 	var known []string
 	for _, s := range l.Skills() {
 		known = append(known, s.ID)
+		if strings.HasSuffix(s.ID, "-"+word) && (meant == "" || len(s.ID) < len(meant)) {
+			meant = s.ID
+		}
 	}
-	return fmt.Errorf("%w %q%s", ErrNoSkill, name, suggest.Cure(strings.TrimPrefix(name, builtinPrefix), known))
+	return fmt.Errorf("%w %q%s", ErrNoSkill, name, suggest.Cure(cmp.Or(meant, word), known))
 }
 
 // Skills returns every skill, broken ones too, in order of precedence: the first with an ID shadows the others.
