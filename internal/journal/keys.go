@@ -51,6 +51,7 @@ func encode(data any) json.RawMessage {
 // scratchMark stands for the scratch folder in stored calls, as each run has its own.
 var scratchMark = []byte(`\u0000scratch\u0000`)
 
+// scratchOf spells the folder as it stands inside a JSON string.
 func scratchOf(task *engine.Task) []byte { return bytes.Trim(encode(task.Scratch), `"`) }
 
 func withoutScratch(task *engine.Task, data []byte) []byte {
