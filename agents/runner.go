@@ -82,8 +82,8 @@ type Runner struct {
 	programs map[string]bool // whether each of the project's may start
 }
 
-// NewRunner returns a Runner, which must be closed once it has run a task. It reads the settings and the rules, and starts
-// and connects to nothing yet.
+// NewRunner reads the settings and the rules. A Runner starts and opens nothing before its
+// first task, and from then on it must be closed.
 func NewRunner(config Config) (*Runner, error) {
 	if config.Library == nil {
 		return nil, errors.New("a Runner needs Config.Library, the one that its plan was compiled with")

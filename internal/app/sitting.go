@@ -27,7 +27,7 @@ type sitting struct {
 	plan    *planner.Plan
 	config  agents.Config
 	person  *person
-	runner  *agents.Runner // nil on a cluster
+	runner  *agents.Runner // made by prepare and closed by drive; nil on a cluster
 	mail    *mail.Box      // nil on a cluster
 
 	id      string

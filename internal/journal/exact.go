@@ -62,8 +62,8 @@ func writeExact(w io.Writer, value any) {
 	}
 }
 
-// WithValue encodes a struct that has some field, and adds an Exact to it as "value". As that
-// may be a run's whole result, it is written once, into a buffer of just its size.
+// WithValue encodes a struct, which must not come out as {}, and adds a value to it under "value", as
+// an Exact. That may be a run's whole result, so it is written once, into a buffer of just its size.
 func WithValue(fields, value any) json.RawMessage {
 	head := append(bytes.TrimSuffix(encode(fields), []byte("}")), `,"value":`...)
 	var size length

@@ -37,7 +37,7 @@ type Journal struct {
 	run     *store.Run
 	twins   twins
 	servers *servers
-	mailed  atomic.Bool // it has kept a letter, so each agent must look for its own
+	mailed  atomic.Bool // until a fresh run has kept a letter, its agents need not ask the store for theirs
 }
 
 // New returns the journal of a run.

@@ -31,7 +31,7 @@ type job struct {
 	shared bool
 }
 
-// A readyJob is compiled and checked. Its runner must be closed.
+// A readyJob is compiled and checked. Its runner must be closed if it is run.
 type readyJob struct {
 	job
 	library *skill.Library
