@@ -25,11 +25,11 @@ type Skill struct {
 
 	Problems Diagnostics // of the file itself; compiling finds the rest
 
-	sealed
+	sealed //nolint:unused // source.Of reaches it, through its promoted method
 }
 
 // sealed holds the steps and all else that only the planner can use.
-type sealed = source.Sealed
+type sealed = source.Sealed //nolint:unused // Skill embeds it
 
 // Plain reports whether the skill has no step blocks, so that one agent runs its text.
 func (s *Skill) Plain() bool { return len(source.Of(s).Steps) == 0 }
