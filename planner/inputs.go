@@ -24,6 +24,7 @@ func (c *compiler) readInputs() []Input {
 	}
 	var inputs []Input
 	for _, field := range fields {
+		c.refuseStrayKey(field, nil)
 		value, t := c.defaultOf(field, 0)
 		input := Input{Name: strings.ReplaceAll(field.Key.Value, "-", "_"), Type: shape.Publish(t), Default: value, Help: field.Comment()}
 		if !isIdentifier(input.Name) {

@@ -65,6 +65,7 @@ func (c *compiler) readKeys(definition *source.Step) (keys, ir.Kind) {
 		} else if name = c.unknownKey(field.Key, known); !slices.Contains(structuralKeys, name) || k.has(name) {
 			continue
 		}
+		c.refuseStrayKey(field, known)
 		_, twice := k[name]
 		switch isKind := slices.Contains(kindKeys, ir.Kind(name)); {
 		case twice:
@@ -172,7 +173,7 @@ func (c *compiler) quantity(k keys, name string, want *shape.Type, parse func(st
 	if len(template.Values) == 0 {
 		n, err := parse(text.Value)
 		if err != nil {
-			c.problems.Errorf(text, "%v", err)
+			c.problems.Errorf(text, "%v%s", err, c.insertionCure(text))
 		}
 		return expression.Constant(n)
 	}
@@ -186,6 +187,14 @@ func (c *compiler) quantity(k keys, name string, want *shape.Type, parse func(st
 		}
 		return parse(text)
 	})
+}
+
+// insertionCure is for a text that would do as an expression.
+func (c *compiler) insertionCure(text source.Text) string {
+	if !c.tally.exceeded() && c.readsAName(text) {
+		return "; to insert a value, write {{ " + text.Value + " }}"
+	}
+	return ""
 }
 
 // wordOrTemplate reads a short value. It may end in a comment, but a # inside {{ }} starts none.

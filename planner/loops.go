@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strings"
 
 	"skillrun/internal/expression"
 	"skillrun/internal/ir"
@@ -39,8 +40,13 @@ func (c *compiler) loop(s *ir.Step, definition *source.Step, k keys, item func()
 		c.problems.Warnf(field.Key, "with `for`, `stop` ends only its own item; to end the group, use `when: any(…)` instead")
 	}
 	chained := func() bool { return s.Traits&ir.Writes != 0 && s.For.Concurrency == nil }
-	each, usesPrevious := c.withPrevious(repetition{definition, s.For.Item}, s.For.List.Type.Values(), item, chained)
+	variable, problems := &binding{Type: s.For.List.Type.Values()}, len(c.problems)
+	each, usesPrevious := c.withPrevious(repetition{definition, s.For.Item}, variable, item, chained)
 	s.For.Chained = usesPrevious
+	// Over a range, the same work may well be meant several times, as for a vote.
+	if list := s.For.List.Source; !variable.used && list != "" && !strings.Contains(list, "..") && s.For.Item != "_" && len(c.problems) == problems && !c.tally.exceeded() {
+		c.problems.Warnf(text, "%q is never used, so each item does the same; insert it as {{ %[1]s }}, or call it _", s.For.Item)
+	}
 	return shape.ListOf(each)
 }
 
@@ -57,7 +63,7 @@ func (c *compiler) repeat(s *ir.Step, definition *source.Step, k keys, round fun
 		return round()
 	}
 	s.Until = &ir.Repeat{Max: c.count(k, "max", 1)}
-	result, _ := c.withPrevious(repetition{definition, "round"}, shape.Int, func() *shape.Type {
+	result, _ := c.withPrevious(repetition{definition, "round"}, &binding{Type: shape.Int}, func() *shape.Type {
 		result := round()
 		own := &binding{Type: result, step: &ir.Step{}}
 		inner := c.scope.names
@@ -117,13 +123,13 @@ type repetition struct {
 // is that of the result, which may itself depend on previous. So it is first compiled with
 // an unknown type and, if previous is used, again with the type that came out. That type
 // is remembered, or each repetition around this one would double the work.
-func (c *compiler) withPrevious(r repetition, t *shape.Type, compile func() *shape.Type, allowed func() bool) (result *shape.Type, used bool) {
+func (c *compiler) withPrevious(r repetition, variable *binding, compile func() *shape.Type, allowed func() bool) (result *shape.Type, used bool) {
 	outer, tally := c.scope, c.tally
 	problems, needs := len(c.problems), len(c.needs)
 	defer func() { c.scope = outer }()
 	if _, known := c.previous[r]; !known {
 		previous := &binding{Type: shape.Nil}
-		c.enter(map[string]*binding{r.variable: {Type: t}, "previous": previous})
+		c.enter(map[string]*binding{r.variable: variable, "previous": previous})
 		result = compile()
 		if !previous.used || c.tally.exceeded() {
 			return result, false
@@ -135,7 +141,7 @@ func (c *compiler) withPrevious(r repetition, t *shape.Type, compile func() *sha
 			c.previous[r] = result
 		}
 	}
-	names := map[string]*binding{r.variable: {Type: t}}
+	names := map[string]*binding{r.variable: variable}
 	used = c.previous[r] != nil
 	if used {
 		names["previous"] = &binding{Type: c.previous[r]}

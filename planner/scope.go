@@ -112,6 +112,8 @@ func (c *compiler) unknown(name string) error {
 		return fmt.Errorf("%q has no result yet at this point; only its `until` can refer to it", name)
 	case c.hidden[name] != "":
 		return fmt.Errorf("%q is inside %q, which repeats and shows only its result; add it to that group's `result`", name, c.hidden[name])
+	case c.declared[name] && len(c.open) > 0 && c.scope.names[c.open[len(c.open)-1]] != nil: // only `until` sees its own step
+		return fmt.Errorf("%q comes after this step; to repeat it too, give it a deeper heading than this one", name)
 	case c.declared[name]:
 		return fmt.Errorf("%q is further down, and a step sees only those above it; move it up", name)
 	case err == nil:

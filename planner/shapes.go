@@ -85,7 +85,11 @@ func (c *compiler) objectShape(fields source.Fields, depth int) *shape.Type {
 			c.problems.Errorf(field.Key, "the field %q is listed twice; remove one", name)
 		}
 		seen[name] = true
-		object.Fields = append(object.Fields, shape.Field{Name: name, Type: c.shapeAt(field, depth+1), Optional: optional, Doc: field.Comment()})
+		t := shape.Any
+		if !c.refuseStrayKey(field, nil) {
+			t = c.shapeAt(field, depth+1)
+		}
+		object.Fields = append(object.Fields, shape.Field{Name: name, Type: t, Optional: optional, Doc: field.Comment()})
 	}
 	return object
 }

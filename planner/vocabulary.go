@@ -2,7 +2,9 @@ package planner
 
 import (
 	"context"
+	"fmt"
 	"reflect"
+	"slices"
 
 	"skillrun/internal/expression"
 	"skillrun/internal/shape"
@@ -31,9 +33,13 @@ type Action struct {
 	run     func(context.Context, any) (any, error)
 }
 
-// AddAction registers an action. In is a struct, whose fields are the keys of the step's `with`.
+// AddAction registers an action. In is a struct, whose fields are the keys of the step's `with`,
+// and AddAction panics if it is not. It replaces an action of the same name.
 func AddAction[In, Out any](v *Vocabulary, name string, run func(context.Context, In) (Out, error)) *Action {
 	action := &Action{in: shape.For(reflect.TypeFor[In]()), out: shape.For(reflect.TypeFor[Out]())}
+	if action.in.Kind != shape.KindObject && action.in.Kind != shape.KindMap && !action.in.Unknown() {
+		panic(fmt.Sprintf("the input of %s is a %s; make it a struct, whose fields are the keys of `with`", name, reflect.TypeFor[In]()))
+	}
 	action.run = func(ctx context.Context, with any) (any, error) {
 		var in In
 		if err := shape.Decode(with, reflect.ValueOf(&in).Elem()); err != nil {
@@ -54,9 +60,10 @@ func AddAction[In, Out any](v *Vocabulary, name string, run func(context.Context
 
 // AddFunction registers a function for expressions. It returns a value, or a value and
 // an error, and must be pure. Each list of choices limits one leading string parameter.
-// AddFunction panics at any other signature, and at a variadic one.
+// AddFunction panics at any other signature, and at a variadic one. It replaces a function
+// of the same name, but never one of the language's own, such as len.
 func (v *Vocabulary) AddFunction(name string, function any, choices ...[]string) {
-	v.functions = append(v.functions, expression.NewFunction(name, function, choices...))
+	v.functions = slices.Insert(v.functions, 0, expression.NewFunction(name, function, choices...)) // the first of a name counts
 }
 
 // AddShape lets an `output` refer to the type T by a name.

@@ -57,6 +57,7 @@ func (c *compiler) record(fields source.Fields, owner source.Text, want *shape.T
 		if r[name] != nil {
 			c.problems.Errorf(field.Key, "%q is set twice; remove one", name)
 		}
+		c.refuseStrayKey(field, names)
 		r[name] = c.argument(field, t, depth)
 	}
 	for _, f := range want.Fields {
