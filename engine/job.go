@@ -169,7 +169,10 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 	defer j.update(func() { j.waiting-- })
 
 	root := &node{path: j.Path + "/" + strconv.Itoa(number), order: append(slices.Clip(j.Order), number)}
-	at := site{arguments: arguments, retries: j.Attempt - 1, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
+	at := site{arguments: arguments, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
+	if j.Attempt > 1 {
+		at.callers = append(slices.Clip(j.Callers), j.Attempt)
+	}
 	if j.Prompt != nil {
 		at.revision = j.Prompt.At
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -64,6 +65,16 @@ func TestACallTakesOverFromItsJob(t *testing.T) {
 		"a/1.d", 2, true, false, "scratch", "from a", "HEAD", "Read",
 		"b/1.d", 1, false, true, "scratch", "from b", "", "Read Edit",
 	})
+}
+
+func TestNoTwoAttemptsUnderARetriedJobAreAlike(t *testing.T) {
+	var got []string
+	runner := delegating(compile(t, steps("## d | retry: 1 | > D")), func(_ context.Context, job *Job) (any, error) {
+		got = append(got, fmt.Sprint(job.Callers, job.Attempt))
+		return nil, errBroken
+	})
+	try(t.Context(), t, compile(t, steps("## a | retry: 1 | > A")), Options{Runner: runner})
+	equal(t, "the callers and the attempt of each", got, []string{"[] 1", "[] 2", "[2] 2", "[2] 3"})
 }
 
 func TestAReaderCannotCallAnActionThatWrites(t *testing.T) {

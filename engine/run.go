@@ -43,6 +43,8 @@ type Result struct {
 	// A run that failed may still have one.
 	Value    any
 	HasValue bool
+	// Usage adds up that of the run's events. Only Run sets it.
+	Usage Usage
 	// Err says why a run was interrupted, or is the *StepError at which it failed or paused.
 	Err error
 }
@@ -59,16 +61,20 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
-	return d.drive(ctx, s, options.Runner), nil
+	result := d.drive(ctx, s, options.Runner)
+	result.Usage = d.usage
+	return result, nil
 }
 
 // A driver is what the tasks of a run share, also those of the plans that they call.
 type driver struct {
-	limiter  *limiter
-	slots    func(context.Context) (release func(), err error) // nil when the run has this process to itself
-	observe  func(Event)
-	journal  Journal
+	limiter *limiter
+	slots   func(context.Context) (release func(), err error) // nil when the run has this process to itself
+	observe func(Event)
+	journal Journal
+
 	emitting sync.Mutex
+	usage    Usage
 }
 
 // drive plays a scheduler until it has neither a move nor a task left. No task outlives it, even if it panics.
@@ -127,9 +133,10 @@ func (j *Job) complete(tasks context.Context, paused *atomic.Bool) (c completion
 }
 
 func (d *driver) emit(event Event) {
+	d.emitting.Lock()
+	defer d.emitting.Unlock()
+	d.usage.Add(event.Usage)
 	if d.observe != nil {
-		d.emitting.Lock()
-		defer d.emitting.Unlock()
 		event.Time = time.Now()
 		d.observe(event)
 	}

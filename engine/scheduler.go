@@ -79,7 +79,10 @@ func (s *Scheduler) Next() *Task {
 func (s *Scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
 	task.Path = n.path + task.Path
 	task.Order = n.order
-	task.Attempt = at.retries + max(n.attempts, 1)
+	task.Attempt, task.Callers = max(n.attempts, 1), at.callers
+	if at.callers != nil {
+		task.Attempt += at.callers[len(at.callers)-1] - 1
+	}
 	task.Timeouts = at.timeouts
 	task.Skill = at.skill.plan.Skill.Address()
 	task.Scratch = at.scratch

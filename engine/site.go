@@ -24,7 +24,7 @@ type site struct {
 	readonly  bool
 	scratch   string
 
-	retries  int // of the job that called the plan
+	callers  []int // as in a Task
 	timeouts []*Timeout
 	kept     map[string]*node // by path, while a retry may need them
 }

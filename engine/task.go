@@ -20,6 +20,9 @@ type Task struct {
 	Readonly bool   `json:"readonly,omitempty"`
 	Writes   bool   `json:"writes,omitempty"` // it can change the workspace
 	Scratch  string `json:"scratch,omitempty"`
+	// Callers has the attempts of the jobs that called its plan, from the outermost that was retried.
+	// Without it, a second attempt under a first could not be told from a first under a second.
+	Callers []int `json:"callers,omitempty"`
 	// Timeouts are those of the step and of the steps around it.
 	Timeouts []*Timeout `json:"timeouts,omitempty"`
 

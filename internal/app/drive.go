@@ -16,7 +16,6 @@ func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event
 		options.Observe = observe
 		return s.handOver(ctx, options)
 	}
-	observe = s.counting(observe)
 	defer s.runner.Close()
 	options.Runner, options.DryRun, options.Observe = s.runner, dry, observe
 	h := harness.Harness{Mail: s.mail}
@@ -32,7 +31,9 @@ func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event
 		}
 		defer os.RemoveAll(options.Scratch)
 	}
-	return engine.Run(harness.With(ctx, h), s.plan, options)
+	result, err = engine.Run(harness.With(ctx, h), s.plan, options)
+	s.usage.Add(result.Usage)
+	return result, err
 }
 
 // temporaryScratch makes the scratch folder of a run that is not stored.
@@ -46,12 +47,4 @@ func temporaryScratch() (string, error) {
 
 func (s *sitting) options() engine.Options {
 	return engine.Options{Arguments: s.request.Arguments, Inputs: s.request.Inputs, Concurrency: s.request.Concurrency}
-}
-
-// counting adds up the run's usage on the way to an observer.
-func (s *sitting) counting(observe func(engine.Event)) func(engine.Event) {
-	return func(e engine.Event) {
-		s.usage.Add(e.Usage)
-		observe(e)
-	}
 }

@@ -22,7 +22,7 @@ const (
 // Key is that of a task's entry: a hash of its path, its attempt and all that it is given.
 func Key(task *engine.Task) string {
 	h := sha256.New()
-	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
+	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Callers: task.Callers, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
 	if task.Action != nil {
 		writeExact(h, []any{task.Action.Name, task.Action.With})
 	}

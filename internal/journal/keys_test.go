@@ -25,3 +25,9 @@ func TestTaskKeysStayAsTheyAreStored(t *testing.T) {
 		}
 	}
 }
+
+func TestATasksCallersArePartOfItsKey(t *testing.T) {
+	if Key(&engine.Task{Attempt: 2}) == Key(&engine.Task{Attempt: 2, Callers: []int{2}}) {
+		t.Error("a second attempt under a first has the key of a first under a second")
+	}
+}

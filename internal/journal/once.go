@@ -80,7 +80,7 @@ func (c *clerk) task(ctx context.Context, job *engine.Job, do func() (any, error
 // pinDelegate refuses a writing delegate whose definition has changed, as it would do its writes again.
 // The fingerprints of a plan cannot tell, since it is a model that chooses the agent.
 func (c *clerk) pinDelegate(job *engine.Job, taskKey string) error {
-	key := delegatePrefix + hash(encode([]any{job.Path, job.Attempt, job.Prompt.Agent, job.Prompt.Text}))
+	key := delegatePrefix + hash(encode([]any{job.Path, job.Attempt, job.Callers, job.Prompt.Agent, job.Prompt.Text}))
 	pin := encode(taskKey)
 	switch entry, found, err := c.book.read(key); {
 	case err != nil:
