@@ -10,18 +10,21 @@ import (
 	"skillrun/internal/settings"
 )
 
-// A Budget pauses a run when it is spent. Calls are counted exactly, each once however often
-// its request is repeated, and 0 allows none. Tokens and cost may overshoot by what is in
-// flight, and are without limit at 0. A cached call is free.
+// A Budget pauses a run when it is spent. A field that is 0 sets no limit. Calls are counted
+// exactly, each once however often its request is repeated, and a cached one is free. Tokens
+// and cost may overshoot by what is in flight.
 type Budget struct {
 	Calls  int
 	Tokens int
 	Cost   float64 // in dollars
 }
 
+// NoCalls, as a Budget's Calls, allows none.
+const NoCalls = -1
+
 // A meter counts what a run has spent.
 type meter struct {
-	budget *Budget
+	budget Budget
 
 	mu    sync.Mutex
 	spent harness.Spent
@@ -58,13 +61,12 @@ func (m *meter) admit(ledger harness.Ledger) error {
 }
 
 // reached names the limit that allows no more, or returns "".
-func (b *Budget) reached(spent harness.Spent) string {
+func (b Budget) reached(spent harness.Spent) string {
 	switch {
-	case b == nil:
 	case spent.Calls >= b.Calls && b.Calls == 1:
 		return "1 model call (--max-calls)"
-	case spent.Calls >= b.Calls:
-		return fmt.Sprintf("%d model calls (--max-calls)", b.Calls)
+	case spent.Calls >= b.Calls && b.Calls != 0:
+		return fmt.Sprintf("%d model calls (--max-calls)", max(b.Calls, 0))
 	case b.Tokens > 0 && spent.Tokens >= b.Tokens:
 		return fmt.Sprintf("%d tokens (--max-tokens)", b.Tokens)
 	case b.Cost > 0 && spent.Cost >= b.Cost:

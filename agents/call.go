@@ -126,7 +126,7 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.R
 		return reply, err // nothing was paid for
 	}
 	usage := engine.Usage{Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens}
-	if b := c.config.Budget; !counted && b != nil && (b.Tokens > 0 || b.Cost > 0) {
+	if b := c.config.Budget; !counted && (b.Tokens > 0 || b.Cost > 0) {
 		c.warn(fmt.Sprintf("the model %s reports no tokens, so --max-tokens and --max-cost cannot hold it back; use --max-calls", c.choice.Endpoint))
 	} else if counted && c.choice.Price.Known {
 		usage.PricedCalls, usage.Cost = 1, cost(reply.Usage, c.choice.Price)

@@ -74,7 +74,7 @@ func (r *Runner) choose(agent *skill.Agent, name string) (choice settings.Choice
 	if choice, warning, err = r.settings.For(run, agent.Names(), name, agent.Profile); err != nil {
 		return choice, "", err
 	}
-	if budget := r.config.Budget; budget != nil && budget.Cost > 0 && !choice.Price.Known {
+	if r.config.Budget.Cost > 0 && !choice.Price.Known {
 		err = fmt.Errorf("a limit on cost needs the price of %s; add it under `prices` in %s, or limit tokens instead", choice.Name, r.settings.File)
 	}
 	return choice, warning, err

@@ -18,7 +18,7 @@ import (
 )
 
 // run runs a skill against scripted answers.
-func run(t *testing.T, text string, config Config, memory harness.Memory, answer func(scripted.Request) scripted.Answer) (engine.Result, engine.Usage) {
+func run(t *testing.T, text string, config Config, memory harness.Memory, answer func(scripted.Request) scripted.Answer) engine.Result {
 	t.Helper()
 	check := func(err error) {
 		if t.Helper(); err != nil {
@@ -44,10 +44,9 @@ func run(t *testing.T, text string, config Config, memory harness.Memory, answer
 	check(err)
 	defer runner.Close()
 	check(runner.Check(plan, nil))
-	var usage engine.Usage
-	result, err := engine.Run(harness.With(t.Context(), harness.Harness{Memory: memory}), plan, engine.Options{Runner: runner, Observe: func(e engine.Event) { usage.Add(e.Usage) }})
+	result, err := engine.Run(harness.With(t.Context(), harness.Harness{Memory: memory}), plan, engine.Options{Runner: runner})
 	check(err)
-	return result, usage
+	return result
 }
 
 func done(scripted.Request) scripted.Answer { return scripted.Answer{Text: "Done."} }
@@ -76,21 +75,29 @@ func TestACallIsKnownByItsModel(t *testing.T) {
 
 func TestAPromptThatADefaultSwitchesOffNeedsNoModel(t *testing.T) {
 	const text = "---\ninputs:\n  explain: false\n---\n## Why\n~~~step\nwhen: inputs.explain\n~~~\nSay why.\n"
-	if result, _ := run(t, text, Config{}, nil, done); result.Status != engine.OK {
+	if result := run(t, text, Config{}, nil, done); result.Status != engine.OK {
 		t.Errorf("the run is %s with %v", result.Status, result.Err)
 	}
 }
 
 func TestARepeatedRequestIsOneCall(t *testing.T) {
 	var requests atomic.Int32
-	result, usage := run(t, "Say so.", Config{Model: "scripted", Budget: &Budget{Calls: 1}}, nil, func(r scripted.Request) scripted.Answer {
+	result := run(t, "Say so.", Config{Model: "scripted", Budget: Budget{Calls: 1}}, nil, func(r scripted.Request) scripted.Answer {
 		if requests.Add(1) == 1 {
 			return scripted.Answer{Status: http.StatusServiceUnavailable, Error: "busy"}
 		}
 		return done(r)
 	})
-	if result.Status != engine.OK || usage.Calls != 1 || requests.Load() != 2 {
-		t.Errorf("the run is %s with %v, after %d calls and %d requests", result.Status, result.Err, usage.Calls, requests.Load())
+	if result.Status != engine.OK || result.Usage.Calls != 1 || requests.Load() != 2 {
+		t.Errorf("the run is %s with %v, after %d calls and %d requests", result.Status, result.Err, result.Usage.Calls, requests.Load())
+	}
+}
+
+func TestABudgetLimitsOnlyWhatItNames(t *testing.T) {
+	for budget, want := range map[Budget]engine.Status{{}: engine.OK, {Tokens: 100_000}: engine.OK, {Calls: NoCalls}: engine.Paused} {
+		if result := run(t, "Say so.", Config{Model: "scripted", Budget: budget}, nil, done); result.Status != want {
+			t.Errorf("with %+v the run is %s, with %v", budget, result.Status, result.Err)
+		}
 	}
 }
 

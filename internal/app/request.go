@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -75,6 +76,7 @@ func (inv *invocation) amend(r *request) (err error) {
 	if r.budget.Calls < 0 || flags.IsSet("max-tokens") && r.budget.Tokens < 1 || flags.IsSet("max-cost") && !(r.budget.Cost > 0) {
 		return errors.New("--max-calls takes a number from 0 up, and --max-tokens and --max-cost one above 0")
 	}
+	r.budget.Calls = cmp.Or(r.budget.Calls, agents.NoCalls)
 	if flags.IsSet("yes") {
 		r.Yes = flags.Bool("yes")
 	}

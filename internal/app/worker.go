@@ -85,7 +85,7 @@ func (s *sitting) order() Order {
 	return Order{
 		Run: s.id, Workspace: s.config.Library.Workspace(), Request: s.storedRequest(),
 		BaseURL: secret.PublicURL(s.request.BaseURL), Private: mayHoldKey(s.request.BaseURL),
-		Budget: *s.config.Budget, Attended: s.person.present && !s.flags.Bool("detach"),
+		Budget: s.config.Budget, Attended: s.person.present && !s.flags.Bool("detach"),
 	}
 }
 
