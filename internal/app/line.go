@@ -37,8 +37,8 @@ func readLine(args []string, commands []command) line {
 	l.command, l.named = c, length > 0
 	l.names += length
 	l.scanned = scan(args, flagsOf(c))
-	if c.name == "resume" && l.unknown != "" { // most likely an input, so the nearest flag would mislead
-		l.err = fmt.Errorf("a resume keeps the run's inputs, and has no flag %s; add --help to see its flags, or start a new run for other inputs", l.unknown)
+	if c.name == "resume" && l.unknown { // it may well be an input
+		l.err = fmt.Errorf("a resume keeps the run's inputs; for others, start a new run\n%w", l.err)
 	}
 	l.help = l.help || l.value("help") == "true" || l.value("h") == "true"
 	return l

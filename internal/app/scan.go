@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,7 +18,7 @@ type scanned struct {
 	operands []string
 	dashes   int      // the operands before the -- that ends the flags, or -1
 	waiting  cli.Flag // the last word, if that is a flag without its value
-	unknown  string   // the first flag that is unknown, as it was typed
+	unknown  bool     // some flag is
 	doubtful []doubt
 	err      error // of the first flag that is unknown or lacks its value
 }
@@ -52,7 +51,7 @@ func scan(args []string, known []cli.Flag) (s scanned) {
 		}
 		switch {
 		case flag == nil:
-			s.unknown = cmp.Or(s.unknown, typed)
+			s.unknown = true
 			s.fail(unknownFlag(typed, name, known))
 			if !joined && next != "" && !strings.HasPrefix(next, "-") {
 				s.doubtful, args = append(s.doubtful, doubt{name, next, len(s.operands)}), args[1:]
