@@ -17,8 +17,9 @@ func (f *follower) checkWorkers() error {
 	if err != nil {
 		return err
 	}
-	started := func(a *workflow.PendingActivityInfo) bool {
-		return a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED
+	// A task that a worker has just dropped is scheduled again, which the history does not tell.
+	moving := func(a *workflow.PendingActivityInfo) bool {
+		return a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED || time.Since(a.GetScheduledTime().AsTime()) < patience
 	}
 	next, activities := described.GetPendingWorkflowTask(), described.GetPendingActivities()
 	var waited time.Duration
@@ -28,7 +29,7 @@ func (f *follower) checkWorkers() error {
 	switch {
 	case waited > 0 && f.fresh:
 		return f.giveUp(waited)
-	case waited > patience, len(activities) > 0 && !slices.ContainsFunc(activities, started):
+	case waited > patience, len(activities) > 0 && !slices.ContainsFunc(activities, moving):
 		f.warn("the run waits for a worker: all are busy, or none is running")
 	}
 	return nil
