@@ -47,11 +47,12 @@ func TestSteps(t *testing.T) {
 
 func TestStepProblems(t *testing.T) {
 	for file, want := range map[string]string{
-		"'''step\n'''":                    "1:4: error: this step block has no heading",
-		"# A\n'''step\n'''\n'''step\n'''": `4:4: error: "A" already has a step block`,
-		"# A\n- '''step\n  '''":           "2:6: error: a step block cannot be part of a list",
-		"# A\n'''step\nrun: x\n":          "2:1: error: this step block is never closed",
-		"# A\n'''step\nrun: x\noops\n'''": "4:1: error: expected `key: value`",
+		"'''step\n'''":                                      "1:4: error: this step block has no heading",
+		"# A\n'''step\n'''\n'''step\n'''":                   `4:4: error: "A" already has a step block`,
+		"# A\n- '''step\n  '''":                             "2:6: error: a step block cannot be part of a list",
+		"# A\n'''step\nrun: x\n# B\n'''step\nrun: y\n'''\n": "2:1: error: this step block is never closed",
+		"# A\n'''step\nrun: x\n":                            "2:1: error: this step block is never closed",
+		"# A\n'''step\nrun: x\noops\n'''":                   "4:1: error: expected `key: value`",
 	} {
 		wantProblems(t, skillFrom(fenced(file)).Problems, want)
 	}

@@ -98,7 +98,7 @@ func (c *checker) member(slot *ast.Node, n *ast.MemberNode) *shape.Type {
 		c.check(&n.Property)
 		return base
 	case base.Kind == shape.KindString && named:
-		return c.errorf(n, "text has no field %q; a step gives fields when it has an `output` shape", name.Value)
+		return c.errorf(n, "text has no field %q; a step gives fields when it has an `output` shape, and a command its code with `output: status`", name.Value)
 	case base.Kind == shape.KindString:
 		return c.errorf(n, "text has no items; take a part with text[0:1], or make a list with split")
 	default:

@@ -26,6 +26,7 @@ var (
 	yamlInfo  = lazy.Regexp(`(?i)^(ya?ml|steps|ya?ml\W+steps?)?$`)
 	stepKey   = lazy.Regexp(`^(id|run|value|uses|skill|ask|stop|fail|for|when|until|context|agent|output):`)
 	stepFence = lazy.Regexp("(?i)^ {0,3}(```+|~~~+)\\s*(ya?ml\\s+)?step\\s*$")
+	nextBlock = lazy.Regexp("(?im)^(```+|~~~+)[ \t]*(ya?ml[ \t]+)?step[ \t]*$") // whose end would pass for that of the block before
 	fenceLine = lazy.Regexp("^ {0,3}(```+|~~~+)[ \t]*(\n|$)")
 )
 
@@ -194,7 +195,7 @@ func (o *outline) readBlock(block *ast.FencedCodeBlock) (keys Fields, from, to i
 		return nil, from, to
 	}
 	closing := fenceLine().FindString(o.body.Value[to:])
-	if closing == "" {
+	if closing == "" || nextBlock().MatchString(o.body.Value[content:to]) {
 		o.problems.Errorf(o.body.From(from), "this step block is never closed; end it with a line of ```")
 		return nil, from, to
 	}
