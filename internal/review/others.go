@@ -42,11 +42,11 @@ func OtherFiles(files []File, change Change) string {
 	})
 	var lines []string
 	room := othersBudget
-	for i, o := range others {
+	for _, o := range others {
 		line := fmt.Sprintf("%s (%s)", showPath(o.path), o.status)
 		room -= len(line) + 1
 		if room < 0 {
-			lines = append(lines, fmt.Sprintf("and %d more", len(others)-i))
+			lines = append(lines, "and more") // a count would change every group's request when one file is added
 			break
 		}
 		lines = append(lines, line)

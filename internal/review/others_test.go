@@ -42,8 +42,12 @@ func TestOtherFilesAreBounded(t *testing.T) {
 		change.Files = append(change.Files, modified(fmt.Sprintf("pkg%03d/file%02d.go", i/20, i%20))...)
 	}
 	got := OtherFiles(change.Files[2990:], change)
-	named := strings.Count(got, "\n")
-	if len(got) > othersBudget+20 || !strings.HasPrefix(got, "pkg149/file00.go") || !strings.HasSuffix(got, fmt.Sprintf("\nand %d more", 2990-named)) {
+	if len(got) > othersBudget+20 || !strings.HasPrefix(got, "pkg149/file00.go") || !strings.HasSuffix(got, "\nand more") {
 		t.Errorf("got %d bytes:\n%s", len(got), got)
+	}
+	own := change.Files[2990:]
+	change.Files = append(modified("pkg100/new.go"), change.Files...)
+	if again := OtherFiles(own, change); again != got {
+		t.Errorf("a file that joins the change far away alters the list, and with it a cached request:\n%s", again)
 	}
 }
