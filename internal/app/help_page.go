@@ -52,7 +52,7 @@ func (p page) text(program string, style term.Style) string {
 	indent := strings.Repeat(" ", column+4)
 
 	var b strings.Builder
-	fmt.Fprintln(&b, style.Wrap(p.about, ""))
+	fmt.Fprintln(&b, style.Wrap(strings.Replace(p.about, "skillrun ", program+" ", 1), ""))
 	for _, s := range p.sections {
 		if s.lines != "" || s.rows != nil {
 			fmt.Fprintf(&b, "\n%s\n", style.Bold(s.heading+":"))
