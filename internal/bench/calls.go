@@ -91,7 +91,7 @@ func pipeline(b *bench) {
 func items(b *bench) {
 	few, many := b.fanOut(1000, say(0)), b.fanOut(10_000, say(0))
 	few.newStore, many.newStore = true, true
-	c := b.measure(3, few, many)
+	c := b.measure(7, few, many)
 	r := ratio(c[1].cpu, c[0].cpu)
 	row("10,000 items against 1,000", "CPU at most 11×", r <= 11, "%.1f×: %s against %s", r, show(c[1].cpu), show(c[0].cpu))
 	each := (c[1].peak - c[0].peak) / 9000
