@@ -23,7 +23,8 @@ type loop struct {
 	then func(outcome)
 
 	items    []any
-	outcomes []outcome // of the items opened so far
+	values   []any           // of the items opened so far
+	unusual  map[int]outcome // those that did more or less than give a value. They are few, and an outcome is large
 	previous any
 	serial   bool // an item waits for the one before it, unless `concurrency` is set
 	width    int  // items at a time
@@ -59,7 +60,7 @@ func (l *loop) measure() error {
 		return fmt.Errorf("`for` has %d items, and the limit is 100,000; filter them, or hand out several at a time with chunk(list, size)", len(items))
 	}
 	l.items, l.width = items, usualWidth
-	l.outcomes = make([]outcome, 0, len(items))
+	l.values, l.unusual = make([]any, 0, len(items)), map[int]outcome{}
 	if l.serial {
 		l.width = 1
 	}
@@ -73,13 +74,13 @@ func (l *loop) advance() {
 	case l.opening:
 	case l.hasMore() && l.active < l.width:
 		l.opening = true
-		l.queue(append(slices.Clip(l.n.order), len(l.outcomes)), l.openNext)
+		l.queue(append(slices.Clip(l.n.order), len(l.values)), l.openNext)
 	case !l.hasMore() && l.active == 0:
 		l.then(l.merge())
 	}
 }
 
-func (l *loop) hasMore() bool { return len(l.outcomes) < len(l.items) && !l.closed && l.halted == nil }
+func (l *loop) hasMore() bool { return len(l.values) < len(l.items) && !l.closed && l.halted == nil }
 
 func (l *loop) openNext() {
 	l.opening = false
@@ -87,9 +88,9 @@ func (l *loop) openNext() {
 		l.advance()
 		return
 	}
-	i, step := len(l.outcomes), l.n.step
+	i, step := len(l.values), l.n.step
 	item := l.n.child(l.at, step, "["+strconv.Itoa(i)+"]", i)
-	l.outcomes = append(l.outcomes, outcome{})
+	l.values = append(l.values, nil)
 	l.active++
 	l.advance()
 
@@ -110,7 +111,10 @@ func (l *loop) openNext() {
 
 func (l *loop) settle(i int, o outcome) {
 	o.said = nil // the conversation hears only of the whole list
-	l.outcomes[i] = o
+	l.values[i] = o.value
+	if o.status != OK || !o.has || o.ends != endsNothing || o.partial || o.rejected {
+		l.unusual[i] = o
+	}
 	l.active--
 	if o.status == OK {
 		l.previous = o.valueAs(l.n.step.Each)
@@ -126,7 +130,11 @@ func (l *loop) settle(i int, o outcome) {
 func (l *loop) merge() outcome {
 	step := l.n.step
 	o, results := outcome{status: OK, has: !step.Silent()}, []any{}
-	for i, item := range l.outcomes {
+	for i, value := range l.values {
+		item, unusual := l.unusual[i]
+		if !unusual {
+			item = succeeded(value)
+		}
 		o.absorb(item)
 		if item.status == Failed {
 			o.failures = append(o.failures, failure(l.items[i], item.err))
@@ -141,7 +149,7 @@ func (l *loop) merge() outcome {
 	if l.size > shape.MaxSize {
 		o.absorb(l.n.failed(shape.ErrTooLarge))
 	}
-	if len(l.outcomes) < len(l.items) && o.ends == endsNothing {
+	if len(l.values) < len(l.items) && o.ends == endsNothing {
 		o.absorb(outcome{status: Blocked})
 	}
 	o.value = results

@@ -45,7 +45,7 @@ func New(run *store.Run, options Options) *Journal {
 	return &Journal{
 		clerk:   clerk{book: storeBook{run, options.Resumed}, options: options},
 		run:     run,
-		twins:   twins{run: run, resumed: options.Resumed, next: map[string]int{}, claimed: map[string]int{}},
+		twins:   twins{run: run, resumed: options.Resumed, next: map[uint64]int{}, claimed: map[string]int{}},
 		servers: recallServers(run),
 	}
 }

@@ -16,8 +16,14 @@ type twins struct {
 	resumed bool
 
 	mu      sync.Mutex
-	next    map[string]int // by opening
+	next    map[uint64]int // by the digest of an opening
 	claimed map[string]int // by task, from before a resume
+}
+
+// digest is the start of a hash in hex. It takes an eighth of the memory, which each prompt of a run keeps.
+func digest(hash string) uint64 {
+	n, _ := strconv.ParseUint(hash[:16], 16, 64)
+	return n
 }
 
 func twinName(opening string, ordinal int) string { return opening + "-" + strconv.Itoa(ordinal) }
@@ -26,14 +32,14 @@ func twinName(opening string, ordinal int) string { return opening + "-" + strco
 func (t *twins) name(opening, task string) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if _, seen := t.next[opening]; t.resumed && !seen {
+	if _, seen := t.next[digest(opening)]; t.resumed && !seen {
 		t.recall(opening)
 	}
 	if ordinal, ok := t.claimed[task]; ok {
 		return twinName(opening, ordinal)
 	}
-	name := twinName(opening, t.next[opening])
-	t.next[opening]++
+	name := twinName(opening, t.next[digest(opening)])
+	t.next[digest(opening)]++
 	t.run.Note(store.Entry{Key: twinPrefix + name, State: store.Done, Value: encode(task)})
 	return name
 }
@@ -43,7 +49,7 @@ func (t *twins) recall(opening string) {
 		var task string
 		entry, found, _ := t.run.Recall(twinPrefix + twinName(opening, ordinal)) // the task's own recall reports a store that cannot be read
 		if !found || json.Unmarshal(entry.Value, &task) != nil {
-			t.next[opening] = ordinal
+			t.next[digest(opening)] = ordinal
 			return
 		}
 		t.claimed[task] = ordinal
