@@ -19,7 +19,7 @@ type Budget struct {
 	Cost   float64 // in dollars
 }
 
-// NoCalls, as a Budget's Calls, allows none.
+// NoCalls is the Calls of a Budget that allows none.
 const NoCalls = -1
 
 // A meter counts what a run has spent.

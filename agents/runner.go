@@ -42,7 +42,8 @@ type Config struct {
 	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL, which may be any
 	// OpenAI-compatible endpoint, it is sent as it is. Keys come from the environment.
 	Model, BaseURL string
-	Budget         Budget
+	// Budget limits the calls, tokens and cost. Its zero value sets no limit.
+	Budget Budget
 	// Settings is the folder of the user's settings.yaml, and Home the one with their .claude and .snow.
 	// One that is empty is not read.
 	Settings, Home string

@@ -18,7 +18,7 @@ type scanned struct {
 	operands []string
 	dashes   int      // the operands before the -- that ends the flags, or -1
 	waiting  cli.Flag // the last word, if that is a flag without its value
-	unknown  bool     // some flag is
+	unknown  bool     // a flag is none of the known ones
 	doubtful []doubt
 	err      error // of the first flag that is unknown or lacks its value
 }

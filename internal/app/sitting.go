@@ -90,8 +90,9 @@ func (s *sitting) begin() (closeStore func()) {
 	runs, err := s.openStore()
 	if err == nil {
 		closeStore = func() { runs.Close() }
+		info := store.Info{ID: s.id, Skill: s.plan.Skill.Name, Workspace: s.config.Library.Workspace(), Request: s.storedRequest()}
 		var run *store.Run
-		if run, err = runs.Begin(store.Info{ID: s.id, Skill: s.plan.Skill.Name, Workspace: s.config.Library.Workspace(), Request: s.storedRequest()}); err == nil {
+		if run, err = runs.Begin(info); err == nil {
 			s.keepIn(run, false)
 		}
 	}
