@@ -66,3 +66,6 @@ func (c *Command) Fill(env expression.Env) (script string, values []string, err 
 	}
 	return script, values, nil
 }
+
+// Filled is [shell.Filled] for the engine, which imports nothing that runs a command.
+func Filled(script string, values []string) string { return shell.Filled(script, values) }

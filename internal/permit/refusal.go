@@ -44,11 +44,7 @@ func (r *Refusal) flag() string {
 // String shows the request as in Bash(git diff), with its values in their places. It is a model's text, to be
 // cleaned before a terminal gets it.
 func (r Request) String() string {
-	var pairs []string
-	for i, value := range r.Values {
-		pairs = append(pairs, "${"+shell.Variable(i)+"}", value)
-	}
-	return Rule{r.Tool, strings.NewReplacer(pairs...).Replace(r.Subject)}.String()
+	return Rule{r.Tool, shell.Filled(r.Subject, r.Values)}.String()
 }
 
 func join(rules []Rule) string {

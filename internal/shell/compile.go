@@ -79,6 +79,15 @@ func verify(script string, commented []bool, refused refusals) {
 	}
 }
 
+// Filled puts the values of a script in their places. That is for people to read: it is not quoted for a shell.
+func Filled(script string, values []string) string {
+	var pairs []string
+	for i, value := range values {
+		pairs = append(pairs, "${"+Variable(i)+"}", value)
+	}
+	return strings.NewReplacer(pairs...).Replace(script)
+}
+
 // Variable names the shell variable that holds an insertion's value.
 func Variable(insertion int) string { return "__skillrun_" + strconv.Itoa(insertion) }
 
