@@ -6,7 +6,6 @@ import (
 
 	"skillrun/internal/expression"
 	"skillrun/internal/ir"
-	"skillrun/internal/shape"
 	"skillrun/planner"
 )
 
@@ -122,7 +121,7 @@ func (at site) lookup(ref expression.Ref) (any, bool) {
 		case ref.Kind == expression.Status:
 			return string(n.status), true
 		case n.status == Failed && n.failures == nil:
-			return []any{failure(noItem(n.step), n.err)}, true
+			return []any{failure(n.step.ItemType().Empty(), n.err)}, true
 		case n.failures == nil:
 			return []any{}, true
 		default:
@@ -134,14 +133,6 @@ func (at site) lookup(ref expression.Ref) (any, bool) {
 
 func failure(item any, err *StepError) any {
 	return map[string]any{"item": item, "error": err.Err.Error()}
-}
-
-// noItem stands for the item in the failure of a whole step.
-func noItem(step *ir.Step) any {
-	if step.For != nil {
-		return step.For.List.Type.Values().Empty()
-	}
-	return shape.String.Empty()
 }
 
 // count evaluates a formula that gives an int, if there is one.

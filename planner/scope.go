@@ -67,8 +67,6 @@ func waitsFor(needs []*binding) []string {
 // Functions makes a compiler an expression.Scope.
 func (c *compiler) Functions() []expression.Function { return c.vocabulary.functions }
 
-var statusType = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
-
 // Resolve makes a compiler an expression.Scope.
 func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 	if ref.Kind == expression.Input {
@@ -88,13 +86,9 @@ func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 	case b.step == nil:
 		return nil, fmt.Errorf("%q is not a step; status and failures take a step's id", ref.Name)
 	case ref.Kind == expression.Status:
-		return statusType, nil
+		return ir.StatusType, nil
 	}
-	item := shape.String
-	if b.step.For != nil {
-		item = b.step.For.List.Type.Values()
-	}
-	return shape.ListOf(shape.ObjectOf(shape.Field{Name: "item", Type: item}, shape.Field{Name: "error", Type: shape.String})), nil
+	return b.step.FailuresType(), nil
 }
 
 func (c *compiler) unknown(name string) error {

@@ -137,6 +137,22 @@ func (s *Step) walk(yield func(*Step) bool) bool {
 	return yield(s) && !slices.ContainsFunc(s.Steps, func(inner *Step) bool { return !inner.walk(yield) })
 }
 
+// StatusType is the type of status(ID).
+var StatusType = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
+
+// FailuresType is the type of failures(ID) for the step.
+func (s *Step) FailuresType() *shape.Type {
+	return shape.ListOf(shape.ObjectOf(shape.Field{Name: "item", Type: s.ItemType()}, shape.Field{Name: "error", Type: shape.String}))
+}
+
+// ItemType is that of the item in one of the step's failures: text, if it has no `for`.
+func (s *Step) ItemType() *shape.Type {
+	if s.For == nil {
+		return shape.String
+	}
+	return s.For.List.Type.Values()
+}
+
 // Repeats reports whether the steps inside it are hidden from those below.
 func (s *Step) Repeats() bool { return s.For != nil || s.Until != nil }
 

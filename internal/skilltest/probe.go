@@ -43,8 +43,6 @@ func probeOfName(name string, plan *planner.Plan) probe {
 	return probe{err: fmt.Errorf("there is no step %q%s", name, suggest.Cure(name, append(ids, "result", "message")))}
 }
 
-var stepStatus = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
-
 // probeOfCall is for a call such as runs(fix#2.check).
 func probeOfCall(function, argument string, plan *planner.Plan) probe {
 	if function == "file" {
@@ -59,12 +57,11 @@ func probeOfCall(function, argument string, plan *planner.Plan) probe {
 	case function == "runs":
 		return probe{t: shape.Int, read: func(t *trace) (any, error) { return t.runs(p), nil }}
 	case function == "status":
-		return probeOfNode(p, stepStatus, func(_ *trace, n *node) any { return string(n.end.Status) })
+		return probeOfNode(p, ir.StatusType, func(_ *trace, n *node) any { return string(n.end.Status) })
 	case function == "error":
 		return probeOfNode(p, shape.String, func(_ *trace, n *node) any { return n.end.Message })
 	case function == "failures":
-		failure := shape.ObjectOf(shape.Field{Name: "item", Type: itemType(last.step)}, shape.Field{Name: "error", Type: shape.String})
-		return probeOfNode(p, shape.ListOf(failure), (*trace).failures)
+		return probeOfNode(p, last.step.FailuresType(), (*trace).failures)
 	case function == "result" && last.step.Silent():
 		return probe{err: fmt.Errorf("%s has no result; ask for status(%[1]s)", argument)}
 	case function == "result":
@@ -112,16 +109,9 @@ func (t *trace) failures(n *node) any {
 		}
 	}
 	if len(list) == 0 && n.end.Status == engine.Failed {
-		list = append(list, map[string]any{"item": itemType(n.path.last().step).Empty(), "error": n.end.Message})
+		list = append(list, map[string]any{"item": n.path.last().step.ItemType().Empty(), "error": n.end.Message})
 	}
 	return list
-}
-
-func itemType(step *ir.Step) *shape.Type {
-	if step.For == nil {
-		return shape.String
-	}
-	return step.For.List.Type.Values()
 }
 
 func (t *trace) value(n *node) any {
