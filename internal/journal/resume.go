@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"slices"
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/store"
 )
 
@@ -51,7 +53,7 @@ func (f failures) worthAnotherTry(entry store.Entry) bool {
 		return false
 	case strings.Contains(step, "/"): // a delegate's caller has moved on from its failure
 		return false
-	case excuser(step, f.excused) == "":
+	case !f.wentOnPast(step):
 		return true
 	}
 	// A loop has moved on from a failed round, too.
@@ -59,10 +61,7 @@ func (f failures) worthAnotherTry(entry store.Entry) bool {
 	return !f.ended && (round < 0 || f.failed[step[:round]])
 }
 
-// excuser returns the path of the step at or around path that the run went on past, or "".
-func excuser(path string, excused map[string]bool) string {
-	for path != "" && !excused[path] {
-		path = path[:max(0, strings.LastIndexAny(path, ".[#"))]
-	}
-	return path
+// wentOnPast reports whether the run went on past the failure of a step, or of one around it.
+func (f failures) wentOnPast(step string) bool {
+	return f.excused[step] || slices.ContainsFunc(slices.Collect(ir.Around(step)), func(path string) bool { return f.excused[path] })
 }
