@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"skillrun/engine"
+	"skillrun/internal/secret"
 	"skillrun/internal/shape"
 	"skillrun/internal/suggest"
 	"skillrun/internal/term"
@@ -46,6 +47,7 @@ func sharedFlags(formats []string, shown ...string) []cli.Flag {
 		repeated("allow", "grant a `RULE`, such as 'Bash(go test *)'"),
 		repeated("deny", "refuse a `RULE`, whatever is granted"),
 		toggle("yes", "grant all that is not denied"),
+		repeated("pass-env", "give commands the variable `NAME`, though it is a credential"),
 		repeated("answer", "answer a question, as `PATH=VALUE`"),
 		&choiceFlag{&cli.StringFlag{Name: "format", Usage: "`FORMAT` is " + strings.Join(formats, ", "), Value: formats[0], Hidden: hide("format")}, formats},
 		toggle("json", "print JSON for scripts"),
@@ -157,6 +159,15 @@ func inputsFrom(flags *cli.Context, plan *planner.Plan) (map[string]any, error) 
 		}
 	}
 	return plan.Bind(given)
+}
+
+// passEnv returns the names that --pass-env gives.
+func (inv *invocation) passEnv() ([]string, error) {
+	names, err := secret.Names(inv.flags.StringSlice("pass-env")...)
+	if err != nil {
+		return nil, fmt.Errorf("--pass-env %w", err)
+	}
+	return names, nil
 }
 
 func (inv *invocation) format() (string, error) {

@@ -30,6 +30,7 @@ type request struct {
 	Allow       []string          `json:"allow,omitempty"`
 	Deny        []string          `json:"deny,omitempty"`
 	Yes         bool              `json:"yes,omitempty"`
+	PassEnv     []string          `json:"pass_env,omitempty"` // names, never values
 	Answers     map[string]string `json:"-"`
 	Format      string            `json:"format"`
 
@@ -83,6 +84,11 @@ func (inv *invocation) amend(r *request) (err error) {
 	r.NoCache = r.NoCache || flags.Bool("no-cache")
 	r.Allow = append(r.Allow, flags.StringSlice("allow")...)
 	r.Deny = append(r.Deny, flags.StringSlice("deny")...)
+	passed, err := inv.passEnv()
+	if err != nil {
+		return err
+	}
+	r.PassEnv = append(r.PassEnv, passed...)
 	r.Answers, err = pairsFrom(flags, "answer", "PATH=VALUE")
 	return err
 }
