@@ -21,6 +21,7 @@ type checker struct {
 	scope        Scope
 	problems     *skill.Diagnostics
 	checked      map[ast.Node]checked
+	moved        map[*ast.Node]*ast.Node // where a rewrite put the node of a slot
 	refs         map[string]Ref
 	functions    conf.FunctionsTable
 	lets         []shape.Field // variables, the innermost last
@@ -135,8 +136,8 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 	case *ast.UnaryNode:
 		return c.unary(slot, n)
 	case *ast.BinaryNode:
-		result := c.binary(n)
-		c.guard(slot, n.Operator, n.Left, n.Right)
+		result := c.binary(slot, n)
+		c.guard(slot, n)
 		return result
 	case *ast.ChainNode:
 		if c.mayBeNil == n {

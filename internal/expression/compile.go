@@ -44,7 +44,7 @@ func Compile(text source.Text, scope Scope, problems *skill.Diagnostics) *Expr {
 	}
 	c := &checker{
 		text: text, scope: scope, problems: problems,
-		checked: map[ast.Node]checked{}, refs: map[string]Ref{}, functions: conf.FunctionsTable{},
+		checked: map[ast.Node]checked{}, moved: map[*ast.Node]*ast.Node{}, refs: map[string]Ref{}, functions: conf.FunctionsTable{},
 	}
 	root := c.parse()
 	if root == nil {

@@ -1,7 +1,6 @@
 package expression
 
 import (
-	"cmp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -16,11 +15,11 @@ func (c *checker) unary(slot *ast.Node, n *ast.UnaryNode) *shape.Type {
 		return c.condition(&n.Node)
 	}
 	result := c.expect(&n.Node, shape.Number)
-	c.guard(slot, n.Operator, &ast.IntegerNode{}, n.Node)
+	c.guard(slot, &ast.BinaryNode{Operator: n.Operator, Left: &ast.IntegerNode{}, Right: n.Node})
 	return result
 }
 
-func (c *checker) binary(n *ast.BinaryNode) *shape.Type {
+func (c *checker) binary(slot *ast.Node, n *ast.BinaryNode) *shape.Type {
 	switch n.Operator {
 	case "&&", "and", "||", "or":
 		c.condition(&n.Left)
@@ -41,8 +40,14 @@ func (c *checker) binary(n *ast.BinaryNode) *shape.Type {
 		return shape.Union(left, right)
 	case "==", "!=":
 		c.comparable(n.Left, left, n.Right, right)
+		if left.Kind == shape.KindAny || right.Kind == shape.KindAny {
+			c.checkFirst(slot, n, checkComparable)
+		}
 		return shape.Bool
 	case "in":
+		if left.Kind == shape.KindAny || right.Kind == shape.KindAny || right.Kind == shape.KindList && right.Elem.Kind == shape.KindAny {
+			c.checkFirst(slot, n, checkMembers)
+		}
 		return c.membership(n, left, right)
 	}
 	return c.arithmetic(n, left, right)
@@ -77,28 +82,6 @@ func (c *checker) membership(n *ast.BinaryNode, left, right *shape.Type) *shape.
 		c.errorf(n, "`in` looks in a list, and this is %s", right)
 	}
 	return shape.Bool
-}
-
-var comparisonCures = map[shape.Kind]string{
-	shape.KindList:   "; test a list with `in`, any(…) or len(…)",
-	shape.KindObject: "; compare one of the fields",
-	shape.KindBool:   "; true and false are written without quotes",
-}
-
-// comparable reports a comparison that can never hold.
-func (c *checker) comparable(leftNode ast.Node, left *shape.Type, rightNode ast.Node, right *shape.Type) {
-	if left.Unknown() || right.Unknown() {
-		return
-	}
-	if left.Kind != right.Kind && shape.Union(left, right).Kind == shape.KindAny {
-		c.errorf(rightNode, "%s and %s are never equal%s", left, right, cmp.Or(comparisonCures[left.Kind], comparisonCures[right.Kind], "; convert one with string() or int()"))
-	} else if left.Kind == shape.KindString {
-		if err := left.Accepts(right); err != nil {
-			c.errorf(rightNode, "%v", err)
-		} else if err := right.Accepts(left); err != nil {
-			c.errorf(leftNode, "%v", err)
-		}
-	}
 }
 
 func (c *checker) arithmetic(n *ast.BinaryNode, left, right *shape.Type) *shape.Type {

@@ -151,6 +151,7 @@ func (c *checker) takeNotes(o outline) {
 		return args[2], nil
 	}
 	for i, slot := range o.noted {
+		slot = cmp.Or(c.moved[slot], slot)
 		ast.Patch(slot, c.calling("note", take, &ast.IdentifierNode{Value: notesVariable}, &ast.IntegerNode{Value: i}, *slot))
 	}
 }

@@ -30,17 +30,23 @@ func checkOverflow(operator string, left, right any) error {
 	return nil
 }
 
-// guard puts a check before an operator that can overflow. The machine still applies
-// the operator itself, as it counts the text and lists that this builds.
-func (c *checker) guard(slot *ast.Node, operator string, left, right ast.Node) {
-	if overflows[operator] == nil {
-		return
+// guard puts a check before an operator that can overflow.
+func (c *checker) guard(slot *ast.Node, n *ast.BinaryNode) {
+	if overflows[n.Operator] != nil {
+		c.checkFirst(slot, n, func(left, right any) error { return checkOverflow(n.Operator, left, right) })
 	}
+}
+
+// checkFirst has the operands of n checked when the program runs. The machine still applies the operator
+// itself, as it counts the text and lists that this builds.
+func (c *checker) checkFirst(slot *ast.Node, n *ast.BinaryNode, check func(left, right any) error) {
 	a, b := &ast.IdentifierNode{Value: "#left"}, &ast.IdentifierNode{Value: "#right"}
-	check := func(args ...any) (any, error) { return nil, checkOverflow(operator, args[0], args[1]) }
-	guarded := &ast.SequenceNode{Nodes: []ast.Node{c.calling(operator, check, a, b), &ast.BinaryNode{Operator: operator, Left: a, Right: b}}}
-	withRight := &ast.VariableDeclaratorNode{Name: b.Value, Value: right, Expr: guarded}
-	ast.Patch(slot, &ast.VariableDeclaratorNode{Name: a.Value, Value: left, Expr: withRight})
+	call := c.calling(n.Operator, func(args ...any) (any, error) { return nil, check(args[0], args[1]) }, a, b)
+	guarded := &ast.SequenceNode{Nodes: []ast.Node{call, &ast.BinaryNode{Operator: n.Operator, Left: a, Right: b}}}
+	withRight := &ast.VariableDeclaratorNode{Name: b.Value, Value: n.Right, Expr: guarded}
+	withLeft := &ast.VariableDeclaratorNode{Name: a.Value, Value: n.Left, Expr: withRight}
+	c.moved[&n.Left], c.moved[&n.Right] = &withLeft.Value, &withRight.Value
+	ast.Patch(slot, withLeft)
 }
 
 func sum(args ...any) (any, error) {
