@@ -10,7 +10,8 @@
 //   - The items of a loop move at their own pace, unless they write, and are merged in order.
 //   - A failure blocks what waits for it. All else finishes.
 //
-// So neither a run's result nor what a task is given depends on which task finished first.
+// So neither a run's result nor what a task is given depends on which task finished first,
+// except for how many items a loop had begun when one of them ended it.
 // Every step that starts also finishes, and one stream of events reports it all.
 //
 // # Tasks

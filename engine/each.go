@@ -32,6 +32,7 @@ type loop struct {
 	active   int
 	opening  bool // the move that opens the next item is queued
 	closed   bool // no further item may start
+	rejected bool // a fail step has fired in an item
 }
 
 func (s *Scheduler) each(n *node, at site, then func(outcome)) {
@@ -80,7 +81,13 @@ func (l *loop) advance() {
 	}
 }
 
-func (l *loop) hasMore() bool { return len(l.values) < len(l.items) && !l.closed && l.halted == nil }
+// hasMore reports whether another item may be opened. One that an earlier attempt began counts after a fail too.
+func (l *loop) hasMore() bool {
+	next := len(l.values)
+	return next < len(l.items) && l.halted == nil && !l.closed && (!l.rejected || l.at.kept[l.n.path+itemSuffix(next)] != nil)
+}
+
+func itemSuffix(i int) string { return "[" + strconv.Itoa(i) + "]" }
 
 func (l *loop) openNext() {
 	l.opening = false
@@ -89,7 +96,7 @@ func (l *loop) openNext() {
 		return
 	}
 	i, step := len(l.values), l.n.step
-	item := l.n.child(l.at, step, "["+strconv.Itoa(i)+"]", i)
+	item := l.n.child(l.at, step, itemSuffix(i), i)
 	l.values = append(l.values, nil)
 	l.active++
 	l.advance()
@@ -120,13 +127,14 @@ func (l *loop) settle(i int, o outcome) {
 		l.previous = o.valueAs(l.n.step.Each)
 		l.size += len(shape.Text(l.previous))
 	}
-	if o.ends == endsSkill || l.serial && !o.passed() || l.size > shape.MaxSize {
+	l.rejected = l.rejected || o.ends == endsSkill
+	if l.serial && !o.passed() || l.size > shape.MaxSize {
 		l.closed = true
 	}
 	l.advance()
 }
 
-// merge folds the items in order. What came after a fail does not count, although it may have run.
+// merge folds the items in order. Each that had begun when a fail step fired counts too.
 func (l *loop) merge() outcome {
 	step := l.n.step
 	o, results := outcome{status: OK, has: !step.Silent()}, []any{}
@@ -141,10 +149,9 @@ func (l *loop) merge() outcome {
 		} else if item.status == OK && o.has {
 			results = append(results, item.valueAs(step.Each))
 		}
-		if item.ends == endsSkill {
-			o.ends = endsSkill
-			break
-		}
+	}
+	if l.rejected {
+		o.ends = endsSkill
 	}
 	if l.size > shape.MaxSize {
 		o.absorb(l.n.failed(shape.ErrTooLarge))

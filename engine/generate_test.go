@@ -22,6 +22,7 @@ type sketch struct {
 	switched    bool // by inputs.fix
 	when, until *condition
 	max, retry  int
+	acceptsLast bool
 	arguments   *term
 
 	edits, readonly, excused, hasResult, hasText, quotesArguments bool
@@ -210,6 +211,7 @@ func (g *generator) step(v view) *sketch {
 	g.body(s, v)
 	if repeats {
 		s.max, s.until = 1+g.IntN(3), &condition{g.term(untilView(s, v)), g.chance(10)}
+		s.acceptsLast = g.chance(50)
 	}
 	s.switched = g.chance(12)
 	return s
@@ -266,6 +268,7 @@ func (s *sketch) markdown(level int) string {
 	key(s.switched && s.when != nil, "when: inputs.fix && %s", s.when)
 	key(!s.switched && s.when != nil, "when: %s", s.when)
 	key(s.until != nil, "until: %s\nmax: %d", s.until, s.max)
+	key(s.acceptsLast, "on_max: continue")
 	key(s.retry > 0, "retry: %d", s.retry)
 	key(s.excused, "on_error: continue")
 	key(s.readonly, "readonly: true")

@@ -167,7 +167,7 @@ func TestSchedulerMeansWhatTheSkillReadsLike(t *testing.T) {
 		top := g.skill("main", 0)
 		plan := compileIn(t, workspace, g.files, vocabulary)
 		for variant := range uint64(2) {
-			r := &reference{world: newWorld(2*seed + variant), fix: variant == 1, records: map[string]record{}, reached: reached}
+			r := &reference{world: newWorld(2*seed + variant), fix: variant == 1, reached: reached}
 			compare(t, plan, r, top, []string{"", "the arguments"}[g.IntN(2)])
 			if t.Failed() {
 				t.Fatalf("seed %d, fix %t:\n%s", seed, r.fix, strings.Join(slices.Sorted(maps.Values(g.files)), "\n\n"))
@@ -182,18 +182,13 @@ func TestSchedulerMeansWhatTheSkillReadsLike(t *testing.T) {
 }
 
 func compare(t *testing.T, plan *planner.Plan, r *reference, top *sketch, arguments string) {
-	counted := func(v verdict) verdict {
-		maps.DeleteFunc(v.Calls, func(path string, _ []given) bool {
-			return slices.ContainsFunc(r.void, func(item string) bool { return strings.HasPrefix(path, item) })
-		})
-		return v
-	}
-	want := counted(r.run(top, arguments))
 	shuffled := func(order uint64, room int) (events []Event) {
 		observe := func(e Event) { events = append(events, e) }
 		s := newScheduler(Options{Concurrency: room, Observe: observe}, func() error { return nil })
 		s.begin(&node{}, plan, map[string]any{"fix": r.fix}, site{arguments: arguments})
-		if got := counted(play(t, s, newWorld(r.seed), rand.New(rand.NewPCG(order, r.seed)), room)); !reflect.DeepEqual(got, want) {
+		got := play(t, s, newWorld(r.seed), rand.New(rand.NewPCG(order, r.seed)), room)
+		r.world, r.records, r.begun = newWorld(r.seed), map[string]record{}, itemsBegun(events)
+		if want := r.run(top, arguments); !reflect.DeepEqual(got, want) {
 			t.Errorf("with %d tasks at a time (-reference +scheduler):\n%s", room, cmp.Diff(want, got))
 		}
 		checkAllFinish(t, events)
@@ -207,4 +202,18 @@ func compare(t *testing.T, plan *planner.Plan, r *reference, top *sketch, argume
 	if first, second := shuffled(9, 1000), shuffled(9, 1000); !reflect.DeepEqual(first, second) {
 		t.Errorf("the same order gave other events:\n%s", cmp.Diff(first, second))
 	}
+}
+
+// itemsBegun counts, for each run of each loop, the items that it or an earlier attempt began.
+func itemsBegun(events []Event) map[string][]int {
+	begun := map[string][]int{}
+	for _, e := range events {
+		if e.Kind == FannedOut {
+			begun[e.Path] = append(begun[e.Path], slices.Max(append([]int{0}, begun[e.Path]...)))
+		} else if e.Kind == StepFinished && strings.HasSuffix(e.Path, "]") {
+			runs := begun[e.Path[:strings.LastIndexByte(e.Path, '[')]]
+			runs[len(runs)-1] = max(runs[len(runs)-1], e.Order[len(e.Order)-1]+1)
+		}
+	}
+	return begun
 }

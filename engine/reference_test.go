@@ -15,7 +15,7 @@ type reference struct {
 	*world
 	fix     bool
 	records map[string]record // by path
-	void    []string          // the paths of the items after a fail, which may or may not run
+	begun   map[string][]int  // how many items each run of a loop began, which after a fail is the scheduler's choice
 	reached map[string]int
 }
 
@@ -290,12 +290,16 @@ func (r *reference) each(s *sketch, path string, p place, writes bool) record {
 	}
 	r.reach("for over nothing", len(items) == 0)
 	whole, results, previous := record{status: OK}, []string{}, ""
+	begun := 0
+	if runs := r.begun[path]; len(runs) > 0 {
+		begun, r.begun[path] = runs[0], runs[1:]
+	}
 	for i, name := range items {
 		at := fmt.Sprintf("%s[%d]", path, i)
-		if r.reach("item after a fail", whole.failed) {
-			r.void = append(r.void, at)
-			continue
+		if r.reach("item left out after a fail", whole.failed && (i >= begun || writes || s.chained)) {
+			break
 		}
+		r.reach("item begun before a fail", whole.failed)
 		if r.reach("item that waits for a failed one", (writes || s.chained) && !whole.passed()) {
 			break
 		}
@@ -346,7 +350,8 @@ func (r *reference) once(s *sketch, path string, p place) record {
 
 func (r *reference) repeat(s *sketch, path string, p place) record {
 	var round, earlier record
-	for number := 1; number <= s.max; number++ {
+	number := 1
+	for ; number <= s.max; number++ {
 		at, known := path+"#"+strconv.Itoa(number), false
 		within := p.apart().with("round", strconv.Itoa(number)).with("previous", round.text())
 		if round, known = r.records[at]; !r.reach("round kept under retry", known && round.passed()) {
@@ -373,7 +378,9 @@ func (r *reference) repeat(s *sketch, path string, p place) record {
 		} else if r.reach("until satisfied", holds) {
 			break
 		}
-		r.reach("max reached", number == s.max)
+	}
+	if exhausted := number > s.max && round.status != Failed; !r.reach("last round accepted", exhausted && s.acceptsLast) && r.reach("max reached", exhausted) {
+		round = record{status: Failed, cause: path}
 	}
 	round.partial, round.rejected = earlier.partial, earlier.rejected
 	if s.kind == "group" {

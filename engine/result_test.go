@@ -56,10 +56,21 @@ func TestResults(t *testing.T) {
 		"a no stops":          {steps("## a | > A", "## b | ask: No?", "## z | > Z"), OK, "A", ""},
 		"a stopped item":      {steps("## e | for: x in 1..2", "### s | stop: | when: x == 1", "### a | > A"), OK, `["","A"]`, ""},
 		"a stop in a round":   {steps("## g | until: false | max: 5", "### a | value: round", "### s | stop: | when: round == 2", "## z | value: g"), OK, "2", ""},
-		"items after a fail": {
-			steps("---", "result: e", "---", "## e | for: x in 1..3", "### a | > {{ x == 3 ? 'break' : 'A' }}", "### f | fail: No. | when: x == 2", "## z | > Z"),
-			Rejected, `["A","A"]`, "",
+		"items begun before a fail": {
+			steps("---", "result: e", "---", "## e | for: x in 1..3", "### a | > A{{ x }}", "### f | fail: No. | when: x == 1", "## z | > Z"),
+			Rejected, `["A1","A2","A3"]`, "",
 		},
+		"items not begun before a fail": {
+			steps("---", "result: e", "---", "## e | for: x in 1..3 | concurrency: 1", "### a | > A{{ x }}", "### f | fail: No. | when: x == 2"),
+			Rejected, `["A1","A2"]`, "",
+		},
+		"a failure beside a fail": {
+			steps("## e | for: x in 1..2", "### a | > {{ x == 2 ? 'break' : 'A' }}", "### f | fail: No. | when: x == 1"),
+			Failed, "null", "e[1].a: broken",
+		},
+		"an until that never holds": {steps("## a | until: false | max: 2 | > A", "## z | run: ship"), Failed, "null", "a: `false` still does not hold after round 2"},
+		"an accepted last round":    {steps("## a | until: false | max: 2 | on_max: continue | > A{{ round }}"), OK, "A2", ""},
+		"going on past an until":    {steps("## a | until: false | max: 2 | on_error: continue | > A", "## z | value: status(a) + a"), Partial, "failed", ""},
 
 		"failures": {
 			steps(`## e | for: x in ["a", "break"] | on_error: continue | > {{ x }}`, "## z | value: [e, failures(e)]"),
@@ -111,7 +122,7 @@ func TestAResultMayHave16MiB(t *testing.T) {
 
 func TestEventsTellTheRun(t *testing.T) {
 	tr := try(t.Context(), t, compile(t, steps(
-		"## a | until: false | max: 2 | > A",
+		"## a | until: false | max: 2 | on_max: continue | > A",
 		"## e | for: x in [a] | retry: 1 | on_error: continue | > break",
 		"## s | stop: Enough of {{ a }}.",
 		"## z | > Z",
@@ -122,7 +133,7 @@ func TestEventsTellTheRun(t *testing.T) {
 	}
 	equal(t, "the events", got, []string{
 		"step_started a", "step_started a#1", "step_finished a#1 ok", "gated a#1 false", "step_started a#2", "step_finished a#2 ok", "gated a#2 false",
-		"warned a `false` still does not hold after 2 rounds, the most that `max` allows", "step_finished a ok",
+		"warned a `false` still does not hold after round 2, the last that `max` allows", "step_finished a ok",
 		"step_started e", "fanned_out e", "step_started e[0]", "retried e[0] broken", "step_finished e[0] failed broken", "step_finished e ok",
 		"step_started s", "noticed s Enough of A.", "step_finished s ok", "step_finished z skipped",
 	})

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -60,9 +61,12 @@ func (r *repetition) judge(number int, round *node, inside site) {
 		r.at.above = &trail{round, r.at.above} // the next round's conversation has this one in it
 		r.queue(r.n.order, func() { r.play(number+1, round.valueAs(step.Each)) })
 		return
-	case o.status == OK:
-		message := fmt.Sprintf("`%s` still does not hold after %d rounds, the most that `max` allows", step.Until.Condition.Source, r.most)
-		r.emit(Event{Kind: Warned, Path: r.n.path, Message: message})
+	case o.status == Failed: // the round's own error says more
+	case step.Until.AcceptsLast:
+		r.emit(Event{Kind: Warned, Path: r.n.path, Message: r.exhausted()})
+	default:
+		o = r.n.failed(errors.New(r.exhausted() + "; raise it, or accept the last round with `on_max: continue`"))
+		o.absorb(r.earlier)
 	}
 
 	o.excused = false // the round's excuse is not the step's
@@ -73,6 +77,10 @@ func (r *repetition) judge(number int, round *node, inside site) {
 		}
 	}
 	r.then(o)
+}
+
+func (r *repetition) exhausted() string {
+	return fmt.Sprintf("`%s` still does not hold after round %d, the last that `max` allows", r.n.step.Until.Condition.Source, r.most)
 }
 
 // satisfies asks a round's `until`. What failed never satisfies it, though its empty value might.

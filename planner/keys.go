@@ -26,7 +26,7 @@ var (
 	// modifiers lists the kinds that each applies to, or nil for all.
 	modifiers = map[string][]ir.Kind{
 		"id": nil, "for": nil, "when": nil, "until": nil, "max": nil, "retry": nil, "arguments": nil,
-		"readonly": nil, "at": nil, "concurrency": nil, "timeout": nil, "on_error": nil,
+		"readonly": nil, "at": nil, "concurrency": nil, "timeout": nil, "on_error": nil, "on_max": nil,
 		"output":  {ir.Prompt, ir.Group, ir.Run, ir.Value, ir.Uses, ir.Skill, ir.Ask},
 		"context": {ir.Prompt, ir.Group, ir.Skill},
 		"agent":   {ir.Prompt, ir.Group}, "model": {ir.Prompt, ir.Group}, "tools": {ir.Prompt, ir.Group}, "max_turns": {ir.Prompt, ir.Group},
@@ -89,6 +89,7 @@ func (c *compiler) readKeys(definition *source.Step) (keys, ir.Kind) {
 	for _, pair := range []struct{ key, partner, why string }{
 		{"max", "until", "for further attempts after a failure, use `retry`"},
 		{"until", "max", "give the most rounds, as in `max: 3`"},
+		{"on_max", "until", "to go on after a failure, use `on_error`"},
 		{"concurrency", "for", "steps that can overlap do so already"},
 	} {
 		if field, ok := k[pair.key]; ok && !k.has(pair.partner) {

@@ -62,7 +62,7 @@ func (c *compiler) repeat(s *ir.Step, definition *source.Step, k keys, round fun
 	if !ok {
 		return round()
 	}
-	s.Until = &ir.Repeat{Max: c.count(k, "max", 1)}
+	s.Until = &ir.Repeat{Max: c.count(k, "max", 1), AcceptsLast: c.setting(k, "on_max", "continue", "fail")}
 	result, _ := c.withPrevious(repetition{definition, "round"}, &binding{Type: shape.Int}, func() *shape.Type {
 		result := round()
 		own := &binding{Type: result, step: &ir.Step{}}

@@ -79,6 +79,8 @@ type Loop struct {
 type Repeat struct {
 	Condition *expression.Expr
 	Max       expression.Formula // an int
+	// AcceptsLast is `on_max: continue`. Without it, the step fails if the condition never holds.
+	AcceptsLast bool
 	// Evidence has the ids of the inner steps that the condition rests on. If one of them
 	// failed, its empty value must not end the loop.
 	Evidence []string
