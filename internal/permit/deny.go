@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	execs   = strings.Fields("-exec -execdir -ok -okdir")
-	readers = strings.Fields("cat head tail less more nl tac od xxd strings base64 grep rg sed awk sort uniq cut diff cp source .")
+	execs     = strings.Fields("-exec -execdir -ok -okdir")
+	searchers = strings.Fields("grep egrep fgrep rg sed awk jq yq") // their first operand is no file
+	readers   = append(strings.Fields("cat bat head tail less more nl tac od xxd hexdump strings base64 sort uniq cut diff cp source ."), searchers...)
 )
 
 // deniedBy holds a Bash rule against every command of the line, and a rule for files against those that it names.
@@ -26,15 +27,30 @@ func (l *line) deniedBy(r Rule) bool {
 	case r.covers("Write"):
 		return l.unread || l.touches(r, "Write", l.writes)
 	case r.tool == "Read" && r.pattern != "":
-		files := slices.Clone(l.reads)
-		for _, c := range l.everything(0) {
-			if slices.Contains(readers, c.program()) {
-				files = append(files, c.args[1:]...)
-			}
-		}
-		return l.unread || l.touches(r, "Read", files)
+		return l.unread || l.touches(r, "Read", l.filesRead())
 	}
 	return false
+}
+
+// filesRead lists the words of a line that name a file to read, without a search's pattern and a copy's target.
+func (l *line) filesRead() []word {
+	files := slices.Clone(l.reads)
+	for _, c := range l.everything(0) {
+		if !slices.Contains(readers, c.program()) {
+			continue
+		}
+		operands := slices.DeleteFunc(slices.Clone(c.args[1:]), word.isFlag)
+		switch {
+		case len(operands) < 2:
+		case slices.ContainsFunc(c.args, func(w word) bool { return w.sets("-f") || w.sets("-e") || w.sets("-t") }): // they change the order
+		case c.program() == "cp":
+			operands = operands[:len(operands)-1]
+		case slices.Contains(searchers, c.program()):
+			operands = operands[1:]
+		}
+		files = append(files, operands...)
+	}
+	return files
 }
 
 // touches reports whether a rule denies one of the files, by its name or by where it leads.
@@ -44,7 +60,7 @@ func (l *line) touches(r Rule, tool string, files []word) bool {
 		if _, ok := paths.Below(l.scratch, abs); ok {
 			return false
 		}
-		return access{l.places, tool, filepath.FromSlash(w.text)}.deniedBy(r) || abs != "" && l.access(tool, abs).deniedBy(r)
+		return l.file(tool, filepath.FromSlash(w.text)).deniedBy(r) || abs != "" && l.access(tool, abs).deniedBy(r)
 	})
 }
 

@@ -1,6 +1,7 @@
 // Package permit is the one gate between what a model asks for and what happens.
 //
 // A request passes if no denial matches it, it keeps within every limit, and it has a grant or needs none.
+// Reading needs none, except for a file that usually holds secrets, and what an ask rule matches always needs one.
 // Grants are read narrowly and denials widely: what cannot be understood matches no granted pattern, and is
 // refused where a denied one might apply. The gate judges the text of a command, and is no sandbox: a granted
 // program does whatever its code and its settings say.
@@ -8,7 +9,10 @@ package permit
 
 import (
 	"context"
+	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"skillrun/internal/toolname"
@@ -25,6 +29,8 @@ type Request struct {
 	Change  string   // what an edit would do, for the person who is asked
 	Values  []string // of a script from shell.Compile
 	Env     []string // NAME=VALUE, that a command is given; its line and the rules may use them
+	// Listed marks one of many subjects in a listing. Nobody is asked about it.
+	Listed bool
 }
 
 // A Scope is what applies to one agent or command, besides the [Policy].
@@ -34,6 +40,7 @@ type Scope struct {
 	// the request must match one, whatever is granted.
 	Limits    [][]Rule
 	Denials   []Rule
+	Guards    []Guard
 	AlwaysAsk bool   // Policy.Yes does not count
 	Asker     string // whom a question names
 	Scratch   string // a redirection into it needs no grant
@@ -54,6 +61,7 @@ type Policy struct {
 type Question struct {
 	Request
 	Asker string
+	Why   string // if there is more to it than a missing grant
 	Rules []Rule // what [Always] would grant
 }
 
@@ -89,8 +97,13 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
-				return &Refusal{Request: request, why: denial(rule, request)}
+				return &Refusal{Request: request, why: denial(rule, "", request)}
 			}
+		}
+	}
+	for _, guard := range scope.Guards {
+		if !guard.Ask && guard.matches(a) {
+			return &Refusal{Request: request, why: denial(guard.Rule, " in "+guard.File, request)}
 		}
 	}
 	for _, list := range scope.Limits {
@@ -100,22 +113,39 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 			}
 		}
 	}
-	if !toolname.NeedsGrant(request.Tool) || g.policy.Yes && !scope.AlwaysAsk {
-		return nil
-	}
 	return g.seekGrant(ctx, request, a, scope)
 }
 
-func denial(rule Rule, request Request) string {
-	if request.Tool == "Bash" && rule.String() != "Bash" {
-		return "the rule " + rule.String() + " denies it, or what it may turn out to do"
+// Withholds says why the file at an absolute path may not reach a model, with the cure, or returns "" if it may.
+// It gives the verdict of the Read tool to what reads without one, and asks nobody.
+func (g *Gate) Withholds(ctx context.Context, abs string, scope Scope) string {
+	// A definition that leaves the tool out has said nothing about any file.
+	scope.Denials = slices.DeleteFunc(slices.Clone(scope.Denials), func(r Rule) bool { return r.pattern == "" })
+	scope.Limits = nil
+	request := Request{Tool: "Read", Subject: g.places.access("Read", abs).name, Listed: true}
+	refusal, refused := errors.AsType[*Refusal](g.Check(ctx, request, scope))
+	switch {
+	case !refused:
+		return ""
+	case refusal.flag() == "":
+		return refusal.why + "; to send it, take that rule out"
 	}
-	return "the rule " + rule.String() + " denies it"
+	return refusal.why + "; to send it, add " + refusal.flag()
+}
+
+func denial(rule Rule, place string, request Request) string {
+	why := "the rule " + rule.String() + place + " denies it"
+	if request.Tool == "Bash" && rule.String() != "Bash" {
+		why += ", or what it may turn out to do"
+	}
+	return why
 }
 
 // Denies reports whether a rule denies every use of a tool, so that there is no point in offering it.
 func (g *Gate) Denies(tool string, scope Scope) bool {
-	return slices.ContainsFunc(slices.Concat(g.policy.Deny, scope.Denials), func(r Rule) bool { return r.pattern == "" && r.covers(tool) })
+	whole := func(r Rule) bool { return r.pattern == "" && r.covers(tool) }
+	return slices.ContainsFunc(slices.Concat(g.policy.Deny, scope.Denials), whole) ||
+		slices.ContainsFunc(scope.Guards, func(guard Guard) bool { return !guard.Ask && whole(guard.Rule) })
 }
 
 // confining returns the rules of a list about a tool, if all of them have patterns.
@@ -131,15 +161,53 @@ func confining(list []Rule, tool string) (patterns []Rule) {
 	return patterns
 }
 
+const ungranted = "it has not been granted"
+
+// lacks returns the refusal of a request for want of a grant, or nil. Own are the grants that the person gave.
+func (g *Gate) lacks(request Request, a action, scope Scope, own []Rule) *Refusal {
+	var refusal *Refusal
+	need := func(why string, rules ...Rule) {
+		if refusal == nil {
+			refusal = &Refusal{Request: request, why: why}
+		}
+		refusal.rules = append(refusal.rules, rules...)
+		own = slices.Concat(own, rules)
+	}
+	for _, file := range secrets(a, own, scope.Grants) {
+		switch {
+		case slices.ContainsFunc(own, file.namedBy): // it is named twice
+		case request.Tool == "Bash":
+			need(filepath.Base(file.abs)+" usually holds secrets", file.readRule())
+		default:
+			need("such a file usually holds secrets", file.readRule())
+		}
+	}
+	for _, guard := range scope.Guards {
+		// The call that makes a listing, or that uses an entry of it, is asked about.
+		if request.Listed && (guard.pattern == "" || !takesPath(request.Tool)) {
+			continue
+		}
+		if guard.Ask && guard.matches(a) && !guard.liftedBy(own, a, &g.places) {
+			need("the rule "+guard.String()+" in "+guard.File+" asks first", guard.Rule)
+		}
+	}
+	if toolname.NeedsGrant(request.Tool) && (!g.policy.Yes || scope.AlwaysAsk) {
+		if gap := a.gap(slices.Concat(own, scope.Grants)); gap != nil {
+			need(gap.explain(ungranted, request), gap.rules...)
+		}
+	}
+	return refusal
+}
+
 // seekGrant looks for a grant, and then asks the person for one.
 func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope Scope) error {
-	grants, declined := g.state(scope)
-	gap := a.gap(grants)
-	if gap == nil {
+	own, declined := g.state()
+	refusal := g.lacks(request, a, scope, own)
+	if refusal == nil {
 		return nil
 	}
-	if g.policy.Ask == nil {
-		return &Refusal{request, gap.rules, gap.explain("it has not been granted", request)}
+	if g.policy.Ask == nil || request.Listed {
+		return refusal
 	}
 	select {
 	case g.asking <- struct{}{}:
@@ -148,32 +216,36 @@ func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope S
 		return context.Cause(ctx)
 	}
 	// An answer that came while this request waited may settle it too.
-	grants, since := g.state(scope)
-	if gap = a.gap(grants); gap == nil {
+	own, since := g.state()
+	if refusal = g.lacks(request, a, scope, own); refusal == nil {
 		return nil
 	}
-	refusal := &Refusal{request, gap.rules, "the person said no"}
+	question := Question{Request: request, Asker: scope.Asker, Rules: refusal.rules}
+	if !strings.HasPrefix(refusal.why, ungranted) {
+		question.Why = refusal.why
+	}
+	refusal.why = "the person said no"
 	if slices.Contains(since[len(declined):], request.String()) { // an earlier no was for an earlier call
 		return refusal
 	}
-	answer, err := g.policy.Ask(ctx, Question{request, scope.Asker, gap.rules})
+	answer, err := g.policy.Ask(ctx, question)
 	if err != nil || answer == Once {
 		return err
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if answer == Always {
-		g.remembered = append(g.remembered, gap.rules...)
+		g.remembered = append(g.remembered, refusal.rules...)
 		return nil
 	}
 	g.declined = append(g.declined, request.String())
 	return refusal
 }
 
-func (g *Gate) state(scope Scope) (grants []Rule, declined []string) {
+func (g *Gate) state() (own []Rule, declined []string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.Concat(g.policy.Allow, scope.Grants, g.remembered), g.declined
+	return slices.Concat(g.policy.Allow, g.remembered), g.declined
 }
 
 // An action is a request as the rules see it.
@@ -188,7 +260,7 @@ func (g *Gate) understand(request Request, scope Scope) action {
 		return newLine(g.places.with(scope.Scratch), request)
 	}
 	if takesPath(request.Tool) {
-		return access{&g.places, request.Tool, request.Subject}
+		return g.places.file(request.Tool, request.Subject)
 	}
 	return use{request.Tool, request.Subject, request.Aliases}
 }

@@ -1,6 +1,7 @@
 package permit
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -22,10 +24,11 @@ func takesPath(tool string) bool { return toolname.Reads(tool) || toolname.Edits
 type places struct {
 	workspace, scratch, home string // absolute, without links
 	protected                []string
+	resolved                 *sync.Map // from a pattern to the same without links
 }
 
 func newPlaces(policy Policy) places {
-	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected}
+	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected, resolved: new(sync.Map)}
 	if home, err := os.UserHomeDir(); err == nil {
 		p.home = paths.Real(home)
 	}
@@ -64,25 +67,93 @@ func (p *places) guarded(abs string) bool {
 
 func (p *places) access(tool, abs string) access {
 	if name, ok := paths.Below(p.workspace, abs); ok {
-		return access{p, tool, name}
+		return p.file(tool, name)
 	}
-	return access{p, tool, abs}
+	return p.file(tool, abs)
 }
 
 // An access is the action of a file tool. Its name is as in [Request.Subject].
 type access struct {
 	*places
 	tool, name string
+	abs        string
+	folded     string // abs in lower case, with slashes
 }
 
-// deniedBy ignores letter case, as some file systems do, and lets /path be absolute too.
-func (a access) deniedBy(r Rule) bool {
-	if !r.covers(a.tool) || r.pattern == "" {
-		return r.covers(a.tool)
+func (p *places) file(tool, name string) access {
+	abs := filepath.Clean(name)
+	if !filepath.IsAbs(abs) {
+		abs = filepath.Join(p.workspace, abs)
 	}
-	return a.name != "" && (a.matches(r.pattern, strings.ToLower) ||
-		strings.HasPrefix(r.pattern, "/") && a.matches("/"+r.pattern, strings.ToLower) ||
-		!strings.Contains(r.pattern, "/") && a.matches("//**/"+r.pattern, strings.ToLower))
+	return access{p, tool, name, abs, strings.ToLower(filepath.ToSlash(abs))}
+}
+
+func (a access) reads() bool { return a.name != "" && toolname.Reads(a.tool) }
+
+// deniedBy ignores letter case, as some file systems do. A relative pattern holds at any depth, also in the
+// folders beside the workspace, and /path may be absolute too.
+func (a access) deniedBy(r Rule) bool {
+	switch pattern := r.pattern; {
+	case !r.covers(a.tool) || pattern == "":
+		return r.covers(a.tool)
+	case a.name == "" || !a.mayMatch(pattern):
+		return false
+	case strings.HasPrefix(pattern, "//"), strings.HasPrefix(pattern, "~/"), strings.HasPrefix(pattern, "../"):
+		return a.matches(pattern, strings.ToLower) || a.matches(a.withoutLinks(pattern), strings.ToLower)
+	case strings.HasPrefix(pattern, "/"):
+		return a.matches(pattern, strings.ToLower) || a.deniedBy(Rule{r.tool, "/" + pattern})
+	default:
+		// The folders above the workspace do not count, or Read(tmp) would deny all of one in /tmp.
+		name := strings.ToLower(a.fromWorkspace())
+		for strings.HasPrefix(name, "../") {
+			name = name[len("../"):]
+		}
+		return holds(strings.ToLower(floating(pattern)), name)
+	}
+}
+
+// mayMatch quickly rules out most files for a relative pattern with one plain name, since a listing asks about them all.
+func (a access) mayMatch(pattern string) bool {
+	plain := strings.Trim(pattern, "*/.")
+	return pattern[0] == '/' || strings.HasPrefix(pattern, "../") || strings.ContainsAny(plain, `*?[{\/~`) || strings.Contains(a.folded, strings.ToLower(plain))
+}
+
+// floating lets a relative pattern match at any depth.
+func floating(pattern string) string {
+	if strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "../") {
+		return pattern
+	}
+	return "**/" + path.Clean(pattern)
+}
+
+// absolute makes a pattern start in a folder.
+func absolute(dir, pattern string) string {
+	return "//" + strings.TrimPrefix(path.Join(escapeGlob(dir), pattern), "/")
+}
+
+// withoutLinks follows the links in the plain start of a pattern that leads out of the workspace.
+func (p *places) withoutLinks(pattern string) string {
+	if known, ok := p.resolved.Load(pattern); ok {
+		return known.(string)
+	}
+	start, rest := doublestar.SplitPattern(pattern + "/**")
+	switch start = filepath.FromSlash(start); pattern[0] {
+	case '~':
+		start = filepath.Join(p.home, start[1:])
+	case '.':
+		start = filepath.Join(p.workspace, start)
+	default:
+		start = filepath.Join("/", strings.TrimLeft(start, `/\`))
+	}
+	resolved := absolute(paths.Real(start), rest)
+	p.resolved.Store(pattern, resolved)
+	return resolved
+}
+
+// fromWorkspace is the file's path with slashes, which starts with ../ outside the workspace.
+func (a access) fromWorkspace() string {
+	name, _ := paths.Below(a.workspace, a.abs)
+	return cmp.Or(name, filepath.ToSlash(a.abs))
 }
 
 func (a access) gap(grants []Rule) *gap {
@@ -97,7 +168,7 @@ func (a access) grantedBy(r Rule) bool {
 	return r.covers(a.tool) && (r.pattern == "" || a.matches(r.pattern, strings.Clone))
 }
 
-var globSyntax = lazy.Regexp(`[*?[\]{}\\]`)
+var globSyntax = lazy.Regexp(`[*?[\]{}\\,|]`)
 
 func escapeGlob(name string) string {
 	return globSyntax().ReplaceAllString(filepath.ToSlash(name), `\$0`)
@@ -111,23 +182,34 @@ func (a access) rule() Rule {
 	return Rule{"Edit", "./" + escapeGlob(path.Clean(a.name))}
 }
 
-// matches reads a pattern as .gitignore does: a folder stands for all in it, and a name without a slash for
-// any depth. Only //absolute and ~/in-home patterns reach outside the workspace.
-func (a access) matches(pattern string, fold func(string) string) bool {
-	abs := filepath.Clean(a.name)
-	if !filepath.IsAbs(abs) {
-		abs = filepath.Join(a.workspace, abs)
+// readRule is one that names the file, as a person would write it.
+func (a access) readRule() Rule {
+	if rule := (Rule{"Read", escapeGlob(a.fromWorkspace())}); spelled(rule) == rule && !strings.Contains(a.name, "**") {
+		return rule
 	}
-	name, ok := paths.Below(a.workspace, abs)
+	return Rule{"Read", "**/" + escapeGlob(filepath.Base(a.abs))}
+}
+
+// matches reads a pattern as .gitignore does: a folder stands for all in it, and a name without a slash for
+// any depth. Only //absolute, ~/in-home and ../beside patterns reach outside the workspace.
+func (a access) matches(pattern string, fold func(string) string) bool {
+	if strings.HasPrefix(pattern, "../") {
+		pattern = absolute(a.workspace, pattern)
+	}
+	name, ok := paths.Below(a.workspace, a.abs)
 	switch {
 	case strings.HasPrefix(pattern, "//"):
-		name, ok = strings.TrimPrefix(filepath.ToSlash(abs), "/"), true
+		name, ok = strings.TrimPrefix(filepath.ToSlash(a.abs), "/"), true
 	case strings.HasPrefix(pattern, "~/"):
-		name, ok = paths.Below(a.home, abs)
+		name, ok = paths.Below(a.home, a.abs)
 		pattern = pattern[2:]
 	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
 		pattern = "**/" + pattern
 	}
-	pattern = fold(path.Clean(strings.TrimLeft(pattern, "/")))
-	return ok && doublestar.MatchUnvalidated(path.Join(pattern, "**"), fold(name)+"/x")
+	return ok && holds(fold(strings.TrimLeft(pattern, "/")), fold(name))
+}
+
+// holds reports whether a pattern matches a file, or a folder above it.
+func holds(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(path.Join(pattern, "**"), name+"/x")
 }

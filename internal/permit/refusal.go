@@ -14,10 +14,17 @@ type Refusal struct {
 	why   string
 }
 
-// Error is for the model.
+// Error is for the model. It is told how a file can be had, so that it can tell the person.
 func (r *Refusal) Error() string {
-	return brief(r.String()) + " is not permitted: " + r.why + "; go on with what is permitted, or say what you could not do"
+	why := r.why
+	if flag := r.flag(); flag != "" && r.rules[0].tool == "Read" {
+		why += " (the person can add " + flag + ")"
+	}
+	return brief(r.String()) + " is not permitted: " + why + "; go on with what is permitted, or say what you could not do"
 }
+
+// Grantable reports whether a grant would permit the request.
+func (r *Refusal) Grantable() bool { return len(r.rules) > 0 }
 
 // Notice is for the person.
 func (r *Refusal) Notice() string {

@@ -44,7 +44,7 @@ func Parse(text string) (rules []Rule, _ error) {
 
 var (
 	mcpRule = lazy.Regexp(`^mcp__([\w.:-]+\*?|\*)$`)
-	domain  = lazy.Regexp(`^domain:(\*|(\*\.)?[^\s/*:@]+|[0-9a-f:.]*::[0-9a-f:.]*)$`)
+	domain  = lazy.Regexp(`^domain:(\*|(\*\.)?[^\s/*:@"',]+|[0-9a-f:.]*::[0-9a-f:.]*)$`)
 )
 
 func parseRule(item string) (rules []Rule, _ error) {
@@ -81,6 +81,9 @@ func newRule(tool, pattern string) (Rule, error) {
 		if strings.Count(tool, "__") == 1 && !strings.HasSuffix(tool, "*") {
 			tool += "__*"
 		}
+	}
+	if err := slip(tool, pattern); err != nil {
+		return Rule{}, Slip{err}
 	}
 	switch {
 	case pattern == "" || tool == "Agent" || tool == "Skill":

@@ -180,9 +180,9 @@ func TestDeniedFilesAreNotSeen(t *testing.T) {
 			{readCall("sub"), "error: ⋯holds no files"},
 			{editCall("sub/.env", "key", "x"), denied},
 			{`Grep {"pattern": "key", "path": "link"}`, denied},
-			{`Grep {"pattern": "key"}`, "Found 1 file\na.txt"},
-			{`Glob {"pattern": "**"}`, "a.txt"},
-			{`Glob {"pattern": "sub/.env"}`, "No files found"},
+			{`Grep {"pattern": "key"}`, "Found 1 file\na.txt\n(This leaves out 3 withheld files.)"},
+			{`Glob {"pattern": "**"}`, "a.txt\n(This leaves out 3 withheld files.)"},
+			{`Glob {"pattern": "sub/.env"}`, "No files found\n(This leaves out 1 withheld file.)"},
 		})
 		expectAs(t, gated(t, files, "", "Grep TodoWrite"), [][2]string{
 			{`Grep {"pattern": "key"}`, "error: Grep is not permitted⋯"},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"skillrun/internal/paths"
+	"skillrun/internal/permit"
 )
 
 // A Folder is a place outside the workspace that tools may read.
@@ -51,7 +52,10 @@ type view struct {
 	*Files
 	home   *disk   // the workspace's folder
 	mounts []mount // the first is where relative paths start
-	permit func(name string) error
+	permit func(name string, listed bool) error
+
+	listing bool     // files are not asked about one by one
+	leftOut *leftOut // of the latest listing
 }
 
 // stat returns the file or folder at a model's path, or says why not and what to do.
@@ -78,16 +82,53 @@ func (v view) stat(ctx context.Context, asked string) (file, error) {
 // For a folder it asks only whether the tool may run, as each file is asked about when it is listed.
 func (v view) allowed(found file) error {
 	if found.kind == fs.ModeDir {
-		return v.permit("")
+		return v.permit("", false)
 	}
-	name, inside := paths.Below(v.home.path, found.real)
-	if !inside {
-		name = found.real
-	}
-	if err := v.permit(name); err != nil || name == found.shown {
+	name := v.subject(found.real)
+	if err := v.permit(name, v.listing); err != nil || name == found.shown {
 		return err
 	}
-	return v.permit(found.shown)
+	asked := filepath.FromSlash(found.shown)
+	if !rooted(asked) {
+		asked = filepath.Join(v.mounts[0].real, asked) // a revision's paths start at the repository's root
+	}
+	if asked == found.real {
+		return nil
+	}
+	return v.permit(v.subject(asked), v.listing)
+}
+
+// subject is an absolute path as the rules know it.
+func (v view) subject(abs string) string {
+	if name, inside := paths.Below(v.home.path, abs); inside {
+		return name
+	}
+	return abs
+}
+
+// leftOut counts the files that a listing may not show.
+type leftOut struct {
+	count int
+	first error // of those that a grant would show; a denied file is not even named
+}
+
+func (l *leftOut) add(err error) {
+	l.count++
+	if refusal, ok := errors.AsType[*permit.Refusal](err); ok && refusal.Grantable() && l.first == nil {
+		l.first = err
+	}
+}
+
+// note keeps a model from taking what it was shown for all that there is.
+func (l *leftOut) note() string {
+	if l.count == 0 {
+		return ""
+	}
+	note := "\n(This leaves out " + plural(l.count, "withheld file") + "."
+	if l.first != nil {
+		note += " " + printable(l.first.Error()) + "."
+	}
+	return note + ")"
 }
 
 func everything(string) bool { return true }
@@ -101,6 +142,7 @@ func (v view) list(ctx context.Context, dir file, wanted func(name string) bool)
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	files := make([]file, 0, len(entries))
+	v.listing, *v.leftOut = true, leftOut{}
 	for _, e := range entries {
 		found := file{e, dir.tree, e.name, filepath.Join(dir.real, relative(dir.name, e.name))}
 		if dir.shown != dir.name {
@@ -111,7 +153,12 @@ func (v view) list(ctx context.Context, dir file, wanted func(name string) bool)
 				continue
 			}
 		}
-		if found.kind == 0 && v.allowed(found) == nil {
+		if found.kind != 0 {
+			continue
+		}
+		if err := v.allowed(found); err != nil {
+			v.leftOut.add(err)
+		} else {
 			files = append(files, found)
 		}
 	}

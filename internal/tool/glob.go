@@ -44,6 +44,7 @@ func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
 		start.shown = ""
 	}
 	// A path can look like a pattern, as app/[id]/page.tsx does.
+	v.listing = true
 	exact, err := v.find(ctx, path.Join(start.shown, args.Pattern))
 	if err == nil && exact.kind == 0 && v.allowed(exact) == nil {
 		return printable(exact.shown), nil
@@ -71,15 +72,17 @@ func (v view) matches(ctx context.Context, dir file, base, pattern string, offse
 	if err != nil {
 		return "", err
 	}
-	p := page{offset: offset, limit: globLimit}
+	p, note := page{offset: offset, limit: globLimit}, v.leftOut.note()
 	for _, f := range listed {
 		p.add(printable(f.shown))
 	}
 	switch {
 	case p.full:
-		return fmt.Sprintf("%s\n(%d files match in all.)", p.results(), p.seen), nil
+		return fmt.Sprintf("%s\n(%d files match in all.)", p.results(), p.seen) + note, nil
 	case p.seen > 0:
-		return p.results(), nil
+		return p.results() + note, nil
+	case note != "":
+		return "No files found" + note, nil
 	}
 	if !strings.HasPrefix(pattern, "**/") {
 		pattern = "**/" + pattern

@@ -90,14 +90,15 @@ func grep(ctx context.Context, caller *Caller, args grepArgs) (string, error) {
 		return "", err
 	}
 	if len(sources) == 0 {
-		return "No files found to search; check path, glob and type.", nil
+		return "No files found to search; check path, glob and type." + v.leftOut.note(), nil
 	}
 	if r, ok := start.tree.(*revision); ok {
 		if sources, err = r.worthSearching(ctx, sources, q.matcher); err != nil {
 			return "", err
 		}
 	}
-	return q.run(ctx, sources, false)
+	out, err := q.run(ctx, sources, false)
+	return out + v.leftOut.note(), err
 }
 
 func newQuery(w *Workspace, args grepArgs) (query, error) {

@@ -23,8 +23,10 @@ func (c *Caller) view(ctx context.Context, tool string) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	ask := func(name string) error { return c.Permit(ctx, permit.Request{Tool: tool, Subject: name}) }
-	v := view{Files: c.Files, home: home, mounts: home.mounts("."), permit: ask}
+	ask := func(name string, listed bool) error {
+		return c.Permit(ctx, permit.Request{Tool: tool, Subject: name, Listed: listed})
+	}
+	v := view{Files: c.Files, home: home, mounts: home.mounts("."), permit: ask, leftOut: new(leftOut)}
 	if v.at != "" {
 		r, err := v.revision(ctx)
 		if err != nil {

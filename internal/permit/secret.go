@@ -1,0 +1,97 @@
+package permit
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"skillrun/internal/lazy"
+)
+
+var (
+	secretNames = strings.Fields(`.netrc _netrc .npmrc .pypirc .git-credentials .pgpass pgpass.conf .my.cnf .htpasswd
+		.dockercfg .dockerconfigjson .s3cfg .boto .vault-token .vault_pass .vault_pass.txt .terraformrc .flaskenv .dev.vars .secrets
+		kubeconfig kubeconfig.yaml kubeconfig.yml credentials.toml credentials.yaml credentials.yml credentials.ini credentials.csv`)
+	secretEndings = strings.Fields(`.pem .key .p12 .pfx .p8 .ppk .jks .keystore .kdbx .keytab .tfstate .kubeconfig
+		/.kube/config /.docker/config.json /.git/config /gh/hosts.yml /.composer/auth.json /.codex/auth.json`)
+	backupEndings  = strings.Fields(".bak .backup .old .orig .save .local ~")
+	exampleWords   = strings.Fields("example examples sample template tmpl tpl dist defaults schema")
+	sourceEndings  = strings.Fields(".c .cc .cjs .cpp .cs .cts .dart .ex .exs .go .h .java .js .jsx .kt .lua .md .mjs .mts .nix .php .pl .ps1 .py .rb .rs .sh .swift .ts .tsx .vue")
+	programFolders = strings.Fields("bin scripts tasks templates workflows")
+
+	envFile  = lazy.Regexp(`^\.env(rc)?([._-].*)?$|\.env$|\.env\.(dev|development|prod|production|staging|test)$`)
+	sshKey   = lazy.Regexp(`^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?$|^ssh_host_\w+_key$`)
+	cloudKey = lazy.Regexp(`(credentials|credentials\.tfrc|service[_-]?account.*|^client_secrets?(_.*)?|firebase-adminsdk.*|^sa[_-]key)\.json$`)
+	keyStore = lazy.Regexp(`^\.?(credentials|secrets?\.(json|ya?ml|toml|properties|(auto\.)?tfvars))$`)
+)
+
+// usuallySecret reports whether a file usually holds secrets, by its path in lower case and with slashes.
+// A listing asks about every file, so each expression has a cheap test before it.
+func usuallySecret(file string) bool {
+	for _, ending := range backupEndings {
+		if base := path.Base(file); strings.HasSuffix(base, ending) && base != ending {
+			file = strings.TrimSuffix(file, ending)
+		}
+	}
+	dir, name := path.Split(file)
+	switch {
+	case slices.Contains(sourceEndings, path.Ext(name)):
+		return false
+	case slices.Contains(secretNames, name), slices.ContainsFunc(secretEndings, func(e string) bool { return strings.HasSuffix(file, e) }):
+		return true
+	case strings.Contains(name, ".env") && envFile().MatchString(name), strings.HasSuffix(name, ".json") && cloudKey().MatchString(name):
+		words := strings.FieldsFunc(name, func(c rune) bool { return strings.ContainsRune("._-", c) })
+		return !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(exampleWords, word) })
+	case strings.Contains(name, "secret") || strings.Contains(name, "credentials"):
+		return keyStore().MatchString(name) && !slices.Contains(programFolders, path.Base(dir))
+	}
+	return (strings.HasPrefix(name, "id_") || strings.HasPrefix(name, "ssh_")) && sshKey().MatchString(name)
+}
+
+// namedBy reports whether a grant names the file, as .env and *.pem do. One that takes in
+// ordinary files too, as a folder or *.json does, was not written with secrets in mind.
+func (a access) namedBy(r Rule) bool {
+	dir, name := path.Split(a.folded)
+	matches := func(name string) bool {
+		return doublestar.MatchUnvalidated(path.Base(strings.ToLower(r.pattern)), name)
+	}
+	return r.pattern != "" && a.grantedBy(r) && matches(name) &&
+		!slices.ContainsFunc([]string{"x", ".x", "x.x", "x" + path.Ext(name)}, func(other string) bool {
+			return matches(other) && !usuallySecret(dir+other)
+		})
+}
+
+// secrets returns the files that an action would read, that usually hold secrets, and that no grant names.
+func secrets(a action, lists ...[]Rule) (files []access) {
+	switch a := a.(type) {
+	case access:
+		if a.reads() && usuallySecret(a.folded) {
+			files = append(files, a)
+		}
+	case *line:
+		grants := slices.Concat(lists...)
+		for _, w := range a.filesRead() {
+			if !slices.ContainsFunc(grants, func(r Rule) bool { return r.tool == "Bash" && slices.Contains(strings.Fields(r.pattern), w.text) }) {
+				files = append(files, a.secretsAt(w)...)
+			}
+		}
+	}
+	return slices.DeleteFunc(files, func(file access) bool { return slices.ContainsFunc(slices.Concat(lists...), file.namedBy) })
+}
+
+// secretsAt judges a word by its name and by where it leads. What is known to be no file holds no secret.
+func (l *line) secretsAt(w word) (files []access) {
+	named := strings.TrimSuffix(w.text, unknown) // .env* starts with .env
+	if abs := l.destination(w); abs != "" {
+		if info, err := os.Stat(abs); err != nil || info.IsDir() {
+			return nil
+		}
+		files = append(files, l.access("Read", abs))
+	}
+	files = append(files, l.file("Read", filepath.FromSlash(strings.ReplaceAll(named, unknown, "**"))))
+	return slices.DeleteFunc(files, func(file access) bool { return !usuallySecret(file.folded) })
+}
