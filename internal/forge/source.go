@@ -68,7 +68,7 @@ func localDiff(ctx context.Context, repo *git.Repo, r review.Report, files map[s
 		return !wanted || d.Old.Kind == git.Submodule || d.Old.Huge()
 	})
 	shown := map[string]shownFile{}
-	err = repo.Hunks(ctx, deltas, func(i int, hunks []byte) error {
+	err = repo.Hunks(ctx, deltas, nil, func(i int, hunks []byte) error {
 		d := deltas[i]
 		shown[d.New.Path] = shownFile{oldPath: cmp.Or(d.Old.Path, d.New.Path), patch: string(hunks)}
 		return nil

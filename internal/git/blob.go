@@ -2,11 +2,14 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -44,6 +47,33 @@ func (r *Repo) Blob(ctx context.Context, id string) ([]byte, error) {
 		return nil, fmt.Errorf("reading blob %s: %w", id, failure(ctx, cmd, err))
 	}
 	return content, nil
+}
+
+// Start returns the first bytes of a [Entry.Huge] file, without loading the rest.
+func (r *Repo) Start(ctx context.Context, e Entry, size int64) ([]byte, error) {
+	cmd := r.command(ctx, "cat-file", "blob", e.ID)
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, failure(ctx, cmd, err)
+	}
+	defer stop(cmd)
+	start, err := io.ReadAll(io.LimitReader(out, size))
+	if string(start) != standIn {
+		return start, cmp.Or(ctx.Err(), err)
+	}
+	// A snapshot has left the file in the work tree.
+	if info, err := os.Lstat(filepath.Join(r.dir, e.Path)); err != nil || !info.Mode().IsRegular() {
+		return start, nil
+	}
+	file, err := os.OpenInRoot(r.dir, e.Path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, size))
 }
 
 // Close ends the process that [Repo.Blob] started, if any.

@@ -88,7 +88,10 @@ func (g runner) disarmed(ctx context.Context) (runner, error) {
 	}
 	g.settings = slices.Clip(g.settings)
 	for _, record := range listed {
-		key, _, _ := strings.Cut(record, "\n")
+		key, value, _ := strings.Cut(record, "\n")
+		if m := filterKey().FindStringSubmatch(key); m != nil && value != "" {
+			g.filters = append(g.filters, m[1])
+		}
 		if driverKey().MatchString(key) {
 			g.settings = append(g.settings, setting{key, ""})
 		} else if m := hookKey().FindStringSubmatch(key); m != nil {

@@ -11,8 +11,9 @@ import (
 // Hunks diffs the two blobs of each delta as text, and calls each with the
 // delta's index and its unified hunks, from the first "@@" on. A delta whose
 // sides differ at most in line endings may get no call. The hunks are valid
-// during the call only, and an error from it ends the work.
-func (r *Repo) Hunks(ctx context.Context, deltas []Delta, each func(i int, hunks []byte) error) error {
+// during the call only, and an error from it ends the work. A blob whose id
+// is in decoded is diffed as the text given there.
+func (r *Repo) Hunks(ctx context.Context, deltas []Delta, decoded map[string]string, each func(i int, hunks []byte) error) error {
 	if len(deltas) == 0 {
 		return nil
 	}
@@ -31,6 +32,11 @@ func (r *Repo) Hunks(ctx context.Context, deltas []Delta, each func(i int, hunks
 	var listings [2]strings.Builder
 	for i, d := range deltas {
 		for side, id := range [2]string{d.Old.ID, d.New.ID} {
+			if text, ok := decoded[id]; ok {
+				if id, err = g.store(ctx, text); err != nil {
+					return err
+				}
+			}
 			if id != "" {
 				fmt.Fprintf(&listings[side], "100644 blob %s\t%d\n", id, i)
 			}

@@ -18,6 +18,7 @@ type runner struct {
 	dir      string
 	env      []string
 	settings []setting // these outrank every settings file
+	filters  []string  // the names of those that the settings files define
 	index    string    // in place of the user's, if set
 	objects  string    // the folder for new objects in place of the repository's, if set
 	input    string

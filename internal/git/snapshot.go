@@ -7,30 +7,47 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
-// standIn is what a snapshot holds in place of a huge file, or points to in
-// place of a nested repository.
-const standIn = "This file is too large to be copied into a snapshot.\n"
+// What a snapshot holds in place of the files that it does not copy.
+const (
+	standIn         = "This file is too large to be copied into a snapshot.\n" // a nested repository points to it too
+	withheldStandIn = "This file is withheld.\n"
+	lfsStandIn      = "version https://git-lfs.github.com/spec/v1\noid sha256:0000000000000000000000000000000000000000000000000000000000000000\nsize 0\n"
+)
 
-// SnapshotIndex stores what is staged as a tree and returns the tree's id.
-func (r *Repo) SnapshotIndex(ctx context.Context) (string, error) {
-	return r.snapshot(ctx, func(g runner) error {
+// A Snapshot is uncommitted work, stored as a tree.
+type Snapshot struct {
+	Tree      string
+	Encrypted map[string]string // the filter of each file that was left out for it
+}
+
+// SnapshotIndex stores what is staged, except for the changes to files that are [Repo.Encrypted].
+func (r *Repo) SnapshotIndex(ctx context.Context) (s Snapshot, err error) {
+	s.Tree, err = r.snapshot(ctx, func(g runner) error {
 		conflicts, err := g.records(ctx, "ls-files", "-z", "--unmerged")
 		if len(conflicts) > 0 {
 			_, path, _ := strings.Cut(conflicts[0], "\t")
 			return fmt.Errorf("%s is in conflict, so nothing is staged for it: resolve the conflicts and `git add` the files", path)
 		}
+		if err != nil || !r.Encrypts() {
+			return err
+		}
+		s.Encrypted, err = r.hideEncrypted(ctx, g)
 		return err
 	})
+	return s, err
 }
 
-// SnapshotWorkTree stores the work tree, with its untracked files but not the
-// ignored ones, as a tree and returns the tree's id. No filter is applied.
-func (r *Repo) SnapshotWorkTree(ctx context.Context) (string, error) {
-	return r.snapshot(ctx, func(g runner) error { return g.stageAll(ctx) })
+// SnapshotWorkTree stores the work tree, with its untracked files but not the ignored ones. It leaves out what
+// has changed in a file that is secret, or that is [Repo.Encrypted] now or was at base, and runs no filter.
+func (r *Repo) SnapshotWorkTree(ctx context.Context, base string, secret func(path string) bool) (s Snapshot, err error) {
+	s.Tree, err = r.snapshot(ctx, func(g runner) (err error) {
+		s.Encrypted, err = r.stageAll(ctx, g, base, secret)
+		return err
+	})
+	return s, err
 }
 
 // snapshot writes a tree from a copy of the index. All that it leaves behind is
@@ -76,43 +93,99 @@ func copyIndex(from, to string) error {
 	return errors.Join(os.WriteFile(to, content, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// stageAll is "git add --all", except that add would store files of any size,
-// fail on a nested repository without commits, and run git inside submodules,
-// whose settings are not disarmed.
-func (g runner) stageAll(ctx context.Context) error {
-	status, err := g.records(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--ignore-submodules=dirty", "--no-renames")
+// stageAll is "git add --all" in g's index, except that add would store files of any size or
+// secrecy, fail on a nested repository without commits, and run git inside submodules, whose
+// settings are not disarmed. It returns the filters of the encrypted files that it left out.
+func (r *Repo) stageAll(ctx context.Context, g runner, base string, secret func(string) bool) (map[string]string, error) {
+	changes, err := g.status(ctx, "all")
+	if err != nil || len(changes) == 0 {
+		return nil, err
+	}
+	filters, stamps, err := r.workFilters(ctx, changes, base)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	status = slices.DeleteFunc(status, func(record string) bool { return record[1] == ' ' }) // as staged
-	if len(status) == 0 {
-		return nil
-	}
-	id, err := g.given(standIn).run(ctx, "hash-object", "--stdin", "-w")
-	if err != nil {
-		return err
-	}
-	var entries, files strings.Builder
-	for _, record := range status {
-		path, nested := strings.CutSuffix(record[3:], "/")
-		info, err := os.Lstat(filepath.Join(g.dir, path))
-		conflict := record[0] == 'U' || record[0] == 'D'
+	encrypted := map[string]string{}
+	var standIns []replacement
+	var files strings.Builder
+	for _, c := range changes {
+		filter := filters[c.path]
+		info, err := os.Lstat(filepath.Join(g.dir, c.path))
+		regular := err == nil && info.Mode().IsRegular()
+		conflict := c.staged == 'U' || c.staged == 'D'
 		switch {
-		case record[1] == 'D' && !conflict:
-			fmt.Fprintf(&entries, "0 %s\t%s\x00", id, path)
-		case nested:
-			fmt.Fprintf(&entries, "160000 %s\t%s\x00", id, path)
-		case err == nil && info.Size() > MaxFileSize:
-			fmt.Fprintf(&entries, "100644 %s\t%s\x00", id, path)
+		case c.unstaged == 'D' && !conflict:
+			standIns = append(standIns, replacement{"0", standIn, c.path})
+		case c.nested:
+			standIns = append(standIns, replacement{"160000", standIn, c.path})
+		case c.staged == ' ' && stamps[c.path] == g.stampOnDisk(c.path): // only its filter makes it differ
+		case regular && encrypting(filter):
+			encrypted[c.path] = filter
+			standIns = append(standIns, replacement{"100644", withheldStandIn, c.path})
+		case c.unstaged == ' ': // as staged
+		case regular && secret(c.path):
+			standIns = append(standIns, replacement{"100644", withheldStandIn, c.path})
+		case regular && filter == lfsFilter:
+			standIns = append(standIns, replacement{"100644", lfsStandIn, c.path})
+		case regular && info.Size() > MaxFileSize:
+			standIns = append(standIns, replacement{"100644", standIn, c.path})
 		default:
-			files.WriteString(path + "\x00")
+			files.WriteString(c.path + "\x00")
 		}
 	}
-	if _, err := g.given(entries.String()).run(ctx, "update-index", "-z", "--index-info"); err != nil {
-		return err
+	if err := g.replace(ctx, standIns); err != nil {
+		return nil, err
 	}
 	_, err = g.given(files.String()).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	return encrypted, err
+}
+
+// hideEncrypted leaves the staged changes of encrypted files out of g's index. They
+// are in the clear if the filter was removed, or was not defined yet, when they were staged.
+func (r *Repo) hideEncrypted(ctx context.Context, g runner) (map[string]string, error) {
+	changes, err := g.status(ctx, "no")
+	if err != nil {
+		return nil, err
+	}
+	filters, _, err := r.workFilters(ctx, changes, "")
+	if err != nil {
+		return nil, err
+	}
+	encrypted := map[string]string{}
+	var standIns []replacement
+	for _, c := range changes {
+		if filter := filters[c.path]; encrypting(filter) && c.staged != ' ' && c.staged != 'D' {
+			encrypted[c.path] = filter
+			standIns = append(standIns, replacement{"100644", withheldStandIn, c.path})
+		}
+	}
+	return encrypted, g.replace(ctx, standIns)
+}
+
+// A replacement is an entry of the index that does not come from a file. The mode "0" removes it.
+type replacement struct{ mode, content, path string }
+
+func (g runner) replace(ctx context.Context, replacements []replacement) (err error) {
+	if len(replacements) == 0 {
+		return nil
+	}
+	ids := map[string]string{}
+	var entries strings.Builder
+	for _, r := range replacements {
+		if ids[r.content] == "" {
+			if ids[r.content], err = g.store(ctx, r.content); err != nil {
+				return err
+			}
+		}
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", r.mode, ids[r.content], r.path)
+	}
+	_, err = g.given(entries.String()).run(ctx, "update-index", "-z", "--index-info")
 	return err
+}
+
+// store writes a blob and returns its id.
+func (g runner) store(ctx context.Context, content string) (string, error) {
+	return g.given(content).run(ctx, "hash-object", "--stdin", "-w")
 }
 
 // EmptyTree returns the id of the tree with no files.

@@ -9,7 +9,8 @@ import (
 
 // Collect gathers the change that target names in the repository that holds dir:
 //
-//	(empty)              uncommitted work, or else the current branch against the default branch
+//	(empty)              what the current branch adds to the default branch, and the uncommitted work
+//	uncommitted          only that: the work tree, with its untracked files
 //	staged               the index
 //	A..B, A...B          what B adds since its merge base with A
 //	HEAD, a commit id    that commit, against its first parent
@@ -45,6 +46,8 @@ type Comparison struct {
 	Base, Head string // commits or trees
 	What       string // the summary of a change with files
 	WhyEmpty   string // why there might be none, and what to try
+
+	encrypted map[string]string // the filter of each file that a snapshot left out
 }
 
 // Collect gathers what differs between the two sides, within the scope.

@@ -34,7 +34,7 @@ func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.
 	}
 
 	size := 0
-	err := repo.Hunks(ctx, texts, func(i int, hunks []byte) error {
+	err := repo.Hunks(ctx, texts, nil, func(i int, hunks []byte) error {
 		file := &files[i]
 		file.Diff = blobText(hunks)
 		file.countLines()

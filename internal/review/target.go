@@ -41,8 +41,10 @@ func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.S
 	switch name {
 	case "":
 		return t.workInProgress(ctx)
+	case "uncommitted":
+		return t.noteNamesake(t.uncommitted(ctx, t.head.id))
 	case "staged":
-		return t.staged(ctx)
+		return t.noteNamesake(t.staged(ctx))
 	}
 	if from, to, ok := strings.Cut(name, ".."); ok && !strings.HasPrefix(to, "/") {
 		return t.between(ctx, cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD"))
@@ -50,38 +52,74 @@ func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.S
 	return t.named(ctx, name)
 }
 
+// workInProgress is all that the branch adds to the default branch, committed or not. If
+// there is no telling what that is it fails, as a stray file would else be the whole review.
 func (t targetResolver) workInProgress(ctx context.Context) (Comparison, error) {
-	c, err := t.snapshot(ctx, "uncommitted", "Uncommitted work", t.repo.SnapshotWorkTree)
+	if t.head.id == "" {
+		return t.uncommitted(ctx, "")
+	}
+	branch, err := t.againstDefault(ctx, t.head)
+	if err != nil {
+		return Comparison{}, fmt.Errorf("%w. For only the uncommitted work, give the target `uncommitted`", err)
+	}
+	work, err := t.uncommitted(ctx, branch.Base)
 	if err != nil {
 		return Comparison{}, err
 	}
+	switch edits, err := t.repo.Deltas(ctx, work.Base, work.Head, t.scope); {
+	case err != nil:
+		return Comparison{}, err
+	case len(edits) == 0:
+		branch.WhyEmpty = "there is no uncommitted work, and " + branch.WhyEmpty
+		return branch, nil
+	case branch.Base == t.head.id:
+		return work, nil
+	}
+	work.Base, work.Target, work.What = branch.Base, branch.Target+" and uncommitted", branch.What+", and the uncommitted work"
+	work.WhyEmpty = "the uncommitted work undoes all that " + t.head.name + " adds"
+	return work, nil
+}
+
+// uncommitted compares the work tree with HEAD. What was encrypted at since stays out of it.
+func (t targetResolver) uncommitted(ctx context.Context, since string) (Comparison, error) {
+	s, err := t.repo.SnapshotWorkTree(ctx, since, func(string) bool { return false })
+	if err != nil {
+		return Comparison{}, err
+	}
+	why := "there is no uncommitted work. Give no target for all that the branch adds"
 	if t.head.id == "" {
-		c.WhyEmpty = "there are no commits and no files yet"
-		return c, nil
+		why = "there are no commits and no files yet"
 	}
-	if deltas, err := t.repo.Deltas(ctx, c.Base, c.Head, t.scope); err != nil || len(deltas) > 0 {
-		return c, err
-	}
-	c, err = t.againstDefault(ctx, t.head)
-	c.WhyEmpty = "there is no uncommitted work, and " + c.WhyEmpty
-	return c, err
+	return t.againstHead(ctx, s, Comparison{Target: "uncommitted", What: "Uncommitted work", WhyEmpty: why})
 }
 
 func (t targetResolver) staged(ctx context.Context) (Comparison, error) {
-	c, err := t.snapshot(ctx, "staged", "Staged changes", t.repo.SnapshotIndex)
-	c.WhyEmpty = "nothing is staged. Stage files with `git add`, or give no target for all uncommitted work"
-	return c, err
+	s, err := t.repo.SnapshotIndex(ctx)
+	if err != nil {
+		return Comparison{}, err
+	}
+	const why = "nothing is staged. Stage files with `git add`, or give the target `uncommitted`"
+	return t.againstHead(ctx, s, Comparison{Target: "staged", What: "Staged changes", WhyEmpty: why})
 }
 
-func (t targetResolver) snapshot(ctx context.Context, target, what string, take func(context.Context) (string, error)) (c Comparison, err error) {
-	c = Comparison{Target: target, Base: t.head.id, What: fmt.Sprintf("%s on %s (%.7s)", what, t.head.name, t.head.id)}
+// againstHead gives c its sides: HEAD and a snapshot.
+func (t targetResolver) againstHead(ctx context.Context, s git.Snapshot, c Comparison) (_ Comparison, err error) {
+	c.Base, c.Head, c.encrypted = t.head.id, s.Tree, s.Encrypted
 	if c.Base == "" {
-		c.What = what + " before the first commit"
-		if c.Base, err = t.repo.EmptyTree(ctx); err != nil {
-			return Comparison{}, err
-		}
+		c.What += " before the first commit"
+		c.Base, err = t.repo.EmptyTree(ctx)
+		return c, err
 	}
-	c.Head, err = take(ctx)
+	c.What += fmt.Sprintf(" on %s (%.7s)", t.head.name, t.head.id)
+	return c, nil
+}
+
+// noteNamesake says how to name a branch or tag that is called like the target.
+func (t targetResolver) noteNamesake(c Comparison, err error) (Comparison, error) {
+	if ref := t.refs.expand(c.Target); ref != "" {
+		note := fmt.Sprintf(" (not %s, which is a target under that full name)", ref)
+		c.What, c.WhyEmpty = c.What+note, c.WhyEmpty+note
+	}
 	return c, err
 }
 
@@ -137,7 +175,13 @@ func (t targetResolver) commit(ctx context.Context, rev revision) (Comparison, e
 func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comparison, error) {
 	copies := t.refs.defaultCopies()
 	if len(copies) == 0 {
-		return Comparison{}, fmt.Errorf("there is no default branch to compare %s with: name a base, as in `BASE..%[1]s`, or fetch one with `git fetch origin main:main`", head.name)
+		return Comparison{}, errNoDefault(head)
+	}
+	// A clone of one branch, as CI makes it, says nothing of which is the default.
+	if t.refs.namedDefault() == "" {
+		if shallow, err := t.repo.Shallow(ctx); shallow || err != nil {
+			return Comparison{}, cmp.Or(err, errNoDefault(head))
+		}
 	}
 	var best Comparison
 	var firstErr error
@@ -172,6 +216,10 @@ func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comp
 		return Comparison{}, firstErr
 	}
 	return best, nil
+}
+
+func errNoDefault(head revision) error {
+	return fmt.Errorf("there is no default branch to compare %s with: name a base, as in `BASE..%[1]s`, or fetch one with `git fetch origin main:main`", head.name)
 }
 
 // added compares head with its merge base with base.

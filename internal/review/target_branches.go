@@ -12,14 +12,26 @@ import (
 // A branchSet is a repository's refs by full name, with the target of each symbolic one.
 type branchSet map[string]string
 
-// branchHomes are where a branch's bare name is looked for. Other remotes are
-// other people's forks, whose default branch may already hold the change.
-var branchHomes = []string{"refs/heads/", "refs/remotes/origin/", "refs/remotes/upstream/"}
+// homes returns where a branch's bare name is looked for. Other remotes than origin, upstream
+// or the only one are other people's forks, whose default branch may already hold the change.
+func (s branchSet) homes() []string {
+	remotes := map[string]bool{}
+	for ref := range s {
+		if rest, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
+			remote, _, _ := strings.Cut(rest, "/")
+			remotes["refs/remotes/"+remote+"/"] = true
+		}
+	}
+	if len(remotes) == 1 {
+		return slices.AppendSeq([]string{"refs/heads/"}, maps.Keys(remotes))
+	}
+	return []string{"refs/heads/", "refs/remotes/origin/", "refs/remotes/upstream/"}
+}
 
 // expand returns the full name of the ref that name stands for, or "". It goes
 // by git's order, and then accepts a branch that was fetched but never checked out.
 func (s branchSet) expand(name string) string {
-	for _, prefix := range append([]string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"}, branchHomes...) {
+	for _, prefix := range append([]string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"}, s.homes()...) {
 		if _, ok := s[prefix+name]; ok {
 			return prefix + name
 		}
@@ -27,9 +39,9 @@ func (s branchSet) expand(name string) string {
 	return ""
 }
 
-// defaultName returns the bare name of the default branch, or "" if nothing tells it.
-func (s branchSet) defaultName() string {
-	for _, home := range branchHomes {
+// namedDefault returns the bare name of the default branch, if a remote or custom tells it.
+func (s branchSet) namedDefault() string {
+	for _, home := range s.homes() {
 		if target := s[home+"HEAD"]; target != "" {
 			return branchOfRef(target)
 		}
@@ -38,6 +50,14 @@ func (s branchSet) defaultName() string {
 		if len(s.copies(name)) > 0 {
 			return name
 		}
+	}
+	return ""
+}
+
+// defaultName returns the bare name of the default branch, or "" if nothing tells it.
+func (s branchSet) defaultName() string {
+	if name := s.namedDefault(); name != "" {
+		return name
 	}
 	// If there is only one branch, and a local one, it is the default whatever its name.
 	branches := slices.DeleteFunc(slices.Collect(maps.Keys(s)), func(ref string) bool { return branchOfRef(ref) == "" })
@@ -56,7 +76,7 @@ func (s branchSet) defaultCopies() []string { return s.copies(s.defaultName()) }
 
 func (s branchSet) copies(branch string) []string {
 	var refs []string
-	for _, home := range branchHomes {
+	for _, home := range s.homes() {
 		if _, ok := s[home+branch]; ok {
 			refs = append(refs, home+branch)
 		}
@@ -71,8 +91,10 @@ func (s branchSet) nearest(name string) string {
 		return s.defaultName()
 	case "cached", "index":
 		return "staged"
+	case "unstaged", "working", "worktree":
+		return "uncommitted"
 	}
-	known := []string{"staged", "HEAD"}
+	known := []string{"staged", "uncommitted", "HEAD"}
 	for ref := range s {
 		known = append(known, shortRef(ref), strings.TrimPrefix(ref, "refs/remotes/origin/"))
 	}

@@ -68,6 +68,7 @@ func TestCollectTargets(t *testing.T) {
 		r.Write(".git/info/exclude", "ignored\n")
 		r.Write("ignored", "ignored\n")
 	}
+	stray := func(r *repo) { r.Write("stray", "stray\n") }
 	staleMain := func(r *repo) {
 		*r = *cloneOfMain(r)
 		gitSteps("switch -c topic", "branch -f main v1~")(r)
@@ -83,7 +84,30 @@ func TestCollectTargets(t *testing.T) {
 		files        string
 		says         string // part of the summary, or after "error: " part of the error
 	}{
-		{"uncommitted", "", dirty, "root,staged,untracked", "Uncommitted work on feature (ID)"},
+		{"branch and uncommitted", "", dirty, "f1,root,staged,sub dir/f2,untracked", toMain + ", and the uncommitted work"},
+		{"a stray file", "", stray, "f1,stray,sub dir/f2", toMain},
+		{"a stray file, detached", "", func(r *repo) { r.Git("switch", "--detach"); stray(r) }, "f1,stray,sub dir/f2", "What HEAD adds to main"},
+		{"a stray file, unpushed", "", func(r *repo) { *r = *cloneOfMain(r); commitFiles(r, "m3"); stray(r) }, "m3,stray", "What main adds to origin/main"},
+		{"a stray file, unpushed to the only remote", "", func(r *repo) {
+			*r = *cloneOfMain(r, "--origin=lab")
+			commitFiles(r, "m3")
+			stray(r)
+		}, "m3,stray", "What main adds to lab/main"},
+		{"a stray file on the default branch", "", func(r *repo) { r.Git("switch", "main"); stray(r) }, "stray", "Uncommitted work on main"},
+		{"a stray file, no default", "", func(r *repo) { r.Git("branch", "-m", "main", "other"); stray(r) }, "", "error: give the target `uncommitted`"},
+		{"a stray file, shallow", "", func(r *repo) { shallow(r); r.Git("switch", "feature"); stray(r) }, "", "error: git fetch --unshallow"},
+		{"a stray file, one shallow branch", "", func(r *repo) {
+			*r = *cloneOfMain(r, "--depth=1", "--branch=feature")
+			r.Git("remote", "remove", "origin")
+			stray(r)
+		}, "", "error: no default branch"},
+		{"all undone", "", gitSteps("rm -r f1 sub*"), "", "Nothing to review: the uncommitted work undoes"},
+		{"uncommitted", "uncommitted", dirty, "root,staged,untracked", "Uncommitted work on feature (ID)"},
+		{"uncommitted, no default", "uncommitted", func(r *repo) { r.Git("branch", "-m", "main", "other"); stray(r) }, "stray", "Uncommitted work"},
+		{"nothing uncommitted", "uncommitted", nil, "", "Nothing to review: there is no uncommitted work"},
+		{"a branch called uncommitted", "uncommitted", gitSteps("branch uncommitted"), "", "not refs/heads/uncommitted"},
+		{"that branch", "refs/heads/uncommitted", gitSteps("branch uncommitted"), feature, "adds to main"},
+		{"a file called uncommitted", "uncommitted -- uncommitted", func(r *repo) { r.Write("uncommitted", "x\n"); stray(r) }, "uncommitted", "Uncommitted work"},
 		{"staged", "staged", dirty, "staged", "Staged changes on feature (ID)"},
 		{"nothing staged", "staged", nil, "", "Nothing to review: nothing is staged"},
 		{"clean branch", "", nil, feature, toMain},
@@ -117,19 +141,19 @@ func TestCollectTargets(t *testing.T) {
 		}, "t1", "What topic adds to main"},
 		{"no commits", "", unborn, "new", "before the first commit"},
 		{"no commits, staged", "staged", unborn, "", "nothing is staged"},
-		{"conflict", "", conflictedMerge, "m1,m2,root", "Uncommitted work"},
+		{"conflict", "uncommitted", conflictedMerge, "m1,m2,root", "Uncommitted work"},
 		{"linked work tree", "", func(r *repo) {
 			r.Git("worktree", "add", "linked", "main")
 			r.Dir += "/linked"
 			r.Write("new", "new\n")
 		}, "new", "Uncommitted work on main"},
-		{"sparse checkout", "", func(r *repo) { r.Git("sparse-checkout", "set", "--sparse-index", "other"); r.Write("f1", "edited\n") }, "f1", "Uncommitted"},
-		{"split index", "", func(r *repo) { r.Git("update-index", "--split-index"); r.Write("f1", "edited\n") }, "f1", "Uncommitted"},
+		{"sparse checkout", "uncommitted", func(r *repo) { r.Git("sparse-checkout", "set", "--sparse-index", "other"); r.Write("f1", "edited\n") }, "f1", "Uncommitted"},
+		{"split index", "uncommitted", func(r *repo) { r.Git("update-index", "--split-index"); r.Write("f1", "edited\n") }, "f1", "Uncommitted"},
 
 		{"quoted path", `main -- "sub dir"`, nil, "sub dir/f2", toMain + `, in "sub dir"`},
 		{"escaped path", `main -- sub\ dir/f2 f1`, nil, feature, toMain},
 		{"excluded path", `main -- :!f1`, nil, "sub dir/f2", toMain},
-		{"deleted path", `-- f1`, func(r *repo) { r.Git("rm", "f1") }, "f1", "Uncommitted"},
+		{"deleted path", `uncommitted -- f1`, func(r *repo) { r.Git("rm", "f1") }, "f1", "Uncommitted"},
 		{"unchanged path", `main -- root`, nil, "", "nothing changed in root"},
 		{"uncommitted elsewhere", `-- f1`, dirty, "f1", toMain},
 		{"from a subfolder", `main`, func(r *repo) { r.Dir += "/sub dir" }, feature, toMain},
@@ -147,6 +171,7 @@ func TestCollectTargets(t *testing.T) {
 		{"negation", "^main", nil, "", "error: not a branch"},
 		{"beyond the reflog", "HEAD@{99}", nil, "", "error: not a branch, tag or commit: `git log"},
 		{"not a commit", "HEAD:f1", nil, "", "error: not a branch"},
+		{"mistyped word", "uncommited", nil, "", `error: did you mean "uncommitted"?`},
 		{"mistyped branch", "main..featrue", nil, "", `error: did you mean "feature"?`},
 		{"git's word for staged", "cached", nil, "", `error: did you mean "staged"?`},
 		{"wrong default", "master", nil, "", `error: did you mean "main"?`},
@@ -210,7 +235,7 @@ func TestCollectCommitIDs(t *testing.T) {
 			}
 		}
 		r.Write("new", "new\n")
-		for target, want := range map[string]string{"": "new", r.Git("rev-parse", "v1~"): "root"} {
+		for target, want := range map[string]string{"uncommitted": "new", r.Git("rev-parse", "v1~"): "root"} {
 			if got := collectedPaths(mustCollect(t, r, target)); got != want {
 				t.Errorf("%s: %q gives %s, want %s", format, target, got, want)
 			}
