@@ -72,8 +72,12 @@ func (c Comparison) Collect(ctx context.Context, repo *git.Repo, scope git.Scope
 	if err != nil {
 		return Change{}, err
 	}
+	withheld, err := c.encryptedFiles(ctx, repo, deltas)
+	if err != nil {
+		return Change{}, err
+	}
 	change := c.describe(scope.Paths, len(deltas) == 0)
-	if err := change.collectFiles(ctx, repo, deltas, parseIgnoreRules(ignored)); err != nil {
+	if err := change.collectFiles(ctx, triage{repo, parseIgnoreRules(ignored), withheld, map[string]string{}}, deltas); err != nil {
 		return Change{}, err
 	}
 	if err := change.collectGuidelines(ctx, base); err != nil {

@@ -10,23 +10,25 @@ import (
 	"unicode/utf8"
 
 	"skillrun/internal/git"
+	"skillrun/internal/textfile"
 )
 
 // maxChangeBytes leaves room for the rest of a Change within a workflow value's 16 MiB.
 const maxChangeBytes = 14 << 20
 
 // collectFiles puts each delta in either Files or Skipped.
-func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.Delta, ignored ignoreRules) error {
+func (c *Change) collectFiles(ctx context.Context, t triage, deltas []git.Delta) error {
 	var files []File
 	var texts []git.Delta
 	for _, d := range deltas {
 		file := fileOfDelta(d)
-		text, reason, err := triageDelta(ctx, repo, d, ignored)
+		text, skipped, err := t.sort(ctx, d)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
-		if reason != "" {
-			c.Skipped = append(c.Skipped, Skipped{file.Path, reason})
+		if skipped.Reason != "" {
+			skipped.Path = file.Path
+			c.Skipped = append(c.Skipped, skipped)
 			continue
 		}
 		files = append(files, file)
@@ -34,7 +36,7 @@ func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.
 	}
 
 	size := 0
-	err := repo.Hunks(ctx, texts, nil, func(i int, hunks []byte) error {
+	err := t.repo.Hunks(ctx, texts, t.decoded, func(i int, hunks []byte) error {
 		file := &files[i]
 		file.Diff = blobText(hunks)
 		file.countLines()
@@ -47,14 +49,19 @@ func (c *Change) collectFiles(ctx context.Context, repo *git.Repo, deltas []git.
 	if err != nil {
 		return err
 	}
-	if err := widenFiles(ctx, repo, files, texts, maxChangeBytes-size); err != nil {
+	if err := widenFiles(ctx, t.repo, files, texts, maxChangeBytes-size); err != nil {
 		return err
 	}
-	for _, file := range files {
-		if file.Diff == "" {
-			c.Skipped = append(c.Skipped, Skipped{file.Path, "only line endings changed"})
-		} else {
+	for i, file := range files {
+		switch d := texts[i]; {
+		case file.Diff != "":
 			c.Files = append(c.Files, file)
+		case d.Old.ID == "" || d.New.ID == "":
+			c.Skipped = append(c.Skipped, Skipped{Path: file.Path, Reason: "empty file"})
+		case (t.decoded[d.Old.ID] == "") != (t.decoded[d.New.ID] == ""):
+			c.Skipped = append(c.Skipped, Skipped{Path: file.Path, Reason: "only the encoding changed"})
+		default:
+			c.Skipped = append(c.Skipped, Skipped{Path: file.Path, Reason: "only line endings changed"})
 		}
 	}
 	slices.SortFunc(c.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
@@ -73,7 +80,7 @@ func widenFiles(ctx context.Context, repo *git.Repo, files []File, texts []git.D
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
-		file.Diff = widen(file.Diff, blobText(content), lang)
+		file.Diff = widen(file.Diff, blobText(newVersion(d.New, content).content), lang)
 		if growth := encodedSize(file) - encodedSize(files[i]); growth <= room {
 			files[i] = file
 			room -= growth
@@ -105,11 +112,11 @@ func fileOfDelta(d git.Delta) File {
 	return file
 }
 
-var blobCleaner = strings.NewReplacer("\r\n", "\n", "\x00", "\uFFFD")
+var blobCleaner = strings.NewReplacer("\r\n", "\n", "\x00", `\x00`)
 
-// blobText makes content valid UTF-8 with LF line ends.
+// blobText gives content LF line ends, and escapes for NUL and the bytes that are not UTF-8.
 func blobText(content []byte) string {
-	return blobCleaner.Replace(strings.ToValidUTF8(string(content), "\uFFFD"))
+	return blobCleaner.Replace(textfile.Escape(string(content)))
 }
 
 // pathText escapes a name that is not UTF-8, as replacing its bytes could make two names one.

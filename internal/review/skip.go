@@ -1,69 +1,83 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"skillrun/internal/git"
-	"skillrun/internal/lazy"
 )
 
-// triageDelta returns the sides of d that can be diffed as text, or the reason to skip it.
+// sniffedBytes is how much of a huge file tells its kind.
+const sniffedBytes = 128 << 10
+
+// A triage decides which changed files are reviewed.
 //
-// A rule about names or markers must hold on both sides, so that a change cannot
-// hide a hand-written file by renaming or marking it.
-func triageDelta(ctx context.Context, repo *git.Repo, d git.Delta, ignored ignoreRules) (text git.Delta, reason string, err error) {
-	sides := slices.DeleteFunc([]git.Entry{d.Old, d.New}, func(e git.Entry) bool { return e.ID == "" })
-	if reason := cmp.Or(ignored.reason(d), skipUnread(d, sides)); reason != "" {
-		return git.Delta{}, reason, nil
+// A rule about names or markers must hold on both sides, so that a change cannot hide a hand-written
+// file by renaming or marking it. Source that nobody can review is not just skipped: it has failed.
+type triage struct {
+	repo     *git.Repo
+	ignored  ignoreRules
+	withheld map[string]string // the reasons, by path
+	decoded  map[string]string // it adds the text of each blob in UTF-16, by id
+}
+
+// sort returns the sides of d that can be diffed as text or, with a Reason, why it is skipped.
+func (t triage) sort(ctx context.Context, d git.Delta) (git.Delta, Skipped, error) {
+	if reason := cmp.Or(t.withheld[d.New.Path], t.withheld[d.Old.Path]); reason != "" {
+		return d, Skipped{Reason: reason, Withheld: true}, nil
 	}
-	// A side that is not text is cleared, so that the other is diffed against nothing.
-	var texts []textSide
-	for _, side := range []*git.Entry{&d.Old, &d.New} {
-		if side.ID == "" || side.Kind == git.Submodule || side.Huge() {
-			*side = git.Entry{}
-			continue
-		}
-		content, err := repo.Blob(ctx, side.ID)
-		if err != nil {
-			return git.Delta{}, "", err
-		}
-		switch {
-		case !looksBinary(content):
-			texts = append(texts, textSide{*side, content})
-		case side == &d.Old && d.New.ID != "":
-			*side = git.Entry{} // text that replaces a binary is reviewed whole
-		default:
-			return git.Delta{}, "binary file", nil
+	if t.surfaces(d) {
+		d.Old = git.Entry{}
+	}
+	if reason := cmp.Or(t.ignored.reason(d), skipUnread(d)); reason != "" {
+		return d, Skipped{Reason: reason}, nil
+	}
+	before, beforeErr := t.read(ctx, d.Old)
+	after, afterErr := t.read(ctx, d.New)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return d, Skipped{}, err
+	}
+	skipped := skipRead(before, after)
+	if before.ID == "" || before.Huge() || before.binary() {
+		d.Old = git.Entry{} // what replaces it is reviewed whole
+	}
+	d.New = after.Entry
+	for _, v := range []version{before, after} {
+		if v.decoded && skipped.Reason == "" {
+			t.decoded[v.ID] = string(v.content)
 		}
 	}
-	// Anyone can write "generated" into a new file, so there the name must say so too.
-	markedInBase := len(texts) == 2 || d.New.ID == ""
-	switch {
-	case len(texts) == 0:
-		reason = "submodule"
-	case all(texts, func(s textSide) bool { return s.Size == 0 }):
-		reason = "empty file"
-	case all(texts, func(s textSide) bool { return s.Kind == git.Symlink }):
-		reason = fmt.Sprintf("symbolic link to %.200q", texts[len(texts)-1].content)
-	case all(texts, textSide.lfsPointer):
-		reason = "stored in Git LFS"
-	case all(texts, textSide.markedGenerated) && (markedInBase || generatedName().MatchString(d.New.Path)):
-		reason = "generated file"
-	case all(texts, textSide.minified):
-		reason = "minified file"
+	return d, skipped, nil
+}
+
+// surfaces reports whether a file becomes source that was none, and so may never have been reviewed.
+func (t triage) surfaces(d git.Delta) bool {
+	passedOver := func(e git.Entry) bool {
+		return isLockFile(e) || t.ignored.match(e.Path) != "" || minifiedName().MatchString(e.Path)
 	}
-	return d, reason, nil
+	return d.Old.ID != "" && d.New.ID != "" && (d.Old.Kind == git.Symlink && d.New.Kind == git.Regular && d.Old.ID == d.New.ID ||
+		!passedOver(d.New) && (passedOver(d.Old) || !namedAsCode(d.Old.Path) && namedAsCode(d.New.Path)))
+}
+
+// read returns the zero version for a side that is absent, or a submodule.
+func (t triage) read(ctx context.Context, e git.Entry) (version, error) {
+	if e.ID == "" || e.Kind == git.Submodule {
+		return version{}, nil
+	}
+	if e.Huge() {
+		start, err := t.repo.Start(ctx, e, sniffedBytes)
+		return newVersion(e, start), err
+	}
+	content, err := t.repo.Blob(ctx, e.ID)
+	return newVersion(e, content), err
 }
 
 // skipUnread returns the reason, if any, that needs no look at the content.
-func skipUnread(d git.Delta, sides []git.Entry) string {
+func skipUnread(d git.Delta) string {
+	sides := slices.DeleteFunc([]git.Entry{d.Old, d.New}, func(e git.Entry) bool { return e.ID == "" })
 	same := d.Old.ID == d.New.ID
 	switch {
 	case all(sides, func(e git.Entry) bool { return e.Kind == git.Submodule }):
@@ -74,10 +88,41 @@ func skipUnread(d git.Delta, sides []git.Entry) string {
 		return "only the file mode changed"
 	case all(sides, isLockFile):
 		return "lock file"
-	case sides[len(sides)-1].Huge():
-		return fmt.Sprintf("larger than %d MiB", git.MaxFileSize>>20)
 	}
 	return ""
+}
+
+// skipRead says why the content is not reviewed, if it is not.
+func skipRead(before, after version) Skipped {
+	sides := slices.DeleteFunc([]version{before, after}, func(v version) bool { return v.ID == "" })
+	last, deleted := sides[len(sides)-1], after.ID == ""
+	unreviewable := func(why string, source bool) Skipped {
+		if source && !deleted {
+			return Skipped{Reason: why + ", but may be source: review it by hand, or list it in " + ignoreFile, Failed: true}
+		}
+		return Skipped{Reason: why}
+	}
+	switch {
+	case last.gitCrypt():
+		return Skipped{Reason: "encrypted by git-crypt", Withheld: true}
+	case last.binary():
+		wasScript := before.Size > 0 && !before.binary() && !before.inLFS() && extensionOf(last.Path) == ""
+		return unreviewable("binary file", (last.source() || wasScript) && !last.transportStream())
+	case last.inLFS():
+		return unreviewable("stored in Git LFS", last.code() && !before.inLFS() && !minifiedName().MatchString(last.Path))
+	case all(sides, func(v version) bool { return v.Size == 0 }):
+		return Skipped{Reason: "empty file"}
+	case all(sides, func(v version) bool { return v.Kind == git.Symlink }):
+		return Skipped{Reason: fmt.Sprintf("symbolic link to %.200q", last.content)}
+	// Anyone can write "generated" into a new file, so there the name must say so too.
+	case all(sides, version.markedGenerated) && (before.ID != "" || generatedName().MatchString(last.Path)):
+		return Skipped{Reason: "generated file"}
+	case all(sides, version.minified):
+		return Skipped{Reason: "minified file"}
+	case last.Huge():
+		return unreviewable(fmt.Sprintf("larger than %d MiB", git.MaxFileSize>>20), !last.data())
+	}
+	return Skipped{}
 }
 
 const sameContent = " with no change of content"
@@ -92,46 +137,4 @@ func (f FileOutcome) SharedReason() string {
 
 func all[T any](items []T, holds func(T) bool) bool {
 	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
-}
-
-var lockFileNames = strings.Fields(`
-	.terraform.lock.hcl Cargo.lock Cartfile.resolved Chart.lock Gemfile.lock Gopkg.lock MODULE.bazel.lock
-	Package.resolved Pipfile.lock Podfile.lock bun.lock bun.lockb composer.lock conan.lock deno.lock flake.lock
-	go.sum go.work.sum gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json packages.lock.json
-	pdm.lock pixi.lock pnpm-lock.yaml poetry.lock pubspec.lock renv.lock stack.yaml.lock uv.lock yarn.lock`)
-
-func isLockFile(e git.Entry) bool { return slices.Contains(lockFileNames, path.Base(e.Path)) }
-
-// looksBinary is git's test, a NUL byte, except that a stray one in source code does not count.
-func looksBinary(content []byte) bool {
-	nuls := bytes.Count(content, []byte{0})
-	return nuls > 0 && (nuls*100 > len(content) || !utf8.Valid(content))
-}
-
-// A textSide is the old or the new version of a text file.
-type textSide struct {
-	git.Entry
-	content []byte
-}
-
-var (
-	// generatedMarker is a comment line such as Go's "// Code generated by stringer; DO NOT EDIT."
-	generatedMarker = lazy.Regexp(`(?m)^[ \t]*(//|#|/?\*|--|;|<!--).*(@generated\b|<auto-generated|(?i:generated).*DO NOT (EDIT|MODIFY)|DO NOT (EDIT|MODIFY).*(?i:generated))`)
-	// generatedName is how generators name their output.
-	generatedName = lazy.Regexp(`(?i)(^|[/._-])(pb2?|g|gen|generated|freezed|designer|mocks?)[/._-]|(_string|\.sql)\.go$`)
-	minifiable    = lazy.Regexp(`\.([cm]?js|css)(\.map)?$`)
-)
-
-func (s textSide) markedGenerated() bool {
-	return generatedMarker().Match(s.content[:min(len(s.content), 2048)])
-}
-
-func (s textSide) minified() bool {
-	const longLine = 300 // as an average
-	lines := bytes.Count(bytes.TrimSpace(s.content), []byte("\n")) + 1
-	return minifiable().MatchString(s.Path) && len(s.content)/lines > longLine
-}
-
-func (s textSide) lfsPointer() bool {
-	return s.Size < 200 && bytes.HasPrefix(s.content, []byte("version https://git-lfs.github.com/spec/v1\noid "))
 }

@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"skillrun/internal/git"
 )
 
@@ -69,6 +66,5 @@ func (t tree) read(ctx context.Context, file git.Entry) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w (in a partial clone, fetch it with `git show %.12s:%[1]s`)", pathText(file.Path), err, t.id)
 	}
-	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	return blobText(content), err
+	return strings.TrimPrefix(blobText(newVersion(file, content).content), "\uFEFF"), nil
 }
