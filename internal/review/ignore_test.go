@@ -53,7 +53,7 @@ func TestAChangeCannotIgnoreItself(t *testing.T) {
 		t.Errorf("reviewed %s", got)
 	}
 	const reason = "ignored by .reviewignore (vendor/)"
-	if diff := cmp.Diff([]Skipped{{"vendor/gone", reason}, {"vendor/new", reason}}, change.Skipped); diff != "" {
+	if diff := cmp.Diff([]Skipped{{Path: "vendor/gone", Reason: reason}, {Path: "vendor/new", Reason: reason}}, change.Skipped); diff != "" {
 		t.Error(diff)
 	}
 }

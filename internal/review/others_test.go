@@ -16,7 +16,7 @@ func modified(paths ...string) (files []File) {
 func TestOtherFiles(t *testing.T) {
 	change := Change{
 		Files:   append(modified("a/x\n.go", "go.mod", "m/k.go", "m/n/a/deep.go", "m/n/own.go"), File{Path: "m/n/z.go", OldPath: "z.go", Status: "renamed"}),
-		Skipped: []Skipped{{"go.sum", "lock file"}},
+		Skipped: []Skipped{{Path: "go.sum", Reason: "lock file"}},
 	}
 	want := `m/n/z.go (renamed from z.go)
 m/n/a/deep.go (modified)

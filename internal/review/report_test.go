@@ -27,7 +27,7 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 				fileAdding("big-done", 150), fileAdding("big-failed", 150), fileAdding("big-half", 150),
 				fileAdding("done", 1), fileAdding("forgotten", 1), fileAdding("silent", 1),
 			},
-			Skipped: []Skipped{{"a.png", "binary"}},
+			Skipped: []Skipped{{Path: "a.png", Reason: "binary"}},
 		},
 		Reviews: []GroupReview{
 			{Files: []string{"big-done", "big-failed", "big-half"}},

@@ -55,6 +55,8 @@ type File struct {
 type Skipped struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`
+	// Withheld is set for a file that may not reach a model, such as one that holds secrets. A report names each.
+	Withheld bool `json:"withheld,omitempty"`
 }
 
 // A Finding is one defect, as a reviewer reports it.
