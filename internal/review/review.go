@@ -57,6 +57,8 @@ type Skipped struct {
 	Reason string `json:"reason"`
 	// Withheld is set for a file that may not reach a model, such as one that holds secrets. A report names each.
 	Withheld bool `json:"withheld,omitempty"`
+	// Failed is set for source that no reviewer could be given. It makes a review incomplete.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // A Finding is one defect, as a reviewer reports it.
