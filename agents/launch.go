@@ -27,6 +27,7 @@ type conversation struct {
 	choice   settings.Choice
 	client   *model.Client
 	files    *tool.Files
+	known    tool.Known
 	tools    []offer
 	messages []model.Message
 	inbox    *mail.Inbox
@@ -137,5 +138,5 @@ func (c *conversation) within() *skill.Skill {
 // act names the next thing that the agent does, for its memory.
 func (c *conversation) act(name, arguments string, writes bool) harness.Act {
 	c.acts = sha256.Sum256(fmt.Appendf(c.acts[:], "%q%q", name, arguments))
-	return harness.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes}
+	return harness.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes, Notes: &c.known}
 }

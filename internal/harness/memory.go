@@ -31,6 +31,16 @@ type Act struct {
 	Summary string // for people
 	// Writes says that it must not be repeated blindly when its outcome is unknown.
 	Writes bool
+	// Notes, which may be nil, are kept with its outcome.
+	Notes Notes
+}
+
+// Notes are what an agent learns from its acts besides their output, and must learn again when they are replayed.
+type Notes interface {
+	// Take returns what has been learned since it was last called, or nil.
+	Take() json.RawMessage
+	// Restore learns what Take returned.
+	Restore(json.RawMessage)
 }
 
 // none is the Memory of a run that is not stored.

@@ -42,16 +42,32 @@ var utf16Marks = map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian,
 func Read(path string) (File, error) {
 	path = paths.Real(path)
 	content, err := os.ReadFile(path)
-	f := File{Text: string(content), path: path, saved: string(content)}
-	if order, found := utf16Marks[f.saved[:min(2, len(f.saved))]]; found {
+	f := Decode(string(content))
+	f.path = path
+	return f, err
+}
+
+// IsUTF16 reports whether a file's content starts with the byte order mark of UTF-16.
+func IsUTF16(content []byte) bool {
+	_, found := utf16Marks[string(content[:min(2, len(content))])]
+	return found
+}
+
+// Decode is Read for content that is at hand. Its File can only Encode.
+func Decode(content string) File {
+	f := File{Text: content, saved: content}
+	if order, found := utf16Marks[content[:min(2, len(content))]]; found {
 		f.utf16 = unicode.UTF16(order, unicode.IgnoreBOM)
-		f.Text, _ = f.utf16.NewDecoder().String(f.saved) // neither way can fail, as both replace what is no character
+		f.Text, _ = f.utf16.NewDecoder().String(content) // neither way can fail, as both replace what is no character
 	}
 	if text, found := strings.CutPrefix(f.Text, "\ufeff"); found {
 		f.bom, f.Text = "\ufeff", text
 	}
-	return f, err
+	return f
 }
+
+// Lossless reports whether Text holds all of the file, which it does not of damaged UTF-16.
+func (f File) Lossless() bool { return f.utf16 == nil || f.Encode(f.Text) == f.saved }
 
 // Encode returns the bytes that the file would have with another text.
 func (f File) Encode(text string) string {

@@ -45,7 +45,9 @@ func schemaOf[A any]() (*jsonschema.Schema, json.RawMessage) {
 func decode(raw json.RawMessage, schema *jsonschema.Schema, args any) error {
 	known := strings.Join(schema.PropertyOrder, ", ")
 	var given map[string]any
-	if len(bytes.TrimSpace(raw)) > 0 && json.Unmarshal(raw, &given) != nil {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber() // a number that stands for text keeps its spelling
+	if len(bytes.TrimSpace(raw)) > 0 && (!json.Valid(raw) || decoder.Decode(&given) != nil) {
 		return fmt.Errorf("the arguments must be one JSON object; its parameters are %s", known)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {

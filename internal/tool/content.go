@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"sync"
+
+	"skillrun/internal/textfile"
 )
 
 const (
@@ -96,7 +98,7 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	switch start, err := r.Peek(blockSize); {
 	case err != nil && !isEnd(err):
 		return err
-	case isBinary(start):
+	case isBinary(start) || textfile.IsUTF16(start):
 		return errBinary
 	case bytes.HasPrefix(start, []byte(bom)):
 		_, _ = r.Discard(len(bom))
@@ -117,7 +119,7 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	return ctx.Err()
 }
 
-// load reads a small file. Of a binary one it keeps only enough to tell.
+// load reads a small file, and turns UTF-16 into UTF-8. Of a binary one it keeps only enough to tell.
 func load(ctx context.Context, source file) ([]byte, error) {
 	r, err := source.tree.open(ctx, source.entry)
 	if err != nil {
@@ -126,13 +128,21 @@ func load(ctx context.Context, source file) ([]byte, error) {
 	defer r.Close()
 	content := make([]byte, source.size)
 	n, err := io.ReadFull(r, content)
-	switch {
-	case err != nil && !isEnd(err):
+	if err != nil && !isEnd(err) {
 		return nil, err
-	case isBinary(content[:n]):
+	}
+	content = content[:n]
+	if textfile.IsUTF16(content) {
+		f := textfile.Decode(string(content))
+		if !f.Lossless() {
+			return []byte{0}, nil
+		}
+		content = []byte(bom + f.Text)
+	}
+	if isBinary(content) {
 		return []byte{0}, nil
 	}
-	return content[:n], nil
+	return content, nil
 }
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }

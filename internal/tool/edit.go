@@ -4,7 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"skillrun/internal/lazy"
+	"skillrun/internal/textfile"
 )
 
 func init() { define("Edit", editDescription, editArgs{}, edit) }
@@ -43,26 +48,31 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 	}
 	var count, line int
 	name := printable(t.shown)
-	err = t.change(func(old string, exists bool) (string, error) {
-		text := strings.TrimPrefix(old, bom) // as Read shows it
-		mark, plain := old[:len(old)-len(text)], withLF(text)
+	var was, edited string
+	err = t.change(ctx, func(old string, exists bool) (string, error) {
+		plain := withLF(old) // as Read shows it
 		first, last := strings.Index(plain, before), strings.LastIndex(plain, before)
 		count, line = strings.Count(plain, before), lineAt(plain, first)
 		switch {
 		case !exists:
 			return "", fmt.Errorf("%s does not exist; find it with Glob, or create it with Write", name)
-		case isBinary([]byte(old)):
-			return "", fmt.Errorf("%s is a binary file; only text can be edited", name)
 		case first < 0:
 			return "", fmt.Errorf("old_string is not in %s; %s", name, whyMissing(plain, before))
 		case first != last && !args.All:
 			return "", fmt.Errorf("old_string occurs %d times in %s, from line %d to line %d; add the lines around the one "+
 				"that you mean, or set replace_all", max(count, 2), name, line, lineAt(plain, last))
+		case !utf8.ValidString(old) && mixesEncodings(before, after):
+			return "", fmt.Errorf("%s is not UTF-8 and its encoding is unknown, so new_string can add only ASCII, "+
+				`and no escape such as \xe7; leave that text out, and tell the person`, name)
 		case int64(len(old))+int64(count)*int64(len(after)-len(before)) > maxEdited:
 			return "", unwritable(t.shown, errTooLarge)
 		}
-		return mark + substitute(text, plain, before, after), nil
+		was, edited = old, substitute(old, plain, before, after)
+		return edited, nil
 	})
+	if err == nil && caller.Known.check(t.real, was) == nil {
+		caller.Known.wrote(t.real, edited)
+	}
 	if count > 1 {
 		return fmt.Sprintf("Edited %s in %d places, from line %d.", name, count, line), err
 	}
@@ -71,7 +81,19 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:max(offset, 0)], "\n") }
 
+var byteEscape = lazy.Regexp(`\\x[89a-f][0-9a-f]`)
+
+// mixesEncodings reports whether an edit adds a character beyond ASCII, or the escape that Read shows for such a byte.
+func mixesEncodings(before, after string) bool {
+	isNew := func(text string) bool { return !strings.Contains(before, text) }
+	return strings.ContainsFunc(after, func(c rune) bool { return c >= utf8.RuneSelf && isNew(string(c)) }) ||
+		slices.ContainsFunc(byteEscape().FindAllString(after, -1), isNew)
+}
+
 func whyMissing(text, wanted string) string {
+	if strings.Contains(textfile.Escape(text), wanted) {
+		return `its escapes, such as \xe7, stand for bytes that are not UTF-8 and cannot be edited, so replace only the text between them`
+	}
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	wanted = squeeze(wanted)
 	if wanted != "" && strings.Contains(squeeze(text), wanted) {

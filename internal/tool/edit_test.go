@@ -27,7 +27,7 @@ func gated(t *testing.T, files *Files, allow, deny string) *Caller {
 	}
 	scratch := t.TempDir()
 	gate := permit.NewGate(permit.Policy{Allow: parse(allow), Deny: parse(deny), Workspace: files.workspace.dir})
-	return &Caller{Files: files, Scratch: scratch, Permit: func(ctx context.Context, r permit.Request) error {
+	return &Caller{Files: files, Known: new(Known), Scratch: scratch, Permit: func(ctx context.Context, r permit.Request) error {
 		return gate.Check(ctx, r, permit.Scope{Scratch: scratch})
 	}}
 }
@@ -76,7 +76,7 @@ func TestChanges(t *testing.T) {
 		{"a", `Write {"file_path": "f"}`, "error: content is required⋯", "a"},
 	} {
 		dir := folder(t, map[string]string{"f": c.before})
-		expect(t, workspace(t, dir).Files(""), [][2]string{{c.call, c.says}})
+		expect(t, workspace(t, dir).Files(""), [][2]string{{readCall("f"), "⋯"}, {c.call, c.says}})
 		if left, _ := os.ReadDir(dir); contentOf(t, dir, "f") != c.after || len(left) != 1 {
 			t.Errorf("%s left %v, with %q; want %q", c.call, left, contentOf(t, dir, "f"), c.after)
 		}

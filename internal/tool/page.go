@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"skillrun/internal/textfile"
 )
 
 const (
@@ -44,10 +46,10 @@ func (p *page) results() string {
 	return strings.TrimSuffix(p.text.String(), "\n")
 }
 
-// shorten returns valid text of about limit bytes at most, and says how much it left out.
+// shorten returns the first bytes of a text as valid UTF-8, and says how much it left out.
 func shorten[T string | []byte](text T, limit int) string {
 	if len(text) <= limit {
-		return strings.ToValidUTF8(string(text), "\uFFFD")
+		return textfile.Escape(string(text))
 	}
 	end := runeStart(text, limit)
 	return fmt.Sprintf("%s… [%d more bytes]", shorten(text[:end], limit), len(text)-end)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 func init() { define("Read", readDescription, readArgs{}, read) }
@@ -38,8 +39,12 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 	}
 	first := max(args.Offset, 1)
 	p := page{limit: cmp.Or(args.Limit, readLimit)}
-	number, begun, cut := 0, false, false
+	number, begun, cut, escaped := 0, false, false, false
+	var sum string // stays empty for a file that comes in pieces, as no conversation can hold it all
 	err = v.workspace.blocks(ctx, source, func(block []byte) bool {
+		if caller.canWrite() && source.size <= blockSize {
+			sum = checksum(block)
+		}
 		for line := range bytes.Lines(block) {
 			text, ended := chomp(line)
 			if !begun {
@@ -47,6 +52,7 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 				if number >= first && !p.full {
 					p.add(fmt.Sprintf("%6d\t%s", number, shorten(text, maxLine)))
 					cut = cut || len(text) > maxLine && !p.full
+					escaped = escaped || !utf8.Valid(text) && !p.full
 				}
 			}
 			begun = !ended
@@ -58,10 +64,17 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 		return "", fmt.Errorf("%s is a binary file of %d bytes; only text can be read", printable(source.shown), source.size)
 	case err != nil:
 		return "", unreadable(source.shown, err)
-	case number == 0:
-		return "(The file is empty.)", nil
-	case p.shown == 0:
+	case p.shown == 0 && number > 0:
 		return "", fmt.Errorf("%s has only %s; use a smaller offset", printable(source.shown), plural(number, "line"))
+	}
+	if caller.canWrite() {
+		caller.Known.add(sight{Path: source.real, Sum: sum, First: min(first, number), Last: min(first+p.shown-1, number), Lines: number, Cut: cut || source.size > blockSize})
+	}
+	if number == 0 {
+		return "(The file is empty.)", nil
+	}
+	if escaped {
+		p.text.WriteString("(The file is not UTF-8. An escape such as \\xe7 stands for one byte.)\n")
 	}
 	if cut {
 		p.text.WriteString("(Long lines are cut. Grep shows the text around a match anywhere in a line.)\n")

@@ -2,14 +2,9 @@ package tool
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"skillrun/internal/paths"
@@ -21,12 +16,14 @@ const maxEdited = 32 << 20 // bytes of a file
 // A target is a file that may be written. It need not exist, and its name passes through no link.
 type target struct {
 	*disk
-	name, shown string
+	name, shown, real string
 }
+
+func (c *Caller) canWrite() bool { return !c.Readonly && c.Files.at == "" }
 
 // target decides whether a tool may write where a model's path leads.
 func (c *Caller) target(ctx context.Context, tool, asked, change string) (target, error) {
-	if c.Readonly || c.Files.at != "" {
+	if !c.canWrite() {
 		return target{}, errors.New("this task is read-only, so no file can be changed; describe the change instead")
 	}
 	v, err := c.view(ctx, tool)
@@ -51,7 +48,7 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 	if c.Scratch != "" {
 		if scratch, err := v.workspace.disk(c.Scratch); err == nil {
 			if name, ok := paths.Below(scratch.path, found.real); ok {
-				return target{scratch, name, found.shown}, nil
+				return target{scratch, name, found.shown, found.real}, nil
 			}
 		}
 	}
@@ -67,7 +64,7 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 	if err := c.Permit(ctx, permit.Request{Tool: tool, Subject: name, Change: change}); err != nil {
 		return target{}, err
 	}
-	return target{v.home, name, found.shown}, nil
+	return target{v.home, name, found.shown, found.real}, nil
 }
 
 // preview shows the start of a text that an edit removes or adds, with a mark before each line.
@@ -85,77 +82,6 @@ func preview(mark, text string) string {
 		b.WriteString(mark + "(and " + plural(count-most, "more line") + ")\n")
 	}
 	return b.String()
-}
-
-// change replaces the file by what rewrite makes of it, in one step. Changes do not overlap, so none is lost.
-func (t target) change(rewrite func(old string, exists bool) (string, error)) error {
-	t.workspace.changing.Lock()
-	defer t.workspace.changing.Unlock()
-	old, info, err := t.current()
-	if err != nil {
-		return unwritable(t.shown, err)
-	}
-	content, err := rewrite(old, info != nil)
-	if err != nil {
-		return err
-	}
-	if err := t.replace(content, info); err != nil {
-		return unwritable(t.shown, err)
-	}
-	return nil
-}
-
-var errTooLarge = fmt.Errorf("the limit is %d MiB", maxEdited>>20)
-
-// current returns the file's content, and no info if there is no such file.
-func (t target) current() (string, fs.FileInfo, error) {
-	f, err := t.root.OpenFile(t.name, noWait, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil, nil
-	}
-	if err != nil {
-		return "", nil, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	switch {
-	case err != nil:
-		return "", nil, err
-	case !info.Mode().IsRegular():
-		return "", nil, errReplaced
-	case info.Mode()&0o222 == 0:
-		return "", nil, errors.New("it is marked read-only")
-	case info.Size() > maxEdited:
-		return "", nil, errTooLarge
-	}
-	content, err := io.ReadAll(io.LimitReader(f, info.Size()))
-	return string(content), info, err
-}
-
-func (t target) replace(content string, old fs.FileInfo) error {
-	if err := t.root.MkdirAll(filepath.Dir(t.name), 0o777); err != nil {
-		return err
-	}
-	temporary, mode := path.Join(path.Dir(t.name), ".skillrun-"+rand.Text()), fs.FileMode(0o666)
-	if old != nil {
-		mode = 0o600
-	}
-	f, err := t.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(content)
-	if err == nil && old != nil {
-		keepOwner(f, old)
-		err = f.Chmod(old.Mode())
-	}
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = t.root.Rename(temporary, t.name)
-	}
-	if err != nil {
-		_ = t.root.Remove(temporary) // the first error says more
-	}
-	return err
 }
 
 func unwritable(name string, err error) error {

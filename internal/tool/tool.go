@@ -8,10 +8,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 	"sync"
 
 	"skillrun/internal/permit"
+	"skillrun/internal/textfile"
 	"skillrun/internal/toolname"
 )
 
@@ -27,6 +27,7 @@ type Tool struct {
 // A Caller is the agent that calls a tool.
 type Caller struct {
 	Files    *Files
+	Known    *Known   // what it has seen of files; only Read, Write and Edit need it, and only if it can write
 	Readonly bool     // Write and Edit refuse, and on Linux its commands can write only to Scratch
 	Scratch  string   // an existing folder that it can read and write without a grant, or ""
 	Env      []string // NAME=VALUE, for its commands
@@ -65,7 +66,7 @@ func define[A any](name, description string, defaults A, run func(context.Contex
 				}
 				switch {
 				case err == nil:
-					return strings.ToValidUTF8(out, "\uFFFD"), nil
+					return textfile.Escape(out), nil
 				case ctx.Err() != nil:
 					return "", context.Cause(ctx)
 				case errors.As(err, new(*permit.Refusal)):

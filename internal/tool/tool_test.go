@@ -55,7 +55,7 @@ func call(t testing.TB, files *Files, line string) string {
 }
 
 func trusted(files *Files) *Caller {
-	return &Caller{Files: files, Permit: func(context.Context, permit.Request) error { return nil }}
+	return &Caller{Files: files, Known: new(Known), Permit: func(context.Context, permit.Request) error { return nil }}
 }
 
 func callAs(t testing.TB, caller *Caller, line string) string {
@@ -126,7 +126,7 @@ var toolCalls = [][2]string{
 	{`Read {"file_path": "web.txt", "offset": 8, "limit": null}`, "     8\t8"},
 	{`Read {"file_path": "web.txt", "offset": 9}`, "error: web.txt has only 8 lines; use a smaller offset"},
 	{`Read {"file_path": "web/[id]/page.ts"}`, "     1\texport const serve = 1"},
-	{`Read {"file_path": "latin.txt"}`, "     1\tcaf\uFFFD"},
+	{`Read {"file_path": "latin.txt"}`, "     1\tcaf\\xe9\n(The file is not UTF-8.⋯"},
 	{`Read {"file_path": "empty"}`, "(The file is empty.)"},
 	{`Read {"file_path": "logo.png"}`, "error: logo.png is a binary file of 7 bytes⋯"},
 	{`Read {"file_path": "web"}`, "error: web is a folder⋯It holds [id]/, server.go"},

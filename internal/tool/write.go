@@ -2,12 +2,13 @@ package tool
 
 import (
 	"context"
+	"fmt"
 	"strings"
 )
 
 func init() { define("Write", writeDescription, writeArgs{}, write) }
 
-const writeDescription = "Create a file, and the folders that it needs, or replace all of one. " +
+const writeDescription = "Create a file, and the folders that it needs, or replace all of one that you have read in full. " +
 	"To change part of a file, use Edit."
 
 type writeArgs struct {
@@ -20,21 +21,25 @@ func write(ctx context.Context, caller *Caller, args writeArgs) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	did := "Created "
-	err = t.change(func(old string, exists bool) (string, error) {
-		if exists {
-			did = "Replaced "
+	var did, content string
+	err = t.change(ctx, func(old string, exists bool) (string, error) {
+		did, content = "Created ", args.Content
+		if !exists {
+			return content, nil
+		}
+		if err := caller.Known.check(t.real, old); err != nil {
+			return "", fmt.Errorf("%s was not replaced: %w", printable(t.shown), err)
 		}
 		// A model sees neither line ends nor the byte order mark, so it cannot mean to change them.
-		content := args.Content
+		did, content = "Replaced ", strings.TrimPrefix(content, bom)
 		if 2*strings.Count(old, "\r\n") > strings.Count(old, "\n") {
 			content = strings.ReplaceAll(withLF(content), "\n", "\r\n")
 		}
-		if strings.HasPrefix(old, bom) {
-			content = bom + strings.TrimPrefix(content, bom)
-		}
 		return content, nil
 	})
+	if err == nil {
+		caller.Known.wrote(t.real, strings.TrimPrefix(content, bom))
+	}
 	return did + printable(t.shown) + ".", err
 }
 
