@@ -20,11 +20,17 @@ const (
 // request, which is fetched and compared with its merge base; paths after "--"
 // narrow it. Any other target is as for [review.Collect].
 func (f *Forges) Collect(ctx context.Context, target string) (review.Change, error) {
+	target = withoutUser(target)
+	change, err := f.collect(ctx, target)
+	change.Args = target
+	return change, err
+}
+
+func (f *Forges) collect(ctx context.Context, target string) (review.Change, error) {
 	if err := f.reading.Acquire(ctx, 1); err != nil {
 		return review.Change{}, err
 	}
 	defer f.reading.Release(1)
-	target = withoutUser(target)
 	name, paths, err := review.ParseTarget(target)
 	if err != nil {
 		return review.Change{}, err

@@ -96,6 +96,9 @@ func stateOf(r review.Report) string {
 	for _, f := range r.FilesWith("failed") {
 		state = append(state, f.Path)
 	}
+	for _, f := range r.Withheld {
+		state = append(state, "withheld", f.Path)
+	}
 	return fmt.Sprintf("%x", hash(strings.Join(state, "\x00")))
 }
 

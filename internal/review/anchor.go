@@ -10,15 +10,20 @@ import (
 	"skillrun/internal/hunk"
 )
 
-// AnchorFindings trusts each finding's quote over its line number: the finding
-// moves to the nearest line on the new side of its file's diff that holds the
-// quote, or to line 0 if none does. Duplicates merge; the order is kept.
+// AnchorFindings trusts each finding's quote over its line number. Where the diff shows
+// that the quote is not on that line, the finding moves to the nearest line on the new
+// side that holds it, or to line 0 if none does. Where it takes the whole file to tell,
+// the finding stays for [Merge] to check. Duplicates merge; the order is kept.
 func AnchorFindings(findings []Finding, change Change) []Finding {
 	anchored := make([]TracedFinding, len(findings))
 	for i, f := range findings {
-		line := 0
-		if file, ok := namedFile(change, f.Path); ok {
-			f.Path, line = file.Path, nearestQuote(f, file.Diff)
+		file, changed := namedFile(change, f.Path)
+		verdict, line := judgeLine(f, file), f.Line
+		if changed && (verdict != undecided || !prefixed(f.Path, file)) {
+			f.Path = file.Path
+		}
+		if verdict == wrong {
+			line = nearestQuote(f, file.Diff)
 		}
 		anchored[i].Finding = movedFinding(f, line)
 	}
@@ -29,22 +34,71 @@ func AnchorFindings(findings []Finding, change Change) []Finding {
 	return result
 }
 
-// miscount is how far from its stated line a quote is looked for first, so that
-// the findings of a file in many parts do not each cost a reading of all of it.
-const miscount = 1000
+// A lineVerdict is what a diff tells of the line that a finding names.
+type lineVerdict int
+
+const (
+	undecided lineVerdict = iota
+	right
+	wrong
+)
+
+// judgeLine takes the zero File for one that is not in the change.
+func judgeLine(f Finding, file File) lineVerdict {
+	quote := readQuote(f.Quote)
+	switch {
+	case f.Line <= 0 || len(quote) == 0:
+		return wrong
+	case prefixed(f.Path, file):
+		return undecided
+	case quote.standsAt(f, diffCodeNear(file.Diff, f.Line, quoteReach(f))):
+		return right
+	case file.Status == "added" && len(quote[0]) == 1, file.Status == "deleted":
+		return wrong // The diff has the whole file.
+	}
+	for l := range hunk.Lines(file.Diff) {
+		if l.OnNewSide() && l.New == f.Line && !quote.touches(l.Text) {
+			return wrong
+		}
+	}
+	return undecided
+}
+
+// prefixed reports whether name is the file's path after git's a/ or b/. It may be another file's true path.
+func prefixed(name string, file File) bool {
+	return strings.HasSuffix(name, "a/"+file.Path) || strings.HasSuffix(name, "b/"+file.Path)
+}
+
+// quoteReach is how many lines around f's own its quote may take, with the blank ones that it left out.
+func quoteReach(f Finding) int { return 3*strings.Count(strings.TrimSpace(f.Quote), "\n") + slip }
+
+const (
+	// slip is how far a model that did read the place may be off in its count.
+	slip = 3
+	// miscount is how far from its stated line a quote is looked for first, so that
+	// the findings of a file in many parts do not each cost a reading of all of it.
+	miscount = 1000
+)
+
+func diffCodeNear(diff string, line, reach int) []codeLine {
+	return diffCode(diff, func(l hunk.Line) bool { return l.OnNewSide() && line-reach <= l.New && l.New <= line+reach })
+}
 
 func nearestQuote(f Finding, diff string) int {
 	quote := readQuote(f.Quote)
-	lines := quote.find(diffCode(diff, func(l hunk.Line) bool {
-		return l.OnNewSide() && f.Line-miscount <= l.New && l.New <= f.Line+miscount
-	}))
+	lines := quote.find(diffCodeNear(diff, f.Line, miscount))
 	if len(lines) == 0 {
 		lines = quote.findOrOpening(diffCode(diff, hunk.Line.OnNewSide))
 	}
+	return nearest(lines, f.Line)
+}
+
+// nearest returns 0 if there are no lines.
+func nearest(lines []int, to int) int {
 	if len(lines) == 0 {
 		return 0
 	}
-	distance := func(line int) int { return max(line-f.Line, f.Line-line) }
+	distance := func(line int) int { return max(line-to, to-line) }
 	return slices.MinFunc(lines, func(a, b int) int { return cmp.Compare(distance(a), distance(b)) })
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 var anchorChange = Change{Files: []File{
-	{Path: "a/list.yml", Diff: "@@ -0,0 +1,4 @@\n+- item\n+item\n+404: gone\n+bell\a\n"},
+	{Path: "a/list.yml", Status: "added", Diff: "@@ -0,0 +1,4 @@\n+- item\n+item\n+404: gone\n+bell\a\n"},
 	{Path: "api/user.go", OldPath: "api/old.go", Diff: `@@ -10,6 +10,7 @@
  	if err != nil {
  		return errors.New("没有权限")
@@ -34,29 +34,33 @@ func TestAnchorFindsTheQuote(t *testing.T) {
 		line, want        int
 	}{
 		{"right already", user, `id := r.PathValue("id")`, 13, 13},
-		{"wrong number", user, `id := r.PathValue("id")`, 90, 13},
-		{"nearest above", user, "return err", 20, 16},
-		{"nearest below", user, "return err", 45, 52},
-		{"white space", user, `  id:=r.PathValue( "id" ) `, 1, 13},
-		{"number and marker", user, `13 +	id := r.PathValue("id")`, 1, 13},
-		{"number and colon", user, `13: id := r.PathValue("id")`, 1, 13},
-		{"backticks", user, "`id := r.PathValue(\"id\")`", 1, 13},
-		{"fence", user, "```go\nid := r.PathValue(\"id\")\n```", 1, 13},
-		{"several lines", user, "if err != nil {\n\treturn err\n}", 10, 51},
-		{"a piece of the diff", user, "12  \t}\n   -\tcheckAuth(r)\n13 +\tid := r.PathValue(\"id\")\n14 +", 50, 12},
-		{"shortened", user, "id := r.PathValue(\"id\")\n...\nreturn err", 1, 13},
-		{"shortened, with a common start", user, "if err != nil {\n...\npanic(err)", 10, 0},
-		{"part of a line", user, "PathValue", 1, 13},
-		{"part of Chinese", user, "权限", 1, 11},
+		{"wrong number", user, `id := r.PathValue("id")`, 54, 13},
+		{"nearest above", user, "return err", 14, 16},
+		{"nearest below", user, "return err", 51, 52},
+		{"white space", user, `  id:=r.PathValue( "id" ) `, 10, 13},
+		{"number and marker", user, `13 +	id := r.PathValue("id")`, 54, 13},
+		{"number and colon", user, `13: id := r.PathValue("id")`, 54, 13},
+		{"backticks", user, "`id := r.PathValue(\"id\")`", 54, 13},
+		{"fence", user, "```go\nid := r.PathValue(\"id\")\n```", 54, 13},
+		{"several lines", user, "if err != nil {\n\treturn err\n}", 54, 51},
+		{"a piece of the diff", user, "12  \t}\n   -\tcheckAuth(r)\n13 +\tid := r.PathValue(\"id\")\n14 +", 54, 12},
+		{"shortened", user, "id := r.PathValue(\"id\")\n...\nreturn err", 54, 13},
+		{"shortened, with a common start", user, "if err != nil {\n...\npanic(err)", 13, 0},
+		{"part of a line", user, "PathValue", 54, 13},
+		{"part of Chinese", user, "权限", 54, 11},
 		{"whole line before part", user, "store.Delete(id)", 16, 54},
 		{"part of a word", user, "Path", 13, 0},
-		{"mere punctuation", user, ":=", 13, 0},
+		{"mere punctuation", user, ":=", 14, 0},
 		{"removed line", user, "-\tcheckAuth(r)", 13, 0},
 		{"invented", user, "db.Drop()", 13, 0},
 		{"empty", user, " ", 14, 0},
-		{"another file's", list, "return err", 16, 0},
-		{"unchanged file", "api/routes.go", "return err", 16, 0},
-		{"code like a marker", list, "- item", 2, 1},
+		{"another file's", list, "return err", 2, 0},
+		{"unchanged file", "api/routes.go", "return err", 16, 16},
+		{"outside the diff", user, "return err", 30, 30},
+		{"past the end of a new file", list, "gone", 30, 3},
+		{"part of its line, and the whole of another", user, "store.Delete(id)", 15, 15},
+		{"from above its line", user, "if err != nil {\n\treturn err\n}", 52, 52},
+		{"code like a marker", list, "- item", 3, 1},
 		{"code like a number", list, "404: gone", 1, 3},
 		{"escaped as shown", list, `bell\x07`, 1, 4},
 	} {
@@ -98,7 +102,7 @@ func TestAnchorShiftsTheEnd(t *testing.T) {
 	for _, tt := range []struct {
 		quote           string
 		line, end, want int
-	}{{"PathValue", 3, 5, 15}, {"PathValue", 3, 1, 0}, {"PathValue", 0, 5, 0}, {"invented", 3, 5, 0}} {
+	}{{"PathValue", 51, 53, 15}, {"PathValue", 51, 1, 0}, {"PathValue", 0, 5, 0}, {"invented", 51, 53, 0}} {
 		f := Finding{Path: "api/user.go", Quote: tt.quote, Line: tt.line, EndLine: tt.end}
 		if got := AnchorFindings([]Finding{f}, anchorChange)[0].EndLine; got != tt.want {
 			t.Errorf("%+v: the end is %d", tt, got)
@@ -112,15 +116,15 @@ func TestASuggestionNeedsItsSpan(t *testing.T) {
 		line, end   int
 		kept        bool
 	}{
-		{"one line, moved", "PathValue", 3, 0, true},
-		{"several lines, moved", "PathValue", 3, 5, true},
+		{"one line, moved", "PathValue", 51, 0, true},
+		{"several lines, moved", "PathValue", 51, 53, true},
 		{"several lines, in place", "PathValue", 13, 15, true},
 		{"quoted from its middle", "PathValue", 12, 15, false},
 		{"an end without a start", "PathValue", 0, 5, false},
 		{"an end before the start", "PathValue", 13, 2, false},
 		{"several lines quoted, and no end", "PathValue\nmore", 13, 0, false},
-		{"one line, to be pinned later", "elsewhere", 3, 3, true},
-		{"several lines, to be pinned later", "elsewhere", 3, 5, false},
+		{"one line, to be pinned later", "elsewhere", 51, 51, true},
+		{"several lines, to be pinned later", "elsewhere", 51, 53, false},
 	} {
 		f := Finding{Path: "api/user.go", Quote: tt.quote, Line: tt.line, EndLine: tt.end, Suggestion: "mended"}
 		if got := AnchorFindings([]Finding{f}, anchorChange)[0]; (got.Suggestion != "") != tt.kept {

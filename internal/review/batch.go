@@ -1,8 +1,10 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Outcomes is the input of the review.batch action.
@@ -11,7 +13,7 @@ type Outcomes struct {
 	Failures []TargetError `json:"failures,omitempty"`
 }
 
-// A TargetError is a target whose review ended without a report, or could not be posted.
+// A TargetError is a target whose review failed, fell short or could not be posted.
 type TargetError struct {
 	Item  string `json:"item"`
 	Error string `json:"error"`
@@ -42,11 +44,18 @@ func Rank(in Outcomes) Batch {
 			b.Failed = append(b.Failed, FailedTarget{target, message})
 		}
 	}
+	reports := map[string]Report{} // A failure names a target as it was given, and a report as it was understood.
+	for _, r := range in.Reviews {
+		reports[cmp.Or(r.Args, r.Target)] = r
+	}
 	for _, f := range in.Failures {
-		fail(f.Item, f.Error)
+		// The report may tell of the same failure itself.
+		if r := reports[f.Item]; !slices.ContainsFunc(r.FilesWith("failed"), func(file FileOutcome) bool { return strings.HasSuffix(f.Error, file.Reason) }) {
+			fail(cmp.Or(r.Target, f.Item), f.Error)
+		}
 	}
 	for _, r := range in.Reviews {
-		if r.Complete || len(r.FilesWith("reviewed")) > 0 || len(r.Findings) > 0 {
+		if r.Complete || len(r.FilesWith("reviewed"))+len(r.Findings)+len(r.Refuted)+len(r.Withheld) > 0 {
 			b.Reviews = append(b.Reviews, r)
 		}
 		if !r.Complete {
@@ -66,7 +75,7 @@ func badness(r Report) []int {
 func shortfall(r Report) string {
 	switch failed := r.FilesWith("failed"); len(failed) {
 	case 0:
-		return "the review is incomplete"
+		return cmp.Or(strings.Join(r.Gaps(), ", and "), "the review is incomplete")
 	case 1:
 		return fmt.Sprintf("%s could not be reviewed: %s", failed[0].Path, failed[0].Reason)
 	default:

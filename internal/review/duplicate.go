@@ -80,6 +80,9 @@ func combineFindings(a, b TracedFinding) TracedFinding {
 	if a.Suggestion == "" && b.Suggestion != "" && a.Path == b.Path && a.Line == b.Line {
 		a.Suggestion, a.EndLine = b.Suggestion, b.EndLine
 	}
+	if b.Challenged == "ok" || b.Unverified() && a.Challenged != "ok" {
+		a.Challenged = b.Challenged
+	}
 	if analysisRank(b) > analysisRank(a) {
 		a.Traced, a.Analysis = b.Traced, b.Analysis
 	}

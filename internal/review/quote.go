@@ -1,6 +1,7 @@
 package review
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,9 +36,18 @@ func diffCode(diff string, wanted func(hunk.Line) bool) (lines []codeLine) {
 	return lines
 }
 
-func fileCode(text string) (lines []codeLine) {
-	for i, line := range strings.Split(text, "\n") {
-		lines = appendCodeLine(lines, i+1, strings.TrimSuffix(line, "\r"))
+func fileCode(text string) []codeLine { return codeBetween(text, 1, math.MaxInt) }
+
+// codeBetween returns the lines of a text from first to last.
+func codeBetween(text string, first, last int) (lines []codeLine) {
+	number := 0
+	for line := range strings.SplitSeq(text, "\n") {
+		if number++; number > last {
+			break
+		}
+		if number >= first {
+			lines = appendCodeLine(lines, number, strings.TrimSuffix(line, "\r"))
+		}
 	}
 	return lines
 }
@@ -102,16 +112,45 @@ func (q quotation) findOrOpening(lines []codeLine) []int {
 	if numbers := q.find(lines); len(numbers) > 0 {
 		return numbers
 	}
-	var opening quotation
+	if numbers := q.opening().find(lines); len(numbers) == 1 {
+		return numbers
+	}
+	return nil
+}
+
+// opening is the quotation's first line, unless that is mere punctuation.
+func (q quotation) opening() (opening quotation) {
 	for _, reading := range q {
 		if strings.ContainsFunc(reading[0], isAlphanumeric) {
 			opening = append(opening, reading[:1])
 		}
 	}
-	if numbers := opening.find(lines); len(numbers) == 1 {
-		return numbers
+	return opening
+}
+
+// standsAt reports whether the quotation is on f's line. One of several lines may begin
+// above it, unless f ends below the quotation: then both of its numbers are miscounted.
+func (q quotation) standsAt(f Finding, lines []codeLine) bool {
+	holds := func(l codeLine, quoted string) bool { return strings.Contains(l.tokens, quoted) }
+	for _, reading := range q {
+		for i := 0; i+len(reading) <= len(lines) && lines[i].number <= f.Line; i++ {
+			span := lines[i : i+len(reading)]
+			covers := span[0].number == f.Line || max(f.Line, f.EndLine) <= span[len(span)-1].number
+			if covers && slices.EqualFunc(span, reading, holds) {
+				return true
+			}
+		}
 	}
-	return nil
+	return false
+}
+
+// touches reports whether a line of code could be one of the quotation's.
+func (q quotation) touches(text string) bool {
+	tokens := spaceTokens(text)
+	return slices.ContainsFunc(q, func(reading []string) bool {
+		return tokens == "" && len(reading) > 1 ||
+			slices.ContainsFunc(reading, func(quoted string) bool { return strings.Contains(tokens, quoted) })
+	})
 }
 
 // find returns the numbers of the lines at which the quotation starts. Parts of

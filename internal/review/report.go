@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"skillrun/internal/term"
 )
 
 // Reviews is the input of the review.report action.
@@ -17,23 +19,38 @@ type Reviews struct {
 
 // A GroupReview is the outcome of reviewing one group.
 type GroupReview struct {
-	Files    []string        `json:"files"` // the path of each file or part in the group
-	Findings []TracedFinding `json:"findings"`
+	Files    []string         `json:"files"` // the path of each file or part in the group
+	Findings []TracedFinding  `json:"findings"`
+	Refuted  []RefutedFinding `json:"refuted,omitempty"`
 }
 
-// A GroupFailure is a group that could not be reviewed.
+// A GroupFailure is a group that could not be reviewed, or not to the end. It may have a GroupReview too.
 type GroupFailure struct {
 	Item  []File `json:"item"`
 	Error string `json:"error"`
 }
 
-// A TracedFinding is a finding with the outcome of the search for its root cause.
+// A RefutedFinding is one that the skeptic showed to be wrong.
+type RefutedFinding struct {
+	Finding
+	Reason string `json:"reason"`
+}
+
+// A TracedFinding is a finding with the statuses of the attempt to refute it and of the search for its root cause.
 // In a Report it has an Analysis exactly when Traced is "ok".
 type TracedFinding struct {
 	Finding
-	Traced   string   `json:"traced,omitempty" choices:"ok|skipped|failed|blocked"`
-	Analysis Analysis `json:"analysis,omitempty,omitzero"` //nolint:modernize // omitempty makes it optional in a skill
+	Challenged string   `json:"challenged,omitempty" choices:"ok|skipped|failed|blocked"`
+	Traced     string   `json:"traced,omitempty" choices:"ok|skipped|failed|blocked"`
+	Analysis   Analysis `json:"analysis,omitempty,omitzero"` //nolint:modernize // omitempty makes it optional in a skill
 }
+
+// Unverified reports whether the attempt to refute f was due, and gave no verdict.
+func (f TracedFinding) Unverified() bool { return brokeOff(f.Challenged) }
+
+func (f TracedFinding) untraced() bool { return brokeOff(f.Traced) }
+
+func brokeOff(status string) bool { return status == "failed" || status == "blocked" }
 
 // An Analysis explains where a defect comes from.
 type Analysis struct {
@@ -46,19 +63,46 @@ type Analysis struct {
 // A Report is the result of a code review.
 type Report struct {
 	Target   string          `json:"target"`
+	Args     string          `json:"args,omitempty"` // the target as it was given
 	Summary  string          `json:"summary"`
 	Base     string          `json:"base"`
 	Head     string          `json:"head"`
 	URL      string          `json:"url,omitempty"` // of the pull or merge request
-	Complete bool            `json:"complete"`      // no file failed
+	Complete bool            `json:"complete"`      // it has no Gaps
 	Files    []FileOutcome   `json:"files"`         // every changed file, sorted by path
 	Findings []TracedFinding `json:"findings"`      // sorted by severity, path and line
+
+	Refuted  []RefutedFinding `json:"refuted,omitzero"`  // sorted likewise
+	Withheld []WithheldFile   `json:"withheld,omitzero"` // among Files they are skipped
+}
+
+// A WithheldFile is a changed file that was kept from the model.
+type WithheldFile struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Gaps says what keeps a review from being complete, in a clause each.
+func (r Report) Gaps() (gaps []string) {
+	add := func(n int, noun, verb string) {
+		if n > 0 {
+			gaps = append(gaps, term.Count(n, noun)+" could not be "+verb)
+		}
+	}
+	add(len(r.FilesWith("failed")), "file", "reviewed")
+	add(r.countFunc(TracedFinding.Unverified), "finding", "verified")
+	add(r.countFunc(TracedFinding.untraced), "finding", "traced")
+	return gaps
 }
 
 // Count returns the number of findings of one severity.
-func (r Report) Count(severity string) (n int) {
+func (r Report) Count(severity string) int {
+	return r.countFunc(func(f TracedFinding) bool { return f.Severity == severity })
+}
+
+func (r Report) countFunc(counts func(TracedFinding) bool) (n int) {
 	for _, f := range r.Findings {
-		if f.Severity == severity {
+		if counts(f) {
 			n++
 		}
 	}
@@ -84,38 +128,51 @@ type FileOutcome struct {
 
 // Merge is the review.report action: it joins the groups' reviews into a report.
 // A file counts as reviewed only if a review names it for each of the parts that
-// GroupFiles makes of it. Findings at line 0 are looked for once more, beyond
-// their diff, in the repository at dir.
+// GroupFiles makes of it, and no failure does. Findings that their diff could not
+// place are looked for in the repository at dir.
 func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
-	var findings []TracedFinding
-	for _, r := range in.Reviews {
-		for _, f := range r.Findings {
-			findings = append(findings, settleAnalysis(f))
+	r := Report{
+		Target: in.Change.Target, Args: in.Change.Args, Summary: in.Change.Summary,
+		Base: in.Change.Base, Head: in.Change.Head, URL: in.Change.Request.URL,
+		Files: fileOutcomes(in), Refuted: []RefutedFinding{}, Withheld: []WithheldFile{},
+	}
+	for _, s := range in.Change.Skipped {
+		if s.Withheld {
+			r.Withheld = append(r.Withheld, WithheldFile{s.Path, s.Reason})
 		}
 	}
-	pinStrays(ctx, dir, in.Change, findings)
+	for _, group := range in.Reviews {
+		for _, f := range group.Findings {
+			r.Findings = append(r.Findings, settleAnalysis(f))
+		}
+		r.Refuted = append(r.Refuted, group.Refuted...)
+	}
+	var all []*Finding
+	for i := range r.Findings {
+		all = append(all, &r.Findings[i].Finding)
+	}
+	for i := range r.Refuted {
+		all = append(all, &r.Refuted[i].Finding)
+	}
+	pinStrays(ctx, dir, in.Change, all)
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}
-	findings = mergeDuplicates(findings)
-	slices.SortStableFunc(findings, func(a, b TracedFinding) int {
-		return cmp.Or(
-			cmp.Compare(severityRank(b.Severity), severityRank(a.Severity)),
-			cmp.Compare(a.Path, b.Path),
-			cmp.Compare(a.Line, b.Line),
-		)
-	})
-	files := fileOutcomes(in)
-	return Report{
-		Target:   in.Change.Target,
-		Summary:  in.Change.Summary,
-		Base:     in.Change.Base,
-		Head:     in.Change.Head,
-		URL:      in.Change.Request.URL,
-		Complete: !slices.ContainsFunc(files, func(f FileOutcome) bool { return f.Status == "failed" }),
-		Files:    files,
-		Findings: findings,
-	}, nil
+	// The two lists are merged apart, so that one skeptic's verdict cannot undo another's.
+	r.Findings = mergeDuplicates(r.Findings)
+	slices.SortStableFunc(r.Findings, func(a, b TracedFinding) int { return worstFirst(a.Finding, b.Finding) })
+	slices.SortStableFunc(r.Refuted, func(a, b RefutedFinding) int { return worstFirst(a.Finding, b.Finding) })
+	r.Refuted = slices.CompactFunc(r.Refuted, func(a, b RefutedFinding) bool { return duplicates(a.Finding, b.Finding) })
+	r.Complete = len(r.Gaps()) == 0
+	return r, nil
+}
+
+func worstFirst(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(severityRank(b.Severity), severityRank(a.Severity)),
+		cmp.Compare(a.Path, b.Path),
+		cmp.Compare(a.Line, b.Line),
+	)
 }
 
 // settleAnalysis makes Traced and Analysis agree, as a skill may pass either alone.
@@ -125,7 +182,8 @@ func settleAnalysis(f TracedFinding) TracedFinding {
 		f.Traced = "ok"
 	}
 	if f.Traced != "ok" {
-		return TracedFinding{Finding: f.Finding, Traced: cmp.Or(f.Traced, "skipped")}
+		f.Traced, f.Analysis = cmp.Or(f.Traced, "skipped"), Analysis{}
+		return f
 	}
 	f.Analysis.Determined = a.Determined && strings.TrimSpace(a.RootCause) != ""
 	f.Analysis.Impact = append([]string{}, a.Impact...)
@@ -161,7 +219,14 @@ func fileOutcomes(in Reviews) []FileOutcome {
 		files = append(files, outcome)
 	}
 	for _, s := range in.Change.Skipped {
-		files = append(files, FileOutcome{Path: s.Path, Status: "skipped", Reason: s.Reason})
+		outcome := FileOutcome{Path: s.Path, Status: "skipped", Reason: s.Reason}
+		switch {
+		case s.Failed:
+			outcome.Status = "failed"
+		case s.Withheld && !strings.Contains(s.Reason, "withheld"):
+			outcome.Reason = "withheld: " + s.Reason
+		}
+		files = append(files, outcome)
 	}
 	slices.SortFunc(files, func(a, b FileOutcome) int { return cmp.Compare(a.Path, b.Path) })
 	return files

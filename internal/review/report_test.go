@@ -27,7 +27,7 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 				fileAdding("big-done", 150), fileAdding("big-failed", 150), fileAdding("big-half", 150),
 				fileAdding("done", 1), fileAdding("forgotten", 1), fileAdding("silent", 1),
 			},
-			Skipped: []Skipped{{Path: "a.png", Reason: "binary"}},
+			Skipped: []Skipped{{Path: "a.png", Reason: "binary"}, {Path: "b.sql", Reason: "too large", Failed: true}},
 		},
 		Reviews: []GroupReview{
 			{Files: []string{"big-done", "big-failed", "big-half"}},
@@ -35,8 +35,9 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 		},
 		Failures: []GroupFailure{{Item: []File{{Path: "big-failed", Part: 2}}, Error: "down"}, {Item: []File{{Path: "silent"}}}},
 	})
-	want := Report{Findings: []TracedFinding{}, Files: []FileOutcome{
+	want := Report{Refuted: []RefutedFinding{}, Withheld: []WithheldFile{}, Findings: []TracedFinding{}, Files: []FileOutcome{
 		{"a.png", "skipped", "binary"},
+		{"b.sql", "failed", "too large"},
 		{"big-done", "reviewed", ""},
 		{"big-failed", "failed", "down"},
 		{"big-half", "failed", "reviews covered only 1 of its 2 parts"},
@@ -51,7 +52,7 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 
 func TestMergeOfNothing(t *testing.T) {
 	got, err := json.Marshal(mustMerge(t, t.TempDir(), Reviews{Change: Change{Target: "t", Summary: "s", Base: "b", Head: "h", Request: Request{URL: "u"}}}))
-	want := `{"target":"t","summary":"s","base":"b","head":"h","url":"u","complete":true,"files":[],"findings":[]}`
+	want := `{"target":"t","summary":"s","base":"b","head":"h","url":"u","complete":true,"files":[],"findings":[],"refuted":[],"withheld":[]}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}

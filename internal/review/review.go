@@ -14,8 +14,9 @@ package review
 
 // A Change is what the git.change action collects.
 type Change struct {
-	Target     string    `json:"target"`  // short, as in "main...feature"
-	Summary    string    `json:"summary"` // what was compared, in words
+	Target     string    `json:"target"`         // short, as in "main...feature"
+	Args       string    `json:"args,omitempty"` // the target as it was given
+	Summary    string    `json:"summary"`        // what was compared, in words
 	Base       string    `json:"base"`
 	Head       string    `json:"head"`       // a commit, or a snapshot tree for uncommitted work
 	Guidelines string    `json:"guidelines"` // those of the repository's root

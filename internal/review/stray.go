@@ -2,19 +2,22 @@ package review
 
 import (
 	"context"
+	"sync"
 
 	"skillrun/internal/git"
 	"skillrun/internal/hunk"
 )
 
-// pinStrays looks beyond the diff for the quotes of findings at line 0, and gives each
-// its line if there is no doubt. If the repository cannot be read they stay as they are,
-// and the report says that their lines were not found: that is no reason to lose the review.
-func pinStrays(ctx context.Context, dir string, change Change, findings []TracedFinding) {
+// pinStrays looks beyond the diff. It checks the lines that the diff could not judge, and gives
+// the findings at line 0 their lines if there is no doubt. If the repository cannot be read
+// they all stay as they are: that is no reason to lose the review.
+func pinStrays(ctx context.Context, dir string, change Change, findings []*Finding) {
 	var strays []*Finding
-	for i := range findings {
-		if f := &findings[i].Finding; f.Line <= 0 {
+	for _, f := range findings {
+		if f.Line <= 0 {
 			*f = movedFinding(*f, 0)
+		}
+		if file, _ := namedFile(change, f.Path); f.Line == 0 || judgeLine(*f, file) == undecided {
 			strays = append(strays, f)
 		}
 	}
@@ -30,11 +33,21 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []Traced
 	if err != nil {
 		return
 	}
-	search := straySearch{head: head, change: change}
-	for _, f := range change.Files {
-		search.added = append(search.added, diffCode(f.Diff, hunk.Line.Added))
-	}
+	search := straySearch{head: head, change: change, added: sync.OnceValue(func() (added [][]codeLine) {
+		for _, f := range change.Files {
+			added = append(added, diffCode(f.Diff, hunk.Line.Added))
+		}
+		return added
+	})}
 	for _, f := range strays {
+		if f.Line > 0 {
+			path, line := search.check(ctx, *f)
+			*f = movedFinding(*f, line)
+			f.Path = path
+		}
+		if f.Line > 0 {
+			continue
+		}
 		if path, line := search.locate(ctx, *f); line > 0 {
 			f.Path, f.Line = path, line
 		}
@@ -44,7 +57,34 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []Traced
 type straySearch struct {
 	head   tree
 	change Change
-	added  [][]codeLine // for each of the change's files
+	added  func() [][]codeLine // for each of the change's files
+}
+
+// check returns the place that f names, if its quote stands there or the file cannot be read.
+// Otherwise it returns a line close by that holds the quote, or the nearest in the diff, or 0.
+func (s straySearch) check(ctx context.Context, f Finding) (path string, line int) {
+	entry, exists := s.namedEntry(f.Path)
+	if exists {
+		f.Path = pathText(entry.Path)
+	}
+	file, changed := namedFile(s.change, f.Path)
+	if exists {
+		text, err := s.head.read(ctx, entry)
+		quote, near := readQuote(f.Quote), codeBetween(text, f.Line-quoteReach(f), f.Line+quoteReach(f))
+		if err != nil || entry.Huge() || quote.standsAt(f, near) {
+			return f.Path, f.Line
+		}
+		if line := nearest(quote.find(near), f.Line); line > 0 {
+			return f.Path, line
+		}
+		if quote.opening().standsAt(f, near) && len(quote.find(diffCode(file.Diff, hunk.Line.OnNewSide))) == 0 {
+			return f.Path, f.Line // The rest of the quote was shortened or retold.
+		}
+	}
+	if !changed {
+		return f.Path, 0
+	}
+	return file.Path, nearestQuote(f, file.Diff)
 }
 
 // locate returns the one line of the named file that holds f's quote or, if that
@@ -66,7 +106,7 @@ func (s straySearch) locate(ctx context.Context, f Finding) (path string, line i
 			return "", 0 // It is in this file more than once, or may be there unseen.
 		}
 	}
-	for i, added := range s.added {
+	for i, added := range s.added() {
 		for _, number := range quote.find(added) {
 			if line > 0 {
 				return "", 0

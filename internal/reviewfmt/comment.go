@@ -8,17 +8,19 @@ import (
 )
 
 // The functions here write the parts of a review that is posted on a forge. They
-// escape as [reviewMarkdown] does, and shorten what is long, so that no part
-// comes near the size of a comment.
+// escape as [reviewMarkdown] does, and shorten what is long, so that each part
+// fits a comment.
 
 const (
 	maxPostedLine  = 300 // bytes
 	maxPostedProse = 4000
 	maxPostedPaths = 10
+	// maxPostedWithheld is for the names of withheld files. It is half of a body on GitHub.
+	maxPostedWithheld = 32_000
 )
 
 // PostedFrame returns what comes before and after the findings. It names files
-// that failed without the cause, which may tell of private endpoints and folders.
+// that failed or were withheld without the cause, which may tell of private endpoints and folders.
 func PostedFrame(r review.Report) (opening, closing string) {
 	frame := reviewFrame(r)
 	opening = "## " + frame.Title + "\n\n" + markdownLine(term.Cut(frame.Scope, 2*maxPostedLine))
@@ -32,7 +34,24 @@ func PostedFrame(r review.Report) (opening, closing string) {
 			opening += " and " + term.Number(more) + " more"
 		}
 	}
+	if len(r.Withheld) > 0 {
+		opening += "\n\n**" + withheldHeading(r.Withheld) + ":** " + postedWithheld(r.Withheld)
+	}
 	return opening, frame.Tally
+}
+
+// postedWithheld names every file, unless the forge would then refuse the review.
+func postedWithheld(files []review.WithheldFile) string {
+	var names []string
+	room := maxPostedWithheld
+	for i, f := range files {
+		name := markdownSpan(f.Path)
+		if room -= len(name) + len(", "); room < 0 {
+			return strings.Join(names, ", ") + " and " + term.Number(len(files)-i) + " more"
+		}
+		names = append(names, name)
+	}
+	return strings.Join(names, ", ")
 }
 
 // PostedComment writes a finding as a comment on its line. With an info string,
@@ -43,7 +62,11 @@ func PostedComment(f review.TracedFinding, info string) string {
 		info = ""
 	}
 	title := "**" + markdownLine(strings.ToUpper(f.Severity)+":") + "** " + markdownLine(short.Title)
-	return strings.Join(append([]string{title}, explanationMarkdown(short, info)...), "\n\n")
+	blocks := append([]string{title}, explanationMarkdown(short, info)...)
+	if f.Unverified() {
+		blocks = append(blocks, unverifiedNote)
+	}
+	return strings.Join(blocks, "\n\n")
 }
 
 // PostedFinding writes a finding for a review's body: in full, and as its title and place alone.

@@ -124,7 +124,7 @@ func TestNoFormatCarriesAWorkflowCommand(t *testing.T) {
 				if err := write(term.Guard(&out), data, format); err != nil {
 					t.Fatal(err)
 				}
-				own := map[string]int{"github": 2}[format] // the failure and the finding
+				own := map[string]int{"github": 3}[format] // the failure, the withheld file and the finding
 				if got := workflowCommand.FindAllString(out.String(), -1); len(got) != own {
 					t.Fatalf("%s has the commands %q:\n%s", format, got, &out)
 				}

@@ -14,18 +14,19 @@ import (
 var GitHub = Format{annotateReview, annotateBatch}
 
 // Annotations are the workflow commands with which GitHub Actions marks lines.
-// GitHub shows only the first few of each level, so failures come before findings.
+// GitHub shows only the first few of each level, so failures and withheld files come before findings.
 type annotations struct{ strings.Builder }
 
 func annotateReview(w io.Writer, r review.Report) error {
 	var a annotations
 	if !r.Complete {
-		lines := []string{failedHeading(r) + ":"}
-		for _, g := range groupByReason(r, "failed") {
+		lines := []string{gaps(r) + ":"}
+		for _, g := range groupByReason(r.FilesWith("failed")) {
 			lines = append(lines, joinPaths(g.paths, term.Line)+": "+g.reason)
 		}
-		a.add("error", "", "Incomplete code review", strings.Join(lines, "\n"))
+		a.add("error", "", "Incomplete code review", strings.TrimSuffix(strings.Join(lines, "\n"), ":"))
 	}
+	a.withheld(r.Withheld)
 	a.findings(r, "")
 	return a.flush(w, reviewFrame(r))
 }
@@ -39,6 +40,7 @@ func annotateBatch(w io.Writer, b review.Batch) error {
 		}
 		a.add("error", "", "Incomplete batch review", strings.Join(lines, "\n"))
 	}
+	a.withheld(batchWithheld(b))
 	for _, r := range b.Reviews {
 		a.findings(r, r.Target+": ")
 	}
@@ -52,6 +54,12 @@ var (
 	escapeProperty = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C", "##[", `##\u005b`)
 )
 
+func (a *annotations) withheld(files []review.WithheldFile) {
+	if len(files) > 0 {
+		a.add("warning", "", "Withheld files", withheldHeading(files)+":\n"+strings.Join(withheldLines(files, term.Line, term.Line), "\n"))
+	}
+}
+
 func (a *annotations) findings(r review.Report, prefix string) {
 	for _, f := range r.Findings {
 		place := "file=" + escapeProperty.Replace(term.Line(f.Path)) + ","
@@ -63,7 +71,7 @@ func (a *annotations) findings(r review.Report, prefix string) {
 			paragraphs = append(paragraphs, "Related: "+joinPaths(paths, term.Line))
 		}
 		// The job's log shows the message alone, so that names the place too.
-		message := prefix + term.Line(findingPlace(f)) + ": " + strings.Join(paragraphs, "\n\n")
+		message := prefix + term.Line(findingPlace(f.Finding)) + ": " + strings.Join(paragraphs, "\n\n")
 		a.add(cmp.Or(annotationLevels[f.Severity], "notice"), place, "Code review: "+f.Severity, message)
 	}
 }

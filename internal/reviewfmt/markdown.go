@@ -15,7 +15,7 @@ var Markdown = Format{unstyled(reviewMarkdown), unstyled(batchMarkdown)}
 // other markup in it is shown as it was written.
 func reviewMarkdown(r review.Report) string {
 	var blocks []string
-	if failed := groupByReason(r, "failed"); len(failed) > 0 {
+	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
 		blocks = append(blocks, "## "+failedHeading(r))
 		for _, g := range failed {
 			var items []string
@@ -25,16 +25,31 @@ func reviewMarkdown(r review.Report) string {
 			blocks = append(blocks, markdownList(items), markdownLabelled("Cause", g.reason))
 		}
 	}
+	blocks = append(blocks, withheldMarkdown(r.Withheld)...)
 	if len(r.Findings) > 0 {
 		blocks = append(blocks, "## Findings")
 	}
 	for _, f := range r.Findings {
 		blocks = append(blocks, findingMarkdown(f)...)
 	}
+	if len(r.Refuted) > 0 {
+		var items []string
+		for _, f := range r.Refuted {
+			items = append(items, markdownSpan(findingPlace(f.Finding))+" "+markdownLine("("+f.Severity+"): "+f.Title)+" **Reason:** "+markdownLine(f.Reason))
+		}
+		blocks = append(blocks, "## Refuted", markdownList(items))
+	}
 	if lines := skippedLines(r, markdownLine, markdownSpan); len(lines) > 0 {
 		blocks = append(blocks, "## Skipped", markdownList(lines))
 	}
 	return reviewFrame(r).markdown(append(blocks, "---"))
+}
+
+func withheldMarkdown(files []review.WithheldFile) []string {
+	if len(files) == 0 {
+		return nil
+	}
+	return []string{"## " + withheldHeading(files), markdownList(withheldLines(files, markdownLine, markdownSpan))}
 }
 
 // markdown puts the frame around the blocks of a document.
@@ -47,7 +62,7 @@ func (f Frame) markdown(blocks []string) string {
 }
 
 func findingMarkdown(f review.TracedFinding) []string {
-	place := markdownSpan(findingPlace(f))
+	place := markdownSpan(findingPlace(f.Finding))
 	if notes := findingNotes(f); len(notes) > 0 {
 		place += " (" + markdownLine(strings.Join(notes, ", ")) + ")"
 	}

@@ -21,6 +21,7 @@ func batchMarkdown(b review.Batch) string {
 		}
 		blocks = append(blocks, "## Failed", markdownList(items))
 	}
+	blocks = append(blocks, withheldMarkdown(batchWithheld(b))...)
 	if len(b.Reviews) > 0 {
 		blocks = append(blocks, "## Reviews", markdownBatchTable(b.Reviews))
 	}

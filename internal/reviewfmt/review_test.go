@@ -64,8 +64,10 @@ func sampleFiles(status, reason string, paths ...string) (files []review.FileOut
 // reportOf puts s in every place that holds untrusted text.
 func reportOf(s string) review.Report {
 	return review.Report{
-		Summary: s,
-		Files:   append(sampleFiles("failed", s, s), sampleFiles("skipped", s, s, s)...),
+		Summary:  s,
+		Files:    append(sampleFiles("failed", s, s), sampleFiles("skipped", s, s, s)...),
+		Withheld: []review.WithheldFile{{Path: s + "2", Reason: s}},
+		Refuted:  []review.RefutedFinding{{Finding: review.Finding{Path: s, Line: 1, Severity: "warning", Title: s}, Reason: s}},
 		Findings: []review.TracedFinding{{
 			Finding: review.Finding{
 				Path: s, Line: 1, Severity: "warning", Quote: s, Title: s, Detail: s, Category: s, Suggestion: s, RelatedFiles: []string{s},

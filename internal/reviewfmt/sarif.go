@@ -76,11 +76,18 @@ func (l *sarifLog) write(w io.Writer) error {
 
 // add logs a review. The prefix tells it from the others of a batch.
 func (l *sarifLog) add(r review.Report, prefix string) {
-	if !r.Complete {
-		l.invocation.WithExecutionSuccessful(false)
+	failed := r.FilesWith("failed")
+	if !r.Complete && len(failed) == 0 {
+		l.fail(prefix + "The review is incomplete: " + gaps(r) + ".")
 	}
-	for _, f := range r.FilesWith("failed") {
+	for _, f := range failed {
 		l.fail(prefix + f.Path + " could not be reviewed: " + f.Reason).AddLocation(sarifLocation(f.Path, 0, 0))
+	}
+	for i, line := range withheldLines(r.Withheld, term.Line, term.Line) {
+		l.notify("warning", prefix+"A file was withheld from the model: "+line).AddLocation(sarifLocation(r.Withheld[i].Path, 0, 0))
+	}
+	if len(r.Refuted) > 0 { // As results they would raise alerts.
+		l.notify("note", prefix+refutedCount(r)+".")
 	}
 	for _, f := range r.Findings {
 		l.run.AddResult(l.result(f, prefix))
@@ -88,8 +95,13 @@ func (l *sarifLog) add(r review.Report, prefix string) {
 }
 
 func (l *sarifLog) fail(message string) *sarif.Notification {
-	n := sarif.NewNotification().WithLevel("error").WithMessage(sarif.NewTextMessage(sarifText(message)))
-	l.invocation.WithExecutionSuccessful(false).AddToolExecutionNotification(n)
+	l.invocation.WithExecutionSuccessful(false)
+	return l.notify("error", message)
+}
+
+func (l *sarifLog) notify(level, message string) *sarif.Notification {
+	n := sarif.NewNotification().WithLevel(level).WithMessage(sarif.NewTextMessage(sarifText(message)))
+	l.invocation.AddToolExecutionNotification(n)
 	return n
 }
 

@@ -16,14 +16,14 @@ var Text = Format{styled(reviewText), styled(batchText)}
 const maxQuoteWidth = 240
 
 // reviewText renders a review for a terminal: what was compared, the files that
-// failed, the findings, the files that were skipped, and a count.
+// failed or were withheld, the findings, those refuted, the skipped files, and a count.
 func reviewText(r review.Report, style term.Style) string {
 	t, frame := terminal{style}, reviewFrame(r)
 	if frame.empty() {
 		return t.headline(frame) + "\n"
 	}
 	blocks := []string{t.headline(frame)}
-	if failed := groupByReason(r, "failed"); len(failed) > 0 {
+	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
 		lines := []string{t.Bold(t.Red(failedHeading(r) + ":"))}
 		for _, g := range failed {
 			for _, path := range g.paths {
@@ -33,12 +33,20 @@ func reviewText(r review.Report, style term.Style) string {
 		}
 		blocks = append(blocks, strings.Join(lines, "\n"))
 	}
+	blocks = append(blocks, t.withheld(r.Withheld)...)
 	for _, f := range r.Findings {
 		blocks = append(blocks, t.finding(f)...)
 	}
+	if len(r.Refuted) > 0 {
+		lines := []string{"Refuted:"}
+		for _, f := range r.Refuted {
+			lines = append(lines, t.hanging(term.Line(findingPlace(f.Finding)+" ("+f.Severity+"): "+f.Title)), t.Wrap(term.Line("Reason: "+f.Reason), "    "))
+		}
+		blocks = append(blocks, t.Dim(strings.Join(lines, "\n")))
+	}
 	if lines := skippedLines(r, term.Line, term.Line); len(lines) > 0 {
 		for i, line := range lines {
-			lines[i] = strings.TrimPrefix(t.Wrap(line, "    "), "  ")
+			lines[i] = t.hanging(line)
 		}
 		blocks = append(blocks, t.Dim("Skipped:\n"+strings.Join(lines, "\n")))
 	}
@@ -61,11 +69,26 @@ func (t terminal) alarm(f Frame, text string) string {
 	return text
 }
 
+// hanging wraps an item of a list.
+func (t terminal) hanging(line string) string { return strings.TrimPrefix(t.Wrap(line, "    "), "  ") }
+
+// withheld returns a paragraph that names the files, if there are any.
+func (t terminal) withheld(files []review.WithheldFile) []string {
+	if len(files) == 0 {
+		return nil
+	}
+	lines := []string{t.Bold(t.Yellow(withheldHeading(files) + ":"))}
+	for _, line := range withheldLines(files, term.Line, term.Line) {
+		lines = append(lines, t.hanging(line))
+	}
+	return []string{strings.Join(lines, "\n")}
+}
+
 // finding returns the paragraphs of one finding. All but its first line are
 // indented, so no text of a model's can pass for another part of the report.
 func (t terminal) finding(f review.TracedFinding) []string {
 	const indent = "  "
-	head := t.severity(f.Severity) + " " + t.Cyan(term.Line(findingPlace(f)))
+	head := t.severity(f.Severity) + " " + t.Cyan(term.Line(findingPlace(f.Finding)))
 	if notes := findingNotes(f); len(notes) > 0 {
 		head += t.Dim(" (" + term.Line(strings.Join(notes, ", ")) + ")")
 	}

@@ -19,8 +19,8 @@ const (
 	maxTargetWidth = 24
 )
 
-// batchText renders a batch for a terminal: the targets that failed, a line for
-// each review, then the reports under the numbers of their lines, and a count.
+// batchText renders a batch for a terminal: the targets that failed, the withheld files, a line
+// for each review, then the reports under the numbers of their lines, and a count.
 func batchText(b review.Batch, style term.Style) string {
 	t, frame := terminal{style}, batchFrame(b)
 	if frame.empty() {
@@ -34,6 +34,7 @@ func batchText(b review.Batch, style term.Style) string {
 		}
 		blocks = append(blocks, strings.Join(lines, "\n"))
 	}
+	blocks = append(blocks, t.withheld(batchWithheld(b))...)
 	width := cmp.Or(t.Width, batchWidth)
 	if len(b.Reviews) > 0 {
 		blocks = append(blocks, t.table(b.Reviews, width))

@@ -10,7 +10,7 @@ import (
 	"skillrun/internal/term"
 )
 
-// Skipped files are summed up past these counts. Failed files never are.
+// Skipped files are summed up past these counts. Failed and withheld files never are.
 const (
 	maxSkipReasons = 10
 	maxSkipNames   = 5
@@ -45,11 +45,11 @@ type filesByReason struct {
 	paths  []string
 }
 
-// groupByReason lists the files of one status, the commonest reason first.
-func groupByReason(r review.Report, status string) []filesByReason {
+// groupByReason puts the commonest reason first.
+func groupByReason(files []review.FileOutcome) []filesByReason {
 	var groups []filesByReason
 	index := map[string]int{}
-	for _, f := range r.FilesWith(status) {
+	for _, f := range files {
 		reason := f.SharedReason()
 		if _, ok := index[reason]; !ok {
 			index[reason] = len(groups)
@@ -62,11 +62,21 @@ func groupByReason(r review.Report, status string) []filesByReason {
 	return groups
 }
 
+// skippedFiles leaves out the withheld files, which are named apart.
+func skippedFiles(r review.Report) []review.FileOutcome {
+	withheld := map[string]bool{}
+	for _, f := range r.Withheld {
+		withheld[f.Path] = true
+	}
+	return slices.DeleteFunc(r.FilesWith("skipped"), func(f review.FileOutcome) bool { return withheld[f.Path] })
+}
+
 // skippedLines sums up the skipped files in a few lines, formatting reasons and paths as told.
 func skippedLines(r review.Report, reason, path func(string) string) []string {
 	var lines []string
-	left := len(r.FilesWith("skipped"))
-	for i, g := range groupByReason(r, "skipped") {
+	skipped := skippedFiles(r)
+	left := len(skipped)
+	for i, g := range groupByReason(skipped) {
 		if i == maxSkipReasons {
 			return append(lines, "and "+term.Number(left)+" more for other reasons")
 		}
@@ -92,24 +102,55 @@ func failedHeading(r review.Report) string {
 	return term.Count(len(r.FilesWith("failed")), "file") + " could not be reviewed"
 }
 
+func withheldHeading(files []review.WithheldFile) string {
+	return term.Count(len(files), "file") + " withheld from the model"
+}
+
+// withheldLines names each withheld file, formatting reasons and paths as told.
+func withheldLines(files []review.WithheldFile, reason, path func(string) string) (lines []string) {
+	for _, f := range files {
+		lines = append(lines, path(f.Path)+": "+reason(strings.TrimPrefix(f.Reason, "withheld: ")))
+	}
+	return lines
+}
+
+// asides are the counts that follow those of the findings.
+func asides(r review.Report) (text string) {
+	if n := len(r.Withheld); n > 0 {
+		text += "; " + term.Number(n) + " withheld"
+	}
+	if n := len(skippedFiles(r)); n > 0 {
+		text += "; " + term.Number(n) + " skipped"
+	}
+	if n := len(r.Refuted); n > 0 {
+		text += "; " + refutedCount(r)
+	}
+	return text
+}
+
+func refutedCount(r review.Report) string { return term.Count(len(r.Refuted), "finding") + " refuted" }
+
+// gaps says what an incomplete review lacks.
+func gaps(r review.Report) string { return cmp.Or(strings.Join(r.Gaps(), ", and "), failedHeading(r)) }
+
 func reviewTally(r review.Report) string {
-	reviewed, skipped := len(r.FilesWith("reviewed")), len(r.FilesWith("skipped"))
+	reviewed := len(r.FilesWith("reviewed"))
 	var tally string
 	switch {
 	case len(r.Findings) > 0:
 		tally = severityCounts(r) + " in " + term.Count(reviewed, "file") + " reviewed"
 	case !r.Complete:
 		tally = term.Count(reviewed, "file") + " reviewed"
-	case reviewed == 0:
+	case reviewed == 0 && len(r.Withheld) == 0:
 		return nothingToReview + ": every changed file was skipped."
+	case reviewed == 0:
+		tally = "No file was reviewed"
 	default:
 		tally = "No issues found in " + term.Count(reviewed, "file") + " reviewed"
 	}
-	if skipped > 0 {
-		tally += "; " + term.Number(skipped) + " skipped"
-	}
+	tally += asides(r)
 	if !r.Complete {
-		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, failedHeading(r))
+		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, gaps(r))
 	}
 	return tally + "."
 }

@@ -31,9 +31,12 @@ func batchFrame(b review.Batch) Frame {
 
 func batchTally(b review.Batch) string {
 	var all review.Report
-	affected := 0
+	affected, reviewed := 0, 0
 	for _, r := range b.Reviews {
 		all.Findings = append(all.Findings, r.Findings...)
+		all.Refuted = append(all.Refuted, r.Refuted...)
+		all.Withheld = append(all.Withheld, r.Withheld...)
+		reviewed += len(r.FilesWith("reviewed"))
 		if len(r.Findings) > 0 {
 			affected++
 		}
@@ -42,16 +45,35 @@ func batchTally(b review.Batch) string {
 	var tally string
 	switch {
 	case affected > 0:
-		tally = fmt.Sprintf("%s in %d of %s.", severityCounts(all), affected, reviews)
+		tally = fmt.Sprintf("%s in %d of %s", severityCounts(all), affected, reviews)
 	case len(b.Failed) > 0:
-		tally = reviews + " made."
+		tally = reviews + " made"
+	case reviewed == 0:
+		tally = "No file was reviewed in " + reviews
 	default:
-		tally = "No issues found in " + reviews + "."
+		tally = "No issues found in " + reviews
 	}
+	if n := len(all.Withheld); n > 0 {
+		tally += "; " + term.Count(n, "file") + " withheld"
+	}
+	if len(all.Refuted) > 0 {
+		tally += "; " + refutedCount(all)
+	}
+	tally += "."
 	if len(b.Failed) > 0 {
 		tally += "\nThe batch is incomplete: " + term.Count(len(b.Failed), "target") + " failed."
 	}
 	return tally
+}
+
+// batchWithheld gathers the withheld files of all reviews, each with its target after the reason.
+func batchWithheld(b review.Batch) (files []review.WithheldFile) {
+	for _, r := range b.Reviews {
+		for _, f := range r.Withheld {
+			files = append(files, review.WithheldFile{Path: f.Path, Reason: f.Reason + " (in " + r.Target + ")"})
+		}
+	}
+	return files
 }
 
 // batchCounts are a row's cells for its findings by severity, and its files.
@@ -80,6 +102,8 @@ func batchVerdict(r review.Report) string {
 	switch {
 	case len(r.Findings) > 0:
 		parts = append(parts, r.Findings[0].Title)
+	case r.Complete && len(r.FilesWith("reviewed")) == 0 && len(r.Withheld) > 0:
+		return "no file was reviewed"
 	case r.Complete && len(r.FilesWith("reviewed")) == 0:
 		return "nothing to review"
 	case r.Complete:

@@ -11,7 +11,7 @@ import (
 )
 
 // findingPlace is path:line, the form that terminals and editors open.
-func findingPlace(f review.TracedFinding) string {
+func findingPlace(f review.Finding) string {
 	if f.Line == 0 {
 		return f.Path
 	}
@@ -29,8 +29,14 @@ func findingNotes(f review.TracedFinding) (notes []string) {
 	if f.Category != "" {
 		notes = append(notes, f.Category)
 	}
+	if f.Unverified() {
+		notes = append(notes, "not verified")
+	}
 	return notes
 }
+
+// unverifiedNote is for the formats that show no notes.
+const unverifiedNote = "Not verified: the attempt to refute it failed."
 
 // rootCause returns what to print after "Root cause:", or nothing if none was sought.
 func rootCause(f review.TracedFinding) string {
@@ -58,6 +64,9 @@ func findingParagraphs(f review.TracedFinding) []string {
 	add("", f.Detail)
 	if f.Line == 0 {
 		add("", "The line was not found; the change may have removed it.\n"+dedentCode(f.Quote))
+	}
+	if f.Unverified() {
+		add("", unverifiedNote)
 	}
 	add("Suggestion:\n", dedentCode(f.Suggestion))
 	add("Root cause: ", rootCause(f))

@@ -48,6 +48,7 @@ status: rejected
 expect:
   - map(result.findings, .severity) == ["critical", "suggestion"]
   - result.findings[0].analysis.fix == "Mount it on the private one."
+  - map(result.refuted, .reason) == ["Pages count from 0."]
   - status(followed[2].check) == "skipped"
   - runs(analysis) == 1
   - prompt(analysis) contains "The export skips authentication"
