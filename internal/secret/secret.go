@@ -1,11 +1,10 @@
-// Package secret keeps model and forge keys away from child processes, and out of the addresses that messages show.
+// Package secret keeps credentials away from child processes, and out of the addresses that messages show.
 //
-// It knows keys by their usual names and by those given to [Hide]. Other secrets pass, since a project's
-// own commands may need them.
+// A key is the credential of a model or a forge, known by its usual name or by one given to [Hide]. No child
+// inherits one unasked. A project's own commands may need other credentials, but a model's get none: see [Filter].
 package secret
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -36,7 +35,7 @@ var key = lazy.Regexp(keyName)
 var hidden sync.Map
 
 // ordinary variables are needed by most programs and hold no key, wherever else they are sent.
-var ordinary = []string{"HOME", "HOSTNAME", "LANG", "LOGNAME", "PATH", "PWD", "USER", "USERNAME"}
+var ordinary = []string{"HOME", "HOSTNAME", "LANG", "LOGNAME", "OLDPWD", "PATH", "PWD", "USER", "USERNAME"}
 
 // Hide makes keys of the named variables, for as long as the process lives.
 func Hide(names ...string) {
@@ -56,8 +55,6 @@ func IsKey(name string) bool {
 
 // Environ is [os.Environ] without the keys of model providers and forges.
 func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return IsKey(name)
-	})
+	env, _ := Filter{}.Environ()
+	return env
 }

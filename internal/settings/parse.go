@@ -10,6 +10,7 @@ import (
 	"skillrun/internal/lazy"
 	"skillrun/internal/mcp"
 	"skillrun/internal/model"
+	"skillrun/internal/secret"
 	"skillrun/internal/toolname"
 )
 
@@ -32,8 +33,23 @@ func (s *Settings) parse(content []byte) error {
 		"mcp_servers": each(strings.TrimSpace, s.readServer),
 		"allow":       func(v value) { s.Allow = v.rules() },
 		"deny":        func(v value) { s.Deny = v.rules() },
+		"pass_env":    s.readPassEnv,
 	})
 	return errors.Join(top.problems...)
+}
+
+func (s *Settings) readPassEnv(v value) {
+	items := []value{v}
+	if v.node.Kind != yaml.ScalarNode {
+		items = v.list()
+	}
+	for _, item := range items {
+		names, err := secret.Names(item.text())
+		if err != nil {
+			item.problem("%s %v", v.key, err)
+		}
+		s.PassEnv = append(s.PassEnv, names...)
+	}
 }
 
 func (s *Settings) readProfile(v value) {

@@ -22,6 +22,7 @@ import (
 type Settings struct {
 	File        string // the one that was read, or else the one to create
 	Allow, Deny []Rule
+	PassEnv     []string // the names of the credentials that commands get
 	Servers     []mcp.Server
 	ToolLists   []ToolList
 

@@ -22,7 +22,9 @@ type Command struct {
 	Script    string   // from [Compile], or any script that takes no values
 	Values    []string // one for each insertion; children do not inherit them
 	Dir       string
-	Env       []string // NAME=VALUE, added to [secret.Environ]
+	Env       []string // NAME=VALUE, added to what Inherits lets through
+	Inherits  secret.Filter
+	Strict    bool // the script stops at its first failure, whose exit code is then its own
 	Stdin     string
 	Readonly  bool     // on Linux it can then write only to Writable, a private TMPDIR and the user's caches
 	Writable  []string // existing folders
@@ -37,6 +39,20 @@ type Output struct {
 	Stdout string
 	Stderr string // its last 64 KiB
 	Code   int    // 128 plus the signal's number if one ended it; -1 if it never started
+}
+
+// Explain adds to a failed command's standard error that it may have needed a variable that it did not
+// inherit. It returns that advice, or "" if there is none.
+func (c Command) Explain(out *Output) string {
+	if out.Code == 0 {
+		return ""
+	}
+	said := cmp.Or(strings.TrimSpace(out.Stderr), strings.TrimSpace(out.Stdout[max(0, len(out.Stdout)-tailSize):]))
+	advice := c.Inherits.Advice(c.Script, said)
+	if advice != "" {
+		out.Stderr = strings.TrimSpace(said+"\n"+advice) + "\n" // a step's error quotes only this stream if it has any text
+	}
+	return advice
 }
 
 // Run runs a command in bash, or in sh where there is none, without a terminal. An exit code other than 0
@@ -97,12 +113,22 @@ func Run(ctx context.Context, c Command) (Output, error) {
 // evaluated rather than sourced so that its error messages do not name that file.
 func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error) {
 	// In a multibyte locale bash would take quadratic time over a value with many quotes.
-	const launch = `LC_ALL=C command . "$1" || exit; shift; eval "$__skillrun_script"`
+	const launch = `LC_ALL=C command . "$1" || exit; eval "$__skillrun_prelude"; shift; eval "$__skillrun_script"`
 	if strings.Contains(c.Script, "\x00") {
 		return nil, errors.New("the command holds a NUL byte, which a shell cannot read; remove it")
 	}
+	shell, err := findShell()
+	if err != nil {
+		return nil, err
+	}
+	prelude, script := "", c.Script
+	if c.Strict {
+		if prelude, script, err = strict(script, strings.HasPrefix(filepath.Base(shell), "bash")); err != nil {
+			return nil, err
+		}
+	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "__skillrun_script=%s\n", Quote(c.Script))
+	fmt.Fprintf(&b, "__skillrun_prelude=%s\n__skillrun_script=%s\n", Quote(prelude), Quote(script))
 	for i, value := range c.Values {
 		if strings.Contains(value, "\x00") {
 			return nil, fmt.Errorf("inserted value %d holds a NUL byte, which a shell cannot pass on; remove it, or encode the value as JSON or base64", i+1)
@@ -113,12 +139,9 @@ func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error)
 	if err := os.WriteFile(file, []byte(b.String()), 0o600); err != nil {
 		return nil, fmt.Errorf("a command needs a writable temporary folder: %w", err)
 	}
-	shell, err := findShell()
-	if err != nil {
-		return nil, err
-	}
 	cmd := exec.CommandContext(ctx, shell, "-c", launch, filepath.Base(shell), filepath.ToSlash(file))
-	cmd.Dir, cmd.Env = c.Dir, secret.Environ()
+	cmd.Dir = c.Dir
+	cmd.Env, _ = c.Inherits.Environ()
 	if c.Readonly {
 		cmd.Env = append(cmd.Env, "TMPDIR="+private, "GIT_OPTIONAL_LOCKS=0")
 	}

@@ -37,13 +37,13 @@ func (w writer) expectations() (conditions []string) {
 func (w writer) describe(name string, value any, t *shape.Type) (conditions []string) {
 	const longest, mostItems = 100, 5
 	text := literal(value)
-	if len(text) <= longest && w.scrub.Replace(text) == text && t.Kind != shape.KindObject && t.Values().Kind != shape.KindObject {
+	if len(text) <= longest && w.scrub(text) == text && t.Kind != shape.KindObject && t.Values().Kind != shape.KindObject {
 		return []string{name + " == " + text}
 	}
 	switch value := value.(type) {
 	case string:
 		start := []rune(value)
-		if text := string(start[:min(len(start), longest/2)]); strings.HasPrefix(w.scrub.Replace(value), text) {
+		if text := string(start[:min(len(start), longest/2)]); strings.HasPrefix(w.scrub(value), text) {
 			return []string{name + " startsWith " + literal(text)}
 		}
 	case []any:

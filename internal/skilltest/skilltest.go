@@ -28,6 +28,8 @@ type Suite struct {
 	Partial bool
 	// Untrusted keeps the skill's commands from running.
 	Untrusted bool
+	// PassEnv names the only credentials that its commands get.
+	PassEnv []string
 
 	library *skill.Library
 	notes   skill.Diagnostics

@@ -12,6 +12,7 @@ import (
 	"skillrun/examples"
 	"skillrun/internal/builtin"
 	"skillrun/internal/ir"
+	"skillrun/internal/secret"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
 	"skillrun/planner"
@@ -22,7 +23,8 @@ import (
 type workspace struct {
 	top, dir, scratch string
 	plan              *planner.Plan // nil if the skill has an error
-	taken             map[way]bool  // by any run so far
+	passEnv           []string
+	taken             map[way]bool // by any run so far
 }
 
 // newWorkspace compiles the skill with the agents and skills of the real project, and a new folder to work in.
@@ -34,7 +36,7 @@ func (s *Suite) newWorkspace() (w *workspace, problems skill.Diagnostics, err er
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot make a workspace for the cases; set TMPDIR to a folder that you can write: %w", err)
 	}
-	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[way]bool{}}
+	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), passEnv: s.PassEnv, taken: map[way]bool{}}
 	w.plan, problems = planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
 	return w, problems, nil
 }
@@ -73,6 +75,7 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 	command := shell.Command{
 		Script: ownRepository + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
 		Readonly: true, Offline: true, Writable: []string{w.scratch}, MaxOutput: shape.MaxSize,
+		Strict: !task.Command.Inline, Inherits: secret.Filter{Credentials: true, Pass: w.passEnv},
 		Env: []string{
 			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
 			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + plugin.Path(),
@@ -85,5 +88,6 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 	if errors.Is(err, shell.ErrTooMuchOutput) {
 		err = shape.ErrTooLarge
 	}
+	command.Explain(&output)
 	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
 }

@@ -24,23 +24,18 @@ const finalSpace = "\uF8F0"
 type writer struct {
 	past  Past
 	trace *trace
-	scrub *strings.Replacer
+	scrub func(string) string
 }
 
 func newWriter(past Past, t *trace) writer {
-	const shortestKey = 8 // a shorter value is a placeholder, and may be an ordinary word
 	var pairs []string
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestKey && secret.IsKey(name) {
-			pairs = append(pairs, value, "$"+name)
-		}
-	}
 	for _, folder := range [][2]string{{past.Scratch, "$SKILLRUN_SCRATCH"}, {past.Workspace, "."}, {t.dir, "."}, {past.Home, "~"}} {
 		if strings.Count(folder[0], string(os.PathSeparator)) > 1 { // one such as /app may be part of any text
 			pairs = append(pairs, folder[:]...)
 		}
 	}
-	return writer{past, t, strings.NewReplacer(pairs...)}
+	folders, scrub := strings.NewReplacer(pairs...), secret.Scrubber()
+	return writer{past, t, func(text string) string { return folders.Replace(scrub(text)) }}
 }
 
 func (w writer) write(outcomes []outcome) (string, error) {
@@ -129,11 +124,11 @@ func (w writer) node(value any, t *shape.Type) *yaml.Node {
 			case !known && t.Kind == shape.KindObject && t.Source == nil: // the engine drops it too
 			case field.Optional && (value[key] == nil || reflect.DeepEqual(value[key], field.Type.Empty())):
 			default:
-				put(n, key, w.node(value[key], cmp.Or(field.Type, t.Elem, shape.Any)))
+				put(n, w.scrub(key), w.node(value[key], cmp.Or(field.Type, t.Elem, shape.Any)))
 			}
 		}
 	case string:
-		n.SetString(strings.ReplaceAll(w.scrub.Replace(value), " \n", finalSpace+"\n"))
+		n.SetString(strings.ReplaceAll(w.scrub(value), " \n", finalSpace+"\n"))
 	default:
 		_ = n.Encode(value) // a number, a bool or nil
 	}

@@ -1,0 +1,162 @@
+//go:build unix
+
+package shell
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+type strictCase struct {
+	script, stdout string
+	code           int
+}
+
+// portableCases hold in bash and in plain sh. The file f has the lines a and b.
+var portableCases = []strictCase{
+	{"cd missing 2>/dev/null || exit 7; echo on", "", 7},
+	{"echo one\nfalse\necho two", "one", 1},
+	{"no-such-program | sort; echo on", "", 127},
+	{"no-such-program | grep x | sort; echo on", "", 127},
+	{"echo a | (exit 3) | cat; echo on", "", 3},
+	{"echo a | while read x; do false; done; echo on", "", 1},
+	{"x=$(false); echo on", "", 1},
+	{"x=$(false; echo a); echo on", "", 1},
+	{"x=$(no-such-program | sort); echo on", "", 127},
+	{"x=`no-such-program | sort`; echo on", "", 127},
+	{"(exit 4); echo on", "", 4},
+	{"(false; echo in); echo on", "", 1},
+	{"f() { false; echo in; }; f; echo on", "", 1},
+	{"f() ( exit 5 ); f; echo on", "", 5},
+	{"for x in a b; do (exit 3) | cat; echo $x; done", "", 3},
+	{"case a in a) (exit 3) | cat;; esac; echo on", "", 3},
+	{"true && (exit 3) | cat; echo on", "", 3},
+	{"grep a missing | wc -l >/dev/null; echo on", "", 2},
+	{"cat missing | grep a | cat; echo on", "", 1},
+	{"diff f missing | cat; echo on", "", 2},
+	{"cat f | grep none; echo on", "", 1},
+	{"git -C missing grep a | cat; echo on", "", 128},
+	{"(exit 3) | grep -v a | cat && echo shipped", "", 3},
+
+	{"yes | head -1; seq 1000000 | head -1; echo on", "y 1 on", 0},
+	{"yes | cat | sed s/y/n/ | head -1", "n", 0},
+	{"while :; do echo y; done | head -1", "y", 0},
+	{"f() { yes; }; f | head -1", "y", 0},
+	{"yes f | xargs cat | head -1", "a", 0},
+	{"grep none f | wc -l; cat f | grep none | wc -l", "0 0", 0},
+	{"LC_ALL=C env grep none f | wc -l; \\grep none f 2>&1 | wc -l; <f grep none | wc -l", "0 0 0", 0},
+	{"echo f | xargs grep none | wc -l", "0", 0},
+	{"diff f /dev/null | wc -l; cmp -s f /dev/null | wc -l", "3 0", 0},
+	{"git --no-pager -c a.b=c grep --no-index none | wc -l", "0", 0},
+	{"n=$(grep none f | wc -l); y=`yes | head -1`; echo $n $y \"$(yes | head -1)\"", "0 y y", 0},
+	{"echo \"`echo \\`yes | head -1\\` | cat`\"", "y", 0},
+	{"if grep none f | wc -l; then yes | head -1 && grep none f | wc -l && echo on; fi", "0 y 0 on", 0},
+	{"if yes | grep -q y; then echo found; fi", "found", 0},
+	{"{ grep none f; grep a f; grep none f; } | cat", "a", 0},
+	{"search() { grep none f; }; search | wc -l", "0", 0},
+	{"for x in f g; do [ -f $x ] && echo $x; done | sort", "f", 0},
+	{"for x in f g; do [ -f $x ] && # a comment\n echo $x; done | sort", "f", 0},
+	{"false || true; false | cat || echo handled; if false; then :; fi; [ -f g ] && echo no; ! true; echo on", "handled on", 0},
+	{"if (exit 3) | cat; then echo yes; else echo no; fi; if ! (exit 3) | cat; then echo failed; fi", "no failed", 0},
+	{"if (echo FAIL; exit 1) | grep FAIL; then echo red; fi; (echo FAIL; exit 1) | grep -q FAIL && echo red", "FAIL red red", 0},
+	{"for x in $(echo g); do [ -f $x ] && echo $x; done; echo on", "on", 0},
+	{"echo $(grep -c none f) $([ -f g ] && echo g) $(cat missing 2>/dev/null)", "0", 0},
+	{"set +e; false; echo $?; x=$(false; echo a); echo $x; (exit 3) | cat; echo $?", "1 a 3", 0},
+	{"cat <<END | sort; echo on\nb\n$(yes | head -1)\nEND\ncat <<END |\nc\nEND\ncat # a comment", "b y on c", 0},
+	{"echo é | cat;echo a|cat&\nwait", "é a", 0},
+	{"set -u; echo $(echo a) | cat; echo $#", "a 0", 0},
+	{"trap 'echo cleaned' EXIT; (exit 3) | cat; echo on", "cleaned", 3},
+}
+
+var bashCases = []strictCase{
+	{"(exit 3) | (exit 4); echo on", "", 3},
+	{"no-such-program | grep x", "", 127},
+	{"{ false; echo in; } | cat; echo on", "", 1},
+	{"f() { false; echo in; }; f | cat; echo on", "", 1},
+	{"f() { false; echo in; }; x=$(f); echo on", "", 1},
+	{"[[ -f g ]]; echo on", "", 1},
+	{"export x=$(exit 3); echo on", "", 3},
+	{"f() { local a=$1 x=\"$(exit 3)\" y=$(true); echo in; }; f; echo on", "", 3},
+	{"x=$(exit 3)/$(true); echo on", "", 3},
+	{"x=($(exit 3)); echo on", "", 3},
+	{"x=$(exit 3) true; echo on", "", 3},
+	{"echo \"a$(no-such-program)b\"; echo on", "ab", 127},
+	{"echo $(grep a missing) | cat; echo on", "", 2},
+	{"for x in $(no-such-program); do echo $x; done; echo on", "", 127},
+
+	{"n=0; ((n++)); ((n -= 1)); echo $n $(<f)", "0 a b", 0},
+	{"(exit 3) | cat\necho ${PIPESTATUS[0]}", "3", 0},
+	{"set +o pipefail; false | cat; echo on", "on", 0},
+	{"set -euo pipefail; IFS=$'\\n'; grep none f | wc -l; echo $(echo a)", "0 a", 0},
+	{"set +e; (exit 3); echo $? $(echo a)", "3 a", 0},
+	{"export x=$(exit 3) || true; [ -z \"$(false)\" ] && echo on", "on", 0},
+	{"f() { false; echo in; }; if f; then echo on; fi; x=$(exit 3) || echo $?", "in on 3", 0},
+	{"cat <(grep none f; yes | head -1); time yes |& head -1", "y y", 0},
+	{"sleep $(echo 60) & kill $!; wait $! || echo $?", "143", 0},
+}
+
+func testStrict(t *testing.T, cases []strictCase) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "f"), []byte("a\nb\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases {
+		out := run(t, Command{Script: c.script, Dir: dir, Strict: true})
+		if stdout := strings.Join(strings.Fields(out.Stdout), " "); stdout != c.stdout || out.Code != c.code {
+			t.Errorf("%s\nprinted %q and exited with %d, want %q and %d\n%s", c.script, stdout, out.Code, c.stdout, c.code, out.Stderr)
+		}
+	}
+}
+
+// To try another bash, such as macOS's 3.2, put it first on the PATH.
+func TestStrictInBash(t *testing.T) {
+	needBash(t)
+	testStrict(t, portableCases)
+	testStrict(t, bashCases)
+}
+
+func TestStrictInPlainSh(t *testing.T) {
+	bin := t.TempDir()
+	for _, name := range strings.Fields("dash cat cmp diff env git grep head rm sed seq sort wc xargs yes") {
+		program, err := exec.LookPath(name)
+		if err != nil {
+			t.Skip(err)
+		}
+		if err := os.Symlink(program, filepath.Join(bin, strings.Replace(name, "dash", "sh", 1))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", bin)
+	testStrict(t, portableCases)
+}
+
+func TestStrictKeepsLineNumbers(t *testing.T) {
+	needBash(t)
+	const script = "echo a | cat\nexport x=$(echo b |\n cat)\nno-such-program | sort"
+	out := run(t, Command{Script: script, Strict: true, Env: []string{"LC_ALL=C"}})
+	if !strings.HasSuffix(out.Stderr, "line 4: no-such-program: command not found\n") || strings.Contains(out.Stderr, "skillrun") {
+		t.Errorf("got %+v", out)
+	}
+}
+
+// A rewritten script parses and has the lines that it had.
+func FuzzStrict(f *testing.F) {
+	for _, c := range append(portableCases, bashCases...) {
+		f.Add(c.script)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		for _, bash := range []bool{true, false} {
+			_, checked, err := strict(script, bash)
+			if err != nil {
+				return
+			}
+			if _, err := parse(checked); err != nil || strings.Count(checked, "\n") != strings.Count(script, "\n") {
+				t.Errorf("%q became %q: %v", script, checked, err)
+			}
+		}
+	})
+}
