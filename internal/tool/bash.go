@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"skillrun/internal/permit"
+	"skillrun/internal/secret"
 	"skillrun/internal/shell"
 )
 
@@ -48,6 +49,7 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 		return "", err
 	}
 	command := shell.Command{Script: args.Command, Dir: workspace.path, Env: caller.Env, Readonly: caller.Readonly || caller.Files.at != ""}
+	command.Inherits = secret.Filter{Credentials: true, Pass: caller.PassEnv}
 	if caller.Scratch != "" {
 		command.Env = append(slices.Clip(command.Env), "SKILLRUN_SCRATCH="+caller.Scratch)
 		command.Writable = []string{caller.Scratch}
@@ -75,7 +77,16 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 	default:
 		status = fmt.Sprintf("Exit code %d", result.Code)
 	}
-	return printed.String() + "(" + status + ".)", nil
+	output := printed.String()
+	if result.Code != 0 {
+		if advice := command.Inherits.Advice(args.Command, output); advice != "" {
+			status += ". " + advice + ". Only the user can do that"
+			if caller.Warn != nil {
+				caller.Warn(advice)
+			}
+		}
+	}
+	return output + "(" + status + ".)", nil
 }
 
 // ends keeps the start and the end of a command's output.

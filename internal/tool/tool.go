@@ -27,10 +27,12 @@ type Tool struct {
 // A Caller is the agent that calls a tool.
 type Caller struct {
 	Files    *Files
-	Known    *Known   // what it has seen of files; only Read, Write and Edit need it, and only if it can write
-	Readonly bool     // Write and Edit refuse, and on Linux its commands can write only to Scratch
-	Scratch  string   // an existing folder that it can read and write without a grant, or ""
-	Env      []string // NAME=VALUE, for its commands
+	Known    *Known               // what it has seen of files; only Read, Write and Edit need it, and only if it can write
+	Readonly bool                 // Write and Edit refuse, and on Linux its commands can write only to Scratch
+	Scratch  string               // an existing folder that it can read and write without a grant, or ""
+	Env      []string             // NAME=VALUE, for its commands
+	PassEnv  []string             // the names of the only credentials that its commands get
+	Warn     func(message string) // tells the person, if it is set
 	// Permit is asked before a tool acts, and its error is the tool's. Listings also ask about each file, and
 	// silently leave out those that are refused.
 	Permit func(context.Context, permit.Request) error
