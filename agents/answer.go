@@ -41,6 +41,10 @@ func (f form) tools() []model.Tool {
 
 func (f form) submits(call model.Call) bool { return f.output != nil && call.Name == submitResult }
 
+func (f form) submissions(m model.Message) []model.Call {
+	return slices.DeleteFunc(slices.Clone(m.Calls), func(call model.Call) bool { return !f.submits(call) })
+}
+
 func (f form) lastCall() string {
 	how := "Answer now"
 	if f.output != nil {
@@ -74,7 +78,7 @@ func (f form) read(m model.Message) (any, error) {
 		return text, nil
 	}
 
-	submissions := slices.DeleteFunc(slices.Clone(m.Calls), func(call model.Call) bool { return !f.submits(call) })
+	submissions := f.submissions(m)
 	if len(submissions) > 1 {
 		return nil, fmt.Errorf("%s was called %d times, and takes the whole answer in one call", submitResult, len(submissions))
 	} else if len(submissions) == 1 {

@@ -87,6 +87,9 @@ func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (a
 // delegate runs a plan on the agent's behalf, and words its end for the model.
 func (c *conversation) delegate(ctx context.Context, number int, plan *planner.Plan, arguments string, runner engine.Runner) (string, error) {
 	result, err := c.job.Call(ctx, number, plan, arguments, runner)
+	if result.Shortfall != nil {
+		c.tally.delegateFellShort(number, result.Shortfall.Err.Error())
+	}
 	answer := ""
 	if result.HasValue {
 		answer = shape.Text(result.Value)
@@ -96,6 +99,8 @@ func (c *conversation) delegate(ctx context.Context, number int, plan *planner.P
 		return "", halt{err}
 	case step != nil:
 		return "", fmt.Errorf("%s failed: %w", ir.Root(plan).ID, step.Err)
+	case result.Shortfall != nil:
+		return paragraphs(fmt.Sprintf("Its work is not complete: %v. Do not take what it gave for the whole:", result.Shortfall.Err), answer), nil
 	case result.Status != engine.OK:
 		return paragraphs(fmt.Sprintf("It ended as %s, not ok.", result.Status), answer), nil
 	}

@@ -31,6 +31,7 @@ type conversation struct {
 	tools    []offer
 	messages []model.Message
 	inbox    *mail.Inbox
+	tally    tally
 	steered  bool // the messages hold a letter
 
 	requests  int      // so far

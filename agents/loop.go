@@ -15,11 +15,14 @@ const (
 	mostRepairs  = 3
 )
 
+func (c *conversation) turns() int { return cmp.Or(c.prompt.MaxTurns, defaultTurns) }
+
 // run is the agent loop. A repair is no turn, so an answer on the last turn can still be mended.
 // Nor is an answer that crossed with a message from the person: the agent does not end with one unread.
 func (c *conversation) run(ctx context.Context) (any, error) {
-	turns, form := cmp.Or(c.prompt.MaxTurns, defaultTurns), formOf(shape.Behind(c.prompt.Output))
-	for turn, repairs := 1, 0; ; {
+	turns, form := c.turns(), formOf(shape.Behind(c.prompt.Output))
+	var rejected []model.Message
+	for turn := 1; ; {
 		offered := form.tools()
 		if turn < turns {
 			offered = append(c.offers(), offered...)
@@ -52,13 +55,14 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 		value, problem := form.read(reply)
 		switch {
 		case problem == nil && c.inbox.CloseIfRead():
-			return value, nil
+			return c.conclude(value, turn == turns, form.lostItems(rejected, value))
 		case problem == nil:
+			rejected = nil // the person may ask for less
 			c.sendBack(reply, form, form.again())
-		case repairs >= mostRepairs && c.inbox.CloseIfRead():
+		case len(rejected) >= mostRepairs && c.inbox.CloseIfRead():
 			return nil, unusable{fmt.Errorf("the agent's answer was still unusable after %d repairs: %w", mostRepairs, problem)}
 		default:
-			repairs++
+			rejected = append(rejected, reply)
 			c.sendBack(reply, form, form.repair(problem))
 		}
 	}
@@ -69,7 +73,7 @@ func (c *conversation) sendBack(answer model.Message, form form, reason string) 
 	if len(answer.Calls) == 0 {
 		c.messages = append(c.messages, user(reason))
 	}
-	c.refuse(slices.DeleteFunc(slices.Clone(answer.Calls), func(call model.Call) bool { return !form.submits(call) }), reason)
+	c.refuse(form.submissions(answer), reason)
 }
 
 func (c *conversation) refuse(calls []model.Call, reason string) {

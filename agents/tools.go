@@ -120,13 +120,13 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 		results[i] = model.Message{Role: model.RoleTool, CallID: call.ID}
 		a, err := c.prepare(call)
 		if err != nil {
-			results[i].Content = "Error: " + err.Error()
+			results[i].Content = failedCall + err.Error()
 			continue
 		}
 		act := c.act(call.Name, call.Arguments, a.writes)
 		perform := func() (err error) {
 			c.job.Emit(engine.Event{Kind: engine.ToolCalled, Title: call.Name, Message: call.Arguments})
-			results[i].Content, err = c.perform(group.ctx, a, act)
+			results[i].Content, err = c.perform(group.ctx, call, a, act)
 			return err
 		}
 		if !a.ordered {
@@ -142,7 +142,7 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 
 // perform gives what the model is told of an action. An agent that writes changes what it has
 // read, so all of its results are remembered. One that only reads looks again, and so notices changes.
-func (c *conversation) perform(ctx context.Context, a action, act harness.Act) (output string, err error) {
+func (c *conversation) perform(ctx context.Context, call model.Call, a action, act harness.Act) (output string, err error) {
 	do := func() (string, error) {
 		output, err := a.run(ctx)
 		_, refused := errors.AsType[*permit.Refusal](err)
@@ -155,7 +155,7 @@ func (c *conversation) perform(ctx context.Context, a action, act harness.Act) (
 		case err == nil || refused: // a refusal is not remembered, as a resume may bring the grant
 			return output, err
 		}
-		return "Error: " + err.Error(), nil
+		return failedCall + err.Error(), nil
 	}
 	if ctx.Err() != nil {
 		return "", context.Cause(ctx)
@@ -165,11 +165,7 @@ func (c *conversation) perform(ctx context.Context, a action, act harness.Act) (
 	} else {
 		output, err = do()
 	}
-	if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
-		c.warn(refusal.Notice())
-		return "Error: " + err.Error(), nil
-	}
-	return output, err
+	return c.tell(call, output, err)
 }
 
 // parameters reads a call's arguments into a struct.

@@ -9,6 +9,7 @@
 //   - A writer, a question, a stop and a fail wait for all above them, and hold up all below.
 //   - The items of a loop move at their own pace, unless they write, and are merged in order.
 //   - A failure blocks what waits for it. All else finishes.
+//   - A task with a [Shortfall] blocks nothing, and makes the run partial.
 //
 // So neither a run's result nor what a task is given depends on which task finished first,
 // except for how many items a loop had begun when one of them ended it.

@@ -144,8 +144,11 @@ func (l *loop) merge() outcome {
 			item = succeeded(value)
 		}
 		o.absorb(item)
+		if problem := item.problem(); problem != nil {
+			o.failures = append(o.failures, failure(l.items[i], problem))
+		}
 		if item.status == Failed {
-			o.failures = append(o.failures, failure(l.items[i], item.err))
+			o.lost++
 		} else if item.status == OK && o.has {
 			results = append(results, item.valueAs(step.Each))
 		}
@@ -162,8 +165,8 @@ func (l *loop) merge() outcome {
 	o.value = results
 	if o.has && step.Kind != ir.Value && step.Kind != ir.Uses {
 		o.said = []Exchange{{Step: step.ID, Result: results}}
-		if o.failures != nil {
-			o.said[0].Error = fmt.Sprintf("%d of %d items failed and are left out", len(o.failures), len(l.items))
+		if o.lost > 0 {
+			o.said[0].Error = fmt.Sprintf("%d of %d items failed and are left out", o.lost, len(l.items))
 		}
 	}
 	return o

@@ -11,7 +11,7 @@ const (
 	Skipped     Status = "skipped"
 	Failed      Status = "failed"
 	Blocked     Status = "blocked"
-	Partial     Status = "partial"  // a step failed under on_error: continue
+	Partial     Status = "partial"  // a step failed under on_error: continue, or fell short
 	Rejected    Status = "rejected" // a fail step fired
 	Paused      Status = "paused"
 	Interrupted Status = "interrupted"
@@ -23,7 +23,7 @@ type EventKind string
 // The kinds of events, with the fields that they set beside Path.
 const (
 	StepStarted  EventKind = "step_started"  // Order, Title, Step, Loop, After
-	StepFinished EventKind = "step_finished" // Order, Title, Step, Status, Value; for a failure Message, Cause and Excused
+	StepFinished EventKind = "step_finished" // Order, Title, Step, Status, Value; for a failure Message, Cause and Excused; for a shortfall Message and Cause
 	Gated        EventKind = "gated"         // Title (when, until, or ? for a conditional in `value` or `for`), Condition, Holds, Message (why)
 	FannedOut    EventKind = "fanned_out"    // Title, Count, Value (the items)
 	Retried      EventKind = "retried"       // Message, Count (the attempt that failed)
@@ -36,6 +36,7 @@ const (
 	ModelCalled  EventKind = "model_called"  // Usage, Messages (the reply)
 	Steered      EventKind = "steered"       // Message, which the person sent and the agent now gets
 	ToolCalled   EventKind = "tool_called"   // Title (the tool), Message (its arguments)
+	Refused      EventKind = "refused"       // Usage, Message (what was not permitted, and the cure)
 )
 
 // An Event is one thing that happened in a run. Every view of a run folds the same events.
@@ -49,7 +50,7 @@ type Event struct {
 	Loop    bool      `json:"loop,omitempty"` // it is a `for` or an `until` as a whole, not an item or a round
 	Status  Status    `json:"status,omitempty"`
 	Message string    `json:"message,omitempty"`
-	Cause   string    `json:"cause,omitempty"`   // the path at which a failure arose
+	Cause   string    `json:"cause,omitempty"`   // the path at which a failure or a shortfall arose
 	Excused bool      `json:"excused,omitempty"` // the run went on past it
 	Count   int       `json:"count,omitempty"`
 	Usage   Usage     `json:"usage,omitzero"`
@@ -65,6 +66,9 @@ type Event struct {
 	Tools    []string  `json:"tools,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
 }
+
+// FellShort reports whether the event ends a step that is OK, although it or a step inside had a [Shortfall].
+func (e Event) FellShort() bool { return e.Kind == StepFinished && e.Status == OK && e.Message != "" }
 
 // A Message is a part of an agent's conversation, as its model saw or wrote it.
 type Message struct {
@@ -90,6 +94,8 @@ type Usage struct {
 	// Cost is in dollars, and covers only the calls whose price is known.
 	Cost        float64 `json:"cost,omitempty"`
 	PricedCalls int     `json:"priced_calls,omitempty"`
+	// RefusedCalls counts the calls of tools that were not permitted.
+	RefusedCalls int `json:"refused_calls,omitempty"`
 }
 
 // Add counts more usage in.
@@ -100,4 +106,5 @@ func (u *Usage) Add(more Usage) {
 	u.OutputTokens += more.OutputTokens
 	u.Cost += more.Cost
 	u.PricedCalls += more.PricedCalls
+	u.RefusedCalls += more.RefusedCalls
 }

@@ -132,9 +132,13 @@ func (j *Job) run(tasks context.Context, paused *atomic.Bool) (any, error) {
 
 func (j *Job) do(ctx context.Context) (any, error) {
 	value, err := j.work(ctx)
-	switch {
+	switch short, fellShort := errors.AsType[*Shortfall](err); {
 	case err == nil:
 		return shape.Normalize(value)
+	case fellShort:
+		if value, err = shape.Normalize(short.Value); err == nil {
+			err = &Shortfall{value, short.Reason}
+		}
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -34,8 +35,10 @@ type outcome struct {
 
 	// What the run's status must reflect of the steps inside.
 	partial, rejected bool
+	short             *StepError // the first that fell short
 
-	failures []any      // of a loop's items
+	failures []any      // of a loop's items, with those that fell short
+	lost     int        // of a loop's items, those that failed
 	said     []Exchange // to the conversation that it is in
 }
 
@@ -65,9 +68,18 @@ func (n *node) failed(err error) outcome {
 // passed reports whether what waits for the node may go on.
 func (o outcome) passed() bool { return o.status == OK || o.status == Skipped || o.excused }
 
+// problem is the failure, or else what fell short inside, or nil.
+func (o outcome) problem() *StepError {
+	if o.status == Failed {
+		return o.err
+	}
+	return o.short
+}
+
 // absorb folds in the outcome of a part. The first failure counts, and outweighs being blocked.
 func (o *outcome) absorb(part outcome) {
 	o.partial, o.rejected = o.partial || part.partial, o.rejected || part.rejected
+	o.short = cmp.Or(o.short, part.short)
 	if !part.passed() && o.status != Failed {
 		o.status, o.err = part.status, part.err
 	}
@@ -98,6 +110,9 @@ func (n *node) finished() Event {
 		event.Message, event.Cause, event.Excused = n.err.Err.Error(), n.err.Path, n.excused
 	} else if n.has {
 		event.Value = n.value
+	}
+	if n.status == OK && n.short != nil {
+		event.Message, event.Cause = n.short.Err.Error(), n.short.Path
 	}
 	return event
 }

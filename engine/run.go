@@ -47,6 +47,8 @@ type Result struct {
 	Usage Usage
 	// Err says why a run was interrupted, or is the *StepError at which it failed or paused.
 	Err error
+	// Shortfall names the first step that fell short, and is nil if none did.
+	Shortfall *StepError
 }
 
 // Run runs a plan to its end, and returns when none of its tasks is left running.

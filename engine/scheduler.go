@@ -104,9 +104,13 @@ func (s *Scheduler) Complete(task *Task, value any, err error) {
 	s.interrupted()
 	w := s.open[task]
 	delete(s.open, task)
-	switch {
+	switch short, fellShort := errors.AsType[*Shortfall](err); {
 	case err == nil:
 		w.then(succeeded(value))
+	case fellShort:
+		o := succeeded(short.Value)
+		o.partial, o.short = true, &StepError{w.n.path, err}
+		w.then(o)
 	case errors.Is(err, ErrSkipped):
 		w.then(outcome{status: Skipped})
 	case s.halted != nil:
@@ -142,7 +146,7 @@ func (s *Scheduler) Result() (result Result, ended bool) {
 		return Result{}, false
 	}
 	status, err := s.verdict()
-	return Result{Status: status, Value: s.final.value, HasValue: s.final.has, Err: err}, true
+	return Result{Status: status, Value: s.final.value, HasValue: s.final.has, Err: err, Shortfall: s.final.short}, true
 }
 
 // verdict ignores a halt that came after the last step, as that changed nothing.

@@ -120,8 +120,8 @@ func (at site) lookup(ref expression.Ref) (any, bool) {
 			return n.valueAs(n.step.Type), true
 		case ref.Kind == expression.Status:
 			return string(n.status), true
-		case n.status == Failed && n.failures == nil:
-			return []any{failure(n.step.ItemType().Empty(), n.err)}, true
+		case n.problem() != nil && n.failures == nil:
+			return []any{failure(n.step.ItemType().Empty(), n.problem())}, true
 		case n.failures == nil:
 			return []any{}, true
 		default:

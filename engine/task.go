@@ -119,6 +119,16 @@ var ErrPaused = errors.New("paused")
 // skipped, unless it is only an inline command.
 var ErrSkipped = errors.New("skipped")
 
+// A Shortfall is the error of a task that has an answer, but did not do all of its work. Its step is OK and
+// has the Value, so later steps go on. The run is Partial, and failures(ID) lists the step, or the item around it.
+// A Journal that keeps one gives it back whole, or else has the task done again.
+type Shortfall struct {
+	Value  any
+	Reason string // for the person, with the cure
+}
+
+func (s *Shortfall) Error() string { return s.Reason }
+
 // ErrTimeout is wrapped by the cause that ends the tasks of a step whose time is up.
 var ErrTimeout = errors.New("timed out")
 

@@ -49,7 +49,7 @@ func (r *repetition) play(number int, previous any) {
 func (r *repetition) judge(number int, round *node, inside site) {
 	step, o := r.n.step, round.outcome
 	o.absorb(r.earlier)
-	r.earlier.partial, r.earlier.rejected = o.partial, o.rejected
+	r.earlier.partial, r.earlier.rejected, r.earlier.short = o.partial, o.rejected, o.short
 
 	satisfied, err := r.satisfies(round, inside)
 	switch {
@@ -113,7 +113,7 @@ func unsound(round *node, evidence []*node) string {
 		return "the round ended early"
 	}
 	for _, n := range evidence {
-		if n.status == Failed || n.status == Blocked || n.failures != nil {
+		if n.status == Failed || n.status == Blocked || n.lost > 0 {
 			return n.step.ID + " failed"
 		}
 	}

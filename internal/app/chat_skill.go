@@ -45,6 +45,8 @@ func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	}
 	if result.Err != nil {
 		outcome.Error += ": " + result.Err.Error()
+	} else if result.Shortfall != nil {
+		outcome.Error += ": " + result.Shortfall.Error()
 	}
 	c.remember(outcome)
 	return err

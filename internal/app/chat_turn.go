@@ -37,7 +37,7 @@ func (c *chat) turn(ctx context.Context, text string) error {
 			show(e)
 			progress.Observe(e)
 			switch {
-			case e.Kind == engine.ModelCalled:
+			case e.Kind == engine.ModelCalled, e.Kind == engine.Refused:
 				c.total.Observe(e)
 			case e.Kind == engine.Steered && e.Path != path:
 				c.remark("» " + e.Path + " got your message")
@@ -55,9 +55,11 @@ func (c *chat) turn(ctx context.Context, text string) error {
 	}
 	progress.Close(result)
 	switch result.Status {
-	case engine.OK:
+	case engine.OK, engine.Partial:
 		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: result.Value})
-		return c.answer(shape.Text(result.Value))
+		if err := c.answer(shape.Text(result.Value)); err != nil || result.Status == engine.OK {
+			return err
+		}
 	case engine.Interrupted: // its tools may have changed something by now
 		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[The person stopped this turn before its end.]"})
 		c.remark("Stopped.")

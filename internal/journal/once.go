@@ -131,9 +131,11 @@ func (c *clerk) once(ctx context.Context, w work, do func() (any, error)) (value
 	value, err = do()
 	cutOff := ctx.Err() != nil && !errors.Is(context.Cause(ctx), engine.ErrTimeout)
 	var lost error
-	switch {
+	switch short, fellShort := errors.AsType[*engine.Shortfall](err); {
 	case err == nil:
 		lost = c.note(w, stateOf(value), outcome{Done: true, Value: Exact{value}})
+	case fellShort:
+		lost = c.note(w, store.Failed, outcome{Done: true, Value: Exact{short.Value}, Shortfall: short.Reason})
 	case cutOff: // a writer stays as started, since nobody knows how far it got
 	case w.keepsFailure && !engine.Halts(err):
 		lost = c.note(w, store.Failed, outcome{Error: Exact{cmp.Or(err.Error(), "it failed")}})
@@ -170,7 +172,8 @@ func (c *clerk) recall(ctx context.Context, w work) (value any, known bool, err 
 	case o.Done && o.Turn != w.turn:
 		return c.inherit(w, o)
 	}
-	return o.Value.Value, o.Done, nil
+	value, err = o.result()
+	return value, o.Done, err
 }
 
 // doneBefore comes before the output of a write that another conversation made.

@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/json"
 
+	"skillrun/engine"
 	"skillrun/internal/store"
 )
 
@@ -13,6 +14,16 @@ type outcome struct {
 	Error   Exact  `json:"error,omitzero"`
 	Skipped bool   `json:"skipped,omitempty"`
 	Turn    string `json:"turn,omitempty"`
+	// Shortfall is why a task that is done fell short.
+	Shortfall string `json:"shortfall,omitempty"`
+}
+
+// result is what the work gave, if it is done.
+func (o outcome) result() (any, error) {
+	if o.Shortfall != "" {
+		return nil, &engine.Shortfall{Value: o.Value.Value, Reason: o.Shortfall}
+	}
+	return o.Value.Value, nil
 }
 
 func (o outcome) encode() json.RawMessage {

@@ -41,7 +41,7 @@ func (r *Recording) Outcome(task *engine.Task) (any, error) {
 	case err == nil && o.Error.Value != nil:
 		return nil, errors.New(shape.Text(o.Error.Value))
 	case err == nil && o.Done:
-		return o.Value.Value, nil
+		return o.result()
 	}
 	return nil, engine.Fatal(errors.New("the run has no outcome for this step"))
 }

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // Reopen takes a stored run up again. One that was cut off goes on as if it had not been, with
 // its failures as they were. One that came to its end gets another try at what went wrong: at
-// the failures that ended it or, if there were none, at those that it went on past.
+// the failures that ended it or, if there were none, at those that it went on past, and at all that fell short.
 func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
 	run, err := s.Resume(info.ID)
 	status := engine.Status(info.Status)
@@ -45,6 +46,8 @@ func (f failures) observe(e engine.Event) {
 func (f failures) worthAnotherTry(entry store.Entry) bool {
 	step, _, inline := strings.Cut(entry.Path, "!")
 	switch {
+	case fellShort(entry):
+		return true
 	case !f.failed[step], !strings.HasPrefix(entry.Key, taskPrefix): // what an agent did stays done
 		return false
 	case entry.State == store.Started: // what was cut off stays in doubt
@@ -59,6 +62,11 @@ func (f failures) worthAnotherTry(entry store.Entry) bool {
 	// A loop has moved on from a failed round, too.
 	round := strings.LastIndexByte(step, '#')
 	return !f.ended && (round < 0 || f.failed[step[:round]])
+}
+
+func fellShort(entry store.Entry) bool {
+	var o struct{ Shortfall string }
+	return entry.State == store.Failed && json.Unmarshal(entry.Value, &o) == nil && o.Shortfall != ""
 }
 
 // wentOnPast reports whether the run went on past the failure of a step, or of one around it.

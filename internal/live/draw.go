@@ -117,6 +117,8 @@ func (c *canvas) row(n *node, indent, label string) {
 	switch {
 	case n.status == engine.Failed, n.status == engine.OK && n.rejects:
 		mark = c.Red("✗")
+	case n.short:
+		mark, detail = c.Yellow("!"), c.Yellow("fell short")
 	case n.status == engine.OK && n.failed > 0:
 		mark = c.Yellow("!")
 	case n.status == engine.OK:

@@ -32,6 +32,7 @@ type node struct {
 	status         engine.Status // once it has ended
 	queued         bool          // it is a prompt that waits for its turn
 	rejects        bool          // it is a `fail` step that has started, and so fires
+	short          bool          // it has ended, and it or a step inside fell short
 	task           string        // the start of its prompt
 	doing          string
 	tool, subject  string // of its latest call
@@ -98,7 +99,7 @@ func (t *tree) finish(n *node, e engine.Event) {
 	switch {
 	case n == nil:
 	case n.parent == &t.root:
-		n.status, n.ended, n.queued = e.Status, e.Time, false
+		n.status, n.ended, n.queued, n.short = e.Status, e.Time, false, e.FellShort()
 	default:
 		at := slices.Index(n.parent.children, n)
 		n.parent.children = slices.Delete(n.parent.children, at, at+1)

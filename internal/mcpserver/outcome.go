@@ -25,8 +25,9 @@ type Outcome struct {
 // summary is a run's record without the steps that went well.
 type summary struct {
 	*report.Record
-	Steps  []*report.StepRecord `json:"steps,omitempty"`
-	Advice string               `json:"advice,omitempty"`
+	Steps      []*report.StepRecord `json:"steps,omitempty"`
+	Shortfalls []*report.StepRecord `json:"shortfalls,omitempty"`
+	Advice     string               `json:"advice,omitempty"`
 }
 
 // result puts trouble before the skill's result, and a run that is ok after it.
@@ -43,13 +44,20 @@ func (o Outcome) result() *sdk.CallToolResult {
 	if len(failed) > len(listed) {
 		notes = append(notes, fmt.Sprintf("`skillrun show %s` lists all %d steps that failed.", r.Run, len(failed)))
 	}
+	short := r.Shortfalls[:min(len(r.Shortfalls), mostFailures)]
+	for _, step := range short {
+		notes = append(notes, fmt.Sprintf("%s fell short: %s", step.Path, step.Error))
+	}
+	if len(r.Shortfalls) > len(short) {
+		notes = append(notes, fmt.Sprintf("`skillrun show %s` lists all %d steps that fell short.", r.Run, len(r.Shortfalls)))
+	}
 	notes = append(notes, r.Messages...)
 	for _, warning := range r.Warnings {
 		notes = append(notes, "Warning: "+warning)
 	}
 	notes = slices.DeleteFunc(append(notes, o.Advice), func(note string) bool { return note == "" })
 
-	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: summary{r, listed, o.Advice}}
+	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: summary{r, listed, short, o.Advice}}
 	if o.Text != "" {
 		result.Content = append(result.Content, &sdk.TextContent{Text: o.Text})
 	}

@@ -28,6 +28,7 @@ type Progress struct {
 	items     map[string][]any  // of each loop that is under way
 	explained map[string]string // the path at which each error was first shown
 	usage     engine.Usage
+	anyFailed bool
 }
 
 type task struct {
@@ -57,7 +58,10 @@ func (p *Progress) Observe(e engine.Event) {
 	switch e.Kind {
 	case engine.StepFinished:
 		if e.Status == engine.Failed && e.Cause == e.Path {
-			p.failed(e.Path, e.Message)
+			p.anyFailed = true
+			p.explain(p.style.Red("✗"), "failed", e)
+		} else if e.FellShort() && e.Cause == e.Path {
+			p.explain(p.style.Yellow("!"), "fell short", e)
 		}
 	case engine.Retried:
 		p.say(p.style.Yellow("↻"), e.Path, fmt.Sprintf("attempt %d failed, trying again: %s", e.Count, e.Message))
@@ -69,7 +73,7 @@ func (p *Progress) Observe(e engine.Event) {
 		if !p.quiet {
 			p.say(p.style.Cyan("»"), e.Path, "got your message: "+e.Message)
 		}
-	case engine.ModelCalled:
+	case engine.ModelCalled, engine.Refused:
 		p.usage.Add(e.Usage)
 	}
 }
@@ -100,7 +104,7 @@ func (p *Progress) followSteps(e engine.Event) {
 		delete(p.tasks, e.Path)
 		delete(p.items, e.Path)
 		switch {
-		case !isTask || e.Status != engine.OK:
+		case !isTask || e.Status != engine.OK || e.FellShort():
 		case t.kept:
 			note(p.style.Green("✓"), "kept")
 		default:
@@ -122,14 +126,15 @@ func (p *Progress) itemAt(path string) string {
 	return ""
 }
 
-// failed gives each error in full only once.
-func (p *Progress) failed(path, message string) {
+// explain gives each error in full only once.
+func (p *Progress) explain(mark, verb string, e engine.Event) {
+	message := e.Message
 	if first := p.explained[message]; first != "" {
-		message = "failed as " + p.place(first) + " did"
+		message = verb + " as " + p.place(first) + " did"
 	} else {
-		p.explained[message] = path
+		p.explained[message] = e.Path
 	}
-	p.say(p.style.Red("✗"), path, message)
+	p.say(mark, e.Path, message)
 }
 
 func (p *Progress) place(path string) string {
@@ -161,7 +166,11 @@ func (p *Progress) Close(result engine.Result) {
 	if p.quiet {
 		return
 	}
-	summary := endings[result.Status] + " " + elapsed(time.Since(p.began))
+	ending := endings[result.Status]
+	if result.Status == engine.Partial && !p.anyFailed {
+		ending = "Partly done, as some steps fell short, in"
+	}
+	summary := ending + " " + elapsed(time.Since(p.began))
 	if spent := spending(p.usage); spent != "" {
 		summary += ", with " + spent
 	}

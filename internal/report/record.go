@@ -20,6 +20,8 @@ type Record struct {
 	Usage    engine.Usage  `json:"usage"`
 	Messages []string      `json:"messages,omitempty"` // of stop and fail steps
 	Warnings []string      `json:"warnings,omitempty"`
+	// Shortfalls are the steps that kept their answers, but fell short.
+	Shortfalls []*StepRecord `json:"shortfalls,omitempty"`
 
 	byPath map[string]*StepRecord
 	said   map[[2]string]bool
@@ -33,6 +35,7 @@ type StepRecord struct {
 	Error  string        `json:"error"`
 
 	about   string // its item, or what its status leaves unsaid
+	short   bool   // it fell short itself, and not by a step inside
 	order   []int
 	started time.Time
 }
@@ -53,14 +56,14 @@ func (r *Record) Observe(e engine.Event) {
 		if !step.started.IsZero() {
 			step.MS, step.started = e.Time.Sub(step.started).Milliseconds(), time.Time{}
 		}
-		step.Status, step.Error = e.Status, e.Message
+		step.Status, step.Error, step.short = e.Status, e.Message, e.FellShort() && e.Cause == e.Path
 	}
 }
 
 // note keeps what an event adds to the run as a whole.
 func (r *Record) note(e engine.Event) {
 	switch e.Kind {
-	case engine.ModelCalled:
+	case engine.ModelCalled, engine.Refused:
 		r.Usage.Add(e.Usage)
 	case engine.Noticed:
 		r.Messages = r.once(r.Messages, e)
@@ -96,4 +99,9 @@ func (r *Record) Close(result engine.Result, shown Result) {
 		step.Status = cmp.Or(step.Status, engine.Blocked) // it never finished
 	}
 	slices.SortFunc(r.Steps, func(a, b *StepRecord) int { return slices.Compare(a.order, b.order) })
+	r.Shortfalls = shortfalls(r.Steps)
+}
+
+func shortfalls(steps []*StepRecord) []*StepRecord {
+	return slices.DeleteFunc(slices.Clone(steps), func(step *StepRecord) bool { return !step.short })
 }

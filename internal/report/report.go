@@ -44,6 +44,9 @@ func spending(u engine.Usage) string {
 	if u.Calls > 0 && u.PricedCalls == u.Calls {
 		text += fmt.Sprintf(", $%.4f", u.Cost)
 	}
+	if u.RefusedCalls > 0 {
+		text += "; " + term.Count(u.RefusedCalls, "tool call") + " refused"
+	}
 	return text
 }
 

@@ -39,6 +39,7 @@ func (r *Story) Close(result engine.Result, shown Result) {
 	r.Record.Close(result, shown)
 	r.Trace.Close(result.Status, time.Now())
 	r.Steps = append(r.Steps, recordsOf(r.Trace.Steps)...)
+	r.Shortfalls = shortfalls(r.Steps)
 }
 
 func recordsOf(steps []*trace.Step) (records []*StepRecord) {
@@ -47,8 +48,12 @@ func recordsOf(steps []*trace.Step) (records []*StepRecord) {
 		about := itemName(s.Item)
 		if s.Fired() {
 			about = strings.TrimSpace(about + "  fired")
+		} else if s.FellShort() {
+			about = strings.TrimSpace(about + "  fell short")
 		}
-		records = append(records, &StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: about})
+		records = append(records, &StepRecord{
+			Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: about, short: s.FellShort() && s.Cause == "",
+		})
 	}
 	return records
 }
@@ -73,6 +78,8 @@ func (r *Story) why(s *trace.Step) string {
 	switch {
 	case s.Fired():
 		return "It fired, and so ended its skill."
+	case s.FellShort():
+		return "It fell short, and the run went on with its result."
 	case s.Excused:
 		return "The run went on, as the step has `on_error: continue`."
 	case s.Status == engine.Skipped:

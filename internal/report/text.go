@@ -17,6 +17,9 @@ func (r *Record) Text(style term.Style) string {
 	for _, line := range append([]string{spending(r.Usage), r.Error}, r.Messages...) {
 		t.line(line)
 	}
+	for _, step := range r.Shortfalls {
+		t.WriteString(Message(style, t.Yellow("!"), step.Path+": "+step.Error))
+	}
 	for _, warning := range r.Warnings {
 		t.WriteString(Message(style, t.Yellow("warning:"), warning))
 	}
@@ -45,8 +48,11 @@ func (s StepStory) Text(style term.Style) string {
 		}
 	}
 	t.parts(s.Outcome())
-	if s.Status == engine.Failed {
+	if s.Status == engine.Failed || s.FellShort() {
 		heading := "Error"
+		if s.FellShort() {
+			heading = "Fell short"
+		}
 		if s.Cause != "" {
 			heading += " in " + term.Line(s.Cause)
 		}

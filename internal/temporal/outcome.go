@@ -21,6 +21,7 @@ const (
 	skipped = "skipped"
 	paused  = "paused"
 	fatal   = "fatal"
+	short   = "shortfall"
 )
 
 // A question is put by a step, by an agent, or about a writer that was cut off.
@@ -43,7 +44,9 @@ func outcomeOf(value any, err error) outcome {
 		return outcome{Question: &u.question}
 	}
 	o := outcome{Error: journal.Exact{Value: err.Error()}}
-	switch {
+	switch shortfall, fellShort := errors.AsType[*engine.Shortfall](err); {
+	case fellShort:
+		o.Kind, o.Value.Value = short, shortfall.Value
 	case errors.Is(err, engine.ErrSkipped):
 		o.Kind = skipped
 	case errors.Is(err, engine.ErrPaused):
@@ -60,6 +63,8 @@ func (o outcome) err() error {
 	}
 	err := errors.New(shape.Text(o.Error.Value))
 	switch o.Kind {
+	case short:
+		return &engine.Shortfall{Value: o.Value.Value, Reason: err.Error()}
 	case skipped:
 		return engine.ErrSkipped
 	case paused:

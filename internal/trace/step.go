@@ -17,7 +17,7 @@ type Step struct {
 
 	Status       engine.Status `json:"status"`
 	Error        string        `json:"error,omitempty"`
-	Cause        string        `json:"cause,omitempty"` // the step under it where its failure arose
+	Cause        string        `json:"cause,omitempty"` // the step under it where its error arose
 	Critical     bool          `json:"critical"`        // it is a task on the critical path
 	After        string        `json:"after,omitempty"` // the path of the step that it waited for last
 	When         *Gate         `json:"when,omitempty"`
@@ -56,6 +56,9 @@ func (s *Step) IsTask() bool { return !s.Loop && s.Kind.IsTask() }
 
 // Fired reports whether it is a `fail` step that did its work, which the engine counts as ok.
 func (s *Step) Fired() bool { return !s.Loop && s.Kind == ir.Fail && s.Status == engine.OK }
+
+// FellShort reports whether it is ok, although it or a step under it did not do all of its work. Error says why.
+func (s *Step) FellShort() bool { return s.Status == engine.OK && s.Error != "" }
 
 // PlanPath is the step's path in the plan, which has no items and no rounds.
 func (s *Step) PlanPath() string { return ir.PlanPath(s.Path) }

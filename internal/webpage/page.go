@@ -54,14 +54,14 @@ func Write(w io.Writer, run *report.Story) error {
 	})
 }
 
-// failures returns the first few steps at which a failure arose, unless the run's review tells of them.
+// failures returns the first few steps at which a failure or a shortfall arose, unless the run's review tells of them.
 func failures(story *report.Story) (steps []*trace.Step) {
 	const most = 5
 	if outline := story.Shown.Outline(); outline != nil && outline.Incomplete {
 		return nil
 	}
 	for _, s := range story.Trace.Steps {
-		if s.Status == engine.Failed && s.Cause == "" && len(steps) < most {
+		if (s.Status == engine.Failed || s.FellShort()) && s.Cause == "" && len(steps) < most {
 			steps = append(steps, s)
 		}
 	}

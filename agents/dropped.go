@@ -1,0 +1,132 @@
+package agents
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/lazy"
+	"skillrun/internal/model"
+	"skillrun/internal/shape"
+)
+
+// lostItems reports whether an accepted answer lacks what a rejected one had. Emptying an answer is the easiest way to make it fit.
+func (f form) lostItems(rejected []model.Message, accepted any) bool {
+	if f.output == nil {
+		return false
+	}
+	return slices.ContainsFunc(rejected, func(m model.Message) bool {
+		attempt := f.attemptIn(m)
+		if object, ok := attempt.(map[string]any); ok && f.parameters != f.output && !isBlank(object["result"]) {
+			attempt = object["result"]
+		}
+		return lacks(accepted, attempt)
+	})
+}
+
+// attemptIn returns what a message tried to hand in, whatever its shape. Prose without JSON gives nil.
+func (f form) attemptIn(m model.Message) (attempt any) {
+	for _, call := range f.submissions(m) {
+		value, err := shape.ParseJSON(call.Arguments)
+		if err != nil {
+			value = call.Arguments
+		}
+		attempt = joined(attempt, value)
+	}
+	text := m.Content
+	if start, end := strings.IndexAny(text, "{["), strings.LastIndexAny(text, "}]"); attempt == nil && start >= 0 && start < end {
+		if found := f.jsonIn(text); found != nil {
+			return found[len(found)-1]
+		} else if opensItems().MatchString(text) {
+			return text[start : end+1]
+		}
+	}
+	return attempt
+}
+
+// joined puts the parts of an answer together that came in several calls.
+func joined(first, next any) any {
+	switch first := first.(type) {
+	case []any:
+		if more, ok := next.([]any); ok && shape.Text(first) != shape.Text(more) {
+			return append(first, more...)
+		}
+	case map[string]any:
+		if more, ok := next.(map[string]any); ok {
+			for key, value := range more {
+				first[key] = joined(first[key], value)
+			}
+			return first
+		}
+	}
+	return next
+}
+
+// lacks reports whether a value holds less than the attempt at it did.
+func lacks(value, attempt any) bool {
+	switch value := value.(type) {
+	case []any:
+		return itemsIn(attempt) > len(value)
+	case map[string]any:
+		fields, isObject := attempt.(map[string]any)
+		if !isObject {
+			fields = map[string]any{"": attempt}
+		}
+		others := maps.Clone(fields) // those under a name that the value does not have
+		hasList, items, placed := false, 0, false
+		for key, field := range value {
+			delete(others, key)
+			if lacks(field, fields[key]) {
+				return true
+			}
+			if list, ok := field.([]any); ok {
+				hasList, items, placed = true, items+len(list), placed || itemsIn(fields[key]) > 0
+			}
+		}
+		return !placed && (hasList || isBlank(value)) && itemsIn(others) > items
+	}
+	return value == "" && itemsIn(attempt) > 0
+}
+
+var opensItems = lazy.Regexp(`\[\s*\{\s*["'\w]`)
+
+// itemsIn counts the items that a value of any shape holds: its longest list. Without a list,
+// an object of several facts is one, and so is a text too long to say only that there are none.
+func itemsIn(value any) (count int) {
+	const longestNothing, fewestFacts = 80, 3
+	switch value := value.(type) {
+	case []any:
+		if !isBlank(value) {
+			return len(value)
+		}
+	case string:
+		if parsed, err := shape.ParseJSON(value); err == nil {
+			return itemsIn(parsed)
+		} else if len(value) > longestNothing || opensItems().MatchString(value) {
+			return 1
+		}
+	case map[string]any:
+		facts := 0
+		for _, field := range value {
+			count = max(count, itemsIn(field))
+			if !isBlank(field) {
+				facts++
+			}
+		}
+		if facts >= fewestFacts {
+			return max(count, 1)
+		}
+	}
+	return count
+}
+
+// isBlank reports whether a value holds nothing but empty values.
+func isBlank(value any) bool {
+	switch value := value.(type) {
+	case []any:
+		return !slices.ContainsFunc(value, func(item any) bool { return !isBlank(item) })
+	case map[string]any:
+		return isBlank(slices.Collect(maps.Values(value)))
+	}
+	return value == nil || value == "" || value == 0 || value == false
+}
