@@ -11,11 +11,9 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"skillrun/internal/settings"
 )
@@ -30,9 +28,7 @@ type Program struct {
 // Main runs the process's command line, and exits.
 func (p Program) Main() {
 	putOffCollection()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
-	os.Exit(p.Execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(p.Execute(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 // putOffCollection lets the heap reach 8 MiB before its first collection, so that a short run has none.
@@ -46,6 +42,7 @@ func (p Program) Execute(ctx context.Context, args []string, stdin io.Reader, st
 	inv := &invocation{streams: streams{stdin, stdout, stderr}, program: p, folders: settings.Locate(os.Getenv)}
 	inv.home, _ = os.UserHomeDir() // without one there are no personal skills
 	l := readLine(args, p.commands())
+	inv.dir = l.value("C")
 	if os.Getenv("GITHUB_ACTIONS") != "" || strings.EqualFold(l.value("format"), githubFormat) {
 		inv.guard()
 	}

@@ -93,7 +93,7 @@ func runChat(ctx context.Context, inv *invocation) error {
 // converse takes lines until the person leaves. A script's exit code is that of its first line that failed.
 func (c *chat) converse(ctx context.Context) error {
 	// Without a view the terminal makes a signal of Ctrl-C, which here ends only the line.
-	catchesCtrlC := c.person.present && c.person.view == nil
+	catchesCtrlC := c.person.present && c.person.view == nil && !signal.Ignored(os.Interrupt)
 	if catchesCtrlC {
 		signal.Reset(os.Interrupt)
 	}
@@ -106,7 +106,7 @@ func (c *chat) converse(ctx context.Context) error {
 			return exitError{code: exitCodes[engine.Interrupted]}
 		case errors.Is(err, errLeft):
 			return exitError{code: code}
-		case errors.Is(err, errUnreadable):
+		case errors.Is(err, errUnreadable), readerLeft(err):
 			return failure(err)
 		case c.person.present:
 			conclude(err, c.err)

@@ -162,5 +162,9 @@ func (inv *invocation) past() (*past, error) {
 		return nil, err
 	}
 	defer runs.Close()
-	return readPast(runs, inv.operands[0])
+	info, err := inv.findRun(runs, inv.operands[0])
+	if err != nil {
+		return nil, err
+	}
+	return readPast(runs, info)
 }

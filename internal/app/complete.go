@@ -95,7 +95,8 @@ func (o offer) String() string {
 func (inv *invocation) complete(ctx context.Context, args []string, word string) offer {
 	commands := listed(inv.program.commands())
 	l := readLine(args, commands)
-	if w, err := inv.open(ctx, l.value("C"), nil); err == nil {
+	inv.dir = l.value("C")
+	if w, err := inv.open(ctx, inv.dir, nil); err == nil {
 		inv.workspace = w
 		if name, ok := l.skillName(w); ok {
 			inv.skill, _ = w.compileSkill(name)

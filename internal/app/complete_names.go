@@ -70,7 +70,7 @@ func (inv *invocation) readStore(read func(*store.Store)) {
 const mostRunsOffered = 30
 
 func (inv *invocation) offerRuns() (o offer) {
-	o.add("last", "the newest run")
+	o.add("last", "the last run of this workspace")
 	inv.readStore(func(s *store.Store) {
 		infos, _ := s.Runs()
 		for _, info := range infos[:min(len(infos), mostRunsOffered)] {
@@ -86,7 +86,7 @@ func (inv *invocation) offerSteps(operands []string) (o offer) {
 		return o
 	}
 	inv.readStore(func(s *store.Store) {
-		if info, err := s.Find(operands[0]); err == nil {
+		if info, err := inv.findRun(s, operands[0]); err == nil {
 			_ = journal.Replay(s, info.ID, func(e engine.Event) { o.addName(e.Path, "") })
 		}
 	})

@@ -13,7 +13,8 @@ import (
 
 const (
 	exitFailed = 1
-	exitUsage  = 2 // nothing ran
+	exitUsage  = 2   // nothing ran
+	exitPipe   = 141 // as a shell reports a program that SIGPIPE ended
 )
 
 var exitCodes = map[engine.Status]int{
@@ -28,6 +29,8 @@ type exitError struct {
 
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
+func (e exitError) Unwrap() error { return e.err }
+
 // failure marks an error that came after something ran. Any other is one of usage.
 func failure(err error) error {
 	if err == nil {
@@ -40,6 +43,8 @@ func failure(err error) error {
 func conclude(err error, stderr io.Writer) int {
 	if err == nil {
 		return 0
+	} else if readerLeft(err) {
+		return exitPipe
 	}
 	exit, ok := errors.AsType[exitError](err)
 	if !ok {

@@ -66,17 +66,16 @@ type eventID struct {
 
 func idOf(e engine.Event) eventID { return eventID{e.Time.UnixNano(), e.Kind, e.Path} }
 
-func readPast(runs *store.Store, name string) (*past, error) {
-	info, err := runs.Find(name)
-	if err != nil {
-		return nil, err
-	}
-	p := &past{Info: info, events: map[eventID]int{}}
-	for encoded, err := range runs.Events(info.ID) {
+func wasHandedOver(runs *store.Store, id string) bool {
+	for encoded, err := range runs.Events(id) {
 		var first engine.Event
-		p.handedOver = err == nil && json.Unmarshal(encoded, &first) == nil && first.Kind == handedOver
-		break
+		return err == nil && json.Unmarshal(encoded, &first) == nil && first.Kind == handedOver
 	}
+	return false
+}
+
+func readPast(runs *store.Store, info store.Info) (p *past, err error) {
+	p = &past{Info: info, handedOver: wasHandedOver(runs, info.ID), events: map[eventID]int{}}
 	if !p.handedOver {
 		return p, nil
 	}

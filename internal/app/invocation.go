@@ -22,6 +22,7 @@ type invocation struct {
 	command  command
 	flags    *cli.Context
 	operands []string
+	dir      string // that of -C, or "" for the current folder
 
 	workspace *workspace // for a command that works in one
 	skill     *runnable  // for a command that takes one

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
 	"sync"
-	"syscall"
 
 	"skillrun/agents"
 	"skillrun/internal/mcpserver"
@@ -51,8 +48,6 @@ func serveMCP(ctx context.Context, inv *invocation) error {
 	if term.IsTerminal(inv.in) {
 		fmt.Fprintln(inv.err, "Waiting for an MCP client on stdin. Name this command in your editor's MCP settings; Ctrl-C ends it.")
 	}
-	// A client that dies closes our output. That must not kill us before the runs have stopped their commands.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return failure(mcpserver.Serve(ctx, h, skills, version(), inv.in, inv.out))
 }
 

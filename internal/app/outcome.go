@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 
+	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/ir"
 	"skillrun/internal/report"
@@ -46,6 +47,8 @@ func (s *sitting) retryAdvice() string { return "To try again only what failed: 
 func (s *sitting) advice(status engine.Status) string {
 	switch {
 	case s.stored == nil:
+	case status == engine.Paused && s.request.Budget.Calls == agents.NoCalls && s.person.missingAnswers() == "":
+		return fmt.Sprintf("To go on: %s --max-calls %d", s.resumeLine(), defaultMaxCalls)
 	case status == engine.Paused || status == engine.Interrupted:
 		return "To go on: " + s.resumeLine() + s.person.missingAnswers()
 	case (status == engine.Failed || status == engine.Partial) && s.usage.Calls > 0:

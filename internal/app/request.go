@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"skillrun/agents"
@@ -26,6 +27,7 @@ type request struct {
 	BaseURL     string            `json:"base_url,omitempty"`
 	PrivateURL  bool              `json:"private_url,omitempty"` // the base URL may have held a key, and is left out
 	Concurrency int               `json:"concurrency"`
+	Budget      agents.Budget     `json:"budget"` // each sitting may spend all of it
 	NoCache     bool              `json:"no_cache,omitempty"`
 	Allow       []string          `json:"allow,omitempty"`
 	Deny        []string          `json:"deny,omitempty"`
@@ -35,7 +37,6 @@ type request struct {
 	Format      string            `json:"format"`
 
 	what     *runnable
-	budget   agents.Budget // each sitting gets a fresh one
 	unstored bool
 	scripted bool
 }
@@ -73,11 +74,9 @@ func (inv *invocation) amend(r *request) (err error) {
 	if flags.IsSet("skills-from") && r.SkillsFrom == nil {
 		return errors.New("this run takes its skill from the working tree; for --skills-from, start a new one with `skillrun run`")
 	}
-	r.budget = agents.Budget{Calls: flags.Int("max-calls"), Tokens: flags.Int("max-tokens"), Cost: flags.Float64("max-cost")}
-	if r.budget.Calls < 0 || flags.IsSet("max-tokens") && r.budget.Tokens < 1 || flags.IsSet("max-cost") && !(r.budget.Cost > 0) {
-		return errors.New("--max-calls takes a number from 0 up, and --max-tokens and --max-cost one above 0")
+	if err := inv.amendBudget(&r.Budget); err != nil {
+		return err
 	}
-	r.budget.Calls = cmp.Or(r.budget.Calls, agents.NoCalls)
 	if flags.IsSet("yes") {
 		r.Yes = flags.Bool("yes")
 	}
@@ -91,6 +90,23 @@ func (inv *invocation) amend(r *request) (err error) {
 	r.PassEnv = append(r.PassEnv, passed...)
 	r.Answers, err = pairsFrom(flags, "answer", "PATH=VALUE")
 	return err
+}
+
+// amendBudget changes the limits that flags name, and keeps the others.
+func (inv *invocation) amendBudget(b *agents.Budget) error {
+	flags := inv.flags
+	calls, tokens, cost := flags.Int("max-calls"), flags.Int("max-tokens"), flags.Float64("max-cost")
+	if calls < 0 || flags.IsSet("max-tokens") && tokens < 1 || flags.IsSet("max-cost") && !(cost > 0) {
+		return errors.New("--max-calls takes a number from 0 up, and --max-tokens and --max-cost one above 0")
+	}
+	if b.Calls == 0 || flags.IsSet("max-calls") {
+		b.Calls = cmp.Or(calls, agents.NoCalls)
+	}
+	b.Tokens, b.Cost = cmp.Or(tokens, b.Tokens), cmp.Or(cost, b.Cost)
+	if math.IsInf(b.Cost, 1) {
+		b.Cost = 0
+	}
+	return nil
 }
 
 // arguments are the text of --args, followed by any other words after the skill's name.

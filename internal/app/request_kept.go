@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 
 	"skillrun/internal/graph"
 	"skillrun/internal/journal"
@@ -68,9 +69,20 @@ func (inv *invocation) restore(ctx context.Context, info store.Info) (keptReques
 	if err != nil {
 		return kept, err
 	}
-	if file := journal.Changed(kept.Fingerprints, journal.Fingerprints(kept.what.plan, w.library)); file != "" {
-		return kept, fmt.Errorf("%s has changed since run %s began, so its results may no longer fit; undo the change, or start a new run", file, info.ID)
+	if files := journal.Changed(kept.Fingerprints, journal.Fingerprints(kept.what.plan, w.library)); files != nil {
+		return kept, changedSince(info.ID, files)
 	}
 	kept.Inputs, err = kept.what.plan.Bind(kept.Inputs)
 	return kept, err
+}
+
+// changedSince says why a run cannot go on. A change to a bundled file comes first, as nobody can undo it.
+func changedSince(run string, files []string) error {
+	for _, file := range files {
+		if strings.Contains(" "+file, " builtin:") {
+			return fmt.Errorf("run %s cannot go on: skillrun was upgraded since it began, and the bundled %s has changed, so its results may no longer fit; "+
+				"start a new run, or resume this one with the version that began it. `skillrun show %[1]s` still shows it", run, strings.TrimPrefix(file, "the "))
+		}
+	}
+	return fmt.Errorf("%s has changed since run %s began, so its results may no longer fit; undo the change, or start a new run", files[0], run)
 }

@@ -19,6 +19,7 @@ type revision struct {
 	Name   string   `json:"name"`            // as it was typed
 	Commit string   `json:"commit"`          // what that meant then
 	Named  []string `json:"named,omitempty"` // the paths by which the line names definitions
+	Copy   string   `json:"copy,omitempty"`  // the folder that has the definitions, which prune leaves while the run is stored
 }
 
 // revisionOf returns the line's --skills-from, or nil.
@@ -63,14 +64,18 @@ func (r *revision) copyInto(ctx context.Context, data, workspace string) (*skill
 	for _, named := range r.Named {
 		part.Named = append(part.Named, fromRoot(repo.Root(), workspace, named))
 	}
-	folder, err := extract.Write(ctx, repo, r.Commit, part, filepath.Join(data, "revisions"))
+	folder, err := extract.Write(ctx, repo, r.Commit, part, filepath.Join(data, revisionsFolder))
+	r.Copy = folder
 	if len(r.Name) > shortID && strings.HasPrefix(r.Commit, r.Name) {
 		r.Name = r.Name[:shortID]
 	}
 	return &skill.Revision{Name: r.Name, Root: repo.Root(), Copy: folder}, err
 }
 
-const shortID = 10
+const (
+	shortID         = 10
+	revisionsFolder = "revisions"
+)
 
 // fromRoot returns a path as git knows it. One from elsewhere starts with "..", or is empty.
 func fromRoot(root, workspace, path string) string {

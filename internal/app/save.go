@@ -15,7 +15,7 @@ import (
 
 // saveCase writes a past run as a case of the skill that the line names, or else of the run's own.
 func saveCase(ctx context.Context, inv *invocation, runs *store.Store) error {
-	info, err := runs.Find(inv.flags.String("save"))
+	info, err := inv.findRun(runs, inv.flags.String("save"))
 	if err != nil {
 		return err
 	}

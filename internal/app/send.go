@@ -40,7 +40,7 @@ func send(ctx context.Context, inv *invocation, runs *store.Store) error {
 	if len(words) == 0 {
 		return errors.New("name a run, as in `skillrun send last`; `skillrun runs` lists them")
 	}
-	info, err := runs.Find(words[0])
+	info, err := inv.findRun(runs, words[0])
 	if err != nil {
 		return err
 	} else if len(words) == 1 {

@@ -39,9 +39,9 @@ func show(_ context.Context, inv *invocation, runs *store.Store) error {
 	if err != nil {
 		return err
 	}
-	info, err := runs.Find(append(inv.operands, "last")[0])
+	info, err := inv.findRun(runs, append(inv.operands, "last")[0])
 	if err != nil {
-		if len(inv.operands) == 1 && lastHasStep(runs, inv.operands[0]) {
+		if len(inv.operands) == 1 && inv.lastHasStep(runs, inv.operands[0]) {
 			return fmt.Errorf("%s is a step, so name its run first: skillrun show last %s", inv.operands[0], shellWord(inv.operands[0]))
 		}
 		return err
@@ -58,8 +58,8 @@ func show(_ context.Context, inv *invocation, runs *store.Store) error {
 	return inv.showRun(past, format)
 }
 
-func lastHasStep(runs *store.Store, path string) bool {
-	info, err := runs.Find("last")
+func (inv *invocation) lastHasStep(runs *store.Store, path string) bool {
+	info, err := inv.findRun(runs, "last")
 	if err != nil {
 		return false
 	}
@@ -78,7 +78,7 @@ func (inv *invocation) checkShow(runs *store.Store) error {
 	case file == "":
 		return errors.New("--html takes a file, as in `skillrun show last --html run.html`")
 	case len(inv.operands) == 0 && file != "-" && filepath.Ext(file) == "":
-		if _, err := runs.Find(file); err == nil {
+		if _, err := runs.Find(file); err == nil || file == "last" {
 			return fmt.Errorf("--html takes a file, and %s is a run; try `skillrun show %[1]s --html run.html`", file)
 		}
 	}

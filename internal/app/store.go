@@ -31,5 +31,5 @@ func (inv *invocation) find(s *store.Store) (store.Info, error) {
 	if len(inv.operands) != 1 {
 		return store.Info{}, fmt.Errorf("name one run, as in `skillrun %s last`; `skillrun runs` lists them", inv.command.name)
 	}
-	return s.Find(inv.operands[0])
+	return inv.findRun(s, inv.operands[0])
 }

@@ -20,7 +20,7 @@ func testCommand() command {
 		examples: "skillrun test                        the cases of the project's skills\n" +
 			"skillrun test notes --case empty     one case of one skill\n" +
 			"skillrun test builtin:code-review    those of a bundled skill\n" +
-			"skillrun test --save last            save the newest run as a case",
+			"skillrun test --save last            save the last run as a case",
 		flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "case", Usage: "run only the case `NAME`; with --save, the new case's name"},
 			&cli.StringFlag{Name: "save", Usage: "save a past `RUN` as a case"},

@@ -100,7 +100,7 @@ func (inv *invocation) openOrder(ctx context.Context, order Order, ask AskFunc, 
 		return Opened{}, err
 	}
 	r := kept.request
-	r.BaseURL, r.budget = baseURL, order.Budget
+	r.BaseURL, r.Budget = baseURL, order.Budget
 	r.Deny = append(r.Deny, inv.flags.StringSlice("deny")...)
 	s := inv.newSitting(r)
 	s.config.Ask, s.config.Attended, s.config.Protected = ask, order.Attended, append(s.config.Protected, shared)

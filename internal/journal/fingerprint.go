@@ -40,12 +40,12 @@ func Fingerprints(plan *planner.Plan, library *skill.Library) map[string]string 
 	return prints
 }
 
-// Changed names a file whose fingerprint differs, or returns "".
-func Changed(then, now map[string]string) string {
+// Changed names the files whose fingerprints differ.
+func Changed(then, now map[string]string) (files []string) {
 	for _, path := range slices.Sorted(maps.Keys(then)) {
 		if now[path] != then[path] {
-			return path
+			files = append(files, path)
 		}
 	}
-	return ""
+	return files
 }

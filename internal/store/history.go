@@ -64,15 +64,17 @@ func (s *Store) Runs() ([]Info, error) {
 	return s.list(selectColumns + "NULL FROM runs" + newestFirst)
 }
 
-// Find returns the run that name means: its id, a start or an end that only its id has, or "last".
-func (s *Store) Find(name string) (Info, error) {
-	if name == "last" {
-		runs, err := s.list(selectRecords + newestFirst + " LIMIT 1")
-		if len(runs) == 0 {
-			return Info{}, cmp.Or(err, refuse("there are no runs yet; `skillrun list` shows the skills that you can run"))
-		}
-		return runs[0], nil
+// Latest returns the ID and the Workspace of each workspace's newest run, the newest first.
+func (s *Store) Latest() ([]Info, error) {
+	scan := func(row scanner) (run Info, err error) {
+		err = row.Scan(&run.ID, &run.Workspace, new(int64))
+		return run, err
 	}
+	return collect(query(s, scan, "SELECT id, workspace, max(started) FROM runs GROUP BY workspace ORDER BY 3 DESC"))
+}
+
+// Find returns the run that name means: its id, or a start or an end that only its id has.
+func (s *Store) Find(name string) (Info, error) {
 	const shown = 5
 	runs, err := s.list(selectRecords+` WHERE number IN (SELECT number FROM runs
 			WHERE ?1 != '' AND ?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1))))

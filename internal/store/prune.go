@@ -16,8 +16,8 @@ type Pruned struct {
 }
 
 // Prune removes the runs that last began, resumed or ended before a time, with their folders
-// and the calls that no other run made or used, and gives the space back. It leaves a run that
-// is running. With an error it still counts what was removed.
+// and the calls that no other run made or used, and leaves none of their bytes. It leaves a run
+// that is running. With an error it still counts what was removed.
 func (s *Store) Prune(before time.Time) (Pruned, error) {
 	var pruned Pruned
 	// Seconds, because nanoseconds overflow for a time that is centuries away.
@@ -31,7 +31,13 @@ func (s *Store) Prune(before time.Time) (Pruned, error) {
 		}
 	}
 	s.removeTethers()
-	return pruned, s.explain(s.shrink(&pruned))
+	if err = s.shrink(&pruned); err == nil {
+		err = s.scrub()
+	}
+	if err != nil {
+		return pruned, refuse("what was pruned can still be read from the store's files, until you prune again: %w", s.explain(err))
+	}
+	return pruned, nil
 }
 
 // remove holds the run's lock, so that it cannot be resumed while half of it is gone.
@@ -112,7 +118,7 @@ func (s *Store) removeRows(run int64, pruned *Pruned) error {
 }
 
 // shrink gives free pages back to the system, some at a time so that other processes get their
-// turn. Unlike VACUUM it needs no room for a copy of the database.
+// turn. On a full disk that makes room for scrub, which copies what is left.
 func (s *Store) shrink(pruned *Pruned) error {
 	const size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 	for {
@@ -126,11 +132,7 @@ func (s *Store) shrink(pruned *Pruned) error {
 			}
 			return tx.QueryRow(size).Scan(&is)
 		})
-		if err != nil {
-			return err
-		}
-		if is == was {
-			_, err := s.db.Exec("PRAGMA wal_checkpoint(truncate)")
+		if err != nil || is == was {
 			return err
 		}
 		pruned.Bytes += was - is

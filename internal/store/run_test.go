@@ -81,14 +81,14 @@ func TestMisuseIsRefused(t *testing.T) {
 
 func TestRunsAndFind(t *testing.T) {
 	s := open(t, t.TempDir())
-	_, err := s.Find("last")
-	says(t, err, "no runs yet")
+	same(t, len(must(s.Latest())), 0)
 	for i, id := range []string{"ab", "ab-1", "ab-2", "cd-2", "cd-3", "e1", "e2", "e3", "e4", "e5", "e6", "e7"} {
-		end(t, must(s.Begin(Info{ID: id, Started: time.Unix(int64(i), 0)})))
+		end(t, must(s.Begin(Info{ID: id, Workspace: id[:1], Started: time.Unix(int64(i), 0)})))
 	}
 	same(t, ids(must(s.Runs())[:2]), []string{"e7", "e6"})
 	same(t, len(must(s.Runs())), 12)
-	for name, id := range map[string]string{"last": "e7", "ab": "ab", "ab-1": "ab-1", "-3": "cd-3", "d-2": "cd-2"} {
+	same(t, ids(must(s.Latest())), []string{"e7", "cd-3", "ab-2"})
+	for name, id := range map[string]string{"ab": "ab", "ab-1": "ab-1", "-3": "cd-3", "d-2": "cd-2"} {
 		same(t, must(s.Find(name)).ID, id)
 	}
 	for name, message := range map[string]string{
