@@ -15,6 +15,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"skillrun/internal/secret"
 	"skillrun/internal/settings"
 )
 
@@ -28,6 +29,7 @@ type Program struct {
 // Main runs the process's command line, and exits.
 func (p Program) Main() {
 	putOffCollection()
+	secret.Conceal()
 	os.Exit(p.Execute(untilSignal(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

@@ -26,7 +26,7 @@ func chatCommand() command {
 			"skillrun chat explore\n" +
 			"echo '#plan add a --verbose flag' | skillrun chat",
 		flags: sharedFlags(report.Formats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
-			"allow", "deny", "yes", "quiet"),
+			"allow", "deny", "yes", "pass-env", "quiet"),
 		takesAgent: true, run: runChat,
 	}
 }

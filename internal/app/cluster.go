@@ -129,7 +129,7 @@ func (inv *invocation) typed(name string) bool {
 
 // checkAmendments refuses the flags that a run under way would never hear of.
 func (inv *invocation) checkAmendments(ctx context.Context, l *link) error {
-	amends := []string{"model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache", "allow", "deny", "yes"}
+	amends := []string{"model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache", "allow", "deny", "yes", "pass-env"}
 	i := slices.IndexFunc(amends, func(flag string) bool {
 		return inv.flags.IsSet(flag) && (flag != "base-url" || !mayHoldKey(inv.flags.String(flag))) // a resume must be given such a URL again
 	})

@@ -22,7 +22,7 @@ func mcpCommand() command {
 			"skillrun mcp code-review -C ~/shop            one skill, in another folder\n" +
 			"skillrun mcp ./fix --allow 'Bash(go test *)'  with a grant for every call",
 		flags: sharedFlags(report.Formats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache",
-			"allow", "deny", "yes", "answer", "format", "quiet"),
+			"allow", "deny", "yes", "pass-env", "answer", "format", "quiet"),
 		run: serveMCP,
 	}
 }

@@ -16,7 +16,7 @@ func planCommand() command {
 	return command{
 		name: "plan", arguments: "plan SKILL [--args TEXT] [flags]", summary: "show what a run would do; call no model and change nothing",
 		examples: "skillrun plan code-review --args main..feature\nskillrun plan code-review --format mermaid",
-		flags:    sharedFlags(planFormats, "args", "set", "C", "allow", "format", "json"), takesSkill: true, run: plan,
+		flags:    sharedFlags(planFormats, "args", "set", "C", "allow", "pass-env", "format", "json"), takesSkill: true, run: plan,
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 
 func resumeCommand() command {
 	flags := sharedFlags(report.Formats, "answer", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
-		"allow", "deny", "yes", "format", "json", "quiet")
+		"allow", "deny", "yes", "pass-env", "format", "json", "quiet")
 	for _, name := range []string{"model", "base-url"} {
 		findFlag(flags, name).(*cli.StringFlag).EnvVars = nil // see choose
 	}

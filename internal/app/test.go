@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"skillrun/engine"
 	"skillrun/internal/report"
+	"skillrun/internal/settings"
 	"skillrun/internal/skilltest"
 	"skillrun/internal/term"
 )
@@ -24,7 +27,7 @@ func testCommand() command {
 		flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "case", Usage: "run only the case `NAME`; with --save, the new case's name"},
 			&cli.StringFlag{Name: "save", Usage: "save a past `RUN` as a case"},
-		}, sharedFlags(report.Formats, "C", "json")...),
+		}, sharedFlags(report.Formats, "C", "pass-env", "json")...),
 		run: testSkills,
 	}
 }
@@ -32,6 +35,14 @@ func testCommand() command {
 func testSkills(ctx context.Context, inv *invocation) error {
 	if inv.flags.IsSet("args") || inv.flags.IsSet("set") {
 		return errors.New("a case gives its own arguments and inputs; write them under `args` and `inputs` in its file")
+	}
+	passed, err := inv.passEnv()
+	if err != nil {
+		return err
+	}
+	user, err := settings.Load(inv.folders.Config, inv.home, os.Getenv) // they also name variables that hold keys
+	if err != nil {
+		return err
 	}
 	if inv.flags.IsSet("save") {
 		return withStore(saveCase)(ctx, inv)
@@ -45,6 +56,7 @@ func testSkills(ctx context.Context, inv *invocation) error {
 	}
 	all := skilltest.Summary{Scripted: true}
 	for _, suite := range suites {
+		suite.PassEnv = slices.Concat(passed, user.PassEnv)
 		r, err := suite.Run(ctx)
 		if errors.Is(err, context.Canceled) {
 			return exitError{exitCodes[engine.Interrupted], errors.New("interrupted")}

@@ -58,7 +58,7 @@ func workerCommand(cluster Cluster) command {
 	return command{
 		name: "worker", arguments: "worker [flags]", summary: "do the tasks of runs, until it is stopped",
 		examples: "skillrun worker --shared /mnt/skillrun --tasks 64",
-		flags:    slices.Concat([]cli.Flag{tasks}, cluster.Flags(), sharedFlags(report.Formats, "base-url", "deny")),
+		flags:    slices.Concat([]cli.Flag{tasks}, cluster.Flags(), sharedFlags(report.Formats, "base-url", "deny", "pass-env")),
 		run: func(ctx context.Context, inv *invocation) error {
 			if err := inv.noOperands(); err != nil {
 				return err
@@ -70,6 +70,9 @@ func workerCommand(cluster Cluster) command {
 				if inv.typed(name) {
 					return fmt.Errorf("--%s belongs to a run, and not to a worker; give it where the run is started", name)
 				}
+			}
+			if _, err := inv.passEnv(); err != nil {
+				return err
 			}
 			connection, err := cluster.Connect(inv.flags, inv.folders.Data)
 			if err != nil {
@@ -89,7 +92,7 @@ func (s *sitting) order() Order {
 	}
 }
 
-// openOrder takes an order up as a resume does a stored run. Of the worker's flags, only --base-url and --deny count.
+// openOrder takes an order up as a resume does a stored run. Of the worker's flags, only --base-url, --deny and --pass-env count.
 func (inv *invocation) openOrder(ctx context.Context, order Order, ask AskFunc, shared string) (Opened, error) {
 	baseURL, err := order.chooseURL(inv.flags.String("base-url"))
 	if err != nil {
@@ -102,6 +105,8 @@ func (inv *invocation) openOrder(ctx context.Context, order Order, ask AskFunc, 
 	r := kept.request
 	r.BaseURL, r.Budget = baseURL, order.Budget
 	r.Deny = append(r.Deny, inv.flags.StringSlice("deny")...)
+	passed, _ := inv.passEnv() // it was checked when the worker started
+	r.PassEnv = append(r.PassEnv, passed...)
 	s := inv.newSitting(r)
 	s.config.Ask, s.config.Attended, s.config.Protected = ask, order.Attended, append(s.config.Protected, shared)
 	if err := s.prepare(); err != nil {
