@@ -46,7 +46,7 @@ func (s shownFile) pin(f review.Finding) (p *pin) {
 // doubt that f's suggestion means those lines, whole. One click commits it.
 func exactSuggestion(f review.Finding, p *pin, file sourceFile) (string, bool) {
 	code := strings.TrimRight(strings.TrimLeft(f.Suggestion, "\r\n"), " \t\r\n")
-	if code == "" || p.last > len(file.lines) || strings.HasPrefix(strings.TrimSpace(code), "```") {
+	if code == "" || !file.plain || p.last > len(file.lines) || strings.HasPrefix(strings.TrimSpace(code), "```") {
 		return "", false
 	}
 	old := file.lines[p.first-1 : p.last]

@@ -6,19 +6,27 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"skillrun/internal/git"
 	"skillrun/internal/review"
+	"skillrun/internal/textfile"
 )
 
 // A sourceFile is a file of the commit that was reviewed.
 type sourceFile struct {
 	lines   []string
 	holding map[uint64][]int // the numbers of the lines, by the hash of their code
+	plain   bool             // it is UTF-8 without a NUL, so that a forge shows it as the reviewer saw it
 }
 
-func newSourceFile(text string) sourceFile {
-	f := sourceFile{lines: strings.Split(text, "\n"), holding: map[uint64][]int{}}
+func newSourceFile(content string) sourceFile {
+	text := strings.ReplaceAll(content, "\r\n", "\n")
+	f := sourceFile{holding: map[uint64][]int{}, plain: utf8.ValidString(text) && !strings.Contains(text, "\x00")}
+	if !f.plain {
+		text = textfile.Escape(textfile.Decode(content).Text)
+	}
+	f.lines = strings.Split(text, "\n")
 	for i, line := range f.lines {
 		code := hash(squeeze(line))
 		f.holding[code] = append(f.holding[code], i+1)
@@ -50,7 +58,7 @@ func readFiles(ctx context.Context, repo *git.Repo, r review.Report) (map[string
 			if err != nil {
 				return nil, err
 			}
-			files[entry.Path] = newSourceFile(strings.ReplaceAll(string(text), "\r\n", "\n"))
+			files[entry.Path] = newSourceFile(string(text))
 		}
 	}
 	return files, nil
@@ -64,8 +72,7 @@ func localDiff(ctx context.Context, repo *git.Repo, r review.Report, files map[s
 		return nil, err
 	}
 	deltas = slices.DeleteFunc(deltas, func(d git.Delta) bool {
-		_, wanted := files[d.New.Path]
-		return !wanted || d.Old.Kind == git.Submodule || d.Old.Huge()
+		return !files[d.New.Path].plain || d.Old.Kind == git.Submodule || d.Old.Huge()
 	})
 	shown := map[string]shownFile{}
 	err = repo.Hunks(ctx, deltas, nil, func(i int, hunks []byte) error {

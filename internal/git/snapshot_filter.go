@@ -65,7 +65,7 @@ func (g runner) stamps(ctx context.Context, filters map[string]string) (map[stri
 	return stamps, err
 }
 
-var indexEntry = lazy.Regexp(`([^\x00]+)\x00  ctime: .*\n  mtime: (\S+)\n.*\n.*\n  size: (\d+).*\n`)
+var indexEntry = lazy.Regexp(`([^\x00]+)\x00  ctime: .*\n  mtime: (\S+)\n.*\n.*\n  size: (\d+).*\n?`)
 
 // workFilters maps the changed paths that are encrypted or in Git LFS to their filter's name, and to their stamp in the index.
 func (r *Repo) workFilters(ctx context.Context, changes []pending, base string) (map[string]string, map[string]stamp, error) {

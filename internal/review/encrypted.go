@@ -33,7 +33,7 @@ func (c Comparison) encryptedFiles(ctx context.Context, repo *git.Repo, deltas [
 			if err != nil {
 				return nil, err
 			}
-			if last.binary() || d.Old.ID != "" && after[d.Path()] == "" {
+			if last.binary() || d.New.ID == "" || d.Old.ID != "" && after[d.Path()] == "" {
 				filter = was
 			}
 		}

@@ -7,11 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"skillrun/internal/git"
 	"skillrun/internal/lazy"
+	"skillrun/internal/textfile"
 )
 
 // A version is the old or the new side of a changed file.
@@ -23,10 +21,10 @@ type version struct {
 
 // newVersion decodes UTF-16 that has a byte order mark.
 func newVersion(e git.Entry, content []byte) version {
-	if bytes.IndexByte(content, 0) >= 0 && (bytes.HasPrefix(content, []byte("\xff\xfe")) || bytes.HasPrefix(content, []byte("\xfe\xff"))) {
-		text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // it replaces what is no character
-		if !bytes.ContainsAny(text, "\x00\uFFFD") {
-			return version{e, text, true}
+	// Without a NUL the mark is false: every space and line end of UTF-16 has one.
+	if textfile.IsUTF16(content) && bytes.IndexByte(content, 0) >= 0 {
+		if f := textfile.Decode(string(content)); f.Lossless() && !strings.Contains(f.Text, "\x00") {
+			return version{e, []byte(f.Text), true}
 		}
 	}
 	return version{e, content, false}

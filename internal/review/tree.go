@@ -57,7 +57,7 @@ func (t tree) follow(ctx context.Context, name string) (_ git.Entry, text string
 	return git.Entry{}, "", nil
 }
 
-// read returns a file's text, however it was saved, and nothing of a huge file.
+// read returns a file's text, however it was saved, and nothing of a huge or binary file.
 func (t tree) read(ctx context.Context, file git.Entry) (string, error) {
 	if file.Huge() {
 		return "", nil
@@ -66,5 +66,9 @@ func (t tree) read(ctx context.Context, file git.Entry) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w (in a partial clone, fetch it with `git show %.12s:%[1]s`)", pathText(file.Path), err, t.id)
 	}
-	return strings.TrimPrefix(blobText(newVersion(file, content).content), "\uFEFF"), nil
+	v := newVersion(file, content)
+	if v.binary() { // as an encrypted one is
+		return "", nil
+	}
+	return strings.TrimPrefix(blobText(v.content), "\uFEFF"), nil
 }
