@@ -44,6 +44,9 @@ func (r *Runner) newGate() (*permit.Gate, error) {
 
 func (r *Runner) askForGrant(ctx context.Context, q permit.Question) (permit.Answer, error) {
 	question := &engine.Question{Text: fmt.Sprintf("%sAllow %s for %s?", q.Change, q.Request, q.Asker), Output: shape.Publish(shape.ChoiceOf("yes", "no"))}
+	if q.Why != "" {
+		question.Text += "\nYou are asked because " + q.Why + "."
+	}
 	if len(q.Rules) > 0 {
 		granted := make([]string, len(q.Rules))
 		for i, rule := range q.Rules {

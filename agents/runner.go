@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/guard"
 	"skillrun/internal/harness"
 	"skillrun/internal/hook"
 	"skillrun/internal/mcp"
@@ -70,6 +71,7 @@ type Runner struct {
 	problems  skill.Diagnostics               // warnings about the settings
 	model     func() (settings.Choice, error) // the run's
 	gate      *permit.Gate
+	claude    *guard.Settings
 	workspace *tool.Workspace
 	servers   *mcp.Pool
 	hooks     func() ([]hook.Hook, []string)
@@ -94,6 +96,7 @@ func NewRunner(config Config) (*Runner, error) {
 		meter: meter{budget: config.Budget}, programs: map[string]bool{},
 	}
 	r.hooks = sync.OnceValues(func() ([]hook.Hook, []string) { return hook.Load(config.Library.Projects(), config.Home) })
+	r.claude = &guard.Settings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	var err error
 	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
@@ -138,6 +141,9 @@ func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
 	}
 	if job.Command != nil {
 		return w.command(ctx)
+	}
+	if err := w.loadGuards(ctx, job.Prompt.At); err != nil {
+		return nil, err
 	}
 	return w.converse(ctx)
 }

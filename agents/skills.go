@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"skillrun/engine"
@@ -54,6 +55,11 @@ func (c *conversation) useSkill(ctx context.Context, number int, name, arguments
 		}
 		return c.delegate(ctx, number, plan, arguments, runner)
 	}
+	cast, err := c.castOf(s.Address(), "", nil)
+	if err != nil {
+		return "", err
+	}
+	c.scope.Denials = slices.Concat(c.scope.Denials, cast.denials) // the agent now works for this skill too
 	c.reach(s.Folders())
 	text, err := c.delegate(ctx, number, plan, arguments, recital{runner, c})
 	return paragraphs(whereabouts(s), text), err

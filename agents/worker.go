@@ -105,6 +105,11 @@ func (w *worker) command(ctx context.Context) (any, error) {
 		w.scope.Grants = permit.WithReadingGit(w.scope.Grants)
 	}
 	if c.Inline || w.caller != nil || w.config.Untrusted {
+		if w.caller == nil { // whose guards are in the scope already
+			if err := w.loadGuards(ctx, ""); err != nil {
+				return nil, err
+			}
+		}
 		err := w.gate.Check(ctx, permit.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}, w.scope)
 		if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
 			return nil, errors.New(refusal.Notice())

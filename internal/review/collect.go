@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"skillrun/internal/git"
+	"skillrun/internal/guard"
 )
 
 // Collect gathers the change that target names in the repository that holds dir:
@@ -18,7 +19,8 @@ import (
 //	another branch       what it adds to the default branch
 //
 // A diff holds the function around each change, so it may show more unchanged lines
-// than git's three. Guidelines and .reviewignore are read from the base.
+// than git's three. Guidelines and .reviewignore are read from the base. A file that
+// may not reach a model, as [guard.Withheld] decides, is only named.
 //
 // Git pathspecs after "--", relative to dir, narrow it. The index and the work
 // tree are left as they are. A change with no files is not an error: its Summary says why.
@@ -72,15 +74,20 @@ func (c Comparison) Collect(ctx context.Context, repo *git.Repo, scope git.Scope
 	if err != nil {
 		return Change{}, err
 	}
-	withheld, err := c.encryptedFiles(ctx, repo, deltas)
+	encrypted, err := c.encryptedFiles(ctx, repo, deltas)
+	if err != nil {
+		return Change{}, err
+	}
+	withheld, err := guard.Withheld(ctx, repo.Root(), guard.Change{Base: c.Base, Head: c.Head})
 	if err != nil {
 		return Change{}, err
 	}
 	change := c.describe(scope.Paths, len(deltas) == 0)
-	if err := change.collectFiles(ctx, triage{repo, parseIgnoreRules(ignored), withheld, map[string]string{}}, deltas); err != nil {
+	deltas = change.withhold(deltas, base, withheld)
+	if err := change.collectFiles(ctx, triage{repo, parseIgnoreRules(ignored), encrypted, map[string]string{}}, deltas); err != nil {
 		return Change{}, err
 	}
-	if err := change.collectGuidelines(ctx, base); err != nil {
+	if err := change.collectGuidelines(ctx, base, withheld); err != nil {
 		return Change{}, err
 	}
 	return change, nil

@@ -2,6 +2,7 @@
 package rulecheck
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -87,12 +88,13 @@ func ToolLists(library *skill.Library, user *settings.Settings) (problems skill.
 	return problems
 }
 
-// checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny.
+// checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny,
+// and a rule that can match nothing, as it guards nothing in that program either.
 func checkDenial(rule string, place func() source.Text, problems *skill.Diagnostics) {
 	_, err := permit.Parse(rule)
 	switch {
 	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error
-	case toolname.IsUnknown(rule):
+	case toolname.IsUnknown(rule), errors.As(err, new(permit.Slip)):
 		problems.Warnf(place(), "%v", err)
 	default:
 		problems.Errorf(place(), "this denial cannot be kept: %v", err)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/git"
 	"skillrun/internal/paths"
 	"skillrun/internal/permit"
 )
@@ -29,8 +30,9 @@ type Files struct {
 }
 
 // Files returns the working tree and the folders. With at, that commit or tree takes the place of
-// the working tree, and relative paths start at the repository's root.
+// the working tree, and relative paths start at the repository's root. Of BASE..HEAD it shows HEAD.
 func (w *Workspace) Files(at string, folders ...Folder) *Files {
+	_, at = git.SplitRange(at)
 	return &Files{workspace: w, at: at, folders: folders}
 }
 

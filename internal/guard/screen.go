@@ -1,0 +1,45 @@
+package guard
+
+import (
+	"context"
+	"path/filepath"
+
+	"skillrun/internal/paths"
+	"skillrun/internal/permit"
+)
+
+// A Screen is all that says which files one task may send to a model.
+type Screen struct {
+	Settings *Settings
+	Gate     *permit.Gate
+	Scope    permit.Scope
+	Warn     func(message string)
+}
+
+type screenKey struct{}
+
+// With returns a context whose actions obey a screen. It is made only for those that need it.
+func With(ctx context.Context, screen func() (Screen, error)) context.Context {
+	return context.WithValue(ctx, screenKey{}, screen)
+}
+
+// Withheld returns a function that says why a file of a change may not reach a model, or "" if it may.
+// Its paths are from root, the top of the repository. Without a [Screen] in ctx, secrets and the project's rules count.
+func Withheld(ctx context.Context, root string, change Change) (func(path string) string, error) {
+	s := Screen{Settings: &Settings{Workspace: root}, Gate: permit.NewGate(permit.Policy{Workspace: root}), Warn: func(string) {}}
+	if screen, ok := ctx.Value(screenKey{}).(func() (Screen, error)); ok {
+		var err error
+		if s, err = screen(); err != nil {
+			return nil, err
+		}
+	}
+	set, err := s.Settings.Load(ctx, change)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range set.Warnings {
+		s.Warn(warning)
+	}
+	s.Scope.Guards, root = set.Guards, paths.Real(root)
+	return func(path string) string { return s.Gate.Withholds(ctx, filepath.Join(root, path), s.Scope) }, nil
+}
