@@ -52,6 +52,9 @@ type Config struct {
 	// Allow and Deny are permission rules, as in "Bash(git diff *)". Yes grants all that is not denied.
 	Allow, Deny []string
 	Yes         bool
+	// PassEnv names variables that commands get although they are credentials. Otherwise no command gets the key
+	// of a model or a forge, and one that a model wrote gets nothing that looks like a credential.
+	PassEnv []string
 	// Untrusted makes the skill's own commands and allowed-tools need a grant too.
 	Untrusted bool
 	// Protected are folders that no file tool may write to.

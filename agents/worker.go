@@ -10,6 +10,7 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/harness"
 	"skillrun/internal/permit"
+	"skillrun/internal/secret"
 	"skillrun/internal/shape"
 	"skillrun/internal/shell"
 	"skillrun/internal/tool"
@@ -87,13 +88,18 @@ func (w *worker) environment() []string {
 	return env
 }
 
+func (r *Runner) passEnv() []string { return slices.Concat(r.config.PassEnv, r.settings.PassEnv) }
+
 // command runs a `run` step or an inline command. Running a skill trusts its `run` steps,
 // unless it was a model that chose the skill, or the skill took a name that is ours.
 func (w *worker) command(ctx context.Context) (any, error) {
 	c := w.job.Command
+	trusted := w.caller == nil && !w.config.Untrusted
 	command := shell.Command{
 		Script: c.Script, Values: c.Values, Dir: w.config.Library.Workspace(), Env: w.environment(),
 		Readonly: w.job.Readonly, MaxOutput: shape.MaxSize,
+		Inherits: secret.Filter{Credentials: !trusted, Pass: w.passEnv()},
+		Strict:   !c.Inline, // an inline command runs as it does in Claude Code
 	}
 	if w.job.Scratch != "" {
 		command.Writable = []string{w.job.Scratch}
@@ -104,7 +110,7 @@ func (w *worker) command(ctx context.Context) (any, error) {
 	if c.Inline && w.caller == nil {
 		w.scope.Grants = permit.WithReadingGit(w.scope.Grants)
 	}
-	if c.Inline || w.caller != nil || w.config.Untrusted {
+	if c.Inline || !trusted {
 		if w.caller == nil { // whose guards are in the scope already
 			if err := w.loadGuards(ctx, ""); err != nil {
 				return nil, err
@@ -120,6 +126,9 @@ func (w *worker) command(ctx context.Context) (any, error) {
 	output, err := shell.Run(ctx, command)
 	if errors.Is(err, shell.ErrTooMuchOutput) {
 		err = shape.ErrTooLarge
+	}
+	if advice := command.Explain(&output); advice != "" {
+		w.warn(advice)
 	}
 	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
 }

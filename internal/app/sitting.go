@@ -55,7 +55,7 @@ func (inv *invocation) newSitting(r request) *sitting {
 	s.config = agents.Config{
 		Library: r.what.library, Vocabulary: r.what.vocabulary, Model: r.Model, BaseURL: r.BaseURL,
 		Settings: inv.folders.Config, Home: inv.home, Protected: []string{inv.folders.Config, inv.folders.Data},
-		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, Untrusted: r.Untrusted,
+		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, PassEnv: r.PassEnv, Untrusted: r.Untrusted,
 		Ask: s.person.ask, Attended: s.person.present, Budget: r.Budget,
 	}
 	if inv.link == nil {
