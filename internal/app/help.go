@@ -33,7 +33,7 @@ func (inv *invocation) showHelp(help page) error {
 }
 
 const firstSteps = `skillrun demo                                  see a review; needs no model
-skillrun code-review --model ollama/qwen3:8b   review your uncommitted work
+skillrun code-review --model ollama/qwen3:8b   review your branch, committed or not
 skillrun code-review --args main..feature      review a range
 skillrun SKILL --help                          a skill's inputs and flags`
 
