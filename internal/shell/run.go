@@ -129,6 +129,7 @@ func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "__skillrun_prelude=%s\n__skillrun_script=%s\n", Quote(prelude), Quote(script))
+	b.WriteString("case ${BASH_VERSION-} in 3.*) __skillrun_script='\n'$__skillrun_script ;; esac\n") // it counts lines from 0
 	for i, value := range c.Values {
 		if strings.Contains(value, "\x00") {
 			return nil, fmt.Errorf("inserted value %d holds a NUL byte, which a shell cannot pass on; remove it, or encode the value as JSON or base64", i+1)

@@ -72,7 +72,7 @@ var portableCases = []strictCase{
 }
 
 var bashCases = []strictCase{
-	{"(exit 3) | (exit 4); echo on", "", 3},
+	{"(exit 3) | false; echo on", "", 3},
 	{"no-such-program | grep x", "", 127},
 	{"{ false; echo in; } | cat; echo on", "", 1},
 	{"f() { false; echo in; }; f | cat; echo on", "", 1},
@@ -94,7 +94,7 @@ var bashCases = []strictCase{
 	{"set +e; (exit 3); echo $? $(echo a)", "3 a", 0},
 	{"export x=$(exit 3) || true; [ -z \"$(false)\" ] && echo on", "on", 0},
 	{"f() { false; echo in; }; if f; then echo on; fi; x=$(exit 3) || echo $?", "in on 3", 0},
-	{"cat <(grep none f; yes | head -1); time yes |& head -1", "y y", 0},
+	{"cat <(grep none f; yes | head -1); time yes | head -1", "y y", 0},
 	{"sleep $(echo 60) & kill $!; wait $! || echo $?", "143", 0},
 }
 
