@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"skillrun/engine"
-	"skillrun/internal/git"
 	"skillrun/internal/guard"
 	"skillrun/internal/harness"
 )
@@ -26,11 +25,7 @@ func (d delegated) ActionContext(ctx context.Context, job *engine.Job) context.C
 
 // loadGuards adds the deny and ask rules of Claude Code's settings to the worker's scope, for work at a revision or at "".
 func (w *worker) loadGuards(ctx context.Context, at string) error {
-	var change guard.Change
-	if base, head := git.SplitRange(at); base != "" {
-		change = guard.Change{Base: base, Head: head}
-	}
-	set, err := w.claude.Load(ctx, change)
+	set, err := w.claude.Load(ctx, w.claude.ChangeAt(at))
 	if err != nil {
 		return engine.Fatal(err)
 	}

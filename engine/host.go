@@ -38,7 +38,7 @@ func (h *Host) Do(ctx context.Context, task *Task, journal Journal, observe func
 		if action == nil {
 			return nil, Fatal(fmt.Errorf("the plan has no action %s", task.Action.Name))
 		}
-		task.Action.run = action.Run
+		task.Action.code = action
 	}
 	d := &driver{limiter: h.limiter, slots: h.slots, observe: observe, journal: journal}
 	return d.newJob(task, h.runner).run(ctx, new(atomic.Bool))

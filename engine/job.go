@@ -124,10 +124,7 @@ func (j *Job) run(tasks context.Context, paused *atomic.Bool) (any, error) {
 		return nil, ErrPaused
 	}
 
-	if journal := j.driver.journal; journal != nil {
-		return journal.Do(ctx, j, func() (any, error) { return j.do(ctx) })
-	}
-	return j.do(ctx)
+	return j.settle(ctx)
 }
 
 func (j *Job) do(ctx context.Context) (any, error) {
@@ -194,7 +191,7 @@ func (j *Job) work(ctx context.Context) (any, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case j.Action != nil:
-		return j.Action.run(ctx, j.Action.With)
+		return j.Action.code.Run(ctx, j.Action.With)
 	case j.runner == nil:
 		return nil, Fatal(errors.New("the run has no Runner for prompts, commands and questions"))
 	default:

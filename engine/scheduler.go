@@ -84,7 +84,7 @@ func (s *Scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
 		task.Attempt += at.callers[len(at.callers)-1] - 1
 	}
 	task.Timeouts = at.timeouts
-	task.Skill = at.skill.plan.Skill.Address()
+	task.Skill, task.Within = at.skill.plan.Skill.Address(), at.skill.within
 	task.Scratch = at.scratch
 	task.Readonly = at.readonly
 	task.Writes = !at.readonly && (task.Command != nil || at.hold(n.step).writes)

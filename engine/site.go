@@ -31,6 +31,7 @@ type site struct {
 // A call is one run of a skill.
 type call struct {
 	plan        *planner.Plan
+	within      []string // as in a Task
 	inputs      map[string]any
 	arguments   string
 	preamble    prose

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 )
 
@@ -20,6 +21,8 @@ type Task struct {
 	Readonly bool   `json:"readonly,omitempty"`
 	Writes   bool   `json:"writes,omitempty"` // it can change the workspace
 	Scratch  string `json:"scratch,omitempty"`
+	// Within has the addresses of the skills whose steps called its skill, the outermost first.
+	Within []string `json:"within,omitempty"`
 	// Callers has the attempts of the jobs that called its plan, from the outermost that was retried.
 	// Without it, a second attempt under a first could not be told from a first under a second.
 	Callers []int `json:"callers,omitempty"`
@@ -87,7 +90,7 @@ type Action struct {
 	Name string `json:"name"`
 	With any    `json:"with"`
 
-	run func(context.Context, any) (any, error)
+	code *ir.Action
 }
 
 // A Timeout bounds one attempt of a step. The tasks inside the step share it.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"skillrun/internal/expression"
 	"skillrun/internal/ir"
@@ -48,7 +49,7 @@ func (s *Scheduler) work(n *node, at site, then func(outcome)) error {
 		if at.readonly && step.Action.Writes { // in a plan that a job called, which the planner did not see
 			return fmt.Errorf("the action %s writes, and the step that called this skill may not", step.Action.Name)
 		}
-		s.submit(n, at, &Task{Action: &Action{Name: step.Action.Name, With: with, run: step.Action.Run}}, then)
+		s.submit(n, at, &Task{Action: &Action{Name: step.Action.Name, With: with, code: step.Action}}, then)
 		return nil
 	}
 	inputs, err := step.Callee.Bind(with.(map[string]any))
@@ -71,7 +72,11 @@ func (s *Scheduler) end(n *node, message string, rejects bool) outcome {
 // skill runs a plan as the inside of n. It has its own names and its own conversation.
 func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at site, then func(outcome)) {
 	words, _ := shape.Normalize(expression.SplitArguments(at.arguments)) // fails only past a size that the arguments are within
-	at.skill = &call{plan: plan, inputs: inputs, arguments: at.arguments, holds: map[*ir.Step]hold{}, interrupted: s.interrupted}
+	var within []string
+	if at.skill != nil {
+		within = append(slices.Clip(at.skill.within), at.skill.plan.Skill.Address())
+	}
+	at.skill = &call{plan: plan, within: within, inputs: inputs, arguments: at.arguments, holds: map[*ir.Step]hold{}, interrupted: s.interrupted}
 	at.frame, at.above, at.inline, at.intro = nil, nil, nil, prose{}
 	at = at.with(map[string]any{"inputs": inputs, "ARGUMENTS": at.arguments, "ARGS": words})
 

@@ -124,7 +124,7 @@ func (c *compiler) uses(s *ir.Step, k keys) *shape.Type {
 		c.problems.Errorf(name, "there is no action %q%s", name.Value, suggest.Cure(name.Value, known))
 		return shape.Any
 	}
-	s.Action = &ir.Action{Name: name.Value, Writes: action.Writes, Acts: action.Acts, Run: action.run}
+	s.Action = &ir.Action{Name: name.Value, Writes: action.Writes, Acts: action.Acts, Run: action.run, Recheck: action.Recheck}
 	if action.Writes {
 		s.Traits |= ir.Writes | ir.AlwaysWrites
 	}

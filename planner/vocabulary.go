@@ -28,6 +28,9 @@ type Action struct {
 	Writes bool
 	// Acts says that it changes something else, as posting a review does, so that a dry run leaves it out.
 	Acts bool
+	// Recheck, if set, is given the stored result that a resume takes in place of running the action.
+	// It returns the result to go on with. Both are workflow values.
+	Recheck func(ctx context.Context, result any) (any, error)
 
 	in, out *shape.Type
 	run     func(context.Context, any) (any, error)

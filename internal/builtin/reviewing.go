@@ -3,10 +3,12 @@ package builtin
 import (
 	"context"
 	"os"
+	"reflect"
 	"slices"
 
 	"skillrun/internal/forge"
 	"skillrun/internal/review"
+	"skillrun/internal/shape"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -14,7 +16,7 @@ import (
 // addReviewing registers what code-review and batch-review use.
 func addReviewing(v *planner.Vocabulary, places skill.Places) {
 	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
-	planner.AddAction(v, "git.change", actions.change)
+	planner.AddAction(v, "git.change", actions.change).Recheck = actions.rescreen
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", actions.report)
 	planner.AddAction(v, "review.batch", actions.batch)
@@ -67,6 +69,22 @@ func (a reviewActions) change(ctx context.Context, in changeInput) (review.Chang
 		return change, err
 	}
 	return change, a.forges.CheckPost(change.Target, change.Request.URL)
+}
+
+// rescreen holds a stored change to the rules of a resume, which may have a new denial.
+func (a reviewActions) rescreen(ctx context.Context, stored any) (any, error) {
+	if isDryRun(ctx) { // a test case gave the result
+		return stored, nil
+	}
+	var change review.Change
+	if err := shape.Decode(stored, reflect.ValueOf(&change).Elem()); err != nil {
+		return nil, err
+	}
+	screened, err := review.Rescreen(ctx, a.workspace, change)
+	if err != nil || reflect.DeepEqual(screened, change) {
+		return stored, err
+	}
+	return shape.Normalize(screened)
 }
 
 func (a reviewActions) targets(ctx context.Context, in targetsInput) ([]string, error) {

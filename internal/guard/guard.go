@@ -38,10 +38,25 @@ type Settings struct {
 
 	mu   sync.Mutex
 	sets map[Change]Set
+	seen []Change // the keys of sets, in order
 }
 
 // A Change is the two sides of what is under review: a commit or tree each. The zero Change is no review.
 type Change struct{ Base, Head string }
+
+// ChangeAt returns the change that an agent reviews whose files are at BASE..HEAD, or at the head
+// of a change that this process has collected. For any other revision it is the zero Change.
+func (s *Settings) ChangeAt(at string) Change {
+	if base, head := git.SplitRange(at); base != "" {
+		return Change{base, head}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.seen, func(c Change) bool { return c.Head == at }); i >= 0 {
+		return s.seen[i]
+	}
+	return Change{}
+}
 
 // Load returns the rules that hold while a change is reviewed. Those that the change commits are left out,
 // and those that it removes still hold. A file that cannot be read is an error, as it may hold a denial.
@@ -64,7 +79,7 @@ func (s *Settings) Load(ctx context.Context, change Change) (Set, error) {
 	if s.sets == nil {
 		s.sets = map[Change]Set{}
 	}
-	s.sets[change] = l.Set
+	s.sets[change], s.seen = l.Set, append(s.seen, change)
 	return l.Set, nil
 }
 

@@ -112,6 +112,7 @@ type Action struct {
 	Name         string
 	Writes, Acts bool
 	Run          func(ctx context.Context, with any) (any, error)
+	Recheck      func(ctx context.Context, result any) (any, error) // may be nil
 }
 
 // A Record is the formula of an object.
