@@ -9,6 +9,7 @@ import (
 
 	"skillrun/internal/ir"
 	"skillrun/internal/shape"
+	"skillrun/internal/textfile"
 )
 
 func (at site) command(command *ir.Command) (*Command, error) {
@@ -126,7 +127,8 @@ func exitError(code any, stdout, stderr string) error {
 		printed = strings.TrimSpace(stdout)
 	}
 	if printed != "" {
-		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-mostBytes):], ""), "\n")
+		printed = textfile.Escape(printed[max(0, len(printed)-2*mostBytes):])
+		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-mostBytes):], ""), "\n") // the cut may split a character
 		message += ": " + strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 	}
 	return errors.New(message)

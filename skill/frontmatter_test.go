@@ -52,7 +52,8 @@ func TestFrontmatterProblems(t *testing.T) {
 		front("cache: maybe"):                    "2:1: warning: cache is neither true nor false",
 		front("disallowed-tools: Bash(rm, Edit"): "2:19: error: cannot read this tool's name",
 		"a\x00b":                                 "1:1: error: this is not UTF-8",
-		"ok\ncaf\xe9":                            "2:4: warning: a character here was lost",
+		"ok\ncaf\xe9":                            "2:4: warning: this byte is not UTF-8",
+		"ok\ncaf\ufffd":                          "2:4: warning: a character here was lost",
 		" \n":                                    "1:1: warning: this file is empty",
 	} {
 		wantProblems(t, skillFrom(file).Problems, want)

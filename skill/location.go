@@ -144,7 +144,7 @@ func decode(file io.Reader, size int64) (string, error) {
 	if size > maxFileSize {
 		return "", fmt.Errorf("it has %d bytes, and a definition file may have at most 2 MiB; move long material into files beside it", size)
 	}
-	content, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	content, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	return string(content), err
 }
 
@@ -156,6 +156,8 @@ func (l Location) load(problems *Diagnostics) source.Text {
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {
 		problems.Errorf(file.With(""), "this is not UTF-8 text; save it as UTF-8")
 		return file.Slice(0, 0)
+	} else if i := file.StrayByte(); i >= 0 {
+		problems.Warnf(file.From(i), "this byte is not UTF-8, so a model sees it as an escape; save the file as UTF-8")
 	} else if i := strings.IndexRune(file.Value, '\uFFFD'); i >= 0 {
 		problems.Warnf(file.From(i), "a character here was lost; save the file as UTF-8")
 	}

@@ -62,8 +62,8 @@ func (c *checker) builtin(slot *ast.Node, n *ast.BuiltinNode) *shape.Type {
 			arguments = []ast.Node{&ast.BuiltinNode{Name: "map", Arguments: arguments}}
 		}
 		ast.Patch(slot, c.calling(n.Name, call, arguments...))
-	} else if slices.Contains([]string{"groupBy", "fromPairs", "fromJSON", "ceil", "floor", "round"}, n.Name) {
-		// These give what is no value: a map whose keys are not text, or a whole float.
+	} else if n.Name == "groupBy" || n.Name == "fromPairs" {
+		// These give what is no value: a map whose keys are not text.
 		ast.Patch(slot, c.calling("normalize", func(args ...any) (any, error) { return shape.Normalize(args[0]) }, n))
 	}
 	return result

@@ -2,6 +2,7 @@ package expression
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -42,6 +43,9 @@ func (c *checker) comparable(leftNode ast.Node, left *shape.Type, rightNode ast.
 
 // kindOf tells apart the values that are never equal. It is KindAny for nil and dates, which compare with anything.
 func kindOf(value any) shape.Kind {
+	if _, ok := value.(json.Number); ok {
+		return shape.KindNumber
+	}
 	switch reflect.ValueOf(value).Kind() {
 	case reflect.String:
 		return shape.KindString

@@ -59,6 +59,7 @@ func (e *Expr) run(env Env, notes []any) (any, error) {
 // plainly turns the machine's words for Go's types into the language's.
 var plainly = strings.NewReplacer(
 	"<nil>", "nil", "map[string]interface {}", "object", "[]interface {}", "list", "interface {}", "a value", "float64", "number",
+	"json.Number", "(a whole number beyond 64 bits, which needs float(n))",
 	"interface conversion: ", "", "runtime error: ", "", "reflect: ", "",
 	"memory budget exceeded", "an expression may build at most 20,000,000 elements; make its ranges, lists or texts smaller",
 )

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/expr-lang/expr/builtin"
 	"github.com/expr-lang/expr/vm/runtime"
 
 	"skillrun/internal/shape"
@@ -28,6 +29,16 @@ var replacements = map[string]func(args ...any) (any, error){
 	"sum": sum,
 	"abs": abs,
 	"int": toInt,
+
+	// expr's lose digits, or bytes that are not UTF-8.
+	"string":   func(args ...any) (any, error) { return shape.Printed(args[0]), nil },
+	"fromJSON": NewFunction("fromJSON", shape.ParseJSON).call,
+	"float":    toFloat,
+	"ceil":     rounding(builtin.Ceil),
+	"floor":    rounding(builtin.Floor),
+	"round":    rounding(builtin.Round),
+	"upper":    byCharacter("upper", strings.ToUpper),
+	"lower":    byCharacter("lower", strings.ToLower),
 
 	"toJSON": NewFunction("toJSON", toJSON).call, // expr's escapes HTML
 	"uniq":   NewFunction("uniq", uniq).call,     // expr's takes quadratic time
@@ -53,9 +64,44 @@ func inCharacters(name string, search func(text, part string) int) func(args ...
 	}).call
 }
 
+func toFloat(args ...any) (any, error) {
+	if digits, ok := args[0].(json.Number); ok {
+		return digits.Float64()
+	}
+	return builtin.Float(args[0]), nil
+}
+
+func rounding(round func(any) any) func(args ...any) (any, error) {
+	return func(args ...any) (any, error) {
+		switch args[0].(type) {
+		case int, json.Number:
+			return args[0], nil
+		}
+		return shape.Normalize(round(args[0]))
+	}
+}
+
+func byCharacter(name string, change func(string) string) func(args ...any) (any, error) {
+	return NewFunction(name, func(text string) string {
+		if utf8.ValidString(text) {
+			return change(text)
+		}
+		characters := strings.Split(text, "")
+		for i, c := range characters {
+			if utf8.ValidString(c) {
+				characters[i] = change(c)
+			}
+		}
+		return strings.Join(characters, "")
+	}).call
+}
+
 // slice stands in for x[from:to], with which expr can cut a character in two.
 func slice(args ...any) (any, error) {
 	if text, ok := args[0].(string); ok && utf8.RuneCountInString(text) < len(text) {
+		if !utf8.ValidString(text) { // as runes, its stray bytes would be lost
+			return strings.Join(runtime.Slice(strings.Split(text, ""), args[1], args[2]).([]string), ""), nil
+		}
 		return string(runtime.Slice([]rune(text), args[1], args[2]).([]rune)), nil
 	}
 	return runtime.Slice(args[0], args[1], args[2]), nil

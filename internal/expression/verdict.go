@@ -113,7 +113,7 @@ func Brief(value any) string {
 	case string:
 		return strconv.Quote(cut(v, longestValue))
 	case float64, fmt.Stringer: // dates and durations too
-		return fmt.Sprint(v)
+		return shape.Printed(v)
 	case []any:
 		var parts []string
 		for i := 0; len(v) <= mostParts && i < len(v) && isScalar(v[i]); i++ {

@@ -87,7 +87,7 @@ func (e *Exact) UnmarshalJSON(data []byte) error {
 	decoder.UseNumber()
 	var value any
 	err := decoder.Decode(&value)
-	value = mapStrings(value, func(s string) string {
+	value = shape.MapStrings(value, func(s string) string {
 		encoded, binary := strings.CutPrefix(s, binaryMark)
 		if !binary || err != nil {
 			return s
@@ -100,25 +100,4 @@ func (e *Exact) UnmarshalJSON(data []byte) error {
 		e.Value, err = shape.Normalize(value)
 	}
 	return err
-}
-
-// mapStrings returns a copy of a value, with each string and key changed.
-func mapStrings(value any, change func(string) string) any {
-	switch value := value.(type) {
-	case string:
-		return change(value)
-	case []any:
-		list := make([]any, len(value))
-		for i, item := range value {
-			list[i] = mapStrings(item, change)
-		}
-		return list
-	case map[string]any:
-		object := make(map[string]any, len(value))
-		for key, item := range value {
-			object[change(key)] = mapStrings(item, change)
-		}
-		return object
-	}
-	return value
 }

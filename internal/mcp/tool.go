@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"skillrun/internal/textfile"
 )
 
 const (
@@ -156,5 +158,5 @@ func bound(text string, limit int) string {
 	if len(text) > limit {
 		text = fmt.Sprintf("%s\n[cut after %d of %d bytes]", strings.ToValidUTF8(text[:limit], ""), limit, len(text))
 	}
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", "\uFFFD"), "\uFFFD")
+	return textfile.Escape(strings.ReplaceAll(text, "\x00", `\x00`))
 }

@@ -54,7 +54,8 @@ func (t *Type) Parse(text string) (any, error) {
 		}
 		return list, nil
 	}
-	if value, err := ParseJSON(text); err == nil {
+	// Where the type does not say, what would not come back as it was typed, such as 1.10, is no number.
+	if value, err := ParseJSON(text); err == nil && (!t.Unknown() || !Of(value).Numeric() || Text(value) == word) {
 		return t.Conform(value)
 	}
 	return t.Conform(text)

@@ -2,10 +2,11 @@ package shape
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -88,10 +89,8 @@ func fromGo(v reflect.Value) any {
 		return v.Bool()
 	case v.CanInt():
 		return int(v.Int())
-	case v.CanUint() && v.Uint() <= math.MaxInt:
-		return int(v.Uint())
 	case v.CanUint():
-		return float64(v.Uint()) // as in JSON
+		return json.Number(strconv.FormatUint(v.Uint(), 10))
 	case v.CanFloat():
 		return v.Float()
 	case v.Kind() == reflect.Pointer && !v.IsNil():
@@ -107,7 +106,7 @@ func fromGo(v reflect.Value) any {
 	case v.Kind() == reflect.Map:
 		object := make(map[string]any, v.Len())
 		for key, item := range v.Seq2() {
-			object[fmt.Sprint(key.Interface())] = item.Interface()
+			object[Printed(key.Interface())] = item.Interface()
 		}
 		return object
 	case v.Kind() == reflect.Struct:
@@ -122,8 +121,19 @@ func fromGo(v reflect.Value) any {
 	return nil
 }
 
+// Printed is a Go value as package fmt prints it, except that a number has no exponent.
+func Printed(v any) string {
+	if _, isFloat := v.(float64); isFloat {
+		return Text(v)
+	}
+	return fmt.Sprint(v)
+}
+
 // Decode stores a value in a settable Go value. Nil and missing fields leave it as it is.
 func Decode(v any, into reflect.Value) error {
+	if digits, ok := v.(json.Number); ok && into.CanFloat() {
+		v, _ = digits.Float64() // the program has asked for a float
+	}
 	list, isList := v.([]any)
 	object, isObject := v.(map[string]any)
 	switch from := reflect.ValueOf(v); {

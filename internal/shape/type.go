@@ -1,7 +1,8 @@
 // Package shape holds the types of the step language and the values that have them.
 //
 // A value is what JSON can hold: nil, a string, a bool, an int, a float64 that is not
-// whole, a []any or a map[string]any. Values and types are shared freely and never changed.
+// whole, a []any or a map[string]any. A whole number too large for an int is a float64 if that keeps
+// its digits, and else a json.Number. Values and types are shared freely and never changed.
 package shape
 
 import (

@@ -9,7 +9,10 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+
+	"skillrun/internal/textfile"
 )
 
 // MaxSize is the largest result, counted roughly as its JSON.
@@ -58,6 +61,10 @@ func (n *normalizer) value(v any) (normal any, changed bool) {
 			return int(whole), true
 		}
 		f, _ := v.Float64() // out of range is infinite, and refused as such
+		if !strings.ContainsAny(string(v), ".eE") && Text(f) != string(v) {
+			n.take(len(v))
+			return v, false
+		}
 		normal, _ = n.value(f)
 		return normal, true
 	case []any:
@@ -121,21 +128,49 @@ func ParseJSON(text string) (any, error) {
 	return Normalize(v)
 }
 
-// Text is a value as it is inserted into text: a string as it is, all else as JSON.
+// Text is a value as it is inserted into text: a string as it is, a number without an exponent, all else as JSON.
 func Text(v any) string {
-	if s, ok := v.(string); ok {
-		return s
+	switch v := v.(type) {
+	case string:
+		return v
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
 	return JSON(v)
 }
 
-// JSON writes a value on one line.
+// JSON writes a value on one line. A byte that is not UTF-8 becomes an escape, such as \xe7.
 func JSON(v any) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // every value is JSON
+	_ = encoder.Encode(v)                       // every value is JSON
+	if strings.Contains(b.String(), `\ufffd`) { // which is what package json makes of such a byte
+		b.Reset()
+		_ = encoder.Encode(MapStrings(v, textfile.Escape))
+	}
 	return strings.TrimSuffix(b.String(), "\n")
+}
+
+// MapStrings returns a copy of a value, with each string and key changed.
+func MapStrings(value any, change func(string) string) any {
+	switch value := value.(type) {
+	case string:
+		return change(value)
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = MapStrings(item, change)
+		}
+		return list
+	case map[string]any:
+		object := make(map[string]any, len(value))
+		for key, item := range value {
+			object[change(key)] = MapStrings(item, change)
+		}
+		return object
+	}
+	return value
 }
 
 // Of is the type of a value.
@@ -147,7 +182,7 @@ func Of(v any) *Type {
 		return String
 	case int:
 		return Int
-	case float64:
+	case float64, json.Number:
 		return Number
 	case bool:
 		return Bool

@@ -95,12 +95,17 @@ func (f Field) Bool() (value, ok bool) {
 	return false, false
 }
 
+// label matches digits that a number would not keep: too many, or after a zero, as in 0644.
+var label = lazy.Regexp(`^-?(0\d+|\d{20,})$`)
+
 // Scalar reads the value as YAML does when that gives a number or a boolean, and else as its Word.
 func (f Field) Scalar() any {
 	word := f.Word().Value
 	switch value := decodeYAML(f.Raw.Value).(type) {
 	case int, float64:
-		return value
+		if !label().MatchString(word) {
+			return value
+		}
 	case bool:
 		if len(word) > 1 { // YAML 1.1 also takes y and n
 			return value

@@ -1,5 +1,7 @@
 package source
 
+import "skillrun/internal/textfile"
+
 // A Skill is what the planner reads of a skill's file, each piece with its place.
 type Skill struct {
 	Frontmatter     Fields // every key, known or not
@@ -25,7 +27,10 @@ type File interface {
 }
 
 // Read returns a file's text, which has the file's name even if there is an error.
+// Bytes that are not UTF-8 become escapes.
 func Read(file File) (Text, error) {
 	content, err := file.Read()
-	return NewText(file.String(), content), err
+	text := NewText(file.String(), textfile.Escape(content))
+	text.file.escaped = len(text.Value) != len(content)
+	return text, err
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"skillrun/internal/textfile"
 )
 
 // A Text is a string that remembers where in its file each byte came from, so
@@ -29,6 +31,7 @@ type span struct{ at, offset int }
 
 type document struct {
 	name, content string
+	escaped       bool         // it has bytes that are not UTF-8, which content shows as escapes
 	lineStarts    func() []int // found at the first problem
 }
 
@@ -43,7 +46,17 @@ func NewText(name, content string) Text {
 		}
 		return starts
 	})
-	return Text{Value: content, file: &document{name, content, lineStarts}, spans: []span{{}}}
+	return Text{Value: content, file: &document{name: name, content: content, lineStarts: lineStarts}, spans: []span{{}}}
+}
+
+// StrayByte returns the index of the first escape that stands for a byte that is not UTF-8, or -1.
+func (t Text) StrayByte() int {
+	if t.file != nil && t.file.escaped {
+		if at := textfile.Escapes().FindStringIndex(t.Value); at != nil {
+			return at[0]
+		}
+	}
+	return -1
 }
 
 // Slice returns the bytes from i up to j.

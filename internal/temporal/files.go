@@ -7,6 +7,7 @@ import (
 	"skillrun/internal/app"
 	"skillrun/internal/folder"
 	"skillrun/internal/journal"
+	"skillrun/internal/textfile"
 )
 
 // A start is the input of a workflow.
@@ -70,7 +71,9 @@ func pack(t *task) parcel {
 	case t.Prompt != nil:
 		prompt := *t.Prompt
 		p.Task.Prompt, prompt.History = &prompt, nil
+		prompt.Text, prompt.System = textfile.Escape(prompt.Text), textfile.Escape(prompt.System) // as its model will see them
 		for _, exchange := range t.Prompt.History {
+			exchange.Text, exchange.Error = textfile.Escape(exchange.Text), textfile.Escape(exchange.Error)
 			exact = append(exact, exchange.Result)
 			exchange.Result = nil
 			prompt.History = append(prompt.History, exchange)

@@ -3,7 +3,12 @@ package textfile
 import (
 	"strings"
 	"unicode/utf8"
+
+	"skillrun/internal/lazy"
 )
+
+// Escapes matches what Escape writes for a byte.
+var Escapes = lazy.Regexp(`\\x[89a-f][0-9a-f]`)
 
 // Escape shows each byte of a text that is not UTF-8 as an escape, such as \xe7.
 // It returns valid text as it is, without a copy.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"skillrun/internal/lazy"
 	"skillrun/internal/textfile"
 )
 
@@ -81,13 +80,11 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 
 func lineAt(text string, offset int) int { return 1 + strings.Count(text[:max(offset, 0)], "\n") }
 
-var byteEscape = lazy.Regexp(`\\x[89a-f][0-9a-f]`)
-
 // mixesEncodings reports whether an edit adds a character beyond ASCII, or the escape that Read shows for such a byte.
 func mixesEncodings(before, after string) bool {
 	isNew := func(text string) bool { return !strings.Contains(before, text) }
 	return strings.ContainsFunc(after, func(c rune) bool { return c >= utf8.RuneSelf && isNew(string(c)) }) ||
-		slices.ContainsFunc(byteEscape().FindAllString(after, -1), isNew)
+		slices.ContainsFunc(textfile.Escapes().FindAllString(after, -1), isNew)
 }
 
 func whyMissing(text, wanted string) string {

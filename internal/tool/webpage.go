@@ -1,9 +1,7 @@
 package tool
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"mime"
 	"net/url"
 	"slices"
@@ -16,16 +14,19 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/charmap"
+
+	"skillrun/internal/textfile"
 )
 
 // pageText returns what a model can read of a body.
 func pageText(body []byte, contentType string, address *url.URL) (string, error) {
 	kind, parameters, _ := mime.ParseMediaType(contentType) // a type that makes no sense is no HTML
 	isHTML := kind == "text/html" || kind == "application/xhtml+xml"
-	if isHTML || parameters["charset"] != "" {
-		encoding, _, _ := charset.DetermineEncoding(body, contentType)
+	// For a page that declares nothing, the library guesses this very value.
+	if encoding, name, _ := charset.DetermineEncoding(body, contentType); (isHTML || parameters["charset"] != "") && name != "utf-8" && encoding != charmap.Windows1252 {
 		var err error
-		if body, err = io.ReadAll(encoding.NewDecoder().Reader(bytes.NewReader(body))); err != nil {
+		if body, err = encoding.NewDecoder().Bytes(body); err != nil {
 			return "", err
 		}
 	}
@@ -35,7 +36,7 @@ func pageText(body []byte, contentType string, address *url.URL) (string, error)
 	if !isHTML {
 		return string(body), nil
 	}
-	page, err := html.Parse(bytes.NewReader(body))
+	page, err := html.Parse(strings.NewReader(textfile.Escape(string(body))))
 	if err != nil {
 		return "", err
 	}
