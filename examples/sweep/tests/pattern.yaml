@@ -2,6 +2,10 @@ description: The first file sets the pattern, and the summary names what was lef
 args: replace ioutil
 answers:
   search: [a.go, b.go, c.go, d.go]
+  before: old
+  after: new
+  after[2]: old
+  after[3]: old
   pilot: {changed: true, pattern: ioutil.ReadAll becomes io.ReadAll}
   edit: {changed: true, note: ""}
   edits[1].edit: {changed: false, note: it is only in a comment}
