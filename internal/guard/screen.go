@@ -26,12 +26,9 @@ func With(ctx context.Context, screen func() (Screen, error)) context.Context {
 // Withheld returns a function that says why a file of a change may not reach a model, or "" if it may.
 // Its paths are from root, the top of the repository. Without a [Screen] in ctx, secrets and the project's rules count.
 func Withheld(ctx context.Context, root string, change Change) (func(path string) string, error) {
-	s := Screen{Settings: &Settings{Workspace: root}, Gate: permit.NewGate(permit.Policy{Workspace: root}), Warn: func(string) {}}
-	if screen, ok := ctx.Value(screenKey{}).(func() (Screen, error)); ok {
-		var err error
-		if s, err = screen(); err != nil {
-			return nil, err
-		}
+	s, err := screenOf(ctx, root)
+	if err != nil {
+		return nil, err
 	}
 	set, err := s.Settings.Load(ctx, change)
 	if err != nil {
@@ -40,6 +37,23 @@ func Withheld(ctx context.Context, root string, change Change) (func(path string
 	for _, warning := range set.Warnings {
 		s.Warn(warning)
 	}
-	s.Scope.Guards, root = set.Guards, paths.Real(root)
-	return func(path string) string { return s.Gate.Withholds(ctx, filepath.Join(root, path), s.Scope) }, nil
+	return s.with(ctx, root, set.Guards), nil
+}
+
+// AlwaysWithheld is [Withheld] for a change that is not known yet, and so without the rules of any settings file.
+func AlwaysWithheld(ctx context.Context, root string) (func(path string) string, error) {
+	s, err := screenOf(ctx, root)
+	return s.with(ctx, root, nil), err
+}
+
+func screenOf(ctx context.Context, root string) (Screen, error) {
+	if screen, ok := ctx.Value(screenKey{}).(func() (Screen, error)); ok {
+		return screen()
+	}
+	return Screen{Settings: &Settings{Workspace: root}, Gate: permit.NewGate(permit.Policy{Workspace: root}), Warn: func(string) {}}, nil
+}
+
+func (s Screen) with(ctx context.Context, root string, guards []permit.Guard) func(path string) string {
+	s.Scope.Guards, root = guards, paths.Real(root)
+	return func(path string) string { return s.Gate.Withholds(ctx, filepath.Join(root, path), s.Scope) }
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"skillrun/internal/git"
 	"skillrun/internal/toolname"
 )
 
@@ -31,6 +32,8 @@ type Request struct {
 	Env     []string // NAME=VALUE, that a command is given; its line and the rules may use them
 	// Listed marks one of many subjects in a listing. Nobody is asked about it.
 	Listed bool
+	// Committed marks a path as that of a file in a revision, which a git filter has encrypted already.
+	Committed bool
 }
 
 // A Scope is what applies to one agent or command, besides the [Policy].
@@ -81,6 +84,8 @@ type Gate struct {
 	places places
 	asking chan struct{} // holds a token while a question is open
 
+	encryption git.Encryption
+
 	mu         sync.Mutex
 	remembered []Rule
 	declined   []string // requests, in the order of their answers
@@ -116,13 +121,13 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 	return g.seekGrant(ctx, request, a, scope)
 }
 
-// Withholds says why the file at an absolute path may not reach a model, with the cure, or returns "" if it may.
+// Withholds says why a revision's file, by its absolute path, may not reach a model, with the cure, or returns "" if it may.
 // It gives the verdict of the Read tool to what reads without one, and asks nobody.
 func (g *Gate) Withholds(ctx context.Context, abs string, scope Scope) string {
 	// A definition that leaves the tool out has said nothing about any file.
 	scope.Denials = slices.DeleteFunc(slices.Clone(scope.Denials), func(r Rule) bool { return r.pattern == "" })
 	scope.Limits = nil
-	request := Request{Tool: "Read", Subject: g.places.access("Read", abs).name, Listed: true}
+	request := Request{Tool: "Read", Subject: g.places.access("Read", abs).name, Listed: true, Committed: true}
 	refusal, refused := errors.AsType[*Refusal](g.Check(ctx, request, scope))
 	switch {
 	case !refused:
@@ -164,7 +169,7 @@ func confining(list []Rule, tool string) (patterns []Rule) {
 const ungranted = "it has not been granted"
 
 // lacks returns the refusal of a request for want of a grant, or nil. Own are the grants that the person gave.
-func (g *Gate) lacks(request Request, a action, scope Scope, own []Rule) *Refusal {
+func (g *Gate) lacks(ctx context.Context, request Request, a action, scope Scope, own []Rule) *Refusal {
 	var refusal *Refusal
 	need := func(why string, rules ...Rule) {
 		if refusal == nil {
@@ -173,13 +178,14 @@ func (g *Gate) lacks(request Request, a action, scope Scope, own []Rule) *Refusa
 		refusal.rules = append(refusal.rules, rules...)
 		own = slices.Concat(own, rules)
 	}
-	for _, file := range secrets(a, own, scope.Grants) {
+	secrecy := func(file access) string { return g.secrecy(ctx, file, request.Committed) }
+	for _, file := range secrets(a, secrecy, own, scope.Grants) {
 		switch {
 		case slices.ContainsFunc(own, file.namedBy): // it is named twice
 		case request.Tool == "Bash":
-			need(filepath.Base(file.abs)+" usually holds secrets", file.readRule())
+			need(filepath.Base(file.abs)+" "+secrecy(file), file.readRule())
 		default:
-			need("such a file usually holds secrets", file.readRule())
+			need("such a file "+secrecy(file), file.readRule())
 		}
 	}
 	for _, guard := range scope.Guards {
@@ -202,7 +208,7 @@ func (g *Gate) lacks(request Request, a action, scope Scope, own []Rule) *Refusa
 // seekGrant looks for a grant, and then asks the person for one.
 func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope Scope) error {
 	own, declined := g.state()
-	refusal := g.lacks(request, a, scope, own)
+	refusal := g.lacks(ctx, request, a, scope, own)
 	if refusal == nil {
 		return nil
 	}
@@ -217,7 +223,7 @@ func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope S
 	}
 	// An answer that came while this request waited may settle it too.
 	own, since := g.state()
-	if refusal = g.lacks(request, a, scope, own); refusal == nil {
+	if refusal = g.lacks(ctx, request, a, scope, own); refusal == nil {
 		return nil
 	}
 	question := Question{Request: request, Asker: scope.Asker, Rules: refusal.rules}

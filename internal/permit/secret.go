@@ -1,10 +1,12 @@
 package permit
 
 import (
+	"context"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -65,18 +67,35 @@ func (a access) namedBy(r Rule) bool {
 		})
 }
 
-// secrets returns the files that an action would read, that usually hold secrets, and that no grant names.
-func secrets(a action, lists ...[]Rule) (files []access) {
+// secrecy says what makes a file secret, as the end of a sentence about it, or returns "" if nothing does.
+func (g *Gate) secrecy(ctx context.Context, file access, committed bool) string {
+	if usuallySecret(file.folded) {
+		return "usually holds secrets"
+	}
+	if committed {
+		return ""
+	}
+	switch filter, err := g.encryption.Filter(ctx, file.abs); {
+	case err != nil:
+		return "may be under an encrypting git filter (" + err.Error() + ")"
+	case filter != "":
+		return "is under the git filter " + strconv.Quote(filter) + ", which may encrypt it"
+	}
+	return ""
+}
+
+// secrets returns the files that an action would read, that are secret, and that no grant names.
+func secrets(a action, secrecy func(access) string, lists ...[]Rule) (files []access) {
 	switch a := a.(type) {
 	case access:
-		if a.reads() && usuallySecret(a.folded) {
+		if a.reads() && secrecy(a) != "" {
 			files = append(files, a)
 		}
 	case *line:
 		grants := slices.Concat(lists...)
 		for _, w := range a.filesRead() {
 			if !slices.ContainsFunc(grants, func(r Rule) bool { return r.tool == "Bash" && slices.Contains(strings.Fields(r.pattern), w.text) }) {
-				files = append(files, a.secretsAt(w)...)
+				files = append(files, a.secretsAt(w, secrecy)...)
 			}
 		}
 	}
@@ -84,7 +103,7 @@ func secrets(a action, lists ...[]Rule) (files []access) {
 }
 
 // secretsAt judges a word by its name and by where it leads. What is known to be no file holds no secret.
-func (l *line) secretsAt(w word) (files []access) {
+func (l *line) secretsAt(w word, secrecy func(access) string) (files []access) {
 	named := strings.TrimSuffix(w.text, unknown) // .env* starts with .env
 	if abs := l.destination(w); abs != "" {
 		if info, err := os.Stat(abs); err != nil || info.IsDir() {
@@ -93,5 +112,5 @@ func (l *line) secretsAt(w word) (files []access) {
 		files = append(files, l.access("Read", abs))
 	}
 	files = append(files, l.file("Read", filepath.FromSlash(strings.ReplaceAll(named, unknown, "**"))))
-	return slices.DeleteFunc(files, func(file access) bool { return !usuallySecret(file.folded) })
+	return slices.DeleteFunc(files, func(file access) bool { return secrecy(file) == "" })
 }

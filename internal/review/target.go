@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/git"
+	"skillrun/internal/guard"
 	"skillrun/internal/lazy"
 )
 
@@ -82,7 +83,11 @@ func (t targetResolver) workInProgress(ctx context.Context) (Comparison, error) 
 
 // uncommitted compares the work tree with HEAD. What was encrypted at since stays out of it.
 func (t targetResolver) uncommitted(ctx context.Context, since string) (Comparison, error) {
-	s, err := t.repo.SnapshotWorkTree(ctx, since, func(string) bool { return false })
+	withheld, err := guard.AlwaysWithheld(ctx, t.repo.Root())
+	if err != nil {
+		return Comparison{}, err
+	}
+	s, err := t.repo.SnapshotWorkTree(ctx, since, func(path string) bool { return withheld(path) != "" })
 	if err != nil {
 		return Comparison{}, err
 	}

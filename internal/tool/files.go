@@ -54,7 +54,7 @@ type view struct {
 	*Files
 	home   *disk   // the workspace's folder
 	mounts []mount // the first is where relative paths start
-	permit func(name string, listed bool) error
+	permit func(name string, listed, committed bool) error
 
 	listing bool     // files are not asked about one by one
 	leftOut *leftOut // of the latest listing
@@ -84,10 +84,11 @@ func (v view) stat(ctx context.Context, asked string) (file, error) {
 // For a folder it asks only whether the tool may run, as each file is asked about when it is listed.
 func (v view) allowed(found file) error {
 	if found.kind == fs.ModeDir {
-		return v.permit("", false)
+		return v.permit("", false, false)
 	}
 	name := v.subject(found.real)
-	if err := v.permit(name, v.listing); err != nil || name == found.shown {
+	_, committed := found.tree.(*revision)
+	if err := v.permit(name, v.listing, committed); err != nil || name == found.shown {
 		return err
 	}
 	asked := filepath.FromSlash(found.shown)
@@ -97,7 +98,7 @@ func (v view) allowed(found file) error {
 	if asked == found.real {
 		return nil
 	}
-	return v.permit(v.subject(asked), v.listing)
+	return v.permit(v.subject(asked), v.listing, true) // a filter goes by the real path alone
 }
 
 // subject is an absolute path as the rules know it.

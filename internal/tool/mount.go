@@ -23,8 +23,8 @@ func (c *Caller) view(ctx context.Context, tool string) (view, error) {
 	if err != nil {
 		return view{}, err
 	}
-	ask := func(name string, listed bool) error {
-		return c.Permit(ctx, permit.Request{Tool: tool, Subject: name, Listed: listed})
+	ask := func(name string, listed, committed bool) error {
+		return c.Permit(ctx, permit.Request{Tool: tool, Subject: name, Listed: listed, Committed: committed})
 	}
 	v := view{Files: c.Files, home: home, mounts: home.mounts("."), permit: ask, leftOut: new(leftOut)}
 	if v.at != "" {
