@@ -55,8 +55,8 @@ func entry(name, description string) string {
 
 func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (action, error) {
 	p, err := parameters[struct {
-		Description, Prompt string
-		Agent               string `json:"subagent_type"`
+		Description, Prompt, Isolation string
+		Agent                          string `json:"subagent_type"`
 	}](arguments)
 	if err != nil {
 		return action{}, err
@@ -80,7 +80,7 @@ func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (a
 		for _, problem := range agent.Problems {
 			c.warnOf(problem)
 		}
-		return c.delegate(ctx, number, plan, p.Prompt, delegated{c.Runner, c.worker})
+		return c.delegate(ctx, number, plan, p.Prompt, delegated{c.Runner, c.worker, p.Isolation != "" && !strings.EqualFold(p.Isolation, "none")})
 	}}, nil
 }
 

@@ -71,6 +71,9 @@ func (w *worker) permit(ctx context.Context, request permit.Request) error {
 func (w *worker) permitProgram(ctx context.Context, request permit.Request) (bool, error) {
 	scope := w.scope
 	scope.Limits, scope.Asker = nil, "the project"
+	if request.Tool == permit.Hooks && w.job.Prompt.At != "" { // the commit that it reads may have brought the hooks
+		scope.AlwaysAsk = true
+	}
 	key := fmt.Sprint(request, scope.Grants, scope.Denials, scope.AlwaysAsk)
 	w.deciding.Lock()
 	defer w.deciding.Unlock()

@@ -77,7 +77,7 @@ type Runner struct {
 	claude    *guard.Settings
 	workspace *tool.Workspace
 	servers   *mcp.Pool
-	hooks     func() ([]hook.Hook, []string)
+	hooks     func() *hook.Set
 	meter     meter
 
 	casts    sync.Map // of *cast, by what it is made from
@@ -98,7 +98,7 @@ func NewRunner(config Config) (*Runner, error) {
 		config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcp.NewPool(dir),
 		meter: meter{budget: config.Budget}, programs: map[string]bool{},
 	}
-	r.hooks = sync.OnceValues(func() ([]hook.Hook, []string) { return hook.Load(config.Library.Projects(), config.Home) })
+	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(config.Library.Projects(), config.Home) })
 	r.claude = &guard.Settings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	var err error
@@ -131,7 +131,8 @@ func (r *Runner) Run(ctx context.Context, job *engine.Job) (any, error) {
 // delegated does tasks on behalf of a caller, or of nobody.
 type delegated struct {
 	*Runner
-	caller *worker
+	caller   *worker
+	isolated bool // the caller asked for a working tree of their own
 }
 
 func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
@@ -142,6 +143,7 @@ func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.restrain(d.isolated)
 	if job.Command != nil {
 		return w.command(ctx)
 	}

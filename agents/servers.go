@@ -13,6 +13,7 @@ import (
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/source"
+	"skillrun/internal/term"
 	"skillrun/internal/toolname"
 	"skillrun/skill"
 )
@@ -39,14 +40,23 @@ func (c *conversation) equipFromServers(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		var withheld []string
 		for _, t := range tools {
 			meant := lists(wanted, t.Name) || !server.Project && isAmong(t.Name, c.unknown)
-			if meant && !isAmong(t.Name, disallowed) && !c.gate.Denies(t.Name, c.scope) && c.callersHave(t.Name) {
+			switch {
+			case !meant || isAmong(t.Name, disallowed) || c.gate.Denies(t.Name, c.scope) || !c.callersHave(t.Name):
+			case c.readonly && !t.ReadOnly && !c.gate.Names(t.Name, c.scope):
+				withheld = append(withheld, t.Name)
+			default:
 				c.tools = append(c.tools, c.offerFromServer(t))
 				if !lists(wanted, t.Name) {
 					c.listed = append(c.listed, t.Name)
 				}
 			}
+		}
+		if withheld != nil {
+			c.warn(fmt.Sprintf("a read-only agent runs without the MCP tools that are not marked read-only: %s; to give it one, name it, as in --allow %s",
+				term.Shorten(strings.Join(withheld, ", "), longestDescription), withheld[0]))
 		}
 	}
 	return nil

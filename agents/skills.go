@@ -9,8 +9,10 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/ir"
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
+	"skillrun/internal/source"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -48,18 +50,19 @@ func (c *conversation) useSkill(ctx context.Context, number int, name, arguments
 	if plan == nil {
 		return "", problems
 	}
-	runner := delegated{c.Runner, c.worker}
+	if c.isolated && ir.Root(plan).Traits&ir.AlwaysWrites != 0 {
+		return "", permit.Hold(permit.Request{Tool: "Skill", Subject: s.ID}, whyIsolated)
+	}
+	runner := delegated{Runner: c.Runner, caller: c.worker}
 	if !s.Plain() || s.Fork {
 		if c.depth >= maxDepth {
 			return "", fmt.Errorf("this skill runs as a delegate, and delegation goes at most %d deep; do the work yourself", maxDepth)
 		}
 		return c.delegate(ctx, number, plan, arguments, runner)
 	}
-	cast, err := c.castOf(s.Address(), "", nil)
-	if err != nil {
+	if err := c.adoptGuards(s); err != nil {
 		return "", err
 	}
-	c.scope.Denials = slices.Concat(c.scope.Denials, cast.denials) // the agent now works for this skill too
 	c.reach(s.Folders())
 	text, err := c.delegate(ctx, number, plan, arguments, recital{runner, c})
 	return paragraphs(whereabouts(s), text), err
@@ -84,6 +87,25 @@ func (r recital) Run(ctx context.Context, job *engine.Job) (any, error) {
 		return r.delegated.Run(ctx, job)
 	}
 	return r.to.attach(ctx, job.Prompt.Text, job.Prompt.Attachments), nil
+}
+
+// adoptGuards holds the agent to the hooks and the disallowed tools of a skill whose text it is given.
+func (c *conversation) adoptGuards(s *skill.Skill) error {
+	adopted, err := c.castOf(s.Address(), "", nil)
+	if err != nil {
+		return err
+	}
+	if adopted.defects.Failed() {
+		return adopted.defects
+	}
+	c.scope.Denials = slices.Concat(c.scope.Denials, adopted.denials)
+	for _, t := range c.tools {
+		if isAmong(t.Name, source.Values(source.Of(s).DisallowedTools)) {
+			c.scope.Denials = append(c.scope.Denials, rules([]string{t.Name})...)
+		}
+	}
+	c.addHooksOfSkill(s, false)
+	return nil
 }
 
 func listSkills(skills []*skill.Skill) string {

@@ -21,11 +21,10 @@ func (c *conversation) task(ctx context.Context) (string, error) {
 	var hooks []hook.Hook
 	launch := hook.Launch{AgentID: c.agent.ID, AgentName: c.agent.Name, Dir: c.config.Library.Workspace()}
 	if c.prompt.Fork && c.prompt.Agent != "" {
-		all, warnings := c.hooks()
-		for _, warning := range warnings {
+		for _, warning := range c.hooks().Warnings {
 			c.warn(warning)
 		}
-		hooks = slices.DeleteFunc(slices.Clone(all), func(h hook.Hook) bool { return !h.Matches(launch) })
+		hooks = slices.DeleteFunc(slices.Clone(c.hooks().Hooks), func(h hook.Hook) bool { return !h.Matches(launch) })
 	}
 	if len(hooks) == 0 && len(c.prompt.Attachments) == 0 {
 		return c.prompt.Text, nil

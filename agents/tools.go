@@ -40,6 +40,7 @@ type halt struct{ error }
 
 // equip gives the agent the tools on its list. A delegate gets none that needs a grant unless its callers have it too.
 func (c *conversation) equip(ctx context.Context) error {
+	c.gatherHooks()
 	for _, rule := range c.listed {
 		name, _ := toolname.Split(rule)
 		t, isFileTool := tool.Lookup(name)
@@ -72,7 +73,7 @@ func (c *conversation) offer(t tool.Tool) offer {
 }
 
 func (c *conversation) asCaller() *tool.Caller {
-	return &tool.Caller{Files: c.files, Known: &c.known, Readonly: !c.job.Writes, Scratch: c.job.Scratch, Env: c.environment(), PassEnv: c.passEnv(), Warn: c.warn, Permit: c.permit}
+	return &tool.Caller{Files: c.files, Known: &c.known, Readonly: !c.job.Writes || c.isolated, Scratch: c.job.Scratch, Env: c.environment(), PassEnv: c.passEnv(), Warn: c.warn, Permit: c.permit}
 }
 
 func (c *conversation) offers() []model.Tool {
@@ -95,7 +96,7 @@ func (c *conversation) prepare(call model.Call) (action, error) {
 	c.calls++
 	for _, name := range append([]string{call.Name}, toolname.Resolve(call.Name)...) {
 		if t := c.find(name); t != nil {
-			return t.prepare(json.RawMessage(call.Arguments), c.calls)
+			return c.guard(t, call)
 		}
 	}
 	if c.depth >= maxDepth && slices.Contains(toolname.Resolve(call.Name), "Agent") {
@@ -104,7 +105,7 @@ func (c *conversation) prepare(call model.Call) (action, error) {
 	var names []string
 	for _, t := range c.tools {
 		if isAmong(t.Name, []string{call.Name}) {
-			return t.prepare(json.RawMessage(call.Arguments), c.calls)
+			return c.guard(&t, call)
 		}
 		names = append(names, t.Name)
 	}
@@ -137,7 +138,7 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 			return nil, err
 		}
 	}
-	return results, group.wait()
+	return results, c.unlessStopped(group.wait())
 }
 
 // perform gives what the model is told of an action. An agent that writes changes what it has

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"skillrun/engine"
 	"skillrun/internal/harness"
+	"skillrun/internal/hook"
 	"skillrun/internal/permit"
 	"skillrun/internal/secret"
 	"skillrun/internal/shape"
@@ -29,6 +31,11 @@ type worker struct {
 
 	listed  []string      // its tool list, with the MCP tools that unknown names turned out to mean
 	folders []tool.Folder // that it may read, outside the workspace
+
+	toolHooks []hook.Hook
+	stop      atomic.Pointer[error] // set by a hook that ends the run
+	readonly  bool                  // it, or a caller, is meant to change nothing
+	isolated  bool                  // it is read-only because it, or a caller, asked for a working tree of its own
 }
 
 func (r *Runner) newWorker(h harness.Harness, job *engine.Job, caller *worker) (*worker, error) {
@@ -97,7 +104,7 @@ func (w *worker) command(ctx context.Context) (any, error) {
 	trusted := w.caller == nil && !w.config.Untrusted
 	command := shell.Command{
 		Script: c.Script, Values: c.Values, Dir: w.config.Library.Workspace(), Env: w.environment(),
-		Readonly: w.job.Readonly, MaxOutput: shape.MaxSize,
+		Readonly: w.job.Readonly || w.isolated, MaxOutput: shape.MaxSize,
 		Inherits: secret.Filter{Credentials: !trusted, Pass: w.passEnv()},
 		Strict:   !c.Inline, // an inline command runs as it does in Claude Code
 	}
@@ -116,7 +123,11 @@ func (w *worker) command(ctx context.Context) (any, error) {
 				return nil, err
 			}
 		}
-		err := w.gate.Check(ctx, permit.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}, w.scope)
+		request := permit.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}
+		err := w.checkIsolation(request)
+		if err == nil {
+			err = w.gate.Check(ctx, request, w.scope)
+		}
 		if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
 			return nil, errors.New(refusal.Notice())
 		} else if err != nil {

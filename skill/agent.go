@@ -28,8 +28,10 @@ type Agent struct {
 	MCPServers map[string]json.RawMessage
 	// ServerTools are those of all the servers that it names. Tools has them too, unless that is nil.
 	ServerTools []string
+	Hooks       string // the YAML under its hooks key
 
 	Readonly       bool // it may change nothing, whatever its tools
+	Isolated       bool // it asks for a working tree of its own
 	Conversational bool // it never delegates
 	AlwaysAsks     bool // anything but reading is asked about, even under --yes
 	Retries        bool // it gets one more attempt after a failure
@@ -48,6 +50,9 @@ func (a *Agent) Address() string {
 	}
 	return a.ID
 }
+
+// Plugin returns the root of the plugin that the agent is part of, as [Skill.Plugin] does.
+func (a *Agent) Plugin() (Location, bool) { return pluginOf(a.File) }
 
 // Names lists all that the agent answers to, its ID first.
 func (a *Agent) Names() []string {
@@ -120,6 +125,8 @@ func parseAgent(file Location) *Agent {
 	a.MaxTurns = front.count("max-turns")
 	a.Skills = source.Values(front.names("skills"))
 	a.Readonly = strings.EqualFold(front.word("permission-mode").Value, "plan")
+	a.Isolated = !slices.Contains([]string{"", "none", "false", "null"}, strings.ToLower(front.word("isolation").Value))
+	a.Hooks = front.raw("hooks")
 	return a
 }
 

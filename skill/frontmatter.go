@@ -24,6 +24,14 @@ func (front frontmatter) word(names ...string) source.Text {
 	return f.Word()
 }
 
+// raw returns a value as it is written, or nothing if it is blank.
+func (front frontmatter) raw(name string) string {
+	if f, _ := front.Get(name); !f.Empty() {
+		return f.Raw.Value
+	}
+	return ""
+}
+
 // prose reads a value in which "#" and brackets are text.
 func (front frontmatter) prose(name string) string {
 	f, _ := front.Get(name)

@@ -15,11 +15,13 @@ const manifestFolder = ".claude-plugin"
 // Plugin returns the root of the plugin that the skill is part of: the folder with its
 // manifest, or the one that holds its skills or commands folder. A project's own .claude
 // and the like is none. As agents may read all of it, it never lies outside the skill's project.
-func (s *Skill) Plugin() (Location, bool) {
-	if s.File.volume == "" {
+func (s *Skill) Plugin() (Location, bool) { return pluginOf(s.File) }
+
+func pluginOf(file Location) (Location, bool) {
+	if file.volume == "" {
 		return Location{}, false
 	}
-	dir := s.File.Dir()
+	dir := file.Dir()
 	for below := ""; dir.name != "." && dir.inBounds() && !isSettingsFolder(dir.base()); below, dir = dir.base(), dir.Dir() {
 		if below == "skills" || below == "commands" || isPlugin(dir) {
 			_, err := dir.resolve()

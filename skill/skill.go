@@ -23,6 +23,8 @@ type Skill struct {
 	Cache  bool // its runs may reuse the model calls of other runs
 	Manual bool // only a person may start it, never a model
 
+	Hooks string // the YAML under its hooks key
+
 	Problems Diagnostics // of the file itself; compiling finds the rest
 
 	sealed //nolint:unused // source.Of reaches it, through its promoted method
@@ -150,5 +152,6 @@ func parseSkill(file Location) *Skill {
 	s.Fork = strings.EqualFold(front.word("context").Value, "fork")
 	s.Cache = front.flag("cache")
 	s.Manual = front.flag("disable-model-invocation")
+	s.Hooks = front.raw("hooks")
 	return s
 }

@@ -17,6 +17,12 @@ type dialect struct {
 	input         func(Launch) string
 }
 
+// The names of the events.
+var (
+	claudeEvents = [...]string{BeforeLaunch: "SubagentStart", BeforeTool: "PreToolUse", AfterTool: "PostToolUse"}
+	snowEvents   = [...]string{BeforeLaunch: "beforeSubAgentStart", BeforeTool: "beforeToolCall", AfterTool: "afterToolCall"}
+)
+
 type agent struct{ id, name string }
 
 var snow = &dialect{
@@ -34,7 +40,7 @@ var claude = &dialect{
 	builtins: map[string]agent{"explore": {"Explore", "Explore"}, "plan": {"Plan", "Plan"}},
 	input: func(l Launch) string {
 		return encode(map[string]string{
-			"hook_event_name": claudeEvent, "agent_type": l.AgentID, "agent_id": "agent-" + strings.ToLower(rand.Text()[:12]), "cwd": l.Dir,
+			"hook_event_name": claudeEvents[BeforeLaunch], "agent_type": l.AgentID, "agent_id": "agent-" + strings.ToLower(rand.Text()[:12]), "cwd": l.Dir,
 		})
 	},
 }
@@ -51,10 +57,10 @@ func snowFields(l Launch) map[string]string {
 }
 
 // encode leaves < > & as they are, for hooks that search their input as text.
-func encode(fields map[string]string) string {
+func encode(value any) string {
 	var b bytes.Buffer
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fields) // text always encodes
+	_ = encoder.Encode(value) // it is text, or came from JSON
 	return b.String()
 }

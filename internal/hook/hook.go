@@ -1,8 +1,9 @@
-// Package hook runs the hooks that come before a sub-agent starts: Snow CLI's beforeSubAgentStart and
-// Claude Code's SubagentStart.
+// Package hook runs the hooks of Claude Code and Snow CLI that come before a sub-agent starts, and before
+// and after a tool call.
 //
-// Loading runs nothing. A hook can change the task but never stop the launch. It inherits no model or forge
-// key, and the task reaches it only on its standard input.
+// Loading runs nothing. A hook can change a sub-agent's task but never stop its launch. One around a tool call
+// that cannot be used is not left out: it is loaded with its [Hook.Flaw]. A hook inherits no model or forge key,
+// and what a model wrote reaches it only on its standard input.
 package hook
 
 import (
@@ -12,9 +13,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"skillrun/internal/jsonfile"
+	"skillrun/internal/paths"
 	"skillrun/internal/shell"
 )
 
@@ -23,20 +26,36 @@ const (
 	maxStderr = 1 << 10
 )
 
+// An Event is when a hook runs.
+type Event int
+
+// The events.
+const (
+	BeforeLaunch Event = iota
+	BeforeTool
+	AfterTool
+)
+
 // A Hook is one action of a hook file.
 type Hook struct {
-	Project bool // it comes from a repository, not from the user's home
+	Event   Event
+	Project bool // it comes from a repository, and so needs a grant
 	File    string
 	Command string // empty if the hook only adds a fixed text
 	// ReplacedBy is the project's file that takes the place of this hook of the user's, if the project's hooks may run.
 	ReplacedBy string
+	If         string // a permission rule that a tool call must match, or ""
+	Async      bool   // it has no say in a tool call
+	Flaw       string // why a hook around a tool call cannot be run, with its place and its cure
 
 	dialect *dialect
 	text    string
-	dir     string // the project's folder that holds the file
+	dir     string   // where it runs, if not in the workspace
+	env     []string // NAME=VALUE
 	timeout time.Duration
 	matcher string
-	matches func(Launch) bool
+	matches func(fields map[string]string) bool // nil matches all
+	spent   *atomic.Bool                        // of one that runs only once
 }
 
 // A Launch is a sub-agent about to start.
@@ -48,7 +67,9 @@ type Launch struct {
 
 // Matches reports whether the hook is meant for a launch. A built-in agent answers to our name for it, and
 // to that of the program which the hook was written for.
-func (h Hook) Matches(l Launch) bool { return h.matches(l) || h.matches(h.dialect.rename(l)) }
+func (h Hook) Matches(l Launch) bool {
+	return h.Event == BeforeLaunch && (h.matches(snowFields(l)) || h.matches(snowFields(h.dialect.rename(l))))
+}
 
 // Run returns the prompt that the agent is to start with. If the hook fails, that is the launch's, unchanged.
 func (h Hook) Run(ctx context.Context, l Launch) (prompt string, err error) {
@@ -77,25 +98,43 @@ func (h Hook) ask(ctx context.Context, l Launch) (a answer, err error) {
 		}
 		return a, nil
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, fmt.Errorf("it took longer than %v; its \"timeout\" is in %s", h.timeout, h.dialect.unitName))
-	defer cancel()
-	dir := cmp.Or(h.dir, l.Dir)
-	out, err := shell.Run(ctx, shell.Command{
-		Script: h.Command, Dir: dir, Env: []string{"CLAUDE_PROJECT_DIR=" + dir, "SNOW_CWD=" + l.Dir},
-		Stdin: h.dialect.input(l), MaxOutput: maxOutput,
-	})
+	out, err := h.start(ctx, l.Dir, h.dialect.input(l))
 	if err != nil {
 		return a, err
 	}
 	if out.Code != 0 {
-		last := strings.TrimSpace(strings.ToValidUTF8(out.Stderr[max(len(out.Stderr)-maxStderr, 0):], ""))
-		return a, errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with code %d: %s", out.Code, last), ": "))
+		return a, exited(out)
 	}
-	// Output that does not try to be JSON is a log.
-	if stdout := strings.TrimSpace(strings.TrimPrefix(out.Stdout, "\uFEFF")); strings.HasPrefix(stdout, "{") {
-		if err := jsonfile.Decode([]byte(stdout), &a); err != nil {
-			return a, fmt.Errorf("its output is not the JSON object of a hook: %w", err)
-		}
+	_, err = decodeOutput(out, &a)
+	return a, err
+}
+
+var errTimeout = errors.New("it took longer")
+
+// start runs the hook's command to its end.
+func (h Hook) start(ctx context.Context, workspace, input string) (shell.Output, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, fmt.Errorf("%w than %v; its \"timeout\" is in %s", errTimeout, h.timeout, h.dialect.unitName))
+	defer cancel()
+	dir := paths.Real(cmp.Or(h.dir, workspace)) // as the paths in its input are
+	return shell.Run(ctx, shell.Command{
+		Script: h.Command, Dir: dir, Env: append([]string{"CLAUDE_PROJECT_DIR=" + dir, "SNOW_CWD=" + workspace}, h.env...),
+		Stdin: input, MaxOutput: maxOutput,
+	})
+}
+
+func exited(out shell.Output) error {
+	last := strings.TrimSpace(strings.ToValidUTF8(out.Stderr[max(len(out.Stderr)-maxStderr, 0):], ""))
+	return errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with code %d: %s", out.Code, last), ": "))
+}
+
+// decodeOutput reads what a hook printed into v. Output that does not try to be JSON is a log.
+func decodeOutput(out shell.Output, v any) (found bool, err error) {
+	stdout := strings.TrimSpace(strings.TrimPrefix(out.Stdout, "\uFEFF"))
+	if !strings.HasPrefix(stdout, "{") {
+		return false, nil
 	}
-	return a, nil
+	if err := jsonfile.Decode([]byte(stdout), v); err != nil {
+		return false, fmt.Errorf("its output is not the JSON object of a hook: %w", err)
+	}
+	return true, nil
 }

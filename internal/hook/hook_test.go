@@ -50,7 +50,8 @@ func content(path, rules string) string {
 
 func only(t *testing.T, path, matcher, action string) Hook {
 	t.Helper()
-	hooks, warnings := Load([]string{folder(t, files{path: content(path, rules(matcher, action))})}, "")
+	set := Load([]string{folder(t, files{path: content(path, rules(matcher, action))})}, "")
+	hooks, warnings := set.Hooks, set.Warnings
 	if len(hooks) != 1 || warnings != nil {
 		t.Fatalf("%d hooks, warnings %q", len(hooks), warnings)
 	}
@@ -74,6 +75,7 @@ func TestLoad(t *testing.T) {
 		"repeated":          {files{claudePath: claude("h")}, files{claudePath: claude("h")}, "h:false", ""},
 		"off in a project":  {files{claudePath: claude("p"), localPath: off}, files{claudePath: claude("h")}, "h:false", ""},
 		"off at home":       {files{claudePath: claude("p")}, files{claudePath: off}, "", ""},
+		"on again":          {files{claudePath: claude("p"), localPath: `{"disableAllHooks": false}`}, files{claudePath: off}, "p:true", ""},
 		"disabled":          {files{snowPath: rules("", `"type": "command", "command": "p", "enabled": false`)}, nil, "", ""},
 		"not enabled":       {files{snowPath: rules("", `"type": "command", "command": "p"`)}, nil, "", `lacks "enabled": true`},
 		"prompt type":       {files{snowPath: rules("", `"type": "prompt", "enabled": true`)}, nil, "", `type "prompt"`},
@@ -83,7 +85,8 @@ func TestLoad(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := folder(t, tt.home)
-			hooks, warnings := Load([]string{folder(t, tt.project), home}, home)
+			set := Load([]string{folder(t, tt.project), home}, home)
+			hooks, warnings := set.Hooks, set.Warnings
 			var got []string
 			for _, h := range hooks {
 				got = append(got, fmt.Sprint(h.Command, ":", h.Project))

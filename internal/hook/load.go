@@ -3,22 +3,28 @@ package hook
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"skillrun/internal/jsonfile"
 	"skillrun/internal/shell"
 )
 
-const (
-	snowEvent   = "beforeSubAgentStart"
-	claudeEvent = "SubagentStart"
-	maxTimeout  = time.Hour
-)
+const maxTimeout = time.Hour
+
+// events are Claude Code's hooks, in a JSON file or in frontmatter.
+type events struct {
+	SubagentStart []rule `json:"SubagentStart"`
+	PreToolUse    []rule `json:"PreToolUse"`
+	PostToolUse   []rule `json:"PostToolUse"`
+}
 
 type rule struct {
 	Matcher string   `json:"matcher"`
@@ -26,24 +32,34 @@ type rule struct {
 }
 
 type action struct {
-	Type    string   `json:"type"`
-	Command string   `json:"command"`
-	Content string   `json:"content"`
-	Args    []string `json:"args"`
-	Timeout float64  `json:"timeout"`
-	Enabled *bool    `json:"enabled"`
+	Type        string   `json:"type"`
+	Command     string   `json:"command"`
+	Content     string   `json:"content"`
+	Args        []string `json:"args"`
+	Shell       string   `json:"shell"`
+	If          string   `json:"if"`
+	Timeout     float64  `json:"timeout"`
+	Enabled     *bool    `json:"enabled"`
+	Once        bool     `json:"once"`
+	Async       bool     `json:"async"`
+	AsyncRewake bool     `json:"asyncRewake"`
 }
 
-type loader struct {
-	hooks    []Hook
-	warnings []string
+// A Set holds the hooks of a run's settings, and reads those of its skills, agents and plugins.
+type Set struct {
+	// Hooks are in the order in which to run them for a launch, each on the prompt that the one before returned.
+	Hooks []Hook
+	// Warnings are about the hooks for launches that cannot be used.
+	Warnings []string
+
+	disabled  bool     // the user has switched Claude Code's hooks off
+	heedsOnce bool     // it is that of a skill's frontmatter
+	defined   sync.Map // of []Hook, by Source
 }
 
-// Load returns the hooks in the order in which to run them, each on the prompt that the one before returned.
-// Of Snow CLI's files in projectDirs the nearest that has rules counts, and those of home are [Hook.ReplacedBy]
-// it. Claude Code's files all count, and a hook that they repeat runs once.
-// What cannot be used is skipped with a warning.
-func Load(projectDirs []string, home string) (hooks []Hook, warnings []string) {
+// Load reads the settings. Of Snow CLI's files in projectDirs the nearest that has rules counts, and those of
+// home for launches are [Hook.ReplacedBy] it. Claude Code's files all count, and a hook that they repeat runs once.
+func Load(projectDirs []string, home string) *Set {
 	var places []place
 	for _, dir := range projectDirs {
 		if !sameFolder(dir, home) {
@@ -53,21 +69,21 @@ func Load(projectDirs []string, home string) (hooks []Hook, warnings []string) {
 	if home != "" {
 		places = append(places, place{home, false})
 	}
-	var l loader
-	var chosen string // the project's Snow CLI file
-	for _, p := range places {
-		if !p.project {
-			l.loadSnow(p, chosen)
-		} else if chosen == "" {
-			chosen = l.loadSnow(p, "")
+	s := &Set{}
+	for event := range Event(len(snowEvents)) {
+		var chosen string // the project's Snow CLI file
+		for _, p := range places {
+			if !p.project {
+				s.loadSnow(p, event, chosen)
+			} else if chosen == "" {
+				chosen = s.loadSnow(p, event, "")
+			}
 		}
 	}
 	for _, p := range slices.Backward(places) {
-		if disabled := l.loadClaude(p); disabled && !p.project {
-			break
-		}
+		s.loadClaude(p)
 	}
-	return l.hooks, l.warnings
+	return s
 }
 
 type place struct {
@@ -89,115 +105,165 @@ func sameFolder(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-func (l *loader) warn(h Hook, format string, args ...any) {
-	l.warnings = append(l.warnings, h.File+": "+fmt.Sprintf(format, args...))
+// unusable skips a hook for launches with a warning, and keeps one for tool calls with its flaw.
+func (s *Set) unusable(h Hook, problem string) {
+	if h.Event == BeforeLaunch {
+		s.Warnings = append(s.Warnings, problem+"; it is skipped")
+		return
+	}
+	h.Flaw = problem
+	s.Hooks = append(s.Hooks, h)
 }
 
-func (l *loader) read(h Hook, v any) bool {
+// unreadable stands in for the hooks that a broken text may hold: those of each event that it names,
+// or with no text of all. Nobody knows what they match.
+func (s *Set) unreadable(h Hook, text string, err error) {
+	for event, name := range claudeEvents {
+		h.Event = Event(event)
+		if h.Event == BeforeLaunch || text == "" || strings.Contains(strings.ToLower(text), strings.ToLower(name)) {
+			s.unusable(h, err.Error())
+		}
+	}
+}
+
+// read decodes one of Claude Code's files, and reports whether it is there and sound.
+func (s *Set) read(h Hook, v any) bool {
 	found, err := jsonfile.Read(h.File, v)
 	if err != nil {
-		l.warnings = append(l.warnings, err.Error()+"; its hooks are skipped")
+		text, _ := jsonfile.Text(h.File) // its error is the one at hand
+		s.unreadable(h, string(text), err)
 	}
 	return found
 }
 
-// snowFile is a list of rules, bare or under the hook's name.
-type snowFile []rule
+// snowFile is a list of rules, bare or under the event's name.
+type snowFile struct {
+	event string
+	rules []rule
+}
 
 func (f *snowFile) UnmarshalJSON(data []byte) error {
 	if bytes.HasPrefix(data, []byte("[")) {
-		return json.Unmarshal(data, (*[]rule)(f))
+		return json.Unmarshal(data, &f.rules)
 	}
-	var named struct{ BeforeSubAgentStart []rule }
-	err := json.Unmarshal(data, &named)
-	*f = named.BeforeSubAgentStart
-	if err == nil && *f == nil && len(bytes.Trim(data, "{} \t\r\n")) > 0 {
-		return fmt.Errorf("expected a list of rules, by itself or under %q", snowEvent)
+	var named map[string]json.RawMessage
+	if err := json.Unmarshal(data, &named); err != nil || len(named) == 0 {
+		return err
 	}
-	return err
+	for name, rules := range named {
+		if strings.EqualFold(name, f.event) {
+			return json.Unmarshal(rules, &f.rules)
+		}
+	}
+	return fmt.Errorf("expected a list of rules, by itself or under %q", f.event)
 }
 
-// loadSnow returns the place's file, if that has rules.
-func (l *loader) loadSnow(p place, replacedBy string) (file string) {
-	h := p.hook(snow, ".snow/hooks/"+snowEvent+".json")
-	h.ReplacedBy = replacedBy
-	var rules snowFile
-	if !l.read(h, &rules) || len(rules) == 0 {
+// loadSnow returns the place's file, if that has rules. No project's file replaces a guard of the user's.
+func (s *Set) loadSnow(p place, event Event, replacedBy string) (path string) {
+	file := snowFile{event: snowEvents[event]}
+	h := p.hook(snow, ".snow/hooks/"+file.event+".json")
+	if h.Event = event; event == BeforeLaunch {
+		h.ReplacedBy = replacedBy
+	}
+	if _, err := jsonfile.Read(h.File, &file); err != nil {
+		s.unusable(h, err.Error())
 		return ""
 	}
-	for _, r := range rules {
-		h.matches = snowMatcher(r.Matcher)
-		l.add(h, r)
+	for _, r := range file.rules {
+		h.matches, path = snowMatcher(r.Matcher), h.File
+		s.addRule(h, r)
 	}
-	return h.File
+	return path
 }
 
-// loadClaude reports whether the place switches its hooks off. A project cannot switch off the user's.
-func (l *loader) loadClaude(p place) (disabled bool) {
-	files, before := []string{".claude/settings.json"}, len(l.hooks)
-	if p.project {
-		files = append(files, ".claude/settings.local.json")
-	}
-	var settings struct {
-		DisableAllHooks bool                           `json:"disableAllHooks"` // carries over unless the next file sets it
-		Hooks           struct{ SubagentStart []rule } `json:"hooks"`
-	}
-	for _, file := range files {
+// loadClaude reads a place's two files. A project can switch its own hooks off or on, and never the user's.
+func (s *Set) loadClaude(p place) {
+	before, disabled := len(s.Hooks), s.disabled
+	for _, file := range []string{".claude/settings.json", ".claude/settings.local.json"} {
 		h := p.hook(claude, file)
-		settings.Hooks.SubagentStart = nil
-		if !l.read(h, &settings) {
-			continue
+		settings := struct {
+			DisableAllHooks bool   `json:"disableAllHooks"`
+			Hooks           events `json:"hooks"`
+		}{DisableAllHooks: disabled}
+		if s.read(h, &settings) {
+			disabled = settings.DisableAllHooks
+			s.addEvents(h, settings.Hooks)
 		}
-		for _, r := range settings.Hooks.SubagentStart {
+	}
+	if disabled {
+		s.Hooks = s.Hooks[:before]
+	}
+	if !p.project {
+		s.disabled = disabled
+	}
+}
+
+func (s *Set) addEvents(h Hook, e events) {
+	for event, rules := range [...][]rule{BeforeLaunch: e.SubagentStart, BeforeTool: e.PreToolUse, AfterTool: e.PostToolUse} {
+		h.Event = Event(event)
+		for _, r := range rules {
 			var err error
 			if h.matches, err = claudeMatcher(r.Matcher); err != nil {
-				l.warn(h, "%v; its hooks are skipped", err)
-				continue
+				s.unusable(h, fmt.Sprintf("%s: %v", h.File, err))
+			} else {
+				s.addRule(h, r)
 			}
-			l.add(h, r)
 		}
 	}
-	if settings.DisableAllHooks {
-		l.hooks = l.hooks[:before]
-	}
-	return settings.DisableAllHooks
 }
 
-// add adds a copy of h for each action of a rule.
-func (l *loader) add(h Hook, r rule) {
+// addRule adds a copy of h for each action of a rule.
+func (s *Set) addRule(h Hook, r rule) {
 	if r.Hooks == nil {
-		l.warn(h, `a rule is skipped because it has no "hooks"; put its commands in that list`)
+		s.unusable(h, h.File+`: a rule has no "hooks"; put its commands in that list`)
 	}
 	for _, a := range r.Hooks {
 		h := h
-		h.matcher = r.Matcher
-		kind := strings.ToLower(strings.TrimSpace(a.Type))
-		if kind == "command" {
-			h.Command = a.script()
-		} else {
-			h.text = strings.TrimSpace(a.Content)
+		h.matcher, h.If, h.Async = r.Matcher, withoutPlugin(strings.TrimSpace(a.If)), a.Async || a.AsyncRewake
+		if a.Once && s.heedsOnce {
+			h.spent = new(atomic.Bool)
 		}
 		h.timeout = h.dialect.timeout
 		if a.Timeout > 0 {
 			h.timeout = time.Duration(min(a.Timeout*float64(h.dialect.unit), float64(maxTimeout)))
 		}
-		switch {
+		switch err := h.take(a); {
 		case a.Enabled != nil && !*a.Enabled:
 		case a.Enabled == nil && h.dialect == snow:
-			l.warn(h, `a hook is skipped, as Snow CLI skips it, because it lacks "enabled": true`)
-		case kind != "command" && (kind != "context" || h.dialect != snow):
-			l.warn(h, `a hook of the type %q is skipped; write a hook of the type "command"`, a.Type)
-		case h.Command == "" && h.text == "":
-			l.warn(h, "a hook is skipped because its %s is empty", kind)
-		case h.dialect == claude && slices.ContainsFunc(l.hooks, h.repeats):
+			s.Warnings = append(s.Warnings, h.File+`: a hook is skipped, as Snow CLI skips it, because it lacks "enabled": true`)
+		case err != nil:
+			s.unusable(h, fmt.Sprintf("%s: %v", h.File, err))
+		case h.dialect == claude && slices.ContainsFunc(s.Hooks, h.repeats):
 		default:
-			l.hooks = append(l.hooks, h)
+			s.Hooks = append(s.Hooks, h)
 		}
 	}
 }
 
+// take gives the hook what an action does, or says why we cannot do that.
+func (h *Hook) take(a action) error {
+	kind := strings.ToLower(strings.TrimSpace(a.Type))
+	switch {
+	case kind == "context" && h.dialect == snow:
+		h.text = strings.TrimSpace(a.Content)
+	case kind != "command":
+		return fmt.Errorf(`a hook has the type %q; write it as one of the type "command"`, a.Type)
+	case a.Args == nil && strings.EqualFold(a.Shell, "powershell"):
+		return errors.New(`a hook is for PowerShell; start that in its "command", as in pwsh -File check.ps1`)
+	case h.dialect == snow && strings.Contains(a.Command, "$TOOLSRESULT$"):
+		return errors.New("a hook has $TOOLSRESULT$, which would make a model's text a command; have it read its standard input")
+	default:
+		h.Command = a.script()
+	}
+	if h.Command == "" && h.text == "" {
+		return fmt.Errorf("a hook's %s is empty", kind)
+	}
+	return nil
+}
+
 func (h Hook) repeats(other Hook) bool {
-	return h.dialect == other.dialect && h.Command == other.Command && h.matcher == other.matcher
+	return h.dialect == other.dialect && h.Event == other.Event && h.Command == other.Command &&
+		h.matcher == other.matcher && h.If == other.If && h.Async == other.Async
 }
 
 // script is the action's command for a shell. With "args" it is a program, and each argument one word.
@@ -208,7 +274,11 @@ func (a action) script() string {
 	}
 	var words []string
 	for _, word := range append([]string{command}, a.Args...) {
-		words = append(words, strings.ReplaceAll(shell.Quote(word), "${CLAUDE_PROJECT_DIR}", `'"$CLAUDE_PROJECT_DIR"'`))
+		word = shell.Quote(word)
+		for _, name := range []string{"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR"} {
+			word = strings.ReplaceAll(word, "${"+name+"}", `'"$`+name+`"'`)
+		}
+		words = append(words, word)
 	}
 	return strings.Join(words, " ")
 }

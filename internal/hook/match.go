@@ -10,14 +10,16 @@ import (
 )
 
 // snowMatcher reads alternatives between commas. FIELD:PATTERN matches the whole of one field of the hook's
-// input, in any case and with * for any text. Anything else is looked for in all of the input.
-func snowMatcher(matcher string) func(Launch) bool {
-	return func(l Launch) bool {
-		fields := snowFields(l)
+// input, in any case and with * for any text. Anything else is a pattern for a tool's name, or is
+// looked for in all of a launch's input.
+func snowMatcher(matcher string) func(map[string]string) bool {
+	return func(fields map[string]string) bool {
 		return slices.ContainsFunc(strings.Split(matcher, ","), func(alternative string) bool {
 			alternative = strings.TrimSpace(alternative)
 			field, pattern, ok := strings.Cut(alternative, ":")
-			if !ok {
+			if !ok && fields[toolField] != "" && alternative != "" {
+				field, pattern = toolField, alternative
+			} else if !ok {
 				return alternative == "*" || strings.Contains(encode(fields), alternative)
 			}
 			value, ok := fields[field]
@@ -30,9 +32,19 @@ func snowMatcher(matcher string) func(Launch) bool {
 
 var nameList = lazy.Regexp(`^[\w |,-]+$`)
 
-// claudeMatcher reads a list of agents' names, in any case, or else a regular expression to look for in them.
-func claudeMatcher(matcher string) (func(Launch) bool, error) {
-	pattern := strings.TrimSpace(matcher)
+var pluginServer = lazy.Regexp(`mcp__plugin_[A-Za-z0-9-]+_([^_])`)
+
+// withoutPlugin names a plugin's MCP tools as we do. Claude Code puts the plugin's name before the server's.
+func withoutPlugin(text string) string {
+	if !strings.Contains(text, "mcp__plugin_") {
+		return text
+	}
+	return pluginServer().ReplaceAllString(text, "mcp__$1")
+}
+
+// claudeMatcher reads a list of agents' or tools' names, in any case, or else a regular expression to look for in them.
+func claudeMatcher(matcher string) (func(map[string]string) bool, error) {
+	pattern := withoutPlugin(strings.TrimSpace(matcher))
 	switch {
 	case pattern == "*":
 		pattern = ""
@@ -47,7 +59,9 @@ func claudeMatcher(matcher string) (func(Launch) bool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the matcher %q is neither a list of names nor a regular expression in RE2 syntax", matcher)
 	}
-	return func(l Launch) bool {
-		return expression.MatchString(l.AgentID) || l.AgentName != "" && expression.MatchString(l.AgentName)
+	return func(fields map[string]string) bool {
+		return slices.ContainsFunc([]string{"agentId", "agentName", toolField}, func(name string) bool {
+			return fields[name] != "" && expression.MatchString(fields[name])
+		})
 	}, nil
 }

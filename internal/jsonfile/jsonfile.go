@@ -19,23 +19,29 @@ import (
 
 const maxSize = 4 << 20
 
-// Read decodes a file into v. A file that is missing or blank is not found, which is no error.
-func Read(path string, v any) (found bool, err error) {
+// Text returns a file's text in UTF-8, and none for a file that is missing.
+func Text(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return false, nil
+		return nil, nil
 	case err != nil:
-		return false, err
+		return nil, err
 	case !info.Mode().IsRegular():
-		return false, fmt.Errorf("%s: not a regular file", path)
+		return nil, fmt.Errorf("%s: not a regular file", path)
 	case info.Size() > maxSize:
-		return false, fmt.Errorf("%s: larger than the limit of %d MiB", path, maxSize>>20)
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", path, maxSize>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	}
+	return data, err
+}
+
+// Read decodes a file into v. A file that is missing or blank is not found, which is no error.
+func Read(path string, v any) (found bool, err error) {
+	data, err := Text(path)
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return false, err
 	}

@@ -12,6 +12,7 @@ type Refusal struct {
 	Request
 	rules []Rule // that would permit it; none if it is denied or past a limit
 	why   string
+	held  bool // no rule would permit it, but the person can
 }
 
 // Error is for the model. It is told how a file can be had, so that it can tell the person.
@@ -23,8 +24,8 @@ func (r *Refusal) Error() string {
 	return brief(r.String()) + " is not permitted: " + why + "; go on with what is permitted, or say what you could not do"
 }
 
-// Grantable reports whether a grant would permit the request.
-func (r *Refusal) Grantable() bool { return len(r.rules) > 0 }
+// Grantable reports whether a grant, or another step of the person's, would permit the request.
+func (r *Refusal) Grantable() bool { return len(r.rules) > 0 || r.held }
 
 // Notice is for the person.
 func (r *Refusal) Notice() string {

@@ -53,6 +53,9 @@ func startReadonly(cmd *exec.Cmd, writable []string, offline bool) error {
 	})
 }
 
+// EnforcesReadonly reports whether this system holds a read-only command to that.
+func EnforcesReadonly() bool { return landlockVersion() > 0 }
+
 // landlockVersion is 0 for a kernel without Landlock.
 func landlockVersion() uintptr {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)

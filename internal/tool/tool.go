@@ -10,6 +10,8 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"skillrun/internal/permit"
 	"skillrun/internal/textfile"
 	"skillrun/internal/toolname"
@@ -22,6 +24,8 @@ type Tool struct {
 	Parameters  json.RawMessage // a JSON Schema
 	Writes      bool            // a call can change the workspace, so calls run in order and are never replayed blindly
 	Run         func(ctx context.Context, caller *Caller, args json.RawMessage) (string, error)
+
+	schema *jsonschema.Schema
 }
 
 // A Caller is the agent that calls a tool.
@@ -59,6 +63,7 @@ func define[A any](name, description string, defaults A, run func(context.Contex
 			Description: description,
 			Parameters:  parameters,
 			Writes:      toolname.Writes(name),
+			schema:      schema,
 			Run: func(ctx context.Context, caller *Caller, raw json.RawMessage) (string, error) {
 				var out string
 				args := defaults
