@@ -15,7 +15,10 @@ import (
 	"skillrun/internal/secret"
 )
 
-const tailSize = 64 << 10
+const (
+	tailSize   = 64 << 10
+	scriptFile = ".skillrun"
+)
 
 // A Command is a script and what it runs with.
 type Command struct {
@@ -39,12 +42,13 @@ type Output struct {
 	Stdout string
 	Stderr string // its last 64 KiB
 	Code   int    // 128 plus the signal's number if one ended it; -1 if it never started
+	Line   int    // in which a strict script stopped before its last command, or 0
 }
 
 // Explain adds to a failed command's standard error that it may have needed a variable that it did not
 // inherit. It returns that advice, or "" if there is none.
 func (c Command) Explain(out *Output) string {
-	if out.Code == 0 {
+	if out.Code == 0 || out.Code == 127 { // no variable would make up for a missing program
 		return ""
 	}
 	said := cmp.Or(strings.TrimSpace(out.Stderr), strings.TrimSpace(out.Stdout[max(0, len(out.Stdout)-tailSize):]))
@@ -98,7 +102,10 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	err = cmd.Wait()
 	group.End()
 
-	out := Output{stdout.text.String(), stderr.String(), exitCode(cmd.ProcessState)}
+	out := Output{Stdout: stdout.text.String(), Stderr: stderr.String(), Code: exitCode(cmd.ProcessState)}
+	if c.Strict && out.Code != 0 {
+		out.Line = stoppedAt(c.Script, filepath.Join(private, scriptFile+"-line"))
+	}
 	if cancelled || stdout.full {
 		return out, context.Cause(ctx)
 	}
@@ -136,7 +143,7 @@ func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error)
 		}
 		fmt.Fprintf(&b, "%s=%s\n", Variable(i), Quote(value))
 	}
-	file := filepath.Join(private, ".skillrun")
+	file := filepath.Join(private, scriptFile)
 	if err := os.WriteFile(file, []byte(b.String()), 0o600); err != nil {
 		return nil, fmt.Errorf("a command needs a writable temporary folder: %w", err)
 	}

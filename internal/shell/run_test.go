@@ -23,7 +23,7 @@ func TestRun(t *testing.T) {
 		Command
 		want Output
 	}{
-		{Command{Script: "echo out; echo err >&2; exit 3"}, Output{"out\n", "err\n", 3}},
+		{Command{Script: "echo out; echo err >&2; exit 3"}, Output{Stdout: "out\n", Stderr: "err\n", Code: 3}},
 		{Command{Script: "cat", Stdin: "in"}, Output{Stdout: "in"}},
 		{Command{Script: "cat; echo $#"}, Output{Stdout: "0\n"}},
 		{Command{Script: "true", Stdin: strings.Repeat("unread", 1<<18)}, Output{}},

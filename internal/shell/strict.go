@@ -3,7 +3,9 @@ package shell
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -26,7 +28,7 @@ __skillrun_first() {
 // Before 4.4, bash drops -e in a $(…), and there the trap stands in for it.
 const bashHelpers = `
 __skillrun_pipe() { __skillrun_first "${PIPESTATUS[@]}"; }
-__skillrun_failed=0 __skillrun_nothing=()
+__skillrun_failed=0 __skillrun_nothing=() __skillrun_line=$1-line
 __skillrun_check() {
 	__skillrun_code=$?
 	set -- "$__skillrun_failed"
@@ -35,6 +37,7 @@ __skillrun_check() {
 }
 __skillrun_stop() {
 	case $- in *e*) ;; *) [ "$BASH_SUBSHELL" -gt 0 ] && [ -n "$__skillrun_inherit" ] || return 0 ;; esac
+	[ "$BASH_SUBSHELL" -gt 0 ] || echo "${BASH_LINENO[${#BASH_LINENO[@]} - 1]}" 2>/dev/null >"$__skillrun_line" || :
 	[ "$1" = "${!#}" ] || exit "$1"
 	shift
 	__skillrun_first "$@" || exit
@@ -97,10 +100,21 @@ func strict(script string, bash bool) (prelude, checked string, err error) {
 	return strictHelpers + prelude + "set -e\n", b.String() + script[done:], nil
 }
 
+// stoppedAt returns the line in which a strict script stopped, or 0 if that was in its last command or is not known.
+func stoppedAt(script, lineFile string) int {
+	text, _ := os.ReadFile(lineFile)
+	line, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	if file, err := parse(script); err != nil || len(file.Stmts) == 0 || line >= int(file.Stmts[len(file.Stmts)-1].Pos().Line()) {
+		return 0
+	}
+	return line
+}
+
 // A rewriter finds where a script needs checks.
 type rewriter struct {
 	script      string
 	bash, pipes bool
+	expansions  int                // how many ${…} are around the command at hand
 	additions   []addition         // those at one offset are in their order
 	functions   []*syntax.FuncDecl // left for last, when it is known how they are called
 	onlyFeeds   map[string]bool    // by a command's name
@@ -127,9 +141,13 @@ func (r *rewriter) insert(offset uint, text string) {
 // wrap puts a statement in braces, with more commands after it, and calls inside for what it holds.
 func (r *rewriter) wrap(s *syntax.Stmt, after string, inside func()) {
 	start, end := span(s)
-	r.insert(start, "{ ")
+	open, shut := "{ ", "; }"
+	if r.expansions > 0 { // bash 3.2 would end the ${…} at our brace
+		open, shut = " ( ", " )"
+	}
+	r.insert(start, open)
 	inside()
-	r.insert(end, after+"; }")
+	r.insert(end, after+shut)
 }
 
 func (r *rewriter) list(stmts []*syntax.Stmt, at usage) {
@@ -225,12 +243,10 @@ func (r *rewriter) untested(s *syntax.Stmt, at usage) {
 			inside()
 		}
 	default:
-		_, loops := cmd.(*syntax.ForClause)
-		_, chooses := cmd.(*syntax.CaseClause)
 		switch {
 		case len(r.masked(s)) == 0:
 			inside()
-		case loops || chooses: // their own code is no failure if it is that of a test
+		case is[*syntax.ForClause](cmd) || is[*syntax.CaseClause](cmd): // their own code is no failure if it is that of a test
 			r.wrap(s, check+" && :", inside)
 		default:
 			r.wrap(s, check, inside)
@@ -278,6 +294,12 @@ func (r *rewriter) inside(s *syntax.Stmt, at usage) {
 		case *syntax.ProcSubst:
 			r.list(n.Stmts, usage{feeds: true})
 		case *syntax.CoprocClause:
+		case *syntax.ParamExp:
+			if n.Exp != nil && n.Exp.Word != nil {
+				r.expansions++
+				syntax.Walk(n.Exp.Word, visit)
+				r.expansions--
+			}
 		case *syntax.CmdSubst:
 			if !n.Backquotes || !strings.Contains(r.text(n), "\\`") { // those inside others have no exact positions
 				r.list(n.Stmts, usage{at.tested, at.asked, at.feeds || !isAssignment(s)})
@@ -305,10 +327,9 @@ func (r *rewriter) masked(s *syntax.Stmt) (found []*syntax.CmdSubst) {
 		if n, ok := node.(*syntax.CmdSubst); ok && !hidesErrors().MatchString(r.text(n)) {
 			found = append(found, n)
 		}
-		_, nested := node.(*syntax.Stmt)
-		return !nested
+		return !is[*syntax.Stmt](node)
 	})
-	if !r.bash || isAssignment(s) && len(found) == 1 {
+	if !r.bash || r.expansions > 0 || isAssignment(s) && len(found) == 1 {
 		return nil
 	}
 	return found

@@ -27,6 +27,7 @@ var portableCases = []strictCase{
 	{"x=$(false; echo a); echo on", "", 1},
 	{"x=$(no-such-program | sort); echo on", "", 127},
 	{"x=`no-such-program | sort`; echo on", "", 127},
+	{"x=${unset:-$(no-such-program | sort)}; echo on", "", 127},
 	{"(exit 4); echo on", "", 4},
 	{"(false; echo in); echo on", "", 1},
 	{"f() { false; echo in; }; f; echo on", "", 1},
@@ -54,6 +55,7 @@ var portableCases = []strictCase{
 	{"n=$(grep none f | wc -l); y=`yes | head -1`; echo $n $y \"$(yes | head -1)\"", "0 y y", 0},
 	{"echo \"`echo \\`yes | head -1\\` | cat`\"", "y", 0},
 	{"if grep none f | wc -l; then yes | head -1 && grep none f | wc -l && echo on; fi", "0 y 0 on", 0},
+	{"x=${unset:-$(grep none $(echo f) | wc -l)}; echo $x \"${unset:-$(yes | head -1)}\"", "0 y", 0},
 	{"if yes | grep -q y; then echo found; fi", "found", 0},
 	{"{ grep none f; grep a f; grep none f; } | cat", "a", 0},
 	{"search() { grep none f; }; search | wc -l", "0", 0},
@@ -140,6 +142,23 @@ func TestStrictKeepsLineNumbers(t *testing.T) {
 	out := run(t, Command{Script: script, Strict: true, Env: []string{"LC_ALL=C"}})
 	if !strings.HasSuffix(out.Stderr, "line 4: no-such-program: command not found\n") || strings.Contains(out.Stderr, "skillrun") {
 		t.Errorf("got %+v", out)
+	}
+}
+
+func TestStrictNamesTheLineWhereItStopped(t *testing.T) {
+	needBash(t)
+	for script, want := range map[string]int{
+		"true\nfalse\ntrue":             2,
+		"true\n\nfalse | cat\ntrue":     3,
+		"f() {\nfalse\n}\nf\ntrue":      4,
+		"true\nexport x=$(false)\ntrue": 2,
+		"true\nfalse":                   0,
+		"set +e\nfalse\nexit 1\ntrue":   0,
+		"false || true\nexit 1\ntrue":   0,
+	} {
+		if out := run(t, Command{Script: script, Strict: true}); out.Line != want {
+			t.Errorf("%q stopped in line %d, want %d", script, out.Line, want)
+		}
 	}
 }
 
