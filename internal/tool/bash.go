@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"skillrun/internal/permit"
 	"skillrun/internal/secret"
@@ -114,12 +115,17 @@ func (e *ends) String() string {
 	if e.total <= headSize+tailSize {
 		return readable(slices.Concat(e.head, e.tail))
 	}
-	// The cuts fall between lines, where there are any.
-	head, tail := e.head, e.tail[len(e.tail)-tailSize:]
-	if i := bytes.LastIndexByte(head, '\n'); i >= 0 {
-		head = head[:i+1]
+	// The cuts fall between lines, where there are any, and else between characters.
+	head, tail := e.head[:runeStart(e.head, headSize-1)], e.tail[len(e.tail)-tailSize:]
+	for range utf8.UTFMax - 1 {
+		if !utf8.RuneStart(tail[0]) {
+			tail = tail[1:]
+		}
 	}
-	if i := bytes.IndexByte(tail[:tailSize-1], '\n'); i >= 0 {
+	if i := bytes.LastIndexByte(e.head, '\n'); i >= 0 {
+		head = e.head[:i+1]
+	}
+	if i := bytes.IndexByte(tail[:len(tail)-1], '\n'); i >= 0 {
 		tail = tail[i+1:]
 	}
 	return fmt.Sprintf("%s(%d bytes are left out here. To see them, filter the output, or send it to a file and search that.)\n%s",
