@@ -40,6 +40,7 @@ type Options struct {
 type Result struct {
 	Status Status
 	// Value is the skill's result: nil, or a bool, int, float64, string, []any or map[string]any.
+	// A whole number whose digits neither an int nor a float64 would keep is a json.Number.
 	// A run that failed may still have one.
 	Value    any
 	HasValue bool
