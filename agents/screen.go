@@ -30,7 +30,7 @@ func (w *worker) loadGuards(ctx context.Context, at string) error {
 		return engine.Fatal(err)
 	}
 	for _, warning := range set.Warnings {
-		w.warn(warning)
+		w.warn(warning.String())
 	}
 	w.scope.Guards = set.Guards
 	return nil

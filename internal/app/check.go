@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/guard"
 	"skillrun/internal/report"
 	"skillrun/internal/rulecheck"
 	"skillrun/internal/term"
@@ -27,8 +28,8 @@ type checked struct {
 	Diagnostics skill.Diagnostics `json:"diagnostics"`
 }
 
-func check(_ context.Context, inv *invocation) error {
-	found, err := inv.checkAll()
+func check(ctx context.Context, inv *invocation) error {
+	found, err := inv.checkAll(ctx)
 	if err != nil {
 		return err
 	}
@@ -45,10 +46,19 @@ func check(_ context.Context, inv *invocation) error {
 }
 
 // checkAll checks the settings, and each definition that the operands lead to once.
-func (inv *invocation) checkAll() (found checked, err error) {
+func (inv *invocation) checkAll(ctx context.Context) (found checked, err error) {
 	problems, err := rulecheck.Settings(inv.workspace.library, inv.folders.Config)
 	if err != nil {
 		return found, err
+	}
+	library := inv.workspace.library
+	claude := guard.Settings{Workspace: library.Workspace(), Home: inv.home, Projects: library.Projects()}
+	guards, err := claude.Load(ctx, guard.Change{})
+	if err != nil {
+		return found, err
+	}
+	for _, w := range guards.Warnings {
+		problems = append(problems, skill.Diagnostic{File: w.File, Line: w.Line, Column: 1, Severity: skill.Warning, Message: w.Message})
 	}
 	paths := inv.operands
 	if len(paths) == 0 {

@@ -3,10 +3,10 @@ package guard
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -55,7 +55,8 @@ func (l *loader) add(data []byte, name string, at place, except []permit.Guard) 
 	for i, text := range slices.Concat(settings.Permissions.Deny, settings.Permissions.Ask) {
 		rules, err := permit.Parse(text)
 		if err != nil && !isForAnotherTool(text) {
-			l.Warnings = append(l.Warnings, fmt.Sprintf("%s: this guards nothing: %v", at.shown, err))
+			before, _, _ := strings.Cut(string(data), strconv.Quote(text))
+			l.Warnings = append(l.Warnings, Warning{at.shown, 1 + strings.Count(before, "\n"), "this guards nothing: " + err.Error()})
 		}
 		for _, rule := range rules {
 			guard := permit.Guard{Rule: rule, Ask: i >= len(settings.Permissions.Deny), File: at.shown, Root: at.root}

@@ -26,8 +26,17 @@ const (
 // A Set is the rules of some settings files.
 type Set struct {
 	Guards   []permit.Guard
-	Warnings []string // about rules that cannot be kept
+	Warnings []Warning
 }
+
+// A Warning is about a rule that cannot be kept.
+type Warning struct {
+	File    string
+	Line    int
+	Message string
+}
+
+func (w Warning) String() string { return fmt.Sprintf("%s:%d: %s", w.File, w.Line, w.Message) }
 
 // Settings are the files of one run, which are read when they are first needed. They are safe for concurrent use.
 type Settings struct {

@@ -35,7 +35,7 @@ func Withheld(ctx context.Context, root string, change Change) (func(path string
 		return nil, err
 	}
 	for _, warning := range set.Warnings {
-		s.Warn(warning)
+		s.Warn(warning.String())
 	}
 	return s.with(ctx, root, set.Guards), nil
 }

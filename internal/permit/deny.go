@@ -10,9 +10,10 @@ import (
 )
 
 var (
-	execs     = strings.Fields("-exec -execdir -ok -okdir")
-	searchers = strings.Fields("grep egrep fgrep rg sed awk jq yq") // their first operand is no file
-	readers   = append(strings.Fields("cat bat head tail less more nl tac od xxd hexdump strings base64 sort uniq cut diff cp source ."), searchers...)
+	execs      = strings.Fields("-exec -execdir -ok -okdir")
+	searchers  = strings.Fields("grep egrep fgrep rg sed awk jq yq") // their first operand is no file
+	gitReaders = strings.Fields("show diff blame cat-file")
+	readers    = append(strings.Fields("cat bat head tail less more nl tac od xxd hexdump strings base64 sort uniq cut diff cp source ."), searchers...)
 )
 
 // deniedBy holds a Bash rule against every command of the line, and a rule for files against those that it names.
@@ -36,11 +37,15 @@ func (l *line) deniedBy(r Rule) bool {
 func (l *line) filesRead() []word {
 	files := slices.Clone(l.reads)
 	for _, c := range l.everything(0) {
-		if !slices.Contains(readers, c.program()) {
-			continue
-		}
 		operands := slices.DeleteFunc(slices.Clone(c.args[1:]), word.isFlag)
 		switch {
+		case c.program() == "git" && len(operands) > 0 && slices.Contains(gitReaders, operands[0].text):
+			operands = operands[1:]
+			for i, w := range operands {
+				operands[i].text = w.text[strings.IndexByte(w.text, ':')+1:] // as in HEAD:file
+			}
+		case !slices.Contains(readers, c.program()):
+			continue
 		case len(operands) < 2:
 		case slices.ContainsFunc(c.args, func(w word) bool { return w.sets("-f") || w.sets("-e") || w.sets("-t") }): // they change the order
 		case c.program() == "cp":

@@ -81,10 +81,11 @@ type access struct {
 }
 
 func (p *places) file(tool, name string) access {
-	abs := filepath.Clean(name)
+	abs := name
 	if !filepath.IsAbs(abs) {
-		abs = filepath.Join(p.workspace, abs)
+		abs = p.workspace + string(filepath.Separator) + name
 	}
+	abs = filepath.Clean(abs)
 	return access{p, tool, name, abs, strings.ToLower(filepath.ToSlash(abs))}
 }
 

@@ -25,9 +25,10 @@ var (
 	sourceEndings  = strings.Fields(".c .cc .cjs .cpp .cs .cts .dart .ex .exs .go .h .java .js .jsx .kt .lua .md .mjs .mts .nix .php .pl .ps1 .py .rb .rs .sh .swift .ts .tsx .vue")
 	programFolders = strings.Fields("bin scripts tasks templates workflows")
 
+	cloudKeyWords = strings.Fields("service-account service_account serviceaccount client_secret firebase-adminsdk credentials.json credentials.tfrc")
+
 	envFile  = lazy.Regexp(`^\.env(rc)?([._-].*)?$|\.env$|\.env\.(dev|development|prod|production|staging|test)$`)
 	sshKey   = lazy.Regexp(`^id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?$|^ssh_host_\w+_key$`)
-	cloudKey = lazy.Regexp(`(credentials|credentials\.tfrc|service[_-]?account.*|^client_secrets?(_.*)?|firebase-adminsdk.*|^sa[_-]key)\.json$`)
 	keyStore = lazy.Regexp(`^\.?(credentials|secrets?\.(json|ya?ml|toml|properties|(auto\.)?tfvars))$`)
 )
 
@@ -35,8 +36,8 @@ var (
 // A listing asks about every file, so each expression has a cheap test before it.
 func usuallySecret(file string) bool {
 	for _, ending := range backupEndings {
-		if base := path.Base(file); strings.HasSuffix(base, ending) && base != ending {
-			file = strings.TrimSuffix(file, ending)
+		if rest, ok := strings.CutSuffix(file, ending); ok && !strings.HasSuffix(rest, "/") {
+			file = rest
 		}
 	}
 	dir, name := path.Split(file)
@@ -45,13 +46,17 @@ func usuallySecret(file string) bool {
 		return false
 	case slices.Contains(secretNames, name), slices.ContainsFunc(secretEndings, func(e string) bool { return strings.HasSuffix(file, e) }):
 		return true
-	case strings.Contains(name, ".env") && envFile().MatchString(name), strings.HasSuffix(name, ".json") && cloudKey().MatchString(name):
+	case strings.Contains(name, ".env") && envFile().MatchString(name), isCloudKey(name):
 		words := strings.FieldsFunc(name, func(c rune) bool { return strings.ContainsRune("._-", c) })
 		return !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(exampleWords, word) })
 	case strings.Contains(name, "secret") || strings.Contains(name, "credentials"):
 		return keyStore().MatchString(name) && !slices.Contains(programFolders, path.Base(dir))
 	}
 	return (strings.HasPrefix(name, "id_") || strings.HasPrefix(name, "ssh_")) && sshKey().MatchString(name)
+}
+
+func isCloudKey(name string) bool {
+	return strings.HasSuffix(name, ".json") && slices.ContainsFunc(cloudKeyWords, func(word string) bool { return strings.Contains(name, word) })
 }
 
 // namedBy reports whether a grant names the file, as .env and *.pem do. One that takes in
