@@ -2,13 +2,9 @@ package guard
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/agnivade/levenshtein"
 
@@ -31,10 +27,7 @@ type loader struct {
 
 // addFile adds the rules of a file on disk, except those that the text committed has too.
 func (l *loader) addFile(file string, at place, committed string) {
-	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return
-	}
+	data, err := jsonfile.Text(file)
 	l.err = cmp.Or(l.err, err)
 	if strings.ReplaceAll(string(data), "\r", "") == strings.ReplaceAll(committed, "\r", "") {
 		return

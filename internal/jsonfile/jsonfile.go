@@ -13,6 +13,7 @@ import (
 	"reflect"
 	"syscall"
 
+	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -39,19 +40,32 @@ func Text(path string) ([]byte, error) {
 	return data, err
 }
 
-// Read decodes a file into v. A file that is missing or blank is not found, which is no error.
+// Read is [Parse] for a file. One that is missing is not found, which is no error.
 func Read(path string, v any) (found bool, err error) {
 	data, err := Text(path)
+	if err != nil {
+		return false, err
+	}
+	return Parse(path, data, v)
+}
+
+// Parse decodes the content of a file into v, past a byte order mark, comments and trailing commas.
+// A blank file is not found, which is no error.
+func Parse(name string, data []byte, v any) (found bool, err error) {
+	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil || len(bytes.TrimSpace(data)) == 0 {
 		return false, err
+	}
+	if standard, err := hujson.Standardize(append(bytes.Clone(data), '\n')); err == nil {
+		data = standard
 	}
 	err = Decode(data, v)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
-		return false, fmt.Errorf("%s:%d: %w; JSON takes straight double quotes, and no comments or trailing commas", path, line, err)
+		return false, fmt.Errorf("%s:%d: %w; JSON takes straight double quotes, and a comma between items", name, line, err)
 	}
 	if err != nil {
-		return false, fmt.Errorf("%s: %w", path, err)
+		return false, fmt.Errorf("%s: %w", name, err)
 	}
 	return true, nil
 }
