@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"skillrun/engine"
 	"skillrun/internal/forge"
 	"skillrun/internal/review"
 	"skillrun/internal/shape"
@@ -95,8 +96,13 @@ func (a reviewActions) targets(ctx context.Context, in targetsInput) ([]string, 
 	return targets, a.forges.CheckTokens(ctx, targets)
 }
 
+// report falls short for files that nobody reviewed, unless a step has failed for them already.
 func (a reviewActions) report(ctx context.Context, in review.Reviews) (review.Report, error) {
-	return review.Merge(ctx, a.workspace, in)
+	r, err := review.Merge(ctx, a.workspace, in)
+	if err == nil && len(in.Failures) == 0 && len(r.FilesWith("failed")) > 0 {
+		err = &engine.Shortfall{Value: r, Reason: review.Shortfall(r)}
+	}
+	return r, err
 }
 
 func (a reviewActions) batch(_ context.Context, in review.Outcomes) (review.Batch, error) {

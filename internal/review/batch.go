@@ -59,7 +59,7 @@ func Rank(in Outcomes) Batch {
 			b.Reviews = append(b.Reviews, r)
 		}
 		if !r.Complete {
-			fail(r.Target, shortfall(r))
+			fail(r.Target, Shortfall(r))
 		}
 	}
 	slices.SortStableFunc(b.Reviews, func(a, b Report) int { return slices.Compare(badness(b), badness(a)) })
@@ -71,8 +71,8 @@ func badness(r Report) []int {
 	return []int{r.Count("critical"), r.Count("warning"), len(r.FilesWith("failed")), r.Count("suggestion")}
 }
 
-// shortfall says what an incomplete review lacks, and the first cause.
-func shortfall(r Report) string {
+// Shortfall says what an incomplete review lacks, and the first cause.
+func Shortfall(r Report) string {
 	switch failed := r.FilesWith("failed"); len(failed) {
 	case 0:
 		return cmp.Or(strings.Join(r.Gaps(), ", and "), "the review is incomplete")
