@@ -89,7 +89,7 @@ func TestCollectKeepsEncryptedFilesOut(t *testing.T) {
 			r.Git("add", ".")
 			r.Write("deep/.gitattributes", "*.go filter=crypt\n")
 			r.Git("add", "deep/.gitattributes")
-			r.Git("-c", "filter.crypt.clean=", "commit", "-m", "hide")
+			r.Git("commit", "-m", "hide")
 			date(r, "deep/a.go", time.Unix(1, 0))
 		}, "deep/.gitattributes,deep/a.go", ""},
 	}

@@ -121,7 +121,7 @@ func TestOtherEncodingsKeepTheirLines(t *testing.T) {
 			t.Errorf("%q is not in:\n%s", want, shown)
 		}
 	}
-	found := AnchorFindings([]Finding{{Path: "a.cs", Line: 1, Quote: "new();"}, {Path: "b.c", Line: 1, Quote: `puts("\xe7\x00");`}}, change)
+	found := AnchorFindings([]Finding{{Path: "a.cs", Line: 7, Quote: "new();"}, {Path: "b.c", Line: 1, Quote: `puts("\xe7\x00");`}}, change)
 	if found[0].Line != 9 || found[1].Line != 2 {
 		t.Errorf("anchored as %+v", found)
 	}
