@@ -10,17 +10,26 @@ import (
 	"skillrun/skill"
 )
 
-// gatherHooks gives the agent the hooks around its tool calls: its caller's or the settings', its skill's and its own.
+// gatherHooks gives the agent the hooks around its tool calls: its caller's or the settings', its skills' and its own.
 // Running a skill trusts the hooks in its file, as it does the commands there.
-func (c *conversation) gatherHooks() {
+func (c *conversation) gatherHooks() error {
 	if c.caller != nil {
 		c.toolHooks = c.caller.toolHooks
 	} else {
 		c.addHooks(c.hooks().Hooks)
 	}
-	c.addHooksOfSkill(c.skill, c.caller == nil && !c.config.Untrusted)
+	trusted := c.caller == nil && !c.config.Untrusted
+	for _, address := range c.job.Within {
+		s, err := c.config.Library.Skill(address, nil)
+		if err != nil {
+			return err
+		}
+		c.addHooksOfSkill(s, trusted)
+	}
+	c.addHooksOfSkill(c.skill, trusted)
 	plugin, ok := c.agent.Plugin()
 	c.addHooksOf(c.agent.File, plugin, ok, hook.Source{Frontmatter: c.agent.Hooks, Project: c.agent.File.Origin == skill.Project})
+	return nil
 }
 
 func (c *conversation) addHooksOfSkill(s *skill.Skill, trusted bool) {
@@ -71,5 +80,21 @@ func (c *conversation) mayRunHooks(ctx context.Context) (bool, error) {
 			commands.WriteString("$ " + h.Command + "\n")
 		}
 	}
-	return c.permitProgram(ctx, permit.Request{Tool: permit.Hooks, Subject: strings.Join(slices.Compact(files), ", "), Change: commands.String()})
+	return c.permitHooks(ctx, c.toolHooks, permit.Request{Subject: strings.Join(slices.Compact(files), ", "), Change: commands.String()})
+}
+
+// permitHooks says whether the project's hooks may run. They never do for the reviewer of a change that touches one.
+func (c *conversation) permitHooks(ctx context.Context, hooks []hook.Hook, request permit.Request) (bool, error) {
+	changed, err := c.claude.Committed(ctx, c.claude.ChangeAt(c.prompt.At))
+	if err != nil {
+		return false, err
+	}
+	for _, h := range hooks {
+		if h.Project && len(changed) > 0 && h.DependsOn(changed) {
+			c.warn("the change touches the project's hooks, so its review runs without them; to run those of its base, add --skills-from")
+			return false, nil
+		}
+	}
+	request.Tool = permit.Hooks
+	return c.permitProgram(ctx, request)
 }

@@ -52,9 +52,9 @@ func (c *conversation) task(ctx context.Context) (string, error) {
 func (c *conversation) mayRun(ctx context.Context, h hook.Hook) (bool, error) {
 	switch {
 	case h.Project:
-		return c.permitProgram(ctx, permit.Request{Tool: permit.Hooks, Subject: cmp.Or(h.Command, h.File)})
+		return c.permitHooks(ctx, c.hooks().Hooks, permit.Request{Subject: cmp.Or(h.Command, h.File)})
 	case h.ReplacedBy != "":
-		replaced, err := c.permitProgram(ctx, permit.Request{Tool: permit.Hooks, Subject: h.ReplacedBy + " in place of your own"})
+		replaced, err := c.permitHooks(ctx, c.hooks().Hooks, permit.Request{Subject: h.ReplacedBy + " in place of your own"})
 		return !replaced, err
 	}
 	return true, nil

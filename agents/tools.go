@@ -40,7 +40,9 @@ type halt struct{ error }
 
 // equip gives the agent the tools on its list. A delegate gets none that needs a grant unless its callers have it too.
 func (c *conversation) equip(ctx context.Context) error {
-	c.gatherHooks()
+	if err := c.gatherHooks(); err != nil {
+		return err
+	}
 	for _, rule := range c.listed {
 		name, _ := toolname.Split(rule)
 		t, isFileTool := tool.Lookup(name)

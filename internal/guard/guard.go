@@ -48,6 +48,8 @@ type Settings struct {
 	mu   sync.Mutex
 	sets map[Change]Set
 	seen []Change // the keys of sets, in order
+
+	committed sync.Map // of the functions that list a Change's files
 }
 
 // A Change is the two sides of what is under review: a commit or tree each. The zero Change is no review.

@@ -12,6 +12,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -69,6 +71,16 @@ type Launch struct {
 // to that of the program which the hook was written for.
 func (h Hook) Matches(l Launch) bool {
 	return h.Event == BeforeLaunch && (h.matches(snowFields(l)) || h.matches(snowFields(h.dialect.rename(l))))
+}
+
+// DependsOn reports whether one of some files, by absolute paths without links, may decide what the hook does:
+// its own file, one in the folder of that or below it, or one whose name is in its command.
+func (h Hook) DependsOn(files []string) bool {
+	target, folder := paths.Real(h.File), paths.Real(filepath.Dir(h.File))
+	return slices.ContainsFunc(files, func(file string) bool {
+		_, beside := paths.Below(folder, file)
+		return beside || file == target || strings.Contains(h.Command, filepath.Base(file))
+	})
 }
 
 // Run returns the prompt that the agent is to start with. If the hook fails, that is the launch's, unchanged.
