@@ -54,7 +54,10 @@ func (f form) lastCall() string {
 }
 
 func (f form) repair(problem error) string {
-	if f.output == nil {
+	if errors.Is(problem, errWrittenCall) {
+		return "You wrote a tool call as text, so nothing ran. Make the call as a real tool call, or else give your answer. " +
+			"If it is only an example, put it in a code block, and explain it below."
+	} else if f.output == nil {
 		return "Your answer was empty. Give it as text."
 	}
 	return fmt.Sprintf("That was not accepted: %v. Call %s with the whole answer, corrected.", problem, submitResult)
@@ -69,12 +72,18 @@ func (f form) again() string {
 	return "The message below came while you were answering. Act on it, and then " + how + "; only the last one is read."
 }
 
-// read takes the answer out of a message, or says what is wrong with it.
-func (f form) read(m model.Message) (any, error) {
-	text := strings.TrimSpace(m.Content)
-	if f.output == nil && text == "" {
-		return nil, errors.New("it was empty")
-	} else if f.output == nil {
+var errWrittenCall = errors.New("it was a tool call written as text; check that the server supports tools for this model, or use another model")
+
+// read takes the answer out of a message, or says what is wrong with it. Tools has the names of the agent's tools.
+func (f form) read(m model.Message, tools []string) (any, error) {
+	text := strings.TrimSpace(model.WithoutThoughts(m.Content)) // a stored reply may still have them
+	switch {
+	case f.output != nil:
+	case text == "":
+		return nil, errors.New("it was empty, or only a thought")
+	case model.HasWrittenCall(text, tools):
+		return nil, errWrittenCall
+	default:
 		return text, nil
 	}
 
@@ -94,7 +103,11 @@ func (f form) read(m model.Message) (any, error) {
 	}
 	if candidates := f.jsonIn(text); candidates != nil {
 		// Only the last counts: an earlier one may be an example, or a draft that was withdrawn.
-		return f.check(candidates[len(candidates)-1])
+		last := candidates[len(candidates)-1]
+		value, err := f.check(last)
+		if err != nil || f.isAll(last, text) || !model.HasWrittenCall(text, append(tools, submitResult)) {
+			return value, err
+		}
 	}
 	return nil, fmt.Errorf("the answer must come through %s", submitResult)
 }
@@ -145,6 +158,11 @@ func (f form) jsonIn(text string) []any {
 		text = text[start+len(raw):]
 	}
 	return found
+}
+
+// isAll reports whether a text is nothing but a value with the shape's own fields, however like a call those may look.
+func (f form) isAll(value any, text string) bool {
+	return f.hasField(value) && json.Valid([]byte(text))
 }
 
 func (f form) hasField(value any) bool {

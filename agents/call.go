@@ -24,14 +24,12 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 	c.readMail(false)
 	c.announce(tools)
 	for {
-		request := model.Request{Messages: c.messages, Tools: tools}
+		request := model.Request{Messages: c.messages, Tools: tools, Counted: c.counted}
 		if c.steered {
 			request.Messages = alternating(c.messages)
 		}
 		r, err := c.call(ctx, request)
-		if r.Warning != "" {
-			c.warn(r.Warning)
-		}
+		c.counted = r.Counted
 		switch {
 		case errors.Is(err, errUnread):
 			c.readMail(true)
@@ -58,9 +56,15 @@ type response struct {
 	model.Message
 	// Nonce tells two answers of the same words apart, so that the tool results of one are not taken for the other's.
 	Nonce   string `json:"nonce"`
-	Warning string `json:"warning,omitempty"`
+	Counted int    `json:"counted,omitempty"`
 	// Overflow is the error of a request that was too long. A replay must shorten its conversation at the same point.
 	Overflow string `json:"overflow,omitempty"`
+}
+
+// answersCutPrompt reports whether a stored response has a warning, with which a store may hold the answer to a prompt that was cut.
+func answersCutPrompt(stored json.RawMessage) bool {
+	var r struct{ Warning string }
+	return quickjson.Unmarshal(stored, &r) == nil && r.Warning != ""
 }
 
 // call answers a request from memory, or else from the model.
@@ -70,10 +74,10 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 	if err != nil {
 		return r, err
 	}
-	call := harness.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache}
+	call := harness.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache, Unsound: answersCutPrompt}
 	stored, remembered, err := c.Memory.Reply(c.job, call, func() (json.RawMessage, error) {
 		reply, err := c.send(ctx, request)
-		r = response{Message: reply.Message, Nonce: rand.Text(), Warning: reply.Warning}
+		r = response{Message: reply.Message, Nonce: rand.Text(), Counted: reply.Counted}
 		if errors.Is(err, model.ErrContextFull) {
 			r.Overflow = err.Error()
 		} else if err != nil {
@@ -90,9 +94,6 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 	}
 	if r.Overflow == "" {
 		c.job.Emit(engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{CachedCalls: 1}, Messages: transcribe(r.Message)})
-	}
-	if r.Warning != "" {
-		r.Warning = "for a cached answer, which --no-cache replaces, " + r.Warning
 	}
 	return r, nil
 }

@@ -11,11 +11,14 @@ import (
 )
 
 // lostItems reports whether an accepted answer lacks what a rejected one had. Emptying an answer is the easiest way to make it fit.
-func (f form) lostItems(rejected []model.Message, accepted any) bool {
+func (f form) lostItems(rejected []model.Message, accepted any, tools []string) bool {
 	if f.output == nil {
 		return false
 	}
 	return slices.ContainsFunc(rejected, func(m model.Message) bool {
+		if len(m.Calls) == 0 && !strings.Contains(m.Content, submitResult) && model.HasWrittenCall(m.Content, tools) {
+			return false // it was no attempt at an answer
+		}
 		attempt := f.attemptIn(m)
 		if object, ok := attempt.(map[string]any); ok && f.parameters != f.output && !isBlank(object["result"]) {
 			attempt = object["result"]
@@ -33,7 +36,7 @@ func (f form) attemptIn(m model.Message) (attempt any) {
 		}
 		attempt = joined(attempt, value)
 	}
-	text := m.Content
+	text := model.WithoutThoughts(m.Content)
 	if start, end := strings.IndexAny(text, "{["), strings.LastIndexAny(text, "}]"); attempt == nil && start >= 0 && start < end {
 		if found := f.jsonIn(text); found != nil {
 			return found[len(found)-1]
@@ -83,7 +86,10 @@ func lacks(value, attempt any) bool {
 				hasList, items, placed = true, items+len(list), placed || itemsIn(fields[key]) > 0
 			}
 		}
-		return !placed && (hasList || isBlank(value)) && itemsIn(others) > items
+		const mostRemarks = 2 // such as a summary and a status; more fields are an item that lacks its list
+		misplaced := func(other any) bool { return itemsIn(other) > items }
+		return !placed && (hasList || isBlank(value)) &&
+			(slices.ContainsFunc(slices.Collect(maps.Values(others)), misplaced) || len(others) > mostRemarks && misplaced(others))
 	}
 	return value == "" && itemsIn(attempt) > 0
 }
@@ -93,7 +99,7 @@ var opensItems = lazy.Regexp(`\[\s*\{\s*["'\w]`)
 // itemsIn counts the items that a value of any shape holds: its longest list. Without a list,
 // an object of several facts is one, and so is a text too long to say only that there are none.
 func itemsIn(value any) (count int) {
-	const longestNothing, fewestFacts = 80, 3
+	const longestNothing = 80
 	switch value := value.(type) {
 	case []any:
 		if !isBlank(value) {
@@ -113,7 +119,7 @@ func itemsIn(value any) (count int) {
 				facts++
 			}
 		}
-		if facts >= fewestFacts {
+		if facts > 1 {
 			return max(count, 1)
 		}
 	}

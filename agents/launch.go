@@ -36,6 +36,7 @@ type conversation struct {
 
 	requests  int      // so far
 	replies   int      // so far
+	counted   int      // the input tokens of its last request, or 0
 	announced int      // of the messages, how many the run's events hold
 	calls     int      // of tools, so far
 	acts      [32]byte // a hash of all that it has done

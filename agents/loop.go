@@ -22,6 +22,7 @@ func (c *conversation) turns() int { return cmp.Or(c.prompt.MaxTurns, defaultTur
 func (c *conversation) run(ctx context.Context) (any, error) {
 	turns, form := c.turns(), formOf(shape.Behind(c.prompt.Output))
 	var rejected []model.Message
+	var said aside
 	for turn := 1; ; {
 		offered := form.tools()
 		if turn < turns {
@@ -46,18 +47,26 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 		}
 
 		if !answered {
+			said.note(reply)
 			turn = min(turn+1, turns)
 			if turn == turns {
 				c.messages = append(c.messages, user(form.lastCall()))
 			}
 			continue
 		}
-		value, problem := form.read(reply)
-		switch {
+		value, problem := form.read(reply, c.toolNames())
+		text, _ := value.(string)
+		switch isText := form.output == nil && problem == nil; {
+		case isText && !said.asked && said.outweighs(text):
+			said.asked = true
+			c.sendBack(reply, form, wholeAnswer)
 		case problem == nil && c.inbox.CloseIfRead():
-			return c.conclude(value, turn == turns, form.lostItems(rejected, value))
+			if isText {
+				value = said.settle(text)
+			}
+			return c.conclude(value, turn == turns, form.lostItems(rejected, value, c.toolNames()))
 		case problem == nil:
-			rejected = nil // the person may ask for less
+			rejected, said = nil, aside{} // the person may ask for less
 			c.sendBack(reply, form, form.again())
 		case len(rejected) >= mostRepairs && c.inbox.CloseIfRead():
 			return nil, unusable{fmt.Errorf("the agent's answer was still unusable after %d repairs: %w", mostRepairs, problem)}
@@ -66,6 +75,13 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 			c.sendBack(reply, form, form.repair(problem))
 		}
 	}
+}
+
+func (c *conversation) toolNames() (names []string) {
+	for _, t := range c.tools {
+		names = append(names, t.Name)
+	}
+	return names
 }
 
 // sendBack tells the agent why its answer was not taken.

@@ -68,8 +68,10 @@ func (c *conversation) edits(call model.Call) bool {
 
 // conclude returns the agent's answer, as an engine.Shortfall if it is not all that was asked for.
 func (c *conversation) conclude(value any, lastTurn, lostItems bool) (any, error) {
-	who := strings.TrimSpace("the agent " + c.agent.ID)
-	reason := c.tally.reason
+	who, reason := "the agent", c.tally.reason
+	if c.caller != nil && c.agent.ID != "" { // its caller passes the reason on
+		who += " " + c.agent.ID
+	}
 	switch turns := c.turns(); {
 	case lastTurn && turns > 1 && len(c.tools) > 0: // otherwise its last turn took nothing from it
 		c.Memory.Spoil(c.job)

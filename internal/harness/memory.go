@@ -23,7 +23,12 @@ type Call struct {
 	Server  string // its address, which may hold credentials
 	Request []byte // all else that decides the reply
 	Shared  bool   // another run's reply will do
+	// Unsound reports whether a remembered reply must not be served. It may be nil.
+	Unsound func(reply json.RawMessage) bool
 }
+
+// Takes reports whether a remembered reply may answer the call.
+func (c Call) Takes(reply json.RawMessage) bool { return c.Unsound == nil || !c.Unsound(reply) }
 
 // An Act is something that an agent does, other than asking its model.
 type Act struct {

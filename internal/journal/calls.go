@@ -14,7 +14,7 @@ func (j *Journal) Reply(job *engine.Job, call harness.Call, ask func() (json.Raw
 	request := hash(withoutScratch(job.Task, call.Request), []byte(t.twin))
 	j.servers.add(server)
 	stored, found := j.stored(t.key, server, request, call.Shared && !j.options.NoCache)
-	if !found {
+	if found = found && call.Takes(stored); !found {
 		reply, err := ask()
 		if err != nil {
 			return nil, false, err

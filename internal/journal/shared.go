@@ -48,7 +48,7 @@ func (s *Shared) Reply(job *engine.Job, call harness.Call, ask func() (json.RawM
 	if !found && call.Shared && !s.options.NoCache {
 		found, _ = s.cache.Read(common, &stored)
 	}
-	if !found {
+	if found = found && call.Takes(stored); !found {
 		reply, err := ask()
 		if err != nil {
 			return nil, false, err

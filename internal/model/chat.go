@@ -83,9 +83,16 @@ func (chatAPI) open(ctx context.Context, client *openai.Client) (io.Closer, answ
 // A chatChunk is one event of a stream.
 type chatChunk struct {
 	Choices []chatChoice    `json:"choices"`
-	Usage   *openai.Usage   `json:"usage"`
+	Usage   *chatUsage      `json:"usage"`
 	Error   json.RawMessage `json:"error"`
 	Object  json.RawMessage `json:"object"`
+}
+
+type chatUsage struct {
+	openai.Usage
+	// A gateway to Anthropic has these, and may leave them out of the prompt's tokens.
+	CacheRead    int `json:"cache_read_input_tokens"`
+	CacheWritten int `json:"cache_creation_input_tokens"`
 }
 
 type chatChoice struct {
@@ -141,6 +148,9 @@ func (a *chatAnswer) add(event []byte) error {
 		a.usage = Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)}
 		if u.PromptTokensDetails != nil {
 			a.usage.CachedTokens = u.PromptTokensDetails.CachedTokens
+		}
+		if cached := u.CacheRead + u.CacheWritten; cached > u.PromptTokens {
+			a.usage.InputTokens, a.usage.CachedTokens = u.PromptTokens+cached, u.CacheRead
 		}
 	}
 	if len(chunk.Choices) == 0 {

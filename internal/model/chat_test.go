@@ -44,7 +44,7 @@ func TestChatAnswers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				c, server := fakeClient(testEndpoint, tt.play)
-				equal(t, complete(t, c, question), Reply{Message: Message{Role: RoleAssistant, Content: tt.want}, Usage: tt.usage})
+				equal(t, complete(t, c, question), Reply{Message: Message{Role: RoleAssistant, Content: tt.want}, Usage: tt.usage, Counted: tt.usage.InputTokens})
 				equal(t, len(server.bodies), 1)
 			})
 		})
@@ -178,23 +178,4 @@ func TestRefusedStreamOptionsAreLeftOut(t *testing.T) {
 		sent = append(sent, strings.Contains(body, "stream_options"))
 	}
 	equal(t, sent, []bool{true, false, false})
-}
-
-func TestCutPromptWarning(t *testing.T) {
-	for _, tt := range []struct {
-		bytes, counted int
-		warn           bool
-	}{
-		{80_000, 2050, true},
-		{24_000, 4096, true},
-		{80_000, 14_000, false},
-		{80_000, 0, false},
-		{4000, 10, false},
-	} {
-		c, _ := fakeClient(testEndpoint, play{body: sse(finish("stop"), usage(tt.counted, 1))})
-		reply := complete(t, c, Request{Messages: []Message{{Role: RoleUser, Content: strings.Repeat("x", tt.bytes)}}})
-		if strings.Contains(reply.Warning, "OLLAMA_CONTEXT_LENGTH") != tt.warn {
-			t.Errorf("%d bytes counted as %d tokens: warning %q", tt.bytes, tt.counted, reply.Warning)
-		}
-	}
 }

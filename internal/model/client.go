@@ -20,6 +20,7 @@ type Client struct {
 	api           api
 	pooled, fresh *http.Client // fresh opens a connection for each request
 	plain         atomic.Bool  // the server refuses the API's optional field
+	skipsCached   atomic.Bool  // its count of input tokens leaves out those in its cache
 }
 
 // An api is one of the two wire protocols.
@@ -72,13 +73,25 @@ func newHTTPClient(reuse bool) *http.Client {
 //
 // The reply's Usage is set even with an error: an answer that was cut off is paid for.
 func (c *Client) Complete(ctx context.Context, req Request, slot Slot) (Reply, error) {
+	reply, err := c.repeat(ctx, req, slot)
+	if err != nil {
+		return reply, err
+	}
+	spent, err := c.checkWhole(ctx, req, Usage{InputTokens: reply.Counted, CachedTokens: reply.Usage.CachedTokens}, slot)
+	if reply.Usage.add(spent); err != nil {
+		return Reply{Usage: reply.Usage}, err
+	}
+	reply.Message = tidy(reply.Message, req)
+	return reply, nil
+}
+
+// repeat sends a request until it is answered, or its failure will not pass.
+func (c *Client) repeat(ctx context.Context, req Request, slot Slot) (Reply, error) {
 	var spent Usage
 	waits, client, plain := newSchedule(), c.pooled, c.plain.Load()
 	reply, err := backoff.Retry(ctx, func() (Reply, error) {
 		reply, err := c.attempt(ctx, client, req, plain, slot)
-		spent.InputTokens += reply.Usage.InputTokens
-		spent.OutputTokens += reply.Usage.OutputTokens
-		spent.CachedTokens += reply.Usage.CachedTokens
+		spent.add(reply.Usage)
 
 		f, ok := errors.AsType[*failure](err)
 		switch {
@@ -102,7 +115,7 @@ func (c *Client) Complete(ctx context.Context, req Request, slot Slot) (Reply, e
 	if plain {
 		c.plain.Store(true)
 	}
-	return Reply{Message: tidy(reply.Message, req), Usage: spent, Warning: truncation(req, reply.Usage)}, nil
+	return Reply{Message: reply.Message, Usage: spent, Counted: reply.Usage.InputTokens}, nil
 }
 
 // attempt sends one HTTP request, inside a slot.

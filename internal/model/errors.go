@@ -15,7 +15,7 @@ import (
 var ErrContextFull = errors.New("the conversation is too long for the model")
 
 // ErrUnusable matches the error for an answer that came, and is paid for, but cannot be
-// used: it was cut off at a length limit, withheld or declined.
+// used: it was cut off at a length limit, withheld or declined, or its prompt was cut.
 var ErrUnusable = errors.New("the model's answer cannot be used")
 
 // Fatal reports whether err would fail every other call to its endpoint too, so
@@ -49,6 +49,11 @@ var (
 	tooLong  = &kind{
 		matches: ErrContextFull,
 		what:    "has too small a context for this conversation", cure: "give the step less input, or use a model with a larger context",
+	}
+	cutPrompt = &kind{
+		matches: ErrUnusable,
+		what:    "cut the prompt to fit its context, and so did not see all of it",
+		cure:    "raise the server's context size (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
 	}
 
 	fussy      = &kind{retries: 1, what: "refused the request"} // for an optional field, which the retry leaves out

@@ -33,11 +33,7 @@ func (t Tool) parameters() json.RawMessage {
 
 // tidy gives a reply to req the shape that [Message] and [Call] promise.
 func tidy(m Message, req Request) Message {
-	m.Role = RoleAssistant
-	if thought, ok := strings.CutPrefix(strings.TrimSpace(m.Content), "<think>"); ok {
-		_, after, _ := strings.Cut(thought, "</think>")
-		m.Content = strings.TrimSpace(after)
-	}
+	m.Role, m.Content = RoleAssistant, WithoutThoughts(m.Content)
 	if len(m.Calls) == 0 {
 		return m
 	}
@@ -70,25 +66,4 @@ func finishFailure(reason string) error {
 		return &failure{kind: unusable, what: "had its answer withheld by the provider's content filter"}
 	}
 	return &failure{kind: flaky, what: "stopped without finishing its answer", detail: "finish reason " + reason}
-}
-
-// truncation warns if the server counted far less input than req holds, as Ollama
-// does when it cuts a prompt to fit. The text is constant, so that it can be shown once.
-func truncation(req Request, usage Usage) string {
-	const bytesPerToken, ollamaDefault = 4, 4096
-	size := 0
-	for _, m := range req.Messages {
-		size += len(m.Content)
-		for _, call := range m.Calls {
-			size += len(call.arguments())
-		}
-	}
-	for _, tool := range req.Tools {
-		size += len(tool.Description) + len(tool.Parameters)
-	}
-	sent, read := size/bytesPerToken, usage.InputTokens
-	if sent > ollamaDefault && read > 0 && (read < sent/2 || read == ollamaDefault) {
-		return "the server counted far less input than was sent, so it may have cut the prompt: raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH)"
-	}
-	return ""
 }

@@ -2,9 +2,9 @@
 // through Chat Completions or the Responses API.
 //
 // A reply is whole or it is an error: nothing is believed before the server says
-// that it has finished. The client is the only layer that repeats a request, so
-// callers do not. Requests and replies are plain data that survive a trip through
-// JSON, and hold no key.
+// that it has finished, or if it did not read all of the prompt. The client is the
+// only layer that repeats a request, so callers do not. Requests and replies are
+// plain data that survive a trip through JSON, and hold no key.
 package model
 
 import (
@@ -55,13 +55,15 @@ type Tool struct {
 type Request struct {
 	Messages []Message `json:"messages"`
 	Tools    []Tool    `json:"tools,omitempty"`
+	// Counted is that of the conversation's last reply, if the request only adds to the one that got it, and else 0.
+	Counted int `json:"-"`
 }
 
 // A Reply is the model's next message.
 type Reply struct {
 	Message Message `json:"message"`
 	Usage   Usage   `json:"usage"`
-	Warning string  `json:"warning,omitempty"` // for the person, not the model
+	Counted int     `json:"counted,omitempty"` // the input tokens of the one request that it answers
 }
 
 // Usage counts tokens as the server reports them; it is zero if it reports none.
@@ -69,6 +71,12 @@ type Usage struct {
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
 	CachedTokens int `json:"cached_tokens,omitempty"` // part of InputTokens
+}
+
+func (u *Usage) add(more Usage) {
+	u.InputTokens += more.InputTokens
+	u.OutputTokens += more.OutputTokens
+	u.CachedTokens += more.CachedTokens
 }
 
 // A Slot waits until one more HTTP request may be sent. Release is called once, as soon

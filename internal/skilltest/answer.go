@@ -3,10 +3,12 @@ package skilltest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/engine"
 	"skillrun/internal/ir"
 	"skillrun/internal/shape"
 	"skillrun/internal/source"
@@ -15,15 +17,32 @@ import (
 // An answer is the scripted outcome of the tasks at a path.
 type answer struct {
 	key   source.Text
+	name  string // its path, as the case writes it
 	path  path
 	value any // as the task gives it
 	err   error
 }
 
+// add takes an answer in. A path with both an answer and a failure keeps the answer, and falls short.
+func (c *testCase) add(a *answer) {
+	i := slices.IndexFunc(c.answers, func(other *answer) bool {
+		return other.name == a.name && (other.err == nil) != (a.err == nil)
+	})
+	if i < 0 {
+		c.answers = append(c.answers, a)
+		return
+	}
+	given, failed := c.answers[i], a
+	if a.err == nil {
+		given, failed = failed, given
+	}
+	c.answers[i].err = &engine.Shortfall{Value: given.value, Reason: failed.err.Error()}
+}
+
 // readAnswer reads an entry of `answers`, or with fails set one of `failures`.
 func (c *testCase) readAnswer(e entry, fails bool) *answer {
 	p, err := parsePath(e.key.Value, c.plan)
-	a, step := &answer{key: c.at(e.key), path: p}, p.last().step
+	a, step := &answer{key: c.at(e.key), name: e.key.Value, path: p}, p.last().step
 	switch {
 	case err != nil:
 		c.errorf(e.key, "%v", err)

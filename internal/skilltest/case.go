@@ -81,7 +81,7 @@ func (c *testCase) read(e entry) {
 		}
 	case "answers", "failures":
 		for _, scripted := range c.entries(e.value, "step: "+strings.TrimSuffix(key, "s")) {
-			c.answers = append(c.answers, c.readAnswer(scripted, key == "failures"))
+			c.add(c.readAnswer(scripted, key == "failures"))
 		}
 	case "status":
 		status, _ := c.conform(e.value, endings, "`status`").(string)

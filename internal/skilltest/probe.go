@@ -100,19 +100,21 @@ func (t *trace) runs(p path) (count int) {
 	return count
 }
 
-// failures is what the skill's own failures(ID) gives: the items of a loop that failed, or else the step if it did.
+// failures is what the skill's own failures(ID) gives: the items of a loop that failed or fell short, or else the step if it did.
 func (t *trace) failures(n *node) any {
 	list := []any{}
 	for i, item := range n.items {
-		if inner := t.nodes[fmt.Sprintf("%s[%d]", n.end.Path, i)]; inner != nil && inner.end.Status == engine.Failed {
+		if inner := t.nodes[fmt.Sprintf("%s[%d]", n.end.Path, i)]; inner != nil && inner.wentWrong() {
 			list = append(list, map[string]any{"item": item, "error": inner.end.Message})
 		}
 	}
-	if len(list) == 0 && n.end.Status == engine.Failed {
+	if len(list) == 0 && n.wentWrong() {
 		list = append(list, map[string]any{"item": n.path.last().step.ItemType().Empty(), "error": n.end.Message})
 	}
 	return list
 }
+
+func (n *node) wentWrong() bool { return n.end.Status == engine.Failed || n.end.FellShort() }
 
 func (t *trace) value(n *node) any {
 	if n.end.Value == nil {

@@ -101,7 +101,7 @@ func (t *trace) ending() string {
 		reason = t.said()
 	case engine.Partial:
 		for _, n := range t.inOrder {
-			if n.end.Excused {
+			if n.end.Excused || n.end.FellShort() {
 				reason = cmp.Or(reason, n.end.Cause+": "+n.end.Message)
 			}
 		}

@@ -2,6 +2,7 @@ package skilltest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"skillrun/engine"
 	"skillrun/internal/secret"
 	"skillrun/internal/shape"
 )
@@ -93,8 +95,11 @@ func (w writer) answers(outcomes []outcome) (answers, failures yaml.Node) {
 		} else if attempts[key] > 1 {
 			key += "@" + strconv.Itoa(o.Attempt)
 		}
-		switch {
+		switch short, fellShort := errors.AsType[*engine.Shortfall](o.err); {
 		case written[key]:
+		case fellShort:
+			put(&answers, key, w.node(short.Value, o.t))
+			fallthrough
 		case o.err != nil:
 			put(&failures, key, w.node(o.err.Error(), shape.String))
 		default:

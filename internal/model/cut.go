@@ -1,0 +1,116 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A server may cut a prompt to fit its context and still answer, as Ollama does: it drops the oldest messages,
+// and then the start of what is left. The only sign is its count of the input tokens.
+
+// smallestCut is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
+const smallestCut = 1024
+
+// checkWhole returns an error if a server's count shows that it did not read all of a request. A count that only
+// raises a doubt is tested: the request goes once more with a longer first message, which must add to the count.
+func (c *Client) checkWhole(ctx context.Context, req Request, used Usage, slot Slot) (Usage, error) {
+	cut, doubtful := judgeCount(req, used)
+	var spent Usage
+	if doubtful && !c.skipsCached.Load() {
+		const padding = 32 // words
+		longer := Request{Messages: slices.Clone(req.Messages), Tools: req.Tools}
+		first := max(0, slices.IndexFunc(req.Messages, func(m Message) bool { return m.Role == RoleUser }))
+		longer.Messages[first].Content = strings.Repeat("Begin. ", padding) + req.Messages[first].Content
+		reply, err := c.repeat(ctx, longer, slot)
+		if spent = reply.Usage; err != nil {
+			return spent, err
+		}
+		growth := reply.Counted - used.InputTokens
+		cut = reply.Counted > 0 && growth < padding/4
+		if growth > smallestCut { // the new start missed the server's cache, which its counts leave out
+			c.skipsCached.Store(true)
+		}
+	}
+	if cut {
+		return spent, (&failure{kind: cutPrompt, detail: fmt.Sprintf("it counted only %d tokens", used.InputTokens)}).explain(c.endpoint)
+	}
+	return spent, nil
+}
+
+// judgeCount compares a server's count with what it was sent. Tools are left out of that, as not every server counts them.
+func judgeCount(req Request, used Usage) (cut, doubtful bool) {
+	var all, fresh, fixed extent // fresh is what the last request did not hold, and fixed what no server drops
+	conversing := false
+	for _, m := range req.Messages {
+		e := extentOf(m.Content)
+		for _, call := range m.Calls {
+			e = e.plus(extentOf(call.arguments()))
+		}
+		all = all.plus(e)
+		switch m.Role {
+		case RoleSystem:
+			fixed = fixed.plus(e)
+		case RoleAssistant:
+			fresh, conversing = e, true
+		default:
+			fresh = fresh.plus(e)
+		}
+	}
+	for _, tool := range req.Tools {
+		fixed.bytes += len(tool.Description) + len(tool.Parameters)
+	}
+
+	const bytesPerToken = 4
+	read := used.InputTokens + used.CachedTokens // twice the cached ones, unless the server leaves them out of its input
+	grows := req.Counted > 0 && req.Messages[len(req.Messages)-1].Role == RoleTool
+	switch {
+	case used.InputTokens == 0, all.bytes < smallestCut*bytesPerToken:
+		return false, false
+	case used.InputTokens >= smallestCut && read < fresh.tokens/2:
+		return true, false
+	case fillsContext(used.InputTokens):
+		return false, true
+	case used.InputTokens < smallestCut && (!conversing || used.InputTokens == req.Counted || read < fresh.tokens):
+		return false, false // no cut leaves so little, so the server counts something else
+	case conversing && read >= fresh.tokens && read*bytesPerToken < fresh.bytes+fixed.bytes/2:
+		return false, false // it counts only what was not in its cache
+	}
+	// Only after a tool's result must the count grow, as a template may drop earlier reasoning once the user has spoken.
+	return false, read < all.tokens || grows && read < req.Counted*15/16+fresh.tokens
+}
+
+// fillsContext reports whether a count is a usual size of a context, give or take the few tokens that a server keeps or spares.
+func fillsContext(tokens int) bool {
+	size := 1 << (bits.Len(uint(tokens+1)) - 1)
+	return size >= 2*smallestCut && tokens <= size+3
+}
+
+// An extent is the size of a text. Its tokens are fewer than a tokenizer makes of it.
+type extent struct{ bytes, tokens int }
+
+func (e extent) plus(more extent) extent { return extent{e.bytes + more.bytes, e.tokens + more.tokens} }
+
+// extentOf counts a token for each word, and for each piece of a long one. Spaces and
+// punctuation count for nothing, as one token may hold a long run of them.
+func extentOf(text string) extent {
+	const longestPiece, fewestBytes = 12, 5 // to a token
+	pieces, run := 0, 0
+	for i := range len(text) {
+		switch b := text[i]; {
+		case b == 0xE2 || b >= utf8.RuneSelf && !utf8.RuneStart(b) && run == 0: // dashes, arrows and box lines begin with this byte
+			run = 0
+		case b >= utf8.RuneSelf || b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9':
+			if run%longestPiece == 0 {
+				pieces++
+			}
+			run++
+		default:
+			run = 0
+		}
+	}
+	return extent{len(text), min(pieces, len(text)/fewestBytes)}
+}
