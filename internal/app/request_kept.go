@@ -81,7 +81,7 @@ func changedSince(run string, files []string) error {
 	for _, file := range files {
 		if strings.Contains(" "+file, " builtin:") {
 			return fmt.Errorf("run %s cannot go on: skillrun was upgraded since it began, and the bundled %s has changed, so its results may no longer fit; "+
-				"start a new run, or resume this one with the version that began it. `skillrun show %[1]s` still shows it", run, strings.TrimPrefix(file, "the "))
+				"start a new run, or resume this one with the version that began it. `skillrun show %[1]s` still shows it", run, strings.Replace(strings.TrimPrefix(file, "the "), "builtin:", "", 1))
 		}
 	}
 	return fmt.Errorf("%s has changed since run %s began, so its results may no longer fit; undo the change, or start a new run", files[0], run)

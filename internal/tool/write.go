@@ -8,7 +8,7 @@ import (
 
 func init() { define("Write", writeDescription, writeArgs{}, write) }
 
-const writeDescription = "Create a file, and the folders that it needs, or replace all of one that you have read in full. " +
+const writeDescription = "Create a file, and the folders that it needs, or replace all of one. " +
 	"To change part of a file, use Edit."
 
 type writeArgs struct {
