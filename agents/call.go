@@ -34,6 +34,11 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 		case errors.Is(err, errUnread):
 			c.readMail(true)
 			c.announce(tools)
+		case errors.Is(err, errUntold):
+			if err := c.tellOfWrites(ctx); err != nil {
+				return r.Message, err
+			}
+			c.announce(tools)
 		case model.Fatal(err):
 			return r.Message, engine.Fatal(err)
 		case errors.Is(err, model.ErrUnusable):
@@ -76,6 +81,9 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 	}
 	call := harness.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache, Unsound: answersCutPrompt}
 	stored, remembered, err := c.Memory.Reply(c.job, call, func() (json.RawMessage, error) {
+		if untold, _ := c.untold(wholeLog); untold != nil { // only here, so that a replay reaches its stored calls
+			return nil, errUntold
+		}
 		reply, err := c.send(ctx, request)
 		r = response{Message: reply.Message, Nonce: rand.Text(), Counted: reply.Counted}
 		if errors.Is(err, model.ErrContextFull) {

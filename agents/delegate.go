@@ -90,9 +90,9 @@ func (c *conversation) delegate(ctx context.Context, number int, plan *planner.P
 	if result.Shortfall != nil {
 		c.tally.delegateFellShort(number, result.Shortfall.Err.Error())
 	}
-	answer := ""
+	answer := c.adopt(number, result.Status == engine.OK)
 	if result.HasValue {
-		answer = shape.Text(result.Value)
+		answer = paragraphs(answer, shape.Text(result.Value))
 	}
 	switch step, _ := errors.AsType[*engine.StepError](result.Err); {
 	case err != nil:

@@ -82,6 +82,7 @@ type Runner struct {
 
 	casts    sync.Map // of *cast, by what it is made from
 	clients  sync.Map // of *model.Client, by endpoint
+	logs     sync.Map // of *writeLog, by the path of a step that may be tried again
 	warned   sync.Map
 	deciding sync.Mutex
 	programs map[string]bool // whether each of the project's may start
@@ -145,12 +146,12 @@ func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
 	}
 	w.restrain(d.isolated)
 	if job.Command != nil {
-		return w.command(ctx)
+		return w.work(ctx, w.commandOnce)
 	}
 	if err := w.loadGuards(ctx, job.Prompt.At); err != nil {
 		return nil, err
 	}
-	return w.converse(ctx)
+	return w.work(ctx, w.converse)
 }
 
 func (r *Runner) ask(ctx context.Context, path string, question *engine.Question) (any, error) {

@@ -146,6 +146,10 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 // perform gives what the model is told of an action. An agent that writes changes what it has
 // read, so all of its results are remembered. One that only reads looks again, and so notices changes.
 func (c *conversation) perform(ctx context.Context, call model.Call, a action, act harness.Act) (output string, err error) {
+	done := func(string, error) error { return nil }
+	if a.writes {
+		a, done = c.writeOnce(call, a)
+	}
 	do := func() (string, error) {
 		output, err := a.run(ctx)
 		_, refused := errors.AsType[*permit.Refusal](err)
@@ -167,6 +171,9 @@ func (c *conversation) perform(ctx context.Context, call model.Call, a action, a
 		output, err = c.Memory.Act(ctx, c.job, act, do)
 	} else {
 		output, err = do()
+	}
+	if lost := done(output, err); lost != nil {
+		return "", lost
 	}
 	return c.tell(call, output, err)
 }

@@ -24,6 +24,7 @@ type worker struct {
 	*Runner
 	*cast
 	harness.Harness
+	attempt
 	job    *engine.Job
 	caller *worker // the agent that delegated to it, or nil
 	scope  permit.Scope

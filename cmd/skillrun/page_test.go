@@ -131,7 +131,8 @@ func pageOfReview(t *testing.T, b *browser) {
 	r := newRig(t, "")
 	r.serve(demo.Answer)
 	r.check(r.command("demo", "shop").Run())
-	r.finish("code-review", "-C", "shop", "--args", "main..export")
+	r.dir = filepath.Join(r.dir, "shop")
+	r.finish("code-review", "--args", "main..export")
 	b.open(r, "#step=reviews[0].followed[0].analysis")
 	b.sees(`text('.finding .badge') === 'critical,warning'`, `text('.quote').includes('CustomerAddresses')`,
 		`text('#details').includes('deep-analyzer')`, `text('.from-call b') === 'Grep,Read,submit_result'`, `all('#rows .path').length >= 3`)

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"skillrun/engine"
@@ -13,6 +14,7 @@ import (
 	"skillrun/internal/report"
 	"skillrun/internal/shape"
 	"skillrun/internal/term"
+	"skillrun/internal/toolname"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -27,6 +29,7 @@ func (c *chat) turn(ctx context.Context, text string) error {
 	c.mail = mail.NewBox(nil) // so that a message to one turn does not reach the next
 	plan := c.planFor(c.agent)
 	path, said := ir.Root(plan).Steps[0].ID, text
+	var writes []string // the turn's calls that may have changed something
 	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
 	progress.LeaveOutPath(path)
 	ctx, show, end := c.watch(ctx, plan)
@@ -36,6 +39,9 @@ func (c *chat) turn(ctx context.Context, text string) error {
 		Observe: func(e engine.Event) {
 			show(e)
 			progress.Observe(e)
+			if e.Kind == engine.ToolCalled && slices.ContainsFunc(append(toolname.Resolve(e.Title), e.Title), toolname.Writes) {
+				writes = append(writes, "\n- "+e.Title+" "+live.Subject(e.Message))
+			}
 			switch {
 			case e.Kind == engine.ModelCalled, e.Kind == engine.Refused:
 				c.total.Observe(e)
@@ -54,6 +60,10 @@ func (c *chat) turn(ctx context.Context, text string) error {
 		return err
 	}
 	progress.Close(result)
+	began := ""
+	if writes != nil {
+		began = "\n[It had begun these calls, which may have taken effect:]" + strings.Join(writes, "")
+	}
 	switch result.Status {
 	case engine.OK, engine.Partial:
 		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: result.Value})
@@ -61,8 +71,12 @@ func (c *chat) turn(ctx context.Context, text string) error {
 			return err
 		}
 	case engine.Interrupted: // its tools may have changed something by now
-		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[The person stopped this turn before its end.]"})
+		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[The person stopped this turn before its end.]" + began})
 		c.remark("Stopped.")
+	default:
+		if began != "" {
+			c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[This turn did not come to its end.]" + began})
+		}
 	}
 	return exitError{code: exitCodes[result.Status]}
 }

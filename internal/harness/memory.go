@@ -16,7 +16,25 @@ type Memory interface {
 	// Act returns the outcome of an act of a job, which do brings about unless it is remembered.
 	// An error of do is not remembered.
 	Act(ctx context.Context, job *engine.Job, act Act, do func() (string, error)) (string, error)
+	// Writes returns those that were finished for a step, from an index on. It may lack those that this process added.
+	Writes(step string, from int) ([]Write, error)
+	// Wrote adds one, at the next index.
+	Wrote(step string, index int, write Write) error
 }
+
+// A Write is a finished tool call or command that may have changed something.
+type Write struct {
+	Call    string `json:"call"`   // the same for all that would repeat it
+	Number  int    `json:"number"` // counts those of its Call, from 1
+	By      string `json:"by"`     // the attempt that made it
+	Summary string `json:"summary"`
+	Command bool   `json:"command,omitempty"`
+	Output  any    `json:"-"`
+}
+
+// DoneBefore comes before the output of a write that another conversation made.
+const DoneBefore = "This call was not run now: an earlier try at this task made it, and got the output below. " +
+	"Things may have changed since. To run it once more, call it again.\n\n"
 
 // A Call is a request to a model.
 type Call struct {
@@ -52,6 +70,10 @@ type Notes interface {
 type none struct{}
 
 func (none) Spoil(*engine.Job) {}
+
+func (none) Writes(string, int) ([]Write, error) { return nil, nil }
+
+func (none) Wrote(string, int, Write) error { return nil }
 
 func (none) Reply(_ *engine.Job, _ Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	reply, err := ask()

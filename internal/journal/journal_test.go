@@ -251,7 +251,7 @@ func TestAConversationThatStartsOverReadsAfreshAndDoesNotWriteAgain(t *testing.T
 		converse(question, Options{}, "old")
 		s.same("a replay", converse(question, Options{Resumed: true}, "new"), []string{"old", "old"})
 		other := harness.Call{Request: []byte(`"Veto"`)}
-		s.same("a new start", converse(other, Options{Resumed: true}, "new"), []string{"new", doneBefore + "old"})
+		s.same("a new start", converse(other, Options{Resumed: true}, "new"), []string{"new", harness.DoneBefore + "old"})
 	})
 }
 

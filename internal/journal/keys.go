@@ -16,6 +16,8 @@ const (
 	twinPrefix     = "twin-"
 	delegatePrefix = "delegate-"
 	mailPrefix     = "mail-"
+	writePrefix    = "write-"
+	placePrefix    = "place-"
 	serversKey     = "servers"
 )
 

@@ -70,6 +70,9 @@ func (c *clerk) task(ctx context.Context, job *engine.Job, do func() (any, error
 			return nil, err
 		}
 	}
+	if err := c.followMove(job, w.key); err != nil {
+		return nil, err
+	}
 	value, known, err := c.once(ctx, w, do)
 	if known {
 		job.Emit(engine.Event{Kind: engine.Recalled})
@@ -98,7 +101,7 @@ func (c *clerk) pinDelegate(job *engine.Job, taskKey string) error {
 func (c *clerk) Act(ctx context.Context, job *engine.Job, act harness.Act, do func() (string, error)) (string, error) {
 	t := c.trace(job)
 	w := work{key: actPrefix + hash([]byte(t.key), []byte(act.Key)), turn: t.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
-	if t.turn == "" {
+	if t.turn == "" && t.prelude == "" {
 		t.prelude = w.key
 	}
 	value, _, err := c.once(ctx, w, func() (any, error) { return do() })
@@ -176,17 +179,13 @@ func (c *clerk) recall(ctx context.Context, w work) (value any, known bool, err 
 	return value, o.Done, err
 }
 
-// doneBefore comes before the output of a write that another conversation made.
-const doneBefore = "This call was not run now: an earlier try at this task made it, and got the output below. " +
-	"Things may have changed since. To run it once more, call it again.\n\n"
-
 // inherit deals with an act that a conversation, in starting over, has in common with the one before it.
 // What that one read is stale. What it wrote is not written twice unasked, and the model is told.
 func (c *clerk) inherit(w work, o outcome) (value any, known bool, err error) {
 	if !w.writes {
 		return nil, false, nil
 	}
-	o.Value.Value = doneBefore + strings.TrimPrefix(shape.Text(o.Value.Value), doneBefore)
+	o.Value.Value = harness.DoneBefore + strings.TrimPrefix(shape.Text(o.Value.Value), harness.DoneBefore)
 	return o.Value.Value, true, c.note(w, store.Done, o)
 }
 

@@ -1,0 +1,201 @@
+package agents
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"skillrun/engine"
+	"skillrun/internal/harness"
+	"skillrun/internal/model"
+	"skillrun/internal/shape"
+	"skillrun/internal/toolname"
+)
+
+// A writeLog has the writes that were finished for one step, by all its attempts and their delegates.
+// It keeps a retry, or a conversation that starts over, from repeating one unasked: the nth time
+// that an attempt makes a call, it gets the output of the nth such write, if there was one.
+type writeLog struct {
+	step string
+
+	mu     sync.Mutex // also guards the attempts that share the log
+	writes []harness.Write
+}
+
+// An attempt is one worker's place in its step's log.
+type attempt struct {
+	log    *writeLog
+	name   string         // its path and number, after the name of its caller's attempt
+	made   map[string]int // how often it has made each call, with its callers and the delegates that succeeded
+	reused bool           // a command of the skill that it is calling was not run again
+	told   int            // of the log's writes, how many its model has heard of
+}
+
+// work does the worker's prompt or command as an attempt at its step.
+func (w *worker) work(ctx context.Context, do func(context.Context) (any, error)) (any, error) {
+	command := w.job.Command
+	if command != nil && (!w.job.Writes || !command.Inline && w.caller == nil) {
+		return w.command(ctx) // the engine repeats a `run` step only if that step failed
+	}
+	if err := w.beginAttempt(); err != nil {
+		return nil, err
+	}
+	value, err := do(ctx)
+	switch {
+	case err != nil:
+	case w.caller != nil:
+		w.log.mu.Lock()
+		defer w.log.mu.Unlock()
+		for call, times := range w.made {
+			w.caller.made[call] = max(w.caller.made[call], times)
+		}
+	case command == nil:
+		w.logs.Delete(w.job.Path)
+	}
+	return value, err
+}
+
+// beginAttempt opens the step's log, with what other processes have added to it.
+func (w *worker) beginAttempt() error {
+	w.name = fmt.Sprintf("|%s@%d", w.job.Path, w.job.Attempt)
+	if w.caller != nil {
+		w.log, w.name = w.caller.log, w.caller.name+w.name
+		w.log.mu.Lock()
+		defer w.log.mu.Unlock()
+		w.made = maps.Clone(w.caller.made)
+		return nil
+	}
+	if w.job.Attempt == 1 { // each turn of a chat has the same path
+		w.logs.Delete(w.job.Path)
+	}
+	log, _ := w.logs.LoadOrStore(w.job.Path, &writeLog{step: w.job.Path})
+	w.log, w.made = log.(*writeLog), map[string]int{}
+	w.log.mu.Lock()
+	defer w.log.mu.Unlock()
+	more, err := w.Memory.Writes(w.log.step, len(w.log.writes))
+	w.log.writes = append(w.log.writes, more...)
+	return err
+}
+
+// earlier returns the finished write that a call would repeat, or nil. A command
+// in a prompt's text also repeats the one in an earlier attempt at that prompt.
+func (w *worker) earlier(call string) *harness.Write {
+	w.log.mu.Lock()
+	defer w.log.mu.Unlock()
+	anyAttempt := w.name[:strings.LastIndexByte(w.name, '@')+1]
+	for _, write := range w.log.writes {
+		if write.Call == call && (write.Number == w.made[call]+1 || write.Command && strings.HasPrefix(write.By, anyAttempt)) {
+			return &write
+		}
+	}
+	return nil
+}
+
+// wrote counts a write as the worker's, and logs it unless it is there.
+func (w *worker) wrote(write harness.Write) error {
+	w.log.mu.Lock()
+	defer w.log.mu.Unlock()
+	w.made[write.Call]++
+	write.Number, write.By = w.made[write.Call], w.name
+	if slices.ContainsFunc(w.log.writes, func(old harness.Write) bool { return old.Call == write.Call && old.Number == write.Number }) {
+		return nil
+	}
+	w.log.writes = append(w.log.writes, write)
+	return w.Memory.Wrote(w.log.step, len(w.log.writes)-1, write)
+}
+
+// commandOnce runs a command in a text, or of a skill that a model called, unless an earlier attempt finished it.
+func (w *worker) commandOnce(ctx context.Context) (any, error) {
+	c := w.job.Command
+	call := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q", c.Script, c.Values)))
+	if write := w.earlier(call); write != nil {
+		w.log.mu.Lock()
+		defer w.log.mu.Unlock()
+		if write.Number > w.made[call] && w.caller != nil {
+			w.made[call], w.caller.reused = write.Number, true
+		}
+		return write.Output, nil
+	}
+	value, err := w.command(ctx)
+	if status, _ := value.(map[string]any); err == nil && status["code"] == 0 {
+		err = w.wrote(harness.Write{Call: call, Summary: "a skill's command: " + c.Source, Output: value, Command: true})
+	}
+	return value, err
+}
+
+// writeOnce returns an action that gives the output of an earlier attempt's write, if it would repeat one.
+// Its outcome, be it replayed, goes to done.
+func (c *conversation) writeOnce(call model.Call, a action) (_ action, done func(output string, err error) error) {
+	write := describeWrite(call)
+	earlier := c.earlier(write.Call)
+	run, began, finished := a.run, false, false
+	a.run = func(ctx context.Context) (output string, err error) {
+		if earlier != nil {
+			return harness.DoneBefore + shape.Text(earlier.Output), nil
+		}
+		began = true
+		output, err = run(ctx)
+		finished = err == nil
+		return output, err
+	}
+	return a, func(output string, err error) error {
+		output = strings.TrimPrefix(output, harness.DoneBefore)
+		switch {
+		case began && errors.Is(err, engine.ErrTimeout):
+			output = "(It was cut off when the step's time was up, and may have taken effect in part or in full.)"
+		case err != nil, strings.HasPrefix(output, failedCall) && !finished && (earlier == nil || earlier.Output != output):
+			return nil // it did nothing
+		}
+		write.Output = output
+		return c.wrote(write)
+	}
+}
+
+// describeWrite gives the same Call to calls that differ only in how they are spelled.
+func describeWrite(call model.Call) harness.Write {
+	name := call.Name
+	if meant := toolname.Resolve(name); len(meant) == 1 {
+		name = meant[0]
+	}
+	var arguments map[string]any
+	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
+	decoder.UseNumber()
+	text := call.Arguments
+	if decoder.Decode(&arguments) == nil {
+		var sorted bytes.Buffer
+		encoder := json.NewEncoder(&sorted)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(arguments) // it came from JSON
+		text = sorted.String()
+	}
+	if command, ok := arguments["command"].(string); ok && name == "Bash" {
+		text = command
+	}
+	summary := name + " " + strings.TrimSpace(text)
+	return harness.Write{Call: fmt.Sprintf("%x", sha256.Sum256([]byte(summary))), Summary: shortLine(summary)}
+}
+
+// adopt counts the writes of a plan that the agent called as its own, which a replay of that
+// plan has not done. Those of a failed agent stay an earlier attempt's. It returns what the model must know.
+func (c *conversation) adopt(number int, succeeded bool) (notice string) {
+	c.log.mu.Lock()
+	defer c.log.mu.Unlock()
+	under := fmt.Sprintf("%s|%s/%d", c.name, c.job.Path, number)
+	for _, write := range c.log.writes {
+		if (succeeded || write.Command) && (strings.HasPrefix(write.By, under+".") || strings.HasPrefix(write.By, under+"!")) {
+			c.made[write.Call] = max(c.made[write.Call], write.Number)
+		}
+	}
+	if c.reused {
+		notice = "Commands that an earlier try at this task finished were not run now, and gave their old output. To run them once more, call it again."
+	}
+	c.reused = false
+	return notice
+}
