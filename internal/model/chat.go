@@ -86,6 +86,7 @@ type chatChunk struct {
 	Usage   *chatUsage      `json:"usage"`
 	Error   json.RawMessage `json:"error"`
 	Object  json.RawMessage `json:"object"`
+	Server  json.RawMessage `json:"system_fingerprint"`
 }
 
 type chatUsage struct {
@@ -116,6 +117,7 @@ type chatAnswer struct {
 	size             int
 	finish           string
 	usage            Usage
+	ollama           bool
 }
 
 type partialCall struct {
@@ -143,6 +145,7 @@ func (a *chatAnswer) add(event []byte) error {
 	if err != nil {
 		return err
 	}
+	a.ollama = a.ollama || string(chunk.Server) == `"fp_ollama"`
 	if u := chunk.Usage; u != nil {
 		// Thinking is paid for as output, and some servers count it only in the total.
 		a.usage = Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)}
@@ -213,7 +216,7 @@ func (a *chatAnswer) callFor(piece chatCall) *partialCall {
 func (a *chatAnswer) finished() bool { return a.finish != "" }
 
 func (a *chatAnswer) reply() (Reply, error) {
-	reply := Reply{Message: Message{Content: a.content.String(), Echo: a.reasoning.echo()}, Usage: a.usage}
+	reply := Reply{Message: Message{Content: a.content.String(), Echo: a.reasoning.echo()}, Usage: a.usage, Ollama: a.ollama}
 	if a.refusal.Len() > 0 {
 		return reply, declined(a.refusal.String())
 	}

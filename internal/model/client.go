@@ -21,6 +21,7 @@ type Client struct {
 	pooled, fresh *http.Client // fresh opens a connection for each request
 	plain         atomic.Bool  // the server refuses the API's optional field
 	skipsCached   atomic.Bool  // its count of input tokens leaves out those in its cache
+	roomy         atomic.Bool  // it has counted more tokens than Ollama's default context holds
 }
 
 // An api is one of the two wire protocols.
@@ -77,7 +78,7 @@ func (c *Client) Complete(ctx context.Context, req Request, slot Slot) (Reply, e
 	if err != nil {
 		return reply, err
 	}
-	spent, err := c.checkWhole(ctx, req, Usage{InputTokens: reply.Counted, CachedTokens: reply.Usage.CachedTokens}, slot)
+	spent, err := c.checkWhole(ctx, req, reply, slot)
 	if reply.Usage.add(spent); err != nil {
 		return Reply{Usage: reply.Usage}, err
 	}
@@ -115,7 +116,8 @@ func (c *Client) repeat(ctx context.Context, req Request, slot Slot) (Reply, err
 	if plain {
 		c.plain.Store(true)
 	}
-	return Reply{Message: reply.Message, Usage: spent, Counted: reply.Usage.InputTokens}, nil
+	reply.Counted, reply.Usage = reply.Usage.InputTokens, spent
+	return reply, nil
 }
 
 // attempt sends one HTTP request, inside a slot.

@@ -12,19 +12,27 @@ import (
 // A server may cut a prompt to fit its context and still answer, as Ollama does: it drops the oldest messages,
 // and then the start of what is left. The only sign is its count of the input tokens.
 
-// smallestCut is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
-const smallestCut = 1024
+const (
+	// smallestCut is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
+	smallestCut = 1024
+	// ollamaContext is the tokens that Ollama has room for by default, on most machines.
+	ollamaContext = 4096
+)
 
 // checkWhole returns an error if a server's count shows that it did not read all of a request. A count that only
 // raises a doubt is tested: the request goes once more with a longer first message, which must add to the count.
-func (c *Client) checkWhole(ctx context.Context, req Request, used Usage, slot Slot) (Usage, error) {
-	cut, doubtful := judgeCount(req, used)
+func (c *Client) checkWhole(ctx context.Context, req Request, first Reply, slot Slot) (Usage, error) {
+	used := Usage{InputTokens: first.Counted, CachedTokens: first.Usage.CachedTokens}
+	if used.InputTokens > ollamaContext {
+		c.roomy.Store(true)
+	}
+	cut, doubtful := judgeCount(req, used, first.Ollama && !c.roomy.Load())
 	var spent Usage
 	if doubtful && !c.skipsCached.Load() {
 		const padding = 32 // words
 		longer := Request{Messages: slices.Clone(req.Messages), Tools: req.Tools}
-		first := max(0, slices.IndexFunc(req.Messages, func(m Message) bool { return m.Role == RoleUser }))
-		longer.Messages[first].Content = strings.Repeat("Begin. ", padding) + req.Messages[first].Content
+		oldest := max(0, slices.IndexFunc(req.Messages, func(m Message) bool { return m.Role == RoleUser }))
+		longer.Messages[oldest].Content = strings.Repeat("Begin. ", padding) + req.Messages[oldest].Content
 		reply, err := c.repeat(ctx, longer, slot)
 		if spent = reply.Usage; err != nil {
 			return spent, err
@@ -42,7 +50,8 @@ func (c *Client) checkWhole(ctx context.Context, req Request, used Usage, slot S
 }
 
 // judgeCount compares a server's count with what it was sent. Tools are left out of that, as not every server counts them.
-func judgeCount(req Request, used Usage) (cut, doubtful bool) {
+// Cramped says that the server may have only Ollama's default context, where a short task can go without a dent in the count.
+func judgeCount(req Request, used Usage, cramped bool) (cut, doubtful bool) {
 	var all, fresh, fixed extent // fresh is what the last request did not hold, and fixed what no server drops
 	conversing := false
 	for _, m := range req.Messages {
@@ -64,7 +73,7 @@ func judgeCount(req Request, used Usage) (cut, doubtful bool) {
 		fixed.bytes += len(tool.Description) + len(tool.Parameters)
 	}
 
-	const bytesPerToken = 4
+	const bytesPerToken, fewestBytesPerToken = 4, 2
 	read := used.InputTokens + used.CachedTokens // twice the cached ones, unless the server leaves them out of its input
 	grows := req.Counted > 0 && req.Messages[len(req.Messages)-1].Role == RoleTool
 	switch {
@@ -72,7 +81,7 @@ func judgeCount(req Request, used Usage) (cut, doubtful bool) {
 		return false, false
 	case used.InputTokens >= smallestCut && read < fresh.tokens/2:
 		return true, false
-	case fillsContext(used.InputTokens):
+	case fillsContext(used.InputTokens), cramped && conversing && max(req.Counted, fixed.bytes/bytesPerToken)+fresh.bytes/fewestBytesPerToken > ollamaContext:
 		return false, true
 	case used.InputTokens < smallestCut && (!conversing || used.InputTokens == req.Counted || read < fresh.tokens):
 		return false, false // no cut leaves so little, so the server counts something else

@@ -64,6 +64,7 @@ type Reply struct {
 	Message Message `json:"message"`
 	Usage   Usage   `json:"usage"`
 	Counted int     `json:"counted,omitempty"` // the input tokens of the one request that it answers
+	Ollama  bool    `json:"-"`                 // the server says that it is Ollama, which is known to cut prompts
 }
 
 // Usage counts tokens as the server reports them; it is zero if it reports none.
