@@ -70,6 +70,7 @@ func (c *conversation) attach(ctx context.Context, text string, paths []string) 
 		content, err := read.Run(ctx, c.asCaller(), json.RawMessage(shape.Text(map[string]any{"file_path": path})))
 		if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
 			c.warn(refusal.Notice())
+			text += "\n\n(" + refusal.Error() + ".)"
 		} else if err == nil {
 			text += fmt.Sprintf("\n\n<file path=%q>\n%s\n</file>", path, strings.TrimSuffix(content, "\n"))
 		}

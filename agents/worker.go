@@ -74,6 +74,13 @@ func (w *worker) authorize() error {
 		w.scope.Limits = append(slices.Clip(w.scope.Limits), w.limits)
 	}
 	w.scope.Denials = slices.Concat(w.scope.Denials, w.denials)
+	for _, address := range w.job.Within {
+		outer, err := w.castOf(address, "", nil)
+		if err != nil {
+			return err
+		}
+		w.scope.Denials = append(w.scope.Denials, outer.denials...)
+	}
 	w.scope.AlwaysAsk = w.scope.AlwaysAsk || w.agent.AlwaysAsks
 	w.scope.Scratch = w.job.Scratch
 	w.scope.Asker = cmp.Or(w.agent.Name, w.skill.Name)
