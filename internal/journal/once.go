@@ -54,6 +54,7 @@ type work struct {
 	turn               string // the reply that asked for an act
 	writes             bool
 	keepsFailure       bool
+	notes              harness.Notes // of an act, or nil
 }
 
 // task returns the outcome of a task that has a trace.
@@ -100,7 +101,7 @@ func (c *clerk) pinDelegate(job *engine.Job, taskKey string) error {
 // Act returns the outcome of something that an agent does, which do brings about unless it is known.
 func (c *clerk) Act(ctx context.Context, job *engine.Job, act harness.Act, do func() (string, error)) (string, error) {
 	t := c.trace(job)
-	w := work{key: actPrefix + hash([]byte(t.key), []byte(act.Key)), turn: t.turn, path: job.Path, summary: act.Summary, writes: act.Writes}
+	w := work{key: actPrefix + hash([]byte(t.key), []byte(act.Key)), turn: t.turn, path: job.Path, summary: act.Summary, writes: act.Writes, notes: act.Notes}
 	if t.turn == "" && t.prelude == "" {
 		t.prelude = w.key
 	}
@@ -136,7 +137,11 @@ func (c *clerk) once(ctx context.Context, w work, do func() (any, error)) (value
 	var lost error
 	switch short, fellShort := errors.AsType[*engine.Shortfall](err); {
 	case err == nil:
-		lost = c.note(w, stateOf(value), outcome{Done: true, Value: Exact{value}})
+		o := outcome{Done: true, Value: Exact{value}}
+		if w.notes != nil {
+			o.Notes = w.notes.Take()
+		}
+		lost = c.note(w, stateOf(value), o)
 	case fellShort:
 		lost = c.note(w, store.Failed, outcome{Done: true, Value: Exact{short.Value}, Shortfall: short.Reason})
 	case cutOff: // a writer stays as started, since nobody knows how far it got
@@ -175,6 +180,9 @@ func (c *clerk) recall(ctx context.Context, w work) (value any, known bool, err 
 	case o.Done && o.Turn != w.turn:
 		return c.inherit(w, o)
 	}
+	if w.notes != nil && o.Notes != nil {
+		w.notes.Restore(o.Notes)
+	}
 	value, err = o.result()
 	return value, o.Done, err
 }
@@ -185,6 +193,7 @@ func (c *clerk) inherit(w work, o outcome) (value any, known bool, err error) {
 	if !w.writes {
 		return nil, false, nil
 	}
+	o.Notes = nil // the agent reads afresh what it wrote, too
 	o.Value.Value = harness.DoneBefore + strings.TrimPrefix(shape.Text(o.Value.Value), harness.DoneBefore)
 	return o.Value.Value, true, c.note(w, store.Done, o)
 }

@@ -14,6 +14,8 @@ type outcome struct {
 	Error   Exact  `json:"error,omitzero"`
 	Skipped bool   `json:"skipped,omitempty"`
 	Turn    string `json:"turn,omitempty"`
+	// Notes are what an act taught its agent besides its value.
+	Notes json.RawMessage `json:"notes,omitempty"`
 	// Shortfall is why a task that is done fell short.
 	Shortfall string `json:"shortfall,omitempty"`
 }
