@@ -89,7 +89,7 @@ func TestADelegatesEdits(t *testing.T) {
 	write := func(name string) scripted.Answer {
 		return scripted.Call("Write", `{"file_path": "`+name+`", "content": "x"}`)
 	}
-	for file, reason := range map[string]string{"other": "the agent general-purpose made none of its edits"} {
+	for file, reason := range map[string]string{"granted": "", "other": "the agent general-purpose made none of its edits"} {
 		result := run(t, "Do it.", Config{Model: "scripted", Allow: []string{"Edit(granted)"}}, nil, func(r scripted.Request) scripted.Answer {
 			if r.User() == "Help." {
 				return inTurn(write(file), say("Written."))(r)

@@ -31,7 +31,6 @@ type conversation struct {
 	tools    []offer
 	messages []model.Message
 	inbox    *mail.Inbox
-	tally    tally
 	steered  bool // the messages hold a letter
 
 	requests  int      // so far

@@ -3,8 +3,9 @@
 //
 // There is one agent loop, for steps, plain skills and delegates. What a model asks for
 // passes one permission gate, and a tool's failure is a result that the model sees. An
-// answer is checked against its shape and sent back for repair. Running out of turns,
-// tokens or repairs is a failure, never an empty answer.
+// answer is checked against its shape and sent back for repair. Running out of tokens
+// or repairs is a failure, never an empty answer. An agent that answers without having done its
+// work, as when its turns ran out or its edits were refused, ends with an [engine.Shortfall].
 package agents
 
 import (

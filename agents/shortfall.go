@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/harness"
 	"skillrun/internal/model"
 	"skillrun/internal/permit"
 	"skillrun/internal/toolname"
@@ -45,8 +46,11 @@ func (c *conversation) tell(call model.Call, output string, err error) (string, 
 	edits := c.job.Writes && c.edits(call)
 	refusal, refused := errors.AsType[*permit.Refusal](err)
 	if !refused {
-		if edits && err == nil && !strings.HasPrefix(output, failedCall) { // the output is all that a resume knows of a call
-			c.tally.update(func() { c.tally.edited = true })
+		failed := strings.HasPrefix(strings.TrimPrefix(output, harness.DoneBefore), failedCall) // a resume knows no more of a call
+		if edits && err == nil && !failed {
+			for w := c.worker; w != nil; w = w.caller {
+				w.tally.update(func() { w.tally.edited = true })
+			}
 		}
 		return output, err
 	}

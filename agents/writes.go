@@ -29,13 +29,14 @@ type writeLog struct {
 	writes []harness.Write
 }
 
-// An attempt is one worker's place in its step's log.
+// An attempt is one worker's place in its step's log, and the tally of its calls.
 type attempt struct {
 	log    *writeLog
 	name   string         // its path and number, after the name of its caller's attempt
 	made   map[string]int // how often it has made each call, with its callers and the delegates that succeeded
 	reused bool           // a command of the skill that it is calling was not run again
 	told   int            // of the log's writes, how many its model has heard of
+	tally  tally
 }
 
 // work does the worker's prompt or command as an attempt at its step.
