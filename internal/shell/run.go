@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"skillrun/internal/process"
@@ -45,18 +46,22 @@ type Output struct {
 	Line   int    // in which a strict script stopped before its last command, or 0
 }
 
-// Explain adds to a failed command's standard error that it may have needed a variable that it did not
-// inherit. It returns that advice, or "" if there is none.
+// Explain returns what a failed command may not have said itself, or "": that it lacked a variable which it did
+// not inherit, or else where it stopped. The first is also added to its standard error.
 func (c Command) Explain(out *Output) string {
 	if out.Code == 0 || out.Code == 127 { // no variable would make up for a missing program
 		return ""
 	}
 	said := cmp.Or(strings.TrimSpace(out.Stderr), strings.TrimSpace(out.Stdout[max(0, len(out.Stdout)-tailSize):]))
-	advice := c.Inherits.Advice(c.Script, said)
-	if advice != "" {
+	if advice := c.Inherits.Advice(c.Script, said); advice != "" {
 		out.Stderr = strings.TrimSpace(said+"\n"+advice) + "\n" // a step's error quotes only this stream if it has any text
+		return advice
 	}
-	return advice
+	if out.Line <= 0 || out.Stderr != "" {
+		return ""
+	}
+	line := Filled(strings.Split(c.Script, "\n")[out.Line-1], slices.Repeat([]string{"{{ … }}"}, len(c.Values)))
+	return fmt.Sprintf("the script stopped at its first failure, in line %d: %s", out.Line, strings.TrimSpace(line))
 }
 
 // Run runs a command in bash, or in sh where there is none, without a terminal. An exit code other than 0
