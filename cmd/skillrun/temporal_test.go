@@ -34,7 +34,7 @@ import (
 // onWorkers are the scripts of testdata/script that must pass unchanged on two workers.
 var onWorkers = []string{
 	"ask", "batch_review", "compat_delegate", "compat_question", "compat_skill_tool", "exit_codes",
-	"permit_terminal", "shortfalls", "signal", "store_budget", "store_cache", "store_resume",
+	"permit_terminal", "retry_writes", "shortfalls", "signal", "store_budget", "store_cache", "store_resume",
 }
 
 func TestTemporal(t *testing.T) {
