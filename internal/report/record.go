@@ -102,6 +102,11 @@ func (r *Record) Close(result engine.Result, shown Result) {
 	r.Shortfalls = shortfalls(r.Steps)
 }
 
-func shortfalls(steps []*StepRecord) []*StepRecord {
-	return slices.DeleteFunc(slices.Clone(steps), func(step *StepRecord) bool { return !step.short })
+func shortfalls(steps []*StepRecord) (short []*StepRecord) {
+	for _, step := range steps {
+		if step.short {
+			short = append(short, step)
+		}
+	}
+	return short
 }
