@@ -124,14 +124,15 @@ func TestABudgetThatCannotHoldSaysSo(t *testing.T) {
 	}
 }
 
-func TestACutPromptIsReportedOnceAndAlsoFromTheCache(t *testing.T) {
+func TestACutPromptFailsAndIsNotCached(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, echoSkill)
-	r.streams(4096, "An answer")
-	for _, cached := range []bool{false, true} {
-		printed, err := r.command("./echo", "--items", "3", "--args", strings.Repeat("word ", 5000)).CombinedOutput()
-		if r.check(err); strings.Count(string(printed), "OLLAMA_CONTEXT_LENGTH") != 1 || strings.Contains(string(printed), "--no-cache") != cached {
-			t.Errorf("want one warning in:\n%s", printed)
+	requests := r.streams(4096, "An answer")
+	for range 2 {
+		before := requests.Load()
+		printed, err := r.command("./echo", "--args", strings.Repeat("word ", 5000)).CombinedOutput()
+		if err == nil || !strings.Contains(string(printed), "OLLAMA_CONTEXT_LENGTH") || requests.Load() == before {
+			t.Errorf("want a new request and a failure with its cure, got %v:\n%s", err, printed)
 		}
 	}
 }
