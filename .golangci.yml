@@ -20,55 +20,89 @@ linters:
     - usetesting
   settings:
     depguard:
+      # Each folder imports only those below it; docs/architecture.md has the picture.
       rules:
-        skill:
-          files: ["**/skill/*.go", "!$test"]
+        author:
+          files: ["**/internal/author/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/internal/lazy, skillrun/internal/paths, skillrun/internal/source, skillrun/internal/suggest, skillrun/internal/toolname]
-        planner:
-          files: ["**/planner/*.go", "**/internal/ir/*.go", "**/internal/expression/*.go", "**/internal/shape/*.go", "!$test"]
+          deny: &ours [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
+          allow: [skillrun/internal/author, skillrun/internal/run, skillrun/examples, skillrun/internal/actions, skillrun/internal/review, skillrun/internal/view, skillrun/agents, skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        run:
+          files: ["**/internal/run/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/skill, skillrun/internal/expression, skillrun/internal/ir, skillrun/internal/lazy, skillrun/internal/shape, skillrun/internal/shell, skillrun/internal/source, skillrun/internal/suggest, skillrun/internal/toolname]
-        engine:
-          files: ["**/engine/*.go", "!$test"]
+          deny: *ours
+          allow: [skillrun/internal/run, skillrun/examples, skillrun/internal/actions, skillrun/internal/review, skillrun/internal/view, skillrun/agents, skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        examples:
+          files: ["**/examples/*.go", "!$test"]
           list-mode: lax
-          deny: [{pkg: skillrun/, desc: "imports run one way; see docs/architecture.md"}]
-          allow: [skillrun/planner, skillrun/internal/expression, skillrun/internal/ir, skillrun/internal/shape, skillrun/internal/toolname]
-        engine-does-no-io:
-          files: ["**/engine/*.go", "!$test"]
+          deny: *ours
+          allow: [skillrun/internal/actions, skillrun/internal/review, skillrun/internal/view, skillrun/agents, skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        actions:
+          files: ["**/internal/actions/**", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: os, desc: the engine hands out tasks}
-            - {pkg: net, desc: the engine hands out tasks}
-            - {pkg: database, desc: the engine hands out tasks}
+          deny: *ours
+          allow: [skillrun/internal/actions, skillrun/internal/review, skillrun/internal/view, skillrun/agents, skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        review:
+          files: ["**/internal/review/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/internal/review, skillrun/internal/view, skillrun/agents, skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        view:
+          files: ["**/internal/view/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/internal/view, skillrun/agents, skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
         agents:
           files: ["**/agents/*.go", "!$test"]
           list-mode: lax
-          deny:
-            - {pkg: skillrun/examples, desc: agents know no skill}
-            - {pkg: skillrun/internal/builtin, desc: agents know no skill}
-            - {pkg: skillrun/internal/forge, desc: agents know no pull requests}
-            - {pkg: skillrun/internal/review, desc: agents know no reviews}
-            - {pkg: skillrun/internal/report, desc: agents only emit events}
-            - {pkg: skillrun/internal/store, desc: agents remember through harness.Memory}
-        leaves:
-          files:
-            - "**/internal/git/*.go"
-            - "**/internal/hook/*.go"
-            - "**/internal/mcp/*.go"
-            - "**/internal/model/*.go"
-            - "**/internal/permit/*.go"
-            - "**/internal/review/*.go"
-            - "**/internal/settings/*.go"
-            - "**/internal/shell/*.go"
-            - "**/internal/store/*.go"
-            - "**/internal/tool/*.go"
-            - "!$test"
+          deny: *ours
+          allow: [skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        harness:
+          files: ["**/internal/harness/**", "!$test"]
           list-mode: lax
-          deny: [{pkg: skillrun/, desc: "these know nothing of skills, plans and runs"}]
-          allow: [skillrun/internal/]
+          deny: *ours
+          allow: [skillrun/internal/harness, skillrun/engine, skillrun/planner, skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        engine:
+          files: ["**/engine/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/planner, skillrun/skill, skillrun/internal/lang, skillrun/internal/text]
+        planner:
+          files: ["**/planner/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/skill, skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        skill:
+          files: ["**/skill/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        sys:
+          files: ["**/internal/sys/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/internal/sys, skillrun/internal/lang, skillrun/internal/text]
+        lang:
+          files: ["**/internal/lang/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/internal/lang, skillrun/internal/text]
+        text:
+          files: ["**/internal/text/**", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [skillrun/internal/text]
+        engine-does-no-io:
+          files: ["**/engine/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: os, desc: &tasks the engine hands out tasks}, {pkg: net, desc: *tasks}, {pkg: database, desc: *tasks}]
+        run-knows-no-terminal:
+          files: ["**/internal/run/**", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: github.com/urfave/cli, desc: &caller "flags and the terminal are the caller's"}
+            - {pkg: charm.land, desc: *caller}
+            - {pkg: skillrun/internal/view/live, desc: *caller}
   exclusions:
     presets: [std-error-handling]
 formatters:

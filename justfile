@@ -30,7 +30,7 @@ bench *workloads:
 
 # Start a Temporal server, test against it, and time one worker and two.
 temporal:
-    .ci/with-temporal go test ./cmd/skillrun ./internal/temporal -run 'Temporal|OnServer|Replay'
+    .ci/with-temporal go test ./cmd/skillrun ./internal/run/temporal -run 'Temporal|OnServer|Replay'
     .ci/with-temporal go test ./cmd/skillrun -run '^$' -bench Temporal -benchtime 3x
 
 # Build static archives and their checksums in dist, for skillrun or skillrun-temporal.

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
-	"skillrun/internal/model"
-	"skillrun/internal/shape"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/text/lazy"
 )
 
 const submitResult = "submit_result"

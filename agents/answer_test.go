@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/model"
-	"skillrun/internal/model/scripted"
-	"skillrun/internal/shape"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/lang/shape"
 )
 
 // inTurn answers each turn with the next answer, and repeats the last.
@@ -186,7 +186,7 @@ func TestADraftInAStoredThoughtIsNotTaken(t *testing.T) {
 
 func TestAStoredAnswerToACutPromptIsNotServed(t *testing.T) {
 	var cut, sound bool
-	keeper := spy{harness.Of(t.Context()).Memory, func(_ *engine.Job, call harness.Call) {
+	keeper := spy{replay.Of(t.Context()).Memory, func(_ *engine.Job, call replay.Call) {
 		cut = call.Takes([]byte(`{"role":"assistant","content":"Fine.","nonce":"n","warning":"it may have cut the prompt"}`))
 		sound = call.Takes([]byte(`{"role":"assistant","content":"\"warning\":\"a word\"","nonce":"n"}`))
 	}}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/model"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/toolname"
 )
 
 // An aside is what an agent wrote beside its latest calls. That may be narration, or else the

@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/model"
-	"skillrun/internal/settings"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/settings"
 )
 
 // A Budget pauses a run when it is spent. A field that is 0 sets no limit. Calls are counted
@@ -27,12 +27,12 @@ type meter struct {
 	budget Budget
 
 	mu    sync.Mutex
-	spent harness.Spent
+	spent replay.Spent
 	lost  error // of the ledger
 }
 
 // account changes what is spent, in the ledger if there is one. Once that has failed, the budget cannot be held to.
-func (m *meter) account(ledger harness.Ledger, change func(*harness.Spent)) error {
+func (m *meter) account(ledger replay.Ledger, change func(*replay.Spent)) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if ledger == nil {
@@ -44,9 +44,9 @@ func (m *meter) account(ledger harness.Ledger, change func(*harness.Spent)) erro
 }
 
 // admit counts one more call in, if there is budget for it.
-func (m *meter) admit(ledger harness.Ledger) error {
+func (m *meter) admit(ledger replay.Ledger) error {
 	limit := ""
-	err := m.account(ledger, func(spent *harness.Spent) {
+	err := m.account(ledger, func(spent *replay.Spent) {
 		if limit = m.budget.reached(*spent); limit == "" {
 			spent.Calls++
 		}
@@ -61,7 +61,7 @@ func (m *meter) admit(ledger harness.Ledger) error {
 }
 
 // reached names the limit that allows no more, or returns "".
-func (b Budget) reached(spent harness.Spent) string {
+func (b Budget) reached(spent replay.Spent) string {
 	switch {
 	case spent.Calls >= b.Calls && b.Calls == 1:
 		return "1 model call (--max-calls)"
@@ -75,8 +75,8 @@ func (b Budget) reached(spent harness.Spent) string {
 	return ""
 }
 
-func (m *meter) charge(ledger harness.Ledger, used model.Usage, price settings.Price) {
-	_ = m.account(ledger, func(spent *harness.Spent) { // the next call is told of a failure
+func (m *meter) charge(ledger replay.Ledger, used model.Usage, price settings.Price) {
+	_ = m.account(ledger, func(spent *replay.Spent) { // the next call is told of a failure
 		spent.Tokens += used.InputTokens + used.OutputTokens
 		spent.Cost += cost(used, price)
 	})

@@ -10,8 +10,8 @@ import (
 	quickjson "github.com/segmentio/encoding/json"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/model"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/replay"
 )
 
 // An unusable error is a failure on what the model answered, and not on the way to it.
@@ -79,7 +79,7 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 	if err != nil {
 		return r, err
 	}
-	call := harness.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache, Unsound: answersCutPrompt}
+	call := replay.Call{Server: endpoint.BaseURL, Request: identity, Shared: c.skill.Cache, Unsound: answersCutPrompt}
 	stored, remembered, err := c.Memory.Reply(c.job, call, func() (json.RawMessage, error) {
 		if untold, _ := c.untold(wholeLog); untold != nil { // only here, so that a replay reaches its stored calls
 			return nil, errUntold

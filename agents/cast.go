@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/permit"
-	"skillrun/internal/rulecheck"
-	"skillrun/internal/source"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/toolname"
 	"skillrun/skill"
 )
 
@@ -19,7 +19,7 @@ type cast struct {
 	places  []skill.Location // the folders that come with the skill
 	defects skill.Diagnostics
 
-	grants, denials, limits []permit.Rule
+	grants, denials, limits []permission.Rule
 	// The tool list falls into the tools that we know, the names that we do not, and the rules that cannot be read.
 	known, unknown []string
 	unreadable     []error
@@ -53,10 +53,10 @@ func (r *Runner) castOf(skillAddress, agentAddress string, tools []string) (*cas
 
 func (c *cast) readRules(tools []string) {
 	c.defects = slices.Concat(rulecheck.Skill(c.skill), rulecheck.Agent(c.agent))
-	c.grants = rules(source.Values(source.Of(c.skill).AllowedTools))
-	c.denials = rules(slices.Concat(source.Values(source.Of(c.skill).DisallowedTools), c.agent.DisallowedTools))
+	c.grants = rules(syntax.Values(syntax.Of(c.skill).AllowedTools))
+	c.denials = rules(slices.Concat(syntax.Values(syntax.Of(c.skill).DisallowedTools), c.agent.DisallowedTools))
 	for _, rule := range tools {
-		parsed, err := permit.Parse(rule)
+		parsed, err := permission.Parse(rule)
 		switch {
 		case toolname.IsUnknown(rule):
 			c.unknown = append(c.unknown, rule)
@@ -70,9 +70,9 @@ func (c *cast) readRules(tools []string) {
 }
 
 // rules returns those of a definition's rules that can be read.
-func rules(texts []string) (all []permit.Rule) {
+func rules(texts []string) (all []permission.Rule) {
 	for _, text := range texts {
-		if parsed, err := permit.Parse(text); err == nil {
+		if parsed, err := permission.Parse(text); err == nil {
 			all = append(all, parsed...)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/ir"
-	"skillrun/internal/model"
-	"skillrun/internal/permit"
-	"skillrun/internal/shape"
-	"skillrun/internal/term"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/text/term"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -45,8 +45,8 @@ func (c *conversation) agentTool(ctx context.Context) offer {
 	)}, c.prepareDelegate}
 }
 
-func requestFor(a *skill.Agent) permit.Request {
-	return permit.Request{Tool: "Agent", Subject: a.ID, Aliases: append(a.Names(), a.Address())}
+func requestFor(a *skill.Agent) permission.Request {
+	return permission.Request{Tool: "Agent", Subject: a.ID, Aliases: append(a.Names(), a.Address())}
 }
 
 func entry(name, description string) string {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
-	"skillrun/internal/model"
-	"skillrun/internal/shape"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/text/lazy"
 )
 
 // lostItems reports whether an accepted answer lacks what a rejected one had. Emptying an answer is the easiest way to make it fit.

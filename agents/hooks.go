@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/hook"
-	"skillrun/internal/permit"
+	"skillrun/internal/harness/hook"
+	"skillrun/internal/harness/permission"
 	"skillrun/skill"
 )
 
@@ -80,11 +80,11 @@ func (c *conversation) mayRunHooks(ctx context.Context) (bool, error) {
 			commands.WriteString("$ " + h.Command + "\n")
 		}
 	}
-	return c.permitHooks(ctx, c.toolHooks, permit.Request{Subject: strings.Join(slices.Compact(files), ", "), Change: commands.String()})
+	return c.permitHooks(ctx, c.toolHooks, permission.Request{Subject: strings.Join(slices.Compact(files), ", "), Change: commands.String()})
 }
 
 // permitHooks says whether the project's hooks may run. They never do for the reviewer of a change that touches one.
-func (c *conversation) permitHooks(ctx context.Context, hooks []hook.Hook, request permit.Request) (bool, error) {
+func (c *conversation) permitHooks(ctx context.Context, hooks []hook.Hook, request permission.Request) (bool, error) {
 	changed, err := c.claude.Committed(ctx, c.claude.ChangeAt(c.prompt.At))
 	if err != nil {
 		return false, err
@@ -95,6 +95,6 @@ func (c *conversation) permitHooks(ctx context.Context, hooks []hook.Hook, reque
 			return false, nil
 		}
 	}
-	request.Tool = permit.Hooks
+	request.Tool = permission.Hooks
 	return c.permitProgram(ctx, request)
 }

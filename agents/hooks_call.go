@@ -13,13 +13,13 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/hook"
-	"skillrun/internal/model"
-	"skillrun/internal/paths"
-	"skillrun/internal/permit"
-	"skillrun/internal/tool"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/hook"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/sys/paths"
 )
 
 // guard prepares a call of one of the agent's tools, with the hooks around it.
@@ -111,7 +111,7 @@ func once[T any](ctx context.Context, g *guardedCall, name string, do func() (T,
 	}
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(g.key[:], "%d%q%q%q", g.number, g.tool.Name, g.arguments, name)))
 	var own error
-	text, err := g.Memory.Act(ctx, g.job, harness.Act{Key: key, Summary: "hooks"}, func() (string, error) {
+	text, err := g.Memory.Act(ctx, g.job, replay.Act{Key: key, Summary: "hooks"}, func() (string, error) {
 		result, own = do()
 		data, _ := json.Marshal(result) // it is text, or came from JSON
 		return string(data), own
@@ -153,8 +153,8 @@ func (g *guardedCall) take(ctx context.Context, arguments json.RawMessage) (err 
 }
 
 // request is the call as a rule sees it.
-func (g *guardedCall) request(input map[string]json.RawMessage) permit.Request {
-	request := permit.Request{Tool: g.tool.Name, Env: g.environment()}
+func (g *guardedCall) request(input map[string]json.RawMessage) permission.Request {
+	request := permission.Request{Tool: g.tool.Name, Env: g.environment()}
 	if toolname.IsMCP(request.Tool) {
 		request.Subject = string(g.arguments)
 		return request
@@ -181,7 +181,7 @@ func (g *guardedCall) runBefore(ctx context.Context) (cleared clearance, _ error
 			case v.Stop != "":
 				return cleared, halt{stopped(h, v)}
 			case v.Deny:
-				denial = cmp.Or(denial, error(permit.Refuse(g.request(input), "a hook blocks it: "+cmp.Or(v.Reason, "it gave no reason"))))
+				denial = cmp.Or(denial, error(permission.Refuse(g.request(input), "a hook blocks it: "+cmp.Or(v.Reason, "it gave no reason"))))
 			case v.Ask:
 				questions = append(questions, "a hook holds it: "+strings.TrimSuffix(cmp.Or(v.Reason, "it gave no reason"), "."))
 			}
@@ -241,7 +241,7 @@ func (g *guardedCall) judge(ctx context.Context, h hook.Hook, input map[string]j
 		case err != nil:
 			return v, err
 		case !granted && guards:
-			return v, permit.Refuse(request, "a hook of the project guards it, and has no grant to run", permit.HooksGrant)
+			return v, permission.Refuse(request, "a hook of the project guards it, and has no grant to run", permission.HooksGrant)
 		case !granted:
 			return v, nil
 		}
@@ -269,13 +269,13 @@ func (g *guardedCall) judge(ctx context.Context, h hook.Hook, input map[string]j
 
 // meets reports whether a request meets a hook's condition. It meets one that cannot be read, and none
 // about a tool that we lack.
-func (g *guardedCall) meets(condition string, request permit.Request) bool {
+func (g *guardedCall) meets(condition string, request permission.Request) bool {
 	if condition == "" {
 		return true
 	}
-	rules, err := permit.Parse(condition)
+	rules, err := permission.Parse(condition)
 	if name, _ := toolname.Split(condition); err != nil {
 		return !toolname.IsUnknown(name)
 	}
-	return slices.ContainsFunc(rules, func(r permit.Rule) bool { return g.gate.Matches(r, request, g.scope) })
+	return slices.ContainsFunc(rules, func(r permission.Rule) bool { return g.gate.Matches(r, request, g.scope) })
 }

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"skillrun/internal/permit"
-	"skillrun/internal/shell"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/sys/shell"
 )
 
 const whyIsolated = "`isolation: worktree` asks for a copy of the workspace, which skillrun cannot make, so this agent may not write"
@@ -24,9 +24,9 @@ func (w *worker) restrain(isolated bool) {
 
 // checkIsolation refuses what an isolated agent could change the workspace with: an edit, and a command
 // on a system that cannot hold it to reading.
-func (w *worker) checkIsolation(request permit.Request) error {
+func (w *worker) checkIsolation(request permission.Request) error {
 	if w.isolated && (w.gate.Edits(request, w.scope) || request.Tool == "Bash" && !shell.EnforcesReadonly()) {
-		return permit.Hold(request, whyIsolated)
+		return permission.Hold(request, whyIsolated)
 	}
 	return nil
 }

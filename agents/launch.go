@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/mail"
-	"skillrun/internal/model"
-	"skillrun/internal/settings"
-	"skillrun/internal/source"
-	"skillrun/internal/tool"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/settings"
+	"skillrun/internal/harness/steering"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/syntax"
 	"skillrun/skill"
 )
 
@@ -30,7 +30,7 @@ type conversation struct {
 	known    tool.Known
 	tools    []offer
 	messages []model.Message
-	inbox    *mail.Inbox
+	inbox    *steering.Inbox
 	steered  bool // the messages hold a letter
 
 	requests  int      // so far
@@ -105,7 +105,7 @@ func (c *conversation) system() string {
 			continue
 		}
 		c.reach(s.Folders())
-		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", s.Name, paragraphs(whereabouts(s), source.Of(s).Preamble.Value)))
+		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", s.Name, paragraphs(whereabouts(s), syntax.Of(s).Preamble.Value)))
 	}
 	if c.skill.Plain() && (c.caller == nil || c.caller.skill != c.skill) {
 		parts = append(parts, whereabouts(c.skill))
@@ -137,7 +137,7 @@ func (c *conversation) within() *skill.Skill {
 }
 
 // act names the next thing that the agent does, for its memory.
-func (c *conversation) act(name, arguments string, writes bool) harness.Act {
+func (c *conversation) act(name, arguments string, writes bool) replay.Act {
 	c.acts = sha256.Sum256(fmt.Appendf(c.acts[:], "%q%q", name, arguments))
-	return harness.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes, Notes: &c.known}
+	return replay.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes, Notes: &c.known}
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"skillrun/internal/model"
-	"skillrun/internal/shape"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/shape"
 )
 
 const (

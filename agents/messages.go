@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/model"
-	"skillrun/internal/shape"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/shape"
 )
 
 // opening is the conversation up to the model's first answer. The results of steps

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/model"
-	"skillrun/internal/rulecheck"
-	"skillrun/internal/settings"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/settings"
+	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 	"skillrun/skill"
 )

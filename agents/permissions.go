@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/permit"
-	"skillrun/internal/shape"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/toolname"
 )
 
-func (r *Runner) newGate() (*permit.Gate, error) {
+func (r *Runner) newGate() (*permission.Gate, error) {
 	config := r.config
-	policy := permit.Policy{Yes: config.Yes, Workspace: config.Library.Workspace(), Protected: config.Protected}
+	policy := permission.Policy{Yes: config.Yes, Workspace: config.Library.Workspace(), Protected: config.Protected}
 	var problems []error
-	read := func(into *[]permit.Rule, where, text string) {
-		parsed, err := permit.Parse(text)
+	read := func(into *[]permission.Rule, where, text string) {
+		parsed, err := permission.Parse(text)
 		*into = append(*into, parsed...)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", where, err))
@@ -39,10 +39,10 @@ func (r *Runner) newGate() (*permit.Gate, error) {
 	if config.Attended {
 		policy.Ask = r.askForGrant
 	}
-	return permit.NewGate(policy), errors.Join(problems...)
+	return permission.NewGate(policy), errors.Join(problems...)
 }
 
-func (r *Runner) askForGrant(ctx context.Context, q permit.Question) (permit.Answer, error) {
+func (r *Runner) askForGrant(ctx context.Context, q permission.Question) (permission.Answer, error) {
 	question := &engine.Question{Text: fmt.Sprintf("%sAllow %s for %s?", q.Change, q.Request, q.Asker), Output: shape.Publish(shape.ChoiceOf("yes", "no"))}
 	if q.Why != "" {
 		question.Text += "\nYou are asked because " + q.Why + "."
@@ -57,21 +57,21 @@ func (r *Runner) askForGrant(ctx context.Context, q permit.Question) (permit.Ans
 	}
 	answer, err := r.ask(ctx, "", question)
 	if errors.Is(err, engine.ErrPaused) {
-		return permit.No, nil // the terminal was closed
+		return permission.No, nil // the terminal was closed
 	}
-	return map[any]permit.Answer{"yes": permit.Once, "always": permit.Always}[answer], err
+	return map[any]permission.Answer{"yes": permission.Once, "always": permission.Always}[answer], err
 }
 
-func (w *worker) permit(ctx context.Context, request permit.Request) error {
+func (w *worker) permit(ctx context.Context, request permission.Request) error {
 	return w.gate.Check(ctx, request, w.scope)
 }
 
 // permitProgram says whether a program from the project may start, and asks about each only
 // once for a skill. One that may not is done without.
-func (w *worker) permitProgram(ctx context.Context, request permit.Request) (bool, error) {
+func (w *worker) permitProgram(ctx context.Context, request permission.Request) (bool, error) {
 	scope := w.scope
 	scope.Limits, scope.Asker = nil, "the project"
-	if request.Tool == permit.Hooks && w.job.Prompt.At != "" { // the commit that it reads may have brought the hooks
+	if request.Tool == permission.Hooks && w.job.Prompt.At != "" { // the commit that it reads may have brought the hooks
 		scope.AlwaysAsk = true
 	}
 	key := fmt.Sprint(request, scope.Grants, scope.Denials, scope.AlwaysAsk)
@@ -81,7 +81,7 @@ func (w *worker) permitProgram(ctx context.Context, request permit.Request) (boo
 		return permitted, nil
 	}
 	err := w.gate.Check(ctx, request, scope)
-	if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
 		w.warn(refusal.Notice())
 	} else if err != nil {
 		return false, err

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/model"
-	"skillrun/internal/permit"
-	"skillrun/internal/shape"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/lang/shape"
 )
 
 type userQuestion struct {
@@ -59,7 +59,7 @@ func (c *conversation) questionTool() offer {
 }
 
 func (c *conversation) askUser(ctx context.Context, number int, questions []userQuestion) (string, error) {
-	if err := c.permit(ctx, permit.Request{Tool: "AskUserQuestion"}); err != nil {
+	if err := c.permit(ctx, permission.Request{Tool: "AskUserQuestion"}); err != nil {
 		return "", err
 	}
 	var answers []string

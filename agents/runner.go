@@ -17,15 +17,15 @@ import (
 	"sync"
 
 	"skillrun/engine"
-	"skillrun/internal/guard"
-	"skillrun/internal/harness"
-	"skillrun/internal/hook"
-	"skillrun/internal/mcp"
-	"skillrun/internal/model"
-	"skillrun/internal/permit"
-	"skillrun/internal/rulecheck"
-	"skillrun/internal/settings"
-	"skillrun/internal/tool"
+	"skillrun/internal/harness/guard"
+	"skillrun/internal/harness/hook"
+	"skillrun/internal/harness/mcpclient"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/settings"
+	"skillrun/internal/harness/tool"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -74,10 +74,10 @@ type Runner struct {
 	settings  *settings.Settings
 	problems  skill.Diagnostics               // warnings about the settings
 	model     func() (settings.Choice, error) // the run's
-	gate      *permit.Gate
+	gate      *permission.Gate
 	claude    *guard.Settings
 	workspace *tool.Workspace
-	servers   *mcp.Pool
+	servers   *mcpclient.Pool
 	hooks     func() *hook.Set
 	meter     meter
 
@@ -97,7 +97,7 @@ func NewRunner(config Config) (*Runner, error) {
 	}
 	dir := config.Library.Workspace()
 	r := &Runner{
-		config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcp.NewPool(dir),
+		config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcpclient.NewPool(dir),
 		meter: meter{budget: config.Budget}, programs: map[string]bool{},
 	}
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(config.Library.Projects(), config.Home) })
@@ -141,7 +141,7 @@ func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if job.Question != nil {
 		return d.ask(ctx, job.Path, job.Question)
 	}
-	w, err := d.newWorker(harness.Of(ctx), job, d.caller)
+	w, err := d.newWorker(replay.Of(ctx), job, d.caller)
 	if err != nil {
 		return nil, err
 	}

@@ -11,14 +11,14 @@ import (
 	"testing/fstest"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/harness/replay"
 	"skillrun/planner"
 	"skillrun/skill"
 )
 
 // run runs a skill against scripted answers.
-func run(t *testing.T, text string, config Config, memory harness.Memory, answer func(scripted.Request) scripted.Answer) engine.Result {
+func run(t *testing.T, text string, config Config, memory replay.Memory, answer func(scripted.Request) scripted.Answer) engine.Result {
 	t.Helper()
 	check := func(err error) {
 		if t.Helper(); err != nil {
@@ -44,7 +44,7 @@ func run(t *testing.T, text string, config Config, memory harness.Memory, answer
 	check(err)
 	defer runner.Close()
 	check(runner.Check(plan, nil))
-	result, err := engine.Run(harness.With(t.Context(), harness.Harness{Memory: memory}), plan, engine.Options{Runner: runner})
+	result, err := engine.Run(replay.With(t.Context(), replay.Harness{Memory: memory}), plan, engine.Options{Runner: runner})
 	check(err)
 	return result
 }
@@ -53,18 +53,18 @@ func done(scripted.Request) scripted.Answer { return scripted.Answer{Text: "Done
 
 // A spy remembers nothing, and sees each call.
 type spy struct {
-	harness.Memory
-	see func(*engine.Job, harness.Call)
+	replay.Memory
+	see func(*engine.Job, replay.Call)
 }
 
-func (s spy) Reply(job *engine.Job, call harness.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+func (s spy) Reply(job *engine.Job, call replay.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	s.see(job, call)
 	return s.Memory.Reply(job, call, ask)
 }
 
 func TestACallIsKnownByItsModel(t *testing.T) {
 	var requests []string
-	keeper := spy{harness.Of(t.Context()).Memory, func(_ *engine.Job, call harness.Call) { requests = append(requests, string(call.Request)) }}
+	keeper := spy{replay.Of(t.Context()).Memory, func(_ *engine.Job, call replay.Call) { requests = append(requests, string(call.Request)) }}
 	for _, model := range []string{"small", "small", "large"} {
 		run(t, "Say so.", Config{Model: model}, keeper, done)
 	}
@@ -107,7 +107,7 @@ func TestAPanicUnderAToolReachesTheCallerOfRun(t *testing.T) {
 			t.Errorf("the panic came as %s", message)
 		}
 	}()
-	keeper := spy{harness.Of(t.Context()).Memory, func(job *engine.Job, _ harness.Call) {
+	keeper := spy{replay.Of(t.Context()).Memory, func(job *engine.Job, _ replay.Call) {
 		if strings.Contains(job.Path, "explore") {
 			panic("scripted fault")
 		}

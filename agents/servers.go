@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/mcp"
-	"skillrun/internal/model"
-	"skillrun/internal/permit"
-	"skillrun/internal/source"
-	"skillrun/internal/term"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/mcpclient"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/text/term"
 	"skillrun/skill"
 )
 
@@ -22,13 +22,13 @@ import (
 // such as WebSearch, is looked for among the tools of the user's own servers.
 func (c *conversation) equipFromServers(ctx context.Context) error {
 	wanted := slices.DeleteFunc(slices.Clone(c.listed), func(name string) bool { return !toolname.IsMCP(name) })
-	disallowed := append(source.Values(source.Of(c.skill).DisallowedTools), c.agent.DisallowedTools...)
+	disallowed := append(syntax.Values(syntax.Of(c.skill).DisallowedTools), c.agent.DisallowedTools...)
 	if len(wanted)+len(c.unknown) == 0 {
 		return nil
 	}
 	servers := c.knownServers()
 	for _, name := range wanted {
-		if name != "mcp__*" && !slices.ContainsFunc(servers, func(s mcp.Server) bool { return isFrom(name, s) }) {
+		if name != "mcp__*" && !slices.ContainsFunc(servers, func(s mcpclient.Server) bool { return isFrom(name, s) }) {
 			c.warn(fmt.Sprintf("no MCP server has %s, so agents run without it; name the server under `mcp_servers` in %s", name, c.settings.File))
 		}
 	}
@@ -63,7 +63,7 @@ func (c *conversation) equipFromServers(ctx context.Context) error {
 }
 
 // mayUse reports whether the agent could get any tool of a server, so that none is started in vain.
-func (c *conversation) mayUse(server mcp.Server) bool {
+func (c *conversation) mayUse(server mcpclient.Server) bool {
 	for caller := c.caller; caller != nil; caller = caller.caller {
 		if !wants(caller.listed, server) {
 			return false
@@ -72,11 +72,11 @@ func (c *conversation) mayUse(server mcp.Server) bool {
 	return !c.gate.Denies(server.Prefix()+"*", c.scope)
 }
 
-func wants(tools []string, server mcp.Server) bool {
+func wants(tools []string, server mcpclient.Server) bool {
 	return slices.ContainsFunc(tools, func(name string) bool { return name == "mcp__*" || isFrom(name, server) })
 }
 
-func isFrom(name string, server mcp.Server) bool {
+func isFrom(name string, server mcpclient.Server) bool {
 	return strings.HasPrefix(name+"__", server.Prefix())
 }
 
@@ -89,22 +89,22 @@ func isAmong(tool string, names []string) bool {
 
 // knownServers lists the definitions that the agent sees. The user's own come first, so that
 // a project cannot take over a name that the user has granted.
-func (c *conversation) knownServers() []mcp.Server {
+func (c *conversation) knownServers() []mcpclient.Server {
 	servers := slices.Clone(c.settings.Servers)
-	add := func(found []mcp.Server, err error) {
+	add := func(found []mcpclient.Server, err error) {
 		if err != nil {
 			c.warn(err.Error())
 		}
 		for _, s := range found {
-			if !slices.ContainsFunc(servers, func(known mcp.Server) bool { return known.Prefix() == s.Prefix() }) {
+			if !slices.ContainsFunc(servers, func(known mcpclient.Server) bool { return known.Prefix() == s.Prefix() }) {
 				servers = append(servers, s)
 			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.agent.MCPServers)) {
-		if server, err := mcp.Parse(name, c.agent.MCPServers[name], c.agent.File.Origin != skill.User); err == nil {
-			add([]mcp.Server{server}, nil)
-		} else if !errors.Is(err, mcp.ErrDisabled) {
+		if server, err := mcpclient.Parse(name, c.agent.MCPServers[name], c.agent.File.Origin != skill.User); err == nil {
+			add([]mcpclient.Server{server}, nil)
+		} else if !errors.Is(err, mcpclient.ErrDisabled) {
 			c.warn(fmt.Sprintf("%s: %v", c.agent.File, err))
 		}
 	}
@@ -115,15 +115,15 @@ func (c *conversation) knownServers() []mcp.Server {
 		}
 	}
 	for _, dir := range dirs {
-		add(mcp.ProjectServers(dir))
+		add(mcpclient.ProjectServers(dir))
 	}
 	return servers
 }
 
 // start returns a server's tools, or none if it may not or does not start.
-func (c *conversation) start(ctx context.Context, server mcp.Server) ([]mcp.Tool, error) {
+func (c *conversation) start(ctx context.Context, server mcpclient.Server) ([]mcpclient.Tool, error) {
 	if server.Project {
-		if permitted, err := c.permitProgram(ctx, permit.Request{Tool: server.Prefix() + "*", Subject: server.String()}); !permitted {
+		if permitted, err := c.permitProgram(ctx, permission.Request{Tool: server.Prefix() + "*", Subject: server.String()}); !permitted {
 			return nil, err
 		}
 	}
@@ -134,12 +134,12 @@ func (c *conversation) start(ctx context.Context, server mcp.Server) ([]mcp.Tool
 	return tools, context.Cause(ctx)
 }
 
-func (c *conversation) offerFromServer(t mcp.Tool) offer {
+func (c *conversation) offerFromServer(t mcpclient.Tool) offer {
 	return offer{
 		Tool: model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters},
 		prepare: func(arguments json.RawMessage, _ int) (action, error) {
 			return action{ordered: !t.ReadOnly, writes: !t.ReadOnly, run: func(ctx context.Context) (string, error) {
-				if err := c.permit(ctx, permit.Request{Tool: t.Name, Subject: string(arguments)}); err != nil {
+				if err := c.permit(ctx, permission.Request{Tool: t.Name, Subject: string(arguments)}); err != nil {
 					return "", err
 				}
 				return t.Call(ctx, arguments)

@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/model"
-	"skillrun/internal/permit"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/lang/toolname"
 )
 
 // failedCall starts what a model is told of a call that failed or was refused.
@@ -21,10 +21,10 @@ const failedCall = "Error: "
 // A tally holds what an agent's tool calls mean for its answer. It is safe for concurrent use.
 type tally struct {
 	mu        sync.Mutex
-	edited    bool            // an edit of its own, or of a delegate's, took effect
-	ungranted *permit.Refusal // its first edit that lacked a grant
-	delegate  int             // the number of its first call whose delegate fell short
-	reason    string          // why that one did
+	edited    bool                // an edit of its own, or of a delegate's, took effect
+	ungranted *permission.Refusal // its first edit that lacked a grant
+	delegate  int                 // the number of its first call whose delegate fell short
+	reason    string              // why that one did
 }
 
 func (t *tally) update(change func()) {
@@ -44,9 +44,9 @@ func (t *tally) delegateFellShort(number int, reason string) {
 // tell counts what came of a call, and words a refusal for the model and for the person.
 func (c *conversation) tell(call model.Call, output string, err error) (string, error) {
 	edits := c.job.Writes && c.edits(call)
-	refusal, refused := errors.AsType[*permit.Refusal](err)
+	refusal, refused := errors.AsType[*permission.Refusal](err)
 	if !refused {
-		failed := strings.HasPrefix(strings.TrimPrefix(output, harness.DoneBefore), failedCall) // a resume knows no more of a call
+		failed := strings.HasPrefix(strings.TrimPrefix(output, replay.DoneBefore), failedCall) // a resume knows no more of a call
 		if edits && err == nil && !failed {
 			for w := c.worker; w != nil; w = w.caller {
 				w.tally.update(func() { w.tally.edited = true })
@@ -66,7 +66,7 @@ func (c *conversation) tell(call model.Call, output string, err error) (string, 
 func (c *conversation) edits(call model.Call) bool {
 	bash, _ := parameters[struct{ Command string }]([]byte(call.Arguments)) // one that cannot be read is not run
 	return slices.ContainsFunc(append([]string{call.Name}, toolname.Resolve(call.Name)...), func(name string) bool {
-		return c.gate.Edits(permit.Request{Tool: name, Subject: bash.Command, Env: c.environment()}, c.scope)
+		return c.gate.Edits(permission.Request{Tool: name, Subject: bash.Command, Env: c.environment()}, c.scope)
 	})
 }
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/ir"
-	"skillrun/internal/model"
-	"skillrun/internal/permit"
-	"skillrun/internal/source"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -43,7 +43,7 @@ func (c *conversation) useSkill(ctx context.Context, number int, name, arguments
 	if s.Manual {
 		return "", fmt.Errorf("only the person can start the skill %s", s.ID)
 	}
-	if err := c.permit(ctx, permit.Request{Tool: "Skill", Subject: s.ID, Aliases: []string{s.Name, name}}); err != nil {
+	if err := c.permit(ctx, permission.Request{Tool: "Skill", Subject: s.ID, Aliases: []string{s.Name, name}}); err != nil {
 		return "", err
 	}
 	plan, problems := planner.Compile(s, c.config.Library, c.config.Vocabulary)
@@ -51,7 +51,7 @@ func (c *conversation) useSkill(ctx context.Context, number int, name, arguments
 		return "", problems
 	}
 	if c.isolated && ir.Root(plan).Traits&ir.AlwaysWrites != 0 {
-		return "", permit.Hold(permit.Request{Tool: "Skill", Subject: s.ID}, whyIsolated)
+		return "", permission.Hold(permission.Request{Tool: "Skill", Subject: s.ID}, whyIsolated)
 	}
 	runner := delegated{Runner: c.Runner, caller: c.worker}
 	if !s.Plain() || s.Fork {
@@ -100,7 +100,7 @@ func (c *conversation) adoptGuards(s *skill.Skill) error {
 	}
 	c.scope.Denials = slices.Concat(c.scope.Denials, adopted.denials)
 	for _, t := range c.tools {
-		if isAmong(t.Name, source.Values(source.Of(s).DisallowedTools)) {
+		if isAmong(t.Name, syntax.Values(syntax.Of(s).DisallowedTools)) {
 			c.scope.Denials = append(c.scope.Denials, rules([]string{t.Name})...)
 		}
 	}

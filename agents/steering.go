@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"skillrun/engine"
-	"skillrun/internal/model"
-	"skillrun/internal/term"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/text/term"
 )
 
 // errUnread holds back a request that lacks a letter.

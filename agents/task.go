@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/hook"
-	"skillrun/internal/permit"
-	"skillrun/internal/shape"
-	"skillrun/internal/tool"
+	"skillrun/internal/harness/hook"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/shape"
 )
 
 // task is the prompt's text with its attachments, as the hooks leave it. A resume must
@@ -52,9 +52,9 @@ func (c *conversation) task(ctx context.Context) (string, error) {
 func (c *conversation) mayRun(ctx context.Context, h hook.Hook) (bool, error) {
 	switch {
 	case h.Project:
-		return c.permitHooks(ctx, c.hooks().Hooks, permit.Request{Subject: cmp.Or(h.Command, h.File)})
+		return c.permitHooks(ctx, c.hooks().Hooks, permission.Request{Subject: cmp.Or(h.Command, h.File)})
 	case h.ReplacedBy != "":
-		replaced, err := c.permitHooks(ctx, c.hooks().Hooks, permit.Request{Subject: h.ReplacedBy + " in place of your own"})
+		replaced, err := c.permitHooks(ctx, c.hooks().Hooks, permission.Request{Subject: h.ReplacedBy + " in place of your own"})
 		return !replaced, err
 	}
 	return true, nil
@@ -68,7 +68,7 @@ func (c *conversation) attach(ctx context.Context, text string, paths []string) 
 			continue
 		}
 		content, err := read.Run(ctx, c.asCaller(), json.RawMessage(shape.Text(map[string]any{"file_path": path})))
-		if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
+		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
 			c.warn(refusal.Notice())
 			text += "\n\n(" + refusal.Error() + ".)"
 		} else if err == nil {

@@ -9,12 +9,12 @@ import (
 	"slices"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/model"
-	"skillrun/internal/permit"
-	"skillrun/internal/suggest"
-	"skillrun/internal/tool"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/text/suggest"
 )
 
 // An offer is a tool as one agent has it.
@@ -145,14 +145,14 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 
 // perform gives what the model is told of an action. An agent that writes changes what it has
 // read, so all of its results are remembered. One that only reads looks again, and so notices changes.
-func (c *conversation) perform(ctx context.Context, call model.Call, a action, act harness.Act) (output string, err error) {
+func (c *conversation) perform(ctx context.Context, call model.Call, a action, act replay.Act) (output string, err error) {
 	done := func(string, error) error { return nil }
 	if a.writes {
 		a, done = c.writeOnce(call, a)
 	}
 	do := func() (string, error) {
 		output, err := a.run(ctx)
-		_, refused := errors.AsType[*permit.Refusal](err)
+		_, refused := errors.AsType[*permission.Refusal](err)
 		h, halted := errors.AsType[halt](err)
 		switch {
 		case halted:

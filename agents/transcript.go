@@ -2,8 +2,8 @@ package agents
 
 import (
 	"skillrun/engine"
-	"skillrun/internal/model"
-	"skillrun/internal/textfile"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/sys/textfile"
 )
 
 // announce tells the run what the next request holds that the last one did not. Every message passes

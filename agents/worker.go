@@ -9,13 +9,13 @@ import (
 	"sync/atomic"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/hook"
-	"skillrun/internal/permit"
-	"skillrun/internal/secret"
-	"skillrun/internal/shape"
-	"skillrun/internal/shell"
-	"skillrun/internal/tool"
+	"skillrun/internal/harness/hook"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/sys/shell"
 	"skillrun/skill"
 )
 
@@ -23,11 +23,11 @@ import (
 type worker struct {
 	*Runner
 	*cast
-	harness.Harness
+	replay.Harness
 	attempt
 	job    *engine.Job
 	caller *worker // the agent that delegated to it, or nil
-	scope  permit.Scope
+	scope  permission.Scope
 	depth  int
 
 	listed  []string      // its tool list, with the MCP tools that unknown names turned out to mean
@@ -39,7 +39,7 @@ type worker struct {
 	isolated  bool                  // it is read-only because it, or a caller, asked for a working tree of its own
 }
 
-func (r *Runner) newWorker(h harness.Harness, job *engine.Job, caller *worker) (*worker, error) {
+func (r *Runner) newWorker(h replay.Harness, job *engine.Job, caller *worker) (*worker, error) {
 	prompt := cmp.Or(job.Prompt, &engine.Prompt{})
 	cast, err := r.castOf(job.Skill, prompt.Agent, prompt.Tools)
 	if err != nil {
@@ -123,7 +123,7 @@ func (w *worker) command(ctx context.Context) (any, error) {
 		return nil, errors.New("the agent that started this skill has no Bash tool, so the skill cannot run commands")
 	}
 	if c.Inline && w.caller == nil {
-		w.scope.Grants = permit.WithReadingGit(w.scope.Grants)
+		w.scope.Grants = permission.WithReadingGit(w.scope.Grants)
 	}
 	if c.Inline || !trusted {
 		if w.caller == nil { // whose guards are in the scope already
@@ -131,12 +131,12 @@ func (w *worker) command(ctx context.Context) (any, error) {
 				return nil, err
 			}
 		}
-		request := permit.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}
+		request := permission.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}
 		err := w.checkIsolation(request)
 		if err == nil {
 			err = w.gate.Check(ctx, request, w.scope)
 		}
-		if refusal, ok := errors.AsType[*permit.Refusal](err); ok {
+		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
 			return nil, errors.New(refusal.Notice())
 		} else if err != nil {
 			return nil, err

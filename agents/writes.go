@@ -13,10 +13,10 @@ import (
 	"sync"
 
 	"skillrun/engine"
-	"skillrun/internal/harness"
-	"skillrun/internal/model"
-	"skillrun/internal/shape"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/toolname"
 )
 
 // A writeLog has the writes that were finished for one step, by all its attempts and their delegates.
@@ -26,7 +26,7 @@ type writeLog struct {
 	step string
 
 	mu     sync.Mutex // also guards the attempts that share the log
-	writes []harness.Write
+	writes []replay.Write
 }
 
 // An attempt is one worker's place in its step's log, and the tally of its calls.
@@ -87,7 +87,7 @@ func (w *worker) beginAttempt() error {
 
 // earlier returns the finished write that a call would repeat, or nil. A command
 // in a prompt's text also repeats the one in an earlier attempt at that prompt.
-func (w *worker) earlier(call string) *harness.Write {
+func (w *worker) earlier(call string) *replay.Write {
 	w.log.mu.Lock()
 	defer w.log.mu.Unlock()
 	anyAttempt := w.name[:strings.LastIndexByte(w.name, '@')+1]
@@ -100,12 +100,12 @@ func (w *worker) earlier(call string) *harness.Write {
 }
 
 // wrote counts a write as the worker's, and logs it unless it is there.
-func (w *worker) wrote(write harness.Write) error {
+func (w *worker) wrote(write replay.Write) error {
 	w.log.mu.Lock()
 	defer w.log.mu.Unlock()
 	w.made[write.Call]++
 	write.Number, write.By = w.made[write.Call], w.name
-	if slices.ContainsFunc(w.log.writes, func(old harness.Write) bool { return old.Call == write.Call && old.Number == write.Number }) {
+	if slices.ContainsFunc(w.log.writes, func(old replay.Write) bool { return old.Call == write.Call && old.Number == write.Number }) {
 		return nil
 	}
 	w.log.writes = append(w.log.writes, write)
@@ -126,7 +126,7 @@ func (w *worker) commandOnce(ctx context.Context) (any, error) {
 	}
 	value, err := w.command(ctx)
 	if status, _ := value.(map[string]any); err == nil && status["code"] == 0 {
-		err = w.wrote(harness.Write{Call: call, Summary: "a skill's command: " + c.Source, Output: value, Command: true})
+		err = w.wrote(replay.Write{Call: call, Summary: "a skill's command: " + c.Source, Output: value, Command: true})
 	}
 	return value, err
 }
@@ -139,7 +139,7 @@ func (c *conversation) writeOnce(call model.Call, a action) (_ action, done func
 	run, began, finished := a.run, false, false
 	a.run = func(ctx context.Context) (output string, err error) {
 		if earlier != nil {
-			return harness.DoneBefore + shape.Text(earlier.Output), nil
+			return replay.DoneBefore + shape.Text(earlier.Output), nil
 		}
 		began = true
 		output, err = run(ctx)
@@ -147,7 +147,7 @@ func (c *conversation) writeOnce(call model.Call, a action) (_ action, done func
 		return output, err
 	}
 	return a, func(output string, err error) error {
-		output = strings.TrimPrefix(output, harness.DoneBefore)
+		output = strings.TrimPrefix(output, replay.DoneBefore)
 		switch {
 		case began && errors.Is(err, engine.ErrTimeout):
 			output = "(It was cut off when the step's time was up, and may have taken effect in part or in full.)"
@@ -160,7 +160,7 @@ func (c *conversation) writeOnce(call model.Call, a action) (_ action, done func
 }
 
 // describeWrite gives the same Call to calls that differ only in how they are spelled.
-func describeWrite(call model.Call) harness.Write {
+func describeWrite(call model.Call) replay.Write {
 	name := call.Name
 	if meant := toolname.Resolve(name); len(meant) == 1 {
 		name = meant[0]
@@ -180,7 +180,7 @@ func describeWrite(call model.Call) harness.Write {
 		text = command
 	}
 	summary := name + " " + strings.TrimSpace(text)
-	return harness.Write{Call: fmt.Sprintf("%x", sha256.Sum256([]byte(summary))), Summary: shortLine(summary)}
+	return replay.Write{Call: fmt.Sprintf("%x", sha256.Sum256([]byte(summary))), Summary: shortLine(summary)}
 }
 
 // adopt counts the writes of a plan that the agent called as its own, which a replay of that

@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/harness"
-	"skillrun/internal/shape"
-	"skillrun/internal/term"
-	"skillrun/internal/toolname"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/text/term"
 )
 
 // errUntold holds back a request whose model has not heard of an earlier attempt's writes.
@@ -52,7 +52,7 @@ func (c *conversation) untold(before int) (lines []string, length int) {
 // grown by the time of a replay, which must say the same, so its length is remembered.
 func (c *conversation) tellOfWrites(ctx context.Context) error {
 	_, length := c.untold(wholeLog)
-	act := harness.Act{Key: fmt.Sprint("told ", c.replies, " ", c.told)}
+	act := replay.Act{Key: fmt.Sprint("told ", c.replies, " ", c.told)}
 	remembered, err := c.Memory.Act(ctx, c.job, act, func() (string, error) { return strconv.Itoa(length), nil })
 	if err != nil {
 		return err

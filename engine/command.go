@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/textfile"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/sys/textfile"
 )
 
 func (at site) command(command *ir.Command) (*Command, error) {

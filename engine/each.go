@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 )
 
 const (

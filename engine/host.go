@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 )
 

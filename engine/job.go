@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/shape"
 	"skillrun/planner"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 )
 
 // A node is one run of a step, or one item or round of it.

@@ -3,7 +3,7 @@ package engine
 import (
 	"slices"
 
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/ir"
 )
 
 // block starts the steps of a group, each as soon as the order allows, and concludes

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/shape"
-	"skillrun/internal/toolname"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/toolname"
 )
 
 // prose is rendered text, and whether the arguments are in it.

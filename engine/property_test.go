@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/shape"
 	"skillrun/planner"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/shape"
 )
 
 // literal does what a task says: a prompt fails on "break" and else repeats its text,

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/shape"
 )
 
 func TestAShortfallKeepsItsAnswerAndIsListed(t *testing.T) {

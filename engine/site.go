@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 )
 

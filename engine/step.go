@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
 )
 
 // when runs a step or one of its items, unless its condition skips it.

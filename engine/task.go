@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 )
 
 // A Task is one piece of work that the scheduler cannot do itself. It is plain data,

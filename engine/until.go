@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/ir"
 )
 
 // A repetition is an `until` under way.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 	"skillrun/planner"
 )
 

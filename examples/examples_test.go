@@ -7,8 +7,8 @@ import (
 
 	"skillrun/agents"
 	"skillrun/examples"
-	"skillrun/internal/skilltest"
-	"skillrun/internal/term"
+	"skillrun/internal/author/skilltest"
+	"skillrun/internal/text/term"
 	"skillrun/skill"
 )
 

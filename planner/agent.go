@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/toolname"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/toolname"
 	"skillrun/skill"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 	"skillrun/planner"
 	"skillrun/skill"
 )

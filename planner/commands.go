@@ -3,15 +3,15 @@ package planner
 import (
 	"strings"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/shell"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/sys/shell"
 	"skillrun/skill"
 )
 
 // command compiles a shell command. Without a compiler, {{ is only text.
-func (c *compiler) command(text source.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *ir.Command {
+func (c *compiler) command(text syntax.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *ir.Command {
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}
@@ -47,7 +47,7 @@ func (c *compiler) command(text source.Text, compile expression.Compiler, proble
 }
 
 // locate finds the place that lies some bytes into a literal, or into those that verbatim text joins to it.
-func locate(template *expression.Template, i, offset int) source.Text {
+func locate(template *expression.Template, i, offset int) syntax.Text {
 	for ; i < len(template.Values) && offset > len(template.Literals[i].Value); i++ {
 		verbatim, _ := template.Values[i].(expression.Verbatim)
 		offset = max(0, offset-len(template.Literals[i].Value)-len(verbatim))

@@ -3,10 +3,10 @@ package planner
 import (
 	"slices"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
 	"skillrun/skill"
 )
 
@@ -38,7 +38,7 @@ type program struct {
 type compiler struct {
 	*program
 	skill     *skill.Skill
-	written   *source.Skill
+	written   *syntax.Skill
 	folders   folders
 	positions map[string]int // of its named arguments
 	tools     []string       // of a prompt that lists none
@@ -58,7 +58,7 @@ type compiler struct {
 
 func (p *program) compilerOf(s *skill.Skill) *compiler {
 	return &compiler{
-		program: p, skill: s, written: source.Of(s), positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
+		program: p, skill: s, written: syntax.Of(s), positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
 		previous: map[repetition]*shape.Type{}, prompts: map[*skill.Agent]*expression.Template{}, schemas: map[string]*shape.Type{},
 	}
 }
@@ -136,7 +136,7 @@ type surroundings struct {
 }
 
 // group compiles the steps of a group, and returns the type of its result.
-func (c *compiler) group(s *ir.Step, definitions []*source.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) group(s *ir.Step, definitions []*syntax.Step, k keys, around surroundings) *shape.Type {
 	s.Steps = nil
 	for _, definition := range definitions {
 		step := c.step(definition, around)
@@ -173,14 +173,14 @@ func resultSources(steps []*ir.Step) (sources []*ir.Step, certain bool) {
 	return sources, false
 }
 
-func (c *compiler) expression(text source.Text) *expression.Expr {
+func (c *compiler) expression(text syntax.Text) *expression.Expr {
 	if !c.admit(text, len(text.Trim().Value)) {
 		return &expression.Expr{Type: shape.Any}
 	}
 	return c.compileCounted(text, &c.problems)
 }
 
-func (c *compiler) condition(field source.Field) *expression.Expr {
+func (c *compiler) condition(field syntax.Field) *expression.Expr {
 	e := c.expression(field.Text())
 	if problem := expression.NotACondition(e.Type); problem != "" {
 		c.problems.Errorf(field.Text(), "%s", problem)

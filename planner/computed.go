@@ -3,10 +3,10 @@ package planner
 import (
 	"strings"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/lazy"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 	"skillrun/skill"
 )
 
@@ -17,7 +17,7 @@ var (
 
 // computed compiles a `value` or a `result`. Each is an expression, although it stands among
 // YAML, and some of YAML's habits would compile to something else than was meant.
-func (c *compiler) computed(field source.Field) *expression.Expr {
+func (c *compiler) computed(field syntax.Field) *expression.Expr {
 	key, written := field.Key.Value, field.Literal()
 	switch {
 	case yamlList().MatchString(written.Value):
@@ -39,7 +39,7 @@ func (c *compiler) computed(field source.Field) *expression.Expr {
 }
 
 // readsAName reports whether a text would do as an expression that refers to something.
-func (c *compiler) readsAName(text source.Text) (reads bool) {
+func (c *compiler) readsAName(text syntax.Text) (reads bool) {
 	c.collect(func() { reads = c.compileCounted(text, new(skill.Diagnostics)).Refs != nil })
 	return reads
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/ir"
 )
 
 func TestUntilRestsOnEveryStepThatCanGiveTheResult(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 	"skillrun/planner"
 	"skillrun/skill"
 )

@@ -7,18 +7,18 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	sh "mvdan.cc/sh/v3/syntax"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/lazy"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 	"skillrun/skill"
 )
 
 // inline compiles a command that findCommands found. A plain skill may have been written
 // for a program that checks nothing, so its mistakes are left for the run to fail on.
-func (c *compiler) inline(match source.Text, compile expression.Compiler, tooMany bool) *ir.Command {
+func (c *compiler) inline(match syntax.Text, compile expression.Compiler, tooMany bool) *ir.Command {
 	written := match.Slice(len("!`"), len(match.Value)-len("`"))
 	if !strings.HasPrefix(match.Value, "!") {
 		written = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
@@ -81,18 +81,18 @@ var searchers = []string{"grep", "egrep", "fgrep", "rg", "diff", "find", "test",
 
 // searches reports whether a script's last command answers "no" with exit code 1.
 func searches(script string) bool {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	file, err := sh.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil || len(file.Stmts) == 0 {
 		return false
 	}
 	last := file.Stmts[len(file.Stmts)-1].Cmd
 	for {
 		switch cmd := last.(type) {
-		case *syntax.BinaryCmd:
+		case *sh.BinaryCmd:
 			last = cmd.Y.Cmd
-		case *syntax.TestClause:
+		case *sh.TestClause:
 			return true
-		case *syntax.CallExpr:
+		case *sh.CallExpr:
 			words := cmd.Args
 			if len(words) > 1 && words[0].Lit() == "git" {
 				words = words[1:]
@@ -119,17 +119,17 @@ func bareArguments(c *ir.Command) (bare map[int]bool) {
 	if len(holes) == 0 {
 		return nil
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(marked.String()+c.Literals[len(c.Values)]), "")
+	file, err := sh.NewParser().Parse(strings.NewReader(marked.String()+c.Literals[len(c.Values)]), "")
 	if err != nil {
 		return nil // compiling it has said why
 	}
 	bare = map[int]bool{}
-	for node := range syntax.Preorder(file) {
-		var words []*syntax.Word
+	for node := range sh.Preorder(file) {
+		var words []*sh.Word
 		switch node := node.(type) {
-		case *syntax.CallExpr:
+		case *sh.CallExpr:
 			words = node.Args[min(1, len(node.Args)):] // never the program itself
-		case *syntax.WordIter:
+		case *sh.WordIter:
 			words = node.Items
 		}
 		for _, word := range words {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
 )
 
 func (c *compiler) readInputs() []Input {
@@ -37,7 +37,7 @@ func (c *compiler) readInputs() []Input {
 	return inputs
 }
 
-func (c *compiler) defaultOf(field source.Field, depth int) (any, *shape.Type) {
+func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
 	if !c.admit(field.Raw, 0) {
 		return nil, shape.Any
 	}

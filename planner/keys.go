@@ -10,15 +10,15 @@ import (
 	"strings"
 	"time"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
-	"skillrun/internal/suggest"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/suggest"
 )
 
 // keys are the fields of a step block, by their proper names.
-type keys map[string]source.Field
+type keys map[string]syntax.Field
 
 var (
 	kindKeys = []ir.Kind{ir.Run, ir.Value, ir.Uses, ir.Skill, ir.Ask, ir.Stop, ir.Fail}
@@ -45,7 +45,7 @@ var (
 	}
 )
 
-func (c *compiler) readKeys(definition *source.Step) (keys, ir.Kind) {
+func (c *compiler) readKeys(definition *syntax.Step) (keys, ir.Kind) {
 	known := slices.Collect(maps.Keys(modifiers))
 	for _, kind := range kindKeys {
 		known = append(known, string(kind))
@@ -100,7 +100,7 @@ func (c *compiler) readKeys(definition *source.Step) (keys, ir.Kind) {
 }
 
 // unknownKey reports a key, and returns the one that was probably meant.
-func (c *compiler) unknownKey(key source.Text, known []string) (meant string) {
+func (c *compiler) unknownKey(key syntax.Text, known []string) (meant string) {
 	var cure string
 	switch name := strings.ToLower(key.Value); name {
 	case "needs", "after", "depends_on":
@@ -191,7 +191,7 @@ func (c *compiler) quantity(k keys, name string, want *shape.Type, parse func(st
 }
 
 // insertionCure is for a text that would do as an expression.
-func (c *compiler) insertionCure(text source.Text) string {
+func (c *compiler) insertionCure(text syntax.Text) string {
 	if !c.tally.exceeded() && c.readsAName(text) {
 		return "; to insert a value, write {{ " + text.Value + " }}"
 	}
@@ -199,10 +199,10 @@ func (c *compiler) insertionCure(text source.Text) string {
 }
 
 // wordOrTemplate reads a short value. It may end in a comment, but a # inside {{ }} starts none.
-func wordOrTemplate(field source.Field) source.Text {
+func wordOrTemplate(field syntax.Field) syntax.Text {
 	text := field.Text()
 	if end := strings.LastIndex(text.Value, "}}") + len("}}"); end > 1 {
-		if (source.Field{Raw: text.From(end)}).Word().Value == "" {
+		if (syntax.Field{Raw: text.From(end)}).Word().Value == "" {
 			return text.Slice(0, end)
 		}
 		return text

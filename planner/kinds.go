@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
-	"skillrun/internal/suggest"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/suggest"
 )
 
 // body compiles what one attempt of a step does, and returns the type of its result.
-func (c *compiler) body(s *ir.Step, definition *source.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) body(s *ir.Step, definition *syntax.Step, k keys, around surroundings) *shape.Type {
 	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
 	if field, ok := k["arguments"]; ok {
 		s.Arguments = c.template(field.Text())
@@ -66,7 +66,7 @@ func (c *compiler) body(s *ir.Step, definition *source.Step, k keys, around surr
 }
 
 // checkSurroundings holds what the step itself does to `at` and `readonly`.
-func (c *compiler) checkSurroundings(s *ir.Step, definition *source.Step, around surroundings) {
+func (c *compiler) checkSurroundings(s *ir.Step, definition *syntax.Step, around surroundings) {
 	settle(s)
 	if around.at && s.Traits&ir.RunsCommands != 0 {
 		c.problems.Errorf(definition.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
@@ -76,8 +76,8 @@ func (c *compiler) checkSurroundings(s *ir.Step, definition *source.Step, around
 	}
 }
 
-func holdsPrompt(definition *source.Step) bool {
-	return slices.ContainsFunc(definition.Steps, func(inner *source.Step) bool {
+func holdsPrompt(definition *syntax.Step) bool {
+	return slices.ContainsFunc(definition.Steps, func(inner *syntax.Step) bool {
 		if len(inner.Steps) > 0 {
 			return holdsPrompt(inner)
 		}

@@ -1,8 +1,8 @@
 package planner
 
 import (
-	"skillrun/internal/expression"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/syntax"
 	"skillrun/skill"
 )
 
@@ -28,7 +28,7 @@ func (t tally) exceeded() bool {
 }
 
 // admit counts one more piece, and reports whether it is within the limits. Only the first that is not is blamed.
-func (c *compiler) admit(at source.Text, expressionBytes int) bool {
+func (c *compiler) admit(at syntax.Text, expressionBytes int) bool {
 	if c.tally.exceeded() {
 		return false
 	}
@@ -44,7 +44,7 @@ func (c *compiler) admit(at source.Text, expressionBytes int) bool {
 }
 
 // compileCounted compiles an expression, and counts the sizes of the types in it.
-func (c *compiler) compileCounted(text source.Text, problems *skill.Diagnostics) *expression.Expr {
+func (c *compiler) compileCounted(text syntax.Text, problems *skill.Diagnostics) *expression.Expr {
 	e := expression.Compile(text, c, problems)
 	if c.tally.typeParts += e.TypeParts; c.tally.typeParts > maxTypeParts {
 		c.problems.Errorf(text, "the values in a skill's expressions may have at most 5,000,000 fields and choices together, counted at each use; use smaller shapes")

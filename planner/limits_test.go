@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 )
 
 // numbered repeats a text, in which %[1]d counts from 1 and %[2]d is one less.

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/lazy"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 )
 
 var (
@@ -16,7 +16,7 @@ var (
 	firstName = lazy.Regexp(`[\pL\pN_]+`)
 )
 
-func (c *compiler) loop(s *ir.Step, definition *source.Step, k keys, item func() *shape.Type) *shape.Type {
+func (c *compiler) loop(s *ir.Step, definition *syntax.Step, k keys, item func() *shape.Type) *shape.Type {
 	field, ok := k["for"]
 	if !ok {
 		return item()
@@ -57,7 +57,7 @@ var listCures = map[shape.Kind]string{
 	shape.KindInt:    "; 1..n is the list of the numbers up to n",
 }
 
-func (c *compiler) repeat(s *ir.Step, definition *source.Step, k keys, round func() *shape.Type) *shape.Type {
+func (c *compiler) repeat(s *ir.Step, definition *syntax.Step, k keys, round func() *shape.Type) *shape.Type {
 	field, ok := k["until"]
 	if !ok {
 		return round()
@@ -115,7 +115,7 @@ func evidence(reads []*binding, inner map[string]*binding) []string {
 
 // A repetition is a step's `for` or its `until`, with the variable that it brings.
 type repetition struct {
-	step     *source.Step
+	step     *syntax.Step
 	variable string
 }
 

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/lazy"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 	"skillrun/skill"
 )
 
@@ -24,14 +24,14 @@ var (
 // placeholders are those of any text for a model or a person.
 func (c *compiler) placeholders() []expression.Placeholder {
 	return []expression.Placeholder{
-		{Find: findArguments, Replace: func(match source.Text) expression.Formula {
+		{Find: findArguments, Replace: func(match syntax.Text) expression.Formula {
 			if literal, escaped := strings.CutPrefix(match.Value, `\`); escaped {
 				return expression.Verbatim(literal)
 			}
 			return arguments(match.Value, match.Value)
 		}},
-		{Find: findFolders, Replace: func(match source.Text) expression.Formula { return expression.Constant(c.folder(match.Value)) }},
-		{Find: findScratch, Replace: func(source.Text) expression.Formula { return expression.Ref{Kind: expression.Scratch} }},
+		{Find: findFolders, Replace: func(match syntax.Text) expression.Formula { return expression.Constant(c.folder(match.Value)) }},
+		{Find: findScratch, Replace: func(syntax.Text) expression.Formula { return expression.Ref{Kind: expression.Scratch} }},
 	}
 }
 
@@ -42,13 +42,13 @@ var plainPath = lazy.Regexp(`^[\pL\pN_./:@+-]+$`)
 // where it needs no quotes, so that a script in it can be sourced.
 func (c *compiler) commandPlaceholders() []expression.Placeholder {
 	return []expression.Placeholder{
-		{Find: findArguments, Replace: func(match source.Text) expression.Formula {
+		{Find: findArguments, Replace: func(match syntax.Text) expression.Formula {
 			if strings.HasPrefix(match.Value, `\`) {
 				return nil
 			}
 			return arguments(match.Value, "")
 		}},
-		{Find: findFolders, Replace: func(match source.Text) expression.Formula {
+		{Find: findFolders, Replace: func(match syntax.Text) expression.Formula {
 			if path := c.folder(match.Value); plainPath().MatchString(path) {
 				return expression.Verbatim(path)
 			}
@@ -60,7 +60,7 @@ func (c *compiler) commandPlaceholders() []expression.Placeholder {
 // positional is $0 and $name. Most text with a dollar sign is a price or shell code, so they
 // count only in a skill that says it takes arguments. In text, a missing number stays as written.
 func (c *compiler) positional(inCommand bool) expression.Placeholder {
-	return expression.Placeholder{Find: c.findPositions, Replace: func(match source.Text) expression.Formula {
+	return expression.Placeholder{Find: c.findPositions, Replace: func(match syntax.Text) expression.Formula {
 		if literal, escaped := strings.CutPrefix(match.Value, `\`); escaped {
 			return expression.Verbatim(literal)
 		}
@@ -78,7 +78,7 @@ func (c *compiler) positional(inCommand bool) expression.Placeholder {
 
 // positionsOf numbers a skill's named arguments. It is nil for a skill that declares none, not even by a hint.
 func positionsOf(s *skill.Skill) map[string]int {
-	if _, declared := source.Of(s).Frontmatter.Get("argument-hint", "arguments"); !declared {
+	if _, declared := syntax.Of(s).Frontmatter.Get("argument-hint", "arguments"); !declared {
 		return nil
 	}
 	positions := map[string]int{}

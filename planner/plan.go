@@ -6,7 +6,7 @@
 // functions and shapes.
 package planner
 
-import "skillrun/internal/ir"
+import "skillrun/internal/lang/ir"
 
 // A Plan is a compiled skill. It is immutable, and may be run many times and concurrently.
 // It has these members:

@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 	"skillrun/skill"
 )

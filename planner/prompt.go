@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/source"
-	"skillrun/internal/toolname"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/toolname"
 	"skillrun/skill"
 )
 
@@ -29,13 +29,13 @@ func (c *compiler) crew(k keys, who crew) crew {
 		who.maxTurns = c.count(k, "max_turns", 1)
 	}
 	if field, ok := k["tools"]; ok {
-		names := source.ReadNames(field, &c.problems)
+		names := syntax.ReadNames(field, &c.problems)
 		if len(names) > maxTools {
 			c.problems.Errorf(names[maxTools], "a step may list at most %d tools", maxTools)
 			names = nil
 		}
-		source.WarnOfUnknownTools(names, &c.problems)
-		who.tools = append([]string{}, source.Values(names)...)
+		syntax.WarnOfUnknownTools(names, &c.problems)
+		who.tools = append([]string{}, syntax.Values(names)...)
 	}
 	if field, ok := k["agent"]; ok {
 		problems := len(c.problems)
@@ -53,7 +53,7 @@ func (c *compiler) crew(k keys, who crew) crew {
 	return who
 }
 
-func (c *compiler) prompt(s *ir.Step, definition *source.Step, around surroundings) {
+func (c *compiler) prompt(s *ir.Step, definition *syntax.Step, around surroundings) {
 	who := around.crew
 	s.Agent = &ir.Assignment{
 		Fork: around.fork, Name: who.name, Model: who.model, MaxTurns: who.maxTurns,
@@ -90,7 +90,7 @@ func (c *compiler) assign(s *ir.Step, agents map[string]*skill.Agent, tools []st
 	}
 }
 
-func (c *compiler) agent(name string, at source.Text) *skill.Agent {
+func (c *compiler) agent(name string, at syntax.Text) *skill.Agent {
 	agent, err := c.library.Agent(name, c.skill)
 	if broken, ok := errors.AsType[skill.Diagnostics](err); ok {
 		c.problems.Errorf(at, "the definition of the agent %q has errors", name)
@@ -127,7 +127,7 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *ir.R
 	default:
 		tools = slices.Concat(c.tools, agent.ServerTools)
 	}
-	disallowed := append(source.Values(c.written.DisallowedTools), agent.DisallowedTools...)
+	disallowed := append(syntax.Values(c.written.DisallowedTools), agent.DisallowedTools...)
 	if agent.Conversational {
 		disallowed = append(disallowed, "Agent")
 	}
@@ -149,7 +149,7 @@ func defaultTools(s *skill.Skill) []string {
 		return []string{toolname.All}
 	}
 	tools := slices.Clone(toolname.Reading)
-	for _, grant := range source.Of(s).AllowedTools {
+	for _, grant := range syntax.Of(s).AllowedTools {
 		name, _ := toolname.Split(grant.Value) // its pattern grants, and restricts nothing
 		tools = append(tools, name)
 	}

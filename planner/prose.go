@@ -5,31 +5,31 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/lazy"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 	"skillrun/skill"
 )
 
 // template compiles a key that holds text.
-func (c *compiler) template(text source.Text) *expression.Template {
+func (c *compiler) template(text syntax.Text) *expression.Template {
 	return expression.Parse(text, c.expression, &c.problems, append(c.placeholders(), c.positional(false))...)
 }
 
 func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
 	if c.prompts[agent] == nil {
-		c.prompts[agent] = expression.Parse(source.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
+		c.prompts[agent] = expression.Parse(syntax.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
 	}
 	return c.prompts[agent]
 }
 
 // prose compiles text for a model into a step's Text and Inline, and returns the paths
 // that it attaches. Without a compiler {{ means nothing, as in a plain skill or a preamble.
-func (c *compiler) prose(s *ir.Step, text source.Text, compile expression.Compiler) (attachments []*expression.Template) {
+func (c *compiler) prose(s *ir.Step, text syntax.Text, compile expression.Compiler) (attachments []*expression.Template) {
 	s.Inline = nil
 	values := append(c.placeholders(), c.positional(false))
-	commands := expression.Placeholder{Find: findCommands, Replace: func(match source.Text) expression.Formula {
+	commands := expression.Placeholder{Find: findCommands, Replace: func(match syntax.Text) expression.Formula {
 		if len(s.Inline) > maxCommands || !c.admit(match, 0) {
 			return nil
 		}
@@ -37,7 +37,7 @@ func (c *compiler) prose(s *ir.Step, text source.Text, compile expression.Compil
 		return expression.Ref{Kind: expression.Inline, Name: strconv.Itoa(len(s.Inline) - 1)}
 	}}
 	seen := map[string]bool{}
-	mentions := expression.Placeholder{Find: findMentions, Replace: func(match source.Text) expression.Formula {
+	mentions := expression.Placeholder{Find: findMentions, Replace: func(match syntax.Text) expression.Formula {
 		if seen[match.Value] || len(seen) > maxAttachments {
 			return nil
 		}

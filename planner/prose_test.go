@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 )
 

@@ -9,12 +9,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/lazy"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
-	"skillrun/internal/suggest"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/suggest"
 )
 
 // A scope holds the names of a skill, an item or a round. A group that does not
@@ -131,7 +131,7 @@ var (
 )
 
 // idOf returns a step's id, and the text to blame for it.
-func idOf(definition *source.Step) (string, source.Text) {
+func idOf(definition *syntax.Step) (string, syntax.Text) {
 	if field, ok := definition.Keys.Get("id"); ok {
 		return field.Word().Value, field.Word()
 	}
@@ -146,7 +146,7 @@ func isIdentifier(name string) bool {
 	return name != "" && !unicode.IsDigit(first) && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && partsWords(r) })
 }
 
-func (c *compiler) declare(definitions []*source.Step) {
+func (c *compiler) declare(definitions []*syntax.Step) {
 	for _, definition := range definitions {
 		id, _ := idOf(definition)
 		c.declared[id] = true
@@ -154,7 +154,7 @@ func (c *compiler) declare(definitions []*source.Step) {
 	}
 }
 
-func (c *compiler) id(definition *source.Step) string {
+func (c *compiler) id(definition *syntax.Step) string {
 	id, at := idOf(definition)
 	switch {
 	case !isIdentifier(id):

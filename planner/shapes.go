@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
-	"skillrun/internal/suggest"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/suggest"
 )
 
 var scalars = map[string]*shape.Type{
@@ -17,7 +17,7 @@ var scalars = map[string]*shape.Type{
 }
 
 // shape reads the value of `output`.
-func (c *compiler) shape(field source.Field) *shape.Type {
+func (c *compiler) shape(field syntax.Field) *shape.Type {
 	if name := field.Word(); strings.HasSuffix(strings.ToLower(name.Value), ".json") && !strings.ContainsAny(name.Value, "|\n") {
 		if c.schemas[name.Value] == nil || c.schemas[name.Value] == shape.Any {
 			c.schemas[name.Value] = c.schemaFile(name)
@@ -31,7 +31,7 @@ func (c *compiler) shape(field source.Field) *shape.Type {
 	return t.Bounded()
 }
 
-func (c *compiler) shapeAt(field source.Field, depth int) *shape.Type {
+func (c *compiler) shapeAt(field syntax.Field, depth int) *shape.Type {
 	text := field.Word()
 	if depth > maxDepth {
 		c.problems.Errorf(text, "a shape may be nested at most %d deep", maxDepth)
@@ -77,7 +77,7 @@ func (c *compiler) shapeAt(field source.Field, depth int) *shape.Type {
 	return shape.Any
 }
 
-func (c *compiler) objectShape(fields source.Fields, depth int) *shape.Type {
+func (c *compiler) objectShape(fields syntax.Fields, depth int) *shape.Type {
 	object, seen := shape.ObjectOf(), map[string]bool{}
 	for _, field := range fields {
 		name, optional := strings.CutSuffix(field.Key.Value, "?")
@@ -95,7 +95,7 @@ func (c *compiler) objectShape(fields source.Fields, depth int) *shape.Type {
 }
 
 // choices reads `a | b | c`, and is nil for anything else.
-func (c *compiler) choices(field source.Field) []string {
+func (c *compiler) choices(field syntax.Field) []string {
 	text := field.Word()
 	if !strings.Contains(text.Value, "|") {
 		return nil
@@ -113,8 +113,8 @@ func (c *compiler) choices(field source.Field) []string {
 	return choices
 }
 
-func (c *compiler) schemaFile(name source.Text) *shape.Type {
-	written, err := source.Read(c.skill.File.Dir().Join(name.Value))
+func (c *compiler) schemaFile(name syntax.Text) *shape.Type {
+	written, err := syntax.Read(c.skill.File.Dir().Join(name.Value))
 	if err != nil {
 		c.problems.Errorf(name, "cannot read %s beside the skill: %v", name.Value, err)
 		return shape.Any

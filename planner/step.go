@@ -1,13 +1,13 @@
 package planner
 
 import (
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
 )
 
 // step compiles one step and binds its id. The modifiers nest as they run: for, when, until.
-func (c *compiler) step(definition *source.Step, around surroundings) *ir.Step {
+func (c *compiler) step(definition *syntax.Step, around surroundings) *ir.Step {
 	k, kind := c.readKeys(definition)
 	s := &ir.Step{ID: c.id(definition), Title: definition.Heading.Value, Kind: kind}
 	s.Continue = c.setting(k, "on_error", "continue", "fail")

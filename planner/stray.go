@@ -4,15 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 )
 
 var indentedKey = lazy.Regexp(`\n[ \t]+([\pL_][\pL\pN_-]*)\??:(\s|$)`)
 
 // refuseStrayKey reports a key that is indented too far, and would pass for more of the value
 // above it. With names given, only those count as keys.
-func (c *compiler) refuseStrayKey(field source.Field, names []string) (found bool) {
+func (c *compiler) refuseStrayKey(field syntax.Field, names []string) (found bool) {
 	first, _, _ := strings.Cut(field.Raw.Value, "\n")
 	if first = strings.TrimSpace(first); field.Key.Value == "" || first == "" || strings.ContainsAny(first[:1], `#|>"'[{`) {
 		return false

@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/shape"
 )
 
 // A Vocabulary adds a program's own actions, functions and shapes to the language.

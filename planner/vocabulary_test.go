@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/ir"
+	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 	"skillrun/skill"
 )

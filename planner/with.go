@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/expression"
-	"skillrun/internal/ir"
-	"skillrun/internal/shape"
-	"skillrun/internal/source"
-	"skillrun/internal/suggest"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/suggest"
 )
 
 // A sequence is the formula of a list.
@@ -27,7 +27,7 @@ func (s sequence) Eval(env expression.Env) (any, error) {
 }
 
 // with compiles what a step passes to the action or skill that it names.
-func (c *compiler) with(k keys, callee source.Text, parameters *shape.Type) ir.Record {
+func (c *compiler) with(k keys, callee syntax.Text, parameters *shape.Type) ir.Record {
 	with, given := k["with"]
 	fields, ok := with.Fields()
 	if given && !ok {
@@ -37,7 +37,7 @@ func (c *compiler) with(k keys, callee source.Text, parameters *shape.Type) ir.R
 	return c.record(fields, callee, parameters, 0)
 }
 
-func (c *compiler) record(fields source.Fields, owner source.Text, want *shape.Type, depth int) ir.Record {
+func (c *compiler) record(fields syntax.Fields, owner syntax.Text, want *shape.Type, depth int) ir.Record {
 	who := cmp.Or(owner.Value, "this item")
 	r, names, misspelled := ir.Record{}, want.FieldNames(), map[string]bool{}
 	for _, field := range fields {
@@ -69,7 +69,7 @@ func (c *compiler) record(fields source.Fields, owner source.Text, want *shape.T
 }
 
 // mapping reads a value that can only be meant as one: "note: see below" on the key's own line is text.
-func mapping(field source.Field) (source.Fields, bool) {
+func mapping(field syntax.Field) (syntax.Fields, bool) {
 	fields, ok := field.Fields()
 	line, _, _ := strings.Cut(field.Raw.Value, "\n")
 	line = strings.TrimSpace(line)
@@ -77,7 +77,7 @@ func mapping(field source.Field) (source.Fields, bool) {
 }
 
 // argument reads a value in the light of the type that it must have: for a string, 5 and [x] are text.
-func (c *compiler) argument(field source.Field, want *shape.Type, depth int) expression.Formula {
+func (c *compiler) argument(field syntax.Field, want *shape.Type, depth int) expression.Formula {
 	if !c.admit(field.Raw, 0) {
 		return expression.Constant(nil)
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 )
 
 // An Agent is the definition of a sub-agent.
@@ -101,29 +101,29 @@ func parseAgent(file Location) *Agent {
 	}
 	a.ID = cmp.Or(front.word("id").Value, id)
 	a.Name = cmp.Or(name, a.ID)
-	a.aliases = append(source.Values(front.names("aliases")), stem(file))
+	a.aliases = append(syntax.Values(front.names("aliases")), stem(file))
 
 	a.Prompt = cmp.Or(front.prose("role"), strings.TrimSpace(body.Value))
 	a.Description = front.prose("description")
 	if a.Description == "" {
-		a.Description = source.FirstParagraph(body)
+		a.Description = syntax.FirstParagraph(body)
 	}
 	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
 		a.Problems.Errorf(content, "this agent has no prompt; write what it does below the frontmatter")
 	}
 	tools := front.names("tools", "allowed-tools")
-	source.WarnOfUnknownTools(tools, &a.Problems)
-	a.Tools = source.Values(tools)
+	syntax.WarnOfUnknownTools(tools, &a.Problems)
+	a.Tools = syntax.Values(tools)
 	if at, found := misplacedTools(front, body); found && tools == nil {
 		a.Problems.Warnf(at, "this tool list is not read, so the agent gets no tools; write `tools:` at the start of a line, between two lines of --- that open the file")
 		a.Tools = []string{}
 	}
 	a.addServers(front)
-	a.DisallowedTools = source.Values(front.disallowedTools())
+	a.DisallowedTools = syntax.Values(front.disallowedTools())
 	a.Model = front.model()
 	a.Profile = front.word("profile", "config-profile").Value
 	a.MaxTurns = front.count("max-turns")
-	a.Skills = source.Values(front.names("skills"))
+	a.Skills = syntax.Values(front.names("skills"))
 	a.Readonly = strings.EqualFold(front.word("permission-mode").Value, "plan")
 	a.Isolated = !slices.Contains([]string{"", "none", "false", "null"}, strings.ToLower(front.word("isolation").Value))
 	a.Hooks = front.raw("hooks")
@@ -133,13 +133,13 @@ func parseAgent(file Location) *Agent {
 var toolsLine = lazy.Regexp(`(?m)^[ \t]*(allowed[-_ ]?)?tools?[ \t]*[:=：]|^tools[ \t]+\[?[A-Z]`)
 
 // misplacedTools finds what was meant as a tool list and is none, as an agent without one gets every tool.
-func misplacedTools(front frontmatter, body source.Text) (source.Text, bool) {
+func misplacedTools(front frontmatter, body syntax.Text) (syntax.Text, bool) {
 	if f, found := front.Get("tool"); found {
 		return f.Key, true
 	}
-	var suspects []source.Text
+	var suspects []syntax.Text
 	if front.Fields == nil {
-		suspects = []source.Text{body.Slice(0, min(len(body.Value), 2048))}
+		suspects = []syntax.Text{body.Slice(0, min(len(body.Value), 2048))}
 	}
 	for _, f := range front.Fields {
 		// The lines under a key with a value of its own only go on with that value.
@@ -152,5 +152,5 @@ func misplacedTools(front frontmatter, body source.Text) (source.Text, bool) {
 			return text.From(at[0]).Trim(), true
 		}
 	}
-	return source.Text{}, false
+	return syntax.Text{}, false
 }

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // parseAggRoot reads one of AggRoot's JSON agents.
@@ -53,10 +53,10 @@ func parseAggRoot(file Location) *Agent {
 // choice reports whether a setting is the stricter of its two values. One that is neither counts as that.
 func (v jsonValue) choice(key string, problems *Diagnostics, usual, strict string) bool {
 	value := v.get(key)
-	if value.missing() || source.SameKey(value.word(), usual) {
+	if value.missing() || syntax.SameKey(value.word(), usual) {
 		return false
 	}
-	if !source.SameKey(value.word(), strict) {
+	if !syntax.SameKey(value.word(), strict) {
 		problems.Warnf(value.Text, "%s is neither %s nor %s, and is taken as %[3]s", key, usual, strict)
 	}
 	return true
@@ -97,7 +97,7 @@ func promptSection(section jsonValue, depth int, problems *Diagnostics) []string
 	var title string
 	var paragraphs []string
 	for _, m := range section.members() {
-		switch source.FoldKey(m.key) {
+		switch syntax.FoldKey(m.key) {
 		case "id", "key", "type", "priority", "order", "position", "enabled":
 		case "title", "heading", "header":
 			title = m.word()

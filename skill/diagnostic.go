@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // Severity says whether a Diagnostic stops a definition from being used.
@@ -42,20 +42,20 @@ type Diagnostics []Diagnostic
 const maxProblems = 1000
 
 // Errorf adds an error at the start of a text. Only skillrun's own readers have such a text.
-func (ds *Diagnostics) Errorf(at source.Text, format string, args ...any) {
+func (ds *Diagnostics) Errorf(at syntax.Text, format string, args ...any) {
 	if n := len(*ds); n < maxProblems || (*ds)[n-1].Severity != Error {
 		*ds = append(*ds, diagnosticAt(at, Error, fmt.Sprintf(format, args...)))
 	}
 }
 
 // Warnf is Errorf for a warning.
-func (ds *Diagnostics) Warnf(at source.Text, format string, args ...any) {
+func (ds *Diagnostics) Warnf(at syntax.Text, format string, args ...any) {
 	if len(*ds) < maxProblems {
 		*ds = append(*ds, diagnosticAt(at, Warning, fmt.Sprintf(format, args...)))
 	}
 }
 
-func diagnosticAt(at source.Text, severity Severity, message string) Diagnostic {
+func diagnosticAt(at syntax.Text, severity Severity, message string) Diagnostic {
 	p := at.Place()
 	return Diagnostic{File: p.File, Line: p.Line, Column: p.Column, Severity: severity, Message: message, Source: p.Source}
 }

@@ -4,22 +4,22 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/source"
-	"skillrun/internal/toolname"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/toolname"
 )
 
 // A frontmatter reads the keys of a skill or an agent. A key that is missing has no value.
 type frontmatter struct {
-	source.Fields
+	syntax.Fields
 	problems *Diagnostics
 }
 
-func splitFrontmatter(file source.Text, problems *Diagnostics) (frontmatter, source.Text) {
-	fields, body := source.SplitFrontmatter(file, problems)
+func splitFrontmatter(file syntax.Text, problems *Diagnostics) (frontmatter, syntax.Text) {
+	fields, body := syntax.SplitFrontmatter(file, problems)
 	return frontmatter{fields, problems}, body
 }
 
-func (front frontmatter) word(names ...string) source.Text {
+func (front frontmatter) word(names ...string) syntax.Text {
 	f, _ := front.Get(names...)
 	return f.Word()
 }
@@ -42,16 +42,16 @@ func (front frontmatter) prose(name string) string {
 }
 
 // names is nil for a key that is missing or has no value, and empty for an empty list.
-func (front frontmatter) names(names ...string) []source.Text {
+func (front frontmatter) names(names ...string) []syntax.Text {
 	f, _ := front.Get(names...)
 	if f.Empty() {
 		return nil
 	}
-	return append([]source.Text{}, source.ReadNames(f, front.problems)...)
+	return append([]syntax.Text{}, syntax.ReadNames(f, front.problems)...)
 }
 
 // disallowedTools refuses a list that it cannot read, as that would forbid nothing.
-func (front frontmatter) disallowedTools() []source.Text {
+func (front frontmatter) disallowedTools() []syntax.Text {
 	names := front.names("disallowed-tools")
 	for _, name := range names {
 		if !toolname.WellFormed(name.Value) {

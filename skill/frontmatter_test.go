@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"testing"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 func TestFrontmatter(t *testing.T) {
@@ -62,7 +62,7 @@ func TestFrontmatterProblems(t *testing.T) {
 
 func TestSkillFields(t *testing.T) {
 	s := skillFrom(front("context: fork\nagent: Explore\ndisallowedTools: Write\nhomegrown: kept"))
-	equal(t, []any{s.Fork, source.Of(s).Agent.Value, source.Values(source.Of(s).DisallowedTools), frontmatter{Fields: source.Of(s).Frontmatter}.word("homegrown").Value, s.Plain()},
+	equal(t, []any{s.Fork, syntax.Of(s).Agent.Value, syntax.Values(syntax.Of(s).DisallowedTools), frontmatter{Fields: syntax.Of(s).Frontmatter}.word("homegrown").Value, s.Plain()},
 		[]any{true, "Explore", []string{"Write"}, "kept", true})
 
 	for word, want := range map[string]bool{"true": true, "Yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false} {
@@ -90,7 +90,7 @@ func TestToolLists(t *testing.T) {
 		"\n- Read # why\n- Bash(git log --format=%h, #x *)",
 		"\n  * Read\n  * Bash(git log --format=%h, #x *)",
 	} {
-		equal(t, source.Values(source.Of(skillFrom(front("allowed-tools: "+list))).AllowedTools), want)
+		equal(t, syntax.Values(syntax.Of(skillFrom(front("allowed-tools: "+list))).AllowedTools), want)
 	}
 }
 
@@ -106,9 +106,9 @@ func FuzzFrontmatter(f *testing.F) {
 		checkPlaces(t, skillFrom(front(keys)).Problems)
 
 		// No value costs the key before it.
-		if s := skillFrom(front("sentinel: kept\nname: a\n" + keys)); len(source.Of(s).Frontmatter) > 0 {
-			equal(t, source.Of(s).Frontmatter[0].Word().Value, "kept")
-			for _, field := range source.Of(s).Frontmatter {
+		if s := skillFrom(front("sentinel: kept\nname: a\n" + keys)); len(syntax.Of(s).Frontmatter) > 0 {
+			equal(t, syntax.Of(s).Frontmatter[0].Word().Value, "kept")
+			for _, field := range syntax.Of(s).Frontmatter {
 				field.Scalar()
 				field.Comment()
 				checkPlaces(t, Diagnostics{diagnosticAt(field.Text(), Error, "")})

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // files maps paths to contents. A content of "-> target" is a link.
@@ -114,7 +114,7 @@ func wantProblems(t testing.TB, problems Diagnostics, parts ...string) {
 	}
 }
 
-func position(at source.Text) string {
+func position(at syntax.Text) string {
 	d := at.Place()
 	return fmt.Sprintf("%d:%d", d.Line, d.Column)
 }

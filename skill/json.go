@@ -6,16 +6,16 @@ import (
 	"strings"
 	"sync"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // A jsonValue is a piece of valid JSON that knows its place. The zero one is a missing value.
 type jsonValue struct {
-	source.Text
+	syntax.Text
 	split func() []jsonMember // of an object or a list
 }
 
-func newJSON(t source.Text) jsonValue {
+func newJSON(t syntax.Text) jsonValue {
 	v := jsonValue{Text: t}
 	if v.isObject() || v.isList() {
 		v.split = sync.OnceValue(v.decodeMembers)
@@ -99,7 +99,7 @@ func (v jsonValue) decodeMembers() []jsonMember {
 // get returns an object's last value under a key. Letter case, "-" and "_" do not count.
 func (v jsonValue) get(key string) (value jsonValue) {
 	for _, m := range v.members() {
-		if source.SameKey(m.key, key) {
+		if syntax.SameKey(m.key, key) {
 			value = m.jsonValue
 		}
 	}
@@ -130,8 +130,8 @@ func (v jsonValue) word() string {
 	return strings.TrimSpace(word)
 }
 
-func (v jsonValue) words() []source.Text {
-	var words []source.Text
+func (v jsonValue) words() []syntax.Text {
+	var words []syntax.Text
 	for _, item := range v.items() {
 		if word := item.word(); word != "" {
 			words = append(words, item.With(word))
@@ -149,7 +149,7 @@ func (v jsonValue) lines(key string, problems *Diagnostics) []string {
 			break
 		}
 	}
-	return source.Values(value.words())
+	return syntax.Values(value.words())
 }
 
 func (v jsonValue) text(key string, problems *Diagnostics) string {
@@ -162,21 +162,21 @@ func (v jsonValue) tools(problems *Diagnostics) []string {
 	if list.missing() {
 		return nil
 	}
-	if !source.ShortEnough(list.Text, problems) {
+	if !syntax.ShortEnough(list.Text, problems) {
 		return []string{}
 	}
-	names := []source.Text{}
+	names := []syntax.Text{}
 	for _, item := range list.items() {
 		if !item.isString() {
 			problems.Errorf(item.Text, `"tools" takes a list of names, such as ["Read", "Grep"]`)
 			return []string{}
 		}
 		if list.isList() {
-			names = append(names, source.SplitItem(item.With(item.word()))...)
+			names = append(names, syntax.SplitItem(item.With(item.word()))...)
 		} else {
-			names = source.SplitNames(item.With(item.word()))
+			names = syntax.SplitNames(item.With(item.word()))
 		}
 	}
-	source.WarnOfUnknownTools(names, problems)
-	return source.Values(names)
+	syntax.WarnOfUnknownTools(names, problems)
+	return syntax.Values(names)
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"skillrun/internal/paths"
+	"skillrun/internal/sys/paths"
 )
 
 // Places says where a Library looks. Only Workspace is required.

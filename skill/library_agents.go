@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/suggest"
+	"skillrun/internal/text/suggest"
 )
 
 // Agent finds an agent by its ID, or else by another of its names, as the given skill

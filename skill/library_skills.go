@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/suggest"
+	"skillrun/internal/text/suggest"
 )
 
 // ErrNoSkill is wrapped by the error for a name that no skill has.

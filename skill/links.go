@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/paths"
+	"skillrun/internal/sys/paths"
 )
 
 var errLeaves = errors.New("it is a link that leads out of the project; copy it in, name its real path, or link it from your home folder instead")

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"skillrun/internal/paths"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/sys/paths"
 )
 
 const maxFileSize = 2 << 20
@@ -149,8 +149,8 @@ func decode(file io.Reader, size int64) (string, error) {
 }
 
 // load is Read for a definition, whose troubles are diagnostics.
-func (l Location) load(problems *Diagnostics) source.Text {
-	file, err := source.Read(l)
+func (l Location) load(problems *Diagnostics) syntax.Text {
+	file, err := syntax.Read(l)
 	if err != nil {
 		problems.Errorf(file, "cannot read this file: %v", err)
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {

@@ -7,14 +7,14 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // fenced lets a fixture write ”' for a fence.
 func fenced(s string) string { return strings.ReplaceAll(s, "'''", "```") }
 
 // tree shows steps as "Heading{key=value}<text>[steps]".
-func tree(steps []*source.Step) string {
+func tree(steps []*syntax.Step) string {
 	var b strings.Builder
 	for _, s := range steps {
 		var keys []string
@@ -39,7 +39,7 @@ func TestSteps(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := skillFrom(fenced(c.file))
-			equal(t, []string{source.Of(s).Preamble.Value, tree(source.Of(s).Steps)}, []string{fenced(c.preamble), fenced(c.steps)})
+			equal(t, []string{syntax.Of(s).Preamble.Value, tree(syntax.Of(s).Steps)}, []string{fenced(c.preamble), fenced(c.steps)})
 			wantProblems(t, s.Problems)
 		})
 	}
@@ -63,14 +63,14 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 	crlf := strings.ReplaceAll(file, "\n", "\r\n")
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(file)
-	of := func(text source.Text, part string) string {
+	of := func(text syntax.Text, part string) string {
 		return position(text.From(strings.Index(text.Value, part)))
 	}
 	for name, content := range map[string]string{"LF": file, "CRLF": crlf, "BOM": "\uFEFF" + file, "UTF-16LE": little, "UTF-16BE": big} {
 		t.Run(name, func(t *testing.T) {
 			s := skillFrom(content)
 			wantProblems(t, s.Problems)
-			step := source.Of(s).Steps[0]
+			step := syntax.Of(s).Steps[0]
 			equal(t,
 				[]string{s.Name, position(step.Heading), of(step.Keys[0].Text(), "零"), of(step.Keys[1].Text(), "丙"), of(step.Text, "文件")},
 				[]string{"审查", "4:4", "7:12", "10:5", "12:7"})
@@ -80,10 +80,10 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 
 func TestLimits(t *testing.T) {
 	step := fenced("# A\n'''step\n'''\n")
-	most := skillFrom(strings.Repeat(step, source.MaxSteps))
-	equal(t, len(source.Of(most).Steps), source.MaxSteps)
+	most := skillFrom(strings.Repeat(step, syntax.MaxSteps))
+	equal(t, len(syntax.Of(most).Steps), syntax.MaxSteps)
 	wantProblems(t, most.Problems)
-	wantProblems(t, skillFrom(strings.Repeat(step, source.MaxSteps+1)).Problems, "3001:3: error: a skill may have at most 1,000 steps")
+	wantProblems(t, skillFrom(strings.Repeat(step, syntax.MaxSteps+1)).Problems, "3001:3: error: a skill may have at most 1,000 steps")
 
 	largest := strings.Repeat("a", 2<<20)
 	wantProblems(t, skillFrom(largest).Problems)
@@ -93,10 +93,10 @@ func TestLimits(t *testing.T) {
 func TestAFullListOfProblemsStillFails(t *testing.T) {
 	var problems Diagnostics
 	for range 2 * maxProblems {
-		problems.Warnf(source.Text{}, "w")
+		problems.Warnf(syntax.Text{}, "w")
 	}
-	problems.Errorf(source.Text{}, "first")
-	problems.Errorf(source.Text{}, "second")
+	problems.Errorf(syntax.Text{}, "first")
+	problems.Errorf(syntax.Text{}, "second")
 	equal(t, []any{len(problems), problems.Failed()}, []any{maxProblems + 1, true})
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // maxServersSize is far above any real list, and keeps YAML's search for repeated keys quick.
@@ -17,7 +17,7 @@ const maxServersSize = 32 << 10
 
 // readServers reads mcpServers: names, a mapping of names to definitions, or a list of both.
 // A server that is only named has no definition.
-func readServers(f source.Field) (map[string]json.RawMessage, error) {
+func readServers(f syntax.Field) (map[string]json.RawMessage, error) {
 	if len(f.Raw.Value) > maxServersSize {
 		return nil, errors.New("it is longer than 32 KiB")
 	}
@@ -32,7 +32,7 @@ func readServers(f source.Field) (map[string]json.RawMessage, error) {
 	servers := map[string]json.RawMessage{}
 	for _, entry := range entries {
 		if entry.Kind == yaml.ScalarNode {
-			for _, name := range source.SplitNames(source.Text{Value: entry.Value}) {
+			for _, name := range syntax.SplitNames(syntax.Text{Value: entry.Value}) {
 				servers[name.Value] = nil
 			}
 			continue

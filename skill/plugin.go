@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/paths"
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/sys/paths"
 )
 
 const manifestFolder = ".claude-plugin"
@@ -112,11 +112,11 @@ func (c *catalog) add(dir Location, entry, manifest jsonValue) {
 		key   string
 		holds contents
 	}{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
-		listed := source.Values(entry.get(part.key).words())
+		listed := syntax.Values(entry.get(part.key).words())
 		if len(listed) == 0 {
 			listed = []string{part.key}
 		}
-		for _, p := range slices.Concat(listed, source.Values(manifest.get(part.key).words())) {
+		for _, p := range slices.Concat(listed, syntax.Values(manifest.get(part.key).words())) {
 			if place := dir.Join(p); place.inBounds() {
 				c.shelves = append(c.shelves, shelf{place, part.holds, name})
 			}

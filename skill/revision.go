@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/paths"
+	"skillrun/internal/sys/paths"
 )
 
 // A Revision takes the place of a repository's working tree as the source of the project's definitions.

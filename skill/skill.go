@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // A Skill is a SKILL.md file, or a command file.
@@ -27,14 +27,14 @@ type Skill struct {
 
 	Problems Diagnostics // of the file itself; compiling finds the rest
 
-	sealed //nolint:unused // source.Of reaches it, through its promoted method
+	sealed //nolint:unused // syntax.Of reaches it, through its promoted method
 }
 
 // sealed holds the steps and all else that only the planner can use.
-type sealed = source.Sealed //nolint:unused // Skill embeds it
+type sealed = syntax.Sealed //nolint:unused // Skill embeds it
 
 // Plain reports whether the skill has no step blocks, so that one agent runs its text.
-func (s *Skill) Plain() bool { return len(source.Of(s).Steps) == 0 }
+func (s *Skill) Plain() bool { return len(syntax.Of(s).Steps) == 0 }
 
 // Address is the name under which a Library finds this very skill, whatever shadows it.
 // It is empty for a skill without a file.
@@ -106,7 +106,7 @@ func commandPath(file Location) (dirs []string, ok bool) {
 // argumentNames reads a list of names, or of objects that each have one.
 func argumentNames(front frontmatter) []string {
 	f, _ := front.Get("arguments")
-	if !source.ShortEnough(f.Raw, front.problems) {
+	if !syntax.ShortEnough(f.Raw, front.problems) {
 		return nil
 	}
 	var names []string
@@ -126,7 +126,7 @@ func argumentNames(front frontmatter) []string {
 		}
 		return names
 	}
-	return source.Values(f.Names())
+	return syntax.Values(f.Names())
 }
 
 func parseSkill(file Location) *Skill {
@@ -136,15 +136,15 @@ func parseSkill(file Location) *Skill {
 		s.Problems.Warnf(content, "this file is empty; write what the skill does")
 	}
 	front, body := splitFrontmatter(content, &s.Problems)
-	written := source.Of(s)
+	written := syntax.Of(s)
 	written.Frontmatter, written.Agent = front.Fields, front.word("agent")
-	written.Preamble, written.Steps = source.ReadSteps(body, &s.Problems)
+	written.Preamble, written.Steps = syntax.ReadSteps(body, &s.Problems)
 	written.AllowedTools, written.DisallowedTools = front.names("allowed-tools"), front.disallowedTools()
 
 	s.Name = cmp.Or(front.word("name").Value, s.ID)
 	s.Description = front.prose("description")
 	if s.Description == "" {
-		s.Description = source.FirstParagraph(body)
+		s.Description = syntax.FirstParagraph(body)
 	}
 	s.ArgumentHint = front.prose("argument-hint")
 	s.ArgumentNames = argumentNames(front)

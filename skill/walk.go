@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/source"
+	"skillrun/internal/lang/syntax"
 )
 
 // maxEntries bounds a search that nobody asked for by path.
@@ -170,7 +170,7 @@ func (w *walker) entries(dir Location, isTop bool) ([]fs.DirEntry, error) {
 
 // problems words the error of a find.
 func (f find) problems() (problems Diagnostics) {
-	problems.Errorf(source.NewText(f.String(), ""), "cannot search this folder: %v", withoutPath(f.err))
+	problems.Errorf(syntax.NewText(f.String(), ""), "cannot search this folder: %v", withoutPath(f.err))
 	return problems
 }
 

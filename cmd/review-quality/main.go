@@ -16,10 +16,10 @@ import (
 	"strings"
 	"syscall"
 
-	"skillrun/internal/quality"
-	"skillrun/internal/settings"
-	"skillrun/internal/store"
-	"skillrun/internal/term"
+	"skillrun/internal/author/quality"
+	"skillrun/internal/harness/settings"
+	"skillrun/internal/run/store"
+	"skillrun/internal/text/term"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"skillrun/internal/git/gittest"
-	"skillrun/internal/model/scripted"
-	"skillrun/internal/quality"
+	"skillrun/internal/author/quality"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/sys/git/gittest"
 )
 
 const shopURL = "https://example.invalid/acme/shop/pull/1"

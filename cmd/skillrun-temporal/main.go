@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"skillrun/internal/app"
-	"skillrun/internal/temporal"
+	"skillrun/internal/cli"
+	"skillrun/internal/run/temporal"
 )
 
-func main() { app.Program{Name: filepath.Base(os.Args[0]), Cluster: temporal.Cluster{}}.Main() }
+func main() { cli.Program{Name: filepath.Base(os.Args[0]), Cluster: temporal.Cluster{}}.Main() }

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"skillrun/engine"
-	"skillrun/internal/app"
-	"skillrun/internal/git"
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/cli"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/sys/git"
 )
 
 // BenchmarkBatch reviews 50 ranges. Its x-ideal is the time taken, over what the
@@ -53,7 +53,7 @@ func BenchmarkBatch(b *testing.B) {
 	line := []string{"batch-review", "-C", dir, "--args", strings.Join(targets[:ranges], " "), "--base-url", server.URL, "--model", "scripted", "--no-cache", "-q"}
 	for b.Loop() {
 		var stderr strings.Builder
-		if code := (app.Program{Name: "skillrun"}).Execute(ctx, line, strings.NewReader(""), io.Discard, &stderr); code != 0 || calls.Swap(0) != ranges {
+		if code := (cli.Program{Name: "skillrun"}).Execute(ctx, line, strings.NewReader(""), io.Discard, &stderr); code != 0 || calls.Swap(0) != ranges {
 			b.Fatalf("exit %d, or not one call for each range:\n%s", code, &stderr)
 		}
 	}

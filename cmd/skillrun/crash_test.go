@@ -23,7 +23,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
 )
 
 var crashes = flag.Int("crashes", 8, "the number of seeded runs that TestCrashes kills")

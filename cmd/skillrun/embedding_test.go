@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
 )
 
 // The page's program is built as a module of its own, from the modules that this one has downloaded.

@@ -15,8 +15,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"skillrun/internal/model"
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/scripted"
 )
 
 // patience ends a wait for something that will never happen.

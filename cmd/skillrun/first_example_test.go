@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
 )
 
 // The first skill of the language's page runs the real go test.

@@ -18,7 +18,7 @@ import (
 	"sync"
 	"testing"
 
-	"skillrun/internal/forge/forgetest"
+	"skillrun/internal/review/forge/forgetest"
 )
 
 var scriptForges sync.Map // by *script

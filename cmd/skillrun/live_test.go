@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/shape"
 )
 
 // TestLlamaServer meets the real server's protocol, templates and parser. Its model is constructed, and plays a script.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"skillrun/internal/model/scripted"
-	"skillrun/internal/shape"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/lang/shape"
 )
 
 const echoSkill = "-- echo/SKILL.md --\n---\ndescription: Asks many questions\ninputs:\n  items: 1\ncache: true\n---\n" +

@@ -1,6 +1,6 @@
 // Command skillrun compiles agent skills and runs them.
 package main
 
-import "skillrun/internal/app"
+import "skillrun/internal/cli"
 
-func main() { app.Program{Name: "skillrun"}.Main() }
+func main() { cli.Program{Name: "skillrun"}.Main() }

@@ -19,8 +19,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"skillrun/internal/demo"
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/review/demo"
 )
 
 // A browser is headless Chromium, with all that its tab has asked for and thrown.

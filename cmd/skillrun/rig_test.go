@@ -11,8 +11,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"skillrun/internal/model/scripted"
-	"skillrun/internal/report"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/view/report"
 )
 
 // A rig runs the real program from Go, for what a script cannot say: many processes, chance and load.

@@ -63,7 +63,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"skillrun/internal/shape"
+	"skillrun/internal/lang/shape"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

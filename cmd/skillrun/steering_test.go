@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/internal/mail"
-	"skillrun/internal/model"
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/harness/steering"
 )
 
 const steered = `
@@ -176,9 +176,9 @@ func TestAMessageReachesOnlyItsAgent(t *testing.T) {
 	run := b.launch("./wide")
 	first, second, third := b.next("Item 0"), b.next("Item 1"), b.next("Item 2")
 
-	var running []mail.Recipient
+	var running []steering.Recipient
 	b.check(json.Unmarshal([]byte(b.send(0, "--json")), &running))
-	b.same(running, []mail.Recipient{{Path: "reviews[0]", Agent: "explore"}, {Path: "reviews[1]", Agent: "explore"}, {Path: "reviews[2]", Agent: "explore"}})
+	b.same(running, []steering.Recipient{{Path: "reviews[0]", Agent: "explore"}, {Path: "reviews[1]", Agent: "explore"}, {Path: "reviews[2]", Agent: "explore"}})
 	b.holds(b.send(0), "reviews[2]  explore")
 	b.same(b.send(0, "reviews[1]", "只看安全"), "Sent to reviews[1]\n")
 	first.read()

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
 )
 
 // Each folder of testdata/store has a whole run as a release left it: its request, events, entries and calls.

@@ -27,8 +27,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"skillrun/internal/model/scripted"
-	"skillrun/internal/temporal/devserver"
+	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/run/temporal/devserver"
 )
 
 // onWorkers are the scripts of testdata/script that must pass unchanged on two workers.

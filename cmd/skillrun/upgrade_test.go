@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/model/scripted"
+	"skillrun/internal/harness/model/scripted"
 )
 
 // The store in testdata/upgrade is of the first release. It has a review, and a conversation whose budget

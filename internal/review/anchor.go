@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/hunk"
+	"skillrun/internal/review/hunk"
 )
 
 // AnchorFindings trusts each finding's quote over its line number. Where the diff shows

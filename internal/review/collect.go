@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"skillrun/internal/git"
-	"skillrun/internal/guard"
+	"skillrun/internal/harness/guard"
+	"skillrun/internal/sys/git"
 )
 
 // Collect gathers the change that target names in the repository that holds dir:

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/internal/git"
-	"skillrun/internal/git/gittest"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/git/gittest"
 )
 
 func mustCollect(t *testing.T, r *gittest.Repo, target string) Change {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"skillrun/internal/git"
+	"skillrun/internal/sys/git"
 )
 
 // encryptedFiles gives the reason for each changed file that is withheld for its git filter.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"skillrun/internal/git/gittest"
+	"skillrun/internal/sys/git/gittest"
 )
 
 // encryptWith defines the filter crypt, which like transcrypt turns text into other text.

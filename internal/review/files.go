@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"skillrun/internal/git"
-	"skillrun/internal/textfile"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/textfile"
 )
 
 // maxChangeBytes leaves room for the rest of a Change within a workflow value's 16 MiB.

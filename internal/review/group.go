@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
+	"skillrun/internal/text/lazy"
 )
 
 // GroupFiles divides files into groups of at most size files, each small enough

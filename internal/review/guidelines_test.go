@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/git/gittest"
+	"skillrun/internal/sys/git/gittest"
 )
 
 func TestCollectGuidelines(t *testing.T) {

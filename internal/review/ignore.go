@@ -7,7 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"skillrun/internal/git"
+	"skillrun/internal/sys/git"
 )
 
 const ignoreFile = ".reviewignore"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/internal/git/gittest"
+	"skillrun/internal/sys/git/gittest"
 )
 
 func TestIgnoreRulesAgreeWithGit(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"skillrun/internal/git"
-	"skillrun/internal/lazy"
-	"skillrun/internal/textfile"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/lazy"
 )
 
 // A version is the old or the new side of a changed file.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
+	"skillrun/internal/text/lazy"
 )
 
 // A language tells which blocks are functions. One without a pattern has no

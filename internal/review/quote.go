@@ -8,9 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"skillrun/internal/hunk"
-	"skillrun/internal/lazy"
-	"skillrun/internal/term"
+	"skillrun/internal/review/hunk"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/term"
 )
 
 // A codeLine is a line that is not blank, ready to be compared with quotes.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/term"
+	"skillrun/internal/text/term"
 )
 
 // Reviews is the input of the review.report action.

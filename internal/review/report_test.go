@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"skillrun/internal/git/gittest"
+	"skillrun/internal/sys/git/gittest"
 )
 
 func mustMerge(t *testing.T, dir string, in Reviews) Report {

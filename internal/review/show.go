@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/hunk"
-	"skillrun/internal/term"
+	"skillrun/internal/review/hunk"
+	"skillrun/internal/text/term"
 )
 
 // ShowDiff renders files for a reviewer, numbering the new side so that it need not count:

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/git"
+	"skillrun/internal/sys/git"
 )
 
 // sniffedBytes is how much of a huge file tells its kind.

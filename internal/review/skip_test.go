@@ -7,8 +7,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"skillrun/internal/git"
-	"skillrun/internal/git/gittest"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/git/gittest"
 )
 
 func inUTF16(order unicode.Endianness, text string) string {

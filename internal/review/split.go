@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"skillrun/internal/hunk"
+	"skillrun/internal/review/hunk"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"skillrun/internal/hunk"
+	"skillrun/internal/review/hunk"
 )
 
 func TestSplitFileCutsAtHunksFirst(t *testing.T) {

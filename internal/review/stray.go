@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync"
 
-	"skillrun/internal/git"
-	"skillrun/internal/hunk"
+	"skillrun/internal/review/hunk"
+	"skillrun/internal/sys/git"
 )
 
 // pinStrays looks beyond the diff. It checks the lines that the diff could not judge, and gives

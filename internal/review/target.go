@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"skillrun/internal/git"
-	"skillrun/internal/guard"
-	"skillrun/internal/lazy"
+	"skillrun/internal/harness/guard"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/text/lazy"
 )
 
 // A targetResolver turns the name of a target into a Comparison.

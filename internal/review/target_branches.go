@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/suggest"
+	"skillrun/internal/text/suggest"
 )
 
 // A branchSet is a repository's refs by full name, with the target of each symbolic one.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/git/gittest"
+	"skillrun/internal/sys/git/gittest"
 )
 
 // forkedRepo is on feature. Each commit adds the file it is named after:

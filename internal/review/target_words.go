@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lazy"
+	"skillrun/internal/text/lazy"
 )
 
 // A target's word is quoted as a whole or not at all, so that apostrophes and

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/git"
+	"skillrun/internal/sys/git"
 )
 
 // maxLinks ends a circle of symbolic links.

@@ -3,7 +3,7 @@ package review
 import (
 	"strings"
 
-	"skillrun/internal/hunk"
+	"skillrun/internal/review/hunk"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"skillrun/internal/git"
-	"skillrun/internal/git/gittest"
-	"skillrun/internal/hunk"
+	"skillrun/internal/review/hunk"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/git/gittest"
 )
 
 // collectEdits commits each file's first text, then its second, and returns the diffs by path.

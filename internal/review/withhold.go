@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/git"
-	"skillrun/internal/guard"
+	"skillrun/internal/harness/guard"
+	"skillrun/internal/sys/git"
 )
 
 // A screen says why a file may not reach a model, by its path from the root, or "" if it may.

@@ -1,0 +1,77 @@
+package addsteps
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/term"
+	"skillrun/skill"
+)
+
+// leastKept is the percentage of the author's words that a draft must still have. Steps
+// replace the sentences about order and delegation, so it is well below all of them.
+const leastKept = 75
+
+const longestQuote = 200
+
+// lostFields names each key of the frontmatter that the draft drops or changes.
+func lostFields(before, after *skill.Skill) (problems []string) {
+	for _, field := range syntax.Of(before).Frontmatter {
+		same := func(f syntax.Field) bool {
+			return f.Is(field.Key.Value) && slices.Equal(strings.Fields(f.Raw.Value), strings.Fields(field.Raw.Value))
+		}
+		if !slices.ContainsFunc(syntax.Of(after).Frontmatter, same) {
+			problems = append(problems, fmt.Sprintf("the draft drops or changes `%s` in the frontmatter; keep it as the author wrote it", field.Key.Value))
+		}
+	}
+	return problems
+}
+
+// Scripts without spaces are counted by the character.
+var word = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\PL\p{Han}\p{Hiragana}\p{Katakana}]+|\pN+`)
+
+func words(text string) []string { return word().FindAllString(strings.ToLower(text), -1) }
+
+// lostProse objects to a draft that leaves out much of the text, wherever it puts the rest.
+func lostProse(before, after *skill.Skill) []string {
+	const mostQuotes = 5
+	drafted := map[string]int{}
+	for _, w := range words(syntax.Of(after).Preamble.Value + "\n" + textOf(syntax.Of(after).Steps)) {
+		drafted[w]++
+	}
+	all, kept := 0, 0
+	var quotes []string
+	for line := range strings.Lines(syntax.Of(before).Preamble.Value) {
+		wanted, found := words(line), 0
+		for _, w := range wanted {
+			if drafted[w] > 0 {
+				drafted[w]--
+				found++
+			}
+		}
+		all += len(wanted)
+		kept += found
+		if 2*found < len(wanted) && len(quotes) < mostQuotes {
+			quotes = append(quotes, "\n  "+term.Cut(strings.TrimSpace(line), longestQuote))
+		}
+	}
+	if 100*kept >= leastKept*all {
+		return nil
+	}
+	return []string{fmt.Sprintf("the draft keeps only %d%% of the author's words, and must keep %d%%; put back what it shortens or leaves out%s",
+		100*kept/all, leastKept, strings.Join(quotes, ""))}
+}
+
+func textOf(steps []*syntax.Step) string {
+	var parts []string
+	for _, step := range steps {
+		parts = append(parts, step.Heading.Value, step.Text.Value, textOf(step.Steps))
+		for _, key := range step.Keys {
+			parts = append(parts, key.Raw.Value)
+		}
+	}
+	return strings.Join(parts, "\n")
+}

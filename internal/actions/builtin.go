@@ -1,0 +1,47 @@
+// Package actions has the built-in actions, functions and shapes: the Go parts of the bundled skills.
+package actions
+
+import (
+	"context"
+	"slices"
+
+	"skillrun/internal/sys/git"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// A kit is the actions, functions and shapes of one file.
+type kit struct {
+	add          func(*planner.Vocabulary, skill.Places)
+	needsNetwork func(action string, with map[string]any) bool // nil if none of its actions ever does
+}
+
+var kits = []kit{
+	{add: addReviewing, needsNetwork: reviewingNeedsNetwork},
+	{add: addDrafting},
+}
+
+// Vocabulary returns the built-in actions, functions and shapes, at work in the given places.
+func Vocabulary(places skill.Places) *planner.Vocabulary {
+	v := &planner.Vocabulary{}
+	for _, k := range kits {
+		k.add(v, places)
+	}
+	return v
+}
+
+// NeedsNetwork reports whether a built-in action would use the network, given this `with`.
+func NeedsNetwork(action string, with any) bool {
+	keys, _ := with.(map[string]any)
+	return slices.ContainsFunc(kits, func(k kit) bool { return k.needsNetwork != nil && k.needsNetwork(action, keys) })
+}
+
+type dryRunKey struct{}
+
+// DryRun returns a context in which the built-in actions keep their snapshots out of the
+// repository, and ask for no token to post with. Call remove when the run is over.
+func DryRun(ctx context.Context) (_ context.Context, remove func(), _ error) {
+	return git.Quarantine(context.WithValue(ctx, dryRunKey{}, true))
+}
+
+func isDryRun(ctx context.Context) bool { return ctx.Value(dryRunKey{}) != nil }

@@ -1,0 +1,20 @@
+package actions
+
+import (
+	"context"
+
+	"skillrun/internal/actions/addsteps"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// addDrafting registers the actions of add-steps.
+func addDrafting(v *planner.Vocabulary, places skill.Places) {
+	type named struct {
+		Name string `json:"name"`
+	}
+	editor := addsteps.Editor{Places: places, Vocabulary: v}
+	planner.AddAction(v, "skill.read", func(_ context.Context, in named) (addsteps.Original, error) { return editor.Read(in.Name) })
+	planner.AddAction(v, "skill.check", func(_ context.Context, in addsteps.Draft) (addsteps.Review, error) { return editor.Check(in) })
+	planner.AddAction(v, "skill.write", func(_ context.Context, in addsteps.Draft) (string, error) { return editor.Write(in) }).Writes = true
+}

@@ -1,0 +1,114 @@
+package actions
+
+import (
+	"context"
+	"os"
+	"reflect"
+	"slices"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/review"
+	"skillrun/internal/review/forge"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// addReviewing registers what code-review and batch-review use.
+func addReviewing(v *planner.Vocabulary, places skill.Places) {
+	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
+	planner.AddAction(v, "git.change", actions.change).Recheck = actions.rescreen
+	planner.AddAction(v, "forge.targets", actions.targets)
+	planner.AddAction(v, "review.report", actions.report)
+	planner.AddAction(v, "review.batch", actions.batch)
+	planner.AddAction(v, "review.post", actions.post).Acts = true
+	planner.AddShape[review.Finding](v, "finding")
+	v.AddFunction("groupFiles", review.GroupFiles)
+	v.AddFunction("showDiff", review.ShowDiff)
+	v.AddFunction("guidelinesFor", review.GuidelinesFor)
+	v.AddFunction("otherFiles", review.OtherFiles)
+	v.AddFunction("anchorFindings", review.AnchorFindings)
+	v.AddFunction("atLeast", review.AtLeast, review.Severities, slices.Concat(review.Severities, []string{"none"}))
+}
+
+func reviewingNeedsNetwork(action string, with map[string]any) bool {
+	switch action {
+	case "git.change":
+		target, _ := with["target"].(string)
+		return forge.NamesRequest(target)
+	case "forge.targets":
+		words, _ := with["words"].([]any)
+		return slices.Contains(words, "open") || with["post"] == true
+	}
+	return action == "review.post"
+}
+
+type reviewActions struct {
+	workspace string
+	forges    *forge.Forges
+}
+
+// With Post, these two actions fail before a model is paid for a review that could not be posted.
+type (
+	changeInput struct {
+		Target string `json:"target,omitempty"`
+		Post   bool   `json:"post,omitempty"`
+	}
+	targetsInput struct {
+		Words []string `json:"words"`
+		Post  bool     `json:"post,omitempty"`
+	}
+)
+
+type postInput struct {
+	Review review.Report `json:"review"`
+}
+
+func (a reviewActions) change(ctx context.Context, in changeInput) (review.Change, error) {
+	change, err := a.forges.Collect(ctx, in.Target)
+	if err != nil || !in.Post || isDryRun(ctx) {
+		return change, err
+	}
+	return change, a.forges.CheckPost(change.Target, change.Request.URL)
+}
+
+// rescreen holds a stored change to the rules of a resume, which may have a new denial.
+func (a reviewActions) rescreen(ctx context.Context, stored any) (any, error) {
+	if isDryRun(ctx) { // a test case gave the result
+		return stored, nil
+	}
+	var change review.Change
+	if err := shape.Decode(stored, reflect.ValueOf(&change).Elem()); err != nil {
+		return nil, err
+	}
+	screened, err := review.Rescreen(ctx, a.workspace, change)
+	if err != nil || reflect.DeepEqual(screened, change) {
+		return stored, err
+	}
+	return shape.Normalize(screened)
+}
+
+func (a reviewActions) targets(ctx context.Context, in targetsInput) ([]string, error) {
+	targets, err := a.forges.Targets(ctx, in.Words)
+	if err != nil || !in.Post || isDryRun(ctx) {
+		return targets, err
+	}
+	return targets, a.forges.CheckTokens(ctx, targets)
+}
+
+// report falls short for files that nobody reviewed, unless a step has failed for them already.
+func (a reviewActions) report(ctx context.Context, in review.Reviews) (review.Report, error) {
+	r, err := review.Merge(ctx, a.workspace, in)
+	if err == nil && len(in.Failures) == 0 && len(r.FilesWith("failed")) > 0 {
+		err = &engine.Shortfall{Value: r, Reason: review.Shortfall(r)}
+	}
+	return r, err
+}
+
+func (a reviewActions) batch(_ context.Context, in review.Outcomes) (review.Batch, error) {
+	return review.Rank(in), nil
+}
+
+func (a reviewActions) post(ctx context.Context, in postInput) (forge.Posted, error) {
+	return a.forges.Post(ctx, in.Review)
+}

@@ -1,0 +1,117 @@
+package skilltest
+
+import (
+	"cmp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/suggest"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// A testCase is a case's file, checked against the plan.
+type testCase struct {
+	document
+	plan *planner.Plan
+	keys map[string]syntax.Text // where each stands
+
+	arguments    string
+	inputs       map[string]any
+	fixtures     fixtures
+	answers      []*answer
+	status       engine.Status
+	expectations []expectation
+}
+
+var (
+	caseKeys = []string{"description", "args", "inputs", "files", "change", "branches", "answers", "failures", "status", "expect"}
+	endings  = shape.ChoiceOf(string(engine.OK), string(engine.Partial), string(engine.Rejected), string(engine.Failed))
+
+	// expectSection is read raw, as a skill's own expressions are: YAML would drop the ! of
+	// `!done`, cut at ` #.line` and refuse `"a" in b`.
+	expectSection = lazy.Regexp(`(?m)^expect:(.*(?:\n(?:[ \t#].*|- .*)?$)*)`)
+)
+
+func readCase(file skill.Location, plan *planner.Plan) *testCase {
+	text, err := syntax.Read(file)
+	c := &testCase{document: document{text: text}, plan: plan, keys: map[string]syntax.Text{}, inputs: map[string]any{}, status: engine.OK}
+	if err != nil {
+		c.problems.Errorf(text, "cannot read this file: %v", err)
+		return c
+	}
+	rest, expected := text.Value, text.Slice(0, 0)
+	if m := expectSection().FindStringSubmatchIndex(rest); m != nil {
+		expected = text.Slice(m[2], m[3])
+		rest = rest[:m[2]] + strings.Repeat("\n", strings.Count(expected.Value, "\n")) + rest[m[3]:]
+	}
+	for _, e := range c.parse(rest) {
+		c.keys[e.key.Value] = c.at(e.key)
+		c.read(e)
+	}
+	c.expectations = readExpectations(expected, plan, &c.problems)
+	if _, hasStatus := c.keys["status"]; c.expectations == nil && !hasStatus && !c.problems.Failed() {
+		c.problems.Errorf(c.place("expect"), "this case expects nothing; list conditions under `expect`, as in `- result != \"\"`, or give a `status`")
+	}
+	return c
+}
+
+func (c *testCase) read(e entry) {
+	switch key := e.key.Value; key {
+	case "description":
+	case "args":
+		if !isNull(e.value) {
+			c.arguments = c.textOf(e.value, "`args`")
+		}
+	case "inputs":
+		c.readInputs(e.value)
+	case "files":
+		c.fixtures.files = c.readFiles(e.value)
+	case "change":
+		c.fixtures.change = c.readFiles(e.value)
+	case "branches":
+		for _, b := range c.entries(e.value, "branch: {path: content}") {
+			c.fixtures.branches = append(c.fixtures.branches, branch{b.key.Value, c.readFiles(b.value)})
+		}
+	case "answers", "failures":
+		for _, scripted := range c.entries(e.value, "step: "+strings.TrimSuffix(key, "s")) {
+			c.add(c.readAnswer(scripted, key == "failures"))
+		}
+	case "status":
+		status, _ := c.conform(e.value, endings, "`status`").(string)
+		c.status = engine.Status(status)
+	case "expect":
+		if !isNull(e.value) {
+			c.errorf(e.key, "write `expect:` at the start of a line, with a `- condition` on each line under it")
+		}
+	default:
+		c.errorf(e.key, "a case has no key %q%s", key, suggest.Cure(key, caseKeys))
+	}
+}
+
+func (c *testCase) readInputs(node *yaml.Node) {
+	for _, e := range c.entries(node, "input: value") {
+		name := e.key.Value
+		input, _ := ir.FindInput(c.plan.Inputs, strings.ReplaceAll(name, "-", "_")) // Bind reports one that is not there
+		c.inputs[name] = c.value(e.value, cmp.Or(shape.Behind(input.Type), shape.Any))
+		if _, err := c.plan.Bind(map[string]any{name: c.inputs[name]}); err != nil {
+			c.errorf(e.key, "%v", err)
+		}
+	}
+}
+
+// place is the first of some keys that the case has, or else its top.
+func (c *testCase) place(keys ...string) syntax.Text {
+	for _, key := range keys {
+		if text, ok := c.keys[key]; ok {
+			return text
+		}
+	}
+	return c.text
+}

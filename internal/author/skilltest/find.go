@@ -1,0 +1,120 @@
+package skilltest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/suggest"
+	"skillrun/skill"
+)
+
+const (
+	ownFolder = "tests"
+	// projectFolder has a folder of cases for each skill that cannot keep them itself.
+	projectFolder = ".skillrun/tests"
+)
+
+// Of returns a skill with all its cases, which may be none.
+func Of(s *skill.Skill, library *skill.Library) *Suite {
+	suite := &Suite{Skill: s, library: library}
+	for _, folder := range folders(s, library) {
+		entries, err := fs.ReadDir(cmp.Or(folder.Embedded(), os.DirFS(folder.Path())), ".")
+		if errors.Is(err, fs.ErrPermission) {
+			suite.notes.Errorf(syntax.Of(s).Preamble, "cannot read the cases in %s: %v", folder, fs.ErrPermission)
+		}
+		for _, entry := range entries {
+			if entry.IsDir() || !IsCaseFile(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {
+				continue
+			}
+			file := folder.Join(entry.Name())
+			if text, err := syntax.Read(file); err == nil && isForeign(text.Value) {
+				suite.notes.Warnf(text, "passed over: this is no case of skillrun's, as it has neither `expect` nor `answers`")
+			} else {
+				suite.Cases = append(suite.Cases, file)
+			}
+		}
+	}
+	return suite
+}
+
+// OfFile returns one case, with the skill whose folder of cases it is in.
+func OfFile(path string, library *skill.Library) (*Suite, error) {
+	file := library.Locate(path)
+	if _, err := file.Read(); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	folder := filepath.Dir(file.Path())
+	name := filepath.Dir(folder)
+	if strings.HasSuffix(filepath.ToSlash(name), "/"+projectFolder) {
+		name = filepath.Base(folder)
+	}
+	s, err := library.Skill(name, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not in the tests folder of a skill: %w", path, err)
+	}
+	return &Suite{Skill: s, Cases: []skill.Location{file}, Partial: true, library: library}, nil
+}
+
+// Folder is where a new case of the suite's skill belongs.
+func (s *Suite) Folder() skill.Location {
+	all := folders(s.Skill, s.library)
+	return all[len(all)-1]
+}
+
+// folders are those that may hold a skill's cases. A bundled skill's own cannot be written to,
+// and a command file has none.
+func folders(s *skill.Skill, library *skill.Library) []skill.Location {
+	var found []skill.Location
+	if strings.EqualFold(filepath.Base(s.File.Path()), "SKILL.md") {
+		found = append(found, s.File.Dir().Join(ownFolder))
+	}
+	if found == nil || s.File.Origin == skill.Builtin {
+		name := s.ID[strings.LastIndexByte(s.ID, ':')+1:]
+		found = append(found, library.Locate(ProjectRoot(library)).Join(projectFolder).Join(name))
+	}
+	return found
+}
+
+// ProjectRoot is the top of the workspace's repository, or else the workspace.
+func ProjectRoot(library *skill.Library) string {
+	if projects := library.Projects(); projects != nil {
+		return projects[len(projects)-1]
+	}
+	return library.Workspace()
+}
+
+// IsCaseFile reports whether a file's name is that of a case.
+func IsCaseFile(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// Name is what a case is called: its file's name, without the ending.
+func Name(file skill.Location) string {
+	return strings.TrimSuffix(filepath.Base(file.Path()), filepath.Ext(file.Path()))
+}
+
+var topLine = lazy.Regexp(`(?m)^(?:([\w-]+):|- |\{|\[)`)
+
+// isForeign tells another tool's file from a case with a slip in it, which must not be passed over.
+func isForeign(content string) bool {
+	if strings.Contains(content, `"expect":`) { // as in JSON
+		return false
+	}
+	foreign := false
+	for _, m := range topLine().FindAllStringSubmatch(content, -1) {
+		nearest := suggest.Nearest(m[1], caseKeys)
+		if nearest == "expect" || nearest == "answers" {
+			return false
+		}
+		foreign = foreign || nearest == ""
+	}
+	return foreign
+}

@@ -1,0 +1,122 @@
+package skilltest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
+)
+
+const maxFiles = 10_000
+
+// fixtures describe the repository that a case starts in.
+type fixtures struct {
+	files    []file   // committed on main
+	branches []branch // each a commit on top of main
+	change   []file   // staged on main
+}
+
+type branch struct {
+	name  string
+	files []file
+}
+
+type file struct {
+	path, content string
+	deleted       bool
+}
+
+func (d *document) readFiles(node *yaml.Node) (files []file) {
+	for _, e := range d.entries(node, "path: content") {
+		f := file{deleted: isNull(e.value)}
+		if !f.deleted {
+			f.content = d.textOf(e.value, "a file's content")
+		}
+		if f.content != "" && !strings.HasSuffix(f.content, "\n") {
+			f.content += "\n"
+		}
+		pattern := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: e.key.Value}}}
+		syntax.SplitBraces(pattern)
+		for word, err := range expand.BracesSeq(nil, pattern) {
+			if err != nil || len(files) == maxFiles {
+				d.errorf(e.key, "a case may list at most 10,000 files in one place; make this range smaller")
+				return nil
+			}
+			f.path = filepath.FromSlash(word.Lit())
+			if !filepath.IsLocal(f.path) || paths.InGit(filepath.ToSlash(f.path)) {
+				d.errorf(e.key, "%s is not in the case's workspace; give a relative path, without .. and .git", word.Lit())
+				break
+			}
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// furnish empties the workspace, and makes it a repository. One without files is a repository too,
+// so that git never finds another above it.
+func (w *workspace) furnish(ctx context.Context, f fixtures) error {
+	if err := errors.Join(os.RemoveAll(w.dir), os.RemoveAll(w.scratch), os.Mkdir(w.scratch, 0o777)); err != nil {
+		return err
+	}
+	repo, err := git.Init(ctx, w.dir)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	run := func(args ...string) {
+		if err == nil {
+			_, err = repo.Run(ctx, args...)
+		}
+	}
+	stage := func(files []file) {
+		if err == nil && files != nil {
+			err = w.write(files)
+			run("add", "--all", "--force")
+		}
+	}
+	stage(f.files)
+	run("commit", "--allow-empty", "--message", "Start")
+	for _, b := range f.branches {
+		run("switch", "--create", b.name)
+		stage(b.files)
+		run("commit", "--allow-empty", "--message", "Change "+b.name)
+		run("switch", "main")
+	}
+	stage(f.change)
+	return err
+}
+
+func (w *workspace) write(files []file) error {
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, f := range files {
+		mode := os.FileMode(0o666)
+		if strings.HasPrefix(f.content, "#!") {
+			mode = 0o777
+		}
+		if f.deleted {
+			err = root.Remove(f.path)
+		} else if err = root.MkdirAll(filepath.Dir(f.path), 0o777); err == nil {
+			err = root.WriteFile(f.path, []byte(f.content), mode)
+		}
+		if f.deleted && os.IsNotExist(err) {
+			return fmt.Errorf(`%s has no content, which deletes it, but there is no such file; write "" for an empty one`, f.path)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

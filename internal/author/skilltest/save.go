@@ -1,0 +1,142 @@
+package skilltest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/term"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// A Past is a run that has ended.
+type Past struct {
+	ID        string
+	Status    engine.Status
+	Arguments string
+	Inputs    map[string]any
+	// Workspace, Scratch and Home are folders of the machine, which a case should not name.
+	Workspace, Scratch, Home string
+	// Outcome returns what came of a task.
+	Outcome func(*engine.Task) (any, error)
+}
+
+// Save writes a past run as a new case of the suite's skill, and keeps it only if it passes.
+func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Location, error) {
+	file := s.Folder().Join(name + ".yaml")
+	if !slices.Contains(endings.Choices, string(past.Status)) {
+		return file, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", past.ID, past.Status)
+	}
+	w, problems, err := s.newWorkspace()
+	if err != nil {
+		return file, err
+	}
+	defer w.remove()
+	if w.plan == nil {
+		return file, problems
+	}
+	content, err := caseOf(ctx, w, past)
+	if err != nil {
+		return file, err
+	}
+	if err := textfile.Create(file.Dir().Path(), file.Path(), content); errors.Is(err, textfile.ErrExists) {
+		return file, fmt.Errorf("%s is there already; choose another name with --case", file)
+	} else if err != nil {
+		return file, err
+	}
+	trial, err := s.try(ctx, w, file)
+	if err == nil && trial.Status != Passed {
+		report := Report{Skill: s.Skill.ID, Cases: []CaseReport{trial}}
+		err = fmt.Errorf("run %s is not saved, as its case would not pass:\n%s", past.ID, report.Text(term.Style{}))
+	}
+	if err != nil {
+		_ = os.Remove(file.Path()) // the first error is the one to tell
+	}
+	return file, err
+}
+
+// caseOf returns the text of a run's case. It plays the run again on its own outcomes, to learn
+// its tasks and the results of its steps.
+func caseOf(ctx context.Context, w *workspace, past Past) (string, error) {
+	if err := w.furnish(ctx, fixtures{}); err != nil {
+		return "", err
+	}
+	var stayReal sync.Map
+	options := engine.Options{Arguments: past.Arguments, Inputs: past.Inputs, Scratch: past.Scratch}
+	t, err := w.play(ctx, options, func(_ context.Context, task *task, do func() (any, error)) (any, error) {
+		value, err := past.Outcome(task.Task)
+		// An action that gives the same in an empty workspace needs no answer, and so stays under test.
+		if err == nil && task.isHarmless() {
+			if again, err := do(); err == nil && reflect.DeepEqual(again, value) {
+				stayReal.Store(task.Task, true)
+			}
+		}
+		return value, err
+	})
+	if err == nil && (t.result.Status != past.Status || engine.Halts(t.result.Err)) {
+		err = cmp.Or(t.result.Err, errors.New("it would now end as "+t.ending()))
+	}
+	if err != nil {
+		return "", fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", past.ID, w.plan.Skill.ID, err)
+	}
+	var outcomes []outcome
+	for _, task := range t.tasks {
+		if _, isReal := stayReal.Load(task.Task); !isReal {
+			outcomes = append(outcomes, outcomeOf(task, past, w.plan))
+		}
+	}
+	return newWriter(past, t).write(outcomes)
+}
+
+// An outcome is what a case says for a task: the result or the failure of its step.
+type outcome struct {
+	*task
+	value any
+	t     *shape.Type
+	err   error
+}
+
+func outcomeOf(task *task, past Past, plan *planner.Plan) outcome {
+	o := outcome{task: task, t: shape.String}
+	if task.path.inline == open {
+		o.t = answerType(task.path.last().step)
+	}
+	o.value, o.err = past.Outcome(task.Task)
+	if o.err == nil && task.Command != nil {
+		o.value, o.err = o.ofCommand(task.path.command(plan))
+	}
+	return o
+}
+
+// ofCommand turns what a command left into the result or the failure that the engine made of it.
+func (o outcome) ofCommand(command *ir.Command) (any, error) {
+	left := asType[map[string]any](o.value)
+	code, stdout := left["code"], asType[string](left["stdout"])
+	failed := o.end.Status != engine.OK
+	if o.Command.Inline { // its step may have failed for another reason
+		failed = code != 0 && (code != 1 || !command.Searches)
+	}
+	switch {
+	case failed:
+		// A command in the preamble has no step, and so no step's message.
+		return nil, errors.New(cmp.Or(o.end.Message, fmt.Sprint("the command exited with code ", code)))
+	case command.Format == ir.Status:
+		return left, nil
+	case o.t.Kind != shape.KindString:
+		return o.end.Value, nil
+	case strings.Count(stdout, "\n") == 1:
+		return strings.TrimSuffix(stdout, "\n"), nil
+	}
+	return stdout, nil
+}

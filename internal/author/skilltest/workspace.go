@@ -1,0 +1,93 @@
+package skilltest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"skillrun/engine"
+	"skillrun/examples"
+	"skillrun/internal/actions"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/sys/shell"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// A workspace is the temporary folder in which the cases of one skill take turns.
+type workspace struct {
+	top, dir, scratch string
+	plan              *planner.Plan // nil if the skill has an error
+	passEnv           []string
+	taken             map[way]bool // by any run so far
+}
+
+// newWorkspace compiles the skill with the agents and skills of the real project, and a new folder to work in.
+func (s *Suite) newWorkspace() (w *workspace, problems skill.Diagnostics, err error) {
+	top, err := os.MkdirTemp("", "skillrun-test-")
+	if err == nil {
+		top, err = filepath.Abs(top)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot make a workspace for the cases; set TMPDIR to a folder that you can write: %w", err)
+	}
+	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), passEnv: s.PassEnv, taken: map[way]bool{}}
+	w.plan, problems = planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
+	return w, problems, nil
+}
+
+func (w *workspace) remove() { _ = os.RemoveAll(w.top) }
+
+// play runs the skill, with settle deciding what comes of each task.
+func (w *workspace) play(ctx context.Context, options engine.Options, settle settler) (*trace, error) {
+	ctx, remove, err := actions.DryRun(ctx) // a case has no token to post with
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	t := &trace{workspace: w, settle: settle, nodes: map[string]*node{}, latest: map[string]*task{}}
+	options.Journal, options.Observe = t, t.observe
+	t.result, err = engine.Run(ctx, w.plan, options)
+	t.sort()
+	return t, cmp.Or(ctx.Err(), err)
+}
+
+// ownRepository drops what git sets for a hook, which would point a command at the real repository.
+const ownRepository = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
+
+// runCommand confines even a writer to the temporary folders, and keeps it from the network, where the system can.
+func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, error) {
+	var s *skill.Skill
+	for plan := range ir.Steps(w.plan) {
+		if plan.Skill.Address() == task.Skill {
+			s = plan.Skill
+		}
+	}
+	plugin, ok := s.Plugin()
+	if !ok {
+		plugin = s.File.Dir()
+	}
+	command := shell.Command{
+		Script: ownRepository + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
+		Readonly: true, Offline: true, Writable: []string{w.scratch}, MaxOutput: shape.MaxSize,
+		Strict: !task.Command.Inline, Inherits: secret.Filter{Credentials: true, Pass: w.passEnv},
+		Env: []string{
+			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
+			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + plugin.Path(),
+		},
+	}
+	if !task.Readonly {
+		command.Writable = append(command.Writable, w.dir)
+	}
+	output, err := shell.Run(ctx, command)
+	if errors.Is(err, shell.ErrTooMuchOutput) {
+		err = shape.ErrTooLarge
+	}
+	command.Explain(&output)
+	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
+}

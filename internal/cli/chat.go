@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"unicode"
+
+	"skillrun/agents"
+	"skillrun/engine"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/live"
+	"skillrun/internal/view/report"
+	"skillrun/skill"
+)
+
+func chatCommand() command {
+	return command{
+		name: "chat", arguments: "chat [AGENT] [flags]", summary: "talk to an agent, and run skills from the conversation",
+		examples: "skillrun chat --model ollama/qwen3:8b\n" +
+			"skillrun chat explore\n" +
+			"echo '#plan add a --verbose flag' | skillrun chat",
+		flags: sharedFlags(report.Formats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
+			"allow", "deny", "yes", "pass-env", "quiet"),
+		takesAgent: true, run: runChat,
+	}
+}
+
+// A chat is a sitting with a plan and a mailbox for each turn. Its turns share one
+// runner, and with it the budget and the grants. They are not stored, and so never cached.
+type chat struct {
+	*sitting
+	scratch   string
+	agent     *skill.Agent
+	histories map[string][]engine.Exchange // by the agent's address
+	turns     int
+	total     *report.Progress // of all turns
+}
+
+// These end a chat.
+var (
+	errLeft       = errors.New("the person has left")
+	errUnreadable = errors.New("cannot read the input")
+)
+
+func runChat(ctx context.Context, inv *invocation) error {
+	name := "general-purpose"
+	if len(inv.operands) > 1 {
+		return fmt.Errorf("chat takes one agent's name; for a single message, use `skillrun agent %s --args TEXT`", inv.operands[0])
+	} else if len(inv.operands) == 1 {
+		name = strings.TrimPrefix(inv.operands[0], "#")
+	}
+	first, err := inv.workspace.compileAgent(name)
+	if err != nil {
+		return err
+	}
+	r, err := inv.newRequest(first, nil)
+	if err != nil {
+		return err
+	}
+	c := &chat{sitting: inv.newSitting(r), histories: map[string][]engine.Exchange{}}
+	inv.inChat = c.person
+	if c.scratch, err = temporaryScratch(); err != nil {
+		return err
+	}
+	defer os.RemoveAll(c.scratch)
+	if c.runner, err = agents.NewRunner(c.config); err != nil {
+		return err
+	}
+	defer c.runner.Close()
+	if err := c.choose(name); err != nil {
+		return err
+	}
+
+	closeView := c.openView(ctx)
+	defer closeView()
+	if c.person.view != nil && term.StyleFor(c.out).Width > 0 {
+		c.out = c.person.view
+	}
+	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.flags.Bool("quiet"))
+	err = c.converse(ctx)
+	if c.person.present && c.turns > 0 && ctx.Err() == nil {
+		c.total.Close(engine.Result{Status: engine.OK})
+	}
+	return err
+}
+
+// converse takes lines until the person leaves. A script's exit code is that of its first line that failed.
+func (c *chat) converse(ctx context.Context) error {
+	// Without a view the terminal makes a signal of Ctrl-C, which here ends only the line.
+	catchesCtrlC := c.person.present && c.person.view == nil && !signal.Ignored(os.Interrupt)
+	if catchesCtrlC {
+		signal.Reset(os.Interrupt)
+	}
+	prompt := live.Prompt{Hint: "a message, # for agents, / for skills and /help", Menus: c.menus()}
+	for code := 0; ; prompt.Hint = "" {
+		prompt.Label = term.Line(c.agent.ID) + "> "
+		err := c.exchange(ctx, prompt, catchesCtrlC)
+		switch {
+		case ctx.Err() != nil:
+			return exitError{code: exitCodes[engine.Interrupted]}
+		case errors.Is(err, errLeft):
+			return exitError{code: code}
+		case errors.Is(err, errUnreadable), readerLeft(err):
+			return failure(err)
+		case c.person.present:
+			conclude(err, c.err)
+			fmt.Fprintln(c.err)
+		default:
+			code = cmp.Or(code, conclude(err, c.err))
+		}
+	}
+}
+
+// exchange reads one line, and does what it says.
+func (c *chat) exchange(ctx context.Context, prompt live.Prompt, catchesCtrlC bool) error {
+	if catchesCtrlC {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt)
+		defer stop()
+		context.AfterFunc(ctx, stop) // so that a second one ends the process at once
+	}
+	line, err := c.person.read(ctx, prompt)
+	switch {
+	case err == nil:
+		return c.take(ctx, strings.TrimPrefix(line, "\ufeff"))
+	case errors.Is(err, io.EOF):
+		return errLeft
+	case ctx.Err() != nil:
+		return nil
+	}
+	return fmt.Errorf("%w: %w", errUnreadable, err)
+}
+
+// take does what a line says. A heading such as "# Notes" and a path such as /etc/hosts are only text.
+func (c *chat) take(ctx context.Context, line string) error {
+	word, rest := line, ""
+	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+		word, rest = line[:end], strings.TrimSpace(line[end:])
+	}
+	switch {
+	case strings.TrimSpace(line) == "":
+		return nil
+	case c.person.present && (line == "exit" || line == "quit"):
+		return errLeft
+	case strings.HasPrefix(line, ">>"):
+		return errors.New(">> writes to running agents, and none is running")
+	case strings.TrimSpace(line) == "#":
+		return c.slash(ctx, "agents", "")
+	case strings.HasPrefix(word, "#") && strings.Trim(word, "#") != "":
+		if err := c.choose(word[1:]); err != nil || rest == "" {
+			return err
+		}
+		return c.turn(ctx, rest)
+	case strings.HasPrefix(word, "/") && strings.Count(word, "/") == 1:
+		return c.slash(ctx, cmp.Or(word[1:], "help"), rest)
+	}
+	return c.turn(ctx, strings.TrimSpace(line))
+}
+
+// choose makes an agent the one that the person talks to.
+func (c *chat) choose(name string) error {
+	agent, err := c.workspace.library.Agent(name, nil)
+	if err == nil {
+		err = c.runner.Check(c.planFor(agent), nil)
+	}
+	if errors.Is(err, agents.ErrNoModel) {
+		return c.noModel("a chat")
+	} else if err != nil {
+		return err
+	}
+	c.warnOf(agent.Problems)
+	c.agent = agent
+	return nil
+}

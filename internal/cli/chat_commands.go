@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/live"
+)
+
+var chatCommands = []live.Option{
+	{ID: "agents", Description: "list the agents, or switch to one"},
+	{ID: "clear", Description: "make this agent forget the conversation"},
+	{ID: "help", Description: "show the commands and keys"},
+	{ID: "exit", Description: "leave"},
+}
+
+const chatHelp = `#AGENT [TEXT]    switch to an agent; each keeps its own history
+/SKILL [ARGS]    run a skill, also with flags; the agent sees its result
+/agents [AGENT]  list the agents, or switch to one
+/clear           make this agent forget the conversation
+/exit, Ctrl-D    leave
+>>               write to the agents that are running
+Ctrl-C           stop the turn
+Ctrl-J           start a new line
+Up, Down         bring back earlier messages
+To send a text that starts with #, / or >>, put a space before it.
+`
+
+// slash does what follows a slash. The chat's own commands win over skills.
+func (c *chat) slash(ctx context.Context, name, rest string) error {
+	switch strings.ToLower(name) {
+	case "exit", "quit":
+		return errLeft
+	case "help":
+		fmt.Fprint(c.out, chatHelp)
+	case "clear":
+		delete(c.histories, c.agent.Address())
+		c.remark(c.agent.ID + " has forgotten the conversation.")
+	case "agents", "agent":
+		if rest != "" {
+			return c.take(ctx, "#"+strings.TrimPrefix(rest, "#"))
+		}
+		c.listAgents()
+	default:
+		return c.runSkill(ctx, name, rest)
+	}
+	return nil
+}
+
+func (c *chat) listAgents() {
+	var rows [][]string
+	for _, a := range c.agentOptions() {
+		mark := " "
+		if a.ID == c.agent.ID {
+			mark = "*"
+		}
+		rows = append(rows, []string{mark + " " + term.Line(a.ID), term.Shorten(term.Line(a.Description), 56)})
+	}
+	fmt.Fprint(c.out, term.Table(rows))
+}
+
+// remark says something in passing.
+func (c *chat) remark(text string) {
+	if c.flags.Bool("quiet") {
+		return
+	}
+	style, text := term.StyleFor(c.err), term.Line(text)
+	if style.Width > 0 {
+		text = term.Shorten(text, style.Width)
+	}
+	fmt.Fprintln(c.person, style.Dim(text))
+}
+
+func (c *chat) menus() map[string][]live.Option {
+	commands := slices.Clone(chatCommands)
+	for _, s := range c.workspace.library.Skills() {
+		if !s.Problems.Failed() {
+			commands = append(commands, live.Option{ID: s.ID, Name: s.Name, Description: s.Description})
+		}
+	}
+	agents := c.agentOptions()
+	const switching = "/agents "
+	return map[string][]live.Option{"#": agents, switching: agents, "/": unshadowed(commands)}
+}
+
+func (c *chat) agentOptions() (options []live.Option) {
+	for _, a := range c.workspace.library.Agents(nil) {
+		if !a.Problems.Failed() {
+			options = append(options, live.Option{ID: a.ID, Name: a.Name, Description: a.Description})
+		}
+	}
+	return unshadowed(options)
+}
+
+// unshadowed keeps the first option of each id.
+func unshadowed(options []live.Option) []live.Option {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(options, func(o live.Option) bool {
+		shadowed := seen[strings.ToLower(o.ID)]
+		seen[strings.ToLower(o.ID)] = true
+		return shadowed
+	})
+}

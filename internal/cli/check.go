@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/harness/guard"
+	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+func checkCommand() command {
+	return command{
+		name: "check", arguments: "check [PATH…]", summary: "compile skills and agents, and call no model",
+		examples: "skillrun check                  every definition in the workspace\nskillrun check .claude/skills   those in a folder, at any depth",
+		flags:    sharedFlags(report.Formats, "C", "json"), run: check,
+	}
+}
+
+type checked struct {
+	Skills      int               `json:"skills"`
+	Agents      int               `json:"agents"`
+	Diagnostics skill.Diagnostics `json:"diagnostics"`
+}
+
+func check(ctx context.Context, inv *invocation) error {
+	found, err := inv.checkAll(ctx)
+	if err != nil {
+		return err
+	}
+	if inv.flags.Bool("json") {
+		err = term.WriteJSON(inv.out, found)
+	} else {
+		fmt.Fprint(inv.err, report.Diagnostics(found.Diagnostics, term.StyleFor(inv.err)))
+		_, err = fmt.Fprintln(inv.out, found.summary())
+	}
+	if err == nil && found.Diagnostics.Failed() {
+		return exitError{code: exitUsage}
+	}
+	return failure(err)
+}
+
+// checkAll checks the settings, and each definition that the operands lead to once.
+func (inv *invocation) checkAll(ctx context.Context) (found checked, err error) {
+	problems, err := rulecheck.Settings(inv.workspace.library, inv.folders.Config)
+	if err != nil {
+		return found, err
+	}
+	library := inv.workspace.library
+	claude := guard.Settings{Workspace: library.Workspace(), Home: inv.home, Projects: library.Projects()}
+	guards, err := claude.Load(ctx, guard.Change{})
+	if err != nil {
+		return found, err
+	}
+	for _, w := range guards.Warnings {
+		problems = append(problems, skill.Diagnostic{File: w.File, Line: w.Line, Column: 1, Severity: skill.Warning, Message: w.Message})
+	}
+	paths := inv.operands
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	seen := map[string]bool{}
+	for _, path := range paths {
+		skills, definitions, err := inv.workspace.library.Under(path)
+		if err != nil && !strings.ContainsAny(path, `/\.`) {
+			var named *skill.Skill
+			named, err = inv.workspace.library.Skill(path, nil)
+			skills = []*skill.Skill{named}
+		}
+		if err != nil {
+			return found, err
+		}
+		for _, s := range skills {
+			if !seen[s.File.Path()] {
+				seen[s.File.Path()] = true
+				found.Skills++
+				_, compiled := planner.Compile(s, inv.workspace.library, inv.workspace.vocabulary)
+				problems = append(problems, slices.Concat(compiled, rulecheck.Skill(s))...)
+			}
+		}
+		for _, a := range definitions {
+			if !seen[a.File.Path()] {
+				seen[a.File.Path()] = true
+				found.Agents++
+				problems = append(problems, slices.Concat(a.Problems, rulecheck.Agent(a))...)
+			}
+		}
+	}
+	found.Diagnostics = append(skill.Diagnostics{}, problems.Sorted()...) // never null in JSON
+	return found, nil
+}
+
+func (c checked) summary() string {
+	if c.Skills+c.Agents == 0 {
+		return "Found nothing to check: no SKILL.md, and no Markdown in an agents or commands folder."
+	}
+	counts := map[skill.Severity]int{}
+	for _, d := range c.Diagnostics {
+		counts[d.Severity]++
+	}
+	return fmt.Sprintf("Checked %s and %s: %s, %s.", term.Count(c.Skills, "skill"), term.Count(c.Agents, "agent"),
+		term.Count(counts[skill.Error], "error"), term.Count(counts[skill.Warning], "warning"))
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/text/suggest"
+	"skillrun/internal/view/report"
+)
+
+//go:embed completion
+var completionScripts embed.FS
+
+// shells gives the ending of each shell's script.
+var shells = map[string]string{"bash": "bash", "zsh": "zsh", "fish": "fish", "powershell": "ps1"}
+
+func shellNames() []string { return slices.Sorted(maps.Keys(shells)) }
+
+func completionCommand() command {
+	return command{
+		name: "completion", arguments: "completion SHELL", summary: "print the completion script for bash, zsh, fish or powershell",
+		examples: `eval "$(skillrun completion bash)"   # in ~/.bashrc
+source <(skillrun completion zsh)    # in ~/.zshrc, after compinit
+skillrun completion fish > ~/.config/fish/completions/skillrun.fish
+skillrun completion powershell | Out-String | Invoke-Expression`,
+		flags: sharedFlags(report.Formats, []string{}...), run: printCompletion,
+	}
+}
+
+func printCompletion(_ context.Context, inv *invocation) error {
+	if len(inv.operands) != 1 {
+		return errors.New("name one shell, as in `skillrun completion bash`; choose from " + strings.Join(shellNames(), ", "))
+	}
+	name := strings.ToLower(inv.operands[0])
+	script, err := completionScripts.ReadFile("completion/skillrun." + shells[name])
+	if err != nil {
+		return fmt.Errorf("there is no completion for %q%s", inv.operands[0], suggest.Cure(name, shellNames()))
+	}
+	text := string(script)
+	if inv.program.Cluster != nil { // its functions get names of their own, so that one shell can have both scripts
+		text = strings.NewReplacer("_skillrun", "_skillrun_temporal", "skillrun", clusterProgram).Replace(text)
+	}
+	_, err = io.WriteString(inv.out, text)
+	return failure(err)
+}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"skillrun/engine"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
+	"skillrun/skill"
+)
+
+const (
+	exitFailed = 1
+	exitUsage  = 2   // nothing ran
+	exitPipe   = 141 // as a shell reports a program that SIGPIPE ended
+)
+
+var exitCodes = map[engine.Status]int{
+	engine.OK: 0, engine.Failed: exitFailed, engine.Partial: 3, engine.Rejected: 4, engine.Paused: 5, engine.Interrupted: 130,
+}
+
+// An exitError carries its exit code. Without an err, all has been said.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
+
+func (e exitError) Unwrap() error { return e.err }
+
+// failure marks an error that came after something ran. Any other is one of usage.
+func failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return exitError{exitFailed, err}
+}
+
+// conclude reports a command's error and returns the exit code.
+func conclude(err error, stderr io.Writer) int {
+	if err == nil {
+		return 0
+	} else if readerLeft(err) {
+		return exitPipe
+	}
+	exit, ok := errors.AsType[exitError](err)
+	if !ok {
+		exit = exitError{exitUsage, err}
+	}
+	style := term.StyleFor(stderr)
+	if problems, ok := errors.AsType[skill.Diagnostics](exit.err); ok {
+		fmt.Fprint(stderr, report.Diagnostics(problems, style))
+	} else if exit.err != nil {
+		fmt.Fprint(stderr, report.Message(style, style.Red("skillrun:"), exit.err.Error()))
+	}
+	return exit.code
+}

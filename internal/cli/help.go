@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/term"
+	"skillrun/planner"
+)
+
+// introduce answers a line that names neither a command nor a skill.
+func (inv *invocation) introduce(l line) error {
+	switch {
+	case slices.Contains(l.args, "--version") || slices.Contains(l.args, "-v"):
+		return inv.showVersion()
+	case l.help:
+		return inv.showHelp(programHelp(inv.program.commands()))
+	}
+	return errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
+}
+
+func (inv *invocation) showHelp(help page) error {
+	_, err := io.WriteString(inv.out, help.text(inv.program.Name, term.StyleFor(inv.out)))
+	return failure(err)
+}
+
+const firstSteps = `skillrun demo                                  see a review; needs no model
+skillrun code-review --model ollama/qwen3:8b   review your branch, committed or not
+skillrun code-review --args main..feature      review a range
+skillrun SKILL --help                          a skill's inputs and flags`
+
+func programHelp(commands []command) page {
+	p := page{"skillrun compiles a SKILL.md into a typed graph and runs it.", []section{
+		{heading: "Usage", lines: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]\nskillrun COMMAND --help\nskillrun --version"},
+		{heading: "Examples", lines: firstSteps},
+	}}
+	for _, c := range listed(commands) {
+		if p.sections[len(p.sections)-1].heading != c.group {
+			p.sections = append(p.sections, section{heading: c.group})
+		}
+		s := &p.sections[len(p.sections)-1]
+		s.rows = append(s.rows, [2]string{c.name, c.summary})
+	}
+	return p
+}
+
+func commandHelp(c command) page {
+	return helpOf("skillrun "+c.name+" - "+c.summary, c.arguments, c.examples, c.flags)
+}
+
+// skillHelp is the help of `run` for one skill, under the name that it was asked for by.
+func skillHelp(name string, plan *planner.Plan, run command) page {
+	typed := shellWord(name)
+	direct := typed
+	if _, length := commandAt([]string{name}, commands()); length > 0 || name == "help" {
+		direct = "run " + typed
+	}
+	hint, flags := term.Line(plan.Skill.ArgumentHint), run.flags
+	about := strings.TrimSuffix("skillrun "+direct+" - "+term.Clean(plan.Skill.Description), " - ")
+	p := helpOf(about, direct+" [--args TEXT] [flags]", skillExamples(direct, typed, plan, flags), flags)
+	if hint != "" {
+		p.sections = slices.Insert(p.sections, 1, section{heading: "Arguments", rows: [][2]string{{"TEXT", hint}}})
+	}
+	return p
+}
+
+func helpOf(about, usage, examples string, flags []cli.Flag) page {
+	inputs, others := section{heading: "Inputs"}, section{heading: "Flags"}
+	for _, flag := range flags {
+		if isInput(flag) {
+			inputs.rows = append(inputs.rows, describeFlag(flag))
+		} else if isVisible(flag) {
+			others.rows = append(others.rows, describeFlag(flag))
+		}
+	}
+	return page{about, []section{{heading: "Usage", lines: "skillrun " + usage}, {heading: "Examples", lines: examples}, inputs, others}}
+}
+
+// describeFlag is a flag's row: how it is typed, and what it does.
+func describeFlag(flag cli.Flag) [2]string {
+	doc := flag.(cli.DocGenerationFlag)
+	var names []string
+	for _, name := range flag.Names() {
+		names = append(names, dashed(name))
+	}
+	usage := strings.ReplaceAll(doc.GetUsage(), "`", "")
+	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
+		usage += " (default " + value + ")"
+	}
+	if variables := doc.GetEnvVars(); len(variables) > 0 {
+		usage += " [$" + strings.Join(variables, ", $") + "]"
+	}
+	return [2]string{strings.TrimSpace(strings.Join(names, ", ") + " " + placeholderOf(flag)), strings.TrimSpace(usage)}
+}
+
+const mostInputExamples = 3
+
+func skillExamples(direct, typed string, plan *planner.Plan, flags []cli.Flag) string {
+	hint := term.Line(plan.Skill.ArgumentHint)
+	var lines []string
+	var needed string // the arguments without which it does not run
+	switch {
+	case hint == "":
+		lines = []string{direct}
+	case strings.HasPrefix(hint, "["):
+		lines = []string{direct, direct + " --args " + shellWord(sampleArguments(hint))}
+	default:
+		needed = " --args " + shellWord(sampleArguments(hint))
+		lines = []string{direct + needed}
+	}
+	for _, input := range plan.Inputs[max(0, len(plan.Inputs)-mostInputExamples):] {
+		lines = append(lines, direct+needed+" "+sampleFlag(input, isInput(findFlag(flags, flagName(input.Name)))))
+	}
+	return "skillrun " + strings.Join(append(lines, "plan "+typed+needed), "\nskillrun ")
+}
+
+var firstOptional = lazy.Regexp(`^\[+([^\[\]|]+)`)
+
+// sampleArguments makes one case of an argument hint: its required part, or else its first optional one.
+func sampleArguments(hint string) string {
+	sample, _, _ := strings.Cut(hint, " [")
+	if optional := firstOptional().FindStringSubmatch(hint); optional != nil {
+		sample = strings.TrimSpace(optional[1])
+	} else if first, _, several := strings.Cut(sample, " | "); several && !strings.Contains(first, "<") {
+		return first
+	}
+	if strings.HasPrefix(sample, "-") || strings.Contains(sample, "<") {
+		return sample
+	}
+	return "<" + sample + ">"
+}
+
+// sampleFlag sets an input to other than its default, where its type suggests a value.
+func sampleFlag(input planner.Input, hasFlag bool) string {
+	value := cmp.Or(shape.Text(input.Default), "<text>")
+	switch usual := input.Default.(type) {
+	case bool:
+		value = shape.Text(!usual)
+	case int:
+		value = shape.Text(max(2*usual, 1))
+	case []any:
+		value = "<a>,<b>"
+	}
+	if i := slices.IndexFunc(input.Type.Choices(), func(choice string) bool { return choice != value }); i >= 0 {
+		value = input.Type.Choices()[i]
+	}
+	switch flag := dashed(flagName(input.Name)); {
+	case !hasFlag:
+		return "--set " + input.Name + "=" + shellWord(value)
+	case input.Default == false:
+		return flag
+	case input.Default == true:
+		return flag + "=false"
+	default:
+		return flag + " " + shellWord(value)
+	}
+}
+
+// shellWord writes text so that it can be pasted into a shell.
+func shellWord(text string) string {
+	word, _ := syntax.Quote(term.Line(text), syntax.LangBash) // it fails only for a NUL, and Line leaves none
+	return word
+}

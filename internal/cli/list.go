@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
+	"skillrun/skill"
+)
+
+func listCommand() command {
+	return command{
+		name: "list", arguments: "list", summary: "show the skills that were found, and what they shadow",
+		examples: "skillrun list\nskillrun list -C ../shop --json",
+		flags:    sharedFlags(report.Formats, "C", "json"), run: list,
+	}
+}
+
+// A listing is a definition that a name leads to.
+type listing struct {
+	ID          string   `json:"id"`
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Source      string   `json:"source"`
+	Shadows     []string `json:"shadows"`
+	*abilities
+}
+
+type abilities struct {
+	Tools    []string `json:"tools"`
+	Readonly bool     `json:"readonly"`
+}
+
+func list(_ context.Context, inv *invocation) error {
+	var found []listing
+	for _, s := range inv.workspace.library.Skills() {
+		inv.warnOfBroken(slices.Concat(s.Problems, rulecheck.Skill(s)), "is broken")
+		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
+	}
+	return inv.writeList(found)
+}
+
+func (inv *invocation) warnOfBroken(problems skill.Diagnostics, consequence string) bool {
+	i := slices.IndexFunc(problems, func(d skill.Diagnostic) bool { return d.Severity == skill.Error })
+	if i >= 0 {
+		inv.warn(fmt.Sprintf("%s:%d %s: %s", problems[i].File, problems[i].Line, consequence, problems[i].Message))
+	}
+	return i >= 0
+}
+
+// writeList shows definitions that come in order of precedence.
+func (inv *invocation) writeList(found []listing) error {
+	if err := inv.noOperands(); err != nil {
+		return err
+	}
+	listings, byID := []*listing{}, map[string]*listing{}
+	for _, l := range found {
+		if first := byID[strings.ToLower(l.ID)]; first != nil {
+			first.Shadows = append(first.Shadows, l.Source)
+			continue
+		}
+		l.Shadows = []string{}
+		listings, byID[strings.ToLower(l.ID)] = append(listings, &l), &l
+	}
+	slices.SortFunc(listings, func(a, b *listing) int { return strings.Compare(a.ID, b.ID) })
+	if inv.flags.Bool("json") {
+		return failure(term.WriteJSON(inv.out, listings))
+	}
+	return failure(writeListings(inv.out, listings))
+}
+
+func writeListings(w io.Writer, listings []*listing) error {
+	style := term.StyleFor(w)
+	var b strings.Builder
+	for _, l := range listings {
+		source := l.Source
+		if len(l.Shadows) > 0 {
+			source += ", shadows " + strings.Join(l.Shadows, ", ")
+		}
+		fmt.Fprintf(&b, "%s  %s\n", style.Bold(term.Line(l.ID)), style.Dim(term.Line(source)))
+		if l.Description != "" {
+			fmt.Fprintf(&b, "%s\n", style.Wrap(term.Shorten(term.Line(l.Description), 180), "  "))
+		}
+		if l.abilities != nil {
+			fmt.Fprintf(&b, "%s\n", style.Wrap(style.Dim("Tools: "+cmp.Or(term.Line(strings.Join(l.Tools, ", ")), "none")), "  "))
+		}
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}

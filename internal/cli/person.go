@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/engine"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/live"
+)
+
+// A person answers a run's questions, on the command line or at the terminal.
+// Progress is written through it, and held back while a question is open.
+type person struct {
+	streams
+	present bool
+	view    *live.View // nil where progress is plain lines
+	// relay, if set, takes questions to an MCP client, which may give no answer.
+	relay   func(context.Context, *engine.Question) (answer any, given bool)
+	lines   *bufio.Reader
+	turn    chan struct{} // taken by the open question
+	reading chan typed
+
+	mu      sync.Mutex
+	answers map[string]string // by the question's path
+	used    map[string]bool
+	missing map[string]string // what each unanswered question takes
+	held    *bytes.Buffer
+}
+
+func newPerson(s streams, answers map[string]string) *person {
+	return &person{
+		streams: s, present: term.IsTerminal(s.in), lines: bufio.NewReader(s.in), turn: make(chan struct{}, 1),
+		answers: answers, used: map[string]bool{}, missing: map[string]string{},
+	}
+}
+
+func (p *person) Write(progress []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.held != nil {
+		return p.held.Write(progress)
+	}
+	return p.err.Write(progress)
+}
+
+// Style is that of stderr.
+func (p *person) Style() term.Style { return term.StyleFor(p.err) }
+
+func (p *person) locked(do func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	do()
+}
+
+func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any, error) {
+	if answer, given := p.answers[path]; given {
+		p.locked(func() { p.used[path] = true })
+		value, err := q.Output.Parse(answer)
+		if err != nil && q.Output.IsBool() {
+			err = fmt.Errorf("%q is neither yes nor no", answer)
+		}
+		if err != nil {
+			p.locked(func() { p.missing[path] = choices(q.Output) })
+			return nil, fmt.Errorf("%w, as --answer %s does not fit: %w", engine.ErrPaused, path, err)
+		}
+		return value, nil
+	}
+	if p.relay != nil {
+		if answer, given := p.relay(ctx, q); given || ctx.Err() != nil {
+			return answer, ctx.Err()
+		}
+		if path == "" { // a grant, which is refused, and for which a resume takes no --answer
+			return nil, engine.ErrPaused
+		}
+	}
+	if p.present {
+		if value, err := p.converse(ctx, q); err == nil || ctx.Err() != nil {
+			return value, err
+		}
+	}
+	p.locked(func() { p.missing[path] = choices(q.Output) })
+	return nil, fmt.Errorf("%w for an answer: %s", engine.ErrPaused, q.Text)
+}
+
+func (p *person) converse(ctx context.Context, q *engine.Question) (any, error) {
+	select {
+	case p.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	p.locked(func() { p.held = &bytes.Buffer{} })
+	defer p.locked(func() {
+		_, _ = io.Copy(p.err, p.held) // it is only progress
+		p.held = nil
+		<-p.turn
+	})
+	style := term.StyleFor(p.err)
+	fmt.Fprintln(p.err, style.Bold(term.Clean(q.Text)))
+	for {
+		line, err := p.read(ctx, live.Prompt{Label: strings.TrimPrefix(term.Line(choices(q.Output)), anyText) + "> ", Answers: offered(q.Output)})
+		if err != nil {
+			return nil, err
+		}
+		if value, err := q.Output.Parse(completed(line, q.Output.Choices())); err == nil {
+			return value, nil
+		}
+		fmt.Fprintln(p.err, "That is none of the answers.")
+	}
+}
+
+// completed returns the one choice that starts with what was typed, or else what was typed.
+func completed(line string, choices []string) string {
+	start := strings.ToLower(strings.TrimSpace(line))
+	matching := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return !strings.HasPrefix(strings.ToLower(choice), start) })
+	if start != "" && len(matching) == 1 {
+		return matching[0]
+	}
+	return line
+}
+
+// read returns what the person enters at a prompt, or else the next line of the input.
+func (p *person) read(ctx context.Context, prompt live.Prompt) (string, error) {
+	if p.view != nil {
+		return p.view.Read(ctx, prompt)
+	}
+	if p.present {
+		fmt.Fprint(p.err, prompt.Label)
+	}
+	line, err := p.readLine(ctx)
+	if err != nil && p.present {
+		fmt.Fprintln(p.err)
+	}
+	return line, err
+}
+
+type typed struct {
+	line string
+	err  error
+}
+
+// readLine gives up when ctx ends. A read cannot be cancelled, so the next question gets its line.
+func (p *person) readLine(ctx context.Context) (string, error) {
+	if p.reading == nil {
+		p.reading = make(chan typed, 1)
+		go func(into chan<- typed) {
+			line, err := p.lines.ReadString('\n')
+			if line != "" && !p.present {
+				err = nil // a file's last line may lack its newline
+			}
+			into <- typed{strings.TrimRight(line, "\r\n"), err}
+		}(p.reading)
+	}
+	select {
+	case t := <-p.reading:
+		p.reading = nil
+		return t.line, t.err
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+const anyText = "TEXT"
+
+// offered lists all that a question takes, or nothing if it takes any text.
+func offered(t *engine.Shape) []string {
+	if t.IsBool() {
+		return []string{"yes", "no"}
+	}
+	return t.Choices()
+}
+
+func choices(t *engine.Shape) string { return cmp.Or(strings.Join(offered(t), "|"), anyText) }
+
+// missingAnswers returns the flags that would answer the questions that paused the run.
+func (p *person) missingAnswers() string {
+	var flags strings.Builder
+	for _, path := range slices.Sorted(maps.Keys(p.missing)) {
+		if quoted, err := syntax.Quote(path+"="+p.missing[path], syntax.LangBash); err == nil {
+			flags.WriteString(" --answer " + quoted)
+		}
+	}
+	return flags.String()
+}
+
+// unused lists the paths of the answers that no question took.
+func (p *person) unused() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.answers)), func(path string) bool { return p.used[path] })
+}

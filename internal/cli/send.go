@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/harness/steering"
+	"skillrun/internal/run/journal"
+	"skillrun/internal/run/store"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
+)
+
+func sendCommand() command {
+	return command{
+		name: "send", arguments: "send RUN [STEP TEXT]", summary: "write to running sub-agents, or list them",
+		examples: "skillrun send last                                  who is running?\n" +
+			"skillrun send last 'reviews[1]' 'Skip the tests.'   to one item\n" +
+			"skillrun send last reviews 'Only security counts.'  to all of them\n" +
+			"skillrun send last api,docs 'Wrap up now.'          to several steps",
+		flags: sharedFlags(report.Formats, "json"), run: withStore(send),
+	}
+}
+
+// sendPatience is how long a run may take to answer. One that is suspended never does.
+const sendPatience = 10 * time.Second
+
+// errNotRunning is wrapped by the error for a run that has no process.
+var errNotRunning = errors.New("no agent is running")
+
+func send(ctx context.Context, inv *invocation, runs *store.Store) error {
+	words := inv.operands
+	if len(words) == 0 {
+		return errors.New("name a run, as in `skillrun send last`; `skillrun runs` lists them")
+	}
+	info, err := inv.findRun(runs, words[0])
+	if err != nil {
+		return err
+	} else if len(words) == 1 {
+		return inv.listRunning(ctx, runs, info)
+	}
+	text := strings.Join(words[2:], " ")
+	paths := strings.FieldsFunc(words[1], func(r rune) bool { return r == ',' || r == ' ' })
+	if strings.TrimSpace(text) == "" || len(paths) == 0 {
+		return fmt.Errorf("give a step and a message, as in `skillrun send %s STEP TEXT`; `skillrun send %[1]s` lists the steps", words[0])
+	}
+
+	receipt, err := inv.inquire(ctx, runs, info, paths, text)
+	if err != nil {
+		return failure(err)
+	} else if receipt.Error != "" {
+		return failure(errors.New("not sent: " + receipt.Error))
+	}
+	if err := inv.writeReached(info.ID, receipt.Reached); err != nil {
+		return failure(err)
+	}
+	missed := slices.DeleteFunc(paths, func(step string) bool {
+		return slices.ContainsFunc(receipt.Reached, func(path string) bool { return steering.Under(path, step) })
+	})
+	if len(missed) == 0 {
+		return nil
+	}
+	return failure(inv.whyMissed(ctx, runs, info, missed))
+}
+
+// inquire is journal.Send, with errors that say what became of the message.
+func (inv *invocation) inquire(ctx context.Context, runs *store.Store, info store.Info, paths []string, text string) (journal.Receipt, error) {
+	ctx, cancel := context.WithTimeout(ctx, sendPatience)
+	defer cancel()
+	receipt, err := journal.Send(ctx, runs, info.ID, paths, text)
+	if errors.Is(err, store.ErrUnanswered) && paths != nil {
+		return receipt, fmt.Errorf("run %s stopped while it took the message, which may or may not have arrived; `skillrun show %[1]s STEP` tells after a resume", info.ID)
+	} else if !errors.Is(err, store.ErrNotTaken) && !errors.Is(err, store.ErrUnanswered) {
+		return receipt, err
+	}
+	if info, err = runs.Find(info.ID); err != nil { // it may have ended meanwhile
+		return receipt, err
+	}
+	switch engine.Status(info.Status) {
+	case "running":
+		err = fmt.Errorf("run %s does not answer; if its process is suspended, let it go on and try again", info.ID)
+	case engine.Paused, engine.Interrupted:
+		err = fmt.Errorf("run %s is %s, so %w; `skillrun resume %[1]s` goes on with it", info.ID, info.Status, errNotRunning)
+	default:
+		err = fmt.Errorf("run %s has finished (%s), so %w", info.ID, info.Status, errNotRunning)
+	}
+	if paths != nil {
+		err = fmt.Errorf("not sent: %w", err)
+	}
+	return receipt, err
+}
+
+func (inv *invocation) listRunning(ctx context.Context, runs *store.Store, info store.Info) error {
+	receipt, err := inv.inquire(ctx, runs, info, nil, "")
+	if err != nil && !errors.Is(err, errNotRunning) {
+		return failure(err)
+	}
+	if inv.flags.Bool("json") {
+		return failure(term.WriteJSON(inv.out, append([]steering.Recipient{}, receipt.Running...)))
+	}
+	if len(receipt.Running) == 0 {
+		_, err = fmt.Fprintln(inv.out, cmp.Or(err, fmt.Errorf("run %s has no agent at work right now", info.ID)))
+		return failure(err)
+	}
+	rows := [][]string{{"STEP", "AGENT"}}
+	for _, r := range receipt.Running {
+		rows = append(rows, []string{term.Line(r.Path), term.Line(cmp.Or(r.Agent, "-"))})
+	}
+	_, err = io.WriteString(inv.out, term.Table(rows))
+	return failure(err)
+}
+
+func (inv *invocation) writeReached(run string, reached []string) error {
+	if inv.flags.Bool("json") {
+		return term.WriteJSON(inv.out, map[string]any{"run": run, "reached": append([]string{}, reached...)})
+	}
+	var lines strings.Builder
+	for _, path := range reached {
+		fmt.Fprintf(&lines, "Sent to %s\n", term.Line(path))
+	}
+	_, err := io.WriteString(inv.out, lines.String())
+	return err
+}

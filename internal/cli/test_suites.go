@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"skillrun/internal/author/skilltest"
+	"skillrun/internal/text/suggest"
+	"skillrun/skill"
+)
+
+// suites returns the skills that the operands name, or else those of the project that have cases.
+func (inv *invocation) suites() (suites []*skilltest.Suite, err error) {
+	if len(inv.operands) == 0 {
+		return inv.suitesUnder(".", inv.workspace.library.Skills())
+	}
+	for _, name := range inv.operands {
+		found, err := inv.suitesNamed(name)
+		if err != nil {
+			return nil, err
+		}
+		suites = append(suites, found...)
+	}
+	return suites, nil
+}
+
+// suitesNamed takes a skill, the file of a case, or a folder of skills.
+func (inv *invocation) suitesNamed(name string) ([]*skilltest.Suite, error) {
+	if skilltest.IsCaseFile(name) {
+		suite, err := skilltest.OfFile(name, inv.workspace.library)
+		return []*skilltest.Suite{suite}, err
+	}
+	s, err := inv.workspace.library.Skill(name, nil)
+	if err != nil {
+		if info, _ := os.Stat(inv.workspace.library.Locate(name).Path()); info != nil && info.IsDir() {
+			return inv.suitesUnder(name, nil)
+		}
+		return nil, err
+	}
+	suite := skilltest.Of(s, inv.workspace.library)
+	if suite.Cases == nil {
+		return nil, fmt.Errorf("%s has no cases; write one as %s, or save a run with `skillrun test %[1]s --save last`", name, suite.Folder().Join("NAME.yaml"))
+	}
+	suite.Untrusted = s.File.Origin == skill.Project && slices.Contains(bundledSkills(), strings.ToLower(name))
+	return []*skilltest.Suite{suite}, nil
+}
+
+// suitesUnder returns the skills in a folder, and among some others, for which the project has cases.
+func (inv *invocation) suitesUnder(dir string, others []*skill.Skill) (suites []*skilltest.Suite, err error) {
+	skills, _, err := inv.workspace.library.Under(dir)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for i, s := range append(skills, others...) {
+		suite := skilltest.Of(s, inv.workspace.library)
+		count, inFolder := len(suite.Cases), i < len(skills)
+		suite.Cases = slices.DeleteFunc(suite.Cases, func(file skill.Location) bool {
+			taken := seen[file.Path()]
+			seen[file.Path()] = true
+			return taken || !inFolder && file.Origin != skill.Project
+		})
+		suite.Partial = len(suite.Cases) < count
+		if len(suite.Cases) > 0 {
+			suites = append(suites, suite)
+		}
+	}
+	if suites == nil {
+		return nil, errors.New("no skill here has cases; they are the files tests/NAME.yaml beside a SKILL.md, and `skillrun new NAME` makes a skill with one")
+	}
+	return suites, nil
+}
+
+func onlyCase(suites []*skilltest.Suite, name string) (kept []*skilltest.Suite, err error) {
+	var names []string
+	for _, suite := range suites {
+		suite.Cases = slices.DeleteFunc(suite.Cases, func(file skill.Location) bool {
+			names = append(names, skilltest.Name(file))
+			return !strings.EqualFold(skilltest.Name(file), name)
+		})
+		suite.Partial = true
+		if len(suite.Cases) > 0 {
+			kept = append(kept, suite)
+		}
+	}
+	if kept == nil {
+		return nil, fmt.Errorf("there is no case %q%s", name, suggest.Cure(name, names))
+	}
+	return kept, nil
+}

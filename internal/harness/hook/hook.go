@@ -1,0 +1,152 @@
+// Package hook runs the hooks of Claude Code and Snow CLI that come before a sub-agent starts, and before
+// and after a tool call.
+//
+// Loading runs nothing. A hook can change a sub-agent's task but never stop its launch. One around a tool call
+// that cannot be used is not left out: it is loaded with its [Hook.Flaw]. A hook inherits no model or forge key,
+// and what a model wrote reaches it only on its standard input.
+package hook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"skillrun/internal/sys/jsonfile"
+	"skillrun/internal/sys/paths"
+	"skillrun/internal/sys/shell"
+)
+
+const (
+	maxOutput = 1 << 20
+	maxStderr = 1 << 10
+)
+
+// An Event is when a hook runs.
+type Event int
+
+// The events.
+const (
+	BeforeLaunch Event = iota
+	BeforeTool
+	AfterTool
+)
+
+// A Hook is one action of a hook file.
+type Hook struct {
+	Event   Event
+	Project bool // it comes from a repository, and so needs a grant
+	File    string
+	Command string // empty if the hook only adds a fixed text
+	// ReplacedBy is the project's file that takes the place of this hook of the user's, if the project's hooks may run.
+	ReplacedBy string
+	If         string // a permission rule that a tool call must match, or ""
+	Async      bool   // it has no say in a tool call
+	Flaw       string // why a hook around a tool call cannot be run, with its place and its cure
+
+	dialect *dialect
+	text    string
+	dir     string   // where it runs, if not in the workspace
+	env     []string // NAME=VALUE
+	timeout time.Duration
+	matcher string
+	matches func(fields map[string]string) bool // nil matches all
+	spent   *atomic.Bool                        // of one that runs only once
+}
+
+// A Launch is a sub-agent about to start.
+type Launch struct {
+	AgentID, AgentName string
+	Prompt             string
+	Dir                string // the workspace
+}
+
+// Matches reports whether the hook is meant for a launch. A built-in agent answers to our name for it, and
+// to that of the program which the hook was written for.
+func (h Hook) Matches(l Launch) bool {
+	return h.Event == BeforeLaunch && (h.matches(snowFields(l)) || h.matches(snowFields(h.dialect.rename(l))))
+}
+
+// DependsOn reports whether one of some files, by absolute paths without links, may decide what the hook does:
+// its own file, one in the folder of that or below it, or one whose name is in its command.
+func (h Hook) DependsOn(files []string) bool {
+	target, folder := paths.Real(h.File), paths.Real(filepath.Dir(h.File))
+	return slices.ContainsFunc(files, func(file string) bool {
+		_, beside := paths.Below(folder, file)
+		return beside || file == target || strings.Contains(h.Command, filepath.Base(file))
+	})
+}
+
+// Run returns the prompt that the agent is to start with. If the hook fails, that is the launch's, unchanged.
+func (h Hook) Run(ctx context.Context, l Launch) (prompt string, err error) {
+	a, err := h.ask(ctx, h.dialect.rename(l))
+	if err != nil {
+		return l.Prompt, fmt.Errorf("the hook %q in %s failed: %w", h.Command, h.File, err)
+	}
+	if h.dialect == snow && strings.TrimSpace(a.Prompt) != "" {
+		return a.Prompt, nil
+	}
+	if added := strings.TrimSpace(cmp.Or(a.AdditionalContext, a.HookSpecificOutput.AdditionalContext)); added != "" {
+		return added + "\n\n" + l.Prompt, nil
+	}
+	return l.Prompt, nil
+}
+
+type answer struct {
+	Prompt, AdditionalContext string
+	HookSpecificOutput        struct{ AdditionalContext string }
+}
+
+func (h Hook) ask(ctx context.Context, l Launch) (a answer, err error) {
+	if h.Command == "" {
+		if json.Unmarshal([]byte(h.text), &a) != nil || a == (answer{}) {
+			a = answer{AdditionalContext: h.text}
+		}
+		return a, nil
+	}
+	out, err := h.start(ctx, l.Dir, h.dialect.input(l))
+	if err != nil {
+		return a, err
+	}
+	if out.Code != 0 {
+		return a, exited(out)
+	}
+	_, err = decodeOutput(out, &a)
+	return a, err
+}
+
+var errTimeout = errors.New("it took longer")
+
+// start runs the hook's command to its end.
+func (h Hook) start(ctx context.Context, workspace, input string) (shell.Output, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, fmt.Errorf("%w than %v; its \"timeout\" is in %s", errTimeout, h.timeout, h.dialect.unitName))
+	defer cancel()
+	dir := paths.Real(cmp.Or(h.dir, workspace)) // as the paths in its input are
+	return shell.Run(ctx, shell.Command{
+		Script: h.Command, Dir: dir, Env: append([]string{"CLAUDE_PROJECT_DIR=" + dir, "SNOW_CWD=" + workspace}, h.env...),
+		Stdin: input, MaxOutput: maxOutput,
+	})
+}
+
+func exited(out shell.Output) error {
+	last := strings.TrimSpace(strings.ToValidUTF8(out.Stderr[max(len(out.Stderr)-maxStderr, 0):], ""))
+	return errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with code %d: %s", out.Code, last), ": "))
+}
+
+// decodeOutput reads what a hook printed into v. Output that does not try to be JSON is a log.
+func decodeOutput(out shell.Output, v any) (found bool, err error) {
+	stdout := strings.TrimSpace(strings.TrimPrefix(out.Stdout, "\uFEFF"))
+	if !strings.HasPrefix(stdout, "{") {
+		return false, nil
+	}
+	if err := jsonfile.Decode([]byte(stdout), v); err != nil {
+		return false, fmt.Errorf("its output is not the JSON object of a hook: %w", err)
+	}
+	return true, nil
+}

@@ -1,0 +1,109 @@
+package hook
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"skillrun/internal/sys/jsonfile"
+)
+
+// maxFrontmatter is far above any real list of hooks, and keeps YAML's search for repeated keys quick.
+const maxFrontmatter = 64 << 10
+
+// A Source is a skill, an agent or a plugin that may have hooks.
+type Source struct {
+	File        string // a skill's or an agent's; "" stands for the plugin itself
+	Frontmatter string // the YAML under that file's hooks key
+	Skill       bool
+	Plugin      string // the folder that ${CLAUDE_PLUGIN_ROOT} stands for
+	Project     bool   // its hooks need a grant
+	Dir         string // where they run, if not in the workspace
+}
+
+// Of returns a source's hooks around tool calls. It reads each source once, and is safe for concurrent use.
+func (s *Set) Of(from Source) []Hook {
+	if s.disabled || from.File != "" && from.Frontmatter == "" {
+		return nil
+	}
+	hooks, known := s.defined.Load(from)
+	if !known {
+		hooks, _ = s.defined.LoadOrStore(from, from.read())
+	}
+	return hooks.([]Hook)
+}
+
+func (from Source) read() []Hook {
+	h := Hook{Project: from.Project, File: from.File, dialect: claude, dir: from.Dir, env: []string{"CLAUDE_PLUGIN_ROOT=" + from.Plugin}}
+	s := &Set{heedsOnce: from.Skill}
+	if from.File == "" {
+		s.loadPlugin(h, from.Plugin)
+	} else if e, err := decodeFrontmatter(from.Frontmatter); err != nil {
+		s.unreadable(h, from.Frontmatter, fmt.Errorf("%s: its hooks cannot be read: %w", from.File, err))
+	} else {
+		h.env = append(h.env, "CLAUDE_SKILL_DIR="+filepath.Dir(from.File))
+		s.addEvents(h, e)
+	}
+	return slices.DeleteFunc(s.Hooks, func(h Hook) bool { return h.Event == BeforeLaunch })
+}
+
+func decodeFrontmatter(text string) (e events, _ error) {
+	if len(text) > maxFrontmatter {
+		return e, errors.New("they are longer than 64 KiB")
+	}
+	var document struct{ Hooks any }
+	if yaml.Unmarshal([]byte("hooks: "+text), &document) != nil {
+		return e, errors.New("they are not valid YAML; check their quotes and indentation")
+	}
+	data, err := json.Marshal(document.Hooks)
+	if err != nil {
+		return e, errors.New("a key among them is not text; put it in quotes")
+	}
+	return e, jsonfile.Decode(data, &e)
+}
+
+// A pluginHooks has its events under "hooks", or in a manifest also bare.
+type pluginHooks struct {
+	events
+	Hooks events `json:"hooks"`
+}
+
+// loadPlugin reads hooks/hooks.json, and the files and hooks that the manifest lists.
+func (s *Set) loadPlugin(h Hook, root string) {
+	add := func(h Hook, hooks pluginHooks) {
+		s.addEvents(h, hooks.events)
+		s.addEvents(h, hooks.Hooks)
+	}
+	load := func(h Hook, name string) {
+		var hooks pluginHooks
+		if h.File = filepath.Join(root, name); s.read(h, &hooks) {
+			add(h, hooks)
+		}
+	}
+	load(h, "hooks/hooks.json")
+
+	var manifest struct{ Hooks json.RawMessage }
+	if h.File = filepath.Join(root, ".claude-plugin/plugin.json"); !s.read(h, &manifest) || manifest.Hooks == nil {
+		return
+	}
+	entries := []json.RawMessage{manifest.Hooks}
+	if bytes.HasPrefix(manifest.Hooks, []byte("[")) {
+		_ = json.Unmarshal(bytes.Clone(manifest.Hooks), &entries) // it is a valid list
+	}
+	for _, entry := range entries {
+		var name string
+		var hooks pluginHooks
+		if json.Unmarshal(entry, &name) == nil && name != "" {
+			load(h, name)
+		} else if err := jsonfile.Decode(entry, &hooks); err != nil {
+			s.unreadable(h, string(entry), fmt.Errorf("%s: %w", h.File, err))
+		} else {
+			add(h, hooks)
+		}
+	}
+}

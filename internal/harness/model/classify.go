@@ -1,0 +1,150 @@
+package model
+
+import (
+	"cmp"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"html"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/text/lazy"
+)
+
+// connectionFailure classifies an error that came before any answer.
+func connectionFailure(err error) *failure {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f
+	}
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		if wrapper.Op == "parse" {
+			return &failure{kind: wrongAddress, what: "cannot be reached"}
+		}
+		err = wrapper.Err // without the URL and its credentials
+	}
+	f := &failure{kind: dropped, detail: err.Error()}
+	op, isOp := errors.AsType[*net.OpError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	switch {
+	case untrusted || notTLS || errors.Is(err, http.ErrSchemeMismatch):
+		f.kind = insecure
+	case isOp && (op.Op == "dial" || op.Op == "proxyconnect"):
+		f.kind = unreachable
+	}
+	return f
+}
+
+// refusal classifies an HTTP error.
+func refusal(status int, header http.Header, body []byte) *failure {
+	if status < http.StatusBadRequest {
+		return &failure{kind: wrongAddress, what: "redirects elsewhere", status: status, detail: secret.PublicURL(header.Get("Location"))}
+	}
+	f := readFailure(body)
+	f.status, f.wait = status, retryAfter(header)
+	f.kind = f.classify(status)
+	return f
+}
+
+// streamFailure classifies an error that a server sent in place of an answer, or
+// in the middle of one, after it had reported success.
+func streamFailure(body []byte) *failure {
+	f := readFailure(body)
+	status, _ := strconv.Atoi(f.code)
+	switch {
+	case status >= 400 && status <= 599:
+	case f.mentions("rate_limit", "too_many_requests"):
+		status = http.StatusTooManyRequests
+	case f.mentions("invalid_request", "invalid_prompt"):
+		status = http.StatusBadRequest
+	case f.mentions("unexpected endpoint"): // LM Studio
+		status = http.StatusNotFound
+	default:
+		status = http.StatusInternalServerError
+	}
+	f.kind = f.classify(status)
+	return f
+}
+
+// classify reads the server's words as well as the status, on which providers disagree.
+func (f *failure) classify(status int) *kind {
+	switch {
+	case status == http.StatusUnauthorized:
+		return wrongKey
+	case status == http.StatusPaymentRequired && f.wait > 0: // OpenRouter's limit on spending in flight
+		return throttled
+	case status == http.StatusPaymentRequired, f.mentions("credit balance is too low"),
+		// DashScope words its per-minute limit as OpenAI words an empty account.
+		f.mentions("insufficient_quota") && !f.mentions("token-limit", "allocated quota"):
+		return noCredit
+	case status == http.StatusRequestEntityTooLarge, f.mentions("request too large"): // OpenAI sends the latter as 429
+		return tooLong
+	case status == http.StatusTooManyRequests:
+		return throttled
+	case f.mentions("context_length_exceeded", "exceed_context_size", "context length", "context size", "context window",
+		"prompt is too long", "input is too long", "maximum prompt length", "maximum number of tokens allowed", "range of input length"):
+		return tooLong
+	case status == 529, status >= 500 && f.mentions("overloaded", "loading model"):
+		return overloaded
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, f.mentions("model_not_found"):
+		return wrongModel
+	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
+		return flaky
+	case status == http.StatusForbidden && !f.mentions("moderation", "flagged", "guardrail", "blocked"),
+		f.mentions("invalid_api_key", "valid api key", "api key not valid", "api key expired", "incorrect api key"):
+		return wrongKey
+	case f.mentions("not a valid model", "invalid model", "model not exist", "unknown model"):
+		return wrongModel
+	}
+	return refused
+}
+
+// readFailure finds the message in an error's body, wherever its provider puts it. It leaves the kind open.
+func readFailure(body []byte) *failure {
+	var list [1]json.RawMessage
+	if json.Unmarshal(body, &list) == nil && list[0] != nil { // Gemini
+		body = list[0]
+	}
+	type problem struct{ Message, Code, Type text }
+	var outer struct {
+		problem
+		Error  json.RawMessage
+		Detail text
+	}
+	if json.Unmarshal(body, &outer) != nil {
+		return &failure{detail: stripMarkup(string(body))}
+	}
+	p := outer.problem
+	if json.Unmarshal(outer.Error, &p) != nil && p.Message == "" {
+		_ = json.Unmarshal(outer.Error, &p.Message) // a bare string, or nothing
+	}
+	return &failure{code: string(p.Code), class: string(p.Type), detail: string(cmp.Or(p.Message, outer.Detail, text(body)))}
+}
+
+var markup = lazy.Regexp(`(?is)<(script|style).*?</(script|style)>|<[^>]*>`)
+
+func stripMarkup(page string) string {
+	if !strings.HasPrefix(strings.TrimSpace(page), "<") {
+		return page
+	}
+	return html.UnescapeString(markup().ReplaceAllString(page, " "))
+}
+
+// text is a JSON string, or the source of any other value sent in its place.
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' || data[0] == 'n' {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	*t = text(data)
+	return nil
+}
+
+// present reports whether a field was sent with a value other than null.
+func present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }

@@ -1,0 +1,157 @@
+package permission
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"skillrun/internal/sys/paths"
+)
+
+// WithReadingGit adds the git commands that only look, if the grants name git at all. Claude Code runs those
+// unasked, so a skill that grants itself `git commit` counts on them for the commands in its text.
+func WithReadingGit(grants []Rule) []Rule {
+	if !slices.ContainsFunc(grants, func(r Rule) bool { return r.tool == "Bash" && strings.HasPrefix(r.pattern, "git ") }) {
+		return grants
+	}
+	const commands = "branch,branch -a,branch -r,branch --show-current,describe *,diff *,log *,ls-files *,merge-base *," +
+		"remote -v,rev-parse *,show *,status *"
+	grants = slices.Clip(grants)
+	for command := range strings.SplitSeq(commands, ",") {
+		grants = append(grants, Rule{"Bash", "git " + command})
+	}
+	return grants
+}
+
+func (l *line) gap(grants []Rule) *gap {
+	var patterns []pattern
+	for _, r := range grants {
+		if r.tool != "Bash" {
+			continue
+		}
+		if r.pattern == "" || l.isLine(r) {
+			return nil
+		}
+		if p, ok := l.pattern(r); ok {
+			patterns = append(patterns, p)
+		}
+	}
+	if l.obscure != "" {
+		return l.whole(l.obscure)
+	}
+	var found gap
+	for _, c := range l.commands {
+		if note := c.lack(patterns, 0); note != "" {
+			rule, p := l.ruleFor(c)
+			if !found.add(rule, note) {
+				return l.whole(found.note)
+			}
+			patterns = append(patterns, p)
+		}
+	}
+	if patterns == nil { // even a line that runs nothing needs some grant
+		return l.whole("")
+	}
+	for _, target := range l.writes {
+		if rule, ok := l.mayWrite(target, grants); !ok && !found.add(rule, "a redirection writes to "+show(target)) {
+			return l.whole(found.note)
+		}
+	}
+	if found.rules == nil {
+		return nil
+	}
+	return &found
+}
+
+// mayWrite reports whether the grants permit a redirection. If not, it returns the rule that would, or else the zero Rule.
+func (l *line) mayWrite(target word, grants []Rule) (lacking Rule, ok bool) {
+	abs := l.destination(target)
+	if _, inScratch := paths.Below(l.scratch, abs); inScratch {
+		return Rule{}, true
+	}
+	if abs == "" || l.guarded(abs) {
+		return Rule{}, false
+	}
+	a := l.access("Write", abs)
+	// Edit alone is about the workspace, and a redirection can lead anywhere.
+	ok = slices.ContainsFunc(grants, func(r Rule) bool { return a.grantedBy(r) && (r.pattern != "" || a.name != abs) })
+	if ok || spelled(a.rule()) != a.rule() {
+		return Rule{}, ok
+	}
+	return a.rule(), false
+}
+
+// destination is the absolute path that a word leads to, or "" if that cannot be told.
+func (l *line) destination(w word) string {
+	switch {
+	case !w.known():
+		return ""
+	case filepath.IsAbs(w.text):
+		return leadsTo(w.text)
+	case l.moves:
+		return ""
+	}
+	return leadsTo(l.workspace + string(filepath.Separator) + w.text) // not cleaned: link/.. is where the link leads
+}
+
+const uncovered = "no rule covers "
+
+// idle commands do nothing, and need no grant.
+var idle = strings.Fields("true false :")
+
+// lack says what keeps the patterns from permitting a command, or nothing.
+func (c command) lack(patterns []pattern, depth int) string {
+	if len(c.assigns) == 0 && (len(c.args) == 0 || slices.Contains(idle, c.args[0].text)) {
+		return ""
+	}
+	note := uncovered + show(slices.Concat(c.assigns, c.args)...)
+	if depth > deepestWrapping {
+		return note
+	}
+	inner, wraps := c.unwrap()
+	if wraps && inner.args != nil && slices.Contains(transparent, c.args[0].text) && inner.lack(patterns, depth+1) == "" {
+		return ""
+	}
+	for _, p := range patterns {
+		if !p.matches(c) && !p.matches(c.withoutPager()) {
+			continue
+		}
+		why := p.hazard(c)
+		switch {
+		case !wraps || p.exact():
+		case inner.args == nil:
+			why = "it is unclear what " + show(c.args...) + " would run"
+		case p.names(inner):
+			why = p.hazard(inner)
+		default: // a grant for xargs is none for whatever it runs
+			why = inner.lack(patterns, depth+1)
+		}
+		if why == "" {
+			return ""
+		}
+		note = why
+	}
+	return note
+}
+
+// exact reports whether a pattern spells out a program and all of its arguments.
+func (p pattern) exact() bool {
+	return len(p.args) > 1 && !p.open && !strings.Contains(joined(p.args), star)
+}
+
+// names reports whether a pattern for a wrapper goes on to the command that is wrapped.
+func (p pattern) names(inner command) bool {
+	return slices.Contains(p.args[1:], inner.args[0])
+}
+
+func (c command) withoutPager() command {
+	if len(c.args) > 2 && c.args[0].text == "git" && c.args[1].text == "--no-pager" {
+		c.args = slices.Concat(c.args[:1], c.args[2:])
+	}
+	return c
+}
+
+// show writes words for a message.
+func show(words ...word) string {
+	return brief(strings.NewReplacer(separator, " ", unknown, "…").Replace(joined(words)))
+}

@@ -1,0 +1,50 @@
+package permission
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Guard is a deny or an ask rule from another program's settings. It can only restrict.
+type Guard struct {
+	Rule
+	Ask  bool   // the person may still permit what it matches
+	File string // that holds it, as messages name it
+	Root string // the absolute folder in which its paths start, besides the workspace
+}
+
+func (g Guard) matches(a action) bool {
+	if a.deniedBy(g.Rule) {
+		return true
+	}
+	if g.pattern == "" || !takesPath(g.tool) || strings.HasPrefix(g.pattern, "//") || strings.HasPrefix(g.pattern, "~/") {
+		return false
+	}
+	if file, ok := a.(access); ok && !file.mayMatch(g.pattern) {
+		return false
+	}
+	return a.deniedBy(Rule{g.tool, absolute(g.Root, floating(g.pattern))})
+}
+
+// liftedBy reports whether the person's own grants answer an ask rule: the rule itself does, and so do narrower ones.
+func (g Guard) liftedBy(grants []Rule, a action, p *places) bool {
+	if slices.Contains(grants, g.Rule) {
+		return true
+	}
+	narrower := slices.DeleteFunc(slices.Clone(grants), func(r Rule) bool {
+		sample := strings.ReplaceAll(r.pattern, "*", "x")
+		switch {
+		case r.pattern == "":
+			return !g.matches(use{tool: r.tool})
+		case r.tool == "Bash":
+			return !g.matches(newLine(p, Request{Subject: sample}))
+		case r.tool == "WebFetch":
+			sample = "https://" + strings.TrimPrefix(sample, "domain:")
+		case takesPath(r.tool):
+			return !g.matches(p.file(r.tool, filepath.FromSlash(sample)))
+		}
+		return !g.matches(use{tool: r.tool, subject: sample})
+	})
+	return len(narrower) > 0 && a.gap(narrower) == nil
+}

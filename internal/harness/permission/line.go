@@ -1,0 +1,224 @@
+package permission
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"skillrun/internal/sys/shell"
+	"skillrun/internal/text/lazy"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const longestLine = 256 << 10 // bytes that are parsed
+
+// A line is the action of Bash: all that a command line would run, write and read, at any depth.
+type line struct {
+	*places
+	expander
+	text          string
+	commands      []command
+	writes, reads []word // by redirection
+	hasValues     bool   // values are inserted into it, so its text does not say all that it does
+	moves         bool   // it changes folder, so nobody knows where a relative path leads
+	obscure       string // why no pattern can permit it
+	unread        bool   // there may be more commands than those listed
+}
+
+// A command is one run of a program. Without args it only assigns.
+type command struct{ assigns, args []word }
+
+func newLine(p *places, request Request) *line {
+	vars := map[string]string{"HOME": os.Getenv("HOME")}
+	for _, entry := range request.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		vars[name] = value
+	}
+	for i, value := range request.Values {
+		vars[shell.Variable(i)] = value
+	}
+	l := parseLine(p, expander{vars: vars}, request.Subject)
+	l.hasValues = len(request.Values) > 0
+	return l
+}
+
+// misread finds what bash and the parser may read differently: control characters, and a line that is
+// continued within a word or a comment.
+var misread = lazy.Regexp(`[\x00-\x08\x0b-\x1f]|[^ \t]\\\n|(^|[\s;&|()])#.*\\\n`)
+
+func parseLine(p *places, e expander, text string) *line {
+	l := &line{places: p, expander: e, text: text}
+	if len(text) > longestLine {
+		l.obscure, l.unread = "it is too long to check", true
+		return l
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		l.obscure, l.unread = "it is not valid bash: "+err.Error(), true
+		return l
+	}
+	if misread().MatchString(text) {
+		l.obscure, l.unread = "it has a control character, or a backslash that joins two lines", true
+	}
+	syntax.Walk(file, l.visit)
+	l.unread = l.unread || l.mayResetVariable()
+	return l
+}
+
+// mayResetVariable reports whether the line reads a variable whose value we think we know, and may also set it.
+func (l *line) mayResetVariable() bool {
+	for name := range l.vars {
+		reads := strings.Count(l.text, "$"+name) + strings.Count(l.text, "${"+name)
+		if reads > 0 && strings.Count(l.text, name) > reads {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *line) source(node syntax.Node) string {
+	return l.text[min(int(node.Pos().Offset()), len(l.text)):min(int(node.End().Offset()), len(l.text))]
+}
+
+func (l *line) giveUp(node syntax.Node) {
+	if l.obscure == "" {
+		l.obscure = "no pattern covers " + brief(l.source(node))
+	}
+}
+
+// visit lists the syntax that is understood. All else, such as arithmetic, can run what its text does not show.
+func (l *line) visit(node syntax.Node) bool {
+	switch node := node.(type) {
+	case nil, *syntax.File, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.TimeClause,
+		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem,
+		*syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.ProcSubst:
+	case *syntax.Stmt:
+		if node.Cmd == nil { // $(< file) reads without a command
+			l.giveUp(node)
+		}
+	case *syntax.CallExpr:
+		l.call(node)
+	case *syntax.Redirect:
+		l.redirect(node)
+	case *syntax.Assign:
+		if node.Index != nil || node.Array != nil || node.Append {
+			l.giveUp(node)
+		}
+	case *syntax.WordIter:
+		if !l.private(node.Name.Value) {
+			l.giveUp(node)
+		}
+	case *syntax.ParamExp:
+		if !inert(node) {
+			l.giveUp(node)
+		}
+	case *syntax.CmdSubst:
+		if node.TempFile || node.ReplyVar || node.Backquotes && strings.ContainsAny(l.source(node), `\#'"`) {
+			l.giveUp(node)
+		}
+		if doc := quotedText(node); doc != nil {
+			syntax.Walk(doc, l.visit)
+			return false
+		}
+	default:
+		l.giveUp(node)
+	}
+	return true
+}
+
+// quotedText returns the here-document of $(cat <<EOF …), which is how models write a long argument.
+func quotedText(subst *syntax.CmdSubst) *syntax.Redirect {
+	if len(subst.Stmts) != 1 || len(subst.Stmts[0].Redirs) != 1 || subst.Stmts[0].Redirs[0].Hdoc == nil {
+		return nil
+	}
+	call, ok := subst.Stmts[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Assigns) > 0 || len(call.Args) != 1 || call.Args[0].Lit() != "cat" {
+		return nil
+	}
+	return subst.Stmts[0].Redirs[0]
+}
+
+var lowerCase = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
+
+// private reports whether setting a variable matters neither to the shell nor to its children.
+func (l *line) private(name string) bool {
+	_, exported := os.LookupEnv(name)
+	_, given := l.vars[name]
+	return lowerCase().MatchString(name) && !exported && !given
+}
+
+func (l *line) call(call *syntax.CallExpr) {
+	c := command{args: l.words(call.Args...)}
+	for _, assign := range call.Assigns {
+		if assign.Name == nil || len(c.args) == 0 && l.private(assign.Name.Value) {
+			continue
+		}
+		var x expansion
+		if assign.Value != nil {
+			l.expand(&x, assign.Value.Parts, false)
+		}
+		c.assigns = append(c.assigns, word{text: assign.Name.Value + "=" + string(x.text)})
+	}
+	if len(c.args) == 2 && c.args[0].text == "cd" && (c.args[1].text == l.workspace || c.args[1].text == ".") && !l.moves {
+		return // it is there already
+	}
+	l.moves = l.moves || slices.ContainsFunc(c.args, func(w word) bool { return w.text == "cd" || w.text == "pushd" })
+	l.commands = append(l.commands, c)
+}
+
+var (
+	descriptor = lazy.Regexp(`^(\d+-?|-)$`)
+	noFiles    = strings.Fields("/dev/null /dev/stdout /dev/stderr /dev/stdin")
+)
+
+func (l *line) redirect(r *syntax.Redirect) {
+	target := l.words(r.Word)[0]
+	if r.N != nil && !descriptor().MatchString(r.N.Value) {
+		l.giveUp(r)
+	}
+	switch r.Op {
+	case syntax.WordHdoc:
+	case syntax.Hdoc, syntax.DashHdoc:
+		if !target.known() || mayEndEarly(l.body(r), target.text) {
+			l.obscure = cmp.Or(l.obscure, "the end of its here-document is unclear")
+		}
+	case syntax.RdrIn, syntax.DplIn:
+		if !target.known() || strings.HasPrefix(target.text, "/dev/") && !slices.Contains(noFiles, target.text) { // /dev/tcp is the network
+			l.giveUp(r)
+		}
+		l.reads = append(l.reads, target)
+	default:
+		if r.Op == syntax.DplOut && descriptor().MatchString(target.text) || slices.Contains(noFiles, target.text) {
+			return
+		}
+		if r.Op == syntax.DplOut { // its word is expanded twice
+			l.giveUp(r)
+		}
+		l.writes = append(l.writes, target)
+	}
+}
+
+// mayEndEarly reports whether bash could end a here-document before the parser does: at lines that it
+// joins, or at one that only starts with the delimiter.
+func mayEndEarly(body, delimiter string) bool {
+	for line := range strings.Lines(body) {
+		rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter)
+		if strings.HasSuffix(line, "\\\n") || ok && strings.Contains(rest, ")") {
+			return true
+		}
+	}
+	return false
+}
+
+// body is the text of a here-document, where bash would look for its end.
+func (l *line) body(r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	if strings.ContainsAny(l.source(r.Word), `'"\`) {
+		return strings.ReplaceAll(r.Hdoc.Lit(), "\\\n", "\n") // no lines are joined here
+	}
+	return l.source(r.Hdoc)
+}

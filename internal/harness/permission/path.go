@@ -1,0 +1,216 @@
+package permission
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/lazy"
+)
+
+func takesPath(tool string) bool { return toolname.Reads(tool) || toolname.Edits(tool) }
+
+// places are the folders of a policy, and for a command that of its scope.
+type places struct {
+	workspace, scratch, home string // absolute, without links
+	protected                []string
+	resolved                 *sync.Map // from a pattern to the same without links
+}
+
+func newPlaces(policy Policy) places {
+	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected, resolved: new(sync.Map)}
+	if home, err := os.UserHomeDir(); err == nil {
+		p.home = paths.Real(home)
+	}
+	return p
+}
+
+func (p places) with(scratch string) *places {
+	if scratch != "" {
+		p.scratch = paths.Real(scratch)
+	}
+	return &p
+}
+
+// leadsTo follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
+func leadsTo(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	}
+	dir, base := filepath.Split(name)
+	if _, err := os.Lstat(name); !errors.Is(err, fs.ErrNotExist) || base == "" || base == ".." {
+		return ""
+	}
+	if len(dir) > len(filepath.VolumeName(dir))+1 {
+		dir = dir[:len(dir)-1]
+	}
+	if dir = leadsTo(dir); dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, base)
+}
+
+// guarded reports whether no Edit grant can reach a path.
+func (p *places) guarded(abs string) bool {
+	return paths.InGit(filepath.ToSlash(abs)) || paths.Within(abs, p.protected)
+}
+
+func (p *places) access(tool, abs string) access {
+	if name, ok := paths.Below(p.workspace, abs); ok {
+		return p.file(tool, name)
+	}
+	return p.file(tool, abs)
+}
+
+// An access is the action of a file tool. Its name is as in [Request.Subject].
+type access struct {
+	*places
+	tool, name string
+	abs        string
+	folded     string // abs in lower case, with slashes
+}
+
+func (p *places) file(tool, name string) access {
+	abs := name
+	if !filepath.IsAbs(abs) {
+		abs = p.workspace + string(filepath.Separator) + name
+	}
+	abs = filepath.Clean(abs)
+	return access{p, tool, name, abs, strings.ToLower(filepath.ToSlash(abs))}
+}
+
+func (a access) reads() bool { return a.name != "" && toolname.Reads(a.tool) }
+
+// deniedBy ignores letter case, as some file systems do. A relative pattern holds at any depth, also in the
+// folders beside the workspace, and /path may be absolute too.
+func (a access) deniedBy(r Rule) bool {
+	switch pattern := r.pattern; {
+	case !r.covers(a.tool) || pattern == "":
+		return r.covers(a.tool)
+	case a.name == "" || !a.mayMatch(pattern):
+		return false
+	case strings.HasPrefix(pattern, "//"), strings.HasPrefix(pattern, "~/"), strings.HasPrefix(pattern, "../"):
+		return a.matches(pattern, strings.ToLower) || a.matches(a.withoutLinks(pattern), strings.ToLower)
+	case strings.HasPrefix(pattern, "/"):
+		return a.matches(pattern, strings.ToLower) || a.deniedBy(Rule{r.tool, "/" + pattern})
+	default:
+		// The folders above the workspace do not count, or Read(tmp) would deny all of one in /tmp.
+		name := strings.ToLower(a.fromWorkspace())
+		for strings.HasPrefix(name, "../") {
+			name = name[len("../"):]
+		}
+		return holds(strings.ToLower(floating(pattern)), name)
+	}
+}
+
+// mayMatch quickly rules out most files for a relative pattern with one plain name, since a listing asks about them all.
+func (a access) mayMatch(pattern string) bool {
+	plain := strings.Trim(pattern, "*/.")
+	return pattern[0] == '/' || strings.HasPrefix(pattern, "../") || strings.ContainsAny(plain, `*?[{\/~`) || strings.Contains(a.folded, strings.ToLower(plain))
+}
+
+// floating lets a relative pattern match at any depth.
+func floating(pattern string) string {
+	if strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "../") {
+		return pattern
+	}
+	return "**/" + path.Clean(pattern)
+}
+
+// absolute makes a pattern start in a folder.
+func absolute(dir, pattern string) string {
+	return "//" + strings.TrimPrefix(path.Join(escapeGlob(dir), pattern), "/")
+}
+
+// withoutLinks follows the links in the plain start of a pattern that leads out of the workspace.
+func (p *places) withoutLinks(pattern string) string {
+	if known, ok := p.resolved.Load(pattern); ok {
+		return known.(string)
+	}
+	start, rest := doublestar.SplitPattern(pattern + "/**")
+	switch start = filepath.FromSlash(start); pattern[0] {
+	case '~':
+		start = filepath.Join(p.home, start[1:])
+	case '.':
+		start = filepath.Join(p.workspace, start)
+	default:
+		start = filepath.Join("/", strings.TrimLeft(start, `/\`))
+	}
+	resolved := absolute(paths.Real(start), rest)
+	p.resolved.Store(pattern, resolved)
+	return resolved
+}
+
+// fromWorkspace is the file's path with slashes, which starts with ../ outside the workspace.
+func (a access) fromWorkspace() string {
+	name, _ := paths.Below(a.workspace, a.abs)
+	return cmp.Or(name, filepath.ToSlash(a.abs))
+}
+
+func (a access) gap(grants []Rule) *gap {
+	if a.name == "" && toolname.Reads(a.tool) || slices.ContainsFunc(grants, a.grantedBy) {
+		return nil
+	}
+	return &gap{rules: []Rule{spelled(a.rule())}}
+}
+
+// grantedBy heeds letter case.
+func (a access) grantedBy(r Rule) bool {
+	return r.covers(a.tool) && (r.pattern == "" || a.matches(r.pattern, strings.Clone))
+}
+
+var globSyntax = lazy.Regexp(`[*?[\]{}\\,|]`)
+
+func escapeGlob(name string) string {
+	return globSyntax().ReplaceAllString(filepath.ToSlash(name), `\$0`)
+}
+
+// rule is the narrowest that permits writing to the file.
+func (a access) rule() Rule {
+	if filepath.IsAbs(a.name) {
+		return Rule{"Edit", "//" + strings.TrimPrefix(escapeGlob(a.name), "/")}
+	}
+	return Rule{"Edit", "./" + escapeGlob(path.Clean(a.name))}
+}
+
+// readRule is one that names the file, as a person would write it.
+func (a access) readRule() Rule {
+	if rule := (Rule{"Read", escapeGlob(a.fromWorkspace())}); spelled(rule) == rule && !strings.Contains(a.name, "**") {
+		return rule
+	}
+	return Rule{"Read", "**/" + escapeGlob(filepath.Base(a.abs))}
+}
+
+// matches reads a pattern as .gitignore does: a folder stands for all in it, and a name without a slash for
+// any depth. Only //absolute, ~/in-home and ../beside patterns reach outside the workspace.
+func (a access) matches(pattern string, fold func(string) string) bool {
+	if strings.HasPrefix(pattern, "../") {
+		pattern = absolute(a.workspace, pattern)
+	}
+	name, ok := paths.Below(a.workspace, a.abs)
+	switch {
+	case strings.HasPrefix(pattern, "//"):
+		name, ok = strings.TrimPrefix(filepath.ToSlash(a.abs), "/"), true
+	case strings.HasPrefix(pattern, "~/"):
+		name, ok = paths.Below(a.home, a.abs)
+		pattern = pattern[2:]
+	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
+		pattern = "**/" + pattern
+	}
+	return ok && holds(fold(strings.TrimLeft(pattern, "/")), fold(name))
+}
+
+// holds reports whether a pattern matches a file, or a folder above it.
+func holds(pattern, name string) bool {
+	return doublestar.MatchUnvalidated(path.Join(pattern, "**"), name+"/x")
+}

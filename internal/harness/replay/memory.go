@@ -1,0 +1,85 @@
+package replay
+
+import (
+	"context"
+	"encoding/json"
+
+	"skillrun/engine"
+)
+
+// A Memory keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
+type Memory interface {
+	// Reply returns the reply to a call, which ask gets from the model unless it is remembered.
+	Reply(job *engine.Job, call Call, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
+	// Spoil says that the job's replies led to no usable answer, and must never be served.
+	Spoil(job *engine.Job)
+	// Act returns the outcome of an act of a job, which do brings about unless it is remembered.
+	// An error of do is not remembered.
+	Act(ctx context.Context, job *engine.Job, act Act, do func() (string, error)) (string, error)
+	// Writes returns those that were finished for a step, from an index on. It may lack those that this process added.
+	Writes(step string, from int) ([]Write, error)
+	// Wrote adds one, at the next index.
+	Wrote(step string, index int, write Write) error
+}
+
+// A Write is a finished tool call or command that may have changed something.
+type Write struct {
+	Call    string `json:"call"`   // the same for all that would repeat it
+	Number  int    `json:"number"` // counts those of its Call, from 1
+	By      string `json:"by"`     // the attempt that made it
+	Summary string `json:"summary"`
+	Command bool   `json:"command,omitempty"`
+	Output  any    `json:"-"`
+}
+
+// DoneBefore comes before the output of a write that another conversation made.
+const DoneBefore = "This call was not run now: an earlier try at this task made it, and got the output below. " +
+	"Things may have changed since. To run it once more, call it again.\n\n"
+
+// A Call is a request to a model.
+type Call struct {
+	Server  string // its address, which may hold credentials
+	Request []byte // all else that decides the reply
+	Shared  bool   // another run's reply will do
+	// Unsound reports whether a remembered reply must not be served. It may be nil.
+	Unsound func(reply json.RawMessage) bool
+}
+
+// Takes reports whether a remembered reply may answer the call.
+func (c Call) Takes(reply json.RawMessage) bool { return c.Unsound == nil || !c.Unsound(reply) }
+
+// An Act is something that an agent does, other than asking its model.
+type Act struct {
+	Key     string // stands for the act, and for all that the job did before it
+	Summary string // for people
+	// Writes says that it must not be repeated blindly when its outcome is unknown.
+	Writes bool
+	// Notes, which may be nil, are kept with its outcome.
+	Notes Notes
+}
+
+// Notes are what an agent learns from its acts besides their output, and must learn again when they are replayed.
+type Notes interface {
+	// Take returns what has been learned since it was last called, or nil.
+	Take() json.RawMessage
+	// Restore learns what Take returned.
+	Restore(json.RawMessage)
+}
+
+// none is the Memory of a run that is not stored.
+type none struct{}
+
+func (none) Spoil(*engine.Job) {}
+
+func (none) Writes(string, int) ([]Write, error) { return nil, nil }
+
+func (none) Wrote(string, int, Write) error { return nil }
+
+func (none) Reply(_ *engine.Job, _ Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+	reply, err := ask()
+	return reply, false, err
+}
+
+func (none) Act(_ context.Context, _ *engine.Job, _ Act, do func() (string, error)) (string, error) {
+	return do()
+}

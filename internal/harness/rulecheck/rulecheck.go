@@ -1,0 +1,102 @@
+// Package rulecheck finds the permission rules that cannot be read in skills, agents and settings.
+package rulecheck
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/settings"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/text/suggest"
+	"skillrun/skill"
+)
+
+// Skill reports the permission rules of a skill that cannot be read. A grant is then left out, with
+// a warning. A denial is an error, since running without it would permit what the author forbade.
+func Skill(s *skill.Skill) (problems skill.Diagnostics) {
+	var unknown []syntax.Text
+	for _, rule := range syntax.Of(s).AllowedTools {
+		if _, err := permission.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
+			unknown = append(unknown, rule)
+		} else if err != nil {
+			problems.Warnf(rule, "this grants nothing: %v", err)
+		}
+	}
+	syntax.WarnOfUnknownTools(unknown, &problems)
+	for _, rule := range syntax.Of(s).DisallowedTools {
+		checkDenial(rule.Value, func() syntax.Text { return rule }, &problems)
+	}
+	return problems
+}
+
+// Agent is Skill for an agent. A rule in its tool list that cannot be read gives it no tool.
+func Agent(a *skill.Agent) (problems skill.Diagnostics) {
+	place := func(rule string) syntax.Text {
+		content, _ := syntax.Read(a.File) // a file that has gone since gives no place
+		return content.From(max(0, strings.Index(content.Value, rule)))
+	}
+	for _, rule := range a.Tools {
+		if _, err := permission.Parse(rule); err != nil && toolname.Resolve(rule) != nil { // the agent itself tells of unknown names
+			problems.Warnf(place(rule), "this tool is left out: %v", err)
+		}
+	}
+	for _, rule := range a.DisallowedTools {
+		checkDenial(rule, func() syntax.Text { return place(rule) }, &problems)
+	}
+	return problems
+}
+
+// Settings reports what is wrong with the rules of the settings in a folder, and with the tools that they give to built-in agents.
+// A list that no agent would get is an error, since its author counts on it as a limit.
+func Settings(library *skill.Library, folder string) (skill.Diagnostics, error) {
+	user, err := settings.Load(folder, "", os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	problems := ToolLists(library, user)
+	for _, rule := range slices.Concat(user.Allow, user.Deny) {
+		if _, err := permission.Parse(rule.Text); err != nil {
+			problems = append(problems, skill.Diagnostic{File: rule.File, Line: rule.Line, Column: rule.Column, Severity: skill.Error, Message: err.Error()})
+		}
+	}
+	return problems, nil
+}
+
+// ToolLists checks the tools that loaded settings give to agents.
+func ToolLists(library *skill.Library, user *settings.Settings) (problems skill.Diagnostics) {
+	add := func(severity skill.Severity, line, column int, message string) {
+		problems = append(problems, skill.Diagnostic{File: user.File, Line: line, Column: column, Severity: severity, Message: message})
+	}
+	for _, list := range user.ToolLists {
+		if _, err := library.Agent("builtin:"+list.Agent, nil); err != nil {
+			add(skill.Error, list.Line, 1, fmt.Sprintf("only a built-in agent takes its tools from the settings, and others from their files: %v", err))
+		}
+		for _, rule := range list.Tools {
+			if _, err := permission.Parse(rule.Text); toolname.IsUnknown(rule.Text) {
+				add(skill.Warning, rule.Line, rule.Column, fmt.Sprintf("unknown tool %q is left out, unless one of your MCP servers has it%s",
+					rule.Text, suggest.Cure(rule.Text, toolname.Known)))
+			} else if err != nil {
+				add(skill.Error, rule.Line, rule.Column, err.Error())
+			}
+		}
+	}
+	return problems
+}
+
+// checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny,
+// and a rule that can match nothing, as it guards nothing in that program either.
+func checkDenial(rule string, place func() syntax.Text, problems *skill.Diagnostics) {
+	_, err := permission.Parse(rule)
+	switch {
+	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error
+	case toolname.IsUnknown(rule), errors.As(err, new(permission.Slip)):
+		problems.Warnf(place(), "%v", err)
+	default:
+		problems.Errorf(place(), "this denial cannot be kept: %v", err)
+	}
+}

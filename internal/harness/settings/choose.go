@@ -1,0 +1,190 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/text/suggest"
+)
+
+// ErrNoModel says that no model is named anywhere. None is ever chosen implicitly.
+var ErrNoModel = errors.New("no model is named")
+
+// A Choice is a model and what goes with it.
+type Choice struct {
+	Endpoint     model.Endpoint
+	Name         string // PROFILE/NAME, or the name as typed beside a base URL; [Settings.Run] takes it back
+	SystemPrompt string // the profile's, which goes before the agent's
+	Price        Price
+}
+
+// Run returns the run's model, from the values of --model and --base-url or else from the settings. A name is
+// an alias, PROFILE/NAME, a profile that has a model, or a model of the openai profile. With a base URL it is
+// sent as it is.
+func (s *Settings) Run(name, baseURL string) (Choice, error) {
+	named := modelName{text: strings.TrimSpace(name)}
+	if named.text == "" {
+		named = s.model
+	}
+	switch {
+	case named.text == "":
+		return Choice{}, ErrNoModel
+	case baseURL == "":
+		return s.choose(named)
+	}
+	direct := model.Profile{BaseURL: baseURL, KeyVariable: "SKILLRUN_API_KEY", KeyOptional: true}
+	endpoint, err := direct.Endpoint(named.text, s.getenv)
+	if err != nil {
+		return Choice{}, err
+	}
+	return Choice{Endpoint: endpoint, Name: named.text, Price: s.prices[fold(named.text)]}, nil
+}
+
+// For returns the model of one prompt. The first of these decides: the settings' entry for one of the agent's
+// ids, the profile that its definition names, the alias for the model that a skill or agent file names, and
+// the run's model. If that is left and run is the zero Choice, the error is [ErrNoModel].
+//
+// The files may be a stranger's. So their model is only ever an alias, and their profile only one to which
+// the user has given a model.
+func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c Choice, warning string, err error) {
+	entry := s.entry(agentIDs)
+	_, aliased := s.aliases[fold(name)]
+	switch {
+	case entry.profile != "":
+		c, warning, err = s.ofProfile(entry.profile, entry.model)
+		err = at(entry.place, err)
+	case entry.model != "":
+		c, err = s.choose(modelName{entry.model, entry.place})
+	case profile != "":
+		c, warning, err = s.ofProfile(profile, "")
+	case aliased:
+		c, err = s.choose(modelName{text: name})
+	case strings.Contains(name, "/") && fold(name) != fold(run.Name):
+		warning = fmt.Sprintf("a skill or agent file cannot choose a provider, so the run's model stands in for %q; to use it, add it to the aliases in %s", name, s.fileName())
+	}
+	switch {
+	case err != nil || c.Name != "":
+		return c, warning, err
+	case run.Name == "":
+		return Choice{}, warning, ErrNoModel
+	}
+	return run, warning, nil
+}
+
+func (s *Settings) fileName() string { return cmp.Or(s.File, "your settings") }
+
+func (s *Settings) entry(ids []string) agent {
+	for _, id := range ids {
+		if a := s.agents[fold(id)]; a.model != "" || a.profile != "" {
+			return a
+		}
+	}
+	return agent{}
+}
+
+// ofProfile gives a warning in place of a choice if there is no such profile, or no model to ask it for.
+func (s *Settings) ofProfile(profileName, name string) (Choice, string, error) {
+	p, found, err := s.profile(profileName, name == "")
+	switch {
+	case err != nil:
+		return Choice{}, "", err
+	case !found:
+		return Choice{}, fmt.Sprintf("there is no profile %q, so the run's model stands in; add it to the profiles in %s", profileName, s.fileName()), nil
+	case name == "" && p.model == "":
+		return Choice{}, fmt.Sprintf("the profile %q has no model, so the run's model stands in; give it one in %s", profileName, s.fileName()), nil
+	}
+	c, err := s.choice(profileName, p, cmp.Or(name, p.model))
+	return c, "", err
+}
+
+// profile looks in the settings, then among the built-in profiles, then among Snow CLI's. When the profile is
+// to supply the model, a built-in one that cannot gives way to Snow CLI's of the same name.
+func (s *Settings) profile(name string, needsModel bool) (profile, bool, error) {
+	p, known := s.profiles[foldProfile(name)]
+	if known && (p.place != "" || !needsModel) {
+		return p, true, nil
+	}
+	if snow, found, err := snowProfile(s.home, name); found || err != nil {
+		return snow, found, err
+	}
+	return p, known, nil
+}
+
+// choose follows an alias, if the name is one. Its error names the line of the settings that is at fault.
+func (s *Settings) choose(name modelName) (Choice, error) {
+	if alias, ok := s.aliases[fold(name.text)]; ok {
+		if next, ok := s.aliases[fold(alias.text)]; ok && fold(next.text) != fold(alias.text) {
+			return Choice{}, fmt.Errorf("%s: an alias cannot stand for the alias %s; write PROFILE/NAME", alias.place, alias.text)
+		}
+		name = alias
+	}
+	c, err := s.resolve(name.text)
+	return c, at(name.place, err)
+}
+
+// resolve reads PROFILE/NAME, a profile that has a model, or a model of the openai profile.
+func (s *Settings) resolve(text string) (Choice, error) {
+	profileName, name, qualified := strings.Cut(text, "/")
+	p, found, err := s.profile(profileName, name == "")
+	switch {
+	case err != nil:
+		return Choice{}, err
+	case found && name == "" && p.model == "":
+		return Choice{}, fmt.Errorf("%q names a profile but no model: write %s/NAME", text, profileName)
+	case found:
+		return s.choice(profileName, p, cmp.Or(name, p.model))
+	}
+	profiles := slices.Sorted(maps.Keys(s.profiles))
+	choices := "the profiles are " + strings.Join(profiles, ", ") + ", and --base-url reaches any other server"
+	if qualified {
+		if nearest := suggest.Nearest(profileName, profiles); nearest != "" {
+			choices = fmt.Sprintf("did you mean %q? If not, %s", nearest, choices)
+		}
+		return Choice{}, fmt.Errorf("unknown profile %q in the model %q; %s", profileName, text, choices)
+	}
+	c, err := s.choice("openai", s.profiles["openai"], text)
+	if err != nil {
+		return Choice{}, fmt.Errorf("%w; a bare name means openai, so for another provider write PROFILE/%s; %s", err, text, choices)
+	}
+	return c, nil
+}
+
+// choice fills in the variables of a profile, for one of its models.
+func (s *Settings) choice(profileName string, p profile, name string) (Choice, error) {
+	var missing string
+	if p.APIKey, missing = secret.Expand(p.APIKey, s.getenv); missing != "" {
+		return Choice{}, fmt.Errorf("the profile %s needs a key: set %s", profileName, missing)
+	}
+	endpoint, err := p.Endpoint(name, s.getenv)
+	if err != nil {
+		return Choice{}, err
+	}
+	endpoint.Headers = maps.Clone(p.headers)
+	for _, header := range slices.Sorted(maps.Keys(p.headers)) {
+		text, missing := secret.Expand(p.headers[header], s.getenv)
+		text = strings.TrimSpace(text)
+		switch {
+		case missing != "":
+			return Choice{}, fmt.Errorf("the profile %s needs a value for its header %s: set %s", profileName, header, missing)
+		case strings.ContainsFunc(text, unicode.IsControl):
+			return Choice{}, fmt.Errorf("the header %s of the profile %s holds a line break or another control character: remove it", header, profileName)
+		}
+		endpoint.Headers[header] = text
+	}
+	full := profileName + "/" + name
+	return Choice{endpoint, full, p.systemPrompt, cmp.Or(s.prices[fold(full)], s.prices[fold(name)])}, nil
+}
+
+func at(place string, err error) error {
+	if err == nil || place == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", place, err)
+}

@@ -1,0 +1,178 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"skillrun/internal/harness/mcpclient"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/text/lazy"
+)
+
+var (
+	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
+	headerName   = lazy.Regexp("^[\\w!#$%&'*+.^`|~-]+$")
+)
+
+func (s *Settings) parse(content []byte) error {
+	top, err := open(s.File, content)
+	if err != nil {
+		return err
+	}
+	top.read(fields{
+		"model":       func(v value) { s.model = modelName{v.text(), v.place()} },
+		"profiles":    each(foldProfile, s.readProfile),
+		"aliases":     each(fold, s.readAlias),
+		"agents":      each(fold, s.readAgent),
+		"prices":      each(fold, s.readPrice),
+		"mcp_servers": each(strings.TrimSpace, s.readServer),
+		"allow":       func(v value) { s.Allow = v.rules() },
+		"deny":        func(v value) { s.Deny = v.rules() },
+		"pass_env":    s.readPassEnv,
+	})
+	return errors.Join(top.problems...)
+}
+
+func (s *Settings) readPassEnv(v value) {
+	items := []value{v}
+	if v.node.Kind != yaml.ScalarNode {
+		items = v.list()
+	}
+	for _, item := range items {
+		names, err := secret.Names(item.text())
+		if err != nil {
+			item.problem("%s %v", v.key, err)
+		}
+		s.PassEnv = append(s.PassEnv, names...)
+	}
+}
+
+func (s *Settings) readProfile(v value) {
+	p, problems := s.profiles[foldProfile(v.key)], len(v.problems)
+	var key, keyVariable string
+	v.read(fields{
+		"model":         into(&p.model),
+		"system_prompt": into(&p.systemPrompt),
+		"api_key":       into(&key),
+		"api_key_env": func(v value) {
+			keyVariable = strings.Trim(v.text(), "${}")
+			if !variableName().MatchString(keyVariable) {
+				v.problem("%s takes the name of an environment variable, such as WORK_API_KEY; the key itself goes in api_key", v.key)
+			}
+		},
+		"base_url": func(v value) {
+			p.BaseURL = v.text()
+			if _, err := model.ParseBaseURL(p.BaseURL); err != nil {
+				v.problem("%v", err)
+			}
+		},
+		"api": func(v value) {
+			api := fold(v.text())
+			p.Responses = api == "responses"
+			if !p.Responses && api != "chat" {
+				v.problem("%s takes chat or responses", v.key)
+			}
+		},
+		"headers": func(v value) {
+			p.headers = map[string]string{}
+			for _, header := range v.entries(strings.ToLower) {
+				p.headers[header.key] = header.text()
+				if !headerName().MatchString(header.key) {
+					header.problem("a header's name is one word, such as X-Team, followed by a colon and a space")
+				}
+			}
+		},
+	})
+	switch {
+	case len(v.problems) > problems: // what is missing may only be misspelt
+	case v.key == "" || strings.Contains(v.key, "/"):
+		v.problem("%q cannot stand for PROFILE in PROFILE/NAME: give the profile a name without a slash", v.key)
+	case p.BaseURL == "":
+		v.problem("the profile %s is not built in, so it needs a base_url", v.key)
+	case key != "" && keyVariable != "":
+		v.problem("the profile %s has both api_key and api_key_env; keep one of them", v.key)
+	case key != "" || keyVariable != "":
+		p.APIKey, p.KeyVariable, p.KeyOptional = key, keyVariable, false
+	}
+	p.place = v.place()
+	s.profiles[foldProfile(v.key)] = p
+}
+
+func (s *Settings) readAlias(v value) {
+	if v.node.Kind != yaml.ScalarNode || v.text() == "" {
+		v.problem("the alias %s takes a model, as PROFILE/NAME", v.key)
+		return
+	}
+	s.aliases[fold(v.key)] = modelName{v.text(), v.place()}
+}
+
+func (s *Settings) readAgent(v value) {
+	a := agent{place: v.place()}
+	v.read(fields{
+		"model":   into(&a.model),
+		"profile": into(&a.profile),
+		"tools":   func(tools value) { s.ToolLists = append(s.ToolLists, ToolList{v.key, v.line, tools.rules()}) },
+	})
+	s.agents[fold(v.key)] = a
+}
+
+func (s *Settings) readPrice(v value) {
+	var input, cached, output *float64
+	problems := len(v.problems)
+	v.read(fields{
+		"input":  func(v value) { input = new(v.dollars()) },
+		"cached": func(v value) { cached = new(v.dollars()) },
+		"output": func(v value) { output = new(v.dollars()) },
+	})
+	if input != nil && output != nil {
+		s.prices[fold(v.key)] = Price{Input: *input, Cached: *cmp.Or(cached, input), Output: *output, Known: true}
+	} else if len(v.problems) == problems {
+		v.problem("the price of %s needs both input and output", v.key)
+	}
+}
+
+func (s *Settings) readServer(v value) {
+	server, disabled, problems := mcpclient.Server{Name: v.key}, false, len(v.problems)
+	v.read(fields{
+		"type": into(&server.Type), "command": into(&server.Command), "cwd": into(&server.Dir), "url": into(&server.URL),
+		"env":      func(v value) { server.Env = v.texts(strings.TrimSpace) },
+		"headers":  func(v value) { server.Headers = v.texts(strings.ToLower) },
+		"disabled": func(v value) { disabled = v.boolean() },
+		"args": func(v value) {
+			for _, arg := range v.list() {
+				server.Args = append(server.Args, arg.verbatim())
+			}
+		},
+	})
+	if disabled || len(v.problems) > problems {
+		return
+	}
+	if err := server.Check(); err != nil {
+		v.problem("MCP server %q: %v", v.key, err)
+	}
+	s.Servers = append(s.Servers, server)
+}
+
+// rules reads a list, or one line of names and rules as skill files have it.
+func (v value) rules() (rules []Rule) {
+	add := func(at value, text string) {
+		if text != "" {
+			rules = append(rules, Rule{text, at.file, at.node.Line, at.node.Column})
+		}
+	}
+	if v.node.Kind == yaml.ScalarNode {
+		for _, text := range toolname.Separate(v.text()) {
+			add(v, text)
+		}
+		return rules
+	}
+	for _, item := range v.list() {
+		add(item, item.text())
+	}
+	return rules
+}

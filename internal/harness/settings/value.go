@@ -1,0 +1,198 @@
+package settings
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/suggest"
+)
+
+// A value is a YAML node under its key. Reading it as what it is not records a problem and gives the zero
+// value, so one pass finds them all. No problem quotes a value, since it may be a key.
+type value struct {
+	*document
+	node *yaml.Node
+	key  string
+	line int
+}
+
+type document struct {
+	file     string
+	problems []error
+}
+
+var yamlError = lazy.Regexp(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?([^\n]*)`)
+
+// open returns the top of a file's only document.
+func open(file string, content []byte) (value, error) {
+	top := value{document: &document{file: file}, node: &yaml.Node{}, key: "the file", line: 1}
+	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
+		var node yaml.Node
+		err := decoder.Decode(&node)
+		if errors.Is(err, io.EOF) {
+			return top, nil
+		}
+		if err == nil {
+			err = node.Decode(new(any)) // refuses an anchor that holds itself or multiplies without end
+		}
+		if err != nil {
+			if match := yamlError().FindStringSubmatch(err.Error()); match != nil {
+				return top, fmt.Errorf("%s:%s: not valid YAML: %s%s", file, cmp.Or(match[1], "1"), match[2], likelyCause(content))
+			}
+			return top, fmt.Errorf("%s: %w", file, err)
+		}
+		switch next := top.child(top.key, node.Content[0].Line, node.Content[0]); {
+		case top.empty():
+			top = next
+		case !next.empty():
+			return top, fmt.Errorf("%s: a second document starts here; remove the --- above it", next.place())
+		}
+	}
+}
+
+// likelyCause names a slip that is hard to see, and that YAML's own words do not point to.
+func likelyCause(content []byte) string {
+	for i, line := range strings.Split(string(content), "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("; remove the ``` in line %d", i+1)
+		case strings.Contains(line, ":\u00A0"), strings.HasPrefix(line, "\u00A0"):
+			return fmt.Sprintf("; line %d has a no-break space where a plain one belongs", i+1)
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && !bytes.HasPrefix(content, []byte("{")):
+			return fmt.Sprintf("; line %d is indented with a tab, and YAML takes only spaces", i+1)
+		}
+	}
+	return ""
+}
+
+func (v value) child(key string, line int, node *yaml.Node) value {
+	return value{v.document, cmp.Or(node.Alias, node), key, line}
+}
+
+func (v value) place() string { return fmt.Sprintf("%s:%d", v.file, v.line) }
+
+func (v value) problem(format string, args ...any) {
+	v.problems = append(v.problems, fmt.Errorf("%s: %s", v.place(), fmt.Sprintf(format, args...)))
+}
+
+func (v value) empty() bool { return v.node.ShortTag() == "!!null" }
+
+func (v value) is(kind yaml.Kind, wanted string) bool {
+	if v.node.Kind != kind && !v.empty() {
+		v.problem("%s takes %s", v.key, wanted)
+	}
+	return v.node.Kind == kind && !v.empty()
+}
+
+// verbatim is text with the white space around it.
+func (v value) verbatim() string {
+	if !v.is(yaml.ScalarNode, "text; put it in quotes if it holds a colon or starts with a bracket") {
+		return ""
+	}
+	return v.node.Value
+}
+
+func (v value) text() string { return strings.TrimSpace(v.verbatim()) }
+
+func (v value) boolean() (b bool) {
+	if v.node.Decode(&b) != nil {
+		v.problem("%s takes true or false", v.key)
+	}
+	return b
+}
+
+func (v value) dollars() float64 {
+	n, err := strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(v.node.Value), "$"), 64)
+	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
+		v.problem("%s takes the dollars for a million tokens, such as 1.25", v.key)
+	}
+	return n
+}
+
+func (v value) list() (items []value) {
+	if v.is(yaml.SequenceNode, "a list, such as [a, b]") {
+		for _, node := range v.node.Content {
+			items = append(items, v.child("each item of "+v.key, node.Line, node))
+		}
+	}
+	return items
+}
+
+// entries returns a mapping's values in order, and then those merged in with << that it does not replace.
+// Keys are the same if they are once normalized.
+func (v value) entries(normalize func(string) string) (entries []value) {
+	if !v.is(yaml.MappingNode, "lines of the form NAME: VALUE, with a space after the colon") {
+		return nil
+	}
+	var merged []value
+	lines := map[string]int{}
+	for pair := range slices.Chunk(v.node.Content, 2) {
+		entry := v.child(strings.TrimSpace(pair[0].Value), pair[0].Line, pair[1])
+		switch line := lines[normalize(entry.key)]; {
+		case pair[0].ShortTag() == "!!merge" && entry.node.Kind == yaml.SequenceNode:
+			merged = append(merged, entry.list()...)
+		case pair[0].ShortTag() == "!!merge":
+			merged = append(merged, entry)
+		case line != 0:
+			entry.problem("%s is already given in line %d; keep one of them", entry.key, line)
+		default:
+			entries, lines[normalize(entry.key)] = append(entries, entry), entry.line
+		}
+	}
+	for _, source := range merged {
+		for _, entry := range source.entries(normalize) {
+			if lines[normalize(entry.key)] == 0 {
+				entries, lines[normalize(entry.key)] = append(entries, entry), entry.line
+			}
+		}
+	}
+	return entries
+}
+
+func (v value) texts(normalize func(string) string) map[string]string {
+	texts := map[string]string{}
+	for _, entry := range v.entries(normalize) {
+		texts[entry.key] = entry.verbatim()
+	}
+	return texts
+}
+
+// fields says how to read each key that a mapping may have.
+type fields map[string]func(value)
+
+// read skips a key without a value, as if it were not there.
+func (v value) read(f fields) {
+	squash := func(key string) string { return strings.NewReplacer("-", "", " ", "").Replace(fold(key)) }
+	known := slices.Collect(maps.Keys(f))
+	for _, entry := range v.entries(squash) {
+		switch i := slices.IndexFunc(known, func(key string) bool { return squash(key) == squash(entry.key) }); {
+		case i >= 0 && !entry.empty():
+			f[known[i]](entry)
+		case i < 0 && strings.ContainsAny(entry.key, ":="):
+			entry.problem("write a key, a colon, a space and then the value")
+		case i < 0:
+			entry.problem("unknown key %q in %s%s", entry.key, v.key, suggest.Cure(entry.key, known))
+		}
+	}
+}
+
+func into(text *string) func(value) { return func(v value) { *text = v.text() } }
+
+func each(normalize func(string) string, read func(value)) func(value) {
+	return func(v value) {
+		for _, entry := range v.entries(normalize) {
+			read(entry)
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package tool
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/sys/shell"
+)
+
+func init() { define("Bash", bashDescription, bashArgs{}, bash) }
+
+const bashDescription = "Run a command in bash, without input or a terminal. Each call starts afresh in the project's root, and " +
+	"whatever it leaves running is ended. Of long output only the start and the end are shown. Each command of a line " +
+	"needs permission, so keep lines simple, and prefer the tools for reading, searching and editing files."
+
+const (
+	defaultTimeout = 2 * time.Minute
+	maxTimeout     = 10 * time.Minute
+	headSize       = 12 << 10
+	tailSize       = 20 << 10 // failures are summed up at the end
+	endless        = 1 << 30  // bytes of output that no honest command prints
+)
+
+type bashArgs struct {
+	Command     string `json:"command" jsonschema:"The command line."`
+	Timeout     int    `json:"timeout,omitempty" jsonschema:"In milliseconds. Default: 120000. At most: 600000."`
+	Description string `json:"description,omitempty" jsonschema:"What it does, in a few words."`
+}
+
+var (
+	errTimeout = errors.New("timeout")
+	errEndless = errors.New("endless output")
+)
+
+func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
+	if strings.TrimSpace(args.Command) == "" {
+		return "", errors.New("command is empty; give a command line")
+	}
+	workspace, err := caller.Files.workspace.home()
+	if err != nil {
+		return "", err
+	}
+	command := shell.Command{Script: args.Command, Dir: workspace.path, Env: caller.Env, Readonly: caller.Readonly || caller.Files.at != ""}
+	command.Inherits = secret.Filter{Credentials: true, Pass: caller.PassEnv}
+	if caller.Scratch != "" {
+		command.Env = append(slices.Clip(command.Env), "SKILLRUN_SCRATCH="+caller.Scratch)
+		command.Writable = []string{caller.Scratch}
+	}
+	if err := caller.Permit(ctx, permission.Request{Tool: "Bash", Subject: args.Command, Env: command.Env}); err != nil {
+		return "", err
+	}
+	timeout := min(cmp.Or(time.Duration(args.Timeout)*time.Millisecond, defaultTimeout), maxTimeout)
+	ctx, stop := context.WithTimeoutCause(ctx, timeout, errTimeout)
+	defer stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	printed := &ends{cancel: cancel}
+	command.Transcript = printed
+	result, err := shell.Run(ctx, command)
+
+	var status string
+	switch {
+	case errors.Is(err, errTimeout):
+		status = fmt.Sprintf("Failed: the command was ended after %d ms; timeout can be up to %d", timeout.Milliseconds(), maxTimeout.Milliseconds())
+	case errors.Is(err, errEndless):
+		status = "Failed: the command was ended, as its output seemed endless"
+	case err != nil:
+		return "", err
+	default:
+		status = fmt.Sprintf("Exit code %d", result.Code)
+	}
+	output := printed.String()
+	if result.Code != 0 {
+		if advice := command.Inherits.Advice(args.Command, output); advice != "" {
+			status += ". " + advice + ". Only the user can do that"
+			if caller.Warn != nil {
+				caller.Warn(advice)
+			}
+		}
+	}
+	return output + "(" + status + ".)", nil
+}
+
+// ends keeps the start and the end of a command's output.
+type ends struct {
+	head, tail []byte
+	total      int64
+	cancel     context.CancelCauseFunc
+}
+
+func (e *ends) Write(p []byte) (int, error) {
+	e.total += int64(len(p))
+	if e.total > endless {
+		e.cancel(errEndless)
+	}
+	n := min(len(p), headSize-len(e.head))
+	e.head = append(e.head, p[:n]...)
+	if len(e.tail) > 8*tailSize {
+		e.tail = append(e.tail[:0], e.tail[len(e.tail)-tailSize:]...)
+	}
+	e.tail = append(e.tail, p[n:]...)
+	return len(p), nil
+}
+
+func (e *ends) String() string {
+	if e.total <= headSize+tailSize {
+		return readable(slices.Concat(e.head, e.tail))
+	}
+	// The cuts fall between lines, where there are any, and else between characters.
+	head, tail := e.head[:runeStart(e.head, headSize-1)], e.tail[len(e.tail)-tailSize:]
+	for range utf8.UTFMax - 1 {
+		if !utf8.RuneStart(tail[0]) {
+			tail = tail[1:]
+		}
+	}
+	if i := bytes.LastIndexByte(e.head, '\n'); i >= 0 {
+		head = e.head[:i+1]
+	}
+	if i := bytes.IndexByte(tail[:len(tail)-1], '\n'); i >= 0 {
+		tail = tail[i+1:]
+	}
+	return fmt.Sprintf("%s(%d bytes are left out here. To see them, filter the output, or send it to a file and search that.)\n%s",
+		readable(head), e.total-int64(len(head)+len(tail)), readable(tail))
+}
+
+// readable returns output as whole lines of bounded length.
+func readable(output []byte) string {
+	if bytes.IndexByte(output, 0) >= 0 {
+		return fmt.Sprintf("(%s of binary output are not shown. Pipe it through strings or od.)\n", plural(len(output), "byte"))
+	}
+	var b strings.Builder
+	for line := range bytes.Lines(output) {
+		text, _ := chomp(line)
+		b.WriteString(shorten(text, maxLine) + "\n")
+	}
+	return b.String()
+}

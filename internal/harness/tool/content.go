@@ -1,0 +1,160 @@
+package tool
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"skillrun/internal/sys/textfile"
+)
+
+const (
+	blockSize  = 4 << 20  // a larger file is read in pieces, and not cached
+	cacheSize  = 32 << 20 // bytes
+	cacheEntry = 200      // about what one costs besides its content
+)
+
+// A version identifies one content of a file. The zero version promises nothing.
+type version struct {
+	root, name    string
+	size, changed int64
+}
+
+// A cache holds the contents of files. When full it drops some at random, which unlike dropping the oldest
+// still helps a repeated search of more than fits.
+type cache struct {
+	mu    sync.Mutex
+	items map[version]*cached
+	size  int64
+}
+
+type cached struct {
+	slot[[]byte]
+	cost int64
+}
+
+func (c *cache) get(e entry, load func() ([]byte, error)) ([]byte, error) {
+	if e.version == (version{}) {
+		return load()
+	}
+	c.mu.Lock()
+	item := c.items[e.version]
+	if item == nil {
+		item = &cached{cost: e.size + cacheEntry}
+		c.add(e.version, item)
+	}
+	c.mu.Unlock()
+	return item.get(load)
+}
+
+func (c *cache) add(v version, item *cached) {
+	if c.items == nil {
+		c.items = map[version]*cached{}
+	}
+	c.size += item.cost
+	for old, dropped := range c.items {
+		if c.size <= cacheSize {
+			break
+		}
+		c.size -= dropped.cost
+		delete(c.items, old)
+	}
+	c.items[v] = item
+}
+
+const bom = "\uFEFF"
+
+var errBinary = errors.New("it is binary")
+
+// blocks calls each with the pieces of a text file, without its byte order mark, until each returns false. A piece
+// ends with a line, unless that is longer than blockSize. It is valid during the call only, and must not be changed.
+func (w *Workspace) blocks(ctx context.Context, source file, each func(block []byte) bool) error {
+	if source.size > blockSize {
+		return stream(ctx, source, each)
+	}
+	content, err := w.contents.get(source.entry, func() ([]byte, error) { return load(ctx, source) })
+	if err != nil {
+		return err
+	}
+	if isBinary(content) {
+		return errBinary
+	}
+	each(bytes.TrimPrefix(content, []byte(bom)))
+	return nil
+}
+
+// stream reads a large file.
+func stream(ctx context.Context, source file, each func(block []byte) bool) error {
+	f, err := source.tree.open(ctx, source.entry)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	// The limit keeps a file that is still being written from holding us for ever.
+	r := bufio.NewReaderSize(io.LimitReader(f, source.size), blockSize)
+	switch start, err := r.Peek(blockSize); {
+	case err != nil && !isEnd(err):
+		return err
+	case isBinary(start) || textfile.IsUTF16(start):
+		return errBinary
+	case bytes.HasPrefix(start, []byte(bom)):
+		_, _ = r.Discard(len(bom))
+	}
+	for ctx.Err() == nil {
+		block, err := r.Peek(blockSize)
+		if err != nil && !isEnd(err) {
+			return err
+		}
+		if end := bytes.LastIndexByte(block, '\n') + 1; err == nil && end > 0 {
+			block = block[:end]
+		}
+		if !each(block) || err != nil {
+			return nil
+		}
+		_, _ = r.Discard(len(block))
+	}
+	return ctx.Err()
+}
+
+// load reads a small file, and turns UTF-16 into UTF-8. Of a binary one it keeps only enough to tell.
+func load(ctx context.Context, source file) ([]byte, error) {
+	r, err := source.tree.open(ctx, source.entry)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	content := make([]byte, source.size)
+	n, err := io.ReadFull(r, content)
+	if err != nil && !isEnd(err) {
+		return nil, err
+	}
+	content = content[:n]
+	if textfile.IsUTF16(content) {
+		f := textfile.Decode(string(content))
+		if !f.Lossless() {
+			return []byte{0}, nil
+		}
+		content = []byte(bom + f.Text)
+	}
+	if isBinary(content) {
+		return []byte{0}, nil
+	}
+	return content, nil
+}
+
+func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
+
+// isBinary decides as git does.
+func isBinary(start []byte) bool { return bytes.IndexByte(start[:min(len(start), 8000)], 0) >= 0 }
+
+// chomp returns a line without its ending, and whether it had one.
+func chomp(line []byte) (text []byte, ended bool) {
+	text, ended = bytes.CutSuffix(line, []byte("\n"))
+	if ended {
+		text = bytes.TrimSuffix(text, []byte("\r"))
+	}
+	return text, ended
+}

@@ -1,0 +1,130 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
+)
+
+// A listing collects the wanted files on a disk. Where git knows the files, it looks at no others.
+type listing struct {
+	*disk
+	wanted  func(name string) bool
+	folders map[string]bool // whether each is one, and is reached through no link
+	entries []entry
+}
+
+func (d *disk) list(ctx context.Context, dir string, wanted func(string) bool) ([]entry, error) {
+	if _, err := d.readDir(dir); err != nil { // git would call an unreadable folder empty
+		return nil, err
+	}
+	l := listing{disk: d, wanted: wanted, folders: map[string]bool{dir: true}}
+	err := l.enter(ctx, dir)
+	return l.entries, err
+}
+
+// enter lists a folder without what git ignores.
+func (l *listing) enter(ctx context.Context, dir string) error {
+	names, known, err := l.visible(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if !known {
+		return l.walk(ctx, dir)
+	}
+	for _, name := range names {
+		if nested, ok := strings.CutSuffix(name, "/"); !ok {
+			l.add(name)
+		} else if l.isRepository(nested) {
+			if err := l.enter(ctx, nested); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// walk lists all of a folder, down to the repositories in it.
+func (l *listing) walk(ctx context.Context, dir string) (err error) {
+	children, _ := l.readDir(dir) // one that cannot be read has none
+	for _, child := range children {
+		switch name := path.Join(dir, child.Name()); {
+		case !child.IsDir():
+			l.add(name)
+		case l.isRepository(name):
+			err = l.enter(ctx, name)
+		case l.isFolder(name):
+			err = l.walk(ctx, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (l *listing) isRepository(name string) bool {
+	return l.isFolder(name) && holdsRepository(filepath.Join(l.path, name))
+}
+
+func (l *listing) add(name string) {
+	if !l.wanted(name) || paths.InGit(path.Base(name)) || !l.isFolder(path.Dir(name)) {
+		return
+	}
+	if info, err := os.Lstat(filepath.Join(l.path, name)); err == nil && !info.IsDir() { // or else it has gone
+		l.entries = append(l.entries, l.entry(name, info))
+	}
+}
+
+// isFolder is needed because git's index goes on naming the files of a folder that has become a link.
+func (l *listing) isFolder(name string) bool {
+	is, asked := l.folders[name]
+	if !asked && !paths.InGit(path.Base(name)) && name != "." && l.isFolder(path.Dir(name)) {
+		info, err := l.root.Lstat(name)
+		is = err == nil && info.IsDir()
+		l.folders[name] = is
+	}
+	return is
+}
+
+func (d *disk) readDir(name string) ([]fs.DirEntry, error) {
+	f, err := d.openFile(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.ReadDir(-1)
+}
+
+// visible returns what git does not ignore in dir, as [git.Repo.WorkingFiles] does. Git knows nothing
+// outside a repository, nor in a folder that it ignores, which is only reached by naming it.
+func (d *disk) visible(ctx context.Context, dir string) (names []string, known bool, err error) {
+	abs := filepath.Join(d.path, dir)
+	repo, err := d.workspace.repository(ctx, abs)
+	if errors.Is(err, git.ErrNoRepository) {
+		return nil, false, nil
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	if names, err = repo.WorkingFiles(ctx); err != nil {
+		return nil, false, err
+	}
+	inRepo, _ := paths.Below(repo.Root(), abs)
+	names = under(names, inRepo, func(name string) string { return name })
+	names = slices.DeleteFunc(names, func(name string) bool { return name == inRepo+"/" }) // a submodule that is not checked out
+	if dir != inRepo {
+		for i, name := range names {
+			names[i] = strings.TrimPrefix(dir+"/"+relative(inRepo, name), "./")
+		}
+	}
+	return names, len(names) > 0 || inRepo == ".", nil
+}

@@ -1,0 +1,104 @@
+// Package ir is what the planner makes of a skill: a tree of steps, which the engine and the views read.
+//
+// A [Plan] is public, as planner.Plan, so its exported members are a promise to Go programs.
+// Its steps are not: only this package's functions lead to them.
+package ir
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/text/suggest"
+	"skillrun/skill"
+)
+
+// A Plan is a compiled skill.
+type Plan struct {
+	Skill  *skill.Skill
+	Inputs []Input
+
+	root *Step
+}
+
+// NewPlan returns the plan of a skill whose steps are under root.
+func NewPlan(s *skill.Skill, inputs []Input, root *Step) *Plan { return &Plan{s, inputs, root} }
+
+// Root returns a plan's skill as a group. Its text is the preamble.
+func Root(p *Plan) *Step { return p.root }
+
+// Steps yields every step of a plan and of the skills that it calls, each once, with the
+// plan that it is in. The first is the root.
+func Steps(p *Plan) iter.Seq2[*Plan, *Step] {
+	return func(yield func(*Plan, *Step) bool) {
+		seen := map[*Plan]bool{p: true}
+		for queue := []*Plan{p}; len(queue) > 0; queue = queue[1:] {
+			for step := range queue[0].root.All() {
+				if !yield(queue[0], step) {
+					return
+				}
+				if step.Callee != nil && !seen[step.Callee] {
+					seen[step.Callee] = true
+					queue = append(queue, step.Callee)
+				}
+			}
+		}
+	}
+}
+
+// An Input is a named value that a skill is run with. It has its default's type.
+type Input struct {
+	Name    string
+	Type    *shape.Public
+	Default any
+	Help    string
+}
+
+// Bind checks the inputs that a run is given, and adds the defaults of the others.
+// Text is read as a command line would have it: "5" will do for an int, and "a,b" for a list.
+func (p *Plan) Bind(given map[string]any) (map[string]any, error) {
+	inputs := make(map[string]any, len(p.Inputs))
+	for _, input := range p.Inputs {
+		inputs[input.Name] = input.Default
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		input, err := FindInput(p.Inputs, strings.ReplaceAll(name, "-", "_"))
+		if err != nil {
+			return nil, err
+		}
+		value, err := shape.Normalize(given[name])
+		if text, ok := value.(string); ok {
+			value, err = input.Type.Parse(text)
+		} else if err == nil {
+			value, err = input.Type.Conform(value)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("input %s: %w", input.Name, err)
+		}
+		inputs[input.Name] = value
+	}
+	return inputs, nil
+}
+
+// NeedsModel reports whether a run with these inputs can reach a prompt.
+func (p *Plan) NeedsModel(inputs map[string]any) bool {
+	return p.root.find(Prompts, inputs) != nil
+}
+
+// FindInput returns the input of a name, or an error that lists the others.
+func FindInput(inputs []Input, name string) (Input, error) {
+	var names []string
+	for _, input := range inputs {
+		if input.Name == name {
+			return input, nil
+		}
+		names = append(names, input.Name)
+	}
+	if names == nil {
+		return Input{}, fmt.Errorf("there is no input %q; the skill's frontmatter has no `inputs`", name)
+	}
+	return Input{}, fmt.Errorf("there is no input %q%s", name, suggest.Cure(name, names))
+}

@@ -1,0 +1,79 @@
+package forge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"skillrun/internal/text/term"
+)
+
+// explain turns a client's error into one message with its cure.
+func (s site) explain(err error, doing string) error {
+	if errors.Is(err, context.Canceled) {
+		return context.Canceled
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
+	said := term.Cut(s.redact(err.Error()), 400)
+	r, ok := errors.AsType[*refusal](err)
+	anonymous := s.token.secret == ""
+	var why string
+	switch {
+	case !ok:
+		why = fmt.Sprintf("no usable answer from %s: %s", s.api, said)
+	case r.limited:
+		why = fmt.Sprintf("the rate limit of %s is spent: try again in %s", s.web, max(r.wait, time.Second).Round(time.Second))
+		if anonymous {
+			why += ", or for a higher limit " + s.howToSetToken()
+		}
+	case r.status == http.StatusNotFound && (anonymous || s.token.job):
+		why = fmt.Sprintf("it is not found on %s: check that it exists, and if the repository is private, %s", s.web, s.howToSetToken())
+	case r.status == http.StatusNotFound:
+		why = fmt.Sprintf("it is not found on %s: check that it exists, and that %s may see the repository", s.web, s.token.variable)
+	case r.status == http.StatusUnprocessableEntity && strings.Contains(r.said, "one pending review"):
+		why = fmt.Sprintf("the account of %s has a review pending there, and may not start a second: submit or discard that one first", s.token.variable)
+	case !refusedWith(err, http.StatusUnauthorized, http.StatusForbidden):
+		why = fmt.Sprintf("%s answered %s", s.web, said)
+	case anonymous || s.token.job:
+		why = fmt.Sprintf("%s wants a token (%s): %s", s.web, said, s.howToSetToken())
+	case r.status == http.StatusUnauthorized:
+		why = fmt.Sprintf("%s does not accept %s (%s): set it to a token that is valid there", s.web, s.token.variable, said)
+	default:
+		why = fmt.Sprintf("%s lacks the right (%s): it needs %s", s.token.variable, said, s.kind.rights)
+	}
+	return fmt.Errorf("cannot %s: %s", doing, why)
+}
+
+// howToSetToken names the host's variable too, unless a token would go to s as things are.
+func (s site) howToSetToken() string {
+	if s.tokenGoesHere {
+		return "set " + s.kind.tokenVariable
+	}
+	return fmt.Sprintf("set %s, with %s=%s to say that it is for that host", s.kind.tokenVariable, s.kind.hostVariable, s.web)
+}
+
+// redact takes the token out of what a server has said.
+func (s site) redact(text string) string {
+	if s.token.secret == "" {
+		return text
+	}
+	return strings.NewReplacer(s.token.secret, "***", strings.TrimPrefix(s.gitAuthorization(), "Basic "), "***").Replace(text)
+}
+
+func refusedWith(err error, statuses ...int) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && !r.limited && slices.Contains(statuses, r.status)
+}
+
+// withheld reports whether a call is one that this token, or a proxy, never allows.
+func withheld(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && !r.limited && (r.status < http.StatusInternalServerError || r.status == http.StatusNotImplemented)
+}

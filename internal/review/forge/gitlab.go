@@ -1,0 +1,153 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
+	"golang.org/x/time/rate"
+
+	"skillrun/internal/text/lazy"
+)
+
+const gitLabCom = "https://gitlab.com"
+
+var gitLab = kind{
+	noun: "merge request", sigil: "!", route: "/-/merge_requests/",
+	pattern: lazy.Regexp(`^(.+?)(?:/-)?/merge_requests/(\d+)(?:[/.]|$)`),
+	public:  gitLabCom, gitUser: "oauth2", maxBody: 1_000_000,
+
+	hostVariable: "GITLAB_HOST", tokenVariable: "GITLAB_TOKEN",
+	rights: "at least the Reporter role in the project, and the `api` scope to post",
+
+	configured: gitLabSites, apiOf: func(web string) string { return web + "/api/v4" }, connect: connectGitLab,
+	suggestion: func(lines int) string { return fmt.Sprintf("suggestion:-0+%d", lines-1) },
+}
+
+func gitLabSites(getenv func(string) string) []site {
+	api := baseURL(getenv("CI_API_V4_URL"))
+	ci := site{
+		web: cmp.Or(baseURL(getenv("CI_SERVER_URL")), strings.TrimSuffix(api, "/api/v4")), api: api,
+		current: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_PATH"), getenv("CI_PROJECT_PATH")),
+		token:   firstToken(getenv, "CI_JOB_TOKEN"),
+	}
+	ci.token.job = ci.token.secret != ""
+	own := site{web: cmp.Or(baseURL(getenv("GITLAB_HOST")), ci.web, gitLabCom), token: firstToken(getenv, "GITLAB_TOKEN"), tokenGoesHere: true}
+	switch ci.web {
+	case "":
+		own.current = ci.current
+		return []site{own}
+	case own.web:
+		ci.token, ci.tokenGoesHere = cmp.Or(own.token, ci.token), true
+		return []site{ci}
+	}
+	return []site{ci, own}
+}
+
+type gitLabClient struct {
+	repository
+	api *gitlab.Client
+}
+
+var gitLabPage = gitlab.ListOptions{PerPage: 100}
+
+func connectGitLab(r repository, via *http.Client) (client, error) {
+	api, err := gitlab.NewAuthSourceClient(gitlab.Unauthenticated{}, gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)), gitlab.WithBaseURL(r.api),
+		gitlab.WithHTTPClient(via), gitlab.WithUserAgent("skillrun"), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)))
+	c := gitLabClient{repository: r, api: api}
+	return client{open: c.open, request: c.request, diff: c.diff, account: c.account, comments: c.comments, publish: c.publish}, err
+}
+
+func (c gitLabClient) open(ctx context.Context) (numbers []int, _ error) {
+	options := &gitlab.ListProjectMergeRequestsOptions{State: new("opened"), Sort: new("asc"), ListOptions: gitLabPage}
+	all, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.BasicMergeRequest, *gitlab.Response, error) {
+		return c.api.MergeRequests.ListProjectMergeRequests(c.path, options, page, gitlab.WithContext(ctx))
+	})
+	for _, mr := range all {
+		numbers = append(numbers, int(mr.IID))
+	}
+	return numbers, err
+}
+
+func (c gitLabClient) request(ctx context.Context, number int) (request, error) {
+	mr, _, err := c.api.MergeRequests.GetMergeRequest(c.path, int64(number), nil, gitlab.WithContext(ctx))
+	if err != nil {
+		return request{}, err
+	}
+	refs := mr.DiffRefs // those of the latest version
+	return request{url: mr.WebURL, title: mr.Title, description: mr.Description, base: cmp.Or(refs.BaseSha, refs.StartSha), head: refs.HeadSha, start: refs.StartSha}, nil
+}
+
+func (c gitLabClient) diff(ctx context.Context, number int) (map[string]shownFile, error) {
+	versions, _, err := c.api.MergeRequests.GetMergeRequestDiffVersions(c.path, int64(number), nil, gitlab.WithContext(ctx))
+	if err != nil || len(versions) == 0 {
+		return nil, err
+	}
+	latest, _, err := c.api.MergeRequests.GetSingleMergeRequestDiffVersion(c.path, int64(number), versions[0].ID, nil, gitlab.WithContext(ctx))
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]shownFile{}
+	for _, file := range latest.Diffs {
+		files[file.NewPath] = shownFile{oldPath: file.OldPath, patch: file.Diff}
+	}
+	return files, nil
+}
+
+func (c gitLabClient) account(ctx context.Context) (string, error) {
+	me, _, err := c.api.Users.CurrentUser(gitlab.WithContext(ctx))
+	switch {
+	case withheld(err):
+		return "", nil
+	case err != nil:
+		return "", err
+	}
+	return fmt.Sprint(me.ID), nil
+}
+
+func (c gitLabClient) comments(ctx context.Context, number int) (all []comment, _ error) {
+	options := &gitlab.ListMergeRequestNotesOptions{Sort: new("asc"), ListOptions: gitLabPage}
+	notes, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Note, *gitlab.Response, error) {
+		return c.api.Notes.ListMergeRequestNotes(c.path, int64(number), options, page, gitlab.WithContext(ctx))
+	})
+	for _, note := range notes {
+		if !note.System {
+			all = append(all, comment{url: c.noteURL(number, note), body: note.Body, author: fmt.Sprint(note.Author.ID)})
+		}
+	}
+	return all, err
+}
+
+func (c gitLabClient) noteURL(number int, note *gitlab.Note) string {
+	return fmt.Sprintf("%s#note_%d", address{c.repository, number}.url(), note.ID)
+}
+
+// publish posts each thread and then the body. GitLab's draft notes would make them one
+// review, but publishing those also publishes the unfinished notes of the token's owner.
+func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string, error) {
+	for _, p := range d.pins() {
+		position := &gitlab.PositionOptions{
+			PositionType: new("text"), BaseSHA: &d.current.base, StartSHA: &d.current.start, HeadSHA: &d.current.head,
+			OldPath: &p.oldPath, NewPath: &p.path, NewLine: new(int64(p.first)),
+		}
+		if p.oldFirst > 0 {
+			position.OldLine = new(int64(p.oldFirst))
+		}
+		thread := &gitlab.CreateMergeRequestDiscussionOptions{Body: &p.body, Position: position}
+		_, _, err := c.api.Discussions.CreateMergeRequestDiscussion(c.path, int64(number), thread, gitlab.WithContext(ctx))
+		if refusedWith(err, http.StatusBadRequest, http.StatusUnprocessableEntity) {
+			d.unpin(p)
+		} else if err != nil {
+			return "", err
+		}
+	}
+	note, _, err := c.api.Notes.CreateMergeRequestNote(c.path, int64(number), &gitlab.CreateMergeRequestNoteOptions{Body: new(d.body())}, gitlab.WithContext(ctx))
+	if err != nil {
+		return "", err
+	}
+	return c.noteURL(number, note), nil
+}

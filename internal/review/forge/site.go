@@ -1,0 +1,118 @@
+package forge
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/text/lazy"
+)
+
+// A site is one installation of a forge.
+type site struct {
+	kind     *kind
+	web, api string // addresses, with no slash at the end
+	token    token
+	current  string // the path of the repository that a CI job runs for
+
+	tokenGoesHere bool // the kind's usual token is for this site, whether or not it is set
+}
+
+// A token is empty for a site that has none.
+type token struct {
+	variable, secret string
+	job              bool // GitLab's job token, which has a header and a user of its own, and cannot post
+}
+
+// firstToken returns the token in the first of the variables that is set.
+func firstToken(getenv func(string) string, variables ...string) token {
+	for _, name := range variables {
+		if value := strings.TrimSpace(getenv(name)); value != "" {
+			return token{variable: name, secret: value}
+		}
+	}
+	return token{}
+}
+
+// knownSites lists the configured sites, and then the public ones without a token.
+func knownSites(getenv func(string) string) (sites []site) {
+	for _, k := range kinds {
+		for _, s := range k.configured(getenv) {
+			s.kind = k
+			s.api = cmp.Or(s.api, k.apiOf(s.web))
+			secret.Hide(s.token.variable)
+			sites = append(sites, s)
+		}
+	}
+	for _, k := range kinds {
+		sites = append(sites, k.anonymous(k.public))
+	}
+	return sites
+}
+
+func (k *kind) anonymous(web string) site { return site{kind: k, web: web, api: k.apiOf(web)} }
+
+// baseURL reads a variable that holds a URL or a host's name.
+func baseURL(value string) string {
+	if value = strings.TrimRight(strings.TrimSpace(value), "/"); value != "" && !strings.Contains(value, "://") {
+		value = "https://" + value
+	}
+	return withoutUser(value)
+}
+
+var userInfo = lazy.Regexp(`://[^/\s]*@`)
+
+// withoutUser takes the name and password out of a URL.
+func withoutUser(address string) string { return userInfo().ReplaceAllString(address, "://") }
+
+// holds returns what follows the site's own address in u's path, if u is on the site.
+func (s site) holds(u *url.URL) (path string, ok bool) {
+	web, err := url.Parse(s.web)
+	if err != nil {
+		return "", false
+	}
+	if isHTTP(u) {
+		path, ok = strings.CutPrefix(u.Path, web.Path+"/")
+		return path, ok && strings.EqualFold(strings.TrimPrefix(u.Host, "www."), strings.TrimPrefix(web.Host, "www."))
+	}
+	// SSH has a port of its own, and on the public sites a second name too.
+	host := strings.TrimPrefix(strings.TrimPrefix(u.Hostname(), "ssh."), "altssh.")
+	return strings.TrimPrefix(u.Path, "/"), strings.EqualFold(host, web.Hostname())
+}
+
+func isHTTP(u *url.URL) bool { return u.Scheme == "https" || u.Scheme == "http" }
+
+// gitAuthorization is the header with which git presents the token.
+func (s site) gitAuthorization() string {
+	user := s.kind.gitUser
+	switch {
+	case s.token.secret == "":
+		return ""
+	case s.token.job:
+		user = "gitlab-ci-token"
+	}
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+s.token.secret))
+}
+
+// A repository is one on a site.
+type repository struct {
+	site
+	path string // with its owner or groups
+}
+
+func (r repository) url() string { return r.web + "/" + r.path }
+
+func (r repository) is(other repository) bool { return strings.EqualFold(r.url(), other.url()) }
+
+// An address names a request.
+type address struct {
+	repository
+	number int
+}
+
+func (a address) url() string   { return a.repository.url() + a.kind.route + strconv.Itoa(a.number) }
+func (a address) short() string { return a.kind.sigil + strconv.Itoa(a.number) }
+func (a address) name() string  { return a.kind.noun + " " + a.short() + " of " + a.path }

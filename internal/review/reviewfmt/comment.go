@@ -1,0 +1,94 @@
+package reviewfmt
+
+import (
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/text/term"
+)
+
+// The functions here write the parts of a review that is posted on a forge. They
+// escape as [reviewMarkdown] does, and shorten what is long, so that each part
+// fits a comment.
+
+const (
+	maxPostedLine  = 300 // bytes
+	maxPostedProse = 4000
+	maxPostedPaths = 10
+	// maxPostedWithheld is for the names of withheld files. It is half of a body on GitHub.
+	maxPostedWithheld = 32_000
+)
+
+// PostedFrame returns what comes before and after the findings. It names files
+// that failed or were withheld without the cause, which may tell of private endpoints and folders.
+func PostedFrame(r review.Report) (opening, closing string) {
+	frame := reviewFrame(r)
+	opening = "## " + frame.Title + "\n\n" + markdownLine(term.Cut(frame.Scope, 2*maxPostedLine))
+	var failed []string
+	for _, f := range r.FilesWith("failed") {
+		failed = append(failed, f.Path)
+	}
+	if len(failed) > 0 {
+		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(failed), markdownSpan)
+		if more := len(failed) - maxPostedPaths; more > 0 {
+			opening += " and " + term.Number(more) + " more"
+		}
+	}
+	if len(r.Withheld) > 0 {
+		opening += "\n\n**" + withheldHeading(r.Withheld) + ":** " + postedWithheld(r.Withheld)
+	}
+	return opening, frame.Tally
+}
+
+// postedWithheld names every file, unless the forge would then refuse the review.
+func postedWithheld(files []review.WithheldFile) string {
+	var names []string
+	room := maxPostedWithheld
+	for i, f := range files {
+		name := markdownSpan(f.Path)
+		if room -= len(name) + len(", "); room < 0 {
+			return strings.Join(names, ", ") + " and " + term.Number(len(files)-i) + " more"
+		}
+		names = append(names, name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// PostedComment writes a finding as a comment on its line. With an info string,
+// such as "suggestion", the finding's suggestion gets a fence that the forge can apply.
+func PostedComment(f review.TracedFinding, info string) string {
+	short := shortFinding(f)
+	if short.Suggestion != f.Suggestion {
+		info = ""
+	}
+	title := "**" + markdownLine(strings.ToUpper(f.Severity)+":") + "** " + markdownLine(short.Title)
+	blocks := append([]string{title}, explanationMarkdown(short, info)...)
+	if f.Unverified() {
+		blocks = append(blocks, unverifiedNote)
+	}
+	return strings.Join(blocks, "\n\n")
+}
+
+// PostedFinding writes a finding for a review's body: in full, and as its title and place alone.
+func PostedFinding(f review.TracedFinding) (full, brief string) {
+	blocks := findingMarkdown(shortFinding(f))
+	return strings.Join(blocks, "\n\n"), strings.Join(blocks[:2], "\n\n")
+}
+
+func shortFinding(f review.TracedFinding) review.TracedFinding {
+	for _, line := range []*string{&f.Path, &f.Title, &f.Category, &f.Quote} {
+		*line = term.Cut(term.Clean(*line), maxPostedLine)
+	}
+	for _, prose := range []*string{&f.Detail, &f.Suggestion, &f.Analysis.RootCause, &f.Analysis.Fix} {
+		*prose = term.Cut(term.Clean(*prose), maxPostedProse)
+	}
+	f.RelatedFiles, f.Analysis.Impact = shortPaths(f.RelatedFiles), shortPaths(f.Analysis.Impact)
+	return f
+}
+
+func shortPaths(paths []string) (short []string) {
+	for _, path := range paths[:min(len(paths), maxPostedPaths)] {
+		short = append(short, term.Cut(term.Clean(path), maxPostedLine))
+	}
+	return short
+}

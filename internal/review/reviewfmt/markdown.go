@@ -1,0 +1,111 @@
+package reviewfmt
+
+import (
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/text/term"
+)
+
+// Markdown writes a document, such as a job's summary.
+var Markdown = Format{unstyled(reviewMarkdown), unstyled(batchMarkdown)}
+
+// reviewMarkdown renders a review as Markdown, in the order of [reviewText].
+// Text from models and repositories keeps its code spans and fenced code; any
+// other markup in it is shown as it was written.
+func reviewMarkdown(r review.Report) string {
+	var blocks []string
+	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
+		blocks = append(blocks, "## "+failedHeading(r))
+		for _, g := range failed {
+			var items []string
+			for _, path := range g.paths {
+				items = append(items, markdownSpan(path))
+			}
+			blocks = append(blocks, markdownList(items), markdownLabelled("Cause", g.reason))
+		}
+	}
+	blocks = append(blocks, withheldMarkdown(r.Withheld)...)
+	if len(r.Findings) > 0 {
+		blocks = append(blocks, "## Findings")
+	}
+	for _, f := range r.Findings {
+		blocks = append(blocks, findingMarkdown(f)...)
+	}
+	if len(r.Refuted) > 0 {
+		var items []string
+		for _, f := range r.Refuted {
+			items = append(items, markdownSpan(findingPlace(f.Finding))+" "+markdownLine("("+f.Severity+"): "+f.Title)+" **Reason:** "+markdownLine(f.Reason))
+		}
+		blocks = append(blocks, "## Refuted", markdownList(items))
+	}
+	if lines := skippedLines(r, markdownLine, markdownSpan); len(lines) > 0 {
+		blocks = append(blocks, "## Skipped", markdownList(lines))
+	}
+	return reviewFrame(r).markdown(append(blocks, "---"))
+}
+
+func withheldMarkdown(files []review.WithheldFile) []string {
+	if len(files) == 0 {
+		return nil
+	}
+	return []string{"## " + withheldHeading(files), markdownList(withheldLines(files, markdownLine, markdownSpan))}
+}
+
+// markdown puts the frame around the blocks of a document.
+func (f Frame) markdown(blocks []string) string {
+	headline := "# " + f.Title + ": " + markdownLine(f.Scope)
+	if f.empty() {
+		return headline + "\n"
+	}
+	return headline + "\n\n" + strings.Join(append(blocks, f.Tally), "\n\n") + "\n"
+}
+
+func findingMarkdown(f review.TracedFinding) []string {
+	place := markdownSpan(findingPlace(f.Finding))
+	if notes := findingNotes(f); len(notes) > 0 {
+		place += " (" + markdownLine(strings.Join(notes, ", ")) + ")"
+	}
+	blocks := []string{"### " + markdownLine(strings.ToUpper(f.Severity)+": "+f.Title), place}
+	if quote := dedentCode(term.Clean(f.Quote)); quote != "" {
+		blocks = append(blocks, markdownFence(quote))
+	}
+	return append(blocks, explanationMarkdown(f, "")...)
+}
+
+// explanationMarkdown is all that follows a finding's title and place. With an
+// info string, the suggestion is written exactly, in a fence that has it.
+func explanationMarkdown(f review.TracedFinding, info string) (blocks []string) {
+	if detail := markdownProse(f.Detail); detail != "" {
+		blocks = append(blocks, detail)
+	}
+	if len(f.RelatedFiles) > 0 {
+		blocks = append(blocks, "**Related:** "+joinPaths(f.RelatedFiles, markdownSpan))
+	}
+	if code := term.Clean(f.Suggestion); info != "" && code == f.Suggestion && !quickAction().MatchString(code) {
+		fence := backticksAround(code, 3)
+		blocks = append(blocks, fence+info+"\n"+code+"\n"+fence)
+	} else if code = dedentCode(code); code != "" {
+		blocks = append(blocks, "**Suggestion:**", markdownFence(code))
+	}
+	if cause := rootCause(f); cause != "" {
+		blocks = append(blocks, markdownLabelled("Root cause", cause))
+		if len(f.Analysis.Impact) > 0 {
+			blocks = append(blocks, "**Impact:** "+joinPaths(f.Analysis.Impact, markdownSpan))
+		}
+		if f.Analysis.Fix != "" {
+			blocks = append(blocks, markdownLabelled("Fix", f.Analysis.Fix))
+		}
+	}
+	return blocks
+}
+
+func markdownList(items []string) string { return "- " + strings.Join(items, "\n- ") }
+
+func markdownLabelled(label, text string) string {
+	prose := markdownProse(text)
+	if strings.HasPrefix(strings.TrimSpace(prose), "```") { // A fence opens only at the start of a line.
+		return "**" + label + ":**\n\n" + prose
+	}
+	return strings.TrimSpace("**" + label + ":** " + prose)
+}

@@ -1,0 +1,144 @@
+package reviewfmt
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"skillrun/internal/review"
+	"skillrun/internal/text/term"
+)
+
+// Text writes for a terminal, with its colours and its width.
+var Text = Format{styled(reviewText), styled(batchText)}
+
+// maxQuoteWidth keeps a quote of minified code from filling the screen.
+const maxQuoteWidth = 240
+
+// reviewText renders a review for a terminal: what was compared, the files that
+// failed or were withheld, the findings, those refuted, the skipped files, and a count.
+func reviewText(r review.Report, style term.Style) string {
+	t, frame := terminal{style}, reviewFrame(r)
+	if frame.empty() {
+		return t.headline(frame) + "\n"
+	}
+	blocks := []string{t.headline(frame)}
+	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
+		lines := []string{t.Bold(t.Red(failedHeading(r) + ":"))}
+		for _, g := range failed {
+			for _, path := range g.paths {
+				lines = append(lines, "  "+term.Line(path))
+			}
+			lines = append(lines, t.labelled("Cause", g.reason, "    "))
+		}
+		blocks = append(blocks, strings.Join(lines, "\n"))
+	}
+	blocks = append(blocks, t.withheld(r.Withheld)...)
+	for _, f := range r.Findings {
+		blocks = append(blocks, t.finding(f)...)
+	}
+	if len(r.Refuted) > 0 {
+		lines := []string{"Refuted:"}
+		for _, f := range r.Refuted {
+			lines = append(lines, t.hanging(term.Line(findingPlace(f.Finding)+" ("+f.Severity+"): "+f.Title)), t.Wrap(term.Line("Reason: "+f.Reason), "    "))
+		}
+		blocks = append(blocks, t.Dim(strings.Join(lines, "\n")))
+	}
+	if lines := skippedLines(r, term.Line, term.Line); len(lines) > 0 {
+		for i, line := range lines {
+			lines[i] = t.hanging(line)
+		}
+		blocks = append(blocks, t.Dim("Skipped:\n"+strings.Join(lines, "\n")))
+	}
+	tally := t.tally(frame)
+	if r.Complete && len(r.Findings) == 0 && len(r.FilesWith("reviewed")) > 0 {
+		tally = t.Green(tally)
+	}
+	return strings.Join(append(blocks, tally), "\n\n") + "\n"
+}
+
+type terminal struct{ term.Style }
+
+func (t terminal) headline(f Frame) string { return t.Bold(t.alarm(f, f.Title)+":") + " " + f.Scope }
+func (t terminal) tally(f Frame) string    { return t.alarm(f, t.Bold(t.Wrap(f.Tally, ""))) }
+
+func (t terminal) alarm(f Frame, text string) string {
+	if f.Incomplete {
+		return t.Red(text)
+	}
+	return text
+}
+
+// hanging wraps an item of a list.
+func (t terminal) hanging(line string) string { return strings.TrimPrefix(t.Wrap(line, "    "), "  ") }
+
+// withheld returns a paragraph that names the files, if there are any.
+func (t terminal) withheld(files []review.WithheldFile) []string {
+	if len(files) == 0 {
+		return nil
+	}
+	lines := []string{t.Bold(t.Yellow(withheldHeading(files) + ":"))}
+	for _, line := range withheldLines(files, term.Line, term.Line) {
+		lines = append(lines, t.hanging(line))
+	}
+	return []string{strings.Join(lines, "\n")}
+}
+
+// finding returns the paragraphs of one finding. All but its first line are
+// indented, so no text of a model's can pass for another part of the report.
+func (t terminal) finding(f review.TracedFinding) []string {
+	const indent = "  "
+	head := t.severity(f.Severity) + " " + t.Cyan(term.Line(findingPlace(f.Finding)))
+	if notes := findingNotes(f); len(notes) > 0 {
+		head += t.Dim(" (" + term.Line(strings.Join(notes, ", ")) + ")")
+	}
+	blocks := []string{head + "\n" + t.Bold(t.Wrap(term.Line(f.Title), indent))}
+	if quote := t.code(f.Quote, func(line string) string { return ansi.Truncate(line, maxQuoteWidth, "…") }); quote != "" {
+		blocks = append(blocks, quote)
+	}
+	if detail := strings.TrimSpace(term.Clean(f.Detail)); detail != "" {
+		blocks = append(blocks, t.Wrap(detail, indent))
+	}
+	if len(f.RelatedFiles) > 0 {
+		blocks = append(blocks, t.labelled("Related", joinPaths(f.RelatedFiles, term.Line), indent))
+	}
+	if code := t.code(f.Suggestion, t.Green); code != "" {
+		blocks = append(blocks, indent+t.Bold("Suggestion:")+"\n"+code)
+	}
+	if cause := rootCause(f); cause != "" {
+		block := t.labelled("Root cause", cause, indent)
+		if len(f.Analysis.Impact) > 0 {
+			block += "\n" + t.labelled("Impact", joinPaths(f.Analysis.Impact, term.Line), indent)
+		}
+		if f.Analysis.Fix != "" {
+			block += "\n" + t.labelled("Fix", f.Analysis.Fix, indent)
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+func (t terminal) severity(severity string) string {
+	label := t.Bold(term.Line(strings.ToUpper(severity)))
+	switch severity {
+	case "critical":
+		return t.Red(label)
+	case "warning":
+		return t.Yellow(label)
+	}
+	return label
+}
+
+// labelled wraps untrusted text after a label, which hangs out to the left of it.
+func (t terminal) labelled(label, text, indent string) string {
+	return strings.TrimPrefix(t.Wrap(t.Bold(label+":")+" "+strings.TrimSpace(term.Clean(text)), indent+"  "), "  ")
+}
+
+// code sets untrusted code off with a bar, and passes each line through show.
+func (t terminal) code(code string, show func(string) string) string {
+	var lines []string
+	for line := range strings.Lines(strings.ReplaceAll(dedentCode(term.Clean(code)), "\t", "    ")) {
+		lines = append(lines, "  "+t.Dim("│")+" "+show(strings.TrimSuffix(line, "\n")))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,170 @@
+package reviewfmt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/text/term"
+)
+
+// Skipped files are summed up past these counts. Failed and withheld files never are.
+const (
+	maxSkipReasons = 10
+	maxSkipNames   = 5
+)
+
+// A Frame is how a review or a batch begins and ends, in every format. It is clean text.
+type Frame struct {
+	Title, Scope string // the first line, with a colon between them
+	Tally        string // the closing lines
+	Incomplete   bool
+}
+
+// empty reports whether there was nothing to review, so that the first line says it all.
+func (f Frame) empty() bool { return f.Tally == "" }
+
+const nothingToReview = "Nothing to review"
+
+func reviewFrame(r review.Report) Frame {
+	compared := term.Line(cmp.Or(r.Summary, r.Target))
+	switch {
+	case !r.Complete:
+		return Frame{Title: "INCOMPLETE code review", Scope: compared, Tally: reviewTally(r), Incomplete: true}
+	case len(r.Files)+len(r.Findings) == 0:
+		return Frame{Title: nothingToReview, Scope: strings.TrimPrefix(compared, nothingToReview+": ")}
+	}
+	return Frame{Title: "Code review", Scope: compared, Tally: reviewTally(r)}
+}
+
+// filesByReason are the files that failed, or were skipped, for one reason.
+type filesByReason struct {
+	reason string
+	paths  []string
+}
+
+// groupByReason puts the commonest reason first.
+func groupByReason(files []review.FileOutcome) []filesByReason {
+	var groups []filesByReason
+	index := map[string]int{}
+	for _, f := range files {
+		reason := f.SharedReason()
+		if _, ok := index[reason]; !ok {
+			index[reason] = len(groups)
+			groups = append(groups, filesByReason{reason: reason})
+		}
+		g := &groups[index[reason]]
+		g.paths = append(g.paths, f.Path)
+	}
+	slices.SortStableFunc(groups, func(a, b filesByReason) int { return cmp.Compare(len(b.paths), len(a.paths)) })
+	return groups
+}
+
+// skippedFiles leaves out the withheld files, which are named apart.
+func skippedFiles(r review.Report) []review.FileOutcome {
+	withheld := map[string]bool{}
+	for _, f := range r.Withheld {
+		withheld[f.Path] = true
+	}
+	return slices.DeleteFunc(r.FilesWith("skipped"), func(f review.FileOutcome) bool { return withheld[f.Path] })
+}
+
+// skippedLines sums up the skipped files in a few lines, formatting reasons and paths as told.
+func skippedLines(r review.Report, reason, path func(string) string) []string {
+	var lines []string
+	skipped := skippedFiles(r)
+	left := len(skipped)
+	for i, g := range groupByReason(skipped) {
+		if i == maxSkipReasons {
+			return append(lines, "and "+term.Number(left)+" more for other reasons")
+		}
+		line := reason(g.reason) + ": " + joinPaths(g.paths[:min(len(g.paths), maxSkipNames)], path)
+		if more := len(g.paths) - maxSkipNames; more > 0 {
+			line += " and " + term.Number(more) + " more"
+		}
+		lines = append(lines, line)
+		left -= len(g.paths)
+	}
+	return lines
+}
+
+func joinPaths(paths []string, format func(string) string) string {
+	formatted := make([]string, len(paths))
+	for i, p := range paths {
+		formatted[i] = format(p)
+	}
+	return strings.Join(formatted, ", ")
+}
+
+func failedHeading(r review.Report) string {
+	return term.Count(len(r.FilesWith("failed")), "file") + " could not be reviewed"
+}
+
+func withheldHeading(files []review.WithheldFile) string {
+	return term.Count(len(files), "file") + " withheld from the model"
+}
+
+// withheldLines names each withheld file, formatting reasons and paths as told.
+func withheldLines(files []review.WithheldFile, reason, path func(string) string) (lines []string) {
+	for _, f := range files {
+		lines = append(lines, path(f.Path)+": "+reason(strings.TrimPrefix(f.Reason, "withheld: ")))
+	}
+	return lines
+}
+
+// asides are the counts that follow those of the findings.
+func asides(r review.Report) (text string) {
+	if n := len(r.Withheld); n > 0 {
+		text += "; " + term.Number(n) + " withheld"
+	}
+	if n := len(skippedFiles(r)); n > 0 {
+		text += "; " + term.Number(n) + " skipped"
+	}
+	if n := len(r.Refuted); n > 0 {
+		text += "; " + refutedCount(r)
+	}
+	return text
+}
+
+func refutedCount(r review.Report) string { return term.Count(len(r.Refuted), "finding") + " refuted" }
+
+// gaps says what an incomplete review lacks.
+func gaps(r review.Report) string { return cmp.Or(strings.Join(r.Gaps(), ", and "), failedHeading(r)) }
+
+func reviewTally(r review.Report) string {
+	reviewed := len(r.FilesWith("reviewed"))
+	var tally string
+	switch {
+	case len(r.Findings) > 0:
+		tally = severityCounts(r) + " in " + term.Count(reviewed, "file") + " reviewed"
+	case !r.Complete:
+		tally = term.Count(reviewed, "file") + " reviewed"
+	case reviewed == 0 && len(r.Withheld) == 0:
+		return nothingToReview + ": every changed file was skipped."
+	case reviewed == 0:
+		tally = "No file was reviewed"
+	default:
+		tally = "No issues found in " + term.Count(reviewed, "file") + " reviewed"
+	}
+	tally += asides(r)
+	if !r.Complete {
+		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, gaps(r))
+	}
+	return tally + "."
+}
+
+func severityCounts(r review.Report) string {
+	var counts []string
+	for _, severity := range review.Severities {
+		switch n := r.Count(severity); {
+		case n == 0:
+		case severity == "critical":
+			counts = append(counts, term.Number(n)+" critical")
+		default:
+			counts = append(counts, term.Count(n, severity))
+		}
+	}
+	return strings.Join(counts, ", ")
+}

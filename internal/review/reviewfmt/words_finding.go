@@ -1,0 +1,107 @@
+package reviewfmt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/text/term"
+)
+
+// findingPlace is path:line, the form that terminals and editors open.
+func findingPlace(f review.Finding) string {
+	if f.Line == 0 {
+		return f.Path
+	}
+	return fmt.Sprintf("%s:%d", f.Path, f.Line)
+}
+
+// findingNotes are the remarks that follow a finding's place.
+func findingNotes(f review.TracedFinding) (notes []string) {
+	switch {
+	case f.Line == 0:
+		notes = append(notes, "line not found")
+	case f.EndLine > f.Line:
+		notes = append(notes, fmt.Sprintf("to line %d", f.EndLine))
+	}
+	if f.Category != "" {
+		notes = append(notes, f.Category)
+	}
+	if f.Unverified() {
+		notes = append(notes, "not verified")
+	}
+	return notes
+}
+
+// unverifiedNote is for the formats that show no notes.
+const unverifiedNote = "Not verified: the attempt to refute it failed."
+
+// rootCause returns what to print after "Root cause:", or nothing if none was sought.
+func rootCause(f review.TracedFinding) string {
+	switch {
+	case f.Traced == "failed":
+		return "not known, because the analysis failed"
+	case f.Traced == "blocked":
+		return "not known, because a step before the analysis failed"
+	case f.Analysis.Determined:
+		return f.Analysis.RootCause
+	case f.Traced == "ok":
+		return strings.TrimSpace("undetermined\n" + f.Analysis.RootCause)
+	}
+	return ""
+}
+
+// findingParagraphs is a finding as clean, plain text, for a tool that shows it beside the code.
+func findingParagraphs(f review.TracedFinding) []string {
+	paragraphs := []string{cmp.Or(strings.TrimSpace(term.Line(f.Title)), "A finding without a title")}
+	add := func(label, text string) {
+		if strings.TrimSpace(text) != "" {
+			paragraphs = append(paragraphs, label+strings.TrimRight(term.Clean(text), " \t\n"))
+		}
+	}
+	add("", f.Detail)
+	if f.Line == 0 {
+		add("", "The line was not found; the change may have removed it.\n"+dedentCode(f.Quote))
+	}
+	if f.Unverified() {
+		add("", unverifiedNote)
+	}
+	add("Suggestion:\n", dedentCode(f.Suggestion))
+	add("Root cause: ", rootCause(f))
+	add("Fix: ", f.Analysis.Fix)
+	return paragraphs
+}
+
+// involvedFiles are the other files that a finding or its root cause names.
+func involvedFiles(f review.TracedFinding) []string {
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(f.Analysis.Impact, f.RelatedFiles))))
+	return slices.DeleteFunc(paths, func(path string) bool { return path == f.Path || strings.TrimSpace(path) == "" })
+}
+
+// dedentCode removes blank lines around code, and the indentation that its lines share.
+func dedentCode(code string) string {
+	var lines []string
+	var margin string
+	for line := range strings.Lines(strings.TrimRight(code, " \t\n")) {
+		text := strings.TrimLeft(line, " \t")
+		switch {
+		case text == "\n":
+			if lines != nil {
+				lines = append(lines, text)
+			}
+			continue
+		case lines == nil:
+			margin = line[:len(line)-len(text)]
+		}
+		for !strings.HasPrefix(line, margin) {
+			margin = margin[:len(margin)-1]
+		}
+		lines = append(lines, line)
+	}
+	for i := range lines {
+		lines[i] = strings.TrimPrefix(lines[i], margin)
+	}
+	return strings.Join(lines, "")
+}

@@ -1,0 +1,66 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/run/store"
+)
+
+// A storedEvent is an event with as much of its value as is worth keeping.
+type storedEvent struct {
+	engine.Event
+	Kept any `json:"value,omitempty"`
+}
+
+// Observe stores an event.
+func (j *Journal) Observe(event engine.Event) { Append(j.run, event) }
+
+// Append stores an event of a run. Of its value it keeps a part: the names of a fan-out's items, the
+// start of what a step computed, and nothing of what a task gave, which [Results] has.
+func Append(run *store.Run, event engine.Event) {
+	run.Append(encode(storedEvent{event, abridged(event)}))
+}
+
+// Replay folds the stored events of a run. Their values are only for showing: see [Append].
+func Replay(s *store.Store, id string, observe func(engine.Event)) error {
+	for encoded, err := range s.Events(id) {
+		if err != nil {
+			return err
+		}
+		var stored storedEvent
+		decoder := json.NewDecoder(bytes.NewReader(encoded))
+		decoder.UseNumber()
+		if err := decoder.Decode(&stored); err != nil {
+			return fmt.Errorf("an event of run %s is damaged: %w", id, err)
+		}
+		stored.Value = stored.Kept
+		observe(stored.Event)
+	}
+	return nil
+}
+
+// Results returns what the last task at each wanted path gave: nil if it failed or was cut off.
+func Results(s *store.Store, id string, wanted func(path string) bool) (map[string]any, error) {
+	entries, err := s.Entries(id)
+	if err != nil {
+		return nil, err
+	}
+	results := map[string]any{}
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Key, taskPrefix) || !wanted(entry.Path) {
+			continue
+		}
+		var o outcome
+		if entry.Value != nil {
+			if err := json.Unmarshal(entry.Value, &o); err != nil {
+				return nil, fmt.Errorf("the result of %s in run %s is damaged: %w", entry.Path, id, err)
+			}
+		}
+		results[entry.Path] = o.Value.Value
+	}
+	return results, nil
+}

@@ -1,0 +1,51 @@
+package journal
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"skillrun/internal/lang/ir"
+	"skillrun/planner"
+	"skillrun/skill"
+)
+
+// Fingerprints hashes each file that a plan was made from, by its path, so that a resume can name one that changed.
+func Fingerprints(plan *planner.Plan, library *skill.Library) map[string]string {
+	prints := map[string]string{}
+	add := func(file skill.Location) {
+		if file.Origin == "" || prints[file.Path()] != "" {
+			return
+		}
+		text, _ := file.Read() // a file that is gone differs from what it was
+		prints[file.Path()] = hash([]byte(text))
+	}
+	for within, step := range ir.Steps(plan) {
+		from := within.Skill
+		add(from.File)
+		if from.Address() == "" {
+			from = nil
+		}
+		if step.Output != nil && step.Output.Source != nil {
+			prints[fmt.Sprintf("the schema of step %s in %s", step.ID, within.Skill.File.Path())] = hash(step.Output.Source)
+		}
+		if step.Agent != nil {
+			for _, role := range step.Agent.Roles {
+				if agent, err := library.Agent(role.Agent, from); role.Agent != "" && err == nil {
+					add(agent.File)
+				}
+			}
+		}
+	}
+	return prints
+}
+
+// Changed names the files whose fingerprints differ.
+func Changed(then, now map[string]string) (files []string) {
+	for _, path := range slices.Sorted(maps.Keys(then)) {
+		if now[path] != then[path] {
+			files = append(files, path)
+		}
+	}
+	return files
+}

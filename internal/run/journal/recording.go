@@ -1,0 +1,47 @@
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/run/store"
+)
+
+// A Recording holds the outcomes of a past run's tasks.
+type Recording struct {
+	byKey  map[string]store.Entry
+	byPath map[string][]store.Entry
+}
+
+// Read returns the recording of a stored run, and leaves the run as it is.
+func Read(s *store.Store, id string) (*Recording, error) {
+	entries, err := s.Entries(id)
+	r := &Recording{byKey: map[string]store.Entry{}, byPath: map[string][]store.Entry{}}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Key, taskPrefix) {
+			r.byKey[entry.Key] = entry
+			r.byPath[entry.Path] = append(r.byPath[entry.Path], entry)
+		}
+	}
+	return r, err
+}
+
+// Outcome returns a task's value or failure. A task whose text has changed since is known by
+// its path, if that ran once. The error for one that has no outcome is engine.Fatal.
+func (r *Recording) Outcome(task *engine.Task) (any, error) {
+	entry, found := r.byKey[Key(task)]
+	if namesakes := r.byPath[task.Path]; !found && len(namesakes) == 1 {
+		entry = namesakes[0]
+	}
+	var o outcome
+	switch err := json.Unmarshal(entry.Value, &o); {
+	case err == nil && o.Error.Value != nil:
+		return nil, errors.New(shape.Text(o.Error.Value))
+	case err == nil && o.Done:
+		return o.result()
+	}
+	return nil, engine.Fatal(errors.New("the run has no outcome for this step"))
+}

@@ -1,0 +1,75 @@
+package journal
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/run/store"
+)
+
+// Reopen takes a stored run up again. One that was cut off goes on as if it had not been, with
+// its failures as they were. One that came to its end gets another try at what went wrong: at
+// the failures that ended it or, if there were none, at those that it went on past, and at all that fell short.
+func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
+	run, err := s.Resume(info.ID)
+	status := engine.Status(info.Status)
+	if err != nil || status != engine.Failed && status != engine.Partial && status != engine.Rejected {
+		return run, err
+	}
+	f := failures{ended: status == engine.Failed, failed: map[string]bool{}, excused: map[string]bool{}}
+	f.failed[""] = f.ended // the skill itself, whose preamble may hold commands
+	if err = Replay(s, info.ID, f.observe); err == nil {
+		err = run.Forget(f.worthAnotherTry)
+	}
+	if err != nil {
+		_ = run.End(info.Status, info.Error, info.Result, info.Usage) // as it was; the first error is the one to tell
+		return nil, err
+	}
+	return run, nil
+}
+
+// failures are the steps whose last word was a failure, by their paths.
+type failures struct {
+	ended           bool // one of them ended the run
+	failed, excused map[string]bool
+}
+
+func (f failures) observe(e engine.Event) {
+	if e.Kind == engine.StepFinished && (e.Status == engine.Failed || f.failed[e.Path]) {
+		f.failed[e.Path], f.excused[e.Path] = e.Status == engine.Failed, e.Excused
+	}
+}
+
+func (f failures) worthAnotherTry(entry store.Entry) bool {
+	step, _, inline := strings.Cut(entry.Path, "!")
+	switch {
+	case fellShort(entry):
+		return true
+	case !f.failed[step], !strings.HasPrefix(entry.Key, taskPrefix): // what an agent did stays done
+		return false
+	case entry.State == store.Started: // what was cut off stays in doubt
+		return false
+	case inline && entry.State == store.Done: // its step failed on something else
+		return false
+	case strings.Contains(step, "/"): // a delegate's caller has moved on from its failure
+		return false
+	case !f.wentOnPast(step):
+		return true
+	}
+	// A loop has moved on from a failed round, too.
+	round := strings.LastIndexByte(step, '#')
+	return !f.ended && (round < 0 || f.failed[step[:round]])
+}
+
+func fellShort(entry store.Entry) bool {
+	var o struct{ Shortfall string }
+	return entry.State == store.Failed && json.Unmarshal(entry.Value, &o) == nil && o.Shortfall != ""
+}
+
+// wentOnPast reports whether the run went on past the failure of a step, or of one around it.
+func (f failures) wentOnPast(step string) bool {
+	return f.excused[step] || slices.ContainsFunc(slices.Collect(ir.Around(step)), func(path string) bool { return f.excused[path] })
+}

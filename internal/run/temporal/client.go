@@ -1,0 +1,104 @@
+package temporal
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+
+	"skillrun/engine"
+	"skillrun/internal/cli"
+	"skillrun/internal/run/store"
+	"skillrun/internal/view/timeline"
+)
+
+// A bookmark is what the client's store knows of a run's latest workflow.
+type bookmark struct {
+	Place, Shared string
+	Followed      bool // to its end
+}
+
+const bookmarkKey = "temporal"
+
+func (c *connection) mark(stored *store.Run, followed bool) error {
+	value, _ := json.Marshal(bookmark{c.place, string(c.shared), followed}) // it is plain data
+	return stored.NoteNow(store.Entry{Key: bookmarkKey, State: store.Done, Value: value})
+}
+
+func readBookmark(run string, entry store.Entry) (b bookmark, err error) {
+	if err := json.Unmarshal(entry.Value, &b); err != nil {
+		return b, fmt.Errorf("the record of run %s is damaged: %w", run, err)
+	}
+	return b, nil
+}
+
+// Drive follows a run's workflow if there is one whose end the person has not seen. Otherwise it starts one,
+// which takes the run from its top, and whose tasks return at once if the journal knows them.
+func (c *connection) Drive(ctx context.Context, h cli.Handover) (cli.Outcome, error) {
+	run := h.Order.Run
+	entry, begun, err := h.Stored.Recall(bookmarkKey)
+	if err != nil {
+		return cli.Outcome{}, err
+	} else if !begun {
+		return c.begin(ctx, h)
+	}
+	last, err := readBookmark(run, entry)
+	if err != nil {
+		return cli.Outcome{}, err
+	}
+	if _, err := os.Stat(string(runFolder(c.shared, run))); err != nil {
+		return cli.Outcome{}, cli.Refusal{Reason: fmt.Sprintf("the shared folder %s does not hold run %s, which used --shared %s", c.shared, run, last.Shared)}
+	}
+	status, err := c.status(ctx, run)
+	switch {
+	case err != nil:
+		return cli.Outcome{}, err
+	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING: // the person has seen its end
+	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.place:
+		return cli.Outcome{}, cli.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
+	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED: // the server has let its history go
+	case status == enums.WORKFLOW_EXECUTION_STATUS_CANCELED, status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
+		unseen := h // the store gets what it did
+		unseen.Options.Observe, unseen.Detach, unseen.Answers = func(engine.Event) {}, false, nil
+		if _, err := c.follow(ctx, unseen, false); err != nil {
+			return cli.Outcome{}, err
+		}
+	default:
+		return c.follow(ctx, h, false)
+	}
+	h.Keep(engine.Event{Kind: timeline.Resumed, Time: time.Now()})
+	return c.begin(ctx, h)
+}
+
+func (c *connection) begin(ctx context.Context, h cli.Handover) (cli.Outcome, error) {
+	s := start{Run: h.Order.Run}
+	f := filesOf(c.shared, s)
+	err := os.MkdirAll(string(f.scratch), 0o777)
+	for _, entry := range h.Forgotten {
+		err = errors.Join(err, os.RemoveAll(f.entries.Path(entry.Key)))
+	}
+	if err == nil {
+		s.Sitting, err = f.values.Put(sitting{h.Order, rand.Text(), string(f.scratch), c.historyEvents})
+	}
+	if err == nil {
+		err = c.mark(h.Stored, false)
+	}
+	if err != nil {
+		return cli.Outcome{}, cli.Refusal{Reason: "cannot hand the run to the workers: " + err.Error()}
+	}
+	// A signal must not fall between starting the workflow and cancelling it.
+	_, err = c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
+		ID: s.Run, TaskQueue: c.queue, WorkflowTaskTimeout: workflowTaskTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		StaticSummary: h.Plan.Skill.Name,
+	}, workflowName, s)
+	if err != nil {
+		return cli.Outcome{}, c.explain(err)
+	}
+	return c.follow(ctx, h, true)
+}

@@ -1,0 +1,36 @@
+package temporal
+
+import (
+	"os"
+	"strconv"
+	"time"
+
+	"skillrun/internal/run/sharedfs"
+)
+
+// A watch is the time that the workers have spent under one timeout.
+type watch struct {
+	Working int
+	Since   time.Time
+	Spent   time.Duration
+}
+
+// clock keeps a timeout's watch in the shared folder. It starts afresh when a task is taken over,
+// as it does on a resume, since the dead worker never stopped it.
+func clock(dir sharedfs.Folder, number int, afresh bool) func(change int) time.Duration {
+	name := "clock-" + strconv.Itoa(number)
+	if afresh {
+		os.Remove(dir.Path(name))
+	}
+	return func(change int) (spent time.Duration) {
+		_ = sharedfs.Update(dir, name, func(w *watch) { // without the folder the task's outcome is lost too, which is told
+			now := time.Now()
+			if w.Working > 0 {
+				w.Spent += now.Sub(w.Since)
+			}
+			w.Working, w.Since = max(w.Working+change, 0), now
+			spent = w.Spent
+		})
+		return spent
+	}
+}

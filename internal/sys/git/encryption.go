@@ -1,0 +1,126 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"skillrun/internal/text/lazy"
+)
+
+// Encryption tells which files on the disk are [Repo.Encrypted], in whatever repository they lie. It starts
+// no git for a repository whose settings define no such filter. The zero value is ready, for concurrent use.
+type Encryption struct {
+	mu      sync.Mutex
+	folders map[string]*workTree // by absolute path; nil where nothing is encrypted
+}
+
+type workTree struct {
+	repo    *Repo
+	filters map[string]string // by path from the root, with "" for a file that has none
+}
+
+// Filter returns the name of the filter that may encrypt the file at an absolute path, or "".
+func (e *Encryption) Filter(ctx context.Context, file string) (string, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	w, err := e.holding(ctx, filepath.Dir(file))
+	if w == nil {
+		return "", err
+	}
+	name, err := filepath.Rel(w.repo.dir, file)
+	if name = filepath.ToSlash(name); err != nil || !filepath.IsLocal(name) {
+		return "", nil //nolint:nilerr // the work tree is elsewhere
+	}
+	if _, known := w.filters[name]; !known {
+		err = w.learn(ctx, []string{name})
+	}
+	return w.filters[name], err
+}
+
+func (e *Encryption) holding(ctx context.Context, dir string) (w *workTree, err error) {
+	if w, known := e.folders[dir]; known {
+		return w, nil
+	}
+	if _, missing := os.Lstat(filepath.Join(dir, ".git")); missing == nil {
+		w, err = openWorkTree(ctx, dir)
+	} else if parent := filepath.Dir(dir); parent != dir {
+		w, err = e.holding(ctx, parent)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if e.folders == nil {
+		e.folders = map[string]*workTree{}
+	}
+	e.folders[dir] = w
+	return w, nil
+}
+
+// openWorkTree asks about all the files at once, since a search will want to know of each.
+func openWorkTree(ctx context.Context, dir string) (*workTree, error) {
+	if !slices.ContainsFunc(settingsFiles(dir), mayDefineFilter) {
+		return nil, nil
+	}
+	repo, err := Open(ctx, dir)
+	if errors.Is(err, ErrNoRepository) || errors.Is(err, exec.ErrNotFound) || err == nil && !repo.Encrypts() {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	changes, err := repo.status(ctx, "all")
+	if err != nil {
+		return nil, err
+	}
+	changed, _, changedErr := repo.workFilters(ctx, changes, "") // it knows of files that were moved
+	names, err := repo.records(ctx, "ls-files", "-z", "--cached", "--others")
+	w := &workTree{repo, map[string]string{}}
+	if err := errors.Join(changedErr, err, w.learn(ctx, names)); err != nil {
+		return nil, err
+	}
+	maps.DeleteFunc(changed, func(_, filter string) bool { return !encrypting(filter) })
+	maps.Copy(w.filters, changed)
+	return w, nil
+}
+
+func (w *workTree) learn(ctx context.Context, names []string) error {
+	found, err := w.repo.Encrypted(ctx, names)
+	if err == nil {
+		for _, name := range names {
+			w.filters[name] = found[name]
+		}
+	}
+	return err
+}
+
+// settingsFiles lists where git looks for the settings of the repository whose top is dir.
+func settingsFiles(dir string) []string {
+	home, _ := os.UserHomeDir()
+	files := []string{
+		filepath.Join(dir, ".git", "config"), filepath.Join(dir, ".git", "config.worktree"),
+		filepath.Join(dir, ".git"), // a file that points elsewhere, in a submodule or a linked work tree
+		filepath.Join(home, ".gitconfig"), filepath.Join(os.Getenv("HOME"), ".gitconfig"), os.Getenv("GIT_CONFIG_GLOBAL"),
+		filepath.Join(home, ".config", "git", "config"), filepath.Join(os.Getenv("XDG_CONFIG_HOME"), "git", "config"),
+		"/etc/gitconfig", os.Getenv("GIT_CONFIG_SYSTEM"),
+	}
+	if program, err := exec.LookPath("git"); err == nil {
+		files = append(files, filepath.Join(program, "..", "..", "etc", "gitconfig"))
+	}
+	return files
+}
+
+var filterSection = lazy.Regexp(`(?i)\[\s*(filter|include)|^gitdir:`)
+
+func mayDefineFilter(file string) bool {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	text, _ := os.ReadFile(file) // git could not read it either
+	return filterSection().MatchString(strings.ReplaceAll(string(text), `[filter "lfs"]`, ""))
+}

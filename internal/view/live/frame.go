@@ -1,0 +1,103 @@
+package live
+
+import (
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"skillrun/internal/text/term"
+)
+
+const (
+	mostOptions = 8
+	usualKeys   = ">> steers · ctrl+c stops"
+)
+
+// frameHeight leaves some of the screen to what came before.
+func frameHeight(screen int) int { return max(1, screen*5/6) }
+
+// View has the line first, so that the cursor is on the top row; see screen.
+func (m *model) View() tea.View {
+	style := m.view.Style()
+	_, height := m.view.screen.size()
+	height = frameHeight(height)
+	style.Width-- // a row that fills the last column may wrap
+
+	rows, cursor := []string{""}, tea.NewCursor(0, 0)
+	label, hint := m.label()
+	typing := label != "" && !m.hidden
+	if typing {
+		rows, cursor = m.line.draw(style, max(1, height/3), style.Cyan(label), hint)
+		offered, at := m.menu()
+		rows = append(rows, offered.draw(style, min(mostOptions, height/2), at, m.checkbox)...)
+		switch {
+		case m.picking() && m.run.Mail == nil:
+			rows = append(rows, style.Dim("  agents on workers take no messages"))
+		case m.picking() && at < 0:
+			rows = append(rows, style.Dim("  no agent is running now"))
+		}
+	}
+	if m.run != nil && !m.hidden {
+		if typing {
+			rows = append(rows, "")
+		}
+		m.view.locked(func() {
+			now := time.Now()
+			rows = append(rows, m.heading(style, now))
+			rows = append(rows, m.run.draw(style, max(0, height-len(rows)), now)...)
+		})
+	}
+	rows = rows[:min(len(rows), height)]
+	for i, row := range rows {
+		rows[i] = term.Shorten(row, style.Width)
+	}
+	m.view.screen.hidesCursor.Store(!typing && !m.hidden)
+	view := tea.NewView(strings.Join(rows, "\n") + " ") // without content, the last frame would stay
+	view.Cursor = cursor
+	return view
+}
+
+// label is what stands before the line, or "" when there is no line to show.
+func (m *model) label() (label, hint string) {
+	switch {
+	case m.open != nil:
+		return m.open.Label, m.open.Hint
+	case m.to != nil:
+		return steerSign + " " + m.recipients() + ": ", "your message"
+	case m.line.typed() != "":
+		return "› ", ""
+	}
+	return "", ""
+}
+
+// keys says what can be done now.
+func (m *model) keys() string {
+	switch {
+	case m.run.stopping:
+		return "stopping · ctrl+c ends at once"
+	case m.waiting != nil:
+		return "a question waits · enter or esc first"
+	case m.picking() && m.run.Mail != nil:
+		return "space marks · enter writes · esc"
+	case m.to != nil:
+		return "enter sends · esc"
+	case len(m.ahead) > 0:
+		return term.Count(len(m.ahead), "message") + " next · ctrl+c stops"
+	case m.open != nil, m.run.Mail == nil:
+		return "ctrl+c stops"
+	}
+	return usualKeys
+}
+
+// heading has the run's figures on the left and the keys on the right. Where only one fits, the newer wins.
+func (m *model) heading(style term.Style, now time.Time) string {
+	figures, keys := m.run.figures(style, now), m.keys()
+	if keys != usualKeys {
+		figures = term.Shorten(figures, style.Width-term.Width(keys)-2)
+	}
+	if gap := style.Width - term.Width(figures) - term.Width(keys); gap >= 2 {
+		return figures + strings.Repeat(" ", gap) + style.Dim(keys)
+	}
+	return figures
+}

@@ -1,0 +1,136 @@
+package live
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/text/term"
+	"skillrun/planner"
+)
+
+// A tree folds a run's events into what is under way. Below the top level it forgets
+// a step as soon as that ends, so its size does not depend on the number of items.
+type tree struct {
+	name   string
+	began  time.Time
+	root   node
+	byPath map[string]*node
+	usage  engine.Usage
+}
+
+// A node is a step, or an item or a round of one.
+type node struct {
+	path, title string
+	order       []int
+	parent      *node
+	children    []*node // top to bottom
+
+	started, ended time.Time
+	status         engine.Status // once it has ended
+	queued         bool          // it is a prompt that waits for its turn
+	rejects        bool          // it is a `fail` step that has started, and so fires
+	short          bool          // it has ended, and it or a step inside fell short
+	task           string        // the start of its prompt
+	doing          string
+	tool, subject  string // of its latest call
+
+	items, done, failed int // of a fan-out
+}
+
+func newTree(plan *planner.Plan, now time.Time) *tree {
+	t := &tree{name: plan.Skill.Name, began: now, byPath: map[string]*node{}}
+	for i, step := range ir.Root(plan).Steps {
+		n := &node{path: step.ID, title: cmp.Or(step.Title, step.ID), order: []int{i}, parent: &t.root}
+		t.root.children, t.byPath[n.path] = append(t.root.children, n), n
+	}
+	return t
+}
+
+func (t *tree) observe(e engine.Event) {
+	t.usage.Add(e.Usage)
+	n := t.byPath[e.Path]
+	switch {
+	case e.Kind == engine.StepStarted:
+		t.start(n, e)
+	case e.Kind == engine.StepFinished:
+		t.finish(n, e)
+	case n == nil:
+	case e.Kind == engine.FannedOut:
+		n.items, n.done, n.failed = e.Count, 0, 0
+	case e.Kind == engine.Prompted:
+		if n.queued {
+			n.queued, n.started, n.task = false, e.Time, opening(e.Messages)
+		}
+		n.doing = "thinking"
+	case e.Kind == engine.ToolCalled:
+		n.doing, n.tool, n.subject = term.Line(e.Title), term.Line(e.Title), Subject(e.Message)
+	}
+}
+
+func (t *tree) start(n *node, e engine.Event) {
+	if n == nil {
+		n = &node{path: e.Path, title: e.Title, order: e.Order, parent: t.around(e.Path)}
+		at, _ := slices.BinarySearchFunc(n.parent.children, n, topToBottom)
+		n.parent.children, t.byPath[n.path] = slices.Insert(n.parent.children, at, n), n
+	}
+	n.started = e.Time
+	switch kind := ir.Kind(e.Step); {
+	case e.Loop:
+	case kind == ir.Prompt:
+		n.queued = true
+	case kind == ir.Ask:
+		n.doing = "waiting for you"
+	case kind == ir.Fail:
+		n.rejects = true
+	}
+}
+
+func (t *tree) finish(n *node, e engine.Event) {
+	parent := t.around(e.Path)
+	if parent.items > 0 && e.Status != engine.Blocked && e.Path[len(parent.path)] == '[' {
+		parent.done++
+		if e.Status == engine.Failed {
+			parent.failed++
+		}
+	}
+	switch {
+	case n == nil:
+	case n.parent == &t.root:
+		n.status, n.ended, n.queued, n.short = e.Status, e.Time, false, e.FellShort()
+	default:
+		at := slices.Index(n.parent.children, n)
+		n.parent.children = slices.Delete(n.parent.children, at, at+1)
+		delete(t.byPath, n.path)
+	}
+}
+
+// around returns the innermost node that a path lies in.
+func (t *tree) around(path string) *node {
+	for outer := range ir.Around(path) {
+		if n := t.byPath[outer]; n != nil {
+			return n
+		}
+	}
+	return &t.root
+}
+
+func topToBottom(a, b *node) int { return slices.Compare(a.order, b.order) }
+
+// number is "[2]" for an item, "#2" for a round, and "" for a step.
+func (n *node) number() string {
+	if rest := n.path[len(n.parent.path):]; rest[0] == '[' || rest[0] == '#' {
+		return rest
+	}
+	return ""
+}
+
+func (n *node) underWay() bool { return !n.started.IsZero() && n.status == "" }
+
+// idle reports whether nothing in an open node is being worked on.
+func (n *node) idle() bool {
+	busy := func(child *node) bool { return !child.idle() }
+	return n.queued || n.doing == "" && len(n.children) > 0 && !slices.ContainsFunc(n.children, busy)
+}

@@ -1,0 +1,130 @@
+package planview
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/text/term"
+)
+
+var (
+	states  = map[engine.Status]State{engine.OK: stateEvaluated, engine.Skipped: stateSkipped, engine.Blocked: statePending, engine.Failed: stateFailed}
+	byState = []State{stateSkipped, stateEvaluated, statePending, stateFailed}
+)
+
+// Observe folds in an event of the dry run.
+func (g *Graph) Observe(e engine.Event) {
+	n := g.byPath[ir.PlanPath(e.Path)]
+	if e.Kind == engine.Withheld && e.Task.Prompt != nil {
+		tokens := estimate(e.Task.Prompt)
+		g.Prompts++
+		g.Tokens += tokens
+		if n != nil {
+			n.Prompts++
+			n.Tokens += tokens
+		}
+	}
+	if n == nil { // the skill itself, or a step in a folded call
+		return
+	}
+	switch e.Kind {
+	case engine.FannedOut:
+		items, _ := e.Value.([]any)
+		n.For.add(e.Path, items)
+	case engine.Gated:
+		gate := n.conditional(e.Condition)
+		switch e.Title {
+		case "when":
+			gate = n.When
+		case "until":
+			gate = n.UntilGate
+		}
+		gate.fell(e.Path, e.Holds, e.Message, 1)
+	case engine.StepFinished:
+		n.finished(e)
+	}
+}
+
+func (n *Node) finished(e engine.Event) {
+	own := lastID(e.Path)
+	isRound, isWholeLoop := strings.Contains(own, "#"), n.For != nil && !strings.HasSuffix(own, "]")
+	if e.Status == engine.OK && !isRound && !isWholeLoop {
+		n.Evaluated++
+	}
+	if e.Status == engine.Failed && e.Cause == e.Path {
+		n.Error = e.Message
+	}
+	if state := states[e.Status]; own == n.ID && slices.Index(byState, state) > slices.Index(byState, n.State) {
+		n.State = state
+	}
+	if e.Path == n.Path {
+		n.value = e.Value
+	}
+}
+
+// earlier orders the paths of one step's items, so that an example does not depend on which was quickest.
+func earlier(path, than string) bool {
+	return than == "" || cmp.Or(len(path)-len(than), strings.Compare(path, than)) < 0
+}
+
+func (g *Gate) fell(path string, holds bool, why string, times int) {
+	count, example, first := &g.False, &g.WhyFalse, &g.firstFalse
+	if holds {
+		count, example, first = &g.True, &g.WhyTrue, &g.firstTrue
+	}
+	*count += times
+	if earlier(path, *first) {
+		*example, *first = why, path
+	}
+}
+
+// open reports whether it is not known how the gate falls.
+func (g *Gate) open() bool { return g.WhyTrue == "" && g.WhyFalse == "" }
+
+func (f *FanOut) add(path string, items []any) {
+	const mostSamples = 5
+	f.Known = true
+	f.Items += len(items)
+	if len(items) > 0 && earlier(path, f.sampled) {
+		f.Sample, f.sampled = nil, path
+		for _, item := range items[:min(len(items), mostSamples)] {
+			f.Sample = append(f.Sample, describeItem(item))
+		}
+	}
+}
+
+// describeItem says what an item is, as in "10 files: api/a.go, api/b.go, …".
+func describeItem(item any) string {
+	const room = 52
+	list, ok := item.([]any)
+	if !ok || len(list) == 0 {
+		return term.Shorten(itemName(item), room)
+	}
+	noun := "item"
+	if object, _ := list[0].(map[string]any); object["path"] != nil && object["line"] == nil {
+		noun = "file"
+	}
+	text := term.Count(len(list), noun) + ": " + itemName(list[0])
+	for _, next := range list[1:] {
+		longer := text + ", " + itemName(next)
+		if term.Width(longer+", …") > room {
+			return term.Shorten(text+", …", room)
+		}
+		text = longer
+	}
+	return term.Shorten(text, room)
+}
+
+// itemName is what a run's progress calls the item, or else the start of its value.
+func itemName(item any) string {
+	const longest = 200
+	if name := shape.NameOf(item); strings.TrimSpace(name) != "" {
+		return term.Line(term.Cut(name, longest))
+	}
+	return expression.Brief(item)
+}

@@ -1,0 +1,161 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/timeline"
+)
+
+// Text shows a closed record: how the run ended, and each step. The result is not part of it.
+func (r *Record) Text(style term.Style) string {
+	t := newSheet(style, r.Skill, r.Run, r.Status)
+	for _, line := range append([]string{spending(r.Usage), r.Error}, r.Messages...) {
+		t.line(line)
+	}
+	for _, step := range r.Shortfalls {
+		t.WriteString(Message(style, t.Yellow("!"), step.Path+": "+step.Error))
+	}
+	for _, warning := range r.Warnings {
+		t.WriteString(Message(style, t.Yellow("warning:"), warning))
+	}
+	return t.String() + "\n" + t.table(r.Steps) + "\n"
+}
+
+// Text shows a step for a terminal.
+func (s StepStory) Text(style term.Style) string {
+	t := newSheet(style, s.Title, s.Path, s.Status)
+	if s.Item != "" {
+		t.line("Item: " + term.Line(s.Item))
+	}
+	t.line(s.timing())
+	t.line(spending(s.Usage))
+	for _, remark := range s.Remarks() {
+		t.line(remark)
+	}
+	t.parts(s.Work())
+	for i, a := range s.Attempts {
+		if len(s.Attempts) > 1 {
+			fmt.Fprintf(t, "\n%s\n", t.Bold(fmt.Sprintf("── Attempt %d of %d", i+1, len(s.Attempts))))
+		}
+		t.conversation(a, s.Value)
+		if a.Error != "" && (i < len(s.Attempts)-1 || a.Error != s.Error) {
+			t.block(t.Red("Error"), a.Error)
+		}
+	}
+	t.parts(s.Outcome())
+	if s.Status == engine.Failed || s.FellShort() {
+		heading := "Error"
+		if s.FellShort() {
+			heading = "Fell short"
+		}
+		if s.Cause != "" {
+			heading += " in " + term.Line(s.Cause)
+		}
+		t.block(t.Red(heading), s.Error)
+	}
+	if s.Inner != nil {
+		fmt.Fprintf(t, "\n%s\n%s", t.Bold("Steps"), t.table(s.Inner))
+	}
+	return t.String()
+}
+
+func (s StepStory) timing() string {
+	if s.MS == 0 {
+		return ""
+	}
+	text := elapsed(time.Duration(s.MS) * time.Millisecond)
+	if s.QueuedMS >= 50 {
+		text += ", of which " + elapsed(time.Duration(s.QueuedMS)*time.Millisecond) + " queued"
+	}
+	if s.After != "" {
+		text += ", after " + s.After
+	}
+	if s.Critical {
+		text += "; on the critical path"
+	}
+	return text
+}
+
+// A sheet is the text about a run or a step as it is being written.
+type sheet struct {
+	strings.Builder
+	term.Style
+}
+
+func newSheet(style term.Style, title, id string, status engine.Status) *sheet {
+	t := &sheet{Style: style}
+	fmt.Fprintf(t, "%s  %s  %s\n", t.Bold(term.Line(title)), term.Line(id), t.status(status))
+	return t
+}
+
+func (t *sheet) status(status engine.Status) string {
+	switch status {
+	case engine.OK:
+		return t.Green(string(status))
+	case engine.Failed, engine.Rejected:
+		return t.Red(string(status))
+	case engine.Skipped:
+		return t.Dim(string(status))
+	}
+	return t.Yellow(string(status))
+}
+
+func (t *sheet) line(text string) {
+	if text != "" {
+		t.WriteString(hanging(t.Style, term.Clean(text), "  "))
+	}
+}
+
+// block is for what a model, a tool or a command saw or wrote. That is never wrapped,
+// and stands behind a bar, so that it cannot pass for a heading.
+func (t *sheet) block(heading, text string) {
+	fmt.Fprintf(t, "\n%s\n", t.Bold(heading))
+	for line := range strings.Lines(term.Clean(text)) {
+		t.WriteString(strings.TrimSuffix(t.Dim("│")+" "+strings.TrimSuffix(line, "\n"), " ") + "\n")
+	}
+}
+
+func (t *sheet) parts(parts []Part) {
+	for _, part := range parts {
+		t.block(part.Label, part.Text)
+	}
+}
+
+func (t *sheet) table(steps []*StepRecord) string {
+	var rows [][]string
+	for _, s := range steps {
+		detail := term.Shorten(term.Line(s.Error), 60)
+		if s.Status == engine.OK {
+			detail = elapsed(time.Duration(s.MS) * time.Millisecond)
+		}
+		rows = append(rows, []string{term.Line(s.Path), t.status(s.Status), t.Dim(strings.TrimSpace(detail + "  " + s.about))})
+	}
+	return term.Table(rows)
+}
+
+var speakers = map[string]string{"system": "System prompt", "user": "Prompt", "assistant": "Reply", timeline.PersonRole: "From the person"}
+
+// conversation leaves out a last message that is the answer, which follows.
+func (t *sheet) conversation(a *timeline.Attempt, answer any) {
+	if a.Messages == nil {
+		return
+	}
+	t.line(fmt.Sprintf("Agent %s, model %s, tools: %s", cmp.Or(a.Agent, "of the skill"), a.Model, cmp.Or(strings.Join(a.Tools, ", "), "none")))
+	tools := map[string]string{}
+	for i, m := range a.Messages {
+		if m.Role == "tool" {
+			t.block("Result of "+term.Line(tools[m.CallID]), m.Text)
+		} else if m.Text != "" && (i < len(a.Messages)-1 || answer != m.Text) {
+			t.block(speakers[m.Role], m.Text)
+		}
+		for _, call := range m.Calls {
+			tools[call.ID] = call.Tool
+			t.block("Call of "+t.Cyan(term.Line(call.Tool)), call.Arguments)
+		}
+	}
+}

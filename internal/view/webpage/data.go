@@ -1,0 +1,148 @@
+package webpage
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
+	"skillrun/internal/view/timeline"
+)
+
+// longestValue is as much of a step's value or output as a page holds. Conversations are whole.
+const longestValue = 64 << 10
+
+// data is what the script builds the page from; assets/data.js has its types.
+type data struct {
+	Elapsed time.Duration    `json:"elapsed"`
+	Pauses  []timeline.Pause `json:"pauses,omitempty"`
+	Graph   []*node          `json:"graph,omitempty"`
+	Steps   []step           `json:"steps,omitempty"`
+	Texts   []string         `json:"texts"`
+
+	numbers map[string]textNumber
+}
+
+// A textNumber is a place in Texts, which has each text once: many agents share a system prompt. 0 is no text.
+type textNumber int
+
+type step struct {
+	Path     string           `json:"path"`
+	Title    textNumber       `json:"title"`
+	Item     textNumber       `json:"item,omitempty"`
+	Kind     ir.Kind          `json:"kind"`
+	Parent   string           `json:"parent,omitempty"`
+	Node     string           `json:"node"`
+	Loop     bool             `json:"loop,omitempty"`
+	Status   engine.Status    `json:"status"`
+	Start    time.Duration    `json:"start"`
+	End      time.Duration    `json:"end"`
+	Spans    []*timeline.Span `json:"spans,omitempty"`
+	Usage    engine.Usage     `json:"usage,omitzero"`
+	After    string           `json:"after,omitempty"`
+	Cause    string           `json:"cause,omitempty"`
+	Held     *bool            `json:"held,omitempty"` // its `when`
+	Remarks  textNumber       `json:"remarks,omitempty"`
+	Error    textNumber       `json:"error,omitempty"`
+	Blocks   []block          `json:"blocks,omitempty"`
+	Attempts []attempt        `json:"attempts,omitempty"`
+}
+
+type block struct {
+	Label string     `json:"label"`
+	Text  textNumber `json:"text"`
+	HTML  bool       `json:"html,omitempty"` // it is rendered Markdown
+}
+
+type attempt struct {
+	Agent    textNumber `json:"agent,omitempty"`
+	Model    textNumber `json:"model,omitempty"`
+	Tools    textNumber `json:"tools,omitempty"`
+	Error    textNumber `json:"error,omitempty"`
+	Messages []message  `json:"messages,omitempty"`
+}
+
+// A message with a Tool is a call: its Text is the arguments.
+type message struct {
+	Role   string      `json:"role"`
+	Text   textNumber  `json:"text"`
+	Tool   textNumber  `json:"tool,omitempty"`
+	Result *textNumber `json:"result,omitempty"`
+}
+
+func newData(story *report.Story) data {
+	d := data{
+		Elapsed: story.Trace.Elapsed, Pauses: story.Trace.Pauses, Graph: layOut(story.Graph.Steps),
+		Texts: []string{""}, numbers: map[string]textNumber{"": 0},
+	}
+	for _, s := range story.Trace.Steps {
+		d.Steps = append(d.Steps, d.step(story.Tell(s)))
+	}
+	return d
+}
+
+func (d *data) step(s report.StepStory) step {
+	shown := step{
+		Path: s.Path, Title: d.text(s.Title), Item: d.text(s.Item), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
+		Start: s.Start, End: s.End, Spans: s.Spans, Usage: s.Usage, After: s.After, Cause: s.Cause,
+		Remarks: d.text(strings.Join(s.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(s),
+	}
+	if s.Fired() {
+		shown.Status = engine.Rejected
+	}
+	if s.Parent != nil {
+		shown.Parent = s.Parent.Path
+	}
+	if s.When != nil {
+		shown.Held = &s.When.Holds
+	}
+	for _, a := range s.Attempts {
+		shown.Attempts = append(shown.Attempts, d.attempt(a))
+	}
+	return shown
+}
+
+func (d *data) text(text string) textNumber {
+	number, known := d.numbers[text]
+	if !known {
+		number = textNumber(len(d.Texts))
+		d.numbers[text] = number
+		d.Texts = append(d.Texts, term.Clean(text))
+	}
+	return number
+}
+
+func (d *data) blocks(s report.StepStory) (blocks []block) {
+	if answer, ok := s.Value.(string); ok && s.Kind == ir.Prompt {
+		return []block{{"Answer", d.text(string(markdown(answer))), true}}
+	}
+	for _, part := range append(s.Work(), s.Outcome()...) {
+		if len(part.Text) > longestValue {
+			part.Text = term.Cut(part.Text, longestValue) + fmt.Sprintf("\n`skillrun show RUN '%s'` prints the rest", s.Path)
+		}
+		blocks = append(blocks, block{Label: part.Label, Text: d.text(part.Text)})
+	}
+	return blocks
+}
+
+// attempt puts each tool's result with its call.
+func (d *data) attempt(a *timeline.Attempt) attempt {
+	shown := attempt{Agent: d.text(a.Agent), Model: d.text(a.Model), Tools: d.text(strings.Join(a.Tools, ", ")), Error: d.text(a.Error)}
+	calls := map[string]int{}
+	for _, m := range a.Messages {
+		if i, called := calls[m.CallID]; called && m.Role == "tool" {
+			shown.Messages[i].Result = new(d.text(m.Text))
+			delete(calls, m.CallID)
+		} else if m.Text != "" {
+			shown.Messages = append(shown.Messages, message{Role: m.Role, Text: d.text(m.Text)})
+		}
+		for _, call := range m.Calls {
+			calls[call.ID] = len(shown.Messages)
+			shown.Messages = append(shown.Messages, message{Role: "call", Text: d.text(call.Arguments), Tool: d.text(call.Tool)})
+		}
+	}
+	return shown
+}

@@ -1,0 +1,84 @@
+// Package webpage writes a run as one HTML page, which needs nothing else and loads nothing.
+//
+// The header and the result are plain HTML. The graph, the timeline and each step's details are built
+// by the page's script, from data, as they come into view. Text from a model, a tool or a repository
+// reaches the page only as text, and a content security policy lets no other script run.
+package webpage
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
+	"skillrun/internal/view/timeline"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// Write writes the page of a run.
+func Write(w io.Writer, run *report.Story) error {
+	t, err := template.New("").Funcs(template.FuncMap{
+		"markdown": markdown, "clean": term.Clean, "plain": report.Plain, "number": term.Number,
+	}).Parse(asset("page.html", "result.html"))
+	if err != nil {
+		return err
+	}
+	style := asset("page.css", "steps.css")
+	script := "'use strict';\n" + asset("data.js", "graph.js", "timeline.js", "details.js", "main.js")
+	answer, _ := run.Shown.Value().(string)
+	failed, trouble := failures(run), run.Error
+	if slices.ContainsFunc(failed, func(s *timeline.Step) bool { return trouble == s.Path+": "+s.Error }) {
+		trouble = ""
+	}
+	return t.Execute(w, struct {
+		*report.Story
+		Policy, Answer string
+		Trouble        string // the run's error, unless one of Failed is that
+		Failed         []*timeline.Step
+		Style          template.CSS
+		Script         template.JS
+		Data           data
+	}{
+		Story: run, Answer: answer, Trouble: trouble, Failed: failed,
+		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style)),
+		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run),
+	})
+}
+
+// failures returns the first few steps at which a failure or a shortfall arose, unless the run's review tells of them.
+func failures(story *report.Story) (steps []*timeline.Step) {
+	const most = 5
+	if outline := story.Shown.Outline(); outline != nil && outline.Incomplete {
+		return nil
+	}
+	for _, s := range story.Trace.Steps {
+		if (s.Status == engine.Failed || s.FellShort()) && s.Cause == "" && len(steps) < most {
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// asset joins embedded files, with the line ends that a browser hashes.
+func asset(names ...string) string {
+	var b strings.Builder
+	for _, name := range names {
+		content, _ := assets.ReadFile("assets/" + name) // it is compiled in
+		b.Write(content)
+	}
+	return strings.ReplaceAll(b.String(), "\r\n", "\n")
+}
+
+func digest(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
