@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/sys/textfile"
 )
@@ -29,7 +30,7 @@ func (s *Scheduler) run(n *node, at site, then func(outcome)) error {
 		return err
 	}
 	if len(command.Values) > 0 {
-		s.emit(Event{Kind: Filled, Path: n.path, Value: ir.Filled(command.Script, command.Values)})
+		s.emit(Event{Kind: Filled, Path: n.path, Value: script.Filled(command.Script, command.Values)})
 	}
 	s.submit(n, at, &Task{Command: command}, func(o outcome) {
 		if o.status == OK {

@@ -5,8 +5,8 @@ import (
 
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/syntax"
-	"skillrun/internal/sys/shell"
 	"skillrun/skill"
 )
 
@@ -38,8 +38,8 @@ func (c *compiler) command(text syntax.Text, compile expression.Compiler, proble
 	}
 	command.Literals = append(command.Literals, literal.String()+template.Literals[len(template.Values)].Value)
 
-	var refusals []shell.Problem
-	command.Script, refusals = shell.Compile(command.Literals)
+	var refusals []script.Problem
+	command.Script, refusals = script.Compile(command.Literals)
 	for _, refusal := range refusals {
 		problems.Errorf(locate(template, starts[refusal.Literal], refusal.Offset), "%s", refusal.Message)
 	}

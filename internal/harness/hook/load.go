@@ -13,8 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"skillrun/internal/lang/script"
 	"skillrun/internal/sys/jsonfile"
-	"skillrun/internal/sys/shell"
 )
 
 const maxTimeout = time.Hour
@@ -274,7 +274,7 @@ func (a action) script() string {
 	}
 	var words []string
 	for _, word := range append([]string{command}, a.Args...) {
-		word = shell.Quote(word)
+		word = script.Quote(word)
 		for _, name := range []string{"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR"} {
 			word = strings.ReplaceAll(word, "${"+name+"}", `'"$`+name+`"'`)
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/script"
 	"skillrun/internal/sys/paths"
-	"skillrun/internal/sys/shell"
 )
 
 var (
@@ -91,21 +91,21 @@ func (l *line) within(c command, depth int) []command {
 		return []command{anyCommand}
 	}
 	all, args := []command{c}, c.args[1:]
-	script := func(words ...word) []command {
+	asScript := func(words ...word) []command {
 		text := strings.ReplaceAll(joined(words), separator, " ")
 		return append(all, parseLine(l.places, l.expander, text).everything(depth+1)...)
 	}
 	switch name := c.program(); {
 	case name == "eval" || name == "watch" || name == "trap":
-		return script(slices.DeleteFunc(slices.Clone(args), func(w word) bool { return name == "watch" && w.isFlag() })...)
-	case shell.IsShell(name) || name == "su":
+		return asScript(slices.DeleteFunc(slices.Clone(args), func(w word) bool { return name == "watch" && w.isFlag() })...)
+	case script.IsShell(name) || name == "su":
 		inline := slices.IndexFunc(args, func(w word) bool { return w.sets("-c") })
 		operand := slices.IndexFunc(args[inline+1:], func(w word) bool { return !w.isFlag() })
 		if operand < 0 { // the script is its input
 			return append(all, anyCommand)
 		}
 		if inline >= 0 {
-			return script(args[inline+1+operand])
+			return asScript(args[inline+1+operand])
 		}
 	case name == "find":
 		for _, inner := range executed(args) {

@@ -28,7 +28,7 @@ type Request struct {
 	Subject string
 	Aliases []string // an agent's or skill's other names, which a rule may use
 	Change  string   // what an edit would do, for the person who is asked
-	Values  []string // of a script from shell.Compile
+	Values  []string // of a script from script.Compile
 	Env     []string // NAME=VALUE, that a command is given; its line and the rules may use them
 	// Listed marks one of many subjects in a listing. Nobody is asked about it.
 	Listed bool

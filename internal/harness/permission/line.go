@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/sys/shell"
+	"skillrun/internal/lang/script"
 	"skillrun/internal/text/lazy"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -37,7 +37,7 @@ func newLine(p *places, request Request) *line {
 		vars[name] = value
 	}
 	for i, value := range request.Values {
-		vars[shell.Variable(i)] = value
+		vars[script.Variable(i)] = value
 	}
 	l := parseLine(p, expander{vars: vars}, request.Subject)
 	l.hasValues = len(request.Values) > 0

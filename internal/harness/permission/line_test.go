@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/sys/shell"
+	"skillrun/internal/lang/script"
 )
 
 var refusedDiffs = []string{
@@ -94,14 +94,14 @@ func TestWithReadingGit(t *testing.T) {
 }
 
 func TestInsertedValues(t *testing.T) {
-	script, _ := shell.Compile([]string{"git diff ", ""})
+	compiled, _ := script.Compile([]string{"git diff ", ""})
 	for value, want := range map[string]bool{"main": true, "a; touch $(x) *": true, "": true, "--output=x": false} {
-		if permits(t, Policy{Allow: rules(t, "Bash(git diff *)")}, Request{Tool: "Bash", Subject: script, Values: []string{value}}, Scope{}) != want {
+		if permits(t, Policy{Allow: rules(t, "Bash(git diff *)")}, Request{Tool: "Bash", Subject: compiled, Values: []string{value}}, Scope{}) != want {
 			t.Errorf("%q passes: want %v", value, want)
 		}
 	}
-	script, _ = shell.Compile([]string{"ls; ", ""})
-	if permits(t, Policy{Allow: rules(t, "Bash("+script+")")}, Request{Tool: "Bash", Subject: script, Values: []string{"make"}}, Scope{}) {
+	compiled, _ = script.Compile([]string{"ls; ", ""})
+	if permits(t, Policy{Allow: rules(t, "Bash("+compiled+")")}, Request{Tool: "Bash", Subject: compiled, Values: []string{"make"}}, Scope{}) {
 		t.Error("a rule for the whole line permits whatever is inserted into it")
 	}
 }

@@ -3,7 +3,7 @@ package permission
 import (
 	"strings"
 
-	"skillrun/internal/sys/shell"
+	"skillrun/internal/lang/script"
 	"skillrun/internal/text/term"
 )
 
@@ -46,13 +46,13 @@ func (r *Refusal) flag() string {
 	if len(r.rules) == 0 {
 		return ""
 	}
-	return "--allow " + shell.Quote(join(r.rules))
+	return "--allow " + script.Quote(join(r.rules))
 }
 
 // String shows the request as in Bash(git diff), with its values in their places. It is a model's text, to be
 // cleaned before a terminal gets it.
 func (r Request) String() string {
-	return Rule{r.Tool, shell.Filled(r.Subject, r.Values)}.String()
+	return Rule{r.Tool, script.Filled(r.Subject, r.Values)}.String()
 }
 
 func join(rules []Rule) string {

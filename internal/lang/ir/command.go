@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/sys/shell"
 )
 
 // A Command is a shell script and the values that it refers to.
@@ -34,7 +34,7 @@ const (
 )
 
 // Fill returns the script for one run, and the values that it refers to.
-func (c *Command) Fill(env expression.Env) (script string, values []string, err error) {
+func (c *Command) Fill(env expression.Env) (text string, values []string, err error) {
 	if c.Broken != nil {
 		return "", nil, c.Broken
 	}
@@ -60,12 +60,9 @@ func (c *Command) Fill(env expression.Env) (script string, values []string, err 
 		return c.Script, values, nil
 	}
 	literals[len(literals)-1] += c.Literals[len(c.Values)]
-	script, refusals := shell.Compile(literals)
+	compiled, refusals := script.Compile(literals)
 	if refusals != nil {
 		return "", nil, fmt.Errorf("the command `%s` cannot take these arguments: %s", c.Source, refusals[0].Message)
 	}
-	return script, values, nil
+	return compiled, values, nil
 }
-
-// Filled is [shell.Filled] for the engine, which imports nothing that runs a command.
-func Filled(script string, values []string) string { return shell.Filled(script, values) }

@@ -1,3 +1,4 @@
+// Package shell runs scripts in bash, with limits on what they inherit, print and write.
 package shell
 
 import (
@@ -10,8 +11,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"skillrun/internal/lang/script"
 	"skillrun/internal/sys/process"
 	"skillrun/internal/sys/secret"
 )
@@ -23,7 +26,7 @@ const (
 
 // A Command is a script and what it runs with.
 type Command struct {
-	Script    string   // from [Compile], or any script that takes no values
+	Script    string   // from [script.Compile], or any script that takes no values
 	Values    []string // one for each insertion; children do not inherit them
 	Dir       string
 	Env       []string // NAME=VALUE, added to what Inherits lets through
@@ -60,7 +63,7 @@ func (c Command) Explain(out *Output) string {
 	if out.Line <= 0 || out.Stderr != "" {
 		return ""
 	}
-	line := Filled(strings.Split(c.Script, "\n")[out.Line-1], slices.Repeat([]string{"{{ … }}"}, len(c.Values)))
+	line := script.Filled(strings.Split(c.Script, "\n")[out.Line-1], slices.Repeat([]string{"{{ … }}"}, len(c.Values)))
 	return fmt.Sprintf("the script stopped at its first failure, in line %d: %s", out.Line, strings.TrimSpace(line))
 }
 
@@ -109,7 +112,10 @@ func Run(ctx context.Context, c Command) (Output, error) {
 
 	out := Output{Stdout: stdout.text.String(), Stderr: stderr.String(), Code: exitCode(cmd.ProcessState)}
 	if c.Strict && out.Code != 0 {
-		out.Line = stoppedAt(c.Script, filepath.Join(private, scriptFile+"-line"))
+		text, _ := os.ReadFile(filepath.Join(private, scriptFile+"-line"))
+		if line, _ := strconv.Atoi(strings.TrimSpace(string(text))); script.BeforeLastCommand(c.Script, line) {
+			out.Line = line
+		}
 	}
 	if cancelled || stdout.full {
 		return out, context.Cause(ctx)
@@ -133,20 +139,20 @@ func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error)
 	if err != nil {
 		return nil, err
 	}
-	prelude, script := "", c.Script
+	prelude, text := "", c.Script
 	if c.Strict {
-		if prelude, script, err = strict(script, strings.HasPrefix(filepath.Base(shell), "bash")); err != nil {
+		if prelude, text, err = script.Strict(text, strings.HasPrefix(filepath.Base(shell), "bash")); err != nil {
 			return nil, err
 		}
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "__skillrun_prelude=%s\n__skillrun_script=%s\n", Quote(prelude), Quote(script))
+	fmt.Fprintf(&b, "__skillrun_prelude=%s\n__skillrun_script=%s\n", script.Quote(prelude), script.Quote(text))
 	b.WriteString("case ${BASH_VERSION-} in 3.*) __skillrun_script='\n'$__skillrun_script ;; esac\n") // it counts lines from 0
 	for i, value := range c.Values {
 		if strings.Contains(value, "\x00") {
 			return nil, fmt.Errorf("inserted value %d holds a NUL byte, which a shell cannot pass on; remove it, or encode the value as JSON or base64", i+1)
 		}
-		fmt.Fprintf(&b, "%s=%s\n", Variable(i), Quote(value))
+		fmt.Fprintf(&b, "%s=%s\n", script.Variable(i), script.Quote(value))
 	}
 	file := filepath.Join(private, scriptFile)
 	if err := os.WriteFile(file, []byte(b.String()), 0o600); err != nil {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"skillrun/internal/lang/script"
 )
 
 type strictCase struct {
@@ -123,7 +125,7 @@ func TestStrictInBash(t *testing.T) {
 
 func TestStrictInPlainSh(t *testing.T) {
 	bin := t.TempDir()
-	for _, name := range strings.Fields("dash cat cmp diff env git grep head rm sed seq sort wc xargs yes") {
+	for name := range strings.FieldsSeq("dash cat cmp diff env git grep head rm sed seq sort wc xargs yes") {
 		program, err := exec.LookPath(name)
 		if err != nil {
 			t.Skip(err)
@@ -167,14 +169,14 @@ func FuzzStrict(f *testing.F) {
 	for _, c := range append(portableCases, bashCases...) {
 		f.Add(c.script)
 	}
-	f.Fuzz(func(t *testing.T, script string) {
+	f.Fuzz(func(t *testing.T, text string) {
 		for _, bash := range []bool{true, false} {
-			_, checked, err := strict(script, bash)
+			_, checked, err := script.Strict(text, bash)
 			if err != nil {
 				return
 			}
-			if _, err := parse(checked); err != nil || strings.Count(checked, "\n") != strings.Count(script, "\n") {
-				t.Errorf("%q became %q: %v", script, checked, err)
+			if _, problems := script.Compile([]string{checked}); problems != nil || strings.Count(checked, "\n") != strings.Count(text, "\n") {
+				t.Errorf("%q became %q: %v", text, checked, problems)
 			}
 		}
 	})

@@ -1,12 +1,13 @@
-// Package shell compiles and runs the commands of skills.
+// Package script compiles the commands of skills into shell scripts, and makes scripts stop at their first failure.
+// It runs nothing.
 //
 // An inserted value never becomes part of a script's text. [Compile] puts a reference to a shell
-// variable in its place, quoted to suit, and [Run] sets that variable. So a value is always data: one
+// variable in its place, quoted to suit, and whoever runs the script sets that variable. So a value is always data: one
 // word, byte for byte. Where a shell would read the expanded word again, Compile reports a problem.
 //
 // That check guards an author against mistakes; it is no sandbox. It does not follow a value through a
 // file, nor know what a program such as awk or python makes of its arguments.
-package shell
+package script
 
 import (
 	"cmp"
@@ -27,7 +28,7 @@ type Problem struct {
 }
 
 // Compile returns the script of the command literals[0], a value, literals[1], a value, and so on.
-// The script takes its values from [Command.Values]. It is empty if there are problems, which come in order.
+// The script takes its values from the variables that [Variable] names. It is empty if there are problems, which come in order.
 func Compile(literals []string) (script string, problems []Problem) {
 	src := join(literals)
 	file, err := parse(src.text)

@@ -1,4 +1,4 @@
-package shell
+package script
 
 import (
 	"path"

@@ -1,11 +1,9 @@
-package shell
+package script
 
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -66,11 +64,12 @@ var (
 	withoutPipefail = lazy.Regexp(`\bset\s.*\+\w*o pipefail`)
 )
 
-// strict returns a script that stops at its first failure, and the prelude that it needs.
+// Strict returns a script that stops at its first failure, and the prelude that it needs. The prelude takes a
+// path as $1 and keeps files beside it. In bash, the line in which the script stopped is written to "$1-line".
 //
 // set -e alone misses failures in pipes and in most $(…), and pipefail takes `yes | head -1` for one. So checks
 // are inserted around such commands. They add no line, and the shell's messages keep their line numbers.
-func strict(script string, bash bool) (prelude, checked string, err error) {
+func Strict(script string, bash bool) (prelude, checked string, err error) {
 	file, err := parse(script)
 	if err != nil {
 		return "", "", fmt.Errorf("this is not valid bash: %w", err)
@@ -100,14 +99,10 @@ func strict(script string, bash bool) (prelude, checked string, err error) {
 	return strictHelpers + prelude + "set -e\n", b.String() + script[done:], nil
 }
 
-// stoppedAt returns the line in which a strict script stopped, or 0 if that was in its last command or is not known.
-func stoppedAt(script, lineFile string) int {
-	text, _ := os.ReadFile(lineFile)
-	line, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	if file, err := parse(script); err != nil || len(file.Stmts) == 0 || line >= int(file.Stmts[len(file.Stmts)-1].Pos().Line()) {
-		return 0
-	}
-	return line
+// BeforeLastCommand reports whether a line of a script stands before the start of its last command.
+func BeforeLastCommand(script string, line int) bool {
+	file, err := parse(script)
+	return err == nil && len(file.Stmts) > 0 && line < int(file.Stmts[len(file.Stmts)-1].Pos().Line())
 }
 
 // A rewriter finds where a script needs checks.
@@ -198,11 +193,12 @@ func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at usage) {
 	if !r.bash {
 		id = fmt.Sprint(" ", s.Pos().Offset())
 	}
-	if asks || !r.pipes {
+	switch {
+	case asks || !r.pipes:
 		r.stages(stages, usage{tested: true}, at, "")
-	} else if r.bash {
+	case r.bash:
 		r.wrap(s, "; __skillrun_pipe", func() { r.stages(stages, usage{feeds: true}, at, "") })
-	} else {
+	default:
 		r.wrap(s, "; __skillrun_pipe"+id, func() { r.stages(stages, usage{feeds: true}, at, " || __skillrun_note"+id) })
 	}
 }
@@ -257,7 +253,7 @@ func (r *rewriter) untested(s *syntax.Stmt, at usage) {
 // inside checks what a statement holds.
 func (r *rewriter) inside(s *syntax.Stmt, at usage) {
 	var masked []*syntax.CmdSubst
-	if !at.tested && !(at.feeds && harmlessCode(s) != 0) && !counts(s) {
+	if !at.tested && (!at.feeds || harmlessCode(s) == 0) && !counts(s) {
 		masked = r.masked(s)
 	}
 	condition := usage{tested: true, asked: true}
