@@ -3,15 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-
-	"skillrun/internal/view/report"
 )
 
 func agentCommand() command {
 	return command{
 		name: "agent", arguments: "agent AGENT [--args TEXT] [flags]", summary: "run one agent",
 		examples: "skillrun agent explore --args 'where are sessions checked?'\nskillrun agent verification --args 'try my change' --allow 'Bash(go test *)'",
-		flags:    sharedFlags(report.Formats), takesAgent: true, run: runAgent,
+		flags:    sharedFlags(resultFormats), takesAgent: true, run: runAgent,
 	}
 }
 

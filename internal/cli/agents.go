@@ -8,7 +8,6 @@ import (
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/text/suggest"
-	"skillrun/internal/view/report"
 	"skillrun/planner"
 )
 
@@ -16,7 +15,7 @@ func agentsCommand() command {
 	return command{
 		name: "agents", arguments: "agents [new | edit | remove] [flags]", summary: "show the agents that were found, and what they shadow",
 		examples: "skillrun agents\nskillrun agents --json\nskillrun agents new --help",
-		flags:    sharedFlags(report.Formats, "C", "json"), run: listAgents,
+		flags:    sharedFlags(resultFormats, "C", "json"), run: listAgents,
 	}
 }
 

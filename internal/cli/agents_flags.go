@@ -14,7 +14,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"skillrun/internal/author/agentedit"
-	"skillrun/internal/view/report"
 )
 
 func personalFlag() cli.Flag {
@@ -38,7 +37,7 @@ func agentFlags(own ...cli.Flag) []cli.Flag {
 
 // withOwnFlags adds the shared flags whose names are still free.
 func withOwnFlags(own []cli.Flag) []cli.Flag {
-	shared := sharedFlags(report.Formats, "C")
+	shared := sharedFlags(resultFormats, "C")
 	findFlag(shared, "skills-from").(*cli.StringFlag).Hidden = true // see errRevision
 	return append(own, slices.DeleteFunc(shared, func(flag cli.Flag) bool { return findFlag(own, flag.Names()[0]) != nil })...)
 }

@@ -3,15 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
-
-	"skillrun/internal/view/report"
 )
 
 func cancelCommand(cluster Cluster) command {
 	return command{
 		name: "cancel", arguments: "cancel RUN", summary: "stop a run and its tasks; it can be resumed",
 		examples: "skillrun cancel last\nskillrun cancel last --address temporal.example.com:7233",
-		flags:    append(sharedFlags(report.Formats, "quiet"), cluster.Flags()...), run: cancelRun,
+		flags:    append(sharedFlags(resultFormats, "quiet"), cluster.Flags()...), run: cancelRun,
 	}
 }
 

@@ -25,7 +25,7 @@ func chatCommand() command {
 		examples: "skillrun chat --model ollama/qwen3:8b\n" +
 			"skillrun chat explore\n" +
 			"echo '#plan add a --verbose flag' | skillrun chat",
-		flags: sharedFlags(report.Formats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
+		flags: sharedFlags(resultFormats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
 			"allow", "deny", "yes", "pass-env", "quiet"),
 		takesAgent: true, run: runChat,
 	}

@@ -9,7 +9,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/lang/expression"
-	"skillrun/internal/view/report"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -54,7 +53,7 @@ func (c *chat) runSkill(ctx context.Context, name, text string) error {
 
 // slashCommand is `run` with the flags that a skill takes in a chat.
 func slashCommand(plan *planner.Plan) command {
-	shared := sharedFlags(report.Formats)
+	shared := sharedFlags(resultFormats)
 	flags := append(inputFlags(plan.Inputs, shared), findFlag(shared, "args"), findFlag(shared, "set"))
 	return command{name: "run", flags: flags, takesSkill: true}
 }

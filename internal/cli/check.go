@@ -18,7 +18,7 @@ func checkCommand() command {
 	return command{
 		name: "check", arguments: "check [PATH…]", summary: "compile skills and agents, and call no model",
 		examples: "skillrun check                  every definition in the workspace\nskillrun check .claude/skills   those in a folder, at any depth",
-		flags:    sharedFlags(report.Formats, "C", "json"), run: check,
+		flags:    sharedFlags(resultFormats, "C", "json"), run: check,
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"skillrun/internal/text/suggest"
-	"skillrun/internal/view/report"
 )
 
 //go:embed completion
@@ -29,7 +28,7 @@ func completionCommand() command {
 source <(skillrun completion zsh)    # in ~/.zshrc, after compinit
 skillrun completion fish > ~/.config/fish/completions/skillrun.fish
 skillrun completion powershell | Out-String | Invoke-Expression`,
-		flags: sharedFlags(report.Formats, []string{}...), run: printCompletion,
+		flags: sharedFlags(resultFormats, []string{}...), run: printCompletion,
 	}
 }
 

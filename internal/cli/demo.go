@@ -11,7 +11,6 @@ import (
 	"skillrun/internal/harness/model/scripted"
 	"skillrun/internal/review/demo"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 )
 
 func demoCommand() command {
@@ -20,7 +19,7 @@ func demoCommand() command {
 		examples: "skillrun demo                           with scripted answers\n" +
 			"skillrun demo --model ollama/qwen3:8b   with a real model\n" +
 			"skillrun demo shop                      keep the sample repository in a new folder",
-		flags: sharedFlags(report.Formats, "model", "base-url", "concurrency", "set", "format", "json", "quiet"), run: runDemo,
+		flags: sharedFlags(resultFormats, "model", "base-url", "concurrency", "set", "format", "json", "quiet"), run: runDemo,
 	}
 }
 

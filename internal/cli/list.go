@@ -10,7 +10,6 @@ import (
 
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 	"skillrun/skill"
 )
 
@@ -18,7 +17,7 @@ func listCommand() command {
 	return command{
 		name: "list", arguments: "list", summary: "show the skills that were found, and what they shadow",
 		examples: "skillrun list\nskillrun list -C ../shop --json",
-		flags:    sharedFlags(report.Formats, "C", "json"), run: list,
+		flags:    sharedFlags(resultFormats, "C", "json"), run: list,
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"skillrun/internal/cli/mcpserver"
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 	"skillrun/skill"
 )
 
@@ -21,7 +20,7 @@ func mcpCommand() command {
 		examples: "skillrun mcp --model ollama/qwen3:8b          all the skills that are found\n" +
 			"skillrun mcp code-review -C ~/shop            one skill, in another folder\n" +
 			"skillrun mcp ./fix --allow 'Bash(go test *)'  with a grant for every call",
-		flags: sharedFlags(report.Formats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache",
+		flags: sharedFlags(resultFormats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost", "no-cache",
 			"allow", "deny", "yes", "pass-env", "answer", "format", "quiet"),
 		run: serveMCP,
 	}

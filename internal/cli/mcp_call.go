@@ -63,7 +63,7 @@ func (s *sitting) answerCall(ctx context.Context, call mcpserver.Call) (mcpserve
 	lost := s.end(result)
 	log(result.Status)
 
-	shown, outcome := report.NewResult(result.Value, ir.Root(s.plan).Type), mcpserver.Outcome{Record: record}
+	shown, outcome := renderers.Result(result.Value, ir.Root(s.plan).Type.Name), mcpserver.Outcome{Record: record}
 	record.Close(result, shown)
 	if result.HasValue {
 		var text strings.Builder

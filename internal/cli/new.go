@@ -16,7 +16,6 @@ import (
 	"skillrun/internal/author/skilltest"
 	"skillrun/internal/text/suggest"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 	"skillrun/skill"
 )
 
@@ -27,7 +26,7 @@ func newCommand() command {
 		flags: append([]cli.Flag{
 			&choiceFlag{&cli.StringFlag{Name: "from", Usage: "copy the bundled skill `NAME`, with its agents and cases"}, bundledSkills()},
 			&cli.BoolFlag{Name: "user", Usage: "make it your own, for every project"},
-		}, sharedFlags(report.Formats, "C", "json")...),
+		}, sharedFlags(resultFormats, "C", "json")...),
 		run: newSkill,
 	}
 }

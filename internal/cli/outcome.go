@@ -15,7 +15,7 @@ func (s *sitting) printResult(result engine.Result, record *report.Record) error
 	if s.request.scripted {
 		s.labelAsScripted()
 	}
-	shown := report.NewResult(result.Value, ir.Root(s.plan).Type)
+	shown := renderers.Result(result.Value, ir.Root(s.plan).Type.Name)
 	switch {
 	case s.flags.Bool("json"):
 		record.Scripted = s.request.scripted

@@ -16,14 +16,13 @@ import (
 
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 )
 
 func pruneCommand() command {
 	return command{
 		name: "prune", arguments: "prune [AGE | all]", summary: "remove old runs, with their cached calls",
 		examples: "skillrun prune       those older than 30 days\nskillrun prune 12h   those older than that\nskillrun prune all   all that are not running",
-		flags:    sharedFlags(report.Formats, "json"), run: withStore(prune),
+		flags:    sharedFlags(resultFormats, "json"), run: withStore(prune),
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"skillrun/agents"
 	"skillrun/internal/lang/ir"
-	"skillrun/internal/view/report"
 )
 
 // A request is all that a run was asked to do, and so all that a resume needs. Its exported
@@ -68,7 +67,7 @@ func (inv *invocation) amend(r *request) (err error) {
 			return err
 		}
 	}
-	if err := report.CheckFormat(r.Format, ir.Root(r.what.plan).Type); err != nil {
+	if err := renderers.CheckFormat(r.Format, ir.Root(r.what.plan).Type.Name); err != nil {
 		return err
 	}
 	if flags.IsSet("skills-from") && r.SkillsFrom == nil {

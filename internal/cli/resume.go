@@ -13,12 +13,11 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
-	"skillrun/internal/view/report"
 	"skillrun/internal/view/timeline"
 )
 
 func resumeCommand() command {
-	flags := sharedFlags(report.Formats, "answer", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
+	flags := sharedFlags(resultFormats, "answer", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
 		"allow", "deny", "yes", "pass-env", "format", "json", "quiet")
 	for _, name := range []string{"model", "base-url"} {
 		findFlag(flags, name).(*cli.StringFlag).EnvVars = nil // see choose

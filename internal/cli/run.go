@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"skillrun/internal/text/suggest"
-	"skillrun/internal/view/report"
 	"skillrun/skill"
 )
 
@@ -14,7 +13,7 @@ func runCommand() command {
 	return command{
 		name: "run", arguments: "run SKILL [--args TEXT] [flags]", summary: "run a skill, by name or path; `run` may be left out",
 		examples: "skillrun run code-review --args staged --fail-on critical\nskillrun run ./my-skill --set depth=2 --json",
-		flags:    sharedFlags(report.Formats), takesSkill: true, run: runSkill,
+		flags:    sharedFlags(resultFormats), takesSkill: true, run: runSkill,
 	}
 }
 

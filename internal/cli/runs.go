@@ -12,7 +12,6 @@ import (
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 	"skillrun/internal/view/timeline"
 )
 
@@ -20,7 +19,7 @@ func runsCommand() command {
 	return command{
 		name: "runs", arguments: "runs", summary: "list past runs, newest first",
 		examples: "skillrun runs\nskillrun runs --json",
-		flags:    sharedFlags(report.Formats, "json"), run: withStore(runs),
+		flags:    sharedFlags(resultFormats, "json"), run: withStore(runs),
 	}
 }
 

@@ -15,7 +15,6 @@ import (
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 )
 
 func sendCommand() command {
@@ -25,7 +24,7 @@ func sendCommand() command {
 			"skillrun send last 'reviews[1]' 'Skip the tests.'   to one item\n" +
 			"skillrun send last reviews 'Only security counts.'  to all of them\n" +
 			"skillrun send last api,docs 'Wrap up now.'          to several steps",
-		flags: sharedFlags(report.Formats, "json"), run: withStore(send),
+		flags: sharedFlags(resultFormats, "json"), run: withStore(send),
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"skillrun/engine"
-	"skillrun/internal/lang/shape"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/suggest"
@@ -27,7 +26,7 @@ func showCommand() command {
 	return command{
 		name: "show", arguments: "show [RUN [PATH]] [flags]", summary: "show a past run, or one of its steps",
 		examples: "skillrun show last\nskillrun show last 'reviews[0].found'\nskillrun show last --html run.html\nskillrun show last --format markdown -q > review.md",
-		flags:    append([]cli.Flag{html}, sharedFlags(report.Formats, "format", "json", "quiet")...), run: withStore(show),
+		flags:    append([]cli.Flag{html}, sharedFlags(resultFormats, "format", "json", "quiet")...), run: withStore(show),
 	}
 }
 
@@ -89,7 +88,7 @@ func (inv *invocation) checkShow(runs *store.Store) error {
 type storedRun struct {
 	*report.Story
 	hasResult  bool
-	resultType *shape.Type
+	resultType string
 }
 
 func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
@@ -112,13 +111,13 @@ func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
 	if info.Error != "" {
 		result.Err = errors.New(info.Error)
 	}
-	past = storedRun{story, result.HasValue, &shape.Type{Name: stored.Type}}
-	story.Close(result, report.NewResult(stored.Value.Value, past.resultType))
+	past = storedRun{story, result.HasValue, stored.Type}
+	story.Close(result, renderers.Result(stored.Value.Value, past.resultType))
 	return past, nil
 }
 
 func (inv *invocation) showRun(past storedRun, format string) (err error) {
-	if err := report.CheckFormat(format, past.resultType); err != nil && past.hasResult {
+	if err := renderers.CheckFormat(format, past.resultType); err != nil && past.hasResult {
 		return err
 	}
 	if inv.flags.Bool("json") {

@@ -14,7 +14,6 @@ import (
 	"skillrun/internal/author/skilltest"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/text/term"
-	"skillrun/internal/view/report"
 )
 
 func testCommand() command {
@@ -27,7 +26,7 @@ func testCommand() command {
 		flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "case", Usage: "run only the case `NAME`; with --save, the new case's name"},
 			&cli.StringFlag{Name: "save", Usage: "save a past `RUN` as a case"},
-		}, sharedFlags(report.Formats, "C", "pass-env", "json")...),
+		}, sharedFlags(resultFormats, "C", "pass-env", "json")...),
 		run: testSkills,
 	}
 }

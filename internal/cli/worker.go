@@ -16,7 +16,6 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/run/store"
 	"skillrun/internal/sys/secret"
-	"skillrun/internal/view/report"
 	"skillrun/planner"
 )
 
@@ -58,7 +57,7 @@ func workerCommand(cluster Cluster) command {
 	return command{
 		name: "worker", arguments: "worker [flags]", summary: "do the tasks of runs, until it is stopped",
 		examples: "skillrun worker --shared /mnt/skillrun --tasks 64",
-		flags:    slices.Concat([]cli.Flag{tasks}, cluster.Flags(), sharedFlags(report.Formats, "base-url", "deny", "pass-env")),
+		flags:    slices.Concat([]cli.Flag{tasks}, cluster.Flags(), sharedFlags(resultFormats, "base-url", "deny", "pass-env")),
 		run: func(ctx context.Context, inv *invocation) error {
 			if err := inv.noOperands(); err != nil {
 				return err

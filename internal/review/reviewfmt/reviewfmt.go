@@ -3,7 +3,7 @@
 // Every format uses the same words, names what failed first, and never lets an incomplete
 // review read as a clean one. Text from a model or a repository stays text in each.
 //
-// A new format is a file that defines a [Format], and an entry in the formats of package report.
+// A new format is a file that defines a [Format], and a line in the table of renderer.go.
 package reviewfmt
 
 import (

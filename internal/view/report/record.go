@@ -91,7 +91,7 @@ func (r *Record) step(e engine.Event) *StepRecord {
 
 // Close adds how the run ended, and puts the steps in the skill's order.
 func (r *Record) Close(result engine.Result, shown Result) {
-	r.Status, r.Result = result.Status, shown.data
+	r.Status, r.Result = result.Status, shown.Value()
 	if result.Err != nil {
 		r.Error = result.Err.Error()
 	}

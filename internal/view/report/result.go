@@ -1,98 +1,104 @@
 package report
 
 import (
-	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 
-	"skillrun/internal/lang/shape"
-	"skillrun/internal/review"
-	"skillrun/internal/review/reviewfmt"
 	"skillrun/internal/text/term"
 )
 
-// A format writes each kind of result.
-type format struct {
-	name    string
-	reviews reviewfmt.Format
-	other   func(io.Writer, any) error // nil in a format for reviews only
+// A Result is a skill's result, ready to be shown.
+type Result interface {
+	// Value returns the result as it goes into the run's JSON.
+	Value() any
+	// Write writes the result in one of [Renderers.Formats].
+	Write(w io.Writer, format string) error
+	// Section returns the result's own part of the web page, or nil if the page is to show its value.
+	Section() *Section
 }
 
-var formats = []format{
-	{"text", reviewfmt.Text, writePlain},
-	{"markdown", reviewfmt.Markdown, writePlain},
-	{"json", reviewfmt.JSON, term.WriteJSON},
-	{"sarif", reviewfmt.SARIF, nil},
-	{"github", reviewfmt.GitHub, nil},
+// A Section is how the web page shows a result that has a Renderer.
+type Section struct {
+	Template string // an html/template, which may call `markdown`
+	Data     any    // for the template
+	Style    string // CSS
+	// ShowsFailures says that it reports what failed in the run, so the page need not.
+	ShowsFailures bool
 }
 
-// Formats are the ways in which a result can be written. The first is the default.
-var Formats = func() (names []string) {
-	for _, f := range formats {
-		names = append(names, f.name)
-	}
-	return names
-}()
-
-// A Result is a skill's result, ready to be written.
-type Result struct {
-	data any // a workflow value, a review.Report or a review.Batch
+// A Renderer shows the results of some types in ways of its own.
+type Renderer struct {
+	// Types has a decoder under the name of each type. It returns nil for a value that does not fit.
+	Types map[string]func(value any) Result
+	// Formats are all that it writes. They include text, markdown and json.
+	Formats []string
+	// WrongType returns the error for a format that only it writes, and a result of another type.
+	WrongType func(format string) error
 }
 
-// reviewTypes are known by their names, so that the result of a copy of the skill is shown as the original's is.
-var reviewTypes = map[string]reflect.Type{"review.Report": reflect.TypeFor[review.Report](), "review.Batch": reflect.TypeFor[review.Batch]()}
+// Renderers chooses how a result is shown, by the name of its type.
+// A result that none of them knows is written as text or as JSON.
+type Renderers []Renderer
 
-// NewResult readies a value of type t.
-func NewResult(value any, t *shape.Type) Result {
-	if goType := reviewTypes[t.Name]; goType != nil && value != nil {
-		if data := reflect.New(goType).Elem(); shape.Decode(value, data) == nil {
-			return Result{data.Interface()}
+// plainFormats are those in which any result can be written.
+var plainFormats = []string{"text", "markdown", "json"}
+
+// Formats lists the ways in which some result can be written. The first is the default.
+func (all Renderers) Formats() []string {
+	names := slices.Clone(plainFormats)
+	for _, r := range all {
+		for _, name := range r.Formats {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
-	return Result{value}
+	return names
 }
 
-// CheckFormat returns an error if a format is one for reviews, and results of type t are none.
-func CheckFormat(name string, t *shape.Type) error {
-	if i := slices.Index(Formats, name); i >= 0 && formats[i].other == nil && reviewTypes[t.Name] == nil {
-		return notAReview(name)
+// CheckFormat returns an error if the format is only for results of other types.
+func (all Renderers) CheckFormat(format, typeName string) (err error) {
+	for _, r := range all {
+		if slices.Contains(r.Formats, format) && !slices.Contains(plainFormats, format) {
+			if r.Types[typeName] != nil {
+				return nil
+			}
+			err = r.WrongType(format)
+		}
 	}
-	return nil
+	return err
 }
 
-func notAReview(format string) error {
-	return fmt.Errorf("--format %s shows a code review, and this result is none; it must come from review.report or review.batch, or use --format json", format)
+// Result prepares a value of the named type for showing.
+func (all Renderers) Result(value any, typeName string) Result {
+	for _, r := range all {
+		if decode := r.Types[typeName]; decode != nil && value != nil {
+			if result := decode(value); result != nil {
+				return result
+			}
+		}
+	}
+	return plainResult{value, all}
 }
 
-// Write writes the result in one of the Formats.
-func (r Result) Write(w io.Writer, format string) error {
-	f := formats[slices.Index(Formats, format)]
-	switch data := r.data.(type) {
-	case review.Report:
-		return f.reviews.Review(w, data)
-	case review.Batch:
-		return f.reviews.Batch(w, data)
-	}
-	if f.other == nil {
-		return notAReview(format)
-	}
-	return f.other(w, r.data)
+// A plainResult is one that no Renderer knows.
+type plainResult struct {
+	value     any
+	renderers Renderers
 }
 
-// Value returns a result that is no review and no batch.
-func (r Result) Value() any { return r.data }
+func (r plainResult) Value() any        { return r.value }
+func (r plainResult) Section() *Section { return nil }
 
-// Outline returns the outline of a review or a batch, and nil for any other result.
-func (r Result) Outline() *reviewfmt.Outline {
-	switch data := r.data.(type) {
-	case review.Report:
-		return new(reviewfmt.ReviewOutline(data))
-	case review.Batch:
-		return new(reviewfmt.BatchOutline(data))
+func (r plainResult) Write(w io.Writer, format string) error {
+	if err := r.renderers.CheckFormat(format, ""); err != nil {
+		return err
 	}
-	return nil
+	if format == "json" {
+		return term.WriteJSON(w, r.value)
+	}
+	return writePlain(w, r.value)
 }
 
 // writePlain writes text as it is, and any other value as JSON.

@@ -6,6 +6,7 @@
 package webpage
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -26,21 +27,31 @@ var assets embed.FS
 
 // Write writes the page of a run.
 func Write(w io.Writer, run *report.Story) error {
+	section := run.Shown.Section()
+	own := cmp.Or(section, &report.Section{})
 	t, err := template.New("").Funcs(template.FuncMap{
 		"markdown": markdown, "clean": term.Clean, "plain": report.Plain, "number": term.Number,
 	}).Parse(asset("page.html", "result.html"))
+	if err == nil {
+		_, err = t.New("section").Parse(own.Template)
+	}
 	if err != nil {
 		return err
 	}
-	style := asset("page.css", "steps.css")
+	style := asset("page.css", "steps.css") + withLF(own.Style)
 	script := "'use strict';\n" + asset("data.js", "graph.js", "timeline.js", "details.js", "main.js")
 	answer, _ := run.Shown.Value().(string)
-	failed, trouble := failures(run), run.Error
+	var failed []*timeline.Step
+	if !own.ShowsFailures {
+		failed = failures(run)
+	}
+	trouble := run.Error
 	if slices.ContainsFunc(failed, func(s *timeline.Step) bool { return trouble == s.Path+": "+s.Error }) {
 		trouble = ""
 	}
 	return t.Execute(w, struct {
 		*report.Story
+		Section        *report.Section
 		Policy, Answer string
 		Trouble        string // the run's error, unless one of Failed is that
 		Failed         []*timeline.Step
@@ -48,18 +59,15 @@ func Write(w io.Writer, run *report.Story) error {
 		Script         template.JS
 		Data           data
 	}{
-		Story: run, Answer: answer, Trouble: trouble, Failed: failed,
+		Story: run, Section: section, Answer: answer, Trouble: trouble, Failed: failed,
 		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style)),
 		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run),
 	})
 }
 
-// failures returns the first few steps at which a failure or a shortfall arose, unless the run's review tells of them.
+// failures returns the first few steps at which a failure or a shortfall arose.
 func failures(story *report.Story) (steps []*timeline.Step) {
 	const most = 5
-	if outline := story.Shown.Outline(); outline != nil && outline.Incomplete {
-		return nil
-	}
 	for _, s := range story.Trace.Steps {
 		if (s.Status == engine.Failed || s.FellShort()) && s.Cause == "" && len(steps) < most {
 			steps = append(steps, s)
@@ -68,15 +76,18 @@ func failures(story *report.Story) (steps []*timeline.Step) {
 	return steps
 }
 
-// asset joins embedded files, with the line ends that a browser hashes.
+// asset joins embedded files.
 func asset(names ...string) string {
 	var b strings.Builder
 	for _, name := range names {
 		content, _ := assets.ReadFile("assets/" + name) // it is compiled in
 		b.Write(content)
 	}
-	return strings.ReplaceAll(b.String(), "\r\n", "\n")
+	return withLF(b.String())
 }
+
+// withLF gives text the line ends that a browser hashes.
+func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 func digest(source string) string {
 	sum := sha256.Sum256([]byte(source))
