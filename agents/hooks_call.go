@@ -248,7 +248,7 @@ func (g *guardedCall) judge(ctx context.Context, h hook.Hook, input map[string]j
 	}
 	call := hook.Call{
 		Tool: g.tool.Name, Input: input, Output: output, ID: g.id, Session: filepath.Base(cmp.Or(g.job.Scratch, "skillrun")),
-		Dir: paths.Real(g.config.Library.Workspace()), Agent: g.agent.ID,
+		Dir: paths.Real(g.config.Library.Workspace()), Keys: g.settings.Keys, Agent: g.agent.ID,
 	}
 	if g.prompt.Fork {
 		call.Instance = fmt.Sprintf("agent-%.6x", sha256.Sum256([]byte(g.job.Path)))

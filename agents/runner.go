@@ -97,7 +97,7 @@ func NewRunner(config Config) (*Runner, error) {
 	}
 	dir := config.Library.Workspace()
 	r := &Runner{
-		config: config, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcpclient.NewPool(dir),
+		config: config, workspace: tool.NewWorkspace(dir, config.Protected...),
 		meter: meter{budget: config.Budget}, programs: map[string]bool{},
 	}
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(config.Library.Projects(), config.Home) })
@@ -107,6 +107,7 @@ func NewRunner(config Config) (*Runner, error) {
 	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
 		return nil, err
 	}
+	r.servers = mcpclient.NewPool(dir, r.settings.Keys)
 	if r.problems = rulecheck.ToolLists(config.Library, r.settings); r.problems.Failed() {
 		return nil, r.problems
 	}

@@ -19,7 +19,7 @@ import (
 // see the same text, although the files and what a hook prints may have changed.
 func (c *conversation) task(ctx context.Context) (string, error) {
 	var hooks []hook.Hook
-	launch := hook.Launch{AgentID: c.agent.ID, AgentName: c.agent.Name, Dir: c.config.Library.Workspace()}
+	launch := hook.Launch{AgentID: c.agent.ID, AgentName: c.agent.Name, Dir: c.config.Library.Workspace(), Keys: c.settings.Keys}
 	if c.prompt.Fork && c.prompt.Agent != "" {
 		for _, warning := range c.hooks().Warnings {
 			c.warn(warning)

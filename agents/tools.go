@@ -75,7 +75,7 @@ func (c *conversation) offer(t tool.Tool) offer {
 }
 
 func (c *conversation) asCaller() *tool.Caller {
-	return &tool.Caller{Files: c.files, Known: &c.known, Readonly: !c.job.Writes || c.isolated, Scratch: c.job.Scratch, Env: c.environment(), PassEnv: c.passEnv(), Warn: c.warn, Permit: c.permit}
+	return &tool.Caller{Files: c.files, Known: &c.known, Readonly: !c.job.Writes || c.isolated, Scratch: c.job.Scratch, Env: c.environment(), Keys: c.settings.Keys, PassEnv: c.passEnv(), Warn: c.warn, Permit: c.permit}
 }
 
 func (c *conversation) offers() []model.Tool {

@@ -113,7 +113,7 @@ func (w *worker) command(ctx context.Context) (any, error) {
 	command := shell.Command{
 		Script: c.Script, Values: c.Values, Dir: w.config.Library.Workspace(), Env: w.environment(),
 		Readonly: w.job.Readonly || w.isolated, MaxOutput: shape.MaxSize,
-		Inherits: secret.Filter{Credentials: !trusted, Pass: w.passEnv()},
+		Inherits: secret.Filter{Keys: w.settings.Keys, Credentials: !trusted, Pass: w.passEnv()},
 		Strict:   !c.Inline, // an inline command runs as it does in Claude Code
 	}
 	if w.job.Scratch != "" {

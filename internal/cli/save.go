@@ -10,11 +10,12 @@ import (
 	"skillrun/internal/author/skilltest"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
+	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/term"
 )
 
 // saveCase writes a past run as a case of the skill that the line names, or else of the run's own.
-func saveCase(ctx context.Context, inv *invocation, runs *store.Store) error {
+func saveCase(ctx context.Context, inv *invocation, runs *store.Store, keys secret.Keys) error {
 	info, err := inv.findRun(runs, inv.flags.String("save"))
 	if err != nil {
 		return err
@@ -52,7 +53,9 @@ func saveCase(ctx context.Context, inv *invocation, runs *store.Store) error {
 		Workspace: info.Workspace, Scratch: runs.Folder(info.ID), Home: inv.home,
 	}
 	past.Arguments, past.Inputs = kept.Arguments, kept.Inputs
-	file, err := skilltest.Of(s, inv.workspace.library).Save(ctx, past, name)
+	suite := skilltest.Of(s, inv.workspace.library)
+	suite.Keys = keys
+	file, err := suite.Save(ctx, past, name)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/author/skilltest"
 	"skillrun/internal/harness/settings"
+	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
 )
 
@@ -44,7 +45,9 @@ func testSkills(ctx context.Context, inv *invocation) error {
 		return err
 	}
 	if inv.flags.IsSet("save") {
-		return withStore(saveCase)(ctx, inv)
+		return withStore(func(ctx context.Context, inv *invocation, runs *store.Store) error {
+			return saveCase(ctx, inv, runs, user.Keys)
+		})(ctx, inv)
 	}
 	suites, err := inv.suites()
 	if err == nil && inv.flags.IsSet("case") {
@@ -55,7 +58,7 @@ func testSkills(ctx context.Context, inv *invocation) error {
 	}
 	all := skilltest.Summary{Scripted: true}
 	for _, suite := range suites {
-		suite.PassEnv = slices.Concat(passed, user.PassEnv)
+		suite.Keys, suite.PassEnv = user.Keys, slices.Concat(passed, user.PassEnv)
 		r, err := suite.Run(ctx)
 		if errors.Is(err, context.Canceled) {
 			return exitError{exitCodes[engine.Interrupted], errors.New("interrupted")}

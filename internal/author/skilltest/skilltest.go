@@ -17,6 +17,7 @@ import (
 	"context"
 
 	"skillrun/engine"
+	"skillrun/internal/sys/secret"
 	"skillrun/skill"
 )
 
@@ -30,6 +31,8 @@ type Suite struct {
 	Untrusted bool
 	// PassEnv names the only credentials that its commands get.
 	PassEnv []string
+	// Keys are kept from its commands and out of a saved case, like all that looks like a credential.
+	Keys secret.Keys
 
 	library *skill.Library
 	notes   skill.Diagnostics

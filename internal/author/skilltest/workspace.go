@@ -23,7 +23,7 @@ import (
 type workspace struct {
 	top, dir, scratch string
 	plan              *planner.Plan // nil if the skill has an error
-	passEnv           []string
+	inherits          secret.Filter
 	taken             map[way]bool // by any run so far
 }
 
@@ -36,7 +36,8 @@ func (s *Suite) newWorkspace() (w *workspace, problems skill.Diagnostics, err er
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot make a workspace for the cases; set TMPDIR to a folder that you can write: %w", err)
 	}
-	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), passEnv: s.PassEnv, taken: map[way]bool{}}
+	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[way]bool{}}
+	w.inherits = secret.Filter{Keys: s.Keys, Credentials: true, Pass: s.PassEnv}
 	w.plan, problems = planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
 	return w, problems, nil
 }
@@ -75,7 +76,7 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 	command := shell.Command{
 		Script: ownRepository + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
 		Readonly: true, Offline: true, Writable: []string{w.scratch}, MaxOutput: shape.MaxSize,
-		Strict: !task.Command.Inline, Inherits: secret.Filter{Credentials: true, Pass: w.passEnv},
+		Strict: !task.Command.Inline, Inherits: w.inherits,
 		Env: []string{
 			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
 			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + plugin.Path(),

@@ -15,7 +15,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/sys/secret"
 )
 
 // finalSpace stands for a space at a line's end while YAML is written. The encoder would otherwise
@@ -36,7 +35,7 @@ func newWriter(past Past, t *trace) writer {
 			pairs = append(pairs, folder[:]...)
 		}
 	}
-	folders, scrub := strings.NewReplacer(pairs...), secret.Scrubber()
+	folders, scrub := strings.NewReplacer(pairs...), t.inherits.Keys.Scrubber()
 	return writer{past, t, func(text string) string { return folders.Replace(scrub(text)) }}
 }
 

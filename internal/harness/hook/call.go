@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
 	"skillrun/internal/text/term"
 )
@@ -23,9 +24,10 @@ type Call struct {
 	Output string                     // once it has been made
 
 	ID, Session string
-	Dir         string // the workspace
-	Agent       string // the id of the agent that makes it, or ""
-	Instance    string // tells that agent from others of its kind, if it is a sub-agent
+	Dir         string      // the workspace
+	Keys        secret.Keys // which a hook does not inherit
+	Agent       string      // the id of the agent that makes it, or ""
+	Instance    string      // tells that agent from others of its kind, if it is a sub-agent
 }
 
 // A Verdict is what a hook says about a call. Its zero value has no objection; there is none that grants.
@@ -69,7 +71,7 @@ func (h Hook) Judge(ctx context.Context, call Call) (v Verdict, err error) {
 	if h.dialect == snow {
 		input, read = snowInput, snowVerdict
 	}
-	out, err := h.start(ctx, call.Dir, input(h.Event, call))
+	out, err := h.start(ctx, call.Dir, call.Keys, input(h.Event, call))
 	if err == nil && (out.Code == 126 || out.Code == 127) { // the shell found no program that it could start
 		err = exited(out)
 	}

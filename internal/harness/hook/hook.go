@@ -20,6 +20,7 @@ import (
 
 	"skillrun/internal/sys/jsonfile"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
 )
 
@@ -64,7 +65,8 @@ type Hook struct {
 type Launch struct {
 	AgentID, AgentName string
 	Prompt             string
-	Dir                string // the workspace
+	Dir                string      // the workspace
+	Keys               secret.Keys // which a hook does not inherit
 }
 
 // Matches reports whether the hook is meant for a launch. A built-in agent answers to our name for it, and
@@ -110,7 +112,7 @@ func (h Hook) ask(ctx context.Context, l Launch) (a answer, err error) {
 		}
 		return a, nil
 	}
-	out, err := h.start(ctx, l.Dir, h.dialect.input(l))
+	out, err := h.start(ctx, l.Dir, l.Keys, h.dialect.input(l))
 	if err != nil {
 		return a, err
 	}
@@ -124,13 +126,13 @@ func (h Hook) ask(ctx context.Context, l Launch) (a answer, err error) {
 var errTimeout = errors.New("it took longer")
 
 // start runs the hook's command to its end.
-func (h Hook) start(ctx context.Context, workspace, input string) (shell.Output, error) {
+func (h Hook) start(ctx context.Context, workspace string, keys secret.Keys, input string) (shell.Output, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, fmt.Errorf("%w than %v; its \"timeout\" is in %s", errTimeout, h.timeout, h.dialect.unitName))
 	defer cancel()
 	dir := paths.Real(cmp.Or(h.dir, workspace)) // as the paths in its input are
 	return shell.Run(ctx, shell.Command{
 		Script: h.Command, Dir: dir, Env: append([]string{"CLAUDE_PROJECT_DIR=" + dir, "SNOW_CWD=" + workspace}, h.env...),
-		Stdin: input, MaxOutput: maxOutput,
+		Inherits: secret.Filter{Keys: keys}, Stdin: input, MaxOutput: maxOutput,
 	})
 }
 

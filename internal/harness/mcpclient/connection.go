@@ -81,7 +81,8 @@ func (c *connection) launch(s Server, version string) (err error) {
 	if !filepath.IsAbs(s.Dir) {
 		cmd.Dir = filepath.Join(c.pool.workspace, s.Dir)
 	}
-	cmd.Env = append(secret.Environ(), "CLAUDE_PROJECT_DIR="+c.pool.workspace)
+	cmd.Env, _ = secret.Filter{Keys: c.pool.keys}.Environ()
+	cmd.Env = append(cmd.Env, "CLAUDE_PROJECT_DIR="+c.pool.workspace)
 	if s.Root != "" {
 		cmd.Env = append(cmd.Env, "CLAUDE_PLUGIN_ROOT="+s.Root)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"skillrun/internal/sys/secret"
 )
 
 var errClosed = errors.New("the run has ended")
@@ -14,6 +16,7 @@ var errClosed = errors.New("the run has ended")
 // A Pool holds the servers of one run. It is safe for concurrent use.
 type Pool struct {
 	workspace                 string
+	keys                      secret.Keys
 	startTimeout, callTimeout time.Duration
 
 	open    context.Context
@@ -24,10 +27,10 @@ type Pool struct {
 	connections map[string]*connection // by definition, since two agents may each have a server of one name
 }
 
-// NewPool returns a pool whose servers run in the workspace. It must be closed.
-func NewPool(workspace string) *Pool {
+// NewPool returns a pool whose servers run in the workspace, and inherit none of the keys. It must be closed.
+func NewPool(workspace string, keys secret.Keys) *Pool {
 	// A first start may have to download the server.
-	p := &Pool{workspace: workspace, startTimeout: time.Minute, callTimeout: 10 * time.Minute, connections: map[string]*connection{}}
+	p := &Pool{workspace: workspace, keys: keys, startTimeout: time.Minute, callTimeout: 10 * time.Minute, connections: map[string]*connection{}}
 	p.open, p.close = context.WithCancelCause(context.Background())
 	return p
 }

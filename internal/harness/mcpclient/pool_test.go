@@ -18,7 +18,7 @@ import (
 )
 
 func newPool(t *testing.T) *Pool {
-	p := NewPool(t.TempDir())
+	p := NewPool(t.TempDir(), nil)
 	t.Cleanup(p.Close)
 	return p
 }

@@ -33,7 +33,7 @@ func (c *connection) expanded() (Server, error) {
 		}
 	}
 	slices.Sort(missing)
-	if i := slices.IndexFunc(missing, secret.IsKey); i >= 0 && s.Project {
+	if i := slices.IndexFunc(missing, c.pool.keys.Has); i >= 0 && s.Project {
 		return s, fmt.Errorf("it asks for %s, and a project's files never get a model or forge key; if you trust it, copy its definition to mcp_servers in your own settings", missing[i])
 	}
 	if len(missing) > 0 {
@@ -49,7 +49,7 @@ func (c *connection) variable(name string) string {
 		return c.server.Root
 	case name == "CLAUDE_PROJECT_DIR", name == "workspaceFolder":
 		return c.pool.workspace
-	case c.server.Project && secret.IsKey(name):
+	case c.server.Project && c.pool.keys.Has(name):
 		return ""
 	}
 	value := os.Getenv(name)

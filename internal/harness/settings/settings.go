@@ -22,7 +22,8 @@ import (
 type Settings struct {
 	File        string // the one that was read, or else the one to create
 	Allow, Deny []Rule
-	PassEnv     []string // the names of the credentials that commands get
+	PassEnv     []string    // the names of the credentials that commands get
+	Keys        secret.Keys // the variables that profiles take keys from, for whatever starts a child process
 	Servers     []mcpclient.Server
 	ToolLists   []ToolList
 
@@ -72,7 +73,6 @@ type agent struct {
 }
 
 // Load reads settings.yaml, settings.yml or settings.json in configDir. It is no error if there is none.
-// The variables that profiles take keys from are from then on kept from child processes.
 func Load(configDir, home string, getenv func(string) string) (*Settings, error) {
 	s := &Settings{
 		profiles: map[string]profile{}, aliases: map[string]modelName{}, agents: map[string]agent{}, prices: map[string]Price{},
@@ -103,10 +103,12 @@ func Load(configDir, home string, getenv func(string) string) (*Settings, error)
 		return nil, err
 	}
 	for _, p := range s.profiles {
-		secret.Hide(p.KeyVariable)
-		secret.Hide(secret.Variables(p.APIKey)...)
+		if p.KeyVariable != "" {
+			s.Keys = append(s.Keys, p.KeyVariable)
+		}
+		s.Keys = append(s.Keys, secret.Variables(p.APIKey)...)
 		for _, value := range p.headers {
-			secret.Hide(secret.Variables(value)...)
+			s.Keys = append(s.Keys, secret.Variables(value)...)
 		}
 	}
 	return s, nil

@@ -10,7 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"skillrun/internal/harness/mcpclient"
-	"skillrun/internal/sys/secret"
 )
 
 type table = map[string]string
@@ -150,13 +149,13 @@ mcp_servers:
 	equal(t, s.Servers, []mcpclient.Server{{Name: "Docs", Type: "stdio", Command: "serve", Args: []string{"--port", "0080"}, Env: table{"Mixed_Case": "1.10"}}})
 }
 
-func TestProfilesVariablesAreHidden(t *testing.T) {
-	load(t, table{"settings.yaml": `profiles:
+func TestProfilesVariablesAreKeys(t *testing.T) {
+	s := load(t, table{"settings.yaml": `profiles:
   openai: {api_key_env: LAB_ONE, headers: {X-Auth: "Bearer ${LAB_TWO}"}}
   ollama: {api_key: "${LAB_THREE}"}
 `}, nil)
 	for _, name := range []string{"LAB_ONE", "LAB_TWO", "LAB_THREE", "LLAMA_API_KEY"} {
-		if !secret.IsKey(name) {
+		if !s.Keys.Has(name) {
 			t.Errorf("%s reaches child processes", name)
 		}
 	}

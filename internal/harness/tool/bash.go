@@ -50,7 +50,7 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 		return "", err
 	}
 	command := shell.Command{Script: args.Command, Dir: workspace.path, Env: caller.Env, Readonly: caller.Readonly || caller.Files.at != ""}
-	command.Inherits = secret.Filter{Credentials: true, Pass: caller.PassEnv}
+	command.Inherits = secret.Filter{Keys: caller.Keys, Credentials: true, Pass: caller.PassEnv}
 	if caller.Scratch != "" {
 		command.Env = append(slices.Clip(command.Env), "SKILLRUN_SCRATCH="+caller.Scratch)
 		command.Writable = []string{caller.Scratch}

@@ -14,6 +14,7 @@ import (
 
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/toolname"
+	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/textfile"
 )
 
@@ -35,6 +36,7 @@ type Caller struct {
 	Readonly bool                 // Write and Edit refuse, and on Linux its commands can write only to Scratch
 	Scratch  string               // an existing folder that it can read and write without a grant, or ""
 	Env      []string             // NAME=VALUE, for its commands
+	Keys     secret.Keys          // which its commands do not get, whatever they look like
 	PassEnv  []string             // the names of the only credentials that its commands get
 	Warn     func(message string) // tells the person, if it is set
 	// Permit is asked before a tool acts, and its error is the tool's. Listings also ask about each file, and

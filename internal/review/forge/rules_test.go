@@ -67,17 +67,26 @@ func (a answering) RoundTrip(*http.Request) (*http.Response, error) {
 	return w.Result(), nil
 }
 
-func TestANewForgesTokenIsKeptFromChildProcesses(t *testing.T) {
-	known := kinds
-	t.Cleanup(func() { kinds = known })
-	other := gitHub
-	other.configured = func(getenv func(string) string) []site {
-		return []site{{web: "https://forge.example", token: firstToken(getenv, "EXAMPLE_FORGE_PASS")}}
+func TestEveryTokenIsKeptFromChildProcesses(t *testing.T) {
+	// Each round unsets the variables that gave a token, so that the next round finds their alternatives.
+	unset := map[string]bool{"": true}
+	getenv := func(name string) string {
+		if unset[name] {
+			return ""
+		}
+		return strings.ToLower(name) + ".example"
 	}
-	kinds = []*kind{&other}
-	New(t.TempDir(), func(string) string { return "sesame" })
-	if !secret.IsKey("EXAMPLE_FORGE_PASS") {
-		t.Error("commands would inherit the token")
+	for found := 0; found < len(unset); {
+		found = len(unset)
+		for _, s := range knownSites(getenv) {
+			unset[s.token.variable] = true
+			if name := s.token.variable; name != "" && !secret.Keys(nil).Has(name) {
+				t.Errorf("commands would inherit %s: add it to the names in package secret", name)
+			}
+		}
+	}
+	if !unset["GH_TOKEN"] {
+		t.Errorf("found only %v", unset)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/lazy"
 )
 
@@ -43,7 +42,6 @@ func knownSites(getenv func(string) string) (sites []site) {
 		for _, s := range k.configured(getenv) {
 			s.kind = k
 			s.api = cmp.Or(s.api, k.apiOf(s.web))
-			secret.Hide(s.token.variable)
 			sites = append(sites, s)
 		}
 	}

@@ -28,7 +28,6 @@ import (
 
 	app "skillrun/internal/cli"
 	"skillrun/internal/run/sharedfs"
-	"skillrun/internal/sys/secret"
 )
 
 // The names that a Temporal server sees.
@@ -75,7 +74,6 @@ type connection struct {
 // Connect reaches the server. What the flags leave open, such as TLS and an API key, comes from
 // Temporal's own variables and profiles.
 func (cluster Cluster) Connect(flags *cli.Context, data string) (app.Connection, error) {
-	secret.Hide("TEMPORAL_API_KEY", "TEMPORAL_TLS_CLIENT_KEY_DATA", "TEMPORAL_CODEC_AUTH", "TEMPORAL_GRPC_META_AUTHORIZATION")
 	shared, err := sharedFolder(flags.String("shared"), data)
 	if err != nil {
 		return nil, err

@@ -34,13 +34,13 @@ var (
 		`^[\w.-]+:[^\s/]+@(tcp\(|[\w.-]+:\d)|\bbearer [\w.~+/-]{8}|hooks\.slack\.com/\w+/|/api/webhooks/|\.webhook\.office\.com/`)
 )
 
-// IsCredential reports whether a variable looks like a credential, by its name or by its value.
-func IsCredential(name, value string) bool {
-	if slices.Contains(ordinary, strings.ToUpper(name)) {
+// isCredential reports whether a variable holds a key, or looks like a credential by its name or by its value.
+func (k Keys) isCredential(name, value string) bool {
+	if containsFold(ordinary, name) {
 		return false
 	}
 	words := harmlessWord.Replace(strings.ToUpper("_" + wordStart().ReplaceAllString(name, "${1}_$2") + "_"))
-	return IsKey(name) || credentialName().MatchString(words) && !harmlessName().MatchString(words) || holdsCredential(value)
+	return k.Has(name) || credentialName().MatchString(words) && !harmlessName().MatchString(words) || holdsCredential(value)
 }
 
 func holdsCredential(value string) bool {
@@ -49,11 +49,11 @@ func holdsCredential(value string) bool {
 
 // Scrubber returns a function that takes credentials out of a text. Those of the environment become $NAME, and
 // the other tokens, private keys and passwords of URLs that it knows by their form become [Hidden].
-func Scrubber() func(text string) string {
+func (k Keys) Scrubber() func(text string) string {
 	const shortest = 8 // a shorter value is a placeholder, and may be an ordinary word
 	var found [][2]string
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); len(value) >= shortest && IsCredential(name, value) {
+		if name, value, _ := strings.Cut(entry, "="); len(value) >= shortest && k.isCredential(name, value) {
 			found = append(found, [2]string{value, "$" + name})
 		}
 	}

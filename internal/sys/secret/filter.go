@@ -9,9 +9,10 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// A Filter says which variables a child process inherits. The zero value holds back the keys of models and forges.
+// A Filter says which variables a child process inherits. The zero value holds back the keys with the usual names.
 type Filter struct {
-	Credentials bool     // holds back all that [IsCredential] too
+	Keys        Keys     // are held back too
+	Credentials bool     // holds back all that looks like a credential too
 	Pass        []string // the names of those that are handed on, whatever they hold
 }
 
@@ -35,7 +36,7 @@ func (f Filter) Environ() (env, held []string) {
 		switch public := login().ReplaceAllString(value, "$1"); {
 		case gitConfig().MatchString(name): // git refuses to start if one of them is missing
 			env = append(env, name+"=skillrun.withheld")
-		case route().MatchString(name) && strings.Contains(value, "://") && !IsCredential(name, public):
+		case route().MatchString(name) && strings.Contains(value, "://") && !f.Keys.isCredential(name, public):
 			env = append(env, name+"="+public)
 		}
 	}
@@ -45,16 +46,16 @@ func (f Filter) Environ() (env, held []string) {
 
 func (f Filter) holdsBack(name, value string) bool {
 	switch {
-	case slices.ContainsFunc(f.Pass, func(passed string) bool { return strings.EqualFold(passed, name) }):
+	case containsFold(f.Pass, name):
 		return false
 	case !f.Credentials:
-		return IsKey(name)
+		return f.Keys.Has(name)
 	}
 	if pair := gitConfig().FindStringSubmatch(name); pair != nil {
 		key := os.Getenv("GIT_CONFIG_KEY_" + pair[2])
 		return holdsCredential(key + "=" + os.Getenv("GIT_CONFIG_VALUE_"+pair[2]))
 	}
-	return IsCredential(name, value)
+	return f.Keys.isCredential(name, value)
 }
 
 // needs has, for the programs that are known to log in through variables, how the names of those begin.
@@ -74,6 +75,7 @@ var needs = map[string]string{
 	"mysql mysqldump mariadb":      "MYSQL_",
 	"redis-cli":                    "REDISCLI_",
 	"docker podman":                "DOCKER_ REGISTRY_",
+	"temporal":                     "TEMPORAL_",
 	"vault":                        "VAULT_",
 	"hf huggingface-cli":           "HF_",
 	"heroku fly flyctl":            "HEROKU_ FLY_",

@@ -19,7 +19,7 @@ func TestIsCredentialByName(t *testing.T) {
 			XDG_SESSION_ID DBUS_SESSION_BUS_ADDRESS GITHUB_REPOSITORY SSL_CERT_FILE DATABASE_URL`,
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if IsCredential(name, "made-up") != want {
+			if Keys(nil).isCredential(name, "made-up") != want {
 				t.Errorf("%s is a credential: got %v", name, !want)
 			}
 		}
@@ -44,7 +44,7 @@ func TestIsCredentialByValue(t *testing.T) {
 		},
 	} {
 		for _, value := range values {
-			if IsCredential("SETTING", value) != want {
+			if Keys(nil).isCredential("SETTING", value) != want {
 				t.Errorf("%q is a credential: got %v", value, !want)
 			}
 		}
@@ -112,7 +112,7 @@ func TestScrubber(t *testing.T) {
 	t.Setenv("SHOP_SECRET", "made-up-1")
 	t.Setenv("SHOP_TOKEN", "made-up-1-and-more")
 	text := "made-up-1-and-more made-up-1 (ghp_" + madeUp + ") redis://me:pw@db.test\n-----BEGIN RSA PRIVATE KEY-----\nx\n-----END RSA PRIVATE KEY-----\nend"
-	if got, want := Scrubber()(text), "$SHOP_TOKEN $SHOP_SECRET ([hidden]) redis://[hidden]@db.test\n[hidden]\nend"; got != want {
+	if got, want := Keys(nil).Scrubber()(text), "$SHOP_TOKEN $SHOP_SECRET ([hidden]) redis://[hidden]@db.test\n[hidden]\nend"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

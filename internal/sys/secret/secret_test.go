@@ -17,6 +17,7 @@ func TestEnviron(t *testing.T) {
 		"GITHUB_PERSONAL_ACCESS_TOKEN": false,
 		"gitlab_token":                 false,
 		"CI_JOB_TOKEN":                 false,
+		"TEMPORAL_API_KEY":             false,
 		"SKILLRUN_MODEL":               true,
 		"GITHUB_REPOSITORY":            true,
 		"GH_PATH":                      true,
@@ -24,20 +25,26 @@ func TestEnviron(t *testing.T) {
 		"NPM_TOKEN":                    true,
 	} {
 		t.Setenv(name, "made-up")
-		if got := slices.Contains(Environ(), name+"=made-up"); got != passes {
+		env, _ := Filter{}.Environ()
+		if got := slices.Contains(env, name+"=made-up"); got != passes {
 			t.Errorf("%s passes = %v, want %v", name, got, passes)
 		}
 	}
 }
 
-func TestHide(t *testing.T) {
-	t.Setenv("TEAM_PASSPHRASE", "made-up")
-	Hide("team_passphrase", "PATH", "")
-	if slices.Contains(Environ(), "TEAM_PASSPHRASE=made-up") {
-		t.Error("a hidden variable passes")
+func TestKeys(t *testing.T) {
+	t.Setenv("LAB_ONE", "made-up-1")
+	keys := Keys{"lab_one", "PATH"}
+	for _, f := range []Filter{{Keys: keys}, {Keys: keys, Credentials: true}} {
+		if env, _ := f.Environ(); slices.Contains(env, "LAB_ONE=made-up-1") {
+			t.Errorf("%+v passes a key", f)
+		}
 	}
-	if IsKey("PATH") || IsKey("") {
-		t.Error("an ordinary variable is hidden")
+	if got := keys.Scrubber()("made-up-1"); got != "$LAB_ONE" {
+		t.Errorf("the key is scrubbed to %q", got)
+	}
+	if keys.Has("PATH") {
+		t.Error("an ordinary variable counts as a key")
 	}
 }
 
