@@ -186,9 +186,9 @@ func TestADraftInAStoredThoughtIsNotTaken(t *testing.T) {
 
 func TestAStoredAnswerToACutPromptIsNotServed(t *testing.T) {
 	var cut, sound bool
-	keeper := spy{replay.Of(t.Context()).Memory, func(_ *engine.Job, call replay.Call) {
-		cut = call.Takes([]byte(`{"role":"assistant","content":"Fine.","nonce":"n","warning":"it may have cut the prompt"}`))
-		sound = call.Takes([]byte(`{"role":"assistant","content":"\"warning\":\"a word\"","nonce":"n"}`))
+	keeper := spy{replay.NoMemory{}, func(_ *engine.Job, call replay.Call) {
+		cut = call.Accepts([]byte(`{"role":"assistant","content":"Fine.","nonce":"n","warning":"it may have cut the prompt"}`))
+		sound = call.Accepts([]byte(`{"role":"assistant","content":"\"warning\":\"a word\"","nonce":"n"}`))
 	}}
 	if run(t, "Say so.", Config{Model: "scripted"}, keeper, done); cut || !sound {
 		t.Errorf("the answer to a cut prompt is taken: %t; another: %t", cut, sound)

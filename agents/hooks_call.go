@@ -111,7 +111,7 @@ func once[T any](ctx context.Context, g *guardedCall, name string, do func() (T,
 	}
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(g.key[:], "%d%q%q%q", g.number, g.tool.Name, g.arguments, name)))
 	var own error
-	text, err := g.Memory.Act(ctx, g.job, replay.Act{Key: key, Summary: "hooks"}, func() (string, error) {
+	text, err := g.Memory.Once(ctx, g.job, replay.Operation{Key: key, Summary: "hooks"}, func() (string, error) {
 		result, own = do()
 		data, _ := json.Marshal(result) // it is text, or came from JSON
 		return string(data), own

@@ -43,7 +43,7 @@ type conversation struct {
 
 // converse sets an agent up, and has it work on its prompt.
 func (w *worker) converse(ctx context.Context) (any, error) {
-	c := &conversation{worker: w, prompt: w.job.Prompt, inbox: w.Mail.Open(w.job, w.agent.ID)}
+	c := &conversation{worker: w, prompt: w.job.Prompt, inbox: w.Mailbox.Open(w.job, w.agent.ID)}
 	defer c.closeMail()
 	choice, warning, err := w.choose(w.agent, c.prompt.Model)
 	if err != nil {
@@ -76,7 +76,7 @@ func (w *worker) converse(ctx context.Context) (any, error) {
 
 	value, err := c.run(ctx)
 	if _, ok := errors.AsType[unusable](err); ok {
-		w.Memory.Spoil(w.job)
+		w.Memory.Invalidate(w.job)
 	}
 	return value, err
 }
@@ -137,7 +137,7 @@ func (c *conversation) within() *skill.Skill {
 }
 
 // act names the next thing that the agent does, for its memory.
-func (c *conversation) act(name, arguments string, writes bool) replay.Act {
+func (c *conversation) act(name, arguments string, writes bool) replay.Operation {
 	c.acts = sha256.Sum256(fmt.Appendf(c.acts[:], "%q%q", name, arguments))
-	return replay.Act{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes, Notes: &c.known}
+	return replay.Operation{Key: hex.EncodeToString(c.acts[:]), Summary: name + " " + arguments, Writes: writes, Notes: &c.known}
 }

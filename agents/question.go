@@ -65,7 +65,7 @@ func (c *conversation) askUser(ctx context.Context, number int, questions []user
 	var answers []string
 	for i, q := range questions {
 		path := fmt.Sprintf("%s/%d.question%d", c.job.Path, number, i+1)
-		answer, err := c.Memory.Act(ctx, c.job, c.act(path, q.Question, false), func() (string, error) {
+		answer, err := c.Memory.Once(ctx, c.job, c.act(path, q.Question, false), func() (string, error) {
 			answer, err := c.ask(ctx, path, &engine.Question{Text: q.text(), Output: shape.Publish(shape.String)})
 			return q.spellOut(shape.Text(answer)), err
 		})

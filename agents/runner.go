@@ -22,7 +22,6 @@ import (
 	"skillrun/internal/harness/mcpclient"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
-	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/tool"
@@ -142,7 +141,7 @@ func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if job.Question != nil {
 		return d.ask(ctx, job.Path, job.Question)
 	}
-	w, err := d.newWorker(replay.Of(ctx), job, d.caller)
+	w, err := d.newWorker(job, d.caller)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func run(t *testing.T, text string, config Config, memory replay.Memory, answer 
 	check(err)
 	defer runner.Close()
 	check(runner.Check(plan, nil))
-	result, err := engine.Run(replay.With(t.Context(), replay.Harness{Memory: memory}), plan, engine.Options{Runner: runner})
+	result, err := engine.Run(t.Context(), plan, engine.Options{Runner: runner, Journal: replay.Unstored{Memory: memory}})
 	check(err)
 	return result
 }
@@ -64,7 +64,7 @@ func (s spy) Reply(job *engine.Job, call replay.Call, ask func() (json.RawMessag
 
 func TestACallIsKnownByItsModel(t *testing.T) {
 	var requests []string
-	keeper := spy{replay.Of(t.Context()).Memory, func(_ *engine.Job, call replay.Call) { requests = append(requests, string(call.Request)) }}
+	keeper := spy{replay.NoMemory{}, func(_ *engine.Job, call replay.Call) { requests = append(requests, string(call.Request)) }}
 	for _, model := range []string{"small", "small", "large"} {
 		run(t, "Say so.", Config{Model: model}, keeper, done)
 	}
@@ -107,7 +107,7 @@ func TestAPanicUnderAToolReachesTheCallerOfRun(t *testing.T) {
 			t.Errorf("the panic came as %s", message)
 		}
 	}()
-	keeper := spy{replay.Of(t.Context()).Memory, func(job *engine.Job, _ replay.Call) {
+	keeper := spy{replay.NoMemory{}, func(job *engine.Job, _ replay.Call) {
 		if strings.Contains(job.Path, "explore") {
 			panic("scripted fault")
 		}

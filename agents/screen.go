@@ -5,7 +5,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/guard"
-	"skillrun/internal/harness/replay"
 )
 
 // ActionContext lets the built-in actions that read files for a model, such as git.change, obey the run's rules.
@@ -15,7 +14,7 @@ func (r *Runner) ActionContext(ctx context.Context, job *engine.Job) context.Con
 
 func (d delegated) ActionContext(ctx context.Context, job *engine.Job) context.Context {
 	return guard.With(ctx, func() (guard.Screen, error) {
-		w, err := d.newWorker(replay.Of(ctx), job, d.caller)
+		w, err := d.newWorker(job, d.caller)
 		if err != nil {
 			return guard.Screen{}, err
 		}

@@ -78,11 +78,11 @@ func (c *conversation) conclude(value any, lastTurn, lostItems bool) (any, error
 	}
 	switch turns := c.turns(); {
 	case lastTurn && turns > 1 && len(c.tools) > 0: // otherwise its last turn took nothing from it
-		c.Memory.Spoil(c.job)
+		c.Memory.Invalidate(c.job)
 		reason = fmt.Sprintf("%s ran out of turns, and had to answer with what it had after %d; "+
 			"raise the step's `max_turns` or the agent's `maxTurns`, or give it less to do", who, turns)
 	case lostItems:
-		c.Memory.Spoil(c.job)
+		c.Memory.Invalidate(c.job)
 		reason = who + " dropped some of its answer when that was sent back for repair; " +
 			"`skillrun show` has the earlier one, so try again, or use a model that keeps to the step's `output`"
 	case c.tally.ungranted != nil && !c.tally.edited:

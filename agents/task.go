@@ -29,7 +29,7 @@ func (c *conversation) task(ctx context.Context) (string, error) {
 	if len(hooks) == 0 && len(c.prompt.Attachments) == 0 {
 		return c.prompt.Text, nil
 	}
-	return c.Memory.Act(ctx, c.job, c.act("task", "", false), func() (string, error) {
+	return c.Memory.Once(ctx, c.job, c.act("task", "", false), func() (string, error) {
 		launch.Prompt = c.attach(ctx, c.prompt.Text, c.prompt.Attachments)
 		for _, h := range hooks {
 			if runs, err := c.mayRun(ctx, h); err != nil {

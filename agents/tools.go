@@ -145,7 +145,7 @@ func (c *conversation) callTools(ctx context.Context, calls []model.Call) ([]mod
 
 // perform gives what the model is told of an action. An agent that writes changes what it has
 // read, so all of its results are remembered. One that only reads looks again, and so notices changes.
-func (c *conversation) perform(ctx context.Context, call model.Call, a action, act replay.Act) (output string, err error) {
+func (c *conversation) perform(ctx context.Context, call model.Call, a action, act replay.Operation) (output string, err error) {
 	done := func(string, error) error { return nil }
 	if a.writes {
 		a, done = c.writeOnce(call, a)
@@ -168,7 +168,7 @@ func (c *conversation) perform(ctx context.Context, call model.Call, a action, a
 		return "", context.Cause(ctx)
 	}
 	if !a.nested && (a.writes || c.job.Writes) {
-		output, err = c.Memory.Act(ctx, c.job, act, do)
+		output, err = c.Memory.Once(ctx, c.job, act, do)
 	} else {
 		output, err = do()
 	}

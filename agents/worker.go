@@ -23,7 +23,7 @@ import (
 type worker struct {
 	*Runner
 	*cast
-	replay.Harness
+	replay.Services
 	attempt
 	job    *engine.Job
 	caller *worker // the agent that delegated to it, or nil
@@ -39,13 +39,13 @@ type worker struct {
 	isolated  bool                  // it is read-only because it, or a caller, asked for a working tree of its own
 }
 
-func (r *Runner) newWorker(h replay.Harness, job *engine.Job, caller *worker) (*worker, error) {
+func (r *Runner) newWorker(job *engine.Job, caller *worker) (*worker, error) {
 	prompt := cmp.Or(job.Prompt, &engine.Prompt{})
 	cast, err := r.castOf(job.Skill, prompt.Agent, prompt.Tools)
 	if err != nil {
 		return nil, err
 	}
-	w := &worker{Runner: r, cast: cast, Harness: h, job: job, caller: caller, listed: slices.Clip(cast.known)}
+	w := &worker{Runner: r, cast: cast, Services: replay.ServicesOf(job), job: job, caller: caller, listed: slices.Clip(cast.known)}
 	return w, w.authorize()
 }
 

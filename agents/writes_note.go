@@ -52,8 +52,8 @@ func (c *conversation) untold(before int) (lines []string, length int) {
 // grown by the time of a replay, which must say the same, so its length is remembered.
 func (c *conversation) tellOfWrites(ctx context.Context) error {
 	_, length := c.untold(wholeLog)
-	act := replay.Act{Key: fmt.Sprint("told ", c.replies, " ", c.told)}
-	remembered, err := c.Memory.Act(ctx, c.job, act, func() (string, error) { return strconv.Itoa(length), nil })
+	act := replay.Operation{Key: fmt.Sprint("told ", c.replies, " ", c.told)}
+	remembered, err := c.Memory.Once(ctx, c.job, act, func() (string, error) { return strconv.Itoa(length), nil })
 	if err != nil {
 		return err
 	}

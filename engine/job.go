@@ -43,6 +43,9 @@ func (d *driver) newJob(task *Task, runner Runner) *Job {
 	return job
 }
 
+// Journal returns the journal of the job's run, or nil. A Runner may keep the parts of a task in it too.
+func (j *Job) Journal() Journal { return j.driver.journal }
+
 // Emit adds an event of the job's to the run's stream.
 func (j *Job) Emit(event Event) {
 	if event.Path == "" {

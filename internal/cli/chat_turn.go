@@ -26,15 +26,15 @@ func (c *chat) planFor(agent *skill.Agent) *planner.Plan {
 // turn has the agent answer a message.
 func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
-	c.mail = steering.NewBox(nil) // so that a message to one turn does not reach the next
+	c.mail = steering.NewMailbox(nil) // so that a message to one turn does not reach the next
 	plan := c.planFor(c.agent)
 	path, said := ir.Root(plan).Steps[0].ID, text
 	var writes []string // the turn's calls that may have changed something
 	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
 	progress.LeaveOutPath(path)
 	ctx, show, end := c.watch(ctx, plan)
-	result, err := engine.Run(replay.With(ctx, replay.Harness{Mail: c.mail}), plan, engine.Options{
-		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.scratch,
+	result, err := engine.Run(ctx, plan, engine.Options{
+		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.scratch, Journal: replay.Unstored{Mailbox: c.mail},
 		Runner: remembering{c.runner, path, c.histories[c.agent.Address()]},
 		Observe: func(e engine.Event) {
 			show(e)

@@ -18,20 +18,20 @@ func (s *sitting) drive(ctx context.Context, dry bool, observe func(engine.Event
 	}
 	defer s.runner.Close()
 	options.Runner, options.DryRun, options.Observe = s.runner, dry, observe
-	h := replay.Harness{Mail: s.mail}
 	if j := s.journal; j != nil {
-		h.Memory, options.Journal, options.Scratch = j, j, s.stored.Folder()
+		options.Journal, options.Scratch = j, s.stored.Folder()
 		options.Observe = func(e engine.Event) { j.Observe(e); observe(e) }
 		defer os.Remove(options.Scratch) // unless it holds something
-		stop := j.Serve(s.mail)
+		stop := j.Serve()
 		defer stop()
 	} else {
+		options.Journal = replay.Unstored{Mailbox: s.mail}
 		if options.Scratch, err = temporaryScratch(); err != nil {
 			return result, err
 		}
 		defer os.RemoveAll(options.Scratch)
 	}
-	result, err = engine.Run(replay.With(ctx, h), s.plan, options)
+	result, err = engine.Run(ctx, s.plan, options)
 	s.usage.Add(result.Usage)
 	return result, err
 }

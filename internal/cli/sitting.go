@@ -27,8 +27,8 @@ type sitting struct {
 	plan    *planner.Plan
 	config  agents.Config
 	person  *person
-	runner  *agents.Runner // made by prepare and closed by drive; nil on a cluster
-	mail    *steering.Box  // nil on a cluster
+	runner  *agents.Runner    // made by prepare and closed by drive; nil on a cluster
+	mail    *steering.Mailbox // nil on a cluster
 
 	id      string
 	stored  *store.Run       // nil when the run is not stored
@@ -59,7 +59,7 @@ func (inv *invocation) newSitting(r request) *sitting {
 		Ask: s.person.ask, Attended: s.person.present, Budget: r.Budget,
 	}
 	if inv.link == nil {
-		s.mail = steering.NewBox(nil)
+		s.mail = steering.NewMailbox(nil)
 	}
 	if r.scripted { // nothing of the user's may send the demo to a real model, or run for it
 		s.config.Settings, s.config.Home = "", ""
@@ -107,7 +107,7 @@ func (s *sitting) keepIn(run *store.Run, resumed bool) {
 	s.stored = run
 	if s.link == nil {
 		s.journal = journal.New(run, journal.Options{Resumed: resumed, NoCache: s.request.NoCache, Ask: s.person.ask})
-		s.mail = steering.NewBox(s.journal)
+		s.mail = s.journal.Services().Mailbox
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/examples"
-	"skillrun/internal/harness/replay"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 	"skillrun/planner"
@@ -107,7 +106,7 @@ func (e *Evaluator) carryOut(ctx context.Context, j *readyJob, id string) (err e
 // drive runs a plan. Its result has an error unless every step succeeded.
 func (j *readyJob) drive(ctx context.Context, record *journal.Journal, scratch string) engine.Result {
 	var firstFailure error
-	result, err := engine.Run(replay.With(ctx, replay.Harness{Memory: record}), j.plan, engine.Options{
+	result, err := engine.Run(ctx, j.plan, engine.Options{
 		Arguments: j.arguments, Inputs: j.inputs, Runner: j.runner, Scratch: scratch, Journal: record,
 		Observe: func(event engine.Event) {
 			record.Observe(event)

@@ -11,11 +11,11 @@ import (
 type Memory interface {
 	// Reply returns the reply to a call, which ask gets from the model unless it is remembered.
 	Reply(job *engine.Job, call Call, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
-	// Spoil says that the job's replies led to no usable answer, and must never be served.
-	Spoil(job *engine.Job)
-	// Act returns the outcome of an act of a job, which do brings about unless it is remembered.
+	// Invalidate says that the job's replies led to no usable answer, and must never be served.
+	Invalidate(job *engine.Job)
+	// Once returns the outcome of an operation of a job, which do brings about unless it is remembered.
 	// An error of do is not remembered.
-	Act(ctx context.Context, job *engine.Job, act Act, do func() (string, error)) (string, error)
+	Once(ctx context.Context, job *engine.Job, op Operation, do func() (string, error)) (string, error)
 	// Writes returns those that were finished for a step, from an index on. It may lack those that this process added.
 	Writes(step string, from int) ([]Write, error)
 	// Wrote adds one, at the next index.
@@ -45,12 +45,12 @@ type Call struct {
 	Unsound func(reply json.RawMessage) bool
 }
 
-// Takes reports whether a remembered reply may answer the call.
-func (c Call) Takes(reply json.RawMessage) bool { return c.Unsound == nil || !c.Unsound(reply) }
+// Accepts reports whether a remembered reply may answer the call.
+func (c Call) Accepts(reply json.RawMessage) bool { return c.Unsound == nil || !c.Unsound(reply) }
 
-// An Act is something that an agent does, other than asking its model.
-type Act struct {
-	Key     string // stands for the act, and for all that the job did before it
+// An Operation is something that an agent does, other than asking its model.
+type Operation struct {
+	Key     string // stands for the operation, and for all that the job did before it
 	Summary string // for people
 	// Writes says that it must not be repeated blindly when its outcome is unknown.
 	Writes bool
@@ -58,7 +58,7 @@ type Act struct {
 	Notes Notes
 }
 
-// Notes are what an agent learns from its acts besides their output, and must learn again when they are replayed.
+// Notes are what an agent learns from its operations besides their output, and must learn again when they are replayed.
 type Notes interface {
 	// Take returns what has been learned since it was last called, or nil.
 	Take() json.RawMessage
@@ -66,20 +66,25 @@ type Notes interface {
 	Restore(json.RawMessage)
 }
 
-// none is the Memory of a run that is not stored.
-type none struct{}
+// NoMemory is the Memory of a run that is not stored.
+type NoMemory struct{}
 
-func (none) Spoil(*engine.Job) {}
+// Invalidate does nothing.
+func (NoMemory) Invalidate(*engine.Job) {}
 
-func (none) Writes(string, int) ([]Write, error) { return nil, nil }
+// Writes returns none.
+func (NoMemory) Writes(string, int) ([]Write, error) { return nil, nil }
 
-func (none) Wrote(string, int, Write) error { return nil }
+// Wrote does nothing.
+func (NoMemory) Wrote(string, int, Write) error { return nil }
 
-func (none) Reply(_ *engine.Job, _ Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+// Reply calls ask.
+func (NoMemory) Reply(_ *engine.Job, _ Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
 	reply, err := ask()
 	return reply, false, err
 }
 
-func (none) Act(_ context.Context, _ *engine.Job, _ Act, do func() (string, error)) (string, error) {
+// Once calls do.
+func (NoMemory) Once(_ context.Context, _ *engine.Job, _ Operation, do func() (string, error)) (string, error) {
 	return do()
 }

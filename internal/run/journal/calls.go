@@ -14,7 +14,7 @@ func (j *Journal) Reply(job *engine.Job, call replay.Call, ask func() (json.RawM
 	request := hash(withoutScratch(job.Task, call.Request), []byte(t.twin))
 	j.servers.add(server)
 	stored, found := j.stored(t.key, server, request, call.Shared && !j.options.NoCache)
-	if found = found && call.Takes(stored); !found {
+	if found = found && call.Accepts(stored); !found {
 		reply, err := ask()
 		if err != nil {
 			return nil, false, err
@@ -43,8 +43,8 @@ func (j *Journal) stored(task, server, request string, shared bool) (reply json.
 	return reply, found
 }
 
-// Spoil keeps the calls of a job's attempt from ever being served.
-func (j *Journal) Spoil(job *engine.Job) {
+// Invalidate keeps the calls of a job's attempt from ever being served.
+func (j *Journal) Invalidate(job *engine.Job) {
 	j.forgetPrelude(job)
-	j.run.Spoil(j.trace(job).key)
+	j.run.Invalidate(j.trace(job).key)
 }

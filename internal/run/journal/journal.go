@@ -18,6 +18,8 @@ import (
 	"sync/atomic"
 
 	"skillrun/engine"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/steering"
 	"skillrun/internal/run/store"
 )
 
@@ -31,24 +33,30 @@ type Options struct {
 	Ask func(ctx context.Context, path string, question *engine.Question) (any, error)
 }
 
-// A Journal is the engine.Journal and the replay.Memory of one run.
+// A Journal is the replay.Journal and the replay.Memory of one run.
 type Journal struct {
 	clerk
 	run     *store.Run
 	twins   twins
 	servers *servers
-	mailed  atomic.Bool // until a fresh run has kept a letter, its agents need not ask the store for theirs
+	mailbox *steering.Mailbox
+	mailed  atomic.Bool // until a fresh run has kept a message, its agents need not ask the store for theirs
 }
 
 // New returns the journal of a run.
 func New(run *store.Run, options Options) *Journal {
-	return &Journal{
+	j := &Journal{
 		clerk:   clerk{book: storeBook{run, options.Resumed}, options: options},
 		run:     run,
 		twins:   twins{run: run, resumed: options.Resumed, next: map[uint64]int{}, claimed: map[string]int{}},
 		servers: recallServers(run),
 	}
+	j.mailbox = steering.NewMailbox(j)
+	return j
 }
+
+// Services gives agents the journal as their memory, and the run's mailbox.
+func (j *Journal) Services() replay.Services { return replay.Services{Memory: j, Mailbox: j.mailbox} }
 
 // Admit gives a task its identity.
 func (j *Journal) Admit(task *engine.Task) {

@@ -176,13 +176,13 @@ func TestTwinsKeepTheirAnswersWhenAResumeMeetsThemInAnotherOrder(t *testing.T) {
 	})
 }
 
-func TestASpoiledCallIsNeverServed(t *testing.T) {
+func TestAnInvalidatedCallIsNeverServed(t *testing.T) {
 	for _, next := range []string{"first", "second"} {
 		inBoth(t, func(s *site) {
 			k := s.sit("first", Options{})
 			s.cutOff(k, vote("a"), func(_ context.Context, job *engine.Job) {
 				s.reply(k, job, question)
-				k.Spoil(job)
+				k.Invalidate(job)
 			})
 			s.same("the answer of the "+next+" run", s.prompt(s.sit(next, Options{Resumed: next == "first"}), "a", question), "2")
 		})
@@ -240,8 +240,8 @@ func TestAConversationThatStartsOverReadsAfreshAndDoesNotWriteAgain(t *testing.T
 			k := s.sit("run", options)
 			s.cutOff(k, vote("a"), func(ctx context.Context, job *engine.Job) {
 				s.reply(k, job, call)
-				for _, act := range []replay.Act{{Key: "read"}, {Key: "write", Writes: true}} {
-					got, err := k.Act(ctx, job, act, func() (string, error) { return output, nil })
+				for _, act := range []replay.Operation{{Key: "read"}, {Key: "write", Writes: true}} {
+					got, err := k.Once(ctx, job, act, func() (string, error) { return output, nil })
 					s.check(err)
 					outputs = append(outputs, got)
 				}

@@ -9,22 +9,22 @@ import (
 	"skillrun/internal/run/store"
 )
 
-// Letters returns the messages that were sent to the agent at a path.
-func (j *Journal) Letters(path string) (letters []steering.Letter) {
+// Messages returns the messages that were sent to the agent at a path.
+func (j *Journal) Messages(path string) (messages []steering.Message) {
 	if !j.options.Resumed && !j.mailed.Load() {
 		return nil
 	}
 	if entry, found, _ := j.run.Recall(mailPrefix + path); found { // the task's own recall reports a store that cannot be read
-		_ = json.Unmarshal(entry.Value, &letters) // Keep wrote them
+		_ = json.Unmarshal(entry.Value, &messages) // SaveMessages wrote them
 	}
-	return letters
+	return messages
 }
 
-// Keep returns when the letters are on the disk.
-func (j *Journal) Keep(letters map[string][]steering.Letter) (err error) {
+// SaveMessages returns when the messages are on the disk.
+func (j *Journal) SaveMessages(messages map[string][]steering.Message) (err error) {
 	j.mailed.Store(true)
-	left := len(letters)
-	for path, all := range letters {
+	left := len(messages)
+	for path, all := range messages {
 		entry := store.Entry{Key: mailPrefix + path, Path: path, State: store.Done, Value: encode(all)}
 		left--
 		if left > 0 {
@@ -50,18 +50,18 @@ type Receipt struct {
 }
 
 // Serve lets other processes use the run's mailbox, through Send.
-func (j *Journal) Serve(mailbox *steering.Box) (stop func()) {
+func (j *Journal) Serve() (stop func()) {
 	return j.run.Answer(func(encoded json.RawMessage) json.RawMessage {
 		var asked inquiry
 		var receipt Receipt
 		err := json.Unmarshal(encoded, &asked)
 		if err == nil && asked.Paths != nil {
-			receipt.Reached, err = mailbox.Send(asked.Paths, asked.Text)
+			receipt.Reached, err = j.mailbox.Send(asked.Paths, asked.Text)
 		}
 		if err != nil && !errors.Is(err, steering.ErrNobody) {
 			receipt.Error = err.Error()
 		}
-		receipt.Running = mailbox.Running()
+		receipt.Running = j.mailbox.Running()
 		return encode(receipt)
 	})
 }

@@ -98,8 +98,8 @@ func (c *clerk) pinDelegate(job *engine.Job, taskKey string) error {
 	return nil
 }
 
-// Act returns the outcome of something that an agent does, which do brings about unless it is known.
-func (c *clerk) Act(ctx context.Context, job *engine.Job, act replay.Act, do func() (string, error)) (string, error) {
+// Once returns the outcome of something that an agent does, which do brings about unless it is known.
+func (c *clerk) Once(ctx context.Context, job *engine.Job, act replay.Operation, do func() (string, error)) (string, error) {
 	t := c.trace(job)
 	w := work{key: actPrefix + hash([]byte(t.key), []byte(act.Key)), turn: t.turn, path: job.Path, summary: act.Summary, writes: act.Writes, notes: act.Notes}
 	if t.turn == "" && t.prelude == "" {

@@ -48,7 +48,7 @@ func (s *Shared) Reply(job *engine.Job, call replay.Call, ask func() (json.RawMe
 	if !found && call.Shared && !s.options.NoCache {
 		found, _ = s.cache.Read(common, &stored)
 	}
-	if found = found && call.Takes(stored); !found {
+	if found = found && call.Accepts(stored); !found {
 		reply, err := ask()
 		if err != nil {
 			return nil, false, err
@@ -62,8 +62,8 @@ func (s *Shared) Reply(job *engine.Job, call replay.Call, ask func() (json.RawMe
 	return withScratch(job.Task, stored), found, unrecorded(s.entries.Write(own, stored))
 }
 
-// Spoil keeps the calls of a job's attempt from ever being served.
-func (s *Shared) Spoil(job *engine.Job) {
+// Invalidate keeps the calls of a job's attempt from ever being served.
+func (s *Shared) Invalidate(job *engine.Job) {
 	s.forgetPrelude(job)
 	for _, file := range s.trace(job).files {
 		if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -115,7 +115,7 @@ func useEverything(dir string) error {
 		return err
 	}
 	_, _, calling := r.Call("k", "task", true)
-	r.Spoil("items[0].answer")
+	r.Invalidate("items[0].answer")
 	writing := cmp.Or(r.Forget(func(Entry) bool { return true }), r.End("ok", "", nil, nil))
 	_, pruning := s.Prune(time.Now().Add(time.Hour))
 	return cmp.Or(listing, reading, calling, writing, pruning)

@@ -146,7 +146,7 @@ func TestJournalAndCallsMatchAModel(t *testing.T) {
 				for _, c := range calls {
 					c.spoiled = c.spoiled || c.uses[use{r.id, task}]
 				}
-				r.Spoil(task)
+				r.Invalidate(task)
 			case "resume":
 				end(t, r)
 				runs[0] = must(s.Resume(r.id))

@@ -37,7 +37,7 @@ func TestPruneLeavesNoBytes(t *testing.T) {
 			check(t, r.flush())
 		}
 	}
-	gone.Spoil("SECRET7")
+	gone.Invalidate("SECRET7")
 	end(t, gone)
 	same(t, holds(s, "SECRET"), true)
 

@@ -28,7 +28,7 @@ type assignment struct {
 	Answers map[string]string `json:"answers,omitempty"`
 }
 
-// An errand is a task on this worker, and the engine.Journal of it and its delegates. It is in the context of all that the task does.
+// An errand is a task on this worker, and the replay.Journal of it and its delegates. It is in the context of all that the task does.
 type errand struct {
 	parcel
 	journal *journal.Shared
@@ -89,8 +89,6 @@ func (w *worker) do(ctx context.Context, a assignment) (string, error) {
 		timeout.Share(clock(run.sitting, p.Clocks[i], e.takenOver))
 	}
 
-	ledger := func(change func(*replay.Spent)) error { return sharedfs.Update(run.sitting, "spent", change) }
-	ctx = replay.With(ctx, replay.Harness{Memory: run.journal, Ledger: ledger})
 	value, err := run.host.Do(context.WithValue(ctx, errandKey{}, e), task, e, e.notes.observe)
 	if lost := e.notes.close(); lost != nil {
 		return "", lost
@@ -118,6 +116,12 @@ func heartbeat(ctx context.Context, withdraw context.CancelCauseFunc) {
 			withdraw(errWithdrawn)
 		}
 	}
+}
+
+// Services gives agents the run's shared journal, and a budget that all workers draw on.
+func (e *errand) Services() replay.Services {
+	ledger := func(change func(*replay.Spent)) error { return sharedfs.Update(e.sitting, "spent", change) }
+	return replay.Services{Memory: e.journal, Ledger: ledger}
 }
 
 // Admit has nothing to do, as the workflow has numbered the task.

@@ -53,7 +53,7 @@ type View struct {
 // A Run is what a view shows and steers.
 type Run struct {
 	Plan *planner.Plan
-	Mail *steering.Box // nil if its agents take no messages
+	Mail *steering.Mailbox // nil if its agents take no messages
 	// Abort is called for a second Ctrl-C, once the terminal is restored.
 	Abort func()
 }

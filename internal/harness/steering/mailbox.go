@@ -13,19 +13,19 @@ import (
 	"sync"
 )
 
-// A Box has the inboxes of one run. It is safe for concurrent use.
-type Box struct {
-	mu   sync.Mutex
-	post Post
-	open map[string]*Inbox // by path
+// A Mailbox has the inboxes of one run. It is safe for concurrent use.
+type Mailbox struct {
+	mu    sync.Mutex
+	store Store
+	open  map[string]*Inbox // by path
 }
 
-// NewBox returns the box of a run. Post is nil if the run is not stored.
-func NewBox(post Post) *Box {
-	if post == nil {
-		post = localPost{}
+// NewMailbox returns the mailbox of a run. Store is nil if the run is not stored.
+func NewMailbox(store Store) *Mailbox {
+	if store == nil {
+		store = memoryStore{}
 	}
-	return &Box{post: post, open: map[string]*Inbox{}}
+	return &Mailbox{store: store, open: map[string]*Inbox{}}
 }
 
 // A Recipient is a running agent.
@@ -34,30 +34,30 @@ type Recipient struct {
 	Agent string `json:"agent"` // its id, or "" for a step that names no agent
 }
 
-// A Letter is a message to an agent, with its place in the agent's conversation.
-type Letter struct {
+// A Message is a message to an agent, with its place in the agent's conversation.
+type Message struct {
 	Text    string `json:"text"`
 	Attempt int    `json:"attempt"`
 	After   int    `json:"after"` // so many of the model's replies come before it
 }
 
-// A Post keeps a run's letters through a resume.
-type Post interface {
-	// Letters returns those that were kept for the agent at a path.
-	Letters(path string) []Letter
-	// Keep replaces the letters of some paths.
-	Keep(letters map[string][]Letter) error
+// A Store keeps a run's messages through a resume.
+type Store interface {
+	// Messages returns those that were kept for the agent at a path.
+	Messages(path string) []Message
+	// SaveMessages replaces the messages of some paths.
+	SaveMessages(messages map[string][]Message) error
 }
 
 // ErrNobody is wrapped by the error of a message that no running agent was there to get.
 var ErrNobody = errors.New("no agent is running")
 
 // Running lists the agents that a message can reach, from the top of the skill down.
-func (b *Box) Running() []Recipient {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (m *Mailbox) Running() []Recipient {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	var running []Recipient
-	for _, in := range b.inOrder() {
+	for _, in := range m.inOrder() {
 		running = append(running, in.Recipient)
 	}
 	return running
@@ -65,33 +65,33 @@ func (b *Box) Running() []Recipient {
 
 // Send gives a message to the running agents at or under any of the paths, and returns their
 // paths. Each gets it before its next model call, and does not finish without it.
-func (b *Box) Send(paths []string, text string) (reached []string, err error) {
+func (m *Mailbox) Send(paths []string, text string) (reached []string, err error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the message is empty")
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	letters := map[string][]Letter{}
-	for _, in := range b.inOrder() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	messages := map[string][]Message{}
+	for _, in := range m.inOrder() {
 		if slices.ContainsFunc(paths, func(path string) bool { return Under(in.Path, path) }) {
 			reached = append(reached, in.Path)
-			letters[in.Path] = append(slices.Clip(in.letters), Letter{text, in.attempt, in.next})
+			messages[in.Path] = append(slices.Clip(in.messages), Message{text, in.attempt, in.next})
 		}
 	}
 	if reached == nil {
 		return nil, fmt.Errorf("%w at %s", ErrNobody, strings.Join(paths, ", "))
 	}
-	if err := b.post.Keep(letters); err != nil {
+	if err := m.store.SaveMessages(messages); err != nil {
 		return nil, fmt.Errorf("the message cannot be stored: %w", err)
 	}
-	for path, all := range letters {
-		b.open[path].letters = all
+	for path, all := range messages {
+		m.open[path].messages = all
 	}
 	return reached, nil
 }
 
-func (b *Box) inOrder() []*Inbox {
-	return slices.SortedFunc(maps.Values(b.open), func(x, y *Inbox) int { return slices.Compare(x.order, y.order) })
+func (m *Mailbox) inOrder() []*Inbox {
+	return slices.SortedFunc(maps.Values(m.open), func(x, y *Inbox) int { return slices.Compare(x.order, y.order) })
 }
 
 // Under reports whether a path is that of a step, or of one of its items, rounds, steps or delegates.
@@ -100,12 +100,12 @@ func Under(path, step string) bool {
 	return ok && (rest == "" || strings.ContainsAny(rest[:1], ".[#/"))
 }
 
-// A localPost keeps letters for the retries of a run that is not stored. The box's mutex guards it.
-type localPost map[string][]Letter
+// A memoryStore keeps messages for the retries of a run that is not stored. The mailbox's mutex guards it.
+type memoryStore map[string][]Message
 
-func (p localPost) Letters(path string) []Letter { return p[path] }
+func (s memoryStore) Messages(path string) []Message { return s[path] }
 
-func (p localPost) Keep(letters map[string][]Letter) error {
-	maps.Copy(p, letters)
+func (s memoryStore) SaveMessages(messages map[string][]Message) error {
+	maps.Copy(s, messages)
 	return nil
 }
