@@ -3,14 +3,14 @@ package agents
 import (
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 // announce tells the run what the next request holds that the last one did not. Every message passes
 // here on its way to the model, so this is where bytes that JSON cannot carry become escapes.
 func (c *conversation) announce(tools []model.Tool) {
 	for i := c.announced; i < len(c.messages); i++ {
-		c.messages[i].Content = textfile.Escape(c.messages[i].Content)
+		c.messages[i].Content = plaintext.Escape(c.messages[i].Content)
 	}
 	c.requests++
 	event := engine.Event{Kind: engine.Prompted, Count: c.requests, Messages: transcribe(c.messages[c.announced:]...)}

@@ -10,7 +10,7 @@ import (
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 func (at site) command(command *ir.Command) (*Command, error) {
@@ -128,7 +128,7 @@ func exitError(code any, stdout, stderr string) error {
 		printed = strings.TrimSpace(stdout)
 	}
 	if printed != "" {
-		printed = textfile.Escape(printed[max(0, len(printed)-2*mostBytes):])
+		printed = plaintext.Escape(printed[max(0, len(printed)-2*mostBytes):])
 		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-mostBytes):], ""), "\n") // the cut may split a character
 		message += ": " + strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 	}

@@ -10,11 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/plaintext"
 )
 
 const maxFileSize = 2 << 20
@@ -144,7 +142,7 @@ func decode(file io.Reader, size int64) (string, error) {
 	if size > maxFileSize {
 		return "", fmt.Errorf("it has %d bytes, and a definition file may have at most 2 MiB; move long material into files beside it", size)
 	}
-	content, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	content, err := io.ReadAll(plaintext.NewReader(file))
 	return string(content), err
 }
 

@@ -10,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"skillrun/internal/author/agentedit"
+	"skillrun/internal/text/plaintext"
 )
 
 func personalFlag() cli.Flag {
@@ -79,7 +78,7 @@ func (inv *invocation) readPrompt(name string) (string, error) {
 		defer file.Close()
 		in = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), mostPromptRead))
+	text, err := io.ReadAll(io.LimitReader(plaintext.NewReader(in), mostPromptRead))
 	if err == nil && strings.TrimSpace(string(text)) == "" {
 		err = fmt.Errorf("--prompt-file %s holds no text", name)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/live"
 	"skillrun/internal/view/report"
@@ -128,7 +129,7 @@ func (c *chat) exchange(ctx context.Context, prompt live.Prompt, catchesCtrlC bo
 	line, err := c.person.read(ctx, prompt)
 	switch {
 	case err == nil:
-		return c.take(ctx, strings.TrimPrefix(line, "\ufeff"))
+		return c.take(ctx, plaintext.Decode(line))
 	case errors.Is(err, io.EOF):
 		return errLeft
 	case ctx.Err() != nil:

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"skillrun/internal/sys/git"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 // maxChangeBytes leaves room for the rest of a Change within a workflow value's 16 MiB.
@@ -116,7 +116,7 @@ var blobCleaner = strings.NewReplacer("\r\n", "\n", "\x00", `\x00`)
 
 // blobText gives content LF line ends, and escapes for NUL and the bytes that are not UTF-8.
 func blobText(content []byte) string {
-	return blobCleaner.Replace(textfile.Escape(string(content)))
+	return blobCleaner.Replace(plaintext.Escape(string(content)))
 }
 
 // pathText escapes a name that is not UTF-8, as replacing its bytes could make two names one.

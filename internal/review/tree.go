@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"skillrun/internal/sys/git"
+	"skillrun/internal/text/plaintext"
 )
 
 // maxLinks ends a circle of symbolic links.
@@ -70,5 +71,5 @@ func (t tree) read(ctx context.Context, file git.Entry) (string, error) {
 	if v.binary() { // as an encrypted one is
 		return "", nil
 	}
-	return strings.TrimPrefix(blobText(v.content), "\uFEFF"), nil
+	return blobText(plaintext.Decode(content)), nil
 }

@@ -15,7 +15,7 @@ import (
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/paths"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -156,6 +156,6 @@ func (e Editor) review(d Draft, s *skill.Skill, library *skill.Library) Review {
 
 // clean is the draft's text in the form that a skill is read in: LF line ends, and no byte order mark.
 func (d Draft) clean() string {
-	text := textfile.WithLF(strings.TrimPrefix(d.Text, "\ufeff"))
+	text := plaintext.WithLF(plaintext.Decode(d.Text))
 	return strings.TrimRight(text, "\n") + "\n"
 }

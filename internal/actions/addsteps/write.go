@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 	"skillrun/skill"
 )
 
@@ -31,7 +32,7 @@ func (e Editor) Write(d Draft) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := f.Replace(strings.ReplaceAll(d.clean(), "\n", textfile.Newline(f.Text))); err != nil {
+	if err := f.Replace(strings.ReplaceAll(d.clean(), "\n", plaintext.Newline(f.Text))); err != nil {
 		return "", fmt.Errorf("cannot write %s: %w", s.File, err)
 	}
 	return d.Original.Path, nil

@@ -10,7 +10,7 @@ import (
 
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 	"skillrun/skill"
 )
 
@@ -43,7 +43,7 @@ const NoTools = "none"
 
 // clean checks a value, and returns it as it will read back.
 func (f Field) clean(value string) (string, error) {
-	value = strings.TrimSpace(textfile.WithLF(value))
+	value = strings.TrimSpace(plaintext.WithLF(value))
 	switch {
 	case value == "":
 	case !utf8.ValidString(value) || strings.Contains(value, "\x00"):
@@ -109,5 +109,5 @@ func (f Field) of(a *skill.Agent) string {
 		turns = strconv.Itoa(a.MaxTurns)
 	}
 	value := [...]string{a.Name, a.Description, toolsOf(a), a.Model, a.Profile, turns, a.Prompt}[f]
-	return textfile.WithLF(value)
+	return plaintext.WithLF(value)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"skillrun/internal/lang/syntax"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 	"skillrun/skill"
 )
 
@@ -56,7 +56,7 @@ func (j jsonFormat) get(text string, a *skill.Agent, field Field) string {
 			lines = append(lines, strings.TrimSpace(literal.String()))
 		}
 	}
-	return textfile.WithLF(strings.Join(lines, "\n"))
+	return plaintext.WithLF(strings.Join(lines, "\n"))
 }
 
 func (j jsonFormat) set(text string, _ *skill.Agent, field Field, value string) string {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"skillrun/internal/lang/syntax"
-	"skillrun/internal/sys/textfile"
 	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/plaintext"
 	"skillrun/skill"
 )
 
@@ -60,8 +60,8 @@ type page struct {
 var wholeLine = lazy.Regexp(`[^\r\n]*(\r\n?|\n)|[^\r\n]+`)
 
 func pageOf(text string) page {
-	keys, body := syntax.SplitFrontmatter(syntax.NewText("", textfile.WithLF(text)), &skill.Diagnostics{})
-	p := page{lines: wholeLine().FindAllString(text, -1), newline: textfile.Newline(text), keys: keys}
+	keys, body := syntax.SplitFrontmatter(syntax.NewText("", plaintext.WithLF(text)), &skill.Diagnostics{})
+	p := page{lines: wholeLine().FindAllString(text, -1), newline: plaintext.Newline(text), keys: keys}
 	if body.Line() > 1 { // it starts with the line end of the ---
 		p.head = body.Line()
 	}

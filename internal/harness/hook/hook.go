@@ -22,6 +22,7 @@ import (
 	"skillrun/internal/sys/paths"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
+	"skillrun/internal/text/plaintext"
 )
 
 const (
@@ -143,7 +144,7 @@ func exited(out shell.Output) error {
 
 // decodeOutput reads what a hook printed into v. Output that does not try to be JSON is a log.
 func decodeOutput(out shell.Output, v any) (found bool, err error) {
-	stdout := strings.TrimSpace(strings.TrimPrefix(out.Stdout, "\uFEFF"))
+	stdout := strings.TrimSpace(plaintext.Decode(out.Stdout))
 	if !strings.HasPrefix(stdout, "{") {
 		return false, nil
 	}

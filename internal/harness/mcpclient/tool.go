@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"skillrun/internal/text/plaintext"
 
-	"skillrun/internal/sys/textfile"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const (
@@ -158,5 +158,5 @@ func bound(text string, limit int) string {
 	if len(text) > limit {
 		text = fmt.Sprintf("%s\n[cut after %d of %d bytes]", strings.ToValidUTF8(text[:limit], ""), limit, len(text))
 	}
-	return textfile.Escape(strings.ReplaceAll(text, "\x00", `\x00`))
+	return plaintext.Escape(strings.ReplaceAll(text, "\x00", `\x00`))
 }

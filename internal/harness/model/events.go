@@ -10,6 +10,8 @@ import (
 	"io"
 	"net/http"
 
+	"skillrun/internal/text/plaintext"
+
 	quickjson "github.com/segmentio/encoding/json"
 )
 
@@ -22,7 +24,7 @@ type events struct {
 }
 
 func newEvents(body io.Reader) *events {
-	lines := bufio.NewScanner(body)
+	lines := bufio.NewScanner(plaintext.NewReader(body))
 	lines.Buffer(make([]byte, 1024), maxEvent)
 	return &events{lines: lines}
 }
@@ -33,7 +35,7 @@ func (e *events) next() ([]byte, error) {
 		if _, long := errors.AsType[*http.MaxBytesError](e.lines.Err()); long {
 			return nil, tooLarge("a stream", maxStream) // not the piece of a line that came before the limit
 		}
-		line := bytes.TrimSpace(bytes.TrimPrefix(e.lines.Bytes(), []byte("\uFEFF")))
+		line := bytes.TrimSpace(e.lines.Bytes())
 		if len(line) == 0 {
 			continue
 		}

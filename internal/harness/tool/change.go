@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 const (
@@ -49,11 +49,11 @@ func (t target) tryChange(ctx context.Context, rewrite func(old string, exists b
 	if err != nil {
 		return unwritable(t.shown, err)
 	}
-	f := textfile.Decode(old.content)
-	if !f.Lossless() || isBinary([]byte(f.Text)) {
+	text, exact := plaintext.DecodeExact(old.content)
+	if !exact || isBinary([]byte(text)) {
 		return fmt.Errorf("%s is a binary file; only text can be changed", printable(t.shown))
 	}
-	text, err := rewrite(f.Text, old.info != nil)
+	text, err = rewrite(text, old.info != nil)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (t target) tryChange(ctx context.Context, rewrite func(old string, exists b
 	if old.linked {
 		save = t.overwrite
 	}
-	if err = save(old, f.Encode(text)); err != nil && !errors.Is(err, errChanged) {
+	if err = save(old, plaintext.EncodeLike(old.content, text)); err != nil && !errors.Is(err, errChanged) {
 		return unwritable(t.shown, err)
 	}
 	return err

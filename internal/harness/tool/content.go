@@ -8,7 +8,7 @@ import (
 	"io"
 	"sync"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 const (
@@ -65,8 +65,6 @@ func (c *cache) add(v version, item *cached) {
 	c.items[v] = item
 }
 
-const bom = "\uFEFF"
-
 var errBinary = errors.New("it is binary")
 
 // blocks calls each with the pieces of a text file, without its byte order mark, until each returns false. A piece
@@ -82,7 +80,7 @@ func (w *Workspace) blocks(ctx context.Context, source file, each func(block []b
 	if isBinary(content) {
 		return errBinary
 	}
-	each(bytes.TrimPrefix(content, []byte(bom)))
+	each(content)
 	return nil
 }
 
@@ -94,15 +92,13 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	}
 	defer f.Close()
 	// The limit keeps a file that is still being written from holding us for ever.
-	r := bufio.NewReaderSize(io.LimitReader(f, source.size), blockSize)
-	switch start, err := r.Peek(blockSize); {
-	case err != nil && !isEnd(err):
+	raw := bufio.NewReaderSize(io.LimitReader(f, source.size), 64<<10)
+	if start, err := raw.Peek(raw.Size()); err != nil && !isEnd(err) {
 		return err
-	case isBinary(start) || textfile.IsUTF16(start):
+	} else if isBinary(start) {
 		return errBinary
-	case bytes.HasPrefix(start, []byte(bom)):
-		_, _ = r.Discard(len(bom))
 	}
+	r := bufio.NewReaderSize(plaintext.NewReader(raw), blockSize)
 	for ctx.Err() == nil {
 		block, err := r.Peek(blockSize)
 		if err != nil && !isEnd(err) {
@@ -119,7 +115,7 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	return ctx.Err()
 }
 
-// load reads a small file, and turns UTF-16 into UTF-8. Of a binary one it keeps only enough to tell.
+// load returns the text of a small file. Of a binary one it keeps only enough to tell.
 func load(ctx context.Context, source file) ([]byte, error) {
 	r, err := source.tree.open(ctx, source.entry)
 	if err != nil {
@@ -131,15 +127,8 @@ func load(ctx context.Context, source file) ([]byte, error) {
 	if err != nil && !isEnd(err) {
 		return nil, err
 	}
-	content = content[:n]
-	if textfile.IsUTF16(content) {
-		f := textfile.Decode(string(content))
-		if !f.Lossless() {
-			return []byte{0}, nil
-		}
-		content = []byte(bom + f.Text)
-	}
-	if isBinary(content) {
+	content, exact := plaintext.DecodeExact(content[:n])
+	if !exact || isBinary(content) {
 		return []byte{0}, nil
 	}
 	return content, nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 func init() { define("Edit", editDescription, editArgs{}, edit) }
@@ -84,11 +84,11 @@ func lineAt(text string, offset int) int { return 1 + strings.Count(text[:max(of
 func mixesEncodings(before, after string) bool {
 	isNew := func(text string) bool { return !strings.Contains(before, text) }
 	return strings.ContainsFunc(after, func(c rune) bool { return c >= utf8.RuneSelf && isNew(string(c)) }) ||
-		slices.ContainsFunc(textfile.Escapes().FindAllString(after, -1), isNew)
+		slices.ContainsFunc(plaintext.Escapes().FindAllString(after, -1), isNew)
 }
 
 func whyMissing(text, wanted string) string {
-	if strings.Contains(textfile.Escape(text), wanted) {
+	if strings.Contains(plaintext.Escape(text), wanted) {
 		return `its escapes, such as \xe7, stand for bytes that are not UTF-8 and cannot be edited, so replace only the text between them`
 	}
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }

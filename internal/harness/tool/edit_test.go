@@ -15,6 +15,8 @@ import (
 	"skillrun/internal/sys/git/gittest"
 )
 
+const bom = "\ufeff"
+
 // gated is a caller behind a real gate.
 func gated(t *testing.T, files *Files, allow, deny string) *Caller {
 	t.Helper()

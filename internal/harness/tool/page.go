@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 const (
@@ -49,7 +49,7 @@ func (p *page) results() string {
 // shorten returns the first bytes of a text as valid UTF-8, and says how much it left out.
 func shorten[T string | []byte](text T, limit int) string {
 	if len(text) <= limit {
-		return textfile.Escape(string(text))
+		return plaintext.Escape(string(text))
 	}
 	end := runeStart(text, limit)
 	return fmt.Sprintf("%s… [%d more bytes]", shorten(text[:end], limit), len(text)-end)

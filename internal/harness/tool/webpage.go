@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/text/plaintext"
+
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
@@ -15,8 +17,6 @@ import (
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/charmap"
-
-	"skillrun/internal/sys/textfile"
 )
 
 // pageText returns what a model can read of a body.
@@ -36,7 +36,7 @@ func pageText(body []byte, contentType string, address *url.URL) (string, error)
 	if !isHTML {
 		return string(body), nil
 	}
-	page, err := html.Parse(strings.NewReader(textfile.Escape(string(body))))
+	page, err := html.Parse(strings.NewReader(plaintext.Escape(string(body))))
 	if err != nil {
 		return "", err
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 func TestOnlyADeclaredEncodingIsDecoded(t *testing.T) {
@@ -18,7 +18,7 @@ func TestOnlyADeclaredEncodingIsDecoded(t *testing.T) {
 		{"text/plain; charset=utf-8", "caf\xe9", `caf\xe9`},
 	} {
 		got, err := pageText([]byte(c.body), c.contentType, &url.URL{})
-		if got = textfile.Escape(got); got != c.want || err != nil {
+		if got = plaintext.Escape(got); got != c.want || err != nil {
 			t.Errorf("%s: got %q and %v, want %q", c.contentType, got, err, c.want)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"skillrun/internal/text/plaintext"
 )
 
 func init() { define("Write", writeDescription, writeArgs{}, write) }
@@ -31,14 +33,14 @@ func write(ctx context.Context, caller *Caller, args writeArgs) (string, error) 
 			return "", fmt.Errorf("%s was not replaced: %w", printable(t.shown), err)
 		}
 		// A model sees neither line ends nor the byte order mark, so it cannot mean to change them.
-		did, content = "Replaced ", strings.TrimPrefix(content, bom)
+		did, content = "Replaced ", plaintext.Decode(content)
 		if 2*strings.Count(old, "\r\n") > strings.Count(old, "\n") {
 			content = strings.ReplaceAll(withLF(content), "\n", "\r\n")
 		}
 		return content, nil
 	})
 	if err == nil {
-		caller.Known.wrote(t.real, strings.TrimPrefix(content, bom))
+		caller.Known.wrote(t.real, plaintext.Decode(content))
 	}
 	return did + printable(t.shown) + ".", err
 }

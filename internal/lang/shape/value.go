@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 // MaxSize is the largest result, counted roughly as its JSON.
@@ -147,7 +147,7 @@ func JSON(v any) string {
 	_ = encoder.Encode(v)                       // every value is JSON
 	if strings.Contains(b.String(), `\ufffd`) { // which is what package json makes of such a byte
 		b.Reset()
-		_ = encoder.Encode(MapStrings(v, textfile.Escape))
+		_ = encoder.Encode(MapStrings(v, plaintext.Escape))
 	}
 	return strings.TrimSuffix(b.String(), "\n")
 }

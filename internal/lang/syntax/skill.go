@@ -1,6 +1,6 @@
 package syntax
 
-import "skillrun/internal/sys/textfile"
+import "skillrun/internal/text/plaintext"
 
 // A Skill is what the planner reads of a skill's file, each piece with its place.
 type Skill struct {
@@ -30,7 +30,7 @@ type File interface {
 // Bytes that are not UTF-8 become escapes.
 func Read(file File) (Text, error) {
 	content, err := file.Read()
-	text := NewText(file.String(), textfile.Escape(content))
+	text := NewText(file.String(), plaintext.Escape(content))
 	text.file.escaped = len(text.Value) != len(content)
 	return text, err
 }

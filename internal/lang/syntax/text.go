@@ -15,7 +15,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 // A Text is a string that remembers where in its file each byte came from, so
@@ -52,7 +52,7 @@ func NewText(name, content string) Text {
 // StrayByte returns the index of the first escape that stands for a byte that is not UTF-8, or -1.
 func (t Text) StrayByte() int {
 	if t.file != nil && t.file.escaped {
-		if at := textfile.Escapes().FindStringIndex(t.Value); at != nil {
+		if at := plaintext.Escapes().FindStringIndex(t.Value); at != nil {
 			return at[0]
 		}
 	}

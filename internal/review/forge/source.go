@@ -10,7 +10,7 @@ import (
 
 	"skillrun/internal/review"
 	"skillrun/internal/sys/git"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 // A sourceFile is a file of the commit that was reviewed.
@@ -24,7 +24,7 @@ func newSourceFile(content string) sourceFile {
 	text := strings.ReplaceAll(content, "\r\n", "\n")
 	f := sourceFile{holding: map[uint64][]int{}, plain: utf8.ValidString(text) && !strings.Contains(text, "\x00")}
 	if !f.plain {
-		text = textfile.Escape(textfile.Decode(content).Text)
+		text = plaintext.Escape(plaintext.Decode(content))
 	}
 	f.lines = strings.Split(text, "\n")
 	for i, line := range f.lines {

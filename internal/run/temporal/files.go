@@ -7,7 +7,7 @@ import (
 	"skillrun/internal/cli"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/sharedfs"
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 // A start is the input of a workflow.
@@ -71,9 +71,9 @@ func pack(t *task) parcel {
 	case t.Prompt != nil:
 		prompt := *t.Prompt
 		p.Task.Prompt, prompt.History = &prompt, nil
-		prompt.Text, prompt.System = textfile.Escape(prompt.Text), textfile.Escape(prompt.System) // as its model will see them
+		prompt.Text, prompt.System = plaintext.Escape(prompt.Text), plaintext.Escape(prompt.System) // as its model will see them
 		for _, exchange := range t.Prompt.History {
-			exchange.Text, exchange.Error = textfile.Escape(exchange.Text), textfile.Escape(exchange.Error)
+			exchange.Text, exchange.Error = plaintext.Escape(exchange.Text), plaintext.Escape(exchange.Error)
 			exact = append(exact, exchange.Result)
 			exchange.Result = nil
 			prompt.History = append(prompt.History, exchange)

@@ -13,9 +13,9 @@ import (
 	"reflect"
 	"syscall"
 
+	"skillrun/internal/text/plaintext"
+
 	"github.com/tailscale/hujson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const maxSize = 4 << 20
@@ -34,10 +34,7 @@ func Text(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", path, maxSize>>20)
 	}
 	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	}
-	return data, err
+	return plaintext.Decode(data), err
 }
 
 // Read is [Parse] for a file. One that is missing is not found, which is no error.
@@ -52,11 +49,12 @@ func Read(path string, v any) (found bool, err error) {
 // Parse decodes the content of a file into v, past a byte order mark, comments and trailing commas.
 // A blank file is not found, which is no error.
 func Parse(name string, data []byte, v any) (found bool, err error) {
-	data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil || len(bytes.TrimSpace(data)) == 0 {
-		return false, err
+	data = plaintext.Decode(data)
+	if len(bytes.TrimSpace(data)) == 0 {
+		return false, nil
 	}
-	if standard, err := hujson.Standardize(append(bytes.Clone(data), '\n')); err == nil {
+	// hujson changes its argument, and refuses a comment that is not UTF-8.
+	if standard, err := hujson.Standardize(append(bytes.ToValidUTF8(data, []byte("\ufffd")), '\n')); err == nil {
 		data = standard
 	}
 	err = Decode(data, v)

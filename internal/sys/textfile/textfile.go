@@ -10,13 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/moby/sys/atomicwriter"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/plaintext"
 )
 
 // The errors of Replace and Create. They leave it to the caller to name the file.
@@ -25,58 +23,24 @@ var (
 	ErrExists  = errors.New("the file exists already")
 )
 
-// A File is a file as it was read. The zero File stands for a new one, in UTF-8.
+// A File is a file as it was read.
 type File struct {
-	// Text has no byte order mark. Its line ends stay, and so do bytes that are no UTF-8.
+	// Text has no byte order mark. Its line ends stay, and so do bytes that are not UTF-8.
 	Text string
 
 	path  string // behind any links
 	saved string
-	bom   string            // U+FEFF, or nothing
-	utf16 encoding.Encoding // nil for UTF-8
 }
-
-var utf16Marks = map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}
 
 // Read reads a file in UTF-8, or in UTF-16 with a byte order mark.
 func Read(path string) (File, error) {
 	path = paths.Real(path)
 	content, err := os.ReadFile(path)
-	f := Decode(string(content))
-	f.path = path
-	return f, err
+	return File{Text: plaintext.Decode(string(content)), path: path, saved: string(content)}, err
 }
-
-// IsUTF16 reports whether a file's content starts with the byte order mark of UTF-16.
-func IsUTF16(content []byte) bool {
-	_, found := utf16Marks[string(content[:min(2, len(content))])]
-	return found
-}
-
-// Decode is Read for content that is at hand. Its File can only Encode.
-func Decode(content string) File {
-	f := File{Text: content, saved: content}
-	if order, found := utf16Marks[content[:min(2, len(content))]]; found {
-		f.utf16 = unicode.UTF16(order, unicode.IgnoreBOM)
-		f.Text, _ = f.utf16.NewDecoder().String(content) // neither way can fail, as both replace what is no character
-	}
-	if text, found := strings.CutPrefix(f.Text, "\ufeff"); found {
-		f.bom, f.Text = "\ufeff", text
-	}
-	return f
-}
-
-// Lossless reports whether Text holds all of the file, which it does not of damaged UTF-16.
-func (f File) Lossless() bool { return f.utf16 == nil || f.Encode(f.Text) == f.saved }
 
 // Encode returns the bytes that the file would have with another text.
-func (f File) Encode(text string) string {
-	content := f.bom + text
-	if f.utf16 != nil {
-		content, _ = f.utf16.NewEncoder().String(content)
-	}
-	return content
-}
+func (f File) Encode(text string) string { return plaintext.EncodeLike(f.saved, text) }
 
 // Writable returns the file's mode, or an error if that forbids a change.
 func (f File) Writable() (fs.FileMode, error) {
@@ -127,20 +91,4 @@ func Create(top, path, text string) error {
 		_ = root.Remove(name) // the first error says more
 	}
 	return err
-}
-
-// WithLF returns a text with all its line ends as LF.
-func WithLF(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
-
-// Newline returns the line end that most lines of a text have.
-func Newline(text string) string {
-	switch lines := strings.Count(WithLF(text), "\n"); {
-	case 2*strings.Count(text, "\r\n") > lines:
-		return "\r\n"
-	case 2*strings.Count(text, "\n") < lines:
-		return "\r"
-	}
-	return "\n"
 }

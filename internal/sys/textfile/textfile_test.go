@@ -32,11 +32,3 @@ func TestAFileKeepsItsEncoding(t *testing.T) {
 		}
 	}
 }
-
-func TestMostLinesDecideTheNewline(t *testing.T) {
-	for text, want := range map[string]string{"": "\n", "a\r\nb\nc\n": "\n", "a\nb\r\nc\r\n": "\r\n", "a\rb\r": "\r"} {
-		if got := textfile.Newline(text); got != want {
-			t.Errorf("%q: got %q, want %q", text, got, want)
-		}
-	}
-}

@@ -1,9 +1,9 @@
-package textfile_test
+package plaintext_test
 
 import (
 	"testing"
 
-	"skillrun/internal/sys/textfile"
+	"skillrun/internal/text/plaintext"
 )
 
 func TestBytesThatAreNotUTF8BecomeEscapes(t *testing.T) {
@@ -15,11 +15,11 @@ func TestBytesThatAreNotUTF8BecomeEscapes(t *testing.T) {
 		"\ufffd\xff":        "\ufffd" + `\xff`,
 		"\xed\xa0\x80":      `\xed\xa0\x80`,
 	} {
-		if got := textfile.Escape(text); got != want {
+		if got := plaintext.Escape(text); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
-	if n := testing.AllocsPerRun(10, func() { textfile.Escape("ação") }); n != 0 {
+	if n := testing.AllocsPerRun(10, func() { plaintext.Escape("ação") }); n != 0 {
 		t.Errorf("valid text took %v allocations", n)
 	}
 }
