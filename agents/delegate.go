@@ -80,7 +80,8 @@ func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (a
 		for _, problem := range agent.Problems {
 			c.warnOf(problem)
 		}
-		return c.delegate(ctx, number, plan, p.Prompt, delegated{c.Runner, c.worker, p.Isolation != "" && !strings.EqualFold(p.Isolation, "none")})
+		isolated := p.Isolation != "" && !strings.EqualFold(p.Isolation, "none")
+		return c.delegate(ctx, number, plan, p.Prompt, delegated{Runner: c.Runner, caller: c.worker, isolated: isolated, lone: true})
 	}}, nil
 }
 
@@ -99,6 +100,8 @@ func (c *conversation) delegate(ctx context.Context, number int, plan *planner.P
 		return "", halt{err}
 	case step != nil:
 		return "", fmt.Errorf("%s failed: %w", ir.Root(plan).ID, step.Err)
+	case result.Shortfall != nil && result.Value == "":
+		return "", fmt.Errorf("%s failed: %w", ir.Root(plan).ID, result.Shortfall.Err)
 	case result.Shortfall != nil:
 		return paragraphs(fmt.Sprintf("Its work is not complete: %v. Do not take what it gave for the whole:", result.Shortfall.Err), answer), nil
 	case result.Status != engine.OK:

@@ -20,11 +20,21 @@ func (f form) lostItems(rejected []model.Message, accepted any, tools []string) 
 			return false // it was no attempt at an answer
 		}
 		attempt := f.attemptIn(m)
+		if attempt == nil && isBlank(accepted) && f.hasList() {
+			return listsPlaces().MatchString(m.Content)
+		}
 		if object, ok := attempt.(map[string]any); ok && f.parameters != f.output && !isBlank(object["result"]) {
 			attempt = object["result"]
 		}
 		return lacks(accepted, attempt)
 	})
+}
+
+// listsPlaces matches prose with an item of a list, or a heading, that cites a line of a file.
+var listsPlaces = lazy.Regexp(`(?m)^\s*(?:[-*•]|#+|\**\d+[.)]) .*(?:\w\.[A-Za-z]\w*:\d|\b[Ll]ines? \d)`)
+
+func (f form) hasList() bool {
+	return slices.ContainsFunc(f.parameters.Fields, func(field shape.Field) bool { return field.Type.Kind == shape.KindList })
 }
 
 // attemptIn returns what a message tried to hand in, whatever its shape. Prose without JSON gives nil.

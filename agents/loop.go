@@ -56,6 +56,9 @@ func (c *conversation) run(ctx context.Context) (any, error) {
 		}
 		value, problem := form.read(reply, c.toolNames())
 		text, _ := value.(string)
+		if form.output == nil && !said.mayHoldAnswer() && pointer().MatchString(text) {
+			problem = errPointer
+		}
 		switch isText := form.output == nil && problem == nil; {
 		case isText && !said.asked && said.outweighs(text):
 			said.asked = true

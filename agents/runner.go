@@ -135,6 +135,7 @@ type delegated struct {
 	*Runner
 	caller   *worker
 	isolated bool // the caller asked for a working tree of their own
+	lone     bool // the plan is one agent, whose text goes straight to the caller
 }
 
 func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
@@ -152,7 +153,12 @@ func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if err := w.loadGuards(ctx, job.Prompt.At); err != nil {
 		return nil, err
 	}
-	return w.work(ctx, w.converse)
+	value, err := w.work(ctx, w.converse)
+	if _, noAnswer := errors.AsType[unusable](err); noAnswer && d.lone {
+		// The caller goes on, so a plain failure would leave the run ok, and a resume would not try again.
+		return nil, &engine.Shortfall{Value: "", Reason: err.Error()}
+	}
+	return value, err
 }
 
 func (r *Runner) ask(ctx context.Context, path string, question *engine.Question) (any, error) {

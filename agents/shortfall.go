@@ -13,10 +13,14 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/lang/toolname"
+	"skillrun/internal/text/lazy"
 )
 
 // failedCall starts what a model is told of a call that failed or was refused.
 const failedCall = "Error: "
+
+// blockedWrite matches the output of a command that failed as the system kept it from writing.
+var blockedWrite = lazy.Regexp(`(?is)permission denied.*\(Exit code [1-9]\d*\.\)$`)
 
 // A tally holds what an agent's tool calls mean for its answer. It is safe for concurrent use.
 type tally struct {
@@ -51,6 +55,10 @@ func (c *conversation) tell(call model.Call, output string, err error) (string, 
 			for w := c.worker; w != nil; w = w.caller {
 				w.tally.update(func() { w.tally.edited = true })
 			}
+		}
+		if c.isolated && c.job.Writes && blockedWrite().MatchString(output) {
+			held := permission.Hold(permission.Request{Tool: call.Name}, whyIsolated)
+			c.tally.update(func() { c.tally.ungranted = cmp.Or(c.tally.ungranted, held) })
 		}
 		return output, err
 	}

@@ -53,7 +53,7 @@ func (c *conversation) useSkill(ctx context.Context, number int, name, arguments
 	if c.isolated && ir.Root(plan).Traits&ir.AlwaysWrites != 0 {
 		return "", permission.Hold(permission.Request{Tool: "Skill", Subject: s.ID}, whyIsolated)
 	}
-	runner := delegated{Runner: c.Runner, caller: c.worker}
+	runner := delegated{Runner: c.Runner, caller: c.worker, lone: s.Plain()}
 	if !s.Plain() || s.Fork {
 		if c.depth >= maxDepth {
 			return "", fmt.Errorf("this skill runs as a delegate, and delegation goes at most %d deep; do the work yourself", maxDepth)

@@ -80,7 +80,9 @@ func TestACallWrittenAsText(t *testing.T) {
 		"```xml\n<tool_call>" + call + "</tool_call>\n```":                    true,
 		`{"type": "function", "name": "read", "parameters": {}}`:              true,
 		`{"tool_calls": [{"function": {"name": "Read", "arguments": "{}"}}]}`: true,
+		`[Read(file_path="a.txt"), Grep(pattern="x")]`:                        true,
 
+		`print(end="")`: false,
 		"Qwen writes <tool_call>" + call + "</tool_call> to read a file.":                    false,
 		"<tool_call> is the tag that Qwen uses, and [TOOL_CALLS] is Mistral's.":              false,
 		"A call looks like `<tool_call>" + call + "</tool_call>`":                            false,

@@ -13,7 +13,9 @@ var (
 	// callMarker matches how the templates of the model families begin a call, with the start of what it holds.
 	callMarker = lazy.Regexp(`(?:<(?:\w+:)?(?:tool_calls?|function_calls?|tool_use|TOOLCALL)>|\[TOOL_(?:CALLS|REQUEST)\]|<\|python_tag\|>|<\|tool_call\w*\|?>|<｜tool▁calls?▁begin｜>)` +
 		`\s*(?:[<\[{]|[\w.:-]+(?:\s*[<\[{]|\(|\n))|<function=[\w.-]+>\s*[<{]|<(?:\w+:|｜DSML｜)?invoke name=|\bto=functions\.\w`)
-	lastBlock = lazy.Regexp("(?s)(?:^|\n)[ \t]*```[\\w-]*[ \t]*\r?\n((?:[^`]|`[^`])*)```$")
+	// pythonCall matches a text that is nothing but a call in Python's syntax, as Llama writes them.
+	pythonCall = lazy.Regexp(`(?s)^\[?(\w+)\(\w+=.*\)\]?$`)
+	lastBlock  = lazy.Regexp("(?s)(?:^|\n)[ \t]*```[\\w-]*[ \t]*\r?\n((?:[^`]|`[^`])*)```$")
 )
 
 // HasWrittenCall reports whether a text is a call of a tool that its server did not recognize: one in the markers of
@@ -28,6 +30,9 @@ func HasWrittenCall(text string, tools []string) bool {
 				return true
 			}
 		}
+	}
+	if call := pythonCall().FindStringSubmatch(text); call != nil && slices.Contains(tools, call[1]) {
+		return true
 	}
 	return hasMarkedCall(text) || endsInCall(text, tools)
 }
