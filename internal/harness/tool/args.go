@@ -23,21 +23,38 @@ var choices = map[reflect.Type]*jsonschema.Schema{
 	reflect.TypeFor[todoStatus](): {Type: "string", Enum: []any{"pending", "in_progress", "completed"}},
 }
 
-func schemaOf[A any]() (*jsonschema.Schema, json.RawMessage) {
+// Schema returns the JSON Schema of the parameters that are the fields of A, for a tool that is defined elsewhere.
+// It does not forbid other parameters.
+func Schema[A any]() json.RawMessage {
+	_, text := schemaOf[A](false)
+	return text
+}
+
+// schemaOf returns the schema of A and its JSON text. A strict schema forbids parameters that it does not list.
+func schemaOf[A any](strict bool) (*jsonschema.Schema, json.RawMessage) {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: choices})
 	if err != nil {
 		panic(err) // A is one of our own types
 	}
-	for _, property := range schema.Properties {
-		if property.Items != nil {
-			property.Type, property.Types = "array", nil // some servers refuse a choice of types
-		}
-	}
+	simplify(schema, strict)
 	text, err := json.Marshal(schema)
 	if err != nil {
 		panic(err)
 	}
 	return schema, text
+}
+
+func simplify(schema *jsonschema.Schema, strict bool) {
+	if !strict {
+		schema.AdditionalProperties = nil
+	}
+	if schema.Items != nil {
+		schema.Type, schema.Types = "array", nil // some servers refuse a choice of types
+		simplify(schema.Items, strict)
+	}
+	for _, property := range schema.Properties {
+		simplify(property, strict)
+	}
 }
 
 // decode reads a model's arguments into a struct. Models often quote numbers and booleans, and send null

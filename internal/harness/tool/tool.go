@@ -59,7 +59,7 @@ func Lookup(name string) (Tool, bool) {
 // The function must ask the caller's Permit before it acts, as the caller's view and target do for files.
 func define[A any](name, description string, defaults A, run func(context.Context, *Caller, A) (string, error)) {
 	tools[name] = sync.OnceValue(func() Tool {
-		schema, parameters := schemaOf[A]()
+		schema, parameters := schemaOf[A](true)
 		return Tool{
 			Name:        name,
 			Description: description,
