@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"skillrun/internal/lang/ir"
@@ -59,7 +58,7 @@ func (s *Scheduler) inline(n *node, at site, commands []*ir.Command, failed func
 		return
 	}
 	command.Inline = true
-	s.submit(n, at, &Task{Path: "!" + strconv.Itoa(i+1), Command: command}, func(o outcome) {
+	s.submit(n, at, &Task{Path: ir.InlinePath(n.path, i+1), Command: command}, func(o outcome) {
 		if o.status == Skipped { // the step goes on, as if the command had printed nothing
 			o = succeeded(map[string]any{"code": 0})
 		}

@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
@@ -38,7 +37,7 @@ type loop struct {
 func (s *Scheduler) each(n *node, at site, then func(outcome)) {
 	s.emit(n.started(true))
 	l := &loop{Scheduler: s, n: n, at: at, then: then, previous: n.step.Each.Empty()}
-	l.serial = at.hold(n.step).writes || n.step.For.Chained
+	l.serial = at.skill.order.Serial(n.step, at.readonly)
 	if err := l.measure(); err != nil {
 		then(n.failed(err))
 		return
@@ -84,10 +83,8 @@ func (l *loop) advance() {
 // hasMore reports whether another item may be opened. One that an earlier attempt began counts after a fail too.
 func (l *loop) hasMore() bool {
 	next := len(l.values)
-	return next < len(l.items) && l.halted == nil && !l.closed && (!l.rejected || l.at.kept[l.n.path+itemSuffix(next)] != nil)
+	return next < len(l.items) && l.halted == nil && !l.closed && (!l.rejected || l.at.kept[ir.ItemPath(l.n.path, next)] != nil)
 }
-
-func itemSuffix(i int) string { return "[" + strconv.Itoa(i) + "]" }
 
 func (l *loop) openNext() {
 	l.opening = false
@@ -96,7 +93,7 @@ func (l *loop) openNext() {
 		return
 	}
 	i, step := len(l.values), l.n.step
-	item := l.n.child(l.at, step, itemSuffix(i), i)
+	item := l.n.child(l.at, step, ir.ItemPath(l.n.path, i), i)
 	l.values = append(l.values, nil)
 	l.active++
 	l.advance()

@@ -118,11 +118,7 @@ func (n *node) finished() Event {
 }
 
 // child returns a part of n. Under a retry it may be one that an earlier attempt has done.
-func (n *node) child(at site, step *ir.Step, suffix string, index int) *node {
-	path := n.path + suffix
-	if n.path == "" {
-		path = step.ID
-	}
+func (n *node) child(at site, step *ir.Step, path string, index int) *node {
 	if kept := at.kept[path]; kept != nil {
 		return kept
 	}

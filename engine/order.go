@@ -13,18 +13,10 @@ func (s *Scheduler) block(n *node, group *ir.Step, at site, then func(outcome)) 
 		inner.reopen()
 	}
 	outside := at
-	barrier := -1 // the last step that all below it wait for
-	for i, inner := range n.inner {
-		var turn []*node // what it waits for by its place alone
-		switch hold := at.hold(inner.step); {
-		case hold.writes || hold.interrupts:
-			turn = n.inner[max(barrier, 0):i]
-			barrier = i
-		case barrier >= 0:
-			turn = n.inner[barrier : barrier+1]
-		}
+	for i, wait := range at.skill.order.Waits(group.Steps, at.readonly) {
+		inner := n.inner[i]
 		if !inner.done {
-			s.start(inner, at, turn)
+			s.start(inner, at, n.inner[wait.From:wait.To], wait.AllAbove)
 		}
 		at.above = &trail{inner, at.above}
 	}
@@ -33,9 +25,9 @@ func (s *Scheduler) block(n *node, group *ir.Step, at site, then func(outcome)) 
 }
 
 // start runs a step once its turn has come and what it refers to is done.
-func (s *Scheduler) start(n *node, at site, turn []*node) {
+func (s *Scheduler) start(n *node, at site, turn []*node, allAbove bool) {
 	waits := slices.Concat(turn, at.nodes(n.step.After))
-	if n.step.Kind == ir.Prompt && !n.step.Agent.Fork {
+	if allAbove {
 		waits = append(waits, at.above.nodes()...)
 	}
 	// A stop above must be known before a failure elsewhere can block the step.

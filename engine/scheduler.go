@@ -77,7 +77,7 @@ func (s *Scheduler) Next() *Task {
 
 // submit hands out a task, of which a move has at most one, and goes on when its outcome is in.
 func (s *Scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
-	task.Path = n.path + task.Path
+	task.Path = cmp.Or(task.Path, n.path) // only an inline command has its own
 	task.Order = n.order
 	task.Attempt, task.Callers = max(n.attempts, 1), at.callers
 	if at.callers != nil {
@@ -87,7 +87,7 @@ func (s *Scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
 	task.Skill, task.Within = at.skill.plan.Skill.Address(), at.skill.within
 	task.Scratch = at.scratch
 	task.Readonly = at.readonly
-	task.Writes = !at.readonly && (task.Command != nil || at.hold(n.step).writes)
+	task.Writes = !at.readonly && (task.Command != nil || at.skill.order.Writes(n.step, at.readonly))
 
 	acts := task.Writes || task.Action != nil && n.step.Action.Acts
 	if s.dry && (acts || task.Prompt != nil || task.Question != nil) {

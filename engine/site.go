@@ -35,21 +35,8 @@ type call struct {
 	inputs      map[string]any
 	arguments   string
 	preamble    prose
-	holds       map[*ir.Step]hold
+	order       *ir.Order
 	interrupted func() bool
-}
-
-// A hold says how a step holds up its neighbours, which depends on the inputs.
-type hold struct{ writes, interrupts bool }
-
-func (at site) hold(step *ir.Step) hold {
-	h, ok := at.skill.holds[step]
-	if !ok {
-		h = hold{step.Writes(at.skill.inputs) != "", step.Interrupts(at.skill.inputs)}
-		at.skill.holds[step] = h
-	}
-	h.writes = h.writes && !at.readonly
-	return h
 }
 
 // A frame holds the names of a skill, an item or a round.
@@ -75,7 +62,7 @@ func (at site) declare(n *node, steps []*ir.Step) site {
 	add = func(group *node, steps []*ir.Step) {
 		group.inner = make([]*node, len(steps))
 		for i, step := range steps {
-			group.inner[i] = group.child(at, step, "."+step.ID, i)
+			group.inner[i] = group.child(at, step, ir.StepPath(group.path, step.ID), i)
 			at.frame.nodes[step.ID] = group.inner[i]
 			if step.Kind == ir.Group && !step.Repeats() {
 				add(group.inner[i], step.Steps)

@@ -3,7 +3,6 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
 	"skillrun/internal/lang/ir"
 )
@@ -31,7 +30,7 @@ func (s *Scheduler) until(n *node, at site, then func(outcome)) {
 
 func (r *repetition) play(number int, previous any) {
 	step := r.n.step
-	round := r.n.child(r.at, step, "#"+strconv.Itoa(number), number)
+	round := r.n.child(r.at, step, ir.RoundPath(r.n.path, number), number)
 	inside := r.at.with(map[string]any{"round": number, "previous": previous}).declare(round, step.Steps)
 	round.reopen()
 	if round.done { // it passed in an earlier attempt

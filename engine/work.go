@@ -76,7 +76,7 @@ func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at
 	if at.skill != nil {
 		within = append(slices.Clip(at.skill.within), at.skill.plan.Skill.Address())
 	}
-	at.skill = &call{plan: plan, within: within, inputs: inputs, arguments: at.arguments, holds: map[*ir.Step]hold{}, interrupted: s.interrupted}
+	at.skill = &call{plan: plan, within: within, inputs: inputs, arguments: at.arguments, order: ir.NewOrder(inputs), interrupted: s.interrupted}
 	at.frame, at.above, at.inline, at.intro = nil, nil, nil, prose{}
 	at = at.with(map[string]any{"inputs": inputs, "ARGUMENTS": at.arguments, "ARGS": words})
 

@@ -188,7 +188,7 @@ func (p path) general() string {
 		ids[i] = h.step.ID
 	}
 	if p.inline > 0 {
-		return strings.Join(ids, ".") + "!" + strconv.Itoa(p.inline)
+		return ir.InlinePath(strings.Join(ids, "."), p.inline)
 	}
 	return strings.Join(ids, ".")
 }

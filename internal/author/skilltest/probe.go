@@ -57,9 +57,9 @@ func probeOfCall(function, argument string, plan *planner.Plan) probe {
 	case function == "runs":
 		return probe{t: shape.Int, read: func(t *trace) (any, error) { return t.runs(p), nil }}
 	case function == "status":
-		return probeOfNode(p, ir.StatusType, func(_ *trace, n *node) any { return string(n.end.Status) })
+		return probeOfNode(p, ir.StatusType, func(_ *trace, n *node) any { return string(n.Status) })
 	case function == "error":
-		return probeOfNode(p, shape.String, func(_ *trace, n *node) any { return n.end.Message })
+		return probeOfNode(p, shape.String, func(_ *trace, n *node) any { return n.Error })
 	case function == "failures":
 		return probeOfNode(p, last.step.FailuresType(), (*trace).failures)
 	case function == "result" && last.step.Silent():
@@ -87,7 +87,7 @@ func probeOfNode(p path, result *shape.Type, read func(*trace, *node) any) probe
 		case 1:
 			return read(t, named[0]), nil
 		}
-		return nil, fmt.Errorf("there are %d of these; name one, such as %s", len(named), named[0].end.Path)
+		return nil, fmt.Errorf("there are %d of these; name one, such as %s", len(named), named[0].name)
 	}}
 }
 
@@ -104,23 +104,23 @@ func (t *trace) runs(p path) (count int) {
 func (t *trace) failures(n *node) any {
 	list := []any{}
 	for i, item := range n.items {
-		if inner := t.nodes[fmt.Sprintf("%s[%d]", n.end.Path, i)]; inner != nil && inner.wentWrong() {
-			list = append(list, map[string]any{"item": item, "error": inner.end.Message})
+		if inner := t.nodes[ir.ItemPath(n.name, i)]; inner != nil && inner.wentWrong() {
+			list = append(list, map[string]any{"item": item, "error": inner.Error})
 		}
 	}
 	if len(list) == 0 && n.wentWrong() {
-		list = append(list, map[string]any{"item": n.path.last().step.ItemType().Empty(), "error": n.end.Message})
+		list = append(list, map[string]any{"item": n.path.last().step.ItemType().Empty(), "error": n.Error})
 	}
 	return list
 }
 
-func (n *node) wentWrong() bool { return n.end.Status == engine.Failed || n.end.FellShort() }
+func (n *node) wentWrong() bool { return n.Status == engine.Failed || n.FellShort() }
 
 func (t *trace) value(n *node) any {
-	if n.end.Value == nil {
+	if n.value == nil {
 		return n.path.last().resultType().Empty()
 	}
-	return n.end.Value
+	return n.value
 }
 
 func (h hop) resultType() *shape.Type {

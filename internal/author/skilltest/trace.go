@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/view/timeline"
 )
 
 // A trace is what happened in one run. It is the run's engine.Journal, as only that sees actions too.
@@ -34,11 +36,13 @@ type task struct {
 
 // A node is a step, or an item or a round of it.
 type node struct {
+	timeline.State
+	name   string // its path, as the engine writes it
 	path   path
 	starts int
+	value  any
 	items  []any    // of a `for`
 	said   []string // by a `stop` or a `fail`
-	end    engine.Event
 }
 
 func (t *trace) taskOf(of *engine.Task) *task {
@@ -49,7 +53,7 @@ func (t *trace) taskOf(of *engine.Task) *task {
 
 func (t *trace) Admit(admitted *engine.Task) {
 	task := t.taskOf(admitted)
-	step, _, _ := strings.Cut(task.Path, "!")
+	step, _ := ir.CutInline(task.Path)
 	t.tasks = append(t.tasks, task)
 	t.latest[step] = task
 }
@@ -67,7 +71,9 @@ func (t *trace) observe(e engine.Event) {
 	case e.Kind == engine.StepStarted && !e.Loop, e.Kind == engine.Retried:
 		t.node(e.Path).starts++
 	case e.Kind == engine.StepFinished:
-		t.node(e.Path).end = e
+		n := t.node(e.Path)
+		n.Observe(e)
+		n.value = e.Value
 	case e.Kind == engine.FannedOut:
 		t.node(e.Path).items, _ = e.Value.([]any)
 	case e.Kind == engine.Noticed:
@@ -80,7 +86,7 @@ func (t *trace) observe(e engine.Event) {
 
 func (t *trace) node(at string) *node {
 	if t.nodes[at] == nil {
-		t.nodes[at] = &node{path: pathOf(at, t.plan)}
+		t.nodes[at] = &node{name: at, path: pathOf(at, t.plan)}
 	}
 	return t.nodes[at]
 }
@@ -88,7 +94,7 @@ func (t *trace) node(at string) *node {
 // sort puts the tasks and the nodes top to bottom, whichever finished first.
 func (t *trace) sort() {
 	slices.SortStableFunc(t.tasks, func(a, b *task) int { return slices.Compare(a.Order, b.Order) })
-	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.end.Order, b.end.Order) })
+	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.Order, b.Order) })
 }
 
 // ending is the run's status, with its reason.
@@ -101,8 +107,8 @@ func (t *trace) ending() string {
 		reason = t.said()
 	case engine.Partial:
 		for _, n := range t.inOrder {
-			if n.end.Excused || n.end.FellShort() {
-				reason = cmp.Or(reason, n.end.Cause+": "+n.end.Message)
+			if n.Excused || n.FellShort() {
+				reason = cmp.Or(reason, cmp.Or(n.Cause, n.name)+": "+n.Error)
 			}
 		}
 	}

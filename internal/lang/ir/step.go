@@ -26,6 +26,9 @@ const (
 	Fail   Kind = "fail"
 )
 
+// IsTask reports whether a step of the kind does work of its own, which takes time.
+func (k Kind) IsTask() bool { return k == Prompt || k == Run || k == Uses || k == Ask }
+
 // A Step is one node of a plan. A formula that is nil was not given.
 type Step struct {
 	ID    string

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/harness/steering"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
 )
@@ -95,7 +96,7 @@ func (m *model) checkbox(path string) string {
 	switch {
 	case !m.picking():
 		return ""
-	case slices.ContainsFunc(m.marked, func(marked string) bool { return steering.Under(path, marked) }):
+	case slices.ContainsFunc(m.marked, func(marked string) bool { return ir.Under(path, marked) }):
 		return "[x] "
 	}
 	return "[ ] "

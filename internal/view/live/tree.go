@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"skillrun/engine"
@@ -90,7 +91,7 @@ func (t *tree) start(n *node, e engine.Event) {
 
 func (t *tree) finish(n *node, e engine.Event) {
 	parent := t.around(e.Path)
-	if parent.items > 0 && e.Status != engine.Blocked && e.Path[len(parent.path)] == '[' {
+	if parent.items > 0 && e.Status != engine.Blocked && ir.IsItem(e.Path) {
 		parent.done++
 		if e.Status == engine.Failed {
 			parent.failed++
@@ -121,8 +122,8 @@ func topToBottom(a, b *node) int { return slices.Compare(a.order, b.order) }
 
 // number is "[2]" for an item, "#2" for a round, and "" for a step.
 func (n *node) number() string {
-	if rest := n.path[len(n.parent.path):]; rest[0] == '[' || rest[0] == '#' {
-		return rest
+	if ir.IsItem(n.path) || ir.IsRound(n.path) {
+		return strings.TrimPrefix(n.path, n.parent.path)
 	}
 	return ""
 }

@@ -51,15 +51,14 @@ func (g *Graph) Observe(e engine.Event) {
 }
 
 func (n *Node) finished(e engine.Event) {
-	own := lastID(e.Path)
-	isRound, isWholeLoop := strings.Contains(own, "#"), n.For != nil && !strings.HasSuffix(own, "]")
-	if e.Status == engine.OK && !isRound && !isWholeLoop {
+	isWholeLoop := n.For != nil && !ir.IsItem(e.Path)
+	if e.Status == engine.OK && !ir.IsRound(e.Path) && !isWholeLoop {
 		n.Evaluated++
 	}
 	if e.Status == engine.Failed && e.Cause == e.Path {
 		n.Error = e.Message
 	}
-	if state := states[e.Status]; own == n.ID && slices.Index(byState, state) > slices.Index(byState, n.State) {
+	if state := states[e.Status]; ir.LastStep(e.Path) == n.ID && slices.Index(byState, state) > slices.Index(byState, n.State) {
 		n.State = state
 	}
 	if e.Path == n.Path {

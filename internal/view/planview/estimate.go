@@ -54,7 +54,7 @@ func (g *Graph) estimates() []fact {
 	}
 	var uncounted []string
 	for _, path := range g.Uncounted {
-		uncounted = append(uncounted, lastID(path))
+		uncounted = append(uncounted, ir.LastStep(path))
 	}
 	calls := "at least " + term.Count(g.Calls, "model call")
 	switch {

@@ -146,7 +146,7 @@ func waiting(waits []Wait) []string {
 		if byKind[w.On] == nil {
 			kinds = append(kinds, w.On)
 		}
-		byKind[w.On] = append(byKind[w.On], lastID(w.Path))
+		byKind[w.On] = append(byKind[w.On], ir.LastStep(w.Path))
 	}
 	for _, kind := range kinds {
 		parts = append(parts, awaited[kind]+" "+inWords(byKind[kind]))
@@ -156,8 +156,6 @@ func waiting(waits []Wait) []string {
 	}
 	return []string{"waits for " + strings.Join(parts, ", and for ")}
 }
-
-func lastID(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }
 
 // inWords lists things as a sentence does, and only counts the end of a long list.
 func inWords(things []string) string {

@@ -1,8 +1,6 @@
 package planview
 
 import (
-	"strconv"
-
 	"skillrun/engine"
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
@@ -78,7 +76,7 @@ func (n *Node) foresee(env expression.Env) {
 		if items, ok := list.([]any); ok && times == 1 {
 			n.For.add(n.Path, items)
 			for i := 0; n.When != nil && i < len(items); i++ {
-				n.When.decide(n.Path+"["+strconv.Itoa(i)+"]", 1, withItem(env, loop.Item, items[i]))
+				n.When.decide(ir.ItemPath(n.Path, i), 1, withItem(env, loop.Item, items[i]))
 			}
 			return
 		}

@@ -15,13 +15,14 @@ const mostNodes = 5000
 // New lays out a plan under its inputs.
 func New(plan *planner.Plan, inputs map[string]any) *Graph {
 	g := &Graph{Skill: plan.Skill.Name, byPath: map[string]*Node{}}
-	g.Steps = g.nodes(&Node{step: ir.Root(plan), runs: 1}, ir.Root(plan).Steps, scope{inputs: inputs, named: map[string]*Node{}})
+	g.Steps = g.nodes(&Node{step: ir.Root(plan), runs: 1}, ir.Root(plan).Steps, scope{inputs: inputs, order: ir.NewOrder(inputs), named: map[string]*Node{}})
 	return g
 }
 
 // A scope is what a step sees of its skill, and takes over from the steps around it.
 type scope struct {
 	inputs map[string]any
+	order  *ir.Order
 	named  map[string]*Node // an id leads to the nearest step above that has it
 	above  []*Node
 
@@ -37,18 +38,15 @@ func (s scope) count(formula expression.Formula) int {
 
 func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 	nodes := []*Node{}
-	barrier := -1 // the last step that all below it wait for
-	for i, step := range steps {
+	for i, wait := range in.order.Waits(steps, in.readonly) {
+		step := steps[i]
 		n := newNode(step, in)
-		n.Path, n.group, n.number = strings.TrimPrefix(group.Path+"."+step.ID, "."), group, len(g.all)+1
+		n.Path, n.group, n.number = ir.StepPath(group.Path, step.ID), group, len(g.all)+1
 		g.all = append(g.all, n)
 		g.byPath[n.Path] = n
 
-		waits := nodes[max(barrier, 0) : barrier+1]
-		if n.Writer != "" || step.Interrupts(in.inputs) {
-			waits, barrier = nodes[max(barrier, 0):], i
-		}
-		if step.Kind == ir.Prompt && !n.Fork {
+		waits := nodes[wait.From:wait.To]
+		if wait.AllAbove {
 			waits = in.above
 		}
 		waits = slices.Clone(waits)
@@ -69,6 +67,7 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 			n.Folded = true
 		default:
 			inside.inputs, inside.called = step.CalleeInputs(in.inputs), true
+			inside.order = ir.NewOrder(inside.inputs)
 			inside.named, inside.above = map[string]*Node{}, nil // a called skill sees none of these steps
 			n.Steps = g.nodes(n, ir.Root(step.Callee).Steps, inside)
 		}
@@ -87,14 +86,14 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 func newNode(step *ir.Step, in scope) *Node {
 	n := &Node{ID: step.ID, Title: step.Title, Kind: step.Kind, Does: does(step), step: step, in: in, sees: map[string]*Node{}}
 	n.Fork = step.Kind == ir.Prompt && step.Agent.Fork
-	if !in.readonly {
+	if in.order.Writes(step, in.readonly) {
 		n.Writer = step.Writes(in.inputs)
 	}
 	if step.For != nil {
 		n.For = &FanOut{Source: step.For.Item + " in " + step.For.List.Source}
 		if step.For.Concurrency != nil {
 			n.For.AtOnce = in.count(step.For.Concurrency)
-		} else if n.Writer != "" || step.For.Chained {
+		} else if in.order.Serial(step, in.readonly) {
 			n.For.AtOnce = 1
 		}
 		n.addConditionals(step.For.List)

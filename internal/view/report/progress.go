@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
@@ -115,13 +114,8 @@ func (p *Progress) followSteps(e engine.Event) {
 
 // itemAt names the innermost item that a path lies in, if it can.
 func (p *Progress) itemAt(path string) string {
-	open, end := strings.LastIndexByte(path, '['), strings.LastIndexByte(path, ']')
-	if open < 0 || end < open {
-		return ""
-	}
-	items := p.items[path[:open]]
-	if i, err := strconv.Atoi(path[open+1 : end]); err == nil && i < len(items) {
-		return itemName(shape.NameOf(items[i]))
+	if loop, i, inItem := ir.CutItem(path); inItem && i < len(p.items[loop]) {
+		return itemName(shape.NameOf(p.items[loop][i]))
 	}
 	return ""
 }

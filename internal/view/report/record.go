@@ -1,11 +1,11 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"skillrun/engine"
+	"skillrun/internal/view/timeline"
 )
 
 // A Record is a run as --json prints it.
@@ -23,8 +23,9 @@ type Record struct {
 	// Shortfalls are the steps that kept their answers, but fell short.
 	Shortfalls []*StepRecord `json:"shortfalls,omitempty"`
 
-	byPath map[string]*StepRecord
-	said   map[[2]string]bool
+	steps  []*timedState // until it is closed
+	byPath map[string]*timedState
+	seen   map[[2]string]bool // each message, with its path
 }
 
 // A StepRecord is one step, item or round. After a retry it shows the last attempt.
@@ -34,30 +35,39 @@ type StepRecord struct {
 	MS     int64         `json:"ms"`
 	Error  string        `json:"error"`
 
-	about   string // its item, or what its status leaves unsaid
-	short   bool   // it fell short itself, and not by a step inside
-	order   []int
+	about string // its item, or what its status leaves unsaid
+}
+
+// A timedState is all that a Record keeps of a step while the run goes on.
+type timedState struct {
+	timeline.State
+	path    string
 	started time.Time
+	took    time.Duration
 }
 
 // NewRecord returns the record of a run in which nothing has happened yet.
 func NewRecord(run, skill string) *Record {
-	return &Record{Run: run, Skill: skill, Steps: []*StepRecord{}, byPath: map[string]*StepRecord{}, said: map[[2]string]bool{}}
+	return &Record{Run: run, Skill: skill, Steps: []*StepRecord{}, byPath: map[string]*timedState{}, seen: map[[2]string]bool{}}
 }
 
-// Observe folds in an event of one sitting. For a run over all its resumes, there is Story.
+// Observe folds in an event of a run that is under way. For a stored run, with all its resumes, there is [Story].
 func (r *Record) Observe(e engine.Event) {
 	r.note(e)
-	switch e.Kind {
-	case engine.StepStarted:
-		r.step(e).started = e.Time
-	case engine.StepFinished:
-		step := r.step(e)
-		if !step.started.IsZero() {
-			step.MS, step.started = e.Time.Sub(step.started).Milliseconds(), time.Time{}
-		}
-		step.Status, step.Error, step.short = e.Status, e.Message, e.FellShort() && e.Cause == e.Path
+	if e.Kind != engine.StepStarted && e.Kind != engine.StepFinished {
+		return
 	}
+	step := r.byPath[e.Path]
+	if step == nil {
+		step = &timedState{path: e.Path}
+		r.byPath[e.Path], r.steps = step, append(r.steps, step)
+	}
+	if e.Kind == engine.StepStarted {
+		step.started = e.Time
+	} else if step.Status == timeline.Running {
+		step.took = e.Time.Sub(step.started)
+	}
+	step.Observe(e)
 }
 
 // note keeps what an event adds to the run as a whole.
@@ -74,19 +84,11 @@ func (r *Record) note(e engine.Event) {
 
 // once adds an event's message to a list, unless a resume only says it again.
 func (r *Record) once(messages []string, e engine.Event) []string {
-	if said := [2]string{e.Path, e.Message}; !r.said[said] {
-		r.said[said] = true
+	if key := [2]string{e.Path, e.Message}; !r.seen[key] {
+		r.seen[key] = true
 		messages = append(messages, e.Message)
 	}
 	return messages
-}
-
-func (r *Record) step(e engine.Event) *StepRecord {
-	if r.byPath[e.Path] == nil {
-		r.byPath[e.Path] = &StepRecord{Path: e.Path, order: e.Order}
-		r.Steps = append(r.Steps, r.byPath[e.Path])
-	}
-	return r.byPath[e.Path]
 }
 
 // Close adds how the run ended, and puts the steps in the skill's order.
@@ -95,18 +97,20 @@ func (r *Record) Close(result engine.Result, shown Result) {
 	if result.Err != nil {
 		r.Error = result.Err.Error()
 	}
-	for _, step := range r.Steps {
-		step.Status = cmp.Or(step.Status, engine.Blocked) // it never finished
+	steps := r.steps
+	r.steps, r.byPath = nil, nil
+	slices.SortFunc(steps, func(a, b *timedState) int { return slices.Compare(a.Order, b.Order) })
+	for _, step := range steps {
+		if step.Status == timeline.Running { // it never finished
+			step.Status = engine.Blocked
+		}
+		r.add(&StepRecord{Path: step.path, Status: step.Status, MS: step.took.Milliseconds(), Error: step.Error}, &step.State)
 	}
-	slices.SortFunc(r.Steps, func(a, b *StepRecord) int { return slices.Compare(a.order, b.order) })
-	r.Shortfalls = shortfalls(r.Steps)
 }
 
-func shortfalls(steps []*StepRecord) (short []*StepRecord) {
-	for _, step := range steps {
-		if step.short {
-			short = append(short, step)
-		}
+func (r *Record) add(step *StepRecord, state *timeline.State) {
+	r.Steps = append(r.Steps, step)
+	if state.FellShort() && state.Cause == "" {
+		r.Shortfalls = append(r.Shortfalls, step)
 	}
-	return short
 }

@@ -49,7 +49,7 @@ func TestRecordListsStepsInTheSkillsOrder(t *testing.T) {
 	for _, e := range troubledRun() {
 		record.Observe(e)
 	}
-	record.Close(engine.Result{Status: engine.Partial}, Result{"done"})
+	record.Close(engine.Result{Status: engine.Partial}, plainResult{value: "done"})
 	want := &Record{
 		Run: "id", Skill: "name", Status: engine.Partial, Result: "done",
 		Steps: []*StepRecord{
@@ -90,7 +90,7 @@ func TestResultFormats(t *testing.T) {
 		{[]any{1}, "text", "[\n  1\n]\n"},
 	} {
 		var b strings.Builder
-		if err := (Result{c.value}).Write(&b, c.format); err != nil || b.String() != c.want {
+		if err := (plainResult{value: c.value}).Write(&b, c.format); err != nil || b.String() != c.want {
 			t.Errorf("%#v as %s is %q, %v; want %q", c.value, c.format, b.String(), err, c.want)
 		}
 	}

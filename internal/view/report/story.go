@@ -38,24 +38,20 @@ func (r *Story) Close(result engine.Result, shown Result) {
 	r.Shown = shown
 	r.Record.Close(result, shown)
 	r.Trace.Close(result.Status, time.Now())
-	r.Steps = append(r.Steps, recordsOf(r.Trace.Steps)...)
-	r.Shortfalls = shortfalls(r.Steps)
+	for _, s := range r.Trace.Steps {
+		r.add(recordOf(s), &s.State)
+	}
 }
 
-func recordsOf(steps []*timeline.Step) (records []*StepRecord) {
-	for _, s := range steps {
-		took, _ := s.Time()
-		about := itemName(s.Item)
-		if s.Fired() {
-			about = strings.TrimSpace(about + "  fired")
-		} else if s.FellShort() {
-			about = strings.TrimSpace(about + "  fell short")
-		}
-		records = append(records, &StepRecord{
-			Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: about, short: s.FellShort() && s.Cause == "",
-		})
+func recordOf(s *timeline.Step) *StepRecord {
+	took, _ := s.Time()
+	about := itemName(s.Item)
+	if s.Fired() {
+		about += "  fired"
+	} else if s.FellShort() {
+		about += "  fell short"
 	}
-	return records
+	return &StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: strings.TrimSpace(about)}
 }
 
 // Took words how long the run worked, over all its resumes.
@@ -64,7 +60,10 @@ func (r *Story) Took() string { return elapsed(r.Trace.Elapsed) }
 // Tell gathers what is known of a step.
 func (r *Story) Tell(s *timeline.Step) StepStory {
 	all, queued := s.Time()
-	told := StepStory{Step: *s, Why: r.why(s), MS: all.Milliseconds(), QueuedMS: queued.Milliseconds(), Inner: recordsOf(s.Steps)}
+	told := StepStory{Step: *s, Why: r.why(s), MS: all.Milliseconds(), QueuedMS: queued.Milliseconds()}
+	for _, inner := range s.Steps {
+		told.Inner = append(told.Inner, recordOf(inner))
+	}
 	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != ir.Prompt {
 		told.Does = node.Does
 	}

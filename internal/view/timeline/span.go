@@ -3,8 +3,9 @@ package timeline
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
+
+	"skillrun/internal/lang/ir"
 )
 
 // An Activity is what a task spends its time on.
@@ -77,7 +78,7 @@ func (s *Step) Time() (all, queued time.Duration) {
 func (t *Trace) markCriticalPath() {
 	byCaller := map[string][]*Span{}
 	for _, s := range t.Steps {
-		caller := s.Path[:max(0, strings.LastIndexByte(s.Path, '/'))]
+		caller := ir.Caller(s.Path)
 		byCaller[caller] = append(byCaller[caller], s.Spans...)
 	}
 	for _, spans := range byCaller {

@@ -15,29 +15,27 @@ type Step struct {
 	Item  string  `json:"item,omitempty"` // its name, for an item of a loop
 	Kind  ir.Kind `json:"kind"`
 
-	Status       engine.Status `json:"status"`
-	Error        string        `json:"error,omitempty"`
-	Cause        string        `json:"cause,omitempty"` // the step under it where its error arose
-	Critical     bool          `json:"critical"`        // it is a task on the critical path
-	After        string        `json:"after,omitempty"` // the path of the step that it waited for last
-	When         *Gate         `json:"when,omitempty"`
-	Until        *Gate         `json:"until,omitempty"`
-	Conditionals []Gate        `json:"conditionals,omitempty"` // in its `value` or its `for`
-	Filled       string        `json:"filled,omitempty"`       // its question, or its command with the values in their places
-	Notes        []string      `json:"notes,omitempty"`
-	Usage        engine.Usage  `json:"usage"` // with that of the steps under it
-	Attempts     []*Attempt    `json:"attempts,omitempty"`
-	Value        any           `json:"value"`
+	State
+	Critical     bool         `json:"critical"`        // it is a task on the critical path
+	After        string       `json:"after,omitempty"` // the path of the step that it waited for last
+	When         *Gate        `json:"when,omitempty"`
+	Until        *Gate        `json:"until,omitempty"`
+	Conditionals []Gate       `json:"conditionals,omitempty"` // in its `value` or its `for`
+	Filled       string       `json:"filled,omitempty"`       // its question, or its command with the values in their places
+	Notes        []string     `json:"notes,omitempty"`
+	Usage        engine.Usage `json:"usage"` // with that of the steps under it
+	Attempts     []*Attempt   `json:"attempts,omitempty"`
+	Value        any          `json:"value"`
 
 	Loop       bool          `json:"-"` // it is a `for` or an `until` as a whole
 	Parent     *Step         `json:"-"`
 	Steps      []*Step       `json:"-"` // those directly under it, a prompt's delegates too
-	Excused    bool          `json:"-"`
+	FannedOut  bool          `json:"-"` // it is a `for` whose list is known
+	Width      int           `json:"-"` // the length of that list
 	Started    bool          `json:"-"`
 	Start, End time.Duration `json:"-"`
 	Spans      []*Span       `json:"-"` // of a task
 
-	order    []int
 	ended    engine.Status // how it ended before it was started again
 	recalled bool          // the outcome under way comes from the journal
 	steered  []string
@@ -57,30 +55,32 @@ func (s *Step) IsTask() bool { return !s.Loop && s.Kind.IsTask() }
 // Fired reports whether it is a `fail` step that did its work, which the engine counts as ok.
 func (s *Step) Fired() bool { return !s.Loop && s.Kind == ir.Fail && s.Status == engine.OK }
 
-// FellShort reports whether it is ok, although it or a step under it did not do all of its work. Error says why.
-func (s *Step) FellShort() bool { return s.Status == engine.OK && s.Error != "" }
-
 // PlanPath is the step's path in the plan, which has no items and no rounds.
 func (s *Step) PlanPath() string { return ir.PlanPath(s.Path) }
 
 // adopt puts a step directly under s.
 func (s *Step) adopt(inner *Step) {
 	inner.Parent, s.Steps = s, append(s.Steps, inner)
-	if i := inner.order[len(inner.order)-1]; i < len(s.items) {
+	if i := inner.Order[len(inner.Order)-1]; i < len(s.items) {
 		inner.Item, _ = s.items[i].(string)
 	}
 }
 
 func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
+	before := s.Status
+	s.advance(now)
+	s.Observe(e)
 	s.Usage.Add(e.Usage)
 	switch e.Kind {
 	case engine.StepStarted:
+		s.ended = before
 		s.start(e, now, sitting)
 	case engine.StepFinished:
-		s.finish(e, now)
+		s.finish(e, before, now)
 	case engine.Gated:
 		s.gate(e)
 	case engine.FannedOut:
+		s.FannedOut, s.Width = true, e.Count
 		s.items, _ = e.Value.([]any)
 	case engine.Filled:
 		s.Filled, _ = e.Value.(string)
@@ -118,7 +118,7 @@ func (s *Step) start(e engine.Event, now time.Duration, sitting int) {
 	if !s.Started {
 		s.Started, s.Start, s.After = true, now, e.After
 	}
-	s.ended, s.Status, s.Loop, s.recalled = s.Status, Running, e.Loop, false
+	s.Loop, s.recalled = e.Loop, false
 	if s.IsTask() {
 		s.Spans = append(s.Spans, &Span{step: s, sitting: sitting, Phases: []Phase{{s.firstActivity(), now, now}}})
 	}
@@ -143,16 +143,12 @@ func (s *Step) retry(e engine.Event, now time.Duration) {
 	s.enter(s.firstActivity(), now)
 }
 
-func (s *Step) finish(e engine.Event, now time.Duration) {
-	s.advance(now)
-	worked := s.Status == Running && s.IsTask()
-	if s.Status != Running {
-		s.ended = s.Status
+func (s *Step) finish(e engine.Event, before engine.Status, now time.Duration) {
+	worked := before == Running && s.IsTask()
+	if before != Running {
+		s.ended = before
 	}
-	s.Status, s.Error, s.Cause, s.Excused, s.Value = e.Status, e.Message, e.Cause, e.Excused, e.Value
-	if s.Cause == s.Path {
-		s.Cause = ""
-	}
+	s.Value = e.Value
 	switch {
 	case worked && s.recalled && len(s.Spans) > 1: // it keeps the time that it really had
 		s.Spans = s.Spans[:len(s.Spans)-1]

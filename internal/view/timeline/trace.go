@@ -6,7 +6,6 @@ package timeline
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"skillrun/engine"
@@ -58,7 +57,7 @@ func (t *Trace) Observe(e engine.Event) {
 	}
 	t.Elapsed += passed
 
-	path, _, inline := strings.Cut(e.Path, "!")
+	path, inline := ir.CutInline(e.Path)
 	if path == "" || inline && e.Kind == engine.Recalled {
 		return
 	}
@@ -67,8 +66,8 @@ func (t *Trace) Observe(e engine.Event) {
 		s = &Step{Path: path}
 		t.byPath[path] = s
 	}
-	if s.order == nil && e.Order != nil {
-		s.order, s.Title, s.Kind = e.Order, e.Title, ir.Kind(e.Step)
+	if s.Order == nil && e.Order != nil {
+		s.Title, s.Kind = e.Title, ir.Kind(e.Step)
 		t.Steps = append(t.Steps, s)
 	}
 	s.observe(e, t.Elapsed, len(t.Pauses))
@@ -78,7 +77,7 @@ func (t *Trace) Observe(e engine.Event) {
 func (t *Trace) cutOff() {
 	for _, s := range t.Steps {
 		if s.Status == Running {
-			s.finish(engine.Event{Status: engine.Blocked}, t.Elapsed)
+			s.observe(engine.Event{Kind: engine.StepFinished, Status: engine.Blocked}, t.Elapsed, len(t.Pauses))
 		}
 	}
 }
@@ -90,7 +89,7 @@ func (t *Trace) Close(status engine.Status, now time.Time) {
 	} else if !t.latest.IsZero() {
 		t.Elapsed += max(0, now.Sub(t.latest))
 	}
-	slices.SortStableFunc(t.Steps, func(a, b *Step) int { return slices.Compare(a.order, b.order) })
+	slices.SortStableFunc(t.Steps, func(a, b *Step) int { return slices.Compare(a.Order, b.Order) })
 	for _, s := range t.Steps {
 		if s.Status == Running {
 			s.advance(t.Elapsed)
@@ -98,7 +97,7 @@ func (t *Trace) Close(status engine.Status, now time.Time) {
 		}
 		s.settleAttempts()
 		for path := range ir.Around(s.Path) {
-			if parent := t.byPath[path]; parent != nil && parent.order != nil {
+			if parent := t.byPath[path]; parent != nil && parent.Order != nil {
 				parent.adopt(s)
 				break
 			}
