@@ -1,20 +1,13 @@
 package permission
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"skillrun/internal/lang/script"
-	"skillrun/internal/sys/paths"
 )
 
-var (
-	execs      = strings.Fields("-exec -execdir -ok -okdir")
-	searchers  = strings.Fields("grep egrep fgrep rg sed awk jq yq") // their first operand is no file
-	gitReaders = strings.Fields("show diff blame cat-file")
-	readers    = append(strings.Fields("cat bat head tail less more nl tac od xxd hexdump strings base64 sort uniq cut diff cp source ."), searchers...)
-)
+var execs = strings.Fields("-exec -execdir -ok -okdir")
 
 // deniedBy holds a Bash rule against every command of the line, and a rule for files against those that it names.
 func (l *line) deniedBy(r Rule) bool {
@@ -31,42 +24,6 @@ func (l *line) deniedBy(r Rule) bool {
 		return l.unread || l.touches(r, "Read", l.filesRead())
 	}
 	return false
-}
-
-// filesRead lists the words of a line that name a file to read, without a search's pattern and a copy's target.
-func (l *line) filesRead() []word {
-	files := slices.Clone(l.reads)
-	for _, c := range l.everything(0) {
-		operands := slices.DeleteFunc(slices.Clone(c.args[1:]), word.isFlag)
-		switch {
-		case c.program() == "git" && len(operands) > 0 && slices.Contains(gitReaders, operands[0].text):
-			operands = operands[1:]
-			for i, w := range operands {
-				operands[i].text = w.text[strings.IndexByte(w.text, ':')+1:] // as in HEAD:file
-			}
-		case !slices.Contains(readers, c.program()):
-			continue
-		case len(operands) < 2:
-		case slices.ContainsFunc(c.args, func(w word) bool { return w.sets("-f") || w.sets("-e") || w.sets("-t") }): // they change the order
-		case c.program() == "cp":
-			operands = operands[:len(operands)-1]
-		case slices.Contains(searchers, c.program()):
-			operands = operands[1:]
-		}
-		files = append(files, operands...)
-	}
-	return files
-}
-
-// touches reports whether a rule denies one of the files, by its name or by where it leads.
-func (l *line) touches(r Rule, tool string, files []word) bool {
-	return slices.ContainsFunc(files, func(w word) bool {
-		abs := l.destination(w)
-		if _, ok := paths.Below(l.scratch, abs); ok {
-			return false
-		}
-		return l.file(tool, filepath.FromSlash(w.text)).deniedBy(r) || abs != "" && l.access(tool, abs).deniedBy(r)
-	})
 }
 
 var anyCommand = command{args: []word{anything}}

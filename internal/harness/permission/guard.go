@@ -21,7 +21,7 @@ func (g Guard) matches(a action) bool {
 	if g.pattern == "" || !takesPath(g.tool) || strings.HasPrefix(g.pattern, "//") || strings.HasPrefix(g.pattern, "~/") {
 		return false
 	}
-	if file, ok := a.(access); ok && !file.mayMatch(g.pattern) {
+	if file, ok := a.(access); ok && !anchored(g.pattern) && !file.mayMatch(g.pattern) {
 		return false
 	}
 	return a.deniedBy(Rule{g.tool, absolute(g.Root, floating(g.pattern))})

@@ -164,7 +164,7 @@ func (l *line) call(call *syntax.CallExpr) {
 	if len(c.args) == 2 && c.args[0].text == "cd" && (c.args[1].text == l.workspace || c.args[1].text == ".") && !l.moves {
 		return // it is there already
 	}
-	l.moves = l.moves || slices.ContainsFunc(c.args, func(w word) bool { return w.text == "cd" || w.text == "pushd" })
+	l.moves = l.moves || slices.ContainsFunc(c.args, word.changesFolder)
 	l.commands = append(l.commands, c)
 }
 

@@ -164,6 +164,9 @@ func TestDeniedCommands(t *testing.T) {
 		}},
 		{"Bash(git push *)", []string{"git stash push", "git commit -m push", "git log $X"}, []string{"git -C a push", "git --no-pager push b", "git $X"}},
 		{"Bash(git push --force *) Bash(rm -rf *)", []string{"git push a", "rm -r a"}, []string{"git push a --force", "git push --forc", "rm -fr a", "rm -r a -f"}},
+		{"Bash(git commit -n *) Bash(* --no-verify*)", []string{"git commit -m \"$(cat <<'E'\nMend it\nE\n)\"", "ls src/*.go"}, []string{
+			"git commit \"$(cat <<'E'\n-n\nE\n)\"", "git commit $(cat <<'E'\na -n\nE\n)", "git commit --no-v$X", `git commit "$X"`,
+		}},
 		{"Bash(curl * | sh) Bash(make clean)", []string{"curl a", "make clean-docs"}, []string{"curl a | sh", " curl a | sh\n", "nice make clean", "make $X clean"}},
 		{"Bash(./deploy/*)", []string{"ls", "git diff deploy/a"}, []string{"./deploy/a", "deploy/a b", "cd deploy; ./a", `"$D" a`}},
 		{"Read(.env) Edit(go.mod)", []string{"cat go.mod > a", "echo .env"}, []string{"cat a/.env", "wc < .env", "echo > go.mod", "cd a; echo >> go.mod"}},

@@ -97,12 +97,14 @@ func (a access) deniedBy(r Rule) bool {
 	switch pattern := r.pattern; {
 	case !r.covers(a.tool) || pattern == "":
 		return r.covers(a.tool)
-	case a.name == "" || !a.mayMatch(pattern):
+	case a.name == "":
 		return false
 	case strings.HasPrefix(pattern, "//"), strings.HasPrefix(pattern, "~/"), strings.HasPrefix(pattern, "../"):
-		return a.matches(pattern, strings.ToLower) || a.matches(a.withoutLinks(pattern), strings.ToLower)
+		return a.matchesFolded(pattern) || a.matchesFolded(a.withoutLinks(pattern))
 	case strings.HasPrefix(pattern, "/"):
-		return a.matches(pattern, strings.ToLower) || a.deniedBy(Rule{r.tool, "/" + pattern})
+		return a.matchesFolded(pattern) || a.deniedBy(Rule{r.tool, "/" + pattern})
+	case !a.mayMatch(pattern):
+		return false
 	default:
 		// The folders above the workspace do not count, or Read(tmp) would deny all of one in /tmp.
 		name := strings.ToLower(a.fromWorkspace())
@@ -113,15 +115,27 @@ func (a access) deniedBy(r Rule) bool {
 	}
 }
 
-// mayMatch quickly rules out most files for a relative pattern with one plain name, since a listing asks about them all.
+func (a access) matchesFolded(pattern string) bool {
+	return a.mayMatch(pattern) && a.matches(pattern, strings.ToLower)
+}
+
+// mayMatch quickly rules out most files, since a listing asks about them all.
+// A path that matches holds the last piece of plain text in the pattern.
 func (a access) mayMatch(pattern string) bool {
-	plain := strings.Trim(pattern, "*/.")
-	return pattern[0] == '/' || strings.HasPrefix(pattern, "../") || strings.ContainsAny(plain, `*?[{\/~`) || strings.Contains(a.folded, strings.ToLower(plain))
+	isWild := func(c rune) bool { return c == '*' || c == '?' || c == '/' }
+	pattern = strings.TrimRightFunc(pattern, isWild)
+	plain := strings.Trim(pattern[strings.LastIndexFunc(pattern, isWild)+1:], ".~")
+	return strings.Contains(a.folded, strings.ToLower(plain)) || strings.ContainsAny(pattern, `[{\`)
+}
+
+// anchored reports whether a pattern starts at one folder, rather than at any depth.
+func anchored(pattern string) bool {
+	return strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "../")
 }
 
 // floating lets a relative pattern match at any depth.
 func floating(pattern string) string {
-	if strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "../") {
+	if anchored(pattern) {
 		return pattern
 	}
 	return "**/" + path.Clean(pattern)

@@ -68,7 +68,11 @@ func mayEqual(want string, w word) bool {
 	if w.known() {
 		return fits(want, star, w.text)
 	}
-	return strings.Contains(want, star) || w.mayBe(want)
+	if start, _, open := strings.Cut(want, star); open {
+		known, _, _ := strings.Cut(w.text, unknown)
+		return strings.HasPrefix(start, known) || strings.HasPrefix(known, start)
+	}
+	return w.mayBe(want)
 }
 
 // hasFlag also finds the letters of -rf apart, and in any order.

@@ -17,12 +17,13 @@ import (
 var (
 	secretNames = strings.Fields(`.netrc _netrc .npmrc .pypirc .git-credentials .pgpass pgpass.conf .my.cnf .htpasswd
 		.dockercfg .dockerconfigjson .s3cfg .boto .vault-token .vault_pass .vault_pass.txt .terraformrc .flaskenv .dev.vars .secrets
-		kubeconfig kubeconfig.yaml kubeconfig.yml credentials.toml credentials.yaml credentials.yml credentials.ini credentials.csv`)
+		deploy_key deploy-key kubeconfig kubeconfig.yaml kubeconfig.yml credentials.toml credentials.yaml credentials.yml credentials.ini credentials.csv`)
 	secretEndings = strings.Fields(`.pem .key .p12 .pfx .p8 .ppk .jks .keystore .kdbx .keytab .tfstate .kubeconfig
 		/.kube/config /.docker/config.json /.git/config /gh/hosts.yml /.composer/auth.json /.codex/auth.json`)
 	backupEndings  = strings.Fields(".bak .backup .old .orig .save .local ~")
 	exampleWords   = strings.Fields("example examples sample template tmpl tpl dist defaults schema")
 	sourceEndings  = strings.Fields(".c .cc .cjs .cpp .cs .cts .dart .ex .exs .go .h .java .js .jsx .kt .lua .md .mjs .mts .nix .php .pl .ps1 .py .rb .rs .sh .swift .ts .tsx .vue")
+	sshSettings    = strings.Fields("config known_hosts authorized_keys allowed_signers rc")
 	programFolders = strings.Fields("bin scripts tasks templates workflows")
 
 	cloudKeyWords = strings.Fields("service-account service_account serviceaccount client_secret firebase-adminsdk credentials.json credentials.tfrc")
@@ -46,6 +47,8 @@ func usuallySecret(file string) bool {
 		return false
 	case slices.Contains(secretNames, name), slices.ContainsFunc(secretEndings, func(e string) bool { return strings.HasSuffix(file, e) }):
 		return true
+	case strings.HasSuffix(dir, "/.ssh/") && path.Ext(name) == "": // a key may have any name
+		return !slices.Contains(sshSettings, name)
 	case strings.Contains(name, ".env") && envFile().MatchString(name), isCloudKey(name):
 		words := strings.FieldsFunc(name, func(c rune) bool { return strings.ContainsRune("._-", c) })
 		return !slices.ContainsFunc(words, func(word string) bool { return slices.Contains(exampleWords, word) })
@@ -100,7 +103,9 @@ func secrets(a action, secrecy func(access) string, lists ...[]Rule) (files []ac
 		grants := slices.Concat(lists...)
 		for _, w := range a.filesRead() {
 			if !slices.ContainsFunc(grants, func(r Rule) bool { return r.tool == "Bash" && slices.Contains(strings.Fields(r.pattern), w.text) }) {
-				files = append(files, a.secretsAt(w, secrecy)...)
+				for _, match := range a.withMatches(w) {
+					files = append(files, a.secretsAt(match, secrecy)...)
+				}
 			}
 		}
 	}

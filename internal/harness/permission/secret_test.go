@@ -16,11 +16,12 @@ func TestWhichFilesUsuallyHoldSecrets(t *testing.T) {
 		.envrc.local .dev.vars id_rsa .ssh/id_ed25519_work ID_ECDSA ssh_host_rsa_key tls/server.PEM example.com.key a.p12 a.pfx a.jks .netrc
 		.npmrc .pypirc .git-credentials .aws/credentials credentials.json .credentials.json application_default_credentials.json
 		service-account.json serviceAccountKey.json client_secret_1.json .pgpass .kube/config .docker/config.json terraform.tfstate
-		terraform.tfstate.backup .git/config config/secrets.yml`
+		terraform.tfstate.backup .git/config config/secrets.yml .ssh/work deploy_key`
 	const ordinary = `.env.example .env.sample .env.template .env.dist .env.local.example .env-example example.env .envrc.sample
 		.env.ts .env.d.ts .env.py env.ts env config.env.js .environment .env/bin/activate .env/pyvenv.cfg id_rsa.pub id_rsa.go id_generator
 		secrets.go credentials.py credentials/store.go credentials/README bin/credentials credentials.example.json credentials.json.example
-		service_account.go key.go monkey pem.go config config.json .docker/Dockerfile chart/templates/secret.yaml secrets.md .local`
+		service_account.go key.go monkey pem.go config config.json .docker/Dockerfile chart/templates/secret.yaml secrets.md .local
+		.ssh/config .ssh/known_hosts .ssh/work.pub`
 	gate := NewGate(Policy{Workspace: t.TempDir(), Yes: true})
 	for names, want := range map[string]bool{secret: true, ordinary: false} {
 		for name := range strings.FieldsSeq(names) {
@@ -88,6 +89,21 @@ func TestASecretNeedsAGrantThatNamesIt(t *testing.T) {
 		{"", "Bash source v/.env/bin/activate", true},
 		{"", "Bash ls -l .env; cat *.go $file", true},
 		{"", "Bash echo a\\\nb", true},
+		{"", "Bash grep -A 2 .env a.go; grep -rne .env a.go; grep a.go --exclude .env; rg -g '*.go' .env; ls -a | grep .env", true},
+		{"", "Bash grep -A2 KEY .env", false},
+		{"", "Bash grep -e KEY .env", false},
+		{"", "Bash grep --regexp=KEY .env", false},
+		{"", "Bash grep --file=.env a", false},
+		{"", "Bash rg -trust KEY .env", false},
+		{"", "Bash awk -F = '{print $2}' .env", false},
+		{"", "Bash yq a/credentials.json", false},
+		{"", "Bash cat a/*", false},
+		{"", "Bash tail */*.json", false},
+		{"", "Bash cat .e?v", false},
+		{"", "Bash cat {x,.env}", false},
+		{"", "Bash cd a; cat *", false},
+		{"", "Bash cat * v/* a/*.go", true},
+		{"Read(b.pem) Read(credentials.json)", "Bash cat a/*", true},
 	} {
 		policy := Policy{Workspace: dir, Yes: true}
 		bySkill := permits(t, policy, requestOf(c.request), Scope{Grants: rules(t, c.allow)})
@@ -118,12 +134,27 @@ func TestADenialHoldsAtAnyDepth(t *testing.T) {
 		{"/private/**", "vendor/private/k.txt", false},
 		{"../beside/**", "../beside/k.txt", true},
 		{"../beside/**", "beside/k.txt", false},
+		{"**/*.PEM", "a/b.pem/c", true},
+		{"a/x/../k.txt", "a/k.txt", true},
+		{"{a/b,c}/k.*", "c/k.txt", true},
 		{"**", "../beside/k.txt", true},
 		{"/" + filepath.ToSlash(link) + "/**", "real/a", true},
 	} {
 		gate := NewGate(Policy{Workspace: dir, Deny: rules(t, "Read("+c.pattern+")")})
 		if why := gate.Withholds(t.Context(), filepath.Join(dir, c.file), Scope{}); (why != "") != c.want {
 			t.Errorf("%+v: got %q", c, why)
+		}
+	}
+}
+
+func TestADenialHoldsForGlobsAndAfterCd(t *testing.T) {
+	policy := Policy{Workspace: withFiles(t, "README a/private/k.txt a/open/k.txt"), Yes: true, Deny: rules(t, "Read(private/**) Edit(private/**)")}
+	for line, want := range map[string]bool{
+		"cat a/*/k.txt": false, "cd a/private && cat k.txt": false, "cd a; cd private; head *": false, "cd a/private; echo > k.txt": false,
+		"cat a/o*/k.txt": true, "cd a/open && cat k.txt": true, "(cd a/private && ls); cat README": true,
+	} {
+		if permits(t, policy, Request{Tool: "Bash", Subject: line}, Scope{}) != want {
+			t.Errorf("%s passes: want %v", line, want)
 		}
 	}
 }

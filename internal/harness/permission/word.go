@@ -14,10 +14,11 @@ const unknown = "\x01"
 // A word is an argument as its program gets it.
 type word struct {
 	text string
-	many bool // it may become several, which all start alike
+	many bool   // it may become several, which all start alike
+	glob string // the whole word, if it is a glob with nothing else unknown
 }
 
-var anything = word{unknown, true}
+var anything = word{text: unknown, many: true}
 
 func (w word) known() bool { return !strings.Contains(w.text, unknown) }
 
@@ -66,17 +67,27 @@ func (e expander) words(source ...*syntax.Word) (words []word) {
 		if at := globOrBraces().FindIndex(x.bare); at != nil && !e.pattern {
 			text, many = text[:at[0]]+unknown, true
 		}
-		if user := tilde().Find(x.bare); len(user) == 1 && e.vars["HOME"] != "" {
-			text = e.vars["HOME"] + text[1:]
-		} else if user != nil {
-			text = "~" + unknown
+		result := word{text: e.withHome(text, x.bare), many: many}
+		if glob := e.withHome(string(x.text), x.bare); many && !strings.Contains(glob, unknown) {
+			result.glob = glob
 		}
-		words = append(words, word{text, many})
+		words = append(words, result)
 		if x.splits {
 			words = append(words, anything)
 		}
 	}
 	return words
+}
+
+// withHome fills in the ~ at the start of a text, if that is not quoted.
+func (e expander) withHome(text string, bare []byte) string {
+	switch user := tilde().Find(bare); {
+	case user == nil:
+		return text
+	case len(user) == 1 && e.vars["HOME"] != "":
+		return e.vars["HOME"] + text[1:]
+	}
+	return "~" + unknown
 }
 
 func (e expander) expand(x *expansion, parts []syntax.WordPart, quoted bool) {
@@ -113,10 +124,22 @@ func (e expander) expand(x *expansion, parts []syntax.WordPart, quoted bool) {
 		case *syntax.ProcSubst:
 			x.add("/dev/fd/"+unknown, true)
 		default:
-			x.add(unknown, true)
+			x.add(knownStart(part)+unknown, true)
 			x.splits = x.splits || !quoted
 		}
 	}
+}
+
+var firstWord = lazy.Regexp(`^\w+`)
+
+// knownStart returns the first word of $(cat <<EOF …), which shows that a commit's message is no flag.
+func knownStart(part syntax.WordPart) string {
+	if subst, ok := part.(*syntax.CmdSubst); ok {
+		if doc := quotedText(subst); doc != nil {
+			return firstWord().FindString(doc.Hdoc.Lit())
+		}
+	}
+	return ""
 }
 
 func (e expander) variable(p *syntax.ParamExp) (string, bool) {
