@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/planner"
 )
@@ -172,7 +172,7 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 	j.update(j.standBy)
 	defer j.update(func() { j.waiting-- })
 
-	root := &node{path: j.Path + "/" + strconv.Itoa(number), order: append(slices.Clip(j.Order), number)}
+	root := &node{path: ir.CallPath(j.Path, number), order: append(slices.Clip(j.Order), number)}
 	at := site{arguments: arguments, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
 	if j.Attempt > 1 {
 		at.callers = append(slices.Clip(j.Callers), j.Attempt)

@@ -71,6 +71,9 @@ func LastStep(path string) string { return path[strings.LastIndexByte(path, '.')
 // IsItem reports whether a path ends in an item.
 func IsItem(path string) bool { return strings.HasSuffix(path, "]") }
 
+// InItem reports whether a path is an item or lies in one.
+func InItem(path string) bool { return strings.Contains(path, "[") }
+
 // IsRound reports whether a path ends in a round.
 func IsRound(path string) bool { return strings.Contains(LastStep(path), "#") }
 

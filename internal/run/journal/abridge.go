@@ -33,7 +33,7 @@ func abridged(event engine.Event) any {
 		return nil
 	}
 	left := room(roomForValue)
-	if strings.Contains(event.Path, "[") {
+	if ir.InItem(event.Path) {
 		left = roomInLoop
 	}
 	return left.abridge(event.Value)

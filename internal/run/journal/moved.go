@@ -3,18 +3,15 @@ package journal
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/store"
-	"skillrun/internal/text/lazy"
 )
 
 // When a resume mends an item that had failed, the items after it move down in the lists that are made
 // of them. A writer in a loop over such a list then has another path, and so another key. It is
 // known all the same: by its work, and by the fact that its old path now has other work.
-
-var itemIndexes = lazy.Regexp(`\[\d+\]`)
 
 // A position is where a writer of a loop is.
 type position struct {
@@ -24,10 +21,10 @@ type position struct {
 
 // followMove gives a writer the entry that it had under another item's path, if it has moved from there.
 func (c *clerk) followMove(job *engine.Job, key string) error {
-	if !job.Writes || job.Question != nil || !strings.Contains(job.Path, "[") || strings.Contains(job.Path, "/") {
+	if !job.Writes || job.Question != nil || !ir.InItem(job.Path) || ir.Caller(job.Path) != "" {
 		return nil
 	}
-	task := engine.Task{Path: itemIndexes().ReplaceAllString(job.Path, ""), Attempt: job.Attempt, Command: job.Command, Action: job.Action}
+	task := engine.Task{Path: ir.WithoutItems(job.Path), Attempt: job.Attempt, Command: job.Command, Action: job.Action}
 	if job.Prompt != nil { // its history has the mended list in it
 		task.Prompt = &engine.Prompt{Agent: job.Prompt.Agent, Text: job.Prompt.Text}
 	}

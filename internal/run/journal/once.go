@@ -11,6 +11,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/replay"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
@@ -66,7 +67,7 @@ func (c *clerk) task(ctx context.Context, job *engine.Job, do func() (any, error
 		w.summary, w.writes = job.Command.Source, job.Writes
 	case job.Action != nil:
 		w.summary, w.writes = job.Action.Name, job.Writes
-	case job.Prompt != nil && job.Prompt.Agent != "" && job.Writes && strings.Contains(job.Path, "/"):
+	case job.Prompt != nil && job.Prompt.Agent != "" && job.Writes && ir.Caller(job.Path) != "":
 		if err := c.pinDelegate(job, w.key); err != nil {
 			return nil, err
 		}

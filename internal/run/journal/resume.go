@@ -44,7 +44,7 @@ func (f failures) observe(e engine.Event) {
 }
 
 func (f failures) worthAnotherTry(entry store.Entry) bool {
-	step, _, inline := strings.Cut(entry.Path, "!")
+	step, inline := ir.CutInline(entry.Path)
 	switch {
 	case fellShort(entry):
 		return true
@@ -54,14 +54,14 @@ func (f failures) worthAnotherTry(entry store.Entry) bool {
 		return false
 	case inline && entry.State == store.Done: // its step failed on something else
 		return false
-	case strings.Contains(step, "/"): // a delegate's caller has moved on from its failure
+	case ir.Caller(step) != "": // a delegate's caller has moved on from its failure
 		return false
 	case !f.wentOnPast(step):
 		return true
 	}
 	// A loop has moved on from a failed round, too.
-	round := strings.LastIndexByte(step, '#')
-	return !f.ended && (round < 0 || f.failed[step[:round]])
+	loop, _, inRound := ir.CutRound(step)
+	return !f.ended && (!inRound || f.failed[loop])
 }
 
 func fellShort(entry store.Entry) bool {
