@@ -11,6 +11,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/replay"
 )
 
@@ -39,9 +40,9 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 				return r.Message, err
 			}
 			c.announce(tools)
-		case model.Fatal(err):
+		case client.Fatal(err):
 			return r.Message, engine.Fatal(err)
-		case errors.Is(err, model.ErrUnusable):
+		case errors.Is(err, client.ErrUnusable):
 			return r.Message, unusable{err}
 		case err != nil:
 			return r.Message, err
@@ -75,7 +76,7 @@ func answersCutPrompt(stored json.RawMessage) bool {
 // call answers a request from memory, or else from the model.
 func (c *conversation) call(ctx context.Context, request model.Request) (r response, err error) {
 	endpoint := c.choice.Endpoint
-	identity, err := quickjson.Marshal([]any{endpoint.Model, endpoint.Responses, request})
+	identity, err := endpoint.CallKey(request)
 	if err != nil {
 		return r, err
 	}
@@ -86,7 +87,7 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 		}
 		reply, err := c.send(ctx, request)
 		r = response{Message: reply.Message, Nonce: rand.Text(), Counted: reply.Counted}
-		if errors.Is(err, model.ErrContextFull) {
+		if errors.Is(err, client.ErrContextFull) {
 			r.Overflow = err.Error()
 		} else if err != nil {
 			return nil, err
@@ -131,7 +132,7 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.R
 		}, nil
 	})
 	counted := reply.Usage != (model.Usage{})
-	if err != nil && !counted && !errors.Is(err, model.ErrUnusable) {
+	if err != nil && !counted && !errors.Is(err, client.ErrUnusable) {
 		return reply, err // nothing was paid for
 	}
 	usage := engine.Usage{Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens}

@@ -12,6 +12,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/steering"
@@ -25,7 +26,7 @@ type conversation struct {
 	*worker
 	prompt   *engine.Prompt
 	choice   settings.Choice
-	client   *model.Client
+	client   *client.Client
 	files    *tool.Files
 	known    tool.Known
 	tools    []offer

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/ir"
@@ -56,13 +57,13 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 }
 
 // client returns the one client of an endpoint, so that what it learns about the server serves all agents.
-func (r *Runner) client(endpoint model.Endpoint) *model.Client {
+func (r *Runner) client(endpoint model.Endpoint) *client.Client {
 	key := fmt.Sprintf("%#v", endpoint)
-	client, known := r.clients.Load(key)
+	c, known := r.clients.Load(key)
 	if !known {
-		client, _ = r.clients.LoadOrStore(key, model.New(endpoint))
+		c, _ = r.clients.LoadOrStore(key, client.New(endpoint))
 	}
-	return client.(*model.Client)
+	return c.(*client.Client)
 }
 
 // choose picks the model for an agent, given the name that its files ask for.

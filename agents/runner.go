@@ -20,7 +20,7 @@ import (
 	"skillrun/internal/harness/guard"
 	"skillrun/internal/harness/hook"
 	"skillrun/internal/harness/mcpclient"
-	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/harness/settings"
@@ -81,7 +81,7 @@ type Runner struct {
 	meter     meter
 
 	casts    sync.Map // of *cast, by what it is made from
-	clients  sync.Map // of *model.Client, by endpoint
+	clients  sync.Map // of *client.Client, by endpoint
 	logs     sync.Map // of *writeLog, by the path of a step that may be tried again
 	warned   sync.Map
 	deciding sync.Mutex
@@ -118,8 +118,8 @@ func NewRunner(config Config) (*Runner, error) {
 
 // Close ends the connections and the MCP servers, and releases what the tools opened.
 func (r *Runner) Close() error {
-	for _, client := range r.clients.Range {
-		client.(*model.Client).Close()
+	for _, c := range r.clients.Range {
+		c.(*client.Client).Close()
 	}
 	r.servers.Close()
 	return r.workspace.Close()

@@ -1,14 +1,11 @@
-// Package model asks a language model for the next message of a conversation,
-// through Chat Completions or the Responses API.
+// Package model holds what the harness and a language model say to each other, whatever the protocol: requests,
+// replies and the endpoint. They are plain data that survive a trip through JSON, and only an [Endpoint] holds a key.
+// It also finds the reasoning and the tool calls that a server left in a reply's text.
 //
-// A reply is whole or it is an error: nothing is believed before the server says
-// that it has finished, or if it did not read all of the prompt. The client is the
-// only layer that repeats a request, so callers do not. Requests and replies are
-// plain data that survive a trip through JSON, and hold no key.
+// Package client sends the requests, through one of the protocols that package wire describes.
 package model
 
 import (
-	"context"
 	"encoding/json"
 )
 
@@ -74,12 +71,12 @@ type Usage struct {
 	CachedTokens int `json:"cached_tokens,omitempty"` // part of InputTokens
 }
 
-func (u *Usage) add(more Usage) {
+// Add counts more tokens.
+func (u *Usage) Add(more Usage) {
 	u.InputTokens += more.InputTokens
 	u.OutputTokens += more.OutputTokens
 	u.CachedTokens += more.CachedTokens
 }
 
-// A Slot waits until one more HTTP request may be sent. Release is called once, as soon
-// as that request ends, and is told whether the server asked us to slow down, and what was used.
-type Slot func(ctx context.Context) (release func(throttled bool, used Usage), err error)
+// present reports whether a field was sent with a value other than null.
+func present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }

@@ -39,8 +39,8 @@ func (s *Settings) Run(name, baseURL string) (Choice, error) {
 	case baseURL == "":
 		return s.choose(named)
 	}
-	direct := model.Profile{BaseURL: baseURL, KeyVariable: "SKILLRUN_API_KEY", KeyOptional: true}
-	endpoint, err := direct.Endpoint(named.text, s.getenv)
+	direct := profile{BaseURL: baseURL, KeyVariable: "SKILLRUN_API_KEY", KeyOptional: true}
+	endpoint, err := direct.endpoint(named.text, s.getenv)
 	if err != nil {
 		return Choice{}, err
 	}
@@ -162,7 +162,7 @@ func (s *Settings) choice(profileName string, p profile, name string) (Choice, e
 	if p.APIKey, missing = secret.Expand(p.APIKey, s.getenv); missing != "" {
 		return Choice{}, fmt.Errorf("the profile %s needs a key: set %s", profileName, missing)
 	}
-	endpoint, err := p.Endpoint(name, s.getenv)
+	endpoint, err := p.endpoint(name, s.getenv)
 	if err != nil {
 		return Choice{}, err
 	}

@@ -45,7 +45,7 @@ func TestRun(t *testing.T) {
 	}
 	equal(t, c, Choice{
 		Endpoint: model.Endpoint{
-			BaseURL: "https://work.test/v1", APIKey: "made-up", Model: "big", Responses: true, KeyVariable: "WORK_KEY", Headers: table{"X-Team": "core"},
+			BaseURL: "https://work.test/v1", APIKey: "made-up", Model: "big", API: "responses", KeyVariable: "WORK_KEY", Headers: table{"X-Team": "core"},
 		},
 		Name: "work/big", SystemPrompt: "Be brief.", Price: Price{2, 2, 8, true},
 	})
@@ -148,9 +148,9 @@ func TestSnowEndpoint(t *testing.T) {
 		{"https://api.openai.com/v1", "anthropic", "https://api.anthropic.com/v1"},
 		{"", "gemini", "https://generativelanguage.googleapis.com/v1beta/openai"},
 	} {
-		got, responses, err := snowEndpoint(tt.address, tt.method)
-		if got != tt.want || responses != (tt.method == "responses") || err != nil {
-			t.Errorf("%+v gives %s, %v, %v", tt, got, responses, err)
+		got, api, err := snowEndpoint(tt.address, tt.method)
+		if got != tt.want || (api == "responses") != (tt.method == "responses") || err != nil {
+			t.Errorf("%+v gives %s, %v, %v", tt, got, api, err)
 		}
 	}
 	_, _, err := snowEndpoint("https://h.test", "other")

@@ -3,12 +3,13 @@ package settings
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/internal/harness/mcpclient"
-	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/lazy"
@@ -67,15 +68,13 @@ func (s *Settings) readProfile(v value) {
 		},
 		"base_url": func(v value) {
 			p.BaseURL = v.text()
-			if _, err := model.ParseBaseURL(p.BaseURL); err != nil {
+			if _, err := parseBaseURL(p.BaseURL); err != nil {
 				v.problem("%v", err)
 			}
 		},
 		"api": func(v value) {
-			api := fold(v.text())
-			p.Responses = api == "responses"
-			if !p.Responses && api != "chat" {
-				v.problem("%s takes chat or responses", v.key)
+			if p.api = fold(v.text()); !slices.Contains(client.APIs(), p.api) {
+				v.problem("%s takes %s", v.key, strings.Join(client.APIs(), " or "))
 			}
 		},
 		"headers": func(v value) {

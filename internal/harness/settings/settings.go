@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"skillrun/internal/harness/mcpclient"
-	"skillrun/internal/harness/model"
 	"skillrun/internal/sys/secret"
 )
 
@@ -59,14 +58,6 @@ type Price struct {
 // A modelName is what --model takes, with its FILE:LINE if the settings hold it.
 type modelName struct{ text, place string }
 
-type profile struct {
-	model.Profile
-	model        string
-	headers      map[string]string
-	systemPrompt string
-	place        string // empty for a built-in profile that the user has not changed
-}
-
 type agent struct {
 	model, profile string
 	place          string
@@ -75,11 +66,8 @@ type agent struct {
 // Load reads settings.yaml, settings.yml or settings.json in configDir. It is no error if there is none.
 func Load(configDir, home string, getenv func(string) string) (*Settings, error) {
 	s := &Settings{
-		profiles: map[string]profile{}, aliases: map[string]modelName{}, agents: map[string]agent{}, prices: map[string]Price{},
+		profiles: builtinProfiles(), aliases: map[string]modelName{}, agents: map[string]agent{}, prices: map[string]Price{},
 		home: home, getenv: getenv,
-	}
-	for name, builtin := range model.Builtin() {
-		s.profiles[name] = profile{Profile: builtin}
 	}
 	if configDir == "" {
 		return s, nil

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/harness/model"
 	"skillrun/internal/sys/jsonfile"
 )
 
@@ -30,7 +29,7 @@ func snowProfile(home, name string) (p profile, found bool, err error) {
 	}
 	config := file.Snowcfg
 	p.APIKey, p.model = config.APIKey, strings.TrimSpace(config.AdvancedModel)
-	if p.BaseURL, p.Responses, err = snowEndpoint(config.BaseURL, config.RequestMethod); err != nil {
+	if p.BaseURL, p.api, err = snowEndpoint(config.BaseURL, config.RequestMethod); err != nil {
 		return profile{}, false, at(p.place, err)
 	}
 	if p.systemPrompt, err = snowPrompt(dir, config.SystemPromptID); err != nil {
@@ -42,21 +41,23 @@ func snowProfile(home, name string) (p profile, found bool, err error) {
 
 // snowEndpoint finds the OpenAI-compatible endpoint on the host to which Snow CLI would send the profile's key.
 // Anthropic serves it beside its own API, and Google one folder below.
-func snowEndpoint(address, method string) (baseURL string, responses bool, err error) {
+func snowEndpoint(address, method string) (baseURL, api string, err error) {
 	// A new profile starts with OpenAI's address, which Snow CLI takes for that of the method's own provider.
-	builtin := model.Builtin()
+	builtin := builtinProfiles()
 	if provider, ok := builtin[method]; ok && (address == "" || address == builtin["openai"].BaseURL) {
 		address = provider.BaseURL
 	}
-	u, err := model.ParseBaseURL(address)
+	u, err := parseBaseURL(address)
 	if err != nil {
-		return "", false, err
+		return "", "", err
 	}
 	for _, suffix := range []string{"/responses", "/messages", "/models"} {
 		u.Path = strings.TrimSuffix(u.Path, suffix)
 	}
 	switch method {
-	case "", "chat", "responses":
+	case "", "chat":
+	case "responses":
+		api = method
 	case "anthropic":
 		u.Path = cmp.Or(u.Path, "/v1")
 	case "gemini":
@@ -67,9 +68,9 @@ func snowEndpoint(address, method string) (baseURL string, responses bool, err e
 			u.Path = strings.TrimSuffix(strings.TrimSuffix(u.Path, "/v1beta"), "/v1") + "/v1"
 		}
 	default:
-		return "", false, fmt.Errorf("unknown requestMethod %q; choose from chat, responses, anthropic, gemini", method)
+		return "", "", fmt.Errorf("unknown requestMethod %q; choose from chat, responses, anthropic, gemini", method)
 	}
-	return u.String(), method == "responses", nil
+	return u.String(), api, nil
 }
 
 func snowPrompt(dir string, chosen *ids) (string, error) {

@@ -10,17 +10,18 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/model/scripted"
 )
 
-func start(t *testing.T, answer func(context.Context, scripted.Request) scripted.Answer) *model.Client {
+func start(t *testing.T, answer func(context.Context, scripted.Request) scripted.Answer) *client.Client {
 	t.Helper()
 	server, err := scripted.Start(answer)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(server.Close)
-	return model.New(model.Endpoint{BaseURL: server.URL, Model: "m", APIKey: "key"})
+	return client.New(model.Endpoint{BaseURL: server.URL, Model: "m", APIKey: "key"})
 }
 
 var question = model.Request{Messages: []model.Message{{Role: model.RoleUser, Content: "hi"}}}

@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"skillrun/internal/harness/model"
 )
 
 // The durations here are on synctest's clock: nothing sleeps.
@@ -61,9 +63,9 @@ func TestSlotIsHeldForEachRequestAndNoWait(t *testing.T) {
 		}
 		var holds []hold
 		c, _ := fakeClient(testEndpoint, play{status: 429, delay: 1}, play{status: 500, delay: 2}, play{body: hello.body, delay: 3})
-		_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool, Usage), error) {
+		_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool, model.Usage), error) {
 			start := time.Now()
-			return func(throttled bool, _ Usage) { holds = append(holds, hold{time.Since(start), throttled}) }, nil
+			return func(throttled bool, _ model.Usage) { holds = append(holds, hold{time.Since(start), throttled}) }, nil
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -75,7 +77,7 @@ func TestSlotIsHeldForEachRequestAndNoWait(t *testing.T) {
 func TestSlotErrorIsReturned(t *testing.T) {
 	spent := errors.New("the budget is spent")
 	c, server := fakeClient(testEndpoint, hello)
-	_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool, Usage), error) { return nil, spent })
+	_, err := c.Complete(t.Context(), question, func(context.Context) (func(bool, model.Usage), error) { return nil, spent })
 	if !errors.Is(err, spent) || len(server.bodies) > 0 {
 		t.Errorf("error = %v after %d requests", err, len(server.bodies))
 	}

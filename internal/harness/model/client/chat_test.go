@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"encoding/json"
@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"skillrun/internal/harness/model"
 )
 
 func TestChatAnswers(t *testing.T) {
@@ -13,16 +15,16 @@ func TestChatAnswers(t *testing.T) {
 	for name, tt := range map[string]struct {
 		play  play
 		want  string
-		usage Usage
+		usage model.Usage
 	}{
 		"pieces and usage": {
 			play{body: sse(delta(`"role":"assistant","content":null`), delta(`"content":"h"`), delta(`"content":"é"`), finish("stop"),
 				`{"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":4}}}`) + done},
 			"hé",
-			Usage{9, 2, 4},
+			model.Usage{InputTokens: 9, OutputTokens: 2, CachedTokens: 4},
 		},
 		"thinking that only the total counts": {
-			play{body: hi + sse(`{"usage":{"prompt_tokens":9,"completion_tokens":2,"total_tokens":31}}`)}, "hi", Usage{9, 22, 0},
+			play{body: hi + sse(`{"usage":{"prompt_tokens":9,"completion_tokens":2,"total_tokens":31}}`)}, "hi", model.Usage{InputTokens: 9, OutputTokens: 22},
 		},
 		"a chunk without choices":        {play: play{body: sse(`{"prompt_filter_results":[{}]}`) + hi + done}, want: "hi"},
 		"a null error":                   {play: play{body: sse(`{"error":null,"choices":[{"delta":{"content":"o"}}]}`) + hi}, want: "ohi"},
@@ -38,13 +40,13 @@ func TestChatAnswers(t *testing.T) {
 		"one JSON body": {
 			play{body: "\n{\n \"choices\": [{\"message\": {\"content\": \"hi\"}}],\n \"usage\": {\"prompt_tokens\": 3, \"completion_tokens\": 1}\n}"},
 			"hi",
-			Usage{3, 1, 0},
+			model.Usage{InputTokens: 3, OutputTokens: 1},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				c, server := fakeClient(testEndpoint, tt.play)
-				equal(t, complete(t, c, question), Reply{Message: Message{Role: RoleAssistant, Content: tt.want}, Usage: tt.usage, Counted: tt.usage.InputTokens})
+				equal(t, complete(t, c, question), model.Reply{Message: model.Message{Role: model.RoleAssistant, Content: tt.want}, Usage: tt.usage, Counted: tt.usage.InputTokens})
 				equal(t, len(server.bodies), 1)
 			})
 		})
@@ -53,35 +55,35 @@ func TestChatAnswers(t *testing.T) {
 
 func TestChatCalls(t *testing.T) {
 	const read, grep = `"function":{"name":"Read","arguments":"{\"a\":1}"}`, `"function":{"name":"Grep","arguments":"{}"}`
-	readCall := func(id string) Call { return Call{ID: id, Name: "Read", Arguments: `{"a":1}`} }
-	grepCall := func(id string) Call { return Call{ID: id, Name: "Grep", Arguments: `{}`} }
+	readCall := func(id string) model.Call { return model.Call{ID: id, Name: "Read", Arguments: `{"a":1}`} }
+	grepCall := func(id string) model.Call { return model.Call{ID: id, Name: "Grep", Arguments: `{}`} }
 	for name, tt := range map[string]struct {
 		pieces []string
-		want   []Call
+		want   []model.Call
 	}{
 		"interleaved": {[]string{
 			`{"index":0,"id":"a","function":{"name":"Read","arguments":"{\"a\""}}`, `{"index":1,"id":"b","function":{"name":"Grep"}}`,
 			`{"index":0,"function":{"arguments":":1}"}}`, `{"index":1,"function":{"arguments":"{}"}}`,
-		}, []Call{readCall("a"), grepCall("b")}},
-		"all at index 0": {[]string{`{"index":0,"id":"a",` + read + `}`, `{"index":0,"id":"b",` + read + `}`}, []Call{readCall("a"), readCall("b")}},
+		}, []model.Call{readCall("a"), grepCall("b")}},
+		"all at index 0": {[]string{`{"index":0,"id":"a",` + read + `}`, `{"index":0,"id":"b",` + read + `}`}, []model.Call{readCall("a"), readCall("b")}},
 		"no index": {
 			[]string{`{"id":"a",` + grep + `}`, `{"id":"b","function":{"name":"Read"}}`, `{"function":{"arguments":"{\"a\":1}"}}`},
-			[]Call{grepCall("a"), readCall("b")},
+			[]model.Call{grepCall("a"), readCall("b")},
 		},
-		"no index and no id":    {[]string{`{` + read + `},{` + read + `},{` + grep + `}`}, []Call{readCall("call00002"), readCall("call00003"), grepCall("call00004")}},
-		"duplicate ids":         {[]string{`{"index":0,"id":"a",` + read + `}`, `{"index":1,"id":"a",` + grep + `}`}, []Call{readCall("a"), grepCall("call00003")}},
-		"an earlier turn's id":  {[]string{`{"id":"old",` + read + `}`}, []Call{readCall("call00002")}},
-		"no arguments":          {[]string{`{"id":"a","function":{"name":"Grep","arguments":null}}`}, []Call{grepCall("a")}},
-		"arguments as object":   {[]string{`{"id":"a","function":{"name":"Read","arguments":{"a":1}}}`}, []Call{readCall("a")}},
-		"broken arguments stay": {[]string{`{"id":"a","function":{"name":"Read","arguments":"{\"a"}}`}, []Call{{ID: "a", Name: "Read", Arguments: `{"a`}}},
+		"no index and no id":    {[]string{`{` + read + `},{` + read + `},{` + grep + `}`}, []model.Call{readCall("call00002"), readCall("call00003"), grepCall("call00004")}},
+		"duplicate ids":         {[]string{`{"index":0,"id":"a",` + read + `}`, `{"index":1,"id":"a",` + grep + `}`}, []model.Call{readCall("a"), grepCall("call00003")}},
+		"an earlier turn's id":  {[]string{`{"id":"old",` + read + `}`}, []model.Call{readCall("call00002")}},
+		"no arguments":          {[]string{`{"id":"a","function":{"name":"Grep","arguments":null}}`}, []model.Call{grepCall("a")}},
+		"arguments as object":   {[]string{`{"id":"a","function":{"name":"Read","arguments":{"a":1}}}`}, []model.Call{readCall("a")}},
+		"broken arguments stay": {[]string{`{"id":"a","function":{"name":"Read","arguments":"{\"a"}}`}, []model.Call{{ID: "a", Name: "Read", Arguments: `{"a`}}},
 		"a space after whole arguments": {
 			[]string{`{` + read + `}`, `{"function":{"name":"Read","arguments":" "}}`, `{` + read + `}`},
-			[]Call{readCall("call00002"), readCall("call00003")},
+			[]model.Call{readCall("call00002"), readCall("call00003")},
 		},
 		"id and name in every piece": {[]string{
 			`{"id":"a","function":{"name":"Read","arguments":"{\"a\""}}`, `{"id":"a","function":{"name":"Read","arguments":":1}"}}`,
 			`{"id":"a","function":{"name":"Read","arguments":""}}`,
-		}, []Call{readCall("a")}},
+		}, []model.Call{readCall("a")}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var events []string
@@ -90,7 +92,7 @@ func TestChatCalls(t *testing.T) {
 			}
 			// Gemini finishes its calls with "stop".
 			c, _ := fakeClient(testEndpoint, play{body: sse(events...) + sse(finish("stop")) + done})
-			history := Request{Messages: []Message{{Role: RoleAssistant, Calls: []Call{grepCall("old")}}}}
+			history := model.Request{Messages: []model.Message{{Role: model.RoleAssistant, Calls: []model.Call{grepCall("old")}}}}
 			equal(t, complete(t, c, history).Message.Calls, tt.want)
 		})
 	}
@@ -98,7 +100,7 @@ func TestChatCalls(t *testing.T) {
 	t.Run("one JSON body", func(t *testing.T) {
 		c, _ := fakeClient(testEndpoint, play{body: `{"choices":[{"finish_reason":"tool_calls","message":{"content":null,
 			"tool_calls":[{"id":"a","function":{"name":"Grep"}},{"id":"a","function":{"name":"Grep"}}]}}]}`})
-		equal(t, complete(t, c, question).Message.Calls, []Call{grepCall("a"), grepCall("call00002")})
+		equal(t, complete(t, c, question).Message.Calls, []model.Call{grepCall("a"), grepCall("call00002")})
 	})
 }
 
@@ -108,14 +110,14 @@ func TestChatRequest(t *testing.T) {
 	e.Model = "text-davinci-003" // a name that go-openai refuses for chat
 	e.Headers = map[string]string{"x-team": "tools"}
 	c, server := fakeClient(e, hello)
-	complete(t, c, Request{
-		Tools: []Tool{{Name: "Read", Description: "reads", Parameters: json.RawMessage(`{"type":"object"}`)}, {Name: "Now"}},
-		Messages: []Message{
-			{Role: RoleSystem, Content: "be brief"},
-			{Role: RoleAssistant, Calls: []Call{
+	complete(t, c, model.Request{
+		Tools: []model.Tool{{Name: "Read", Description: "reads", Parameters: json.RawMessage(`{"type":"object"}`)}, {Name: "Now"}},
+		Messages: []model.Message{
+			{Role: model.RoleSystem, Content: "be brief"},
+			{Role: model.RoleAssistant, Calls: []model.Call{
 				{ID: "a", Name: "Read", Arguments: `{"p":1}`}, {ID: "b", Name: "Read", Arguments: `{"p`}, {ID: "c", Name: "Now"}, {ID: "d", Name: "Now", Arguments: "[]"},
 			}},
-			{Role: RoleTool, CallID: "a"},
+			{Role: model.RoleTool, CallID: "a"},
 		},
 	})
 	equal(t, server.last.URL.String(), "http://127.0.0.1/v1/chat/completions?api-version=2")
@@ -162,7 +164,7 @@ func TestChatEchoes(t *testing.T) {
 				events = append(events, delta(fields))
 			}
 			c, server := fakeClient(testEndpoint, play{body: sse(events...) + sse(finish("stop"))})
-			complete(t, c, Request{Messages: []Message{stored(t, complete(t, c, question).Message)}})
+			complete(t, c, model.Request{Messages: []model.Message{stored(t, complete(t, c, question).Message)}})
 			sent := decode[struct{ Messages []json.RawMessage }](t, server.bodies[1])
 			equalJSON(t, string(sent.Messages[0]), `{"role":"assistant","content":"",`+tt.want+`}`)
 		})

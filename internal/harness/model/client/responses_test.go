@@ -1,10 +1,12 @@
-package model
+package client
 
 import (
 	"errors"
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"skillrun/internal/harness/model"
 )
 
 const (
@@ -14,7 +16,7 @@ const (
 
 func responsesClient(plays ...play) (*Client, *fake) {
 	e := testEndpoint
-	e.Responses = true
+	e.API = "responses"
 	return fakeClient(e, plays...)
 }
 
@@ -31,20 +33,20 @@ func TestResponsesConversation(t *testing.T) {
 	c, server := responsesClient(completed(thoughtItem + "," + textItem +
 		`,{"type":"function_call","id":"fc_1","call_id":"a","name":"Read","arguments":"{\"p\":1}"}` +
 		`,{"type":"function_call","id":"fc_2","call_id":"a","name":"Read","arguments":"{\"p"}`))
-	req := Request{
-		Tools: []Tool{{Name: "Read", Description: "reads"}},
-		Messages: []Message{
-			{Role: RoleSystem, Content: "be brief"},
-			{Role: RoleAssistant, Calls: []Call{{ID: "old", Name: "Read"}}, Echo: []byte(`{"reasoning_content":"another API's"}`)},
-			{Role: RoleTool, CallID: "old"},
+	req := model.Request{
+		Tools: []model.Tool{{Name: "Read", Description: "reads"}},
+		Messages: []model.Message{
+			{Role: model.RoleSystem, Content: "be brief"},
+			{Role: model.RoleAssistant, Calls: []model.Call{{ID: "old", Name: "Read"}}, Echo: []byte(`{"reasoning_content":"another API's"}`)},
+			{Role: model.RoleTool, CallID: "old"},
 		},
 	}
 	reply := complete(t, c, req)
-	equal(t, reply.Usage, Usage{9, 5, 2})
+	equal(t, reply.Usage, model.Usage{InputTokens: 9, OutputTokens: 5, CachedTokens: 2})
 	equal(t, reply.Message.Content, "hello")
-	equal(t, reply.Message.Calls, []Call{{ID: "a", Name: "Read", Arguments: `{"p":1}`}, {ID: "call00003", Name: "Read", Arguments: `{"p`}})
+	equal(t, reply.Message.Calls, []model.Call{{ID: "a", Name: "Read", Arguments: `{"p":1}`}, {ID: "call00003", Name: "Read", Arguments: `{"p`}})
 
-	req.Messages = append(req.Messages, stored(t, reply.Message), Message{Role: RoleTool, CallID: "a", Content: "text"})
+	req.Messages = append(req.Messages, stored(t, reply.Message), model.Message{Role: model.RoleTool, CallID: "a", Content: "text"})
 	complete(t, c, req)
 	equal(t, server.last.URL.Path, "/v1/responses")
 	equalJSON(t, server.bodies[1], `{
@@ -96,7 +98,7 @@ func TestResponsesFailures(t *testing.T) {
 		c, server := responsesClient(tt.play)
 		reply, err := c.Complete(t.Context(), question, nil)
 		wantError(t, err, want)
-		equal(t, reply.Message, Message{})
+		equal(t, reply.Message, model.Message{})
 		equal(t, []bool{Fatal(err), errors.Is(err, ErrContextFull)}, []bool{tt.fatal, tt.full})
 		equal(t, len(server.bodies), 1)
 	}

@@ -1,8 +1,10 @@
-package model
+package chat
 
 import (
 	"bytes"
 	"encoding/json"
+
+	"skillrun/internal/harness/model/wire"
 )
 
 // reasoning is what Chat Completions servers attach to a message and want back
@@ -31,7 +33,7 @@ func (r *reasoning) add(piece reasoning) int {
 			before := len(last[key])
 			if key == "text" || key == "summary" {
 				last[key] = extend(last[key], value)
-			} else if len(value) > len(`""`) && present(value) || before == 0 {
+			} else if len(value) > len(`""`) && wire.Present(value) || before == 0 {
 				last[key] = value
 			}
 			size += len(last[key]) - before
@@ -48,7 +50,7 @@ func (d detail) continues(last detail) bool {
 // extend joins two JSON strings without decoding them. Any other value replaces the old one.
 func extend(value, more json.RawMessage) json.RawMessage {
 	switch {
-	case !present(more):
+	case !wire.Present(more):
 		return value
 	case len(value) > 0 && value[0] == '"' && more[0] == '"':
 		return append(value[:len(value)-1], more[1:]...)

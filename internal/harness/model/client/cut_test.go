@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"encoding/json"
@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"skillrun/internal/harness/model"
 )
 
 // A counter gives a server's usage for the tokens of each message. It is told how many of them its cache holds.
@@ -88,10 +90,10 @@ func TestACutPromptIsAnError(t *testing.T) {
 		}, 4, []string{code(20_000), code(9000)}, 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var last []Message
+			var last []model.Message
 			requests := 0
 			url, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
-				var body struct{ Messages []Message }
+				var body struct{ Messages []model.Message }
 				if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 					t.Error(err)
 				}
@@ -106,11 +108,11 @@ func TestACutPromptIsAnError(t *testing.T) {
 				last, requests = body.Messages, requests+1
 				fmt.Fprint(w, sse(finish("stop"), `{"choices":[],"usage":`+tt.count(tokens, cached)+`}`))
 			})
-			c := New(Endpoint{BaseURL: url})
-			req := Request{Messages: []Message{{Role: RoleSystem, Content: code(400)}}}
+			c := New(model.Endpoint{BaseURL: url})
+			req := model.Request{Messages: []model.Message{{Role: model.RoleSystem, Content: code(400)}}}
 			sent, cutAt := 0, 0
-			for role := RoleUser; sent < len(tt.texts) && cutAt == 0; role = RoleTool {
-				req.Messages = append(req.Messages, Message{Role: role, Content: tt.texts[sent]})
+			for role := model.RoleUser; sent < len(tt.texts) && cutAt == 0; role = model.RoleTool {
+				req.Messages = append(req.Messages, model.Message{Role: role, Content: tt.texts[sent]})
 				reply, err := c.Complete(t.Context(), req, nil)
 				if sent++; err != nil {
 					wantError(t, err, "OLLAMA_CONTEXT_LENGTH")

@@ -1,13 +1,18 @@
-package model
+package client
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"skillrun/internal/sys/secret"
+
+	"skillrun/internal/harness/model"
 )
 
 // ErrContextFull matches the error for a request that is too long for the model.
@@ -21,19 +26,19 @@ var ErrUnusable = errors.New("the model's answer cannot be used")
 // Fatal reports whether err would fail every other call to its endpoint too, so
 // that a run should stop instead of failing its steps one by one.
 func Fatal(err error) bool {
-	v, ok := errors.AsType[*verdict](err)
+	v, ok := errors.AsType[*finalError](err)
 	return ok && v.kind.fatal
 }
 
-// A verdict is the error that callers get when a failure will not be retried.
-type verdict struct {
+// A finalError is the error that callers get when a failure will not be retried.
+type finalError struct {
 	kind *kind
 	text string
 }
 
-func (v *verdict) Error() string { return v.text }
+func (v *finalError) Error() string { return v.text }
 
-func (v *verdict) Unwrap() error { return v.kind.matches }
+func (v *finalError) Unwrap() error { return v.kind.matches }
 
 // A kind is what a failure means for its request, and for the run.
 type kind struct {
@@ -56,11 +61,11 @@ var (
 		cure:    "raise the server's context size (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
 	}
 
-	fussy      = &kind{retries: 1, what: "refused the request"} // for an optional field, which the retry leaves out
-	stalled    = &kind{retries: 1, what: "sent nothing for 15 minutes", cure: "check the server, or lower --concurrency"}
-	flaky      = &kind{retries: 4, what: "keeps failing"}                                         // about 3 seconds
-	dropped    = &kind{retries: 5, what: "keeps closing the connection"}                          // the same, after one retry at once
-	overloaded = &kind{retries: 10, what: "is still too busy to answer", cure: "try again later"} // about 2 minutes
+	refusedField = &kind{retries: 1, what: "refused the request"} // for an optional field, which the retry leaves out
+	stalled      = &kind{retries: 1, what: "sent nothing for 15 minutes", cure: "check the server, or lower --concurrency"}
+	transient    = &kind{retries: 4, what: "keeps failing"}                                         // about 3 seconds
+	dropped      = &kind{retries: 5, what: "keeps closing the connection"}                          // the same, after one retry at once
+	overloaded   = &kind{retries: 10, what: "is still too busy to answer", cure: "try again later"} // about 2 minutes
 
 	throttled = &kind{
 		retries: 36, fatal: true, // about 15 minutes
@@ -98,7 +103,7 @@ func (f *failure) mentions(phrases ...string) bool {
 }
 
 // explain words the failure as one sentence: who, what, the evidence and the cure.
-func (f *failure) explain(e Endpoint) error {
+func (f *failure) explain(e model.Endpoint) error {
 	what, cure := cmp.Or(f.what, f.kind.what), f.kind.cure
 	switch {
 	case f.kind == wrongKey && e.APIKey == "":
@@ -111,7 +116,7 @@ func (f *failure) explain(e Endpoint) error {
 	if f.status != 0 {
 		evidence = append(evidence, fmt.Sprint("HTTP ", f.status))
 	}
-	if detail := oneLine(e.redact(f.detail)); detail != "" {
+	if detail := oneLine(redact(e, f.detail)); detail != "" {
 		evidence = append(evidence, detail)
 	}
 	message := fmt.Sprintf("the model %s %s", e, what)
@@ -121,7 +126,7 @@ func (f *failure) explain(e Endpoint) error {
 	if cure != "" {
 		message += ": " + cure
 	}
-	return &verdict{f.kind, message}
+	return &finalError{f.kind, message}
 }
 
 // oneLine makes a stranger's text short and safe to print.
@@ -135,25 +140,14 @@ func oneLine(text string) string {
 	return string(line)
 }
 
-func tooLarge(what string, limit int) error {
-	return &failure{kind: unusable, what: fmt.Sprintf("sent %s past the limit of %d MiB", what, limit>>20)}
-}
-
-// checkSize holds an answer to its limits. Its size is the bytes of its text, reasoning and calls.
-func checkSize(size, calls int) error {
-	switch {
-	case size > maxAnswer:
-		return tooLarge("an answer", maxAnswer)
-	case calls > maxCalls:
-		return &failure{kind: unusable, what: fmt.Sprintf("sent an answer past the limit of %d tool calls", maxCalls)}
+// redact removes the endpoint's credentials from text that a server wrote.
+func redact(e model.Endpoint, text string) string {
+	keys := append(slices.Collect(maps.Values(e.Headers)), e.APIKey)
+	for _, key := range append(keys, secret.InURL(e.BaseURL)...) {
+		// A shorter one is a placeholder, and hiding it would garble ordinary words.
+		if key = strings.TrimPrefix(key, "Bearer "); len(key) >= 4 {
+			text = strings.ReplaceAll(text, key, secret.Hidden)
+		}
 	}
-	return nil
-}
-
-func broken(err error) error {
-	return &failure{kind: flaky, what: "sent a broken answer", detail: err.Error()}
-}
-
-func declined(reason string) error {
-	return &failure{kind: unusable, what: "declined to answer", detail: reason}
+	return text
 }

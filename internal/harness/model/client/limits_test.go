@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"encoding/json"
@@ -7,6 +7,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/wire"
 )
 
 // lines is text of a size, which JSON's escapes make longer.
@@ -22,27 +25,27 @@ func TestLimits(t *testing.T) {
 	const call = `{"type":"function_call","name":"F","function":{"name":"F","arguments":"{}"}}`
 	manyCalls := func(n int) string { return strings.TrimSuffix(strings.Repeat(call+",", n), ",") }
 	for name, tt := range map[string]struct {
-		responses bool
-		limit     int
-		body      func(n int) string
-		want      string
+		api   string
+		limit int
+		body  func(n int) string
+		want  string
 	}{
-		"text in pieces": {false, maxAnswer, func(n int) string {
+		"text in pieces": {"chat", wire.MaxAnswer, func(n int) string {
 			piece := sse(delta(`"reasoning_content":null,"content":"` + strings.Repeat("x", 1<<16) + `"`))
 			return strings.Repeat(piece, n>>16) + sse(delta(`"content":`+quote(lines(n%(1<<16)))), finish("stop"))
 		}, "an answer past the limit of 8 MiB"},
-		"text in a response": {true, maxAnswer, func(n int) string {
+		"text in a response": {"responses", wire.MaxAnswer, func(n int) string {
 			return completed(`{"type":"message","content":[{"text":` + quote(lines(n)) + `}]}`).body
 		}, "an answer past the limit of 8 MiB"},
-		"calls": {false, maxCalls, func(n int) string {
+		"calls": {"chat", wire.MaxCalls, func(n int) string {
 			return sse(calls(manyCalls(n)), finish("tool_calls"))
 		}, "1000 tool calls"},
-		"calls in a response": {true, maxCalls, func(n int) string { return completed(manyCalls(n)).body }, "1000 tool calls"},
+		"calls in a response": {"responses", wire.MaxCalls, func(n int) string { return completed(manyCalls(n)).body }, "1000 tool calls"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ask := func(n int) (Reply, error) {
+			ask := func(n int) (model.Reply, error) {
 				url, _ := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, tt.body(n)) })
-				return New(Endpoint{BaseURL: url, Responses: tt.responses}).Complete(t.Context(), question, nil)
+				return New(model.Endpoint{BaseURL: url, API: tt.api}).Complete(t.Context(), question, nil)
 			}
 			reply, err := ask(tt.limit)
 			if got := len(reply.Message.Content) + len(reply.Message.Calls); err != nil || got != tt.limit {
@@ -64,7 +67,7 @@ func TestAnEndlessStreamEnds(t *testing.T) {
 			}
 		}
 	})
-	_, err := New(Endpoint{BaseURL: url}).Complete(t.Context(), question, nil)
+	_, err := New(model.Endpoint{BaseURL: url}).Complete(t.Context(), question, nil)
 	wantError(t, err, "a stream past the limit of 128 MiB")
 }
 

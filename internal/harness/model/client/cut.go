@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"skillrun/internal/harness/model"
 )
 
 // A server may cut a prompt to fit its context and still answer, as Ollama does: it drops the oldest messages,
@@ -21,17 +23,17 @@ const (
 
 // checkWhole returns an error if a server's count shows that it did not read all of a request. A count that only
 // raises a doubt is tested: the request goes once more with a longer first message, which must add to the count.
-func (c *Client) checkWhole(ctx context.Context, req Request, first Reply, slot Slot) (Usage, error) {
-	used := Usage{InputTokens: first.Counted, CachedTokens: first.Usage.CachedTokens}
+func (c *Client) checkWhole(ctx context.Context, req model.Request, first model.Reply, slot Slot) (model.Usage, error) {
+	used := model.Usage{InputTokens: first.Counted, CachedTokens: first.Usage.CachedTokens}
 	if used.InputTokens > ollamaContext {
 		c.roomy.Store(true)
 	}
 	cut, doubtful := judgeCount(req, used, first.Ollama && !c.roomy.Load())
-	var spent Usage
+	var spent model.Usage
 	if doubtful && !c.skipsCached.Load() {
 		const padding = 32 // words
-		longer := Request{Messages: slices.Clone(req.Messages), Tools: req.Tools}
-		oldest := max(0, slices.IndexFunc(req.Messages, func(m Message) bool { return m.Role == RoleUser }))
+		longer := model.Request{Messages: slices.Clone(req.Messages), Tools: req.Tools}
+		oldest := max(0, slices.IndexFunc(req.Messages, func(m model.Message) bool { return m.Role == model.RoleUser }))
 		longer.Messages[oldest].Content = strings.Repeat("Begin. ", padding) + req.Messages[oldest].Content
 		reply, err := c.repeat(ctx, longer, slot)
 		if spent = reply.Usage; err != nil {
@@ -51,19 +53,19 @@ func (c *Client) checkWhole(ctx context.Context, req Request, first Reply, slot 
 
 // judgeCount compares a server's count with what it was sent. Tools are left out of that, as not every server counts them.
 // Cramped says that the server may have only Ollama's default context, where a short task can go without a dent in the count.
-func judgeCount(req Request, used Usage, cramped bool) (cut, doubtful bool) {
+func judgeCount(req model.Request, used model.Usage, cramped bool) (cut, doubtful bool) {
 	var all, fresh, fixed extent // fresh is what the last request did not hold, and fixed what no server drops
 	conversing := false
 	for _, m := range req.Messages {
 		e := extentOf(m.Content)
 		for _, call := range m.Calls {
-			e = e.plus(extentOf(call.arguments()))
+			e = e.plus(extentOf(validArguments(call)))
 		}
 		all = all.plus(e)
 		switch m.Role {
-		case RoleSystem:
+		case model.RoleSystem:
 			fixed = fixed.plus(e)
-		case RoleAssistant:
+		case model.RoleAssistant:
 			fresh, conversing = e, true
 		default:
 			fresh = fresh.plus(e)
@@ -75,7 +77,7 @@ func judgeCount(req Request, used Usage, cramped bool) (cut, doubtful bool) {
 
 	const bytesPerToken, fewestBytesPerToken = 4, 2
 	read := used.InputTokens + used.CachedTokens // twice the cached ones, unless the server leaves them out of its input
-	grows := req.Counted > 0 && req.Messages[len(req.Messages)-1].Role == RoleTool
+	grows := req.Counted > 0 && req.Messages[len(req.Messages)-1].Role == model.RoleTool
 	switch {
 	case used.InputTokens == 0, all.bytes < smallestCut*bytesPerToken:
 		return false, false

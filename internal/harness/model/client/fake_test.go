@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
+
+	"skillrun/internal/harness/model"
 )
 
 // A play is a scripted HTTP response. It needs no socket, so it runs on synctest's clock.
@@ -33,9 +35,9 @@ type fake struct {
 	last   *http.Request
 }
 
-var testEndpoint = Endpoint{BaseURL: "http://127.0.0.1/v1", APIKey: "sk-test-secret", Model: "m", KeyVariable: "TEST_KEY"}
+var testEndpoint = model.Endpoint{BaseURL: "http://127.0.0.1/v1", APIKey: "sk-test-secret", Model: "m", KeyVariable: "TEST_KEY"}
 
-func fakeClient(e Endpoint, plays ...play) (*Client, *fake) {
+func fakeClient(e model.Endpoint, plays ...play) (*Client, *fake) {
 	c, f := New(e), &fake{plays: plays}
 	c.pooled.Transport, c.fresh.Transport = f, f
 	return c, f
@@ -101,10 +103,10 @@ func refuse(status int, message string) play {
 
 var (
 	hello    = play{body: sse(delta(`"content":"hello"`), finish("stop")) + done}
-	question = Request{Messages: []Message{{Role: RoleUser, Content: "hi"}}}
+	question = model.Request{Messages: []model.Message{{Role: model.RoleUser, Content: "hi"}}}
 )
 
-func complete(t *testing.T, c *Client, req Request) Reply {
+func complete(t *testing.T, c *Client, req model.Request) model.Reply {
 	t.Helper()
 	reply, err := c.Complete(t.Context(), req, nil)
 	if err != nil {
@@ -134,13 +136,13 @@ func decode[T any](t *testing.T, data string) (value T) {
 }
 
 // stored returns a message as it comes back from a run's store.
-func stored(t *testing.T, m Message) Message {
+func stored(t *testing.T, m model.Message) model.Message {
 	t.Helper()
 	data, err := json.Marshal(m)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return decode[Message](t, string(data))
+	return decode[model.Message](t, string(data))
 }
 
 func wantError(t *testing.T, err error, part string) {

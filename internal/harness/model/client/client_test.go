@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"encoding/json"
@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"skillrun/internal/harness/model"
 )
 
 func serve(t testing.TB, handler http.HandlerFunc) (url string, connections *atomic.Int64) {
@@ -38,7 +40,7 @@ func TestConnectionsAreReused(t *testing.T) {
 		fmt.Fprint(w, hello.body)
 		w.(http.Flusher).Flush()
 	})
-	c := New(Endpoint{BaseURL: url})
+	c := New(model.Endpoint{BaseURL: url})
 	for range 3 {
 		arrived.Add(width)
 		var g errgroup.Group
@@ -66,7 +68,7 @@ func TestServerDropsConnectionsThatItOfferedToKeep(t *testing.T) {
 		}
 		fmt.Fprint(w, hello.body)
 	})
-	c := New(Endpoint{BaseURL: url})
+	c := New(model.Endpoint{BaseURL: url})
 	for range 10 {
 		equal(t, complete(t, c, question).Message.Content, "hello")
 	}
@@ -85,9 +87,9 @@ func TestRedirects(t *testing.T) {
 			fmt.Fprint(w, hello.body)
 		}
 	})
-	equal(t, complete(t, New(Endpoint{BaseURL: url + "/old", APIKey: "key"}), question).Message.Content, "hello")
+	equal(t, complete(t, New(model.Endpoint{BaseURL: url + "/old", APIKey: "key"}), question).Message.Content, "hello")
 
-	_, err := New(Endpoint{BaseURL: url + "/away", APIKey: "key"}).Complete(t.Context(), question, nil)
+	_, err := New(model.Endpoint{BaseURL: url + "/away", APIKey: "key"}).Complete(t.Context(), question, nil)
 	wantError(t, err, "redirects elsewhere (HTTP 307: "+elsewhere+")")
 	equal(t, Fatal(err), true)
 	equal(t, visits.Load(), 0)
@@ -100,7 +102,7 @@ func TestTLSMistakesAreFatal(t *testing.T) {
 	defer untrusted.Close()
 	plain, _ := serve(t, http.NotFound)
 	for _, url := range []string{untrusted.URL, strings.Replace(plain, "http:", "https:", 1)} {
-		_, err := New(Endpoint{BaseURL: url}).Complete(t.Context(), question, nil)
+		_, err := New(model.Endpoint{BaseURL: url}).Complete(t.Context(), question, nil)
 		wantError(t, err, "cannot be reached securely")
 		equal(t, Fatal(err), true)
 	}

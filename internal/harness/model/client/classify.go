@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"cmp"
@@ -12,21 +12,26 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/sys/retry"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/lazy"
+
+	"skillrun/internal/harness/model/wire"
 )
 
-// connectionFailure classifies an error that came before any answer.
-func connectionFailure(err error) *failure {
+// connectionFailure classifies an error that came before any answer. It returns nil for one that did not come from sending the request.
+func connectionFailure(err error) error {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f
 	}
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		if wrapper.Op == "parse" {
-			return &failure{kind: wrongAddress, what: "cannot be reached"}
-		}
-		err = wrapper.Err // without the URL and its credentials
+	wrapper, ok := errors.AsType[*url.Error](err)
+	switch {
+	case !ok:
+		return nil
+	case wrapper.Op == "parse":
+		return &failure{kind: wrongAddress, what: "cannot be reached"}
 	}
+	err = wrapper.Err // without the URL and its credentials
 	f := &failure{kind: dropped, detail: err.Error()}
 	op, isOp := errors.AsType[*net.OpError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
@@ -40,15 +45,36 @@ func connectionFailure(err error) *failure {
 	return f
 }
 
-// refusal classifies an HTTP error.
-func refusal(status int, header http.Header, body []byte) *failure {
+// statusFailure classifies an HTTP error.
+func statusFailure(status int, header http.Header, body []byte) *failure {
 	if status < http.StatusBadRequest {
 		return &failure{kind: wrongAddress, what: "redirects elsewhere", status: status, detail: secret.PublicURL(header.Get("Location"))}
 	}
 	f := readFailure(body)
-	f.status, f.wait = status, retryAfter(header)
+	wait, _ := retry.After(header)
+	f.status, f.wait = status, min(wait, maxRetryAfter)
 	f.kind = f.classify(status)
 	return f
+}
+
+// answerFailure classifies the errors that package wire defines, and returns nil for any other.
+func answerFailure(err error) error {
+	if body, ok := errors.AsType[wire.ServerError](err); ok {
+		return streamFailure([]byte(body))
+	}
+	switch e, ok := errors.AsType[*wire.AnswerError](err); {
+	case ok && e.Transient:
+		return &failure{kind: transient, what: e.What, detail: e.Detail}
+	case ok:
+		return &failure{kind: unusable, what: e.What, detail: e.Detail}
+	case errors.Is(err, wire.ErrWebPage):
+		return &failure{kind: wrongAddress, what: err.Error()}
+	}
+	return nil
+}
+
+func broken(err error) error {
+	return &failure{kind: transient, what: "sent a broken answer", detail: err.Error()}
 }
 
 // streamFailure classifies an error that a server sent in place of an answer, or
@@ -94,7 +120,7 @@ func (f *failure) classify(status int) *kind {
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, f.mentions("model_not_found"):
 		return wrongModel
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
-		return flaky
+		return transient
 	case status == http.StatusForbidden && !f.mentions("moderation", "flagged", "guardrail", "blocked"),
 		f.mentions("invalid_api_key", "valid api key", "api key not valid", "api key expired", "incorrect api key"):
 		return wrongKey
@@ -110,11 +136,11 @@ func readFailure(body []byte) *failure {
 	if json.Unmarshal(body, &list) == nil && list[0] != nil { // Gemini
 		body = list[0]
 	}
-	type problem struct{ Message, Code, Type text }
+	type problem struct{ Message, Code, Type wire.Text }
 	var outer struct {
 		problem
 		Error  json.RawMessage
-		Detail text
+		Detail wire.Text
 	}
 	if json.Unmarshal(body, &outer) != nil {
 		return &failure{detail: stripMarkup(string(body))}
@@ -123,7 +149,7 @@ func readFailure(body []byte) *failure {
 	if json.Unmarshal(outer.Error, &p) != nil && p.Message == "" {
 		_ = json.Unmarshal(outer.Error, &p.Message) // a bare string, or nothing
 	}
-	return &failure{code: string(p.Code), class: string(p.Type), detail: string(cmp.Or(p.Message, outer.Detail, text(body)))}
+	return &failure{code: string(p.Code), class: string(p.Type), detail: string(cmp.Or(p.Message, outer.Detail, wire.Text(body)))}
 }
 
 var markup = lazy.Regexp(`(?is)<(script|style).*?</(script|style)>|<[^>]*>`)
@@ -134,17 +160,3 @@ func stripMarkup(page string) string {
 	}
 	return html.UnescapeString(markup().ReplaceAllString(page, " "))
 }
-
-// text is a JSON string, or the source of any other value sent in its place.
-type text string
-
-func (t *text) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' || data[0] == 'n' {
-		return json.Unmarshal(data, (*string)(t))
-	}
-	*t = text(data)
-	return nil
-}
-
-// present reports whether a field was sent with a value other than null.
-func present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }

@@ -1,28 +1,46 @@
-package model
+// Package responses speaks OpenAI's Responses API. Nothing is stored at the provider, so each
+// request carries the items of earlier answers, their encrypted reasoning included.
+//
+// It takes go-openai's types where they fit, but not its client, whose reader of streams has the faults that package chat lists.
+package responses
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/wire"
 )
 
-// responsesAPI is OpenAI's Responses API. Nothing is stored at the provider, so each
-// request carries the items of earlier answers, their encrypted reasoning included.
-type responsesAPI struct{}
+// Protocol implements [wire.Protocol].
+type Protocol struct{}
 
-// outputItems is the [Message.Echo] of this API.
+// Open implements [wire.Protocol].
+func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
+	body, err := encode(e.Model, r, minimal)
+	if err != nil {
+		return nil, err
+	}
+	events, err := wire.Post(ctx, sender, e, "/responses", body)
+	return &stream{events: events}, err
+}
+
+// OptionalFields implements [wire.Protocol].
+func (Protocol) OptionalFields() []string { return []string{"encrypted content is not supported"} }
+
+// outputItems is the [model.Message.Echo] of this API.
 type outputItems struct {
 	Output []json.RawMessage `json:"output"`
 }
 
-func (responsesAPI) encode(model string, r Request, plain bool) ([]byte, error) {
+func encode(name string, r model.Request, minimal bool) ([]byte, error) {
 	type tool struct {
 		Type string `json:"type"`
-		Tool
+		model.Tool
 		Strict bool `json:"strict"` // left out, it would make optional parameters required
 	}
 	body := struct {
@@ -32,12 +50,11 @@ func (responsesAPI) encode(model string, r Request, plain bool) ([]byte, error) 
 		Include []openai.ResponseInclude `json:"include,omitempty"`
 		Tools   []tool                   `json:"tools,omitempty"`
 		Input   []item                   `json:"input"`
-	}{Model: model, Stream: true}
-	if !plain {
+	}{Model: name, Stream: true}
+	if !minimal {
 		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
 	for _, t := range r.Tools {
-		t.Parameters = t.parameters()
 		body.Tools = append(body.Tools, tool{Type: "function", Tool: t})
 	}
 	for _, m := range r.Messages {
@@ -58,16 +75,16 @@ func (i item) with(key, value string) item {
 	return i
 }
 
-func (i item) withCall(c Call) item {
-	return i.with("type", "function_call").with("call_id", c.ID).with("name", c.Name).with("arguments", c.arguments())
+func (i item) withCall(c model.Call) item {
+	return i.with("type", "function_call").with("call_id", c.ID).with("name", c.Name).with("arguments", c.Arguments)
 }
 
-func inputItems(m Message) ([]item, error) {
-	if m.Role == RoleTool {
-		return []item{item{}.with("type", "function_call_output").with("call_id", m.CallID).with("output", m.content())}, nil
+func inputItems(m model.Message) ([]item, error) {
+	if m.Role == model.RoleTool {
+		return []item{item{}.with("type", "function_call_output").with("call_id", m.CallID).with("output", m.Content)}, nil
 	}
 	var echo struct{ Output []item }
-	if present(m.Echo) {
+	if wire.Present(m.Echo) {
 		if err := json.Unmarshal(m.Echo, &echo); err != nil {
 			return nil, err
 		}
@@ -76,7 +93,7 @@ func inputItems(m Message) ([]item, error) {
 	if len(echo.Output) == 0 && (m.Content != "" || len(m.Calls) == 0) {
 		items = append(items, item{}.with("role", m.Role).with("content", m.Content))
 	}
-	// The message's calls overrule the echoed ones, whose ids and arguments may be unfit.
+	// The message's calls overrule the echoed ones, whose ids and arguments may be invalid.
 	calls := m.Calls
 	for _, echoed := range echo.Output {
 		switch {
@@ -92,13 +109,6 @@ func inputItems(m Message) ([]item, error) {
 	return items, nil
 }
 
-func (responsesAPI) optional() []string { return []string{"encrypted content is not supported"} }
-
-func (responsesAPI) open(ctx context.Context, client *openai.Client) (io.Closer, answer, error) {
-	s, err := client.CreateResponseStream(ctx, openai.CreateResponseRequest{}) // the exchange supplies the body
-	return s, &responsesAnswer{}, err
-}
-
 type response struct {
 	outputItems
 	Status     openai.ResponseStatus            `json:"status"`
@@ -107,61 +117,66 @@ type response struct {
 	Usage      openai.ResponseUsage             `json:"usage"`
 }
 
-// A responsesAnswer ignores deltas: the API repeats each item when it is whole.
-type responsesAnswer struct {
-	items []json.RawMessage
-	size  int
-	final *response
+// A stream implements [wire.Stream]. It ignores deltas, since the API repeats each item when it is whole.
+type stream struct {
+	events *wire.Events
+	items  []json.RawMessage
+	size   int
+	final  *response
 }
 
-func (a *responsesAnswer) add(data []byte) error {
+func (s *stream) Next() error {
+	data, err := s.events.Next()
+	if err != nil {
+		return err
+	}
 	var event struct {
 		Type     openai.ResponseStreamEventType `json:"type"`
 		Item     json.RawMessage                `json:"item"`
 		Response *response                      `json:"response"`
 		Error    json.RawMessage                `json:"error"`
 	}
-	if err := decodeEvent(data, &event); err != nil {
+	if err := wire.DecodeEvent(data, &event); err != nil {
 		return err
 	}
-	if event.Type == openai.ResponseStreamEventError || present(event.Error) {
-		return streamFailure(data)
+	if event.Type == openai.ResponseStreamEventError || wire.Present(event.Error) {
+		return wire.ServerError(data)
 	}
 	switch event.Type {
 	case "": // the server did not stream
 		if err := json.Unmarshal(data, &event.Response); err != nil {
 			return err
 		}
-		a.final = event.Response
+		s.final = event.Response
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
-		a.final = event.Response
+		s.final = event.Response
 	case openai.ResponseStreamEventOutputItemDone:
-		a.items = append(a.items, event.Item)
-		a.size += len(event.Item)
-		if a.size > maxEvent { // the last event repeats them all
-			return tooLarge("an answer", maxAnswer)
+		s.items = append(s.items, event.Item)
+		s.size += len(event.Item)
+		if s.size > wire.MaxEvent { // the last event repeats them all
+			return wire.TooLarge("an answer", wire.MaxAnswer)
 		}
 	}
 	return nil
 }
 
-func (a *responsesAnswer) finished() bool { return a.final != nil && a.final.Status != "" }
+func (s *stream) Finished() bool { return s.final != nil && s.final.Status != "" }
 
-func (a *responsesAnswer) reply() (Reply, error) {
-	r := a.final
-	reply := Reply{Usage: Usage{InputTokens: r.Usage.InputTokens, OutputTokens: r.Usage.OutputTokens}}
+func (s *stream) Reply() (model.Reply, error) {
+	r := s.final
+	reply := model.Reply{Usage: model.Usage{InputTokens: r.Usage.InputTokens, OutputTokens: r.Usage.OutputTokens}}
 	if details := r.Usage.InputTokensDetails; details != nil {
 		reply.Usage.CachedTokens = details.CachedTokens
 	}
-	if present(r.Error) {
-		return reply, streamFailure(r.Error)
+	if wire.Present(r.Error) {
+		return reply, wire.ServerError(r.Error)
 	}
 	if r.Status != openai.ResponseStatusCompleted {
-		return reply, finishFailure(cmp.Or(r.Incomplete.Reason, string(r.Status)))
+		return reply, wire.CheckFinish(cmp.Or(r.Incomplete.Reason, string(r.Status)))
 	}
 
 	if len(r.Output) == 0 { // some gateways do not repeat the items at the end
-		r.Output = a.items
+		r.Output = s.items
 	}
 	var err error
 	reply.Message, err = r.message()
@@ -169,17 +184,17 @@ func (a *responsesAnswer) reply() (Reply, error) {
 }
 
 // message gathers the text and the calls of the items, and keeps all of them as its echo.
-func (o outputItems) message() (m Message, err error) {
+func (o outputItems) message() (m model.Message, err error) {
 	var content strings.Builder
 	size := 0 // of all but the text
 	for _, raw := range o.Output {
 		var item openai.ResponseOutputItem
 		if err := json.Unmarshal(raw, &item); err != nil {
-			return m, broken(err)
+			return m, err
 		}
 		switch item.Type {
 		case "function_call":
-			m.Calls = append(m.Calls, Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
+			m.Calls = append(m.Calls, model.Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
 			size += len(item.CallID) + len(item.Name) + len(item.Arguments)
 		case "message":
 			if content.Len() > 0 {
@@ -187,7 +202,7 @@ func (o outputItems) message() (m Message, err error) {
 			}
 			for _, part := range item.Content {
 				if part.Refusal != "" {
-					return m, declined(part.Refusal)
+					return m, wire.Declined(part.Refusal)
 				}
 				content.WriteString(part.Text)
 			}
@@ -197,5 +212,5 @@ func (o outputItems) message() (m Message, err error) {
 	}
 	m.Content = content.String()
 	m.Echo, _ = json.Marshal(o) // every item has been parsed as JSON
-	return m, checkSize(size+len(m.Content), len(m.Calls))
+	return m, wire.CheckSize(size+len(m.Content), len(m.Calls))
 }

@@ -1,4 +1,4 @@
-package model
+package client
 
 import (
 	"errors"
@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/wire"
 )
 
 func TestFailures(t *testing.T) {
@@ -44,8 +47,8 @@ func TestFailures(t *testing.T) {
 		"content filter":   {play: play{body: half + sse(finish("content_filter"))}, want: "content filter", requests: 1},
 		"refusal":          {play: play{body: sse(delta(`"refusal":"I will not"`), finish("stop"))}, want: "declined to answer (I will not)", requests: 1},
 		"a huge answer":    {play: play{body: strings.Repeat(sse(delta(`"content":"`+strings.Repeat("x", 1<<20)+`"`)), 9)}, want: "limit of 8 MiB", requests: 1},
-		"a huge line":      {play: play{body: "data: " + strings.Repeat("x", maxEvent)}, want: "an event past the limit of 16 MiB", requests: 1},
-		"countless values": {play: play{body: sse(calls(strings.Repeat("{},", maxValues) + "{}"))}, want: "100000 JSON values", requests: 1},
+		"a huge line":      {play: play{body: "data: " + strings.Repeat("x", wire.MaxEvent)}, want: "an event past the limit of 16 MiB", requests: 1},
+		"countless values": {play: play{body: sse(calls(strings.Repeat("{},", wire.MaxValues) + "{}"))}, want: "100000 JSON values", requests: 1},
 		"countless calls":  {play: play{body: strings.Repeat(sse(calls(`{"function":{"name":"F","arguments":"{}"}}`)), 1001)}, want: "1000 tool calls", requests: 1},
 
 		"server error":          {play: refuse(500, "oops"), want: "(HTTP 500: oops)", requests: 5},
@@ -70,7 +73,7 @@ func TestFailures(t *testing.T) {
 				c, server := fakeClient(testEndpoint, tt.play)
 				reply, err := c.Complete(t.Context(), question, nil)
 				wantError(t, err, tt.want)
-				equal(t, reply, Reply{})
+				equal(t, reply, model.Reply{})
 				equal(t, len(server.bodies), tt.requests)
 				if full := errors.Is(err, ErrContextFull); Fatal(err) != tt.fatal || full != tt.full {
 					t.Errorf("fatal %t, context full %t; want %t, %t", Fatal(err), full, tt.fatal, tt.full)
@@ -81,7 +84,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestErrorsHoldNoCredentials(t *testing.T) {
-	e := Endpoint{BaseURL: "http://user:secret1@127.0.0.1/secret6-in-a-long-segment/v1?key=secret2", APIKey: "secret3", Headers: map[string]string{"Api-Key": "secret4"}}
+	e := model.Endpoint{BaseURL: "http://user:secret1@127.0.0.1/secret6-in-a-long-segment/v1?key=secret2", APIKey: "secret3", Headers: map[string]string{"Api-Key": "secret4"}}
 	for _, p := range []play{
 		refuse(401, "secret1 secret2 secret3 secret4 /secret6-in-a-long-segment/v1"),
 		{err: io.EOF},
@@ -102,5 +105,5 @@ func TestUnusableAnswerIsStillCounted(t *testing.T) {
 	reply, err := c.Complete(t.Context(), question, nil)
 	wantError(t, err, "length limit")
 	equal(t, errors.Is(err, ErrUnusable), true)
-	equal(t, reply, Reply{Usage: Usage{InputTokens: 7, OutputTokens: 9}})
+	equal(t, reply, model.Reply{Usage: model.Usage{InputTokens: 7, OutputTokens: 9}})
 }

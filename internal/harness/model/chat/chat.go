@@ -1,0 +1,88 @@
+// Package chat speaks Chat Completions, as its many servers do. Requests carry no token limit,
+// tool choice or response format: each is refused or ignored somewhere.
+//
+// It takes go-openai's types where they fit, but not its client. That omits empty content and reasoning,
+// which some servers need; drops the fields that providers want back; refuses models by their names; hides
+// Retry-After; ends a stream after many keep-alive comments; and loses an error that follows one.
+package chat
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/sashabaranov/go-openai"
+	quickjson "github.com/segmentio/encoding/json"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/wire"
+)
+
+// Protocol implements [wire.Protocol].
+type Protocol struct{}
+
+// Open implements [wire.Protocol].
+func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
+	body, err := encode(e.Model, r, minimal)
+	if err != nil {
+		return nil, err
+	}
+	events, err := wire.Post(ctx, sender, e, "/chat/completions", body)
+	return &stream{events: events}, err
+}
+
+// OptionalFields implements [wire.Protocol].
+func (Protocol) OptionalFields() []string { return []string{"stream_options", "include_usage"} }
+
+type message struct {
+	Role    string     `json:"role"`
+	Content string     `json:"content"` // llama.cpp wants the key even when it is empty
+	Calls   []toolCall `json:"tool_calls,omitempty"`
+	CallID  string     `json:"tool_call_id,omitempty"`
+	reasoning
+}
+
+type toolCall struct {
+	Index    int    `json:"index,omitempty"`
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string    `json:"name"`
+		Arguments wire.Text `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content,omitempty"` // Gemini's signature
+}
+
+func encode(name string, r model.Request, minimal bool) ([]byte, error) {
+	type tool struct {
+		Type     string     `json:"type"`
+		Function model.Tool `json:"function"`
+	}
+	body := struct {
+		Model    string                `json:"model"`
+		Stream   bool                  `json:"stream"`
+		Options  *openai.StreamOptions `json:"stream_options,omitempty"`
+		Tools    []tool                `json:"tools,omitempty"`
+		Messages []message             `json:"messages"`
+	}{Model: name, Stream: true}
+	if !minimal {
+		body.Options = &openai.StreamOptions{IncludeUsage: true}
+	}
+	for _, t := range r.Tools {
+		body.Tools = append(body.Tools, tool{"function", t})
+	}
+	for _, m := range r.Messages {
+		out := message{Role: m.Role, Content: m.Content, CallID: m.CallID}
+		if wire.Present(m.Echo) {
+			if err := json.Unmarshal(m.Echo, &out.reasoning); err != nil {
+				return nil, err
+			}
+		}
+		for _, c := range m.Calls {
+			call := toolCall{ID: c.ID, Type: "function", Extra: c.Echo}
+			call.Function.Name, call.Function.Arguments = c.Name, wire.Text(c.Arguments)
+			out.Calls = append(out.Calls, call)
+		}
+		body.Messages = append(body.Messages, out)
+	}
+	return quickjson.Marshal(body)
+}

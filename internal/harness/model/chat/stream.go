@@ -1,0 +1,175 @@
+package chat
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/wire"
+)
+
+// A streamChunk is one event of a stream.
+type streamChunk struct {
+	Choices []streamChoice  `json:"choices"`
+	Usage   *usage          `json:"usage"`
+	Error   json.RawMessage `json:"error"`
+	Object  json.RawMessage `json:"object"`
+	Server  json.RawMessage `json:"system_fingerprint"`
+}
+
+type usage struct {
+	openai.Usage
+	// A gateway to Anthropic has these, and may leave them out of the prompt's tokens.
+	CacheRead    int `json:"cache_read_input_tokens"`
+	CacheWritten int `json:"cache_creation_input_tokens"`
+}
+
+type streamChoice struct {
+	Delta   *messageDelta `json:"delta"`
+	Message *messageDelta `json:"message"`
+	Finish  string        `json:"finish_reason"`
+}
+
+// A messageDelta is a piece of a message, or all of it if the server does not stream.
+type messageDelta struct {
+	Content string     `json:"content"`
+	Refusal string     `json:"refusal"`
+	Calls   []toolCall `json:"tool_calls"`
+	reasoning
+}
+
+// A stream implements [wire.Stream].
+type stream struct {
+	events           *wire.Events
+	content, refusal strings.Builder
+	reasoning        reasoning
+	calls            []*partialCall
+	size             int
+	finish           string
+	usage            model.Usage
+	ollama           bool
+}
+
+type partialCall struct {
+	model.Call
+	index     int
+	arguments []byte
+	repeat    bool // began as a repeat of a finished call's id and name
+}
+
+func (c *partialCall) size() int { return len(c.ID) + len(c.Name) + len(c.arguments) + len(c.Echo) }
+
+// endsBefore reports whether the call's arguments are whole, and more cannot belong to them.
+// It parses them only when all else says so, since it is asked for each of their pieces.
+func (c *partialCall) endsBefore(more wire.Text) bool {
+	opens := more == "" || strings.HasPrefix(strings.TrimSpace(string(more)), "{")
+	return opens && bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
+}
+
+func (s *stream) Next() error {
+	event, err := s.events.Next()
+	if err != nil {
+		return err
+	}
+	chunk := streamChunk{Choices: make([]streamChoice, 0, 1)} // or the decoder makes room for ten
+	err = wire.DecodeEvent(event, &chunk)
+	if wire.Present(chunk.Error) || string(chunk.Object) == `"error"` || err != nil && event[0] == '[' && json.Valid(event) {
+		return wire.ServerError(event)
+	}
+	if err != nil {
+		return err
+	}
+	s.ollama = s.ollama || string(chunk.Server) == `"fp_ollama"`
+	if u := chunk.Usage; u != nil {
+		// Thinking is paid for as output, and some servers count it only in the total.
+		s.usage = model.Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)}
+		if u.PromptTokensDetails != nil {
+			s.usage.CachedTokens = u.PromptTokensDetails.CachedTokens
+		}
+		if cached := u.CacheRead + u.CacheWritten; cached > u.PromptTokens {
+			s.usage.InputTokens, s.usage.CachedTokens = u.PromptTokens+cached, u.CacheRead
+		}
+	}
+	if len(chunk.Choices) == 0 {
+		return nil
+	}
+
+	choice := chunk.Choices[0]
+	s.finish = cmp.Or(s.finish, choice.Finish)
+	switch {
+	case choice.Delta != nil:
+		return s.addDelta(choice.Delta)
+	case choice.Message != nil && s.size == 0:
+		s.finish = cmp.Or(s.finish, "stop") // a whole message needs no other proof
+		for i := range choice.Message.Calls {
+			choice.Message.Calls[i].Index = i
+		}
+		return s.addDelta(choice.Message)
+	}
+	return nil
+}
+
+func (s *stream) addDelta(delta *messageDelta) error {
+	s.content.WriteString(delta.Content)
+	s.refusal.WriteString(delta.Refusal)
+	s.size += len(delta.Content) + len(delta.Refusal) + s.reasoning.add(delta.reasoning)
+	for _, piece := range delta.Calls {
+		call := s.callFor(piece)
+		before := call.size()
+		call.ID, call.Name = cmp.Or(call.ID, piece.ID), cmp.Or(call.Name, piece.Function.Name)
+		call.arguments = append(call.arguments, piece.Function.Arguments...)
+		if wire.Present(piece.Extra) {
+			call.Echo = piece.Extra
+		}
+		s.size += call.size() - before
+		if len(s.calls) > wire.MaxCalls {
+			break
+		}
+	}
+	return wire.CheckSize(s.size, len(s.calls))
+}
+
+// callFor finds the call that a piece continues, or starts one. Indexes and ids may
+// each be missing or repeated, so a name that follows whole arguments starts one too.
+func (s *stream) callFor(piece toolCall) *partialCall {
+	next, name := &partialCall{index: piece.Index}, piece.Function.Name
+	for _, call := range slices.Backward(s.calls) {
+		if call.index != piece.Index || piece.ID != "" && call.ID != "" && piece.ID != call.ID {
+			continue
+		}
+		if name == "" || call.Name == "" || name == call.Name && !call.endsBefore(piece.Function.Arguments) {
+			return call
+		}
+		next.repeat = name == call.Name
+		break
+	}
+	s.calls = append(s.calls, next)
+	return next
+}
+
+func (s *stream) Finished() bool { return s.finish != "" }
+
+func (s *stream) Reply() (model.Reply, error) {
+	reply := model.Reply{Message: model.Message{Content: s.content.String(), Echo: s.reasoning.echo()}, Usage: s.usage, Ollama: s.ollama}
+	if s.refusal.Len() > 0 {
+		return reply, wire.Declined(s.refusal.String())
+	}
+	if err := wire.CheckFinish(s.finish); err != nil {
+		return reply, err
+	}
+	for _, call := range s.calls {
+		switch {
+		case call.Name == "":
+			return reply, &wire.AnswerError{Transient: true, What: "sent a tool call without a name"}
+		case !call.repeat || len(call.arguments) > 0:
+			call.Arguments = string(call.arguments)
+			reply.Message.Calls = append(reply.Message.Calls, call.Call)
+		}
+	}
+	return reply, nil
+}

@@ -1,0 +1,145 @@
+// Package client asks a language model for the next message of a conversation, through any of the protocols.
+//
+// A reply is whole or it is an error: nothing is believed before the server says that it has finished, or if it did
+// not read all of the prompt. The client is the only layer that repeats a request, so neither callers nor protocols do.
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net"
+	"net/http"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"skillrun/internal/harness/model/chat"
+	"skillrun/internal/harness/model/responses"
+	"skillrun/internal/sys/retry"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/wire"
+)
+
+// protocols has the APIs that an endpoint may speak, by their names in the settings.
+var protocols = map[string]wire.Protocol{
+	"chat":      chat.Protocol{},
+	"responses": responses.Protocol{},
+}
+
+// APIs returns the names of the protocols, sorted.
+func APIs() []string { return slices.Sorted(maps.Keys(protocols)) }
+
+// A Client talks to one endpoint. It is safe for concurrent use.
+type Client struct {
+	endpoint      model.Endpoint
+	protocol      wire.Protocol
+	pooled, fresh *http.Client // fresh opens a connection for each request
+	minimal       atomic.Bool  // the server refuses the protocol's optional fields
+	skipsCached   atomic.Bool  // its count of input tokens leaves out those in its cache
+	roomy         atomic.Bool  // it has counted more tokens than Ollama's default context holds
+}
+
+// A Slot waits until one more HTTP request may be sent. Release is called once, as soon
+// as that request ends, and is told whether the server asked us to slow down, and what was used.
+type Slot func(ctx context.Context) (release func(throttled bool, used model.Usage), err error)
+
+// New returns a client for an endpoint whose API is empty or one of [APIs]. It connects on first use.
+func New(e model.Endpoint) *Client {
+	return &Client{endpoint: e, protocol: protocols[cmp.Or(e.API, "chat")], pooled: newHTTPClient(true), fresh: newHTTPClient(false)}
+}
+
+// Close drops the connections that are kept for reuse.
+func (c *Client) Close() { c.pooled.CloseIdleConnections() }
+
+func newHTTPClient(reuse bool) *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			TLSHandshakeTimeout: 20 * time.Second,
+			ForceAttemptHTTP2:   true,
+			DisableKeepAlives:   !reuse,
+			MaxIdleConnsPerHost: 1024,
+			IdleConnTimeout:     90 * time.Second,
+		},
+		// Neither the key nor the prompt goes anywhere but where the user sent it.
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			first := via[0]
+			if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method || len(via) > 5 {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+}
+
+// Complete returns the model's next message, repeating the request for as long as
+// its failure may pass. It holds slot, unless that is nil, during each HTTP request
+// and never between two. An error from slot or ctx is returned as it is.
+//
+// The reply's Usage is set even with an error: an answer that was cut off is paid for.
+func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
+	reply, err := c.repeat(ctx, req, slot)
+	if err != nil {
+		return reply, err
+	}
+	spent, err := c.checkWhole(ctx, req, reply, slot)
+	if reply.Usage.Add(spent); err != nil {
+		return model.Reply{Usage: reply.Usage}, err
+	}
+	reply.Message = normalizeReply(reply.Message, req)
+	return reply, nil
+}
+
+// repeat sends a request until it is answered, or its failure will not pass.
+func (c *Client) repeat(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
+	var spent model.Usage
+	waits, client, minimal := newSchedule(), c.pooled, c.minimal.Load()
+	reply, err := retry.Do(ctx, func() (model.Reply, error) {
+		reply, err := c.attempt(ctx, client, req, minimal, slot)
+		spent.Add(reply.Usage)
+		return reply, err
+	}, func(err error) (time.Duration, bool) {
+		f, ok := errors.AsType[*failure](err)
+		switch {
+		case !ok:
+			return 0, false
+		case f.kind == dropped || f.kind == stalled:
+			client = c.fresh // the pool's other connections may be dead too
+		case f.kind == refused && !minimal && f.mentions(c.protocol.OptionalFields()...):
+			f.kind, minimal = refusedField, true
+		}
+		return waits.next(f)
+	})
+	if f, ok := errors.AsType[*failure](err); ok {
+		err = f.explain(c.endpoint)
+	}
+	if err != nil {
+		return model.Reply{Usage: spent}, err
+	}
+	if minimal {
+		c.minimal.Store(true)
+	}
+	reply.Counted, reply.Usage = reply.Usage.InputTokens, spent
+	return reply, nil
+}
+
+// attempt sends one HTTP request, inside a slot.
+func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Request, minimal bool, slot Slot) (reply model.Reply, err error) {
+	if slot != nil {
+		release, slotErr := slot(ctx)
+		if slotErr != nil {
+			return model.Reply{}, slotErr
+		}
+		defer func() {
+			f, ok := errors.AsType[*failure](err)
+			release(ok && f.kind == throttled, reply.Usage)
+		}()
+	}
+	// The request is encoded only now, so that those that wait for a slot do not hold a body each.
+	x := exchange{endpoint: c.endpoint, client: client}
+	return x.run(ctx, c.protocol, normalizeRequest(req), minimal)
+}

@@ -1,0 +1,61 @@
+// Package wire is the interface between the model client and the protocols that servers speak, with
+// the parts that protocols share. To add a protocol, implement [Protocol] and list it in package client.
+//
+// A protocol only translates. It never repeats a request, waits, or decides what a failure means for the run.
+package wire
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strings"
+
+	"skillrun/internal/harness/model"
+)
+
+// A Protocol is one API for asking a model. It is safe for concurrent use.
+type Protocol interface {
+	// Open sends a request through the sender, and returns the answer's stream.
+	// A minimal request leaves out the fields that some servers refuse.
+	Open(ctx context.Context, sender Sender, e model.Endpoint, r model.Request, minimal bool) (Stream, error)
+	// OptionalFields returns the lower-case phrases by which a server's refusal of such a field is known.
+	OptionalFields() []string
+}
+
+// A Sender sends HTTP requests one at a time, with the endpoint's own headers. It turns a status other than
+// 2xx into an error, which the protocol passes on. It also limits and closes the body of each response.
+type Sender interface {
+	Do(*http.Request) (*http.Response, error)
+}
+
+// A Stream puts a reply together from the events of one response. An error of its methods counts as
+// a broken answer, which is worth another try, unless it is one of this package's or the stream was finished.
+type Stream interface {
+	// Next reads one event, and returns io.EOF after the last.
+	Next() error
+	// Finished reports whether the server has said that its answer has ended. The usage may still follow.
+	Finished() bool
+	// Reply returns what a finished stream held. Its Usage is set even with an error.
+	Reply() (model.Reply, error)
+}
+
+// Post sends JSON to a path below the endpoint's base URL, with its key as a bearer token, and returns the events of the response.
+func Post(ctx context.Context, sender Sender, e model.Endpoint, path string, body []byte) (*Events, error) {
+	base, query, _ := strings.Cut(e.BaseURL, "?")
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(base, "/")+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	req.URL.RawQuery = query
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set("Accept", "text/event-stream")
+	req.Header.Set("Cache-Control", "no-cache")
+	if e.APIKey != "" {
+		req.Header.Set("Authorization", "Bearer "+e.APIKey)
+	}
+	resp, err := sender.Do(req) //nolint:bodyclose // the sender closes it
+	if err != nil {
+		return nil, err
+	}
+	return newEvents(resp.Body), nil
+}

@@ -1,0 +1,71 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"skillrun/internal/harness/model"
+)
+
+// A profile says how to reach a provider.
+type profile struct {
+	BaseURL     string
+	APIKey      string // the key itself, if no variable holds it
+	KeyVariable string // the environment variable that holds the key, if there is one
+	KeyOptional bool
+	api         string
+
+	model        string
+	headers      map[string]string
+	systemPrompt string
+	place        string // empty for a built-in profile that the user has not changed
+}
+
+// builtinProfiles returns the profiles that need no settings, by the PROFILE of PROFILE/NAME.
+func builtinProfiles() map[string]profile {
+	return map[string]profile{
+		"anthropic":  {BaseURL: "https://api.anthropic.com/v1", KeyVariable: "ANTHROPIC_API_KEY"},
+		"deepseek":   {BaseURL: "https://api.deepseek.com", KeyVariable: "DEEPSEEK_API_KEY"},
+		"gemini":     {BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVariable: "GEMINI_API_KEY"},
+		"llamacpp":   {BaseURL: "http://127.0.0.1:8080/v1", KeyVariable: "LLAMA_API_KEY", KeyOptional: true},
+		"ollama":     {BaseURL: "http://localhost:11434/v1"},
+		"openai":     {BaseURL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY", api: "responses"},
+		"openrouter": {BaseURL: "https://openrouter.ai/api/v1", KeyVariable: "OPENROUTER_API_KEY"},
+	}
+}
+
+// endpoint returns one of the provider's models. It takes only the key from getenv.
+func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoint, error) {
+	base, err := parseBaseURL(p.BaseURL)
+	if err != nil {
+		return model.Endpoint{}, err
+	}
+	e := model.Endpoint{BaseURL: base.String(), Model: name, API: p.api, KeyVariable: p.KeyVariable}
+	key := p.APIKey
+	if p.KeyVariable != "" {
+		key = getenv(p.KeyVariable)
+	}
+	e.APIKey = strings.TrimSpace(key)
+	switch {
+	case e.APIKey == "" && p.KeyVariable != "" && !p.KeyOptional:
+		return model.Endpoint{}, fmt.Errorf("%s needs a key: set %s", e, p.KeyVariable)
+	case strings.ContainsFunc(e.APIKey, unicode.IsControl):
+		return model.Endpoint{}, fmt.Errorf("%s holds a line break or another control character: set it to the key alone", cmp.Or(p.KeyVariable, "the key"))
+	}
+	return e, nil
+}
+
+// parseBaseURL reads a server's address. It never quotes a bad one, since nobody can tell which part is a password.
+func parseBaseURL(address string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the base URL is not an http:// or https:// address: write it like http://localhost:8080/v1")
+	}
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions")
+	u.Fragment = ""
+	return u, nil
+}
