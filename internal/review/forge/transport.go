@@ -3,6 +3,7 @@ package forge
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"skillrun/internal/sys/retry"
 )
 
 const (
@@ -28,31 +31,24 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if api, err := url.Parse(t.site.api); err != nil || req.URL.Scheme != api.Scheme || req.URL.Host != api.Host {
 		return nil, fmt.Errorf("it redirects to %s://%s, which is not followed: if the forge has moved, set %s", req.URL.Scheme, req.URL.Host, t.site.kind.hostVariable)
 	}
+	var tries int
 	var waited time.Duration
-	for try := 1; ; try++ {
+	return retry.Do(req.Context(), func() (*http.Response, error) {
 		resp, err := t.send(req)
-		if err == nil && resp.StatusCode < http.StatusBadRequest {
-			return resp, nil
+		if err == nil && resp.StatusCode >= http.StatusBadRequest {
+			return nil, readRefusal(resp)
 		}
-		// A write that broke off may have been carried out, so only a read is repeated.
-		again := req.Method == http.MethodGet
-		wait := time.Duration(try) * 250 * time.Millisecond
-		if err == nil {
-			refused := readRefusal(resp)
-			err = refused
-			again = refused.limited || again && refused.status >= http.StatusInternalServerError
-			wait = max(wait, refused.wait)
+		return resp, err
+	}, func(err error) (time.Duration, bool) {
+		tries++
+		// A write that broke off may have taken effect, so only a read is repeated.
+		wait, again := time.Duration(tries)*250*time.Millisecond, req.Method == http.MethodGet
+		if refused, ok := errors.AsType[*refusal](err); ok {
+			wait, again = max(wait, refused.wait), refused.limited || again && refused.status >= http.StatusInternalServerError
 		}
 		waited += wait
-		if !again || try == maxTries || waited > maxWait {
-			return nil, err
-		}
-		select {
-		case <-time.After(wait):
-		case <-req.Context().Done():
-			return nil, req.Context().Err()
-		}
-	}
+		return wait, again && tries < maxTries && waited <= maxWait
+	})
 }
 
 func (t *transport) send(req *http.Request) (_ *http.Response, err error) {
@@ -90,15 +86,15 @@ func readRefusal(resp *http.Response) *refusal {
 	r := &refusal{status: resp.StatusCode, said: said}
 
 	header := func(name string) string { return cmp.Or(resp.Header.Get("X-"+name), resp.Header.Get(name)) }
-	after, afterErr := strconv.ParseInt(resp.Header.Get("Retry-After"), 10, 32)
+	after, told := retry.After(resp.Header)
 	reset, resetErr := strconv.ParseInt(header("RateLimit-Reset"), 10, 64)
 	switch {
 	case r.status == http.StatusUnprocessableEntity && strings.Contains(said, "submitted too quickly"):
 		// GitHub's limit on new content looks like a faulty request, and names no time.
 		r.limited, r.wait = true, time.Minute
 	case r.status != http.StatusForbidden && r.status != http.StatusTooManyRequests:
-	case afterErr == nil:
-		r.limited, r.wait = true, time.Duration(after)*time.Second
+	case told:
+		r.limited, r.wait = true, after
 	case resetErr == nil && header("RateLimit-Remaining") == "0":
 		r.limited, r.wait = true, time.Until(time.Unix(reset, 0))
 	case r.status == http.StatusTooManyRequests || strings.Contains(said, "rate limit"):
