@@ -12,6 +12,7 @@ import (
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/yamlnode"
 )
 
 // An answer is the scripted outcome of the tasks at a path.
@@ -40,26 +41,26 @@ func (c *testCase) add(a *answer) {
 }
 
 // readAnswer reads an entry of `answers`, or with fails set one of `failures`.
-func (c *testCase) readAnswer(e entry, fails bool) *answer {
-	p, err := parsePath(e.key.Value, c.plan)
-	a, step := &answer{key: c.at(e.key), name: e.key.Value, path: p}, p.last().step
+func (c *testCase) readAnswer(e yamlnode.Entry, fails bool) *answer {
+	p, err := parsePath(e.Key.Value, c.plan)
+	a, step := &answer{key: c.at(e.Key), name: e.Key.Value, path: p}, p.last().step
 	switch {
 	case err != nil:
-		c.errorf(e.key, "%v", err)
+		c.errorf(e.Key, "%v", err)
 	case p.inline == open && (step.Kind == ir.Group || step.Kind == ir.Skill):
-		c.errorf(e.key, "%s is made of other steps; answer those, as in %[1]s.ID", e.key.Value)
+		c.errorf(e.Key, "%s is made of other steps; answer those, as in %[1]s.ID", e.Key.Value)
 	case p.inline == open && (step.Kind == ir.Value || step.Kind == ir.Stop || step.Kind == ir.Fail):
-		c.errorf(e.key, "%s is a `%s` step, which takes no answer; script the steps that it reads", e.key.Value, step.Kind)
-	case isNull(e.value):
-		c.errorf(e.key, "nothing follows %s; give its answer, or why it fails", e.key.Value)
+		c.errorf(e.Key, "%s is a `%s` step, which takes no answer; script the steps that it reads", e.Key.Value, step.Kind)
+	case yamlnode.IsNull(e.Value):
+		c.errorf(e.Key, "nothing follows %s; give its answer, or why it fails", e.Key.Value)
 	case fails:
-		a.err = errors.New(c.textOf(e.value, "the message of a failure"))
+		a.err = errors.New(c.textOf(e.Value, "the message of a failure"))
 	case p.inline != open:
-		a.value = printed(c.textOf(e.value, "the result of "+e.key.Value))
+		a.value = printed(c.textOf(e.Value, "the result of "+e.Key.Value))
 	case step.For != nil && p.last().item == open:
-		a.value = c.readResult(e.value, step, fmt.Sprintf("one item of %s (each gets this answer, unless it has its own, as in %[1]s[0])", step.ID))
+		a.value = c.readResult(e.Value, step, fmt.Sprintf("one item of %s (each gets this answer, unless it has its own, as in %[1]s[0])", step.ID))
 	default:
-		a.value = c.readResult(e.value, step, "the result of "+e.key.Value)
+		a.value = c.readResult(e.Value, step, "the result of "+e.Key.Value)
 	}
 	return a
 }

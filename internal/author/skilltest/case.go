@@ -10,6 +10,7 @@ import (
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/suggest"
 	"skillrun/planner"
@@ -52,7 +53,7 @@ func readCase(file skill.Location, plan *planner.Plan) *testCase {
 		rest = rest[:m[2]] + strings.Repeat("\n", strings.Count(expected.Value, "\n")) + rest[m[3]:]
 	}
 	for _, e := range c.parse(rest) {
-		c.keys[e.key.Value] = c.at(e.key)
+		c.keys[e.Key.Value] = c.at(e.Key)
 		c.read(e)
 	}
 	c.expectations = readExpectations(expected, plan, &c.problems)
@@ -62,46 +63,46 @@ func readCase(file skill.Location, plan *planner.Plan) *testCase {
 	return c
 }
 
-func (c *testCase) read(e entry) {
-	switch key := e.key.Value; key {
+func (c *testCase) read(e yamlnode.Entry) {
+	switch key := e.Key.Value; key {
 	case "description":
 	case "args":
-		if !isNull(e.value) {
-			c.arguments = c.textOf(e.value, "`args`")
+		if !yamlnode.IsNull(e.Value) {
+			c.arguments = c.textOf(e.Value, "`args`")
 		}
 	case "inputs":
-		c.readInputs(e.value)
+		c.readInputs(e.Value)
 	case "files":
-		c.fixtures.files = c.readFiles(e.value)
+		c.fixtures.files = c.readFiles(e.Value)
 	case "change":
-		c.fixtures.change = c.readFiles(e.value)
+		c.fixtures.change = c.readFiles(e.Value)
 	case "branches":
-		for _, b := range c.entries(e.value, "branch: {path: content}") {
-			c.fixtures.branches = append(c.fixtures.branches, branch{b.key.Value, c.readFiles(b.value)})
+		for _, b := range c.entries(e.Value, "branch: {path: content}") {
+			c.fixtures.branches = append(c.fixtures.branches, branch{b.Key.Value, c.readFiles(b.Value)})
 		}
 	case "answers", "failures":
-		for _, scripted := range c.entries(e.value, "step: "+strings.TrimSuffix(key, "s")) {
+		for _, scripted := range c.entries(e.Value, "step: "+strings.TrimSuffix(key, "s")) {
 			c.add(c.readAnswer(scripted, key == "failures"))
 		}
 	case "status":
-		status, _ := c.conform(e.value, endings, "`status`").(string)
+		status, _ := c.conform(e.Value, endings, "`status`").(string)
 		c.status = engine.Status(status)
 	case "expect":
-		if !isNull(e.value) {
-			c.errorf(e.key, "write `expect:` at the start of a line, with a `- condition` on each line under it")
+		if !yamlnode.IsNull(e.Value) {
+			c.errorf(e.Key, "write `expect:` at the start of a line, with a `- condition` on each line under it")
 		}
 	default:
-		c.errorf(e.key, "a case has no key %q%s", key, suggest.Cure(key, caseKeys))
+		c.errorf(e.Key, "a case has no key %q%s", key, suggest.Cure(key, caseKeys))
 	}
 }
 
 func (c *testCase) readInputs(node *yaml.Node) {
 	for _, e := range c.entries(node, "input: value") {
-		name := e.key.Value
+		name := e.Key.Value
 		input, _ := ir.FindInput(c.plan.Inputs, strings.ReplaceAll(name, "-", "_")) // Bind reports one that is not there
-		c.inputs[name] = c.value(e.value, cmp.Or(shape.Behind(input.Type), shape.Any))
+		c.inputs[name] = c.value(e.Value, cmp.Or(shape.Behind(input.Type), shape.Any))
 		if _, err := c.plan.Bind(map[string]any{name: c.inputs[name]}); err != nil {
-			c.errorf(e.key, "%v", err)
+			c.errorf(e.Key, "%v", err)
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package skilltest
 
 import (
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -10,7 +8,7 @@ import (
 
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
-	"skillrun/internal/text/lazy"
+	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/text/suggest"
 	"skillrun/skill"
 )
@@ -22,37 +20,22 @@ type document struct {
 	problems   skill.Diagnostics
 }
 
-var yamlProblem = lazy.Regexp(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?(.*)`)
-
 // parse returns the top keys of source, which is the document's text with some lines left blank.
-func (d *document) parse(source string) []entry {
+func (d *document) parse(source string) []yamlnode.Entry {
 	at := 0
 	for line := range strings.Lines(d.text.Value) {
 		d.lineStarts = append(d.lineStarts, at)
 		at += len(line)
 	}
-	var root, second yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(source))
-	err := decoder.Decode(&root)
-	if err == nil {
-		err = root.Decode(new(any)) // finds a key that is there twice, and aliases without end
+	switch documents, problem := yamlnode.Documents([]byte(source)); {
+	case len(documents) > 1:
+		d.errorf(documents[1], "a file holds one case; move what follows into a file of its own")
+	case problem != nil:
+		d.errorf(&yaml.Node{Line: problem.Line}, `this is not YAML: %s; check the indentation, and quote text that holds ": " or starts with a sign`, problem.Message)
+	case len(documents) == 1 && !d.problems.Failed():
+		return d.entries(documents[0].Content[0], "key: value")
 	}
-	if err == nil {
-		if err = decoder.Decode(&second); err == nil {
-			d.errorf(&second, "a file holds one case; move what follows into a file of its own")
-		}
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		place, message := &yaml.Node{}, err.Error()
-		if m := yamlProblem().FindStringSubmatch(message); m != nil {
-			place.Line, message = number(m[1]), m[2]
-		}
-		d.errorf(place, `this is not YAML: %s; check the indentation, and quote text that holds ": " or starts with a sign`, message)
-	}
-	if d.problems.Failed() || root.Content == nil {
-		return nil
-	}
-	return d.entries(root.Content[0], "key: value")
+	return nil
 }
 
 // at is the text from a node's line and column on.
@@ -74,45 +57,23 @@ func (d *document) errorf(node *yaml.Node, format string, args ...any) {
 	d.problems.Errorf(d.at(node), format, args...)
 }
 
-func resolved(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
-func isNull(node *yaml.Node) bool { return resolved(node).ShortTag() == "!!null" }
-
-type entry struct{ key, value *yaml.Node }
-
 // entries lists a mapping, with what `<<` merges into it. Form says what it should look like.
-func (d *document) entries(node *yaml.Node, form string) []entry {
-	mapping := resolved(node)
-	if mapping.Kind != yaml.MappingNode {
-		if !isNull(node) {
+func (d *document) entries(node *yaml.Node, form string) []yamlnode.Entry {
+	if yamlnode.Resolve(node).Kind != yaml.MappingNode {
+		if !yamlnode.IsNull(node) {
 			d.errorf(node, "this takes lines of the form `%s`", form)
 		}
 		return nil
 	}
-	var own, merged []entry
-	for pair := range slices.Chunk(mapping.Content, 2) {
-		if pair[0].ShortTag() == "!!merge" {
-			merged = d.entries(pair[1], form)
-		} else {
-			own = append(own, entry{resolved(pair[0]), pair[1]})
-		}
-	}
-	merged = slices.DeleteFunc(merged, func(m entry) bool {
-		return slices.ContainsFunc(own, func(e entry) bool { return e.key.Value == m.key.Value })
-	})
+	own, merged := yamlnode.Entries(node, func(key string) string { return key })
 	return append(merged, own...)
 }
 
 // value reads a node as a type asks, so that 12 and yes are text where text is wanted. It
 // reports fields that the type lacks. All other checks are left to conform.
 func (d *document) value(node *yaml.Node, t *shape.Type) any {
-	switch n := resolved(node); {
-	case isNull(n):
+	switch n := yamlnode.Resolve(node); {
+	case yamlnode.IsNull(n):
 		return nil
 	case n.Kind == yaml.SequenceNode:
 		list, elem := make([]any, len(n.Content)), shape.Any
@@ -126,7 +87,7 @@ func (d *document) value(node *yaml.Node, t *shape.Type) any {
 	case n.Kind == yaml.MappingNode:
 		object := map[string]any{}
 		for _, e := range d.entries(n, "field: value") {
-			object[e.key.Value] = d.value(e.value, d.fieldType(e.key, t))
+			object[e.Key.Value] = d.value(e.Value, d.fieldType(e.Key, t))
 		}
 		return object
 	case t.Kind == shape.KindString:
@@ -146,7 +107,7 @@ func (d *document) value(node *yaml.Node, t *shape.Type) any {
 			}
 		}
 	}
-	return resolved(node).Value
+	return yamlnode.Resolve(node).Value
 }
 
 func (d *document) fieldType(key *yaml.Node, t *shape.Type) *shape.Type {

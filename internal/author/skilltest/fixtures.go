@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
 )
@@ -37,23 +38,23 @@ type file struct {
 
 func (d *document) readFiles(node *yaml.Node) (files []file) {
 	for _, e := range d.entries(node, "path: content") {
-		f := file{deleted: isNull(e.value)}
+		f := file{deleted: yamlnode.IsNull(e.Value)}
 		if !f.deleted {
-			f.content = d.textOf(e.value, "a file's content")
+			f.content = d.textOf(e.Value, "a file's content")
 		}
 		if f.content != "" && !strings.HasSuffix(f.content, "\n") {
 			f.content += "\n"
 		}
-		pattern := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: e.key.Value}}}
+		pattern := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: e.Key.Value}}}
 		syntax.SplitBraces(pattern)
 		for word, err := range expand.BracesSeq(nil, pattern) {
 			if err != nil || len(files) == maxFiles {
-				d.errorf(e.key, "a case may list at most 10,000 files in one place; make this range smaller")
+				d.errorf(e.Key, "a case may list at most 10,000 files in one place; make this range smaller")
 				return nil
 			}
 			f.path = filepath.FromSlash(word.Lit())
 			if !filepath.IsLocal(f.path) || paths.InGit(filepath.ToSlash(f.path)) {
-				d.errorf(e.key, "%s is not in the case's workspace; give a relative path, without .. and .git", word.Lit())
+				d.errorf(e.Key, "%s is not in the case's workspace; give a relative path, without .. and .git", word.Lit())
 				break
 			}
 			files = append(files, f)

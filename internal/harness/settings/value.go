@@ -2,10 +2,7 @@ package settings
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
@@ -14,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"skillrun/internal/text/lazy"
+	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/text/suggest"
 )
 
@@ -32,33 +29,22 @@ type document struct {
 	problems []error
 }
 
-var yamlError = lazy.Regexp(`(?s)^yaml: (?:unmarshal errors:\s*)?(?:line (\d+): )?([^\n]*)`)
-
 // open returns the top of a file's only document.
 func open(file string, content []byte) (value, error) {
 	top := value{document: &document{file: file}, node: &yaml.Node{}, key: "the file", line: 1}
-	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
-		var node yaml.Node
-		err := decoder.Decode(&node)
-		if errors.Is(err, io.EOF) {
-			return top, nil
-		}
-		if err == nil {
-			err = node.Decode(new(any)) // refuses an anchor that holds itself or multiplies without end
-		}
-		if err != nil {
-			if match := yamlError().FindStringSubmatch(err.Error()); match != nil {
-				return top, fmt.Errorf("%s:%s: not valid YAML: %s%s", file, cmp.Or(match[1], "1"), match[2], likelyCause(content))
-			}
-			return top, fmt.Errorf("%s: %w", file, err)
-		}
-		switch next := top.child(top.key, node.Content[0].Line, node.Content[0]); {
+	documents, problem := yamlnode.Documents(content)
+	if problem != nil {
+		return top, fmt.Errorf("%s:%d: not valid YAML: %s%s", file, max(problem.Line, 1), problem.Message, likelyCause(content))
+	}
+	for _, d := range documents {
+		switch next := top.child(top.key, d.Content[0].Line, d.Content[0]); {
 		case top.empty():
 			top = next
 		case !next.empty():
 			return top, fmt.Errorf("%s: a second document starts here; remove the --- above it", next.place())
 		}
 	}
+	return top, nil
 }
 
 // likelyCause names a slip that is hard to see, and that YAML's own words do not point to.
@@ -77,7 +63,7 @@ func likelyCause(content []byte) string {
 }
 
 func (v value) child(key string, line int, node *yaml.Node) value {
-	return value{v.document, cmp.Or(node.Alias, node), key, line}
+	return value{v.document, yamlnode.Resolve(node), key, line}
 }
 
 func (v value) place() string { return fmt.Sprintf("%s:%d", v.file, v.line) }
@@ -86,7 +72,7 @@ func (v value) problem(format string, args ...any) {
 	v.problems = append(v.problems, fmt.Errorf("%s: %s", v.place(), fmt.Sprintf(format, args...)))
 }
 
-func (v value) empty() bool { return v.node.ShortTag() == "!!null" }
+func (v value) empty() bool { return yamlnode.IsNull(v.node) }
 
 func (v value) is(kind yaml.Kind, wanted string) bool {
 	if v.node.Kind != kind && !v.empty() {
@@ -135,26 +121,13 @@ func (v value) entries(normalize func(string) string) (entries []value) {
 	if !v.is(yaml.MappingNode, "lines of the form NAME: VALUE, with a space after the colon") {
 		return nil
 	}
-	var merged []value
-	lines := map[string]int{}
-	for pair := range slices.Chunk(v.node.Content, 2) {
-		entry := v.child(strings.TrimSpace(pair[0].Value), pair[0].Line, pair[1])
-		switch line := lines[normalize(entry.key)]; {
-		case pair[0].ShortTag() == "!!merge" && entry.node.Kind == yaml.SequenceNode:
-			merged = append(merged, entry.list()...)
-		case pair[0].ShortTag() == "!!merge":
-			merged = append(merged, entry)
-		case line != 0:
-			entry.problem("%s is already given in line %d; keep one of them", entry.key, line)
-		default:
-			entries, lines[normalize(entry.key)] = append(entries, entry), entry.line
-		}
-	}
-	for _, source := range merged {
-		for _, entry := range source.entries(normalize) {
-			if lines[normalize(entry.key)] == 0 {
-				entries, lines[normalize(entry.key)] = append(entries, entry), entry.line
-			}
+	own, merged := yamlnode.Entries(v.node, func(key string) string { return normalize(strings.TrimSpace(key)) })
+	for _, e := range append(own, merged...) {
+		entry := v.child(strings.TrimSpace(e.Key.Value), e.Key.Line, e.Value)
+		if e.Repeats != nil {
+			entry.problem("%s is already given in line %d; keep one of them", entry.key, e.Repeats.Line)
+		} else {
+			entries = append(entries, entry)
 		}
 	}
 	return entries
