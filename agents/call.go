@@ -11,7 +11,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
-	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/replay"
 )
 
@@ -40,9 +39,9 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 				return r.Message, err
 			}
 			c.announce(tools)
-		case client.Fatal(err):
+		case model.Fatal(err):
 			return r.Message, engine.Fatal(err)
-		case errors.Is(err, client.ErrUnusable):
+		case errors.Is(err, model.ErrUnusable):
 			return r.Message, unusable{err}
 		case err != nil:
 			return r.Message, err
@@ -87,7 +86,7 @@ func (c *conversation) call(ctx context.Context, request model.Request) (r respo
 		}
 		reply, err := c.send(ctx, request)
 		r = response{Message: reply.Message, Nonce: rand.Text(), Counted: reply.Counted}
-		if errors.Is(err, client.ErrContextFull) {
+		if errors.Is(err, model.ErrContextFull) {
 			r.Overflow = err.Error()
 		} else if err != nil {
 			return nil, err
@@ -132,7 +131,7 @@ func (c *conversation) send(ctx context.Context, request model.Request) (model.R
 		}, nil
 	})
 	counted := reply.Usage != (model.Usage{})
-	if err != nil && !counted && !errors.Is(err, client.ErrUnusable) {
+	if err != nil && !counted && !errors.Is(err, model.ErrUnusable) {
 		return reply, err // nothing was paid for
 	}
 	usage := engine.Usage{Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens}

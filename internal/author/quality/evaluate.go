@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"skillrun/examples"
-	"skillrun/internal/harness/model/client"
+	"skillrun/internal/harness/model"
 	"skillrun/internal/review"
 	"skillrun/internal/run/store"
 )
@@ -99,7 +99,7 @@ func (e *Evaluator) evaluate(ctx context.Context, sample Sample) (Outcome, error
 	}
 	for _, s := range settings {
 		switch score, err := e.score(ctx, sample, clone, s); {
-		case ctx.Err() != nil || client.Fatal(err):
+		case ctx.Err() != nil || model.Fatal(err):
 			return outcome, cmp.Or(ctx.Err(), err)
 		case err != nil:
 			outcome.Failures = append(outcome.Failures, s.name+": "+err.Error())

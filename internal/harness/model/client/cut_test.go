@@ -116,7 +116,7 @@ func TestACutPromptIsAnError(t *testing.T) {
 				reply, err := c.Complete(t.Context(), req, nil)
 				if sent++; err != nil {
 					wantError(t, err, "OLLAMA_CONTEXT_LENGTH")
-					equal(t, errors.Is(err, ErrUnusable), true)
+					equal(t, errors.Is(err, model.ErrUnusable), true)
 					cutAt = sent
 				}
 				req.Messages, req.Counted = append(req.Messages, reply.Message), reply.Counted

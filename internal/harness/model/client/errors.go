@@ -2,7 +2,6 @@ package client
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,48 +14,32 @@ import (
 	"skillrun/internal/harness/model"
 )
 
-// ErrContextFull matches the error for a request that is too long for the model.
-// Only a shorter one can succeed.
-var ErrContextFull = errors.New("the conversation is too long for the model")
-
-// ErrUnusable matches the error for an answer that came, and is paid for, but cannot be
-// used: it was cut off at a length limit, withheld or declined, or its prompt was cut.
-var ErrUnusable = errors.New("the model's answer cannot be used")
-
-// Fatal reports whether err would fail every other call to its endpoint too, so
-// that a run should stop instead of failing its steps one by one.
-func Fatal(err error) bool {
-	v, ok := errors.AsType[*finalError](err)
-	return ok && v.kind.fatal
-}
-
 // A finalError is the error that callers get when a failure will not be retried.
 type finalError struct {
 	kind *kind
 	text string
 }
 
-func (v *finalError) Error() string { return v.text }
+func (e *finalError) Error() string { return e.text }
 
-func (v *finalError) Unwrap() error { return v.kind.matches }
+func (e *finalError) Unwrap() error { return e.kind.matches }
 
 // A kind is what a failure means for its request, and for the run.
 type kind struct {
 	retries    int   // the waits between them double from 0.2 to 30 seconds
-	fatal      bool  // once the retries are spent; see [Fatal]
-	matches    error // for [errors.Is]
+	matches    error // for [errors.Is], once the retries are spent
 	what, cure string
 }
 
 var (
 	refused  = &kind{what: "refused the request"}
-	unusable = &kind{matches: ErrUnusable}
+	unusable = &kind{matches: model.ErrUnusable}
 	tooLong  = &kind{
-		matches: ErrContextFull,
+		matches: model.ErrContextFull,
 		what:    "has too small a context for this conversation", cure: "give the step less input, or use a model with a larger context",
 	}
 	cutPrompt = &kind{
-		matches: ErrUnusable,
+		matches: model.ErrUnusable,
 		what:    "cut the prompt to fit its context, and so did not see all of it",
 		cure:    "raise the server's context size (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
 	}
@@ -68,19 +51,19 @@ var (
 	overloaded   = &kind{retries: 10, what: "is still too busy to answer", cure: "try again later"} // about 2 minutes
 
 	throttled = &kind{
-		retries: 36, fatal: true, // about 15 minutes
+		retries: 36, matches: model.ErrFatal, // about 15 minutes
 		what: "is still limiting requests after many tries", cure: "check the account's rate limits, lower --concurrency, or try again later",
 	}
 	unreachable = &kind{
-		retries: 3, fatal: true, // under 2 seconds
+		retries: 3, matches: model.ErrFatal, // under 2 seconds
 		what: "cannot be reached", cure: "check that the server is running and that the address is right",
 	}
 
-	insecure     = &kind{fatal: true, what: "cannot be reached securely", cure: "check the server's certificate, and whether its address starts with http:// or https://"}
-	wrongAddress = &kind{fatal: true, cure: "check the base URL, which often ends in /v1"}
-	wrongModel   = &kind{fatal: true, what: "was not found", cure: "check the model's name, and the base URL, which often ends in /v1"}
-	wrongKey     = &kind{fatal: true} // its words depend on the endpoint
-	noCredit     = &kind{fatal: true, what: "says that the account's credit or quota is spent", cure: "check its billing, or name another model"}
+	insecure     = &kind{matches: model.ErrFatal, what: "cannot be reached securely", cure: "check the server's certificate, and whether its address starts with http:// or https://"}
+	wrongAddress = &kind{matches: model.ErrFatal, cure: "check the base URL, which often ends in /v1"}
+	wrongModel   = &kind{matches: model.ErrFatal, what: "was not found", cure: "check the model's name, and the base URL, which often ends in /v1"}
+	wrongKey     = &kind{matches: model.ErrFatal} // its words depend on the endpoint
+	noCredit     = &kind{matches: model.ErrFatal, what: "says that the account's credit or quota is spent", cure: "check its billing, or name another model"}
 )
 
 // A failure is a request that got no usable answer. It may hold credentials, and

@@ -75,8 +75,8 @@ func TestFailures(t *testing.T) {
 				wantError(t, err, tt.want)
 				equal(t, reply, model.Reply{})
 				equal(t, len(server.bodies), tt.requests)
-				if full := errors.Is(err, ErrContextFull); Fatal(err) != tt.fatal || full != tt.full {
-					t.Errorf("fatal %t, context full %t; want %t, %t", Fatal(err), full, tt.fatal, tt.full)
+				if full := errors.Is(err, model.ErrContextFull); model.Fatal(err) != tt.fatal || full != tt.full {
+					t.Errorf("fatal %t, context full %t; want %t, %t", model.Fatal(err), full, tt.fatal, tt.full)
 				}
 			})
 		})
@@ -104,6 +104,6 @@ func TestUnusableAnswerIsStillCounted(t *testing.T) {
 	c, _ := fakeClient(testEndpoint, play{body: sse(delta(`"content":"half"`), finish("length"), usage(7, 9))})
 	reply, err := c.Complete(t.Context(), question, nil)
 	wantError(t, err, "length limit")
-	equal(t, errors.Is(err, ErrUnusable), true)
+	equal(t, errors.Is(err, model.ErrUnusable), true)
 	equal(t, reply, model.Reply{Usage: model.Usage{InputTokens: 7, OutputTokens: 9}})
 }

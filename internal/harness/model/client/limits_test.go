@@ -53,7 +53,7 @@ func TestLimits(t *testing.T) {
 			}
 			_, err = ask(tt.limit + 1)
 			wantError(t, err, tt.want)
-			equal(t, errors.Is(err, ErrUnusable), true)
+			equal(t, errors.Is(err, model.ErrUnusable), true)
 		})
 	}
 }
