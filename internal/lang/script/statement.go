@@ -37,17 +37,54 @@ func isAssignment(s *syntax.Stmt) bool {
 	return ok && len(call.Args) == 0
 }
 
-// counts reports a command such as ((n++)), whose code is 1 if n was 0.
-func counts(s *syntax.Stmt) bool {
-	if cmd, ok := s.Cmd.(*syntax.ArithmCmd); ok {
-		switch x := cmd.X.(type) {
-		case *syntax.UnaryArithm:
-			return x.Op == syntax.Inc || x.Op == syntax.Dec
-		case *syntax.BinaryArithm:
-			return slices.Contains([]syntax.BinAritOperator{syntax.Assgn, syntax.AddAssgn, syntax.SubAssgn}, x.Op)
-		}
+// failsByDesign reports a command whose code 1 is no failure: ((n++)) if n was 0, and a read up to the end of its input.
+func failsByDesign(s *syntax.Stmt) bool {
+	switch cmd := s.Cmd.(type) {
+	case *syntax.LetClause:
+		return !slices.ContainsFunc(cmd.Exprs, func(x syntax.ArithmExpr) bool { return !changesVariable(x) })
+	case *syntax.ArithmCmd:
+		return changesVariable(cmd.X)
+	}
+	words := literals(s)
+	i := slices.IndexFunc(words, func(word string) bool { return word == "-d" || word == "-rd" })
+	return nameOf(s) == "read" && i > 0 && i+1 < len(words) && words[i+1] == ""
+}
+
+func changesVariable(x syntax.ArithmExpr) bool {
+	switch x := x.(type) {
+	case *syntax.UnaryArithm:
+		return x.Op == syntax.Inc || x.Op == syntax.Dec
+	case *syntax.BinaryArithm:
+		return x.Op == syntax.Assgn || x.Op == syntax.AddAssgn || x.Op == syntax.SubAssgn
 	}
 	return false
+}
+
+// readsCode reports whether a statement looks at $? before it runs any command.
+func readsCode(s *syntax.Stmt) (reads bool) {
+	switch cmd := s.Cmd.(type) {
+	case *syntax.BinaryCmd:
+		return readsCode(cmd.X)
+	case *syntax.IfClause:
+		return len(cmd.Cond) > 0 && readsCode(cmd.Cond[0])
+	}
+	syntax.Walk(s, func(node syntax.Node) bool {
+		p, ok := node.(*syntax.ParamExp)
+		reads = reads || ok && p.Param != nil && p.Param.Value == "?"
+		return node == s || !is[*syntax.Stmt](node)
+	})
+	return reads
+}
+
+// isConsequence reports a command that only acts on the success of the one before it, as in `curl … && break`.
+func isConsequence(s *syntax.Stmt) bool {
+	switch cmd := s.Cmd.(type) {
+	case *syntax.Block:
+		return slices.ContainsFunc(cmd.Stmts, isConsequence)
+	case *syntax.ArithmCmd:
+		return true
+	}
+	return s.Negated || isAssignment(s) || slices.Contains([]string{"break", "continue", "return", "exit"}, nameOf(s))
 }
 
 // isTest reports a command that only asks a question, or a list of such.
@@ -58,7 +95,7 @@ func isTest(s *syntax.Stmt) bool {
 	case *syntax.BinaryCmd:
 		return isTest(cmd.Y) && (isTest(cmd.X) || len(stagesOf(s)) > 1)
 	}
-	return s.Negated || harmlessCode(s) == 1 || slices.Contains([]string{"[", "test", "which", "type"}, nameOf(s)) ||
+	return s.Negated || isSearch(literals(s)) || slices.Contains([]string{"[", "test", "which", "type"}, nameOf(s)) ||
 		nameOf(s) == "command" && slices.Contains(literals(s), "-v")
 }
 
@@ -80,7 +117,11 @@ func nameOf(s *syntax.Stmt) string {
 	return ""
 }
 
-func isHead(s *syntax.Stmt) bool { return nameOf(s) == "head" }
+// stopsReading reports a stage that may end before its input does.
+func stopsReading(s *syntax.Stmt) bool {
+	return slices.Contains([]string{"head", "sed", "awk"}, nameOf(s)) ||
+		isSearch(literals(s)) && slices.ContainsFunc(literals(s), func(word string) bool { return isQuiet(word) || strings.HasPrefix(word, "-m") })
+}
 
 func isQuiet(word string) bool {
 	return word == "--quiet" || strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.Contains(word, "q")
@@ -90,19 +131,19 @@ var (
 	searches    = strings.Fields("grep egrep fgrep zgrep bzgrep xzgrep ggrep pcregrep pcre2grep pgrep rg ugrep ag ack diff diff3 sdiff colordiff cmp")
 	gitSearches = strings.Fields("grep diff diff-index diff-files check-ignore")
 	launchers   = strings.Fields("command env nice time timeout sudo stdbuf")
-	// closedPipeCodes are those of the programs that do not die of SIGPIPE when their reader has read enough.
+	// lookups fail on a missing file, which a script expects if it hides their errors.
+	lookups = strings.Fields("ls cat find grep")
+	// closedPipeCodes are those with which programs say that their reader has read enough.
 	closedPipeCodes = map[string]int{"xargs": 125, "curl": 23}
 )
 
-// harmlessCode is the exit code with which a command says that it found nothing, or that its files differ.
-// It is 0 for a command that has none.
-func harmlessCode(s *syntax.Stmt) int {
-	words := literals(s)
+// isSearch reports a command that exits with 1 when it finds nothing, or when its files differ.
+func isSearch(words []string) bool {
 	for i, word := range words {
 		name, rest := path.Base(word), words[i+1:]
 		switch {
 		case slices.Contains(searches, name):
-			return 1
+			return true
 		case name == "git":
 			for len(rest) > 1 && strings.HasPrefix(rest[0], "-") {
 				if rest[0] == "-C" || rest[0] == "-c" {
@@ -110,15 +151,28 @@ func harmlessCode(s *syntax.Stmt) int {
 				}
 				rest = rest[1:]
 			}
-			if len(rest) > 0 && slices.Contains(gitSearches, rest[0]) {
-				return 1
-			}
-			return 0
-		case name == "xargs" && slices.ContainsFunc(rest, func(word string) bool { return slices.Contains(searches, word) }):
-			return 123
-		case !slices.Contains(launchers, path.Base(words[0])):
-			return 0
+			return len(rest) > 0 && slices.Contains(gitSearches, rest[0])
+		case name == "xargs" || name == "find" || !slices.Contains(launchers, path.Base(words[0])):
+			return false
 		}
 	}
-	return 0
+	return false
+}
+
+// launchedSearch returns the first word of the search that xargs or `find -exec … +` starts, or nil.
+func launchedSearch(s *syntax.Stmt) *syntax.Word {
+	words, start := literals(s), 0
+	switch nameOf(s) {
+	case "xargs":
+		_, operands := options(s.Cmd.(*syntax.CallExpr).Args[1:], "adEIJLnPRSs")
+		start = len(words) - len(operands)
+	case "find":
+		if !slices.Contains(words, ";") { // after `-exec … ;` find takes the code as an answer, not as a failure
+			start = 1 + slices.IndexFunc(words, func(word string) bool { return word == "-exec" || word == "-execdir" })
+		}
+	}
+	if start == 0 || !isSearch(words[start:]) {
+		return nil
+	}
+	return s.Cmd.(*syntax.CallExpr).Args[start]
 }

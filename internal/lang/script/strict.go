@@ -11,55 +11,8 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// strictHelpers are what a strict script calls. 141 is the code of a command whose reader had read enough.
-const strictHelpers = `
-__skillrun_return() { return "$1"; }
-__skillrun_excuse() { [ "$1" = "$2" ] || return "$1"; }
-__skillrun_first() {
-	while [ $# -gt 1 ]; do
-		case $1 in 0 | 141) shift ;; *) break ;; esac
-	done
-	return "$1"
-}
-`
-
-// Before 4.4, bash drops -e in a $(…), and there the trap stands in for it.
-const bashHelpers = `
-__skillrun_pipe() { __skillrun_first "${PIPESTATUS[@]}"; }
-__skillrun_failed=0 __skillrun_nothing=() __skillrun_line=$1-line
-__skillrun_check() {
-	__skillrun_code=$?
-	set -- "$__skillrun_failed"
-	__skillrun_failed=0
-	case $- in *e*) return "$1" ;; esac
-}
-__skillrun_stop() {
-	case $- in *e*) ;; *) [ "$BASH_SUBSHELL" -gt 0 ] && [ -n "$__skillrun_inherit" ] || return 0 ;; esac
-	[ "$BASH_SUBSHELL" -gt 0 ] || echo "${BASH_LINENO[${#BASH_LINENO[@]} - 1]}" 2>/dev/null >"$__skillrun_line" || :
-	[ "$1" = "${!#}" ] || exit "$1"
-	shift
-	__skillrun_first "$@" || exit
-}
-shopt -s inherit_errexit 2>/dev/null && __skillrun_inherit=
-trap '__skillrun_stop $? "${PIPESTATUS[@]}"' ERR
-set -E
-`
-
-// Plain sh has no PIPESTATUS, so a stage that fails leaves its code in a file.
-const shHelpers = `
-__skillrun_codes=$1-codes
-__skillrun_note() { echo $? >>"$__skillrun_codes$1"; }
-__skillrun_pipe() {
-	set -- $? "$__skillrun_codes$1"
-	[ -f "$2" ] || return "$1"
-	__skillrun_first $(cat "$2"; rm -f "$2") "$1"
-}
-`
-
-// noteFailure follows a $(…). It expands to nothing, and keeps the first code that is not 0 for __skillrun_check.
-const noteFailure = `${__skillrun_nothing[__skillrun_failed=__skillrun_failed?__skillrun_failed:$?]-}`
-
 var (
+	withErrexit     = lazy.Regexp(`\bset\s+(-\w*e|.*-o errexit)`)
 	withoutErrexit  = lazy.Regexp(`\bset\s.*\+(\w*e|o errexit)`)
 	withoutPipefail = lazy.Regexp(`\bset\s.*\+\w*o pipefail`)
 )
@@ -74,7 +27,13 @@ func Strict(script string, bash bool) (prelude, checked string, err error) {
 	if err != nil {
 		return "", "", fmt.Errorf("this is not valid bash: %w", err)
 	}
-	r := &rewriter{script: script, bash: bash, pipes: !withoutPipefail().MatchString(script), onlyFeeds: map[string]bool{}}
+	r := &rewriter{script: script, bash: bash, pipes: !withoutPipefail().MatchString(script), onlyFeeds: map[string]bool{}, bodies: map[string]*syntax.Stmt{}}
+	for node := range syntax.Preorder(file) {
+		if f, ok := node.(*syntax.FuncDecl); ok && f.Name != nil {
+			r.bodies[f.Name.Value] = f.Body
+		}
+	}
+	r.readsCodes = !withErrexit().MatchString(script)
 	r.list(file.Stmts, usage{})
 	for len(r.functions) > 0 { // from the last, as callers usually stand below what they call
 		f := r.functions[len(r.functions)-1]
@@ -90,13 +49,13 @@ func Strict(script string, bash bool) (prelude, checked string, err error) {
 	}
 	switch {
 	case !bash:
-		prelude = shHelpers
+		prelude = shPrelude
 	case withoutErrexit().MatchString(script):
-		prelude = "__skillrun_inherit=" + bashHelpers
+		prelude = "__skillrun_inherit=" + bashPrelude
 	default:
-		prelude = "__skillrun_inherit=yes" + bashHelpers
+		prelude = "__skillrun_inherit=yes" + bashPrelude
 	}
-	return strictHelpers + prelude + "set -e\n", b.String() + script[done:], nil
+	return commonPrelude + prelude + "set -e\n", b.String() + script[done:], nil
 }
 
 // BeforeLastCommand reports whether a line of a script stands before the start of its last command.
@@ -109,10 +68,12 @@ func BeforeLastCommand(script string, line int) bool {
 type rewriter struct {
 	script      string
 	bash, pipes bool
-	expansions  int                // how many ${…} are around the command at hand
-	additions   []addition         // those at one offset are in their order
-	functions   []*syntax.FuncDecl // left for last, when it is known how they are called
-	onlyFeeds   map[string]bool    // by a command's name
+	readsCodes  bool                    // a $? after a command deals with its failure, as the script has no set -e of its own
+	bodies      map[string]*syntax.Stmt // of the script's functions, by name
+	expansions  int                     // how many ${…} are around the command at hand
+	additions   []addition              // those at one offset are in their order
+	functions   []*syntax.FuncDecl      // left for last, when it is known how they are called
+	onlyFeeds   map[string]bool         // by a command's name
 }
 
 type addition struct {
@@ -147,15 +108,21 @@ func (r *rewriter) wrap(s *syntax.Stmt, after string, inside func()) {
 
 func (r *rewriter) list(stmts []*syntax.Stmt, at usage) {
 	for i, s := range stmts {
-		next := ""
+		var next *syntax.Stmt
 		if i+1 < len(stmts) {
-			next = r.text(stmts[i+1])
+			next = stmts[i+1]
 		}
 		switch stages := stagesOf(s); {
-		case len(stages) > 1 && strings.Contains(next, "PIPESTATUS"): // the script judges this pipe itself
+		case next == nil || s.Background:
+			r.stmt(s, at)
+		case len(stages) > 1 && strings.Contains(r.text(next), "PIPESTATUS"): // the script judges this pipe itself
 			r.stages(stages, usage{tested: true}, at, "")
-		case strings.Contains(next, "$?"):
+		case readsCode(next) && r.readsCodes && !s.Negated && s.Cmd != nil:
+			r.wrap(s, " && :", func() { r.stmt(s, usage{tested: true, asked: at.asked}) })
+		case readsCode(next):
 			r.stmt(s, usage{tested: at.tested, asked: at.asked})
+		case isAssignment(s):
+			r.stmt(s, usage{at.tested, at.asked, true})
 		default:
 			r.stmt(s, at)
 		}
@@ -168,27 +135,21 @@ func (r *rewriter) stmt(s *syntax.Stmt, at usage) {
 	}
 	feeds, called := r.onlyFeeds[nameOf(s)]
 	r.onlyFeeds[nameOf(s)] = (feeds || !called) && at.feeds && !at.tested
-	inside := func() { r.inside(s, at) }
-	stages, code := stagesOf(s), harmlessCode(s)
-	switch {
+	switch stages := stagesOf(s); {
 	case s.Background || s.Cmd == nil: // braces would change $!, and $(<file)
 	case len(stages) > 1:
 		r.pipe(s, stages, at)
 	case at.tested:
-		inside()
-	case at.feeds && code != 0:
-		r.wrap(s, excuse(code), inside)
-	case counts(s):
-		r.wrap(s, " || :", inside)
+		r.inside(s, at)
 	default:
-		r.untested(s, at)
+		r.substitutions(s, func() { r.untested(s, at) })
 	}
 }
 
 func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at usage) {
 	// `if go test | grep FAIL` asks what grep found, however the tests ended.
 	last := stages[len(stages)-1]
-	asks := at.tested && harmlessCode(last) == 1 && (at.asked || slices.ContainsFunc(literals(last), isQuiet))
+	asks := at.tested && isSearch(literals(last)) && (at.asked || slices.ContainsFunc(literals(last), isQuiet))
 	id := ""
 	if !r.bash {
 		id = fmt.Sprint(" ", s.Pos().Offset())
@@ -207,8 +168,13 @@ func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at usage) {
 func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last usage, after string) {
 	for i, s := range stages[:len(stages)-1] {
 		after := after
-		if code := closedPipeCodes[nameOf(s)]; code != 0 && earlier.feeds && slices.ContainsFunc(stages[i:], isHead) {
-			after = excuse(code) + after
+		if earlier.feeds && slices.ContainsFunc(stages[i+1:], stopsReading) {
+			if code := closedPipeCodes[nameOf(s)]; code != 0 {
+				after = excuse(code) + after
+			} else if nameOf(s) != "" && r.bodies[nameOf(s)] == nil && !joinsErrors().MatchString(r.script[s.Pos().Offset():stages[i+1].Pos().Offset()]) {
+				// Some programs, such as Python, fail on a closed pipe, and only their message tells.
+				defer r.insert(s.Cmd.(*syntax.CallExpr).Args[0].Pos().Offset(), "__skillrun_writer ") // after the braces that open there
+			}
 		}
 		if after == "" {
 			r.stmt(s, earlier)
@@ -222,40 +188,72 @@ func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last usage, after stri
 // untested checks a command whose failure must stop the script.
 func (r *rewriter) untested(s *syntax.Stmt, at usage) {
 	inside := func() { r.inside(s, at) }
-	const check = "; __skillrun_check; __skillrun_return $__skillrun_code"
-	switch cmd := s.Cmd.(type) {
-	case *syntax.Subshell, *syntax.TestClause, *syntax.ArithmCmd: // bash 3.2 stops only for a simple command
+	list, _ := s.Cmd.(*syntax.BinaryCmd)
+	and := list != nil && list.Op == syntax.AndStmt
+	switch search := launchedSearch(s); {
+	case failsByDesign(s), at.feeds && slices.Contains(lookups, nameOf(s)) && hidesErrors().MatchString(r.text(s)):
+		r.wrap(s, " || :", inside)
+	case at.feeds && isSearch(literals(s)):
+		r.wrap(s, excuse(1), inside)
+	case at.feeds && search != nil:
+		r.insert(search.Pos().Offset(), excusedSearch)
+		inside()
+	case at.feeds && and && isTest(list.X): // `[ -f x ] && cat x` may just print nothing
+		start, _ := span(list.X)
+		_, end := span(list.Y)
+		r.insert(start, "if ")
+		r.stmt(list.X, usage{tested: true, asked: true})
+		r.insert(list.OpPos.Offset(), "; then : ")
+		r.stmt(list.Y, at)
+		r.insert(end, "; fi")
+	case and && !r.isCondition(list.X) && !isConsequence(list.Y), // set -e goes on after a failed cd in `cd x && make`
+		is[*syntax.Subshell](s.Cmd), is[*syntax.TestClause](s.Cmd), is[*syntax.ArithmCmd](s.Cmd): // bash 3.2 stops only for a simple command
 		r.wrap(s, "; __skillrun_return $?", inside)
-	case *syntax.BinaryCmd:
-		if at.feeds && cmd.Op == syntax.AndStmt && isTest(cmd.X) { // `[ -f x ] && cat x` may just print nothing
-			start, _ := span(cmd.X)
-			_, end := span(cmd.Y)
-			r.insert(start, "if ")
-			r.stmt(cmd.X, usage{tested: true, asked: true})
-			r.insert(cmd.OpPos.Offset(), "; then : ")
-			r.stmt(cmd.Y, at)
-			r.insert(end, "; fi")
-		} else {
-			inside()
-		}
 	default:
-		switch {
-		case len(r.masked(s)) == 0:
-			inside()
-		case is[*syntax.ForClause](cmd) || is[*syntax.CaseClause](cmd): // their own code is no failure if it is that of a test
-			r.wrap(s, check+" && :", inside)
-		default:
-			r.wrap(s, check, inside)
+		inside()
+	}
+}
+
+// isCondition reports whether what stands before a && asks a question, rather than doing a part of the work.
+func (r *rewriter) isCondition(s *syntax.Stmt) bool {
+	if list, ok := s.Cmd.(*syntax.BinaryCmd); ok {
+		return list.Op == syntax.OrStmt || s.Negated || r.isCondition(list.Y) || list.Op == syntax.AndStmt && r.isCondition(list.X)
+	}
+	return isTest(s) || slices.ContainsFunc(literals(s), isQuiet) || hidesErrors().MatchString(r.text(s)) ||
+		r.bodies[nameOf(s)] != nil || !isAssignment(s) && is[*syntax.CallExpr](s.Cmd) && slices.Contains([]string{"", "false", "read", "kill"}, nameOf(s))
+}
+
+// substitutions checks each $(…) and <(…) of a command whose failure the shell would pass over, and calls inside
+// for the rest. One that hides its errors with 2> expects some, and is left out.
+func (r *rewriter) substitutions(s *syntax.Stmt, inside func()) {
+	var firsts []*syntax.Stmt
+	watch := func(n syntax.Node, stmts []*syntax.Stmt) {
+		if len(stmts) > 0 && stmts[0].Cmd != nil && !hidesErrors().MatchString(r.text(n)) && !strings.Contains(r.text(n), "\\`") {
+			firsts = append(firsts, stmts[0])
 		}
 	}
+	syntax.Walk(s, func(node syntax.Node) bool {
+		if n, ok := node.(*syntax.CmdSubst); ok {
+			watch(n, n.Stmts)
+		} else if n, ok := node.(*syntax.ProcSubst); ok && n.Op == syntax.CmdIn {
+			watch(n, n.Stmts)
+		}
+		return node == s || !is[*syntax.Stmt](node)
+	})
+	if len(firsts) == 0 || r.expansions > 0 || isAssignment(s) && len(firsts) == 1 {
+		inside()
+		return
+	}
+	id := s.Pos().Offset()
+	for _, first := range firsts {
+		r.insert(first.Pos().Offset(), fmt.Sprintf("__skillrun_watch s%d; ", id))
+	}
+	// A failure of the command itself has stopped the script by then, so its code is only passed on.
+	r.wrap(s, fmt.Sprintf("; __skillrun_check s%d; __skillrun_return $__skillrun_code && :", id), inside)
 }
 
 // inside checks what a statement holds.
 func (r *rewriter) inside(s *syntax.Stmt, at usage) {
-	var masked []*syntax.CmdSubst
-	if !at.tested && (!at.feeds || harmlessCode(s) == 0) && !counts(s) {
-		masked = r.masked(s)
-	}
 	condition := usage{tested: true, asked: true}
 	var visit func(syntax.Node) bool
 	visit = func(node syntax.Node) bool {
@@ -300,9 +298,6 @@ func (r *rewriter) inside(s *syntax.Stmt, at usage) {
 			if !n.Backquotes || !strings.Contains(r.text(n), "\\`") { // those inside others have no exact positions
 				r.list(n.Stmts, usage{at.tested, at.asked, at.feeds || !isAssignment(s)})
 			}
-			if slices.Contains(masked, n) {
-				r.insert(n.End().Offset(), noteFailure)
-			}
 		default:
 			return true
 		}
@@ -311,26 +306,9 @@ func (r *rewriter) inside(s *syntax.Stmt, at usage) {
 	syntax.Walk(s, visit)
 }
 
-// masked returns the $(…) of a command whose failure the shell would pass over. One that hides its errors
-// with 2> expects some, and is left out.
-func (r *rewriter) masked(s *syntax.Stmt) (found []*syntax.CmdSubst) {
-	switch s.Cmd.(type) {
-	case *syntax.CallExpr, *syntax.DeclClause, *syntax.ForClause, *syntax.CaseClause:
-	default:
-		return nil
-	}
-	syntax.Walk(s.Cmd, func(node syntax.Node) bool {
-		if n, ok := node.(*syntax.CmdSubst); ok && !hidesErrors().MatchString(r.text(n)) {
-			found = append(found, n)
-		}
-		return !is[*syntax.Stmt](node)
-	})
-	if !r.bash || r.expansions > 0 || isAssignment(s) && len(found) == 1 {
-		return nil
-	}
-	return found
-}
-
-var hidesErrors = lazy.Regexp(`[2&]> ?/dev/null`)
+var (
+	hidesErrors = lazy.Regexp(`[2&]> ?/dev/null|> ?/dev/null 2>&1`)
+	joinsErrors = lazy.Regexp(`2>&1|\|&`)
+)
 
 func (r *rewriter) text(n syntax.Node) string { return r.script[n.Pos().Offset():n.End().Offset()] }

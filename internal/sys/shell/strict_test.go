@@ -43,6 +43,17 @@ var portableCases = []strictCase{
 	{"cat f | grep none; echo on", "", 1},
 	{"git -C missing grep a | cat; echo on", "", 128},
 	{"(exit 3) | grep -v a | cat && echo shipped", "", 3},
+	{"cat missing && echo in\necho on", "", 1},
+	{"true && (exit 3) && echo in; echo on", "", 3},
+	{"for x in a b; do cat missing && echo $x; done; echo on", "", 1},
+	{"echo missing | xargs grep none | wc -l; echo on", "0", 123},
+	{"find missing -exec grep none {} + | wc -l; echo on", "0", 1},
+	{"cat <<END; echo on\n$(no-such-program)a\nEND", "a", 127},
+	{"echo \"a$(no-such-program)b\" `exit 3`; echo on", "ab", 127},
+	{"for x in $(no-such-program); do echo $x; done; echo on", "", 127},
+	{"sh -c 'echo a; exit 3' | head -1; echo on", "a", 3},
+	{"set -e; false; echo $?", "", 1},
+	{"false\nif true; then echo $?; fi", "", 1},
 
 	{"yes | head -1; seq 1000000 | head -1; echo on", "y 1 on", 0},
 	{"yes | cat | sed s/y/n/ | head -1", "n", 0},
@@ -52,6 +63,15 @@ var portableCases = []strictCase{
 	{"grep none f | wc -l; cat f | grep none | wc -l", "0 0", 0},
 	{"LC_ALL=C env grep none f | wc -l; \\grep none f 2>&1 | wc -l; <f grep none | wc -l", "0 0 0", 0},
 	{"echo f | xargs grep none | wc -l", "0", 0},
+	{"echo f | xargs -n 1 -I % grep none % | wc -l; find . -name f -exec grep none {} + | wc -l", "0 0", 0},
+	{"find . -name f -exec grep -q none {} \\; -print | wc -l; yes f | xargs grep -h a | head -1", "0 a", 0},
+	{"A=y sh -c 'trap \"\" PIPE; yes $A' | head -1; sh -c 'trap \"\" PIPE; yes' 2>/dev/null | sed 1q", "y y", 0},
+	{"n=$(grep -c none f); x=$(cat f | grep none); echo $n$x; cat missing 2>/dev/null | wc -l", "0 0", 0},
+	{"has() { x=$(grep none f); }; has || echo no", "no", 0},
+	{"(exit 3)\ncode=$?\ngrep -q none f\nif [ $? -ne 0 ]; then echo $code; fi; (exit 4) | cat; echo $?", "3 4", 0},
+	{"for i in 1 2; do cat missing && break; echo $i; done; cat missing && ok=1; echo on", "1 2 on", 0},
+	{"no=false; has() { return 1; }; $no && echo a; has && echo b; cat missing 2>/dev/null && echo c; true && [ -f g ] && echo d; echo on", "on", 0},
+	{"cat <<END\n$(grep -c none f) $(cat missing 2>/dev/null)\nEND", "0", 0},
 	{"diff f /dev/null | wc -l; cmp -s f /dev/null | wc -l", "3 0", 0},
 	{"git --no-pager -c a.b=c grep --no-index none | wc -l", "0", 0},
 	{"n=$(grep none f | wc -l); y=`yes | head -1`; echo $n $y \"$(yes | head -1)\"", "0 y y", 0},
@@ -87,12 +107,17 @@ var bashCases = []strictCase{
 	{"x=$(exit 3)/$(true); echo on", "", 3},
 	{"x=($(exit 3)); echo on", "", 3},
 	{"x=$(exit 3) true; echo on", "", 3},
-	{"echo \"a$(no-such-program)b\"; echo on", "ab", 127},
+	{"cat <(cat missing); echo on", "", 1},
+	{"while read -r x; do echo $x; done < <(echo a; exit 3); echo on", "a", 3},
+	{"diff <(no-such-program) f | wc -l; echo on", "3", 127},
+	{"cat <<< \"$(exit 3)\"; echo on", "", 3},
+	{"[[ -z $(exit 3) ]]; echo on", "", 3},
 	{"echo $(grep a missing) | cat; echo on", "", 2},
-	{"for x in $(no-such-program); do echo $x; done; echo on", "", 127},
 
 	{"n=0; ((n++)); ((n -= 1)); echo $n $(<f)", "0 a b", 0},
 	{"(exit 3) | cat\necho ${PIPESTATUS[0]}", "3", 0},
+	{"n=0; let n++; read -r -d '' x <<END\na\nEND\necho $n $x", "1 a", 0},
+	{"head -1 <(yes); while read -r x; do [ $x = a ] && echo $x; done < <(cat f); echo on", "y a on", 0},
 	{"set +o pipefail; false | cat; echo on", "on", 0},
 	{"set -euo pipefail; IFS=$'\\n'; grep none f | wc -l; echo $(echo a)", "0 a", 0},
 	{"set +e; (exit 3); echo $? $(echo a)", "3 a", 0},
@@ -125,7 +150,7 @@ func TestStrictInBash(t *testing.T) {
 
 func TestStrictInPlainSh(t *testing.T) {
 	bin := t.TempDir()
-	for name := range strings.FieldsSeq("dash cat cmp diff env git grep head rm sed seq sort wc xargs yes") {
+	for name := range strings.FieldsSeq("dash cat cmp diff env find git grep head rm sed seq sort wc xargs yes") {
 		program, err := exec.LookPath(name)
 		if err != nil {
 			t.Skip(err)
