@@ -55,13 +55,14 @@ func entry(name, description string) string {
 
 func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (action, error) {
 	p, err := parameters[struct {
-		Description, Prompt, Isolation string
-		Agent                          string `json:"subagent_type"`
+		Description, Prompt looseText
+		Isolation           string
+		Agent               string `json:"subagent_type"`
 	}](arguments)
 	if err != nil {
 		return action{}, err
 	}
-	if strings.TrimSpace(p.Prompt) == "" {
+	if strings.TrimSpace(string(p.Prompt)) == "" {
 		return action{}, errors.New("the prompt is missing; it must hold the whole task")
 	}
 	agent, err := c.config.Library.Agent(cmp.Or(p.Agent, generalAgent), c.within())
@@ -70,7 +71,7 @@ func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (a
 	}
 	plan := planner.CompileAgent(agent, c.within(), c.config.Library, c.listed)
 	if p.Description != "" {
-		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(p.Description), longestTitle)
+		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(string(p.Description)), longestTitle)
 	}
 	writes := c.job.Writes && ir.Root(plan).Writes(nil) != ""
 	return action{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
@@ -81,7 +82,7 @@ func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (a
 			c.warnOf(problem)
 		}
 		isolated := p.Isolation != "" && !strings.EqualFold(p.Isolation, "none")
-		return c.delegate(ctx, number, plan, p.Prompt, delegated{Runner: c.Runner, caller: c.worker, isolated: isolated, lone: true})
+		return c.delegate(ctx, number, plan, string(p.Prompt), delegated{Runner: c.Runner, caller: c.worker, isolated: isolated, lone: true})
 	}}, nil
 }
 

@@ -25,9 +25,12 @@ func (c *conversation) skillTool() offer {
 		Parameters: json.RawMessage(`{"type":"object","properties":{"skill":{"type":"string","description":"The skill's name."},` +
 			`"args":{"type":"string","description":"Its arguments."}},"required":["skill"]}`),
 	}, func(arguments json.RawMessage, number int) (action, error) {
-		p, err := parameters[struct{ Skill, Args string }](arguments)
+		p, err := parameters[struct {
+			Skill string
+			Args  looseText
+		}](arguments)
 		return action{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
-			return c.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), p.Args)
+			return c.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), string(p.Args))
 		}}, err
 	}}
 }

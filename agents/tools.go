@@ -178,6 +178,16 @@ func (c *conversation) perform(ctx context.Context, call model.Call, a action, a
 	return c.tell(call, output, err)
 }
 
+// looseText is a parameter for which a model may also give a number, which keeps its digits.
+type looseText string
+
+func (t *looseText) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*json.Number)(t)) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(t))
+}
+
 // parameters reads a call's arguments into a struct.
 func parameters[T any](arguments json.RawMessage) (p T, err error) {
 	if err := json.Unmarshal(arguments, &p); err != nil {

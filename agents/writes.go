@@ -17,6 +17,7 @@ import (
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
+	"skillrun/internal/text/lazy"
 )
 
 // A writeLog has the writes that were finished for one step, by all its attempts and their delegates.
@@ -99,6 +100,33 @@ func (w *worker) earlier(call string) *replay.Write {
 	return nil
 }
 
+// outdatedOutput stands for the output of a command that ran before an edit, such as a run of the tests.
+const outdatedOutput = "(The output is left out: files have been edited since, so it may no longer be true.)"
+
+var failedCommand = lazy.Regexp(`\(Exit code [1-9]\d*\.[^\n]*\)$`)
+
+// review judges an earlier call of Bash by what was written after it. Its output is outdated if a file was edited.
+// If its last run failed and another write followed, it is no finished write, and failedAt is that run's number.
+func (l *writeLog) review(earlier *replay.Write) (outdated bool, failedAt int) {
+	if earlier == nil || !strings.HasPrefix(earlier.Summary, "Bash ") {
+		return false, 0
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	after := false
+	for i, write := range l.writes {
+		if write.Call != earlier.Call {
+			outdated = outdated || after && (strings.HasPrefix(write.Summary, "Edit ") || strings.HasPrefix(write.Summary, "Write "))
+			continue
+		}
+		after, failedAt = write.Number >= earlier.Number, 0
+		if i < len(l.writes)-1 && failedCommand().MatchString(shape.Text(write.Output)) {
+			failedAt = write.Number
+		}
+	}
+	return outdated, failedAt
+}
+
 // wrote counts a write as the worker's, and logs it unless it is there.
 func (w *worker) wrote(write replay.Write) error {
 	w.log.mu.Lock()
@@ -136,9 +164,17 @@ func (w *worker) commandOnce(ctx context.Context) (any, error) {
 func (c *conversation) writeOnce(call model.Call, a action) (_ action, done func(output string, err error) error) {
 	write := describeWrite(call)
 	earlier := c.earlier(write.Call)
+	outdated, failedAt := c.log.review(earlier)
 	run, began, finished := a.run, false, false
 	a.run = func(ctx context.Context) (output string, err error) {
-		if earlier != nil {
+		switch {
+		case failedAt > 0: // it runs again, and is logged after the failure
+			c.log.mu.Lock()
+			c.made[write.Call] = failedAt
+			c.log.mu.Unlock()
+		case outdated:
+			return replay.DoneBefore + outdatedOutput, nil
+		case earlier != nil:
 			return replay.DoneBefore + shape.Text(earlier.Output), nil
 		}
 		began = true
