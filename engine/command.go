@@ -12,26 +12,26 @@ import (
 	"skillrun/internal/text/plaintext"
 )
 
-func (at site) command(command *ir.Command) (*Command, error) {
-	if at.scratch == "" && strings.Contains(command.Source, "SKILLRUN_SCRATCH") { // the shell would put nothing in its place
+func (sc scope) command(command *ir.Command) (*Command, error) {
+	if sc.scratch == "" && strings.Contains(command.Source, "SKILLRUN_SCRATCH") { // the shell would put nothing in its place
 		return nil, errNoScratch
 	}
-	script, values, err := command.Fill(at.lookup)
+	script, values, err := command.Fill(sc.lookup)
 	if err != nil {
 		return nil, err
 	}
 	return &Command{Source: command.Source, Script: script, Values: values}, nil
 }
 
-func (s *Scheduler) run(n *node, at site, then func(outcome)) error {
-	command, err := at.command(n.step.Command)
+func (s *Scheduler) run(n *node, sc scope, then func(stepResult)) error {
+	command, err := sc.command(n.step.Command)
 	if err != nil {
 		return err
 	}
 	if len(command.Values) > 0 {
 		s.emit(Event{Kind: Filled, Path: n.path, Value: script.Filled(command.Script, command.Values)})
 	}
-	s.submit(n, at, &Task{Command: command}, func(o outcome) {
+	s.submit(n, sc, &Task{Command: command}, func(o stepResult) {
 		if o.status == OK {
 			if o.value, err = commandResult(o.value, n.step.Command, n.step.Output); err != nil {
 				o = n.failed(err)
@@ -42,23 +42,23 @@ func (s *Scheduler) run(n *node, at site, then func(outcome)) error {
 	return nil
 }
 
-// inline runs the commands in a step's text, one after another, and goes on at a site that has
-// what they printed. If one fails, or going on does, it calls failed instead.
-func (s *Scheduler) inline(n *node, at site, commands []*ir.Command, failed func(outcome), goOn func(site) error) {
-	i := len(at.inline)
+// inline runs the commands in a step's text, one after another, and calls next with a scope that has
+// what they printed. If a command fails, or next does, it calls failed.
+func (s *Scheduler) inline(n *node, sc scope, commands []*ir.Command, failed func(stepResult), next func(scope) error) {
+	i := len(sc.inline)
 	if i == len(commands) {
-		if err := goOn(at); err != nil {
+		if err := next(sc); err != nil {
 			failed(n.failed(err))
 		}
 		return
 	}
-	command, err := at.command(commands[i])
+	command, err := sc.command(commands[i])
 	if err != nil {
 		failed(n.failed(err))
 		return
 	}
 	command.Inline = true
-	s.submit(n, at, &Task{Path: ir.InlinePath(n.path, i+1), Command: command}, func(o outcome) {
+	s.submit(n, sc, &Task{Path: ir.InlinePath(n.path, i+1), Command: command}, func(o stepResult) {
 		if o.status == Skipped { // the step goes on, as if the command had printed nothing
 			o = succeeded(map[string]any{"code": 0})
 		}
@@ -71,13 +71,13 @@ func (s *Scheduler) inline(n *node, at site, commands []*ir.Command, failed func
 			failed(n.failed(fmt.Errorf("!`%s`: %w", command.Source, err)))
 			return
 		}
-		at.inline = append(slices.Clip(at.inline), shape.Text(printed))
+		sc.inline = append(slices.Clip(sc.inline), shape.Text(printed))
 		s.queue(n.order, func() {
 			if s.halted != nil {
-				failed(outcome{status: Blocked})
+				failed(stepResult{status: Blocked})
 				return
 			}
-			s.inline(n, at, commands, failed, goOn)
+			s.inline(n, sc, commands, failed, next)
 		})
 	})
 }
@@ -120,16 +120,16 @@ func withoutLastNewline(text string) string {
 
 // exitError quotes the end of what a failed command printed, where the reason usually is.
 func exitError(code any, stdout, stderr string) error {
-	const mostLines, mostBytes = 10, 2000
+	const maxLines, maxBytes = 10, 2000
 	message := fmt.Sprintf("the command exited with code %v", code)
 	printed := strings.TrimSpace(stderr)
 	if printed == "" {
 		printed = strings.TrimSpace(stdout)
 	}
 	if printed != "" {
-		printed = plaintext.Escape(printed[max(0, len(printed)-2*mostBytes):])
-		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-mostBytes):], ""), "\n") // the cut may split a character
-		message += ": " + strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+		printed = plaintext.Escape(printed[max(0, len(printed)-2*maxBytes):])
+		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-maxBytes):], ""), "\n") // the cut may split a character
+		message += ": " + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
 	}
 	return errors.New(message)
 }

@@ -3,11 +3,11 @@
 // # The order
 //
 // A skill means what it reads like, top to bottom, and the engine overlaps only the steps
-// that cannot tell the difference:
+// for which that makes no difference:
 //
 //   - A step waits for the steps that it refers to, and a turn of a conversation for all above it.
 //   - A writer, a question, a stop and a fail wait for all above them, and hold up all below.
-//   - The items of a loop move at their own pace, unless they write, and are merged in order.
+//   - The items of a loop run independently, unless they write, and their results are merged in order.
 //   - A failure blocks what waits for it. All else finishes.
 //   - A task with a [Shortfall] blocks nothing, and makes the run partial.
 //
@@ -26,21 +26,21 @@
 //
 // # Reading the source
 //
-// The scheduler never blocks. A function that may have to wait takes the step's node, the
-// site at which it runs, and a function then, which it calls exactly once, now or in a later
-// move, with the outcome. A step passes through them as its keys nest:
+// The scheduler never blocks. A function that may have to wait takes the step's node, its scope,
+// and a function named then. It calls that exactly once with the step's result, either at once
+// or from a queued callback. A step passes through these functions as its keys nest:
 //
 //	start → each → when → until → retry → attempt → work → submit
 //
 // Read in this order:
 //
-//	scheduler.go  tasks out and outcomes in; moves.go is its queue
-//	node.go       a step's run, and how it ended
-//	site.go       what a step sees
-//	order.go      who waits for whom
-//	each.go       for
-//	step.go       when, retry, and one attempt; until.go has the rounds
+//	scheduler.go  hands out tasks and takes their results; queue.go holds its callbacks
+//	node.go       one run of a step, and its result
+//	scope.go      the names that a step sees, and the keys that it inherits
+//	order.go      starts each step of a group when its wait is over; ir.Order has the rules
+//	each.go       `for`
+//	step.go       `when`, `retry` and one attempt; until.go has the rounds
 //	work.go       each kind of step; prompt.go and command.go have the long ones
 //
-// The driver is run.go and job.go, with limiter.go for requests and stopwatch.go for timeouts.
+// The driver is run.go and job.go, with limiter.go for model requests and stopwatch.go for timeouts.
 package engine

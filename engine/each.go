@@ -10,35 +10,36 @@ import (
 
 const (
 	maxItems = 100_000
-	// usualWidth bounds the memory of items that have no task open, as they wait for a step above the loop.
-	usualWidth = 4096
+	// defaultWidth is how many items may be open without `concurrency`. It bounds the memory
+	// of items that have no task yet, because they wait for a step above the loop.
+	defaultWidth = 4096
 )
 
-// A loop is a `for` under way.
-type loop struct {
+// A forLoop is a `for` under way.
+type forLoop struct {
 	*Scheduler
 	n    *node
-	at   site
-	then func(outcome)
+	sc   scope
+	then func(stepResult)
 
-	items    []any
-	values   []any           // of the items opened so far
-	unusual  map[int]outcome // those that did more or less than give a value. They are few, and an outcome is large
-	previous any
-	serial   bool // an item waits for the one before it, unless `concurrency` is set
-	width    int  // items at a time
-	size     int  // of the results so far
-	active   int
-	opening  bool // the move that opens the next item is queued
-	closed   bool // no further item may start
-	rejected bool // a fail step has fired in an item
+	items      []any
+	values     []any              // one for each item opened so far
+	exceptions map[int]stepResult // the items that did anything but give a value; only these keep a whole stepResult, which is large
+	previous   any
+	serial     bool // an item waits for the one before it, unless `concurrency` is set
+	width      int  // how many items may be open at a time
+	size       int  // the bytes of the results so far
+	active     int
+	opening    bool // the callback that opens the next item is queued
+	closed     bool // no further item may start
+	rejected   bool // a fail step has fired in an item
 }
 
-func (s *Scheduler) each(n *node, at site, then func(outcome)) {
+func (s *Scheduler) each(n *node, sc scope, then func(stepResult)) {
 	s.emit(n.started(true))
-	l := &loop{Scheduler: s, n: n, at: at, then: then, previous: n.step.Each.Empty()}
-	l.serial = at.skill.order.Serial(n.step, at.readonly)
-	if err := l.measure(); err != nil {
+	l := &forLoop{Scheduler: s, n: n, sc: sc, then: then, previous: n.step.Each.Empty()}
+	l.serial = sc.skill.order.Serial(n.step, sc.readonly)
+	if err := l.evaluate(); err != nil {
 		then(n.failed(err))
 		return
 	}
@@ -46,10 +47,10 @@ func (s *Scheduler) each(n *node, at site, then func(outcome)) {
 	l.advance()
 }
 
-// measure finds the items, and how many may be open at a time.
-func (l *loop) measure() error {
+// evaluate computes the items, and how many of them may be open at a time.
+func (l *forLoop) evaluate() error {
 	head := l.n.step.For
-	list, err := l.compute(l.n, l.at, head.List)
+	list, err := l.compute(l.n, l.sc, head.List)
 	items, isList := list.([]any)
 	switch {
 	case err != nil:
@@ -59,17 +60,17 @@ func (l *loop) measure() error {
 	case len(items) > maxItems:
 		return fmt.Errorf("`for` has %d items, and the limit is 100,000; filter them, or hand out several at a time with chunk(list, size)", len(items))
 	}
-	l.items, l.width = items, usualWidth
-	l.values, l.unusual = make([]any, 0, len(items)), map[int]outcome{}
+	l.items, l.width = items, defaultWidth
+	l.values, l.exceptions = make([]any, 0, len(items)), map[int]stepResult{}
 	if l.serial {
 		l.width = 1
 	}
-	l.width, err = l.at.count(head.Concurrency, l.width)
+	l.width, err = l.sc.count(head.Concurrency, l.width)
 	return err
 }
 
-// advance queues the next item if there is room, and ends the loop when all are in.
-func (l *loop) advance() {
+// advance queues the next item if there is room, and ends the loop when all have finished.
+func (l *forLoop) advance() {
 	switch {
 	case l.opening:
 	case l.hasMore() && l.active < l.width:
@@ -80,44 +81,44 @@ func (l *loop) advance() {
 	}
 }
 
-// hasMore reports whether another item may be opened. One that an earlier attempt began counts after a fail too.
-func (l *loop) hasMore() bool {
+// hasMore reports whether another item may be opened. After a fail step has fired, only one that an earlier attempt began may.
+func (l *forLoop) hasMore() bool {
 	next := len(l.values)
-	return next < len(l.items) && l.halted == nil && !l.closed && (!l.rejected || l.at.kept[ir.ItemPath(l.n.path, next)] != nil)
+	return next < len(l.items) && l.halted == nil && !l.closed && (!l.rejected || l.sc.retained[ir.ItemPath(l.n.path, next)] != nil)
 }
 
-func (l *loop) openNext() {
+func (l *forLoop) openNext() {
 	l.opening = false
-	if !l.hasMore() { // the loop was closed while this move was queued
+	if !l.hasMore() { // the loop was closed while this callback was queued
 		l.advance()
 		return
 	}
 	i, step := len(l.values), l.n.step
-	item := l.n.child(l.at, step, ir.ItemPath(l.n.path, i), i)
+	item := l.n.child(l.sc, step, ir.ItemPath(l.n.path, i), i)
 	l.values = append(l.values, nil)
 	l.active++
 	l.advance()
 
 	item.reopen()
 	if item.done { // it passed in an earlier attempt
-		l.settle(i, item.outcome)
+		l.record(i, item.stepResult)
 		return
 	}
 	variables := map[string]any{step.For.Item: l.items[i]}
 	if step.For.Chained {
 		variables["previous"] = l.previous
 	}
-	l.when(item, l.at.with(variables), func(o outcome) {
+	l.when(item, l.sc.with(variables), func(o stepResult) {
 		l.finish(item, o)
-		l.settle(i, item.outcome)
+		l.record(i, item.stepResult)
 	})
 }
 
-func (l *loop) settle(i int, o outcome) {
-	o.said = nil // the conversation hears only of the whole list
+func (l *forLoop) record(i int, o stepResult) {
+	o.exchanges = nil // only the whole list goes into the conversation
 	l.values[i] = o.value
-	if o.status != OK || !o.has || o.ends != endsNothing || o.partial || o.rejected {
-		l.unusual[i] = o
+	if o.status != OK || !o.hasValue || o.ends != endsNothing || o.partial || o.rejected {
+		l.exceptions[i] = o
 	}
 	l.active--
 	if o.status == OK {
@@ -131,22 +132,22 @@ func (l *loop) settle(i int, o outcome) {
 	l.advance()
 }
 
-// merge folds the items in order. Each that had begun when a fail step fired counts too.
-func (l *loop) merge() outcome {
+// merge combines the items' results in order. It includes those that had begun when a fail step fired.
+func (l *forLoop) merge() stepResult {
 	step := l.n.step
-	o, results := outcome{status: OK, has: !step.Silent()}, []any{}
+	o, results := stepResult{status: OK, hasValue: !step.Silent()}, []any{}
 	for i, value := range l.values {
-		item, unusual := l.unusual[i]
-		if !unusual {
+		item, exception := l.exceptions[i]
+		if !exception {
 			item = succeeded(value)
 		}
-		o.absorb(item)
+		o.include(item)
 		if problem := item.problem(); problem != nil {
 			o.failures = append(o.failures, failure(l.items[i], problem))
 		}
 		if item.status == Failed {
-			o.lost++
-		} else if item.status == OK && o.has {
+			o.failedItems++
+		} else if item.status == OK && o.hasValue {
 			results = append(results, item.valueAs(step.Each))
 		}
 	}
@@ -154,16 +155,16 @@ func (l *loop) merge() outcome {
 		o.ends = endsSkill
 	}
 	if l.size > shape.MaxSize {
-		o.absorb(l.n.failed(shape.ErrTooLarge))
+		o.include(l.n.failed(shape.ErrTooLarge))
 	}
 	if len(l.values) < len(l.items) && o.ends == endsNothing {
-		o.absorb(outcome{status: Blocked})
+		o.include(stepResult{status: Blocked})
 	}
 	o.value = results
-	if o.has && step.Kind != ir.Value && step.Kind != ir.Uses {
-		o.said = []Exchange{{Step: step.ID, Result: results}}
-		if o.lost > 0 {
-			o.said[0].Error = fmt.Sprintf("%d of %d items failed and are left out", o.lost, len(l.items))
+	if o.hasValue && step.Kind != ir.Value && step.Kind != ir.Uses {
+		o.exchanges = []Exchange{{Step: step.ID, Result: results}}
+		if o.failedItems > 0 {
+			o.exchanges[0].Error = fmt.Sprintf("%d of %d items failed and are left out", o.failedItems, len(l.items))
 		}
 	}
 	return o

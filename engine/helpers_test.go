@@ -81,8 +81,8 @@ type runnerFunc func(context.Context, *Job) (any, error)
 
 func (f runnerFunc) Run(ctx context.Context, job *Job) (any, error) { return f(ctx, job) }
 
-// usual is the scripted answer to a task: its path, or yes.
-func usual(job *Job) any {
+// defaultAnswer is the scripted answer to a task: its path, or yes.
+func defaultAnswer(job *Job) any {
 	switch {
 	case job.Command != nil:
 		return exited(0, job.Path+"\n")
@@ -92,8 +92,8 @@ func usual(job *Job) any {
 	return job.Path
 }
 
-// A trial is a finished run.
-type trial struct {
+// A finishedRun is a finished run.
+type finishedRun struct {
 	Result
 	events []Event
 	tasks  map[string]*Task // the last at each path
@@ -101,17 +101,17 @@ type trial struct {
 }
 
 // try runs a plan. Without a Runner every task gets its usual answer.
-func try(ctx context.Context, t *testing.T, plan *planner.Plan, options Options) trial {
+func try(ctx context.Context, t *testing.T, plan *planner.Plan, options Options) finishedRun {
 	t.Helper()
 	var mu sync.Mutex
-	tr, runner := trial{tasks: map[string]*Task{}}, options.Runner
+	tr, runner := finishedRun{tasks: map[string]*Task{}}, options.Runner
 	options.Observe = func(e Event) { tr.events = append(tr.events, e) }
 	options.Runner = runnerFunc(func(ctx context.Context, job *Job) (any, error) {
 		mu.Lock()
 		tr.tasks[job.Path], tr.order = job.Task, append(tr.order, job.Path)
 		mu.Unlock()
 		if runner == nil {
-			return usual(job), nil
+			return defaultAnswer(job), nil
 		}
 		return runner.Run(ctx, job)
 	})
@@ -123,7 +123,7 @@ func try(ctx context.Context, t *testing.T, plan *planner.Plan, options Options)
 	return tr
 }
 
-func (tr trial) paths(kind EventKind, status Status) []string {
+func (tr finishedRun) paths(kind EventKind, status Status) []string {
 	var paths []string
 	for _, e := range tr.events {
 		if e.Kind == kind && e.Status == status {
@@ -134,7 +134,7 @@ func (tr trial) paths(kind EventKind, status Status) []string {
 	return paths
 }
 
-func (tr trial) expect(t *testing.T, status Status, message string) {
+func (tr finishedRun) expect(t *testing.T, status Status, message string) {
 	t.Helper()
 	if tr.Status != status || (tr.Err == nil) != (message == "") || tr.Err != nil && !strings.Contains(tr.Err.Error(), message) {
 		t.Errorf("the run is %s with error %v, want %s with %q", tr.Status, tr.Err, status, message)
@@ -167,29 +167,29 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-// A stage is a run in a synctest bubble, whose tasks wait until the test ends them.
-type stage struct {
+// A manualRun is a run in a synctest bubble, whose tasks wait until the test ends them.
+type manualRun struct {
 	t      *testing.T
 	cancel context.CancelCauseFunc
-	done   chan trial
+	done   chan finishedRun
 
 	mu      sync.Mutex
 	waiting map[string]chan error
 }
 
-func onStage(t *testing.T, text string, concurrency int, direct func(*stage)) {
+func runManually(t *testing.T, text string, concurrency int, drive func(*manualRun)) {
 	t.Helper()
 	plan := compile(t, text)
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancelCause(t.Context())
 		defer cancel(nil)
-		s := &stage{t: t, cancel: cancel, done: make(chan trial, 1), waiting: map[string]chan error{}}
+		s := &manualRun{t: t, cancel: cancel, done: make(chan finishedRun, 1), waiting: map[string]chan error{}}
 		go func() { s.done <- try(ctx, t, plan, Options{Runner: s, Concurrency: concurrency}) }()
-		direct(s)
+		drive(s)
 	})
 }
 
-func (s *stage) Run(ctx context.Context, job *Job) (any, error) {
+func (s *manualRun) Run(ctx context.Context, job *Job) (any, error) {
 	end := make(chan error)
 	s.mu.Lock()
 	s.waiting[job.Path] = end
@@ -201,14 +201,14 @@ func (s *stage) Run(ctx context.Context, job *Job) (any, error) {
 	}()
 	select {
 	case err := <-end:
-		return usual(job), err
+		return defaultAnswer(job), err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
 // running checks which tasks are under way once nothing else can move.
-func (s *stage) running(paths ...string) {
+func (s *manualRun) running(paths ...string) {
 	s.t.Helper()
 	synctest.Wait()
 	if got := slices.Sorted(maps.Keys(s.waiting)); !slices.Equal(got, paths) {
@@ -217,7 +217,7 @@ func (s *stage) running(paths ...string) {
 }
 
 // end has a task succeed or fail, and checks which are under way after that.
-func (s *stage) end(path string, err error, running ...string) {
+func (s *manualRun) end(path string, err error, running ...string) {
 	s.t.Helper()
 	synctest.Wait()
 	s.waiting[path] <- err

@@ -19,7 +19,7 @@ type Host struct {
 }
 
 // NewHost returns a Host for the tasks of one run of a plan. Concurrency limits the model requests
-// of this process, and slots those of the whole run: it waits for leave to send one.
+// of this process, and slots those of the whole run: it waits until one may be sent.
 func NewHost(plan *planner.Plan, runner Runner, concurrency int, slots func(context.Context) (release func(), err error)) *Host {
 	h := &Host{runner, slots, newLimiter(cmp.Or(concurrency, DefaultConcurrency)), map[string]*ir.Action{}}
 	for _, step := range ir.Steps(plan) {

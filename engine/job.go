@@ -19,10 +19,10 @@ type Job struct {
 	runner Runner
 
 	mu      sync.Mutex
-	ticket  *ticket // for its first request, until that is made
-	waiting int     // for a slot
-	holding int
-	timed   bool // its stopwatches are running
+	ticket  *ticket // its place in the queue for its first request, until that is made
+	waiting int     // how many of its requests and called plans are waiting
+	holding int     // how many slots it holds
+	timed   bool    // its stopwatches are running
 }
 
 // newJob gives a prompt its place in the queue for requests before its goroutine
@@ -54,7 +54,7 @@ func (j *Job) Emit(event Event) {
 	j.driver.emit(event)
 }
 
-// Slot waits for leave to send one model request. Release must be called when that
+// Slot waits for permission to send one model request. Release must be called when that
 // request ends; throttled says that the server asked for fewer, which slows the whole run.
 func (j *Job) Slot(ctx context.Context) (release func(throttled bool), err error) {
 	var t *ticket
@@ -65,31 +65,31 @@ func (j *Job) Slot(ctx context.Context) (release func(throttled bool), err error
 		t, j.ticket = j.ticket, nil
 		j.waiting++
 	})
-	leave, err := j.driver.await(ctx, t)
+	releaseSlot, err := j.driver.await(ctx, t)
 	if err != nil {
 		j.update(func() { j.waiting-- })
 		return nil, err
 	}
 	j.update(func() { j.waiting, j.holding = j.waiting-1, j.holding+1 })
 	return func(throttled bool) {
-		leave()
+		releaseSlot()
 		t.release(throttled)
 		j.update(func() { j.holding-- })
 	}, nil
 }
 
 // await waits for a ticket's turn in this process, and then for a slot of the whole run's.
-func (d *driver) await(ctx context.Context, t *ticket) (leave func(), err error) {
+func (d *driver) await(ctx context.Context, t *ticket) (releaseSlot func(), err error) {
 	if err := t.wait(ctx); err != nil || d.slots == nil {
 		return func() {}, err
 	}
-	if leave, err = d.slots(ctx); err != nil {
-		t.giveUp()
+	if releaseSlot, err = d.slots(ctx); err != nil {
+		t.cancel()
 	}
-	return leave, err
+	return releaseSlot, err
 }
 
-// update changes the counts, and stops the job's clocks while it does nothing but queue.
+// update changes the counts, and stops the job's stopwatches while it only waits.
 func (j *Job) update(change func()) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -97,7 +97,7 @@ func (j *Job) update(change func()) {
 	if timed := j.waiting == 0 || j.holding > 0; timed != j.timed {
 		j.timed = timed
 		for _, timeout := range j.Timeouts {
-			timeout.watch.count(timed)
+			timeout.watch.setWorking(timed)
 		}
 	}
 }
@@ -118,20 +118,39 @@ func (j *Job) run(tasks context.Context, paused *atomic.Bool) (any, error) {
 			return nil, err
 		}
 	}
-	j.update(func() {}) // starts its clocks
-	defer j.update(j.standBy)
+	j.update(func() {}) // starts its stopwatches
+	defer j.update(j.startWaiting)
 	switch {
-	case tasks.Err() != nil: // a sibling may have made room before ctx heard of it
+	case tasks.Err() != nil: // a cancelled sibling may have freed the slot before ctx was cancelled too
 		return nil, context.Cause(tasks)
 	case j.Prompt != nil && paused.Load():
 		return nil, ErrPaused
 	}
 
-	return j.settle(ctx)
+	return j.doOrRecall(ctx)
+}
+
+// doOrRecall does the job, unless the journal knows its outcome. An action may check what is known of it.
+func (j *Job) doOrRecall(ctx context.Context) (any, error) {
+	if runner, ok := j.runner.(ActionRunner); ok && j.Action != nil {
+		ctx = runner.ActionContext(ctx, j)
+	}
+	if j.driver.journal == nil {
+		return j.do(ctx)
+	}
+	recalled := true
+	value, err := j.driver.journal.Do(ctx, j, func() (any, error) {
+		recalled = false
+		return j.do(ctx)
+	})
+	if recalled && err == nil && j.Action != nil && j.Action.code.Recheck != nil {
+		return j.Action.code.Recheck(ctx, value)
+	}
+	return value, err
 }
 
 func (j *Job) do(ctx context.Context) (any, error) {
-	value, err := j.work(ctx)
+	value, err := j.dispatch(ctx)
 	switch short, fellShort := errors.AsType[*Shortfall](err); {
 	case err == nil:
 		return shape.Normalize(value)
@@ -150,13 +169,13 @@ func (j *Job) Yield() { j.update(j.dropTicket) }
 
 func (j *Job) dropTicket() {
 	if j.ticket != nil {
-		j.ticket.giveUp()
+		j.ticket.cancel()
 		j.ticket = nil
 	}
 }
 
-// standBy gives up the slot that the job has not used, and counts it as waiting.
-func (j *Job) standBy() {
+// startWaiting gives up the slot that the job has not used, and counts it as waiting.
+func (j *Job) startWaiting() {
 	j.waiting++
 	j.dropTicket()
 }
@@ -169,19 +188,19 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 	if err != nil {
 		return Result{}, err
 	}
-	j.update(j.standBy)
+	j.update(j.startWaiting)
 	defer j.update(func() { j.waiting-- })
 
 	root := &node{path: ir.CallPath(j.Path, number), order: append(slices.Clip(j.Order), number)}
-	at := site{arguments: arguments, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
+	sc := scope{arguments: arguments, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
 	if j.Attempt > 1 {
-		at.callers = append(slices.Clip(j.Callers), j.Attempt)
+		sc.callers = append(slices.Clip(j.Callers), j.Attempt)
 	}
 	if j.Prompt != nil {
-		at.revision = j.Prompt.At
+		sc.revision = j.Prompt.At
 	}
-	s := newScheduler(Options{Concurrency: j.driver.limiter.most, Observe: j.driver.emit}, func() error { return context.Cause(ctx) })
-	s.begin(root, plan, inputs, at)
+	s := newScheduler(Options{Concurrency: j.driver.limiter.maxLimit, Observe: j.driver.emit}, func() error { return context.Cause(ctx) })
+	s.begin(root, plan, inputs, sc)
 	result := j.driver.drive(ctx, s, runner)
 	if step, ok := errors.AsType[*StepError](s.Halted()); ok {
 		return result, step.Err
@@ -189,7 +208,7 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 	return result, s.Halted()
 }
 
-func (j *Job) work(ctx context.Context) (any, error) {
+func (j *Job) dispatch(ctx context.Context) (any, error) {
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

@@ -7,28 +7,29 @@ import (
 )
 
 // A limiter hands out the run's request slots, to the topmost step first. When the
-// server throttles, it falls to what the server was taking, and then probes upward:
-// by one at first, and by twice as much each time that the server takes it.
+// server throttles, the limit falls to the number of requests in flight. It then rises
+// again: by one at first, and by twice as much each time that the server accepts that.
 type limiter struct {
-	mu       sync.Mutex
-	most     int
-	limit    int
-	inFlight int
-	calm     int       // requests since the limit last moved
-	stride   int       // of the next probe
-	queue    []*ticket // in order
+	mu        sync.Mutex
+	maxLimit  int
+	limit     int
+	inFlight  int
+	successes int       // requests since the limit last changed
+	increment int       // by how much the limit rises next
+	queue     []*ticket // in order
 }
 
-// calmRounds is how many times each slot must pass before more are tried.
-const calmRounds = 4
+// probeInterval is how many requests each slot must complete before the limit rises.
+const probeInterval = 4
 
+// A ticket is a place in the queue for a slot.
 type ticket struct {
 	limiter *limiter
 	order   []int
 	granted chan struct{}
 }
 
-func newLimiter(most int) *limiter { return &limiter{most: most, limit: most, stride: 1} }
+func newLimiter(limit int) *limiter { return &limiter{maxLimit: limit, limit: limit, increment: 1} }
 
 func (l *limiter) enqueue(order []int) *ticket {
 	l.mu.Lock()
@@ -50,19 +51,19 @@ func (l *limiter) grant() {
 	}
 }
 
-// wait returns with the slot held, or with an error and the ticket given up.
+// wait returns with the slot held, or with an error and the ticket cancelled.
 func (t *ticket) wait(ctx context.Context) error {
 	select {
 	case <-t.granted:
 		return nil
 	case <-ctx.Done():
-		t.giveUp()
+		t.cancel()
 		return context.Cause(ctx)
 	}
 }
 
-// giveUp ends a ticket that carried no request, and so says nothing about the server.
-func (t *ticket) giveUp() {
+// cancel ends a ticket that carried no request, and so says nothing about the server.
+func (t *ticket) cancel() {
 	l := t.limiter
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -79,13 +80,13 @@ func (t *ticket) release(throttled bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.inFlight--
-	l.calm++
+	l.successes++
 	if throttled {
 		l.limit = max(1, min(l.limit, l.inFlight))
-		l.calm, l.stride = 0, 1
-	} else if l.limit < l.most && l.calm >= calmRounds*l.limit {
-		l.limit = min(l.limit+l.stride, l.most)
-		l.calm, l.stride = 0, 2*l.stride
+		l.successes, l.increment = 0, 1
+	} else if l.limit < l.maxLimit && l.successes >= probeInterval*l.limit {
+		l.limit = min(l.limit+l.increment, l.maxLimit)
+		l.successes, l.increment = 0, 2*l.increment
 	}
 	l.grant()
 }

@@ -15,34 +15,34 @@ type node struct {
 	step  *ir.Step
 	path  string
 	order []int
-	inner []*node // of a group or a skill
+	inner []*node // the steps of a group or a called skill
 
-	attempts int // at its work, under its own retry and those around it
+	attempts int // counted through its own retry and those of the steps around it
 	done     bool
-	outcome
+	stepResult
 	waiters []func()
 	after   string // the path of what it waited for last
 }
 
-// An outcome is how a node ended.
-type outcome struct {
-	status  Status
-	value   any
-	has     bool // value is a result
-	err     *StepError
-	excused bool // it failed under on_error: continue
-	ends    ending
+// A stepResult is how a node ended.
+type stepResult struct {
+	status    Status
+	value     any
+	hasValue  bool // value is a result to show; see valueAs
+	err       *StepError
+	continued bool // it failed under on_error: continue
+	ends      ending
 
-	// What the run's status must reflect of the steps inside.
+	// These pass up from the steps inside, and decide the run's status.
 	partial, rejected bool
-	short             *StepError // the first that fell short
+	shortfall         *StepError // the first step that fell short
 
-	failures []any      // of a loop's items, with those that fell short
-	lost     int        // of a loop's items, those that failed
-	said     []Exchange // to the conversation that it is in
+	failures    []any      // a loop's items that failed or fell short, as failures(ID) gives them
+	failedItems int        // how many of a loop's items failed
+	exchanges   []Exchange // what it adds to the conversation that it is in
 }
 
-// An ending is what a stop or a fail cuts short.
+// An ending says how much a stop or a fail step ends early.
 type ending int
 
 const (
@@ -51,43 +51,43 @@ const (
 	endsSkill
 )
 
-func succeeded(value any) outcome { return outcome{status: OK, value: value, has: true} }
+func succeeded(value any) stepResult { return stepResult{status: OK, value: value, hasValue: true} }
 
 var errNoScratch = errors.New("the step uses ${SKILLRUN_SCRATCH}, and the run was given no scratch folder")
 
-func (n *node) failed(err error) outcome {
-	if errors.Is(err, expression.ErrInterrupted) { // no fault of the step's
-		return outcome{status: Blocked}
+func (n *node) failed(err error) stepResult {
+	if errors.Is(err, expression.ErrInterrupted) { // the step is not at fault
+		return stepResult{status: Blocked}
 	}
-	if errors.Is(err, expression.ErrUnknown) { // all else that a plan refers to is there
+	if errors.Is(err, expression.ErrUnknown) { // the scratch folder is the only value that can be missing
 		err = errNoScratch
 	}
-	return outcome{status: Failed, err: &StepError{n.path, err}}
+	return stepResult{status: Failed, err: &StepError{n.path, err}}
 }
 
 // passed reports whether what waits for the node may go on.
-func (o outcome) passed() bool { return o.status == OK || o.status == Skipped || o.excused }
+func (o stepResult) passed() bool { return o.status == OK || o.status == Skipped || o.continued }
 
-// problem is the failure, or else what fell short inside, or nil.
-func (o outcome) problem() *StepError {
+// problem returns the failure, or else the first shortfall inside, or nil.
+func (o stepResult) problem() *StepError {
 	if o.status == Failed {
 		return o.err
 	}
-	return o.short
+	return o.shortfall
 }
 
-// absorb folds in the outcome of a part. The first failure counts, and outweighs being blocked.
-func (o *outcome) absorb(part outcome) {
+// include adds the result of an inner step, item or round. The first failure is kept, and takes precedence over Blocked.
+func (o *stepResult) include(part stepResult) {
 	o.partial, o.rejected = o.partial || part.partial, o.rejected || part.rejected
-	o.short = cmp.Or(o.short, part.short)
+	o.shortfall = cmp.Or(o.shortfall, part.shortfall)
 	if !part.passed() && o.status != Failed {
 		o.status, o.err = part.status, part.err
 	}
 }
 
-// valueAs is the value, or else the empty value of a type. The yes to a question is a value, though no result.
-func (o outcome) valueAs(t *shape.Type) any {
-	if o.status == OK && (o.has || o.value != nil) {
+// valueAs returns the value, or else the empty value of a type. A yes to a question can be read here, although it is no result.
+func (o stepResult) valueAs(t *shape.Type) any {
+	if o.status == OK && (o.hasValue || o.value != nil) {
 		return o.value
 	}
 	return t.Empty()
@@ -107,24 +107,24 @@ func (n *node) finished() Event {
 	event := n.event(StepFinished)
 	event.Status = n.status
 	if n.status == Failed {
-		event.Message, event.Cause, event.Excused = n.err.Err.Error(), n.err.Path, n.excused
-	} else if n.has {
+		event.Message, event.Cause, event.Excused = n.err.Err.Error(), n.err.Path, n.continued
+	} else if n.hasValue {
 		event.Value = n.value
 	}
-	if n.status == OK && n.short != nil {
-		event.Message, event.Cause = n.short.Err.Error(), n.short.Path
+	if n.status == OK && n.shortfall != nil {
+		event.Message, event.Cause = n.shortfall.Err.Error(), n.shortfall.Path
 	}
 	return event
 }
 
-// child returns a part of n. Under a retry it may be one that an earlier attempt has done.
-func (n *node) child(at site, step *ir.Step, path string, index int) *node {
-	if kept := at.kept[path]; kept != nil {
+// child returns an inner step, item or round of n. Under a retry it may be one that an earlier attempt has finished.
+func (n *node) child(sc scope, step *ir.Step, path string, index int) *node {
+	if kept := sc.retained[path]; kept != nil {
 		return kept
 	}
 	child := &node{step: step, path: path, order: append(slices.Clip(n.order), index)}
-	if at.kept != nil {
-		at.kept[path] = child
+	if sc.retained != nil {
+		sc.retained[path] = child
 	}
 	return child
 }

@@ -6,51 +6,52 @@ import (
 	"skillrun/internal/lang/ir"
 )
 
-// block starts the steps of a group, each as soon as the order allows, and concludes
-// the group when all are done.
-func (s *Scheduler) block(n *node, group *ir.Step, at site, then func(outcome)) {
+// group starts the steps of a group, each as soon as the order allows, and calls then
+// with the group's result when all are done.
+func (s *Scheduler) group(n *node, group *ir.Step, sc scope, then func(stepResult)) {
 	for _, inner := range n.inner {
 		inner.reopen()
 	}
-	outside := at
-	for i, wait := range at.skill.order.Waits(group.Steps, at.readonly) {
+	outside := sc
+	for i, wait := range sc.skill.order.Waits(group.Steps, sc.readonly) {
 		inner := n.inner[i]
 		if !inner.done {
-			s.start(inner, at, n.inner[wait.From:wait.To], wait.AllAbove)
+			s.start(inner, sc, n.inner[wait.From:wait.To], wait.AllAbove)
 		}
-		at.above = &trail{inner, at.above}
+		sc.above = &nodeList{inner, sc.above}
 	}
-	needed := at.nodes(group.Finally)
-	s.await(n, slices.Concat(n.inner, needed), func() { then(conclude(n, group, outside, needed)) })
+	needed := sc.nodes(group.Finally)
+	s.await(n, slices.Concat(n.inner, needed), func() { then(groupResult(n, group, outside, needed)) })
 }
 
-// start runs a step once its turn has come and what it refers to is done.
-func (s *Scheduler) start(n *node, at site, turn []*node, allAbove bool) {
-	waits := slices.Concat(turn, at.nodes(n.step.After))
+// start runs a step once all that it waits for is done: the steps in byPlace, those that it
+// refers to, and with allAbove every step above it.
+func (s *Scheduler) start(n *node, sc scope, byPlace []*node, allAbove bool) {
+	waits := slices.Concat(byPlace, sc.nodes(n.step.After))
 	if allAbove {
-		waits = append(waits, at.above.nodes()...)
+		waits = append(waits, sc.above.nodes()...)
 	}
-	// A stop above must be known before a failure elsewhere can block the step.
-	s.await(n, turn, func() {
-		if ends := endingOf(turn); ends != endsNothing {
-			s.finish(n, outcome{status: Skipped, ends: ends})
+	// The steps in byPlace come first: a stop among them skips the step, even if a failure elsewhere would block it.
+	s.await(n, byPlace, func() {
+		if ends := endingOf(byPlace); ends != endsNothing {
+			s.finish(n, stepResult{status: Skipped, ends: ends})
 			return
 		}
 		s.await(n, waits, func() {
-			finish := func(o outcome) { s.finish(n, o) }
+			finish := func(o stepResult) { s.finish(n, o) }
 			switch {
 			case s.halted != nil || !allPassed(waits):
-				finish(outcome{status: Blocked})
+				finish(stepResult{status: Blocked})
 			case n.step.For != nil:
-				s.each(n, at, finish)
+				s.each(n, sc, finish)
 			default:
-				s.when(n, at, finish)
+				s.when(n, sc, finish)
 			}
 		})
 	})
 }
 
-// await goes on, as a move of n, once the given nodes are done.
+// await queues then as a callback of n, once the given nodes are done.
 func (s *Scheduler) await(n *node, nodes []*node, then func()) {
 	for i, other := range nodes {
 		if !other.done {
@@ -64,13 +65,13 @@ func (s *Scheduler) await(n *node, nodes []*node, then func()) {
 	s.queue(n.order, then)
 }
 
-// finish settles a node, with the steps inside that never ran, and wakes what waits for it.
-func (s *Scheduler) finish(n *node, o outcome) {
+// finish records the result of a node and of the steps inside that never ran, and wakes what waits for it.
+func (s *Scheduler) finish(n *node, o stepResult) {
 	if o.status == Failed && n.step.Continue && s.halted == nil {
-		o.excused, o.partial = true, true
-		o.said = []Exchange{{Step: n.step.ID, Error: o.err.Err.Error()}}
+		o.continued, o.partial = true, true
+		o.exchanges = []Exchange{{Step: n.step.ID, Error: o.err.Err.Error()}}
 	}
-	unreached := outcome{status: Blocked}
+	unreached := stepResult{status: Blocked}
 	if o.status == Skipped {
 		unreached.status = Skipped
 	}
@@ -79,7 +80,7 @@ func (s *Scheduler) finish(n *node, o outcome) {
 			s.finish(inner, unreached)
 		}
 	}
-	n.outcome, n.done = o, true
+	n.stepResult, n.done = o, true
 	s.emit(n.finished())
 
 	waiters := n.waiters
@@ -101,37 +102,37 @@ func allPassed(nodes []*node) bool {
 	return !slices.ContainsFunc(nodes, func(n *node) bool { return !n.passed() })
 }
 
-// conclude gives a group's outcome. A group that failed still has its result if
-// that does not rest on the failure, so that a run can print it.
-func conclude(n *node, group *ir.Step, at site, needed []*node) outcome {
-	o := outcome{status: OK, ends: endingOf(n.inner)}
-	told := false // whether the conversation has heard the result
+// groupResult computes a group's result. A group that failed still has a value if
+// that does not depend on the failure, so that a run can print it.
+func groupResult(n *node, group *ir.Step, sc scope, needed []*node) stepResult {
+	o := stepResult{status: OK, ends: endingOf(n.inner)}
+	inHistory := false // whether the conversation already has the group's value
 	for _, inner := range n.inner {
-		o.absorb(inner.outcome)
-		o.said = append(o.said, inner.said...)
+		o.include(inner.stepResult)
+		o.exchanges = append(o.exchanges, inner.exchanges...)
 		switch {
 		case !inner.passed():
-			o.value, o.has = nil, false
-		case inner.status == OK && inner.has, inner.excused && !inner.step.Silent():
-			o.value, o.has = inner.valueAs(inner.step.Type), true
-			told = inner.said != nil
+			o.value, o.hasValue = nil, false
+		case inner.status == OK && inner.hasValue, inner.continued && !inner.step.Silent():
+			o.value, o.hasValue = inner.valueAs(inner.step.Type), true
+			inHistory = inner.exchanges != nil
 		}
 	}
 	switch {
 	case group.Result == nil:
 	case allPassed(needed):
-		value, err := group.Result.Eval(at.lookup)
-		o.value, o.has = value, err == nil
-		told = false
+		value, err := group.Result.Eval(sc.lookup)
+		o.value, o.hasValue = value, err == nil
+		inHistory = false
 		if err != nil {
-			o.absorb(n.failed(err))
+			o.include(n.failed(err))
 		}
 	default:
-		o.value, o.has = nil, false
-		o.absorb(outcome{status: Blocked})
+		o.value, o.hasValue = nil, false
+		o.include(stepResult{status: Blocked})
 	}
-	if o.has && !told {
-		o.said = append(o.said, Exchange{Step: group.ID, Result: o.value})
+	if o.hasValue && !inHistory {
+		o.exchanges = append(o.exchanges, Exchange{Step: group.ID, Result: o.value})
 	}
 	return o
 }

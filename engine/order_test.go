@@ -12,13 +12,13 @@ import (
 var errBroken = errors.New("broken")
 
 func TestReadersOverlapAndATurnWaitsForAll(t *testing.T) {
-	onStage(t, steps(
+	runManually(t, steps(
 		"## a | context: fork | > A",
 		"## b | run: ls | readonly: true",
 		"## c | context: fork | > {{ a }}",
 		"## turn | > Sum up.",
 		"## d | context: fork | > D",
-	), 0, func(s *stage) {
+	), 0, func(s *manualRun) {
 		s.running("a", "b", "d")
 		s.end("a", nil, "b", "c", "d")
 		s.end("c", nil, "b", "d")
@@ -38,7 +38,7 @@ func TestBarriers(t *testing.T) {
 	} {
 		t.Run(path, func(t *testing.T) {
 			lines := append([]string{"## a | context: fork | > A", "## b | context: fork | > B"}, strings.Split(barrier, "\n")...)
-			onStage(t, steps(append(lines, "## c | context: fork | > C", "## d | context: fork | > D")...), 0, func(s *stage) {
+			runManually(t, steps(append(lines, "## c | context: fork | > C", "## d | context: fork | > D")...), 0, func(s *manualRun) {
 				s.running("a", "b")
 				s.end("b", nil, "a")
 				s.end("a", nil, path)
@@ -53,7 +53,7 @@ func TestBarriers(t *testing.T) {
 }
 
 func TestItemsMoveAtTheirOwnPaceAndMergeInOrder(t *testing.T) {
-	onStage(t, steps("## e | for: x in 1..3", "### a | > A", "### b | ask: Is {{ a }} right? | output: bool", "### c | > C"), 0, func(s *stage) {
+	runManually(t, steps("## e | for: x in 1..3", "### a | > A", "### b | ask: Is {{ a }} right? | output: bool", "### c | > C"), 0, func(s *manualRun) {
 		s.running("e[0].a", "e[1].a", "e[2].a")
 		s.end("e[2].a", nil, "e[0].a", "e[1].a", "e[2].b")
 		s.end("e[2].b", nil, "e[0].a", "e[1].a", "e[2].c")
@@ -69,17 +69,17 @@ func TestItemsMoveAtTheirOwnPaceAndMergeInOrder(t *testing.T) {
 }
 
 func TestItemsThatWaitForAStepAboveAreNotAllOpened(t *testing.T) {
-	onStage(t, steps("## slow | context: fork | > A", "## e | for: x in 1..5000", "### a | value: slow"), 0, func(s *stage) {
+	runManually(t, steps("## slow | context: fork | > A", "## e | for: x in 1..5000", "### a | value: slow"), 0, func(s *manualRun) {
 		s.end("slow", nil)
 		tr := <-s.done
 		early := slices.IndexFunc(tr.events, func(e Event) bool { return e.Kind == StepFinished })
-		equal(s.t, "steps started early", len(trial{events: tr.events[:early]}.paths(StepStarted, "")), 2+usualWidth)
+		equal(s.t, "steps started early", len(finishedRun{events: tr.events[:early]}.paths(StepStarted, "")), 2+defaultWidth)
 		equal(s.t, "results", len(tr.Value.([]any)), 5000)
 	})
 }
 
 func TestWritingItemsOverlapOnlyUnderConcurrency(t *testing.T) {
-	onStage(t, steps("## a | for: x in 1..2 | run: make", "## b | for: x in 1..4 | concurrency: 2 | run: make"), 0, func(s *stage) {
+	runManually(t, steps("## a | for: x in 1..2 | run: make", "## b | for: x in 1..4 | concurrency: 2 | run: make"), 0, func(s *manualRun) {
 		s.running("a[0]")
 		s.end("a[0]", nil, "a[1]")
 		s.end("a[1]", nil, "b[0]", "b[1]")
@@ -99,7 +99,7 @@ func TestEarlierItemsGoFirst(t *testing.T) {
 	equal(t, "the order", try(t.Context(), t, plan, Options{Concurrency: 1}).order, append(want, "last"))
 
 	// A slot never idles, so the next item gets it while the second step of this one is not ready.
-	onStage(t, steps("## e | for: x in 1..50", "### a | > A", "### b | > {{ a }}"), 1, func(s *stage) {
+	runManually(t, steps("## e | for: x in 1..50", "### a | > A", "### b | > {{ a }}"), 1, func(s *manualRun) {
 		s.end("e[0].a", nil, "e[1].a")
 		s.end("e[1].a", nil, "e[0].b")
 		s.end("e[0].b", nil, "e[1].b")
@@ -108,13 +108,13 @@ func TestEarlierItemsGoFirst(t *testing.T) {
 }
 
 func TestAFailureLetsReadersFinishAndStartsNoWriter(t *testing.T) {
-	onStage(t, steps(
+	runManually(t, steps(
 		"## e | for: x in 1..2 | > A",
 		"## other | context: fork | > B",
 		"## user | context: fork | > {{ e }}",
 		"## late | context: fork | > {{ other }}",
 		"## writer | run: make",
-	), 0, func(s *stage) {
+	), 0, func(s *manualRun) {
 		s.end("e[0]", errBroken, "e[1]", "other")
 		s.end("other", nil, "e[1]", "late")
 		s.end("e[1]", nil, "late")
@@ -126,7 +126,7 @@ func TestAFailureLetsReadersFinishAndStartsNoWriter(t *testing.T) {
 }
 
 func TestCancellingInterrupts(t *testing.T) {
-	onStage(t, steps("## e | for: x in 1..500 | on_error: continue | retry: 3 | > A", "## after | > B"), 2, func(s *stage) {
+	runManually(t, steps("## e | for: x in 1..500 | on_error: continue | retry: 3 | > A", "## after | > B"), 2, func(s *manualRun) {
 		s.running("e[0]", "e[1]")
 		s.cancel(errors.New("a signal"))
 		s.running()
@@ -158,12 +158,12 @@ func TestCancellingEndsAnExpression(t *testing.T) {
 }
 
 func TestFatalPassesContinueAndRetry(t *testing.T) {
-	onStage(t, steps(
+	runManually(t, steps(
 		"## g | on_error: continue | retry: 2",
 		"### e | for: x in 1..3 | on_error: continue | retry: 2 | until: false | max: 2 | > A",
 		"## beside | context: fork | > B",
 		"## after | > C",
-	), 0, func(s *stage) {
+	), 0, func(s *manualRun) {
 		s.end("g.e[1]#1", Fatal(errBroken))
 		tr := <-s.done
 		tr.expect(s.t, Failed, "g.e[1]#1: broken")
@@ -173,11 +173,11 @@ func TestFatalPassesContinueAndRetry(t *testing.T) {
 }
 
 func TestAPauseStartsNothingMoreAndLetsTheRestFinish(t *testing.T) {
-	onStage(t, steps(
+	runManually(t, steps(
 		"## q | for: x in [1] | ask: Go on? | on_error: continue | retry: 2",
 		"## e | for: x in 1..5 | > A",
 		"## after | value: 1 + len(e)",
-	), 2, func(s *stage) {
+	), 2, func(s *manualRun) {
 		s.running("e[0]", "e[1]", "q[0]")
 		s.end("q[0]", fmt.Errorf("%w: nobody is there", ErrPaused), "e[0]", "e[1]")
 		s.end("e[0]", nil, "e[1]")

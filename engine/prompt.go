@@ -11,89 +11,89 @@ import (
 	"skillrun/internal/lang/toolname"
 )
 
-// prose is rendered text, and whether the arguments are in it.
-type prose struct {
+// promptText is rendered text, and whether the arguments are in it.
+type promptText struct {
 	text         string
 	hasArguments bool
 }
 
-func (at site) render(template *expression.Template) (p prose, err error) {
+func (sc scope) render(template *expression.Template) (p promptText, err error) {
 	p.text, err = template.Render(func(ref expression.Ref) (any, bool) {
 		p.hasArguments = p.hasArguments || ref.Kind == expression.Arguments
-		return at.lookup(ref)
+		return sc.lookup(ref)
 	})
 	return p, err
 }
 
-// then puts another paragraph after p.
-func (p prose) then(next prose) prose {
+// append puts another paragraph after p.
+func (p promptText) append(next promptText) promptText {
 	if p.text != "" && next.text != "" {
 		p.text += "\n\n"
 	}
-	return prose{p.text + next.text, p.hasArguments || next.hasArguments}
+	return promptText{p.text + next.text, p.hasArguments || next.hasArguments}
 }
 
-func (s *Scheduler) prompt(n *node, at site, then func(outcome)) error {
-	prompt, err := at.assign(n)
+func (s *Scheduler) prompt(n *node, sc scope, then func(stepResult)) error {
+	prompt, err := sc.newPrompt(n)
 	if err != nil {
 		return err
 	}
-	s.submit(n, at, &Task{Prompt: prompt}, func(o outcome) {
+	s.submit(n, sc, &Task{Prompt: prompt}, func(o stepResult) {
 		if o.status == OK && !n.step.Agent.Fork {
-			o.said = []Exchange{{Step: n.step.ID, Turn: true, Text: prompt.Text}}
+			o.exchanges = []Exchange{{Step: n.step.ID, Turn: true, Text: prompt.Text}}
 		}
 		then(o)
 	})
 	return nil
 }
 
-// assign gathers all that an agent gets of a prompt step.
-func (at site) assign(n *node) (*Prompt, error) {
-	step, who := n.step, n.step.Agent
-	name, nameErr := who.Name.Render(at.lookup)
-	model, modelErr := who.Model.Render(at.lookup)
-	turns, turnsErr := at.count(who.MaxTurns, 0)
-	text, textErr := at.render(step.Text)
+// newPrompt builds all that an agent is given for a prompt step.
+func (sc scope) newPrompt(n *node) (*Prompt, error) {
+	step, agent := n.step, n.step.Agent
+	name, nameErr := agent.Name.Render(sc.lookup)
+	model, modelErr := agent.Model.Render(sc.lookup)
+	turns, turnsErr := sc.count(agent.MaxTurns, 0)
+	text, textErr := sc.render(step.Text)
 	if err := cmp.Or(nameErr, modelErr, turnsErr, textErr); err != nil {
 		return nil, err
 	}
-	role := who.Roles[name]
+	role := agent.Roles[name]
 	if role == nil {
 		return nil, fmt.Errorf("there is no agent %q; was the step that names it skipped?", name)
 	}
 	p := &Prompt{
-		Agent: role.Agent, Fork: who.Fork, Tools: role.Tools, Model: cmp.Or(model, role.Model), MaxTurns: cmp.Or(turns, role.MaxTurns),
-		At: at.revision, Output: shape.Publish(step.Output),
+		Agent: role.Agent, Fork: agent.Fork, Tools: role.Tools, Model: cmp.Or(model, role.Model), MaxTurns: cmp.Or(turns, role.MaxTurns),
+		At: sc.revision, Output: shape.Publish(step.Output),
 	}
-	if at.readonly {
+	if sc.readonly {
 		p.Tools = toolname.WithoutEditing(p.Tools)
 	}
 
-	for _, attachment := range who.Attachments {
-		path, err := attachment.Render(at.lookup)
+	for _, attachment := range agent.Attachments {
+		path, err := attachment.Render(sc.lookup)
 		if err != nil {
 			return nil, err
 		}
 		p.Attachments = append(p.Attachments, path)
 	}
 
-	system, err := at.render(role.System)
-	if !who.Fork {
-		for _, above := range at.above.nodes() {
-			p.History = append(p.History, above.said...)
+	system, err := sc.render(role.System)
+	if !agent.Fork {
+		for _, above := range sc.above.nodes() {
+			p.History = append(p.History, above.exchanges...)
 		}
-		// A conversation is told the skill's arguments once.
-		system = at.skill.preamble
-		tells := func(e Exchange) bool { return e.Turn && strings.Contains(e.Text, at.arguments) }
-		told := system.hasArguments || slices.ContainsFunc(p.History, tells)
-		system.hasArguments = told && at.arguments == at.skill.arguments
+		// The skill's arguments appear only once in a conversation.
+		system = sc.skill.preamble
+		quotesArguments := func(e Exchange) bool { return e.Turn && strings.Contains(e.Text, sc.arguments) }
+		quoted := system.hasArguments || slices.ContainsFunc(p.History, quotesArguments)
+		system.hasArguments = quoted && sc.arguments == sc.skill.arguments
 	}
-	text = at.intro.then(text)
+	text = sc.groupText.append(text)
 	switch {
 	case text.text == "":
-		text.text = at.arguments
-	case at.arguments != "" && !text.hasArguments && !system.hasArguments:
-		text = text.then(prose{text: "ARGUMENTS: " + at.arguments})
+		text.text = sc.arguments
+	case sc.arguments != "" && !text.hasArguments && !system.hasArguments:
+		text = text.append(promptText{text: "ARGUMENTS: " + sc.arguments})
 	}
 	p.System, p.Text = system.text, text.text
 	return p, err

@@ -21,22 +21,24 @@ import (
 
 var seeds = flag.Uint64("seeds", 1000, "how many skills the property test generates")
 
-// A given is all that a task was handed.
-type given struct {
+// A taskInput is all that a task was handed.
+type taskInput struct {
 	Kind, System, Text string
 	History            []string
 	Readonly, Writes   bool
 	Workspace          int // the writers that ran before it
 }
 
-// A world does tasks. What comes of one depends on its path, its attempt and what it was given.
-type world struct {
+// A fakeWorker does tasks. What comes of one depends on its path, its attempt and what it was given.
+type fakeWorker struct {
 	seed    uint64
 	writers int
-	calls   map[string][]given
+	calls   map[string][]taskInput
 }
 
-func newWorld(seed uint64) *world { return &world{seed: seed, calls: map[string][]given{}} }
+func newFakeWorker(seed uint64) *fakeWorker {
+	return &fakeWorker{seed: seed, calls: map[string][]taskInput{}}
+}
 
 func hash(parts ...any) uint64 {
 	h := fnv.New64a()
@@ -52,7 +54,7 @@ func digest(texts []string) string {
 
 func agrees(answer string) bool { return len(answer)%3 != 0 }
 
-func (w *world) do(path string, g given) (answer string, ok bool) {
+func (w *fakeWorker) do(path string, g taskInput) (answer string, ok bool) {
 	if g.Workspace = w.writers; g.Writes {
 		w.writers++
 	}
@@ -61,13 +63,13 @@ func (w *world) do(path string, g given) (answer string, ok bool) {
 	return digest([]string{path, g.Text}), fate >= 22 || fate >= 7 && len(w.calls[path]) > 1
 }
 
-func spell(e Exchange) string {
+func formatExchange(e Exchange) string {
 	return fmt.Sprintf("%s turn=%t text=%q result=%s failed=%t", e.Step, e.Turn, e.Text, shape.Text(e.Result), e.Error != "")
 }
 
 // answer has the world do a task of the scheduler's.
-func (w *world) answer(task *Task) completion {
-	g := given{Readonly: task.Readonly, Writes: task.Writes}
+func (w *fakeWorker) answer(task *Task) completion {
+	g := taskInput{Readonly: task.Readonly, Writes: task.Writes}
 	switch {
 	case task.Command != nil:
 		g.Kind, g.Text = "run", "Do "+task.Command.Values[0]
@@ -82,7 +84,7 @@ func (w *world) answer(task *Task) completion {
 			g.Kind = "fork"
 		}
 		for _, e := range task.Prompt.History {
-			g.History = append(g.History, spell(e))
+			g.History = append(g.History, formatExchange(e))
 		}
 	}
 	answer, ok := w.do(task.Path, g)
@@ -97,16 +99,16 @@ func (w *world) answer(task *Task) completion {
 	return completion{task: task, value: answer}
 }
 
-// A verdict is what must not depend on the order in which tasks complete.
-type verdict struct {
+// An observation is what must not depend on the order in which tasks complete.
+type observation struct {
 	Status       Status
 	Value, Cause string
-	Calls        map[string][]given
+	Calls        map[string][]taskInput
 }
 
-func (r *reference) run(top *sketch, arguments string) verdict {
-	whole := r.skill(top, "", place{arguments: arguments})
-	v := verdict{Status: whole.status, Value: shape.Text(whole.value), Cause: whole.cause, Calls: r.calls}
+func (r *reference) run(top *stepSpec, arguments string) observation {
+	whole := r.skill(top, "", refScope{arguments: arguments})
+	v := observation{Status: whole.status, Value: shape.Text(whole.value), Cause: whole.cause, Calls: r.calls}
 	r.reach("failed run with a result", whole.status == Failed && whole.value != nil)
 	if r.reach("rejected run", whole.status == OK && whole.rejected) {
 		v.Status = Rejected
@@ -116,8 +118,8 @@ func (r *reference) run(top *sketch, arguments string) verdict {
 	return v
 }
 
-// play drives a scheduler with so many tasks open at most, and completes them in a random order.
-func play(t *testing.T, s *Scheduler, w *world, random *rand.Rand, room int) verdict {
+// driveRandomly drives a scheduler with so many tasks open at most, and completes them in a random order.
+func driveRandomly(t *testing.T, s *Scheduler, w *fakeWorker, random *rand.Rand, room int) observation {
 	var open []completion
 	succeeded := map[string]bool{}
 	for {
@@ -149,7 +151,7 @@ func play(t *testing.T, s *Scheduler, w *world, random *rand.Rand, room int) ver
 	if !ended {
 		t.Error("no task is left, and the run has not ended")
 	}
-	v := verdict{Status: result.Status, Value: "null", Calls: w.calls}
+	v := observation{Status: result.Status, Value: "null", Calls: w.calls}
 	if result.HasValue {
 		v.Value = shape.Text(result.Value)
 	}
@@ -167,7 +169,7 @@ func TestSchedulerMeansWhatTheSkillReadsLike(t *testing.T) {
 		top := g.skill("main", 0)
 		plan := compileIn(t, workspace, g.files, vocabulary)
 		for variant := range uint64(2) {
-			r := &reference{world: newWorld(2*seed + variant), fix: variant == 1, reached: reached}
+			r := &reference{fakeWorker: newFakeWorker(2*seed + variant), fix: variant == 1, reached: reached}
 			compare(t, plan, r, top, []string{"", "the arguments"}[g.IntN(2)])
 			if t.Failed() {
 				t.Fatalf("seed %d, fix %t:\n%s", seed, r.fix, strings.Join(slices.Sorted(maps.Values(g.files)), "\n\n"))
@@ -181,13 +183,13 @@ func TestSchedulerMeansWhatTheSkillReadsLike(t *testing.T) {
 	}
 }
 
-func compare(t *testing.T, plan *planner.Plan, r *reference, top *sketch, arguments string) {
+func compare(t *testing.T, plan *planner.Plan, r *reference, top *stepSpec, arguments string) {
 	shuffled := func(order uint64, room int) (events []Event) {
 		observe := func(e Event) { events = append(events, e) }
 		s := newScheduler(Options{Concurrency: room, Observe: observe}, func() error { return nil })
-		s.begin(&node{}, plan, map[string]any{"fix": r.fix}, site{arguments: arguments})
-		got := play(t, s, newWorld(r.seed), rand.New(rand.NewPCG(order, r.seed)), room)
-		r.world, r.records, r.begun = newWorld(r.seed), map[string]record{}, itemsBegun(events)
+		s.begin(&node{}, plan, map[string]any{"fix": r.fix}, scope{arguments: arguments})
+		got := driveRandomly(t, s, newFakeWorker(r.seed), rand.New(rand.NewPCG(order, r.seed)), room)
+		r.fakeWorker, r.records, r.begun = newFakeWorker(r.seed), map[string]refResult{}, itemsBegun(events)
 		if want := r.run(top, arguments); !reflect.DeepEqual(got, want) {
 			t.Errorf("with %d tasks at a time (-reference +scheduler):\n%s", room, cmp.Diff(want, got))
 		}

@@ -170,5 +170,5 @@ func TestOptions(t *testing.T) {
 	equal(t, "the result", result, Result{Status: OK, Value: 5, HasValue: true})
 
 	result, _ = Run(t.Context(), compile(t, steps("## a | on_error: continue | > A")), Options{})
-	trial{Result: result}.expect(t, Failed, "no Runner")
+	finishedRun{Result: result}.expect(t, Failed, "no Runner")
 }

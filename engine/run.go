@@ -80,15 +80,15 @@ type driver struct {
 	usage    Usage
 }
 
-// drive plays a scheduler until it has neither a move nor a task left. No task outlives it, even if it panics.
+// drive runs a scheduler until it has neither a callback nor a task left. No task outlives it, even if it panics.
 func (d *driver) drive(ctx context.Context, s *Scheduler, runner Runner) Result {
 	tasks, cancel := context.WithCancel(ctx)
-	finished, gone := make(chan completion), make(chan struct{})
+	finished, returned := make(chan completion), make(chan struct{})
 	var paused atomic.Bool
 	var group errgroup.Group
 	defer func() {
 		cancel()
-		close(gone)
+		close(returned)
 		_ = group.Wait() // a task's error is its outcome
 	}()
 	for {
@@ -97,7 +97,7 @@ func (d *driver) drive(ctx context.Context, s *Scheduler, runner Runner) Result 
 			group.Go(func() error {
 				select {
 				case finished <- job.complete(tasks, &paused):
-				case <-gone:
+				case <-returned:
 				}
 				return nil
 			})

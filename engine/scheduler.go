@@ -13,20 +13,20 @@ import (
 type Scheduler struct {
 	emit         func(Event)
 	interruption func() error
-	dry          bool
-	mostOpen     int
+	dryRun       bool
+	maxOpen      int
 
-	agenda
-	ready  *Task // what the move under way has submitted
-	open   map[*Task]waiter
+	callbackQueue
+	ready  *Task // the task that the running callback has submitted
+	open   map[*Task]openTask
 	halted error
-	final  outcome
+	final  stepResult
 }
 
-// A waiter is the step of an open task, and how it goes on.
-type waiter struct {
+// An openTask is the step of an open task, and how it goes on.
+type openTask struct {
 	n    *node
-	then func(outcome)
+	then func(stepResult)
 }
 
 // NewScheduler returns the Scheduler of a run. It leaves the options' Runner and Journal to its caller,
@@ -40,25 +40,25 @@ func NewScheduler(plan *planner.Plan, options Options, interruption func() error
 		return nil, err
 	}
 	s := newScheduler(options, interruption)
-	s.begin(&node{}, plan, inputs, site{arguments: options.Arguments, scratch: options.Scratch})
+	s.begin(&node{}, plan, inputs, scope{arguments: options.Arguments, scratch: options.Scratch})
 	return s, nil
 }
 
 func newScheduler(options Options, interruption func() error) *Scheduler {
-	s := &Scheduler{emit: options.Observe, interruption: interruption, dry: options.DryRun, open: map[*Task]waiter{}}
+	s := &Scheduler{emit: options.Observe, interruption: interruption, dryRun: options.DryRun, open: map[*Task]openTask{}}
 	if s.emit == nil {
 		s.emit = func(Event) {}
 	}
 	// More tasks are open than can have a request in flight, as they also run tools.
 	// The bound keeps memory from growing with the fan-out.
-	s.mostOpen = 2*min(cmp.Or(options.Concurrency, DefaultConcurrency), maxItems) + 32
+	s.maxOpen = 2*min(cmp.Or(options.Concurrency, DefaultConcurrency), maxItems) + 32
 	return s
 }
 
-// begin queues the first move, which runs a plan as the inside of root.
-func (s *Scheduler) begin(root *node, plan *planner.Plan, inputs map[string]any, at site) {
+// begin queues the first callback, which runs a plan as the inside of root.
+func (s *Scheduler) begin(root *node, plan *planner.Plan, inputs map[string]any, sc scope) {
 	s.queue(root.order, func() {
-		s.skill(root, plan, inputs, at, func(o outcome) { s.final = o })
+		s.skill(root, plan, inputs, sc, func(o stepResult) { s.final = o })
 	})
 }
 
@@ -67,36 +67,36 @@ func (s *Scheduler) Next() *Task {
 	s.ready = nil
 	for s.ready == nil {
 		s.interrupted()
-		if s.empty() || len(s.open) >= s.mostOpen {
+		if s.empty() || len(s.open) >= s.maxOpen {
 			break
 		}
-		s.playFirst()
+		s.runNext()
 	}
 	return s.ready
 }
 
-// submit hands out a task, of which a move has at most one, and goes on when its outcome is in.
-func (s *Scheduler) submit(n *node, at site, task *Task, then func(outcome)) {
+// submit makes a task ready, and calls then when it is complete. A callback submits at most one task.
+func (s *Scheduler) submit(n *node, sc scope, task *Task, then func(stepResult)) {
 	task.Path = cmp.Or(task.Path, n.path) // only an inline command has its own
 	task.Order = n.order
-	task.Attempt, task.Callers = max(n.attempts, 1), at.callers
-	if at.callers != nil {
-		task.Attempt += at.callers[len(at.callers)-1] - 1
+	task.Attempt, task.Callers = max(n.attempts, 1), sc.callers
+	if sc.callers != nil {
+		task.Attempt += sc.callers[len(sc.callers)-1] - 1
 	}
-	task.Timeouts = at.timeouts
-	task.Skill, task.Within = at.skill.plan.Skill.Address(), at.skill.within
-	task.Scratch = at.scratch
-	task.Readonly = at.readonly
-	task.Writes = !at.readonly && (task.Command != nil || at.skill.order.Writes(n.step, at.readonly))
+	task.Timeouts = sc.timeouts
+	task.Skill, task.Within = sc.skill.plan.Skill.Address(), sc.skill.within
+	task.Scratch = sc.scratch
+	task.Readonly = sc.readonly
+	task.Writes = !sc.readonly && (task.Command != nil || sc.skill.order.Writes(n.step, sc.readonly))
 
 	acts := task.Writes || task.Action != nil && n.step.Action.Acts
-	if s.dry && (acts || task.Prompt != nil || task.Question != nil) {
+	if s.dryRun && (acts || task.Prompt != nil || task.Question != nil) {
 		s.emit(Event{Kind: Withheld, Path: n.path, Task: task})
-		then(outcome{status: Blocked})
+		then(stepResult{status: Blocked})
 		return
 	}
 	s.ready = task
-	s.open[task] = waiter{n, then}
+	s.open[task] = openTask{n, then}
 }
 
 // Complete takes the outcome of a task that Next gave. Each must get one, even after a halt.
@@ -109,15 +109,15 @@ func (s *Scheduler) Complete(task *Task, value any, err error) {
 		w.then(succeeded(value))
 	case fellShort:
 		o := succeeded(short.Value)
-		o.partial, o.short = true, &StepError{w.n.path, err}
+		o.partial, o.shortfall = true, &StepError{w.n.path, err}
 		w.then(o)
 	case errors.Is(err, ErrSkipped):
-		w.then(outcome{status: Skipped})
+		w.then(stepResult{status: Skipped})
 	case s.halted != nil:
-		w.then(outcome{status: Blocked})
+		w.then(stepResult{status: Blocked})
 	case errors.Is(err, ErrPaused):
 		s.halted = &StepError{w.n.path, err}
-		w.then(outcome{status: Blocked})
+		w.then(stepResult{status: Blocked})
 	case Halts(err):
 		s.halted = &StepError{w.n.path, err}
 		w.then(w.n.failed(err))
@@ -130,8 +130,8 @@ func (s *Scheduler) Complete(task *Task, value any, err error) {
 // way may finish. Otherwise they are to be cancelled.
 func (s *Scheduler) Halted() error { return s.halted }
 
-// interrupted halts the run if its caller says so. It is also asked within a move, which an
-// expression can make long.
+// interrupted halts the run if its caller says so. A long expression also calls it,
+// so that it can be interrupted.
 func (s *Scheduler) interrupted() bool {
 	cause := s.interruption()
 	if s.halted == nil {
@@ -145,12 +145,12 @@ func (s *Scheduler) Result() (result Result, ended bool) {
 	if len(s.open) > 0 || !s.empty() {
 		return Result{}, false
 	}
-	status, err := s.verdict()
-	return Result{Status: status, Value: s.final.value, HasValue: s.final.has, Err: err, Shortfall: s.final.short}, true
+	status, err := s.status()
+	return Result{Status: status, Value: s.final.value, HasValue: s.final.hasValue, Err: err, Shortfall: s.final.shortfall}, true
 }
 
-// verdict ignores a halt that came after the last step, as that changed nothing.
-func (s *Scheduler) verdict() (Status, error) {
+// status says how the run ended. It ignores a halt that came after the last step, as that changed nothing.
+func (s *Scheduler) status() (Status, error) {
 	o := s.final
 	_, byStep := errors.AsType[*StepError](s.halted)
 	switch {

@@ -27,7 +27,7 @@ func TestAShortfallKeepsItsAnswerAndIsListed(t *testing.T) {
 				if strings.HasSuffix(job.Prompt.Text, "short") {
 					return nil, &Shortfall{"half", "tired"}
 				}
-				return usual(job), nil
+				return defaultAnswer(job), nil
 			})})
 			if tr.Status != Partial || tr.Err != nil || shape.Text(tr.Value) != tt.want || tr.Shortfall.Path != tt.at {
 				t.Errorf("the run is %s with %s, %v and %v", tr.Status, shape.Text(tr.Value), tr.Err, tr.Shortfall)

@@ -9,22 +9,22 @@ import (
 )
 
 // when runs a step or one of its items, unless its condition skips it.
-func (s *Scheduler) when(n *node, at site, then func(outcome)) {
+func (s *Scheduler) when(n *node, sc scope, then func(stepResult)) {
 	step := n.step
 	if step.When != nil {
-		verdict, err := step.When.Explain(at.lookup)
+		verdict, err := step.When.Explain(sc.lookup)
 		if err != nil {
 			then(n.failed(err))
 			return
 		}
 		s.emit(gated(n, "when", verdict))
 		if !verdict.Holds {
-			then(outcome{status: Skipped})
+			then(stepResult{status: Skipped})
 			return
 		}
 	}
 	s.emit(n.started(step.Until != nil))
-	done := func(o outcome) {
+	done := func(o stepResult) {
 		if o.ends == endsGroup && (step.Kind == ir.Group || step.For != nil) {
 			o.ends = endsNothing // a stop reaches no further than its group or item
 		}
@@ -32,11 +32,11 @@ func (s *Scheduler) when(n *node, at site, then func(outcome)) {
 	}
 	switch {
 	case step.Until != nil:
-		s.until(n, at, done)
+		s.until(n, sc, done)
 	case step.For != nil:
-		s.retry(n, at.declare(n, step.Steps), done)
+		s.retry(n, sc.declare(n, step.Steps), done)
 	default:
-		s.retry(n, at, done)
+		s.retry(n, sc, done)
 	}
 }
 
@@ -44,9 +44,9 @@ func gated(n *node, key string, v expression.Verdict) Event {
 	return Event{Kind: Gated, Path: n.path, Title: key, Condition: v.Condition, Holds: v.Holds, Message: v.Why()}
 }
 
-// compute evaluates a step's expression, and reports how its conditionals fell.
-func (s *Scheduler) compute(n *node, at site, e *expression.Expr) (any, error) {
-	value, verdicts, err := e.Trace(at.lookup)
+// compute evaluates a step's expression, and reports which way each conditional in it went.
+func (s *Scheduler) compute(n *node, sc scope, e *expression.Expr) (any, error) {
+	value, verdicts, err := e.Trace(sc.lookup)
 	for _, verdict := range verdicts {
 		s.emit(gated(n, "?", verdict))
 	}
@@ -54,18 +54,18 @@ func (s *Scheduler) compute(n *node, at site, e *expression.Expr) (any, error) {
 }
 
 // retry makes attempts until one does not fail. A later one keeps the inner steps that passed.
-func (s *Scheduler) retry(n *node, at site, then func(outcome)) {
-	retries, err := at.count(n.step.Retry, 0)
+func (s *Scheduler) retry(n *node, sc scope, then func(stepResult)) {
+	retries, err := sc.count(n.step.Retry, 0)
 	if err != nil {
 		then(n.failed(err))
 		return
 	}
-	if retries > 0 && at.kept == nil {
-		at.kept = map[string]*node{}
+	if retries > 0 && sc.retained == nil {
+		sc.retained = map[string]*node{}
 	}
 	var attempt func(number int)
 	attempt = func(number int) {
-		s.attempt(n, at, func(o outcome) {
+		s.attempt(n, sc, func(o stepResult) {
 			if o.status != Failed || number > retries || s.halted != nil {
 				then(o)
 				return
@@ -78,36 +78,36 @@ func (s *Scheduler) retry(n *node, at site, then func(outcome)) {
 }
 
 // attempt runs the commands in the step's text, does its work and checks its result.
-func (s *Scheduler) attempt(n *node, at site, then func(outcome)) {
+func (s *Scheduler) attempt(n *node, sc scope, then func(stepResult)) {
 	if s.halted != nil {
-		then(outcome{status: Blocked})
+		then(stepResult{status: Blocked})
 		return
 	}
 	n.attempts++
-	at, err := at.enter(n)
+	sc, err := sc.enter(n)
 	if err != nil {
 		then(n.failed(err))
 		return
 	}
-	s.inline(n, at, n.step.Inline, then, func(at site) error {
-		return s.work(n, at, func(o outcome) { then(n.conform(o)) })
+	s.inline(n, sc, n.step.Inline, then, func(sc scope) error {
+		return s.work(n, sc, func(o stepResult) { then(n.conform(o)) })
 	})
 }
 
-// enter applies the keys that a step hands inward.
-func (at site) enter(n *node) (site, error) {
+// enter returns the scope inside a step, with its `readonly`, `timeout`, `arguments` and `at` applied.
+func (sc scope) enter(n *node) (scope, error) {
 	step := n.step
-	at.inline = nil
-	at.readonly = at.readonly || step.Readonly
-	timeout, err := at.count(step.Timeout, 0)
+	sc.inline = nil
+	sc.readonly = sc.readonly || step.Readonly
+	timeout, err := sc.count(step.Timeout, 0)
 	if timeout > 0 {
-		at.timeouts = append(slices.Clip(at.timeouts), &Timeout{Path: n.path, Duration: time.Duration(timeout)})
+		sc.timeouts = append(slices.Clip(sc.timeouts), &Timeout{Path: n.path, Duration: time.Duration(timeout)})
 	}
 	if err == nil && step.Arguments != nil {
-		at.arguments, err = step.Arguments.Render(at.lookup)
+		sc.arguments, err = step.Arguments.Render(sc.lookup)
 	}
 	if err == nil && step.At != nil {
-		at.revision, err = step.At.Render(at.lookup)
+		sc.revision, err = step.At.Render(sc.lookup)
 	}
-	return at, err
+	return sc, err
 }

@@ -27,8 +27,8 @@ func newStopwatch(timeout *Timeout) *stopwatch {
 	}}
 }
 
-// count is told of each task that starts or stops working.
-func (w *stopwatch) count(working bool) {
+// setWorking counts a task that starts or stops working.
+func (w *stopwatch) setWorking(working bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if working {
@@ -38,16 +38,16 @@ func (w *stopwatch) count(working bool) {
 	}
 	switch {
 	case working && w.working == 1:
-		w.agree(+1)
+		w.syncShared(+1)
 		w.since, w.timer = time.Now(), time.AfterFunc(w.left, w.expire)
 	case w.working == 0:
 		w.timer.Stop()
 		w.left -= time.Since(w.since)
-		w.agree(-1)
+		w.syncShared(-1)
 	}
 }
 
-func (w *stopwatch) agree(change int) {
+func (w *stopwatch) syncShared(change int) {
 	if w.shared != nil {
 		w.left = w.shared(change)
 	}
@@ -59,7 +59,7 @@ func (w *stopwatch) agree(change int) {
 func (t *Timeout) Share(clock func(change int) (spent time.Duration)) {
 	t.watch = newStopwatch(t)
 	t.watch.shared = func(change int) time.Duration { return t.Duration - clock(change) }
-	t.watch.agree(0)
+	t.watch.syncShared(0)
 	if t.watch.left <= 0 {
 		t.watch.expire()
 	}

@@ -106,6 +106,13 @@ type Runner interface {
 	Run(ctx context.Context, job *Job) (any, error)
 }
 
+// An ActionRunner is a Runner that also has something to give to actions, such as the run's permissions.
+type ActionRunner interface {
+	Runner
+	// ActionContext returns the context in which the job's action runs.
+	ActionContext(ctx context.Context, job *Job) context.Context
+}
+
 // A Journal stands between a run and its tasks, so that it can keep their outcomes and replay them.
 type Journal interface {
 	// Admit is told of each task as it is handed out. Those of one plan come in order.

@@ -31,7 +31,7 @@ var twoRequests = runnerFunc(func(ctx context.Context, job *Job) (any, error) {
 			return nil, err
 		}
 	}
-	return usual(job), nil
+	return defaultAnswer(job), nil
 })
 
 func TestTimeouts(t *testing.T) {
@@ -119,7 +119,7 @@ func TestThrottlingSlowsTheRunUntilItPasses(t *testing.T) {
 }
 
 func TestARunThatWasThrottledToOneRequestSoonRecovers(t *testing.T) {
-	const most = 64
+	const limit = 64
 	plan := compile(t, steps("## e | for: x in 1..400 | > A"))
 	synctest.Test(t, func(t *testing.T) {
 		var mu sync.Mutex
@@ -134,11 +134,11 @@ func TestARunThatWasThrottledToOneRequestSoonRecovers(t *testing.T) {
 			mu.Lock()
 			served[second]++
 			mu.Unlock()
-			release(job.Order[1] < most)
+			release(job.Order[1] < limit)
 			return "", nil
 		})
-		try(t.Context(), t, plan, Options{Runner: runner, Concurrency: most}).expect(t, OK, "")
+		try(t.Context(), t, plan, Options{Runner: runner, Concurrency: limit}).expect(t, OK, "")
 		equal(t, "requests at once after the refusals", served[1], 1)
-		equal(t, "the most requests at once after that", slices.Max([]int{served[24], served[25], served[26]}), most)
+		equal(t, "the most requests at once after that", slices.Max([]int{served[24], served[25], served[26]}), limit)
 	})
 }

@@ -12,78 +12,79 @@ import (
 )
 
 // work does what a step's kind says. It either returns an error or calls then, now or later.
-func (s *Scheduler) work(n *node, at site, then func(outcome)) error {
+func (s *Scheduler) work(n *node, sc scope, then func(stepResult)) error {
 	step := n.step
 	switch step.Kind {
 	case ir.Prompt:
-		return s.prompt(n, at, then)
+		return s.prompt(n, sc, then)
 	case ir.Run:
-		return s.run(n, at, then)
+		return s.run(n, sc, then)
 	case ir.Ask:
-		return s.ask(n, at, then)
+		return s.ask(n, sc, then)
 	case ir.Group:
-		text, err := at.render(step.Text)
+		text, err := sc.render(step.Text)
 		if err == nil {
-			at.intro = at.intro.then(text)
-			s.block(n, step, at, then)
+			sc.groupText = sc.groupText.append(text)
+			s.group(n, step, sc, then)
 		}
 		return err
 	case ir.Value:
-		value, err := s.compute(n, at, step.Result)
+		value, err := s.compute(n, sc, step.Result)
 		if err == nil {
 			then(succeeded(value))
 		}
 		return err
 	case ir.Stop, ir.Fail:
-		message, err := step.Text.Render(at.lookup)
+		message, err := step.Text.Render(sc.lookup)
 		if err == nil {
-			then(s.end(n, message, step.Kind == ir.Fail))
+			then(s.stop(n, message, step.Kind == ir.Fail))
 		}
 		return err
 	}
-	with, err := step.With.Eval(at.lookup)
+	with, err := step.With.Eval(sc.lookup)
 	if err != nil {
 		return err
 	}
 	if step.Kind == ir.Uses {
-		if at.readonly && step.Action.Writes { // in a plan that a job called, which the planner did not see
+		if sc.readonly && step.Action.Writes { // in a plan that a job called, which the planner did not see
 			return fmt.Errorf("the action %s writes, and the step that called this skill may not", step.Action.Name)
 		}
-		s.submit(n, at, &Task{Action: &Action{Name: step.Action.Name, With: with, code: step.Action}}, then)
+		s.submit(n, sc, &Task{Action: &Action{Name: step.Action.Name, With: with, code: step.Action}}, then)
 		return nil
 	}
 	inputs, err := step.Callee.Bind(with.(map[string]any))
 	if err == nil {
-		s.skill(n, step.Callee, inputs, at, then)
+		s.skill(n, step.Callee, inputs, sc, then)
 	}
 	return err
 }
 
-func (s *Scheduler) end(n *node, message string, rejects bool) outcome {
+// stop shows the message of a stop or a fail step, and returns the result that ends its group or its skill.
+func (s *Scheduler) stop(n *node, message string, rejects bool) stepResult {
 	if message != "" {
 		s.emit(Event{Kind: Noticed, Path: n.path, Message: message})
 	}
 	if rejects {
-		return outcome{status: OK, ends: endsSkill, rejected: true}
+		return stepResult{status: OK, ends: endsSkill, rejected: true}
 	}
-	return outcome{status: OK, ends: endsGroup}
+	return stepResult{status: OK, ends: endsGroup}
 }
 
 // skill runs a plan as the inside of n. It has its own names and its own conversation.
-func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at site, then func(outcome)) {
-	words, _ := shape.Normalize(expression.SplitArguments(at.arguments)) // fails only past a size that the arguments are within
+func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, sc scope, then func(stepResult)) {
+	words, _ := shape.Normalize(expression.SplitArguments(sc.arguments)) // fails only past a size that the arguments are within
 	var within []string
-	if at.skill != nil {
-		within = append(slices.Clip(at.skill.within), at.skill.plan.Skill.Address())
+	if sc.skill != nil {
+		within = append(slices.Clip(sc.skill.within), sc.skill.plan.Skill.Address())
 	}
-	at.skill = &call{plan: plan, within: within, inputs: inputs, arguments: at.arguments, order: ir.NewOrder(inputs), interrupted: s.interrupted}
-	at.frame, at.above, at.inline, at.intro = nil, nil, nil, prose{}
-	at = at.with(map[string]any{"inputs": inputs, "ARGUMENTS": at.arguments, "ARGS": words})
+	sc.skill = &skillRun{plan: plan, within: within, inputs: inputs, arguments: sc.arguments, order: ir.NewOrder(inputs), interrupted: s.interrupted}
+	sc.frame, sc.above, sc.inline, sc.groupText = nil, nil, nil, promptText{}
+	sc = sc.with(map[string]any{"inputs": inputs, "ARGUMENTS": sc.arguments, "ARGS": words})
 
-	s.inline(n, at, ir.Root(plan).Inline, then, func(at site) (err error) {
-		if at.skill.preamble, err = at.render(ir.Root(plan).Text); err == nil {
-			s.block(n, ir.Root(plan), at.declare(n, ir.Root(plan).Steps), func(o outcome) {
-				o.ends, o.said = endsNothing, nil
+	s.inline(n, sc, ir.Root(plan).Inline, then, func(sc scope) (err error) {
+		if sc.skill.preamble, err = sc.render(ir.Root(plan).Text); err == nil {
+			s.group(n, ir.Root(plan), sc.declare(n, ir.Root(plan).Steps), func(o stepResult) {
+				o.ends, o.exchanges = endsNothing, nil
 				then(o)
 			})
 		}
@@ -91,46 +92,46 @@ func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, at
 	})
 }
 
-// conform holds a result to the step's shape, and tells the conversation of it.
-func (n *node) conform(o outcome) outcome {
+// conform checks a result against the step's `output`, and adds it to the conversation.
+func (n *node) conform(o stepResult) stepResult {
 	step := n.step
-	if o.status != OK || !o.has {
+	if o.status != OK || !o.hasValue {
 		return o
 	}
 	if step.Output != nil {
 		value, err := step.Output.Conform(o.value)
 		if err != nil {
-			o.absorb(n.failed(fmt.Errorf("the result does not fit `output`: %w", err)))
+			o.include(n.failed(fmt.Errorf("the result does not fit `output`: %w", err)))
 			return o
 		}
 		o.value = value
 	}
 	switch step.Kind {
 	case ir.Prompt, ir.Run, ir.Skill, ir.Ask:
-		if o.said == nil {
-			o.said = []Exchange{{Step: step.ID}}
+		if o.exchanges == nil {
+			o.exchanges = []Exchange{{Step: step.ID}}
 		}
-		o.said[0].Result = o.value
+		o.exchanges[0].Result = o.value
 	}
 	return o
 }
 
-func (s *Scheduler) ask(n *node, at site, then func(outcome)) error {
-	text, err := n.step.Text.Render(at.lookup)
+func (s *Scheduler) ask(n *node, sc scope, then func(stepResult)) error {
+	text, err := n.step.Text.Render(sc.lookup)
 	if err != nil {
 		return err
 	}
 	question := &Question{Text: text, Output: shape.Publish(cmp.Or(n.step.Output, shape.Bool))}
 	s.emit(Event{Kind: Filled, Path: n.path, Value: text})
-	s.submit(n, at, &Task{Question: question}, func(o outcome) {
+	s.submit(n, sc, &Task{Question: question}, func(o stepResult) {
 		switch {
 		case o.status != OK:
 		case n.step.Output != nil:
-			o.said = []Exchange{{Step: n.step.ID, Text: text}}
+			o.exchanges = []Exchange{{Step: n.step.ID, Text: text}}
 		case o.value == true:
-			o.has = false
+			o.hasValue = false
 		default:
-			o = s.end(n, "Stopped, as the answer was no.", false)
+			o = s.stop(n, "Stopped, as the answer was no.", false)
 		}
 		then(o)
 	})

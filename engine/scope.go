@@ -9,32 +9,32 @@ import (
 	"skillrun/planner"
 )
 
-// A site is where a step runs: the names that it sees, and what it takes over from
-// the steps around it. It is passed by value, so a change reaches only inward.
-type site struct {
-	skill *call
+// A scope holds the names that a step sees, and what it inherits from the steps around it.
+// It is passed by value, so a change affects only the steps further in.
+type scope struct {
+	skill *skillRun
 	frame *frame
-	above *trail
+	above *nodeList
 
 	arguments string
-	intro     prose    // the text of the groups around
-	inline    []string // what the step's inline commands printed
+	groupText promptText // the text of the groups around, which comes before a prompt
+	inline    []string   // what the step's inline commands printed
 	revision  string
 	readonly  bool
 	scratch   string
 
 	callers  []int // as in a Task
 	timeouts []*Timeout
-	kept     map[string]*node // by path, while a retry may need them
+	retained map[string]*node // the nodes by path, kept while a retry may reuse them
 }
 
-// A call is one run of a skill.
-type call struct {
+// A skillRun is one run of a skill.
+type skillRun struct {
 	plan        *planner.Plan
 	within      []string // as in a Task
 	inputs      map[string]any
 	arguments   string
-	preamble    prose
+	preamble    promptText
 	order       *ir.Order
 	interrupted func() bool
 }
@@ -46,59 +46,60 @@ type frame struct {
 	nodes     map[string]*node
 }
 
-func (at site) with(variables map[string]any) site {
-	at.frame = &frame{outer: at.frame, variables: variables}
-	return at
+func (sc scope) with(variables map[string]any) scope {
+	sc.frame = &frame{outer: sc.frame, variables: variables}
+	return sc
 }
 
 // declare gives n the nodes of its steps, in a new frame. They exist before they start,
 // so that a step can wait for one inside a group above it.
-func (at site) declare(n *node, steps []*ir.Step) site {
+func (sc scope) declare(n *node, steps []*ir.Step) scope {
 	if len(steps) == 0 {
-		return at
+		return sc
 	}
-	at.frame = &frame{outer: at.frame, nodes: map[string]*node{}}
+	sc.frame = &frame{outer: sc.frame, nodes: map[string]*node{}}
 	var add func(*node, []*ir.Step)
 	add = func(group *node, steps []*ir.Step) {
 		group.inner = make([]*node, len(steps))
 		for i, step := range steps {
-			group.inner[i] = group.child(at, step, ir.StepPath(group.path, step.ID), i)
-			at.frame.nodes[step.ID] = group.inner[i]
+			group.inner[i] = group.child(sc, step, ir.StepPath(group.path, step.ID), i)
+			sc.frame.nodes[step.ID] = group.inner[i]
 			if step.Kind == ir.Group && !step.Repeats() {
 				add(group.inner[i], step.Steps)
 			}
 		}
 	}
 	add(n, steps)
-	return at
+	return sc
 }
 
-func (at site) nodes(ids []string) []*node {
+// nodes looks up steps by id, from the innermost frame outward.
+func (sc scope) nodes(ids []string) []*node {
 	nodes := make([]*node, len(ids))
 	for i, id := range ids {
-		for f := at.frame; nodes[i] == nil; f = f.outer {
+		for f := sc.frame; nodes[i] == nil; f = f.outer {
 			nodes[i] = f.nodes[id]
 		}
 	}
 	return nodes
 }
 
-// lookup is the site as an expression.Env.
-func (at site) lookup(ref expression.Ref) (any, bool) {
+// lookup is the expression.Env of the scope.
+func (sc scope) lookup(ref expression.Ref) (any, bool) {
 	switch ref.Kind {
 	case expression.Input:
-		return at.skill.inputs[ref.Name], true
+		return sc.skill.inputs[ref.Name], true
 	case expression.Arguments:
-		return at.arguments, true
+		return sc.arguments, true
 	case expression.Inline:
 		i, _ := strconv.Atoi(ref.Name)
-		return at.inline[i], true
+		return sc.inline[i], true
 	case expression.Scratch:
-		return at.scratch, at.scratch != ""
+		return sc.scratch, sc.scratch != ""
 	case expression.Interruption:
-		return at.skill.interrupted(), true
+		return sc.skill.interrupted(), true
 	}
-	for f := at.frame; f != nil; f = f.outer {
+	for f := sc.frame; f != nil; f = f.outer {
 		if value, ok := f.variables[ref.Name]; ok {
 			return value, true
 		}
@@ -123,25 +124,26 @@ func failure(item any, err *StepError) any {
 	return map[string]any{"item": item, "error": err.Err.Error()}
 }
 
-// count evaluates a formula that gives an int, if there is one.
-func (at site) count(formula expression.Formula, otherwise int) (int, error) {
+// count evaluates a formula that gives an int. Without a formula it returns otherwise.
+func (sc scope) count(formula expression.Formula, otherwise int) (int, error) {
 	if formula == nil {
 		return otherwise, nil
 	}
-	n, err := formula.Eval(at.lookup)
+	n, err := formula.Eval(sc.lookup)
 	if err != nil {
 		return 0, err
 	}
 	return n.(int), nil
 }
 
-// A trail lists the nodes above a step in its skill, the nearest first.
-type trail struct {
+// A nodeList lists the nodes above a step in its skill, the nearest first.
+type nodeList struct {
 	node   *node
-	before *trail
+	before *nodeList
 }
 
-func (t *trail) nodes() []*node {
+// nodes returns the list from top to bottom.
+func (t *nodeList) nodes() []*node {
 	var nodes []*node
 	for ; t != nil; t = t.before {
 		nodes = append(nodes, t.node)
