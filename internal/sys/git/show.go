@@ -2,8 +2,14 @@ package git
 
 import (
 	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
+
+	"skillrun/internal/sys/paths"
 )
 
 // SplitRange takes two object ids apart that stand as BASE..HEAD. Any other text is a head without a base.
@@ -14,9 +20,67 @@ func SplitRange(text string) (base, head string) {
 	return "", text
 }
 
-// Show returns the content of the objects that names such as "HEAD:./file" stand for, in the repository
-// that holds dir, with one process. It follows symbolic links inside a revision, and leaves out what is missing.
+// Show returns the content of the objects that names such as "HEAD:./file" stand for, in the repository whose top
+// is dir. It follows symbolic links inside a revision, enters checked-out submodules, and leaves out what is missing.
 func Show(ctx context.Context, dir string, names ...string) (map[string]string, error) {
+	contents, err := show(ctx, dir, names)
+	if err != nil {
+		return nil, err
+	}
+	nested := map[string][]string{} // the names that lie in each submodule
+	for _, name := range names {
+		if _, file, ok := strings.Cut(name, ":./"); ok && contents[name] == "" {
+			if module := submoduleOf(dir, file); module != "" {
+				nested[module] = append(nested[module], name)
+			}
+		}
+	}
+	for module, names := range nested {
+		found, err := showSubmodule(ctx, dir, module, names)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(contents, found)
+	}
+	return contents, nil
+}
+
+// submoduleOf returns the path of the repository below dir that holds a file on the disk, or "".
+func submoduleOf(dir, file string) string {
+	file, inside := paths.Below(dir, paths.Real(filepath.Join(dir, file)))
+	for module := path.Dir(file); inside && module != "."; module = path.Dir(module) {
+		if _, err := os.Lstat(filepath.Join(dir, module, ".git")); err == nil {
+			return module
+		}
+	}
+	return ""
+}
+
+// showSubmodule reads each file at the commit that its revision records for the submodule.
+// If the submodule lacks one of these it returns nothing, since a file would else seem to be new.
+func showSubmodule(ctx context.Context, dir, module string, names []string) (map[string]string, error) {
+	contents, top := map[string]string{}, filepath.Join(dir, module)
+	for _, name := range names {
+		rev, file, _ := strings.Cut(name, ":./")
+		commit, err := hardened(dir).answer(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+":./"+module)
+		if err != nil {
+			return nil, err
+		}
+		if rev == "" || commit == "" {
+			continue
+		}
+		file, _ = paths.Below(top, paths.Real(filepath.Join(dir, file)))
+		found, err := show(ctx, top, []string{commit, commit + ":" + file})
+		if err != nil || found[commit] == "" {
+			return nil, err
+		}
+		contents[name] = found[commit+":"+file]
+	}
+	return contents, nil
+}
+
+// show is [Show] within one repository, with one process.
+func show(ctx context.Context, dir string, names []string) (map[string]string, error) {
 	cmd := hardened(dir).given(strings.Join(names, "\n")+"\n").command(ctx, "cat-file", "--batch", "--follow-symlinks")
 	out, err := cmd.Output()
 	if err != nil {
