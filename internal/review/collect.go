@@ -74,7 +74,7 @@ func (c Comparison) Collect(ctx context.Context, repo *git.Repo, scope git.Scope
 	if err != nil {
 		return Change{}, err
 	}
-	encrypted, err := c.encryptedFiles(ctx, repo, deltas)
+	encrypted, err := c.encryptedFiles(ctx, base, deltas)
 	if err != nil {
 		return Change{}, err
 	}
@@ -82,8 +82,12 @@ func (c Comparison) Collect(ctx context.Context, repo *git.Repo, scope git.Scope
 	if err != nil {
 		return Change{}, err
 	}
+	origins, err := c.origins(ctx, base, deltas, scope, withheld)
+	if err != nil {
+		return Change{}, err
+	}
 	change := c.describe(scope.Paths, len(deltas) == 0)
-	deltas = change.withhold(deltas, base, withheld)
+	deltas = change.withhold(deltas, origins, base, withheld)
 	if err := change.collectFiles(ctx, triage{repo, parseIgnoreRules(ignored), encrypted, map[string]string{}}, deltas); err != nil {
 		return Change{}, err
 	}

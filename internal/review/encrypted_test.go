@@ -126,3 +126,28 @@ func TestCollectLeavesLFSFilesInTheWorkTree(t *testing.T) {
 		t.Errorf("skipped %v", got)
 	}
 }
+
+func TestLockedCloneKeepsClearFilesOut(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("vault/.gitattributes", "*.py filter=git-crypt-team\n")
+	r.Write("vault/old.py", "\x00GITCRYPT\x00\x01")
+	r.Commit("base")
+	r.Write("vault/old.py", "CLEAR = 1\n")
+	r.Write("vault/new.py", "CLEAR = 2\n")
+	r.Write("a.go", "package a\n")
+	check := func(target string) {
+		t.Helper()
+		change := mustCollect(t, r, target)
+		if files, withheld := collectedPaths(change), withheldPaths(change); files != "a.go" || withheld != "vault/new.py,vault/old.py" {
+			t.Errorf("%s reviews %q and withholds %q", target, files, withheld)
+		}
+	}
+	check("uncommitted")
+	if strings.Contains(r.Git("cat-file", "--batch-all-objects", "--batch"), "CLEAR") {
+		t.Error("a file was stored in the clear")
+	}
+	r.Git("add", ".")
+	check("staged")
+	r.Commit("in the clear")
+	check("HEAD")
+}

@@ -102,8 +102,10 @@ func skipRead(before, after version) Skipped {
 		}
 		return Skipped{Reason: why}
 	}
+	_, program := languageOf(last.Path)
 	switch {
-	case last.gitCrypt():
+	// A script still runs with git-crypt's mark before it, so there the base must have the mark or the attribute.
+	case last.gitCrypt() && (before.gitCrypt() || !program):
 		return Skipped{Reason: "encrypted by git-crypt", Withheld: true}
 	case last.binary():
 		wasScript := before.Size > 0 && !before.binary() && !before.inLFS() && extensionOf(last.Path) == ""

@@ -40,7 +40,10 @@ func TestSourceIsReviewedOrFailed(t *testing.T) {
 		{"", "hook", "run\n", "run more\n" + noise, failed},
 		{"", "logo.png", "", "\x89PNG\r\n\x1a\n" + noise, "binary file"},
 		{"", "video.ts", "", strings.Repeat("G"+strings.Repeat("\x00", 187), 3), "binary file"},
-		{"", "vault.py", "", "\x00GITCRYPT\x00" + noise, "encrypted by git-crypt"},
+		{"", "vault.yml", "", "\x00GITCRYPT\x00" + noise, "encrypted by git-crypt"},
+		{"", "vault.py", "\x00GITCRYPT\x00 1" + noise, "\x00GITCRYPT\x00 2" + noise, "encrypted by git-crypt"},
+		{"", "marked.sh", "", "\x00GITCRYPT\x00\nrun\n" + noise, failed},
+		{"", "marked.php", "", "\x00GITCRYPT\x00<?php\n" + strings.Repeat("run();\n", 9), reviewed},
 
 		{"", "huge.py", "", huge, failed},
 		{"", "huge script", "", huge + "1", failed},

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -23,8 +24,27 @@ func (withheld screen) reason(path, how, from string) string {
 	return ""
 }
 
+// origins maps each renamed file to its old path. A narrowed comparison takes a file that came from
+// outside its paths for a new one, so the whole change is compared if a withheld file has gone.
+func (c Comparison) origins(ctx context.Context, base tree, deltas []git.Delta, scope git.Scope, withheld screen) (map[string]string, error) {
+	if len(scope.Paths) > 0 && slices.ContainsFunc(deltas, func(d git.Delta) bool { return d.Old.ID == "" }) {
+		deleted, err := base.repo.Deleted(ctx, c.Base, c.Head)
+		if slices.ContainsFunc(deleted, func(path string) bool { return withheld(path) != "" }) {
+			deltas, err = base.repo.Deltas(ctx, c.Base, c.Head, git.Scope{})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	origins := map[string]string{}
+	for _, d := range deltas {
+		origins[d.Path()] = d.Old.Path
+	}
+	return origins, nil
+}
+
 // withhold puts the deltas that may not reach a model in Skipped, and returns the others.
-func (c *Change) withhold(deltas []git.Delta, base tree, withheld screen) []git.Delta {
+func (c *Change) withhold(deltas []git.Delta, origins map[string]string, base tree, withheld screen) []git.Delta {
 	sources := map[string]string{} // by the content of a changed file, a withheld file of the base that has it too
 	for _, d := range deltas {
 		if d.New.Size > 0 && d.New.ID != d.Old.ID {
@@ -37,12 +57,15 @@ func (c *Change) withhold(deltas []git.Delta, base tree, withheld screen) []git.
 		}
 	}
 	return slices.DeleteFunc(deltas, func(d git.Delta) bool {
-		reason := withheld.reason(d.Path(), "renamed", d.Old.Path)
+		reason := withheld.reason(d.Path(), "renamed", cmp.Or(d.Old.Path, origins[d.Path()]))
 		if source := sources[d.New.ID]; reason == "" && source != "" {
 			reason = withheld.reason(d.Path(), "copied", source)
 		}
 		if reason != "" {
-			c.Skipped = append(c.Skipped, Skipped{Path: pathText(d.Path()), Reason: reason, Withheld: true})
+			// A change must not hide new code by writing it into a secret file that it renames.
+			_, program := languageOf(d.New.Path)
+			unreviewed := program && withheld(d.Path()) == "" && sources[d.New.ID] == "" && d.New.ID != d.Old.ID
+			c.Skipped = append(c.Skipped, Skipped{Path: pathText(d.Path()), Reason: reason, Withheld: true, Failed: unreviewed})
 		}
 		return reason != ""
 	})

@@ -70,6 +70,11 @@ func (r *Repo) Deltas(ctx context.Context, base, head string, scope Scope) ([]De
 	return deltas, nil
 }
 
+// Deleted lists the paths of base that head lacks. It reads no file.
+func (r *Repo) Deleted(ctx context.Context, base, head string) ([]string, error) {
+	return r.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=D", "--end-of-options", base, head)
+}
+
 // exactGlob matches path alone. A literal pathspec would also match the files
 // of a folder that has taken its name.
 func exactGlob(path string) string {

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -14,7 +15,12 @@ const lfsFilter = "lfs"
 // harmlessFilters are known to encrypt nothing. Any other may, since no filter is ever run to find out.
 var harmlessFilters = []string{lfsFilter, "nbstripout"}
 
-var filterKey = lazy.Regexp(`^filter\.(.*)\.(clean|smudge|process)$`)
+var (
+	filterKey = lazy.Regexp(`^filter\.(.*)\.(clean|smudge|process)$`)
+	// encryptionTool matches the filters of git-crypt, transcrypt and their like. They count also
+	// where no setting defines them, as in a clone that is still locked.
+	encryptionTool = lazy.Regexp(`crypt|^(sops|strongbox|age)\b`)
+)
 
 // Encrypts reports whether the settings define a filter that may encrypt files.
 func (r *Repo) Encrypts() bool { return slices.ContainsFunc(r.filters, encrypting) }
@@ -25,21 +31,16 @@ func encrypting(filter string) bool { return filter != "" && !slices.Contains(ha
 // may not, to their filter's name. An attribute counts that the work tree, the index, HEAD or
 // one of the commits has, as removing it leaves the file as secret as it was.
 func (r *Repo) Encrypted(ctx context.Context, paths []string, commits ...string) (map[string]string, error) {
-	if !r.Encrypts() || len(paths) == 0 {
-		return nil, nil
+	all, err := r.filtered(ctx, paths, encrypting)
+	if err != nil || !r.Encrypts() || len(paths) == 0 {
+		return all, err
 	}
+	staged, stagedErr := r.filtered(ctx, paths, encrypting, "--cached")
 	head, err := r.Commit(ctx, "HEAD")
-	if err != nil {
+	if err := cmp.Or(stagedErr, err); err != nil {
 		return nil, err
 	}
-	all := map[string]string{}
-	for _, flags := range [][]string{nil, {"--cached"}} {
-		found, err := r.filtered(ctx, paths, encrypting, flags...)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(all, found)
-	}
+	maps.Copy(all, staged)
 	for _, commit := range slices.Compact(append([]string{head}, commits...)) {
 		found, err := r.EncryptedAt(ctx, commit, paths)
 		if err != nil {
@@ -52,7 +53,7 @@ func (r *Repo) Encrypted(ctx context.Context, paths []string, commits ...string)
 
 // EncryptedAt is [Repo.Encrypted] by the attributes of one commit or tree, and those that are in no commit.
 func (r *Repo) EncryptedAt(ctx context.Context, rev string, paths []string) (map[string]string, error) {
-	if !r.Encrypts() || len(paths) == 0 || rev == "" {
+	if len(paths) == 0 || rev == "" {
 		return nil, nil
 	}
 	g, remove, err := r.withOwnIndex()
@@ -67,15 +68,15 @@ func (r *Repo) EncryptedAt(ctx context.Context, rev string, paths []string) (map
 }
 
 // filtered maps the paths that have a wanted filter to its name. An attribute that names a
-// filter which no setting defines does nothing in git, and so counts for nothing here.
+// filter which no setting defines does nothing in git, and so counts only for an [encryptionTool].
 func (g runner) filtered(ctx context.Context, paths []string, wanted func(string) bool, flags ...string) (map[string]string, error) {
-	if !slices.ContainsFunc(g.filters, wanted) || len(paths) == 0 {
+	if len(paths) == 0 {
 		return nil, nil
 	}
 	records, err := g.given(strings.Join(paths, "\x00")+"\x00").records(ctx, slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{"filter"})...)
 	found := map[string]string{}
 	for ; len(records) >= 3; records = records[3:] { // a path, the attribute and its value
-		if filter := records[2]; wanted(filter) && slices.Contains(g.filters, filter) {
+		if filter := records[2]; wanted(filter) && (slices.Contains(g.filters, filter) || encryptionTool().MatchString(filter)) {
 			found[records[0]] = filter
 		}
 	}

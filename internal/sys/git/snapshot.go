@@ -31,7 +31,7 @@ func (r *Repo) SnapshotIndex(ctx context.Context) (s Snapshot, err error) {
 			_, path, _ := strings.Cut(conflicts[0], "\t")
 			return fmt.Errorf("%s is in conflict, so nothing is staged for it: resolve the conflicts and `git add` the files", path)
 		}
-		if err != nil || !r.Encrypts() {
+		if err != nil {
 			return err
 		}
 		s.Encrypted, err = r.hideEncrypted(ctx, g)
