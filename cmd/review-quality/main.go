@@ -18,6 +18,7 @@ import (
 
 	"skillrun/internal/author/quality"
 	"skillrun/internal/harness/settings"
+	"skillrun/internal/run"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
 )
@@ -31,7 +32,7 @@ const (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	code := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	os.Exit(code)
 }
@@ -42,7 +43,7 @@ type options struct {
 	json              bool
 }
 
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var o options
 	flags := flag.NewFlagSet("review-quality", flag.ContinueOnError)
 	flags.SetOutput(stderr)
@@ -112,7 +113,7 @@ func (o *options) samples(operands []string) ([]quality.Sample, error) {
 }
 
 func (o *options) evaluate(ctx context.Context, samples []quality.Sample, stdout io.Writer) (results quality.Results, err error) {
-	o.Judge, o.Settings = cmp.Or(o.Judge, o.Model), settings.Locate(os.Getenv).Config
+	o.Judge, o.Env = cmp.Or(o.Judge, o.Model), run.NewEnv("", settings.Locate(os.Getenv))
 	if o.Store, err = store.Open(o.state); err != nil {
 		return results, err
 	}

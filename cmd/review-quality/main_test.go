@@ -111,7 +111,7 @@ func (b *bench) run(ctx context.Context, wantCode int, more ...string) string {
 	}
 	var stdout, stderr strings.Builder
 	args := []string{"--data", data, "--clones", b.dir, "--state", filepath.Join(b.dir, "state"), "--model", "scripted", "--judge", "judge", "--base-url", b.url}
-	if code := run(ctx, append(args, more...), &stdout, &stderr); code != wantCode {
+	if code := execute(ctx, append(args, more...), &stdout, &stderr); code != wantCode {
 		b.t.Fatalf("exit %d, want %d\n%s%s", code, wantCode, &stdout, &stderr)
 	}
 	if stdout.Len() == 0 {

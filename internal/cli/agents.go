@@ -11,33 +11,29 @@ import (
 	"skillrun/planner"
 )
 
-func agentsCommand() command {
+func agentsCommand(shared *options) command {
 	return command{
 		name: "agents", arguments: "agents [new | edit | remove] [flags]", summary: "show the agents that were found, and what they shadow",
 		examples: "skillrun agents\nskillrun agents --json\nskillrun agents new --help",
-		flags:    sharedFlags(resultFormats, "C", "json"), run: listAgents,
+		flags:    shared.flags("C", "skills-from", "json"), run: listAgents,
 	}
 }
 
-func listAgents(_ context.Context, inv *invocation) error {
-	if len(inv.operands) > 0 {
-		word := inv.operands[0]
+func listAgents(_ context.Context, a *app) error {
+	if len(a.operands) > 0 {
+		word := a.operands[0]
 		return fmt.Errorf("there is no command `agents %s`%s", word, suggest.Cure(word, []string{"new", "edit", "remove"}))
 	}
-	problems, err := rulecheck.Settings(inv.workspace.library, inv.folders.Config)
-	if err != nil {
-		return err
-	}
-	inv.warnOf(problems)
+	a.warnOf(rulecheck.Settings(a.workspace.Library, a.workspace.Settings))
 	var found []listing
-	for _, a := range inv.workspace.library.Agents(nil) {
-		if inv.warnOfBroken(a.Problems, "is skipped") {
+	for _, agent := range a.workspace.Library.Agents(nil) {
+		if a.warnOfBroken(agent.Problems, "is skipped") {
 			continue
 		}
-		inv.warnOf(slices.Concat(a.Problems, rulecheck.Agent(a)))
-		plan := planner.CompileAgent(a, nil, inv.workspace.library, nil)
+		a.warnOf(slices.Concat(agent.Problems, rulecheck.Agent(agent)))
+		plan := planner.CompileAgent(agent, nil, a.workspace.Library, nil)
 		can := &abilities{Tools: append([]string{}, ir.Root(plan).Steps[0].Agent.Roles[""].Tools...), Readonly: ir.Root(plan).Writes(nil) == ""}
-		found = append(found, listing{a.ID, a.Name, a.Description, a.File.String(), nil, can})
+		found = append(found, listing{agent.ID, agent.Name, agent.Description, agent.File.String(), nil, can})
 	}
-	return inv.writeList(found)
+	return a.writeList(found)
 }

@@ -10,42 +10,43 @@ import (
 	"skillrun/skill"
 )
 
-func editAgentCommand() command {
+func editAgentCommand(shared *options) command {
+	o := &agentOptions{}
 	return command{
 		name: "agents edit", arguments: "agents edit AGENT [flags]", summary: "change an agent, and keep the rest of its file",
 		examples: `skillrun agents edit tester
 skillrun agents edit tester --tools 'Read, Bash(go test *)' --max-turns 20
 skillrun agents edit tester --model ''   an empty value removes the field`,
-		flags: agentFlags(personalFlag()), run: editAgent,
+		flags: append(o.fieldFlags(), o.userFlag()).plus(shared.flags("C")), run: o.edit,
 	}
 }
 
-func editAgent(ctx context.Context, inv *invocation) error {
-	values, err := inv.agentValues()
+func (o *agentOptions) edit(ctx context.Context, a *app) error {
+	values, err := o.values(a)
 	if err != nil {
 		return err
 	}
-	a, err := inv.ownAgent("edited")
+	agent, err := a.ownAgent("edited", o.user)
 	if err != nil {
 		return err
 	}
-	file, err := agentedit.Open(a)
+	file, err := agentedit.Open(agent)
 	switch {
 	case err != nil || len(values) > 0:
-	case inv.flags.Bool("yes") || !inv.canShowForm():
+	case o.yes || !a.canShowForm():
 		err = errors.New("say what to change, with flags such as --description or --tools; at a terminal there is a form")
 	default:
-		values, err = inv.askFields(ctx, a.File.String(), file.Values(), inv.trial(file, a.File.Origin))
+		values, err = a.askFields(ctx, agent.File.String(), file.Values(), a.trial(file, agent.File.Origin))
 	}
 	if err != nil {
 		return err
 	}
-	changed, err := inv.changeAgent(file, a.File.Origin, values)
+	changed, err := a.changeAgent(file, agent.File.Origin, values)
 	if err != nil {
 		return err
 	}
 	if len(changed) == 0 {
-		return inv.say(fmt.Sprintf("Nothing changed in %s.", a.File))
+		return a.say(fmt.Sprintf("Nothing changed in %s.", agent.File))
 	}
 	if err := file.Save(); err != nil {
 		return failure(err)
@@ -54,23 +55,23 @@ func editAgent(ctx context.Context, inv *invocation) error {
 	for _, field := range changed {
 		names = append(names, field.String())
 	}
-	return inv.reportAgent(ctx, "Changed "+strings.Join(names, ", ")+" in", file)
+	return a.reportAgent(ctx, "Changed "+strings.Join(names, ", ")+" in", file)
 }
 
 // changeAgent also refuses a name that would give the agent another one's id.
-func (inv *invocation) changeAgent(file *agentedit.File, origin skill.Origin, values agentedit.Values) ([]agentedit.Field, error) {
+func (a *app) changeAgent(file *agentedit.File, origin skill.Origin, values agentedit.Values) ([]agentedit.Field, error) {
 	id := file.Agent().ID
 	changed, err := file.Change(values)
 	if err == nil && !strings.EqualFold(file.Agent().ID, id) {
-		err = inv.checkFree(file.Agent().ID, origin)
+		err = a.checkFree(file.Agent().ID, origin)
 	}
 	return changed, err
 }
 
 // trial returns a function that tries values on a copy of a file.
-func (inv *invocation) trial(file *agentedit.File, origin skill.Origin) func(agentedit.Values) error {
+func (a *app) trial(file *agentedit.File, origin skill.Origin) func(agentedit.Values) error {
 	return func(values agentedit.Values) error {
-		_, err := inv.changeAgent(new(*file), origin, values)
+		_, err := a.changeAgent(new(*file), origin, values)
 		return err
 	}
 }

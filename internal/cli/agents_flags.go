@@ -6,70 +6,73 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
-
-	"github.com/urfave/cli/v2"
 
 	"skillrun/internal/author/agentedit"
 	"skillrun/internal/text/plaintext"
 )
 
-func personalFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "user", Usage: "take the one in your home folder, not the project's"}
+// agentOptions has the flags of the commands that write agents.
+type agentOptions struct {
+	fields           map[agentedit.Field]*optional[string]
+	tools            []string
+	promptFile, from optional[string]
+	user, yes        bool
 }
 
-// agentFlags returns a flag for each field, then the given ones.
-func agentFlags(own ...cli.Flag) []cli.Flag {
-	return withOwnFlags(append([]cli.Flag{
-		&cli.StringFlag{Name: "name", Usage: "its `NAME`"},
-		&cli.StringFlag{Name: "description", Usage: "the `TEXT` that a model chooses it by"},
-		&cli.StringFlag{Name: "prompt", Usage: "its system prompt, as `TEXT`"},
-		&cli.StringFlag{Name: "prompt-file", Usage: "read the prompt from `FILE`; - is standard input"},
-		&cli.StringSliceFlag{Name: "tools", Usage: "the `TOOLS` that it may call, with commas; none, or inherit for all of its caller's", KeepSpace: true},
-		&cli.StringFlag{Name: "model", Usage: "its `MODEL`: an alias, or PROFILE/NAME"},
-		&cli.StringFlag{Name: "profile", Usage: "a `PROFILE` of your settings or of Snow CLI"},
-		&cli.StringFlag{Name: "max-turns", Usage: "at most `N` turns"},
-		&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "show no form"},
-	}, own...))
+// fieldFlags returns a flag for each field of an agent, and --yes.
+func (o *agentOptions) fieldFlags() flags {
+	o.fields = map[agentedit.Field]*optional[string]{}
+	field := func(field agentedit.Field, usage string) *flag {
+		o.fields[field] = &optional[string]{}
+		return o.fields[field].flag(field.String(), usage)
+	}
+	return flags{
+		field(agentedit.Name, "its `NAME`"),
+		field(agentedit.Description, "the `TEXT` that a model chooses it by"),
+		field(agentedit.Prompt, "its system prompt, as `TEXT`"),
+		o.promptFile.flag("prompt-file", "read the prompt from `FILE`; - is standard input"),
+		newFlag(&o.tools, "tools", "the `TOOLS` that it may call, with commas; none, or inherit for all of its caller's"),
+		field(agentedit.Model, "its `MODEL`: an alias, or PROFILE/NAME"),
+		field(agentedit.Profile, "a `PROFILE` of your settings or of Snow CLI"),
+		field(agentedit.MaxTurns, "at most `N` turns"),
+		newFlag(&o.yes, "yes", "show no form").short("y"),
+	}
 }
 
-// withOwnFlags adds the shared flags whose names are still free.
-func withOwnFlags(own []cli.Flag) []cli.Flag {
-	shared := sharedFlags(resultFormats, "C")
-	findFlag(shared, "skills-from").(*cli.StringFlag).Hidden = true // see errRevision
-	return append(own, slices.DeleteFunc(shared, func(flag cli.Flag) bool { return findFlag(own, flag.Names()[0]) != nil })...)
+func (o *agentOptions) userFlag() *flag {
+	return newFlag(&o.user, "user", "take the one in your home folder, not the project's")
 }
 
-// agentValues returns the fields that flags set.
-func (inv *invocation) agentValues() (values agentedit.Values, err error) {
-	if inv.workspace.revision != nil {
+// values returns the fields that flags set.
+func (o *agentOptions) values(a *app) (values agentedit.Values, err error) {
+	if a.workspace.Revision != nil {
 		return nil, errRevision
 	}
 	values = agentedit.Values{}
-	for _, field := range agentedit.Fields {
-		if inv.flags.IsSet(field.String()) {
-			values[field] = inv.flags.String(field.String())
+	for field, text := range o.fields {
+		if text.given {
+			values[field] = text.value
 		}
 	}
-	if inv.flags.IsSet("tools") {
+	if o.tools != nil {
 		// To remove the list would give the agent every tool, which an empty variable must not do.
-		values[agentedit.Tools] = cmp.Or(strings.TrimSpace(strings.Join(inv.flags.StringSlice("tools"), ", ")), agentedit.NoTools)
+		values[agentedit.Tools] = cmp.Or(strings.TrimSpace(strings.Join(o.tools, ", ")), agentedit.NoTools)
 	}
-	if inv.flags.IsSet("prompt-file") && inv.flags.IsSet("prompt") {
+	if o.promptFile.given && o.fields[agentedit.Prompt].given {
 		return nil, errors.New("give --prompt or --prompt-file, not both")
-	} else if inv.flags.IsSet("prompt-file") {
-		values[agentedit.Prompt], err = inv.readPrompt(inv.flags.String("prompt-file"))
+	} else if o.promptFile.given {
+		values[agentedit.Prompt], err = a.readPrompt(o.promptFile.value)
 	}
 	return values, err
 }
 
 var errRevision = errors.New("agents are changed in the working tree; leave --skills-from out")
 
-const mostPromptRead = 4 << 20 // past what a definition may hold
+const maxPromptBytes = 4 << 20 // more than a definition may hold
 
-func (inv *invocation) readPrompt(name string) (string, error) {
-	in := inv.in
+func (a *app) readPrompt(name string) (string, error) {
+	in := a.in
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
@@ -78,7 +81,7 @@ func (inv *invocation) readPrompt(name string) (string, error) {
 		defer file.Close()
 		in = file
 	}
-	text, err := io.ReadAll(io.LimitReader(plaintext.NewReader(in), mostPromptRead))
+	text, err := io.ReadAll(io.LimitReader(plaintext.NewReader(in), maxPromptBytes))
 	if err == nil && strings.TrimSpace(string(text)) == "" {
 		err = fmt.Errorf("--prompt-file %s holds no text", name)
 	}

@@ -16,18 +16,18 @@ import (
 )
 
 // canShowForm reports whether a person is at a terminal.
-func (inv *invocation) canShowForm() bool {
-	return term.IsTerminal(inv.in) && term.IsTerminal(os.Stderr)
+func (a *app) canShowForm() bool {
+	return term.IsTerminal(a.in) && term.IsTerminal(os.Stderr)
 }
 
 var errCancelled = exitError{exitCodes[engine.Interrupted], errors.New("cancelled; nothing was changed")}
 
-func (inv *invocation) showForm(ctx context.Context, form *huh.Form) error {
+func (a *app) showForm(ctx context.Context, form *huh.Form) error {
 	keys := huh.NewDefaultKeyMap()
 	keys.Quit.SetKeys("ctrl+c", "esc")
 	keys.Text.NewLine.SetHelp("ctrl+j", "new line")
 	keys.Text.Editor.SetHelp("ctrl+e", "editor")
-	form.WithKeyMap(keys).WithTheme(huh.ThemeFunc(huh.ThemeBase16)).WithInput(inv.in).WithOutput(os.Stderr)
+	form.WithKeyMap(keys).WithTheme(huh.ThemeFunc(huh.ThemeBase16)).WithInput(a.in).WithOutput(os.Stderr)
 	err := form.RunWithContext(ctx)
 	if errors.Is(err, huh.ErrUserAborted) || ctx.Err() != nil {
 		return errCancelled
@@ -35,17 +35,17 @@ func (inv *invocation) showForm(ctx context.Context, form *huh.Form) error {
 	return err
 }
 
-func (inv *invocation) askID(ctx context.Context, check func(string) error) (id string, err error) {
+func (a *app) askID(ctx context.Context, check func(string) error) (id string, err error) {
 	field := huh.NewInput().Title("Name of the new agent").Placeholder("test-writer").Value(&id).
 		Validate(func(id string) error { return check(strings.TrimSpace(id)) })
-	err = inv.showForm(ctx, huh.NewForm(huh.NewGroup(field)))
+	err = a.showForm(ctx, huh.NewForm(huh.NewGroup(field)))
 	return strings.TrimSpace(id), err
 }
 
-func (inv *invocation) confirmRemoval(ctx context.Context, what string) error {
+func (a *app) confirmRemoval(ctx context.Context, what string) error {
 	var sure bool
 	question := huh.NewConfirm().Title("Remove " + term.Line(what) + "?").WithButtonAlignment(lipgloss.Left).Value(&sure)
-	err := inv.showForm(ctx, huh.NewForm(huh.NewGroup(question)))
+	err := a.showForm(ctx, huh.NewForm(huh.NewGroup(question)))
 	if err == nil && !sure {
 		return failure(errCancelled.err)
 	}
@@ -74,7 +74,7 @@ var formPages = [][]formField{
 }
 
 // askFields shows some fields in a form, and returns those that the person changed.
-func (inv *invocation) askFields(ctx context.Context, title string, values agentedit.Values, try func(agentedit.Values) error) (agentedit.Values, error) {
+func (a *app) askFields(ctx context.Context, title string, values agentedit.Values, try func(agentedit.Values) error) (agentedit.Values, error) {
 	shown, widgets := agentedit.Values{}, map[agentedit.Field]huh.Field{}
 	changes := func() agentedit.Values {
 		changed := agentedit.Values{}
@@ -105,7 +105,7 @@ func (inv *invocation) askFields(ctx context.Context, title string, values agent
 		}
 		groups = append(groups, huh.NewGroup(fields...).Title(term.Line(title)))
 	}
-	err := inv.showForm(ctx, huh.NewForm(groups...).WithViewHook(func(view tea.View) tea.View {
+	err := a.showForm(ctx, huh.NewForm(groups...).WithViewHook(func(view tea.View) tea.View {
 		view.AltScreen = true
 		return view
 	}))

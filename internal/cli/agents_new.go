@@ -6,54 +6,54 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"skillrun/internal/author/agentedit"
 	"skillrun/skill"
 )
 
-func newAgentCommand() command {
+func newAgentCommand(shared *options) command {
+	o := &agentOptions{}
 	return command{
 		name: "agents new", arguments: "agents new [NAME] [flags]", summary: "write an agent, in a form or from flags",
 		examples: `skillrun agents new
 skillrun agents new tester --tools Read,Grep --prompt 'Find missing tests.'
 skillrun agents new auditor --user --prompt-file audit.md
 skillrun agents new explore --from explore --max-turns 20`,
-		flags: agentFlags(
-			&cli.StringFlag{Name: "from", Usage: "start from a copy of `AGENT`"},
-			&cli.BoolFlag{Name: "user", Usage: "put it in your home folder, for all projects"}),
-		run: newAgent,
+		flags: append(o.fieldFlags(),
+			o.from.flag("from", "start from a copy of `AGENT`"),
+			newFlag(&o.user, "user", "put it in your home folder, for all projects"),
+		).plus(shared.flags("C")),
+		run: o.create,
 	}
 }
 
-func newAgent(ctx context.Context, inv *invocation) error {
-	values, err := inv.agentValues()
+func (o *agentOptions) create(ctx context.Context, a *app) error {
+	values, err := o.values(a)
 	if err != nil {
 		return err
 	}
-	dir, origin := inv.workspace.library.Workspace(), skill.Project
-	if inv.flags.Bool("user") || dir == inv.home {
-		dir, origin = inv.home, skill.User
+	dir, origin := a.workspace.Library.Workspace(), skill.Project
+	if o.user || dir == a.env.Home {
+		dir, origin = a.env.Home, skill.User
 	}
-	id := strings.Join(inv.operands, " ")
+	id := strings.Join(a.operands, " ")
 	if id == "" {
 		id = values[agentedit.Name]
 		delete(values, agentedit.Name)
 	}
 	var from *skill.Agent
-	if inv.flags.IsSet("from") {
-		if from, err = inv.workspace.library.Agent(inv.flags.String("from"), nil); err != nil {
+	if o.from.given {
+		if from, err = a.workspace.Library.Agent(o.from.value, nil); err != nil {
 			return err
 		}
 	}
-	isComplete := len(values) > 0 || inv.flags.Bool("yes") || from != nil && id != ""
-	inForm := !isComplete && inv.canShowForm()
-	isFree := func(id string) error { return errors.Join(agentedit.CheckID(id), inv.checkFree(id, origin)) }
+	isComplete := len(values) > 0 || o.yes || from != nil && id != ""
+	inForm := !isComplete && a.canShowForm()
+	isFree := func(id string) error { return errors.Join(agentedit.CheckID(id), a.checkFree(id, origin)) }
 	switch {
 	case dir == "":
 		return errors.New("there is no home folder; set HOME, or leave --user out")
 	case id == "" && inForm:
-		id, err = inv.askID(ctx, isFree)
+		id, err = a.askID(ctx, isFree)
 	case id == "":
 		err = errors.New("name the agent, as in `skillrun agents new tester --prompt TEXT`; at a terminal there is a form")
 	default:
@@ -67,7 +67,7 @@ func newAgent(ctx context.Context, inv *invocation) error {
 	if err == nil && inForm {
 		values = file.Values()
 		delete(values, agentedit.Name)
-		values, err = inv.askFields(ctx, "New agent "+id, values, inv.trial(file, origin))
+		values, err = a.askFields(ctx, "New agent "+id, values, a.trial(file, origin))
 	}
 	if err != nil {
 		return err
@@ -84,5 +84,5 @@ func newAgent(ctx context.Context, inv *invocation) error {
 	if err := file.Create(dir, origin == skill.Project); err != nil {
 		return failure(err)
 	}
-	return inv.reportAgent(ctx, "Created", file)
+	return a.reportAgent(ctx, "Created", file)
 }

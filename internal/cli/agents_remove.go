@@ -5,46 +5,45 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/urfave/cli/v2"
-
 	"skillrun/internal/author/agentedit"
 )
 
-func removeAgentCommand() command {
+func removeAgentCommand(shared *options) command {
+	o := &agentOptions{}
 	return command{
 		name: "agents remove", arguments: "agents remove AGENT [flags]", summary: "delete an agent, and say what it had shadowed",
 		examples: "skillrun agents remove tester\nskillrun agents remove auditor --user --yes",
-		flags:    withOwnFlags([]cli.Flag{personalFlag(), &cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask first"}}),
-		run:      removeAgent,
+		flags:    flags{o.userFlag(), newFlag(&o.yes, "yes", "do not ask first").short("y")}.plus(shared.flags("C")),
+		run:      o.remove,
 	}
 }
 
-func removeAgent(ctx context.Context, inv *invocation) error {
-	if inv.workspace.revision != nil {
+func (o *agentOptions) remove(ctx context.Context, a *app) error {
+	if a.workspace.Revision != nil {
 		return errRevision
 	}
-	a, err := inv.ownAgent("removed")
+	agent, err := a.ownAgent("removed", o.user)
 	if err != nil {
 		return err
 	}
-	what := fmt.Sprintf("%s from %s", a.ID, a.File)
-	if !inv.flags.Bool("yes") && inv.canShowForm() {
-		if err := inv.confirmRemoval(ctx, what); err != nil {
+	what := fmt.Sprintf("%s from %s", agent.ID, agent.File)
+	if !o.yes && a.canShowForm() {
+		if err := a.confirmRemoval(ctx, what); err != nil {
 			return err
 		}
 	}
-	wasFirst := inv.agentsCalled(a.ID)[0].File.Path() == a.File.Path()
-	if err := agentedit.Remove(a); err != nil {
+	wasFirst := a.agentsCalled(agent.ID)[0].File.Path() == agent.File.Path()
+	if err := agentedit.Remove(agent); err != nil {
 		return failure(err)
 	}
-	if _, err := os.Lstat(a.File.Path()); err != nil {
-		what = a.File.String()
+	if _, err := os.Lstat(agent.File.Path()); err != nil {
+		what = agent.File.String()
 	}
-	if err := inv.reopen(ctx); err != nil {
+	if err := a.reopen(ctx); err != nil {
 		return failure(err)
 	}
-	if uncovered, err := inv.workspace.library.Agent(a.ID, nil); err == nil && wasFirst {
-		return inv.say("Removed "+what+".", fmt.Sprintf("That uncovers %s, which %s now names.", uncovered.File, a.ID))
+	if uncovered, err := a.workspace.Library.Agent(agent.ID, nil); err == nil && wasFirst {
+		return a.say("Removed "+what+".", fmt.Sprintf("That uncovers %s, which %s now names.", uncovered.File, agent.ID))
 	}
-	return inv.say("Removed " + what + ".")
+	return a.say("Removed " + what + ".")
 }

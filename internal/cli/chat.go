@@ -11,34 +11,36 @@ import (
 	"strings"
 	"unicode"
 
-	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/run"
 	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/live"
 	"skillrun/internal/view/report"
+	"skillrun/planner"
 	"skillrun/skill"
 )
 
-func chatCommand() command {
+func chatCommand(shared *options) command {
 	return command{
 		name: "chat", arguments: "chat [AGENT] [flags]", summary: "talk to an agent, and run skills from the conversation",
 		examples: "skillrun chat --model ollama/qwen3:8b\n" +
 			"skillrun chat explore\n" +
 			"echo '#plan add a --verbose flag' | skillrun chat",
-		flags: sharedFlags(resultFormats, "C", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
+		flags: shared.flags("C", "skills-from", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
 			"allow", "deny", "yes", "pass-env", "quiet"),
 		takesAgent: true, run: runChat,
 	}
 }
 
-// A chat is a sitting with a plan and a mailbox for each turn. Its turns share one
-// runner, and with it the budget and the grants. They are not stored, and so never cached.
+// A chat is a run.Chat with the user who talks in it.
 type chat struct {
-	*sitting
-	scratch   string
+	*app
+	*run.Chat
+	prompter  *prompter
 	agent     *skill.Agent
 	histories map[string][]engine.Exchange // by the agent's address
+	plan      *planner.Plan                // that of the agent
 	turns     int
 	total     *report.Progress // of all turns
 }
@@ -49,43 +51,39 @@ var (
 	errUnreadable = errors.New("cannot read the input")
 )
 
-func runChat(ctx context.Context, inv *invocation) error {
+func runChat(ctx context.Context, a *app) error {
 	name := "general-purpose"
-	if len(inv.operands) > 1 {
-		return fmt.Errorf("chat takes one agent's name; for a single message, use `skillrun agent %s --args TEXT`", inv.operands[0])
-	} else if len(inv.operands) == 1 {
-		name = strings.TrimPrefix(inv.operands[0], "#")
+	if len(a.operands) > 1 {
+		return fmt.Errorf("chat takes one agent's name; for a single message, use `skillrun agent %s --args TEXT`", a.operands[0])
+	} else if len(a.operands) == 1 {
+		name = strings.TrimPrefix(a.operands[0], "#")
 	}
-	first, err := inv.workspace.compileAgent(name)
+	first, err := a.workspace.CompileAgent(name)
 	if err != nil {
 		return err
 	}
-	r, err := inv.newRequest(first, nil)
+	r, err := a.newRequest(first, nil)
 	if err != nil {
 		return err
 	}
-	c := &chat{sitting: inv.newSitting(r), histories: map[string][]engine.Exchange{}}
-	inv.inChat = c.person
-	if c.scratch, err = temporaryScratch(); err != nil {
+	c := &chat{app: a, prompter: newPrompter(a.streams, r.Answers), histories: map[string][]engine.Exchange{}}
+	a.chatPrompter = c.prompter
+	if c.Chat, err = run.NewChat(r, run.Options{Ask: c.prompter.ask, Attended: c.prompter.attended()}); err != nil {
 		return err
 	}
-	defer os.RemoveAll(c.scratch)
-	if c.runner, err = agents.NewRunner(c.config); err != nil {
-		return err
-	}
-	defer c.runner.Close()
+	defer c.Close()
 	if err := c.choose(name); err != nil {
 		return err
 	}
 
-	closeView := c.openView(ctx)
+	closeView := c.openView(ctx, c.prompter)
 	defer closeView()
-	if c.person.view != nil && term.StyleFor(c.out).Width > 0 {
-		c.out = c.person.view
+	if c.prompter.view != nil && term.StyleFor(c.out).Width > 0 {
+		c.out = c.prompter.view
 	}
-	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.flags.Bool("quiet"))
+	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.opts.quiet)
 	err = c.converse(ctx)
-	if c.person.present && c.turns > 0 && ctx.Err() == nil {
+	if c.prompter.present && c.turns > 0 && ctx.Err() == nil {
 		c.total.Close(engine.Result{Status: engine.OK})
 	}
 	return err
@@ -94,7 +92,7 @@ func runChat(ctx context.Context, inv *invocation) error {
 // converse takes lines until the person leaves. A script's exit code is that of its first line that failed.
 func (c *chat) converse(ctx context.Context) error {
 	// Without a view the terminal makes a signal of Ctrl-C, which here ends only the line.
-	catchesCtrlC := c.person.present && c.person.view == nil && !signal.Ignored(os.Interrupt)
+	catchesCtrlC := c.prompter.present && c.prompter.view == nil && !signal.Ignored(os.Interrupt)
 	if catchesCtrlC {
 		signal.Reset(os.Interrupt)
 	}
@@ -109,11 +107,11 @@ func (c *chat) converse(ctx context.Context) error {
 			return exitError{code: code}
 		case errors.Is(err, errUnreadable), readerLeft(err):
 			return failure(err)
-		case c.person.present:
-			conclude(err, c.err)
+		case c.prompter.present:
+			reportError(err, c.err)
 			fmt.Fprintln(c.err)
 		default:
-			code = cmp.Or(code, conclude(err, c.err))
+			code = cmp.Or(code, reportError(err, c.err))
 		}
 	}
 }
@@ -126,7 +124,7 @@ func (c *chat) exchange(ctx context.Context, prompt live.Prompt, catchesCtrlC bo
 		defer stop()
 		context.AfterFunc(ctx, stop) // so that a second one ends the process at once
 	}
-	line, err := c.person.read(ctx, prompt)
+	line, err := c.prompter.read(ctx, prompt)
 	switch {
 	case err == nil:
 		return c.take(ctx, plaintext.Decode(line))
@@ -147,7 +145,7 @@ func (c *chat) take(ctx context.Context, line string) error {
 	switch {
 	case strings.TrimSpace(line) == "":
 		return nil
-	case c.person.present && (line == "exit" || line == "quit"):
+	case c.prompter.present && (line == "exit" || line == "quit"):
 		return errLeft
 	case strings.HasPrefix(line, ">>"):
 		return errors.New(">> writes to running agents, and none is running")
@@ -164,18 +162,17 @@ func (c *chat) take(ctx context.Context, line string) error {
 	return c.turn(ctx, strings.TrimSpace(line))
 }
 
-// choose makes an agent the one that the person talks to.
+// choose makes an agent the one that the user talks to.
 func (c *chat) choose(name string) error {
-	agent, err := c.workspace.library.Agent(name, nil)
-	if err == nil {
-		err = c.runner.Check(c.planFor(agent), nil)
+	agent, err := c.workspace.Library.Agent(name, nil)
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, agents.ErrNoModel) {
-		return c.noModel("a chat")
-	} else if err != nil {
+	plan := planner.CompileAgent(agent, nil, c.workspace.Library, nil)
+	if err := c.Check(plan); err != nil {
 		return err
 	}
 	c.warnOf(agent.Problems)
-	c.agent = agent
+	c.agent, c.plan = agent, plan
 	return nil
 }

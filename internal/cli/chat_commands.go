@@ -64,19 +64,19 @@ func (c *chat) listAgents() {
 
 // remark says something in passing.
 func (c *chat) remark(text string) {
-	if c.flags.Bool("quiet") {
+	if c.opts.quiet {
 		return
 	}
 	style, text := term.StyleFor(c.err), term.Line(text)
 	if style.Width > 0 {
 		text = term.Shorten(text, style.Width)
 	}
-	fmt.Fprintln(c.person, style.Dim(text))
+	fmt.Fprintln(c.prompter, style.Dim(text))
 }
 
 func (c *chat) menus() map[string][]live.Option {
 	commands := slices.Clone(chatCommands)
-	for _, s := range c.workspace.library.Skills() {
+	for _, s := range c.workspace.Library.Skills() {
 		if !s.Problems.Failed() {
 			commands = append(commands, live.Option{ID: s.ID, Name: s.Name, Description: s.Description})
 		}
@@ -87,7 +87,7 @@ func (c *chat) menus() map[string][]live.Option {
 }
 
 func (c *chat) agentOptions() (options []live.Option) {
-	for _, a := range c.workspace.library.Agents(nil) {
+	for _, a := range c.workspace.Library.Agents(nil) {
 		if !a.Problems.Failed() {
 			options = append(options, live.Option{ID: a.ID, Name: a.Name, Description: a.Description})
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"skillrun/engine"
@@ -15,25 +14,33 @@ import (
 
 // runSkill runs a skill as the command line would, as a stored run, and tells the agent what came of it.
 func (c *chat) runSkill(ctx context.Context, name, text string) error {
-	what, err := c.workspace.compileSkill(name)
+	target, err := c.workspace.CompileSkill(name)
 	if errors.Is(err, skill.ErrNoSkill) {
 		return fmt.Errorf("%w\n/help lists the chat's own commands", err)
 	} else if err != nil {
 		return err
 	}
-	slash := slashCommand(what.plan)
+	l := parseSlash(target.Plan, text)
 	if text == "--help" || text == "-h" {
-		return c.showHelp(skillHelp(name, what.plan, slash))
+		return c.showHelp(skillHelp(name, target.Plan, l.command))
 	}
-	c.warnAbout(what)
-	r, err := c.newRequest(what, nil)
+	c.warnAbout(target)
+	r, err := c.newRequest(target, nil)
 	if err != nil {
 		return err
 	}
-	if err := readSkillText(ctx, &r, slash, text); err != nil {
-		return err
+	switch {
+	case !l.hasFlags:
+		r.Arguments = text
+	case l.err != nil:
+		return fmt.Errorf("%w\nIn a chat, a skill takes only its inputs, --set and --args", l.err)
+	default:
+		r.Arguments = arguments(l.opts.args.value, l.commandOperands())
+		if r.Inputs, err = bindInputs(target.Plan, l.opts.set, l.command.flags); err != nil {
+			return err
+		}
 	}
-	clear(c.person.missing)
+	clear(c.prompter.missing)
 	result, err := c.start(ctx, r)
 	if result.Status == "" {
 		return err // nothing ran
@@ -51,30 +58,12 @@ func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	return err
 }
 
-// slashCommand is `run` with the flags that a skill takes in a chat.
-func slashCommand(plan *planner.Plan) command {
-	shared := sharedFlags(resultFormats)
-	flags := append(inputFlags(plan.Inputs, shared), findFlag(shared, "args"), findFlag(shared, "set"))
-	return command{name: "run", flags: flags, takesSkill: true}
-}
-
-// readSkillText gives a request what follows the skill's name. That is its arguments, as they were
-// typed, unless it has --args, --set or an input's flag: then it is read as on the command line.
-func readSkillText(ctx context.Context, r *request, slash command, text string) error {
+// parseSlash reads what follows a skill's name in a chat. That is its arguments, as they were typed,
+// unless it has --args, --set or an input's flag: then it is read as on the command line.
+func parseSlash(plan *planner.Plan, text string) commandLine {
+	o := &options{}
+	shared := append(o.flags(), o.helpFlag())
+	known := append(inputFlags(plan.Inputs, shared), shared.boundTo(&o.args.value), shared.boundTo(&o.set))
 	words := append([]string{"SKILL"}, expression.SplitArguments(text)...)
-	l := line{scanned: scan(words, slash.flags), command: slash}
-	if len(l.flags) == 0 {
-		r.Arguments = text
-		return nil
-	}
-	if l.err != nil {
-		return fmt.Errorf("%w\nIn a chat, a skill takes only its inputs, --set and --args", l.err)
-	}
-	flags, err := l.parse(ctx, io.Discard)
-	if err != nil {
-		return err
-	}
-	r.Arguments = arguments(flags.String("args"), l.ownOperands())
-	r.Inputs, err = inputsFrom(flags, r.what.plan)
-	return err
+	return commandLine{scanned: scan(words, known, (*flag).set), opts: o, command: command{name: "run", flags: known, takesSkill: true}}
 }

@@ -7,59 +7,46 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/harness/replay"
-	"skillrun/internal/harness/steering"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/live"
 	"skillrun/internal/view/report"
-	"skillrun/planner"
-	"skillrun/skill"
 )
-
-func (c *chat) planFor(agent *skill.Agent) *planner.Plan {
-	return planner.CompileAgent(agent, nil, c.workspace.library, nil)
-}
 
 // turn has the agent answer a message.
 func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
-	c.mail = steering.NewMailbox(nil) // so that a message to one turn does not reach the next
-	plan := c.planFor(c.agent)
-	path, said := ir.Root(plan).Steps[0].ID, text
+	s := &session{app: c.app, Session: c.Turn(c.plan, text, c.histories[c.agent.Address()]), prompter: c.prompter}
+	path, said := ir.Root(c.plan).Steps[0].ID, text
 	var writes []string // the turn's calls that may have changed something
-	progress := report.NewProgress(c.person, term.StyleFor(c.err), true)
+	progress := report.NewProgress(c.prompter, term.StyleFor(c.err), true)
 	progress.LeaveOutPath(path)
-	ctx, show, end := c.watch(ctx, plan)
-	result, err := engine.Run(ctx, plan, engine.Options{
-		Arguments: text, Concurrency: c.request.Concurrency, Scratch: c.scratch, Journal: replay.Unstored{Mailbox: c.mail},
-		Runner: remembering{c.runner, path, c.histories[c.agent.Address()]},
-		Observe: func(e engine.Event) {
-			show(e)
-			progress.Observe(e)
-			if e.Kind == engine.ToolCalled && slices.ContainsFunc(append(toolname.Resolve(e.Title), e.Title), toolname.Writes) {
-				writes = append(writes, "\n- "+e.Title+" "+live.Subject(e.Message))
-			}
-			switch {
-			case e.Kind == engine.ModelCalled, e.Kind == engine.Refused:
-				c.total.Observe(e)
-			case e.Kind == engine.Steered && e.Path != path:
-				c.remark("» " + e.Path + " got your message")
-			case e.Path != path:
-			case e.Kind == engine.ToolCalled:
-				c.remark("· " + e.Title + " " + live.Subject(e.Message))
-			case e.Kind == engine.Steered:
-				said += "\n\n" + e.Message
-			}
-		},
+	ctx, show, end := s.watch(ctx)
+	result, err := s.Run(ctx, func(e engine.Event) {
+		show(e)
+		progress.Observe(e)
+		if e.Kind == engine.ToolCalled && slices.ContainsFunc(append(toolname.Resolve(e.Title), e.Title), toolname.Writes) {
+			writes = append(writes, "\n- "+e.Title+" "+live.Subject(e.Message))
+		}
+		switch {
+		case e.Kind == engine.ModelCalled, e.Kind == engine.Refused:
+			c.total.Observe(e)
+		case e.Kind == engine.Steered && e.Path != path:
+			c.remark("» " + e.Path + " got your message")
+		case e.Path != path:
+		case e.Kind == engine.ToolCalled:
+			c.remark("· " + e.Title + " " + live.Subject(e.Message))
+		case e.Kind == engine.Steered:
+			said += "\n\n" + e.Message
+		}
 	})
 	end()
 	if err != nil {
 		return err
 	}
-	progress.Close(result)
+	progress.Close(result.Result)
 	began := ""
 	if writes != nil {
 		began = "\n[It had begun these calls, which may have taken effect:]" + strings.Join(writes, "")
@@ -94,18 +81,4 @@ func (c *chat) answer(text string) error {
 		return failure(fmt.Errorf("cannot write the answer: %w", err))
 	}
 	return nil
-}
-
-// remembering gives the prompt at a path the conversation so far.
-type remembering struct {
-	engine.Runner
-	path    string
-	history []engine.Exchange
-}
-
-func (r remembering) Run(ctx context.Context, job *engine.Job) (any, error) {
-	if job.Path == r.path {
-		job.Prompt.History = r.history
-	}
-	return r.Runner.Run(ctx, job)
 }

@@ -14,11 +14,11 @@ import (
 	"skillrun/skill"
 )
 
-func checkCommand() command {
+func checkCommand(shared *options) command {
 	return command{
 		name: "check", arguments: "check [PATH…]", summary: "compile skills and agents, and call no model",
 		examples: "skillrun check                  every definition in the workspace\nskillrun check .claude/skills   those in a folder, at any depth",
-		flags:    sharedFlags(resultFormats, "C", "json"), run: check,
+		flags:    shared.flags("C", "skills-from", "json"), run: check,
 	}
 }
 
@@ -28,16 +28,16 @@ type checked struct {
 	Diagnostics skill.Diagnostics `json:"diagnostics"`
 }
 
-func check(ctx context.Context, inv *invocation) error {
-	found, err := inv.checkAll(ctx)
+func check(ctx context.Context, a *app) error {
+	found, err := a.checkAll(ctx)
 	if err != nil {
 		return err
 	}
-	if inv.flags.Bool("json") {
-		err = term.WriteJSON(inv.out, found)
+	if a.opts.json {
+		err = term.WriteJSON(a.out, found)
 	} else {
-		fmt.Fprint(inv.err, report.Diagnostics(found.Diagnostics, term.StyleFor(inv.err)))
-		_, err = fmt.Fprintln(inv.out, found.summary())
+		fmt.Fprint(a.err, report.Diagnostics(found.Diagnostics, term.StyleFor(a.err)))
+		_, err = fmt.Fprintln(a.out, found.summary())
 	}
 	if err == nil && found.Diagnostics.Failed() {
 		return exitError{code: exitUsage}
@@ -46,13 +46,10 @@ func check(ctx context.Context, inv *invocation) error {
 }
 
 // checkAll checks the settings, and each definition that the operands lead to once.
-func (inv *invocation) checkAll(ctx context.Context) (found checked, err error) {
-	problems, err := rulecheck.Settings(inv.workspace.library, inv.folders.Config)
-	if err != nil {
-		return found, err
-	}
-	library := inv.workspace.library
-	claude := guard.Settings{Workspace: library.Workspace(), Home: inv.home, Projects: library.Projects()}
+func (a *app) checkAll(ctx context.Context) (found checked, err error) {
+	library := a.workspace.Library
+	problems := rulecheck.Settings(library, a.workspace.Settings)
+	claude := guard.Settings{Workspace: library.Workspace(), Home: a.env.Home, Projects: library.Projects()}
 	guards, err := claude.Load(ctx, guard.Change{})
 	if err != nil {
 		return found, err
@@ -60,16 +57,16 @@ func (inv *invocation) checkAll(ctx context.Context) (found checked, err error) 
 	for _, w := range guards.Warnings {
 		problems = append(problems, skill.Diagnostic{File: w.File, Line: w.Line, Column: 1, Severity: skill.Warning, Message: w.Message})
 	}
-	paths := inv.operands
+	paths := a.operands
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
 	seen := map[string]bool{}
 	for _, path := range paths {
-		skills, definitions, err := inv.workspace.library.Under(path)
+		skills, definitions, err := library.Under(path)
 		if err != nil && !strings.ContainsAny(path, `/\.`) {
 			var named *skill.Skill
-			named, err = inv.workspace.library.Skill(path, nil)
+			named, err = library.Skill(path, nil)
 			skills = []*skill.Skill{named}
 		}
 		if err != nil {
@@ -79,15 +76,15 @@ func (inv *invocation) checkAll(ctx context.Context) (found checked, err error) 
 			if !seen[s.File.Path()] {
 				seen[s.File.Path()] = true
 				found.Skills++
-				_, compiled := planner.Compile(s, inv.workspace.library, inv.workspace.vocabulary)
+				_, compiled := planner.Compile(s, library, a.workspace.Vocabulary)
 				problems = append(problems, slices.Concat(compiled, rulecheck.Skill(s))...)
 			}
 		}
-		for _, a := range definitions {
-			if !seen[a.File.Path()] {
-				seen[a.File.Path()] = true
+		for _, agent := range definitions {
+			if !seen[agent.File.Path()] {
+				seen[agent.File.Path()] = true
 				found.Agents++
-				problems = append(problems, slices.Concat(a.Problems, rulecheck.Agent(a))...)
+				problems = append(problems, slices.Concat(agent.Problems, rulecheck.Agent(agent))...)
 			}
 		}
 	}

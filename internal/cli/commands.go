@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"github.com/urfave/cli/v2"
 )
 
 // A command is one of skillrun's own. Its name wins over a skill's.
@@ -17,34 +15,42 @@ type command struct {
 	summary   string
 	examples  string
 	group     string // its heading in the program's help
-	flags     []cli.Flag
+	flags     flags
 	// takesSkill says that its first argument names a skill, whose inputs become flags.
 	takesSkill bool
 	takesAgent bool // its first argument names an agent, which gets the others as they were typed
 	verbatim   bool // scripts call it, and it reads its arguments itself
-	run        action
+	run        commandFunc
 }
 
-type action func(context.Context, *invocation) error
+type commandFunc func(context.Context, *app) error
 
-// worksInWorkspace reports whether the command offers -C.
-func (c command) worksInWorkspace() bool {
-	flag := findFlag(c.flags, "C")
-	return flag != nil && isVisible(flag)
-}
-
-func commands() []command {
-	return slices.Concat(
-		under("Run", runCommand(), agentCommand(), chatCommand(), demoCommand()),
-		under("Write skills", newCommand(), checkCommand(), planCommand(), testCommand(), listCommand()),
-		under("Manage agents", agentsCommand(), newAgentCommand(), editAgentCommand(), removeAgentCommand()),
-		under("Follow runs", runsCommand(), showCommand(), sendCommand(), resumeCommand(), pruneCommand()),
-		under("Connect", mcpCommand(), completionCommand()),
+// commands returns the program's commands, with their flags bound to o.
+func (p Program) commands(o *options) []command {
+	all := slices.Concat(
+		inGroup("Run", runCommand(o), agentCommand(o), chatCommand(o), demoCommand(o)),
+		inGroup("Write skills", newCommand(o), checkCommand(o), planCommand(o), testCommand(o), listCommand(o)),
+		inGroup("Manage agents", agentsCommand(o), newAgentCommand(o), editAgentCommand(o), removeAgentCommand(o)),
+		inGroup("Follow runs", runsCommand(o), showCommand(o), sendCommand(o), resumeCommand(o), pruneCommand(o)),
+		inGroup("Connect", mcpCommand(o), completionCommand(o)),
 		[]command{completeCommand()},
 	)
+	if p.Cluster == nil {
+		return all
+	}
+	for i, c := range all {
+		all[i] = onCluster(c)
+	}
+	return append(all, inGroup("On the cluster", cancelCommand(o), workerCommand(o))...)
 }
 
-func under(group string, commands ...command) []command {
+// isCommand reports whether a word names one of skillrun's commands, and so cannot name a skill without `run`.
+func isCommand(word string) bool {
+	_, length := commandAt([]string{word}, Program{}.commands(&options{}))
+	return length > 0 || word == "help"
+}
+
+func inGroup(group string, commands ...command) []command {
 	for i := range commands {
 		commands[i].group = group
 	}
@@ -55,6 +61,9 @@ func under(group string, commands ...command) []command {
 func listed(commands []command) []command {
 	return slices.DeleteFunc(slices.Clone(commands), func(c command) bool { return c.verbatim })
 }
+
+// listedCommands returns the program's commands for help and suggestions.
+func (p Program) listedCommands() []command { return listed(p.commands(&options{})) }
 
 // commandAt finds the command that words start with, and how many of them name it.
 // Without one it is `run`, which needs no naming.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
 	"mvdan.cc/sh/v3/shell"
 
 	"skillrun/internal/text/lazy"
@@ -20,13 +19,13 @@ import (
 // the kind of an offer, then a line for each candidate: its text and, after a tab, what it is.
 // What goes wrong only makes the offer smaller.
 func completeCommand() command {
-	return command{name: "__complete", verbatim: true, run: func(ctx context.Context, inv *invocation) error {
+	return command{name: "__complete", verbatim: true, run: func(ctx context.Context, a *app) error {
 		var o offer
-		words := typedWords(strings.Join(inv.operands, " "))
+		words := typedWords(strings.Join(a.operands, " "))
 		if last := len(words) - 1; last > 0 {
-			o = inv.complete(ctx, words[1:last], words[last]).matching(words[last])
+			o = a.complete(ctx, words[1:last], words[last]).matching(words[last])
 		}
-		_, err := io.WriteString(inv.out, o.String())
+		_, err := io.WriteString(a.out, o.String())
 		return failure(err)
 	}}
 }
@@ -92,41 +91,40 @@ func (o offer) String() string {
 }
 
 // complete makes the offer for a word that follows args.
-func (inv *invocation) complete(ctx context.Context, args []string, word string) offer {
-	commands := listed(inv.program.commands())
-	l := readLine(args, commands)
-	inv.dir = l.value("C")
-	if w, err := inv.open(ctx, inv.dir, nil); err == nil {
-		inv.workspace = w
+func (a *app) complete(ctx context.Context, args []string, word string) offer {
+	l := a.program.parse(args, nil)
+	if w, err := a.env.Open(ctx, l.opts.dir, nil); err == nil {
+		a.workspace = w
 		if name, ok := l.skillName(w); ok {
-			inv.skill, _ = w.compileSkill(name)
+			a.skill, _ = w.CompileSkill(name)
 		}
 	}
-	if inv.skill != nil {
-		l = l.withInputs(inv.skill.plan)
+	if a.skill != nil {
+		l = a.program.parse(args, a.skill.Plan.Inputs)
 	}
+	a.opts = l.opts
 	c := l.command
 	typed, value, joined := strings.Cut(word, "=")
 	isFlag := strings.HasPrefix(word, "-") && l.dashes < 0
 	switch {
 	case l.waiting != nil:
-		return inv.offerValues(l.waiting, word)
+		return a.offerValues(l.waiting, word)
 	case isFlag && joined:
-		return inv.offerValues(findFlag(c.flags, flagName(strings.TrimLeft(typed, "-"))), value).after(typed + "=")
+		return a.offerValues(c.flags.named(flagName(strings.TrimLeft(typed, "-"))), value).after(typed + "=")
 	case isFlag:
-		return offerFlags(c.flags)
+		return offerFlags(append(c.flags, l.opts.helpFlag()))
 	}
 
-	operands := l.afterNames()
-	o := inv.offerFor(c.placeholderAt(len(operands)), word, operands)
+	operands := l.afterName()
+	o := a.offerFor(c.placeholderAt(len(operands)), word, operands)
 	if len(operands) == 0 && o.paths == "" {
-		o.candidates = append(offerCommands(l, commands).candidates, o.candidates...)
+		o.candidates = append(offerCommands(l, a.program.listedCommands()).candidates, o.candidates...)
 	}
 	return o
 }
 
 // offerCommands offers the next word of a command's name.
-func offerCommands(l line, commands []command) (o offer) {
+func offerCommands(l commandLine, commands []command) (o offer) {
 	start := ""
 	if l.named {
 		start = l.command.name + " "
@@ -136,35 +134,33 @@ func offerCommands(l line, commands []command) (o offer) {
 			o.add(next, c.summary)
 		}
 	}
-	if l.names == 0 {
+	if l.nameWords == 0 {
 		o.add("help", "show the help of a command or a skill")
 	}
 	return o
 }
 
-func offerFlags(flags []cli.Flag) (o offer) {
-	for _, flag := range append(slices.Clip(flags), cli.HelpFlag) {
-		if isVisible(flag) {
-			o.add(dashed(flag.Names()[0]), strings.ReplaceAll(flag.(cli.DocGenerationFlag).GetUsage(), "`", ""))
+func offerFlags(all flags) (o offer) {
+	for _, f := range all {
+		if !f.hidden {
+			o.add(dashed(f.name), f.description())
 		}
 	}
 	return o
 }
 
-func (inv *invocation) offerValues(flag cli.Flag, word string) offer {
-	switch flag := flag.(type) {
-	case nil:
+func (a *app) offerValues(f *flag, word string) offer {
+	switch {
+	case f == nil:
 		return offer{}
-	case *choiceFlag:
-		return offerOf(flag.choices...)
-	case *cli.BoolFlag:
+	case f.choices != nil:
+		return offerOf(f.choices...)
+	case f.isSwitch():
 		return offerOf("true", "false")
-	case *cli.StringFlag:
-		if isInput(flag) {
-			return anyFile
-		}
+	case f.input != "":
+		return anyFile
 	}
-	return inv.offerFor(placeholderOf(flag), word, nil)
+	return a.offerFor(f.placeholder(), word, nil)
 }
 
 var (
@@ -189,7 +185,7 @@ func (c command) placeholderAt(i int) string {
 }
 
 // offerFor offers what a placeholder of the help stands for.
-func (inv *invocation) offerFor(placeholder, word string, operands []string) offer {
+func (a *app) offerFor(placeholder, word string, operands []string) offer {
 	switch placeholder {
 	case "FILE", "PATH":
 		return anyFile
@@ -203,15 +199,15 @@ func (inv *invocation) offerFor(placeholder, word string, operands []string) off
 		if strings.HasPrefix(word, ".") || strings.ContainsAny(word, "/"+string(os.PathSeparator)) {
 			return anyFile
 		}
-		return inv.offerSkills()
+		return a.offerSkills()
 	case "AGENT":
-		return inv.offerAgents()
+		return a.offerAgents()
 	case "NAME=VALUE":
-		return inv.offerInputs(word)
+		return a.offerInputs(word)
 	case "RUN":
-		return inv.offerRuns()
+		return a.offerRuns()
 	case "STEP":
-		return inv.offerSteps(operands)
+		return a.offerSteps(operands)
 	}
 	return offer{}
 }

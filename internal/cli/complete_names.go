@@ -16,20 +16,20 @@ func (o *offer) addName(name, about string) {
 	}
 }
 
-func (inv *invocation) offerSkills() (o offer) {
-	if inv.workspace != nil {
-		for _, s := range inv.workspace.library.Skills() {
+func (a *app) offerSkills() (o offer) {
+	if a.workspace != nil {
+		for _, s := range a.workspace.Library.Skills() {
 			o.addName(s.ID, s.Description)
 		}
 	}
 	return o
 }
 
-func (inv *invocation) offerAgents() (o offer) {
-	if inv.workspace != nil {
-		for _, a := range inv.workspace.library.Agents(nil) {
-			if !a.Problems.Failed() {
-				o.addName(a.ID, a.Description)
+func (a *app) offerAgents() (o offer) {
+	if a.workspace != nil {
+		for _, agent := range a.workspace.Library.Agents(nil) {
+			if !agent.Problems.Failed() {
+				o.addName(agent.ID, agent.Description)
 			}
 		}
 	}
@@ -37,12 +37,12 @@ func (inv *invocation) offerAgents() (o offer) {
 }
 
 // offerInputs completes the NAME=VALUE of --set.
-func (inv *invocation) offerInputs(word string) (o offer) {
-	if inv.skill == nil {
+func (a *app) offerInputs(word string) (o offer) {
+	if a.skill == nil {
 		return o
 	}
 	name, _, hasValue := strings.Cut(word, "=")
-	for _, input := range inv.skill.plan.Inputs {
+	for _, input := range a.skill.Plan.Inputs {
 		switch {
 		case !hasValue:
 			o.add(input.Name+"=", input.Help)
@@ -57,23 +57,23 @@ func (inv *invocation) offerInputs(word string) (o offer) {
 }
 
 // readStore calls read if there is a store. Pressing Tab makes no folder for one.
-func (inv *invocation) readStore(read func(*store.Store)) {
-	if _, err := os.Stat(inv.folders.Data); err != nil {
+func (a *app) readStore(read func(*store.Store)) {
+	if _, err := os.Stat(a.env.Folders.Data); err != nil {
 		return
 	}
-	if s, err := inv.openStore(); err == nil {
+	if s, err := a.env.OpenStore(); err == nil {
 		defer s.Close()
 		read(s)
 	}
 }
 
-const mostRunsOffered = 30
+const maxRunsOffered = 30
 
-func (inv *invocation) offerRuns() (o offer) {
+func (a *app) offerRuns() (o offer) {
 	o.add("last", "the last run of this workspace")
-	inv.readStore(func(s *store.Store) {
+	a.readStore(func(s *store.Store) {
 		infos, _ := s.Runs()
-		for _, info := range infos[:min(len(infos), mostRunsOffered)] {
+		for _, info := range infos[:min(len(infos), maxRunsOffered)] {
 			o.add(info.ID, info.Skill+", "+info.Status)
 		}
 	})
@@ -81,12 +81,12 @@ func (inv *invocation) offerRuns() (o offer) {
 }
 
 // offerSteps offers the paths of the run that the first operand names.
-func (inv *invocation) offerSteps(operands []string) (o offer) {
+func (a *app) offerSteps(operands []string) (o offer) {
 	if len(operands) == 0 {
 		return o
 	}
-	inv.readStore(func(s *store.Store) {
-		if info, err := inv.findRun(s, operands[0]); err == nil {
+	a.readStore(func(s *store.Store) {
+		if info, err := a.findRun(s, operands[0]); err == nil {
 			_ = journal.Replay(s, info.ID, func(e engine.Event) { o.addName(e.Path, "") })
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -21,30 +20,29 @@ var shells = map[string]string{"bash": "bash", "zsh": "zsh", "fish": "fish", "po
 
 func shellNames() []string { return slices.Sorted(maps.Keys(shells)) }
 
-func completionCommand() command {
+func completionCommand(shared *options) command {
 	return command{
 		name: "completion", arguments: "completion SHELL", summary: "print the completion script for bash, zsh, fish or powershell",
 		examples: `eval "$(skillrun completion bash)"   # in ~/.bashrc
 source <(skillrun completion zsh)    # in ~/.zshrc, after compinit
 skillrun completion fish > ~/.config/fish/completions/skillrun.fish
 skillrun completion powershell | Out-String | Invoke-Expression`,
-		flags: sharedFlags(resultFormats, []string{}...), run: printCompletion,
+		flags: shared.flags([]string{}...), run: printCompletion,
 	}
 }
 
-func printCompletion(_ context.Context, inv *invocation) error {
-	if len(inv.operands) != 1 {
+func printCompletion(_ context.Context, a *app) error {
+	if len(a.operands) != 1 {
 		return errors.New("name one shell, as in `skillrun completion bash`; choose from " + strings.Join(shellNames(), ", "))
 	}
-	name := strings.ToLower(inv.operands[0])
+	name := strings.ToLower(a.operands[0])
 	script, err := completionScripts.ReadFile("completion/skillrun." + shells[name])
 	if err != nil {
-		return fmt.Errorf("there is no completion for %q%s", inv.operands[0], suggest.Cure(name, shellNames()))
+		return fmt.Errorf("there is no completion for %q%s", a.operands[0], suggest.Cure(name, shellNames()))
 	}
 	text := string(script)
-	if inv.program.Cluster != nil { // its functions get names of their own, so that one shell can have both scripts
+	if a.program.Cluster != nil { // its functions get names of their own, so that one shell can have both scripts
 		text = strings.NewReplacer("_skillrun", "_skillrun_temporal", "skillrun", clusterProgram).Replace(text)
 	}
-	_, err = io.WriteString(inv.out, text)
-	return failure(err)
+	return a.write(text)
 }

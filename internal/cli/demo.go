@@ -10,16 +10,17 @@ import (
 
 	"skillrun/internal/harness/model/scripted"
 	"skillrun/internal/review/demo"
+	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 )
 
-func demoCommand() command {
+func demoCommand(shared *options) command {
 	return command{
 		name: "demo", arguments: "demo [DIR] [flags]", summary: "review a sample 30-file change; needs no model",
 		examples: "skillrun demo                           with scripted answers\n" +
 			"skillrun demo --model ollama/qwen3:8b   with a real model\n" +
 			"skillrun demo shop                      keep the sample repository in a new folder",
-		flags: sharedFlags(resultFormats, "model", "base-url", "concurrency", "set", "format", "json", "quiet"), run: runDemo,
+		flags: shared.flags("model", "base-url", "concurrency", "set", "format", "json", "quiet"), run: runDemo,
 	}
 }
 
@@ -27,43 +28,50 @@ const scriptedNotice = `The answers in this demo are SCRIPTED: no model was aske
 the agents' tools and the report are real. For a real review, add a model, as
 in --model ollama/qwen3:8b.`
 
-func runDemo(ctx context.Context, inv *invocation) error {
+func runDemo(ctx context.Context, a *app) error {
 	dir, err := os.MkdirTemp("", "skillrun-demo-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if len(inv.operands) > 0 {
-		dir = inv.operands[0]
-		if len(inv.operands) > 1 || os.Mkdir(dir, 0o777) != nil {
+	if len(a.operands) > 0 {
+		dir = a.operands[0]
+		if len(a.operands) > 1 || os.Mkdir(dir, 0o777) != nil {
 			return errors.New("demo takes one new folder to keep its repository in; name one that does not exist yet")
 		}
 	}
 	if err := demo.Create(ctx, dir); err != nil {
 		return failure(fmt.Errorf("cannot make the sample repository: %w", err))
 	}
-	w, err := inv.open(ctx, dir, nil)
+	w, err := a.env.Open(ctx, dir, nil)
 	if err != nil {
 		return err
 	}
-	review, err := w.compileSkill("builtin:code-review")
+	review, err := w.CompileSkill("builtin:code-review")
 	if err != nil {
 		return err
 	}
-	r, err := inv.newRequest(review, nil)
+	r, err := a.newRequest(review, nil)
 	if err != nil {
 		return err
 	}
-	r.Arguments, r.unstored = demo.Target, true // its workspace does not last
-	if r.Model == "" {
-		server, err := scripted.Start(demoAnswers(inv.hasView()))
+	r.Arguments = demo.Target
+	isScripted := r.Model == ""
+	if isScripted {
+		server, err := scripted.Start(demoAnswers(a.hasView()))
 		if err != nil {
 			return failure(err)
 		}
 		defer server.Close()
-		r.Model, r.BaseURL, r.scripted = "scripted", server.URL, true
+		r.Model, r.BaseURL = "scripted", server.URL
 	}
-	_, err = inv.start(ctx, r)
+	// Nothing of the user's may send a scripted demo to a real model, or run for it.
+	s, err := a.newSession(r, newPrompter(a.streams, r.Answers), run.Options{Isolated: isScripted})
+	if err != nil {
+		return err
+	}
+	s.scripted = isScripted
+	_, err = s.runAndPrint(ctx) // unstored, as its workspace does not last
 	return err
 }
 
@@ -87,9 +95,9 @@ func demoAnswers(watched bool) func(context.Context, scripted.Request) scripted.
 }
 
 // labelAsScripted puts the notice where the report goes, so that the two cannot be parted.
-func (s *sitting) labelAsScripted() {
+func (s *session) labelAsScripted() {
 	w := s.out
-	if s.flags.Bool("json") || s.request.Format == "json" || s.request.Format == "sarif" {
+	if s.opts.json || s.Format == "json" || s.Format == "sarif" {
 		w = s.err
 	}
 	fmt.Fprint(w, term.StyleFor(w).Yellow(scriptedNotice), "\n\n")

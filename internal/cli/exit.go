@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"skillrun/engine"
+	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
 	"skillrun/skill"
@@ -39,15 +40,17 @@ func failure(err error) error {
 	return exitError{exitFailed, err}
 }
 
-// conclude reports a command's error and returns the exit code.
-func conclude(err error, stderr io.Writer) int {
+// reportError reports a command's error and returns the exit code.
+func reportError(err error, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	} else if readerLeft(err) {
 		return exitPipe
 	}
 	exit, ok := errors.AsType[exitError](err)
-	if !ok {
+	if !ok && errors.As(err, new(run.Failure)) {
+		exit = exitError{exitFailed, err}
+	} else if !ok {
 		exit = exitError{exitUsage, err}
 	}
 	style := term.StyleFor(stderr)

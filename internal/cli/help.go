@@ -3,11 +3,10 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"io"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
 	"mvdan.cc/sh/v3/syntax"
 
 	"skillrun/internal/lang/shape"
@@ -16,20 +15,19 @@ import (
 	"skillrun/planner"
 )
 
-// introduce answers a line that names neither a command nor a skill.
-func (inv *invocation) introduce(l line) error {
+// withoutCommand answers a line that names neither a command nor a skill.
+func (a *app) withoutCommand(args []string, wantsHelp bool) error {
 	switch {
-	case slices.Contains(l.args, "--version") || slices.Contains(l.args, "-v"):
-		return inv.showVersion()
-	case l.help:
-		return inv.showHelp(programHelp(inv.program.commands()))
+	case slices.Contains(args, "--version") || slices.Contains(args, "-v"):
+		return a.showVersion()
+	case wantsHelp:
+		return a.showHelp(programHelp(a.program.listedCommands()))
 	}
 	return errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
 }
 
-func (inv *invocation) showHelp(help page) error {
-	_, err := io.WriteString(inv.out, help.text(inv.program.Name, term.StyleFor(inv.out)))
-	return failure(err)
+func (a *app) showHelp(help page) error {
+	return a.write(help.text(a.program.Name, term.StyleFor(a.out)))
 }
 
 const firstSteps = `skillrun demo                                  see a review; needs no model
@@ -42,7 +40,7 @@ func programHelp(commands []command) page {
 		{heading: "Usage", lines: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]\nskillrun COMMAND --help\nskillrun --version"},
 		{heading: "Examples", lines: firstSteps},
 	}}
-	for _, c := range listed(commands) {
+	for _, c := range commands {
 		if p.sections[len(p.sections)-1].heading != c.group {
 			p.sections = append(p.sections, section{heading: c.group})
 		}
@@ -57,53 +55,51 @@ func commandHelp(c command) page {
 }
 
 // skillHelp is the help of `run` for one skill, under the name that it was asked for by.
-func skillHelp(name string, plan *planner.Plan, run command) page {
+func skillHelp(name string, plan *planner.Plan, c command) page {
 	typed := shellWord(name)
 	direct := typed
-	if _, length := commandAt([]string{name}, commands()); length > 0 || name == "help" {
+	if isCommand(name) {
 		direct = "run " + typed
 	}
-	hint, flags := term.Line(plan.Skill.ArgumentHint), run.flags
 	about := strings.TrimSuffix("skillrun "+direct+" - "+term.Clean(plan.Skill.Description), " - ")
-	p := helpOf(about, direct+" [--args TEXT] [flags]", skillExamples(direct, typed, plan, flags), flags)
-	if hint != "" {
+	p := helpOf(about, direct+" [--args TEXT] [flags]", skillExamples(direct, typed, plan, c.flags), c.flags)
+	if hint := term.Line(plan.Skill.ArgumentHint); hint != "" {
 		p.sections = slices.Insert(p.sections, 1, section{heading: "Arguments", rows: [][2]string{{"TEXT", hint}}})
 	}
 	return p
 }
 
-func helpOf(about, usage, examples string, flags []cli.Flag) page {
+func helpOf(about, usage, examples string, all flags) page {
 	inputs, others := section{heading: "Inputs"}, section{heading: "Flags"}
-	for _, flag := range flags {
-		if isInput(flag) {
-			inputs.rows = append(inputs.rows, describeFlag(flag))
-		} else if isVisible(flag) {
-			others.rows = append(others.rows, describeFlag(flag))
+	for _, f := range all {
+		if f.input != "" {
+			inputs.rows = append(inputs.rows, describeFlag(f))
+		} else if !f.hidden {
+			others.rows = append(others.rows, describeFlag(f))
 		}
 	}
 	return page{about, []section{{heading: "Usage", lines: "skillrun " + usage}, {heading: "Examples", lines: examples}, inputs, others}}
 }
 
 // describeFlag is a flag's row: how it is typed, and what it does.
-func describeFlag(flag cli.Flag) [2]string {
-	doc := flag.(cli.DocGenerationFlag)
+func describeFlag(f *flag) [2]string {
 	var names []string
-	for _, name := range flag.Names() {
+	for _, name := range f.names() {
 		names = append(names, dashed(name))
 	}
-	usage := strings.ReplaceAll(doc.GetUsage(), "`", "")
-	if value := strings.Trim(doc.GetDefaultText(), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
-		usage += " (default " + value + ")"
+	text := f.description()
+	if value := strings.Trim(fmt.Sprint(f.initial), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
+		text += " (default " + value + ")"
 	}
-	if variables := doc.GetEnvVars(); len(variables) > 0 {
-		usage += " [$" + strings.Join(variables, ", $") + "]"
+	if f.variable != "" {
+		text += " [$" + f.variable + "]"
 	}
-	return [2]string{strings.TrimSpace(strings.Join(names, ", ") + " " + placeholderOf(flag)), strings.TrimSpace(usage)}
+	return [2]string{strings.TrimSpace(strings.Join(names, ", ") + " " + f.placeholder()), strings.TrimSpace(text)}
 }
 
-const mostInputExamples = 3
+const maxInputExamples = 3
 
-func skillExamples(direct, typed string, plan *planner.Plan, flags []cli.Flag) string {
+func skillExamples(direct, typed string, plan *planner.Plan, all flags) string {
 	hint := term.Line(plan.Skill.ArgumentHint)
 	var lines []string
 	var needed string // the arguments without which it does not run
@@ -116,8 +112,9 @@ func skillExamples(direct, typed string, plan *planner.Plan, flags []cli.Flag) s
 		needed = " --args " + shellWord(sampleArguments(hint))
 		lines = []string{direct + needed}
 	}
-	for _, input := range plan.Inputs[max(0, len(plan.Inputs)-mostInputExamples):] {
-		lines = append(lines, direct+needed+" "+sampleFlag(input, isInput(findFlag(flags, flagName(input.Name)))))
+	for _, input := range plan.Inputs[max(0, len(plan.Inputs)-maxInputExamples):] {
+		hasFlag := slices.ContainsFunc(all, func(f *flag) bool { return f.input == input.Name })
+		lines = append(lines, direct+needed+" "+sampleFlag(input, hasFlag))
 	}
 	return "skillrun " + strings.Join(append(lines, "plan "+typed+needed), "\nskillrun ")
 }

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	helpWidth   = 80
-	widestLabel = 24 // a wider one has its text on the next line
+	helpWidth     = 80
+	maxLabelWidth = 24 // a wider one has its text on the next line
 )
 
 // A page of help is a paragraph, and sections under it.
@@ -44,7 +44,7 @@ func (p page) text(program string, style term.Style) string {
 	column := 0
 	for _, s := range p.sections {
 		for _, row := range s.rows {
-			if width := term.Width(row[0]); width <= widestLabel {
+			if width := term.Width(row[0]); width <= maxLabelWidth {
 				column = max(column, width)
 			}
 		}

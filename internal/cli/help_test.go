@@ -4,8 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/urfave/cli/v2"
-
+	"skillrun/internal/run/remote"
 	"skillrun/internal/text/term"
 )
 
@@ -25,7 +24,7 @@ func helpFor(t *testing.T, words ...string) string {
 
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 	overview := helpFor(t)
-	for _, c := range listed(commands()) {
+	for _, c := range (Program{}).listedCommands() {
 		t.Run(c.name, func(t *testing.T) {
 			if !strings.Contains(overview, "\n  "+c.name+"  ") {
 				t.Error("the program's help does not list it")
@@ -40,16 +39,14 @@ func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 }
 
 func TestTheCommandsOfAClusterHaveExamplesAndAGroup(t *testing.T) {
-	for _, c := range listed(Program{Cluster: noCluster{}}.commands()) {
+	for _, c := range (Program{Cluster: noCluster{}}).listedCommands() {
 		if c.group == "" || !strings.Contains(c.examples, "skillrun "+c.name) {
 			t.Errorf("%s has the group %q and the examples %q", c.name, c.group, c.examples)
 		}
 	}
 }
 
-type noCluster struct{ Cluster }
-
-func (noCluster) Flags() []cli.Flag { return nil }
+type noCluster struct{ remote.Cluster }
 
 func TestSampleArguments(t *testing.T) {
 	for hint, want := range map[string]string{

@@ -1,109 +1,109 @@
 package cli
 
 import (
-	"context"
+	"cmp"
+	"errors"
 	"fmt"
-	"io"
+	"os"
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/run"
 	"skillrun/planner"
 )
 
-// A line is a command line whose command is known. If that takes a skill, the skill's
-// inputs are unknown flags until withInputs adds them.
-type line struct {
+// A commandLine is a command line that has been parsed: its command is known, and its flags are in their fields.
+type commandLine struct {
 	scanned
-	args    []string
-	command command // `run` if none is named
-	named   bool    // the line names the command
-	help    bool    // it asks for help
-	names   int     // how many operands are `help` and the command's name
+	opts      *options
+	command   command // `run` if none is named
+	named     bool    // the line names the command
+	nameWords int     // how many of the words are `help` and the command's name
 }
 
-func readLine(args []string, commands []command) line {
+// parse reads a command line. A skill's inputs are unknown flags until the skill has been
+// compiled, so a line that names a skill with inputs is parsed a second time, with those.
+func (p Program) parse(args []string, inputs []planner.Input) commandLine {
+	l := commandLine{opts: &options{help: len(args) == 0}}
+	commands, known := p.commands(l.opts), flags{l.opts.helpFlag()}
 	if c, length := commandAt(args, commands); c.verbatim {
-		return line{scanned: scanned{operands: args, dashes: -1}, command: c, named: true, names: length}
+		return commandLine{scanned{words: args, dashes: -1}, l.opts, c, true, length}
 	}
-	l := line{args: args, help: len(args) == 0}
-	words := scan(args, flagsOf(commands...)).operands // flags may stand before the command's name
+	commands = listed(commands)
+	for _, c := range commands {
+		known = append(known, c.flags...)
+	}
+	words := scan(args, known, func(*flag, string) error { return nil }).words // flags may stand before the command's name
 	if len(words) > 0 && words[0] == "help" {
-		l.help, l.names = true, 1
+		l.opts.help, l.nameWords = true, 1
 	}
-	c, length := commandAt(words[l.names:], commands)
-	l.command, l.named = c, length > 0
-	l.names += length
-	l.scanned = scan(args, flagsOf(c))
+	c, length := commandAt(words[l.nameWords:], commands)
+	l.named, l.nameWords = length > 0, l.nameWords+length
+	l.bind(c, args, inputs)
 	if c.name == "resume" && l.unknown { // it may well be an input
 		l.err = fmt.Errorf("a resume keeps the run's inputs; for others, start a new run\n%w", l.err)
 	}
-	l.help = l.help || l.value("help") == "true" || l.value("h") == "true"
 	return l
 }
 
-func flagsOf(commands ...command) (flags []cli.Flag) {
-	for _, c := range commands {
-		flags = append(flags, c.flags...)
+// bind gives the fields of a command's flags their values, from the environment and then from the line.
+func (l *commandLine) bind(c command, args []string, inputs []planner.Input) {
+	help := flags{l.opts.helpFlag()}
+	c.flags = append(inputFlags(inputs, slices.Concat(c.flags, help)), c.flags...)
+	for _, f := range c.flags {
+		if field, ok := f.field.(*string); ok && f.variable != "" {
+			*field = cmp.Or(os.Getenv(f.variable), *field)
+		}
 	}
-	return append(flags, cli.HelpFlag)
+	l.command, l.scanned = c, scan(args, slices.Concat(c.flags, help), (*flag).set)
 }
 
-func (l line) mayNameSkill() bool {
-	return l.command.takesSkill && len(l.operands)+len(l.doubtful) > l.names
+func (l commandLine) mayNameSkill() bool {
+	return l.command.takesSkill && len(l.words)+len(l.ambiguous) > l.nameWords
 }
-
-func (l line) namesNothing() bool { return !l.named && !l.mayNameSkill() }
 
 // needsWorkspace is false for a command's help, which broken settings must not hide.
-func (l line) needsWorkspace() bool {
-	return l.mayNameSkill() || l.command.worksInWorkspace() && !l.help
+func (l commandLine) needsWorkspace() bool {
+	dir := l.command.flags.boundTo(&l.opts.dir)
+	return l.mayNameSkill() || dir != nil && !dir.hidden && !l.opts.help
 }
 
 // skillName returns the name of the skill on the line. It may follow one of that
 // skill's own switches, as in `--verify code-review`, and have been taken for its value.
-func (l line) skillName(w *workspace) (name string, ok bool) {
+func (l commandLine) skillName(w *run.Workspace) (name string, ok bool) {
 	if !l.mayNameSkill() {
 		return "", false
 	}
-	hasOperand := len(l.operands) > l.names
-	for _, d := range l.doubtful {
-		if d.before != l.names {
+	hasOperand := len(l.words) > l.nameWords
+	for _, candidate := range l.ambiguous {
+		if candidate.position != l.nameWords {
 			continue
 		}
-		found, err := w.library.Skill(d.word, nil)
+		found, err := w.Library.Skill(candidate.word, nil)
 		if err != nil {
 			continue
 		}
 		declared, _ := syntax.Of(found).Frontmatter.Get("inputs")
 		inputs, _ := declared.Fields()
-		input, _ := inputs.Get(d.flag)
+		input, _ := inputs.Get(candidate.flag)
 		if _, isSwitch := input.Scalar().(bool); isSwitch || !hasOperand {
-			return d.word, true
+			return candidate.word, true
 		}
 	}
 	if !hasOperand {
 		return "", false
 	}
-	return l.operands[l.names], true
+	return l.words[l.nameWords], true
 }
 
-// withInputs settles the line, now that its skill says which other flags there are.
-func (l line) withInputs(plan *planner.Plan) line {
-	l.command.flags = append(inputFlags(plan.Inputs, l.command.flags), l.command.flags...)
-	l.scanned = scan(l.args, flagsOf(l.command))
-	return l
-}
+// afterName returns the words that follow the command's name.
+func (l commandLine) afterName() []string { return l.words[min(l.nameWords, len(l.words)):] }
 
-// afterNames returns the operands that follow the command's name.
-func (l line) afterNames() []string { return l.operands[min(l.names, len(l.operands)):] }
-
-// ownOperands returns what the command gets, which is without the name of its skill.
-func (l line) ownOperands() []string {
-	operands := slices.Clone(l.afterNames())
-	if dashes := l.dashes - l.names; dashes > 0 && (l.command.takesSkill || l.command.takesAgent) {
+// commandOperands returns the words that the command gets, which are without the name of its skill.
+func (l commandLine) commandOperands() []string {
+	operands := slices.Clone(l.afterName())
+	if dashes := l.dashes - l.nameWords; dashes > 0 && (l.command.takesSkill || l.command.takesAgent) {
 		operands = slices.Insert(operands, dashes, "--") // arguments keep it, as in `main -- api/`
 	}
 	if l.command.takesSkill {
@@ -112,29 +112,25 @@ func (l line) ownOperands() []string {
 	return operands
 }
 
-// flagInArgs returns the text of --args, if that is a flag and so most likely a slip.
-func (l line) flagInArgs() string {
-	text := l.value("args")
-	if name, ok := strings.CutPrefix(text, "--"); ok && findFlag(l.command.flags, name) != nil {
-		return text
+// revision returns the line's --skills-from, or nil.
+func (l commandLine) revision() (*run.Revision, error) {
+	from := l.opts.skillsFrom
+	if !from.given {
+		return nil, nil
 	}
-	return ""
-}
-
-// parse has the flag library read the values. It gets the flags alone, as it would ignore those after an operand.
-func (l line) parse(ctx context.Context, stderr io.Writer) (values *cli.Context, err error) {
-	app := cli.App{
-		Writer: stderr, ErrWriter: stderr, HideHelpCommand: true, DisableSliceFlagSeparator: true,
-		ExitErrHandler: func(*cli.Context, error) {},
-		Commands: []*cli.Command{{
-			Name: l.command.name, Flags: l.command.flags, HideHelpCommand: true,
-			OnUsageError: func(_ *cli.Context, err error, _ bool) error { return err }, // without the library's help
-			Action: func(parsed *cli.Context) error {
-				values = parsed
-				return nil
-			},
-		}},
+	// In a script it is a variable that is not set, and the working tree is what must not be read.
+	if from.value == "" {
+		return nil, errors.New("--skills-from is empty; name a revision, such as origin/main")
 	}
-	err = app.RunContext(ctx, slices.Concat([]string{"skillrun", l.command.name}, l.flags))
-	return values, err
+	words := slices.Clone(l.afterName())
+	if l.command.takesSkill || l.command.takesAgent {
+		words = words[:min(1, len(words))] // the others are its arguments
+	}
+	if len(words) == 0 {
+		for _, candidate := range l.ambiguous {
+			words = append(words, candidate.word)
+		}
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsAny(word, `/\.`) })
+	return &run.Revision{Name: from.value, Named: words}, nil
 }

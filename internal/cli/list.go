@@ -13,11 +13,11 @@ import (
 	"skillrun/skill"
 )
 
-func listCommand() command {
+func listCommand(shared *options) command {
 	return command{
 		name: "list", arguments: "list", summary: "show the skills that were found, and what they shadow",
 		examples: "skillrun list\nskillrun list -C ../shop --json",
-		flags:    sharedFlags(resultFormats, "C", "json"), run: list,
+		flags:    shared.flags("C", "skills-from", "json"), run: list,
 	}
 }
 
@@ -36,26 +36,26 @@ type abilities struct {
 	Readonly bool     `json:"readonly"`
 }
 
-func list(_ context.Context, inv *invocation) error {
+func list(_ context.Context, a *app) error {
 	var found []listing
-	for _, s := range inv.workspace.library.Skills() {
-		inv.warnOfBroken(slices.Concat(s.Problems, rulecheck.Skill(s)), "is broken")
+	for _, s := range a.workspace.Library.Skills() {
+		a.warnOfBroken(slices.Concat(s.Problems, rulecheck.Skill(s)), "is broken")
 		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
 	}
-	return inv.writeList(found)
+	return a.writeList(found)
 }
 
-func (inv *invocation) warnOfBroken(problems skill.Diagnostics, consequence string) bool {
+func (a *app) warnOfBroken(problems skill.Diagnostics, consequence string) bool {
 	i := slices.IndexFunc(problems, func(d skill.Diagnostic) bool { return d.Severity == skill.Error })
 	if i >= 0 {
-		inv.warn(fmt.Sprintf("%s:%d %s: %s", problems[i].File, problems[i].Line, consequence, problems[i].Message))
+		a.warn(fmt.Sprintf("%s:%d %s: %s", problems[i].File, problems[i].Line, consequence, problems[i].Message))
 	}
 	return i >= 0
 }
 
 // writeList shows definitions that come in order of precedence.
-func (inv *invocation) writeList(found []listing) error {
-	if err := inv.noOperands(); err != nil {
+func (a *app) writeList(found []listing) error {
+	if err := a.noOperands(); err != nil {
 		return err
 	}
 	listings, byID := []*listing{}, map[string]*listing{}
@@ -68,10 +68,10 @@ func (inv *invocation) writeList(found []listing) error {
 		listings, byID[strings.ToLower(l.ID)] = append(listings, &l), &l
 	}
 	slices.SortFunc(listings, func(a, b *listing) int { return strings.Compare(a.ID, b.ID) })
-	if inv.flags.Bool("json") {
-		return failure(term.WriteJSON(inv.out, listings))
+	if a.opts.json {
+		return a.writeJSON(listings)
 	}
-	return failure(writeListings(inv.out, listings))
+	return failure(writeListings(a.out, listings))
 }
 
 func writeListings(w io.Writer, listings []*listing) error {

@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/urfave/cli/v2"
+	"sync"
 
 	"skillrun/examples"
 	"skillrun/internal/author/scaffold"
@@ -19,43 +18,49 @@ import (
 	"skillrun/skill"
 )
 
-func newCommand() command {
+type newOptions struct {
+	from optional[string]
+	user bool
+}
+
+func newCommand(shared *options) command {
+	o := &newOptions{}
 	return command{
 		name: "new", arguments: "new NAME [flags]", summary: "start a skill, with a test that passes",
 		examples: "skillrun new release-notes\nskillrun new team-review --from code-review\nskillrun new standup --user",
-		flags: append([]cli.Flag{
-			&choiceFlag{&cli.StringFlag{Name: "from", Usage: "copy the bundled skill `NAME`, with its agents and cases"}, bundledSkills()},
-			&cli.BoolFlag{Name: "user", Usage: "make it your own, for every project"},
-		}, sharedFlags(resultFormats, "C", "json")...),
-		run: newSkill,
+		flags: flags{
+			o.from.flag("from", "copy the bundled skill `NAME`, with its agents and cases").oneOf(bundledSkills()),
+			newFlag(&o.user, "user", "make it your own, for every project"),
+		}.plus(shared.flags("C", "skills-from", "json")),
+		run: o.run,
 	}
 }
 
-func bundledSkills() []string {
+var bundledSkills = sync.OnceValue(func() []string {
 	names, _ := fs.Glob(examples.Skills, "*/SKILL.md") // the pattern is sound
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, "/SKILL.md")
 	}
 	return names
-}
+})
 
-func newSkill(_ context.Context, inv *invocation) error {
-	if len(inv.operands) != 1 {
+func (o *newOptions) run(_ context.Context, a *app) error {
+	if len(a.operands) != 1 {
 		return errors.New("give the new skill one name, as in `skillrun new release-notes`")
 	}
-	if inv.workspace.revision != nil {
+	if a.workspace.Revision != nil {
 		return errors.New("a new skill goes in the working tree; leave out --skills-from")
 	}
-	name, root, origin := inv.operands[0], skilltest.ProjectRoot(inv.workspace.library), skill.Project
-	if inv.flags.Bool("user") {
-		root, origin = inv.home, skill.User
+	name, root, origin := a.operands[0], skilltest.ProjectRoot(a.workspace.Library), skill.Project
+	if o.user {
+		root, origin = a.env.Home, skill.User
 		if root == "" {
 			return errors.New("there is no home folder for your own skills; set HOME, or leave out --user")
 		}
 	}
-	from, err := inv.template()
+	from, err := o.template()
 	if err == nil {
-		err = inv.checkSkillName(name, origin)
+		err = o.checkName(a.workspace.Library, name, origin)
 	}
 	if err != nil {
 		return err
@@ -63,53 +68,52 @@ func newSkill(_ context.Context, inv *invocation) error {
 	dir := filepath.Join(root, ".skillrun", "skills", name)
 	files, err := scaffold.Create(dir, from)
 	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s is there already; choose another name", inv.workspace.library.Locate(dir))
+		return fmt.Errorf("%s is there already; choose another name", a.workspace.Library.Locate(dir))
 	} else if err != nil {
 		return failure(fmt.Errorf("cannot make the skill: %w", err))
 	}
-	if inv.flags.Bool("json") {
-		return failure(term.WriteJSON(inv.out, struct {
+	if a.opts.json {
+		return a.writeJSON(struct {
 			Skill string   `json:"skill"`
 			Files []string `json:"files"`
-		}{name, files}))
+		}{name, files})
 	}
 	var b strings.Builder
 	for _, file := range files {
-		fmt.Fprintln(&b, "Created", term.Line(inv.workspace.library.Locate(file).String()))
+		fmt.Fprintln(&b, "Created", term.Line(a.workspace.Library.Locate(file).String()))
 	}
 	b.WriteString("\nNext:\n" + term.Table([][]string{
 		{"  skillrun test " + name, "run its cases, with no model"},
 		{"  skillrun plan " + name, "see what a run would do"},
 		{"  skillrun " + name + " --model ollama/qwen3:8b", "run it"},
 	}))
-	_, err = fmt.Fprint(inv.out, b.String())
-	return failure(err)
+	return a.write(b.String())
 }
 
 // template returns the files that the new skill starts from.
-func (inv *invocation) template() (fs.FS, error) {
-	if !inv.flags.IsSet("from") {
+func (o *newOptions) template() (fs.FS, error) {
+	if !o.from.given {
 		return scaffold.Starter(), nil
 	}
-	name := strings.TrimPrefix(inv.flags.String("from"), "builtin:")
+	name := strings.TrimPrefix(o.from.value, "builtin:")
 	if !slices.Contains(bundledSkills(), name) {
 		return nil, fmt.Errorf("there is no bundled skill %q%s", name, suggest.Cure(name, bundledSkills()))
 	}
 	return fs.Sub(examples.Skills, name)
 }
 
-// checkSkillName refuses a name that would not lead to the new skill, or would hide another by accident.
-func (inv *invocation) checkSkillName(name string, origin skill.Origin) error {
+// checkName refuses a name that would not lead to the new skill, or would hide another by accident.
+func (o *newOptions) checkName(library *skill.Library, name string, origin skill.Origin) error {
 	if err := scaffold.CheckName(name); err != nil {
 		return err
 	}
-	if _, words := commandAt([]string{name}, commands()); words > 0 || name == "help" {
+	if isCommand(name) {
 		return fmt.Errorf("`skillrun %s` is a command, so it would not run the skill; choose another name", name)
 	}
-	for _, s := range inv.workspace.library.Skills() {
+	for _, s := range library.Skills() {
 		switch {
 		case !strings.EqualFold(s.ID, name):
-		case s.File.Origin == skill.Builtin && strings.TrimPrefix(inv.flags.String("from"), "builtin:") != name:
+		case s.File.Origin == skill.Builtin && strings.TrimPrefix(o.from.value, "builtin:") != name:
 			return fmt.Errorf("%s is a bundled skill; choose another name, or add --from %[1]s to put a copy in its place", name)
 		case s.File.Origin == origin || s.File.Origin == skill.Project:
 			return fmt.Errorf("there is a skill %s already, in %s; choose another name", name, s.File)

@@ -2,55 +2,47 @@ package cli
 
 import (
 	"context"
-	"io"
 
-	"skillrun/agents"
-	"skillrun/internal/actions"
+	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/planview"
 )
 
 var planFormats = []string{"text", "mermaid", "json"}
 
-func planCommand() command {
+func planCommand(shared *options) command {
+	all := shared.flags("args", "set", "C", "skills-from", "allow", "pass-env", "format", "json")
+	*all.boundTo(&shared.format.value) = *shared.formatFlag(planFormats)
 	return command{
 		name: "plan", arguments: "plan SKILL [--args TEXT] [flags]", summary: "show what a run would do; call no model and change nothing",
 		examples: "skillrun plan code-review --args main..feature\nskillrun plan code-review --format mermaid",
-		flags:    sharedFlags(planFormats, "args", "set", "C", "allow", "pass-env", "format", "json"), takesSkill: true, run: plan,
+		flags:    all, takesSkill: true, run: plan,
 	}
 }
 
-func plan(ctx context.Context, inv *invocation) error {
-	inv.warnAbout(inv.skill)
-	r, err := inv.newRequest(inv.skill, inv.operands)
+func plan(ctx context.Context, a *app) error {
+	a.warnAbout(a.skill)
+	r, err := a.newRequest(a.skill, a.operands)
 	if err != nil {
 		return err
 	}
-	s := inv.newSitting(r)
-	if s.runner, err = agents.NewRunner(s.config); err != nil { // unchecked, as a plan needs no model
-		return err
-	}
-	ctx, remove, err := actions.DryRun(ctx)
-	if err != nil {
-		return failure(err)
-	}
-	defer remove()
-	g := planview.New(s.plan, r.Inputs)
-	result, err := s.drive(ctx, true, g.Observe)
+	g := planview.New(r.Target.Plan, r.Inputs)
+	p := newPrompter(a.streams, r.Answers)
+	result, err := run.DryRun(ctx, r, run.Options{Ask: p.ask, Attended: p.attended()}, g.Observe)
 	if err != nil {
 		return err
 	}
 	g.Close(r.Arguments)
 	switch {
-	case r.Format == "json" || inv.flags.Bool("json"):
-		err = term.WriteJSON(inv.out, g)
+	case r.Format == "json" || a.opts.json:
+		err = a.writeJSON(g)
 	case r.Format == "mermaid":
-		_, err = io.WriteString(inv.out, g.Mermaid())
+		err = a.write(g.Mermaid())
 	default:
-		_, err = io.WriteString(inv.out, g.Text(term.StyleFor(inv.out)))
+		err = a.write(g.Text(term.StyleFor(a.out)))
 	}
 	if err == nil && result.Err != nil {
 		return exitError{exitCodes[result.Status], result.Err}
 	}
-	return failure(err)
+	return err
 }

@@ -1,68 +1,72 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
 )
 
-func pruneCommand() command {
+func pruneCommand(shared *options) command {
 	return command{
 		name: "prune", arguments: "prune [AGE | all]", summary: "remove old runs, with their cached calls",
 		examples: "skillrun prune       those older than 30 days\nskillrun prune 12h   those older than that\nskillrun prune all   all that are not running",
-		flags:    sharedFlags(resultFormats, "json"), run: withStore(prune),
+		flags:    shared.flags("json"), run: func(ctx context.Context, a *app) error { return a.prune(ctx, a.pruneLocal) },
 	}
 }
 
-func prune(ctx context.Context, inv *invocation, s *store.Store) error {
-	asked := cmp.Or(strings.Join(inv.operands, ""), "30d")
+func (o *clusterOptions) prune(ctx context.Context, a *app) error {
+	connection, err := o.connect(ctx, a)
+	if err != nil {
+		return err
+	}
+	defer connection.Close()
+	return a.prune(ctx, connection.Prune)
+}
+
+// prune has remove delete the old runs, and then deletes the revisions that only they needed.
+func (a *app) prune(ctx context.Context, remove func(context.Context, *store.Store, time.Time) (store.Pruned, error)) error {
+	asked := cmp.Or(strings.Join(a.operands, ""), "30d")
 	age, err := parseAge(asked)
 	if err != nil {
 		return err
 	}
-	var pruned store.Pruned
-	before := time.Now().Add(-age)
-	if inv.link == nil {
-		pruned, err = inv.pruneLocal(s, before)
-	} else {
-		pruned, err = inv.link.Prune(ctx, s, before)
+	s, err := a.env.OpenStore()
+	if err != nil {
+		return err
 	}
-	if err = errors.Join(err, inv.pruneRevisions(s, before, &pruned)); err != nil {
+	defer s.Close()
+	before := time.Now().Add(-age)
+	pruned, err := remove(ctx, s, before)
+	if err = errors.Join(err, a.env.PruneRevisions(s, before, &pruned)); err != nil {
 		return failure(err)
 	}
-	if inv.flags.Bool("json") {
-		return failure(term.WriteJSON(inv.out, map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes}))
+	if a.opts.json {
+		return a.writeJSON(map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes})
 	}
 	if pruned.Runs+pruned.Calls == 0 && age > 0 {
-		_, err = fmt.Fprintf(inv.out, "No run is older than %s. `%s prune all` removes the newer ones too.\n", asked, inv.program.Name)
-		return failure(err)
+		return a.say(fmt.Sprintf("No run is older than %s. `%s prune all` removes the newer ones too.", asked, a.program.Name))
 	}
-	_, err = fmt.Fprintf(inv.out, "Removed %s and %s, and freed %.1f MiB.\n",
-		term.Count(pruned.Runs, "run"), term.Count(pruned.Calls, "cached call"), float64(pruned.Bytes)/(1<<20))
-	return failure(err)
+	return a.say(fmt.Sprintf("Removed %s and %s, and freed %.1f MiB.",
+		term.Count(pruned.Runs, "run"), term.Count(pruned.Calls, "cached call"), float64(pruned.Bytes)/(1<<20)))
 }
 
 // pruneLocal leaves the runs that a cluster did. Their workflows may be open, and nothing else leads to their shared files.
-func (inv *invocation) pruneLocal(s *store.Store, before time.Time) (store.Pruned, error) {
+func (a *app) pruneLocal(_ context.Context, s *store.Store, before time.Time) (store.Pruned, error) {
 	infos, err := s.Runs()
 	if err != nil {
 		return store.Pruned{}, err
 	}
 	spared := 0
 	for _, info := range infos {
-		if !info.Started.Before(before) || !wasHandedOver(s, info.ID) {
+		if !info.Started.Before(before) || !remote.IsRemote(s, info.ID) {
 			continue
 		}
 		spared++
@@ -73,39 +77,9 @@ func (inv *invocation) pruneLocal(s *store.Store, before time.Time) (store.Prune
 		}
 	}
 	if spared > 0 {
-		inv.warn(fmt.Sprintf("left %s of %s; `%[2]s prune` removes those, with their files in the shared folder", term.Count(spared, "run"), clusterProgram))
+		a.warn(fmt.Sprintf("left %s of %s; `%[2]s prune` removes those, with their files in the shared folder", term.Count(spared, "run"), clusterProgram))
 	}
 	return s.Prune(before)
-}
-
-// pruneRevisions removes the copies of --skills-from that were last used before a time, unless a stored run names one.
-func (inv *invocation) pruneRevisions(s *store.Store, before time.Time, pruned *store.Pruned) error {
-	parent := filepath.Join(inv.folders.Data, revisionsFolder)
-	copies, err := os.ReadDir(parent)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	left, err := s.Runs()
-	if err != nil {
-		return err
-	}
-	for _, folder := range copies {
-		names := func(run store.Info) bool { return bytes.Contains(run.Request, []byte(folder.Name())) }
-		if info, err := folder.Info(); err != nil || !info.ModTime().Before(before) || slices.ContainsFunc(left, names) {
-			continue
-		}
-		// It loses its name first, so that half of it is never taken for the whole.
-		gone := filepath.Join(parent, "gone-"+folder.Name())
-		if err := os.Rename(filepath.Join(parent, folder.Name()), gone); err != nil {
-			return err
-		}
-		if err := pruned.Remove(gone); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func parseAge(text string) (time.Duration, error) {

@@ -5,107 +5,107 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"strings"
 
 	"skillrun/agents"
 	"skillrun/internal/lang/ir"
+	"skillrun/internal/run"
+	"skillrun/planner"
 )
 
-// A request is all that a run was asked to do, and so all that a resume needs. Its exported
-// fields are stored, and hold no key.
-type request struct {
-	Skill        string            `json:"skill,omitempty"` // its address
-	Agent        string            `json:"agent,omitempty"`
-	SkillsFrom   *revision         `json:"skills_from,omitempty"`
-	Fingerprints map[string]string `json:"fingerprints"`
-	Untrusted    bool              `json:"untrusted,omitempty"`
-	Arguments    string            `json:"arguments"`
-	Inputs       map[string]any    `json:"inputs"`
-
-	Model       string            `json:"model,omitempty"`
-	BaseURL     string            `json:"base_url,omitempty"`
-	PrivateURL  bool              `json:"private_url,omitempty"` // the base URL may have held a key, and is left out
-	Concurrency int               `json:"concurrency"`
-	Budget      agents.Budget     `json:"budget"` // each sitting may spend all of it
-	NoCache     bool              `json:"no_cache,omitempty"`
-	Allow       []string          `json:"allow,omitempty"`
-	Deny        []string          `json:"deny,omitempty"`
-	Yes         bool              `json:"yes,omitempty"`
-	PassEnv     []string          `json:"pass_env,omitempty"` // names, never values
-	Answers     map[string]string `json:"-"`
-	Format      string            `json:"format"`
-
-	what     *runnable
-	unstored bool
-	scripted bool
-}
-
-// newRequest reads a new run's request from the flags and the words after the name.
-func (inv *invocation) newRequest(what *runnable, words []string) (r request, err error) {
-	r = request{
-		what: what, Skill: what.plan.Skill.Address(), Agent: what.agent, SkillsFrom: what.revision, Untrusted: what.shadows,
-		Arguments: arguments(inv.flags.String("args"), words), Model: inv.flags.String("model"), BaseURL: inv.flags.String("base-url"),
-	}
-	if r.Inputs, err = inputsFrom(inv.flags, what.plan); err != nil {
+// newRequest makes a new run's request of the options and the words after the target's name.
+func (a *app) newRequest(target *run.Target, words []string) (r run.Request, err error) {
+	r = target.NewRequest()
+	r.Arguments, r.Model, r.BaseURL = arguments(a.opts.args.value, words), a.opts.model.value, a.opts.baseURL.value
+	if r.Inputs, err = bindInputs(target.Plan, a.opts.set, a.command.flags); err != nil {
 		return r, err
 	}
-	err = inv.amend(&r)
+	err = a.amend(&r)
 	return r, err
 }
 
-// amend lays the flags over a request. Those that are not set leave a stored one as it is.
-func (inv *invocation) amend(r *request) (err error) {
-	flags := inv.flags
-	if r.Concurrency == 0 || flags.IsSet("concurrency") {
-		r.Concurrency = flags.Int("concurrency")
+// amend lays the options over a request. Those that were not given leave a stored one as it is.
+func (a *app) amend(r *run.Request) (err error) {
+	o := a.opts
+	if r.Concurrency == 0 || o.concurrency.given {
+		r.Concurrency = o.concurrency.value
 	}
 	if r.Concurrency < 1 {
 		return fmt.Errorf("--concurrency takes a number from 1 up, not %d", r.Concurrency)
 	}
-	if r.Format == "" || flags.IsSet("format") {
-		if r.Format, err = inv.format(); err != nil {
+	if r.Format == "" || o.format.given {
+		if r.Format, err = o.formatAmong(a.command.flags.boundTo(&o.format.value).choices); err != nil {
 			return err
 		}
 	}
-	if err := renderers.CheckFormat(r.Format, ir.Root(r.what.plan).Type.Name); err != nil {
+	if err := renderers.CheckFormat(r.Format, ir.Root(r.Target.Plan).Type.Name); err != nil {
 		return err
 	}
-	if flags.IsSet("skills-from") && r.SkillsFrom == nil {
+	if o.skillsFrom.given && r.SkillsFrom == nil {
 		return errors.New("this run takes its skill from the working tree; for --skills-from, start a new one with `skillrun run`")
 	}
-	if err := inv.amendBudget(&r.Budget); err != nil {
+	if err := o.amendBudget(&r.Budget); err != nil {
 		return err
 	}
-	if flags.IsSet("yes") {
-		r.Yes = flags.Bool("yes")
+	if o.yes.given {
+		r.Yes = o.yes.value
 	}
-	r.NoCache = r.NoCache || flags.Bool("no-cache")
-	r.Allow = append(r.Allow, flags.StringSlice("allow")...)
-	r.Deny = append(r.Deny, flags.StringSlice("deny")...)
-	passed, err := inv.passEnv()
+	passed, err := o.passedVariables()
 	if err != nil {
 		return err
 	}
-	r.PassEnv = append(r.PassEnv, passed...)
-	r.Answers, err = pairsFrom(flags, "answer", "PATH=VALUE")
+	r.NoCache = r.NoCache || o.noCache
+	r.Allow, r.Deny, r.PassEnv = append(r.Allow, o.allow...), append(r.Deny, o.deny...), append(r.PassEnv, passed...)
+	r.Answers, err = parsePairs(o.answers, "--answer takes PATH=VALUE")
 	return err
 }
 
-// amendBudget changes the limits that flags name, and keeps the others.
-func (inv *invocation) amendBudget(b *agents.Budget) error {
-	flags := inv.flags
-	calls, tokens, cost := flags.Int("max-calls"), flags.Int("max-tokens"), flags.Float64("max-cost")
-	if calls < 0 || flags.IsSet("max-tokens") && tokens < 1 || flags.IsSet("max-cost") && !(cost > 0) {
+// amendBudget changes the limits that were given, and keeps the others.
+func (o *options) amendBudget(b *agents.Budget) error {
+	calls, tokens, cost := o.maxCalls, o.maxTokens, o.maxCost
+	if calls.value < 0 || tokens.given && tokens.value < 1 || cost.given && !(cost.value > 0) {
 		return errors.New("--max-calls takes a number from 0 up, and --max-tokens and --max-cost one above 0")
 	}
-	if b.Calls == 0 || flags.IsSet("max-calls") {
-		b.Calls = cmp.Or(calls, agents.NoCalls)
+	if b.Calls == 0 || calls.given {
+		b.Calls = cmp.Or(calls.value, agents.NoCalls)
 	}
-	b.Tokens, b.Cost = cmp.Or(tokens, b.Tokens), cmp.Or(cost, b.Cost)
+	b.Tokens, b.Cost = cmp.Or(tokens.value, b.Tokens), cmp.Or(cost.value, b.Cost)
 	if math.IsInf(b.Cost, 1) {
 		b.Cost = 0
 	}
 	return nil
+}
+
+// parsePairs reads the values of a flag of the form NAME=VALUE. Its error starts with the usage.
+func parsePairs(values []string, usage string) (map[string]string, error) {
+	pairs := map[string]string{}
+	for _, pair := range values {
+		name, value, ok := strings.Cut(pair, "=")
+		if !ok {
+			return nil, fmt.Errorf("%s, and %q has no =", usage, pair)
+		}
+		pairs[strings.TrimSpace(name)] = value
+	}
+	return pairs, nil
+}
+
+// bindInputs returns a skill's inputs from --set and from their own flags, checked and with their defaults.
+func bindInputs(plan *planner.Plan, set []string, all flags) (map[string]any, error) {
+	pairs, err := parsePairs(set, "--set takes NAME=VALUE")
+	if err != nil {
+		return nil, err
+	}
+	given := map[string]any{}
+	for name, value := range pairs {
+		given[strings.ReplaceAll(name, "-", "_")] = value
+	}
+	for _, f := range all {
+		if f.input != "" && *f.given {
+			given[f.input] = reflect.ValueOf(f.field).Elem().Interface()
+		}
+	}
+	return plan.Bind(given)
 }
 
 // arguments are the text of --args, followed by any other words after the skill's name.

@@ -1,127 +1,77 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
-	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/suggest"
 )
 
-// scanned are the words of a command line, told apart.
+// scanned is what is left of a command line when its flags have been taken out.
 type scanned struct {
-	flags    []string // each as one word
-	operands []string
-	dashes   int      // the operands before the -- that ends the flags, or -1
-	waiting  cli.Flag // the last word, if that is a flag without its value
-	unknown  bool     // a flag is none of the known ones
-	doubtful []doubt
-	err      error // of the first flag that is unknown or lacks its value
+	words     []string
+	dashes    int   // how many words stand before the -- that ends the flags, or -1
+	hasFlags  bool  // a known flag is on the line
+	unknown   bool  // an unknown one is
+	waiting   *flag // the line's last flag, if that lacks its value
+	ambiguous []ambiguousWord
+	err       error // of the first flag that is wrong
 }
 
-// A doubt is a word after an unknown flag, which may or may not be that flag's value.
-type doubt struct {
+// An ambiguousWord follows an unknown flag, and may or may not be that flag's value.
+type ambiguousWord struct {
 	flag, word string
-	before     int // operands
+	position   int // among the words
 }
 
-func scan(args []string, known []cli.Flag) (s scanned) {
+// scan calls set for each known flag. Flags may stand anywhere before a --. It goes on after
+// an error, since help, completion and the search for a skill's name need the rest of the line.
+func scan(args []string, known flags, set func(*flag, string) error) (s scanned) {
 	s.dashes = -1
 	for ; len(args) > 0; args = args[1:] {
 		word := args[0]
 		if word == "--" {
-			s.dashes, s.operands = len(s.operands), append(s.operands, args[1:]...)
+			s.dashes, s.words = len(s.words), append(s.words, args[1:]...)
 			break
 		}
 		if !strings.HasPrefix(word, "-") || word == "-" {
-			s.operands = append(s.operands, word)
+			s.words = append(s.words, word)
 			continue
 		}
 		typed, value, joined := strings.Cut(word, "=")
 		name := flagName(strings.TrimLeft(typed, "-"))
-		flag := findFlag(known, name)
-		_, isSwitch := flag.(*cli.BoolFlag)
-		next := ""
+		f, next := known.named(name), ""
 		if len(args) > 1 {
 			next = args[1]
 		}
 		switch {
-		case flag == nil:
-			s.unknown = true
-			s.fail(unknownFlag(typed, name, known))
+		case f == nil:
+			s.unknown, s.err = true, cmp.Or(s.err, unknownFlag(typed, name, known))
 			if !joined && next != "" && !strings.HasPrefix(next, "-") {
-				s.doubtful, args = append(s.doubtful, doubt{name, next, len(s.operands)}), args[1:]
+				s.ambiguous, args = append(s.ambiguous, ambiguousWord{name, next, len(s.words)}), args[1:]
 			}
 			continue
-		case isSwitch:
-			if !joined && (next == "true" || next == "false") {
-				value, args = next, args[1:]
-			} else if !joined {
-				value = "true"
-			}
-			on, err := shape.Bool.Parse(value)
-			if err != nil {
-				s.fail(fmt.Errorf("--%s is true or false: %w", name, err))
-			}
-			value = shape.Text(on)
 		case joined:
+		case f.isSwitch() && next != "true" && next != "false":
+			value = "true"
 		case len(args) > 1:
 			value, args = next, args[1:]
-		case name == "args":
-			s.waiting = flag
+		case name == "args": // it may be empty, as in `--args $EMPTY`
+			s.waiting = f
 		default:
-			s.waiting = flag
-			s.fail(fmt.Errorf("%s needs a value, as in `%[1]s %s`", word, placeholderOf(flag)))
+			s.waiting, s.err = f, cmp.Or(s.err, fmt.Errorf("%s needs a value, as in `%[1]s %s`", word, f.placeholder()))
 		}
-		s.fail(checkNumber(flag, value))
-		s.flags = append(s.flags, "--"+name+"="+value)
+		s.hasFlags, s.err = true, cmp.Or(s.err, set(f, value))
 	}
 	return s
 }
 
-// checkNumber refuses what the library would, which only says "parse error".
-func checkNumber(flag cli.Flag, value string) error {
-	switch flag := flag.(type) {
-	case *cli.IntFlag:
-		if _, err := strconv.ParseInt(value, 0, 0); err != nil {
-			return fmt.Errorf("--%s takes a whole number in plain digits, not %q", flag.Name, value)
-		}
-	case *cli.Float64Flag:
-		if _, err := strconv.ParseFloat(value, 64); err != nil {
-			return fmt.Errorf("--%s takes a number such as 2.50, not %q", flag.Name, value)
-		}
-	}
-	return nil
-}
-
-func (s *scanned) fail(err error) {
-	if s.err == nil {
-		s.err = err
-	}
-}
-
-func (s *scanned) value(name string) string {
-	for _, flag := range slices.Backward(s.flags) {
-		if value, ok := strings.CutPrefix(flag, "--"+name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-// has reports whether a flag is on the line.
-func (s *scanned) has(name string) bool {
-	return slices.ContainsFunc(s.flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
-}
-
-func unknownFlag(typed, name string, known []cli.Flag) error {
+func unknownFlag(typed, name string, known flags) error {
 	var names []string
-	for _, flag := range known {
-		names = append(names, flag.Names()...)
+	for _, f := range known {
+		names = append(names, f.names()...)
 	}
 	if positive, ok := strings.CutPrefix(name, "no-"); ok && slices.Contains(names, positive) {
 		return fmt.Errorf("there is no flag %s; did you mean --%s=false?", typed, positive)
@@ -129,7 +79,7 @@ func unknownFlag(typed, name string, known []cli.Flag) error {
 	if nearest := suggest.Nearest(name, names); nearest != "" {
 		return fmt.Errorf("there is no flag %s; did you mean %s?", typed, dashed(nearest))
 	}
-	if args := findFlag(known, "args"); args == nil || !isVisible(args) {
+	if args := known.named("args"); args == nil || args.hidden {
 		return fmt.Errorf("there is no flag %s; add --help to see them all", typed)
 	}
 	return fmt.Errorf("there is no flag %s; add --help to see them all, or put text for the skill in --args", typed)

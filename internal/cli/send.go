@@ -17,33 +17,33 @@ import (
 	"skillrun/internal/text/term"
 )
 
-func sendCommand() command {
+func sendCommand(shared *options) command {
 	return command{
 		name: "send", arguments: "send RUN [STEP TEXT]", summary: "write to running sub-agents, or list them",
 		examples: "skillrun send last                                  who is running?\n" +
 			"skillrun send last 'reviews[1]' 'Skip the tests.'   to one item\n" +
 			"skillrun send last reviews 'Only security counts.'  to all of them\n" +
 			"skillrun send last api,docs 'Wrap up now.'          to several steps",
-		flags: sharedFlags(resultFormats, "json"), run: withStore(send),
+		flags: shared.flags("json"), run: withStore(send),
 	}
 }
 
-// sendPatience is how long a run may take to answer. One that is suspended never does.
-const sendPatience = 10 * time.Second
+// sendTimeout is how long a run may take to answer. One that is suspended never does.
+const sendTimeout = 10 * time.Second
 
 // errNotRunning is wrapped by the error for a run that has no process.
 var errNotRunning = errors.New("no agent is running")
 
-func send(ctx context.Context, inv *invocation, runs *store.Store) error {
-	words := inv.operands
+func send(ctx context.Context, a *app, runs *store.Store) error {
+	words := a.operands
 	if len(words) == 0 {
 		return errors.New("name a run, as in `skillrun send last`; `skillrun runs` lists them")
 	}
-	info, err := inv.findRun(runs, words[0])
+	info, err := a.reachableRun(runs, words[0])
 	if err != nil {
 		return err
 	} else if len(words) == 1 {
-		return inv.listRunning(ctx, runs, info)
+		return a.listRunning(ctx, runs, info)
 	}
 	text := strings.Join(words[2:], " ")
 	paths := strings.FieldsFunc(words[1], func(r rune) bool { return r == ',' || r == ' ' })
@@ -51,13 +51,13 @@ func send(ctx context.Context, inv *invocation, runs *store.Store) error {
 		return fmt.Errorf("give a step and a message, as in `skillrun send %s STEP TEXT`; `skillrun send %[1]s` lists the steps", words[0])
 	}
 
-	receipt, err := inv.inquire(ctx, runs, info, paths, text)
+	receipt, err := a.inquire(ctx, runs, info, paths, text)
 	if err != nil {
 		return failure(err)
 	} else if receipt.Error != "" {
 		return failure(errors.New("not sent: " + receipt.Error))
 	}
-	if err := inv.writeReached(info.ID, receipt.Reached); err != nil {
+	if err := a.writeReached(info.ID, receipt.Reached); err != nil {
 		return failure(err)
 	}
 	missed := slices.DeleteFunc(paths, func(step string) bool {
@@ -66,12 +66,12 @@ func send(ctx context.Context, inv *invocation, runs *store.Store) error {
 	if len(missed) == 0 {
 		return nil
 	}
-	return failure(inv.whyMissed(ctx, runs, info, missed))
+	return failure(a.whyMissed(ctx, runs, info, missed))
 }
 
 // inquire is journal.Send, with errors that say what became of the message.
-func (inv *invocation) inquire(ctx context.Context, runs *store.Store, info store.Info, paths []string, text string) (journal.Receipt, error) {
-	ctx, cancel := context.WithTimeout(ctx, sendPatience)
+func (a *app) inquire(ctx context.Context, runs *store.Store, info store.Info, paths []string, text string) (journal.Receipt, error) {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	receipt, err := journal.Send(ctx, runs, info.ID, paths, text)
 	if errors.Is(err, store.ErrUnanswered) && paths != nil {
@@ -96,34 +96,33 @@ func (inv *invocation) inquire(ctx context.Context, runs *store.Store, info stor
 	return receipt, err
 }
 
-func (inv *invocation) listRunning(ctx context.Context, runs *store.Store, info store.Info) error {
-	receipt, err := inv.inquire(ctx, runs, info, nil, "")
+func (a *app) listRunning(ctx context.Context, runs *store.Store, info store.Info) error {
+	receipt, err := a.inquire(ctx, runs, info, nil, "")
 	if err != nil && !errors.Is(err, errNotRunning) {
 		return failure(err)
 	}
-	if inv.flags.Bool("json") {
-		return failure(term.WriteJSON(inv.out, append([]steering.Recipient{}, receipt.Running...)))
+	if a.opts.json {
+		return a.writeJSON(append([]steering.Recipient{}, receipt.Running...))
 	}
 	if len(receipt.Running) == 0 {
-		_, err = fmt.Fprintln(inv.out, cmp.Or(err, fmt.Errorf("run %s has no agent at work right now", info.ID)))
+		_, err = fmt.Fprintln(a.out, cmp.Or(err, fmt.Errorf("run %s has no agent at work right now", info.ID)))
 		return failure(err)
 	}
 	rows := [][]string{{"STEP", "AGENT"}}
 	for _, r := range receipt.Running {
 		rows = append(rows, []string{term.Line(r.Path), term.Line(cmp.Or(r.Agent, "-"))})
 	}
-	_, err = io.WriteString(inv.out, term.Table(rows))
-	return failure(err)
+	return a.write(term.Table(rows))
 }
 
-func (inv *invocation) writeReached(run string, reached []string) error {
-	if inv.flags.Bool("json") {
-		return term.WriteJSON(inv.out, map[string]any{"run": run, "reached": append([]string{}, reached...)})
+func (a *app) writeReached(run string, reached []string) error {
+	if a.opts.json {
+		return term.WriteJSON(a.out, map[string]any{"run": run, "reached": append([]string{}, reached...)})
 	}
 	var lines strings.Builder
 	for _, path := range reached {
 		fmt.Fprintf(&lines, "Sent to %s\n", term.Line(path))
 	}
-	_, err := io.WriteString(inv.out, lines.String())
+	_, err := io.WriteString(a.out, lines.String())
 	return err
 }

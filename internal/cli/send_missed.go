@@ -17,13 +17,13 @@ import (
 )
 
 // whyMissed says of each path why no agent was there to get a message.
-func (inv *invocation) whyMissed(ctx context.Context, runs *store.Store, info store.Info, paths []string) error {
+func (a *app) whyMissed(ctx context.Context, runs *store.Store, info store.Info, paths []string) error {
 	c := course{statuses: map[string]engine.Status{}, widths: map[string]int{}}
 	if err := journal.Replay(runs, info.ID, c.observe); err != nil {
 		return fmt.Errorf("not sent to %s: %w", strings.Join(paths, ", "), err)
 	}
-	if kept, err := inv.restore(ctx, info); err == nil {
-		c.steps = ir.Root(kept.what.plan).Steps // without them, a step that has not started passes for an unknown one
+	if kept, err := a.env.Restore(ctx, info); err == nil {
+		c.steps = ir.Root(kept.Target.Plan).Steps // without them, a step that has not started passes for an unknown one
 	}
 	var lines []string
 	for _, path := range paths {

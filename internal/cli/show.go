@@ -3,16 +3,13 @@ package cli
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
-	"github.com/urfave/cli/v2"
-
-	"skillrun/engine"
+	"skillrun/internal/run"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/suggest"
@@ -21,27 +18,30 @@ import (
 	"skillrun/internal/view/webpage"
 )
 
-func showCommand() command {
-	html := &cli.StringFlag{Name: "html", Usage: "write the run as one web page to `FILE`; - is stdout", TakesFile: true}
+type showOptions struct{ html optional[string] }
+
+func showCommand(shared *options) command {
+	o := &showOptions{}
+	html := o.html.flag("html", "write the run as one web page to `FILE`; - is stdout")
 	return command{
 		name: "show", arguments: "show [RUN [PATH]] [flags]", summary: "show a past run, or one of its steps",
 		examples: "skillrun show last\nskillrun show last 'reviews[0].found'\nskillrun show last --html run.html\nskillrun show last --format markdown -q > review.md",
-		flags:    append([]cli.Flag{html}, sharedFlags(resultFormats, "format", "json", "quiet")...), run: withStore(show),
+		flags:    flags{html}.plus(shared.flags("format", "json", "quiet")), run: withStore(o.run),
 	}
 }
 
-func show(_ context.Context, inv *invocation, runs *store.Store) error {
-	format, err := inv.format()
+func (o *showOptions) run(_ context.Context, a *app, runs *store.Store) error {
+	format, err := a.opts.formatAmong(resultFormats)
 	if err == nil {
-		err = inv.checkShow(runs)
+		err = o.check(a, runs)
 	}
 	if err != nil {
 		return err
 	}
-	info, err := inv.findRun(runs, append(inv.operands, "last")[0])
+	info, err := a.findRun(runs, append(a.operands, "last")[0])
 	if err != nil {
-		if len(inv.operands) == 1 && inv.lastHasStep(runs, inv.operands[0]) {
-			return fmt.Errorf("%s is a step, so name its run first: skillrun show last %s", inv.operands[0], shellWord(inv.operands[0]))
+		if len(a.operands) == 1 && a.lastHasStep(runs, a.operands[0]) {
+			return fmt.Errorf("%s is a step, so name its run first: skillrun show last %s", a.operands[0], shellWord(a.operands[0]))
 		}
 		return err
 	}
@@ -49,16 +49,16 @@ func show(_ context.Context, inv *invocation, runs *store.Store) error {
 	switch {
 	case err != nil:
 		return err
-	case inv.flags.IsSet("html"):
-		return inv.showPage(runs, past)
-	case len(inv.operands) == 2:
-		return inv.showStep(runs, past, inv.operands[1], format)
+	case o.html.given:
+		return a.showPage(runs, past, o.html.value)
+	case len(a.operands) == 2:
+		return a.showStep(runs, past, a.operands[1], format)
 	}
-	return inv.showRun(past, format)
+	return a.showRun(past, format)
 }
 
-func (inv *invocation) lastHasStep(runs *store.Store, path string) bool {
-	info, err := inv.findRun(runs, "last")
+func (a *app) lastHasStep(runs *store.Store, path string) bool {
+	info, err := a.findRun(runs, "last")
 	if err != nil {
 		return false
 	}
@@ -66,17 +66,17 @@ func (inv *invocation) lastHasStep(runs *store.Store, path string) bool {
 	return err == nil && past.Trace.Step(path) != nil
 }
 
-func (inv *invocation) checkShow(runs *store.Store) error {
-	file := inv.flags.String("html")
+func (o *showOptions) check(a *app, runs *store.Store) error {
+	file := o.html.value
 	switch {
-	case len(inv.operands) > 2:
+	case len(a.operands) > 2:
 		return errors.New("name one run and at most one of its steps, as in `skillrun show last 'reviews[0]'`")
-	case !inv.flags.IsSet("html"):
-	case len(inv.operands) == 2 || inv.flags.Bool("json") || inv.flags.IsSet("format"):
+	case !o.html.given:
+	case len(a.operands) == 2 || a.opts.json || a.opts.format.given:
 		return errors.New("--html writes the whole run as a page, and takes no step, --json or --format")
 	case file == "":
 		return errors.New("--html takes a file, as in `skillrun show last --html run.html`")
-	case len(inv.operands) == 0 && file != "-" && filepath.Ext(file) == "":
+	case len(a.operands) == 0 && file != "-" && filepath.Ext(file) == "":
 		if _, err := runs.Find(file); err == nil || file == "last" {
 			return fmt.Errorf("--html takes a file, and %s is a run; try `skillrun show %[1]s --html run.html`", file)
 		}
@@ -92,7 +92,7 @@ type storedRun struct {
 }
 
 func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
-	kept, err := readRequest(info)
+	kept, err := run.ReadRequest(info)
 	if err != nil {
 		return past, err
 	}
@@ -101,41 +101,34 @@ func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
 	if err := journal.Replay(runs, info.ID, story.Observe); err != nil {
 		return past, err
 	}
-	var stored storedResult
-	result := engine.Result{Status: engine.Status(info.Status), HasValue: info.Result != nil}
-	if result.HasValue {
-		if err := json.Unmarshal(info.Result, &stored); err != nil {
-			return past, fmt.Errorf("the result of run %s is damaged: %w", info.ID, err)
-		}
+	result, typeName, err := run.ReadResult(info)
+	if err != nil {
+		return past, err
 	}
-	if info.Error != "" {
-		result.Err = errors.New(info.Error)
-	}
-	past = storedRun{story, result.HasValue, stored.Type}
-	story.Close(result, renderers.Result(stored.Value.Value, past.resultType))
-	return past, nil
+	story.Close(result, renderers.Result(result.Value, typeName))
+	return storedRun{story, result.HasValue, typeName}, nil
 }
 
-func (inv *invocation) showRun(past storedRun, format string) (err error) {
+func (a *app) showRun(past storedRun, format string) (err error) {
 	if err := renderers.CheckFormat(format, past.resultType); err != nil && past.hasResult {
 		return err
 	}
-	if inv.flags.Bool("json") {
-		return failure(term.WriteJSON(inv.out, past.Record))
+	if a.opts.json {
+		return a.writeJSON(past.Record)
 	}
 	// With a format, or quiet, the result stands alone, as a run prints it.
-	if !inv.flags.IsSet("format") && !inv.flags.Bool("quiet") {
-		_, err = io.WriteString(inv.out, past.Text(term.StyleFor(inv.out)))
+	if !a.opts.format.given && !a.opts.quiet {
+		_, err = io.WriteString(a.out, past.Text(term.StyleFor(a.out)))
 	} else if !past.hasResult {
 		return failure(fmt.Errorf("run %s is %s, and has no result", past.Run, past.Status))
 	}
 	if err == nil && past.hasResult {
-		err = past.Shown.Write(inv.out, format)
+		err = past.Shown.Write(a.out, format)
 	}
 	return failure(err)
 }
 
-func (inv *invocation) showStep(runs *store.Store, past storedRun, path, format string) (err error) {
+func (a *app) showStep(runs *store.Store, past storedRun, path, format string) (err error) {
 	if format != "text" && format != "json" {
 		return fmt.Errorf("a step is shown as text or as JSON, and --format %s is for a run's result", format)
 	}
@@ -146,10 +139,10 @@ func (inv *invocation) showStep(runs *store.Store, past storedRun, path, format 
 	if past.Results, err = journal.Results(runs, past.Run, func(each string) bool { return each == path }); err != nil {
 		return err
 	}
-	if told := past.Tell(step); inv.flags.Bool("json") || format == "json" {
-		err = term.WriteJSON(inv.out, told)
+	if told := past.Tell(step); a.opts.json || format == "json" {
+		err = term.WriteJSON(a.out, told)
 	} else {
-		_, err = io.WriteString(inv.out, told.Text(term.StyleFor(inv.out)))
+		_, err = io.WriteString(a.out, told.Text(term.StyleFor(a.out)))
 	}
 	return failure(err)
 }
@@ -166,7 +159,7 @@ func unknownStep(past storedRun, path string) error {
 	return fmt.Errorf("run %s has no step %q%s", past.Run, path, suggest.Cure(path, paths))
 }
 
-func (inv *invocation) showPage(runs *store.Store, past storedRun) (err error) {
+func (a *app) showPage(runs *store.Store, past storedRun, file string) (err error) {
 	if past.Results, err = journal.Results(runs, past.Run, func(string) bool { return true }); err != nil {
 		return err
 	}
@@ -174,16 +167,15 @@ func (inv *invocation) showPage(runs *store.Store, past storedRun) (err error) {
 	if err := webpage.Write(&written, past.Story); err != nil {
 		return failure(err)
 	}
-	file := inv.flags.String("html")
 	if file == "-" {
-		_, err = written.WriteTo(inv.out)
+		_, err = written.WriteTo(a.out)
 		return failure(err)
 	}
 	if err := os.WriteFile(file, written.Bytes(), 0o666); err != nil {
 		return failure(fmt.Errorf("cannot write the page: %w", err))
 	}
-	if !inv.flags.Bool("quiet") {
-		fmt.Fprintf(inv.err, "Wrote %s. It holds the run's prompts, and all that its agents read.\n", term.Line(file))
+	if !a.opts.quiet {
+		fmt.Fprintf(a.err, "Wrote %s. It holds the run's prompts, and all that its agents read.\n", term.Line(file))
 	}
 	return nil
 }

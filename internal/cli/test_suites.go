@@ -13,12 +13,12 @@ import (
 )
 
 // suites returns the skills that the operands name, or else those of the project that have cases.
-func (inv *invocation) suites() (suites []*skilltest.Suite, err error) {
-	if len(inv.operands) == 0 {
-		return inv.suitesUnder(".", inv.workspace.library.Skills())
+func (a *app) suites() (suites []*skilltest.Suite, err error) {
+	if len(a.operands) == 0 {
+		return a.suitesUnder(".", a.workspace.Library.Skills())
 	}
-	for _, name := range inv.operands {
-		found, err := inv.suitesNamed(name)
+	for _, name := range a.operands {
+		found, err := a.suitesNamed(name)
 		if err != nil {
 			return nil, err
 		}
@@ -28,35 +28,35 @@ func (inv *invocation) suites() (suites []*skilltest.Suite, err error) {
 }
 
 // suitesNamed takes a skill, the file of a case, or a folder of skills.
-func (inv *invocation) suitesNamed(name string) ([]*skilltest.Suite, error) {
+func (a *app) suitesNamed(name string) ([]*skilltest.Suite, error) {
 	if skilltest.IsCaseFile(name) {
-		suite, err := skilltest.OfFile(name, inv.workspace.library)
+		suite, err := skilltest.OfFile(name, a.workspace.Library)
 		return []*skilltest.Suite{suite}, err
 	}
-	s, err := inv.workspace.library.Skill(name, nil)
+	s, err := a.workspace.Library.Skill(name, nil)
 	if err != nil {
-		if info, _ := os.Stat(inv.workspace.library.Locate(name).Path()); info != nil && info.IsDir() {
-			return inv.suitesUnder(name, nil)
+		if info, _ := os.Stat(a.workspace.Library.Locate(name).Path()); info != nil && info.IsDir() {
+			return a.suitesUnder(name, nil)
 		}
 		return nil, err
 	}
-	suite := skilltest.Of(s, inv.workspace.library)
+	suite := skilltest.Of(s, a.workspace.Library)
 	if suite.Cases == nil {
 		return nil, fmt.Errorf("%s has no cases; write one as %s, or save a run with `skillrun test %[1]s --save last`", name, suite.Folder().Join("NAME.yaml"))
 	}
-	suite.Untrusted = s.File.Origin == skill.Project && slices.Contains(bundledSkills(), strings.ToLower(name))
+	suite.Untrusted = s.File.Origin == skill.Project && a.workspace.IsBundled(name)
 	return []*skilltest.Suite{suite}, nil
 }
 
 // suitesUnder returns the skills in a folder, and among some others, for which the project has cases.
-func (inv *invocation) suitesUnder(dir string, others []*skill.Skill) (suites []*skilltest.Suite, err error) {
-	skills, _, err := inv.workspace.library.Under(dir)
+func (a *app) suitesUnder(dir string, others []*skill.Skill) (suites []*skilltest.Suite, err error) {
+	skills, _, err := a.workspace.Library.Under(dir)
 	if err != nil {
 		return nil, err
 	}
 	seen := map[string]bool{}
 	for i, s := range append(skills, others...) {
-		suite := skilltest.Of(s, inv.workspace.library)
+		suite := skilltest.Of(s, a.workspace.Library)
 		count, inFolder := len(suite.Cases), i < len(skills)
 		suite.Cases = slices.DeleteFunc(suite.Cases, func(file skill.Location) bool {
 			taken := seen[file.Path()]

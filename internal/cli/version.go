@@ -7,8 +7,10 @@ import (
 	"strings"
 )
 
-func (inv *invocation) showVersion() error {
-	return inv.say(fmt.Sprintf("%s version %s %s %s/%s", inv.program.Name, version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
+const shortCommit = 10
+
+func (a *app) showVersion() error {
+	return a.say(fmt.Sprintf("%s version %s %s %s/%s", a.program.Name, version(), runtime.Version(), runtime.GOOS, runtime.GOARCH))
 }
 
 func version() string {
@@ -26,7 +28,7 @@ func versionOf(info *debug.BuildInfo) string {
 		recorded[setting.Key] = setting.Value
 	}
 	commit := recorded["vcs.revision"]
-	commit = commit[:min(len(commit), shortID)]
+	commit = commit[:min(len(commit), shortCommit)]
 	tag := strings.TrimSuffix(strings.Trim(info.Main.Version, "()"), "+dirty")
 	if tag == "" || commit != "" && strings.Contains(tag, commit) { // Go makes one up for a commit that has none
 		tag = "devel"

@@ -14,6 +14,7 @@ import (
 	"skillrun/examples"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/review"
+	"skillrun/internal/run"
 	"skillrun/internal/run/store"
 )
 
@@ -42,7 +43,7 @@ type Evaluator struct {
 	Clones       string // holds each repository as OWNER/NAME or NAME
 	Model, Judge string
 	BaseURL      string
-	Settings     string // the folder of the user's settings.yaml, for its model profiles
+	Env          run.Env // for the model profiles in its settings
 	Store        *store.Store
 	Jobs         int           // samples at a time
 	Done         func(Outcome) // is called after each sample, from any goroutine
@@ -60,7 +61,7 @@ type Outcome struct {
 // Evaluate returns an error only if no sample could go on: it was interrupted, or the model cannot be used.
 func (e *Evaluator) Evaluate(ctx context.Context, samples []Sample) (Results, error) {
 	for _, name := range []string{e.Model, e.Judge} {
-		if _, err := e.compile(job{skills: ownSkills, skill: "judge", workspace: e.Clones, model: name}); err != nil {
+		if _, err := e.newSession(ctx, job{skills: ownSkills, skill: "judge", workspace: e.Clones, model: name}); err != nil {
 			return Results{}, err
 		}
 	}
@@ -113,7 +114,7 @@ func (e *Evaluator) evaluate(ctx context.Context, sample Sample) (Outcome, error
 func (e *Evaluator) score(ctx context.Context, sample Sample, clone string, s setting) (Score, error) {
 	label := sample.URL + " " + sample.target() + " " + s.name
 	var report review.Report
-	usage, err := e.run(ctx, job{label: label, skills: s.skills, skill: s.skill, workspace: clone, model: e.Model, arguments: sample.target(), inputs: s.inputs}, &report)
+	usage, err := e.runJob(ctx, job{label: label, skills: s.skills, skill: s.skill, workspace: clone, model: e.Model, arguments: sample.target(), inputs: s.inputs}, &report)
 	if err != nil {
 		return Score{}, fmt.Errorf("the review failed: %w", err)
 	}
@@ -144,7 +145,7 @@ func (e *Evaluator) judge(ctx context.Context, label string, pairs []pair, findi
 	}
 	arguments, _ := json.Marshal(texts) // plain data
 	var verdicts []struct{ Same bool }
-	if _, err := e.run(ctx, job{label: label, skills: ownSkills, skill: "judge", workspace: e.Clones, model: e.Judge, arguments: string(arguments), shared: true}, &verdicts); err != nil {
+	if _, err := e.runJob(ctx, job{label: label, skills: ownSkills, skill: "judge", workspace: e.Clones, model: e.Judge, arguments: string(arguments), shared: true}, &verdicts); err != nil {
 		return nil, err
 	}
 	for i, verdict := range verdicts {

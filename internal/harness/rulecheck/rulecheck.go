@@ -4,7 +4,6 @@ package rulecheck
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -51,20 +50,16 @@ func Agent(a *skill.Agent) (problems skill.Diagnostics) {
 	return problems
 }
 
-// Settings reports what is wrong with the rules of the settings in a folder, and with the tools that they give to built-in agents.
+// Settings reports what is wrong with the rules of the settings, and with the tools that they give to built-in agents.
 // A list that no agent would get is an error, since its author counts on it as a limit.
-func Settings(library *skill.Library, folder string) (skill.Diagnostics, error) {
-	user, err := settings.Load(folder, "", os.Getenv)
-	if err != nil {
-		return nil, err
-	}
+func Settings(library *skill.Library, user *settings.Settings) skill.Diagnostics {
 	problems := ToolLists(library, user)
 	for _, rule := range slices.Concat(user.Allow, user.Deny) {
 		if _, err := permission.Parse(rule.Text); err != nil {
 			problems = append(problems, skill.Diagnostic{File: rule.File, Line: rule.Line, Column: rule.Column, Severity: skill.Error, Message: err.Error()})
 		}
 	}
-	return problems, nil
+	return problems
 }
 
 // ToolLists checks the tools that loaded settings give to agents.

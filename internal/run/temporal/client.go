@@ -13,7 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"skillrun/engine"
-	"skillrun/internal/cli"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/store"
 	"skillrun/internal/view/timeline"
 )
@@ -40,34 +40,34 @@ func readBookmark(run string, entry store.Entry) (b bookmark, err error) {
 
 // Drive follows a run's workflow if there is one whose end the person has not seen. Otherwise it starts one,
 // which takes the run from its top, and whose tasks return at once if the journal knows them.
-func (c *connection) Drive(ctx context.Context, h cli.Handover) (cli.Outcome, error) {
+func (c *connection) Drive(ctx context.Context, h remote.Handover) (remote.Outcome, error) {
 	run := h.Order.Run
 	entry, begun, err := h.Stored.Recall(bookmarkKey)
 	if err != nil {
-		return cli.Outcome{}, err
+		return remote.Outcome{}, err
 	} else if !begun {
 		return c.begin(ctx, h)
 	}
 	last, err := readBookmark(run, entry)
 	if err != nil {
-		return cli.Outcome{}, err
+		return remote.Outcome{}, err
 	}
 	if _, err := os.Stat(string(runFolder(c.shared, run))); err != nil {
-		return cli.Outcome{}, cli.Refusal{Reason: fmt.Sprintf("the shared folder %s does not hold run %s, which used --shared %s", c.shared, run, last.Shared)}
+		return remote.Outcome{}, remote.Refusal{Reason: fmt.Sprintf("the shared folder %s does not hold run %s, which used --shared %s", c.shared, run, last.Shared)}
 	}
 	status, err := c.status(ctx, run)
 	switch {
 	case err != nil:
-		return cli.Outcome{}, err
+		return remote.Outcome{}, err
 	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING: // the person has seen its end
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.place:
-		return cli.Outcome{}, cli.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
+		return remote.Outcome{}, remote.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED: // the server has let its history go
 	case status == enums.WORKFLOW_EXECUTION_STATUS_CANCELED, status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
 		unseen := h // the store gets what it did
 		unseen.Options.Observe, unseen.Detach, unseen.Answers = func(engine.Event) {}, false, nil
 		if _, err := c.follow(ctx, unseen, false); err != nil {
-			return cli.Outcome{}, err
+			return remote.Outcome{}, err
 		}
 	default:
 		return c.follow(ctx, h, false)
@@ -76,7 +76,7 @@ func (c *connection) Drive(ctx context.Context, h cli.Handover) (cli.Outcome, er
 	return c.begin(ctx, h)
 }
 
-func (c *connection) begin(ctx context.Context, h cli.Handover) (cli.Outcome, error) {
+func (c *connection) begin(ctx context.Context, h remote.Handover) (remote.Outcome, error) {
 	s := start{Run: h.Order.Run}
 	f := filesOf(c.shared, s)
 	err := os.MkdirAll(string(f.scratch), 0o777)
@@ -90,7 +90,7 @@ func (c *connection) begin(ctx context.Context, h cli.Handover) (cli.Outcome, er
 		err = c.mark(h.Stored, false)
 	}
 	if err != nil {
-		return cli.Outcome{}, cli.Refusal{Reason: "cannot hand the run to the workers: " + err.Error()}
+		return remote.Outcome{}, remote.Refusal{Reason: "cannot hand the run to the workers: " + err.Error()}
 	}
 	// A signal must not fall between starting the workflow and cancelling it.
 	_, err = c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
@@ -98,7 +98,7 @@ func (c *connection) begin(ctx context.Context, h cli.Handover) (cli.Outcome, er
 		StaticSummary: h.Plan.Skill.Name,
 	}, workflowName, s)
 	if err != nil {
-		return cli.Outcome{}, c.explain(err)
+		return remote.Outcome{}, c.explain(err)
 	}
 	return c.follow(ctx, h, true)
 }

@@ -18,7 +18,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/urfave/cli/v2"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
@@ -26,7 +25,7 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"go.temporal.io/sdk/log"
 
-	app "skillrun/internal/cli"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/sharedfs"
 )
 
@@ -41,24 +40,9 @@ const (
 // patience is how long a server may take to answer, and a worker to show up.
 const patience = 5 * time.Second
 
-// Cluster is the cli.Cluster of a Temporal server and its workers.
+// Cluster is the remote.Cluster of a Temporal server and its workers.
 type Cluster struct {
 	historyEvents int // at which its workflows continue as new, if not the usual
-}
-
-// Flags say where the server and the shared folder are.
-func (Cluster) Flags() []cli.Flag {
-	text := func(name, usage, variable string) *cli.StringFlag {
-		return &cli.StringFlag{Name: name, Usage: usage, EnvVars: []string{variable}}
-	}
-	queue := text("task-queue", "the workers' task `QUEUE`", "TEMPORAL_TASK_QUEUE")
-	queue.Value = "skillrun"
-	return []cli.Flag{
-		text("address", "the Temporal server's `HOST:PORT`", "TEMPORAL_ADDRESS"),
-		text("namespace", "the Temporal `NAMESPACE`", "TEMPORAL_NAMESPACE"),
-		queue,
-		text("shared", "the `DIR` that clients and workers all see", "SKILLRUN_SHARED"),
-	}
 }
 
 // A connection is a client of the server, with the queue and the folder to use.
@@ -71,10 +55,10 @@ type connection struct {
 	historyEvents int
 }
 
-// Connect reaches the server. What the flags leave open, such as TLS and an API key, comes from
+// Connect reaches the server. What the configuration leaves open, such as TLS and an API key, comes from
 // Temporal's own variables and profiles.
-func (cluster Cluster) Connect(flags *cli.Context, data string) (app.Connection, error) {
-	shared, err := sharedFolder(flags.String("shared"), data)
+func (cluster Cluster) Connect(ctx context.Context, config remote.Config) (remote.Connection, error) {
+	shared, err := sharedFolder(config.Shared, config.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -82,17 +66,17 @@ func (cluster Cluster) Connect(flags *cli.Context, data string) (app.Connection,
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Temporal's settings: %w", err)
 	}
-	options.HostPort = cmp.Or(flags.String("address"), options.HostPort, client.DefaultHostPort)
-	options.Namespace = cmp.Or(flags.String("namespace"), options.Namespace, client.DefaultNamespace)
+	options.HostPort = cmp.Or(config.Address, options.HostPort, client.DefaultHostPort)
+	options.Namespace = cmp.Or(config.Namespace, options.Namespace, client.DefaultNamespace)
 	handler := slog.DiscardHandler // a client's errors come back to it
-	if flags.Command.Name == "worker" {
-		handler = slog.NewTextHandler(flags.App.ErrWriter, &slog.HandlerOptions{Level: slog.LevelWarn})
+	if config.Log != nil {
+		handler = slog.NewTextHandler(config.Log, &slog.HandlerOptions{Level: slog.LevelWarn})
 	}
 	options.Logger = log.NewStructuredLogger(slog.New(handler))
 
-	ctx, cancel := context.WithTimeout(flags.Context, patience)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	c := &connection{place: options.Namespace + " at " + options.HostPort, queue: flags.String("task-queue"), shared: shared}
+	c := &connection{place: options.Namespace + " at " + options.HostPort, queue: config.TaskQueue, shared: shared}
 	c.historyEvents = cmp.Or(cluster.historyEvents, historyEvents)
 	if c.Client, err = client.DialContext(ctx, options); err != nil {
 		return nil, fmt.Errorf("no Temporal server answers at %s; start one with `temporal server start-dev`, or name another with --address (%w)", options.HostPort, err)

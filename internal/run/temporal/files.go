@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 
 	"skillrun/engine"
-	"skillrun/internal/cli"
 	"skillrun/internal/run/journal"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/sharedfs"
 	"skillrun/internal/text/plaintext"
 )
@@ -20,7 +20,7 @@ type start struct {
 
 // A sitting is one workflow's share of a run: its start, or a resume after it has stopped.
 type sitting struct {
-	cli.Order
+	remote.Order
 	Nonce         string // gives each sitting its own hash
 	Scratch       string
 	HistoryEvents int

@@ -13,14 +13,14 @@ import (
 	"go.temporal.io/sdk/converter"
 
 	"skillrun/engine"
-	"skillrun/internal/cli"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/store"
 )
 
 // A follower plays a workflow's turns on a scheduler of its own, and reads its tasks' notes between them.
 type follower struct {
 	*connection
-	cli.Handover
+	remote.Handover
 	ctx   context.Context // outlives a signal, which only cancels the workflow
 	fresh bool            // this client started the workflow, and no worker has taken it yet
 
@@ -38,17 +38,17 @@ type follower struct {
 	asking  map[*question]*asking
 	asked   map[taskQuestion]bool
 	posted  chan func() error
-	outcome *cli.Outcome
+	outcome *remote.Outcome
 	closed  bool // the workflow is
 }
 
 // follow returns when the workflow has ended, or does nothing but wait for answers that the client does not have.
-func (c *connection) follow(ctx context.Context, h cli.Handover, fresh bool) (cli.Outcome, error) {
+func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) (remote.Outcome, error) {
 	own, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	described, err := c.describe(own, h.Order.Run)
 	if err != nil {
-		return cli.Outcome{}, err
+		return remote.Outcome{}, err
 	}
 	info := described.GetWorkflowExecutionInfo()
 	f := &follower{
@@ -60,7 +60,7 @@ func (c *connection) follow(ctx context.Context, h cli.Handover, fresh bool) (cl
 	if h.Detach && info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		for _, path := range slices.Sorted(maps.Keys(h.Answers)) {
 			if err := f.signal(path, h.Answers[path]); err != nil {
-				return cli.Outcome{}, err
+				return remote.Outcome{}, err
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func (c *connection) follow(ctx context.Context, h cli.Handover, fresh bool) (cl
 		_ = c.mark(h.Stored, true) // the store tells of a failure at the end
 	}
 	if err != nil {
-		return cli.Outcome{}, err
+		return remote.Outcome{}, err
 	}
 	return *f.outcome, nil
 }
@@ -141,9 +141,9 @@ func (f *follower) take(e *history.HistoryEvent) error {
 		f.closed = true
 		failure := e.GetWorkflowExecutionFailedEventAttributes().GetFailure()
 		if failure.GetApplicationFailureInfo().GetType() == refusedType {
-			return cli.Refusal{Reason: failure.GetMessage()}
+			return remote.Refusal{Reason: failure.GetMessage()}
 		}
-		f.outcome = &cli.Outcome{Result: engine.Result{Status: engine.Failed, Err: &engine.StepError{Err: errors.New(failure.GetMessage())}}}
+		f.outcome = &remote.Outcome{Result: engine.Result{Status: engine.Failed, Err: &engine.StepError{Err: errors.New(failure.GetMessage())}}}
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED:
 		return f.terminated(e.GetEventTime().AsTime())
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED:
@@ -177,7 +177,7 @@ func (f *follower) open(s start) error {
 func (f *follower) takeTurns(turns []turn) error {
 	f.fresh = false
 	if f.Detach {
-		f.outcome = &cli.Outcome{Detached: true}
+		f.outcome = &remote.Outcome{Detached: true}
 		return nil
 	}
 	for _, t := range turns {
@@ -186,7 +186,7 @@ func (f *follower) takeTurns(turns []turn) error {
 		}
 	}
 	if result, ended := f.course.Result(); ended {
-		f.outcome, f.closed = &cli.Outcome{Result: result}, true
+		f.outcome, f.closed = &remote.Outcome{Result: result}, true
 	}
 	f.putQuestions()
 	return nil

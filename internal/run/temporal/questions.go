@@ -8,8 +8,8 @@ import (
 	"go.temporal.io/api/serviceerror"
 
 	"skillrun/engine"
-	"skillrun/internal/cli"
 	"skillrun/internal/lang/shape"
+	"skillrun/internal/run/remote"
 )
 
 // An asking is a question that the client has put to its person.
@@ -114,6 +114,6 @@ func (f *follower) pauseIfStuck() error {
 	}
 	f.course.advance()
 	result, _ := f.course.Result()
-	f.outcome = &cli.Outcome{Result: result}
+	f.outcome = &remote.Outcome{Result: result}
 	return nil
 }

@@ -23,7 +23,8 @@ import (
 
 	"skillrun/agents"
 	"skillrun/engine"
-	"skillrun/internal/cli"
+	"skillrun/internal/run"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/sharedfs"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -82,9 +83,9 @@ func replayHistory(t *testing.T, skillDir string) error {
 		t.Fatal(problems)
 	}
 	w := &worker{shared: sharedfs.Folder(shared), runs: map[string]*hosted{}}
-	w.Open = func(context.Context, cli.Order, cli.AskFunc, string) (cli.Opened, error) {
+	w.Open = func(context.Context, remote.Order, run.AskFunc, string) (remote.Opened, error) {
 		runner, err := agents.NewRunner(agents.Config{Library: library})
-		return cli.Opened{Plan: plan, Options: engine.Options{Concurrency: 2}, Runner: runner}, err
+		return remote.Opened{Plan: plan, Options: engine.Options{Concurrency: 2}, Runner: runner}, err
 	}
 	replayer := sdk.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(w.conduct, workflow.RegisterOptions{Name: workflowName})

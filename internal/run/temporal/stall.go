@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflow/v1"
 
-	"skillrun/internal/cli"
+	"skillrun/internal/run/remote"
 )
 
 // checkWorkers looks into a silence. A run that no worker has ever had is given up, and any other only waits.
@@ -45,5 +45,5 @@ func (f *follower) giveUp(waited time.Duration) error {
 		return f.explain(err)
 	}
 	f.closed = true
-	return cli.Refusal{Reason: fmt.Sprintf("no worker takes from the queue %s of the namespace %s; start one with `skillrun-temporal worker`", f.queue, f.place)}
+	return remote.Refusal{Reason: fmt.Sprintf("no worker takes from the queue %s of the namespace %s; start one with `skillrun-temporal worker`", f.queue, f.place)}
 }

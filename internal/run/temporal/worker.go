@@ -13,8 +13,8 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"skillrun/engine"
-	"skillrun/internal/cli"
 	"skillrun/internal/run/journal"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/sharedfs"
 )
 
@@ -27,7 +27,7 @@ const (
 
 // A worker is this process's part in the runs of a queue.
 type worker struct {
-	cli.Worker
+	remote.Worker
 	shared sharedfs.Folder
 
 	mu   sync.Mutex
@@ -37,7 +37,7 @@ type worker struct {
 
 // A hosted is a sitting on this worker.
 type hosted struct {
-	cli.Opened
+	remote.Opened
 	files
 	historyEvents int
 
@@ -48,7 +48,7 @@ type hosted struct {
 }
 
 // Work does workflow tasks and activities until ctx ends.
-func (c *connection) Work(ctx context.Context, options cli.Worker) error {
+func (c *connection) Work(ctx context.Context, options remote.Worker) error {
 	w := &worker{Worker: options, shared: c.shared, runs: map[string]*hosted{}}
 	failed := make(chan error, 1)
 	poller := sdk.New(c.Client, c.queue, sdk.Options{

@@ -1,4 +1,4 @@
-package cli
+package run
 
 import (
 	"errors"
@@ -11,8 +11,8 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-// findRun returns the run that a name means: "last", or an id from any workspace.
-func (inv *invocation) findRun(runs *store.Store, name string) (store.Info, error) {
+// Find returns the run that a name means: an id from any workspace, or "last" for the last run in or around dir.
+func (e Env) Find(runs *store.Store, name, dir string) (store.Info, error) {
 	if name != "last" {
 		return runs.Find(name)
 	}
@@ -22,11 +22,11 @@ func (inv *invocation) findRun(runs *store.Store, name string) (store.Info, erro
 	} else if len(latest) == 0 {
 		return store.Info{}, errors.New("there are no runs yet; `skillrun list` shows the skills that you can run")
 	}
-	here := paths.Real(inv.dir)
-	if info, err := os.Stat(here); err != nil || !info.IsDir() {
-		return store.Info{}, fmt.Errorf("-C names the folder to work in, and %s is none", here)
+	here := paths.Real(dir)
+	if err := checkFolder(here); err != nil {
+		return store.Info{}, err
 	}
-	for _, dir := range inv.workspacesAround(here) {
+	for _, dir := range e.workspacesAround(here) {
 		if i := slices.IndexFunc(latest, func(run store.Info) bool { return sameFolder(run.Workspace, dir) }); i >= 0 {
 			return runs.Find(latest[i].ID)
 		}
@@ -38,13 +38,13 @@ func (inv *invocation) findRun(runs *store.Store, name string) (store.Info, erro
 
 // workspacesAround lists a folder and those that it is a part of, the nearest first. A repository
 // is part of no other folder, and the home folder and the root hold unrelated ones.
-func (inv *invocation) workspacesAround(dir string) []string {
+func (e Env) workspacesAround(dir string) []string {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	parent := filepath.Dir(dir)
-	if err == nil || parent == filepath.Dir(parent) || sameFolder(parent, inv.home) || sameFolder(dir, inv.home) {
+	if err == nil || parent == filepath.Dir(parent) || sameFolder(parent, e.Home) || sameFolder(dir, e.Home) {
 		return []string{dir}
 	}
-	return append([]string{dir}, inv.workspacesAround(parent)...)
+	return append([]string{dir}, e.workspacesAround(parent)...)
 }
 
 func sameFolder(a, b string) bool {

@@ -3,40 +3,15 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 
-	"github.com/urfave/cli/v2"
-
-	"skillrun/internal/harness/settings"
+	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
 	"skillrun/skill"
 )
 
-// An invocation is what a command is given.
-type invocation struct {
-	streams
-	program Program
-	home    string
-	folders settings.Folders
-
-	command  command
-	flags    *cli.Context
-	operands []string
-	dir      string // that of -C, or "" for the current folder
-
-	workspace *workspace // for a command that works in one
-	skill     *runnable  // for a command that takes one
-	link      *link      // for a run on a cluster
-	inChat    *person    // for a run that a chat starts
-}
-
-func (inv *invocation) noOperands() error {
-	if len(inv.operands) > 0 {
-		return fmt.Errorf("%s takes no arguments, and got %q", inv.command.name, inv.operands[0])
-	}
-	return nil
-}
-
+// streams are the standard streams that a command was given.
 type streams struct {
 	in       io.Reader
 	out, err io.Writer
@@ -64,4 +39,22 @@ func (s *streams) warnOf(problems skill.Diagnostics) {
 	for _, d := range problems {
 		s.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
 	}
+}
+
+// warnAbout says what is wrong with a target that can run all the same.
+func (s *streams) warnAbout(target *run.Target) {
+	fmt.Fprint(s.err, report.Diagnostics(target.Warnings, term.StyleFor(s.err)))
+	if target.Shadows {
+		s.warn(fmt.Sprintf("%s shadows the bundled skill, so its commands and allowed-tools need a grant. "+
+			"Run it by its path to trust it, or run builtin:%s for ours.", target.Plan.Skill.File, strings.ToLower(target.Plan.Skill.ID)))
+	}
+}
+
+// writeJSON writes a value to stdout, for --json.
+func (s *streams) writeJSON(value any) error { return failure(term.WriteJSON(s.out, value)) }
+
+// write writes text that is fit for a terminal to stdout.
+func (s *streams) write(text string) error {
+	_, err := io.WriteString(s.out, text)
+	return failure(err)
 }

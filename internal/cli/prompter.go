@@ -19,9 +19,9 @@ import (
 	"skillrun/internal/view/live"
 )
 
-// A person answers a run's questions, on the command line or at the terminal.
+// A prompter gets the answers to a run's questions: from --answer, from an MCP client or at the terminal.
 // Progress is written through it, and held back while a question is open.
-type person struct {
+type prompter struct {
 	streams
 	present bool
 	view    *live.View // nil where progress is plain lines
@@ -38,14 +38,14 @@ type person struct {
 	held    *bytes.Buffer
 }
 
-func newPerson(s streams, answers map[string]string) *person {
-	return &person{
+func newPrompter(s streams, answers map[string]string) *prompter {
+	return &prompter{
 		streams: s, present: term.IsTerminal(s.in), lines: bufio.NewReader(s.in), turn: make(chan struct{}, 1),
 		answers: answers, used: map[string]bool{}, missing: map[string]string{},
 	}
 }
 
-func (p *person) Write(progress []byte) (int, error) {
+func (p *prompter) Write(progress []byte) (int, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.held != nil {
@@ -54,16 +54,19 @@ func (p *person) Write(progress []byte) (int, error) {
 	return p.err.Write(progress)
 }
 
-// Style is that of stderr.
-func (p *person) Style() term.Style { return term.StyleFor(p.err) }
+// attended reports whether there is someone to ask.
+func (p *prompter) attended() bool { return p.present || p.relay != nil }
 
-func (p *person) locked(do func()) {
+// Style is that of stderr.
+func (p *prompter) Style() term.Style { return term.StyleFor(p.err) }
+
+func (p *prompter) locked(do func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	do()
 }
 
-func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any, error) {
+func (p *prompter) ask(ctx context.Context, path string, q *engine.Question) (any, error) {
 	if answer, given := p.answers[path]; given {
 		p.locked(func() { p.used[path] = true })
 		value, err := q.Output.Parse(answer)
@@ -93,7 +96,7 @@ func (p *person) ask(ctx context.Context, path string, q *engine.Question) (any,
 	return nil, fmt.Errorf("%w for an answer: %s", engine.ErrPaused, q.Text)
 }
 
-func (p *person) converse(ctx context.Context, q *engine.Question) (any, error) {
+func (p *prompter) converse(ctx context.Context, q *engine.Question) (any, error) {
 	select {
 	case p.turn <- struct{}{}:
 	case <-ctx.Done():
@@ -130,7 +133,7 @@ func completed(line string, choices []string) string {
 }
 
 // read returns what the person enters at a prompt, or else the next line of the input.
-func (p *person) read(ctx context.Context, prompt live.Prompt) (string, error) {
+func (p *prompter) read(ctx context.Context, prompt live.Prompt) (string, error) {
 	if p.view != nil {
 		return p.view.Read(ctx, prompt)
 	}
@@ -150,7 +153,7 @@ type typed struct {
 }
 
 // readLine gives up when ctx ends. A read cannot be cancelled, so the next question gets its line.
-func (p *person) readLine(ctx context.Context) (string, error) {
+func (p *prompter) readLine(ctx context.Context) (string, error) {
 	if p.reading == nil {
 		p.reading = make(chan typed, 1)
 		go func(into chan<- typed) {
@@ -183,7 +186,7 @@ func offered(t *engine.Shape) []string {
 func choices(t *engine.Shape) string { return cmp.Or(strings.Join(offered(t), "|"), anyText) }
 
 // missingAnswers returns the flags that would answer the questions that paused the run.
-func (p *person) missingAnswers() string {
+func (p *prompter) missingAnswers() string {
 	var flags strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(p.missing)) {
 		if quoted, err := syntax.Quote(path+"="+p.missing[path], syntax.LangBash); err == nil {
@@ -193,7 +196,7 @@ func (p *person) missingAnswers() string {
 	return flags.String()
 }
 
-// unused lists the paths of the answers that no question took.
-func (p *person) unused() []string {
+// unusedAnswers lists the paths of the answers that no question took.
+func (p *prompter) unusedAnswers() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.answers)), func(path string) bool { return p.used[path] })
 }

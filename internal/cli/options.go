@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/run"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/text/suggest"
+)
+
+const (
+	defaultMaxCalls = 2000
+	githubFormat    = "github"
+)
+
+// options has the flags that every command takes, so that a script can pass one set to all.
+// A command with flags of its own has a struct for those, in its file.
+type options struct {
+	args       optional[string]
+	set        []string
+	dir        string // "" for the current folder
+	skillsFrom optional[string]
+
+	model, baseURL                   optional[string]
+	concurrency, maxCalls, maxTokens optional[int]
+	maxCost                          optional[float64]
+	noCache                          bool
+	allow, deny, passEnv             []string
+	yes                              optional[bool]
+
+	answers           []string
+	format            optional[string]
+	json, quiet, help bool
+}
+
+// flags binds the flags to the options. Help shows only those that are named, or without names all.
+func (o *options) flags(shown ...string) flags {
+	o.concurrency.value, o.maxCalls.value, o.format.value = engine.DefaultConcurrency, defaultMaxCalls, resultFormats[0]
+	ofRun := flags{ // amend puts these in a request
+		o.model.flag("model", "the model, as `PROFILE/NAME`").env(run.ModelVariable),
+		o.baseURL.flag("base-url", "any OpenAI-compatible `URL`").env(run.BaseURLVariable),
+		o.concurrency.flag("concurrency", "at most `N` model calls in flight"),
+		o.maxCalls.flag("max-calls", "pause after `N` model calls"),
+		o.maxTokens.flag("max-tokens", "pause after `N` tokens"),
+		o.maxCost.flag("max-cost", "pause after so many `DOLLARS`"),
+		newFlag(&o.noCache, "no-cache", "ask the model again"),
+		newFlag(&o.allow, "allow", "grant a `RULE`, such as 'Bash(go test *)'"),
+		newFlag(&o.deny, "deny", "refuse a `RULE`, whatever is granted"),
+		o.yes.flag("yes", "grant all that is not denied"),
+		newFlag(&o.passEnv, "pass-env", "give commands the variable `NAME`, though it is a credential"),
+	}
+	for _, f := range ofRun {
+		f.amendsRun = true
+	}
+	all := slices.Concat(flags{
+		o.args.flag("args", "the skill's $ARGUMENTS, as one `TEXT`"),
+		newFlag(&o.set, "set", "set an input, as `NAME=VALUE`"),
+		newFlag(&o.dir, "C", "work in `DIR`"),
+		o.skillsFrom.flag("skills-from", "read the project's skills, agents and hooks from the git `REVISION`"),
+	}, ofRun, flags{
+		newFlag(&o.answers, "answer", "answer a question, as `PATH=VALUE`"),
+		o.formatFlag(resultFormats),
+		newFlag(&o.json, "json", "print JSON for scripts"),
+		newFlag(&o.quiet, "quiet", "show no progress").short("q"),
+	})
+	for _, f := range all {
+		f.hidden = shown != nil && !slices.Contains(shown, f.name)
+	}
+	return all
+}
+
+func (o *options) formatFlag(formats []string) *flag {
+	return o.format.flag("format", "`FORMAT` is "+strings.Join(formats, ", ")).oneOf(formats)
+}
+
+// helpFlag is known to every command, and its help does not list it.
+func (o *options) helpFlag() *flag { return newFlag(&o.help, "help", "show help").short("h") }
+
+// givesInputs reports whether there is --args or --set.
+func (o *options) givesInputs() bool { return o.args.given || o.set != nil }
+
+// formatAmong returns the format, which must be one of some.
+func (o *options) formatAmong(formats []string) (string, error) {
+	format := strings.ToLower(o.format.value)
+	if !slices.Contains(formats, format) {
+		return "", fmt.Errorf("there is no format %q%s", format, suggest.Cure(format, formats))
+	}
+	return format, nil
+}
+
+// passedVariables returns the names that --pass-env gives.
+func (o *options) passedVariables() ([]string, error) {
+	names, err := secret.Names(o.passEnv...)
+	if err != nil {
+		return nil, fmt.Errorf("--pass-env %w", err)
+	}
+	return names, nil
+}

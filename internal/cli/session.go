@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"skillrun/engine"
+	"skillrun/internal/run"
+	"skillrun/internal/run/remote"
+	"skillrun/internal/text/term"
+	"skillrun/internal/view/live"
+	"skillrun/internal/view/report"
+)
+
+// A session is a run.Session with the user who started it: it shows the progress, and prints the result.
+type session struct {
+	*app
+	*run.Session
+	prompter *prompter
+	scripted bool // its answers are those of the demo
+}
+
+// start runs a request for the first time. Its error carries the exit code, also for a run that went well.
+func (a *app) start(ctx context.Context, r run.Request) (engine.Result, error) {
+	s, err := a.newSession(r, cmp.Or(a.chatPrompter, newPrompter(a.streams, r.Answers)), run.Options{})
+	if err != nil {
+		return engine.Result{}, err
+	}
+	closeStore := s.begin()
+	defer closeStore()
+	return s.runAndPrint(ctx)
+}
+
+func (a *app) newSession(r run.Request, p *prompter, o run.Options) (s *session, err error) {
+	o.Ask, o.Attended, o.Executor = p.ask, p.attended(), a.executor
+	s = &session{app: a, prompter: p}
+	s.Session, err = run.NewSession(r, o)
+	return s, err
+}
+
+// begin stores a new run. Without a store it can still run, and says what is lost.
+func (s *session) begin() (closeStore func()) {
+	closeStore = func() {}
+	runs, err := s.env.OpenStore()
+	if err == nil {
+		closeStore = func() { runs.Close() }
+		err = s.Begin(runs)
+	}
+	if err != nil {
+		s.warn("this run is not stored, so it has no cache and cannot be resumed: " + err.Error())
+	}
+	return closeStore
+}
+
+// runAndPrint does the run, shows its progress and prints its result.
+func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
+	closeView := s.openView(ctx, s.prompter)
+	defer closeView()
+	record := report.NewRecord(s.ID, s.Target.Plan.Skill.Name)
+	progress := report.NewProgress(s.prompter, term.StyleFor(s.err), s.opts.quiet)
+	if s.prompter.view != nil {
+		progress.LeaveOutSteps()
+	}
+	ctx, show, endShow := s.watch(ctx)
+	result, err := s.Run(ctx, func(e engine.Event) {
+		show(e)
+		progress.Observe(e)
+		if s.opts.json {
+			record.Observe(e)
+		}
+	})
+	steps := endShow()
+	closeView()
+	switch {
+	case errors.As(err, new(run.Failure)):
+		return engine.Result{}, s.lostTrack(err)
+	case err != nil:
+		return result.Result, err
+	case result.Status == remote.Detached:
+		return engine.Result{}, s.printDetached(result.StoreErr)
+	}
+
+	fmt.Fprint(s.err, steps)
+	progress.Close(result.Result)
+	err = s.printResult(result.Result, record)
+	s.advise(result)
+	if err != nil {
+		return result.Result, failure(fmt.Errorf("cannot write the result: %w", err))
+	}
+	return result.Result, exitError{code: exitCodes[result.Status]}
+}
+
+// hasView reports whether progress is shown in the live view, and not as plain lines.
+func (a *app) hasView() bool { return !a.opts.quiet && live.Possible(a.in, a.err) }
+
+// openView leads stderr and a prompter through the live view, if there is to be one.
+// A signal closes it at once, so that a second one finds the terminal restored.
+func (a *app) openView(ctx context.Context, p *prompter) (closeView func()) {
+	if p.view != nil || !a.hasView() {
+		return func() {}
+	}
+	view := live.New(a.in.(*os.File), a.err.(*os.File))
+	a.err, p.err, p.view = view, view, view
+	context.AfterFunc(ctx, view.Close)
+	return view.Close
+}
+
+// watch shows the run in the live view, where Ctrl-C ends the context that it returns. End returns the steps that ran.
+func (s *session) watch(ctx context.Context) (_ context.Context, show func(engine.Event), end func() (steps string)) {
+	if s.prompter.view == nil {
+		return ctx, func(engine.Event) {}, func() string { return "" }
+	}
+	return s.prompter.view.Watch(ctx, live.Run{Plan: s.Target.Plan, Mail: s.Mailbox(), Abort: func() {
+		if s.Stored != nil {
+			fmt.Fprintln(s.err, "To go on: "+s.resumeLine())
+		}
+		os.Exit(exitCodes[engine.Interrupted])
+	}})
+}

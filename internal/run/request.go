@@ -1,0 +1,48 @@
+package run
+
+import (
+	"skillrun/agents"
+	"skillrun/engine"
+)
+
+// The environment variables that give a run its model and its base URL.
+const (
+	ModelVariable   = "SKILLRUN_MODEL"
+	BaseURLVariable = "SKILLRUN_BASE_URL"
+)
+
+// A Request is all that a run was asked to do, and so all that a resume needs. It is stored without any key.
+type Request struct {
+	Target *Target `json:"-"`
+
+	Skill        string            `json:"skill,omitempty"` // its address
+	Agent        string            `json:"agent,omitempty"`
+	SkillsFrom   *Revision         `json:"skills_from,omitempty"`
+	Fingerprints map[string]string `json:"fingerprints"`
+	Untrusted    bool              `json:"untrusted,omitempty"`
+	Arguments    string            `json:"arguments"`
+	Inputs       map[string]any    `json:"inputs"`
+
+	Model       string            `json:"model,omitempty"`
+	BaseURL     string            `json:"base_url,omitempty"`
+	PrivateURL  bool              `json:"private_url,omitempty"` // the base URL may have held a key, and is left out
+	Concurrency int               `json:"concurrency"`
+	Budget      agents.Budget     `json:"budget"` // each session may spend all of it
+	NoCache     bool              `json:"no_cache,omitempty"`
+	Allow       []string          `json:"allow,omitempty"`
+	Deny        []string          `json:"deny,omitempty"`
+	Yes         bool              `json:"yes,omitempty"`
+	PassEnv     []string          `json:"pass_env,omitempty"` // names, never values
+	Answers     map[string]string `json:"-"`                  // by the question's path
+	Format      string            `json:"format"`
+}
+
+// NewRequest returns a request to run the target, for the caller to fill in.
+func (t *Target) NewRequest() Request {
+	return Request{Target: t, Skill: t.Plan.Skill.Address(), Agent: t.Agent, SkillsFrom: t.Revision, Untrusted: t.Shadows}
+}
+
+// EngineOptions returns the part of the engine's options that the request decides.
+func (r Request) EngineOptions() engine.Options {
+	return engine.Options{Arguments: r.Arguments, Inputs: r.Inputs, Concurrency: r.Concurrency}
+}

@@ -1,0 +1,126 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/run/journal"
+	"skillrun/internal/run/store"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/view/planview"
+)
+
+// A StoredRequest is a request as it is stored.
+type StoredRequest struct {
+	Request
+	// Given holds the arguments and the inputs to the byte, since a task that differs would be done again.
+	Given journal.Exact `json:"given"`
+	// FromEnvironment has the variables that the model and the base URL came from.
+	FromEnvironment map[string]bool `json:"from_environment"`
+	// Graph lets the run be shown when its skill has changed or gone.
+	Graph planview.Graph `json:"graph"`
+}
+
+// Encode returns the request as it is stored.
+func (r Request) Encode() json.RawMessage {
+	stored := StoredRequest{Request: r, FromEnvironment: map[string]bool{}, Graph: *planview.New(r.Target.Plan, r.Inputs)}
+	stored.Fingerprints = r.Target.Fingerprints()
+	stored.Given.Value, stored.Inputs = map[string]any{"arguments": r.Arguments, "inputs": r.Inputs}, nil
+	for variable, value := range map[string]string{ModelVariable: r.Model, BaseURLVariable: r.BaseURL} {
+		stored.FromEnvironment[variable] = value != "" && value == os.Getenv(variable)
+	}
+	if MayHoldKey(r.BaseURL) {
+		stored.BaseURL, stored.PrivateURL = "", true
+	}
+	encoded, _ := json.Marshal(stored) // it is plain data
+	return encoded
+}
+
+// MayHoldKey reports whether a URL has a part that may be a key, and so is neither stored nor sent to workers.
+func MayHoldKey(url string) bool { return secret.PublicURL(url) != url }
+
+// Fingerprints returns a hash of each file that the target was compiled from.
+func (t *Target) Fingerprints() map[string]string { return journal.Fingerprints(t.Plan, t.Library) }
+
+// ReadRequest returns a stored run's request, without its Target.
+func ReadRequest(info store.Info) (r StoredRequest, err error) {
+	if err := json.Unmarshal(info.Request, &r); err != nil {
+		return r, fmt.Errorf("the record of run %s is damaged; start a new run: %w", info.ID, err)
+	}
+	given, _ := r.Given.Value.(map[string]any)
+	r.Arguments, _ = given["arguments"].(string)
+	r.Inputs, _ = given["inputs"].(map[string]any)
+	return r, nil
+}
+
+// Restore is ReadRequest with the Target compiled again, in the run's own workspace. It refuses one that has changed.
+func (e Env) Restore(ctx context.Context, info store.Info) (StoredRequest, error) {
+	r, err := ReadRequest(info)
+	if err != nil {
+		return r, err
+	}
+	if _, err := os.Stat(info.Workspace); err != nil {
+		return r, fmt.Errorf("run %s worked in %s, which is gone; put it back, or start a new run", info.ID, info.Workspace)
+	}
+	w, err := e.Open(ctx, info.Workspace, r.SkillsFrom)
+	if err != nil {
+		return r, err
+	}
+	r.SkillsFrom = w.Revision
+	if r.Agent != "" {
+		r.Target, err = w.CompileAgent(r.Agent)
+	} else {
+		r.Target, err = w.CompileSkill(r.Skill)
+	}
+	if err != nil {
+		return r, err
+	}
+	if files := journal.Changed(r.Fingerprints, r.Target.Fingerprints()); files != nil {
+		return r, changedSince(info.ID, files)
+	}
+	r.Inputs, err = r.Target.Plan.Bind(r.Inputs)
+	return r, err
+}
+
+// changedSince says why a run cannot go on. A change to a bundled file comes first, as nobody can undo it.
+func changedSince(run string, files []string) error {
+	for _, file := range files {
+		if strings.Contains(" "+file, " builtin:") {
+			return fmt.Errorf("run %s cannot go on: skillrun was upgraded since it began, and the bundled %s has changed, so its results may no longer fit; "+
+				"start a new run, or resume this one with the version that began it. `skillrun show %[1]s` still shows it", run, strings.Replace(strings.TrimPrefix(file, "the "), "builtin:", "", 1))
+		}
+	}
+	return fmt.Errorf("%s has changed since run %s began, so its results may no longer fit; undo the change, or start a new run", files[0], run)
+}
+
+// A storedResult is a run's result, with the name of its type, which decides how it is shown.
+type storedResult struct {
+	Type  string        `json:"type"`
+	Value journal.Exact `json:"value,omitzero"`
+}
+
+// ReadResult returns how a stored run ended, and the name of its value's type.
+func ReadResult(info store.Info) (result engine.Result, typeName string, err error) {
+	var stored storedResult
+	if info.Result != nil {
+		if err := json.Unmarshal(info.Result, &stored); err != nil {
+			return result, "", fmt.Errorf("the result of run %s is damaged: %w", info.ID, err)
+		}
+	}
+	result = engine.Result{Status: engine.Status(info.Status), HasValue: info.Result != nil, Value: stored.Value.Value}
+	if info.Error != "" {
+		result.Err = errors.New(info.Error)
+	}
+	return result, stored.Type, nil
+}
+
+// ReadUsage adds up what a stored run has used so far, from its events.
+func ReadUsage(runs *store.Store, id string) (usage engine.Usage, err error) {
+	err = journal.Replay(runs, id, func(e engine.Event) { usage.Add(e.Usage) })
+	return usage, err
+}
