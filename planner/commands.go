@@ -7,11 +7,10 @@ import (
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // command compiles a shell command. Without a compiler, {{ is only text.
-func (c *compiler) command(text syntax.Text, compile expression.Compiler, problems *skill.Diagnostics, placeholders []expression.Placeholder) *ir.Command {
+func (c *compiler) command(text syntax.Text, compile expression.Compiler, problems *syntax.Problems, placeholders []expression.Placeholder) *ir.Command {
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}

@@ -21,7 +21,7 @@ func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*P
 	if p.problems.Failed() {
 		plan = nil
 	}
-	return plan, p.problems.Sorted()
+	return plan, skill.Diagnostics(p.problems).Sorted()
 }
 
 // A program is a skill with all that it calls.
@@ -31,7 +31,7 @@ type program struct {
 	plans      map[string]*Plan // by address
 	depths     map[*Plan]int    // of the skills nested in each, itself included
 	calling    []string         // the skills being compiled, the outermost first
-	problems   skill.Diagnostics
+	problems   syntax.Problems
 }
 
 // A compiler works on one skill.
@@ -43,7 +43,7 @@ type compiler struct {
 	positions map[string]int // of its named arguments
 	tools     []string       // of a prompt that lists none
 	inputs    []Input
-	problems  skill.Diagnostics
+	problems  syntax.Problems
 	tally     tally
 
 	scope    *scope
@@ -71,7 +71,7 @@ func (p *program) compile(s *skill.Skill) *Plan {
 	defer func() { p.calling = p.calling[:len(p.calling)-1] }()
 
 	c := p.compilerOf(s)
-	c.folders, c.problems = skillFolders(s), slices.Clone(s.Problems)
+	c.folders, c.problems = skillFolders(s), syntax.Problems(slices.Clone(s.Problems))
 	root := &ir.Step{ID: s.ID, Title: s.Name, Kind: ir.Group}
 	if s.Plain() {
 		c.plain(root)

@@ -7,7 +7,6 @@ import (
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
-	"skillrun/skill"
 )
 
 var (
@@ -40,6 +39,6 @@ func (c *compiler) computed(field syntax.Field) *expression.Expr {
 
 // readsAName reports whether a text would do as an expression that refers to something.
 func (c *compiler) readsAName(text syntax.Text) (reads bool) {
-	c.collect(func() { reads = c.compileCounted(text, new(skill.Diagnostics)).Refs != nil })
+	c.collect(func() { reads = c.compileCounted(text, new(syntax.Problems)).Refs != nil })
 	return reads
 }

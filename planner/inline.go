@@ -23,7 +23,7 @@ func (c *compiler) inline(match syntax.Text, compile expression.Compiler, tooMan
 	if !strings.HasPrefix(match.Value, "!") {
 		written = match.Slice(strings.IndexByte(match.Value, '\n'), strings.LastIndexByte(match.Value, '\n'))
 	}
-	var problems skill.Diagnostics
+	var problems syntax.Problems
 	inline := c.command(written.Trim(), compile, &problems, append(c.commandPlaceholders(), c.positional(true)))
 	inline.Searches = searches(inline.Script)
 	inline.Spread = bareArguments(inline)

@@ -3,7 +3,6 @@ package planner
 import (
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // The limits keep the check of any file quick. docs/language.md lists them.
@@ -44,7 +43,7 @@ func (c *compiler) admit(at syntax.Text, expressionBytes int) bool {
 }
 
 // compileCounted compiles an expression, and counts the sizes of the types in it.
-func (c *compiler) compileCounted(text syntax.Text, problems *skill.Diagnostics) *expression.Expr {
+func (c *compiler) compileCounted(text syntax.Text, problems *syntax.Problems) *expression.Expr {
 	e := expression.Compile(text, c, problems)
 	if c.tally.typeParts += e.TypeParts; c.tally.typeParts > maxTypeParts {
 		c.problems.Errorf(text, "the values in a skill's expressions may have at most 5,000,000 fields and choices together, counted at each use; use smaller shapes")

@@ -41,7 +41,7 @@ func (c *compiler) prose(s *ir.Step, text syntax.Text, compile expression.Compil
 		if seen[match.Value] || len(seen) > maxAttachments {
 			return nil
 		}
-		var problems skill.Diagnostics // the text itself reports them
+		var problems syntax.Problems // the text itself reports them
 		seen[match.Value] = true
 		if len(seen) > maxAttachments {
 			c.problems.Warnf(match, "a text attaches at most %d paths; this one and those after it are only text", maxAttachments)

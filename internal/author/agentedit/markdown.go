@@ -60,7 +60,7 @@ type page struct {
 var wholeLine = lazy.Regexp(`[^\r\n]*(\r\n?|\n)|[^\r\n]+`)
 
 func pageOf(text string) page {
-	keys, body := syntax.SplitFrontmatter(syntax.NewText("", plaintext.WithLF(text)), &skill.Diagnostics{})
+	keys, body := syntax.SplitFrontmatter(syntax.NewText("", plaintext.WithLF(text)), &syntax.Problems{})
 	p := page{lines: wholeLine().FindAllString(text, -1), newline: plaintext.Newline(text), keys: keys}
 	if body.Line() > 1 { // it starts with the line end of the ---
 		p.head = body.Line()

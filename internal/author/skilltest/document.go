@@ -10,14 +10,13 @@ import (
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/text/suggest"
-	"skillrun/skill"
 )
 
 // A document is a YAML file whose problems are reported at their places.
 type document struct {
 	text       syntax.Text
 	lineStarts []int
-	problems   skill.Diagnostics
+	problems   syntax.Problems
 }
 
 // parse returns the top keys of source, which is the document's text with some lines left blank.

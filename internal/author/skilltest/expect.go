@@ -11,7 +11,6 @@ import (
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // An expectation is a condition on a run. It is the scope of its own expression.
@@ -29,7 +28,7 @@ var (
 	keyAndValue = lazy.Regexp(`^[\pL_][^\s"'(]*:(\s|$)`)
 )
 
-func readExpectations(section syntax.Text, plan *planner.Plan, problems *skill.Diagnostics) (list []expectation) {
+func readExpectations(section syntax.Text, plan *planner.Plan, problems *syntax.Problems) (list []expectation) {
 	whole := syntax.Field{Raw: section}
 	items, isList := whole.Items()
 	if !isList && whole.Word().Value != "" {

@@ -8,7 +8,6 @@ import (
 	"skillrun/internal/actions"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // A script settles the tasks of one case.
@@ -54,7 +53,7 @@ func (t *task) isHarmless() bool {
 }
 
 // reportMissing names the first task of each step that had no answer.
-func (s script) reportMissing(t *trace, at syntax.Text, problems *skill.Diagnostics) {
+func (s script) reportMissing(t *trace, at syntax.Text, problems *syntax.Problems) {
 	seen := map[string]bool{}
 	for _, task := range t.tasks {
 		key := task.path.general()
@@ -74,7 +73,7 @@ func (s script) reportMissing(t *trace, at syntax.Text, problems *skill.Diagnost
 	}
 }
 
-func (s script) reportUnused(t *trace, problems *skill.Diagnostics) {
+func (s script) reportUnused(t *trace, problems *syntax.Problems) {
 	used := map[*answer]bool{}
 	for _, task := range t.tasks {
 		used[s.answerTo(task)] = true

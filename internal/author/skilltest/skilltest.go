@@ -17,6 +17,7 @@ import (
 	"context"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
 	"skillrun/skill"
 )
@@ -35,7 +36,7 @@ type Suite struct {
 	Keys secret.Keys
 
 	library *skill.Library
-	notes   skill.Diagnostics
+	notes   syntax.Problems
 }
 
 // Run runs the cases, one after another. The error is the context's, or that of a
@@ -74,7 +75,7 @@ func (s *Suite) try(ctx context.Context, w *workspace, file skill.Location) (Cas
 			return report, err
 		}
 	}
-	report.Diagnostics = c.problems.Sorted()
+	report.Diagnostics = syntax.Diagnostics(c.problems).Sorted()
 	switch {
 	case c.problems.Failed():
 	case report.Failures != nil:

@@ -17,7 +17,8 @@ import (
 
 // Skill reports the permission rules of a skill that cannot be read. A grant is then left out, with
 // a warning. A denial is an error, since running without it would permit what the author forbade.
-func Skill(s *skill.Skill) (problems skill.Diagnostics) {
+func Skill(s *skill.Skill) (found skill.Diagnostics) {
+	problems := syntax.AddingTo(&found)
 	var unknown []syntax.Text
 	for _, rule := range syntax.Of(s).AllowedTools {
 		if _, err := permission.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
@@ -26,15 +27,16 @@ func Skill(s *skill.Skill) (problems skill.Diagnostics) {
 			problems.Warnf(rule, "this grants nothing: %v", err)
 		}
 	}
-	syntax.WarnOfUnknownTools(unknown, &problems)
+	syntax.WarnOfUnknownTools(unknown, problems)
 	for _, rule := range syntax.Of(s).DisallowedTools {
-		checkDenial(rule.Value, func() syntax.Text { return rule }, &problems)
+		checkDenial(rule.Value, func() syntax.Text { return rule }, problems)
 	}
-	return problems
+	return found
 }
 
 // Agent is Skill for an agent. A rule in its tool list that cannot be read gives it no tool.
-func Agent(a *skill.Agent) (problems skill.Diagnostics) {
+func Agent(a *skill.Agent) (found skill.Diagnostics) {
+	problems := syntax.AddingTo(&found)
 	place := func(rule string) syntax.Text {
 		content, _ := syntax.Read(a.File) // a file that has gone since gives no place
 		return content.From(max(0, strings.Index(content.Value, rule)))
@@ -45,9 +47,9 @@ func Agent(a *skill.Agent) (problems skill.Diagnostics) {
 		}
 	}
 	for _, rule := range a.DisallowedTools {
-		checkDenial(rule, func() syntax.Text { return place(rule) }, &problems)
+		checkDenial(rule, func() syntax.Text { return place(rule) }, problems)
 	}
-	return problems
+	return found
 }
 
 // Settings reports what is wrong with the rules of the settings, and with the tools that they give to built-in agents.
@@ -85,7 +87,7 @@ func ToolLists(library *skill.Library, user *settings.Settings) (problems skill.
 
 // checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny,
 // and a rule that can match nothing, as it guards nothing in that program either.
-func checkDenial(rule string, place func() syntax.Text, problems *skill.Diagnostics) {
+func checkDenial(rule string, place func() syntax.Text, problems *syntax.Problems) {
 	_, err := permission.Parse(rule)
 	switch {
 	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error

@@ -10,7 +10,6 @@ import (
 
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // A checker infers the type of an expression, and rewrites its tree so that it runs
@@ -19,7 +18,7 @@ type checker struct {
 	text         syntax.Text
 	added        []int // where parseObjects put parentheses, which shift the parser's places
 	scope        Scope
-	problems     *skill.Diagnostics
+	problems     *syntax.Problems
 	checked      map[ast.Node]checked
 	moved        map[*ast.Node]*ast.Node // where a rewrite put the node of a slot
 	refs         map[string]Ref

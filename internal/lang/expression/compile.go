@@ -13,7 +13,6 @@ import (
 
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // An Expr is a checked and compiled expression.
@@ -31,12 +30,12 @@ type Expr struct {
 // MostProblems is the number of problems after which no more expressions are checked.
 const MostProblems = 100
 
-func tooManyProblems(problems *skill.Diagnostics) bool {
+func tooManyProblems(problems *syntax.Problems) bool {
 	return len(*problems) >= MostProblems && (*problems)[len(*problems)-MostProblems:].Failed()
 }
 
 // Compile checks an expression. With problems, its type is Any and it must not be evaluated.
-func Compile(text syntax.Text, scope Scope, problems *skill.Diagnostics) *Expr {
+func Compile(text syntax.Text, scope Scope, problems *syntax.Problems) *Expr {
 	text = text.Trim()
 	broken := &Expr{Source: text.Value, Type: shape.Any}
 	if tooManyProblems(problems) {

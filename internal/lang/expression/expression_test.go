@@ -16,7 +16,6 @@ import (
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/suggest"
-	"skillrun/skill"
 )
 
 type finding struct {
@@ -76,8 +75,8 @@ var example = world{}.
 	with("done", false).with("name", "Ada Byron").with("my_notes", "n").with("摘要", []string{"一", "二"}).
 	with("inputs.fix", false).with("inputs.deep", true).with("inputs.split_above", 15)
 
-func compile(text string) (*expression.Expr, skill.Diagnostics) {
-	var problems skill.Diagnostics
+func compile(text string) (*expression.Expr, syntax.Problems) {
+	var problems syntax.Problems
 	return expression.Compile(syntax.Text{Value: text}, example, &problems), problems
 }
 
@@ -312,7 +311,7 @@ func TestUsesOfWideShapesAreLimited(t *testing.T) {
 		return object
 	}
 	scope := world{"x": {shape: wide("x")}, "y": {shape: wide("y")}}
-	check := func(text string) (problems skill.Diagnostics) {
+	check := func(text string) (problems syntax.Problems) {
 		expression.Compile(syntax.Text{Value: text}, scope, &problems)
 		return problems
 	}

@@ -7,7 +7,6 @@ import (
 
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // A Template is text with values to insert. They are inserted once, and what they
@@ -40,7 +39,7 @@ var insertion = Placeholder{Find: Matches(regexp.MustCompile(`\\?\{\{`))}
 type Compiler func(syntax.Text) *Expr
 
 // Parse compiles a template. Without a compiler, {{ is only text.
-func Parse(text syntax.Text, compile Compiler, problems *skill.Diagnostics, placeholders ...Placeholder) *Template {
+func Parse(text syntax.Text, compile Compiler, problems *syntax.Problems, placeholders ...Placeholder) *Template {
 	if compile != nil {
 		placeholders = append(slices.Clip(placeholders), insertion)
 	}

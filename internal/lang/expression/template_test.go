@@ -12,7 +12,6 @@ import (
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // greeting inserts text that looks like more to insert.
@@ -21,8 +20,8 @@ var greeting = expression.Placeholder{
 	Replace: func(syntax.Text) expression.Formula { return expression.Constant("{{ name }} $HI") },
 }
 
-func parse(text string, scope expression.Scope) (*expression.Template, skill.Diagnostics) {
-	var problems skill.Diagnostics
+func parse(text string, scope expression.Scope) (*expression.Template, syntax.Problems) {
+	var problems syntax.Problems
 	var compile expression.Compiler
 	if scope != nil {
 		compile = func(inserted syntax.Text) *expression.Expr { return expression.Compile(inserted, scope, &problems) }

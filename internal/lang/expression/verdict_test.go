@@ -9,7 +9,6 @@ import (
 
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 func TestExplainStatesTheFactsThatDecided(t *testing.T) {
@@ -95,7 +94,7 @@ func (c counting) Functions() []expression.Function {
 
 func TestExplainEvaluatesOnce(t *testing.T) {
 	scope := counting{example, new(int)}
-	e := expression.Compile(syntax.Text{Value: `inputs.deep && costly() > 1 || costly() > 2`}, scope, new(skill.Diagnostics))
+	e := expression.Compile(syntax.Text{Value: `inputs.deep && costly() > 1 || costly() > 2`}, scope, new(syntax.Problems))
 	if v, err := e.Explain(example.env); err != nil || v.Why() != "inputs.deep = true and costly() = 7 > 1" || *scope.calls != 1 {
 		t.Errorf("got %s, %v after %d calls", v.Why(), err, *scope.calls)
 	}

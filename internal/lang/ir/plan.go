@@ -11,21 +11,24 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/suggest"
-	"skillrun/skill"
 )
 
 // A Plan is a compiled skill.
 type Plan struct {
-	Skill  *skill.Skill
+	Skill  *definition.Skill
 	Inputs []Input
 
 	root *Step
 }
 
 // NewPlan returns the plan of a skill whose steps are under root.
-func NewPlan(s *skill.Skill, inputs []Input, root *Step) *Plan { return &Plan{s, inputs, root} }
+func NewPlan(s *definition.Skill, inputs []Input, root *Step) *Plan { return &Plan{s, inputs, root} }
+
+// SkillOf returns the skill that a plan was compiled from.
+func SkillOf(p *Plan) *definition.Skill { return p.Skill }
 
 // Root returns a plan's skill as a group. Its text is the preamble.
 func Root(p *Plan) *Step { return p.root }

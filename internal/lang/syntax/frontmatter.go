@@ -17,7 +17,7 @@ var (
 )
 
 // SplitFrontmatter separates a file's frontmatter from its body.
-func SplitFrontmatter(file Text, problems Reporter) (front Fields, body Text) {
+func SplitFrontmatter(file Text, problems *Problems) (front Fields, body Text) {
 	start := len(opener().FindString(file.Value))
 	if start == 0 {
 		return nil, file
@@ -54,7 +54,7 @@ func SplitFrontmatter(file Text, problems Reporter) (front Fields, body Text) {
 }
 
 // refuseColours reports whether a text has a terminal's codes, and if so adds an error. They would hide a key or change a name.
-func refuseColours(t Text, problems Reporter) bool {
+func refuseColours(t Text, problems *Problems) bool {
 	at := strings.Index(t.Value, "\x1b[")
 	if at >= 0 {
 		problems.Errorf(t.From(at), "a terminal's colour code was pasted here; remove all such codes, or copy the text again without colours")

@@ -1,19 +1,9 @@
 package syntax
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 )
-
-// A problemList keeps each problem as "line:column: message".
-type problemList []string
-
-func (l *problemList) Warnf(at Text, format string, args ...any) { l.Errorf(at, format, args...) }
-
-func (l *problemList) Errorf(at Text, format string, args ...any) {
-	*l = append(*l, fmt.Sprintf("%d:%d: %s", at.Line(), at.Place().Column, fmt.Sprintf(format, args...)))
-}
 
 func TestPastedColourCodesAreNamed(t *testing.T) {
 	for file, place := range map[string]string{
@@ -32,11 +22,11 @@ func TestPastedColourCodesAreNamed(t *testing.T) {
 		"---\nname: a\n---\nA pass is \x1b[32mgreen\x1b[0m.\n":         "",
 		"# A\n```step\nrun: echo '\x1b[32m'\n```\n":                    "",
 	} {
-		var problems problemList
+		var problems Problems
 		_, body := SplitFrontmatter(NewText("SKILL.md", file), &problems)
 		ReadSteps(body, &problems)
-		if place == "" && problems != nil || place != "" && (len(problems) != 1 || !strings.HasPrefix(problems[0], place+": a terminal's colour code")) {
-			t.Errorf("%q: got %q", file, problems)
+		if place == "" && problems != nil || place != "" && (len(problems) != 1 || !strings.HasPrefix(problems[0].String(), "SKILL.md:"+place+": error: a terminal's colour code")) {
+			t.Errorf("%q: got %v", file, problems)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (f Field) Names() []Text {
 }
 
 // ReadNames is Names with a limit on the size, for a list that each step of a skill may go through again.
-func ReadNames(f Field, problems Reporter) []Text {
+func ReadNames(f Field, problems *Problems) []Text {
 	if !ShortEnough(f.Raw, problems) {
 		return nil
 	}
@@ -42,7 +42,7 @@ func ReadNames(f Field, problems Reporter) []Text {
 }
 
 // ShortEnough reports whether a list of names is within its limit, and else adds an error.
-func ShortEnough(list Text, problems Reporter) bool {
+func ShortEnough(list Text, problems *Problems) bool {
 	const maxSize = 32 << 10
 	if len(list.Value) > maxSize {
 		problems.Errorf(list.Trim(), "a list of names may have at most 32 KiB; a pattern, as in Bash(git *), covers many")
@@ -71,7 +71,7 @@ func splitNames(list Text, separators string) []Text {
 }
 
 // WarnOfUnknownTools adds one warning for the names in a tool list that mean nothing here.
-func WarnOfUnknownTools(tools []Text, problems Reporter) {
+func WarnOfUnknownTools(tools []Text, problems *Problems) {
 	unknown := slices.DeleteFunc(slices.Clone(tools), func(tool Text) bool { return toolname.Resolve(tool.Value) != nil })
 	switch {
 	case len(unknown) > 1:

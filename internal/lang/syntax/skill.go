@@ -12,10 +12,7 @@ type Skill struct {
 	Steps           []*Step
 }
 
-// Sealed is embedded in the public skill.Skill, which so carries a Skill that only [Of] can reach.
-type Sealed struct{ skill Skill }
-
-func (s *Sealed) open() *Skill { return &s.skill }
+func (s *Skill) open() *Skill { return s }
 
 // Of returns what was read of a *skill.Skill.
 func Of(skill interface{ open() *Skill }) *Skill { return skill.open() }

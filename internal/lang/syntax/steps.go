@@ -31,7 +31,7 @@ var (
 )
 
 // ReadSteps returns the tree of steps, and the text outside them.
-func ReadSteps(body Text, problems Reporter) (preamble Text, steps []*Step) {
+func ReadSteps(body Text, problems *Problems) (preamble Text, steps []*Step) {
 	if !mayHaveSteps(body) {
 		return body.Trim(), nil
 	}
@@ -57,7 +57,7 @@ func mayHaveSteps(body Text) bool {
 }
 
 // refuseColouredFence is refuseColours for the first line that would be the given fence without them.
-func refuseColouredFence(t Text, fence *regexp.Regexp, problems Reporter) bool {
+func refuseColouredFence(t Text, fence *regexp.Regexp, problems *Problems) bool {
 	at := 0
 	for line := range strings.Lines(t.Value) {
 		if strings.Contains(line, "\x1b[") && fence.MatchString(ansi.Strip(line)) {
@@ -73,7 +73,7 @@ type outline struct {
 	body     Text
 	source   []byte
 	sections []section // that have not been read yet
-	problems Reporter
+	problems *Problems
 }
 
 // A section is a heading and what follows it, up to the next heading of any level.

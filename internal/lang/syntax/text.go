@@ -165,9 +165,3 @@ func (t Text) Place() Place {
 	whole, _, _ := strings.Cut(f.content[start:], "\n")
 	return Place{File: f.name, Line: line, Column: utf8.RuneCountInString(f.content[start:offset]) + 1, Source: whole}
 }
-
-// A Reporter collects problems, each at the start of a text.
-type Reporter interface {
-	Errorf(at Text, format string, args ...any)
-	Warnf(at Text, format string, args ...any)
-}

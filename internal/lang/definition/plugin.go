@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"skillrun/internal/lang/syntax"
-	"skillrun/internal/sys/paths"
 )
 
 const manifestFolder = ".claude-plugin"
@@ -22,8 +21,8 @@ func pluginOf(file Location) (Location, bool) {
 		return Location{}, false
 	}
 	dir := file.Dir()
-	for below := ""; dir.name != "." && dir.inBounds() && !isSettingsFolder(dir.base()); below, dir = dir.base(), dir.Dir() {
-		if below == "skills" || below == "commands" || isPlugin(dir) {
+	for child := ""; dir.name != "." && dir.inBounds() && !isSettingsFolder(dir.base()); child, dir = dir.base(), dir.Dir() {
+		if child == "skills" || child == "commands" || isPlugin(dir) {
 			_, err := dir.resolve()
 			return dir, err == nil
 		}
@@ -35,7 +34,7 @@ func isPlugin(dir Location) bool { return dir.Join(manifestFolder).exists() }
 
 // isPluginOf reports whether dir is laid out as a plugin that has file among its skills or commands.
 func isPluginOf(dir, file string) bool {
-	inside, _ := paths.Below(dir, file)
+	inside, _ := below(dir, file)
 	first, _, _ := strings.Cut(inside, "/")
 	return has(dir, manifestFolder) || (first == "skills" || first == "commands") && has(dir, "agents")
 }
@@ -96,10 +95,10 @@ func (c *catalog) manifest(dir Location, name string) jsonValue {
 	if !file.exists() {
 		return jsonValue{}
 	}
-	var problems Diagnostics
+	var problems syntax.Problems
 	manifest := loadJSON(file, &problems)
 	if problems.Failed() {
-		c.broken = append(c.broken, &Skill{ID: file.String(), Name: name, File: file, Problems: problems})
+		c.broken = append(c.broken, &Skill{ID: file.String(), Name: name, File: file, Problems: syntax.Diagnostics(problems)})
 	}
 	return manifest
 }

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"encoding/json"
@@ -29,7 +29,7 @@ type jsonMember struct {
 }
 
 // loadJSON reads a file that holds one object.
-func loadJSON(file Location, problems *Diagnostics) jsonValue {
+func loadJSON(file Location, problems *syntax.Problems) jsonValue {
 	content := file.load(problems)
 	if problems.Failed() {
 		return jsonValue{}
@@ -141,7 +141,7 @@ func (v jsonValue) words() []syntax.Text {
 }
 
 // lines reads the text, or list of texts, under a key.
-func (v jsonValue) lines(key string, problems *Diagnostics) []string {
+func (v jsonValue) lines(key string, problems *syntax.Problems) []string {
 	value := v.get(key)
 	for _, item := range value.items() {
 		if item.isObject() || item.isList() {
@@ -152,12 +152,12 @@ func (v jsonValue) lines(key string, problems *Diagnostics) []string {
 	return syntax.Values(value.words())
 }
 
-func (v jsonValue) text(key string, problems *Diagnostics) string {
+func (v jsonValue) text(key string, problems *syntax.Problems) string {
 	return strings.Join(v.lines(key, problems), "\n")
 }
 
 // tools reads an agent's tool list, which is nil only when there is none.
-func (v jsonValue) tools(problems *Diagnostics) []string {
+func (v jsonValue) tools(problems *syntax.Problems) []string {
 	list := v.get("tools")
 	if list.missing() {
 		return nil

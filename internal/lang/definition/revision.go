@@ -1,12 +1,10 @@
-package skill
+package definition
 
 import (
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"skillrun/internal/sys/paths"
 )
 
 // A Revision takes the place of a repository's working tree as the source of the project's definitions.
@@ -21,7 +19,7 @@ func (r *Revision) locate(file string) string {
 	if r == nil {
 		return file
 	}
-	if _, ok := paths.Below(r.Copy, file); ok {
+	if _, ok := below(r.Copy, file); ok {
 		return file
 	}
 	if parent := filepath.Dir(file); parent != file {
@@ -31,7 +29,7 @@ func (r *Revision) locate(file string) string {
 		}
 	}
 	if target, err := filepath.EvalSymlinks(file); err == nil {
-		if inside, ok := paths.Below(r.Root, target); ok {
+		if inside, ok := below(r.Root, target); ok {
 			return filepath.Join(r.Copy, inside)
 		}
 	}

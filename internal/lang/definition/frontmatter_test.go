@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"cmp"
@@ -62,7 +62,7 @@ func TestFrontmatterProblems(t *testing.T) {
 
 func TestSkillFields(t *testing.T) {
 	s := skillFrom(front("context: fork\nagent: Explore\ndisallowedTools: Write\nhomegrown: kept"))
-	equal(t, []any{s.Fork, syntax.Of(s).Agent.Value, syntax.Values(syntax.Of(s).DisallowedTools), frontmatter{Fields: syntax.Of(s).Frontmatter}.word("homegrown").Value, s.Plain()},
+	equal(t, []any{s.Fork, s.Agent.Value, syntax.Values(s.DisallowedTools), frontmatter{Fields: s.Frontmatter}.word("homegrown").Value, s.Plain()},
 		[]any{true, "Explore", []string{"Write"}, "kept", true})
 
 	for word, want := range map[string]bool{"true": true, "Yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false} {
@@ -106,18 +106,20 @@ func FuzzFrontmatter(f *testing.F) {
 		checkPlaces(t, skillFrom(front(keys)).Problems)
 
 		// No value costs the key before it.
-		if s := skillFrom(front("sentinel: kept\nname: a\n" + keys)); len(syntax.Of(s).Frontmatter) > 0 {
-			equal(t, syntax.Of(s).Frontmatter[0].Word().Value, "kept")
-			for _, field := range syntax.Of(s).Frontmatter {
+		if s := skillFrom(front("sentinel: kept\nname: a\n" + keys)); len(s.Frontmatter) > 0 {
+			equal(t, s.Frontmatter[0].Word().Value, "kept")
+			for _, field := range s.Frontmatter {
 				field.Scalar()
 				field.Comment()
-				checkPlaces(t, Diagnostics{diagnosticAt(field.Text(), Error, "")})
+				var found syntax.Diagnostics
+				syntax.AddingTo(&found).Errorf(field.Text(), "")
+				checkPlaces(t, found)
 			}
 		}
 	})
 }
 
-func checkPlaces(t *testing.T, problems Diagnostics) {
+func checkPlaces(t *testing.T, problems syntax.Diagnostics) {
 	t.Helper()
 	for _, d := range problems {
 		if d.File == "" || d.Line < 1 || d.Column < 1 || d.Column > len([]rune(d.Source))+1 {

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"io/fs"
@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"skillrun/internal/sys/paths"
 )
 
 // Places says where a Library looks. Only Workspace is required.
@@ -150,7 +148,7 @@ func (l *Library) Locate(path string) Location {
 	path = l.places.Revision.locate(filepath.Clean(path))
 	place := onDisk(path, l.places.Workspace, Project, "")
 	for _, root := range slices.Backward(l.roots) {
-		inside, ok := paths.Below(root.Path(), path)
+		inside, ok := below(root.Path(), path)
 		first, _, _ := strings.Cut(inside, "/")
 		if ok && (root.Origin == Project || isSettingsFolder(first)) {
 			return root.Join(inside)

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"fmt"
@@ -39,7 +39,7 @@ func TestSteps(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := skillFrom(fenced(c.file))
-			equal(t, []string{syntax.Of(s).Preamble.Value, tree(syntax.Of(s).Steps)}, []string{fenced(c.preamble), fenced(c.steps)})
+			equal(t, []string{s.Preamble.Value, tree(s.Steps)}, []string{fenced(c.preamble), fenced(c.steps)})
 			wantProblems(t, s.Problems)
 		})
 	}
@@ -70,7 +70,7 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := skillFrom(content)
 			wantProblems(t, s.Problems)
-			step := syntax.Of(s).Steps[0]
+			step := s.Steps[0]
 			equal(t,
 				[]string{s.Name, position(step.Heading), of(step.Keys[0].Text(), "零"), of(step.Keys[1].Text(), "丙"), of(step.Text, "文件")},
 				[]string{"审查", "4:4", "7:12", "10:5", "12:7"})
@@ -81,23 +81,13 @@ func TestPositionsSurviveEncodings(t *testing.T) {
 func TestLimits(t *testing.T) {
 	step := fenced("# A\n'''step\n'''\n")
 	most := skillFrom(strings.Repeat(step, syntax.MaxSteps))
-	equal(t, len(syntax.Of(most).Steps), syntax.MaxSteps)
+	equal(t, len(most.Steps), syntax.MaxSteps)
 	wantProblems(t, most.Problems)
 	wantProblems(t, skillFrom(strings.Repeat(step, syntax.MaxSteps+1)).Problems, "3001:3: error: a skill may have at most 1,000 steps")
 
 	largest := strings.Repeat("a", 2<<20)
 	wantProblems(t, skillFrom(largest).Problems)
 	wantProblems(t, skillFrom(largest+"a").Problems, "at most 2 MiB")
-}
-
-func TestAFullListOfProblemsStillFails(t *testing.T) {
-	var problems Diagnostics
-	for range 2 * maxProblems {
-		problems.Warnf(syntax.Text{}, "w")
-	}
-	problems.Errorf(syntax.Text{}, "first")
-	problems.Errorf(syntax.Text{}, "second")
-	equal(t, []any{len(problems), problems.Failed()}, []any{maxProblems + 1, true})
 }
 
 // BenchmarkLargest parses files that are one thing repeated, at two sizes. Their MB/s should be alike.

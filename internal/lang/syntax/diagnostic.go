@@ -1,12 +1,10 @@
-package skill
+package syntax
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-
-	"skillrun/internal/lang/syntax"
 )
 
 // Severity says whether a Diagnostic stops a definition from being used.
@@ -37,36 +35,6 @@ func (d Diagnostic) String() string {
 // Diagnostics is a list of problems, and the error of whatever they stop.
 type Diagnostics []Diagnostic
 
-// maxProblems ends a list, as each problem quotes its line, and a line may be a whole file.
-// The list still takes the error that makes it fail.
-const maxProblems = 1000
-
-// Errorf adds an error at the start of a text. Only skillrun's own readers have such a text.
-func (ds *Diagnostics) Errorf(at syntax.Text, format string, args ...any) {
-	if n := len(*ds); n < maxProblems || (*ds)[n-1].Severity != Error {
-		*ds = append(*ds, diagnosticAt(at, Error, fmt.Sprintf(format, args...)))
-	}
-}
-
-// Warnf is Errorf for a warning.
-func (ds *Diagnostics) Warnf(at syntax.Text, format string, args ...any) {
-	if len(*ds) < maxProblems {
-		*ds = append(*ds, diagnosticAt(at, Warning, fmt.Sprintf(format, args...)))
-	}
-}
-
-func diagnosticAt(at syntax.Text, severity Severity, message string) Diagnostic {
-	p := at.Place()
-	return Diagnostic{File: p.File, Line: p.Line, Column: p.Column, Severity: severity, Message: message, Source: p.Source}
-}
-
-// skipped turns the first error into the warning of a file that is passed over.
-func (ds Diagnostics) skipped() Diagnostic {
-	d := ds[slices.IndexFunc(ds, Diagnostic.isError)]
-	d.Severity, d.Message = Warning, "skipped: "+d.Message
-	return d
-}
-
 func (d Diagnostic) isError() bool { return d.Severity == Error }
 
 // Failed reports whether any of the problems is an error.
@@ -89,3 +57,35 @@ func (ds Diagnostics) Error() string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Problems is a list of diagnostics that is being collected. It is a type of its own because Diagnostics is public.
+type Problems []Diagnostic
+
+// AddingTo returns the Problems that add to a list.
+func AddingTo(list *Diagnostics) *Problems { return (*Problems)(list) }
+
+// maxProblems ends a list, as each problem quotes its line, and a line may be a whole file.
+// The list still takes the error that makes it fail.
+const maxProblems = 1000
+
+// Errorf adds an error at the start of a text.
+func (ps *Problems) Errorf(at Text, format string, args ...any) {
+	if n := len(*ps); n < maxProblems || (*ps)[n-1].Severity != Error {
+		ps.add(at, Error, fmt.Sprintf(format, args...))
+	}
+}
+
+// Warnf is Errorf for a warning.
+func (ps *Problems) Warnf(at Text, format string, args ...any) {
+	if len(*ps) < maxProblems {
+		ps.add(at, Warning, fmt.Sprintf(format, args...))
+	}
+}
+
+func (ps *Problems) add(at Text, severity Severity, message string) {
+	p := at.Place()
+	*ps = append(*ps, Diagnostic{File: p.File, Line: p.Line, Column: p.Column, Severity: severity, Message: message, Source: p.Source})
+}
+
+// Failed reports whether any of the problems is an error.
+func (ps Problems) Failed() bool { return Diagnostics(ps).Failed() }

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/suggest"
 )
 
@@ -30,7 +31,7 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	}
 
 	var known []string
-	var warnings Diagnostics
+	var warnings syntax.Problems
 	for a := range agents {
 		switch {
 		case a == found:
@@ -40,7 +41,7 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 		case found == nil && (a.answersTo(wanted) || endsIn(a.ID, wanted)):
 			return nil, a.Problems
 		case a.standsForMany || a.answersTo(wanted) || found != nil && found.answersTo(a.ID):
-			warnings = append(warnings, a.Problems.skipped())
+			warnings = append(warnings, skipped(a.Problems))
 		}
 	}
 	err = fmt.Errorf("there is no agent %q%s", name, suggest.Cure(wanted, known))
@@ -188,4 +189,11 @@ func (l *Library) readBuiltinAgents() []*Agent {
 		}
 	}
 	return agents
+}
+
+// skipped turns the first error into the warning of a file that is passed over.
+func skipped(problems []syntax.Diagnostic) syntax.Diagnostic {
+	d := problems[slices.IndexFunc(problems, func(d syntax.Diagnostic) bool { return d.Severity == syntax.Error })]
+	d.Severity, d.Message = syntax.Warning, "skipped: "+d.Message
+	return d
 }

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"fmt"
@@ -104,7 +104,7 @@ func wantError(t testing.TB, err error, part string) {
 }
 
 // wantProblems compares each problem with a part of "file:line:column: severity: message".
-func wantProblems(t testing.TB, problems Diagnostics, parts ...string) {
+func wantProblems(t testing.TB, problems syntax.Diagnostics, parts ...string) {
 	t.Helper()
 	if len(problems) != len(parts) {
 		t.Fatalf("got the problems:\n%v\nwant %q", problems, parts)

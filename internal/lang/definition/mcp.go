@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"encoding/json"
@@ -91,7 +91,7 @@ func (a *Agent) addServers(front frontmatter) {
 	}
 	servers, err := readServers(f)
 	if err != nil {
-		a.Problems.Warnf(f.Key, "%s is ignored: %v", f.Key.Value, err)
+		front.problems.Warnf(f.Key, "%s is ignored: %v", f.Key.Value, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		a.ServerTools = append(a.ServerTools, "mcp__"+name+"__*")

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"errors"
@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"skillrun/internal/lang/syntax"
-	"skillrun/internal/sys/paths"
 	"skillrun/internal/text/plaintext"
 )
 
@@ -60,11 +59,11 @@ func (l Location) Path() string {
 // String is the path as a person would type it in the workspace, or as git names one of a revision.
 func (l Location) String() string {
 	if l.revision != nil {
-		if inside, ok := paths.Below(l.revision.Copy, l.Path()); ok {
+		if inside, ok := below(l.revision.Copy, l.Path()); ok {
 			return l.revision.Name + ":" + inside
 		}
 	}
-	if relative, ok := paths.Below(l.workspace, l.Path()); ok && l.volume != "" {
+	if relative, ok := below(l.workspace, l.Path()); ok && l.volume != "" {
 		return filepath.FromSlash(relative)
 	}
 	return l.Path()
@@ -147,7 +146,7 @@ func decode(file io.Reader, size int64) (string, error) {
 }
 
 // load is Read for a definition, whose troubles are diagnostics.
-func (l Location) load(problems *Diagnostics) syntax.Text {
+func (l Location) load(problems *syntax.Problems) syntax.Text {
 	file, err := syntax.Read(l)
 	if err != nil {
 		problems.Errorf(file, "cannot read this file: %v", err)

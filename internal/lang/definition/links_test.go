@@ -1,11 +1,9 @@
-package skill
+package definition
 
 import (
 	"path/filepath"
 	"slices"
 	"testing"
-
-	"skillrun/internal/lang/syntax"
 )
 
 func TestAProjectsLinksStayInIt(t *testing.T) {
@@ -26,7 +24,7 @@ func TestAProjectsLinksStayInIt(t *testing.T) {
 	named := []*Skill{mustSkill(t, l, "folder", nil), mustSkill(t, l, ".claude/skills/file", nil)}
 	for _, s := range slices.Concat(skills, named, l.Skills()[:3]) {
 		wantProblems(t, s.Problems, "leads out of the project")
-		equal(t, s.Description+syntax.Of(s).Preamble.Value, "")
+		equal(t, s.Description+s.Preamble.Value, "")
 	}
 	for _, a := range append(agents, l.Agents(nil)[:3]...) {
 		wantProblems(t, a.Problems, "leads out of the project")

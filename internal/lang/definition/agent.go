@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"cmp"
@@ -36,7 +36,7 @@ type Agent struct {
 	AlwaysAsks     bool // anything but reading is asked about, even under --yes
 	Retries        bool // it gets one more attempt after a failure
 
-	Problems Diagnostics
+	Problems syntax.Diagnostics
 
 	aliases       []string
 	plugin        string // the workspace's plugin that its ID starts with
@@ -69,7 +69,7 @@ func (a *Agent) answersTo(name string) bool {
 }
 
 // with returns the agent with more problems. Agents are shared, so it changes a copy.
-func (a *Agent) with(problems Diagnostics) *Agent {
+func (a *Agent) with(problems []syntax.Diagnostic) *Agent {
 	if len(problems) > 0 {
 		a = new(*a)
 		a.Problems = slices.Concat(a.Problems, problems)
@@ -77,8 +77,8 @@ func (a *Agent) with(problems Diagnostics) *Agent {
 	return a
 }
 
-func unreadableAgents(place Location, problems Diagnostics) *Agent {
-	return &Agent{ID: stem(place), Name: stem(place), File: place, Problems: problems, standsForMany: true}
+func unreadableAgents(place Location, problems syntax.Problems) *Agent {
+	return &Agent{ID: stem(place), Name: stem(place), File: place, Problems: syntax.Diagnostics(problems), standsForMany: true}
 }
 
 // ParseAgents returns the agents that the file at an absolute path would define if it held
@@ -91,8 +91,9 @@ func ParseAgents(path, content string) []*Agent {
 
 func parseAgent(file Location) *Agent {
 	a := &Agent{File: file}
-	content := file.load(&a.Problems)
-	front, body := splitFrontmatter(content, &a.Problems)
+	problems := syntax.AddingTo(&a.Problems)
+	content := file.load(problems)
+	front, body := splitFrontmatter(content, problems)
 
 	// Claude Code's name is an id. Elsewhere it is for display, and the file's name is the id.
 	name, id := front.word("name").Value, stem(file)
@@ -109,13 +110,13 @@ func parseAgent(file Location) *Agent {
 		a.Description = syntax.FirstParagraph(body)
 	}
 	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
-		a.Problems.Errorf(content, "this agent has no prompt; write what it does below the frontmatter")
+		problems.Errorf(content, "this agent has no prompt; write what it does below the frontmatter")
 	}
 	tools := front.names("tools", "allowed-tools")
-	syntax.WarnOfUnknownTools(tools, &a.Problems)
+	syntax.WarnOfUnknownTools(tools, problems)
 	a.Tools = syntax.Values(tools)
 	if at, found := misplacedTools(front, body); found && tools == nil {
-		a.Problems.Warnf(at, "this tool list is not read, so the agent gets no tools; write `tools:` at the start of a line, between two lines of --- that open the file")
+		problems.Warnf(at, "this tool list is not read, so the agent gets no tools; write `tools:` at the start of a line, between two lines of --- that open the file")
 		a.Tools = []string{}
 	}
 	a.addServers(front)

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/suggest"
 )
 
@@ -201,7 +202,7 @@ func skillShelves(shelves []shelf) []shelf {
 
 func (l *Library) skillOf(f find) *Skill {
 	if f.err != nil {
-		return &Skill{ID: f.base(), Name: f.base(), File: f.Location, Problems: f.problems()}
+		return &Skill{ID: f.base(), Name: f.base(), File: f.Location, Problems: syntax.Diagnostics(f.problems())}
 	}
 	return l.parse(f.Location)
 }

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"strconv"
@@ -11,10 +11,10 @@ import (
 // A frontmatter reads the keys of a skill or an agent. A key that is missing has no value.
 type frontmatter struct {
 	syntax.Fields
-	problems *Diagnostics
+	problems *syntax.Problems
 }
 
-func splitFrontmatter(file syntax.Text, problems *Diagnostics) (frontmatter, syntax.Text) {
+func splitFrontmatter(file syntax.Text, problems *syntax.Problems) (frontmatter, syntax.Text) {
 	fields, body := syntax.SplitFrontmatter(file, problems)
 	return frontmatter{fields, problems}, body
 }

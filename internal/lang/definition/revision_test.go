@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"path/filepath"

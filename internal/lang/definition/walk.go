@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"errors"
@@ -169,7 +169,7 @@ func (w *walker) entries(dir Location, isTop bool) ([]fs.DirEntry, error) {
 }
 
 // problems words the error of a find.
-func (f find) problems() (problems Diagnostics) {
+func (f find) problems() (problems syntax.Problems) {
 	problems.Errorf(syntax.NewText(f.String(), ""), "cannot search this folder: %v", withoutPath(f.err))
 	return problems
 }

@@ -1,12 +1,10 @@
-package skill
+package definition
 
 import (
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"skillrun/internal/sys/paths"
 )
 
 var errLeaves = errors.New("it is a link that leads out of the project; copy it in, name its real path, or link it from your home folder instead")
@@ -25,14 +23,20 @@ func (l Location) resolve() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if inside, ok := paths.Below(bound, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
+	if inside, ok := below(bound, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
 		return "", errLeaves
 	}
 	return target, nil
 }
 
+// below returns the slash-separated way from a folder to a file, and whether that is at or under the folder.
+func below(dir, file string) (string, bool) {
+	relative, err := filepath.Rel(dir, file)
+	return filepath.ToSlash(relative), dir != "" && err == nil && filepath.IsLocal(relative)
+}
+
 // inBounds reports whether the path, as written, is within its project.
 func (l Location) inBounds() bool {
-	_, ok := paths.Below(l.bound, l.Path())
+	_, ok := below(l.bound, l.Path())
 	return ok || l.bound == ""
 }

@@ -1,10 +1,12 @@
-package skill
+package definition
 
 import (
 	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
+
+	"skillrun/internal/lang/syntax"
 )
 
 const (
@@ -49,7 +51,7 @@ func (a *Agent) adjustTo(entry *Agent) {
 }
 
 func parseSnowAgents(file Location) []*Agent {
-	var problems Diagnostics
+	var problems syntax.Problems
 	root := loadJSON(file, &problems)
 	list := root.get("agents")
 	if !list.isList() && !list.missing() {
@@ -65,15 +67,16 @@ func parseSnowAgents(file Location) []*Agent {
 			return append(agents, unreadableAgents(file, problems))
 		}
 		a := &Agent{File: file}
-		a.ID = entry.text("id", &a.Problems)
-		a.Name = cmp.Or(entry.text("name", &a.Problems), a.ID)
-		a.Description = entry.text("description", &a.Problems)
-		a.Prompt = cmp.Or(entry.text("role", &a.Problems), a.Description)
-		a.Profile = entry.text("configProfile", &a.Problems)
-		a.Tools = entry.tools(&a.Problems)
+		problems := syntax.AddingTo(&a.Problems)
+		a.ID = entry.text("id", problems)
+		a.Name = cmp.Or(entry.text("name", problems), a.ID)
+		a.Description = entry.text("description", problems)
+		a.Prompt = cmp.Or(entry.text("role", problems), a.Description)
+		a.Profile = entry.text("configProfile", problems)
+		a.Tools = entry.tools(problems)
 		if a.ID == "" {
 			a.ID = cmp.Or(a.Name, stem(file))
-			a.Problems.Errorf(entry.Text, `this agent has no id; write it as {"id": "tester", "role": "…"}`)
+			problems.Errorf(entry.Text, `this agent has no id; write it as {"id": "tester", "role": "…"}`)
 		}
 		agents = append(agents, a)
 	}
@@ -117,10 +120,10 @@ func (l *Library) withOverlaysOf(origin Origin, agents []*Agent) []*Agent {
 }
 
 func (a *Agent) overlaid(file Location) *Agent {
-	var problems Diagnostics
+	var problems syntax.Problems
 	role := file.load(&problems)
 	if problems.Failed() {
-		return a.with(Diagnostics{problems.skipped()})
+		return a.with(syntax.Diagnostics{skipped(problems)})
 	}
 	a = new(*a.with(problems))
 	a.Prompt = strings.TrimSpace(a.Prompt + "\n\n" + strings.TrimSpace(role.Value))

@@ -1,4 +1,4 @@
-package skill
+package definition
 
 import (
 	"cmp"
@@ -12,7 +12,8 @@ import (
 // parseAggRoot reads one of AggRoot's JSON agents.
 func parseAggRoot(file Location) *Agent {
 	a := &Agent{ID: stem(file), Name: stem(file), File: file}
-	root := loadJSON(file, &a.Problems)
+	problems := syntax.AddingTo(&a.Problems)
+	root := loadJSON(file, problems)
 	if a.Problems.Failed() {
 		return a
 	}
@@ -20,38 +21,38 @@ func parseAggRoot(file Location) *Agent {
 	if !agent.isObject() {
 		agent = root
 	}
-	a.Name = cmp.Or(agent.text("name", &a.Problems), a.ID)
-	a.Description = agent.text("description", &a.Problems)
-	a.Prompt = aggRootPrompt(agent, &a.Problems)
+	a.Name = cmp.Or(agent.text("name", problems), a.ID)
+	a.Description = agent.text("description", problems)
+	a.Prompt = aggRootPrompt(agent, problems)
 	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
-		a.Problems.Errorf(agent.Text, `this agent has no prompt; write {"agent": {"identity": "what it does"}}`)
+		problems.Errorf(agent.Text, `this agent has no prompt; write {"agent": {"identity": "what it does"}}`)
 	}
 	a.Prompt = cmp.Or(a.Prompt, a.Description)
-	a.Tools = agent.tools(&a.Problems)
+	a.Tools = agent.tools(problems)
 	if a.Tools == nil && agent.Value != root.Value {
-		a.Tools = root.tools(&a.Problems) // one brace too early must not give it every tool
+		a.Tools = root.tools(problems) // one brace too early must not give it every tool
 	}
 	a.Model = agent.get("model").word()
-	a.Conversational = agent.choice("agent_type", &a.Problems, "task_oriented", "conversational")
-	a.AlwaysAsks = agent.choice("approval_mode", &a.Problems, "auto", "safe_only")
+	a.Conversational = agent.choice("agent_type", problems, "task_oriented", "conversational")
+	a.AlwaysAsks = agent.choice("approval_mode", problems, "auto", "safe_only")
 
 	loop := agent.get("loop")
 	if turns := loop.get("max_iterations"); !turns.missing() {
 		if n, err := strconv.ParseFloat(turns.word(), 64); err == nil && n >= 1 && n < 1<<31 {
 			a.MaxTurns = int(n)
 		} else {
-			a.Problems.Warnf(turns.Text, "max_iterations is ignored; it takes a whole number from 1 up")
+			problems.Warnf(turns.Text, "max_iterations is ignored; it takes a whole number from 1 up")
 		}
 	}
 	a.Retries = strings.EqualFold(loop.get("on_error").word(), "retry")
 	if hooks := loop.get("hooks"); len(hooks.items()) > 0 {
-		a.Problems.Warnf(hooks.Text, "loop.hooks is ignored, as these hooks are part of AggRoot itself")
+		problems.Warnf(hooks.Text, "loop.hooks is ignored, as these hooks are part of AggRoot itself")
 	}
 	return a
 }
 
 // choice reports whether a setting is the stricter of its two values. One that is neither counts as that.
-func (v jsonValue) choice(key string, problems *Diagnostics, usual, strict string) bool {
+func (v jsonValue) choice(key string, problems *syntax.Problems, usual, strict string) bool {
 	value := v.get(key)
 	if value.missing() || syntax.SameKey(value.word(), usual) {
 		return false
@@ -62,7 +63,7 @@ func (v jsonValue) choice(key string, problems *Diagnostics, usual, strict strin
 	return true
 }
 
-func aggRootPrompt(agent jsonValue, problems *Diagnostics) string {
+func aggRootPrompt(agent jsonValue, problems *syntax.Problems) string {
 	parts := []string{agent.text("identity", problems)}
 	for _, list := range [][2]string{
 		{"personality", "Personality"},
@@ -84,7 +85,7 @@ const maxSectionDepth = 6
 
 // promptSection returns the paragraphs of an extra section. Its keys are not documented,
 // so all text counts, after its title, except what is plainly bookkeeping.
-func promptSection(section jsonValue, depth int, problems *Diagnostics) []string {
+func promptSection(section jsonValue, depth int, problems *syntax.Problems) []string {
 	switch {
 	case section.isString():
 		return []string{section.word()}
