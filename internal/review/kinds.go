@@ -79,12 +79,7 @@ func (v version) binary() bool {
 	case !v.source() && !utf8.Valid(v.content):
 		return true
 	}
-	controls := 0
-	for _, b := range v.content {
-		if b < '\t' || '\r' < b && b < ' ' || b == 0x7f {
-			controls++
-		}
-	}
+	controls := plaintext.CountControls(v.content)
 	if v.source() {
 		return controls > 1+len(v.content)/20
 	}

@@ -134,7 +134,7 @@ func (e *ends) String() string {
 
 // readable returns output as whole lines of bounded length.
 func readable(output []byte) string {
-	if bytes.IndexByte(output, 0) >= 0 {
+	if isBinary(output) {
 		return fmt.Sprintf("(%s of binary output are not shown. Pipe it through strings or od.)\n", plural(len(output), "byte"))
 	}
 	var b strings.Builder

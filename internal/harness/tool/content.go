@@ -136,8 +136,11 @@ func load(ctx context.Context, source file) ([]byte, error) {
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
-// isBinary decides as git does.
-func isBinary(start []byte) bool { return bytes.IndexByte(start[:min(len(start), 8000)], 0) >= 0 }
+// isBinary looks for a NUL near the start, as git does. A few stray ones in text do not count, as they do not in a review.
+func isBinary(content []byte) bool {
+	start := content[:min(len(content), 8000)]
+	return bytes.IndexByte(start, 0) >= 0 && (len(start) < 8 || plaintext.CountControls(start) > 1+len(start)/20)
+}
 
 // chomp returns a line without its ending, and whether it had one.
 func chomp(line []byte) (text []byte, ended bool) {

@@ -88,7 +88,7 @@ func mixesEncodings(before, after string) bool {
 }
 
 func whyMissing(text, wanted string) string {
-	if strings.Contains(plaintext.Escape(text), wanted) {
+	if strings.Contains(escape(text), wanted) {
 		return `its escapes, such as \xe7, stand for bytes that are not UTF-8 and cannot be edited, so replace only the text between them`
 	}
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }

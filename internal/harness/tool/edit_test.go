@@ -179,7 +179,7 @@ func TestDeniedFilesAreNotSeen(t *testing.T) {
 			{readCall("sub/.env"), denied},
 			{readCall("link"), denied},
 			{readCall(".env"), denied},
-			{readCall("sub"), "error: ⋯holds no files"},
+			{readCall("sub"), "error: ⋯holds no files\n(This leaves out 1 withheld file.)"},
 			{editCall("sub/.env", "key", "x"), denied},
 			{`Grep {"pattern": "key", "path": "link"}`, denied},
 			{`Grep {"pattern": "key"}`, "Found 1 file\na.txt\n(This leaves out 3 withheld files.)"},

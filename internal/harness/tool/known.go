@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
@@ -84,6 +85,8 @@ func (k *Known) check(path, text string) error {
 		return errors.New("it exists, and you have not read it; Read it first and keep what should stay, or write to another file")
 	case !utf8.ValidString(text):
 		return errors.New("it is not UTF-8, and the bytes that Read shows as escapes would be lost; change it with Edit")
+	case strings.Contains(text, "\x00"):
+		return errors.New(`it has a NUL byte, which Read shows as \x00 and which would be lost; change it with Edit`)
 	case sights[0].Sum != "" && sights[0].Sum != checksum([]byte(text)):
 		return errors.New("it has changed since you read it; Read it again, and keep the changes")
 	}

@@ -49,11 +49,14 @@ func (p *page) results() string {
 // shorten returns the first bytes of a text as valid UTF-8, and says how much it left out.
 func shorten[T string | []byte](text T, limit int) string {
 	if len(text) <= limit {
-		return plaintext.Escape(string(text))
+		return escape(string(text))
 	}
 	end := runeStart(text, limit)
 	return fmt.Sprintf("%s… [%d more bytes]", shorten(text[:end], limit), len(text)-end)
 }
+
+// escape shows a NUL, and each byte that is not UTF-8, as an escape such as \xe7.
+func escape(text string) string { return strings.ReplaceAll(plaintext.Escape(text), "\x00", `\x00`) }
 
 // runeStart moves an index back to the start of its character.
 func runeStart[T string | []byte](text T, i int) int {

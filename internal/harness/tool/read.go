@@ -101,5 +101,5 @@ func (v view) notAFile(ctx context.Context, dir file) error {
 		children = append(children, printable(strings.SplitAfter(name, "/")[0]))
 	}
 	holds := cmp.Or(strings.Join(slices.Compact(children), ", "), "no files")
-	return fmt.Errorf("%s is a folder; Read one of its files, or list them with Glob. It holds %s", printable(dir.shown), holds)
+	return fmt.Errorf("%s is a folder; Read one of its files, or list them with Glob. It holds %s%s", printable(dir.shown), holds, v.leftOut.note())
 }

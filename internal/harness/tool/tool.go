@@ -15,7 +15,6 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/secret"
-	"skillrun/internal/text/plaintext"
 )
 
 // A Tool is something that an agent can call. Run is safe for concurrent use.
@@ -75,7 +74,7 @@ func define[A any](name, description string, defaults A, run func(context.Contex
 				}
 				switch {
 				case err == nil:
-					return plaintext.Escape(out), nil
+					return escape(out), nil
 				case ctx.Err() != nil:
 					return "", context.Cause(ctx)
 				case errors.As(err, new(*permission.Refusal)):
