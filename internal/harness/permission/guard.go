@@ -15,13 +15,14 @@ type Guard struct {
 }
 
 func (g Guard) matches(a action) bool {
+	inHome := strings.HasPrefix(g.pattern, "~/")
+	if file, ok := a.(access); ok && !anchored(g.pattern) && !inHome && !file.mayMatch(g.pattern) {
+		return false
+	}
 	if a.deniedBy(g.Rule) {
 		return true
 	}
-	if g.pattern == "" || !takesPath(g.tool) || strings.HasPrefix(g.pattern, "//") || strings.HasPrefix(g.pattern, "~/") {
-		return false
-	}
-	if file, ok := a.(access); ok && !anchored(g.pattern) && !file.mayMatch(g.pattern) {
+	if g.pattern == "" || inHome || strings.HasPrefix(g.pattern, "//") || !takesPath(g.tool) {
 		return false
 	}
 	return a.deniedBy(Rule{g.tool, absolute(g.Root, floating(g.pattern))})

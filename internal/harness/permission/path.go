@@ -122,10 +122,20 @@ func (a access) matchesFolded(pattern string) bool {
 // mayMatch quickly rules out most files, since a listing asks about them all.
 // A path that matches holds the last piece of plain text in the pattern.
 func (a access) mayMatch(pattern string) bool {
-	isWild := func(c rune) bool { return c == '*' || c == '?' || c == '/' }
-	pattern = strings.TrimRightFunc(pattern, isWild)
-	plain := strings.Trim(pattern[strings.LastIndexFunc(pattern, isWild)+1:], ".~")
-	return strings.Contains(a.folded, strings.ToLower(plain)) || strings.ContainsAny(pattern, `[{\`)
+	end := len(pattern)
+	for end > 0 && (pattern[end-1] == '*' || pattern[end-1] == '/' || pattern[end-1] == '.') {
+		end--
+	}
+	start := 0
+	for i := range end {
+		switch pattern[i] {
+		case '*', '?', '/', '~':
+			start = i + 1
+		case '[', '{', '\\':
+			return true
+		}
+	}
+	return strings.Contains(a.folded, strings.ToLower(pattern[start:end])) || strings.Contains(pattern[end:], "..")
 }
 
 // anchored reports whether a pattern starts at one folder, rather than at any depth.
