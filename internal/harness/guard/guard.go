@@ -14,13 +14,9 @@ import (
 	"sync"
 
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/settings"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
-)
-
-const (
-	sharedFile = ".claude/settings.json"
-	localFile  = ".claude/settings.local.json"
 )
 
 // A Set is the rules of some settings files.
@@ -78,10 +74,12 @@ func (s *Settings) Load(ctx context.Context, change Change) (Set, error) {
 		return set, nil
 	}
 	l := loader{change: change}
-	for _, name := range []string{sharedFile, localFile} {
-		if s.Home != "" {
-			l.addFile(filepath.Join(s.Home, name), place{"~/" + name, filepath.Join(paths.Real(s.Home), ".claude")}, "")
+	for _, file := range settings.UserClaudeFiles(s.Home) {
+		shown := "$CLAUDE_CONFIG_DIR/" + filepath.Base(file)
+		if name, ok := paths.Below(s.Home, file); ok {
+			shown = "~/" + name
 		}
+		l.addFile(file, place{shown, paths.Real(filepath.Dir(file))}, "")
 	}
 	l.addProject(ctx, s)
 	if l.err != nil {
@@ -118,15 +116,15 @@ func (l *loader) addProject(ctx context.Context, s *Settings) {
 	copied := len(s.Projects) > 0 && s.Projects[0] != s.Workspace
 	var files []projectFile
 	for i, dir := range dirs {
-		for _, name := range []string{sharedFile, localFile} {
-			f := projectFile{path: filepath.Join(dir, name), place: place{root: dir}}
+		for j, file := range settings.ClaudeFiles(dir) {
+			f := projectFile{path: file, place: place{root: dir}}
 			f.shown, _ = paths.Below(dirs[len(dirs)-1], f.path)
 			f.target = f.shown
 			if target, ok := paths.Below(dirs[len(dirs)-1], paths.Real(f.path)); ok && !strings.ContainsAny(target, "\r\n") {
 				f.target = target
 			}
 			if copied && i < len(s.Projects) {
-				f.copy = filepath.Join(s.Projects[i], name)
+				f.copy = settings.ClaudeFiles(s.Projects[i])[j]
 			}
 			files = append(files, f)
 		}
@@ -156,7 +154,7 @@ func (l *loader) addProject(ctx context.Context, s *Settings) {
 		if f.copy != "" {
 			l.addFile(f.copy, f.place, "")
 		}
-		if !copied || strings.HasSuffix(f.shown, localFile) {
+		if !copied || strings.HasSuffix(f.shown, ".local.json") {
 			l.addFile(f.path, f.place, committed[head+":./"+f.target])
 		}
 	}

@@ -7,6 +7,11 @@ import (
 	"skillrun/internal/sys/git/gittest"
 )
 
+const (
+	sharedFile = ".claude/settings.json"
+	localFile  = ".claude/settings.local.json"
+)
+
 func denying(names string) string {
 	var rules []string
 	for name := range strings.FieldsSeq(names) {

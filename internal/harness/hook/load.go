@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/script"
 	"skillrun/internal/sys/jsonfile"
 )
@@ -92,7 +93,7 @@ type place struct {
 }
 
 func (p place) hook(d *dialect, file string) Hook {
-	h := Hook{Project: p.project, File: filepath.Join(p.dir, file), dialect: d}
+	h := Hook{Project: p.project, File: file, dialect: d}
 	if p.project {
 		h.dir = p.dir
 	}
@@ -161,7 +162,7 @@ func (f *snowFile) UnmarshalJSON(data []byte) error {
 // loadSnow returns the place's file, if that has rules. No project's file replaces a guard of the user's.
 func (s *Set) loadSnow(p place, event Event, replacedBy string) (path string) {
 	file := snowFile{event: snowEvents[event]}
-	h := p.hook(snow, ".snow/hooks/"+file.event+".json")
+	h := p.hook(snow, filepath.Join(p.dir, ".snow", "hooks", file.event+".json"))
 	if h.Event = event; event == BeforeLaunch {
 		h.ReplacedBy = replacedBy
 	}
@@ -179,15 +180,19 @@ func (s *Set) loadSnow(p place, event Event, replacedBy string) (path string) {
 // loadClaude reads a place's two files. A project can switch its own hooks off or on, and never the user's.
 func (s *Set) loadClaude(p place) {
 	before, disabled := len(s.Hooks), s.disabled
-	for _, file := range []string{".claude/settings.json", ".claude/settings.local.json"} {
+	files := settings.UserClaudeFiles
+	if p.project {
+		files = settings.ClaudeFiles
+	}
+	for _, file := range files(p.dir) {
 		h := p.hook(claude, file)
-		settings := struct {
+		content := struct {
 			DisableAllHooks bool   `json:"disableAllHooks"`
 			Hooks           events `json:"hooks"`
 		}{DisableAllHooks: disabled}
-		if s.read(h, &settings) {
-			disabled = settings.DisableAllHooks
-			s.addEvents(h, settings.Hooks)
+		if s.read(h, &content) {
+			disabled = content.DisableAllHooks
+			s.addEvents(h, content.Hooks)
 		}
 	}
 	if disabled {
