@@ -25,7 +25,7 @@ type child struct {
 	messages io.ReadCloser
 
 	cancel context.CancelFunc
-	ended  chan struct{} // with all of its group
+	ended  chan struct{} // closed once its whole process group has ended
 	cmd    *exec.Cmd
 	log    process.Tail
 }
@@ -48,7 +48,7 @@ func startChild(ctx context.Context, cmd *exec.Cmd) (*child, error) {
 	ctx, c.cancel = context.WithCancel(ctx)
 	exited := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // lastWords tells how it ended
+		_ = cmd.Wait() // exitDetails tells how it ended
 		close(exited)
 	}()
 	go func() { // ends the whole group, however the server itself ends
@@ -99,19 +99,19 @@ func (c *child) stop() {
 	<-c.ended
 }
 
-// lastWords is the end of a sentence about a failure. It is empty while the process runs.
-func (c *child) lastWords() string {
+// exitDetails returns the exit code and the last output, to append to an error. It is empty while the process runs.
+func (c *child) exitDetails() string {
 	select {
 	case <-c.ended:
 	default:
 		return ""
 	}
-	var words string
+	var parts string
 	if code := c.cmd.ProcessState.ExitCode(); code > 0 {
-		words = fmt.Sprintf("; it exited with code %d", code)
+		parts = fmt.Sprintf("; it exited with code %d", code)
 	}
 	if log := strings.TrimSpace(c.log.String()); log != "" {
-		words += "; it last printed:\n" + log
+		parts += "; it last printed:\n" + log
 	}
-	return words
+	return parts
 }

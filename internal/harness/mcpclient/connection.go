@@ -19,27 +19,27 @@ import (
 // handshakeVersion is the last version of the protocol that opens with "initialize".
 const handshakeVersion = "2025-11-25"
 
-// A connection leads to one server.
+// A connection is the session with one server.
 type connection struct {
 	pool   *Pool
 	server Server // as it was written
-	alive  context.Context
+	ctx    context.Context
 
-	session *sdk.ClientSession
-	process *child   // of a stdio server
-	private []string // pairs of a text that errors must not show, and what stands for it
+	session    *sdk.ClientSession
+	process    *child   // of a stdio server
+	redactions []string // pairs of a text that errors must not show and its replacement
 
 	started chan struct{} // closed once tools or err is set
 	tools   []Tool
 	err     error
 }
 
-// keep starts the server, and ends it when the pool closes.
-func (c *connection) keep() {
+// run starts the server, and ends it when the pool closes.
+func (c *connection) run() {
 	// An event stream lasts as long as the context that opened it, so this one cannot have a deadline.
-	ctx, cancel := context.WithCancelCause(c.pool.open)
+	ctx, cancel := context.WithCancelCause(c.pool.ctx)
 	defer cancel(nil)
-	c.alive = ctx
+	c.ctx = ctx
 	timer := time.AfterFunc(c.pool.startTimeout, func() { cancel(fmt.Errorf("it did not answer within %v", c.pool.startTimeout)) })
 	err := c.open()
 	if err == nil {
@@ -66,7 +66,7 @@ func (c *connection) open() error {
 	if s.Type != stdio {
 		return c.dial(s)
 	}
-	// Some servers exit on any other first message, so the newer opening is only for one that refuses this.
+	// Some servers exit on any other first message, so the newer handshake is only for a server that refuses this one.
 	err = c.launch(s, handshakeVersion)
 	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
 		c.close()
@@ -89,7 +89,7 @@ func (c *connection) launch(s Server, version string) (err error) {
 	for name, value := range s.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	c.process, err = startChild(c.alive, cmd)
+	c.process, err = startChild(c.ctx, cmd)
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("%s is not on the PATH; install it, and put its arguments in \"args\"", s.Command)
 	}
@@ -102,7 +102,7 @@ func (c *connection) launch(s Server, version string) (err error) {
 func (c *connection) connect(transport sdk.Transport, version string) (err error) {
 	// With no capabilities a server cannot ask for roots, which would replace the folders in its arguments.
 	client := sdk.NewClient(&sdk.Implementation{Name: "skillrun", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	c.session, err = client.Connect(c.alive, transport, &sdk.ClientSessionOptions{ProtocolVersion: version})
+	c.session, err = client.Connect(c.ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: version})
 	return err
 }
 
@@ -111,15 +111,15 @@ func (c *connection) close() {
 		c.process.stop()
 	}
 	if c.session != nil {
-		_ = c.session.Close() // nothing more is wanted of the server
+		_ = c.session.Close() // an error no longer matters
 	}
 }
 
-// explain adds what an ended process left to an error, and takes out the values of variables.
+// explain adds the exit code and last output of an ended process to an error, and takes out the values of variables.
 func (c *connection) explain(err error) error {
 	text := err.Error()
 	if c.process != nil {
-		text += c.process.lastWords()
+		text += c.process.exitDetails()
 	}
-	return errors.New(bound(strings.NewReplacer(c.private...).Replace(text), maxOutput))
+	return errors.New(truncate(strings.NewReplacer(c.redactions...).Replace(text), maxOutput))
 }

@@ -18,24 +18,24 @@ func (c *connection) dial(s Server) error {
 		return errors.New("its url is not an http:// or https:// address")
 	}
 	// The errors of net/http quote the address.
-	c.private = append(c.private, s.URL, secret.PublicURL(c.server.URL))
+	c.redactions = append(c.redactions, s.URL, secret.PublicURL(c.server.URL))
 	if u.RawQuery != "" {
-		c.private = append(c.private, "?"+u.RawQuery, "")
+		c.redactions = append(c.redactions, "?"+u.RawQuery, "")
 	}
-	client := &http.Client{Transport: origin{u, s.Headers}}
+	client := &http.Client{Transport: originTransport{u, s.Headers}}
 	if s.Type == sse {
 		return c.connect(&sdk.SSEClientTransport{Endpoint: s.URL, HTTPClient: client}, handshakeVersion)
 	}
 	return c.connect(&sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true}, "")
 }
 
-// An origin sends a definition's headers to its server, and nothing at all to another.
-type origin struct {
+// An originTransport sends a definition's headers to its server, and nothing at all to another.
+type originTransport struct {
 	url     *url.URL
 	headers map[string]string
 }
 
-func (o origin) RoundTrip(request *http.Request) (*http.Response, error) {
+func (o originTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if to := request.URL; !strings.EqualFold(to.Host, o.url.Host) || to.Scheme != o.url.Scheme && to.Scheme != "https" {
 		if request.Body != nil {
 			request.Body.Close()

@@ -15,17 +15,17 @@ const (
 )
 
 var (
-	unfit = lazy.Regexp(`[^\w-]`)
+	invalidInName = lazy.Regexp(`[^\w-]`)
 
 	// A server named a__b must not pass for a tool of the server a.
-	unfitForServer = lazy.Regexp(`[^A-Za-z0-9-]+`)
+	invalidInServerName = lazy.Regexp(`[^A-Za-z0-9-]+`)
 )
 
-// Prefix is how the names of the server's tools start: mcp__NAME__, with NAME made fit for model APIs.
+// Prefix is how the names of the server's tools start: mcp__NAME__, with NAME in a form that model APIs accept.
 func (s Server) Prefix() string {
-	name := strings.Trim(unfitForServer().ReplaceAllString(s.Name, "_"), "_")
+	name := strings.Trim(invalidInServerName().ReplaceAllString(s.Name, "_"), "_")
 	if name == "" || len(name) > maxServerName || strings.ContainsFunc(s.Name, func(r rune) bool { return r > unicode.MaxASCII }) {
-		name = marked(name, s.Name, maxServerName)
+		name = withHash(name, s.Name, maxServerName)
 	}
 	return "mcp__" + name + "__"
 }
@@ -33,26 +33,26 @@ func (s Server) Prefix() string {
 // ServedNames maps the ids of what we serve as tools to names that every model API accepts.
 func ServedNames(ids []string) map[string]string { return toolNames("", ids) }
 
-// toolNames maps a server's names for its tools to ours, whatever their order. A name that is fit stays.
+// toolNames maps a server's names for its tools to ours, whatever their order. A name that model APIs accept stays as it is.
 func toolNames(prefix string, originals []string) map[string]string {
 	uses := map[string]int{}
 	for _, original := range originals {
-		uses[unfit().ReplaceAllString(original, "_")]++
+		uses[invalidInName().ReplaceAllString(original, "_")]++
 	}
-	names, room := map[string]string{}, maxName-len(prefix)
+	names, maxLength := map[string]string{}, maxName-len(prefix)
 	for _, original := range originals {
-		name := unfit().ReplaceAllString(original, "_")
-		if name == "" || len(name) > room || name != original && uses[name] > 1 {
-			name = marked(name, original, room)
+		name := invalidInName().ReplaceAllString(original, "_")
+		if name == "" || len(name) > maxLength || name != original && uses[name] > 1 {
+			name = withHash(name, original, maxLength)
 		}
 		names[original] = prefix + name
 	}
 	return names
 }
 
-// marked shortens a name to fit the room, and ends it with a mark of the original to tell it from others.
-func marked(name, original string, room int) string {
+// withHash shortens a name to a length, and ends it with a hash of the original to tell it from others.
+func withHash(name, original string, maxLength int) string {
 	sum := sha256.Sum256([]byte(original))
-	mark := fmt.Sprintf("_%x", sum[:4])
-	return strings.TrimPrefix(strings.Trim(name[:min(len(name), room-len(mark))], "_")+mark, "_")
+	hash := fmt.Sprintf("_%x", sum[:4])
+	return strings.TrimPrefix(strings.Trim(name[:min(len(name), maxLength-len(hash))], "_")+hash, "_")
 }

@@ -19,8 +19,8 @@ type Pool struct {
 	keys                      secret.Keys
 	startTimeout, callTimeout time.Duration
 
-	open    context.Context
-	close   context.CancelCauseFunc
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
 	running sync.WaitGroup
 
 	mu          sync.Mutex
@@ -31,7 +31,7 @@ type Pool struct {
 func NewPool(workspace string, keys secret.Keys) *Pool {
 	// A first start may have to download the server.
 	p := &Pool{workspace: workspace, keys: keys, startTimeout: time.Minute, callTimeout: 10 * time.Minute, connections: map[string]*connection{}}
-	p.open, p.close = context.WithCancelCause(context.Background())
+	p.ctx, p.cancel = context.WithCancelCause(context.Background())
 	return p
 }
 
@@ -40,7 +40,7 @@ func NewPool(workspace string, keys secret.Keys) *Pool {
 func (p *Pool) Tools(ctx context.Context, s Server) ([]Tool, error) {
 	definition, _ := json.Marshal(s) // text always encodes
 	p.mu.Lock()
-	if err := errors.Join(context.Cause(ctx), context.Cause(p.open)); err != nil {
+	if err := errors.Join(context.Cause(ctx), context.Cause(p.ctx)); err != nil {
 		p.mu.Unlock()
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (p *Pool) Tools(ctx context.Context, s Server) ([]Tool, error) {
 	if c == nil {
 		c = &connection{pool: p, server: s, started: make(chan struct{})}
 		p.connections[string(definition)] = c
-		p.running.Go(c.keep)
+		p.running.Go(c.run)
 	}
 	p.mu.Unlock()
 
@@ -63,7 +63,7 @@ func (p *Pool) Tools(ctx context.Context, s Server) ([]Tool, error) {
 // Close ends the calls in flight and every server, with all of its process group.
 func (p *Pool) Close() {
 	p.mu.Lock()
-	p.close(errClosed)
+	p.cancel(errClosed)
 	p.mu.Unlock()
 	p.running.Wait()
 }

@@ -132,7 +132,7 @@ func ProjectServers(dir string) ([]Server, error) {
 	}
 	delete(definitions, "$schema")
 	for _, key := range slices.Sorted(maps.Keys(definitions)) {
-		if wrapper().MatchString(key) {
+		if serversKey().MatchString(key) {
 			var inner map[string]json.RawMessage
 			if err := jsonfile.Decode(definitions[key], &inner); err != nil {
 				return nil, fmt.Errorf("%s: %w in %q", file, err, key)
@@ -156,26 +156,26 @@ func ProjectServers(dir string) ([]Server, error) {
 }
 
 var (
-	wrapper   = lazy.Regexp(`(?i)^(mcp[-_]?)?servers$`)
-	plainWord = lazy.Regexp(`^[\w@%+=:,./${}~-]+$`)
+	serversKey = lazy.Regexp(`(?i)^(mcp[-_]?)?servers$`)
+	plainWord  = lazy.Regexp(`^[\w@%+=:,./${}~-]+$`)
 )
 
-// String says on one line what starting the server would do. Of a project's definition it leaves nothing
-// out, since the person decides by it; of the user's own, the parts that usually hold keys.
+// String says on one line what starting the server would do. It shows all of a project's definition, since
+// the person decides by it. It leaves out the parts of the user's own definition that usually hold keys.
 func (s Server) String() string {
-	var words []string
+	var parts []string
 	add := func(texts ...string) {
 		for _, text := range texts {
 			text = strings.ReplaceAll(text, "${CLAUDE_PLUGIN_ROOT}", cmp.Or(s.Root, "${CLAUDE_PLUGIN_ROOT}"))
 			if !plainWord().MatchString(text) {
 				text = strconv.Quote(text)
 			}
-			words = append(words, text)
+			parts = append(parts, text)
 		}
 	}
 	addPairs := func(introduction, separator string, pairs map[string]string) {
 		if s.Project && len(pairs) > 0 {
-			words = append(words, introduction)
+			parts = append(parts, introduction)
 			for _, name := range slices.Sorted(maps.Keys(pairs)) {
 				add(name + separator + pairs[name])
 			}
@@ -195,5 +195,5 @@ func (s Server) String() string {
 	default:
 		add("connect", "to", secret.PublicURL(s.URL))
 	}
-	return strings.Join(words, " ")
+	return strings.Join(parts, " ")
 }

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/text/plaintext"
-
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"skillrun/internal/text/plaintext"
 )
 
 const (
@@ -34,11 +34,11 @@ type Tool struct {
 }
 
 func (c *connection) listTools() ([]Tool, error) {
-	if offers := c.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
+	if capabilities := c.session.InitializeResult().Capabilities; capabilities != nil && capabilities.Tools == nil {
 		return nil, nil
 	}
 	listed, count := map[string]*sdk.Tool{}, 0
-	for t, err := range c.session.Tools(c.alive, nil) {
+	for t, err := range c.session.Tools(c.ctx, nil) {
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +55,7 @@ func (c *connection) listTools() ([]Tool, error) {
 		t := listed[original]
 		tools = append(tools, Tool{
 			Name:        name,
-			Description: bound(cmp.Or(t.Description, t.Title), maxDescription),
+			Description: truncate(cmp.Or(t.Description, t.Title), maxDescription),
 			Parameters:  parameters(t.InputSchema),
 			ReadOnly:    t.Annotations != nil && t.Annotations.ReadOnlyHint,
 			Call:        func(ctx context.Context, args json.RawMessage) (string, error) { return c.call(ctx, original, args) },
@@ -85,9 +85,9 @@ func (c *connection) call(ctx context.Context, name string, args json.RawMessage
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, c.pool.callTimeout, fmt.Errorf("the MCP server %q did not answer within %v", c.server.Name, c.pool.callTimeout))
 	defer cancel()
-	defer context.AfterFunc(c.alive, cancel)()
+	defer context.AfterFunc(c.ctx, cancel)()
 
-	// A write to a server that has stopped reading does not heed ctx; it ends with the server.
+	// A write to a server that has stopped reading ignores ctx and blocks until the server ends, so the call gets its own goroutine.
 	var result *sdk.CallToolResult
 	done := make(chan error, 1)
 	go func() {
@@ -101,7 +101,7 @@ func (c *connection) call(ctx context.Context, name string, args json.RawMessage
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	switch ended := cmp.Or(context.Cause(c.alive), context.Cause(ctx)); {
+	switch ended := cmp.Or(context.Cause(c.ctx), context.Cause(ctx)); {
 	case err != nil && ended != nil:
 		return "", ended
 	case err != nil:
@@ -127,26 +127,26 @@ func render(result *sdk.CallToolResult) string {
 	if strings.TrimSpace(text) == "" {
 		return ""
 	}
-	return bound(text, maxOutput)
+	return truncate(text, maxOutput)
 }
 
 func describe(content sdk.Content) string {
-	unseen := func(what, mediaType string, data []byte) string {
+	placeholder := func(what, mediaType string, data []byte) string {
 		return fmt.Sprintf("[%s (%s, %d bytes), which cannot be shown here]", what, cmp.Or(mediaType, "binary"), len(data))
 	}
 	switch c := content.(type) {
 	case *sdk.TextContent:
 		return c.Text
 	case *sdk.ImageContent:
-		return unseen("an image", c.MIMEType, c.Data)
+		return placeholder("an image", c.MIMEType, c.Data)
 	case *sdk.AudioContent:
-		return unseen("a sound", c.MIMEType, c.Data)
+		return placeholder("a sound", c.MIMEType, c.Data)
 	case *sdk.ResourceLink:
 		return strings.TrimSpace(fmt.Sprintf("[a link to the resource %q at %s] %s", c.Name, c.URI, c.Description))
 	case *sdk.EmbeddedResource:
 		if r := c.Resource; r != nil {
 			if len(r.Blob) > 0 {
-				return unseen("the resource "+r.URI, r.MIMEType, r.Blob)
+				return placeholder("the resource "+r.URI, r.MIMEType, r.Blob)
 			}
 			return fmt.Sprintf("[the resource %s]\n%s", r.URI, r.Text)
 		}
@@ -154,7 +154,8 @@ func describe(content sdk.Content) string {
 	return "[content of a kind that cannot be shown here]"
 }
 
-func bound(text string, limit int) string {
+// truncate cuts a text to a limit of bytes, and escapes what is not printable text.
+func truncate(text string, limit int) string {
 	if len(text) > limit {
 		text = fmt.Sprintf("%s\n[cut after %d of %d bytes]", strings.ToValidUTF8(text[:limit], ""), limit, len(text))
 	}

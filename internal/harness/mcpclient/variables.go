@@ -54,7 +54,7 @@ func (c *connection) variable(name string) string {
 	}
 	value := os.Getenv(name)
 	if len(value) >= 8 && !filepath.IsAbs(value) {
-		c.private = append(c.private, value, "${"+name+"}")
+		c.redactions = append(c.redactions, value, "${"+name+"}")
 	}
 	return value
 }

@@ -20,7 +20,7 @@ var ErrNoModel = errors.New("no model is named")
 // A Choice is a model and what goes with it.
 type Choice struct {
 	Endpoint     model.Endpoint
-	Name         string // PROFILE/NAME, or the name as typed beside a base URL; [Settings.Run] takes it back
+	Name         string // PROFILE/NAME, or the name as typed beside a base URL; [Settings.Run] accepts it
 	SystemPrompt string // the profile's, which goes before the agent's
 	Price        Price
 }
@@ -39,7 +39,7 @@ func (s *Settings) Run(name, baseURL string) (Choice, error) {
 	case baseURL == "":
 		return s.choose(named)
 	}
-	direct := profile{BaseURL: baseURL, KeyVariable: "SKILLRUN_API_KEY", KeyOptional: true}
+	direct := profile{baseURL: baseURL, keyVariable: "SKILLRUN_API_KEY", keyOptional: true}
 	endpoint, err := direct.endpoint(named.text, s.getenv)
 	if err != nil {
 		return Choice{}, err
@@ -51,15 +51,15 @@ func (s *Settings) Run(name, baseURL string) (Choice, error) {
 // ids, the profile that its definition names, the alias for the model that a skill or agent file names, and
 // the run's model. If that is left and run is the zero Choice, the error is [ErrNoModel].
 //
-// The files may be a stranger's. So their model is only ever an alias, and their profile only one to which
-// the user has given a model.
+// The files may be untrusted. So the model that they name can only be one of the user's aliases, and
+// the profile only one to which the user has given a model.
 func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c Choice, warning string, err error) {
-	entry := s.entry(agentIDs)
+	entry := s.agentEntry(agentIDs)
 	_, aliased := s.aliases[fold(name)]
 	switch {
 	case entry.profile != "":
 		c, warning, err = s.ofProfile(entry.profile, entry.model)
-		err = at(entry.place, err)
+		err = withPlace(entry.place, err)
 	case entry.model != "":
 		c, err = s.choose(modelName{entry.model, entry.place})
 	case profile != "":
@@ -80,13 +80,14 @@ func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c C
 
 func (s *Settings) fileName() string { return cmp.Or(s.File, "your settings") }
 
-func (s *Settings) entry(ids []string) agent {
+// agentEntry returns the settings of the first of the ids that name a model or a profile.
+func (s *Settings) agentEntry(ids []string) agentEntry {
 	for _, id := range ids {
 		if a := s.agents[fold(id)]; a.model != "" || a.profile != "" {
 			return a
 		}
 	}
-	return agent{}
+	return agentEntry{}
 }
 
 // ofProfile gives a warning in place of a choice if there is no such profile, or no model to ask it for.
@@ -126,7 +127,7 @@ func (s *Settings) choose(name modelName) (Choice, error) {
 		name = alias
 	}
 	c, err := s.resolve(name.text)
-	return c, at(name.place, err)
+	return c, withPlace(name.place, err)
 }
 
 // resolve reads PROFILE/NAME, a profile that has a model, or a model of the openai profile.
@@ -159,7 +160,7 @@ func (s *Settings) resolve(text string) (Choice, error) {
 // choice fills in the variables of a profile, for one of its models.
 func (s *Settings) choice(profileName string, p profile, name string) (Choice, error) {
 	var missing string
-	if p.APIKey, missing = secret.Expand(p.APIKey, s.getenv); missing != "" {
+	if p.apiKey, missing = secret.Expand(p.apiKey, s.getenv); missing != "" {
 		return Choice{}, fmt.Errorf("the profile %s needs a key: set %s", profileName, missing)
 	}
 	endpoint, err := p.endpoint(name, s.getenv)
@@ -182,7 +183,8 @@ func (s *Settings) choice(profileName string, p profile, name string) (Choice, e
 	return Choice{endpoint, full, p.systemPrompt, cmp.Or(s.prices[fold(full)], s.prices[fold(name)])}, nil
 }
 
-func at(place string, err error) error {
+// withPlace puts a place in the settings, if there is one, before an error.
+func withPlace(place string, err error) error {
 	if err == nil || place == "" {
 		return err
 	}

@@ -21,7 +21,7 @@ var (
 )
 
 func (s *Settings) parse(content []byte) error {
-	top, err := open(s.File, content)
+	top, err := parseDocument(s.File, content)
 	if err != nil {
 		return err
 	}
@@ -67,8 +67,8 @@ func (s *Settings) readProfile(v value) {
 			}
 		},
 		"base_url": func(v value) {
-			p.BaseURL = v.text()
-			if _, err := parseBaseURL(p.BaseURL); err != nil {
+			p.baseURL = v.text()
+			if _, err := parseBaseURL(p.baseURL); err != nil {
 				v.problem("%v", err)
 			}
 		},
@@ -91,12 +91,12 @@ func (s *Settings) readProfile(v value) {
 	case len(v.problems) > problems: // what is missing may only be misspelt
 	case v.key == "" || strings.Contains(v.key, "/"):
 		v.problem("%q cannot stand for PROFILE in PROFILE/NAME: give the profile a name without a slash", v.key)
-	case p.BaseURL == "":
+	case p.baseURL == "":
 		v.problem("the profile %s is not built in, so it needs a base_url", v.key)
 	case key != "" && keyVariable != "":
 		v.problem("the profile %s has both api_key and api_key_env; keep one of them", v.key)
 	case key != "" || keyVariable != "":
-		p.APIKey, p.KeyVariable, p.KeyOptional = key, keyVariable, false
+		p.apiKey, p.keyVariable, p.keyOptional = key, keyVariable, false
 	}
 	p.place = v.place()
 	s.profiles[foldProfile(v.key)] = p
@@ -111,7 +111,7 @@ func (s *Settings) readAlias(v value) {
 }
 
 func (s *Settings) readAgent(v value) {
-	a := agent{place: v.place()}
+	a := agentEntry{place: v.place()}
 	v.read(fields{
 		"model":   into(&a.model),
 		"profile": into(&a.profile),

@@ -13,10 +13,10 @@ import (
 
 // A profile says how to reach a provider.
 type profile struct {
-	BaseURL     string
-	APIKey      string // the key itself, if no variable holds it
-	KeyVariable string // the environment variable that holds the key, if there is one
-	KeyOptional bool
+	baseURL     string
+	apiKey      string // the key itself, if no variable holds it
+	keyVariable string // the environment variable that holds the key, if there is one
+	keyOptional bool
 	api         string
 
 	model        string
@@ -28,33 +28,31 @@ type profile struct {
 // builtinProfiles returns the profiles that need no settings, by the PROFILE of PROFILE/NAME.
 func builtinProfiles() map[string]profile {
 	return map[string]profile{
-		"anthropic":  {BaseURL: "https://api.anthropic.com/v1", KeyVariable: "ANTHROPIC_API_KEY"},
-		"deepseek":   {BaseURL: "https://api.deepseek.com", KeyVariable: "DEEPSEEK_API_KEY"},
-		"gemini":     {BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVariable: "GEMINI_API_KEY"},
-		"llamacpp":   {BaseURL: "http://127.0.0.1:8080/v1", KeyVariable: "LLAMA_API_KEY", KeyOptional: true},
-		"ollama":     {BaseURL: "http://localhost:11434/v1"},
-		"openai":     {BaseURL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY", api: "responses"},
-		"openrouter": {BaseURL: "https://openrouter.ai/api/v1", KeyVariable: "OPENROUTER_API_KEY"},
+		"anthropic":  {baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY"},
+		"deepseek":   {baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
+		"gemini":     {baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY"},
+		"llamacpp":   {baseURL: "http://127.0.0.1:8080/v1", keyVariable: "LLAMA_API_KEY", keyOptional: true},
+		"ollama":     {baseURL: "http://localhost:11434/v1"},
+		"openai":     {baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", api: "responses"},
+		"openrouter": {baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY"},
 	}
 }
 
 // endpoint returns one of the provider's models. It takes only the key from getenv.
 func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoint, error) {
-	base, err := parseBaseURL(p.BaseURL)
+	base, err := parseBaseURL(p.baseURL)
 	if err != nil {
 		return model.Endpoint{}, err
 	}
-	e := model.Endpoint{BaseURL: base.String(), Model: name, API: p.api, KeyVariable: p.KeyVariable}
-	key := p.APIKey
-	if p.KeyVariable != "" {
-		key = getenv(p.KeyVariable)
+	if p.keyVariable != "" {
+		p.apiKey = getenv(p.keyVariable)
 	}
-	e.APIKey = strings.TrimSpace(key)
+	e := model.Endpoint{BaseURL: base.String(), APIKey: strings.TrimSpace(p.apiKey), Model: name, API: p.api, KeyVariable: p.keyVariable}
 	switch {
-	case e.APIKey == "" && p.KeyVariable != "" && !p.KeyOptional:
-		return model.Endpoint{}, fmt.Errorf("%s needs a key: set %s", e, p.KeyVariable)
+	case e.APIKey == "" && p.keyVariable != "" && !p.keyOptional:
+		return model.Endpoint{}, fmt.Errorf("%s needs a key: set %s", e, p.keyVariable)
 	case strings.ContainsFunc(e.APIKey, unicode.IsControl):
-		return model.Endpoint{}, fmt.Errorf("%s holds a line break or another control character: set it to the key alone", cmp.Or(p.KeyVariable, "the key"))
+		return model.Endpoint{}, fmt.Errorf("%s holds a line break or another control character: set it to the key alone", cmp.Or(p.keyVariable, "the key"))
 	}
 	return e, nil
 }

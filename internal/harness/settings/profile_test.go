@@ -18,8 +18,8 @@ func TestEndpoint(t *testing.T) {
 		{builtin["openai"], model.Endpoint{BaseURL: "https://api.openai.com/v1", APIKey: "secret", Model: "m", API: "responses", KeyVariable: "OPENAI_API_KEY"}},
 		{builtin["ollama"], model.Endpoint{BaseURL: "http://localhost:11434/v1", Model: "m"}},
 		{builtin["llamacpp"], model.Endpoint{BaseURL: "http://127.0.0.1:8080/v1", Model: "m", KeyVariable: "LLAMA_API_KEY"}},
-		{profile{BaseURL: "http://host/v1/", APIKey: "secret"}, model.Endpoint{BaseURL: "http://host/v1", APIKey: "secret", Model: "m"}},
-		{profile{BaseURL: "https://host/v1/chat/completions/?api-version=2"}, model.Endpoint{BaseURL: "https://host/v1?api-version=2", Model: "m"}},
+		{profile{baseURL: "http://host/v1/", apiKey: "secret"}, model.Endpoint{BaseURL: "http://host/v1", APIKey: "secret", Model: "m"}},
+		{profile{baseURL: "https://host/v1/chat/completions/?api-version=2"}, model.Endpoint{BaseURL: "https://host/v1?api-version=2", Model: "m"}},
 	} {
 		got, err := tt.profile.endpoint("m", func(name string) string { return table{"OPENAI_API_KEY": " secret\n"}[name] })
 		if err != nil {
@@ -39,9 +39,9 @@ func TestEndpointErrors(t *testing.T) {
 	}{
 		{builtinProfiles()["gemini"], "set GEMINI_API_KEY"},
 		{builtinProfiles()["deepseek"], "DEEPSEEK_API_KEY holds a line break"},
-		{profile{BaseURL: "localhost:8080"}, "write it like http://"},
-		{profile{BaseURL: "ftp://host"}, "write it like http://"},
-		{profile{BaseURL: "http://user:secret@host:port"}, "write it like http://"},
+		{profile{baseURL: "localhost:8080"}, "write it like http://"},
+		{profile{baseURL: "ftp://host"}, "write it like http://"},
+		{profile{baseURL: "http://user:secret@host:port"}, "write it like http://"},
 	} {
 		_, err := tt.profile.endpoint("m", func(name string) string { return table{"DEEPSEEK_API_KEY": "secret\nmore"}[name] })
 		if !strings.Contains(fmt.Sprint(err), tt.want) || strings.Contains(fmt.Sprint(err), "secret") {

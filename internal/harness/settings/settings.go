@@ -27,9 +27,9 @@ type Settings struct {
 	ToolLists   []ToolList
 
 	model    modelName
-	profiles map[string]profile // these four by fold of their names
+	profiles map[string]profile // the keys of these four maps are folded names
 	aliases  map[string]modelName
-	agents   map[string]agent
+	agents   map[string]agentEntry
 	prices   map[string]Price
 
 	home   string
@@ -58,7 +58,7 @@ type Price struct {
 // A modelName is what --model takes, with its FILE:LINE if the settings hold it.
 type modelName struct{ text, place string }
 
-type agent struct {
+type agentEntry struct {
 	model, profile string
 	place          string
 }
@@ -66,7 +66,7 @@ type agent struct {
 // Load reads settings.yaml, settings.yml or settings.json in configDir. It is no error if there is none.
 func Load(configDir, home string, getenv func(string) string) (*Settings, error) {
 	s := &Settings{
-		profiles: builtinProfiles(), aliases: map[string]modelName{}, agents: map[string]agent{}, prices: map[string]Price{},
+		profiles: builtinProfiles(), aliases: map[string]modelName{}, agents: map[string]agentEntry{}, prices: map[string]Price{},
 		home: home, getenv: getenv,
 	}
 	if configDir == "" {
@@ -91,10 +91,10 @@ func Load(configDir, home string, getenv func(string) string) (*Settings, error)
 		return nil, err
 	}
 	for _, p := range s.profiles {
-		if p.KeyVariable != "" {
-			s.Keys = append(s.Keys, p.KeyVariable)
+		if p.keyVariable != "" {
+			s.Keys = append(s.Keys, p.keyVariable)
 		}
-		s.Keys = append(s.Keys, secret.Variables(p.APIKey)...)
+		s.Keys = append(s.Keys, secret.Variables(p.apiKey)...)
 		for _, value := range p.headers {
 			s.Keys = append(s.Keys, secret.Variables(value)...)
 		}
@@ -114,7 +114,7 @@ func (s *Settings) BuiltinTools() map[string][]string {
 	return tools
 }
 
-// fold makes equal the names that differ only in letter case, or in - for _.
+// fold returns the same text for names that differ only in letter case, or in - for _.
 func fold(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "_", "-")
 }

@@ -28,9 +28,9 @@ func snowProfile(home, name string) (p profile, found bool, err error) {
 		return profile{}, false, err
 	}
 	config := file.Snowcfg
-	p.APIKey, p.model = config.APIKey, strings.TrimSpace(config.AdvancedModel)
-	if p.BaseURL, p.api, err = snowEndpoint(config.BaseURL, config.RequestMethod); err != nil {
-		return profile{}, false, at(p.place, err)
+	p.apiKey, p.model = config.APIKey, strings.TrimSpace(config.AdvancedModel)
+	if p.baseURL, p.api, err = snowEndpoint(config.BaseURL, config.RequestMethod); err != nil {
+		return profile{}, false, withPlace(p.place, err)
 	}
 	if p.systemPrompt, err = snowPrompt(dir, config.SystemPromptID); err != nil {
 		return profile{}, false, err
@@ -44,8 +44,8 @@ func snowProfile(home, name string) (p profile, found bool, err error) {
 func snowEndpoint(address, method string) (baseURL, api string, err error) {
 	// A new profile starts with OpenAI's address, which Snow CLI takes for that of the method's own provider.
 	builtin := builtinProfiles()
-	if provider, ok := builtin[method]; ok && (address == "" || address == builtin["openai"].BaseURL) {
-		address = provider.BaseURL
+	if provider, ok := builtin[method]; ok && (address == "" || address == builtin["openai"].baseURL) {
+		address = provider.baseURL
 	}
 	u, err := parseBaseURL(address)
 	if err != nil {

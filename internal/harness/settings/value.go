@@ -15,8 +15,8 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-// A value is a YAML node under its key. Reading it as what it is not records a problem and gives the zero
-// value, so one pass finds them all. No problem quotes a value, since it may be a key.
+// A value is a YAML node under its key. Reading it as the wrong type records a problem and gives the zero
+// value, so one pass finds all problems. No problem quotes a value, since it may be a key.
 type value struct {
 	*document
 	node *yaml.Node
@@ -29,8 +29,8 @@ type document struct {
 	problems []error
 }
 
-// open returns the top of a file's only document.
-func open(file string, content []byte) (value, error) {
+// parseDocument returns the top of a file's only document.
+func parseDocument(file string, content []byte) (value, error) {
 	top := value{document: &document{file: file}, node: &yaml.Node{}, key: "the file", line: 1}
 	documents, problem := yamlnode.Documents(content)
 	if problem != nil {
@@ -47,7 +47,7 @@ func open(file string, content []byte) (value, error) {
 	return top, nil
 }
 
-// likelyCause names a slip that is hard to see, and that YAML's own words do not point to.
+// likelyCause names a mistake that is hard to see, and that the YAML library's message does not point to.
 func likelyCause(content []byte) string {
 	for i, line := range strings.Split(string(content), "\n") {
 		switch {
@@ -81,7 +81,7 @@ func (v value) is(kind yaml.Kind, wanted string) bool {
 	return v.node.Kind == kind && !v.empty()
 }
 
-// verbatim is text with the white space around it.
+// verbatim is like text, but keeps the white space around it.
 func (v value) verbatim() string {
 	if !v.is(yaml.ScalarNode, "text; put it in quotes if it holds a colon or starts with a bracket") {
 		return ""
@@ -144,12 +144,12 @@ func (v value) texts(normalize func(string) string) map[string]string {
 // fields says how to read each key that a mapping may have.
 type fields map[string]func(value)
 
-// read skips a key without a value, as if it were not there.
+// read passes each entry of a mapping to its field's function. It skips a key without a value, and reports an unknown one.
 func (v value) read(f fields) {
-	squash := func(key string) string { return strings.NewReplacer("-", "", " ", "").Replace(fold(key)) }
+	normalize := func(key string) string { return strings.NewReplacer("-", "", " ", "").Replace(fold(key)) }
 	known := slices.Collect(maps.Keys(f))
-	for _, entry := range v.entries(squash) {
-		switch i := slices.IndexFunc(known, func(key string) bool { return squash(key) == squash(entry.key) }); {
+	for _, entry := range v.entries(normalize) {
+		switch i := slices.IndexFunc(known, func(key string) bool { return normalize(key) == normalize(entry.key) }); {
 		case i >= 0 && !entry.empty():
 			f[known[i]](entry)
 		case i < 0 && strings.ContainsAny(entry.key, ":="):
@@ -160,8 +160,10 @@ func (v value) read(f fields) {
 	}
 }
 
+// into returns a function that reads a value as text.
 func into(text *string) func(value) { return func(v value) { *text = v.text() } }
 
+// each returns a function that reads every entry of a mapping.
 func each(normalize func(string) string, read func(value)) func(value) {
 	return func(v value) {
 		for _, entry := range v.entries(normalize) {

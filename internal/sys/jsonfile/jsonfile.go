@@ -13,9 +13,9 @@ import (
 	"reflect"
 	"syscall"
 
-	"skillrun/internal/text/plaintext"
-
 	"github.com/tailscale/hujson"
+
+	"skillrun/internal/text/plaintext"
 )
 
 const maxSize = 4 << 20
@@ -68,7 +68,7 @@ func Parse(name string, data []byte, v any) (found bool, err error) {
 	return true, nil
 }
 
-// Decode is [json.Unmarshal] with a wrong type told in JSON's terms, not Go's.
+// Decode is [json.Unmarshal] with an error that names a wrong type in JSON's terms, not Go's.
 func Decode(data []byte, v any) error {
 	err := json.Unmarshal(data, v)
 	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)

@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Conceal keeps a child from reading back what it did not inherit. It blanks the environment that /proc shows,
-// of which Go has its own copy, and closes the memory of this process to all but root. A system that
-// forbids either is left as it is.
+// Conceal keeps a child from reading, through /proc, the variables that it did not inherit. It blanks the
+// environment that /proc shows (Go has its own copy), and closes the memory of this process to all but root.
+// It skips a step that the system forbids.
 func Conceal() {
 	defer unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) //nolint:errcheck // last, as it closes /proc/self/mem too
 	stat, _ := os.ReadFile("/proc/self/stat")

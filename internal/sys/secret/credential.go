@@ -29,14 +29,14 @@ var (
 	privateKey = lazy.Regexp(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(-----END [A-Z ]*-----|$)`)
 	// login finds a URL's password, or a user name that is long enough to be a key.
 	login = lazy.Regexp(`(://)([^\s/:]*:(\d*[^\s\d/"',][^\s"']*|\d+)|\w{20,})@`)
-	// labelled finds a credential that its surroundings give away.
+	// labelled finds a credential by the text around it.
 	labelled = lazy.Regexp(`(?i)(password|passwd|\bpwd|secret|token|(api|access|account|private)[_-]?key|\bsig|[?&]key|"auth|authorization)(=|["']?: ?)["']?[^\s"';&]|` +
 		`^[\w.-]+:[^\s/]+@(tcp\(|[\w.-]+:\d)|\bbearer [\w.~+/-]{8}|hooks\.slack\.com/\w+/|/api/webhooks/|\.webhook\.office\.com/`)
 )
 
 // isCredential reports whether a variable holds a key, or looks like a credential by its name or by its value.
 func (k Keys) isCredential(name, value string) bool {
-	if containsFold(ordinary, name) {
+	if containsFold(ordinaryNames, name) {
 		return false
 	}
 	words := harmlessWord.Replace(strings.ToUpper("_" + wordStart().ReplaceAllString(name, "${1}_$2") + "_"))
@@ -50,19 +50,15 @@ func holdsCredential(value string) bool {
 // Scrubber returns a function that takes credentials out of a text. Those of the environment become $NAME, and
 // the other tokens, private keys and passwords of URLs that it knows by their form become [Hidden].
 func (k Keys) Scrubber() func(text string) string {
-	const shortest = 8 // a shorter value is a placeholder, and may be an ordinary word
-	var found [][2]string
+	const minLength = 8 // a shorter value is a placeholder, and may be an ordinary word
+	var pairs [][]string
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); len(value) >= shortest && k.isCredential(name, value) {
-			found = append(found, [2]string{value, "$" + name})
+		if name, value, _ := strings.Cut(entry, "="); len(value) >= minLength && k.isCredential(name, value) {
+			pairs = append(pairs, []string{value, "$" + name})
 		}
 	}
-	slices.SortFunc(found, func(a, b [2]string) int { return len(b[0]) - len(a[0]) }) // one may be the start of another
-	var pairs []string
-	for _, pair := range found {
-		pairs = append(pairs, pair[:]...)
-	}
-	known := strings.NewReplacer(pairs...)
+	slices.SortFunc(pairs, func(a, b []string) int { return len(b[0]) - len(a[0]) }) // one value may be the start of another
+	known := strings.NewReplacer(slices.Concat(pairs...)...)
 	return func(text string) string {
 		text = privateKey().ReplaceAllString(known.Replace(text), Hidden)
 		text = token().ReplaceAllString(text, "${1}"+Hidden)
@@ -71,7 +67,7 @@ func (k Keys) Scrubber() func(text string) string {
 }
 
 // Names reads lists of the names of variables, which commas or spaces separate.
-// Its errors repeat nothing of a list, as what is no name may be a secret.
+// Its errors never quote a list, since a word that is not a name may be a secret.
 func Names(lists ...string) ([]string, error) {
 	names := strings.FieldsFunc(strings.Join(lists, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	for _, name := range names {

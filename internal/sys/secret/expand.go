@@ -6,7 +6,7 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// reference is how a file names a value that it should not hold.
+// reference matches ${NAME}, by which a file refers to a value that it should not contain.
 var reference = lazy.Regexp(`\$\{(?:env:)?([A-Za-z_]\w*)(:-[^}]*)?\}`)
 
 // Variables returns the names that text refers to as ${NAME} or ${NAME:-default}.

@@ -11,14 +11,15 @@ import (
 
 // A Filter says which variables a child process inherits. The zero value holds back the keys with the usual names.
 type Filter struct {
-	Keys        Keys     // are held back too
-	Credentials bool     // holds back all that looks like a credential too
-	Pass        []string // the names of those that are handed on, whatever they hold
+	Keys        Keys     // more keys to hold back
+	Credentials bool     // also hold back whatever looks like a credential
+	Pass        []string // the names of variables to pass on, whatever they hold
 }
 
 var (
-	// Without one of these a program would go round the proxy, or to a public registry. So it loses only its login.
-	route     = lazy.Regexp(`(?i)(PROXY|INDEX|INDEX_URL|REGISTRY)$`)
+	// routeName matches the names of proxies and package indexes. Without one of these a program would bypass
+	// the proxy or use a public registry, so the variable loses only its login.
+	routeName = lazy.Regexp(`(?i)(PROXY|INDEX|INDEX_URL|REGISTRY)$`)
 	gitConfig = lazy.Regexp(`^GIT_CONFIG_(KEY|VALUE)_(\d+)$`)
 )
 
@@ -36,7 +37,7 @@ func (f Filter) Environ() (env, held []string) {
 		switch public := login().ReplaceAllString(value, "$1"); {
 		case gitConfig().MatchString(name): // git refuses to start if one of them is missing
 			env = append(env, name+"=skillrun.withheld")
-		case route().MatchString(name) && strings.Contains(value, "://") && !f.Keys.isCredential(name, public):
+		case routeName().MatchString(name) && strings.Contains(value, "://") && !f.Keys.isCredential(name, public):
 			env = append(env, name+"="+public)
 		}
 	}
@@ -58,8 +59,8 @@ func (f Filter) holdsBack(name, value string) bool {
 	return f.Keys.isCredential(name, value)
 }
 
-// needs has, for the programs that are known to log in through variables, how the names of those begin.
-var needs = map[string]string{
+// loginVariables maps the programs that are known to log in through variables to the prefixes of those variables' names.
+var loginVariables = map[string]string{
 	"gh hub goreleaser":            "GH_TOKEN GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN",
 	"glab":                         "GITLAB_TOKEN GITLAB_ACCESS_TOKEN GLAB_ GL_TOKEN CI_JOB_TOKEN",
 	"aws cdk sam":                  "AWS_",
@@ -91,7 +92,7 @@ func (f Filter) Advice(script, output string) string {
 	_, held := f.Environ()
 	words := word().FindAllString(script, -1)
 	var prefixes []string
-	for programs, variables := range needs {
+	for programs, variables := range loginVariables {
 		if slices.ContainsFunc(strings.Fields(programs), func(program string) bool { return slices.Contains(words, program) }) {
 			prefixes = append(prefixes, strings.Fields(variables)...)
 		}

@@ -29,17 +29,17 @@ const keyName = `(?i)^(` +
 	`TEMPORAL_(API_KEY|TLS_CLIENT_KEY_DATA|CODEC_AUTH|GRPC_META_AUTHORIZATION)` +
 	`)$`
 
-var key = lazy.Regexp(keyName)
+var usualKey = lazy.Regexp(keyName)
 
-// ordinary variables are needed by most programs and hold no key, wherever else they are sent.
-var ordinary = []string{"HOME", "HOSTNAME", "LANG", "LOGNAME", "OLDPWD", "PATH", "PWD", "USER", "USERNAME"}
+// ordinaryNames variables are needed by most programs and hold no key, wherever else they are sent.
+var ordinaryNames = []string{"HOME", "HOSTNAME", "LANG", "LOGNAME", "OLDPWD", "PATH", "PWD", "USER", "USERNAME"}
 
 // Keys names the variables that the user's profiles take keys from. The usual names count without being listed.
 type Keys []string
 
 // Has reports whether the named variable holds a key.
 func (k Keys) Has(name string) bool {
-	return key().MatchString(name) || containsFold(k, name) && !containsFold(ordinary, name)
+	return usualKey().MatchString(name) || containsFold(k, name) && !containsFold(ordinaryNames, name)
 }
 
 func containsFold(names []string, name string) bool {

@@ -8,7 +8,7 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// Hidden stands in a message for what may be a key.
+// Hidden replaces what may be a key in a message.
 const Hidden = "[hidden]"
 
 var (

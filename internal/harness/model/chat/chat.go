@@ -20,16 +20,6 @@ import (
 // Protocol implements [wire.Protocol].
 type Protocol struct{}
 
-// Open implements [wire.Protocol].
-func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
-	body, err := encode(e.Model, r, minimal)
-	if err != nil {
-		return nil, err
-	}
-	events, err := wire.Post(ctx, sender, e, "/chat/completions", body)
-	return &stream{events: events}, err
-}
-
 // OptionalFields implements [wire.Protocol].
 func (Protocol) OptionalFields() []string { return []string{"stream_options", "include_usage"} }
 
@@ -52,7 +42,8 @@ type toolCall struct {
 	Extra json.RawMessage `json:"extra_content,omitempty"` // Gemini's signature
 }
 
-func encode(name string, r model.Request, minimal bool) ([]byte, error) {
+// Open implements [wire.Protocol].
+func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
 	type tool struct {
 		Type     string     `json:"type"`
 		Function model.Tool `json:"function"`
@@ -63,7 +54,7 @@ func encode(name string, r model.Request, minimal bool) ([]byte, error) {
 		Options  *openai.StreamOptions `json:"stream_options,omitempty"`
 		Tools    []tool                `json:"tools,omitempty"`
 		Messages []message             `json:"messages"`
-	}{Model: name, Stream: true}
+	}{Model: e.Model, Stream: true}
 	if !minimal {
 		body.Options = &openai.StreamOptions{IncludeUsage: true}
 	}
@@ -84,5 +75,10 @@ func encode(name string, r model.Request, minimal bool) ([]byte, error) {
 		}
 		body.Messages = append(body.Messages, out)
 	}
-	return quickjson.Marshal(body)
+	data, err := quickjson.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	events, err := wire.Post(ctx, sender, e, "/chat/completions", data)
+	return &stream{events: events}, err
 }

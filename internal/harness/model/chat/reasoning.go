@@ -42,7 +42,7 @@ func (r *reasoning) add(piece reasoning) int {
 	return size
 }
 
-// continues reports whether d is more of the same block, which a signature covers whole.
+// continues reports whether d is another piece of the last block. The pieces must be joined, since a signature covers the whole block.
 func (d detail) continues(last detail) bool {
 	return d["data"] == nil && bytes.Equal(d["type"], last["type"]) && bytes.Equal(d["index"], last["index"])
 }

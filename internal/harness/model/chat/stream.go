@@ -59,13 +59,13 @@ type partialCall struct {
 	model.Call
 	index     int
 	arguments []byte
-	repeat    bool // began as a repeat of a finished call's id and name
+	repeat    bool // it began with the id and name of a finished call, so it counts only if it gets arguments
 }
 
 func (c *partialCall) size() int { return len(c.ID) + len(c.Name) + len(c.arguments) + len(c.Echo) }
 
-// endsBefore reports whether the call's arguments are whole, and more cannot belong to them.
-// It parses them only when all else says so, since it is asked for each of their pieces.
+// endsBefore reports whether the call's arguments are complete, so that the next piece cannot belong to them.
+// It runs for each piece, so it parses the arguments only when the cheap checks have passed.
 func (c *partialCall) endsBefore(more wire.Text) bool {
 	opens := more == "" || strings.HasPrefix(strings.TrimSpace(string(more)), "{")
 	return opens && bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) && json.Valid(c.arguments)
@@ -76,7 +76,7 @@ func (s *stream) Next() error {
 	if err != nil {
 		return err
 	}
-	chunk := streamChunk{Choices: make([]streamChoice, 0, 1)} // or the decoder makes room for ten
+	chunk := streamChunk{Choices: make([]streamChoice, 0, 1)} // otherwise the decoder allocates ten
 	err = wire.DecodeEvent(event, &chunk)
 	if wire.Present(chunk.Error) || string(chunk.Object) == `"error"` || err != nil && event[0] == '[' && json.Valid(event) {
 		return wire.ServerError(event)
@@ -105,7 +105,7 @@ func (s *stream) Next() error {
 	case choice.Delta != nil:
 		return s.addDelta(choice.Delta)
 	case choice.Message != nil && s.size == 0:
-		s.finish = cmp.Or(s.finish, "stop") // a whole message needs no other proof
+		s.finish = cmp.Or(s.finish, "stop") // a message that was not streamed is complete
 		for i := range choice.Message.Calls {
 			choice.Message.Calls[i].Index = i
 		}

@@ -17,7 +17,7 @@ func BenchmarkStream(b *testing.B) {
 		"responses": {model.Endpoint{BaseURL: testEndpoint.BaseURL, API: "responses"}, strings.Repeat(sse(`{"type":"response.output_text.delta","delta":"word "}`), words) + completed(textItem).body},
 	} {
 		b.Run(name, func(b *testing.B) {
-			c, _ := fakeClient(tt.endpoint, play{body: tt.body})
+			c, _ := fakeClient(tt.endpoint, response{body: tt.body})
 			b.ReportAllocs()
 			for b.Loop() {
 				if _, err := c.Complete(b.Context(), question, nil); err != nil {

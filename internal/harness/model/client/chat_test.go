@@ -13,39 +13,39 @@ import (
 func TestChatAnswers(t *testing.T) {
 	hi := sse(delta(`"content":"hi"`), finish("stop"))
 	for name, tt := range map[string]struct {
-		play  play
+		sends response
 		want  string
 		usage model.Usage
 	}{
 		"pieces and usage": {
-			play{body: sse(delta(`"role":"assistant","content":null`), delta(`"content":"h"`), delta(`"content":"é"`), finish("stop"),
+			response{body: sse(delta(`"role":"assistant","content":null`), delta(`"content":"h"`), delta(`"content":"é"`), finish("stop"),
 				`{"choices":[],"usage":{"prompt_tokens":9,"completion_tokens":2,"prompt_tokens_details":{"cached_tokens":4}}}`) + done},
 			"hé",
 			model.Usage{InputTokens: 9, OutputTokens: 2, CachedTokens: 4},
 		},
 		"thinking that only the total counts": {
-			play{body: hi + sse(`{"usage":{"prompt_tokens":9,"completion_tokens":2,"total_tokens":31}}`)}, "hi", model.Usage{InputTokens: 9, OutputTokens: 22},
+			response{body: hi + sse(`{"usage":{"prompt_tokens":9,"completion_tokens":2,"total_tokens":31}}`)}, "hi", model.Usage{InputTokens: 9, OutputTokens: 22},
 		},
-		"a chunk without choices":        {play: play{body: sse(`{"prompt_filter_results":[{}]}`) + hi + done}, want: "hi"},
-		"a null error":                   {play: play{body: sse(`{"error":null,"choices":[{"delta":{"content":"o"}}]}`) + hi}, want: "ohi"},
-		"a thousand keep-alive comments": {play: play{body: strings.Repeat(": ping\n\n", 1000) + hi + done}, want: "hi"},
-		"CRLF, event names, no space":    {play: play{body: "event: x\r\ndata:" + delta(`"content":"hi"`) + "\r\n\r\ndata:\r\ndata:" + finish("stop")}, want: "hi"},
-		"a byte order mark":              {play: play{body: "\uFEFF" + hi}, want: "hi"},
-		"a reset after the finish":       {play: play{body: hi + `data: {"cho`, end: io.ErrUnexpectedEOF}, want: "hi"},
-		"silence after the finish":       {play: play{body: hi, hang: true}, want: "hi"},
-		"a body left open after DONE":    {play: play{body: hi + done, hang: true}, want: "hi"},
-		"a leading thought":              {play: play{body: sse(delta(`"content":"\n<thi"`), delta(`"content":"nk>{\"a\":1}</think>\n\nhi"`), finish("stop"))}, want: "hi"},
-		"a thought that never ends":      {play: play{body: sse(delta(`"content":"<think>{}"`), finish("stop"))}},
-		"a think tag in the text":        {play: play{body: sse(delta(`"content":"use <think>x</think>"`), finish("stop"))}, want: "use <think>x</think>"},
+		"a chunk without choices":        {sends: response{body: sse(`{"prompt_filter_results":[{}]}`) + hi + done}, want: "hi"},
+		"a null error":                   {sends: response{body: sse(`{"error":null,"choices":[{"delta":{"content":"o"}}]}`) + hi}, want: "ohi"},
+		"a thousand keep-alive comments": {sends: response{body: strings.Repeat(": ping\n\n", 1000) + hi + done}, want: "hi"},
+		"CRLF, event names, no space":    {sends: response{body: "event: x\r\ndata:" + delta(`"content":"hi"`) + "\r\n\r\ndata:\r\ndata:" + finish("stop")}, want: "hi"},
+		"a byte order mark":              {sends: response{body: "\uFEFF" + hi}, want: "hi"},
+		"a reset after the finish":       {sends: response{body: hi + `data: {"cho`, end: io.ErrUnexpectedEOF}, want: "hi"},
+		"silence after the finish":       {sends: response{body: hi, hang: true}, want: "hi"},
+		"a body left open after DONE":    {sends: response{body: hi + done, hang: true}, want: "hi"},
+		"a leading thought":              {sends: response{body: sse(delta(`"content":"\n<thi"`), delta(`"content":"nk>{\"a\":1}</think>\n\nhi"`), finish("stop"))}, want: "hi"},
+		"a thought that never ends":      {sends: response{body: sse(delta(`"content":"<think>{}"`), finish("stop"))}},
+		"a think tag in the text":        {sends: response{body: sse(delta(`"content":"use <think>x</think>"`), finish("stop"))}, want: "use <think>x</think>"},
 		"one JSON body": {
-			play{body: "\n{\n \"choices\": [{\"message\": {\"content\": \"hi\"}}],\n \"usage\": {\"prompt_tokens\": 3, \"completion_tokens\": 1}\n}"},
+			response{body: "\n{\n \"choices\": [{\"message\": {\"content\": \"hi\"}}],\n \"usage\": {\"prompt_tokens\": 3, \"completion_tokens\": 1}\n}"},
 			"hi",
 			model.Usage{InputTokens: 3, OutputTokens: 1},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				c, server := fakeClient(testEndpoint, tt.play)
+				c, server := fakeClient(testEndpoint, tt.sends)
 				equal(t, complete(t, c, question), model.Reply{Message: model.Message{Role: model.RoleAssistant, Content: tt.want}, Usage: tt.usage, Counted: tt.usage.InputTokens})
 				equal(t, len(server.bodies), 1)
 			})
@@ -91,14 +91,14 @@ func TestChatCalls(t *testing.T) {
 				events = append(events, calls(piece))
 			}
 			// Gemini finishes its calls with "stop".
-			c, _ := fakeClient(testEndpoint, play{body: sse(events...) + sse(finish("stop")) + done})
+			c, _ := fakeClient(testEndpoint, response{body: sse(events...) + sse(finish("stop")) + done})
 			history := model.Request{Messages: []model.Message{{Role: model.RoleAssistant, Calls: []model.Call{grepCall("old")}}}}
 			equal(t, complete(t, c, history).Message.Calls, tt.want)
 		})
 	}
 
 	t.Run("one JSON body", func(t *testing.T) {
-		c, _ := fakeClient(testEndpoint, play{body: `{"choices":[{"finish_reason":"tool_calls","message":{"content":null,
+		c, _ := fakeClient(testEndpoint, response{body: `{"choices":[{"finish_reason":"tool_calls","message":{"content":null,
 			"tool_calls":[{"id":"a","function":{"name":"Grep"}},{"id":"a","function":{"name":"Grep"}}]}}]}`})
 		equal(t, complete(t, c, question).Message.Calls, []model.Call{grepCall("a"), grepCall("call00002")})
 	})
@@ -163,7 +163,7 @@ func TestChatEchoes(t *testing.T) {
 			for _, fields := range tt.deltas {
 				events = append(events, delta(fields))
 			}
-			c, server := fakeClient(testEndpoint, play{body: sse(events...) + sse(finish("stop"))})
+			c, server := fakeClient(testEndpoint, response{body: sse(events...) + sse(finish("stop"))})
 			complete(t, c, model.Request{Messages: []model.Message{stored(t, complete(t, c, question).Message)}})
 			sent := decode[struct{ Messages []json.RawMessage }](t, server.bodies[1])
 			equalJSON(t, string(sent.Messages[0]), `{"role":"assistant","content":"",`+tt.want+`}`)
@@ -172,7 +172,7 @@ func TestChatEchoes(t *testing.T) {
 }
 
 func TestRefusedStreamOptionsAreLeftOut(t *testing.T) {
-	c, server := fakeClient(testEndpoint, play{status: 422, body: `{"detail":[{"type":"extra_forbidden","loc":["body","stream_options"]}]}`}, hello)
+	c, server := fakeClient(testEndpoint, response{status: 422, body: `{"detail":[{"type":"extra_forbidden","loc":["body","stream_options"]}]}`}, hello)
 	complete(t, c, question)
 	complete(t, c, question)
 	var sent []bool

@@ -12,11 +12,10 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/harness/model/wire"
 	"skillrun/internal/sys/retry"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/lazy"
-
-	"skillrun/internal/harness/model/wire"
 )
 
 // connectionFailure classifies an error that came before any answer. It returns nil for one that did not come from sending the request.
@@ -105,7 +104,7 @@ func (f *failure) classify(status int) *kind {
 	case status == http.StatusPaymentRequired && f.wait > 0: // OpenRouter's limit on spending in flight
 		return throttled
 	case status == http.StatusPaymentRequired, f.mentions("credit balance is too low"),
-		// DashScope words its per-minute limit as OpenAI words an empty account.
+		// DashScope uses this code for its per-minute limit, and OpenAI for an empty account.
 		f.mentions("insufficient_quota") && !f.mentions("token-limit", "allocated quota"):
 		return noCredit
 	case status == http.StatusRequestEntityTooLarge, f.mentions("request too large"): // OpenAI sends the latter as 429
@@ -130,7 +129,7 @@ func (f *failure) classify(status int) *kind {
 	return refused
 }
 
-// readFailure finds the message in an error's body, wherever its provider puts it. It leaves the kind open.
+// readFailure finds the message in an error's body, wherever its provider puts it. The caller sets the kind.
 func readFailure(body []byte) *failure {
 	var list [1]json.RawMessage
 	if json.Unmarshal(body, &list) == nil && list[0] != nil { // Gemini

@@ -15,12 +15,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/chat"
 	"skillrun/internal/harness/model/responses"
-	"skillrun/internal/sys/retry"
-
-	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/wire"
+	"skillrun/internal/sys/retry"
 )
 
 // protocols has the APIs that an endpoint may speak, by their names in the settings.
@@ -82,7 +81,7 @@ func newHTTPClient(reuse bool) *http.Client {
 //
 // The reply's Usage is set even with an error: an answer that was cut off is paid for.
 func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
-	reply, err := c.repeat(ctx, req, slot)
+	reply, err := c.send(ctx, req, slot)
 	if err != nil {
 		return reply, err
 	}
@@ -94,8 +93,8 @@ func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (mo
 	return reply, nil
 }
 
-// repeat sends a request until it is answered, or its failure will not pass.
-func (c *Client) repeat(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
+// send sends a request until it is answered, or its failure will not pass.
+func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
 	var spent model.Usage
 	waits, client, minimal := newSchedule(), c.pooled, c.minimal.Load()
 	reply, err := retry.Do(ctx, func() (model.Reply, error) {

@@ -35,7 +35,7 @@ func (c *Client) checkWhole(ctx context.Context, req model.Request, first model.
 		longer := model.Request{Messages: slices.Clone(req.Messages), Tools: req.Tools}
 		oldest := max(0, slices.IndexFunc(req.Messages, func(m model.Message) bool { return m.Role == model.RoleUser }))
 		longer.Messages[oldest].Content = strings.Repeat("Begin. ", padding) + req.Messages[oldest].Content
-		reply, err := c.repeat(ctx, longer, slot)
+		reply, err := c.send(ctx, longer, slot)
 		if spent = reply.Usage; err != nil {
 			return spent, err
 		}

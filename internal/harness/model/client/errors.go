@@ -9,9 +9,8 @@ import (
 	"time"
 	"unicode"
 
-	"skillrun/internal/sys/secret"
-
 	"skillrun/internal/harness/model"
+	"skillrun/internal/sys/secret"
 )
 
 // A finalError is the error that callers get when a failure will not be retried.
@@ -26,9 +25,9 @@ func (e *finalError) Unwrap() error { return e.kind.matches }
 
 // A kind is what a failure means for its request, and for the run.
 type kind struct {
-	retries    int   // the waits between them double from 0.2 to 30 seconds
-	matches    error // for [errors.Is], once the retries are spent
-	what, cure string
+	retries    int    // the waits between them double from 0.2 to 30 seconds
+	matches    error  // for [errors.Is], once the retries are spent
+	what, cure string // what the model did, and what the user can do about it
 }
 
 var (
@@ -62,7 +61,7 @@ var (
 	insecure     = &kind{matches: model.ErrFatal, what: "cannot be reached securely", cure: "check the server's certificate, and whether its address starts with http:// or https://"}
 	wrongAddress = &kind{matches: model.ErrFatal, cure: "check the base URL, which often ends in /v1"}
 	wrongModel   = &kind{matches: model.ErrFatal, what: "was not found", cure: "check the model's name, and the base URL, which often ends in /v1"}
-	wrongKey     = &kind{matches: model.ErrFatal} // its words depend on the endpoint
+	wrongKey     = &kind{matches: model.ErrFatal} // its message depends on the endpoint
 	noCredit     = &kind{matches: model.ErrFatal, what: "says that the account's credit or quota is spent", cure: "check its billing, or name another model"}
 )
 
@@ -85,7 +84,7 @@ func (f *failure) mentions(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
 }
 
-// explain words the failure as one sentence: who, what, the evidence and the cure.
+// explain turns the failure into one sentence that names the model, what it did, the server's words and what to do about it.
 func (f *failure) explain(e model.Endpoint) error {
 	what, cure := cmp.Or(f.what, f.kind.what), f.kind.cure
 	switch {
@@ -112,7 +111,7 @@ func (f *failure) explain(e model.Endpoint) error {
 	return &finalError{f.kind, message}
 }
 
-// oneLine makes a stranger's text short and safe to print.
+// oneLine makes a server's text short and safe to print.
 func oneLine(text string) string {
 	const limit = 400
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })

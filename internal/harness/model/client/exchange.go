@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	stallTimeout = 15 * time.Minute       // for the next event; a local model may queue and think that long
-	usageTimeout = 5 * time.Second        // for what follows a finished answer
-	drainTimeout = 250 * time.Millisecond // for the end of the body, which frees the connection
+	stallTimeout = 15 * time.Minute       // the wait for the next event; a local model may queue and think that long
+	usageTimeout = 5 * time.Second        // the wait for what follows a finished answer
+	drainTimeout = 250 * time.Millisecond // the wait for the end of the body, which frees the connection
 
 	maxStream    = 128 << 20 // bytes in all events
 	maxErrorBody = 64 << 10

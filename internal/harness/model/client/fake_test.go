@@ -17,8 +17,8 @@ import (
 	"skillrun/internal/harness/model"
 )
 
-// A play is a scripted HTTP response. It needs no socket, so it runs on synctest's clock.
-type play struct {
+// A response is a scripted HTTP response. It needs no socket, so it runs on synctest's clock.
+type response struct {
 	status int
 	header map[string]string
 	body   string
@@ -28,24 +28,24 @@ type play struct {
 	err    error         // in place of any response
 }
 
-// A fake is a transport that answers with its plays in turn, and then repeats the last.
+// A fake is a transport that answers with its responses in turn, and then repeats the last.
 type fake struct {
-	plays  []play
-	bodies []string
-	last   *http.Request
+	responses []response
+	bodies    []string
+	last      *http.Request
 }
 
 var testEndpoint = model.Endpoint{BaseURL: "http://127.0.0.1/v1", APIKey: "sk-test-secret", Model: "m", KeyVariable: "TEST_KEY"}
 
-func fakeClient(e model.Endpoint, plays ...play) (*Client, *fake) {
-	c, f := New(e), &fake{plays: plays}
+func fakeClient(e model.Endpoint, responses ...response) (*Client, *fake) {
+	c, f := New(e), &fake{responses: responses}
 	c.pooled.Transport, c.fresh.Transport = f, f
 	return c, f
 }
 
 func (f *fake) RoundTrip(r *http.Request) (*http.Response, error) {
 	sent, _ := io.ReadAll(r.Body)
-	p := f.plays[min(len(f.bodies), len(f.plays)-1)]
+	p := f.responses[min(len(f.bodies), len(f.responses)-1)]
 	f.bodies, f.last = append(f.bodies, string(sent)), r
 	select {
 	case <-time.After(p.delay):
@@ -97,12 +97,12 @@ func usage(input, output int) string {
 	return fmt.Sprintf(`{"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`, input, output)
 }
 
-func refuse(status int, message string) play {
-	return play{status: status, body: fmt.Sprintf(`{"error":{"message":%q}}`, message)}
+func refuse(status int, message string) response {
+	return response{status: status, body: fmt.Sprintf(`{"error":{"message":%q}}`, message)}
 }
 
 var (
-	hello    = play{body: sse(delta(`"content":"hello"`), finish("stop")) + done}
+	hello    = response{body: sse(delta(`"content":"hello"`), finish("stop")) + done}
 	question = model.Request{Messages: []model.Message{{Role: model.RoleUser, Content: "hi"}}}
 )
 

@@ -78,6 +78,6 @@ func TestArgumentsFullOfBraces(t *testing.T) {
 	}
 	const pieces = 20_000
 	code := strings.Repeat("x", 199) + "}"
-	c, _ := fakeClient(testEndpoint, play{body: piece(`{"a":"`) + strings.Repeat(piece(code), pieces) + piece(`"}`) + sse(finish("stop"))})
+	c, _ := fakeClient(testEndpoint, response{body: piece(`{"a":"`) + strings.Repeat(piece(code), pieces) + piece(`"}`) + sse(finish("stop"))})
 	equal(t, len(complete(t, c, question).Message.Calls[0].Arguments), pieces*len(code)+len(`{"a":""}`))
 }

@@ -14,14 +14,14 @@ const (
 	textItem    = `{"type":"message","id":"msg_1","role":"assistant","phase":"commentary","content":[{"type":"output_text","text":"hello"}]}`
 )
 
-func responsesClient(plays ...play) (*Client, *fake) {
+func responsesClient(responses ...response) (*Client, *fake) {
 	e := testEndpoint
 	e.API = "responses"
-	return fakeClient(e, plays...)
+	return fakeClient(e, responses...)
 }
 
-func completed(items string) play {
-	return play{body: "event: response.created\n" + sse(
+func completed(items string) response {
+	return response{body: "event: response.created\n" + sse(
 		`{"type":"response.created","response":{"status":"in_progress","error":null,"usage":null,"output":[]}}`,
 		`{"type":"response.output_text.delta","delta":"hello"}`,
 		`{"type":"response.completed","response":{"status":"completed","error":null,"incomplete_details":null,"output":[`+items+`],`+
@@ -64,7 +64,7 @@ func TestResponsesConversation(t *testing.T) {
 
 func TestResponsesAnswers(t *testing.T) {
 	itemDone := sse(`{"type":"response.output_item.done","item":` + textItem + `}`)
-	for name, plays := range map[string][]play{
+	for name, responses := range map[string][]response{
 		"one JSON body":              {{body: `{"object":"response","status":"completed","error":null,"output":[` + textItem + `]}`}},
 		"items not repeated":         {{body: itemDone + completed("").body}},
 		"a stream cut after an item": {{body: strings.ReplaceAll(itemDone, "hello", "half")}, completed(textItem)},
@@ -73,29 +73,29 @@ func TestResponsesAnswers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				c, server := responsesClient(plays...)
+				c, server := responsesClient(responses...)
 				equal(t, complete(t, c, question).Message.Content, "hello")
-				equal(t, len(server.bodies), len(plays))
+				equal(t, len(server.bodies), len(responses))
 			})
 		})
 	}
 }
 
 func TestResponsesFailures(t *testing.T) {
-	incomplete := func(reason string) play {
-		return play{body: sse(`{"type":"response.incomplete","response":{"status":"incomplete","incomplete_details":{"reason":"` + reason + `"},"output":[` + textItem + `]}}`)}
+	incomplete := func(reason string) response {
+		return response{body: sse(`{"type":"response.incomplete","response":{"status":"incomplete","incomplete_details":{"reason":"` + reason + `"},"output":[` + textItem + `]}}`)}
 	}
 	for want, tt := range map[string]struct {
-		play        play
+		sends       response
 		fatal, full bool
 	}{
-		"length limit":   {play: incomplete("max_output_tokens")},
-		"content filter": {play: incomplete("content_filter")},
-		"I will not":     {play: completed(`{"type":"message","content":[{"type":"refusal","refusal":"I will not"}]}`)},
-		"too long":       {play: play{body: sse(`{"type":"response.failed","response":{"status":"failed","error":{"code":"context_length_exceeded","message":"too long"}}}`)}, full: true},
-		"billing":        {play: play{body: sse(`{"type":"error","error":{"type":"insufficient_quota","message":"pay"}}`)}, fatal: true},
+		"length limit":   {sends: incomplete("max_output_tokens")},
+		"content filter": {sends: incomplete("content_filter")},
+		"I will not":     {sends: completed(`{"type":"message","content":[{"type":"refusal","refusal":"I will not"}]}`)},
+		"too long":       {sends: response{body: sse(`{"type":"response.failed","response":{"status":"failed","error":{"code":"context_length_exceeded","message":"too long"}}}`)}, full: true},
+		"billing":        {sends: response{body: sse(`{"type":"error","error":{"type":"insufficient_quota","message":"pay"}}`)}, fatal: true},
 	} {
-		c, server := responsesClient(tt.play)
+		c, server := responsesClient(tt.sends)
 		reply, err := c.Complete(t.Context(), question, nil)
 		wantError(t, err, want)
 		equal(t, reply.Message, model.Message{})

@@ -19,16 +19,6 @@ import (
 // Protocol implements [wire.Protocol].
 type Protocol struct{}
 
-// Open implements [wire.Protocol].
-func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
-	body, err := encode(e.Model, r, minimal)
-	if err != nil {
-		return nil, err
-	}
-	events, err := wire.Post(ctx, sender, e, "/responses", body)
-	return &stream{events: events}, err
-}
-
 // OptionalFields implements [wire.Protocol].
 func (Protocol) OptionalFields() []string { return []string{"encrypted content is not supported"} }
 
@@ -37,11 +27,12 @@ type outputItems struct {
 	Output []json.RawMessage `json:"output"`
 }
 
-func encode(name string, r model.Request, minimal bool) ([]byte, error) {
+// Open implements [wire.Protocol].
+func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
 	type tool struct {
 		Type string `json:"type"`
 		model.Tool
-		Strict bool `json:"strict"` // left out, it would make optional parameters required
+		Strict bool `json:"strict"` // without it, the server makes optional parameters required
 	}
 	body := struct {
 		Model   string                   `json:"model"`
@@ -50,7 +41,7 @@ func encode(name string, r model.Request, minimal bool) ([]byte, error) {
 		Include []openai.ResponseInclude `json:"include,omitempty"`
 		Tools   []tool                   `json:"tools,omitempty"`
 		Input   []item                   `json:"input"`
-	}{Model: name, Stream: true}
+	}{Model: e.Model, Stream: true}
 	if !minimal {
 		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
@@ -64,7 +55,12 @@ func encode(name string, r model.Request, minimal bool) ([]byte, error) {
 		}
 		body.Input = append(body.Input, items...)
 	}
-	return json.Marshal(body)
+	data, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	events, err := wire.Post(ctx, sender, e, "/responses", data)
+	return &stream{events: events}, err
 }
 
 // An item is an element of a request's input. It keeps fields that we do not know.

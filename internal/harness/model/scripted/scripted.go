@@ -1,4 +1,4 @@
-// Package scripted is a Chat Completions endpoint on loopback that plays scripted
+// Package scripted is a Chat Completions endpoint on loopback that gives scripted
 // answers. No model is involved: a function of the caller's decides each answer.
 package scripted
 

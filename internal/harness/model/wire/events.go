@@ -10,9 +10,9 @@ import (
 	"io"
 	"net/http"
 
-	"skillrun/internal/text/plaintext"
-
 	quickjson "github.com/segmentio/encoding/json"
+
+	"skillrun/internal/text/plaintext"
 )
 
 // Events reads the server-sent events of a response. A body of plain JSON is one event.
