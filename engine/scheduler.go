@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 )
 
@@ -84,7 +85,7 @@ func (s *Scheduler) submit(n *node, sc scope, task *Task, then func(stepResult))
 		task.Attempt += sc.callers[len(sc.callers)-1] - 1
 	}
 	task.Timeouts = sc.timeouts
-	task.Skill, task.Within = sc.skill.plan.Skill.Address(), sc.skill.within
+	task.Skill, task.Within = ir.SkillOf(sc.skill.plan).Address(), sc.skill.within
 	task.Scratch = sc.scratch
 	task.Readonly = sc.readonly
 	task.Writes = !sc.readonly && (task.Command != nil || sc.skill.order.Writes(n.step, sc.readonly))

@@ -75,7 +75,7 @@ func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, sc
 	words, _ := shape.Normalize(expression.SplitArguments(sc.arguments)) // fails only past a size that the arguments are within
 	var within []string
 	if sc.skill != nil {
-		within = append(slices.Clip(sc.skill.within), sc.skill.plan.Skill.Address())
+		within = append(slices.Clip(sc.skill.within), ir.SkillOf(sc.skill.plan).Address())
 	}
 	sc.skill = &skillRun{plan: plan, within: within, inputs: inputs, arguments: sc.arguments, order: ir.NewOrder(inputs), interrupted: s.interrupted}
 	sc.frame, sc.above, sc.inline, sc.groupText = nil, nil, nil, promptText{}

@@ -7,11 +7,11 @@ import (
 
 	"skillrun/agents"
 	"skillrun/internal/actions"
+	"skillrun/internal/lang/definition"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
-// Skills holds the bundled skills, a folder each, for skill.Places.
+// Skills holds the bundled skills, a folder each, for definition.Places.
 //
 //go:embed */*
 var Skills embed.FS
@@ -20,5 +20,5 @@ var Skills embed.FS
 // workspace. A program may add its own to it.
 func Vocabulary(workspace string) *planner.Vocabulary {
 	home, _ := os.UserHomeDir() // without one there are no personal skills
-	return actions.Vocabulary(skill.Places{Workspace: workspace, Home: home, Skills: Skills, Agents: agents.Builtin})
+	return actions.Vocabulary(definition.Places{Workspace: workspace, Home: home, Skills: Skills, Agents: agents.Builtin})
 }

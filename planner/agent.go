@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
-	"skillrun/skill"
 )
 
 // CompileAgent returns the plan in which an agent works on the arguments: alone, or
 // as a delegate within a skill. An agent that lists no tools gets the given ones,
 // and with none given, all. The skill may be nil.
-func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Library, tools []string) *Plan {
-	c := (&program{library: library}).compilerOf(cmp.Or(within, &skill.Skill{ID: agent.ID, Name: agent.ID}))
+func CompileAgent(agent *definition.Agent, within *definition.Skill, library *definition.Library, tools []string) *Plan {
+	c := (&program{library: library}).compilerOf(cmp.Or(within, &definition.Skill{ID: agent.ID, Name: agent.ID}))
 	if c.skill.Address() == "" {
 		c.folders = agentFolders(agent)
 	} else {
@@ -31,7 +31,7 @@ func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Librar
 		tools = append(slices.Clip(tools), agent.ServerTools...)
 	}
 	step := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String, Agent: &ir.Assignment{Fork: true}}
-	c.assign(step, map[string]*skill.Agent{"": agent}, tools)
+	c.assign(step, map[string]*definition.Agent{"": agent}, tools)
 	settle(step)
 	root := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Group, Steps: []*ir.Step{step}, Type: step.Type, Each: step.Type, Traits: step.Traits}
 	return ir.NewPlan(c.skill, nil, root)
@@ -39,7 +39,7 @@ func CompileAgent(agent *skill.Agent, within *skill.Skill, library *skill.Librar
 
 // agentFolders are those of an agent that runs alone. Its plugin is what holds its agents
 // folder, unless that is a project's own .claude or the like.
-func agentFolders(agent *skill.Agent) folders {
+func agentFolders(agent *definition.Agent) folders {
 	own := agent.File.Dir()
 	for dir := own; dir.Path() != dir.Dir().Path(); dir = dir.Dir() {
 		if plugin := dir.Dir().Path(); filepath.Base(dir.Path()) == "agents" {

@@ -3,16 +3,16 @@ package planner
 import (
 	"slices"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // Compile checks a skill and the skills that it calls. The plan is nil if any of the
 // problems is an error. The vocabulary may be nil.
-func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*Plan, skill.Diagnostics) {
+func Compile(s *definition.Skill, library *definition.Library, vocabulary *Vocabulary) (*Plan, syntax.Diagnostics) {
 	if vocabulary == nil {
 		vocabulary = &Vocabulary{}
 	}
@@ -21,12 +21,12 @@ func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*P
 	if p.problems.Failed() {
 		plan = nil
 	}
-	return plan, skill.Diagnostics(p.problems).Sorted()
+	return plan, syntax.Diagnostics(p.problems).Sorted()
 }
 
 // A program is a skill with all that it calls.
 type program struct {
-	library    *skill.Library
+	library    *definition.Library
 	vocabulary *Vocabulary
 	plans      map[string]*Plan // by address
 	depths     map[*Plan]int    // of the skills nested in each, itself included
@@ -37,7 +37,7 @@ type program struct {
 // A compiler works on one skill.
 type compiler struct {
 	*program
-	skill     *skill.Skill
+	skill     *definition.Skill
 	written   *syntax.Skill
 	folders   folders
 	positions map[string]int // of its named arguments
@@ -52,18 +52,18 @@ type compiler struct {
 	open     []string                   // the ids of the steps being compiled
 	hidden   map[string]string          // the finished repeating group that an id is in
 	previous map[repetition]*shape.Type // nil where it does not exist
-	prompts  map[*skill.Agent]*expression.Template
+	prompts  map[*definition.Agent]*expression.Template
 	schemas  map[string]*shape.Type // by file name
 }
 
-func (p *program) compilerOf(s *skill.Skill) *compiler {
+func (p *program) compilerOf(s *definition.Skill) *compiler {
 	return &compiler{
 		program: p, skill: s, written: syntax.Of(s), positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
-		previous: map[repetition]*shape.Type{}, prompts: map[*skill.Agent]*expression.Template{}, schemas: map[string]*shape.Type{},
+		previous: map[repetition]*shape.Type{}, prompts: map[*definition.Agent]*expression.Template{}, schemas: map[string]*shape.Type{},
 	}
 }
 
-func (p *program) compile(s *skill.Skill) *Plan {
+func (p *program) compile(s *definition.Skill) *Plan {
 	if plan, ok := p.plans[s.Address()]; ok {
 		return plan
 	}
@@ -116,11 +116,11 @@ func (c *compiler) plain(root *ir.Step) {
 	}
 	step := &ir.Step{ID: "prompt", Title: s.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String}
 	step.Agent = &ir.Assignment{Fork: true, Attachments: c.prose(step, c.written.Preamble, nil)}
-	var agent *skill.Agent
+	var agent *definition.Agent
 	if s.Fork || c.written.Agent.Value != "" {
 		agent = c.defaultAgent()
 	}
-	c.assign(step, map[string]*skill.Agent{"": agent}, nil)
+	c.assign(step, map[string]*definition.Agent{"": agent}, nil)
 	settle(step)
 	root.Steps, root.Type, root.Traits = []*ir.Step{step}, step.Type, step.Traits
 }
@@ -136,10 +136,10 @@ type surroundings struct {
 }
 
 // group compiles the steps of a group, and returns the type of its result.
-func (c *compiler) group(s *ir.Step, definitions []*syntax.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) group(s *ir.Step, sections []*syntax.Step, k keys, around surroundings) *shape.Type {
 	s.Steps = nil
-	for _, definition := range definitions {
-		step := c.step(definition, around)
+	for _, section := range sections {
+		step := c.step(section, around)
 		s.Steps = append(s.Steps, step)
 		s.Traits |= step.Traits &^ ir.HasResult
 	}

@@ -13,7 +13,6 @@ import (
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
-	"skillrun/skill"
 )
 
 // inline compiles a command that findCommands found. A plain skill may have been written
@@ -33,7 +32,7 @@ func (c *compiler) inline(match syntax.Text, compile expression.Compiler, tooMan
 	for _, problem := range problems {
 		if c.skill.Plain() {
 			inline.Broken = fmt.Errorf("%s:%d: the command `%s` cannot run: %s", problem.File, problem.Line, inline.Source, problem.Message)
-			problem.Severity, problem.Message = skill.Warning, "a run will fail at this command: "+problem.Message
+			problem.Severity, problem.Message = syntax.Warning, "a run will fail at this command: "+problem.Message
 		}
 		c.problems = append(c.problems, problem)
 	}

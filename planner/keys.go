@@ -45,20 +45,20 @@ var (
 	}
 )
 
-func (c *compiler) readKeys(definition *syntax.Step) (keys, ir.Kind) {
+func (c *compiler) readKeys(section *syntax.Step) (keys, ir.Kind) {
 	known := slices.Collect(maps.Keys(modifiers))
 	for _, kind := range kindKeys {
 		known = append(known, string(kind))
 	}
 	k, kind := keys{}, ir.Prompt
-	if len(definition.Steps) > 0 {
+	if len(section.Steps) > 0 {
 		kind = ir.Group
 	}
-	if len(definition.Keys) > 2*len(known) {
-		c.problems.Errorf(definition.Heading, "this block has %d keys, more than there are; is it data that belongs in a fence of its own?", len(definition.Keys))
+	if len(section.Keys) > 2*len(known) {
+		c.problems.Errorf(section.Heading, "this block has %d keys, more than there are; is it data that belongs in a fence of its own?", len(section.Keys))
 		return k, kind
 	}
-	for _, field := range definition.Keys {
+	for _, field := range section.Keys {
 		name := ""
 		if i := slices.IndexFunc(known, field.Is); i >= 0 {
 			name = known[i]

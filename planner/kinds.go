@@ -12,7 +12,7 @@ import (
 )
 
 // body compiles what one attempt of a step does, and returns the type of its result.
-func (c *compiler) body(s *ir.Step, definition *syntax.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, around surroundings) *shape.Type {
 	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
 	if field, ok := k["arguments"]; ok {
 		s.Arguments = c.template(field.Text())
@@ -28,14 +28,14 @@ func (c *compiler) body(s *ir.Step, definition *syntax.Step, k keys, around surr
 	s.Traits = ir.MayHaveResult | ir.HasResult
 	switch s.Kind {
 	case ir.Prompt:
-		c.prompt(s, definition, around)
+		c.prompt(s, section, around)
 	case ir.Group:
 		s.Traits = 0
-		if holdsPrompt(definition) {
-			around.groups = slices.Concat(around.groups, c.prose(s, definition.Text, c.expression))
+		if holdsPrompt(section) {
+			around.groups = slices.Concat(around.groups, c.prose(s, section.Text, c.expression))
 		}
-		c.checkSurroundings(s, definition, around)
-		result = c.group(s, definition.Steps, k, around)
+		c.checkSurroundings(s, section, around)
+		result = c.group(s, section.Steps, k, around)
 	case ir.Run:
 		result = c.run(s, k)
 	case ir.Value:
@@ -54,7 +54,7 @@ func (c *compiler) body(s *ir.Step, definition *syntax.Step, k keys, around surr
 	}
 
 	if s.Kind != ir.Group {
-		c.checkSurroundings(s, definition, around)
+		c.checkSurroundings(s, section, around)
 	}
 	if s.Output == nil {
 		return result
@@ -66,18 +66,18 @@ func (c *compiler) body(s *ir.Step, definition *syntax.Step, k keys, around surr
 }
 
 // checkSurroundings holds what the step itself does to `at` and `readonly`.
-func (c *compiler) checkSurroundings(s *ir.Step, definition *syntax.Step, around surroundings) {
+func (c *compiler) checkSurroundings(s *ir.Step, section *syntax.Step, around surroundings) {
 	settle(s)
 	if around.at && s.Traits&ir.RunsCommands != 0 {
-		c.problems.Errorf(definition.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
+		c.problems.Errorf(section.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
 	}
 	if s.Readonly && s.Traits&ir.AlwaysWrites != 0 {
-		c.problems.Errorf(definition.Heading, "%q uses an action that writes, so it cannot be readonly", s.ID)
+		c.problems.Errorf(section.Heading, "%q uses an action that writes, so it cannot be readonly", s.ID)
 	}
 }
 
-func holdsPrompt(definition *syntax.Step) bool {
-	return slices.ContainsFunc(definition.Steps, func(inner *syntax.Step) bool {
+func holdsPrompt(section *syntax.Step) bool {
+	return slices.ContainsFunc(section.Steps, func(inner *syntax.Step) bool {
 		if len(inner.Steps) > 0 {
 			return holdsPrompt(inner)
 		}

@@ -16,7 +16,7 @@ var (
 	firstName = lazy.Regexp(`[\pL\pN_]+`)
 )
 
-func (c *compiler) loop(s *ir.Step, definition *syntax.Step, k keys, item func() *shape.Type) *shape.Type {
+func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *shape.Type) *shape.Type {
 	field, ok := k["for"]
 	if !ok {
 		return item()
@@ -41,7 +41,7 @@ func (c *compiler) loop(s *ir.Step, definition *syntax.Step, k keys, item func()
 	}
 	chained := func() bool { return s.Traits&ir.Writes != 0 && s.For.Concurrency == nil }
 	variable, problems := &binding{Type: s.For.List.Type.Values()}, len(c.problems)
-	each, usesPrevious := c.withPrevious(repetition{definition, s.For.Item}, variable, item, chained)
+	each, usesPrevious := c.withPrevious(repetition{section, s.For.Item}, variable, item, chained)
 	s.For.Chained = usesPrevious
 	// Over a range, the same work may well be meant several times, as for a vote.
 	if list := s.For.List.Source; !variable.used && list != "" && !strings.Contains(list, "..") && s.For.Item != "_" && len(c.problems) == problems && !c.tally.exceeded() {
@@ -57,13 +57,13 @@ var listCures = map[shape.Kind]string{
 	shape.KindInt:    "; 1..n is the list of the numbers up to n",
 }
 
-func (c *compiler) repeat(s *ir.Step, definition *syntax.Step, k keys, round func() *shape.Type) *shape.Type {
+func (c *compiler) repeat(s *ir.Step, section *syntax.Step, k keys, round func() *shape.Type) *shape.Type {
 	field, ok := k["until"]
 	if !ok {
 		return round()
 	}
 	s.Until = &ir.Repeat{Max: c.count(k, "max", 1), AcceptsLast: c.setting(k, "on_max", "continue", "fail")}
-	result, _ := c.withPrevious(repetition{definition, "round"}, &binding{Type: shape.Int}, func() *shape.Type {
+	result, _ := c.withPrevious(repetition{section, "round"}, &binding{Type: shape.Int}, func() *shape.Type {
 		result := round()
 		own := &binding{Type: result, step: &ir.Step{}}
 		inner := c.scope.names

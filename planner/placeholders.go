@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
-	"skillrun/skill"
 )
 
 var (
@@ -77,8 +77,8 @@ func (c *compiler) positional(inCommand bool) expression.Placeholder {
 }
 
 // positionsOf numbers a skill's named arguments. It is nil for a skill that declares none, not even by a hint.
-func positionsOf(s *skill.Skill) map[string]int {
-	if _, declared := syntax.Of(s).Frontmatter.Get("argument-hint", "arguments"); !declared {
+func positionsOf(s *definition.Skill) map[string]int {
+	if _, declared := s.Frontmatter.Get("argument-hint", "arguments"); !declared {
 		return nil
 	}
 	positions := map[string]int{}
@@ -134,7 +134,7 @@ func argumentAt(index int, missing string) expression.Formula {
 // folders are the paths of a definition's own folder and of its plugin, or else of its own again.
 type folders struct{ own, plugin string }
 
-func skillFolders(s *skill.Skill) folders {
+func skillFolders(s *definition.Skill) folders {
 	if plugin, ok := s.Plugin(); ok {
 		return folders{own: s.File.Dir().Path(), plugin: plugin.Path()}
 	}

@@ -95,7 +95,7 @@ func TestTheSkillInTheManualCompiles(t *testing.T) {
 	_, text, _ := strings.Cut(string(page), "````markdown")
 	text, _, _ = strings.Cut(text, "````")
 	plan, problems := compile(t, strings.TrimSpace(text)+"\n-- .claude/agents/explore.md --\n---\nname: explore\ndescription: Looks around\n---\nLook.")
-	if problems != nil || plan.Skill.Plain() {
+	if problems != nil || ir.SkillOf(plan).Plain() {
 		t.Errorf("want steps and no problems, got %v", problems)
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
-	"skillrun/skill"
 )
 
 const generalAgent = "general-purpose"
@@ -18,8 +18,8 @@ const generalAgent = "general-purpose"
 type crew struct {
 	name, model *expression.Template
 	maxTurns    expression.Formula
-	agents      map[string]*skill.Agent // all that name can give
-	tools       []string                // nil if none are listed
+	agents      map[string]*definition.Agent // all that name can give
+	tools       []string                     // nil if none are listed
 }
 
 // crew lays a step's own keys over those of the groups around it.
@@ -39,7 +39,7 @@ func (c *compiler) crew(k keys, who crew) crew {
 	}
 	if field, ok := k["agent"]; ok {
 		problems := len(c.problems)
-		who.name, who.agents = c.name(k, "agent"), map[string]*skill.Agent{}
+		who.name, who.agents = c.name(k, "agent"), map[string]*definition.Agent{}
 		if len(c.problems) > problems || c.tally.exceeded() {
 			return who
 		}
@@ -53,22 +53,22 @@ func (c *compiler) crew(k keys, who crew) crew {
 	return who
 }
 
-func (c *compiler) prompt(s *ir.Step, definition *syntax.Step, around surroundings) {
+func (c *compiler) prompt(s *ir.Step, section *syntax.Step, around surroundings) {
 	who := around.crew
 	s.Agent = &ir.Assignment{
 		Fork: around.fork, Name: who.name, Model: who.model, MaxTurns: who.maxTurns,
-		Attachments: slices.Concat(around.groups, c.prose(s, definition.Text, c.expression)),
+		Attachments: slices.Concat(around.groups, c.prose(s, section.Text, c.expression)),
 	}
 	if !around.fork {
-		who.agents, s.Agent.Attachments = map[string]*skill.Agent{"": nil}, slices.Concat(around.preamble, s.Agent.Attachments)
+		who.agents, s.Agent.Attachments = map[string]*definition.Agent{"": nil}, slices.Concat(around.preamble, s.Agent.Attachments)
 	} else if who.name == nil {
-		who.agents = map[string]*skill.Agent{"": c.defaultAgent()}
+		who.agents = map[string]*definition.Agent{"": c.defaultAgent()}
 	}
 	c.assign(s, who.agents, who.tools)
 }
 
 // assign gives a prompt step a role for each agent that may do it, nil for none, and what they ask of the step.
-func (c *compiler) assign(s *ir.Step, agents map[string]*skill.Agent, tools []string) {
+func (c *compiler) assign(s *ir.Step, agents map[string]*definition.Agent, tools []string) {
 	allReadonly := len(agents) > 0
 	for _, agent := range agents {
 		allReadonly = allReadonly && agent != nil && agent.Readonly
@@ -79,7 +79,7 @@ func (c *compiler) assign(s *ir.Step, agents map[string]*skill.Agent, tools []st
 	s.Readonly = s.Readonly || allReadonly
 	s.Agent.Roles = map[string]*ir.Role{}
 	for name, agent := range agents {
-		s.Agent.Roles[name] = c.role(cmp.Or(agent, &skill.Agent{}), tools, s.Readonly)
+		s.Agent.Roles[name] = c.role(cmp.Or(agent, &definition.Agent{}), tools, s.Readonly)
 	}
 	s.Traits = ir.Prompts | ir.MayHaveResult | ir.HasResult
 	if s.Agent.Tools(toolname.Writes) != nil {
@@ -90,9 +90,9 @@ func (c *compiler) assign(s *ir.Step, agents map[string]*skill.Agent, tools []st
 	}
 }
 
-func (c *compiler) agent(name string, at syntax.Text) *skill.Agent {
+func (c *compiler) agent(name string, at syntax.Text) *definition.Agent {
 	agent, err := c.library.Agent(name, c.skill)
-	if broken, ok := errors.AsType[skill.Diagnostics](err); ok {
+	if broken, ok := errors.AsType[syntax.Diagnostics](err); ok {
 		c.problems.Errorf(at, "the definition of the agent %q has errors", name)
 		c.program.problems = append(c.program.problems, broken...)
 	} else if err != nil {
@@ -105,7 +105,7 @@ func (c *compiler) agent(name string, at syntax.Text) *skill.Agent {
 
 // defaultAgent is the one that the frontmatter names, or else the general one. A plain skill
 // runs without the agent it names, which often comes with a plugin that is not installed.
-func (c *compiler) defaultAgent() *skill.Agent {
+func (c *compiler) defaultAgent() *definition.Agent {
 	if named := c.written.Agent; named.Value != "" {
 		_, err := c.library.Agent(named.Value, c.skill)
 		if err == nil || !c.skill.Plain() {
@@ -118,7 +118,7 @@ func (c *compiler) defaultAgent() *skill.Agent {
 }
 
 // role fits an agent to a step that may list tools of its own.
-func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *ir.Role {
+func (c *compiler) role(agent *definition.Agent, tools []string, readonly bool) *ir.Role {
 	role := &ir.Role{Agent: agent.Address(), System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
 	switch {
 	case tools != nil:
@@ -144,12 +144,12 @@ func (c *compiler) role(agent *skill.Agent, tools []string, readonly bool) *ir.R
 }
 
 // defaultTools are those of a prompt when neither it nor its agent lists any.
-func defaultTools(s *skill.Skill) []string {
+func defaultTools(s *definition.Skill) []string {
 	if s.Plain() {
 		return []string{toolname.All}
 	}
 	tools := slices.Clone(toolname.Reading)
-	for _, grant := range syntax.Of(s).AllowedTools {
+	for _, grant := range s.AllowedTools {
 		name, _ := toolname.Split(grant.Value) // its pattern grants, and restricts nothing
 		tools = append(tools, name)
 	}

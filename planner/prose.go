@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
-	"skillrun/skill"
 )
 
 // template compiles a key that holds text.
@@ -17,7 +17,7 @@ func (c *compiler) template(text syntax.Text) *expression.Template {
 	return expression.Parse(text, c.expression, &c.problems, append(c.placeholders(), c.positional(false))...)
 }
 
-func (c *compiler) agentProse(agent *skill.Agent) *expression.Template {
+func (c *compiler) agentProse(agent *definition.Agent) *expression.Template {
 	if c.prompts[agent] == nil {
 		c.prompts[agent] = expression.Parse(syntax.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
 	}

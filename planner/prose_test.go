@@ -185,8 +185,8 @@ func TestFolders(t *testing.T) {
 	check("~/kit/x.md", ir.Root(plan).Steps[0].Agent.Attachments...)
 
 	system := func(p *planner.Plan) *expression.Template { return ir.Root(p).Steps[0].Agent.Roles[""].System }
-	b, _ := library.Agent("b", plan.Skill)
-	check("~/kit ~/kit/skills/a ~/kit/skills/a ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, plan.Skill, library, nil)))
+	b, _ := library.Agent("b", ir.SkillOf(plan))
+	check("~/kit ~/kit/skills/a ~/kit/skills/a ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, ir.SkillOf(plan), library, nil)))
 	check("~/kit ~/kit/agents/deep ~/kit/agents/deep ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, nil, library, nil)))
 	c, _ := library.Agent("c", nil)
 	check("~/.claude/agents", system(planner.CompileAgent(c, nil, library, nil)))

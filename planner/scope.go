@@ -131,12 +131,12 @@ var (
 )
 
 // idOf returns a step's id, and the text to blame for it.
-func idOf(definition *syntax.Step) (string, syntax.Text) {
-	if field, ok := definition.Keys.Get("id"); ok {
+func idOf(section *syntax.Step) (string, syntax.Text) {
+	if field, ok := section.Keys.Get("id"); ok {
 		return field.Word().Value, field.Word()
 	}
-	title := numbering().ReplaceAllString(definition.Heading.Value, "")
-	return strings.Join(strings.FieldsFunc(strings.ToLower(title), partsWords), "_"), definition.Heading
+	title := numbering().ReplaceAllString(section.Heading.Value, "")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(title), partsWords), "_"), section.Heading
 }
 
 func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -146,16 +146,16 @@ func isIdentifier(name string) bool {
 	return name != "" && !unicode.IsDigit(first) && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && partsWords(r) })
 }
 
-func (c *compiler) declare(definitions []*syntax.Step) {
-	for _, definition := range definitions {
-		id, _ := idOf(definition)
+func (c *compiler) declare(sections []*syntax.Step) {
+	for _, section := range sections {
+		id, _ := idOf(section)
 		c.declared[id] = true
-		c.declare(definition.Steps)
+		c.declare(section.Steps)
 	}
 }
 
-func (c *compiler) id(definition *syntax.Step) string {
-	id, at := idOf(definition)
+func (c *compiler) id(section *syntax.Step) string {
+	id, at := idOf(section)
 	switch {
 	case !isIdentifier(id):
 		c.problems.Errorf(at, "%q cannot be an id; set `id` to letters, digits and _, starting with a letter", id)

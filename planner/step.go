@@ -7,9 +7,9 @@ import (
 )
 
 // step compiles one step and binds its id. The modifiers nest as they run: for, when, until.
-func (c *compiler) step(definition *syntax.Step, around surroundings) *ir.Step {
-	k, kind := c.readKeys(definition)
-	s := &ir.Step{ID: c.id(definition), Title: definition.Heading.Value, Kind: kind}
+func (c *compiler) step(section *syntax.Step, around surroundings) *ir.Step {
+	k, kind := c.readKeys(section)
+	s := &ir.Step{ID: c.id(section), Title: section.Heading.Value, Kind: kind}
 	s.Continue = c.setting(k, "on_error", "continue", "fail")
 	s.Readonly = c.flag(k, "readonly") || around.readonly
 
@@ -19,11 +19,11 @@ func (c *compiler) step(definition *syntax.Step, around surroundings) *ir.Step {
 
 	c.open = append(c.open, s.ID)
 	reads := c.collect(func() {
-		s.Type = c.loop(s, definition, k, func() *shape.Type {
+		s.Type = c.loop(s, section, k, func() *shape.Type {
 			if field, ok := k["when"]; ok {
 				s.When = c.condition(field)
 			}
-			s.Each = c.repeat(s, definition, k, func() *shape.Type { return c.body(s, definition, k, around) })
+			s.Each = c.repeat(s, section, k, func() *shape.Type { return c.body(s, section, k, around) })
 			return s.Each
 		})
 	})

@@ -5,14 +5,14 @@ import (
 	"context"
 	"slices"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/sys/git"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // A kit is the actions, functions and shapes of one file.
 type kit struct {
-	add          func(*planner.Vocabulary, skill.Places)
+	add          func(*planner.Vocabulary, definition.Places)
 	needsNetwork func(action string, with map[string]any) bool // nil if none of its actions ever does
 }
 
@@ -22,7 +22,7 @@ var kits = []kit{
 }
 
 // Vocabulary returns the built-in actions, functions and shapes, at work in the given places.
-func Vocabulary(places skill.Places) *planner.Vocabulary {
+func Vocabulary(places definition.Places) *planner.Vocabulary {
 	v := &planner.Vocabulary{}
 	for _, k := range kits {
 		k.add(v, places)

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"skillrun/internal/actions/addsteps"
+	"skillrun/internal/lang/definition"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // addDrafting registers the actions of add-steps.
-func addDrafting(v *planner.Vocabulary, places skill.Places) {
+func addDrafting(v *planner.Vocabulary, places definition.Places) {
 	type named struct {
 		Name string `json:"name"`
 	}

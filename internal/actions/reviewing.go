@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/review"
 	"skillrun/internal/review/forge"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // addReviewing registers what code-review and batch-review use.
-func addReviewing(v *planner.Vocabulary, places skill.Places) {
+func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
 	planner.AddAction(v, "git.change", actions.change).Recheck = actions.rescreen
 	planner.AddAction(v, "forge.targets", actions.targets)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/author/agentedit"
-	"skillrun/skill"
+	"skillrun/internal/lang/definition"
 )
 
 func editAgentCommand(shared *options) command {
@@ -59,7 +59,7 @@ func (o *agentOptions) edit(ctx context.Context, a *app) error {
 }
 
 // changeAgent also refuses a name that would give the agent another one's id.
-func (a *app) changeAgent(file *agentedit.File, origin skill.Origin, values agentedit.Values) ([]agentedit.Field, error) {
+func (a *app) changeAgent(file *agentedit.File, origin definition.Origin, values agentedit.Values) ([]agentedit.Field, error) {
 	id := file.Agent().ID
 	changed, err := file.Change(values)
 	if err == nil && !strings.EqualFold(file.Agent().ID, id) {
@@ -69,7 +69,7 @@ func (a *app) changeAgent(file *agentedit.File, origin skill.Origin, values agen
 }
 
 // trial returns a function that tries values on a copy of a file.
-func (a *app) trial(file *agentedit.File, origin skill.Origin) func(agentedit.Values) error {
+func (a *app) trial(file *agentedit.File, origin definition.Origin) func(agentedit.Values) error {
 	return func(values agentedit.Values) error {
 		_, err := a.changeAgent(new(*file), origin, values)
 		return err

@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"skillrun/internal/author/agentedit"
-	"skillrun/skill"
+	"skillrun/internal/lang/definition"
 )
 
 // agentsCalled returns the agents with an id, broken ones too, in order of precedence.
-func (a *app) agentsCalled(id string) []*skill.Agent {
-	return slices.DeleteFunc(a.workspace.Library.Agents(nil), func(agent *skill.Agent) bool { return !strings.EqualFold(agent.ID, id) })
+func (a *app) agentsCalled(id string) []*definition.Agent {
+	return slices.DeleteFunc(a.workspace.Library.Agents(nil), func(agent *definition.Agent) bool { return !strings.EqualFold(agent.ID, id) })
 }
 
 // ownAgent returns the agent that the operand names, if it has a file to change. A broken one
 // counts, or the one behind it would be changed in its place.
-func (a *app) ownAgent(action string, personal bool) (*skill.Agent, error) {
+func (a *app) ownAgent(action string, personal bool) (*definition.Agent, error) {
 	if len(a.operands) != 1 {
 		return nil, fmt.Errorf("name one agent, as in `skillrun %s tester`; `skillrun agents` shows them", a.command.name)
 	}
@@ -29,24 +29,24 @@ func (a *app) ownAgent(action string, personal bool) (*skill.Agent, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = append([]*skill.Agent{agent}, a.agentsCalled(agent.ID)...)
+		found = append([]*definition.Agent{agent}, a.agentsCalled(agent.ID)...)
 	}
 	agent := found[0]
-	if agent.File.Origin == skill.Builtin {
+	if agent.File.Origin == definition.Builtin {
 		return nil, fmt.Errorf("%s is built in, and cannot be %s. Shadow it with a copy of your own: `skillrun agents new %[1]s --from %[1]s`. "+
 			"Or change its tools and model in your settings: `agents: {%[1]s: {tools: [Read]}}`", agent.ID, action)
 	}
 	if !personal {
 		return agent, nil
 	}
-	if i := slices.IndexFunc(found, func(agent *skill.Agent) bool { return agent.File.Origin == skill.User }); i >= 0 {
+	if i := slices.IndexFunc(found, func(agent *definition.Agent) bool { return agent.File.Origin == definition.User }); i >= 0 {
 		return found[i], nil
 	}
 	return nil, errors.New("your home folder has no agent " + agent.ID + "; for the project's, leave --user out")
 }
 
 // checkFree refuses an id that another agent of the same owner has.
-func (a *app) checkFree(id string, origin skill.Origin) error {
+func (a *app) checkFree(id string, origin definition.Origin) error {
 	for _, agent := range a.agentsCalled(id) {
 		if agent.File.Origin == origin {
 			return fmt.Errorf("there is an agent %s already, in %s; choose another name, or change that one with `skillrun agents edit`", agent.ID, agent.File)
@@ -61,7 +61,7 @@ func (a *app) reportAgent(ctx context.Context, done string, file *agentedit.File
 		return failure(err)
 	}
 	all, id := a.workspace.Library.Agents(nil), file.Agent().ID
-	i := slices.IndexFunc(all, func(agent *skill.Agent) bool {
+	i := slices.IndexFunc(all, func(agent *definition.Agent) bool {
 		return agent.File.Path() == file.Path() && strings.HasSuffix(":"+agent.ID, ":"+id) // a plugin's has a prefix
 	})
 	if i < 0 {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/author/agentedit"
-	"skillrun/skill"
+	"skillrun/internal/lang/definition"
 )
 
 func newAgentCommand(shared *options) command {
@@ -31,16 +31,16 @@ func (o *agentOptions) create(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	dir, origin := a.workspace.Library.Workspace(), skill.Project
+	dir, origin := a.workspace.Library.Workspace(), definition.Project
 	if o.user || dir == a.env.Home {
-		dir, origin = a.env.Home, skill.User
+		dir, origin = a.env.Home, definition.User
 	}
 	id := strings.Join(a.operands, " ")
 	if id == "" {
 		id = values[agentedit.Name]
 		delete(values, agentedit.Name)
 	}
-	var from *skill.Agent
+	var from *definition.Agent
 	if o.from.given {
 		if from, err = a.workspace.Library.Agent(o.from.value, nil); err != nil {
 			return err
@@ -81,7 +81,7 @@ func (o *agentOptions) create(ctx context.Context, a *app) error {
 	if other := file.Agent().ID; other != id {
 		return fmt.Errorf("--name %s would be its id in place of %s; give one of the two, or a name with spaces", other, id)
 	}
-	if err := file.Create(dir, origin == skill.Project); err != nil {
+	if err := file.Create(dir, origin == definition.Project); err != nil {
 		return failure(err)
 	}
 	return a.reportAgent(ctx, "Created", file)

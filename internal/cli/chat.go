@@ -12,13 +12,13 @@ import (
 	"unicode"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/run"
 	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/live"
 	"skillrun/internal/view/report"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 func chatCommand(shared *options) command {
@@ -38,7 +38,7 @@ type chat struct {
 	*app
 	*run.Chat
 	prompter  *prompter
-	agent     *skill.Agent
+	agent     *definition.Agent
 	histories map[string][]engine.Exchange // by the agent's address
 	plan      *planner.Plan                // that of the agent
 	turns     int

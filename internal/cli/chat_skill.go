@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/expression"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // runSkill runs a skill as the command line would, as a stored run, and tells the agent what came of it.
 func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	target, err := c.workspace.CompileSkill(name)
-	if errors.Is(err, skill.ErrNoSkill) {
+	if errors.Is(err, definition.ErrNoSkill) {
 		return fmt.Errorf("%w\n/help lists the chat's own commands", err)
 	} else if err != nil {
 		return err

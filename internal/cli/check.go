@@ -8,10 +8,11 @@ import (
 
 	"skillrun/internal/harness/guard"
 	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 func checkCommand(shared *options) command {
@@ -23,9 +24,9 @@ func checkCommand(shared *options) command {
 }
 
 type checked struct {
-	Skills      int               `json:"skills"`
-	Agents      int               `json:"agents"`
-	Diagnostics skill.Diagnostics `json:"diagnostics"`
+	Skills      int                `json:"skills"`
+	Agents      int                `json:"agents"`
+	Diagnostics syntax.Diagnostics `json:"diagnostics"`
 }
 
 func check(ctx context.Context, a *app) error {
@@ -55,7 +56,7 @@ func (a *app) checkAll(ctx context.Context) (found checked, err error) {
 		return found, err
 	}
 	for _, w := range guards.Warnings {
-		problems = append(problems, skill.Diagnostic{File: w.File, Line: w.Line, Column: 1, Severity: skill.Warning, Message: w.Message})
+		problems = append(problems, syntax.Diagnostic{File: w.File, Line: w.Line, Column: 1, Severity: syntax.Warning, Message: w.Message})
 	}
 	paths := a.operands
 	if len(paths) == 0 {
@@ -65,9 +66,9 @@ func (a *app) checkAll(ctx context.Context) (found checked, err error) {
 	for _, path := range paths {
 		skills, definitions, err := library.Under(path)
 		if err != nil && !strings.ContainsAny(path, `/\.`) {
-			var named *skill.Skill
+			var named *definition.Skill
 			named, err = library.Skill(path, nil)
-			skills = []*skill.Skill{named}
+			skills = []*definition.Skill{named}
 		}
 		if err != nil {
 			return found, err
@@ -88,7 +89,7 @@ func (a *app) checkAll(ctx context.Context) (found checked, err error) {
 			}
 		}
 	}
-	found.Diagnostics = append(skill.Diagnostics{}, problems.Sorted()...) // never null in JSON
+	found.Diagnostics = append(syntax.Diagnostics{}, problems.Sorted()...) // never null in JSON
 	return found, nil
 }
 
@@ -96,10 +97,10 @@ func (c checked) summary() string {
 	if c.Skills+c.Agents == 0 {
 		return "Found nothing to check: no SKILL.md, and no Markdown in an agents or commands folder."
 	}
-	counts := map[skill.Severity]int{}
+	counts := map[syntax.Severity]int{}
 	for _, d := range c.Diagnostics {
 		counts[d.Severity]++
 	}
 	return fmt.Sprintf("Checked %s and %s: %s, %s.", term.Count(c.Skills, "skill"), term.Count(c.Agents, "agent"),
-		term.Count(counts[skill.Error], "error"), term.Count(counts[skill.Warning], "warning"))
+		term.Count(counts[syntax.Error], "error"), term.Count(counts[syntax.Warning], "warning"))
 }

@@ -6,10 +6,10 @@ import (
 	"io"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
-	"skillrun/skill"
 )
 
 const (
@@ -54,7 +54,7 @@ func reportError(err error, stderr io.Writer) int {
 		exit = exitError{exitUsage, err}
 	}
 	style := term.StyleFor(stderr)
-	if problems, ok := errors.AsType[skill.Diagnostics](exit.err); ok {
+	if problems, ok := errors.AsType[syntax.Diagnostics](exit.err); ok {
 		fmt.Fprint(stderr, report.Diagnostics(problems, style))
 	} else if exit.err != nil {
 		fmt.Fprint(stderr, report.Message(style, style.Red("skillrun:"), exit.err.Error()))

@@ -9,6 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/term"
@@ -61,9 +62,9 @@ func skillHelp(name string, plan *planner.Plan, c command) page {
 	if isCommand(name) {
 		direct = "run " + typed
 	}
-	about := strings.TrimSuffix("skillrun "+direct+" - "+term.Clean(plan.Skill.Description), " - ")
+	about := strings.TrimSuffix("skillrun "+direct+" - "+term.Clean(ir.SkillOf(plan).Description), " - ")
 	p := helpOf(about, direct+" [--args TEXT] [flags]", skillExamples(direct, typed, plan, c.flags), c.flags)
-	if hint := term.Line(plan.Skill.ArgumentHint); hint != "" {
+	if hint := term.Line(ir.SkillOf(plan).ArgumentHint); hint != "" {
 		p.sections = slices.Insert(p.sections, 1, section{heading: "Arguments", rows: [][2]string{{"TEXT", hint}}})
 	}
 	return p
@@ -100,7 +101,7 @@ func describeFlag(f *flag) [2]string {
 const maxInputExamples = 3
 
 func skillExamples(direct, typed string, plan *planner.Plan, all flags) string {
-	hint := term.Line(plan.Skill.ArgumentHint)
+	hint := term.Line(ir.SkillOf(plan).ArgumentHint)
 	var lines []string
 	var needed string // the arguments without which it does not run
 	switch {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lang/syntax"
 	"skillrun/internal/run"
 	"skillrun/planner"
 )
@@ -84,7 +83,7 @@ func (l commandLine) skillName(w *run.Workspace) (name string, ok bool) {
 		if err != nil {
 			continue
 		}
-		declared, _ := syntax.Of(found).Frontmatter.Get("inputs")
+		declared, _ := found.Frontmatter.Get("inputs")
 		inputs, _ := declared.Fields()
 		input, _ := inputs.Get(candidate.flag)
 		if _, isSwitch := input.Scalar().(bool); isSwitch || !hasOperand {

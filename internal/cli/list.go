@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 func listCommand(shared *options) command {
@@ -45,8 +45,8 @@ func list(_ context.Context, a *app) error {
 	return a.writeList(found)
 }
 
-func (a *app) warnOfBroken(problems skill.Diagnostics, consequence string) bool {
-	i := slices.IndexFunc(problems, func(d skill.Diagnostic) bool { return d.Severity == skill.Error })
+func (a *app) warnOfBroken(problems syntax.Diagnostics, consequence string) bool {
+	i := slices.IndexFunc(problems, func(d syntax.Diagnostic) bool { return d.Severity == syntax.Error })
 	if i >= 0 {
 		a.warn(fmt.Sprintf("%s:%d %s: %s", problems[i].File, problems[i].Line, consequence, problems[i].Message))
 	}

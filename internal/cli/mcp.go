@@ -9,9 +9,10 @@ import (
 
 	"skillrun/internal/cli/mcpserver"
 	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 func mcpCommand(shared *options) command {
@@ -104,7 +105,7 @@ func (h *host) skillsIn(w *run.Workspace) (skills []mcpserver.Skill) {
 		}
 		id := name
 		if named { // perhaps by its path
-			id = target.Plan.Skill.ID
+			id = ir.SkillOf(target.Plan).ID
 		}
 		if taken[strings.ToLower(id)] {
 			h.warnOnce(fmt.Sprintf("%s is not served: a skill before it is called %s too", name, id))
@@ -116,7 +117,7 @@ func (h *host) skillsIn(w *run.Workspace) (skills []mcpserver.Skill) {
 	return skills
 }
 
-func unshadowedIDs(library *skill.Library) (ids []string) {
+func unshadowedIDs(library *definition.Library) (ids []string) {
 	seen := map[string]bool{}
 	for _, s := range library.Skills() {
 		if key := strings.ToLower(s.ID); !seen[key] {
@@ -138,7 +139,7 @@ func compileForModel(w *run.Workspace, name string) (*run.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if problems := rulecheck.Skill(target.Plan.Skill); problems.Failed() {
+	if problems := rulecheck.Skill(ir.SkillOf(target.Plan)); problems.Failed() {
 		return nil, problems
 	}
 	return target, nil

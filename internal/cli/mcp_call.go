@@ -8,6 +8,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/cli/mcpserver"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
@@ -48,12 +49,12 @@ func (a *app) runCall(ctx context.Context, call mcpserver.Call) (mcpserver.Outco
 func (s *session) answerCall(ctx context.Context, call mcpserver.Call) (mcpserver.Outcome, error) {
 	log := func(state engine.Status) {
 		if !s.opts.quiet {
-			fmt.Fprintf(s.err, "%s  %s  %s\n", s.ID, term.Line(s.Target.Plan.Skill.Name), state)
+			fmt.Fprintf(s.err, "%s  %s  %s\n", s.ID, term.Line(ir.SkillOf(s.Target.Plan).Name), state)
 		}
 	}
 	log("running")
 	fmt.Fprintln(call.Progress, "Run", s.ID)
-	record, progress := report.NewRecord(s.ID, s.Target.Plan.Skill.Name), report.NewProgress(call.Progress, term.Style{}, false)
+	record, progress := report.NewRecord(s.ID, ir.SkillOf(s.Target.Plan).Name), report.NewProgress(call.Progress, term.Style{}, false)
 	result, err := s.Run(ctx, func(e engine.Event) {
 		record.Observe(e)
 		progress.Observe(e)

@@ -13,9 +13,9 @@ import (
 	"skillrun/examples"
 	"skillrun/internal/author/scaffold"
 	"skillrun/internal/author/skilltest"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/text/suggest"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 type newOptions struct {
@@ -51,9 +51,9 @@ func (o *newOptions) run(_ context.Context, a *app) error {
 	if a.workspace.Revision != nil {
 		return errors.New("a new skill goes in the working tree; leave out --skills-from")
 	}
-	name, root, origin := a.operands[0], skilltest.ProjectRoot(a.workspace.Library), skill.Project
+	name, root, origin := a.operands[0], skilltest.ProjectRoot(a.workspace.Library), definition.Project
 	if o.user {
-		root, origin = a.env.Home, skill.User
+		root, origin = a.env.Home, definition.User
 		if root == "" {
 			return errors.New("there is no home folder for your own skills; set HOME, or leave out --user")
 		}
@@ -103,7 +103,7 @@ func (o *newOptions) template() (fs.FS, error) {
 }
 
 // checkName refuses a name that would not lead to the new skill, or would hide another by accident.
-func (o *newOptions) checkName(library *skill.Library, name string, origin skill.Origin) error {
+func (o *newOptions) checkName(library *definition.Library, name string, origin definition.Origin) error {
 	if err := scaffold.CheckName(name); err != nil {
 		return err
 	}
@@ -113,9 +113,9 @@ func (o *newOptions) checkName(library *skill.Library, name string, origin skill
 	for _, s := range library.Skills() {
 		switch {
 		case !strings.EqualFold(s.ID, name):
-		case s.File.Origin == skill.Builtin && strings.TrimPrefix(o.from.value, "builtin:") != name:
+		case s.File.Origin == definition.Builtin && strings.TrimPrefix(o.from.value, "builtin:") != name:
 			return fmt.Errorf("%s is a bundled skill; choose another name, or add --from %[1]s to put a copy in its place", name)
-		case s.File.Origin == origin || s.File.Origin == skill.Project:
+		case s.File.Origin == origin || s.File.Origin == definition.Project:
 			return fmt.Errorf("there is a skill %s already, in %s; choose another name", name, s.File)
 		}
 	}

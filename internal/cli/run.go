@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/text/suggest"
-	"skillrun/skill"
 )
 
 func runCommand(shared *options) command {
@@ -29,7 +29,7 @@ func runSkill(ctx context.Context, a *app) error {
 
 // noSkill answers a name that led to no plan. With `run` left out, it may have been meant for a command.
 func (a *app) noSkill(l commandLine, name string, err error) error {
-	if l.named || !errors.Is(err, skill.ErrNoSkill) {
+	if l.named || !errors.Is(err, definition.ErrNoSkill) {
 		return err
 	}
 	if name == "version" {

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/run/remote"
 	"skillrun/internal/text/term"
@@ -59,7 +60,7 @@ func (s *session) begin() (closeStore func()) {
 func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
 	closeView := s.openView(ctx, s.prompter)
 	defer closeView()
-	record := report.NewRecord(s.ID, s.Target.Plan.Skill.Name)
+	record := report.NewRecord(s.ID, ir.SkillOf(s.Target.Plan).Name)
 	progress := report.NewProgress(s.prompter, term.StyleFor(s.err), s.opts.quiet)
 	if s.prompter.view != nil {
 		progress.LeaveOutSteps()

@@ -39,7 +39,7 @@ func (s *session) printDetached(storeErr error) (err error) {
 	case storeErr != nil:
 		return s.lostTrack(storeErr)
 	case s.opts.json:
-		err = s.writeJSON(map[string]string{"run": s.ID, "skill": s.Target.Plan.Skill.Name, "status": string(remote.Detached)})
+		err = s.writeJSON(map[string]string{"run": s.ID, "skill": ir.SkillOf(s.Target.Plan).Name, "status": string(remote.Detached)})
 	default:
 		err = s.say(s.ID)
 	}

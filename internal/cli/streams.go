@@ -5,10 +5,11 @@ import (
 	"io"
 	"strings"
 
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
-	"skillrun/skill"
 )
 
 // streams are the standard streams that a command was given.
@@ -35,7 +36,7 @@ func (s *streams) warn(message string) {
 	fmt.Fprint(s.err, report.Message(style, style.Yellow("warning:"), message))
 }
 
-func (s *streams) warnOf(problems skill.Diagnostics) {
+func (s *streams) warnOf(problems syntax.Diagnostics) {
 	for _, d := range problems {
 		s.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
 	}
@@ -46,7 +47,7 @@ func (s *streams) warnAbout(target *run.Target) {
 	fmt.Fprint(s.err, report.Diagnostics(target.Warnings, term.StyleFor(s.err)))
 	if target.Shadows {
 		s.warn(fmt.Sprintf("%s shadows the bundled skill, so its commands and allowed-tools need a grant. "+
-			"Run it by its path to trust it, or run builtin:%s for ours.", target.Plan.Skill.File, strings.ToLower(target.Plan.Skill.ID)))
+			"Run it by its path to trust it, or run builtin:%s for ours.", ir.SkillOf(target.Plan).File, strings.ToLower(ir.SkillOf(target.Plan).ID)))
 	}
 }
 

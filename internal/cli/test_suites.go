@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"skillrun/internal/author/skilltest"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/text/suggest"
-	"skillrun/skill"
 )
 
 // suites returns the skills that the operands name, or else those of the project that have cases.
@@ -44,12 +44,12 @@ func (a *app) suitesNamed(name string) ([]*skilltest.Suite, error) {
 	if suite.Cases == nil {
 		return nil, fmt.Errorf("%s has no cases; write one as %s, or save a run with `skillrun test %[1]s --save last`", name, suite.Folder().Join("NAME.yaml"))
 	}
-	suite.Untrusted = s.File.Origin == skill.Project && a.workspace.IsBundled(name)
+	suite.Untrusted = s.File.Origin == definition.Project && a.workspace.IsBundled(name)
 	return []*skilltest.Suite{suite}, nil
 }
 
 // suitesUnder returns the skills in a folder, and among some others, for which the project has cases.
-func (a *app) suitesUnder(dir string, others []*skill.Skill) (suites []*skilltest.Suite, err error) {
+func (a *app) suitesUnder(dir string, others []*definition.Skill) (suites []*skilltest.Suite, err error) {
 	skills, _, err := a.workspace.Library.Under(dir)
 	if err != nil {
 		return nil, err
@@ -58,10 +58,10 @@ func (a *app) suitesUnder(dir string, others []*skill.Skill) (suites []*skilltes
 	for i, s := range append(skills, others...) {
 		suite := skilltest.Of(s, a.workspace.Library)
 		count, inFolder := len(suite.Cases), i < len(skills)
-		suite.Cases = slices.DeleteFunc(suite.Cases, func(file skill.Location) bool {
+		suite.Cases = slices.DeleteFunc(suite.Cases, func(file definition.Location) bool {
 			taken := seen[file.Path()]
 			seen[file.Path()] = true
-			return taken || !inFolder && file.Origin != skill.Project
+			return taken || !inFolder && file.Origin != definition.Project
 		})
 		suite.Partial = len(suite.Cases) < count
 		if len(suite.Cases) > 0 {
@@ -77,7 +77,7 @@ func (a *app) suitesUnder(dir string, others []*skill.Skill) (suites []*skilltes
 func onlyCase(suites []*skilltest.Suite, name string) (kept []*skilltest.Suite, err error) {
 	var names []string
 	for _, suite := range suites {
-		suite.Cases = slices.DeleteFunc(suite.Cases, func(file skill.Location) bool {
+		suite.Cases = slices.DeleteFunc(suite.Cases, func(file definition.Location) bool {
 			names = append(names, skilltest.Name(file))
 			return !strings.EqualFold(skilltest.Name(file), name)
 		})

@@ -3,6 +3,7 @@ package run
 import (
 	"skillrun/agents"
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
 )
 
 // The environment variables that give a run its model and its base URL.
@@ -39,7 +40,7 @@ type Request struct {
 
 // NewRequest returns a request to run the target, for the caller to fill in.
 func (t *Target) NewRequest() Request {
-	return Request{Target: t, Skill: t.Plan.Skill.Address(), Agent: t.Agent, SkillsFrom: t.Revision, Untrusted: t.Shadows}
+	return Request{Target: t, Skill: ir.SkillOf(t.Plan).Address(), Agent: t.Agent, SkillsFrom: t.Revision, Untrusted: t.Shadows}
 }
 
 // EngineOptions returns the part of the engine's options that the request decides.

@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/run/store"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/git/extract"
-	"skillrun/skill"
 )
 
 // A Revision is a git revision that a project's definitions are read from. It is stored with a run.
@@ -28,7 +28,7 @@ type Revision struct {
 }
 
 // extract writes the revision's definitions under the data folder, and fills in its Commit and Copy.
-func (r *Revision) extract(ctx context.Context, data, workspace string) (*skill.Revision, error) {
+func (r *Revision) extract(ctx context.Context, data, workspace string) (*definition.Revision, error) {
 	if data == "" {
 		return nil, errors.New("there is no folder to copy its skills to; set SKILLRUN_HOME")
 	}
@@ -43,7 +43,7 @@ func (r *Revision) extract(ctx context.Context, data, workspace string) (*skill.
 	} else if r.Commit == "" {
 		return nil, fmt.Errorf("this repository has no commit %q; check the name, or fetch it first, as a shallow clone has only its own branch", name)
 	}
-	part := extract.Part{Needs: skill.Material}
+	part := extract.Part{Needs: definition.Material}
 	for _, named := range r.Named {
 		part.Named = append(part.Named, fromRoot(repo.Root(), workspace, named))
 	}
@@ -52,7 +52,7 @@ func (r *Revision) extract(ctx context.Context, data, workspace string) (*skill.
 	if len(r.Name) > shortCommit && strings.HasPrefix(r.Commit, r.Name) {
 		r.Name = r.Name[:shortCommit]
 	}
-	return &skill.Revision{Name: r.Name, Root: repo.Root(), Copy: folder}, err
+	return &definition.Revision{Name: r.Name, Root: repo.Root(), Copy: folder}, err
 }
 
 const (

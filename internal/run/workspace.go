@@ -11,13 +11,14 @@ import (
 	"skillrun/agents"
 	"skillrun/examples"
 	"skillrun/internal/harness/settings"
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // A Workspace is a folder to work in, with the definitions that are found from it.
 type Workspace struct {
-	Library    *skill.Library
+	Library    *definition.Library
 	Vocabulary *planner.Vocabulary
 	Settings   *settings.Settings
 	Revision   *Revision // nil when the project's definitions are the working tree's
@@ -35,14 +36,14 @@ func (e Env) Open(ctx context.Context, dir string, from *Revision) (*Workspace, 
 	if err != nil {
 		return nil, err
 	}
-	places := skill.Places{Workspace: dir, Home: e.Home, Skills: e.Bundled, Agents: agents.Builtin, Tools: user.BuiltinTools()}
+	places := definition.Places{Workspace: dir, Home: e.Home, Skills: e.Bundled, Agents: agents.Builtin, Tools: user.BuiltinTools()}
 	if from != nil {
 		from = new(*from) // the caller's stays as it is
 		if places.Revision, err = from.extract(ctx, e.Folders.Data, dir); err != nil {
 			return nil, fmt.Errorf("--skills-from %s: %w", from.Name, err)
 		}
 	}
-	library, err := skill.NewLibrary(places)
+	library, err := definition.NewLibrary(places)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ type Target struct {
 	*Workspace
 	Plan     *planner.Plan
 	Agent    string // the name of the agent, if it is one
-	Warnings skill.Diagnostics
+	Warnings syntax.Diagnostics
 	Shadows  bool // the skill is a project's, under the name of a bundled one
 }
 
@@ -75,7 +76,7 @@ func (w *Workspace) CompileSkill(name string) (*Target, error) {
 	if plan == nil {
 		return nil, problems
 	}
-	return &Target{Workspace: w, Plan: plan, Warnings: problems, Shadows: s.File.Origin == skill.Project && w.IsBundled(name)}, nil
+	return &Target{Workspace: w, Plan: plan, Warnings: problems, Shadows: s.File.Origin == definition.Project && w.IsBundled(name)}, nil
 }
 
 // CompileAgent compiles a plan whose one step is the named agent.

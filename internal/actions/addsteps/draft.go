@@ -13,17 +13,17 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/paths"
 	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // An Editor works on the skills that can be found from a workspace.
 type Editor struct {
-	Places     skill.Places
+	Places     definition.Places
 	Vocabulary *planner.Vocabulary
 }
 
@@ -49,8 +49,8 @@ type Review struct {
 }
 
 // find looks in a library of its own, since a library never reads a file twice.
-func (e Editor) find(name string) (*skill.Skill, *skill.Library, error) {
-	library, err := skill.NewLibrary(e.Places)
+func (e Editor) find(name string) (*definition.Skill, *definition.Library, error) {
+	library, err := definition.NewLibrary(e.Places)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -58,7 +58,7 @@ func (e Editor) find(name string) (*skill.Skill, *skill.Library, error) {
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case s.File.Origin == skill.Builtin:
+	case s.File.Origin == definition.Builtin:
 		return nil, nil, fmt.Errorf("%s is bundled with skillrun, has steps already and cannot be changed; `skillrun new` makes a copy that can", s.ID)
 	case !strings.EqualFold(filepath.Ext(s.File.Path()), ".md"):
 		return nil, nil, fmt.Errorf("%s is not a Markdown file; name a skill, its folder or its file", s.File)
@@ -69,14 +69,14 @@ func (e Editor) find(name string) (*skill.Skill, *skill.Library, error) {
 }
 
 // isInReach keeps the actions, which need no grant, from Markdown that is neither a skill nor the project's.
-func isInReach(s *skill.Skill, library *skill.Library) bool {
+func isInReach(s *definition.Skill, library *definition.Library) bool {
 	path := s.File.Path()
 	holds := func(folder string) bool {
 		_, below := paths.Below(folder, path)
 		return below
 	}
 	return strings.EqualFold(filepath.Base(path), "SKILL.md") || slices.ContainsFunc(library.Projects(), holds) ||
-		slices.ContainsFunc(library.Skills(), func(known *skill.Skill) bool { return known.File.Path() == path })
+		slices.ContainsFunc(library.Skills(), func(known *definition.Skill) bool { return known.File.Path() == path })
 }
 
 // Read finds a skill by name or path. It refuses one that could not be written back.
@@ -93,16 +93,16 @@ func (e Editor) Read(name string) (Original, error) {
 	switch {
 	case original.HasSteps:
 		return original, nil
-	case syntax.Of(s).Preamble.Value == "" && s.Problems.Failed():
+	case s.Preamble.Value == "" && s.Problems.Failed():
 		return original, s.Problems
-	case syntax.Of(s).Preamble.Value == "":
+	case s.Preamble.Value == "":
 		return original, fmt.Errorf("%s has no text to divide into steps; write what the skill does, or start with `skillrun new`", s.File)
 	}
 	_, err = openToWrite(s)
 	return original, err
 }
 
-func read(s *skill.Skill) (string, error) {
+func read(s *definition.Skill) (string, error) {
 	text, err := s.File.Read()
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", s.File, err)
@@ -111,11 +111,11 @@ func read(s *skill.Skill) (string, error) {
 }
 
 // describe lists the nearest agents, which are the skill's own, and always the built-in ones.
-func describe(all []*skill.Agent) []string {
+func describe(all []*definition.Agent) []string {
 	const mostAgents, longestDescription = 30, 160
 	var lines, ids []string
 	for _, a := range all {
-		if !a.Problems.Failed() && !slices.Contains(ids, a.ID) && (len(ids) < mostAgents || a.File.Origin == skill.Builtin) {
+		if !a.Problems.Failed() && !slices.Contains(ids, a.ID) && (len(ids) < mostAgents || a.File.Origin == definition.Builtin) {
 			ids = append(ids, a.ID)
 			lines = append(lines, a.ID+": "+term.Shorten(term.Line(a.Description), longestDescription))
 		}
@@ -132,7 +132,7 @@ func (e Editor) Check(d Draft) (Review, error) {
 	return e.review(d, s, library), nil
 }
 
-func (e Editor) review(d Draft, s *skill.Skill, library *skill.Library) Review {
+func (e Editor) review(d Draft, s *definition.Skill, library *definition.Library) Review {
 	text := d.clean()
 	before, after := s.Revised(d.Original.Text), s.Revised(text)
 	path := filepath.ToSlash(d.Original.Path)
@@ -141,7 +141,7 @@ func (e Editor) review(d Draft, s *skill.Skill, library *skill.Library) Review {
 
 	_, diagnostics := planner.Compile(after, library, e.Vocabulary)
 	for _, problem := range slices.Concat(diagnostics, rulecheck.Skill(after)).Sorted() {
-		if problem.Severity == skill.Warning {
+		if problem.Severity == syntax.Warning {
 			review.Warnings = append(review.Warnings, problem.String())
 		} else {
 			review.Problems = append(review.Problems, fmt.Sprintf("%s\n  %d | %s", problem, problem.Line, term.Cut(problem.Source, longestQuote)))

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 // leastKept is the percentage of the author's words that a draft must still have. Steps
@@ -18,12 +18,12 @@ const leastKept = 75
 const longestQuote = 200
 
 // lostFields names each key of the frontmatter that the draft drops or changes.
-func lostFields(before, after *skill.Skill) (problems []string) {
-	for _, field := range syntax.Of(before).Frontmatter {
+func lostFields(before, after *definition.Skill) (problems []string) {
+	for _, field := range before.Frontmatter {
 		same := func(f syntax.Field) bool {
 			return f.Is(field.Key.Value) && slices.Equal(strings.Fields(f.Raw.Value), strings.Fields(field.Raw.Value))
 		}
-		if !slices.ContainsFunc(syntax.Of(after).Frontmatter, same) {
+		if !slices.ContainsFunc(after.Frontmatter, same) {
 			problems = append(problems, fmt.Sprintf("the draft drops or changes `%s` in the frontmatter; keep it as the author wrote it", field.Key.Value))
 		}
 	}
@@ -36,15 +36,15 @@ var word = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\PL\p{Han}\p{Hiragan
 func words(text string) []string { return word().FindAllString(strings.ToLower(text), -1) }
 
 // lostProse objects to a draft that leaves out much of the text, wherever it puts the rest.
-func lostProse(before, after *skill.Skill) []string {
+func lostProse(before, after *definition.Skill) []string {
 	const mostQuotes = 5
 	drafted := map[string]int{}
-	for _, w := range words(syntax.Of(after).Preamble.Value + "\n" + textOf(syntax.Of(after).Steps)) {
+	for _, w := range words(after.Preamble.Value + "\n" + textOf(after.Steps)) {
 		drafted[w]++
 	}
 	all, kept := 0, 0
 	var quotes []string
-	for line := range strings.Lines(syntax.Of(before).Preamble.Value) {
+	for line := range strings.Lines(before.Preamble.Value) {
 		wanted, found := words(line), 0
 		for _, w := range wanted {
 			if drafted[w] > 0 {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/sys/textfile"
 	"skillrun/internal/text/plaintext"
-	"skillrun/skill"
 )
 
 // Write replaces the skill's file with a draft, all at once, and returns its path.
@@ -39,7 +39,7 @@ func (e Editor) Write(d Draft) (string, error) {
 }
 
 // openToWrite refuses a skill that could not be saved again the way that it is saved now.
-func openToWrite(s *skill.Skill) (textfile.File, error) {
+func openToWrite(s *definition.Skill) (textfile.File, error) {
 	f, err := textfile.Read(s.File.Path())
 	if err != nil {
 		return f, err

@@ -19,7 +19,7 @@ import (
 
 // toolOf describes a skill.
 func toolOf(name string, skill Skill) *sdk.Tool {
-	s := skill.Plan.Skill
+	s := ir.SkillOf(skill.Plan)
 	arguments := "What would follow the skill's name on a command line, as one text."
 	if hint := cmp.Or(s.ArgumentHint, strings.Join(s.ArgumentNames, " ")); hint != "" {
 		arguments += " Its form: " + hint

@@ -9,18 +9,18 @@ import (
 
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/settings"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/text/suggest"
-	"skillrun/skill"
 )
 
 // Skill reports the permission rules of a skill that cannot be read. A grant is then left out, with
 // a warning. A denial is an error, since running without it would permit what the author forbade.
-func Skill(s *skill.Skill) (found skill.Diagnostics) {
+func Skill(s *definition.Skill) (found syntax.Diagnostics) {
 	problems := syntax.AddingTo(&found)
 	var unknown []syntax.Text
-	for _, rule := range syntax.Of(s).AllowedTools {
+	for _, rule := range s.AllowedTools {
 		if _, err := permission.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
 			unknown = append(unknown, rule)
 		} else if err != nil {
@@ -28,14 +28,14 @@ func Skill(s *skill.Skill) (found skill.Diagnostics) {
 		}
 	}
 	syntax.WarnOfUnknownTools(unknown, problems)
-	for _, rule := range syntax.Of(s).DisallowedTools {
+	for _, rule := range s.DisallowedTools {
 		checkDenial(rule.Value, func() syntax.Text { return rule }, problems)
 	}
 	return found
 }
 
 // Agent is Skill for an agent. A rule in its tool list that cannot be read gives it no tool.
-func Agent(a *skill.Agent) (found skill.Diagnostics) {
+func Agent(a *definition.Agent) (found syntax.Diagnostics) {
 	problems := syntax.AddingTo(&found)
 	place := func(rule string) syntax.Text {
 		content, _ := syntax.Read(a.File) // a file that has gone since gives no place
@@ -54,31 +54,31 @@ func Agent(a *skill.Agent) (found skill.Diagnostics) {
 
 // Settings reports what is wrong with the rules of the settings, and with the tools that they give to built-in agents.
 // A list that no agent would get is an error, since its author counts on it as a limit.
-func Settings(library *skill.Library, user *settings.Settings) skill.Diagnostics {
+func Settings(library *definition.Library, user *settings.Settings) syntax.Diagnostics {
 	problems := ToolLists(library, user)
 	for _, rule := range slices.Concat(user.Allow, user.Deny) {
 		if _, err := permission.Parse(rule.Text); err != nil {
-			problems = append(problems, skill.Diagnostic{File: rule.File, Line: rule.Line, Column: rule.Column, Severity: skill.Error, Message: err.Error()})
+			problems = append(problems, syntax.Diagnostic{File: rule.File, Line: rule.Line, Column: rule.Column, Severity: syntax.Error, Message: err.Error()})
 		}
 	}
 	return problems
 }
 
 // ToolLists checks the tools that loaded settings give to agents.
-func ToolLists(library *skill.Library, user *settings.Settings) (problems skill.Diagnostics) {
-	add := func(severity skill.Severity, line, column int, message string) {
-		problems = append(problems, skill.Diagnostic{File: user.File, Line: line, Column: column, Severity: severity, Message: message})
+func ToolLists(library *definition.Library, user *settings.Settings) (problems syntax.Diagnostics) {
+	add := func(severity syntax.Severity, line, column int, message string) {
+		problems = append(problems, syntax.Diagnostic{File: user.File, Line: line, Column: column, Severity: severity, Message: message})
 	}
 	for _, list := range user.ToolLists {
 		if _, err := library.Agent("builtin:"+list.Agent, nil); err != nil {
-			add(skill.Error, list.Line, 1, fmt.Sprintf("only a built-in agent takes its tools from the settings, and others from their files: %v", err))
+			add(syntax.Error, list.Line, 1, fmt.Sprintf("only a built-in agent takes its tools from the settings, and others from their files: %v", err))
 		}
 		for _, rule := range list.Tools {
 			if _, err := permission.Parse(rule.Text); toolname.IsUnknown(rule.Text) {
-				add(skill.Warning, rule.Line, rule.Column, fmt.Sprintf("unknown tool %q is left out, unless one of your MCP servers has it%s",
+				add(syntax.Warning, rule.Line, rule.Column, fmt.Sprintf("unknown tool %q is left out, unless one of your MCP servers has it%s",
 					rule.Text, suggest.Cure(rule.Text, toolname.Known)))
 			} else if err != nil {
-				add(skill.Error, rule.Line, rule.Column, err.Error())
+				add(syntax.Error, rule.Line, rule.Column, err.Error())
 			}
 		}
 	}

@@ -5,15 +5,15 @@ import (
 	"maps"
 	"slices"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // Fingerprints hashes each file that a plan was made from, by its path, so that a resume can name one that changed.
-func Fingerprints(plan *planner.Plan, library *skill.Library) map[string]string {
+func Fingerprints(plan *planner.Plan, library *definition.Library) map[string]string {
 	prints := map[string]string{}
-	add := func(file skill.Location) {
+	add := func(file definition.Location) {
 		if file.Origin == "" || prints[file.Path()] != "" {
 			return
 		}

@@ -13,6 +13,7 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/remote"
 	"skillrun/internal/run/store"
 	"skillrun/internal/view/timeline"
@@ -95,7 +96,7 @@ func (c *connection) begin(ctx context.Context, h remote.Handover) (remote.Outco
 	// A signal must not fall between starting the workflow and cancelling it.
 	_, err = c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
 		ID: s.Run, TaskQueue: c.queue, WorkflowTaskTimeout: workflowTaskTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true,
-		StaticSummary: h.Plan.Skill.Name,
+		StaticSummary: ir.SkillOf(h.Plan).Name,
 	}, workflowName, s)
 	if err != nil {
 		return remote.Outcome{}, c.explain(err)
