@@ -50,7 +50,7 @@ func New(dir, id string, from *skill.Agent) (*File, error) {
 		case isJSON(path):
 			f.path, f.format, f.content = filepath.Join(dir, ".aggroot", "agents", id+".json"), aggRoot, original
 		default:
-			f.content = pageOf(original).withoutKeys("id", "aliases")
+			f.content = parseMarkdown(original).withoutKeys("id", "aliases")
 		}
 		if from.File.Origin == skill.Builtin { // settings may have changed these
 			values[Tools], values[Profile] = toolsOf(from), from.Profile

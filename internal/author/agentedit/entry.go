@@ -128,10 +128,10 @@ func quotedLike(old, value string) string {
 func scalar(value string) string {
 	var read map[string]any
 	isWord := slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(value))
-	if yaml.Unmarshal([]byte("key: "+value), &read) == nil && read["key"] == value && !isWord && !strings.ContainsFunc(value, isUnseen) {
+	if yaml.Unmarshal([]byte("key: "+value), &read) == nil && read["key"] == value && !isWord && !strings.ContainsFunc(value, isInvisible) {
 		return value
 	}
 	return strconv.QuoteToGraphic(value)
 }
 
-func isUnseen(r rune) bool { return !unicode.IsGraphic(r) }
+func isInvisible(r rune) bool { return !unicode.IsGraphic(r) }

@@ -27,14 +27,14 @@ func isField(key syntax.Field) bool {
 func (markdown) fields() []Field { return Fields }
 
 func (markdown) get(text string, a *skill.Agent, field Field) string {
-	if key, _ := pageOf(text).keys.Get(markdownKeys[field]...); field != Prompt && field != Tools && key.Text().Value == "" {
+	if key, _ := parseMarkdown(text).keys.Get(markdownKeys[field]...); field != Prompt && field != Tools && key.Text().Value == "" {
 		return ""
 	}
 	return field.of(a)
 }
 
 func (markdown) set(text string, a *skill.Agent, field Field, value string) string {
-	p, names := pageOf(text), markdownKeys[field]
+	p, names := parseMarkdown(text), markdownKeys[field]
 	key, found := p.keys.Get(names...)
 	switch {
 	case field == Prompt && key.Text().Value == "":
@@ -49,8 +49,8 @@ func (markdown) set(text string, a *skill.Agent, field Field, value string) stri
 	return strings.Join(slices.Concat(p.lines[:first], old.rewrite(field, value), p.lines[end:]), "")
 }
 
-// A page is a Markdown file in lines, which keep their line ends.
-type page struct {
+// A markdownFile is a Markdown file in lines, which keep their line ends.
+type markdownFile struct {
 	lines   []string
 	newline string
 	keys    syntax.Fields
@@ -59,9 +59,9 @@ type page struct {
 
 var wholeLine = lazy.Regexp(`[^\r\n]*(\r\n?|\n)|[^\r\n]+`)
 
-func pageOf(text string) page {
+func parseMarkdown(text string) markdownFile {
 	keys, body := syntax.SplitFrontmatter(syntax.NewText("", plaintext.WithLF(text)), &syntax.Problems{})
-	p := page{lines: wholeLine().FindAllString(text, -1), newline: plaintext.Newline(text), keys: keys}
+	p := markdownFile{lines: wholeLine().FindAllString(text, -1), newline: plaintext.Newline(text), keys: keys}
 	if body.Line() > 1 { // it starts with the line end of the ---
 		p.head = body.Line()
 	}
@@ -78,7 +78,7 @@ func linesOfKey(key syntax.Field) (first, end int) {
 }
 
 // withoutKeys removes a key each time that it is set, or an earlier one would count.
-func (p page) withoutKeys(names ...string) string {
+func (p markdownFile) withoutKeys(names ...string) string {
 	lines := slices.Clone(p.lines)
 	for _, key := range slices.Backward(p.keys) {
 		if slices.ContainsFunc(names, key.Is) {
@@ -90,7 +90,7 @@ func (p page) withoutKeys(names ...string) string {
 }
 
 // withKey puts a line last in the frontmatter, which it starts if there is none.
-func (p page) withKey(line string) string {
+func (p markdownFile) withKey(line string) string {
 	if p.head == 0 {
 		return "---" + p.newline + line + p.newline + "---" + p.newline + strings.Join(p.lines, "")
 	}
@@ -103,7 +103,7 @@ func (p page) withKey(line string) string {
 }
 
 // withBody replaces the text under the frontmatter, and keeps the blank lines around it.
-func (p page) withBody(prompt string) string {
+func (p markdownFile) withBody(prompt string) string {
 	head, body := strings.Join(p.lines[:p.head], ""), strings.Join(p.lines[p.head:], "")
 	prompt = strings.ReplaceAll(prompt, "\n", p.newline)
 	if old := strings.TrimSpace(body); old != "" {

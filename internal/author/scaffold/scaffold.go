@@ -14,8 +14,8 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// The starter's SKILL.md has another ending, so that no search takes it for a skill.
-const disguise = ".tmpl"
+// templateSuffix ends the name of the starter's SKILL.md, so that no search takes it for a skill.
+const templateSuffix = ".tmpl"
 
 //go:embed starter
 var files embed.FS
@@ -31,7 +31,7 @@ var (
 	nameLine  = lazy.Regexp(`\A---\nname: .*`)
 )
 
-// CheckName holds a name to the rule of the Agent Skills format, so that other tools read the skill too.
+// CheckName checks a name against the rule of the Agent Skills format, so that other tools read the skill too.
 func CheckName(name string) error {
 	if !validName().MatchString(name) || len([]rune(name)) > 64 {
 		return fmt.Errorf("%q cannot name a skill; use up to 64 lower-case letters, digits and single hyphens, as in release-notes", name)
@@ -56,7 +56,7 @@ func Create(dir string, from fs.FS) (paths []string, err error) {
 		if err != nil {
 			return err
 		}
-		name = strings.TrimSuffix(name, disguise)
+		name = strings.TrimSuffix(name, templateSuffix)
 		if name == "SKILL.md" {
 			content = nameLine().ReplaceAllLiteral(content, []byte("---\nname: "+filepath.Base(dir)))
 		}

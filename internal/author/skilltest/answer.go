@@ -47,17 +47,17 @@ func (c *testCase) readAnswer(e yamlnode.Entry, fails bool) *answer {
 	switch {
 	case err != nil:
 		c.errorf(e.Key, "%v", err)
-	case p.inline == open && (step.Kind == ir.Group || step.Kind == ir.Skill):
+	case p.inline == wildcard && (step.Kind == ir.Group || step.Kind == ir.Skill):
 		c.errorf(e.Key, "%s is made of other steps; answer those, as in %[1]s.ID", e.Key.Value)
-	case p.inline == open && (step.Kind == ir.Value || step.Kind == ir.Stop || step.Kind == ir.Fail):
+	case p.inline == wildcard && (step.Kind == ir.Value || step.Kind == ir.Stop || step.Kind == ir.Fail):
 		c.errorf(e.Key, "%s is a `%s` step, which takes no answer; script the steps that it reads", e.Key.Value, step.Kind)
 	case yamlnode.IsNull(e.Value):
 		c.errorf(e.Key, "nothing follows %s; give its answer, or why it fails", e.Key.Value)
 	case fails:
 		a.err = errors.New(c.textOf(e.Value, "the message of a failure"))
-	case p.inline != open:
+	case p.inline != wildcard:
 		a.value = printed(c.textOf(e.Value, "the result of "+e.Key.Value))
-	case step.For != nil && p.last().item == open:
+	case step.For != nil && p.last().item == wildcard:
 		a.value = c.readResult(e.Value, step, fmt.Sprintf("one item of %s (each gets this answer, unless it has its own, as in %[1]s[0])", step.ID))
 	default:
 		a.value = c.readResult(e.Value, step, "the result of "+e.Key.Value)

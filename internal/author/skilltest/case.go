@@ -32,8 +32,8 @@ type testCase struct {
 }
 
 var (
-	caseKeys = []string{"description", "args", "inputs", "files", "change", "branches", "answers", "failures", "status", "expect"}
-	endings  = shape.ChoiceOf(string(engine.OK), string(engine.Partial), string(engine.Rejected), string(engine.Failed))
+	caseKeys    = []string{"description", "args", "inputs", "files", "change", "branches", "answers", "failures", "status", "expect"}
+	runStatuses = shape.ChoiceOf(string(engine.OK), string(engine.Partial), string(engine.Rejected), string(engine.Failed))
 
 	// expectSection is read raw, as a skill's own expressions are: YAML would drop the ! of
 	// `!done`, cut at ` #.line` and refuse `"a" in b`.
@@ -85,7 +85,7 @@ func (c *testCase) read(e yamlnode.Entry) {
 			c.add(c.readAnswer(scripted, key == "failures"))
 		}
 	case "status":
-		status, _ := c.conform(e.Value, endings, "`status`").(string)
+		status, _ := c.conform(e.Value, runStatuses, "`status`").(string)
 		c.status = engine.Status(status)
 	case "expect":
 		if !yamlnode.IsNull(e.Value) {

@@ -11,10 +11,10 @@ import (
 	"skillrun/internal/lang/shape"
 )
 
-// mostShown is the length of the longest value that a failure shows whole, in characters.
-const mostShown = 400
+// maxShown is the length of the longest value that a failure shows whole, in characters.
+const maxShown = 400
 
-// contrast words what the tests that decided a condition should have found, and what they found.
+// contrast describes what the tests that decided a condition should have found, and what they found.
 func contrast(tests []expression.Test, restore func(source string) string) (expected, actual string) {
 	var wanted, found []string
 	for _, test := range tests {
@@ -54,8 +54,8 @@ func contrastTest(test expression.Test, restore func(string) string) (expected, 
 
 // difference narrows two values that are too long to compare by eye to where they first differ.
 func difference(a, b any) (place string, partOfA, partOfB any) {
-	const glance = 60
-	if len(shape.Text(a)) <= glance && len(shape.Text(b)) <= glance {
+	const maxCompared = 60
+	if len(shape.Text(a)) <= maxCompared && len(shape.Text(b)) <= maxCompared {
 		return "", a, b
 	}
 	within := func(step string, a, b any) (string, any, any) {
@@ -81,7 +81,7 @@ func difference(a, b any) (place string, partOfA, partOfB any) {
 		for same < min(len(x), len(y)) && x[same] == y[same] {
 			same++
 		}
-		if from := same - glance/2; from > glance {
+		if from := same - maxCompared/2; from > maxCompared {
 			return "[" + strconv.Itoa(from) + ":]", string(x[from:]), string(y[from:])
 		}
 	}
@@ -97,10 +97,10 @@ func asType[T any](value any) T {
 // show writes a value on one line. A long one keeps both ends, as a prompt has its news at its end.
 func show(value any) string {
 	text := []rune(literal(value))
-	if len(text) <= mostShown {
+	if len(text) <= maxShown {
 		return string(text)
 	}
-	return string(text[:mostShown/2]) + " … " + string(text[len(text)-mostShown/2:])
+	return string(text[:maxShown/2]) + " … " + string(text[len(text)-maxShown/2:])
 }
 
 // literal is a value as an expression writes it.

@@ -12,7 +12,7 @@ import (
 
 var fieldName = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
 
-// expectations pin the result, and how often each step ran.
+// expectations returns conditions on the result, and how often each step ran.
 func (w writer) expectations() (conditions []string) {
 	t := w.trace
 	if t.result.HasValue {
@@ -35,20 +35,20 @@ func (w writer) expectations() (conditions []string) {
 
 // describe compares a short value whole, and a long one by its parts. It leaves out text that was scrubbed.
 func (w writer) describe(name string, value any, t *shape.Type) (conditions []string) {
-	const longest, mostItems = 100, 5
+	const maxLiteral, maxItems = 100, 5
 	text := literal(value)
-	if len(text) <= longest && w.scrub(text) == text && t.Kind != shape.KindObject && t.Values().Kind != shape.KindObject {
+	if len(text) <= maxLiteral && w.scrub(text) == text && t.Kind != shape.KindObject && t.Values().Kind != shape.KindObject {
 		return []string{name + " == " + text}
 	}
 	switch value := value.(type) {
 	case string:
 		start := []rune(value)
-		if text := string(start[:min(len(start), longest/2)]); strings.HasPrefix(w.scrub(value), text) {
+		if text := string(start[:min(len(start), maxLiteral/2)]); strings.HasPrefix(w.scrub(value), text) {
 			return []string{name + " startsWith " + literal(text)}
 		}
 	case []any:
 		conditions = []string{fmt.Sprintf("len(%s) == %d", name, len(value))}
-		for i := 0; len(value) <= mostItems && i < len(value); i++ {
+		for i := 0; len(value) <= maxItems && i < len(value); i++ {
 			conditions = append(conditions, w.describe(fmt.Sprintf("%s[%d]", name, i), value[i], cmp.Or(t.Elem, shape.Any))...)
 		}
 	case map[string]any:

@@ -103,7 +103,7 @@ func Name(file skill.Location) string {
 
 var topLine = lazy.Regexp(`(?m)^(?:([\w-]+):|- |\{|\[)`)
 
-// isForeign tells another tool's file from a case with a slip in it, which must not be passed over.
+// isForeign tells another tool's file from a case with a mistake in it, which must not be skipped.
 func isForeign(content string) bool {
 	if strings.Contains(content, `"expect":`) { // as in JSON
 		return false

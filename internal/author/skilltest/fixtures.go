@@ -63,9 +63,9 @@ func (d *document) readFiles(node *yaml.Node) (files []file) {
 	return files
 }
 
-// furnish empties the workspace, and makes it a repository. One without files is a repository too,
+// setUp empties the workspace, and makes it a repository. One without files is a repository too,
 // so that git never finds another above it.
-func (w *workspace) furnish(ctx context.Context, f fixtures) error {
+func (w *workspace) setUp(ctx context.Context, f fixtures) error {
 	if err := errors.Join(os.RemoveAll(w.dir), os.RemoveAll(w.scratch), os.Mkdir(w.scratch, 0o777)); err != nil {
 		return err
 	}

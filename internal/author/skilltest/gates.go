@@ -17,15 +17,15 @@ type Gate struct {
 	False     bool   `json:"false"`
 }
 
-// A way is one side of a gate.
-type way struct {
+// A gateBranch is a gate being true, or being false.
+type gateBranch struct {
 	step            *ir.Step
 	kind, condition string
 	holds           bool
 }
 
 // gatesOf lists a skill's own gates. The skills that it calls have cases of their own.
-func gatesOf(plan *planner.Plan, taken map[way]bool) (found []Gate) {
+func gatesOf(plan *planner.Plan, taken map[gateBranch]bool) (found []Gate) {
 	if plan.Skill.Plain() {
 		return nil
 	}
@@ -38,7 +38,7 @@ func gatesOf(plan *planner.Plan, taken map[way]bool) (found []Gate) {
 				for _, condition := range conditions {
 					found = append(found, Gate{
 						File: place.File, Line: place.Line, Step: step.ID, Kind: kind, Condition: condition,
-						True: taken[way{step, kind, condition, true}], False: taken[way{step, kind, condition, false}],
+						True: taken[gateBranch{step, kind, condition, true}], False: taken[gateBranch{step, kind, condition, false}],
 					})
 				}
 			}

@@ -13,50 +13,51 @@ import (
 	"skillrun/planner"
 )
 
-// open stands for an item, round, inline command or attempt that a path does not name.
-const open = -1
+// wildcard stands for an item, round, inline command or attempt that a path does not name.
+const wildcard = -1
 
 // A path names runs of a step, as in reviews[2].found, fix#2, notes!1 and fetch@2.
 // One that a case has may leave out the steps at its start, and any of the numbers.
 type path struct {
-	hops            []hop
+	segments        []segment
 	inline, attempt int
 }
 
-type hop struct {
+// A segment is one step of a path, with its item and its round.
+type segment struct {
 	step        *ir.Step
 	item, round int
 }
 
 var (
-	pathForm = lazy.Regexp(`(?s)^(.*?)(?:!(\d{1,9}))?(?:@(\d{1,9}))?$`)
-	hopForm  = lazy.Regexp(`^([^\[#]+)(?:\[(?:(\d{1,9})|\*)\])?(?:#(\d{1,9}))?$`)
+	pathPattern    = lazy.Regexp(`(?s)^(.*?)(?:!(\d{1,9}))?(?:@(\d{1,9}))?$`)
+	segmentPattern = lazy.Regexp(`^([^\[#]+)(?:\[(?:(\d{1,9})|\*)\])?(?:#(\d{1,9}))?$`)
 )
 
-// number reads the digits that a pattern matched. Without any it is open.
+// number reads the digits that a pattern matched. Without any it returns wildcard.
 func number(digits string) int {
 	n, err := strconv.Atoi(digits)
 	if err != nil {
-		return open
+		return wildcard
 	}
 	return n
 }
 
 func parsePath(text string, plan *planner.Plan) (p path, err error) {
-	m := pathForm().FindStringSubmatch(text)
+	m := pathPattern().FindStringSubmatch(text)
 	p = path{inline: number(m[2]), attempt: number(m[3])}
-	if inPreamble := m[1] == "" && p.inline != open; !inPreamble {
-		p.hops, err = findHops(m[1], plan)
+	if inPreamble := m[1] == "" && p.inline != wildcard; !inPreamble {
+		p.segments, err = findSegments(m[1], plan)
 	}
 	return p, err
 }
 
-// findHops follows ids from the top of the plan or, failing that, from the one step that they fit into.
-func findHops(text string, plan *planner.Plan) ([]hop, error) {
+// findSegments follows ids from the top of the plan or, failing that, from the one step that they fit into.
+func findSegments(text string, plan *planner.Plan) ([]segment, error) {
 	parts := strings.Split(text, ".")
-	hops, err := descend(ir.Root(plan), parts)
+	segments, err := descend(ir.Root(plan), parts)
 	if err == nil {
-		return hops, nil
+		return segments, nil
 	}
 	first := parts[0][:strings.IndexAny(parts[0]+"[", "[#")]
 	if ids := allIDs(plan); !slices.Contains(ids, first) {
@@ -70,14 +71,14 @@ func findHops(text string, plan *planner.Plan) ([]hop, error) {
 		if inside, problem := descend(around, parts); problem != nil {
 			err = problem
 		} else {
-			hops, places = inside, append(places, around.ID)
+			segments, places = inside, append(places, around.ID)
 		}
 	}
 	switch len(places) {
 	case 0:
 		return nil, err
 	case 1:
-		return hops, nil
+		return segments, nil
 	}
 	return nil, fmt.Errorf("%s is in %s alike; put the step around it in front, with a dot", text, strings.Join(places, " and "))
 }
@@ -98,56 +99,56 @@ func idsOf(steps []*ir.Step) (ids []string) {
 }
 
 // descend follows the parts of a path down from a step, and checks each one's numbers.
-func descend(around *ir.Step, parts []string) (hops []hop, err error) {
+func descend(around *ir.Step, parts []string) (segments []segment, err error) {
 	steps := around.Steps
 	for _, part := range parts {
-		m := hopForm().FindStringSubmatch(part)
+		m := segmentPattern().FindStringSubmatch(part)
 		if m == nil {
 			return nil, fmt.Errorf("%q is no part of a path; write id, id[0] for an item, id#1 for a round, or id@1 for an attempt", part)
 		}
 		i := slices.IndexFunc(steps, func(step *ir.Step) bool { return step.ID == m[1] })
 		if i < 0 {
-			return nil, fmt.Errorf("there is no step %q in %s%s", m[1], cmp.Or(path{hops: hops}.general(), "the skill"), suggest.Cure(m[1], idsOf(steps)))
+			return nil, fmt.Errorf("there is no step %q in %s%s", m[1], cmp.Or(path{segments: segments}.general(), "the skill"), suggest.Cure(m[1], idsOf(steps)))
 		}
-		h := hop{steps[i], number(m[2]), number(m[3])}
+		h := segment{steps[i], number(m[2]), number(m[3])}
 		switch {
-		case h.item != open && h.step.For == nil && around.For != nil:
+		case h.item != wildcard && h.step.For == nil && around.For != nil:
 			return nil, fmt.Errorf("the items are those of %s; write %[1]s[%d].%s", around.ID, h.item, m[1])
-		case h.round != open && h.step.Until == nil && around.Until != nil:
+		case h.round != wildcard && h.step.Until == nil && around.Until != nil:
 			return nil, fmt.Errorf("the rounds are those of %s; write %[1]s#%d.%s", around.ID, h.round, m[1])
-		case h.item != open && h.step.For == nil:
+		case h.item != wildcard && h.step.For == nil:
 			return nil, fmt.Errorf("%s has no `for`, and so no items; leave out [%d]", m[1], h.item)
-		case h.round != open && h.step.Until == nil:
+		case h.round != wildcard && h.step.Until == nil:
 			return nil, fmt.Errorf("%s has no `until`, and so no rounds; leave out #%d", m[1], h.round)
 		}
-		hops = append(hops, h)
+		segments = append(segments, h)
 		around, steps = h.step, h.step.Steps
 		if h.step.Callee != nil {
 			steps = ir.Root(h.step.Callee).Steps
 		}
 	}
-	return hops, nil
+	return segments, nil
 }
 
 // pathOf reads a path of the engine's.
 func pathOf(text string, plan *planner.Plan) path {
-	p, _ := parsePath(text, plan) // the engine's paths are whole
+	p, _ := parsePath(text, plan) // the engine's paths are always valid
 	return p
 }
 
 // last is the step that the path ends in. For a command of the preamble there is none.
-func (p path) last() hop {
-	if len(p.hops) == 0 {
-		return hop{}
+func (p path) last() segment {
+	if len(p.segments) == 0 {
+		return segment{}
 	}
-	return p.hops[len(p.hops)-1]
+	return p.segments[len(p.segments)-1]
 }
 
 // command is the one that a path of the engine's ends in: a step's own, or one in its text.
 func (p path) command(plan *planner.Plan) *ir.Command {
 	step := p.last().step
 	switch {
-	case p.inline == open:
+	case p.inline == wildcard:
 		return step.Command
 	case step == nil:
 		step = ir.Root(plan)
@@ -159,32 +160,32 @@ func (p path) command(plan *planner.Plan) *ir.Command {
 
 // covers reports whether a run is one of those that the path names.
 func (p path) covers(run path) bool {
-	fits := func(wanted, n int) bool { return wanted == open || wanted == n }
-	if p.last().step != run.last().step || p.inline != run.inline || !fits(p.attempt, run.attempt) || len(p.hops) > len(run.hops) {
+	fits := func(wanted, n int) bool { return wanted == wildcard || wanted == n }
+	if p.last().step != run.last().step || p.inline != run.inline || !fits(p.attempt, run.attempt) || len(p.segments) > len(run.segments) {
 		return false
 	}
-	return slices.EqualFunc(p.hops, run.hops[len(run.hops)-len(p.hops):], func(a, b hop) bool {
+	return slices.EqualFunc(p.segments, run.segments[len(run.segments)-len(p.segments):], func(a, b segment) bool {
 		return a.step == b.step && fits(a.item, b.item) && fits(a.round, b.round)
 	})
 }
 
 // compare puts the more exact path last: the one with more numbers, and then the longer one.
 func (p path) compare(other path) int {
-	return cmp.Or(p.numbers()-other.numbers(), len(p.hops)-len(other.hops))
+	return cmp.Or(p.numbers()-other.numbers(), len(p.segments)-len(other.segments))
 }
 
 func (p path) numbers() int {
 	all := []int{p.attempt}
-	for _, h := range p.hops {
+	for _, h := range p.segments {
 		all = append(all, h.item, h.round)
 	}
-	return len(slices.DeleteFunc(all, func(n int) bool { return n == open }))
+	return len(slices.DeleteFunc(all, func(n int) bool { return n == wildcard }))
 }
 
-// general is the path of all items, rounds and attempts.
+// general returns the path that covers all items, rounds and attempts.
 func (p path) general() string {
-	ids := make([]string, len(p.hops))
-	for i, h := range p.hops {
+	ids := make([]string, len(p.segments))
+	for i, h := range p.segments {
 		ids[i] = h.step.ID
 	}
 	if p.inline > 0 {

@@ -36,7 +36,7 @@ func probeOfName(name string, plan *planner.Plan) probe {
 	case slices.Contains(ids, name):
 		return probeOfCall("result", name, plan)
 	case name == "message":
-		return probe{t: shape.String, read: func(t *trace) (any, error) { return t.said(), nil }}
+		return probe{t: shape.String, read: func(t *trace) (any, error) { return t.messages(), nil }}
 	case name == "status":
 		return probe{err: errors.New("the run's status is a key of the case, as in `status: rejected`; a step's is status(ID)")}
 	}
@@ -52,7 +52,7 @@ func probeOfCall(function, argument string, plan *planner.Plan) probe {
 	switch last := p.last(); {
 	case err != nil:
 		return probe{err: err}
-	case p.inline != open || p.attempt != open && function != "prompt":
+	case p.inline != wildcard || p.attempt != wildcard && function != "prompt":
 		return probe{err: fmt.Errorf("%s knows no attempts and no inline commands; end the path before its @ or ! sign", function)}
 	case function == "runs":
 		return probe{t: shape.Int, read: func(t *trace) (any, error) { return t.runs(p), nil }}
@@ -104,17 +104,17 @@ func (t *trace) runs(p path) (count int) {
 func (t *trace) failures(n *node) any {
 	list := []any{}
 	for i, item := range n.items {
-		if inner := t.nodes[ir.ItemPath(n.name, i)]; inner != nil && inner.wentWrong() {
+		if inner := t.nodes[ir.ItemPath(n.name, i)]; inner != nil && inner.failedOrFellShort() {
 			list = append(list, map[string]any{"item": item, "error": inner.Error})
 		}
 	}
-	if len(list) == 0 && n.wentWrong() {
+	if len(list) == 0 && n.failedOrFellShort() {
 		list = append(list, map[string]any{"item": n.path.last().step.ItemType().Empty(), "error": n.Error})
 	}
 	return list
 }
 
-func (n *node) wentWrong() bool { return n.Status == engine.Failed || n.FellShort() }
+func (n *node) failedOrFellShort() bool { return n.Status == engine.Failed || n.FellShort() }
 
 func (t *trace) value(n *node) any {
 	if n.value == nil {
@@ -123,8 +123,8 @@ func (t *trace) value(n *node) any {
 	return n.value
 }
 
-func (h hop) resultType() *shape.Type {
-	if h.item != open || h.round != open {
+func (h segment) resultType() *shape.Type {
+	if h.item != wildcard || h.round != wildcard {
 		return h.step.Each
 	}
 	return h.step.Type

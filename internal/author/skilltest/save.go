@@ -35,7 +35,7 @@ type Past struct {
 // Save writes a past run as a new case of the suite's skill, and keeps it only if it passes.
 func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Location, error) {
 	file := s.Folder().Join(name + ".yaml")
-	if !slices.Contains(endings.Choices, string(past.Status)) {
+	if !slices.Contains(runStatuses.Choices, string(past.Status)) {
 		return file, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", past.ID, past.Status)
 	}
 	w, problems, err := s.newWorkspace()
@@ -55,7 +55,7 @@ func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Locatio
 	} else if err != nil {
 		return file, err
 	}
-	trial, err := s.try(ctx, w, file)
+	trial, err := s.runCase(ctx, w, file)
 	if err == nil && trial.Status != Passed {
 		report := Report{Skill: s.Skill.ID, Cases: []CaseReport{trial}}
 		err = fmt.Errorf("run %s is not saved, as its case would not pass:\n%s", past.ID, report.Text(term.Style{}))
@@ -66,50 +66,50 @@ func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Locatio
 	return file, err
 }
 
-// caseOf returns the text of a run's case. It plays the run again on its own outcomes, to learn
+// caseOf returns the text of a run's case. It replays the run with its stored results, to learn
 // its tasks and the results of its steps.
 func caseOf(ctx context.Context, w *workspace, past Past) (string, error) {
-	if err := w.furnish(ctx, fixtures{}); err != nil {
+	if err := w.setUp(ctx, fixtures{}); err != nil {
 		return "", err
 	}
-	var stayReal sync.Map
+	var reproducible sync.Map
 	options := engine.Options{Arguments: past.Arguments, Inputs: past.Inputs, Scratch: past.Scratch}
-	t, err := w.play(ctx, options, func(_ context.Context, task *task, do func() (any, error)) (any, error) {
+	t, err := w.runSkill(ctx, options, func(_ context.Context, task *task, do func() (any, error)) (any, error) {
 		value, err := past.Outcome(task.Task)
 		// An action that gives the same in an empty workspace needs no answer, and so stays under test.
 		if err == nil && task.isHarmless() {
 			if again, err := do(); err == nil && reflect.DeepEqual(again, value) {
-				stayReal.Store(task.Task, true)
+				reproducible.Store(task.Task, true)
 			}
 		}
 		return value, err
 	})
 	if err == nil && (t.result.Status != past.Status || engine.Halts(t.result.Err)) {
-		err = cmp.Or(t.result.Err, errors.New("it would now end as "+t.ending()))
+		err = cmp.Or(t.result.Err, errors.New("it would now end as "+t.describeStatus()))
 	}
 	if err != nil {
 		return "", fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", past.ID, w.plan.Skill.ID, err)
 	}
-	var outcomes []outcome
+	var saved []savedAnswer
 	for _, task := range t.tasks {
-		if _, isReal := stayReal.Load(task.Task); !isReal {
-			outcomes = append(outcomes, outcomeOf(task, past, w.plan))
+		if _, isReal := reproducible.Load(task.Task); !isReal {
+			saved = append(saved, savedAnswerOf(task, past, w.plan))
 		}
 	}
-	return newWriter(past, t).write(outcomes)
+	return newWriter(past, t).write(saved)
 }
 
-// An outcome is what a case says for a task: the result or the failure of its step.
-type outcome struct {
+// A savedAnswer is what a case says for a task: the result or the failure of its step.
+type savedAnswer struct {
 	*task
 	value any
 	t     *shape.Type
 	err   error
 }
 
-func outcomeOf(task *task, past Past, plan *planner.Plan) outcome {
-	o := outcome{task: task, t: shape.String}
-	if task.path.inline == open {
+func savedAnswerOf(task *task, past Past, plan *planner.Plan) savedAnswer {
+	o := savedAnswer{task: task, t: shape.String}
+	if task.path.inline == wildcard {
 		o.t = answerType(task.path.last().step)
 	}
 	o.value, o.err = past.Outcome(task.Task)
@@ -119,8 +119,8 @@ func outcomeOf(task *task, past Past, plan *planner.Plan) outcome {
 	return o
 }
 
-// ofCommand turns what a command left into the result or the failure that the engine made of it.
-func (o outcome) ofCommand(command *ir.Command) (any, error) {
+// ofCommand turns a command's output into the result or the failure that the engine made of it.
+func (o savedAnswer) ofCommand(command *ir.Command) (any, error) {
 	left := asType[map[string]any](o.value)
 	code, stdout := left["code"], asType[string](left["stdout"])
 	failed := o.end.Status != engine.OK

@@ -10,7 +10,7 @@ import (
 	"skillrun/internal/lang/syntax"
 )
 
-// A script settles the tasks of one case.
+// A script answers the tasks of one case.
 type script struct {
 	answers   []*answer
 	workspace *workspace
@@ -20,7 +20,7 @@ type script struct {
 // errUnanswered fails only its own step, so that the run goes on and finds the other answers that are missing.
 var errUnanswered = errors.New("the case has no answer for this step")
 
-func (s script) settle(ctx context.Context, task *task, do func() (any, error)) (any, error) {
+func (s script) doTask(ctx context.Context, task *task, do func() (any, error)) (any, error) {
 	switch a := s.answerTo(task); {
 	case a != nil:
 		return a.value, a.err

@@ -5,12 +5,12 @@
 // answers, and an action that would write or need the network must have one too. Commands
 // run, confined where the system can, unless the case stands in for them.
 //
-// A case that is at fault is broken, and never passes: it has a slip in it, leaves a prompt
+// A case that is at fault is broken, and never passes: it has a mistake in it, leaves a prompt
 // without an answer, has an answer that nothing uses, or expects nothing.
 //
-// A case is found (find.go), read (case.go), and played in a workspace, where its script settles
-// each task. Its expectations then probe the trace of that run. To save a past run, save.go plays it
-// again, and writer.go turns that trace into YAML.
+// A case is found (find.go), read (case.go), and run in a workspace, where its script answers
+// each task. Its expectations are then checked against the trace of that run. To save a past run, save.go
+// replays it, and writer.go turns that trace into YAML.
 package skilltest
 
 import (
@@ -50,11 +50,11 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 	defer w.remove()
 	report.Diagnostics = append(append(skill.Diagnostics{}, s.notes...), problems...)
 	for _, file := range s.Cases {
-		outcome, err := s.try(ctx, w, file)
+		result, err := s.runCase(ctx, w, file)
 		if err != nil {
 			return report, err
 		}
-		report.Cases = append(report.Cases, outcome)
+		report.Cases = append(report.Cases, result)
 	}
 	if !s.Partial && w.plan != nil {
 		report.Gates = append(report.Gates, gatesOf(w.plan, w.taken)...)
@@ -62,8 +62,8 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
-// try runs one case.
-func (s *Suite) try(ctx context.Context, w *workspace, file skill.Location) (CaseReport, error) {
+// runCase runs one case.
+func (s *Suite) runCase(ctx context.Context, w *workspace, file skill.Location) (CaseReport, error) {
 	report := CaseReport{Name: Name(file), File: file.String(), Status: Broken}
 	if w.plan == nil {
 		return report, nil
@@ -88,12 +88,12 @@ func (s *Suite) try(ctx context.Context, w *workspace, file skill.Location) (Cas
 
 // run returns what the skill did otherwise than the case expects. The case's own faults become its problems.
 func (c *testCase) run(ctx context.Context, w *workspace, untrusted bool) ([]Failure, error) {
-	if err := w.furnish(ctx, c.fixtures); err != nil {
+	if err := w.setUp(ctx, c.fixtures); err != nil {
 		c.problems.Errorf(c.place("files", "change", "branches"), "cannot make the case's repository: %v", err)
 		return nil, ctx.Err()
 	}
 	script := script{c.answers, w, untrusted}
-	t, err := w.play(ctx, engine.Options{Arguments: c.arguments, Inputs: c.inputs, Scratch: w.scratch}, script.settle)
+	t, err := w.runSkill(ctx, engine.Options{Arguments: c.arguments, Inputs: c.inputs, Scratch: w.scratch}, script.doTask)
 	if err != nil {
 		return nil, err
 	}
@@ -101,21 +101,21 @@ func (c *testCase) run(ctx context.Context, w *workspace, untrusted bool) ([]Fai
 	if c.problems.Failed() {
 		return nil, nil
 	}
-	failures := c.judge(t)
-	if failures == nil { // a run that went another way leaves answers over, which is no fault of the case's
+	failures := c.check(t)
+	if failures == nil { // a run that went another way leaves answers unused, which is no fault of the case's
 		script.reportUnused(t, &c.problems)
 	}
 	return failures, nil
 }
 
-// judge holds a run to the case's status and expectations.
-func (c *testCase) judge(t *trace) (failures []Failure) {
+// check compares a run with the case's status and expectations.
+func (c *testCase) check(t *trace) (failures []Failure) {
 	if status := t.result.Status; status != c.status {
 		message := "the run did not end as expected; if this is right, add `status: " + string(status) + "`"
 		if _, given := c.keys["status"]; given {
 			message = "status: " + string(c.status)
 		}
-		failures = append(failures, failureAt(c.place("status", "expect"), message, string(c.status), t.ending()))
+		failures = append(failures, failureAt(c.place("status", "expect"), message, string(c.status), t.describeStatus()))
 		if status == engine.Failed { // all else follows from that
 			return failures
 		}

@@ -12,10 +12,10 @@ import (
 	"skillrun/internal/view/timeline"
 )
 
-// A trace is what happened in one run. It is the run's engine.Journal, as only that sees actions too.
+// A trace is what happened in one run. It is the run's engine.Journal, since a Runner does not see actions.
 type trace struct {
 	*workspace
-	settle settler
+	doTask taskFunc
 
 	result  engine.Result
 	tasks   []*task
@@ -24,10 +24,10 @@ type trace struct {
 	latest  map[string]*task // the last task of each attempt that is under way, by its step's path
 }
 
-// A settler says what comes of a task. It may call do, which runs an action.
-type settler func(ctx context.Context, task *task, do func() (any, error)) (any, error)
+// A taskFunc returns the result of a task. It may call do, which runs an action.
+type taskFunc func(ctx context.Context, task *task, do func() (any, error)) (any, error)
 
-// A task is one of the engine's, with its path parsed.
+// A task is an engine.Task with its path parsed.
 type task struct {
 	*engine.Task
 	path path
@@ -37,12 +37,12 @@ type task struct {
 // A node is a step, or an item or a round of it.
 type node struct {
 	timeline.State
-	name   string // its path, as the engine writes it
-	path   path
-	starts int
-	value  any
-	items  []any    // of a `for`
-	said   []string // by a `stop` or a `fail`
+	name     string // its path, as the engine writes it
+	path     path
+	starts   int
+	value    any
+	items    []any    // the items of a `for`
+	messages []string // what a `stop` or a `fail` showed
 }
 
 func (t *trace) taskOf(of *engine.Task) *task {
@@ -59,7 +59,7 @@ func (t *trace) Admit(admitted *engine.Task) {
 }
 
 func (t *trace) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
-	return t.settle(ctx, t.taskOf(job.Task), do)
+	return t.doTask(ctx, t.taskOf(job.Task), do)
 }
 
 func (t *trace) observe(e engine.Event) {
@@ -78,9 +78,9 @@ func (t *trace) observe(e engine.Event) {
 		t.node(e.Path).items, _ = e.Value.([]any)
 	case e.Kind == engine.Noticed:
 		n := t.node(e.Path)
-		n.said = append(n.said, e.Message)
+		n.messages = append(n.messages, e.Message)
 	case e.Kind == engine.Gated:
-		t.taken[way{pathOf(e.Path, t.plan).last().step, e.Title, e.Condition, e.Holds}] = true
+		t.taken[gateBranch{pathOf(e.Path, t.plan).last().step, e.Title, e.Condition, e.Holds}] = true
 	}
 }
 
@@ -97,14 +97,14 @@ func (t *trace) sort() {
 	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.Order, b.Order) })
 }
 
-// ending is the run's status, with its reason.
-func (t *trace) ending() string {
+// describeStatus returns the run's status, with its reason.
+func (t *trace) describeStatus() string {
 	reason := ""
 	switch t.result.Status {
 	case engine.Failed:
 		reason = t.result.Err.Error()
 	case engine.Rejected:
-		reason = t.said()
+		reason = t.messages()
 	case engine.Partial:
 		for _, n := range t.inOrder {
 			if n.Excused || n.FellShort() {
@@ -115,11 +115,11 @@ func (t *trace) ending() string {
 	return strings.TrimSuffix(string(t.result.Status)+": "+reason, ": ")
 }
 
-// said is what the stop and fail steps showed, a line each.
-func (t *trace) said() string {
+// messages returns what the stop and fail steps showed, a line each.
+func (t *trace) messages() string {
 	var lines []string
 	for _, n := range t.inOrder {
-		lines = append(lines, n.said...)
+		lines = append(lines, n.messages...)
 	}
 	return strings.Join(lines, "\n")
 }

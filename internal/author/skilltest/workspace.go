@@ -19,12 +19,12 @@ import (
 	"skillrun/skill"
 )
 
-// A workspace is the temporary folder in which the cases of one skill take turns.
+// A workspace is the temporary folder in which the cases of one skill run, one after another.
 type workspace struct {
 	top, dir, scratch string
 	plan              *planner.Plan // nil if the skill has an error
 	inherits          secret.Filter
-	taken             map[way]bool // by any run so far
+	taken             map[gateBranch]bool // the branches that any run has taken so far
 }
 
 // newWorkspace compiles the skill with the agents and skills of the real project, and a new folder to work in.
@@ -36,7 +36,7 @@ func (s *Suite) newWorkspace() (w *workspace, problems skill.Diagnostics, err er
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot make a workspace for the cases; set TMPDIR to a folder that you can write: %w", err)
 	}
-	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[way]bool{}}
+	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[gateBranch]bool{}}
 	w.inherits = secret.Filter{Keys: s.Keys, Credentials: true, Pass: s.PassEnv}
 	w.plan, problems = planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
 	return w, problems, nil
@@ -44,14 +44,14 @@ func (s *Suite) newWorkspace() (w *workspace, problems skill.Diagnostics, err er
 
 func (w *workspace) remove() { _ = os.RemoveAll(w.top) }
 
-// play runs the skill, with settle deciding what comes of each task.
-func (w *workspace) play(ctx context.Context, options engine.Options, settle settler) (*trace, error) {
+// runSkill runs the skill, and asks doTask for the result of each task.
+func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask taskFunc) (*trace, error) {
 	ctx, remove, err := actions.DryRun(ctx) // a case has no token to post with
 	if err != nil {
 		return nil, err
 	}
 	defer remove()
-	t := &trace{workspace: w, settle: settle, nodes: map[string]*node{}, latest: map[string]*task{}}
+	t := &trace{workspace: w, doTask: doTask, nodes: map[string]*node{}, latest: map[string]*task{}}
 	options.Journal, options.Observe = t, t.observe
 	t.result, err = engine.Run(ctx, w.plan, options)
 	t.sort()

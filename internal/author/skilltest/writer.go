@@ -21,7 +21,7 @@ import (
 // put a whole diff on one quoted line, for the sake of its empty lines.
 const finalSpace = "\uF8F0"
 
-// A writer words a run as a case.
+// A writer turns a run into the text of a case.
 type writer struct {
 	past  Past
 	trace *trace
@@ -39,7 +39,7 @@ func newWriter(past Past, t *trace) writer {
 	return writer{past, t, func(text string) string { return folders.Replace(scrub(text)) }}
 }
 
-func (w writer) write(outcomes []outcome) (string, error) {
+func (w writer) write(saved []savedAnswer) (string, error) {
 	var keys struct {
 		Args, Inputs, Answers, Failures, Status yaml.Node `yaml:",omitempty"`
 	}
@@ -51,7 +51,7 @@ func (w writer) write(outcomes []outcome) (string, error) {
 			put(&keys.Inputs, input.Name, w.node(value, shape.Behind(input.Type)))
 		}
 	}
-	keys.Answers, keys.Failures = w.answers(outcomes)
+	keys.Answers, keys.Failures = w.answers(saved)
 	keys.Status.SetString(string(w.past.Status))
 
 	var b strings.Builder
@@ -72,24 +72,26 @@ func put(mapping *yaml.Node, key string, value *yaml.Node) {
 }
 
 // answers gives each step its most common answer once, and names the runs that had another.
-func (w writer) answers(outcomes []outcome) (answers, failures yaml.Node) {
-	type saying struct{ step, value string }
-	sayingOf := func(o outcome) saying { return saying{o.path.general(), fmt.Sprint(literal(o.value), o.err)} }
+func (w writer) answers(saved []savedAnswer) (answers, failures yaml.Node) {
+	type stepAnswer struct{ step, value string }
+	stepAnswerOf := func(o savedAnswer) stepAnswer {
+		return stepAnswer{o.path.general(), fmt.Sprint(literal(o.value), o.err)}
+	}
 	attempts := map[string]int{} // by path
-	counts := map[saying]int{}
-	usual := map[string]saying{} // by step, if it gave an answer more than once
-	for _, o := range outcomes {
-		s := sayingOf(o)
+	counts := map[stepAnswer]int{}
+	commonest := map[string]stepAnswer{} // by step, if it gave an answer more than once
+	for _, o := range saved {
+		s := stepAnswerOf(o)
 		attempts[o.Path]++
 		counts[s]++
-		if o.err == nil && counts[s] > max(1, counts[usual[s.step]]) {
-			usual[s.step] = s
+		if o.err == nil && counts[s] > max(1, counts[commonest[s.step]]) {
+			commonest[s.step] = s
 		}
 	}
 	written := map[string]bool{}
-	for _, o := range outcomes {
+	for _, o := range saved {
 		key := o.Path
-		if s := sayingOf(o); s == usual[s.step] {
+		if s := stepAnswerOf(o); s == commonest[s.step] {
 			key = s.step
 		} else if attempts[key] > 1 {
 			key += "@" + strconv.Itoa(o.Attempt)

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// frameTime is how long a frame stands.
+	// frameTime is the time from one frame to the next.
 	frameTime = 100 * time.Millisecond
-	// mostChildren is how many of a step's parts are shown when there is room.
-	mostChildren = 8
+	// maxChildren is how many of a step's parts are shown when there is room.
+	maxChildren = 8
 )
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
@@ -23,9 +23,9 @@ var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 // A canvas draws the tree as it stands at one moment.
 type canvas struct {
 	term.Style
-	now  time.Time
-	most int // of a step's parts
-	rows []string
+	now   time.Time
+	limit int // how many of a step's parts are shown
+	rows  []string
 }
 
 // draw returns at most height rows. It shows fewer parts of each step until all fits,
@@ -33,22 +33,22 @@ type canvas struct {
 func (t *tree) draw(style term.Style, height int, now time.Time) []string {
 	c := &canvas{Style: style, now: now}
 	steps := t.root.children
-	if room := max(height/2, height-mostChildren-1); len(steps) > room {
-		steps = nearWork(steps, room)
+	if room := max(height/2, height-maxChildren-1); len(steps) > room {
+		steps = stepsToShow(steps, room)
 	}
-	for c.most = mostChildren; ; c.most-- {
+	for c.limit = maxChildren; ; c.limit-- {
 		c.rows = nil
 		for _, n := range steps {
 			c.node(n, "", term.Line(n.title))
 		}
-		if len(c.rows) <= height || c.most == 0 {
+		if len(c.rows) <= height || c.limit == 0 {
 			return c.rows[:min(len(c.rows), height)]
 		}
 	}
 }
 
-// nearWork picks so many steps: those under way, and then those nearest to the first of them.
-func nearWork(steps []*node, room int) []*node {
+// stepsToShow picks as many steps as there is room for: those under way, and then those nearest to the first of them.
+func stepsToShow(steps []*node, room int) []*node {
 	first := max(0, slices.IndexFunc(steps, (*node).underWay))
 	distance := func(n *node) int {
 		if n.underWay() {
@@ -60,8 +60,8 @@ func nearWork(steps []*node, room int) []*node {
 	return slices.SortedFunc(slices.Values(nearest[:room]), topToBottom)
 }
 
-// outcome has a row for each top-level step that ran.
-func (t *tree) outcome(style term.Style) []string {
+// summary returns a row for each top-level step that ran.
+func (t *tree) summary(style term.Style) []string {
 	c := &canvas{Style: style}
 	for _, n := range t.root.children {
 		if n.status == engine.Failed || n.status != "" && !n.started.IsZero() {
@@ -71,7 +71,7 @@ func (t *tree) outcome(style term.Style) []string {
 	return c.rows
 }
 
-// node draws a step and its parts. An item or a round that is at one step shares a row with it.
+// node draws a step and its parts. An item or a round with only one step under way shares a row with that step.
 func (c *canvas) node(n *node, indent, label string) {
 	for n.number() != "" && len(n.children) == 1 && n.doing == "" {
 		n = n.children[0]
@@ -83,7 +83,7 @@ func (c *canvas) node(n *node, indent, label string) {
 		switch {
 		case child.idle():
 			queued++
-		case shown == c.most:
+		case shown == c.limit:
 			hidden++
 		default:
 			shown++
@@ -100,7 +100,7 @@ func (c *canvas) node(n *node, indent, label string) {
 	if queued > 0 {
 		rest = append(rest, term.Number(queued)+" queued")
 	}
-	if rest != nil && c.most > 0 {
+	if rest != nil && c.limit > 0 {
 		c.rows = append(c.rows, term.Shorten(indent+c.Dim("  · "+strings.Join(rest, ", ")), c.Width))
 	}
 }
@@ -117,7 +117,7 @@ func (c *canvas) row(n *node, indent, label string) {
 	switch {
 	case n.status == engine.Failed, n.status == engine.OK && n.rejects:
 		mark = c.Red("✗")
-	case n.short:
+	case n.fellShort:
 		mark, detail = c.Yellow("!"), c.Yellow("fell short")
 	case n.status == engine.OK && n.failed > 0:
 		mark = c.Yellow("!")
@@ -175,8 +175,8 @@ func (c *canvas) progress(n *node) string {
 	return text
 }
 
-// figures says how long the run has taken, and what it has spent.
-func (t *tree) figures(style term.Style, now time.Time) string {
+// stats says how long the run has taken, and what it has spent.
+func (t *tree) stats(style term.Style, now time.Time) string {
 	facts, u := []string{now.Sub(t.began).Truncate(time.Second).String()}, t.usage
 	if u.Calls > 0 {
 		facts = append(facts, term.Count(u.Calls, "call"), rounded(u.InputTokens+u.OutputTokens)+" tokens")

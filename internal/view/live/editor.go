@@ -12,24 +12,24 @@ import (
 )
 
 const (
-	longestPaste = 500 // in bytes, to be edited in place
-	mostLines    = 10_000
+	maxInlinePaste = 500 // the bytes of a paste that is put into the line itself
+	maxLines       = 10_000
 )
 
 // An editor is the line that is being typed.
 type editor struct {
-	area   textarea.Model
-	pastes []string // pairs of a token in the line and the text that it stands for
-	past   []string // what was entered before
-	back   int      // how far into the past the line is from
+	area    textarea.Model
+	pastes  []string // pairs of a token in the line and the text that it stands for
+	history []string // what was entered before
+	back    int      // how many entries back in the history the line is from
 }
 
 func newEditor() *editor {
 	area := textarea.New()
-	area.ShowLineNumbers, area.DynamicHeight, area.MinHeight, area.MaxContentHeight = false, true, 1, mostLines
+	area.ShowLineNumbers, area.DynamicHeight, area.MinHeight, area.MaxContentHeight = false, true, 1, maxLines
 	area.KeyMap.InsertNewline = key.NewBinding(key.WithKeys("shift+enter", "alt+enter", "ctrl+j"))
-	area.SetStyles(textarea.Styles{Cursor: textarea.CursorStyle{Blink: true}}) // the terminal's own
-	area.SetVirtualCursor(false)                                               // an input method opens at the real one
+	area.SetStyles(textarea.Styles{Cursor: textarea.CursorStyle{Blink: true}}) // use the terminal's own cursor
+	area.SetVirtualCursor(false)                                               // an input method opens at the real cursor
 	area.Focus()
 	return &editor{area: area}
 }
@@ -41,7 +41,7 @@ func (e *editor) set(text string) { e.area.SetValue(text) }
 // paste keeps a long text, or one with lines or tabs, as it is behind a short token.
 func (e *editor) paste(text string) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	if len(text) > longestPaste || strings.ContainsAny(text, "\n\t") {
+	if len(text) > maxInlinePaste || strings.ContainsAny(text, "\n\t") {
 		lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 		token := fmt.Sprintf("[paste %d: %s]", len(e.pastes)/2+1, term.Count(lines, "line"))
 		e.pastes, text = append(e.pastes, token, text), token
@@ -56,15 +56,15 @@ func (e *editor) take() string {
 	return text
 }
 
-func (e *editor) remember() { e.past, e.back = append(e.past, e.typed()), 0 }
+func (e *editor) remember() { e.history, e.back = append(e.history, e.typed()), 0 }
 
-// recall moves through the past, unless that would lose what has been typed.
+// recall moves through the history, unless that would lose what has been typed.
 func (e *editor) recall(steps int) bool {
 	entry := func(back int) string {
 		if back == 0 {
 			return ""
 		}
-		return e.past[len(e.past)-back]
+		return e.history[len(e.history)-back]
 	}
 	if e.typed() == "" {
 		e.back = 0
@@ -72,7 +72,7 @@ func (e *editor) recall(steps int) bool {
 	if e.typed() != entry(e.back) {
 		return false
 	}
-	e.back = max(0, min(e.back+steps, len(e.past)))
+	e.back = max(0, min(e.back+steps, len(e.history)))
 	e.set(entry(e.back))
 	return true
 }

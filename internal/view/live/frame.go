@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	mostOptions = 8
-	usualKeys   = ">> steers · ctrl+c stops"
+	maxOptions  = 8
+	defaultKeys = ">> steers · ctrl+c stops"
 )
 
-// frameHeight leaves some of the screen to what came before.
+// frameHeight returns the rows that the frame may take, which leaves some of the screen to earlier output.
 func frameHeight(screen int) int { return max(1, screen*5/6) }
 
-// View has the line first, so that the cursor is on the top row; see screen.
+// View draws the frame. The input line comes first, so that the cursor is on the top row; see screen for why.
 func (m *model) View() tea.View {
 	style := m.view.Style()
 	_, height := m.view.screen.size()
@@ -30,7 +30,7 @@ func (m *model) View() tea.View {
 	if typing {
 		rows, cursor = m.line.draw(style, max(1, height/3), style.Cyan(label), hint)
 		offered, at := m.menu()
-		rows = append(rows, offered.draw(style, min(mostOptions, height/2), at, m.checkbox)...)
+		rows = append(rows, offered.draw(style, min(maxOptions, height/2), at, m.checkbox)...)
 		switch {
 		case m.picking() && m.run.Mail == nil:
 			rows = append(rows, style.Dim("  agents on workers take no messages"))
@@ -82,22 +82,23 @@ func (m *model) keys() string {
 		return "space marks · enter writes · esc"
 	case m.to != nil:
 		return "enter sends · esc"
-	case len(m.ahead) > 0:
-		return term.Count(len(m.ahead), "message") + " next · ctrl+c stops"
+	case len(m.typedAhead) > 0:
+		return term.Count(len(m.typedAhead), "message") + " next · ctrl+c stops"
 	case m.open != nil, m.run.Mail == nil:
 		return "ctrl+c stops"
 	}
-	return usualKeys
+	return defaultKeys
 }
 
-// heading has the run's figures on the left and the keys on the right. Where only one fits, the newer wins.
+// heading has the run's statistics on the left and the keys on the right.
+// If both do not fit, the default keys are left out, and any other keys shorten the statistics.
 func (m *model) heading(style term.Style, now time.Time) string {
-	figures, keys := m.run.figures(style, now), m.keys()
-	if keys != usualKeys {
-		figures = term.Shorten(figures, style.Width-term.Width(keys)-2)
+	stats, keys := m.run.stats(style, now), m.keys()
+	if keys != defaultKeys {
+		stats = term.Shorten(stats, style.Width-term.Width(keys)-2)
 	}
-	if gap := style.Width - term.Width(figures) - term.Width(keys); gap >= 2 {
-		return figures + strings.Repeat(" ", gap) + style.Dim(keys)
+	if gap := style.Width - term.Width(stats) - term.Width(keys); gap >= 2 {
+		return stats + strings.Repeat(" ", gap) + style.Dim(keys)
 	}
-	return figures
+	return stats
 }

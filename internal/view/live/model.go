@@ -9,25 +9,25 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// The messages from a view to its model, beside a *reading.
+// The messages from a view to its model, beside a *promptRequest.
 type (
-	nextFrame struct{}
-	withdrawn struct{} // the open prompt
-	closing   struct{}
+	nextFrame       struct{}
+	promptCancelled struct{}
+	closing         struct{}
 )
 
-// A model is what the keys act on. The line belongs to the open prompt, or else to a
+// A model is the Bubble Tea model, which the keys act on. The line belongs to the open prompt, or else to a
 // message for the running agents.
 type model struct {
 	view   *View
-	run    *watched
+	run    *watchedRun
 	line   *editor
 	hidden bool // it is closed or suspended
 
-	open      *reading
-	waiting   *reading // a question, which must not take the rest of a half-typed message for its answer
-	converses bool     // a conversation's prompt has been open, and will be again
-	ahead     []string // entered for it meanwhile
+	open       *promptRequest
+	waiting    *promptRequest // a question, which must not take the rest of a half-typed message for its answer
+	inChat     bool           // a conversation's prompt has been open, and will be again
+	typedAhead []string       // the messages that were entered while it was closed
 
 	cursor    string // the id of the option that the person moved to
 	dismissed string // the line at which they closed the menu
@@ -46,15 +46,15 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.hidden, cmd = true, tea.Quit
 	case tea.ResumeMsg:
 		m.hidden = false
-	case *reading:
+	case *promptRequest:
 		m.waiting = msg
-	case withdrawn:
+	case promptCancelled:
 		if m.open != nil {
 			m.line.set("")
 		}
 		m.open, m.waiting = nil, nil
 	case tea.PasteMsg:
-		if m.admits(msg.Content) {
+		if m.acceptsText(msg.Content) {
 			m.line.paste(msg.Content)
 		}
 	case tea.KeyPressMsg:
@@ -68,26 +68,26 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // openWaiting gives the line to the prompt that waits, once no message is being typed on it.
 func (m *model) openWaiting() {
 	r := m.waiting
-	if r == nil || m.to != nil || m.line.typed() != "" && !r.converses() {
+	if r == nil || m.to != nil || m.line.typed() != "" && !r.isChat() {
 		return
 	}
 	m.open, m.waiting, m.cursor = r, nil, ""
-	if !r.converses() {
+	if !r.isChat() {
 		return
 	}
-	m.converses = true
-	if len(m.ahead) > 0 {
-		m.deliver(m.ahead[0])
-		m.ahead = m.ahead[1:]
+	m.inChat = true
+	if len(m.typedAhead) > 0 {
+		m.deliver(m.typedAhead[0])
+		m.typedAhead = m.typedAhead[1:]
 	}
 }
 
 // asking reports whether the line is the answer to a question.
-func (m *model) asking() bool { return m.open != nil && !m.open.converses() }
+func (m *model) asking() bool { return m.open != nil && !m.open.isChat() }
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	name := key.String()
-	if name == "ctrl+j" && (m.asking() || !m.converses) {
+	if name == "ctrl+j" && (m.asking() || !m.inChat) {
 		name = "enter" // as it arrives when it was typed before the view took the terminal
 	}
 	switch {
@@ -110,7 +110,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		if !m.complete(false) {
 			m.enter()
 		}
-	case m.admits(key.Text):
+	case m.acceptsText(key.Text):
 		var cmd tea.Cmd
 		m.line.area, cmd = m.line.area.Update(key)
 		m.cursor = ""
@@ -119,13 +119,14 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-// admits readies the line for more text. Outside a conversation, only >> begins a message.
-func (m *model) admits(text string) bool {
+// acceptsText reports whether the line takes more text, and ends the picking of agents if so.
+// Outside a conversation, only >> begins a message.
+func (m *model) acceptsText(text string) bool {
 	if m.picking() && text != "" {
-		m.address()
+		m.pickRecipients()
 		return m.to != nil
 	}
-	return m.open != nil || m.converses || m.to != nil || strings.HasPrefix(steerSign, m.line.typed()+text)
+	return m.open != nil || m.inChat || m.to != nil || strings.HasPrefix(steerSign, m.line.typed()+text)
 }
 
 func (m *model) interrupt() tea.Cmd {
@@ -144,12 +145,12 @@ func (m *model) interrupt() tea.Cmd {
 		run.stop()
 	}
 	m.line.set("")
-	m.messageDraft, m.ahead = messageDraft{}, nil
+	m.messageDraft, m.typedAhead = messageDraft{}, nil
 	return nil
 }
 
 func (m *model) escape() {
-	if m.open != nil && m.open.converses() {
+	if m.open != nil && m.open.isChat() {
 		m.dismissed = m.line.typed()
 	} else {
 		m.line.set("")
@@ -193,7 +194,7 @@ func (m *model) move(down bool) bool {
 // complete takes the option at the cursor, and reports whether the line still lacks something.
 func (m *model) complete(always bool) bool {
 	if m.picking() {
-		m.address()
+		m.pickRecipients()
 		return true
 	}
 	offered, cursor := m.menu()
@@ -224,9 +225,9 @@ func (m *model) enter() {
 	case m.open != nil:
 		m.line.remember()
 		m.deliver(m.line.take())
-	case m.converses:
+	case m.inChat:
 		m.line.remember()
-		m.ahead = append(m.ahead, m.line.take())
+		m.typedAhead = append(m.typedAhead, m.line.take())
 	default:
 		m.line.set("")
 	}

@@ -18,15 +18,15 @@ type Prompt struct {
 	Menus map[string][]Option
 }
 
-func (p Prompt) converses() bool { return p.Menus != nil }
+func (p Prompt) isChat() bool { return p.Menus != nil }
 
 // An Option is an entry of a menu.
 type Option struct {
 	ID, Name, Description string
 }
 
-// reading is the message that opens a prompt. Entered is closed for Ctrl-D.
-type reading struct {
+// promptRequest is the message that opens a prompt. Entered is closed for Ctrl-D.
+type promptRequest struct {
 	Prompt
 	entered chan string
 }

@@ -21,9 +21,9 @@ type screen struct {
 	hidesCursor atomic.Bool
 }
 
-// amendments also erase from the second column on, as tmux copies a screen that is erased
+// rewrites drops the codes that show the cursor. It also makes an erase start in the second column, as tmux copies a screen that is erased
 // from its corner to the scrollback.
-var amendments = strings.NewReplacer(
+var rewrites = strings.NewReplacer(
 	ansi.ShowCursor, "",
 	ansi.EraseScreenBelow, ansi.EraseLineRight+ansi.SaveCursor+ansi.CursorForward(1)+ansi.EraseScreenBelow+ansi.RestoreCursor,
 )
@@ -33,7 +33,7 @@ func (s *screen) Write(p []byte) (int, error) {
 	if s.hidesCursor.Load() {
 		cursor = ansi.HideCursor
 	}
-	if _, err := s.WriteString(amendments.Replace(string(p)) + cursor); err != nil {
+	if _, err := s.WriteString(rewrites.Replace(string(p)) + cursor); err != nil {
 		return 0, err
 	}
 	return len(p), nil

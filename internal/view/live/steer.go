@@ -55,8 +55,8 @@ func (m *model) toggle() {
 	}
 }
 
-// address settles on the marked agents, or else on the one at the cursor.
-func (m *model) address() {
+// pickRecipients chooses the marked agents, or else the one at the cursor.
+func (m *model) pickRecipients() {
 	if len(m.marked) == 0 {
 		m.toggle()
 	}

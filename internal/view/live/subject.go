@@ -9,8 +9,8 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// longestSubject is more bytes than a row can show.
-const longestSubject = 400
+// maxSubjectBytes is more bytes than a row can show.
+const maxSubjectBytes = 400
 
 // Subject says in one clean line what a tool call with these arguments is about.
 func Subject(arguments string) string {
@@ -22,8 +22,8 @@ func Subject(arguments string) string {
 	return brief(cmp.Or(a.FilePath, a.Command, a.Pattern, a.URL, a.Query, a.Description, a.Skill, a.Path))
 }
 
-// opening is the first line of what an agent was asked, which tells one item from another.
-func opening(messages []engine.Message) string {
+// promptSummary is the first line of what an agent was asked, which tells one item from another.
+func promptSummary(messages []engine.Message) string {
 	if len(messages) == 0 {
 		return ""
 	}
@@ -36,4 +36,4 @@ func opening(messages []engine.Message) string {
 	return brief(line)
 }
 
-func brief(text string) string { return term.Line(term.Cut(text, longestSubject)) }
+func brief(text string) string { return term.Line(term.Cut(text, maxSubjectBytes)) }

@@ -33,12 +33,12 @@ type node struct {
 	status         engine.Status // once it has ended
 	queued         bool          // it is a prompt that waits for its turn
 	rejects        bool          // it is a `fail` step that has started, and so fires
-	short          bool          // it has ended, and it or a step inside fell short
+	fellShort      bool          // it has ended, and it or a step inside fell short
 	task           string        // the start of its prompt
 	doing          string
-	tool, subject  string // of its latest call
+	tool, subject  string // the tool of its latest call, and what that is about
 
-	items, done, failed int // of a fan-out
+	items, done, failed int // the counts of a `for`
 }
 
 func newTree(plan *planner.Plan, now time.Time) *tree {
@@ -63,7 +63,7 @@ func (t *tree) observe(e engine.Event) {
 		n.items, n.done, n.failed = e.Count, 0, 0
 	case e.Kind == engine.Prompted:
 		if n.queued {
-			n.queued, n.started, n.task = false, e.Time, opening(e.Messages)
+			n.queued, n.started, n.task = false, e.Time, promptSummary(e.Messages)
 		}
 		n.doing = "thinking"
 	case e.Kind == engine.ToolCalled:
@@ -100,7 +100,7 @@ func (t *tree) finish(n *node, e engine.Event) {
 	switch {
 	case n == nil:
 	case n.parent == &t.root:
-		n.status, n.ended, n.queued, n.short = e.Status, e.Time, false, e.FellShort()
+		n.status, n.ended, n.queued, n.fellShort = e.Status, e.Time, false, e.FellShort()
 	default:
 		at := slices.Index(n.parent.children, n)
 		n.parent.children = slices.Delete(n.parent.children, at, at+1)

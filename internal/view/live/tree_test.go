@@ -78,7 +78,7 @@ func TestDraw(t *testing.T) {
 		"    ⠋ helper: search  thinking  3s",
 		"· Merge",
 	}
-	if diff := cmp.Diff(want, append([]string{tree.figures(style, now)}, tree.draw(style, 20, now)...)); diff != "" {
+	if diff := cmp.Diff(want, append([]string{tree.stats(style, now)}, tree.draw(style, 20, now)...)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -86,7 +86,7 @@ func TestDraw(t *testing.T) {
 func TestAFailStepThatFiredHasNoTick(t *testing.T) {
 	tree := treeOf("Gate")
 	tree.play(started("gate", "", ir.Fail), finished("gate", engine.OK))
-	if rows := tree.outcome(term.Style{Width: 80}); strings.Join(rows, "|") != "✗ Gate" {
+	if rows := tree.summary(term.Style{Width: 80}); strings.Join(rows, "|") != "✗ Gate" {
 		t.Errorf("got %q", rows)
 	}
 }

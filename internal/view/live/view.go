@@ -2,8 +2,8 @@
 // way, the open question and the line that is being typed. It lies below the ordinary
 // output, which stays in the scrollback.
 //
-// Observing an event and writing text only take a note, and a clock draws what has been
-// noted, so a run never waits for the terminal. A run that ends quickly never takes the
+// Observing an event and writing text only record it, and a ticker draws what has been
+// recorded, so a run never waits for the terminal. A run that ends quickly never takes the
 // terminal at all.
 package live
 
@@ -29,10 +29,10 @@ import (
 )
 
 const (
-	// patience is how long a run may take before it is shown.
-	patience = 250 * time.Millisecond
-	// mostPerFrame is about how many bytes of text a frame prints, so that a flood cannot hold up Close.
-	mostPerFrame = 8 << 10
+	// showDelay is how long a run may take before it is shown.
+	showDelay = 250 * time.Millisecond
+	// maxBytesPerFrame is about how many bytes of text a frame prints, so that a flood cannot hold up Close.
+	maxBytesPerFrame = 8 << 10
 )
 
 // A View shares a terminal between text that stays and a frame that changes. It is safe for concurrent use.
@@ -40,14 +40,14 @@ type View struct {
 	keys   *os.File
 	screen *screen
 
-	control sync.Mutex // for taking the terminal, printing to it and giving it back
-	program *program   // while it has the terminal
+	control sync.Mutex // held while taking the terminal, printing to it and giving it back
+	program *program   // nil until it has the terminal
 	closed  bool
 
-	mu      sync.Mutex
-	run     *watched
-	holding bool         // text is held for the next frame
-	held    bytes.Buffer // that text
+	mu        sync.Mutex
+	run       *watchedRun
+	buffering bool // text goes into buffer until the next frame
+	buffer    bytes.Buffer
 }
 
 // A Run is what a view shows and steers.
@@ -58,7 +58,7 @@ type Run struct {
 	Abort func()
 }
 
-type watched struct {
+type watchedRun struct {
 	Run
 	*tree
 	stop     context.CancelFunc
@@ -70,7 +70,7 @@ type program struct {
 	ended chan struct{}
 }
 
-// New returns a view, which must be closed, on streams for which one is Possible.
+// New returns a view, which must be closed, on streams for which [Possible] is true.
 func New(keys, display *os.File) *View { return &View{keys: keys, screen: &screen{File: display}} }
 
 // Style is that of the terminal as it is now.
@@ -80,8 +80,8 @@ func (v *View) Style() term.Style { return term.StyleFor(v.screen.File) }
 func (v *View) Write(text []byte) (int, error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.holding {
-		return v.held.Write(text)
+	if v.buffering {
+		return v.buffer.Write(text)
 	}
 	return v.screen.File.Write(text)
 }
@@ -90,15 +90,15 @@ func (v *View) Write(text []byte) (int, error) {
 // Ctrl-C ends the context that it returns.
 func (v *View) Watch(ctx context.Context, run Run) (_ context.Context, observe func(engine.Event), end func() string) {
 	ctx, stop := context.WithCancel(ctx)
-	w := &watched{Run: run, stop: stop, tree: newTree(run.Plan, time.Now())}
+	w := &watchedRun{Run: run, stop: stop, tree: newTree(run.Plan, time.Now())}
 	v.locked(func() { v.run = w })
-	timer := time.AfterFunc(patience, func() { v.open() })
+	timer := time.AfterFunc(showDelay, func() { v.open() })
 	observe = func(e engine.Event) { v.locked(func() { w.observe(e) }) }
 	return ctx, observe, func() string {
 		stop()
 		timer.Stop()
 		v.locked(func() { v.run = nil })
-		return strings.Join(append(w.outcome(v.Style()), ""), "\n")
+		return strings.Join(append(w.summary(v.Style()), ""), "\n")
 	}
 }
 
@@ -114,9 +114,9 @@ func (v *View) Read(ctx context.Context, prompt Prompt) (string, error) {
 	if p == nil {
 		return "", io.EOF
 	}
-	r := &reading{Prompt: prompt, entered: make(chan string, 1)}
+	r := &promptRequest{Prompt: prompt, entered: make(chan string, 1)}
 	for more := true; more && ctx.Err() == nil; {
-		more = v.print(p) // what it asks about comes first
+		more = v.print(p) // the text that the question is about must be printed before it
 	}
 	p.Send(r)
 	select {
@@ -126,7 +126,7 @@ func (v *View) Read(ctx context.Context, prompt Prompt) (string, error) {
 		}
 	case <-p.ended:
 	case <-ctx.Done():
-		p.Send(withdrawn{})
+		p.Send(promptCancelled{})
 	}
 	if ctx.Err() != nil {
 		return "", ctx.Err()
@@ -141,13 +141,13 @@ func (v *View) open() *program {
 	if v.program != nil || v.closed || !inForeground(v.keys) {
 		return v.program
 	}
-	v.locked(func() { v.holding = true })
+	v.locked(func() { v.buffering = true })
 	p := &program{ended: make(chan struct{}), Program: tea.NewProgram(newModel(v),
 		tea.WithInput(v.keys), tea.WithOutput(v.screen), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))}
 	go func() {
 		defer close(p.ended)
 		_, err := p.Run()
-		v.release()
+		v.stopBuffering()
 		if err != nil {
 			fmt.Fprintln(v, "The live view has ended:", term.Line(err.Error()))
 		}
@@ -170,7 +170,7 @@ func (v *View) animate(p *program) {
 	}
 }
 
-// print brings the frame up to date, moves held text above it, and reports whether there was any.
+// print brings the frame up to date, moves buffered text above it, and reports whether there was any.
 func (v *View) print(p *program) bool {
 	v.control.Lock()
 	defer v.control.Unlock()
@@ -180,8 +180,8 @@ func (v *View) print(p *program) bool {
 	p.Send(nextFrame{})
 	var text string
 	v.locked(func() {
-		text = string(v.held.Next(mostPerFrame))
-		rest, _ := v.held.ReadString('\n') // of the line, if there is any
+		text = string(v.buffer.Next(maxBytesPerFrame))
+		rest, _ := v.buffer.ReadString('\n') // of the line, if there is any
 		text += rest
 	})
 	if text == "" {
@@ -196,12 +196,12 @@ func (v *View) print(p *program) bool {
 	return true
 }
 
-// release lets text go straight to the terminal again.
-func (v *View) release() {
+// stopBuffering lets text go straight to the terminal again.
+func (v *View) stopBuffering() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.holding = false
-	_, _ = v.held.WriteTo(v.screen.File) // it is only progress
+	v.buffering = false
+	_, _ = v.buffer.WriteTo(v.screen.File) // it is only progress
 	_, _ = v.screen.WriteString(ansi.ShowCursor)
 }
 

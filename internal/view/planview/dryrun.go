@@ -13,13 +13,13 @@ import (
 )
 
 var (
-	states  = map[engine.Status]State{engine.OK: stateEvaluated, engine.Skipped: stateSkipped, engine.Blocked: statePending, engine.Failed: stateFailed}
-	byState = []State{stateSkipped, stateEvaluated, statePending, stateFailed}
+	states     = map[engine.Status]State{engine.OK: stateEvaluated, engine.Skipped: stateSkipped, engine.Blocked: statePending, engine.Failed: stateFailed}
+	stateRanks = []State{stateSkipped, stateEvaluated, statePending, stateFailed}
 )
 
 // Observe folds in an event of the dry run.
 func (g *Graph) Observe(e engine.Event) {
-	n := g.byPath[ir.PlanPath(e.Path)]
+	n := g.Node(ir.PlanPath(e.Path))
 	if e.Kind == engine.Withheld && e.Task.Prompt != nil {
 		tokens := estimate(e.Task.Prompt)
 		g.Prompts++
@@ -44,7 +44,7 @@ func (g *Graph) Observe(e engine.Event) {
 		case "until":
 			gate = n.UntilGate
 		}
-		gate.fell(e.Path, e.Holds, e.Message, 1)
+		gate.record(e.Path, e.Holds, e.Message, 1)
 	case engine.StepFinished:
 		n.finished(e)
 	}
@@ -58,7 +58,7 @@ func (n *Node) finished(e engine.Event) {
 	if e.Status == engine.Failed && e.Cause == e.Path {
 		n.Error = e.Message
 	}
-	if state := states[e.Status]; ir.LastStep(e.Path) == n.ID && slices.Index(byState, state) > slices.Index(byState, n.State) {
+	if state := states[e.Status]; ir.LastStep(e.Path) == n.ID && slices.Index(stateRanks, state) > slices.Index(stateRanks, n.State) {
 		n.State = state
 	}
 	if e.Path == n.Path {
@@ -71,7 +71,8 @@ func earlier(path, than string) bool {
 	return than == "" || cmp.Or(len(path)-len(than), strings.Compare(path, than)) < 0
 }
 
-func (g *Gate) fell(path string, holds bool, why string, times int) {
+// record counts that the gate held or did not, and keeps the reason of the earliest path as an example.
+func (g *Gate) record(path string, holds bool, why string, times int) {
 	count, example, first := &g.False, &g.WhyFalse, &g.firstFalse
 	if holds {
 		count, example, first = &g.True, &g.WhyTrue, &g.firstTrue
@@ -82,16 +83,16 @@ func (g *Gate) fell(path string, holds bool, why string, times int) {
 	}
 }
 
-// open reports whether it is not known how the gate falls.
-func (g *Gate) open() bool { return g.WhyTrue == "" && g.WhyFalse == "" }
+// undecided reports whether it is not known whether the gate holds.
+func (g *Gate) undecided() bool { return g.WhyTrue == "" && g.WhyFalse == "" }
 
 func (f *FanOut) add(path string, items []any) {
-	const mostSamples = 5
+	const maxSamples = 5
 	f.Known = true
 	f.Items += len(items)
 	if len(items) > 0 && earlier(path, f.sampled) {
 		f.Sample, f.sampled = nil, path
-		for _, item := range items[:min(len(items), mostSamples)] {
+		for _, item := range items[:min(len(items), maxSamples)] {
 			f.Sample = append(f.Sample, describeItem(item))
 		}
 	}
@@ -99,10 +100,10 @@ func (f *FanOut) add(path string, items []any) {
 
 // describeItem says what an item is, as in "10 files: api/a.go, api/b.go, …".
 func describeItem(item any) string {
-	const room = 52
+	const maxWidth = 52
 	list, ok := item.([]any)
 	if !ok || len(list) == 0 {
-		return term.Shorten(itemName(item), room)
+		return term.Shorten(itemName(item), maxWidth)
 	}
 	noun := "item"
 	if object, _ := list[0].(map[string]any); object["path"] != nil && object["line"] == nil {
@@ -111,19 +112,19 @@ func describeItem(item any) string {
 	text := term.Count(len(list), noun) + ": " + itemName(list[0])
 	for _, next := range list[1:] {
 		longer := text + ", " + itemName(next)
-		if term.Width(longer+", …") > room {
-			return term.Shorten(text+", …", room)
+		if term.Width(longer+", …") > maxWidth {
+			return term.Shorten(text+", …", maxWidth)
 		}
 		text = longer
 	}
-	return term.Shorten(text, room)
+	return term.Shorten(text, maxWidth)
 }
 
 // itemName is what a run's progress calls the item, or else the start of its value.
 func itemName(item any) string {
-	const longest = 200
+	const maxBytes = 200
 	if name := shape.NameOf(item); strings.TrimSpace(name) != "" {
-		return term.Line(term.Cut(name, longest))
+		return term.Line(term.Cut(name, maxBytes))
 	}
 	return expression.Brief(item)
 }

@@ -47,7 +47,7 @@ func (g *Graph) countCalls() {
 	}
 }
 
-// estimates words what a run would send. A run that asks no model has none.
+// estimates describes what a run would send. A run that asks no model has none.
 func (g *Graph) estimates() []fact {
 	if g.LeftOut == nil {
 		return nil
@@ -59,9 +59,9 @@ func (g *Graph) estimates() []fact {
 	calls := "at least " + term.Count(g.Calls, "model call")
 	switch {
 	case g.Calls == 0:
-		calls = "not known, as the run decides those for " + inWords(uncounted)
+		calls = "not known, as the run decides those for " + joinWords(uncounted)
 	case uncounted != nil:
-		calls += ", plus any for " + inWords(uncounted)
+		calls += ", plus any for " + joinWords(uncounted)
 	}
 	tokens := "not known, as no prompt can be written before the run"
 	if g.Prompts > 0 {

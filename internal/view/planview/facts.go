@@ -9,14 +9,14 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// A fact is something to say of a step: a key with its source, and what came of it. Its text is clean.
+// A fact is something to say of a step: a key with its source, and what the dry run found. Its text is clean.
 type fact struct {
 	key, source string
-	outcomes    []string
+	results     []string
 	items       []string
 }
 
-const longestSource = 200
+const maxSourceWidth = 200
 
 func (n *Node) label() string {
 	switch {
@@ -35,30 +35,30 @@ func (n *Node) facts() (facts []fact) {
 		for i, outcome := range outcomes {
 			outcomes[i] = term.Line(outcome)
 		}
-		facts = append(facts, fact{key: key, source: term.Shorten(oneLine(source), longestSource), outcomes: outcomes})
+		facts = append(facts, fact{key: key, source: term.Shorten(oneLine(source), maxSourceWidth), results: outcomes})
 	}
 	if n.For != nil {
-		add("for", n.For.Source, n.For.outcome()...)
-		facts[0].items = n.For.sample(n.in.repeated)
+		add("for", n.For.Source, n.For.describe()...)
+		facts[0].items = n.For.sample(n.scope.repeated)
 	}
 	if n.When != nil {
-		add("when", n.When.Condition, n.When.outcome(n.in.repeated || n.For != nil)...)
+		add("when", n.When.Condition, n.When.describe(n.scope.repeated || n.For != nil)...)
 	}
 	for _, gate := range n.Conditionals {
-		if !gate.open() || gate.WaitsFor != nil {
-			add("if", gate.Condition, gate.outcome(n.in.repeated || gate.True+gate.False > 1)...)
+		if !gate.undecided() || gate.WaitsFor != nil {
+			add("if", gate.Condition, gate.describe(n.scope.repeated || gate.True+gate.False > 1)...)
 		}
 	}
 	if n.Max > 0 {
-		add("until", n.Until+", at most "+term.Count(n.Max, "round"), n.UntilGate.rounds()...)
+		add("until", n.Until+", at most "+term.Count(n.Max, "round"), n.UntilGate.describeRounds()...)
 	} else if n.UntilGate != nil {
-		add("until", n.Until, n.UntilGate.rounds()...)
+		add("until", n.Until, n.UntilGate.describeRounds()...)
 	}
 	if n.Writer != "" && n.State != stateSkipped {
 		add("writer", "as "+n.Writer)
 	}
 	if n.Folded {
-		add("folded", "its steps are left out, as the plan has over "+term.Count(mostNodes, "step"))
+		add("folded", "its steps are left out, as the plan has over "+term.Count(maxNodes, "step"))
 	}
 	if n.Prompts > 0 {
 		add("sends", term.Count(n.Prompts, "prompt")+", about "+term.Count(n.Tokens, "token"))
@@ -71,7 +71,7 @@ func (n *Node) facts() (facts []fact) {
 	return facts
 }
 
-func (f *FanOut) outcome() []string {
+func (f *FanOut) describe() []string {
 	pace := "side by side"
 	switch {
 	case f.AtOnce == 1:
@@ -81,9 +81,9 @@ func (f *FanOut) outcome() []string {
 	}
 	switch {
 	case !f.Known && f.AtOnce > 0 && f.WaitsFor != nil:
-		return []string{waiting(f.WaitsFor)[0] + "; then " + pace}
+		return []string{describeWaits(f.WaitsFor)[0] + "; then " + pace}
 	case !f.Known:
-		return waiting(f.WaitsFor)
+		return describeWaits(f.WaitsFor)
 	case f.Items < 2:
 		return []string{term.Count(f.Items, "item")}
 	}
@@ -102,8 +102,8 @@ func (f *FanOut) sample(repeated bool) (lines []string) {
 	return lines
 }
 
-// outcome says how a gate fell, with counts if it is asked again and again.
-func (g *Gate) outcome(counted bool) (lines []string) {
+// describe says whether a gate holds, with counts if it is evaluated more than once.
+func (g *Gate) describe(counted bool) (lines []string) {
 	for _, way := range []struct {
 		word, why string
 		count     int
@@ -120,26 +120,26 @@ func (g *Gate) outcome(counted bool) (lines []string) {
 			lines = append(lines, way.word+" for "+term.Count(way.count, "item")+", as in "+way.why)
 		}
 	}
-	return append(lines, waiting(g.WaitsFor)...)
+	return append(lines, describeWaits(g.WaitsFor)...)
 }
 
-// rounds is the outcome of an `until`.
-func (g *Gate) rounds() (lines []string) {
+// describeRounds says in how many rounds an `until` held.
+func (g *Gate) describeRounds() (lines []string) {
 	if g.False > 0 {
 		lines = append(lines, "false in "+term.Count(g.False, "round")+", first as "+g.WhyFalse)
 	}
 	if g.True > 0 {
 		lines = append(lines, "true in "+term.Count(g.True, "round")+": "+g.WhyTrue)
 	}
-	return append(lines, waiting(g.WaitsFor)...)
+	return append(lines, describeWaits(g.WaitsFor)...)
 }
 
-var awaited = map[string]string{
+var waitLabels = map[string]string{
 	"model": "a model's answer in", "person": "your answer to", "writer": "the writer", "action": "the action", "failure": "the failed step",
 }
 
-// waiting is one line, or none if nothing is waited for.
-func waiting(waits []Wait) []string {
+// describeWaits returns one line, or none if nothing is waited for.
+func describeWaits(waits []Wait) []string {
 	var kinds, parts []string
 	byKind := map[string][]string{}
 	for _, w := range waits {
@@ -149,7 +149,7 @@ func waiting(waits []Wait) []string {
 		byKind[w.On] = append(byKind[w.On], ir.LastStep(w.Path))
 	}
 	for _, kind := range kinds {
-		parts = append(parts, awaited[kind]+" "+inWords(byKind[kind]))
+		parts = append(parts, waitLabels[kind]+" "+joinWords(byKind[kind]))
 	}
 	if parts == nil {
 		return nil
@@ -157,11 +157,11 @@ func waiting(waits []Wait) []string {
 	return []string{"waits for " + strings.Join(parts, ", and for ")}
 }
 
-// inWords lists things as a sentence does, and only counts the end of a long list.
-func inWords(things []string) string {
-	const most = 6
-	if len(things) > most {
-		things = append(slices.Clip(things[:most-1]), term.Count(len(things)-most+1, "other"))
+// joinWords lists things as a sentence does, and only counts the end of a long list.
+func joinWords(things []string) string {
+	const maxListed = 6
+	if len(things) > maxListed {
+		things = append(slices.Clip(things[:maxListed-1]), term.Count(len(things)-maxListed+1, "other"))
 	}
 	if last := len(things) - 1; last > 0 {
 		return strings.Join(things[:last], ", ") + " and " + things[last]

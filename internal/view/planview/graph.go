@@ -1,7 +1,7 @@
 // Package planview lays a plan out as steps that wait for each other, and shows it as text, Mermaid or JSON.
 //
 // New knows only the plan and its inputs. Observe adds what a dry run did, and Close what follows from
-// that: how gates fall, what overlaps, and what a run would send. The JSON is that of `plan --json`,
+// that: which gates hold, what overlaps, and what a run would send. The JSON is that of `plan --json`,
 // and a stored run keeps it too.
 package planview
 
@@ -27,7 +27,7 @@ type Graph struct {
 	byPath map[string]*Node
 }
 
-// Node returns the step at a path that has no items and no rounds, or nil. It also works on a graph that was read from JSON.
+// Node returns the step at a path that has no items and no rounds, or nil.
 func (g *Graph) Node(path string) *Node {
 	if g.byPath == nil {
 		g.byPath = map[string]*Node{}
@@ -75,8 +75,8 @@ type Node struct {
 	number  int // in reading order, from 1
 	group   *Node
 	nearest []*Node // After, without what is waited for through another step
-	in      scope
-	sees    map[string]*Node // the steps that its expressions name
+	scope   scope
+	refs    map[string]*Node // the steps that its expressions name
 	value   any              // its result, if it has only one and that is known
 	runs    int              // how often a run does it, or unknown
 }
@@ -84,7 +84,7 @@ type Node struct {
 // A State is how far a dry run got with a step.
 type State string
 
-// The states. That of a step which is done for some items and not for others is the later one here.
+// The states. A step whose items differ has the state that comes last here.
 const (
 	stateSkipped   State = "skipped"
 	stateEvaluated State = "evaluated"
@@ -105,20 +105,20 @@ type FanOut struct {
 	sampled string // the path of the loop that Sample is from
 }
 
-// A Gate is a condition, with how often it fell each way. With neither, the run decides.
+// A Gate is a condition, with how often it was true and false. If it was neither, only the run can tell.
 type Gate struct {
 	Condition string `json:"condition"`
 	True      int    `json:"true"`
 	False     int    `json:"false"`
-	// WhyTrue and WhyFalse have the values of the first time that it fell that way.
+	// WhyTrue and WhyFalse show the values of the first time that it was so.
 	WhyTrue  string `json:"why_true,omitempty"`
 	WhyFalse string `json:"why_false,omitempty"`
 	// ByInputs is set when the inputs alone settle it.
 	ByInputs *bool  `json:"by_inputs,omitempty"`
 	WaitsFor []Wait `json:"waits_for,omitempty"`
 
-	expr                  *expression.Expr // that it is, or is a part of
-	firstTrue, firstFalse string           // paths
+	expr                  *expression.Expr // the expression that it is, or is a part of
+	firstTrue, firstFalse string           // the paths that WhyTrue and WhyFalse are from
 }
 
 // A Wait is a step that a dry run cannot do.

@@ -9,17 +9,17 @@ import (
 	"skillrun/planner"
 )
 
-// mostNodes is the size past which called skills are not laid out: skills that call each other multiply their steps.
-const mostNodes = 5000
+// maxNodes is the size past which called skills are not laid out: skills that call each other multiply their steps.
+const maxNodes = 5000
 
 // New lays out a plan under its inputs.
 func New(plan *planner.Plan, inputs map[string]any) *Graph {
-	g := &Graph{Skill: plan.Skill.Name, byPath: map[string]*Node{}}
+	g := &Graph{Skill: plan.Skill.Name}
 	g.Steps = g.nodes(&Node{step: ir.Root(plan), runs: 1}, ir.Root(plan).Steps, scope{inputs: inputs, order: ir.NewOrder(inputs), named: map[string]*Node{}})
 	return g
 }
 
-// A scope is what a step sees of its skill, and takes over from the steps around it.
+// A scope is what a step sees of its skill, and inherits from the steps around it.
 type scope struct {
 	inputs map[string]any
 	order  *ir.Order
@@ -43,7 +43,6 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 		n := newNode(step, in)
 		n.Path, n.group, n.number = ir.StepPath(group.Path, step.ID), group, len(g.all)+1
 		g.all = append(g.all, n)
-		g.byPath[n.Path] = n
 
 		waits := nodes[wait.From:wait.To]
 		if wait.AllAbove {
@@ -53,7 +52,7 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 		for _, id := range step.After {
 			if other := in.named[id]; other != nil {
 				waits = append(waits, other)
-				n.sees[id] = other
+				n.refs[id] = other
 			}
 		}
 		n.waitFor(waits)
@@ -63,7 +62,7 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 		switch {
 		case step.Callee == nil:
 			n.Steps = g.nodes(n, step.Steps, inside)
-		case len(g.all) >= mostNodes:
+		case len(g.all) >= maxNodes:
 			n.Folded = true
 		default:
 			inside.inputs, inside.called = step.CalleeInputs(in.inputs), true
@@ -76,7 +75,7 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 		in.named[n.ID] = n
 		if step.Until != nil {
 			for _, id := range append([]string{n.ID}, step.Until.Evidence...) {
-				n.sees[id] = in.named[id]
+				n.refs[id] = in.named[id]
 			}
 		}
 	}
@@ -84,7 +83,7 @@ func (g *Graph) nodes(group *Node, steps []*ir.Step, in scope) []*Node {
 }
 
 func newNode(step *ir.Step, in scope) *Node {
-	n := &Node{ID: step.ID, Title: step.Title, Kind: step.Kind, Does: does(step), step: step, in: in, sees: map[string]*Node{}}
+	n := &Node{ID: step.ID, Title: step.Title, Kind: step.Kind, Does: does(step), step: step, scope: in, refs: map[string]*Node{}}
 	n.Fork = step.Kind == ir.Prompt && step.Agent.Fork
 	if in.order.Writes(step, in.readonly) {
 		n.Writer = step.Writes(in.inputs)

@@ -20,7 +20,7 @@ func (g *Graph) Mermaid() string {
 			for _, other := range n.nearest {
 				fmt.Fprintf(&rest, "  s%d --> s%d\n", other.number, n.number)
 			}
-			title, lines := "<b>"+mermaidText(term.Shorten(cmp.Or(oneLine(n.Title), n.ID), longestTitle))+"</b>", n.mermaidFacts()
+			title, lines := "<b>"+mermaidText(term.Shorten(cmp.Or(oneLine(n.Title), n.ID), maxTitleWidth))+"</b>", n.mermaidFacts()
 			if len(n.Steps) == 0 {
 				lines = append([]string{title, mermaidText(n.label())}, lines...)
 				fmt.Fprintf(&boxes, "%ss%d[\"%s\"]\n", indent, n.number, strings.Join(lines, "<br>"))
@@ -49,14 +49,14 @@ func (g *Graph) Mermaid() string {
 }
 
 const (
-	longestTitle = 80
-	wideLabels   = `%%{init: {"flowchart": {"wrappingWidth": 440}}}%%`
+	maxTitleWidth = 80
+	wideLabels    = `%%{init: {"flowchart": {"wrappingWidth": 440}}}%%`
 )
 
 func (n *Node) mermaidFacts() (lines []string) {
 	for _, f := range n.facts() {
 		lines = append(lines, mermaidText(f.key+" "+f.source))
-		for _, outcome := range f.outcomes {
+		for _, outcome := range f.results {
 			lines = append(lines, mermaidText("→ "+outcome))
 		}
 		for _, item := range f.items {

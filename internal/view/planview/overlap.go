@@ -4,10 +4,10 @@ import "math/big"
 
 // A span places a step in time. Its sets have a bit for each step's number.
 type span struct {
-	start   *big.Int // the steps that are done when it starts
-	end     *big.Int // and when it ends, itself included
-	work    *big.Int // the steps, it or those inside, that take time
-	cleared *big.Int // the steps that are done before any of its work starts; nil without work
+	start      *big.Int // the steps that are done when it starts
+	end        *big.Int // and when it ends, itself included
+	work       *big.Int // the steps, it or those inside, that take time
+	beforeWork *big.Int // the steps that are done before any of its work starts; nil without work
 }
 
 // findOverlaps pairs the steps of a group that can be at work at once. Values and gates take no
@@ -24,7 +24,7 @@ func (g *Graph) findOverlaps() {
 			s.end = new(big.Int).SetBit(s.start, n.number, 1)
 			if n.runs != 0 && (n.Folded || n.Kind.IsTask()) {
 				s.work.SetBit(s.work, n.number, 1)
-				s.cleared = s.start
+				s.beforeWork = s.start
 			}
 			place(n.Steps, s.start)
 			for _, inner := range n.Steps {
@@ -32,7 +32,7 @@ func (g *Graph) findOverlaps() {
 			}
 			spans[n] = s
 			for _, above := range nodes[:i] {
-				if s.cleared != nil && new(big.Int).AndNot(spans[above].work, s.cleared).Sign() != 0 {
+				if s.beforeWork != nil && new(big.Int).AndNot(spans[above].work, s.beforeWork).Sign() != 0 {
 					n.Overlaps, above.Overlaps = append(n.Overlaps, above.ID), append(above.Overlaps, n.ID)
 				}
 			}
@@ -44,9 +44,9 @@ func (g *Graph) findOverlaps() {
 func (s *span) include(inner span) {
 	s.end.Or(s.end, inner.end)
 	s.work.Or(s.work, inner.work)
-	if s.cleared == nil {
-		s.cleared = inner.cleared
-	} else if inner.cleared != nil {
-		s.cleared = new(big.Int).And(s.cleared, inner.cleared)
+	if s.beforeWork == nil {
+		s.beforeWork = inner.beforeWork
+	} else if inner.beforeWork != nil {
+		s.beforeWork = new(big.Int).And(s.beforeWork, inner.beforeWork)
 	}
 }

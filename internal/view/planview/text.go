@@ -9,7 +9,7 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// A planText is a graph's text as it is being written.
+// A planText builds the text that shows a graph.
 type planText struct {
 	strings.Builder
 	style term.Style
@@ -35,7 +35,7 @@ func (g *Graph) Text(style term.Style) string {
 	return t.String()
 }
 
-// write wraps text so that it stays clear of its head. A guide is the margin of all its lines.
+// write wraps text into a column to the right of head. Each line begins with guide, which draws the tree.
 func (t *planText) write(guide, head, text string) {
 	narrow := term.Style{Width: max(t.style.Width-term.Width(guide+head), 20)}
 	for line := range strings.SplitSeq(narrow.Wrap(text, ""), "\n") {
@@ -48,7 +48,7 @@ func (t *planText) steps(nodes []*Node, guide string) {
 	for _, n := range nodes {
 		line := t.style.Bold(term.Line(n.ID)) + "  " + n.label()
 		if len(n.nearest) > 0 {
-			line += t.style.Dim(", after " + inWords(ids(n.nearest)))
+			line += t.style.Dim(", after " + joinWords(ids(n.nearest)))
 		}
 		t.write(guide, t.mark(n.State)+" ", line)
 
@@ -58,7 +58,7 @@ func (t *planText) steps(nodes []*Node, guide string) {
 		}
 		facts := n.facts()
 		if n.Overlaps != nil {
-			facts = append(facts, fact{key: "beside", source: inWords(n.Overlaps)})
+			facts = append(facts, fact{key: "beside", source: joinWords(n.Overlaps)})
 		}
 		for _, f := range facts {
 			t.fact(inner, f)
@@ -69,11 +69,11 @@ func (t *planText) steps(nodes []*Node, guide string) {
 
 func (t *planText) fact(guide string, f fact) {
 	key, margin := fmt.Sprintf("  %-6s ", f.key), strings.Repeat(" ", 9)
-	if len(f.outcomes) == 1 && term.Width(guide+key+f.source+" → "+f.outcomes[0]) <= t.style.Width {
-		t.write(guide, t.style.Dim(key), f.source+t.style.Cyan(" → ")+f.outcomes[0])
+	if len(f.results) == 1 && term.Width(guide+key+f.source+" → "+f.results[0]) <= t.style.Width {
+		t.write(guide, t.style.Dim(key), f.source+t.style.Cyan(" → ")+f.results[0])
 	} else {
 		t.write(guide, t.style.Dim(key), f.source)
-		for _, outcome := range f.outcomes {
+		for _, outcome := range f.results {
 			t.write(guide, margin+t.style.Cyan("→ "), outcome)
 		}
 	}

@@ -7,21 +7,21 @@ import (
 	"skillrun/internal/lang/ir"
 )
 
-// explainWaits says of each list and gate that is still open which steps it waits for.
+// explainWaits says of each list and gate that is still undecided which steps it waits for.
 func (n *Node) explainWaits() {
 	if n.For != nil && !n.For.Known {
 		n.For.WaitsFor = n.waits(n.step.For.List)
 	}
 	for _, gate := range append([]*Gate{n.When, n.UntilGate}, n.Conditionals...) {
 		listed := gate != nil && n.For != nil && n.For.Known && gate.expr == n.step.For.List // so the conditional is not reached
-		if gate != nil && !listed && (gate.open() || gate == n.UntilGate) {
+		if gate != nil && !listed && (gate.undecided() || gate == n.UntilGate) {
 			gate.WaitsFor = n.waits(gate.expr)
 		}
 	}
 }
 
 // waits follows what an expression names, and the lists that its items come from, to the nearest steps
-// that a dry run cannot do. If there are none, the step waits only for its turn.
+// that a dry run cannot do. If there are none, the step waits only because of its place in the skill.
 func (n *Node) waits(e *expression.Expr) []Wait {
 	s := waitSearch{seen: map[*Node]bool{}}
 	s.named(n, e)
@@ -49,7 +49,7 @@ type waitSearch struct {
 func (s *waitSearch) named(n *Node, e *expression.Expr) {
 	for _, ref := range e.Refs {
 		if ref.Kind != expression.Input {
-			s.visit(n.sees[ref.Name])
+			s.visit(n.refs[ref.Name])
 		}
 	}
 }

@@ -21,10 +21,10 @@ func Diagnostics(problems skill.Diagnostics, style term.Style) string {
 			severity = style.Yellow("warning:")
 		}
 		place := style.Bold(fmt.Sprintf("%s:%d:%d:", term.Line(d.File), d.Line, d.Column))
-		b.WriteString(hanging(style, place+" "+severity+" "+term.Line(d.Message), "    "))
+		b.WriteString(withHangingIndent(style, place+" "+severity+" "+term.Line(d.Message), "    "))
 		if strings.TrimSpace(d.Source) != "" {
 			number := strconv.Itoa(d.Line)
-			before, rest := excerpt(d, cmp.Or(style.Width, widestExcerpt)-len("  "+number+" | "))
+			before, rest := excerpt(d, cmp.Or(style.Width, maxExcerptWidth)-len("  "+number+" | "))
 			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(number+" |"), before, rest)
 			fmt.Fprintf(&b, "  %s %s%s\n", style.Dim(strings.Repeat(" ", len(number))+" |"), strings.Repeat(" ", term.Width(before)), style.Green("^"))
 		}
@@ -32,7 +32,7 @@ func Diagnostics(problems skill.Diagnostics, style term.Style) string {
 	return b.String()
 }
 
-const widestExcerpt = 200
+const maxExcerptWidth = 200
 
 // excerpt cuts a diagnostic's line at its column, and shortens it around that to fit
 // the room, since a mark under a line that wraps points at nothing.

@@ -16,61 +16,61 @@ import (
 
 // Progress writes a line for each thing worth knowing while a run goes on.
 type Progress struct {
-	w       io.Writer
-	style   term.Style
-	quiet   bool   // only failures, warnings and the skill's own messages
-	terse   bool   // no line for a step that goes well
-	leftOut string // of the start of each path
+	w          io.Writer
+	style      term.Style
+	quiet      bool   // only failures, warnings and the skill's own messages
+	hideSteps  bool   // no line for a step that goes well
+	pathPrefix string // left out of each path that is shown
 
-	began     time.Time
-	tasks     map[string]task   // that are under way
-	items     map[string][]any  // of each loop that is under way
-	explained map[string]string // the path at which each error was first shown
-	usage     engine.Usage
-	anyFailed bool
+	began      time.Time
+	tasks      map[string]openTask // the tasks under way, by path
+	items      map[string][]any    // the items of each loop under way, by its path
+	firstShown map[string]string   // the path at which each error was first shown
+	usage      engine.Usage
+	anyFailed  bool
 }
 
-type task struct {
-	started time.Time
-	kept    bool // its outcome comes from before a resume
+type openTask struct {
+	started  time.Time
+	recalled bool // its result comes from the journal of an earlier run
 }
 
-// NewProgress starts the clock.
+// NewProgress returns a Progress, and starts the clock for the run's duration.
 func NewProgress(w io.Writer, style term.Style, quiet bool) *Progress {
 	return &Progress{
-		w: w, style: style, quiet: quiet, terse: quiet, began: time.Now(),
-		tasks: map[string]task{}, items: map[string][]any{}, explained: map[string]string{},
+		w: w, style: style, quiet: quiet, hideSteps: quiet, began: time.Now(),
+		tasks: map[string]openTask{}, items: map[string][]any{}, firstShown: map[string]string{},
 	}
 }
 
-// LeaveOutSteps is for a run whose steps are shown in another way.
-func (p *Progress) LeaveOutSteps() { p.terse = true }
+// LeaveOutSteps drops the lines for steps that go well. It is for a run whose steps are shown in another way.
+func (p *Progress) LeaveOutSteps() { p.hideSteps = true }
 
-// LeaveOutPath is for a run of one step, whose path means nothing to the person.
-func (p *Progress) LeaveOutPath(path string) { p.leftOut = path }
+// LeaveOutPath drops a prefix from each path. It is for a run of one step, whose path means nothing to the person.
+func (p *Progress) LeaveOutPath(path string) { p.pathPrefix = path }
 
-// Observe folds an event in.
+// Observe writes the line for an event, if it has one.
 func (p *Progress) Observe(e engine.Event) {
-	if !p.terse {
+	if !p.hideSteps {
 		p.followSteps(e)
 	}
 	switch e.Kind {
 	case engine.StepFinished:
 		if e.Status == engine.Failed && e.Cause == e.Path {
 			p.anyFailed = true
-			p.explain(p.style.Red("✗"), "failed", e)
+			p.writeError(p.style.Red("✗"), "failed", e)
 		} else if e.FellShort() && e.Cause == e.Path {
-			p.explain(p.style.Yellow("!"), "fell short", e)
+			p.writeError(p.style.Yellow("!"), "fell short", e)
 		}
 	case engine.Retried:
-		p.say(p.style.Yellow("↻"), e.Path, fmt.Sprintf("attempt %d failed, trying again: %s", e.Count, e.Message))
+		p.writeAt(p.style.Yellow("↻"), e.Path, fmt.Sprintf("attempt %d failed, trying again: %s", e.Count, e.Message))
 	case engine.Noticed:
 		p.write(p.style.Bold(term.Clean(e.Message)), "")
 	case engine.Warned:
-		p.say(p.style.Yellow("warning:"), e.Path, e.Message)
+		p.writeAt(p.style.Yellow("warning:"), e.Path, e.Message)
 	case engine.Steered:
 		if !p.quiet {
-			p.say(p.style.Cyan("»"), e.Path, "got your message: "+e.Message)
+			p.writeAt(p.style.Cyan("»"), e.Path, "got your message: "+e.Message)
 		}
 	case engine.ModelCalled, engine.Refused:
 		p.usage.Add(e.Usage)
@@ -85,7 +85,7 @@ func (p *Progress) followSteps(e engine.Event) {
 	switch t, isTask := p.tasks[e.Path]; e.Kind {
 	case engine.StepStarted:
 		if kind := ir.Kind(e.Step); !e.Loop && kind.IsTask() && kind != ir.Ask {
-			p.tasks[e.Path] = task{started: e.Time}
+			p.tasks[e.Path] = openTask{started: e.Time}
 			if kind != ir.Uses {
 				note(p.style.Dim("·"), p.itemAt(e.Path))
 			}
@@ -97,17 +97,17 @@ func (p *Progress) followSteps(e engine.Event) {
 		}
 	case engine.Recalled, engine.Retried:
 		if isTask {
-			p.tasks[e.Path] = task{t.started, e.Kind == engine.Recalled}
+			p.tasks[e.Path] = openTask{t.started, e.Kind == engine.Recalled}
 		}
 	case engine.StepFinished:
 		delete(p.tasks, e.Path)
 		delete(p.items, e.Path)
 		switch {
 		case !isTask || e.Status != engine.OK || e.FellShort():
-		case t.kept:
+		case t.recalled:
 			note(p.style.Green("✓"), "kept")
 		default:
-			note(p.style.Green("✓"), elapsed(e.Time.Sub(t.started)))
+			note(p.style.Green("✓"), formatDuration(e.Time.Sub(t.started)))
 		}
 	}
 }
@@ -120,56 +120,56 @@ func (p *Progress) itemAt(path string) string {
 	return ""
 }
 
-// explain gives each error in full only once.
-func (p *Progress) explain(mark, verb string, e engine.Event) {
+// writeError writes an error in full the first time, and later only refers to that.
+func (p *Progress) writeError(mark, verb string, e engine.Event) {
 	message := e.Message
-	if first := p.explained[message]; first != "" {
-		message = verb + " as " + p.place(first) + " did"
+	if first := p.firstShown[message]; first != "" {
+		message = verb + " as " + p.shortPath(first) + " did"
 	} else {
-		p.explained[message] = e.Path
+		p.firstShown[message] = e.Path
 	}
-	p.say(mark, e.Path, message)
+	p.writeAt(mark, e.Path, message)
 }
 
-func (p *Progress) place(path string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(path, p.leftOut), "/")
+func (p *Progress) shortPath(path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(path, p.pathPrefix), "/")
 }
 
-func (p *Progress) say(mark, path, message string) {
-	if place := p.place(path); place != "" {
+func (p *Progress) writeAt(mark, path, message string) {
+	if place := p.shortPath(path); place != "" {
 		mark += " " + p.style.Bold(term.Line(place)+":")
 	}
 	p.write(mark+" "+term.Clean(message), "  ")
 }
 
-func (p *Progress) write(text, deeper string) {
+func (p *Progress) write(text, indent string) {
 	p.style.Width = cmp.Or(term.StyleFor(p.w).Width, p.style.Width) // a terminal may have been resized
-	fmt.Fprint(p.w, hanging(p.style, text, deeper))
+	fmt.Fprint(p.w, withHangingIndent(p.style, text, indent))
 }
 
 // Close says how the run ended, and why, unless that has been said.
 func (p *Progress) Close(result engine.Result) {
 	step, inStep := errors.AsType[*engine.StepError](result.Err)
-	if inStep && p.explained[step.Err.Error()] == "" {
+	if inStep && p.firstShown[step.Err.Error()] == "" {
 		mark := p.style.Red("✗")
 		if result.Status == engine.Paused {
 			mark = p.style.Yellow("?")
 		}
-		p.say(mark, step.Path, step.Err.Error())
+		p.writeAt(mark, step.Path, step.Err.Error())
 	}
 	if p.quiet {
 		return
 	}
-	ending := endings[result.Status]
+	ending := statusWords[result.Status]
 	if result.Status == engine.Partial && !p.anyFailed {
 		ending = "Partly done, as some steps fell short, in"
 	}
-	summary := ending + " " + elapsed(time.Since(p.began))
-	if spent := spending(p.usage); spent != "" {
+	summary := ending + " " + formatDuration(time.Since(p.began))
+	if spent := formatUsage(p.usage); spent != "" {
 		summary += ", with " + spent
 	}
 	atTerminal := p.style.Width > 0
-	if atTerminal && !p.terse && result.Status == engine.Interrupted {
+	if atTerminal && !p.hideSteps && result.Status == engine.Interrupted {
 		fmt.Fprintln(p.w) // past the echo of ^C
 	}
 	p.write(p.style.Dim(summary+"."), "  ")
@@ -178,7 +178,7 @@ func (p *Progress) Close(result engine.Result) {
 	}
 }
 
-var endings = map[engine.Status]string{
+var statusWords = map[engine.Status]string{
 	engine.OK: "Done in", engine.Failed: "Failed after", engine.Partial: "Partly done, as some steps failed, in",
 	engine.Rejected: "Rejected after", engine.Paused: "Paused after", engine.Interrupted: "Interrupted after",
 }

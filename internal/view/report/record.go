@@ -35,7 +35,7 @@ type StepRecord struct {
 	MS     int64         `json:"ms"`
 	Error  string        `json:"error"`
 
-	about string // its item, or what its status leaves unsaid
+	note string // the name of its item, and whether it fired or fell short
 }
 
 // A timedState is all that a Record keeps of a step while the run goes on.
@@ -53,7 +53,7 @@ func NewRecord(run, skill string) *Record {
 
 // Observe folds in an event of a run that is under way. For a stored run, with all its resumes, there is [Story].
 func (r *Record) Observe(e engine.Event) {
-	r.note(e)
+	r.observeRun(e)
 	if e.Kind != engine.StepStarted && e.Kind != engine.StepFinished {
 		return
 	}
@@ -70,20 +70,20 @@ func (r *Record) Observe(e engine.Event) {
 	step.Observe(e)
 }
 
-// note keeps what an event adds to the run as a whole.
-func (r *Record) note(e engine.Event) {
+// observeRun adds an event's usage or message to the run as a whole.
+func (r *Record) observeRun(e engine.Event) {
 	switch e.Kind {
 	case engine.ModelCalled, engine.Refused:
 		r.Usage.Add(e.Usage)
 	case engine.Noticed:
-		r.Messages = r.once(r.Messages, e)
+		r.Messages = r.appendOnce(r.Messages, e)
 	case engine.Warned:
-		r.Warnings = r.once(r.Warnings, e)
+		r.Warnings = r.appendOnce(r.Warnings, e)
 	}
 }
 
-// once adds an event's message to a list, unless a resume only says it again.
-func (r *Record) once(messages []string, e engine.Event) []string {
+// appendOnce adds an event's message to a list, unless it has it already, as after a resume.
+func (r *Record) appendOnce(messages []string, e engine.Event) []string {
 	if key := [2]string{e.Path, e.Message}; !r.seen[key] {
 		r.seen[key] = true
 		messages = append(messages, e.Message)

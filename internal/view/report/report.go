@@ -1,6 +1,7 @@
-// Package report shows runs, plans and results to people and to scripts.
+// Package report shows runs, results and diagnostics as text and as JSON.
 //
-// Each view of a run folds the engine's events, and computes nothing of its own.
+// Each view of a run is built from the engine's events alone. The package knows no particular
+// type of result: a [Renderer] that the caller passes in shows those.
 // Text from a skill, a repository or a model is cleaned before it is written, so that
 // it cannot drive a terminal.
 package report
@@ -15,22 +16,22 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// Message is a line for stderr: a mark, and text that is cleaned and wrapped.
+// Message returns a line for stderr: a mark, and then text that is cleaned and wrapped.
 func Message(style term.Style, mark, text string) string {
-	return hanging(style, mark+" "+term.Clean(text), "  ")
+	return withHangingIndent(style, mark+" "+term.Clean(text), "  ")
 }
 
-// hanging writes text with its further lines under an indent. It wraps only for
+// withHangingIndent indents all lines of a text but the first. It wraps only for
 // a terminal: in a log or a pipe, a message stays on the line where grep finds it.
-func hanging(style term.Style, text, indent string) string {
+func withHangingIndent(style term.Style, text, indent string) string {
 	if style.Width == 0 {
 		return strings.ReplaceAll(text, "\n", "\n"+indent) + "\n"
 	}
 	return strings.TrimPrefix(style.Wrap(text, indent), indent) + "\n"
 }
 
-// spending words a run's usage, or is empty if it asked no model. A cost is given only if it is the whole cost.
-func spending(u engine.Usage) string {
+// formatUsage describes a run's usage, or is empty if it asked no model. It gives a cost only if every call had a price.
+func formatUsage(u engine.Usage) string {
 	if u.Calls+u.CachedCalls == 0 {
 		return ""
 	}
@@ -50,7 +51,7 @@ func spending(u engine.Usage) string {
 	return text
 }
 
-func elapsed(d time.Duration) string {
+func formatDuration(d time.Duration) string {
 	if d < time.Minute {
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}
@@ -58,6 +59,6 @@ func elapsed(d time.Duration) string {
 }
 
 func itemName(name string) string {
-	const longest = 48
-	return term.Shorten(term.Line(term.Cut(name, longest*utf8.UTFMax)), longest)
+	const maxWidth = 48
+	return term.Shorten(term.Line(term.Cut(name, maxWidth*utf8.UTFMax)), maxWidth)
 }

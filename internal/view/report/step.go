@@ -13,7 +13,7 @@ import (
 // A StepStory is one step as `show RUN PATH --json` prints it.
 type StepStory struct {
 	timeline.Step
-	Why      string        `json:"why,omitempty"` // it did not end well
+	Why      string        `json:"why,omitempty"` // why it did not end well
 	MS       int64         `json:"ms"`
 	QueuedMS int64         `json:"queued_ms"`
 	Does     string        `json:"does,omitempty"`  // its command, action or skill
@@ -26,18 +26,18 @@ func (s StepStory) Remarks() (remarks []string) {
 		remarks = append(remarks, s.Why)
 	}
 	if s.When != nil && s.When.Holds {
-		remarks = append(remarks, fell("Its `when`", *s.When))
+		remarks = append(remarks, describeGate("Its `when`", *s.When))
 	}
 	for _, gate := range s.Conditionals {
-		remarks = append(remarks, fell("`"+gate.Condition+"`", gate))
+		remarks = append(remarks, describeGate("`"+gate.Condition+"`", gate))
 	}
 	if s.Until != nil {
-		remarks = append(remarks, fell("Its `until`", *s.Until))
+		remarks = append(remarks, describeGate("Its `until`", *s.Until))
 	}
 	return append(remarks, s.Notes...)
 }
 
-func fell(name string, gate timeline.Gate) string {
+func describeGate(name string, gate timeline.Gate) string {
 	verb := "does not hold"
 	if gate.Holds {
 		verb = "holds"

@@ -29,7 +29,7 @@ func NewStory(run, skill string, g *planview.Graph) *Story {
 
 // Observe folds a stored event in.
 func (r *Story) Observe(e engine.Event) {
-	r.note(e)
+	r.observeRun(e)
 	r.Trace.Observe(e)
 }
 
@@ -45,32 +45,32 @@ func (r *Story) Close(result engine.Result, shown Result) {
 
 func recordOf(s *timeline.Step) *StepRecord {
 	took, _ := s.Time()
-	about := itemName(s.Item)
+	note := itemName(s.Item)
 	if s.Fired() {
-		about += "  fired"
+		note += "  fired"
 	} else if s.FellShort() {
-		about += "  fell short"
+		note += "  fell short"
 	}
-	return &StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, about: strings.TrimSpace(about)}
+	return &StepRecord{Path: s.Path, Status: s.Status, MS: took.Milliseconds(), Error: s.Error, note: strings.TrimSpace(note)}
 }
 
-// Took words how long the run worked, over all its resumes.
-func (r *Story) Took() string { return elapsed(r.Trace.Elapsed) }
+// Took says how long the run worked, over all its resumes.
+func (r *Story) Took() string { return formatDuration(r.Trace.Elapsed) }
 
 // Tell gathers what is known of a step.
 func (r *Story) Tell(s *timeline.Step) StepStory {
 	all, queued := s.Time()
-	told := StepStory{Step: *s, Why: r.why(s), MS: all.Milliseconds(), QueuedMS: queued.Milliseconds()}
+	detail := StepStory{Step: *s, Why: r.why(s), MS: all.Milliseconds(), QueuedMS: queued.Milliseconds()}
 	for _, inner := range s.Steps {
-		told.Inner = append(told.Inner, recordOf(inner))
+		detail.Inner = append(detail.Inner, recordOf(inner))
 	}
 	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != ir.Prompt {
-		told.Does = node.Does
+		detail.Does = node.Does
 	}
 	if s.IsTask() && (s.Status == engine.OK || s.Status == engine.Failed) {
-		told.Value = r.Results[s.Path]
+		detail.Value = r.Results[s.Path]
 	}
-	return told
+	return detail
 }
 
 func (r *Story) why(s *timeline.Step) string {
@@ -104,7 +104,7 @@ func (r *Story) why(s *timeline.Step) string {
 func (r *Story) whySkipped(s *timeline.Step) string {
 	switch {
 	case s.When != nil && !s.When.Holds:
-		return fell("Its `when`", *s.When)
+		return describeGate("Its `when`", *s.When)
 	case s.Parent != nil && s.Parent.Status == engine.Skipped:
 		return s.Parent.Path + " was skipped."
 	case s.Started:

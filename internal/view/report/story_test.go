@@ -20,7 +20,7 @@ func TestAResumedStepHasOneTimeInEveryView(t *testing.T) {
 	observe(60, engine.StepStarted, "")
 	observe(62, engine.StepFinished, engine.OK)
 	story.Close(engine.Result{Status: engine.OK}, plainResult{})
-	if listed, told := story.Steps[0].MS, story.Tell(story.Trace.Step("work")).MS; listed != 5000 || told != 5000 {
-		t.Errorf("the run lists %d ms and the step tells %d; want 5000", listed, told)
+	if listed, detail := story.Steps[0].MS, story.Tell(story.Trace.Step("work")).MS; listed != 5000 || detail != 5000 {
+		t.Errorf("the run lists %d ms and the step tells %d; want 5000", listed, detail)
 	}
 }

@@ -13,8 +13,8 @@ import (
 
 // Text shows a closed record: how the run ended, and each step. The result is not part of it.
 func (r *Record) Text(style term.Style) string {
-	t := newSheet(style, r.Skill, r.Run, r.Status)
-	for _, line := range append([]string{spending(r.Usage), r.Error}, r.Messages...) {
+	t := newTextWriter(style, r.Skill, r.Run, r.Status)
+	for _, line := range append([]string{formatUsage(r.Usage), r.Error}, r.Messages...) {
 		t.line(line)
 	}
 	for _, step := range r.Shortfalls {
@@ -28,12 +28,12 @@ func (r *Record) Text(style term.Style) string {
 
 // Text shows a step for a terminal.
 func (s StepStory) Text(style term.Style) string {
-	t := newSheet(style, s.Title, s.Path, s.Status)
+	t := newTextWriter(style, s.Title, s.Path, s.Status)
 	if s.Item != "" {
 		t.line("Item: " + term.Line(s.Item))
 	}
 	t.line(s.timing())
-	t.line(spending(s.Usage))
+	t.line(formatUsage(s.Usage))
 	for _, remark := range s.Remarks() {
 		t.line(remark)
 	}
@@ -68,9 +68,9 @@ func (s StepStory) timing() string {
 	if s.MS == 0 {
 		return ""
 	}
-	text := elapsed(time.Duration(s.MS) * time.Millisecond)
+	text := formatDuration(time.Duration(s.MS) * time.Millisecond)
 	if s.QueuedMS >= 50 {
-		text += ", of which " + elapsed(time.Duration(s.QueuedMS)*time.Millisecond) + " queued"
+		text += ", of which " + formatDuration(time.Duration(s.QueuedMS)*time.Millisecond) + " queued"
 	}
 	if s.After != "" {
 		text += ", after " + s.After
@@ -81,19 +81,19 @@ func (s StepStory) timing() string {
 	return text
 }
 
-// A sheet is the text about a run or a step as it is being written.
-type sheet struct {
+// A textWriter builds the text that shows a run or a step.
+type textWriter struct {
 	strings.Builder
 	term.Style
 }
 
-func newSheet(style term.Style, title, id string, status engine.Status) *sheet {
-	t := &sheet{Style: style}
+func newTextWriter(style term.Style, title, id string, status engine.Status) *textWriter {
+	t := &textWriter{Style: style}
 	fmt.Fprintf(t, "%s  %s  %s\n", t.Bold(term.Line(title)), term.Line(id), t.status(status))
 	return t
 }
 
-func (t *sheet) status(status engine.Status) string {
+func (t *textWriter) status(status engine.Status) string {
 	switch status {
 	case engine.OK:
 		return t.Green(string(status))
@@ -105,43 +105,43 @@ func (t *sheet) status(status engine.Status) string {
 	return t.Yellow(string(status))
 }
 
-func (t *sheet) line(text string) {
+func (t *textWriter) line(text string) {
 	if text != "" {
-		t.WriteString(hanging(t.Style, term.Clean(text), "  "))
+		t.WriteString(withHangingIndent(t.Style, term.Clean(text), "  "))
 	}
 }
 
-// block is for what a model, a tool or a command saw or wrote. That is never wrapped,
-// and stands behind a bar, so that it cannot pass for a heading.
-func (t *sheet) block(heading, text string) {
+// block writes what a model, a tool or a command saw or wrote. That is never wrapped,
+// and each line begins with a bar, so that it cannot pass for a heading.
+func (t *textWriter) block(heading, text string) {
 	fmt.Fprintf(t, "\n%s\n", t.Bold(heading))
 	for line := range strings.Lines(term.Clean(text)) {
 		t.WriteString(strings.TrimSuffix(t.Dim("│")+" "+strings.TrimSuffix(line, "\n"), " ") + "\n")
 	}
 }
 
-func (t *sheet) parts(parts []Part) {
+func (t *textWriter) parts(parts []Part) {
 	for _, part := range parts {
 		t.block(part.Label, part.Text)
 	}
 }
 
-func (t *sheet) table(steps []*StepRecord) string {
+func (t *textWriter) table(steps []*StepRecord) string {
 	var rows [][]string
 	for _, s := range steps {
 		detail := term.Shorten(term.Line(s.Error), 60)
 		if s.Status == engine.OK {
-			detail = elapsed(time.Duration(s.MS) * time.Millisecond)
+			detail = formatDuration(time.Duration(s.MS) * time.Millisecond)
 		}
-		rows = append(rows, []string{term.Line(s.Path), t.status(s.Status), t.Dim(strings.TrimSpace(detail + "  " + s.about))})
+		rows = append(rows, []string{term.Line(s.Path), t.status(s.Status), t.Dim(strings.TrimSpace(detail + "  " + s.note))})
 	}
 	return term.Table(rows)
 }
 
-var speakers = map[string]string{"system": "System prompt", "user": "Prompt", "assistant": "Reply", timeline.PersonRole: "From the person"}
+var roleLabels = map[string]string{"system": "System prompt", "user": "Prompt", "assistant": "Reply", timeline.PersonRole: "From the person"}
 
-// conversation leaves out a last message that is the answer, which follows.
-func (t *sheet) conversation(a *timeline.Attempt, answer any) {
+// conversation writes an attempt's messages. It leaves out the last one if that is the answer, which is shown next.
+func (t *textWriter) conversation(a *timeline.Attempt, answer any) {
 	if a.Messages == nil {
 		return
 	}
@@ -151,7 +151,7 @@ func (t *sheet) conversation(a *timeline.Attempt, answer any) {
 		if m.Role == "tool" {
 			t.block("Result of "+term.Line(tools[m.CallID]), m.Text)
 		} else if m.Text != "" && (i < len(a.Messages)-1 || answer != m.Text) {
-			t.block(speakers[m.Role], m.Text)
+			t.block(roleLabels[m.Role], m.Text)
 		}
 		for _, call := range m.Calls {
 			tools[call.ID] = call.Tool

@@ -10,7 +10,7 @@ import (
 // PersonRole marks a user's message that the person sent while the agent worked.
 const PersonRole = "person"
 
-// An Attempt is one try at a step. That of a prompt has its conversation.
+// An Attempt is one try at a step. For a prompt it holds the conversation.
 type Attempt struct {
 	Agent    string           `json:"agent,omitempty"`
 	Model    string           `json:"model,omitempty"`
@@ -18,12 +18,12 @@ type Attempt struct {
 	Messages []engine.Message `json:"messages,omitempty"`
 	Error    string           `json:"error,omitempty"`
 
-	over bool
+	ended bool
 }
 
-// attempt returns the attempt under way, which it may have to begin.
+// attempt returns the attempt under way, and begins one if there is none.
 func (s *Step) attempt() *Attempt {
-	if n := len(s.Attempts); n == 0 || s.Attempts[n-1].over {
+	if n := len(s.Attempts); n == 0 || s.Attempts[n-1].ended {
 		s.Attempts = append(s.Attempts, &Attempt{})
 	}
 	return s.Attempts[len(s.Attempts)-1]
@@ -31,14 +31,14 @@ func (s *Step) attempt() *Attempt {
 
 func (s *Step) endAttempt(problem string) {
 	a := s.attempt()
-	a.Error, a.over = problem, true
+	a.Error, a.ended = problem, true
 }
 
-func (s *Step) converse(e engine.Event) {
+func (s *Step) addMessages(e engine.Event) {
 	a := s.attempt()
 	if e.Kind == engine.Prompted && e.Count == 1 {
-		if a.Messages != nil { // another worker has taken the task up
-			a.over = true
+		if a.Messages != nil { // another worker has taken over the task
+			a.ended = true
 			a = s.attempt()
 		}
 		a.Agent, a.Model, a.Tools = e.Agent, e.Model, e.Tools
@@ -46,8 +46,8 @@ func (s *Step) converse(e engine.Event) {
 	a.Messages = append(a.Messages, e.Messages...)
 }
 
-// settleAttempts drops those that a resume only went on with, and marks the person's messages.
-func (s *Step) settleAttempts() {
+// mergeAttempts drops each attempt that a later one only continued after a resume, and marks the person's messages.
+func (s *Step) mergeAttempts() {
 	var kept []*Attempt
 	for _, a := range s.Attempts {
 		if n := len(kept); n > 0 && a.continues(kept[n-1]) {

@@ -13,9 +13,9 @@ type Activity string
 
 // The activities.
 const (
-	Queued Activity = "queued" // for its first request
+	Queued Activity = "queued" // waiting to send its first request
 	Model  Activity = "model"
-	Tools  Activity = "tools" // delegates too
+	Tools  Activity = "tools" // also waiting for a delegate
 	Work   Activity = "work"  // a command or an action
 	Person Activity = "person"
 )
@@ -33,7 +33,7 @@ type Span struct {
 	Critical bool    `json:"critical,omitempty"` // the run's end waited for it
 
 	step    *Step
-	sitting int // the number of resumes before it
+	resumes int // the number of resumes before it
 }
 
 func (s *Span) start() time.Duration { return s.Phases[0].Start }
@@ -73,8 +73,8 @@ func (s *Step) Time() (all, queued time.Duration) {
 }
 
 // markCriticalPath walks back from the task that ended last. The scheduler starts tasks only in
-// answer to a result, so what held a task up is the one that ended last before it began: a step that
-// it refers to, the item or round before it, or one that made room. Delegates have schedulers of their own.
+// answer to a result, so a task waited for the one that ended last before it began: a step that it
+// refers to, the item or round before it, or one that freed a slot. Delegates have schedulers of their own.
 func (t *Trace) markCriticalPath() {
 	byCaller := map[string][]*Span{}
 	for _, s := range t.Steps {
@@ -88,7 +88,7 @@ func (t *Trace) markCriticalPath() {
 	walk = func(caller string, from, until time.Duration) {
 		var next *Span
 		for _, span := range slices.Backward(byCaller[caller]) {
-			if span.end() > until || span.start() < from || next != nil && next.takesUpAnotherThan(span) {
+			if span.end() > until || span.start() < from || next != nil && next.resumesOtherTaskThan(span) {
 				continue
 			}
 			span.Critical, span.step.Critical = true, true
@@ -99,7 +99,8 @@ func (t *Trace) markCriticalPath() {
 	walk("", 0, t.Elapsed)
 }
 
-// takesUpAnotherThan reports whether a resume began with this span to go on with its own task, and not because of the other.
-func (s *Span) takesUpAnotherThan(other *Span) bool {
-	return other.sitting < s.sitting && other.step != s.step && s.step.Spans[0].sitting < s.sitting
+// resumesOtherTaskThan reports whether this span started because a resume continued its own task,
+// so that the other span, from before that resume, is not what it waited for.
+func (s *Span) resumesOtherTaskThan(other *Span) bool {
+	return other.resumes < s.resumes && other.step != s.step && s.step.Spans[0].resumes < s.resumes
 }

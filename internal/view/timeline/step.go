@@ -36,13 +36,13 @@ type Step struct {
 	Start, End time.Duration `json:"-"`
 	Spans      []*Span       `json:"-"` // of a task
 
-	ended    engine.Status // how it ended before it was started again
+	previous engine.Status // how it ended before it was started again
 	recalled bool          // the outcome under way comes from the journal
 	steered  []string
-	items    []any // their names
+	items    []any // the names of its items
 }
 
-// A Gate is how a condition fell.
+// A Gate is a condition, and whether it held.
 type Gate struct {
 	Condition string `json:"condition"`
 	Holds     bool   `json:"holds"`
@@ -52,29 +52,29 @@ type Gate struct {
 // IsTask reports whether the step does work of its own, which takes time.
 func (s *Step) IsTask() bool { return !s.Loop && s.Kind.IsTask() }
 
-// Fired reports whether it is a `fail` step that did its work, which the engine counts as ok.
+// Fired reports whether it is a `fail` step that did its work, which the engine reports as ok.
 func (s *Step) Fired() bool { return !s.Loop && s.Kind == ir.Fail && s.Status == engine.OK }
 
 // PlanPath is the step's path in the plan, which has no items and no rounds.
 func (s *Step) PlanPath() string { return ir.PlanPath(s.Path) }
 
-// adopt puts a step directly under s.
-func (s *Step) adopt(inner *Step) {
+// addChild puts a step directly under s.
+func (s *Step) addChild(inner *Step) {
 	inner.Parent, s.Steps = s, append(s.Steps, inner)
 	if i := inner.Order[len(inner.Order)-1]; i < len(s.items) {
 		inner.Item, _ = s.items[i].(string)
 	}
 }
 
-func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
+func (s *Step) observe(e engine.Event, now time.Duration, resumes int) {
 	before := s.Status
 	s.advance(now)
 	s.Observe(e)
 	s.Usage.Add(e.Usage)
 	switch e.Kind {
 	case engine.StepStarted:
-		s.ended = before
-		s.start(e, now, sitting)
+		s.previous = before
+		s.start(e, now, resumes)
 	case engine.StepFinished:
 		s.finish(e, before, now)
 	case engine.Gated:
@@ -96,10 +96,10 @@ func (s *Step) observe(e engine.Event, now time.Duration, sitting int) {
 		s.steered = append(s.steered, e.Message)
 	case engine.Prompted:
 		s.enter(Model, now)
-		s.converse(e)
+		s.addMessages(e)
 	case engine.ModelCalled:
 		s.enter(Tools, now)
-		s.converse(e)
+		s.addMessages(e)
 	}
 }
 
@@ -114,13 +114,13 @@ func (s *Step) gate(e engine.Event) {
 	}
 }
 
-func (s *Step) start(e engine.Event, now time.Duration, sitting int) {
+func (s *Step) start(e engine.Event, now time.Duration, resumes int) {
 	if !s.Started {
 		s.Started, s.Start, s.After = true, now, e.After
 	}
 	s.Loop, s.recalled = e.Loop, false
 	if s.IsTask() {
-		s.Spans = append(s.Spans, &Span{step: s, sitting: sitting, Phases: []Phase{{s.firstActivity(), now, now}}})
+		s.Spans = append(s.Spans, &Span{step: s, resumes: resumes, Phases: []Phase{{s.firstActivity(), now, now}}})
 	}
 }
 
@@ -136,7 +136,7 @@ func (s *Step) firstActivity() Activity {
 
 func (s *Step) retry(e engine.Event, now time.Duration) {
 	// A group is never recalled: a resume goes through its attempts again.
-	if replayed := s.recalled || !s.IsTask() && s.ended != "" && e.Count <= len(s.Attempts); !replayed {
+	if replayed := s.recalled || !s.IsTask() && s.previous != "" && e.Count <= len(s.Attempts); !replayed {
 		s.endAttempt(e.Message)
 	}
 	s.recalled = false
@@ -146,16 +146,16 @@ func (s *Step) retry(e engine.Event, now time.Duration) {
 func (s *Step) finish(e engine.Event, before engine.Status, now time.Duration) {
 	worked := before == Running && s.IsTask()
 	if before != Running {
-		s.ended = before
+		s.previous = before
 	}
 	s.Value = e.Value
 	switch {
-	case worked && s.recalled && len(s.Spans) > 1: // it keeps the time that it really had
+	case worked && s.recalled && len(s.Spans) > 1: // a recalled task keeps the time of its real run
 		s.Spans = s.Spans[:len(s.Spans)-1]
 	case worked:
 		s.End = now
 		s.endAttempt(e.Message)
-	case s.Status != s.ended || s.Status == engine.Blocked:
+	case s.Status != s.previous || s.Status == engine.Blocked:
 		s.End = now
 	}
 	if !s.Started {

@@ -1,6 +1,7 @@
-// Package timeline folds the stored events of a run into what each step did, and when.
+// Package timeline works out from a run's events what each step did, and when.
+// A [State] is the least that a view needs of one step, and a [Trace] is all that is known of every step.
 //
-// Its clock counts from the first event and stands still between a run's end and its
+// A trace's clock counts from the first event and stands still between a run's end and its
 // resume. A step that a resume recalls keeps the time and the conversation that it really had.
 package timeline
 
@@ -51,7 +52,7 @@ func (t *Trace) Observe(e engine.Event) {
 		t.latest = e.Time
 	}
 	if e.Kind == Resumed {
-		t.cutOff()
+		t.blockRunning()
 		t.Pauses = append(t.Pauses, Pause{t.Elapsed, passed})
 		return
 	}
@@ -73,8 +74,8 @@ func (t *Trace) Observe(e engine.Event) {
 	s.observe(e, t.Elapsed, len(t.Pauses))
 }
 
-// cutOff ends what was under way when the events stopped.
-func (t *Trace) cutOff() {
+// blockRunning marks as blocked the steps that were under way when the events stopped.
+func (t *Trace) blockRunning() {
 	for _, s := range t.Steps {
 		if s.Status == Running {
 			s.observe(engine.Event{Kind: engine.StepFinished, Status: engine.Blocked}, t.Elapsed, len(t.Pauses))
@@ -85,7 +86,7 @@ func (t *Trace) cutOff() {
 // Close ends the trace of a run with that status. If it is Running, what is under way lasts until now.
 func (t *Trace) Close(status engine.Status, now time.Time) {
 	if status != Running {
-		t.cutOff()
+		t.blockRunning()
 	} else if !t.latest.IsZero() {
 		t.Elapsed += max(0, now.Sub(t.latest))
 	}
@@ -95,10 +96,10 @@ func (t *Trace) Close(status engine.Status, now time.Time) {
 			s.advance(t.Elapsed)
 			s.End = t.Elapsed
 		}
-		s.settleAttempts()
+		s.mergeAttempts()
 		for path := range ir.Around(s.Path) {
 			if parent := t.byPath[path]; parent != nil && parent.Order != nil {
-				parent.adopt(s)
+				parent.addChild(s)
 				break
 			}
 		}

@@ -13,8 +13,8 @@ import (
 	"skillrun/internal/view/timeline"
 )
 
-// play folds lines of the form "SECOND WHAT PATH [TEXT]". Steps are prompts, in the order in which they first appear.
-func play(t *testing.T, status engine.Status, script string) *timeline.Trace {
+// traceOf folds lines of the form "SECOND WHAT PATH [TEXT]". Steps are prompts, in the order in which they first appear.
+func traceOf(t *testing.T, status engine.Status, script string) *timeline.Trace {
 	t.Helper()
 	traced, places := timeline.New(), map[string]int{}
 	at := func(second int) time.Time { return time.Unix(int64(1000+second), 0) }
@@ -75,7 +75,7 @@ func TestCriticalPath(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var path []string
-			for _, s := range play(t, engine.Interrupted, c.script).Steps {
+			for _, s := range traceOf(t, engine.Interrupted, c.script).Steps {
 				if s.Critical {
 					path = append(path, s.Path)
 				}
@@ -98,7 +98,7 @@ func TestTime(t *testing.T) {
 		{"under way until now", timeline.Running, "0 loop l; 0 start l[0]; 1 ask l[0]", "1m40s: l running 1m40s 0s, l[0] running 1m40s 1s"},
 		{"killed at the last event", engine.Interrupted, "0 start a; 2 ask a", "2s: a blocked 2s 2s"},
 		{
-			"without the time between sittings", engine.OK,
+			"without the time before a resume", engine.OK,
 			"0 loop l; 0 start l[0]; 0 ask l[0]; 2 ok l[0]; 2 ok l; 2 start b; 2 ask b; 3 blocked b\n" +
 				"60 resumed; 60 loop l; 60 start l[0]; 60 recalled l[0]; 60 ok l[0]; 60 ok l; 60 start b; 60 ask b; 64 ok b",
 			"7s: l ok 2s 0s, l[0] ok 2s 0s, b ok 5s 0s",
@@ -106,7 +106,7 @@ func TestTime(t *testing.T) {
 		{"an event that is out of order", engine.OK, "10 start a; 10 ask a; 2 reply a; 11 ok a", "1s: a ok 1s 0s"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			traced := play(t, c.status, c.script)
+			traced := traceOf(t, c.status, c.script)
 			var steps []string
 			for _, s := range traced.Steps {
 				all, queued := s.Time()
@@ -145,7 +145,7 @@ func TestAttempts(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			var got []string
-			for _, a := range play(t, engine.OK, c.script).Step("a").Attempts {
+			for _, a := range traceOf(t, engine.OK, c.script).Step("a").Attempts {
 				var said strings.Builder
 				for _, m := range a.Messages {
 					said.WriteString(m.Role + ":" + m.Text + " ")

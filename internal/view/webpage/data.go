@@ -12,8 +12,8 @@ import (
 	"skillrun/internal/view/timeline"
 )
 
-// longestValue is as much of a step's value or output as a page holds. Conversations are whole.
-const longestValue = 64 << 10
+// maxValueBytes is as much of a step's value or output as a page holds. Conversations are whole.
+const maxValueBytes = 64 << 10
 
 // data is what the script builds the page from; assets/data.js has its types.
 type data struct {
@@ -23,16 +23,16 @@ type data struct {
 	Steps   []step           `json:"steps,omitempty"`
 	Texts   []string         `json:"texts"`
 
-	numbers map[string]textNumber
+	indexes map[string]textIndex
 }
 
-// A textNumber is a place in Texts, which has each text once: many agents share a system prompt. 0 is no text.
-type textNumber int
+// A textIndex is an index into Texts, which has each text once: many agents share a system prompt. 0 is no text.
+type textIndex int
 
 type step struct {
 	Path     string           `json:"path"`
-	Title    textNumber       `json:"title"`
-	Item     textNumber       `json:"item,omitempty"`
+	Title    textIndex        `json:"title"`
+	Item     textIndex        `json:"item,omitempty"`
 	Kind     ir.Kind          `json:"kind"`
 	Parent   string           `json:"parent,omitempty"`
 	Node     string           `json:"node"`
@@ -44,39 +44,39 @@ type step struct {
 	Usage    engine.Usage     `json:"usage,omitzero"`
 	After    string           `json:"after,omitempty"`
 	Cause    string           `json:"cause,omitempty"`
-	Held     *bool            `json:"held,omitempty"` // its `when`
-	Remarks  textNumber       `json:"remarks,omitempty"`
-	Error    textNumber       `json:"error,omitempty"`
+	Held     *bool            `json:"held,omitempty"` // whether its `when` held
+	Remarks  textIndex        `json:"remarks,omitempty"`
+	Error    textIndex        `json:"error,omitempty"`
 	Blocks   []block          `json:"blocks,omitempty"`
 	Attempts []attempt        `json:"attempts,omitempty"`
 }
 
 type block struct {
-	Label string     `json:"label"`
-	Text  textNumber `json:"text"`
-	HTML  bool       `json:"html,omitempty"` // it is rendered Markdown
+	Label string    `json:"label"`
+	Text  textIndex `json:"text"`
+	HTML  bool      `json:"html,omitempty"` // it is rendered Markdown
 }
 
 type attempt struct {
-	Agent    textNumber `json:"agent,omitempty"`
-	Model    textNumber `json:"model,omitempty"`
-	Tools    textNumber `json:"tools,omitempty"`
-	Error    textNumber `json:"error,omitempty"`
-	Messages []message  `json:"messages,omitempty"`
+	Agent    textIndex `json:"agent,omitempty"`
+	Model    textIndex `json:"model,omitempty"`
+	Tools    textIndex `json:"tools,omitempty"`
+	Error    textIndex `json:"error,omitempty"`
+	Messages []message `json:"messages,omitempty"`
 }
 
 // A message with a Tool is a call: its Text is the arguments.
 type message struct {
-	Role   string      `json:"role"`
-	Text   textNumber  `json:"text"`
-	Tool   textNumber  `json:"tool,omitempty"`
-	Result *textNumber `json:"result,omitempty"`
+	Role   string     `json:"role"`
+	Text   textIndex  `json:"text"`
+	Tool   textIndex  `json:"tool,omitempty"`
+	Result *textIndex `json:"result,omitempty"`
 }
 
 func newData(story *report.Story) data {
 	d := data{
 		Elapsed: story.Trace.Elapsed, Pauses: story.Trace.Pauses, Graph: layOut(story.Graph.Steps),
-		Texts: []string{""}, numbers: map[string]textNumber{"": 0},
+		Texts: []string{""}, indexes: map[string]textIndex{"": 0},
 	}
 	for _, s := range story.Trace.Steps {
 		d.Steps = append(d.Steps, d.step(story.Tell(s)))
@@ -105,11 +105,11 @@ func (d *data) step(s report.StepStory) step {
 	return shown
 }
 
-func (d *data) text(text string) textNumber {
-	number, known := d.numbers[text]
+func (d *data) text(text string) textIndex {
+	number, known := d.indexes[text]
 	if !known {
-		number = textNumber(len(d.Texts))
-		d.numbers[text] = number
+		number = textIndex(len(d.Texts))
+		d.indexes[text] = number
 		d.Texts = append(d.Texts, term.Clean(text))
 	}
 	return number
@@ -120,8 +120,8 @@ func (d *data) blocks(s report.StepStory) (blocks []block) {
 		return []block{{"Answer", d.text(string(markdown(answer))), true}}
 	}
 	for _, part := range append(s.Work(), s.Outcome()...) {
-		if len(part.Text) > longestValue {
-			part.Text = term.Cut(part.Text, longestValue) + fmt.Sprintf("\n`skillrun show RUN '%s'` prints the rest", s.Path)
+		if len(part.Text) > maxValueBytes {
+			part.Text = term.Cut(part.Text, maxValueBytes) + fmt.Sprintf("\n`skillrun show RUN '%s'` prints the rest", s.Path)
 		}
 		blocks = append(blocks, block{Label: part.Label, Text: d.text(part.Text)})
 	}

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
 	"skillrun/internal/view/timeline"
@@ -38,28 +39,29 @@ func Write(w io.Writer, run *report.Story) error {
 	if err != nil {
 		return err
 	}
-	style := asset("page.css", "steps.css") + withLF(own.Style)
-	script := "'use strict';\n" + asset("data.js", "graph.js", "timeline.js", "details.js", "main.js")
+	// A browser hashes the style and the script with LF line ends.
+	style := plaintext.WithLF(asset("page.css", "steps.css") + own.Style)
+	script := plaintext.WithLF("'use strict';\n" + asset("data.js", "graph.js", "timeline.js", "details.js", "main.js"))
 	answer, _ := run.Shown.Value().(string)
 	var failed []*timeline.Step
 	if !own.ShowsFailures {
 		failed = failures(run)
 	}
-	trouble := run.Error
-	if slices.ContainsFunc(failed, func(s *timeline.Step) bool { return trouble == s.Path+": "+s.Error }) {
-		trouble = ""
+	runError := run.Error
+	if slices.ContainsFunc(failed, func(s *timeline.Step) bool { return runError == s.Path+": "+s.Error }) {
+		runError = ""
 	}
 	return t.Execute(w, struct {
 		*report.Story
 		Section        *report.Section
 		Policy, Answer string
-		Trouble        string // the run's error, unless one of Failed is that
+		RunError       string // the run's error, unless one of Failed is that
 		Failed         []*timeline.Step
 		Style          template.CSS
 		Script         template.JS
 		Data           data
 	}{
-		Story: run, Section: section, Answer: answer, Trouble: trouble, Failed: failed,
+		Story: run, Section: section, Answer: answer, RunError: runError, Failed: failed,
 		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style)),
 		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run),
 	})
@@ -67,9 +69,9 @@ func Write(w io.Writer, run *report.Story) error {
 
 // failures returns the first few steps at which a failure or a shortfall arose.
 func failures(story *report.Story) (steps []*timeline.Step) {
-	const most = 5
+	const maxShown = 5
 	for _, s := range story.Trace.Steps {
-		if (s.Status == engine.Failed || s.FellShort()) && s.Cause == "" && len(steps) < most {
+		if (s.Status == engine.Failed || s.FellShort()) && s.Cause == "" && len(steps) < maxShown {
 			steps = append(steps, s)
 		}
 	}
@@ -83,11 +85,8 @@ func asset(names ...string) string {
 		content, _ := assets.ReadFile("assets/" + name) // it is compiled in
 		b.Write(content)
 	}
-	return withLF(b.String())
+	return b.String()
 }
-
-// withLF gives text the line ends that a browser hashes.
-func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
 func digest(source string) string {
 	sum := sha256.Sum256([]byte(source))

@@ -10,8 +10,8 @@ import (
 // unknown is a number that only the run decides.
 const unknown = -1
 
-// Close works out what follows from the dry run. A step may wait for a model only to keep
-// its turn, and the values that decide its gate are then known although it was never reached.
+// Close works out what follows from the dry run. A step may wait for a model only because of its place
+// in the skill. The values that decide its gate are then known, although the dry run never reached it.
 func (g *Graph) Close(arguments string) {
 	words, _ := shape.Normalize(expression.SplitArguments(arguments)) // as in the run
 	given := map[string]any{"ARGUMENTS": arguments, "ARGS": words}
@@ -21,7 +21,7 @@ func (g *Graph) Close(arguments string) {
 			n.State = stateSkipped
 		case n.State == "" || n.State == statePending:
 			n.State = statePending
-			n.foresee(n.known(given))
+			n.predict(n.env(given))
 		}
 		n.runs = n.countRuns()
 		if n.runs == 0 && n.State == statePending {
@@ -30,8 +30,8 @@ func (g *Graph) Close(arguments string) {
 				n.State = stateEvaluated // to an empty list
 			}
 		}
-		if n.State == statePending && n.Kind == ir.Value && n.runs == 1 && !n.in.repeated && !n.step.Repeats() {
-			n.foreseeValue(n.known(given))
+		if n.State == statePending && n.Kind == ir.Value && n.runs == 1 && !n.scope.repeated && !n.step.Repeats() {
+			n.predictValue(n.env(given))
 		}
 	}
 	for _, n := range g.all {
@@ -46,16 +46,16 @@ func (g *Graph) Close(arguments string) {
 // settled reports whether the dry run knows how the step ends.
 func (n *Node) settled() bool { return n.State == stateEvaluated || n.State == stateSkipped }
 
-// known is the expression.Env of the values that a step is sure to see.
-func (n *Node) known(given map[string]any) expression.Env {
+// env is the expression.Env of the values that a step is sure to see.
+func (n *Node) env(given map[string]any) expression.Env {
 	return func(ref expression.Ref) (any, bool) {
-		other := n.sees[ref.Name]
+		other := n.refs[ref.Name]
 		switch value, isGiven := given[ref.Name]; {
 		case ref.Kind == expression.Input:
-			return ir.Known(n.in.inputs)(ref)
+			return ir.Known(n.scope.inputs)(ref)
 		case isGiven:
-			return value, !n.in.called
-		case other == nil || !other.settled() || other.in.repeated:
+			return value, !n.scope.called
+		case other == nil || !other.settled() || other.scope.repeated:
 			return nil, false
 		case ref.Kind == expression.Status && other.State == stateSkipped:
 			return string(engine.Skipped), true
@@ -68,11 +68,11 @@ func (n *Node) known(given map[string]any) expression.Env {
 	}
 }
 
-// foresee settles the list and the gate of a step that the dry run did not reach, if it can.
-func (n *Node) foresee(env expression.Env) {
+// predict works out the list and the gate of a step that the dry run did not reach, if it can.
+func (n *Node) predict(env expression.Env) {
 	times := n.group.runs
 	if loop := n.step.For; loop != nil && !n.For.Known {
-		list, _ := n.trace(loop.List, env)
+		list, _ := n.evaluate(loop.List, env)
 		if items, ok := list.([]any); ok && times == 1 {
 			n.For.add(n.Path, items)
 			for i := 0; n.When != nil && i < len(items); i++ {
@@ -82,7 +82,7 @@ func (n *Node) foresee(env expression.Env) {
 		}
 		times = unknown
 	}
-	if n.When != nil && n.When.open() {
+	if n.When != nil && n.When.undecided() {
 		n.When.decide(n.Path, max(times, 0), env)
 	}
 }
@@ -98,22 +98,22 @@ func withItem(env expression.Env, name string, item any) expression.Env {
 
 func (g *Gate) decide(path string, times int, env expression.Env) {
 	if v, decided := g.expr.Decide(env); decided {
-		g.fell(path, v.Holds, v.Why(), times)
+		g.record(path, v.Holds, v.Why(), times)
 	}
 }
 
-func (n *Node) foreseeValue(env expression.Env) {
-	value, known := n.trace(n.step.Result, env)
+func (n *Node) predictValue(env expression.Env) {
+	value, known := n.evaluate(n.step.Result, env)
 	if known && n.step.Output == nil { // an `output` may yet convert or refuse it
 		n.State, n.value, n.Evaluated = stateEvaluated, value, 1
 	}
 }
 
-// trace evaluates an expression if it can, and keeps how its conditionals fell.
-func (n *Node) trace(e *expression.Expr, env expression.Env) (value any, known bool) {
+// evaluate evaluates an expression if it can, and records which way its conditionals went.
+func (n *Node) evaluate(e *expression.Expr, env expression.Env) (value any, known bool) {
 	value, verdicts, err := e.Trace(env)
 	for _, v := range verdicts {
-		n.conditional(v.Condition).fell(n.Path, v.Holds, v.Why(), 1)
+		n.conditional(v.Condition).record(n.Path, v.Holds, v.Why(), 1)
 	}
 	return value, err == nil
 }

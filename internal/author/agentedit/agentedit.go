@@ -34,7 +34,7 @@ type File struct {
 	content string
 }
 
-// Open reads the file of a sound agent that is not built in.
+// Open reads the file of an agent that has no errors and is not built in.
 func Open(a *skill.Agent) (*File, error) {
 	if a.Problems.Failed() {
 		return nil, a.Problems
@@ -132,7 +132,7 @@ func (f *File) otherSettings(withTools bool) []string {
 	if withTools {
 		settings = append(settings, toolsOf(a))
 	}
-	for _, key := range pageOf(f.content).keys {
+	for _, key := range parseMarkdown(f.content).keys {
 		if !isField(key) {
 			settings = append(settings, key.Key.Value, key.Raw.Trim().Value)
 		}
