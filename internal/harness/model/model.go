@@ -77,6 +77,3 @@ func (u *Usage) Add(more Usage) {
 	u.OutputTokens += more.OutputTokens
 	u.CachedTokens += more.CachedTokens
 }
-
-// present reports whether a field was sent with a value other than null.
-func present(field json.RawMessage) bool { return len(field) > 0 && string(field) != "null" }

@@ -14,18 +14,18 @@ var (
 		`|(?i:</(?:seed:)?(?:think|thinking|thought)>)|\[/THINK\]|◁/think▷` +
 		`|(?:<\|end\|>\s*)?(?:<\|start\|>assistant)?<\|channel\|>final ?(?:<\|constrain\|>\w+)?<\|message\|>`)
 	quotation = lazy.Regexp("(?ms)^[ \t]*(?:```|~~~).*?^[ \t]*(?:```|~~~)|`+[^`\n]+`+|\"(?:[^\"\\\\\n]|\\\\.)*\"")
-	// goesOn matches how a sentence continues after a word.
-	goesOn = lazy.Regexp(`^(?: +[a-z(]|[,.;:)'’”])`)
+	// continuesSentence matches how a sentence continues after a word.
+	continuesSentence = lazy.Regexp(`^(?: +[a-z(]|[,.;:)'’”])`)
 	// endsThought matches what stands before a tag that is no word of a sentence: nothing, a word that it touches, or a sentence's end.
 	endsThought = lazy.Regexp(`(?:^ {0,3}|[\w)\]}]|[.!?…。！？] *)$`)
 )
 
-// unquoted returns a text with its code blocks, code spans and quoted strings blotted out, each byte in its place.
+// unquoted returns a text with its code blocks, code spans and quoted strings replaced by as many underscores.
 func unquoted(text string) string {
 	return quotation().ReplaceAllStringFunc(text, func(quoted string) string { return strings.Repeat("_", len(quoted)) })
 }
 
-// A tag is the start or the end of a thought, unless the text only speaks of it.
+// A tag is the start or the end of a thought, unless the text only mentions it.
 type tag struct {
 	start, end    int
 	opens         bool
@@ -42,11 +42,11 @@ func tagsIn(text string) (tags []tag) {
 }
 
 // inSentence reports whether the words after a tag go on as they would after a noun.
-func (t tag) inSentence() bool { return goesOn().MatchString(t.after) }
+func (t tag) inSentence() bool { return continuesSentence().MatchString(t.after) }
 
 // endsUnopened reports whether a closing tag that nothing opened is the end of a thought.
 func (t tag) endsUnopened() bool {
-	beforeJSON := strings.HasPrefix(strings.TrimSpace(t.after), "{_") // its first key is blotted out
+	beforeJSON := strings.HasPrefix(strings.TrimSpace(t.after), "{_") // its first key is replaced by underscores
 	return endsThought().MatchString(t.before) && (!t.inSentence() || strings.HasSuffix(t.before, ".")) || beforeJSON
 }
 
@@ -91,8 +91,8 @@ func WithoutThoughts(text string) string {
 
 // endOfThought returns where a thought ends, given the tags after its first, or false if that one only begins a sentence.
 func endOfThought(text string, first tag, later []tag) (end int, ok bool) {
-	const mostTags = 100 // so that a text of nothing but tags takes no more than its length
-	later = later[:min(len(later), mostTags)]
+	const maxTags = 100 // keeps the time linear for a text of nothing but tags
+	later = later[:min(len(later), maxTags)]
 	if i := slices.IndexFunc(later, func(t tag) bool { return !t.opens && !t.inSentence() }); i >= 0 {
 		return later[i].end, true
 	}

@@ -61,12 +61,12 @@ func endsInCall(text string, tools []string) bool {
 type writtenCall struct {
 	Name, Tool, Action                 string
 	ToolName                           string `json:"tool_name"`
-	Arguments, Parameters, Args, Input json.RawMessage
-	ToolInput                          json.RawMessage `json:"tool_input"`
-	ActionInput                        json.RawMessage `json:"action_input"`
-	Description                        string          // which the definition of a tool has, and a call has not
-	Function                           json.RawMessage // a name, or the call itself
-	Calls                              []writtenCall   `json:"tool_calls"`
+	Arguments, Parameters, Args, Input *json.RawMessage
+	ToolInput                          *json.RawMessage `json:"tool_input"`
+	ActionInput                        *json.RawMessage `json:"action_input"`
+	Description                        string           // only the definition of a tool has this, and a call does not
+	Function                           json.RawMessage  // a name, or the call itself
+	Calls                              []writtenCall    `json:"tool_calls"`
 }
 
 // isCall reports whether a text begins with JSON that is a call of one of the tools, or a list with one.
@@ -86,7 +86,7 @@ func (c writtenCall) names(tools []string) bool {
 		return inner.names(tools)
 	}
 	name := strings.TrimPrefix(cmp.Or(c.Name, c.Tool, c.ToolName, c.Action, function), "functions.")
-	hasArguments := slices.ContainsFunc([]json.RawMessage{c.Arguments, c.Parameters, c.Args, c.Input, c.ToolInput, c.ActionInput}, present)
+	hasArguments := cmp.Or(c.Arguments, c.Parameters, c.Args, c.Input, c.ToolInput, c.ActionInput) != nil
 	return hasArguments && c.Description == "" && slices.ContainsFunc(tools, func(tool string) bool { return strings.EqualFold(tool, name) }) ||
 		slices.ContainsFunc(c.Calls, func(call writtenCall) bool { return call.names(tools) })
 }

@@ -38,7 +38,7 @@ type Client struct {
 	pooled, fresh *http.Client // fresh opens a connection for each request
 	minimal       atomic.Bool  // the server refuses the protocol's optional fields
 	skipsCached   atomic.Bool  // its count of input tokens leaves out those in its cache
-	roomy         atomic.Bool  // it has counted more tokens than Ollama's default context holds
+	largeContext  atomic.Bool  // it has counted more tokens than Ollama's default context holds
 }
 
 // A Slot waits until one more HTTP request may be sent. Release is called once, as soon

@@ -15,22 +15,22 @@ import (
 // and then the start of what is left. The only sign is its count of the input tokens.
 
 const (
-	// smallestCut is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
-	smallestCut = 1024
+	// minCutTokens is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
+	minCutTokens = 1024
 	// ollamaContext is the tokens that Ollama has room for by default, on most machines.
 	ollamaContext = 4096
 )
 
-// checkWhole returns an error if a server's count shows that it did not read all of a request. A count that only
-// raises a doubt is tested: the request goes once more with a longer first message, which must add to the count.
+// checkWhole returns an error if a server's count shows that it did not read all of a request. An uncertain
+// count is tested: the request goes once more with a longer first message, which must add to the count.
 func (c *Client) checkWhole(ctx context.Context, req model.Request, first model.Reply, slot Slot) (model.Usage, error) {
 	used := model.Usage{InputTokens: first.Counted, CachedTokens: first.Usage.CachedTokens}
 	if used.InputTokens > ollamaContext {
-		c.roomy.Store(true)
+		c.largeContext.Store(true)
 	}
-	cut, doubtful := judgeCount(req, used, first.Ollama && !c.roomy.Load())
+	cut, uncertain := judgeCount(req, used, first.Ollama && !c.largeContext.Load())
 	var spent model.Usage
-	if doubtful && !c.skipsCached.Load() {
+	if uncertain && !c.skipsCached.Load() {
 		const padding = 32 // words
 		longer := model.Request{Messages: slices.Clone(req.Messages), Tools: req.Tools}
 		oldest := max(0, slices.IndexFunc(req.Messages, func(m model.Message) bool { return m.Role == model.RoleUser }))
@@ -41,7 +41,7 @@ func (c *Client) checkWhole(ctx context.Context, req model.Request, first model.
 		}
 		growth := reply.Counted - used.InputTokens
 		cut = reply.Counted > 0 && growth < padding/4
-		if growth > smallestCut { // the new start missed the server's cache, which its counts leave out
+		if growth > minCutTokens { // the new start missed the server's cache, which its counts leave out
 			c.skipsCached.Store(true)
 		}
 	}
@@ -52,70 +52,72 @@ func (c *Client) checkWhole(ctx context.Context, req model.Request, first model.
 }
 
 // judgeCount compares a server's count with what it was sent. Tools are left out of that, as not every server counts them.
-// Cramped says that the server may have only Ollama's default context, where a short task can go without a dent in the count.
-func judgeCount(req model.Request, used model.Usage, cramped bool) (cut, doubtful bool) {
-	var all, fresh, fixed extent // fresh is what the last request did not hold, and fixed what no server drops
-	conversing := false
+// SmallContext says that the server may have only Ollama's default context, where it can drop a short task without a clear drop in the count.
+func judgeCount(req model.Request, used model.Usage, smallContext bool) (cut, uncertain bool) {
+	var all, added, fixed textSize // added is what the last request did not hold, and fixed what no server drops
+	hasHistory := false
 	for _, m := range req.Messages {
-		e := extentOf(m.Content)
+		e := sizeOf(m.Content)
 		for _, call := range m.Calls {
-			e = e.plus(extentOf(validArguments(call)))
+			e = e.plus(sizeOf(validArguments(call)))
 		}
 		all = all.plus(e)
 		switch m.Role {
 		case model.RoleSystem:
 			fixed = fixed.plus(e)
 		case model.RoleAssistant:
-			fresh, conversing = e, true
+			added, hasHistory = e, true
 		default:
-			fresh = fresh.plus(e)
+			added = added.plus(e)
 		}
 	}
 	for _, tool := range req.Tools {
 		fixed.bytes += len(tool.Description) + len(tool.Parameters)
 	}
 
-	const bytesPerToken, fewestBytesPerToken = 4, 2
+	const bytesPerToken, minBytesPerToken = 4, 2
 	read := used.InputTokens + used.CachedTokens // twice the cached ones, unless the server leaves them out of its input
 	grows := req.Counted > 0 && req.Messages[len(req.Messages)-1].Role == model.RoleTool
 	switch {
-	case used.InputTokens == 0, all.bytes < smallestCut*bytesPerToken:
+	case used.InputTokens == 0, all.bytes < minCutTokens*bytesPerToken:
 		return false, false
-	case used.InputTokens >= smallestCut && read < fresh.tokens/2:
+	case used.InputTokens >= minCutTokens && read < added.tokens/2:
 		return true, false
-	case fillsContext(used.InputTokens), cramped && conversing && max(req.Counted, fixed.bytes/bytesPerToken)+fresh.bytes/fewestBytesPerToken > ollamaContext:
+	case fillsContext(used.InputTokens), smallContext && hasHistory && max(req.Counted, fixed.bytes/bytesPerToken)+added.bytes/minBytesPerToken > ollamaContext:
 		return false, true
-	case used.InputTokens < smallestCut && (!conversing || used.InputTokens == req.Counted || read < fresh.tokens):
+	case used.InputTokens < minCutTokens && (!hasHistory || used.InputTokens == req.Counted || read < added.tokens):
 		return false, false // no cut leaves so little, so the server counts something else
-	case conversing && read >= fresh.tokens && read*bytesPerToken < fresh.bytes+fixed.bytes/2:
+	case hasHistory && read >= added.tokens && read*bytesPerToken < added.bytes+fixed.bytes/2:
 		return false, false // it counts only what was not in its cache
 	}
 	// Only after a tool's result must the count grow, as a template may drop earlier reasoning once the user has spoken.
-	return false, read < all.tokens || grows && read < req.Counted*15/16+fresh.tokens
+	return false, read < all.tokens || grows && read < req.Counted*15/16+added.tokens
 }
 
 // fillsContext reports whether a count is a usual size of a context, give or take the few tokens that a server keeps or spares.
 func fillsContext(tokens int) bool {
 	size := 1 << (bits.Len(uint(tokens+1)) - 1)
-	return size >= 2*smallestCut && tokens <= size+3
+	return size >= 2*minCutTokens && tokens <= size+3
 }
 
-// An extent is the size of a text. Its tokens are fewer than a tokenizer makes of it.
-type extent struct{ bytes, tokens int }
+// A textSize measures a text. Its tokens are a lower bound for any tokenizer.
+type textSize struct{ bytes, tokens int }
 
-func (e extent) plus(more extent) extent { return extent{e.bytes + more.bytes, e.tokens + more.tokens} }
+func (e textSize) plus(more textSize) textSize {
+	return textSize{e.bytes + more.bytes, e.tokens + more.tokens}
+}
 
-// extentOf counts a token for each word, and for each piece of a long one. Spaces and
+// sizeOf counts a token for each word, and for each piece of a long one. Spaces and
 // punctuation count for nothing, as one token may hold a long run of them.
-func extentOf(text string) extent {
-	const longestPiece, fewestBytes = 12, 5 // to a token
+func sizeOf(text string) textSize {
+	const maxPiece, minBytesPerToken = 12, 5 // bytes
 	pieces, run := 0, 0
 	for i := range len(text) {
 		switch b := text[i]; {
 		case b == 0xE2 || b >= utf8.RuneSelf && !utf8.RuneStart(b) && run == 0: // dashes, arrows and box lines begin with this byte
 			run = 0
 		case b >= utf8.RuneSelf || b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9':
-			if run%longestPiece == 0 {
+			if run%maxPiece == 0 {
 				pieces++
 			}
 			run++
@@ -123,5 +125,5 @@ func extentOf(text string) extent {
 			run = 0
 		}
 	}
-	return extent{len(text), min(pieces, len(text)/fewestBytes)}
+	return textSize{len(text), min(pieces, len(text)/minBytesPerToken)}
 }
