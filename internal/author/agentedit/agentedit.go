@@ -12,17 +12,18 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/textfile"
-	"skillrun/skill"
 )
 
 // A format knows where one kind of file keeps each field.
 type format interface {
 	fields() []Field
 	// get returns a field as the file gives it: nothing for one that the reader fills in.
-	get(text string, a *skill.Agent, field Field) string
+	get(text string, a *definition.Agent, field Field) string
 	// set returns the text with a field set to a clean value, or removed for an empty one.
-	set(text string, a *skill.Agent, field Field, value string) string
+	set(text string, a *definition.Agent, field Field, value string) string
 }
 
 // A File is one agent's definition, with the changes that are not saved yet.
@@ -35,7 +36,7 @@ type File struct {
 }
 
 // Open reads the file of an agent that has no errors and is not built in.
-func Open(a *skill.Agent) (*File, error) {
+func Open(a *definition.Agent) (*File, error) {
 	if a.Problems.Failed() {
 		return nil, a.Problems
 	}
@@ -46,7 +47,7 @@ func Open(a *skill.Agent) (*File, error) {
 	f := &File{path: a.File.Path(), format: markdown{}, saved: saved, content: saved.Text}
 	switch {
 	case isSnowList(f.path):
-		f.index = slices.IndexFunc(f.agents(), func(entry *skill.Agent) bool { return entry.ID == a.ID && !entry.Problems.Failed() })
+		f.index = slices.IndexFunc(f.agents(), func(entry *definition.Agent) bool { return entry.ID == a.ID && !entry.Problems.Failed() })
 		f.format = snow(f.index)
 	case isJSON(f.path):
 		f.format = aggRoot
@@ -60,13 +61,15 @@ func Open(a *skill.Agent) (*File, error) {
 func isSnowList(path string) bool { return filepath.Base(path) == "sub-agents.json" }
 func isJSON(path string) bool     { return strings.EqualFold(filepath.Ext(path), ".json") }
 
-func (f *File) agents() []*skill.Agent { return skill.ParseAgents(f.path, f.saved.Encode(f.content)) }
+func (f *File) agents() []*definition.Agent {
+	return definition.ParseAgents(f.path, f.saved.Encode(f.content))
+}
 
 // Path is where the file is saved.
 func (f *File) Path() string { return f.path }
 
 // Agent is the agent as the file now defines it.
-func (f *File) Agent() *skill.Agent { return f.agents()[f.index] }
+func (f *File) Agent() *definition.Agent { return f.agents()[f.index] }
 
 // Values returns each field that the file's format has.
 func (f *File) Values() Values {
@@ -106,7 +109,7 @@ func (f *File) Save() error { return f.saved.Replace(f.content) }
 
 // verify checks that the file holds the wanted values, and otherwise means what it did before.
 func (f *File) verify(before *File, want Values) error {
-	if i := slices.IndexFunc(f.Agent().Problems, func(d skill.Diagnostic) bool { return d.Severity == skill.Error }); i >= 0 {
+	if i := slices.IndexFunc(f.Agent().Problems, func(d syntax.Diagnostic) bool { return d.Severity == syntax.Error }); i >= 0 {
 		if want[Prompt] == "" && want[Description] == "" {
 			return errors.New("an agent needs a prompt or a description")
 		}

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/sys/textfile"
 	"skillrun/internal/text/lazy"
-	"skillrun/skill"
 )
 
 var (
@@ -29,7 +29,7 @@ func CheckID(id string) error {
 
 // New starts an agent in a workspace or a home folder, as a copy of another if from is not nil.
 // It is Markdown, except that a copy of AggRoot's JSON stays that, as only that can say all it does.
-func New(dir, id string, from *skill.Agent) (*File, error) {
+func New(dir, id string, from *definition.Agent) (*File, error) {
 	if err := CheckID(id); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func New(dir, id string, from *skill.Agent) (*File, error) {
 		default:
 			f.content = parseMarkdown(original).withoutKeys("id", "aliases")
 		}
-		if from.File.Origin == skill.Builtin { // settings may have changed these
+		if from.File.Origin == definition.Builtin { // settings may have changed these
 			values[Tools], values[Profile] = toolsOf(from), from.Profile
 		}
 	}

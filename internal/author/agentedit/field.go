@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/text/plaintext"
-	"skillrun/skill"
 )
 
 // A Field is a part of an agent that can be set.
@@ -95,7 +95,7 @@ func joinTools(tools []string) string {
 }
 
 // toolsOf returns the value of an agent's Tools field.
-func toolsOf(a *skill.Agent) string {
+func toolsOf(a *definition.Agent) string {
 	if a.Tools == nil {
 		return ""
 	}
@@ -103,7 +103,7 @@ func toolsOf(a *skill.Agent) string {
 }
 
 // of returns the field as the reader understood it.
-func (f Field) of(a *skill.Agent) string {
+func (f Field) of(a *definition.Agent) string {
 	turns := ""
 	if a.MaxTurns > 0 {
 		turns = strconv.Itoa(a.MaxTurns)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/plaintext"
-	"skillrun/skill"
 )
 
 // A jsonFormat is one of the two kinds of JSON file. Their text is valid, as the reader has accepted it.
@@ -41,7 +41,7 @@ func snowEntries(root *hujson.Value) *hujson.Array {
 
 func (j jsonFormat) fields() []Field { return slices.Sorted(maps.Keys(j.keys)) }
 
-func (j jsonFormat) get(text string, a *skill.Agent, field Field) string {
+func (j jsonFormat) get(text string, a *definition.Agent, field Field) string {
 	if field != Name && field != Prompt {
 		return field.of(a)
 	}
@@ -59,7 +59,7 @@ func (j jsonFormat) get(text string, a *skill.Agent, field Field) string {
 	return plaintext.WithLF(strings.Join(lines, "\n"))
 }
 
-func (j jsonFormat) set(text string, _ *skill.Agent, field Field, value string) string {
+func (j jsonFormat) set(text string, _ *definition.Agent, field Field, value string) string {
 	root, _ := hujson.Parse([]byte(text))
 	object, key := j.agent(&root), j.keys[field]
 	if outer, inner, nested := strings.Cut(key, "."); nested {

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/plaintext"
-	"skillrun/skill"
 )
 
 // markdown is a prompt under frontmatter. The reader says in which lines each key is,
@@ -26,14 +26,14 @@ func isField(key syntax.Field) bool {
 
 func (markdown) fields() []Field { return Fields }
 
-func (markdown) get(text string, a *skill.Agent, field Field) string {
+func (markdown) get(text string, a *definition.Agent, field Field) string {
 	if key, _ := parseMarkdown(text).keys.Get(markdownKeys[field]...); field != Prompt && field != Tools && key.Text().Value == "" {
 		return ""
 	}
 	return field.of(a)
 }
 
-func (markdown) set(text string, a *skill.Agent, field Field, value string) string {
+func (markdown) set(text string, a *definition.Agent, field Field, value string) string {
 	p, names := parseMarkdown(text), markdownKeys[field]
 	key, found := p.keys.Get(names...)
 	switch {

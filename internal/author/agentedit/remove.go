@@ -4,11 +4,11 @@ import (
 	"errors"
 	"os"
 
-	"skillrun/skill"
+	"skillrun/internal/lang/definition"
 )
 
 // Remove deletes an agent's file, or its entry in Snow CLI's list. Of a link it deletes only the link.
-func Remove(a *skill.Agent) error {
+func Remove(a *definition.Agent) error {
 	if path := a.File.Path(); !isSnowList(path) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			return a.Problems // it stands for a folder that cannot be searched

@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
@@ -14,7 +15,6 @@ import (
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/suggest"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // A testCase is a case's file, checked against the plan.
@@ -40,7 +40,7 @@ var (
 	expectSection = lazy.Regexp(`(?m)^expect:(.*(?:\n(?:[ \t#].*|- .*)?$)*)`)
 )
 
-func readCase(file skill.Location, plan *planner.Plan) *testCase {
+func readCase(file definition.Location, plan *planner.Plan) *testCase {
 	text, err := syntax.Read(file)
 	c := &testCase{document: document{text: text}, plan: plan, keys: map[string]syntax.Text{}, inputs: map[string]any{}, status: engine.OK}
 	if err != nil {

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/suggest"
-	"skillrun/skill"
 )
 
 const (
@@ -23,12 +23,12 @@ const (
 )
 
 // Of returns a skill with all its cases, which may be none.
-func Of(s *skill.Skill, library *skill.Library) *Suite {
+func Of(s *definition.Skill, library *definition.Library) *Suite {
 	suite := &Suite{Skill: s, library: library}
 	for _, folder := range folders(s, library) {
 		entries, err := fs.ReadDir(cmp.Or(folder.Embedded(), os.DirFS(folder.Path())), ".")
 		if errors.Is(err, fs.ErrPermission) {
-			suite.notes.Errorf(syntax.Of(s).Preamble, "cannot read the cases in %s: %v", folder, fs.ErrPermission)
+			suite.notes.Errorf(s.Preamble, "cannot read the cases in %s: %v", folder, fs.ErrPermission)
 		}
 		for _, entry := range entries {
 			if entry.IsDir() || !IsCaseFile(entry.Name()) || strings.HasPrefix(entry.Name(), ".") {
@@ -46,7 +46,7 @@ func Of(s *skill.Skill, library *skill.Library) *Suite {
 }
 
 // OfFile returns one case, with the skill whose folder of cases it is in.
-func OfFile(path string, library *skill.Library) (*Suite, error) {
+func OfFile(path string, library *definition.Library) (*Suite, error) {
 	file := library.Locate(path)
 	if _, err := file.Read(); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
@@ -60,23 +60,23 @@ func OfFile(path string, library *skill.Library) (*Suite, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s is not in the tests folder of a skill: %w", path, err)
 	}
-	return &Suite{Skill: s, Cases: []skill.Location{file}, Partial: true, library: library}, nil
+	return &Suite{Skill: s, Cases: []definition.Location{file}, Partial: true, library: library}, nil
 }
 
 // Folder is where a new case of the suite's skill belongs.
-func (s *Suite) Folder() skill.Location {
+func (s *Suite) Folder() definition.Location {
 	all := folders(s.Skill, s.library)
 	return all[len(all)-1]
 }
 
 // folders are those that may hold a skill's cases. A bundled skill's own cannot be written to,
 // and a command file has none.
-func folders(s *skill.Skill, library *skill.Library) []skill.Location {
-	var found []skill.Location
+func folders(s *definition.Skill, library *definition.Library) []definition.Location {
+	var found []definition.Location
 	if strings.EqualFold(filepath.Base(s.File.Path()), "SKILL.md") {
 		found = append(found, s.File.Dir().Join(ownFolder))
 	}
-	if found == nil || s.File.Origin == skill.Builtin {
+	if found == nil || s.File.Origin == definition.Builtin {
 		name := s.ID[strings.LastIndexByte(s.ID, ':')+1:]
 		found = append(found, library.Locate(ProjectRoot(library)).Join(projectFolder).Join(name))
 	}
@@ -84,7 +84,7 @@ func folders(s *skill.Skill, library *skill.Library) []skill.Location {
 }
 
 // ProjectRoot is the top of the workspace's repository, or else the workspace.
-func ProjectRoot(library *skill.Library) string {
+func ProjectRoot(library *definition.Library) string {
 	if projects := library.Projects(); projects != nil {
 		return projects[len(projects)-1]
 	}
@@ -97,7 +97,7 @@ func IsCaseFile(name string) bool {
 }
 
 // Name is what a case is called: its file's name, without the ending.
-func Name(file skill.Location) string {
+func Name(file definition.Location) string {
 	return strings.TrimSuffix(filepath.Base(file.Path()), filepath.Ext(file.Path()))
 }
 

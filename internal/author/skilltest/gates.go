@@ -26,7 +26,7 @@ type gateBranch struct {
 
 // gatesOf lists a skill's own gates. The skills that it calls have cases of their own.
 func gatesOf(plan *planner.Plan, taken map[gateBranch]bool) (found []Gate) {
-	if plan.Skill.Plain() {
+	if ir.SkillOf(plan).Plain() {
 		return nil
 	}
 	var walk func([]*ir.Step, []*syntax.Step)
@@ -57,7 +57,7 @@ func gatesOf(plan *planner.Plan, taken map[gateBranch]bool) (found []Gate) {
 			walk(step.Steps, definitions[i].Steps)
 		}
 	}
-	walk(ir.Root(plan).Steps, syntax.Of(plan.Skill).Steps)
+	walk(ir.Root(plan).Steps, ir.SkillOf(plan).Steps)
 	return found
 }
 

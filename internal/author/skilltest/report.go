@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // A Verdict is what became of a case.
@@ -23,16 +22,16 @@ type Report struct {
 	Cases []CaseReport `json:"cases"`
 	Gates []Gate       `json:"gates"`
 	// Diagnostics are the skill's own. With an error among them, no case ran.
-	Diagnostics skill.Diagnostics `json:"diagnostics"`
+	Diagnostics syntax.Diagnostics `json:"diagnostics"`
 }
 
 // A CaseReport is the outcome of one case.
 type CaseReport struct {
-	Name        string            `json:"name"`
-	File        string            `json:"file"`
-	Status      Verdict           `json:"status"`
-	Failures    []Failure         `json:"failures,omitempty"`
-	Diagnostics skill.Diagnostics `json:"diagnostics,omitempty"`
+	Name        string             `json:"name"`
+	File        string             `json:"file"`
+	Status      Verdict            `json:"status"`
+	Failures    []Failure          `json:"failures,omitempty"`
+	Diagnostics syntax.Diagnostics `json:"diagnostics,omitempty"`
 }
 
 // A Failure is an expectation that the run did not meet.

@@ -12,12 +12,12 @@ import (
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/sys/textfile"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // A Past is a run that has ended.
@@ -33,7 +33,7 @@ type Past struct {
 }
 
 // Save writes a past run as a new case of the suite's skill, and keeps it only if it passes.
-func (s *Suite) Save(ctx context.Context, past Past, name string) (skill.Location, error) {
+func (s *Suite) Save(ctx context.Context, past Past, name string) (definition.Location, error) {
 	file := s.Folder().Join(name + ".yaml")
 	if !slices.Contains(runStatuses.Choices, string(past.Status)) {
 		return file, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", past.ID, past.Status)
@@ -88,7 +88,7 @@ func caseOf(ctx context.Context, w *workspace, past Past) (string, error) {
 		err = cmp.Or(t.result.Err, errors.New("it would now end as "+t.describeStatus()))
 	}
 	if err != nil {
-		return "", fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", past.ID, w.plan.Skill.ID, err)
+		return "", fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", past.ID, ir.SkillOf(w.plan).ID, err)
 	}
 	var saved []savedAnswer
 	for _, task := range t.tasks {

@@ -17,15 +17,15 @@ import (
 	"context"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
-	"skillrun/skill"
 )
 
 // A Suite is a skill with the cases to run.
 type Suite struct {
-	Skill *skill.Skill
-	Cases []skill.Location
+	Skill *definition.Skill
+	Cases []definition.Location
 	// Partial says that the skill has more cases, so that these say nothing about its gates.
 	Partial bool
 	// Untrusted keeps the skill's commands from running.
@@ -35,7 +35,7 @@ type Suite struct {
 	// Keys are kept from its commands and out of a saved case, like all that looks like a credential.
 	Keys secret.Keys
 
-	library *skill.Library
+	library *definition.Library
 	notes   syntax.Problems
 }
 
@@ -48,7 +48,7 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 		return report, err
 	}
 	defer w.remove()
-	report.Diagnostics = append(append(skill.Diagnostics{}, s.notes...), problems...)
+	report.Diagnostics = append(append(syntax.Diagnostics{}, s.notes...), problems...)
 	for _, file := range s.Cases {
 		result, err := s.runCase(ctx, w, file)
 		if err != nil {
@@ -63,7 +63,7 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 }
 
 // runCase runs one case.
-func (s *Suite) runCase(ctx context.Context, w *workspace, file skill.Location) (CaseReport, error) {
+func (s *Suite) runCase(ctx context.Context, w *workspace, file definition.Location) (CaseReport, error) {
 	report := CaseReport{Name: Name(file), File: file.String(), Status: Broken}
 	if w.plan == nil {
 		return report, nil

@@ -11,12 +11,13 @@ import (
 	"skillrun/engine"
 	"skillrun/examples"
 	"skillrun/internal/actions"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // A workspace is the temporary folder in which the cases of one skill run, one after another.
@@ -28,7 +29,7 @@ type workspace struct {
 }
 
 // newWorkspace compiles the skill with the agents and skills of the real project, and a new folder to work in.
-func (s *Suite) newWorkspace() (w *workspace, problems skill.Diagnostics, err error) {
+func (s *Suite) newWorkspace() (w *workspace, problems syntax.Diagnostics, err error) {
 	top, err := os.MkdirTemp("", "skillrun-test-")
 	if err == nil {
 		top, err = filepath.Abs(top)
@@ -63,10 +64,10 @@ const ownRepository = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR
 
 // runCommand confines even a writer to the temporary folders, and keeps it from the network, where the system can.
 func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, error) {
-	var s *skill.Skill
+	var s *definition.Skill
 	for plan := range ir.Steps(w.plan) {
-		if plan.Skill.Address() == task.Skill {
-			s = plan.Skill
+		if ir.SkillOf(plan).Address() == task.Skill {
+			s = ir.SkillOf(plan)
 		}
 	}
 	plugin, ok := s.Plugin()

@@ -42,7 +42,7 @@ type node struct {
 }
 
 func newTree(plan *planner.Plan, now time.Time) *tree {
-	t := &tree{name: plan.Skill.Name, began: now, byPath: map[string]*node{}}
+	t := &tree{name: ir.SkillOf(plan).Name, began: now, byPath: map[string]*node{}}
 	for i, step := range ir.Root(plan).Steps {
 		n := &node{path: step.ID, title: cmp.Or(step.Title, step.ID), order: []int{i}, parent: &t.root}
 		t.root.children, t.byPath[n.path] = append(t.root.children, n), n

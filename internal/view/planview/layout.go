@@ -14,7 +14,7 @@ const maxNodes = 5000
 
 // New lays out a plan under its inputs.
 func New(plan *planner.Plan, inputs map[string]any) *Graph {
-	g := &Graph{Skill: plan.Skill.Name}
+	g := &Graph{Skill: ir.SkillOf(plan).Name}
 	g.Steps = g.nodes(&Node{step: ir.Root(plan), runs: 1}, ir.Root(plan).Steps, scope{inputs: inputs, order: ir.NewOrder(inputs), named: map[string]*Node{}})
 	return g
 }
@@ -135,7 +135,7 @@ func does(step *ir.Step) string {
 	case ir.Uses:
 		return step.Action.Name
 	case ir.Skill:
-		return step.Callee.Skill.Name
+		return ir.SkillOf(step.Callee).Name
 	case ir.Prompt:
 		var agents []string
 		for _, role := range step.Agent.Roles {

@@ -8,16 +8,16 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 // Diagnostics shows each problem with its line, and a mark under its place.
-func Diagnostics(problems skill.Diagnostics, style term.Style) string {
+func Diagnostics(problems syntax.Diagnostics, style term.Style) string {
 	var b strings.Builder
 	for _, d := range problems {
 		severity := style.Red("error:")
-		if d.Severity == skill.Warning {
+		if d.Severity == syntax.Warning {
 			severity = style.Yellow("warning:")
 		}
 		place := style.Bold(fmt.Sprintf("%s:%d:%d:", term.Line(d.File), d.Line, d.Column))
@@ -36,7 +36,7 @@ const maxExcerptWidth = 200
 
 // excerpt cuts a diagnostic's line at its column, and shortens it around that to fit
 // the room, since a mark under a line that wraps points at nothing.
-func excerpt(d skill.Diagnostic, room int) (before, rest string) {
+func excerpt(d syntax.Diagnostic, room int) (before, rest string) {
 	line := []rune(strings.ReplaceAll(d.Source, "\t", " "))
 	column := max(0, min(d.Column-1, len(line)))
 	from, to := max(0, column-2*room), min(len(line), column+2*room) // the line may be megabytes long
