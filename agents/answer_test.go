@@ -186,8 +186,8 @@ func TestWhatIsNoAnswer(t *testing.T) {
 }
 
 func TestADraftInAStoredThoughtIsNotTaken(t *testing.T) {
-	f := formOf(shape.ObjectOf(shape.Field{Name: "lines", Type: shape.ListOf(shape.Int)}))
-	value, err := f.read(model.Message{Content: "Maybe\n```json\n{\"lines\": []}\n```\n</think>\n{\"lines\": [3]}"}, nil)
+	spec := newAnswerSpec(shape.ObjectOf(shape.Field{Name: "lines", Type: shape.ListOf(shape.Int)}))
+	value, err := spec.read(model.Message{Content: "Maybe\n```json\n{\"lines\": []}\n```\n</think>\n{\"lines\": [3]}"}, nil)
 	if got := shape.Text(value); err != nil || got != `{"lines":[3]}` {
 		t.Errorf("the answer is %s, with %v", got, err)
 	}
@@ -195,11 +195,11 @@ func TestADraftInAStoredThoughtIsNotTaken(t *testing.T) {
 
 func TestAStoredAnswerToACutPromptIsNotServed(t *testing.T) {
 	var cut, sound bool
-	keeper := spy{replay.NoMemory{}, func(_ *engine.Job, call replay.Call) {
+	memory := spy{replay.NoMemory{}, func(_ *engine.Job, call replay.Call) {
 		cut = call.Accepts([]byte(`{"role":"assistant","content":"Fine.","nonce":"n","warning":"it may have cut the prompt"}`))
 		sound = call.Accepts([]byte(`{"role":"assistant","content":"\"warning\":\"a word\"","nonce":"n"}`))
 	}}
-	if run(t, "Say so.", Config{Model: "scripted"}, keeper, done); cut || !sound {
+	if run(t, "Say so.", Config{Model: "scripted"}, memory, done); cut || !sound {
 		t.Errorf("the answer to a cut prompt is taken: %t; another: %t", cut, sound)
 	}
 }

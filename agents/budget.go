@@ -1,11 +1,13 @@
 package agents
 
 import (
+	"context"
 	"fmt"
 	"sync"
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/settings"
 )
@@ -22,32 +24,32 @@ type Budget struct {
 // NoCalls is the Calls of a Budget that allows none.
 const NoCalls = -1
 
-// A meter counts what a run has spent.
-type meter struct {
-	budget Budget
+// A budgetTracker counts what a run has spent.
+type budgetTracker struct {
+	limits Budget
 
-	mu    sync.Mutex
-	spent replay.Spent
-	lost  error // of the ledger
+	mu        sync.Mutex
+	spent     replay.Spent
+	ledgerErr error // the first failure of the ledger
 }
 
-// account changes what is spent, in the ledger if there is one. Once that has failed, the budget cannot be held to.
-func (m *meter) account(ledger replay.Ledger, change func(*replay.Spent)) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+// update changes what is spent, in the ledger if there is one. Once that has failed, every call fails.
+func (t *budgetTracker) update(ledger replay.Ledger, change func(*replay.Spent)) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if ledger == nil {
-		change(&m.spent)
-	} else if m.lost == nil {
-		m.lost = ledger(change)
+		change(&t.spent)
+	} else if t.ledgerErr == nil {
+		t.ledgerErr = ledger(change)
 	}
-	return m.lost
+	return t.ledgerErr
 }
 
-// admit counts one more call in, if there is budget for it.
-func (m *meter) admit(ledger replay.Ledger) error {
+// admit counts one more call, or pauses the run if the budget is spent.
+func (t *budgetTracker) admit(ledger replay.Ledger) error {
 	limit := ""
-	err := m.account(ledger, func(spent *replay.Spent) {
-		if limit = m.budget.reached(*spent); limit == "" {
+	err := t.update(ledger, func(spent *replay.Spent) {
+		if limit = t.limits.reached(*spent); limit == "" {
 			spent.Calls++
 		}
 	})
@@ -75,11 +77,33 @@ func (b Budget) reached(spent replay.Spent) string {
 	return ""
 }
 
-func (m *meter) charge(ledger replay.Ledger, used model.Usage, price settings.Price) {
-	_ = m.account(ledger, func(spent *replay.Spent) { // the next call is told of a failure
-		spent.Tokens += used.InputTokens + used.OutputTokens
-		spent.Cost += cost(used, price)
-	})
+// newSlot returns the Slot for the requests of one model call. The call is counted against the budget only once it
+// has a slot, so that a long queue cannot overshoot it. If a message from the person waits by then, the error is errUnread.
+func (s *session) newSlot() client.Slot {
+	admitted := false
+	return func(ctx context.Context) (func(bool, model.Usage), error) {
+		release, err := s.job.Slot(ctx)
+		switch {
+		case err != nil:
+			return nil, err
+		case admitted: // the request is only repeated
+		case s.inbox.HasUnread():
+			err = errUnread
+		default:
+			err = s.budget.admit(s.Ledger)
+		}
+		if admitted = err == nil; !admitted {
+			release(false)
+			return nil, err
+		}
+		return func(throttled bool, used model.Usage) {
+			_ = s.budget.update(s.Ledger, func(spent *replay.Spent) { // admit reports a failure to the next call
+				spent.Tokens += used.InputTokens + used.OutputTokens
+				spent.Cost += cost(used, s.choice.Price)
+			})
+			release(throttled)
+		}, nil
+	}
 }
 
 func cost(used model.Usage, price settings.Price) float64 {

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/term"
@@ -21,84 +23,86 @@ import (
 const (
 	maxDepth     = 3
 	generalAgent = "general-purpose"
-	// longestDescription keeps a list of hundreds of definitions from crowding out the task.
-	longestDescription = 300
-	longestTitle       = 60
+	// maxDescription keeps a list of hundreds of definitions from crowding out the task.
+	maxDescription = 300
+	maxTitle       = 60
 )
 
-func (c *conversation) agentTool(ctx context.Context) offer {
+type delegateArgs struct {
+	Description looseText `json:"description" jsonschema:"The task in a few words."`
+	Prompt      looseText `json:"prompt" jsonschema:"The whole task."`
+	Agent       string    `json:"subagent_type,omitempty" jsonschema:"The agent; by default general-purpose."`
+}
+
+var delegateSchema = sync.OnceValue(tool.Schema[delegateArgs])
+
+// delegateTool returns the tool Agent, whose description lists the agents that the session may start.
+func (s *session) delegateTool(ctx context.Context) agentTool {
 	lines := []string{"Hand a task to a sub-agent, and get its final answer. It sees nothing of this conversation, so the prompt must hold " +
 		"all that it needs. Several calls in one turn run in parallel, except for agents that write. The agents:"}
 	seen := map[string]bool{}
-	for _, a := range c.config.Library.Agents(c.within()) {
+	for _, a := range s.config.Library.Agents(s.parentSkill()) {
 		if a.Problems.Failed() {
-			c.warn(fmt.Sprintf("skipped the broken agent %s; `skillrun check` says why", a.File))
-		} else if id := strings.ToLower(a.ID); !seen[id] && c.permit(ctx, requestFor(a)) == nil {
+			s.warn(fmt.Sprintf("skipped the broken agent %s; `skillrun check` says why", a.File))
+		} else if id := strings.ToLower(a.ID); !seen[id] && s.permit(ctx, requestFor(a)) == nil {
 			seen[id] = true
-			lines = append(lines, entry(a.ID, a.Description))
+			lines = append(lines, listEntry(a.ID, a.Description))
 		}
 	}
-	return offer{model.Tool{Name: "Agent", Description: strings.Join(lines, "\n"), Parameters: json.RawMessage(`{"type":"object","properties":{` +
-		`"description":{"type":"string","description":"The task in a few words."},` +
-		`"prompt":{"type":"string","description":"The whole task."},` +
-		`"subagent_type":{"type":"string","description":"The agent; by default general-purpose."}},"required":["description","prompt"]}`,
-	)}, c.prepareDelegate}
+	return agentTool{model.Tool{Name: "Agent", Description: strings.Join(lines, "\n"), Parameters: delegateSchema()}, s.prepareDelegate}
 }
 
 func requestFor(a *skill.Agent) permission.Request {
 	return permission.Request{Tool: "Agent", Subject: a.ID, Aliases: append(a.Names(), a.Address())}
 }
 
-func entry(name, description string) string {
-	return "- " + name + ": " + term.Shorten(term.Line(description), longestDescription)
+func listEntry(name, description string) string {
+	return "- " + name + ": " + term.Shorten(term.Line(description), maxDescription)
 }
 
-func (c *conversation) prepareDelegate(arguments json.RawMessage, number int) (action, error) {
-	p, err := parameters[struct {
-		Description, Prompt looseText
-		Isolation           string
-		Agent               string `json:"subagent_type"`
+func (s *session) prepareDelegate(arguments json.RawMessage, number int) (preparedCall, error) {
+	p, err := decodeArguments[struct {
+		delegateArgs
+		Isolation string // not offered, but prompts that were written for Claude Code ask for it
 	}](arguments)
 	if err != nil {
-		return action{}, err
+		return preparedCall{}, err
 	}
 	if strings.TrimSpace(string(p.Prompt)) == "" {
-		return action{}, errors.New("the prompt is missing; it must hold the whole task")
+		return preparedCall{}, errors.New("the prompt is missing; it must hold the whole task")
 	}
-	agent, err := c.config.Library.Agent(cmp.Or(p.Agent, generalAgent), c.within())
+	agent, err := s.config.Library.Agent(cmp.Or(p.Agent, generalAgent), s.parentSkill())
 	if err != nil {
-		return action{}, err
+		return preparedCall{}, err
 	}
-	plan := planner.CompileAgent(agent, c.within(), c.config.Library, c.listed)
+	plan := planner.CompileAgent(agent, s.parentSkill(), s.config.Library, s.toolList)
 	if p.Description != "" {
-		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(string(p.Description)), longestTitle)
+		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(string(p.Description)), maxTitle)
 	}
-	writes := c.job.Writes && ir.Root(plan).Writes(nil) != ""
-	return action{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
-		if err := c.permit(ctx, requestFor(agent)); err != nil {
+	writes := s.job.Writes && ir.Root(plan).Writes(nil) != ""
+	return preparedCall{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
+		if err := s.permit(ctx, requestFor(agent)); err != nil {
 			return "", err
 		}
-		for _, problem := range agent.Problems {
-			c.warnOf(problem)
-		}
+		s.warnOf(agent.Problems...)
 		isolated := p.Isolation != "" && !strings.EqualFold(p.Isolation, "none")
-		return c.delegate(ctx, number, plan, string(p.Prompt), delegated{Runner: c.Runner, caller: c.worker, isolated: isolated, lone: true})
+		return s.delegate(ctx, number, plan, string(p.Prompt), taskRunner{Runner: s.Runner, caller: s.execution, isolated: isolated, singleAgent: true})
 	}}, nil
 }
 
-// delegate runs a plan on the agent's behalf, and words its end for the model.
-func (c *conversation) delegate(ctx context.Context, number int, plan *planner.Plan, arguments string, runner engine.Runner) (string, error) {
-	result, err := c.job.Call(ctx, number, plan, arguments, runner)
+// delegate runs a plan on the agent's behalf, and tells the model how it ended.
+func (s *session) delegate(ctx context.Context, number int, plan *planner.Plan, arguments string, runner engine.Runner) (string, error) {
+	result, err := s.job.Call(ctx, number, plan, arguments, runner)
 	if result.Shortfall != nil {
-		c.tally.delegateFellShort(number, result.Shortfall.Err.Error())
+		s.tally.shortfalls.Store(number, result.Shortfall.Err.Error())
 	}
-	answer := c.adopt(number, result.Status == engine.OK)
+	answer := s.adoptWrites(number, result.Status == engine.OK)
 	if result.HasValue {
 		answer = paragraphs(answer, shape.Text(result.Value))
 	}
 	switch step, _ := errors.AsType[*engine.StepError](result.Err); {
 	case err != nil:
-		return "", halt{err}
+		return "", haltError{err}
 	case step != nil:
 		return "", fmt.Errorf("%s failed: %w", ir.Root(plan).ID, step.Err)
 	case result.Shortfall != nil && result.Value == "":

@@ -10,91 +10,91 @@ import (
 	"skillrun/skill"
 )
 
-// gatherHooks gives the agent the hooks around its tool calls: its caller's or the settings', its skills' and its own.
+// loadHooks gives the agent the hooks around its tool calls: its caller's or the settings', its skills' and its own.
 // Running a skill trusts the hooks in its file, as it does the commands there.
-func (c *conversation) gatherHooks() error {
-	if c.caller != nil {
-		c.toolHooks = c.caller.toolHooks
+func (s *session) loadHooks() error {
+	if s.caller != nil {
+		s.toolHooks = s.caller.toolHooks
 	} else {
-		c.addHooks(c.hooks().Hooks)
+		s.addHooks(s.hooks().Hooks)
 	}
-	trusted := c.caller == nil && !c.config.Untrusted
-	for _, address := range c.job.Within {
-		s, err := c.config.Library.Skill(address, nil)
+	trusted := s.caller == nil && !s.config.Untrusted
+	for _, address := range s.job.Within {
+		sk, err := s.config.Library.Skill(address, nil)
 		if err != nil {
 			return err
 		}
-		c.addHooksOfSkill(s, trusted)
+		s.addHooksOfSkill(sk, trusted)
 	}
-	c.addHooksOfSkill(c.skill, trusted)
-	plugin, ok := c.agent.Plugin()
-	c.addHooksOf(c.agent.File, plugin, ok, hook.Source{Frontmatter: c.agent.Hooks, Project: c.agent.File.Origin == skill.Project})
+	s.addHooksOfSkill(s.skill, trusted)
+	plugin, ok := s.agent.Plugin()
+	s.addHooksOf(s.agent.File, plugin, ok, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == skill.Project})
 	return nil
 }
 
-func (c *conversation) addHooksOfSkill(s *skill.Skill, trusted bool) {
-	plugin, ok := s.Plugin()
-	c.addHooksOf(s.File, plugin, ok, hook.Source{Frontmatter: s.Hooks, Skill: true, Project: s.File.Origin == skill.Project && !trusted})
+func (s *session) addHooksOfSkill(sk *skill.Skill, trusted bool) {
+	plugin, ok := sk.Plugin()
+	s.addHooksOf(sk.File, plugin, ok, hook.Source{Frontmatter: sk.Hooks, Skill: true, Project: sk.File.Origin == skill.Project && !trusted})
 }
 
 // addHooksOf adds the hooks in a definition's file, and those of its plugin.
-func (c *conversation) addHooksOf(file, plugin skill.Location, inPlugin bool, from hook.Source) {
+func (s *session) addHooksOf(file, plugin skill.Location, inPlugin bool, from hook.Source) {
 	if from.Frontmatter == "" && !inPlugin {
 		return
 	}
 	project := file.Origin == skill.Project
-	if dirs := c.config.Library.Projects(); project && len(dirs) > 0 {
+	if dirs := s.config.Library.Projects(); project && len(dirs) > 0 {
 		from.Dir = dirs[0] // with --skills-from, the copy
 	}
 	from.File, from.Plugin = file.Path(), file.Dir().Path()
 	if inPlugin {
 		from.Plugin = plugin.Path()
-		c.addHooks(c.hooks().Of(hook.Source{Plugin: from.Plugin, Project: project, Dir: from.Dir}))
+		s.addHooks(s.hooks().Of(hook.Source{Plugin: from.Plugin, Project: project, Dir: from.Dir}))
 	}
-	c.addHooks(c.hooks().Of(from))
+	s.addHooks(s.hooks().Of(from))
 }
 
-// addHooks adds those of the files that are new to the agent. The project's come first, so that
+// addHooks adds the hooks of the files that are new to the agent. The project's come first, so that
 // the user's judge a call as the project's leave it.
-func (c *conversation) addHooks(hooks []hook.Hook) {
+func (s *session) addHooks(hooks []hook.Hook) {
 	var project, own []hook.Hook
 	for _, h := range hooks {
 		switch {
-		case h.Event == hook.BeforeLaunch || slices.ContainsFunc(c.toolHooks, func(known hook.Hook) bool { return known.File == h.File }):
+		case h.Event == hook.BeforeLaunch || slices.ContainsFunc(s.toolHooks, func(known hook.Hook) bool { return known.File == h.File }):
 		case h.Project:
 			project = append(project, h)
 		default:
 			own = append(own, h)
 		}
 	}
-	c.toolHooks = slices.Concat(project, c.toolHooks, own)
+	s.toolHooks = slices.Concat(project, s.toolHooks, own)
 }
 
 // mayRunHooks asks for the one grant that all of the project's hooks around the agent's calls need.
-func (c *conversation) mayRunHooks(ctx context.Context) (bool, error) {
+func (s *session) mayRunHooks(ctx context.Context) (bool, error) {
 	var files []string
 	var commands strings.Builder
-	for _, h := range c.toolHooks {
+	for _, h := range s.toolHooks {
 		if h.Project && h.Flaw == "" {
-			files = append(files, c.config.Library.Locate(h.File).String())
+			files = append(files, s.config.Library.Locate(h.File).String())
 			commands.WriteString("$ " + h.Command + "\n")
 		}
 	}
-	return c.permitHooks(ctx, c.toolHooks, permission.Request{Subject: strings.Join(slices.Compact(files), ", "), Change: commands.String()})
+	return s.permitHooks(ctx, s.toolHooks, permission.Request{Subject: strings.Join(slices.Compact(files), ", "), Change: commands.String()})
 }
 
 // permitHooks says whether the project's hooks may run. They never do for the reviewer of a change that touches one.
-func (c *conversation) permitHooks(ctx context.Context, hooks []hook.Hook, request permission.Request) (bool, error) {
-	changed, err := c.claude.Committed(ctx, c.claude.ChangeAt(c.prompt.At))
+func (s *session) permitHooks(ctx context.Context, hooks []hook.Hook, request permission.Request) (bool, error) {
+	changed, err := s.claudeSettings.Committed(ctx, s.claudeSettings.ChangeAt(s.prompt.At))
 	if err != nil {
 		return false, err
 	}
 	for _, h := range hooks {
 		if h.Project && len(changed) > 0 && h.DependsOn(changed) {
-			c.warn("the change touches the project's hooks, so its review runs without them; to run those of its base, add --skills-from")
+			s.warn("the change touches the project's hooks, so its review runs without them; to run those of its base, add --skills-from")
 			return false, nil
 		}
 	}
 	request.Tool = permission.Hooks
-	return c.permitProgram(ctx, request)
+	return s.permitProgram(ctx, request)
 }

@@ -22,46 +22,46 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-// guard prepares a call of one of the agent's tools, with the hooks around it.
-func (c *conversation) guard(t *offer, call model.Call) (action, error) {
-	if stop := c.stop.Load(); stop != nil {
-		return action{}, *stop
+// prepareWithHooks prepares a call of one of the agent's tools, with the hooks around it.
+func (s *session) prepareWithHooks(t *agentTool, call model.Call) (preparedCall, error) {
+	if stop := s.stopErr.Load(); stop != nil {
+		return preparedCall{}, *stop
 	}
 	arguments := json.RawMessage(call.Arguments)
-	a, err := t.prepare(arguments, c.calls)
-	if err != nil || len(c.toolHooks) == 0 && !c.isolated {
-		return a, err
+	prepared, err := t.prepare(arguments, s.calls)
+	if err != nil || len(s.toolHooks) == 0 && !s.isolated {
+		return prepared, err
 	}
-	g := &guardedCall{conversation: c, tool: t, id: call.ID, number: c.calls, arguments: arguments, key: c.acts, nested: a.nested}
-	g.writes = toolname.Writes(t.Name) && a.ordered // an MCP tool that only reads is not ordered
-	for _, h := range c.toolHooks {
+	c := &hookedCall{session: s, tool: t, id: call.ID, number: s.calls, arguments: arguments, key: s.history, nested: prepared.nested}
+	c.writes = toolname.Writes(t.Name) && prepared.ordered // an MCP tool that only reads is not ordered
+	for _, h := range s.toolHooks {
 		if h.Covers(hook.BeforeTool, t.Name) {
-			g.before = append(g.before, h)
+			c.before = append(c.before, h)
 		} else if h.Covers(hook.AfterTool, t.Name) {
-			g.after = append(g.after, h)
+			c.after = append(c.after, h)
 		}
 	}
-	if len(g.before)+len(g.after) > 0 || c.isolated && g.writes {
-		a.run = g.run
+	if len(c.before)+len(c.after) > 0 || s.isolated && c.writes {
+		prepared.run = c.run
 	}
-	return a, nil
+	return prepared, nil
 }
 
 // unlessStopped returns err, or else the error of a hook that has ended the run after a call.
-func (c *conversation) unlessStopped(err error) error {
-	if stop := c.stop.Load(); err == nil && stop != nil {
+func (s *session) unlessStopped(err error) error {
+	if stop := s.stopErr.Load(); err == nil && stop != nil {
 		return *stop
 	}
 	return err
 }
 
-// A guardedCall is a tool call with hooks around it.
-type guardedCall struct {
-	*conversation
-	tool           *offer
+// A hookedCall is a tool call with hooks around it.
+type hookedCall struct {
+	*session
+	tool           *agentTool
 	id             string
 	number         int
-	key            [32]byte // stands for all that the agent did before it
+	key            [32]byte // a hash of all that the agent did before it
 	nested, writes bool
 	before, after  []hook.Hook
 
@@ -69,49 +69,49 @@ type guardedCall struct {
 	inputs    []map[string]json.RawMessage // the arguments as hooks see them
 }
 
-// A clearance is what the hooks before a call made of it.
-type clearance struct {
+// A beforeResult is what the PreToolUse hooks made of a call: its arguments, and text to add to its result.
+type beforeResult struct {
 	Arguments json.RawMessage
 	Context   []string
 }
 
-func (g *guardedCall) run(ctx context.Context) (string, error) {
-	if err := g.take(ctx, g.arguments); err != nil {
+func (c *hookedCall) run(ctx context.Context) (string, error) {
+	if err := c.setArguments(ctx, c.arguments); err != nil {
 		return "", err
 	}
-	if err := g.checkIsolation(g.request(g.inputs[0])); err != nil {
+	if err := c.checkIsolation(c.request(c.inputs[0])); err != nil {
 		return "", err
 	}
-	cleared, err := once(ctx, g, "before", func() (clearance, error) { return g.runBefore(ctx) })
+	cleared, err := onceIfNested(ctx, c, "before", func() (beforeResult, error) { return c.runBefore(ctx) })
 	if err != nil {
 		return "", err
 	}
-	if err := g.take(ctx, cleared.Arguments); err != nil {
+	if err := c.setArguments(ctx, cleared.Arguments); err != nil {
 		return "", err
 	}
-	a, err := g.tool.prepare(g.arguments, g.number)
+	prepared, err := c.tool.prepare(c.arguments, c.number)
 	if err != nil {
 		return "", err
 	}
-	output, err := a.run(ctx)
+	output, err := prepared.run(ctx)
 	if err != nil {
 		return output, err
 	}
-	if body, ok := tool.Succeeded(g.tool.Name, output); ok && len(g.after) > 0 {
-		output, err = once(ctx, g, "after "+output, func() (string, error) { return g.runAfter(ctx, body, output) })
+	if body, ok := tool.Succeeded(c.tool.Name, output); ok && len(c.after) > 0 {
+		output, err = onceIfNested(ctx, c, "after "+output, func() (string, error) { return c.runAfter(ctx, body, output) })
 	}
 	return strings.Join(append([]string{output}, cleared.Context...), "\n\n"), err
 }
 
-// once keeps a resume from running the hooks of a nested call again: what they say may have changed, and a
+// onceIfNested keeps a resume from running the hooks of a nested call again: what they say may have changed, and a
 // delegate with another task would repeat its writes. Any other call is remembered whole, or made anew.
-func once[T any](ctx context.Context, g *guardedCall, name string, do func() (T, error)) (result T, err error) {
-	if !g.nested {
+func onceIfNested[T any](ctx context.Context, c *hookedCall, name string, do func() (T, error)) (result T, err error) {
+	if !c.nested {
 		return do()
 	}
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(g.key[:], "%d%q%q%q", g.number, g.tool.Name, g.arguments, name)))
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(c.key[:], "%d%q%q%q", c.number, c.tool.Name, c.arguments, name)))
 	var own error
-	text, err := g.Memory.Once(ctx, g.job, replay.Operation{Key: key, Summary: "hooks"}, func() (string, error) {
+	text, err := c.Memory.Once(ctx, c.job, replay.Operation{Key: key, Summary: "hooks"}, func() (string, error) {
 		result, own = do()
 		data, _ := json.Marshal(result) // it is text, or came from JSON
 		return string(data), own
@@ -120,68 +120,68 @@ func once[T any](ctx context.Context, g *guardedCall, name string, do func() (T,
 	case own != nil:
 		return result, own
 	case err != nil:
-		return result, halt{err}
+		return result, haltError{err}
 	}
 	return result, json.Unmarshal([]byte(text), &result)
 }
 
-// take makes these the call's arguments. A tool gets no spelling of them that the hooks have not seen.
-func (g *guardedCall) take(ctx context.Context, arguments json.RawMessage) (err error) {
-	g.arguments = arguments
-	if t, ok := tool.Lookup(g.tool.Name); ok {
-		g.inputs, err = t.Inputs(ctx, g.asCaller(), arguments)
+// setArguments replaces the call's arguments. It normalizes them, so that the tool gets exactly what the hooks have seen.
+func (c *hookedCall) setArguments(ctx context.Context, arguments json.RawMessage) (err error) {
+	c.arguments = arguments
+	if t, ok := tool.Lookup(c.tool.Name); ok {
+		c.inputs, err = t.Inputs(ctx, c.toolCaller(), arguments)
 		return err
 	}
 	if strings.TrimSpace(string(arguments)) == "" {
 		arguments = json.RawMessage("{}")
 	}
-	given, err := parameters[map[string]json.RawMessage](arguments)
+	given, err := decodeArguments[map[string]json.RawMessage](arguments)
 	if err != nil {
 		return err
 	}
 	input := map[string]json.RawMessage{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if g.nested { // our own tools read a name in any case
+		if c.nested { // our own tools read a name in any case
 			input[strings.ToLower(strings.ToUpper(name))] = given[name]
 		} else {
 			input[name] = given[name]
 		}
 	}
-	g.inputs = []map[string]json.RawMessage{input}
-	g.arguments, err = json.Marshal(input)
+	c.inputs = []map[string]json.RawMessage{input}
+	c.arguments, err = json.Marshal(input)
 	return err
 }
 
-// request is the call as a rule sees it.
-func (g *guardedCall) request(input map[string]json.RawMessage) permission.Request {
-	request := permission.Request{Tool: g.tool.Name, Env: g.environment()}
+// request returns the call as a rule sees it.
+func (c *hookedCall) request(input map[string]json.RawMessage) permission.Request {
+	request := permission.Request{Tool: c.tool.Name, Env: c.environment()}
 	if toolname.IsMCP(request.Tool) {
-		request.Subject = string(g.arguments)
+		request.Subject = string(c.arguments)
 		return request
 	}
 	for _, name := range []string{"command", "file_path", "path", "url", "subagent_type", "skill"} {
 		_ = json.Unmarshal(input[name], &request.Subject) // a tool has at most one of them
 	}
-	if inside, ok := paths.Below(paths.Real(g.config.Library.Workspace()), request.Subject); ok && filepath.IsAbs(request.Subject) && request.Tool != "Bash" {
+	if inside, ok := paths.Below(paths.Real(c.config.Library.Workspace()), request.Subject); ok && filepath.IsAbs(request.Subject) && request.Tool != "Bash" {
 		request.Subject = inside
 	}
 	return request
 }
 
 // runBefore runs every hook, each on the arguments that the one before it left. A denial wins over a question.
-func (g *guardedCall) runBefore(ctx context.Context) (cleared clearance, _ error) {
+func (c *hookedCall) runBefore(ctx context.Context) (cleared beforeResult, _ error) {
 	var denial error
 	var questions []string
-	for _, h := range g.before {
-		for _, input := range g.inputs {
-			v, err := g.judge(ctx, h, input, "")
+	for _, h := range c.before {
+		for _, input := range c.inputs {
+			v, err := c.runHook(ctx, h, input, "")
 			switch {
 			case err != nil:
 				return cleared, err
 			case v.Stop != "":
-				return cleared, halt{stopped(h, v)}
+				return cleared, haltError{stopped(h, v)}
 			case v.Deny:
-				denial = cmp.Or(denial, error(permission.Refuse(g.request(input), "a hook blocks it: "+cmp.Or(v.Reason, "it gave no reason"))))
+				denial = cmp.Or(denial, error(permission.Refuse(c.request(input), "a hook blocks it: "+cmp.Or(v.Reason, "it gave no reason"))))
 			case v.Ask:
 				questions = append(questions, "a hook holds it: "+strings.TrimSuffix(cmp.Or(v.Reason, "it gave no reason"), "."))
 			}
@@ -189,7 +189,7 @@ func (g *guardedCall) runBefore(ctx context.Context) (cleared clearance, _ error
 				cleared.Context = append(cleared.Context, v.Context)
 			}
 			if v.Input != nil && !v.Deny {
-				if err := g.take(ctx, v.Input); err != nil {
+				if err := c.setArguments(ctx, v.Input); err != nil {
 					return cleared, fmt.Errorf("a hook gave this call arguments that do not fit: %w", err)
 				}
 				break
@@ -197,18 +197,18 @@ func (g *guardedCall) runBefore(ctx context.Context) (cleared clearance, _ error
 		}
 	}
 	if denial == nil && questions != nil {
-		denial = g.gate.Confirm(ctx, g.request(g.inputs[0]), g.scope, strings.Join(slices.Compact(questions), "; "))
+		denial = c.gate.Confirm(ctx, c.request(c.inputs[0]), c.scope, strings.Join(slices.Compact(questions), "; "))
 	}
-	cleared.Arguments = g.arguments
+	cleared.Arguments = c.arguments
 	return cleared, denial
 }
 
-// runAfter returns the output as the hooks leave it. Body is its part that they see. One that ends the run
+// runAfter returns the output as the hooks leave it. Body is the part of it that they see. A hook that ends the run
 // lets the call finish first, so that a resume does not repeat it.
-func (g *guardedCall) runAfter(ctx context.Context, body, output string) (string, error) {
+func (c *hookedCall) runAfter(ctx context.Context, body, output string) (string, error) {
 	var added []string
-	for _, h := range g.after {
-		v, err := g.judge(ctx, h, g.inputs[0], body)
+	for _, h := range c.after {
+		v, err := c.runHook(ctx, h, c.inputs[0], body)
 		if err != nil {
 			return "", err
 		}
@@ -219,7 +219,7 @@ func (g *guardedCall) runAfter(ctx context.Context, body, output string) (string
 			added = append(added, v.Context)
 		}
 		if v.Stop != "" {
-			g.stop.CompareAndSwap(nil, new(stopped(h, v)))
+			c.stopErr.CompareAndSwap(nil, new(stopped(h, v)))
 		}
 	}
 	return strings.Join(append([]string{output}, added...), "\n\n"), nil
@@ -229,15 +229,15 @@ func stopped(h hook.Hook, v hook.Verdict) error {
 	return engine.Fatal(fmt.Errorf("a hook in %s ended the run: %s", h.File, v.Stop))
 }
 
-// judge runs a hook if its condition holds. A guard that may not or cannot run opens no command and no writing call.
-func (g *guardedCall) judge(ctx context.Context, h hook.Hook, input map[string]json.RawMessage, output string) (v hook.Verdict, err error) {
-	request := g.request(input)
-	if !g.meets(h.If, request) {
+// runHook runs a hook if its condition holds. If a hook before a command or a write may not or cannot run, the call does not go ahead unasked.
+func (c *hookedCall) runHook(ctx context.Context, h hook.Hook, input map[string]json.RawMessage, output string) (v hook.Verdict, err error) {
+	request := c.request(input)
+	if !c.matches(h.If, request) {
 		return v, nil
 	}
-	guards := g.writes && h.Event == hook.BeforeTool && !h.Async
+	guards := c.writes && h.Event == hook.BeforeTool && !h.Async
 	if h.Project && h.Flaw == "" {
-		switch granted, err := g.mayRunHooks(ctx); {
+		switch granted, err := c.mayRunHooks(ctx); {
 		case err != nil:
 			return v, err
 		case !granted && guards:
@@ -247,11 +247,11 @@ func (g *guardedCall) judge(ctx context.Context, h hook.Hook, input map[string]j
 		}
 	}
 	call := hook.Call{
-		Tool: g.tool.Name, Input: input, Output: output, ID: g.id, Session: filepath.Base(cmp.Or(g.job.Scratch, "skillrun")),
-		Dir: paths.Real(g.config.Library.Workspace()), Keys: g.settings.Keys, Agent: g.agent.ID,
+		Tool: c.tool.Name, Input: input, Output: output, ID: c.id, Session: filepath.Base(cmp.Or(c.job.Scratch, "skillrun")),
+		Dir: paths.Real(c.config.Library.Workspace()), Keys: c.settings.Keys, Agent: c.agent.ID,
 	}
-	if g.prompt.Fork {
-		call.Instance = fmt.Sprintf("agent-%.6x", sha256.Sum256([]byte(g.job.Path)))
+	if c.prompt.Fork {
+		call.Instance = fmt.Sprintf("agent-%.6x", sha256.Sum256([]byte(c.job.Path)))
 	}
 	v, err = h.Judge(ctx, call)
 	switch {
@@ -260,16 +260,16 @@ func (g *guardedCall) judge(ctx context.Context, h hook.Hook, input map[string]j
 	case guards && errors.Is(err, hook.ErrCannotRun):
 		return hook.Verdict{Ask: true, Reason: err.Error()}, nil
 	case err != nil:
-		g.warn(fmt.Sprintf("a call goes on without a hook, as %v", err))
+		c.warn(fmt.Sprintf("a call goes on without a hook, as %v", err))
 	case v.Message != "":
-		g.warn(v.Message)
+		c.warn(v.Message)
 	}
 	return v, nil
 }
 
-// meets reports whether a request meets a hook's condition. It meets one that cannot be read, and none
-// about a tool that we lack.
-func (g *guardedCall) meets(condition string, request permission.Request) bool {
+// matches reports whether a request meets a hook's condition. A condition that cannot be read
+// is met, unless it is about a tool that we do not have.
+func (c *hookedCall) matches(condition string, request permission.Request) bool {
 	if condition == "" {
 		return true
 	}
@@ -277,5 +277,5 @@ func (g *guardedCall) meets(condition string, request permission.Request) bool {
 	if name, _ := toolname.Split(condition); err != nil {
 		return !toolname.IsUnknown(name)
 	}
-	return slices.ContainsFunc(rules, func(r permission.Rule) bool { return g.gate.Matches(r, request, g.scope) })
+	return slices.ContainsFunc(rules, func(r permission.Rule) bool { return c.gate.Matches(r, request, c.scope) })
 }

@@ -10,22 +10,22 @@ import (
 
 const whyIsolated = "`isolation: worktree` asks for a copy of the workspace, which skillrun cannot make, so this agent may not write"
 
-// restrain settles whether the worker may change anything. Its callers' restraints hold for it too.
-func (w *worker) restrain(isolated bool) {
-	caller := cmp.Or(w.caller, &worker{})
-	isolated = isolated || w.agent.Isolated
-	w.isolated = isolated || caller.isolated
-	w.readonly = w.isolated || caller.readonly || w.job.Readonly || w.agent.Readonly || w.job.Prompt != nil && w.job.Prompt.At != ""
-	if isolated && w.job.Writes {
-		w.warn(fmt.Sprintf("%s and its delegates are read-only: `isolation: worktree` asks for a copy of the workspace, which skillrun cannot make. "+
-			"Without `isolation` it works in the workspace itself", w.agent.ID))
+// restrict decides whether the execution may change anything. What restricts its callers restricts it too.
+func (e *execution) restrict(isolated bool) {
+	caller := cmp.Or(e.caller, &execution{})
+	isolated = isolated || e.agent.Isolated
+	e.isolated = isolated || caller.isolated
+	e.readonly = e.isolated || caller.readonly || e.job.Readonly || e.agent.Readonly || e.job.Prompt != nil && e.job.Prompt.At != ""
+	if isolated && e.job.Writes {
+		e.warn(fmt.Sprintf("%s and its delegates are read-only: `isolation: worktree` asks for a copy of the workspace, which skillrun cannot make. "+
+			"Without `isolation` it works in the workspace itself", e.agent.ID))
 	}
 }
 
 // checkIsolation refuses what an isolated agent could change the workspace with: an edit, and a command
-// on a system that cannot hold it to reading.
-func (w *worker) checkIsolation(request permission.Request) error {
-	if w.isolated && (w.gate.Edits(request, w.scope) || request.Tool == "Bash" && !shell.EnforcesReadonly()) {
+// on a system that cannot keep it from writing.
+func (e *execution) checkIsolation(request permission.Request) error {
+	if e.isolated && (e.gate.Edits(request, e.scope) || request.Tool == "Bash" && !shell.EnforcesReadonly()) {
 		return permission.Hold(request, whyIsolated)
 	}
 	return nil

@@ -1,102 +1,93 @@
 package agents
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"skillrun/internal/harness/model"
-	"skillrun/internal/lang/shape"
+	"skillrun/internal/harness/model/client"
 )
 
-const (
-	defaultTurns = 50
-	mostRepairs  = 3
-)
+// A modelLoop is our own backend. It keeps the conversation, and asks an endpoint for each reply.
+type modelLoop struct{ client *client.Client }
 
-func (c *conversation) turns() int { return cmp.Or(c.prompt.MaxTurns, defaultTurns) }
+// A conversation is the state of a modelLoop for one session.
+type conversation struct {
+	session  *session
+	client   *client.Client
+	messages []model.Message
 
-// run is the agent loop. A repair is no turn, so an answer on the last turn can still be mended.
-// Nor is an answer that crossed with a message from the person: the agent does not end with one unread.
-func (c *conversation) run(ctx context.Context) (any, error) {
-	turns, form := c.turns(), formOf(shape.Behind(c.prompt.Output))
-	var rejected []model.Message
-	var said aside
-	for turn := 1; ; {
-		offered := form.tools()
-		if turn < turns {
-			offered = append(c.offers(), offered...)
-		}
-		reply, err := c.next(ctx, offered)
+	recorded    int  // how many of the messages are in the transcript
+	inputTokens int  // of the last request, or 0
+	interjected bool // a user message was added out of turn, so two may follow each other
+}
+
+func (l modelLoop) run(ctx context.Context, s *session, opening []model.Message) error {
+	c := &conversation{session: s, client: l.client, messages: opening}
+	for !s.accepted {
+		reply, err := c.next(ctx, s.offeredTools())
 		if err != nil {
-			return nil, err
+			return err
 		}
+		submissions := s.spec.submissions(reply)
+		calls := slices.DeleteFunc(slices.Clone(reply.Calls), s.spec.isSubmission)
+		results, err := s.callTools(ctx, calls)
+		if err != nil {
+			return err
+		}
+		c.messages = append(c.messages, results...)
 
-		work := slices.DeleteFunc(slices.Clone(reply.Calls), form.submits)
-		answered := len(work) < len(reply.Calls) || len(work) == 0
-		if turn == turns && !answered && c.inbox.CloseIfRead() {
-			return nil, unusable{fmt.Errorf("the agent still had no answer after %d turns; raise `max_turns`, or give it less to do", turns)}
+		conclude := s.submit
+		if len(calls) > 0 && len(submissions) == 0 {
+			conclude = s.endTurn
 		}
-		if turn == turns {
-			c.refuse(work, "No turns are left for tools.")
-		} else if results, err := c.callTools(ctx, work); err != nil {
-			return nil, err
+		feedback, err := conclude(reply)
+		if err != nil {
+			return err
+		}
+		if feedback != "" && len(submissions) == 0 {
+			c.messages = append(c.messages, userMessage(feedback))
+		}
+		c.messages = append(c.messages, toolResults(submissions, feedback)...)
+	}
+	return nil
+}
+
+// interject adds user messages that are no answer to the model's last reply.
+func (c *conversation) interject(messages []model.Message) {
+	c.messages = append(c.messages, messages...)
+	c.interjected = c.interjected || len(messages) > 0
+}
+
+// joinUserMessages joins the user messages that follow each other, which some chat templates refuse.
+func joinUserMessages(messages []model.Message) []model.Message {
+	var joined []model.Message
+	for _, m := range messages {
+		if last := len(joined) - 1; last >= 0 && m.Role == model.RoleUser && joined[last].Role == model.RoleUser {
+			joined[last].Content = paragraphs(joined[last].Content, m.Content)
 		} else {
-			c.messages = append(c.messages, results...)
-		}
-
-		if !answered {
-			said.note(reply)
-			turn = min(turn+1, turns)
-			if turn == turns {
-				c.messages = append(c.messages, user(form.lastCall()))
-			}
-			continue
-		}
-		value, problem := form.read(reply, c.toolNames())
-		text, _ := value.(string)
-		if form.output == nil && !said.mayHoldAnswer() && pointer().MatchString(text) {
-			problem = errPointer
-		}
-		switch isText := form.output == nil && problem == nil; {
-		case isText && !said.asked && said.outweighs(text):
-			said.asked = true
-			c.sendBack(reply, form, wholeAnswer)
-		case problem == nil && c.inbox.CloseIfRead():
-			if isText {
-				value = said.settle(text)
-			}
-			return c.conclude(value, turn == turns, form.lostItems(rejected, value, c.toolNames()))
-		case problem == nil:
-			rejected, said = nil, aside{} // the person may ask for less
-			c.sendBack(reply, form, form.again())
-		case len(rejected) >= mostRepairs && c.inbox.CloseIfRead():
-			return nil, unusable{fmt.Errorf("the agent's answer was still unusable after %d repairs: %w", mostRepairs, problem)}
-		default:
-			rejected = append(rejected, reply)
-			c.sendBack(reply, form, form.repair(problem))
+			joined = append(joined, m)
 		}
 	}
+	return joined
 }
 
-func (c *conversation) toolNames() (names []string) {
-	for _, t := range c.tools {
-		names = append(names, t.Name)
-	}
-	return names
-}
+const droppedOutput = "[This output was dropped to make room. Ask again for just the part that you still need.]"
 
-// sendBack tells the agent why its answer was not taken.
-func (c *conversation) sendBack(answer model.Message, form form, reason string) {
-	if len(answer.Calls) == 0 {
-		c.messages = append(c.messages, user(reason))
+// dropOldOutput blanks the older half of the tool output, and reports whether there was any.
+func dropOldOutput(messages []model.Message) bool {
+	droppable := func(m model.Message) bool { return m.Role == model.RoleTool && len(m.Content) > len(droppedOutput) }
+	total := 0
+	for _, m := range messages {
+		if droppable(m) {
+			total += len(m.Content)
+		}
 	}
-	c.refuse(form.submissions(answer), reason)
-}
-
-func (c *conversation) refuse(calls []model.Call, reason string) {
-	for _, call := range calls {
-		c.messages = append(c.messages, model.Message{Role: model.RoleTool, CallID: call.ID, Content: reason})
+	for i, freed := 0, 0; freed*2 < total; i++ {
+		if droppable(messages[i]) {
+			freed += len(messages[i].Content)
+			messages[i].Content = droppedOutput
+		}
 	}
+	return total > 0
 }

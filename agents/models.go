@@ -40,10 +40,10 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 			if m := step.Agent.Model; m != nil && len(m.Values) == 0 {
 				name = m.Literals[0].Value
 			}
-			cast, err := r.castOf(within.Skill.Address(), role.Agent, role.Tools)
+			resolved, err := r.resolve(within.Skill.Address(), role.Agent, role.Tools)
 			if err == nil {
-				problems = append(problems, rulecheck.Agent(cast.agent)...)
-				_, _, err = r.choose(cast.agent, name)
+				problems = append(problems, rulecheck.Agent(resolved.agent)...)
+				_, _, err = r.chooseModel(resolved.agent, name)
 			}
 			if first == nil {
 				first = err
@@ -66,8 +66,8 @@ func (r *Runner) client(endpoint model.Endpoint) *client.Client {
 	return c.(*client.Client)
 }
 
-// choose picks the model for an agent, given the name that its files ask for.
-func (r *Runner) choose(agent *skill.Agent, name string) (choice settings.Choice, warning string, err error) {
+// chooseModel picks the model for an agent, given the name that its files ask for.
+func (r *Runner) chooseModel(agent *skill.Agent, name string) (choice settings.Choice, warning string, err error) {
 	run, err := r.model()
 	if err != nil && !errors.Is(err, ErrNoModel) {
 		return choice, "", err

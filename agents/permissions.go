@@ -62,38 +62,38 @@ func (r *Runner) askForGrant(ctx context.Context, q permission.Question) (permis
 	return map[any]permission.Answer{"yes": permission.Once, "always": permission.Always}[answer], err
 }
 
-func (w *worker) permit(ctx context.Context, request permission.Request) error {
-	return w.gate.Check(ctx, request, w.scope)
+func (e *execution) permit(ctx context.Context, request permission.Request) error {
+	return e.gate.Check(ctx, request, e.scope)
 }
 
 // permitProgram says whether a program from the project may start, and asks about each only
 // once for a skill. One that may not is done without.
-func (w *worker) permitProgram(ctx context.Context, request permission.Request) (bool, error) {
-	scope := w.scope
+func (e *execution) permitProgram(ctx context.Context, request permission.Request) (bool, error) {
+	scope := e.scope
 	scope.Limits, scope.Asker = nil, "the project"
-	if request.Tool == permission.Hooks && w.job.Prompt.At != "" { // the commit that it reads may have brought the hooks
+	if request.Tool == permission.Hooks && e.job.Prompt.At != "" { // the commit that it reads may have brought the hooks
 		scope.AlwaysAsk = true
 	}
 	key := fmt.Sprint(request, scope.Grants, scope.Denials, scope.AlwaysAsk)
-	w.deciding.Lock()
-	defer w.deciding.Unlock()
-	if permitted, decided := w.programs[key]; decided {
+	e.programsMu.Lock()
+	defer e.programsMu.Unlock()
+	if permitted, decided := e.programs[key]; decided {
 		return permitted, nil
 	}
-	err := w.gate.Check(ctx, request, scope)
+	err := e.gate.Check(ctx, request, scope)
 	if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
-		w.warn(refusal.Notice())
+		e.warn(refusal.Notice())
 	} else if err != nil {
 		return false, err
 	}
-	w.programs[key] = err == nil
+	e.programs[key] = err == nil
 	return err == nil, nil
 }
 
 // callersHave reports whether a tool is on the list of each agent that led to this one.
-func (w *worker) callersHave(name string) bool {
-	for caller := w.caller; caller != nil; caller = caller.caller {
-		if !lists(caller.listed, name) {
+func (e *execution) callersHave(name string) bool {
+	for caller := e.caller; caller != nil; caller = caller.caller {
+		if !lists(caller.toolList, name) {
 			return false
 		}
 	}

@@ -8,42 +8,51 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/shape"
 )
 
-type userQuestion struct {
-	Question    string
-	Options     []option
-	MultiSelect bool
+type questionArgs struct {
+	Questions []userQuestion `json:"questions"`
 }
 
-// An option is an object in Claude Code, and a string in Snow CLI.
-type option struct{ Label, Description string }
+var questionSchema = sync.OnceValue(tool.Schema[questionArgs])
 
-func (o *option) UnmarshalJSON(data []byte) error {
-	type plain option
+type userQuestion struct {
+	Question    string           `json:"question"`
+	Header      looseText        `json:"header,omitempty"` // part of Claude Code's tool, and not shown
+	Options     []questionOption `json:"options,omitempty"`
+	MultiSelect bool             `json:"multiSelect,omitempty"`
+}
+
+// A questionOption is an object in Claude Code, and a string in Snow CLI.
+type questionOption struct {
+	Label       string `json:"label"`
+	Description string `json:"description,omitempty"`
+}
+
+func (o *questionOption) UnmarshalJSON(data []byte) error {
+	type plain questionOption
 	if json.Unmarshal(data, &o.Label) == nil {
 		return nil
 	}
 	return json.Unmarshal(data, (*plain)(o))
 }
 
-func (c *conversation) questionTool() offer {
-	return offer{model.Tool{
+func (s *session) questionTool() agentTool {
+	return agentTool{model.Tool{
 		Name:        "AskUserQuestion",
 		Description: "Ask the person, when you cannot go on without their decision. They may pick an option, or answer in their own words.",
-		Parameters: json.RawMessage(`{"type":"object","properties":{"questions":{"type":"array","items":{"type":"object","properties":{` +
-			`"question":{"type":"string"},"header":{"type":"string"},"options":{"type":"array","items":{"type":"object","properties":{` +
-			`"label":{"type":"string"},"description":{"type":"string"}},"required":["label"]}},"multiSelect":{"type":"boolean"}},` +
-			`"required":["question"]}}},"required":["questions"]}`),
-	}, func(arguments json.RawMessage, number int) (action, error) {
-		p, err := parameters[struct {
-			userQuestion
-			Questions []userQuestion
+		Parameters:  questionSchema(),
+	}, func(arguments json.RawMessage, number int) (preparedCall, error) {
+		p, err := decodeArguments[struct {
+			questionArgs
+			userQuestion // Snow CLI gives a single question, without the list
 		}](arguments)
 		if p.Question != "" {
 			p.Questions = append(p.Questions, p.userQuestion)
@@ -52,25 +61,25 @@ func (c *conversation) questionTool() offer {
 		if err == nil && (len(p.Questions) == 0 || slices.ContainsFunc(p.Questions, blank)) {
 			err = errors.New("a question is missing; give at least one in `questions`, each with its text in `question`")
 		}
-		return action{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
-			return c.askUser(ctx, number, p.Questions)
+		return preparedCall{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
+			return s.askUser(ctx, number, p.Questions)
 		}}, err
 	}}
 }
 
-func (c *conversation) askUser(ctx context.Context, number int, questions []userQuestion) (string, error) {
-	if err := c.permit(ctx, permission.Request{Tool: "AskUserQuestion"}); err != nil {
+func (s *session) askUser(ctx context.Context, number int, questions []userQuestion) (string, error) {
+	if err := s.permit(ctx, permission.Request{Tool: "AskUserQuestion"}); err != nil {
 		return "", err
 	}
 	var answers []string
 	for i, q := range questions {
-		path := fmt.Sprintf("%s/%d.question%d", c.job.Path, number, i+1)
-		answer, err := c.Memory.Once(ctx, c.job, c.act(path, q.Question, false), func() (string, error) {
-			answer, err := c.ask(ctx, path, &engine.Question{Text: q.text(), Output: shape.Publish(shape.String)})
+		path := fmt.Sprintf("%s/%d.question%d", s.job.Path, number, i+1)
+		answer, err := s.Memory.Once(ctx, s.job, s.nextOperation(path, q.Question, false), func() (string, error) {
+			answer, err := s.ask(ctx, path, &engine.Question{Text: q.text(), Output: shape.Publish(shape.String)})
 			return q.spellOut(shape.Text(answer)), err
 		})
 		if err != nil {
-			return "", halt{err}
+			return "", haltError{err}
 		}
 		answers = append(answers, fmt.Sprintf("%s\nAnswer: %s", q.Question, answer))
 	}

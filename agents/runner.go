@@ -1,11 +1,14 @@
 // Package agents does the tasks of a run: it has an agent work on each prompt, runs
 // each command and puts each question to the person. Give engine.Run a [NewRunner].
 //
-// There is one agent loop, for steps, plain skills and delegates. What a model asks for
+// Steps, plain skills and delegates are all worked on in the same way. What a model asks for
 // passes one permission gate, and a tool's failure is a result that the model sees. An
 // answer is checked against its shape and sent back for repair. Running out of tokens
 // or repairs is a failure, never an empty answer. An agent that answers without having done its
 // work, as when its turns ran out or its edits were refused, ends with an [engine.Shortfall].
+//
+// Inside, an execution is one task with its permissions, and a session adds what an agent needs: its tools,
+// budget, inbox and the checks of its answer. A backend drives a session. Ours is the loop in loop.go.
 package agents
 
 import (
@@ -20,6 +23,7 @@ import (
 	"skillrun/internal/harness/guard"
 	"skillrun/internal/harness/hook"
 	"skillrun/internal/harness/mcpclient"
+	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/rulecheck"
@@ -69,23 +73,25 @@ type Config struct {
 
 // A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
 type Runner struct {
-	config    Config
-	settings  *settings.Settings
-	problems  skill.Diagnostics               // warnings about the settings
-	model     func() (settings.Choice, error) // the run's
-	gate      *permission.Gate
-	claude    *guard.Settings
-	workspace *tool.Workspace
-	servers   *mcpclient.Pool
-	hooks     func() *hook.Set
-	meter     meter
+	config           Config
+	settings         *settings.Settings
+	settingsWarnings skill.Diagnostics               // warnings about the settings
+	model            func() (settings.Choice, error) // the run's default
+	gate             *permission.Gate
+	claudeSettings   *guard.Settings
+	workspace        *tool.Workspace
+	servers          *mcpclient.Pool
+	hooks            func() *hook.Set
+	// backendFor returns the backend that drives the agents of an endpoint.
+	backendFor func(model.Endpoint) backend
+	budget     budgetTracker
 
-	casts    sync.Map // of *cast, by what it is made from
-	clients  sync.Map // of *client.Client, by endpoint
-	logs     sync.Map // of *writeLog, by the path of a step that may be tried again
-	warned   sync.Map
-	deciding sync.Mutex
-	programs map[string]bool // whether each of the project's may start
+	resolved   sync.Map // of *resolvedAgent, by what it is made from
+	clients    sync.Map // of *client.Client, by endpoint
+	writeLogs  sync.Map // of *writeLog, by the path of a step that may be tried again
+	warned     sync.Map
+	programsMu sync.Mutex
+	programs   map[string]bool // whether each of the project's may start
 }
 
 // NewRunner reads the settings and the rules. A Runner starts and opens nothing before its
@@ -97,18 +103,19 @@ func NewRunner(config Config) (*Runner, error) {
 	dir := config.Library.Workspace()
 	r := &Runner{
 		config: config, workspace: tool.NewWorkspace(dir, config.Protected...),
-		meter: meter{budget: config.Budget}, programs: map[string]bool{},
+		budget: budgetTracker{limits: config.Budget}, programs: map[string]bool{},
 	}
+	r.backendFor = func(endpoint model.Endpoint) backend { return modelLoop{r.client(endpoint)} }
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(config.Library.Projects(), config.Home) })
-	r.claude = &guard.Settings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
+	r.claudeSettings = &guard.Settings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	var err error
 	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
 		return nil, err
 	}
 	r.servers = mcpclient.NewPool(dir, r.settings.Keys)
-	if r.problems = rulecheck.ToolLists(config.Library, r.settings); r.problems.Failed() {
-		return nil, r.problems
+	if r.settingsWarnings = rulecheck.ToolLists(config.Library, r.settings); r.settingsWarnings.Failed() {
+		return nil, r.settingsWarnings
 	}
 	if r.gate, err = r.newGate(); err != nil {
 		return nil, err
@@ -127,34 +134,34 @@ func (r *Runner) Close() error {
 
 // Run does one task.
 func (r *Runner) Run(ctx context.Context, job *engine.Job) (any, error) {
-	return delegated{Runner: r}.Run(ctx, job)
+	return taskRunner{Runner: r}.Run(ctx, job)
 }
 
-// delegated does tasks on behalf of a caller, or of nobody.
-type delegated struct {
+// A taskRunner does the tasks of a run, or of a plan that an agent has called.
+type taskRunner struct {
 	*Runner
-	caller   *worker
-	isolated bool // the caller asked for a working tree of their own
-	lone     bool // the plan is one agent, whose text goes straight to the caller
+	caller      *execution
+	isolated    bool // the caller asked for a working tree of their own
+	singleAgent bool // the plan is one agent, whose text goes straight to the caller
 }
 
-func (d delegated) Run(ctx context.Context, job *engine.Job) (any, error) {
+func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if job.Question != nil {
-		return d.ask(ctx, job.Path, job.Question)
+		return r.ask(ctx, job.Path, job.Question)
 	}
-	w, err := d.newWorker(job, d.caller)
+	e, err := r.newExecution(job, r.caller)
 	if err != nil {
 		return nil, err
 	}
-	w.restrain(d.isolated)
+	e.restrict(r.isolated)
 	if job.Command != nil {
-		return w.work(ctx, w.commandOnce)
+		return e.runAttempt(ctx, e.runCommandOnce)
 	}
-	if err := w.loadGuards(ctx, job.Prompt.At); err != nil {
+	if err := e.loadGuards(ctx, job.Prompt.At); err != nil {
 		return nil, err
 	}
-	value, err := w.work(ctx, w.converse)
-	if _, noAnswer := errors.AsType[unusable](err); noAnswer && d.lone {
+	value, err := e.runAttempt(ctx, e.runAgent)
+	if _, noAnswer := errors.AsType[unusableError](err); noAnswer && r.singleAgent {
 		// The caller goes on, so a plain failure would leave the run ok, and a resume would not try again.
 		return nil, &engine.Shortfall{Value: "", Reason: err.Error()}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // run runs a skill against scripted answers.
-func run(t *testing.T, text string, config Config, memory replay.Memory, answer func(scripted.Request) scripted.Answer) engine.Result {
+func run(t *testing.T, text string, config Config, memory replay.Memory, answer func(scripted.Request) scripted.Answer, adjust ...func(*Runner)) engine.Result {
 	t.Helper()
 	check := func(err error) {
 		if t.Helper(); err != nil {
@@ -43,6 +43,9 @@ func run(t *testing.T, text string, config Config, memory replay.Memory, answer 
 	runner, err := NewRunner(config)
 	check(err)
 	defer runner.Close()
+	for _, change := range adjust {
+		change(runner)
+	}
 	check(runner.Check(plan, nil))
 	result, err := engine.Run(t.Context(), plan, engine.Options{Runner: runner, Journal: replay.Unstored{Memory: memory}})
 	check(err)
@@ -57,16 +60,16 @@ type spy struct {
 	see func(*engine.Job, replay.Call)
 }
 
-func (s spy) Reply(job *engine.Job, call replay.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
-	s.see(job, call)
-	return s.Memory.Reply(job, call, ask)
+func (sk spy) Reply(job *engine.Job, call replay.Call, ask func() (json.RawMessage, error)) (json.RawMessage, bool, error) {
+	sk.see(job, call)
+	return sk.Memory.Reply(job, call, ask)
 }
 
 func TestACallIsKnownByItsModel(t *testing.T) {
 	var requests []string
-	keeper := spy{replay.NoMemory{}, func(_ *engine.Job, call replay.Call) { requests = append(requests, string(call.Request)) }}
+	memory := spy{replay.NoMemory{}, func(_ *engine.Job, call replay.Call) { requests = append(requests, string(call.Request)) }}
 	for _, model := range []string{"small", "small", "large"} {
-		run(t, "Say so.", Config{Model: model}, keeper, done)
+		run(t, "Say so.", Config{Model: model}, memory, done)
 	}
 	if len(requests) != 3 || requests[0] != requests[1] || requests[0] == requests[2] {
 		t.Errorf("two calls of one model and one of another are known as %q", requests)
@@ -107,12 +110,12 @@ func TestAPanicUnderAToolReachesTheCallerOfRun(t *testing.T) {
 			t.Errorf("the panic came as %s", message)
 		}
 	}()
-	keeper := spy{replay.NoMemory{}, func(job *engine.Job, _ replay.Call) {
+	memory := spy{replay.NoMemory{}, func(job *engine.Job, _ replay.Call) {
 		if strings.Contains(job.Path, "explore") {
 			panic("scripted fault")
 		}
 	}}
-	run(t, "Delegate.", Config{Model: "scripted"}, keeper, func(scripted.Request) scripted.Answer {
+	run(t, "Delegate.", Config{Model: "scripted"}, memory, func(scripted.Request) scripted.Answer {
 		return scripted.Call("Agent", `{"prompt": "Look", "subagent_type": "explore"}`)
 	})
 }

@@ -1,104 +1,81 @@
 package agents
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/replay"
-	"skillrun/internal/lang/toolname"
-	"skillrun/internal/text/lazy"
 )
-
-// failedCall starts what a model is told of a call that failed or was refused.
-const failedCall = "Error: "
-
-// blockedWrite matches the output of a command that failed as the system kept it from writing.
-var blockedWrite = lazy.Regexp(`(?is)permission denied.*\(Exit code [1-9]\d*\.\)$`)
 
 // A tally holds what an agent's tool calls mean for its answer. It is safe for concurrent use.
 type tally struct {
-	mu        sync.Mutex
-	edited    bool                // an edit of its own, or of a delegate's, took effect
-	ungranted *permission.Refusal // its first edit that lacked a grant
-	delegate  int                 // the number of its first call whose delegate fell short
-	reason    string              // why that one did
+	edited      atomic.Bool                        // an edit of its own, or of a delegate's, took effect
+	refusedEdit atomic.Pointer[permission.Refusal] // the first edit that lacked a grant
+	shortfalls  sync.Map                           // why delegates fell short, by the numbers of their calls
 }
 
-func (t *tally) update(change func()) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	change()
-}
-
-func (t *tally) delegateFellShort(number int, reason string) {
-	t.update(func() {
-		if t.delegate == 0 || number < t.delegate {
-			t.delegate, t.reason = number, reason
+// recordResult tallies the outcome of a call. It turns a refusal into a result for the model, and a warning for the person.
+func (s *session) recordResult(call model.Call, output string, err error) (string, error) {
+	edits := s.job.Writes && s.edits(call)
+	if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
+		if edits && refusal.Grantable() {
+			s.tally.refusedEdit.CompareAndSwap(nil, refusal)
 		}
-	})
-}
-
-// tell counts what came of a call, and words a refusal for the model and for the person.
-func (c *conversation) tell(call model.Call, output string, err error) (string, error) {
-	edits := c.job.Writes && c.edits(call)
-	refusal, refused := errors.AsType[*permission.Refusal](err)
-	if !refused {
-		failed := strings.HasPrefix(strings.TrimPrefix(output, replay.DoneBefore), failedCall) // a resume knows no more of a call
-		if edits && err == nil && !failed {
-			for w := c.worker; w != nil; w = w.caller {
-				w.tally.update(func() { w.tally.edited = true })
-			}
-		}
-		if c.isolated && c.job.Writes && blockedWrite().MatchString(output) {
-			held := permission.Hold(permission.Request{Tool: call.Name}, whyIsolated)
-			c.tally.update(func() { c.tally.ungranted = cmp.Or(c.tally.ungranted, held) })
-		}
-		return output, err
+		s.warn(refusal.Notice())
+		s.job.Emit(engine.Event{Kind: engine.Refused, Message: refusal.Notice(), Usage: engine.Usage{RefusedCalls: 1}})
+		return errorPrefix + err.Error(), nil
 	}
-	if edits && refusal.Grantable() {
-		c.tally.update(func() { c.tally.ungranted = cmp.Or(c.tally.ungranted, refusal) })
+	failed := strings.HasPrefix(strings.TrimPrefix(output, replay.DoneBefore), errorPrefix) // a replayed call has only its output
+	if edits && err == nil && !failed {
+		for e := s.execution; e != nil; e = e.caller {
+			e.tally.edited.Store(true)
+		}
 	}
-	c.warn(refusal.Notice())
-	c.job.Emit(engine.Event{Kind: engine.Refused, Message: refusal.Notice(), Usage: engine.Usage{RefusedCalls: 1}})
-	return failedCall + err.Error(), nil
+	// The gate cannot tell of every command that it writes, but the system stops that of an isolated agent.
+	if s.isolated && s.job.Writes && failedCommand().MatchString(output) && strings.Contains(strings.ToLower(output), "permission denied") {
+		s.tally.refusedEdit.CompareAndSwap(nil, permission.Hold(permission.Request{Tool: call.Name}, whyIsolated))
+	}
+	return output, err
 }
 
 // edits reports whether a call plainly means to change a file of the workspace.
-func (c *conversation) edits(call model.Call) bool {
-	bash, _ := parameters[struct{ Command string }]([]byte(call.Arguments)) // one that cannot be read is not run
-	return slices.ContainsFunc(append([]string{call.Name}, toolname.Resolve(call.Name)...), func(name string) bool {
-		return c.gate.Edits(permission.Request{Tool: name, Subject: bash.Command, Env: c.environment()}, c.scope)
+func (s *session) edits(call model.Call) bool {
+	bash, _ := decodeArguments[struct{ Command string }]([]byte(call.Arguments)) // one that cannot be read is not run
+	return slices.ContainsFunc(namesFor(call), func(name string) bool {
+		return s.gate.Edits(permission.Request{Tool: name, Subject: bash.Command, Env: s.environment()}, s.scope)
 	})
 }
 
-// conclude returns the agent's answer, as an engine.Shortfall if it is not all that was asked for.
-func (c *conversation) conclude(value any, lastTurn, lostItems bool) (any, error) {
-	who, reason := "the agent", c.tally.reason
-	if c.caller != nil && c.agent.ID != "" { // its caller passes the reason on
-		who += " " + c.agent.ID
+// shortfall says why the accepted answer is not all that was asked for, or returns "" if it is.
+func (s *session) shortfall() string {
+	who := "the agent"
+	if s.caller != nil && s.agent.ID != "" { // its caller passes the reason on
+		who += " " + s.agent.ID
 	}
-	switch turns := c.turns(); {
-	case lastTurn && turns > 1 && len(c.tools) > 0: // otherwise its last turn took nothing from it
-		c.Memory.Invalidate(c.job)
-		reason = fmt.Sprintf("%s ran out of turns, and had to answer with what it had after %d; "+
-			"raise the step's `max_turns` or the agent's `maxTurns`, or give it less to do", who, turns)
-	case lostItems:
-		c.Memory.Invalidate(c.job)
-		reason = who + " dropped some of its answer when that was sent back for repair; " +
+	switch refusal := s.tally.refusedEdit.Load(); {
+	case s.onLastTurn() && s.turn > 1 && len(s.tools) > 0: // otherwise its last turn took nothing from it
+		s.Memory.Invalidate(s.job)
+		return fmt.Sprintf("%s ran out of turns, and had to answer with what it had after %d; "+
+			"raise the step's `max_turns` or the agent's `maxTurns`, or give it less to do", who, s.turn)
+	case s.spec.droppedItems(s.rejected, s.answer, s.toolNames()):
+		s.Memory.Invalidate(s.job)
+		return who + " dropped some of its answer when that was sent back for repair; " +
 			"`skillrun show` has the earlier one, so try again, or use a model that keeps to the step's `output`"
-	case c.tally.ungranted != nil && !c.tally.edited:
+	case refusal != nil && !s.tally.edited.Load():
 		// Its replies stay stored, so that a resume with the grant goes on from the refused call.
-		reason = who + " made none of its edits: " + c.tally.ungranted.Notice()
+		return who + " made none of its edits: " + refusal.Notice()
 	}
-	if reason != "" {
-		return nil, &engine.Shortfall{Value: value, Reason: reason}
+	for number := 1; number <= s.calls; number++ {
+		if reason, ok := s.tally.shortfalls.Load(number); ok {
+			return reason.(string)
+		}
 	}
-	return value, nil
+	return ""
 }

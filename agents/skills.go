@@ -7,118 +7,123 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
 	"skillrun/skill"
 )
 
-// skillTool lists no skills in its description, which would take reading them all for every run.
-func (c *conversation) skillTool() offer {
-	return offer{model.Tool{
+type skillArgs struct {
+	Skill string    `json:"skill" jsonschema:"The skill's name."`
+	Args  looseText `json:"args,omitempty" jsonschema:"Its arguments."`
+}
+
+var skillSchema = sync.OnceValue(tool.Schema[skillArgs])
+
+// skillTool returns the tool Skill. Its description lists no skills, as every run would then have to read them all.
+func (s *session) skillTool() agentTool {
+	return agentTool{model.Tool{
 		Name:        "Skill",
 		Description: "Use a skill: get its instructions to follow, or the result of its workflow. Call it with an empty name to see the skills that there are.",
-		Parameters: json.RawMessage(`{"type":"object","properties":{"skill":{"type":"string","description":"The skill's name."},` +
-			`"args":{"type":"string","description":"Its arguments."}},"required":["skill"]}`),
-	}, func(arguments json.RawMessage, number int) (action, error) {
-		p, err := parameters[struct {
-			Skill string
-			Args  looseText
-		}](arguments)
-		return action{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
-			return c.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), string(p.Args))
+		Parameters:  skillSchema(),
+	}, func(arguments json.RawMessage, number int) (preparedCall, error) {
+		p, err := decodeArguments[skillArgs](arguments)
+		return preparedCall{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
+			return s.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), string(p.Args))
 		}}, err
 	}}
 }
 
-func (c *conversation) useSkill(ctx context.Context, number int, name, arguments string) (string, error) {
+func (s *session) useSkill(ctx context.Context, number int, name, arguments string) (string, error) {
 	if name == "" {
-		return listSkills(c.config.Library.Skills()), nil
+		return listSkills(s.config.Library.Skills()), nil
 	}
-	s, err := c.skillNamed(name)
+	sk, err := s.skillNamed(name)
 	if err != nil {
 		return "", err
 	}
-	if s.Manual {
-		return "", fmt.Errorf("only the person can start the skill %s", s.ID)
+	if sk.Manual {
+		return "", fmt.Errorf("only the person can start the skill %s", sk.ID)
 	}
-	if err := c.permit(ctx, permission.Request{Tool: "Skill", Subject: s.ID, Aliases: []string{s.Name, name}}); err != nil {
+	if err := s.permit(ctx, permission.Request{Tool: "Skill", Subject: sk.ID, Aliases: []string{sk.Name, name}}); err != nil {
 		return "", err
 	}
-	plan, problems := planner.Compile(s, c.config.Library, c.config.Vocabulary)
+	plan, problems := planner.Compile(sk, s.config.Library, s.config.Vocabulary)
 	if plan == nil {
 		return "", problems
 	}
-	if c.isolated && ir.Root(plan).Traits&ir.AlwaysWrites != 0 {
-		return "", permission.Hold(permission.Request{Tool: "Skill", Subject: s.ID}, whyIsolated)
+	if s.isolated && ir.Root(plan).Traits&ir.AlwaysWrites != 0 {
+		return "", permission.Hold(permission.Request{Tool: "Skill", Subject: sk.ID}, whyIsolated)
 	}
-	runner := delegated{Runner: c.Runner, caller: c.worker, lone: s.Plain()}
-	if !s.Plain() || s.Fork {
-		if c.depth >= maxDepth {
+	runner := taskRunner{Runner: s.Runner, caller: s.execution, singleAgent: sk.Plain()}
+	if !sk.Plain() || sk.Fork {
+		if s.depth >= maxDepth {
 			return "", fmt.Errorf("this skill runs as a delegate, and delegation goes at most %d deep; do the work yourself", maxDepth)
 		}
-		return c.delegate(ctx, number, plan, arguments, runner)
+		return s.delegate(ctx, number, plan, arguments, runner)
 	}
-	if err := c.adoptGuards(s); err != nil {
+	if err := s.adoptGuards(sk); err != nil {
 		return "", err
 	}
-	c.reach(s.Folders())
-	text, err := c.delegate(ctx, number, plan, arguments, recital{runner, c})
-	return paragraphs(whereabouts(s), text), err
+	s.allowFolders(sk.Folders())
+	text, err := s.delegate(ctx, number, plan, arguments, inlineSkillRunner{runner, s})
+	return paragraphs(folderNote(sk), text), err
 }
 
-// skillNamed finds a skill for a model or an agent's file. A path would reach past what Read may.
-func (c *conversation) skillNamed(name string) (*skill.Skill, error) {
+// skillNamed finds a skill for a model or an agent's file. It refuses a path, which could reach files that Read may not.
+func (s *session) skillNamed(name string) (*skill.Skill, error) {
 	if strings.ContainsAny(name, `/\`) || strings.HasPrefix(name, ".") || strings.HasSuffix(strings.ToLower(name), ".md") {
 		return nil, fmt.Errorf("%s is a path; give a skill's name", name)
 	}
-	return c.config.Library.Skill(name, c.within())
+	return s.config.Library.Skill(name, s.parentSkill())
 }
 
-// A recital runs a plain skill's commands, and gives its text to the caller in place of an agent.
-type recital struct {
-	delegated
-	to *conversation
+// An inlineSkillRunner runs a plain skill's commands, and gives its text to the caller in place of an agent.
+type inlineSkillRunner struct {
+	taskRunner
+	session *session
 }
 
-func (r recital) Run(ctx context.Context, job *engine.Job) (any, error) {
+func (r inlineSkillRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if job.Prompt == nil {
-		return r.delegated.Run(ctx, job)
+		return r.taskRunner.Run(ctx, job)
 	}
-	return r.to.attach(ctx, job.Prompt.Text, job.Prompt.Attachments), nil
+	return r.session.attach(ctx, job.Prompt.Text, job.Prompt.Attachments), nil
 }
 
-// adoptGuards holds the agent to the hooks and the disallowed tools of a skill whose text it is given.
-func (c *conversation) adoptGuards(s *skill.Skill) error {
-	adopted, err := c.castOf(s.Address(), "", nil)
+// adoptGuards applies to the agent the hooks and the disallowed tools of a skill whose text it is given.
+func (s *session) adoptGuards(sk *skill.Skill) error {
+	adopted, err := s.resolve(sk.Address(), "", nil)
 	if err != nil {
 		return err
 	}
-	if adopted.defects.Failed() {
-		return adopted.defects
+	if adopted.ruleProblems.Failed() {
+		return adopted.ruleProblems
 	}
-	c.scope.Denials = slices.Concat(c.scope.Denials, adopted.denials)
-	for _, t := range c.tools {
-		if isAmong(t.Name, syntax.Values(syntax.Of(s).DisallowedTools)) {
-			c.scope.Denials = append(c.scope.Denials, rules([]string{t.Name})...)
+	s.scope.Denials = slices.Concat(s.scope.Denials, adopted.denials)
+	for _, t := range s.tools {
+		if matchesAlias(t.Name, syntax.Values(syntax.Of(sk).DisallowedTools)) {
+			s.scope.Denials = append(s.scope.Denials, parseRules([]string{t.Name})...)
 		}
 	}
-	c.addHooksOfSkill(s, false)
+	s.addHooksOfSkill(sk, false)
 	return nil
 }
 
 func listSkills(skills []*skill.Skill) string {
 	var lines []string
 	seen := map[string]bool{}
-	for _, s := range skills {
-		if !seen[s.ID] && !s.Manual && !s.Problems.Failed() {
-			lines = append(lines, entry(s.ID, s.Description))
+	for _, sk := range skills {
+		if !seen[sk.ID] && !sk.Manual && !sk.Problems.Failed() {
+			lines = append(lines, listEntry(sk.ID, sk.Description))
 		}
-		seen[s.ID] = true
+		seen[sk.ID] = true
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "There are no skills.")
 }

@@ -9,35 +9,22 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// errUnread holds back a request that lacks a letter.
+// errUnread holds back a request until it includes the messages that the person has sent.
 var errUnread = errors.New("a message is waiting")
 
-// readMail adds the letters that are due to the conversation, or with all every unread one.
-func (c *conversation) readMail(all bool) {
-	for _, letter := range c.inbox.Take(c.replies, all) {
-		c.messages = append(c.messages, user(letter.Text))
-		c.steered = true
-		c.job.Emit(engine.Event{Kind: engine.Steered, Message: letter.Text})
+// takeMessages returns the person's messages that are due before the next request, or with all every unread one.
+func (s *session) takeMessages(all bool) (messages []model.Message) {
+	for _, m := range s.inbox.Take(s.replies, all) {
+		messages = append(messages, userMessage(m.Text))
+		s.job.Emit(engine.Event{Kind: engine.Steered, Message: m.Text})
 	}
+	return messages
 }
 
-// closeMail tells the person of each letter that the agent ended without.
-func (c *conversation) closeMail() {
-	for _, letter := range c.inbox.Close() {
-		c.job.Emit(engine.Event{Kind: engine.Warned, Message: fmt.Sprintf(
-			"the agent stopped before it got the message %q; a retry or a resume delivers it", term.Shorten(term.Line(letter.Text), longestTitle))})
+// closeInbox warns of each message that the agent ended without.
+func (s *session) closeInbox() {
+	for _, m := range s.inbox.Close() {
+		s.job.Emit(engine.Event{Kind: engine.Warned, Message: fmt.Sprintf(
+			"the agent stopped before it got the message %q; a retry or a resume delivers it", term.Shorten(term.Line(m.Text), maxTitle))})
 	}
-}
-
-// alternating joins the user messages that follow each other, which some chat templates refuse.
-func alternating(messages []model.Message) []model.Message {
-	var joined []model.Message
-	for _, m := range messages {
-		if last := len(joined) - 1; last >= 0 && m.Role == model.RoleUser && joined[last].Role == model.RoleUser {
-			joined[last].Content = paragraphs(joined[last].Content, m.Content)
-		} else {
-			joined = append(joined, m)
-		}
-	}
-	return joined
 }

@@ -1,27 +1,47 @@
 package agents
 
 import (
+	"errors"
+	"fmt"
+
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/text/plaintext"
 )
 
-// announce tells the run what the next request holds that the last one did not. Every message passes
-// here on its way to the model, so this is where bytes that JSON cannot carry become escapes.
-func (c *conversation) announce(tools []model.Tool) {
-	for i := c.announced; i < len(c.messages); i++ {
-		c.messages[i].Content = plaintext.Escape(c.messages[i].Content)
+// recordRequest adds to the transcript the messages that the last request did not hold. Every message passes here
+// on its way to the model, so this is also where bytes that JSON cannot carry are replaced with escapes.
+func (s *session) recordRequest(added []model.Message, tools []model.Tool) {
+	for i := range added {
+		added[i].Content = plaintext.Escape(added[i].Content)
 	}
-	c.requests++
-	event := engine.Event{Kind: engine.Prompted, Count: c.requests, Messages: transcribe(c.messages[c.announced:]...)}
-	if c.requests == 1 {
-		event.Agent, event.Model = c.agent.ID, c.choice.Endpoint.Model
+	s.requests++
+	event := engine.Event{Kind: engine.Prompted, Count: s.requests, Messages: transcribe(added...)}
+	if s.requests == 1 {
+		event.Agent, event.Model = s.agent.ID, s.choice.Endpoint.Model
 		for _, tool := range tools {
 			event.Tools = append(event.Tools, tool.Name)
 		}
 	}
-	c.announced = len(c.messages)
-	c.job.Emit(event)
+	s.job.Emit(event)
+}
+
+// recordReply adds a model call to the transcript, with its usage. A call that failed counts if it was paid for.
+func (s *session) recordReply(reply model.Reply, err error) {
+	counted := reply.Usage != (model.Usage{})
+	if err != nil && !counted && !errors.Is(err, model.ErrUnusable) {
+		return
+	}
+	event := engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens}}
+	if b := s.config.Budget; !counted && (b.Tokens > 0 || b.Cost > 0) {
+		s.warn(fmt.Sprintf("the model %s reports no tokens, so --max-tokens and --max-cost cannot hold it back; use --max-calls", s.choice.Endpoint))
+	} else if counted && s.choice.Price.Known {
+		event.Usage.PricedCalls, event.Usage.Cost = 1, cost(reply.Usage, s.choice.Price)
+	}
+	if err == nil {
+		event.Messages = transcribe(reply.Message)
+	}
+	s.job.Emit(event)
 }
 
 func transcribe(messages ...model.Message) []engine.Message {

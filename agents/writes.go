@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -30,70 +29,70 @@ type writeLog struct {
 	writes []replay.Write
 }
 
-// An attempt is one worker's place in its step's log, and the tally of its calls.
+// An attempt is one execution's place in its step's log, and the tally of its calls.
 type attempt struct {
-	log    *writeLog
-	name   string         // its path and number, after the name of its caller's attempt
-	made   map[string]int // how often it has made each call, with its callers and the delegates that succeeded
-	reused bool           // a command of the skill that it is calling was not run again
-	told   int            // of the log's writes, how many its model has heard of
-	tally  tally
+	log      *writeLog
+	name     string         // its path and number, after the name of its caller's attempt
+	made     map[string]int // how often it has made each call, with its callers and the delegates that succeeded
+	reused   bool           // a command of the skill that it is calling was not run again
+	reported int            // of the log's writes, how many its model has heard of
+	tally    tally
 }
 
-// work does the worker's prompt or command as an attempt at its step.
-func (w *worker) work(ctx context.Context, do func(context.Context) (any, error)) (any, error) {
-	command := w.job.Command
-	if command != nil && (!w.job.Writes || !command.Inline && w.caller == nil) {
-		return w.command(ctx) // the engine repeats a `run` step only if that step failed
+// runAttempt does the execution's prompt or command as an attempt at its step.
+func (e *execution) runAttempt(ctx context.Context, do func(context.Context) (any, error)) (any, error) {
+	command := e.job.Command
+	if command != nil && (!e.job.Writes || !command.Inline && e.caller == nil) {
+		return e.runCommand(ctx) // the engine repeats a `run` step only if that step failed
 	}
-	if err := w.beginAttempt(); err != nil {
+	if err := e.beginAttempt(); err != nil {
 		return nil, err
 	}
 	value, err := do(ctx)
 	switch {
 	case err != nil:
-	case w.caller != nil:
-		w.log.mu.Lock()
-		defer w.log.mu.Unlock()
-		for call, times := range w.made {
-			w.caller.made[call] = max(w.caller.made[call], times)
+	case e.caller != nil:
+		e.log.mu.Lock()
+		defer e.log.mu.Unlock()
+		for call, times := range e.made {
+			e.caller.made[call] = max(e.caller.made[call], times)
 		}
 	case command == nil:
-		w.logs.Delete(w.job.Path)
+		e.writeLogs.Delete(e.job.Path)
 	}
 	return value, err
 }
 
 // beginAttempt opens the step's log, with what other processes have added to it.
-func (w *worker) beginAttempt() error {
-	w.name = fmt.Sprintf("|%s@%d", w.job.Path, w.job.Attempt)
-	if w.caller != nil {
-		w.log, w.name = w.caller.log, w.caller.name+w.name
-		w.log.mu.Lock()
-		defer w.log.mu.Unlock()
-		w.made = maps.Clone(w.caller.made)
+func (e *execution) beginAttempt() error {
+	e.name = fmt.Sprintf("|%s@%d", e.job.Path, e.job.Attempt)
+	if e.caller != nil {
+		e.log, e.name = e.caller.log, e.caller.name+e.name
+		e.log.mu.Lock()
+		defer e.log.mu.Unlock()
+		e.made = maps.Clone(e.caller.made)
 		return nil
 	}
-	if w.job.Attempt == 1 { // each turn of a chat has the same path
-		w.logs.Delete(w.job.Path)
+	if e.job.Attempt == 1 { // each turn of a chat has the same path
+		e.writeLogs.Delete(e.job.Path)
 	}
-	log, _ := w.logs.LoadOrStore(w.job.Path, &writeLog{step: w.job.Path})
-	w.log, w.made = log.(*writeLog), map[string]int{}
-	w.log.mu.Lock()
-	defer w.log.mu.Unlock()
-	more, err := w.Memory.Writes(w.log.step, len(w.log.writes))
-	w.log.writes = append(w.log.writes, more...)
+	log, _ := e.writeLogs.LoadOrStore(e.job.Path, &writeLog{step: e.job.Path})
+	e.log, e.made = log.(*writeLog), map[string]int{}
+	e.log.mu.Lock()
+	defer e.log.mu.Unlock()
+	more, err := e.Memory.Writes(e.log.step, len(e.log.writes))
+	e.log.writes = append(e.log.writes, more...)
 	return err
 }
 
-// earlier returns the finished write that a call would repeat, or nil. A command
+// earlierWrite returns the finished write that a call would repeat, or nil. A command
 // in a prompt's text also repeats the one in an earlier attempt at that prompt.
-func (w *worker) earlier(call string) *replay.Write {
-	w.log.mu.Lock()
-	defer w.log.mu.Unlock()
-	anyAttempt := w.name[:strings.LastIndexByte(w.name, '@')+1]
-	for _, write := range w.log.writes {
-		if write.Call == call && (write.Number == w.made[call]+1 || write.Command && strings.HasPrefix(write.By, anyAttempt)) {
+func (e *execution) earlierWrite(call string) *replay.Write {
+	e.log.mu.Lock()
+	defer e.log.mu.Unlock()
+	anyAttempt := e.name[:strings.LastIndexByte(e.name, '@')+1]
+	for _, write := range e.log.writes {
+		if write.Call == call && (write.Number == e.made[call]+1 || write.Command && strings.HasPrefix(write.By, anyAttempt)) {
 			return &write
 		}
 	}
@@ -105,9 +104,9 @@ const outdatedOutput = "(The output is left out: files have been edited since, s
 
 var failedCommand = lazy.Regexp(`\(Exit code [1-9]\d*\.[^\n]*\)$`)
 
-// review judges an earlier call of Bash by what was written after it. Its output is outdated if a file was edited.
+// assess judges an earlier call of Bash by what was written after it. Its output is outdated if a file was edited.
 // If its last run failed and another write followed, it is no finished write, and failedAt is that run's number.
-func (l *writeLog) review(earlier *replay.Write) (outdated bool, failedAt int) {
+func (l *writeLog) assess(earlier *replay.Write) (outdated bool, failedAt int) {
 	if earlier == nil || !strings.HasPrefix(earlier.Summary, "Bash ") {
 		return false, 0
 	}
@@ -127,51 +126,51 @@ func (l *writeLog) review(earlier *replay.Write) (outdated bool, failedAt int) {
 	return outdated, failedAt
 }
 
-// wrote counts a write as the worker's, and logs it unless it is there.
-func (w *worker) wrote(write replay.Write) error {
-	w.log.mu.Lock()
-	defer w.log.mu.Unlock()
-	w.made[write.Call]++
-	write.Number, write.By = w.made[write.Call], w.name
-	if slices.ContainsFunc(w.log.writes, func(old replay.Write) bool { return old.Call == write.Call && old.Number == write.Number }) {
+// recordWrite counts a write as the execution's, and logs it unless it is there.
+func (e *execution) recordWrite(write replay.Write) error {
+	e.log.mu.Lock()
+	defer e.log.mu.Unlock()
+	e.made[write.Call]++
+	write.Number, write.By = e.made[write.Call], e.name
+	if slices.ContainsFunc(e.log.writes, func(old replay.Write) bool { return old.Call == write.Call && old.Number == write.Number }) {
 		return nil
 	}
-	w.log.writes = append(w.log.writes, write)
-	return w.Memory.Wrote(w.log.step, len(w.log.writes)-1, write)
+	e.log.writes = append(e.log.writes, write)
+	return e.Memory.Wrote(e.log.step, len(e.log.writes)-1, write)
 }
 
-// commandOnce runs a command in a text, or of a skill that a model called, unless an earlier attempt finished it.
-func (w *worker) commandOnce(ctx context.Context) (any, error) {
-	c := w.job.Command
+// runCommandOnce runs a command in a text, or of a skill that a model called, unless an earlier attempt finished it.
+func (e *execution) runCommandOnce(ctx context.Context) (any, error) {
+	c := e.job.Command
 	call := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q", c.Script, c.Values)))
-	if write := w.earlier(call); write != nil {
-		w.log.mu.Lock()
-		defer w.log.mu.Unlock()
-		if write.Number > w.made[call] && w.caller != nil {
-			w.made[call], w.caller.reused = write.Number, true
+	if write := e.earlierWrite(call); write != nil {
+		e.log.mu.Lock()
+		defer e.log.mu.Unlock()
+		if write.Number > e.made[call] && e.caller != nil {
+			e.made[call], e.caller.reused = write.Number, true
 		}
 		return write.Output, nil
 	}
-	value, err := w.command(ctx)
+	value, err := e.runCommand(ctx)
 	if status, _ := value.(map[string]any); err == nil && status["code"] == 0 {
-		err = w.wrote(replay.Write{Call: call, Summary: "a skill's command: " + c.Source, Output: value, Command: true})
+		err = e.recordWrite(replay.Write{Call: call, Summary: "a skill's command: " + c.Source, Output: value, Command: true})
 	}
 	return value, err
 }
 
-// writeOnce returns an action that gives the output of an earlier attempt's write, if it would repeat one.
-// Its outcome, be it replayed, goes to done.
-func (c *conversation) writeOnce(call model.Call, a action) (_ action, done func(output string, err error) error) {
+// writeOnce returns a call that gives the output of an earlier attempt's write, if it would repeat one.
+// The caller passes its outcome to done, also one that was replayed.
+func (s *session) writeOnce(call model.Call, prepared preparedCall) (_ preparedCall, done func(output string, err error) error) {
 	write := describeWrite(call)
-	earlier := c.earlier(write.Call)
-	outdated, failedAt := c.log.review(earlier)
-	run, began, finished := a.run, false, false
-	a.run = func(ctx context.Context) (output string, err error) {
+	earlier := s.earlierWrite(write.Call)
+	outdated, failedAt := s.log.assess(earlier)
+	run, began, finished := prepared.run, false, false
+	prepared.run = func(ctx context.Context) (output string, err error) {
 		switch {
 		case failedAt > 0: // it runs again, and is logged after the failure
-			c.log.mu.Lock()
-			c.made[write.Call] = failedAt
-			c.log.mu.Unlock()
+			s.log.mu.Lock()
+			s.made[write.Call] = failedAt
+			s.log.mu.Unlock()
 		case outdated:
 			return replay.DoneBefore + outdatedOutput, nil
 		case earlier != nil:
@@ -182,16 +181,16 @@ func (c *conversation) writeOnce(call model.Call, a action) (_ action, done func
 		finished = err == nil
 		return output, err
 	}
-	return a, func(output string, err error) error {
+	return prepared, func(output string, err error) error {
 		output = strings.TrimPrefix(output, replay.DoneBefore)
 		switch {
 		case began && errors.Is(err, engine.ErrTimeout):
 			output = "(It was cut off when the step's time was up, and may have taken effect in part or in full.)"
-		case err != nil, strings.HasPrefix(output, failedCall) && !finished && (earlier == nil || earlier.Output != output):
+		case err != nil, strings.HasPrefix(output, errorPrefix) && !finished && (earlier == nil || earlier.Output != output):
 			return nil // it did nothing
 		}
 		write.Output = output
-		return c.wrote(write)
+		return s.recordWrite(write)
 	}
 }
 
@@ -206,11 +205,7 @@ func describeWrite(call model.Call) replay.Write {
 	decoder.UseNumber()
 	text := call.Arguments
 	if decoder.Decode(&arguments) == nil {
-		var sorted bytes.Buffer
-		encoder := json.NewEncoder(&sorted)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(arguments) // it came from JSON
-		text = sorted.String()
+		text = shape.JSON(arguments) // with its keys in order
 	}
 	if command, ok := arguments["command"].(string); ok && name == "Bash" {
 		text = command
@@ -219,20 +214,20 @@ func describeWrite(call model.Call) replay.Write {
 	return replay.Write{Call: fmt.Sprintf("%x", sha256.Sum256([]byte(summary))), Summary: shortLine(summary)}
 }
 
-// adopt counts the writes of a plan that the agent called as its own, which a replay of that
+// adoptWrites counts the writes of a plan that the agent called as its own, which a replay of that
 // plan has not done. Those of a failed agent stay an earlier attempt's. It returns what the model must know.
-func (c *conversation) adopt(number int, succeeded bool) (notice string) {
-	c.log.mu.Lock()
-	defer c.log.mu.Unlock()
-	under := fmt.Sprintf("%s|%s/%d", c.name, c.job.Path, number)
-	for _, write := range c.log.writes {
+func (s *session) adoptWrites(number int, succeeded bool) (notice string) {
+	s.log.mu.Lock()
+	defer s.log.mu.Unlock()
+	under := fmt.Sprintf("%s|%s/%d", s.name, s.job.Path, number)
+	for _, write := range s.log.writes {
 		if (succeeded || write.Command) && (strings.HasPrefix(write.By, under+".") || strings.HasPrefix(write.By, under+"!")) {
-			c.made[write.Call] = max(c.made[write.Call], write.Number)
+			s.made[write.Call] = max(s.made[write.Call], write.Number)
 		}
 	}
-	if c.reused {
+	if s.reused {
 		notice = "Commands that an earlier try at this task finished were not run now, and gave their old output. To run them once more, call it again."
 	}
-	c.reused = false
+	s.reused = false
 	return notice
 }

@@ -10,20 +10,20 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// lostItems reports whether an accepted answer lacks what a rejected one had. Emptying an answer is the easiest way to make it fit.
-func (f form) lostItems(rejected []model.Message, accepted any, tools []string) bool {
-	if f.output == nil {
+// droppedItems reports whether an accepted answer lacks what a rejected one had. Emptying an answer is the easiest way to make it fit.
+func (spec answerSpec) droppedItems(rejected []model.Message, accepted any, tools []string) bool {
+	if spec.output == nil {
 		return false
 	}
 	return slices.ContainsFunc(rejected, func(m model.Message) bool {
 		if len(m.Calls) == 0 && !strings.Contains(m.Content, submitResult) && model.HasWrittenCall(m.Content, tools) {
 			return false // it was no attempt at an answer
 		}
-		attempt := f.attemptIn(m)
-		if attempt == nil && isBlank(accepted) && f.hasList() {
+		attempt := spec.attemptIn(m)
+		if attempt == nil && isBlank(accepted) && spec.hasList() {
 			return listsPlaces().MatchString(m.Content)
 		}
-		if object, ok := attempt.(map[string]any); ok && f.parameters != f.output && !isBlank(object["result"]) {
+		if object, ok := attempt.(map[string]any); ok && spec.parameters != spec.output && !isBlank(object["result"]) {
 			attempt = object["result"]
 		}
 		return lacks(accepted, attempt)
@@ -33,22 +33,22 @@ func (f form) lostItems(rejected []model.Message, accepted any, tools []string) 
 // listsPlaces matches prose with an item of a list, or a heading, that cites a line of a file.
 var listsPlaces = lazy.Regexp(`(?m)^\s*(?:[-*•]|#+|\**\d+[.)]) .*(?:\w\.[A-Za-z]\w*:\d|\b[Ll]ines? \d)`)
 
-func (f form) hasList() bool {
-	return slices.ContainsFunc(f.parameters.Fields, func(field shape.Field) bool { return field.Type.Kind == shape.KindList })
+func (spec answerSpec) hasList() bool {
+	return slices.ContainsFunc(spec.parameters.Fields, func(field shape.Field) bool { return field.Type.Kind == shape.KindList })
 }
 
 // attemptIn returns what a message tried to hand in, whatever its shape. Prose without JSON gives nil.
-func (f form) attemptIn(m model.Message) (attempt any) {
-	for _, call := range f.submissions(m) {
+func (spec answerSpec) attemptIn(m model.Message) (attempt any) {
+	for _, call := range spec.submissions(m) {
 		value, err := shape.ParseJSON(call.Arguments)
 		if err != nil {
 			value = call.Arguments
 		}
-		attempt = joined(attempt, value)
+		attempt = mergeParts(attempt, value)
 	}
 	text := model.WithoutThoughts(m.Content)
 	if start, end := strings.IndexAny(text, "{["), strings.LastIndexAny(text, "}]"); attempt == nil && start >= 0 && start < end {
-		if found := f.jsonIn(text); found != nil {
+		if found := spec.jsonIn(text); found != nil {
 			return found[len(found)-1]
 		} else if opensItems().MatchString(text) {
 			return text[start : end+1]
@@ -57,8 +57,8 @@ func (f form) attemptIn(m model.Message) (attempt any) {
 	return attempt
 }
 
-// joined puts the parts of an answer together that came in several calls.
-func joined(first, next any) any {
+// mergeParts puts the parts of an answer together that came in several calls.
+func mergeParts(first, next any) any {
 	switch first := first.(type) {
 	case []any:
 		if more, ok := next.([]any); ok && shape.Text(first) != shape.Text(more) {
@@ -67,7 +67,7 @@ func joined(first, next any) any {
 	case map[string]any:
 		if more, ok := next.(map[string]any); ok {
 			for key, value := range more {
-				first[key] = joined(first[key], value)
+				first[key] = mergeParts(first[key], value)
 			}
 			return first
 		}
@@ -75,7 +75,7 @@ func joined(first, next any) any {
 	return next
 }
 
-// lacks reports whether a value holds less than the attempt at it did.
+// lacks reports whether an accepted value holds less than a rejected attempt at it.
 func lacks(value, attempt any) bool {
 	switch value := value.(type) {
 	case []any:
@@ -96,10 +96,10 @@ func lacks(value, attempt any) bool {
 				hasList, items, placed = true, items+len(list), placed || itemsIn(fields[key]) > 0
 			}
 		}
-		const mostRemarks = 2 // such as a summary and a status; more fields are an item that lacks its list
+		const maxRemarks = 2 // such as a summary and a status; more fields are an item that lacks its list
 		misplaced := func(other any) bool { return itemsIn(other) > items }
 		return !placed && (hasList || isBlank(value)) &&
-			(slices.ContainsFunc(slices.Collect(maps.Values(others)), misplaced) || len(others) > mostRemarks && misplaced(others))
+			(slices.ContainsFunc(slices.Collect(maps.Values(others)), misplaced) || len(others) > maxRemarks && misplaced(others))
 	}
 	return value == "" && itemsIn(attempt) > 0
 }
@@ -109,7 +109,7 @@ var opensItems = lazy.Regexp(`\[\s*\{\s*["'\w]`)
 // itemsIn counts the items that a value of any shape holds: its longest list. Without a list,
 // an object of several facts is one, and so is a text too long to say only that there are none.
 func itemsIn(value any) (count int) {
-	const longestNothing = 80
+	const maxEmptyRemark = 80
 	switch value := value.(type) {
 	case []any:
 		if !isBlank(value) {
@@ -118,7 +118,7 @@ func itemsIn(value any) (count int) {
 	case string:
 		if parsed, err := shape.ParseJSON(value); err == nil {
 			return itemsIn(parsed)
-		} else if len(value) > longestNothing || opensItems().MatchString(value) {
+		} else if len(value) > maxEmptyRemark || opensItems().MatchString(value) {
 			return 1
 		}
 	case map[string]any:

@@ -1,0 +1,166 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"skillrun/engine"
+	"skillrun/internal/harness/hook"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/sys/secret"
+	"skillrun/internal/sys/shell"
+	"skillrun/skill"
+)
+
+// An execution does one prompt or command, with the authority that it has for that.
+type execution struct {
+	*Runner
+	*resolvedAgent
+	replay.Services
+	attempt
+	job    *engine.Job
+	caller *execution // the agent that delegated to it, or nil
+	scope  permission.Scope
+	depth  int
+
+	toolList []string      // its tool list, with the MCP tools that unknown names turned out to mean
+	folders  []tool.Folder // outside the workspace, which it may read
+
+	toolHooks []hook.Hook
+	stopErr   atomic.Pointer[error] // set by a hook that ends the run
+	readonly  bool                  // it, or a caller, is meant to change nothing
+	isolated  bool                  // it is read-only because it, or a caller, asked for a working tree of its own
+}
+
+func (r *Runner) newExecution(job *engine.Job, caller *execution) (*execution, error) {
+	prompt := cmp.Or(job.Prompt, &engine.Prompt{})
+	resolved, err := r.resolve(job.Skill, prompt.Agent, prompt.Tools)
+	if err != nil {
+		return nil, err
+	}
+	e := &execution{Runner: r, resolvedAgent: resolved, Services: replay.ServicesOf(job), job: job, caller: caller, toolList: slices.Clip(resolved.knownTools)}
+	return e, e.authorize()
+}
+
+// authorize decides what the execution may do. A delegate, or a skill that a model chose, only ever loses authority.
+func (e *execution) authorize() error {
+	for _, problem := range e.ruleProblems {
+		if problem.Severity == skill.Error {
+			return fmt.Errorf("%s:%d: %s", problem.File, problem.Line, problem.Message)
+		}
+		e.warnOf(problem)
+	}
+	if len(e.ruleProblems) == 0 { // otherwise those have reported it, with its place
+		for _, err := range e.badRules {
+			e.warn(err.Error() + ", so it is left out")
+		}
+	}
+	switch {
+	case e.caller != nil:
+		e.scope = e.caller.scope
+		e.depth = e.caller.depth + 1
+		e.folders = slices.Clone(e.caller.folders)
+	case !e.config.Untrusted:
+		e.scope.Grants = e.grants
+	}
+	if e.job.Prompt != nil {
+		e.scope.Limits = append(slices.Clip(e.scope.Limits), e.limits)
+	}
+	e.scope.Denials = slices.Concat(e.scope.Denials, e.denials)
+	for _, address := range e.job.Within {
+		outer, err := e.resolve(address, "", nil)
+		if err != nil {
+			return err
+		}
+		e.scope.Denials = append(e.scope.Denials, outer.denials...)
+	}
+	e.scope.AlwaysAsk = e.scope.AlwaysAsk || e.agent.AlwaysAsks
+	e.scope.Scratch = e.job.Scratch
+	e.scope.Asker = cmp.Or(e.agent.Name, e.skill.Name)
+	return nil
+}
+
+// environment tells a command the folders that its text may name.
+func (e *execution) environment() []string {
+	env := []string{"CLAUDE_PROJECT_DIR=" + e.config.Library.Workspace()}
+	if e.job.Scratch != "" {
+		env = append(env, "SKILLRUN_SCRATCH="+e.job.Scratch)
+	}
+	if e.job.Skill != "" {
+		plugin, ok := e.skill.Plugin()
+		if !ok {
+			plugin = e.skill.File.Dir()
+		}
+		env = append(env, "CLAUDE_SKILL_DIR="+e.skill.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT="+plugin.Path())
+	}
+	return env
+}
+
+func (r *Runner) passEnv() []string { return slices.Concat(r.config.PassEnv, r.settings.PassEnv) }
+
+// runCommand runs a `run` step or an inline command. Running a skill trusts its `run` steps,
+// unless it was a model that chose the skill, or the skill has the name of a bundled one.
+func (e *execution) runCommand(ctx context.Context) (any, error) {
+	c := e.job.Command
+	trusted := e.caller == nil && !e.config.Untrusted
+	command := shell.Command{
+		Script: c.Script, Values: c.Values, Dir: e.config.Library.Workspace(), Env: e.environment(),
+		Readonly: e.job.Readonly || e.isolated, MaxOutput: shape.MaxSize,
+		Inherits: secret.Filter{Keys: e.settings.Keys, Credentials: !trusted, Pass: e.passEnv()},
+		Strict:   !c.Inline, // an inline command runs as it does in Claude Code
+	}
+	if e.job.Scratch != "" {
+		command.Writable = []string{e.job.Scratch}
+	}
+	if !e.callersHave("Bash") {
+		return nil, errors.New("the agent that started this skill has no Bash tool, so the skill cannot run commands")
+	}
+	if c.Inline && e.caller == nil {
+		e.scope.Grants = permission.WithReadingGit(e.scope.Grants)
+	}
+	if c.Inline || !trusted {
+		if e.caller == nil { // a caller's guards are in the scope already
+			if err := e.loadGuards(ctx, ""); err != nil {
+				return nil, err
+			}
+		}
+		request := permission.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}
+		err := e.checkIsolation(request)
+		if err == nil {
+			err = e.gate.Check(ctx, request, e.scope)
+		}
+		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
+			return nil, errors.New(refusal.Notice())
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	output, err := shell.Run(ctx, command)
+	if errors.Is(err, shell.ErrTooMuchOutput) {
+		err = shape.ErrTooLarge
+	}
+	if advice := command.Explain(&output); advice != "" {
+		e.warn(advice)
+	}
+	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
+}
+
+func (e *execution) warnOf(problems ...skill.Diagnostic) {
+	for _, problem := range problems {
+		e.warn(fmt.Sprintf("%s:%d: %s", problem.File, problem.Line, problem.Message))
+	}
+}
+
+// warn emits a warning once in a run, however many agents give it.
+func (e *execution) warn(message string) {
+	if _, said := e.warned.LoadOrStore(message, true); !said {
+		e.job.Emit(engine.Event{Kind: engine.Warned, Message: message})
+	}
+}

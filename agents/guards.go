@@ -1,0 +1,36 @@
+package agents
+
+import (
+	"context"
+
+	"skillrun/engine"
+	"skillrun/internal/harness/guard"
+)
+
+// ActionContext lets the built-in actions that read files for a model, such as git.change, follow the run's rules.
+func (r *Runner) ActionContext(ctx context.Context, job *engine.Job) context.Context {
+	return taskRunner{Runner: r}.ActionContext(ctx, job)
+}
+
+func (r taskRunner) ActionContext(ctx context.Context, job *engine.Job) context.Context {
+	return guard.With(ctx, func() (guard.Screen, error) {
+		e, err := r.newExecution(job, r.caller)
+		if err != nil {
+			return guard.Screen{}, err
+		}
+		return guard.Screen{Settings: r.claudeSettings, Gate: r.gate, Scope: e.scope, Warn: e.warn}, nil
+	})
+}
+
+// loadGuards adds the deny and ask rules of Claude Code's settings to the execution's scope, for work at a revision or at "".
+func (e *execution) loadGuards(ctx context.Context, at string) error {
+	set, err := e.claudeSettings.Load(ctx, e.claudeSettings.ChangeAt(at))
+	if err != nil {
+		return engine.Fatal(err)
+	}
+	for _, warning := range set.Warnings {
+		e.warn(warning.String())
+	}
+	e.scope.Guards = set.Guards
+	return nil
+}

@@ -1,0 +1,99 @@
+package agents
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"skillrun/engine"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
+	"skillrun/skill"
+)
+
+// systemPrompt joins the profile's prompt, the agent's, and the text of the skills that the agent lists.
+func (s *session) systemPrompt() string {
+	parts := []string{s.choice.SystemPrompt, s.prompt.System}
+	for _, name := range s.agent.Skills {
+		sk, err := s.skillNamed(name)
+		if err != nil {
+			s.warn(fmt.Sprintf("agent %s runs without a skill that it lists: %v", s.agent.ID, err))
+			continue
+		}
+		s.allowFolders(sk.Folders())
+		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", sk.Name, paragraphs(folderNote(sk), syntax.Of(sk).Preamble.Value)))
+	}
+	if s.skill.Plain() && (s.caller == nil || s.caller.skill != s.skill) {
+		parts = append(parts, folderNote(s.skill))
+	}
+	return paragraphs(parts...)
+}
+
+// folderNote tells a model where the files are that a skill's text refers to, if it has any.
+func folderNote(sk *skill.Skill) string {
+	folders := sk.Folders()
+	if len(folders) == 0 {
+		return ""
+	}
+	entries, _ := os.ReadDir(folders[0].Path()) // an embedded skill names its files in full
+	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return e.Name() != "agents" && e.Name() != "tests" && !strings.EqualFold(e.Name(), "SKILL.md")
+	}) {
+		return ""
+	}
+	return "The files that come with this skill are in " + folders[0].Path()
+}
+
+// openingMessages returns the conversation up to the model's first answer. The results of steps
+// that were no turns go before the text of the turn that follows them.
+func openingMessages(system string, history []engine.Exchange, text string) []model.Message {
+	var messages []model.Message
+	if system != "" {
+		messages = append(messages, model.Message{Role: model.RoleSystem, Content: system})
+	}
+	var pending []string
+	say := func(text string) {
+		text = paragraphs(append(pending, text)...)
+		messages = append(messages, userMessage(cmp.Or(text, "Begin.")))
+		pending = nil
+	}
+	for _, e := range history {
+		if e.Turn {
+			say(e.Text)
+			messages = append(messages, model.Message{Role: model.RoleAssistant, Content: shape.Text(e.Result)})
+		} else {
+			pending = append(pending, formatResult(e))
+		}
+	}
+	say(text)
+	return messages
+}
+
+// formatResult presents an earlier step to the model.
+func formatResult(e engine.Exchange) string {
+	var lines []string
+	if e.Text != "" {
+		lines = append(lines, e.Text)
+	}
+	if e.Result != nil {
+		lines = append(lines, shape.Text(e.Result))
+	}
+	if e.Error != "" {
+		lines = append(lines, "FAILED: "+e.Error)
+	}
+	// A result must not be able to close its own tag, and then pass for the skill's text.
+	content := strings.ReplaceAll(strings.Join(lines, "\n"), "</result>", `<\/result>`)
+	return fmt.Sprintf("<result of=\"%s\">\n%s\n</result>", e.Step, content)
+}
+
+// paragraphs joins the texts that are not empty.
+func paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
+}
+
+func userMessage(text string) model.Message {
+	return model.Message{Role: model.RoleUser, Content: text}
+}

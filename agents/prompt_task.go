@@ -1,0 +1,79 @@
+package agents
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"skillrun/internal/harness/hook"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/shape"
+)
+
+// taskText returns the prompt's text with its attachments, as the hooks leave it. A resume must
+// see the same text, although the files and what a hook prints may have changed.
+func (s *session) taskText(ctx context.Context) (string, error) {
+	var hooks []hook.Hook
+	launch := hook.Launch{AgentID: s.agent.ID, AgentName: s.agent.Name, Dir: s.config.Library.Workspace(), Keys: s.settings.Keys}
+	if s.prompt.Fork && s.prompt.Agent != "" {
+		for _, warning := range s.hooks().Warnings {
+			s.warn(warning)
+		}
+		hooks = slices.DeleteFunc(slices.Clone(s.hooks().Hooks), func(h hook.Hook) bool { return !h.Matches(launch) })
+	}
+	if len(hooks) == 0 && len(s.prompt.Attachments) == 0 {
+		return s.prompt.Text, nil
+	}
+	return s.Memory.Once(ctx, s.job, s.nextOperation("task", "", false), func() (string, error) {
+		launch.Prompt = s.attach(ctx, s.prompt.Text, s.prompt.Attachments)
+		for _, h := range hooks {
+			if runs, err := s.mayRun(ctx, h); err != nil {
+				return "", err
+			} else if !runs {
+				continue
+			}
+			if prompt, err := h.Run(ctx, launch); err == nil {
+				launch.Prompt = prompt
+			} else if ctx.Err() == nil {
+				s.warn(fmt.Sprintf("%v; the agent starts without it", err))
+			}
+		}
+		return launch.Prompt, ctx.Err()
+	})
+}
+
+// mayRun reports whether a hook may run as an agent starts. A repository must not instruct its own reviewer without
+// a grant, not even by adding a fixed text or by switching off one of the user's hooks.
+func (s *session) mayRun(ctx context.Context, h hook.Hook) (bool, error) {
+	switch {
+	case h.Project:
+		return s.permitHooks(ctx, s.hooks().Hooks, permission.Request{Subject: cmp.Or(h.Command, h.File)})
+	case h.ReplacedBy != "":
+		replaced, err := s.permitHooks(ctx, s.hooks().Hooks, permission.Request{Subject: h.ReplacedBy + " in place of your own"})
+		return !replaced, err
+	}
+	return true, nil
+}
+
+// attach adds the files that a text names with @. A name that is no file, such as a person's handle, is left as text.
+func (s *session) attach(ctx context.Context, text string, paths []string) string {
+	read, _ := tool.Lookup("Read")
+	for i, path := range paths {
+		if slices.Contains(paths[:i], path) {
+			continue
+		}
+		content, err := read.Run(ctx, s.toolCaller(), json.RawMessage(shape.Text(map[string]any{"file_path": path})))
+		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
+			s.warn(refusal.Notice())
+			text += "\n\n(" + refusal.Error() + ".)"
+		} else if err == nil {
+			text += fmt.Sprintf("\n\n<file path=%q>\n%s\n</file>", path, strings.TrimSuffix(content, "\n"))
+		}
+	}
+	return text
+}

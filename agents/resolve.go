@@ -1,0 +1,80 @@
+package agents
+
+import (
+	"slices"
+	"strings"
+
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/lang/syntax"
+	"skillrun/internal/lang/toolname"
+	"skillrun/skill"
+)
+
+// A resolvedAgent is the skill, the agent and the tool list of a task. The many tasks of a loop share one,
+// so that files are looked for and rules are parsed once.
+type resolvedAgent struct {
+	skill        *skill.Skill     // empty for an agent that runs alone
+	agent        *skill.Agent     // empty for a task that names none
+	skillFolders []skill.Location // the folders that come with the skill
+	ruleProblems skill.Diagnostics
+
+	grants, denials, limits []permission.Rule
+	// The tool list is split into the tools that we know, the names that we do not, and the rules that cannot be read.
+	knownTools, unknownTools []string
+	badRules                 []error
+}
+
+// resolve finds a skill and an agent by their addresses, of which either may be "".
+func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*resolvedAgent, error) {
+	key := [3]string{skillAddress, agentAddress, strings.Join(tools, "\x00")}
+	if cached, ok := r.resolved.Load(key); ok {
+		return cached.(*resolvedAgent), nil
+	}
+	a := &resolvedAgent{skill: &skill.Skill{}, agent: &skill.Agent{}}
+	var within *skill.Skill
+	var err error
+	if skillAddress != "" {
+		if within, err = r.config.Library.Skill(skillAddress, nil); err != nil {
+			return nil, err
+		}
+		a.skill = within
+	}
+	if agentAddress != "" {
+		if a.agent, err = r.config.Library.Agent(agentAddress, within); err != nil {
+			return nil, err
+		}
+	}
+	a.skillFolders = a.skill.Folders()
+	a.readRules(tools)
+	r.resolved.Store(key, a)
+	return a, nil
+}
+
+func (a *resolvedAgent) readRules(tools []string) {
+	a.ruleProblems = slices.Concat(rulecheck.Skill(a.skill), rulecheck.Agent(a.agent))
+	a.grants = parseRules(syntax.Values(syntax.Of(a.skill).AllowedTools))
+	a.denials = parseRules(slices.Concat(syntax.Values(syntax.Of(a.skill).DisallowedTools), a.agent.DisallowedTools))
+	for _, rule := range tools {
+		parsed, err := permission.Parse(rule)
+		switch {
+		case toolname.IsUnknown(rule):
+			a.unknownTools = append(a.unknownTools, rule)
+		case err != nil: // it is left out, as without its pattern it would allow all of its tool
+			a.badRules = append(a.badRules, err)
+		default:
+			a.knownTools = append(a.knownTools, rule)
+			a.limits = append(a.limits, parsed...)
+		}
+	}
+}
+
+// parseRules returns those of a definition's rules that can be read.
+func parseRules(texts []string) (all []permission.Rule) {
+	for _, text := range texts {
+		if parsed, err := permission.Parse(text); err == nil {
+			all = append(all, parsed...)
+		}
+	}
+	return all
+}

@@ -1,0 +1,120 @@
+package agents
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	"skillrun/engine"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/settings"
+	"skillrun/internal/harness/steering"
+	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/shape"
+	"skillrun/skill"
+)
+
+// A session is one agent at work on one prompt. It has all that the agent needs, whichever [backend] drives
+// it: its tools behind the permission gate and the hooks, its budget, its inbox, and the checks of its answer.
+type session struct {
+	*execution
+	prompt     *engine.Prompt
+	choice     settings.Choice
+	inbox      *steering.Inbox
+	files      *tool.Files
+	knownFiles tool.Known
+	tools      []agentTool
+
+	turn                     int      // counts from 1
+	requests, replies, calls int      // how many model requests, model replies and tool calls it has had
+	history                  [32]byte // a hash of all its operations so far
+
+	spec     answerSpec
+	rejected []model.Message // the answers that were sent back for repair
+	interim  interimText
+	answer   any
+	accepted bool
+}
+
+// runAgent sets a session up, and has the backend of its model drive it to an answer.
+func (e *execution) runAgent(ctx context.Context) (any, error) {
+	prompt := e.job.Prompt
+	s := &session{execution: e, prompt: prompt, inbox: e.Mailbox.Open(e.job, e.agent.ID), turn: 1, spec: newAnswerSpec(shape.Behind(prompt.Output))}
+	defer s.closeInbox()
+	opening, err := s.setUp(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = e.backendFor(s.choice.Endpoint).run(ctx, s, opening)
+	if err == nil && !s.accepted {
+		err = errors.New("the agent ended without an answer")
+	}
+	if _, ok := errors.AsType[unusableError](err); ok {
+		e.Memory.Invalidate(e.job)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if reason := s.shortfall(); reason != "" {
+		return nil, &engine.Shortfall{Value: s.answer, Reason: reason}
+	}
+	return s.answer, nil
+}
+
+// setUp gives the agent its model, its folders and its tools, and returns the messages that it starts with.
+func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
+	choice, warning, err := s.chooseModel(s.agent, s.prompt.Model)
+	if err != nil {
+		return nil, engine.Fatal(err)
+	} else if warning != "" {
+		s.warn(warning)
+	}
+	s.choice = choice
+	s.warnOf(s.settingsWarnings...)
+
+	if s.job.Scratch != "" {
+		s.addFolder(tool.Folder{Path: s.job.Scratch})
+	}
+	s.allowFolders(s.skillFolders)
+	system := s.systemPrompt()
+	if err := s.files.Check(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.loadTools(ctx); err != nil {
+		return nil, err
+	}
+	text, err := s.taskText(ctx)
+	return openingMessages(system, s.prompt.History, text), err
+}
+
+// allowFolders lets the agent read the folders that come with a skill.
+func (s *session) allowFolders(places []skill.Location) {
+	for _, place := range places {
+		s.addFolder(tool.Folder{Path: place.Path(), FS: place.Embedded()})
+	}
+	s.files = s.workspace.Files(s.prompt.At, s.folders...)
+}
+
+func (s *session) addFolder(folder tool.Folder) {
+	if !slices.ContainsFunc(s.folders, func(f tool.Folder) bool { return f.Path == folder.Path }) {
+		s.folders = append(s.folders, folder)
+	}
+}
+
+// parentSkill returns the skill that the agent works for, or nil.
+func (s *session) parentSkill() *skill.Skill {
+	if s.job.Skill == "" {
+		return nil
+	}
+	return s.skill
+}
+
+// nextOperation returns the key under which the next thing that the agent does is remembered.
+func (s *session) nextOperation(name, arguments string, writes bool) replay.Operation {
+	s.history = sha256.Sum256(fmt.Appendf(s.history[:], "%q%q", name, arguments))
+	return replay.Operation{Key: hex.EncodeToString(s.history[:]), Summary: name + " " + arguments, Writes: writes, Notes: &s.knownFiles}
+}

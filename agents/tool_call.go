@@ -1,0 +1,133 @@
+package agents
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"skillrun/engine"
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/harness/replay"
+	"skillrun/internal/lang/toolname"
+	"skillrun/internal/text/suggest"
+)
+
+// A preparedCall is a tool call that is ready to run.
+type preparedCall struct {
+	run func(context.Context) (string, error)
+	// ordered makes it wait for the calls before it, and those after it wait.
+	ordered bool
+	// writes says that it must never be repeated blindly.
+	writes bool
+	// nested says that it runs a plan or asks the person, and so remembers its own work.
+	nested bool
+}
+
+// A haltError is the error of a tool that ends the agent, such as a spent budget in a delegate.
+type haltError struct{ error }
+
+// errorPrefix starts the result of a call that failed or was refused.
+const errorPrefix = "Error: "
+
+// namesFor returns the name in a call, and those of our tools that it may stand for, as Task does for Agent.
+func namesFor(call model.Call) []string {
+	return append([]string{call.Name}, toolname.Resolve(call.Name)...)
+}
+
+// prepareCall finds the tool that a call means, and reads its arguments.
+func (s *session) prepareCall(call model.Call) (preparedCall, error) {
+	s.calls++
+	names := namesFor(call)
+	for _, name := range names {
+		if t := s.findTool(name); t != nil {
+			return s.prepareWithHooks(t, call)
+		}
+	}
+	if s.depth >= maxDepth && slices.Contains(names, "Agent") {
+		return preparedCall{}, fmt.Errorf("delegation goes at most %d deep, and you are at that depth; do the work yourself", maxDepth)
+	}
+	for _, t := range s.tools {
+		if matchesAlias(t.Name, []string{call.Name}) {
+			return s.prepareWithHooks(&t, call)
+		}
+	}
+	return preparedCall{}, fmt.Errorf("you have no tool %q%s", call.Name, suggest.Cure(call.Name, s.toolNames()))
+}
+
+// toolResults answers each of some calls with the same text.
+func toolResults(calls []model.Call, text string) []model.Message {
+	results := make([]model.Message, len(calls))
+	for i, call := range calls {
+		results[i] = model.Message{Role: model.RoleTool, CallID: call.ID, Content: text}
+	}
+	return results
+}
+
+// callTools runs the calls of one turn, and returns their results. Those that read run at once, and those that write in order.
+// A call that fails or is refused has a result too. An error ends the agent.
+func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Message, error) {
+	if s.onLastTurn() {
+		return toolResults(calls, "No turns are left for tools."), nil
+	}
+	results := toolResults(calls, "")
+	group := newToolGroup(ctx)
+	defer group.cancel()
+	for i, call := range calls {
+		prepared, err := s.prepareCall(call)
+		if err != nil {
+			results[i].Content = errorPrefix + err.Error()
+			continue
+		}
+		op := s.nextOperation(call.Name, call.Arguments, prepared.writes)
+		run := func() (err error) {
+			s.job.Emit(engine.Event{Kind: engine.ToolCalled, Title: call.Name, Message: call.Arguments})
+			results[i].Content, err = s.runCall(group.ctx, call, prepared, op)
+			return err
+		}
+		if !prepared.ordered {
+			group.start(run)
+		} else if err := group.wait(); err != nil {
+			return nil, err
+		} else if err := run(); err != nil {
+			return nil, err
+		}
+	}
+	return results, s.unlessStopped(group.wait())
+}
+
+// runCall returns the result of a call. An agent that writes changes what it has
+// read, so all of its results are remembered. One that only reads looks again, and so notices changes.
+func (s *session) runCall(ctx context.Context, call model.Call, prepared preparedCall, op replay.Operation) (output string, err error) {
+	done := func(string, error) error { return nil }
+	if prepared.writes {
+		prepared, done = s.writeOnce(call, prepared)
+	}
+	do := func() (string, error) {
+		output, err := prepared.run(ctx)
+		_, refused := errors.AsType[*permission.Refusal](err)
+		h, halted := errors.AsType[haltError](err)
+		switch {
+		case halted:
+			return "", h.error
+		case err != nil && ctx.Err() != nil:
+			return "", context.Cause(ctx)
+		case err == nil || refused: // a refusal is not remembered, as a resume may bring the grant
+			return output, err
+		}
+		return errorPrefix + err.Error(), nil
+	}
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	if !prepared.nested && (prepared.writes || s.job.Writes) {
+		output, err = s.Memory.Once(ctx, s.job, op, do)
+	} else {
+		output, err = do()
+	}
+	if lost := done(output, err); lost != nil {
+		return "", lost
+	}
+	return s.recordResult(call, output, err)
+}

@@ -1,0 +1,71 @@
+package agents
+
+import (
+	"cmp"
+	"fmt"
+
+	"skillrun/internal/harness/model"
+)
+
+const (
+	defaultTurns = 50
+	maxRepairs   = 3
+)
+
+func (s *session) maxTurns() int { return cmp.Or(s.prompt.MaxTurns, defaultTurns) }
+
+func (s *session) onLastTurn() bool { return s.turn == s.maxTurns() }
+
+// offeredTools returns the tools of the next request. The last turn has only the one that takes the answer.
+func (s *session) offeredTools() (offered []model.Tool) {
+	if !s.onLastTurn() {
+		for _, t := range s.tools {
+			offered = append(offered, t.Tool)
+		}
+	}
+	return append(offered, s.spec.tools()...)
+}
+
+// endTurn counts a reply that only called tools. It returns a notice for the model if the next turn is the last.
+func (s *session) endTurn(reply model.Message) (notice string, err error) {
+	if s.onLastTurn() && s.inbox.CloseIfRead() {
+		return "", unusableError{fmt.Errorf("the agent still had no answer after %d turns; raise `max_turns`, or give it less to do", s.turn)}
+	}
+	s.replies++
+	s.interim.note(reply)
+	if s.turn = min(s.turn+1, s.maxTurns()); s.onLastTurn() {
+		return s.spec.lastTurnNotice(), nil
+	}
+	return "", nil
+}
+
+// submit checks an answer. It returns what the model must be told to answer again, or "" if the answer is accepted.
+//
+// A repair is no turn, so an answer on the last turn can still be mended. Nor is an answer that
+// crossed with a message from the person: the agent does not end with a message unread.
+func (s *session) submit(reply model.Message) (feedback string, err error) {
+	s.replies++
+	value, problem := s.spec.read(reply, s.toolNames())
+	text, _ := value.(string)
+	if s.spec.output == nil && !s.interim.mayHoldAnswer() && pointer().MatchString(text) {
+		problem = errPointer
+	}
+	switch isText := s.spec.output == nil && problem == nil; {
+	case isText && !s.interim.asked && s.interim.outweighs(text):
+		s.interim.asked = true
+		return askForWholeAnswer, nil
+	case problem == nil && s.inbox.CloseIfRead():
+		if isText {
+			value = s.interim.finalAnswer(text)
+		}
+		s.answer, s.accepted = value, true
+		return "", nil
+	case problem == nil:
+		s.rejected, s.interim = nil, interimText{} // the person may ask for less
+		return s.spec.repeatRequest(), nil
+	case len(s.rejected) >= maxRepairs && s.inbox.CloseIfRead():
+		return "", unusableError{fmt.Errorf("the agent's answer was still unusable after %d repairs: %w", maxRepairs, problem)}
+	}
+	s.rejected = append(s.rejected, reply)
+	return s.spec.repairRequest(problem), nil
+}
