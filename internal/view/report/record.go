@@ -100,7 +100,9 @@ func (r *Record) Close(result engine.Result, shown Result) {
 	steps := r.steps
 	r.steps, r.byPath = nil, nil
 	slices.SortFunc(steps, func(a, b *timedState) int { return slices.Compare(a.Order, b.Order) })
-	for _, step := range steps {
+	r.Steps = slices.Grow(r.Steps, len(steps))
+	for i, step := range steps {
+		steps[i] = nil // so that a large run does not hold each step twice
 		if step.Status == timeline.Running { // it never finished
 			step.Status = engine.Blocked
 		}
