@@ -81,7 +81,7 @@ func (a reviewActions) rescreen(ctx context.Context, stored any) (any, error) {
 	if err := shape.Decode(stored, reflect.ValueOf(&change).Elem()); err != nil {
 		return nil, err
 	}
-	screened, err := review.Rescreen(ctx, a.workspace, change)
+	screened, err := review.Recheck(ctx, a.workspace, change)
 	if err != nil || reflect.DeepEqual(screened, change) {
 		return stored, err
 	}

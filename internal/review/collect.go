@@ -1,8 +1,11 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"skillrun/internal/harness/guard"
 	"skillrun/internal/sys/git"
@@ -49,7 +52,7 @@ type Comparison struct {
 	What       string // the summary of a change with files
 	WhyEmpty   string // why there might be none, and what to try
 
-	encrypted map[string]string // the filter of each file that a snapshot left out
+	snapshot git.Snapshot // set if Head is uncommitted work
 }
 
 // Collect gathers what differs between the two sides, within the scope.
@@ -65,36 +68,41 @@ func (c Comparison) Collect(ctx context.Context, repo *git.Repo, scope git.Scope
 	if err != nil {
 		return Change{}, err
 	}
-	base, err := listTree(ctx, repo, c.Base)
+	collector, err := newCollector(ctx, repo, c.describe(scope.Paths, len(deltas) == 0))
 	if err != nil {
 		return Change{}, err
 	}
-	// The rules come from the base, so that a change cannot rewrite those it is judged by.
-	_, ignored, err := base.follow(ctx, ignoreFile)
-	if err != nil {
+	if deltas, err = collector.withhold(ctx, deltas, c.snapshot, len(scope.Paths) > 0); err != nil {
 		return Change{}, err
 	}
-	encrypted, err := c.encryptedFiles(ctx, base, deltas)
-	if err != nil {
+	if err := collector.addFiles(ctx, deltas); err != nil {
 		return Change{}, err
 	}
-	withheld, err := guard.Withheld(ctx, repo.Root(), guard.Change{Base: c.Base, Head: c.Head})
-	if err != nil {
-		return Change{}, err
-	}
-	origins, err := c.origins(ctx, base, deltas, scope, withheld)
-	if err != nil {
-		return Change{}, err
-	}
-	change := c.describe(scope.Paths, len(deltas) == 0)
-	deltas = change.withhold(deltas, origins, base, withheld)
-	if err := change.collectFiles(ctx, triage{repo, parseIgnoreRules(ignored), encrypted, map[string]string{}}, deltas); err != nil {
-		return Change{}, err
-	}
-	if err := change.collectGuidelines(ctx, base, withheld); err != nil {
-		return Change{}, err
-	}
-	return change, nil
+	return collector.finish(ctx)
+}
+
+// A collector fills in a Change. Its rules come from the base, so that a change cannot rewrite those that it is judged by.
+type collector struct {
+	Change
+	repo     *git.Repo
+	base     tree
+	withheld withholdRule
+	ignored  ignoreRules
+	decoded  map[string]string // the text of each blob in UTF-16 that has been read, by id
+}
+
+func newCollector(ctx context.Context, repo *git.Repo, change Change) (*collector, error) {
+	base, baseErr := listTree(ctx, repo, change.Base)
+	_, ignored, ignoredErr := base.follow(ctx, ignoreFile)
+	withheld, err := guard.Withheld(ctx, repo.Root(), guard.Change{Base: change.Base, Head: change.Head})
+	return &collector{change, repo, base, withheld, parseIgnoreRules(ignored), map[string]string{}}, cmp.Or(baseErr, ignoredErr, err)
+}
+
+// finish returns the change, in order and with the guidelines for its files.
+func (c *collector) finish(ctx context.Context) (Change, error) {
+	slices.SortFunc(c.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
+	err := c.addGuidelines(ctx)
+	return c.Change, err
 }
 
 // describe returns a Change that says what is compared, and has no files yet.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,13 +15,13 @@ import (
 // maxChangeBytes leaves room for the rest of a Change within a workflow value's 16 MiB.
 const maxChangeBytes = 14 << 20
 
-// collectFiles puts each delta in either Files or Skipped.
-func (c *Change) collectFiles(ctx context.Context, t triage, deltas []git.Delta) error {
+// addFiles puts each delta in either Files or Skipped.
+func (c *collector) addFiles(ctx context.Context, deltas []git.Delta) error {
 	var files []File
 	var texts []git.Delta
 	for _, d := range deltas {
 		file := fileOfDelta(d)
-		text, skipped, err := t.sort(ctx, d)
+		text, skipped, err := c.classify(ctx, d)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file.Path, err)
 		}
@@ -36,7 +35,7 @@ func (c *Change) collectFiles(ctx context.Context, t triage, deltas []git.Delta)
 	}
 
 	size := 0
-	err := t.repo.Hunks(ctx, texts, t.decoded, func(i int, hunks []byte) error {
+	err := c.repo.Hunks(ctx, texts, c.decoded, func(i int, hunks []byte) error {
 		file := &files[i]
 		file.Diff = blobText(hunks)
 		file.countLines()
@@ -49,7 +48,7 @@ func (c *Change) collectFiles(ctx context.Context, t triage, deltas []git.Delta)
 	if err != nil {
 		return err
 	}
-	if err := widenFiles(ctx, t.repo, files, texts, maxChangeBytes-size); err != nil {
+	if err := widenFiles(ctx, c.repo, files, texts, maxChangeBytes-size); err != nil {
 		return err
 	}
 	for i, file := range files {
@@ -58,13 +57,12 @@ func (c *Change) collectFiles(ctx context.Context, t triage, deltas []git.Delta)
 			c.Files = append(c.Files, file)
 		case d.Old.ID == "" || d.New.ID == "":
 			c.Skipped = append(c.Skipped, Skipped{Path: file.Path, Reason: "empty file"})
-		case (t.decoded[d.Old.ID] == "") != (t.decoded[d.New.ID] == ""):
+		case (c.decoded[d.Old.ID] == "") != (c.decoded[d.New.ID] == ""):
 			c.Skipped = append(c.Skipped, Skipped{Path: file.Path, Reason: "only the encoding changed"})
 		default:
 			c.Skipped = append(c.Skipped, Skipped{Path: file.Path, Reason: "only line endings changed"})
 		}
 	}
-	slices.SortFunc(c.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
 	return nil
 }
 

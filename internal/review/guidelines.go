@@ -59,13 +59,13 @@ func foldersAbove(files []File) map[string]bool {
 	return folders
 }
 
-func (c *Change) collectGuidelines(ctx context.Context, base tree, withheld screen) (err error) {
-	if c.Guidelines, err = readGuidelines(ctx, base, withheld, ""); err != nil {
+func (c *collector) addGuidelines(ctx context.Context) (err error) {
+	if c.Guidelines, err = c.readGuidelines(ctx, ""); err != nil {
 		return err
 	}
 	size := 0
 	for _, folder := range slices.Sorted(maps.Keys(foldersAbove(c.Files))) {
-		text, err := readGuidelines(ctx, base, withheld, folder)
+		text, err := c.readGuidelines(ctx, folder)
 		if err != nil {
 			return err
 		}
@@ -82,14 +82,14 @@ func (c *Change) collectGuidelines(ctx context.Context, base tree, withheld scre
 }
 
 // readGuidelines joins one folder's rules for reviewers.
-func readGuidelines(ctx context.Context, base tree, withheld screen, folder string) (string, error) {
+func (c *collector) readGuidelines(ctx context.Context, folder string) (string, error) {
 	var sections, seen []string
 	for _, name := range []string{folder + "REVIEW.md", folder + "AGENTS.md", folder + "CLAUDE.md"} {
-		file, text, err := base.follow(ctx, name)
+		file, text, err := c.base.follow(ctx, name)
 		if err != nil {
 			return "", err
 		}
-		if file.ID == "" || slices.Contains(seen, file.ID) || withheld(name) != "" || withheld(file.Path) != "" {
+		if file.ID == "" || slices.Contains(seen, file.ID) || c.withheld(name) != "" || c.withheld(file.Path) != "" {
 			continue
 		}
 		seen = append(seen, file.ID)

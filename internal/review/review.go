@@ -12,6 +12,10 @@
 // describes it to a model.
 package review
 
+import (
+	"slices"
+)
+
 // A Change is what the git.change action collects.
 type Change struct {
 	Target     string    `json:"target"`         // short, as in "main...feature"
@@ -75,4 +79,21 @@ type Finding struct {
 	Category     string   `json:"category,omitempty" doc:"one word, such as security, correctness, concurrency or performance"`
 	Suggestion   string   `json:"suggestion,omitempty" doc:"code that replaces the lines from line to end_line, and nothing else"`
 	RelatedFiles []string `json:"related_files,omitempty" doc:"other files that take part in the defect"`
+}
+
+// Severities are those that a finding may have, the worst first.
+var Severities = []string{"critical", "warning", "suggestion"}
+
+// AtLeast reports whether severity is as bad as threshold, or worse. Nothing
+// reaches the threshold "none".
+func AtLeast(severity, threshold string) bool {
+	return severityRank(threshold) > 0 && severityRank(severity) >= severityRank(threshold)
+}
+
+// severityRank grows with the severity, and is 0 for any other word.
+func severityRank(severity string) int {
+	if i := slices.Index(Severities, severity); i >= 0 {
+		return len(Severities) - i
+	}
+	return 0
 }

@@ -13,70 +13,59 @@ import (
 // sniffedBytes is how much of a huge file tells its kind.
 const sniffedBytes = 128 << 10
 
-// A triage decides which changed files are reviewed.
+// classify returns the sides of d that can be diffed as text or, with a Reason, why it is skipped.
 //
 // A rule about names or markers must hold on both sides, so that a change cannot hide a hand-written
 // file by renaming or marking it. Source that nobody can review is not just skipped: it has failed.
-type triage struct {
-	repo     *git.Repo
-	ignored  ignoreRules
-	withheld map[string]string // the reasons, by path
-	decoded  map[string]string // it adds the text of each blob in UTF-16, by id
-}
-
-// sort returns the sides of d that can be diffed as text or, with a Reason, why it is skipped.
-func (t triage) sort(ctx context.Context, d git.Delta) (git.Delta, Skipped, error) {
-	if reason := cmp.Or(t.withheld[d.New.Path], t.withheld[d.Old.Path]); reason != "" {
-		return d, Skipped{Reason: reason, Withheld: true}, nil
-	}
-	if t.surfaces(d) {
+func (c *collector) classify(ctx context.Context, d git.Delta) (git.Delta, Skipped, error) {
+	if c.becomesSource(d) {
 		d.Old = git.Entry{}
 	}
-	if reason := cmp.Or(t.ignored.reason(d), skipUnread(d)); reason != "" {
+	if reason := cmp.Or(c.ignored.reason(d), skipByEntry(d)); reason != "" {
 		return d, Skipped{Reason: reason}, nil
 	}
-	before, beforeErr := t.read(ctx, d.Old)
-	after, afterErr := t.read(ctx, d.New)
+	before, beforeErr := c.read(ctx, d.Old)
+	after, afterErr := c.read(ctx, d.New)
 	if err := cmp.Or(beforeErr, afterErr); err != nil {
 		return d, Skipped{}, err
 	}
-	skipped := skipRead(before, after)
+	skipped := skipByContent(before, after)
 	if before.ID == "" || before.Huge() || before.binary() {
 		d.Old = git.Entry{} // what replaces it is reviewed whole
 	}
 	d.New = after.Entry
 	for _, v := range []version{before, after} {
 		if v.decoded && skipped.Reason == "" {
-			t.decoded[v.ID] = string(v.content)
+			c.decoded[v.ID] = string(v.content)
 		}
 	}
 	return d, skipped, nil
 }
 
-// surfaces reports whether a file becomes source that was none, and so may never have been reviewed.
-func (t triage) surfaces(d git.Delta) bool {
+// becomesSource reports whether a file becomes source that was none, and so may never have been reviewed.
+func (c *collector) becomesSource(d git.Delta) bool {
 	passedOver := func(e git.Entry) bool {
-		return isLockFile(e) || t.ignored.match(e.Path) != "" || minifiedName().MatchString(e.Path)
+		return isLockFile(e) || c.ignored.match(e.Path) != "" || minifiedName().MatchString(e.Path)
 	}
 	return d.Old.ID != "" && d.New.ID != "" && (d.Old.Kind == git.Symlink && d.New.Kind == git.Regular && d.Old.ID == d.New.ID ||
 		!passedOver(d.New) && (passedOver(d.Old) || !namedAsCode(d.Old.Path) && namedAsCode(d.New.Path)))
 }
 
 // read returns the zero version for a side that is absent, or a submodule.
-func (t triage) read(ctx context.Context, e git.Entry) (version, error) {
+func (c *collector) read(ctx context.Context, e git.Entry) (version, error) {
 	if e.ID == "" || e.Kind == git.Submodule {
 		return version{}, nil
 	}
 	if e.Huge() {
-		start, err := t.repo.Start(ctx, e, sniffedBytes)
+		start, err := c.repo.Prefix(ctx, e, sniffedBytes)
 		return newVersion(e, start), err
 	}
-	content, err := t.repo.Blob(ctx, e.ID)
+	content, err := c.repo.Blob(ctx, e.ID)
 	return newVersion(e, content), err
 }
 
-// skipUnread returns the reason, if any, that needs no look at the content.
-func skipUnread(d git.Delta) string {
+// skipByEntry returns the reason, if any, that needs no look at the content.
+func skipByEntry(d git.Delta) string {
 	sides := slices.DeleteFunc([]git.Entry{d.Old, d.New}, func(e git.Entry) bool { return e.ID == "" })
 	same := d.Old.ID == d.New.ID
 	switch {
@@ -92,8 +81,8 @@ func skipUnread(d git.Delta) string {
 	return ""
 }
 
-// skipRead says why the content is not reviewed, if it is not.
-func skipRead(before, after version) Skipped {
+// skipByContent says why the content is not reviewed, if it is not.
+func skipByContent(before, after version) Skipped {
 	sides := slices.DeleteFunc([]version{before, after}, func(v version) bool { return v.ID == "" })
 	last, deleted := sides[len(sides)-1], after.ID == ""
 	unreviewable := func(why string, source bool) Skipped {

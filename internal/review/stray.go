@@ -119,7 +119,7 @@ func (s straySearch) locate(ctx context.Context, f Finding) (path string, line i
 
 func (s straySearch) namedEntry(name string) (git.Entry, bool) {
 	for _, path := range pathSpellings(name) {
-		if entry, ok := s.head.entry(path); ok {
+		if entry, ok := s.head.Find(path); ok {
 			return entry, true
 		}
 	}

@@ -3,18 +3,22 @@ package review
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"path"
 	"slices"
 	"strings"
 
-	"skillrun/internal/harness/guard"
 	"skillrun/internal/sys/git"
 )
 
-// A screen says why a file may not reach a model, by its path from the root, or "" if it may.
-type screen func(path string) string
+// gitCryptFilter is the name of git-crypt's filter, or its start if the key has a name.
+const gitCryptFilter = "git-crypt"
 
-// reason holds for both names of a file, as a diff shows both of its sides. How is "renamed" or "copied".
-func (withheld screen) reason(path, how, from string) string {
+// A withholdRule says why a file may not reach a model, by its path from the root, or "" if it may.
+type withholdRule func(path string) string
+
+// reason covers both names of a file, as a diff shows both of its sides. How is "renamed" or "copied".
+func (withheld withholdRule) reason(path, how, from string) string {
 	if why := withheld(path); why != "" || from == "" || from == path {
 		return why
 	}
@@ -24,78 +28,122 @@ func (withheld screen) reason(path, how, from string) string {
 	return ""
 }
 
-// origins maps each renamed file to its old path. A narrowed comparison takes a file that came from
-// outside its paths for a new one, so the whole change is compared if a withheld file has gone.
-func (c Comparison) origins(ctx context.Context, base tree, deltas []git.Delta, scope git.Scope, withheld screen) (map[string]string, error) {
-	if len(scope.Paths) > 0 && slices.ContainsFunc(deltas, func(d git.Delta) bool { return d.Old.ID == "" }) {
-		deleted, err := base.repo.Deleted(ctx, c.Base, c.Head)
-		if slices.ContainsFunc(deleted, func(path string) bool { return withheld(path) != "" }) {
-			deltas, err = base.repo.Deltas(ctx, c.Base, c.Head, git.Scope{})
+// withhold puts the deltas that may not reach a model in Skipped, and returns the others.
+func (c *collector) withhold(ctx context.Context, deltas []git.Delta, snapshot git.Snapshot, narrowed bool) ([]git.Delta, error) {
+	filters, filtersErr := c.encryptingFilters(ctx, deltas)
+	oldPaths, err := c.oldPaths(ctx, deltas, narrowed)
+	copied := c.copiedFrom(deltas)
+	return slices.DeleteFunc(deltas, func(d git.Delta) bool {
+		reason := cmp.Or(
+			c.withheld.reason(d.Path(), "renamed", cmp.Or(d.Old.Path, oldPaths[d.Path()])),
+			c.withheld.reason(d.Path(), "copied", copied[d.New.ID]),
+		)
+		// A change must not hide new code by writing it into a secret file that it renames.
+		_, program := languageOf(d.New.Path)
+		failed := reason != "" && program && c.withheld(d.Path()) == "" && copied[d.New.ID] == "" && d.New.ID != d.Old.ID
+		if filter := cmp.Or(snapshot.Encrypted[d.Path()], filters[d.Path()]); reason == "" && filter != "" {
+			reason = fmt.Sprintf("the git filter %.100q may encrypt it", filter)
 		}
-		if err != nil {
-			return nil, err
+		if reason != "" {
+			c.Skipped = append(c.Skipped, Skipped{Path: pathText(d.Path()), Reason: reason, Withheld: true, Failed: failed})
 		}
-	}
-	origins := map[string]string{}
-	for _, d := range deltas {
-		origins[d.Path()] = d.Old.Path
-	}
-	return origins, nil
+		return reason != ""
+	}), cmp.Or(filtersErr, err)
 }
 
-// withhold puts the deltas that may not reach a model in Skipped, and returns the others.
-func (c *Change) withhold(deltas []git.Delta, origins map[string]string, base tree, withheld screen) []git.Delta {
-	sources := map[string]string{} // by the content of a changed file, a withheld file of the base that has it too
+// copiedFrom maps the id of each new content to a withheld file of the base that has it too, or to "".
+func (c *collector) copiedFrom(deltas []git.Delta) map[string]string {
+	sources := map[string]string{}
 	for _, d := range deltas {
 		if d.New.Size > 0 && d.New.ID != d.Old.ID {
 			sources[d.New.ID] = ""
 		}
 	}
-	for _, e := range base.entries {
-		if source, changed := sources[e.ID]; changed && source == "" && withheld(e.Path) != "" {
+	for _, e := range c.base.Listing {
+		if source, changed := sources[e.ID]; changed && source == "" && c.withheld(e.Path) != "" {
 			sources[e.ID] = e.Path
 		}
 	}
-	return slices.DeleteFunc(deltas, func(d git.Delta) bool {
-		reason := withheld.reason(d.Path(), "renamed", cmp.Or(d.Old.Path, origins[d.Path()]))
-		if source := sources[d.New.ID]; reason == "" && source != "" {
-			reason = withheld.reason(d.Path(), "copied", source)
-		}
-		if reason != "" {
-			// A change must not hide new code by writing it into a secret file that it renames.
-			_, program := languageOf(d.New.Path)
-			unreviewed := program && withheld(d.Path()) == "" && sources[d.New.ID] == "" && d.New.ID != d.Old.ID
-			c.Skipped = append(c.Skipped, Skipped{Path: pathText(d.Path()), Reason: reason, Withheld: true, Failed: unreviewed})
-		}
-		return reason != ""
-	})
+	return sources
 }
 
-// Rescreen takes out of a change that was collected earlier what may no longer reach a model.
-func Rescreen(ctx context.Context, dir string, c Change) (Change, error) {
+// oldPaths maps the renamed files of the whole change to their old paths, if a withheld file may be among
+// those. A narrowed comparison takes a file that came from outside its paths for a new one.
+func (c *collector) oldPaths(ctx context.Context, deltas []git.Delta, narrowed bool) (map[string]string, error) {
+	if !narrowed || !slices.ContainsFunc(deltas, func(d git.Delta) bool { return d.Old.ID == "" }) {
+		return nil, nil
+	}
+	deleted, err := c.repo.Deleted(ctx, c.Base, c.Head)
+	if err != nil || all(deleted, func(path string) bool { return c.withheld(path) == "" }) {
+		return nil, err
+	}
+	whole, err := c.repo.Deltas(ctx, c.Base, c.Head, git.Scope{})
+	old := map[string]string{}
+	for _, d := range whole {
+		old[d.Path()] = d.Old.Path
+	}
+	return old, err
+}
+
+// encryptingFilters maps each changed file that is withheld for a filter that the base gives it to that filter.
+// A commit holds what the filter made, and that is reviewed if it is text, unless the commit took the
+// filter away. An attribute that the change adds hides nothing.
+func (c *collector) encryptingFilters(ctx context.Context, deltas []git.Delta) (map[string]string, error) {
+	if gitCrypt, err := usesGitCrypt(ctx, c.base); err != nil || !gitCrypt && !c.repo.Encrypts() {
+		return nil, err
+	}
+	var paths []string
+	for _, d := range deltas {
+		paths = append(paths, d.Path(), cmp.Or(d.Old.Path, d.Path()))
+	}
+	before, beforeErr := c.repo.EncryptedAt(ctx, c.Base, paths)
+	after, afterErr := c.repo.EncryptedAt(ctx, c.Head, paths)
+	filters := map[string]string{}
+	for _, d := range deltas {
+		if filter := before[cmp.Or(d.Old.Path, d.Path())]; filter != "" {
+			last, err := c.read(ctx, cmp.Or(d.New, d.Old))
+			if err != nil {
+				return nil, err
+			}
+			// git-crypt never makes text, so text under it was committed in the clear.
+			if last.binary() || strings.HasPrefix(filter, gitCryptFilter) || d.New.ID == "" || d.Old.ID != "" && after[d.Path()] == "" {
+				filters[d.Path()] = filter
+			}
+		}
+	}
+	return filters, cmp.Or(beforeErr, afterErr)
+}
+
+// usesGitCrypt reports whether the attributes in a tree name git-crypt, of which a locked clone's settings say nothing.
+func usesGitCrypt(ctx context.Context, t tree) (bool, error) {
+	for _, e := range t.Listing {
+		if path.Base(e.Path) == ".gitattributes" && e.Size > 0 {
+			if text, err := t.read(ctx, e); err != nil || strings.Contains(text, "filter="+gitCryptFilter) {
+				return err == nil, err
+			}
+		}
+	}
+	return false, nil
+}
+
+// Recheck takes out of a change that was collected earlier what may no longer reach a model.
+func Recheck(ctx context.Context, dir string, change Change) (Change, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
-		return c, err
+		return change, err
 	}
 	defer repo.Close()
-	withheld, err := guard.Withheld(ctx, repo.Root(), guard.Change{Base: c.Base, Head: c.Head})
+	c, err := newCollector(ctx, repo, change)
 	if err != nil {
-		return c, err
+		return change, err
 	}
-	c.Skipped = slices.Clone(c.Skipped)
+	c.Skipped, c.Folders = slices.Clone(c.Skipped), []Folder{}
 	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool {
-		reason := screen(withheld).reason(f.Path, "renamed", f.OldPath)
+		reason := c.withheld.reason(f.Path, "renamed", f.OldPath)
 		if reason != "" {
 			c.Skipped = append(c.Skipped, Skipped{Path: f.Path, Reason: reason, Withheld: true})
 		}
 		return reason != ""
 	})
-	slices.SortFunc(c.Skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
-	base, err := listTree(ctx, repo, c.Base)
-	if err != nil {
-		return c, err
-	}
-	c.Folders = []Folder{}
-	err = c.collectGuidelines(ctx, base, withheld)
-	return c, err
+	return c.finish(ctx)
 }

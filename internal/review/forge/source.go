@@ -47,13 +47,10 @@ func readFiles(ctx context.Context, repo *git.Repo, r review.Report) (map[string
 	if err != nil {
 		return nil, err
 	}
-	wanted := map[string]bool{}
-	for _, finding := range r.Findings {
-		wanted[finding.Path] = true
-	}
 	files := map[string]sourceFile{}
-	for _, entry := range tree {
-		if wanted[entry.Path] && entry.Kind != git.Submodule && !entry.Huge() {
+	for _, finding := range r.Findings {
+		entry, exists := tree.Find(finding.Path)
+		if _, done := files[entry.Path]; exists && !done && entry.Kind != git.Submodule && !entry.Huge() {
 			text, err := repo.Blob(ctx, entry.ID)
 			if err != nil {
 				return nil, err

@@ -39,9 +39,9 @@ func (r *Repo) Blob(ctx context.Context, id string) ([]byte, error) {
 		}
 	}
 	cmd := r.blobs.cmd
-	spare := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })
+	stopWatching := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })
 	content, err := r.blobs.read(id)
-	if killed := !spare(); killed || err != nil {
+	if killed := !stopWatching(); killed || err != nil {
 		// Its output may be half read, so the next call starts another.
 		r.stopCatFile()
 		return nil, fmt.Errorf("reading blob %s: %w", id, failure(ctx, cmd, err))
@@ -49,24 +49,21 @@ func (r *Repo) Blob(ctx context.Context, id string) ([]byte, error) {
 	return content, nil
 }
 
-// Start returns the first bytes of a [Entry.Huge] file, without loading the rest.
-func (r *Repo) Start(ctx context.Context, e Entry, size int64) ([]byte, error) {
+// Prefix returns the first bytes of a [Entry.Huge] file, without loading the rest.
+func (r *Repo) Prefix(ctx context.Context, e Entry, size int64) ([]byte, error) {
 	cmd := r.command(ctx, "cat-file", "blob", e.ID)
-	out, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	out, err := start(ctx, cmd)
 	if err != nil {
-		return nil, failure(ctx, cmd, err)
+		return nil, err
 	}
 	defer stop(cmd)
-	start, err := io.ReadAll(io.LimitReader(out, size))
-	if string(start) != standIn {
-		return start, cmp.Or(ctx.Err(), err)
+	prefix, err := io.ReadAll(io.LimitReader(out, size))
+	if string(prefix) != standIn {
+		return prefix, cmp.Or(ctx.Err(), err)
 	}
-	// A snapshot has left the file in the work tree.
+	// A snapshot holds only a stand-in, so the file is read from the work tree.
 	if info, err := os.Lstat(filepath.Join(r.dir, e.Path)); err != nil || !info.Mode().IsRegular() {
-		return start, nil
+		return prefix, nil
 	}
 	file, err := os.OpenInRoot(r.dir, e.Path)
 	if err != nil {
@@ -94,13 +91,13 @@ type catFile struct {
 
 func (g runner) startCatFile(ctx context.Context) (*catFile, error) {
 	cmd := g.command(context.WithoutCancel(ctx), "cat-file", "--batch") // it outlives the call that happens to start it
-	in, inErr := cmd.StdinPipe()
-	out, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr); err != nil {
+	in, err := cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, failure(ctx, cmd, err)
+	out, err := start(ctx, cmd)
+	if err != nil {
+		return nil, err
 	}
 	return &catFile{cmd, in, bufio.NewReader(out)}, nil
 }

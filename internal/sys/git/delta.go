@@ -107,7 +107,7 @@ func (g runner) deltas(ctx context.Context, renames, base, head string, paths []
 		deltas = append(deltas, Delta{side(fields[0], fields[2], records[1]), side(fields[1], fields[3], records[names])})
 		records = records[1+names:]
 	}
-	return deltas, g.measure(ctx, deltas, base, head)
+	return deltas, g.addSizes(ctx, deltas, base, head)
 }
 
 func side(mode, id, path string) Entry {
@@ -117,8 +117,8 @@ func side(mode, id, path string) Entry {
 	return Entry{Path: path, ID: id, Kind: kindOf(mode)}
 }
 
-// measure fills in the sizes.
-func (g runner) measure(ctx context.Context, deltas []Delta, base, head string) error {
+// addSizes fills in the sizes.
+func (g runner) addSizes(ctx context.Context, deltas []Delta, base, head string) error {
 	var blobs []*Entry
 	var ids strings.Builder
 	for i := range deltas {
@@ -129,12 +129,12 @@ func (g runner) measure(ctx context.Context, deltas []Delta, base, head string) 
 			}
 		}
 	}
-	standInID, err := g.given(standIn).run(ctx, "hash-object", "--stdin")
+	standInID, err := g.withInput(standIn).run(ctx, "hash-object", "--stdin")
 	if err != nil {
 		return err
 	}
-	out, err := g.given(ids.String()).run(ctx, "cat-file", "--batch-check")
-	if err != nil && !says(err, "promisor") {
+	out, err := g.withInput(ids.String()).run(ctx, "cat-file", "--batch-check")
+	if err != nil && !stderrContains(err, "promisor") {
 		return err
 	}
 	answers := make([]string, len(blobs)) // git may stop at the first that it lacks
@@ -157,20 +157,15 @@ func (r *Repo) Unmatched(ctx context.Context, base, head string, scope Scope) ([
 	if len(scope.Paths) == 0 {
 		return nil, nil
 	}
-	g, remove, err := r.withOwnIndex()
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
-	if _, err := g.run(ctx, "read-tree", "--end-of-options", base); err != nil {
-		return nil, err
-	}
-	g.dir = scope.Dir
-	_, err = g.run(ctx, append([]string{"ls-files", "--error-unmatch", "--with-tree=" + head, "--"}, scope.Paths...)...)
-	if !says(err, "did not match") {
+	err := r.withIndexOf(ctx, base, func(g runner) error {
+		g.dir = scope.Dir
+		_, err := g.run(ctx, append([]string{"ls-files", "--error-unmatch", "--with-tree=" + head, "--"}, scope.Paths...)...)
+		return err
+	})
+	if !stderrContains(err, "did not match") {
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(scope.Paths), func(path string) bool {
-		return !says(err, "pathspec '"+path+"' did not match")
+		return !stderrContains(err, "pathspec '"+path+"' did not match")
 	}), nil
 }

@@ -14,7 +14,7 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// Encryption tells which files on the disk are [Repo.Encrypted], in whatever repository they lie. It starts
+// Encryption tells which files on the disk have an encrypting filter, in whatever repository they lie. It starts
 // no git for a repository whose settings define no such filter. The zero value is ready, for concurrent use.
 type Encryption struct {
 	mu      sync.Mutex
@@ -30,7 +30,7 @@ type workTree struct {
 func (e *Encryption) Filter(ctx context.Context, file string) (string, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	w, err := e.holding(ctx, filepath.Dir(file))
+	w, err := e.workTreeOf(ctx, filepath.Dir(file))
 	if w == nil {
 		return "", err
 	}
@@ -39,19 +39,20 @@ func (e *Encryption) Filter(ctx context.Context, file string) (string, error) {
 		return "", nil //nolint:nilerr // the work tree is elsewhere
 	}
 	if _, known := w.filters[name]; !known {
-		err = w.learn(ctx, []string{name})
+		err = w.lookUp(ctx, []string{name})
 	}
 	return w.filters[name], err
 }
 
-func (e *Encryption) holding(ctx context.Context, dir string) (w *workTree, err error) {
+// workTreeOf returns the work tree that holds a folder, or nil if nothing is encrypted there.
+func (e *Encryption) workTreeOf(ctx context.Context, dir string) (w *workTree, err error) {
 	if w, known := e.folders[dir]; known {
 		return w, nil
 	}
 	if _, missing := os.Lstat(filepath.Join(dir, ".git")); missing == nil {
 		w, err = openWorkTree(ctx, dir)
 	} else if parent := filepath.Dir(dir); parent != dir {
-		w, err = e.holding(ctx, parent)
+		w, err = e.workTreeOf(ctx, parent)
 	}
 	if err != nil {
 		return nil, err
@@ -74,29 +75,29 @@ func openWorkTree(ctx context.Context, dir string) (*workTree, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	changes, err := repo.status(ctx, "all")
-	if err != nil {
-		return nil, err
-	}
-	changed, _, changedErr := repo.workFilters(ctx, changes, "") // it knows of files that were moved
+	changes, statusErr := repo.status(ctx, repo.runner, "all", "")
 	names, err := repo.records(ctx, "ls-files", "-z", "--cached", "--others")
 	w := &workTree{repo, map[string]string{}}
-	if err := errors.Join(changedErr, err, w.learn(ctx, names)); err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(changed, func(_, filter string) bool { return !encrypting(filter) })
-	maps.Copy(w.filters, changed)
-	return w, nil
-}
-
-func (w *workTree) learn(ctx context.Context, names []string) error {
-	found, err := w.repo.Encrypted(ctx, names)
-	if err == nil {
-		for _, name := range names {
-			w.filters[name] = found[name]
+	err = errors.Join(statusErr, err, w.lookUp(ctx, names))
+	for _, c := range changes {
+		if encrypting(c.filter) { // only the status knows of files that were moved
+			w.filters[c.path] = c.filter
 		}
 	}
-	return err
+	return w, err
+}
+
+// lookUp asks git for the filters of these files, and remembers them.
+func (w *workTree) lookUp(ctx context.Context, names []string) error {
+	found, err := w.repo.workFilters(ctx, names, "")
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(found, func(_, filter string) bool { return filter == lfsFilter })
+	for _, name := range names {
+		w.filters[name] = found[name]
+	}
+	return nil
 }
 
 // settingsFiles lists where git looks for the settings of the repository whose top is dir.

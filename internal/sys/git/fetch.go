@@ -13,8 +13,8 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// networked lists the variables that tell git how to reach a server.
-var networked = []string{
+// networkVariables lists the variables that tell git how to reach a server.
+var networkVariables = []string{
 	"http_proxy", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY",
 	"GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE",
 }
@@ -83,7 +83,7 @@ func (g runner) fetch(ctx context.Context, from Source, flags []string, ids ...s
 	if scheme, _, _ := strings.Cut(from.URL, "://"); scheme == "http" || scheme == "https" {
 		protocol = scheme
 	}
-	g.env = slices.Concat(g.env, []string{"GIT_ALLOW_PROTOCOL=" + protocol}, inherit(networked))
+	g.env = slices.Concat(g.env, []string{"GIT_ALLOW_PROTOCOL=" + protocol}, inherit(networkVariables))
 	g.settings = slices.Concat(g.settings, []setting{
 		{"url." + from.URL + ".insteadof", from.URL}, // the longest match wins, so nothing rewrites it
 		{"protocol.version", "2"},                    // in which any commit may be asked for

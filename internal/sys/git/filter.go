@@ -27,21 +27,21 @@ func (r *Repo) Encrypts() bool { return slices.ContainsFunc(r.filters, encryptin
 
 func encrypting(filter string) bool { return filter != "" && !slices.Contains(harmlessFilters, filter) }
 
-// Encrypted maps those of the paths that the work tree holds in the clear, and commits
-// may not, to their filter's name. An attribute counts that the work tree, the index, HEAD or
-// one of the commits has, as removing it leaves the file as secret as it was.
-func (r *Repo) Encrypted(ctx context.Context, paths []string, commits ...string) (map[string]string, error) {
-	all, err := r.filtered(ctx, paths, encrypting)
-	if err != nil || !r.Encrypts() || len(paths) == 0 {
+// workFilters maps those of the paths that are encrypted or in Git LFS to their filter's name. The work tree holds
+// an encrypted file in the clear. An encrypting filter counts if the work tree, the index, HEAD or the commit base
+// has the attribute, since removing it leaves the file as secret as it was.
+func (r *Repo) workFilters(ctx context.Context, paths []string, base string) (map[string]string, error) {
+	all, err := r.filterAttributes(ctx, paths, func(filter string) bool { return filter == lfsFilter || encrypting(filter) })
+	if err != nil || !r.Encrypts() {
 		return all, err
 	}
-	staged, stagedErr := r.filtered(ctx, paths, encrypting, "--cached")
+	staged, stagedErr := r.filterAttributes(ctx, paths, encrypting, "--cached")
 	head, err := r.Commit(ctx, "HEAD")
 	if err := cmp.Or(stagedErr, err); err != nil {
 		return nil, err
 	}
 	maps.Copy(all, staged)
-	for _, commit := range slices.Compact(append([]string{head}, commits...)) {
+	for _, commit := range slices.Compact([]string{head, base}) {
 		found, err := r.EncryptedAt(ctx, commit, paths)
 		if err != nil {
 			return nil, err
@@ -51,30 +51,27 @@ func (r *Repo) Encrypted(ctx context.Context, paths []string, commits ...string)
 	return all, nil
 }
 
-// EncryptedAt is [Repo.Encrypted] by the attributes of one commit or tree, and those that are in no commit.
-func (r *Repo) EncryptedAt(ctx context.Context, rev string, paths []string) (map[string]string, error) {
+// EncryptedAt maps those of the paths that have an encrypting filter to its name. It goes
+// by the attributes of a commit or tree, and by those of the clone and the user.
+func (r *Repo) EncryptedAt(ctx context.Context, rev string, paths []string) (found map[string]string, err error) {
 	if len(paths) == 0 || rev == "" {
 		return nil, nil
 	}
-	g, remove, err := r.withOwnIndex()
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
-	if _, err := g.run(ctx, "read-tree", "--end-of-options", rev); err != nil {
-		return nil, err
-	}
-	return g.filtered(ctx, paths, encrypting, "--cached")
+	err = r.withIndexOf(ctx, rev, func(g runner) error {
+		found, err = g.filterAttributes(ctx, paths, encrypting, "--cached")
+		return err
+	})
+	return found, err
 }
 
-// filtered maps the paths that have a wanted filter to its name. An attribute that names a
+// filterAttributes maps the paths that have a wanted filter to its name. An attribute that names a
 // filter which no setting defines does nothing in git, and so counts only for an [encryptionTool].
-func (g runner) filtered(ctx context.Context, paths []string, wanted func(string) bool, flags ...string) (map[string]string, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	records, err := g.given(strings.Join(paths, "\x00")+"\x00").records(ctx, slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{"filter"})...)
+func (g runner) filterAttributes(ctx context.Context, paths []string, wanted func(string) bool, flags ...string) (map[string]string, error) {
 	found := map[string]string{}
+	if len(paths) == 0 {
+		return found, nil
+	}
+	records, err := g.withInput(strings.Join(paths, "\x00")+"\x00").records(ctx, slices.Concat([]string{"check-attr", "-z", "--stdin"}, flags, []string{"filter"})...)
 	for ; len(records) >= 3; records = records[3:] { // a path, the attribute and its value
 		if filter := records[2]; wanted(filter) && (slices.Contains(g.filters, filter) || encryptionTool().MatchString(filter)) {
 			found[records[0]] = filter

@@ -41,22 +41,22 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	// Any folder of a repository has the same settings, so the two processes run side by side.
 	var git runner
-	var disarming errgroup.Group
-	disarming.Go(func() (err error) {
-		git, err = hardened(dir).disarmed(ctx)
+	var overriding errgroup.Group
+	overriding.Go(func() (err error) {
+		git, err = hardened(dir).withoutDrivers(ctx)
 		return err
 	})
 	root, err := hardened(dir).run(ctx, "rev-parse", "--show-toplevel")
-	disarmErr := disarming.Wait()
+	overrideErr := overriding.Wait()
 	switch {
-	case says(err, "not a git repository"):
+	case stderrContains(err, "not a git repository"):
 		return nil, fmt.Errorf("%s is %w: change to a folder of one, or create one with `git init`", dir, ErrNoRepository)
-	case says(err, "must be run in a work tree"):
+	case stderrContains(err, "must be run in a work tree"):
 		return nil, fmt.Errorf("%s is %w with a work tree: change to a checkout, or create one with `git worktree add`", dir, ErrNoRepository)
 	case err != nil:
 		return nil, err
-	case disarmErr != nil:
-		return nil, disarmErr
+	case overrideErr != nil:
+		return nil, overrideErr
 	}
 	git.dir = filepath.FromSlash(root)
 	if git, err = git.quarantined(ctx); err != nil {

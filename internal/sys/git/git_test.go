@@ -79,7 +79,7 @@ func TestListings(t *testing.T) {
 	if diff := cmp.Diff([]string{".gitignore", "a.new", "a/한 글.txt", "link", "module/"}, files); diff != "" || err != nil {
 		t.Error(diff, err)
 	}
-	want := []git.Entry{{Path: ".gitignore", Size: 6}, {Path: "a/한 글.txt", Size: 4}, {Path: "link", Size: 1, Kind: git.Symlink}, {Path: "module", Kind: git.Submodule}}
+	want := git.Listing{{Path: ".gitignore", Size: 6}, {Path: "a/한 글.txt", Size: 4}, {Path: "link", Size: 1, Kind: git.Symlink}, {Path: "module", Kind: git.Submodule}}
 	for i := range want {
 		want[i].ID = r.Git("rev-parse", "HEAD:"+want[i].Path)
 	}

@@ -12,9 +12,9 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// inherited lists the variables that git needs to start and to find the user's
+// inheritedVariables lists the variables that git needs to start and to find the user's
 // settings files. Keys, and variables that redirect git, are thus left behind.
-var inherited = []string{
+var inheritedVariables = []string{
 	"PATH", "HOME", "XDG_CONFIG_HOME", "TMPDIR", "SUDO_UID", "LD_LIBRARY_PATH", "DEVELOPER_DIR",
 	"USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "PROGRAMDATA", "SYSTEMROOT", "TEMP", "TMP",
 	"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM",
@@ -24,7 +24,7 @@ type setting struct{ key, value string }
 
 var noHooks = setting{"core.hookspath", os.DevNull}
 
-// hardened returns a runner that is proof against every setting with a fixed name.
+// hardened returns a runner that overrides each setting with a fixed name that could start a program.
 func hardened(dir string) runner {
 	g := runner{
 		dir: dir,
@@ -50,7 +50,7 @@ func hardened(dir string) runner {
 			{"maintenance.auto", "false"},
 		},
 	}
-	g.env = append(g.env, inherit(inherited)...)
+	g.env = append(g.env, inherit(inheritedVariables)...)
 	// Containers often declare their checkout safe through the environment.
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
 	for i := range min(count, len(os.Environ())) {
@@ -76,9 +76,9 @@ var (
 	hookKey   = lazy.Regexp(`^(hook\..*)\.command$`)
 )
 
-// disarmed also overrides the drivers and hooks that go by names of the user's
-// choice, which only the settings themselves can tell.
-func (g runner) disarmed(ctx context.Context) (runner, error) {
+// withoutDrivers returns a runner that also overrides the filters, drivers and hooks
+// that the user has named. It reads the settings to learn those names.
+func (g runner) withoutDrivers(ctx context.Context) (runner, error) {
 	listed, err := g.records(ctx, "config", "--list", "-z")
 	if err != nil {
 		return runner{}, err

@@ -8,11 +8,11 @@ import (
 // Commit returns the full id of the commit that name stands for, or "" if there is none.
 func (r *Repo) Commit(ctx context.Context, name string) (string, error) {
 	// Peeling comes second, as a suffix would become part of a search such as ":/fix".
-	id, err := r.answer(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
+	id, err := r.query(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name)
 	if !IsID(id) {
 		return "", err
 	}
-	return r.answer(ctx, "rev-parse", "--verify", "--quiet", id+"^{commit}")
+	return r.query(ctx, "rev-parse", "--verify", "--quiet", id+"^{commit}")
 }
 
 // FirstParent returns the id of a commit's first parent, or "" for a root. It
@@ -29,7 +29,7 @@ func (r *Repo) FirstParent(ctx context.Context, id string) (string, error) {
 
 // MergeBase returns the best common ancestor of two commits, or "" if none is known.
 func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
-	return r.answer(ctx, "merge-base", "--end-of-options", a, b)
+	return r.query(ctx, "merge-base", "--end-of-options", a, b)
 }
 
 // Shallow reports whether the repository's history is cut short.

@@ -22,7 +22,7 @@ func (r *Repo) Hunks(ctx context.Context, deltas []Delta, decoded map[string]str
 		return err
 	}
 	defer os.RemoveAll(dir)
-	g, err := r.borrower(ctx, dir)
+	g, err := r.scratchRepository(ctx, dir)
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (r *Repo) Hunks(ctx context.Context, deltas []Delta, decoded map[string]str
 	}
 	args := []string{"diff-tree", "--patch", "--text", "--ignore-cr-at-eol"}
 	for side := range listings {
-		tree, err := g.given(listings[side].String()).run(ctx, "mktree")
+		tree, err := g.withInput(listings[side].String()).run(ctx, "mktree")
 		if err != nil {
 			return err
 		}
@@ -53,9 +53,9 @@ func (r *Repo) Hunks(ctx context.Context, deltas []Delta, decoded map[string]str
 	return g.splitPatch(ctx, args, each)
 }
 
-// borrower makes dir a bare repository that has r's objects and nothing else:
+// scratchRepository makes dir a bare repository that has r's objects and nothing else:
 // no settings and no attributes, the user's included, that could shape a diff.
-func (r *Repo) borrower(ctx context.Context, dir string) (runner, error) {
+func (r *Repo) scratchRepository(ctx context.Context, dir string) (runner, error) {
 	about, err := r.run(ctx, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects")
 	if err != nil {
 		return runner{}, err

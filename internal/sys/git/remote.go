@@ -14,7 +14,7 @@ type Remote struct {
 
 // Remotes lists the remotes in the order of their settings.
 func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
-	listed, err := r.answer(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
+	listed, err := r.query(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
 	if err != nil {
 		return nil, err
 	}

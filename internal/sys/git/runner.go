@@ -24,8 +24,8 @@ type runner struct {
 	input    string
 }
 
-// given returns a runner whose commands read input.
-func (g runner) given(input string) runner {
+// withInput returns a runner whose commands read input.
+func (g runner) withInput(input string) runner {
 	g.input = input
 	return g
 }
@@ -52,10 +52,10 @@ func (g runner) run(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// answer runs a command that exits with 1, or without a word, to say that there is no answer.
-func (g runner) answer(ctx context.Context, args ...string) (string, error) {
+// query is run for a command that finds nothing by exiting with 1, or without a message. It then returns "".
+func (g runner) query(ctx context.Context, args ...string) (string, error) {
 	out, err := g.run(ctx, args...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (exit.ExitCode() == 1 || says(err, "exit status")) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (exit.ExitCode() == 1 || stderrContains(err, "exit status")) {
 		return "", nil
 	}
 	return out, err
@@ -70,12 +70,9 @@ func (g runner) path(ctx context.Context, name string) (string, error) {
 // to each while git is still writing. An error from each ends git.
 func (g runner) stream(ctx context.Context, args []string, end byte, each func(record string) error) error {
 	cmd := g.command(ctx, args...)
-	pipe, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	pipe, err := start(ctx, cmd)
 	if err != nil {
-		return failure(ctx, cmd, err)
+		return err
 	}
 	for out := bufio.NewReaderSize(pipe, 64<<10); err == nil; {
 		var record string
@@ -102,6 +99,18 @@ func (g runner) records(ctx context.Context, args ...string) (records []string, 
 	return records, err
 }
 
+// start starts a command and returns its output.
+func start(ctx context.Context, cmd *exec.Cmd) (io.Reader, error) {
+	out, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, failure(ctx, cmd, err)
+	}
+	return out, nil
+}
+
 // stop ends a running git, whatever it is doing, and waits for it.
 func stop(cmd *exec.Cmd) {
 	_ = cmd.Process.Kill() // fails only if it has ended already
@@ -116,22 +125,23 @@ func failure(ctx context.Context, cmd *exec.Cmd, err error) error {
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("git is needed: install it and put it on the PATH (%w)", err)
 	}
-	said := strings.TrimSpace(fmt.Sprint(cmd.Stderr))
-	if said == "" {
-		said = err.Error()
+	stderr := strings.TrimSpace(fmt.Sprint(cmd.Stderr))
+	if stderr == "" {
+		stderr = err.Error()
 	}
-	return &commandError{said: strings.TrimPrefix(said, "fatal: "), cause: err}
+	return &commandError{stderr: strings.TrimPrefix(stderr, "fatal: "), cause: err}
 }
 
 type commandError struct {
-	said  string
-	cause error
+	stderr string
+	cause  error
 }
 
-func (e *commandError) Error() string { return "git: " + e.said }
+func (e *commandError) Error() string { return "git: " + e.stderr }
 func (e *commandError) Unwrap() error { return e.cause }
 
-func says(err error, words string) bool {
+// stderrContains reports whether err is the failure of a git that printed these words.
+func stderrContains(err error, words string) bool {
 	failed, ok := errors.AsType[*commandError](err)
-	return ok && strings.Contains(failed.said, words)
+	return ok && strings.Contains(failed.stderr, words)
 }

@@ -62,7 +62,7 @@ func showSubmodule(ctx context.Context, dir, module string, names []string) (map
 	contents, top := map[string]string{}, filepath.Join(dir, module)
 	for _, name := range names {
 		rev, file, _ := strings.Cut(name, ":./")
-		commit, err := hardened(dir).answer(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+":./"+module)
+		commit, err := hardened(dir).query(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+":./"+module)
 		if err != nil {
 			return nil, err
 		}
@@ -81,10 +81,10 @@ func showSubmodule(ctx context.Context, dir, module string, names []string) (map
 
 // show is [Show] within one repository, with one process.
 func show(ctx context.Context, dir string, names []string) (map[string]string, error) {
-	cmd := hardened(dir).given(strings.Join(names, "\n")+"\n").command(ctx, "cat-file", "--batch", "--follow-symlinks")
+	cmd := hardened(dir).withInput(strings.Join(names, "\n")+"\n").command(ctx, "cat-file", "--batch", "--follow-symlinks")
 	out, err := cmd.Output()
 	if err != nil {
-		if err = failure(ctx, cmd, err); !says(err, "promisor") { // git may stop at the first that a partial clone lacks
+		if err = failure(ctx, cmd, err); !stderrContains(err, "promisor") { // git may stop at the first that a partial clone lacks
 			return nil, err
 		}
 	}

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 	"strings"
 )
 
-// What a snapshot holds in place of the files that it does not copy.
+// A snapshot holds these texts in place of the files that it does not copy.
 const (
 	standIn         = "This file is too large to be copied into a snapshot.\n" // a nested repository points to it too
 	withheldStandIn = "This file is withheld.\n"
@@ -23,59 +24,109 @@ type Snapshot struct {
 	Encrypted map[string]string // the filter of each file that was left out for it
 }
 
-// SnapshotIndex stores what is staged, except for the changes to files that are [Repo.Encrypted].
-func (r *Repo) SnapshotIndex(ctx context.Context) (s Snapshot, err error) {
-	s.Tree, err = r.snapshot(ctx, func(g runner) error {
+// SnapshotIndex stores what is staged, except for the changes to encrypted files. Those are
+// in the clear if the filter was removed, or was not defined yet, when they were staged.
+func (r *Repo) SnapshotIndex(ctx context.Context) (Snapshot, error) {
+	return r.snapshot(ctx, func(g runner, encrypted map[string]string) error {
 		conflicts, err := g.records(ctx, "ls-files", "-z", "--unmerged")
 		if len(conflicts) > 0 {
 			_, path, _ := strings.Cut(conflicts[0], "\t")
 			return fmt.Errorf("%s is in conflict, so nothing is staged for it: resolve the conflicts and `git add` the files", path)
 		}
-		if err != nil {
-			return err
+		changes, statusErr := r.status(ctx, g, "no", "")
+		var replacements []replacement
+		for _, c := range changes {
+			if encrypting(c.filter) && c.staged != ' ' && c.staged != 'D' {
+				encrypted[c.path] = c.filter
+				replacements = append(replacements, replacement{"100644", withheldStandIn, c.path})
+			}
 		}
-		s.Encrypted, err = r.hideEncrypted(ctx, g)
-		return err
+		return cmp.Or(err, statusErr, g.replace(ctx, replacements))
 	})
-	return s, err
 }
 
 // SnapshotWorkTree stores the work tree, with its untracked files but not the ignored ones. It leaves out what
-// has changed in a file that is secret, or that is [Repo.Encrypted] now or was at base, and runs no filter.
-func (r *Repo) SnapshotWorkTree(ctx context.Context, base string, secret func(path string) bool) (s Snapshot, err error) {
-	s.Tree, err = r.snapshot(ctx, func(g runner) (err error) {
-		s.Encrypted, err = r.stageAll(ctx, g, base, secret)
+// has changed in a file that is secret, or that is encrypted now or was at base, and runs no filter.
+//
+// It does the work of "git add --all" itself, because add would store files of any size or secrecy, fail
+// on a nested repository without commits, and run git inside submodules, whose settings may start programs.
+func (r *Repo) SnapshotWorkTree(ctx context.Context, base string, secret func(path string) bool) (Snapshot, error) {
+	return r.snapshot(ctx, func(g runner, encrypted map[string]string) error {
+		changes, err := r.status(ctx, g, "all", base)
+		if err != nil || len(changes) == 0 {
+			return err
+		}
+		var replacements []replacement
+		var files strings.Builder
+		for _, c := range changes {
+			replace := func(mode, content string) { replacements = append(replacements, replacement{mode, content, c.path}) }
+			info, err := os.Lstat(filepath.Join(g.dir, c.path))
+			regular := err == nil && info.Mode().IsRegular()
+			conflict := c.staged == 'U' || c.staged == 'D'
+			switch {
+			case c.unstaged == 'D' && !conflict:
+				replace("0", standIn)
+			case c.nested:
+				replace("160000", standIn)
+			case c.staged == ' ' && c.indexed == g.stampOnDisk(c.path): // only its filter makes it differ
+			case regular && encrypting(c.filter):
+				encrypted[c.path] = c.filter
+				replace("100644", withheldStandIn)
+			case c.unstaged == ' ': // the index has it already
+			case regular && secret(c.path):
+				replace("100644", withheldStandIn)
+			case regular && c.filter == lfsFilter:
+				replace("100644", lfsStandIn)
+			case regular && info.Size() > MaxFileSize:
+				replace("100644", standIn)
+			default:
+				files.WriteString(c.path + "\x00")
+			}
+		}
+		if err := g.replace(ctx, replacements); err != nil {
+			return err
+		}
+		_, err = g.withInput(files.String()).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+		return err
+	})
+}
+
+// snapshot writes a tree from a copy of the index, once prepare has changed that copy and noted the encrypted
+// files that it left out. All that it leaves behind is unreferenced objects, which git collects in time.
+func (r *Repo) snapshot(ctx context.Context, prepare func(g runner, encrypted map[string]string) error) (Snapshot, error) {
+	s := Snapshot{Encrypted: map[string]string{}}
+	index, err := r.path(ctx, "index")
+	if err != nil {
+		return s, err
+	}
+	err = r.withIndexOf(ctx, "", func(g runner) (err error) {
+		if err := copyIndex(index, g.index); err != nil {
+			return err
+		}
+		if err := prepare(g, s.Encrypted); err != nil {
+			return err
+		}
+		s.Tree, err = g.run(ctx, "write-tree")
 		return err
 	})
 	return s, err
 }
 
-// snapshot writes a tree from a copy of the index. All that it leaves behind is
-// unreferenced objects, which git collects in time.
-func (r *Repo) snapshot(ctx context.Context, prepare func(runner) error) (string, error) {
-	index, err := r.path(ctx, "index")
-	if err != nil {
-		return "", err
-	}
-	g, remove, err := r.withOwnIndex()
-	if err != nil {
-		return "", err
-	}
-	defer remove()
-	if err := copyIndex(index, g.index); err != nil {
-		return "", err
-	}
-	if err := prepare(g); err != nil {
-		return "", err
-	}
-	return g.run(ctx, "write-tree")
-}
-
-// withOwnIndex returns a runner whose index is a temporary file, as yet absent.
-func (g runner) withOwnIndex() (_ runner, remove func(), _ error) {
+// withIndexOf calls use with a runner whose index is a temporary file. That holds
+// the files of a commit or tree, and does not exist yet if rev is "".
+func (g runner) withIndexOf(ctx context.Context, rev string, use func(runner) error) error {
 	dir, err := os.MkdirTemp("", "skillrun-index-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
 	g.index = filepath.Join(dir, "index")
-	return g, func() { os.RemoveAll(dir) }, err
+	if rev != "" {
+		if _, err := g.run(ctx, "read-tree", "--end-of-options", rev); err != nil {
+			return err
+		}
+	}
+	return use(g)
 }
 
 // copyIndex keeps the file's time, by which git tells which entries it may trust.
@@ -91,75 +142,6 @@ func copyIndex(from, to string) error {
 		return err
 	}
 	return errors.Join(os.WriteFile(to, content, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-// stageAll is "git add --all" in g's index, except that add would store files of any size or
-// secrecy, fail on a nested repository without commits, and run git inside submodules, whose
-// settings are not disarmed. It returns the filters of the encrypted files that it left out.
-func (r *Repo) stageAll(ctx context.Context, g runner, base string, secret func(string) bool) (map[string]string, error) {
-	changes, err := g.status(ctx, "all")
-	if err != nil || len(changes) == 0 {
-		return nil, err
-	}
-	filters, stamps, err := r.workFilters(ctx, changes, base)
-	if err != nil {
-		return nil, err
-	}
-	encrypted := map[string]string{}
-	var standIns []replacement
-	var files strings.Builder
-	for _, c := range changes {
-		filter := filters[c.path]
-		info, err := os.Lstat(filepath.Join(g.dir, c.path))
-		regular := err == nil && info.Mode().IsRegular()
-		conflict := c.staged == 'U' || c.staged == 'D'
-		switch {
-		case c.unstaged == 'D' && !conflict:
-			standIns = append(standIns, replacement{"0", standIn, c.path})
-		case c.nested:
-			standIns = append(standIns, replacement{"160000", standIn, c.path})
-		case c.staged == ' ' && stamps[c.path] == g.stampOnDisk(c.path): // only its filter makes it differ
-		case regular && encrypting(filter):
-			encrypted[c.path] = filter
-			standIns = append(standIns, replacement{"100644", withheldStandIn, c.path})
-		case c.unstaged == ' ': // as staged
-		case regular && secret(c.path):
-			standIns = append(standIns, replacement{"100644", withheldStandIn, c.path})
-		case regular && filter == lfsFilter:
-			standIns = append(standIns, replacement{"100644", lfsStandIn, c.path})
-		case regular && info.Size() > MaxFileSize:
-			standIns = append(standIns, replacement{"100644", standIn, c.path})
-		default:
-			files.WriteString(c.path + "\x00")
-		}
-	}
-	if err := g.replace(ctx, standIns); err != nil {
-		return nil, err
-	}
-	_, err = g.given(files.String()).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-	return encrypted, err
-}
-
-// hideEncrypted leaves the staged changes of encrypted files out of g's index. They
-// are in the clear if the filter was removed, or was not defined yet, when they were staged.
-func (r *Repo) hideEncrypted(ctx context.Context, g runner) (map[string]string, error) {
-	changes, err := g.status(ctx, "no")
-	if err != nil {
-		return nil, err
-	}
-	filters, _, err := r.workFilters(ctx, changes, "")
-	if err != nil {
-		return nil, err
-	}
-	encrypted := map[string]string{}
-	var standIns []replacement
-	for _, c := range changes {
-		if filter := filters[c.path]; encrypting(filter) && c.staged != ' ' && c.staged != 'D' {
-			encrypted[c.path] = filter
-			standIns = append(standIns, replacement{"100644", withheldStandIn, c.path})
-		}
-	}
-	return encrypted, g.replace(ctx, standIns)
 }
 
 // A replacement is an entry of the index that does not come from a file. The mode "0" removes it.
@@ -179,13 +161,13 @@ func (g runner) replace(ctx context.Context, replacements []replacement) (err er
 		}
 		fmt.Fprintf(&entries, "%s %s\t%s\x00", r.mode, ids[r.content], r.path)
 	}
-	_, err = g.given(entries.String()).run(ctx, "update-index", "-z", "--index-info")
+	_, err = g.withInput(entries.String()).run(ctx, "update-index", "-z", "--index-info")
 	return err
 }
 
 // store writes a blob and returns its id.
 func (g runner) store(ctx context.Context, content string) (string, error) {
-	return g.given(content).run(ctx, "hash-object", "--stdin", "-w")
+	return g.withInput(content).run(ctx, "hash-object", "--stdin", "-w")
 }
 
 // EmptyTree returns the id of the tree with no files.

@@ -36,18 +36,18 @@ type Entry struct {
 	Kind Kind
 }
 
-// Tree lists every file of a commit or tree, sorted by path.
-func (r *Repo) Tree(ctx context.Context, rev string) ([]Entry, error) {
+// Tree lists every file of a commit or tree.
+func (r *Repo) Tree(ctx context.Context, rev string) (Listing, error) {
 	return r.lsTree(ctx, "--long", "--end-of-options", rev)
 }
 
 // TreeWithoutSizes is several times quicker than [Repo.Tree], which has to find each blob.
-func (r *Repo) TreeWithoutSizes(ctx context.Context, rev string) ([]Entry, error) {
+func (r *Repo) TreeWithoutSizes(ctx context.Context, rev string) (Listing, error) {
 	return r.lsTree(ctx, "--end-of-options", rev)
 }
 
-func (r *Repo) lsTree(ctx context.Context, args ...string) ([]Entry, error) {
-	var entries []Entry
+func (r *Repo) lsTree(ctx context.Context, args ...string) (Listing, error) {
+	var entries Listing
 	err := r.stream(ctx, append([]string{"ls-tree", "-r", "-z", "--full-tree"}, args...), 0, func(record string) error {
 		about, path, _ := strings.Cut(record, "\t") // mode, type, id and perhaps size
 		mode, about, _ := strings.Cut(about, " ")

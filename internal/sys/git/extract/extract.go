@@ -33,16 +33,15 @@ type Part struct {
 // Write returns the folder under parent that has the part, and writes it unless it is there.
 // The folder has the repository's name, and an empty .git.
 func Write(ctx context.Context, repo *git.Repo, commit string, part Part, parent string) (string, error) {
-	t, err := readTree(ctx, repo, commit)
+	s, err := selectFiles(ctx, repo, commit, part)
 	if err != nil {
 		return "", err
 	}
-	entries := t.choose(part)
 	name := filepath.Base(repo.Root())
 	hash, size := sha256.New(), int64(0)
 	fmt.Fprintf(hash, "%q", name)
-	for _, e := range entries {
-		fmt.Fprintf(hash, "%q%d%s%q", e.Path, e.Kind, e.ID, t.targets[e.Path])
+	for _, e := range s.files {
+		fmt.Fprintf(hash, "%q%d%s%q", e.Path, e.Kind, e.ID, s.targets[e.Path])
 		size += e.Size
 	}
 	if size > maxBytes {
@@ -51,7 +50,7 @@ func Write(ctx context.Context, repo *git.Repo, commit string, part Part, parent
 	folder := filepath.Join(parent, fmt.Sprintf("%.10x", hash.Sum(nil)))
 	if now := time.Now(); os.Chtimes(folder, now, now) != nil {
 		removeIdle(parent)
-		err = publish(folder, func(draft string) error { return t.write(ctx, repo, entries, filepath.Join(draft, name)) })
+		err = publish(folder, func(draft string) error { return s.write(ctx, filepath.Join(draft, name)) })
 	}
 	return filepath.Join(folder, name), err
 }
@@ -77,7 +76,7 @@ func publish(folder string, fill func(draft string) error) error {
 	return nil
 }
 
-func (t *tree) write(ctx context.Context, repo *git.Repo, entries []git.Entry, dir string) error {
+func (s *selection) write(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(filepath.Join(dir, ".git"), 0o700); err != nil {
 		return err
 	}
@@ -87,18 +86,18 @@ func (t *tree) write(ctx context.Context, repo *git.Repo, entries []git.Entry, d
 	}
 	defer root.Close()
 	// All folders come first, so that no link can stand in for one whose name differs only in case.
-	for _, e := range entries {
+	for _, e := range s.files {
 		if err := root.MkdirAll(filepath.Dir(e.Path), 0o700); err != nil {
 			return err
 		}
 	}
-	for _, e := range entries {
+	for _, e := range s.files {
 		if e.Kind == git.Symlink {
-			target, _ := filepath.Rel(filepath.Dir(e.Path), t.targets[e.Path]) // both are local
+			target, _ := filepath.Rel(filepath.Dir(e.Path), s.targets[e.Path]) // both are local
 			err = root.Symlink(target, e.Path)
 		} else {
 			var content []byte
-			if content, err = repo.Blob(ctx, e.ID); err == nil {
+			if content, err = s.repo.Blob(ctx, e.ID); err == nil {
 				err = root.WriteFile(e.Path, content, 0o700) // any file may be a script
 			}
 		}
@@ -109,7 +108,7 @@ func (t *tree) write(ctx context.Context, repo *git.Repo, entries []git.Entry, d
 	return nil
 }
 
-// removeIdle only saves room, so it ignores trouble.
+// removeIdle removes the folders that are past [maxIdle]. That only saves room, so it ignores errors.
 func removeIdle(parent string) {
 	folders, _ := os.ReadDir(parent)
 	for _, folder := range folders {
@@ -117,7 +116,7 @@ func removeIdle(parent string) {
 		if err != nil || time.Since(info.ModTime()) < maxIdle {
 			continue
 		}
-		// It loses its name first, so that half of it is never taken for the whole.
+		// The folder is renamed first, so that no other process uses it while it is half removed.
 		gone := filepath.Join(parent, "gone-"+folder.Name())
 		if os.Rename(filepath.Join(parent, folder.Name()), gone) == nil {
 			os.RemoveAll(gone)

@@ -1,0 +1,64 @@
+package git
+
+import (
+	"context"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// These limits on symbolic links are those of Linux.
+const (
+	maxLinks    = 40
+	maxLinkSize = 4096
+)
+
+// A Listing is the files of a commit or tree, sorted by path.
+type Listing []Entry
+
+func (l Listing) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(l, name, func(e Entry, name string) int { return strings.Compare(e.Path, name) })
+}
+
+// Find returns the file with exactly this path.
+func (l Listing) Find(name string) (Entry, bool) {
+	if i, ok := l.search(name); ok {
+		return l[i], true
+	}
+	return Entry{}, false
+}
+
+// Under returns the files at any depth in a folder. The root is ".".
+func (l Listing) Under(dir string) Listing {
+	if dir == "." {
+		return l
+	}
+	start, _ := l.search(dir + "/")
+	end, _ := l.search(dir + string('/'+1))
+	return l[start:end]
+}
+
+// Follow resolves the symbolic links in a path as a checkout of the files would, and also returns the links
+// that it passed. The target need not exist. It is "" if the path leaves the tree or runs in a circle.
+func (r *Repo) Follow(ctx context.Context, files Listing, name string) (target string, links []string, _ error) {
+	target = "."
+	for rest := strings.Split(name, "/"); len(rest) > 0; {
+		next := path.Join(target, rest[0])
+		rest = rest[1:]
+		e, _ := files.Find(next)
+		if !filepath.IsLocal(next) || len(links) > maxLinks || e.Kind == Symlink && e.Size > maxLinkSize {
+			return "", links, nil
+		}
+		if e.Kind != Symlink {
+			target = next
+			continue
+		}
+		text, err := r.Blob(ctx, e.ID)
+		if err != nil || path.IsAbs(string(text)) {
+			return "", links, err
+		}
+		rest, links = append(strings.Split(string(text), "/"), rest...), append(links, next)
+	}
+	return target, links, nil
+}
