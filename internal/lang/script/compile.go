@@ -35,6 +35,9 @@ func Compile(literals []string) (script string, problems []Problem) {
 	if err != nil {
 		return "", []Problem{src.syntaxProblem(err)}
 	}
+	if at := misspelledEnd(src.text, file); at >= 0 {
+		return "", []Problem{src.problemAt(at, "this line does not end its here-document, as it has spaces around the word; remove them")}
+	}
 	if len(src.holes) == 0 {
 		return src.text, nil
 	}
@@ -131,14 +134,35 @@ func (s source) syntaxProblem(err error) Problem {
 	} else if e, ok := errors.AsType[syntax.LangError](err); ok {
 		offset, text = int(e.Pos.Offset()), "bash has no "+e.Feature
 	}
-	i := s.next(offset)
 	if _, err := parse(strings.Join(s.literals, "name")); err == nil {
-		i = min(i, len(s.holes)-1)
+		i := min(s.next(offset), len(s.holes)-1)
 		return Problem{i, len(s.literals[i]), asName.message("")}
 	}
+	text = strings.ReplaceAll(text, hole, "{{ … }}")
+	return s.problemAt(offset, "this is not valid bash: "+text+"; correct it, or quote what is meant as text")
+}
+
+func (s source) problemAt(offset int, message string) Problem {
+	i := s.next(offset)
 	if i > 0 {
 		offset = max(0, offset-s.holes[i-1]-len(hole))
 	}
-	text = strings.ReplaceAll(text, hole, "{{ … }}")
-	return Problem{i, offset, "this is not valid bash: " + text + "; correct it, or quote what is meant as text"}
+	return Problem{i, offset, message}
+}
+
+// misspelledEnd returns the offset of a line that was meant to end a here-document, or -1. A shell would
+// take the commands after it for text, and succeed without running them.
+func misspelledEnd(text string, file *syntax.File) int {
+	for node := range syntax.Preorder(file) {
+		if doc, ok := node.(*syntax.Redirect); ok && doc.Hdoc != nil && !doc.ClosePos.IsValid() {
+			at := offset(doc.Hdoc.Pos())
+			for line := range strings.Lines(text[at:]) {
+				if strings.TrimSpace(line) == prefix(doc.Word) {
+					return at
+				}
+				at += len(line)
+			}
+		}
+	}
+	return -1
 }

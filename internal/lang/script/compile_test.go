@@ -103,12 +103,14 @@ func TestRereadingIsRefused(t *testing.T) {
 
 func TestProblemPlaces(t *testing.T) {
 	for command, want := range map[string][2]int{
-		`echo "open`:           {0, 5},
-		`echo § § && fi`:       {2, 4},
-		"echo é §\necho 'open": {1, 6},
-		`echo §; eval § x`:     {1, 7},
-		`echo §; echo ${§}`:    {1, 9},
-		`echo ${(U)x} §`:       {0, 5},
+		`echo "open`:               {0, 5},
+		`echo § § && fi`:           {2, 4},
+		"echo é §\necho 'open":     {1, 6},
+		`echo §; eval § x`:         {1, 7},
+		`echo §; echo ${§}`:        {1, 9},
+		"cat <<END\n§\nEND \nmake": {1, 1},
+		"cat <<'E'\na\n  E\nmake":  {0, 12},
+		`echo ${(U)x} §`:           {0, 5},
 	} {
 		_, problems := compile(command)
 		if len(problems) != 1 || [2]int{problems[0].Literal, problems[0].Offset} != want {
