@@ -14,7 +14,7 @@ var (
 	wrappers = strings.Fields("env exec sudo doas nice ionice nohup setsid stdbuf time timeout chroot unshare nsenter taskset " +
 		"flock busybox xargs find docker podman kubectl")
 	// The arguments of these are no command, whatever they look like.
-	inert = strings.Fields("echo printf grep egrep fgrep rg which type man")
+	takesNoCommand = strings.Fields("echo printf grep egrep fgrep rg which type man")
 	// These hand the word after -c to a shell.
 	takesCommand = strings.Fields("su runuser sg flock script nix-shell")
 )
@@ -23,14 +23,14 @@ var (
 func IsShell(name string) bool { return slices.Contains(shells, name) }
 
 // call checks a simple command.
-func (c *checker) call(words []*syntax.Word, at place) {
+func (c *checker) call(words []*syntax.Word, at environment) {
 	if len(words) == 0 {
 		return
 	}
 	name, args := program(words[0]), words[1:]
 	if c.functions[name] {
 		c.pass(name, 1, args, at)
-		c.hold(name+" stdin", at.stdin)
+		c.taint(name+" stdin", at.stdin)
 	}
 	_, operands := options(args, "")
 	switch name {
@@ -62,7 +62,7 @@ func (c *checker) call(words []*syntax.Word, at place) {
 	case "set":
 		c.pass(at.scope, 1, operands, at)
 	case "shift":
-		c.hold(at.scope+" any", c.variable("@", at))
+		c.taint(at.scope+" any", c.variable("@", at))
 	case "read":
 		given, names := options(args, "adinNptu")
 		c.store(append(names, given['a']), "REPLY", at.stdin, at)
@@ -94,8 +94,8 @@ func (c *checker) call(words []*syntax.Word, at place) {
 	}
 }
 
-// store checks a builtin that assigns to the variables that names, if not nil, name, or else to fallback.
-func (c *checker) store(names []*syntax.Word, fallback string, o origin, at place) {
+// store checks a builtin that assigns to the named variables, or to fallback if there are none. Nil names are skipped.
+func (c *checker) store(names []*syntax.Word, fallback string, o origin, at environment) {
 	names = slices.DeleteFunc(slices.Clone(names), func(w *syntax.Word) bool { return w == nil })
 	for _, name := range names {
 		c.report(asName, c.value(name, at))
@@ -106,8 +106,8 @@ func (c *checker) store(names []*syntax.Word, fallback string, o origin, at plac
 	}
 }
 
-// code checks a word, if not nil, that is run as a script at the place inner. A fixed script is checked in turn.
-func (c *checker) code(h hazard, word *syntax.Word, at, inner place) {
+// code checks a word, if not nil, that is run as a script in the environment inner. A fixed script is checked in turn.
+func (c *checker) code(h hazard, word *syntax.Word, at, inner environment) {
 	if word == nil {
 		return
 	}
@@ -120,18 +120,18 @@ func (c *checker) code(h hazard, word *syntax.Word, at, inner place) {
 }
 
 // external looks for a shell in a command, wherever it stands: the programs that run others are too many to list.
-func (c *checker) external(words []*syntax.Word, at place) {
+func (c *checker) external(words []*syntax.Word, at environment) {
 	wrapped := slices.Contains(wrappers, program(words[0]))
 	var fed origin // what xargs puts into the command
 	marker := ""   // and where
 	for i, word := range words {
 		name, args := program(word), words[i+1:]
 		switch {
-		case slices.Contains(inert, name):
+		case slices.Contains(takesNoCommand, name):
 			return
 		case i > 0 && !wrapped:
 			if IsShell(name) {
-				c.shell(args, place{scope: at.scope}, origin{}, "")
+				c.shell(args, environment{scope: at.scope}, origin{}, "")
 			}
 		case IsShell(name):
 			c.shell(args, at, fed, marker)
@@ -159,7 +159,7 @@ func (c *checker) external(words []*syntax.Word, at place) {
 }
 
 // shell checks the arguments of a shell. Under xargs, fed replaces marker in them, or else follows them.
-func (c *checker) shell(args []*syntax.Word, at place, fed origin, marker string) {
+func (c *checker) shell(args []*syntax.Word, at environment, fed origin, marker string) {
 	given, operands := options(args, "oO")
 	_, inline := given['c']
 	_, fromInput := given['s']
@@ -171,9 +171,9 @@ func (c *checker) shell(args []*syntax.Word, at place, fed origin, marker string
 		if strings.Contains(prefix(script), marker) {
 			c.report(asScript, fed)
 		}
-		inner := place{at.scope + "/" + script.Pos().String(), at.stdin}
+		inner := environment{at.scope + "/" + script.Pos().String(), at.stdin}
 		c.pass(inner.scope, 0, operands[1:], at)
-		c.hold(inner.scope+" any", fed)
+		c.taint(inner.scope+" any", fed)
 		c.code(asScript, script, at, inner)
 	case fromInput || len(operands) == 0:
 		c.report(asScript, at.stdin)
@@ -183,7 +183,7 @@ func (c *checker) shell(args []*syntax.Word, at place, fed origin, marker string
 }
 
 // scriptFile checks the name of a file that a shell runs, which can stand for a pipe.
-func (c *checker) scriptFile(file *syntax.Word, at place) {
+func (c *checker) scriptFile(file *syntax.Word, at environment) {
 	if name := prefix(file); name == "-" || name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") {
 		c.report(asScript, at.stdin)
 	} else if is[*syntax.ProcSubst](file.Parts[0]) {
@@ -192,7 +192,7 @@ func (c *checker) scriptFile(file *syntax.Word, at place) {
 }
 
 // ssh joins the words after the host and gives them to a shell; with none, it gives that shell its input.
-func (c *checker) ssh(args []*syntax.Word, at place) {
+func (c *checker) ssh(args []*syntax.Word, at environment) {
 	const valued = "BbcDEeFIiJLlmOopQRSWw"
 	_, operands := options(args, valued)
 	if len(operands) == 0 {

@@ -11,21 +11,21 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// An origin is the inserted value that some text may hold. The zero origin is none.
+// An origin names the inserted value that some text may contain. The zero origin means none.
 type origin struct {
 	found     bool
 	insertion int
 	via       string // the variable that last held it
 }
 
-// A place is what a command inherits from those around it.
-type place struct {
-	scope string // whose $1 it sees: a function's, a nested script's, or with "" the command's
+// An environment is what a command inherits from the commands around it.
+type environment struct {
+	scope string // owns the positional parameters: a function, a nested script, or "" for the script itself
 	stdin origin
 }
 
 // key is the name under which a flow knows a variable.
-func (at place) key(name string) string {
+func (at environment) key(name string) string {
 	if name == "@" || name == "*" {
 		return at.scope + " @"
 	}
@@ -35,11 +35,12 @@ func (at place) key(name string) string {
 	return name
 }
 
-// A flow tracks where inserted values get to. It ignores the order of commands, as loops and functions do.
+// A flow tracks which variables and streams the inserted values reach. It ignores the order of commands,
+// since loops and functions can run them in any order.
 type flow struct {
-	holds map[string]origin // by [place.key], by "FUNCTION stdin" and "FUNCTION stdout", and by "SCOPE any" for a value in any $N
-	// wary takes any command to print what it is given, not only those known to.
-	wary bool
+	taints map[string]origin // by [environment.key], by "FUNCTION stdin" and "FUNCTION stdout", and by "SCOPE any" for a value in any $N
+	// pessimistic assumes that every command prints what it is given, not only those that are known to.
+	pessimistic bool
 }
 
 var (
@@ -48,25 +49,25 @@ var (
 	numericFormat   = lazy.Regexp(`^([^%]|%[-+ 0-9.]*[diuxXof])*$`)
 )
 
-func (f *flow) hold(key string, o origin) {
-	if o.found && !f.holds[key].found {
-		f.holds[key] = o
+func (f *flow) taint(key string, o origin) {
+	if o.found && !f.taints[key].found {
+		f.taints[key] = o
 	}
 }
 
 // pass makes args the positional parameters of a scope, from the given number on.
-func (f *flow) pass(scope string, first int, args []*syntax.Word, at place) {
+func (f *flow) pass(scope string, first int, args []*syntax.Word, at environment) {
 	for i, arg := range args {
 		o := f.value(arg, at)
-		f.hold(scope+" "+strconv.Itoa(first+i), o)
-		f.hold(scope+" @", o)
+		f.taint(scope+" "+strconv.Itoa(first+i), o)
+		f.taint(scope+" @", o)
 	}
 }
 
-func (f *flow) variable(name string, at place) origin {
-	o := f.holds[at.key(name)]
+func (f *flow) variable(name string, at environment) origin {
+	o := f.taints[at.key(name)]
 	if !o.found && at.key(name) != name {
-		o = f.holds[at.scope+" any"]
+		o = f.taints[at.scope+" any"]
 	}
 	if o.found && name != Variable(o.insertion) {
 		o.via = name
@@ -75,7 +76,7 @@ func (f *flow) variable(name string, at place) origin {
 }
 
 // value is what the expansion of node may hold.
-func (f *flow) value(node syntax.Node, at place) (o origin) {
+func (f *flow) value(node syntax.Node, at environment) (o origin) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ArithmExp:
@@ -94,7 +95,7 @@ func (f *flow) value(node syntax.Node, at place) (o origin) {
 	return o
 }
 
-func (f *flow) values(words []*syntax.Word, at place) (o origin) {
+func (f *flow) values(words []*syntax.Word, at environment) (o origin) {
 	for _, word := range words {
 		o = cmp.Or(o, f.value(word, at))
 	}
@@ -102,7 +103,7 @@ func (f *flow) values(words []*syntax.Word, at place) (o origin) {
 }
 
 // input is what a statement's own redirections feed it, if it has any.
-func (f *flow) input(stmt *syntax.Stmt, at place) (o origin, redirected bool) {
+func (f *flow) input(stmt *syntax.Stmt, at environment) (o origin, redirected bool) {
 	for _, r := range stmt.Redirs {
 		switch {
 		case r.Hdoc != nil:
@@ -117,8 +118,8 @@ func (f *flow) input(stmt *syntax.Stmt, at place) (o origin, redirected bool) {
 	return o, redirected
 }
 
-// inside is the place of a statement's command.
-func (f *flow) inside(stmt *syntax.Stmt, at place) place {
+// inside is the environment of a statement's command.
+func (f *flow) inside(stmt *syntax.Stmt, at environment) environment {
 	if o, redirected := f.input(stmt, at); redirected || o.found {
 		at.stdin = o
 	}
@@ -126,8 +127,8 @@ func (f *flow) inside(stmt *syntax.Stmt, at place) place {
 }
 
 // output is what a statement may print.
-func (f *flow) output(stmt *syntax.Stmt, at place) (o origin) {
-	if fed, _ := f.input(stmt, at); f.wary && fed.found {
+func (f *flow) output(stmt *syntax.Stmt, at environment) (o origin) {
+	if fed, _ := f.input(stmt, at); f.pessimistic && fed.found {
 		return fed
 	}
 	at = f.inside(stmt, at)
@@ -139,7 +140,7 @@ func (f *flow) output(stmt *syntax.Stmt, at place) (o origin) {
 	case *syntax.BinaryCmd:
 		if isPipe(cmd) {
 			at.stdin = f.output(cmd.X, at)
-			if f.wary && at.stdin.found {
+			if f.pessimistic && at.stdin.found {
 				return at.stdin
 			}
 			return f.output(cmd.Y, at)
@@ -155,7 +156,7 @@ func (f *flow) output(stmt *syntax.Stmt, at place) (o origin) {
 	return o
 }
 
-func (f *flow) printed(words []*syntax.Word, at place) origin {
+func (f *flow) printed(words []*syntax.Word, at environment) origin {
 	if len(words) == 0 {
 		return origin{}
 	}
@@ -166,8 +167,8 @@ func (f *flow) printed(words []*syntax.Word, at place) origin {
 			return origin{}
 		}
 	}
-	o := f.holds[name+" stdout"]
-	if f.wary || slices.Contains(printsArguments, name) {
+	o := f.taints[name+" stdout"]
+	if f.pessimistic || slices.Contains(printsArguments, name) {
 		o = cmp.Or(o, f.values(args, at))
 	}
 	if _, counts := given['c']; slices.Contains(printsInput, name) && (name != "grep" || !counts) {

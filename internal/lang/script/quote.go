@@ -25,12 +25,24 @@ type edit struct {
 	text       string
 }
 
+// applyEdits returns the edited text. Insertions at one offset keep their order.
+func applyEdits(text string, edits []edit) string {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	var b strings.Builder
+	done := 0
+	for _, e := range edits {
+		b.WriteString(text[done:max(done, e.start)] + e.text)
+		done = max(done, e.end)
+	}
+	return b.String() + text[done:]
+}
+
 // A filler replaces the holes of a source by references to variables.
 type filler struct {
 	source
-	parents   []syntax.Node // of the node in hand, outermost first
+	parents   []syntax.Node // of the current node, outermost first
 	edits     []edit
-	enclosed  map[*syntax.ParamExp]bool // in quotes of ours
+	enclosed  map[*syntax.ParamExp]bool // those that the filler has put in quotes
 	commented []bool
 	refused   refusals
 }
@@ -52,15 +64,7 @@ func fill(src source, file *syntax.File, refused refusals) (script string, comme
 		f.parents = append(f.parents, node)
 		return true
 	})
-	slices.SortStableFunc(f.edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
-	var b strings.Builder
-	done := 0
-	for _, e := range f.edits {
-		b.WriteString(src.text[done:max(done, e.start)])
-		b.WriteString(e.text)
-		done = max(done, e.end)
-	}
-	return b.String() + src.text[done:], f.commented
+	return applyEdits(src.text, f.edits), f.commented
 }
 
 var assignsToHole = lazy.Regexp(`^\w*` + hole + `[\w` + hole + `]*(\[.*\])?\+?=`)
@@ -126,7 +130,7 @@ type surroundings struct {
 }
 
 func (f *filler) surroundings() (at surroundings) {
-	bare := true // of any quotes in the innermost command
+	bare := true // no quotes have opened in the innermost command
 	for i, node := range f.parents {
 		var child syntax.Node // nil for the leaf
 		if i+1 < len(f.parents) {

@@ -12,9 +12,9 @@ import (
 // A hazard is a way in which a shell reads an expanded word again.
 type hazard struct {
 	what, cure string
-	// script is set where the word is run outright. Ordinary commands count things and calculate with
+	// runsCode is set where the word is run outright. Ordinary commands count things and calculate with
 	// the answer, so only these hazards distrust the output of every command that was given a value.
-	script bool
+	runsCode bool
 }
 
 var (
@@ -53,37 +53,37 @@ type checker struct {
 // findRereading refuses each insertion that reaches a hazard. It walks the script again and again, until a walk
 // learns nothing new, since a loop can use a variable above the line that sets it.
 func findRereading(file *syntax.File, insertions int, refused refusals) {
-	for _, wary := range []bool{false, true} {
-		c := checker{flow{map[string]origin{}, wary}, map[string]hazard{
+	for _, pessimistic := range []bool{false, true} {
+		c := checker{flow{map[string]origin{}, pessimistic}, map[string]hazard{
 			"RANDOM": asArithmetic, "SRANDOM": asArithmetic, "OPTIND": asArithmetic, "HISTCMD": asArithmetic,
 			"PS4": asPrompt, "BASH_ENV": asPrompt,
 		}, map[string]bool{}, refused}
 		for i := range insertions {
-			c.holds[Variable(i)] = origin{found: true, insertion: i}
+			c.taints[Variable(i)] = origin{found: true, insertion: i}
 		}
 		for known := 0; known < c.facts(); {
 			known = c.facts()
-			c.walk(file, place{})
+			c.walk(file, environment{})
 		}
 	}
 }
 
-func (c *checker) facts() int { return len(c.holds) + len(c.evaluated) + len(c.functions) }
+func (c *checker) facts() int { return len(c.taints) + len(c.evaluated) + len(c.functions) }
 
 func (c *checker) report(h hazard, o origin) {
-	if o.found && (h.script || !c.wary) {
+	if o.found && (h.runsCode || !c.pessimistic) {
 		c.refused.add(o.insertion, h.message(o.via))
 	}
 }
 
 func (c *checker) assign(name string, o origin) {
-	c.hold(name, o)
+	c.taint(name, o)
 	if h, ok := c.evaluated[name]; ok {
 		c.report(h, o)
 	}
 }
 
-func (c *checker) walk(root syntax.Node, at place) {
+func (c *checker) walk(root syntax.Node, at environment) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Stmt:
@@ -97,7 +97,7 @@ func (c *checker) walk(root syntax.Node, at place) {
 		case *syntax.BinaryCmd:
 			if isPipe(node) {
 				c.walk(node.X, at)
-				c.walk(node.Y, place{at.scope, c.output(node.X, at)})
+				c.walk(node.Y, environment{at.scope, c.output(node.X, at)})
 				return false
 			}
 		case *syntax.FuncDecl:
@@ -105,9 +105,9 @@ func (c *checker) walk(root syntax.Node, at place) {
 				return true
 			}
 			name := node.Name.Value
-			body := place{name, c.holds[name+" stdin"]}
+			body := environment{name, c.taints[name+" stdin"]}
 			c.functions[name] = true
-			c.hold(name+" stdout", c.output(node.Body, body))
+			c.taint(name+" stdout", c.output(node.Body, body))
 			c.walk(node.Body, body)
 			return false
 		}
@@ -116,7 +116,7 @@ func (c *checker) walk(root syntax.Node, at place) {
 	})
 }
 
-func (c *checker) visit(node syntax.Node, at place) {
+func (c *checker) visit(node syntax.Node, at environment) {
 	switch node := node.(type) {
 	case *syntax.CallExpr:
 		c.call(node.Args, at)
@@ -163,7 +163,7 @@ func (c *checker) visit(node syntax.Node, at place) {
 	}
 }
 
-func (c *checker) expansion(p *syntax.ParamExp, at place) {
+func (c *checker) expansion(p *syntax.ParamExp, at environment) {
 	c.arithmetic(at, p.Index)
 	if p.Slice != nil {
 		c.arithmetic(at, p.Slice.Offset, p.Slice.Length)
@@ -182,7 +182,7 @@ func (c *checker) expansion(p *syntax.ParamExp, at place) {
 	}
 }
 
-func (c *checker) arithmetic(at place, exprs ...syntax.ArithmExpr) {
+func (c *checker) arithmetic(at environment, exprs ...syntax.ArithmExpr) {
 	for _, expr := range exprs {
 		if expr != nil {
 			c.number(expr, at)
@@ -193,7 +193,7 @@ func (c *checker) arithmetic(at place, exprs ...syntax.ArithmExpr) {
 var identifier = lazy.Regexp(`\b[A-Za-z_]\w*`)
 
 // number checks text that is evaluated as arithmetic, where a variable needs no dollar sign.
-func (c *checker) number(root syntax.Node, at place) {
+func (c *checker) number(root syntax.Node, at environment) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		text := ""
 		switch node := node.(type) {
@@ -213,7 +213,7 @@ func (c *checker) number(root syntax.Node, at place) {
 }
 
 // declare checks declare, local, export and their kin.
-func (c *checker) declare(decl *syntax.DeclClause, at place) {
+func (c *checker) declare(decl *syntax.DeclClause, at environment) {
 	var given []byte
 	for _, arg := range decl.Args {
 		var name string
@@ -242,7 +242,7 @@ func (c *checker) declare(decl *syntax.DeclClause, at place) {
 }
 
 // unknownName is what a word of the form NAME or NAME=VALUE may hold in its name.
-func (c *checker) unknownName(word *syntax.Word, at place) (o origin) {
+func (c *checker) unknownName(word *syntax.Word, at environment) (o origin) {
 	for node := range syntax.Preorder(word) {
 		if lit, ok := node.(*syntax.Lit); ok && strings.Contains(lit.Value, "=") {
 			break

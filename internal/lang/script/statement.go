@@ -103,8 +103,7 @@ func isTest(s *syntax.Stmt) bool {
 func literals(s *syntax.Stmt) (words []string) {
 	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
 		for _, word := range call.Args {
-			text, _ := static(word)
-			words = append(words, text)
+			words = append(words, prefix(word))
 		}
 	}
 	return words

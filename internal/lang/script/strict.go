@@ -1,7 +1,6 @@
 package script
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,25 +26,18 @@ func Strict(script string, bash bool) (prelude, checked string, err error) {
 	if err != nil {
 		return "", "", fmt.Errorf("this is not valid bash: %w", err)
 	}
-	r := &rewriter{script: script, bash: bash, pipes: !withoutPipefail().MatchString(script), onlyFeeds: map[string]bool{}, bodies: map[string]*syntax.Stmt{}}
+	r := &rewriter{script: script, bash: bash, pipes: !withoutPipefail().MatchString(script), onlyFeeds: map[string]bool{}, defined: map[string]bool{}}
 	for node := range syntax.Preorder(file) {
 		if f, ok := node.(*syntax.FuncDecl); ok && f.Name != nil {
-			r.bodies[f.Name.Value] = f.Body
+			r.defined[f.Name.Value] = true
 		}
 	}
-	r.readsCodes = !withErrexit().MatchString(script)
-	r.list(file.Stmts, usage{})
+	r.allowsCodeChecks = !withErrexit().MatchString(script)
+	r.list(file.Stmts, codeUse{})
 	for len(r.functions) > 0 { // from the last, as callers usually stand below what they call
 		f := r.functions[len(r.functions)-1]
 		r.functions = r.functions[:len(r.functions)-1]
-		r.stmt(f.Body, usage{feeds: r.onlyFeeds[f.Name.Value]})
-	}
-	slices.SortStableFunc(r.additions, func(a, b addition) int { return cmp.Compare(a.offset, b.offset) })
-	var b strings.Builder
-	done := uint(0)
-	for _, i := range r.additions {
-		b.WriteString(script[done:i.offset] + i.text)
-		done = i.offset
+		r.stmt(f.Body, codeUse{feeds: r.onlyFeeds[f.Name.Value]})
 	}
 	switch {
 	case !bash:
@@ -55,7 +47,7 @@ func Strict(script string, bash bool) (prelude, checked string, err error) {
 	default:
 		prelude = "__skillrun_inherit=yes" + bashPrelude
 	}
-	return commonPrelude + prelude + "set -e\n", b.String() + script[done:], nil
+	return commonPrelude + prelude + "set -e\n", applyEdits(script, r.edits), nil
 }
 
 // BeforeLastCommand reports whether a line of a script stands before the start of its last command.
@@ -66,23 +58,18 @@ func BeforeLastCommand(script string, line int) bool {
 
 // A rewriter finds where a script needs checks.
 type rewriter struct {
-	script      string
-	bash, pipes bool
-	readsCodes  bool                    // a $? after a command deals with its failure, as the script has no set -e of its own
-	bodies      map[string]*syntax.Stmt // of the script's functions, by name
-	expansions  int                     // how many ${…} are around the command at hand
-	additions   []addition              // those at one offset are in their order
-	functions   []*syntax.FuncDecl      // left for last, when it is known how they are called
-	onlyFeeds   map[string]bool         // by a command's name
+	script           string
+	bash, pipes      bool
+	allowsCodeChecks bool            // a $? after a command deals with its failure, as the script has no set -e of its own
+	defined          map[string]bool // the names of the script's functions
+	expansions       int             // how many ${…} are around the current command
+	edits            []edit
+	functions        []*syntax.FuncDecl // left for last, when it is known how they are called
+	onlyFeeds        map[string]bool    // by a command's name: every call of it is there for its output
 }
 
-type addition struct {
-	offset uint
-	text   string
-}
-
-// A usage says what becomes of a command's exit code.
-type usage struct {
+// A codeUse says what becomes of a command's exit code.
+type codeUse struct {
 	tested bool // the script itself looks at it
 	asked  bool // it does so in the condition of an if or a loop
 	feeds  bool // the command is there for its output, so that finding nothing is no failure
@@ -91,13 +78,13 @@ type usage struct {
 func excuse(code int) string { return fmt.Sprint(" || __skillrun_excuse $? ", code) }
 
 func (r *rewriter) insert(offset uint, text string) {
-	r.additions = append(r.additions, addition{offset, text})
+	r.edits = append(r.edits, edit{int(offset), int(offset), text})
 }
 
 // wrap puts a statement in braces, with more commands after it, and calls inside for what it holds.
 func (r *rewriter) wrap(s *syntax.Stmt, after string, inside func()) {
 	start, end := span(s)
-	open, shut := "{ ", "; }"
+	open, shut := "{ ", "; } " // the space keeps a # after it a comment
 	if r.expansions > 0 { // bash 3.2 would end the ${…} at our brace
 		open, shut = " ( ", " )"
 	}
@@ -106,7 +93,7 @@ func (r *rewriter) wrap(s *syntax.Stmt, after string, inside func()) {
 	r.insert(end, after+shut)
 }
 
-func (r *rewriter) list(stmts []*syntax.Stmt, at usage) {
+func (r *rewriter) list(stmts []*syntax.Stmt, at codeUse) {
 	for i, s := range stmts {
 		var next *syntax.Stmt
 		if i+1 < len(stmts) {
@@ -116,20 +103,20 @@ func (r *rewriter) list(stmts []*syntax.Stmt, at usage) {
 		case next == nil || s.Background:
 			r.stmt(s, at)
 		case len(stages) > 1 && strings.Contains(r.text(next), "PIPESTATUS"): // the script judges this pipe itself
-			r.stages(stages, usage{tested: true}, at, "")
-		case readsCode(next) && r.readsCodes && !s.Negated && s.Cmd != nil:
-			r.wrap(s, " && :", func() { r.stmt(s, usage{tested: true, asked: at.asked}) })
+			r.stages(stages, codeUse{tested: true}, at, "")
+		case readsCode(next) && r.allowsCodeChecks && !s.Negated && s.Cmd != nil:
+			r.wrap(s, " && :", func() { r.stmt(s, codeUse{tested: true, asked: at.asked}) })
 		case readsCode(next):
-			r.stmt(s, usage{tested: at.tested, asked: at.asked})
+			r.stmt(s, codeUse{tested: at.tested, asked: at.asked})
 		case isAssignment(s):
-			r.stmt(s, usage{at.tested, at.asked, true})
+			r.stmt(s, codeUse{at.tested, at.asked, true})
 		default:
 			r.stmt(s, at)
 		}
 	}
 }
 
-func (r *rewriter) stmt(s *syntax.Stmt, at usage) {
+func (r *rewriter) stmt(s *syntax.Stmt, at codeUse) {
 	if s.Negated {
 		at.tested, at.asked = true, true
 	}
@@ -146,7 +133,7 @@ func (r *rewriter) stmt(s *syntax.Stmt, at usage) {
 	}
 }
 
-func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at usage) {
+func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at codeUse) {
 	// `if go test | grep FAIL` asks what grep found, however the tests ended.
 	last := stages[len(stages)-1]
 	asks := at.tested && isSearch(literals(last)) && (at.asked || slices.ContainsFunc(literals(last), isQuiet))
@@ -156,22 +143,22 @@ func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at usage) {
 	}
 	switch {
 	case asks || !r.pipes:
-		r.stages(stages, usage{tested: true}, at, "")
+		r.stages(stages, codeUse{tested: true}, at, "")
 	case r.bash:
-		r.wrap(s, "; __skillrun_pipe", func() { r.stages(stages, usage{feeds: true}, at, "") })
+		r.wrap(s, "; __skillrun_pipe", func() { r.stages(stages, codeUse{feeds: true}, at, "") })
 	default:
-		r.wrap(s, "; __skillrun_pipe"+id, func() { r.stages(stages, usage{feeds: true}, at, " || __skillrun_note"+id) })
+		r.wrap(s, "; __skillrun_pipe"+id, func() { r.stages(stages, codeUse{feeds: true}, at, " || __skillrun_note"+id) })
 	}
 }
 
 // stages checks the commands of a pipe. If after is set, it follows each but the last.
-func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last usage, after string) {
+func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last codeUse, after string) {
 	for i, s := range stages[:len(stages)-1] {
 		after := after
 		if earlier.feeds && slices.ContainsFunc(stages[i+1:], stopsReading) {
 			if code := closedPipeCodes[nameOf(s)]; code != 0 {
 				after = excuse(code) + after
-			} else if nameOf(s) != "" && r.bodies[nameOf(s)] == nil && !joinsErrors().MatchString(r.script[s.Pos().Offset():stages[i+1].Pos().Offset()]) {
+			} else if nameOf(s) != "" && !r.defined[nameOf(s)] && !joinsErrors().MatchString(r.script[s.Pos().Offset():stages[i+1].Pos().Offset()]) {
 				// Some programs, such as Python, fail on a closed pipe, and only their message tells.
 				defer r.insert(s.Cmd.(*syntax.CallExpr).Args[0].Pos().Offset(), "__skillrun_writer ") // after the braces that open there
 			}
@@ -186,7 +173,7 @@ func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last usage, after stri
 }
 
 // untested checks a command whose failure must stop the script.
-func (r *rewriter) untested(s *syntax.Stmt, at usage) {
+func (r *rewriter) untested(s *syntax.Stmt, at codeUse) {
 	inside := func() { r.inside(s, at) }
 	list, _ := s.Cmd.(*syntax.BinaryCmd)
 	and := list != nil && list.Op == syntax.AndStmt
@@ -202,7 +189,7 @@ func (r *rewriter) untested(s *syntax.Stmt, at usage) {
 		start, _ := span(list.X)
 		_, end := span(list.Y)
 		r.insert(start, "if ")
-		r.stmt(list.X, usage{tested: true, asked: true})
+		r.stmt(list.X, codeUse{tested: true, asked: true})
 		r.insert(list.OpPos.Offset(), "; then : ")
 		r.stmt(list.Y, at)
 		r.insert(end, "; fi")
@@ -219,8 +206,9 @@ func (r *rewriter) isCondition(s *syntax.Stmt) bool {
 	if list, ok := s.Cmd.(*syntax.BinaryCmd); ok {
 		return list.Op == syntax.OrStmt || s.Negated || r.isCondition(list.Y) || list.Op == syntax.AndStmt && r.isCondition(list.X)
 	}
-	return isTest(s) || slices.ContainsFunc(literals(s), isQuiet) || hidesErrors().MatchString(r.text(s)) ||
-		r.bodies[nameOf(s)] != nil || !isAssignment(s) && is[*syntax.CallExpr](s.Cmd) && slices.Contains([]string{"", "false", "read", "kill"}, nameOf(s))
+	silent := slices.ContainsFunc(literals(s), isQuiet) || hidesErrors().MatchString(r.text(s))
+	unknown := r.defined[nameOf(s)] || nameOf(s) == "" && len(literals(s)) > 0 // a function, or a name in a variable
+	return isTest(s) || silent || unknown || slices.Contains([]string{"false", "read", "kill"}, nameOf(s))
 }
 
 // substitutions checks each $(…) and <(…) of a command whose failure the shell would pass over, and calls inside
@@ -253,8 +241,8 @@ func (r *rewriter) substitutions(s *syntax.Stmt, inside func()) {
 }
 
 // inside checks what a statement holds.
-func (r *rewriter) inside(s *syntax.Stmt, at usage) {
-	condition := usage{tested: true, asked: true}
+func (r *rewriter) inside(s *syntax.Stmt, at codeUse) {
+	condition := codeUse{tested: true, asked: true}
 	var visit func(syntax.Node) bool
 	visit = func(node syntax.Node) bool {
 		switch n := node.(type) {
@@ -264,7 +252,7 @@ func (r *rewriter) inside(s *syntax.Stmt, at usage) {
 			}
 			r.stmt(n, at)
 		case *syntax.BinaryCmd:
-			r.stmt(n.X, usage{tested: true, asked: at.asked})
+			r.stmt(n.X, codeUse{tested: true, asked: at.asked})
 			r.stmt(n.Y, at)
 		case *syntax.Block:
 			r.list(n.Stmts, at)
@@ -286,7 +274,7 @@ func (r *rewriter) inside(s *syntax.Stmt, at usage) {
 		case *syntax.CaseItem:
 			r.list(n.Stmts, at)
 		case *syntax.ProcSubst:
-			r.list(n.Stmts, usage{feeds: true})
+			r.list(n.Stmts, codeUse{feeds: true})
 		case *syntax.CoprocClause:
 		case *syntax.ParamExp:
 			if n.Exp != nil && n.Exp.Word != nil {
@@ -296,7 +284,7 @@ func (r *rewriter) inside(s *syntax.Stmt, at usage) {
 			}
 		case *syntax.CmdSubst:
 			if !n.Backquotes || !strings.Contains(r.text(n), "\\`") { // those inside others have no exact positions
-				r.list(n.Stmts, usage{at.tested, at.asked, at.feeds || !isAssignment(s)})
+				r.list(n.Stmts, codeUse{at.tested, at.asked, at.feeds || !isAssignment(s)})
 			}
 		default:
 			return true

@@ -1,4 +1,4 @@
-// Package process ends a child together with all the processes that it started, and keeps its last words.
+// Package process ends a child together with all the processes that it started, and keeps the end of its output.
 package process
 
 import "time"

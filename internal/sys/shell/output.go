@@ -10,15 +10,15 @@ import (
 // ErrTooMuchOutput reports a command that was ended for printing more than [Command.MaxOutput].
 var ErrTooMuchOutput = errors.New("the command printed too much")
 
-// head keeps what is written up to a limit, and cancels the command there.
-type head struct {
+// limitedBuffer keeps what is written up to a limit, and cancels the command there.
+type limitedBuffer struct {
 	text   strings.Builder
 	limit  int
 	full   bool
 	cancel context.CancelCauseFunc
 }
 
-func (h *head) Write(p []byte) (int, error) {
+func (h *limitedBuffer) Write(p []byte) (int, error) {
 	room := h.limit - h.text.Len()
 	if h.limit <= 0 || len(p) <= room {
 		return h.text.Write(p)

@@ -15,7 +15,7 @@ import (
 )
 
 // startReadonly starts a command that can write only to the given folders, to harmless devices and to
-// the user's caches. A kernel without Landlock takes the command at its word.
+// the user's caches. On a kernel without Landlock the command runs unconfined.
 func startReadonly(cmd *exec.Cmd, writable []string, offline bool) error {
 	rights := writeRights()
 	if rights == 0 {
@@ -53,7 +53,7 @@ func startReadonly(cmd *exec.Cmd, writable []string, offline bool) error {
 	})
 }
 
-// EnforcesReadonly reports whether this system holds a read-only command to that.
+// EnforcesReadonly reports whether this system keeps a read-only command from writing.
 func EnforcesReadonly() bool { return landlockVersion() > 0 }
 
 // landlockVersion is 0 for a kernel without Landlock.

@@ -4,8 +4,8 @@ package shell
 
 import "os/exec"
 
-// startReadonly takes the command at its word: this system cannot hold it to that.
+// startReadonly runs the command unconfined, as this system has no way to keep it from writing.
 func startReadonly(cmd *exec.Cmd, _ []string, _ bool) error { return cmd.Start() }
 
-// EnforcesReadonly reports whether this system holds a read-only command to that.
+// EnforcesReadonly reports whether this system keeps a read-only command from writing.
 func EnforcesReadonly() bool { return false }

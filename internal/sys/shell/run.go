@@ -85,7 +85,7 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	if err != nil {
 		return Output{Code: -1}, err
 	}
-	stdout, stderr := &head{limit: c.MaxOutput, cancel: cancel}, &process.Tail{Size: tailSize}
+	stdout, stderr := &limitedBuffer{limit: c.MaxOutput, cancel: cancel}, &process.Tail{Size: tailSize}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
 	if c.Transcript != nil {
 		cmd.Stdout, cmd.Stderr = c.Transcript, c.Transcript

@@ -91,6 +91,7 @@ var portableCases = []strictCase{
 	{"set +e; false; echo $?; x=$(false; echo a); echo $x; (exit 3) | cat; echo $?", "1 a 3", 0},
 	{"cat <<END | sort; echo on\nb\n$(yes | head -1)\nEND\ncat <<END |\nc\nEND\ncat # a comment", "b y on c", 0},
 	{"echo é | cat;echo a|cat&\nwait", "é a", 0},
+	{"echo a | (cat)# a comment", "a", 0},
 	{"set -u; echo $(echo a) | cat; echo $#", "a 0", 0},
 	{"trap 'echo cleaned' EXIT; (exit 3) | cat; echo on", "cleaned", 3},
 }
