@@ -13,7 +13,7 @@ import (
 // A storedEvent is an event with as much of its value as is worth keeping.
 type storedEvent struct {
 	engine.Event
-	Kept any `json:"value,omitempty"`
+	Stored any `json:"value,omitempty"`
 }
 
 // Observe stores an event.
@@ -22,7 +22,7 @@ func (j *Journal) Observe(event engine.Event) { Append(j.run, event) }
 // Append stores an event of a run. Of its value it keeps a part: the names of a fan-out's items, the
 // start of what a step computed, and nothing of what a task gave, which [Results] has.
 func Append(run *store.Run, event engine.Event) {
-	run.Append(encode(storedEvent{event, abridged(event)}))
+	run.Append(encode(storedEvent{event, storedValue(event)}))
 }
 
 // Replay folds the stored events of a run. Their values are only for showing: see [Append].
@@ -37,7 +37,7 @@ func Replay(s *store.Store, id string, observe func(engine.Event)) error {
 		if err := decoder.Decode(&stored); err != nil {
 			return fmt.Errorf("an event of run %s is damaged: %w", id, err)
 		}
-		stored.Value = stored.Kept
+		stored.Value = stored.Stored
 		observe(stored.Event)
 	}
 	return nil
@@ -54,7 +54,7 @@ func Results(s *store.Store, id string, wanted func(path string) bool) (map[stri
 		if !strings.HasPrefix(entry.Key, taskPrefix) || !wanted(entry.Path) {
 			continue
 		}
-		var o outcome
+		var o record
 		if entry.Value != nil {
 			if err := json.Unmarshal(entry.Value, &o); err != nil {
 				return nil, fmt.Errorf("the result of %s in run %s is damaged: %w", entry.Path, id, err)

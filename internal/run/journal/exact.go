@@ -66,18 +66,18 @@ func writeExact(w io.Writer, value any) {
 // an Exact. That may be a run's whole result, so it is written once, into a buffer of just its size.
 func WithValue(fields, value any) json.RawMessage {
 	head := append(bytes.TrimSuffix(encode(fields), []byte("}")), `,"value":`...)
-	var size length
+	var size byteCounter
 	writeExact(&size, value)
 	b := bytes.NewBuffer(slices.Grow(head, int(size)+1))
 	writeExact(b, value)
 	return append(b.Bytes(), '}')
 }
 
-// A length counts the bytes that are written to it.
-type length int
+// A byteCounter counts the bytes that are written to it.
+type byteCounter int
 
-func (l *length) Write(p []byte) (int, error) {
-	*l += length(len(p))
+func (l *byteCounter) Write(p []byte) (int, error) {
+	*l += byteCounter(len(p))
 	return len(p), nil
 }
 

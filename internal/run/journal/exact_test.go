@@ -20,8 +20,8 @@ func TestExactValuesSurviveJSON(t *testing.T) {
 		if err := json.Unmarshal(encode(Exact{value}), &back); err != nil || !cmp.Equal(value, back.Value) {
 			t.Errorf("%#v came back as %#v, with error %v", value, back.Value, err)
 		}
-		var kept outcome
-		stored := outcome{Done: true, Value: Exact{value}}.encode()
+		var kept record
+		stored := record{Done: true, Value: Exact{value}}.encode()
 		if err := json.Unmarshal(stored, &kept); err != nil || !kept.Done || !cmp.Equal(value, kept.Value.Value) {
 			t.Errorf("the outcome %#v was stored as %s, with error %v", value, stored, err)
 		}

@@ -9,12 +9,12 @@
 // crash falls between the two, only the person can say whether to repeat it.
 //
 // A [Journal] keeps a run in the store, and a [Shared] in a folder that many processes use.
-// Both follow the rules in once.go.
+// Both follow the rules in recorder.go.
 package journal
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"skillrun/engine"
@@ -23,7 +23,7 @@ import (
 	"skillrun/internal/run/store"
 )
 
-// Options are what a Journal or a Shared works with.
+// Options configure a Journal or a Shared.
 type Options struct {
 	// Resumed says that a Journal's run has entries from before.
 	Resumed bool
@@ -35,21 +35,22 @@ type Options struct {
 
 // A Journal is the replay.Journal and the replay.Memory of one run.
 type Journal struct {
-	clerk
-	run     *store.Run
-	twins   twins
-	servers *servers
-	mailbox *steering.Mailbox
-	mailed  atomic.Bool // until a fresh run has kept a message, its agents need not ask the store for theirs
+	recorder
+	run      *store.Run
+	ordinals ordinals
+	mailbox  *steering.Mailbox
+	hasMail  atomic.Bool // until a new run has saved a message, its agents need not ask the store for theirs
 }
 
 // New returns the journal of a run.
 func New(run *store.Run, options Options) *Journal {
+	db := &database{run: run, resumed: options.Resumed}
+	_, _ = readValue(db, serversKey, &db.earlierServers) // without them, calls are only asked again
+	db.servers = slices.Clone(db.earlierServers)
 	j := &Journal{
-		clerk:   clerk{book: storeBook{run, options.Resumed}, options: options},
-		run:     run,
-		twins:   twins{run: run, resumed: options.Resumed, next: map[uint64]int{}, claimed: map[string]int{}},
-		servers: recallServers(run),
+		recorder: recorder{storage: db, options: options},
+		run:      run,
+		ordinals: ordinals{storage: db, next: map[uint64]int{}, stored: map[string]int{}},
 	}
 	j.mailbox = steering.NewMailbox(j)
 	return j
@@ -58,58 +59,16 @@ func New(run *store.Run, options Options) *Journal {
 // Services gives agents the journal as their memory, and the run's mailbox.
 func (j *Journal) Services() replay.Services { return replay.Services{Memory: j, Mailbox: j.mailbox} }
 
-// Admit gives a task its identity.
+// Admit gives a task its key and, if it is a prompt, its id.
 func (j *Journal) Admit(task *engine.Task) {
-	t := &trace{key: Key(task)}
+	t := &taskState{key: Key(task)}
 	if task.Prompt != nil {
-		t.twin = j.twins.name(Opening(task), t.key)
+		t.promptID = j.ordinals.promptID(PromptHash(task), t.key)
 	}
-	j.traces.Store(task, t)
+	j.tasks.Store(task, t)
 }
 
-// Do returns the outcome of a task, which do brings about unless it is known.
+// Do returns the outcome of a task, and calls do only if that is not stored.
 func (j *Journal) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
-	return j.task(ctx, job, do)
-}
-
-// A storeBook keeps entries in the store. If it cannot, the run goes on until a writer is due,
-// and the store tells of the loss at the end.
-type storeBook struct {
-	run     *store.Run
-	resumed bool
-}
-
-func (b storeBook) read(key string) (entry store.Entry, found bool, err error) {
-	if !b.resumed {
-		return entry, false, nil
-	}
-	if entry, found, err = b.run.Recall(key); err != nil {
-		return entry, false, engine.Fatal(err)
-	}
-	return entry, found, nil
-}
-
-func (b storeBook) write(entry store.Entry, durable bool) error {
-	if durable {
-		_ = b.run.NoteNow(entry)
-	} else {
-		b.run.Note(entry)
-	}
-	return nil
-}
-
-func (b storeBook) begin(entry store.Entry) (end func(), err error) {
-	if err := b.run.NoteNow(entry); err != nil {
-		return nil, engine.Fatal(fmt.Errorf("a step that writes is not started unless it can be recorded: %w", err))
-	}
-	return b.run.Tether(entry.Key), nil
-}
-
-// doubt has no question while the writer's processes live, as neither answer is safe.
-func (b storeBook) doubt(key, summary string) (string, error) {
-	if file, alive := b.run.Outlived(key); alive {
-		return "", fmt.Errorf("%w: `%s` has outlived the skillrun that started it; wait for it, or end the processes that `lsof %s` lists",
-			engine.ErrPaused, summary, file)
-	}
-	return fmt.Sprintf("`%s` was cut off, and may have taken effect in part or in full.", summary), nil
+	return j.runTask(ctx, job, do)
 }

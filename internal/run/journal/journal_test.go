@@ -17,13 +17,13 @@ import (
 	"skillrun/internal/run/store"
 )
 
-type keeper interface {
+type anyJournal interface {
 	engine.Journal
 	replay.Memory
 }
 
-// A site has the runs of one test, in a store or in a shared folder.
-type site struct {
+// A fixture has the runs of one test, in a store or in a shared folder.
+type fixture struct {
 	*testing.T
 	dir    string
 	shared bool
@@ -31,26 +31,26 @@ type site struct {
 	asked  int // of the scripted model
 }
 
-func inBoth(t *testing.T, test func(*site)) {
-	t.Run("store", func(t *testing.T) { test(&site{T: t, dir: t.TempDir()}) })
-	t.Run("folder", func(t *testing.T) { test(&site{T: t, dir: t.TempDir(), shared: true}) })
+func inBoth(t *testing.T, test func(*fixture)) {
+	t.Run("store", func(t *testing.T) { test(&fixture{T: t, dir: t.TempDir()}) })
+	t.Run("folder", func(t *testing.T) { test(&fixture{T: t, dir: t.TempDir(), shared: true}) })
 }
 
-func (s *site) check(err error) {
+func (s *fixture) check(err error) {
 	if s.Helper(); err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s *site) same(what string, got, want any) {
+func (s *fixture) same(what string, got, want any) {
 	s.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		s.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }
 
-// sit cuts off the sitting before it, and begins or resumes a run.
-func (s *site) sit(id string, options Options) keeper {
+// start cuts off the run before it, and begins or resumes a run.
+func (s *fixture) start(id string, options Options) anyJournal {
 	if s.shared {
 		dir := sharedfs.Folder(s.dir)
 		return numbered{NewShared(dir.Sub(id), dir.Sub("cache"), options)}
@@ -72,7 +72,7 @@ func (s *site) sit(id string, options Options) keeper {
 	return New(run, options)
 }
 
-// numbered tells twins apart by their paths, in place of a workflow.
+// numbered tells identical prompts apart by their paths, in place of a workflow.
 type numbered struct{ *Shared }
 
 func (numbered) Admit(*engine.Task) {}
@@ -85,7 +85,7 @@ type runner func(context.Context, *engine.Job) (any, error)
 
 func (r runner) Run(ctx context.Context, job *engine.Job) (any, error) { return r(ctx, job) }
 
-func do(ctx context.Context, k keeper, task engine.Task, r runner) (any, error) {
+func do(ctx context.Context, k anyJournal, task engine.Task, r runner) (any, error) {
 	return engine.NewHost(ir.NewPlan(nil, nil, &ir.Step{}), r, 0, nil).Do(ctx, &task, k, nil)
 }
 
@@ -99,7 +99,7 @@ var (
 )
 
 // reply gives the number of the scripted model's answer that serves a call.
-func (s *site) reply(k keeper, job *engine.Job, call replay.Call) string {
+func (s *fixture) reply(k anyJournal, job *engine.Job, call replay.Call) string {
 	reply, _, err := k.Reply(job, call, func() (json.RawMessage, error) {
 		s.asked++
 		return encode(s.asked), nil
@@ -109,14 +109,14 @@ func (s *site) reply(k keeper, job *engine.Job, call replay.Call) string {
 }
 
 // prompt does a task of one call.
-func (s *site) prompt(k keeper, path string, call replay.Call) any {
+func (s *fixture) prompt(k anyJournal, path string, call replay.Call) any {
 	value, err := do(s.Context(), k, vote(path), func(_ context.Context, job *engine.Job) (any, error) { return s.reply(k, job, call), nil })
 	s.check(err)
 	return value
 }
 
 // cutOff does a task as far as before goes, and then interrupts it.
-func (s *site) cutOff(k keeper, task engine.Task, before func(context.Context, *engine.Job)) {
+func (s *fixture) cutOff(k anyJournal, task engine.Task, before func(context.Context, *engine.Job)) {
 	ctx, cancel := context.WithCancel(s.Context())
 	defer cancel()
 	_, err := do(ctx, k, task, func(ctx context.Context, job *engine.Job) (any, error) {
@@ -140,10 +140,10 @@ func TestWhatAnotherRunIsServed(t *testing.T) {
 		"with --no-cache":   {question, true, []any{"3", "4"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inBoth(t, func(s *site) {
-				k := s.sit("first", Options{})
+			inBoth(t, func(s *fixture) {
+				k := s.start("first", Options{})
 				s.same("the first run", []any{s.prompt(k, "a", question), s.prompt(k, "b", question)}, []any{"1", "2"})
-				k = s.sit("second", Options{NoCache: c.noCache})
+				k = s.start("second", Options{NoCache: c.noCache})
 				s.same("the second", []any{s.prompt(k, "a", c.call), s.prompt(k, "b", c.call)}, c.want)
 			})
 		})
@@ -151,9 +151,9 @@ func TestWhatAnotherRunIsServed(t *testing.T) {
 }
 
 func TestEachRunIsServedWithItsOwnScratchFolder(t *testing.T) {
-	inBoth(t, func(s *site) {
+	inBoth(t, func(s *fixture) {
 		for i, id := range []string{"first", "second"} {
-			k, task := s.sit(id, Options{}), vote("a")
+			k, task := s.start(id, Options{}), vote("a")
 			task.Scratch = `C:\runs\` + id
 			_, err := do(s.Context(), k, task, func(_ context.Context, job *engine.Job) (any, error) {
 				named := encode("Read " + job.Scratch)
@@ -166,25 +166,25 @@ func TestEachRunIsServedWithItsOwnScratchFolder(t *testing.T) {
 	})
 }
 
-func TestTwinsKeepTheirAnswersWhenAResumeMeetsThemInAnotherOrder(t *testing.T) {
-	inBoth(t, func(s *site) {
-		k := s.sit("run", Options{})
+func TestIdenticalPromptsKeepTheirAnswersWhenAResumeMeetsThemInAnotherOrder(t *testing.T) {
+	inBoth(t, func(s *fixture) {
+		k := s.start("run", Options{})
 		s.cutOff(k, vote("a"), func(_ context.Context, job *engine.Job) { s.reply(k, job, question) })
 		s.cutOff(k, vote("b"), func(context.Context, *engine.Job) {})
-		k = s.sit("run", Options{Resumed: true})
+		k = s.start("run", Options{Resumed: true})
 		s.same("the votes", []any{s.prompt(k, "c", question), s.prompt(k, "b", question), s.prompt(k, "a", question)}, []any{"2", "3", "1"})
 	})
 }
 
 func TestAnInvalidatedCallIsNeverServed(t *testing.T) {
 	for _, next := range []string{"first", "second"} {
-		inBoth(t, func(s *site) {
-			k := s.sit("first", Options{})
+		inBoth(t, func(s *fixture) {
+			k := s.start("first", Options{})
 			s.cutOff(k, vote("a"), func(_ context.Context, job *engine.Job) {
 				s.reply(k, job, question)
 				k.Invalidate(job)
 			})
-			s.same("the answer of the "+next+" run", s.prompt(s.sit(next, Options{Resumed: next == "first"}), "a", question), "2")
+			s.same("the answer of the "+next+" run", s.prompt(s.start(next, Options{Resumed: next == "first"}), "a", question), "2")
 		})
 	}
 }
@@ -195,14 +195,14 @@ func TestACutOffWriterIsRepeatedOnlyIfThePersonSaysSo(t *testing.T) {
 		err    error
 		pushes int
 	}{{nil, engine.ErrPaused, 0}, {false, engine.ErrSkipped, 0}, {true, nil, 1}} {
-		inBoth(t, func(s *site) {
-			s.cutOff(s.sit("run", Options{}), push, func(context.Context, *engine.Job) {})
+		inBoth(t, func(s *fixture) {
+			s.cutOff(s.start("run", Options{}), push, func(context.Context, *engine.Job) {})
 			options, pushes := Options{Resumed: true}, 0
 			if c.answer != nil {
 				options.Ask = func(context.Context, string, *engine.Question) (any, error) { return c.answer, nil }
 			}
 			for range 2 { // the second resume has nobody to ask
-				_, err := do(s.Context(), s.sit("run", options), push, func(context.Context, *engine.Job) (any, error) {
+				_, err := do(s.Context(), s.start("run", options), push, func(context.Context, *engine.Job) (any, error) {
 					pushes++
 					return "pushed", nil
 				})
@@ -216,8 +216,8 @@ func TestACutOffWriterIsRepeatedOnlyIfThePersonSaysSo(t *testing.T) {
 }
 
 func TestAWriterIsOnTheDiskBeforeAnythingGoesOn(t *testing.T) {
-	s := &site{T: t, dir: t.TempDir()}
-	k := s.sit("run", Options{})
+	s := &fixture{T: t, dir: t.TempDir()}
+	k := s.start("run", Options{})
 	states := func() (all []store.State) {
 		entries, err := s.open.Entries("run") // which reads only what is committed
 		s.check(err)
@@ -235,13 +235,13 @@ func TestAWriterIsOnTheDiskBeforeAnythingGoesOn(t *testing.T) {
 }
 
 func TestAConversationThatStartsOverReadsAfreshAndDoesNotWriteAgain(t *testing.T) {
-	inBoth(t, func(s *site) {
+	inBoth(t, func(s *fixture) {
 		converse := func(call replay.Call, options Options, output string) (outputs []string) {
-			k := s.sit("run", options)
+			k := s.start("run", options)
 			s.cutOff(k, vote("a"), func(ctx context.Context, job *engine.Job) {
 				s.reply(k, job, call)
-				for _, act := range []replay.Operation{{Key: "read"}, {Key: "write", Writes: true}} {
-					got, err := k.Once(ctx, job, act, func() (string, error) { return output, nil })
+				for _, op := range []replay.Operation{{Key: "read"}, {Key: "write", Writes: true}} {
+					got, err := k.Once(ctx, job, op, func() (string, error) { return output, nil })
 					s.check(err)
 					outputs = append(outputs, got)
 				}
@@ -256,15 +256,15 @@ func TestAConversationThatStartsOverReadsAfreshAndDoesNotWriteAgain(t *testing.T
 }
 
 func TestAWritingDelegateThatHasChangedIsRefused(t *testing.T) {
-	inBoth(t, func(s *site) {
+	inBoth(t, func(s *fixture) {
 		for i, c := range []struct {
 			system  string
 			refused bool
 		}{{"You mend.", false}, {"You mend well.", true}, {"You mend.", false}} {
 			task := engine.Task{Path: "work/1.mender", Writes: true, Prompt: &engine.Prompt{Agent: "mender.md", System: c.system, Text: "Mend it"}}
-			value, err := do(s.Context(), s.sit("run", Options{Resumed: i > 0}), task, func(context.Context, *engine.Job) (any, error) { return i, nil })
+			value, err := do(s.Context(), s.start("run", Options{Resumed: i > 0}), task, func(context.Context, *engine.Job) (any, error) { return i, nil })
 			if c.refused != (engine.Halts(err) && strings.Contains(fmt.Sprint(err), "mender.md has changed")) || !c.refused && value != 0 {
-				s.Errorf("sitting %d gave %v, with the error %v", i, value, err)
+				s.Errorf("start %d gave %v, with the error %v", i, value, err)
 			}
 		}
 	})

@@ -11,17 +11,17 @@ import (
 
 // The kinds of entries, by the start of their keys.
 const (
-	taskPrefix     = "task-"
-	actPrefix      = "act-"
-	twinPrefix     = "twin-"
-	delegatePrefix = "delegate-"
-	mailPrefix     = "mail-"
-	writePrefix    = "write-"
-	placePrefix    = "place-"
-	serversKey     = "servers"
+	taskPrefix      = "task-"
+	operationPrefix = "act-"
+	ordinalPrefix   = "twin-"
+	delegatePrefix  = "delegate-"
+	mailPrefix      = "mail-"
+	writePrefix     = "write-"
+	positionPrefix  = "place-"
+	serversKey      = "servers"
 )
 
-// Key is that of a task's entry: a hash of its path, its attempt and all that it is given.
+// Key returns the key of a task's entry: a hash of its path, its attempt and all that it is given.
 func Key(task *engine.Task) string {
 	h := sha256.New()
 	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Callers: task.Callers, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
@@ -31,8 +31,8 @@ func Key(task *engine.Task) string {
 	return taskPrefix + hash(h.Sum(nil))
 }
 
-// Opening is the same for prompts that give their model the same to start with.
-func Opening(task *engine.Task) string {
+// PromptHash is the same for prompts whose conversations start alike.
+func PromptHash(task *engine.Task) string {
 	p := task.Prompt
 	return hash(withoutScratch(task, encode([]any{p.System, p.History, p.Text, p.Attachments, p.Tools, p.Model, p.Output})))
 }
@@ -50,18 +50,18 @@ func encode(data any) json.RawMessage {
 	return encoded
 }
 
-// scratchMark stands for the scratch folder in stored calls, as each run has its own.
-var scratchMark = []byte(`\u0000scratch\u0000`)
+// scratchPlaceholder stands for the scratch folder in stored calls, as each run has its own.
+var scratchPlaceholder = []byte(`\u0000scratch\u0000`)
 
 // scratchOf spells the folder as it stands inside a JSON string.
 func scratchOf(task *engine.Task) []byte { return bytes.Trim(encode(task.Scratch), `"`) }
 
 func withoutScratch(task *engine.Task, data []byte) []byte {
-	return replace(data, scratchOf(task), scratchMark)
+	return replace(data, scratchOf(task), scratchPlaceholder)
 }
 
 func withScratch(task *engine.Task, data []byte) []byte {
-	return replace(data, scratchMark, scratchOf(task))
+	return replace(data, scratchPlaceholder, scratchOf(task))
 }
 
 // replace copies data only if there is something to replace, which is seldom.

@@ -11,10 +11,10 @@ import (
 
 // Messages returns the messages that were sent to the agent at a path.
 func (j *Journal) Messages(path string) (messages []steering.Message) {
-	if !j.options.Resumed && !j.mailed.Load() {
+	if !j.options.Resumed && !j.hasMail.Load() {
 		return nil
 	}
-	if entry, found, _ := j.run.Recall(mailPrefix + path); found { // the task's own recall reports a store that cannot be read
+	if entry, found, _ := j.run.Recall(mailPrefix + path); found { // the task's own entry reports a store that cannot be read
 		_ = json.Unmarshal(entry.Value, &messages) // SaveMessages wrote them
 	}
 	return messages
@@ -22,10 +22,10 @@ func (j *Journal) Messages(path string) (messages []steering.Message) {
 
 // SaveMessages returns when the messages are on the disk.
 func (j *Journal) SaveMessages(messages map[string][]steering.Message) (err error) {
-	j.mailed.Store(true)
+	j.hasMail.Store(true)
 	left := len(messages)
 	for path, all := range messages {
-		entry := store.Entry{Key: mailPrefix + path, Path: path, State: store.Done, Value: encode(all)}
+		entry := doneEntry(mailPrefix+path, path, all)
 		left--
 		if left > 0 {
 			j.run.Note(entry)
@@ -36,8 +36,8 @@ func (j *Journal) SaveMessages(messages map[string][]steering.Message) (err erro
 	return err
 }
 
-// An inquiry without paths asks who is running.
-type inquiry struct {
+// A mailRequest without paths asks who is running.
+type mailRequest struct {
 	Paths []string `json:"paths,omitempty"`
 	Text  string   `json:"text,omitempty"`
 }
@@ -51,12 +51,12 @@ type Receipt struct {
 
 // Serve lets other processes use the run's mailbox, through Send.
 func (j *Journal) Serve() (stop func()) {
-	return j.run.Answer(func(encoded json.RawMessage) json.RawMessage {
-		var asked inquiry
+	return j.run.ServeRequests(func(encoded json.RawMessage) json.RawMessage {
+		var request mailRequest
 		var receipt Receipt
-		err := json.Unmarshal(encoded, &asked)
-		if err == nil && asked.Paths != nil {
-			receipt.Reached, err = j.mailbox.Send(asked.Paths, asked.Text)
+		err := json.Unmarshal(encoded, &request)
+		if err == nil && request.Paths != nil {
+			receipt.Reached, err = j.mailbox.Send(request.Paths, request.Text)
 		}
 		if err != nil && !errors.Is(err, steering.ErrNobody) {
 			receipt.Error = err.Error()
@@ -68,7 +68,7 @@ func (j *Journal) Serve() (stop func()) {
 
 // Send takes a message to the mailbox of a run in another process. Without paths it only learns who is running.
 func Send(ctx context.Context, s *store.Store, id string, paths []string, text string) (receipt Receipt, err error) {
-	answer, err := s.Inquire(ctx, id, encode(inquiry{paths, text}))
+	answer, err := s.SendRequest(ctx, id, encode(mailRequest{paths, text}))
 	if err == nil {
 		err = json.Unmarshal(answer, &receipt)
 	}

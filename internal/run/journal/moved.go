@@ -1,9 +1,6 @@
 package journal
 
 import (
-	"bytes"
-	"encoding/json"
-
 	"skillrun/engine"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/store"
@@ -20,7 +17,7 @@ type position struct {
 }
 
 // followMove gives a writer the entry that it had under another item's path, if it has moved from there.
-func (c *clerk) followMove(job *engine.Job, key string) error {
+func (r *recorder) followMove(job *engine.Job, key string) error {
 	if !job.Writes || job.Question != nil || !ir.InItem(job.Path) || ir.Caller(job.Path) != "" {
 		return nil
 	}
@@ -29,37 +26,35 @@ func (c *clerk) followMove(job *engine.Job, key string) error {
 		task.Prompt = &engine.Prompt{Agent: job.Prompt.Agent, Text: job.Prompt.Text}
 	}
 	work := Key(&task)
-	workAt := func(path string) string { return placePrefix + hash([]byte(path), encode(job.Attempt)) }
+	workAt := func(path string) string { return positionPrefix + hash([]byte(path), encode(job.Attempt)) }
 
-	was, found, err := c.book.read(workAt(job.Path))
-	if err != nil || found && bytes.Equal(was.Value, encode(work)) {
+	var workHere, workThere string
+	found, err := readValue(r.storage, workAt(job.Path), &workHere)
+	if err != nil || workHere == work {
 		return err
 	}
 	// The next item must be able to read that this path has other work now.
-	if err := c.book.write(store.Entry{Key: workAt(job.Path), State: store.Done, Value: encode(work)}, found); err != nil {
+	if err := r.storage.write(doneEntry(workAt(job.Path), "", work), found); err != nil {
 		return err
 	}
 	var old position
-	if entry, found, err := c.book.read(placePrefix + work); err != nil {
-		return err
-	} else if found && json.Unmarshal(entry.Value, &old) == nil && old.Path != job.Path {
-		there, _, err := c.book.read(workAt(old.Path))
-		if err == nil && !bytes.Equal(there.Value, encode(work)) {
-			err = c.copyEntry(old.Key, key, job.Path)
-		}
-		if err != nil {
-			return err
+	if found, err = readValue(r.storage, positionPrefix+work, &old); found && old.Path != job.Path {
+		if _, err = readValue(r.storage, workAt(old.Path), &workThere); err == nil && workThere != work {
+			err = r.copyEntry(old.Key, key, job.Path)
 		}
 	}
-	return c.book.write(store.Entry{Key: placePrefix + work, State: store.Done, Value: encode(position{job.Path, key})}, false)
+	if err != nil {
+		return err
+	}
+	return r.storage.write(doneEntry(positionPrefix+work, "", position{job.Path, key}), false)
 }
 
 // copyEntry gives a task the entry of another, unless that one failed.
-func (c *clerk) copyEntry(from, to, path string) error {
-	entry, found, err := c.book.read(from)
+func (r *recorder) copyEntry(from, to, path string) error {
+	entry, found, err := r.storage.read(from)
 	if err != nil || !found || entry.State == store.Failed {
 		return err
 	}
 	entry.Key, entry.Path = to, path
-	return c.book.write(entry, true)
+	return r.storage.write(entry, true)
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/lang/shape"
 	"skillrun/internal/run/store"
 )
 
@@ -33,14 +32,11 @@ func Read(s *store.Store, id string) (*Recording, error) {
 // its path, if that ran once. The error for one that has no outcome is engine.Fatal.
 func (r *Recording) Outcome(task *engine.Task) (any, error) {
 	entry, found := r.byKey[Key(task)]
-	if namesakes := r.byPath[task.Path]; !found && len(namesakes) == 1 {
-		entry = namesakes[0]
+	if atPath := r.byPath[task.Path]; !found && len(atPath) == 1 {
+		entry = atPath[0]
 	}
-	var o outcome
-	switch err := json.Unmarshal(entry.Value, &o); {
-	case err == nil && o.Error.Value != nil:
-		return nil, errors.New(shape.Text(o.Error.Value))
-	case err == nil && o.Done:
+	var o record
+	if json.Unmarshal(entry.Value, &o) == nil && (o.Done || o.Error.Value != nil) {
 		return o.result()
 	}
 	return nil, engine.Fatal(errors.New("the run has no outcome for this step"))

@@ -10,7 +10,7 @@ import (
 	"skillrun/internal/run/store"
 )
 
-// Reopen takes a stored run up again. One that was cut off goes on as if it had not been, with
+// Reopen resumes a stored run. One that was cut off goes on as if it had not been, with
 // its failures as they were. One that came to its end gets another try at what went wrong: at
 // the failures that ended it or, if there were none, at those that it went on past, and at all that fell short.
 func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
@@ -22,7 +22,7 @@ func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
 	f := failures{ended: status == engine.Failed, failed: map[string]bool{}, excused: map[string]bool{}}
 	f.failed[""] = f.ended // the skill itself, whose preamble may hold commands
 	if err = Replay(s, info.ID, f.observe); err == nil {
-		err = run.Forget(f.worthAnotherTry)
+		err = run.DeleteEntries(f.shouldRetry)
 	}
 	if err != nil {
 		_ = run.End(info.Status, info.Error, info.Result, info.Usage) // as it was; the first error is the one to tell
@@ -31,7 +31,7 @@ func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
 	return run, nil
 }
 
-// failures are the steps whose last word was a failure, by their paths.
+// failures are the steps whose last attempt failed, by their paths.
 type failures struct {
 	ended           bool // one of them ended the run
 	failed, excused map[string]bool
@@ -43,20 +43,20 @@ func (f failures) observe(e engine.Event) {
 	}
 }
 
-func (f failures) worthAnotherTry(entry store.Entry) bool {
+func (f failures) shouldRetry(entry store.Entry) bool {
 	step, inline := ir.CutInline(entry.Path)
 	switch {
 	case fellShort(entry):
 		return true
 	case !f.failed[step], !strings.HasPrefix(entry.Key, taskPrefix): // what an agent did stays done
 		return false
-	case entry.State == store.Started: // what was cut off stays in doubt
+	case entry.State == store.Started: // the person is asked about what was cut off
 		return false
 	case inline && entry.State == store.Done: // its step failed on something else
 		return false
 	case ir.Caller(step) != "": // a delegate's caller has moved on from its failure
 		return false
-	case !f.wentOnPast(step):
+	case !f.continuedPast(step):
 		return true
 	}
 	// A loop has moved on from a failed round, too.
@@ -69,7 +69,7 @@ func fellShort(entry store.Entry) bool {
 	return entry.State == store.Failed && json.Unmarshal(entry.Value, &o) == nil && o.Shortfall != ""
 }
 
-// wentOnPast reports whether the run went on past the failure of a step, or of one around it.
-func (f failures) wentOnPast(step string) bool {
+// continuedPast reports whether the run went on past the failure of a step, or of one around it.
+func (f failures) continuedPast(step string) bool {
 	return f.excused[step] || slices.ContainsFunc(slices.Collect(ir.Around(step)), func(path string) bool { return f.excused[path] })
 }

@@ -7,11 +7,10 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/replay"
-	"skillrun/internal/run/store"
 )
 
-// A keptWrite has a write's output to the byte.
-type keptWrite struct {
+// A storedWrite holds a write's output byte for byte.
+type storedWrite struct {
 	replay.Write
 	Output Exact `json:"output"`
 }
@@ -21,23 +20,22 @@ func writeKey(step string, index int) string {
 }
 
 // Writes returns those that were finished for a step, from an index on.
-func (c *clerk) Writes(step string, from int) (writes []replay.Write, err error) {
+func (r *recorder) Writes(step string, from int) (writes []replay.Write, err error) {
 	for {
-		entry, found, err := c.book.read(writeKey(step, from+len(writes)))
+		entry, found, err := r.storage.read(writeKey(step, from+len(writes)))
 		if err != nil || !found {
 			return writes, err
 		}
-		var kept keptWrite
-		if err := json.Unmarshal(entry.Value, &kept); err != nil {
+		var stored storedWrite
+		if err := json.Unmarshal(entry.Value, &stored); err != nil {
 			return nil, engine.Fatal(fmt.Errorf("the record of what this step wrote is damaged; start a new run: %w", err))
 		}
-		kept.Write.Output = kept.Output.Value
-		writes = append(writes, kept.Write)
+		stored.Write.Output = stored.Output.Value
+		writes = append(writes, stored.Write)
 	}
 }
 
-// Wrote keeps a step's write. It need not reach the disk at once, as the replay of its act tells of it again.
-func (c *clerk) Wrote(step string, index int, write replay.Write) error {
-	kept := encode(keptWrite{write, Exact{write.Output}})
-	return c.book.write(store.Entry{Key: writeKey(step, index), Path: step, State: store.Done, Value: kept}, false)
+// Wrote stores a step's write. It need not reach the disk at once, as the replay of its operation reports it again.
+func (r *recorder) Wrote(step string, index int, write replay.Write) error {
+	return r.storage.write(doneEntry(writeKey(step, index), step, storedWrite{write, Exact{write.Output}}), false)
 }

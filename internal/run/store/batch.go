@@ -10,8 +10,8 @@ import (
 const (
 	// batchDelay is how long a write waits for others to share its transaction.
 	batchDelay = 25 * time.Millisecond
-	// batchLimit is the size in bytes at which writers wait for the disk, which bounds memory.
-	batchLimit = 1 << 20
+	// maxBatchBytes is the size in bytes at which writers wait for the disk, which bounds memory.
+	maxBatchBytes = 1 << 20
 	// writeCost is roughly the memory that a write takes beside its text.
 	writeCost = 200
 )
@@ -39,7 +39,7 @@ func (b *batch) add(query string, args ...any) {
 	}
 }
 
-// queue lets fill add to the open batch, under the run's mutex. It reports false if the run
+// queue lets fill add to the pending batch, under the run's mutex. It reports false if the run
 // takes no more writes.
 func (r *Run) queue(fill func(*batch)) bool {
 	r.mu.Lock()
@@ -47,11 +47,11 @@ func (r *Run) queue(fill func(*batch)) bool {
 		r.mu.Unlock()
 		return false
 	}
-	if r.open.size == 0 {
+	if r.pending.size == 0 {
 		time.AfterFunc(batchDelay, func() { _ = r.flush() })
 	}
-	fill(&r.open)
-	full := r.open.size >= batchLimit
+	fill(&r.pending)
+	full := r.pending.size >= maxBatchBytes
 	r.mu.Unlock()
 	if full {
 		_ = r.flush()
@@ -59,10 +59,10 @@ func (r *Run) queue(fill func(*batch)) bool {
 	return true
 }
 
-// now is queue for writes that are committed when it returns.
-func (r *Run) now(fill func(*batch)) error {
+// commitNow is queue for writes that are committed when it returns.
+func (r *Run) commitNow(fill func(*batch)) error {
 	if !r.queue(fill) {
-		return cmp.Or(r.Err(), r.ended())
+		return cmp.Or(r.Err(), r.errEnded())
 	}
 	return r.flush()
 }
@@ -73,8 +73,8 @@ func (r *Run) flush() error {
 	defer r.flushing.Unlock()
 
 	r.mu.Lock()
-	b, err := r.open, r.err
-	r.open = batch{}
+	b, err := r.pending, r.err
+	r.pending = batch{}
 	r.mu.Unlock()
 
 	if b.events != nil {

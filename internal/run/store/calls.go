@@ -16,7 +16,7 @@ func (r *Run) SaveCall(key, task string, reply json.RawMessage) {
 
 // Call returns the reply that this run has under key, or else, with anyRun, the newest of any
 // run. A hit counts as used by task, and is this run's own from then on, so that a resume sees
-// the same conversation. After a failed write, which may have been a Invalidate, it returns that error.
+// the same conversation. After a failed write, which may have been an Invalidate, it returns that error.
 func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error) {
 	if err := r.Err(); err != nil {
 		return nil, false, err
@@ -40,10 +40,10 @@ func (r *Run) Call(key, task string, anyRun bool) (json.RawMessage, bool, error)
 	return reply, true, nil
 }
 
-// Invalidate sees to it that the calls that task made or used are never served again, to any run.
+// Invalidate keeps the calls that task made or used from being served again, to any run.
 // It is committed when it returns.
 func (r *Run) Invalidate(task string) {
-	_ = r.now(func(b *batch) { // Err reports a failure
+	_ = r.commitNow(func(b *batch) { // Err reports a failure
 		b.add("UPDATE calls SET reply = NULL WHERE number IN (SELECT call FROM uses WHERE run = ? AND task = ?)", r.number, task)
 	})
 }

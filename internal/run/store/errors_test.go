@@ -116,7 +116,7 @@ func useEverything(dir string) error {
 	}
 	_, _, calling := r.Call("k", "task", true)
 	r.Invalidate("items[0].answer")
-	writing := cmp.Or(r.Forget(func(Entry) bool { return true }), r.End("ok", "", nil, nil))
+	writing := cmp.Or(r.DeleteEntries(func(Entry) bool { return true }), r.End("ok", "", nil, nil))
 	_, pruning := s.Prune(time.Now().Add(time.Hour))
 	return cmp.Or(listing, reading, calling, writing, pruning)
 }

@@ -27,19 +27,19 @@ type Info struct {
 	Request, Result, Usage json.RawMessage
 }
 
-// A record is a row of the runs table.
-type record struct {
+// A runRow is a row of the runs table.
+type runRow struct {
 	Info
 	number, touched int64
 }
 
 const (
 	selectColumns = "SELECT number, touched, id, skill, workspace, status, error, started, ended, request, usage, "
-	selectRecords = selectColumns + "result FROM runs"
+	selectRuns    = selectColumns + "result FROM runs"
 	newestFirst   = " ORDER BY started DESC, number DESC"
 )
 
-func scanRecord(row scanner) (r record, err error) {
+func scanRun(row scanner) (r runRow, err error) {
 	var started int64
 	var ended sql.NullInt64
 	err = row.Scan(&r.number, &r.touched, &r.ID, &r.Skill, &r.Workspace, &r.Status, &r.Error, &started, &ended,
@@ -51,8 +51,8 @@ func scanRecord(row scanner) (r record, err error) {
 	return r, err
 }
 
-func (s *Store) read(id string) (record, error) {
-	r, err := scanRecord(s.db.QueryRow(selectRecords+" WHERE id = ?", id))
+func (s *Store) read(id string) (runRow, error) {
+	r, err := scanRun(s.db.QueryRow(selectRuns+" WHERE id = ?", id))
 	if errors.Is(err, sql.ErrNoRows) {
 		return r, unknownRun(id)
 	}
@@ -75,10 +75,10 @@ func (s *Store) Latest() ([]Info, error) {
 
 // Find returns the run that name means: its id, or a start or an end that only its id has.
 func (s *Store) Find(name string) (Info, error) {
-	const shown = 5
-	runs, err := s.list(selectRecords+` WHERE number IN (SELECT number FROM runs
+	const maxShown = 5
+	runs, err := s.list(selectRuns+` WHERE number IN (SELECT number FROM runs
 			WHERE ?1 != '' AND ?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1))))
-		ORDER BY id = ?1 DESC, started DESC LIMIT ?2`, name, shown+1)
+		ORDER BY id = ?1 DESC, started DESC LIMIT ?2`, name, maxShown+1)
 	switch {
 	case len(runs) == 0:
 		return Info{}, cmp.Or(err, unknownRun(name))
@@ -89,28 +89,28 @@ func (s *Store) Find(name string) (Info, error) {
 	for i, run := range runs {
 		ids[i] = run.ID
 	}
-	if len(ids) > shown {
-		ids[shown] = "…"
+	if len(ids) > maxShown {
+		ids[maxShown] = "…"
 	}
-	return Info{}, refuse("%q fits more than one run (%s); give more of the id", name, strings.Join(ids, ", "))
+	return Info{}, explainf("%q fits more than one run (%s); give more of the id", name, strings.Join(ids, ", "))
 }
 
 func (s *Store) list(text string, args ...any) ([]Info, error) {
-	records, err := collect(query(s, scanRecord, text, args...))
+	records, err := collect(query(s, scanRun, text, args...))
 	if err != nil {
 		return nil, err
 	}
 	runs := make([]Info, len(records))
 	for i, r := range records {
-		if runs[i], err = s.current(r); err != nil {
+		if runs[i], err = s.withLiveStatus(r); err != nil {
 			return nil, s.explain(err)
 		}
 	}
 	return runs, nil
 }
 
-// current tells a run that is running from one whose process died.
-func (s *Store) current(r record) (Info, error) {
+// withLiveStatus tells a run that is running from one whose process died.
+func (s *Store) withLiveStatus(r runRow) (Info, error) {
 	if r.Status != running {
 		return r.Info, nil
 	}
@@ -118,7 +118,7 @@ func (s *Store) current(r record) (Info, error) {
 		return r.Info, err
 	}
 	// It may have ended properly since it was read.
-	again, err := scanRecord(s.db.QueryRow(selectRecords+" WHERE id = ? AND (touched != ? OR status != ?)", r.ID, r.touched, running))
+	again, err := scanRun(s.db.QueryRow(selectRuns+" WHERE id = ? AND (touched != ? OR status != ?)", r.ID, r.touched, running))
 	if errors.Is(err, sql.ErrNoRows) {
 		r.Status = interrupted
 		return r.Info, nil
@@ -129,8 +129,8 @@ func (s *Store) current(r record) (Info, error) {
 // Events yields a run's events in order, across resumes. An error comes last.
 func (s *Store) Events(id string) iter.Seq2[json.RawMessage, error] {
 	return func(yield func(json.RawMessage, error) bool) {
-		if held, ok := s.held.Load(id); ok {
-			_ = held.(*Run).flush() // what was stored before a failure can still be read
+		if open, ok := s.openRuns.Load(id); ok {
+			_ = open.(*Run).flush() // what was stored before a failure can still be read
 		}
 		run, err := s.read(id)
 		if err != nil {

@@ -26,19 +26,19 @@ type Entry struct {
 
 // Note replaces the journal's entry with the same key. It is batched.
 func (r *Run) Note(e Entry) {
-	r.queue(func(b *batch) { r.note(b, e) })
+	r.queue(func(b *batch) { r.addEntry(b, e) })
 }
 
 // NoteNow is Note for the start and end of work that must not be done twice. When it returns
 // nil, the entry and all writes before it are on the disk, and survive a loss of power.
 func (r *Run) NoteNow(e Entry) error {
-	return r.now(func(b *batch) {
-		r.note(b, e)
+	return r.commitNow(func(b *batch) {
+		r.addEntry(b, e)
 		b.durability = survivesPowerLoss
 	})
 }
 
-func (r *Run) note(b *batch, e Entry) {
+func (r *Run) addEntry(b *batch, e Entry) {
 	b.add("REPLACE INTO journal (run, key, path, state, value) VALUES (?, ?, ?, ?, ?)",
 		r.number, e.Key, e.Path, string(e.State), column(e.Value))
 }
@@ -55,8 +55,8 @@ func (r *Run) Recall(key string) (Entry, bool, error) {
 	return e, err == nil, r.store.explain(err)
 }
 
-// Forget removes the entries that match. It is for the start of a resume, before other writes.
-func (r *Run) Forget(match func(Entry) bool) error {
+// DeleteEntries removes the entries that match. It is for the start of a resume, before other writes.
+func (r *Run) DeleteEntries(match func(Entry) bool) error {
 	if err := r.flush(); err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (r *Run) Forget(match func(Entry) bool) error {
 			keys = append(keys, e.Key)
 		}
 	}
-	return r.now(func(b *batch) {
+	return r.commitNow(func(b *batch) {
 		for _, key := range keys {
 			b.add("DELETE FROM journal WHERE run = ? AND key = ?", r.number, key)
 		}

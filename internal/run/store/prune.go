@@ -30,14 +30,20 @@ func (s *Store) Prune(before time.Time) (Pruned, error) {
 			return pruned, s.explain(err)
 		}
 	}
-	s.removeTethers()
+	s.removeChildLocks()
 	if err = s.shrink(&pruned); err == nil {
-		err = s.scrub()
+		err = s.eraseDeleted()
 	}
 	if err != nil {
-		return pruned, refuse("what was pruned can still be read from the store's files, until you prune again: %w", s.explain(err))
+		return pruned, explainf("what was pruned can still be read from the store's files, until you prune again: %w", s.explain(err))
 	}
 	return pruned, nil
+}
+
+// Spare keeps Prune from removing a run that goes on without a process here, until it is released.
+func (s *Store) Spare(id string) (release func(), err error) {
+	lock, err := s.lock(id)
+	return func() { lock.Close() }, s.explain(err)
 }
 
 // remove holds the run's lock, so that it cannot be resumed while half of it is gone.
@@ -56,7 +62,7 @@ func (s *Store) remove(id string, before time.Time, pruned *Pruned) error {
 		return err
 	default:
 		// The folder goes first: while the run is stored, a later prune can try again.
-		if err := removeFolder(s.Folder(id), pruned); err != nil {
+		if err := pruned.Remove(s.Folder(id)); err != nil {
 			return err
 		}
 		if err := s.removeRows(run, pruned); err != nil {
@@ -70,7 +76,8 @@ func (s *Store) remove(id string, before time.Time, pruned *Pruned) error {
 	return nil
 }
 
-func removeFolder(folder string, pruned *Pruned) error {
+// Remove removes a file or a folder of a run, and counts its bytes.
+func (p *Pruned) Remove(folder string) error {
 	var size int64
 	// The walk only counts, and opens folders that a tool left read-only. RemoveAll reports trouble.
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
@@ -85,9 +92,9 @@ func removeFolder(folder string, pruned *Pruned) error {
 		return nil
 	})
 	if err := os.RemoveAll(folder); err != nil {
-		return refuse("cannot remove a run's folder: %w; remove %s yourself, and prune again", err, folder)
+		return explainf("cannot remove a run's folder: %w; remove %s yourself, and prune again", err, folder)
 	}
-	pruned.Bytes += size
+	p.Bytes += size
 	return nil
 }
 
@@ -118,7 +125,7 @@ func (s *Store) removeRows(run int64, pruned *Pruned) error {
 }
 
 // shrink gives free pages back to the system, some at a time so that other processes get their
-// turn. On a full disk that makes room for scrub, which copies what is left.
+// turn. On a full disk that makes room for eraseDeleted, which copies what is left.
 func (s *Store) shrink(pruned *Pruned) error {
 	const size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
 	for {

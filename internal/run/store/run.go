@@ -21,22 +21,22 @@ type Run struct {
 
 	flushing sync.Mutex // held for a whole commit, so that batches land in order
 
-	mu     sync.Mutex
-	open   batch // takes new writes
-	sealed bool
-	err    error
+	mu      sync.Mutex
+	pending batch // takes new writes
+	sealed  bool
+	err     error
 }
 
 // Begin stores a new run as running. Of info it takes ID, Skill, Workspace, Request and
 // Started, which is now if it is zero.
 func (s *Store) Begin(info Info) (*Run, error) {
 	started := cmp.Or(info.Started, time.Now()).UnixNano()
-	r, err := s.take(info.ID, `
+	r, err := s.acquire(info.ID, `
 		INSERT INTO runs (id, skill, workspace, status, started, touched, request) VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6)
 		ON CONFLICT DO NOTHING RETURNING number`,
 		info.Skill, info.Workspace, running, started, column(info.Request))
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, refuse("there is already a run %q; a new run needs an id of its own", info.ID)
+		return nil, explainf("there is already a run %q; a new run needs an id of its own", info.ID)
 	}
 	return r, s.explain(err)
 }
@@ -47,33 +47,28 @@ func (s *Store) Resume(id string) (*Run, error) {
 	if _, err := s.read(id); err != nil { // or a wrong id would leave a lock file behind
 		return nil, s.explain(err)
 	}
-	r, err := s.take(id, `
+	r, err := s.acquire(id, `
 		UPDATE runs SET status = ?2, touched = ?3, error = '', ended = NULL, result = NULL WHERE id = ?1
 		RETURNING number`, running, time.Now().UnixNano())
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, unknownRun(id)
-	} else if err != nil {
-		return nil, s.explain(err)
 	}
-	return r, nil
+	return r, s.explain(err)
 }
 
-// take locks a run, then runs the query that marks it as running. The query is given the id
+// acquire locks a run, then runs the query that marks it as running. The query is given the id
 // before args, and returns the run's number.
-func (s *Store) take(id, query string, args ...any) (*Run, error) {
+func (s *Store) acquire(id, query string, args ...any) (*Run, error) {
 	lock, err := s.lock(id)
 	if err != nil {
 		return nil, err
 	}
 	r := &Run{store: s, id: id, lock: lock}
-	err = s.transact(survivesKill, func(tx *sql.Tx) error {
-		return tx.QueryRow(query, append([]any{id}, args...)...).Scan(&r.number)
-	})
-	if err != nil {
+	if err := s.writeRow(query, append([]any{id}, args...), &r.number); err != nil {
 		lock.Close()
 		return nil, err
 	}
-	s.held.Store(id, r)
+	s.openRuns.Store(id, r)
 	return r, nil
 }
 
@@ -106,7 +101,7 @@ func (r *Run) Append(event json.RawMessage) {
 // as its error text unless it has one. Later writes are dropped.
 func (r *Run) End(status, errorText string, result, usage json.RawMessage) error {
 	if !r.seal() {
-		return r.ended()
+		return r.errEnded()
 	}
 	defer r.release()
 	lost := r.flush()
@@ -136,8 +131,8 @@ func (r *Run) seal() bool {
 }
 
 func (r *Run) release() {
-	r.store.held.Delete(r.id)
+	r.store.openRuns.Delete(r.id)
 	r.lock.Close()
 }
 
-func (r *Run) ended() error { return refuse("run %s has ended, and takes no more writes", r.id) }
+func (r *Run) errEnded() error { return explainf("run %s has ended, and takes no more writes", r.id) }

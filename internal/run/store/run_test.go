@@ -105,7 +105,7 @@ func TestJournalAndCallsMatchAModel(t *testing.T) {
 	type use struct{ run, task string }
 	type saved struct {
 		key, reply string
-		spoiled    bool
+		invalid    bool
 		uses       map[use]bool
 		runs       map[string]bool
 	}
@@ -121,20 +121,20 @@ func TestJournalAndCallsMatchAModel(t *testing.T) {
 			r := runs[0]
 			key := fmt.Sprint(round, "k", rapid.IntRange(0, 1).Draw(rt, "key"))
 			task := rapid.SampledFrom([]string{"x", "y", "z"}).Draw(rt, "task")
-			switch op := rapid.SampledFrom(strings.Fields("note forget save save own any any spoil resume switch")).Draw(rt, "op"); op {
+			switch op := rapid.SampledFrom(strings.Fields("note forget save save own any any invalidate resume switch")).Draw(rt, "op"); op {
 			case "note":
 				journal[[2]string{r.id, key}] = Entry{key, task, Done, number(step)}
 				r.Note(journal[[2]string{r.id, key}])
 			case "forget":
 				delete(journal, [2]string{r.id, key})
-				check(t, r.Forget(func(e Entry) bool { return e.Key == key }))
+				check(t, r.DeleteEntries(func(e Entry) bool { return e.Key == key }))
 			case "save":
 				calls = append(calls, &saved{key, fmt.Sprint(step), false, map[use]bool{{r.id, task}: true}, map[string]bool{r.id: true}})
 				r.SaveCall(key, task, number(step))
 			case "own", "any":
 				want := &saved{reply: miss, uses: map[use]bool{}, runs: map[string]bool{}}
 				for _, c := range calls {
-					if c.key == key && !c.spoiled && (c.runs[r.id] || op == "any" && !want.runs[r.id]) {
+					if c.key == key && !c.invalid && (c.runs[r.id] || op == "any" && !want.runs[r.id]) {
 						want = c
 					}
 				}
@@ -142,9 +142,9 @@ func TestJournalAndCallsMatchAModel(t *testing.T) {
 				if got := call(r, key, task, op == "any"); got != want.reply {
 					rt.Fatalf("Call gave %s, want %s", got, want.reply)
 				}
-			case "spoil":
+			case "invalidate":
 				for _, c := range calls {
-					c.spoiled = c.spoiled || c.uses[use{r.id, task}]
+					c.invalid = c.invalid || c.uses[use{r.id, task}]
 				}
 				r.Invalidate(task)
 			case "resume":
@@ -189,7 +189,7 @@ func TestAStalledDiskHoldsUpOnlyAFullBatch(t *testing.T) {
 
 	value := raw(`"v"`)
 	r.Note(Entry{"k", "path", Done, value})
-	await(func() bool { return r.open.size == 0 })
+	await(func() bool { return r.pending.size == 0 })
 	r.SaveCall("k", "task", value)
 	value[1] = 'w'
 
@@ -197,11 +197,11 @@ func TestAStalledDiskHoldsUpOnlyAFullBatch(t *testing.T) {
 	var writer sync.WaitGroup
 	writer.Go(func() {
 		for range 5 {
-			r.Append(filler(batchLimit / 4))
+			r.Append(filler(maxBatchBytes / 4))
 			taken.Add(1)
 		}
 	})
-	await(func() bool { return r.open.size >= batchLimit })
+	await(func() bool { return r.pending.size >= maxBatchBytes })
 	same(t, taken.Load(), 3)
 	resume()
 	writer.Wait()

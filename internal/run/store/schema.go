@@ -77,8 +77,8 @@ func (s *Store) migrate(steps []string) error {
 	case version == latest:
 		return nil
 	case version > latest:
-		return refuse("the run store %s was written by a newer skillrun (its version is %d, and this one reads up to %d); "+
-			"upgrade skillrun, or %s", s.dir, version, latest, elsewhere)
+		return explainf("the run store %s was written by a newer skillrun (its version is %d, and this one reads up to %d); "+
+			"upgrade skillrun, or %s", s.dir, version, latest, useOtherFolder)
 	case version == 0:
 		if _, err := s.db.Exec("PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
 			return err

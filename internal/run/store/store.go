@@ -35,15 +35,15 @@ const (
 	runsFolder   = "runs"
 )
 
-// patience is how long to wait for another process to let go of the store.
-const patience = 30 * time.Second
+// lockTimeout is how long to wait for another process to let go of the store.
+const lockTimeout = 30 * time.Second
 
 // A Store is an open run store.
 type Store struct {
-	dir     string
-	db      *sql.DB
-	writing sync.Mutex // keeps writers from taking every connection while they wait
-	held    sync.Map   // the *Run of each id whose lock this Store holds
+	dir      string
+	db       *sql.DB
+	writing  sync.Mutex // keeps writers from taking every connection while they wait
+	openRuns sync.Map   // the *Run of each id whose lock this Store holds
 }
 
 // Open opens the store in dir, and makes it if there is none.
@@ -68,8 +68,8 @@ func Open(dir string) (*Store, error) {
 // Close closes the store. A run that has not ended is flushed and left as interrupted.
 func (s *Store) Close() error {
 	var first error
-	for _, held := range s.held.Range {
-		if r := held.(*Run); r.seal() {
+	for _, open := range s.openRuns.Range {
+		if r := open.(*Run); r.seal() {
 			first = cmp.Or(first, r.flush())
 			r.release()
 		}
@@ -91,7 +91,7 @@ func address(file string) string {
 		RawQuery: url.Values{
 			"_txlock": {"immediate"},
 			"_pragma": {
-				fmt.Sprintf("busy_timeout(%d)", patience.Milliseconds()),
+				fmt.Sprintf("busy_timeout(%d)", lockTimeout.Milliseconds()),
 				"cache_size(-512)",        // KiB for each connection; the system caches the file too
 				"fullfsync(on)",           // on macOS a plain fsync stops at the drive's cache
 				"wal_autocheckpoint(200)", // pages; a short log leaves little to copy when a run ends
@@ -107,7 +107,7 @@ func (s *Store) setUp() error {
 	if err := os.MkdirAll(s.path(locksFolder), 0o700); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 	defer cancel()
 	lock := flock.New(s.path(setupFile))
 	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
@@ -135,8 +135,8 @@ const (
 	survivesPowerLoss durability = "full" // and so does every commit before it
 )
 
-// transact commits all of the work or none of it.
-func (s *Store) transact(d durability, work func(*sql.Tx) error) error {
+// withWriter lends work a connection, while no other goroutine writes.
+func (s *Store) withWriter(work func(context.Context, *sql.Conn) error) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	ctx := context.Background()
@@ -145,15 +145,27 @@ func (s *Store) transact(d durability, work func(*sql.Tx) error) error {
 		return err
 	}
 	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = "+string(d)); err != nil {
-		return err
-	}
-	tx, err := conn.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		return cmp.Or(err, tx.Rollback())
-	}
-	return tx.Commit()
+	return work(ctx, conn)
+}
+
+// transact commits all of the work or none of it.
+func (s *Store) transact(d durability, work func(*sql.Tx) error) error {
+	return s.withWriter(func(ctx context.Context, conn *sql.Conn) error {
+		if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = "+string(d)); err != nil {
+			return err
+		}
+		tx, err := conn.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		if err := work(tx); err != nil {
+			return cmp.Or(err, tx.Rollback())
+		}
+		return tx.Commit()
+	})
+}
+
+// writeRow commits one statement, and scans the row that it returns.
+func (s *Store) writeRow(query string, args []any, into ...any) error {
+	return s.transact(survivesKill, func(tx *sql.Tx) error { return tx.QueryRow(query, args...).Scan(into...) })
 }

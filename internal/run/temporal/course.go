@@ -151,8 +151,8 @@ func (c *course) advance() {
 			t.clocks = append(t.clocks, c.clocks[timeout])
 		}
 		if next.Prompt != nil {
-			opening := journal.Opening(next)
-			t.twin = fmt.Sprint(opening, "-", c.twins[opening])
+			opening := journal.PromptHash(next)
+			t.twin = journal.PromptID(opening, c.twins[opening])
 			c.twins[opening]++
 		}
 		c.open[t.number] = t

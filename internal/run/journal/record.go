@@ -2,33 +2,40 @@ package journal
 
 import (
 	"encoding/json"
+	"errors"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/shape"
 	"skillrun/internal/run/store"
 )
 
-// An outcome is what an entry holds. One that is all empty says that nothing was done.
-type outcome struct {
+// A record is how a unit of work ended, as its entry holds it. An empty one says that nothing was done.
+type record struct {
 	Done    bool   `json:"done,omitempty"`
 	Value   Exact  `json:"value,omitzero"`
 	Error   Exact  `json:"error,omitzero"`
 	Skipped bool   `json:"skipped,omitempty"`
-	Turn    string `json:"turn,omitempty"`
-	// Notes are what an act taught its agent besides its value.
+	Reply   string `json:"turn,omitempty"` // a hash of the one that asked for an operation
+	// Notes are what an operation taught its agent besides its value.
 	Notes json.RawMessage `json:"notes,omitempty"`
 	// Shortfall is why a task that is done fell short.
 	Shortfall string `json:"shortfall,omitempty"`
 }
 
-// result is what the work gave, if it is done.
-func (o outcome) result() (any, error) {
-	if o.Shortfall != "" {
+// result returns the work's value or error. Both are nil if nothing was done.
+func (o record) result() (any, error) {
+	switch {
+	case o.Skipped:
+		return nil, engine.ErrSkipped
+	case o.Error.Value != nil:
+		return nil, errors.New(shape.Text(o.Error.Value))
+	case o.Shortfall != "":
 		return nil, &engine.Shortfall{Value: o.Value.Value, Reason: o.Shortfall}
 	}
 	return o.Value.Value, nil
 }
 
-func (o outcome) encode() json.RawMessage {
+func (o record) encode() json.RawMessage {
 	value := o.Value.Value
 	if value == nil {
 		return encode(o)

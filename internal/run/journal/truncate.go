@@ -12,64 +12,64 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// The bytes that are kept of a value that no task gave. Such a value is made of
+// These are the most bytes that are stored of a value that no task gave. Such a value is made of
 // others, so whole ones would store the same diff again for each item and group.
 const (
-	roomForValue = 32 << 10
-	roomInLoop   = 1 << 10
+	maxValueBytes       = 32 << 10
+	maxValueBytesInLoop = 1 << 10
 )
 
-// abridged is what is stored of an event's value. That of a task is left out, as its entry has it.
-func abridged(event engine.Event) any {
+// storedValue returns what is stored of an event's value. That of a task is left out, as its entry has it.
+func storedValue(event engine.Event) any {
 	if items, ok := event.Value.([]any); ok && event.Kind == engine.FannedOut {
-		const mostNames, longestName = 10_000, 100
-		names := make([]any, min(len(items), mostNames))
+		const maxNames, maxName = 10_000, 100
+		names := make([]any, min(len(items), maxNames))
 		for i := range names {
-			names[i] = term.Cut(shape.NameOf(items[i]), longestName)
+			names[i] = term.Cut(shape.NameOf(items[i]), maxName)
 		}
 		return names
 	}
 	if kind := ir.Kind(event.Step); event.Kind != engine.Filled && kind != ir.Value && kind != ir.Group && kind != ir.Skill {
 		return nil
 	}
-	left := room(roomForValue)
+	left := byteBudget(maxValueBytes)
 	if ir.InItem(event.Path) {
-		left = roomInLoop
+		left = maxValueBytesInLoop
 	}
-	return left.abridge(event.Value)
+	return left.truncate(event.Value)
 }
 
-// room is the number of bytes that a value may still take.
-type room int
+// A byteBudget is the number of bytes that a value may still take.
+type byteBudget int
 
-// abridge copies as much of a value as fits, and says in its place what does not.
-func (r *room) abridge(value any) any {
+// truncate copies as much of a value as fits, and says in its place what does not.
+func (r *byteBudget) truncate(value any) any {
 	const overhead, shortText = 4, 80
 	*r -= overhead
 	switch value := value.(type) {
 	case string:
-		if most := max(int(*r)/2, shortText); len(value) > max(int(*r), shortText) {
-			*r -= room(most)
-			return strings.ToValidUTF8(value[:most], "") + notStored(len(value)-most)
+		if limit := max(int(*r)/2, shortText); len(value) > max(int(*r), shortText) {
+			*r -= byteBudget(limit)
+			return strings.ToValidUTF8(value[:limit], "") + notStored(len(value)-limit)
 		}
-		*r -= room(len(value))
+		*r -= byteBudget(len(value))
 	case []any:
 		list := []any{}
 		for i, item := range value {
 			if *r <= 0 {
 				return append(list, notStored(len(value)-i))
 			}
-			list = append(list, r.abridge(item))
+			list = append(list, r.truncate(item))
 		}
 		return list
 	case map[string]any:
 		object := map[string]any{}
 		for i, key := range slices.Sorted(maps.Keys(value)) {
-			if *r -= room(len(key)); *r <= 0 {
+			if *r -= byteBudget(len(key)); *r <= 0 {
 				object["…"] = notStored(len(value) - i)
 				break
 			}
-			object[key] = r.abridge(value[key])
+			object[key] = r.truncate(value[key])
 		}
 		return object
 	}

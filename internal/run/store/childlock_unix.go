@@ -4,9 +4,9 @@ package store
 
 import "syscall"
 
-// lockForChildren opens a file so that it stays open across exec, which os.OpenFile never
+// lockAcrossExec opens a file so that it stays open across exec, which os.OpenFile never
 // does, and locks it. If that fails, a resume only cannot tell that a process is left.
-func lockForChildren(file string) (unlock func()) {
+func lockAcrossExec(file string) (unlock func()) {
 	fd, err := syscall.Open(file, syscall.O_RDONLY|syscall.O_CREAT, 0o600)
 	if err != nil {
 		return func() {}

@@ -9,14 +9,14 @@ import (
 	"time"
 )
 
-func TestEachInquiryGetsItsOwnAnswer(t *testing.T) {
+func TestEachRequestGetsItsOwnAnswer(t *testing.T) {
 	dir := t.TempDir()
 	run, asker := begin(open(t, dir), "run"), open(t, dir)
-	stop := run.Answer(func(inquiry json.RawMessage) json.RawMessage { return inquiry })
+	stop := run.ServeRequests(func(request json.RawMessage) json.RawMessage { return request })
 	answers := make([]json.RawMessage, 8)
 	var asking sync.WaitGroup
 	for i := range answers {
-		asking.Go(func() { answers[i] = must(asker.Inquire(t.Context(), "run", number(i))) })
+		asking.Go(func() { answers[i] = must(asker.SendRequest(t.Context(), "run", number(i))) })
 	}
 	asking.Wait()
 	for i, answer := range answers {
@@ -24,25 +24,25 @@ func TestEachInquiryGetsItsOwnAnswer(t *testing.T) {
 	}
 	stop()
 	end(t, run)
-	_, err := asker.Inquire(t.Context(), "run", number(0))
+	_, err := asker.SendRequest(t.Context(), "run", number(0))
 	same(t, errors.Is(err, ErrNotTaken), true)
 }
 
-func TestAWithdrawnInquiryIsNeverTaken(t *testing.T) {
+func TestAWithdrawnRequestIsNeverTaken(t *testing.T) {
 	s := open(t, t.TempDir())
 	run := begin(s, "run")
 	defer end(t, run)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := s.Inquire(ctx, "run", raw(`"withdrawn"`))
+	_, err := s.SendRequest(ctx, "run", raw(`"withdrawn"`))
 	same(t, errors.Is(err, ErrNotTaken), true)
 
 	taken := 0
-	defer run.Answer(func(json.RawMessage) json.RawMessage { taken++; return number(taken) })()
-	same(t, must(s.Inquire(t.Context(), "run", raw(`"kept"`))), number(1))
+	defer run.ServeRequests(func(json.RawMessage) json.RawMessage { taken++; return number(taken) })()
+	same(t, must(s.SendRequest(t.Context(), "run", raw(`"kept"`))), number(1))
 }
 
-func TestPruneRemovesTheInquiryOfAnAskerThatDied(t *testing.T) {
+func TestPruneRemovesTheRequestOfASenderThatDied(t *testing.T) {
 	s := open(t, fixture(t, 1, ""))
 	must(s.Prune(time.Now()))
 	same(t, len(must(collect(query(s, scanText, "SELECT inquiry FROM inquiries")))), 0)
