@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
 
 	"skillrun/internal/lang/ir"
@@ -64,7 +63,7 @@ func (r *untilLoop) endRound(number int, round *node, inside scope) {
 	case step.Until.AcceptsLast:
 		r.emit(Event{Kind: Warned, Path: r.n.path, Message: r.maxMessage()})
 	default:
-		o = r.n.failed(errors.New(r.maxMessage() + "; raise it, or accept the last round with `on_max: continue`"))
+		o = r.n.failed(fmt.Errorf("%s; %w", r.maxMessage(), ir.ErrMaxRounds))
 		o.include(r.earlier)
 	}
 

@@ -76,7 +76,7 @@ func (s *session) answerCall(ctx context.Context, call mcpserver.Call) (mcpserve
 	if result.StoreErr != nil || s.Stored == nil {
 		record.Warnings = append(record.Warnings, "this run was not stored whole, and may not be resumable")
 	} else if result.Status != engine.OK {
-		outcome.Advice = cmp.Or(s.advice(result.Status), s.retryAdvice())
+		outcome.Advice = cmp.Or(s.advice(result), s.retryAdvice())
 	}
 	return outcome, nil
 }

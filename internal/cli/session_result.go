@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 
 	"skillrun/agents"
@@ -61,7 +62,7 @@ func (s *session) advise(result run.Result) {
 	}
 	if result.StoreErr != nil {
 		s.warn("this run was not stored whole: " + result.StoreErr.Error())
-	} else if advice := s.advice(result.Status); advice != "" {
+	} else if advice := s.advice(result); advice != "" {
 		fmt.Fprintln(s.err, term.Clean(advice))
 	}
 }
@@ -71,13 +72,15 @@ func (s *session) resumeLine() string { return s.program.Name + " resume " + s.I
 func (s *session) retryAdvice() string { return "To try again only what failed: " + s.resumeLine() }
 
 // advice says how to go on with a run that did not get through.
-func (s *session) advice(status engine.Status) string {
-	switch {
+func (s *session) advice(result run.Result) string {
+	switch status := result.Status; {
 	case s.Stored == nil:
 	case status == engine.Paused && s.Budget.Calls == agents.NoCalls && s.prompter.missingAnswers() == "":
 		return fmt.Sprintf("To go on: %s --max-calls %d", s.resumeLine(), defaultMaxCalls)
 	case status == engine.Paused || status == engine.Interrupted:
 		return "To go on: " + s.resumeLine() + s.prompter.missingAnswers()
+	case errors.Is(result.Err, ir.ErrMaxRounds):
+		return "A resume adds no rounds, so start a new run."
 	case (status == engine.Failed || status == engine.Partial) && s.Usage.Calls > 0:
 		return s.retryAdvice()
 	}
