@@ -56,12 +56,13 @@ func (spec answerSpec) lastTurnNotice() string {
 }
 
 func (spec answerSpec) repairRequest(problem error) string {
-	if errors.Is(problem, errWrittenCall) {
+	switch {
+	case errors.Is(problem, errWrittenCall):
 		return "You wrote a tool call as text, so nothing ran. Make the call as a real tool call, or else give your answer. " +
 			"If it is only an example, put it in a code block, and explain it below."
-	} else if errors.Is(problem, errPointer) {
+	case errors.Is(problem, errPointer):
 		return "Only your last message is read, and nothing that you thought or wrote before it. Give your whole answer in it."
-	} else if spec.output == nil {
+	case spec.output == nil:
 		return "Your answer was empty. Give it as text."
 	}
 	return fmt.Sprintf("That was not accepted: %v. Call %s with the whole answer, corrected.", problem, submitResult)

@@ -12,6 +12,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/steering"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
@@ -61,7 +62,7 @@ func send(ctx context.Context, a *app, runs *store.Store) error {
 		return failure(err)
 	}
 	missed := slices.DeleteFunc(paths, func(step string) bool {
-		return slices.ContainsFunc(receipt.Reached, func(path string) bool { return steering.Under(path, step) })
+		return slices.ContainsFunc(receipt.Reached, func(path string) bool { return ir.Under(path, step) })
 	})
 	if len(missed) == 0 {
 		return nil

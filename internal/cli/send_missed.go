@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"skillrun/engine"
-	"skillrun/internal/harness/steering"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
@@ -106,7 +105,7 @@ func outline(steps []*ir.Step, prefix, toward string) (paths []string) {
 		if step.Callee != nil {
 			inner = ir.Root(step.Callee).Steps
 		}
-		if steering.Under(toward, prefix+step.ID) {
+		if ir.Under(toward, prefix+step.ID) {
 			paths = append(paths, outline(inner, path+".", toward)...)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"skillrun/internal/lang/ir"
 )
 
 // A Mailbox has the inboxes of one run. It is safe for concurrent use.
@@ -34,7 +36,7 @@ type Recipient struct {
 	Agent string `json:"agent"` // its id, or "" for a step that names no agent
 }
 
-// A Message is a message to an agent, with its place in the agent's conversation.
+// A Message is what the person has sent to an agent, with its place in the agent's conversation.
 type Message struct {
 	Text    string `json:"text"`
 	Attempt int    `json:"attempt"`
@@ -73,7 +75,7 @@ func (m *Mailbox) Send(paths []string, text string) (reached []string, err error
 	defer m.mu.Unlock()
 	messages := map[string][]Message{}
 	for _, in := range m.inOrder() {
-		if slices.ContainsFunc(paths, func(path string) bool { return Under(in.Path, path) }) {
+		if slices.ContainsFunc(paths, func(path string) bool { return ir.Under(in.Path, path) }) {
 			reached = append(reached, in.Path)
 			messages[in.Path] = append(slices.Clip(in.messages), Message{text, in.attempt, in.next})
 		}
@@ -92,12 +94,6 @@ func (m *Mailbox) Send(paths []string, text string) (reached []string, err error
 
 func (m *Mailbox) inOrder() []*Inbox {
 	return slices.SortedFunc(maps.Values(m.open), func(x, y *Inbox) int { return slices.Compare(x.order, y.order) })
-}
-
-// Under reports whether a path is that of a step, or of one of its items, rounds, steps or delegates.
-func Under(path, step string) bool {
-	rest, ok := strings.CutPrefix(path, step)
-	return ok && (rest == "" || strings.ContainsAny(rest[:1], ".[#/"))
 }
 
 // A memoryStore keeps messages for the retries of a run that is not stored. The mailbox's mutex guards it.
