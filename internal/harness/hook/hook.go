@@ -9,7 +9,6 @@ package hook
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"skillrun/internal/lang/shape"
 	"skillrun/internal/sys/jsonfile"
 	"skillrun/internal/sys/paths"
 	"skillrun/internal/sys/secret"
@@ -49,7 +49,7 @@ type Hook struct {
 	// ReplacedBy is the project's file that takes the place of this hook of the user's, if the project's hooks may run.
 	ReplacedBy string
 	If         string // a permission rule that a tool call must match, or ""
-	Async      bool   // it has no say in a tool call
+	Async      bool   // it can neither block nor change a tool call
 	Flaw       string // why a hook around a tool call cannot be run, with its place and its cure
 
 	dialect *dialect
@@ -59,22 +59,20 @@ type Hook struct {
 	timeout time.Duration
 	matcher string
 	matches func(fields map[string]string) bool // nil matches all
-	spent   *atomic.Bool                        // of one that runs only once
+	hasRun  *atomic.Bool                        // nil unless the hook runs only once
 }
 
-// A Launch is a sub-agent about to start.
-type Launch struct {
-	AgentID, AgentName string
-	Prompt             string
-	Dir                string      // the workspace
-	Keys               secret.Keys // which a hook does not inherit
+// A dialect is what differs between the hooks of Claude Code (claude.go) and those of Snow CLI (snow.go).
+type dialect struct {
+	unit, timeout time.Duration // the unit of a hook's "timeout", and its default
+	unitName      string
+	builtins      map[string]agentName // by our id
+	launchInput   func(Launch) map[string]string
+	callInput     func(Event, Call) map[string]any
+	verdict       func(Event, shell.Output) (Verdict, error)
 }
 
-// Matches reports whether the hook is meant for a launch. A built-in agent answers to our name for it, and
-// to that of the program which the hook was written for.
-func (h Hook) Matches(l Launch) bool {
-	return h.Event == BeforeLaunch && (h.matches(snowFields(l)) || h.matches(snowFields(h.dialect.rename(l))))
-}
+type agentName struct{ id, name string }
 
 // DependsOn reports whether one of some files, by absolute paths without links, may decide what the hook does:
 // its own file, one in the folder of that or below it, or one whose name is in its command.
@@ -86,58 +84,20 @@ func (h Hook) DependsOn(files []string) bool {
 	})
 }
 
-// Run returns the prompt that the agent is to start with. If the hook fails, that is the launch's, unchanged.
-func (h Hook) Run(ctx context.Context, l Launch) (prompt string, err error) {
-	a, err := h.ask(ctx, h.dialect.rename(l))
-	if err != nil {
-		return l.Prompt, fmt.Errorf("the hook %q in %s failed: %w", h.Command, h.File, err)
-	}
-	if h.dialect == snow && strings.TrimSpace(a.Prompt) != "" {
-		return a.Prompt, nil
-	}
-	if added := strings.TrimSpace(cmp.Or(a.AdditionalContext, a.HookSpecificOutput.AdditionalContext)); added != "" {
-		return added + "\n\n" + l.Prompt, nil
-	}
-	return l.Prompt, nil
-}
-
-type answer struct {
-	Prompt, AdditionalContext string
-	HookSpecificOutput        struct{ AdditionalContext string }
-}
-
-func (h Hook) ask(ctx context.Context, l Launch) (a answer, err error) {
-	if h.Command == "" {
-		if json.Unmarshal([]byte(h.text), &a) != nil || a == (answer{}) {
-			a = answer{AdditionalContext: h.text}
-		}
-		return a, nil
-	}
-	out, err := h.start(ctx, l.Dir, l.Keys, h.dialect.input(l))
-	if err != nil {
-		return a, err
-	}
-	if out.Code != 0 {
-		return a, exited(out)
-	}
-	_, err = decodeOutput(out, &a)
-	return a, err
-}
-
 var errTimeout = errors.New("it took longer")
 
-// start runs the hook's command to its end.
-func (h Hook) start(ctx context.Context, workspace string, keys secret.Keys, input string) (shell.Output, error) {
+// runCommand runs the hook's command to its end, with the input as JSON.
+func (h Hook) runCommand(ctx context.Context, workspace string, keys secret.Keys, input any) (shell.Output, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, h.timeout, fmt.Errorf("%w than %v; its \"timeout\" is in %s", errTimeout, h.timeout, h.dialect.unitName))
 	defer cancel()
 	dir := paths.Real(cmp.Or(h.dir, workspace)) // as the paths in its input are
 	return shell.Run(ctx, shell.Command{
 		Script: h.Command, Dir: dir, Env: append([]string{"CLAUDE_PROJECT_DIR=" + dir, "SNOW_CWD=" + workspace}, h.env...),
-		Inherits: secret.Filter{Keys: keys}, Stdin: input, MaxOutput: maxOutput,
+		Inherits: secret.Filter{Keys: keys}, Stdin: encode(input), MaxOutput: maxOutput,
 	})
 }
 
-func exited(out shell.Output) error {
+func exitError(out shell.Output) error {
 	last := strings.TrimSpace(strings.ToValidUTF8(out.Stderr[max(len(out.Stderr)-maxStderr, 0):], ""))
 	return errors.New(strings.TrimSuffix(fmt.Sprintf("it exited with code %d: %s", out.Code, last), ": "))
 }
@@ -153,3 +113,6 @@ func decodeOutput(out shell.Output, v any) (found bool, err error) {
 	}
 	return true, nil
 }
+
+// encode writes one line of JSON. It leaves < > & as they are, for hooks that search their input as text.
+func encode(value any) string { return shape.JSON(value) + "\n" }

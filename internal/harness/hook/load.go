@@ -1,8 +1,6 @@
 package hook
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -20,19 +18,19 @@ import (
 
 const maxTimeout = time.Hour
 
-// events are Claude Code's hooks, in a JSON file or in frontmatter.
-type events struct {
-	SubagentStart []rule `json:"SubagentStart"`
-	PreToolUse    []rule `json:"PreToolUse"`
-	PostToolUse   []rule `json:"PostToolUse"`
+// claudeHooks are Claude Code's hooks, in a JSON file or in frontmatter.
+type claudeHooks struct {
+	SubagentStart []ruleConfig `json:"SubagentStart"`
+	PreToolUse    []ruleConfig `json:"PreToolUse"`
+	PostToolUse   []ruleConfig `json:"PostToolUse"`
 }
 
-type rule struct {
-	Matcher string   `json:"matcher"`
-	Hooks   []action `json:"hooks"`
+type ruleConfig struct {
+	Matcher string         `json:"matcher"`
+	Hooks   []actionConfig `json:"hooks"`
 }
 
-type action struct {
+type actionConfig struct {
 	Type        string   `json:"type"`
 	Command     string   `json:"command"`
 	Content     string   `json:"content"`
@@ -53,9 +51,9 @@ type Set struct {
 	// Warnings are about the hooks for launches that cannot be used.
 	Warnings []string
 
-	disabled  bool     // the user has switched Claude Code's hooks off
-	heedsOnce bool     // it is that of a skill's frontmatter
-	defined   sync.Map // of []Hook, by Source
+	disabled   bool     // the user has switched Claude Code's hooks off
+	allowsOnce bool     // "once" counts only in a skill's frontmatter
+	bySource   sync.Map // of []Hook, by Source
 }
 
 // Load reads the settings. Of Snow CLI's files in projectDirs the nearest that has rules counts, and those of
@@ -87,6 +85,7 @@ func Load(projectDirs []string, home string) *Set {
 	return s
 }
 
+// A place is a project's folder or the user's home.
 type place struct {
 	dir     string
 	project bool
@@ -106,8 +105,8 @@ func sameFolder(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// unusable skips a hook for launches with a warning, and keeps one for tool calls with its flaw.
-func (s *Set) unusable(h Hook, problem string) {
+// addUnusable skips a hook for launches with a warning, and keeps one for tool calls together with its problem.
+func (s *Set) addUnusable(h Hook, problem string) {
 	if h.Event == BeforeLaunch {
 		s.Warnings = append(s.Warnings, problem+"; it is skipped")
 		return
@@ -116,13 +115,13 @@ func (s *Set) unusable(h Hook, problem string) {
 	s.Hooks = append(s.Hooks, h)
 }
 
-// unreadable stands in for the hooks that a broken text may hold: those of each event that it names,
-// or with no text of all. Nobody knows what they match.
-func (s *Set) unreadable(h Hook, text string, err error) {
+// addUnreadable adds an unusable hook that matches every tool, for each event that a broken text names.
+// If there is no text, it adds one for every event.
+func (s *Set) addUnreadable(h Hook, text string, err error) {
 	for event, name := range claudeEvents {
 		h.Event = Event(event)
 		if h.Event == BeforeLaunch || text == "" || strings.Contains(strings.ToLower(text), strings.ToLower(name)) {
-			s.unusable(h, err.Error())
+			s.addUnusable(h, err.Error())
 		}
 	}
 }
@@ -131,35 +130,14 @@ func (s *Set) unreadable(h Hook, text string, err error) {
 func (s *Set) read(h Hook, v any) bool {
 	found, err := jsonfile.Read(h.File, v)
 	if err != nil {
-		text, _ := jsonfile.Text(h.File) // its error is the one at hand
-		s.unreadable(h, string(text), err)
+		text, _ := jsonfile.Text(h.File) // if this fails, err already says why
+		s.addUnreadable(h, string(text), err)
 	}
 	return found
 }
 
-// snowFile is a list of rules, bare or under the event's name.
-type snowFile struct {
-	event string
-	rules []rule
-}
-
-func (f *snowFile) UnmarshalJSON(data []byte) error {
-	if bytes.HasPrefix(data, []byte("[")) {
-		return json.Unmarshal(data, &f.rules)
-	}
-	var named map[string]json.RawMessage
-	if err := json.Unmarshal(data, &named); err != nil || len(named) == 0 {
-		return err
-	}
-	for name, rules := range named {
-		if strings.EqualFold(name, f.event) {
-			return json.Unmarshal(rules, &f.rules)
-		}
-	}
-	return fmt.Errorf("expected a list of rules, by itself or under %q", f.event)
-}
-
-// loadSnow returns the place's file, if that has rules. No project's file replaces a guard of the user's.
+// loadSnow loads a place's file for an event, and returns its path if it has rules.
+// A project's file can replace the user's hooks for launches, but never those for tool calls.
 func (s *Set) loadSnow(p place, event Event, replacedBy string) (path string) {
 	file := snowFile{event: snowEvents[event]}
 	h := p.hook(snow, filepath.Join(p.dir, ".snow", "hooks", file.event+".json"))
@@ -167,7 +145,7 @@ func (s *Set) loadSnow(p place, event Event, replacedBy string) (path string) {
 		h.ReplacedBy = replacedBy
 	}
 	if _, err := jsonfile.Read(h.File, &file); err != nil {
-		s.unusable(h, err.Error())
+		s.addUnusable(h, err.Error())
 		return ""
 	}
 	for _, r := range file.rules {
@@ -187,8 +165,8 @@ func (s *Set) loadClaude(p place) {
 	for _, file := range files(p.dir) {
 		h := p.hook(claude, file)
 		content := struct {
-			DisableAllHooks bool   `json:"disableAllHooks"`
-			Hooks           events `json:"hooks"`
+			DisableAllHooks bool        `json:"disableAllHooks"`
+			Hooks           claudeHooks `json:"hooks"`
 		}{DisableAllHooks: disabled}
 		if s.read(h, &content) {
 			disabled = content.DisableAllHooks
@@ -203,13 +181,13 @@ func (s *Set) loadClaude(p place) {
 	}
 }
 
-func (s *Set) addEvents(h Hook, e events) {
-	for event, rules := range [...][]rule{BeforeLaunch: e.SubagentStart, BeforeTool: e.PreToolUse, AfterTool: e.PostToolUse} {
+func (s *Set) addEvents(h Hook, e claudeHooks) {
+	for event, rules := range [...][]ruleConfig{BeforeLaunch: e.SubagentStart, BeforeTool: e.PreToolUse, AfterTool: e.PostToolUse} {
 		h.Event = Event(event)
 		for _, r := range rules {
 			var err error
 			if h.matches, err = claudeMatcher(r.Matcher); err != nil {
-				s.unusable(h, fmt.Sprintf("%s: %v", h.File, err))
+				s.addUnusable(h, fmt.Sprintf("%s: %v", h.File, err))
 			} else {
 				s.addRule(h, r)
 			}
@@ -218,35 +196,35 @@ func (s *Set) addEvents(h Hook, e events) {
 }
 
 // addRule adds a copy of h for each action of a rule.
-func (s *Set) addRule(h Hook, r rule) {
+func (s *Set) addRule(h Hook, r ruleConfig) {
 	if r.Hooks == nil {
-		s.unusable(h, h.File+`: a rule has no "hooks"; put its commands in that list`)
+		s.addUnusable(h, h.File+`: a rule has no "hooks"; put its commands in that list`)
 	}
 	for _, a := range r.Hooks {
 		h := h
 		h.matcher, h.If, h.Async = r.Matcher, withoutPlugin(strings.TrimSpace(a.If)), a.Async || a.AsyncRewake
-		if a.Once && s.heedsOnce {
-			h.spent = new(atomic.Bool)
+		if a.Once && s.allowsOnce {
+			h.hasRun = new(atomic.Bool)
 		}
 		h.timeout = h.dialect.timeout
 		if a.Timeout > 0 {
 			h.timeout = time.Duration(min(a.Timeout*float64(h.dialect.unit), float64(maxTimeout)))
 		}
-		switch err := h.take(a); {
+		switch err := h.setAction(a); {
 		case a.Enabled != nil && !*a.Enabled:
 		case a.Enabled == nil && h.dialect == snow:
 			s.Warnings = append(s.Warnings, h.File+`: a hook is skipped, as Snow CLI skips it, because it lacks "enabled": true`)
 		case err != nil:
-			s.unusable(h, fmt.Sprintf("%s: %v", h.File, err))
-		case h.dialect == claude && slices.ContainsFunc(s.Hooks, h.repeats):
+			s.addUnusable(h, fmt.Sprintf("%s: %v", h.File, err))
+		case h.dialect == claude && slices.ContainsFunc(s.Hooks, h.duplicates):
 		default:
 			s.Hooks = append(s.Hooks, h)
 		}
 	}
 }
 
-// take gives the hook what an action does, or says why we cannot do that.
-func (h *Hook) take(a action) error {
+// setAction sets the hook's command or text from an action, or says why the action is not supported.
+func (h *Hook) setAction(a actionConfig) error {
 	kind := strings.ToLower(strings.TrimSpace(a.Type))
 	switch {
 	case kind == "context" && h.dialect == snow:
@@ -266,13 +244,13 @@ func (h *Hook) take(a action) error {
 	return nil
 }
 
-func (h Hook) repeats(other Hook) bool {
+func (h Hook) duplicates(other Hook) bool {
 	return h.dialect == other.dialect && h.Event == other.Event && h.Command == other.Command &&
 		h.matcher == other.matcher && h.If == other.If && h.Async == other.Async
 }
 
 // script is the action's command for a shell. With "args" it is a program, and each argument one word.
-func (a action) script() string {
+func (a actionConfig) script() string {
 	command := strings.TrimSpace(a.Command)
 	if a.Args == nil || command == "" {
 		return command

@@ -31,20 +31,20 @@ func (s *Set) Of(from Source) []Hook {
 	if s.disabled || from.File != "" && from.Frontmatter == "" {
 		return nil
 	}
-	hooks, known := s.defined.Load(from)
+	hooks, known := s.bySource.Load(from)
 	if !known {
-		hooks, _ = s.defined.LoadOrStore(from, from.read())
+		hooks, _ = s.bySource.LoadOrStore(from, from.read())
 	}
 	return hooks.([]Hook)
 }
 
 func (from Source) read() []Hook {
 	h := Hook{Project: from.Project, File: from.File, dialect: claude, dir: from.Dir, env: []string{"CLAUDE_PLUGIN_ROOT=" + from.Plugin}}
-	s := &Set{heedsOnce: from.Skill}
+	s := &Set{allowsOnce: from.Skill}
 	if from.File == "" {
 		s.loadPlugin(h, from.Plugin)
 	} else if e, err := decodeFrontmatter(from.Frontmatter); err != nil {
-		s.unreadable(h, from.Frontmatter, fmt.Errorf("%s: its hooks cannot be read: %w", from.File, err))
+		s.addUnreadable(h, from.Frontmatter, fmt.Errorf("%s: its hooks cannot be read: %w", from.File, err))
 	} else {
 		h.env = append(h.env, "CLAUDE_SKILL_DIR="+filepath.Dir(from.File))
 		s.addEvents(h, e)
@@ -52,7 +52,7 @@ func (from Source) read() []Hook {
 	return slices.DeleteFunc(s.Hooks, func(h Hook) bool { return h.Event == BeforeLaunch })
 }
 
-func decodeFrontmatter(text string) (e events, _ error) {
+func decodeFrontmatter(text string) (e claudeHooks, _ error) {
 	if len(text) > maxFrontmatter {
 		return e, errors.New("they are longer than 64 KiB")
 	}
@@ -69,14 +69,14 @@ func decodeFrontmatter(text string) (e events, _ error) {
 
 // A pluginHooks has its events under "hooks", or in a manifest also bare.
 type pluginHooks struct {
-	events
-	Hooks events `json:"hooks"`
+	claudeHooks
+	Hooks claudeHooks `json:"hooks"`
 }
 
 // loadPlugin reads hooks/hooks.json, and the files and hooks that the manifest lists.
 func (s *Set) loadPlugin(h Hook, root string) {
 	add := func(h Hook, hooks pluginHooks) {
-		s.addEvents(h, hooks.events)
+		s.addEvents(h, hooks.claudeHooks)
 		s.addEvents(h, hooks.Hooks)
 	}
 	load := func(h Hook, name string) {
@@ -101,7 +101,7 @@ func (s *Set) loadPlugin(h Hook, root string) {
 		if json.Unmarshal(entry, &name) == nil && name != "" {
 			load(h, name)
 		} else if err := jsonfile.Decode(entry, &hooks); err != nil {
-			s.unreadable(h, string(entry), fmt.Errorf("%s: %w", h.File, err))
+			s.addUnreadable(h, string(entry), fmt.Errorf("%s: %w", h.File, err))
 		} else {
 			add(h, hooks)
 		}
