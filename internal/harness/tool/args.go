@@ -17,8 +17,8 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-// choices are the types of parameters that take one of a few words.
-var choices = map[reflect.Type]*jsonschema.Schema{
+// enumSchemas are the types of parameters that take one of a few words.
+var enumSchemas = map[reflect.Type]*jsonschema.Schema{
 	reflect.TypeFor[outputMode](): {Type: "string", Enum: []any{string(showFiles), string(showContent), string(showCount)}},
 	reflect.TypeFor[todoStatus](): {Type: "string", Enum: []any{"pending", "in_progress", "completed"}},
 }
@@ -32,7 +32,7 @@ func Schema[A any]() json.RawMessage {
 
 // schemaOf returns the schema of A and its JSON text. A strict schema forbids parameters that it does not list.
 func schemaOf[A any](strict bool) (*jsonschema.Schema, json.RawMessage) {
-	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: choices})
+	schema, err := jsonschema.For[A](&jsonschema.ForOptions{TypeSchemas: enumSchemas})
 	if err != nil {
 		panic(err) // A is one of our own types
 	}

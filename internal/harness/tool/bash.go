@@ -23,11 +23,11 @@ const bashDescription = "Run a command in bash, without input or a terminal. Eac
 	"needs permission, so keep lines simple, and prefer the tools for reading, searching and editing files."
 
 const (
-	defaultTimeout = 2 * time.Minute
-	maxTimeout     = 10 * time.Minute
-	headSize       = 12 << 10
-	tailSize       = 20 << 10 // failures are summed up at the end
-	endless        = 1 << 30  // bytes of output that no honest command prints
+	defaultTimeout   = 2 * time.Minute
+	maxTimeout       = 10 * time.Minute
+	headSize         = 12 << 10
+	tailSize         = 20 << 10 // larger, because test runners sum up their failures at the end
+	maxCommandOutput = 1 << 30  // bytes; a command that prints more is taken to be endless
 )
 
 type bashArgs struct {
@@ -45,7 +45,7 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 	if strings.TrimSpace(args.Command) == "" {
 		return "", errors.New("command is empty; give a command line")
 	}
-	workspace, err := caller.Files.workspace.home()
+	workspace, err := caller.Files.workspace.openDir()
 	if err != nil {
 		return "", err
 	}
@@ -63,7 +63,7 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	printed := &ends{cancel: cancel}
+	printed := &headAndTail{cancel: cancel}
 	command.Transcript = printed
 	result, err := shell.Run(ctx, command)
 
@@ -90,16 +90,16 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 	return output + "(" + status + ".)", nil
 }
 
-// ends keeps the start and the end of a command's output.
-type ends struct {
+// headAndTail keeps the start and the end of a command's output.
+type headAndTail struct {
 	head, tail []byte
 	total      int64
 	cancel     context.CancelCauseFunc
 }
 
-func (e *ends) Write(p []byte) (int, error) {
+func (e *headAndTail) Write(p []byte) (int, error) {
 	e.total += int64(len(p))
-	if e.total > endless {
+	if e.total > maxCommandOutput {
 		e.cancel(errEndless)
 	}
 	n := min(len(p), headSize-len(e.head))
@@ -111,9 +111,9 @@ func (e *ends) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (e *ends) String() string {
+func (e *headAndTail) String() string {
 	if e.total <= headSize+tailSize {
-		return readable(slices.Concat(e.head, e.tail))
+		return formatOutput(slices.Concat(e.head, e.tail))
 	}
 	// The cuts fall between lines, where there are any, and else between characters.
 	head, tail := e.head[:runeStart(e.head, headSize-1)], e.tail[len(e.tail)-tailSize:]
@@ -129,11 +129,11 @@ func (e *ends) String() string {
 		tail = tail[i+1:]
 	}
 	return fmt.Sprintf("%s(%d bytes are left out here. To see them, filter the output, or send it to a file and search that.)\n%s",
-		readable(head), e.total-int64(len(head)+len(tail)), readable(tail))
+		formatOutput(head), e.total-int64(len(head)+len(tail)), formatOutput(tail))
 }
 
-// readable returns output as whole lines of bounded length.
-func readable(output []byte) string {
+// formatOutput returns output as whole lines of bounded length.
+func formatOutput(output []byte) string {
 	if isBinary(output) {
 		return fmt.Sprintf("(%s of binary output are not shown. Pipe it through strings or od.)\n", plural(len(output), "byte"))
 	}

@@ -31,11 +31,11 @@ func TestBash(t *testing.T) {
 
 func TestEndlessOutputIsEnded(t *testing.T) {
 	var cause error
-	printed, block := ends{cancel: func(err error) { cause = err }}, []byte(strings.Repeat("y\n", 32<<10))
+	printed, block := headAndTail{cancel: func(err error) { cause = err }}, []byte(strings.Repeat("y\n", 32<<10))
 	for cause == nil {
 		_, _ = printed.Write(block)
 	}
-	if printed.total <= endless || cap(printed.tail) > 1<<20 || len(printed.String()) > maxOutput {
+	if printed.total <= maxCommandOutput || cap(printed.tail) > 1<<20 || len(printed.String()) > maxOutput {
 		t.Errorf("ended at %d bytes, holding %d", printed.total, cap(printed.tail))
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -21,7 +20,7 @@ const (
 )
 
 var (
-	errTooLarge = fmt.Errorf("the limit is %d MiB", maxEdited>>20)
+	errTooLarge = fmt.Errorf("the limit is %d MiB", maxEditSize>>20)
 	errLocked   = errors.New("another program has locked it")
 	errChanged  = errors.New("another program keeps changing it")
 )
@@ -29,8 +28,8 @@ var (
 // change replaces the file's text by what rewrite makes of it, and keeps its encoding and byte order mark.
 // A lock keeps other runs waiting. If a program that takes no lock saves the file meanwhile, rewrite is called again.
 func (t target) change(ctx context.Context, rewrite func(old string, exists bool) (string, error)) error {
-	t.workspace.changing.Lock()
-	defer t.workspace.changing.Unlock()
+	t.workspace.writeMu.Lock()
+	defer t.workspace.writeMu.Unlock()
 	for range maxRewrites {
 		if err := t.tryChange(ctx, rewrite); !errors.Is(err, errChanged) {
 			return err
@@ -84,7 +83,7 @@ type snapshot struct {
 }
 
 func (t target) current() (snapshot, error) {
-	f, err := t.root.OpenFile(t.name, noWait, 0)
+	f, err := t.root.OpenFile(t.name, readNonblocking, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return snapshot{}, nil
 	}
@@ -100,19 +99,15 @@ func (t target) current() (snapshot, error) {
 		return snapshot{}, errReplaced
 	case info.Mode()&0o222 == 0:
 		return snapshot{}, errors.New("it is marked read-only")
-	case info.Size() > maxEdited:
+	case info.Size() > maxEditSize:
 		return snapshot{}, errTooLarge
 	}
-	content := make([]byte, info.Size())
-	n, err := io.ReadFull(f, content)
-	if isEnd(err) {
-		err = nil
-	}
-	return snapshot{string(content[:n]), info, hasOtherNames(f)}, err
+	content, err := readUpTo(f, info.Size())
+	return snapshot{string(content), info, hasHardLinks(f)}, err
 }
 
-// lastLook returns errChanged unless the file is still as it was.
-func (t target) lastLook(old snapshot) error {
+// checkUnchanged returns errChanged unless the file is still as it was.
+func (t target) checkUnchanged(old snapshot) error {
 	now, err := t.current()
 	if err == nil && (now.content != old.content || (now.info == nil) != (old.info == nil)) {
 		return errChanged
@@ -146,18 +141,18 @@ func (t target) replace(old snapshot, content string) error {
 	if old.info == nil && t.root.Link(temporary, t.name) == nil {
 		return nil
 	}
-	if err := t.lastLook(old); err != nil {
+	if err := t.checkUnchanged(old); err != nil {
 		return err
 	}
 	return t.root.Rename(temporary, t.name)
 }
 
-// overwrite changes the file in place, as a new one would part from its hard links.
+// overwrite changes the file in place, as a new one would no longer share its hard links.
 func (t target) overwrite(old snapshot, content string) error {
-	if err := t.lastLook(old); err != nil {
+	if err := t.checkUnchanged(old); err != nil {
 		return err
 	}
-	f, err := t.root.OpenFile(t.name, noWait|os.O_WRONLY, 0)
+	f, err := t.root.OpenFile(t.name, readNonblocking|os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}

@@ -183,7 +183,7 @@ func TestANumberForTextKeepsItsSpelling(t *testing.T) {
 func TestACutSplitsNoCharacter(t *testing.T) {
 	for shift := range 4 {
 		pad := strings.Repeat("a", shift)
-		var printed ends
+		var printed headAndTail
 		fmt.Fprint(&printed, pad+strings.Repeat("😀", headSize+tailSize)+pad)
 		if got := printed.String(); strings.Contains(got, `\x`) {
 			t.Errorf("shifted by %d, the output has escapes: %.40s", shift, got[strings.Index(got, `\x`):])

@@ -11,11 +11,11 @@ import (
 
 // tryLock locks the file itself, so that it leaves nothing behind and holds under each of the file's names.
 func (t target) tryLock() (unlock func(), err error) {
-	f, err := t.root.OpenFile(t.name, noWait, 0)
+	f, err := t.root.OpenFile(t.name, readNonblocking, 0)
 	if err != nil {
 		return func() {}, nil // a new file needs no lock, and reading reports any other error
 	}
-	// A file system without locks gives another error, and has only the last look to rely on.
+	// A file system without locks gives another error, and then only checkUnchanged protects the file.
 	busy := errors.Is(syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 	locked, _ := f.Stat()
 	named, _ := t.root.Stat(t.name)
@@ -26,12 +26,12 @@ func (t target) tryLock() (unlock func(), err error) {
 	return func() { f.Close() }, nil
 }
 
-func hasOtherNames(f *os.File) bool {
+func hasHardLinks(f *os.File) bool {
 	var stat syscall.Stat_t
 	return syscall.Fstat(int(f.Fd()), &stat) == nil && stat.Nlink > 1
 }
 
-// keepOwner matters to root in a container, and for a file of a shared group.
+// keepOwner gives a new file the old one's owner, which matters to root in a container, and in a shared group.
 func keepOwner(f *os.File, old fs.FileInfo) {
 	if stat, ok := old.Sys().(*syscall.Stat_t); ok {
 		_ = f.Chown(int(stat.Uid), int(stat.Gid)) // whoever may not give the file away keeps it

@@ -19,7 +19,7 @@ func (target) tryLock() (unlock func(), err error) {
 	return func() { lock.Close() }, nil
 }
 
-func hasOtherNames(f *os.File) bool {
+func hasHardLinks(f *os.File) bool {
 	var info syscall.ByHandleFileInformation
 	return syscall.GetFileInformationByHandle(syscall.Handle(f.Fd()), &info) == nil && info.NumberOfLinks > 1
 }

@@ -17,7 +17,7 @@ const (
 	cacheEntry = 200      // about what one costs besides its content
 )
 
-// A version identifies one content of a file. The zero version promises nothing.
+// A version identifies one content of a file. A file with the zero version is not cached.
 type version struct {
 	root, name    string
 	size, changed int64
@@ -91,7 +91,7 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 		return err
 	}
 	defer f.Close()
-	// The limit keeps a file that is still being written from holding us for ever.
+	// The limit keeps a file that is still being written from being read for ever.
 	raw := bufio.NewReaderSize(io.LimitReader(f, source.size), 64<<10)
 	if start, err := raw.Peek(raw.Size()); err != nil && !isEnd(err) {
 		return err
@@ -115,23 +115,32 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	return ctx.Err()
 }
 
-// load returns the text of a small file. Of a binary one it keeps only enough to tell.
+// load returns the text of a small file. For a binary one it returns a single NUL, which costs the cache little.
 func load(ctx context.Context, source file) ([]byte, error) {
 	r, err := source.tree.open(ctx, source.entry)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	content := make([]byte, source.size)
-	n, err := io.ReadFull(r, content)
-	if err != nil && !isEnd(err) {
+	content, err := readUpTo(r, source.size)
+	if err != nil {
 		return nil, err
 	}
-	content, exact := plaintext.DecodeExact(content[:n])
+	content, exact := plaintext.DecodeExact(content)
 	if !exact || isBinary(content) {
 		return []byte{0}, nil
 	}
 	return content, nil
+}
+
+// readUpTo reads a file that had the given size, and may have changed since.
+func readUpTo(r io.Reader, size int64) ([]byte, error) {
+	content := make([]byte, size)
+	n, err := io.ReadFull(r, content)
+	if isEnd(err) {
+		err = nil
+	}
+	return content[:n], err
 }
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }

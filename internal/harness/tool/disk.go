@@ -20,11 +20,11 @@ type disk struct {
 	top       *os.File // the root's own folder
 }
 
-// home opens the workspace's own folder.
-func (w *Workspace) home() (*disk, error) {
+// openDir opens the workspace's own folder.
+func (w *Workspace) openDir() (*disk, error) {
 	d, err := w.disk(w.dir)
 	if err != nil {
-		return nil, errors.New("the workspace cannot be opened: " + reason(err))
+		return nil, errors.New("the workspace cannot be opened: " + withoutPath(err))
 	}
 	return d, nil
 }
@@ -75,8 +75,8 @@ func (d *disk) entry(name string, info fs.FileInfo) entry {
 
 func (d *disk) readlink(_ context.Context, e entry) (string, error) { return d.root.Readlink(e.name) }
 
-// noWait keeps a FIFO that has taken the place of a file or folder from holding up its opening.
-const noWait = os.O_RDONLY | syscall.O_NONBLOCK
+// readNonblocking keeps a FIFO that has taken the place of a file or folder from holding up its opening.
+const readNonblocking = os.O_RDONLY | syscall.O_NONBLOCK
 
 var errReplaced = errors.New("it has just been replaced")
 

@@ -14,8 +14,8 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-// A listing collects the wanted files on a disk. Where git knows the files, it looks at no others.
-type listing struct {
+// A lister collects the wanted files on a disk. Where git knows the files, it looks at no others.
+type lister struct {
 	*disk
 	wanted  func(name string) bool
 	folders map[string]bool // whether each is one, and is reached through no link
@@ -26,13 +26,13 @@ func (d *disk) list(ctx context.Context, dir string, wanted func(string) bool) (
 	if _, err := d.readDir(dir); err != nil { // git would call an unreadable folder empty
 		return nil, err
 	}
-	l := listing{disk: d, wanted: wanted, folders: map[string]bool{dir: true}}
+	l := lister{disk: d, wanted: wanted, folders: map[string]bool{dir: true}}
 	err := l.enter(ctx, dir)
 	return l.entries, err
 }
 
 // enter lists a folder without what git ignores.
-func (l *listing) enter(ctx context.Context, dir string) error {
+func (l *lister) enter(ctx context.Context, dir string) error {
 	names, known, err := l.visible(ctx, dir)
 	if err != nil {
 		return err
@@ -53,8 +53,8 @@ func (l *listing) enter(ctx context.Context, dir string) error {
 }
 
 // walk lists all of a folder, down to the repositories in it.
-func (l *listing) walk(ctx context.Context, dir string) (err error) {
-	children, _ := l.readDir(dir) // one that cannot be read has none
+func (l *lister) walk(ctx context.Context, dir string) (err error) {
+	children, _ := l.readDir(dir) // a folder that cannot be read lists nothing
 	for _, child := range children {
 		switch name := path.Join(dir, child.Name()); {
 		case !child.IsDir():
@@ -71,21 +71,22 @@ func (l *listing) walk(ctx context.Context, dir string) (err error) {
 	return ctx.Err()
 }
 
-func (l *listing) isRepository(name string) bool {
-	return l.isFolder(name) && holdsRepository(filepath.Join(l.path, name))
+func (l *lister) isRepository(name string) bool {
+	return l.isFolder(name) && isRepositoryRoot(filepath.Join(l.path, name))
 }
 
-func (l *listing) add(name string) {
+func (l *lister) add(name string) {
 	if !l.wanted(name) || paths.InGit(path.Base(name)) || !l.isFolder(path.Dir(name)) {
 		return
 	}
-	if info, err := os.Lstat(filepath.Join(l.path, name)); err == nil && !info.IsDir() { // or else it has gone
+	if info, err := os.Lstat(filepath.Join(l.path, name)); err == nil && !info.IsDir() { // the file may have been deleted since
 		l.entries = append(l.entries, l.entry(name, info))
 	}
 }
 
-// isFolder is needed because git's index goes on naming the files of a folder that has become a link.
-func (l *listing) isFolder(name string) bool {
+// isFolder reports whether a name is a folder that is reached through no link.
+// Git's index goes on naming the files of a folder that has become a link.
+func (l *lister) isFolder(name string) bool {
 	is, asked := l.folders[name]
 	if !asked && !paths.InGit(path.Base(name)) && name != "." && l.isFolder(path.Dir(name)) {
 		info, err := l.root.Lstat(name)

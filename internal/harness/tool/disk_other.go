@@ -10,4 +10,6 @@ import (
 
 func changeTime(info fs.FileInfo) time.Time { return info.ModTime() }
 
-func (d *disk) openFile(name string) (*os.File, error) { return d.root.OpenFile(name, noWait, 0) }
+func (d *disk) openFile(name string) (*os.File, error) {
+	return d.root.OpenFile(name, readNonblocking, 0)
+}

@@ -31,13 +31,13 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 	case after:
 		return "", errors.New("old_string and new_string are the same, so nothing would change")
 	}
-	// Whether an edit succeeds tells what the file holds.
+	// An edit needs the permission to read too, since its success tells what the file holds.
 	v, err := caller.view(ctx, "Read")
 	if err != nil {
 		return "", err
 	}
 	if found, err := v.find(ctx, args.Path); err == nil {
-		if err := v.allowed(found); err != nil {
+		if err := v.allowed(found, false); err != nil {
 			return "", err
 		}
 	}
@@ -63,7 +63,7 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 		case !utf8.ValidString(old) && mixesEncodings(before, after):
 			return "", fmt.Errorf("%s is not UTF-8 and its encoding is unknown, so new_string can add only ASCII, "+
 				`and no escape such as \xe7; leave that text out, and tell the person`, name)
-		case int64(len(old))+int64(count)*int64(len(after)-len(before)) > maxEdited:
+		case int64(len(old))+int64(count)*int64(len(after)-len(before)) > maxEditSize:
 			return "", unwritable(t.shown, errTooLarge)
 		}
 		was, edited = old, substitute(old, plain, before, after)

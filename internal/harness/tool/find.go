@@ -46,7 +46,7 @@ var (
 func (v view) find(ctx context.Context, asked string) (file, error) {
 	m, name, err := v.locate(filepath.FromSlash(asked))
 	if errors.Is(err, errOutside) && !rooted(asked) {
-		m, name, err = v.step(v.mounts[0], filepath.ToSlash(asked))
+		m, name, err = v.resolveFrom(v.mounts[0], filepath.ToSlash(asked))
 	}
 	if err != nil {
 		return file{}, err
@@ -64,7 +64,7 @@ func (v view) find(ctx context.Context, asked string) (file, error) {
 		if rooted(target) {
 			m, name, err = v.locate(filepath.Join(target, rest))
 		} else {
-			m, name, err = v.step(m, path.Join(path.Dir(e.name), filepath.ToSlash(target), rest))
+			m, name, err = v.resolveFrom(m, path.Join(path.Dir(e.name), filepath.ToSlash(target), rest))
 		}
 		if err != nil {
 			return file{}, err
@@ -77,8 +77,8 @@ func rooted(name string) bool {
 	return filepath.VolumeName(name) != "" || strings.HasPrefix(filepath.ToSlash(name), "/")
 }
 
-// step follows a relative path from the root of a mount's tree.
-func (v view) step(from mount, name string) (mount, string, error) {
+// resolveFrom follows a relative path from the root of a mount's tree.
+func (v view) resolveFrom(from mount, name string) (mount, string, error) {
 	name = path.Clean(name)
 	if filepath.IsLocal(name) {
 		return from, name, nil

@@ -25,28 +25,23 @@ type globArgs struct {
 }
 
 func glob(ctx context.Context, caller *Caller, args globArgs) (string, error) {
-	v, err := caller.view(ctx, "Glob")
-	if err != nil {
-		return "", err
-	}
-	start, err := v.stat(ctx, args.Path)
+	v, start, err := caller.open(ctx, "Glob", args.Path)
 	if err != nil {
 		return "", err
 	}
 	if start.kind != fs.ModeDir {
 		return "", fmt.Errorf("%s is a file; Read it, or give a folder as path", printable(start.shown))
 	}
-	if err := v.workspace.searching.Acquire(ctx, 1); err != nil {
+	if err := v.workspace.searches.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer v.workspace.searching.Release(1)
+	defer v.workspace.searches.Release(1)
 	if rooted(args.Pattern) {
 		start.shown = ""
 	}
 	// A path can look like a pattern, as app/[id]/page.tsx does.
-	v.listing = true
 	exact, err := v.find(ctx, path.Join(start.shown, args.Pattern))
-	if err == nil && exact.kind == 0 && v.allowed(exact) == nil {
+	if err == nil && exact.kind == 0 && v.allowed(exact, true) == nil {
 		return printable(exact.shown), nil
 	}
 	if err == nil && exact.kind == fs.ModeDir {
@@ -72,8 +67,8 @@ func (v view) matches(ctx context.Context, dir file, base, pattern string, offse
 	if err != nil {
 		return "", err
 	}
-	p, note := page{offset: offset, limit: globLimit}, v.leftOut.note()
-	for _, f := range listed {
+	p, note := page{offset: offset, limit: globLimit}, listed.note()
+	for _, f := range listed.files {
 		p.add(printable(f.shown))
 	}
 	switch {
@@ -86,7 +81,7 @@ func (v view) matches(ctx context.Context, dir file, base, pattern string, offse
 	}
 	if !strings.HasPrefix(pattern, "**/") {
 		pattern = "**/" + pattern
-		if deeper, _ := v.list(ctx, dir, matching(pattern)); len(deeper) > 0 { // an error costs only the hint
+		if deeper, _ := v.list(ctx, dir, matching(pattern)); len(deeper.files) > 0 { // an error costs only the hint
 			return fmt.Sprintf("No files found. The pattern %s finds some in deeper folders.", path.Join(base, pattern)), nil
 		}
 	}

@@ -20,7 +20,7 @@ const grepDescription = "Search the text of files for a regular expression (RE2:
 
 const (
 	grepLimit  = 250
-	grepWidth  = 500 // bytes of a line
+	maxExcerpt = 500 // bytes of a line
 	maxContext = 1000
 	maxOffset  = 100_000
 )
@@ -57,8 +57,8 @@ type query struct {
 	matcher   *matcher
 }
 
-// hits is what a query found in one file.
-type hits struct {
+// fileResult is what a query found in one file.
+type fileResult struct {
 	count   int
 	lines   []string
 	divided bool // it was searched in pieces, and a match may lie across two
@@ -70,35 +70,31 @@ func grep(ctx context.Context, caller *Caller, args grepArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	v, err := caller.view(ctx, "Grep")
-	if err != nil {
-		return "", err
-	}
-	start, err := v.stat(ctx, q.Path)
+	v, start, err := caller.open(ctx, "Grep", q.Path)
 	if err != nil {
 		return "", err
 	}
 	if start.kind != fs.ModeDir {
 		return q.run(ctx, []file{start}, true)
 	}
-	if err := v.workspace.searching.Acquire(ctx, 1); err != nil {
+	if err := v.workspace.searches.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer v.workspace.searching.Release(1)
-	sources, err := v.filtered(ctx, start, q.Glob, q.Type)
+	defer v.workspace.searches.Release(1)
+	listed, err := v.filtered(ctx, start, q.Glob, q.Type)
 	if err != nil {
 		return "", err
 	}
-	if len(sources) == 0 {
-		return "No files found to search; check path, glob and type." + v.leftOut.note(), nil
+	if len(listed.files) == 0 {
+		return "No files found to search; check path, glob and type." + listed.note(), nil
 	}
 	if r, ok := start.tree.(*revision); ok {
-		if sources, err = r.worthSearching(ctx, sources, q.matcher); err != nil {
+		if listed.files, err = r.searchCandidates(ctx, listed.files, q.matcher); err != nil {
 			return "", err
 		}
 	}
-	out, err := q.run(ctx, sources, false)
-	return out + v.leftOut.note(), err
+	out, err := q.run(ctx, listed.files, false)
+	return out + listed.note(), err
 }
 
 func newQuery(w *Workspace, args grepArgs) (query, error) {
@@ -173,8 +169,8 @@ func (q query) run(ctx context.Context, sources []file, named bool) (string, err
 	return out, nil
 }
 
-func (q query) searchAll(ctx context.Context, sources []file) []hits {
-	found := make([]hits, len(sources))
+func (q query) searchAll(ctx context.Context, sources []file) []fileResult {
+	found := make([]fileResult, len(sources))
 	var next atomic.Int64
 	var wg sync.WaitGroup
 	for range min(len(sources), runtime.GOMAXPROCS(0), 8) {

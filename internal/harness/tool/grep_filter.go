@@ -24,11 +24,11 @@ var extensions = map[string]string{
 var oneGlob = lazy.Regexp(`(\{[^}]*\}|[^\s,])+`)
 
 // filtered lists the files in a folder that a list of globs and a language select. Either may be empty.
-func (v view) filtered(ctx context.Context, dir file, globs, language string) ([]file, error) {
+func (v view) filtered(ctx context.Context, dir file, globs, language string) (listing, error) {
 	var include, exclude []string
 	for _, pattern := range oneGlob().FindAllString(globs, -1) {
 		if err := checkGlob(pattern); err != nil {
-			return nil, err
+			return listing{}, err
 		}
 		if rest, negated := strings.CutPrefix(pattern, "!"); negated {
 			exclude = append(exclude, anchored(rest), anchored(rest)+"/**")

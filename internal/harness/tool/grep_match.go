@@ -29,7 +29,7 @@ func newMatcher(pattern string, ignoreCase, multiline bool) (*matcher, error) {
 	if err != nil {
 		return nil, fmt.Errorf(`%w; put \ before any of ( ) [ { * + ? that is meant as text. Lookaround and backreferences are not supported`, err)
 	}
-	if !multiline && required(parsed, func(c rune) bool { return c != '\n' }) != nil {
+	if !multiline && requiredLiterals(parsed, func(c rune) bool { return c != '\n' }) != nil {
 		return nil, errors.New("the pattern holds a line break, so it matches no single line; set multiline to true")
 	}
 	flags := "m"
@@ -45,7 +45,7 @@ func newMatcher(pattern string, ignoreCase, multiline bool) (*matcher, error) {
 	}
 	fold := ignoreCase || folds(parsed)
 	// U+FFFD also matches any invalid byte, and needles ignore the case of ASCII letters only.
-	needles := required(parsed, func(c rune) bool { return c == utf8.RuneError || fold && c >= utf8.RuneSelf })
+	needles := requiredLiterals(parsed, func(c rune) bool { return c == utf8.RuneError || fold && c >= utf8.RuneSelf })
 	if needles != nil && fold {
 		needles = append(needles, "\u017F", "\u212A") // long s and the kelvin sign, which match s and k
 	}
@@ -56,9 +56,9 @@ func folds(re *syntax.Regexp) bool {
 	return re.Op == syntax.OpLiteral && re.Flags&syntax.FoldCase != 0 || slices.ContainsFunc(re.Sub, folds)
 }
 
-// required returns texts of which every match of re holds at least one, or nil.
+// requiredLiterals returns texts of which every match of re holds at least one, or nil.
 // They are as long as can be, and hold no character that is unusable.
-func required(re *syntax.Regexp, unusable func(rune) bool) (best []string) {
+func requiredLiterals(re *syntax.Regexp, unusable func(rune) bool) (best []string) {
 	prefer := func(texts []string) {
 		if shortest(texts) > shortest(best) {
 			best = texts
@@ -71,11 +71,11 @@ func required(re *syntax.Regexp, unusable func(rune) bool) (best []string) {
 		}
 	case re.Op == syntax.OpConcat, re.Op == syntax.OpCapture, re.Op == syntax.OpPlus, re.Op == syntax.OpRepeat && re.Min > 0:
 		for _, sub := range re.Sub {
-			prefer(required(sub, unusable))
+			prefer(requiredLiterals(sub, unusable))
 		}
 	case re.Op == syntax.OpAlternate:
 		for _, sub := range re.Sub {
-			texts := required(sub, unusable)
+			texts := requiredLiterals(sub, unusable)
 			if texts == nil {
 				return nil
 			}
@@ -92,16 +92,16 @@ func shortest(texts []string) int {
 	return len(slices.MinFunc(texts, func(a, b string) int { return len(a) - len(b) }))
 }
 
-// over returns a test for the lines of a block, to be asked in order with each line's offset. It is nil if
+// lineTest returns a test for the lines of a block, to be asked in order with each line's offset. It is nil if
 // no line can match.
-func (m *matcher) over(block []byte) func(start int, line []byte) bool {
+func (m *matcher) lineTest(block []byte) func(start int, line []byte) bool {
 	if m.needles == nil && !m.multiline {
 		return func(_ int, line []byte) bool { return m.re.Match(line) }
 	}
-	haystack := m.blurred(block)
+	haystack := m.foldCase(block)
 	var present [][]byte
 	for _, text := range m.needles {
-		if needle := m.blurred([]byte(text)); bytes.Contains(haystack, needle) {
+		if needle := m.foldCase([]byte(text)); bytes.Contains(haystack, needle) {
 			present = append(present, needle)
 		}
 	}
@@ -109,7 +109,7 @@ func (m *matcher) over(block []byte) func(start int, line []byte) bool {
 	case m.needles != nil && present == nil:
 		return nil
 	case m.multiline:
-		return touchedBy(m.re.FindAllIndex(block, -1))
+		return overlapping(m.re.FindAllIndex(block, -1))
 	}
 	return func(start int, line []byte) bool {
 		inLine := func(needle []byte) bool { return bytes.Contains(haystack[start:start+len(line)], needle) }
@@ -117,8 +117,8 @@ func (m *matcher) over(block []byte) func(start int, line []byte) bool {
 	}
 }
 
-// touchedBy tests lines, in order, for whether one of the matches lies on them at least in part.
-func touchedBy(matches [][]int) func(start int, line []byte) bool {
+// overlapping tests lines, in order, for whether one of the matches lies on them at least in part.
+func overlapping(matches [][]int) func(start int, line []byte) bool {
 	return func(start int, line []byte) bool {
 		for len(matches) > 0 && matches[0][0] < start && matches[0][1] <= start {
 			matches = matches[1:]
@@ -127,9 +127,9 @@ func touchedBy(matches [][]int) func(start int, line []byte) bool {
 	}
 }
 
-// blurred sets the bit by which the cases of an ASCII letter differ, if case does not count. That keeps every
+// foldCase sets the bit by which the cases of an ASCII letter differ, if case does not count. That keeps every
 // offset, as bytes.ToLower does not. It also makes some other bytes equal, which only gives regexp more to see.
-func (m *matcher) blurred(text []byte) []byte {
+func (m *matcher) foldCase(text []byte) []byte {
 	if !m.fold {
 		return text
 	}

@@ -21,7 +21,7 @@ func TestNeedlesHideNoMatch(t *testing.T) {
 			t.Skip()
 		}
 		block := []byte(texts.Draw(t, "text"))
-		matches, start := m.over(block), 0
+		matches, start := m.lineTest(block), 0
 		for line := range bytes.Lines(block) {
 			text, _ := chomp(line)
 			if got := matches != nil && matches(start, text); got != m.re.Match(text) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-func (q query) search(ctx context.Context, source file) hits {
+func (q query) search(ctx context.Context, source file) fileResult {
 	s := scan{query: &q, name: printable(source.shown), number: 1}
 	mayGoOn := false // whether a match could run on into the next block
 	s.err = q.workspace.blocks(ctx, source, func(block []byte) bool {
@@ -17,7 +17,7 @@ func (q query) search(ctx context.Context, source file) hits {
 		if q.Multiline && !strings.Contains(q.Pattern, `\r`) {
 			block = bytes.ReplaceAll(block, []byte("\r\n"), []byte("\n"))
 		}
-		matches := q.matcher.over(block)
+		matches := q.matcher.lineTest(block)
 		if matches == nil && source.size <= blockSize {
 			return false
 		}
@@ -40,21 +40,21 @@ func (q query) search(ctx context.Context, source file) hits {
 	} else if s.count > 0 && q.Mode == showCount {
 		s.lines = []string{fmt.Sprintf("%s:%d", s.name, s.count)}
 	}
-	return s.hits
+	return s.fileResult
 }
 
-// A scan is a query's way through one file.
+// A scan is the state of a query while it reads one file.
 type scan struct {
 	*query
-	hits
+	fileResult
 	name               string
-	number             int // of the line in hand, which comes in several pieces if it is huge
+	number             int // of the current line, which comes in several pieces if it is huge
 	matchedAt, shownAt int // the numbers of the last such lines
-	held               []heldLine
+	preceding          []contextLine
 }
 
-// A heldLine will be shown if a match follows soon enough.
-type heldLine struct {
+// A contextLine will be shown if a match follows soon enough.
+type contextLine struct {
 	number int
 	text   string
 }
@@ -70,18 +70,18 @@ func (s *scan) line(text []byte, matches bool) {
 	switch {
 	case s.Mode != showContent:
 	case matches:
-		for _, h := range s.held {
+		for _, h := range s.preceding {
 			if h.number > s.shownAt && h.number < s.number {
 				s.show(h.number, "-", h.text)
 			}
 		}
-		s.held = nil
-		s.show(s.number, ":", s.matcher.excerpt(text, grepWidth))
+		s.preceding = nil
+		s.show(s.number, ":", s.matcher.excerpt(text, maxExcerpt))
 	case s.shownAt == s.number:
 	case s.count > 0 && s.number <= s.matchedAt+s.After:
-		s.show(s.number, "-", shorten(text, grepWidth))
+		s.show(s.number, "-", shorten(text, maxExcerpt))
 	case s.Before > 0:
-		s.held = append(s.held[max(0, len(s.held)+1-s.Before):], heldLine{s.number, shorten(text, grepWidth)})
+		s.preceding = append(s.preceding[max(0, len(s.preceding)+1-s.Before):], contextLine{s.number, shorten(text, maxExcerpt)})
 	}
 }
 

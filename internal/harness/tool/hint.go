@@ -10,8 +10,8 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-// instead suggests what a path that does not exist may have meant.
-func (v view) instead(ctx context.Context, asked, shown string) string {
+// suggestPath suggests what a path that does not exist may have meant.
+func (v view) suggestPath(ctx context.Context, asked, shown string) string {
 	for _, folder := range v.folders { // a skill's text names its own files by relative paths
 		if found, err := v.find(ctx, filepath.Join(folder.Path, asked)); err == nil {
 			return fmt.Sprintf("did you mean %s?", printable(found.shown))
@@ -23,8 +23,8 @@ func (v view) instead(ctx context.Context, asked, shown string) string {
 	}
 	var known []string
 	if top, err := v.find(ctx, start); err == nil {
-		files, _ := v.list(ctx, top, everything) // without them there is only no suggestion
-		known = withFolders(start, files)
+		listed, _ := v.list(ctx, top, anyName) // an error only costs the suggestion
+		known = withFolders(start, listed.files)
 	}
 	if near := nearest(shown, known); near != "" {
 		return fmt.Sprintf("did you mean %s?", printable(near))

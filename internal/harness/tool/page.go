@@ -60,7 +60,7 @@ func escape(text string) string { return strings.ReplaceAll(plaintext.Escape(tex
 
 // runeStart moves an index back to the start of its character.
 func runeStart[T string | []byte](text T, i int) int {
-	for least := max(0, i-utf8.UTFMax); i > least && !utf8.RuneStart(text[i]); {
+	for lowest := max(0, i-utf8.UTFMax); i > lowest && !utf8.RuneStart(text[i]); {
 		i--
 	}
 	return i

@@ -26,16 +26,12 @@ type readArgs struct {
 }
 
 func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
-	v, err := caller.view(ctx, "Read")
-	if err != nil {
-		return "", err
-	}
-	source, err := v.stat(ctx, args.Path)
+	v, source, err := caller.open(ctx, "Read", args.Path)
 	if err != nil {
 		return "", err
 	}
 	if source.kind == fs.ModeDir {
-		return "", v.notAFile(ctx, source)
+		return "", v.folderError(ctx, source)
 	}
 	first := max(args.Offset, 1)
 	p := page{limit: cmp.Or(args.Limit, readLimit)}
@@ -68,7 +64,7 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 		return "", fmt.Errorf("%s has only %s; use a smaller offset", printable(source.shown), plural(number, "line"))
 	}
 	if caller.canWrite() {
-		caller.Known.add(sight{Path: source.real, Sum: sum, First: min(first, number), Last: min(first+p.shown-1, number), Lines: number, Cut: cut || source.size > blockSize})
+		caller.Known.add(fileRead{Path: source.real, Sum: sum, First: min(first, number), Last: min(first+p.shown-1, number), Lines: number, Cut: cut || source.size > blockSize})
 	}
 	if number == 0 {
 		return "(The file is empty.)", nil
@@ -89,17 +85,17 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 	return strings.TrimSuffix(p.text.String(), "\n"), nil
 }
 
-// notAFile says what a folder holds, which is what a model that reads one wants to know.
-func (v view) notAFile(ctx context.Context, dir file) error {
-	listed, err := v.list(ctx, dir, everything)
+// folderError says what a folder holds, which is what a model that reads one wants to know.
+func (v view) folderError(ctx context.Context, dir file) error {
+	listed, err := v.list(ctx, dir, anyName)
 	if err != nil {
 		return err
 	}
 	var children []string
-	for _, f := range listed {
+	for _, f := range listed.files {
 		name := relative(dir.shown, f.shown)
 		children = append(children, printable(strings.SplitAfter(name, "/")[0]))
 	}
 	holds := cmp.Or(strings.Join(slices.Compact(children), ", "), "no files")
-	return fmt.Errorf("%s is a folder; Read one of its files, or list them with Glob. It holds %s%s", printable(dir.shown), holds, v.leftOut.note())
+	return fmt.Errorf("%s is a folder; Read one of its files, or list them with Glob. It holds %s%s", printable(dir.shown), holds, listed.note())
 }

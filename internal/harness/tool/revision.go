@@ -27,7 +27,7 @@ type revision struct {
 
 // revision lists a commit or tree of the repository that holds the workspace.
 func (w *Workspace) revision(ctx context.Context, at string) (*revision, error) {
-	home, err := w.home()
+	home, err := w.openDir()
 	if err != nil {
 		return nil, err
 	}
@@ -108,8 +108,8 @@ func (r *revision) list(_ context.Context, dir string, wanted func(string) bool)
 	return entries, nil
 }
 
-// worthSearching gives listed files their sizes, and drops some in which nothing can match.
-func (r *revision) worthSearching(ctx context.Context, files []file, m *matcher) ([]file, error) {
+// searchCandidates gives listed files their sizes, and drops some in which nothing can match.
+func (r *revision) searchCandidates(ctx context.Context, files []file, m *matcher) ([]file, error) {
 	sized, err := r.withSizes(ctx)
 	if err != nil {
 		return nil, err

@@ -15,13 +15,13 @@ import (
 // Known is what one agent has seen of files, so that Write replaces no text that it does not know.
 // Its zero value knows nothing. It is safe for concurrent use.
 type Known struct {
-	mu    sync.Mutex
-	files map[string][]sight // by path; all are of the content that was seen last
-	news  []sight            // since the last Take
+	mu       sync.Mutex
+	files    map[string][]fileRead // by path; all are of the content that was seen last
+	unstored []fileRead            // since the last Take
 }
 
-// A sight is what one call has shown of a file.
-type sight struct {
+// A fileRead is what one call has shown of a file.
+type fileRead struct {
 	Path  string `json:"path"` // absolute, without links
 	Sum   string `json:"sum"`  // of the whole text
 	Lines int    `json:"lines,omitempty"`
@@ -39,60 +39,60 @@ func checksum(text []byte) string {
 func (k *Known) Take() json.RawMessage {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.news == nil {
+	if k.unstored == nil {
 		return nil
 	}
-	stored, _ := json.Marshal(k.news) // it is plain data
-	k.news = nil
+	stored, _ := json.Marshal(k.unstored) // it is plain data
+	k.unstored = nil
 	return stored
 }
 
 // Restore learns again what Take returned, for a call that is replayed and does not run.
 func (k *Known) Restore(stored json.RawMessage) {
-	var sights []sight
-	_ = json.Unmarshal(stored, &sights) // without them, the agent is only told to read again
+	var reads []fileRead
+	_ = json.Unmarshal(stored, &reads) // without them, the agent is only told to read again
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	for _, s := range sights {
+	for _, s := range reads {
 		k.note(s)
 	}
 }
 
-func (k *Known) add(s sight) {
+func (k *Known) add(s fileRead) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.note(s)
-	k.news = append(k.news, s)
+	k.unstored = append(k.unstored, s)
 }
 
-func (k *Known) note(s sight) {
+func (k *Known) note(s fileRead) {
 	if k.files == nil {
-		k.files = map[string][]sight{}
+		k.files = map[string][]fileRead{}
 	}
-	k.files[s.Path] = append(slices.DeleteFunc(k.files[s.Path], func(old sight) bool { return old.Sum != s.Sum }), s)
+	k.files[s.Path] = append(slices.DeleteFunc(k.files[s.Path], func(old fileRead) bool { return old.Sum != s.Sum }), s)
 }
 
-// wrote notes a text of the agent's own making, of which no line is left to read.
-func (k *Known) wrote(path, text string) { k.add(sight{Path: path, Sum: checksum([]byte(text))}) }
+// wrote notes a text that the agent wrote itself, and so need not read.
+func (k *Known) wrote(path, text string) { k.add(fileRead{Path: path, Sum: checksum([]byte(text))}) }
 
 // check says why the agent cannot replace a file that has this text, and what it can do.
 func (k *Known) check(path, text string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	sights := k.files[path]
+	reads := k.files[path]
 	switch {
-	case sights == nil:
+	case reads == nil:
 		return errors.New("it exists, and you have not read it; Read it first and keep what should stay, or write to another file")
 	case !utf8.ValidString(text):
 		return errors.New("it is not UTF-8, and the bytes that Read shows as escapes would be lost; change it with Edit")
 	case strings.Contains(text, "\x00"):
 		return errors.New(`it has a NUL byte, which Read shows as \x00 and which would be lost; change it with Edit`)
-	case sights[0].Sum != "" && sights[0].Sum != checksum([]byte(text)):
+	case reads[0].Sum != "" && reads[0].Sum != checksum([]byte(text)):
 		return errors.New("it has changed since you read it; Read it again, and keep the changes")
 	}
-	slices.SortFunc(sights, func(a, b sight) int { return a.First - b.First })
+	slices.SortFunc(reads, func(a, b fileRead) int { return a.First - b.First })
 	read := 0 // lines from the start, without a gap
-	for _, s := range sights {
+	for _, s := range reads {
 		if s.First > read+1 {
 			break
 		}

@@ -11,7 +11,7 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-const maxEdited = 32 << 20 // bytes of a file
+const maxEditSize = 32 << 20 // bytes of a file
 
 // A target is a file that may be written. It need not exist, and its name passes through no link.
 type target struct {
@@ -52,7 +52,7 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 			}
 		}
 	}
-	name, ok := paths.Below(v.home.path, found.real)
+	name, ok := paths.Below(v.dir.path, found.real)
 	switch {
 	case !ok:
 		return target{}, outside
@@ -64,26 +64,26 @@ func (c *Caller) target(ctx context.Context, tool, asked, change string) (target
 	if err := c.Permit(ctx, permission.Request{Tool: tool, Subject: name, Change: change}); err != nil {
 		return target{}, err
 	}
-	return target{v.home, name, found.shown, found.real}, nil
+	return target{v.dir, name, found.shown, found.real}, nil
 }
 
 // preview shows the start of a text that an edit removes or adds, with a mark before each line.
 func preview(mark, text string) string {
-	const most = 12
+	const maxLines = 12
 	var b strings.Builder
 	count := 0
 	for line := range strings.Lines(text) {
 		count++
-		if count <= most {
-			b.WriteString(mark + shorten(strings.TrimRight(line, "\r\n"), grepWidth) + "\n")
+		if count <= maxLines {
+			b.WriteString(mark + shorten(strings.TrimRight(line, "\r\n"), maxExcerpt) + "\n")
 		}
 	}
-	if count > most {
-		b.WriteString(mark + "(and " + plural(count-most, "more line") + ")\n")
+	if count > maxLines {
+		b.WriteString(mark + "(and " + plural(count-maxLines, "more line") + ")\n")
 	}
 	return b.String()
 }
 
 func unwritable(name string, err error) error {
-	return fmt.Errorf("%s cannot be written: %s", printable(name), reason(err))
+	return fmt.Errorf("%s cannot be written: %s", printable(name), withoutPath(err))
 }

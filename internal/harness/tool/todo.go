@@ -27,7 +27,7 @@ type todoArgs struct {
 	} `json:"todos" jsonschema:"The whole list."`
 }
 
-// todoWrite keeps nothing: the list lives in the conversation.
+// todoWrite stores nothing, since the conversation holds the list.
 func todoWrite(ctx context.Context, caller *Caller, args todoArgs) (string, error) {
 	if err := caller.Permit(ctx, permission.Request{Tool: "TodoWrite"}); err != nil {
 		return "", err
@@ -45,7 +45,7 @@ func todoWrite(ctx context.Context, caller *Caller, args todoArgs) (string, erro
 		if todo.Status == "completed" {
 			done++
 		}
-		fmt.Fprintf(&b, "%s %s\n", todoMarks[todo.Status], shorten(content, grepWidth))
+		fmt.Fprintf(&b, "%s %s\n", todoMarks[todo.Status], shorten(content, maxExcerpt))
 	}
 	return fmt.Sprintf("%s(%d of %d done.)", &b, done, len(args.Todos)), nil
 }

@@ -1,4 +1,5 @@
-// Package tool holds the tools that agents call, and the view of files that confines them.
+// Package tool holds the tools that agents call, and the view of files that confines them. To add a tool,
+// write one file that calls define, as todo.go does, and add its name to the table in package toolname.
 //
 // A tool's error is a sentence for the model, which says what to do instead. Its output is valid UTF-8,
 // never empty and bounded. That of a reading tool is the same for the same files, so that a conversation can be replayed.
@@ -8,6 +9,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -39,7 +43,7 @@ type Caller struct {
 	PassEnv  []string             // the names of the only credentials that its commands get
 	Warn     func(message string) // tells the person, if it is set
 	// Permit is asked before a tool acts, and its error is the tool's. Listings also ask about each file, and
-	// silently leave out those that are refused.
+	// only count those that are refused.
 	Permit func(context.Context, permission.Request) error
 }
 
@@ -84,4 +88,48 @@ func define[A any](name, description string, defaults A, run func(context.Contex
 			},
 		}
 	})
+}
+
+// Inputs returns a call's arguments as the tool will read them, with an absolute path that passes through no link.
+// If a link led there, a second input has the link's path, so that neither name hides the other.
+func (t Tool) Inputs(ctx context.Context, caller *Caller, raw json.RawMessage) ([]map[string]json.RawMessage, error) {
+	var input map[string]json.RawMessage
+	if err := decode(raw, t.schema, &input); err != nil {
+		return nil, err
+	}
+	key := "path"
+	if input[key] == nil {
+		key = "file_path"
+	}
+	var asked string
+	if json.Unmarshal(input[key], &asked) != nil {
+		return []map[string]json.RawMessage{input}, nil
+	}
+	v, err := caller.view(ctx, t.Name)
+	if err != nil {
+		return nil, err
+	}
+	with := func(path string) map[string]json.RawMessage {
+		changed := maps.Clone(input)
+		changed[key], _ = json.Marshal(path) // text always encodes
+		return changed
+	}
+	written := filepath.Clean(asked)
+	if m, name, err := v.locate(written); err == nil {
+		written = filepath.Join(m.real, name)
+	} else if !rooted(asked) {
+		written = filepath.Join(v.mounts[0].real, asked)
+	}
+	if found, _ := v.find(ctx, asked); found.real != "" && found.real != written { // it need not exist
+		return []map[string]json.RawMessage{with(found.real), with(written)}, nil
+	}
+	return []map[string]json.RawMessage{with(written)}, nil
+}
+
+// Succeeded reports whether a tool's output is that of a success, and returns it without the line that says so.
+func Succeeded(name, output string) (body string, ok bool) {
+	if name != "Bash" {
+		return output, true
+	}
+	return strings.CutSuffix(output, "(Exit code 0.)")
 }

@@ -40,7 +40,7 @@ func pageText(body []byte, contentType string, address *url.URL) (string, error)
 	if err != nil {
 		return "", err
 	}
-	tame(page, 0)
+	limitExpansion(page, 0)
 	text, err := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(),
@@ -49,18 +49,18 @@ func pageText(body []byte, contentType string, address *url.URL) (string, error)
 	return string(text), err
 }
 
-// tame removes what would make the text many times the size of its page: deep indentation, a wide row that all others
+// limitExpansion removes what would make the text many times the size of its page: deep indentation, a wide row that all others
 // would be padded to, and images in attributes.
-func tame(node *html.Node, indented int) {
-	const deepest, widest = 8, 64
+func limitExpansion(node *html.Node, indented int) {
+	const maxDepth, maxColumns = 8, 64
 	switch node.DataAtom {
 	case atom.Blockquote, atom.Ul, atom.Ol, atom.Table:
 		indented++
-		if indented > deepest {
+		if indented > maxDepth {
 			node.Data, node.DataAtom = "div", atom.Div
 		}
 	case atom.Tr:
-		if len(slices.Collect(node.ChildNodes())) > widest {
+		if len(slices.Collect(node.ChildNodes())) > maxColumns {
 			for above := range node.Ancestors() {
 				if above.DataAtom == atom.Table {
 					above.Data, above.DataAtom = "div", atom.Div
@@ -72,6 +72,6 @@ func tame(node *html.Node, indented int) {
 		return a.Key == "colspan" || a.Key == "rowspan" || strings.HasPrefix(a.Val, "data:")
 	})
 	for child := range node.ChildNodes() {
-		tame(child, indented)
+		limitExpansion(child, indented)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -23,17 +24,17 @@ type Workspace struct {
 	repos     memo[*git.Repo] // by the path of the work tree's top
 	revisions memo[*revision] // by id
 	contents  cache
-	changing  sync.Mutex // held while a file is rewritten
+	writeMu   sync.Mutex // held while a file is rewritten
 
 	// A search of a folder holds a list of all its files and keeps a processor
 	// busy, so more of them at once than there are processors would only cost memory.
-	searching *semaphore.Weighted
+	searches *semaphore.Weighted
 }
 
 // NewWorkspace returns the workspace in dir. No file tool writes in a protected folder, except to a caller's
 // scratch folder. Nothing is opened until a tool needs it.
 func NewWorkspace(dir string, protected ...string) *Workspace {
-	return &Workspace{dir: dir, protected: protected, searching: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))}
+	return &Workspace{dir: dir, protected: protected, searches: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))}
 }
 
 // Close releases what the tools opened. No tool may run from then on.
@@ -50,7 +51,7 @@ func (w *Workspace) Close() error {
 
 // repository opens the innermost repository that holds the absolute path dir. Outside of any, it needs no git.
 func (w *Workspace) repository(ctx context.Context, dir string) (*git.Repo, error) {
-	for !holdsRepository(dir) {
+	for !isRepositoryRoot(dir) {
 		if dir == filepath.Dir(dir) {
 			return nil, fmt.Errorf("the workspace is %w", git.ErrNoRepository)
 		}
@@ -59,9 +60,43 @@ func (w *Workspace) repository(ctx context.Context, dir string) (*git.Repo, erro
 	return w.repos.get(dir, func() (*git.Repo, error) { return git.Open(ctx, dir) })
 }
 
-func holdsRepository(dir string) bool {
+func isRepositoryRoot(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
+}
+
+// A Folder is a place outside the workspace that tools may read.
+type Folder struct {
+	Path string // the absolute path that prompts use, and that results show
+	FS   fs.FS  // for an embedded folder; nil means on disk
+}
+
+// Files is all that one agent's tools can see. It is safe for concurrent use.
+type Files struct {
+	workspace *Workspace
+	at        string
+	folders   []Folder
+	pinned    slot[*revision] // what at meant when it was first used, as a name can move
+}
+
+// Files returns the working tree and the folders. With at, that commit or tree takes the place of
+// the working tree, and relative paths start at the repository's root. Of BASE..HEAD it shows HEAD.
+func (w *Workspace) Files(at string, folders ...Folder) *Files {
+	_, at = git.SplitRange(at)
+	return &Files{workspace: w, at: at, folders: folders}
+}
+
+// Check reports whether the commit or tree exists, if there is one.
+func (f *Files) Check(ctx context.Context) error {
+	if f.at == "" {
+		return nil
+	}
+	_, err := f.revision(ctx)
+	return err
+}
+
+func (f *Files) revision(ctx context.Context) (*revision, error) {
+	return f.pinned.get(func() (*revision, error) { return f.workspace.revision(ctx, f.at) })
 }
 
 // A memo makes each of its values once. A failure is not kept, since it may be one caller's cancellation.
