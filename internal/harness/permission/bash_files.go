@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/paths"
 )
 
@@ -21,7 +22,7 @@ var (
 	readers    = strings.Fields("cat bat head tail less more nl tac od xxd hexdump strings base64 sort uniq cut diff cp source .")
 
 	// searchers are the programs whose first operand is a pattern or a script, with their flags that take a value.
-	searchers = table(map[string]string{
+	searchers = flagTable(map[string]string{
 		"grep,egrep,fgrep": "-e -f -A -B -C -m --regexp --file --include --exclude --exclude-dir",
 		"rg":               "-e -f -A -B -C -m -g -t -T -r --regexp --file --glob --type --type-not --replace",
 		"sed":              "-e -f --expression --file",
@@ -31,9 +32,9 @@ var (
 )
 
 // filesRead lists the words of a line that name a file to read, without a search's pattern and a copy's target.
-func (l *line) filesRead() []word {
+func (l *commandLine) filesRead() []word {
 	files := slices.Clone(l.reads)
-	for _, c := range l.everything(0) {
+	for _, c := range l.allCommands(0) {
 		name, operands := c.program(), slices.DeleteFunc(slices.Clone(c.args[1:]), word.isFlag)
 		switch {
 		case name == "git" && len(operands) > 0 && slices.Contains(gitReaders, operands[0].text):
@@ -46,14 +47,14 @@ func (l *line) filesRead() []word {
 		case slices.Contains(readers, name), name == "yq" && len(operands) == 1:
 			files = append(files, operands...)
 		case searchers[name] != nil:
-			files = append(files, searched(c.args[1:], searchers[name])...)
+			files = append(files, searchedFiles(c.args[1:], searchers[name])...)
 		}
 	}
 	return files
 }
 
-// searched returns the files among the arguments of a searcher.
-func searched(args []word, valueFlags []string) (files []word) {
+// searchedFiles returns the files among the arguments of a searcher.
+func searchedFiles(args []word, valueFlags []string) (files []word) {
 	var operands []word
 	skip := 1 // the pattern, unless a flag gives it
 	for i := 0; i < len(args); i++ {
@@ -93,15 +94,15 @@ func (w word) flagValue(flags []string) (flag string, value word) {
 }
 
 // withMatches returns a word, and the existing files that it stands for as a glob or in a folder that the line changes to.
-func (l *line) withMatches(w word) []word {
+func (l *commandLine) withMatches(w word) []word {
 	files, pattern := []word{w}, strings.ReplaceAll(w.glob, "**", "*")
-	if w.known() && l.moves {
+	if w.known() && l.changesDir {
 		pattern = escapeGlob(w.text)
 	}
 	if pattern == "" || strings.Count(pattern, "*")+strings.Count(pattern, "{") > maxWildcards {
 		return files
 	}
-	for _, dir := range l.folders() {
+	for _, dir := range l.workingDirs() {
 		rooted := pattern
 		if !filepath.IsAbs(pattern) {
 			rooted = escapeGlob(dir) + "/" + pattern
@@ -114,8 +115,8 @@ func (l *line) withMatches(w word) []word {
 	return files
 }
 
-// folders lists the workspace, and where the line's cd commands lead from it.
-func (l *line) folders() []string {
+// workingDirs lists the workspace, and where the line's cd commands lead from it.
+func (l *commandLine) workingDirs() []string {
 	dirs := []string{l.workspace}
 	for _, c := range l.commands {
 		if len(c.args) == 2 && c.args[0].changesFolder() && c.args[1].known() && len(dirs) <= maxFolders {
@@ -131,8 +132,8 @@ func (l *line) folders() []string {
 
 func (w word) changesFolder() bool { return w.text == "cd" || w.text == "pushd" }
 
-// touches reports whether a rule denies one of the files, by its name or by where it leads.
-func (l *line) touches(r Rule, tool string, files []word) bool {
+// deniesAny reports whether a rule denies one of the files, by its name or by where it leads.
+func (l *commandLine) deniesAny(r Rule, tool string, files []word) bool {
 	denied := func(w word) bool {
 		abs := l.destination(w)
 		if _, ok := paths.Below(l.scratch, abs); ok {
@@ -141,4 +142,24 @@ func (l *line) touches(r Rule, tool string, files []word) bool {
 		return l.file(tool, filepath.FromSlash(w.text)).deniedBy(r) || abs != "" && l.access(tool, abs).deniedBy(r)
 	}
 	return slices.ContainsFunc(files, func(w word) bool { return slices.ContainsFunc(l.withMatches(w), denied) })
+}
+
+// Edits reports whether a request plainly means to change a file of the workspace: with an editing tool, or
+// in a command line with a redirection, tee or sed -i. What other programs change cannot be told from their names.
+func (g *Gate) Edits(request Request, scope Scope) bool {
+	if request.Tool != "Bash" {
+		return toolname.Edits(request.Tool)
+	}
+	l := newCommandLine(g.places.with(scope.Scratch), request)
+	inWorkspace := func(target word) bool {
+		_, below := paths.Below(l.workspace, target.text)
+		return target.known() && !strings.HasPrefix(target.text, "-") && (below || !filepath.IsAbs(target.text))
+	}
+	inPlace := func(flag word) bool {
+		return strings.HasPrefix(flag.text, "-i") || strings.HasPrefix(flag.text, "--in-place")
+	}
+	return slices.ContainsFunc(l.writes, inWorkspace) || slices.ContainsFunc(l.commands, func(c command) bool {
+		return len(c.args) > 1 && (c.args[0].text == "tee" && slices.ContainsFunc(c.args[1:], inWorkspace) ||
+			c.args[0].text == "sed" && slices.ContainsFunc(c.args[1:], inPlace))
+	})
 }

@@ -23,7 +23,8 @@ func WithReadingGit(grants []Rule) []Rule {
 	return grants
 }
 
-func (l *line) gap(grants []Rule) *gap {
+// gap requires a grant for each command of the line, and for each file that a redirection writes.
+func (l *commandLine) gap(grants []Rule) *gap {
 	var patterns []pattern
 	for _, r := range grants {
 		if r.tool != "Bash" {
@@ -36,25 +37,25 @@ func (l *line) gap(grants []Rule) *gap {
 			patterns = append(patterns, p)
 		}
 	}
-	if l.obscure != "" {
-		return l.whole(l.obscure)
+	if l.whyOpaque != "" {
+		return l.wholeLineGap(l.whyOpaque)
 	}
 	var found gap
 	for _, c := range l.commands {
-		if note := c.lack(patterns, 0); note != "" {
+		if note := c.whyNotGranted(patterns, 0); note != "" {
 			rule, p := l.ruleFor(c)
 			if !found.add(rule, note) {
-				return l.whole(found.note)
+				return l.wholeLineGap(found.note)
 			}
 			patterns = append(patterns, p)
 		}
 	}
 	if patterns == nil { // even a line that runs nothing needs some grant
-		return l.whole("")
+		return l.wholeLineGap("")
 	}
 	for _, target := range l.writes {
-		if rule, ok := l.mayWrite(target, grants); !ok && !found.add(rule, "a redirection writes to "+show(target)) {
-			return l.whole(found.note)
+		if rule, ok := l.mayWrite(target, grants); !ok && !found.add(rule, "a redirection writes to "+formatWords(target)) {
+			return l.wholeLineGap(found.note)
 		}
 	}
 	if found.rules == nil {
@@ -64,67 +65,67 @@ func (l *line) gap(grants []Rule) *gap {
 }
 
 // mayWrite reports whether the grants permit a redirection. If not, it returns the rule that would, or else the zero Rule.
-func (l *line) mayWrite(target word, grants []Rule) (lacking Rule, ok bool) {
+func (l *commandLine) mayWrite(target word, grants []Rule) (lacking Rule, ok bool) {
 	abs := l.destination(target)
 	if _, inScratch := paths.Below(l.scratch, abs); inScratch {
 		return Rule{}, true
 	}
-	if abs == "" || l.guarded(abs) {
+	if abs == "" || l.isProtected(abs) {
 		return Rule{}, false
 	}
 	a := l.access("Write", abs)
 	// Edit alone is about the workspace, and a redirection can lead anywhere.
 	ok = slices.ContainsFunc(grants, func(r Rule) bool { return a.grantedBy(r) && (r.pattern != "" || a.name != abs) })
-	if ok || spelled(a.rule()) != a.rule() {
+	if ok || typeable(a.rule()) != a.rule() {
 		return Rule{}, ok
 	}
 	return a.rule(), false
 }
 
 // destination is the absolute path that a word leads to, or "" if that cannot be told.
-func (l *line) destination(w word) string {
+func (l *commandLine) destination(w word) string {
 	switch {
 	case !w.known():
 		return ""
 	case filepath.IsAbs(w.text):
-		return leadsTo(w.text)
-	case l.moves:
+		return resolveLinks(w.text)
+	case l.changesDir:
 		return ""
 	}
-	return leadsTo(l.workspace + string(filepath.Separator) + w.text) // not cleaned: link/.. is where the link leads
+	return resolveLinks(l.workspace + string(filepath.Separator) + w.text) // not cleaned: link/.. is where the link leads
 }
 
 const uncovered = "no rule covers "
 
-// idle commands do nothing, and need no grant.
-var idle = strings.Fields("true false :")
+// noOps commands do nothing, and need no grant.
+var noOps = strings.Fields("true false :")
 
-// lack says what keeps the patterns from permitting a command, or nothing.
-func (c command) lack(patterns []pattern, depth int) string {
-	if len(c.assigns) == 0 && (len(c.args) == 0 || slices.Contains(idle, c.args[0].text)) {
+// whyNotGranted says what keeps the patterns from permitting a command, or nothing.
+func (c command) whyNotGranted(patterns []pattern, depth int) string {
+	if len(c.assigns) == 0 && (len(c.args) == 0 || slices.Contains(noOps, c.args[0].text)) {
 		return ""
 	}
-	note := uncovered + show(slices.Concat(c.assigns, c.args)...)
-	if depth > deepestWrapping {
+	note := uncovered + formatWords(slices.Concat(c.assigns, c.args)...)
+	if depth > maxWrapping {
 		return note
 	}
 	inner, wraps := c.unwrap()
-	if wraps && inner.args != nil && slices.Contains(transparent, c.args[0].text) && inner.lack(patterns, depth+1) == "" {
+	if wraps && inner.args != nil && slices.Contains(transparent, c.args[0].text) && inner.whyNotGranted(patterns, depth+1) == "" {
 		return ""
 	}
 	for _, p := range patterns {
 		if !p.matches(c) && !p.matches(c.withoutPager()) {
 			continue
 		}
-		why := p.hazard(c)
+		why := p.whyUnsafe(c)
 		switch {
 		case !wraps || p.exact():
 		case inner.args == nil:
-			why = "it is unclear what " + show(c.args...) + " would run"
+			why = "it is unclear what " + formatWords(c.args...) + " would run"
 		case p.names(inner):
-			why = p.hazard(inner)
+			why = p.whyUnsafe(inner)
 		default: // a grant for xargs is none for whatever it runs
-			why = inner.lack(patterns, depth+1)
+			why = inner.whyNotGranted(patterns, depth+1)
 		}
 		if why == "" {
 			return ""
@@ -136,7 +137,7 @@ func (c command) lack(patterns []pattern, depth int) string {
 
 // exact reports whether a pattern spells out a program and all of its arguments.
 func (p pattern) exact() bool {
-	return len(p.args) > 1 && !p.open && !strings.Contains(joined(p.args), star)
+	return len(p.args) > 1 && !p.open && !strings.Contains(joinWords(p.args), star)
 }
 
 // names reports whether a pattern for a wrapper goes on to the command that is wrapped.
@@ -151,7 +152,7 @@ func (c command) withoutPager() command {
 	return c
 }
 
-// show writes words for a message.
-func show(words ...word) string {
-	return brief(strings.NewReplacer(separator, " ", unknown, "…").Replace(joined(words)))
+// formatWords writes words for a message.
+func formatWords(words ...word) string {
+	return shorten(strings.NewReplacer(separator, " ", unknown, "…").Replace(joinWords(words)))
 }

@@ -9,9 +9,9 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// hazards are the flags with which a command that seems to do one thing writes a file or runs a program. A
+// unsafeFlags are the flags with which a command that seems to do one thing writes a file or runs a program. A
 // wildcard does not cover them: a rule must name them.
-var hazards = table(map[string]string{
+var unsafeFlags = flagTable(map[string]string{
 	"git diff,git log,git show,git whatchanged,git shortlog,git reflog,git rev-list,git blame,git annotate,git stash," +
 		"git range-diff,git diff-tree,git diff-index,git diff-files": "--output --ext-diff",
 	"git grep":                         "-O --open-files-in-pager",
@@ -38,7 +38,7 @@ var hazards = table(map[string]string{
 	"awk,gawk,mawk":                    "-f -i -l -E -o -p -d -W --file --include --load --exec --pretty-print --profile --dump-variables",
 })
 
-func table(rows map[string]string) map[string][]string {
+func flagTable(rows map[string]string) map[string][]string {
 	t := map[string][]string{}
 	for names, flags := range rows {
 		for name := range strings.SplitSeq(names, ",") {
@@ -55,8 +55,8 @@ func (w word) takesNoValue() bool {
 	return !w.mayHideFlag() && (!w.isFlag() || valueless().MatchString(w.text))
 }
 
-// hazard says what a command does that the pattern which matches it cannot be taken to mean, or nothing.
-func (p pattern) hazard(c command) string {
+// whyUnsafe says what a command does that the pattern which matches it cannot be taken to mean, or nothing.
+func (p pattern) whyUnsafe(c command) string {
 	if len(c.args) == 0 {
 		return ""
 	}
@@ -73,11 +73,11 @@ func (p pattern) hazard(c command) string {
 			case !args[i].isFlag() && args[i].known():
 				name += " " + text
 			case text != "--no-pager" && !slices.Contains(p.args, args[i]):
-				return "a rule must name " + show(args[i])
+				return "a rule must name " + formatWords(args[i])
 			}
 		}
 	}
-	flags := hazards[name]
+	flags := unsafeFlags[name]
 	for i, arg := range args {
 		if flags == nil || arg.text == "--" && name != "find" && (i == 0 || args[i-1].takesNoValue()) {
 			break
@@ -86,19 +86,19 @@ func (p pattern) hazard(c command) string {
 			return "a variable, substitution or glob could turn into a flag of " + name + " that writes or runs; spell it out"
 		}
 		for _, flag := range flags {
-			if arg.sets(flag) && !slices.ContainsFunc(p.args, func(w word) bool { return w.sets(flag) }) {
+			if arg.setsFlag(flag) && !slices.ContainsFunc(p.args, func(w word) bool { return w.setsFlag(flag) }) {
 				return name + " " + flag + " writes or runs something, so a rule must name it"
 			}
 		}
 	}
-	if check := oddities[name]; check != nil && check(args) && !slices.Equal(p.args[max(0, len(p.args)-len(c.args)):], c.args) {
-		return show(c.args...) + " may write or run something"
+	if check := unsafeArguments[name]; check != nil && check(args) && !slices.Equal(p.args[max(0, len(p.args)-len(c.args)):], c.args) {
+		return formatWords(c.args...) + " may write or run something"
 	}
 	return ""
 }
 
-// sets reports whether a word gives a flag: also abbreviated, with its value, or among other letters.
-func (w word) sets(flag string) bool {
+// setsFlag reports whether a word gives a flag: also abbreviated, with its value, or among other letters.
+func (w word) setsFlag(flag string) bool {
 	name, _, _ := strings.Cut(w.text, "=")
 	long := strings.HasPrefix(name, "--")
 	switch {
@@ -112,11 +112,11 @@ func (w word) sets(flag string) bool {
 	return name == flag || name == "-"+flag
 }
 
-// oddities know the programs that write or run something through other means than a flag.
-var oddities = map[string]func(args []word) bool{
+// unsafeArguments know the programs that write or run something through other means than a flag.
+var unsafeArguments = map[string]func(args []word) bool{
 	"uniq": namesOutput, "xxd": namesOutput, "test": testsVariable, "[": testsVariable,
-	"awk": awkActs, "gawk": awkActs, "mawk": awkActs, "sed": sedActs,
-	"printf": func(args []word) bool { return len(args) > 0 && (args[0].sets("-v") || args[0].mayHideFlag()) },
+	"awk": awkWritesOrRuns, "gawk": awkWritesOrRuns, "mawk": awkWritesOrRuns, "sed": sedWritesOrRuns,
+	"printf": func(args []word) bool { return len(args) > 0 && (args[0].setsFlag("-v") || args[0].mayHideFlag()) },
 }
 
 // namesOutput reports a second operand, which uniq overwrites.
@@ -137,7 +137,7 @@ func testsVariable(args []word) bool {
 
 var awkAction = lazy.Regexp(`(?s)system|getline|@|print.*[>|]|` + unknown)
 
-func awkActs(args []word) bool {
+func awkWritesOrRuns(args []word) bool {
 	return slices.ContainsFunc(args, func(w word) bool { return awkAction().MatchString(w.text) })
 }
 
@@ -154,7 +154,7 @@ var sedPrints = sync.OnceValue(func() *regexp.Regexp {
 
 var sedSwitch = lazy.Regexp(`^(-[nErsuz]*[ie]?|-i\.\w+|--quiet|--in-place)$`)
 
-func sedActs(args []word) bool {
+func sedWritesOrRuns(args []word) bool {
 	first := true
 	for i, arg := range args {
 		if arg.isFlag() {

@@ -12,25 +12,25 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const longestLine = 256 << 10 // bytes that are parsed
+const maxLineLength = 256 << 10 // bytes that are parsed
 
-// A line is the action of Bash: all that a command line would run, write and read, at any depth.
-type line struct {
+// A commandLine is the operation of Bash: all that a command line would run, write and read, at any depth.
+type commandLine struct {
 	*places
 	expander
 	text          string
 	commands      []command
 	writes, reads []word // by redirection
 	hasValues     bool   // values are inserted into it, so its text does not say all that it does
-	moves         bool   // it changes folder, so nobody knows where a relative path leads
-	obscure       string // why no pattern can permit it
-	unread        bool   // there may be more commands than those listed
+	changesDir    bool   // it changes folder, so where a relative path leads is not certain
+	whyOpaque     string // why no pattern can permit it
+	incomplete    bool   // there may be more commands than those listed
 }
 
 // A command is one run of a program. Without args it only assigns.
 type command struct{ assigns, args []word }
 
-func newLine(p *places, request Request) *line {
+func newCommandLine(p *places, request Request) *commandLine {
 	vars := map[string]string{"HOME": os.Getenv("HOME")}
 	for _, entry := range request.Env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -44,31 +44,31 @@ func newLine(p *places, request Request) *line {
 	return l
 }
 
-// misread finds what bash and the parser may read differently: control characters, and a line that is
+// ambiguousSyntax finds what bash and the parser may read differently: control characters, and a line that is
 // continued within a word or a comment.
-var misread = lazy.Regexp(`[\x00-\x08\x0b-\x1f]|[^ \t]\\\n|(^|[\s;&|()])#.*\\\n`)
+var ambiguousSyntax = lazy.Regexp(`[\x00-\x08\x0b-\x1f]|[^ \t]\\\n|(^|[\s;&|()])#.*\\\n`)
 
-func parseLine(p *places, e expander, text string) *line {
-	l := &line{places: p, expander: e, text: text}
-	if len(text) > longestLine {
-		l.obscure, l.unread = "it is too long to check", true
+func parseLine(p *places, e expander, text string) *commandLine {
+	l := &commandLine{places: p, expander: e, text: text}
+	if len(text) > maxLineLength {
+		l.whyOpaque, l.incomplete = "it is too long to check", true
 		return l
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		l.obscure, l.unread = "it is not valid bash: "+err.Error(), true
+		l.whyOpaque, l.incomplete = "it is not valid bash: "+err.Error(), true
 		return l
 	}
-	if misread().MatchString(text) {
-		l.obscure, l.unread = "it has a control character, or a backslash that joins two lines", true
+	if ambiguousSyntax().MatchString(text) {
+		l.whyOpaque, l.incomplete = "it has a control character, or a backslash that joins two lines", true
 	}
 	syntax.Walk(file, l.visit)
-	l.unread = l.unread || l.mayResetVariable()
+	l.incomplete = l.incomplete || l.mayResetVariable()
 	return l
 }
 
 // mayResetVariable reports whether the line reads a variable whose value we think we know, and may also set it.
-func (l *line) mayResetVariable() bool {
+func (l *commandLine) mayResetVariable() bool {
 	for name := range l.vars {
 		reads := strings.Count(l.text, "$"+name) + strings.Count(l.text, "${"+name)
 		if reads > 0 && strings.Count(l.text, name) > reads {
@@ -78,25 +78,26 @@ func (l *line) mayResetVariable() bool {
 	return false
 }
 
-func (l *line) source(node syntax.Node) string {
+func (l *commandLine) source(node syntax.Node) string {
 	return l.text[min(int(node.Pos().Offset()), len(l.text)):min(int(node.End().Offset()), len(l.text))]
 }
 
-func (l *line) giveUp(node syntax.Node) {
-	if l.obscure == "" {
-		l.obscure = "no pattern covers " + brief(l.source(node))
+func (l *commandLine) markOpaque(node syntax.Node) {
+	if l.whyOpaque == "" {
+		l.whyOpaque = "no pattern covers " + shorten(l.source(node))
 	}
 }
 
-// visit lists the syntax that is understood. All else, such as arithmetic, can run what its text does not show.
-func (l *line) visit(node syntax.Node) bool {
+// visit collects commands and redirections from the syntax that is understood.
+// It gives up on all else, such as arithmetic, which can run what its text does not show.
+func (l *commandLine) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case nil, *syntax.File, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.TimeClause,
 		*syntax.IfClause, *syntax.WhileClause, *syntax.ForClause, *syntax.CaseClause, *syntax.CaseItem,
 		*syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.ProcSubst:
 	case *syntax.Stmt:
 		if node.Cmd == nil { // $(< file) reads without a command
-			l.giveUp(node)
+			l.markOpaque(node)
 		}
 	case *syntax.CallExpr:
 		l.call(node)
@@ -104,32 +105,32 @@ func (l *line) visit(node syntax.Node) bool {
 		l.redirect(node)
 	case *syntax.Assign:
 		if node.Index != nil || node.Array != nil || node.Append {
-			l.giveUp(node)
+			l.markOpaque(node)
 		}
 	case *syntax.WordIter:
-		if !l.private(node.Name.Value) {
-			l.giveUp(node)
+		if !l.isLocalVariable(node.Name.Value) {
+			l.markOpaque(node)
 		}
 	case *syntax.ParamExp:
-		if !inert(node) {
-			l.giveUp(node)
+		if !onlyYieldsText(node) {
+			l.markOpaque(node)
 		}
 	case *syntax.CmdSubst:
 		if node.TempFile || node.ReplyVar || node.Backquotes && strings.ContainsAny(l.source(node), `\#'"`) {
-			l.giveUp(node)
+			l.markOpaque(node)
 		}
-		if doc := quotedText(node); doc != nil {
+		if doc := catHeredoc(node); doc != nil {
 			syntax.Walk(doc, l.visit)
 			return false
 		}
 	default:
-		l.giveUp(node)
+		l.markOpaque(node)
 	}
 	return true
 }
 
-// quotedText returns the here-document of $(cat <<EOF …), which is how models write a long argument.
-func quotedText(subst *syntax.CmdSubst) *syntax.Redirect {
+// catHeredoc returns the here-document of $(cat <<EOF …), which is how models write a long argument.
+func catHeredoc(subst *syntax.CmdSubst) *syntax.Redirect {
 	if len(subst.Stmts) != 1 || len(subst.Stmts[0].Redirs) != 1 || subst.Stmts[0].Redirs[0].Hdoc == nil {
 		return nil
 	}
@@ -142,17 +143,17 @@ func quotedText(subst *syntax.CmdSubst) *syntax.Redirect {
 
 var lowerCase = lazy.Regexp(`^[a-z][a-z0-9_]*$`)
 
-// private reports whether setting a variable matters neither to the shell nor to its children.
-func (l *line) private(name string) bool {
+// isLocalVariable reports whether setting a variable matters neither to the shell nor to its children.
+func (l *commandLine) isLocalVariable(name string) bool {
 	_, exported := os.LookupEnv(name)
 	_, given := l.vars[name]
 	return lowerCase().MatchString(name) && !exported && !given
 }
 
-func (l *line) call(call *syntax.CallExpr) {
+func (l *commandLine) call(call *syntax.CallExpr) {
 	c := command{args: l.words(call.Args...)}
 	for _, assign := range call.Assigns {
-		if assign.Name == nil || len(c.args) == 0 && l.private(assign.Name.Value) {
+		if assign.Name == nil || len(c.args) == 0 && l.isLocalVariable(assign.Name.Value) {
 			continue
 		}
 		var x expansion
@@ -161,10 +162,10 @@ func (l *line) call(call *syntax.CallExpr) {
 		}
 		c.assigns = append(c.assigns, word{text: assign.Name.Value + "=" + string(x.text)})
 	}
-	if len(c.args) == 2 && c.args[0].text == "cd" && (c.args[1].text == l.workspace || c.args[1].text == ".") && !l.moves {
-		return // it is there already
+	if len(c.args) == 2 && c.args[0].text == "cd" && (c.args[1].text == l.workspace || c.args[1].text == ".") && !l.changesDir {
+		return // the line starts in that folder
 	}
-	l.moves = l.moves || slices.ContainsFunc(c.args, word.changesFolder)
+	l.changesDir = l.changesDir || slices.ContainsFunc(c.args, word.changesFolder)
 	l.commands = append(l.commands, c)
 }
 
@@ -173,20 +174,20 @@ var (
 	noFiles    = strings.Fields("/dev/null /dev/stdout /dev/stderr /dev/stdin")
 )
 
-func (l *line) redirect(r *syntax.Redirect) {
+func (l *commandLine) redirect(r *syntax.Redirect) {
 	target := l.words(r.Word)[0]
 	if r.N != nil && !descriptor().MatchString(r.N.Value) {
-		l.giveUp(r)
+		l.markOpaque(r)
 	}
 	switch r.Op {
 	case syntax.WordHdoc:
 	case syntax.Hdoc, syntax.DashHdoc:
 		if !target.known() || mayEndEarly(l.body(r), target.text) {
-			l.obscure = cmp.Or(l.obscure, "the end of its here-document is unclear")
+			l.whyOpaque = cmp.Or(l.whyOpaque, "the end of its here-document is unclear")
 		}
 	case syntax.RdrIn, syntax.DplIn:
 		if !target.known() || strings.HasPrefix(target.text, "/dev/") && !slices.Contains(noFiles, target.text) { // /dev/tcp is the network
-			l.giveUp(r)
+			l.markOpaque(r)
 		}
 		l.reads = append(l.reads, target)
 	default:
@@ -194,7 +195,7 @@ func (l *line) redirect(r *syntax.Redirect) {
 			return
 		}
 		if r.Op == syntax.DplOut { // its word is expanded twice
-			l.giveUp(r)
+			l.markOpaque(r)
 		}
 		l.writes = append(l.writes, target)
 	}
@@ -213,7 +214,7 @@ func mayEndEarly(body, delimiter string) bool {
 }
 
 // body is the text of a here-document, where bash would look for its end.
-func (l *line) body(r *syntax.Redirect) string {
+func (l *commandLine) body(r *syntax.Redirect) string {
 	if r.Hdoc == nil {
 		return ""
 	}

@@ -20,10 +20,10 @@ type pattern struct {
 }
 
 // pattern reads a rule with the line's variables. One that is no single command only matches a whole line.
-func (l *line) pattern(r Rule) (p pattern, ok bool) {
+func (l *commandLine) pattern(r Rule) (p pattern, ok bool) {
 	text := strings.NewReplacer(`\*`, escapedStar, "*", star).Replace(r.pattern)
 	parsed := parseLine(&places{}, expander{l.vars, true}, text)
-	if parsed.obscure != "" || len(parsed.commands) != 1 || len(parsed.writes) > 0 {
+	if parsed.whyOpaque != "" || len(parsed.commands) != 1 || len(parsed.writes) > 0 {
 		return p, false
 	}
 	p.command = parsed.commands[0]
@@ -42,48 +42,50 @@ func (l *line) pattern(r Rule) (p pattern, ok bool) {
 }
 
 // isLine reports whether a rule spells out the whole line.
-func (l *line) isLine(r Rule) bool {
+func (l *commandLine) isLine(r Rule) bool {
 	return r.pattern == l.literal() && !l.hasValues
 }
 
-func (l *line) literal() string { return strings.ReplaceAll(strings.TrimSpace(l.text), "*", `\*`) }
+func (l *commandLine) literal() string {
+	return strings.ReplaceAll(strings.TrimSpace(l.text), "*", `\*`)
+}
 
-// harmless variables only choose among what a program does anyway.
-var harmless = lazy.Regexp(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CI|NODE_ENV|GOOS|GOARCH|` +
+// harmlessAssignment variables only choose among what a program does anyway.
+var harmlessAssignment = lazy.Regexp(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CI|NODE_ENV|GOOS|GOARCH|` +
 	`CGO_ENABLED|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|GIT_TERMINAL_PROMPT|GIT_OPTIONAL_LOCKS)=[\w.,=+-]*|` +
 	`(GIT_)?PAGER=(cat)?)$`)
 
 // matches reports whether a command is surely of the pattern's form. What is unknown fits only a wildcard.
 func (p pattern) matches(c command) bool {
 	for _, assign := range c.assigns {
-		named := func(w word) bool { return fits(w.text, star, assign.text) }
-		if !harmless().MatchString(assign.text) && !slices.ContainsFunc(p.assigns, named) {
+		named := func(w word) bool { return matchWildcard(w.text, star, assign.text) }
+		if !harmlessAssignment().MatchString(assign.text) && !slices.ContainsFunc(p.assigns, named) {
 			return false
 		}
 	}
 	for _, want := range p.assigns {
-		if !slices.ContainsFunc(c.assigns, func(w word) bool { return fits(want.text, star, w.text) }) {
+		if !slices.ContainsFunc(c.assigns, func(w word) bool { return matchWildcard(want.text, star, w.text) }) {
 			return false
 		}
 	}
 	if len(c.args) > 0 && !c.args[0].known() {
 		return false
 	}
-	want, got := joined(p.args), joined(c.args)
+	want, got := joinWords(p.args), joinWords(c.args)
 	if inFolder().MatchString(want) && (strings.Contains(got, unknown) || strings.Count(got, "/..") > strings.Count(want, "/..")) {
 		return false // scripts/* is not scripts/../other
 	}
-	return fitsWords(want, got, p.open)
+	return matchWords(want, got, p.open)
 }
 
-// fitsWords matches [joined] words against those of a pattern. If that is open, more words may follow.
-func fitsWords(want, got string, open bool) bool {
-	return fits(want, star, got) || open && fits(want+separator+star, star, got)
+// matchWords matches [joinWords] words against those of a pattern. If that is open, more words may follow.
+func matchWords(want, got string, open bool) bool {
+	return matchWildcard(want, star, got) || open && matchWildcard(want+separator+star, star, got)
 }
 
 var inFolder = lazy.Regexp("/[^" + separator + "]*" + star)
 
-func joined(words []word) string {
+func joinWords(words []word) string {
 	texts := make([]string, len(words))
 	for i, w := range words {
 		texts[i] = w.text

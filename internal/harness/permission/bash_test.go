@@ -27,8 +27,8 @@ var refusedDiffs = []string{
 	"a='b[$(touch x)]'; git diff -- $((a))", "a='b[$(touch x)]'; [[ a -eq 1 ]]", "a='$(touch x)'; git diff -- ${a@P}", "git diff -- ${PATH:=.}",
 	`git diff -- "${a:-'$(touch x)'}"`, "git diff -- \"$\\\n(touch x)\"", "git diff \r# ; touch x", "git diff # \\\ntouch x",
 	"a['$(touch x)']=1; git diff", "git diff -- \"$(sh <<E\ntouch x\nE\n)\"", "git diff -- \"`git diff 'a'`\"", "git diff < /dev/fd/3",
-	strings.Repeat("nice ", 2*deepestWrapping) + "touch x", "exported=x; git diff", "given=--output=x; git diff $given",
-	"git diff -- \"$(cat <<'E'\nE)\"; touch x\nE\n)\"", "git diff <<E\nE\\\n\ntouch x\nE", "git diff '", "git diff -- " + strings.Repeat("a", longestLine),
+	strings.Repeat("nice ", 2*maxWrapping) + "touch x", "exported=x; git diff", "given=--output=x; git diff $given",
+	"git diff -- \"$(cat <<'E'\nE)\"; touch x\nE\n)\"", "git diff <<E\nE\\\n\ntouch x\nE", "git diff '", "git diff -- " + strings.Repeat("a", maxLineLength),
 }
 
 func TestGrantedCommands(t *testing.T) {
@@ -202,7 +202,7 @@ func TestSuggestionsAreNarrow(t *testing.T) {
 		err := NewGate(Policy{Allow: rules(t, "Bash(git diff *)")}).Check(t.Context(), Request{Tool: "Bash", Subject: line}, Scope{})
 		if refusal, ok := errors.AsType[*Refusal](err); !ok {
 			t.Errorf("%s: got %v", line, err)
-		} else if got := join(refusal.rules); got != want {
+		} else if got := formatRules(refusal.rules); got != want {
 			t.Errorf("%s: suggests %s, want %s", line, got, want)
 		}
 	}

@@ -18,14 +18,14 @@ type word struct {
 	glob string // the whole word, if it is a glob with nothing else unknown
 }
 
-var anything = word{text: unknown, many: true}
+var anyWords = word{text: unknown, many: true}
 
 func (w word) known() bool { return !strings.Contains(w.text, unknown) }
 
 func (w word) isFlag() bool { return len(w.text) > 1 && w.text[0] == '-' }
 
 // mayBe reports whether the word can turn out to be text.
-func (w word) mayBe(text string) bool { return fits(w.text, unknown, text) }
+func (w word) mayBe(text string) bool { return matchWildcard(w.text, unknown, text) }
 
 // mayHideFlag reports whether the word can turn out to be a flag that its text does not show.
 func (w word) mayHideFlag() bool {
@@ -39,7 +39,7 @@ type expander struct {
 	pattern bool // the words are a rule's, which has no globs
 }
 
-// An expansion is a word in the making.
+// An expansion is a word that is being built.
 type expansion struct {
 	text   []byte
 	bare   []byte // text, with a space for each byte that is quoted; globs and ~ are looked for here
@@ -73,7 +73,7 @@ func (e expander) words(source ...*syntax.Word) (words []word) {
 		}
 		words = append(words, result)
 		if x.splits {
-			words = append(words, anything)
+			words = append(words, anyWords)
 		}
 	}
 	return words
@@ -135,7 +135,7 @@ var firstWord = lazy.Regexp(`^\w+`)
 // knownStart returns the first word of $(cat <<EOF …), which shows that a commit's message is no flag.
 func knownStart(part syntax.WordPart) string {
 	if subst, ok := part.(*syntax.CmdSubst); ok {
-		if doc := quotedText(subst); doc != nil {
+		if doc := catHeredoc(subst); doc != nil {
 			return firstWord().FindString(doc.Hdoc.Lit())
 		}
 	}
@@ -143,15 +143,15 @@ func knownStart(part syntax.WordPart) string {
 }
 
 func (e expander) variable(p *syntax.ParamExp) (string, bool) {
-	if !inert(p) || p.Length || p.Exp != nil {
+	if !onlyYieldsText(p) || p.Length || p.Exp != nil {
 		return "", false
 	}
 	value, ok := e.vars[p.Param.Value]
 	return value, ok && !strings.Contains(value, separator)
 }
 
-// inert reports whether an expansion only yields text. Others can assign, or evaluate a value as code.
-func inert(p *syntax.ParamExp) bool {
+// onlyYieldsText reports whether an expansion only yields text. Others can assign, or evaluate a value as code.
+func onlyYieldsText(p *syntax.ParamExp) bool {
 	if p.Param == nil || p.Excl || p.Index != nil || p.Slice != nil || p.Repl != nil {
 		return false
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-const deepestWrapping = 8
+const maxWrapping = 8
 
 // A wrapper is a program that runs the command among its arguments.
 type wrapper struct {
@@ -87,7 +87,7 @@ func (c command) unwrap() (inner command, wraps bool) {
 		}
 	}
 	if name == "xargs" { // a later option can undo -I
-		inner.args = append(inner.args, anything)
+		inner.args = append(inner.args, anyWords)
 	}
 	return inner, true
 }

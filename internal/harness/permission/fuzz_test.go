@@ -19,7 +19,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		parsed, _ := Parse(text)
-		if again, err := Parse(join(parsed)); err != nil || !slices.Equal(again, parsed) {
+		if again, err := Parse(formatRules(parsed)); err != nil || !slices.Equal(again, parsed) {
 			t.Fatalf("%q came back as %q, %v", parsed, again, err)
 		}
 	})
@@ -29,7 +29,7 @@ func FuzzParse(f *testing.F) {
 // refused when they are denied too, whatever else is granted.
 func FuzzGate(f *testing.F) {
 	for _, line := range append(refusedDiffs, "", "\xff", "git diff", "src/a", "a=(1) b", "xargs -I", "env -", "sh -c", "find -exec") {
-		if len(line) < longestLine {
+		if len(line) < maxLineLength {
 			f.Add("Bash(git diff *), Edit(src/**)", line)
 		}
 	}

@@ -5,6 +5,9 @@
 // Grants are read narrowly and denials widely: what cannot be understood matches no granted pattern, and is
 // refused where a denied one might apply. The gate judges the text of a command, and is no sandbox: a granted
 // program does whatever its code and its settings say.
+//
+// The bash_*.go files analyse command lines, the claude*.go files read the deny and ask rules of Claude Code's
+// settings, and check.go reports the rules in skills, agents and settings that cannot be read.
 package permission
 
 import (
@@ -12,8 +15,9 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/git"
@@ -24,7 +28,7 @@ type Request struct {
 	// Tool is one of ours, [Hooks], an MCP tool, or "mcp__NAME__*" for starting a project's server.
 	Tool string
 	// Subject is a command line, a URL, an agent's or skill's name, or a path: from the workspace, or absolute
-	// outside it. A reading tool without one asks whether it may run at all. That of MCP and hooks is only shown.
+	// outside it. A reading tool without one asks whether it may run at all. For MCP and hooks it is only shown.
 	Subject string
 	Aliases []string // an agent's or skill's other names, which a rule may use
 	Change  string   // what an edit would do, for the person who is asked
@@ -60,29 +64,11 @@ type Policy struct {
 	Protected []string // folders, besides .git, in which no Edit grant permits a redirection
 }
 
-// A Question asks the person about a request that has no grant.
-type Question struct {
-	Request
-	Asker string
-	Why   string // if there is more to it than a missing grant
-	Rules []Rule // what [Always] would grant
-}
-
-// An Answer is the person's reply to a [Question].
-type Answer int
-
-// The answers.
-const (
-	No     Answer = iota
-	Once          // for this call alone
-	Always        // the question's rules are granted for the rest of the run
-)
-
 // A Gate decides the requests of one run. It is safe for concurrent use.
 type Gate struct {
 	policy Policy
 	places places
-	asking chan struct{} // holds a token while a question is open
+	asking *semaphore.Weighted // held while a question is open
 
 	encryption git.Encryption
 
@@ -93,12 +79,12 @@ type Gate struct {
 
 // NewGate returns the gate for a run.
 func NewGate(policy Policy) *Gate {
-	return &Gate{policy: policy, places: newPlaces(policy), asking: make(chan struct{}, 1)}
+	return &Gate{policy: policy, places: newPlaces(policy), asking: semaphore.NewWeighted(1)}
 }
 
 // Check returns nil if the request may go ahead, and otherwise a [*Refusal], or the error of asking.
 func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
-	a := g.understand(request, scope)
+	a := g.newOperation(request, scope)
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
@@ -112,17 +98,17 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 		}
 	}
 	for _, list := range scope.Limits {
-		if patterns := confining(list, request.Tool); patterns != nil {
+		if patterns := limitingPatterns(list, request.Tool); patterns != nil {
 			if gap := a.gap(list); gap != nil {
-				return &Refusal{Request: request, why: gap.explain("this agent may use only "+join(patterns), request)}
+				return &Refusal{Request: request, why: gap.explain("this agent may use only "+formatRules(patterns), request)}
 			}
 		}
 	}
-	return g.seekGrant(ctx, request, a, scope)
+	return g.checkGrant(ctx, request, a, scope)
 }
 
 // Withholds says why a revision's file, by its absolute path, may not reach a model, with the cure, or returns "" if it may.
-// It gives the verdict of the Read tool to what reads without one, and asks nobody.
+// It decides as for the Read tool, for code that reads files without that tool, and asks nobody.
 func (g *Gate) Withholds(ctx context.Context, abs string, scope Scope) string {
 	// A definition that leaves the tool out has said nothing about any file.
 	scope.Denials = slices.DeleteFunc(slices.Clone(scope.Denials), func(r Rule) bool { return r.pattern == "" })
@@ -153,8 +139,22 @@ func (g *Gate) Denies(tool string, scope Scope) bool {
 		slices.ContainsFunc(scope.Guards, func(guard Guard) bool { return !guard.Ask && whole(guard.Rule) })
 }
 
-// confining returns the rules of a list about a tool, if all of them have patterns.
-func confining(list []Rule, tool string) (patterns []Rule) {
+// Matches reports whether a request meets the condition of a hook. A command line does if it may turn out to.
+func (g *Gate) Matches(condition Rule, request Request, scope Scope) bool {
+	a := g.newOperation(request, scope)
+	if file, ok := a.(fileAccess); ok {
+		return file.grantedBy(condition)
+	}
+	return condition.covers(request.Tool) && a.deniedBy(condition)
+}
+
+// Names reports whether a grant names this very tool, and not only many at once.
+func (g *Gate) Names(tool string, scope Scope) bool {
+	return slices.ContainsFunc(slices.Concat(g.policy.Allow, scope.Grants), func(r Rule) bool { return r.tool == tool })
+}
+
+// limitingPatterns returns the rules of a list about a tool, if all of them have patterns.
+func limitingPatterns(list []Rule, tool string) (patterns []Rule) {
 	for _, rule := range list {
 		if rule.covers(tool) {
 			if rule.pattern == "" {
@@ -168,8 +168,8 @@ func confining(list []Rule, tool string) (patterns []Rule) {
 
 const ungranted = "it has not been granted"
 
-// lacks returns the refusal of a request for want of a grant, or nil. Own are the grants that the person gave.
-func (g *Gate) lacks(ctx context.Context, request Request, a action, scope Scope, own []Rule) *Refusal {
+// missingGrant returns the refusal of a request for want of a grant, or nil. Own are the grants that the person gave.
+func (g *Gate) missingGrant(ctx context.Context, request Request, a operation, scope Scope, own []Rule) *Refusal {
 	var refusal *Refusal
 	need := func(why string, rules ...Rule) {
 		if refusal == nil {
@@ -178,22 +178,22 @@ func (g *Gate) lacks(ctx context.Context, request Request, a action, scope Scope
 		refusal.rules = append(refusal.rules, rules...)
 		own = slices.Concat(own, rules)
 	}
-	secrecy := func(file access) string { return g.secrecy(ctx, file, request.Committed) }
-	for _, file := range secrets(a, secrecy, own, scope.Grants) {
+	whySecret := func(file fileAccess) string { return g.whySecret(ctx, file, request.Committed) }
+	for _, file := range ungrantedSecrets(a, whySecret, own, scope.Grants) {
 		switch {
-		case slices.ContainsFunc(own, file.namedBy): // it is named twice
+		case slices.ContainsFunc(own, file.namedBy): // the line names the file twice, and its rule is there already
 		case request.Tool == "Bash":
-			need(filepath.Base(file.abs)+" "+secrecy(file), file.readRule())
+			need(filepath.Base(file.abs)+" "+whySecret(file), file.readRule())
 		default:
-			need("such a file "+secrecy(file), file.readRule())
+			need("such a file "+whySecret(file), file.readRule())
 		}
 	}
 	for _, guard := range scope.Guards {
-		// The call that makes a listing, or that uses an entry of it, is asked about.
+		// Such a rule has asked about the call that makes the listing, or will about the one that uses an entry.
 		if request.Listed && (guard.pattern == "" || !takesPath(request.Tool)) {
 			continue
 		}
-		if guard.Ask && guard.matches(a) && !guard.liftedBy(own, a, &g.places) {
+		if guard.Ask && guard.matches(a) && !guard.answeredBy(own, a, &g.places) {
 			need("the rule "+guard.String()+" in "+guard.File+" asks first", guard.Rule)
 		}
 	}
@@ -205,89 +205,40 @@ func (g *Gate) lacks(ctx context.Context, request Request, a action, scope Scope
 	return refusal
 }
 
-// seekGrant looks for a grant, and then asks the person for one.
-func (g *Gate) seekGrant(ctx context.Context, request Request, a action, scope Scope) error {
-	own, declined := g.state()
-	refusal := g.lacks(ctx, request, a, scope, own)
-	if refusal == nil {
-		return nil
-	}
-	if g.policy.Ask == nil || request.Listed {
-		return refusal
-	}
-	select {
-	case g.asking <- struct{}{}:
-		defer func() { <-g.asking }()
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	// An answer that came while this request waited may settle it too.
-	own, since := g.state()
-	if refusal = g.lacks(ctx, request, a, scope, own); refusal == nil {
-		return nil
-	}
-	question := Question{Request: request, Asker: scope.Asker, Rules: refusal.rules}
-	if !strings.HasPrefix(refusal.why, ungranted) {
-		question.Why = refusal.why
-	}
-	refusal.why = "the person said no"
-	if slices.Contains(since[len(declined):], request.String()) { // an earlier no was for an earlier call
-		return refusal
-	}
-	answer, err := g.policy.Ask(ctx, question)
-	if err != nil || answer == Once {
-		return err
-	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if answer == Always {
-		g.remembered = append(g.remembered, refusal.rules...)
-		return nil
-	}
-	g.declined = append(g.declined, request.String())
-	return refusal
-}
-
-func (g *Gate) state() (own []Rule, declined []string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.Concat(g.policy.Allow, g.remembered), g.declined
-}
-
-// An action is a request as the rules see it.
-type action interface {
+// An operation is a request as the rules see it.
+type operation interface {
 	deniedBy(Rule) bool
-	// gap returns nil if the grants permit the action.
+	// gap returns nil if the grants permit the operation.
 	gap(grants []Rule) *gap
 }
 
-func (g *Gate) understand(request Request, scope Scope) action {
+func (g *Gate) newOperation(request Request, scope Scope) operation {
 	if request.Tool == "Bash" {
-		return newLine(g.places.with(scope.Scratch), request)
+		return newCommandLine(g.places.with(scope.Scratch), request)
 	}
 	if takesPath(request.Tool) {
 		return g.places.file(request.Tool, request.Subject)
 	}
-	return use{request.Tool, request.Subject, request.Aliases}
+	return namedUse{request.Tool, request.Subject, request.Aliases}
 }
 
-// A use is the action of a tool that takes neither a path nor a command.
-type use struct {
+// A namedUse is the operation of a tool that takes neither a path nor a command.
+type namedUse struct {
 	tool, subject string
 	aliases       []string
 }
 
-// deniedBy and gap match a rule alike: a name has no narrow or wide reading.
-func (u use) deniedBy(r Rule) bool {
+// deniedBy also serves for grants, since a name has no narrow and no wide reading.
+func (u namedUse) deniedBy(r Rule) bool {
 	return r.covers(u.tool) && (r.pattern == "" || r.matchesName(u.subject) || slices.ContainsFunc(u.aliases, r.matchesName))
 }
 
-func (u use) gap(grants []Rule) *gap {
+func (u namedUse) gap(grants []Rule) *gap {
 	if slices.ContainsFunc(grants, u.deniedBy) {
 		return nil
 	}
 	if u.tool == "WebFetch" {
-		return &gap{rules: []Rule{spelled(Rule{u.tool, "domain:" + host(u.subject)})}}
+		return &gap{rules: []Rule{typeable(Rule{u.tool, "domain:" + host(u.subject)})}}
 	}
 	return &gap{rules: []Rule{{tool: u.tool}}}
 }

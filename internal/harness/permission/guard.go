@@ -14,9 +14,9 @@ type Guard struct {
 	Root string // the absolute folder in which its paths start, besides the workspace
 }
 
-func (g Guard) matches(a action) bool {
+func (g Guard) matches(a operation) bool {
 	inHome := strings.HasPrefix(g.pattern, "~/")
-	if file, ok := a.(access); ok && !anchored(g.pattern) && !inHome && !file.mayMatch(g.pattern) {
+	if file, ok := a.(fileAccess); ok && !anchored(g.pattern) && !inHome && !file.mayMatch(g.pattern) {
 		return false
 	}
 	if a.deniedBy(g.Rule) {
@@ -25,11 +25,11 @@ func (g Guard) matches(a action) bool {
 	if g.pattern == "" || inHome || strings.HasPrefix(g.pattern, "//") || !takesPath(g.tool) {
 		return false
 	}
-	return a.deniedBy(Rule{g.tool, absolute(g.Root, floating(g.pattern))})
+	return a.deniedBy(Rule{g.tool, absolute(g.Root, atAnyDepth(g.pattern))})
 }
 
-// liftedBy reports whether the person's own grants answer an ask rule: the rule itself does, and so do narrower ones.
-func (g Guard) liftedBy(grants []Rule, a action, p *places) bool {
+// answeredBy reports whether the person's own grants answer an ask rule: the rule itself does, and so do narrower ones.
+func (g Guard) answeredBy(grants []Rule, a operation, p *places) bool {
 	if slices.Contains(grants, g.Rule) {
 		return true
 	}
@@ -37,15 +37,15 @@ func (g Guard) liftedBy(grants []Rule, a action, p *places) bool {
 		sample := strings.ReplaceAll(r.pattern, "*", "x")
 		switch {
 		case r.pattern == "":
-			return !g.matches(use{tool: r.tool})
+			return !g.matches(namedUse{tool: r.tool})
 		case r.tool == "Bash":
-			return !g.matches(newLine(p, Request{Subject: sample}))
+			return !g.matches(newCommandLine(p, Request{Subject: sample}))
 		case r.tool == "WebFetch":
 			sample = "https://" + strings.TrimPrefix(sample, "domain:")
 		case takesPath(r.tool):
 			return !g.matches(p.file(r.tool, filepath.FromSlash(sample)))
 		}
-		return !g.matches(use{tool: r.tool, subject: sample})
+		return !g.matches(namedUse{tool: r.tool, subject: sample})
 	})
 	return len(narrower) > 0 && a.gap(narrower) == nil
 }

@@ -42,8 +42,8 @@ func (p places) with(scratch string) *places {
 	return &p
 }
 
-// leadsTo follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
-func leadsTo(name string) string {
+// resolveLinks follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
+func resolveLinks(name string) string {
 	if target, err := filepath.EvalSymlinks(name); err == nil {
 		return target
 	}
@@ -54,46 +54,46 @@ func leadsTo(name string) string {
 	if len(dir) > len(filepath.VolumeName(dir))+1 {
 		dir = dir[:len(dir)-1]
 	}
-	if dir = leadsTo(dir); dir == "" {
+	if dir = resolveLinks(dir); dir == "" {
 		return ""
 	}
 	return filepath.Join(dir, base)
 }
 
-// guarded reports whether no Edit grant can reach a path.
-func (p *places) guarded(abs string) bool {
+// isProtected reports whether no Edit grant can reach a path.
+func (p *places) isProtected(abs string) bool {
 	return paths.InGit(filepath.ToSlash(abs)) || paths.Within(abs, p.protected)
 }
 
-func (p *places) access(tool, abs string) access {
+func (p *places) access(tool, abs string) fileAccess {
 	if name, ok := paths.Below(p.workspace, abs); ok {
 		return p.file(tool, name)
 	}
 	return p.file(tool, abs)
 }
 
-// An access is the action of a file tool. Its name is as in [Request.Subject].
-type access struct {
+// A fileAccess is the operation of a file tool. Its name is as in [Request.Subject].
+type fileAccess struct {
 	*places
 	tool, name string
 	abs        string
 	folded     string // abs in lower case, with slashes
 }
 
-func (p *places) file(tool, name string) access {
+func (p *places) file(tool, name string) fileAccess {
 	abs := name
 	if !filepath.IsAbs(abs) {
 		abs = p.workspace + string(filepath.Separator) + name
 	}
 	abs = filepath.Clean(abs)
-	return access{p, tool, name, abs, strings.ToLower(filepath.ToSlash(abs))}
+	return fileAccess{p, tool, name, abs, strings.ToLower(filepath.ToSlash(abs))}
 }
 
-func (a access) reads() bool { return a.name != "" && toolname.Reads(a.tool) }
+func (a fileAccess) reads() bool { return a.name != "" && toolname.Reads(a.tool) }
 
-// deniedBy ignores letter case, as some file systems do. A relative pattern holds at any depth, also in the
+// deniedBy matches in any letter case, as some file systems do. A relative pattern holds at any depth, also in the
 // folders beside the workspace, and /path may be absolute too.
-func (a access) deniedBy(r Rule) bool {
+func (a fileAccess) deniedBy(r Rule) bool {
 	switch pattern := r.pattern; {
 	case !r.covers(a.tool) || pattern == "":
 		return r.covers(a.tool)
@@ -111,17 +111,17 @@ func (a access) deniedBy(r Rule) bool {
 		for strings.HasPrefix(name, "../") {
 			name = name[len("../"):]
 		}
-		return holds(strings.ToLower(floating(pattern)), name)
+		return matchPathOrParent(strings.ToLower(atAnyDepth(pattern)), name)
 	}
 }
 
-func (a access) matchesFolded(pattern string) bool {
+func (a fileAccess) matchesFolded(pattern string) bool {
 	return a.mayMatch(pattern) && a.matches(pattern, strings.ToLower)
 }
 
 // mayMatch quickly rules out most files, since a listing asks about them all.
 // A path that matches holds the last piece of plain text in the pattern.
-func (a access) mayMatch(pattern string) bool {
+func (a fileAccess) mayMatch(pattern string) bool {
 	end := len(pattern)
 	for end > 0 && (pattern[end-1] == '*' || pattern[end-1] == '/' || pattern[end-1] == '.') {
 		end--
@@ -143,8 +143,8 @@ func anchored(pattern string) bool {
 	return strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "../")
 }
 
-// floating lets a relative pattern match at any depth.
-func floating(pattern string) string {
+// atAnyDepth lets a relative pattern match at any depth.
+func atAnyDepth(pattern string) string {
 	if anchored(pattern) {
 		return pattern
 	}
@@ -176,20 +176,20 @@ func (p *places) withoutLinks(pattern string) string {
 }
 
 // fromWorkspace is the file's path with slashes, which starts with ../ outside the workspace.
-func (a access) fromWorkspace() string {
+func (a fileAccess) fromWorkspace() string {
 	name, _ := paths.Below(a.workspace, a.abs)
 	return cmp.Or(name, filepath.ToSlash(a.abs))
 }
 
-func (a access) gap(grants []Rule) *gap {
+func (a fileAccess) gap(grants []Rule) *gap {
 	if a.name == "" && toolname.Reads(a.tool) || slices.ContainsFunc(grants, a.grantedBy) {
 		return nil
 	}
-	return &gap{rules: []Rule{spelled(a.rule())}}
+	return &gap{rules: []Rule{typeable(a.rule())}}
 }
 
-// grantedBy heeds letter case.
-func (a access) grantedBy(r Rule) bool {
+// grantedBy reports whether a grant covers the file. Unlike a denial, it is sensitive to letter case.
+func (a fileAccess) grantedBy(r Rule) bool {
 	return r.covers(a.tool) && (r.pattern == "" || a.matches(r.pattern, strings.Clone))
 }
 
@@ -200,7 +200,7 @@ func escapeGlob(name string) string {
 }
 
 // rule is the narrowest that permits writing to the file.
-func (a access) rule() Rule {
+func (a fileAccess) rule() Rule {
 	if filepath.IsAbs(a.name) {
 		return Rule{"Edit", "//" + strings.TrimPrefix(escapeGlob(a.name), "/")}
 	}
@@ -208,8 +208,8 @@ func (a access) rule() Rule {
 }
 
 // readRule is one that names the file, as a person would write it.
-func (a access) readRule() Rule {
-	if rule := (Rule{"Read", escapeGlob(a.fromWorkspace())}); spelled(rule) == rule && !strings.Contains(a.name, "**") {
+func (a fileAccess) readRule() Rule {
+	if rule := (Rule{"Read", escapeGlob(a.fromWorkspace())}); typeable(rule) == rule && !strings.Contains(a.name, "**") {
 		return rule
 	}
 	return Rule{"Read", "**/" + escapeGlob(filepath.Base(a.abs))}
@@ -217,7 +217,7 @@ func (a access) readRule() Rule {
 
 // matches reads a pattern as .gitignore does: a folder stands for all in it, and a name without a slash for
 // any depth. Only //absolute, ~/in-home and ../beside patterns reach outside the workspace.
-func (a access) matches(pattern string, fold func(string) string) bool {
+func (a fileAccess) matches(pattern string, fold func(string) string) bool {
 	if strings.HasPrefix(pattern, "../") {
 		pattern = absolute(a.workspace, pattern)
 	}
@@ -231,10 +231,10 @@ func (a access) matches(pattern string, fold func(string) string) bool {
 	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
 		pattern = "**/" + pattern
 	}
-	return ok && holds(fold(strings.TrimLeft(pattern, "/")), fold(name))
+	return ok && matchPathOrParent(fold(strings.TrimLeft(pattern, "/")), fold(name))
 }
 
-// holds reports whether a pattern matches a file, or a folder above it.
-func holds(pattern, name string) bool {
+// matchPathOrParent reports whether a pattern matches a file, or a folder above it.
+func matchPathOrParent(pattern, name string) bool {
 	return doublestar.MatchUnvalidated(path.Join(pattern, "**"), name+"/x")
 }

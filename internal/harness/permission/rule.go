@@ -17,6 +17,9 @@ import (
 // Hooks is the tool of a request to run a project's hooks.
 const Hooks = "Hooks"
 
+// HooksGrant is the rule that lets a project's hooks run.
+var HooksGrant = Rule{tool: Hooks}
+
 // A Rule names a tool, or those of its uses that a pattern matches.
 type Rule struct{ tool, pattern string }
 
@@ -82,8 +85,8 @@ func newRule(tool, pattern string) (Rule, error) {
 			tool += "__*"
 		}
 	}
-	if err := slip(tool, pattern); err != nil {
-		return Rule{}, Slip{err}
+	if err := checkMatchable(tool, pattern); err != nil {
+		return Rule{}, UnmatchableError{err}
 	}
 	switch {
 	case pattern == "" || tool == "Agent" || tool == "Skill":
@@ -119,7 +122,7 @@ func (r Rule) covers(tool string) bool {
 	case "Write":
 		return tool == "Write" || toolname.Edits(tool) && r.pattern != ""
 	}
-	return fits(r.tool, "*", tool)
+	return matchWildcard(r.tool, "*", tool)
 }
 
 // matchesName matches the subject of a tool that takes neither a path nor a command.
@@ -127,14 +130,14 @@ func (r Rule) matchesName(subject string) bool {
 	pattern := strings.ToLower(r.pattern)
 	switch r.tool {
 	case "WebFetch":
-		return fits(strings.TrimSuffix(strings.TrimPrefix(pattern, "domain:"), "."), "*", host(subject))
+		return matchWildcard(strings.TrimSuffix(strings.TrimPrefix(pattern, "domain:"), "."), "*", host(subject))
 	case "Skill": // in Skill(name *) and Skill(name:*) the star may stand for arguments
 		if name, ok := strings.CutSuffix(pattern, "*"); ok && strings.EqualFold(strings.TrimRight(name, " :"), subject) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(strings.Split(pattern, ","), func(name string) bool {
-		return fits(strings.TrimSpace(name), "*", strings.ToLower(subject))
+		return matchWildcard(strings.TrimSpace(name), "*", strings.ToLower(subject))
 	})
 }
 
@@ -146,8 +149,8 @@ func host(address string) string {
 	return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
 }
 
-// fits reports whether text matches a pattern in which each wildcard stands for any text.
-func fits(pattern, wildcard, text string) bool {
+// matchWildcard reports whether text matches a pattern in which each wildcard stands for any text.
+func matchWildcard(pattern, wildcard, text string) bool {
 	pieces := strings.Split(pattern, wildcard)
 	rest, ok := strings.CutPrefix(text, pieces[0])
 	if len(pieces) == 1 || !ok {

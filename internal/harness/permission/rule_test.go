@@ -27,7 +27,7 @@ func TestParse(t *testing.T) {
 		"mcp__db mcp__db__* mcp__db__ask": "mcp__db__*, mcp__db__*, mcp__db__ask",
 		"hooks WebFetch(domain:Go.dev)":   "Hooks, WebFetch(domain:go.dev)",
 	} {
-		if got := join(rules(t, text)); got != want {
+		if got := formatRules(rules(t, text)); got != want {
 			t.Errorf("Parse(%q) = %s, want %s", text, got, want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestParseKeepsWhatItUnderstands(t *testing.T) {
 		"Hooks(x)":                 "the name alone",
 	} {
 		got, err := Parse("Read, " + text)
-		if join(got) != "Read" || err == nil || !strings.Contains(err.Error(), cure) {
+		if formatRules(got) != "Read" || err == nil || !strings.Contains(err.Error(), cure) {
 			t.Errorf("%s: got %v and %v, want Read and an error with %q", text, got, err, cure)
 		}
 	}

@@ -14,11 +14,11 @@ var (
 	alternatives  = lazy.Regexp(`\{.*\}|\\.`)
 )
 
-// A Slip is the error of a rule that can match nothing.
-type Slip struct{ error }
+// An UnmatchableError is the error of a rule that can match nothing.
+type UnmatchableError struct{ error }
 
-// slip explains a pattern that is well formed, and yet can match nothing that its author meant. It is nil for any other.
-func slip(tool, pattern string) error {
+// checkMatchable explains a pattern that is well formed, and yet can match nothing that its author meant. It is nil for any other.
+func checkMatchable(tool, pattern string) error {
 	cure := func(why, meant string) error {
 		return fmt.Errorf("can match nothing, as %s; write %s", why, Rule{tool, meant})
 	}

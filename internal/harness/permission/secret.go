@@ -64,7 +64,7 @@ func isCloudKey(name string) bool {
 
 // namedBy reports whether a grant names the file, as .env and *.pem do. One that takes in
 // ordinary files too, as a folder or *.json does, was not written with secrets in mind.
-func (a access) namedBy(r Rule) bool {
+func (a fileAccess) namedBy(r Rule) bool {
 	dir, name := path.Split(a.folded)
 	matches := func(name string) bool {
 		return doublestar.MatchUnvalidated(path.Base(strings.ToLower(r.pattern)), name)
@@ -75,8 +75,8 @@ func (a access) namedBy(r Rule) bool {
 		})
 }
 
-// secrecy says what makes a file secret, as the end of a sentence about it, or returns "" if nothing does.
-func (g *Gate) secrecy(ctx context.Context, file access, committed bool) string {
+// whySecret says what makes a file secret, as the end of a sentence about it, or returns "" if nothing does.
+func (g *Gate) whySecret(ctx context.Context, file fileAccess, committed bool) string {
 	if usuallySecret(file.folded) {
 		return "usually holds secrets"
 	}
@@ -92,28 +92,28 @@ func (g *Gate) secrecy(ctx context.Context, file access, committed bool) string 
 	return ""
 }
 
-// secrets returns the files that an action would read, that are secret, and that no grant names.
-func secrets(a action, secrecy func(access) string, lists ...[]Rule) (files []access) {
+// ungrantedSecrets returns the files that an operation would read, that are secret, and that no grant names.
+func ungrantedSecrets(a operation, whySecret func(fileAccess) string, lists ...[]Rule) (files []fileAccess) {
 	switch a := a.(type) {
-	case access:
-		if a.reads() && secrecy(a) != "" {
+	case fileAccess:
+		if a.reads() && whySecret(a) != "" {
 			files = append(files, a)
 		}
-	case *line:
+	case *commandLine:
 		grants := slices.Concat(lists...)
 		for _, w := range a.filesRead() {
 			if !slices.ContainsFunc(grants, func(r Rule) bool { return r.tool == "Bash" && slices.Contains(strings.Fields(r.pattern), w.text) }) {
 				for _, match := range a.withMatches(w) {
-					files = append(files, a.secretsAt(match, secrecy)...)
+					files = append(files, a.secretsAt(match, whySecret)...)
 				}
 			}
 		}
 	}
-	return slices.DeleteFunc(files, func(file access) bool { return slices.ContainsFunc(slices.Concat(lists...), file.namedBy) })
+	return slices.DeleteFunc(files, func(file fileAccess) bool { return slices.ContainsFunc(slices.Concat(lists...), file.namedBy) })
 }
 
 // secretsAt judges a word by its name and by where it leads. What is known to be no file holds no secret.
-func (l *line) secretsAt(w word, secrecy func(access) string) (files []access) {
+func (l *commandLine) secretsAt(w word, whySecret func(fileAccess) string) (files []fileAccess) {
 	named := strings.TrimSuffix(w.text, unknown) // .env* starts with .env
 	if abs := l.destination(w); abs != "" {
 		if info, err := os.Stat(abs); err != nil || info.IsDir() {
@@ -122,5 +122,5 @@ func (l *line) secretsAt(w word, secrecy func(access) string) (files []access) {
 		files = append(files, l.access("Read", abs))
 	}
 	files = append(files, l.file("Read", filepath.FromSlash(strings.ReplaceAll(named, unknown, "**"))))
-	return slices.DeleteFunc(files, func(file access) bool { return secrecy(file) == "" })
+	return slices.DeleteFunc(files, func(file fileAccess) bool { return whySecret(file) == "" })
 }

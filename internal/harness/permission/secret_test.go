@@ -191,7 +191,7 @@ func TestAnAskRuleYieldsOnlyToTheSameOrANarrowerGrantOfThePerson(t *testing.T) {
 func TestNobodyIsAskedAboutAListedFile(t *testing.T) {
 	var asked []string
 	gate := NewGate(Policy{Workspace: t.TempDir(), Ask: func(_ context.Context, q Question) (Answer, error) {
-		asked = append(asked, q.Why+": "+join(q.Rules))
+		asked = append(asked, q.Why+": "+formatRules(q.Rules))
 		return Always, nil
 	}})
 	listed := Request{Tool: "Grep", Subject: ".env", Listed: true}
@@ -231,7 +231,7 @@ func TestARuleThatCanMatchNothingHasACure(t *testing.T) {
 		`Read(app/\[id\]/$x.tsx)`: "",
 	} {
 		_, err := Parse(text)
-		if (err == nil) != (cure == "") || err != nil && (!strings.Contains(err.Error(), cure) || !errors.As(err, new(Slip))) {
+		if (err == nil) != (cure == "") || err != nil && (!strings.Contains(err.Error(), cure) || !errors.As(err, new(UnmatchableError))) {
 			t.Errorf("%s: got %v, want %q", text, err, cure)
 		}
 	}
