@@ -16,7 +16,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 
 	"skillrun/engine"
@@ -69,7 +68,12 @@ type Config struct {
 	Ask func(ctx context.Context, path string, question *engine.Question) (any, error)
 	// Attended has Ask called, with an empty path, for a grant that is missing. Otherwise the request is refused.
 	Attended bool
+
+	loadedSettings
 }
+
+// loadedSettings is where skillrun itself puts the settings that it has read, in place of Config.Settings.
+type loadedSettings = settings.Slot
 
 // A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
 type Runner struct {
@@ -110,7 +114,7 @@ func NewRunner(config Config) (*Runner, error) {
 	r.claudeSettings = &guard.Settings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	var err error
-	if r.settings, err = settings.Load(config.Settings, config.Home, os.Getenv); err != nil {
+	if r.settings, err = settings.ProvidedOrLoad(config.loadedSettings, config.Settings, config.Home); err != nil {
 		return nil, err
 	}
 	r.servers = mcpclient.NewPool(dir, r.settings.Keys)

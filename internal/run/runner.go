@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"skillrun/agents"
+	"skillrun/internal/harness/settings"
 )
 
 // NewRunner returns the runner for a request's tasks, and refuses a request that it could not do.
@@ -32,7 +33,7 @@ func newUncheckedRunner(r Request, o Options) (*agents.Runner, error) {
 	}
 	if !o.Isolated {
 		config.Home = w.env.Home
-		config.Settings = w.env.Folders.Config
+		settings.Provide(&config, w.Settings)
 	}
 	return agents.NewRunner(config)
 }
