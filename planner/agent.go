@@ -32,7 +32,7 @@ func CompileAgent(agent *definition.Agent, within *definition.Skill, library *de
 	}
 	step := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String, Agent: &ir.Assignment{Fork: true}}
 	c.assign(step, map[string]*definition.Agent{"": agent}, tools)
-	settle(step)
+	completeTraits(step)
 	root := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Group, Steps: []*ir.Step{step}, Type: step.Type, Each: step.Type, Traits: step.Traits}
 	return ir.NewPlan(c.skill, nil, root)
 }

@@ -19,7 +19,7 @@ func (c *compiler) command(text syntax.Text, compile expression.Compiler, proble
 	}
 	template := expression.Parse(text, compile, problems, placeholders...)
 	command := &ir.Command{Source: text.Value, Format: ir.Stdout}
-	if c.tally.exceeded() {
+	if c.counts.exceeded() {
 		return command
 	}
 	var literal strings.Builder

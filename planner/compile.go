@@ -38,27 +38,26 @@ type program struct {
 type compiler struct {
 	*program
 	skill     *definition.Skill
-	written   *syntax.Skill
 	folders   folders
 	positions map[string]int // of its named arguments
 	tools     []string       // of a prompt that lists none
 	inputs    []Input
 	problems  syntax.Problems
-	tally     tally
+	counts    counts
 
-	scope    *scope
-	needs    []*binding                 // what the formulas compiled so far refer to
-	declared map[string]bool            // every id in the skill
-	open     []string                   // the ids of the steps being compiled
-	hidden   map[string]string          // the finished repeating group that an id is in
-	previous map[repetition]*shape.Type // nil where it does not exist
-	prompts  map[*definition.Agent]*expression.Template
-	schemas  map[string]*shape.Type // by file name
+	scope     *scope
+	needs     []*binding                 // what the formulas compiled so far refer to
+	declared  map[string]bool            // every id in the skill
+	enclosing []string                   // the ids of the steps being compiled
+	hidden    map[string]string          // the finished repeating group that an id is in
+	previous  map[repetition]*shape.Type // nil where it does not exist
+	prompts   map[*definition.Agent]*expression.Template
+	schemas   map[string]*shape.Type // by file name
 }
 
 func (p *program) compilerOf(s *definition.Skill) *compiler {
 	return &compiler{
-		program: p, skill: s, written: syntax.Of(s), positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
+		program: p, skill: s, positions: positionsOf(s), tools: defaultTools(s), declared: map[string]bool{}, hidden: map[string]string{},
 		previous: map[repetition]*shape.Type{}, prompts: map[*definition.Agent]*expression.Template{}, schemas: map[string]*shape.Type{},
 	}
 }
@@ -83,63 +82,63 @@ func (p *program) compile(s *definition.Skill) *Plan {
 	for step := range root.All() {
 		p.depths[plan] = max(p.depths[plan], 1+p.depths[step.Callee])
 	}
-	if len(c.problems) >= expression.MostProblems && c.problems.Failed() {
-		c.problems.Warnf(c.written.Preamble, "checking stops after %d problems, so there may be more", expression.MostProblems)
+	if len(c.problems) >= expression.MaxProblems && c.problems.Failed() {
+		c.problems.Warnf(c.skill.Preamble, "checking stops after %d problems, so there may be more", expression.MaxProblems)
 	}
 	p.plans[s.Address()], p.problems = plan, append(p.problems, c.problems...)
 	return plan
 }
 
 func (c *compiler) steps(root *ir.Step) {
-	c.warnOfSlips()
+	c.warnOfMisspelledKeys()
 	c.inputs = c.readInputs()
-	c.declare(c.written.Steps)
+	c.declare(c.skill.Steps)
 	c.enter(map[string]*binding{
 		"inputs":    {Type: c.inputsType()},
 		"ARGUMENTS": {Type: shape.String},
 		"ARGS":      {Type: shape.ListOf(shape.String)},
 	})
-	around := surroundings{preamble: c.prose(root, c.written.Preamble, nil)}
-	settle(root)
+	outer := inherited{preamble: c.promptText(root, c.skill.Preamble, nil)}
+	completeTraits(root)
 	result := keys{}
-	if field, ok := c.written.Frontmatter.Get("result"); ok {
+	if field, ok := c.skill.Frontmatter.Get("result"); ok {
 		result["result"] = field
 	}
-	root.Type = c.group(root, c.written.Steps, result, around)
+	root.Type = c.group(root, c.skill.Steps, result, outer)
 }
 
 // plain compiles a skill without step blocks as one prompt.
 func (c *compiler) plain(root *ir.Step) {
 	s := c.skill
-	if c.written.Preamble.Value == "" && !c.problems.Failed() {
-		c.problems.Warnf(c.written.Preamble, "this skill has no text; write what to do below the frontmatter")
+	if c.skill.Preamble.Value == "" && !c.problems.Failed() {
+		c.problems.Warnf(c.skill.Preamble, "this skill has no text; write what to do below the frontmatter")
 	}
 	step := &ir.Step{ID: "prompt", Title: s.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String}
-	step.Agent = &ir.Assignment{Fork: true, Attachments: c.prose(step, c.written.Preamble, nil)}
+	step.Agent = &ir.Assignment{Fork: true, Attachments: c.promptText(step, c.skill.Preamble, nil)}
 	var agent *definition.Agent
-	if s.Fork || c.written.Agent.Value != "" {
+	if s.Fork || c.skill.Agent.Value != "" {
 		agent = c.defaultAgent()
 	}
 	c.assign(step, map[string]*definition.Agent{"": agent}, nil)
-	settle(step)
+	completeTraits(step)
 	root.Steps, root.Type, root.Traits = []*ir.Step{step}, step.Type, step.Traits
 }
 
-// surroundings are what a step takes over from the groups that it is in.
-type surroundings struct {
-	crew     crew
-	fork     bool
-	readonly bool
-	at       bool
+// inherited is what a step takes over from the groups that it is in.
+type inherited struct {
+	agentKeys agentKeys
+	fork      bool
+	readonly  bool
+	at        bool
 	// The paths that the preamble and the groups' texts attach.
 	preamble, groups []*expression.Template
 }
 
 // group compiles the steps of a group, and returns the type of its result.
-func (c *compiler) group(s *ir.Step, sections []*syntax.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) group(s *ir.Step, sections []*syntax.Step, k keys, outer inherited) *shape.Type {
 	s.Steps = nil
 	for _, section := range sections {
-		step := c.step(section, around)
+		step := c.step(section, outer)
 		s.Steps = append(s.Steps, step)
 		s.Traits |= step.Traits &^ ir.HasResult
 	}
@@ -174,7 +173,7 @@ func resultSources(steps []*ir.Step) (sources []*ir.Step, certain bool) {
 }
 
 func (c *compiler) expression(text syntax.Text) *expression.Expr {
-	if !c.admit(text, len(text.Trim().Value)) {
+	if !c.countPiece(text, len(text.Trim().Value)) {
 		return &expression.Expr{Type: shape.Any}
 	}
 	return c.compileCounted(text, &c.problems)

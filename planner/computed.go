@@ -28,17 +28,17 @@ func (c *compiler) computed(field syntax.Field) *expression.Expr {
 	}
 	e := c.expression(written)
 	switch unquoted := field.Text(); {
-	case unquoted.Value == written.Value || c.tally.exceeded():
+	case unquoted.Value == written.Value || c.counts.exceeded():
 	case strings.Contains(unquoted.Value, "{{"):
 		c.problems.Warnf(written, "`%s` is an expression, so {{ }} inserts nothing here; join text with +, as in \"total: \" + string(n)", key)
-	case c.readsAName(unquoted):
+	case c.refersToAName(unquoted):
 		c.problems.Warnf(written, "in quotes, this `%s` is just that text; to compute it, leave the quotes out", key)
 	}
 	return e
 }
 
-// readsAName reports whether a text would do as an expression that refers to something.
-func (c *compiler) readsAName(text syntax.Text) (reads bool) {
+// refersToAName reports whether a text would do as an expression that refers to something.
+func (c *compiler) refersToAName(text syntax.Text) (reads bool) {
 	c.collect(func() { reads = c.compileCounted(text, new(syntax.Problems)).Refs != nil })
 	return reads
 }

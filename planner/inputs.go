@@ -10,7 +10,7 @@ import (
 )
 
 func (c *compiler) readInputs() []Input {
-	declaration, ok := c.written.Frontmatter.Get("inputs")
+	declaration, ok := c.skill.Frontmatter.Get("inputs")
 	if !ok || declaration.Word().Value == "" {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (c *compiler) readInputs() []Input {
 }
 
 func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
-	if !c.admit(field.Raw, 0) {
+	if !c.countPiece(field.Raw, 0) {
 		return nil, shape.Any
 	}
 	if depth > maxDepth {

@@ -12,13 +12,13 @@ import (
 )
 
 // body compiles what one attempt of a step does, and returns the type of its result.
-func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, around surroundings) *shape.Type {
+func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, outer inherited) *shape.Type {
 	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
 	if field, ok := k["arguments"]; ok {
 		s.Arguments = c.template(field.Text())
-		around.preamble, around.groups = constants(around.preamble), constants(around.groups) // @$0 would name another file here
+		outer.preamble, outer.groups = constants(outer.preamble), constants(outer.groups) // @$0 would name another file here
 	}
-	around.crew = c.crew(k, around.crew)
+	outer.agentKeys = c.readAgentKeys(k, outer.agentKeys)
 	output, declared := k["output"]
 	if declared && s.Kind != ir.Run {
 		s.Output = c.shape(output)
@@ -28,14 +28,14 @@ func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, around surroun
 	s.Traits = ir.MayHaveResult | ir.HasResult
 	switch s.Kind {
 	case ir.Prompt:
-		c.prompt(s, section, around)
+		c.prompt(s, section, outer)
 	case ir.Group:
 		s.Traits = 0
-		if holdsPrompt(section) {
-			around.groups = slices.Concat(around.groups, c.prose(s, section.Text, c.expression))
+		if containsPrompt(section) {
+			outer.groups = slices.Concat(outer.groups, c.promptText(s, section.Text, c.expression))
 		}
-		c.checkSurroundings(s, section, around)
-		result = c.group(s, section.Steps, k, around)
+		c.checkAtAndReadonly(s, section, outer)
+		result = c.group(s, section.Steps, k, outer)
 	case ir.Run:
 		result = c.run(s, k)
 	case ir.Value:
@@ -54,7 +54,7 @@ func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, around surroun
 	}
 
 	if s.Kind != ir.Group {
-		c.checkSurroundings(s, section, around)
+		c.checkAtAndReadonly(s, section, outer)
 	}
 	if s.Output == nil {
 		return result
@@ -65,10 +65,10 @@ func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, around surroun
 	return s.Output
 }
 
-// checkSurroundings holds what the step itself does to `at` and `readonly`.
-func (c *compiler) checkSurroundings(s *ir.Step, section *syntax.Step, around surroundings) {
-	settle(s)
-	if around.at && s.Traits&ir.RunsCommands != 0 {
+// checkAtAndReadonly reports a step that does what `at` or `readonly` rules out.
+func (c *compiler) checkAtAndReadonly(s *ir.Step, section *syntax.Step, outer inherited) {
+	completeTraits(s)
+	if outer.at && s.Traits&ir.RunsCommands != 0 {
 		c.problems.Errorf(section.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
 	}
 	if s.Readonly && s.Traits&ir.AlwaysWrites != 0 {
@@ -76,15 +76,12 @@ func (c *compiler) checkSurroundings(s *ir.Step, section *syntax.Step, around su
 	}
 }
 
-func holdsPrompt(section *syntax.Step) bool {
+func containsPrompt(section *syntax.Step) bool {
 	return slices.ContainsFunc(section.Steps, func(inner *syntax.Step) bool {
 		if len(inner.Steps) > 0 {
-			return holdsPrompt(inner)
+			return containsPrompt(inner)
 		}
-		return !slices.ContainsFunc(kindKeys, func(kind ir.Kind) bool {
-			_, ok := inner.Keys.Get(string(kind))
-			return ok
-		})
+		return !slices.ContainsFunc(inner.Keys, func(field syntax.Field) bool { return stepKeys[properName(field)].isKind })
 	})
 }
 

@@ -19,33 +19,33 @@ const (
 	maxTypeParts       = 5_000_000 // of the values in all expressions of one skill
 )
 
-// A tally counts what has been compiled of one skill.
-type tally struct{ pieces, expressionBytes, typeParts int }
+// counts adds up what has been compiled of one skill.
+type counts struct{ pieces, expressionBytes, typeParts int }
 
-func (t tally) exceeded() bool {
-	return t.pieces > maxPieces || t.expressionBytes > maxExpressionBytes || t.typeParts > maxTypeParts
+func (c counts) exceeded() bool {
+	return c.pieces > maxPieces || c.expressionBytes > maxExpressionBytes || c.typeParts > maxTypeParts
 }
 
-// admit counts one more piece, and reports whether it is within the limits. Only the first that is not is blamed.
-func (c *compiler) admit(at syntax.Text, expressionBytes int) bool {
-	if c.tally.exceeded() {
+// countPiece counts one more piece, and reports whether it is within the limits. Only the first that is not is reported.
+func (c *compiler) countPiece(at syntax.Text, expressionBytes int) bool {
+	if c.counts.exceeded() {
 		return false
 	}
-	c.tally.pieces++
-	c.tally.expressionBytes += expressionBytes
+	c.counts.pieces++
+	c.counts.expressionBytes += expressionBytes
 	switch {
-	case c.tally.pieces > maxPieces:
+	case c.counts.pieces > maxPieces:
 		c.problems.Errorf(at, "a skill may have at most 20,000 expressions, inline commands and values; keep data in a file, and read it in a `run` step")
-	case c.tally.expressionBytes > maxExpressionBytes:
+	case c.counts.expressionBytes > maxExpressionBytes:
 		c.problems.Errorf(at, "the expressions of a skill may have at most 256 KiB together; keep data in a file, and read it in a `run` step")
 	}
-	return !c.tally.exceeded()
+	return !c.counts.exceeded()
 }
 
 // compileCounted compiles an expression, and counts the sizes of the types in it.
 func (c *compiler) compileCounted(text syntax.Text, problems *syntax.Problems) *expression.Expr {
 	e := expression.Compile(text, c, problems)
-	if c.tally.typeParts += e.TypeParts; c.tally.typeParts > maxTypeParts {
+	if c.counts.typeParts += e.TypeParts; c.counts.typeParts > maxTypeParts {
 		c.problems.Errorf(text, "the values in a skill's expressions may have at most 5,000,000 fields and choices together, counted at each use; use smaller shapes")
 	}
 	return e

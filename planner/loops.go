@@ -25,7 +25,7 @@ func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *s
 	s.For = &ir.Loop{List: &expression.Expr{Type: shape.Any}, Concurrency: c.count(k, "concurrency", 1)}
 	if head := loopHead().FindStringSubmatch(text.Value); head == nil {
 		c.problems.Errorf(text, "`for` takes a name and a list, as in `for: file in files`")
-		s.For.Item = firstName().FindString(text.Value) // so that its uses are not blamed too
+		s.For.Item = firstName().FindString(text.Value) // so that its uses are not reported too
 	} else {
 		s.For.Item, s.For.List = head[1], c.expression(text.From(len(head[0])))
 		if !isIdentifier(head[1]) || slices.Contains(reserved, head[1]) {
@@ -44,7 +44,7 @@ func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *s
 	each, usesPrevious := c.withPrevious(repetition{section, s.For.Item}, variable, item, chained)
 	s.For.Chained = usesPrevious
 	// Over a range, the same work may well be meant several times, as for a vote.
-	if list := s.For.List.Source; !variable.used && list != "" && !strings.Contains(list, "..") && s.For.Item != "_" && len(c.problems) == problems && !c.tally.exceeded() {
+	if list := s.For.List.Source; !variable.used && list != "" && !strings.Contains(list, "..") && s.For.Item != "_" && len(c.problems) == problems && !c.counts.exceeded() {
 		c.problems.Warnf(text, "%q is never used, so each item does the same; insert it as {{ %[1]s }}, or call it _", s.For.Item)
 	}
 	return shape.ListOf(each)
@@ -62,7 +62,7 @@ func (c *compiler) repeat(s *ir.Step, section *syntax.Step, k keys, round func()
 	if !ok {
 		return round()
 	}
-	s.Until = &ir.Repeat{Max: c.count(k, "max", 1), AcceptsLast: c.setting(k, "on_max", "continue", "fail")}
+	s.Until = &ir.Repeat{Max: c.count(k, "max", 1), AcceptsLast: c.isFirstChoice(k, "on_max", "continue", "fail")}
 	result, _ := c.withPrevious(repetition{section, "round"}, &binding{Type: shape.Int}, func() *shape.Type {
 		result := round()
 		own := &binding{Type: result, step: &ir.Step{}}
@@ -77,7 +77,7 @@ func (c *compiler) repeat(s *ir.Step, section *syntax.Step, k keys, round func()
 		}
 		c.enter(map[string]*binding{s.ID: own})
 		reads := c.collect(func() { s.Until.Condition = c.condition(field) })
-		s.Until.Evidence = evidence(c.readsOf(s.Until.Condition), inner)
+		s.Until.Evidence = evidenceOf(c.readsOf(s.Until.Condition), inner)
 		c.needs = append(c.needs, slices.DeleteFunc(reads, func(b *binding) bool { return b == own || inner[b.step.ID] == b })...)
 		return result
 	}, func() bool { return true })
@@ -94,8 +94,8 @@ func (c *compiler) readsOf(e *expression.Expr) []*binding {
 	return reads
 }
 
-// evidence follows what a condition reads back through the steps of its round that only compute.
-func evidence(reads []*binding, inner map[string]*binding) []string {
+// evidenceOf follows what a condition reads back through the steps of its round that only compute.
+func evidenceOf(reads []*binding, inner map[string]*binding) []string {
 	var ids []string
 	for queue := slices.Clone(reads); len(queue) > 0; queue = queue[1:] {
 		b := queue[0]
@@ -124,17 +124,17 @@ type repetition struct {
 // an unknown type and, if previous is used, again with the type that came out. That type
 // is remembered, or each repetition around this one would double the work.
 func (c *compiler) withPrevious(r repetition, variable *binding, compile func() *shape.Type, allowed func() bool) (result *shape.Type, used bool) {
-	outer, tally := c.scope, c.tally
+	outer, tally := c.scope, c.counts
 	problems, needs := len(c.problems), len(c.needs)
 	defer func() { c.scope = outer }()
 	if _, known := c.previous[r]; !known {
 		previous := &binding{Type: shape.Nil}
 		c.enter(map[string]*binding{r.variable: variable, "previous": previous})
 		result = compile()
-		if !previous.used || c.tally.exceeded() {
+		if !previous.used || c.counts.exceeded() {
 			return result, false
 		}
-		c.scope, c.tally = outer, tally
+		c.scope, c.counts = outer, tally
 		c.problems, c.needs = c.problems[:problems], c.needs[:needs]
 		c.previous[r] = nil
 		if allowed() {

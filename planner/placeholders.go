@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,9 +13,9 @@ import (
 )
 
 var (
-	findArguments = expression.Matches(regexp.MustCompile(`\\?\$(ARGUMENTS(\[\d+\]|\b)|\{ARGUMENTS\})`))
-	findFolders   = expression.Matches(regexp.MustCompile(`\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)\}|\{baseDir\}`))
-	findScratch   = expression.Matches(regexp.MustCompile(`\$\{SKILLRUN_SCRATCH\}`))
+	findArguments = expression.Matches(`\\?\$(ARGUMENTS(\[\d+\]|\b)|\{ARGUMENTS\})`)
+	findFolders   = expression.Matches(`\$\{CLAUDE_(SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)\}|\{baseDir\}`)
+	findScratch   = expression.Matches(`\$\{SKILLRUN_SCRATCH\}`)
 
 	allArguments = expression.Ref{Kind: expression.Arguments}
 )

@@ -14,19 +14,19 @@ import (
 
 const generalAgent = "general-purpose"
 
-// A crew says who does a prompt, or the prompts inside a group.
-type crew struct {
+// agentKeys are the keys that say who does a prompt, or the prompts inside a group.
+type agentKeys struct {
 	name, model *expression.Template
 	maxTurns    expression.Formula
 	agents      map[string]*definition.Agent // all that name can give
 	tools       []string                     // nil if none are listed
 }
 
-// crew lays a step's own keys over those of the groups around it.
-func (c *compiler) crew(k keys, who crew) crew {
-	who.model = cmp.Or(c.name(k, "model"), who.model)
+// readAgentKeys lays a step's own keys over those of the groups around it.
+func (c *compiler) readAgentKeys(k keys, given agentKeys) agentKeys {
+	given.model = cmp.Or(c.name(k, "model"), given.model)
 	if k.has("max_turns") {
-		who.maxTurns = c.count(k, "max_turns", 1)
+		given.maxTurns = c.count(k, "max_turns", 1)
 	}
 	if field, ok := k["tools"]; ok {
 		names := syntax.ReadNames(field, &c.problems)
@@ -35,36 +35,36 @@ func (c *compiler) crew(k keys, who crew) crew {
 			names = nil
 		}
 		syntax.WarnOfUnknownTools(names, &c.problems)
-		who.tools = append([]string{}, syntax.Values(names)...)
+		given.tools = append([]string{}, syntax.Values(names)...)
 	}
 	if field, ok := k["agent"]; ok {
 		problems := len(c.problems)
-		who.name, who.agents = c.name(k, "agent"), map[string]*definition.Agent{}
-		if len(c.problems) > problems || c.tally.exceeded() {
-			return who
+		given.name, given.agents = c.name(k, "agent"), map[string]*definition.Agent{}
+		if len(c.problems) > problems || c.counts.exceeded() {
+			return given
 		}
-		if who.name.Type.Strings() == nil {
+		if given.name.Type.Strings() == nil {
 			c.problems.Errorf(field.Word(), "the agent must be known before the run; insert a choice such as `a | b`, or an item of a list that is written out")
 		}
-		for _, name := range who.name.Type.Strings() {
-			who.agents[name] = c.agent(name, field.Word())
+		for _, name := range given.name.Type.Strings() {
+			given.agents[name] = c.agent(name, field.Word())
 		}
 	}
-	return who
+	return given
 }
 
-func (c *compiler) prompt(s *ir.Step, section *syntax.Step, around surroundings) {
-	who := around.crew
+func (c *compiler) prompt(s *ir.Step, section *syntax.Step, outer inherited) {
+	given := outer.agentKeys
 	s.Agent = &ir.Assignment{
-		Fork: around.fork, Name: who.name, Model: who.model, MaxTurns: who.maxTurns,
-		Attachments: slices.Concat(around.groups, c.prose(s, section.Text, c.expression)),
+		Fork: outer.fork, Name: given.name, Model: given.model, MaxTurns: given.maxTurns,
+		Attachments: slices.Concat(outer.groups, c.promptText(s, section.Text, c.expression)),
 	}
-	if !around.fork {
-		who.agents, s.Agent.Attachments = map[string]*definition.Agent{"": nil}, slices.Concat(around.preamble, s.Agent.Attachments)
-	} else if who.name == nil {
-		who.agents = map[string]*definition.Agent{"": c.defaultAgent()}
+	if !outer.fork {
+		given.agents, s.Agent.Attachments = map[string]*definition.Agent{"": nil}, slices.Concat(outer.preamble, s.Agent.Attachments)
+	} else if given.name == nil {
+		given.agents = map[string]*definition.Agent{"": c.defaultAgent()}
 	}
-	c.assign(s, who.agents, who.tools)
+	c.assign(s, given.agents, given.tools)
 }
 
 // assign gives a prompt step a role for each agent that may do it, nil for none, and what they ask of the step.
@@ -106,7 +106,7 @@ func (c *compiler) agent(name string, at syntax.Text) *definition.Agent {
 // defaultAgent is the one that the frontmatter names, or else the general one. A plain skill
 // runs without the agent it names, which often comes with a plugin that is not installed.
 func (c *compiler) defaultAgent() *definition.Agent {
-	if named := c.written.Agent; named.Value != "" {
+	if named := c.skill.Agent; named.Value != "" {
 		_, err := c.library.Agent(named.Value, c.skill)
 		if err == nil || !c.skill.Plain() {
 			return c.agent(named.Value, named)
@@ -119,7 +119,7 @@ func (c *compiler) defaultAgent() *definition.Agent {
 
 // role fits an agent to a step that may list tools of its own.
 func (c *compiler) role(agent *definition.Agent, tools []string, readonly bool) *ir.Role {
-	role := &ir.Role{Agent: agent.Address(), System: c.agentProse(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
+	role := &ir.Role{Agent: agent.Address(), System: c.systemPrompt(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
 	switch {
 	case tools != nil:
 	case agent.Tools != nil:
@@ -127,7 +127,7 @@ func (c *compiler) role(agent *definition.Agent, tools []string, readonly bool) 
 	default:
 		tools = slices.Concat(c.tools, agent.ServerTools)
 	}
-	disallowed := append(syntax.Values(c.written.DisallowedTools), agent.DisallowedTools...)
+	disallowed := append(syntax.Values(c.skill.DisallowedTools), agent.DisallowedTools...)
 	if agent.Conversational {
 		disallowed = append(disallowed, "Agent")
 	}

@@ -17,20 +17,20 @@ func (c *compiler) template(text syntax.Text) *expression.Template {
 	return expression.Parse(text, c.expression, &c.problems, append(c.placeholders(), c.positional(false))...)
 }
 
-func (c *compiler) agentProse(agent *definition.Agent) *expression.Template {
+func (c *compiler) systemPrompt(agent *definition.Agent) *expression.Template {
 	if c.prompts[agent] == nil {
 		c.prompts[agent] = expression.Parse(syntax.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
 	}
 	return c.prompts[agent]
 }
 
-// prose compiles text for a model into a step's Text and Inline, and returns the paths
+// promptText compiles text for a model into a step's Text and Inline, and returns the paths
 // that it attaches. Without a compiler {{ means nothing, as in a plain skill or a preamble.
-func (c *compiler) prose(s *ir.Step, text syntax.Text, compile expression.Compiler) (attachments []*expression.Template) {
+func (c *compiler) promptText(s *ir.Step, text syntax.Text, compile expression.Compiler) (attachments []*expression.Template) {
 	s.Inline = nil
 	values := append(c.placeholders(), c.positional(false))
 	commands := expression.Placeholder{Find: findCommands, Replace: func(match syntax.Text) expression.Formula {
-		if len(s.Inline) > maxCommands || !c.admit(match, 0) {
+		if len(s.Inline) > maxCommands || !c.countPiece(match, 0) {
 			return nil
 		}
 		s.Inline = append(s.Inline, c.inline(match, compile, len(s.Inline) == maxCommands))

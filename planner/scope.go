@@ -102,11 +102,11 @@ func (c *compiler) unknown(name string) error {
 		return errors.New("write nil; a skipped step is not nil but empty, and status(ID) tells")
 	case name == "True" || name == "False":
 		return fmt.Errorf("write %s", strings.ToLower(name))
-	case slices.Contains(c.open, name):
+	case slices.Contains(c.enclosing, name):
 		return fmt.Errorf("%q has no result yet at this point; only its `until` can refer to it", name)
 	case c.hidden[name] != "":
 		return fmt.Errorf("%q is inside %q, which repeats and shows only its result; add it to that group's `result`", name, c.hidden[name])
-	case c.declared[name] && len(c.open) > 0 && c.scope.names[c.open[len(c.open)-1]] != nil: // only `until` sees its own step
+	case c.declared[name] && len(c.enclosing) > 0 && c.scope.names[c.enclosing[len(c.enclosing)-1]] != nil: // only `until` sees its own step
 		return fmt.Errorf("%q comes after this step; to repeat it too, give it a deeper heading than this one", name)
 	case c.declared[name]:
 		return fmt.Errorf("%q is further down, and a step sees only those above it; move it up", name)
@@ -130,20 +130,20 @@ var (
 	}
 )
 
-// idOf returns a step's id, and the text to blame for it.
+// idOf returns a step's id, and the text that it comes from.
 func idOf(section *syntax.Step) (string, syntax.Text) {
 	if field, ok := section.Keys.Get("id"); ok {
 		return field.Word().Value, field.Word()
 	}
 	title := numbering().ReplaceAllString(section.Heading.Value, "")
-	return strings.Join(strings.FieldsFunc(strings.ToLower(title), partsWords), "_"), section.Heading
+	return strings.Join(strings.FieldsFunc(strings.ToLower(title), isSeparator), "_"), section.Heading
 }
 
-func partsWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 func isIdentifier(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
-	return name != "" && !unicode.IsDigit(first) && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && partsWords(r) })
+	return name != "" && !unicode.IsDigit(first) && !strings.ContainsFunc(name, func(r rune) bool { return r != '_' && isSeparator(r) })
 }
 
 func (c *compiler) declare(sections []*syntax.Step) {
@@ -161,7 +161,7 @@ func (c *compiler) id(section *syntax.Step) string {
 		c.problems.Errorf(at, "%q cannot be an id; set `id` to letters, digits and _, starting with a letter", id)
 	case slices.Contains(reserved, id):
 		c.problems.Errorf(at, "%q is a reserved word; set `id` to another name", id)
-	case c.lookup(id) != nil || slices.Contains(c.open, id):
+	case c.lookup(id) != nil || slices.Contains(c.enclosing, id):
 		c.problems.Errorf(at, "the name %q is taken above; set `id` to another", id)
 	}
 	return strings.ReplaceAll(id, "-", "_") // as it will be referred to, once it is mended

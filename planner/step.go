@@ -7,27 +7,27 @@ import (
 )
 
 // step compiles one step and binds its id. The modifiers nest as they run: for, when, until.
-func (c *compiler) step(section *syntax.Step, around surroundings) *ir.Step {
+func (c *compiler) step(section *syntax.Step, outer inherited) *ir.Step {
 	k, kind := c.readKeys(section)
 	s := &ir.Step{ID: c.id(section), Title: section.Heading.Value, Kind: kind}
-	s.Continue = c.setting(k, "on_error", "continue", "fail")
-	s.Readonly = c.flag(k, "readonly") || around.readonly
+	s.Continue = c.isFirstChoice(k, "on_error", "continue", "fail")
+	s.Readonly = c.flag(k, "readonly") || outer.readonly
 
-	around.readonly = s.Readonly
-	around.at = around.at || k.has("at")
-	around.fork = c.setting(k, "context", "fork") || around.fork || k.has("agent") || k.has("for")
+	outer.readonly = s.Readonly
+	outer.at = outer.at || k.has("at")
+	outer.fork = c.isFirstChoice(k, "context", "fork") || outer.fork || k.has("agent") || k.has("for")
 
-	c.open = append(c.open, s.ID)
+	c.enclosing = append(c.enclosing, s.ID)
 	reads := c.collect(func() {
 		s.Type = c.loop(s, section, k, func() *shape.Type {
 			if field, ok := k["when"]; ok {
 				s.When = c.condition(field)
 			}
-			s.Each = c.repeat(s, section, k, func() *shape.Type { return c.body(s, section, k, around) })
+			s.Each = c.repeat(s, section, k, func() *shape.Type { return c.body(s, section, k, outer) })
 			return s.Each
 		})
 	})
-	c.open = c.open[:len(c.open)-1]
+	c.enclosing = c.enclosing[:len(c.enclosing)-1]
 	s.After = waitsFor(reads)
 
 	if s.For != nil {
@@ -59,8 +59,8 @@ func (c *compiler) bind(s *ir.Step, reads []*binding) {
 	c.scope.names[s.ID] = &binding{Type: s.Type, step: s, waitFor: s.ID, reads: reads}
 }
 
-// settle completes the traits of what the step itself does, before those of any steps inside are added.
-func settle(s *ir.Step) {
+// completeTraits completes the traits of what the step itself does, before those of any steps inside are added.
+func completeTraits(s *ir.Step) {
 	if s.Inline != nil {
 		s.Traits |= ir.Writes | ir.RunsCommands
 	}

@@ -12,10 +12,10 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-// A sequence is the formula of a list.
-type sequence []expression.Formula
+// A listFormula is the formula of a list.
+type listFormula []expression.Formula
 
-func (s sequence) Eval(env expression.Env) (any, error) {
+func (s listFormula) Eval(env expression.Env) (any, error) {
 	list := make([]any, len(s))
 	for i, item := range s {
 		var err error
@@ -46,7 +46,7 @@ func (c *compiler) record(fields syntax.Fields, owner syntax.Text, want *shape.T
 			i := slices.IndexFunc(names, field.Is)
 			if i < 0 {
 				c.problems.Errorf(field.Key, "%s takes no %q%s", who, name, cmp.Or(suggest.Cure(name, names), "; it has no inputs"))
-				if len(c.problems) >= expression.MostProblems {
+				if len(c.problems) >= expression.MaxProblems {
 					return r
 				}
 				misspelled[suggest.Nearest(name, names)] = true
@@ -78,7 +78,7 @@ func mapping(field syntax.Field) (syntax.Fields, bool) {
 
 // argument reads a value in the light of the type that it must have: for a string, 5 and [x] are text.
 func (c *compiler) argument(field syntax.Field, want *shape.Type, depth int) expression.Formula {
-	if !c.admit(field.Raw, 0) {
+	if !c.countPiece(field.Raw, 0) {
 		return expression.Constant(nil)
 	}
 	text := field.Text()
@@ -91,7 +91,7 @@ func (c *compiler) argument(field syntax.Field, want *shape.Type, depth int) exp
 	}
 	if want.Kind != shape.KindString && !strings.HasPrefix(text.Value, "{{") {
 		if items, ok := field.Items(); ok && (want.Kind == shape.KindList || want.Unknown()) {
-			list := make(sequence, len(items))
+			list := make(listFormula, len(items))
 			for i, item := range items {
 				list[i] = c.argument(item, want.Values(), depth+1)
 			}

@@ -40,7 +40,7 @@ type Agent struct {
 
 	aliases       []string
 	plugin        string // the workspace's plugin that its ID starts with
-	standsForMany bool   // it is a broken file or folder that may define any name
+	mayBeAnyAgent bool   // it stands for a broken file or folder, which may define any name
 }
 
 // Address is the agent's ID, which for a built-in is marked so that nothing shadows it.
@@ -62,14 +62,14 @@ func (a *Agent) Names() []string {
 	return append([]string{a.ID, a.Name}, a.aliases...)
 }
 
-// answersTo reports whether name is one of the agent's names.
-func (a *Agent) answersTo(name string) bool {
+// hasName reports whether name is one of the agent's names.
+func (a *Agent) hasName(name string) bool {
 	is := func(own string) bool { return strings.EqualFold(own, name) }
 	return is(a.ID) || is(a.Name) || slices.ContainsFunc(a.aliases, is)
 }
 
-// with returns the agent with more problems. Agents are shared, so it changes a copy.
-func (a *Agent) with(problems []syntax.Diagnostic) *Agent {
+// withProblems returns the agent with more problems. Agents are shared, so it changes a copy.
+func (a *Agent) withProblems(problems []syntax.Diagnostic) *Agent {
 	if len(problems) > 0 {
 		a = new(*a)
 		a.Problems = slices.Concat(a.Problems, problems)
@@ -78,15 +78,15 @@ func (a *Agent) with(problems []syntax.Diagnostic) *Agent {
 }
 
 func unreadableAgents(place Location, problems syntax.Problems) *Agent {
-	return &Agent{ID: stem(place), Name: stem(place), File: place, Problems: syntax.Diagnostics(problems), standsForMany: true}
+	return &Agent{ID: stem(place), Name: stem(place), File: place, Problems: syntax.Diagnostics(problems), mayBeAnyAgent: true}
 }
 
 // ParseAgents returns the agents that the file at an absolute path would define if it held
 // content. It reads nothing from the disk, and adds no overlay.
 func ParseAgents(path, content string) []*Agent {
 	file := onDisk(path, "", Project, "")
-	file.draft = &content
-	return readAgents(find{Location: file})
+	file.unsaved = &content
+	return readAgents(searchResult{Location: file})
 }
 
 func parseAgent(file Location) *Agent {
@@ -105,10 +105,7 @@ func parseAgent(file Location) *Agent {
 	a.aliases = append(syntax.Values(front.names("aliases")), stem(file))
 
 	a.Prompt = cmp.Or(front.prose("role"), strings.TrimSpace(body.Value))
-	a.Description = front.prose("description")
-	if a.Description == "" {
-		a.Description = syntax.FirstParagraph(body)
-	}
+	a.Description = front.description(body)
 	if a.Prompt == "" && a.Description == "" && !a.Problems.Failed() {
 		problems.Errorf(content, "this agent has no prompt; write what it does below the frontmatter")
 	}

@@ -159,7 +159,7 @@ func FuzzAgentJSON(f *testing.F) {
 	f.Add(`{"ends in 名`)
 	f.Fuzz(func(t *testing.T, content string) {
 		for _, name := range []string{"a.json", "sub-agents.json"} {
-			for _, a := range readAgents(find{Location: inMemory(name, content)}) {
+			for _, a := range readAgents(searchResult{Location: inMemory(name, content)}) {
 				checkPlaces(t, a.Problems)
 				if a.ID == "" && !a.Problems.Failed() {
 					t.Errorf("%s gives a sound agent without an id", name)

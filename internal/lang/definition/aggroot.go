@@ -33,8 +33,8 @@ func parseAggRoot(file Location) *Agent {
 		a.Tools = root.tools(problems) // one brace too early must not give it every tool
 	}
 	a.Model = agent.get("model").word()
-	a.Conversational = agent.choice("agent_type", problems, "task_oriented", "conversational")
-	a.AlwaysAsks = agent.choice("approval_mode", problems, "auto", "safe_only")
+	a.Conversational = agent.isStrict("agent_type", problems, "task_oriented", "conversational")
+	a.AlwaysAsks = agent.isStrict("approval_mode", problems, "auto", "safe_only")
 
 	loop := agent.get("loop")
 	if turns := loop.get("max_iterations"); !turns.missing() {
@@ -51,8 +51,8 @@ func parseAggRoot(file Location) *Agent {
 	return a
 }
 
-// choice reports whether a setting is the stricter of its two values. One that is neither counts as that.
-func (v jsonValue) choice(key string, problems *syntax.Problems, usual, strict string) bool {
+// isStrict reports whether a setting is the stricter of its two values. One that is neither counts as that.
+func (v jsonValue) isStrict(key string, problems *syntax.Problems, usual, strict string) bool {
 	value := v.get(key)
 	if value.missing() || syntax.SameKey(value.word(), usual) {
 		return false

@@ -41,6 +41,14 @@ func (front frontmatter) prose(name string) string {
 	return strings.TrimSpace(f.Text().Value)
 }
 
+// description falls back on the first paragraph of the body.
+func (front frontmatter) description(body syntax.Text) string {
+	if description := front.prose("description"); description != "" {
+		return description
+	}
+	return syntax.FirstParagraph(body)
+}
+
 // names is nil for a key that is missing or has no value, and empty for an empty list.
 func (front frontmatter) names(names ...string) []syntax.Text {
 	f, _ := front.Get(names...)

@@ -47,7 +47,7 @@ func loadJSON(file Location, problems *syntax.Problems) jsonValue {
 	return root
 }
 
-// explainSyntax names the cure for the slips that people make most.
+// explainSyntax names the cure for the most common mistakes.
 func explainSyntax(err error, before, rest string) string {
 	switch {
 	case strings.HasSuffix(strings.TrimSpace(before), ",") && strings.IndexAny(rest, "]}") == 0:

@@ -23,11 +23,14 @@ type Places struct {
 	Tools map[string][]string
 }
 
+// A folder is where a project or a plugin keeps one kind of definition.
+type folder struct {
+	name string
+	kind folderKind
+}
+
 // folders lists where a project, and the user's home, keep definitions. The first wins.
-var folders = []struct {
-	name  string
-	holds contents
-}{
+var folders = []folder{
 	{".skillrun/skills", skillFolders},
 	{".agents/skills", skillFolders},
 	{".claude/skills", skillFolders},
@@ -41,12 +44,12 @@ var folders = []struct {
 	{".aggroot/agents", aggRootFiles},
 }
 
-func shelvesOf(root Location) []shelf {
-	shelves := make([]shelf, len(folders))
+func searchPathsOf(root Location) []searchPath {
+	paths := make([]searchPath, len(folders))
 	for i, folder := range folders {
-		shelves[i] = shelf{Location: root.Join(folder.name), holds: folder.holds}
+		paths[i] = searchPath{Location: root.Join(folder.name), kind: folder.kind}
 	}
-	return shelves
+	return paths
 }
 
 // A Library finds skills and agents by name. It reads a file when it is first
@@ -58,7 +61,7 @@ type Library struct {
 	places Places
 	roots  []Location // the workspace, its parents, then home
 
-	plugins  func() catalog
+	plugins  func() pluginCatalog
 	snow     func() []*Agent
 	builtins func() []*Agent
 	overlays func() map[string][]Location
@@ -85,7 +88,7 @@ func NewLibrary(places Places) (*Library, error) {
 	l.builtins = sync.OnceValue(l.readBuiltinAgents)
 	l.overlays = sync.OnceValue(l.findOverlays)
 
-	dirs := l.upTo(places.Revision.locate(workspace), isRepository)
+	dirs := l.dirsUpTo(places.Revision.locate(workspace), isRepository)
 	for _, dir := range dirs {
 		if dir != places.Home {
 			root := onDisk(dir, workspace, Project, dirs[len(dirs)-1])
@@ -120,9 +123,9 @@ func (l *Library) MovedTo(workspace string) *Library {
 	return &Library{places: places, roots: l.roots, plugins: l.plugins, snow: l.snow, builtins: l.builtins, overlays: l.overlays}
 }
 
-// upTo lists dir and its parents up to the nearest root, or without one dir alone.
+// dirsUpTo lists dir and its parents up to the nearest root, or without one dir alone.
 // The user's home is no project's root, even when it is a repository.
-func (l *Library) upTo(dir string, isRoot func(dir string) bool) []string {
+func (l *Library) dirsUpTo(dir string, isRoot func(dir string) bool) []string {
 	var dirs []string
 	for at := dir; at != l.places.Home && !slices.Contains(dirs, at); at = filepath.Dir(at) {
 		dirs = append(dirs, at)
@@ -133,9 +136,9 @@ func (l *Library) upTo(dir string, isRoot func(dir string) bool) []string {
 	return []string{dir}
 }
 
-func isRepository(dir string) bool { return has(dir, ".git") }
+func isRepository(dir string) bool { return hasEntry(dir, ".git") }
 
-func has(dir, name string) bool {
+func hasEntry(dir, name string) bool {
 	_, err := os.Lstat(filepath.Join(dir, name))
 	return err == nil
 }
@@ -155,14 +158,14 @@ func (l *Library) Locate(path string) Location {
 		}
 	}
 
-	// A path from elsewhere is held to its own repository or plugin, or else to its folder.
+	// A path from elsewhere is bound to its own repository or plugin, or else to its folder.
 	dir := place
 	if !dir.isDir() {
 		dir = dir.Dir()
 	}
-	dirs := l.upTo(dir.Path(), isRepository)
+	dirs := l.dirsUpTo(dir.Path(), isRepository)
 	if len(dirs) == 1 {
-		dirs = l.upTo(dir.Path(), func(at string) bool { return isPluginOf(at, path) })
+		dirs = l.dirsUpTo(dir.Path(), func(at string) bool { return isPluginOf(at, path) })
 	}
 	place.bound = dirs[len(dirs)-1]
 	return place
@@ -170,12 +173,7 @@ func (l *Library) Locate(path string) Location {
 
 // isSettingsFolder reports whether name is .claude or one of its like.
 func isSettingsFolder(name string) bool {
-	for _, folder := range folders {
-		if strings.HasPrefix(folder.name, name+"/") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(folders, func(f folder) bool { return strings.HasPrefix(f.name, name+"/") })
 }
 
 // A memo makes each of its values once.

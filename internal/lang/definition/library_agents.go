@@ -35,12 +35,12 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	for a := range agents {
 		switch {
 		case a == found:
-			return a.with(warnings), nil
+			return a.withProblems(warnings), nil
 		case !a.Problems.Failed():
 			known = append(known, a.ID)
-		case found == nil && (a.answersTo(wanted) || endsIn(a.ID, wanted)):
+		case found == nil && (a.hasName(wanted) || endsIn(a.ID, wanted)):
 			return nil, a.Problems
-		case a.standsForMany || a.answersTo(wanted) || found != nil && found.answersTo(a.ID):
+		case a.mayBeAnyAgent || a.hasName(wanted) || found != nil && found.hasName(a.ID):
 			warnings = append(warnings, skipped(a.Problems))
 		}
 	}
@@ -59,9 +59,9 @@ func choose(name string, agents iter.Seq[*Agent]) (*Agent, error) {
 		case a.Problems.Failed():
 		case strings.EqualFold(a.ID, name):
 			return a, nil
-		case a.plugin != "" && (a.answersTo(name) || endsIn(a.ID, name)):
+		case a.plugin != "" && (a.hasName(name) || endsIn(a.ID, name)):
 			inPlugins = append(inPlugins, a)
-		case a.answersTo(name):
+		case a.hasName(name):
 			called = append(called, a)
 		}
 	}
@@ -77,7 +77,7 @@ func choose(name string, agents iter.Seq[*Agent]) (*Agent, error) {
 	for i, a := range inPlugins {
 		ids[i] = a.ID
 	}
-	return inPlugins[0], ambiguity("agent", name, ids)
+	return inPlugins[0], ambiguityError("agent", name, ids)
 }
 
 // Agents returns every agent that a skill sees, broken ones too, in order of
@@ -100,15 +100,15 @@ func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
 	} else if from != nil && from.File.Origin != "" {
 		add("skill "+from.File.Path(), func() []*Agent { return ownAgents(from) })
 		if plugin, ok := from.Plugin(); ok {
-			add("plugin "+plugin.Path(), func() []*Agent { return agentsOn(shelvesOfPlugin(plugin), false) })
+			add("plugin "+plugin.Path(), func() []*Agent { return agentsIn(pluginSearchPaths(plugin), false) })
 		}
 	}
 	for _, root := range l.roots {
-		add("root "+root.Path(), func() []*Agent { return agentsOn(shelvesOf(root), false) })
+		add("root "+root.Path(), func() []*Agent { return agentsIn(searchPathsOf(root), false) })
 	}
 	add("snow", l.customSnowAgents)
 	add("builtin", l.builtins)
-	add("plugins", func() []*Agent { return agentsOn(l.plugins().shelves, true) })
+	add("plugins", func() []*Agent { return agentsIn(l.plugins().paths, true) })
 
 	return func(yield func(*Agent) bool) {
 		taken := map[string]bool{} // the skill's own plugin may be among the workspace's
@@ -131,16 +131,16 @@ func ownAgents(s *Skill) []*Agent {
 	if _, isCommand := commandPath(s.File); isCommand {
 		return nil
 	}
-	return agentsOn([]shelf{{Location: s.File.Dir().Join("agents"), holds: agentFiles}}, false)
+	return agentsIn([]searchPath{{Location: s.File.Dir().Join("agents"), kind: agentFiles}}, false)
 }
 
-// agentsOn reads the agents on some shelves. Those of a plugin have "plugin:name"
+// agentsIn reads the agents in some search paths. Those of a plugin have "plugin:name"
 // as their ID if qualified, and else as one more name.
-func agentsOn(shelves []shelf, qualified bool) []*Agent {
+func agentsIn(paths []searchPath, qualified bool) []*Agent {
 	var agents []*Agent
 	w := newWalker()
-	for _, s := range shelves {
-		if !s.holds.areAgents() {
+	for _, s := range paths {
+		if !s.kind.areAgents() {
 			continue
 		}
 		for f := range w.search(s) {
@@ -158,7 +158,7 @@ func agentsOn(shelves []shelf, qualified bool) []*Agent {
 }
 
 // readAgents reads a file in any of the formats.
-func readAgents(f find) []*Agent {
+func readAgents(f searchResult) []*Agent {
 	switch {
 	case f.err != nil:
 		return []*Agent{unreadableAgents(f.Location, f.problems())}
@@ -175,7 +175,7 @@ func (l *Library) readBuiltinAgents() []*Agent {
 	if l.places.Agents == nil {
 		return nil
 	}
-	agents := agentsOn([]shelf{{Location: embedded(l.places.Agents), holds: agentFiles}}, false)
+	agents := agentsIn([]searchPath{{Location: embedded(l.places.Agents), kind: agentFiles}}, false)
 	for _, a := range agents {
 		for _, entry := range l.snow() {
 			if entry.adjusts(a) {
@@ -183,7 +183,7 @@ func (l *Library) readBuiltinAgents() []*Agent {
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(l.places.Tools)) {
-			if a.answersTo(name) {
+			if a.hasName(name) {
 				a.Tools = append([]string{}, l.places.Tools[name]...)
 			}
 		}

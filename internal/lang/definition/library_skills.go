@@ -20,10 +20,10 @@ var ErrNoSkill = errors.New("there is no skill")
 // Other skills are parsed only when no folder or file has the name.
 func (l *Library) Skill(name string, caller *Skill) (*Skill, error) {
 	if id, ok := strings.CutPrefix(name, builtinPrefix); ok {
-		if file, ok := fileNamed(id, l.bundled()); ok {
+		if file, ok := skillFileByID(id, l.bundled()); ok {
 			return l.parse(file), nil
 		}
-		return nil, l.noSkill(name)
+		return nil, l.noSkillError(name)
 	}
 	if caller != nil && caller.File.Origin == "" {
 		caller = nil
@@ -39,32 +39,32 @@ func (l *Library) Skill(name string, caller *Skill) (*Skill, error) {
 	// The plugin in "plugin:name" may not be one here: its skill may have been copied in.
 	_, bare, _ := strings.Cut(name, ":")
 	for _, id := range []string{name, bare} {
-		if file, ok := fileBeside(caller, id); ok {
+		if file, ok := skillFileNear(caller, id); ok {
 			return l.parse(file), nil
 		}
 		for _, place := range l.skillPlaces() {
-			if file, ok := fileNamed(id, place); ok {
+			if file, ok := skillFileByID(id, place); ok {
 				return l.parse(file), nil
 			}
 		}
 	}
-	if s, err := l.skillCalled(name); s != nil || err != nil {
+	if s, err := l.skillByName(name); s != nil || err != nil {
 		return s, err
 	}
-	if file, ok := skillIn(target); ok && name != "" {
+	if file, ok := skillFileIn(target); ok && name != "" {
 		return l.parse(file), nil
 	}
-	return nil, l.noSkill(name)
+	return nil, l.noSkillError(name)
 }
 
-// fileBeside finds a skill in or next to the caller's folder, or in its plugin.
-func fileBeside(caller *Skill, id string) (Location, bool) {
+// skillFileNear finds a skill in or next to the caller's folder, or in its plugin.
+func skillFileNear(caller *Skill, id string) (Location, bool) {
 	if caller == nil || id == "" {
 		return Location{}, false
 	}
 	dir := caller.File.Dir()
 	for _, folder := range []Location{dir, dir.Dir(), dir.Dir().Join("skills")} {
-		if file, ok := skillIn(folder.Join(id)); ok {
+		if file, ok := skillFileIn(folder.Join(id)); ok {
 			return file, true
 		}
 	}
@@ -72,22 +72,22 @@ func fileBeside(caller *Skill, id string) (Location, bool) {
 	if !ok {
 		return Location{}, false
 	}
-	own := skillShelves(shelvesOfPlugin(plugin))
+	own := withoutAgentPaths(pluginSearchPaths(plugin))
 	if len(own) > 0 && !strings.HasPrefix(id, own[0].qualify("")) {
 		id = own[0].qualify(id)
 	}
-	return fileNamed(id, own)
+	return skillFileByID(id, own)
 }
 
-// fileNamed finds the first skill with an ID, and reads no file.
-func fileNamed(id string, place []shelf) (Location, bool) {
+// skillFileByID finds the first skill with an ID, and reads no file.
+func skillFileByID(id string, place []searchPath) (Location, bool) {
 	w := newWalker()
 	for _, s := range place {
 		own, ok := strings.CutPrefix(id, s.qualify(""))
 		if !ok || own == "" || strings.Trim(own, ".:") != own {
 			continue
 		}
-		if file, ok := skillIn(s.Join(own)); ok {
+		if file, ok := skillFileIn(s.Join(own)); ok {
 			return file, true
 		}
 		for f := range w.search(s) {
@@ -99,14 +99,11 @@ func fileNamed(id string, place []shelf) (Location, bool) {
 	return Location{}, false
 }
 
-// skillCalled finds a skill by its frontmatter's name, or by the end of an ID such as "git:commit".
-func (l *Library) skillCalled(name string) (*Skill, error) {
-	var matches []*Skill
-	for _, s := range l.Skills() {
-		if strings.EqualFold(s.Name, name) || strings.EqualFold(s.ID, name) || endsIn(s.ID, name) {
-			matches = append(matches, s)
-		}
-	}
+// skillByName finds a skill by its frontmatter's name, or by the end of an ID such as "git:commit".
+func (l *Library) skillByName(name string) (*Skill, error) {
+	matches := slices.DeleteFunc(l.Skills(), func(s *Skill) bool {
+		return !strings.EqualFold(s.Name, name) && !strings.EqualFold(s.ID, name) && !endsIn(s.ID, name)
+	})
 	var ids []string
 	for _, s := range matches {
 		if !strings.Contains(s.ID, ":") {
@@ -114,7 +111,7 @@ func (l *Library) skillCalled(name string) (*Skill, error) {
 		}
 		ids = append(ids, s.ID)
 	}
-	if err := ambiguity("skill", name, ids); err != nil || len(matches) == 0 {
+	if err := ambiguityError("skill", name, ids); err != nil || len(matches) == 0 {
 		return nil, err
 	}
 	return l.parse(matches[0].File), nil
@@ -124,8 +121,8 @@ func endsIn(id, name string) bool {
 	return strings.HasSuffix(strings.ToLower(id), ":"+strings.ToLower(name))
 }
 
-// ambiguity is the error of a short name that fits more than one ID.
-func ambiguity(kind, name string, ids []string) error {
+// ambiguityError is the error of a short name that fits more than one ID.
+func ambiguityError(kind, name string, ids []string) error {
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	if len(ids) < 2 {
 		return nil
@@ -138,7 +135,7 @@ func (l *Library) skillAt(target Location, caller *Skill) (*Skill, error) {
 	case !target.exists():
 		return nil, fmt.Errorf("%s does not exist; name a skill, its folder or its file", target)
 	case target.isDir():
-		if file, ok := skillIn(target); ok {
+		if file, ok := skillFileIn(target); ok {
 			return l.parse(file), nil
 		}
 		return nil, fmt.Errorf("%s holds no SKILL.md; name a skill, its folder or its file. `skillrun list -C DIR` shows those of a project or a plugin", target)
@@ -148,8 +145,8 @@ func (l *Library) skillAt(target Location, caller *Skill) (*Skill, error) {
 	return l.parse(target), nil
 }
 
-// noSkill suggests first the shortest name that ends in the word, as code-review does in review.
-func (l *Library) noSkill(name string) error {
+// noSkillError suggests first the shortest name that ends in the word, as code-review does in review.
+func (l *Library) noSkillError(name string) error {
 	word, meant := strings.TrimPrefix(name, builtinPrefix), ""
 	var known []string
 	for _, s := range l.Skills() {
@@ -166,12 +163,12 @@ func (l *Library) Skills() []*Skill {
 	var skills []*Skill
 	for _, place := range l.skillPlaces() {
 		w := newWalker()
-		for _, shelf := range place {
-			for f := range w.search(shelf) {
+		for _, search := range place {
+			for f := range w.search(search) {
 				s := l.skillOf(f)
-				if shelf.plugin != "" {
+				if search.plugin != "" {
 					s = new(*s)
-					s.ID = shelf.qualify(s.ID)
+					s.ID = search.qualify(s.ID)
 				}
 				skills = append(skills, s)
 			}
@@ -180,27 +177,27 @@ func (l *Library) Skills() []*Skill {
 	return append(skills, l.plugins().broken...)
 }
 
-// skillPlaces groups the shelves by owner, so that a tree too large to search hides nobody else's skills.
-func (l *Library) skillPlaces() [][]shelf {
-	var places [][]shelf
+// skillPlaces groups the search paths by owner, so that a tree too large to search hides nobody else's skills.
+func (l *Library) skillPlaces() [][]searchPath {
+	var places [][]searchPath
 	for _, root := range l.roots {
-		places = append(places, skillShelves(shelvesOf(root)))
+		places = append(places, withoutAgentPaths(searchPathsOf(root)))
 	}
-	return append(places, l.bundled(), skillShelves(l.plugins().shelves))
+	return append(places, l.bundled(), withoutAgentPaths(l.plugins().paths))
 }
 
-func (l *Library) bundled() []shelf {
+func (l *Library) bundled() []searchPath {
 	if l.places.Skills == nil {
 		return nil
 	}
-	return []shelf{{Location: embedded(l.places.Skills), holds: skillFolders}}
+	return []searchPath{{Location: embedded(l.places.Skills), kind: skillFolders}}
 }
 
-func skillShelves(shelves []shelf) []shelf {
-	return slices.DeleteFunc(slices.Clone(shelves), func(s shelf) bool { return s.holds.areAgents() })
+func withoutAgentPaths(paths []searchPath) []searchPath {
+	return slices.DeleteFunc(slices.Clone(paths), func(s searchPath) bool { return s.kind.areAgents() })
 }
 
-func (l *Library) skillOf(f find) *Skill {
+func (l *Library) skillOf(f searchResult) *Skill {
 	if f.err != nil {
 		return &Skill{ID: f.base(), Name: f.base(), File: f.Location, Problems: syntax.Diagnostics(f.problems())}
 	}

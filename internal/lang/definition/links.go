@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var errLeaves = errors.New("it is a link that leads out of the project; copy it in, name its real path, or link it from your home folder instead")
+var errLeavesProject = errors.New("it is a link that leads out of the project; copy it in, name its real path, or link it from your home folder instead")
 
 // resolve returns the real path. A project may be a stranger's, and what its definitions
 // say goes to a model, so their links may lead neither out of it nor into its .git.
@@ -24,7 +24,7 @@ func (l Location) resolve() (string, error) {
 		return "", err
 	}
 	if inside, ok := below(bound, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
-		return "", errLeaves
+		return "", errLeavesProject
 	}
 	return target, nil
 }

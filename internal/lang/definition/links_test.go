@@ -56,9 +56,9 @@ func TestASearchThatIsTooLargeSaysSo(t *testing.T) {
 	l := library(t, files{"repo/a.md": "a", "repo/big/1": "", "repo/big/2": ""})
 	for left, want := range map[int][]error{5: {nil}, 4: {nil, errTooManyEntries}} {
 		w := newWalker()
-		w.left = left // the repository holds five entries, with .git
+		w.entriesLeft = left // the repository holds five entries, with .git
 		var got []error
-		for f := range w.search(shelf{Location: l.Locate("."), holds: agentFiles}) {
+		for f := range w.search(searchPath{Location: l.Locate("."), kind: agentFiles}) {
 			got = append(got, f.err)
 		}
 		if !slices.Equal(got, want) {

@@ -37,7 +37,7 @@ type Location struct {
 	workspace string
 	bound     string // the folder that its links may not leave; the user's own files have none
 	revision  *Revision
-	draft     *string // stands for the file's bytes
+	unsaved   *string // if set, it is read in place of the file
 }
 
 func onDisk(absolute, workspace string, origin Origin, bound string) Location {
@@ -75,7 +75,7 @@ func (l Location) Dir() Location { return l.Join("..") }
 // Join returns the location of a slash-separated path under l.
 func (l Location) Join(name string) Location {
 	l.name = path.Clean(path.Join("/", l.name, name)[1:])
-	l.draft = nil
+	l.unsaved = nil
 	return l
 }
 
@@ -103,8 +103,7 @@ func (l Location) exists() bool {
 // Read returns the file's text, with LF line ends.
 func (l Location) Read() (string, error) {
 	content, err := l.content()
-	content = strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n")
-	return content, withoutPath(err)
+	return plaintext.WithLF(content), withoutPath(err)
 }
 
 // withoutPath is for a message that names the file already.
@@ -116,8 +115,8 @@ func withoutPath(err error) error {
 }
 
 func (l Location) content() (string, error) {
-	if l.draft != nil {
-		return decode(strings.NewReader(*l.draft), int64(len(*l.draft)))
+	if l.unsaved != nil {
+		return decode(strings.NewReader(*l.unsaved), int64(len(*l.unsaved)))
 	}
 	if _, err := l.resolve(); err != nil {
 		return "", err
@@ -145,7 +144,7 @@ func decode(file io.Reader, size int64) (string, error) {
 	return string(content), err
 }
 
-// load is Read for a definition, whose troubles are diagnostics.
+// load is Read for a definition: it reports what is wrong with the file as diagnostics.
 func (l Location) load(problems *syntax.Problems) syntax.Text {
 	file, err := syntax.Read(l)
 	if err != nil {

@@ -36,32 +36,32 @@ func isPlugin(dir Location) bool { return dir.Join(manifestFolder).exists() }
 func isPluginOf(dir, file string) bool {
 	inside, _ := below(dir, file)
 	first, _, _ := strings.Cut(inside, "/")
-	return has(dir, manifestFolder) || (first == "skills" || first == "commands") && has(dir, "agents")
+	return hasEntry(dir, manifestFolder) || (first == "skills" || first == "commands") && hasEntry(dir, "agents")
 }
 
-// A catalog is what the manifests of plugins and marketplaces say.
-type catalog struct {
-	shelves []shelf
-	broken  []*Skill // stand for the manifests that cannot be read
+// A pluginCatalog is what the manifests of plugins and marketplaces say.
+type pluginCatalog struct {
+	paths  []searchPath
+	broken []*Skill // stand for the manifests that cannot be read
 }
 
 // readPlugins finds the plugins that the workspace is, is in, or offers as a marketplace.
-func (l *Library) readPlugins() (all catalog) {
+func (l *Library) readPlugins() (all pluginCatalog) {
 	for _, root := range l.roots {
 		switch {
 		case root.Origin != Project:
 		case isPlugin(root):
 			c := readCatalog(root)
-			all.shelves, all.broken = append(all.shelves, c.shelves...), append(all.broken, c.broken...)
+			all.paths, all.broken = append(all.paths, c.paths...), append(all.broken, c.broken...)
 		default: // a collection without a manifest; its agents or commands folder could be anything
-			all.shelves = append(all.shelves, shelf{root.Join("skills"), skillFolders, root.base()})
+			all.paths = append(all.paths, searchPath{root.Join("skills"), skillFolders, root.base()})
 		}
 	}
 	return all
 }
 
 // readCatalog reads a folder that is a plugin, a marketplace or both.
-func readCatalog(root Location) (c catalog) {
+func readCatalog(root Location) (c pluginCatalog) {
 	market := c.manifest(root, "marketplace.json")
 	base := market.get("metadata").get("pluginRoot").word()
 	read := map[string]bool{} // many entries may name one folder
@@ -90,7 +90,7 @@ func readCatalog(root Location) (c catalog) {
 	return c
 }
 
-func (c *catalog) manifest(dir Location, name string) jsonValue {
+func (c *pluginCatalog) manifest(dir Location, name string) jsonValue {
 	file := dir.Join(manifestFolder).Join(name)
 	if !file.exists() {
 		return jsonValue{}
@@ -103,29 +103,26 @@ func (c *catalog) manifest(dir Location, name string) jsonValue {
 	return manifest
 }
 
-// add shelves a plugin, from its entry in a marketplace and its own manifest.
+// add lists the search paths of a plugin, from its entry in a marketplace and its own manifest.
 // An entry that names folders does so in place of the usual one.
-func (c *catalog) add(dir Location, entry, manifest jsonValue) {
+func (c *pluginCatalog) add(dir Location, entry, manifest jsonValue) {
 	name := cmp.Or(entry.get("name").word(), manifest.get("name").word(), dir.base())
-	for _, part := range []struct {
-		key   string
-		holds contents
-	}{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
-		listed := syntax.Values(entry.get(part.key).words())
+	for _, part := range []folder{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
+		listed := syntax.Values(entry.get(part.name).words())
 		if len(listed) == 0 {
-			listed = []string{part.key}
+			listed = []string{part.name}
 		}
-		for _, p := range slices.Concat(listed, syntax.Values(manifest.get(part.key).words())) {
+		for _, p := range slices.Concat(listed, syntax.Values(manifest.get(part.name).words())) {
 			if place := dir.Join(p); place.inBounds() {
-				c.shelves = append(c.shelves, shelf{place, part.holds, name})
+				c.paths = append(c.paths, searchPath{place, part.kind, name})
 			}
 		}
 	}
 }
 
-// shelvesOfPlugin lists the places of the one plugin in dir.
-func shelvesOfPlugin(dir Location) []shelf {
-	var c catalog
+// pluginSearchPaths lists the search paths of the one plugin in dir.
+func pluginSearchPaths(dir Location) []searchPath {
+	var c pluginCatalog
 	c.add(dir, jsonValue{}, c.manifest(dir, "plugin.json"))
-	return c.shelves
+	return c.paths
 }

@@ -62,7 +62,7 @@ func (s *Skill) Folders() []Location {
 // same place, and so sees the same agents, skills and schemas. Nothing is s.
 func (s *Skill) Revised(text string) *Skill {
 	file := s.File
-	file.draft = &text
+	file.unsaved = &text
 	revised := parseSkill(file)
 	revised.File = s.File
 	return revised
@@ -139,10 +139,7 @@ func parseSkill(file Location) *Skill {
 	s.AllowedTools, s.DisallowedTools = front.names("allowed-tools"), front.disallowedTools()
 
 	s.Name = cmp.Or(front.word("name").Value, s.ID)
-	s.Description = front.prose("description")
-	if s.Description == "" {
-		s.Description = syntax.FirstParagraph(body)
-	}
+	s.Description = front.description(body)
 	s.ArgumentHint = front.prose("argument-hint")
 	s.ArgumentNames = argumentNames(front)
 	s.Model = front.model()

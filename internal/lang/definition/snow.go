@@ -39,7 +39,7 @@ func (l *Library) customSnowAgents() []*Agent {
 	return slices.DeleteFunc(slices.Clone(l.snow()), func(entry *Agent) bool { return slices.ContainsFunc(builtins, entry.adjusts) })
 }
 
-func (a *Agent) adjusts(builtin *Agent) bool { return !a.Problems.Failed() && builtin.answersTo(a.ID) }
+func (a *Agent) adjusts(builtin *Agent) bool { return !a.Problems.Failed() && builtin.hasName(a.ID) }
 
 // adjustTo takes from an entry all that it may change of a built-in agent.
 func (a *Agent) adjustTo(entry *Agent) {
@@ -113,19 +113,19 @@ func (l *Library) withOverlaysOf(origin Origin, agents []*Agent) []*Agent {
 			slices.SortStableFunc(files, func(a, b Location) int { return cmp.Compare(a.Origin, b.Origin) })
 		}
 		if first := slices.IndexFunc(files, func(f Location) bool { return origin == "" || f.Origin == origin }); first >= 0 {
-			agents[i] = a.overlaid(files[first])
+			agents[i] = a.withOverlay(files[first])
 		}
 	}
 	return agents
 }
 
-func (a *Agent) overlaid(file Location) *Agent {
+func (a *Agent) withOverlay(file Location) *Agent {
 	var problems syntax.Problems
 	role := file.load(&problems)
 	if problems.Failed() {
-		return a.with(syntax.Diagnostics{skipped(problems)})
+		return a.withProblems(syntax.Diagnostics{skipped(problems)})
 	}
-	a = new(*a.with(problems))
+	a = new(*a.withProblems(problems))
 	a.Prompt = strings.TrimSpace(a.Prompt + "\n\n" + strings.TrimSpace(role.Value))
 	return a
 }

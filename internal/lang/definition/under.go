@@ -13,19 +13,19 @@ func (l *Library) Under(path string) (skills []*Skill, agents []*Agent, err erro
 	if !top.exists() {
 		return nil, nil, fmt.Errorf("%s does not exist", path)
 	}
-	survey := survey{top: top, known: map[string]contents{}, declared: map[string]contents{}}
+	kinds := classifier{top: top, known: map[string]folderKind{}, declared: map[string]folderKind{}}
 	if !top.isDir() {
-		survey.top = top.Dir()
+		kinds.top = top.Dir()
 	} else if _, err := top.resolve(); err != nil {
 		return nil, nil, fmt.Errorf("cannot search %s: %w", path, err)
 	}
-	finds := slices.SortedFunc(newThoroughWalker().walk(top, survey.holds), func(a, b find) int {
+	results := slices.SortedFunc(newFullWalker().walk(top, kinds.kindOf), func(a, b searchResult) int {
 		return strings.Compare(a.name, b.name)
 	})
-	if len(finds) == 0 && !top.isDir() {
-		finds = []find{{Location: top, agent: isJSON(top)}}
+	if len(results) == 0 && !top.isDir() {
+		results = []searchResult{{Location: top, agent: isJSON(top)}}
 	}
-	for _, f := range finds {
+	for _, f := range results {
 		if f.agent {
 			agents = append(agents, l.withOverlays(readAgents(f))...)
 		} else {
@@ -35,39 +35,39 @@ func (l *Library) Under(path string) (skills []*Skill, agents []*Agent, err erro
 	return skills, agents, nil
 }
 
-// A survey tells what the folders of a tree hold, by their names and by the manifests of plugins.
-type survey struct {
+// A classifier tells what the folders of a tree hold, by their names and by the manifests of plugins.
+type classifier struct {
 	top      Location
-	known    map[string]contents // by folder
-	declared map[string]contents // by the paths that manifests name
+	known    map[string]folderKind // by folder
+	declared map[string]folderKind // by the paths that manifests name
 }
 
-func (s survey) holds(at Location) contents {
+func (s classifier) kindOf(at Location) folderKind {
 	if at.name == "." {
 		return anything
 	}
-	if held, ok := s.known[at.name]; ok {
-		return held
+	if kind, ok := s.known[at.name]; ok {
+		return kind
 	}
-	around := s.holds(at.Dir()) // first, as it reads the manifests above
+	outer := s.kindOf(at.Dir()) // first, as it reads the manifests above
 	if declared, ok := s.declared[at.name]; ok {
-		around = declared
+		outer = declared
 	}
 	if !at.isDir() {
-		return around
+		return outer
 	}
 	if isPlugin(at) {
-		for _, shelf := range readCatalog(at).shelves {
-			s.declared[shelf.name] = shelf.holds
+		for _, search := range readCatalog(at).paths {
+			s.declared[search.name] = search.kind
 		}
 	}
-	s.known[at.name] = s.judge(at, around)
+	s.known[at.name] = s.classify(at, outer)
 	return s.known[at.name]
 }
 
-func (s survey) judge(dir Location, around contents) contents {
+func (s classifier) classify(dir Location, outer folderKind) folderKind {
 	parent := dir.Dir()
-	named := map[string]contents{"agents": agentFiles, "commands": commandFiles, "skills": skillFolders}[dir.base()]
+	named := map[string]folderKind{"agents": agentFiles, "commands": commandFiles, "skills": skillFolders}[dir.base()]
 	switch {
 	case named == agentFiles && parent.base() == ".aggroot":
 		return aggRootFiles
@@ -80,11 +80,11 @@ func (s survey) judge(dir Location, around contents) contents {
 		return skillMaterial
 	case isPlugin(dir):
 		return anything
-	case around > skillFolders:
-		return around
-	case around == skillMaterial && (named != agentFiles || !isSkillFolder(parent)):
-		return around
-	case around == skillMaterial:
+	case outer > skillFolders:
+		return outer
+	case outer == skillMaterial && (named != agentFiles || !isSkillFolder(parent)):
+		return outer
+	case outer == skillMaterial:
 		return named
 	case dir.Join(".git").exists() || len(dir.name) < len(s.top.name) && !parent.inBounds() || parent.base() == "docs":
 		return anything // a repository, a folder above the project, and a manual may be called anything
@@ -93,6 +93,6 @@ func (s survey) judge(dir Location, around contents) contents {
 }
 
 func isSkillFolder(dir Location) bool {
-	_, ok := skillIn(dir)
+	_, ok := skillFileIn(dir)
 	return ok
 }

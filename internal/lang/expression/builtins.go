@@ -61,10 +61,10 @@ func (c *checker) builtin(slot *ast.Node, n *ast.BuiltinNode) *shape.Type {
 		if n.Name == "sum" && len(arguments) == 2 { // only a built-in can take a closure
 			arguments = []ast.Node{&ast.BuiltinNode{Name: "map", Arguments: arguments}}
 		}
-		ast.Patch(slot, c.calling(n.Name, call, arguments...))
+		ast.Patch(slot, c.goCall(n.Name, call, arguments...))
 	} else if n.Name == "groupBy" || n.Name == "fromPairs" {
 		// These give what is no value: a map whose keys are not text.
-		ast.Patch(slot, c.calling("normalize", func(args ...any) (any, error) { return shape.Normalize(args[0]) }, n))
+		ast.Patch(slot, c.goCall("normalize", func(args ...any) (any, error) { return shape.Normalize(args[0]) }, n))
 	}
 	return result
 }

@@ -136,7 +136,7 @@ func (c *checker) infer(slot *ast.Node) *shape.Type {
 		return c.unary(slot, n)
 	case *ast.BinaryNode:
 		result := c.binary(slot, n)
-		c.guard(slot, n)
+		c.guardOverflow(slot, n)
 		return result
 	case *ast.ChainNode:
 		if c.mayBeNil == n {
@@ -232,7 +232,7 @@ func (c *checker) slice(slot *ast.Node, n *ast.SliceNode) *shape.Type {
 		}
 	}
 	from, to := cmp.Or[ast.Node](n.From, &ast.IntegerNode{}), cmp.Or[ast.Node](n.To, &ast.ConstantNode{Value: math.MaxInt})
-	ast.Patch(slot, c.calling("slice", slice, n.Node, from, to))
+	ast.Patch(slot, c.goCall("slice", slice, n.Node, from, to))
 	switch {
 	case base.Kind == shape.KindString:
 		return shape.String

@@ -66,7 +66,7 @@ func (c *checker) closure(builtin string, n *ast.PredicateNode, item, start *sha
 		c.acc = start
 	}
 	body := check(&n.Node)
-	n.Node = c.withPulse(n.Node)
+	n.Node = c.withLimitCheck(n.Node)
 	c.item, c.acc = outerItem, outerAcc
 	return body
 }

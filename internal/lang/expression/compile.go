@@ -27,11 +27,11 @@ type Expr struct {
 	outline outline
 }
 
-// MostProblems is the number of problems after which no more expressions are checked.
-const MostProblems = 100
+// MaxProblems is the number of problems after which no more expressions are checked.
+const MaxProblems = 100
 
 func tooManyProblems(problems *syntax.Problems) bool {
-	return len(*problems) >= MostProblems && (*problems)[len(*problems)-MostProblems:].Failed()
+	return len(*problems) >= MaxProblems && (*problems)[len(*problems)-MaxProblems:].Failed()
 }
 
 // Compile checks an expression. With problems, its type is Any and it must not be evaluated.
@@ -61,11 +61,11 @@ func Compile(text syntax.Text, scope Scope, problems *syntax.Problems) *Expr {
 		root = c.parse()
 		o = newOutline(&root, isCondition)
 		c.checkWhole(&root)
-		c.takeNotes(o)
+		c.recordValues(o)
 	}
 	e, err := c.build(root)
-	for i := 0; err == nil && i < len(o.separable); i++ {
-		o.separable[i].alone, err = c.build(*o.noted[o.separable[i].note])
+	for i := 0; err == nil && i < len(o.independent); i++ {
+		o.independent[i].alone, err = c.build(*o.recorded[o.independent[i].record])
 	}
 	if err != nil {
 		problems.Errorf(text, "%v", err)
@@ -94,8 +94,8 @@ func (c *checker) build(node ast.Node) (*Expr, error) {
 	return e, nil
 }
 
-// calling is a call of a Go function, under a name that no skill can write.
-func (c *checker) calling(name string, call func(args ...any) (any, error), args ...ast.Node) ast.Node {
+// goCall returns a node that calls a Go function, under a name that no skill can write.
+func (c *checker) goCall(name string, call func(args ...any) (any, error), args ...ast.Node) ast.Node {
 	c.functions["#"+name] = &builtin.Function{Name: "#" + name, Func: call}
 	return &ast.CallNode{Callee: &ast.IdentifierNode{Value: "#" + name}, Arguments: args}
 }

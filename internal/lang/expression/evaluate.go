@@ -27,11 +27,11 @@ var ErrInterrupted = errors.New("interrupted")
 var errTooSlow = errors.New("an expression may take at most 10 seconds; rather than search one list for each item of another, look items up in a groupBy")
 
 // Eval computes the expression's value.
-func (e *Expr) Eval(env Env) (any, error) { return e.run(env, make([]any, len(e.outline.noted))) }
+func (e *Expr) Eval(env Env) (any, error) { return e.run(env, make([]any, len(e.outline.recorded))) }
 
-// run evaluates the program, which fills in the notes.
-func (e *Expr) run(env Env, notes []any) (any, error) {
-	variables := map[string]any{notesVariable: notes, pulseVariable: newPulse(env)}
+// run evaluates the program, which fills in the records that its outline asks for.
+func (e *Expr) run(env Env, records []any) (any, error) {
+	variables := map[string]any{recordsVariable: records, limitCheckVariable: newLimitCheck(env)}
 	for _, ref := range e.Refs {
 		value, known := env(ref)
 		if !known {
@@ -48,7 +48,7 @@ func (e *Expr) run(env Env, notes []any) (any, error) {
 		return nil, ErrInterrupted
 	}
 	if failure, ok := errors.AsType[*file.Error](err); ok {
-		err = errors.New(plainly.Replace(failure.Message))
+		err = errors.New(typeWords.Replace(failure.Message))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot evaluate `%s`: %w", e.Source, err)
@@ -56,20 +56,20 @@ func (e *Expr) run(env Env, notes []any) (any, error) {
 	return result, nil
 }
 
-// plainly turns the machine's words for Go's types into the language's.
-var plainly = strings.NewReplacer(
+// typeWords turns the virtual machine's words for Go's types into the language's.
+var typeWords = strings.NewReplacer(
 	"<nil>", "nil", "map[string]interface {}", "object", "[]interface {}", "list", "interface {}", "a value", "float64", "number",
 	"json.Number", "(a whole number beyond 64 bits, which needs float(n))",
 	"interface conversion: ", "", "runtime error: ", "", "reflect: ", "",
 	"memory budget exceeded", "an expression may build at most 20,000,000 elements; make its ranges, lists or texts smaller",
 )
 
-// pulseVariable is the name under which a program finds its pulse.
-const pulseVariable = "#pulse"
+// limitCheckVariable is the name under which a program finds the function that newLimitCheck made.
+const limitCheckVariable = "#limit"
 
-// newPulse returns the function that closures call before each item, to learn whether the evaluation may go on.
-func newPulse(env Env) func() error {
-	const every = 16 // items, as looking costs more than most closures do
+// newLimitCheck returns the function that closures call before each item, to learn whether the evaluation may go on.
+func newLimitCheck(env Env) func() error {
+	const every = 16 // items, as the check costs more than most closures do
 	start, items := time.Now(), 0
 	return func() error {
 		if items++; items%every != 0 {
@@ -85,8 +85,8 @@ func newPulse(env Env) func() error {
 	}
 }
 
-// withPulse makes a closure's body call the pulse first.
-func (c *checker) withPulse(body ast.Node) ast.Node {
+// withLimitCheck makes a closure's body call the limit check first.
+func (c *checker) withLimitCheck(body ast.Node) ast.Node {
 	take := func(args ...any) (any, error) { return nil, args[0].(func() error)() }
-	return &ast.SequenceNode{Nodes: []ast.Node{c.calling("pulse", take, &ast.IdentifierNode{Value: pulseVariable}), body}}
+	return &ast.SequenceNode{Nodes: []ast.Node{c.goCall("limit", take, &ast.IdentifierNode{Value: limitCheckVariable}), body}}
 }

@@ -9,8 +9,8 @@ import (
 
 // Explain evaluates a condition, once, and says why it holds or does not.
 func (e *Expr) Explain(env Env) (Verdict, error) {
-	notes := make([]any, len(e.outline.noted))
-	value, err := e.run(env, notes)
+	records := make([]any, len(e.outline.recorded))
+	value, err := e.run(env, records)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -18,7 +18,7 @@ func (e *Expr) Explain(env Env) (Verdict, error) {
 	if !ok || e.outline.whole == nil {
 		return Verdict{}, fmt.Errorf("the condition `%s` gave %s, not true or false", e.Source, shape.Of(value))
 	}
-	v, _ := e.outline.whole.judge(notes, nil)
+	v, _ := e.outline.whole.verdict(records, nil)
 	v.Condition, v.Holds = e.Source, holds
 	return v, nil
 }
@@ -26,27 +26,27 @@ func (e *Expr) Explain(env Env) (Verdict, error) {
 // Decide evaluates a condition from what env knows, if that settles it:
 // `inputs.fix && len(problems) > 0` is false without fix, whatever the problems are.
 func (e *Expr) Decide(env Env) (v Verdict, decided bool) {
-	if e.outline.separable == nil {
+	if e.outline.independent == nil {
 		v, err := e.Explain(env)
 		return v, err == nil
 	}
-	if v, decided = e.outline.whole.judge(make([]any, len(e.outline.noted)), env); !decided {
+	if v, decided = e.outline.whole.verdict(make([]any, len(e.outline.recorded)), env); !decided {
 		return Verdict{}, false
 	}
 	v.Condition = e.Source
 	return v, true
 }
 
-// Trace is Eval, and also says how each `a ? b : c` or `if` fell that was reached outside a closure.
+// Trace is Eval, and also returns the verdict on each `a ? b : c` or `if` that was reached outside a closure.
 func (e *Expr) Trace(env Env) (any, []Verdict, error) {
-	notes := make([]any, len(e.outline.noted))
-	value, err := e.run(env, notes)
+	records := make([]any, len(e.outline.recorded))
+	value, err := e.run(env, records)
 	if err != nil {
 		return nil, nil, err
 	}
 	var verdicts []Verdict
 	for _, condition := range e.outline.conditionals {
-		if v, reached := condition.judge(notes, nil); reached {
+		if v, reached := condition.verdict(records, nil); reached {
 			v.Condition = condition.source
 			verdicts = append(verdicts, v)
 		}
@@ -63,24 +63,24 @@ func (e *Expr) Conditionals() []string {
 	return sources
 }
 
-// judge finds the tests that decide a condition, from the notes of an evaluation.
-// Given an env, it takes those notes itself, by evaluating each test that it comes to.
-func (l *logic) judge(notes []any, env Env) (v Verdict, decided bool) {
+// verdict finds the tests that decide a condition, from the records of an evaluation.
+// Given an env, it makes those records itself, by evaluating each test that it comes to.
+func (l *condition) verdict(records []any, env Env) (v Verdict, decided bool) {
 	switch l.connective {
 	case "":
 		if env != nil {
-			_, _ = l.alone.run(env, notes) // a test that cannot be evaluated notes no outcome
+			_, _ = l.alone.run(env, records) // a test that cannot be evaluated records no outcome
 		}
-		return l.read(notes)
+		return l.testVerdict(records)
 	case "not":
-		v, decided = l.parts[0].judge(notes, env)
+		v, decided = l.parts[0].verdict(records, env)
 		v.Holds = !v.Holds
 		return v, decided
 	}
 	decisive := l.connective == "or"
 	v.Holds, decided = !decisive, true
 	for _, part := range l.parts {
-		partial, known := part.judge(notes, env)
+		partial, known := part.verdict(records, env)
 		if known && partial.Holds == decisive {
 			return partial, true
 		}
@@ -89,12 +89,12 @@ func (l *logic) judge(notes []any, env Env) (v Verdict, decided bool) {
 	return v, decided
 }
 
-// read is the verdict on one test, if its outcome was noted.
-func (l *logic) read(notes []any) (v Verdict, reached bool) {
-	v.Holds, reached = notes[l.note].(bool)
+// testVerdict is the verdict on one test, if its outcome was recorded.
+func (l *condition) testVerdict(records []any) (v Verdict, reached bool) {
+	v.Holds, reached = records[l.record].(bool)
 	operands := slices.Clone(l.operands)
 	for i := range operands {
-		operands[i].value = notes[l.note+1+i]
+		operands[i].value = records[l.record+1+i]
 	}
 	v.Tests = []Test{{Source: l.source, Holds: v.Holds, Operator: l.operator, Operands: operands}}
 	return v, reached

@@ -1,6 +1,6 @@
 // Package expression compiles and evaluates the expressions and templates of a skill.
 //
-// The syntax and the machine are expr's. The type check is our own, because expr's
+// The syntax and the virtual machine are those of expr-lang/expr. The type check is our own, because expr's
 // loses a list's element type after most built-ins, and a mistyped field then
 // quietly reads as nil. Evaluation is deterministic and gives shape values.
 package expression

@@ -70,8 +70,8 @@ var chunk = NewFunction("chunk", func(list []any, size int) ([][]any, error) {
 	return slices.Collect(slices.Chunk(list, size)), nil
 })
 
-// borrowed are the names that other languages have for our functions.
-var borrowed = map[string]string{"length": "len", "size": "len", "str": "string", "unique": "uniq", "some": "any", "every": "all", "strip": "trim"}
+// foreignNames are the names that other languages have for our functions.
+var foreignNames = map[string]string{"length": "len", "size": "len", "str": "string", "unique": "uniq", "some": "any", "every": "all", "strip": "trim"}
 
 func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 	callee, ok := n.Callee.(*ast.IdentifierNode)
@@ -79,7 +79,7 @@ func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 		return c.method(n)
 	}
 	if kind, ok := map[string]RefKind{"status": Status, "failures": Failures}[callee.Value]; ok {
-		return c.outcome(slot, n, kind, callee.Value)
+		return c.stepFunction(slot, n, kind, callee.Value)
 	}
 	known := append([]string{"status", "failures"}, builtin.Names...)
 	for _, f := range append([]Function{chunk}, c.scope.Functions()...) {
@@ -88,15 +88,15 @@ func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 			continue
 		}
 		args := c.arguments(n, f.name, n.Arguments, len(f.params), f.params...)
-		ast.Patch(slot, c.calling(f.name, f.call, n.Arguments...))
+		ast.Patch(slot, c.goCall(f.name, f.call, n.Arguments...))
 		if f.name == chunk.name {
 			return shape.ListOf(args[0])
 		}
 		return f.result
 	}
 	c.checkAll(n.Arguments)
-	if nearest := suggest.Nearest(callee.Value, slices.AppendSeq(known, maps.Keys(borrowed))); nearest != "" {
-		return c.errorf(n, "there is no function %q; did you mean %q?", callee.Value, cmp.Or(borrowed[nearest], nearest))
+	if nearest := suggest.Nearest(callee.Value, slices.AppendSeq(known, maps.Keys(foreignNames))); nearest != "" {
+		return c.errorf(n, "there is no function %q; did you mean %q?", callee.Value, cmp.Or(foreignNames[nearest], nearest))
 	}
 	return c.errorf(n, "there is no function %q; expr-lang.org lists the built-in ones", callee.Value)
 }
@@ -112,8 +112,8 @@ func (c *checker) method(n *ast.CallNode) *shape.Type {
 	return shape.Any
 }
 
-// outcome checks status(ID) and failures(ID), which take a step and not its value.
-func (c *checker) outcome(slot *ast.Node, n *ast.CallNode, kind RefKind, name string) *shape.Type {
+// stepFunction checks status(ID) and failures(ID), which take a step and not its value.
+func (c *checker) stepFunction(slot *ast.Node, n *ast.CallNode, kind RefKind, name string) *shape.Type {
 	if len(n.Arguments) == 1 {
 		*slot = n.Arguments[0] // so that a wrong id is pointed at
 		switch id := (*slot).(type) {

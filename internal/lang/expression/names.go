@@ -126,4 +126,4 @@ func (c *checker) key(slot *ast.Node) *shape.Type {
 
 var keyText = NewFunction("key", shape.Text)
 
-func (c *checker) asText(slot *ast.Node) { ast.Patch(slot, c.calling("key", keyText.call, *slot)) }
+func (c *checker) asText(slot *ast.Node) { ast.Patch(slot, c.goCall("key", keyText.call, *slot)) }

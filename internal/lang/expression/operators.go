@@ -15,7 +15,7 @@ func (c *checker) unary(slot *ast.Node, n *ast.UnaryNode) *shape.Type {
 		return c.condition(&n.Node)
 	}
 	result := c.expect(&n.Node, shape.Number)
-	c.guard(slot, &ast.BinaryNode{Operator: n.Operator, Left: &ast.IntegerNode{}, Right: n.Node})
+	c.guardOverflow(slot, &ast.BinaryNode{Operator: n.Operator, Left: &ast.IntegerNode{}, Right: n.Node})
 	return result
 }
 

@@ -8,28 +8,28 @@ import (
 )
 
 // An outline is the conditions of an expression, as its author wrote them. While the program
-// runs it notes the value of each test and operand, so that explaining evaluates nothing twice.
+// runs it records the value of each test and operand, so that explaining evaluates nothing twice.
 type outline struct {
-	whole        *logic      // nil unless the expression can be true or false
-	separable    []*logic    // the tests that the whole connects, if each can be evaluated without the rest
-	conditionals []*logic    // outside closures, in reading order
-	noted        []*ast.Node // the node that each note is taken of
+	whole        *condition   // nil unless the expression can be true or false
+	independent  []*condition // the tests that the whole connects, if each can be evaluated without the rest
+	conditionals []*condition // outside closures, in reading order
+	recorded     []*ast.Node  // the node whose value each record holds
 }
 
-// notesVariable is the name under which a program finds the room for its notes.
-const notesVariable = "#notes"
+// recordsVariable is the name under which a program finds the slice for its records.
+const recordsVariable = "#notes"
 
-// logic is a condition's structure of not, and and or, down to its tests.
-type logic struct {
+// condition is a tree of the connectives not, and and or, whose leaves are tests.
+type condition struct {
 	source string // of a whole condition, or of a test
 
 	connective string // not, and or or; empty for a test
-	parts      []*logic
+	parts      []*condition
 
 	operator string // of a test that compares
 	operands []Operand
-	note     int   // where the test's outcome is noted; its operands follow
-	alone    *Expr // a separable test as a program of its own
+	record   int   // the index of the test's outcome in the records; its operands follow
+	alone    *Expr // an independent test as a program of its own
 }
 
 var connectives = map[string]string{"!": "not", "not": "not", "&&": "and", "and": "and", "||": "or", "or": "or"}
@@ -39,13 +39,13 @@ func newOutline(root *ast.Node, isCondition bool) outline {
 	var o outline
 	if isCondition {
 		body := afterVariables(root)
-		o.whole = o.logicOf(body)
+		o.whole = o.conditionOf(body)
 		if body == root && o.whole.connective != "" {
-			o.separable = o.whole.appendTests(nil)
+			o.independent = o.whole.appendTests(nil)
 		}
 	}
 	for _, n := range conditionals(*root) {
-		l := o.logicOf(&n.Cond)
+		l := o.conditionOf(&n.Cond)
 		l.source = n.Cond.String()
 		o.conditionals = append(o.conditionals, l)
 	}
@@ -60,7 +60,7 @@ func afterVariables(slot *ast.Node) *ast.Node {
 	return slot
 }
 
-func (l *logic) appendTests(tests []*logic) []*logic {
+func (l *condition) appendTests(tests []*condition) []*condition {
 	if l.connective == "" {
 		return append(tests, l)
 	}
@@ -70,7 +70,7 @@ func (l *logic) appendTests(tests []*logic) []*logic {
 	return tests
 }
 
-// conditionals finds each `a ? b : c` and `if`, but leaves out those in closures, which fall anew for each item.
+// conditionals finds each `a ? b : c` and `if`, but leaves out those in closures, which are decided again for each item.
 func conditionals(root ast.Node) []*ast.ConditionalNode {
 	var found []*ast.ConditionalNode
 	ast.Find(root, func(node ast.Node) bool { // visits a node after its parts
@@ -92,18 +92,18 @@ func conditionals(root ast.Node) []*ast.ConditionalNode {
 	return found
 }
 
-func (o *outline) logicOf(slot *ast.Node) *logic {
-	l := &logic{}
+func (o *outline) conditionOf(slot *ast.Node) *condition {
+	l := &condition{}
 	var inner []*ast.Node
 	switch n := (*slot).(type) {
 	case *ast.UnaryNode:
 		if l.connective = connectives[n.Operator]; l.connective != "" {
-			l.parts = []*logic{o.logicOf(&n.Node)}
+			l.parts = []*condition{o.conditionOf(&n.Node)}
 			return l
 		}
 	case *ast.BinaryNode:
 		if l.connective = connectives[n.Operator]; l.connective != "" {
-			l.parts = []*logic{o.logicOf(&n.Left), o.logicOf(&n.Right)}
+			l.parts = []*condition{o.conditionOf(&n.Left), o.conditionOf(&n.Right)}
 			return l
 		}
 		if opposites[n.Operator] != "" {
@@ -114,8 +114,8 @@ func (o *outline) logicOf(slot *ast.Node) *logic {
 	case *ast.CallNode:
 		inner = variables(n.Arguments)
 	}
-	l.source, l.note = (*slot).String(), len(o.noted)
-	o.noted = append(append(o.noted, slot), inner...)
+	l.source, l.record = (*slot).String(), len(o.recorded)
+	o.recorded = append(append(o.recorded, slot), inner...)
 	for _, operand := range inner {
 		l.operands = append(l.operands, Operand{Source: (*operand).String(), Literal: isLiteral(*operand)})
 	}
@@ -144,14 +144,14 @@ func isLiteral(node ast.Node) bool {
 	return false
 }
 
-// takeNotes makes the checked tree note each value that the outline asks for.
-func (c *checker) takeNotes(o outline) {
+// recordValues makes the checked tree record each value that the outline asks for.
+func (c *checker) recordValues(o outline) {
 	take := func(args ...any) (any, error) {
 		args[0].([]any)[args[1].(int)] = args[2]
 		return args[2], nil
 	}
-	for i, slot := range o.noted {
+	for i, slot := range o.recorded {
 		slot = cmp.Or(c.moved[slot], slot)
-		ast.Patch(slot, c.calling("note", take, &ast.IdentifierNode{Value: notesVariable}, &ast.IntegerNode{Value: i}, *slot))
+		ast.Patch(slot, c.goCall("note", take, &ast.IdentifierNode{Value: recordsVariable}, &ast.IntegerNode{Value: i}, *slot))
 	}
 }

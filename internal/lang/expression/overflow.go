@@ -30,8 +30,8 @@ func checkOverflow(operator string, left, right any) error {
 	return nil
 }
 
-// guard puts a check before an operator that can overflow.
-func (c *checker) guard(slot *ast.Node, n *ast.BinaryNode) {
+// guardOverflow puts a check before an operator that can overflow.
+func (c *checker) guardOverflow(slot *ast.Node, n *ast.BinaryNode) {
 	if overflows[n.Operator] != nil {
 		c.checkFirst(slot, n, func(left, right any) error { return checkOverflow(n.Operator, left, right) })
 	}
@@ -41,7 +41,7 @@ func (c *checker) guard(slot *ast.Node, n *ast.BinaryNode) {
 // itself, as it counts the text and lists that this builds.
 func (c *checker) checkFirst(slot *ast.Node, n *ast.BinaryNode, check func(left, right any) error) {
 	a, b := &ast.IdentifierNode{Value: "#left"}, &ast.IdentifierNode{Value: "#right"}
-	call := c.calling(n.Operator, func(args ...any) (any, error) { return nil, check(args[0], args[1]) }, a, b)
+	call := c.goCall(n.Operator, func(args ...any) (any, error) { return nil, check(args[0], args[1]) }, a, b)
 	guarded := &ast.SequenceNode{Nodes: []ast.Node{call, &ast.BinaryNode{Operator: n.Operator, Left: a, Right: b}}}
 	withRight := &ast.VariableDeclaratorNode{Name: b.Value, Value: n.Right, Expr: guarded}
 	withLeft := &ast.VariableDeclaratorNode{Name: a.Value, Value: n.Left, Expr: withRight}

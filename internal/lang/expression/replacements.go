@@ -16,21 +16,21 @@ import (
 
 // replacements stand in for some of expr's built-ins.
 var replacements = map[string]func(args ...any) (any, error){
-	// expr's have no fixed order.
+	// expr's versions have no fixed order.
 	"keys":    inKeyOrder("keys", func(key string, _ any) any { return key }),
 	"values":  inKeyOrder("values", func(_ string, value any) any { return value }),
 	"toPairs": inKeyOrder("toPairs", func(key string, value any) any { return []any{key, value} }),
 
-	// expr's count bytes, although its len counts characters.
+	// expr's versions count bytes, although its len counts characters.
 	"indexOf":     inCharacters("indexOf", strings.Index),
 	"lastIndexOf": inCharacters("lastIndexOf", strings.LastIndex),
 
-	// expr's overflow.
+	// expr's versions can overflow.
 	"sum": sum,
 	"abs": abs,
 	"int": toInt,
 
-	// expr's lose digits, or bytes that are not UTF-8.
+	// expr's versions lose digits, or bytes that are not UTF-8.
 	"string":   func(args ...any) (any, error) { return shape.Printed(args[0]), nil },
 	"fromJSON": NewFunction("fromJSON", shape.ParseJSON).call,
 	"float":    toFloat,

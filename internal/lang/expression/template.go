@@ -1,12 +1,12 @@
 package expression
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 )
 
 // A Template is text with values to insert. They are inserted once, and what they
@@ -29,11 +29,12 @@ type Placeholder struct {
 }
 
 // Matches is the Find of a pattern.
-func Matches(pattern *regexp.Regexp) func(string) [][]int {
-	return func(text string) [][]int { return pattern.FindAllStringIndex(text, -1) }
+func Matches(pattern string) func(string) [][]int {
+	compiled := lazy.Regexp(pattern)
+	return func(text string) [][]int { return compiled().FindAllStringIndex(text, -1) }
 }
 
-var insertion = Placeholder{Find: Matches(regexp.MustCompile(`\\?\{\{`))}
+var insertion = Placeholder{Find: Matches(`\\?\{\{`)}
 
 // A Compiler compiles what stands between {{ and }}.
 type Compiler func(syntax.Text) *Expr

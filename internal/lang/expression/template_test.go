@@ -2,7 +2,6 @@ package expression_test
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +15,7 @@ import (
 
 // greeting inserts text that looks like more to insert.
 var greeting = expression.Placeholder{
-	Find:    expression.Matches(regexp.MustCompile(`\$HI`)),
+	Find:    expression.Matches(`\$HI`),
 	Replace: func(syntax.Text) expression.Formula { return expression.Constant("{{ name }} $HI") },
 }
 

@@ -10,7 +10,7 @@ import (
 	"skillrun/internal/lang/shape"
 )
 
-// A Verdict is how a condition fell, and why.
+// A Verdict says whether a condition held, and why.
 type Verdict struct {
 	Condition string
 	Holds     bool
@@ -52,12 +52,12 @@ var opposites = map[string]string{
 // Why states the facts that decided, in one short line: `len(files) = 30 > 15`.
 // A comparison that failed is turned into the one that holds: `len(files) = 3 <= 15`.
 func (v Verdict) Why() string {
-	const most = 4
+	const maxTests = 4
 	var facts []string
-	for _, test := range v.Tests[:min(len(v.Tests), most)] {
+	for _, test := range v.Tests[:min(len(v.Tests), maxTests)] {
 		facts = append(facts, test.String())
 	}
-	if more := len(v.Tests) - most; more > 0 {
+	if more := len(v.Tests) - maxTests; more > 0 {
 		facts = append(facts, strconv.Itoa(more)+" more")
 	}
 	return strings.Join(facts, " and ")
@@ -86,7 +86,7 @@ func (t Test) String() string {
 	case right.Literal:
 		return left.String() + " " + operator + " " + Brief(right.value)
 	}
-	return left.String() + " " + operator + " " + Brief(right.value) + " (" + cut(right.Source, longestSource) + ")"
+	return left.String() + " " + operator + " " + Brief(right.value) + " (" + shorten(right.Source, maxSourceShown) + ")"
 }
 
 // String is `name = value`, shortened.
@@ -94,15 +94,15 @@ func (o Operand) String() string {
 	if o.Literal {
 		return Brief(o.value)
 	}
-	return cut(o.Source, longestSource) + " = " + Brief(o.value)
+	return shorten(o.Source, maxSourceShown) + " = " + Brief(o.value)
 }
 
 // The most characters of a source and of a value that an explanation shows.
-const longestSource, longestValue = 64, 40
+const maxSourceShown, maxValueShown = 64, 40
 
 // Brief shows a value in a few words, in a time that does not grow with its size.
 func Brief(value any) string {
-	const mostParts = 5
+	const maxParts = 5
 	switch v := value.(type) {
 	case nil:
 		return "nil"
@@ -111,25 +111,25 @@ func Brief(value any) string {
 	case int:
 		return strconv.Itoa(v)
 	case string:
-		return strconv.Quote(cut(v, longestValue))
+		return strconv.Quote(shorten(v, maxValueShown))
 	case float64, fmt.Stringer: // dates and durations too
 		return shape.Printed(v)
 	case []any:
 		var parts []string
-		for i := 0; len(v) <= mostParts && i < len(v) && isScalar(v[i]); i++ {
+		for i := 0; len(v) <= maxParts && i < len(v) && isScalar(v[i]); i++ {
 			parts = append(parts, Brief(v[i]))
 		}
-		return "[" + listed(parts, len(v), "item") + "]"
+		return "[" + partsOrCount(parts, len(v), "item") + "]"
 	case map[string]any:
 		var parts []string
-		if len(v) <= mostParts {
+		if len(v) <= maxParts {
 			for _, key := range slices.Sorted(maps.Keys(v)) {
 				if isScalar(v[key]) {
-					parts = append(parts, cut(key, longestValue)+": "+Brief(v[key]))
+					parts = append(parts, shorten(key, maxValueShown)+": "+Brief(v[key]))
 				}
 			}
 		}
-		return "{" + listed(parts, len(v), "field") + "}"
+		return "{" + partsOrCount(parts, len(v), "field") + "}"
 	}
 	return Brief(Operand{value: value}.Value()) // such as a range, which the evaluation has just built
 }
@@ -142,9 +142,9 @@ func isScalar(value any) bool {
 	return true
 }
 
-// listed shows the parts of a list or an object if they are all there and fit, and else their number.
-func listed(parts []string, count int, noun string) string {
-	if all := strings.Join(parts, ", "); len(parts) == count && cut(all, longestValue) == all {
+// partsOrCount shows the parts of a list or an object if they are all there and fit, and else their number.
+func partsOrCount(parts []string, count int, noun string) string {
+	if all := strings.Join(parts, ", "); len(parts) == count && shorten(all, maxValueShown) == all {
 		return all
 	}
 	if count == 1 {
@@ -153,7 +153,7 @@ func listed(parts []string, count int, noun string) string {
 	return strconv.Itoa(count) + " " + noun + "s"
 }
 
-func cut(text string, characters int) string {
+func shorten(text string, characters int) string {
 	for at := range text {
 		if characters--; characters < 0 {
 			return text[:at] + "…"

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-const mostMismatches = 10
+const maxMismatches = 10
 
 // Conform checks a value that came from outside. It returns the value with its
 // missing optional fields empty, or an error that names every place that is wrong.
@@ -20,8 +20,8 @@ func (t *Type) Conform(v any) (any, error) {
 	}
 	c := conformer{validated: t.Source != nil}
 	v = c.value(t, v, "")
-	if len(c.mismatches) > mostMismatches {
-		c.mismatches = append(c.mismatches[:mostMismatches], fmt.Sprintf("and %d more", len(c.mismatches)-mostMismatches))
+	if len(c.mismatches) > maxMismatches {
+		c.mismatches = append(c.mismatches[:maxMismatches], fmt.Sprintf("and %d more", len(c.mismatches)-maxMismatches))
 	}
 	if c.mismatches != nil {
 		return nil, errors.New(strings.Join(c.mismatches, "; "))

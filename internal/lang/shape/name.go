@@ -2,7 +2,7 @@ package shape
 
 import "fmt"
 
-// NameOf tells an item of a list from its neighbours, if it can.
+// NameOf returns a short name for an item of a list, such as its title, or "" if it has none.
 func NameOf(item any) string {
 	switch item := item.(type) {
 	case []any:

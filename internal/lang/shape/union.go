@@ -33,8 +33,8 @@ func Union(types ...*Type) *Type {
 	return Any
 }
 
-// mostLiterals is the number of strings past which a union only says that it is text.
-const mostLiterals = 100
+// maxLiterals is the number of strings past which a union only says that it is text.
+const maxLiterals = 100
 
 func unionOfStrings(types []*Type) *Type {
 	var all []string
@@ -53,7 +53,7 @@ func unionOfStrings(types []*Type) *Type {
 	switch {
 	case isChoice && len(all) <= maxParts:
 		return ChoiceOf(all...)
-	case len(all) <= mostLiterals:
+	case len(all) <= maxLiterals:
 		return &Type{Kind: KindString, Literals: all}
 	}
 	return String

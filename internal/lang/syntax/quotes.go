@@ -66,11 +66,11 @@ func closingQuote(s string, start int) int {
 		case s[i] == quote:
 			return i
 		case strings.HasPrefix(s[i:], "{{"):
-			i += strings.Index(s[i:min(len(s), i+longestInsertion)], "}}") + 1
+			i += strings.Index(s[i:min(len(s), i+maxInsertion)], "}}") + 1
 		}
 	}
 	return -1
 }
 
-// longestInsertion bounds the search for "}}", so that a value full of "{{" is still read in linear time.
-const longestInsertion = 1024
+// maxInsertion bounds the search for "}}", so that a value full of "{{" is still read in linear time.
+const maxInsertion = 1024

@@ -66,12 +66,12 @@ func Resolve(rule string) []string {
 		return append(slices.Clone(Known), "mcp__*")
 	}
 	family := strings.TrimSuffix(name, "-*") + "-" // in lower case only: WebSearch is not the family of websearch-fetch
-	answers := func(other string) bool {
+	matches := func(other string) bool {
 		return strings.EqualFold(other, name) || strings.HasPrefix(other, family)
 	}
 	var ours []string
 	for _, tool := range Known {
-		if answers(tool) || slices.ContainsFunc(tools[tool].others(), answers) {
+		if matches(tool) || slices.ContainsFunc(tools[tool].others(), matches) {
 			ours = append(ours, tool)
 		}
 	}

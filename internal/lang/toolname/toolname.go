@@ -16,11 +16,11 @@ var tools = map[string]tool{
 	"Write":           {editing, "filesystem-create edit/editFiles editFiles edit/createFile"},
 	"Edit":            {editing, "filesystem-edit filesystem-replaceedit edit/editFiles editFiles MultiEdit"},
 	"Bash":            {running, shellNames + " " + gitNames},
-	"WebFetch":        {reaching, "websearch-fetch web/fetch fetch web"},
-	"Agent":           {conversing, "Task SubagentExecutor runSubagent agent/runSubagent"},
-	"Skill":           {conversing, "skill-execute"},
-	"TodoWrite":       {conversing, "todo-manage todos"},
-	"AskUserQuestion": {conversing, "askuser-ask_question"},
+	"WebFetch":        {network, "websearch-fetch web/fetch fetch web"},
+	"Agent":           {conversation, "Task SubagentExecutor runSubagent agent/runSubagent"},
+	"Skill":           {conversation, "skill-execute"},
+	"TodoWrite":       {conversation, "todo-manage todos"},
+	"AskUserQuestion": {conversation, "askuser-ask_question"},
 }
 
 const (
@@ -39,11 +39,11 @@ func (t tool) others() []string { return strings.Fields(t.otherNames) }
 type kind int
 
 const (
-	reaching   kind = iota // goes outside the run, and changes no file
-	reading                // looks at the files that its paths name
-	editing                // changes the files that its paths name
-	running                // can change anything
-	conversing             // stays within the run's conversations
+	network      kind = iota // goes outside the run, and changes no file
+	reading                  // looks at the files that its paths name
+	editing                  // changes the files that its paths name
+	running                  // can change anything
+	conversation             // stays within the run's conversations
 )
 
 // All stands for every tool in a tool list.
@@ -68,4 +68,4 @@ func Edits(name string) bool { return tools[name].kind == editing }
 func Writes(name string) bool { return Edits(name) || tools[name].kind == running || IsMCP(name) }
 
 // NeedsGrant reports whether a tool's use must be permitted. That of an unknown one must.
-func NeedsGrant(name string) bool { return !Reads(name) && tools[name].kind != conversing }
+func NeedsGrant(name string) bool { return !Reads(name) && tools[name].kind != conversation }

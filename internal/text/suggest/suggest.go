@@ -1,4 +1,4 @@
-// Package suggest words the end of a message about a name that does not exist.
+// Package suggest writes the end of a message about a name that does not exist.
 package suggest
 
 import (
@@ -10,9 +10,9 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-const mostListed = 12
+const maxListed = 12
 
-// Nearest returns the known name that name is most likely a slip for, or "".
+// Nearest returns the known name that name is most likely a misspelling of, or "".
 func Nearest(name string, known []string) string {
 	name = strings.ToLower(name)
 	best, limit := "", min(utf8.RuneCountInString(name)/3+2, 5)
@@ -38,7 +38,7 @@ func Cure(name string, known []string) string {
 	if len(known) == 0 {
 		return ""
 	}
-	if len(known) > mostListed {
+	if len(known) > maxListed {
 		// Names that hold the word go first, so that one who typed `review` is shown `code-review`.
 		var first, rest []string
 		for _, candidate := range known {
@@ -49,7 +49,7 @@ func Cure(name string, known []string) string {
 			}
 		}
 		known = slices.Concat(first, rest)
-		known = append(known[:mostListed], "…")
+		known = append(known[:maxListed], "…")
 	}
 	return "; choose from " + strings.Join(known, ", ")
 }

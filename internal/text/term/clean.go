@@ -20,9 +20,9 @@ func Clean(s string) string {
 	for s != "" {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
-		case size == 1 && (r == utf8.RuneError || steers(r)):
+		case size == 1 && (r == utf8.RuneError || isControl(r)):
 			fmt.Fprintf(&b, `\x%02x`, s[0])
-		case steers(r):
+		case isControl(r):
 			fmt.Fprintf(&b, `\u%04x`, r)
 		default:
 			b.WriteString(s[:size])
@@ -40,8 +40,8 @@ func Line(s string) string {
 
 func isLayout(r rune) bool { return r == '\n' || r == '\t' }
 
-// steers reports whether r acts on the display instead of appearing in it.
-func steers(r rune) bool {
+// isControl reports whether r acts on the display instead of appearing in it.
+func isControl(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsControl(r) && !isLayout(r)
 	}

@@ -21,10 +21,10 @@ type controlEscaper struct{ io.Writer }
 
 func (e controlEscaper) Write(text []byte) (int, error) {
 	escaped := text
-	if bytes.ContainsFunc(text, steers) {
+	if bytes.ContainsFunc(text, isControl) {
 		escaped = make([]byte, 0, len(text))
 		for _, r := range string(text) {
-			if steers(r) {
+			if isControl(r) {
 				escaped = fmt.Appendf(escaped, `\u%04x`, r)
 			} else {
 				escaped = utf8.AppendRune(escaped, r)

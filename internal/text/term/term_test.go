@@ -39,7 +39,7 @@ func TestClean(t *testing.T) {
 func TestCleanLeavesNothingToClean(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		got := Clean(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
-		if !utf8.ValidString(got) || strings.ContainsFunc(got, steers) || Clean(got) != got {
+		if !utf8.ValidString(got) || strings.ContainsFunc(got, isControl) || Clean(got) != got {
 			t.Fatalf("got %q", got)
 		}
 	})
