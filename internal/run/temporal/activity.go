@@ -17,60 +17,62 @@ import (
 	"skillrun/internal/run/sharedfs"
 )
 
-// heartbeatEvery is also how soon a task hears that it is cancelled.
-const heartbeatEvery = time.Second
+// heartbeatInterval is also how soon a task hears that it is cancelled.
+const heartbeatInterval = time.Second
 
-// An assignment is the input of an activity.
-type assignment struct {
-	start
+// An activityInput is the input of an activity.
+type activityInput struct {
+	workflowInput
 	Task    int               `json:"task"`
-	Parcel  string            `json:"parcel"` // its hash
+	Payload string            `json:"parcel"` // the hash of a taskPayload
 	Answers map[string]string `json:"answers,omitempty"`
 }
 
-// An errand is a task on this worker, and the replay.Journal of it and its delegates. It is in the context of all that the task does.
-type errand struct {
-	parcel
-	journal *journal.Shared
-	notes   *notebook
-	sitting sharedfs.Folder
+// An activityTask is a task on this worker, and the replay.Journal of it and its delegates.
+// The context of all that the task does carries it.
+type activityTask struct {
+	taskPayload
+	run     *openRun
+	log     *taskLog
 	answers map[string]string
 	// takenOver says that another worker had the task, and dropped it.
 	takenOver bool
 }
 
-type errandKey struct{}
+type activityTaskKey struct{}
 
-func errandOf(ctx context.Context) *errand { return ctx.Value(errandKey{}).(*errand) }
+func activityTaskOf(ctx context.Context) *activityTask {
+	return ctx.Value(activityTaskKey{}).(*activityTask)
+}
 
-// perform is the activity. It returns the hash of the task's outcome, or "" if it was withdrawn.
+// runActivity is the activity. It returns the hash of the task's outcome, or "" if it was withdrawn.
 // An error says that another worker should try.
-func (w *worker) perform(ctx context.Context, a assignment) (string, error) {
+func (w *worker) runActivity(ctx context.Context, a activityInput) (string, error) {
 	w.busy.Add(1)
 	defer w.busy.Done()
 	ctx, withdraw := context.WithCancelCause(ctx)
 	defer withdraw(nil)
-	beating, stop := context.WithCancel(context.WithoutCancel(ctx)) // also while the task's processes end
+	beating, stop := context.WithCancel(context.WithoutCancel(ctx)) // the heartbeat goes on while the task's processes end
 	defer stop()
 	go heartbeat(beating, withdraw)
-	hash, err := w.do(ctx, a)
+	hash, err := w.runTask(ctx, a)
 	if err != nil && errors.Is(context.Cause(ctx), errWithdrawn) {
 		return "", nil
 	}
 	return hash, err
 }
 
-func (w *worker) do(ctx context.Context, a assignment) (string, error) {
-	run, err := w.open(a.start)
+func (w *worker) runTask(ctx context.Context, a activityInput) (string, error) {
+	run, err := w.open(a.workflowInput)
 	if err != nil {
 		return "", err
 	}
 	defer w.release(run)
-	var p parcel
-	if err := run.values.Get(a.Parcel, &p); err != nil {
+	var p taskPayload
+	if err := run.values.Get(a.Payload, &p); err != nil {
 		return "", err
 	}
-	task := p.unpack()
+	task := p.task()
 
 	// A worker that was given up for dead may only have been slow.
 	unlock, err := run.entries.Lock(ctx, journal.Key(task))
@@ -78,19 +80,19 @@ func (w *worker) do(ctx context.Context, a assignment) (string, error) {
 		return "", err
 	}
 	defer unlock()
-	e := &errand{parcel: p, journal: run.journal, sitting: run.sitting, answers: a.Answers, takenOver: activity.GetInfo(ctx).Attempt > 1}
-	if e.notes, err = openNotebook(run.sitting, a.Task); err != nil {
+	t := &activityTask{taskPayload: p, run: run, answers: a.Answers, takenOver: activity.GetInfo(ctx).Attempt > 1}
+	if t.log, err = openTaskLog(run.session, a.Task); err != nil {
 		return "", err
 	}
-	if e.takenOver {
-		e.notes.observe(engine.Event{Time: time.Now(), Kind: engine.Warned, Path: task.Path, Message: "a worker dropped " + task.Path + ", and another takes it over"})
+	if t.takenOver {
+		t.log.observe(engine.Event{Time: time.Now(), Kind: engine.Warned, Path: task.Path, Message: "a worker dropped " + task.Path + ", and another takes it over"})
 	}
 	for i, timeout := range task.Timeouts {
-		timeout.Share(clock(run.sitting, p.Clocks[i], e.takenOver))
+		timeout.Share(sharedClock(run.session, p.Clocks[i], t.takenOver))
 	}
 
-	value, err := run.host.Do(context.WithValue(ctx, errandKey{}, e), task, e, e.notes.observe)
-	if lost := e.notes.close(); lost != nil {
+	value, err := run.host.Do(context.WithValue(ctx, activityTaskKey{}, t), task, t, t.log.observe)
+	if lost := t.log.close(); lost != nil {
 		return "", lost
 	}
 	if err != nil && ctx.Err() != nil {
@@ -102,12 +104,13 @@ func (w *worker) do(ctx context.Context, a assignment) (string, error) {
 // errWithdrawn ends a task that the server has cancelled, or has given to another worker.
 var errWithdrawn = fmt.Errorf("the task was withdrawn: %w", context.Canceled)
 
-// heartbeat goes on until ctx ends. The SDK's own may cut a task off for a single beat that does not get through.
+// heartbeat goes on until ctx ends. It does not use the SDK's heartbeat, which may cut a task off
+// when a single beat does not get through.
 func heartbeat(ctx context.Context, withdraw context.CancelCauseFunc) {
 	server, token := activity.GetClient(ctx), activity.GetInfo(ctx).TaskToken
 	for {
 		select {
-		case <-time.After(heartbeatEvery):
+		case <-time.After(heartbeatInterval):
 		case <-ctx.Done():
 			return
 		}
@@ -119,17 +122,17 @@ func heartbeat(ctx context.Context, withdraw context.CancelCauseFunc) {
 }
 
 // Services gives agents the run's shared journal, and a budget that all workers draw on.
-func (e *errand) Services() replay.Services {
-	ledger := func(change func(*replay.Spent)) error { return sharedfs.Update(e.sitting, "spent", change) }
-	return replay.Services{Memory: e.journal, Ledger: ledger}
+func (t *activityTask) Services() replay.Services {
+	ledger := func(change func(*replay.Spent)) error { return sharedfs.Update(t.run.session, "spent", change) }
+	return replay.Services{Memory: t.run.journal, Ledger: ledger}
 }
 
 // Admit has nothing to do, as the workflow has numbered the task.
-func (*errand) Admit(*engine.Task) {}
+func (*activityTask) Admit(*engine.Task) {}
 
-// Do tells the client of the entry of each task, a delegate's too, so that its store has their results.
-func (e *errand) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
-	defer e.notes.write(note{Entry: journal.Key(job.Task)})
-	twin := fmt.Sprint(e.Twin, strings.TrimPrefix(job.Path, e.Task.Path), "-", job.Attempt-e.Task.Attempt)
-	return e.journal.Do(ctx, job, twin, do)
+// Do logs the journal key of each task, a delegate's too, so that the client can copy the entry to its store.
+func (t *activityTask) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
+	defer t.log.write(logEntry{Entry: journal.Key(job.Task)})
+	promptID := fmt.Sprint(t.PromptID, strings.TrimPrefix(job.Path, t.Task.Path), "-", job.Attempt-t.Task.Attempt)
+	return t.run.journal.Do(ctx, job, promptID, do)
 }

@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -19,20 +20,20 @@ import (
 	"skillrun/internal/view/timeline"
 )
 
-// A bookmark is what the client's store knows of a run's latest workflow.
-type bookmark struct {
+// A workflowRef is what the client's store knows of a run's latest workflow.
+type workflowRef struct {
 	Place, Shared string
-	Followed      bool // to its end
+	Followed      bool // the client has followed it to its end
 }
 
-const bookmarkKey = "temporal"
+const workflowRefKey = "temporal"
 
-func (c *connection) mark(stored *store.Run, followed bool) error {
-	value, _ := json.Marshal(bookmark{c.place, string(c.shared), followed}) // it is plain data
-	return stored.NoteNow(store.Entry{Key: bookmarkKey, State: store.Done, Value: value})
+func (c *connection) saveWorkflowRef(stored *store.Run, followed bool) error {
+	value, _ := json.Marshal(workflowRef{c.server, string(c.shared), followed}) // it is plain data
+	return stored.NoteNow(store.Entry{Key: workflowRefKey, State: store.Done, Value: value})
 }
 
-func readBookmark(run string, entry store.Entry) (b bookmark, err error) {
+func decodeWorkflowRef(run string, entry store.Entry) (b workflowRef, err error) {
 	if err := json.Unmarshal(entry.Value, &b); err != nil {
 		return b, fmt.Errorf("the record of run %s is damaged: %w", run, err)
 	}
@@ -43,13 +44,13 @@ func readBookmark(run string, entry store.Entry) (b bookmark, err error) {
 // which takes the run from its top, and whose tasks return at once if the journal knows them.
 func (c *connection) Drive(ctx context.Context, h remote.Handover) (remote.Outcome, error) {
 	run := h.Order.Run
-	entry, begun, err := h.Stored.Recall(bookmarkKey)
+	entry, begun, err := h.Stored.Recall(workflowRefKey)
 	if err != nil {
 		return remote.Outcome{}, err
 	} else if !begun {
 		return c.begin(ctx, h)
 	}
-	last, err := readBookmark(run, entry)
+	last, err := decodeWorkflowRef(run, entry)
 	if err != nil {
 		return remote.Outcome{}, err
 	}
@@ -61,11 +62,11 @@ func (c *connection) Drive(ctx context.Context, h remote.Handover) (remote.Outco
 	case err != nil:
 		return remote.Outcome{}, err
 	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING: // the person has seen its end
-	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.place:
+	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.server:
 		return remote.Outcome{}, remote.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED: // the server has let its history go
 	case status == enums.WORKFLOW_EXECUTION_STATUS_CANCELED, status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
-		unseen := h // the store gets what it did
+		unseen := h // the store gets its events, but the person is not shown them
 		unseen.Options.Observe, unseen.Detach, unseen.Answers = func(engine.Event) {}, false, nil
 		if _, err := c.follow(ctx, unseen, false); err != nil {
 			return remote.Outcome{}, err
@@ -78,17 +79,17 @@ func (c *connection) Drive(ctx context.Context, h remote.Handover) (remote.Outco
 }
 
 func (c *connection) begin(ctx context.Context, h remote.Handover) (remote.Outcome, error) {
-	s := start{Run: h.Order.Run}
-	f := filesOf(c.shared, s)
+	s := workflowInput{Run: h.Order.Run}
+	f := foldersOf(c.shared, s)
 	err := os.MkdirAll(string(f.scratch), 0o777)
 	for _, entry := range h.Forgotten {
 		err = errors.Join(err, os.RemoveAll(f.entries.Path(entry.Key)))
 	}
 	if err == nil {
-		s.Sitting, err = f.values.Put(sitting{h.Order, rand.Text(), string(f.scratch), c.historyEvents})
+		s.Session, err = f.values.Put(session{h.Order, rand.Text(), string(f.scratch), cmp.Or(c.historyEvents, maxHistoryEvents)})
 	}
 	if err == nil {
-		err = c.mark(h.Stored, false)
+		err = c.saveWorkflowRef(h.Stored, false)
 	}
 	if err != nil {
 		return remote.Outcome{}, remote.Refusal{Reason: "cannot hand the run to the workers: " + err.Error()}

@@ -8,22 +8,22 @@ import (
 	"skillrun/internal/run/sharedfs"
 )
 
-// A watch is the time that the workers have spent under one timeout.
-type watch struct {
+// A timeoutClock is the time that the workers have spent under one timeout.
+type timeoutClock struct {
 	Working int
 	Since   time.Time
 	Spent   time.Duration
 }
 
-// clock keeps a timeout's watch in the shared folder. It starts afresh when a task is taken over,
+// sharedClock keeps a timeoutClock in the shared folder. It starts afresh when a task is taken over,
 // as it does on a resume, since the dead worker never stopped it.
-func clock(dir sharedfs.Folder, number int, afresh bool) func(change int) time.Duration {
+func sharedClock(dir sharedfs.Folder, number int, afresh bool) func(change int) time.Duration {
 	name := "clock-" + strconv.Itoa(number)
 	if afresh {
 		os.Remove(dir.Path(name))
 	}
 	return func(change int) (spent time.Duration) {
-		_ = sharedfs.Update(dir, name, func(w *watch) { // without the folder the task's outcome is lost too, which is told
+		_ = sharedfs.Update(dir, name, func(w *timeoutClock) { // without the folder the task's outcome is lost too, and that is reported
 			now := time.Now()
 			if w.Working > 0 {
 				w.Spent += now.Sub(w.Since)

@@ -1,10 +1,10 @@
-// Package temporal does runs on many machines, through a Temporal server.
+// Package temporal executes runs on many machines, through a Temporal server.
 //
 // A run is a workflow, which drives the engine's scheduler, and each task is an activity. The history
-// holds only the order in which things came in: a list of turns. Orders, tasks, outcomes and transcripts
+// holds only the order in which things came in: a list of inputs. Orders, tasks, outcomes and transcripts
 // are in a folder that the client and the workers share, and the history names them by their hashes.
 //
-// The scheduler is deterministic, so the turns are all that it takes to rebuild it. The workflow does
+// The scheduler is deterministic, so the inputs are all that it takes to rebuild it. The workflow does
 // that when it continues as new, and so does the client, which thereby has the run's events and result.
 package temporal
 
@@ -37,22 +37,21 @@ const (
 	questionsQuery = "questions"
 )
 
-// patience is how long a server may take to answer, and a worker to show up.
-const patience = 5 * time.Second
+// responseTimeout is how long a server may take to answer, and a worker to show up.
+const responseTimeout = 5 * time.Second
 
 // Cluster is the remote.Cluster of a Temporal server and its workers.
 type Cluster struct {
-	historyEvents int // at which its workflows continue as new, if not the usual
+	historyEvents int // the length at which its workflows continue as new; 0 for the default
 }
 
 // A connection is a client of the server, with the queue and the folder to use.
 type connection struct {
 	client.Client
-	place  string // the server and the namespace, for people
+	Cluster
+	server string // the server and the namespace, for people
 	queue  string
 	shared sharedfs.Folder
-	// historyEvents is the length at which the workflows that it starts continue as new.
-	historyEvents int
 }
 
 // Connect reaches the server. What the configuration leaves open, such as TLS and an API key, comes from
@@ -74,16 +73,15 @@ func (cluster Cluster) Connect(ctx context.Context, config remote.Config) (remot
 	}
 	options.Logger = log.NewStructuredLogger(slog.New(handler))
 
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, responseTimeout)
 	defer cancel()
-	c := &connection{place: options.Namespace + " at " + options.HostPort, queue: config.TaskQueue, shared: shared}
-	c.historyEvents = cmp.Or(cluster.historyEvents, historyEvents)
+	c := &connection{Cluster: cluster, server: options.Namespace + " at " + options.HostPort, queue: config.TaskQueue, shared: shared}
 	if c.Client, err = client.DialContext(ctx, options); err != nil {
 		return nil, fmt.Errorf("no Temporal server answers at %s; start one with `temporal server start-dev`, or name another with --address (%w)", options.HostPort, err)
 	}
 	if _, err := c.DescribeTaskQueue(ctx, c.queue, enums.TASK_QUEUE_TYPE_WORKFLOW); err != nil {
 		c.Close()
-		return nil, fmt.Errorf("cannot use the task queue %q of the namespace %s; check --namespace and --task-queue: %w", c.queue, c.place, err)
+		return nil, fmt.Errorf("cannot use the task queue %q of the namespace %s; check --namespace and --task-queue: %w", c.queue, c.server, err)
 	}
 	return c, nil
 }
@@ -137,9 +135,9 @@ func (c *connection) Cancel(ctx context.Context, run string) error {
 	if err := c.CancelWorkflow(ctx, run, ""); err != nil {
 		return c.explain(err)
 	}
-	waiting, cancel := context.WithTimeout(ctx, heartbeatTimeout+patience)
+	waiting, cancel := context.WithTimeout(ctx, heartbeatTimeout+responseTimeout)
 	defer cancel()
-	_ = c.GetWorkflow(waiting, run, "").Get(waiting, nil) // it is only a wait
+	_ = c.GetWorkflow(waiting, run, "").Get(waiting, nil) // it only waits; the status is read below
 	if running, err := c.Running(ctx, run); !running {
 		return err
 	}
@@ -150,5 +148,5 @@ func (c *connection) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the Temporal server (%s): %w", c.place, err)
+	return fmt.Errorf("the Temporal server (%s): %w", c.server, err)
 }

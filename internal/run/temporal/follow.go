@@ -17,29 +17,29 @@ import (
 	"skillrun/internal/run/store"
 )
 
-// A follower plays a workflow's turns on a scheduler of its own, and reads its tasks' notes between them.
+// A follower applies a workflow's inputs to a scheduler of its own, and reads its tasks' logs between them.
 type follower struct {
 	*connection
 	remote.Handover
 	ctx   context.Context // outlives a signal, which only cancels the workflow
 	fresh bool            // this client started the workflow, and no worker has taken it yet
 
-	files  files
-	course *course       // nil until the history has begun
-	read   map[int]int64 // how far, in the notes of each open task
-	warned map[string]bool
-	leave  func() // the terminal
+	folders        runFolders
+	state          *runState     // nil until the history has begun
+	logOffsets     map[int]int64 // how far each open task's log has been read
+	warned         map[string]bool
+	unlockAttended func() // tells the workers that nobody is at the terminal any more
 
-	execution string // the one whose history is being read
-	event     int64  // the latest of its events
-	backlog   int64  // its events when the client came
-	heard     time.Time
+	execution   string // the one whose history is being read
+	lastEvent   int64  // the id of the latest event read from it
+	backlog     int64  // how many events it had when the client connected
+	lastEventAt time.Time
 
-	asking  map[*question]*asking
+	pending map[*question]*pendingQuestion
 	asked   map[taskQuestion]bool
 	posted  chan func() error
 	outcome *remote.Outcome
-	closed  bool // the workflow is
+	closed  bool // the workflow has ended
 }
 
 // follow returns when the workflow has ended, or does nothing but wait for answers that the client does not have.
@@ -52,11 +52,11 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) 
 	}
 	info := described.GetWorkflowExecutionInfo()
 	f := &follower{
-		connection: c, Handover: h, ctx: own, fresh: fresh, read: map[int]int64{}, warned: map[string]bool{}, leave: func() {},
-		execution: info.GetExecution().GetRunId(), backlog: info.GetHistoryLength(), heard: time.Now(),
-		asking: map[*question]*asking{}, asked: map[taskQuestion]bool{}, posted: make(chan func() error),
+		connection: c, Handover: h, ctx: own, fresh: fresh, logOffsets: map[int]int64{}, warned: map[string]bool{}, unlockAttended: func() {},
+		execution: info.GetExecution().GetRunId(), backlog: info.GetHistoryLength(), lastEventAt: time.Now(),
+		pending: map[*question]*pendingQuestion{}, asked: map[taskQuestion]bool{}, posted: make(chan func() error),
 	}
-	defer func() { f.leave() }()
+	defer func() { f.unlockAttended() }()
 	if h.Detach && info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		for _, path := range slices.Sorted(maps.Keys(h.Answers)) {
 			if err := f.signal(path, h.Answers[path]); err != nil {
@@ -71,7 +71,7 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) 
 		}
 	})()
 
-	poll := time.NewTicker(pollEvery)
+	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	for err == nil && f.outcome == nil {
 		select {
@@ -82,7 +82,7 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) 
 		}
 	}
 	if f.closed {
-		_ = c.mark(h.Stored, true) // the store tells of a failure at the end
+		_ = c.saveWorkflowRef(h.Stored, true) // the store reports a failure at the end
 	}
 	if err != nil {
 		return remote.Outcome{}, err
@@ -107,34 +107,34 @@ func (f *follower) readHistory(execution string) {
 				f.post(func() error { return f.explain(err) })
 				return
 			}
-			f.post(func() error { return f.take(e) })
+			f.post(func() error { return f.handleEvent(e) })
 			execution = e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId()
 		}
 	}
 }
 
-func (f *follower) take(e *history.HistoryEvent) error {
-	f.event, f.heard = e.GetEventId(), time.Now()
+func (f *follower) handleEvent(e *history.HistoryEvent) error {
+	f.lastEvent, f.lastEventAt = e.GetEventId(), time.Now()
 	decode := converter.GetDefaultDataConverter().FromPayloads
 	switch e.GetEventType() {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
-		var s start
-		if err := decode(e.GetWorkflowExecutionStartedEventAttributes().GetInput(), &s); err != nil || f.course != nil {
+		var s workflowInput
+		if err := decode(e.GetWorkflowExecutionStartedEventAttributes().GetInput(), &s); err != nil || f.state != nil {
 			return err
 		}
 		return f.open(s)
 	case enums.EVENT_TYPE_MARKER_RECORDED:
-		var turns []turn
-		if decode(e.GetMarkerRecordedEventAttributes().GetDetails()["data"], &turns) != nil {
-			return nil // the first worker's word on the run, which the workflow's end repeats if it is no
+		var inputs []input
+		if decode(e.GetMarkerRecordedEventAttributes().GetDetails()["data"], &inputs) != nil {
+			return nil // this marker says whether the first worker took the run; the workflow's failure repeats a refusal
 		}
-		return f.takeTurns(turns)
+		return f.applyAll(inputs)
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW:
-		f.execution, f.event, f.backlog = e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId(), 0, 0
+		f.execution, f.lastEvent, f.backlog = e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId(), 0, 0
 	case enums.EVENT_TYPE_WORKFLOW_TASK_FAILED:
 		failed := e.GetWorkflowTaskFailedEventAttributes()
 		overtaken := failed.GetCause() == enums.WORKFLOW_TASK_FAILED_CAUSE_UNHANDLED_COMMAND // by a signal, and simply done again
-		if failed.GetFailure() != nil && !overtaken && f.event >= f.backlog-1 {
+		if failed.GetFailure() != nil && !overtaken && f.lastEvent >= f.backlog-1 {
 			f.warn("the run waits until this is mended: " + failed.GetFailure().GetMessage())
 		}
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED:
@@ -152,105 +152,105 @@ func (f *follower) take(e *history.HistoryEvent) error {
 	return nil
 }
 
-func (f *follower) open(s start) error {
-	f.files = filesOf(f.shared, s)
-	var order sitting
-	err := f.files.values.Get(s.Sitting, &order)
+func (f *follower) open(s workflowInput) error {
+	f.folders = foldersOf(f.shared, s)
+	var spec session
+	err := f.folders.values.Get(s.Session, &spec)
 	if err != nil {
 		return err
 	}
 	if f.Order.Attended {
-		unlock, err := f.files.sitting.Lock(f.ctx, attendedLock)
+		unlock, err := f.folders.session.Lock(f.ctx, attendedLock)
 		if err != nil {
 			return err
 		}
-		f.leave = unlock
+		f.unlockAttended = unlock
 	}
 	options := f.Options
-	options.Scratch, options.Observe = order.Scratch, f.observe
-	if f.course, err = newCourse(f.Plan, options, f.files.values, func() error { return nil }); err != nil {
+	options.Scratch, options.Observe = spec.Scratch, f.observe
+	if f.state, err = newRunState(f.Plan, options, f.folders.values, func() error { return nil }); err != nil {
 		return err
 	}
-	return earlierTurns(f.files.values, s, f.play)
+	return replayEarlier(f.folders.values, s, f.apply)
 }
 
-func (f *follower) takeTurns(turns []turn) error {
+func (f *follower) applyAll(inputs []input) error {
 	f.fresh = false
 	if f.Detach {
 		f.outcome = &remote.Outcome{Detached: true}
 		return nil
 	}
-	for _, t := range turns {
-		if err := f.play(t); err != nil {
+	for _, in := range inputs {
+		if err := f.apply(in); err != nil {
 			return err
 		}
 	}
-	if result, ended := f.course.Result(); ended {
+	if result, ended := f.state.Result(); ended {
 		f.outcome, f.closed = &remote.Outcome{Result: result}, true
 	}
-	f.putQuestions()
+	f.syncQuestions()
 	return nil
 }
 
-// terminated ends the course as a cancelled workflow would have.
+// terminated ends the run as a cancelled workflow would have.
 func (f *follower) terminated(at time.Time) error {
 	f.closed, f.Detach = true, false
-	if err := f.play(turn{At: at, Cancel: true}); err != nil {
+	if err := f.apply(input{At: at, Cancel: true}); err != nil {
 		return err
 	}
-	var turns []turn
-	for _, t := range f.course.inOrder() {
-		turns = append(turns, turn{At: at, Task: t.number})
+	var inputs []input
+	for _, t := range f.state.inOrder() {
+		inputs = append(inputs, input{At: at, Task: t.number})
 	}
-	return f.takeTurns(turns)
+	return f.applyAll(inputs)
 }
 
-// play takes a turn, after all that its task had to say.
-func (f *follower) play(t turn) error {
-	if t.Task != 0 {
-		if err := f.readNotes(t.Task); err != nil {
+// apply applies an input, after the rest of its task's log.
+func (f *follower) apply(in input) error {
+	if in.Task != 0 {
+		if err := f.readLog(in.Task); err != nil {
 			return err
 		}
 	}
-	_, err := f.course.play(t)
-	if f.course.open[t.Task] == nil {
-		delete(f.read, t.Task)
+	_, err := f.state.apply(in)
+	if f.state.open[in.Task] == nil {
+		delete(f.logOffsets, in.Task)
 	}
 	return err
 }
 
 func (f *follower) poll() error {
-	if f.course != nil && f.event >= f.backlog {
-		for _, t := range f.course.inOrder() {
-			if err := f.readNotes(t.number); err != nil {
+	if f.state != nil && f.lastEvent >= f.backlog {
+		for _, t := range f.state.inOrder() {
+			if err := f.readLog(t.number); err != nil {
 				return err
 			}
 		}
-		f.putQuestions()
+		f.syncQuestions()
 		if err := f.pauseIfStuck(); err != nil {
 			return err
 		}
 	}
-	if f.outcome != nil || time.Since(f.heard) < patience {
+	if f.outcome != nil || time.Since(f.lastEventAt) < responseTimeout {
 		return nil
 	}
-	f.heard = time.Now()
+	f.lastEventAt = time.Now()
 	return f.checkWorkers()
 }
 
-func (f *follower) readNotes(task int) error {
-	notes, next, err := readNotes(f.files.sitting, task, f.read[task])
-	f.read[task] = next
-	for _, n := range notes {
+func (f *follower) readLog(task int) error {
+	entries, next, err := readTaskLog(f.folders.session, task, f.logOffsets[task])
+	f.logOffsets[task] = next
+	for _, n := range entries {
 		switch {
 		case n.Event != nil:
 			n.Event.Value = n.Value.Value
-			if n.Event.Kind != engine.Warned || f.isNews(n.Event.Message) { // every worker gives the same warnings
+			if n.Event.Kind != engine.Warned || f.firstTime(n.Event.Message) { // every worker gives the same warnings
 				f.observe(*n.Event)
 			}
 		case n.Entry != "":
 			var entry store.Entry
-			if found, _ := f.files.entries.Read(n.Entry, &entry); found { // the workers have the one that counts
+			if found, _ := f.folders.entries.Read(n.Entry, &entry); found { // this is only a copy; a resume reads the workers' entry
 				f.Stored.Note(entry)
 			}
 		case n.Grant != nil:
@@ -266,13 +266,13 @@ func (f *follower) observe(e engine.Event) {
 }
 
 func (f *follower) warn(message string) {
-	if f.isNews(message) {
+	if f.firstTime(message) {
 		f.Warn(message)
 	}
 }
 
-// isNews is true the first time that it is given a warning.
-func (f *follower) isNews(warning string) bool {
+// firstTime reports whether a warning has not been seen before.
+func (f *follower) firstTime(warning string) bool {
 	known := f.warned[warning]
 	f.warned[warning] = true
 	return !known

@@ -8,8 +8,8 @@ import (
 	"skillrun/internal/run/journal"
 )
 
-// An outcome is how a task ended, or the question that it cannot go on without.
-type outcome struct {
+// A taskOutcome is how a task ended, or the question that it cannot go on without.
+type taskOutcome struct {
 	Value    journal.Exact `json:"value,omitzero"`
 	Error    journal.Exact `json:"error,omitzero"`
 	Kind     string        `json:"kind,omitempty"` // of the error
@@ -18,64 +18,64 @@ type outcome struct {
 
 // The kinds of errors that the scheduler tells apart.
 const (
-	skipped = "skipped"
-	paused  = "paused"
-	fatal   = "fatal"
-	short   = "shortfall"
+	kindSkipped   = "skipped"
+	kindPaused    = "paused"
+	kindFatal     = "fatal"
+	kindShortfall = "shortfall"
 )
 
-// A question is put by a step, by an agent, or about a writer that was cut off.
+// A question is asked by a step, by an agent, or about a writer that was cut off.
 type question struct {
 	Path string `json:"path"`
 	engine.Question
 }
 
-// An unanswered is the error with which a task gives its worker back until the answer has come.
-type unanswered struct{ question }
+// An unansweredError is the error with which a task gives its worker back until the answer has come.
+type unansweredError struct{ question }
 
-func (u unanswered) Error() string { return "paused for an answer: " + u.Text }
-func (unanswered) Unwrap() error   { return engine.ErrPaused }
+func (u unansweredError) Error() string { return "paused for an answer: " + u.Text }
+func (unansweredError) Unwrap() error   { return engine.ErrPaused }
 
-func outcomeOf(value any, err error) outcome {
+func outcomeOf(value any, err error) taskOutcome {
 	if err == nil {
-		return outcome{Value: journal.Exact{Value: value}}
+		return taskOutcome{Value: journal.Exact{Value: value}}
 	}
-	if u, ok := errors.AsType[unanswered](err); ok {
-		return outcome{Question: &u.question}
+	if u, ok := errors.AsType[unansweredError](err); ok {
+		return taskOutcome{Question: &u.question}
 	}
-	o := outcome{Error: journal.Exact{Value: err.Error()}}
+	o := taskOutcome{Error: journal.Exact{Value: err.Error()}}
 	switch shortfall, fellShort := errors.AsType[*engine.Shortfall](err); {
 	case fellShort:
-		o.Kind, o.Value.Value = short, shortfall.Value
+		o.Kind, o.Value.Value = kindShortfall, shortfall.Value
 	case errors.Is(err, engine.ErrSkipped):
-		o.Kind = skipped
+		o.Kind = kindSkipped
 	case errors.Is(err, engine.ErrPaused):
-		o.Kind = paused
+		o.Kind = kindPaused
 	case engine.Halts(err):
-		o.Kind = fatal
+		o.Kind = kindFatal
 	}
 	return o
 }
 
-func (o outcome) err() error {
+func (o taskOutcome) err() error {
 	if o.Error.Value == nil {
 		return nil
 	}
 	err := errors.New(shape.Text(o.Error.Value))
 	switch o.Kind {
-	case short:
+	case kindShortfall:
 		return &engine.Shortfall{Value: o.Value.Value, Reason: err.Error()}
-	case skipped:
+	case kindSkipped:
 		return engine.ErrSkipped
-	case paused:
-		return pause{err}
-	case fatal:
+	case kindPaused:
+		return pausedError{err}
+	case kindFatal:
 		return engine.Fatal(err)
 	}
 	return err
 }
 
-// A pause is engine.ErrPaused in a task's own words.
-type pause struct{ error }
+// A pausedError is engine.ErrPaused with a task's own message.
+type pausedError struct{ error }
 
-func (pause) Unwrap() error { return engine.ErrPaused }
+func (pausedError) Unwrap() error { return engine.ErrPaused }

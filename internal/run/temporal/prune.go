@@ -54,18 +54,18 @@ func (c *connection) Prune(ctx context.Context, runs *store.Store, before time.T
 	return pruned, errors.Join(err, pruneCache(cacheFolder(c.shared), before, &pruned))
 }
 
-// lookUp returns a stored run's bookmark, if workers had it, and whether its workflow may be open.
-func (c *connection) lookUp(ctx context.Context, runs *store.Store, run string) (last bookmark, open bool, err error) {
+// lookUp returns a stored run's workflowRef, if it ran on workers, and whether its workflow may be open.
+func (c *connection) lookUp(ctx context.Context, runs *store.Store, run string) (last workflowRef, open bool, err error) {
 	entries, err := runs.Entries(run)
-	i := slices.IndexFunc(entries, func(e store.Entry) bool { return e.Key == bookmarkKey })
+	i := slices.IndexFunc(entries, func(e store.Entry) bool { return e.Key == workflowRefKey })
 	if err != nil || i < 0 {
 		return last, false, err
 	}
-	if last, err = readBookmark(run, entries[i]); err != nil {
+	if last, err = decodeWorkflowRef(run, entries[i]); err != nil {
 		return last, false, err
 	}
 	status, err := c.status(ctx, run)
-	elsewhere := status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && !last.Followed && last.Place != c.place
+	elsewhere := status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && !last.Followed && last.Place != c.server
 	return last, elsewhere || status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, err
 }
 

@@ -12,34 +12,34 @@ import (
 	"skillrun/internal/run/remote"
 )
 
-// An asking is a question that the client has put to its person.
-type asking struct {
+// A pendingQuestion is a question that the client has asked the person.
+type pendingQuestion struct {
 	task     int
 	grant    bool
 	withdraw func()
-	refusal  error // why there is no answer
+	err      error // why there is no answer
 }
 
-// A taskQuestion comes up a second time only when a writer is cut off once more.
+// A taskQuestion identifies a question. It comes up a second time only when a writer is cut off once more.
 type taskQuestion struct {
 	task int
 	path string
 }
 
-// putQuestions asks what the tasks wait for, and withdraws what they no longer do.
+// syncQuestions asks what the tasks wait for, and withdraws what they no longer wait for.
 // It waits until the history is read, which may hold the answer.
-func (f *follower) putQuestions() {
-	for q, a := range f.asking {
-		if t := f.course.open[a.task]; t == nil || !a.grant && t.question != q {
+func (f *follower) syncQuestions() {
+	for q, a := range f.pending {
+		if t := f.state.open[a.task]; t == nil || !a.grant && t.question != q {
 			a.withdraw()
-			delete(f.asking, q)
+			delete(f.pending, q)
 		}
 	}
-	if f.event < f.backlog {
+	if f.lastEvent < f.backlog {
 		return
 	}
-	for _, t := range f.course.inOrder() {
-		if t.question != nil && f.asking[t.question] == nil {
+	for _, t := range f.state.inOrder() {
+		if t.question != nil && f.pending[t.question] == nil {
 			f.askForAnswer(t.number, t.question)
 		}
 	}
@@ -49,20 +49,20 @@ func (f *follower) putQuestions() {
 func (f *follower) askForAnswer(task int, q *question) {
 	key := taskQuestion{task, q.Path}
 	if _, given := f.Answers[q.Path]; given && f.asked[key] {
-		f.asking[q] = &asking{task: task, withdraw: func() {}, refusal: fmt.Errorf("%w for a new answer: %s", engine.ErrPaused, q.Text)}
+		f.pending[q] = &pendingQuestion{task: task, withdraw: func() {}, err: fmt.Errorf("%w for a new answer: %s", engine.ErrPaused, q.Text)}
 		return
 	}
 	f.asked[key] = true
-	f.put(q, q.Path, &asking{task: task}, func(text string) error { return f.signal(q.Path, text) })
+	f.askPerson(q, q.Path, &pendingQuestion{task: task}, func(text string) error { return f.signal(q.Path, text) })
 }
 
-func (f *follower) put(q *question, path string, a *asking, deliver func(text string) error) {
+func (f *follower) askPerson(q *question, path string, a *pendingQuestion, deliver func(text string) error) {
 	ctx, withdraw := context.WithCancel(f.ctx)
-	a.withdraw, f.asking[q] = withdraw, a
+	a.withdraw, f.pending[q] = withdraw, a
 	go func() {
 		value, err := f.Ask(ctx, path, &q.Question)
 		f.post(func() error {
-			a.refusal = err
+			a.err = err
 			switch {
 			case err == nil:
 				return deliver(shape.Text(value))
@@ -76,8 +76,8 @@ func (f *follower) put(q *question, path string, a *asking, deliver func(text st
 
 func (f *follower) askForGrant(task int, q *question) {
 	var reply string
-	if settled, _ := f.files.sitting.Read(q.Path, &reply); !settled && f.Order.Attended {
-		f.put(q, "", &asking{task: task, grant: true}, func(text string) error { return f.files.sitting.Write(q.Path, text) })
+	if settled, _ := f.folders.session.Read(q.Path, &reply); !settled && f.Order.Attended {
+		f.askPerson(q, "", &pendingQuestion{task: task, grant: true}, func(text string) error { return f.folders.session.Write(q.Path, text) })
 	}
 }
 
@@ -89,12 +89,12 @@ func (f *follower) signal(path, text string) error {
 	return f.explain(err)
 }
 
-// pauseIfStuck ends the client's course as paused, when all that is left of the run waits for answers
+// pauseIfStuck ends the client's copy of the run as paused, when all that is left of the run waits for answers
 // that the client does not have. The workflow goes on waiting.
 func (f *follower) pauseIfStuck() error {
-	open := f.course.inOrder()
+	open := f.state.inOrder()
 	for _, t := range open {
-		if a := f.asking[t.question]; a == nil || !errors.Is(a.refusal, engine.ErrPaused) {
+		if a := f.pending[t.question]; a == nil || !errors.Is(a.err, engine.ErrPaused) {
 			return nil
 		}
 	}
@@ -106,14 +106,14 @@ func (f *follower) pauseIfStuck() error {
 		return err
 	}
 	info := described.GetWorkflowExecutionInfo()
-	if described.GetPendingWorkflowTask() != nil || info.GetExecution().GetRunId() != f.execution || info.GetHistoryLength() > f.event {
+	if described.GetPendingWorkflowTask() != nil || info.GetExecution().GetRunId() != f.execution || info.GetHistoryLength() > f.lastEvent {
 		return nil // an answer may be on its way
 	}
 	for _, t := range open {
-		f.course.complete(t, nil, f.asking[t.question].refusal)
+		f.state.complete(t, nil, f.pending[t.question].err)
 	}
-	f.course.advance()
-	result, _ := f.course.Result()
+	f.state.advance()
+	result, _ := f.state.Result()
 	f.outcome = &remote.Outcome{Result: result}
 	return nil
 }

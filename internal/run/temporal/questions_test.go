@@ -10,7 +10,7 @@ import (
 )
 
 func TestTakeoverKeepsAnswersButNoLeaveToRepeat(t *testing.T) {
-	ctx := context.WithValue(t.Context(), errandKey{}, &errand{answers: map[string]string{"push": "yes"}, takenOver: true})
+	ctx := context.WithValue(t.Context(), activityTaskKey{}, &activityTask{answers: map[string]string{"push": "yes"}, takenOver: true})
 	q := &engine.Question{Output: shape.Publish(shape.Bool)}
 	if got, err := ask(ctx, "push", q); got != true {
 		t.Errorf("a step's question gets %v, %v; want the answer from before", got, err)
@@ -21,7 +21,7 @@ func TestTakeoverKeepsAnswersButNoLeaveToRepeat(t *testing.T) {
 }
 
 func TestAnAnswerRepeatsAWriterOnce(t *testing.T) {
-	f := &follower{ctx: t.Context(), asking: map[*question]*asking{}, asked: map[taskQuestion]bool{}}
+	f := &follower{ctx: t.Context(), pending: map[*question]*pendingQuestion{}, asked: map[taskQuestion]bool{}}
 	f.Answers = map[string]string{"push": "yes"}
 	f.Ask = func(context.Context, string, *engine.Question) (any, error) { return true, nil }
 	for _, step := range []struct {
@@ -31,7 +31,7 @@ func TestAnAnswerRepeatsAWriterOnce(t *testing.T) {
 	}{{"cut off", 1, false}, {"cut off again", 1, true}, {"another attempt at the step", 2, false}} {
 		q := &question{Path: "push"}
 		f.askForAnswer(step.task, q)
-		if paused := errors.Is(f.asking[q].refusal, engine.ErrPaused); paused != step.paused {
+		if paused := errors.Is(f.pending[q].err, engine.ErrPaused); paused != step.paused {
 			t.Errorf("%s: paused is %v, want %v", step.name, paused, step.paused)
 		}
 	}

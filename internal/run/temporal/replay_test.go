@@ -82,30 +82,30 @@ func replayHistory(t *testing.T, skillDir string) error {
 	if plan == nil {
 		t.Fatal(problems)
 	}
-	w := &worker{shared: sharedfs.Folder(shared), runs: map[string]*hosted{}}
+	w := &worker{shared: sharedfs.Folder(shared), runs: map[string]*openRun{}}
 	w.Open = func(context.Context, remote.Order, run.AskFunc, string) (remote.Opened, error) {
 		runner, err := agents.NewRunner(agents.Config{Library: library})
 		return remote.Opened{Plan: plan, Options: engine.Options{Concurrency: 2}, Runner: runner}, err
 	}
 	replayer := sdk.NewWorkflowReplayer()
-	replayer.RegisterWorkflowWithOptions(w.conduct, workflow.RegisterOptions{Name: workflowName})
+	replayer.RegisterWorkflowWithOptions(w.runWorkflow, workflow.RegisterOptions{Name: workflowName})
 	return replayer.ReplayWorkflowHistory(quiet, recorded)
 }
 
 // ofThisMachine matches the fields of a history that name a host, a process or a binary.
 var ofThisMachine = regexp.MustCompile(`"(identity|buildId|binaryChecksum|name)":"[^"]*[@:][^"]*"|"(buildId|binaryChecksum)":"[^"]*"`)
 
-// record writes the history, with the outcomes that it names and a sitting that holds no path.
+// record writes the history, with the outcomes that it names and a session that holds no path.
 func (r *rig) record() {
 	r.work()
 	run := r.run(3, recordedSkill, "--base-url", r.url, "--model", "scripted", "--concurrency", "2", "--answer", "sure=yes").Run
 	recorded := r.histories(run)[0]
-	var s start
+	var s workflowInput
 	r.check(converter.GetDefaultDataConverter().FromPayloads(recorded.Events[0].GetWorkflowExecutionStartedEventAttributes().GetInput(), &s))
-	values := filesOf("", s).values
+	values := foldersOf("", s).values
 	archive := &txtar.Archive{
 		Comment: []byte("A run of recorded/SKILL.md with scripted answers, and its part of the shared folder. `go test -update` records it again.\n"),
-		Files:   []txtar.File{{Name: "history.json", Data: r.anonymous(recorded)}, {Name: values.Path(s.Sitting), Data: []byte(`{"HistoryEvents": 10000}`)}},
+		Files:   []txtar.File{{Name: "history.json", Data: r.anonymous(recorded)}, {Name: values.Path(s.Session), Data: []byte(`{"HistoryEvents": 10000}`)}},
 	}
 	kept := map[string]bool{"": true}
 	for _, e := range recorded.Events {

@@ -103,7 +103,7 @@ func (r *rig) run(want int, args ...string) (record report.Record) {
 	return record
 }
 
-// histories returns those of a run's latest sitting, the first one first.
+// histories returns those of a run's latest session, the first one first.
 func (r *rig) histories(run string) (chain []*history.History) {
 	for execution := ""; execution != "" || chain == nil; {
 		h := &history.History{}

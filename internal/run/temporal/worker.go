@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	// grace is how long a worker that is told to stop lets its tasks go on.
-	grace = 20 * time.Second
+	// stopTimeout is how long a worker that is told to stop lets its tasks go on.
+	stopTimeout = 20 * time.Second
 	// idleTime is how long a worker keeps a run's plan, connections and MCP servers without a task.
 	idleTime = time.Minute
 )
@@ -31,14 +31,14 @@ type worker struct {
 	shared sharedfs.Folder
 
 	mu   sync.Mutex
-	runs map[string]*hosted // by the hashes of their sittings
+	runs map[string]*openRun // by the hashes of their sessions
 	busy sync.WaitGroup
 }
 
-// A hosted is a sitting on this worker.
-type hosted struct {
+// An openRun is a session that this worker has loaded.
+type openRun struct {
 	remote.Opened
-	files
+	runFolders
 	historyEvents int
 
 	host    *engine.Host
@@ -49,25 +49,25 @@ type hosted struct {
 
 // Work does workflow tasks and activities until ctx ends.
 func (c *connection) Work(ctx context.Context, options remote.Worker) error {
-	w := &worker{Worker: options, shared: c.shared, runs: map[string]*hosted{}}
+	w := &worker{Worker: options, shared: c.shared, runs: map[string]*openRun{}}
 	failed := make(chan error, 1)
 	poller := sdk.New(c.Client, c.queue, sdk.Options{
 		MaxConcurrentActivityExecutionSize: w.Tasks, MaxConcurrentActivityTaskPollers: min(w.Tasks, 8),
-		WorkerStopTimeout:            grace,
-		StickyScheduleToStartTimeout: 2 * time.Second, DeadlockDetectionTimeout: longestWorkflowTask,
+		WorkerStopTimeout:            stopTimeout,
+		StickyScheduleToStartTimeout: 2 * time.Second, DeadlockDetectionTimeout: maxWorkflowTaskTime,
 		OnFatalError: func(err error) { failed <- err },
 	})
-	poller.RegisterWorkflowWithOptions(w.conduct, workflow.RegisterOptions{Name: workflowName})
-	poller.RegisterActivityWithOptions(w.perform, activity.RegisterOptions{Name: activityName})
+	poller.RegisterWorkflowWithOptions(w.runWorkflow, workflow.RegisterOptions{Name: workflowName})
+	poller.RegisterActivityWithOptions(w.runActivity, activity.RegisterOptions{Name: activityName})
 	if err := poller.Start(); err != nil {
 		return c.explain(err)
 	}
-	fmt.Fprintf(w.Log, "Working on the queue %s of %s, %d tasks at a time, with the shared folder %s\n", c.queue, c.place, w.Tasks, c.shared)
+	fmt.Fprintf(w.Log, "Working on the queue %s of %s, %d tasks at a time, with the shared folder %s\n", c.queue, c.server, w.Tasks, c.shared)
 
 	var err error
 	select {
 	case <-ctx.Done():
-		fmt.Fprintf(w.Log, "Stopping; tasks under way have %s to finish\n", grace)
+		fmt.Fprintf(w.Log, "Stopping; tasks under way have %s to finish\n", stopTimeout)
 	case err = <-failed:
 	}
 	poller.Stop()
@@ -81,32 +81,32 @@ func (c *connection) Work(ctx context.Context, options remote.Worker) error {
 	return c.explain(err)
 }
 
-// open returns a sitting, which must be released.
-func (w *worker) open(s start) (*hosted, error) {
+// open returns the run of a session, which must be released.
+func (w *worker) open(s workflowInput) (*openRun, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	run := w.runs[s.Sitting]
+	run := w.runs[s.Session]
 	if run == nil {
 		var err error
 		if run, err = w.load(s); err != nil {
 			host, _ := os.Hostname()
 			return nil, fmt.Errorf("the worker on %s cannot take the run: %w", host, err)
 		}
-		run.idle = time.AfterFunc(idleTime, func() { w.drop(s.Sitting, run) })
-		w.runs[s.Sitting] = run
+		run.idle = time.AfterFunc(idleTime, func() { w.drop(s.Session, run) })
+		w.runs[s.Session] = run
 	}
 	run.users++
 	return run, nil
 }
 
-func (w *worker) release(run *hosted) {
+func (w *worker) release(run *openRun) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	run.users--
 	run.idle.Reset(idleTime)
 }
 
-func (w *worker) drop(hash string, run *hosted) {
+func (w *worker) drop(hash string, run *openRun) {
 	w.mu.Lock()
 	unused := run.users == 0 && w.runs[hash] == run
 	if unused {
@@ -118,26 +118,26 @@ func (w *worker) drop(hash string, run *hosted) {
 	}
 }
 
-func (w *worker) load(s start) (run *hosted, err error) {
-	run = &hosted{files: filesOf(w.shared, s)}
-	var order sitting
-	if found, err := run.values.Read(s.Sitting, &order); err != nil {
+func (w *worker) load(s workflowInput) (run *openRun, err error) {
+	run = &openRun{runFolders: foldersOf(w.shared, s)}
+	var spec session
+	if found, err := run.values.Read(s.Session, &spec); err != nil {
 		return nil, err
 	} else if !found {
 		return nil, fmt.Errorf("its shared folder, %s, does not hold it; give clients and workers the same --shared", w.shared)
 	}
-	if run.Opened, err = w.Open(context.Background(), order.Order, ask, string(w.shared)); err != nil {
+	if run.Opened, err = w.Open(context.Background(), spec.Order, ask, string(w.shared)); err != nil {
 		return nil, err
 	}
-	run.historyEvents, run.Options.Scratch = order.HistoryEvents, order.Scratch
+	run.historyEvents, run.Options.Scratch = spec.HistoryEvents, spec.Scratch
 	run.journal = journal.NewShared(run.entries, cacheFolder(w.shared), journal.Options{NoCache: run.NoCache, Ask: askToRepeat})
 
-	slots := make([]string, min(run.Options.Concurrency, mostActivities))
+	slots := make([]string, min(run.Options.Concurrency, maxActivities))
 	for i := range slots {
 		slots[i] = "slot-" + strconv.Itoa(i)
 	}
 	run.host = engine.NewHost(run.Plan, run.Runner, run.Options.Concurrency, func(ctx context.Context) (func(), error) {
-		return run.sitting.Lock(ctx, slots...)
+		return run.session.Lock(ctx, slots...)
 	})
 	return run, nil
 }

@@ -1,0 +1,88 @@
+package temporal
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"skillrun/engine"
+	"skillrun/internal/run/journal"
+	"skillrun/internal/run/sharedfs"
+)
+
+// pollInterval is how often the shared folder is checked for changes.
+const pollInterval = 100 * time.Millisecond
+
+// A logEntry is a line of what a task tells the client. It never enters the history.
+type logEntry struct {
+	Event *engine.Event `json:"event,omitempty"`
+	Value journal.Exact `json:"value,omitzero"`  // the event's
+	Entry string        `json:"entry,omitempty"` // the key of a task in the journal
+	// Grant is to be answered in the file that its path names.
+	Grant *question `json:"grant,omitempty"`
+}
+
+func taskLogName(task int) string { return "task-" + strconv.Itoa(task) + ".jsonl" }
+
+// A taskLog is the file to which a worker appends the log entries of one task.
+type taskLog struct {
+	mu   sync.Mutex
+	file *os.File
+	err  error
+}
+
+func openTaskLog(dir sharedfs.Folder, task int) (*taskLog, error) {
+	file, err := dir.Open(taskLogName(task), os.O_WRONLY|os.O_APPEND)
+	if err != nil {
+		return nil, err
+	}
+	_, err = file.WriteString("\n") // ends a line that a dying worker left open
+	return &taskLog{file: file, err: err}, nil
+}
+
+func (l *taskLog) observe(e engine.Event) {
+	l.write(logEntry{Event: &e, Value: journal.Exact{Value: e.Value}})
+}
+
+func (l *taskLog) write(n logEntry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.err = cmp.Or(l.err, json.NewEncoder(l.file).Encode(n))
+	if n.Grant != nil { // a network file system may hold back what is only written
+		l.err = cmp.Or(l.err, l.file.Sync())
+	}
+}
+
+func (l *taskLog) close() error { return cmp.Or(l.err, l.file.Close()) }
+
+// readTaskLog returns a task's complete entries from an offset on, and the offset after them.
+func readTaskLog(dir sharedfs.Folder, task int, offset int64) (entries []logEntry, next int64, err error) {
+	file, err := os.Open(dir.Path(taskLogName(task)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, offset, nil
+	} else if err != nil {
+		return nil, offset, err
+	}
+	defer file.Close()
+	lines := bufio.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+	for {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			return entries, offset, nil
+		} else if err != nil {
+			return entries, offset, err
+		}
+		offset += int64(len(line))
+		if n := (logEntry{}); json.Unmarshal(line, &n) == nil {
+			entries = append(entries, n)
+		}
+	}
+}
