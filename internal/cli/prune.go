@@ -70,7 +70,7 @@ func (a *app) pruneLocal(_ context.Context, s *store.Store, before time.Time) (s
 			continue
 		}
 		spared++
-		if release, err := s.Spare(info.ID); err == nil {
+		if release, err := s.Protect(info.ID); err == nil {
 			defer release()
 		} else if !errors.Is(err, store.ErrBusy) {
 			return store.Pruned{}, err

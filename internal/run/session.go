@@ -83,7 +83,7 @@ func (s *Session) Resume(runs *store.Store, info store.Info) (err error) {
 		return err
 	}
 	s.ID = info.ID
-	s.Stored.Revise(s.Encode())
+	s.Stored.SaveRequest(s.Encode())
 	return nil
 }
 

@@ -19,7 +19,7 @@ import (
 type StoredRequest struct {
 	Request
 	// Given holds the arguments and the inputs to the byte, since a task that differs would be done again.
-	Given journal.Exact `json:"given"`
+	Given journal.Lossless `json:"given"`
 	// FromEnvironment has the variables that the model and the base URL came from.
 	FromEnvironment map[string]bool `json:"from_environment"`
 	// Graph lets the run be shown when its skill has changed or gone.
@@ -100,8 +100,8 @@ func changedSince(run string, files []string) error {
 
 // A storedResult is a run's result, with the name of its type, which decides how it is shown.
 type storedResult struct {
-	Type  string        `json:"type"`
-	Value journal.Exact `json:"value,omitzero"`
+	Type  string           `json:"type"`
+	Value journal.Lossless `json:"value,omitzero"`
 }
 
 // ReadResult returns how a stored run ended, and the name of its value's type.

@@ -26,7 +26,7 @@ func (d *database) read(key string) (entry store.Entry, found bool, err error) {
 	if !d.resumed {
 		return entry, false, nil
 	}
-	if entry, found, err = d.run.Recall(key); err != nil {
+	if entry, found, err = d.run.Entry(key); err != nil {
 		return entry, false, engine.Fatal(err)
 	}
 	return entry, found, nil
@@ -34,15 +34,15 @@ func (d *database) read(key string) (entry store.Entry, found bool, err error) {
 
 func (d *database) write(entry store.Entry, durable bool) error {
 	if durable {
-		_ = d.run.NoteNow(entry)
+		_ = d.run.SaveEntryNow(entry)
 	} else {
-		d.run.Note(entry)
+		d.run.SaveEntry(entry)
 	}
 	return nil
 }
 
 func (d *database) begin(entry store.Entry) (end func(), err error) {
-	if err := d.run.NoteNow(entry); err != nil {
+	if err := d.run.SaveEntryNow(entry); err != nil {
 		return nil, engine.Fatal(fmt.Errorf("a step that writes is not started unless it can be recorded: %w", err))
 	}
 	return d.run.LockForChildren(entry.Key), nil
@@ -82,7 +82,7 @@ func (d *database) addServer(server string) {
 	defer d.mu.Unlock()
 	if !slices.Contains(d.servers, server) {
 		d.servers = append(d.servers, server)
-		d.run.Note(doneEntry(serversKey, "", d.servers))
+		d.run.SaveEntry(doneEntry(serversKey, "", d.servers))
 	}
 }
 

@@ -26,7 +26,7 @@ func Key(task *engine.Task) string {
 	h := sha256.New()
 	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Callers: task.Callers, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
 	if task.Action != nil {
-		writeExact(h, []any{task.Action.Name, task.Action.With})
+		writeLossless(h, []any{task.Action.Name, task.Action.With})
 	}
 	return taskPrefix + hash(h.Sum(nil))
 }

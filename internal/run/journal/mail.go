@@ -14,7 +14,7 @@ func (j *Journal) Messages(path string) (messages []steering.Message) {
 	if !j.options.Resumed && !j.hasMail.Load() {
 		return nil
 	}
-	if entry, found, _ := j.run.Recall(mailPrefix + path); found { // the task's own entry reports a store that cannot be read
+	if entry, found, _ := j.run.Entry(mailPrefix + path); found { // the task's own entry reports a store that cannot be read
 		_ = json.Unmarshal(entry.Value, &messages) // SaveMessages wrote them
 	}
 	return messages
@@ -28,9 +28,9 @@ func (j *Journal) SaveMessages(messages map[string][]steering.Message) (err erro
 		entry := doneEntry(mailPrefix+path, path, all)
 		left--
 		if left > 0 {
-			j.run.Note(entry)
+			j.run.SaveEntry(entry)
 		} else {
-			err = j.run.NoteNow(entry) // and with it all before it
+			err = j.run.SaveEntryNow(entry) // and with it all before it
 		}
 	}
 	return err

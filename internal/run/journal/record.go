@@ -11,11 +11,11 @@ import (
 
 // A record is how a unit of work ended, as its entry holds it. An empty one says that nothing was done.
 type record struct {
-	Done    bool   `json:"done,omitempty"`
-	Value   Exact  `json:"value,omitzero"`
-	Error   Exact  `json:"error,omitzero"`
-	Skipped bool   `json:"skipped,omitempty"`
-	Reply   string `json:"turn,omitempty"` // a hash of the one that asked for an operation
+	Done    bool     `json:"done,omitempty"`
+	Value   Lossless `json:"value,omitzero"`
+	Error   Lossless `json:"error,omitzero"`
+	Skipped bool     `json:"skipped,omitempty"`
+	Reply   string   `json:"turn,omitempty"` // a hash of the one that asked for an operation
 	// Notes are what an operation taught its agent besides its value.
 	Notes json.RawMessage `json:"notes,omitempty"`
 	// Shortfall is why a task that is done fell short.
@@ -40,7 +40,7 @@ func (o record) encode() json.RawMessage {
 	if value == nil {
 		return encode(o)
 	}
-	o.Value = Exact{}
+	o.Value = Lossless{}
 	return WithValue(o, value)
 }
 

@@ -120,16 +120,16 @@ func (r *recorder) once(ctx context.Context, w unit, do func() (any, error)) (va
 	var lost error
 	switch short, fellShort := errors.AsType[*engine.Shortfall](err); {
 	case err == nil:
-		o := record{Done: true, Value: Exact{value}}
+		o := record{Done: true, Value: Lossless{value}}
 		if w.notes != nil {
 			o.Notes = w.notes.Take()
 		}
 		lost = r.save(w, stateOf(value), o)
 	case fellShort:
-		lost = r.save(w, store.Failed, record{Done: true, Value: Exact{short.Value}, Shortfall: short.Reason})
+		lost = r.save(w, store.Failed, record{Done: true, Value: Lossless{short.Value}, Shortfall: short.Reason})
 	case cutOff: // a writer stays as started, since nobody knows how far it got
 	case w.storesError && !engine.Halts(err):
-		lost = r.save(w, store.Failed, record{Error: Exact{cmp.Or(err.Error(), "it failed")}})
+		lost = r.save(w, store.Failed, record{Error: Lossless{cmp.Or(err.Error(), "it failed")}})
 	case w.writes && ctx.Err() == nil:
 		lost = r.save(w, store.Failed, record{})
 	}

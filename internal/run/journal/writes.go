@@ -12,7 +12,7 @@ import (
 // A storedWrite holds a write's output byte for byte.
 type storedWrite struct {
 	replay.Write
-	Output Exact `json:"output"`
+	Output Lossless `json:"output"`
 }
 
 func writeKey(step string, index int) string {
@@ -37,5 +37,5 @@ func (r *recorder) Writes(step string, from int) (writes []replay.Write, err err
 
 // Wrote stores a step's write. It need not reach the disk at once, as the replay of its operation reports it again.
 func (r *recorder) Wrote(step string, index int, write replay.Write) error {
-	return r.storage.write(doneEntry(writeKey(step, index), step, storedWrite{write, Exact{write.Output}}), false)
+	return r.storage.write(doneEntry(writeKey(step, index), step, storedWrite{write, Lossless{write.Output}}), false)
 }

@@ -81,7 +81,7 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 	switch {
 	case errors.As(err, new(Refusal)):
 		for _, entry := range h.Forgotten { // the workers may still have it, so the next resume must forget it again
-			s.Stored.Note(entry)
+			s.Stored.SaveEntry(entry)
 		}
 		_ = s.Stored.End(x.before.Status, cmp.Or(x.before.Error, err.Error()), x.before.Result, usage) // the refusal is the error to tell
 		return engine.Result{}, err
@@ -113,7 +113,7 @@ func (x *Executor) handover(s *run.Session, observe func(engine.Event)) Handover
 	}
 	h.Options.Observe = observe
 	for _, entry := range x.entries {
-		if _, found, err := s.Stored.Recall(entry.Key); err == nil && !found {
+		if _, found, err := s.Stored.Entry(entry.Key); err == nil && !found {
 			h.Forgotten = append(h.Forgotten, entry)
 		}
 	}

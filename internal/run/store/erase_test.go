@@ -31,9 +31,9 @@ func TestPruneLeavesNoBytes(t *testing.T) {
 			key, text := fmt.Sprint(word, i), json.RawMessage(`"`+strings.Repeat(word, 1+i*i)+`"`)
 			r.Append(text)
 			r.SaveCall(key, key, text)
-			r.Revise(text)
-			r.Note(Entry{Key: key, Path: word, State: Started, Value: text})
-			r.Note(Entry{Key: key, State: Done})
+			r.SaveRequest(text)
+			r.SaveEntry(Entry{Key: key, Path: word, State: Started, Value: text})
+			r.SaveEntry(Entry{Key: key, State: Done})
 			check(t, r.flush())
 		}
 	}

@@ -16,14 +16,14 @@ func TestAFullDisk(t *testing.T) {
 	s.db.SetMaxOpenConns(1) // the limit belongs to a connection
 	r := begin(s, "one")
 	r.Append(number(1))
-	check(t, r.NoteNow(Entry{Key: "k", State: Started}))
+	check(t, r.SaveEntryNow(Entry{Key: "k", State: Started}))
 	must(s.db.Exec("PRAGMA max_page_count = 40"))
 
 	r.Append(filler(1 << 20))
-	says(t, r.NoteNow(Entry{Key: "k", State: Done}), dir, "is full; free some space")
+	says(t, r.SaveEntryNow(Entry{Key: "k", State: Done}), dir, "is full; free some space")
 	r.Append(number(3))
 	says(t, r.Err(), "is full")
-	_, _, err := r.Recall("k")
+	_, _, err := r.Entry("k")
 	says(t, err, "is full")
 	_, _, err = r.Call("k", "task", true)
 	says(t, err, "is full")

@@ -130,7 +130,7 @@ func ids(runs []Info) (all []string) {
 // recall commits what is batched, and returns the zero Entry for a miss.
 func recall(r *Run, key string) Entry {
 	_ = r.flush() // Recall returns its error
-	e, found, err := r.Recall(key)
+	e, found, err := r.Entry(key)
 	if must(found, err) != (e.Key != "") {
 		panic("Recall's entry and its flag disagree")
 	}
@@ -162,7 +162,7 @@ func work(r *Run, n int) {
 		r.Append(event)
 		r.SaveCall(key, path, reply)
 		r.Append(event)
-		r.Note(Entry{key, path, Done, event})
+		r.SaveEntry(Entry{key, path, Done, event})
 		r.Append(event)
 	}
 }

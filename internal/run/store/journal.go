@@ -24,14 +24,14 @@ type Entry struct {
 	Value json.RawMessage
 }
 
-// Note replaces the journal's entry with the same key. It is batched.
-func (r *Run) Note(e Entry) {
+// SaveEntry replaces the journal's entry with the same key. It is batched.
+func (r *Run) SaveEntry(e Entry) {
 	r.queue(func(b *batch) { r.addEntry(b, e) })
 }
 
-// NoteNow is Note for the start and end of work that must not be done twice. When it returns
+// SaveEntryNow is SaveEntry for the start and end of work that must not be done twice. When it returns
 // nil, the entry and all writes before it are on the disk, and survive a loss of power.
-func (r *Run) NoteNow(e Entry) error {
+func (r *Run) SaveEntryNow(e Entry) error {
 	return r.commitNow(func(b *batch) {
 		r.addEntry(b, e)
 		b.durability = survivesPowerLoss
@@ -43,8 +43,8 @@ func (r *Run) addEntry(b *batch, e Entry) {
 		r.number, e.Key, e.Path, string(e.State), column(e.Value))
 }
 
-// Recall returns the journal's entry with that key. After a failed write it returns that error.
-func (r *Run) Recall(key string) (Entry, bool, error) {
+// Entry returns the journal's entry with that key. After a failed write it returns that error.
+func (r *Run) Entry(key string) (Entry, bool, error) {
 	if err := r.Err(); err != nil {
 		return Entry{}, false, err
 	}

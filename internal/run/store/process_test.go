@@ -25,7 +25,7 @@ func init() {
 			must(s.Prune(time.Unix(1, 0)))
 			call(r, "shared", "task", true)
 			r.SaveCall("shared", "task", number(i))
-			if err := errors.Join(r.NoteNow(Entry{Key: "k"}), r.End("ok", "", nil, nil), s.Close()); err != nil {
+			if err := errors.Join(r.SaveEntryNow(Entry{Key: "k"}), r.End("ok", "", nil, nil), s.Close()); err != nil {
 				return err
 			}
 		}
@@ -46,7 +46,7 @@ func init() {
 		for i := 0; ; i++ {
 			r.Append(number(i))
 			r.SaveCall(fmt.Sprint(i), "task", number(i))
-			if err := r.NoteNow(Entry{fmt.Sprint(i), "path", Started, nil}); err != nil {
+			if err := r.SaveEntryNow(Entry{fmt.Sprint(i), "path", Started, nil}); err != nil {
 				return err
 			}
 			fmt.Println(i)

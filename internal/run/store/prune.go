@@ -40,8 +40,8 @@ func (s *Store) Prune(before time.Time) (Pruned, error) {
 	return pruned, nil
 }
 
-// Spare keeps Prune from removing a run that goes on without a process here, until it is released.
-func (s *Store) Spare(id string) (release func(), err error) {
+// Protect keeps Prune from removing a run that goes on without a process here, until it is released.
+func (s *Store) Protect(id string) (release func(), err error) {
 	lock, err := s.lock(id)
 	return func() { lock.Close() }, s.explain(err)
 }

@@ -83,8 +83,8 @@ func (r *Run) Folder() string {
 	return folder
 }
 
-// Revise replaces what the next resume will be told of the run's request. It is batched.
-func (r *Run) Revise(request json.RawMessage) {
+// SaveRequest replaces what the next resume will be told of the run's request. It is batched.
+func (r *Run) SaveRequest(request json.RawMessage) {
 	r.queue(func(b *batch) { b.add("UPDATE runs SET request = ?2 WHERE number = ?1", r.number, column(request)) })
 }
 

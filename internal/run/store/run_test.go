@@ -68,7 +68,7 @@ func TestMisuseIsRefused(t *testing.T) {
 	r := begin(s, "one")
 	end(t, r)
 	r.Append(number(1))
-	says(t, r.NoteNow(Entry{Key: "k"}), "has ended")
+	says(t, r.SaveEntryNow(Entry{Key: "k"}), "has ended")
 	says(t, r.End("failed", "", nil, nil), "has ended")
 	_, err = s.Begin(Info{ID: "one"})
 	says(t, err, "already a run")
@@ -124,7 +124,7 @@ func TestJournalAndCallsMatchAModel(t *testing.T) {
 			switch op := rapid.SampledFrom(strings.Fields("note forget save save own any any invalidate resume switch")).Draw(rt, "op"); op {
 			case "note":
 				journal[[2]string{r.id, key}] = Entry{key, task, Done, number(step)}
-				r.Note(journal[[2]string{r.id, key}])
+				r.SaveEntry(journal[[2]string{r.id, key}])
 			case "forget":
 				delete(journal, [2]string{r.id, key})
 				check(t, r.DeleteEntries(func(e Entry) bool { return e.Key == key }))
@@ -188,7 +188,7 @@ func TestAStalledDiskHoldsUpOnlyAFullBatch(t *testing.T) {
 	}
 
 	value := raw(`"v"`)
-	r.Note(Entry{"k", "path", Done, value})
+	r.SaveEntry(Entry{"k", "path", Done, value})
 	await(func() bool { return r.pending.size == 0 })
 	r.SaveCall("k", "task", value)
 	value[1] = 'w'
@@ -219,10 +219,10 @@ func TestManyGoroutinesShareARun(t *testing.T) {
 			key := fmt.Sprint(task)
 			for i := range 20 {
 				r.Append(number(i))
-				r.Note(Entry{key, "", Done, number(i)})
+				r.SaveEntry(Entry{key, "", Done, number(i)})
 				r.SaveCall(key, key, number(i))
 				if i == task {
-					_ = r.NoteNow(Entry{Key: "writer"})
+					_ = r.SaveEntryNow(Entry{Key: "writer"})
 				}
 				if e, reply := recall(r, key), call(r, key, key, true); string(e.Value) != fmt.Sprint(i) || reply != fmt.Sprint(i) {
 					t.Errorf("wrote %d, read %s and %s", i, e.Value, reply)
@@ -238,6 +238,6 @@ func TestManyGoroutinesShareARun(t *testing.T) {
 func BenchmarkNoteNow(b *testing.B) {
 	r := begin(open(b, b.TempDir()), "one")
 	for i := 0; b.Loop(); i++ {
-		check(b, r.NoteNow(Entry{Key: fmt.Sprint(i), State: Started}))
+		check(b, r.SaveEntryNow(Entry{Key: fmt.Sprint(i), State: Started}))
 	}
 }

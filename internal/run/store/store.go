@@ -7,7 +7,7 @@
 // Most writes are batched. They are committed in order, so whatever survives a crash is the
 // run up to some moment, with no gaps. For the same reason a run drops all writes after one
 // that failed. Reads see only what is committed: what a run must read back before a resume,
-// it writes with [Run.NoteNow]. Every method may be called from many goroutines.
+// it writes with [Run.SaveEntryNow]. Every method may be called from many goroutines.
 package store
 
 import (

@@ -29,7 +29,7 @@ func init() {
 		if err != nil {
 			return err
 		}
-		for i := 0; r.NoteNow(Entry{Key: fmt.Sprint(i), Value: filler(20_000)}) == nil; i++ {
+		for i := 0; r.SaveEntryNow(Entry{Key: fmt.Sprint(i), Value: filler(20_000)}) == nil; i++ {
 			r.Append(number(i))
 		}
 		return r.End("ok", "", nil, nil)

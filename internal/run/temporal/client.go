@@ -30,7 +30,7 @@ const workflowRefKey = "temporal"
 
 func (c *connection) saveWorkflowRef(stored *store.Run, followed bool) error {
 	value, _ := json.Marshal(workflowRef{c.server, string(c.shared), followed}) // it is plain data
-	return stored.NoteNow(store.Entry{Key: workflowRefKey, State: store.Done, Value: value})
+	return stored.SaveEntryNow(store.Entry{Key: workflowRefKey, State: store.Done, Value: value})
 }
 
 func decodeWorkflowRef(run string, entry store.Entry) (b workflowRef, err error) {
@@ -44,7 +44,7 @@ func decodeWorkflowRef(run string, entry store.Entry) (b workflowRef, err error)
 // which takes the run from its top, and whose tasks return at once if the journal knows them.
 func (c *connection) Drive(ctx context.Context, h remote.Handover) (remote.Outcome, error) {
 	run := h.Order.Run
-	entry, begun, err := h.Stored.Recall(workflowRefKey)
+	entry, begun, err := h.Stored.Entry(workflowRefKey)
 	if err != nil {
 		return remote.Outcome{}, err
 	} else if !begun {

@@ -251,7 +251,7 @@ func (f *follower) readLog(task int) error {
 		case n.Entry != "":
 			var entry store.Entry
 			if found, _ := f.folders.entries.Read(n.Entry, &entry); found { // this is only a copy; a resume reads the workers' entry
-				f.Stored.Note(entry)
+				f.Stored.SaveEntry(entry)
 			}
 		case n.Grant != nil:
 			f.askForGrant(task, n.Grant)

@@ -10,10 +10,10 @@ import (
 
 // A taskOutcome is how a task ended, or the question that it cannot go on without.
 type taskOutcome struct {
-	Value    journal.Exact `json:"value,omitzero"`
-	Error    journal.Exact `json:"error,omitzero"`
-	Kind     string        `json:"kind,omitempty"` // of the error
-	Question *question     `json:"question,omitempty"`
+	Value    journal.Lossless `json:"value,omitzero"`
+	Error    journal.Lossless `json:"error,omitzero"`
+	Kind     string           `json:"kind,omitempty"` // of the error
+	Question *question        `json:"question,omitempty"`
 }
 
 // The kinds of errors that the scheduler tells apart.
@@ -38,12 +38,12 @@ func (unansweredError) Unwrap() error   { return engine.ErrPaused }
 
 func outcomeOf(value any, err error) taskOutcome {
 	if err == nil {
-		return taskOutcome{Value: journal.Exact{Value: value}}
+		return taskOutcome{Value: journal.Lossless{Value: value}}
 	}
 	if u, ok := errors.AsType[unansweredError](err); ok {
 		return taskOutcome{Question: &u.question}
 	}
-	o := taskOutcome{Error: journal.Exact{Value: err.Error()}}
+	o := taskOutcome{Error: journal.Lossless{Value: err.Error()}}
 	switch shortfall, fellShort := errors.AsType[*engine.Shortfall](err); {
 	case fellShort:
 		o.Kind, o.Value.Value = kindShortfall, shortfall.Value

@@ -10,7 +10,7 @@ import (
 type taskPayload struct {
 	Task engine.Task
 	// Values has the task's workflow values, and a command's, which may be names that are not UTF-8.
-	Values journal.Exact `json:"Exact"`
+	Values journal.Lossless `json:"Exact"`
 	// Clocks numbers the task's timeouts within the session.
 	Clocks   []int
 	PromptID string `json:"Twin"`

@@ -30,7 +30,7 @@ func (c *connection) Prune(ctx context.Context, runs *store.Store, before time.T
 			return pruned, err
 		}
 		if open {
-			if release, err := runs.Spare(info.ID); err == nil {
+			if release, err := runs.Protect(info.ID); err == nil {
 				defer release()
 			} else if !errors.Is(err, store.ErrBusy) {
 				return pruned, err

@@ -23,9 +23,9 @@ const pollInterval = 100 * time.Millisecond
 
 // A logEntry is a line of what a task tells the client. It never enters the history.
 type logEntry struct {
-	Event *engine.Event `json:"event,omitempty"`
-	Value journal.Exact `json:"value,omitzero"`  // the event's
-	Entry string        `json:"entry,omitempty"` // the key of a task in the journal
+	Event *engine.Event    `json:"event,omitempty"`
+	Value journal.Lossless `json:"value,omitzero"`  // the event's
+	Entry string           `json:"entry,omitempty"` // the key of a task in the journal
 	// Grant is to be answered in the file that its path names.
 	Grant *question `json:"grant,omitempty"`
 }
@@ -49,7 +49,7 @@ func openTaskLog(dir sharedfs.Folder, task int) (*taskLog, error) {
 }
 
 func (l *taskLog) observe(e engine.Event) {
-	l.write(logEntry{Event: &e, Value: journal.Exact{Value: e.Value}})
+	l.write(logEntry{Event: &e, Value: journal.Lossless{Value: e.Value}})
 }
 
 func (l *taskLog) write(n logEntry) {

@@ -16,17 +16,17 @@ func TestExactValuesSurviveJSON(t *testing.T) {
 		map[string]any{},
 		map[string]any{"\xff": []any{nil, "\xfe", map[string]any{binaryMark: 1}}},
 	} {
-		var back Exact
-		if err := json.Unmarshal(encode(Exact{value}), &back); err != nil || !cmp.Equal(value, back.Value) {
+		var back Lossless
+		if err := json.Unmarshal(encode(Lossless{value}), &back); err != nil || !cmp.Equal(value, back.Value) {
 			t.Errorf("%#v came back as %#v, with error %v", value, back.Value, err)
 		}
 		var kept record
-		stored := record{Done: true, Value: Exact{value}}.encode()
+		stored := record{Done: true, Value: Lossless{value}}.encode()
 		if err := json.Unmarshal(stored, &kept); err != nil || !kept.Done || !cmp.Equal(value, kept.Value.Value) {
 			t.Errorf("the outcome %#v was stored as %s, with error %v", value, stored, err)
 		}
 	}
-	if err := json.Unmarshal([]byte(`["\u0000?", "\u0000"]`), new(Exact)); err == nil {
+	if err := json.Unmarshal([]byte(`["\u0000?", "\u0000"]`), new(Lossless)); err == nil {
 		t.Error("a damaged string was read")
 	}
 }

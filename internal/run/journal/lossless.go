@@ -14,23 +14,23 @@ import (
 	"skillrun/internal/lang/shape"
 )
 
-// Exact holds a workflow value that comes back from JSON as it went in. Plain JSON would
+// Lossless holds a workflow value that comes back from JSON as it went in. Plain JSON would
 // round large whole numbers, and replace the bytes that are not UTF-8.
-type Exact struct{ Value any }
+type Lossless struct{ Value any }
 
 // binaryMark starts a string that is kept in base64.
 const binaryMark = "\x00"
 
 // MarshalJSON writes the value.
-func (e Exact) MarshalJSON() ([]byte, error) {
+func (l Lossless) MarshalJSON() ([]byte, error) {
 	var b bytes.Buffer
-	writeExact(&b, e.Value)
+	writeLossless(&b, l.Value)
 	return b.Bytes(), nil
 }
 
-// writeExact writes a value's JSON piece by piece, to a writer that cannot fail.
+// writeLossless writes a value's JSON piece by piece, to a writer that cannot fail.
 // Package json would hold several whole copies of a value, which may be a large diff.
-func writeExact(w io.Writer, value any) {
+func writeLossless(w io.Writer, value any) {
 	switch value := value.(type) {
 	case string:
 		if !utf8.ValidString(value) || strings.HasPrefix(value, binaryMark) {
@@ -43,7 +43,7 @@ func writeExact(w io.Writer, value any) {
 			if i > 0 {
 				fmt.Fprint(w, ",")
 			}
-			writeExact(w, item)
+			writeLossless(w, item)
 		}
 		fmt.Fprint(w, "]")
 	case map[string]any:
@@ -52,9 +52,9 @@ func writeExact(w io.Writer, value any) {
 			if i > 0 {
 				fmt.Fprint(w, ",")
 			}
-			writeExact(w, key)
+			writeLossless(w, key)
 			fmt.Fprint(w, ":")
-			writeExact(w, value[key])
+			writeLossless(w, value[key])
 		}
 		fmt.Fprint(w, "}")
 	default:
@@ -63,26 +63,26 @@ func writeExact(w io.Writer, value any) {
 }
 
 // WithValue encodes a struct, which must not come out as {}, and adds a value to it under "value", as
-// an Exact. That may be a run's whole result, so it is written once, into a buffer of just its size.
+// a Lossless. That may be a run's whole result, so it is written once, into a buffer of just its size.
 func WithValue(fields, value any) json.RawMessage {
 	head := append(bytes.TrimSuffix(encode(fields), []byte("}")), `,"value":`...)
 	var size byteCounter
-	writeExact(&size, value)
+	writeLossless(&size, value)
 	b := bytes.NewBuffer(slices.Grow(head, int(size)+1))
-	writeExact(b, value)
+	writeLossless(b, value)
 	return append(b.Bytes(), '}')
 }
 
 // A byteCounter counts the bytes that are written to it.
 type byteCounter int
 
-func (l *byteCounter) Write(p []byte) (int, error) {
-	*l += byteCounter(len(p))
+func (c *byteCounter) Write(p []byte) (int, error) {
+	*c += byteCounter(len(p))
 	return len(p), nil
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
-func (e *Exact) UnmarshalJSON(data []byte) error {
+func (l *Lossless) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var value any
@@ -97,7 +97,7 @@ func (e *Exact) UnmarshalJSON(data []byte) error {
 		return string(raw)
 	})
 	if err == nil {
-		e.Value, err = shape.Normalize(value)
+		l.Value, err = shape.Normalize(value)
 	}
 	return err
 }
