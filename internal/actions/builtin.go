@@ -10,22 +10,22 @@ import (
 	"skillrun/planner"
 )
 
-// A kit is the actions, functions and shapes of one file.
-type kit struct {
+// An actionSet is the actions, functions and shapes of one file.
+type actionSet struct {
 	add          func(*planner.Vocabulary, definition.Places)
 	needsNetwork func(action string, with map[string]any) bool // nil if none of its actions ever does
 }
 
-var kits = []kit{
+var actionSets = []actionSet{
 	{add: addReviewing, needsNetwork: reviewingNeedsNetwork},
 	{add: addDrafting},
 }
 
-// Vocabulary returns the built-in actions, functions and shapes, at work in the given places.
+// Vocabulary returns the built-in actions, functions and shapes, which work in the given places.
 func Vocabulary(places definition.Places) *planner.Vocabulary {
 	v := &planner.Vocabulary{}
-	for _, k := range kits {
-		k.add(v, places)
+	for _, set := range actionSets {
+		set.add(v, places)
 	}
 	return v
 }
@@ -33,7 +33,7 @@ func Vocabulary(places definition.Places) *planner.Vocabulary {
 // NeedsNetwork reports whether a built-in action would use the network, given this `with`.
 func NeedsNetwork(action string, with any) bool {
 	keys, _ := with.(map[string]any)
-	return slices.ContainsFunc(kits, func(k kit) bool { return k.needsNetwork != nil && k.needsNetwork(action, keys) })
+	return slices.ContainsFunc(actionSets, func(set actionSet) bool { return set.needsNetwork != nil && set.needsNetwork(action, keys) })
 }
 
 type dryRunKey struct{}

@@ -17,7 +17,7 @@ import (
 // addReviewing registers what code-review and batch-review use.
 func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
-	planner.AddAction(v, "git.change", actions.change).Recheck = actions.rescreen
+	planner.AddAction(v, "git.change", actions.change).Recheck = actions.recheck
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", actions.report)
 	planner.AddAction(v, "review.batch", actions.batch)
@@ -48,7 +48,7 @@ type reviewActions struct {
 	forges    *forge.Forges
 }
 
-// With Post, these two actions fail before a model is paid for a review that could not be posted.
+// With Post set, the actions that take these inputs fail at once if a review could not be posted, before a model is paid.
 type (
 	changeInput struct {
 		Target string `json:"target,omitempty"`
@@ -72,8 +72,8 @@ func (a reviewActions) change(ctx context.Context, in changeInput) (review.Chang
 	return change, a.forges.CheckPost(change.Target, change.Request.URL)
 }
 
-// rescreen holds a stored change to the rules of a resume, which may have a new denial.
-func (a reviewActions) rescreen(ctx context.Context, stored any) (any, error) {
+// recheck applies the rules of a resume, which may have a new denial, to a stored change.
+func (a reviewActions) recheck(ctx context.Context, stored any) (any, error) {
 	if isDryRun(ctx) { // a test case gave the result
 		return stored, nil
 	}
@@ -81,11 +81,11 @@ func (a reviewActions) rescreen(ctx context.Context, stored any) (any, error) {
 	if err := shape.Decode(stored, reflect.ValueOf(&change).Elem()); err != nil {
 		return nil, err
 	}
-	screened, err := review.Recheck(ctx, a.workspace, change)
-	if err != nil || reflect.DeepEqual(screened, change) {
+	rechecked, err := review.Recheck(ctx, a.workspace, change)
+	if err != nil || reflect.DeepEqual(rechecked, change) {
 		return stored, err
 	}
-	return shape.Normalize(screened)
+	return shape.Normalize(rechecked)
 }
 
 func (a reviewActions) targets(ctx context.Context, in targetsInput) ([]string, error) {

@@ -70,14 +70,16 @@ func prefixed(name string, file File) bool {
 }
 
 // quoteReach is how many lines around f's own its quote may take, with the blank ones that it left out.
-func quoteReach(f Finding) int { return 3*strings.Count(strings.TrimSpace(f.Quote), "\n") + slip }
+func quoteReach(f Finding) int {
+	return 3*strings.Count(strings.TrimSpace(f.Quote), "\n") + maxMiscount
+}
 
 const (
-	// slip is how far a model that did read the place may be off in its count.
-	slip = 3
-	// miscount is how far from its stated line a quote is looked for first, so that
+	// maxMiscount is by how many lines a model that did read the place may miscount.
+	maxMiscount = 3
+	// nearbyQuoteLines is how far from its stated line a quote is looked for first, so that
 	// the findings of a file in many parts do not each cost a reading of all of it.
-	miscount = 1000
+	nearbyQuoteLines = 1000
 )
 
 func diffCodeNear(diff string, line, reach int) []codeLine {
@@ -86,7 +88,7 @@ func diffCodeNear(diff string, line, reach int) []codeLine {
 
 func nearestQuote(f Finding, diff string) int {
 	quote := readQuote(f.Quote)
-	lines := quote.find(diffCodeNear(diff, f.Line, miscount))
+	lines := quote.find(diffCodeNear(diff, f.Line, nearbyQuoteLines))
 	if len(lines) == 0 {
 		lines = quote.findOrOpening(diffCode(diff, hunk.Line.OnNewSide))
 	}

@@ -74,7 +74,7 @@ func TestAnchorFindsTheQuote(t *testing.T) {
 }
 
 func TestAnchorReadsOnlyTheNeighbourhoodOfALongFile(t *testing.T) {
-	const lines = 50 * miscount
+	const lines = 50 * nearbyQuoteLines
 	change := Change{Files: []File{{Path: "long", Diff: "@@ -0,0 +1,50001 @@\n+first()\n" + strings.Repeat("+other()\n", lines)}}}
 	anchor := func(line int) int {
 		return AnchorFindings([]Finding{{Path: "long", Line: line, Quote: "first()"}}, change)[0].Line

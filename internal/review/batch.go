@@ -62,12 +62,12 @@ func Rank(in Outcomes) Batch {
 			fail(r.Target, Shortfall(r))
 		}
 	}
-	slices.SortStableFunc(b.Reviews, func(a, b Report) int { return slices.Compare(badness(b), badness(a)) })
+	slices.SortStableFunc(b.Reviews, func(a, b Report) int { return slices.Compare(sortKey(b), sortKey(a)) })
 	return b
 }
 
-// badness puts files that nobody saw above suggestions, as they may hide anything.
-func badness(r Report) []int {
+// sortKey is what a batch is sorted by. It puts files that nobody saw above suggestions, as they may hide anything.
+func sortKey(r Report) []int {
 	return []int{r.Count("critical"), r.Count("warning"), len(r.FilesWith("failed")), r.Count("suggestion")}
 }
 

@@ -59,7 +59,7 @@ func outlineOf(text string, lang language) outline {
 	o.block = make([]*block, len(o.lines))
 	var open *block
 	for n, line := range o.lines {
-		if code := strings.TrimSpace(line); !isAside(code) {
+		if code := strings.TrimSpace(line); !ignoresIndent(code) {
 			indent := indentOf(line)
 			for open != nil && (open.indent > indent || open.indent == indent && !continuesBlock(code)) {
 				open = open.parent
@@ -81,8 +81,8 @@ func indentOf(line string) int {
 	return len(space) + 3*strings.Count(space, "\t")
 }
 
-// isAside reports whether a line's indentation means nothing: it is blank, a comment, a directive or a label.
-func isAside(code string) bool {
+// ignoresIndent reports whether a line's indentation means nothing: it is blank, a comment, a directive or a label.
+func ignoresIndent(code string) bool {
 	label, isLabel := strings.CutSuffix(code, ":")
 	return code == "" || code[0] == '#' || strings.HasPrefix(code, "//") ||
 		isLabel && !strings.ContainsFunc(label, func(r rune) bool { return r != '_' && !isAlphanumeric(r) })

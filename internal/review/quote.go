@@ -80,8 +80,8 @@ func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumbe
 // Each reading is one or more lines of spaced tokens.
 type quotation [][]string
 
-// quoteLitter is what models copy along with the code, in the order of its removal.
-var quoteLitter = []func() *regexp.Regexp{
+// quoteNoise matches what models copy along with the code, in the order in which it is removed.
+var quoteNoise = []func() *regexp.Regexp{
 	lazy.Regexp("\\A\\s*(```.*\n|`)|`+\\s*\\z"), // a fence or backticks
 	lazy.Regexp(`(?m)^[ \t]*\d+([:|]|\b)`),      // line numbers
 	lazy.Regexp(`(?m)^[ \t]*(\+|-.*\n)`),        // markers, and removed lines before the last
@@ -99,8 +99,8 @@ func readQuote(quote string) (q quotation) {
 		}
 	}
 	read()
-	for _, litter := range quoteLitter {
-		quote = litter().ReplaceAllString(quote, "")
+	for _, noise := range quoteNoise {
+		quote = noise().ReplaceAllString(quote, "")
 		read()
 	}
 	return q

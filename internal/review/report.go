@@ -46,11 +46,11 @@ type TracedFinding struct {
 }
 
 // Unverified reports whether the attempt to refute f was due, and gave no verdict.
-func (f TracedFinding) Unverified() bool { return brokeOff(f.Challenged) }
+func (f TracedFinding) Unverified() bool { return unfinished(f.Challenged) }
 
-func (f TracedFinding) untraced() bool { return brokeOff(f.Traced) }
+func (f TracedFinding) untraced() bool { return unfinished(f.Traced) }
 
-func brokeOff(status string) bool { return status == "failed" || status == "blocked" }
+func unfinished(status string) bool { return status == "failed" || status == "blocked" }
 
 // An Analysis explains where a defect comes from.
 type Analysis struct {
@@ -143,7 +143,7 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 	}
 	for _, group := range in.Reviews {
 		for _, f := range group.Findings {
-			r.Findings = append(r.Findings, settleAnalysis(f))
+			r.Findings = append(r.Findings, reconcileAnalysis(f))
 		}
 		r.Refuted = append(r.Refuted, group.Refuted...)
 	}
@@ -154,7 +154,7 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 	for i := range r.Refuted {
 		all = append(all, &r.Refuted[i].Finding)
 	}
-	pinStrays(ctx, dir, in.Change, all)
+	locateInFiles(ctx, dir, in.Change, all)
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}
@@ -175,8 +175,8 @@ func worstFirst(a, b Finding) int {
 	)
 }
 
-// settleAnalysis makes Traced and Analysis agree, as a skill may pass either alone.
-func settleAnalysis(f TracedFinding) TracedFinding {
+// reconcileAnalysis makes Traced and Analysis agree, as a skill may pass either alone.
+func reconcileAnalysis(f TracedFinding) TracedFinding {
 	a := f.Analysis
 	if f.Traced == "" && (a.Determined || a.RootCause != "" || a.Fix != "" || len(a.Impact) > 0) {
 		f.Traced = "ok"

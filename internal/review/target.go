@@ -46,9 +46,9 @@ func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.S
 	case "":
 		return t.workInProgress(ctx)
 	case "uncommitted":
-		return t.noteNamesake(t.uncommitted(ctx, t.head.id))
+		return t.noteSameName(t.uncommitted(ctx, t.head.id))
 	case "staged":
-		return t.noteNamesake(t.staged(ctx))
+		return t.noteSameName(t.staged(ctx))
 	}
 	if from, to, ok := strings.Cut(name, ".."); ok && !strings.HasPrefix(to, "/") {
 		return t.between(ctx, cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD"))
@@ -122,8 +122,8 @@ func (t targetResolver) againstHead(ctx context.Context, s git.Snapshot, c Compa
 	return c, nil
 }
 
-// noteNamesake says how to name a branch or tag that is called like the target.
-func (t targetResolver) noteNamesake(c Comparison, err error) (Comparison, error) {
+// noteSameName says how to name a branch or tag that is called like the target.
+func (t targetResolver) noteSameName(c Comparison, err error) (Comparison, error) {
 	if ref := t.refs.expand(c.Target); ref != "" {
 		note := fmt.Sprintf(" (not %s, which is a target under that full name)", ref)
 		c.What, c.WhyEmpty = c.What+note, c.WhyEmpty+note
@@ -183,12 +183,12 @@ func (t targetResolver) commit(ctx context.Context, rev revision) (Comparison, e
 func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comparison, error) {
 	copies := t.refs.defaultCopies()
 	if len(copies) == 0 {
-		return Comparison{}, errNoDefault(head)
+		return Comparison{}, errNoDefaultBranch(head)
 	}
 	// A clone of one branch, as CI makes it, says nothing of which is the default.
 	if t.refs.namedDefault() == "" {
 		if shallow, err := t.repo.Shallow(ctx); shallow || err != nil {
-			return Comparison{}, cmp.Or(err, errNoDefault(head))
+			return Comparison{}, cmp.Or(err, errNoDefaultBranch(head))
 		}
 	}
 	var best Comparison
@@ -226,7 +226,7 @@ func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comp
 	return best, nil
 }
 
-func errNoDefault(head revision) error {
+func errNoDefaultBranch(head revision) error {
 	return fmt.Errorf("there is no default branch to compare %s with: name a base, as in `BASE..%[1]s`, or fetch one with `git fetch origin main:main`", head.name)
 }
 

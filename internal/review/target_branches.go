@@ -12,9 +12,9 @@ import (
 // A branchSet is a repository's refs by full name, with the target of each symbolic one.
 type branchSet map[string]string
 
-// homes returns where a branch's bare name is looked for. Other remotes than origin, upstream
+// prefixes returns where a branch's bare name is looked for. Other remotes than origin, upstream
 // or the only one are other people's forks, whose default branch may already hold the change.
-func (s branchSet) homes() []string {
+func (s branchSet) prefixes() []string {
 	remotes := map[string]bool{}
 	for ref := range s {
 		if rest, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
@@ -31,7 +31,7 @@ func (s branchSet) homes() []string {
 // expand returns the full name of the ref that name stands for, or "". It goes
 // by git's order, and then accepts a branch that was fetched but never checked out.
 func (s branchSet) expand(name string) string {
-	for _, prefix := range append([]string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"}, s.homes()...) {
+	for _, prefix := range append([]string{"", "refs/", "refs/tags/", "refs/heads/", "refs/remotes/"}, s.prefixes()...) {
 		if _, ok := s[prefix+name]; ok {
 			return prefix + name
 		}
@@ -41,8 +41,8 @@ func (s branchSet) expand(name string) string {
 
 // namedDefault returns the bare name of the default branch, if a remote or custom tells it.
 func (s branchSet) namedDefault() string {
-	for _, home := range s.homes() {
-		if target := s[home+"HEAD"]; target != "" {
+	for _, prefix := range s.prefixes() {
+		if target := s[prefix+"HEAD"]; target != "" {
 			return branchOfRef(target)
 		}
 	}
@@ -76,9 +76,9 @@ func (s branchSet) defaultCopies() []string { return s.copies(s.defaultName()) }
 
 func (s branchSet) copies(branch string) []string {
 	var refs []string
-	for _, home := range s.homes() {
-		if _, ok := s[home+branch]; ok {
-			refs = append(refs, home+branch)
+	for _, prefix := range s.prefixes() {
+		if _, ok := s[prefix+branch]; ok {
+			refs = append(refs, prefix+branch)
 		}
 	}
 	return refs

@@ -112,18 +112,18 @@ func read(s *definition.Skill) (string, error) {
 
 // describe lists the nearest agents, which are the skill's own, and always the built-in ones.
 func describe(all []*definition.Agent) []string {
-	const mostAgents, longestDescription = 30, 160
+	const maxAgents, maxDescription = 30, 160
 	var lines, ids []string
 	for _, a := range all {
-		if !a.Problems.Failed() && !slices.Contains(ids, a.ID) && (len(ids) < mostAgents || a.File.Origin == definition.Builtin) {
+		if !a.Problems.Failed() && !slices.Contains(ids, a.ID) && (len(ids) < maxAgents || a.File.Origin == definition.Builtin) {
 			ids = append(ids, a.ID)
-			lines = append(lines, a.ID+": "+term.Shorten(term.Line(a.Description), longestDescription))
+			lines = append(lines, a.ID+": "+term.Shorten(term.Line(a.Description), maxDescription))
 		}
 	}
 	return lines
 }
 
-// Check compiles a draft as `skillrun check` would, and holds it to what the author wrote.
+// Check compiles a draft as `skillrun check` would, and checks that it keeps what the author wrote.
 func (e Editor) Check(d Draft) (Review, error) {
 	s, library, err := e.find(d.Original.Path)
 	if err != nil {
@@ -144,7 +144,7 @@ func (e Editor) review(d Draft, s *definition.Skill, library *definition.Library
 		if problem.Severity == syntax.Warning {
 			review.Warnings = append(review.Warnings, problem.String())
 		} else {
-			review.Problems = append(review.Problems, fmt.Sprintf("%s\n  %d | %s", problem, problem.Line, term.Cut(problem.Source, longestQuote)))
+			review.Problems = append(review.Problems, fmt.Sprintf("%s\n  %d | %s", problem, problem.Line, term.Cut(problem.Source, maxQuoteBytes)))
 		}
 	}
 	if after.Plain() {

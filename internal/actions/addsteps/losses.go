@@ -11,11 +11,11 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// leastKept is the percentage of the author's words that a draft must still have. Steps
+// minKeptPercent is the percentage of the author's words that a draft must still have. Steps
 // replace the sentences about order and delegation, so it is well below all of them.
-const leastKept = 75
+const minKeptPercent = 75
 
-const longestQuote = 200
+const maxQuoteBytes = 200
 
 // lostFields names each key of the frontmatter that the draft drops or changes.
 func lostFields(before, after *definition.Skill) (problems []string) {
@@ -35,9 +35,9 @@ var word = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}]|[^\PL\p{Han}\p{Hiragan
 
 func words(text string) []string { return word().FindAllString(strings.ToLower(text), -1) }
 
-// lostProse objects to a draft that leaves out much of the text, wherever it puts the rest.
+// lostProse returns a problem for a draft that leaves out much of the text, wherever it puts the rest.
 func lostProse(before, after *definition.Skill) []string {
-	const mostQuotes = 5
+	const maxQuotes = 5
 	drafted := map[string]int{}
 	for _, w := range words(after.Preamble.Value + "\n" + textOf(after.Steps)) {
 		drafted[w]++
@@ -54,15 +54,15 @@ func lostProse(before, after *definition.Skill) []string {
 		}
 		all += len(wanted)
 		kept += found
-		if 2*found < len(wanted) && len(quotes) < mostQuotes {
-			quotes = append(quotes, "\n  "+term.Cut(strings.TrimSpace(line), longestQuote))
+		if 2*found < len(wanted) && len(quotes) < maxQuotes {
+			quotes = append(quotes, "\n  "+term.Cut(strings.TrimSpace(line), maxQuoteBytes))
 		}
 	}
-	if 100*kept >= leastKept*all {
+	if 100*kept >= minKeptPercent*all {
 		return nil
 	}
 	return []string{fmt.Sprintf("the draft keeps only %d%% of the author's words, and must keep %d%%; put back what it shortens or leaves out%s",
-		100*kept/all, leastKept, strings.Join(quotes, ""))}
+		100*kept/all, minKeptPercent, strings.Join(quotes, ""))}
 }
 
 func textOf(steps []*syntax.Step) string {

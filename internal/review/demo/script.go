@@ -7,8 +7,8 @@ import (
 	"skillrun/internal/harness/model/scripted"
 )
 
-// A part is what one agent says, turn by turn, when its system prompt and its task hold the cues.
-type part struct {
+// A conversation is what one agent says, turn by turn, when its system prompt starts with system and its task contains task.
+type conversation struct {
 	system, task string
 	turns        []scripted.Answer
 }
@@ -23,7 +23,7 @@ const (
 	analyzer = "A review found a critical defect"
 )
 
-var script = []part{
+var script = []conversation{
 	{reviewer, "=== api/export.go", []scripted.Answer{read("api/server.go"), submit(`{"findings": [{
 		"path": "api/export.go", "line": 9, "quote": "rows, err := s.DB.CustomerAddresses(r.Context())",
 		"severity": "critical", "category": "security", "cross_file": true, "related_files": ["api/routes.go"],
@@ -56,7 +56,7 @@ var script = []part{
 	}},
 }
 
-// Answer plays the script. No model is involved.
+// Answer returns the next answer of the script. No model is involved.
 func Answer(_ context.Context, r scripted.Request) scripted.Answer {
 	for _, p := range script {
 		if strings.HasPrefix(r.System(), p.system) && strings.Contains(r.User(), p.task) && r.Turn() < len(p.turns) {

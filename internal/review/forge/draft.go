@@ -9,8 +9,8 @@ import (
 	"skillrun/internal/review/reviewfmt"
 )
 
-// maxPins keeps a review readable, and within what a forge accepts in a minute.
-const maxPins = 50
+// maxInlineComments keeps a review readable, and within what a forge accepts in a minute.
+const maxInlineComments = 50
 
 // A draft is a review that is about to be posted.
 type draft struct {
@@ -18,87 +18,88 @@ type draft struct {
 	signer           signer
 	head             string
 	opening, closing string
-	state            string  // see [history]
-	entries          []entry // the new findings, the worst first
+	state            string         // see [history]
+	entries          []draftFinding // the new findings, the worst first
 	repeated         int
-	current          request // as it is at the time of posting
+	current          pullRequest // as it is at the time of posting
 }
 
 // outdated reports whether the request has moved on from the commit that was reviewed.
 func (d *draft) outdated() bool { return d.current.head != d.head }
 
-type entry struct {
+// A draftFinding is a finding that has not been posted before.
+type draftFinding struct {
 	review.TracedFinding
-	mark mark
-	pin  *pin // nil for a finding in the body
+	fingerprint fingerprint
+	comment     *inlineComment // nil for a finding in the body
 }
 
-func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []mark) *draft {
+func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []fingerprint) *draft {
 	d := &draft{kind: s.request.kind, signer: s, head: r.Head, state: stateOf(r)}
 	d.opening, d.closing = reviewfmt.PostedFrame(r)
-	all := make([]entry, len(r.Findings))
+	all := make([]draftFinding, len(r.Findings))
 	for i, f := range r.Findings {
-		all[i] = entry{TracedFinding: f, mark: markOf(f.Finding, files[f.Path])}
+		all[i] = draftFinding{TracedFinding: f, fingerprint: fingerprintOf(f.Finding, files[f.Path])}
 	}
 	d.entries = withoutRepeats(all, posted, files)
 	d.repeated = len(all) - len(d.entries)
 	return d
 }
 
-// pin puts the findings whose lines the forge shows on those lines.
-func (d *draft) pin(shown map[string]shownFile, files map[string]sourceFile) {
-	left := maxPins
+// placeComments gives a comment on its line to each finding whose line the forge shows.
+func (d *draft) placeComments(shown map[string]diffFile, files map[string]sourceFile) {
+	left := maxInlineComments
 	for i := 0; i < len(d.entries) && left > 0; i++ {
 		e := &d.entries[i]
-		e.pin = shown[e.Path].pin(e.Finding)
-		if e.pin == nil {
+		e.comment = shown[e.Path].commentOn(e.Finding)
+		if e.comment == nil {
 			continue
 		}
 		left--
 		f, info := e.TracedFinding, ""
-		if code, ok := exactSuggestion(f.Finding, e.pin, files[f.Path]); ok {
-			f.Suggestion, info = code, d.kind.suggestion(e.pin.last-e.pin.first+1)
+		if code, ok := exactSuggestion(f.Finding, e.comment, files[f.Path]); ok {
+			f.Suggestion, info = code, d.kind.suggestion(e.comment.last-e.comment.first+1)
 		}
-		e.pin.body = reviewfmt.PostedComment(f, info) + d.signer.marker(e.mark.String())
-		if len(e.pin.body) > d.kind.maxBody {
-			e.pin = nil
+		e.comment.body = reviewfmt.PostedComment(f, info) + d.signer.marker(e.fingerprint.String())
+		if len(e.comment.body) > d.kind.maxBody {
+			e.comment = nil
 		}
 	}
 }
 
-func (d *draft) pins() (pins []*pin) {
+func (d *draft) comments() (comments []*inlineComment) {
 	for _, e := range d.entries {
-		if e.pin != nil {
-			pins = append(pins, e.pin)
+		if e.comment != nil {
+			comments = append(comments, e.comment)
 		}
 	}
-	return pins
+	return comments
 }
 
-// unpin moves comments to the body.
-func (d *draft) unpin(pins ...*pin) {
+// moveToBody moves comments to the body.
+func (d *draft) moveToBody(comments ...*inlineComment) {
 	for i, e := range d.entries {
-		if slices.Contains(pins, e.pin) {
-			d.entries[i].pin = nil
+		if slices.Contains(comments, e.comment) {
+			d.entries[i].comment = nil
 		}
 	}
 }
 
-// fit writes as many of the unpinned findings as the body has room for. Naming
-// them all comes before explaining any.
-func (d *draft) fit() (sections, marks []string, left int) {
+// fit writes as many of the findings without a comment as the body has room for,
+// and counts the others. It first names each, and then explains those that still fit.
+func (d *draft) fit() (sections, fingerprints []string, left int) {
 	const reserve = 1000 // for the notes and the state
 	room := d.kind.maxBody - len(d.opening) - len(d.closing) - reserve
 	var inFull []string
 	for _, e := range d.entries {
-		if e.pin != nil {
+		if e.comment != nil {
 			continue
 		}
 		full, brief := reviewfmt.PostedFinding(e.TracedFinding)
 		if brief != full {
 			brief += " …"
 		}
-		mark := e.mark.String()
+		mark := e.fingerprint.String()
 		size := len(brief) + len(mark) + len("\n\n ")
 		if size > room {
 			left++
@@ -107,7 +108,7 @@ func (d *draft) fit() (sections, marks []string, left int) {
 		room -= size
 		sections = append(sections, brief)
 		inFull = append(inFull, full)
-		marks = append(marks, mark)
+		fingerprints = append(fingerprints, mark)
 	}
 	for i, full := range inFull {
 		if more := len(full) - len(sections[i]); more <= room {
@@ -115,30 +116,30 @@ func (d *draft) fit() (sections, marks []string, left int) {
 			room -= more
 		}
 	}
-	return sections, marks, left
+	return sections, fingerprints, left
 }
 
 func (d *draft) body() string {
-	sections, marks, left := d.fit()
+	sections, fingerprints, left := d.fit()
 	blocks := []string{d.opening}
 	if d.outdated() {
 		blocks = append(blocks, fmt.Sprintf("The %s has changed since. This review, and its line numbers, are of commit %.7s.", d.kind.noun, d.head))
 	}
 	blocks = append(append(blocks, sections...), "---", d.closing)
 	var notes []string
-	for _, note := range []struct {
-		label string
-		count int
-	}{{"In comments on the code", len(d.pins())}, {"Posted before", d.repeated}, {"Left for the next review, for lack of room", left}} {
-		if note.count > 0 {
-			notes = append(notes, fmt.Sprintf("%s: %d.", note.label, note.count))
+	note := func(label string, count int) {
+		if count > 0 {
+			notes = append(notes, fmt.Sprintf("%s: %d.", label, count))
 		}
 	}
+	note("In comments on the code", len(d.comments()))
+	note("Posted before", d.repeated)
+	note("Left for the next review, for lack of room", left)
 	text := strings.Join(append(blocks, strings.Join(notes, " ")), "\n\n")
-	return strings.TrimSpace(text) + d.signer.marker(append(marks, statePrefix+d.state)...)
+	return strings.TrimSpace(text) + d.signer.marker(append(fingerprints, statePrefix+d.state)...)
 }
 
-func (d *draft) outcome(url string) Posted {
+func (d *draft) result(url string) Posted {
 	sections, _, _ := d.fit()
-	return Posted{URL: url, Inline: len(d.pins()), InBody: len(sections), Repeated: d.repeated}
+	return Posted{URL: url, Inline: len(d.comments()), InBody: len(sections), Repeated: d.repeated}
 }

@@ -14,20 +14,20 @@ import (
 )
 
 // explain turns a client's error into one message with its cure.
-func (s site) explain(err error, doing string) error {
+func (s server) explain(err error, doing string) error {
 	if errors.Is(err, context.Canceled) {
 		return context.Canceled
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
 	}
-	said := term.Cut(s.redact(err.Error()), 400)
-	r, ok := errors.AsType[*refusal](err)
+	message := term.Cut(s.redact(err.Error()), 400)
+	r, ok := errors.AsType[*statusError](err)
 	anonymous := s.token.secret == ""
 	var why string
 	switch {
 	case !ok:
-		why = fmt.Sprintf("no usable answer from %s: %s", s.api, said)
+		why = fmt.Sprintf("no usable answer from %s: %s", s.api, message)
 	case r.limited:
 		why = fmt.Sprintf("the rate limit of %s is spent: try again in %s", s.web, max(r.wait, time.Second).Round(time.Second))
 		if anonymous {
@@ -37,30 +37,30 @@ func (s site) explain(err error, doing string) error {
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and if the repository is private, %s", s.web, s.howToSetToken())
 	case r.status == http.StatusNotFound:
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and that %s may see the repository", s.web, s.token.variable)
-	case r.status == http.StatusUnprocessableEntity && strings.Contains(r.said, "one pending review"):
+	case r.status == http.StatusUnprocessableEntity && strings.Contains(r.message, "one pending review"):
 		why = fmt.Sprintf("the account of %s has a review pending there, and may not start a second: submit or discard that one first", s.token.variable)
 	case !refusedWith(err, http.StatusUnauthorized, http.StatusForbidden):
-		why = fmt.Sprintf("%s answered %s", s.web, said)
+		why = fmt.Sprintf("%s answered %s", s.web, message)
 	case anonymous || s.token.job:
-		why = fmt.Sprintf("%s wants a token (%s): %s", s.web, said, s.howToSetToken())
+		why = fmt.Sprintf("%s wants a token (%s): %s", s.web, message, s.howToSetToken())
 	case r.status == http.StatusUnauthorized:
-		why = fmt.Sprintf("%s does not accept %s (%s): set it to a token that is valid there", s.web, s.token.variable, said)
+		why = fmt.Sprintf("%s does not accept %s (%s): set it to a token that is valid there", s.web, s.token.variable, message)
 	default:
-		why = fmt.Sprintf("%s lacks the right (%s): it needs %s", s.token.variable, said, s.kind.rights)
+		why = fmt.Sprintf("%s lacks the right (%s): it needs %s", s.token.variable, message, s.kind.rights)
 	}
 	return fmt.Errorf("cannot %s: %s", doing, why)
 }
 
-// howToSetToken names the host's variable too, unless a token would go to s as things are.
-func (s site) howToSetToken() string {
-	if s.tokenGoesHere {
+// howToSetToken says which variable to set. It names the host's variable too, unless the token already goes to s.
+func (s server) howToSetToken() string {
+	if s.getsDefaultToken {
 		return "set " + s.kind.tokenVariable
 	}
 	return fmt.Sprintf("set %s, with %s=%s to say that it is for that host", s.kind.tokenVariable, s.kind.hostVariable, s.web)
 }
 
 // redact takes the token out of what a server has said.
-func (s site) redact(text string) string {
+func (s server) redact(text string) string {
 	if s.token.secret == "" {
 		return text
 	}
@@ -68,12 +68,12 @@ func (s site) redact(text string) string {
 }
 
 func refusedWith(err error, statuses ...int) bool {
-	r, ok := errors.AsType[*refusal](err)
+	r, ok := errors.AsType[*statusError](err)
 	return ok && !r.limited && slices.Contains(statuses, r.status)
 }
 
-// withheld reports whether a call is one that this token, or a proxy, never allows.
-func withheld(err error) bool {
-	r, ok := errors.AsType[*refusal](err)
+// neverAllowed reports whether the call that failed is one that this token, or a proxy, never allows.
+func neverAllowed(err error) bool {
+	r, ok := errors.AsType[*statusError](err)
 	return ok && !r.limited && (r.status < http.StatusInternalServerError || r.status == http.StatusNotImplemented)
 }

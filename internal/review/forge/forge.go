@@ -2,7 +2,7 @@
 // fetches them, and posts a review's findings on them.
 //
 // A request's commits are added to the repository's objects; no ref and no file
-// of the work tree changes. A token goes only to the site that the environment
+// of the work tree changes. A token goes only to the server that the environment
 // sets it for. Posting is safe to repeat: hidden markers in the account's own
 // comments say what has been said. It never approves.
 //
@@ -22,7 +22,7 @@ import (
 
 var kinds = []*kind{&gitHub, &gitLab}
 
-// anyKind lists something of each kind, as choices in a message.
+// anyKind joins a text for each kind with "or", for a message.
 func anyKind(of func(*kind) string) string {
 	choices := make([]string, len(kinds))
 	for i, k := range kinds {
@@ -31,47 +31,47 @@ func anyKind(of func(*kind) string) string {
 	return strings.Join(choices, " or ")
 }
 
-// A kind is a make of forge.
+// A kind is a forge product, such as GitHub, with all that differs between them.
 type kind struct {
 	noun    string                // as in "pull request"
 	sigil   string                // before a request's number: "#" or "!"
 	route   string                // what stands between the repository and the number in a request's URL
 	pattern func() *regexp.Regexp // finds those two in a URL's path
-	public  string                // the address of its public site
-	gitUser string                // whose password a token is, to git
+	public  string                // the URL of its public server
+	gitUser string                // the user name that git sends with a token
 	maxBody int                   // of a comment, in bytes
 
-	// For messages.
+	// Error messages name these.
 	hostVariable, tokenVariable, rights string
 
-	// configured returns the sites that the environment names or has a token for.
-	configured func(getenv func(string) string) []site
+	// configured returns the servers that the environment names or has a token for.
+	configured func(getenv func(string) string) []server
 	apiOf      func(web string) string
 	connect    func(repository, *http.Client) (client, error)
 	// suggestion returns the info string of a fence that replaces so many lines.
 	suggestion func(lines int) string
 }
 
-// A client speaks to a forge about one repository. Its HTTP client authenticates,
-// waits out rate limits and turns a failing status into a [*refusal].
+// A client calls a forge's API for one repository. Its HTTP client authenticates,
+// waits out rate limits and turns a failing status into a [*statusError].
 //
 // It is a struct of functions, because behind an interface the linker would keep all
 // of go-github, which is a tenth of the program.
 type client struct {
 	// open lists the open requests.
 	open    func(ctx context.Context) ([]int, error)
-	request func(ctx context.Context, number int) (request, error)
+	request func(ctx context.Context, number int) (pullRequest, error)
 	// diff returns the changed files by path, as the forge shows them now.
-	diff func(ctx context.Context, number int) (map[string]shownFile, error)
+	diff func(ctx context.Context, number int) (map[string]diffFile, error)
 	// account returns the token's account, as comments name their author, or "" if the forge does not tell.
 	account func(ctx context.Context) (string, error)
 	// comments lists what has been written: oldest first, and a review's body after its comments.
 	comments func(ctx context.Context, number int) ([]comment, error)
-	// publish posts d, unpinning the comments that the forge refuses, and returns its address.
+	// publish posts d, with the comments that the forge refuses moved to its body, and returns its URL.
 	publish func(ctx context.Context, number int, d *draft) (string, error)
 }
 
-type request struct {
+type pullRequest struct {
 	url, title, description string
 	base, head              string // commits whose merge base the change starts from
 	start                   string // on GitLab, the tip of the branch that it is for
@@ -85,7 +85,7 @@ type comment struct {
 // Forges reaches the forges of one workspace. It is safe for concurrent use.
 type Forges struct {
 	dir     string
-	sites   []site
+	servers []server
 	reading *semaphore.Weighted // a few at a time, so that a batch's first reviews start while others are collected
 	posting *semaphore.Weighted // one at a time, as forges ask, and so that each sees what the last has said
 }
@@ -93,11 +93,11 @@ type Forges struct {
 // New returns the forges of the repository that holds dir. It reads only the
 // environment, and keeps the tokens that it finds there from child processes.
 func New(dir string, getenv func(string) string) *Forges {
-	return &Forges{dir: dir, sites: knownSites(getenv), reading: semaphore.NewWeighted(8), posting: semaphore.NewWeighted(1)}
+	return &Forges{dir: dir, servers: knownServers(getenv), reading: semaphore.NewWeighted(8), posting: semaphore.NewWeighted(1)}
 }
 
 func connect(r repository) (client, error) {
-	c, err := r.kind.connect(r, &http.Client{Transport: &transport{site: r.site, next: http.DefaultTransport}, Timeout: maxWait + 2*time.Minute})
+	c, err := r.kind.connect(r, &http.Client{Transport: &transport{server: r.server, next: http.DefaultTransport}, Timeout: maxWait + 2*time.Minute})
 	if err != nil {
 		return client{}, fmt.Errorf("cannot use %s: check %s: %w", r.web, r.kind.hostVariable, err)
 	}

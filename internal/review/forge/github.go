@@ -24,28 +24,28 @@ var gitHub = kind{
 	hostVariable: "GITHUB_SERVER_URL", tokenVariable: "GITHUB_TOKEN",
 	rights: "access to pull requests, and write access to post (in a workflow, `pull-requests: write`, which a pull_request event from a fork never gets)",
 
-	configured: gitHubSites, apiOf: gitHubAPI, connect: connectGitHub,
+	configured: gitHubServers, apiOf: gitHubAPI, connect: connectGitHub,
 	suggestion: func(int) string { return "suggestion" },
 }
 
-func gitHubSites(getenv func(string) string) []site {
+func gitHubServers(getenv func(string) string) []server {
 	api := baseURL(getenv("GITHUB_API_URL"))
 	web, underWeb := strings.CutSuffix(api, "/api/v3")
 	if !underWeb {
 		web = strings.Replace(api, "://api.", "://", 1)
 	}
-	sites := []site{{
+	servers := []server{{
 		web: cmp.Or(baseURL(getenv("GITHUB_SERVER_URL")), web, gitHubCom), api: api, current: getenv("GITHUB_REPOSITORY"),
-		token: firstToken(getenv, "GITHUB_TOKEN", "GH_TOKEN"), tokenGoesHere: true,
+		token: firstToken(getenv, "GITHUB_TOKEN", "GH_TOKEN"), getsDefaultToken: true,
 	}}
 	// The gh command's variables for a second host.
 	if host, token := baseURL(getenv("GH_HOST")), firstToken(getenv, "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"); host != "" && host != gitHubCom {
-		if host == sites[0].web {
-			sites[0].token = cmp.Or(token, sites[0].token)
+		if host == servers[0].web {
+			servers[0].token = cmp.Or(token, servers[0].token)
 		}
-		sites = append(sites, site{web: host, token: token})
+		servers = append(servers, server{web: host, token: token})
 	}
-	return sites
+	return servers
 }
 
 func gitHubAPI(web string) string {
@@ -82,18 +82,18 @@ func (c gitHubClient) open(ctx context.Context) (numbers []int, _ error) {
 	return numbers, nil
 }
 
-func (c gitHubClient) request(ctx context.Context, number int) (request, error) {
+func (c gitHubClient) request(ctx context.Context, number int) (pullRequest, error) {
 	pull, _, err := c.api.PullRequests.Get(ctx, c.owner, c.name, number)
-	return request{url: pull.GetHTMLURL(), title: pull.GetTitle(), description: pull.GetBody(), base: pull.GetBase().GetSHA(), head: pull.GetHead().GetSHA()}, err
+	return pullRequest{url: pull.GetHTMLURL(), title: pull.GetTitle(), description: pull.GetBody(), base: pull.GetBase().GetSHA(), head: pull.GetHead().GetSHA()}, err
 }
 
-func (c gitHubClient) diff(ctx context.Context, number int) (map[string]shownFile, error) {
-	files := map[string]shownFile{}
+func (c gitHubClient) diff(ctx context.Context, number int) (map[string]diffFile, error) {
+	files := map[string]diffFile{}
 	for file, err := range c.api.PullRequests.ListFilesIter(ctx, c.owner, c.name, number, &gitHubPage) {
 		if err != nil {
 			return nil, err
 		}
-		files[file.GetFilename()] = shownFile{patch: file.GetPatch()}
+		files[file.GetFilename()] = diffFile{patch: file.GetPatch()}
 	}
 	return files, nil
 }
@@ -120,7 +120,7 @@ func (c gitHubClient) comments(ctx context.Context, number int) (all []comment, 
 // account falls back on GraphQL, where alone an app's token, such as a workflow's, may ask.
 func (c gitHubClient) account(ctx context.Context) (string, error) {
 	user, _, err := c.api.Users.Get(ctx, "")
-	if !withheld(err) {
+	if !neverAllowed(err) {
 		return user.GetLogin(), err
 	}
 	req, err := c.api.NewRequest(ctx, http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"})
@@ -130,7 +130,7 @@ func (c gitHubClient) account(ctx context.Context) (string, error) {
 	var answer struct {
 		Data struct{ Viewer struct{ Login string } }
 	}
-	if _, err := c.api.Do(req, &answer); err != nil && !withheld(err) {
+	if _, err := c.api.Do(req, &answer); err != nil && !neverAllowed(err) {
 		return "", err
 	}
 	return answer.Data.Viewer.Login, nil
@@ -139,7 +139,7 @@ func (c gitHubClient) account(ctx context.Context) (string, error) {
 func (c gitHubClient) publish(ctx context.Context, number int, d *draft) (string, error) {
 	post := func(commit *string) (*github.PullRequestReview, error) {
 		review := &github.PullRequestReviewRequest{CommitID: commit, Event: new("COMMENT"), Body: new(d.body())}
-		for _, p := range d.pins() {
+		for _, p := range d.comments() {
 			inline := &github.DraftReviewComment{Path: &p.path, Body: &p.body, Line: &p.last, Side: new("RIGHT")}
 			if p.first < p.last {
 				inline.StartLine, inline.StartSide = &p.first, inline.Side
@@ -151,8 +151,8 @@ func (c gitHubClient) publish(ctx context.Context, number int, d *draft) (string
 	}
 	posted, err := post(&d.head)
 	// GitHub does not say which comment it refuses.
-	if refusedWith(err, http.StatusUnprocessableEntity) && len(d.pins()) > 0 {
-		d.unpin(d.pins()...)
+	if refusedWith(err, http.StatusUnprocessableEntity) && len(d.comments()) > 0 {
+		d.moveToBody(d.comments()...)
 		posted, err = post(&d.head)
 	}
 	// A force push takes the commit out of the request. The body still names it.

@@ -24,28 +24,28 @@ var gitLab = kind{
 	hostVariable: "GITLAB_HOST", tokenVariable: "GITLAB_TOKEN",
 	rights: "at least the Reporter role in the project, and the `api` scope to post",
 
-	configured: gitLabSites, apiOf: func(web string) string { return web + "/api/v4" }, connect: connectGitLab,
+	configured: gitLabServers, apiOf: func(web string) string { return web + "/api/v4" }, connect: connectGitLab,
 	suggestion: func(lines int) string { return fmt.Sprintf("suggestion:-0+%d", lines-1) },
 }
 
-func gitLabSites(getenv func(string) string) []site {
+func gitLabServers(getenv func(string) string) []server {
 	api := baseURL(getenv("CI_API_V4_URL"))
-	ci := site{
+	ci := server{
 		web: cmp.Or(baseURL(getenv("CI_SERVER_URL")), strings.TrimSuffix(api, "/api/v4")), api: api,
 		current: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_PATH"), getenv("CI_PROJECT_PATH")),
 		token:   firstToken(getenv, "CI_JOB_TOKEN"),
 	}
 	ci.token.job = ci.token.secret != ""
-	own := site{web: cmp.Or(baseURL(getenv("GITLAB_HOST")), ci.web, gitLabCom), token: firstToken(getenv, "GITLAB_TOKEN"), tokenGoesHere: true}
+	own := server{web: cmp.Or(baseURL(getenv("GITLAB_HOST")), ci.web, gitLabCom), token: firstToken(getenv, "GITLAB_TOKEN"), getsDefaultToken: true}
 	switch ci.web {
 	case "":
 		own.current = ci.current
-		return []site{own}
+		return []server{own}
 	case own.web:
-		ci.token, ci.tokenGoesHere = cmp.Or(own.token, ci.token), true
-		return []site{ci}
+		ci.token, ci.getsDefaultToken = cmp.Or(own.token, ci.token), true
+		return []server{ci}
 	}
-	return []site{ci, own}
+	return []server{ci, own}
 }
 
 type gitLabClient struct {
@@ -73,16 +73,16 @@ func (c gitLabClient) open(ctx context.Context) (numbers []int, _ error) {
 	return numbers, err
 }
 
-func (c gitLabClient) request(ctx context.Context, number int) (request, error) {
+func (c gitLabClient) request(ctx context.Context, number int) (pullRequest, error) {
 	mr, _, err := c.api.MergeRequests.GetMergeRequest(c.path, int64(number), nil, gitlab.WithContext(ctx))
 	if err != nil {
-		return request{}, err
+		return pullRequest{}, err
 	}
 	refs := mr.DiffRefs // those of the latest version
-	return request{url: mr.WebURL, title: mr.Title, description: mr.Description, base: cmp.Or(refs.BaseSha, refs.StartSha), head: refs.HeadSha, start: refs.StartSha}, nil
+	return pullRequest{url: mr.WebURL, title: mr.Title, description: mr.Description, base: cmp.Or(refs.BaseSha, refs.StartSha), head: refs.HeadSha, start: refs.StartSha}, nil
 }
 
-func (c gitLabClient) diff(ctx context.Context, number int) (map[string]shownFile, error) {
+func (c gitLabClient) diff(ctx context.Context, number int) (map[string]diffFile, error) {
 	versions, _, err := c.api.MergeRequests.GetMergeRequestDiffVersions(c.path, int64(number), nil, gitlab.WithContext(ctx))
 	if err != nil || len(versions) == 0 {
 		return nil, err
@@ -91,9 +91,9 @@ func (c gitLabClient) diff(ctx context.Context, number int) (map[string]shownFil
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]shownFile{}
+	files := map[string]diffFile{}
 	for _, file := range latest.Diffs {
-		files[file.NewPath] = shownFile{oldPath: file.OldPath, patch: file.Diff}
+		files[file.NewPath] = diffFile{oldPath: file.OldPath, patch: file.Diff}
 	}
 	return files, nil
 }
@@ -101,7 +101,7 @@ func (c gitLabClient) diff(ctx context.Context, number int) (map[string]shownFil
 func (c gitLabClient) account(ctx context.Context) (string, error) {
 	me, _, err := c.api.Users.CurrentUser(gitlab.WithContext(ctx))
 	switch {
-	case withheld(err):
+	case neverAllowed(err):
 		return "", nil
 	case err != nil:
 		return "", err
@@ -123,13 +123,13 @@ func (c gitLabClient) comments(ctx context.Context, number int) (all []comment, 
 }
 
 func (c gitLabClient) noteURL(number int, note *gitlab.Note) string {
-	return fmt.Sprintf("%s#note_%d", address{c.repository, number}.url(), note.ID)
+	return fmt.Sprintf("%s#note_%d", requestRef{c.repository, number}.url(), note.ID)
 }
 
 // publish posts each thread and then the body. GitLab's draft notes would make them one
 // review, but publishing those also publishes the unfinished notes of the token's owner.
 func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string, error) {
-	for _, p := range d.pins() {
+	for _, p := range d.comments() {
 		position := &gitlab.PositionOptions{
 			PositionType: new("text"), BaseSHA: &d.current.base, StartSHA: &d.current.start, HeadSHA: &d.current.head,
 			OldPath: &p.oldPath, NewPath: &p.path, NewLine: new(int64(p.first)),
@@ -140,7 +140,7 @@ func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string
 		thread := &gitlab.CreateMergeRequestDiscussionOptions{Body: &p.body, Position: position}
 		_, _, err := c.api.Discussions.CreateMergeRequestDiscussion(c.path, int64(number), thread, gitlab.WithContext(ctx))
 		if refusedWith(err, http.StatusBadRequest, http.StatusUnprocessableEntity) {
-			d.unpin(p)
+			d.moveToBody(p)
 		} else if err != nil {
 			return "", err
 		}

@@ -24,7 +24,7 @@ var (
 
 // A workspace is a repository's view of the forges.
 type workspace struct {
-	sites   []site
+	servers []server
 	repo    *git.Repo
 	remotes []git.Remote // upstream, origin, then the others
 }
@@ -37,7 +37,7 @@ func (f *Forges) openWorkspace(ctx context.Context) (workspace, error) {
 	remotes, err := repo.Remotes(ctx)
 	rank := func(r git.Remote) int { return slices.Index([]string{"origin", "upstream"}, r.Name) }
 	slices.SortStableFunc(remotes, func(a, b git.Remote) int { return cmp.Compare(rank(b), rank(a)) })
-	return workspace{f.sites, repo, remotes}, err
+	return workspace{f.servers, repo, remotes}, err
 }
 
 // NamesRequest reports whether a target starts with what looks like the number or the URL of a request.
@@ -60,50 +60,50 @@ func (w workspace) isCommit(ctx context.Context, word string) bool {
 }
 
 // locate finds the request that a number or a URL names.
-func (w workspace) locate(word string) (address, error) {
+func (w workspace) locate(word string) (requestRef, error) {
 	if m := requestNumber().FindStringSubmatch(word); m != nil {
 		number, err := strconv.Atoi(m[1])
 		if err != nil || number == 0 {
-			return address{}, fmt.Errorf("%s is not the number of a request", word)
+			return requestRef{}, fmt.Errorf("%s is not the number of a request", word)
 		}
-		r, err := w.home()
-		return address{r, number}, err
+		r, err := w.defaultRepository()
+		return requestRef{r, number}, err
 	}
-	a, err := parseRequestURL(w.sites, word)
+	a, err := parseRequestURL(w.servers, word)
 	if err == nil && !w.knows(a.repository) {
 		err = fmt.Errorf("%s is of another repository than this one: run skillrun in a clone of %s, or if this is a fork of it, add it with `git remote add upstream %[2]s.git`", a.url(), a.repository.url())
 	}
 	return a, err
 }
 
-func parseRequestURL(sites []site, text string) (address, error) {
+func parseRequestURL(servers []server, text string) (requestRef, error) {
 	if u, err := url.Parse(text); err == nil && isHTTP(u) {
-		sites = slices.Clip(sites)
+		servers = slices.Clip(servers)
 		for _, k := range kinds {
-			sites = append(sites, k.anonymous(u.Scheme+"://"+u.Host))
+			servers = append(servers, k.anonymous(u.Scheme+"://"+u.Host))
 		}
-		for _, s := range sites {
-			rest, ok := s.holds(u)
+		for _, s := range servers {
+			rest, ok := s.relativePath(u)
 			m := s.kind.pattern().FindStringSubmatch(rest)
 			if !ok || m == nil || !validPath(m[1]) {
 				continue
 			}
 			if number, err := strconv.Atoi(m[2]); err == nil {
-				return address{repository{s, m[1]}, number}, nil
+				return requestRef{repository{s, m[1]}, number}, nil
 			}
 		}
 	}
 	endings := anyKind(func(k *kind) string { return k.route + "12" })
-	return address{}, fmt.Errorf("%s is not the URL of a request, which ends like %s", withoutUser(text), endings)
+	return requestRef{}, fmt.Errorf("%s is not the URL of a request, which ends like %s", withoutUser(text), endings)
 }
 
 func validPath(p string) bool {
 	return repositoryPath().MatchString(p) && path.Clean("/"+p) == "/"+p
 }
 
-// home returns the repository that a bare number refers to.
-func (w workspace) home() (repository, error) {
-	for _, s := range w.sites {
+// defaultRepository returns the repository that a bare number refers to.
+func (w workspace) defaultRepository() (repository, error) {
+	for _, s := range w.servers {
 		if s.current == "" {
 			continue
 		}
@@ -130,8 +130,8 @@ func (w workspace) repositoryOf(remote git.Remote) (repository, bool) {
 		if u == nil {
 			continue
 		}
-		for _, s := range w.sites {
-			if p, ok := s.holds(u); ok && validPath(trimGit(p)) {
+		for _, s := range w.servers {
+			if p, ok := s.relativePath(u); ok && validPath(trimGit(p)) {
 				return repository{s, trimGit(p)}, true
 			}
 		}

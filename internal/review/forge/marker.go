@@ -14,31 +14,31 @@ import (
 // A marker is the last line of each comment that is posted, which Markdown hides.
 // Text from a model or a diff never comes last, so no other line counts as one.
 const (
-	markerStart = "\n<!-- skillrun "
-	markerEnd   = " -->"
-	statePrefix = "state="
-	sealPrefix  = " seal="
-	markFormat  = "%x.%x.%d.%d.%x.%x.%t"
+	markerStart       = "\n<!-- skillrun "
+	markerEnd         = " -->"
+	statePrefix       = "state="
+	signaturePrefix   = " seal="
+	fingerprintFormat = "%x.%x.%d.%d.%x.%x.%t"
 )
 
 // A signer writes the markers on one request, and tells its own from a stranger's by
 // the comment's author. If the forge does not say whose the token is, it signs each
 // marker with the token instead. An app's token changes with each job, so an earlier
-// job's seal cannot be checked: there it also believes the comments of apps.
+// job's signature cannot be checked: in that case it also trusts the comments of apps.
 type signer struct {
 	account string // "" if it is not known
-	request address
+	request requestRef
 }
 
 func (s signer) marker(fields ...string) string {
 	text := strings.Join(fields, " ")
 	if s.account == "" {
-		text += sealPrefix + s.seal(text)
+		text += signaturePrefix + s.sign(text)
 	}
 	return "\n" + markerStart + text + markerEnd
 }
 
-func (s signer) seal(fields string) string {
+func (s signer) sign(fields string) string {
 	mac := hmac.New(sha256.New, []byte(s.request.token.secret))
 	fmt.Fprintln(mac, strings.ToLower(s.request.url()), fields)
 	return fmt.Sprintf("%.16x", mac.Sum(nil))
@@ -49,19 +49,19 @@ func (s signer) read(c comment) (fields string, ours bool) {
 	body := strings.TrimSpace(c.body)
 	text, starts := strings.CutPrefix(body[max(strings.LastIndexByte(body, '\n'), 0):], markerStart)
 	text, ends := strings.CutSuffix(text, markerEnd)
-	fields, seal, _ := strings.Cut(text, sealPrefix)
+	fields, signature, _ := strings.Cut(text, signaturePrefix)
 	switch {
 	case !starts || !ends:
 		return "", false
 	case s.account == "":
-		return fields, c.byApp || seal == s.seal(fields)
+		return fields, c.byApp || signature == s.sign(fields)
 	}
 	return fields, c.author == s.account || c.author == s.account+appSuffix
 }
 
 // A history is what the markers on a request say.
 type history struct {
-	marks []mark
+	fingerprints []fingerprint
 	// state stands for the files that the last review could not cover. It is
 	// empty if there was none, or if it broke off before its body was posted.
 	state string
@@ -76,19 +76,19 @@ func (s signer) history(comments []comment) (h history) {
 		}
 		h.state = ""
 		for field := range strings.FieldsSeq(fields) {
-			var m mark
+			var m fingerprint
 			if state, ok := strings.CutPrefix(field, statePrefix); ok {
 				h.state, h.url = state, c.url
-			} else if _, err := fmt.Sscanf(field, markFormat, &m.path, &m.code, &m.nth, &m.of, &m.around, &m.title, &m.critical); err == nil {
-				h.marks = append(h.marks, m)
+			} else if _, err := fmt.Sscanf(field, fingerprintFormat, &m.path, &m.code, &m.nth, &m.of, &m.around, &m.title, &m.critical); err == nil {
+				h.fingerprints = append(h.fingerprints, m)
 			}
 		}
 	}
 	return h
 }
 
-func (m mark) String() string {
-	return fmt.Sprintf(markFormat, m.path, m.code, m.nth, m.of, m.around, m.title, m.critical)
+func (m fingerprint) String() string {
+	return fmt.Sprintf(fingerprintFormat, m.path, m.code, m.nth, m.of, m.around, m.title, m.critical)
 }
 
 func stateOf(r review.Report) string {

@@ -3,6 +3,7 @@ package forge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"skillrun/internal/review"
@@ -13,7 +14,7 @@ import (
 type Posted struct {
 	URL      string `json:"url"`      // of the review, or of the last one if there was nothing new
 	Inline   int    `json:"inline"`   // comments on their lines
-	InBody   int    `json:"in_body"`  // findings that could not be pinned
+	InBody   int    `json:"in_body"`  // findings that have no comment on their line
 	Repeated int    `json:"repeated"` // left out, as they had been posted before
 }
 
@@ -49,7 +50,7 @@ func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 	return posted, nil
 }
 
-func post(ctx context.Context, c client, a address, repo *git.Repo, r review.Report, files map[string]sourceFile) (Posted, error) {
+func post(ctx context.Context, c client, a requestRef, repo *git.Repo, r review.Report, files map[string]sourceFile) (Posted, error) {
 	account, err := c.account(ctx)
 	if err != nil {
 		return Posted{}, err
@@ -60,12 +61,12 @@ func post(ctx context.Context, c client, a address, repo *git.Repo, r review.Rep
 	}
 	s := signer{account, a}
 	before := s.history(comments)
-	d := newDraft(s, r, files, before.marks)
+	d := newDraft(s, r, files, before.fingerprints)
 	if len(d.entries) == 0 && d.state == before.state {
-		return d.outcome(before.url), nil
+		return d.result(before.url), nil
 	}
 	shown, err := c.diff(ctx, a.number)
-	if withheld(err) {
+	if neverAllowed(err) {
 		shown, err = localDiff(ctx, repo, r, files)
 	}
 	if err != nil {
@@ -76,23 +77,69 @@ func post(ctx context.Context, c client, a address, repo *git.Repo, r review.Rep
 		return Posted{}, err
 	}
 	if !d.outdated() {
-		d.pin(shown, files)
+		d.placeComments(shown, files)
 	}
 	url, err := c.publish(ctx, a.number, d)
 	if mayHaveArrived(err) {
 		// Sending it again could post it twice.
 		comments, checkErr := c.comments(ctx, a.number)
 		if after := s.history(comments); checkErr == nil && after.state == d.state && after.url != before.url {
-			return d.outcome(after.url), nil
+			return d.result(after.url), nil
 		}
 	}
-	return d.outcome(url), err
+	return d.result(url), err
 }
 
 // mayHaveArrived reports whether a write failed in a way that may have lost only its answer.
 func mayHaveArrived(err error) bool {
-	if refused, ok := errors.AsType[*refusal](err); ok {
+	if refused, ok := errors.AsType[*statusError](err); ok {
 		return refused.status >= http.StatusInternalServerError
 	}
 	return err != nil
+}
+
+// CheckPost says why a review of target could not be posted, as far as that is known without
+// asking the forge. The url is that of the target's request, or "" for a local change.
+func (f *Forges) CheckPost(target, url string) error {
+	_, err := f.destination(target, url)
+	return err
+}
+
+func (f *Forges) destination(target, url string) (requestRef, error) {
+	if url == "" {
+		return requestRef{}, fmt.Errorf("cannot post: %s is a local change, not a pull or merge request: give the request's number or URL as the target, or leave out --post", target)
+	}
+	a, err := parseRequestURL(f.servers, url)
+	if err != nil {
+		return requestRef{}, err
+	}
+	return a, a.checkToken()
+}
+
+// CheckTokens returns an error if one of the targets is a request that no token can post on.
+// It passes over local changes, and over targets that will fail when they are collected.
+func (f *Forges) CheckTokens(ctx context.Context, targets []string) error {
+	w, err := f.openWorkspace(ctx)
+	if err != nil {
+		return err
+	}
+	defer w.repo.Close()
+	for _, target := range targets {
+		name, _, _ := review.ParseTarget(target)
+		a, err := w.locate(name)
+		if err != nil || w.isCommit(ctx, name) {
+			continue
+		}
+		if err := a.checkToken(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a requestRef) checkToken() error {
+	if a.token.secret == "" || a.token.job {
+		return fmt.Errorf("cannot post on %s without a token: %s", a.name(), a.howToSetToken())
+	}
+	return nil
 }

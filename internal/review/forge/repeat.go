@@ -11,77 +11,77 @@ import (
 )
 
 const (
-	neighbours = 3   // the lines on each side that count as near
-	alike      = 0.5 // the likeness from which two sketches are of the same thing
+	neighbours    = 3   // the lines on each side that count as near
+	minSimilarity = 0.5 // from this similarity on, two hash sets stand for the same thing
 )
 
-// A mark lets a later review recognise a finding. Line numbers move and titles
+// A fingerprint lets a later review recognise a finding. Line numbers move and titles
 // are worded anew, so it goes by the code on the finding's line.
-type mark struct {
-	path, code uint64 // hashes
-	nth, of    int    // it is on the nth of so many lines with this code; of is 0 if it has no line
-	around     sketch // of the lines near it
-	title      sketch // of its words
+type fingerprint struct {
+	path, code uint64  // hashes
+	nth, of    int     // it is on the nth of so many lines with this code; of is 0 if it has no line
+	around     hashSet // of the lines near it
+	title      hashSet // of its words
 	critical   bool
 }
 
-// A sketch is a set of strings that is small enough for a marker: each string's hash sets one of its bits.
-type sketch uint64
+// A hashSet is a set of strings that is small enough for a marker: each string's hash sets one of its bits.
+type hashSet uint64
 
-func sketchOf(items []string) (s sketch) {
+func hashSetOf(items []string) (s hashSet) {
 	for _, item := range items {
-		if item = squeeze(item); item != "" {
+		if item = withoutSpace(item); item != "" {
 			s |= 1 << (hash(item) % 64)
 		}
 	}
 	return s
 }
 
-// likeness is the share that two sets have in common, from 0 to 1.
-func (s sketch) likeness(other sketch) float64 {
+// similarity is the share that two sets have in common, from 0 to 1.
+func (s hashSet) similarity(other hashSet) float64 {
 	if s == other {
 		return 1
 	}
 	return 2 * float64(bits.OnesCount64(uint64(s&other))) / float64(bits.OnesCount64(uint64(s))+bits.OnesCount64(uint64(other)))
 }
 
-func (f sourceFile) around(line int) sketch {
-	return sketchOf(slices.Concat(f.lines[max(line-1-neighbours, 0):line-1], f.lines[line:min(line+neighbours, len(f.lines))]))
+func (f sourceFile) around(line int) hashSet {
+	return hashSetOf(slices.Concat(f.lines[max(line-1-neighbours, 0):line-1], f.lines[line:min(line+neighbours, len(f.lines))]))
 }
 
-// find returns the line that a mark's code is on now, or 0 if it is gone.
-func (f sourceFile) find(m mark) int {
-	lines := f.holding[m.code]
+// find returns the line that a fingerprint's code is on now, or 0 if it is gone.
+func (f sourceFile) find(m fingerprint) int {
+	lines := f.linesByCode[m.code]
 	if m.of == 0 || len(lines) == 0 {
 		return 0
 	}
 	if len(lines) == m.of && m.nth >= 0 && m.nth < m.of {
 		return lines[m.nth]
 	}
-	fit := func(line int) float64 { return f.around(line).likeness(m.around) }
-	if best := slices.MaxFunc(lines, func(a, b int) int { return cmp.Compare(fit(a), fit(b)) }); fit(best) >= alike {
+	fit := func(line int) float64 { return f.around(line).similarity(m.around) }
+	if best := slices.MaxFunc(lines, func(a, b int) int { return cmp.Compare(fit(a), fit(b)) }); fit(best) >= minSimilarity {
 		return best
 	}
 	return 0
 }
 
-func markOf(f review.Finding, file sourceFile) mark {
+func fingerprintOf(f review.Finding, file sourceFile) fingerprint {
 	words := strings.FieldsFunc(strings.ToLower(f.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	m := mark{path: hash(f.Path), code: hash(cmp.Or(squeeze(f.Quote), f.Title)), title: sketchOf(words), critical: f.Severity == "critical"}
+	m := fingerprint{path: hash(f.Path), code: hash(cmp.Or(withoutSpace(f.Quote), f.Title)), title: hashSetOf(words), critical: f.Severity == "critical"}
 	if f.Line >= 1 && f.Line <= len(file.lines) {
-		m.code, m.around = hash(squeeze(file.lines[f.Line-1])), file.around(f.Line)
-		m.nth, m.of = slices.Index(file.holding[m.code], f.Line), len(file.holding[m.code])
+		m.code, m.around = hash(withoutSpace(file.lines[f.Line-1])), file.around(f.Line)
+		m.nth, m.of = slices.Index(file.linesByCode[m.code], f.Line), len(file.linesByCode[m.code])
 	}
 	return m
 }
 
-// withoutRepeats drops the entries that have been posted. Each mark drops only the entry
+// withoutRepeats drops the findings that have been posted. Each fingerprint drops only the finding
 // that fits it best, so a second defect on a line that has a comment is still new.
 // So is one that has become critical.
-func withoutRepeats(entries []entry, posted []mark, files map[string]sourceFile) (fresh []entry) {
+func withoutRepeats(entries []draftFinding, posted []fingerprint, files map[string]sourceFile) (fresh []draftFinding) {
 	inFile := map[uint64][]int{}
 	for i, e := range entries {
-		inFile[e.mark.path] = append(inFile[e.mark.path], i)
+		inFile[e.fingerprint.path] = append(inFile[e.fingerprint.path], i)
 	}
 	type pair struct {
 		entry, mark int
@@ -95,7 +95,7 @@ func withoutRepeats(entries []entry, posted []mark, files map[string]sourceFile)
 		}
 		line := files[entries[candidates[0]].Path].find(m)
 		for _, i := range candidates {
-			if score := sameness(entries[i], m, line); score > 0 {
+			if score := matchScore(entries[i], m, line); score > 0 {
 				pairs = append(pairs, pair{i, j, score})
 			}
 		}
@@ -115,19 +115,19 @@ func withoutRepeats(entries []entry, posted []mark, files map[string]sourceFile)
 	return fresh
 }
 
-// sameness scores how surely e is the finding that m was posted for, and is 0 if it
+// matchScore scores how surely e is the finding that m was posted for, and is 0 if it
 // cannot be. Line is where m's code stands now.
-func sameness(e entry, m mark, line int) float64 {
-	title := e.mark.title.likeness(m.title)
-	placeless := e.mark.of == 0 || m.of == 0
+func matchScore(e draftFinding, m fingerprint, line int) float64 {
+	title := e.fingerprint.title.similarity(m.title)
+	placeless := e.fingerprint.of == 0 || m.of == 0
 	switch {
-	case e.mark.critical && !m.critical:
+	case e.fingerprint.critical && !m.critical:
 		return 0
-	case e.mark == m:
+	case e.fingerprint == m:
 		return 3
-	case placeless && e.mark.code == m.code, line > 0 && line == e.Line:
+	case placeless && e.fingerprint.code == m.code, line > 0 && line == e.Line:
 		return 1 + title
-	case title > alike && (placeless || line > 0 && max(line-e.Line, e.Line-line) <= neighbours):
+	case title > minSimilarity && (placeless || line > 0 && max(line-e.Line, e.Line-line) <= neighbours):
 		return title
 	}
 	return 0

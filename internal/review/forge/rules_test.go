@@ -47,7 +47,7 @@ func TestLocate(t *testing.T) {
 	} {
 		env := map[string]string{}
 		pairs(tokens+c.env, func(name, value string) { env[name] = value })
-		w := workspace{sites: knownSites(func(name string) string { return env[name] })}
+		w := workspace{servers: knownServers(func(name string) string { return env[name] })}
 		pairs(c.remotes, func(name, url string) {
 			w.remotes = append(w.remotes, git.Remote{Name: name, URL: url, Effective: url})
 		})
@@ -78,7 +78,7 @@ func TestEveryTokenIsKeptFromChildProcesses(t *testing.T) {
 	}
 	for found := 0; found < len(unset); {
 		found = len(unset)
-		for _, s := range knownSites(getenv) {
+		for _, s := range knownServers(getenv) {
 			unset[s.token.variable] = true
 			if name := s.token.variable; name != "" && !secret.Keys(nil).Has(name) {
 				t.Errorf("commands would inherit %s: add it to the names in package secret", name)
@@ -107,13 +107,13 @@ func TestTransportWaitsAsTold(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			tries := 0
-			via := transport{site: gitHub.anonymous("https://h.test"), next: answering(func(w http.ResponseWriter) {
+			via := transport{server: gitHub.anonymous("https://h.test"), next: answering(func(w http.ResponseWriter) {
 				tries++
 				pairs(c.headers, w.Header().Set)
 				w.WriteHeader(c.status)
 			})}
 			_, err := via.RoundTrip(httptest.NewRequest(c.method, "https://h.test/api/v3/user", nil)) //nolint:bodyclose // it fails
-			if _, refused := errors.AsType[*refusal](err); !refused || tries != c.tries || time.Since(bubbleStart) != c.waited {
+			if _, refused := errors.AsType[*statusError](err); !refused || tries != c.tries || time.Since(bubbleStart) != c.waited {
 				t.Errorf("%+v: %v after %d tries and %v", c, err, tries, time.Since(bubbleStart))
 			}
 		})
@@ -121,17 +121,17 @@ func TestTransportWaitsAsTold(t *testing.T) {
 }
 
 func TestTransportWaitsWhenPostingTooQuickly(t *testing.T) {
-	for said, want := range map[string]time.Duration{"was submitted too quickly": time.Minute, "Line could not be resolved": 0} {
+	for message, want := range map[string]time.Duration{"was submitted too quickly": time.Minute, "Line could not be resolved": 0} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
-			via := transport{site: gitHub.anonymous("https://h.test"), next: answering(func(w http.ResponseWriter) {
+			via := transport{server: gitHub.anonymous("https://h.test"), next: answering(func(w http.ResponseWriter) {
 				if time.Since(start) < time.Minute {
-					http.Error(w, `{"message": "Validation Failed", "errors": [{"message": "`+said+`"}]}`, http.StatusUnprocessableEntity)
+					http.Error(w, `{"message": "Validation Failed", "errors": [{"message": "`+message+`"}]}`, http.StatusUnprocessableEntity)
 				}
 			})}
 			_, err := via.RoundTrip(httptest.NewRequest(http.MethodPost, "https://h.test/api/v3/repos/o/r/pulls/1/reviews", nil)) //nolint:bodyclose // it is in memory
 			if time.Since(start) != want || (err == nil) != (want > 0) {
-				t.Errorf("%s: %v after %v", said, err, time.Since(start))
+				t.Errorf("%s: %v after %v", message, err, time.Since(start))
 			}
 		})
 	}
@@ -155,7 +155,7 @@ func TestExactSuggestion(t *testing.T) {
 		"a fence":                    {"a := 1", "\t```\nc()\n```", 1, 1, ""},
 		"no change":                  {"a := 1", "a := 1", 0, 1, ""},
 	} {
-		got, ok := exactSuggestion(review.Finding{Line: 1, EndLine: c.end, Quote: c.quote, Suggestion: c.suggestion}, &pin{first: 1, last: c.last}, file)
+		got, ok := exactSuggestion(review.Finding{Line: 1, EndLine: c.end, Quote: c.quote, Suggestion: c.suggestion}, &inlineComment{first: 1, last: c.last}, file)
 		if ok != (c.want != "") || ok && got != c.want {
 			t.Errorf("%s: got %q, %v", name, got, ok)
 		}
@@ -168,11 +168,11 @@ func TestRepeats(t *testing.T) {
 		severity, title string
 	}
 	// A file is written as its lines, with spaces between.
-	entries := func(text string, all []found) (entries []entry, files map[string]sourceFile) {
+	entries := func(text string, all []found) (entries []draftFinding, files map[string]sourceFile) {
 		file := newSourceFile(strings.ReplaceAll(text, " ", "\n"))
 		for _, f := range all {
 			finding := review.Finding{Path: "f", Line: f.line, Severity: f.severity, Title: f.title}
-			entries = append(entries, entry{TracedFinding: review.TracedFinding{Finding: finding}, mark: markOf(finding, file)})
+			entries = append(entries, draftFinding{TracedFinding: review.TracedFinding{Finding: finding}, fingerprint: fingerprintOf(finding, file)})
 		}
 		return entries, map[string]sourceFile{"f": file}
 	}
@@ -196,8 +196,8 @@ func TestRepeats(t *testing.T) {
 		now, files := entries(c.after, c.found)
 		var titles []string
 		s := signer{account: "me"}
-		posted := s.history([]comment{{author: "me", body: "x" + s.marker(old[0].mark.String())}})
-		for _, e := range withoutRepeats(now, posted.marks, files) {
+		posted := s.history([]comment{{author: "me", body: "x" + s.marker(old[0].fingerprint.String())}})
+		for _, e := range withoutRepeats(now, posted.fingerprints, files) {
 			titles = append(titles, e.Title)
 		}
 		if got := strings.Join(titles, ", "); got != c.want {

@@ -15,21 +15,21 @@ import (
 
 // A sourceFile is a file of the commit that was reviewed.
 type sourceFile struct {
-	lines   []string
-	holding map[uint64][]int // the numbers of the lines, by the hash of their code
-	plain   bool             // it is UTF-8 without a NUL, so that a forge shows it as the reviewer saw it
+	lines       []string
+	linesByCode map[uint64][]int // the numbers of the lines, by the hash of their code
+	plain       bool             // it is UTF-8 without a NUL, so that a forge shows it as the reviewer saw it
 }
 
 func newSourceFile(content string) sourceFile {
 	text := strings.ReplaceAll(content, "\r\n", "\n")
-	f := sourceFile{holding: map[uint64][]int{}, plain: utf8.ValidString(text) && !strings.Contains(text, "\x00")}
+	f := sourceFile{linesByCode: map[uint64][]int{}, plain: utf8.ValidString(text) && !strings.Contains(text, "\x00")}
 	if !f.plain {
 		text = plaintext.Escape(plaintext.Decode(content))
 	}
 	f.lines = strings.Split(text, "\n")
 	for i, line := range f.lines {
-		code := hash(squeeze(line))
-		f.holding[code] = append(f.holding[code], i+1)
+		code := hash(withoutSpace(line))
+		f.linesByCode[code] = append(f.linesByCode[code], i+1)
 	}
 	return f
 }
@@ -63,7 +63,7 @@ func readFiles(ctx context.Context, repo *git.Repo, r review.Report) (map[string
 
 // localDiff stands in for the forge's diff of files, which is better where it can
 // be had: a forge takes no comment on a file that it finds too large to show.
-func localDiff(ctx context.Context, repo *git.Repo, r review.Report, files map[string]sourceFile) (map[string]shownFile, error) {
+func localDiff(ctx context.Context, repo *git.Repo, r review.Report, files map[string]sourceFile) (map[string]diffFile, error) {
 	deltas, err := repo.Deltas(ctx, r.Base, r.Head, git.Scope{})
 	if err != nil {
 		return nil, err
@@ -71,10 +71,10 @@ func localDiff(ctx context.Context, repo *git.Repo, r review.Report, files map[s
 	deltas = slices.DeleteFunc(deltas, func(d git.Delta) bool {
 		return !files[d.New.Path].plain || d.Old.Kind == git.Submodule || d.Old.Huge()
 	})
-	shown := map[string]shownFile{}
+	shown := map[string]diffFile{}
 	err = repo.Hunks(ctx, deltas, nil, func(i int, hunks []byte) error {
 		d := deltas[i]
-		shown[d.New.Path] = shownFile{oldPath: cmp.Or(d.Old.Path, d.New.Path), patch: string(hunks)}
+		shown[d.New.Path] = diffFile{oldPath: cmp.Or(d.Old.Path, d.New.Path), patch: string(hunks)}
 		return nil
 	})
 	return shown, err

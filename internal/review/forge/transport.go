@@ -20,30 +20,30 @@ const (
 	maxWait  = 3 * time.Minute // for one call, in all
 )
 
-// A transport carries the calls to one site's API, so that every forge has the
+// A transport carries the calls to one server's API, so that every forge has the
 // same rules for tokens, retries and errors, whatever its library would do.
 type transport struct {
-	site site
-	next http.RoundTripper
+	server server
+	next   http.RoundTripper
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	if api, err := url.Parse(t.site.api); err != nil || req.URL.Scheme != api.Scheme || req.URL.Host != api.Host {
-		return nil, fmt.Errorf("it redirects to %s://%s, which is not followed: if the forge has moved, set %s", req.URL.Scheme, req.URL.Host, t.site.kind.hostVariable)
+	if api, err := url.Parse(t.server.api); err != nil || req.URL.Scheme != api.Scheme || req.URL.Host != api.Host {
+		return nil, fmt.Errorf("it redirects to %s://%s, which is not followed: if the forge has moved, set %s", req.URL.Scheme, req.URL.Host, t.server.kind.hostVariable)
 	}
 	var tries int
 	var waited time.Duration
 	return retry.Do(req.Context(), func() (*http.Response, error) {
 		resp, err := t.send(req)
 		if err == nil && resp.StatusCode >= http.StatusBadRequest {
-			return nil, readRefusal(resp)
+			return nil, readStatusError(resp)
 		}
 		return resp, err
 	}, func(err error) (time.Duration, bool) {
 		tries++
 		// A write that broke off may have taken effect, so only a read is repeated.
 		wait, again := time.Duration(tries)*250*time.Millisecond, req.Method == http.MethodGet
-		if refused, ok := errors.AsType[*refusal](err); ok {
+		if refused, ok := errors.AsType[*statusError](err); ok {
 			wait, again = max(wait, refused.wait), refused.limited || again && refused.status >= http.StatusInternalServerError
 		}
 		waited += wait
@@ -58,7 +58,7 @@ func (t *transport) send(req *http.Request) (_ *http.Response, err error) {
 			return nil, err
 		}
 	}
-	if token := t.site.token; token.job {
+	if token := t.server.token; token.job {
 		req.Header.Set("Job-Token", token.secret)
 	} else if token.secret != "" {
 		req.Header.Set("Authorization", "Bearer "+token.secret)
@@ -66,30 +66,30 @@ func (t *transport) send(req *http.Request) (_ *http.Response, err error) {
 	return t.next.RoundTrip(req)
 }
 
-// A refusal is a forge's answer that it will not do what was asked.
-type refusal struct {
+// A statusError is an answer of a forge with a failing HTTP status.
+type statusError struct {
 	status  int
-	said    string
+	message string
 	limited bool          // by a rate limit
 	wait    time.Duration // until that ends
 }
 
-func (r *refusal) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, r.said))
+func (r *statusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, r.message))
 }
 
-func readRefusal(resp *http.Response) *refusal {
+func readStatusError(resp *http.Response) *statusError {
 	defer resp.Body.Close()
 	var body struct{ Message, Error, Errors json.RawMessage }
 	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&body) // a proxy's page says no more than its status
-	said := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", body.Message, body.Error, body.Errors)), " ")
-	r := &refusal{status: resp.StatusCode, said: said}
+	message := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", body.Message, body.Error, body.Errors)), " ")
+	r := &statusError{status: resp.StatusCode, message: message}
 
 	header := func(name string) string { return cmp.Or(resp.Header.Get("X-"+name), resp.Header.Get(name)) }
 	after, told := retry.After(resp.Header)
 	reset, resetErr := strconv.ParseInt(header("RateLimit-Reset"), 10, 64)
 	switch {
-	case r.status == http.StatusUnprocessableEntity && strings.Contains(said, "submitted too quickly"):
+	case r.status == http.StatusUnprocessableEntity && strings.Contains(message, "submitted too quickly"):
 		// GitHub's limit on new content looks like a faulty request, and names no time.
 		r.limited, r.wait = true, time.Minute
 	case r.status != http.StatusForbidden && r.status != http.StatusTooManyRequests:
@@ -97,7 +97,7 @@ func readRefusal(resp *http.Response) *refusal {
 		r.limited, r.wait = true, after
 	case resetErr == nil && header("RateLimit-Remaining") == "0":
 		r.limited, r.wait = true, time.Until(time.Unix(reset, 0))
-	case r.status == http.StatusTooManyRequests || strings.Contains(said, "rate limit"):
+	case r.status == http.StatusTooManyRequests || strings.Contains(message, "rate limit"):
 		r.limited, r.wait = true, time.Minute
 	}
 	return r

@@ -24,15 +24,12 @@ const (
 func PostedFrame(r review.Report) (opening, closing string) {
 	frame := reviewFrame(r)
 	opening = "## " + frame.Title + "\n\n" + markdownLine(term.Cut(frame.Scope, 2*maxPostedLine))
-	var failed []string
-	for _, f := range r.FilesWith("failed") {
-		failed = append(failed, f.Path)
-	}
-	if len(failed) > 0 {
-		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(failed), markdownSpan)
-		if more := len(failed) - maxPostedPaths; more > 0 {
-			opening += " and " + term.Number(more) + " more"
+	if failed := r.FilesWith("failed"); len(failed) > 0 {
+		var paths []string
+		for _, f := range failed {
+			paths = append(paths, f.Path)
 		}
+		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(paths), markdownSpan) + andMore(len(failed)-maxPostedPaths)
 	}
 	if len(r.Withheld) > 0 {
 		opening += "\n\n**" + withheldHeading(r.Withheld) + ":** " + postedWithheld(r.Withheld)
@@ -47,7 +44,7 @@ func postedWithheld(files []review.WithheldFile) string {
 	for i, f := range files {
 		name := markdownSpan(f.Path)
 		if room -= len(name) + len(", "); room < 0 {
-			return strings.Join(names, ", ") + " and " + term.Number(len(files)-i) + " more"
+			return strings.Join(names, ", ") + andMore(len(files)-i)
 		}
 		names = append(names, name)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // GitHub writes annotations for GitHub Actions.
-var GitHub = Format{annotateReview, annotateBatch}
+var GitHub = Format{"github", annotateReview, annotateBatch}
 
 // Annotations are the workflow commands with which GitHub Actions marks lines.
 // GitHub shows only the first few of each level, so failures and withheld files come before findings.

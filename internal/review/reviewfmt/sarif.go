@@ -17,7 +17,7 @@ import (
 )
 
 // SARIF writes version 2.1.0, for code scanning.
-var SARIF = Format{writeReviewSARIF, writeBatchSARIF}
+var SARIF = Format{"sarif", writeReviewSARIF, writeBatchSARIF}
 
 // sarifRules has a rule for each of the severities, in their order. A category would not
 // do: code scanning tracks an alert by its rule, and a model words that anew each time.

@@ -2,6 +2,8 @@ package forgetest
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -17,8 +19,9 @@ type file struct {
 
 type line struct{ hunk, old int } // hunks count from 1, and old is 0 for an added line
 
-// diff returns a version's files with three lines of context.
-func (f *Forge) diff(v version) (files []file) {
+// diff returns a version's files by path, with three lines of context.
+func (f *Forge) diff(v version) map[string]file {
+	files := map[string]file{}
 	changes, _, err := gitdiff.Parse(strings.NewReader(f.git("diff", "-M", "-U3", v.base, v.head)))
 	if err != nil {
 		f.t.Errorf("the forge cannot read its own diff: %v", err)
@@ -32,7 +35,7 @@ func (f *Forge) diff(v version) (files []file) {
 		if patch.Len() <= maxPatch {
 			shown.patch, shown.lines = patch.String(), number(c.TextFragments)
 		}
-		files = append(files, shown)
+		files[shown.path] = shown
 	}
 	return files
 }
@@ -57,11 +60,6 @@ func number(hunks []*gitdiff.TextFragment) map[int]line {
 	return lines
 }
 
-func fileAt(files []file, path string) file {
-	for _, f := range files {
-		if f.path == path {
-			return f
-		}
-	}
-	return file{}
+func inOrder(files map[string]file) []file {
+	return slices.SortedFunc(maps.Values(files), func(a, b file) int { return cmp.Compare(a.path, b.path) })
 }

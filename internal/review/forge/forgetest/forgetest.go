@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"skillrun/internal/sys/git/gittest"
 )
 
 // The tokens that a forge knows.
@@ -29,8 +29,9 @@ type Forge struct {
 	Path string // of the repository on it
 	Bare string // the repository's folder
 
-	t   testing.TB
-	api dialect
+	t    testing.TB
+	repo *gittest.Repo
+	api  product
 
 	mu       sync.Mutex
 	private  bool
@@ -40,14 +41,16 @@ type Forge struct {
 	calls    []Call
 }
 
-// A dialect is what sets the two forges apart.
-type dialect struct {
+// A product is what sets the two forges apart.
+type product struct {
 	ref, route  string // formats of a request's number
 	page        int    // items, unless more are asked for
 	countsPages bool   // in headers beside Link, even if there is only one
 	users       map[string]string
 	env         map[string]string
-	handler     http.Handler
+	routes      *http.ServeMux
+	admits      func(*http.Request) bool // false is answered with 401 and the next field
+	notAdmitted string
 	limit       func(w http.ResponseWriter, seconds int)
 }
 
@@ -74,13 +77,13 @@ type Call struct {
 	Authenticated bool
 }
 
-func start(t testing.TB, path string, speak func(*Forge) dialect) *Forge {
+func start(t testing.TB, path string, newProduct func(*Forge) product) *Forge {
 	t.Helper()
-	f := &Forge{Path: path, Bare: t.TempDir(), t: t, requests: map[int]*request{}}
-	f.git("init", "--quiet", "--bare", "--template=", "--initial-branch=main")
+	repo := gittest.New(t, "--bare")
+	f := &Forge{Path: path, Bare: repo.Dir, t: t, repo: repo, requests: map[int]*request{}}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(f.serve))
 	f.URL = "http://" + server.Listener.Addr().String()
-	f.api = speak(f)
+	f.api = newProduct(f)
 	server.Start()
 	t.Cleanup(server.Close)
 	return f
@@ -153,17 +156,13 @@ func (f *Forge) Calls() []Call {
 	return slices.Clone(f.calls)
 }
 
-func (f *Forge) gitEnv() []string {
-	return []string{"PATH=" + os.Getenv("PATH"), "GIT_DIR=" + f.Bare, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull}
-}
-
+// git does not end the test if it fails, as it also runs in the server's goroutines.
 func (f *Forge) git(args ...string) string {
-	cmd := exec.Command("git", append([]string{"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "core.quotepath=false"}, args...)...)
-	var said bytes.Buffer
-	cmd.Env, cmd.Stderr = f.gitEnv(), &said
+	cmd := f.repo.Command(append([]string{"-c", "core.quotepath=false"}, args...)...)
+	cmd.Stderr = new(bytes.Buffer)
 	out, err := cmd.Output()
 	if err != nil {
-		f.t.Errorf("the forge's git %s: %v\n%s", args, err, &said)
+		f.t.Errorf("the forge's git %s: %v\n%s", args, err, cmd.Stderr)
 	}
 	return string(out)
 }

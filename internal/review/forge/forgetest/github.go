@@ -22,7 +22,7 @@ type gitHub struct{ *Forge }
 
 // GitHub starts a GitHub Enterprise server that holds team/shop.
 func GitHub(t testing.TB) *Forge {
-	return start(t, "team/shop", func(f *Forge) dialect {
+	return start(t, "team/shop", func(f *Forge) product {
 		g, mux := gitHub{f}, http.NewServeMux()
 		mux.HandleFunc("GET /api/v3/user", g.whoAmI)
 		mux.HandleFunc("POST /api/graphql", g.viewer)
@@ -30,20 +30,15 @@ func GitHub(t testing.TB) *Forge {
 		mux.HandleFunc("GET"+pulls, f.onRepository(g.list))
 		mux.HandleFunc("GET"+pulls+"/{number}", f.onRequest(func(w http.ResponseWriter, _ *http.Request, p *request) { reply(w, http.StatusOK, g.show(p)) }))
 		mux.HandleFunc("GET"+pulls+"/{number}/files", f.onRequest(g.files))
-		mux.HandleFunc("GET"+pulls+"/{number}/comments", f.onRequest(g.written))
-		mux.HandleFunc("GET"+pulls+"/{number}/reviews", f.onRequest(g.written))
+		mux.HandleFunc("GET"+pulls+"/{number}/comments", f.onRequest(g.reviewsOrComments))
+		mux.HandleFunc("GET"+pulls+"/{number}/reviews", f.onRequest(g.reviewsOrComments))
 		mux.HandleFunc("POST"+pulls+"/{number}/reviews", f.onRequest(g.review))
-		return dialect{
+		return product{
 			ref: "refs/pull/%d/head", route: "/pull/%d", page: 30,
-			users: map[string]string{Token: "writer", ReadToken: "reader", JobToken: "github-actions[bot]"},
-			env:   map[string]string{"GITHUB_SERVER_URL": f.URL, "GITHUB_API_URL": f.URL + "/api/v3", "GITHUB_REPOSITORY": f.Path, "GITHUB_TOKEN": Token},
-			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if r.Header.Get("Authorization") != "" && f.user(r) == "" {
-					refuse(w, http.StatusUnauthorized, "Bad credentials")
-					return
-				}
-				mux.ServeHTTP(w, r)
-			}),
+			users:  map[string]string{Token: "writer", ReadToken: "reader", JobToken: "github-actions[bot]"},
+			env:    map[string]string{"GITHUB_SERVER_URL": f.URL, "GITHUB_API_URL": f.URL + "/api/v3", "GITHUB_REPOSITORY": f.Path, "GITHUB_TOKEN": Token},
+			routes: mux, notAdmitted: "Bad credentials",
+			admits: func(r *http.Request) bool { return r.Header.Get("Authorization") == "" || f.user(r) != "" },
 			limit: func(w http.ResponseWriter, seconds int) {
 				w.Header().Set("X-RateLimit-Remaining", "0")
 				w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+int64(seconds), 10))
@@ -81,7 +76,7 @@ func (g gitHub) list(w http.ResponseWriter, r *http.Request) {
 
 func (g gitHub) files(w http.ResponseWriter, r *http.Request, p *request) {
 	var items []object
-	for _, f := range g.diff(p.latest()) {
+	for _, f := range inOrder(g.diff(p.latest())) {
 		item := object{"filename": f.path}
 		if f.patch != "" {
 			item["patch"] = strings.TrimSuffix(f.patch, "\n")
@@ -96,8 +91,8 @@ func (g gitHub) showComment(i int) object {
 	return object{"id": i + 1, "user": object{"login": c.Author}, "body": c.Body, "html_url": fmt.Sprint(g.RequestURL(c.Request), "#pullrequestreview-", i+1)}
 }
 
-// written lists either the reviews or their comments.
-func (g gitHub) written(w http.ResponseWriter, r *http.Request, p *request) {
+// reviewsOrComments lists either the reviews or their comments.
+func (g gitHub) reviewsOrComments(w http.ResponseWriter, r *http.Request, p *request) {
 	var items []object
 	for i, c := range g.comments {
 		if c.Request == p.number && (c.Path == "") == strings.HasSuffix(r.URL.Path, "/reviews") {
@@ -147,7 +142,7 @@ func (g gitHub) review(w http.ResponseWriter, r *http.Request, p *request) {
 	files := g.diff(v)
 	var comments []Comment
 	for _, c := range in.Comments {
-		lines := fileAt(files, c.Path).lines
+		lines := files[c.Path].lines
 		check(fits(c.Body), "a comment is missing or too long")
 		check(c.Side == "RIGHT" && lines[c.Line].hunk > 0, "a line must be part of the diff")
 		check(c.StartLine == 0 || c.StartSide == "RIGHT" && c.StartLine < c.Line && lines[c.StartLine].hunk == lines[c.Line].hunk, "a start line must precede its line in the same hunk")

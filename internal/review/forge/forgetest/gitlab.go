@@ -29,7 +29,7 @@ type gitLab struct{ *Forge }
 
 // GitLab starts a GitLab server that holds team/web/shop. A quick action fails the test.
 func GitLab(t testing.TB) *Forge {
-	return start(t, "team/web/shop", func(f *Forge) dialect {
+	return start(t, "team/web/shop", func(f *Forge) product {
 		g, mux := gitLab{f}, http.NewServeMux()
 		mux.HandleFunc("GET /api/v4/user", func(w http.ResponseWriter, r *http.Request) { reply(w, http.StatusOK, g.showUser(f.user(r))) })
 		const all = " /api/v4/projects/{project}/merge_requests"
@@ -39,17 +39,11 @@ func GitLab(t testing.TB) *Forge {
 		mux.HandleFunc("GET"+all+"/{number}/versions/{id}", f.onRequest(g.version))
 		mux.HandleFunc("GET"+all+"/{number}/notes", f.onRequest(g.notes))
 		mux.HandleFunc("POST"+all+"/{number}/{what}", f.onRequest(g.write))
-		return dialect{
+		return product{
 			ref: "refs/merge-requests/%d/head", route: "/-/merge_requests/%d", page: 20, countsPages: true,
-			users: map[string]string{Token: "writer", ReadToken: "reader", JobToken: "job"},
-			env:   map[string]string{"CI_SERVER_URL": f.URL, "CI_API_V4_URL": f.URL + "/api/v4", "CI_PROJECT_PATH": f.Path, "GITLAB_TOKEN": Token},
-			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if !g.admits(r) {
-					refuse(w, http.StatusUnauthorized, "Unauthorized")
-					return
-				}
-				mux.ServeHTTP(w, r)
-			}),
+			users:  map[string]string{Token: "writer", ReadToken: "reader", JobToken: "job"},
+			env:    map[string]string{"CI_SERVER_URL": f.URL, "CI_API_V4_URL": f.URL + "/api/v4", "CI_PROJECT_PATH": f.Path, "GITLAB_TOKEN": Token},
+			routes: mux, admits: g.admits, notAdmitted: "Unauthorized",
 			limit: func(w http.ResponseWriter, seconds int) {
 				w.Header().Set("RateLimit-Remaining", "0")
 				w.Header().Set("RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+int64(seconds), 10))
@@ -109,7 +103,7 @@ func (g gitLab) version(w http.ResponseWriter, r *http.Request, m *request) {
 		return
 	}
 	var diffs []object
-	for _, f := range g.diff(m.versions[id-1]) {
+	for _, f := range inOrder(g.diff(m.versions[id-1])) {
 		diffs = append(diffs, object{"old_path": f.oldPath, "new_path": f.path, "diff": f.patch})
 	}
 	item := g.showVersion(id-1, m.versions[id-1])
@@ -145,10 +139,10 @@ type position struct {
 	NewLine  int    `json:"new_line"`
 }
 
-// holds wants both paths, and the old line exactly for a line that is unchanged.
-func (g gitLab) holds(m *request, p position) bool {
+// validPosition requires both paths, and the old line exactly for a line that is unchanged.
+func (g gitLab) validPosition(m *request, p position) bool {
 	v := m.latest()
-	f := fileAt(g.diff(v), p.NewPath)
+	f := g.diff(v)[p.NewPath]
 	at, shown := f.lines[p.NewLine]
 	return shown && p == position{"text", v.base, v.start, v.head, f.oldPath, f.path, at.old, p.NewLine}
 }
@@ -167,7 +161,7 @@ func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *request) {
 		reply(w, http.StatusForbidden, object{"error": "insufficient_scope", "scope": "api"})
 	case err != nil || in.Body == "" || utf8.RuneCountInString(in.Body) > gitLabMaxBody:
 		refuse(w, http.StatusBadRequest, "Bad request - the note is missing or too long")
-	case thread && (in.Position == nil || !g.holds(m, *in.Position)):
+	case thread && (in.Position == nil || !g.validPosition(m, *in.Position)):
 		refuse(w, http.StatusBadRequest, "Bad request - the position has no valid line code")
 	default:
 		if action := quickAction.FindString(in.Body); action != "" {

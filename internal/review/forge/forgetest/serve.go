@@ -66,7 +66,11 @@ func (f *Forge) user(r *http.Request) string { return f.api.users[token(r)] }
 func (f *Forge) serveAPI(w http.ResponseWriter, r *http.Request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.api.handler.ServeHTTP(w, r)
+	if !f.api.admits(r) {
+		refuse(w, http.StatusUnauthorized, f.api.notAdmitted)
+		return
+	}
+	f.api.routes.ServeHTTP(w, r)
 }
 
 func (f *Forge) serveGit(w http.ResponseWriter, r *http.Request) {
@@ -84,7 +88,7 @@ func (f *Forge) serveGit(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="forge"`)
 		w.WriteHeader(http.StatusUnauthorized)
 	default:
-		env := append(f.gitEnv(), "GIT_PROJECT_ROOT="+f.Bare, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL="+r.Header.Get("Git-Protocol"))
+		env := append(f.repo.Command().Env, "GIT_DIR="+f.Bare, "GIT_PROJECT_ROOT="+f.Bare, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL="+r.Header.Get("Git-Protocol"))
 		(&cgi.Handler{Path: program, Args: []string{"http-backend"}, Root: "/" + f.Path + ".git", Env: env}).ServeHTTP(w, r)
 	}
 }

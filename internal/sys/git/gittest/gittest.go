@@ -4,7 +4,6 @@ package gittest
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,13 +46,11 @@ func create(t testing.TB, args []string) *Repo {
 // Git runs git in the repository and returns its output, trimmed.
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
-	out, err := r.Command(args...).Output()
+	cmd := r.Command(args...)
+	cmd.Stderr = new(bytes.Buffer)
+	out, err := cmd.Output()
 	if err != nil {
-		var said []byte
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-			said = exit.Stderr
-		}
-		r.t.Fatalf("git %s: %v\n%s%s", strings.Join(args, " "), err, out, said)
+		r.t.Fatalf("git %s: %v\n%s%s", strings.Join(args, " "), err, out, cmd.Stderr)
 	}
 	return string(bytes.TrimSpace(out))
 }

@@ -10,17 +10,17 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-// A site is one installation of a forge.
-type site struct {
+// A server is one installation of a forge.
+type server struct {
 	kind     *kind
 	web, api string // addresses, with no slash at the end
 	token    token
 	current  string // the path of the repository that a CI job runs for
 
-	tokenGoesHere bool // the kind's usual token is for this site, whether or not it is set
+	getsDefaultToken bool // the kind's usual token is for this server, whether or not it is set
 }
 
-// A token is empty for a site that has none.
+// A token is empty for a server that has none.
 type token struct {
 	variable, secret string
 	job              bool // GitLab's job token, which has a header and a user of its own, and cannot post
@@ -36,22 +36,22 @@ func firstToken(getenv func(string) string, variables ...string) token {
 	return token{}
 }
 
-// knownSites lists the configured sites, and then the public ones without a token.
-func knownSites(getenv func(string) string) (sites []site) {
+// knownServers lists the configured servers, and then the public ones without a token.
+func knownServers(getenv func(string) string) (servers []server) {
 	for _, k := range kinds {
 		for _, s := range k.configured(getenv) {
 			s.kind = k
 			s.api = cmp.Or(s.api, k.apiOf(s.web))
-			sites = append(sites, s)
+			servers = append(servers, s)
 		}
 	}
 	for _, k := range kinds {
-		sites = append(sites, k.anonymous(k.public))
+		servers = append(servers, k.anonymous(k.public))
 	}
-	return sites
+	return servers
 }
 
-func (k *kind) anonymous(web string) site { return site{kind: k, web: web, api: k.apiOf(web)} }
+func (k *kind) anonymous(web string) server { return server{kind: k, web: web, api: k.apiOf(web)} }
 
 // baseURL reads a variable that holds a URL or a host's name.
 func baseURL(value string) string {
@@ -66,8 +66,8 @@ var userInfo = lazy.Regexp(`://[^/\s]*@`)
 // withoutUser takes the name and password out of a URL.
 func withoutUser(address string) string { return userInfo().ReplaceAllString(address, "://") }
 
-// holds returns what follows the site's own address in u's path, if u is on the site.
-func (s site) holds(u *url.URL) (path string, ok bool) {
+// relativePath returns what follows the server's own address in u's path, if u is on the server.
+func (s server) relativePath(u *url.URL) (path string, ok bool) {
 	web, err := url.Parse(s.web)
 	if err != nil {
 		return "", false
@@ -76,7 +76,7 @@ func (s site) holds(u *url.URL) (path string, ok bool) {
 		path, ok = strings.CutPrefix(u.Path, web.Path+"/")
 		return path, ok && strings.EqualFold(strings.TrimPrefix(u.Host, "www."), strings.TrimPrefix(web.Host, "www."))
 	}
-	// SSH has a port of its own, and on the public sites a second name too.
+	// SSH has a port of its own, and on the public servers a second name too.
 	host := strings.TrimPrefix(strings.TrimPrefix(u.Hostname(), "ssh."), "altssh.")
 	return strings.TrimPrefix(u.Path, "/"), strings.EqualFold(host, web.Hostname())
 }
@@ -84,7 +84,7 @@ func (s site) holds(u *url.URL) (path string, ok bool) {
 func isHTTP(u *url.URL) bool { return u.Scheme == "https" || u.Scheme == "http" }
 
 // gitAuthorization is the header with which git presents the token.
-func (s site) gitAuthorization() string {
+func (s server) gitAuthorization() string {
 	user := s.kind.gitUser
 	switch {
 	case s.token.secret == "":
@@ -95,9 +95,9 @@ func (s site) gitAuthorization() string {
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+s.token.secret))
 }
 
-// A repository is one on a site.
+// A repository is one on a server.
 type repository struct {
-	site
+	server
 	path string // with its owner or groups
 }
 
@@ -105,12 +105,12 @@ func (r repository) url() string { return r.web + "/" + r.path }
 
 func (r repository) is(other repository) bool { return strings.EqualFold(r.url(), other.url()) }
 
-// An address names a request.
-type address struct {
+// A requestRef names a pull or merge request.
+type requestRef struct {
 	repository
 	number int
 }
 
-func (a address) url() string   { return a.repository.url() + a.kind.route + strconv.Itoa(a.number) }
-func (a address) short() string { return a.kind.sigil + strconv.Itoa(a.number) }
-func (a address) name() string  { return a.kind.noun + " " + a.short() + " of " + a.path }
+func (a requestRef) url() string   { return a.repository.url() + a.kind.route + strconv.Itoa(a.number) }
+func (a requestRef) short() string { return a.kind.sigil + strconv.Itoa(a.number) }
+func (a requestRef) name() string  { return a.kind.noun + " " + a.short() + " of " + a.path }

@@ -80,14 +80,19 @@ func skippedLines(r review.Report, reason, path func(string) string) []string {
 		if i == maxSkipReasons {
 			return append(lines, "and "+term.Number(left)+" more for other reasons")
 		}
-		line := reason(g.reason) + ": " + joinPaths(g.paths[:min(len(g.paths), maxSkipNames)], path)
-		if more := len(g.paths) - maxSkipNames; more > 0 {
-			line += " and " + term.Number(more) + " more"
-		}
-		lines = append(lines, line)
+		shown := g.paths[:min(len(g.paths), maxSkipNames)]
+		lines = append(lines, reason(g.reason)+": "+joinPaths(shown, path)+andMore(len(g.paths)-len(shown)))
 		left -= len(g.paths)
 	}
 	return lines
+}
+
+// andMore ends a list from which n items were left out.
+func andMore(n int) string {
+	if n <= 0 {
+		return ""
+	}
+	return " and " + term.Number(n) + " more"
 }
 
 func joinPaths(paths []string, format func(string) string) string {
@@ -114,8 +119,8 @@ func withheldLines(files []review.WithheldFile, reason, path func(string) string
 	return lines
 }
 
-// asides are the counts that follow those of the findings.
-func asides(r review.Report) (text string) {
+// otherCounts are the counts that follow those of the findings in the closing line.
+func otherCounts(r review.Report) (text string) {
 	if n := len(r.Withheld); n > 0 {
 		text += "; " + term.Number(n) + " withheld"
 	}
@@ -148,7 +153,7 @@ func reviewTally(r review.Report) string {
 	default:
 		tally = "No issues found in " + term.Count(reviewed, "file") + " reviewed"
 	}
-	tally += asides(r)
+	tally += otherCounts(r)
 	if !r.Complete {
 		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, gaps(r))
 	}

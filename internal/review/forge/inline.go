@@ -11,27 +11,27 @@ import (
 // and 100 below. GitLab takes a longer one too, and leaves the lines beyond in place.
 const maxSpan = 101
 
-// A shownFile is a changed file as a forge shows it. The patch of a large one is empty.
-type shownFile struct{ oldPath, patch string }
+// A diffFile is a changed file as a forge shows it. The patch of a large one is empty.
+type diffFile struct{ oldPath, patch string }
 
-// A pin is a comment on lines of one hunk's new side.
-type pin struct {
+// An inlineComment is a comment on lines of one hunk's new side.
+type inlineComment struct {
 	path, oldPath string
 	first, last   int
 	oldFirst      int // the first line's old number, or 0 if it was added
 	body          string
 }
 
-// pin returns the place for a comment on f, or nil if its line is not shown. A
+// commentOn returns the place for a comment on f, or nil if its line is not shown. A
 // range that leaves the hunk shrinks to its first line.
-func (s shownFile) pin(f review.Finding) (p *pin) {
+func (s diffFile) commentOn(f review.Finding) (p *inlineComment) {
 	for l := range hunk.Lines(s.patch) {
 		switch {
 		case l.Mark == hunk.Header && p != nil:
 			return p
 		case !l.OnNewSide():
 		case l.New == f.Line:
-			p = &pin{path: f.Path, oldPath: s.oldPath, first: f.Line, last: f.Line}
+			p = &inlineComment{path: f.Path, oldPath: s.oldPath, first: f.Line, last: f.Line}
 			if l.OnOldSide() {
 				p.oldFirst = l.Old
 			}
@@ -42,9 +42,9 @@ func (s shownFile) pin(f review.Finding) (p *pin) {
 	return p
 }
 
-// exactSuggestion returns the code that replaces the pinned lines, if there is no
+// exactSuggestion returns the code that replaces the comment's lines, if there is no
 // doubt that f's suggestion means those lines, whole. One click commits it.
-func exactSuggestion(f review.Finding, p *pin, file sourceFile) (string, bool) {
+func exactSuggestion(f review.Finding, p *inlineComment, file sourceFile) (string, bool) {
 	code := strings.TrimRight(strings.TrimLeft(f.Suggestion, "\r\n"), " \t\r\n")
 	if code == "" || !file.plain || p.last > len(file.lines) || strings.HasPrefix(strings.TrimSpace(code), "```") {
 		return "", false
@@ -57,10 +57,10 @@ func exactSuggestion(f review.Finding, p *pin, file sourceFile) (string, bool) {
 	}
 	// Anchoring may have dropped the end line. Without one, only one line for one line is safe.
 	spans := f.EndLine == p.last || f.EndLine == 0 && oneLine
-	return code, spans && len(quote) <= len(old) && squeeze(quote[0]) == squeeze(old[0]) &&
+	return code, spans && len(quote) <= len(old) && withoutSpace(quote[0]) == withoutSpace(old[0]) &&
 		indentation(code) == indentation(old[0]) && code != strings.Join(old, "\n")
 }
 
 func indentation(code string) string { return code[:len(code)-len(strings.TrimLeft(code, " \t"))] }
 
-func squeeze(code string) string { return strings.Join(strings.Fields(code), "") }
+func withoutSpace(code string) string { return strings.Join(strings.Fields(code), "") }

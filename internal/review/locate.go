@@ -8,20 +8,20 @@ import (
 	"skillrun/internal/sys/git"
 )
 
-// pinStrays looks beyond the diff. It checks the lines that the diff could not judge, and gives
-// the findings at line 0 their lines if there is no doubt. If the repository cannot be read
+// locateInFiles reads the whole files. It checks the lines that the diff could not judge, and gives
+// each finding at line 0 its line if only one fits. If the repository cannot be read
 // they all stay as they are: that is no reason to lose the review.
-func pinStrays(ctx context.Context, dir string, change Change, findings []*Finding) {
-	var strays []*Finding
+func locateInFiles(ctx context.Context, dir string, change Change, findings []*Finding) {
+	var unplaced []*Finding
 	for _, f := range findings {
 		if f.Line <= 0 {
 			*f = movedFinding(*f, 0)
 		}
 		if file, _ := namedFile(change, f.Path); f.Line == 0 || judgeLine(*f, file) == undecided {
-			strays = append(strays, f)
+			unplaced = append(unplaced, f)
 		}
 	}
-	if len(strays) == 0 {
+	if len(unplaced) == 0 {
 		return
 	}
 	repo, err := git.Open(ctx, dir)
@@ -33,13 +33,13 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []*Findi
 	if err != nil {
 		return
 	}
-	search := straySearch{head: head, change: change, added: sync.OnceValue(func() (added [][]codeLine) {
+	search := quoteSearch{head: head, change: change, added: sync.OnceValue(func() (added [][]codeLine) {
 		for _, f := range change.Files {
 			added = append(added, diffCode(f.Diff, hunk.Line.Added))
 		}
 		return added
 	})}
-	for _, f := range strays {
+	for _, f := range unplaced {
 		if f.Line > 0 {
 			path, line := search.check(ctx, *f)
 			*f = movedFinding(*f, line)
@@ -54,7 +54,8 @@ func pinStrays(ctx context.Context, dir string, change Change, findings []*Findi
 	}
 }
 
-type straySearch struct {
+// A quoteSearch looks for the quotes of findings in the head of a change.
+type quoteSearch struct {
 	head   tree
 	change Change
 	added  func() [][]codeLine // for each of the change's files
@@ -62,7 +63,7 @@ type straySearch struct {
 
 // check returns the place that f names, if its quote stands there or the file cannot be read.
 // Otherwise it returns a line close by that holds the quote, or the nearest in the diff, or 0.
-func (s straySearch) check(ctx context.Context, f Finding) (path string, line int) {
+func (s quoteSearch) check(ctx context.Context, f Finding) (path string, line int) {
 	entry, exists := s.namedEntry(f.Path)
 	if exists {
 		f.Path = pathText(entry.Path)
@@ -89,7 +90,7 @@ func (s straySearch) check(ctx context.Context, f Finding) (path string, line in
 
 // locate returns the one line of the named file that holds f's quote or, if that
 // file has none, the one added line of the change that does. Otherwise the line is 0.
-func (s straySearch) locate(ctx context.Context, f Finding) (path string, line int) {
+func (s quoteSearch) locate(ctx context.Context, f Finding) (path string, line int) {
 	quote := readQuote(f.Quote)
 	if file, ok := namedFile(s.change, f.Path); ok {
 		if len(quote.find(diffCode(file.Diff, hunk.Line.Removed))) > 0 {
@@ -117,7 +118,7 @@ func (s straySearch) locate(ctx context.Context, f Finding) (path string, line i
 	return path, line
 }
 
-func (s straySearch) namedEntry(name string) (git.Entry, bool) {
+func (s quoteSearch) namedEntry(name string) (git.Entry, bool) {
 	for _, path := range pathSpellings(name) {
 		if entry, ok := s.head.Find(path); ok {
 			return entry, true
