@@ -13,11 +13,11 @@ import (
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 const (
@@ -52,7 +52,7 @@ func (s *session) delegateTool(ctx context.Context) agentTool {
 	return agentTool{model.Tool{Name: "Agent", Description: strings.Join(lines, "\n"), Parameters: delegateSchema()}, s.prepareDelegate}
 }
 
-func requestFor(a *skill.Agent) permission.Request {
+func requestFor(a *definition.Agent) permission.Request {
 	return permission.Request{Tool: "Agent", Subject: a.ID, Aliases: append(a.Names(), a.Address())}
 }
 

@@ -14,6 +14,7 @@ import (
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/shape"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
 	"skillrun/skill"
@@ -52,7 +53,7 @@ func (r *Runner) newExecution(job *engine.Job, caller *execution) (*execution, e
 // authorize decides what the execution may do. A delegate, or a skill that a model chose, only ever loses authority.
 func (e *execution) authorize() error {
 	for _, problem := range e.ruleProblems {
-		if problem.Severity == skill.Error {
+		if problem.Severity == syntax.Error {
 			return fmt.Errorf("%s:%d: %s", problem.File, problem.Line, problem.Message)
 		}
 		e.warnOf(problem)

@@ -7,7 +7,7 @@ import (
 
 	"skillrun/internal/harness/hook"
 	"skillrun/internal/harness/permission"
-	"skillrun/skill"
+	"skillrun/internal/lang/definition"
 )
 
 // loadHooks gives the agent the hooks around its tool calls: its caller's or the settings', its skills' and its own.
@@ -28,21 +28,21 @@ func (s *session) loadHooks() error {
 	}
 	s.addHooksOfSkill(s.skill, trusted)
 	plugin, ok := s.agent.Plugin()
-	s.addHooksOf(s.agent.File, plugin, ok, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == skill.Project})
+	s.addHooksOf(s.agent.File, plugin, ok, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == definition.Project})
 	return nil
 }
 
-func (s *session) addHooksOfSkill(sk *skill.Skill, trusted bool) {
+func (s *session) addHooksOfSkill(sk *definition.Skill, trusted bool) {
 	plugin, ok := sk.Plugin()
-	s.addHooksOf(sk.File, plugin, ok, hook.Source{Frontmatter: sk.Hooks, Skill: true, Project: sk.File.Origin == skill.Project && !trusted})
+	s.addHooksOf(sk.File, plugin, ok, hook.Source{Frontmatter: sk.Hooks, Skill: true, Project: sk.File.Origin == definition.Project && !trusted})
 }
 
 // addHooksOf adds the hooks in a definition's file, and those of its plugin.
-func (s *session) addHooksOf(file, plugin skill.Location, inPlugin bool, from hook.Source) {
+func (s *session) addHooksOf(file, plugin definition.Location, inPlugin bool, from hook.Source) {
 	if from.Frontmatter == "" && !inPlugin {
 		return
 	}
-	project := file.Origin == skill.Project
+	project := file.Origin == definition.Project
 	if dirs := s.config.Library.Projects(); project && len(dirs) > 0 {
 		from.Dir = dirs[0] // with --skills-from, the copy
 	}

@@ -12,17 +12,17 @@ import (
 	"skillrun/internal/harness/mcpclient"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 // loadServerTools adds the MCP tools on the agent's list. A name that we do not know,
 // such as WebSearch, is looked for among the tools of the user's own servers.
 func (s *session) loadServerTools(ctx context.Context) error {
 	wanted := slices.DeleteFunc(slices.Clone(s.toolList), func(name string) bool { return !toolname.IsMCP(name) })
-	disallowed := append(syntax.Values(syntax.Of(s.skill).DisallowedTools), s.agent.DisallowedTools...)
+	disallowed := append(syntax.Values(s.skill.DisallowedTools), s.agent.DisallowedTools...)
 	if len(wanted)+len(s.unknownTools) == 0 {
 		return nil
 	}
@@ -102,7 +102,7 @@ func (s *session) knownServers() []mcpclient.Server {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.agent.MCPServers)) {
-		if server, err := mcpclient.Parse(name, s.agent.MCPServers[name], s.agent.File.Origin != skill.User); err == nil {
+		if server, err := mcpclient.Parse(name, s.agent.MCPServers[name], s.agent.File.Origin != definition.User); err == nil {
 			add([]mcpclient.Server{server}, nil)
 		} else if !errors.Is(err, mcpclient.ErrDisabled) {
 			s.warn(fmt.Sprintf("%s: %v", s.agent.File, err))
@@ -110,7 +110,7 @@ func (s *session) knownServers() []mcpclient.Server {
 	}
 	dirs := s.config.Library.Projects()
 	if sk := s.parentSkill(); sk != nil {
-		if plugin, ok := sk.Plugin(); ok && sk.File.Origin != skill.Builtin {
+		if plugin, ok := sk.Plugin(); ok && sk.File.Origin != definition.Builtin {
 			dirs = append([]string{plugin.Path()}, dirs...)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/harness/settings"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 // ErrNoModel is the error of a prompt when no model is named. None is ever chosen implicitly.
@@ -23,11 +23,11 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 	if err != nil {
 		return err
 	}
-	problems, needsModel := rulecheck.Skill(plan.Skill), plan.NeedsModel(inputs)
+	problems, needsModel := rulecheck.Skill(ir.SkillOf(plan)), plan.NeedsModel(inputs)
 	var first error
 	for within, step := range ir.Steps(plan) {
 		if step.Callee != nil {
-			problems = append(problems, rulecheck.Skill(step.Callee.Skill)...)
+			problems = append(problems, rulecheck.Skill(ir.SkillOf(step.Callee))...)
 		}
 		if r.config.Untrusted && step.Action != nil && step.Action.Writes && first == nil {
 			first = fmt.Errorf("this skill shadows a bundled one, and its action %s writes; run it by its path to trust it", step.Action.Name)
@@ -67,7 +67,7 @@ func (r *Runner) client(endpoint model.Endpoint) *client.Client {
 }
 
 // chooseModel picks the model for an agent, given the name that its files ask for.
-func (r *Runner) chooseModel(agent *skill.Agent, name string) (choice settings.Choice, warning string, err error) {
+func (r *Runner) chooseModel(agent *definition.Agent, name string) (choice settings.Choice, warning string, err error) {
 	run, err := r.model()
 	if err != nil && !errors.Is(err, ErrNoModel) {
 		return choice, "", err

@@ -9,9 +9,8 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/lang/syntax"
-	"skillrun/skill"
 )
 
 // systemPrompt joins the profile's prompt, the agent's, and the text of the skills that the agent lists.
@@ -24,7 +23,7 @@ func (s *session) systemPrompt() string {
 			continue
 		}
 		s.allowFolders(sk.Folders())
-		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", sk.Name, paragraphs(folderNote(sk), syntax.Of(sk).Preamble.Value)))
+		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", sk.Name, paragraphs(folderNote(sk), sk.Preamble.Value)))
 	}
 	if s.skill.Plain() && (s.caller == nil || s.caller.skill != s.skill) {
 		parts = append(parts, folderNote(s.skill))
@@ -33,7 +32,7 @@ func (s *session) systemPrompt() string {
 }
 
 // folderNote tells a model where the files are that a skill's text refers to, if it has any.
-func folderNote(sk *skill.Skill) string {
+func folderNote(sk *definition.Skill) string {
 	folders := sk.Folders()
 	if len(folders) == 0 {
 		return ""

@@ -6,18 +6,18 @@ import (
 
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
-	"skillrun/skill"
 )
 
 // A resolvedAgent is the skill, the agent and the tool list of a task. The many tasks of a loop share one,
 // so that files are looked for and rules are parsed once.
 type resolvedAgent struct {
-	skill        *skill.Skill     // empty for an agent that runs alone
-	agent        *skill.Agent     // empty for a task that names none
-	skillFolders []skill.Location // the folders that come with the skill
-	ruleProblems skill.Diagnostics
+	skill        *definition.Skill     // empty for an agent that runs alone
+	agent        *definition.Agent     // empty for a task that names none
+	skillFolders []definition.Location // the folders that come with the skill
+	ruleProblems syntax.Diagnostics
 
 	grants, denials, limits []permission.Rule
 	// The tool list is split into the tools that we know, the names that we do not, and the rules that cannot be read.
@@ -31,8 +31,8 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 	if cached, ok := r.resolved.Load(key); ok {
 		return cached.(*resolvedAgent), nil
 	}
-	a := &resolvedAgent{skill: &skill.Skill{}, agent: &skill.Agent{}}
-	var within *skill.Skill
+	a := &resolvedAgent{skill: &definition.Skill{}, agent: &definition.Agent{}}
+	var within *definition.Skill
 	var err error
 	if skillAddress != "" {
 		if within, err = r.config.Library.Skill(skillAddress, nil); err != nil {
@@ -53,8 +53,8 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 
 func (a *resolvedAgent) readRules(tools []string) {
 	a.ruleProblems = slices.Concat(rulecheck.Skill(a.skill), rulecheck.Agent(a.agent))
-	a.grants = parseRules(syntax.Values(syntax.Of(a.skill).AllowedTools))
-	a.denials = parseRules(slices.Concat(syntax.Values(syntax.Of(a.skill).DisallowedTools), a.agent.DisallowedTools))
+	a.grants = parseRules(syntax.Values(a.skill.AllowedTools))
+	a.denials = parseRules(slices.Concat(syntax.Values(a.skill.DisallowedTools), a.agent.DisallowedTools))
 	for _, rule := range tools {
 		parsed, err := permission.Parse(rule)
 		switch {

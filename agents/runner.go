@@ -28,11 +28,12 @@ import (
 	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
-// Builtin holds the built-in agents, for skill.Places.
+// Builtin holds the built-in agents, for definition.Places.
 //
 //go:embed *.md
 var Builtin embed.FS
@@ -40,7 +41,7 @@ var Builtin embed.FS
 // Config is what a Runner works with. Only Library is required, and Model if the plan has a prompt.
 type Config struct {
 	// Library and Vocabulary are those that the plan was compiled with. Agents and commands work in the library's workspace.
-	Library    *skill.Library
+	Library    *definition.Library
 	Vocabulary *planner.Vocabulary
 
 	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL, which may be any
@@ -79,7 +80,7 @@ type loadedSettings = settings.Slot
 type Runner struct {
 	config           Config
 	settings         *settings.Settings
-	settingsWarnings skill.Diagnostics               // warnings about the settings
+	settingsWarnings syntax.Diagnostics              // warnings about the settings
 	model            func() (settings.Choice, error) // the run's default
 	gate             *permission.Gate
 	claudeSettings   *guard.Settings

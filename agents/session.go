@@ -14,8 +14,8 @@ import (
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/steering"
 	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/shape"
-	"skillrun/skill"
 )
 
 // A session is one agent at work on one prompt. It has all that the agent needs, whichever [backend] drives
@@ -92,7 +92,7 @@ func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
 }
 
 // allowFolders lets the agent read the folders that come with a skill.
-func (s *session) allowFolders(places []skill.Location) {
+func (s *session) allowFolders(places []definition.Location) {
 	for _, place := range places {
 		s.addFolder(tool.Folder{Path: place.Path(), FS: place.Embedded()})
 	}
@@ -106,7 +106,7 @@ func (s *session) addFolder(folder tool.Folder) {
 }
 
 // parentSkill returns the skill that the agent works for, or nil.
-func (s *session) parentSkill() *skill.Skill {
+func (s *session) parentSkill() *definition.Skill {
 	if s.job.Skill == "" {
 		return nil
 	}

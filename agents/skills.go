@@ -13,10 +13,10 @@ import (
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
-	"skillrun/skill"
 )
 
 type skillArgs struct {
@@ -77,7 +77,7 @@ func (s *session) useSkill(ctx context.Context, number int, name, arguments stri
 }
 
 // skillNamed finds a skill for a model or an agent's file. It refuses a path, which could reach files that Read may not.
-func (s *session) skillNamed(name string) (*skill.Skill, error) {
+func (s *session) skillNamed(name string) (*definition.Skill, error) {
 	if strings.ContainsAny(name, `/\`) || strings.HasPrefix(name, ".") || strings.HasSuffix(strings.ToLower(name), ".md") {
 		return nil, fmt.Errorf("%s is a path; give a skill's name", name)
 	}
@@ -98,7 +98,7 @@ func (r inlineSkillRunner) Run(ctx context.Context, job *engine.Job) (any, error
 }
 
 // adoptGuards applies to the agent the hooks and the disallowed tools of a skill whose text it is given.
-func (s *session) adoptGuards(sk *skill.Skill) error {
+func (s *session) adoptGuards(sk *definition.Skill) error {
 	adopted, err := s.resolve(sk.Address(), "", nil)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (s *session) adoptGuards(sk *skill.Skill) error {
 	}
 	s.scope.Denials = slices.Concat(s.scope.Denials, adopted.denials)
 	for _, t := range s.tools {
-		if matchesAlias(t.Name, syntax.Values(syntax.Of(sk).DisallowedTools)) {
+		if matchesAlias(t.Name, syntax.Values(sk.DisallowedTools)) {
 			s.scope.Denials = append(s.scope.Denials, parseRules([]string{t.Name})...)
 		}
 	}
@@ -116,7 +116,7 @@ func (s *session) adoptGuards(sk *skill.Skill) error {
 	return nil
 }
 
-func listSkills(skills []*skill.Skill) string {
+func listSkills(skills []*definition.Skill) string {
 	var lines []string
 	seen := map[string]bool{}
 	for _, sk := range skills {
