@@ -14,6 +14,7 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/replay"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/text/lazy"
@@ -219,7 +220,7 @@ func describeWrite(call model.Call) replay.Write {
 func (s *session) adoptWrites(number int, succeeded bool) (notice string) {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	under := fmt.Sprintf("%s|%s/%d", s.name, s.job.Path, number)
+	under := s.name + "|" + ir.CallPath(s.job.Path, number)
 	for _, write := range s.log.writes {
 		if (succeeded || write.Command) && (strings.HasPrefix(write.By, under+".") || strings.HasPrefix(write.By, under+"!")) {
 			s.made[write.Call] = max(s.made[write.Call], write.Number)

@@ -24,7 +24,7 @@ type Scheduler struct {
 	final  stepResult
 }
 
-// An openTask is the step of an open task, and how it goes on.
+// An openTask holds the step of a task that is not complete yet, and what to call when it is.
 type openTask struct {
 	n    *node
 	then func(stepResult)

@@ -6,7 +6,7 @@ import (
 	"skillrun/internal/lang/ir"
 )
 
-// A untilLoop is an `until` under way.
+// An untilLoop is an `until` under way.
 type untilLoop struct {
 	*Scheduler
 	n    *node

@@ -47,7 +47,7 @@ func (o *testOptions) saveCase(ctx context.Context, a *app, runs *store.Store) e
 	if err != nil {
 		return err
 	}
-	past := skilltest.Past{
+	past := skilltest.PastRun{
 		ID: info.ID, Status: engine.Status(info.Status), Outcome: recording.Outcome,
 		Workspace: info.Workspace, Scratch: runs.Folder(info.ID), Home: a.env.Home,
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,61 +10,61 @@ import (
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
-	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/suggest"
+	"skillrun/internal/view/timeline"
 )
 
 // whyMissed says of each path why no agent was there to get a message.
 func (a *app) whyMissed(ctx context.Context, runs *store.Store, info store.Info, paths []string) error {
-	c := course{statuses: map[string]engine.Status{}, widths: map[string]int{}}
-	if err := journal.Replay(runs, info.ID, c.observe); err != nil {
+	r := runSoFar{Trace: timeline.New()}
+	if err := journal.Replay(runs, info.ID, r.Observe); err != nil {
 		return fmt.Errorf("not sent to %s: %w", strings.Join(paths, ", "), err)
 	}
 	if kept, err := a.env.Restore(ctx, info); err == nil {
-		c.steps = ir.Root(kept.Target.Plan).Steps // without them, a step that has not started passes for an unknown one
+		r.steps = ir.Root(kept.Target.Plan).Steps // without them, a step that has not started passes for an unknown one
 	}
 	var lines []string
 	for _, path := range paths {
-		lines = append(lines, "not sent: "+c.explain(path))
+		lines = append(lines, "not sent: "+r.explain(path))
 	}
 	return fmt.Errorf("%s\n`skillrun send %s` lists the agents that are running", strings.Join(lines, "\n"), info.ID)
 }
 
-// A course is how far a run has come.
-type course struct {
-	steps    []*ir.Step
-	statuses map[string]engine.Status // "" while a step is under way
-	widths   map[string]int
+// A runSoFar is what a run has done, and what it has planned.
+type runSoFar struct {
+	*timeline.Trace
+	steps []*ir.Step
 }
 
-func (c course) observe(e engine.Event) {
-	switch e.Kind {
-	case engine.StepStarted, engine.StepFinished:
-		c.statuses[e.Path] = e.Status
-	case engine.FannedOut:
-		c.widths[e.Path] = e.Count
+func (r runSoFar) status(path string) engine.Status {
+	if step := r.Step(path); step != nil {
+		return step.Status
 	}
+	return ""
 }
 
-var item, round = lazy.Regexp(`\[\d+\]`), lazy.Regexp(`#\d+`)
-
-func (c course) explain(path string) string {
-	switch status, known := c.statuses[path]; {
-	case known && status == "":
+func (r runSoFar) explain(path string) string {
+	switch r.status(path) {
+	case timeline.Running:
 		return path + " has no agent at work right now; it is running a command, or waiting for its turn"
-	case status == engine.OK:
+	case engine.OK:
 		return path + " has already finished"
-	case status == engine.Failed:
+	case engine.Failed:
 		return path + " has already finished, with a failure"
-	case status == engine.Skipped:
+	case engine.Skipped:
 		return path + " was skipped"
 	}
-	first := round().ReplaceAllString(item().ReplaceAllString(path, "[0]"), "#1")
-	planned := outline(c.steps, "", first)
-	if slices.Contains(planned, first) && c.mayCome(path) {
+	first := ir.FirstPath(path)
+	planned := outline(r.steps, "", first)
+	if slices.Contains(planned, first) && r.mayCome(path) {
 		return path + " has not started yet; send again when it has"
 	}
-	names := slices.Concat(slices.Sorted(maps.Keys(c.statuses)), planned)
+	var names []string
+	for _, step := range r.Steps {
+		names = append(names, step.Path)
+	}
+	slices.Sort(names)
+	names = append(names, planned...)
 	if nearest := suggest.Nearest(path, slices.DeleteFunc(names, func(name string) bool { return name == path })); nearest != "" {
 		return fmt.Sprintf("this run has no step %s; did you mean %s?", path, nearest)
 	}
@@ -73,15 +72,14 @@ func (c course) explain(path string) string {
 }
 
 // mayCome reports whether nothing around a path has ended, and each loop around it has such an item.
-func (c course) mayCome(path string) bool {
-	for i, r := range path {
-		if !strings.ContainsRune(".[#", r) {
-			continue
+func (r runSoFar) mayCome(path string) bool {
+	for outer := range ir.Around(path) {
+		if status := r.status(outer); status != "" && status != timeline.Running && status != engine.Blocked {
+			return false
 		}
-		var index int
-		_, notAnItem := fmt.Sscanf(path[i:], "[%d]", &index)
-		width, fanned := c.widths[path[:i]]
-		if status := c.statuses[path[:i]]; status != "" && status != engine.Blocked || notAnItem == nil && fanned && index >= width {
+	}
+	for loop, index, found := ir.CutItem(path); found; loop, index, found = ir.CutItem(loop) {
+		if step := r.Step(loop); step != nil && step.FannedOut && index >= step.Width {
 			return false
 		}
 	}
@@ -89,24 +87,25 @@ func (c course) mayCome(path string) bool {
 }
 
 // outline lists the paths of steps, with their first item and round, and of those inside them on the way to a path.
-func outline(steps []*ir.Step, prefix, toward string) (paths []string) {
+func outline(steps []*ir.Step, outer, toward string) (paths []string) {
 	for _, step := range steps {
-		path := prefix + step.ID
+		path := ir.StepPath(outer, step.ID)
+		onTheWay := ir.Under(toward, path)
 		paths = append(paths, path)
 		if step.For != nil {
-			path += "[0]"
+			path = ir.ItemPath(path, 0)
 			paths = append(paths, path)
 		}
 		if step.Until != nil {
-			path += "#1"
+			path = ir.RoundPath(path, 1)
 			paths = append(paths, path)
 		}
 		inner := step.Steps
 		if step.Callee != nil {
 			inner = ir.Root(step.Callee).Steps
 		}
-		if ir.Under(toward, prefix+step.ID) {
-			paths = append(paths, outline(inner, path+".", toward)...)
+		if onTheWay {
+			paths = append(paths, outline(inner, path, toward)...)
 		}
 	}
 	return paths

@@ -86,7 +86,7 @@ func (o *showOptions) check(a *app, runs *store.Store) error {
 
 // A storedRun is a run as it is read back.
 type storedRun struct {
-	*report.Story
+	*report.History
 	hasResult  bool
 	resultType string
 }
@@ -96,17 +96,17 @@ func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
 	if err != nil {
 		return past, err
 	}
-	story := report.NewStory(info.ID, info.Skill, &kept.Graph)
-	story.Arguments, story.Started = kept.Arguments, info.Started
-	if err := journal.Replay(runs, info.ID, story.Observe); err != nil {
+	history := report.NewHistory(info.ID, info.Skill, &kept.Graph)
+	history.Arguments, history.Started = kept.Arguments, info.Started
+	if err := journal.Replay(runs, info.ID, history.Observe); err != nil {
 		return past, err
 	}
 	result, typeName, err := run.ReadResult(info)
 	if err != nil {
 		return past, err
 	}
-	story.Close(result, renderers.Result(result.Value, typeName))
-	return storedRun{story, result.HasValue, typeName}, nil
+	history.Close(result, renderers.Result(result.Value, typeName))
+	return storedRun{history, result.HasValue, typeName}, nil
 }
 
 func (a *app) showRun(past storedRun, format string) (err error) {
@@ -139,10 +139,10 @@ func (a *app) showStep(runs *store.Store, past storedRun, path, format string) (
 	if past.Results, err = journal.Results(runs, past.Run, func(each string) bool { return each == path }); err != nil {
 		return err
 	}
-	if told := past.Tell(step); a.opts.json || format == "json" {
-		err = term.WriteJSON(a.out, told)
+	if detail := past.Detail(step); a.opts.json || format == "json" {
+		err = term.WriteJSON(a.out, detail)
 	} else {
-		_, err = io.WriteString(a.out, told.Text(term.StyleFor(a.out)))
+		_, err = io.WriteString(a.out, detail.Text(term.StyleFor(a.out)))
 	}
 	return failure(err)
 }
@@ -164,7 +164,7 @@ func (a *app) showPage(runs *store.Store, past storedRun, file string) (err erro
 		return err
 	}
 	var written bytes.Buffer
-	if err := webpage.Write(&written, past.Story); err != nil {
+	if err := webpage.Write(&written, past.History); err != nil {
 		return failure(err)
 	}
 	if file == "-" {

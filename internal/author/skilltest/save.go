@@ -20,8 +20,8 @@ import (
 	"skillrun/planner"
 )
 
-// A Past is a run that has ended.
-type Past struct {
+// A PastRun is a run that has ended.
+type PastRun struct {
 	ID        string
 	Status    engine.Status
 	Arguments string
@@ -33,7 +33,7 @@ type Past struct {
 }
 
 // Save writes a past run as a new case of the suite's skill, and keeps it only if it passes.
-func (s *Suite) Save(ctx context.Context, past Past, name string) (definition.Location, error) {
+func (s *Suite) Save(ctx context.Context, past PastRun, name string) (definition.Location, error) {
 	file := s.Folder().Join(name + ".yaml")
 	if !slices.Contains(runStatuses.Choices, string(past.Status)) {
 		return file, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", past.ID, past.Status)
@@ -68,7 +68,7 @@ func (s *Suite) Save(ctx context.Context, past Past, name string) (definition.Lo
 
 // caseOf returns the text of a run's case. It replays the run with its stored results, to learn
 // its tasks and the results of its steps.
-func caseOf(ctx context.Context, w *workspace, past Past) (string, error) {
+func caseOf(ctx context.Context, w *workspace, past PastRun) (string, error) {
 	if err := w.setUp(ctx, fixtures{}); err != nil {
 		return "", err
 	}
@@ -107,7 +107,7 @@ type savedAnswer struct {
 	err   error
 }
 
-func savedAnswerOf(task *task, past Past, plan *planner.Plan) savedAnswer {
+func savedAnswerOf(task *task, past PastRun, plan *planner.Plan) savedAnswer {
 	o := savedAnswer{task: task, t: shape.String}
 	if task.path.inline == wildcard {
 		o.t = answerType(task.path.last().step)

@@ -23,12 +23,12 @@ const finalSpace = "\uF8F0"
 
 // A writer turns a run into the text of a case.
 type writer struct {
-	past  Past
+	past  PastRun
 	trace *trace
 	scrub func(string) string
 }
 
-func newWriter(past Past, t *trace) writer {
+func newWriter(past PastRun, t *trace) writer {
 	var pairs []string
 	for _, folder := range [][2]string{{past.Scratch, "$SKILLRUN_SCRATCH"}, {past.Workspace, "."}, {t.dir, "."}, {past.Home, "~"}} {
 		if strings.Count(folder[0], string(os.PathSeparator)) > 1 { // one such as /app may be part of any text

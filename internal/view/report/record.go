@@ -51,7 +51,7 @@ func NewRecord(run, skill string) *Record {
 	return &Record{Run: run, Skill: skill, Steps: []*StepRecord{}, byPath: map[string]*timedState{}, seen: map[[2]string]bool{}}
 }
 
-// Observe folds in an event of a run that is under way. For a stored run, with all its resumes, there is [Story].
+// Observe folds in an event of a run that is under way. For a stored run, with all its resumes, there is [History].
 func (r *Record) Observe(e engine.Event) {
 	r.observeRun(e)
 	if e.Kind != engine.StepStarted && e.Kind != engine.StepFinished {
@@ -102,7 +102,7 @@ func (r *Record) Close(result engine.Result, shown Result) {
 	slices.SortFunc(steps, func(a, b *timedState) int { return slices.Compare(a.Order, b.Order) })
 	r.Steps = slices.Grow(r.Steps, len(steps))
 	for i, step := range steps {
-		steps[i] = nil // so that a large run does not hold each step twice
+		steps[i] = nil                       // so that a large run does not hold each step twice
 		if step.Status == timeline.Running { // it never finished
 			step.Status = engine.Blocked
 		}

@@ -10,8 +10,8 @@ import (
 	"skillrun/internal/view/timeline"
 )
 
-// A StepStory is one step as `show RUN PATH --json` prints it.
-type StepStory struct {
+// A StepDetail is one step as `show RUN PATH --json` prints it.
+type StepDetail struct {
 	timeline.Step
 	Why      string        `json:"why,omitempty"` // why it did not end well
 	MS       int64         `json:"ms"`
@@ -21,7 +21,7 @@ type StepStory struct {
 }
 
 // Remarks says in words why the step ran or did not, and what it had to say.
-func (s StepStory) Remarks() (remarks []string) {
+func (s StepDetail) Remarks() (remarks []string) {
 	if s.Why != "" {
 		remarks = append(remarks, s.Why)
 	}
@@ -54,7 +54,7 @@ func parts(all ...Part) []Part {
 }
 
 // Work returns what the step was to do, unless that is in its conversation.
-func (s StepStory) Work() []Part {
+func (s StepDetail) Work() []Part {
 	if s.Kind == ir.Ask {
 		return parts(Part{"Question", s.Filled})
 	}
@@ -63,7 +63,7 @@ func (s StepStory) Work() []Part {
 }
 
 // Outcome returns what came of the step.
-func (s StepStory) Outcome() []Part {
+func (s StepDetail) Outcome() []Part {
 	switch status, _ := s.Value.(map[string]any); {
 	case s.Value == nil:
 		return nil

@@ -27,7 +27,7 @@ func (r *Record) Text(style term.Style) string {
 }
 
 // Text shows a step for a terminal.
-func (s StepStory) Text(style term.Style) string {
+func (s StepDetail) Text(style term.Style) string {
 	t := newTextWriter(style, s.Title, s.Path, s.Status)
 	if s.Item != "" {
 		t.line("Item: " + term.Line(s.Item))
@@ -64,7 +64,7 @@ func (s StepStory) Text(style term.Style) string {
 	return t.String()
 }
 
-func (s StepStory) timing() string {
+func (s StepDetail) timing() string {
 	if s.MS == 0 {
 		return ""
 	}

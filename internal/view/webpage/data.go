@@ -73,18 +73,18 @@ type message struct {
 	Result *textIndex `json:"result,omitempty"`
 }
 
-func newData(story *report.Story) data {
+func newData(history *report.History) data {
 	d := data{
-		Elapsed: story.Trace.Elapsed, Pauses: story.Trace.Pauses, Graph: layOut(story.Graph.Steps),
+		Elapsed: history.Trace.Elapsed, Pauses: history.Trace.Pauses, Graph: layOut(history.Graph.Steps),
 		Texts: []string{""}, indexes: map[string]textIndex{"": 0},
 	}
-	for _, s := range story.Trace.Steps {
-		d.Steps = append(d.Steps, d.step(story.Tell(s)))
+	for _, s := range history.Trace.Steps {
+		d.Steps = append(d.Steps, d.step(history.Detail(s)))
 	}
 	return d
 }
 
-func (d *data) step(s report.StepStory) step {
+func (d *data) step(s report.StepDetail) step {
 	shown := step{
 		Path: s.Path, Title: d.text(s.Title), Item: d.text(s.Item), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
 		Start: s.Start, End: s.End, Spans: s.Spans, Usage: s.Usage, After: s.After, Cause: s.Cause,
@@ -115,7 +115,7 @@ func (d *data) text(text string) textIndex {
 	return number
 }
 
-func (d *data) blocks(s report.StepStory) (blocks []block) {
+func (d *data) blocks(s report.StepDetail) (blocks []block) {
 	if answer, ok := s.Value.(string); ok && s.Kind == ir.Prompt {
 		return []block{{"Answer", d.text(string(markdown(answer))), true}}
 	}

@@ -27,7 +27,7 @@ import (
 var assets embed.FS
 
 // Write writes the page of a run.
-func Write(w io.Writer, run *report.Story) error {
+func Write(w io.Writer, run *report.History) error {
 	section := run.Shown.Section()
 	own := cmp.Or(section, &report.Section{})
 	t, err := template.New("").Funcs(template.FuncMap{
@@ -52,7 +52,7 @@ func Write(w io.Writer, run *report.Story) error {
 		runError = ""
 	}
 	return t.Execute(w, struct {
-		*report.Story
+		*report.History
 		Section        *report.Section
 		Policy, Answer string
 		RunError       string // the run's error, unless one of Failed is that
@@ -61,16 +61,16 @@ func Write(w io.Writer, run *report.Story) error {
 		Script         template.JS
 		Data           data
 	}{
-		Story: run, Section: section, Answer: answer, RunError: runError, Failed: failed,
+		History: run, Section: section, Answer: answer, RunError: runError, Failed: failed,
 		Policy: fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'", digest(script), digest(style)),
 		Style:  template.CSS(style), Script: template.JS(script), Data: newData(run),
 	})
 }
 
 // failures returns the first few steps at which a failure or a shortfall arose.
-func failures(story *report.Story) (steps []*timeline.Step) {
+func failures(history *report.History) (steps []*timeline.Step) {
 	const maxShown = 5
-	for _, s := range story.Trace.Steps {
+	for _, s := range history.Trace.Steps {
 		if (s.Status == engine.Failed || s.FellShort()) && s.Cause == "" && len(steps) < maxShown {
 			steps = append(steps, s)
 		}

@@ -11,8 +11,8 @@ import (
 	"skillrun/internal/view/timeline"
 )
 
-// A Story is a stored run with all that its steps did, over all its resumes.
-type Story struct {
+// A History is a stored run with all that its steps did, over all its resumes.
+type History struct {
 	*Record
 	Arguments string
 	Started   time.Time
@@ -22,24 +22,24 @@ type Story struct {
 	Results   map[string]any // of its tasks, by path
 }
 
-// NewStory returns the story of a run in which nothing has happened yet.
-func NewStory(run, skill string, g *planview.Graph) *Story {
-	return &Story{Record: NewRecord(run, skill), Trace: timeline.New(), Graph: g}
+// NewHistory returns the history of a run in which nothing has happened yet.
+func NewHistory(run, skill string, g *planview.Graph) *History {
+	return &History{Record: NewRecord(run, skill), Trace: timeline.New(), Graph: g}
 }
 
 // Observe folds a stored event in.
-func (r *Story) Observe(e engine.Event) {
-	r.observeRun(e)
-	r.Trace.Observe(e)
+func (h *History) Observe(e engine.Event) {
+	h.observeRun(e)
+	h.Trace.Observe(e)
 }
 
 // Close adds how the run stands now. The record's steps are the trace's, so all views give them the same times.
-func (r *Story) Close(result engine.Result, shown Result) {
-	r.Shown = shown
-	r.Record.Close(result, shown)
-	r.Trace.Close(result.Status, time.Now())
-	for _, s := range r.Trace.Steps {
-		r.add(recordOf(s), &s.State)
+func (h *History) Close(result engine.Result, shown Result) {
+	h.Shown = shown
+	h.Record.Close(result, shown)
+	h.Trace.Close(result.Status, time.Now())
+	for _, s := range h.Trace.Steps {
+		h.add(recordOf(s), &s.State)
 	}
 }
 
@@ -55,25 +55,25 @@ func recordOf(s *timeline.Step) *StepRecord {
 }
 
 // Took says how long the run worked, over all its resumes.
-func (r *Story) Took() string { return formatDuration(r.Trace.Elapsed) }
+func (h *History) Took() string { return formatDuration(h.Trace.Elapsed) }
 
-// Tell gathers what is known of a step.
-func (r *Story) Tell(s *timeline.Step) StepStory {
+// Detail gathers what is known of a step.
+func (h *History) Detail(s *timeline.Step) StepDetail {
 	all, queued := s.Time()
-	detail := StepStory{Step: *s, Why: r.why(s), MS: all.Milliseconds(), QueuedMS: queued.Milliseconds()}
+	detail := StepDetail{Step: *s, Why: h.why(s), MS: all.Milliseconds(), QueuedMS: queued.Milliseconds()}
 	for _, inner := range s.Steps {
 		detail.Inner = append(detail.Inner, recordOf(inner))
 	}
-	if node := r.Graph.Node(s.PlanPath()); node != nil && s.Kind != ir.Prompt {
+	if node := h.Graph.Node(s.PlanPath()); node != nil && s.Kind != ir.Prompt {
 		detail.Does = node.Does
 	}
 	if s.IsTask() && (s.Status == engine.OK || s.Status == engine.Failed) {
-		detail.Value = r.Results[s.Path]
+		detail.Value = h.Results[s.Path]
 	}
 	return detail
 }
 
-func (r *Story) why(s *timeline.Step) string {
+func (h *History) why(s *timeline.Step) string {
 	switch {
 	case s.Fired():
 		return "It fired, and so ended its skill."
@@ -82,26 +82,26 @@ func (r *Story) why(s *timeline.Step) string {
 	case s.Excused:
 		return "The run went on, as the step has `on_error: continue`."
 	case s.Status == engine.Skipped:
-		return r.whySkipped(s)
+		return h.whySkipped(s)
 	case s.Status != engine.Blocked:
 		return ""
-	case r.Status == engine.Paused && strings.HasPrefix(r.Error, s.Path+": "):
-		return "The run is " + strings.TrimPrefix(r.Error, s.Path+": ")
+	case h.Status == engine.Paused && strings.HasPrefix(h.Error, s.Path+": "):
+		return "The run is " + strings.TrimPrefix(h.Error, s.Path+": ")
 	}
 	what := "It did not start"
 	if s.Started {
 		what = "It did not finish"
 	}
-	switch origin, _, _ := strings.Cut(r.Error, ": "); {
-	case r.Status == engine.Failed && r.Trace.Step(origin) != nil:
+	switch origin, _, _ := strings.Cut(h.Error, ": "); {
+	case h.Status == engine.Failed && h.Trace.Step(origin) != nil:
 		return fmt.Sprintf("%s, as %s failed.", what, origin)
-	case r.Status == engine.Paused || r.Status == engine.Interrupted:
-		return fmt.Sprintf("%s, as the run was %s.", what, r.Status)
+	case h.Status == engine.Paused || h.Status == engine.Interrupted:
+		return fmt.Sprintf("%s, as the run was %s.", what, h.Status)
 	}
 	return what + ", as a step that it needs did not succeed."
 }
 
-func (r *Story) whySkipped(s *timeline.Step) string {
+func (h *History) whySkipped(s *timeline.Step) string {
 	switch {
 	case s.When != nil && !s.When.Holds:
 		return describeGate("Its `when`", *s.When)
