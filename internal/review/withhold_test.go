@@ -24,7 +24,9 @@ func TestNarrowedTargetWithholdsARenamedSecret(t *testing.T) {
 
 func TestSubmoduleCannotHideTheChangeThatMovesIt(t *testing.T) {
 	r := gittest.New(t)
+	r.Write(".claude/notes", "a folder at first")
 	r.Commit("first")
+	r.Git("rm", "-r", ".claude")
 	r.Git("init", ".claude")
 	deny := func(rules, content string) {
 		r.Write(".claude/settings.json", `{"permissions": {"deny": [`+rules+`]}}`)

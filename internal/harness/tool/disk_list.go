@@ -120,8 +120,10 @@ func (d *disk) visible(ctx context.Context, dir string) (names []string, known b
 		return nil, false, err
 	}
 	inRepo, _ := paths.Below(repo.Root(), abs)
-	names = under(names, inRepo, func(name string) string { return name })
-	names = slices.DeleteFunc(names, func(name string) bool { return name == inRepo+"/" }) // a submodule that is not checked out
+	prefix := strings.TrimPrefix(inRepo+"/", "./")
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !strings.HasPrefix(name, prefix) || name == prefix // the latter is a submodule that is not checked out
+	})
 	if dir != inRepo {
 		for i, name := range names {
 			names[i] = strings.TrimPrefix(dir+"/"+relative(inRepo, name), "./")

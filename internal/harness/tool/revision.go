@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
@@ -21,8 +20,8 @@ const maxBlob = 64 << 20
 type revision struct {
 	repo    *git.Repo
 	id      string
-	entries []git.Entry       // without sizes, which take git far longer
-	sized   slot[[]git.Entry] // the same with sizes, once a file is to be read
+	entries git.Listing       // without sizes, which take git far longer
+	sized   slot[git.Listing] // the same with sizes, once a file is to be read
 }
 
 // revision lists a commit or tree of the repository that holds the workspace.
@@ -56,8 +55,8 @@ func (w *Workspace) revision(ctx context.Context, at string) (*revision, error) 
 	})
 }
 
-func (r *revision) withSizes(ctx context.Context) ([]git.Entry, error) {
-	return r.sized.get(func() ([]git.Entry, error) { return r.repo.Tree(ctx, r.id) })
+func (r *revision) withSizes(ctx context.Context) (git.Listing, error) {
+	return r.sized.get(func() (git.Listing, error) { return r.repo.Tree(ctx, r.id) })
 }
 
 func entryOf(e git.Entry) entry {
@@ -65,42 +64,23 @@ func entryOf(e git.Entry) entry {
 	return entry{name: e.Path, kind: kinds[e.Kind], size: e.Size, version: version{name: e.ID}}
 }
 
-func pathOf(e git.Entry) string { return e.Path }
-
-// search is the index of the first item whose name is not before the given one.
-func search[T any](sorted []T, name string, nameOf func(T) string) (int, bool) {
-	return slices.BinarySearchFunc(sorted, name, func(item T, name string) int { return strings.Compare(nameOf(item), name) })
-}
-
-// under returns the items whose names lie in a folder.
-func under[T any](sorted []T, dir string, nameOf func(T) string) []T {
-	if dir == "." {
-		return sorted
-	}
-	start, _ := search(sorted, dir+"/", nameOf)
-	end, _ := search(sorted, dir+string('/'+1), nameOf)
-	return sorted[start:end]
-}
-
 func (r *revision) lstat(ctx context.Context, name string) (entry, error) {
-	i, found := search(r.entries, name, pathOf)
+	e, found := r.entries.Find(name)
 	switch {
-	case !found && (name == "." || len(under(r.entries, name, pathOf)) > 0):
+	case !found && (name == "." || len(r.entries.Under(name)) > 0):
 		return entry{name: name, kind: fs.ModeDir}, nil
 	case !found:
 		return entry{}, fs.ErrNotExist
-	case r.entries[i].Kind == git.Submodule:
+	case e.Kind == git.Submodule:
 		return entry{}, errors.New("the files of a submodule are not part of this revision")
 	}
 	sized, err := r.withSizes(ctx)
-	if err != nil {
-		return entry{}, err
-	}
-	return entryOf(sized[i]), nil
+	e, _ = sized.Find(name)
+	return entryOf(e), err
 }
 
 func (r *revision) list(_ context.Context, dir string, wanted func(string) bool) (entries []entry, _ error) {
-	for _, e := range under(r.entries, dir, pathOf) {
+	for _, e := range r.entries.Under(dir) {
 		if wanted(e.Path) && !paths.InGit(e.Path) {
 			entries = append(entries, entryOf(e))
 		}
@@ -117,9 +97,9 @@ func (r *revision) searchCandidates(ctx context.Context, files []file, m *matche
 	var chosen, all, largest int64
 	for i, f := range files {
 		if f.tree == r { // a link can lead elsewhere
-			at, _ := search(sized, f.name, pathOf)
-			files[i].size = sized[at].Size
-			chosen += sized[at].Size
+			e, _ := sized.Find(f.name)
+			files[i].size = e.Size
+			chosen += e.Size
 		}
 	}
 	for _, e := range sized {

@@ -62,13 +62,12 @@ func showSubmodule(ctx context.Context, dir, module string, names []string) (map
 	contents, top := map[string]string{}, filepath.Join(dir, module)
 	for _, name := range names {
 		rev, file, _ := strings.Cut(name, ":./")
-		commit, err := hardened(dir).query(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+":./"+module)
-		if err != nil {
-			return nil, err
-		}
-		if rev == "" || commit == "" {
+		listed, _ := hardened(dir).run(ctx, "ls-tree", "--end-of-options", rev, module) // fails for a revision that is missing
+		commit, recorded := strings.CutPrefix(listed, "160000 commit ")
+		if !recorded {
 			continue
 		}
+		commit, _, _ = strings.Cut(commit, "\t")
 		file, _ = paths.Below(top, paths.Real(filepath.Join(dir, file)))
 		found, err := show(ctx, top, []string{commit, commit + ":" + file})
 		if err != nil || found[commit] == "" {
@@ -76,7 +75,7 @@ func showSubmodule(ctx context.Context, dir, module string, names []string) (map
 		}
 		contents[name] = found[commit+":"+file]
 	}
-	return contents, nil
+	return contents, ctx.Err()
 }
 
 // show is [Show] within one repository, with one process.
