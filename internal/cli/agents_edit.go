@@ -26,7 +26,7 @@ func (o *agentOptions) edit(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	agent, err := a.ownAgent("edited", o.user)
+	agent, err := a.editableAgent("edited", o.user)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (o *agentOptions) edit(ctx context.Context, a *app) error {
 	case o.yes || !a.canShowForm():
 		err = errors.New("say what to change, with flags such as --description or --tools; at a terminal there is a form")
 	default:
-		values, err = a.askFields(ctx, agent.File.String(), file.Values(), a.trial(file, agent.File.Origin))
+		values, err = a.askFields(ctx, agent.File.String(), file.Values(), a.validator(file, agent.File.Origin))
 	}
 	if err != nil {
 		return err
@@ -68,8 +68,8 @@ func (a *app) changeAgent(file *agentedit.File, origin definition.Origin, values
 	return changed, err
 }
 
-// trial returns a function that tries values on a copy of a file.
-func (a *app) trial(file *agentedit.File, origin definition.Origin) func(agentedit.Values) error {
+// validator returns a function that tries values on a copy of a file.
+func (a *app) validator(file *agentedit.File, origin definition.Origin) func(agentedit.Values) error {
 	return func(values agentedit.Values) error {
 		_, err := a.changeAgent(new(*file), origin, values)
 		return err

@@ -16,9 +16,9 @@ func (a *app) agentsCalled(id string) []*definition.Agent {
 	return slices.DeleteFunc(a.workspace.Library.Agents(nil), func(agent *definition.Agent) bool { return !strings.EqualFold(agent.ID, id) })
 }
 
-// ownAgent returns the agent that the operand names, if it has a file to change. A broken one
+// editableAgent returns the agent that the operand names, if it has a file to change. A broken one
 // counts, or the one behind it would be changed in its place.
-func (a *app) ownAgent(action string, personal bool) (*definition.Agent, error) {
+func (a *app) editableAgent(action string, personal bool) (*definition.Agent, error) {
 	if len(a.operands) != 1 {
 		return nil, fmt.Errorf("name one agent, as in `skillrun %s tester`; `skillrun agents` shows them", a.command.name)
 	}

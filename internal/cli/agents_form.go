@@ -15,7 +15,7 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// canShowForm reports whether a person is at a terminal.
+// canShowForm reports whether a user is at a terminal.
 func (a *app) canShowForm() bool {
 	return term.IsTerminal(a.in) && term.IsTerminal(os.Stderr)
 }
@@ -73,14 +73,14 @@ var formPages = [][]formField{
 	},
 }
 
-// askFields shows some fields in a form, and returns those that the person changed.
+// askFields shows some fields in a form, and returns those that the user changed.
 func (a *app) askFields(ctx context.Context, title string, values agentedit.Values, try func(agentedit.Values) error) (agentedit.Values, error) {
 	shown, widgets := agentedit.Values{}, map[agentedit.Field]huh.Field{}
 	changes := func() agentedit.Values {
 		changed := agentedit.Values{}
 		for field, widget := range widgets {
 			if value := widget.GetValue().(string); value != shown[field] {
-				changed[field] = withKeptLines(value, shown[field], values[field])
+				changed[field] = restoreTabs(value, shown[field], values[field])
 			}
 		}
 		return changed
@@ -112,8 +112,8 @@ func (a *app) askFields(ctx context.Context, title string, values agentedit.Valu
 	return changes(), err
 }
 
-// withKeptLines gives the lines that were not touched their tabs back.
-func withKeptLines(typed, shown, original string) string {
+// restoreTabs gives the lines that were not touched their tabs back.
+func restoreTabs(typed, shown, original string) string {
 	lines, originals, was := strings.Split(typed, "\n"), strings.Split(original, "\n"), map[string]string{}
 	if shown := strings.Split(shown, "\n"); len(shown) == len(originals) {
 		for i, line := range shown {

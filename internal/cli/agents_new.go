@@ -67,7 +67,7 @@ func (o *agentOptions) create(ctx context.Context, a *app) error {
 	if err == nil && inForm {
 		values = file.Values()
 		delete(values, agentedit.Name)
-		values, err = a.askFields(ctx, "New agent "+id, values, a.trial(file, origin))
+		values, err = a.askFields(ctx, "New agent "+id, values, a.validator(file, origin))
 	}
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func (o *agentOptions) remove(ctx context.Context, a *app) error {
 	if a.workspace.Revision != nil {
 		return errRevision
 	}
-	agent, err := a.ownAgent("removed", o.user)
+	agent, err := a.editableAgent("removed", o.user)
 	if err != nil {
 		return err
 	}

@@ -13,18 +13,24 @@ import (
 
 // An app is what a command works with.
 type app struct {
-	streams
-	program Program
-	env     run.Env
+	*streams
+	prompter *prompter
+	program  Program
+	env      run.Env
 
 	command  command
 	opts     *options
 	operands []string
 
-	workspace    *run.Workspace // for a command that works in one
-	skill        *run.Target    // for a command that takes one
-	executor     run.Executor   // for a run on a cluster
-	chatPrompter *prompter      // for a run that a chat starts
+	workspace *run.Workspace // for a command that works in one
+	skill     *run.Target    // for a command that takes one
+	executor  run.Executor   // for a run on a cluster
+}
+
+// withStreams returns a copy of the app that reads and writes elsewhere.
+func (a app) withStreams(s streams) *app {
+	a.streams, a.prompter = &s, newPrompter(&s)
+	return &a
 }
 
 // dispatch gives a line's command what it works with, and runs it or shows its help.
@@ -32,6 +38,9 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 	l := a.program.parse(args, nil)
 	if os.Getenv("GITHUB_ACTIONS") != "" || strings.EqualFold(l.opts.format.value, githubFormat) {
 		a.guard()
+	}
+	if len(args) > 0 && args[0] == completionHook {
+		return a.printCompletions(ctx, args[1:])
 	}
 	if !l.named && !l.mayNameSkill() {
 		return a.withoutCommand(args, l.opts.help)
@@ -78,6 +87,14 @@ func (a *app) noOperands() error {
 		return fmt.Errorf("%s takes no arguments, and got %q", a.command.name, a.operands[0])
 	}
 	return nil
+}
+
+// output writes a command's result: a value for --json, and otherwise text that is fit for a terminal.
+func (a *app) output(value any, text string) error {
+	if a.opts.json {
+		return a.writeJSON(value)
+	}
+	return a.write(text)
 }
 
 // withStore makes a command of a function that needs the run store.

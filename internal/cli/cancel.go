@@ -3,6 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+
+	"skillrun/internal/run/remote"
+	"skillrun/internal/run/store"
 )
 
 func cancelCommand(shared *options) command {
@@ -10,32 +13,25 @@ func cancelCommand(shared *options) command {
 	return command{
 		name: "cancel", arguments: "cancel RUN", summary: "stop a run and its tasks; it can be resumed",
 		examples: "skillrun cancel last\nskillrun cancel last --address temporal.example.com:7233",
-		flags:    append(shared.flags("quiet"), o.flags()...), run: o.cancel,
+		flags:    append(shared.flags("quiet"), o.flags()...), run: withStore(o.cancel),
 	}
 }
 
-func (o *clusterOptions) cancel(ctx context.Context, a *app) error {
-	id, err := a.remoteRun()
+func (o *clusterOptions) cancel(ctx context.Context, a *app, runs *store.Store) error {
+	info, err := a.runOperand(runs)
 	if err != nil {
 		return err
 	}
-	connection, err := o.connect(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer connection.Close()
-	running, err := connection.Running(ctx, id)
-	if err != nil {
-		return err
-	}
-	if !running {
-		return fmt.Errorf("run %s is not under way, so there is nothing to cancel", id)
-	}
-	if err := connection.Cancel(ctx, id); err != nil {
+	return o.connected(ctx, a, func(connection remote.Connection) error {
+		if running, err := connection.Running(ctx, info.ID); err != nil {
+			return err
+		} else if !running {
+			return fmt.Errorf("run %s is not under way, so there is nothing to cancel", info.ID)
+		}
+		err := connection.Cancel(ctx, info.ID)
+		if err == nil && !a.opts.quiet {
+			fmt.Fprintf(a.err, "Stopped. To go on: %s resume %s\n", clusterProgram, info.ID)
+		}
 		return failure(err)
-	}
-	if !a.opts.quiet {
-		fmt.Fprintf(a.err, "Stopped. To go on: %s resume %s\n", clusterProgram, id)
-	}
-	return nil
+	})
 }

@@ -37,7 +37,6 @@ func chatCommand(shared *options) command {
 type chat struct {
 	*app
 	*run.Chat
-	prompter  *prompter
 	agent     *definition.Agent
 	histories map[string][]engine.Exchange // by the agent's address
 	plan      *planner.Plan                // that of the agent
@@ -47,7 +46,7 @@ type chat struct {
 
 // These end a chat.
 var (
-	errLeft       = errors.New("the person has left")
+	errExit       = errors.New("the person has left")
 	errUnreadable = errors.New("cannot read the input")
 )
 
@@ -66,48 +65,47 @@ func runChat(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	c := &chat{app: a, prompter: newPrompter(a.streams, r.Answers), histories: map[string][]engine.Exchange{}}
-	a.chatPrompter = c.prompter
-	if c.Chat, err = run.NewChat(r, run.Options{Ask: c.prompter.ask, Attended: c.prompter.attended()}); err != nil {
+	c := &chat{app: a, histories: map[string][]engine.Exchange{}}
+	if c.Chat, err = run.NewChat(r, a.prompter.runOptions()); err != nil {
 		return err
 	}
 	defer c.Close()
-	if err := c.choose(name); err != nil {
+	if err := c.selectAgent(name); err != nil {
 		return err
 	}
 
-	closeView := c.openView(ctx, c.prompter)
+	closeView := c.openView(ctx)
 	defer closeView()
 	if c.prompter.view != nil && term.StyleFor(c.out).Width > 0 {
 		c.out = c.prompter.view
 	}
 	c.total = report.NewProgress(c.err, term.StyleFor(c.err), c.opts.quiet)
-	err = c.converse(ctx)
-	if c.prompter.present && c.turns > 0 && ctx.Err() == nil {
+	err = c.loop(ctx)
+	if c.prompter.interactive && c.turns > 0 && ctx.Err() == nil {
 		c.total.Close(engine.Result{Status: engine.OK})
 	}
 	return err
 }
 
-// converse takes lines until the person leaves. A script's exit code is that of its first line that failed.
-func (c *chat) converse(ctx context.Context) error {
+// loop takes lines until the user leaves. A script's exit code is that of its first line that failed.
+func (c *chat) loop(ctx context.Context) error {
 	// Without a view the terminal makes a signal of Ctrl-C, which here ends only the line.
-	catchesCtrlC := c.prompter.present && c.prompter.view == nil && !signal.Ignored(os.Interrupt)
+	catchesCtrlC := c.prompter.interactive && c.prompter.view == nil && !signal.Ignored(os.Interrupt)
 	if catchesCtrlC {
 		signal.Reset(os.Interrupt)
 	}
 	prompt := live.Prompt{Hint: "a message, # for agents, / for skills and /help", Menus: c.menus()}
 	for code := 0; ; prompt.Hint = "" {
 		prompt.Label = term.Line(c.agent.ID) + "> "
-		err := c.exchange(ctx, prompt, catchesCtrlC)
+		err := c.readAndHandle(ctx, prompt, catchesCtrlC)
 		switch {
 		case ctx.Err() != nil:
 			return exitError{code: exitCodes[engine.Interrupted]}
-		case errors.Is(err, errLeft):
+		case errors.Is(err, errExit):
 			return exitError{code: code}
-		case errors.Is(err, errUnreadable), readerLeft(err):
+		case errors.Is(err, errUnreadable), isBrokenPipe(err):
 			return failure(err)
-		case c.prompter.present:
+		case c.prompter.interactive:
 			reportError(err, c.err)
 			fmt.Fprintln(c.err)
 		default:
@@ -116,8 +114,8 @@ func (c *chat) converse(ctx context.Context) error {
 	}
 }
 
-// exchange reads one line, and does what it says.
-func (c *chat) exchange(ctx context.Context, prompt live.Prompt, catchesCtrlC bool) error {
+// readAndHandle reads one line, and does what it says.
+func (c *chat) readAndHandle(ctx context.Context, prompt live.Prompt, catchesCtrlC bool) error {
 	if catchesCtrlC {
 		var stop context.CancelFunc
 		ctx, stop = signal.NotifyContext(ctx, os.Interrupt)
@@ -127,17 +125,17 @@ func (c *chat) exchange(ctx context.Context, prompt live.Prompt, catchesCtrlC bo
 	line, err := c.prompter.read(ctx, prompt)
 	switch {
 	case err == nil:
-		return c.take(ctx, plaintext.Decode(line))
+		return c.handle(ctx, plaintext.Decode(line))
 	case errors.Is(err, io.EOF):
-		return errLeft
+		return errExit
 	case ctx.Err() != nil:
 		return nil
 	}
 	return fmt.Errorf("%w: %w", errUnreadable, err)
 }
 
-// take does what a line says. A heading such as "# Notes" and a path such as /etc/hosts are only text.
-func (c *chat) take(ctx context.Context, line string) error {
+// handle does what a line says. A heading such as "# Notes" and a path such as /etc/hosts are only text.
+func (c *chat) handle(ctx context.Context, line string) error {
 	word, rest := line, ""
 	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
 		word, rest = line[:end], strings.TrimSpace(line[end:])
@@ -145,25 +143,25 @@ func (c *chat) take(ctx context.Context, line string) error {
 	switch {
 	case strings.TrimSpace(line) == "":
 		return nil
-	case c.prompter.present && (line == "exit" || line == "quit"):
-		return errLeft
+	case c.prompter.interactive && (line == "exit" || line == "quit"):
+		return errExit
 	case strings.HasPrefix(line, ">>"):
 		return errors.New(">> writes to running agents, and none is running")
 	case strings.TrimSpace(line) == "#":
-		return c.slash(ctx, "agents", "")
+		return c.handleCommand(ctx, "agents", "")
 	case strings.HasPrefix(word, "#") && strings.Trim(word, "#") != "":
-		if err := c.choose(word[1:]); err != nil || rest == "" {
+		if err := c.selectAgent(word[1:]); err != nil || rest == "" {
 			return err
 		}
 		return c.turn(ctx, rest)
 	case strings.HasPrefix(word, "/") && strings.Count(word, "/") == 1:
-		return c.slash(ctx, cmp.Or(word[1:], "help"), rest)
+		return c.handleCommand(ctx, cmp.Or(word[1:], "help"), rest)
 	}
 	return c.turn(ctx, strings.TrimSpace(line))
 }
 
-// choose makes an agent the one that the user talks to.
-func (c *chat) choose(name string) error {
+// selectAgent makes an agent the one that the user talks to.
+func (c *chat) selectAgent(name string) error {
 	agent, err := c.workspace.Library.Agent(name, nil)
 	if err != nil {
 		return err

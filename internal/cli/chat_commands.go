@@ -29,19 +29,19 @@ Up, Down         bring back earlier messages
 To send a text that starts with #, / or >>, put a space before it.
 `
 
-// slash does what follows a slash. The chat's own commands win over skills.
-func (c *chat) slash(ctx context.Context, name, rest string) error {
+// handleCommand does what follows a slash. The chat's own commands win over skills.
+func (c *chat) handleCommand(ctx context.Context, name, rest string) error {
 	switch strings.ToLower(name) {
 	case "exit", "quit":
-		return errLeft
+		return errExit
 	case "help":
 		fmt.Fprint(c.out, chatHelp)
 	case "clear":
 		delete(c.histories, c.agent.Address())
-		c.remark(c.agent.ID + " has forgotten the conversation.")
+		c.notice(c.agent.ID + " has forgotten the conversation.")
 	case "agents", "agent":
 		if rest != "" {
-			return c.take(ctx, "#"+strings.TrimPrefix(rest, "#"))
+			return c.handle(ctx, "#"+strings.TrimPrefix(rest, "#"))
 		}
 		c.listAgents()
 	default:
@@ -52,7 +52,7 @@ func (c *chat) slash(ctx context.Context, name, rest string) error {
 
 func (c *chat) listAgents() {
 	var rows [][]string
-	for _, a := range c.agentOptions() {
+	for _, a := range c.agentMenu() {
 		mark := " "
 		if a.ID == c.agent.ID {
 			mark = "*"
@@ -62,8 +62,8 @@ func (c *chat) listAgents() {
 	fmt.Fprint(c.out, term.Table(rows))
 }
 
-// remark says something in passing.
-func (c *chat) remark(text string) {
+// notice writes a dim line of progress.
+func (c *chat) notice(text string) {
 	if c.opts.quiet {
 		return
 	}
@@ -81,15 +81,16 @@ func (c *chat) menus() map[string][]live.Option {
 			commands = append(commands, live.Option{ID: s.ID, Name: s.Name, Description: s.Description})
 		}
 	}
-	agents := c.agentOptions()
+	agents := c.agentMenu()
 	const switching = "/agents "
 	return map[string][]live.Option{"#": agents, switching: agents, "/": unshadowed(commands)}
 }
 
-func (c *chat) agentOptions() (options []live.Option) {
-	for _, a := range c.workspace.Library.Agents(nil) {
-		if !a.Problems.Failed() {
-			options = append(options, live.Option{ID: a.ID, Name: a.Name, Description: a.Description})
+// agentMenu returns the agents that a name leads to, and that can run.
+func (a *app) agentMenu() (options []live.Option) {
+	for _, agent := range a.workspace.Library.Agents(nil) {
+		if !agent.Problems.Failed() {
+			options = append(options, live.Option{ID: agent.ID, Name: agent.Name, Description: agent.Description})
 		}
 	}
 	return unshadowed(options)
@@ -97,10 +98,5 @@ func (c *chat) agentOptions() (options []live.Option) {
 
 // unshadowed keeps the first option of each id.
 func unshadowed(options []live.Option) []live.Option {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(options, func(o live.Option) bool {
-		shadowed := seen[strings.ToLower(o.ID)]
-		seen[strings.ToLower(o.ID)] = true
-		return shadowed
-	})
+	return firstOfEach(options, func(o live.Option) string { return strings.ToLower(o.ID) })
 }

@@ -18,7 +18,7 @@ import (
 // turn has the agent answer a message.
 func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
-	s := &session{app: c.app, Session: c.Turn(c.plan, text, c.histories[c.agent.Address()]), prompter: c.prompter}
+	s := &session{app: c.app, Session: c.Turn(c.plan, text, c.histories[c.agent.Address()])}
 	path, said := ir.Root(c.plan).Steps[0].ID, text
 	var writes []string // the turn's calls that may have changed something
 	progress := report.NewProgress(c.prompter, term.StyleFor(c.err), true)
@@ -34,10 +34,10 @@ func (c *chat) turn(ctx context.Context, text string) error {
 		case e.Kind == engine.ModelCalled, e.Kind == engine.Refused:
 			c.total.Observe(e)
 		case e.Kind == engine.Steered && e.Path != path:
-			c.remark("» " + e.Path + " got your message")
+			c.notice("» " + e.Path + " got your message")
 		case e.Path != path:
 		case e.Kind == engine.ToolCalled:
-			c.remark("· " + e.Title + " " + live.Subject(e.Message))
+			c.notice("· " + e.Title + " " + live.Subject(e.Message))
 		case e.Kind == engine.Steered:
 			said += "\n\n" + e.Message
 		}
@@ -54,12 +54,12 @@ func (c *chat) turn(ctx context.Context, text string) error {
 	switch result.Status {
 	case engine.OK, engine.Partial:
 		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: result.Value})
-		if err := c.answer(shape.Text(result.Value)); err != nil || result.Status == engine.OK {
+		if err := c.printAnswer(shape.Text(result.Value)); err != nil || result.Status == engine.OK {
 			return err
 		}
 	case engine.Interrupted: // its tools may have changed something by now
 		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[The person stopped this turn before its end.]" + began})
-		c.remark("Stopped.")
+		c.notice("Stopped.")
 	default:
 		if began != "" {
 			c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[This turn did not come to its end.]" + began})
@@ -72,7 +72,7 @@ func (c *chat) remember(e engine.Exchange) {
 	c.histories[c.agent.Address()] = append(c.histories[c.agent.Address()], e)
 }
 
-func (c *chat) answer(text string) error {
+func (c *chat) printAnswer(text string) error {
 	text = strings.TrimRight(term.Clean(text), "\n")
 	if style := term.StyleFor(c.out); style.Width > 0 {
 		text = "\n" + style.Wrap(text, "")

@@ -23,7 +23,7 @@ func checkCommand(shared *options) command {
 	}
 }
 
-type checked struct {
+type checkReport struct {
 	Skills      int                `json:"skills"`
 	Agents      int                `json:"agents"`
 	Diagnostics syntax.Diagnostics `json:"diagnostics"`
@@ -34,20 +34,18 @@ func check(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	if a.opts.json {
-		err = term.WriteJSON(a.out, found)
-	} else {
+	if !a.opts.json {
 		fmt.Fprint(a.err, report.Diagnostics(found.Diagnostics, term.StyleFor(a.err)))
-		_, err = fmt.Fprintln(a.out, found.summary())
 	}
+	err = a.output(found, found.summary()+"\n")
 	if err == nil && found.Diagnostics.Failed() {
 		return exitError{code: exitUsage}
 	}
-	return failure(err)
+	return err
 }
 
 // checkAll checks the settings, and each definition that the operands lead to once.
-func (a *app) checkAll(ctx context.Context) (found checked, err error) {
+func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 	library := a.workspace.Library
 	problems := rulecheck.Settings(library, a.workspace.Settings)
 	claude := guard.Settings{Workspace: library.Workspace(), Home: a.env.Home, Projects: library.Projects()}
@@ -93,7 +91,7 @@ func (a *app) checkAll(ctx context.Context) (found checked, err error) {
 	return found, nil
 }
 
-func (c checked) summary() string {
+func (c checkReport) summary() string {
 	if c.Skills+c.Agents == 0 {
 		return "Found nothing to check: no SKILL.md, and no Markdown in an agents or commands folder."
 	}

@@ -19,7 +19,6 @@ type command struct {
 	// takesSkill says that its first argument names a skill, whose inputs become flags.
 	takesSkill bool
 	takesAgent bool // its first argument names an agent, which gets the others as they were typed
-	verbatim   bool // scripts call it, and it reads its arguments itself
 	run        commandFunc
 }
 
@@ -33,7 +32,6 @@ func (p Program) commands(o *options) []command {
 		inGroup("Manage agents", agentsCommand(o), newAgentCommand(o), editAgentCommand(o), removeAgentCommand(o)),
 		inGroup("Follow runs", runsCommand(o), showCommand(o), sendCommand(o), resumeCommand(o), pruneCommand(o)),
 		inGroup("Connect", mcpCommand(o), completionCommand(o)),
-		[]command{completeCommand()},
 	)
 	if p.Cluster == nil {
 		return all
@@ -56,14 +54,6 @@ func inGroup(group string, commands ...command) []command {
 	}
 	return commands
 }
-
-// listed returns the commands that a person types.
-func listed(commands []command) []command {
-	return slices.DeleteFunc(slices.Clone(commands), func(c command) bool { return c.verbatim })
-}
-
-// listedCommands returns the program's commands for help and suggestions.
-func (p Program) listedCommands() []command { return listed(p.commands(&options{})) }
 
 // commandAt finds the command that words start with, and how many of them name it.
 // Without one it is `run`, which needs no naming.

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
@@ -15,19 +13,26 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// completeCommand is what the completion scripts call, with the line up to the cursor. It prints
-// the kind of an offer, then a line for each candidate: its text and, after a tab, what it is.
-// What goes wrong only makes the offer smaller.
-func completeCommand() command {
-	return command{name: "__complete", verbatim: true, run: func(ctx context.Context, a *app) error {
-		var o offer
-		words := typedWords(strings.Join(a.operands, " "))
-		if last := len(words) - 1; last > 0 {
-			o = a.complete(ctx, words[1:last], words[last]).matching(words[last])
+// completionHook is what the completion scripts call, with the line up to the cursor.
+const completionHook = "__complete"
+
+// printCompletions prints the kind of completion, then a line for each candidate: its text
+// and, after a tab, what it is. What goes wrong only makes the candidates fewer.
+func (a *app) printCompletions(ctx context.Context, line []string) error {
+	var o completions
+	words := typedWords(strings.Join(line, " "))
+	last := len(words) - 1
+	if last > 0 {
+		o = a.complete(ctx, words[1:last], words[last])
+	}
+	var b strings.Builder
+	fmt.Fprintln(&b, cmp.Or(o.paths, "words"))
+	for _, c := range firstOfEach(o.candidates, func(c candidate) string { return c.text }) {
+		if c.text != "" && strings.HasPrefix(c.text, words[last]) && term.Line(c.text) == c.text { // a terminal can show it
+			fmt.Fprintln(&b, strings.TrimSuffix(c.text+"\t"+term.Shorten(term.Line(c.about), 60), "\t"))
 		}
-		_, err := io.WriteString(a.out, o.String())
-		return failure(err)
-	}}
+	}
+	return a.write(b.String())
 }
 
 // typedWords splits an unfinished line, and runs nothing in it. The last word may be empty.
@@ -43,55 +48,37 @@ func typedWords(line string) []string {
 	return nil
 }
 
-// An offer is candidates for a word, or the kind of paths that the shell should offer itself.
-type offer struct {
+// completions holds the candidates for a word, or the kind of paths that the shell should offer itself.
+type completions struct {
 	paths      string
 	candidates []candidate
 }
 
 type candidate struct{ text, about string }
 
-var anyFile, anyFolder = offer{paths: "files"}, offer{paths: "folders"}
+var anyFile, anyFolder = completions{paths: "files"}, completions{paths: "folders"}
 
-func offerOf(texts ...string) (o offer) {
+func completionsOf(texts ...string) (o completions) {
 	for _, text := range texts {
 		o.add(text, "")
 	}
 	return o
 }
 
-func (o *offer) add(text, about string) { o.candidates = append(o.candidates, candidate{text, about}) }
+func (o *completions) add(text, about string) {
+	o.candidates = append(o.candidates, candidate{text, about})
+}
 
 // after makes each candidate the end of a word that starts with prefix.
-func (o offer) after(prefix string) offer {
+func (o completions) after(prefix string) completions {
 	for i := range o.candidates {
 		o.candidates[i].text = prefix + o.candidates[i].text
 	}
 	return o
 }
 
-// matching keeps the first of each candidate that goes on from word, and that a terminal can show.
-func (o offer) matching(word string) offer {
-	seen := map[string]bool{"": true}
-	o.candidates = slices.DeleteFunc(o.candidates, func(c candidate) bool {
-		again := seen[c.text]
-		seen[c.text] = true
-		return again || !strings.HasPrefix(c.text, word) || term.Line(c.text) != c.text
-	})
-	return o
-}
-
-func (o offer) String() string {
-	var b strings.Builder
-	fmt.Fprintln(&b, cmp.Or(o.paths, "words"))
-	for _, c := range o.candidates {
-		fmt.Fprintln(&b, strings.TrimSuffix(c.text+"\t"+term.Shorten(term.Line(c.about), 60), "\t"))
-	}
-	return b.String()
-}
-
-// complete makes the offer for a word that follows args.
-func (a *app) complete(ctx context.Context, args []string, word string) offer {
+// complete returns the completions of a word that follows args.
+func (a *app) complete(ctx context.Context, args []string, word string) completions {
 	l := a.program.parse(args, nil)
 	if w, err := a.env.Open(ctx, l.opts.dir, nil); err == nil {
 		a.workspace = w
@@ -108,23 +95,23 @@ func (a *app) complete(ctx context.Context, args []string, word string) offer {
 	isFlag := strings.HasPrefix(word, "-") && l.dashes < 0
 	switch {
 	case l.waiting != nil:
-		return a.offerValues(l.waiting, word)
+		return a.completeValue(l.waiting, word)
 	case isFlag && joined:
-		return a.offerValues(c.flags.named(flagName(strings.TrimLeft(typed, "-"))), value).after(typed + "=")
+		return a.completeValue(c.flags.named(flagName(strings.TrimLeft(typed, "-"))), value).after(typed + "=")
 	case isFlag:
-		return offerFlags(append(c.flags, l.opts.helpFlag()))
+		return completeFlags(append(c.flags, l.opts.helpFlag()))
 	}
 
 	operands := l.afterName()
-	o := a.offerFor(c.placeholderAt(len(operands)), word, operands)
+	o := a.completePlaceholder(c.placeholderAt(len(operands)), word, operands)
 	if len(operands) == 0 && o.paths == "" {
-		o.candidates = append(offerCommands(l, a.program.listedCommands()).candidates, o.candidates...)
+		o.candidates = append(completeCommands(l, a.program.commands(&options{})).candidates, o.candidates...)
 	}
 	return o
 }
 
-// offerCommands offers the next word of a command's name.
-func offerCommands(l commandLine, commands []command) (o offer) {
+// completeCommands offers the next word of a command's name.
+func completeCommands(l commandLine, commands []command) (o completions) {
 	start := ""
 	if l.named {
 		start = l.command.name + " "
@@ -140,27 +127,27 @@ func offerCommands(l commandLine, commands []command) (o offer) {
 	return o
 }
 
-func offerFlags(all flags) (o offer) {
+func completeFlags(all flags) (o completions) {
 	for _, f := range all {
 		if !f.hidden {
-			o.add(dashed(f.name), f.description())
+			o.add(dashed(f.name()), f.description())
 		}
 	}
 	return o
 }
 
-func (a *app) offerValues(f *flag, word string) offer {
+func (a *app) completeValue(f *flag, word string) completions {
 	switch {
 	case f == nil:
-		return offer{}
+		return completions{}
 	case f.choices != nil:
-		return offerOf(f.choices...)
+		return completionsOf(f.choices...)
 	case f.isSwitch():
-		return offerOf("true", "false")
+		return completionsOf("true", "false")
 	case f.input != "":
 		return anyFile
 	}
-	return a.offerFor(f.placeholder(), word, nil)
+	return a.completePlaceholder(f.placeholder(), word, nil)
 }
 
 var (
@@ -184,30 +171,30 @@ func (c command) placeholderAt(i int) string {
 	return names[i]
 }
 
-// offerFor offers what a placeholder of the help stands for.
-func (a *app) offerFor(placeholder, word string, operands []string) offer {
+// completePlaceholder offers what a placeholder of the help stands for.
+func (a *app) completePlaceholder(placeholder, word string, operands []string) completions {
 	switch placeholder {
 	case "FILE", "PATH":
 		return anyFile
 	case "DIR":
 		return anyFolder
 	case "SHELL":
-		return offerOf(shellNames()...)
+		return completionsOf(shellNames()...)
 	case "AGE":
-		return offerOf("30d", "7d", "12h", "all")
+		return completionsOf("30d", "7d", "12h", "all")
 	case "SKILL":
 		if strings.HasPrefix(word, ".") || strings.ContainsAny(word, "/"+string(os.PathSeparator)) {
 			return anyFile
 		}
-		return a.offerSkills()
+		return a.completeSkills()
 	case "AGENT":
-		return a.offerAgents()
+		return a.completeAgents()
 	case "NAME=VALUE":
-		return a.offerInputs(word)
+		return a.completeInputs(word)
 	case "RUN":
-		return a.offerRuns()
+		return a.completeRuns()
 	case "STEP":
-		return a.offerSteps(operands)
+		return a.completeSteps(operands)
 	}
-	return offer{}
+	return completions{}
 }

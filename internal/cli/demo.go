@@ -10,7 +10,6 @@ import (
 
 	"skillrun/internal/harness/model/scripted"
 	"skillrun/internal/review/demo"
-	"skillrun/internal/run"
 	"skillrun/internal/text/term"
 )
 
@@ -43,11 +42,10 @@ func runDemo(ctx context.Context, a *app) error {
 	if err := demo.Create(ctx, dir); err != nil {
 		return failure(fmt.Errorf("cannot make the sample repository: %w", err))
 	}
-	w, err := a.env.Open(ctx, dir, nil)
-	if err != nil {
+	if a.workspace, err = a.env.Open(ctx, dir, nil); err != nil {
 		return err
 	}
-	review, err := w.CompileSkill("builtin:code-review")
+	review, err := a.workspace.CompileSkill("builtin:code-review")
 	if err != nil {
 		return err
 	}
@@ -65,17 +63,15 @@ func runDemo(ctx context.Context, a *app) error {
 		defer server.Close()
 		r.Model, r.BaseURL = "scripted", server.URL
 	}
-	// Nothing of the user's may send a scripted demo to a real model, or run for it.
-	s, err := a.newSession(r, newPrompter(a.streams, r.Answers), run.Options{Isolated: isScripted})
+	s, err := a.newSession(r, isScripted)
 	if err != nil {
 		return err
 	}
-	s.scripted = isScripted
 	_, err = s.runAndPrint(ctx) // unstored, as its workspace does not last
 	return err
 }
 
-// demoAnswers plays the demo's script, when it is watched at a pace that the eye can follow.
+// demoAnswers returns the demo's scripted model. When someone watches, it answers at a pace that the eye can follow.
 func demoAnswers(watched bool) func(context.Context, scripted.Request) scripted.Answer {
 	if !watched {
 		return demo.Answer

@@ -22,7 +22,7 @@ var exitCodes = map[engine.Status]int{
 	engine.OK: 0, engine.Failed: exitFailed, engine.Partial: 3, engine.Rejected: 4, engine.Paused: 5, engine.Interrupted: 130,
 }
 
-// An exitError carries its exit code. Without an err, all has been said.
+// An exitError carries its exit code. If err is nil, there is nothing more to print.
 type exitError struct {
 	code int
 	err  error
@@ -40,18 +40,16 @@ func failure(err error) error {
 	return exitError{exitFailed, err}
 }
 
-// reportError reports a command's error and returns the exit code.
+// reportError prints a command's error and returns the exit code.
 func reportError(err error, stderr io.Writer) int {
 	if err == nil {
 		return 0
-	} else if readerLeft(err) {
+	} else if isBrokenPipe(err) {
 		return exitPipe
 	}
-	exit, ok := errors.AsType[exitError](err)
-	if !ok && errors.As(err, new(run.Failure)) {
-		exit = exitError{exitFailed, err}
-	} else if !ok {
-		exit = exitError{exitUsage, err}
+	exit := exitError{exitUsage, err}
+	if !errors.As(err, &exit) && errors.As(err, new(run.Failure)) {
+		exit.code = exitFailed
 	}
 	style := term.StyleFor(stderr)
 	if problems, ok := errors.AsType[syntax.Diagnostics](exit.err); ok {

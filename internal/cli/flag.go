@@ -13,13 +13,13 @@ import (
 
 // A flag binds a name on the command line to a field of a command's options.
 type flag struct {
-	name, alias string
-	usage       string // it names the value in backticks
-	variable    string // of the environment, which gives the value unless the flag does
-	choices     []string
-	hidden      bool
-	amendsRun   bool   // it changes a run's model, limits or rules
-	input       string // the name of the skill's input, if it stands for one
+	names     []string // its name, and then any short one
+	usage     string   // it names the value in backticks
+	variable  string   // of the environment, which gives the value unless the flag does
+	choices   []string
+	hidden    bool
+	amendsRun bool   // it changes a run's model, limits or rules
+	input     string // the name of the skill's input, if it stands for one
 
 	field   any // a pointer to a flagValue
 	initial any // its default
@@ -32,7 +32,7 @@ type flagValue interface {
 
 // newFlag binds a flag to a field, whose present value is its default. A []string takes the flag many times.
 func newFlag[T flagValue](field *T, name, usage string) *flag {
-	return &flag{name: name, usage: usage, field: field, initial: *field, given: new(bool)}
+	return &flag{names: []string{name}, usage: usage, field: field, initial: *field, given: new(bool)}
 }
 
 // An optional is a field for which it matters whether its flag was on the command line.
@@ -48,7 +48,7 @@ func (o *optional[T]) flag(name, usage string) *flag {
 }
 
 func (f *flag) short(alias string) *flag {
-	f.alias = alias
+	f.names = append(f.names, alias)
 	return f
 }
 
@@ -63,12 +63,7 @@ func (f *flag) oneOf(choices []string) *flag {
 	return f
 }
 
-func (f *flag) names() []string {
-	if f.alias == "" {
-		return []string{f.name}
-	}
-	return []string{f.name, f.alias}
-}
+func (f *flag) name() string { return f.names[0] }
 
 // isSwitch reports whether the flag needs no value.
 func (f *flag) isSwitch() bool {
@@ -104,19 +99,19 @@ func (f *flag) set(text string) error {
 	case *bool:
 		on, err := shape.Bool.Parse(text)
 		if err != nil {
-			return fmt.Errorf("--%s is true or false: %w", f.name, err)
+			return fmt.Errorf("--%s is true or false: %w", f.name(), err)
 		}
 		*field = on == true
 	case *int:
 		n, err := strconv.ParseInt(text, 0, 0)
 		if err != nil {
-			return fmt.Errorf("--%s takes a whole number in plain digits, not %q", f.name, text)
+			return fmt.Errorf("--%s takes a whole number in plain digits, not %q", f.name(), text)
 		}
 		*field = int(n)
 	case *float64:
 		n, err := strconv.ParseFloat(text, 64)
 		if err != nil {
-			return fmt.Errorf("--%s takes a number such as 2.50, not %q", f.name, text)
+			return fmt.Errorf("--%s takes a number such as 2.50, not %q", f.name(), text)
 		}
 		*field = n
 	}
@@ -128,7 +123,7 @@ type flags []*flag
 
 // named returns the flag with a name or an alias, or nil.
 func (list flags) named(name string) *flag {
-	return list.first(func(f *flag) bool { return f.name == name || f.alias != "" && f.alias == name })
+	return list.first(func(f *flag) bool { return slices.Contains(f.names, name) })
 }
 
 // boundTo returns the flag of a field, or nil.
@@ -145,7 +140,7 @@ func (list flags) first(matches func(*flag) bool) *flag {
 
 // plus appends the flags whose names are still free.
 func (list flags) plus(more flags) flags {
-	return slices.Concat(list, slices.DeleteFunc(more, func(f *flag) bool { return list.named(f.name) != nil }))
+	return slices.Concat(list, slices.DeleteFunc(more, func(f *flag) bool { return list.named(f.name()) != nil }))
 }
 
 // dashed writes a flag as it is typed.

@@ -22,12 +22,12 @@ func (a *app) withoutCommand(args []string, wantsHelp bool) error {
 	case slices.Contains(args, "--version") || slices.Contains(args, "-v"):
 		return a.showVersion()
 	case wantsHelp:
-		return a.showHelp(programHelp(a.program.listedCommands()))
+		return a.showHelp(programHelp(a.program.commands(&options{})))
 	}
 	return errors.New("name a skill or a command, as in `skillrun code-review`; `skillrun --help` lists them")
 }
 
-func (a *app) showHelp(help page) error {
+func (a *app) showHelp(help helpPage) error {
 	return a.write(help.text(a.program.Name, term.StyleFor(a.out)))
 }
 
@@ -36,14 +36,14 @@ skillrun code-review --model ollama/qwen3:8b   review your branch, committed or 
 skillrun code-review --args main..feature      review a range
 skillrun SKILL --help                          a skill's inputs and flags`
 
-func programHelp(commands []command) page {
-	p := page{"skillrun compiles a SKILL.md into a typed graph and runs it.", []section{
+func programHelp(commands []command) helpPage {
+	p := helpPage{"skillrun compiles a SKILL.md into a typed graph and runs it.", []helpSection{
 		{heading: "Usage", lines: "skillrun SKILL [--args TEXT] [flags]\nskillrun COMMAND [flags]\nskillrun COMMAND --help\nskillrun --version"},
 		{heading: "Examples", lines: firstSteps},
 	}}
 	for _, c := range commands {
 		if p.sections[len(p.sections)-1].heading != c.group {
-			p.sections = append(p.sections, section{heading: c.group})
+			p.sections = append(p.sections, helpSection{heading: c.group})
 		}
 		s := &p.sections[len(p.sections)-1]
 		s.rows = append(s.rows, [2]string{c.name, c.summary})
@@ -51,12 +51,12 @@ func programHelp(commands []command) page {
 	return p
 }
 
-func commandHelp(c command) page {
+func commandHelp(c command) helpPage {
 	return helpOf("skillrun "+c.name+" - "+c.summary, c.arguments, c.examples, c.flags)
 }
 
 // skillHelp is the help of `run` for one skill, under the name that it was asked for by.
-func skillHelp(name string, plan *planner.Plan, c command) page {
+func skillHelp(name string, plan *planner.Plan, c command) helpPage {
 	typed := shellWord(name)
 	direct := typed
 	if isCommand(name) {
@@ -65,13 +65,13 @@ func skillHelp(name string, plan *planner.Plan, c command) page {
 	about := strings.TrimSuffix("skillrun "+direct+" - "+term.Clean(ir.SkillOf(plan).Description), " - ")
 	p := helpOf(about, direct+" [--args TEXT] [flags]", skillExamples(direct, typed, plan, c.flags), c.flags)
 	if hint := term.Line(ir.SkillOf(plan).ArgumentHint); hint != "" {
-		p.sections = slices.Insert(p.sections, 1, section{heading: "Arguments", rows: [][2]string{{"TEXT", hint}}})
+		p.sections = slices.Insert(p.sections, 1, helpSection{heading: "Arguments", rows: [][2]string{{"TEXT", hint}}})
 	}
 	return p
 }
 
-func helpOf(about, usage, examples string, all flags) page {
-	inputs, others := section{heading: "Inputs"}, section{heading: "Flags"}
+func helpOf(about, usage, examples string, all flags) helpPage {
+	inputs, others := helpSection{heading: "Inputs"}, helpSection{heading: "Flags"}
 	for _, f := range all {
 		if f.input != "" {
 			inputs.rows = append(inputs.rows, describeFlag(f))
@@ -79,13 +79,13 @@ func helpOf(about, usage, examples string, all flags) page {
 			others.rows = append(others.rows, describeFlag(f))
 		}
 	}
-	return page{about, []section{{heading: "Usage", lines: "skillrun " + usage}, {heading: "Examples", lines: examples}, inputs, others}}
+	return helpPage{about, []helpSection{{heading: "Usage", lines: "skillrun " + usage}, {heading: "Examples", lines: examples}, inputs, others}}
 }
 
 // describeFlag is a flag's row: how it is typed, and what it does.
 func describeFlag(f *flag) [2]string {
 	var names []string
-	for _, name := range f.names() {
+	for _, name := range f.names {
 		names = append(names, dashed(name))
 	}
 	text := f.description()

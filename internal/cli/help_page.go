@@ -14,14 +14,14 @@ const (
 	maxLabelWidth = 24 // a wider one has its text on the next line
 )
 
-// A page of help is a paragraph, and sections under it.
-type page struct {
+// A helpPage of help is a paragraph, and sections under it.
+type helpPage struct {
 	about    string
-	sections []section
+	sections []helpSection
 }
 
-// A section has lines that stay as they are, or rows of a label and its text.
-type section struct {
+// A helpSection has lines that stay as they are, or rows of a label and its text.
+type helpSection struct {
 	heading, lines string
 	rows           [][2]string
 }
@@ -39,7 +39,7 @@ func withNoteWrapped(example string, style term.Style) string {
 }
 
 // text writes the page for one of the binaries.
-func (p page) text(program string, style term.Style) string {
+func (p helpPage) text(program string, style term.Style) string {
 	style.Width = min(cmp.Or(style.Width, helpWidth), helpWidth)
 	column := 0
 	for _, s := range p.sections {

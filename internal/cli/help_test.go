@@ -24,7 +24,7 @@ func helpFor(t *testing.T, words ...string) string {
 
 func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 	overview := helpFor(t)
-	for _, c := range (Program{}).listedCommands() {
+	for _, c := range (Program{}).commands(&options{}) {
 		t.Run(c.name, func(t *testing.T) {
 			if !strings.Contains(overview, "\n  "+c.name+"  ") {
 				t.Error("the program's help does not list it")
@@ -39,7 +39,7 @@ func TestEveryCommandHasHelpWithExamples(t *testing.T) {
 }
 
 func TestTheCommandsOfAClusterHaveExamplesAndAGroup(t *testing.T) {
-	for _, c := range (Program{Cluster: noCluster{}}).listedCommands() {
+	for _, c := range (Program{Cluster: noCluster{}}).commands(&options{}) {
 		if c.group == "" || !strings.Contains(c.examples, "skillrun "+c.name) {
 			t.Errorf("%s has the group %q and the examples %q", c.name, c.group, c.examples)
 		}

@@ -26,10 +26,6 @@ type commandLine struct {
 func (p Program) parse(args []string, inputs []planner.Input) commandLine {
 	l := commandLine{opts: &options{help: len(args) == 0}}
 	commands, known := p.commands(l.opts), flags{l.opts.helpFlag()}
-	if c, length := commandAt(args, commands); c.verbatim {
-		return commandLine{scanned{words: args, dashes: -1}, l.opts, c, true, length}
-	}
-	commands = listed(commands)
 	for _, c := range commands {
 		known = append(known, c.flags...)
 	}

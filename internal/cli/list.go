@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -68,14 +67,10 @@ func (a *app) writeList(found []listing) error {
 		listings, byID[strings.ToLower(l.ID)] = append(listings, &l), &l
 	}
 	slices.SortFunc(listings, func(a, b *listing) int { return strings.Compare(a.ID, b.ID) })
-	if a.opts.json {
-		return a.writeJSON(listings)
-	}
-	return failure(writeListings(a.out, listings))
+	return a.output(listings, formatListings(listings, term.StyleFor(a.out)))
 }
 
-func writeListings(w io.Writer, listings []*listing) error {
-	style := term.StyleFor(w)
+func formatListings(listings []*listing, style term.Style) string {
 	var b strings.Builder
 	for _, l := range listings {
 		source := l.Source
@@ -90,6 +85,15 @@ func writeListings(w io.Writer, listings []*listing) error {
 			fmt.Fprintf(&b, "%s\n", style.Wrap(style.Dim("Tools: "+cmp.Or(term.Line(strings.Join(l.Tools, ", ")), "none")), "  "))
 		}
 	}
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.String()
+}
+
+// firstOfEach keeps the first item with each key. It works in place.
+func firstOfEach[T any](items []T, key func(T) string) []T {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		again := seen[key(item)]
+		seen[key(item)] = true
+		return again
+	})
 }

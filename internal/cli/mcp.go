@@ -1,18 +1,21 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
+	"skillrun/engine"
 	"skillrun/internal/cli/mcpserver"
 	"skillrun/internal/harness/rulecheck"
-	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
+	"skillrun/planner"
 )
 
 func mcpCommand(shared *options) command {
@@ -36,70 +39,73 @@ func serveMCP(ctx context.Context, a *app) error {
 			return err
 		}
 	}
-	h := &host{app: a}
-	skills := h.skillsIn(a.workspace)
-	if err := h.check(skills); err != nil {
+	b := &mcpBackend{app: a}
+	skills := b.skillsIn(a.workspace)
+	if err := b.check(skills); err != nil {
 		return err
 	}
 	if term.IsTerminal(a.in) {
 		fmt.Fprintln(a.err, "Waiting for an MCP client on stdin. Name this command in your editor's MCP settings; Ctrl-C ends it.")
 	}
-	return failure(mcpserver.Serve(ctx, h, skills, version(), a.in, a.out))
+	return failure(mcpserver.Serve(ctx, b, skills, version(), a.in, a.out))
 }
 
-// A host finds and runs skills for the MCP server. It reads their files afresh each time.
-type host struct {
+// An mcpBackend finds and runs skills for the MCP server. It reads their files afresh each time.
+type mcpBackend struct {
 	*app
 	warned sync.Map
 }
 
 // reload returns a copy of the app that has read the settings and the skills again, and cannot touch the protocol's streams.
-func (h *host) reload(ctx context.Context) (a *app, err error) {
-	a = new(*h.app)
-	a.in, a.out, a.env = strings.NewReader(""), h.err, h.env.Reload()
-	a.workspace, err = a.env.Open(ctx, h.workspace.Library.Workspace(), h.workspace.Revision)
+func (b *mcpBackend) reload(ctx context.Context) (a *app, err error) {
+	a = b.withStreams(streams{strings.NewReader(""), b.err, b.err})
+	a.env = b.env.Reload()
+	a.workspace, err = a.env.Open(ctx, b.workspace.Library.Workspace(), b.workspace.Revision)
 	return a, err
 }
 
 // check refuses a command line with which no call could run.
-func (h *host) check(skills []mcpserver.Skill) error {
+func (b *mcpBackend) check(skills []mcpserver.Skill) error {
 	if len(skills) == 0 {
 		return errors.New("there is no skill left to serve; `skillrun list` shows those that were found")
 	}
-	r, err := h.newRequest(&run.Target{Workspace: h.workspace, Plan: skills[0].Plan}, nil)
+	r, err := b.newRequest(&run.Target{Workspace: b.workspace, Plan: skills[0].Plan}, nil)
 	if err != nil {
 		return err
 	}
 	return run.CheckRules(r)
 }
 
-func (h *host) warnOnce(message string) {
-	if _, said := h.warned.LoadOrStore(message, true); !said {
-		h.warn(message)
+func (b *mcpBackend) warnOnce(message string) {
+	if _, said := b.warned.LoadOrStore(message, true); !said {
+		b.warn(message)
 	}
 }
 
-func (h *host) Skills(ctx context.Context) []mcpserver.Skill {
-	a, err := h.reload(ctx)
+func (b *mcpBackend) Skills(ctx context.Context) []mcpserver.Skill {
+	a, err := b.reload(ctx)
 	if err != nil {
-		h.warnOnce("no skills are served: " + err.Error())
+		b.warnOnce("no skills are served: " + err.Error())
 		return nil
 	}
-	return h.skillsIn(a.workspace)
+	return b.skillsIn(a.workspace)
 }
 
-func (h *host) skillsIn(w *run.Workspace) (skills []mcpserver.Skill) {
-	named := len(h.operands) > 0
-	names := h.operands
+func (b *mcpBackend) skillsIn(w *run.Workspace) (skills []mcpserver.Skill) {
+	named := len(b.operands) > 0
+	names := b.operands
 	if !named {
-		names = unshadowedIDs(w.Library)
+		for _, s := range w.Library.Skills() {
+			names = append(names, s.ID)
+		}
+		names = firstOfEach(names, strings.ToLower)
 	}
 	taken := map[string]bool{}
 	for _, name := range names {
 		target, err := compileForModel(w, name)
 		if err != nil {
 			if named || !errors.Is(err, errManual) {
-				h.warnOnce(fmt.Sprintf("%s is not served: %v", name, err))
+				b.warnOnce(fmt.Sprintf("%s is not served: %v", name, err))
 			}
 			continue
 		}
@@ -108,24 +114,13 @@ func (h *host) skillsIn(w *run.Workspace) (skills []mcpserver.Skill) {
 			id = ir.SkillOf(target.Plan).ID
 		}
 		if taken[strings.ToLower(id)] {
-			h.warnOnce(fmt.Sprintf("%s is not served: a skill before it is called %s too", name, id))
+			b.warnOnce(fmt.Sprintf("%s is not served: a skill before it is called %s too", name, id))
 			continue
 		}
 		taken[strings.ToLower(id)] = true
 		skills = append(skills, mcpserver.Skill{ID: id, Name: name, Plan: target.Plan})
 	}
 	return skills
-}
-
-func unshadowedIDs(library *definition.Library) (ids []string) {
-	seen := map[string]bool{}
-	for _, s := range library.Skills() {
-		if key := strings.ToLower(s.ID); !seen[key] {
-			seen[key] = true
-			ids = append(ids, s.ID)
-		}
-	}
-	return ids
 }
 
 var errManual = errors.New("it sets disable-model-invocation, so only a person may start it")
@@ -143,4 +138,69 @@ func compileForModel(w *run.Workspace, name string) (*run.Target, error) {
 		return nil, problems
 	}
 	return target, nil
+}
+
+func (b *mcpBackend) Load(ctx context.Context, name string) (*planner.Plan, mcpserver.RunFunc, error) {
+	a, err := b.reload(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if a.skill, err = compileForModel(a.workspace, name); err != nil {
+		return nil, nil, err
+	}
+	return a.skill.Plan, a.runCall, nil
+}
+
+// runCall is runSkill for a client, who also answers the questions.
+func (a *app) runCall(ctx context.Context, call mcpserver.Call) (mcpserver.RunResult, error) {
+	r, err := a.newRequest(a.skill, []string{call.Arguments})
+	if err != nil {
+		return mcpserver.RunResult{}, err
+	}
+	r.Inputs = call.Inputs
+	a.prompter.askClient = call.Ask
+	s, err := a.newSession(r, false)
+	if err != nil {
+		return mcpserver.RunResult{}, err
+	}
+	a.warnAbout(a.skill)
+	closeStore := s.begin()
+	defer closeStore()
+	return s.runForClient(ctx, call)
+}
+
+// runForClient is runAndPrint for a client: the progress and the result go to it, and two lines to the log.
+func (s *session) runForClient(ctx context.Context, call mcpserver.Call) (mcpserver.RunResult, error) {
+	log := func(state engine.Status) {
+		if !s.opts.quiet {
+			fmt.Fprintf(s.err, "%s  %s  %s\n", s.ID, term.Line(s.Target.Name()), state)
+		}
+	}
+	log("running")
+	fmt.Fprintln(call.Progress, "Run", s.ID)
+	record, progress := report.NewRecord(s.ID, s.Target.Name()), report.NewProgress(call.Progress, term.Style{}, false)
+	result, err := s.Run(ctx, func(e engine.Event) {
+		record.Observe(e)
+		progress.Observe(e)
+	})
+	if err != nil {
+		return mcpserver.RunResult{}, err
+	}
+	log(result.Status)
+
+	shown, reply := s.render(result.Result), mcpserver.RunResult{Record: record}
+	record.Close(result.Result, shown)
+	if result.HasValue {
+		var text strings.Builder
+		if err := shown.Write(&text, s.Format); err != nil {
+			record.Warnings = append(record.Warnings, "cannot write the result as text: "+err.Error())
+		}
+		reply.Text = strings.TrimSuffix(text.String(), "\n")
+	}
+	if result.StoreErr != nil || s.Stored == nil {
+		record.Warnings = append(record.Warnings, "this run was not stored whole, and may not be resumable")
+	} else if result.Status != engine.OK {
+		reply.Advice = cmp.Or(s.advice(result), s.retryAdvice())
+	}
+	return reply, nil
 }

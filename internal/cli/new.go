@@ -72,12 +72,6 @@ func (o *newOptions) run(_ context.Context, a *app) error {
 	} else if err != nil {
 		return failure(fmt.Errorf("cannot make the skill: %w", err))
 	}
-	if a.opts.json {
-		return a.writeJSON(struct {
-			Skill string   `json:"skill"`
-			Files []string `json:"files"`
-		}{name, files})
-	}
 	var b strings.Builder
 	for _, file := range files {
 		fmt.Fprintln(&b, "Created", term.Line(a.workspace.Library.Locate(file).String()))
@@ -87,7 +81,10 @@ func (o *newOptions) run(_ context.Context, a *app) error {
 		{"  skillrun plan " + name, "see what a run would do"},
 		{"  skillrun " + name + " --model ollama/qwen3:8b", "run it"},
 	}))
-	return a.write(b.String())
+	return a.output(struct {
+		Skill string   `json:"skill"`
+		Files []string `json:"files"`
+	}{name, files}, b.String())
 }
 
 // template returns the files that the new skill starts from.

@@ -67,7 +67,7 @@ func (o *options) flags(shown ...string) flags {
 		newFlag(&o.quiet, "quiet", "show no progress").short("q"),
 	})
 	for _, f := range all {
-		f.hidden = shown != nil && !slices.Contains(shown, f.name)
+		f.hidden = shown != nil && !slices.Contains(shown, f.name())
 	}
 	return all
 }

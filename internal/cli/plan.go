@@ -27,8 +27,7 @@ func plan(ctx context.Context, a *app) error {
 		return err
 	}
 	g := planview.New(r.Target.Plan, r.Inputs)
-	p := newPrompter(a.streams, r.Answers)
-	result, err := run.DryRun(ctx, r, run.Options{Ask: p.ask, Attended: p.attended()}, g.Observe)
+	result, err := run.DryRun(ctx, r, a.prompter.runOptions(), g.Observe)
 	if err != nil {
 		return err
 	}

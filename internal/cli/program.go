@@ -45,7 +45,7 @@ func delayGC() {
 // Execute runs one command line and returns its exit code.
 func (p Program) Execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	home, _ := os.UserHomeDir() // without one there are no personal skills
-	a := &app{streams: streams{stdin, stdout, stderr}, program: p, env: run.NewEnv(home, settings.Locate(os.Getenv))}
+	a := app{program: p, env: run.NewEnv(home, settings.Locate(os.Getenv))}.withStreams(streams{stdin, stdout, stderr})
 	err := a.dispatch(ctx, args)
 	return reportError(err, a.err)
 }

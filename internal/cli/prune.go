@@ -18,44 +18,35 @@ func pruneCommand(shared *options) command {
 	return command{
 		name: "prune", arguments: "prune [AGE | all]", summary: "remove old runs, with their cached calls",
 		examples: "skillrun prune       those older than 30 days\nskillrun prune 12h   those older than that\nskillrun prune all   all that are not running",
-		flags:    shared.flags("json"), run: func(ctx context.Context, a *app) error { return a.prune(ctx, a.pruneLocal) },
+		flags:    shared.flags("json"), run: withStore(prune),
 	}
 }
 
-func (o *clusterOptions) prune(ctx context.Context, a *app) error {
-	connection, err := o.connect(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer connection.Close()
-	return a.prune(ctx, connection.Prune)
+func prune(ctx context.Context, a *app, runs *store.Store) error {
+	return a.prune(ctx, runs, a.pruneLocal)
+}
+
+func (o *clusterOptions) prune(ctx context.Context, a *app, runs *store.Store) error {
+	return o.connected(ctx, a, func(connection remote.Connection) error { return a.prune(ctx, runs, connection.Prune) })
 }
 
 // prune has remove delete the old runs, and then deletes the revisions that only they needed.
-func (a *app) prune(ctx context.Context, remove func(context.Context, *store.Store, time.Time) (store.Pruned, error)) error {
+func (a *app) prune(ctx context.Context, s *store.Store, remove func(context.Context, *store.Store, time.Time) (store.Pruned, error)) error {
 	asked := cmp.Or(strings.Join(a.operands, ""), "30d")
 	age, err := parseAge(asked)
 	if err != nil {
 		return err
 	}
-	s, err := a.env.OpenStore()
-	if err != nil {
-		return err
-	}
-	defer s.Close()
 	before := time.Now().Add(-age)
 	pruned, err := remove(ctx, s, before)
 	if err = errors.Join(err, a.env.PruneRevisions(s, before, &pruned)); err != nil {
 		return failure(err)
 	}
-	if a.opts.json {
-		return a.writeJSON(map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes})
-	}
+	text := fmt.Sprintf("Removed %s and %s, and freed %.1f MiB.", term.Count(pruned.Runs, "run"), term.Count(pruned.Calls, "cached call"), float64(pruned.Bytes)/(1<<20))
 	if pruned.Runs+pruned.Calls == 0 && age > 0 {
-		return a.say(fmt.Sprintf("No run is older than %s. `%s prune all` removes the newer ones too.", asked, a.program.Name))
+		text = fmt.Sprintf("No run is older than %s. `%s prune all` removes the newer ones too.", asked, a.program.Name)
 	}
-	return a.say(fmt.Sprintf("Removed %s and %s, and freed %.1f MiB.",
-		term.Count(pruned.Runs, "run"), term.Count(pruned.Calls, "cached call"), float64(pruned.Bytes)/(1<<20)))
+	return a.output(map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes}, plainLines(text))
 }
 
 // pruneLocal leaves the runs that a cluster did. Their workflows may be open, and nothing else leads to their shared files.

@@ -25,7 +25,7 @@ func (a *app) newRequest(target *run.Target, words []string) (r run.Request, err
 	return r, err
 }
 
-// amend lays the options over a request. Those that were not given leave a stored one as it is.
+// amend lays the options over a request, and gives the prompter its answers. Options that were not given leave a stored request as it is.
 func (a *app) amend(r *run.Request) (err error) {
 	o := a.opts
 	if r.Concurrency == 0 || o.concurrency.given {
@@ -58,6 +58,7 @@ func (a *app) amend(r *run.Request) (err error) {
 	r.NoCache = r.NoCache || o.noCache
 	r.Allow, r.Deny, r.PassEnv = append(r.Allow, o.allow...), append(r.Deny, o.deny...), append(r.PassEnv, passed...)
 	r.Answers, err = parsePairs(o.answers, "--answer takes PATH=VALUE")
+	a.prompter.answers = r.Answers
 	return err
 }
 

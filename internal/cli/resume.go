@@ -28,7 +28,7 @@ func resume(ctx context.Context, a *app, runs *store.Store) error {
 	if len(a.operands) != 1 {
 		return errors.New("name one run, as in `skillrun resume last`; `skillrun runs` lists them")
 	}
-	info, err := a.reachableRun(runs, a.operands[0])
+	info, err := a.runOperand(runs)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func resume(ctx context.Context, a *app, runs *store.Store) error {
 	if err != nil {
 		return err
 	}
-	s, err := a.newSession(r, newPrompter(a.streams, r.Answers), run.Options{})
+	s, err := a.newSession(r, false)
 	if err != nil {
 		return err
 	}
@@ -52,20 +52,20 @@ func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request,
 	if a.opts.givesInputs() {
 		return run.Request{}, errors.New("a resume keeps the run's arguments and inputs; for others, start a new run")
 	}
-	kept, err := a.env.Restore(ctx, info)
+	previous, err := a.env.Restore(ctx, info)
 	if err != nil {
 		return run.Request{}, err
 	}
-	r := kept.Request
+	r := previous.Request
 	if err := a.amend(&r); err != nil {
 		return r, err
 	}
 	if r.Format == githubFormat {
 		a.guard() // it may be the stored one
 	}
-	r.Model = a.resumedValue(kept, &a.opts.model, run.ModelVariable, kept.Model)
-	r.BaseURL = a.resumedValue(kept, &a.opts.baseURL, run.BaseURLVariable, kept.BaseURL)
-	if kept.PrivateURL && r.BaseURL == "" && !a.opts.baseURL.given {
+	r.Model = a.resumedValue(previous, &a.opts.model, run.ModelVariable, previous.Model)
+	r.BaseURL = a.resumedValue(previous, &a.opts.baseURL, run.BaseURLVariable, previous.BaseURL)
+	if previous.PrivateURL && r.BaseURL == "" && !a.opts.baseURL.given {
 		return r, fmt.Errorf("the base URL of run %s may have held a key, and was not stored; give --base-url again", info.ID)
 	}
 	return r, nil
@@ -73,15 +73,15 @@ func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request,
 
 // resumedValue returns the model or the base URL for a resume. A run moves to another only
 // by the flag, or by the variable that it came from, so that no code is sent astray.
-func (a *app) resumedValue(kept run.StoredRequest, option *optional[string], variable, stored string) string {
+func (a *app) resumedValue(previous run.StoredRequest, option *optional[string], variable, stored string) string {
 	switch {
 	case option.given:
 		return option.value
-	case kept.FromEnvironment[variable]:
+	case previous.FromEnvironment[variable]:
 		return cmp.Or(os.Getenv(variable), stored)
 	}
 	if value := os.Getenv(variable); value != "" && value != stored {
-		a.warn(fmt.Sprintf("%s is not used, as a resume keeps what the run was given; to change that, give --%s", variable, a.command.flags.boundTo(&option.value).name))
+		a.warn(fmt.Sprintf("%s is not used, as a resume keeps what the run was given; to change that, give --%s", variable, a.command.flags.boundTo(&option.value).name()))
 	}
 	return stored
 }

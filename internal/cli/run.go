@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/run"
 	"skillrun/internal/text/suggest"
 )
 
@@ -17,13 +18,33 @@ func runCommand(shared *options) command {
 	}
 }
 
-func runSkill(ctx context.Context, a *app) error {
-	a.warnAbout(a.skill)
-	r, err := a.newRequest(a.skill, a.operands)
+func runSkill(ctx context.Context, a *app) error { return a.runTarget(ctx, a.skill, a.operands) }
+
+func agentCommand(shared *options) command {
+	return command{
+		name: "agent", arguments: "agent AGENT [--args TEXT] [flags]", summary: "run one agent",
+		examples: "skillrun agent explore --args 'where are sessions checked?'\nskillrun agent verification --args 'try my change' --allow 'Bash(go test *)'",
+		flags:    shared.flags(), takesAgent: true, run: runAgent,
+	}
+}
+
+func runAgent(ctx context.Context, a *app) error {
+	if len(a.operands) == 0 {
+		return errors.New("name an agent, as in `skillrun agent explore --args TEXT`; `skillrun agents` shows them")
+	}
+	agent, err := a.workspace.CompileAgent(a.operands[0])
 	if err != nil {
 		return err
 	}
-	_, err = a.start(ctx, r)
+	return a.runTarget(ctx, agent, a.operands[1:])
+}
+
+func (a *app) runTarget(ctx context.Context, target *run.Target, words []string) error {
+	a.warnAbout(target)
+	r, err := a.newRequest(target, words)
+	if err == nil {
+		_, err = a.start(ctx, r)
+	}
 	return err
 }
 
@@ -36,7 +57,7 @@ func (a *app) noSkill(l commandLine, name string, err error) error {
 		return a.showVersion()
 	}
 	names := []string{"help", "version"}
-	for _, c := range a.program.listedCommands() {
+	for _, c := range a.program.commands(&options{}) {
 		names = append(names, c.name)
 	}
 	if nearest := suggest.Nearest(name, names); nearest != "" {

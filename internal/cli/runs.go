@@ -52,11 +52,8 @@ func listRuns(_ context.Context, a *app, s *store.Store) error {
 		listings = append(listings, runListing{info.ID, info.Skill, info.Status, r.Arguments, info.Workspace, info.Started, usage})
 		rows = append(rows, []string{info.ID, info.Status, strconv.Itoa(usage.Calls), term.Shorten(term.Line(info.Skill+" "+r.Arguments), 36)})
 	}
-	switch {
-	case a.opts.json:
-		return a.writeJSON(listings)
-	case len(listings) == 0:
-		return a.say("There are no runs yet.")
+	if len(listings) == 0 {
+		return a.output(listings, "There are no runs yet.\n")
 	}
-	return a.write(term.Table(rows))
+	return a.output(listings, term.Table(rows))
 }

@@ -71,7 +71,7 @@ func scan(args []string, known flags, set func(*flag, string) error) (s scanned)
 func unknownFlag(typed, name string, known flags) error {
 	var names []string
 	for _, f := range known {
-		names = append(names, f.names()...)
+		names = append(names, f.names...)
 	}
 	if positive, ok := strings.CutPrefix(name, "no-"); ok && slices.Contains(names, positive) {
 		return fmt.Errorf("there is no flag %s; did you mean --%s=false?", typed, positive)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -37,10 +36,7 @@ var errNotRunning = errors.New("no agent is running")
 
 func send(ctx context.Context, a *app, runs *store.Store) error {
 	words := a.operands
-	if len(words) == 0 {
-		return errors.New("name a run, as in `skillrun send last`; `skillrun runs` lists them")
-	}
-	info, err := a.reachableRun(runs, words[0])
+	info, err := a.runOperand(runs)
 	if err != nil {
 		return err
 	} else if len(words) == 1 {
@@ -52,14 +48,18 @@ func send(ctx context.Context, a *app, runs *store.Store) error {
 		return fmt.Errorf("give a step and a message, as in `skillrun send %s STEP TEXT`; `skillrun send %[1]s` lists the steps", words[0])
 	}
 
-	receipt, err := a.inquire(ctx, runs, info, paths, text)
+	receipt, err := a.deliver(ctx, runs, info, paths, text)
 	if err != nil {
 		return failure(err)
 	} else if receipt.Error != "" {
 		return failure(errors.New("not sent: " + receipt.Error))
 	}
-	if err := a.writeReached(info.ID, receipt.Reached); err != nil {
-		return failure(err)
+	var sent []string
+	for _, path := range receipt.Reached {
+		sent = append(sent, "Sent to "+path)
+	}
+	if err := a.output(map[string]any{"run": info.ID, "reached": append([]string{}, receipt.Reached...)}, plainLines(sent...)); err != nil {
+		return err
 	}
 	missed := slices.DeleteFunc(paths, func(step string) bool {
 		return slices.ContainsFunc(receipt.Reached, func(path string) bool { return ir.Under(path, step) })
@@ -70,8 +70,8 @@ func send(ctx context.Context, a *app, runs *store.Store) error {
 	return failure(a.whyMissed(ctx, runs, info, missed))
 }
 
-// inquire is journal.Send, with errors that say what became of the message.
-func (a *app) inquire(ctx context.Context, runs *store.Store, info store.Info, paths []string, text string) (journal.Receipt, error) {
+// deliver is journal.Send, with errors that say what became of the message.
+func (a *app) deliver(ctx context.Context, runs *store.Store, info store.Info, paths []string, text string) (journal.Receipt, error) {
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	receipt, err := journal.Send(ctx, runs, info.ID, paths, text)
@@ -98,32 +98,17 @@ func (a *app) inquire(ctx context.Context, runs *store.Store, info store.Info, p
 }
 
 func (a *app) listRunning(ctx context.Context, runs *store.Store, info store.Info) error {
-	receipt, err := a.inquire(ctx, runs, info, nil, "")
+	receipt, err := a.deliver(ctx, runs, info, nil, "")
 	if err != nil && !errors.Is(err, errNotRunning) {
 		return failure(err)
 	}
-	if a.opts.json {
-		return a.writeJSON(append([]steering.Recipient{}, receipt.Running...))
-	}
-	if len(receipt.Running) == 0 {
-		_, err = fmt.Fprintln(a.out, cmp.Or(err, fmt.Errorf("run %s has no agent at work right now", info.ID)))
-		return failure(err)
+	running := append([]steering.Recipient{}, receipt.Running...) // never null in JSON
+	if len(running) == 0 {
+		return a.output(running, fmt.Sprintln(cmp.Or(err, fmt.Errorf("run %s has no agent at work right now", info.ID))))
 	}
 	rows := [][]string{{"STEP", "AGENT"}}
-	for _, r := range receipt.Running {
+	for _, r := range running {
 		rows = append(rows, []string{term.Line(r.Path), term.Line(cmp.Or(r.Agent, "-"))})
 	}
-	return a.write(term.Table(rows))
-}
-
-func (a *app) writeReached(run string, reached []string) error {
-	if a.opts.json {
-		return term.WriteJSON(a.out, map[string]any{"run": run, "reached": append([]string{}, reached...)})
-	}
-	var lines strings.Builder
-	for _, path := range reached {
-		fmt.Fprintf(&lines, "Sent to %s\n", term.Line(path))
-	}
-	_, err := io.WriteString(a.out, lines.String())
-	return err
+	return a.output(running, term.Table(rows))
 }

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 
 	"skillrun/engine"
-	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/run/remote"
 	"skillrun/internal/text/term"
@@ -20,13 +18,12 @@ import (
 type session struct {
 	*app
 	*run.Session
-	prompter *prompter
 	scripted bool // its answers are those of the demo
 }
 
 // start runs a request for the first time. Its error carries the exit code, also for a run that went well.
 func (a *app) start(ctx context.Context, r run.Request) (engine.Result, error) {
-	s, err := a.newSession(r, cmp.Or(a.chatPrompter, newPrompter(a.streams, r.Answers)), run.Options{})
+	s, err := a.newSession(r, false)
 	if err != nil {
 		return engine.Result{}, err
 	}
@@ -35,11 +32,12 @@ func (a *app) start(ctx context.Context, r run.Request) (engine.Result, error) {
 	return s.runAndPrint(ctx)
 }
 
-func (a *app) newSession(r run.Request, p *prompter, o run.Options) (s *session, err error) {
-	o.Ask, o.Attended, o.Executor = p.ask, p.attended(), a.executor
-	s = &session{app: a, prompter: p}
-	s.Session, err = run.NewSession(r, o)
-	return s, err
+// newSession checks a request. Nothing of the user's may send a scripted one to a real model, or run for it.
+func (a *app) newSession(r run.Request, scripted bool) (*session, error) {
+	o := a.prompter.runOptions()
+	o.Executor, o.Isolated = a.executor, scripted
+	s, err := run.NewSession(r, o)
+	return &session{a, s, scripted}, err
 }
 
 // begin stores a new run. Without a store it can still run, and says what is lost.
@@ -58,9 +56,9 @@ func (s *session) begin() (closeStore func()) {
 
 // runAndPrint does the run, shows its progress and prints its result.
 func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
-	closeView := s.openView(ctx, s.prompter)
+	closeView := s.openView(ctx)
 	defer closeView()
-	record := report.NewRecord(s.ID, ir.SkillOf(s.Target.Plan).Name)
+	record := report.NewRecord(s.ID, s.Target.Name())
 	progress := report.NewProgress(s.prompter, term.StyleFor(s.err), s.opts.quiet)
 	if s.prompter.view != nil {
 		progress.LeaveOutSteps()
@@ -97,14 +95,14 @@ func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
 // hasView reports whether progress is shown in the live view, and not as plain lines.
 func (a *app) hasView() bool { return !a.opts.quiet && live.Possible(a.in, a.err) }
 
-// openView leads stderr and a prompter through the live view, if there is to be one.
+// openView leads stderr and the prompter through the live view, if there is to be one.
 // A signal closes it at once, so that a second one finds the terminal restored.
-func (a *app) openView(ctx context.Context, p *prompter) (closeView func()) {
-	if p.view != nil || !a.hasView() {
+func (a *app) openView(ctx context.Context) (closeView func()) {
+	if a.prompter.view != nil || !a.hasView() {
 		return func() {}
 	}
 	view := live.New(a.in.(*os.File), a.err.(*os.File))
-	a.err, p.err, p.view = view, view, view
+	a.err, a.prompter.view = view, view
 	context.AfterFunc(ctx, view.Close)
 	return view.Close
 }

@@ -35,15 +35,11 @@ func (s *session) printResult(result engine.Result, record *report.Record) error
 }
 
 // printDetached says how to find a run that goes on without its client.
-func (s *session) printDetached(storeErr error) (err error) {
-	switch {
-	case storeErr != nil:
+func (s *session) printDetached(storeErr error) error {
+	if storeErr != nil {
 		return s.lostTrack(storeErr)
-	case s.opts.json:
-		err = s.writeJSON(map[string]string{"run": s.ID, "skill": ir.SkillOf(s.Target.Plan).Name, "status": string(remote.Detached)})
-	default:
-		err = s.say(s.ID)
 	}
+	err := s.output(map[string]string{"run": s.ID, "skill": s.Target.Name(), "status": string(remote.Detached)}, s.ID+"\n")
 	if err == nil && !s.opts.quiet {
 		fmt.Fprintln(s.prompter, "To follow it: "+s.resumeLine())
 	}

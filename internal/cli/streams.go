@@ -22,13 +22,15 @@ type streams struct {
 func (s *streams) guard() { s.out, s.err = term.Guard(s.out), term.Guard(s.err) }
 
 // say writes lines to stdout.
-func (s *streams) say(lines ...string) error {
+func (s *streams) say(lines ...string) error { return s.write(plainLines(lines...)) }
+
+// plainLines joins lines that may hold anything into text that is fit for a terminal.
+func plainLines(lines ...string) string {
+	var b strings.Builder
 	for _, line := range lines {
-		if _, err := fmt.Fprintln(s.out, term.Line(line)); err != nil {
-			return failure(err)
-		}
+		b.WriteString(term.Line(line) + "\n")
 	}
-	return nil
+	return b.String()
 }
 
 func (s *streams) warn(message string) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"skillrun/engine"
@@ -63,14 +62,9 @@ func (o *testOptions) run(ctx context.Context, a *app) error {
 			fmt.Fprintln(a.out, r.Text(term.StyleFor(a.out)))
 		}
 	}
-	if a.opts.json {
-		err = term.WriteJSON(a.out, all)
-	} else {
-		_, err = io.WriteString(a.out, all.Text())
-	}
-	switch {
+	switch err := a.output(all, all.Text()); {
 	case err != nil:
-		return failure(err)
+		return err
 	case all.AnyBroken():
 		return exitError{code: exitUsage}
 	case all.Failed > 0:

@@ -34,7 +34,7 @@ func (o *workerOptions) run(ctx context.Context, a *app) error {
 	}
 	for _, f := range a.command.flags {
 		if *f.given && f.hidden && (f.amendsRun || f.field == &a.opts.answers) {
-			return fmt.Errorf("--%s belongs to a run, and not to a worker; give it where the run is started", f.name)
+			return fmt.Errorf("--%s belongs to a run, and not to a worker; give it where the run is started", f.name())
 		}
 	}
 	passed, err := a.opts.passedVariables()
@@ -42,11 +42,8 @@ func (o *workerOptions) run(ctx context.Context, a *app) error {
 		return err
 	}
 	o.cluster.Log = a.err
-	connection, err := o.cluster.connect(ctx, a)
-	if err != nil {
-		return err
-	}
-	defer connection.Close()
 	opener := remote.Opener{Env: a.env, BaseURL: a.opts.baseURL.value, Deny: a.opts.deny, PassEnv: passed}
-	return connection.Work(ctx, remote.Worker{Tasks: o.tasks, Open: opener.Open, Log: a.err})
+	return o.cluster.connected(ctx, a, func(connection remote.Connection) error {
+		return connection.Work(ctx, remote.Worker{Tasks: o.tasks, Open: opener.Open, Log: a.err})
+	})
 }

@@ -70,7 +70,7 @@ func newID() string {
 
 // Begin stores the session as a new run. If that fails it can still run, without a cache and with no way to resume.
 func (s *Session) Begin(runs *store.Store) (err error) {
-	s.Stored, err = runs.Begin(store.Info{ID: s.ID, Skill: ir.SkillOf(s.Target.Plan).Name, Workspace: s.Target.Library.Workspace(), Request: s.Encode()})
+	s.Stored, err = runs.Begin(store.Info{ID: s.ID, Skill: s.Target.Name(), Workspace: s.Target.Library.Workspace(), Request: s.Encode()})
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"skillrun/examples"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
 )
@@ -65,6 +66,9 @@ type Target struct {
 	Warnings syntax.Diagnostics
 	Shadows  bool // the skill is a project's, under the name of a bundled one
 }
+
+// Name returns the name of the skill or the agent.
+func (t *Target) Name() string { return ir.SkillOf(t.Plan).Name }
 
 // CompileSkill compiles the skill with a name or a path.
 func (w *Workspace) CompileSkill(name string) (*Target, error) {

@@ -47,8 +47,6 @@ type Evaluator struct {
 	Store        *store.Store
 	Jobs         int           // samples at a time
 	Done         func(Outcome) // is called after each sample, from any goroutine
-
-	earlier map[string]store.Info
 }
 
 // An Outcome is what became of one sample.
@@ -65,15 +63,6 @@ func (e *Evaluator) Evaluate(ctx context.Context, samples []Sample) (Results, er
 			return Results{}, err
 		}
 	}
-	runs, err := e.Store.Runs()
-	if err != nil {
-		return Results{}, err
-	}
-	e.earlier = map[string]store.Info{}
-	for _, info := range runs {
-		e.earlier[info.ID] = info
-	}
-
 	outcomes := make([]Outcome, len(samples))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(e.Jobs)

@@ -55,7 +55,7 @@ func (e *Evaluator) runJob(ctx context.Context, j job, value any) (usage engine.
 	if err != nil {
 		return usage, err
 	}
-	if info, begun := e.earlier[s.ID]; begun {
+	if info, unknown := e.Store.Find(s.ID); unknown == nil {
 		err = s.Resume(e.Store, info)
 	} else {
 		err = s.Begin(e.Store)

@@ -12,8 +12,8 @@ import (
 
 const (
 	answerKey = "answer"
-	// roundTrips is the first version of the protocol in which a server sends no requests.
-	roundTrips = "2026-07-28"
+	// roundTripVersion is the first version of the protocol in which a server sends no requests.
+	roundTripVersion = "2026-07-28"
 )
 
 // A question goes to the client as the result of its call, and the answer comes with its next call.
@@ -23,13 +23,13 @@ type question struct {
 }
 
 // asker returns the Ask of a call, or nil if the client shows no forms.
-func (r *run) asker(request *sdk.CallToolRequest) func(context.Context, *engine.Question) (any, bool) {
+func (r *activeRun) asker(request *sdk.CallToolRequest) func(context.Context, *engine.Question) (any, bool) {
 	offered := request.ClientCapabilities()
 	if offered == nil || offered.Elicitation == nil || offered.Elicitation.Form == nil && offered.Elicitation.URL != nil {
 		return nil
 	}
 	elicit := request.Session.Elicit
-	if request.ProtocolVersion() >= roundTrips {
+	if request.ProtocolVersion() >= roundTripVersion {
 		elicit = r.elicit
 	}
 	return func(ctx context.Context, q *engine.Question) (any, bool) {
@@ -43,7 +43,7 @@ func (r *run) asker(request *sdk.CallToolRequest) func(context.Context, *engine.
 }
 
 // elicit hands a form to the request that waits for the run, or to the next one.
-func (r *run) elicit(ctx context.Context, form *sdk.ElicitParams) (*sdk.ElicitResult, error) {
+func (r *activeRun) elicit(ctx context.Context, form *sdk.ElicitParams) (*sdk.ElicitResult, error) {
 	q := question{form, make(chan *sdk.ElicitResult, 1)}
 	questions := r.questions
 	for {

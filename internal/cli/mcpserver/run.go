@@ -18,12 +18,12 @@ import (
 const (
 	// heartbeat keeps a client from giving up on a run whose model thinks for long.
 	heartbeat = 10 * time.Second
-	// patience is how long a run waits for a client to call again, before it pauses and can be resumed elsewhere.
-	patience = 10 * time.Minute
+	// answerTimeout is how long a run waits for a client to call again, before it pauses and can be resumed elsewhere.
+	answerTimeout = 10 * time.Minute
 )
 
-// A run may outlast a request: see question.
-type run struct {
+// An activeRun may outlast a request: see question.
+type activeRun struct {
 	cancel    context.CancelFunc
 	questions chan question
 	abandoned chan struct{} // closed when no more answers will come
@@ -36,9 +36,9 @@ type run struct {
 	progress int
 }
 
-// A parked run waits for the client to call again with an answer.
-type parked struct {
-	*run
+// A parkedRun run waits for the client to call again with an answer.
+type parkedRun struct {
+	*activeRun
 	question question
 	timer    *time.Timer
 }
@@ -47,7 +47,7 @@ type parked struct {
 func (s *server) call(ctx context.Context, skill Skill, request *sdk.CallToolRequest) *sdk.CallToolResult {
 	r, err := s.runFor(skill, request)
 	if err != nil {
-		return refusal(err)
+		return errorResult(err)
 	}
 	defer r.reportTo(nil)
 	beats := time.Tick(heartbeat)
@@ -64,18 +64,18 @@ func (s *server) call(ctx context.Context, skill Skill, request *sdk.CallToolReq
 			return r.result
 		case q := <-r.questions:
 			state := rand.Text()
-			s.parked.Store(state, parked{r, q, time.AfterFunc(patience, r.abandon)})
+			s.parked.Store(state, parkedRun{r, q, time.AfterFunc(answerTimeout, r.abandon)})
 			return &sdk.CallToolResult{InputRequests: sdk.InputRequestMap{answerKey: q.form}, RequestState: state}
 		}
 	}
 }
 
-func (s *server) runFor(skill Skill, request *sdk.CallToolRequest) (*run, error) {
+func (s *server) runFor(skill Skill, request *sdk.CallToolRequest) (*activeRun, error) {
 	if request.Params.RequestState == "" {
 		return s.start(skill, request)
 	}
 	found, _ := s.parked.LoadAndDelete(request.Params.RequestState)
-	p, ok := found.(parked)
+	p, ok := found.(parkedRun)
 	if !ok {
 		return nil, errors.New("no run of this server is waiting for that answer; `skillrun runs` lists those that can be resumed")
 	}
@@ -83,34 +83,34 @@ func (s *server) runFor(skill Skill, request *sdk.CallToolRequest) (*run, error)
 	p.reportTo(request)
 	answer, _ := request.Params.InputResponses[answerKey].(*sdk.ElicitResult)
 	p.question.answer <- answer
-	return p.run, nil
+	return p.activeRun, nil
 }
 
-func (s *server) start(skill Skill, request *sdk.CallToolRequest) (*run, error) {
-	plan, do, err := s.host.Load(s.serving, skill.Name)
+func (s *server) start(skill Skill, request *sdk.CallToolRequest) (*activeRun, error) {
+	plan, do, err := s.backend.Load(s.serving, skill.Name)
 	if err != nil {
 		return nil, err
 	}
 	skill.Plan = plan
-	s.offer(request.Params.Name, skill)
+	s.setTool(request.Params.Name, skill)
 	call, err := callOf(skill, request.Params.Arguments)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(s.serving)
-	r := &run{cancel: cancel, request: request, questions: make(chan question), abandoned: make(chan struct{}), done: make(chan struct{})}
+	r := &activeRun{cancel: cancel, request: request, questions: make(chan question), abandoned: make(chan struct{}), done: make(chan struct{})}
 	r.abandon = sync.OnceFunc(func() { close(r.abandoned) })
 	call.Progress, call.Ask = r, r.asker(request)
 	s.running.Go(func() {
 		defer close(r.done)
 		defer cancel()
-		r.result = s.carryOut(ctx, plan, do, call)
+		r.result = s.execute(ctx, plan, do, call)
 	})
 	return r, nil
 }
 
-// carryOut runs a call. One that can write waits for its turn, as all share one workspace.
-func (s *server) carryOut(ctx context.Context, plan *planner.Plan, do RunFunc, call Call) *sdk.CallToolResult {
+// execute runs a call. One that can write waits for its turn, as all share one workspace.
+func (s *server) execute(ctx context.Context, plan *planner.Plan, do RunFunc, call Call) *sdk.CallToolResult {
 	if ir.Root(plan).Writes(call.Inputs) != "" {
 		if len(s.writing) > 0 {
 			fmt.Fprintln(call.Progress, "Waiting for another call that writes")
@@ -119,30 +119,30 @@ func (s *server) carryOut(ctx context.Context, plan *planner.Plan, do RunFunc, c
 		case s.writing <- struct{}{}:
 			defer func() { <-s.writing }()
 		case <-ctx.Done():
-			return refusal(ctx.Err())
+			return errorResult(ctx.Err())
 		}
 	}
-	outcome, err := do(ctx, call)
+	result, err := do(ctx, call)
 	if err != nil {
-		return refusal(err)
+		return errorResult(err)
 	}
-	return outcome.result()
+	return result.result()
 }
 
-func (r *run) reportTo(request *sdk.CallToolRequest) {
+func (r *activeRun) reportTo(request *sdk.CallToolRequest) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.request = request
 }
 
 // Write reports a line of progress.
-func (r *run) Write(line []byte) (int, error) {
+func (r *activeRun) Write(line []byte) (int, error) {
 	r.report(strings.TrimSpace(string(line)))
 	return len(line), nil
 }
 
 // report counts its notifications, and gives no total: loops and gates decide that as the run goes.
-func (r *run) report(message string) {
+func (r *activeRun) report(message string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.request == nil || r.request.Params.GetProgressToken() == nil {

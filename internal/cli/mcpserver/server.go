@@ -1,6 +1,6 @@
 // Package mcpserver serves skills as MCP tools, over a pair of streams.
 //
-// It speaks the protocol, and its Host finds and runs the skills. A call is a run: it reports
+// It speaks the protocol, and its Backend finds and runs the skills. A call is a run: it reports
 // progress, puts its questions to the client's user, and is interrupted when the call is
 // cancelled or the client leaves. Runs that can write take turns, and all others overlap.
 // A run that did not end as ok is always a tool error.
@@ -20,21 +20,21 @@ import (
 	"skillrun/planner"
 )
 
-// A Host has the skills. Its methods are called concurrently.
-type Host interface {
+// A Backend has the skills. Its methods are called concurrently.
+type Backend interface {
 	// Skills returns those to serve, as their files are now. No two have the same ID.
 	Skills(ctx context.Context) []Skill
 	// Load returns one of them by its Name, as its file is now, for one call.
 	Load(ctx context.Context, name string) (*planner.Plan, RunFunc, error)
 }
 
-// A RunFunc carries a call out. The error says why nothing ran.
-type RunFunc func(context.Context, Call) (Outcome, error)
+// A RunFunc does the run that a call asks for. The error says why nothing ran.
+type RunFunc func(context.Context, Call) (RunResult, error)
 
 // A Skill is one that is served.
 type Skill struct {
 	ID   string
-	Name string // by which the host finds it
+	Name string // by which the backend finds it
 	Plan *planner.Plan
 }
 
@@ -53,7 +53,7 @@ const instructions = "Each tool runs one of the user's skillrun workflows in the
 
 type server struct {
 	*sdk.Server
-	host Host
+	backend Backend
 
 	serving context.Context // ends with the session, and every run with it
 	running sync.WaitGroup
@@ -64,47 +64,47 @@ type server struct {
 	tools map[string]*sdk.Tool
 }
 
-// Serve serves one client until it leaves or ctx ends, and returns when no run is left. It starts with skills of the host's.
-func Serve(ctx context.Context, host Host, skills []Skill, version string, in io.Reader, out io.Writer) error {
+// Serve serves one client until it leaves or ctx ends, and returns when no run is left. It starts with skills of the backend's.
+func Serve(ctx context.Context, backend Backend, skills []Skill, version string, in io.Reader, out io.Writer) error {
 	options := &sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}}
 	serving, stop := context.WithCancel(ctx)
 	s := &server{
-		Server: sdk.NewServer(&sdk.Implementation{Name: "skillrun", Version: version}, options),
-		host:   host, serving: serving, writing: make(chan struct{}, 1), tools: map[string]*sdk.Tool{},
+		Server:  sdk.NewServer(&sdk.Implementation{Name: "skillrun", Version: version}, options),
+		backend: backend, serving: serving, writing: make(chan struct{}, 1), tools: map[string]*sdk.Tool{},
 	}
 	defer s.running.Wait()
 	defer stop()
-	s.offerOnly(skills)
-	s.AddReceivingMiddleware(s.refreshing)
-	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: leftOpen{out}})
+	s.setTools(skills)
+	s.AddReceivingMiddleware(s.refreshTools)
+	err := s.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: nopCloser{out}})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
 }
 
-type leftOpen struct{ io.Writer }
+type nopCloser struct{ io.Writer }
 
-func (leftOpen) Close() error { return nil }
+func (nopCloser) Close() error { return nil }
 
-// refreshing looks for skills again before a listing, and before the call of a tool that may be new.
-func (s *server) refreshing(next sdk.MethodHandler) sdk.MethodHandler {
+// refreshTools looks for skills again before a listing, and before the call of a tool that may be new.
+func (s *server) refreshTools(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-		if call, isCall := request.(*sdk.CallToolRequest); method == "tools/list" || isCall && !s.offers(call.Params.Name) {
-			s.offerOnly(s.host.Skills(s.serving))
+		if call, isCall := request.(*sdk.CallToolRequest); method == "tools/list" || isCall && !s.hasTool(call.Params.Name) {
+			s.setTools(s.backend.Skills(s.serving))
 		}
 		return next(ctx, method, request)
 	}
 }
 
-func (s *server) offers(name string) bool {
+func (s *server) hasTool(name string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.tools[name] != nil
 }
 
-// offer adds or updates a tool. The client hears of it only if it has changed.
-func (s *server) offer(name string, skill Skill) {
+// setTool adds or updates a tool. The client hears of it only if it has changed.
+func (s *server) setTool(name string, skill Skill) {
 	tool := toolOf(name, skill)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -116,14 +116,14 @@ func (s *server) offer(name string, skill Skill) {
 	}
 }
 
-func (s *server) offerOnly(skills []Skill) {
+func (s *server) setTools(skills []Skill) {
 	var ids []string
 	for _, skill := range skills {
 		ids = append(ids, skill.ID)
 	}
 	names, kept := mcpclient.ServedNames(ids), map[string]bool{}
 	for _, skill := range skills {
-		s.offer(names[skill.ID], skill)
+		s.setTool(names[skill.ID], skill)
 		kept[names[skill.ID]] = true
 	}
 	s.mu.Lock()

@@ -10,13 +10,13 @@ import (
 )
 
 // addName offers a name from a repository, unless it would be read as a flag.
-func (o *offer) addName(name, about string) {
+func (o *completions) addName(name, about string) {
 	if !strings.HasPrefix(name, "-") {
 		o.add(name, about)
 	}
 }
 
-func (a *app) offerSkills() (o offer) {
+func (a *app) completeSkills() (o completions) {
 	if a.workspace != nil {
 		for _, s := range a.workspace.Library.Skills() {
 			o.addName(s.ID, s.Description)
@@ -25,19 +25,17 @@ func (a *app) offerSkills() (o offer) {
 	return o
 }
 
-func (a *app) offerAgents() (o offer) {
+func (a *app) completeAgents() (o completions) {
 	if a.workspace != nil {
-		for _, agent := range a.workspace.Library.Agents(nil) {
-			if !agent.Problems.Failed() {
-				o.addName(agent.ID, agent.Description)
-			}
+		for _, agent := range a.agentMenu() {
+			o.addName(agent.ID, agent.Description)
 		}
 	}
 	return o
 }
 
-// offerInputs completes the NAME=VALUE of --set.
-func (a *app) offerInputs(word string) (o offer) {
+// completeInputs completes the NAME=VALUE of --set.
+func (a *app) completeInputs(word string) (o completions) {
 	if a.skill == nil {
 		return o
 	}
@@ -48,9 +46,9 @@ func (a *app) offerInputs(word string) (o offer) {
 			o.add(input.Name+"=", input.Help)
 		case flagName(name) != flagName(input.Name):
 		case input.Type.IsBool():
-			return offerOf("true", "false").after(name + "=")
+			return completionsOf("true", "false").after(name + "=")
 		default:
-			return offerOf(input.Type.Choices()...).after(name + "=")
+			return completionsOf(input.Type.Choices()...).after(name + "=")
 		}
 	}
 	return o
@@ -69,7 +67,7 @@ func (a *app) readStore(read func(*store.Store)) {
 
 const maxRunsOffered = 30
 
-func (a *app) offerRuns() (o offer) {
+func (a *app) completeRuns() (o completions) {
 	o.add("last", "the last run of this workspace")
 	a.readStore(func(s *store.Store) {
 		infos, _ := s.Runs()
@@ -80,8 +78,8 @@ func (a *app) offerRuns() (o offer) {
 	return o
 }
 
-// offerSteps offers the paths of the run that the first operand names.
-func (a *app) offerSteps(operands []string) (o offer) {
+// completeSteps offers the paths of the run that the first operand names.
+func (a *app) completeSteps(operands []string) (o completions) {
 	if len(operands) == 0 {
 		return o
 	}

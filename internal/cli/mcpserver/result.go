@@ -12,18 +12,18 @@ import (
 	"skillrun/internal/view/report"
 )
 
-// mostFailures keeps a wide loop that failed from filling the caller's context.
-const mostFailures = 10
+// maxFailures keeps a wide loop that failed from filling the caller's context.
+const maxFailures = 10
 
-// An Outcome is how a call's run ended.
-type Outcome struct {
+// A RunResult is how a call's run ended.
+type RunResult struct {
 	Record *report.Record
 	Text   string // the result, as the command line prints it
 	Advice string // how to go on with a run that did not get through
 }
 
-// summary is a run's record without the steps that went well.
-type summary struct {
+// recordSummary is a run's record without the steps that went well.
+type recordSummary struct {
 	*report.Record
 	Steps      []*report.StepRecord `json:"steps,omitempty"`
 	Shortfalls []*report.StepRecord `json:"shortfalls,omitempty"`
@@ -31,10 +31,10 @@ type summary struct {
 }
 
 // result puts trouble before the skill's result, and a run that is ok after it.
-func (o Outcome) result() *sdk.CallToolResult {
+func (o RunResult) result() *sdk.CallToolResult {
 	r := o.Record
 	failed := slices.DeleteFunc(slices.Clone(r.Steps), func(step *report.StepRecord) bool { return step.Status != engine.Failed })
-	listed := failed[:min(len(failed), mostFailures)]
+	listed := failed[:min(len(failed), maxFailures)]
 	notes := []string{fmt.Sprintf("Run %s of %s ended with the status %s.", r.Run, r.Skill, r.Status), r.Error}
 	for _, step := range listed {
 		if step.Error != "" && !strings.Contains(r.Error, step.Error) {
@@ -44,7 +44,7 @@ func (o Outcome) result() *sdk.CallToolResult {
 	if len(failed) > len(listed) {
 		notes = append(notes, fmt.Sprintf("`skillrun show %s` lists all %d steps that failed.", r.Run, len(failed)))
 	}
-	short := r.Shortfalls[:min(len(r.Shortfalls), mostFailures)]
+	short := r.Shortfalls[:min(len(r.Shortfalls), maxFailures)]
 	for _, step := range short {
 		notes = append(notes, fmt.Sprintf("%s fell short: %s", step.Path, step.Error))
 	}
@@ -57,7 +57,7 @@ func (o Outcome) result() *sdk.CallToolResult {
 	}
 	notes = slices.DeleteFunc(append(notes, o.Advice), func(note string) bool { return note == "" })
 
-	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: summary{r, listed, short, o.Advice}}
+	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: recordSummary{r, listed, short, o.Advice}}
 	if o.Text != "" {
 		result.Content = append(result.Content, &sdk.TextContent{Text: o.Text})
 	}
@@ -68,7 +68,7 @@ func (o Outcome) result() *sdk.CallToolResult {
 	return result
 }
 
-// refusal is the result of a call for which nothing ran.
-func refusal(err error) *sdk.CallToolResult {
+// errorResult is the result of a call for which nothing ran.
+func errorResult(err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: "Nothing ran: " + term.Clean(err.Error())}}}
 }
