@@ -6,7 +6,7 @@ import (
 
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/client"
-	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
@@ -23,11 +23,11 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 	if err != nil {
 		return err
 	}
-	problems, needsModel := rulecheck.Skill(ir.SkillOf(plan)), plan.NeedsModel(inputs)
+	problems, needsModel := permission.CheckSkill(ir.SkillOf(plan)), plan.NeedsModel(inputs)
 	var first error
 	for within, step := range ir.Steps(plan) {
 		if step.Callee != nil {
-			problems = append(problems, rulecheck.Skill(ir.SkillOf(step.Callee))...)
+			problems = append(problems, permission.CheckSkill(ir.SkillOf(step.Callee))...)
 		}
 		if r.config.Untrusted && step.Action != nil && step.Action.Writes && first == nil {
 			first = fmt.Errorf("this skill shadows a bundled one, and its action %s writes; run it by its path to trust it", step.Action.Name)
@@ -42,7 +42,7 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 			}
 			resolved, err := r.resolve(within.Skill.Address(), role.Agent, role.Tools)
 			if err == nil {
-				problems = append(problems, rulecheck.Agent(resolved.agent)...)
+				problems = append(problems, permission.CheckAgent(resolved.agent)...)
 				_, _, err = r.chooseModel(resolved.agent, name)
 			}
 			if first == nil {

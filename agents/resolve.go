@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"skillrun/internal/harness/permission"
-	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
@@ -52,7 +51,7 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 }
 
 func (a *resolvedAgent) readRules(tools []string) {
-	a.ruleProblems = slices.Concat(rulecheck.Skill(a.skill), rulecheck.Agent(a.agent))
+	a.ruleProblems = slices.Concat(permission.CheckSkill(a.skill), permission.CheckAgent(a.agent))
 	a.grants = parseRules(syntax.Values(a.skill.AllowedTools))
 	a.denials = parseRules(slices.Concat(syntax.Values(a.skill.DisallowedTools), a.agent.DisallowedTools))
 	for _, rule := range tools {

@@ -25,7 +25,6 @@ import (
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/permission"
-	"skillrun/internal/harness/rulecheck"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/definition"
@@ -119,7 +118,7 @@ func NewRunner(config Config) (*Runner, error) {
 		return nil, err
 	}
 	r.servers = mcpclient.NewPool(dir, r.settings.Keys)
-	if r.settingsWarnings = rulecheck.ToolLists(config.Library, r.settings); r.settingsWarnings.Failed() {
+	if r.settingsWarnings = permission.CheckToolLists(config.Library, r.settings); r.settingsWarnings.Failed() {
 		return nil, r.settingsWarnings
 	}
 	if r.gate, err = r.newGate(); err != nil {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/text/suggest"
 	"skillrun/planner"
@@ -24,13 +24,13 @@ func listAgents(_ context.Context, a *app) error {
 		word := a.operands[0]
 		return fmt.Errorf("there is no command `agents %s`%s", word, suggest.Cure(word, []string{"new", "edit", "remove"}))
 	}
-	a.warnOf(rulecheck.Settings(a.workspace.Library, a.workspace.Settings))
+	a.warnOf(permission.CheckSettings(a.workspace.Library, a.workspace.Settings))
 	var found []listing
 	for _, agent := range a.workspace.Library.Agents(nil) {
 		if a.warnOfBroken(agent.Problems, "is skipped") {
 			continue
 		}
-		a.warnOf(slices.Concat(agent.Problems, rulecheck.Agent(agent)))
+		a.warnOf(slices.Concat(agent.Problems, permission.CheckAgent(agent)))
 		plan := planner.CompileAgent(agent, nil, a.workspace.Library, nil)
 		can := &abilities{Tools: append([]string{}, ir.Root(plan).Steps[0].Agent.Roles[""].Tools...), Readonly: ir.Root(plan).Writes(nil) == ""}
 		found = append(found, listing{agent.ID, agent.Name, agent.Description, agent.File.String(), nil, can})

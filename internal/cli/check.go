@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/harness/guard"
-	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
@@ -47,7 +47,7 @@ func check(ctx context.Context, a *app) error {
 // checkAll checks the settings, and each definition that the operands lead to once.
 func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 	library := a.workspace.Library
-	problems := rulecheck.Settings(library, a.workspace.Settings)
+	problems := permission.CheckSettings(library, a.workspace.Settings)
 	claude := guard.Settings{Workspace: library.Workspace(), Home: a.env.Home, Projects: library.Projects()}
 	guards, err := claude.Load(ctx, guard.Change{})
 	if err != nil {
@@ -76,14 +76,14 @@ func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 				seen[s.File.Path()] = true
 				found.Skills++
 				_, compiled := planner.Compile(s, library, a.workspace.Vocabulary)
-				problems = append(problems, slices.Concat(compiled, rulecheck.Skill(s))...)
+				problems = append(problems, slices.Concat(compiled, permission.CheckSkill(s))...)
 			}
 		}
 		for _, agent := range definitions {
 			if !seen[agent.File.Path()] {
 				seen[agent.File.Path()] = true
 				found.Agents++
-				problems = append(problems, slices.Concat(agent.Problems, rulecheck.Agent(agent))...)
+				problems = append(problems, slices.Concat(agent.Problems, permission.CheckAgent(agent))...)
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
 )
@@ -38,7 +38,7 @@ type abilities struct {
 func list(_ context.Context, a *app) error {
 	var found []listing
 	for _, s := range a.workspace.Library.Skills() {
-		a.warnOfBroken(slices.Concat(s.Problems, rulecheck.Skill(s)), "is broken")
+		a.warnOfBroken(slices.Concat(s.Problems, permission.CheckSkill(s)), "is broken")
 		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
 	}
 	return a.writeList(found)

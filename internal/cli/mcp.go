@@ -10,7 +10,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/cli/mcpserver"
-	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/text/term"
@@ -134,7 +134,7 @@ func compileForModel(w *run.Workspace, name string) (*run.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if problems := rulecheck.Skill(ir.SkillOf(target.Plan)); problems.Failed() {
+	if problems := permission.CheckSkill(ir.SkillOf(target.Plan)); problems.Failed() {
 		return nil, problems
 	}
 	return target, nil

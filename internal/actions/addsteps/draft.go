@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"skillrun/internal/harness/rulecheck"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/paths"
@@ -140,7 +140,7 @@ func (e Editor) review(d Draft, s *definition.Skill, library *definition.Library
 	review := Review{Diff: changes}
 
 	_, diagnostics := planner.Compile(after, library, e.Vocabulary)
-	for _, problem := range slices.Concat(diagnostics, rulecheck.Skill(after)).Sorted() {
+	for _, problem := range slices.Concat(diagnostics, permission.CheckSkill(after)).Sorted() {
 		if problem.Severity == syntax.Warning {
 			review.Warnings = append(review.Warnings, problem.String())
 		} else {

@@ -1,5 +1,4 @@
-// Package rulecheck finds the permission rules that cannot be read in skills, agents and settings.
-package rulecheck
+package permission
 
 import (
 	"errors"
@@ -7,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
@@ -15,13 +13,13 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-// Skill reports the permission rules of a skill that cannot be read. A grant is then left out, with
+// CheckSkill reports the permission rules of a skill that cannot be read. A grant is then left out, with
 // a warning. A denial is an error, since running without it would permit what the author forbade.
-func Skill(s *definition.Skill) (found syntax.Diagnostics) {
+func CheckSkill(s *definition.Skill) (found syntax.Diagnostics) {
 	problems := syntax.AddingTo(&found)
 	var unknown []syntax.Text
 	for _, rule := range s.AllowedTools {
-		if _, err := permission.Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
+		if _, err := Parse(rule.Value); err != nil && toolname.Resolve(rule.Value) == nil {
 			unknown = append(unknown, rule)
 		} else if err != nil {
 			problems.Warnf(rule, "this grants nothing: %v", err)
@@ -34,15 +32,15 @@ func Skill(s *definition.Skill) (found syntax.Diagnostics) {
 	return found
 }
 
-// Agent is Skill for an agent. A rule in its tool list that cannot be read gives it no tool.
-func Agent(a *definition.Agent) (found syntax.Diagnostics) {
+// CheckAgent is [CheckSkill] for an agent. A rule in its tool list that cannot be read gives it no tool.
+func CheckAgent(a *definition.Agent) (found syntax.Diagnostics) {
 	problems := syntax.AddingTo(&found)
 	place := func(rule string) syntax.Text {
 		content, _ := syntax.Read(a.File) // a file that has gone since gives no place
 		return content.From(max(0, strings.Index(content.Value, rule)))
 	}
 	for _, rule := range a.Tools {
-		if _, err := permission.Parse(rule); err != nil && toolname.Resolve(rule) != nil { // the agent itself tells of unknown names
+		if _, err := Parse(rule); err != nil && toolname.Resolve(rule) != nil { // the agent itself tells of unknown names
 			problems.Warnf(place(rule), "this tool is left out: %v", err)
 		}
 	}
@@ -52,20 +50,20 @@ func Agent(a *definition.Agent) (found syntax.Diagnostics) {
 	return found
 }
 
-// Settings reports what is wrong with the rules of the settings, and with the tools that they give to built-in agents.
+// CheckSettings reports what is wrong with the rules of the settings, and with the tools that they give to built-in agents.
 // A list that no agent would get is an error, since its author counts on it as a limit.
-func Settings(library *definition.Library, user *settings.Settings) syntax.Diagnostics {
-	problems := ToolLists(library, user)
+func CheckSettings(library *definition.Library, user *settings.Settings) syntax.Diagnostics {
+	problems := CheckToolLists(library, user)
 	for _, rule := range slices.Concat(user.Allow, user.Deny) {
-		if _, err := permission.Parse(rule.Text); err != nil {
+		if _, err := Parse(rule.Text); err != nil {
 			problems = append(problems, syntax.Diagnostic{File: rule.File, Line: rule.Line, Column: rule.Column, Severity: syntax.Error, Message: err.Error()})
 		}
 	}
 	return problems
 }
 
-// ToolLists checks the tools that loaded settings give to agents.
-func ToolLists(library *definition.Library, user *settings.Settings) (problems syntax.Diagnostics) {
+// CheckToolLists checks the tools that loaded settings give to agents.
+func CheckToolLists(library *definition.Library, user *settings.Settings) (problems syntax.Diagnostics) {
 	add := func(severity syntax.Severity, line, column int, message string) {
 		problems = append(problems, syntax.Diagnostic{File: user.File, Line: line, Column: column, Severity: severity, Message: message})
 	}
@@ -74,7 +72,7 @@ func ToolLists(library *definition.Library, user *settings.Settings) (problems s
 			add(syntax.Error, list.Line, 1, fmt.Sprintf("only a built-in agent takes its tools from the settings, and others from their files: %v", err))
 		}
 		for _, rule := range list.Tools {
-			if _, err := permission.Parse(rule.Text); toolname.IsUnknown(rule.Text) {
+			if _, err := Parse(rule.Text); toolname.IsUnknown(rule.Text) {
 				add(syntax.Warning, rule.Line, rule.Column, fmt.Sprintf("unknown tool %q is left out, unless one of your MCP servers has it%s",
 					rule.Text, suggest.Cure(rule.Text, toolname.Known)))
 			} else if err != nil {
@@ -88,10 +86,10 @@ func ToolLists(library *definition.Library, user *settings.Settings) (problems s
 // checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny,
 // and a rule that can match nothing, as it guards nothing in that program either.
 func checkDenial(rule string, place func() syntax.Text, problems *syntax.Problems) {
-	_, err := permission.Parse(rule)
+	_, err := Parse(rule)
 	switch {
 	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error
-	case toolname.IsUnknown(rule), errors.As(err, new(permission.UnmatchableError)):
+	case toolname.IsUnknown(rule), errors.As(err, new(UnmatchableError)):
 		problems.Warnf(place(), "%v", err)
 	default:
 		problems.Errorf(place(), "this denial cannot be kept: %v", err)
