@@ -171,7 +171,7 @@ func TestCollectTargets(t *testing.T) {
 		{"negation", "^main", nil, "", "error: not a branch"},
 		{"beyond the reflog", "HEAD@{99}", nil, "", "error: not a branch, tag or commit: `git log"},
 		{"not a commit", "HEAD:f1", nil, "", "error: not a branch"},
-		{"mistyped word", "uncommited", nil, "", `error: did you mean "uncommitted"?`},
+		{"mistyped word", "uncommited", nil, "", `error: did you mean "uncommitted"?`}, //nolint:misspell // the slip is the input
 		{"mistyped branch", "main..featrue", nil, "", `error: did you mean "feature"?`},
 		{"git's word for staged", "cached", nil, "", `error: did you mean "staged"?`},
 		{"wrong default", "master", nil, "", `error: did you mean "main"?`},

@@ -24,7 +24,7 @@ func TestNarrowedTargetWithholdsARenamedSecret(t *testing.T) {
 
 func TestSubmoduleCannotHideTheChangeThatMovesIt(t *testing.T) {
 	r := gittest.New(t)
-	r.Write(".claude/notes", "a folder at first")
+	r.Write(".claude/empty", "") // the submodule takes the place of a folder
 	r.Commit("first")
 	r.Git("rm", "-r", ".claude")
 	r.Git("init", ".claude")

@@ -88,7 +88,7 @@ func (f *Forge) serveGit(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="forge"`)
 		w.WriteHeader(http.StatusUnauthorized)
 	default:
-		env := append(f.repo.Command().Env, "GIT_DIR="+f.Bare, "GIT_PROJECT_ROOT="+f.Bare, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL="+r.Header.Get("Git-Protocol"))
+		env := slices.Concat(f.repo.Command().Env, []string{"GIT_DIR=" + f.Bare, "GIT_PROJECT_ROOT=" + f.Bare, "GIT_HTTP_EXPORT_ALL=1", "GIT_PROTOCOL=" + r.Header.Get("Git-Protocol")})
 		(&cgi.Handler{Path: program, Args: []string{"http-backend"}, Root: "/" + f.Path + ".git", Env: env}).ServeHTTP(w, r)
 	}
 }
