@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"skillrun/engine"
-	"skillrun/internal/harness/guard"
+	"skillrun/internal/harness/permission"
 )
 
 // ActionContext lets the built-in actions that read files for a model, such as git.change, follow the run's rules.
@@ -13,12 +13,12 @@ func (r *Runner) ActionContext(ctx context.Context, job *engine.Job) context.Con
 }
 
 func (r taskRunner) ActionContext(ctx context.Context, job *engine.Job) context.Context {
-	return guard.With(ctx, func() (guard.Screen, error) {
+	return permission.WithReadPolicy(ctx, func() (permission.ReadPolicy, error) {
 		e, err := r.newExecution(job, r.caller)
 		if err != nil {
-			return guard.Screen{}, err
+			return permission.ReadPolicy{}, err
 		}
-		return guard.Screen{Settings: r.claudeSettings, Gate: r.gate, Scope: e.scope, Warn: e.warn}, nil
+		return permission.ReadPolicy{Settings: r.claudeSettings, Gate: r.gate, Scope: e.scope, Warn: e.warn}, nil
 	})
 }
 

@@ -19,7 +19,6 @@ import (
 	"sync"
 
 	"skillrun/engine"
-	"skillrun/internal/harness/guard"
 	"skillrun/internal/harness/hook"
 	"skillrun/internal/harness/mcpclient"
 	"skillrun/internal/harness/model"
@@ -82,7 +81,7 @@ type Runner struct {
 	settingsWarnings syntax.Diagnostics              // warnings about the settings
 	model            func() (settings.Choice, error) // the run's default
 	gate             *permission.Gate
-	claudeSettings   *guard.Settings
+	claudeSettings   *permission.ClaudeSettings
 	workspace        *tool.Workspace
 	servers          *mcpclient.Pool
 	hooks            func() *hook.Set
@@ -111,7 +110,7 @@ func NewRunner(config Config) (*Runner, error) {
 	}
 	r.backendFor = func(endpoint model.Endpoint) backend { return modelLoop{r.client(endpoint)} }
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(config.Library.Projects(), config.Home) })
-	r.claudeSettings = &guard.Settings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
+	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	var err error
 	if r.settings, err = settings.ProvidedOrLoad(config.loadedSettings, config.Settings, config.Home); err != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/harness/guard"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/syntax"
@@ -48,8 +47,8 @@ func check(ctx context.Context, a *app) error {
 func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 	library := a.workspace.Library
 	problems := permission.CheckSettings(library, a.workspace.Settings)
-	claude := guard.Settings{Workspace: library.Workspace(), Home: a.env.Home, Projects: library.Projects()}
-	guards, err := claude.Load(ctx, guard.Change{})
+	claude := permission.ClaudeSettings{Workspace: library.Workspace(), Home: a.env.Home, Projects: library.Projects()}
+	guards, err := claude.Load(ctx, permission.Change{})
 	if err != nil {
 		return found, err
 	}

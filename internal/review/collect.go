@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/harness/guard"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/sys/git"
 )
 
@@ -23,7 +23,7 @@ import (
 //
 // A diff holds the function around each change, so it may show more unchanged lines
 // than git's three. Guidelines and .reviewignore are read from the base. A file that
-// may not reach a model, as [guard.Withheld] decides, is only named.
+// may not reach a model, as [permission.Withheld] decides, is only named.
 //
 // Git pathspecs after "--", relative to dir, narrow it. The index and the work
 // tree are left as they are. A change with no files is not an error: its Summary says why.
@@ -94,7 +94,7 @@ type collector struct {
 func newCollector(ctx context.Context, repo *git.Repo, change Change) (*collector, error) {
 	base, baseErr := listTree(ctx, repo, change.Base)
 	_, ignored, ignoredErr := base.follow(ctx, ignoreFile)
-	withheld, err := guard.Withheld(ctx, repo.Root(), guard.Change{Base: change.Base, Head: change.Head})
+	withheld, err := permission.Withheld(ctx, repo.Root(), permission.Change{Base: change.Base, Head: change.Head})
 	return &collector{change, repo, base, withheld, parseIgnoreRules(ignored), map[string]string{}}, cmp.Or(baseErr, ignoredErr, err)
 }
 

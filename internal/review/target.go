@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"skillrun/internal/harness/guard"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/text/lazy"
 )
@@ -86,7 +86,7 @@ func (t targetResolver) workInProgress(ctx context.Context) (Comparison, error) 
 
 // uncommitted compares the work tree with HEAD. What was encrypted at since stays out of it.
 func (t targetResolver) uncommitted(ctx context.Context, since string) (Comparison, error) {
-	withheld, err := guard.AlwaysWithheld(ctx, t.repo.Root())
+	withheld, err := permission.AlwaysWithheld(ctx, t.repo.Root())
 	if err != nil {
 		return Comparison{}, err
 	}

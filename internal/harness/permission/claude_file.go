@@ -1,4 +1,4 @@
-package guard
+package permission
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/jsonfile"
 )
@@ -20,7 +19,7 @@ type place struct {
 }
 
 type loader struct {
-	Set
+	ClaudeRules
 	change Change
 	err    error // the first
 }
@@ -37,7 +36,7 @@ func (l *loader) addFile(file string, at place, committed string) {
 	l.add(data, file, at, theirs.Guards)
 }
 
-func (l *loader) add(data []byte, name string, at place, except []permission.Guard) {
+func (l *loader) add(data []byte, name string, at place, except []Guard) {
 	var settings struct {
 		Permissions struct{ Deny, Ask []string }
 	}
@@ -46,13 +45,13 @@ func (l *loader) add(data []byte, name string, at place, except []permission.Gua
 		return
 	}
 	for i, text := range slices.Concat(settings.Permissions.Deny, settings.Permissions.Ask) {
-		rules, err := permission.Parse(text)
+		rules, err := Parse(text)
 		if err != nil && !isForAnotherTool(text) {
 			before, _, _ := strings.Cut(string(data), strconv.Quote(text))
 			l.Warnings = append(l.Warnings, Warning{at.shown, 1 + strings.Count(before, "\n"), "this guards nothing: " + err.Error()})
 		}
 		for _, rule := range rules {
-			guard := permission.Guard{Rule: rule, Ask: i >= len(settings.Permissions.Deny), File: at.shown, Root: at.root}
+			guard := Guard{Rule: rule, Ask: i >= len(settings.Permissions.Deny), File: at.shown, Root: at.root}
 			if !slices.Contains(except, guard) && !slices.Contains(l.Guards, guard) {
 				l.Guards = append(l.Guards, guard)
 			}

@@ -1,30 +1,29 @@
-package guard
+package permission
 
 import (
 	"context"
 	"path/filepath"
 
-	"skillrun/internal/harness/permission"
 	"skillrun/internal/sys/paths"
 )
 
-// A Screen is all that says which files one task may send to a model.
-type Screen struct {
-	Settings *Settings
-	Gate     *permission.Gate
-	Scope    permission.Scope
+// A ReadPolicy is all that says which files one task may send to a model.
+type ReadPolicy struct {
+	Settings *ClaudeSettings
+	Gate     *Gate
+	Scope    Scope
 	Warn     func(message string)
 }
 
 type screenKey struct{}
 
-// With returns a context whose actions obey a screen. It is made only for those that need it.
-func With(ctx context.Context, screen func() (Screen, error)) context.Context {
+// WithReadPolicy returns a context whose actions obey a screen. It is made only for those that need it.
+func WithReadPolicy(ctx context.Context, screen func() (ReadPolicy, error)) context.Context {
 	return context.WithValue(ctx, screenKey{}, screen)
 }
 
 // Withheld returns a function that says why a file of a change may not reach a model, or "" if it may.
-// Its paths are from root, the top of the repository. Without a [Screen] in ctx, secrets and the project's rules count.
+// Its paths are from root, the top of the repository. Without a [ReadPolicy] in ctx, secrets and the project's rules count.
 func Withheld(ctx context.Context, root string, change Change) (func(path string) string, error) {
 	s, err := screenOf(ctx, root)
 	if err != nil {
@@ -46,14 +45,14 @@ func AlwaysWithheld(ctx context.Context, root string) (func(path string) string,
 	return s.with(ctx, root, nil), err
 }
 
-func screenOf(ctx context.Context, root string) (Screen, error) {
-	if screen, ok := ctx.Value(screenKey{}).(func() (Screen, error)); ok {
+func screenOf(ctx context.Context, root string) (ReadPolicy, error) {
+	if screen, ok := ctx.Value(screenKey{}).(func() (ReadPolicy, error)); ok {
 		return screen()
 	}
-	return Screen{Settings: &Settings{Workspace: root}, Gate: permission.NewGate(permission.Policy{Workspace: root}), Warn: func(string) {}}, nil
+	return ReadPolicy{Settings: &ClaudeSettings{Workspace: root}, Gate: NewGate(Policy{Workspace: root}), Warn: func(string) {}}, nil
 }
 
-func (s Screen) with(ctx context.Context, root string, guards []permission.Guard) func(path string) string {
+func (s ReadPolicy) with(ctx context.Context, root string, guards []Guard) func(path string) string {
 	s.Scope.Guards, root = guards, paths.Real(root)
 	return func(path string) string { return s.Gate.Withholds(ctx, filepath.Join(root, path), s.Scope) }
 }

@@ -1,4 +1,4 @@
-package guard
+package permission
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 
 // Committed lists the files that the commits of a change touch, by their absolute paths. It lists none when
 // the project's definitions come from another revision. What the person has not committed is their own.
-func (s *Settings) Committed(ctx context.Context, change Change) ([]string, error) {
+func (s *ClaudeSettings) Committed(ctx context.Context, change Change) ([]string, error) {
 	if change.Base == "" || len(s.Projects) > 0 && s.Projects[0] != s.Workspace {
 		return nil, nil
 	}

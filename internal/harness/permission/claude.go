@@ -1,8 +1,4 @@
-// Package guard reads the deny and ask rules of Claude Code's settings, and brings a run's whole rule
-// about what may reach a model to the actions that read files for one.
-//
-// The allow rules of those settings are never read, so a project's file can only restrict.
-package guard
+package permission
 
 import (
 	"context"
@@ -13,15 +9,14 @@ import (
 	"strings"
 	"sync"
 
-	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
 )
 
-// A Set is the rules of some settings files.
-type Set struct {
-	Guards   []permission.Guard
+// A ClaudeRules is the rules of some settings files.
+type ClaudeRules struct {
+	Guards   []Guard
 	Warnings []Warning
 }
 
@@ -34,15 +29,15 @@ type Warning struct {
 
 func (w Warning) String() string { return fmt.Sprintf("%s:%d: %s", w.File, w.Line, w.Message) }
 
-// Settings are the files of one run, which are read when they are first needed. They are safe for concurrent use.
-type Settings struct {
+// ClaudeSettings are the files of one run, which are read when they are first needed. They are safe for concurrent use.
+type ClaudeSettings struct {
 	Workspace, Home string
 	// Projects are the folders that the project's definitions come from: the workspace and its parents,
 	// or their places in the copy of a revision.
 	Projects []string
 
 	mu   sync.Mutex
-	sets map[Change]Set
+	sets map[Change]ClaudeRules
 	seen []Change // the keys of sets, in order
 
 	committed sync.Map // of the functions that list a Change's files
@@ -53,7 +48,7 @@ type Change struct{ Base, Head string }
 
 // ChangeAt returns the change that an agent reviews whose files are at BASE..HEAD, or at the head
 // of a change that this process has collected. For any other revision it is the zero Change.
-func (s *Settings) ChangeAt(at string) Change {
+func (s *ClaudeSettings) ChangeAt(at string) Change {
 	if base, head := git.SplitRange(at); base != "" {
 		return Change{base, head}
 	}
@@ -67,7 +62,7 @@ func (s *Settings) ChangeAt(at string) Change {
 
 // Load returns the rules that hold while a change is reviewed. Those that the change commits are left out,
 // and those that it removes still hold. A file that cannot be read is an error, as it may hold a denial.
-func (s *Settings) Load(ctx context.Context, change Change) (Set, error) {
+func (s *ClaudeSettings) Load(ctx context.Context, change Change) (ClaudeRules, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if set, ok := s.sets[change]; ok {
@@ -83,17 +78,17 @@ func (s *Settings) Load(ctx context.Context, change Change) (Set, error) {
 	}
 	l.addProject(ctx, s)
 	if l.err != nil {
-		return Set{}, fmt.Errorf("%w; mend it, since no model starts without the deny and ask rules that it may hold", l.err)
+		return ClaudeRules{}, fmt.Errorf("%w; mend it, since no model starts without the deny and ask rules that it may hold", l.err)
 	}
 	if s.sets == nil {
-		s.sets = map[Change]Set{}
+		s.sets = map[Change]ClaudeRules{}
 	}
-	s.sets[change], s.seen = l.Set, append(s.seen, change)
-	return l.Set, nil
+	s.sets[change], s.seen = l.ClaudeRules, append(s.seen, change)
+	return l.ClaudeRules, nil
 }
 
 // folders lists the workspace and its parents up to the repository's root, or without one the workspace alone.
-func (s *Settings) folders() (dirs []string, inRepository bool) {
+func (s *ClaudeSettings) folders() (dirs []string, inRepository bool) {
 	workspace := paths.Real(s.Workspace)
 	for dir := workspace; !slices.Contains(dirs, dir) && (s.Home == "" || dir != paths.Real(s.Home)); dir = filepath.Dir(dir) {
 		dirs = append(dirs, dir)
@@ -111,7 +106,7 @@ type projectFile struct {
 	copy         string // in the revision that definitions come from, or ""
 }
 
-func (l *loader) addProject(ctx context.Context, s *Settings) {
+func (l *loader) addProject(ctx context.Context, s *ClaudeSettings) {
 	dirs, inRepository := s.folders()
 	copied := len(s.Projects) > 0 && s.Projects[0] != s.Workspace
 	var files []projectFile
