@@ -55,22 +55,16 @@ func (a *app) pruneLocal(_ context.Context, s *store.Store, before time.Time) (s
 	if err != nil {
 		return store.Pruned{}, err
 	}
-	spared := 0
+	var keep []string
 	for _, info := range infos {
-		if !info.Started.Before(before) || !remote.IsRemote(s, info.ID) {
-			continue
-		}
-		spared++
-		if release, err := s.Protect(info.ID); err == nil {
-			defer release()
-		} else if !errors.Is(err, store.ErrBusy) {
-			return store.Pruned{}, err
+		if info.Started.Before(before) && remote.IsRemote(s, info.ID) {
+			keep = append(keep, info.ID)
 		}
 	}
-	if spared > 0 {
-		a.warn(fmt.Sprintf("left %s of %s; `%[2]s prune` removes those, with their files in the shared folder", term.Count(spared, "run"), clusterProgram))
+	if keep != nil {
+		a.warn(fmt.Sprintf("left %s of %s; `%[2]s prune` removes those, with their files in the shared folder", term.Count(len(keep), "run"), clusterProgram))
 	}
-	return s.Prune(before)
+	return s.Prune(before, keep...)
 }
 
 func parseAge(text string) (time.Duration, error) {

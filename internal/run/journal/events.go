@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/run/store"
@@ -41,26 +40,4 @@ func Replay(s *store.Store, id string, observe func(engine.Event)) error {
 		observe(stored.Event)
 	}
 	return nil
-}
-
-// Results returns what the last task at each wanted path gave: nil if it failed or was cut off.
-func Results(s *store.Store, id string, wanted func(path string) bool) (map[string]any, error) {
-	entries, err := s.Entries(id)
-	if err != nil {
-		return nil, err
-	}
-	results := map[string]any{}
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Key, taskPrefix) || !wanted(entry.Path) {
-			continue
-		}
-		var o record
-		if entry.Value != nil {
-			if err := json.Unmarshal(entry.Value, &o); err != nil {
-				return nil, fmt.Errorf("the result of %s in run %s is damaged: %w", entry.Path, id, err)
-			}
-		}
-		results[entry.Path] = o.Value.Value
-	}
-	return results, nil
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"skillrun/engine"
@@ -12,7 +13,7 @@ import (
 // A Recording holds the outcomes of a past run's tasks.
 type Recording struct {
 	byKey  map[string]store.Entry
-	byPath map[string][]store.Entry
+	byPath map[string][]store.Entry // the newest last
 }
 
 // Read returns the recording of a stored run, and leaves the run as it is.
@@ -26,6 +27,25 @@ func Read(s *store.Store, id string) (*Recording, error) {
 		}
 	}
 	return r, err
+}
+
+// Results returns what the last task at each wanted path gave: nil if it failed or was cut off.
+func Results(s *store.Store, id string, wanted func(path string) bool) (map[string]any, error) {
+	r, err := Read(s, id)
+	results := map[string]any{}
+	for path, entries := range r.byPath {
+		if !wanted(path) {
+			continue
+		}
+		var o record
+		if last := entries[len(entries)-1].Value; last != nil {
+			if err := json.Unmarshal(last, &o); err != nil {
+				return nil, fmt.Errorf("the result of %s in run %s is damaged: %w", path, id, err)
+			}
+		}
+		results[path] = o.Value.Value
+	}
+	return results, err
 }
 
 // Outcome returns a task's value or failure. A task whose text has changed since is known by

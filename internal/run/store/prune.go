@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -17,15 +18,15 @@ type Pruned struct {
 
 // Prune removes the runs that last began, resumed or ended before a time, with their folders
 // and the calls that no other run made or used, and leaves none of their bytes. It leaves a run
-// that is running. With an error it still counts what was removed.
-func (s *Store) Prune(before time.Time) (Pruned, error) {
+// that is running, and those with the ids in keep. With an error it still counts what was removed.
+func (s *Store) Prune(before time.Time, keep ...string) (Pruned, error) {
 	var pruned Pruned
 	// Seconds, because nanoseconds overflow for a time that is centuries away.
 	ids, err := collect(query(s, scanText, "SELECT id FROM runs WHERE touched / 1000000000 <= ?", before.Unix()))
 	if err != nil {
 		return pruned, err
 	}
-	for _, id := range ids {
+	for _, id := range slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(keep, id) }) {
 		if err := s.remove(id, before, &pruned); err != nil && !errors.Is(err, ErrBusy) {
 			return pruned, s.explain(err)
 		}
@@ -38,12 +39,6 @@ func (s *Store) Prune(before time.Time) (Pruned, error) {
 		return pruned, explainf("what was pruned can still be read from the store's files, until you prune again: %w", s.explain(err))
 	}
 	return pruned, nil
-}
-
-// Protect keeps Prune from removing a run that goes on without a process here, until it is released.
-func (s *Store) Protect(id string) (release func(), err error) {
-	lock, err := s.lock(id)
-	return func() { lock.Close() }, s.explain(err)
 }
 
 // remove holds the run's lock, so that it cannot be resumed while half of it is gone.

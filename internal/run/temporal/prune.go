@@ -20,6 +20,7 @@ func (c *connection) Prune(ctx context.Context, runs *store.Store, before time.T
 	if err != nil {
 		return pruned, err
 	}
+	var keep []string
 	closed := map[string]sharedfs.Folder{}
 	for _, info := range infos {
 		if !info.Started.Before(before) {
@@ -30,17 +31,13 @@ func (c *connection) Prune(ctx context.Context, runs *store.Store, before time.T
 			return pruned, err
 		}
 		if open {
-			if release, err := runs.Protect(info.ID); err == nil {
-				defer release()
-			} else if !errors.Is(err, store.ErrBusy) {
-				return pruned, err
-			}
+			keep = append(keep, info.ID)
 		} else if last.Shared != "" {
 			closed[info.ID] = runFolder(sharedfs.Folder(last.Shared), info.ID)
 		}
 	}
 
-	pruned, err = runs.Prune(before)
+	pruned, err = runs.Prune(before, keep...)
 	left, unread := runs.Runs()
 	if unread != nil {
 		return pruned, errors.Join(err, unread)
