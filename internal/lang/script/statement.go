@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/text/lazy"
 )
 
 // span is where a statement stands, without a ! before it, a ; after it and the text of its here-documents.
@@ -116,10 +118,12 @@ func nameOf(s *syntax.Stmt) string {
 	return ""
 }
 
-// stopsReading reports a stage that may end before its input does.
+// earlyExit matches the commands that may end before their input does.
+var earlyExit = lazy.Regexp(`(?s)^(head\b|sed .*[\d/;] ?q\b|[gm]?awk .*\bexit\b|(e?grep|rg)\b.* -\w*[mq])`)
+
 func stopsReading(s *syntax.Stmt) bool {
-	return slices.Contains([]string{"head", "sed", "awk"}, nameOf(s)) ||
-		isSearch(literals(s)) && slices.ContainsFunc(literals(s), func(word string) bool { return isQuiet(word) || strings.HasPrefix(word, "-m") })
+	words := literals(s)
+	return len(words) > 0 && earlyExit().MatchString(nameOf(s)+" "+strings.Join(words[1:], " "))
 }
 
 func isQuiet(word string) bool {

@@ -85,7 +85,7 @@ func (r *rewriter) insert(offset uint, text string) {
 func (r *rewriter) wrap(s *syntax.Stmt, after string, inside func()) {
 	start, end := span(s)
 	open, shut := "{ ", "; } " // the space keeps a # after it a comment
-	if r.expansions > 0 { // bash 3.2 would end the ${…} at our brace
+	if r.expansions > 0 {      // bash 3.2 would end the ${…} at our brace
 		open, shut = " ( ", " )"
 	}
 	r.insert(start, open)

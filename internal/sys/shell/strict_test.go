@@ -52,6 +52,7 @@ var portableCases = []strictCase{
 	{"echo \"a$(no-such-program)b\" `exit 3`; echo on", "ab", 127},
 	{"for x in $(no-such-program); do echo $x; done; echo on", "", 127},
 	{"sh -c 'echo a; exit 3' | head -1; echo on", "a", 3},
+	{"sh -c 'echo Broken pipe >&2; exit 3' | sed s/a/b/ | awk 1; echo on", "", 3},
 	{"set -e; false; echo $?", "", 1},
 	{"false\nif true; then echo $?; fi", "", 1},
 
@@ -67,6 +68,7 @@ var portableCases = []strictCase{
 	{"find . -name f -exec grep -q none {} \\; -print | wc -l; yes f | xargs grep -h a | head -1", "0 a", 0},
 	{"A=y sh -c 'trap \"\" PIPE; yes $A' | head -1; sh -c 'trap \"\" PIPE; yes' 2>/dev/null | sed 1q", "y y", 0},
 	{"n=$(grep -c none f); x=$(cat f | grep none); echo $n$x; cat missing 2>/dev/null | wc -l", "0 0", 0},
+	{"sh -c 'trap \"\" PIPE; yes' | grep -m1 y; sh -c 'trap \"\" PIPE; yes' | awk '{ print; exit }'", "y y", 0},
 	{"has() { x=$(grep none f); }; has || echo no", "no", 0},
 	{"(exit 3)\ncode=$?\ngrep -q none f\nif [ $? -ne 0 ]; then echo $code; fi; (exit 4) | cat; echo $?", "3 4", 0},
 	{"for i in 1 2; do cat missing && break; echo $i; done; cat missing && ok=1; echo on", "1 2 on", 0},
@@ -151,7 +153,7 @@ func TestStrictInBash(t *testing.T) {
 
 func TestStrictInPlainSh(t *testing.T) {
 	bin := t.TempDir()
-	for name := range strings.FieldsSeq("dash cat cmp diff env find git grep head rm sed seq sort wc xargs yes") {
+	for name := range strings.FieldsSeq("dash awk cat cmp diff env find git grep head rm sed seq sort wc xargs yes") {
 		program, err := exec.LookPath(name)
 		if err != nil {
 			t.Skip(err)
