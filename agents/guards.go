@@ -24,13 +24,10 @@ func (r taskRunner) ActionContext(ctx context.Context, job *engine.Job) context.
 
 // loadGuards adds the deny and ask rules of Claude Code's settings to the execution's scope, for work at a revision or at "".
 func (e *execution) loadGuards(ctx context.Context, at string) error {
-	set, err := e.claudeSettings.Load(ctx, e.claudeSettings.ChangeAt(at))
+	guards, err := e.claudeSettings.Guards(ctx, e.claudeSettings.ChangeAt(at), e.warn)
 	if err != nil {
 		return engine.Fatal(err)
 	}
-	for _, warning := range set.Warnings {
-		e.warn(warning.String())
-	}
-	e.scope.Guards = set.Guards
+	e.scope.Guards = guards
 	return nil
 }

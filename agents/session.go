@@ -26,7 +26,7 @@ type session struct {
 	choice     settings.Choice
 	inbox      *steering.Inbox
 	files      *tool.Files
-	knownFiles tool.Known
+	knownFiles tool.SeenFiles
 	tools      []agentTool
 
 	turn                     int      // counts from 1

@@ -48,13 +48,11 @@ func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 	library := a.workspace.Library
 	problems := permission.CheckSettings(library, a.workspace.Settings)
 	claude := permission.ClaudeSettings{Workspace: library.Workspace(), Home: a.env.Home, Projects: library.Projects()}
-	guards, err := claude.Load(ctx, permission.Change{})
+	warnings, err := claude.Check(ctx)
 	if err != nil {
 		return found, err
 	}
-	for _, w := range guards.Warnings {
-		problems = append(problems, syntax.Diagnostic{File: w.File, Line: w.Line, Column: 1, Severity: syntax.Warning, Message: w.Message})
-	}
+	problems = append(problems, warnings...)
 	paths := a.operands
 	if len(paths) == 0 {
 		paths = []string{"."}

@@ -89,7 +89,7 @@ func checkDenial(rule string, place func() syntax.Text, problems *syntax.Problem
 	_, err := Parse(rule)
 	switch {
 	case err == nil || !toolname.WellFormed(rule): // the definition itself has that error
-	case toolname.IsUnknown(rule), errors.As(err, new(UnmatchableError)):
+	case toolname.IsUnknown(rule), errors.As(err, new(unmatchableError)):
 		problems.Warnf(place(), "%v", err)
 	default:
 		problems.Errorf(place(), "this denial cannot be kept: %v", err)

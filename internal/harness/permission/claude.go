@@ -6,40 +6,23 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
-	"skillrun/internal/harness/settings"
+	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
 )
 
-// A ClaudeRules is the rules of some settings files.
-type ClaudeRules struct {
-	Guards   []Guard
-	Warnings []Warning
-}
-
-// A Warning is about a rule that cannot be kept.
-type Warning struct {
-	File    string
-	Line    int
-	Message string
-}
-
-func (w Warning) String() string { return fmt.Sprintf("%s:%d: %s", w.File, w.Line, w.Message) }
-
-// ClaudeSettings are the files of one run, which are read when they are first needed. They are safe for concurrent use.
+// ClaudeSettings are Claude Code's settings files in one run, which are read when they are first needed. Only their
+// deny and ask rules count, so a project's file can only restrict. They are safe for concurrent use.
 type ClaudeSettings struct {
 	Workspace, Home string
 	// Projects are the folders that the project's definitions come from: the workspace and its parents,
 	// or their places in the copy of a revision.
 	Projects []string
 
-	mu   sync.Mutex
-	sets map[Change]ClaudeRules
-	seen []Change // the keys of sets, in order
-
+	mu        sync.Mutex
+	loaded    []*claudeRules
 	committed sync.Map // of the functions that list a Change's files
 }
 
@@ -54,38 +37,50 @@ func (s *ClaudeSettings) ChangeAt(at string) Change {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(s.seen, func(c Change) bool { return c.Head == at }); i >= 0 {
-		return s.seen[i]
+	if i := slices.IndexFunc(s.loaded, func(r *claudeRules) bool { return r.change.Head == at }); i >= 0 {
+		return s.loaded[i].change
 	}
 	return Change{}
 }
 
-// Load returns the rules that hold while a change is reviewed. Those that the change commits are left out,
-// and those that it removes still hold. A file that cannot be read is an error, as it may hold a denial.
-func (s *ClaudeSettings) Load(ctx context.Context, change Change) (ClaudeRules, error) {
+// Guards returns the rules that hold while a change is reviewed, and warns of those that cannot be read. The rules that the
+// change commits are left out, and those that it removes still hold. A file that cannot be read is an error, as it may hold a denial.
+func (s *ClaudeSettings) Guards(ctx context.Context, change Change, warn func(message string)) ([]Guard, error) {
+	rules := s.load(ctx, change)
+	if rules.err != nil {
+		return nil, rules.err
+	}
+	for _, w := range rules.warnings {
+		warn(fmt.Sprintf("%s:%d: %s", w.File, w.Line, w.Message))
+	}
+	return rules.guards, nil
+}
+
+// Check reports the rules that cannot be read.
+func (s *ClaudeSettings) Check(ctx context.Context) (syntax.Diagnostics, error) {
+	rules := s.load(ctx, Change{})
+	return rules.warnings, rules.err
+}
+
+func (s *ClaudeSettings) load(ctx context.Context, change Change) *claudeRules {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if set, ok := s.sets[change]; ok {
-		return set, nil
+	if i := slices.IndexFunc(s.loaded, func(r *claudeRules) bool { return r.change == change }); i >= 0 {
+		return s.loaded[i]
 	}
-	l := loader{change: change}
-	for _, file := range settings.UserClaudeFiles(s.Home) {
-		shown := "$CLAUDE_CONFIG_DIR/" + filepath.Base(file)
-		if name, ok := paths.Below(s.Home, file); ok {
-			shown = "~/" + name
-		}
-		l.addFile(file, place{shown, paths.Real(filepath.Dir(file))}, "")
+	rules := &claudeRules{change: change}
+	rules.addUser(s.Home)
+	rules.addProject(ctx, s)
+	if rules.err == nil {
+		s.loaded = append(s.loaded, rules)
+	} else {
+		rules.err = fmt.Errorf("%w; mend it, since no model starts without the deny and ask rules that it may hold", rules.err)
 	}
-	l.addProject(ctx, s)
-	if l.err != nil {
-		return ClaudeRules{}, fmt.Errorf("%w; mend it, since no model starts without the deny and ask rules that it may hold", l.err)
-	}
-	if s.sets == nil {
-		s.sets = map[Change]ClaudeRules{}
-	}
-	s.sets[change], s.seen = l.ClaudeRules, append(s.seen, change)
-	return l.ClaudeRules, nil
+	return rules
 }
+
+// fromCopy reports whether the project's definitions come from the copy of a revision, as with --skills-from.
+func (s *ClaudeSettings) fromCopy() bool { return len(s.Projects) > 0 && s.Projects[0] != s.Workspace }
 
 // folders lists the workspace and its parents up to the repository's root, or without one the workspace alone.
 func (s *ClaudeSettings) folders() (dirs []string, inRepository bool) {
@@ -99,58 +94,34 @@ func (s *ClaudeSettings) folders() (dirs []string, inRepository bool) {
 	return dirs[:min(1, len(dirs))], false
 }
 
-// A projectFile is a settings file in the working tree.
-type projectFile struct {
-	place
-	path, target string // the second without links, as git knows it
-	copy         string // in the revision that definitions come from, or ""
+// Committed lists the files that the commits of a change touch, by their absolute paths. It lists none when
+// the project's definitions come from another revision. What the person has not committed is their own.
+func (s *ClaudeSettings) Committed(ctx context.Context, change Change) ([]string, error) {
+	if change.Base == "" || s.fromCopy() {
+		return nil, nil
+	}
+	list, _ := s.committed.LoadOrStore(change, sync.OnceValues(func() ([]string, error) {
+		return committedFiles(context.WithoutCancel(ctx), s.Workspace, change) // other agents share the result
+	}))
+	return list.(func() ([]string, error))()
 }
 
-func (l *loader) addProject(ctx context.Context, s *ClaudeSettings) {
-	dirs, inRepository := s.folders()
-	copied := len(s.Projects) > 0 && s.Projects[0] != s.Workspace
-	var files []projectFile
-	for i, dir := range dirs {
-		for j, file := range settings.ClaudeFiles(dir) {
-			f := projectFile{path: file, place: place{root: dir}}
-			f.shown, _ = paths.Below(dirs[len(dirs)-1], f.path)
-			f.target = f.shown
-			if target, ok := paths.Below(dirs[len(dirs)-1], paths.Real(f.path)); ok && !strings.ContainsAny(target, "\r\n") {
-				f.target = target
-			}
-			if copied && i < len(s.Projects) {
-				f.copy = settings.ClaudeFiles(s.Projects[i])[j]
-			}
-			files = append(files, f)
-		}
+func committedFiles(ctx context.Context, workspace string, change Change) (files []string, _ error) {
+	repo, err := git.Open(ctx, workspace)
+	if err != nil {
+		return nil, err
 	}
-
-	var committed map[string]string
-	base, head, isCommit := l.change.Base, l.change.Head, l.change.Head+"^{commit}"
-	if len(files) > 0 && (base != "" || copied && inRepository) {
-		names := []string{isCommit}
-		for _, f := range files {
-			names = append(names, base+":./"+f.shown, head+":./"+f.target, "HEAD:./"+f.target)
-		}
-		var err error
-		if committed, err = git.Show(ctx, dirs[len(dirs)-1], names...); err != nil {
-			l.err = err
-			return
-		}
+	defer repo.Close()
+	head, err := repo.Commit(ctx, change.Head)
+	if err == nil && head == "" {
+		head, err = repo.Commit(ctx, "HEAD")
 	}
-	// What the person has not committed is their own, also when it is under review.
-	if _, ok := committed[isCommit]; !ok || copied {
-		head = "HEAD"
+	if err != nil || head == "" {
+		return nil, err
 	}
-	for _, f := range files {
-		if base != "" {
-			l.add([]byte(committed[base+":./"+f.shown]), fmt.Sprintf("%.7s:%s", base, f.shown), f.place, nil)
-		}
-		if f.copy != "" {
-			l.addFile(f.copy, f.place, "")
-		}
-		if !copied || strings.HasSuffix(f.shown, ".local.json") {
-			l.addFile(f.path, f.place, committed[head+":./"+f.target])
-		}
+	deltas, err := repo.Deltas(ctx, change.Base, head, git.Scope{})
+	for _, d := range deltas {
+		files = append(files, filepath.Join(repo.Root(), d.Path()))
 	}
+	return files, err
 }

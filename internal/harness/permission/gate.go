@@ -12,7 +12,6 @@ package permission
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -105,23 +104,6 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 		}
 	}
 	return g.checkGrant(ctx, request, a, scope)
-}
-
-// Withholds says why a revision's file, by its absolute path, may not reach a model, with the cure, or returns "" if it may.
-// It decides as for the Read tool, for code that reads files without that tool, and asks nobody.
-func (g *Gate) Withholds(ctx context.Context, abs string, scope Scope) string {
-	// A definition that leaves the tool out has said nothing about any file.
-	scope.Denials = slices.DeleteFunc(slices.Clone(scope.Denials), func(r Rule) bool { return r.pattern == "" })
-	scope.Limits = nil
-	request := Request{Tool: "Read", Subject: g.places.access("Read", abs).name, Listed: true, Committed: true}
-	refusal, refused := errors.AsType[*Refusal](g.Check(ctx, request, scope))
-	switch {
-	case !refused:
-		return ""
-	case refusal.flag() == "":
-		return refusal.why + "; to send it, take that rule out"
-	}
-	return refusal.why + "; to send it, add " + refusal.flag()
 }
 
 func denial(rule Rule, place string, request Request) string {

@@ -86,7 +86,7 @@ func newRule(tool, pattern string) (Rule, error) {
 		}
 	}
 	if err := checkMatchable(tool, pattern); err != nil {
-		return Rule{}, UnmatchableError{err}
+		return Rule{}, unmatchableError{err}
 	}
 	switch {
 	case pattern == "" || tool == "Agent" || tool == "Skill":

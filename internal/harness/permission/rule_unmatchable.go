@@ -14,8 +14,8 @@ var (
 	alternatives  = lazy.Regexp(`\{.*\}|\\.`)
 )
 
-// An UnmatchableError is the error of a rule that can match nothing.
-type UnmatchableError struct{ error }
+// A unmatchableError is the error of a rule that can match nothing.
+type unmatchableError struct{ error }
 
 // checkMatchable explains a pattern that is well formed, and yet can match nothing that its author meant. It is nil for any other.
 func checkMatchable(tool, pattern string) error {

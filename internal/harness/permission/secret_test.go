@@ -25,7 +25,7 @@ func TestWhichFilesUsuallyHoldSecrets(t *testing.T) {
 	gate := NewGate(Policy{Workspace: t.TempDir(), Yes: true})
 	for names, want := range map[string]bool{secret: true, ordinary: false} {
 		for name := range strings.FieldsSeq(names) {
-			if why := gate.Withholds(t.Context(), filepath.Join(gate.places.workspace, name), Scope{}); (why != "") != want {
+			if why := gate.whyWithheld(t.Context(), filepath.Join(gate.places.workspace, name), Scope{}); (why != "") != want {
 				t.Errorf("%s: got %q, want it withheld: %v", name, why, want)
 			}
 		}
@@ -141,7 +141,7 @@ func TestADenialHoldsAtAnyDepth(t *testing.T) {
 		{"/" + filepath.ToSlash(link) + "/**", "real/a", true},
 	} {
 		gate := NewGate(Policy{Workspace: dir, Deny: rules(t, "Read("+c.pattern+")")})
-		if why := gate.Withholds(t.Context(), filepath.Join(dir, c.file), Scope{}); (why != "") != c.want {
+		if why := gate.whyWithheld(t.Context(), filepath.Join(dir, c.file), Scope{}); (why != "") != c.want {
 			t.Errorf("%+v: got %q", c, why)
 		}
 	}
@@ -231,7 +231,7 @@ func TestARuleThatCanMatchNothingHasACure(t *testing.T) {
 		`Read(app/\[id\]/$x.tsx)`: "",
 	} {
 		_, err := Parse(text)
-		if (err == nil) != (cure == "") || err != nil && (!strings.Contains(err.Error(), cure) || !errors.As(err, new(UnmatchableError))) {
+		if (err == nil) != (cure == "") || err != nil && (!strings.Contains(err.Error(), cure) || !errors.As(err, new(unmatchableError))) {
 			t.Errorf("%s: got %v, want %q", text, err, cure)
 		}
 	}

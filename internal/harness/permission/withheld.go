@@ -2,7 +2,9 @@ package permission
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
+	"slices"
 
 	"skillrun/internal/sys/paths"
 )
@@ -15,44 +17,55 @@ type ReadPolicy struct {
 	Warn     func(message string)
 }
 
-type screenKey struct{}
+type readPolicyKey struct{}
 
-// WithReadPolicy returns a context whose actions obey a screen. It is made only for those that need it.
-func WithReadPolicy(ctx context.Context, screen func() (ReadPolicy, error)) context.Context {
-	return context.WithValue(ctx, screenKey{}, screen)
+// WithReadPolicy returns a context whose actions follow a policy. The policy is only made if an action needs it.
+func WithReadPolicy(ctx context.Context, policy func() (ReadPolicy, error)) context.Context {
+	return context.WithValue(ctx, readPolicyKey{}, policy)
 }
 
 // Withheld returns a function that says why a file of a change may not reach a model, or "" if it may.
 // Its paths are from root, the top of the repository. Without a [ReadPolicy] in ctx, secrets and the project's rules count.
 func Withheld(ctx context.Context, root string, change Change) (func(path string) string, error) {
-	s, err := screenOf(ctx, root)
+	s, err := readPolicyOf(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	set, err := s.Settings.Load(ctx, change)
-	if err != nil {
-		return nil, err
-	}
-	for _, warning := range set.Warnings {
-		s.Warn(warning.String())
-	}
-	return s.with(ctx, root, set.Guards), nil
+	guards, err := s.Settings.Guards(ctx, change, s.Warn)
+	return s.filter(ctx, root, guards), err
 }
 
 // AlwaysWithheld is [Withheld] for a change that is not known yet, and so without the rules of any settings file.
 func AlwaysWithheld(ctx context.Context, root string) (func(path string) string, error) {
-	s, err := screenOf(ctx, root)
-	return s.with(ctx, root, nil), err
+	s, err := readPolicyOf(ctx, root)
+	return s.filter(ctx, root, nil), err
 }
 
-func screenOf(ctx context.Context, root string) (ReadPolicy, error) {
-	if screen, ok := ctx.Value(screenKey{}).(func() (ReadPolicy, error)); ok {
-		return screen()
+func readPolicyOf(ctx context.Context, root string) (ReadPolicy, error) {
+	if policy, ok := ctx.Value(readPolicyKey{}).(func() (ReadPolicy, error)); ok {
+		return policy()
 	}
 	return ReadPolicy{Settings: &ClaudeSettings{Workspace: root}, Gate: NewGate(Policy{Workspace: root}), Warn: func(string) {}}, nil
 }
 
-func (s ReadPolicy) with(ctx context.Context, root string, guards []Guard) func(path string) string {
+func (s ReadPolicy) filter(ctx context.Context, root string, guards []Guard) func(path string) string {
 	s.Scope.Guards, root = guards, paths.Real(root)
-	return func(path string) string { return s.Gate.Withholds(ctx, filepath.Join(root, path), s.Scope) }
+	return func(path string) string { return s.Gate.whyWithheld(ctx, filepath.Join(root, path), s.Scope) }
+}
+
+// whyWithheld says why a revision's file, by its absolute path, may not reach a model, with the cure, or returns "" if it may.
+// It decides as for the Read tool, for code that reads files without that tool, and asks nobody.
+func (g *Gate) whyWithheld(ctx context.Context, abs string, scope Scope) string {
+	// A definition that leaves the tool out has said nothing about any file.
+	scope.Denials = slices.DeleteFunc(slices.Clone(scope.Denials), func(r Rule) bool { return r.pattern == "" })
+	scope.Limits = nil
+	request := Request{Tool: "Read", Subject: g.places.access("Read", abs).name, Listed: true, Committed: true}
+	refusal, refused := errors.AsType[*Refusal](g.Check(ctx, request, scope))
+	switch {
+	case !refused:
+		return ""
+	case refusal.flag() == "":
+		return refusal.why + "; to send it, take that rule out"
+	}
+	return refusal.why + "; to send it, add " + refusal.flag()
 }

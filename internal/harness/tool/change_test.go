@@ -70,7 +70,7 @@ func TestWriteKeepsWhatOthersSaved(t *testing.T) {
 	agent, resumed := trusted(files), trusted(files)
 	expectAs(t, agent, [][2]string{{writeCall("f", "a b"), "Created f."}})
 	expect(t, files, [][2]string{{writeCall("f", "x"), notRead}})
-	resumed.Known.Restore(agent.Known.Take())
+	resumed.Seen.Restore(agent.Seen.Take())
 
 	save(t, dir, "f", "a c")
 	expectAs(t, resumed, [][2]string{{writeCall("f", "x"), changedSince}})

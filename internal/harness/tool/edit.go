@@ -69,8 +69,8 @@ func edit(ctx context.Context, caller *Caller, args editArgs) (string, error) {
 		was, edited = old, substitute(old, plain, before, after)
 		return edited, nil
 	})
-	if err == nil && caller.Known.check(t.real, was) == nil {
-		caller.Known.wrote(t.real, edited)
+	if err == nil && caller.Seen.check(t.real, was) == nil {
+		caller.Seen.wrote(t.real, edited)
 	}
 	if count > 1 {
 		return fmt.Sprintf("Edited %s in %d places, from line %d.", name, count, line), err

@@ -29,7 +29,7 @@ func gated(t *testing.T, files *Files, allow, deny string) *Caller {
 	}
 	scratch := t.TempDir()
 	gate := permission.NewGate(permission.Policy{Allow: parse(allow), Deny: parse(deny), Workspace: files.workspace.dir})
-	return &Caller{Files: files, Known: new(Known), Scratch: scratch, Permit: func(ctx context.Context, r permission.Request) error {
+	return &Caller{Files: files, Seen: new(SeenFiles), Scratch: scratch, Permit: func(ctx context.Context, r permission.Request) error {
 		return gate.Check(ctx, r, permission.Scope{Scratch: scratch})
 	}}
 }

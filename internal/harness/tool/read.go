@@ -64,7 +64,7 @@ func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
 		return "", fmt.Errorf("%s has only %s; use a smaller offset", printable(source.shown), plural(number, "line"))
 	}
 	if caller.canWrite() {
-		caller.Known.add(fileRead{Path: source.real, Sum: sum, First: min(first, number), Last: min(first+p.shown-1, number), Lines: number, Cut: cut || source.size > blockSize})
+		caller.Seen.add(fileRead{Path: source.real, Sum: sum, First: min(first, number), Last: min(first+p.shown-1, number), Lines: number, Cut: cut || source.size > blockSize})
 	}
 	if number == 0 {
 		return "(The file is empty.)", nil

@@ -12,9 +12,9 @@ import (
 	"unicode/utf8"
 )
 
-// Known is what one agent has seen of files, so that Write replaces no text that it does not know.
+// SeenFiles is what one agent has seen of files, so that Write replaces no text that it does not know.
 // Its zero value knows nothing. It is safe for concurrent use.
-type Known struct {
+type SeenFiles struct {
 	mu       sync.Mutex
 	files    map[string][]fileRead // by path; all are of the content that was seen last
 	unstored []fileRead            // since the last Take
@@ -36,7 +36,7 @@ func checksum(text []byte) string {
 }
 
 // Take returns what has been learned since it was last called, or nil, to be stored for Restore.
-func (k *Known) Take() json.RawMessage {
+func (k *SeenFiles) Take() json.RawMessage {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.unstored == nil {
@@ -48,7 +48,7 @@ func (k *Known) Take() json.RawMessage {
 }
 
 // Restore learns again what Take returned, for a call that is replayed and does not run.
-func (k *Known) Restore(stored json.RawMessage) {
+func (k *SeenFiles) Restore(stored json.RawMessage) {
 	var reads []fileRead
 	_ = json.Unmarshal(stored, &reads) // without them, the agent is only told to read again
 	k.mu.Lock()
@@ -58,14 +58,14 @@ func (k *Known) Restore(stored json.RawMessage) {
 	}
 }
 
-func (k *Known) add(s fileRead) {
+func (k *SeenFiles) add(s fileRead) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.note(s)
 	k.unstored = append(k.unstored, s)
 }
 
-func (k *Known) note(s fileRead) {
+func (k *SeenFiles) note(s fileRead) {
 	if k.files == nil {
 		k.files = map[string][]fileRead{}
 	}
@@ -73,10 +73,12 @@ func (k *Known) note(s fileRead) {
 }
 
 // wrote notes a text that the agent wrote itself, and so need not read.
-func (k *Known) wrote(path, text string) { k.add(fileRead{Path: path, Sum: checksum([]byte(text))}) }
+func (k *SeenFiles) wrote(path, text string) {
+	k.add(fileRead{Path: path, Sum: checksum([]byte(text))})
+}
 
 // check says why the agent cannot replace a file that has this text, and what it can do.
-func (k *Known) check(path, text string) error {
+func (k *SeenFiles) check(path, text string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	reads := k.files[path]

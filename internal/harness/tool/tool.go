@@ -35,7 +35,7 @@ type Tool struct {
 // A Caller is the agent that calls a tool.
 type Caller struct {
 	Files    *Files
-	Known    *Known               // what it has seen of files; only Read, Write and Edit need it, and only if it can write
+	Seen     *SeenFiles           // what it has seen of files; only Read, Write and Edit need it, and only if it can write
 	Readonly bool                 // Write and Edit refuse, and on Linux its commands can write only to Scratch
 	Scratch  string               // an existing folder that it can read and write without a grant, or ""
 	Env      []string             // NAME=VALUE, for its commands

@@ -55,7 +55,7 @@ func call(t testing.TB, files *Files, line string) string {
 }
 
 func trusted(files *Files) *Caller {
-	return &Caller{Files: files, Known: new(Known), Permit: func(context.Context, permission.Request) error { return nil }}
+	return &Caller{Files: files, Seen: new(SeenFiles), Permit: func(context.Context, permission.Request) error { return nil }}
 }
 
 func callAs(t testing.TB, caller *Caller, line string) string {

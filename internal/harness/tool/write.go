@@ -29,7 +29,7 @@ func write(ctx context.Context, caller *Caller, args writeArgs) (string, error) 
 		if !exists {
 			return content, nil
 		}
-		if err := caller.Known.check(t.real, old); err != nil {
+		if err := caller.Seen.check(t.real, old); err != nil {
 			return "", fmt.Errorf("%s was not replaced: %w", printable(t.shown), err)
 		}
 		// A model sees neither line ends nor the byte order mark, so it cannot mean to change them.
@@ -40,7 +40,7 @@ func write(ctx context.Context, caller *Caller, args writeArgs) (string, error) 
 		return content, nil
 	})
 	if err == nil {
-		caller.Known.wrote(t.real, plaintext.Decode(content))
+		caller.Seen.wrote(t.real, plaintext.Decode(content))
 	}
 	return did + printable(t.shown) + ".", err
 }
