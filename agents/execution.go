@@ -90,7 +90,7 @@ func (e *execution) authorize() error {
 
 // environment tells a command the folders that its text may name.
 func (e *execution) environment() []string {
-	env := []string{"CLAUDE_PROJECT_DIR=" + e.config.Library.Workspace()}
+	env := []string{"CLAUDE_PROJECT_DIR=" + e.library.Workspace()}
 	if e.job.Scratch != "" {
 		env = append(env, "SKILLRUN_SCRATCH="+e.job.Scratch)
 	}
@@ -112,7 +112,7 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 	c := e.job.Command
 	trusted := e.caller == nil && !e.config.Untrusted
 	command := shell.Command{
-		Script: c.Script, Values: c.Values, Dir: e.config.Library.Workspace(), Env: e.environment(),
+		Script: c.Script, Values: c.Values, Dir: e.library.Workspace(), Env: e.environment(),
 		Readonly: e.job.Readonly || e.isolated, MaxOutput: shape.MaxSize,
 		Inherits: secret.Filter{Keys: e.settings.Keys, Credentials: !trusted, Pass: e.passEnv()},
 		Strict:   !c.Inline, // an inline command runs as it does in Claude Code

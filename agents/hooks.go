@@ -20,7 +20,7 @@ func (s *session) loadHooks() error {
 	}
 	trusted := s.caller == nil && !s.config.Untrusted
 	for _, address := range s.job.Within {
-		sk, err := s.config.Library.Skill(address, nil)
+		sk, err := s.library.Skill(address, nil)
 		if err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func (s *session) addHooksOf(file, plugin definition.Location, inPlugin bool, fr
 		return
 	}
 	project := file.Origin == definition.Project
-	if dirs := s.config.Library.Projects(); project && len(dirs) > 0 {
+	if dirs := s.library.Projects(); project && len(dirs) > 0 {
 		from.Dir = dirs[0] // with --skills-from, the copy
 	}
 	from.File, from.Plugin = file.Path(), file.Dir().Path()
@@ -76,7 +76,7 @@ func (s *session) mayRunHooks(ctx context.Context) (bool, error) {
 	var commands strings.Builder
 	for _, h := range s.toolHooks {
 		if h.Project && h.Flaw == "" {
-			files = append(files, s.config.Library.Locate(h.File).String())
+			files = append(files, s.library.Locate(h.File).String())
 			commands.WriteString("$ " + h.Command + "\n")
 		}
 	}

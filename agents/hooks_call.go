@@ -162,7 +162,7 @@ func (c *hookedCall) request(input map[string]json.RawMessage) permission.Reques
 	for _, name := range []string{"command", "file_path", "path", "url", "subagent_type", "skill"} {
 		_ = json.Unmarshal(input[name], &request.Subject) // a tool has at most one of them
 	}
-	if inside, ok := paths.Below(paths.Real(c.config.Library.Workspace()), request.Subject); ok && filepath.IsAbs(request.Subject) && request.Tool != "Bash" {
+	if inside, ok := paths.Below(paths.Real(c.library.Workspace()), request.Subject); ok && filepath.IsAbs(request.Subject) && request.Tool != "Bash" {
 		request.Subject = inside
 	}
 	return request
@@ -248,7 +248,7 @@ func (c *hookedCall) runHook(ctx context.Context, h hook.Hook, input map[string]
 	}
 	call := hook.Call{
 		Tool: c.tool.Name, Input: input, Output: output, ID: c.id, Session: filepath.Base(cmp.Or(c.job.Scratch, "skillrun")),
-		Dir: paths.Real(c.config.Library.Workspace()), Keys: c.settings.Keys, Agent: c.agent.ID,
+		Dir: paths.Real(c.library.Workspace()), Keys: c.settings.Keys, Agent: c.agent.ID,
 	}
 	if c.prompt.Fork {
 		call.Instance = fmt.Sprintf("agent-%.6x", sha256.Sum256([]byte(c.job.Path)))

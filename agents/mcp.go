@@ -108,7 +108,7 @@ func (s *session) knownServers() []mcpclient.Server {
 			s.warn(fmt.Sprintf("%s: %v", s.agent.File, err))
 		}
 	}
-	dirs := s.config.Library.Projects()
+	dirs := s.library.Projects()
 	if sk := s.parentSkill(); sk != nil {
 		if plugin, ok := sk.Plugin(); ok && sk.File.Origin != definition.Builtin {
 			dirs = append([]string{plugin.Path()}, dirs...)

@@ -40,7 +40,7 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 			if m := step.Agent.Model; m != nil && len(m.Values) == 0 {
 				name = m.Literals[0].Value
 			}
-			resolved, err := r.resolve(within.Skill.Address(), role.Agent, role.Tools)
+			resolved, err := r.resolve(ir.SkillOf(within).Address(), role.Agent, role.Tools)
 			if err == nil {
 				problems = append(problems, permission.CheckAgent(resolved.agent)...)
 				_, _, err = r.chooseModel(resolved.agent, name)

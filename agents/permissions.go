@@ -15,7 +15,7 @@ import (
 
 func (r *Runner) newGate() (*permission.Gate, error) {
 	config := r.config
-	policy := permission.Policy{Yes: config.Yes, Workspace: config.Library.Workspace(), Protected: config.Protected}
+	policy := permission.Policy{Yes: config.Yes, Workspace: r.library.Workspace(), Protected: config.Protected}
 	var problems []error
 	read := func(into *[]permission.Rule, where, text string) {
 		parsed, err := permission.Parse(text)

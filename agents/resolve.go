@@ -34,13 +34,13 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 	var within *definition.Skill
 	var err error
 	if skillAddress != "" {
-		if within, err = r.config.Library.Skill(skillAddress, nil); err != nil {
+		if within, err = r.library.Skill(skillAddress, nil); err != nil {
 			return nil, err
 		}
 		a.skill = within
 	}
 	if agentAddress != "" {
-		if a.agent, err = r.config.Library.Agent(agentAddress, within); err != nil {
+		if a.agent, err = r.library.Agent(agentAddress, within); err != nil {
 			return nil, err
 		}
 	}

@@ -27,11 +27,13 @@ import (
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
-// Builtin holds the built-in agents, for definition.Places.
+// Builtin holds the built-in agents, for skill.Places.
 //
 //go:embed *.md
 var Builtin embed.FS
@@ -39,7 +41,7 @@ var Builtin embed.FS
 // Config is what a Runner works with. Only Library is required, and Model if the plan has a prompt.
 type Config struct {
 	// Library and Vocabulary are those that the plan was compiled with. Agents and commands work in the library's workspace.
-	Library    *definition.Library
+	Library    *skill.Library
 	Vocabulary *planner.Vocabulary
 
 	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL, which may be any
@@ -77,6 +79,7 @@ type loadedSettings = settings.Slot
 // A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
 type Runner struct {
 	config           Config
+	library          *definition.Library // behind Config.Library
 	settings         *settings.Settings
 	settingsWarnings syntax.Diagnostics              // warnings about the settings
 	model            func() (settings.Choice, error) // the run's default
@@ -103,21 +106,22 @@ func NewRunner(config Config) (*Runner, error) {
 	if config.Library == nil {
 		return nil, errors.New("a Runner needs Config.Library, the one that its plan was compiled with")
 	}
-	dir := config.Library.Workspace()
+	library := handle.Unwrap(config.Library)
+	dir := library.Workspace()
 	r := &Runner{
-		config: config, workspace: tool.NewWorkspace(dir, config.Protected...),
+		config: config, library: library, workspace: tool.NewWorkspace(dir, config.Protected...),
 		budget: budgetTracker{limits: config.Budget}, programs: map[string]bool{},
 	}
 	r.backendFor = func(endpoint model.Endpoint) backend { return modelLoop{r.client(endpoint)} }
-	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(config.Library.Projects(), config.Home) })
-	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: config.Library.Projects()}
+	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(library.Projects(), config.Home) })
+	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: library.Projects()}
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	var err error
 	if r.settings, err = settings.ProvidedOrLoad(config.loadedSettings, config.Settings, config.Home); err != nil {
 		return nil, err
 	}
 	r.servers = mcpclient.NewPool(dir, r.settings.Keys)
-	if r.settingsWarnings = permission.CheckToolLists(config.Library, r.settings); r.settingsWarnings.Failed() {
+	if r.settingsWarnings = permission.CheckToolLists(library, r.settings); r.settingsWarnings.Failed() {
 		return nil, r.settingsWarnings
 	}
 	if r.gate, err = r.newGate(); err != nil {

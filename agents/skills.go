@@ -14,9 +14,11 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
 type skillArgs struct {
@@ -42,7 +44,7 @@ func (s *session) skillTool() agentTool {
 
 func (s *session) useSkill(ctx context.Context, number int, name, arguments string) (string, error) {
 	if name == "" {
-		return listSkills(s.config.Library.Skills()), nil
+		return listSkills(s.library.Skills()), nil
 	}
 	sk, err := s.skillNamed(name)
 	if err != nil {
@@ -54,7 +56,7 @@ func (s *session) useSkill(ctx context.Context, number int, name, arguments stri
 	if err := s.permit(ctx, permission.Request{Tool: "Skill", Subject: sk.ID, Aliases: []string{sk.Name, name}}); err != nil {
 		return "", err
 	}
-	plan, problems := planner.Compile(sk, s.config.Library, s.config.Vocabulary)
+	plan, problems := planner.Compile(handle.Wrap[skill.Skill](sk), s.config.Library, s.config.Vocabulary)
 	if plan == nil {
 		return "", problems
 	}
@@ -81,7 +83,7 @@ func (s *session) skillNamed(name string) (*definition.Skill, error) {
 	if strings.ContainsAny(name, `/\`) || strings.HasPrefix(name, ".") || strings.HasSuffix(strings.ToLower(name), ".md") {
 		return nil, fmt.Errorf("%s is a path; give a skill's name", name)
 	}
-	return s.config.Library.Skill(name, s.parentSkill())
+	return s.library.Skill(name, s.parentSkill())
 }
 
 // An inlineSkillRunner runs a plain skill's commands, and gives its text to the caller in place of an agent.

@@ -9,6 +9,7 @@ import (
 
 	"skillrun/agents"
 	"skillrun/examples"
+	"skillrun/internal/lang/handle"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -33,7 +34,7 @@ func TestTheStepWritersExamplesCompile(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, problems := planner.Compile(s, library, examples.Vocabulary(workspace)); len(problems) > 0 || s.Plain() {
+		if _, problems := planner.Compile(s, library, examples.Vocabulary(workspace)); len(problems) > 0 || handle.Unwrap(s).Plain() {
 			t.Errorf("an example has no steps, or these problems:\n%v", problems)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"skillrun/planner"
 )
 
-// Skills holds the bundled skills, a folder each, for definition.Places.
+// Skills holds the bundled skills, a folder each, for skill.Places.
 //
 //go:embed */*
 var Skills embed.FS

@@ -8,13 +8,13 @@ import (
 	"skillrun/agents"
 	"skillrun/examples"
 	"skillrun/internal/author/skilltest"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 func TestEveryBundledSkillPassesItsCasesAndTakesEachGateBothWays(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
-	library, err := skill.NewLibrary(skill.Places{Workspace: t.TempDir(), Skills: examples.Skills, Agents: agents.Builtin})
+	library, err := definition.NewLibrary(definition.Places{Workspace: t.TempDir(), Skills: examples.Skills, Agents: agents.Builtin})
 	if err != nil {
 		t.Fatal(err)
 	}

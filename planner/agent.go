@@ -7,20 +7,23 @@ import (
 	"strings"
 
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
+	"skillrun/skill"
 )
 
 // CompileAgent returns the plan in which an agent works on the arguments: alone, or
 // as a delegate within a skill. An agent that lists no tools gets the given ones,
 // and with none given, all. The skill may be nil.
-func CompileAgent(agent *definition.Agent, within *definition.Skill, library *definition.Library, tools []string) *Plan {
-	c := (&program{library: library}).compilerOf(cmp.Or(within, &definition.Skill{ID: agent.ID, Name: agent.ID}))
+func CompileAgent(a *skill.Agent, within *skill.Skill, library *skill.Library, tools []string) *Plan {
+	agent := handle.Unwrap(a)
+	c := (&program{library: handle.Unwrap(library)}).compilerOf(cmp.Or(handle.Unwrap(within), &definition.Skill{ID: agent.ID, Name: agent.ID}))
 	if c.skill.Address() == "" {
 		c.folders = agentFolders(agent)
 	} else {
-		c.folders = skillFolders(within)
+		c.folders = skillFolders(c.skill)
 	}
 	switch {
 	case agent.Tools != nil:

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/planner"
@@ -101,7 +103,8 @@ func TestWhatAnAgentAsksOfItsStep(t *testing.T) {
 		"-- steps.md --\n"+step("## Own", "agent: careful")+step("## Never", "agent: careful", "retry: 0")+
 		step("## Both", "for: who in ['careful', 'bold']", "agent: {{ who }}"))
 	careful, _ := library.Agent("careful", nil)
-	careful.Readonly, careful.Conversational, careful.Retries = true, true, true
+	read := handle.Unwrap(careful)
+	read.Readonly, read.Conversational, read.Retries = true, true, true
 
 	plain, _ := compileFile(t, library, "plain.md")
 	steps, _ := compileFile(t, library, "steps.md")
@@ -124,16 +127,16 @@ func TestWhatAnAgentAsksOfItsStep(t *testing.T) {
 
 func TestToolsOfADelegate(t *testing.T) {
 	library := workspace(t, "")
-	tools := func(agent *skill.Agent, callers ...string) string {
-		return strings.Join(ir.Root(planner.CompileAgent(agent, nil, library, callers)).Steps[0].Agent.Roles[""].Tools, " ")
+	tools := func(agent *definition.Agent, callers ...string) string {
+		return strings.Join(ir.Root(planner.CompileAgent(handle.Wrap[skill.Agent](agent), nil, library, callers)).Steps[0].Agent.Roles[""].Tools, " ")
 	}
-	if got := tools(&skill.Agent{Tools: []string{"Grep"}}, "Read"); got != "Grep" {
+	if got := tools(&definition.Agent{Tools: []string{"Grep"}}, "Read"); got != "Grep" {
 		t.Errorf("with its own: %s", got)
 	}
-	if got := tools(&skill.Agent{DisallowedTools: []string{"Bash"}}, "Read", "Bash"); got != "Read" {
+	if got := tools(&definition.Agent{DisallowedTools: []string{"Bash"}}, "Read", "Bash"); got != "Read" {
 		t.Errorf("with its caller's: %s", got)
 	}
-	if got := tools(&skill.Agent{}); !strings.Contains(got, "Write") {
+	if got := tools(&definition.Agent{}); !strings.Contains(got, "Write") {
 		t.Errorf("alone: %s", got)
 	}
 }

@@ -5,19 +5,21 @@ import (
 
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
+	"skillrun/skill"
 )
 
 // Compile checks a skill and the skills that it calls. The plan is nil if any of the
 // problems is an error. The vocabulary may be nil.
-func Compile(s *definition.Skill, library *definition.Library, vocabulary *Vocabulary) (*Plan, syntax.Diagnostics) {
+func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*Plan, skill.Diagnostics) {
 	if vocabulary == nil {
 		vocabulary = &Vocabulary{}
 	}
-	p := &program{library: library, vocabulary: vocabulary, plans: map[string]*Plan{}, depths: map[*Plan]int{}}
-	plan := p.compile(s)
+	p := &program{library: handle.Unwrap(library), vocabulary: vocabulary, plans: map[string]*Plan{}, depths: map[*Plan]int{}}
+	plan := p.compile(handle.Unwrap(s))
 	if p.problems.Failed() {
 		plan = nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/planner"
@@ -34,7 +35,7 @@ func compileInMemory(t *testing.T, workspace, text string) *planner.Plan {
 	}
 	lastLine := 1 + strings.Count(text, "\n") + strings.Count(text, "\r")
 	for _, d := range problems {
-		if d.File != s.File.String() || d.Line < 1 || d.Line > lastLine || d.Column < 1 || d.Column > len([]rune(d.Source))+1 {
+		if d.File != handle.Unwrap(s).File.String() || d.Line < 1 || d.Line > lastLine || d.Column < 1 || d.Column > len([]rune(d.Source))+1 {
 			t.Errorf("%v has no place in the file; its line is %q", d, d.Source)
 		}
 	}

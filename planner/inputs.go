@@ -26,7 +26,7 @@ func (c *compiler) readInputs() []Input {
 	for _, field := range fields {
 		c.refuseStrayKey(field, nil)
 		value, t := c.defaultOf(field, 0)
-		input := Input{Name: strings.ReplaceAll(field.Key.Value, "-", "_"), Type: shape.Publish(t), Default: value, Help: field.Comment()}
+		input := ir.NewInput(strings.ReplaceAll(field.Key.Value, "-", "_"), t, value, field.Comment())
 		if !isIdentifier(input.Name) {
 			c.problems.Errorf(field.Key, "%q cannot name an input; use letters, digits and _, starting with a letter", input.Name)
 		} else if slices.ContainsFunc(inputs, func(other Input) bool { return field.Is(other.Name) }) {
@@ -76,12 +76,12 @@ func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
 func (c *compiler) inputsType() *shape.Type {
 	t := shape.ObjectOf()
 	for _, input := range c.inputs {
-		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: shape.Behind(input.Type)})
+		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: ir.TypeOf(input)})
 	}
 	return t
 }
 
 func (c *compiler) inputType(name string) (*shape.Type, error) {
 	input, err := ir.FindInput(c.inputs, name)
-	return shape.Behind(input.Type), err
+	return ir.TypeOf(input), err
 }

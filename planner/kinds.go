@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
@@ -121,7 +122,8 @@ func (c *compiler) uses(s *ir.Step, k keys) *shape.Type {
 		c.problems.Errorf(name, "there is no action %q%s", name.Value, suggest.Cure(name.Value, known))
 		return shape.Any
 	}
-	s.Action = &ir.Action{Name: name.Value, Writes: action.Writes, Acts: action.Acts, Run: action.run, Recheck: action.Recheck}
+	s.Action = new(*handle.Unwrap(action))
+	s.Action.Writes, s.Action.Acts = action.Writes, action.Acts
 	if action.Writes {
 		s.Traits |= ir.Writes | ir.AlwaysWrites
 	}
@@ -150,7 +152,7 @@ func (c *compiler) call(s *ir.Step, k keys) *shape.Type {
 		}
 		parameters := shape.ObjectOf()
 		for _, input := range s.Callee.Inputs {
-			parameters.Fields = append(parameters.Fields, shape.Field{Name: input.Name, Type: shape.Behind(input.Type), Optional: true})
+			parameters.Fields = append(parameters.Fields, shape.Field{Name: input.Name, Type: ir.TypeOf(input), Optional: true})
 		}
 		s.With = c.with(k, name, parameters)
 		return ir.Root(s.Callee).Type

@@ -11,7 +11,6 @@ import "skillrun/internal/lang/ir"
 // A Plan is a compiled skill. It is immutable, and may be run many times and concurrently.
 // It has these members:
 //
-//	Skill  *skill.Skill
 //	Inputs []Input
 //
 //	// Bind checks the inputs that a run is given, and adds the defaults of the others. Text is
@@ -25,7 +24,6 @@ type Plan = ir.Plan
 // An Input is a named value that a skill is run with. It has these fields:
 //
 //	Name    string
-//	Type    *engine.Shape // that of its default
-//	Default any
+//	Default any // whose type is the input's
 //	Help    string
 type Input = ir.Input

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 )
@@ -176,7 +177,7 @@ func TestFolders(t *testing.T) {
 		"-- .claude/agents/c.md --\n${CLAUDE_PLUGIN_ROOT}\n")
 	check := func(want string, templates ...*expression.Template) {
 		t.Helper()
-		if got := filepath.ToSlash(strings.ReplaceAll(render(t, given("v"), templates...), library.Workspace(), "~")); got != want {
+		if got := filepath.ToSlash(strings.ReplaceAll(render(t, given("v"), templates...), handle.Unwrap(library).Workspace(), "~")); got != want {
 			t.Errorf(" got %s\nwant %s", got, want)
 		}
 	}
@@ -185,8 +186,9 @@ func TestFolders(t *testing.T) {
 	check("~/kit/x.md", ir.Root(plan).Steps[0].Agent.Attachments...)
 
 	system := func(p *planner.Plan) *expression.Template { return ir.Root(p).Steps[0].Agent.Roles[""].System }
-	b, _ := library.Agent("b", ir.SkillOf(plan))
-	check("~/kit ~/kit/skills/a ~/kit/skills/a ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, ir.SkillOf(plan), library, nil)))
+	a, _ := library.Skill("kit/skills/a", nil)
+	b, _ := library.Agent("b", a)
+	check("~/kit ~/kit/skills/a ~/kit/skills/a ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, a, library, nil)))
 	check("~/kit ~/kit/agents/deep ~/kit/agents/deep ~ $0 v !`pwd` {{ x }}", system(planner.CompileAgent(b, nil, library, nil)))
 	c, _ := library.Agent("c", nil)
 	check("~/.claude/agents", system(planner.CompileAgent(c, nil, library, nil)))

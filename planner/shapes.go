@@ -114,7 +114,7 @@ func (c *compiler) choices(field syntax.Field) []string {
 }
 
 func (c *compiler) schemaFile(name syntax.Text) *shape.Type {
-	written, err := syntax.Read(c.skill.File.Dir().Join(name.Value))
+	written, err := c.skill.File.Dir().Join(name.Value).Text()
 	if err != nil {
 		c.problems.Errorf(name, "cannot read %s beside the skill: %v", name.Value, err)
 		return shape.Any

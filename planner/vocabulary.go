@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"skillrun/internal/lang/expression"
+	"skillrun/internal/lang/handle"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 )
 
@@ -28,22 +30,24 @@ type Action struct {
 	Writes bool
 	// Acts says that it changes something else, as posting a review does, so that a dry run leaves it out.
 	Acts bool
-	// Recheck, if set, is given the stored result that a resume takes in place of running the action.
-	// It returns the result to go on with. Both are workflow values.
-	Recheck func(ctx context.Context, result any) (any, error)
 
 	in, out *shape.Type
-	run     func(context.Context, any) (any, error)
+	code
 }
+
+// code holds the functions of an Action, of which only skillrun's own actions set more than Run.
+type code = handle.To[ir.Action]
 
 // AddAction registers an action. In is a struct, whose fields are the keys of the step's `with`,
 // and AddAction panics if it is not. It replaces an action of the same name.
 func AddAction[In, Out any](v *Vocabulary, name string, run func(context.Context, In) (Out, error)) *Action {
-	action := &Action{in: shape.For(reflect.TypeFor[In]()), out: shape.For(reflect.TypeFor[Out]())}
+	code := &ir.Action{Name: name}
+	action := handle.Wrap[Action](code)
+	action.in, action.out = shape.For(reflect.TypeFor[In]()), shape.For(reflect.TypeFor[Out]())
 	if action.in.Kind != shape.KindObject && action.in.Kind != shape.KindMap && !action.in.Unknown() {
 		panic(fmt.Sprintf("the input of %s is a %s; make it a struct, whose fields are the keys of `with`", name, reflect.TypeFor[In]()))
 	}
-	action.run = func(ctx context.Context, with any) (any, error) {
+	code.Run = func(ctx context.Context, with any) (any, error) {
 		var in In
 		if err := shape.Decode(with, reflect.ValueOf(&in).Elem()); err != nil {
 			return nil, err

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -24,7 +26,7 @@ func TestTheLastFunctionOfANameCounts(t *testing.T) {
 	v := &planner.Vocabulary{}
 	v.AddFunction("which", func() string { return "first" })
 	v.AddFunction("which", func() int { return 2 })
-	plan, problems := planner.Compile(new(skill.Skill).Revised(step("## A", "value: which()")), nil, v)
+	plan, problems := planner.Compile(handle.Wrap[skill.Skill](new(definition.Skill).Revised(step("## A", "value: which()"))), nil, v)
 	if plan == nil || ir.Root(plan).Type.String() != "int" {
 		t.Errorf("it compiles to %v, with %v", plan, problems)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/review"
 	"skillrun/internal/review/forge"
@@ -17,7 +18,7 @@ import (
 // addReviewing registers what code-review and batch-review use.
 func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
-	planner.AddAction(v, "git.change", actions.change).Recheck = actions.recheck
+	handle.Unwrap(planner.AddAction(v, "git.change", actions.change)).Recheck = actions.recheck
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", actions.report)
 	planner.AddAction(v, "review.batch", actions.batch)

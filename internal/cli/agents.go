@@ -8,7 +8,6 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/text/suggest"
-	"skillrun/planner"
 )
 
 func agentsCommand(shared *options) command {
@@ -31,7 +30,7 @@ func listAgents(_ context.Context, a *app) error {
 			continue
 		}
 		a.warnOf(slices.Concat(agent.Problems, permission.CheckAgent(agent)))
-		plan := planner.CompileAgent(agent, nil, a.workspace.Library, nil)
+		plan := a.workspace.AgentPlan(agent)
 		can := &abilities{Tools: append([]string{}, ir.Root(plan).Steps[0].Agent.Roles[""].Tools...), Readonly: ir.Root(plan).Writes(nil) == ""}
 		found = append(found, listing{agent.ID, agent.Name, agent.Description, agent.File.String(), nil, can})
 	}

@@ -166,7 +166,7 @@ func (c *chat) selectAgent(name string) error {
 	if err != nil {
 		return err
 	}
-	plan := planner.CompileAgent(agent, nil, c.workspace.Library, nil)
+	plan := c.workspace.AgentPlan(agent)
 	if err := c.Check(plan); err != nil {
 		return err
 	}

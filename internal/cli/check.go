@@ -11,7 +11,6 @@ import (
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
-	"skillrun/planner"
 )
 
 func checkCommand(shared *options) command {
@@ -72,7 +71,7 @@ func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 			if !seen[s.File.Path()] {
 				seen[s.File.Path()] = true
 				found.Skills++
-				_, compiled := planner.Compile(s, library, a.workspace.Vocabulary)
+				_, compiled := a.workspace.SkillPlan(s)
 				problems = append(problems, slices.Concat(compiled, permission.CheckSkill(s))...)
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/shape"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 )
@@ -45,10 +47,10 @@ func (a *app) completeInputs(word string) (o completions) {
 		case !hasValue:
 			o.add(input.Name+"=", input.Help)
 		case flagName(name) != flagName(input.Name):
-		case input.Type.IsBool():
+		case ir.TypeOf(input).Kind == shape.KindBool:
 			return completionsOf("true", "false").after(name + "=")
 		default:
-			return completionsOf(input.Type.Choices()...).after(name + "=")
+			return completionsOf(ir.TypeOf(input).Choices...).after(name + "=")
 		}
 	}
 	return o

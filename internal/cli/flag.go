@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
@@ -156,10 +157,10 @@ func inputFlags(inputs []planner.Input, taken flags) (list flags) {
 			continue
 		}
 		f := newFlag(new(term.Line(shape.Text(input.Default))), name, help)
-		if input.Type.IsBool() {
+		if ir.TypeOf(input).Kind == shape.KindBool {
 			f = newFlag(new(input.Default == true), name, help)
-		} else if f.choices = input.Type.Choices(); f.choices != nil {
-			f.usage = strings.TrimPrefix(help+": "+term.Line(input.Type.String()), ": ")
+		} else if f.choices = ir.TypeOf(input).Choices; f.choices != nil {
+			f.usage = strings.TrimPrefix(help+": "+term.Line(ir.TypeOf(input).String()), ": ")
 		}
 		f.input = input.Name
 		list = append(list, f)

@@ -147,8 +147,8 @@ func sampleFlag(input planner.Input, hasFlag bool) string {
 	case []any:
 		value = "<a>,<b>"
 	}
-	if i := slices.IndexFunc(input.Type.Choices(), func(choice string) bool { return choice != value }); i >= 0 {
-		value = input.Type.Choices()[i]
+	if i := slices.IndexFunc(ir.TypeOf(input).Choices, func(choice string) bool { return choice != value }); i >= 0 {
+		value = ir.TypeOf(input).Choices[i]
 	}
 	switch flag := dashed(flagName(input.Name)); {
 	case !hasFlag:

@@ -5,6 +5,8 @@ import (
 
 	"skillrun/agents"
 	"skillrun/internal/harness/settings"
+	"skillrun/internal/lang/handle"
+	"skillrun/skill"
 )
 
 // NewRunner returns the runner for a request's tasks, and refuses a request that it could not do.
@@ -26,7 +28,7 @@ func CheckRules(r Request) error {
 func newUncheckedRunner(r Request, o Options) (*agents.Runner, error) {
 	w := r.Target.Workspace
 	config := agents.Config{
-		Library: w.Library, Vocabulary: w.Vocabulary, Model: r.Model, BaseURL: r.BaseURL, Budget: r.Budget,
+		Library: handle.Wrap[skill.Library](w.Library), Vocabulary: w.Vocabulary, Model: r.Model, BaseURL: r.BaseURL, Budget: r.Budget,
 		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, PassEnv: r.PassEnv, Untrusted: r.Untrusted,
 		Protected: append([]string{w.env.Folders.Config, w.env.Folders.Data}, o.Protected...),
 		Ask:       o.Ask, Attended: o.Attended,

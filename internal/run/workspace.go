@@ -12,9 +12,11 @@ import (
 	"skillrun/examples"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
 // A Workspace is a folder to work in, with the definitions that are found from it.
@@ -76,7 +78,7 @@ func (w *Workspace) CompileSkill(name string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan, problems := planner.Compile(s, w.Library, w.Vocabulary)
+	plan, problems := w.SkillPlan(s)
 	if plan == nil {
 		return nil, problems
 	}
@@ -89,7 +91,17 @@ func (w *Workspace) CompileAgent(name string) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Target{Workspace: w, Plan: planner.CompileAgent(agent, nil, w.Library, nil), Agent: name, Warnings: agent.Problems}, nil
+	return &Target{Workspace: w, Plan: w.AgentPlan(agent), Agent: name, Warnings: agent.Problems}, nil
+}
+
+// SkillPlan compiles a skill. The plan is nil if any of the problems is an error.
+func (w *Workspace) SkillPlan(s *definition.Skill) (*planner.Plan, syntax.Diagnostics) {
+	return planner.Compile(handle.Wrap[skill.Skill](s), handle.Wrap[skill.Library](w.Library), w.Vocabulary)
+}
+
+// AgentPlan returns the plan in which an agent works alone.
+func (w *Workspace) AgentPlan(agent *definition.Agent) *planner.Plan {
+	return planner.CompileAgent(handle.Wrap[skill.Agent](agent), nil, handle.Wrap[skill.Library](w.Library), nil)
 }
 
 // IsBundled reports whether a name is that of a built-in skill.

@@ -14,11 +14,13 @@ import (
 
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/paths"
 	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
 // An Editor works on the skills that can be found from a workspace.
@@ -139,7 +141,7 @@ func (e Editor) review(d Draft, s *definition.Skill, library *definition.Library
 	_, changes, _ := strings.Cut(string(diff.Diff(path, []byte(d.Original.Text), path, []byte(text))), "\n") // after its title
 	review := Review{Diff: changes}
 
-	_, diagnostics := planner.Compile(after, library, e.Vocabulary)
+	_, diagnostics := planner.Compile(handle.Wrap[skill.Skill](after), handle.Wrap[skill.Library](library), e.Vocabulary)
 	for _, problem := range slices.Concat(diagnostics, permission.CheckSkill(after)).Sorted() {
 		if problem.Severity == syntax.Warning {
 			review.Warnings = append(review.Warnings, problem.String())

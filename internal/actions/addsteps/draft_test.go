@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"skillrun/internal/actions/addsteps"
-	"skillrun/skill"
+	"skillrun/internal/lang/definition"
 )
 
 const (
@@ -34,7 +34,7 @@ func workspace(t *testing.T, content string, mode os.FileMode) (editor addsteps.
 	if err := os.WriteFile(path, []byte(content), mode); err != nil {
 		t.Fatal(err)
 	}
-	return addsteps.Editor{Places: skill.Places{Workspace: dir, Skills: fstest.MapFS{"ours/SKILL.md": {Data: []byte(prose)}}}}, path
+	return addsteps.Editor{Places: definition.Places{Workspace: dir, Skills: fstest.MapFS{"ours/SKILL.md": {Data: []byte(prose)}}}}, path
 }
 
 func TestCheckHoldsADraftToTheOriginal(t *testing.T) {

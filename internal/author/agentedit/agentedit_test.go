@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"skillrun/skill"
+	"skillrun/internal/lang/definition"
 )
 
 const (
@@ -27,20 +27,20 @@ func check(t testing.TB, err error) {
 }
 
 // agentIn writes a file into a new home folder, and returns the agent "a" that it defines.
-func agentIn(t *testing.T, name, content string) *skill.Agent {
+func agentIn(t *testing.T, name, content string) *definition.Agent {
 	t.Helper()
 	home := t.TempDir()
 	path := filepath.Join(home, name)
 	check(t, os.MkdirAll(filepath.Dir(path), 0o777))
 	check(t, os.WriteFile(path, []byte(content), 0o644))
-	library, err := skill.NewLibrary(skill.Places{Workspace: home, Home: home})
+	library, err := definition.NewLibrary(definition.Places{Workspace: home, Home: home})
 	check(t, err)
 	a, err := library.Agent("a", nil)
 	check(t, err)
 	return a
 }
 
-func open(t *testing.T, a *skill.Agent) *File {
+func open(t *testing.T, a *definition.Agent) *File {
 	t.Helper()
 	f, err := Open(a)
 	check(t, err)

@@ -41,7 +41,7 @@ var (
 )
 
 func readCase(file definition.Location, plan *planner.Plan) *testCase {
-	text, err := syntax.Read(file)
+	text, err := file.Text()
 	c := &testCase{document: document{text: text}, plan: plan, keys: map[string]syntax.Text{}, inputs: map[string]any{}, status: engine.OK}
 	if err != nil {
 		c.problems.Errorf(text, "cannot read this file: %v", err)
@@ -100,7 +100,7 @@ func (c *testCase) readInputs(node *yaml.Node) {
 	for _, e := range c.entries(node, "input: value") {
 		name := e.Key.Value
 		input, _ := ir.FindInput(c.plan.Inputs, strings.ReplaceAll(name, "-", "_")) // Bind reports one that is not there
-		c.inputs[name] = c.value(e.Value, cmp.Or(shape.Behind(input.Type), shape.Any))
+		c.inputs[name] = c.value(e.Value, cmp.Or(ir.TypeOf(input), shape.Any))
 		if _, err := c.plan.Bind(map[string]any{name: c.inputs[name]}); err != nil {
 			c.errorf(e.Key, "%v", err)
 		}

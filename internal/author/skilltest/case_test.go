@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"skillrun/agents"
+	"skillrun/internal/lang/handle"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -42,7 +43,7 @@ func FuzzReadCase(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		write(t, "case.yaml", content)
-		c := readCase(library.Locate("case.yaml"), plan)
+		c := readCase(handle.Unwrap(library).Locate("case.yaml"), plan)
 		if c.problems.Failed() {
 			return
 		}

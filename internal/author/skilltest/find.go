@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"skillrun/internal/lang/definition"
-	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/suggest"
 )
@@ -35,7 +34,7 @@ func Of(s *definition.Skill, library *definition.Library) *Suite {
 				continue
 			}
 			file := folder.Join(entry.Name())
-			if text, err := syntax.Read(file); err == nil && isForeign(text.Value) {
+			if text, err := file.Text(); err == nil && isForeign(text.Value) {
 				suite.notes.Warnf(text, "passed over: this is no case of skillrun's, as it has neither `expect` nor `answers`")
 			} else {
 				suite.Cases = append(suite.Cases, file)

@@ -12,8 +12,8 @@ import (
 	"skillrun/agents"
 	"skillrun/examples"
 	"skillrun/internal/author/skilltest"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -25,7 +25,7 @@ func suite(t *testing.T, files []txtar.File) (*skilltest.Suite, string) {
 	tree, err := txtar.FS(&txtar.Archive{Files: files})
 	check(t, err)
 	check(t, os.CopyFS(dir, tree))
-	library, err := skill.NewLibrary(skill.Places{Workspace: dir, Skills: examples.Skills, Agents: agents.Builtin})
+	library, err := definition.NewLibrary(definition.Places{Workspace: dir, Skills: examples.Skills, Agents: agents.Builtin})
 	check(t, err)
 	s, err := library.Skill("./s", nil)
 	check(t, err)

@@ -12,12 +12,14 @@ import (
 	"skillrun/examples"
 	"skillrun/internal/actions"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
 	"skillrun/planner"
+	"skillrun/skill"
 )
 
 // A workspace is the temporary folder in which the cases of one skill run, one after another.
@@ -39,7 +41,7 @@ func (s *Suite) newWorkspace() (w *workspace, problems syntax.Diagnostics, err e
 	}
 	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[gateBranch]bool{}}
 	w.inherits = secret.Filter{Keys: s.Keys, Credentials: true, Pass: s.PassEnv}
-	w.plan, problems = planner.Compile(s.Skill, s.library.MovedTo(w.dir), examples.Vocabulary(w.dir))
+	w.plan, problems = planner.Compile(handle.Wrap[skill.Skill](s.Skill), handle.Wrap[skill.Library](s.library.MovedTo(w.dir)), examples.Vocabulary(w.dir))
 	return w, problems, nil
 }
 

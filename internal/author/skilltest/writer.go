@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 )
 
@@ -48,7 +49,7 @@ func (w writer) write(saved []savedAnswer) (string, error) {
 	}
 	for _, input := range w.trace.plan.Inputs {
 		if value, given := w.past.Inputs[input.Name]; given && !reflect.DeepEqual(value, input.Default) {
-			put(&keys.Inputs, input.Name, w.node(value, shape.Behind(input.Type)))
+			put(&keys.Inputs, input.Name, w.node(value, ir.TypeOf(input)))
 		}
 	}
 	keys.Answers, keys.Failures = w.answers(saved)

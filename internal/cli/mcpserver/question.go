@@ -64,7 +64,7 @@ func (r *activeRun) elicit(ctx context.Context, form *sdk.ElicitParams) (*sdk.El
 func formOf(q *engine.Question) *sdk.ElicitParams {
 	field := &jsonschema.Schema{Type: "string", Description: q.Output.String()}
 	if t := shape.Behind(q.Output); t.Kind == shape.KindString || t.Kind == shape.KindBool || t.Numeric() {
-		field = schemaOf(q.Output)
+		field = schemaOf(shape.Behind(q.Output))
 	}
 	field.Title = "Answer"
 	return &sdk.ElicitParams{Mode: "form", Message: q.Text, RequestedSchema: &jsonschema.Schema{

@@ -31,7 +31,7 @@ func toolOf(name string, skill Skill) *sdk.Tool {
 	}
 	add(argumentsName(skill.Plan), &jsonschema.Schema{Type: "string", Description: arguments})
 	for _, input := range skill.Plan.Inputs {
-		property := schemaOf(input.Type)
+		property := schemaOf(ir.TypeOf(input))
 		property.Description = cmp.Or(input.Help, property.Description)
 		property.Default, _ = json.Marshal(input.Default) // a workflow value is JSON
 		add(input.Name, property)
@@ -52,7 +52,7 @@ func onlyReads(plan *planner.Plan) bool {
 	return ir.Root(plan).Writes(nil) == ""
 }
 
-func schemaOf(t *shape.Public) (schema *jsonschema.Schema) {
+func schemaOf(t *shape.Type) (schema *jsonschema.Schema) {
 	_ = json.Unmarshal(t.Schema(), &schema) // the same library wrote it
 	return schema
 }

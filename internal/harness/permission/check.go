@@ -36,7 +36,7 @@ func CheckSkill(s *definition.Skill) (found syntax.Diagnostics) {
 func CheckAgent(a *definition.Agent) (found syntax.Diagnostics) {
 	problems := syntax.AddingTo(&found)
 	place := func(rule string) syntax.Text {
-		content, _ := syntax.Read(a.File) // a file that has gone since gives no place
+		content, _ := a.File.Text() // a file that has gone since gives no place
 		return content.From(max(0, strings.Index(content.Value, rule)))
 	}
 	for _, rule := range a.Tools {

@@ -90,7 +90,7 @@ func TestToolLists(t *testing.T) {
 		"\n- Read # why\n- Bash(git log --format=%h, #x *)",
 		"\n  * Read\n  * Bash(git log --format=%h, #x *)",
 	} {
-		equal(t, syntax.Values(syntax.Of(skillFrom(front("allowed-tools: "+list))).AllowedTools), want)
+		equal(t, syntax.Values(skillFrom(front("allowed-tools: "+list)).AllowedTools), want)
 	}
 }
 

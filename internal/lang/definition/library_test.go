@@ -10,8 +10,6 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
-
-	"skillrun/internal/lang/syntax"
 )
 
 // descend removes one file after another, and expects each to be found in its turn.
@@ -67,7 +65,7 @@ func TestSkillNames(t *testing.T) {
 	for name, want := range map[string]string{
 		"git:commit": "commit", "commit": "commit", "other": "renamed", "absent:folder": "renamed", "loose": "loose", "./loose/SKILL.md": "loose",
 	} {
-		equal(t, syntax.Of(mustSkill(t, l, name, nil)).Preamble.Value, want)
+		equal(t, mustSkill(t, l, name, nil).Preamble.Value, want)
 	}
 	for name, want := range map[string]string{
 		"push": "choose from git:push, hg:push", "revieww": `did you mean "review"`, "": "there is no skill", "builtin:folder": "there is no skill",
@@ -78,7 +76,7 @@ func TestSkillNames(t *testing.T) {
 	}
 
 	caller := mustSkill(t, l, "folder", nil)
-	equal(t, syntax.Of(mustSkill(t, l, "inner", caller)).Preamble.Value, "inner")
+	equal(t, mustSkill(t, l, "inner", caller).Preamble.Value, "inner")
 	_, err := l.Skill("../../../notes.txt", caller)
 	wantError(t, err, "not a Markdown file")
 	equal(t, agentIDs(l.Agents(&Skill{})), []string{"explore", "general-purpose"})
@@ -127,13 +125,13 @@ func TestMarketplace(t *testing.T) {
 	equal(t, skillIDs(l.Skills()), []string{"review", "a:review", "a:go", "b:go", "c:pdf"})
 	equal(t, agentIDs(l.Agents(nil)), []string{"explore", "general-purpose", "a:x", "b:x", "b:y"})
 	for name, want := range map[string]string{"review": "bundled", "a:review": "a", "b:go": "b go", "pdf": "pdf"} {
-		equal(t, syntax.Of(mustSkill(t, l, name, nil)).Preamble.Value, want)
+		equal(t, mustSkill(t, l, name, nil).Preamble.Value, want)
 	}
 	_, err := l.Agent("x", nil)
 	wantError(t, err, "choose from a:x, b:x")
 
 	caller := mustSkill(t, l, "a:review", nil)
-	equal(t, syntax.Of(mustSkill(t, l, "go", caller)).Preamble.Value, "a go")
+	equal(t, mustSkill(t, l, "go", caller).Preamble.Value, "a go")
 	for name, want := range map[string]string{"x": "a x", "a:x": "a x", "b:x": "b x", "y": "b y"} {
 		equal(t, mustAgent(t, l, name, caller).Prompt, want)
 	}

@@ -106,6 +106,12 @@ func (l Location) Read() (string, error) {
 	return plaintext.WithLF(content), withoutPath(err)
 }
 
+// Text is Read for text that problems can point into. It has the file's name even if there is an error.
+func (l Location) Text() (syntax.Text, error) {
+	content, err := l.Read()
+	return syntax.NewEscapedText(l.String(), content), err
+}
+
 // withoutPath is for a message that names the file already.
 func withoutPath(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
@@ -144,9 +150,9 @@ func decode(file io.Reader, size int64) (string, error) {
 	return string(content), err
 }
 
-// load is Read for a definition: it reports what is wrong with the file as diagnostics.
+// load is Text for a definition: it reports what is wrong with the file as diagnostics.
 func (l Location) load(problems *syntax.Problems) syntax.Text {
-	file, err := syntax.Read(l)
+	file, err := l.Text()
 	if err != nil {
 		problems.Errorf(file, "cannot read this file: %v", err)
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {

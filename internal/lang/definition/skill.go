@@ -27,7 +27,13 @@ type Skill struct {
 
 	Problems syntax.Diagnostics // of the file itself; compiling finds the rest
 
-	syntax.Skill
+	// What the planner reads, each piece with its place in the file.
+	Frontmatter     syntax.Fields // every key, known or not
+	AllowedTools    []syntax.Text // grants
+	DisallowedTools []syntax.Text
+	Agent           syntax.Text
+	Preamble        syntax.Text // the text outside all steps
+	Steps           []*syntax.Step
 }
 
 // Plain reports whether the skill has no step blocks, so that one agent runs its text.

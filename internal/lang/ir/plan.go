@@ -1,7 +1,7 @@
 // Package ir is what the planner makes of a skill: a tree of steps, which the engine and the views read.
 //
-// A [Plan] is public, as planner.Plan, so its exported members are a promise to Go programs.
-// Its steps are not: only this package's functions lead to them.
+// [Plan] and [Input] are public, under the same names in planner, so their exported members are a
+// promise to Go programs. All else is reached through functions, such as [Root] and [SkillOf].
 package ir
 
 import (
@@ -18,17 +18,17 @@ import (
 
 // A Plan is a compiled skill.
 type Plan struct {
-	Skill  *definition.Skill
 	Inputs []Input
 
-	root *Step
+	skill *definition.Skill
+	root  *Step
 }
 
 // NewPlan returns the plan of a skill whose steps are under root.
-func NewPlan(s *definition.Skill, inputs []Input, root *Step) *Plan { return &Plan{s, inputs, root} }
+func NewPlan(s *definition.Skill, inputs []Input, root *Step) *Plan { return &Plan{inputs, s, root} }
 
 // SkillOf returns the skill that a plan was compiled from.
-func SkillOf(p *Plan) *definition.Skill { return p.Skill }
+func SkillOf(p *Plan) *definition.Skill { return p.skill }
 
 // Root returns a plan's skill as a group. Its text is the preamble.
 func Root(p *Plan) *Step { return p.root }
@@ -55,10 +55,19 @@ func Steps(p *Plan) iter.Seq2[*Plan, *Step] {
 // An Input is a named value that a skill is run with. It has its default's type.
 type Input struct {
 	Name    string
-	Type    *shape.Public
 	Default any
 	Help    string
+
+	typ *shape.Type
 }
+
+// NewInput returns an input whose default has the type t.
+func NewInput(name string, t *shape.Type, value any, help string) Input {
+	return Input{name, value, help, t}
+}
+
+// TypeOf returns the type of an input. It is nil for the zero Input.
+func TypeOf(input Input) *shape.Type { return input.typ }
 
 // Bind checks the inputs that a run is given, and adds the defaults of the others.
 // Text is read as a command line would have it: "5" will do for an int, and "a,b" for a list.
@@ -74,9 +83,9 @@ func (p *Plan) Bind(given map[string]any) (map[string]any, error) {
 		}
 		value, err := shape.Normalize(given[name])
 		if text, ok := value.(string); ok {
-			value, err = input.Type.Parse(text)
+			value, err = input.typ.Parse(text)
 		} else if err == nil {
-			value, err = input.Type.Conform(value)
+			value, err = input.typ.Conform(value)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("input %s: %w", input.Name, err)

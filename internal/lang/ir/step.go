@@ -115,7 +115,9 @@ type Action struct {
 	Name         string
 	Writes, Acts bool
 	Run          func(ctx context.Context, with any) (any, error)
-	Recheck      func(ctx context.Context, result any) (any, error) // may be nil
+	// Recheck, if set, is given the stored result that a resume takes in place of running the action.
+	// It returns the result to go on with.
+	Recheck func(ctx context.Context, result any) (any, error)
 }
 
 // A Record is the formula of an object.

@@ -49,6 +49,13 @@ func NewText(name, content string) Text {
 	return Text{Value: content, file: &document{name: name, content: content, lineStarts: lineStarts}, spans: []span{{}}}
 }
 
+// NewEscapedText is NewText for content that may have bytes that are not UTF-8. They become escapes.
+func NewEscapedText(name, content string) Text {
+	text := NewText(name, plaintext.Escape(content))
+	text.file.escaped = len(text.Value) != len(content)
+	return text
+}
+
 // StrayByte returns the index of the first escape that stands for a byte that is not UTF-8, or -1.
 func (t Text) StrayByte() int {
 	if t.file != nil && t.file.escaped {

@@ -21,13 +21,13 @@ func Fingerprints(plan *planner.Plan, library *definition.Library) map[string]st
 		prints[file.Path()] = hash([]byte(text))
 	}
 	for within, step := range ir.Steps(plan) {
-		from := within.Skill
+		from := ir.SkillOf(within)
 		add(from.File)
 		if from.Address() == "" {
 			from = nil
 		}
 		if step.Output != nil && step.Output.Source != nil {
-			prints[fmt.Sprintf("the schema of step %s in %s", step.ID, within.Skill.File.Path())] = hash(step.Output.Source)
+			prints[fmt.Sprintf("the schema of step %s in %s", step.ID, ir.SkillOf(within).File.Path())] = hash(step.Output.Source)
 		}
 		if step.Agent != nil {
 			for _, role := range step.Agent.Roles {

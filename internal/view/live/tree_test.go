@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/text/term"
-	"skillrun/skill"
 )
 
 var epoch = time.Unix(1000, 0)
@@ -22,7 +22,7 @@ func treeOf(titles ...string) *tree {
 	for _, title := range titles {
 		root.Steps = append(root.Steps, &ir.Step{ID: strings.ToLower(title), Title: title})
 	}
-	return newTree(ir.NewPlan(&skill.Skill{Name: "demo"}, nil, root), epoch)
+	return newTree(ir.NewPlan(&definition.Skill{Name: "demo"}, nil, root), epoch)
 }
 
 func (t *tree) play(events ...engine.Event) {
