@@ -11,6 +11,7 @@ import (
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
+	"skillrun/planner"
 )
 
 func checkCommand(shared *options) command {
@@ -56,7 +57,8 @@ func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
-	seen := map[string]bool{}
+	var allSkills []*definition.Skill
+	var allAgents []*definition.Agent
 	for _, path := range paths {
 		skills, definitions, err := library.Under(path)
 		if err != nil && !strings.ContainsAny(path, `/\.`) {
@@ -67,21 +69,16 @@ func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 		if err != nil {
 			return found, err
 		}
-		for _, s := range skills {
-			if !seen[s.File.Path()] {
-				seen[s.File.Path()] = true
-				found.Skills++
-				_, compiled := a.workspace.SkillPlan(s)
-				problems = append(problems, slices.Concat(compiled, permission.CheckSkill(s))...)
-			}
-		}
-		for _, agent := range definitions {
-			if !seen[agent.File.Path()] {
-				seen[agent.File.Path()] = true
-				found.Agents++
-				problems = append(problems, slices.Concat(agent.Problems, permission.CheckAgent(agent))...)
-			}
-		}
+		allSkills, allAgents = append(allSkills, skills...), append(allAgents, definitions...)
+	}
+	for _, s := range firstOfEach(allSkills, func(s *definition.Skill) string { return s.File.Path() }) {
+		found.Skills++
+		_, compiled := a.workspace.SkillPlan(s)
+		problems = append(problems, slices.Concat(compiled, rulecheck.Skill(s))...)
+	}
+	for _, agent := range firstOfEach(allAgents, func(agent *definition.Agent) string { return agent.File.Path() }) {
+		found.Agents++
+		problems = append(problems, slices.Concat(agent.Problems, rulecheck.Agent(agent))...)
 	}
 	found.Diagnostics = append(syntax.Diagnostics{}, problems.Sorted()...) // never null in JSON
 	return found, nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"skillrun/internal/run"
+	"skillrun/internal/text/suggest"
 	"skillrun/planner"
 )
 
@@ -25,7 +26,8 @@ type commandLine struct {
 // compiled, so a line that names a skill with inputs is parsed a second time, with those.
 func (p Program) parse(args []string, inputs []planner.Input) commandLine {
 	l := commandLine{opts: &options{help: len(args) == 0}}
-	commands, known := p.commands(l.opts), flags{l.opts.helpFlag()}
+	commands, help := p.commands(l.opts), l.opts.helpFlag()
+	known := flags{help}
 	for _, c := range commands {
 		known = append(known, c.flags...)
 	}
@@ -35,23 +37,17 @@ func (p Program) parse(args []string, inputs []planner.Input) commandLine {
 	}
 	c, length := commandAt(words[l.nameWords:], commands)
 	l.named, l.nameWords = length > 0, l.nameWords+length
-	l.bind(c, args, inputs)
-	if c.name == "resume" && l.unknown { // it may well be an input
-		l.err = fmt.Errorf("a resume keeps the run's inputs; for others, start a new run\n%w", l.err)
-	}
-	return l
-}
-
-// bind gives the fields of a command's flags their values, from the environment and then from the line.
-func (l *commandLine) bind(c command, args []string, inputs []planner.Input) {
-	help := flags{l.opts.helpFlag()}
-	c.flags = append(inputFlags(inputs, slices.Concat(c.flags, help)), c.flags...)
+	c.flags = append(inputFlags(inputs, append(c.flags, help)), c.flags...)
 	for _, f := range c.flags {
 		if field, ok := f.field.(*string); ok && f.variable != "" {
 			*field = cmp.Or(os.Getenv(f.variable), *field)
 		}
 	}
-	l.command, l.scanned = c, scan(args, slices.Concat(c.flags, help), (*flag).set)
+	l.command, l.scanned = c, scan(args, append(c.flags, help), (*flag).set)
+	if c.name == "resume" && l.unknown { // it may well be an input
+		l.err = fmt.Errorf("a resume keeps the run's inputs; for others, start a new run\n%w", l.err)
+	}
+	return l
 }
 
 func (l commandLine) mayNameSkill() bool {
@@ -128,4 +124,80 @@ func (l commandLine) revision() (*run.Revision, error) {
 	}
 	words = slices.DeleteFunc(words, func(word string) bool { return !strings.ContainsAny(word, `/\.`) })
 	return &run.Revision{Name: from.value, Named: words}, nil
+}
+
+// scanned is what is left of a command line when its flags have been taken out.
+type scanned struct {
+	words     []string
+	dashes    int   // how many words stand before the -- that ends the flags, or -1
+	hasFlags  bool  // a known flag is on the line
+	unknown   bool  // an unknown one is
+	waiting   *flag // the line's last flag, if that lacks its value
+	ambiguous []ambiguousWord
+	err       error // of the first flag that is wrong
+}
+
+// An ambiguousWord follows an unknown flag, and may or may not be that flag's value.
+type ambiguousWord struct {
+	flag, word string
+	position   int // among the words
+}
+
+// scan calls set for each known flag. Flags may stand anywhere before a --. It goes on after
+// an error, since help, completion and the search for a skill's name need the rest of the line.
+func scan(args []string, known flags, set func(*flag, string) error) (s scanned) {
+	s.dashes = -1
+	for ; len(args) > 0; args = args[1:] {
+		word := args[0]
+		if word == "--" {
+			s.dashes, s.words = len(s.words), append(s.words, args[1:]...)
+			break
+		}
+		if !strings.HasPrefix(word, "-") || word == "-" {
+			s.words = append(s.words, word)
+			continue
+		}
+		typed, value, joined := strings.Cut(word, "=")
+		name := flagName(strings.TrimLeft(typed, "-"))
+		f, next := known.named(name), ""
+		if len(args) > 1 {
+			next = args[1]
+		}
+		switch {
+		case f == nil:
+			s.unknown, s.err = true, cmp.Or(s.err, unknownFlag(typed, name, known))
+			if !joined && next != "" && !strings.HasPrefix(next, "-") {
+				s.ambiguous, args = append(s.ambiguous, ambiguousWord{name, next, len(s.words)}), args[1:]
+			}
+			continue
+		case joined:
+		case f.isSwitch() && next != "true" && next != "false":
+			value = "true"
+		case len(args) > 1:
+			value, args = next, args[1:]
+		case name == "args": // it may be empty, as in `--args $EMPTY`
+			s.waiting = f
+		default:
+			s.waiting, s.err = f, cmp.Or(s.err, fmt.Errorf("%s needs a value, as in `%[1]s %s`", word, f.placeholder()))
+		}
+		s.hasFlags, s.err = true, cmp.Or(s.err, set(f, value))
+	}
+	return s
+}
+
+func unknownFlag(typed, name string, known flags) error {
+	var names []string
+	for _, f := range known {
+		names = append(names, f.names...)
+	}
+	if positive, ok := strings.CutPrefix(name, "no-"); ok && slices.Contains(names, positive) {
+		return fmt.Errorf("there is no flag %s; did you mean --%s=false?", typed, positive)
+	}
+	if nearest := suggest.Nearest(name, names); nearest != "" {
+		return fmt.Errorf("there is no flag %s; did you mean %s?", typed, dashed(nearest))
+	}
+	if args := known.named("args"); args == nil || args.hidden {
+		return fmt.Errorf("there is no flag %s; add --help to see them all", typed)
+	}
+	return fmt.Errorf("there is no flag %s; add --help to see them all, or put text for the skill in --args", typed)
 }

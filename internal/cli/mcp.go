@@ -151,7 +151,7 @@ func (b *mcpBackend) Load(ctx context.Context, name string) (*planner.Plan, mcps
 	return a.skill.Plan, a.runCall, nil
 }
 
-// runCall is runSkill for a client, who also answers the questions.
+// runCall is runSkill for a client. The questions, the progress and the result go to it, and two lines to the log.
 func (a *app) runCall(ctx context.Context, call mcpserver.Call) (mcpserver.RunResult, error) {
 	r, err := a.newRequest(a.skill, []string{call.Arguments})
 	if err != nil {
@@ -166,11 +166,7 @@ func (a *app) runCall(ctx context.Context, call mcpserver.Call) (mcpserver.RunRe
 	a.warnAbout(a.skill)
 	closeStore := s.begin()
 	defer closeStore()
-	return s.runForClient(ctx, call)
-}
 
-// runForClient is runAndPrint for a client: the progress and the result go to it, and two lines to the log.
-func (s *session) runForClient(ctx context.Context, call mcpserver.Call) (mcpserver.RunResult, error) {
 	log := func(state engine.Status) {
 		if !s.opts.quiet {
 			fmt.Fprintf(s.err, "%s  %s  %s\n", s.ID, term.Line(s.Target.Name()), state)

@@ -19,11 +19,11 @@ func (o *testOptions) saveCase(ctx context.Context, a *app, runs *store.Store) e
 	if err != nil {
 		return err
 	}
-	kept, err := run.ReadRequest(info)
+	request, err := run.ReadRequest(info)
 	if err != nil {
 		return err
 	}
-	address, name := kept.Skill, "run-"+info.ID
+	address, name := request.Skill, "run-"+info.ID
 	if o.caseName.given {
 		name = o.caseName.value
 	}
@@ -34,8 +34,8 @@ func (o *testOptions) saveCase(ctx context.Context, a *app, runs *store.Store) e
 		return errors.New("a run is saved for one skill; name that, or none")
 	case name == "" || strings.ContainsAny(name, `/\:`) || name[0] == '.':
 		return fmt.Errorf("%q cannot name a case; give a file's name without folder and ending, as in --case large-change", name)
-	case kept.Agent != "":
-		return fmt.Errorf("run %s is of the agent %s, and only a skill has cases", info.ID, kept.Agent)
+	case request.Agent != "":
+		return fmt.Errorf("run %s is of the agent %s, and only a skill has cases", info.ID, request.Agent)
 	case len(a.operands) == 1:
 		address = a.operands[0]
 	}
@@ -51,15 +51,13 @@ func (o *testOptions) saveCase(ctx context.Context, a *app, runs *store.Store) e
 		ID: info.ID, Status: engine.Status(info.Status), Outcome: recording.Outcome,
 		Workspace: info.Workspace, Scratch: runs.Folder(info.ID), Home: a.env.Home,
 	}
-	past.Arguments, past.Inputs = kept.Arguments, kept.Inputs
+	past.Arguments, past.Inputs = request.Arguments, request.Inputs
 	suite := skilltest.Of(s, a.workspace.Library)
 	suite.Keys = a.workspace.Settings.Keys
 	file, err := suite.Save(ctx, past, name)
 	if err != nil {
 		return err
 	}
-	if a.opts.json {
-		return a.writeJSON(map[string]string{"run": info.ID, "skill": s.ID, "file": file.Path()})
-	}
-	return a.say("Saved "+file.String()+", which passes.", "It holds what the run's commands and agents gave, so read it before you share it.")
+	return a.output(map[string]string{"run": info.ID, "skill": s.ID, "file": file.Path()},
+		plainLines("Saved "+file.String()+", which passes.", "It holds what the run's commands and agents gave, so read it before you share it."))
 }

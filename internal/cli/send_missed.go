@@ -20,8 +20,8 @@ func (a *app) whyMissed(ctx context.Context, runs *store.Store, info store.Info,
 	if err := journal.Replay(runs, info.ID, r.Observe); err != nil {
 		return fmt.Errorf("not sent to %s: %w", strings.Join(paths, ", "), err)
 	}
-	if kept, err := a.env.Restore(ctx, info); err == nil {
-		r.steps = ir.Root(kept.Target.Plan).Steps // without them, a step that has not started passes for an unknown one
+	if request, err := a.env.Restore(ctx, info); err == nil {
+		r.steps = ir.Root(request.Target.Plan).Steps // without them, a step that has not started passes for an unknown one
 	}
 	var lines []string
 	for _, path := range paths {

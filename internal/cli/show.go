@@ -45,16 +45,16 @@ func (o *showOptions) run(_ context.Context, a *app, runs *store.Store) error {
 		}
 		return err
 	}
-	past, err := readRun(runs, info)
+	stored, err := readRun(runs, info)
 	switch {
 	case err != nil:
 		return err
 	case o.html.given:
-		return a.showPage(runs, past, o.html.value)
+		return a.showPage(runs, stored, o.html.value)
 	case len(a.operands) == 2:
-		return a.showStep(runs, past, a.operands[1], format)
+		return a.showStep(runs, stored, a.operands[1], format)
 	}
-	return a.showRun(past, format)
+	return a.showRun(stored, format)
 }
 
 func (a *app) lastHasStep(runs *store.Store, path string) bool {
@@ -62,8 +62,8 @@ func (a *app) lastHasStep(runs *store.Store, path string) bool {
 	if err != nil {
 		return false
 	}
-	past, err := readRun(runs, info)
-	return err == nil && past.Trace.Step(path) != nil
+	stored, err := readRun(runs, info)
+	return err == nil && stored.Trace.Step(path) != nil
 }
 
 func (o *showOptions) check(a *app, runs *store.Store) error {
@@ -91,85 +91,83 @@ type storedRun struct {
 	resultType string
 }
 
-func readRun(runs *store.Store, info store.Info) (past storedRun, err error) {
-	kept, err := run.ReadRequest(info)
+func readRun(runs *store.Store, info store.Info) (stored storedRun, err error) {
+	request, err := run.ReadRequest(info)
 	if err != nil {
-		return past, err
+		return stored, err
 	}
-	history := report.NewHistory(info.ID, info.Skill, &kept.Graph)
-	history.Arguments, history.Started = kept.Arguments, info.Started
+	history := report.NewHistory(info.ID, info.Skill, &request.Graph)
+	history.Arguments, history.Started = request.Arguments, info.Started
 	if err := journal.Replay(runs, info.ID, history.Observe); err != nil {
-		return past, err
+		return stored, err
 	}
 	result, typeName, err := run.ReadResult(info)
 	if err != nil {
-		return past, err
+		return stored, err
 	}
 	history.Close(result, renderers.Result(result.Value, typeName))
 	return storedRun{history, result.HasValue, typeName}, nil
 }
 
-func (a *app) showRun(past storedRun, format string) (err error) {
-	if err := renderers.CheckFormat(format, past.resultType); err != nil && past.hasResult {
+func (a *app) showRun(stored storedRun, format string) (err error) {
+	if err := renderers.CheckFormat(format, stored.resultType); err != nil && stored.hasResult {
 		return err
 	}
 	if a.opts.json {
-		return a.writeJSON(past.Record)
+		return a.writeJSON(stored.Record)
 	}
 	// With a format, or quiet, the result stands alone, as a run prints it.
 	if !a.opts.format.given && !a.opts.quiet {
-		_, err = io.WriteString(a.out, past.Text(term.StyleFor(a.out)))
-	} else if !past.hasResult {
-		return failure(fmt.Errorf("run %s is %s, and has no result", past.Run, past.Status))
+		_, err = io.WriteString(a.out, stored.Text(term.StyleFor(a.out)))
+	} else if !stored.hasResult {
+		return failure(fmt.Errorf("run %s is %s, and has no result", stored.Run, stored.Status))
 	}
-	if err == nil && past.hasResult {
-		err = past.Shown.Write(a.out, format)
+	if err == nil && stored.hasResult {
+		err = stored.Shown.Write(a.out, format)
 	}
 	return failure(err)
 }
 
-func (a *app) showStep(runs *store.Store, past storedRun, path, format string) (err error) {
+func (a *app) showStep(runs *store.Store, stored storedRun, path, format string) (err error) {
 	if format != "text" && format != "json" {
 		return fmt.Errorf("a step is shown as text or as JSON, and --format %s is for a run's result", format)
 	}
-	step := past.Trace.Step(path)
+	step := stored.Trace.Step(path)
 	if step == nil {
-		return unknownStep(past, path)
+		return unknownStep(stored, path)
 	}
-	if past.Results, err = journal.Results(runs, past.Run, func(each string) bool { return each == path }); err != nil {
+	if stored.Results, err = journal.Results(runs, stored.Run, func(each string) bool { return each == path }); err != nil {
 		return err
 	}
-	if detail := past.Detail(step); a.opts.json || format == "json" {
-		err = term.WriteJSON(a.out, detail)
-	} else {
-		_, err = io.WriteString(a.out, detail.Text(term.StyleFor(a.out)))
+	detail := stored.Detail(step)
+	if format == "json" {
+		return a.writeJSON(detail)
 	}
-	return failure(err)
+	return a.output(detail, detail.Text(term.StyleFor(a.out)))
 }
 
 // unknownStep offers the first step whose id or path in the plan is meant, or else the nearest spelling.
-func unknownStep(past storedRun, path string) error {
+func unknownStep(stored storedRun, path string) error {
 	var paths []string
-	for _, step := range past.Trace.Steps {
+	for _, step := range stored.Trace.Steps {
 		if inPlan := step.PlanPath(); inPlan == path || filepath.Ext(inPlan) == "."+path {
-			return fmt.Errorf("run %s has no step %q; did you mean %q?", past.Run, path, step.Path)
+			return fmt.Errorf("run %s has no step %q; did you mean %q?", stored.Run, path, step.Path)
 		}
 		paths = append(paths, step.Path)
 	}
-	return fmt.Errorf("run %s has no step %q%s", past.Run, path, suggest.Cure(path, paths))
+	return fmt.Errorf("run %s has no step %q%s", stored.Run, path, suggest.Cure(path, paths))
 }
 
-func (a *app) showPage(runs *store.Store, past storedRun, file string) (err error) {
-	if past.Results, err = journal.Results(runs, past.Run, func(string) bool { return true }); err != nil {
+func (a *app) showPage(runs *store.Store, stored storedRun, file string) (err error) {
+	if stored.Results, err = journal.Results(runs, stored.Run, func(string) bool { return true }); err != nil {
 		return err
 	}
 	var written bytes.Buffer
-	if err := webpage.Write(&written, past.History); err != nil {
+	if err := webpage.Write(&written, stored.History); err != nil {
 		return failure(err)
 	}
 	if file == "-" {
-		_, err = written.WriteTo(a.out)
-		return failure(err)
+		return a.write(written.String())
 	}
 	if err := os.WriteFile(file, written.Bytes(), 0o666); err != nil {
 		return failure(fmt.Errorf("cannot write the page: %w", err))

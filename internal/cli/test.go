@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/author/skilltest"
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/text/suggest"
 	"skillrun/internal/text/term"
 )
 
@@ -71,4 +75,84 @@ func (o *testOptions) run(ctx context.Context, a *app) error {
 		return exitError{code: exitFailed}
 	}
 	return nil
+}
+
+// suites returns the skills that the operands name, or else those of the project that have cases.
+func (a *app) suites() (suites []*skilltest.Suite, err error) {
+	if len(a.operands) == 0 {
+		return a.suitesUnder(".", a.workspace.Library.Skills())
+	}
+	for _, name := range a.operands {
+		found, err := a.suitesNamed(name)
+		if err != nil {
+			return nil, err
+		}
+		suites = append(suites, found...)
+	}
+	return suites, nil
+}
+
+// suitesNamed takes a skill, the file of a case, or a folder of skills.
+func (a *app) suitesNamed(name string) ([]*skilltest.Suite, error) {
+	if skilltest.IsCaseFile(name) {
+		suite, err := skilltest.OfFile(name, a.workspace.Library)
+		return []*skilltest.Suite{suite}, err
+	}
+	s, err := a.workspace.Library.Skill(name, nil)
+	if err != nil {
+		if info, _ := os.Stat(a.workspace.Library.Locate(name).Path()); info != nil && info.IsDir() {
+			return a.suitesUnder(name, nil)
+		}
+		return nil, err
+	}
+	suite := skilltest.Of(s, a.workspace.Library)
+	if suite.Cases == nil {
+		return nil, fmt.Errorf("%s has no cases; write one as %s, or save a run with `skillrun test %[1]s --save last`", name, suite.Folder().Join("NAME.yaml"))
+	}
+	suite.Untrusted = s.File.Origin == definition.Project && a.workspace.IsBundled(name)
+	return []*skilltest.Suite{suite}, nil
+}
+
+// suitesUnder returns the skills in a folder, and among some others, for which the project has cases.
+func (a *app) suitesUnder(dir string, others []*definition.Skill) (suites []*skilltest.Suite, err error) {
+	skills, _, err := a.workspace.Library.Under(dir)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	for i, s := range append(skills, others...) {
+		suite := skilltest.Of(s, a.workspace.Library)
+		count, inFolder := len(suite.Cases), i < len(skills)
+		suite.Cases = slices.DeleteFunc(suite.Cases, func(file definition.Location) bool {
+			taken := seen[file.Path()]
+			seen[file.Path()] = true
+			return taken || !inFolder && file.Origin != definition.Project
+		})
+		suite.Partial = len(suite.Cases) < count
+		if len(suite.Cases) > 0 {
+			suites = append(suites, suite)
+		}
+	}
+	if suites == nil {
+		return nil, errors.New("no skill here has cases; they are the files tests/NAME.yaml beside a SKILL.md, and `skillrun new NAME` makes a skill with one")
+	}
+	return suites, nil
+}
+
+func onlyCase(suites []*skilltest.Suite, name string) (kept []*skilltest.Suite, err error) {
+	var names []string
+	for _, suite := range suites {
+		suite.Cases = slices.DeleteFunc(suite.Cases, func(file definition.Location) bool {
+			names = append(names, skilltest.Name(file))
+			return !strings.EqualFold(skilltest.Name(file), name)
+		})
+		suite.Partial = true
+		if len(suite.Cases) > 0 {
+			kept = append(kept, suite)
+		}
+	}
+	if kept == nil {
+		return nil, fmt.Errorf("there is no case %q%s", name, suggest.Cure(name, names))
+	}
+	return kept, nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -14,11 +15,8 @@ func (a *app) showVersion() error {
 }
 
 func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		info = &debug.BuildInfo{}
-	}
-	return versionOf(info)
+	info, _ := debug.ReadBuildInfo()
+	return versionOf(cmp.Or(info, &debug.BuildInfo{}))
 }
 
 // versionOf names a build by its tag and its commit, as far as Go has recorded them.

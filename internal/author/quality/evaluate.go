@@ -23,19 +23,12 @@ var embedded embed.FS
 
 var ownSkills, _ = fs.Sub(embedded, "skills") // the name is valid
 
-// A setting is one way to review.
-type setting struct {
-	name   string
-	skills fs.FS
-	skill  string
-	inputs map[string]any
-}
-
-var settings = []setting{
-	{"defaults", examples.Skills, "code-review", nil},
-	{"not grouped", examples.Skills, "code-review", map[string]any{"split_above": 1_000_000}},
-	{"no skeptic", examples.Skills, "code-review", map[string]any{"verify": false}},
-	{"plain agent", ownSkills, "plain", nil},
+// settings are the ways to review that are compared. Each has its name as its label.
+var settings = []job{
+	{label: "defaults", skills: examples.Skills, skill: "code-review"},
+	{label: "not grouped", skills: examples.Skills, skill: "code-review", inputs: map[string]any{"split_above": 1_000_000}},
+	{label: "no skeptic", skills: examples.Skills, skill: "code-review", inputs: map[string]any{"verify": false}},
+	{label: "plain agent", skills: ownSkills, skill: "plain"},
 }
 
 // An Evaluator reviews samples in every setting and scores the findings.
@@ -92,18 +85,19 @@ func (e *Evaluator) evaluate(ctx context.Context, sample Sample) (Outcome, error
 		case ctx.Err() != nil || model.Fatal(err):
 			return outcome, cmp.Or(ctx.Err(), err)
 		case err != nil:
-			outcome.Failures = append(outcome.Failures, s.name+": "+err.Error())
+			outcome.Failures = append(outcome.Failures, s.label+": "+err.Error())
 		default:
-			outcome.Scores[s.name] = score
+			outcome.Scores[s.label] = score
 		}
 	}
 	return outcome, nil
 }
 
-func (e *Evaluator) score(ctx context.Context, sample Sample, clone string, s setting) (Score, error) {
-	label := sample.URL + " " + sample.target() + " " + s.name
+func (e *Evaluator) score(ctx context.Context, sample Sample, clone string, j job) (Score, error) {
+	j.label = sample.URL + " " + sample.target() + " " + j.label
+	j.workspace, j.model, j.arguments = clone, e.Model, sample.target()
 	var report review.Report
-	usage, err := e.runJob(ctx, job{label: label, skills: s.skills, skill: s.skill, workspace: clone, model: e.Model, arguments: sample.target(), inputs: s.inputs}, &report)
+	usage, err := e.runJob(ctx, j, &report)
 	if err != nil {
 		return Score{}, fmt.Errorf("the review failed: %w", err)
 	}
@@ -111,7 +105,7 @@ func (e *Evaluator) score(ctx context.Context, sample Sample, clone string, s se
 		return Score{}, errors.New("the change was not reviewed: " + report.Summary)
 	}
 	near := nearPairs(report.Findings, sample.Comments)
-	agreed, err := e.judge(ctx, label, near, report.Findings, sample.Comments)
+	agreed, err := e.judge(ctx, j.label, near, report.Findings, sample.Comments)
 	if err != nil {
 		return Score{}, fmt.Errorf("the judge failed: %w", err)
 	}

@@ -63,12 +63,12 @@ func (r Results) String() string {
 		table := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
 		fmt.Fprintln(table)
 		for _, s := range settings {
-			fmt.Fprint(table, "\t", s.name)
+			fmt.Fprint(table, "\t", s.label)
 		}
 		for _, row := range rows {
 			fmt.Fprint(table, "\n", row.name)
 			for _, s := range settings {
-				fmt.Fprint(table, "\t", row.cell(r.Totals[s.name], r.Scored))
+				fmt.Fprint(table, "\t", row.cell(r.Totals[s.label], r.Scored))
 			}
 		}
 		fmt.Fprintln(table)
