@@ -11,7 +11,6 @@ import (
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
-	"skillrun/planner"
 )
 
 func checkCommand(shared *options) command {
@@ -74,11 +73,11 @@ func (a *app) checkAll(ctx context.Context) (found checkReport, err error) {
 	for _, s := range firstOfEach(allSkills, func(s *definition.Skill) string { return s.File.Path() }) {
 		found.Skills++
 		_, compiled := a.workspace.SkillPlan(s)
-		problems = append(problems, slices.Concat(compiled, rulecheck.Skill(s))...)
+		problems = append(problems, slices.Concat(compiled, permission.CheckSkill(s))...)
 	}
 	for _, agent := range firstOfEach(allAgents, func(agent *definition.Agent) string { return agent.File.Path() }) {
 		found.Agents++
-		problems = append(problems, slices.Concat(agent.Problems, rulecheck.Agent(agent))...)
+		problems = append(problems, slices.Concat(agent.Problems, permission.CheckAgent(agent))...)
 	}
 	found.Diagnostics = append(syntax.Diagnostics{}, problems.Sorted()...) // never null in JSON
 	return found, nil

@@ -76,7 +76,7 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 		journal.Append(s.Stored, engine.Event{Time: time.Now(), Kind: handedOver})
 	}
 	h := x.handover(s, observe)
-	outcome, err := x.Connection.Drive(ctx, h)
+	result, err := x.Connection.Drive(ctx, h)
 	usage, _ := json.Marshal(s.Usage) // it is plain data
 	switch {
 	case errors.As(err, new(Refusal)):
@@ -87,10 +87,8 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 		return engine.Result{}, err
 	case err != nil:
 		return engine.Result{}, run.Failure{Err: errors.Join(err, s.Stored.End(string(Detached), "", nil, usage))}
-	case outcome.Detached:
-		return engine.Result{Status: Detached}, nil
 	}
-	return outcome.Result, nil
+	return result, nil
 }
 
 func (x *Executor) handover(s *run.Session, observe func(engine.Event)) Handover {
@@ -101,7 +99,6 @@ func (x *Executor) handover(s *run.Session, observe func(engine.Event)) Handover
 			Budget: s.Budget, Attended: s.Attended && !x.Detach,
 		},
 		Plan: s.Target.Plan, Options: s.EngineOptions(), Stored: s.Stored, Ask: s.Ask, Detach: x.Detach, Answers: s.Answers,
-		Warn: func(message string) { observe(engine.Event{Time: time.Now(), Kind: engine.Warned, Message: message}) },
 		Keep: func(e engine.Event) {
 			if id := idOf(e); x.events[id] > 0 {
 				x.events[id]--

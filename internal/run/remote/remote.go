@@ -31,8 +31,8 @@ type Config struct {
 
 // A Connection is an open connection to a Cluster.
 type Connection interface {
-	// Drive has a run done, or follows it if it is under way, as engine.Run would.
-	Drive(ctx context.Context, h Handover) (Outcome, error)
+	// Drive has a run done, or follows it if it is under way, as engine.Run would. A run that it leaves is Detached.
+	Drive(ctx context.Context, h Handover) (engine.Result, error)
 	// Running reports whether a run is under way, or waits for an answer.
 	Running(ctx context.Context, run string) (bool, error)
 	// Cancel interrupts a run, and waits until it has stopped.
@@ -54,17 +54,10 @@ type Handover struct {
 	// Forgotten has the journal's entries that get another try.
 	Forgotten []store.Entry
 
-	Ask  run.AskFunc
-	Warn func(message string)
+	Ask run.AskFunc
 	// Detach asks to leave once a worker has the run. Answers then go ahead of their questions.
 	Detach  bool
 	Answers map[string]string
-}
-
-// An Outcome is how a run ended for its client.
-type Outcome struct {
-	engine.Result
-	Detached bool
 }
 
 // A Refusal is the error of a run that no worker would take, so that nothing ran.

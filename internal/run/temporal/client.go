@@ -42,34 +42,34 @@ func decodeWorkflowRef(run string, entry store.Entry) (b workflowRef, err error)
 
 // Drive follows a run's workflow if there is one whose end the person has not seen. Otherwise it starts one,
 // which takes the run from its top, and whose tasks return at once if the journal knows them.
-func (c *connection) Drive(ctx context.Context, h remote.Handover) (remote.Outcome, error) {
+func (c *connection) Drive(ctx context.Context, h remote.Handover) (engine.Result, error) {
 	run := h.Order.Run
 	entry, begun, err := h.Stored.Entry(workflowRefKey)
 	if err != nil {
-		return remote.Outcome{}, err
+		return engine.Result{}, err
 	} else if !begun {
 		return c.begin(ctx, h)
 	}
 	last, err := decodeWorkflowRef(run, entry)
 	if err != nil {
-		return remote.Outcome{}, err
+		return engine.Result{}, err
 	}
 	if _, err := os.Stat(string(runFolder(c.shared, run))); err != nil {
-		return remote.Outcome{}, remote.Refusal{Reason: fmt.Sprintf("the shared folder %s does not hold run %s, which used --shared %s", c.shared, run, last.Shared)}
+		return engine.Result{}, remote.Refusal{Reason: fmt.Sprintf("the shared folder %s does not hold run %s, which used --shared %s", c.shared, run, last.Shared)}
 	}
 	status, err := c.status(ctx, run)
 	switch {
 	case err != nil:
-		return remote.Outcome{}, err
+		return engine.Result{}, err
 	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING: // the person has seen its end
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.server:
-		return remote.Outcome{}, remote.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
+		return engine.Result{}, remote.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED: // the server has let its history go
 	case status == enums.WORKFLOW_EXECUTION_STATUS_CANCELED, status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
 		unseen := h // the store gets its events, but the person is not shown them
 		unseen.Options.Observe, unseen.Detach, unseen.Answers = func(engine.Event) {}, false, nil
 		if _, err := c.follow(ctx, unseen, false); err != nil {
-			return remote.Outcome{}, err
+			return engine.Result{}, err
 		}
 	default:
 		return c.follow(ctx, h, false)
@@ -78,7 +78,7 @@ func (c *connection) Drive(ctx context.Context, h remote.Handover) (remote.Outco
 	return c.begin(ctx, h)
 }
 
-func (c *connection) begin(ctx context.Context, h remote.Handover) (remote.Outcome, error) {
+func (c *connection) begin(ctx context.Context, h remote.Handover) (engine.Result, error) {
 	s := workflowInput{Run: h.Order.Run}
 	f := foldersOf(c.shared, s)
 	err := os.MkdirAll(string(f.scratch), 0o777)
@@ -92,7 +92,7 @@ func (c *connection) begin(ctx context.Context, h remote.Handover) (remote.Outco
 		err = c.saveWorkflowRef(h.Stored, false)
 	}
 	if err != nil {
-		return remote.Outcome{}, remote.Refusal{Reason: "cannot hand the run to the workers: " + err.Error()}
+		return engine.Result{}, remote.Refusal{Reason: "cannot hand the run to the workers: " + err.Error()}
 	}
 	// A signal must not fall between starting the workflow and cancelling it.
 	_, err = c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
@@ -100,7 +100,7 @@ func (c *connection) begin(ctx context.Context, h remote.Handover) (remote.Outco
 		StaticSummary: ir.SkillOf(h.Plan).Name,
 	}, workflowName, s)
 	if err != nil {
-		return remote.Outcome{}, c.explain(err)
+		return engine.Result{}, c.explain(err)
 	}
 	return c.follow(ctx, h, true)
 }

@@ -38,17 +38,17 @@ type follower struct {
 	pending map[*question]*pendingQuestion
 	asked   map[taskQuestion]bool
 	posted  chan func() error
-	outcome *remote.Outcome
+	outcome *engine.Result
 	closed  bool // the workflow has ended
 }
 
 // follow returns when the workflow has ended, or does nothing but wait for answers that the client does not have.
-func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) (remote.Outcome, error) {
+func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) (engine.Result, error) {
 	own, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	described, err := c.describe(own, h.Order.Run)
 	if err != nil {
-		return remote.Outcome{}, err
+		return engine.Result{}, err
 	}
 	info := described.GetWorkflowExecutionInfo()
 	f := &follower{
@@ -60,7 +60,7 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) 
 	if h.Detach && info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		for _, path := range slices.Sorted(maps.Keys(h.Answers)) {
 			if err := f.signal(path, h.Answers[path]); err != nil {
-				return remote.Outcome{}, err
+				return engine.Result{}, err
 			}
 		}
 	}
@@ -85,7 +85,7 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) 
 		_ = c.saveWorkflowRef(h.Stored, true) // the store reports a failure at the end
 	}
 	if err != nil {
-		return remote.Outcome{}, err
+		return engine.Result{}, err
 	}
 	return *f.outcome, nil
 }
@@ -143,7 +143,7 @@ func (f *follower) handleEvent(e *history.HistoryEvent) error {
 		if failure.GetApplicationFailureInfo().GetType() == refusedType {
 			return remote.Refusal{Reason: failure.GetMessage()}
 		}
-		f.outcome = &remote.Outcome{Result: engine.Result{Status: engine.Failed, Err: &engine.StepError{Err: errors.New(failure.GetMessage())}}}
+		f.outcome = &engine.Result{Status: engine.Failed, Err: &engine.StepError{Err: errors.New(failure.GetMessage())}}
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED:
 		return f.terminated(e.GetEventTime().AsTime())
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED:
@@ -177,7 +177,7 @@ func (f *follower) open(s workflowInput) error {
 func (f *follower) applyAll(inputs []input) error {
 	f.fresh = false
 	if f.Detach {
-		f.outcome = &remote.Outcome{Detached: true}
+		f.outcome = &engine.Result{Status: remote.Detached}
 		return nil
 	}
 	for _, in := range inputs {
@@ -186,7 +186,7 @@ func (f *follower) applyAll(inputs []input) error {
 		}
 	}
 	if result, ended := f.state.Result(); ended {
-		f.outcome, f.closed = &remote.Outcome{Result: result}, true
+		f.outcome, f.closed = &result, true
 	}
 	f.syncQuestions()
 	return nil
@@ -267,7 +267,7 @@ func (f *follower) observe(e engine.Event) {
 
 func (f *follower) warn(message string) {
 	if f.firstTime(message) {
-		f.Warn(message)
+		f.Options.Observe(engine.Event{Time: time.Now(), Kind: engine.Warned, Message: message})
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/run/remote"
 )
 
 // A pendingQuestion is a question that the client has asked the person.
@@ -114,6 +113,6 @@ func (f *follower) pauseIfStuck() error {
 	}
 	f.state.advance()
 	result, _ := f.state.Result()
-	f.outcome = &remote.Outcome{Result: result}
+	f.outcome = &result
 	return nil
 }
