@@ -185,8 +185,8 @@ func TestACutSplitsNoCharacter(t *testing.T) {
 		pad := strings.Repeat("a", shift)
 		var printed headAndTail
 		fmt.Fprint(&printed, pad+strings.Repeat("😀", headSize+tailSize)+pad)
-		if got := printed.String(); strings.Contains(got, `\x`) {
-			t.Errorf("shifted by %d, the output has escapes: %.40s", shift, got[strings.Index(got, `\x`):])
+		if _, rest, found := strings.Cut(printed.String(), `\x`); found {
+			t.Errorf("shifted by %d, the output has escapes: %.40s", shift, rest)
 		}
 	}
 }

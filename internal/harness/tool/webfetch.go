@@ -50,13 +50,9 @@ func webFetch(ctx context.Context, caller *Caller, args fetchArgs) (string, erro
 		if err := caller.Permit(ctx, permission.Request{Tool: "WebFetch", Subject: address.String()}); err != nil {
 			return "", err
 		}
-		response, body, err := get(ctx, address)
-		if err != nil {
-			return "", fmt.Errorf("%s cannot be fetched: %w", address, err)
-		}
-		next = response.Header.Get("Location")
-		if response.StatusCode/100 != 3 || next == "" {
-			return formatPage(address, response, body, args)
+		var text string
+		if text, next, err = fetchOnce(ctx, address, args); next == "" {
+			return text, err
 		}
 	}
 	return "", fmt.Errorf("%s redirects more than %d times; try another address", args.URL, maxRedirects)
@@ -64,26 +60,33 @@ func webFetch(ctx context.Context, caller *Caller, args fetchArgs) (string, erro
 
 var errSlow = fmt.Errorf("it took more than %v", fetchTimeout)
 
-// get makes one request, and follows no redirect. The body is one byte longer than maxPage if the page goes on.
-func get(ctx context.Context, address *url.URL) (*http.Response, []byte, error) {
+// fetchOnce makes one request. It returns the page, or else where it redirects to.
+func fetchOnce(ctx context.Context, address *url.URL, args fetchArgs) (text, redirect string, err error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, errSlow)
 	defer cancel()
+	failure := func(err error) error {
+		return fmt.Errorf("%s cannot be fetched: %w", address, cmp.Or(context.Cause(ctx), err))
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
-		return nil, nil, err
+		return "", "", failure(err)
 	}
 	request.Header.Set("User-Agent", "skillrun")
 	request.Header.Set("Accept", "text/markdown, text/html;q=0.9, */*;q=0.8")
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
-		return nil, nil, cmp.Or(context.Cause(ctx), err)
+		return "", "", failure(err)
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxPage+1))
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxPage+1)) // the extra byte shows that the page goes on
 	if err != nil {
-		return nil, nil, cmp.Or(context.Cause(ctx), err)
+		return "", "", failure(err)
 	}
-	return response, body, nil
+	if location := response.Header.Get("Location"); response.StatusCode/100 == 3 && location != "" {
+		return "", location, nil
+	}
+	text, err = formatPage(address, response, body, args)
+	return text, "", err
 }
 
 func formatPage(address *url.URL, r *http.Response, body []byte, args fetchArgs) (string, error) {
