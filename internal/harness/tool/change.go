@@ -5,10 +5,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"skillrun/internal/text/plaintext"
@@ -102,8 +104,10 @@ func (t target) current() (snapshot, error) {
 	case info.Size() > maxEditSize:
 		return snapshot{}, errTooLarge
 	}
-	content, err := readUpTo(f, info.Size())
-	return snapshot{string(content), info, hasHardLinks(f)}, err
+	var content strings.Builder
+	content.Grow(int(info.Size()))
+	_, err = io.Copy(&content, io.LimitReader(f, info.Size()))
+	return snapshot{content.String(), info, hasHardLinks(f)}, err
 }
 
 // checkUnchanged returns errChanged unless the file is still as it was.

@@ -115,6 +115,9 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	return ctx.Err()
 }
 
+// buffers hold files until they are decoded, which copies them. Reusing them halves what a search allocates.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // load returns the text of a small file. For a binary one it returns a single NUL, which costs the cache little.
 func load(ctx context.Context, source file) ([]byte, error) {
 	r, err := source.tree.open(ctx, source.entry)
@@ -122,25 +125,17 @@ func load(ctx context.Context, source file) ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	content, err := readUpTo(r, source.size)
-	if err != nil {
+	raw := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(raw)
+	raw.Reset()
+	if _, err := raw.ReadFrom(io.LimitReader(r, source.size)); err != nil {
 		return nil, err
 	}
-	content, exact := plaintext.DecodeExact(content)
+	content, exact := plaintext.DecodeExact(raw.Bytes())
 	if !exact || isBinary(content) {
 		return []byte{0}, nil
 	}
 	return content, nil
-}
-
-// readUpTo reads a file that had the given size, and may have changed since.
-func readUpTo(r io.Reader, size int64) ([]byte, error) {
-	content := make([]byte, size)
-	n, err := io.ReadFull(r, content)
-	if isEnd(err) {
-		err = nil
-	}
-	return content[:n], err
 }
 
 func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
