@@ -26,7 +26,7 @@ func (e *execution) restrict(isolated bool) {
 // on a system that cannot keep it from writing.
 func (e *execution) checkIsolation(request permission.Request) error {
 	if e.isolated && (e.gate.Edits(request, e.scope) || request.Tool == "Bash" && !shell.EnforcesReadonly()) {
-		return permission.Hold(request, whyIsolated)
+		return permission.RefuseForNow(request, whyIsolated)
 	}
 	return nil
 }

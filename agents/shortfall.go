@@ -40,7 +40,7 @@ func (s *session) recordResult(call model.Call, output string, err error) (strin
 	}
 	// The gate cannot tell of every command that it writes, but the system stops that of an isolated agent.
 	if s.isolated && s.job.Writes && failedCommand().MatchString(output) && strings.Contains(strings.ToLower(output), "permission denied") {
-		s.tally.refusedEdit.CompareAndSwap(nil, permission.Hold(permission.Request{Tool: call.Name}, whyIsolated))
+		s.tally.refusedEdit.CompareAndSwap(nil, permission.RefuseForNow(permission.Request{Tool: call.Name}, whyIsolated))
 	}
 	return output, err
 }

@@ -61,7 +61,7 @@ func (s *session) useSkill(ctx context.Context, number int, name, arguments stri
 		return "", problems
 	}
 	if s.isolated && ir.Root(plan).Traits&ir.AlwaysWrites != 0 {
-		return "", permission.Hold(permission.Request{Tool: "Skill", Subject: sk.ID}, whyIsolated)
+		return "", permission.RefuseForNow(permission.Request{Tool: "Skill", Subject: sk.ID}, whyIsolated)
 	}
 	runner := taskRunner{Runner: s.Runner, caller: s.execution, singleAgent: sk.Plain()}
 	if !sk.Plain() || sk.Fork {

@@ -22,8 +22,8 @@ func Refuse(request Request, why string, grants ...Rule) *Refusal {
 	return &Refusal{Request: request, rules: grants, why: why}
 }
 
-// Hold returns the refusal of a request that no rule forbids or permits, and that only the person can allow.
-func Hold(request Request, why string) *Refusal {
+// RefuseForNow returns the refusal of a request that no rule forbids or permits, and that only the person can allow.
+func RefuseForNow(request Request, why string) *Refusal {
 	return &Refusal{Request: request, why: why, confirmable: true}
 }
 
