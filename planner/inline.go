@@ -2,15 +2,11 @@ package planner
 
 import (
 	"fmt"
-	"path"
-	"slices"
-	"strconv"
 	"strings"
-
-	sh "mvdan.cc/sh/v3/syntax"
 
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
+	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/text/lazy"
 )
@@ -24,7 +20,7 @@ func (c *compiler) inline(match syntax.Text, compile expression.Compiler, tooMan
 	}
 	var problems syntax.Problems
 	inline := c.command(written.Trim(), compile, &problems, append(c.commandPlaceholders(), c.positional(true)))
-	inline.Searches = searches(inline.Script)
+	inline.Searches = script.Searches(inline.Script)
 	inline.Spread = bareArguments(inline)
 	if tooMany {
 		problems.Errorf(match, "a text may run at most %d commands; put them into a script", maxCommands)
@@ -76,66 +72,10 @@ func startsWord(before string) bool {
 	return before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n")
 }
 
-var searchers = []string{"grep", "egrep", "fgrep", "rg", "diff", "find", "test", "["}
-
-// searches reports whether a script's last command answers "no" with exit code 1.
-func searches(script string) bool {
-	file, err := sh.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil || len(file.Stmts) == 0 {
-		return false
-	}
-	last := file.Stmts[len(file.Stmts)-1].Cmd
-	for {
-		switch cmd := last.(type) {
-		case *sh.BinaryCmd:
-			last = cmd.Y.Cmd
-		case *sh.TestClause:
-			return true
-		case *sh.CallExpr:
-			words := cmd.Args
-			if len(words) > 1 && words[0].Lit() == "git" {
-				words = words[1:]
-			}
-			return len(words) > 0 && slices.Contains(searchers, path.Base(words[0].Lit()))
-		default:
-			return false
-		}
-	}
-}
-
-// bareArguments marks each $ARGUMENTS that is a whole word without quotes, in a command or a for loop.
-func bareArguments(c *ir.Command) (bare map[int]bool) {
-	const mark = "\uE000" // plain text to the shell
-	var marked strings.Builder
-	holes := map[string]int{}
-	for i, value := range c.Values {
-		word := mark + strconv.Itoa(i) + mark
-		marked.WriteString(c.Literals[i] + word)
-		if ref, _ := value.(expression.Ref); ref == allArguments {
-			holes[word] = i
-		}
-	}
-	if len(holes) == 0 {
-		return nil
-	}
-	file, err := sh.NewParser().Parse(strings.NewReader(marked.String()+c.Literals[len(c.Values)]), "")
-	if err != nil {
-		return nil // compiling it has said why
-	}
-	bare = map[int]bool{}
-	for node := range sh.Preorder(file) {
-		var words []*sh.Word
-		switch node := node.(type) {
-		case *sh.CallExpr:
-			words = node.Args[min(1, len(node.Args)):] // never the program itself
-		case *sh.WordIter:
-			words = node.Items
-		}
-		for _, word := range words {
-			if i, ok := holes[word.Lit()]; ok {
-				bare[i] = true
-			}
-		}
-	}
-	return bare
+// bareArguments marks each $ARGUMENTS that gives the command a word for each argument.
+func bareArguments(c *ir.Command) map[int]bool {
+	return script.BareValues(c.Literals, func(i int) bool {
+		ref, _ := c.Values[i].(expression.Ref)
+		return ref == allArguments
+	})
 }

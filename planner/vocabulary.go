@@ -32,11 +32,11 @@ type Action struct {
 	Acts bool
 
 	in, out *shape.Type
-	code
+	code    //nolint:unused // Package handle reaches it.
 }
 
 // code holds the functions of an Action, of which only skillrun's own actions set more than Run.
-type code = handle.To[ir.Action]
+type code = handle.To[ir.Action] //nolint:unused // Action embeds it.
 
 // AddAction registers an action. In is a struct, whose fields are the keys of the step's `with`,
 // and AddAction panics if it is not. It replaces an action of the same name.

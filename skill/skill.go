@@ -23,7 +23,9 @@ type Places struct {
 
 // A Library finds skills and agents by name. It reads a file when it is first
 // needed, and once. It is safe for concurrent use.
-type Library struct{ library }
+type Library struct {
+	library //nolint:unused // Package handle reaches it.
+}
 
 // A Skill is a SKILL.md file, or a command file. Get it from a Library; changing its fields has no effect.
 type Skill struct {
@@ -32,7 +34,7 @@ type Skill struct {
 	Description string
 	Problems    Diagnostics // of the file itself; compiling finds the rest
 
-	skill
+	skill //nolint:unused // Package handle reaches it.
 }
 
 // An Agent is the definition of a sub-agent. Get it from a Library; changing its fields has no effect.
@@ -42,9 +44,10 @@ type Agent struct {
 	Description string
 	Problems    Diagnostics
 
-	agent
+	agent //nolint:unused // Package handle reaches it.
 }
 
+//nolint:unused // The types above embed them.
 type (
 	library = handle.To[definition.Library]
 	skill   = handle.To[definition.Skill]

@@ -106,13 +106,9 @@ func Brief(value any) string {
 	switch v := value.(type) {
 	case nil:
 		return "nil"
-	case bool:
-		return strconv.FormatBool(v)
-	case int:
-		return strconv.Itoa(v)
 	case string:
 		return strconv.Quote(shorten(v, maxValueShown))
-	case float64, fmt.Stringer: // dates and durations too
+	case bool, int, float64, fmt.Stringer: // dates and durations too
 		return shape.Printed(v)
 	case []any:
 		var parts []string
