@@ -28,17 +28,6 @@ func newAnswerSpec(output *shape.Type) answerSpec {
 	return answerSpec{output, shape.ObjectOf(shape.Field{Name: "result", Type: output})}
 }
 
-func (spec answerSpec) tools() []model.Tool {
-	if spec.output == nil {
-		return nil
-	}
-	return []model.Tool{{
-		Name:        submitResult,
-		Description: "Hand in your answer. Call this once, when you have finished; nothing else that you write is read.",
-		Parameters:  spec.parameters.Schema(),
-	}}
-}
-
 func (spec answerSpec) isSubmission(call model.Call) bool {
 	return spec.output != nil && call.Name == submitResult
 }
@@ -106,11 +95,10 @@ func (spec answerSpec) read(m model.Message, tools []string) (any, error) {
 	if slices.Contains(spec.output.Choices, text) {
 		return text, nil
 	}
-	if candidates := spec.jsonIn(text); candidates != nil {
-		// Only the last counts: an earlier one may be an example, or a draft that was withdrawn.
-		last := candidates[len(candidates)-1]
-		value, err := spec.check(last)
-		if err != nil || spec.isAll(last, text) || !model.HasWrittenCall(text, append(tools, submitResult)) {
+	if found, ok := spec.jsonIn(text); ok {
+		value, err := spec.check(found)
+		onlyValue := spec.hasField(found) && json.Valid([]byte(text)) // its fields are the shape's own, even if they look like a call's
+		if err != nil || onlyValue || !model.HasWrittenCall(text, append(tools, submitResult)) {
 			return value, err
 		}
 	}
@@ -133,18 +121,15 @@ var fenced = lazy.Regexp("(?ms)^[ \t]*```+[ \t]*(?i:json)?[ \t]*\r?\n(.*?)^[ \t]
 
 // jsonIn finds what may be the answer in a text: all of it, a fenced block, or else an object
 // in its prose that has one of the shape's fields. A stray [] or 0 in a sentence is not one.
-func (spec answerSpec) jsonIn(text string) []any {
+// Only the last counts: an earlier one may be an example, or a draft that was withdrawn.
+func (spec answerSpec) jsonIn(text string) (last any, found bool) {
 	if value, err := shape.ParseJSON(text); err == nil {
-		return []any{value}
+		return value, true
 	}
-	var found []any
-	for _, block := range fenced().FindAllStringSubmatch(text, -1) {
+	for _, block := range slices.Backward(fenced().FindAllStringSubmatch(text, -1)) {
 		if value, err := shape.ParseJSON(block[1]); err == nil && (spec.hasField(value) || shape.Of(value).Kind == spec.output.Kind && spec.output.Fields == nil) {
-			found = append(found, value)
+			return value, true
 		}
-	}
-	if found != nil {
-		return found
 	}
 	const maxTries = 100
 	for range maxTries {
@@ -158,16 +143,11 @@ func (spec answerSpec) jsonIn(text string) []any {
 			continue
 		}
 		if value, err := shape.ParseJSON(string(raw)); err == nil && spec.hasField(value) {
-			found = append(found, value)
+			last, found = value, true
 		}
 		text = text[start+len(raw):]
 	}
-	return found
-}
-
-// isAll reports whether a text is nothing but a value with the shape's own fields, however like a call those may look.
-func (spec answerSpec) isAll(value any, text string) bool {
-	return spec.hasField(value) && json.Valid([]byte(text))
+	return last, found
 }
 
 func (spec answerSpec) hasField(value any) bool {

@@ -48,8 +48,8 @@ func (spec answerSpec) attemptIn(m model.Message) (attempt any) {
 	}
 	text := model.WithoutThoughts(m.Content)
 	if start, end := strings.IndexAny(text, "{["), strings.LastIndexAny(text, "}]"); attempt == nil && start >= 0 && start < end {
-		if found := spec.jsonIn(text); found != nil {
-			return found[len(found)-1]
+		if found, ok := spec.jsonIn(text); ok {
+			return found
 		} else if opensItems().MatchString(text) {
 			return text[start : end+1]
 		}

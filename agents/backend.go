@@ -6,7 +6,7 @@ import (
 	"skillrun/internal/harness/model"
 )
 
-// A backend has a model work on a session's task. Ours is [modelLoop]. Another could start a program
+// A backend has a model work on a session's task. Ours is [conversation]. Another could start a program
 // that has its own loop, and serve it the session's tools.
 //
 // A backend only moves messages. Every rule is the session's, which it calls from one goroutine at a time:

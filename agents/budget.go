@@ -26,8 +26,6 @@ const NoCalls = -1
 
 // A budgetTracker counts what a run has spent.
 type budgetTracker struct {
-	limits Budget
-
 	mu        sync.Mutex
 	spent     replay.Spent
 	ledgerErr error // the first failure of the ledger
@@ -46,10 +44,10 @@ func (t *budgetTracker) update(ledger replay.Ledger, change func(*replay.Spent))
 }
 
 // admit counts one more call, or pauses the run if the budget is spent.
-func (t *budgetTracker) admit(ledger replay.Ledger) error {
+func (t *budgetTracker) admit(limits Budget, ledger replay.Ledger) error {
 	limit := ""
 	err := t.update(ledger, func(spent *replay.Spent) {
-		if limit = t.limits.reached(*spent); limit == "" {
+		if limit = limits.reached(*spent); limit == "" {
 			spent.Calls++
 		}
 	})
@@ -90,7 +88,7 @@ func (s *session) newSlot() client.Slot {
 		case s.inbox.HasUnread():
 			err = errUnread
 		default:
-			err = s.budget.admit(s.Ledger)
+			err = s.budget.admit(s.config.Budget, s.Ledger)
 		}
 		if admitted = err == nil; !admitted {
 			release(false)

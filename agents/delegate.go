@@ -17,6 +17,7 @@ import (
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
+	"skillrun/internal/sys/jsonfile"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -31,9 +32,9 @@ const (
 )
 
 type delegateArgs struct {
-	Description looseText `json:"description" jsonschema:"The task in a few words."`
-	Prompt      looseText `json:"prompt" jsonschema:"The whole task."`
-	Agent       string    `json:"subagent_type,omitempty" jsonschema:"The agent; by default general-purpose."`
+	Description jsonfile.Scalar `json:"description" jsonschema:"The task in a few words."`
+	Prompt      jsonfile.Scalar `json:"prompt" jsonschema:"The whole task."`
+	Agent       string          `json:"subagent_type,omitempty" jsonschema:"The agent; by default general-purpose."`
 }
 
 var delegateSchema = sync.OnceValue(tool.Schema[delegateArgs])
@@ -43,7 +44,7 @@ func (s *session) delegateTool(ctx context.Context) agentTool {
 	lines := []string{"Hand a task to a sub-agent, and get its final answer. It sees nothing of this conversation, so the prompt must hold " +
 		"all that it needs. Several calls in one turn run in parallel, except for agents that write. The agents:"}
 	seen := map[string]bool{}
-	for _, a := range s.library.Agents(s.parentSkill()) {
+	for _, a := range s.library.Agents(s.parentSkill) {
 		if a.Problems.Failed() {
 			s.warn(fmt.Sprintf("skipped the broken agent %s; `skillrun check` says why", a.File))
 		} else if id := strings.ToLower(a.ID); !seen[id] && s.permit(ctx, requestFor(a)) == nil {
@@ -73,11 +74,11 @@ func (s *session) prepareDelegate(arguments json.RawMessage, number int) (prepar
 	if strings.TrimSpace(string(p.Prompt)) == "" {
 		return preparedCall{}, errors.New("the prompt is missing; it must hold the whole task")
 	}
-	agent, err := s.library.Agent(cmp.Or(p.Agent, generalAgent), s.parentSkill())
+	agent, err := s.library.Agent(cmp.Or(p.Agent, generalAgent), s.parentSkill)
 	if err != nil {
 		return preparedCall{}, err
 	}
-	plan := planner.CompileAgent(handle.Wrap[skill.Agent](agent), handle.Wrap[skill.Skill](s.parentSkill()), s.config.Library, s.toolList)
+	plan := planner.CompileAgent(handle.Wrap[skill.Agent](agent), handle.Wrap[skill.Skill](s.parentSkill), s.config.Library, s.toolList)
 	if p.Description != "" {
 		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(string(p.Description)), maxTitle)
 	}

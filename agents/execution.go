@@ -63,12 +63,11 @@ func (e *execution) authorize() error {
 			e.warn(err.Error() + ", so it is left out")
 		}
 	}
-	switch {
-	case e.caller != nil:
+	if e.caller != nil {
 		e.scope = e.caller.scope
 		e.depth = e.caller.depth + 1
 		e.folders = slices.Clone(e.caller.folders)
-	case !e.config.Untrusted:
+	} else if !e.config.Untrusted {
 		e.scope.Grants = e.grants
 	}
 	if e.job.Prompt != nil {
@@ -135,7 +134,7 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 		request := permission.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}
 		err := e.checkIsolation(request)
 		if err == nil {
-			err = e.gate.Check(ctx, request, e.scope)
+			err = e.permit(ctx, request)
 		}
 		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
 			return nil, errors.New(refusal.Notice())
@@ -147,9 +146,7 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 	if errors.Is(err, shell.ErrTooMuchOutput) {
 		err = shape.ErrTooLarge
 	}
-	if advice := command.Explain(&output); advice != "" {
-		e.warn(advice)
-	}
+	e.warn(command.Explain(&output))
 	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
 }
 
@@ -159,9 +156,9 @@ func (e *execution) warnOf(problems ...skill.Diagnostic) {
 	}
 }
 
-// warn emits a warning once in a run, however many agents give it.
+// warn emits a warning once in a run, however many agents give it. An empty one is ignored.
 func (e *execution) warn(message string) {
-	if _, said := e.warned.LoadOrStore(message, true); !said {
+	if _, said := e.warned.LoadOrStore(message, true); !said && message != "" {
 		e.job.Emit(engine.Event{Kind: engine.Warned, Message: message})
 	}
 }

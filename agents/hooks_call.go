@@ -24,8 +24,8 @@ import (
 
 // prepareWithHooks prepares a call of one of the agent's tools, with the hooks around it.
 func (s *session) prepareWithHooks(t *agentTool, call model.Call) (preparedCall, error) {
-	if stop := s.stopErr.Load(); stop != nil {
-		return preparedCall{}, *stop
+	if err := s.hookStop(); err != nil {
+		return preparedCall{}, err
 	}
 	arguments := json.RawMessage(call.Arguments)
 	prepared, err := t.prepare(arguments, s.calls)
@@ -47,13 +47,8 @@ func (s *session) prepareWithHooks(t *agentTool, call model.Call) (preparedCall,
 	return prepared, nil
 }
 
-// unlessStopped returns err, or else the error of a hook that has ended the run after a call.
-func (s *session) unlessStopped(err error) error {
-	if stop := s.stopErr.Load(); err == nil && stop != nil {
-		return *stop
-	}
-	return err
-}
+// hookStop returns the error of a hook that has ended the run after a call, or nil.
+func (s *session) hookStop() error { return *cmp.Or(s.stopErr.Load(), new(error)) }
 
 // A hookedCall is a tool call with hooks around it.
 type hookedCall struct {
@@ -141,11 +136,11 @@ func (c *hookedCall) setArguments(ctx context.Context, arguments json.RawMessage
 	}
 	input := map[string]json.RawMessage{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
+		key := name
 		if c.nested { // our own tools read a name in any case
-			input[strings.ToLower(strings.ToUpper(name))] = given[name]
-		} else {
-			input[name] = given[name]
+			key = strings.ToLower(strings.ToUpper(name))
 		}
+		input[key] = given[name]
 	}
 	c.inputs = []map[string]json.RawMessage{input}
 	c.arguments, err = json.Marshal(input)
@@ -261,7 +256,7 @@ func (c *hookedCall) runHook(ctx context.Context, h hook.Hook, input map[string]
 		return hook.Verdict{Ask: true, Reason: err.Error()}, nil
 	case err != nil:
 		c.warn(fmt.Sprintf("a call goes on without a hook, as %v", err))
-	case v.Message != "":
+	default:
 		c.warn(v.Message)
 	}
 	return v, nil

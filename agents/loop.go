@@ -8,10 +8,7 @@ import (
 	"skillrun/internal/harness/model/client"
 )
 
-// A modelLoop is our own backend. It keeps the conversation, and asks an endpoint for each reply.
-type modelLoop struct{ client *client.Client }
-
-// A conversation is the state of a modelLoop for one session.
+// A conversation is our own backend. It keeps the messages of one session, and asks an endpoint for each reply.
 type conversation struct {
 	session  *session
 	client   *client.Client
@@ -22,8 +19,8 @@ type conversation struct {
 	interjected bool // a user message was added out of turn, so two may follow each other
 }
 
-func (l modelLoop) run(ctx context.Context, s *session, opening []model.Message) error {
-	c := &conversation{session: s, client: l.client, messages: opening}
+func (c *conversation) run(ctx context.Context, s *session, opening []model.Message) error {
+	c.session, c.messages = s, opening
 	for !s.accepted {
 		reply, err := c.next(ctx, s.offeredTools())
 		if err != nil {
@@ -51,12 +48,6 @@ func (l modelLoop) run(ctx context.Context, s *session, opening []model.Message)
 		c.messages = append(c.messages, toolResults(submissions, feedback)...)
 	}
 	return nil
-}
-
-// interject adds user messages that are no answer to the model's last reply.
-func (c *conversation) interject(messages []model.Message) {
-	c.messages = append(c.messages, messages...)
-	c.interjected = c.interjected || len(messages) > 0
 }
 
 // joinUserMessages joins the user messages that follow each other, which some chat templates refuse.

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 
-	quickjson "github.com/segmentio/encoding/json"
-
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/replay"
@@ -19,8 +17,10 @@ var errUnreported = errors.New("earlier writes are untold")
 
 // next gets the model's next reply, and adds it to the conversation.
 func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Message, error) {
+	// An interjection is a user message that is no answer to the last reply.
 	record := func(interjections []model.Message) {
-		c.interject(interjections)
+		c.messages = append(c.messages, interjections...)
+		c.interjected = c.interjected || len(interjections) > 0
 		c.session.recordRequest(c.messages[c.recorded:], tools)
 		c.recorded = len(c.messages)
 	}
@@ -41,7 +41,7 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 				return r.Message, err
 			}
 			record(report)
-		case model.Fatal(err):
+		case errors.Is(err, model.ErrFatal):
 			return r.Message, engine.Fatal(err)
 		case errors.Is(err, model.ErrUnusable):
 			return r.Message, unusableError{err}
@@ -67,21 +67,14 @@ type storedReply struct {
 	Overflow string `json:"overflow,omitempty"`
 }
 
-// answersCutPrompt reports whether a stored reply has a warning, which is how older stores mark the answer to a cut prompt.
-func answersCutPrompt(stored json.RawMessage) bool {
-	var r struct{ Warning string }
-	return quickjson.Unmarshal(stored, &r) == nil && r.Warning != ""
-}
-
 // ask answers a request from memory, or else from the model.
 func (c *conversation) ask(ctx context.Context, request model.Request) (r storedReply, err error) {
 	s := c.session
-	endpoint := s.choice.Endpoint
-	identity, err := endpoint.CallKey(request)
+	identity, err := s.choice.Endpoint.CallKey(request)
 	if err != nil {
 		return r, err
 	}
-	call := replay.Call{Server: endpoint.BaseURL, Request: identity, Shared: s.skill.Cache, Unsound: answersCutPrompt}
+	call := replay.Call{Server: s.choice.Endpoint.BaseURL, Request: identity, Shared: s.skill.Cache}
 	stored, remembered, err := s.Memory.Reply(s.job, call, func() (json.RawMessage, error) {
 		if writes, _ := s.unreportedWrites(wholeLog); writes != nil { // checked only now, so that a replay gets to its stored calls
 			return nil, errUnreported

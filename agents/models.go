@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -45,9 +46,7 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 				problems = append(problems, permission.CheckAgent(resolved.agent)...)
 				_, _, err = r.chooseModel(resolved.agent, name)
 			}
-			if first == nil {
-				first = err
-			}
+			first = cmp.Or(first, err)
 		}
 	}
 	if problems.Failed() {

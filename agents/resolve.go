@@ -14,6 +14,7 @@ import (
 // so that files are looked for and rules are parsed once.
 type resolvedAgent struct {
 	skill        *definition.Skill     // empty for an agent that runs alone
+	parentSkill  *definition.Skill     // the same, but nil for an agent that runs alone
 	agent        *definition.Agent     // empty for a task that names none
 	skillFolders []definition.Location // the folders that come with the skill
 	ruleProblems syntax.Diagnostics
@@ -31,16 +32,15 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 		return cached.(*resolvedAgent), nil
 	}
 	a := &resolvedAgent{skill: &definition.Skill{}, agent: &definition.Agent{}}
-	var within *definition.Skill
 	var err error
 	if skillAddress != "" {
-		if within, err = r.library.Skill(skillAddress, nil); err != nil {
+		if a.parentSkill, err = r.library.Skill(skillAddress, nil); err != nil {
 			return nil, err
 		}
-		a.skill = within
+		a.skill = a.parentSkill
 	}
 	if agentAddress != "" {
-		if a.agent, err = r.library.Agent(agentAddress, within); err != nil {
+		if a.agent, err = r.library.Agent(agentAddress, a.parentSkill); err != nil {
 			return nil, err
 		}
 	}

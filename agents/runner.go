@@ -81,14 +81,14 @@ type Runner struct {
 	config           Config
 	library          *definition.Library // behind Config.Library
 	settings         *settings.Settings
-	settingsWarnings syntax.Diagnostics              // warnings about the settings
+	settingsWarnings syntax.Diagnostics
 	model            func() (settings.Choice, error) // the run's default
 	gate             *permission.Gate
 	claudeSettings   *permission.ClaudeSettings
 	workspace        *tool.Workspace
 	servers          *mcpclient.Pool
 	hooks            func() *hook.Set
-	// backendFor returns the backend that drives the agents of an endpoint.
+	// backendFor returns a backend to drive one session with a model.
 	backendFor func(model.Endpoint) backend
 	budget     budgetTracker
 
@@ -108,11 +108,8 @@ func NewRunner(config Config) (*Runner, error) {
 	}
 	library := handle.Unwrap(config.Library)
 	dir := library.Workspace()
-	r := &Runner{
-		config: config, library: library, workspace: tool.NewWorkspace(dir, config.Protected...),
-		budget: budgetTracker{limits: config.Budget}, programs: map[string]bool{},
-	}
-	r.backendFor = func(endpoint model.Endpoint) backend { return modelLoop{r.client(endpoint)} }
+	r := &Runner{config: config, library: library, workspace: tool.NewWorkspace(dir, config.Protected...), programs: map[string]bool{}}
+	r.backendFor = func(endpoint model.Endpoint) backend { return &conversation{client: r.client(endpoint)} }
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(library.Projects(), config.Home) })
 	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: library.Projects()}
 	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
@@ -148,13 +145,17 @@ func (r *Runner) Run(ctx context.Context, job *engine.Job) (any, error) {
 type taskRunner struct {
 	*Runner
 	caller      *execution
-	isolated    bool // the caller asked for a working tree of their own
-	singleAgent bool // the plan is one agent, whose text goes straight to the caller
+	isolated    bool     // the caller asked for a working tree of their own
+	singleAgent bool     // the plan is one agent, whose text goes straight to the caller
+	inlineFor   *session // the plan is a plain skill, whose text this session gets in place of an agent's answer
 }
 
 func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if job.Question != nil {
 		return r.ask(ctx, job.Path, job.Question)
+	}
+	if job.Prompt != nil && r.inlineFor != nil {
+		return r.inlineFor.attach(ctx, job.Prompt.Text, job.Prompt.Attachments), nil
 	}
 	e, err := r.newExecution(job, r.caller)
 	if err != nil {

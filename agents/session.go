@@ -70,10 +70,9 @@ func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
 	choice, warning, err := s.chooseModel(s.agent, s.prompt.Model)
 	if err != nil {
 		return nil, engine.Fatal(err)
-	} else if warning != "" {
-		s.warn(warning)
 	}
 	s.choice = choice
+	s.warn(warning)
 	s.warnOf(s.settingsWarnings...)
 
 	if s.job.Scratch != "" {
@@ -103,14 +102,6 @@ func (s *session) addFolder(folder tool.Folder) {
 	if !slices.ContainsFunc(s.folders, func(f tool.Folder) bool { return f.Path == folder.Path }) {
 		s.folders = append(s.folders, folder)
 	}
-}
-
-// parentSkill returns the skill that the agent works for, or nil.
-func (s *session) parentSkill() *definition.Skill {
-	if s.job.Skill == "" {
-		return nil
-	}
-	return s.skill
 }
 
 // nextOperation returns the key under which the next thing that the agent does is remembered.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
@@ -17,13 +16,14 @@ import (
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/sys/jsonfile"
 	"skillrun/planner"
 	"skillrun/skill"
 )
 
 type skillArgs struct {
-	Skill string    `json:"skill" jsonschema:"The skill's name."`
-	Args  looseText `json:"args,omitempty" jsonschema:"Its arguments."`
+	Skill string          `json:"skill" jsonschema:"The skill's name."`
+	Args  jsonfile.Scalar `json:"args,omitempty" jsonschema:"Its arguments."`
 }
 
 var skillSchema = sync.OnceValue(tool.Schema[skillArgs])
@@ -74,7 +74,8 @@ func (s *session) useSkill(ctx context.Context, number int, name, arguments stri
 		return "", err
 	}
 	s.allowFolders(sk.Folders())
-	text, err := s.delegate(ctx, number, plan, arguments, inlineSkillRunner{runner, s})
+	runner.inlineFor = s
+	text, err := s.delegate(ctx, number, plan, arguments, runner)
 	return paragraphs(folderNote(sk), text), err
 }
 
@@ -83,20 +84,7 @@ func (s *session) skillNamed(name string) (*definition.Skill, error) {
 	if strings.ContainsAny(name, `/\`) || strings.HasPrefix(name, ".") || strings.HasSuffix(strings.ToLower(name), ".md") {
 		return nil, fmt.Errorf("%s is a path; give a skill's name", name)
 	}
-	return s.library.Skill(name, s.parentSkill())
-}
-
-// An inlineSkillRunner runs a plain skill's commands, and gives its text to the caller in place of an agent.
-type inlineSkillRunner struct {
-	taskRunner
-	session *session
-}
-
-func (r inlineSkillRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
-	if job.Prompt == nil {
-		return r.taskRunner.Run(ctx, job)
-	}
-	return r.session.attach(ctx, job.Prompt.Text, job.Prompt.Attachments), nil
+	return s.library.Skill(name, s.parentSkill)
 }
 
 // adoptGuards applies to the agent the hooks and the disallowed tools of a skill whose text it is given.

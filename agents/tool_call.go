@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,10 +58,9 @@ func (s *session) prepareCall(call model.Call) (preparedCall, error) {
 }
 
 // toolResults answers each of some calls with the same text.
-func toolResults(calls []model.Call, text string) []model.Message {
-	results := make([]model.Message, len(calls))
-	for i, call := range calls {
-		results[i] = model.Message{Role: model.RoleTool, CallID: call.ID, Content: text}
+func toolResults(calls []model.Call, text string) (results []model.Message) {
+	for _, call := range calls {
+		results = append(results, model.Message{Role: model.RoleTool, CallID: call.ID, Content: text})
 	}
 	return results
 }
@@ -94,7 +94,7 @@ func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Me
 			return nil, err
 		}
 	}
-	return results, s.unlessStopped(group.wait())
+	return results, cmp.Or(group.wait(), s.hookStop())
 }
 
 // runCall returns the result of a call. An agent that writes changes what it has

@@ -76,16 +76,6 @@ func (s *session) findTool(name string) *agentTool {
 	return nil
 }
 
-// looseText is a parameter for which a model may also give a number, which keeps its digits.
-type looseText string
-
-func (t *looseText) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*json.Number)(t)) == nil {
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(t))
-}
-
 // decodeArguments reads a call's arguments into a struct.
 func decodeArguments[T any](arguments json.RawMessage) (p T, err error) {
 	if err := json.Unmarshal(arguments, &p); err != nil {

@@ -23,7 +23,11 @@ func (s *session) offeredTools() (offered []model.Tool) {
 			offered = append(offered, t.Tool)
 		}
 	}
-	return append(offered, s.spec.tools()...)
+	if s.spec.output != nil {
+		const description = "Hand in your answer. Call this once, when you have finished; nothing else that you write is read."
+		offered = append(offered, model.Tool{Name: submitResult, Description: description, Parameters: s.spec.parameters.Schema()})
+	}
+	return offered
 }
 
 // endTurn counts a reply that only called tools. It returns a notice for the model if the next turn is the last.

@@ -82,7 +82,7 @@ func (e *Evaluator) evaluate(ctx context.Context, sample Sample) (Outcome, error
 	}
 	for _, s := range settings {
 		switch score, err := e.score(ctx, sample, clone, s); {
-		case ctx.Err() != nil || model.Fatal(err):
+		case ctx.Err() != nil || errors.Is(err, model.ErrFatal):
 			return outcome, cmp.Or(ctx.Err(), err)
 		case err != nil:
 			outcome.Failures = append(outcome.Failures, s.label+": "+err.Error())

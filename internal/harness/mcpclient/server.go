@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,8 +50,8 @@ type Server struct {
 func Parse(name string, definition json.RawMessage, project bool) (Server, error) {
 	d := struct {
 		Type, Command, Cwd, URL string
-		Args                    []scalar
-		Env, Headers            map[string]scalar
+		Args                    []jsonfile.Scalar
+		Env, Headers            map[string]jsonfile.Scalar
 		Enabled, Disabled       bool
 	}{Enabled: true}
 	err := jsonfile.Decode(definition, &d)
@@ -93,21 +92,7 @@ func (s *Server) Check() error {
 	return nil
 }
 
-// A scalar is text that may be written as a number or a boolean, as ports and switches often are.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(data []byte) error {
-	switch data[0] {
-	case '"', 'n':
-		return json.Unmarshal(data, (*string)(s))
-	case '[', '{':
-		return &json.UnmarshalTypeError{Type: reflect.TypeFor[string]()}
-	}
-	*s = scalar(data)
-	return nil
-}
-
-func texts(scalars map[string]scalar) map[string]string {
+func texts(scalars map[string]jsonfile.Scalar) map[string]string {
 	if len(scalars) == 0 {
 		return nil
 	}

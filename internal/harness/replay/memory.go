@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"skillrun/engine"
 )
 
@@ -41,12 +43,14 @@ type Call struct {
 	Server  string // its address, which may hold credentials
 	Request []byte // all else that decides the reply
 	Shared  bool   // another run's reply will do
-	// Unsound reports whether a remembered reply must not be served. It may be nil.
-	Unsound func(reply json.RawMessage) bool
 }
 
-// Accepts reports whether a remembered reply may answer the call.
-func (c Call) Accepts(reply json.RawMessage) bool { return c.Unsound == nil || !c.Unsound(reply) }
+// Accepts reports whether a stored reply may answer the call. Older stores hold replies
+// to prompts that the server had truncated, marked with a warning, and those may not.
+func (Call) Accepts(reply json.RawMessage) bool {
+	var r struct{ Warning string }
+	return quickjson.Unmarshal(reply, &r) != nil || r.Warning == ""
+}
 
 // An Operation is something that an agent does, other than asking its model.
 type Operation struct {

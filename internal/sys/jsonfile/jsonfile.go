@@ -94,3 +94,16 @@ func kind(t reflect.Type) string {
 	}
 	return "a number"
 }
+
+// A Scalar is text that may also be written as a number, which keeps its digits, or as a boolean.
+type Scalar string
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (s *Scalar) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case '"', 'n', '[', '{': // a list or an object gets the usual error
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = Scalar(data)
+	return nil
+}

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"cmp"
+	"strings"
 
 	"skillrun/internal/text/lazy"
 )
@@ -24,14 +25,10 @@ func Expand(text string, getenv func(string) string) (expanded, missing string) 
 		match := reference().FindStringSubmatch(written)
 		name, fallback := match[1], match[2]
 		value := getenv(name)
-		switch {
-		case value != "":
-			return value
-		case fallback != "":
-			return fallback[len(":-"):]
+		if value == "" && fallback == "" {
+			missing = cmp.Or(missing, name)
 		}
-		missing = cmp.Or(missing, name)
-		return ""
+		return cmp.Or(value, strings.TrimPrefix(fallback, ":-"))
 	})
 	return expanded, missing
 }

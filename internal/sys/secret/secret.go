@@ -18,8 +18,8 @@ const (
 	forges = `GITHUB|GH|GITLAB|GL|GLAB|GITEA|FORGEJO|BITBUCKET`
 )
 
-// Names match in any case, as they do on Windows.
-const keyName = `(?i)^(` +
+// usualKey matches the usual names of keys, in any letter case, as Windows does.
+var usualKey = lazy.Regexp(`(?i)^(` +
 	`(` + providers + `)_(\w+_)?API_KEY|` +
 	`(` + forges + `)_(\w+_)?(TOKEN|PAT)|` +
 	`(SKILLRUN|ANTHROPIC|CLAUDE_CODE|AZURE_OPENAI|HF|HUGGING_FACE_HUB)_(\w+_)?TOKEN|` +
@@ -27,11 +27,9 @@ const keyName = `(?i)^(` +
 	`CI_JOB_TOKEN|CI_REPOSITORY_URL|CI_REGISTRY_PASSWORD|CI_DEPENDENCY_PROXY_PASSWORD|` + // each holds GitLab's job token
 	`ACTIONS_RUNTIME_TOKEN|ACTIONS_ID_TOKEN_REQUEST_TOKEN|` +
 	`TEMPORAL_(API_KEY|TLS_CLIENT_KEY_DATA|CODEC_AUTH|GRPC_META_AUTHORIZATION)` +
-	`)$`
+	`)$`)
 
-var usualKey = lazy.Regexp(keyName)
-
-// ordinaryNames variables are needed by most programs and hold no key, wherever else they are sent.
+// ordinaryNames are the variables that most programs need. They hold no key, wherever else they are sent.
 var ordinaryNames = []string{"HOME", "HOSTNAME", "LANG", "LOGNAME", "OLDPWD", "PATH", "PWD", "USER", "USERNAME"}
 
 // Keys names the variables that the user's profiles take keys from. The usual names count without being listed.

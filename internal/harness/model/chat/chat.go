@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 
 	"github.com/sashabaranov/go-openai"
-	quickjson "github.com/segmentio/encoding/json"
 
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/wire"
@@ -75,10 +74,6 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		}
 		body.Messages = append(body.Messages, out)
 	}
-	data, err := quickjson.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
-	events, err := wire.Post(ctx, sender, e, "/chat/completions", data)
+	events, err := wire.Post(ctx, sender, e, "/chat/completions", body)
 	return &stream{events: events}, err
 }

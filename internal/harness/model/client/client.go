@@ -96,7 +96,7 @@ func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (mo
 // send sends a request until it is answered, or its failure will not pass.
 func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
 	var spent model.Usage
-	waits, client, minimal := newSchedule(), c.pooled, c.minimal.Load()
+	nextWait, client, minimal := newSchedule(), c.pooled, c.minimal.Load()
 	reply, err := retry.Do(ctx, func() (model.Reply, error) {
 		reply, err := c.attempt(ctx, client, req, minimal, slot)
 		spent.Add(reply.Usage)
@@ -111,7 +111,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 		case f.kind == refused && !minimal && f.mentions(c.protocol.OptionalFields()...):
 			f.kind, minimal = refusedField, true
 		}
-		return waits.next(f)
+		return nextWait(f)
 	})
 	if f, ok := errors.AsType[*failure](err); ok {
 		err = f.explain(c.endpoint)

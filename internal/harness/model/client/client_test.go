@@ -2,6 +2,7 @@ package client
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -91,7 +92,7 @@ func TestRedirects(t *testing.T) {
 
 	_, err := New(model.Endpoint{BaseURL: url + "/away", APIKey: "key"}).Complete(t.Context(), question, nil)
 	wantError(t, err, "redirects elsewhere (HTTP 307: "+elsewhere+")")
-	equal(t, model.Fatal(err), true)
+	equal(t, errors.Is(err, model.ErrFatal), true)
 	equal(t, visits.Load(), 0)
 }
 
@@ -104,6 +105,6 @@ func TestTLSMistakesAreFatal(t *testing.T) {
 	for _, url := range []string{untrusted.URL, strings.Replace(plain, "http:", "https:", 1)} {
 		_, err := New(model.Endpoint{BaseURL: url}).Complete(t.Context(), question, nil)
 		wantError(t, err, "cannot be reached securely")
-		equal(t, model.Fatal(err), true)
+		equal(t, errors.Is(err, model.ErrFatal), true)
 	}
 }

@@ -11,7 +11,11 @@ import (
 
 	"skillrun/internal/harness/model"
 	"skillrun/internal/sys/secret"
+	"skillrun/internal/text/term"
 )
+
+// maxDetail is how many bytes of a server's message an error shows.
+const maxDetail = 400
 
 // A finalError is the error that callers get when a failure will not be retried.
 type finalError struct {
@@ -98,8 +102,8 @@ func (f *failure) explain(e model.Endpoint) error {
 	if f.status != 0 {
 		evidence = append(evidence, fmt.Sprint("HTTP ", f.status))
 	}
-	if detail := oneLine(redact(e, f.detail)); detail != "" {
-		evidence = append(evidence, detail)
+	if words := strings.FieldsFunc(redact(e, f.detail), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }); len(words) > 0 {
+		evidence = append(evidence, term.Cut(strings.Join(words, " "), maxDetail))
 	}
 	message := fmt.Sprintf("the model %s %s", e, what)
 	if len(evidence) > 0 {
@@ -109,17 +113,6 @@ func (f *failure) explain(e model.Endpoint) error {
 		message += ": " + cure
 	}
 	return &finalError{f.kind, message}
-}
-
-// oneLine makes a server's text short and safe to print.
-func oneLine(text string) string {
-	const limit = 400
-	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > limit {
-		return string(line[:limit]) + "…"
-	}
-	return string(line)
 }
 
 // redact removes the endpoint's credentials from text that a server wrote.

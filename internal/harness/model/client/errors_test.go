@@ -75,8 +75,8 @@ func TestFailures(t *testing.T) {
 				wantError(t, err, tt.want)
 				equal(t, reply, model.Reply{})
 				equal(t, len(server.bodies), tt.requests)
-				if full := errors.Is(err, model.ErrContextFull); model.Fatal(err) != tt.fatal || full != tt.full {
-					t.Errorf("fatal %t, context full %t; want %t, %t", model.Fatal(err), full, tt.fatal, tt.full)
+				if full := errors.Is(err, model.ErrContextFull); errors.Is(err, model.ErrFatal) != tt.fatal || full != tt.full {
+					t.Errorf("fatal %t, context full %t; want %t, %t", errors.Is(err, model.ErrFatal), full, tt.fatal, tt.full)
 				}
 			})
 		})

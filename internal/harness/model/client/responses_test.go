@@ -99,7 +99,7 @@ func TestResponsesFailures(t *testing.T) {
 		reply, err := c.Complete(t.Context(), question, nil)
 		wantError(t, err, want)
 		equal(t, reply.Message, model.Message{})
-		equal(t, []bool{model.Fatal(err), errors.Is(err, model.ErrContextFull)}, []bool{tt.fatal, tt.full})
+		equal(t, []bool{errors.Is(err, model.ErrFatal), errors.Is(err, model.ErrContextFull)}, []bool{tt.fatal, tt.full})
 		equal(t, len(server.bodies), 1)
 	}
 }

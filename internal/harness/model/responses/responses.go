@@ -55,11 +55,7 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		}
 		body.Input = append(body.Input, items...)
 	}
-	data, err := json.Marshal(body)
-	if err != nil {
-		return nil, err
-	}
-	events, err := wire.Post(ctx, sender, e, "/responses", data)
+	events, err := wire.Post(ctx, sender, e, "/responses", body)
 	return &stream{events: events}, err
 }
 

@@ -88,14 +88,11 @@ func Start(answer func(ctx context.Context, r Request) Answer) (*Server, error) 
 		request, err := read(r)
 		if err != nil {
 			refuse(w, Answer{Error: err.Error()})
-			return
-		}
-		a := answer(r.Context(), request)
-		if a.Status >= http.StatusBadRequest || a.Error != "" {
+		} else if a := answer(r.Context(), request); a.Status >= http.StatusBadRequest || a.Error != "" {
 			refuse(w, a)
-			return
+		} else {
+			stream(w, request, a)
 		}
-		stream(w, request, a)
 	})
 	s := &Server{URL: "http://" + listener.Addr().String() + "/v1", http: &http.Server{Handler: mux}}
 	go func() { _ = s.http.Serve(listener) }() // returns on Close

@@ -23,12 +23,8 @@ func read(r *http.Request) (Request, error) {
 	}
 	var body struct {
 		Model    string
-		Messages []struct {
-			Role, Content string
-			Calls         []openai.ToolCall `json:"tool_calls"`
-			CallID        string            `json:"tool_call_id"`
-		}
-		Tools []struct{ Function model.Tool }
+		Messages []openai.ChatCompletionMessage
+		Tools    []struct{ Function model.Tool }
 	}
 	if err := json.Unmarshal(data, &body); err != nil {
 		return Request{}, err
@@ -38,8 +34,8 @@ func read(r *http.Request) (Request, error) {
 	}
 	request := Request{Model: body.Model, Header: r.Header}
 	for _, m := range body.Messages {
-		message := model.Message{Role: m.Role, Content: m.Content, CallID: m.CallID}
-		for _, c := range m.Calls {
+		message := model.Message{Role: m.Role, Content: m.Content, CallID: m.ToolCallID}
+		for _, c := range m.ToolCalls {
 			message.Calls = append(message.Calls, model.Call{ID: c.ID, Name: c.Function.Name, Arguments: c.Function.Arguments})
 		}
 		request.Messages = append(request.Messages, message)

@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"strings"
 
+	quickjson "github.com/segmentio/encoding/json"
+
 	"skillrun/internal/harness/model"
 )
 
@@ -39,10 +41,14 @@ type Stream interface {
 	Reply() (model.Reply, error)
 }
 
-// Post sends JSON to a path below the endpoint's base URL, with its key as a bearer token, and returns the events of the response.
-func Post(ctx context.Context, sender Sender, e model.Endpoint, path string, body []byte) (*Events, error) {
+// Post sends a value as JSON to a path below the endpoint's base URL, with its key as a bearer token, and returns the events of the response.
+func Post(ctx context.Context, sender Sender, e model.Endpoint, path string, body any) (*Events, error) {
+	data, err := quickjson.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
 	base, query, _ := strings.Cut(e.BaseURL, "?")
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(base, "/")+path, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(base, "/")+path, bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
