@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,13 +32,13 @@ func (s *Scheduler) run(n *node, sc scope, then func(stepResult)) error {
 	if len(command.Values) > 0 {
 		s.emit(Event{Kind: Filled, Path: n.path, Value: script.Filled(command.Script, command.Values)})
 	}
-	s.submit(n, sc, &Task{Command: command}, func(o stepResult) {
-		if o.status == OK {
-			if o.value, err = commandResult(o.value, n.step.Command, n.step.Output); err != nil {
-				o = n.failed(err)
+	s.submit(n, sc, &Task{Command: command}, func(r stepResult) {
+		if r.status == OK {
+			if r.value, err = commandResult(r.value, n.step.Command, n.step.Output); err != nil {
+				r = n.failed(err)
 			}
 		}
-		then(o)
+		then(r)
 	})
 	return nil
 }
@@ -58,15 +59,15 @@ func (s *Scheduler) inline(n *node, sc scope, commands []*ir.Command, failed fun
 		return
 	}
 	command.Inline = true
-	s.submit(n, sc, &Task{Path: ir.InlinePath(n.path, i+1), Command: command}, func(o stepResult) {
-		if o.status == Skipped { // the step goes on, as if the command had printed nothing
-			o = succeeded(map[string]any{"code": 0})
+	s.submit(n, sc, &Task{Path: ir.InlinePath(n.path, i+1), Command: command}, func(r stepResult) {
+		if r.status == Skipped { // the step goes on, as if the command had printed nothing
+			r = succeeded(map[string]any{"code": 0})
 		}
-		if o.status != OK {
-			failed(o)
+		if r.status != OK {
+			failed(r)
 			return
 		}
-		printed, err := commandResult(o.value, commands[i], nil)
+		printed, err := commandResult(r.value, commands[i], nil)
 		if err != nil {
 			failed(n.failed(fmt.Errorf("!`%s`: %w", command.Source, err)))
 			return
@@ -82,20 +83,20 @@ func (s *Scheduler) inline(n *node, sc scope, commands []*ir.Command, failed fun
 	})
 }
 
+// commandResult turns a command's exit code and output into the value that its format asks for.
 func commandResult(value any, command *ir.Command, output *shape.Type) (any, error) {
-	format := command.Format
 	status, _ := value.(map[string]any)
 	stdout, _ := status["stdout"].(string)
 	stderr, _ := status["stderr"].(string)
 	stdout, stderr = withoutLastNewline(stdout), withoutLastNewline(stderr)
 	switch {
-	case format == ir.Status:
+	case command.Format == ir.Status:
 		return map[string]any{"code": status["code"], "stdout": stdout, "stderr": stderr}, nil
 	case status["code"] != 0 && (status["code"] != 1 || !command.Searches):
 		return nil, exitError(status["code"], stdout, stderr)
-	case format == ir.Stdout:
+	case command.Format == ir.Stdout:
 		return stdout, nil
-	case format == ir.Lines:
+	case command.Format == ir.Lines:
 		lines := []any{}
 		for line := range strings.Lines(stdout) {
 			lines = append(lines, withoutLastNewline(line))
@@ -122,11 +123,7 @@ func withoutLastNewline(text string) string {
 func exitError(code any, stdout, stderr string) error {
 	const maxLines, maxBytes = 10, 2000
 	message := fmt.Sprintf("the command exited with code %v", code)
-	printed := strings.TrimSpace(stderr)
-	if printed == "" {
-		printed = strings.TrimSpace(stdout)
-	}
-	if printed != "" {
+	if printed := cmp.Or(strings.TrimSpace(stderr), strings.TrimSpace(stdout)); printed != "" {
 		printed = plaintext.Escape(printed[max(0, len(printed)-2*maxBytes):])
 		lines := strings.Split(strings.ToValidUTF8(printed[max(0, len(printed)-maxBytes):], ""), "\n") // the cut may split a character
 		message += ": " + strings.Join(lines[max(0, len(lines)-maxLines):], "\n")

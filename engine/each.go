@@ -108,25 +108,25 @@ func (l *forLoop) openNext() {
 	if step.For.Chained {
 		variables["previous"] = l.previous
 	}
-	l.when(item, l.sc.with(variables), func(o stepResult) {
-		l.finish(item, o)
+	l.when(item, l.sc.with(variables), func(r stepResult) {
+		l.finish(item, r)
 		l.record(i, item.stepResult)
 	})
 }
 
-func (l *forLoop) record(i int, o stepResult) {
-	o.exchanges = nil // only the whole list goes into the conversation
-	l.values[i] = o.value
-	if o.status != OK || !o.hasValue || o.ends != endsNothing || o.partial || o.rejected {
-		l.exceptions[i] = o
+func (l *forLoop) record(i int, r stepResult) {
+	r.exchanges = nil // only the whole list goes into the conversation
+	l.values[i] = r.value
+	if r.status != OK || !r.hasValue || r.ends != endsNothing || r.partial || r.rejected {
+		l.exceptions[i] = r
 	}
 	l.active--
-	if o.status == OK {
-		l.previous = o.valueAs(l.n.step.Each)
+	if r.status == OK {
+		l.previous = r.valueAs(l.n.step.Each)
 		l.size += len(shape.Text(l.previous))
 	}
-	l.rejected = l.rejected || o.ends == endsSkill
-	if l.serial && !o.passed() || l.size > shape.MaxSize {
+	l.rejected = l.rejected || r.ends == endsSkill
+	if l.serial && !r.passed() || l.size > shape.MaxSize {
 		l.closed = true
 	}
 	l.advance()
@@ -135,37 +135,37 @@ func (l *forLoop) record(i int, o stepResult) {
 // merge combines the items' results in order. It includes those that had begun when a fail step fired.
 func (l *forLoop) merge() stepResult {
 	step := l.n.step
-	o, results := stepResult{status: OK, hasValue: !step.Silent()}, []any{}
+	r, results := stepResult{status: OK, hasValue: !step.Silent()}, []any{}
 	for i, value := range l.values {
 		item, exception := l.exceptions[i]
 		if !exception {
 			item = succeeded(value)
 		}
-		o.include(item)
+		r.include(item)
 		if problem := item.problem(); problem != nil {
-			o.failures = append(o.failures, failure(l.items[i], problem))
+			r.failures = append(r.failures, failure(l.items[i], problem))
 		}
 		if item.status == Failed {
-			o.failedItems++
-		} else if item.status == OK && o.hasValue {
+			r.failedItems++
+		} else if item.status == OK && r.hasValue {
 			results = append(results, item.valueAs(step.Each))
 		}
 	}
 	if l.rejected {
-		o.ends = endsSkill
+		r.ends = endsSkill
 	}
 	if l.size > shape.MaxSize {
-		o.include(l.n.failed(shape.ErrTooLarge))
+		r.include(l.n.failed(shape.ErrTooLarge))
 	}
-	if len(l.values) < len(l.items) && o.ends == endsNothing {
-		o.include(stepResult{status: Blocked})
+	if len(l.values) < len(l.items) && r.ends == endsNothing {
+		r.include(stepResult{status: Blocked})
 	}
-	o.value = results
-	if o.hasValue && step.Kind != ir.Value && step.Kind != ir.Uses {
-		o.exchanges = []Exchange{{Step: step.ID, Result: results}}
-		if o.failedItems > 0 {
-			o.exchanges[0].Error = fmt.Sprintf("%d of %d items failed and are left out", o.failedItems, len(l.items))
+	r.value = results
+	if r.hasValue && step.Kind != ir.Value && step.Kind != ir.Uses {
+		r.exchanges = []Exchange{{Step: step.ID, Result: results}}
+		if r.failedItems > 0 {
+			r.exchanges[0].Error = fmt.Sprintf("%d of %d items failed and are left out", r.failedItems, len(l.items))
 		}
 	}
-	return o
+	return r
 }

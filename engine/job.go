@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,9 +49,7 @@ func (j *Job) Journal() Journal { return j.driver.journal }
 
 // Emit adds an event of the job's to the run's stream.
 func (j *Job) Emit(event Event) {
-	if event.Path == "" {
-		event.Path = j.Path
-	}
+	event.Path = cmp.Or(event.Path, j.Path)
 	j.driver.emit(event)
 }
 
@@ -59,10 +58,9 @@ func (j *Job) Emit(event Event) {
 func (j *Job) Slot(ctx context.Context) (release func(throttled bool), err error) {
 	var t *ticket
 	j.update(func() {
-		if j.ticket == nil {
-			j.ticket = j.driver.limiter.enqueue(j.Order)
+		if t, j.ticket = j.ticket, nil; t == nil {
+			t = j.driver.limiter.enqueue(j.Order)
 		}
-		t, j.ticket = j.ticket, nil
 		j.waiting++
 	})
 	releaseSlot, err := j.driver.await(ctx, t)
@@ -126,7 +124,6 @@ func (j *Job) run(tasks context.Context, paused *atomic.Bool) (any, error) {
 	case j.Prompt != nil && paused.Load():
 		return nil, ErrPaused
 	}
-
 	return j.doOrRecall(ctx)
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sort"
 	"sync"
 )
 
@@ -35,10 +36,7 @@ func (l *limiter) enqueue(order []int) *ticket {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	t := &ticket{l, order, make(chan struct{})}
-	i := len(l.queue)
-	for i > 0 && slices.Compare(l.queue[i-1].order, order) > 0 {
-		i--
-	}
+	i := sort.Search(len(l.queue), func(i int) bool { return slices.Compare(l.queue[i].order, order) > 0 })
 	l.queue = slices.Insert(l.queue, i, t)
 	l.grant()
 	return t

@@ -66,29 +66,29 @@ func (n *node) failed(err error) stepResult {
 }
 
 // passed reports whether what waits for the node may go on.
-func (o stepResult) passed() bool { return o.status == OK || o.status == Skipped || o.continued }
+func (r stepResult) passed() bool { return r.status == OK || r.status == Skipped || r.continued }
 
 // problem returns the failure, or else the first shortfall inside, or nil.
-func (o stepResult) problem() *StepError {
-	if o.status == Failed {
-		return o.err
+func (r stepResult) problem() *StepError {
+	if r.status == Failed {
+		return r.err
 	}
-	return o.shortfall
+	return r.shortfall
 }
 
 // include adds the result of an inner step, item or round. The first failure is kept, and takes precedence over Blocked.
-func (o *stepResult) include(part stepResult) {
-	o.partial, o.rejected = o.partial || part.partial, o.rejected || part.rejected
-	o.shortfall = cmp.Or(o.shortfall, part.shortfall)
-	if !part.passed() && o.status != Failed {
-		o.status, o.err = part.status, part.err
+func (r *stepResult) include(part stepResult) {
+	r.partial, r.rejected = r.partial || part.partial, r.rejected || part.rejected
+	r.shortfall = cmp.Or(r.shortfall, part.shortfall)
+	if !part.passed() && r.status != Failed {
+		r.status, r.err = part.status, part.err
 	}
 }
 
 // valueAs returns the value, or else the empty value of a type. A yes to a question can be read here, although it is no result.
-func (o stepResult) valueAs(t *shape.Type) any {
-	if o.status == OK && (o.hasValue || o.value != nil) {
-		return o.value
+func (r stepResult) valueAs(t *shape.Type) any {
+	if r.status == OK && (r.hasValue || r.value != nil) {
+		return r.value
 	}
 	return t.Empty()
 }

@@ -38,7 +38,7 @@ func (s *Scheduler) start(n *node, sc scope, byPlace []*node, allAbove bool) {
 			return
 		}
 		s.await(n, waits, func() {
-			finish := func(o stepResult) { s.finish(n, o) }
+			finish := func(r stepResult) { s.finish(n, r) }
 			switch {
 			case s.halted != nil || !allPassed(waits):
 				finish(stepResult{status: Blocked})
@@ -66,13 +66,13 @@ func (s *Scheduler) await(n *node, nodes []*node, then func()) {
 }
 
 // finish records the result of a node and of the steps inside that never ran, and wakes what waits for it.
-func (s *Scheduler) finish(n *node, o stepResult) {
-	if o.status == Failed && n.step.Continue && s.halted == nil {
-		o.continued, o.partial = true, true
-		o.exchanges = []Exchange{{Step: n.step.ID, Error: o.err.Err.Error()}}
+func (s *Scheduler) finish(n *node, r stepResult) {
+	if r.status == Failed && n.step.Continue && s.halted == nil {
+		r.continued, r.partial = true, true
+		r.exchanges = []Exchange{{Step: n.step.ID, Error: r.err.Err.Error()}}
 	}
 	unreached := stepResult{status: Blocked}
-	if o.status == Skipped {
+	if r.status == Skipped {
 		unreached.status = Skipped
 	}
 	for _, inner := range n.inner {
@@ -80,7 +80,7 @@ func (s *Scheduler) finish(n *node, o stepResult) {
 			s.finish(inner, unreached)
 		}
 	}
-	n.stepResult, n.done = o, true
+	n.stepResult, n.done = r, true
 	s.emit(n.finished())
 
 	waiters := n.waiters
@@ -105,16 +105,16 @@ func allPassed(nodes []*node) bool {
 // groupResult computes a group's result. A group that failed still has a value if
 // that does not depend on the failure, so that a run can print it.
 func groupResult(n *node, group *ir.Step, sc scope, needed []*node) stepResult {
-	o := stepResult{status: OK, ends: endingOf(n.inner)}
+	r := stepResult{status: OK, ends: endingOf(n.inner)}
 	inHistory := false // whether the conversation already has the group's value
 	for _, inner := range n.inner {
-		o.include(inner.stepResult)
-		o.exchanges = append(o.exchanges, inner.exchanges...)
+		r.include(inner.stepResult)
+		r.exchanges = append(r.exchanges, inner.exchanges...)
 		switch {
 		case !inner.passed():
-			o.value, o.hasValue = nil, false
+			r.value, r.hasValue = nil, false
 		case inner.status == OK && inner.hasValue, inner.continued && !inner.step.Silent():
-			o.value, o.hasValue = inner.valueAs(inner.step.Type), true
+			r.value, r.hasValue = inner.valueAs(inner.step.Type), true
 			inHistory = inner.exchanges != nil
 		}
 	}
@@ -122,17 +122,17 @@ func groupResult(n *node, group *ir.Step, sc scope, needed []*node) stepResult {
 	case group.Result == nil:
 	case allPassed(needed):
 		value, err := group.Result.Eval(sc.lookup)
-		o.value, o.hasValue = value, err == nil
+		r.value, r.hasValue = value, err == nil
 		inHistory = false
 		if err != nil {
-			o.include(n.failed(err))
+			r.include(n.failed(err))
 		}
 	default:
-		o.value, o.hasValue = nil, false
-		o.include(stepResult{status: Blocked})
+		r.value, r.hasValue = nil, false
+		r.include(stepResult{status: Blocked})
 	}
-	if o.hasValue && !inHistory {
-		o.exchanges = append(o.exchanges, Exchange{Step: group.ID, Result: o.value})
+	if r.hasValue && !inHistory {
+		r.exchanges = append(r.exchanges, Exchange{Step: group.ID, Result: r.value})
 	}
-	return o
+	return r
 }

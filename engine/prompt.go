@@ -38,11 +38,11 @@ func (s *Scheduler) prompt(n *node, sc scope, then func(stepResult)) error {
 	if err != nil {
 		return err
 	}
-	s.submit(n, sc, &Task{Prompt: prompt}, func(o stepResult) {
-		if o.status == OK && !n.step.Agent.Fork {
-			o.exchanges = []Exchange{{Step: n.step.ID, Turn: true, Text: prompt.Text}}
+	s.submit(n, sc, &Task{Prompt: prompt}, func(r stepResult) {
+		if r.status == OK && !n.step.Agent.Fork {
+			r.exchanges = []Exchange{{Step: n.step.ID, Turn: true, Text: prompt.Text}}
 		}
-		then(o)
+		then(r)
 	})
 	return nil
 }

@@ -5,27 +5,19 @@ import (
 	"slices"
 )
 
-// A callbackQueue holds all that a scheduler has yet to do. The callback of the topmost step in the skill
-// runs first. A loop opens each item from a callback, so items that there is no room for yet cost nothing.
-type callbackQueue struct {
-	pending callbackHeap
-	count   int
-}
-
+// A callback is something that a scheduler has yet to do.
 type callback struct {
 	order  []int
 	number int // breaks a tie: the one that was queued first runs first
 	run    func()
 }
 
-func (q *callbackQueue) queue(order []int, run func()) {
-	q.count++
-	heap.Push(&q.pending, callback{order, q.count, run})
+// queue schedules a callback. That of the topmost step in the skill runs first.
+// A loop opens each item from a callback, so items that there is no room for yet cost nothing.
+func (s *Scheduler) queue(order []int, run func()) {
+	s.queued++
+	heap.Push(&s.pending, callback{order, s.queued, run})
 }
-
-func (q *callbackQueue) empty() bool { return len(q.pending) == 0 }
-
-func (q *callbackQueue) runNext() { heap.Pop(&q.pending).(callback).run() }
 
 // callbackHeap implements heap.Interface.
 type callbackHeap []callback

@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"skillrun/planner"
 )
 
@@ -85,21 +83,20 @@ func (d *driver) drive(ctx context.Context, s *Scheduler, runner Runner) Result 
 	tasks, cancel := context.WithCancel(ctx)
 	finished, returned := make(chan completion), make(chan struct{})
 	var paused atomic.Bool
-	var group errgroup.Group
+	var running sync.WaitGroup
 	defer func() {
 		cancel()
 		close(returned)
-		_ = group.Wait() // a task's error is its outcome
+		running.Wait()
 	}()
 	for {
 		for task := s.Next(); task != nil; task = s.Next() {
 			job := d.newJob(task, runner)
-			group.Go(func() error {
+			running.Go(func() {
 				select {
 				case finished <- job.complete(tasks, &paused):
 				case <-returned:
 				}
-				return nil
 			})
 		}
 		if result, ended := s.Result(); ended {

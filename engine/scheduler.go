@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"container/heap"
 	"errors"
 	"fmt"
 
@@ -17,11 +18,12 @@ type Scheduler struct {
 	dryRun       bool
 	maxOpen      int
 
-	callbackQueue
-	ready  *Task // the task that the running callback has submitted
-	open   map[*Task]openTask
-	halted error
-	final  stepResult
+	pending callbackHeap
+	queued  int   // how many callbacks have ever been queued
+	ready   *Task // the task that the running callback has submitted
+	open    map[*Task]openTask
+	halted  error
+	final   stepResult
 }
 
 // An openTask holds the step of a task that is not complete yet, and what to call when it is.
@@ -59,7 +61,7 @@ func newScheduler(options Options, interruption func() error) *Scheduler {
 // begin queues the first callback, which runs a plan as the inside of root.
 func (s *Scheduler) begin(root *node, plan *planner.Plan, inputs map[string]any, sc scope) {
 	s.queue(root.order, func() {
-		s.skill(root, plan, inputs, sc, func(o stepResult) { s.final = o })
+		s.skill(root, plan, inputs, sc, func(r stepResult) { s.final = r })
 	})
 }
 
@@ -68,10 +70,10 @@ func (s *Scheduler) Next() *Task {
 	s.ready = nil
 	for s.ready == nil {
 		s.interrupted()
-		if s.empty() || len(s.open) >= s.maxOpen {
+		if len(s.pending) == 0 || len(s.open) >= s.maxOpen {
 			break
 		}
-		s.runNext()
+		heap.Pop(&s.pending).(callback).run()
 	}
 	return s.ready
 }
@@ -103,27 +105,27 @@ func (s *Scheduler) submit(n *node, sc scope, task *Task, then func(stepResult))
 // Complete takes the outcome of a task that Next gave. Each must get one, even after a halt.
 func (s *Scheduler) Complete(task *Task, value any, err error) {
 	s.interrupted()
-	w := s.open[task]
+	t := s.open[task]
 	delete(s.open, task)
 	switch short, fellShort := errors.AsType[*Shortfall](err); {
 	case err == nil:
-		w.then(succeeded(value))
+		t.then(succeeded(value))
 	case fellShort:
-		o := succeeded(short.Value)
-		o.partial, o.shortfall = true, &StepError{w.n.path, err}
-		w.then(o)
+		r := succeeded(short.Value)
+		r.partial, r.shortfall = true, &StepError{t.n.path, err}
+		t.then(r)
 	case errors.Is(err, ErrSkipped):
-		w.then(stepResult{status: Skipped})
+		t.then(stepResult{status: Skipped})
 	case s.halted != nil:
-		w.then(stepResult{status: Blocked})
+		t.then(stepResult{status: Blocked})
 	case errors.Is(err, ErrPaused):
-		s.halted = &StepError{w.n.path, err}
-		w.then(stepResult{status: Blocked})
+		s.halted = &StepError{t.n.path, err}
+		t.then(stepResult{status: Blocked})
 	case Halts(err):
-		s.halted = &StepError{w.n.path, err}
-		w.then(w.n.failed(err))
+		s.halted = &StepError{t.n.path, err}
+		t.then(t.n.failed(err))
 	default:
-		w.then(w.n.failed(err))
+		t.then(t.n.failed(err))
 	}
 }
 
@@ -135,15 +137,13 @@ func (s *Scheduler) Halted() error { return s.halted }
 // so that it can be interrupted.
 func (s *Scheduler) interrupted() bool {
 	cause := s.interruption()
-	if s.halted == nil {
-		s.halted = cause
-	}
+	s.halted = cmp.Or(s.halted, cause)
 	return cause != nil
 }
 
 // Result returns how the run ended, once it has.
 func (s *Scheduler) Result() (result Result, ended bool) {
-	if len(s.open) > 0 || !s.empty() {
+	if len(s.open) > 0 || len(s.pending) > 0 {
 		return Result{}, false
 	}
 	status, err := s.status()
@@ -152,21 +152,21 @@ func (s *Scheduler) Result() (result Result, ended bool) {
 
 // status says how the run ended. It ignores a halt that came after the last step, as that changed nothing.
 func (s *Scheduler) status() (Status, error) {
-	o := s.final
+	r := s.final
 	_, byStep := errors.AsType[*StepError](s.halted)
 	switch {
-	case o.status == OK && o.rejected:
+	case r.status == OK && r.rejected:
 		return Rejected, nil
-	case o.status == OK && o.partial:
+	case r.status == OK && r.partial:
 		return Partial, nil
-	case o.status == OK:
+	case r.status == OK:
 		return OK, nil
 	case s.halted != nil && !byStep:
 		return Interrupted, s.halted
 	case s.halted != nil && !errors.Is(s.halted, ErrPaused):
 		return Failed, s.halted
-	case o.status == Failed:
-		return Failed, o.err
+	case r.status == Failed:
+		return Failed, r.err
 	case s.halted != nil:
 		return Paused, s.halted
 	}

@@ -120,6 +120,7 @@ func (sc scope) lookup(ref expression.Ref) (any, bool) {
 	return nil, false
 }
 
+// failure is an entry of the list that failures(ID) gives.
 func failure(item any, err *StepError) any {
 	return map[string]any{"item": item, "error": err.Err.Error()}
 }
@@ -143,10 +144,9 @@ type nodeList struct {
 }
 
 // nodes returns the list from top to bottom.
-func (t *nodeList) nodes() []*node {
-	var nodes []*node
-	for ; t != nil; t = t.before {
-		nodes = append(nodes, t.node)
+func (l *nodeList) nodes() (nodes []*node) {
+	for ; l != nil; l = l.before {
+		nodes = append(nodes, l.node)
 	}
 	slices.Reverse(nodes)
 	return nodes

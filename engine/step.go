@@ -24,11 +24,11 @@ func (s *Scheduler) when(n *node, sc scope, then func(stepResult)) {
 		}
 	}
 	s.emit(n.started(step.Until != nil))
-	done := func(o stepResult) {
-		if o.ends == endsGroup && (step.Kind == ir.Group || step.For != nil) {
-			o.ends = endsNothing // a stop reaches no further than its group or item
+	done := func(r stepResult) {
+		if r.ends == endsGroup && (step.Kind == ir.Group || step.For != nil) {
+			r.ends = endsNothing // a stop reaches no further than its group or item
 		}
-		then(o)
+		then(r)
 	}
 	switch {
 	case step.Until != nil:
@@ -65,12 +65,12 @@ func (s *Scheduler) retry(n *node, sc scope, then func(stepResult)) {
 	}
 	var attempt func(number int)
 	attempt = func(number int) {
-		s.attempt(n, sc, func(o stepResult) {
-			if o.status != Failed || number > retries || s.halted != nil {
-				then(o)
+		s.attempt(n, sc, func(r stepResult) {
+			if r.status != Failed || number > retries || s.halted != nil {
+				then(r)
 				return
 			}
-			s.emit(Event{Kind: Retried, Path: n.path, Count: number, Message: o.err.Err.Error()})
+			s.emit(Event{Kind: Retried, Path: n.path, Count: number, Message: r.err.Err.Error()})
 			s.queue(n.order, func() { attempt(number + 1) })
 		})
 	}
@@ -90,7 +90,7 @@ func (s *Scheduler) attempt(n *node, sc scope, then func(stepResult)) {
 		return
 	}
 	s.inline(n, sc, n.step.Inline, then, func(sc scope) error {
-		return s.work(n, sc, func(o stepResult) { then(n.conform(o)) })
+		return s.work(n, sc, func(r stepResult) { then(n.conform(r)) })
 	})
 }
 

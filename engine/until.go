@@ -23,62 +23,62 @@ func (s *Scheduler) until(n *node, sc scope, then func(stepResult)) {
 		then(n.failed(err))
 		return
 	}
-	r := &untilLoop{Scheduler: s, n: n, sc: sc, then: then, maxRounds: limit, earlier: stepResult{status: OK}}
-	r.startRound(1, n.step.Each.Empty())
+	l := &untilLoop{Scheduler: s, n: n, sc: sc, then: then, maxRounds: limit, earlier: stepResult{status: OK}}
+	l.startRound(1, n.step.Each.Empty())
 }
 
-func (r *untilLoop) startRound(number int, previous any) {
-	step := r.n.step
-	round := r.n.child(r.sc, step, ir.RoundPath(r.n.path, number), number)
-	inside := r.sc.with(map[string]any{"round": number, "previous": previous}).declare(round, step.Steps)
+func (l *untilLoop) startRound(number int, previous any) {
+	step := l.n.step
+	round := l.n.child(l.sc, step, ir.RoundPath(l.n.path, number), number)
+	inside := l.sc.with(map[string]any{"round": number, "previous": previous}).declare(round, step.Steps)
 	round.reopen()
 	if round.done { // it passed in an earlier attempt
-		r.endRound(number, round, inside)
+		l.endRound(number, round, inside)
 		return
 	}
-	r.emit(round.started(false))
-	r.retry(round, inside, func(o stepResult) {
-		r.finish(round, o)
-		r.endRound(number, round, inside)
+	l.emit(round.started(false))
+	l.retry(round, inside, func(r stepResult) {
+		l.finish(round, r)
+		l.endRound(number, round, inside)
 	})
 }
 
 // endRound queues the next round, or ends the step with this one's result.
-func (r *untilLoop) endRound(number int, round *node, inside scope) {
-	step, o := r.n.step, round.stepResult
-	o.include(r.earlier)
-	r.earlier.partial, r.earlier.rejected, r.earlier.shortfall = o.partial, o.rejected, o.shortfall
+func (l *untilLoop) endRound(number int, round *node, inside scope) {
+	step, r := l.n.step, round.stepResult
+	r.include(l.earlier)
+	l.earlier.partial, l.earlier.rejected, l.earlier.shortfall = r.partial, r.rejected, r.shortfall
 
-	satisfied, err := r.satisfies(round, inside)
+	satisfied, err := l.satisfies(round, inside)
 	switch {
 	case err != nil:
-		o = r.n.failed(err)
-		o.include(r.earlier)
-	case satisfied || !o.passed() || o.ends != endsNothing:
-	case number < r.maxRounds:
-		r.sc.above = &nodeList{round, r.sc.above} // the next round's conversation has this one in it
-		r.queue(r.n.order, func() { r.startRound(number+1, round.valueAs(step.Each)) })
+		r = l.n.failed(err)
+		r.include(l.earlier)
+	case satisfied || !r.passed() || r.ends != endsNothing:
+	case number < l.maxRounds:
+		l.sc.above = &nodeList{round, l.sc.above} // the next round's conversation has this one in it
+		l.queue(l.n.order, func() { l.startRound(number+1, round.valueAs(step.Each)) })
 		return
-	case o.status == Failed: // the round's own error says more
+	case r.status == Failed: // the round's own error says more
 	case step.Until.AcceptsLast:
-		r.emit(Event{Kind: Warned, Path: r.n.path, Message: r.maxMessage()})
+		l.emit(Event{Kind: Warned, Path: l.n.path, Message: l.maxMessage()})
 	default:
-		o = r.n.failed(fmt.Errorf("%s; %w", r.maxMessage(), ir.ErrMaxRounds))
-		o.include(r.earlier)
+		r = l.n.failed(fmt.Errorf("%s; %w", l.maxMessage(), ir.ErrMaxRounds))
+		r.include(l.earlier)
 	}
 
-	o.continued = false // finish decides this again for the step as a whole
+	r.continued = false // finish decides this again for the step as a whole
 	if step.Kind == ir.Group {
-		o.exchanges = nil // the rounds' conversation stays inside the step
-		if o.hasValue {
-			o.exchanges = []Exchange{{Step: step.ID, Result: o.value}}
+		r.exchanges = nil // the rounds' conversation stays inside the step
+		if r.hasValue {
+			r.exchanges = []Exchange{{Step: step.ID, Result: r.value}}
 		}
 	}
-	r.then(o)
+	l.then(r)
 }
 
-func (r *untilLoop) maxMessage() string {
-	return fmt.Sprintf("`%s` still does not hold after round %d, the last that `max` allows", r.n.step.Until.Condition.Source, r.maxRounds)
+func (l *untilLoop) maxMessage() string {
+	return fmt.Sprintf("`%s` still does not hold after round %d, the last that `max` allows", l.n.step.Until.Condition.Source, l.maxRounds)
 }
 
 // satisfies evaluates `until` for a round. A failed step never satisfies it, although its empty value might.
@@ -90,7 +90,7 @@ func (s *Scheduler) satisfies(round *node, sc scope) (bool, error) {
 		}
 		return false, nil
 	}
-	own := *round
+	own := *round // in the condition, the step's id means this round's result
 	own.step = &ir.Step{Type: round.step.Each}
 	sc.frame = &frame{outer: sc.frame, nodes: map[string]*node{round.step.ID: &own}}
 	verdict, err := until.Condition.Explain(sc.lookup)

@@ -81,11 +81,12 @@ func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, sc
 	sc.frame, sc.above, sc.inline, sc.groupText = nil, nil, nil, promptText{}
 	sc = sc.with(map[string]any{"inputs": inputs, "ARGUMENTS": sc.arguments, "ARGS": words})
 
-	s.inline(n, sc, ir.Root(plan).Inline, then, func(sc scope) (err error) {
-		if sc.skill.preamble, err = sc.render(ir.Root(plan).Text); err == nil {
-			s.group(n, ir.Root(plan), sc.declare(n, ir.Root(plan).Steps), func(o stepResult) {
-				o.ends, o.exchanges = endsNothing, nil
-				then(o)
+	root := ir.Root(plan)
+	s.inline(n, sc, root.Inline, then, func(sc scope) (err error) {
+		if sc.skill.preamble, err = sc.render(root.Text); err == nil {
+			s.group(n, root, sc.declare(n, root.Steps), func(r stepResult) {
+				r.ends, r.exchanges = endsNothing, nil
+				then(r)
 			})
 		}
 		return err
@@ -93,27 +94,27 @@ func (s *Scheduler) skill(n *node, plan *planner.Plan, inputs map[string]any, sc
 }
 
 // conform checks a result against the step's `output`, and adds it to the conversation.
-func (n *node) conform(o stepResult) stepResult {
+func (n *node) conform(r stepResult) stepResult {
 	step := n.step
-	if o.status != OK || !o.hasValue {
-		return o
+	if r.status != OK || !r.hasValue {
+		return r
 	}
 	if step.Output != nil {
-		value, err := step.Output.Conform(o.value)
+		value, err := step.Output.Conform(r.value)
 		if err != nil {
-			o.include(n.failed(fmt.Errorf("the result does not fit `output`: %w", err)))
-			return o
+			r.include(n.failed(fmt.Errorf("the result does not fit `output`: %w", err)))
+			return r
 		}
-		o.value = value
+		r.value = value
 	}
 	switch step.Kind {
 	case ir.Prompt, ir.Run, ir.Skill, ir.Ask:
-		if o.exchanges == nil {
-			o.exchanges = []Exchange{{Step: step.ID}}
+		if r.exchanges == nil {
+			r.exchanges = []Exchange{{Step: step.ID}}
 		}
-		o.exchanges[0].Result = o.value
+		r.exchanges[0].Result = r.value
 	}
-	return o
+	return r
 }
 
 func (s *Scheduler) ask(n *node, sc scope, then func(stepResult)) error {
@@ -123,17 +124,17 @@ func (s *Scheduler) ask(n *node, sc scope, then func(stepResult)) error {
 	}
 	question := &Question{Text: text, Output: shape.Publish(cmp.Or(n.step.Output, shape.Bool))}
 	s.emit(Event{Kind: Filled, Path: n.path, Value: text})
-	s.submit(n, sc, &Task{Question: question}, func(o stepResult) {
+	s.submit(n, sc, &Task{Question: question}, func(r stepResult) {
 		switch {
-		case o.status != OK:
+		case r.status != OK:
 		case n.step.Output != nil:
-			o.exchanges = []Exchange{{Step: n.step.ID, Text: text}}
-		case o.value == true:
-			o.hasValue = false
+			r.exchanges = []Exchange{{Step: n.step.ID, Text: text}}
+		case r.value == true:
+			r.hasValue = false
 		default:
-			o = s.stop(n, "Stopped, as the answer was no.", false)
+			r = s.stop(n, "Stopped, as the answer was no.", false)
 		}
-		then(o)
+		then(r)
 	})
 	return nil
 }
