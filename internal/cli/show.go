@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
@@ -150,7 +151,7 @@ func (a *app) showStep(runs *store.Store, stored storedRun, path, format string)
 func unknownStep(stored storedRun, path string) error {
 	var paths []string
 	for _, step := range stored.Trace.Steps {
-		if inPlan := step.PlanPath(); inPlan == path || filepath.Ext(inPlan) == "."+path {
+		if inPlan := ir.PlanPath(step.Path); inPlan == path || filepath.Ext(inPlan) == "."+path {
 			return fmt.Errorf("run %s has no step %q; did you mean %q?", stored.Run, path, step.Path)
 		}
 		paths = append(paths, step.Path)

@@ -8,6 +8,7 @@ import (
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 )
 
@@ -40,7 +41,7 @@ func (e *editor) set(text string) { e.area.SetValue(text) }
 
 // paste keeps a long text, or one with lines or tabs, as it is behind a short token.
 func (e *editor) paste(text string) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = plaintext.WithLF(text)
 	if len(text) > maxInlinePaste || strings.ContainsAny(text, "\n\t") {
 		lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 		token := fmt.Sprintf("[paste %d: %s]", len(e.pastes)/2+1, term.Count(lines, "line"))

@@ -63,8 +63,10 @@ func (m *model) label() (label, hint string) {
 	switch {
 	case m.open != nil:
 		return m.open.Label, m.open.Hint
+	case len(m.to) == 1:
+		return steerSign + " " + term.Line(m.to[0]) + ": ", "your message"
 	case m.to != nil:
-		return steerSign + " " + m.recipients() + ": ", "your message"
+		return steerSign + " " + term.Count(len(m.to), "agent") + ": ", "your message"
 	case m.line.typed() != "":
 		return "› ", ""
 	}

@@ -34,8 +34,6 @@ type model struct {
 	messageDraft
 }
 
-func newModel(v *View) *model { return &model{view: v, line: newEditor()} }
-
 func (m *model) Init() tea.Cmd { return nil }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

@@ -84,13 +84,6 @@ func (m *model) send() {
 	m.messageDraft = messageDraft{}
 }
 
-func (m *model) recipients() string {
-	if len(m.to) == 1 {
-		return term.Line(m.to[0])
-	}
-	return term.Count(len(m.to), "agent")
-}
-
 // checkbox also marks the delegates of a marked agent, as its message reaches them.
 func (m *model) checkbox(path string) string {
 	switch {

@@ -29,8 +29,8 @@ func promptSummary(messages []engine.Message) string {
 	}
 	text := messages[len(messages)-1].Text
 	const endOfResults = "</result>\n\n" // those of the steps above come first
-	if _, own, found := strings.Cut(text[max(0, strings.LastIndex(text, endOfResults)):], endOfResults); found {
-		text = own
+	if i := strings.LastIndex(text, endOfResults); i >= 0 {
+		text = text[i+len(endOfResults):]
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return brief(line)

@@ -35,8 +35,8 @@ type node struct {
 	rejects        bool          // it is a `fail` step that has started, and so fires
 	fellShort      bool          // it has ended, and it or a step inside fell short
 	task           string        // the start of its prompt
-	doing          string
-	tool, subject  string // the tool of its latest call, and what that is about
+	doing          string        // what its agent is busy with: thinking, a tool, or waiting for the person
+	tool, subject  string        // the tool of its latest call, and what that is about
 
 	items, done, failed int // the counts of a `for`
 }

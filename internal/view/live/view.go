@@ -9,6 +9,7 @@ package live
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -40,8 +41,9 @@ type View struct {
 	keys   *os.File
 	screen *screen
 
-	control sync.Mutex // held while taking the terminal, printing to it and giving it back
-	program *program   // nil until it has the terminal
+	control sync.Mutex    // held while taking the terminal, printing to it and giving it back
+	program *tea.Program  // nil until it has the terminal
+	ended   chan struct{} // closed when the program has given it back
 	closed  bool
 
 	mu        sync.Mutex
@@ -65,13 +67,10 @@ type watchedRun struct {
 	stopping bool // only the model touches it
 }
 
-type program struct {
-	*tea.Program
-	ended chan struct{}
-}
-
 // New returns a view, which must be closed, on streams for which [Possible] is true.
-func New(keys, display *os.File) *View { return &View{keys: keys, screen: &screen{File: display}} }
+func New(keys, display *os.File) *View {
+	return &View{keys: keys, screen: &screen{File: display}, ended: make(chan struct{})}
+}
 
 // Style is that of the terminal as it is now.
 func (v *View) Style() term.Style { return term.StyleFor(v.screen.File) }
@@ -116,7 +115,7 @@ func (v *View) Read(ctx context.Context, prompt Prompt) (string, error) {
 	}
 	r := &promptRequest{Prompt: prompt, entered: make(chan string, 1)}
 	for more := true; more && ctx.Err() == nil; {
-		more = v.print(p) // the text that the question is about must be printed before it
+		more = v.print() // the text that the question is about must be printed before it
 	}
 	p.Send(r)
 	select {
@@ -124,60 +123,54 @@ func (v *View) Read(ctx context.Context, prompt Prompt) (string, error) {
 		if ok {
 			return text, nil
 		}
-	case <-p.ended:
+	case <-v.ended:
 	case <-ctx.Done():
 		p.Send(promptCancelled{})
 	}
-	if ctx.Err() != nil {
-		return "", ctx.Err()
-	}
-	return "", io.EOF
+	return "", cmp.Or(ctx.Err(), io.EOF)
 }
 
 // open takes the terminal, unless the view has it already or is closed.
-func (v *View) open() *program {
+func (v *View) open() *tea.Program {
 	v.control.Lock()
 	defer v.control.Unlock()
 	if v.program != nil || v.closed || !inForeground(v.keys) {
 		return v.program
 	}
 	v.locked(func() { v.buffering = true })
-	p := &program{ended: make(chan struct{}), Program: tea.NewProgram(newModel(v),
-		tea.WithInput(v.keys), tea.WithOutput(v.screen), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))}
+	v.program = tea.NewProgram(&model{view: v, line: newEditor()},
+		tea.WithInput(v.keys), tea.WithOutput(v.screen), tea.WithoutSignalHandler(), tea.WithColorProfile(colorprofile.ANSI))
 	go func() {
-		defer close(p.ended)
-		_, err := p.Run()
+		defer close(v.ended)
+		_, err := v.program.Run()
 		v.stopBuffering()
 		if err != nil {
 			fmt.Fprintln(v, "The live view has ended:", term.Line(err.Error()))
 		}
 	}()
-	go v.animate(p)
-	v.program = p
-	return p
+	go v.animate()
+	return v.program
 }
 
-func (v *View) animate(p *program) {
-	clock := time.NewTicker(frameTime)
-	defer clock.Stop()
-	for {
+func (v *View) animate() {
+	for frames := time.Tick(frameTime); ; {
 		select {
-		case <-clock.C:
-			v.print(p)
-		case <-p.ended:
+		case <-frames:
+			v.print()
+		case <-v.ended:
 			return
 		}
 	}
 }
 
 // print brings the frame up to date, moves buffered text above it, and reports whether there was any.
-func (v *View) print(p *program) bool {
+func (v *View) print() bool {
 	v.control.Lock()
 	defer v.control.Unlock()
 	if v.closed {
 		return false
 	}
-	p.Send(nextFrame{})
+	v.program.Send(nextFrame{})
 	var text string
 	v.locked(func() {
 		text = string(v.buffer.Next(maxBytesPerFrame))
@@ -191,7 +184,7 @@ func (v *View) print(p *program) bool {
 	width, height := v.screen.size()
 	text = strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\t", "    ")
 	for rows := range slices.Chunk(strings.Split(ansi.Hardwrap(text, width, true), "\n"), max(1, height-frameHeight(height))) {
-		p.Println(ansi.ResetStyle + strings.Join(rows, "\n")) // an empty text would be dropped
+		v.program.Println(ansi.ResetStyle + strings.Join(rows, "\n")) // an empty text would be dropped
 	}
 	return true
 }
@@ -212,6 +205,6 @@ func (v *View) Close() {
 	v.closed = true
 	if v.program != nil {
 		v.program.Send(closing{})
-		<-v.program.ended
+		<-v.ended
 	}
 }

@@ -21,7 +21,7 @@ var (
 func (g *Graph) Observe(e engine.Event) {
 	n := g.Node(ir.PlanPath(e.Path))
 	if e.Kind == engine.Withheld && e.Task.Prompt != nil {
-		tokens := estimate(e.Task.Prompt)
+		tokens := estimateTokens(e.Task.Prompt)
 		g.Prompts++
 		g.Tokens += tokens
 		if n != nil {

@@ -12,7 +12,7 @@ import (
 // bytesPerToken is a rough mean for code and English.
 const bytesPerToken = 4
 
-func estimate(p *engine.Prompt) int {
+func estimateTokens(p *engine.Prompt) int {
 	size := len(p.System) + len(p.Text)
 	for _, e := range p.History {
 		size += len(e.Text) + len(shape.Text(e.Result))

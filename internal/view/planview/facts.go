@@ -31,11 +31,11 @@ func (n *Node) label() string {
 func oneLine(source string) string { return strings.Join(strings.Fields(term.Line(source)), " ") }
 
 func (n *Node) facts() (facts []fact) {
-	add := func(key, source string, outcomes ...string) {
-		for i, outcome := range outcomes {
-			outcomes[i] = term.Line(outcome)
+	add := func(key, source string, results ...string) {
+		for i, result := range results {
+			results[i] = term.Line(result)
 		}
-		facts = append(facts, fact{key: key, source: term.Shorten(oneLine(source), maxSourceWidth), results: outcomes})
+		facts = append(facts, fact{key: key, source: term.Shorten(oneLine(source), maxSourceWidth), results: results})
 	}
 	if n.For != nil {
 		add("for", n.For.Source, n.For.describe()...)

@@ -9,6 +9,11 @@ import (
 	"skillrun/internal/text/term"
 )
 
+const (
+	maxTitleWidth = 80
+	wideLabels    = `%%{init: {"flowchart": {"wrappingWidth": 440}}}%%`
+)
+
 var mermaidStyles = map[State]string{stateSkipped: "stroke-dasharray:4 4,opacity:0.6", stateFailed: "stroke:red,stroke-width:2px"}
 
 // Mermaid shows the graph as a flowchart.
@@ -47,11 +52,6 @@ func (g *Graph) Mermaid() string {
 	}
 	return "flowchart TD\n  " + wideLabels + "\n" + boxes.String() + rest.String()
 }
-
-const (
-	maxTitleWidth = 80
-	wideLabels    = `%%{init: {"flowchart": {"wrappingWidth": 440}}}%%`
-)
 
 func (n *Node) mermaidFacts() (lines []string) {
 	for _, f := range n.facts() {

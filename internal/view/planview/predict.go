@@ -31,7 +31,9 @@ func (g *Graph) Close(arguments string) {
 			}
 		}
 		if n.State == statePending && n.Kind == ir.Value && n.runs == 1 && !n.scope.repeated && !n.step.Repeats() {
-			n.predictValue(n.env(given))
+			if value, known := n.evaluate(n.step.Result, n.env(given)); known && n.step.Output == nil { // an `output` may yet convert or refuse it
+				n.State, n.value, n.Evaluated = stateEvaluated, value, 1
+			}
 		}
 	}
 	for _, n := range g.all {
@@ -99,13 +101,6 @@ func withItem(env expression.Env, name string, item any) expression.Env {
 func (g *Gate) decide(path string, times int, env expression.Env) {
 	if v, decided := g.expr.Decide(env); decided {
 		g.record(path, v.Holds, v.Why(), times)
-	}
-}
-
-func (n *Node) predictValue(env expression.Env) {
-	value, known := n.evaluate(n.step.Result, env)
-	if known && n.step.Output == nil { // an `output` may yet convert or refuse it
-		n.State, n.value, n.Evaluated = stateEvaluated, value, 1
 	}
 }
 

@@ -22,54 +22,47 @@ func (n *Node) explainWaits() {
 
 // waits follows what an expression names, and the lists that its items come from, to the nearest steps
 // that a dry run cannot do. If there are none, the step waits only because of its place in the skill.
-func (n *Node) waits(e *expression.Expr) []Wait {
-	s := waitSearch{seen: map[*Node]bool{}}
-	s.named(n, e)
-	for around := n; around != nil; around = around.group {
-		if around.For != nil && !around.For.Known {
-			s.named(around, around.step.For.List)
+func (n *Node) waits(e *expression.Expr) (waits []Wait) {
+	var found []*Node
+	seen := map[*Node]bool{}
+	var search func(nodes []*Node)
+	search = func(nodes []*Node) {
+		for _, other := range nodes {
+			if other.settled() || seen[other] {
+				continue
+			}
+			seen[other] = true
+			if other.obstacle() != "" {
+				found = append(found, other)
+			} else {
+				search(other.upstream())
+			}
 		}
 	}
-	if s.found == nil {
-		s.before(n)
+	search(n.namedIn(e))
+	for around := n; around != nil; around = around.group {
+		if around.For != nil && !around.For.Known {
+			search(around.namedIn(around.step.For.List))
+		}
 	}
-	slices.SortFunc(s.found, topToBottom)
-	var waits []Wait
-	for _, other := range s.found {
+	if found == nil {
+		search(n.upstream())
+	}
+	slices.SortFunc(found, topToBottom)
+	for _, other := range found {
 		waits = append(waits, Wait{other.Path, other.obstacle()})
 	}
 	return waits
 }
 
-type waitSearch struct {
-	seen  map[*Node]bool
-	found []*Node
-}
-
-func (s *waitSearch) named(n *Node, e *expression.Expr) {
+// namedIn returns the steps that one of n's expressions names.
+func (n *Node) namedIn(e *expression.Expr) (named []*Node) {
 	for _, ref := range e.Refs {
-		if ref.Kind != expression.Input {
-			s.visit(n.refs[ref.Name])
+		if other := n.refs[ref.Name]; other != nil && ref.Kind != expression.Input {
+			named = append(named, other)
 		}
 	}
-}
-
-func (s *waitSearch) before(n *Node) {
-	for _, other := range n.upstream() {
-		s.visit(other)
-	}
-}
-
-func (s *waitSearch) visit(n *Node) {
-	if n == nil || n.settled() || s.seen[n] {
-		return
-	}
-	s.seen[n] = true
-	if n.obstacle() != "" {
-		s.found = append(s.found, n)
-	} else {
-		s.before(n)
-	}
+	return named
 }
 
 // obstacle is what keeps a dry run from doing the step itself or one inside it, or "".

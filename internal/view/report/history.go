@@ -64,7 +64,7 @@ func (h *History) Detail(s *timeline.Step) StepDetail {
 	for _, inner := range s.Steps {
 		detail.Inner = append(detail.Inner, recordOf(inner))
 	}
-	if node := h.Graph.Node(s.PlanPath()); node != nil && s.Kind != ir.Prompt {
+	if node := h.Graph.Node(ir.PlanPath(s.Path)); node != nil && s.Kind != ir.Prompt {
 		detail.Does = node.Does
 	}
 	if s.IsTask() && (s.Status == engine.OK || s.Status == engine.Failed) {

@@ -51,6 +51,7 @@ func (p *Progress) LeaveOutPath(path string) { p.pathPrefix = path }
 
 // Observe writes the line for an event, if it has one.
 func (p *Progress) Observe(e engine.Event) {
+	p.usage.Add(e.Usage)
 	if !p.hideSteps {
 		p.followSteps(e)
 	}
@@ -72,8 +73,6 @@ func (p *Progress) Observe(e engine.Event) {
 		if !p.quiet {
 			p.writeAt(p.style.Cyan("»"), e.Path, "got your message: "+e.Message)
 		}
-	case engine.ModelCalled, engine.Refused:
-		p.usage.Add(e.Usage)
 	}
 }
 

@@ -72,9 +72,8 @@ func (r *Record) Observe(e engine.Event) {
 
 // observeRun adds an event's usage or message to the run as a whole.
 func (r *Record) observeRun(e engine.Event) {
+	r.Usage.Add(e.Usage)
 	switch e.Kind {
-	case engine.ModelCalled, engine.Refused:
-		r.Usage.Add(e.Usage)
 	case engine.Noticed:
 		r.Messages = r.appendOnce(r.Messages, e)
 	case engine.Warned:

@@ -48,7 +48,7 @@ func (s StepDetail) Text(style term.Style) string {
 		}
 	}
 	t.parts(s.Outcome())
-	if s.Status == engine.Failed || s.FellShort() {
+	if s.HasProblem() {
 		heading := "Error"
 		if s.FellShort() {
 			heading = "Fell short"

@@ -20,6 +20,9 @@ const (
 	Person Activity = "person"
 )
 
+// firstActivity is what each kind of task begins with.
+var firstActivity = map[ir.Kind]Activity{ir.Prompt: Queued, ir.Ask: Person, ir.Run: Work, ir.Uses: Work}
+
 // A Phase is a stretch of one activity.
 type Phase struct {
 	Activity Activity      `json:"activity"`

@@ -30,3 +30,6 @@ func (s *State) Observe(e engine.Event) {
 
 // FellShort reports whether it is ok, although it or a step under it did not do all of its work. Error says why.
 func (s *State) FellShort() bool { return s.Status == engine.OK && s.Error != "" }
+
+// HasProblem reports whether it failed or fell short.
+func (s *State) HasProblem() bool { return s.Status == engine.Failed || s.FellShort() }

@@ -55,9 +55,6 @@ func (s *Step) IsTask() bool { return !s.Loop && s.Kind.IsTask() }
 // Fired reports whether it is a `fail` step that did its work, which the engine reports as ok.
 func (s *Step) Fired() bool { return !s.Loop && s.Kind == ir.Fail && s.Status == engine.OK }
 
-// PlanPath is the step's path in the plan, which has no items and no rounds.
-func (s *Step) PlanPath() string { return ir.PlanPath(s.Path) }
-
 // addChild puts a step directly under s.
 func (s *Step) addChild(inner *Step) {
 	inner.Parent, s.Steps = s, append(s.Steps, inner)
@@ -120,18 +117,8 @@ func (s *Step) start(e engine.Event, now time.Duration, resumes int) {
 	}
 	s.Loop, s.recalled = e.Loop, false
 	if s.IsTask() {
-		s.Spans = append(s.Spans, &Span{step: s, resumes: resumes, Phases: []Phase{{s.firstActivity(), now, now}}})
+		s.Spans = append(s.Spans, &Span{step: s, resumes: resumes, Phases: []Phase{{firstActivity[s.Kind], now, now}}})
 	}
-}
-
-func (s *Step) firstActivity() Activity {
-	switch s.Kind {
-	case ir.Prompt:
-		return Queued
-	case ir.Ask:
-		return Person
-	}
-	return Work
 }
 
 func (s *Step) retry(e engine.Event, now time.Duration) {
@@ -140,7 +127,7 @@ func (s *Step) retry(e engine.Event, now time.Duration) {
 		s.endAttempt(e.Message)
 	}
 	s.recalled = false
-	s.enter(s.firstActivity(), now)
+	s.enter(firstActivity[s.Kind], now)
 }
 
 func (s *Step) finish(e engine.Event, before engine.Status, now time.Duration) {

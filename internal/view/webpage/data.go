@@ -86,7 +86,7 @@ func newData(history *report.History) data {
 
 func (d *data) step(s report.StepDetail) step {
 	shown := step{
-		Path: s.Path, Title: d.text(s.Title), Item: d.text(s.Item), Kind: s.Kind, Node: s.PlanPath(), Loop: s.Loop, Status: s.Status,
+		Path: s.Path, Title: d.text(s.Title), Item: d.text(s.Item), Kind: s.Kind, Node: ir.PlanPath(s.Path), Loop: s.Loop, Status: s.Status,
 		Start: s.Start, End: s.End, Spans: s.Spans, Usage: s.Usage, After: s.After, Cause: s.Cause,
 		Remarks: d.text(strings.Join(s.Remarks(), "\n")), Error: d.text(s.Error), Blocks: d.blocks(s),
 	}
@@ -106,13 +106,13 @@ func (d *data) step(s report.StepDetail) step {
 }
 
 func (d *data) text(text string) textIndex {
-	number, known := d.indexes[text]
+	index, known := d.indexes[text]
 	if !known {
-		number = textIndex(len(d.Texts))
-		d.indexes[text] = number
+		index = textIndex(len(d.Texts))
+		d.indexes[text] = index
 		d.Texts = append(d.Texts, term.Clean(text))
 	}
-	return number
+	return index
 }
 
 func (d *data) blocks(s report.StepDetail) (blocks []block) {

@@ -31,8 +31,7 @@ type node struct {
 func layOut(steps []*planview.Node) []*node {
 	nodes := make([]*node, len(steps))
 	for i, after := range planview.Arrows(steps) {
-		n := newNode(steps[i])
-		n.After = after
+		n := newNode(steps[i], after)
 		for _, above := range n.After {
 			n.Row = max(n.Row, nodes[above].Row+1)
 		}
@@ -58,10 +57,10 @@ func layOut(steps []*planview.Node) []*node {
 	return nodes
 }
 
-func newNode(step *planview.Node) *node {
+func newNode(step *planview.Node, after []int) *node {
 	n := &node{
 		Path: step.Path, Title: term.Line(step.Title), Kind: step.Kind, Does: term.Line(step.Does),
-		Until: term.Line(step.Until), Writes: step.Writer != "", Steps: layOut(step.Steps),
+		Until: term.Line(step.Until), Writes: step.Writer != "", After: after, Steps: layOut(step.Steps),
 	}
 	if step.For != nil {
 		n.For = term.Line(step.For.Source)

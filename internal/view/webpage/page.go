@@ -16,7 +16,6 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/engine"
 	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
@@ -29,22 +28,22 @@ var assets embed.FS
 // Write writes the page of a run.
 func Write(w io.Writer, run *report.History) error {
 	section := run.Shown.Section()
-	own := cmp.Or(section, &report.Section{})
+	custom := cmp.Or(section, &report.Section{})
 	t, err := template.New("").Funcs(template.FuncMap{
 		"markdown": markdown, "clean": term.Clean, "plain": report.Plain, "number": term.Number,
 	}).Parse(asset("page.html", "result.html"))
 	if err == nil {
-		_, err = t.New("section").Parse(own.Template)
+		_, err = t.New("section").Parse(custom.Template)
 	}
 	if err != nil {
 		return err
 	}
 	// A browser hashes the style and the script with LF line ends.
-	style := plaintext.WithLF(asset("page.css", "steps.css") + own.Style)
+	style := plaintext.WithLF(asset("page.css", "steps.css") + custom.Style)
 	script := plaintext.WithLF("'use strict';\n" + asset("data.js", "graph.js", "timeline.js", "details.js", "main.js"))
 	answer, _ := run.Shown.Value().(string)
 	var failed []*timeline.Step
-	if !own.ShowsFailures {
+	if !custom.ShowsFailures {
 		failed = failures(run)
 	}
 	runError := run.Error
@@ -71,7 +70,7 @@ func Write(w io.Writer, run *report.History) error {
 func failures(history *report.History) (steps []*timeline.Step) {
 	const maxShown = 5
 	for _, s := range history.Trace.Steps {
-		if (s.Status == engine.Failed || s.FellShort()) && s.Cause == "" && len(steps) < maxShown {
+		if s.HasProblem() && s.Cause == "" && len(steps) < maxShown {
 			steps = append(steps, s)
 		}
 	}
