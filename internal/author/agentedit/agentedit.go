@@ -19,9 +19,8 @@ import (
 
 // A format knows where one kind of file keeps each field.
 type format interface {
-	fields() []Field
-	// get returns a field as the file gives it: nothing for one that the reader fills in.
-	get(text string, a *definition.Agent, field Field) string
+	// values returns each field of the format as the file gives it: empty for one that the reader fills in.
+	values(text string, a *definition.Agent) Values
 	// set returns the text with a field set to a clean value, or removed for an empty one.
 	set(text string, a *definition.Agent, field Field, value string) string
 }
@@ -72,13 +71,7 @@ func (f *File) Path() string { return f.path }
 func (f *File) Agent() *definition.Agent { return f.agents()[f.index] }
 
 // Values returns each field that the file's format has.
-func (f *File) Values() Values {
-	values, a := Values{}, f.Agent()
-	for _, field := range f.format.fields() {
-		values[field] = f.format.get(f.content, a, field)
-	}
-	return values
-}
+func (f *File) Values() Values { return f.format.values(f.content, f.Agent()) }
 
 // Change sets some fields, and returns those that differed. After an error nothing has changed.
 func (f *File) Change(values Values) (changed []Field, err error) {
@@ -116,7 +109,7 @@ func (f *File) verify(before *File, want Values) error {
 		return fmt.Errorf("this change would break the agent, so nothing was written: %s", f.Agent().Problems[i].Message)
 	}
 	got := f.Values()
-	for _, field := range f.format.fields() {
+	for _, field := range Fields {
 		if got[field] != want[field] {
 			return fmt.Errorf("the %s would not read back as it should, so nothing was written; make this change in an editor", field)
 		}

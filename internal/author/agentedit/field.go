@@ -102,12 +102,14 @@ func toolsOf(a *definition.Agent) string {
 	return joinTools(a.Tools[:max(0, len(a.Tools)-len(a.ServerTools))])
 }
 
-// of returns the field as the reader understood it.
-func (f Field) of(a *definition.Agent) string {
-	turns := ""
-	if a.MaxTurns > 0 {
-		turns = strconv.Itoa(a.MaxTurns)
+// valuesOf returns an agent's fields as the reader understood them.
+func valuesOf(a *definition.Agent) Values {
+	values := Values{}
+	for field, value := range []string{a.Name, a.Description, toolsOf(a), a.Model, a.Profile, "", a.Prompt} {
+		values[Field(field)] = plaintext.WithLF(value)
 	}
-	value := [...]string{a.Name, a.Description, toolsOf(a), a.Model, a.Profile, turns, a.Prompt}[f]
-	return plaintext.WithLF(value)
+	if a.MaxTurns > 0 {
+		values[MaxTurns] = strconv.Itoa(a.MaxTurns)
+	}
+	return values
 }

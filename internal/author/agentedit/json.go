@@ -39,19 +39,23 @@ func snowEntries(root *hujson.Value) *hujson.Array {
 	return member(root, "agents").Value.(*hujson.Array)
 }
 
-func (j jsonFormat) fields() []Field { return slices.Sorted(maps.Keys(j.keys)) }
-
-func (j jsonFormat) get(text string, a *definition.Agent, field Field) string {
-	if field != Name && field != Prompt {
-		return field.of(a)
-	}
+func (j jsonFormat) values(text string, a *definition.Agent) Values {
 	root, _ := hujson.Parse([]byte(text))
-	value := member(j.agent(&root), j.keys[field])
+	values := valuesOf(a)
+	maps.DeleteFunc(values, func(field Field, _ string) bool { return j.keys[field] == "" })
+	for _, field := range []Field{Name, Prompt} { // the reader fills these in
+		values[field] = textOf(member(j.agent(&root), j.keys[field]))
+	}
+	return values
+}
+
+// textOf returns a text, or a list of texts as lines.
+func textOf(value *hujson.Value) string {
 	if value == nil {
 		return ""
 	}
 	var lines []string
-	for part := range value.All() { // a text, or a list of them
+	for part := range value.All() {
 		if literal, ok := part.Value.(hujson.Literal); ok && literal.Kind() == '"' {
 			lines = append(lines, strings.TrimSpace(literal.String()))
 		}

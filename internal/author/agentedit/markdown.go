@@ -24,13 +24,14 @@ func isField(key syntax.Field) bool {
 	return slices.ContainsFunc(Fields, func(f Field) bool { return slices.ContainsFunc(markdownKeys[f], key.Is) })
 }
 
-func (markdown) fields() []Field { return Fields }
-
-func (markdown) get(text string, a *definition.Agent, field Field) string {
-	if key, _ := parseMarkdown(text).keys.Get(markdownKeys[field]...); field != Prompt && field != Tools && key.Text().Value == "" {
-		return ""
+func (markdown) values(text string, a *definition.Agent) Values {
+	values, keys := valuesOf(a), parseMarkdown(text).keys
+	for field, names := range markdownKeys {
+		if key, _ := keys.Get(names...); field != Prompt && field != Tools && key.Text().Value == "" {
+			values[field] = ""
+		}
 	}
-	return field.of(a)
+	return values
 }
 
 func (markdown) set(text string, a *definition.Agent, field Field, value string) string {
@@ -45,7 +46,7 @@ func (markdown) set(text string, a *definition.Agent, field Field, value string)
 		return p.withKey(names[0] + ": " + entry{}.inline(field, value))
 	}
 	first, end := linesOfKey(key)
-	old := entry{key, p.lines[first:end], field.of(a), p.newline}
+	old := entry{key, p.lines[first:end], valuesOf(a)[field], p.newline}
 	return strings.Join(slices.Concat(p.lines[:first], old.rewrite(field, value), p.lines[end:]), "")
 }
 

@@ -14,13 +14,12 @@ import (
 	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/suggest"
-	"skillrun/planner"
 )
 
-// A testCase is a case's file, checked against the plan.
+// A testCase is a case's file, checked against the plan of the workspace that it runs in.
 type testCase struct {
 	document
-	plan *planner.Plan
+	*workspace
 	keys map[string]syntax.Text // where each stands
 
 	arguments    string
@@ -40,9 +39,9 @@ var (
 	expectSection = lazy.Regexp(`(?m)^expect:(.*(?:\n(?:[ \t#].*|- .*)?$)*)`)
 )
 
-func readCase(file definition.Location, plan *planner.Plan) *testCase {
+func readCase(file definition.Location, w *workspace) *testCase {
 	text, err := file.Text()
-	c := &testCase{document: document{text: text}, plan: plan, keys: map[string]syntax.Text{}, inputs: map[string]any{}, status: engine.OK}
+	c := &testCase{document: document{text: text}, workspace: w, keys: map[string]syntax.Text{}, inputs: map[string]any{}, status: engine.OK}
 	if err != nil {
 		c.problems.Errorf(text, "cannot read this file: %v", err)
 		return c
@@ -56,7 +55,7 @@ func readCase(file definition.Location, plan *planner.Plan) *testCase {
 		c.keys[e.Key.Value] = c.at(e.Key)
 		c.read(e)
 	}
-	c.expectations = readExpectations(expected, plan, &c.problems)
+	c.expectations = readExpectations(expected, w.plan, &c.problems)
 	if _, hasStatus := c.keys["status"]; c.expectations == nil && !hasStatus && !c.problems.Failed() {
 		c.problems.Errorf(c.place("expect"), "this case expects nothing; list conditions under `expect`, as in `- result != \"\"`, or give a `status`")
 	}

@@ -43,7 +43,7 @@ func FuzzReadCase(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		write(t, "case.yaml", content)
-		c := readCase(handle.Unwrap(library).Locate("case.yaml"), plan)
+		c := readCase(handle.Unwrap(library).Locate("case.yaml"), &workspace{plan: plan})
 		if c.problems.Failed() {
 			return
 		}

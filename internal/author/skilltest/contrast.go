@@ -94,7 +94,7 @@ func asType[T any](value any) T {
 	return typed
 }
 
-// show writes a value on one line. A long one keeps both ends, as a prompt has its news at its end.
+// show writes a value on one line. A long one keeps both ends, as what is new in a prompt is at its end.
 func show(value any) string {
 	text := []rune(literal(value))
 	if len(text) <= maxShown {

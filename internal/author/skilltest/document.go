@@ -56,11 +56,11 @@ func (d *document) errorf(node *yaml.Node, format string, args ...any) {
 	d.problems.Errorf(d.at(node), format, args...)
 }
 
-// entries lists a mapping, with what `<<` merges into it. Form says what it should look like.
-func (d *document) entries(node *yaml.Node, form string) []yamlnode.Entry {
+// entries lists a mapping, with what `<<` merges into it. The error for any other node shows the pattern.
+func (d *document) entries(node *yaml.Node, pattern string) []yamlnode.Entry {
 	if yamlnode.Resolve(node).Kind != yaml.MappingNode {
 		if !yamlnode.IsNull(node) {
-			d.errorf(node, "this takes lines of the form `%s`", form)
+			d.errorf(node, "this takes lines of the form `%s`", pattern)
 		}
 		return nil
 	}
@@ -71,7 +71,8 @@ func (d *document) entries(node *yaml.Node, form string) []yamlnode.Entry {
 // value reads a node as a type asks, so that 12 and yes are text where text is wanted. It
 // reports fields that the type lacks. All other checks are left to conform.
 func (d *document) value(node *yaml.Node, t *shape.Type) any {
-	switch n := yamlnode.Resolve(node); {
+	n := yamlnode.Resolve(node)
+	switch {
 	case yamlnode.IsNull(n):
 		return nil
 	case n.Kind == yaml.SequenceNode:
@@ -106,7 +107,7 @@ func (d *document) value(node *yaml.Node, t *shape.Type) any {
 			}
 		}
 	}
-	return yamlnode.Resolve(node).Value
+	return n.Value
 }
 
 func (d *document) fieldType(key *yaml.Node, t *shape.Type) *shape.Type {
@@ -122,7 +123,7 @@ func (d *document) fieldType(key *yaml.Node, t *shape.Type) *shape.Type {
 	return shape.Any
 }
 
-// conform reads a node, and holds it to a type. What names it in an error. Missing fields stay
+// conform reads a node, and checks it against a type. What names it in an error. Missing fields stay
 // missing, as the engine checks the value again, and a JSON Schema may refuse an empty one.
 func (d *document) conform(node *yaml.Node, t *shape.Type, what string) any {
 	before := len(d.problems)

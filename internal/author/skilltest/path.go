@@ -110,27 +110,27 @@ func descend(around *ir.Step, parts []string) (segments []segment, err error) {
 		if i < 0 {
 			return nil, fmt.Errorf("there is no step %q in %s%s", m[1], cmp.Or(path{segments: segments}.general(), "the skill"), suggest.Cure(m[1], idsOf(steps)))
 		}
-		h := segment{steps[i], number(m[2]), number(m[3])}
+		s := segment{steps[i], number(m[2]), number(m[3])}
 		switch {
-		case h.item != wildcard && h.step.For == nil && around.For != nil:
-			return nil, fmt.Errorf("the items are those of %s; write %[1]s[%d].%s", around.ID, h.item, m[1])
-		case h.round != wildcard && h.step.Until == nil && around.Until != nil:
-			return nil, fmt.Errorf("the rounds are those of %s; write %[1]s#%d.%s", around.ID, h.round, m[1])
-		case h.item != wildcard && h.step.For == nil:
-			return nil, fmt.Errorf("%s has no `for`, and so no items; leave out [%d]", m[1], h.item)
-		case h.round != wildcard && h.step.Until == nil:
-			return nil, fmt.Errorf("%s has no `until`, and so no rounds; leave out #%d", m[1], h.round)
+		case s.item != wildcard && s.step.For == nil && around.For != nil:
+			return nil, fmt.Errorf("the items are those of %s; write %[1]s[%d].%s", around.ID, s.item, m[1])
+		case s.round != wildcard && s.step.Until == nil && around.Until != nil:
+			return nil, fmt.Errorf("the rounds are those of %s; write %[1]s#%d.%s", around.ID, s.round, m[1])
+		case s.item != wildcard && s.step.For == nil:
+			return nil, fmt.Errorf("%s has no `for`, and so no items; leave out [%d]", m[1], s.item)
+		case s.round != wildcard && s.step.Until == nil:
+			return nil, fmt.Errorf("%s has no `until`, and so no rounds; leave out #%d", m[1], s.round)
 		}
-		segments = append(segments, h)
-		around, steps = h.step, h.step.Steps
-		if h.step.Callee != nil {
-			steps = ir.Root(h.step.Callee).Steps
+		segments = append(segments, s)
+		around, steps = s.step, s.step.Steps
+		if s.step.Callee != nil {
+			steps = ir.Root(s.step.Callee).Steps
 		}
 	}
 	return segments, nil
 }
 
-// pathOf reads a path of the engine's.
+// pathOf reads a path that the engine wrote.
 func pathOf(text string, plan *planner.Plan) path {
 	p, _ := parsePath(text, plan) // the engine's paths are always valid
 	return p
@@ -144,7 +144,7 @@ func (p path) last() segment {
 	return p.segments[len(p.segments)-1]
 }
 
-// command is the one that a path of the engine's ends in: a step's own, or one in its text.
+// command is the one that a task's path ends in: a step's own, or one in its text.
 func (p path) command(plan *planner.Plan) *ir.Command {
 	step := p.last().step
 	switch {
@@ -174,10 +174,11 @@ func (p path) compare(other path) int {
 	return cmp.Or(p.numbers()-other.numbers(), len(p.segments)-len(other.segments))
 }
 
+// numbers counts the items, rounds and attempts that the path names.
 func (p path) numbers() int {
 	all := []int{p.attempt}
-	for _, h := range p.segments {
-		all = append(all, h.item, h.round)
+	for _, s := range p.segments {
+		all = append(all, s.item, s.round)
 	}
 	return len(slices.DeleteFunc(all, func(n int) bool { return n == wildcard }))
 }
@@ -185,8 +186,8 @@ func (p path) numbers() int {
 // general returns the path that covers all items, rounds and attempts.
 func (p path) general() string {
 	ids := make([]string, len(p.segments))
-	for i, h := range p.segments {
-		ids[i] = h.step.ID
+	for i, s := range p.segments {
+		ids[i] = s.step.ID
 	}
 	if p.inline > 0 {
 		return ir.InlinePath(strings.Join(ids, "."), p.inline)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/engine"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/suggest"
@@ -104,17 +103,15 @@ func (t *trace) runs(p path) (count int) {
 func (t *trace) failures(n *node) any {
 	list := []any{}
 	for i, item := range n.items {
-		if inner := t.nodes[ir.ItemPath(n.name, i)]; inner != nil && inner.failedOrFellShort() {
+		if inner := t.nodes[ir.ItemPath(n.name, i)]; inner != nil && inner.HasProblem() {
 			list = append(list, map[string]any{"item": item, "error": inner.Error})
 		}
 	}
-	if len(list) == 0 && n.failedOrFellShort() {
+	if len(list) == 0 && n.HasProblem() {
 		list = append(list, map[string]any{"item": n.path.last().step.ItemType().Empty(), "error": n.Error})
 	}
 	return list
 }
-
-func (n *node) failedOrFellShort() bool { return n.Status == engine.Failed || n.FellShort() }
 
 func (t *trace) value(n *node) any {
 	if n.value == nil {
@@ -123,11 +120,11 @@ func (t *trace) value(n *node) any {
 	return n.value
 }
 
-func (h segment) resultType() *shape.Type {
-	if h.item != wildcard || h.round != wildcard {
-		return h.step.Each
+func (s segment) resultType() *shape.Type {
+	if s.item != wildcard || s.round != wildcard {
+		return s.step.Each
 	}
-	return h.step.Type
+	return s.step.Type
 }
 
 // prompt is all that the agents at a path were given, or what the person was asked.

@@ -55,7 +55,7 @@ func (s *Suite) Save(ctx context.Context, past PastRun, name string) (definition
 	} else if err != nil {
 		return file, err
 	}
-	trial, err := s.runCase(ctx, w, file)
+	trial, err := w.runCase(ctx, file)
 	if err == nil && trial.Status != Passed {
 		report := Report{Skill: s.Skill.ID, Cases: []CaseReport{trial}}
 		err = fmt.Errorf("run %s is not saved, as its case would not pass:\n%s", past.ID, report.Text(term.Style{}))
@@ -92,7 +92,7 @@ func caseOf(ctx context.Context, w *workspace, past PastRun) (string, error) {
 	}
 	var saved []savedAnswer
 	for _, task := range t.tasks {
-		if _, isReal := reproducible.Load(task.Task); !isReal {
+		if _, isReproducible := reproducible.Load(task.Task); !isReproducible {
 			saved = append(saved, savedAnswerOf(task, past, w.plan))
 		}
 	}
@@ -108,33 +108,33 @@ type savedAnswer struct {
 }
 
 func savedAnswerOf(task *task, past PastRun, plan *planner.Plan) savedAnswer {
-	o := savedAnswer{task: task, t: shape.String}
+	a := savedAnswer{task: task, t: shape.String}
 	if task.path.inline == wildcard {
-		o.t = answerType(task.path.last().step)
+		a.t = answerType(task.path.last().step)
 	}
-	o.value, o.err = past.Outcome(task.Task)
-	if o.err == nil && task.Command != nil {
-		o.value, o.err = o.ofCommand(task.path.command(plan))
+	a.value, a.err = past.Outcome(task.Task)
+	if a.err == nil && task.Command != nil {
+		a.value, a.err = a.ofCommand(task.path.command(plan))
 	}
-	return o
+	return a
 }
 
 // ofCommand turns a command's output into the result or the failure that the engine made of it.
-func (o savedAnswer) ofCommand(command *ir.Command) (any, error) {
-	left := asType[map[string]any](o.value)
-	code, stdout := left["code"], asType[string](left["stdout"])
-	failed := o.end.Status != engine.OK
-	if o.Command.Inline { // its step may have failed for another reason
+func (a savedAnswer) ofCommand(command *ir.Command) (any, error) {
+	output := asType[map[string]any](a.value)
+	code, stdout := output["code"], asType[string](output["stdout"])
+	failed := a.end.Status != engine.OK
+	if a.Command.Inline { // its step may have failed for another reason
 		failed = code != 0 && (code != 1 || !command.Searches)
 	}
 	switch {
 	case failed:
 		// A command in the preamble has no step, and so no step's message.
-		return nil, errors.New(cmp.Or(o.end.Message, fmt.Sprint("the command exited with code ", code)))
+		return nil, errors.New(cmp.Or(a.end.Message, fmt.Sprint("the command exited with code ", code)))
 	case command.Format == ir.Status:
-		return left, nil
-	case o.t.Kind != shape.KindString:
-		return o.end.Value, nil
+		return output, nil
+	case a.t.Kind != shape.KindString:
+		return a.end.Value, nil
 	case strings.Count(stdout, "\n") == 1:
 		return strings.TrimSuffix(stdout, "\n"), nil
 	}

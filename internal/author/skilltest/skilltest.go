@@ -8,8 +8,8 @@
 // A case that is at fault is broken, and never passes: it has a mistake in it, leaves a prompt
 // without an answer, has an answer that nothing uses, or expects nothing.
 //
-// A case is found (find.go), read (case.go), and run in a workspace, where its script answers
-// each task. Its expectations are then checked against the trace of that run. To save a past run, save.go
+// A case is found (find.go), read (case.go), and run in a workspace, where it answers each task
+// (script.go). Its expectations are then checked against the trace of that run. To save a past run, save.go
 // replays it, and writer.go turns that trace into YAML.
 package skilltest
 
@@ -50,7 +50,7 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 	defer w.remove()
 	report.Diagnostics = append(append(syntax.Diagnostics{}, s.notes...), problems...)
 	for _, file := range s.Cases {
-		result, err := s.runCase(ctx, w, file)
+		result, err := w.runCase(ctx, file)
 		if err != nil {
 			return report, err
 		}
@@ -62,16 +62,15 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 	return report, nil
 }
 
-// runCase runs one case.
-func (s *Suite) runCase(ctx context.Context, w *workspace, file definition.Location) (CaseReport, error) {
+func (w *workspace) runCase(ctx context.Context, file definition.Location) (CaseReport, error) {
 	report := CaseReport{Name: Name(file), File: file.String(), Status: Broken}
 	if w.plan == nil {
 		return report, nil
 	}
-	c := readCase(file, w.plan)
+	c := readCase(file, w)
 	if !c.problems.Failed() {
 		var err error
-		if report.Failures, err = c.run(ctx, w, s.Untrusted); err != nil {
+		if report.Failures, err = c.run(ctx); err != nil {
 			return report, err
 		}
 	}
@@ -87,23 +86,22 @@ func (s *Suite) runCase(ctx context.Context, w *workspace, file definition.Locat
 }
 
 // run returns what the skill did otherwise than the case expects. The case's own faults become its problems.
-func (c *testCase) run(ctx context.Context, w *workspace, untrusted bool) ([]Failure, error) {
-	if err := w.setUp(ctx, c.fixtures); err != nil {
+func (c *testCase) run(ctx context.Context) ([]Failure, error) {
+	if err := c.setUp(ctx, c.fixtures); err != nil {
 		c.problems.Errorf(c.place("files", "change", "branches"), "cannot make the case's repository: %v", err)
 		return nil, ctx.Err()
 	}
-	script := script{c.answers, w, untrusted}
-	t, err := w.runSkill(ctx, engine.Options{Arguments: c.arguments, Inputs: c.inputs, Scratch: w.scratch}, script.doTask)
+	t, err := c.runSkill(ctx, engine.Options{Arguments: c.arguments, Inputs: c.inputs, Scratch: c.scratch}, c.doTask)
 	if err != nil {
 		return nil, err
 	}
-	script.reportMissing(t, c.place("answers"), &c.problems)
+	c.reportMissing(t)
 	if c.problems.Failed() {
 		return nil, nil
 	}
 	failures := c.check(t)
 	if failures == nil { // a run that went another way leaves answers unused, which is no fault of the case's
-		script.reportUnused(t, &c.problems)
+		c.reportUnused(t)
 	}
 	return failures, nil
 }

@@ -24,9 +24,9 @@ import (
 
 // A workspace is the temporary folder in which the cases of one skill run, one after another.
 type workspace struct {
+	suite             *Suite
 	top, dir, scratch string
-	plan              *planner.Plan // nil if the skill has an error
-	inherits          secret.Filter
+	plan              *planner.Plan       // nil if the skill has an error
 	taken             map[gateBranch]bool // the branches that any run has taken so far
 }
 
@@ -39,8 +39,7 @@ func (s *Suite) newWorkspace() (w *workspace, problems syntax.Diagnostics, err e
 	if err != nil {
 		return nil, nil, fmt.Errorf("cannot make a workspace for the cases; set TMPDIR to a folder that you can write: %w", err)
 	}
-	w = &workspace{top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[gateBranch]bool{}}
-	w.inherits = secret.Filter{Keys: s.Keys, Credentials: true, Pass: s.PassEnv}
+	w = &workspace{suite: s, top: top, dir: filepath.Join(top, "workspace"), scratch: filepath.Join(top, "scratch"), taken: map[gateBranch]bool{}}
 	w.plan, problems = planner.Compile(handle.Wrap[skill.Skill](s.Skill), handle.Wrap[skill.Library](s.library.MovedTo(w.dir)), examples.Vocabulary(w.dir))
 	return w, problems, nil
 }
@@ -61,8 +60,8 @@ func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask
 	return t, cmp.Or(ctx.Err(), err)
 }
 
-// ownRepository drops what git sets for a hook, which would point a command at the real repository.
-const ownRepository = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
+// unsetGitVariables drops what git sets for a hook, which would point a command at the real repository.
+const unsetGitVariables = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
 
 // runCommand confines even a writer to the temporary folders, and keeps it from the network, where the system can.
 func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, error) {
@@ -77,9 +76,9 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 		plugin = s.File.Dir()
 	}
 	command := shell.Command{
-		Script: ownRepository + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
+		Script: unsetGitVariables + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
 		Readonly: true, Offline: true, Writable: []string{w.scratch}, MaxOutput: shape.MaxSize,
-		Strict: !task.Command.Inline, Inherits: w.inherits,
+		Strict: !task.Command.Inline, Inherits: secret.Filter{Keys: w.suite.Keys, Credentials: true, Pass: w.suite.PassEnv},
 		Env: []string{
 			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
 			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + plugin.Path(),

@@ -36,7 +36,7 @@ func newWriter(past PastRun, t *trace) writer {
 			pairs = append(pairs, folder[:]...)
 		}
 	}
-	folders, scrub := strings.NewReplacer(pairs...), t.inherits.Keys.Scrubber()
+	folders, scrub := strings.NewReplacer(pairs...), t.suite.Keys.Scrubber()
 	return writer{past, t, func(text string) string { return folders.Replace(scrub(text)) }}
 }
 
@@ -75,37 +75,37 @@ func put(mapping *yaml.Node, key string, value *yaml.Node) {
 // answers gives each step its most common answer once, and names the runs that had another.
 func (w writer) answers(saved []savedAnswer) (answers, failures yaml.Node) {
 	type stepAnswer struct{ step, value string }
-	stepAnswerOf := func(o savedAnswer) stepAnswer {
-		return stepAnswer{o.path.general(), fmt.Sprint(literal(o.value), o.err)}
+	stepAnswerOf := func(a savedAnswer) stepAnswer {
+		return stepAnswer{a.path.general(), fmt.Sprint(literal(a.value), a.err)}
 	}
 	attempts := map[string]int{} // by path
 	counts := map[stepAnswer]int{}
 	commonest := map[string]stepAnswer{} // by step, if it gave an answer more than once
-	for _, o := range saved {
-		s := stepAnswerOf(o)
-		attempts[o.Path]++
+	for _, a := range saved {
+		s := stepAnswerOf(a)
+		attempts[a.Path]++
 		counts[s]++
-		if o.err == nil && counts[s] > max(1, counts[commonest[s.step]]) {
+		if a.err == nil && counts[s] > max(1, counts[commonest[s.step]]) {
 			commonest[s.step] = s
 		}
 	}
 	written := map[string]bool{}
-	for _, o := range saved {
-		key := o.Path
-		if s := stepAnswerOf(o); s == commonest[s.step] {
+	for _, a := range saved {
+		key := a.Path
+		if s := stepAnswerOf(a); s == commonest[s.step] {
 			key = s.step
 		} else if attempts[key] > 1 {
-			key += "@" + strconv.Itoa(o.Attempt)
+			key += "@" + strconv.Itoa(a.Attempt)
 		}
-		switch short, fellShort := errors.AsType[*engine.Shortfall](o.err); {
+		switch short, fellShort := errors.AsType[*engine.Shortfall](a.err); {
 		case written[key]:
 		case fellShort:
-			put(&answers, key, w.node(short.Value, o.t))
+			put(&answers, key, w.node(short.Value, a.t))
 			fallthrough
-		case o.err != nil:
-			put(&failures, key, w.node(o.err.Error(), shape.String))
+		case a.err != nil:
+			put(&failures, key, w.node(a.err.Error(), shape.String))
 		default:
-			put(&answers, key, w.node(o.value, o.t))
+			put(&answers, key, w.node(a.value, a.t))
 		}
 		written[key] = true
 	}
