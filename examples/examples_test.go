@@ -26,7 +26,7 @@ func TestEveryBundledSkillPassesItsCasesAndTakesEachGateBothWays(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			report, err := skilltest.Of(s, library).Run(t.Context())
+			report, err := skilltest.SuiteOf(s, library).Run(t.Context())
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -62,26 +62,26 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitUsage
 	}
 
-	say := log.New(stderr, "review-quality: ", 0)
+	logger := log.New(stderr, "review-quality: ", 0)
 	samples, err := o.samples(flags.Args())
 	if err != nil {
-		say.Print(term.Clean(err.Error()))
+		logger.Print(term.Clean(err.Error()))
 		return exitUsage
 	}
 	o.Done = func(done quality.Outcome) {
 		if len(done.Failures) > 0 {
-			say.Print("could not score ", done.URL)
+			logger.Print("could not score ", done.URL)
 		} else {
-			say.Print("scored ", done.URL)
+			logger.Print("scored ", done.URL)
 		}
 	}
 	results, err := o.evaluate(ctx, samples, stdout)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		say.Print("interrupted; run the same command to go on")
+		logger.Print("interrupted; run the same command to go on")
 		return exitInterrupted
 	case err != nil:
-		say.Print(term.Clean(err.Error()))
+		logger.Print(term.Clean(err.Error()))
 		return exitFailed
 	case results.Scored == 0:
 		return exitFailed

@@ -22,7 +22,7 @@ func (c *chat) turn(ctx context.Context, text string) error {
 	path, said := ir.Root(c.plan).Steps[0].ID, text
 	var writes []string // the turn's calls that may have changed something
 	progress := report.NewProgress(c.prompter, term.StyleFor(c.err), true)
-	progress.LeaveOutPath(path)
+	progress.PathPrefix = path
 	ctx, show, end := s.watch(ctx)
 	result, err := s.Run(ctx, func(e engine.Event) {
 		show(e)

@@ -90,7 +90,7 @@ func (o *newOptions) run(_ context.Context, a *app) error {
 // template returns the files that the new skill starts from.
 func (o *newOptions) template() (fs.FS, error) {
 	if !o.from.given {
-		return scaffold.Starter(), nil
+		return scaffold.Starter, nil
 	}
 	name := strings.TrimPrefix(o.from.value, "builtin:")
 	if !slices.Contains(bundledSkills(), name) {

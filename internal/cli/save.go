@@ -13,7 +13,7 @@ import (
 	"skillrun/internal/run/store"
 )
 
-// saveCase writes a past run as a case of the skill that the line names, or else of the run's own.
+// saveCase writes a stored run as a case of the skill that the line names, or else of the run's own.
 func (o *testOptions) saveCase(ctx context.Context, a *app, runs *store.Store) error {
 	info, err := a.findRun(runs, o.save.value)
 	if err != nil {
@@ -47,14 +47,14 @@ func (o *testOptions) saveCase(ctx context.Context, a *app, runs *store.Store) e
 	if err != nil {
 		return err
 	}
-	past := skilltest.PastRun{
+	stored := skilltest.StoredRun{
 		ID: info.ID, Status: engine.Status(info.Status), Outcome: recording.Outcome,
 		Workspace: info.Workspace, Scratch: runs.Folder(info.ID), Home: a.env.Home,
 	}
-	past.Arguments, past.Inputs = request.Arguments, request.Inputs
-	suite := skilltest.Of(s, a.workspace.Library)
+	stored.Arguments, stored.Inputs = request.Arguments, request.Inputs
+	suite := skilltest.SuiteOf(s, a.workspace.Library)
 	suite.Keys = a.workspace.Settings.Keys
-	file, err := suite.Save(ctx, past, name)
+	file, err := suite.Save(ctx, stored, name)
 	if err != nil {
 		return err
 	}

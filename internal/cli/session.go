@@ -63,7 +63,7 @@ func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
 	record := report.NewRecord(s.ID, s.Target.Name())
 	progress := report.NewProgress(s.prompter, term.StyleFor(s.err), s.opts.quiet)
 	if s.prompter.view != nil {
-		progress.LeaveOutSteps()
+		progress.HideSteps = true
 	}
 	ctx, show, endShow := s.watch(ctx)
 	result, err := s.Run(ctx, func(e engine.Event) {

@@ -95,7 +95,7 @@ func (a *app) suites() (suites []*skilltest.Suite, err error) {
 // suitesNamed takes a skill, the file of a case, or a folder of skills.
 func (a *app) suitesNamed(name string) ([]*skilltest.Suite, error) {
 	if skilltest.IsCaseFile(name) {
-		suite, err := skilltest.OfFile(name, a.workspace.Library)
+		suite, err := skilltest.SuiteOfFile(name, a.workspace.Library)
 		return []*skilltest.Suite{suite}, err
 	}
 	s, err := a.workspace.Library.Skill(name, nil)
@@ -105,7 +105,7 @@ func (a *app) suitesNamed(name string) ([]*skilltest.Suite, error) {
 		}
 		return nil, err
 	}
-	suite := skilltest.Of(s, a.workspace.Library)
+	suite := skilltest.SuiteOf(s, a.workspace.Library)
 	if suite.Cases == nil {
 		return nil, fmt.Errorf("%s has no cases; write one as %s, or save a run with `skillrun test %[1]s --save last`", name, suite.Folder().Join("NAME.yaml"))
 	}
@@ -121,7 +121,7 @@ func (a *app) suitesUnder(dir string, others []*definition.Skill) (suites []*ski
 	}
 	seen := map[string]bool{}
 	for i, s := range append(skills, others...) {
-		suite := skilltest.Of(s, a.workspace.Library)
+		suite := skilltest.SuiteOf(s, a.workspace.Library)
 		count, inFolder := len(suite.Cases), i < len(skills)
 		suite.Cases = slices.DeleteFunc(suite.Cases, func(file definition.Location) bool {
 			taken := seen[file.Path()]
@@ -143,8 +143,8 @@ func onlyCase(suites []*skilltest.Suite, name string) (kept []*skilltest.Suite, 
 	var names []string
 	for _, suite := range suites {
 		suite.Cases = slices.DeleteFunc(suite.Cases, func(file definition.Location) bool {
-			names = append(names, skilltest.Name(file))
-			return !strings.EqualFold(skilltest.Name(file), name)
+			names = append(names, skilltest.CaseName(file))
+			return !strings.EqualFold(skilltest.CaseName(file), name)
 		})
 		suite.Partial = true
 		if len(suite.Cases) > 0 {

@@ -21,10 +21,7 @@ const templateSuffix = ".tmpl"
 var files embed.FS
 
 // Starter is a small skill with steps and a case.
-func Starter() fs.FS {
-	starter, _ := fs.Sub(files, "starter") // fails only for a name that is not clean
-	return starter
-}
+var Starter, _ = fs.Sub(files, "starter") // fails only for a name that is not clean
 
 var (
 	validName = lazy.Regexp(`^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$`)

@@ -24,7 +24,7 @@ type answer struct {
 	err   error
 }
 
-// add takes an answer in. A path with both an answer and a failure keeps the answer, and falls short.
+// add adds an answer to the case. A path with both an answer and a failure keeps the answer, and falls short.
 func (c *testCase) add(a *answer) {
 	i := slices.IndexFunc(c.answers, func(other *answer) bool {
 		return other.name == a.name && (other.err == nil) != (a.err == nil)

@@ -111,7 +111,7 @@ func (e expectation) check(t *trace) (f Failure, failed bool) {
 	case verdict.Holds:
 		return Failure{}, false
 	default:
-		expected, actual = contrast(verdict.Tests, e.restore)
+		expected, actual = mismatch(verdict.Tests, e.restore)
 	}
 	return failureAt(e.text, e.text.Value, expected, actual), true
 }

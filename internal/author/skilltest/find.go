@@ -21,8 +21,8 @@ const (
 	projectFolder = ".skillrun/tests"
 )
 
-// Of returns a skill with all its cases, which may be none.
-func Of(s *definition.Skill, library *definition.Library) *Suite {
+// SuiteOf returns a skill with all its cases, which may be none.
+func SuiteOf(s *definition.Skill, library *definition.Library) *Suite {
 	suite := &Suite{Skill: s, library: library}
 	for _, folder := range folders(s, library) {
 		entries, err := fs.ReadDir(cmp.Or(folder.Embedded(), os.DirFS(folder.Path())), ".")
@@ -44,8 +44,8 @@ func Of(s *definition.Skill, library *definition.Library) *Suite {
 	return suite
 }
 
-// OfFile returns one case, with the skill whose folder of cases it is in.
-func OfFile(path string, library *definition.Library) (*Suite, error) {
+// SuiteOfFile returns one case, with the skill whose folder of cases it is in.
+func SuiteOfFile(path string, library *definition.Library) (*Suite, error) {
 	file := library.Locate(path)
 	if _, err := file.Read(); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
@@ -95,8 +95,8 @@ func IsCaseFile(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(name)))
 }
 
-// Name is what a case is called: its file's name, without the ending.
-func Name(file definition.Location) string {
+// CaseName is what a case is called: its file's name, without the ending.
+func CaseName(file definition.Location) string {
 	return strings.TrimSuffix(filepath.Base(file.Path()), filepath.Ext(file.Path()))
 }
 

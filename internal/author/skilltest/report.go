@@ -57,7 +57,7 @@ type Summary struct {
 	Skills   []Report `json:"skills"`
 }
 
-// Add counts a suite's report in.
+// Add adds a suite's report.
 func (s *Summary) Add(r Report) {
 	s.Skills = append(s.Skills, r)
 	for _, c := range r.Cases {

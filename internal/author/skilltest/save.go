@@ -20,8 +20,8 @@ import (
 	"skillrun/planner"
 )
 
-// A PastRun is a run that has ended.
-type PastRun struct {
+// A StoredRun is a run that has ended.
+type StoredRun struct {
 	ID        string
 	Status    engine.Status
 	Arguments string
@@ -32,11 +32,11 @@ type PastRun struct {
 	Outcome func(*engine.Task) (any, error)
 }
 
-// Save writes a past run as a new case of the suite's skill, and keeps it only if it passes.
-func (s *Suite) Save(ctx context.Context, past PastRun, name string) (definition.Location, error) {
+// Save writes a stored run as a new case of the suite's skill, and keeps it only if it passes.
+func (s *Suite) Save(ctx context.Context, stored StoredRun, name string) (definition.Location, error) {
 	file := s.Folder().Join(name + ".yaml")
-	if !slices.Contains(runStatuses.Choices, string(past.Status)) {
-		return file, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", past.ID, past.Status)
+	if !slices.Contains(runStatuses.Choices, string(stored.Status)) {
+		return file, fmt.Errorf("run %s is %s; let it end first, with `skillrun resume %[1]s`", stored.ID, stored.Status)
 	}
 	w, problems, err := s.newWorkspace()
 	if err != nil {
@@ -46,7 +46,7 @@ func (s *Suite) Save(ctx context.Context, past PastRun, name string) (definition
 	if w.plan == nil {
 		return file, problems
 	}
-	content, err := caseOf(ctx, w, past)
+	content, err := caseOf(ctx, w, stored)
 	if err != nil {
 		return file, err
 	}
@@ -58,7 +58,7 @@ func (s *Suite) Save(ctx context.Context, past PastRun, name string) (definition
 	trial, err := w.runCase(ctx, file)
 	if err == nil && trial.Status != Passed {
 		report := Report{Skill: s.Skill.ID, Cases: []CaseReport{trial}}
-		err = fmt.Errorf("run %s is not saved, as its case would not pass:\n%s", past.ID, report.Text(term.Style{}))
+		err = fmt.Errorf("run %s is not saved, as its case would not pass:\n%s", stored.ID, report.Text(term.Style{}))
 	}
 	if err != nil {
 		_ = os.Remove(file.Path()) // the first error is the one to tell
@@ -68,14 +68,14 @@ func (s *Suite) Save(ctx context.Context, past PastRun, name string) (definition
 
 // caseOf returns the text of a run's case. It replays the run with its stored results, to learn
 // its tasks and the results of its steps.
-func caseOf(ctx context.Context, w *workspace, past PastRun) (string, error) {
+func caseOf(ctx context.Context, w *workspace, stored StoredRun) (string, error) {
 	if err := w.setUp(ctx, fixtures{}); err != nil {
 		return "", err
 	}
 	var reproducible sync.Map
-	options := engine.Options{Arguments: past.Arguments, Inputs: past.Inputs, Scratch: past.Scratch}
+	options := engine.Options{Arguments: stored.Arguments, Inputs: stored.Inputs, Scratch: stored.Scratch}
 	t, err := w.runSkill(ctx, options, func(_ context.Context, task *task, do func() (any, error)) (any, error) {
-		value, err := past.Outcome(task.Task)
+		value, err := stored.Outcome(task.Task)
 		// An action that gives the same in an empty workspace needs no answer, and so stays under test.
 		if err == nil && task.isHarmless() {
 			if again, err := do(); err == nil && reflect.DeepEqual(again, value) {
@@ -84,19 +84,19 @@ func caseOf(ctx context.Context, w *workspace, past PastRun) (string, error) {
 		}
 		return value, err
 	})
-	if err == nil && (t.result.Status != past.Status || engine.Halts(t.result.Err)) {
+	if err == nil && (t.result.Status != stored.Status || engine.Halts(t.result.Err)) {
 		err = cmp.Or(t.result.Err, errors.New("it would now end as "+t.describeStatus()))
 	}
 	if err != nil {
-		return "", fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", past.ID, ir.SkillOf(w.plan).ID, err)
+		return "", fmt.Errorf("run %s cannot be played again on %s; if the skill has changed or the run broke off, run it anew: %w", stored.ID, ir.SkillOf(w.plan).ID, err)
 	}
 	var saved []savedAnswer
 	for _, task := range t.tasks {
 		if _, isReproducible := reproducible.Load(task.Task); !isReproducible {
-			saved = append(saved, savedAnswerOf(task, past, w.plan))
+			saved = append(saved, savedAnswerOf(task, stored, w.plan))
 		}
 	}
-	return newWriter(past, t).write(saved)
+	return newWriter(stored, t).write(saved)
 }
 
 // A savedAnswer is what a case says for a task: the result or the failure of its step.
@@ -107,12 +107,12 @@ type savedAnswer struct {
 	err   error
 }
 
-func savedAnswerOf(task *task, past PastRun, plan *planner.Plan) savedAnswer {
+func savedAnswerOf(task *task, stored StoredRun, plan *planner.Plan) savedAnswer {
 	a := savedAnswer{task: task, t: shape.String}
 	if task.path.inline == wildcard {
 		a.t = answerType(task.path.last().step)
 	}
-	a.value, a.err = past.Outcome(task.Task)
+	a.value, a.err = stored.Outcome(task.Task)
 	if a.err == nil && task.Command != nil {
 		a.value, a.err = a.ofCommand(task.path.command(plan))
 	}

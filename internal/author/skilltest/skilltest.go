@@ -1,4 +1,4 @@
-// Package skilltest runs a skill's own test cases, and saves a past run as one.
+// Package skilltest runs a skill's own test cases, and saves a stored run as one.
 //
 // A case is a YAML file: arguments, fixtures, scripted answers and expectations. The real
 // engine runs it in a temporary repository. Prompts and questions get only the case's
@@ -8,9 +8,9 @@
 // A case that is at fault is broken, and never passes: it has a mistake in it, leaves a prompt
 // without an answer, has an answer that nothing uses, or expects nothing.
 //
-// A case is found (find.go), read (case.go), and run in a workspace, where it answers each task
-// (script.go). Its expectations are then checked against the trace of that run. To save a past run, save.go
-// replays it, and writer.go turns that trace into YAML.
+// A case is found (find.go), read (case.go) and run in a workspace, where it answers each task
+// (script.go). Its expectations are then checked against the trace of that run. To save a stored
+// run, save.go replays it, and writer.go turns that trace into YAML.
 package skilltest
 
 import (
@@ -63,7 +63,7 @@ func (s *Suite) Run(ctx context.Context) (Report, error) {
 }
 
 func (w *workspace) runCase(ctx context.Context, file definition.Location) (CaseReport, error) {
-	report := CaseReport{Name: Name(file), File: file.String(), Status: Broken}
+	report := CaseReport{Name: CaseName(file), File: file.String(), Status: Broken}
 	if w.plan == nil {
 		return report, nil
 	}

@@ -29,7 +29,7 @@ func suite(t *testing.T, files []txtar.File) (*skilltest.Suite, string) {
 	check(t, err)
 	s, err := library.Skill("./s", nil)
 	check(t, err)
-	return skilltest.Of(s, library), dir
+	return skilltest.SuiteOf(s, library), dir
 }
 
 func run(t *testing.T, s *skilltest.Suite) string {

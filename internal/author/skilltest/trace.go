@@ -3,8 +3,6 @@ package skilltest
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strings"
 
 	"skillrun/engine"
@@ -89,12 +87,6 @@ func (t *trace) node(at string) *node {
 		t.nodes[at] = &node{name: at, path: pathOf(at, t.plan)}
 	}
 	return t.nodes[at]
-}
-
-// sort puts the tasks and the nodes top to bottom, whichever finished first.
-func (t *trace) sort() {
-	slices.SortStableFunc(t.tasks, func(a, b *task) int { return slices.Compare(a.Order, b.Order) })
-	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.Order, b.Order) })
 }
 
 // describeStatus returns the run's status, with its reason.

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"skillrun/engine"
 	"skillrun/examples"
@@ -56,7 +58,9 @@ func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask
 	t := &trace{workspace: w, doTask: doTask, nodes: map[string]*node{}, latest: map[string]*task{}}
 	options.Journal, options.Observe = t, t.observe
 	t.result, err = engine.Run(ctx, w.plan, options)
-	t.sort()
+	// Put the tasks and the nodes top to bottom, whichever finished first.
+	slices.SortStableFunc(t.tasks, func(a, b *task) int { return slices.Compare(a.Order, b.Order) })
+	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.Order, b.Order) })
 	return t, cmp.Or(ctx.Err(), err)
 }
 

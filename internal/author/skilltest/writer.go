@@ -24,39 +24,39 @@ const finalSpace = "\uF8F0"
 
 // A writer turns a run into the text of a case.
 type writer struct {
-	past  PastRun
-	trace *trace
-	scrub func(string) string
+	stored StoredRun
+	trace  *trace
+	scrub  func(string) string
 }
 
-func newWriter(past PastRun, t *trace) writer {
+func newWriter(stored StoredRun, t *trace) writer {
 	var pairs []string
-	for _, folder := range [][2]string{{past.Scratch, "$SKILLRUN_SCRATCH"}, {past.Workspace, "."}, {t.dir, "."}, {past.Home, "~"}} {
+	for _, folder := range [][2]string{{stored.Scratch, "$SKILLRUN_SCRATCH"}, {stored.Workspace, "."}, {t.dir, "."}, {stored.Home, "~"}} {
 		if strings.Count(folder[0], string(os.PathSeparator)) > 1 { // one such as /app may be part of any text
 			pairs = append(pairs, folder[:]...)
 		}
 	}
 	folders, scrub := strings.NewReplacer(pairs...), t.suite.Keys.Scrubber()
-	return writer{past, t, func(text string) string { return folders.Replace(scrub(text)) }}
+	return writer{stored, t, func(text string) string { return folders.Replace(scrub(text)) }}
 }
 
 func (w writer) write(saved []savedAnswer) (string, error) {
 	var keys struct {
 		Args, Inputs, Answers, Failures, Status yaml.Node `yaml:",omitempty"`
 	}
-	if w.past.Arguments != "" {
-		keys.Args = *w.node(w.past.Arguments, shape.String)
+	if w.stored.Arguments != "" {
+		keys.Args = *w.node(w.stored.Arguments, shape.String)
 	}
 	for _, input := range w.trace.plan.Inputs {
-		if value, given := w.past.Inputs[input.Name]; given && !reflect.DeepEqual(value, input.Default) {
+		if value, given := w.stored.Inputs[input.Name]; given && !reflect.DeepEqual(value, input.Default) {
 			put(&keys.Inputs, input.Name, w.node(value, ir.TypeOf(input)))
 		}
 	}
 	keys.Answers, keys.Failures = w.answers(saved)
-	keys.Status.SetString(string(w.past.Status))
+	keys.Status.SetString(string(w.stored.Status))
 
 	var b strings.Builder
-	b.WriteString("# Saved from run " + w.past.ID + ". Its answers are scripted from that run's.\n")
+	b.WriteString("# Saved from run " + w.stored.ID + ". Its answers are scripted from that run's.\n")
 	encoder := yaml.NewEncoder(&b)
 	encoder.SetIndent(2)
 	err := cmp.Or(encoder.Encode(&keys), encoder.Close())

@@ -179,7 +179,7 @@ func (c *canvas) progress(n *node) string {
 func (t *tree) stats(style term.Style, now time.Time) string {
 	facts, u := []string{now.Sub(t.began).Truncate(time.Second).String()}, t.usage
 	if u.Calls > 0 {
-		facts = append(facts, term.Count(u.Calls, "call"), rounded(u.InputTokens+u.OutputTokens)+" tokens")
+		facts = append(facts, term.Count(u.Calls, "call"), abbreviate(u.InputTokens+u.OutputTokens)+" tokens")
 	}
 	if u.Calls > 0 && u.PricedCalls == u.Calls {
 		facts = append(facts, fmt.Sprintf("$%.3f", u.Cost))
@@ -190,7 +190,8 @@ func (t *tree) stats(style term.Style, now time.Time) string {
 	return style.Bold(term.Line(t.name)) + "  " + style.Dim(strings.Join(facts, " · "))
 }
 
-func rounded(n int) string {
+// abbreviate writes a large number as 1.2k or 3.4M.
+func abbreviate(n int) string {
 	switch {
 	case n >= 1e6:
 		return fmt.Sprintf("%.1fM", float64(n)/1e6)

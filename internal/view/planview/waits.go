@@ -32,7 +32,7 @@ func (n *Node) waits(e *expression.Expr) (waits []Wait) {
 				continue
 			}
 			seen[other] = true
-			if other.obstacle() != "" {
+			if other.blocker() != "" {
 				found = append(found, other)
 			} else {
 				search(other.upstream())
@@ -50,7 +50,7 @@ func (n *Node) waits(e *expression.Expr) (waits []Wait) {
 	}
 	slices.SortFunc(found, topToBottom)
 	for _, other := range found {
-		waits = append(waits, Wait{other.Path, other.obstacle()})
+		waits = append(waits, Wait{other.Path, other.blocker()})
 	}
 	return waits
 }
@@ -65,8 +65,8 @@ func (n *Node) namedIn(e *expression.Expr) (named []*Node) {
 	return named
 }
 
-// obstacle is what keeps a dry run from doing the step itself or one inside it, or "".
-func (n *Node) obstacle() string {
+// blocker is what keeps a dry run from doing the step itself or one inside it, or "".
+func (n *Node) blocker() string {
 	switch {
 	case n.settled():
 		return ""
@@ -80,8 +80,8 @@ func (n *Node) obstacle() string {
 		return "action"
 	}
 	for _, inner := range n.Steps {
-		if obstacle := inner.obstacle(); obstacle != "" {
-			return obstacle
+		if blocker := inner.blocker(); blocker != "" {
+			return blocker
 		}
 	}
 	if n.Writer != "" {

@@ -16,11 +16,14 @@ import (
 
 // Progress writes a line for each thing worth knowing while a run goes on.
 type Progress struct {
-	w          io.Writer
-	style      term.Style
-	quiet      bool   // only failures, warnings and the skill's own messages
-	hideSteps  bool   // no line for a step that goes well
-	pathPrefix string // left out of each path that is shown
+	// HideSteps drops the lines for steps that go well, when those are shown in another way.
+	HideSteps bool
+	// PathPrefix is left out of each path, as that of a run's only step means nothing to the person.
+	PathPrefix string
+
+	w     io.Writer
+	style term.Style
+	quiet bool // only failures, warnings and the skill's own messages
 
 	began      time.Time
 	tasks      map[string]openTask // the tasks under way, by path
@@ -38,21 +41,15 @@ type openTask struct {
 // NewProgress returns a Progress, and starts the clock for the run's duration.
 func NewProgress(w io.Writer, style term.Style, quiet bool) *Progress {
 	return &Progress{
-		w: w, style: style, quiet: quiet, hideSteps: quiet, began: time.Now(),
+		w: w, style: style, quiet: quiet, HideSteps: quiet, began: time.Now(),
 		tasks: map[string]openTask{}, items: map[string][]any{}, firstShown: map[string]string{},
 	}
 }
 
-// LeaveOutSteps drops the lines for steps that go well. It is for a run whose steps are shown in another way.
-func (p *Progress) LeaveOutSteps() { p.hideSteps = true }
-
-// LeaveOutPath drops a prefix from each path. It is for a run of one step, whose path means nothing to the person.
-func (p *Progress) LeaveOutPath(path string) { p.pathPrefix = path }
-
 // Observe writes the line for an event, if it has one.
 func (p *Progress) Observe(e engine.Event) {
 	p.usage.Add(e.Usage)
-	if !p.hideSteps {
+	if !p.HideSteps {
 		p.followSteps(e)
 	}
 	switch e.Kind {
@@ -131,7 +128,7 @@ func (p *Progress) writeError(mark, verb string, e engine.Event) {
 }
 
 func (p *Progress) shortPath(path string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(path, p.pathPrefix), "/")
+	return strings.TrimPrefix(strings.TrimPrefix(path, p.PathPrefix), "/")
 }
 
 func (p *Progress) writeAt(mark, path, message string) {
@@ -168,7 +165,7 @@ func (p *Progress) Close(result engine.Result) {
 		summary += ", with " + spent
 	}
 	atTerminal := p.style.Width > 0
-	if atTerminal && !p.hideSteps && result.Status == engine.Interrupted {
+	if atTerminal && !p.HideSteps && result.Status == engine.Interrupted {
 		fmt.Fprintln(p.w) // past the echo of ^C
 	}
 	p.write(p.style.Dim(summary+"."), "  ")

@@ -120,7 +120,7 @@ func TestAnAttemptAfterARecalledOneIsNotKept(t *testing.T) {
 }
 
 func TestProgressLeavesOutAPath(t *testing.T) {
-	_, got := progressOf(func(p *Progress) { p.LeaveOutPath("turn2") },
+	_, got := progressOf(func(p *Progress) { p.PathPrefix = "turn2" },
 		engine.Event{Kind: engine.Warned, Path: "turn2", Message: "mine"},
 		engine.Event{Kind: engine.Warned, Path: "turn2/1.explore", Message: "a delegate's"},
 		engine.Event{Kind: engine.StepFinished, Path: "turn2", Cause: "turn2", Status: engine.Failed, Message: "no"},

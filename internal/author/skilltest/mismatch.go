@@ -14,17 +14,17 @@ import (
 // maxShown is the length of the longest value that a failure shows whole, in characters.
 const maxShown = 400
 
-// contrast describes what the tests that decided a condition should have found, and what they found.
-func contrast(tests []expression.Test, restore func(source string) string) (expected, actual string) {
+// mismatch describes what the tests that decided a condition should have found, and what they found.
+func mismatch(tests []expression.Test, restore func(source string) string) (expected, actual string) {
 	var wanted, found []string
 	for _, test := range tests {
-		want, got := contrastTest(test, restore)
+		want, got := describeTest(test, restore)
 		wanted, found = append(wanted, want), append(found, got)
 	}
 	return strings.Join(wanted, "; or "), strings.Join(found, "; and ")
 }
 
-func contrastTest(test expression.Test, restore func(string) string) (expected, actual string) {
+func describeTest(test expression.Test, restore func(string) string) (expected, actual string) {
 	if test.Operator == "" {
 		actual = strconv.FormatBool(test.Holds)
 		for _, operand := range test.Operands {
