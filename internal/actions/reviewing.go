@@ -21,7 +21,7 @@ func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	handle.Unwrap(planner.AddAction(v, "git.change", actions.change)).Recheck = actions.recheck
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", actions.report)
-	planner.AddAction(v, "review.batch", actions.batch)
+	planner.AddAction(v, "review.batch", func(_ context.Context, in review.Outcomes) (review.Batch, error) { return review.Rank(in), nil })
 	planner.AddAction(v, "review.post", actions.post).Acts = true
 	planner.AddShape[review.Finding](v, "finding")
 	v.AddFunction("groupFiles", review.GroupFiles)
@@ -32,7 +32,9 @@ func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	v.AddFunction("atLeast", review.AtLeast, review.Severities, slices.Concat(review.Severities, []string{"none"}))
 }
 
-func reviewingNeedsNetwork(action string, with map[string]any) bool {
+// NeedsNetwork reports whether a built-in action would use the network, given its `with`.
+func NeedsNetwork(action string, input any) bool {
+	with, _ := input.(map[string]any)
 	switch action {
 	case "git.change":
 		target, _ := with["target"].(string)
@@ -104,10 +106,6 @@ func (a reviewActions) report(ctx context.Context, in review.Reviews) (review.Re
 		err = &engine.Shortfall{Value: r, Reason: review.Shortfall(r)}
 	}
 	return r, err
-}
-
-func (a reviewActions) batch(_ context.Context, in review.Outcomes) (review.Batch, error) {
-	return review.Rank(in), nil
 }
 
 func (a reviewActions) post(ctx context.Context, in postInput) (forge.Posted, error) {
