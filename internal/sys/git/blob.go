@@ -58,10 +58,10 @@ func (r *Repo) Prefix(ctx context.Context, e Entry, size int64) ([]byte, error) 
 	}
 	defer stop(cmd)
 	prefix, err := io.ReadAll(io.LimitReader(out, size))
-	if string(prefix) != standIn {
+	if string(prefix) != hugePlaceholder {
 		return prefix, cmp.Or(ctx.Err(), err)
 	}
-	// A snapshot holds only a stand-in, so the file is read from the work tree.
+	// A snapshot holds only a placeholder, so the file is read from the work tree.
 	if info, err := os.Lstat(filepath.Join(r.dir, e.Path)); err != nil || !info.Mode().IsRegular() {
 		return prefix, nil
 	}

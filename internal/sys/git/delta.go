@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"skillrun/internal/text/lazy"
 )
 
 // MaxFileSize is the size above which comparing never loads a file, and a snapshot never stores one.
@@ -75,18 +77,11 @@ func (r *Repo) Deleted(ctx context.Context, base, head string) ([]string, error)
 	return r.records(ctx, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=D", "--end-of-options", base, head)
 }
 
-// exactGlob matches path alone. A literal pathspec would also match the files
-// of a folder that has taken its name.
-func exactGlob(path string) string {
-	var glob strings.Builder
-	for i := range len(path) {
-		if strings.IndexByte(`*?[\`, path[i]) >= 0 || i == len(path)-1 {
-			glob.WriteByte('\\')
-		}
-		glob.WriteByte(path[i])
-	}
-	return glob.String()
-}
+var globSpecial = lazy.Regexp(`[*?[\\]|(?s:.)\z`)
+
+// exactGlob matches path alone. A literal pathspec would also match the files of a folder
+// that has taken its name, and so would a glob without an escape: the last character gets one.
+func exactGlob(path string) string { return globSpecial().ReplaceAllString(path, `\$0`) }
 
 func (g runner) deltas(ctx context.Context, renames, base, head string, paths []string) ([]Delta, error) {
 	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", renames, "-l2000", "--end-of-options", base, head, "--"}
@@ -104,20 +99,20 @@ func (g runner) deltas(ctx context.Context, renames, base, head string, paths []
 		if len(fields) != 5 || len(records) <= names {
 			return nil, fmt.Errorf("git diff-tree printed %q", records[0])
 		}
-		deltas = append(deltas, Delta{side(fields[0], fields[2], records[1]), side(fields[1], fields[3], records[names])})
+		deltas = append(deltas, Delta{rawEntry(fields[0], fields[2], records[1]), rawEntry(fields[1], fields[3], records[names])})
 		records = records[1+names:]
 	}
 	return deltas, g.addSizes(ctx, deltas, base, head)
 }
 
-func side(mode, id, path string) Entry {
+func rawEntry(mode, id, path string) Entry {
 	if mode == "000000" {
 		return Entry{}
 	}
-	return Entry{Path: path, ID: id, Kind: kindOf(mode)}
+	return Entry{Path: path, ID: id, Kind: kindOfMode[mode]}
 }
 
-// addSizes fills in the sizes.
+// addSizes asks one git for the sizes of all the blobs. A placeholder for a huge file counts as huge.
 func (g runner) addSizes(ctx context.Context, deltas []Delta, base, head string) error {
 	var blobs []*Entry
 	var ids strings.Builder
@@ -129,11 +124,11 @@ func (g runner) addSizes(ctx context.Context, deltas []Delta, base, head string)
 			}
 		}
 	}
-	standInID, err := g.withInput(standIn).run(ctx, "hash-object", "--stdin")
+	placeholderID, err := g.withInput(hugePlaceholder).Run(ctx, "hash-object", "--stdin")
 	if err != nil {
 		return err
 	}
-	out, err := g.withInput(ids.String()).run(ctx, "cat-file", "--batch-check")
+	out, err := g.withInput(ids.String()).Run(ctx, "cat-file", "--batch-check")
 	if err != nil && !stderrContains(err, "promisor") {
 		return err
 	}
@@ -145,7 +140,7 @@ func (g runner) addSizes(ctx context.Context, deltas []Delta, base, head string)
 			return fmt.Errorf("this partial clone lacks the content of changed files: fetch it with `git diff --stat %.12s %.12s`", base, head)
 		}
 		e.Size = size
-		if e.ID == standInID {
+		if e.ID == placeholderID {
 			e.Size = MaxFileSize + 1
 		}
 	}
@@ -159,7 +154,7 @@ func (r *Repo) Unmatched(ctx context.Context, base, head string, scope Scope) ([
 	}
 	err := r.withIndexOf(ctx, base, func(g runner) error {
 		g.dir = scope.Dir
-		_, err := g.run(ctx, append([]string{"ls-files", "--error-unmatch", "--with-tree=" + head, "--"}, scope.Paths...)...)
+		_, err := g.Run(ctx, append([]string{"ls-files", "--error-unmatch", "--with-tree=" + head, "--"}, scope.Paths...)...)
 		return err
 	})
 	if !stderrContains(err, "did not match") {

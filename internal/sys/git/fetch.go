@@ -73,7 +73,7 @@ func (r *Repo) mayHideBase(ctx context.Context, boundary, a, b, base string) (bo
 	case base == "":
 		return true, nil
 	}
-	ends, err := r.run(ctx, "rev-list", "--max-parents=0", a, b, "^"+base)
+	ends, err := r.Run(ctx, "rev-list", "--max-parents=0", a, b, "^"+base)
 	return slices.ContainsFunc(strings.Fields(ends), func(id string) bool { return strings.Contains(string(cut), id) }), err
 }
 
@@ -103,7 +103,7 @@ func (g runner) fetch(ctx context.Context, from Source, flags []string, ids ...s
 			setting{http + ".followredirects", "false"}, // git would take the header along
 		)
 	}
-	_, err := g.run(ctx, slices.Concat(
+	_, err := g.Run(ctx, slices.Concat(
 		[]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--upload-pack=git-upload-pack"},
 		flags, []string{"--end-of-options", from.URL}, ids)...)
 	return err

@@ -8,6 +8,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,17 +47,15 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		git, err = hardened(dir).withoutDrivers(ctx)
 		return err
 	})
-	root, err := hardened(dir).run(ctx, "rev-parse", "--show-toplevel")
+	root, err := hardened(dir).Run(ctx, "rev-parse", "--show-toplevel")
 	overrideErr := overriding.Wait()
 	switch {
 	case stderrContains(err, "not a git repository"):
 		return nil, fmt.Errorf("%s is %w: change to a folder of one, or create one with `git init`", dir, ErrNoRepository)
 	case stderrContains(err, "must be run in a work tree"):
 		return nil, fmt.Errorf("%s is %w with a work tree: change to a checkout, or create one with `git worktree add`", dir, ErrNoRepository)
-	case err != nil:
-		return nil, err
-	case overrideErr != nil:
-		return nil, overrideErr
+	case err != nil || overrideErr != nil:
+		return nil, cmp.Or(err, overrideErr)
 	}
 	git.dir = filepath.FromSlash(root)
 	if git, err = git.quarantined(ctx); err != nil {
@@ -76,7 +75,7 @@ func Init(ctx context.Context, dir string) (*Repo, error) {
 		{"config", "user.name", "skillrun"},
 		{"config", "user.email", "skillrun@example.invalid"},
 	} {
-		if _, err := hardened(dir).run(ctx, args...); err != nil {
+		if _, err := hardened(dir).Run(ctx, args...); err != nil {
 			return nil, err
 		}
 	}
@@ -85,10 +84,3 @@ func Init(ctx context.Context, dir string) (*Repo, error) {
 
 // Root returns the absolute path of the work tree's top.
 func (r *Repo) Root() string { return r.dir }
-
-// Run runs git in [Repo.Root] and returns its output, without the last newline. An error
-// carries what git said. Prefer plumbing commands: the output of the others follows the
-// user's settings, and they fail where they would have run a diff driver.
-func (r *Repo) Run(ctx context.Context, args ...string) (string, error) {
-	return r.run(ctx, args...)
-}

@@ -18,7 +18,7 @@ func (r *Repo) Commit(ctx context.Context, name string) (string, error) {
 // FirstParent returns the id of a commit's first parent, or "" for a root. It
 // reads the commit itself, so a shallow clone may not have the one it names.
 func (r *Repo) FirstParent(ctx context.Context, id string) (string, error) {
-	out, err := r.run(ctx, "cat-file", "commit", id)
+	out, err := r.Run(ctx, "cat-file", "commit", id)
 	_, afterTree, _ := strings.Cut(out, "\n")
 	line, _, _ := strings.Cut(afterTree, "\n")
 	if parent, ok := strings.CutPrefix(line, "parent "); ok {
@@ -34,19 +34,19 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 
 // Shallow reports whether the repository's history is cut short.
 func (r *Repo) Shallow(ctx context.Context) (bool, error) {
-	answer, err := r.run(ctx, "rev-parse", "--is-shallow-repository")
+	answer, err := r.Run(ctx, "rev-parse", "--is-shallow-repository")
 	return answer == "true", err
 }
 
 // Branch returns the name of the current branch, or "" if HEAD is detached.
 func (r *Repo) Branch(ctx context.Context) (string, error) {
-	return r.run(ctx, "branch", "--show-current")
+	return r.Run(ctx, "branch", "--show-current")
 }
 
 // Refs maps the full name of every branch, remote branch and tag to the ref
 // that it points to if it is symbolic, else to "".
 func (r *Repo) Refs(ctx context.Context) (map[string]string, error) {
-	out, err := r.run(ctx, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
+	out, err := r.Run(ctx, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
 	refs := map[string]string{}
 	for line := range strings.Lines(out) {
 		name, target, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")

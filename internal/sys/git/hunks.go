@@ -44,7 +44,7 @@ func (r *Repo) Hunks(ctx context.Context, deltas []Delta, decoded map[string]str
 	}
 	args := []string{"diff-tree", "--patch", "--text", "--ignore-cr-at-eol"}
 	for side := range listings {
-		tree, err := g.withInput(listings[side].String()).run(ctx, "mktree")
+		tree, err := g.withInput(listings[side].String()).Run(ctx, "mktree")
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (r *Repo) Hunks(ctx context.Context, deltas []Delta, decoded map[string]str
 // scratchRepository makes dir a bare repository that has r's objects and nothing else:
 // no settings and no attributes, the user's included, that could shape a diff.
 func (r *Repo) scratchRepository(ctx context.Context, dir string) (runner, error) {
-	about, err := r.run(ctx, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects")
+	about, err := r.Run(ctx, "rev-parse", "--show-object-format", "--path-format=absolute", "--git-path", "objects")
 	if err != nil {
 		return runner{}, err
 	}
@@ -64,7 +64,7 @@ func (r *Repo) scratchRepository(ctx context.Context, dir string) (runner, error
 	g := hardened(dir)
 	g.env = append(g.env, "GIT_DIR=.", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")
 	g.settings = append(g.settings, setting{"core.attributesfile", os.DevNull})
-	if _, err := g.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+	if _, err := g.Run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
 		return runner{}, err
 	}
 	return g, os.WriteFile(filepath.Join(dir, "objects", "info", "alternates"), []byte(objects+"\n"), 0o600)

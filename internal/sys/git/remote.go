@@ -15,9 +15,6 @@ type Remote struct {
 // Remotes lists the remotes in the order of their settings.
 func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 	listed, err := r.query(ctx, "config", "-z", "--get-regexp", `^remote\..*\.url$`)
-	if err != nil {
-		return nil, err
-	}
 	var remotes []Remote
 	for record := range strings.SplitSeq(listed, "\x00") {
 		key, url, ok := strings.Cut(record, "\n")
@@ -25,11 +22,11 @@ func (r *Repo) Remotes(ctx context.Context) ([]Remote, error) {
 			continue
 		}
 		name := strings.TrimSuffix(strings.TrimPrefix(key, "remote."), ".url")
-		effective, err := r.run(ctx, "ls-remote", "--get-url", "--end-of-options", name)
+		effective, err := r.Run(ctx, "ls-remote", "--get-url", "--end-of-options", name)
 		if err != nil {
 			return nil, err
 		}
 		remotes = append(remotes, Remote{name, url, effective})
 	}
-	return remotes, nil
+	return remotes, err
 }

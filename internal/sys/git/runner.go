@@ -42,8 +42,9 @@ func (g runner) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// run returns a command's output without the last newline.
-func (g runner) run(ctx context.Context, args ...string) (string, error) {
+// Run runs git and returns its output, without the last newline. An error carries what git said. Prefer plumbing
+// commands: the output of the others follows the user's settings, and they fail where they would have run a diff driver.
+func (g runner) Run(ctx context.Context, args ...string) (string, error) {
 	cmd := g.command(ctx, args...)
 	out, err := cmd.Output()
 	if err != nil {
@@ -52,9 +53,9 @@ func (g runner) run(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(string(out), "\n"), nil
 }
 
-// query is run for a command that finds nothing by exiting with 1, or without a message. It then returns "".
+// query is Run for a command that finds nothing by exiting with 1, or without a message. It then returns "".
 func (g runner) query(ctx context.Context, args ...string) (string, error) {
-	out, err := g.run(ctx, args...)
+	out, err := g.Run(ctx, args...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && (exit.ExitCode() == 1 || stderrContains(err, "exit status")) {
 		return "", nil
 	}
@@ -63,7 +64,7 @@ func (g runner) query(ctx context.Context, args ...string) (string, error) {
 
 // path returns the absolute path of one of the repository's own files, such as "index".
 func (g runner) path(ctx context.Context, name string) (string, error) {
-	return g.run(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)
+	return g.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", name)
 }
 
 // stream runs a command that ends each record with the given byte, and passes the records

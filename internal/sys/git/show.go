@@ -57,12 +57,12 @@ func submoduleOf(dir, file string) string {
 }
 
 // showSubmodule reads each file at the commit that its revision records for the submodule.
-// If the submodule lacks one of these it returns nothing, since a file would else seem to be new.
+// If the submodule lacks one of these it returns nothing, since a file would otherwise seem to be new.
 func showSubmodule(ctx context.Context, dir, module string, names []string) (map[string]string, error) {
 	contents, top := map[string]string{}, filepath.Join(dir, module)
 	for _, name := range names {
 		rev, file, _ := strings.Cut(name, ":./")
-		listed, _ := hardened(dir).run(ctx, "ls-tree", "--end-of-options", rev, module) // fails for a revision that is missing
+		listed, _ := hardened(dir).Run(ctx, "ls-tree", "--end-of-options", rev, module) // fails for a revision that is missing
 		commit, recorded := strings.CutPrefix(listed, "160000 commit ")
 		if !recorded {
 			continue
@@ -95,7 +95,7 @@ func show(ctx context.Context, dir string, names []string) (map[string]string, e
 		if err != nil || size >= len(rest) {
 			continue
 		}
-		if id, _, _ := strings.Cut(header, " "); IsID(id) { // and no link that leads nowhere
+		if id, _, _ := strings.Cut(header, " "); IsID(id) { // the answer for a broken link has a size too, but no id
 			contents[name] = rest[:size]
 		}
 		rest = rest[size+1:]

@@ -13,9 +13,9 @@ import (
 
 // A snapshot holds these texts in place of the files that it does not copy.
 const (
-	standIn         = "This file is too large to be copied into a snapshot.\n" // a nested repository points to it too
-	withheldStandIn = "This file is withheld.\n"
-	lfsStandIn      = "version https://git-lfs.github.com/spec/v1\noid sha256:0000000000000000000000000000000000000000000000000000000000000000\nsize 0\n"
+	hugePlaceholder     = "This file is too large to be copied into a snapshot.\n" // its id also serves as a nested repository's commit
+	withheldPlaceholder = "This file is withheld.\n"
+	lfsPlaceholder      = "version https://git-lfs.github.com/spec/v1\noid sha256:0000000000000000000000000000000000000000000000000000000000000000\nsize 0\n"
 )
 
 // A Snapshot is uncommitted work, stored as a tree.
@@ -38,7 +38,7 @@ func (r *Repo) SnapshotIndex(ctx context.Context) (Snapshot, error) {
 		for _, c := range changes {
 			if encrypting(c.filter) && c.staged != ' ' && c.staged != 'D' {
 				encrypted[c.path] = c.filter
-				replacements = append(replacements, replacement{"100644", withheldStandIn, c.path})
+				replacements = append(replacements, replacement{"100644", withheldPlaceholder, c.path})
 			}
 		}
 		return cmp.Or(err, statusErr, g.replace(ctx, replacements))
@@ -65,20 +65,20 @@ func (r *Repo) SnapshotWorkTree(ctx context.Context, base string, secret func(pa
 			conflict := c.staged == 'U' || c.staged == 'D'
 			switch {
 			case c.unstaged == 'D' && !conflict:
-				replace("0", standIn)
+				replace("0", hugePlaceholder)
 			case c.nested:
-				replace("160000", standIn)
+				replace("160000", hugePlaceholder)
 			case c.staged == ' ' && c.indexed == g.stampOnDisk(c.path): // only its filter makes it differ
 			case regular && encrypting(c.filter):
 				encrypted[c.path] = c.filter
-				replace("100644", withheldStandIn)
+				replace("100644", withheldPlaceholder)
 			case c.unstaged == ' ': // the index has it already
 			case regular && secret(c.path):
-				replace("100644", withheldStandIn)
+				replace("100644", withheldPlaceholder)
 			case regular && c.filter == lfsFilter:
-				replace("100644", lfsStandIn)
+				replace("100644", lfsPlaceholder)
 			case regular && info.Size() > MaxFileSize:
-				replace("100644", standIn)
+				replace("100644", hugePlaceholder)
 			default:
 				files.WriteString(c.path + "\x00")
 			}
@@ -86,7 +86,7 @@ func (r *Repo) SnapshotWorkTree(ctx context.Context, base string, secret func(pa
 		if err := g.replace(ctx, replacements); err != nil {
 			return err
 		}
-		_, err = g.withInput(files.String()).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+		_, err = g.withInput(files.String()).Run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 		return err
 	})
 }
@@ -106,7 +106,7 @@ func (r *Repo) snapshot(ctx context.Context, prepare func(g runner, encrypted ma
 		if err := prepare(g, s.Encrypted); err != nil {
 			return err
 		}
-		s.Tree, err = g.run(ctx, "write-tree")
+		s.Tree, err = g.Run(ctx, "write-tree")
 		return err
 	})
 	return s, err
@@ -122,7 +122,7 @@ func (g runner) withIndexOf(ctx context.Context, rev string, use func(runner) er
 	defer os.RemoveAll(dir)
 	g.index = filepath.Join(dir, "index")
 	if rev != "" {
-		if _, err := g.run(ctx, "read-tree", "--end-of-options", rev); err != nil {
+		if _, err := g.Run(ctx, "read-tree", "--end-of-options", rev); err != nil {
 			return err
 		}
 	}
@@ -161,16 +161,16 @@ func (g runner) replace(ctx context.Context, replacements []replacement) (err er
 		}
 		fmt.Fprintf(&entries, "%s %s\t%s\x00", r.mode, ids[r.content], r.path)
 	}
-	_, err = g.withInput(entries.String()).run(ctx, "update-index", "-z", "--index-info")
+	_, err = g.withInput(entries.String()).Run(ctx, "update-index", "-z", "--index-info")
 	return err
 }
 
 // store writes a blob and returns its id.
 func (g runner) store(ctx context.Context, content string) (string, error) {
-	return g.withInput(content).run(ctx, "hash-object", "--stdin", "-w")
+	return g.withInput(content).Run(ctx, "hash-object", "--stdin", "-w")
 }
 
 // EmptyTree returns the id of the tree with no files.
 func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
-	return r.run(ctx, "hash-object", "--stdin", "-t", "tree")
+	return r.Run(ctx, "hash-object", "--stdin", "-t", "tree")
 }

@@ -61,7 +61,7 @@ var indexEntry = lazy.Regexp(`([^\x00]+)\x00  ctime: .*\n  mtime: (\S+)\n.*\n.*\
 // file that is as young as the index, as in a fresh clone, and without the filter that always differs.
 func (g runner) stamps(ctx context.Context, filters map[string]string) (map[string]stamp, error) {
 	stamps := map[string]stamp{}
-	out, err := g.run(ctx, "ls-files", "-z", "--debug")
+	out, err := g.Run(ctx, "ls-files", "-z", "--debug")
 	for _, m := range indexEntry().FindAllStringSubmatch(out, -1) {
 		if filters[m[1]] != "" {
 			stamps[m[1]] = stamp(m[2] + " " + m[3])

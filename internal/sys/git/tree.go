@@ -18,15 +18,7 @@ const (
 	Submodule      // its ID names a commit of another repository
 )
 
-func kindOf(mode string) Kind {
-	switch mode {
-	case "120000":
-		return Symlink
-	case "160000":
-		return Submodule
-	}
-	return Regular
-}
+var kindOfMode = map[string]Kind{"120000": Symlink, "160000": Submodule} // any other is Regular
 
 // An Entry is one file of a tree.
 type Entry struct {
@@ -53,7 +45,7 @@ func (r *Repo) lsTree(ctx context.Context, args ...string) (Listing, error) {
 		mode, about, _ := strings.Cut(about, " ")
 		_, about, _ = strings.Cut(about, " ")
 		id, size, sized := strings.Cut(about, " ")
-		e := Entry{Path: path, ID: id, Kind: kindOf(mode)}
+		e := Entry{Path: path, ID: id, Kind: kindOfMode[mode]}
 		if sized {
 			e.Size, _ = strconv.ParseInt(strings.TrimSpace(size), 10, 64)
 		}
@@ -63,11 +55,8 @@ func (r *Repo) lsTree(ctx context.Context, args ...string) (Listing, error) {
 		entries = append(entries, e)
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
-	return entries, nil
+	return entries, err
 }
 
 // Containing returns the regular files of a commit or tree that hold any of the texts, binary ones
@@ -102,17 +91,12 @@ func (r *Repo) Containing(ctx context.Context, id string, texts []string, fold b
 // ignored, from the root, with slashes and sorted. A tracked file may have been
 // deleted from the disk. A submodule or nested repository is one name, which ends with a slash.
 func (r *Repo) WorkingFiles(ctx context.Context) ([]string, error) {
-	var paths []string
-	args := []string{"ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard"}
-	err := r.stream(ctx, args, 0, func(record string) error {
-		paths = append(paths, listedPath(record))
-		return nil
-	})
-	if err != nil {
-		return nil, err
+	paths, err := r.records(ctx, "ls-files", "-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+	for i, record := range paths {
+		paths[i] = listedPath(record)
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths), nil // a file in conflict is listed once a side
+	return slices.Compact(paths), err // a file in conflict is listed once a side
 }
 
 func listedPath(record string) string {
