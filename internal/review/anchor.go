@@ -19,7 +19,7 @@ func AnchorFindings(findings []Finding, change Change) []Finding {
 	for i, f := range findings {
 		file, changed := namedFile(change, f.Path)
 		verdict, line := judgeLine(f, file), f.Line
-		if changed && (verdict != undecided || !prefixed(f.Path, file)) {
+		if changed && (verdict != undecided || !hasGitPrefix(f.Path, file)) {
 			f.Path = file.Path
 		}
 		if verdict == wrong {
@@ -43,34 +43,34 @@ const (
 	wrong
 )
 
-// judgeLine takes the zero File for one that is not in the change.
+// judgeLine checks f's line against its file's diff. For a file that is not in the change, pass the zero File.
 func judgeLine(f Finding, file File) lineVerdict {
 	quote := readQuote(f.Quote)
 	switch {
 	case f.Line <= 0 || len(quote) == 0:
 		return wrong
-	case prefixed(f.Path, file):
+	case hasGitPrefix(f.Path, file):
 		return undecided
-	case quote.standsAt(f, diffCodeNear(file.Diff, f.Line, quoteReach(f))):
+	case quote.isOnLineOf(f, diffCodeNear(file.Diff, f.Line, quoteRadius(f))):
 		return right
 	case file.Status == "added" && len(quote[0]) == 1, file.Status == "deleted":
 		return wrong // The diff has the whole file.
 	}
 	for l := range hunk.Lines(file.Diff) {
-		if l.OnNewSide() && l.New == f.Line && !quote.touches(l.Text) {
+		if l.OnNewSide() && l.New == f.Line && !quote.mayInclude(l.Text) {
 			return wrong
 		}
 	}
 	return undecided
 }
 
-// prefixed reports whether name is the file's path after git's a/ or b/. It may be another file's true path.
-func prefixed(name string, file File) bool {
+// hasGitPrefix reports whether name is the file's path after git's a/ or b/. It may be another file's true path.
+func hasGitPrefix(name string, file File) bool {
 	return strings.HasSuffix(name, "a/"+file.Path) || strings.HasSuffix(name, "b/"+file.Path)
 }
 
-// quoteReach is how many lines around f's own its quote may take, with the blank ones that it left out.
-func quoteReach(f Finding) int {
+// quoteRadius is how many lines around f's own its quote may take, with the blank ones that it left out.
+func quoteRadius(f Finding) int {
 	return 3*strings.Count(strings.TrimSpace(f.Quote), "\n") + maxMiscount
 }
 
@@ -82,20 +82,28 @@ const (
 	nearbyQuoteLines = 1000
 )
 
-func diffCodeNear(diff string, line, reach int) []codeLine {
-	return diffCode(diff, func(l hunk.Line) bool { return l.OnNewSide() && line-reach <= l.New && l.New <= line+reach })
+func diffCodeNear(diff string, line, radius int) []codeLine {
+	return diffCode(diff, func(l hunk.Line) bool { return l.OnNewSide() && line-radius <= l.New && l.New <= line+radius })
 }
 
+// nearestQuote returns the line of the diff that is nearest to f's and has its quote, or 0. A long quote
+// may have been shortened or reworded, so its first line will do, provided that it occurs just once.
 func nearestQuote(f Finding, diff string) int {
 	quote := readQuote(f.Quote)
-	lines := quote.find(diffCodeNear(diff, f.Line, nearbyQuoteLines))
-	if len(lines) == 0 {
-		lines = quote.findOrOpening(diffCode(diff, hunk.Line.OnNewSide))
+	if lines := quote.find(diffCodeNear(diff, f.Line, nearbyQuoteLines)); len(lines) > 0 {
+		return nearest(lines, f.Line)
 	}
-	return nearest(lines, f.Line)
+	code := diffCode(diff, hunk.Line.OnNewSide)
+	if lines := quote.find(code); len(lines) > 0 {
+		return nearest(lines, f.Line)
+	}
+	if lines := quote.first().find(code); len(lines) == 1 {
+		return lines[0]
+	}
+	return 0
 }
 
-// nearest returns 0 if there are no lines.
+// nearest returns the line that is closest to another, or 0 if there are no lines.
 func nearest(lines []int, to int) int {
 	if len(lines) == 0 {
 		return 0
@@ -107,7 +115,7 @@ func nearest(lines []int, to int) int {
 // movedFinding returns f at another line, spanning as many lines as before. It
 // loses its suggestion unless the lines that this replaces are still certain.
 func movedFinding(f Finding, line int) Finding {
-	if !spanSurvives(f, line) {
+	if !keepsSpan(f, line) {
 		f.Suggestion = ""
 	}
 	if line > 0 && f.Line > 0 && f.EndLine >= f.Line {
@@ -119,9 +127,9 @@ func movedFinding(f Finding, line int) Finding {
 	return f
 }
 
-// spanSurvives reports whether the lines that f covers are still certain once it starts
+// keepsSpan reports whether the lines that f covers are still certain once it starts
 // at line. Without an end line, that takes a quote of one line at most.
-func spanSurvives(f Finding, line int) bool {
+func keepsSpan(f Finding, line int) bool {
 	if f.EndLine == 0 {
 		readings := readQuote(f.Quote)
 		return len(readings) == 0 || len(readings[len(readings)-1]) == 1

@@ -71,15 +71,15 @@ func (s quoteSearch) check(ctx context.Context, f Finding) (path string, line in
 	file, changed := namedFile(s.change, f.Path)
 	if exists {
 		text, err := s.head.read(ctx, entry)
-		quote, near := readQuote(f.Quote), codeBetween(text, f.Line-quoteReach(f), f.Line+quoteReach(f))
-		if err != nil || entry.Huge() || quote.standsAt(f, near) {
+		quote, near := readQuote(f.Quote), codeBetween(text, f.Line-quoteRadius(f), f.Line+quoteRadius(f))
+		if err != nil || entry.Huge() || quote.isOnLineOf(f, near) {
 			return f.Path, f.Line
 		}
 		if line := nearest(quote.find(near), f.Line); line > 0 {
 			return f.Path, line
 		}
-		if quote.opening().standsAt(f, near) && len(quote.find(diffCode(file.Diff, hunk.Line.OnNewSide))) == 0 {
-			return f.Path, f.Line // The rest of the quote was shortened or retold.
+		if quote.first().isOnLineOf(f, near) && len(quote.find(diffCode(file.Diff, hunk.Line.OnNewSide))) == 0 {
+			return f.Path, f.Line // The rest of the quote was shortened or reworded.
 		}
 	}
 	if !changed {

@@ -1,7 +1,7 @@
 package review
 
 import (
-	"path"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,12 +27,12 @@ var languages = []language{
 }
 
 func languageOf(file string) (language, bool) {
-	extension := strings.ToLower(path.Ext(file))
-	i := slices.IndexFunc(languages, func(l language) bool { return slices.Contains(strings.Fields(l.extensions), extension) })
-	if i < 0 {
-		return language{}, false
+	for _, l := range languages {
+		if slices.Contains(strings.Fields(l.extensions), extensionOf(file)) {
+			return l, true
+		}
 	}
-	return languages[i], true
+	return language{}, false
 }
 
 var (
@@ -131,6 +131,5 @@ func (o outline) heading(n int) string {
 	if b == nil || b.first == n || b.last <= n {
 		return ""
 	}
-	head := []rune(o.code(b.first))
-	return " " + string(head[:min(len(head), 120)])
+	return fmt.Sprintf(" %.120s", o.code(b.first))
 }

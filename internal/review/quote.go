@@ -106,37 +106,25 @@ func readQuote(quote string) (q quotation) {
 	return q
 }
 
-// findOrOpening is find for a long quote that may have been shortened or retold.
-// If the whole is not found, its first line will do, provided that it occurs just once.
-func (q quotation) findOrOpening(lines []codeLine) []int {
-	if numbers := q.find(lines); len(numbers) > 0 {
-		return numbers
-	}
-	if numbers := q.opening().find(lines); len(numbers) == 1 {
-		return numbers
-	}
-	return nil
-}
-
-// opening is the quotation's first line, unless that is mere punctuation.
-func (q quotation) opening() (opening quotation) {
+// first is the quotation's first line, unless that is mere punctuation.
+func (q quotation) first() (first quotation) {
 	for _, reading := range q {
 		if strings.ContainsFunc(reading[0], isAlphanumeric) {
-			opening = append(opening, reading[:1])
+			first = append(first, reading[:1])
 		}
 	}
-	return opening
+	return first
 }
 
-// standsAt reports whether the quotation is on f's line. One of several lines may begin
+// isOnLineOf reports whether the quotation is on f's line. One of several lines may begin
 // above it, unless f ends below the quotation: then both of its numbers are miscounted.
-func (q quotation) standsAt(f Finding, lines []codeLine) bool {
-	holds := func(l codeLine, quoted string) bool { return strings.Contains(l.tokens, quoted) }
+func (q quotation) isOnLineOf(f Finding, lines []codeLine) bool {
+	matches := func(l codeLine, quoted string) bool { return strings.Contains(l.tokens, quoted) }
 	for _, reading := range q {
 		for i := 0; i+len(reading) <= len(lines) && lines[i].number <= f.Line; i++ {
 			span := lines[i : i+len(reading)]
 			covers := span[0].number == f.Line || max(f.Line, f.EndLine) <= span[len(span)-1].number
-			if covers && slices.EqualFunc(span, reading, holds) {
+			if covers && slices.EqualFunc(span, reading, matches) {
 				return true
 			}
 		}
@@ -144,8 +132,8 @@ func (q quotation) standsAt(f Finding, lines []codeLine) bool {
 	return false
 }
 
-// touches reports whether a line of code could be one of the quotation's.
-func (q quotation) touches(text string) bool {
+// mayInclude reports whether a line of code could be one of the quotation's.
+func (q quotation) mayInclude(text string) bool {
 	tokens := spaceTokens(text)
 	return slices.ContainsFunc(q, func(reading []string) bool {
 		return tokens == "" && len(reading) > 1 ||
@@ -160,10 +148,10 @@ func (q quotation) find(lines []codeLine) (numbers []int) {
 	part := func(l codeLine, quoted string) bool {
 		return whole(l, quoted) || strings.Contains(l.tokens, quoted) && strings.ContainsFunc(quoted, isAlphanumeric)
 	}
-	for _, holds := range []func(codeLine, string) bool{whole, part} {
+	for _, matches := range []func(codeLine, string) bool{whole, part} {
 		for _, reading := range q {
 			for i := 0; i+len(reading) <= len(lines); i++ {
-				if slices.EqualFunc(lines[i:i+len(reading)], reading, holds) {
+				if slices.EqualFunc(lines[i:i+len(reading)], reading, matches) {
 					numbers = append(numbers, lines[i].number)
 				}
 			}

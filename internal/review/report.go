@@ -90,17 +90,17 @@ func (r Report) Gaps() (gaps []string) {
 		}
 	}
 	add(len(r.FilesWith("failed")), "file", "reviewed")
-	add(r.countFunc(TracedFinding.Unverified), "finding", "verified")
-	add(r.countFunc(TracedFinding.untraced), "finding", "traced")
+	add(r.countFindings(TracedFinding.Unverified), "finding", "verified")
+	add(r.countFindings(TracedFinding.untraced), "finding", "traced")
 	return gaps
 }
 
 // Count returns the number of findings of one severity.
 func (r Report) Count(severity string) int {
-	return r.countFunc(func(f TracedFinding) bool { return f.Severity == severity })
+	return r.countFindings(func(f TracedFinding) bool { return f.Severity == severity })
 }
 
-func (r Report) countFunc(counts func(TracedFinding) bool) (n int) {
+func (r Report) countFindings(counts func(TracedFinding) bool) (n int) {
 	for _, f := range r.Findings {
 		if counts(f) {
 			n++

@@ -12,9 +12,7 @@
 // describes it to a model.
 package review
 
-import (
-	"slices"
-)
+import "slices"
 
 // A Change is what the git.change action collects.
 type Change struct {

@@ -30,7 +30,7 @@ func (c *collector) classify(ctx context.Context, d git.Delta) (git.Delta, Skipp
 		return d, Skipped{}, err
 	}
 	skipped := skipByContent(before, after)
-	if before.ID == "" || before.Huge() || before.binary() {
+	if before.ID == "" || before.Huge() || before.isBinary() {
 		d.Old = git.Entry{} // what replaces it is reviewed whole
 	}
 	d.New = after.Entry
@@ -44,11 +44,11 @@ func (c *collector) classify(ctx context.Context, d git.Delta) (git.Delta, Skipp
 
 // becomesSource reports whether a file becomes source that was none, and so may never have been reviewed.
 func (c *collector) becomesSource(d git.Delta) bool {
-	passedOver := func(e git.Entry) bool {
+	skippedByName := func(e git.Entry) bool {
 		return isLockFile(e) || c.ignored.match(e.Path) != "" || minifiedName().MatchString(e.Path)
 	}
 	return d.Old.ID != "" && d.New.ID != "" && (d.Old.Kind == git.Symlink && d.New.Kind == git.Regular && d.Old.ID == d.New.ID ||
-		!passedOver(d.New) && (passedOver(d.Old) || !namedAsCode(d.Old.Path) && namedAsCode(d.New.Path)))
+		!skippedByName(d.New) && (skippedByName(d.Old) || !namedAsCode(d.Old.Path) && namedAsCode(d.New.Path)))
 }
 
 // read returns the zero version for a side that is absent, or a submodule.
@@ -94,13 +94,13 @@ func skipByContent(before, after version) Skipped {
 	_, program := languageOf(last.Path)
 	switch {
 	// A script still runs with git-crypt's mark before it, so there the base must have the mark or the attribute.
-	case last.gitCrypt() && (before.gitCrypt() || !program):
+	case last.isGitCrypt() && (before.isGitCrypt() || !program):
 		return Skipped{Reason: "encrypted by git-crypt", Withheld: true}
-	case last.binary():
-		wasScript := before.Size > 0 && !before.binary() && !before.inLFS() && extensionOf(last.Path) == ""
-		return unreviewable("binary file", (last.source() || wasScript) && !last.transportStream())
+	case last.isBinary():
+		wasScript := before.Size > 0 && !before.isBinary() && !before.inLFS() && extensionOf(last.Path) == ""
+		return unreviewable("binary file", (last.isSource() || wasScript) && !last.isTransportStream())
 	case last.inLFS():
-		return unreviewable("stored in Git LFS", last.code() && !before.inLFS() && !minifiedName().MatchString(last.Path))
+		return unreviewable("stored in Git LFS", last.isCode() && !before.inLFS() && !minifiedName().MatchString(last.Path))
 	case all(sides, func(v version) bool { return v.Size == 0 }):
 		return Skipped{Reason: "empty file"}
 	case all(sides, func(v version) bool { return v.Kind == git.Symlink }):
@@ -108,10 +108,10 @@ func skipByContent(before, after version) Skipped {
 	// Anyone can write "generated" into a new file, so there the name must say so too.
 	case all(sides, version.markedGenerated) && (before.ID != "" || generatedName().MatchString(last.Path)):
 		return Skipped{Reason: "generated file"}
-	case all(sides, version.minified):
+	case all(sides, version.isMinified):
 		return Skipped{Reason: "minified file"}
 	case last.Huge():
-		return unreviewable(fmt.Sprintf("larger than %d MiB", git.MaxFileSize>>20), !last.data())
+		return unreviewable(fmt.Sprintf("larger than %d MiB", git.MaxFileSize>>20), !last.isData())
 	}
 	return Skipped{}
 }
@@ -126,6 +126,6 @@ func (f FileOutcome) SharedReason() string {
 	return f.Reason
 }
 
-func all[T any](items []T, holds func(T) bool) bool {
-	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+func all[T any](items []T, matches func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !matches(item) })
 }

@@ -51,13 +51,13 @@ func resolveTarget(ctx context.Context, repo *git.Repo, name string, scope git.S
 		return t.noteSameName(t.staged(ctx))
 	}
 	if from, to, ok := strings.Cut(name, ".."); ok && !strings.HasPrefix(to, "/") {
-		return t.between(ctx, cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD"))
+		return t.resolveRange(ctx, cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD"))
 	}
-	return t.named(ctx, name)
+	return t.resolveName(ctx, name)
 }
 
 // workInProgress is all that the branch adds to the default branch, committed or not. If
-// there is no telling what that is it fails, as a stray file would else be the whole review.
+// there is no telling what that is it fails, or a stray file would be the whole review.
 func (t targetResolver) workInProgress(ctx context.Context) (Comparison, error) {
 	if t.head.id == "" {
 		return t.uncommitted(ctx, "")
@@ -84,13 +84,13 @@ func (t targetResolver) workInProgress(ctx context.Context) (Comparison, error) 
 	return work, nil
 }
 
-// uncommitted compares the work tree with HEAD. What was encrypted at since stays out of it.
-func (t targetResolver) uncommitted(ctx context.Context, since string) (Comparison, error) {
+// uncommitted compares the work tree with HEAD. Files that were encrypted at the commit base stay out of it.
+func (t targetResolver) uncommitted(ctx context.Context, base string) (Comparison, error) {
 	withheld, err := permission.AlwaysWithheld(ctx, t.repo.Root())
 	if err != nil {
 		return Comparison{}, err
 	}
-	s, err := t.repo.SnapshotWorkTree(ctx, since, func(path string) bool { return withheld(path) != "" })
+	s, err := t.repo.SnapshotWorkTree(ctx, base, func(path string) bool { return withheld(path) != "" })
 	if err != nil {
 		return Comparison{}, err
 	}
@@ -131,17 +131,17 @@ func (t targetResolver) noteSameName(c Comparison, err error) (Comparison, error
 	return c, err
 }
 
-func (t targetResolver) between(ctx context.Context, from, to string) (Comparison, error) {
+func (t targetResolver) resolveRange(ctx context.Context, from, to string) (Comparison, error) {
 	base, baseErr := t.find(ctx, from)
 	head, headErr := t.find(ctx, to)
 	if err := cmp.Or(baseErr, headErr); err != nil {
 		return Comparison{}, err
 	}
-	return t.added(ctx, head, base)
+	return t.sinceMergeBase(ctx, head, base)
 }
 
-// named resolves a single name, whose kind says what it is compared with.
-func (t targetResolver) named(ctx context.Context, name string) (Comparison, error) {
+// resolveName resolves a single name, whose kind says what it is compared with.
+func (t targetResolver) resolveName(ctx context.Context, name string) (Comparison, error) {
 	rev, err := t.find(ctx, name)
 	switch {
 	case err != nil:
@@ -155,7 +155,7 @@ func (t targetResolver) named(ctx context.Context, name string) (Comparison, err
 	case name == t.refs.defaultName():
 		return t.againstDefault(ctx, t.head)
 	}
-	return t.added(ctx, t.head, rev)
+	return t.sinceMergeBase(ctx, t.head, rev)
 }
 
 func (t targetResolver) commit(ctx context.Context, rev revision) (Comparison, error) {
@@ -202,7 +202,7 @@ func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comp
 			return Comparison{}, err
 		}
 		base.name = shortRef(ref)
-		c, err := t.added(ctx, head, base)
+		c, err := t.sinceMergeBase(ctx, head, base)
 		if err != nil {
 			firstErr = cmp.Or(firstErr, err)
 			continue
@@ -230,14 +230,14 @@ func errNoDefaultBranch(head revision) error {
 	return fmt.Errorf("there is no default branch to compare %s with: name a base, as in `BASE..%[1]s`, or fetch one with `git fetch origin main:main`", head.name)
 }
 
-// added compares head with its merge base with base.
-func (t targetResolver) added(ctx context.Context, head, base revision) (Comparison, error) {
+// sinceMergeBase compares head with its merge base with base.
+func (t targetResolver) sinceMergeBase(ctx context.Context, head, base revision) (Comparison, error) {
 	common, err := t.repo.MergeBase(ctx, base.id, head.id)
 	if err != nil {
 		return Comparison{}, err
 	}
 	if common == "" {
-		return Comparison{}, t.unlessShallow(ctx, fmt.Sprintf("%s and %s share no commit", base.name, head.name), ": their histories are unrelated, so name a base that "+head.name+" grew from")
+		return Comparison{}, t.historyError(ctx, fmt.Sprintf("%s and %s share no commit", base.name, head.name), ": their histories are unrelated, so name a base that "+head.name+" grew from")
 	}
 	relation := "since"
 	if branchOfRef(base.ref) != "" {
@@ -284,7 +284,7 @@ func (t targetResolver) notFound(ctx context.Context, name string) error {
 		return fmt.Errorf("%s: to review a path, put it after `--`, as in `-- %s`", problem, quoteTargetPaths([]string{name}))
 	}
 	if strings.ContainsAny(name, "~^{:") || commitIDPattern().MatchString(name) {
-		return t.unlessShallow(ctx, problem, ": `git log --oneline` lists the commits")
+		return t.historyError(ctx, problem, ": `git log --oneline` lists the commits")
 	}
 	if near := t.refs.nearest(name); near != "" {
 		return fmt.Errorf("%s: did you mean %q?", problem, near)
@@ -292,11 +292,11 @@ func (t targetResolver) notFound(ctx context.Context, name string) error {
 	return fmt.Errorf("%s: `git branch --all` lists the branches, and `git fetch origin %s:%[2]s` fetches one", problem, name)
 }
 
-// unlessShallow gives a problem its cure, which in a shallow clone is to fetch the rest.
-func (t targetResolver) unlessShallow(ctx context.Context, problem, cure string) error {
+// historyError returns an error that ends with advice. In a shallow clone, the advice is to fetch the rest.
+func (t targetResolver) historyError(ctx context.Context, problem, advice string) error {
 	shallow, err := t.repo.Shallow(ctx)
 	if shallow {
-		cure = " in this shallow clone: fetch the history with `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
+		advice = " in this shallow clone: fetch the history with `git fetch --unshallow` (with actions/checkout, set fetch-depth: 0)"
 	}
-	return cmp.Or(err, errors.New(problem+cure))
+	return cmp.Or(err, errors.New(problem+advice))
 }

@@ -39,7 +39,7 @@ func (s branchSet) expand(name string) string {
 	return ""
 }
 
-// namedDefault returns the bare name of the default branch, if a remote or custom tells it.
+// namedDefault returns the bare name of the default branch, from a remote's HEAD or else by convention.
 func (s branchSet) namedDefault() string {
 	for _, prefix := range s.prefixes() {
 		if target := s[prefix+"HEAD"]; target != "" {
@@ -84,7 +84,7 @@ func (s branchSet) copies(branch string) []string {
 	return refs
 }
 
-// nearest returns the target that name is most likely a slip for, or "".
+// nearest returns the target that name is most likely a mistake for, or "".
 func (s branchSet) nearest(name string) string {
 	switch name {
 	case "main", "master":

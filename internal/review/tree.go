@@ -46,7 +46,7 @@ func (t tree) read(ctx context.Context, file git.Entry) (string, error) {
 		return "", nil
 	}
 	content, err := t.repo.Blob(ctx, file.ID)
-	if err != nil || newVersion(file, content).binary() { // an encrypted file is binary too
+	if err != nil || newVersion(file, content).isBinary() { // an encrypted file is binary too
 		return "", t.unreadable(file.Path, err)
 	}
 	return blobText(plaintext.Decode(content)), nil

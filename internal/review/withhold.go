@@ -106,7 +106,7 @@ func (c *collector) encryptingFilters(ctx context.Context, deltas []git.Delta) (
 				return nil, err
 			}
 			// git-crypt never makes text, so text under it was committed in the clear.
-			if last.binary() || strings.HasPrefix(filter, gitCryptFilter) || d.New.ID == "" || d.Old.ID != "" && after[d.Path()] == "" {
+			if last.isBinary() || strings.HasPrefix(filter, gitCryptFilter) || d.New.ID == "" || d.Old.ID != "" && after[d.Path()] == "" {
 				filters[d.Path()] = filter
 			}
 		}

@@ -58,9 +58,9 @@ var script = []conversation{
 
 // Answer returns the next answer of the script. No model is involved.
 func Answer(_ context.Context, r scripted.Request) scripted.Answer {
-	for _, p := range script {
-		if strings.HasPrefix(r.System(), p.system) && strings.Contains(r.User(), p.task) && r.Turn() < len(p.turns) {
-			return p.turns[r.Turn()]
+	for _, c := range script {
+		if strings.HasPrefix(r.System(), c.system) && strings.Contains(r.User(), c.task) && r.Turn() < len(c.turns) {
+			return c.turns[r.Turn()]
 		}
 	}
 	return scripted.Answer{Error: "the demo's script has no answer to this request"}

@@ -28,17 +28,13 @@ func (f *Forges) Collect(ctx context.Context, target string) (change review.Chan
 		return review.Change{}, err
 	}
 	defer f.reading.Release(1)
-	name, paths, err := review.ParseTarget(target)
-	if err != nil {
-		return review.Change{}, err
-	}
-	if looksLikeRequest(name) {
+	if NamesRequest(target) {
 		w, err := f.openWorkspace(ctx)
 		if err != nil {
 			return review.Change{}, err
 		}
 		defer w.repo.Close()
-		if !w.isCommit(ctx, name) {
+		if name, paths, _ := review.ParseTarget(target); !w.isCommit(ctx, name) {
 			return w.collect(ctx, name, git.Scope{Dir: f.dir, Paths: paths})
 		}
 	}
@@ -46,67 +42,67 @@ func (f *Forges) Collect(ctx context.Context, target string) (change review.Chan
 }
 
 func (w workspace) collect(ctx context.Context, name string, scope git.Scope) (review.Change, error) {
-	a, err := w.locate(name)
+	ref, err := w.locate(name)
 	if err != nil {
 		return review.Change{}, err
 	}
-	r, err := w.fetch(ctx, a)
+	pr, err := w.fetch(ctx, ref)
 	if err != nil {
 		return review.Change{}, err
 	}
 	c := review.Comparison{
-		Target: w.shortest(a), Base: r.base, Head: r.head,
-		What:     fmt.Sprintf("%s%s (%.7s..%.7s)", strings.ToUpper(a.name()[:1]), a.name()[1:], r.base, r.head),
-		WhyEmpty: a.name() + " changes no files",
+		Target: w.shortestTarget(ref), Base: pr.base, Head: pr.head,
+		What:     fmt.Sprintf("%s%s (%.7s..%.7s)", strings.ToUpper(ref.name()[:1]), ref.name()[1:], pr.base, pr.head),
+		WhyEmpty: ref.name() + " changes no files",
 	}
 	change, err := c.Collect(ctx, w.repo, scope)
-	change.Request = review.Request{URL: r.url, Number: a.number, Title: term.Cut(r.title, maxTitle), Description: term.Cut(r.description, maxDescription)}
+	change.Request = review.Request{URL: pr.url, Number: ref.number, Title: term.Cut(pr.title, maxTitle), Description: term.Cut(pr.description, maxDescription)}
 	return change, err
 }
 
-// shortest returns the shortest target that names a.
-func (w workspace) shortest(a requestRef) string {
-	if home, err := w.defaultRepository(); err == nil && home.is(a.repository) {
-		return a.short()
+// shortestTarget returns the shortest target that names ref.
+func (w workspace) shortestTarget(ref requestRef) string {
+	if repo, err := w.defaultRepository(); err == nil && repo.is(ref.repository) {
+		return ref.short()
 	}
-	return a.url()
+	return ref.url()
 }
 
 // fetch brings a request's commits here, and returns it with their merge base as its base.
-func (w workspace) fetch(ctx context.Context, a requestRef) (pullRequest, error) {
-	c, err := connect(a.repository)
+func (w workspace) fetch(ctx context.Context, ref requestRef) (pullRequest, error) {
+	c, err := connect(ref.repository)
 	if err != nil {
 		return pullRequest{}, err
 	}
-	r, err := c.request(ctx, a.number)
+	pr, err := c.request(ctx, ref.number)
 	if err != nil {
-		return pullRequest{}, a.explain(err, "read "+a.name())
+		return pullRequest{}, ref.explain(err, "read "+ref.name())
 	}
-	if r.base == "" || r.head == "" {
-		return pullRequest{}, fmt.Errorf("%s has no commits to compare yet: if it is new, try again in a moment", a.name())
+	if pr.base == "" || pr.head == "" {
+		return pullRequest{}, fmt.Errorf("%s has no commits to compare yet: if it is new, try again in a moment", ref.name())
 	}
-	source := git.Source{URL: w.localCopy(a.repository)}
+	source := git.Source{URL: w.localCopy(ref.repository)}
 	// If the repository was renamed, the request's URL has the new name. Git needs that,
 	// as it follows no redirect with a token.
-	if now, err := parseRequestURL([]server{a.server}, r.url); err == nil && now.server == a.server {
-		a.path = now.path
+	if now, err := parseRequestURL([]server{ref.server}, pr.url); err == nil && now.server == ref.server {
+		ref.path = now.path
 	}
 	if source.URL == "" {
-		source = git.Source{URL: a.repository.url() + ".git", Authorization: a.gitAuthorization()}
+		source = git.Source{URL: ref.repository.url() + ".git", Authorization: ref.gitAuthorization()}
 	}
 	// Asking for the commits, not for the request's ref, leaves no room for a push in between.
-	base, err := w.repo.FetchMergeBase(ctx, source, r.base, r.head)
+	base, err := w.repo.FetchMergeBase(ctx, source, pr.base, pr.head)
 	switch {
 	case ctx.Err() != nil:
 		return pullRequest{}, ctx.Err()
 	case err != nil:
 		return pullRequest{}, fmt.Errorf("cannot fetch %s: %s\nCheck that %s may read the repository's contents, or fetch it yourself and run again: git fetch origin %s %s",
-			a.name(), a.redact(err.Error()), a.kind.tokenVariable, r.base, r.head)
+			ref.name(), ref.redact(err.Error()), ref.kind.tokenVariable, pr.base, pr.head)
 	case base == "":
-		return pullRequest{}, fmt.Errorf("%s shares no commit with the branch that it is for: rebase it on that branch", a.name())
+		return pullRequest{}, fmt.Errorf("%s shares no commit with the branch that it is for: rebase it on that branch", ref.name())
 	}
-	r.url, r.base = a.url(), base
-	return r, nil
+	pr.url, pr.base = ref.url(), base
+	return pr, nil
 }
 
 // Targets returns each word as a target, without repeats. The word "open" stands
@@ -129,14 +125,14 @@ func (f *Forges) Targets(ctx context.Context, words []string) ([]string, error) 
 	for _, word := range words {
 		named := []string{withoutUser(word)}
 		if word == "open" {
-			if named, err = w.open(ctx); err != nil {
+			if named, err = w.openRequests(ctx); err != nil {
 				return nil, err
 			}
 		}
 		for _, target := range named {
 			key := target
-			if a, err := w.locate(target); err == nil && !strings.Contains(target, " ") {
-				key = strings.ToLower(a.url())
+			if ref, err := w.locate(target); err == nil && !strings.Contains(target, " ") {
+				key = strings.ToLower(ref.url())
 			}
 			if !seen[key] {
 				seen[key] = true
@@ -147,23 +143,21 @@ func (f *Forges) Targets(ctx context.Context, words []string) ([]string, error) 
 	return targets, nil
 }
 
-func (w workspace) open(ctx context.Context) ([]string, error) {
-	home, err := w.defaultRepository()
+func (w workspace) openRequests(ctx context.Context) (targets []string, _ error) {
+	repo, err := w.defaultRepository()
 	if err != nil {
 		return nil, err
 	}
-	c, err := connect(home)
+	c, err := connect(repo)
 	if err != nil {
 		return nil, err
 	}
 	numbers, err := c.open(ctx)
 	if err != nil {
-		return nil, home.explain(err, "list the "+home.kind.noun+"s of "+home.path)
+		return nil, repo.explain(err, "list the "+repo.kind.noun+"s of "+repo.path)
 	}
-	slices.Sort(numbers)
-	targets := make([]string, len(numbers))
-	for i, number := range numbers {
-		targets[i] = requestRef{home, number}.short()
+	for _, number := range slices.Sorted(slices.Values(numbers)) {
+		targets = append(targets, requestRef{repo, number}.short())
 	}
 	return targets, nil
 }

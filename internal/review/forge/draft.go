@@ -19,7 +19,7 @@ type draft struct {
 	head             string
 	opening, closing string
 	state            string         // see [history]
-	entries          []draftFinding // the new findings, the worst first
+	findings         []draftFinding // the new findings, the worst first
 	repeated         int
 	current          pullRequest // as it is at the time of posting
 }
@@ -41,16 +41,16 @@ func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []f
 	for i, f := range r.Findings {
 		all[i] = draftFinding{TracedFinding: f, fingerprint: fingerprintOf(f.Finding, files[f.Path])}
 	}
-	d.entries = withoutRepeats(all, posted, files)
-	d.repeated = len(all) - len(d.entries)
+	d.findings = withoutRepeats(all, posted, files)
+	d.repeated = len(all) - len(d.findings)
 	return d
 }
 
 // placeComments gives a comment on its line to each finding whose line the forge shows.
 func (d *draft) placeComments(shown map[string]diffFile, files map[string]sourceFile) {
 	left := maxInlineComments
-	for i := 0; i < len(d.entries) && left > 0; i++ {
-		e := &d.entries[i]
+	for i := 0; i < len(d.findings) && left > 0; i++ {
+		e := &d.findings[i]
 		e.comment = shown[e.Path].commentOn(e.Finding)
 		if e.comment == nil {
 			continue
@@ -68,7 +68,7 @@ func (d *draft) placeComments(shown map[string]diffFile, files map[string]source
 }
 
 func (d *draft) comments() (comments []*inlineComment) {
-	for _, e := range d.entries {
+	for _, e := range d.findings {
 		if e.comment != nil {
 			comments = append(comments, e.comment)
 		}
@@ -76,22 +76,22 @@ func (d *draft) comments() (comments []*inlineComment) {
 	return comments
 }
 
-// moveToBody moves comments to the body.
+// moveToBody drops comments that the forge has refused, so that their findings go in the review's body.
 func (d *draft) moveToBody(comments ...*inlineComment) {
-	for i, e := range d.entries {
+	for i, e := range d.findings {
 		if slices.Contains(comments, e.comment) {
-			d.entries[i].comment = nil
+			d.findings[i].comment = nil
 		}
 	}
 }
 
-// fit writes as many of the findings without a comment as the body has room for,
+// bodySections writes as many of the findings without a comment as the body has room for,
 // and counts the others. It first names each, and then explains those that still fit.
-func (d *draft) fit() (sections, fingerprints []string, left int) {
+func (d *draft) bodySections() (sections, fingerprints []string, left int) {
 	const reserve = 1000 // for the notes and the state
 	room := d.kind.maxBody - len(d.opening) - len(d.closing) - reserve
 	var inFull []string
-	for _, e := range d.entries {
+	for _, e := range d.findings {
 		if e.comment != nil {
 			continue
 		}
@@ -99,8 +99,8 @@ func (d *draft) fit() (sections, fingerprints []string, left int) {
 		if brief != full {
 			brief += " …"
 		}
-		mark := e.fingerprint.String()
-		size := len(brief) + len(mark) + len("\n\n ")
+		fp := e.fingerprint.String()
+		size := len(brief) + len(fp) + len("\n\n ")
 		if size > room {
 			left++
 			continue
@@ -108,7 +108,7 @@ func (d *draft) fit() (sections, fingerprints []string, left int) {
 		room -= size
 		sections = append(sections, brief)
 		inFull = append(inFull, full)
-		fingerprints = append(fingerprints, mark)
+		fingerprints = append(fingerprints, fp)
 	}
 	for i, full := range inFull {
 		if more := len(full) - len(sections[i]); more <= room {
@@ -120,7 +120,7 @@ func (d *draft) fit() (sections, fingerprints []string, left int) {
 }
 
 func (d *draft) body() string {
-	sections, fingerprints, left := d.fit()
+	sections, fingerprints, left := d.bodySections()
 	blocks := []string{d.opening}
 	if d.outdated() {
 		blocks = append(blocks, fmt.Sprintf("The %s has changed since. This review, and its line numbers, are of commit %.7s.", d.kind.noun, d.head))
@@ -140,6 +140,6 @@ func (d *draft) body() string {
 }
 
 func (d *draft) result(url string) Posted {
-	sections, _, _ := d.fit()
+	sections, _, _ := d.bodySections()
 	return Posted{URL: url, Inline: len(d.comments()), InBody: len(sections), Repeated: d.repeated}
 }

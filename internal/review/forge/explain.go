@@ -22,28 +22,28 @@ func (s server) explain(err error, doing string) error {
 		err = failed.Err
 	}
 	message := term.Cut(s.redact(err.Error()), 400)
-	r, ok := errors.AsType[*statusError](err)
+	answer, ok := errors.AsType[*statusError](err)
 	anonymous := s.token.secret == ""
 	var why string
 	switch {
 	case !ok:
 		why = fmt.Sprintf("no usable answer from %s: %s", s.api, message)
-	case r.limited:
-		why = fmt.Sprintf("the rate limit of %s is spent: try again in %s", s.web, max(r.wait, time.Second).Round(time.Second))
+	case answer.limited:
+		why = fmt.Sprintf("the rate limit of %s is spent: try again in %s", s.web, max(answer.wait, time.Second).Round(time.Second))
 		if anonymous {
 			why += ", or for a higher limit " + s.howToSetToken()
 		}
-	case r.status == http.StatusNotFound && (anonymous || s.token.job):
+	case answer.status == http.StatusNotFound && (anonymous || s.token.job):
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and if the repository is private, %s", s.web, s.howToSetToken())
-	case r.status == http.StatusNotFound:
+	case answer.status == http.StatusNotFound:
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and that %s may see the repository", s.web, s.token.variable)
-	case r.status == http.StatusUnprocessableEntity && strings.Contains(r.message, "one pending review"):
+	case answer.status == http.StatusUnprocessableEntity && strings.Contains(answer.message, "one pending review"):
 		why = fmt.Sprintf("the account of %s has a review pending there, and may not start a second: submit or discard that one first", s.token.variable)
 	case !refusedWith(err, http.StatusUnauthorized, http.StatusForbidden):
 		why = fmt.Sprintf("%s answered %s", s.web, message)
 	case anonymous || s.token.job:
 		why = fmt.Sprintf("%s wants a token (%s): %s", s.web, message, s.howToSetToken())
-	case r.status == http.StatusUnauthorized:
+	case answer.status == http.StatusUnauthorized:
 		why = fmt.Sprintf("%s does not accept %s (%s): set it to a token that is valid there", s.web, s.token.variable, message)
 	default:
 		why = fmt.Sprintf("%s lacks the right (%s): it needs %s", s.token.variable, message, s.kind.rights)
@@ -68,12 +68,12 @@ func (s server) redact(text string) string {
 }
 
 func refusedWith(err error, statuses ...int) bool {
-	r, ok := errors.AsType[*statusError](err)
-	return ok && !r.limited && slices.Contains(statuses, r.status)
+	answer, ok := errors.AsType[*statusError](err)
+	return ok && !answer.limited && slices.Contains(statuses, answer.status)
 }
 
 // neverAllowed reports whether the call that failed is one that this token, or a proxy, never allows.
 func neverAllowed(err error) bool {
-	r, ok := errors.AsType[*statusError](err)
-	return ok && !r.limited && (r.status < http.StatusInternalServerError || r.status == http.StatusNotImplemented)
+	answer, ok := errors.AsType[*statusError](err)
+	return ok && !answer.limited && (answer.status < http.StatusInternalServerError || answer.status == http.StatusNotImplemented)
 }

@@ -33,13 +33,13 @@ func anyKind(of func(*kind) string) string {
 
 // A kind is a forge product, such as GitHub, with all that differs between them.
 type kind struct {
-	noun    string                // as in "pull request"
-	sigil   string                // before a request's number: "#" or "!"
-	route   string                // what stands between the repository and the number in a request's URL
-	pattern func() *regexp.Regexp // finds those two in a URL's path
-	public  string                // the URL of its public server
-	gitUser string                // the user name that git sends with a token
-	maxBody int                   // of a comment, in bytes
+	noun         string                // as in "pull request"
+	numberPrefix string                // before a request's number: "#" or "!"
+	route        string                // what stands between the repository and the number in a request's URL
+	pattern      func() *regexp.Regexp // finds those two in a URL's path
+	public       string                // the URL of its public server
+	gitUser      string                // the user name that git sends with a token
+	maxBody      int                   // of a comment, in bytes
 
 	// Error messages name these.
 	hostVariable, tokenVariable, rights string
@@ -90,8 +90,7 @@ type Forges struct {
 	posting *semaphore.Weighted // one at a time, as forges ask, and so that each sees what the last has said
 }
 
-// New returns the forges of the repository that holds dir. It reads only the
-// environment, and keeps the tokens that it finds there from child processes.
+// New returns the forges of the repository that holds dir. It reads only the environment.
 func New(dir string, getenv func(string) string) *Forges {
 	return &Forges{dir: dir, servers: knownServers(getenv), reading: semaphore.NewWeighted(8), posting: semaphore.NewWeighted(1)}
 }

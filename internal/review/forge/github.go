@@ -17,7 +17,7 @@ const (
 )
 
 var gitHub = kind{
-	noun: "pull request", sigil: "#", route: "/pull/",
+	noun: "pull request", numberPrefix: "#", route: "/pull/",
 	pattern: lazy.Regexp(`^([^/]+/[^/]+)/pull/(\d+)(?:[/.]|$)`),
 	public:  gitHubCom, gitUser: "x-access-token", maxBody: 65_000,
 
@@ -35,7 +35,7 @@ func gitHubServers(getenv func(string) string) []server {
 		web = strings.Replace(api, "://api.", "://", 1)
 	}
 	servers := []server{{
-		web: cmp.Or(baseURL(getenv("GITHUB_SERVER_URL")), web, gitHubCom), api: api, current: getenv("GITHUB_REPOSITORY"),
+		web: cmp.Or(baseURL(getenv("GITHUB_SERVER_URL")), web, gitHubCom), api: api, ciRepository: getenv("GITHUB_REPOSITORY"),
 		token: firstToken(getenv, "GITHUB_TOKEN", "GH_TOKEN"), getsDefaultToken: true,
 	}}
 	// The gh command's variables for a second host.
@@ -139,10 +139,10 @@ func (c gitHubClient) account(ctx context.Context) (string, error) {
 func (c gitHubClient) publish(ctx context.Context, number int, d *draft) (string, error) {
 	post := func(commit *string) (*github.PullRequestReview, error) {
 		review := &github.PullRequestReviewRequest{CommitID: commit, Event: new("COMMENT"), Body: new(d.body())}
-		for _, p := range d.comments() {
-			inline := &github.DraftReviewComment{Path: &p.path, Body: &p.body, Line: &p.last, Side: new("RIGHT")}
-			if p.first < p.last {
-				inline.StartLine, inline.StartSide = &p.first, inline.Side
+		for _, cm := range d.comments() {
+			inline := &github.DraftReviewComment{Path: &cm.path, Body: &cm.body, Line: &cm.last, Side: new("RIGHT")}
+			if cm.first < cm.last {
+				inline.StartLine, inline.StartSide = &cm.first, inline.Side
 			}
 			review.Comments = append(review.Comments, inline)
 		}

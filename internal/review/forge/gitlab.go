@@ -17,7 +17,7 @@ import (
 const gitLabCom = "https://gitlab.com"
 
 var gitLab = kind{
-	noun: "merge request", sigil: "!", route: "/-/merge_requests/",
+	noun: "merge request", numberPrefix: "!", route: "/-/merge_requests/",
 	pattern: lazy.Regexp(`^(.+?)(?:/-)?/merge_requests/(\d+)(?:[/.]|$)`),
 	public:  gitLabCom, gitUser: "oauth2", maxBody: 1_000_000,
 
@@ -32,14 +32,14 @@ func gitLabServers(getenv func(string) string) []server {
 	api := baseURL(getenv("CI_API_V4_URL"))
 	ci := server{
 		web: cmp.Or(baseURL(getenv("CI_SERVER_URL")), strings.TrimSuffix(api, "/api/v4")), api: api,
-		current: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_PATH"), getenv("CI_PROJECT_PATH")),
-		token:   firstToken(getenv, "CI_JOB_TOKEN"),
+		ciRepository: cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_PATH"), getenv("CI_PROJECT_PATH")),
+		token:        firstToken(getenv, "CI_JOB_TOKEN"),
 	}
 	ci.token.job = ci.token.secret != ""
 	own := server{web: cmp.Or(baseURL(getenv("GITLAB_HOST")), ci.web, gitLabCom), token: firstToken(getenv, "GITLAB_TOKEN"), getsDefaultToken: true}
 	switch ci.web {
 	case "":
-		own.current = ci.current
+		own.ciRepository = ci.ciRepository
 		return []server{own}
 	case own.web:
 		ci.token, ci.getsDefaultToken = cmp.Or(own.token, ci.token), true
@@ -129,18 +129,18 @@ func (c gitLabClient) noteURL(number int, note *gitlab.Note) string {
 // publish posts each thread and then the body. GitLab's draft notes would make them one
 // review, but publishing those also publishes the unfinished notes of the token's owner.
 func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string, error) {
-	for _, p := range d.comments() {
+	for _, cm := range d.comments() {
 		position := &gitlab.PositionOptions{
 			PositionType: new("text"), BaseSHA: &d.current.base, StartSHA: &d.current.start, HeadSHA: &d.current.head,
-			OldPath: &p.oldPath, NewPath: &p.path, NewLine: new(int64(p.first)),
+			OldPath: &cm.oldPath, NewPath: &cm.path, NewLine: new(int64(cm.first)),
 		}
-		if p.oldFirst > 0 {
-			position.OldLine = new(int64(p.oldFirst))
+		if cm.oldFirst > 0 {
+			position.OldLine = new(int64(cm.oldFirst))
 		}
-		thread := &gitlab.CreateMergeRequestDiscussionOptions{Body: &p.body, Position: position}
+		thread := &gitlab.CreateMergeRequestDiscussionOptions{Body: &cm.body, Position: position}
 		_, _, err := c.api.Discussions.CreateMergeRequestDiscussion(c.path, int64(number), thread, gitlab.WithContext(ctx))
 		if refusedWith(err, http.StatusBadRequest, http.StatusUnprocessableEntity) {
-			d.moveToBody(p)
+			d.moveToBody(cm)
 		} else if err != nil {
 			return "", err
 		}

@@ -24,39 +24,39 @@ type inlineComment struct {
 
 // commentOn returns the place for a comment on f, or nil if its line is not shown. A
 // range that leaves the hunk shrinks to its first line.
-func (s diffFile) commentOn(f review.Finding) (p *inlineComment) {
-	for l := range hunk.Lines(s.patch) {
+func (file diffFile) commentOn(f review.Finding) (c *inlineComment) {
+	for l := range hunk.Lines(file.patch) {
 		switch {
-		case l.Mark == hunk.Header && p != nil:
-			return p
+		case l.Mark == hunk.Header && c != nil:
+			return c
 		case !l.OnNewSide():
 		case l.New == f.Line:
-			p = &inlineComment{path: f.Path, oldPath: s.oldPath, first: f.Line, last: f.Line}
+			c = &inlineComment{path: f.Path, oldPath: file.oldPath, first: f.Line, last: f.Line}
 			if l.OnOldSide() {
-				p.oldFirst = l.Old
+				c.oldFirst = l.Old
 			}
-		case l.New == f.EndLine && p != nil && f.EndLine < f.Line+maxSpan:
-			p.last = f.EndLine
+		case l.New == f.EndLine && c != nil && f.EndLine < f.Line+maxSpan:
+			c.last = f.EndLine
 		}
 	}
-	return p
+	return c
 }
 
 // exactSuggestion returns the code that replaces the comment's lines, if there is no
 // doubt that f's suggestion means those lines, whole. One click commits it.
-func exactSuggestion(f review.Finding, p *inlineComment, file sourceFile) (string, bool) {
+func exactSuggestion(f review.Finding, c *inlineComment, file sourceFile) (string, bool) {
 	code := strings.TrimRight(strings.TrimLeft(f.Suggestion, "\r\n"), " \t\r\n")
-	if code == "" || !file.plain || p.last > len(file.lines) || strings.HasPrefix(strings.TrimSpace(code), "```") {
+	if code == "" || !file.plain || c.last > len(file.lines) || strings.HasPrefix(strings.TrimSpace(code), "```") {
 		return "", false
 	}
-	old := file.lines[p.first-1 : p.last]
+	old := file.lines[c.first-1 : c.last]
 	quote := strings.Split(strings.TrimSpace(f.Quote), "\n")
 	oneLine := !strings.Contains(code, "\n")
 	if oneLine && indentation(code) == "" {
 		code = indentation(old[0]) + code
 	}
 	// Anchoring may have dropped the end line. Without one, only one line for one line is safe.
-	spans := f.EndLine == p.last || f.EndLine == 0 && oneLine
+	spans := f.EndLine == c.last || f.EndLine == 0 && oneLine
 	return code, spans && len(quote) <= len(old) && withoutSpace(quote[0]) == withoutSpace(old[0]) &&
 		indentation(code) == indentation(old[0]) && code != strings.Join(old, "\n")
 }

@@ -43,10 +43,6 @@ func (f *Forges) openWorkspace(ctx context.Context) (workspace, error) {
 // NamesRequest reports whether a target starts with what looks like the number or the URL of a request.
 func NamesRequest(target string) bool {
 	name, _, _ := review.ParseTarget(target)
-	return looksLikeRequest(name)
-}
-
-func looksLikeRequest(name string) bool {
 	return requestNumber().MatchString(name) || strings.Contains(name, "://")
 }
 
@@ -69,11 +65,11 @@ func (w workspace) locate(word string) (requestRef, error) {
 		r, err := w.defaultRepository()
 		return requestRef{r, number}, err
 	}
-	a, err := parseRequestURL(w.servers, word)
-	if err == nil && !w.knows(a.repository) {
-		err = fmt.Errorf("%s is of another repository than this one: run skillrun in a clone of %s, or if this is a fork of it, add it with `git remote add upstream %[2]s.git`", a.url(), a.repository.url())
+	ref, err := parseRequestURL(w.servers, word)
+	if err == nil && !w.isCloneOf(ref.repository) {
+		err = fmt.Errorf("%s is of another repository than this one: run skillrun in a clone of %s, or if this is a fork of it, add it with `git remote add upstream %[2]s.git`", ref.url(), ref.repository.url())
 	}
-	return a, err
+	return ref, err
 }
 
 func parseRequestURL(servers []server, text string) (requestRef, error) {
@@ -104,13 +100,13 @@ func validPath(p string) bool {
 // defaultRepository returns the repository that a bare number refers to.
 func (w workspace) defaultRepository() (repository, error) {
 	for _, s := range w.servers {
-		if s.current == "" {
+		if s.ciRepository == "" {
 			continue
 		}
-		if !validPath(s.current) {
-			return repository{}, fmt.Errorf("the environment names the repository %q, which is not of the form OWNER/NAME", s.current)
+		if !validPath(s.ciRepository) {
+			return repository{}, fmt.Errorf("the environment names the repository %q, which is not of the form OWNER/NAME", s.ciRepository)
 		}
-		return repository{s, s.current}, nil
+		return repository{s, s.ciRepository}, nil
 	}
 	for _, remote := range w.remotes {
 		if r, ok := w.repositoryOf(remote); ok {
@@ -152,9 +148,9 @@ func remoteURL(text string) *url.URL {
 
 func trimGit(p string) string { return strings.TrimSuffix(strings.TrimRight(p, "/"), ".git") }
 
-// knows reports whether r is this repository, or by its name a fork or a mirror of it.
-func (w workspace) knows(r repository) bool {
-	return strings.EqualFold(r.path, r.current) || slices.ContainsFunc(w.remotes, func(remote git.Remote) bool {
+// isCloneOf reports whether r is this repository, or by its name a fork or a mirror of it.
+func (w workspace) isCloneOf(r repository) bool {
+	return strings.EqualFold(r.path, r.ciRepository) || slices.ContainsFunc(w.remotes, func(remote git.Remote) bool {
 		return strings.EqualFold(path.Base(trimGit(remote.URL)), path.Base(r.path))
 	})
 }
@@ -163,7 +159,7 @@ func (w workspace) knows(r repository) bool {
 func (w workspace) localCopy(r repository) string {
 	for _, remote := range w.remotes {
 		named, ok := w.repositoryOf(remote)
-		standsFor := ok && named.is(r) || remote.Name == "origin" && strings.EqualFold(r.path, r.current)
+		standsFor := ok && named.is(r) || remote.Name == "origin" && strings.EqualFold(r.path, r.ciRepository)
 		if standsFor && remoteURL(remote.Effective) == nil {
 			return remote.Effective
 		}

@@ -76,19 +76,19 @@ func (s signer) history(comments []comment) (h history) {
 		}
 		h.state = ""
 		for field := range strings.FieldsSeq(fields) {
-			var m fingerprint
+			var fp fingerprint
 			if state, ok := strings.CutPrefix(field, statePrefix); ok {
 				h.state, h.url = state, c.url
-			} else if _, err := fmt.Sscanf(field, fingerprintFormat, &m.path, &m.code, &m.nth, &m.of, &m.around, &m.title, &m.critical); err == nil {
-				h.fingerprints = append(h.fingerprints, m)
+			} else if _, err := fmt.Sscanf(field, fingerprintFormat, &fp.path, &fp.code, &fp.nth, &fp.of, &fp.around, &fp.title, &fp.critical); err == nil {
+				h.fingerprints = append(h.fingerprints, fp)
 			}
 		}
 	}
 	return h
 }
 
-func (m fingerprint) String() string {
-	return fmt.Sprintf(fingerprintFormat, m.path, m.code, m.nth, m.of, m.around, m.title, m.critical)
+func (fp fingerprint) String() string {
+	return fmt.Sprintf(fingerprintFormat, fp.path, fp.code, fp.nth, fp.of, fp.around, fp.title, fp.critical)
 }
 
 func stateOf(r review.Report) string {

@@ -22,7 +22,7 @@ type Posted struct {
 // the same account has posted there before. If none is left, and the files that
 // could not be reviewed are the same as last time, it posts nothing.
 func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
-	a, err := f.destination(r.Target, r.URL)
+	ref, err := f.destination(r.Target, r.URL)
 	if err != nil {
 		return Posted{}, err
 	}
@@ -39,33 +39,33 @@ func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 		return Posted{}, err
 	}
 	defer f.posting.Release(1)
-	c, err := connect(a.repository)
+	c, err := connect(ref.repository)
 	if err != nil {
 		return Posted{}, err
 	}
-	posted, err := post(ctx, c, a, repo, r, files)
+	posted, err := post(ctx, c, ref, repo, r, files)
 	if err != nil {
-		return Posted{}, a.explain(err, "post on "+a.name())
+		return Posted{}, ref.explain(err, "post on "+ref.name())
 	}
 	return posted, nil
 }
 
-func post(ctx context.Context, c client, a requestRef, repo *git.Repo, r review.Report, files map[string]sourceFile) (Posted, error) {
+func post(ctx context.Context, c client, ref requestRef, repo *git.Repo, r review.Report, files map[string]sourceFile) (Posted, error) {
 	account, err := c.account(ctx)
 	if err != nil {
 		return Posted{}, err
 	}
-	comments, err := c.comments(ctx, a.number)
+	comments, err := c.comments(ctx, ref.number)
 	if err != nil {
 		return Posted{}, err
 	}
-	s := signer{account, a}
+	s := signer{account, ref}
 	before := s.history(comments)
 	d := newDraft(s, r, files, before.fingerprints)
-	if len(d.entries) == 0 && d.state == before.state {
+	if len(d.findings) == 0 && d.state == before.state {
 		return d.result(before.url), nil
 	}
-	shown, err := c.diff(ctx, a.number)
+	shown, err := c.diff(ctx, ref.number)
 	if neverAllowed(err) {
 		shown, err = localDiff(ctx, repo, r, files)
 	}
@@ -73,16 +73,16 @@ func post(ctx context.Context, c client, a requestRef, repo *git.Repo, r review.
 		return Posted{}, err
 	}
 	// This comes after the diff, so that a push in between shows.
-	if d.current, err = c.request(ctx, a.number); err != nil {
+	if d.current, err = c.request(ctx, ref.number); err != nil {
 		return Posted{}, err
 	}
 	if !d.outdated() {
 		d.placeComments(shown, files)
 	}
-	url, err := c.publish(ctx, a.number, d)
+	url, err := c.publish(ctx, ref.number, d)
 	if mayHaveArrived(err) {
 		// Sending it again could post it twice.
-		comments, checkErr := c.comments(ctx, a.number)
+		comments, checkErr := c.comments(ctx, ref.number)
 		if after := s.history(comments); checkErr == nil && after.state == d.state && after.url != before.url {
 			return d.result(after.url), nil
 		}
@@ -109,11 +109,11 @@ func (f *Forges) destination(target, url string) (requestRef, error) {
 	if url == "" {
 		return requestRef{}, fmt.Errorf("cannot post: %s is a local change, not a pull or merge request: give the request's number or URL as the target, or leave out --post", target)
 	}
-	a, err := parseRequestURL(f.servers, url)
+	ref, err := parseRequestURL(f.servers, url)
 	if err != nil {
 		return requestRef{}, err
 	}
-	return a, a.checkToken()
+	return ref, ref.checkToken()
 }
 
 // CheckTokens returns an error if one of the targets is a request that no token can post on.
@@ -126,20 +126,20 @@ func (f *Forges) CheckTokens(ctx context.Context, targets []string) error {
 	defer w.repo.Close()
 	for _, target := range targets {
 		name, _, _ := review.ParseTarget(target)
-		a, err := w.locate(name)
+		ref, err := w.locate(name)
 		if err != nil || w.isCommit(ctx, name) {
 			continue
 		}
-		if err := a.checkToken(); err != nil {
+		if err := ref.checkToken(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a requestRef) checkToken() error {
-	if a.token.secret == "" || a.token.job {
-		return fmt.Errorf("cannot post on %s without a token: %s", a.name(), a.howToSetToken())
+func (ref requestRef) checkToken() error {
+	if ref.token.secret == "" || ref.token.job {
+		return fmt.Errorf("cannot post on %s without a token: %s", ref.name(), ref.howToSetToken())
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	neighbours    = 3   // the lines on each side that count as near
+	nearLines     = 3   // the lines on each side that count as near
 	minSimilarity = 0.5 // from this similarity on, two hash sets stand for the same thing
 )
 
@@ -46,19 +46,19 @@ func (s hashSet) similarity(other hashSet) float64 {
 }
 
 func (f sourceFile) around(line int) hashSet {
-	return hashSetOf(slices.Concat(f.lines[max(line-1-neighbours, 0):line-1], f.lines[line:min(line+neighbours, len(f.lines))]))
+	return hashSetOf(slices.Concat(f.lines[max(line-1-nearLines, 0):line-1], f.lines[line:min(line+nearLines, len(f.lines))]))
 }
 
 // find returns the line that a fingerprint's code is on now, or 0 if it is gone.
-func (f sourceFile) find(m fingerprint) int {
-	lines := f.linesByCode[m.code]
-	if m.of == 0 || len(lines) == 0 {
+func (f sourceFile) find(fp fingerprint) int {
+	lines := f.linesByCode[fp.code]
+	if fp.of == 0 || len(lines) == 0 {
 		return 0
 	}
-	if len(lines) == m.of && m.nth >= 0 && m.nth < m.of {
-		return lines[m.nth]
+	if len(lines) == fp.of && fp.nth >= 0 && fp.nth < fp.of {
+		return lines[fp.nth]
 	}
-	fit := func(line int) float64 { return f.around(line).similarity(m.around) }
+	fit := func(line int) float64 { return f.around(line).similarity(fp.around) }
 	if best := slices.MaxFunc(lines, func(a, b int) int { return cmp.Compare(fit(a), fit(b)) }); fit(best) >= minSimilarity {
 		return best
 	}
@@ -67,35 +67,35 @@ func (f sourceFile) find(m fingerprint) int {
 
 func fingerprintOf(f review.Finding, file sourceFile) fingerprint {
 	words := strings.FieldsFunc(strings.ToLower(f.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	m := fingerprint{path: hash(f.Path), code: hash(cmp.Or(withoutSpace(f.Quote), f.Title)), title: hashSetOf(words), critical: f.Severity == "critical"}
+	fp := fingerprint{path: hash(f.Path), code: hash(cmp.Or(withoutSpace(f.Quote), f.Title)), title: hashSetOf(words), critical: f.Severity == "critical"}
 	if f.Line >= 1 && f.Line <= len(file.lines) {
-		m.code, m.around = hash(withoutSpace(file.lines[f.Line-1])), file.around(f.Line)
-		m.nth, m.of = slices.Index(file.linesByCode[m.code], f.Line), len(file.linesByCode[m.code])
+		fp.code, fp.around = hash(withoutSpace(file.lines[f.Line-1])), file.around(f.Line)
+		fp.nth, fp.of = slices.Index(file.linesByCode[fp.code], f.Line), len(file.linesByCode[fp.code])
 	}
-	return m
+	return fp
 }
 
 // withoutRepeats drops the findings that have been posted. Each fingerprint drops only the finding
 // that fits it best, so a second defect on a line that has a comment is still new.
 // So is one that has become critical.
-func withoutRepeats(entries []draftFinding, posted []fingerprint, files map[string]sourceFile) (fresh []draftFinding) {
+func withoutRepeats(findings []draftFinding, posted []fingerprint, files map[string]sourceFile) (fresh []draftFinding) {
 	inFile := map[uint64][]int{}
-	for i, e := range entries {
+	for i, e := range findings {
 		inFile[e.fingerprint.path] = append(inFile[e.fingerprint.path], i)
 	}
 	type pair struct {
-		entry, mark int
-		score       float64
+		finding, posted int
+		score           float64
 	}
 	var pairs []pair
-	for j, m := range posted {
-		candidates := inFile[m.path]
+	for j, fp := range posted {
+		candidates := inFile[fp.path]
 		if len(candidates) == 0 {
 			continue
 		}
-		line := files[entries[candidates[0]].Path].find(m)
+		line := files[findings[candidates[0]].Path].find(fp)
 		for _, i := range candidates {
-			if score := matchScore(entries[i], m, line); score > 0 {
+			if score := matchScore(findings[i], fp, line); score > 0 {
 				pairs = append(pairs, pair{i, j, score})
 			}
 		}
@@ -103,11 +103,11 @@ func withoutRepeats(entries []draftFinding, posted []fingerprint, files map[stri
 	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(b.score, a.score) })
 	repeated, used := map[int]bool{}, map[int]bool{}
 	for _, p := range pairs {
-		if !repeated[p.entry] && !used[p.mark] {
-			repeated[p.entry], used[p.mark] = true, true
+		if !repeated[p.finding] && !used[p.posted] {
+			repeated[p.finding], used[p.posted] = true, true
 		}
 	}
-	for i, e := range entries {
+	for i, e := range findings {
 		if !repeated[i] {
 			fresh = append(fresh, e)
 		}
@@ -115,19 +115,19 @@ func withoutRepeats(entries []draftFinding, posted []fingerprint, files map[stri
 	return fresh
 }
 
-// matchScore scores how surely e is the finding that m was posted for, and is 0 if it
-// cannot be. Line is where m's code stands now.
-func matchScore(e draftFinding, m fingerprint, line int) float64 {
-	title := e.fingerprint.title.similarity(m.title)
-	placeless := e.fingerprint.of == 0 || m.of == 0
+// matchScore scores how surely e is the finding that fp was posted for, and is 0 if it
+// cannot be. Line is where fp's code stands now.
+func matchScore(e draftFinding, fp fingerprint, line int) float64 {
+	title := e.fingerprint.title.similarity(fp.title)
+	noLine := e.fingerprint.of == 0 || fp.of == 0
 	switch {
-	case e.fingerprint.critical && !m.critical:
+	case e.fingerprint.critical && !fp.critical:
 		return 0
-	case e.fingerprint == m:
+	case e.fingerprint == fp:
 		return 3
-	case placeless && e.fingerprint.code == m.code, line > 0 && line == e.Line:
+	case noLine && e.fingerprint.code == fp.code, line > 0 && line == e.Line:
 		return 1 + title
-	case title > minSimilarity && (placeless || line > 0 && max(line-e.Line, e.Line-line) <= neighbours):
+	case title > minSimilarity && (noLine || line > 0 && max(line-e.Line, e.Line-line) <= nearLines):
 		return title
 	}
 	return 0

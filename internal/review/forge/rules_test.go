@@ -168,13 +168,13 @@ func TestRepeats(t *testing.T) {
 		severity, title string
 	}
 	// A file is written as its lines, with spaces between.
-	entries := func(text string, all []found) (entries []draftFinding, files map[string]sourceFile) {
+	findings := func(text string, all []found) (findings []draftFinding, files map[string]sourceFile) {
 		file := newSourceFile(strings.ReplaceAll(text, " ", "\n"))
 		for _, f := range all {
 			finding := review.Finding{Path: "f", Line: f.line, Severity: f.severity, Title: f.title}
-			entries = append(entries, draftFinding{TracedFinding: review.TracedFinding{Finding: finding}, fingerprint: fingerprintOf(finding, file)})
+			findings = append(findings, draftFinding{TracedFinding: review.TracedFinding{Finding: finding}, fingerprint: fingerprintOf(finding, file)})
 		}
-		return entries, map[string]sourceFile{"f": file}
+		return findings, map[string]sourceFile{"f": file}
 	}
 	const before = "a b c X d e f g h i X j k l"
 	for name, c := range map[string]struct {
@@ -192,8 +192,8 @@ func TestRepeats(t *testing.T) {
 		"its line not found":      {before, []found{{0, "", "file is never closed"}}, ""},
 		"now critical":            {before, []found{{4, "critical", "injection"}}, "injection"},
 	} {
-		old, _ := entries(before, []found{{4, "warning", "file is never closed"}})
-		now, files := entries(c.after, c.found)
+		old, _ := findings(before, []found{{4, "warning", "file is never closed"}})
+		now, files := findings(c.after, c.found)
 		var titles []string
 		s := signer{account: "me"}
 		posted := s.history([]comment{{author: "me", body: "x" + s.marker(old[0].fingerprint.String())}})

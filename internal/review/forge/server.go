@@ -12,10 +12,10 @@ import (
 
 // A server is one installation of a forge.
 type server struct {
-	kind     *kind
-	web, api string // addresses, with no slash at the end
-	token    token
-	current  string // the path of the repository that a CI job runs for
+	kind         *kind
+	web, api     string // addresses, with no slash at the end
+	token        token
+	ciRepository string // the path of the repository that a CI job runs for
 
 	getsDefaultToken bool // the kind's usual token is for this server, whether or not it is set
 }
@@ -111,6 +111,8 @@ type requestRef struct {
 	number int
 }
 
-func (a requestRef) url() string   { return a.repository.url() + a.kind.route + strconv.Itoa(a.number) }
-func (a requestRef) short() string { return a.kind.sigil + strconv.Itoa(a.number) }
-func (a requestRef) name() string  { return a.kind.noun + " " + a.short() + " of " + a.path }
+func (ref requestRef) url() string {
+	return ref.repository.url() + ref.kind.route + strconv.Itoa(ref.number)
+}
+func (ref requestRef) short() string { return ref.kind.numberPrefix + strconv.Itoa(ref.number) }
+func (ref requestRef) name() string  { return ref.kind.noun + " " + ref.short() + " of " + ref.path }

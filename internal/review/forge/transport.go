@@ -74,8 +74,8 @@ type statusError struct {
 	wait    time.Duration // until that ends
 }
 
-func (r *statusError) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", r.status, r.message))
+func (e *statusError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", e.status, e.message))
 }
 
 func readStatusError(resp *http.Response) *statusError {
@@ -83,22 +83,22 @@ func readStatusError(resp *http.Response) *statusError {
 	var body struct{ Message, Error, Errors json.RawMessage }
 	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&body) // a proxy's page says no more than its status
 	message := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", body.Message, body.Error, body.Errors)), " ")
-	r := &statusError{status: resp.StatusCode, message: message}
+	e := &statusError{status: resp.StatusCode, message: message}
 
 	header := func(name string) string { return cmp.Or(resp.Header.Get("X-"+name), resp.Header.Get(name)) }
 	after, told := retry.After(resp.Header)
 	reset, resetErr := strconv.ParseInt(header("RateLimit-Reset"), 10, 64)
 	switch {
-	case r.status == http.StatusUnprocessableEntity && strings.Contains(message, "submitted too quickly"):
+	case e.status == http.StatusUnprocessableEntity && strings.Contains(message, "submitted too quickly"):
 		// GitHub's limit on new content looks like a faulty request, and names no time.
-		r.limited, r.wait = true, time.Minute
-	case r.status != http.StatusForbidden && r.status != http.StatusTooManyRequests:
+		e.limited, e.wait = true, time.Minute
+	case e.status != http.StatusForbidden && e.status != http.StatusTooManyRequests:
 	case told:
-		r.limited, r.wait = true, after
+		e.limited, e.wait = true, after
 	case resetErr == nil && header("RateLimit-Remaining") == "0":
-		r.limited, r.wait = true, time.Until(time.Unix(reset, 0))
-	case r.status == http.StatusTooManyRequests || strings.Contains(message, "rate limit"):
-		r.limited, r.wait = true, time.Minute
+		e.limited, e.wait = true, time.Until(time.Unix(reset, 0))
+	case e.status == http.StatusTooManyRequests || strings.Contains(message, "rate limit"):
+		e.limited, e.wait = true, time.Minute
 	}
-	return r
+	return e
 }

@@ -25,10 +25,7 @@ func PostedFrame(r review.Report) (opening, closing string) {
 	frame := reviewFrame(r)
 	opening = "## " + frame.Title + "\n\n" + markdownLine(term.Cut(frame.Scope, 2*maxPostedLine))
 	if failed := r.FilesWith("failed"); len(failed) > 0 {
-		var paths []string
-		for _, f := range failed {
-			paths = append(paths, f.Path)
-		}
+		paths := formatEach(failed, func(f review.FileOutcome) string { return f.Path })
 		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(paths), markdownSpan) + andMore(len(failed)-maxPostedPaths)
 	}
 	if len(r.Withheld) > 0 {
@@ -39,14 +36,12 @@ func PostedFrame(r review.Report) (opening, closing string) {
 
 // postedWithheld names every file, unless the forge would then refuse the review.
 func postedWithheld(files []review.WithheldFile) string {
-	var names []string
+	names := formatEach(files, func(f review.WithheldFile) string { return markdownSpan(f.Path) })
 	room := maxPostedWithheld
-	for i, f := range files {
-		name := markdownSpan(f.Path)
+	for i, name := range names {
 		if room -= len(name) + len(", "); room < 0 {
-			return strings.Join(names, ", ") + andMore(len(files)-i)
+			return strings.Join(names[:i], ", ") + andMore(len(names)-i)
 		}
-		names = append(names, name)
 	}
 	return strings.Join(names, ", ")
 }
@@ -73,9 +68,7 @@ func PostedFinding(f review.TracedFinding) (full, brief string) {
 }
 
 func shortFinding(f review.TracedFinding) review.TracedFinding {
-	for _, line := range []*string{&f.Path, &f.Title, &f.Category, &f.Quote} {
-		*line = term.Cut(term.Clean(*line), maxPostedLine)
-	}
+	f.Path, f.Title, f.Category, f.Quote = shortLine(f.Path), shortLine(f.Title), shortLine(f.Category), shortLine(f.Quote)
 	for _, prose := range []*string{&f.Detail, &f.Suggestion, &f.Analysis.RootCause, &f.Analysis.Fix} {
 		*prose = term.Cut(term.Clean(*prose), maxPostedProse)
 	}
@@ -83,9 +76,8 @@ func shortFinding(f review.TracedFinding) review.TracedFinding {
 	return f
 }
 
-func shortPaths(paths []string) (short []string) {
-	for _, path := range paths[:min(len(paths), maxPostedPaths)] {
-		short = append(short, term.Cut(term.Clean(path), maxPostedLine))
-	}
-	return short
+func shortLine(text string) string { return term.Cut(term.Clean(text), maxPostedLine) }
+
+func shortPaths(paths []string) []string {
+	return formatEach(paths[:min(len(paths), maxPostedPaths)], shortLine)
 }

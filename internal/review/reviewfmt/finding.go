@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/review"
+	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/term"
 )
 
@@ -80,28 +81,16 @@ func involvedFiles(f review.TracedFinding) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return path == f.Path || strings.TrimSpace(path) == "" })
 }
 
+var blankLine = lazy.Regexp(`(?m)^[ \t]+$`)
+
 // dedentCode removes blank lines around code, and the indentation that its lines share.
 func dedentCode(code string) string {
-	var lines []string
-	var margin string
-	for line := range strings.Lines(strings.TrimRight(code, " \t\n")) {
-		text := strings.TrimLeft(line, " \t")
-		switch {
-		case text == "\n":
-			if lines != nil {
-				lines = append(lines, text)
-			}
-			continue
-		case lines == nil:
-			margin = line[:len(line)-len(text)]
-		}
-		for !strings.HasPrefix(line, margin) {
+	code = strings.TrimLeft(blankLine().ReplaceAllString(strings.TrimRight(code, " \t\n"), ""), "\n")
+	margin := code[:len(code)-len(strings.TrimLeft(code, " \t"))]
+	for line := range strings.Lines(code) {
+		for line != "\n" && !strings.HasPrefix(line, margin) {
 			margin = margin[:len(margin)-1]
 		}
-		lines = append(lines, line)
 	}
-	for i := range lines {
-		lines[i] = strings.TrimPrefix(lines[i], margin)
-	}
-	return strings.Join(lines, "")
+	return strings.ReplaceAll(code[len(margin):], "\n"+margin, "\n")
 }

@@ -33,7 +33,13 @@ func sampleBatch() review.Batch {
 	})
 }
 
-var formats = map[string]Format{"text": Text, "markdown": Markdown, "json": JSON, "sarif": SARIF, "github": GitHub}
+var formats = func() map[string]outputFormat {
+	byName := map[string]outputFormat{}
+	for _, f := range allFormats {
+		byName[f.name] = f
+	}
+	return byName
+}()
 
 // write takes a review or a batch.
 func write(w io.Writer, data any, format string) error {
@@ -96,7 +102,7 @@ func TestBatchOfNoTargetsNeverReadsAsClean(t *testing.T) {
 			t.Errorf("%s:\n%s", format, got)
 		}
 	}
-	if tally := BatchOutline(review.Batch{}).Tally; tally != "" {
+	if tally := batchOutline(review.Batch{}).Tally; tally != "" {
 		t.Errorf("its outline ends with %q", tally)
 	}
 }

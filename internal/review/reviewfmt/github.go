@@ -10,9 +10,6 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// GitHub writes annotations for GitHub Actions.
-var GitHub = Format{"github", annotateReview, annotateBatch}
-
 // Annotations are the workflow commands with which GitHub Actions marks lines.
 // GitHub shows only the first few of each level, so failures and withheld files come before findings.
 type annotations struct{ strings.Builder }
@@ -34,11 +31,8 @@ func annotateReview(w io.Writer, r review.Report) error {
 func annotateBatch(w io.Writer, b review.Batch) error {
 	var a annotations
 	if len(b.Failed) > 0 {
-		lines := []string{term.Count(len(b.Failed), "target") + " failed:"}
-		for _, f := range b.Failed {
-			lines = append(lines, f.Target+": "+f.Error)
-		}
-		a.add("error", "", "Incomplete batch review", strings.Join(lines, "\n"))
+		lines := formatEach(b.Failed, func(f review.FailedTarget) string { return f.Target + ": " + f.Error })
+		a.add("error", "", "Incomplete batch review", term.Count(len(b.Failed), "target")+" failed:\n"+strings.Join(lines, "\n"))
 	}
 	a.withheld(batchWithheld(b))
 	for _, r := range b.Reviews {

@@ -11,9 +11,6 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// Markdown writes a document, such as a job's summary.
-var Markdown = Format{"markdown", unstyled(reviewMarkdown), unstyled(batchMarkdown)}
-
 // reviewMarkdown renders a review as Markdown, in the order of [reviewText].
 // Text from models and repositories keeps its code spans and fenced code; any
 // other markup in it is shown as it was written.
@@ -22,11 +19,7 @@ func reviewMarkdown(r review.Report) string {
 	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
 		blocks = append(blocks, "## "+failedHeading(r))
 		for _, g := range failed {
-			var items []string
-			for _, path := range g.paths {
-				items = append(items, markdownSpan(path))
-			}
-			blocks = append(blocks, markdownList(items), markdownLabelled("Cause", g.reason))
+			blocks = append(blocks, markdownList(formatEach(g.paths, markdownSpan)), markdownLabelled("Cause", g.reason))
 		}
 	}
 	blocks = append(blocks, withheldMarkdown(r.Withheld)...)
@@ -37,10 +30,9 @@ func reviewMarkdown(r review.Report) string {
 		blocks = append(blocks, findingMarkdown(f)...)
 	}
 	if len(r.Refuted) > 0 {
-		var items []string
-		for _, f := range r.Refuted {
-			items = append(items, markdownSpan(findingPlace(f.Finding))+" "+markdownLine("("+f.Severity+"): "+f.Title)+" **Reason:** "+markdownLine(f.Reason))
-		}
+		items := formatEach(r.Refuted, func(f review.RefutedFinding) string {
+			return markdownSpan(findingPlace(f.Finding)) + " " + markdownLine("("+f.Severity+"): "+f.Title) + " **Reason:** " + markdownLine(f.Reason)
+		})
 		blocks = append(blocks, "## Refuted", markdownList(items))
 	}
 	if lines := skippedLines(r, markdownLine, markdownSpan); len(lines) > 0 {
@@ -58,11 +50,7 @@ func withheldMarkdown(files []review.WithheldFile) []string {
 
 // markdown puts the frame around the blocks of a document.
 func (f Frame) markdown(blocks []string) string {
-	headline := "# " + f.Title + ": " + markdownLine(f.Scope)
-	if f.empty() {
-		return headline + "\n"
-	}
-	return headline + "\n\n" + strings.Join(append(blocks, f.Tally), "\n\n") + "\n"
+	return f.document("# "+f.Title+": "+markdownLine(f.Scope), blocks, f.Tally)
 }
 
 func findingMarkdown(f review.TracedFinding) []string {
@@ -118,10 +106,7 @@ func markdownLabelled(label, text string) string {
 func batchMarkdown(b review.Batch) string {
 	var blocks []string
 	if len(b.Failed) > 0 {
-		var items []string
-		for _, f := range b.Failed {
-			items = append(items, markdownSpan(f.Target)+": "+markdownLine(f.Error))
-		}
+		items := formatEach(b.Failed, func(f review.FailedTarget) string { return markdownSpan(f.Target) + ": " + markdownLine(f.Error) })
 		blocks = append(blocks, "## Failed", markdownList(items))
 	}
 	blocks = append(blocks, withheldMarkdown(batchWithheld(b))...)
@@ -135,14 +120,13 @@ func batchMarkdown(b review.Batch) string {
 	return batchFrame(b).markdown(blocks)
 }
 
+var escapeCell = strings.NewReplacer("|", `\|`) // a bar ends a cell even in code
+
 func markdownBatchTable(reviews []review.Report) string {
 	lines := []string{"| | Target | Critical | Warnings | Suggestions | Files | Worst finding |", "|--:|---|--:|--:|--:|--:|---|"}
 	for i, r := range reviews {
 		cells := slices.Concat([]string{strconv.Itoa(i + 1), markdownSpan(r.Target)}, batchCounts(r), []string{markdownLine(batchVerdict(r))})
-		for j, cell := range cells {
-			cells[j] = strings.ReplaceAll(cell, "|", `\|`) // it ends a cell even in code
-		}
-		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
+		lines = append(lines, "| "+strings.Join(formatEach(cells, escapeCell.Replace), " | ")+" |")
 	}
 	return strings.Join(lines, "\n")
 }

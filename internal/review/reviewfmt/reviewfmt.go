@@ -3,7 +3,7 @@
 // Every format uses the same words, names what failed first, and never lets an incomplete
 // review read as a clean one. Text from a model or a repository stays text in each.
 //
-// A new format is a file that defines a [Format], and an entry in allFormats.
+// A new format is a file with a function for a review and one for a batch, and an entry in allFormats.
 package reviewfmt
 
 import (
@@ -19,15 +19,12 @@ import (
 	"skillrun/internal/view/report"
 )
 
-// A Format is one way to write reviews.
-type Format struct {
+// An outputFormat is one way to write reviews.
+type outputFormat struct {
 	name   string // for --format
 	Review func(io.Writer, review.Report) error
 	Batch  func(io.Writer, review.Batch) error
 }
-
-// JSON writes the result as a skill sees it.
-var JSON = Format{"json", writeJSON[review.Report], writeJSON[review.Batch]}
 
 func writeJSON[T any](w io.Writer, value T) error { return term.WriteJSON(w, value) }
 
@@ -42,24 +39,25 @@ func unstyled[T any](render func(T) string) func(io.Writer, T) error {
 	return styled(func(value T, _ term.Style) string { return render(value) })
 }
 
-var allFormats = []Format{Text, Markdown, JSON, SARIF, GitHub}
+var allFormats = []outputFormat{
+	{"text", styled(reviewText), styled(batchText)},
+	{"markdown", unstyled(reviewMarkdown), unstyled(batchMarkdown)},
+	{"json", writeJSON[review.Report], writeJSON[review.Batch]},
+	{"sarif", writeReviewSARIF, writeBatchSARIF},
+	{"github", annotateReview, annotateBatch},
+}
 
 // Renderer shows reviews and batches. It knows them by the names of their
 // types, so the result of a copy of the skill is shown as the original's is.
 var Renderer = report.Renderer{
 	Types:   map[string]func(any) report.Result{"review.Report": decode[review.Report], "review.Batch": decode[review.Batch]},
-	Formats: formatNames(),
+	Formats: formatNames,
 	WrongType: func(format string) error {
 		return fmt.Errorf("--format %s shows a code review, and this result is none; it must come from review.report or review.batch, or use --format json", format)
 	},
 }
 
-func formatNames() (names []string) {
-	for _, f := range allFormats {
-		names = append(names, f.name)
-	}
-	return names
-}
+var formatNames = formatEach(allFormats, func(f outputFormat) string { return f.name })
 
 var (
 	//go:embed page.html
@@ -68,7 +66,7 @@ var (
 	pageStyle string
 )
 
-// A result holds a review.Report or a review.Batch.
+// A result is a review.Report or a review.Batch.
 type result struct{ value any }
 
 func decode[T any](value any) report.Result {
@@ -82,7 +80,7 @@ func decode[T any](value any) report.Result {
 func (r result) Value() any { return r.value }
 
 func (r result) Write(w io.Writer, format string) error {
-	f := allFormats[slices.Index(formatNames(), format)]
+	f := allFormats[slices.Index(formatNames, format)]
 	if batch, ok := r.value.(review.Batch); ok {
 		return f.Batch(w, batch)
 	}
@@ -90,12 +88,12 @@ func (r result) Write(w io.Writer, format string) error {
 }
 
 func (r result) Section() *report.Section {
-	var outline Outline
+	var o outline
 	switch value := r.value.(type) {
 	case review.Report:
-		outline = ReviewOutline(value)
+		o = reviewOutline(value)
 	case review.Batch:
-		outline = BatchOutline(value)
+		o = batchOutline(value)
 	}
-	return &report.Section{Template: pageTemplate, Data: outline, Style: pageStyle, ShowsFailures: outline.Incomplete}
+	return &report.Section{Template: pageTemplate, Data: o, Style: pageStyle, ShowsFailures: o.Incomplete}
 }

@@ -16,9 +16,6 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// SARIF writes version 2.1.0, for code scanning.
-var SARIF = Format{"sarif", writeReviewSARIF, writeBatchSARIF}
-
 // sarifRules has a rule for each of the severities, in their order. A category would not
 // do: code scanning tracks an alert by its rule, and a model words that anew each time.
 var sarifRules = []struct{ id, level, short, full string }{
@@ -29,7 +26,7 @@ var sarifRules = []struct{ id, level, short, full string }{
 
 const sarifHelp = "A language model reported this, and it may be wrong. Check its message against the code."
 
-// A sarifLog has one run, also for a batch: GitHub refuses a file with more than a few.
+// A sarifLog is SARIF 2.1.0, for code scanning. It has one run, also for a batch: GitHub refuses a file with more than a few.
 type sarifLog struct {
 	run        *sarif.Run
 	invocation *sarif.Invocation

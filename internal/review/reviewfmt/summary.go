@@ -23,8 +23,13 @@ type Frame struct {
 	Incomplete   bool
 }
 
-// empty reports whether there was nothing to review, so that the first line says it all.
-func (f Frame) empty() bool { return f.Tally == "" }
+// document joins the paragraphs of a report. If there was nothing to review, the headline says it all.
+func (f Frame) document(headline string, blocks []string, tally string) string {
+	if f.Tally == "" {
+		return headline + "\n"
+	}
+	return headline + "\n\n" + strings.Join(append(blocks, tally), "\n\n") + "\n"
+}
 
 const nothingToReview = "Nothing to review"
 
@@ -95,12 +100,16 @@ func andMore(n int) string {
 	return " and " + term.Number(n) + " more"
 }
 
-func joinPaths(paths []string, format func(string) string) string {
-	formatted := make([]string, len(paths))
-	for i, p := range paths {
-		formatted[i] = format(p)
+// formatEach returns the text for each item.
+func formatEach[T any](items []T, format func(T) string) (texts []string) {
+	for _, item := range items {
+		texts = append(texts, format(item))
 	}
-	return strings.Join(formatted, ", ")
+	return texts
+}
+
+func joinPaths(paths []string, format func(string) string) string {
+	return strings.Join(formatEach(paths, format), ", ")
 }
 
 func failedHeading(r review.Report) string {
@@ -112,25 +121,18 @@ func withheldHeading(files []review.WithheldFile) string {
 }
 
 // withheldLines names each withheld file, formatting reasons and paths as told.
-func withheldLines(files []review.WithheldFile, reason, path func(string) string) (lines []string) {
-	for _, f := range files {
-		lines = append(lines, path(f.Path)+": "+reason(strings.TrimPrefix(f.Reason, "withheld: ")))
-	}
-	return lines
+func withheldLines(files []review.WithheldFile, reason, path func(string) string) []string {
+	return formatEach(files, func(f review.WithheldFile) string {
+		return path(f.Path) + ": " + reason(strings.TrimPrefix(f.Reason, "withheld: "))
+	})
 }
 
-// otherCounts are the counts that follow those of the findings in the closing line.
-func otherCounts(r review.Report) (text string) {
-	if n := len(r.Withheld); n > 0 {
-		text += "; " + term.Number(n) + " withheld"
+// ifAny returns a clause that follows the counts of the findings in the closing line, or nothing if n is 0.
+func ifAny(n int, clause string) string {
+	if n == 0 {
+		return ""
 	}
-	if n := len(skippedFiles(r)); n > 0 {
-		text += "; " + term.Number(n) + " skipped"
-	}
-	if n := len(r.Refuted); n > 0 {
-		text += "; " + refutedCount(r)
-	}
-	return text
+	return "; " + clause
 }
 
 func refutedCount(r review.Report) string { return term.Count(len(r.Refuted), "finding") + " refuted" }
@@ -153,7 +155,10 @@ func reviewTally(r review.Report) string {
 	default:
 		tally = "No issues found in " + term.Count(reviewed, "file") + " reviewed"
 	}
-	tally += otherCounts(r)
+	withheld, skipped := len(r.Withheld), len(skippedFiles(r))
+	tally += ifAny(withheld, term.Number(withheld)+" withheld")
+	tally += ifAny(skipped, term.Number(skipped)+" skipped")
+	tally += ifAny(len(r.Refuted), refutedCount(r))
 	if !r.Complete {
 		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, gaps(r))
 	}

@@ -3,7 +3,6 @@ package reviewfmt
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"skillrun/internal/review"
 	"skillrun/internal/text/term"
@@ -53,13 +52,8 @@ func batchTally(b review.Batch) string {
 	default:
 		tally = "No issues found in " + reviews
 	}
-	if n := len(all.Withheld); n > 0 {
-		tally += "; " + term.Count(n, "file") + " withheld"
-	}
-	if len(all.Refuted) > 0 {
-		tally += "; " + refutedCount(all)
-	}
-	tally += "."
+	tally += ifAny(len(all.Withheld), term.Count(len(all.Withheld), "file")+" withheld")
+	tally += ifAny(len(all.Refuted), refutedCount(all)) + "."
 	if len(b.Failed) > 0 {
 		tally += "\nThe batch is incomplete: " + term.Count(len(b.Failed), "target") + " failed."
 	}
@@ -95,19 +89,17 @@ func batchCounts(r review.Report) []string {
 
 // batchVerdict is a row's last cell. It is untrusted text.
 func batchVerdict(r review.Report) string {
-	var parts []string
-	if !r.Complete {
-		parts = append(parts, "INCOMPLETE")
-	}
 	switch {
+	case !r.Complete && len(r.Findings) > 0:
+		return "INCOMPLETE: " + r.Findings[0].Title
+	case !r.Complete:
+		return "INCOMPLETE"
 	case len(r.Findings) > 0:
-		parts = append(parts, r.Findings[0].Title)
-	case r.Complete && len(r.FilesWith("reviewed")) == 0 && len(r.Withheld) > 0:
-		return "no file was reviewed"
-	case r.Complete && len(r.FilesWith("reviewed")) == 0:
-		return "nothing to review"
-	case r.Complete:
+		return r.Findings[0].Title
+	case len(r.FilesWith("reviewed")) > 0:
 		return "no issues"
+	case len(r.Withheld) > 0:
+		return "no file was reviewed"
 	}
-	return strings.Join(parts, ": ")
+	return "nothing to review"
 }

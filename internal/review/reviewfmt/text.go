@@ -13,9 +13,6 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// Text writes for a terminal, with its colours and its width.
-var Text = Format{"text", styled(reviewText), styled(batchText)}
-
 // maxQuoteWidth keeps a quote of minified code from filling the screen.
 const maxQuoteWidth = 240
 
@@ -23,10 +20,7 @@ const maxQuoteWidth = 240
 // failed or were withheld, the findings, those refuted, the skipped files, and a count.
 func reviewText(r review.Report, style term.Style) string {
 	t, frame := terminal{style}, reviewFrame(r)
-	if frame.empty() {
-		return t.headline(frame) + "\n"
-	}
-	blocks := []string{t.headline(frame)}
+	var blocks []string
 	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
 		lines := []string{t.Bold(t.Red(failedHeading(r) + ":"))}
 		for _, g := range failed {
@@ -49,16 +43,13 @@ func reviewText(r review.Report, style term.Style) string {
 		blocks = append(blocks, t.Dim(strings.Join(lines, "\n")))
 	}
 	if lines := skippedLines(r, term.Line, term.Line); len(lines) > 0 {
-		for i, line := range lines {
-			lines[i] = t.hanging(line)
-		}
-		blocks = append(blocks, t.Dim("Skipped:\n"+strings.Join(lines, "\n")))
+		blocks = append(blocks, t.Dim("Skipped:\n"+t.list(lines)))
 	}
 	tally := t.tally(frame)
 	if r.Complete && len(r.Findings) == 0 && len(r.FilesWith("reviewed")) > 0 {
 		tally = t.Green(tally)
 	}
-	return strings.Join(append(blocks, tally), "\n\n") + "\n"
+	return frame.document(t.headline(frame), blocks, tally)
 }
 
 type terminal struct{ term.Style }
@@ -78,16 +69,16 @@ func (t terminal) redIfIncomplete(f Frame, text string) string {
 // hanging wraps an item of a list.
 func (t terminal) hanging(line string) string { return strings.TrimPrefix(t.Wrap(line, "    "), "  ") }
 
+func (t terminal) list(items []string) string {
+	return strings.Join(formatEach(items, t.hanging), "\n")
+}
+
 // withheld returns a paragraph that names the files, if there are any.
 func (t terminal) withheld(files []review.WithheldFile) []string {
 	if len(files) == 0 {
 		return nil
 	}
-	lines := []string{t.Bold(t.Yellow(withheldHeading(files) + ":"))}
-	for _, line := range withheldLines(files, term.Line, term.Line) {
-		lines = append(lines, t.hanging(line))
-	}
-	return []string{strings.Join(lines, "\n")}
+	return []string{t.Bold(t.Yellow(withheldHeading(files)+":")) + "\n" + t.list(withheldLines(files, term.Line, term.Line))}
 }
 
 // finding returns the paragraphs of one finding. All but its first line are
@@ -159,10 +150,7 @@ const (
 // for each review, then the reports under the numbers of their lines, and a count.
 func batchText(b review.Batch, style term.Style) string {
 	t, frame := terminal{style}, batchFrame(b)
-	if frame.empty() {
-		return t.headline(frame) + "\n"
-	}
-	blocks := []string{t.headline(frame)}
+	var blocks []string
 	if len(b.Failed) > 0 {
 		lines := []string{t.Bold(t.Red("Failed:"))}
 		for _, f := range b.Failed {
@@ -180,7 +168,7 @@ func batchText(b review.Batch, style term.Style) string {
 		rule += strings.Repeat("─", max(0, width-term.Width(rule)))
 		blocks = append(blocks, t.Cyan(rule)+"\n"+strings.TrimSuffix(reviewText(r, style), "\n"))
 	}
-	return strings.Join(append(blocks, t.Cyan(strings.Repeat("─", width))+"\n"+t.tally(frame)), "\n\n") + "\n"
+	return frame.document(t.headline(frame), blocks, t.Cyan(strings.Repeat("─", width))+"\n"+t.tally(frame))
 }
 
 // table has one line for each review, cut to the width.

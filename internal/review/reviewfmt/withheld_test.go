@@ -13,12 +13,13 @@ func everyFormat(t *testing.T, r review.Report) map[string]string {
 	t.Helper()
 	batch := review.Rank(review.Outcomes{Reviews: []review.Report{r}})
 	opening, closing := PostedFrame(r)
-	outline := BatchOutline(batch)
+	outline := batchOutline(batch)
 	written := map[string]string{
-		"posted": opening + closing, "outline": fmt.Sprint(ReviewOutline(r)),
+		"posted": opening + closing, "outline": fmt.Sprint(reviewOutline(r)),
 		"outline of a batch": fmt.Sprint(outline.Frame, outline.Withheld, outline.Failures),
 	}
-	for name, format := range map[string]Format{"text": Text, "markdown": Markdown, "sarif": SARIF, "github": GitHub} {
+	for _, name := range []string{"text", "markdown", "sarif", "github"} {
+		format := formats[name]
 		var alone, many strings.Builder
 		if err := format.Review(&alone, r); err != nil {
 			t.Fatal(err)
