@@ -15,6 +15,7 @@ import (
 	"regexp"
 
 	"skillrun/internal/sys/git"
+	"skillrun/internal/text/plaintext"
 )
 
 // A Sample is one pull request of the benchmark.
@@ -46,7 +47,7 @@ func Load(file string) ([]Sample, error) {
 		return nil, err
 	}
 	var samples []Sample
-	if err := json.Unmarshal(content, &samples); err != nil {
+	if err := json.Unmarshal(plaintext.Decode(content), &samples); err != nil {
 		return nil, fmt.Errorf("%s is not a list of samples like AACR-Bench's dataset/positive_samples.json: %w", file, err)
 	}
 	seen := map[string]bool{}
