@@ -49,7 +49,7 @@ func (spec answerSpec) repairRequest(problem error) string {
 	case errors.Is(problem, errWrittenCall):
 		return "You wrote a tool call as text, so nothing ran. Make the call as a real tool call, or else give your answer. " +
 			"If it is only an example, put it in a code block, and explain it below."
-	case errors.Is(problem, errPointer):
+	case errors.Is(problem, errSeeAbove):
 		return "Only your last message is read, and nothing that you thought or wrote before it. Give your whole answer in it."
 	case spec.output == nil:
 		return "Your answer was empty. Give it as text."
@@ -57,7 +57,7 @@ func (spec answerSpec) repairRequest(problem error) string {
 	return fmt.Sprintf("That was not accepted: %v. Call %s with the whole answer, corrected.", problem, submitResult)
 }
 
-// repeatRequest asks for an answer once more, as the step's result must be whole and not a reply to the person.
+// repeatRequest asks for the answer again after a message from the person, so that the step's result is not just a reply to that.
 func (spec answerSpec) repeatRequest() string {
 	how := "give your whole answer again"
 	if spec.output != nil {
@@ -70,7 +70,7 @@ var errWrittenCall = errors.New("it was a tool call written as text; check that 
 
 // read takes the answer out of a message, or says what is wrong with it. Tools has the names of the agent's tools.
 func (spec answerSpec) read(m model.Message, tools []string) (any, error) {
-	text := strings.TrimSpace(model.WithoutThoughts(m.Content)) // a stored reply may still have them
+	text := strings.TrimSpace(model.WithoutThoughts(m.Content)) // a stored reply may still hold reasoning
 	switch {
 	case spec.output != nil:
 	case text == "":
@@ -89,14 +89,14 @@ func (spec answerSpec) read(m model.Message, tools []string) (any, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the arguments are not JSON: %w", err)
 		}
-		return spec.check(value)
+		return spec.unwrap(value)
 	}
 
 	if slices.Contains(spec.output.Choices, text) {
 		return text, nil
 	}
 	if found, ok := spec.jsonIn(text); ok {
-		value, err := spec.check(found)
+		value, err := spec.unwrap(found)
 		onlyValue := spec.hasField(found) && json.Valid([]byte(text)) // its fields are the shape's own, even if they look like a call's
 		if err != nil || onlyValue || !model.HasWrittenCall(text, append(tools, submitResult)) {
 			return value, err
@@ -105,8 +105,8 @@ func (spec answerSpec) read(m model.Message, tools []string) (any, error) {
 	return nil, fmt.Errorf("the answer must come through %s", submitResult)
 }
 
-// check returns a value unwrapped, if it fits. The engine fills in its optional fields.
-func (spec answerSpec) check(value any) (any, error) {
+// unwrap returns the answer in a submitted value, if it fits the shape. The engine fills in its optional fields later.
+func (spec answerSpec) unwrap(value any) (any, error) {
 	if object, ok := value.(map[string]any); ok && spec.parameters != spec.output {
 		if _, err := spec.parameters.Conform(object); err != nil {
 			return nil, err
@@ -117,7 +117,7 @@ func (spec answerSpec) check(value any) (any, error) {
 	return value, err
 }
 
-var fenced = lazy.Regexp("(?ms)^[ \t]*```+[ \t]*(?i:json)?[ \t]*\r?\n(.*?)^[ \t]*```")
+var fencedBlock = lazy.Regexp("(?ms)^[ \t]*```+[ \t]*(?i:json)?[ \t]*\r?\n(.*?)^[ \t]*```")
 
 // jsonIn finds what may be the answer in a text: all of it, a fenced block, or else an object
 // in its prose that has one of the shape's fields. A stray [] or 0 in a sentence is not one.
@@ -126,7 +126,7 @@ func (spec answerSpec) jsonIn(text string) (last any, found bool) {
 	if value, err := shape.ParseJSON(text); err == nil {
 		return value, true
 	}
-	for _, block := range slices.Backward(fenced().FindAllStringSubmatch(text, -1)) {
+	for _, block := range slices.Backward(fencedBlock().FindAllStringSubmatch(text, -1)) {
 		if value, err := shape.ParseJSON(block[1]); err == nil && (spec.hasField(value) || shape.Of(value).Kind == spec.output.Kind && spec.output.Fields == nil) {
 			return value, true
 		}

@@ -21,7 +21,7 @@ func (spec answerSpec) droppedItems(rejected []model.Message, accepted any, tool
 		}
 		attempt := spec.attemptIn(m)
 		if attempt == nil && isBlank(accepted) && spec.hasList() {
-			return listsPlaces().MatchString(m.Content)
+			return citesLine().MatchString(m.Content)
 		}
 		if object, ok := attempt.(map[string]any); ok && spec.parameters != spec.output && !isBlank(object["result"]) {
 			attempt = object["result"]
@@ -30,8 +30,8 @@ func (spec answerSpec) droppedItems(rejected []model.Message, accepted any, tool
 	})
 }
 
-// listsPlaces matches prose with an item of a list, or a heading, that cites a line of a file.
-var listsPlaces = lazy.Regexp(`(?m)^\s*(?:[-*•]|#+|\**\d+[.)]) .*(?:\w\.[A-Za-z]\w*:\d|\b[Ll]ines? \d)`)
+// citesLine matches a list item or a heading that cites a line of a file, as a finding written in prose does.
+var citesLine = lazy.Regexp(`(?m)^\s*(?:[-*•]|#+|\**\d+[.)]) .*(?:\w\.[A-Za-z]\w*:\d|\b[Ll]ines? \d)`)
 
 func (spec answerSpec) hasList() bool {
 	return slices.ContainsFunc(spec.parameters.Fields, func(field shape.Field) bool { return field.Type.Kind == shape.KindList })
@@ -50,7 +50,7 @@ func (spec answerSpec) attemptIn(m model.Message) (attempt any) {
 	if start, end := strings.IndexAny(text, "{["), strings.LastIndexAny(text, "}]"); attempt == nil && start >= 0 && start < end {
 		if found, ok := spec.jsonIn(text); ok {
 			return found
-		} else if opensItems().MatchString(text) {
+		} else if objectListStart().MatchString(text) {
 			return text[start : end+1]
 		}
 	}
@@ -104,10 +104,11 @@ func lacks(value, attempt any) bool {
 	return value == "" && itemsIn(attempt) > 0
 }
 
-var opensItems = lazy.Regexp(`\[\s*\{\s*["'\w]`)
+// objectListStart matches the start of a list of objects, even in broken JSON.
+var objectListStart = lazy.Regexp(`\[\s*\{\s*["'\w]`)
 
-// itemsIn counts the items that a value of any shape holds: its longest list. Without a list,
-// an object of several facts is one, and so is a text too long to say only that there are none.
+// itemsIn returns the length of the longest list in a value. Without a list, an object with
+// several filled fields counts as one item, and so does a text too long to mean only "none".
 func itemsIn(value any) (count int) {
 	const maxEmptyRemark = 80
 	switch value := value.(type) {
@@ -118,7 +119,7 @@ func itemsIn(value any) (count int) {
 	case string:
 		if parsed, err := shape.ParseJSON(value); err == nil {
 			return itemsIn(parsed)
-		} else if len(value) > maxEmptyRemark || opensItems().MatchString(value) {
+		} else if len(value) > maxEmptyRemark || objectListStart().MatchString(value) {
 			return 1
 		}
 	case map[string]any:

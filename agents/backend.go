@@ -19,7 +19,7 @@ type backend interface {
 	run(ctx context.Context, s *session, opening []model.Message) error
 }
 
-// An unusableError is a failure of what the model answered, and not of the way to the model.
+// An unusableError says that the model was reached, but gave no usable answer.
 // The replies that led to it are never served again.
 type unusableError struct{ error }
 

@@ -20,7 +20,7 @@ import (
 	"skillrun/skill"
 )
 
-// An execution does one prompt or command, with the authority that it has for that.
+// An execution runs one prompt or command, and holds the permissions for it.
 type execution struct {
 	*Runner
 	*resolvedAgent
@@ -50,7 +50,7 @@ func (r *Runner) newExecution(job *engine.Job, caller *execution) (*execution, e
 	return e, e.authorize()
 }
 
-// authorize decides what the execution may do. A delegate, or a skill that a model chose, only ever loses authority.
+// authorize decides what the execution may do. A delegate, or a skill that a model chose, never gains a permission.
 func (e *execution) authorize() error {
 	for _, problem := range e.ruleProblems {
 		if problem.Severity == syntax.Error {
@@ -87,7 +87,7 @@ func (e *execution) authorize() error {
 	return nil
 }
 
-// environment tells a command the folders that its text may name.
+// environment returns the variables through which a command finds the project, the skill and the scratch folder.
 func (e *execution) environment() []string {
 	env := []string{"CLAUDE_PROJECT_DIR=" + e.library.Workspace()}
 	if e.job.Scratch != "" {

@@ -32,7 +32,7 @@ func (s *session) prepareWithHooks(t *agentTool, call model.Call) (preparedCall,
 	if err != nil || len(s.toolHooks) == 0 && !s.isolated {
 		return prepared, err
 	}
-	c := &hookedCall{session: s, tool: t, id: call.ID, number: s.calls, arguments: arguments, key: s.history, nested: prepared.nested}
+	c := &hookedCall{session: s, tool: t, id: call.ID, number: s.calls, arguments: arguments, historyHash: s.historyHash, nested: prepared.nested}
 	c.writes = toolname.Writes(t.Name) && prepared.ordered // an MCP tool that only reads is not ordered
 	for _, h := range s.toolHooks {
 		if h.Covers(hook.BeforeTool, t.Name) {
@@ -56,7 +56,7 @@ type hookedCall struct {
 	tool           *agentTool
 	id             string
 	number         int
-	key            [32]byte // a hash of all that the agent did before it
+	historyHash    [32]byte // a hash of all that the agent did before it
 	nested, writes bool
 	before, after  []hook.Hook
 
@@ -77,11 +77,11 @@ func (c *hookedCall) run(ctx context.Context) (string, error) {
 	if err := c.checkIsolation(c.request(c.inputs[0])); err != nil {
 		return "", err
 	}
-	cleared, err := onceIfNested(ctx, c, "before", func() (beforeResult, error) { return c.runBefore(ctx) })
+	outcome, err := onceIfNested(ctx, c, "before", func() (beforeResult, error) { return c.runBefore(ctx) })
 	if err != nil {
 		return "", err
 	}
-	if err := c.setArguments(ctx, cleared.Arguments); err != nil {
+	if err := c.setArguments(ctx, outcome.Arguments); err != nil {
 		return "", err
 	}
 	prepared, err := c.tool.prepare(c.arguments, c.number)
@@ -95,16 +95,16 @@ func (c *hookedCall) run(ctx context.Context) (string, error) {
 	if body, ok := tool.Succeeded(c.tool.Name, output); ok && len(c.after) > 0 {
 		output, err = onceIfNested(ctx, c, "after "+output, func() (string, error) { return c.runAfter(ctx, body, output) })
 	}
-	return strings.Join(append([]string{output}, cleared.Context...), "\n\n"), err
+	return strings.Join(append([]string{output}, outcome.Context...), "\n\n"), err
 }
 
-// onceIfNested keeps a resume from running the hooks of a nested call again: what they say may have changed, and a
-// delegate with another task would repeat its writes. Any other call is remembered whole, or made anew.
+// onceIfNested keeps a resume from running the hooks of a nested call again: their output may have changed, and a delegate
+// with a changed task would repeat its writes. Any other call is either replayed together with its hooks, or run again.
 func onceIfNested[T any](ctx context.Context, c *hookedCall, name string, do func() (T, error)) (result T, err error) {
 	if !c.nested {
 		return do()
 	}
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(c.key[:], "%d%q%q%q", c.number, c.tool.Name, c.arguments, name)))
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(c.historyHash[:], "%d%q%q%q", c.number, c.tool.Name, c.arguments, name)))
 	var own error
 	text, err := c.Memory.Once(ctx, c.job, replay.Operation{Key: key, Summary: "hooks"}, func() (string, error) {
 		result, own = do()
@@ -164,7 +164,7 @@ func (c *hookedCall) request(input map[string]json.RawMessage) permission.Reques
 }
 
 // runBefore runs every hook, each on the arguments that the one before it left. A denial wins over a question.
-func (c *hookedCall) runBefore(ctx context.Context) (cleared beforeResult, _ error) {
+func (c *hookedCall) runBefore(ctx context.Context) (outcome beforeResult, _ error) {
 	var denial error
 	var questions []string
 	for _, h := range c.before {
@@ -172,20 +172,20 @@ func (c *hookedCall) runBefore(ctx context.Context) (cleared beforeResult, _ err
 			v, err := c.runHook(ctx, h, input, "")
 			switch {
 			case err != nil:
-				return cleared, err
+				return outcome, err
 			case v.Stop != "":
-				return cleared, haltError{stopped(h, v)}
+				return outcome, haltError{stopError(h, v)}
 			case v.Deny:
 				denial = cmp.Or(denial, error(permission.Refuse(c.request(input), "a hook blocks it: "+cmp.Or(v.Reason, "it gave no reason"))))
 			case v.Ask:
 				questions = append(questions, "a hook holds it: "+strings.TrimSuffix(cmp.Or(v.Reason, "it gave no reason"), "."))
 			}
-			if v.Context != "" && !slices.Contains(cleared.Context, v.Context) {
-				cleared.Context = append(cleared.Context, v.Context)
+			if v.Context != "" && !slices.Contains(outcome.Context, v.Context) {
+				outcome.Context = append(outcome.Context, v.Context)
 			}
 			if v.Input != nil && !v.Deny {
 				if err := c.setArguments(ctx, v.Input); err != nil {
-					return cleared, fmt.Errorf("a hook gave this call arguments that do not fit: %w", err)
+					return outcome, fmt.Errorf("a hook gave this call arguments that do not fit: %w", err)
 				}
 				break
 			}
@@ -194,8 +194,8 @@ func (c *hookedCall) runBefore(ctx context.Context) (cleared beforeResult, _ err
 	if denial == nil && questions != nil {
 		denial = c.gate.Confirm(ctx, c.request(c.inputs[0]), c.scope, strings.Join(slices.Compact(questions), "; "))
 	}
-	cleared.Arguments = c.arguments
-	return cleared, denial
+	outcome.Arguments = c.arguments
+	return outcome, denial
 }
 
 // runAfter returns the output as the hooks leave it. Body is the part of it that they see. A hook that ends the run
@@ -214,17 +214,18 @@ func (c *hookedCall) runAfter(ctx context.Context, body, output string) (string,
 			added = append(added, v.Context)
 		}
 		if v.Stop != "" {
-			c.stopErr.CompareAndSwap(nil, new(stopped(h, v)))
+			c.stopErr.CompareAndSwap(nil, new(stopError(h, v)))
 		}
 	}
 	return strings.Join(append([]string{output}, added...), "\n\n"), nil
 }
 
-func stopped(h hook.Hook, v hook.Verdict) error {
+func stopError(h hook.Hook, v hook.Verdict) error {
 	return engine.Fatal(fmt.Errorf("a hook in %s ended the run: %s", h.File, v.Stop))
 }
 
-// runHook runs a hook if its condition holds. If a hook before a command or a write may not or cannot run, the call does not go ahead unasked.
+// runHook runs a hook if its condition holds. If a hook before a command or a write lacks
+// its grant, the call is refused. If that hook cannot run, the person is asked.
 func (c *hookedCall) runHook(ctx context.Context, h hook.Hook, input map[string]json.RawMessage, output string) (v hook.Verdict, err error) {
 	request := c.request(input)
 	if !c.matches(h.If, request) {

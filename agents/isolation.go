@@ -10,8 +10,8 @@ import (
 
 const whyIsolated = "`isolation: worktree` asks for a copy of the workspace, which skillrun cannot make, so this agent may not write"
 
-// restrict decides whether the execution may change anything. What restricts its callers restricts it too.
-func (e *execution) restrict(isolated bool) {
+// setReadonly decides whether the execution may change anything. What restricts its callers restricts it too.
+func (e *execution) setReadonly(isolated bool) {
 	caller := cmp.Or(e.caller, &execution{})
 	isolated = isolated || e.agent.Isolated
 	e.isolated = isolated || caller.isolated

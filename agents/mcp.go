@@ -33,7 +33,7 @@ func (s *session) loadServerTools(ctx context.Context) error {
 		}
 	}
 	for _, server := range servers {
-		if !wants(wanted, server) && (server.Project || len(s.unknownTools) == 0) || !s.mayUse(server) {
+		if !namesServer(wanted, server) && (server.Project || len(s.unknownTools) == 0) || !s.mayUseServer(server) {
 			continue
 		}
 		tools, err := s.startServer(ctx, server)
@@ -42,14 +42,14 @@ func (s *session) loadServerTools(ctx context.Context) error {
 		}
 		var withheld []string
 		for _, t := range tools {
-			meant := lists(wanted, t.Name) || !server.Project && matchesAlias(t.Name, s.unknownTools)
+			meant := hasTool(wanted, t.Name) || !server.Project && matchesAlias(t.Name, s.unknownTools)
 			switch {
 			case !meant || matchesAlias(t.Name, disallowed) || s.gate.Denies(t.Name, s.scope) || !s.callersHave(t.Name):
 			case s.readonly && !t.ReadOnly && !s.gate.Names(t.Name, s.scope):
 				withheld = append(withheld, t.Name)
 			default:
 				s.tools = append(s.tools, s.serverTool(t))
-				if !lists(wanted, t.Name) {
+				if !hasTool(wanted, t.Name) {
 					s.toolList = append(s.toolList, t.Name)
 				}
 			}
@@ -62,17 +62,17 @@ func (s *session) loadServerTools(ctx context.Context) error {
 	return nil
 }
 
-// mayUse reports whether the agent could get any tool of a server, so that none is started in vain.
-func (s *session) mayUse(server mcpclient.Server) bool {
+// mayUseServer reports whether the agent could get any tool of a server, so that none is started for nothing.
+func (s *session) mayUseServer(server mcpclient.Server) bool {
 	for caller := s.caller; caller != nil; caller = caller.caller {
-		if !wants(caller.toolList, server) {
+		if !namesServer(caller.toolList, server) {
 			return false
 		}
 	}
 	return !s.gate.Denies(server.Prefix()+"*", s.scope)
 }
 
-func wants(tools []string, server mcpclient.Server) bool {
+func namesServer(tools []string, server mcpclient.Server) bool {
 	return slices.ContainsFunc(tools, func(name string) bool { return name == "mcp__*" || isFrom(name, server) })
 }
 

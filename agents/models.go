@@ -67,7 +67,7 @@ func (r *Runner) client(endpoint model.Endpoint) *client.Client {
 
 // chooseModel picks the model for an agent, given the name that its files ask for.
 func (r *Runner) chooseModel(agent *definition.Agent, name string) (choice settings.Choice, warning string, err error) {
-	run, err := r.model()
+	run, err := r.defaultModel()
 	if err != nil && !errors.Is(err, ErrNoModel) {
 		return choice, "", err
 	}

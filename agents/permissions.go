@@ -66,8 +66,8 @@ func (e *execution) permit(ctx context.Context, request permission.Request) erro
 	return e.gate.Check(ctx, request, e.scope)
 }
 
-// permitProgram says whether a program from the project may start, and asks about each only
-// once for a skill. One that may not is done without.
+// permitProgram says whether a hook or an MCP server of the project may start, and asks about each
+// only once for a skill. A refusal is a warning: the agent runs without that program.
 func (e *execution) permitProgram(ctx context.Context, request permission.Request) (bool, error) {
 	scope := e.scope
 	scope.Limits, scope.Asker = nil, "the project"
@@ -93,15 +93,15 @@ func (e *execution) permitProgram(ctx context.Context, request permission.Reques
 // callersHave reports whether a tool is on the list of each agent that led to this one.
 func (e *execution) callersHave(name string) bool {
 	for caller := e.caller; caller != nil; caller = caller.caller {
-		if !lists(caller.toolList, name) {
+		if !hasTool(caller.toolList, name) {
 			return false
 		}
 	}
 	return true
 }
 
-// lists reports whether a tool list has a tool. An MCP entry may stand for a server's tools, or for all.
-func lists(tools []string, name string) bool {
+// hasTool reports whether a tool list has a tool. An MCP entry may stand for a server's tools, or for all.
+func hasTool(tools []string, name string) bool {
 	return slices.ContainsFunc(tools, func(rule string) bool {
 		listed, _ := toolname.Split(rule)
 		if prefix, wild := strings.CutSuffix(listed, "*"); wild {

@@ -46,8 +46,8 @@ func folderNote(sk *definition.Skill) string {
 	return "The files that come with this skill are in " + folders[0].Path()
 }
 
-// openingMessages returns the conversation up to the model's first answer. The results of steps
-// that were no turns go before the text of the turn that follows them.
+// openingMessages returns the conversation up to the model's first answer. The result of a step
+// that was not part of the conversation, such as a command, goes before the next user message.
 func openingMessages(system string, history []engine.Exchange, text string) []model.Message {
 	var messages []model.Message
 	if system != "" {

@@ -32,7 +32,7 @@ func (s *session) taskText(ctx context.Context) (string, error) {
 	return s.Memory.Once(ctx, s.job, s.nextOperation("task", "", false), func() (string, error) {
 		launch.Prompt = s.attach(ctx, s.prompt.Text, s.prompt.Attachments)
 		for _, h := range hooks {
-			if runs, err := s.mayRun(ctx, h); err != nil {
+			if runs, err := s.mayRunLaunchHook(ctx, h); err != nil {
 				return "", err
 			} else if !runs {
 				continue
@@ -47,9 +47,9 @@ func (s *session) taskText(ctx context.Context) (string, error) {
 	})
 }
 
-// mayRun reports whether a hook may run as an agent starts. A repository must not instruct its own reviewer without
+// mayRunLaunchHook reports whether a hook may run as an agent starts. A repository must not instruct its own reviewer without
 // a grant, not even by adding a fixed text or by switching off one of the user's hooks.
-func (s *session) mayRun(ctx context.Context, h hook.Hook) (bool, error) {
+func (s *session) mayRunLaunchHook(ctx context.Context, h hook.Hook) (bool, error) {
 	switch {
 	case h.Project:
 		return s.permitHooks(ctx, s.hooks().Hooks, permission.Request{Subject: cmp.Or(h.Command, h.File)})

@@ -77,7 +77,7 @@ func (s *session) askUser(ctx context.Context, number int, questions []userQuest
 		path := fmt.Sprintf("%s/%d.question%d", s.job.Path, number, i+1)
 		answer, err := s.Memory.Once(ctx, s.job, s.nextOperation(path, q.Question, false), func() (string, error) {
 			answer, err := s.ask(ctx, path, &engine.Question{Text: q.text(), Output: shape.Publish(shape.String)})
-			return q.spellOut(shape.Text(answer)), err
+			return q.numbersToLabels(shape.Text(answer)), err
 		})
 		if err != nil {
 			return "", haltError{err}
@@ -98,8 +98,8 @@ func (q userQuestion) text() string {
 	return strings.Join(lines, "\n")
 }
 
-// spellOut replaces an answer of option numbers with their labels.
-func (q userQuestion) spellOut(answer string) string {
+// numbersToLabels replaces an answer of option numbers with their labels.
+func (q userQuestion) numbersToLabels(answer string) string {
 	var labels []string
 	for part := range strings.SplitSeq(answer, ",") {
 		n, err := strconv.Atoi(strings.TrimSpace(part))

@@ -82,7 +82,7 @@ type Runner struct {
 	library          *definition.Library // behind Config.Library
 	settings         *settings.Settings
 	settingsWarnings syntax.Diagnostics
-	model            func() (settings.Choice, error) // the run's default
+	defaultModel     func() (settings.Choice, error)
 	gate             *permission.Gate
 	claudeSettings   *permission.ClaudeSettings
 	workspace        *tool.Workspace
@@ -95,9 +95,9 @@ type Runner struct {
 	resolved   sync.Map // of *resolvedAgent, by what it is made from
 	clients    sync.Map // of *client.Client, by endpoint
 	writeLogs  sync.Map // of *writeLog, by the path of a step that may be tried again
-	warned     sync.Map
+	warned     sync.Map // the warnings that have been given
 	programsMu sync.Mutex
-	programs   map[string]bool // whether each of the project's may start
+	programs   map[string]bool // whether each of the project's hooks and servers may start
 }
 
 // NewRunner reads the settings and the rules. A Runner starts and opens nothing before its
@@ -112,7 +112,7 @@ func NewRunner(config Config) (*Runner, error) {
 	r.backendFor = func(endpoint model.Endpoint) backend { return &conversation{client: r.client(endpoint)} }
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(library.Projects(), config.Home) })
 	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: library.Projects()}
-	r.model = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
+	r.defaultModel = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
 	var err error
 	if r.settings, err = settings.ProvidedOrLoad(config.loadedSettings, config.Settings, config.Home); err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func (r *Runner) Run(ctx context.Context, job *engine.Job) (any, error) {
 type taskRunner struct {
 	*Runner
 	caller      *execution
-	isolated    bool     // the caller asked for a working tree of their own
+	isolated    bool     // the caller asked for `isolation: worktree`
 	singleAgent bool     // the plan is one agent, whose text goes straight to the caller
 	inlineFor   *session // the plan is a plain skill, whose text this session gets in place of an agent's answer
 }
@@ -161,7 +161,7 @@ func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.restrict(r.isolated)
+	e.setReadonly(r.isolated)
 	if job.Command != nil {
 		return e.runAttempt(ctx, e.runCommandOnce)
 	}

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -31,7 +32,7 @@ type session struct {
 
 	turn                     int      // counts from 1
 	requests, replies, calls int      // how many model requests, model replies and tool calls it has had
-	history                  [32]byte // a hash of all its operations so far
+	historyHash              [32]byte // a hash of all its operations so far
 
 	spec     answerSpec
 	rejected []model.Message // the answers that were sent back for repair
@@ -50,14 +51,11 @@ func (e *execution) runAgent(ctx context.Context) (any, error) {
 		return nil, err
 	}
 	err = e.backendFor(s.choice.Endpoint).run(ctx, s, opening)
-	if err == nil && !s.accepted {
-		err = errors.New("the agent ended without an answer")
-	}
 	if _, ok := errors.AsType[unusableError](err); ok {
 		e.Memory.Invalidate(e.job)
 	}
-	if err != nil {
-		return nil, err
+	if err != nil || !s.accepted {
+		return nil, cmp.Or(err, errors.New("the agent ended without an answer"))
 	}
 	if reason := s.shortfall(); reason != "" {
 		return nil, &engine.Shortfall{Value: s.answer, Reason: reason}
@@ -106,6 +104,6 @@ func (s *session) addFolder(folder tool.Folder) {
 
 // nextOperation returns the key under which the next thing that the agent does is remembered.
 func (s *session) nextOperation(name, arguments string, writes bool) replay.Operation {
-	s.history = sha256.Sum256(fmt.Appendf(s.history[:], "%q%q", name, arguments))
-	return replay.Operation{Key: hex.EncodeToString(s.history[:]), Summary: name + " " + arguments, Writes: writes, Notes: &s.knownFiles}
+	s.historyHash = sha256.Sum256(fmt.Appendf(s.historyHash[:], "%q%q", name, arguments))
+	return replay.Operation{Key: hex.EncodeToString(s.historyHash[:]), Summary: name + " " + arguments, Writes: writes, Notes: &s.knownFiles}
 }

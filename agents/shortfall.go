@@ -14,7 +14,7 @@ import (
 	"skillrun/internal/harness/replay"
 )
 
-// A tally holds what an agent's tool calls mean for its answer. It is safe for concurrent use.
+// A tally holds the outcomes of tool calls that decide whether an agent's work is complete. It is safe for concurrent use.
 type tally struct {
 	edited      atomic.Bool                        // an edit of its own, or of a delegate's, took effect
 	refusedEdit atomic.Pointer[permission.Refusal] // the first edit that lacked a grant
@@ -38,7 +38,7 @@ func (s *session) recordResult(call model.Call, output string, err error) (strin
 			e.tally.edited.Store(true)
 		}
 	}
-	// The gate cannot tell of every command that it writes, but the system stops that of an isolated agent.
+	// The gate cannot recognize every command that writes, but the system denies the writes of an isolated agent.
 	if s.isolated && s.job.Writes && failedCommand().MatchString(output) && strings.Contains(strings.ToLower(output), "permission denied") {
 		s.tally.refusedEdit.CompareAndSwap(nil, permission.RefuseForNow(permission.Request{Tool: call.Name}, whyIsolated))
 	}
@@ -60,7 +60,7 @@ func (s *session) shortfall() string {
 		who += " " + s.agent.ID
 	}
 	switch refusal := s.tally.refusedEdit.Load(); {
-	case s.onLastTurn() && s.turn > 1 && len(s.tools) > 0: // otherwise its last turn took nothing from it
+	case s.onLastTurn() && s.turn > 1 && len(s.tools) > 0: // with one turn or no tools, the limit cost it nothing
 		s.Memory.Invalidate(s.job)
 		return fmt.Sprintf("%s ran out of turns, and had to answer with what it had after %d; "+
 			"raise the step's `max_turns` or the agent's `maxTurns`, or give it less to do", who, s.turn)

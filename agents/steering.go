@@ -12,7 +12,7 @@ import (
 // errUnread holds back a request until it includes the messages that the person has sent.
 var errUnread = errors.New("a message is waiting")
 
-// takeMessages returns the person's messages that are due before the next request, or with all every unread one.
+// takeMessages returns the person's messages that are due before the next request. If all is set, it returns every unread one.
 func (s *session) takeMessages(all bool) (messages []model.Message) {
 	for _, m := range s.inbox.Take(s.replies, all) {
 		messages = append(messages, userMessage(m.Text))

@@ -20,9 +20,9 @@ type preparedCall struct {
 	run func(context.Context) (string, error)
 	// ordered makes it wait for the calls before it, and those after it wait.
 	ordered bool
-	// writes says that it must never be repeated blindly.
+	// writes says that it has side effects, so a retry or a resume must not simply repeat it.
 	writes bool
-	// nested says that it runs a plan or asks the person, and so remembers its own work.
+	// nested says that it runs a plan or asks the person, and so stores its own results for a resume.
 	nested bool
 }
 
@@ -126,8 +126,8 @@ func (s *session) runCall(ctx context.Context, call model.Call, prepared prepare
 	} else {
 		output, err = do()
 	}
-	if lost := done(output, err); lost != nil {
-		return "", lost
+	if logErr := done(output, err); logErr != nil {
+		return "", logErr
 	}
 	return s.recordResult(call, output, err)
 }

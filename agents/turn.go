@@ -36,7 +36,7 @@ func (s *session) endTurn(reply model.Message) (notice string, err error) {
 		return "", unusableError{fmt.Errorf("the agent still had no answer after %d turns; raise `max_turns`, or give it less to do", s.turn)}
 	}
 	s.replies++
-	s.interim.note(reply)
+	s.interim.record(reply)
 	if s.turn = min(s.turn+1, s.maxTurns()); s.onLastTurn() {
 		return s.spec.lastTurnNotice(), nil
 	}
@@ -45,17 +45,17 @@ func (s *session) endTurn(reply model.Message) (notice string, err error) {
 
 // submit checks an answer. It returns what the model must be told to answer again, or "" if the answer is accepted.
 //
-// A repair is no turn, so an answer on the last turn can still be mended. Nor is an answer that
-// crossed with a message from the person: the agent does not end with a message unread.
+// A repair does not count as a turn, so an answer on the last turn can still be corrected. Nor does an answer
+// count that came while a message from the person was waiting: the agent never ends with a message unread.
 func (s *session) submit(reply model.Message) (feedback string, err error) {
 	s.replies++
 	value, problem := s.spec.read(reply, s.toolNames())
 	text, _ := value.(string)
-	if s.spec.output == nil && !s.interim.mayHoldAnswer() && pointer().MatchString(text) {
-		problem = errPointer
+	if s.spec.output == nil && !s.interim.mayHoldAnswer() && seeAbove().MatchString(text) {
+		problem = errSeeAbove
 	}
 	switch isText := s.spec.output == nil && problem == nil; {
-	case isText && !s.interim.asked && s.interim.outweighs(text):
+	case isText && !s.interim.asked && s.interim.overshadows(text):
 		s.interim.asked = true
 		return askForWholeAnswer, nil
 	case problem == nil && s.inbox.CloseIfRead():

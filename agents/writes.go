@@ -30,14 +30,14 @@ type writeLog struct {
 	writes []replay.Write
 }
 
-// An attempt is one execution's place in its step's log, and the tally of its calls.
+// An attempt is one try at a step. It tracks which writes of the step's log this execution has made or been told of.
 type attempt struct {
-	log      *writeLog
-	name     string         // its path and number, after the name of its caller's attempt
-	made     map[string]int // how often it has made each call, with its callers and the delegates that succeeded
-	reused   bool           // a command of the skill that it is calling was not run again
-	reported int            // of the log's writes, how many its model has heard of
-	tally    tally
+	log        *writeLog
+	name       string         // its path and number, after the name of its caller's attempt
+	callCounts map[string]int // how often it has made each call, with its callers and the delegates that succeeded
+	reused     bool           // a command of the skill that it is calling was not run again
+	reported   int            // how many of the log's writes its model has been told of
+	tally      tally
 }
 
 // runAttempt does the execution's prompt or command as an attempt at its step.
@@ -55,8 +55,8 @@ func (e *execution) runAttempt(ctx context.Context, do func(context.Context) (an
 	case e.caller != nil:
 		e.log.mu.Lock()
 		defer e.log.mu.Unlock()
-		for call, times := range e.made {
-			e.caller.made[call] = max(e.caller.made[call], times)
+		for call, times := range e.callCounts {
+			e.caller.callCounts[call] = max(e.caller.callCounts[call], times)
 		}
 	case command == nil:
 		e.writeLogs.Delete(e.job.Path)
@@ -71,14 +71,14 @@ func (e *execution) beginAttempt() error {
 		e.log, e.name = e.caller.log, e.caller.name+e.name
 		e.log.mu.Lock()
 		defer e.log.mu.Unlock()
-		e.made = maps.Clone(e.caller.made)
+		e.callCounts = maps.Clone(e.caller.callCounts)
 		return nil
 	}
 	if e.job.Attempt == 1 { // each turn of a chat has the same path
 		e.writeLogs.Delete(e.job.Path)
 	}
 	log, _ := e.writeLogs.LoadOrStore(e.job.Path, &writeLog{step: e.job.Path})
-	e.log, e.made = log.(*writeLog), map[string]int{}
+	e.log, e.callCounts = log.(*writeLog), map[string]int{}
 	e.log.mu.Lock()
 	defer e.log.mu.Unlock()
 	more, err := e.Memory.Writes(e.log.step, len(e.log.writes))
@@ -93,7 +93,7 @@ func (e *execution) earlierWrite(call string) *replay.Write {
 	defer e.log.mu.Unlock()
 	anyAttempt := e.name[:strings.LastIndexByte(e.name, '@')+1]
 	for _, write := range e.log.writes {
-		if write.Call == call && (write.Number == e.made[call]+1 || write.Command && strings.HasPrefix(write.By, anyAttempt)) {
+		if write.Call == call && (write.Number == e.callCounts[call]+1 || write.Command && strings.HasPrefix(write.By, anyAttempt)) {
 			return &write
 		}
 	}
@@ -105,9 +105,9 @@ const outdatedOutput = "(The output is left out: files have been edited since, s
 
 var failedCommand = lazy.Regexp(`\(Exit code [1-9]\d*\.[^\n]*\)$`)
 
-// assess judges an earlier call of Bash by what was written after it. Its output is outdated if a file was edited.
+// checkCommand judges an earlier call of Bash by what was written after it. Its output is outdated if a file was edited.
 // If its last run failed and another write followed, it is no finished write, and failedAt is that run's number.
-func (l *writeLog) assess(earlier *replay.Write) (outdated bool, failedAt int) {
+func (l *writeLog) checkCommand(earlier *replay.Write) (outdated bool, failedAt int) {
 	if earlier == nil || !strings.HasPrefix(earlier.Summary, "Bash ") {
 		return false, 0
 	}
@@ -127,12 +127,12 @@ func (l *writeLog) assess(earlier *replay.Write) (outdated bool, failedAt int) {
 	return outdated, failedAt
 }
 
-// recordWrite counts a write as the execution's, and logs it unless it is there.
+// recordWrite counts a write as the execution's, and adds it to the log unless an earlier attempt did.
 func (e *execution) recordWrite(write replay.Write) error {
 	e.log.mu.Lock()
 	defer e.log.mu.Unlock()
-	e.made[write.Call]++
-	write.Number, write.By = e.made[write.Call], e.name
+	e.callCounts[write.Call]++
+	write.Number, write.By = e.callCounts[write.Call], e.name
 	if slices.ContainsFunc(e.log.writes, func(old replay.Write) bool { return old.Call == write.Call && old.Number == write.Number }) {
 		return nil
 	}
@@ -147,8 +147,8 @@ func (e *execution) runCommandOnce(ctx context.Context) (any, error) {
 	if write := e.earlierWrite(call); write != nil {
 		e.log.mu.Lock()
 		defer e.log.mu.Unlock()
-		if write.Number > e.made[call] && e.caller != nil {
-			e.made[call], e.caller.reused = write.Number, true
+		if write.Number > e.callCounts[call] && e.caller != nil {
+			e.callCounts[call], e.caller.reused = write.Number, true
 		}
 		return write.Output, nil
 	}
@@ -160,17 +160,17 @@ func (e *execution) runCommandOnce(ctx context.Context) (any, error) {
 }
 
 // writeOnce returns a call that gives the output of an earlier attempt's write, if it would repeat one.
-// The caller passes its outcome to done, also one that was replayed.
+// The caller must pass the call's outcome to done, even if that was replayed.
 func (s *session) writeOnce(call model.Call, prepared preparedCall) (_ preparedCall, done func(output string, err error) error) {
 	write := describeWrite(call)
 	earlier := s.earlierWrite(write.Call)
-	outdated, failedAt := s.log.assess(earlier)
+	outdated, failedAt := s.log.checkCommand(earlier)
 	run, began, finished := prepared.run, false, false
 	prepared.run = func(ctx context.Context) (output string, err error) {
 		switch {
 		case failedAt > 0: // it runs again, and is logged after the failure
 			s.log.mu.Lock()
-			s.made[write.Call] = failedAt
+			s.callCounts[write.Call] = failedAt
 			s.log.mu.Unlock()
 		case outdated:
 			return replay.DoneBefore + outdatedOutput, nil
@@ -215,15 +215,15 @@ func describeWrite(call model.Call) replay.Write {
 	return replay.Write{Call: fmt.Sprintf("%x", sha256.Sum256([]byte(summary))), Summary: shortLine(summary)}
 }
 
-// adoptWrites counts the writes of a plan that the agent called as its own, which a replay of that
-// plan has not done. Those of a failed agent stay an earlier attempt's. It returns what the model must know.
+// adoptWrites counts the writes of a plan that the agent called as the agent's own, since a replayed plan does not count
+// them itself. The tool calls of a delegate that failed are left out. It returns a notice for the model, or "".
 func (s *session) adoptWrites(number int, succeeded bool) (notice string) {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
 	under := s.name + "|" + ir.CallPath(s.job.Path, number)
 	for _, write := range s.log.writes {
 		if (succeeded || write.Command) && (strings.HasPrefix(write.By, under+".") || strings.HasPrefix(write.By, under+"!")) {
-			s.made[write.Call] = max(s.made[write.Call], write.Number)
+			s.callCounts[write.Call] = max(s.callCounts[write.Call], write.Number)
 		}
 	}
 	if s.reused {

@@ -23,7 +23,7 @@ const (
 
 func shortLine(text string) string { return term.Shorten(term.Line(text), maxWriteLine) }
 
-// unreportedWrites describes the writes before an index of the log that the agent neither made nor heard of.
+// unreportedWrites describes the writes before an index of the log that the agent neither made nor was told of.
 // It also returns the length of that part of the log.
 func (s *session) unreportedWrites(before int) (lines []string, length int) {
 	s.log.mu.Lock()
@@ -33,7 +33,7 @@ func (s *session) unreportedWrites(before int) (lines []string, length int) {
 		return nil, length
 	}
 	for _, write := range s.log.writes[s.reported:length] {
-		if write.Number <= s.made[write.Call] {
+		if write.Number <= s.callCounts[write.Call] {
 			continue
 		}
 		line := "- " + shortLine(write.Summary)

@@ -48,10 +48,8 @@ func (c *connection) run() {
 	timer.Stop()
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
 		cancel(err)
-		c.close()
+		c.close() // now, so that the error can say how the process ended
 		c.tools, c.err = nil, fmt.Errorf("cannot start the MCP server %q (%s): %w", c.server.Name, c.server, c.explain(err))
-		close(c.started)
-		return
 	}
 	close(c.started)
 	<-ctx.Done()

@@ -3,7 +3,7 @@ package model
 import "testing"
 
 func TestCallKeysStayTheSame(t *testing.T) {
-	request := Request{Messages: []Message{{Role: RoleUser, Content: "hi"}}, Counted: 7}
+	request := Request{Messages: []Message{{Role: RoleUser, Content: "hi"}}, PreviousTokens: 7}
 	for api, want := range map[string]string{"": "false", "chat": "false", "responses": "true", "other": `"other"`} {
 		want = `["m",` + want + `,{"messages":[{"role":"user","content":"hi"}]}]`
 		if got, err := (Endpoint{Model: "m", API: api}).CallKey(request); err != nil || string(got) != want {

@@ -64,16 +64,16 @@ type Tool struct {
 type Request struct {
 	Messages []Message `json:"messages"`
 	Tools    []Tool    `json:"tools,omitempty"`
-	// Counted is that of the conversation's last reply, if the request only adds to the one that got it, and else 0.
-	Counted int `json:"-"`
+	// PreviousTokens is the PromptTokens of the previous reply if this request only extends that conversation, and otherwise 0.
+	PreviousTokens int `json:"-"`
 }
 
 // A Reply is the model's next message.
 type Reply struct {
-	Message Message `json:"message"`
-	Usage   Usage   `json:"usage"`
-	Counted int     `json:"counted,omitempty"` // the input tokens of the one request that it answers
-	Ollama  bool    `json:"-"`                 // the server says that it is Ollama, which is known to cut prompts
+	Message      Message `json:"message"`
+	Usage        Usage   `json:"usage"`
+	PromptTokens int     `json:"counted,omitempty"` // the input tokens of the last try alone, while Usage sums all tries
+	Ollama       bool    `json:"-"`                 // the server says that it is Ollama, which is known to cut prompts
 }
 
 // Usage counts tokens as the server reports them; it is zero if it reports none.

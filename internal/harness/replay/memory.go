@@ -9,25 +9,25 @@ import (
 	"skillrun/engine"
 )
 
-// A Memory keeps what agents must not pay for, or do, twice. It is safe for concurrent use.
+// A Memory stores model replies and tool results, so that a resume neither pays for nor repeats them. It is safe for concurrent use.
 type Memory interface {
 	// Reply returns the reply to a call, which ask gets from the model unless it is remembered.
 	Reply(job *engine.Job, call Call, ask func() (json.RawMessage, error)) (reply json.RawMessage, remembered bool, err error)
 	// Invalidate says that the job's replies led to no usable answer, and must never be served.
 	Invalidate(job *engine.Job)
-	// Once returns the outcome of an operation of a job, which do brings about unless it is remembered.
+	// Once returns the outcome of an operation of a job, and calls do only if that is not remembered.
 	// An error of do is not remembered.
 	Once(ctx context.Context, job *engine.Job, op Operation, do func() (string, error)) (string, error)
-	// Writes returns those that were finished for a step, from an index on. It may lack those that this process added.
+	// Writes returns a step's finished writes, from an index on. It may lack those that this process added.
 	Writes(step string, from int) ([]Write, error)
-	// Wrote adds one, at the next index.
+	// Wrote adds a finished write to a step's list, at the next index.
 	Wrote(step string, index int, write Write) error
 }
 
 // A Write is a finished tool call or command that may have changed something.
 type Write struct {
-	Call    string `json:"call"`   // the same for all that would repeat it
-	Number  int    `json:"number"` // counts those of its Call, from 1
+	Call    string `json:"call"`   // a hash, which is the same for identical calls
+	Number  int    `json:"number"` // which repetition of Call it is, from 1
 	By      string `json:"by"`     // the attempt that made it
 	Summary string `json:"summary"`
 	Command bool   `json:"command,omitempty"`
@@ -42,7 +42,7 @@ const DoneBefore = "This call was not run now: an earlier try at this task made 
 type Call struct {
 	Server  string // its address, which may hold credentials
 	Request []byte // all else that decides the reply
-	Shared  bool   // another run's reply will do
+	Shared  bool   // the reply may come from another run
 }
 
 // Accepts reports whether a stored reply may answer the call. Older stores hold replies
@@ -56,7 +56,7 @@ func (Call) Accepts(reply json.RawMessage) bool {
 type Operation struct {
 	Key     string // stands for the operation, and for all that the job did before it
 	Summary string // for people
-	// Writes says that it must not be repeated blindly when its outcome is unknown.
+	// Writes says that it has side effects, and so must not simply be repeated when its outcome is unknown.
 	Writes bool
 	// Notes, which may be nil, are kept with its outcome.
 	Notes Notes

@@ -49,7 +49,7 @@ func (s *Settings) Run(name, baseURL string) (Choice, error) {
 
 // For returns the model of one prompt. The first of these decides: the settings' entry for one of the agent's
 // ids, the profile that its definition names, the alias for the model that a skill or agent file names, and
-// the run's model. If that is left and run is the zero Choice, the error is [ErrNoModel].
+// the run's model. If only that remains and run is the zero Choice, the error is [ErrNoModel].
 //
 // The files may be untrusted. So the model that they name can only be one of the user's aliases, and
 // the profile only one to which the user has given a model.
@@ -58,12 +58,12 @@ func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c C
 	_, aliased := s.aliases[fold(name)]
 	switch {
 	case entry.profile != "":
-		c, warning, err = s.ofProfile(entry.profile, entry.model)
+		c, warning, err = s.chooseFromProfile(entry.profile, entry.model)
 		err = withPlace(entry.place, err)
 	case entry.model != "":
 		c, err = s.choose(modelName{entry.model, entry.place})
 	case profile != "":
-		c, warning, err = s.ofProfile(profile, "")
+		c, warning, err = s.chooseFromProfile(profile, "")
 	case aliased:
 		c, err = s.choose(modelName{text: name})
 	case strings.Contains(name, "/") && fold(name) != fold(run.Name):
@@ -90,8 +90,8 @@ func (s *Settings) agentEntry(ids []string) agentEntry {
 	return agentEntry{}
 }
 
-// ofProfile gives a warning in place of a choice if there is no such profile, or no model to ask it for.
-func (s *Settings) ofProfile(profileName, name string) (Choice, string, error) {
+// chooseFromProfile gives a warning in place of a choice if there is no such profile, or no model to ask it for.
+func (s *Settings) chooseFromProfile(profileName, name string) (Choice, string, error) {
 	p, found, err := s.profile(profileName, name == "")
 	switch {
 	case err != nil:
@@ -101,7 +101,7 @@ func (s *Settings) ofProfile(profileName, name string) (Choice, string, error) {
 	case name == "" && p.model == "":
 		return Choice{}, fmt.Sprintf("the profile %q has no model, so the run's model stands in; give it one in %s", profileName, s.fileName()), nil
 	}
-	c, err := s.choice(profileName, p, cmp.Or(name, p.model))
+	c, err := s.newChoice(profileName, p, cmp.Or(name, p.model))
 	return c, "", err
 }
 
@@ -140,7 +140,7 @@ func (s *Settings) resolve(text string) (Choice, error) {
 	case found && name == "" && p.model == "":
 		return Choice{}, fmt.Errorf("%q names a profile but no model: write %s/NAME", text, profileName)
 	case found:
-		return s.choice(profileName, p, cmp.Or(name, p.model))
+		return s.newChoice(profileName, p, cmp.Or(name, p.model))
 	}
 	profiles := slices.Sorted(maps.Keys(s.profiles))
 	choices := "the profiles are " + strings.Join(profiles, ", ") + ", and --base-url reaches any other server"
@@ -150,15 +150,15 @@ func (s *Settings) resolve(text string) (Choice, error) {
 		}
 		return Choice{}, fmt.Errorf("unknown profile %q in the model %q; %s", profileName, text, choices)
 	}
-	c, err := s.choice("openai", s.profiles["openai"], text)
+	c, err := s.newChoice("openai", s.profiles["openai"], text)
 	if err != nil {
 		return Choice{}, fmt.Errorf("%w; a bare name means openai, so for another provider write PROFILE/%s; %s", err, text, choices)
 	}
 	return c, nil
 }
 
-// choice fills in the variables of a profile, for one of its models.
-func (s *Settings) choice(profileName string, p profile, name string) (Choice, error) {
+// newChoice fills in the variables of a profile, for one of its models.
+func (s *Settings) newChoice(profileName string, p profile, name string) (Choice, error) {
 	var missing string
 	if p.apiKey, missing = secret.Expand(p.apiKey, s.getenv); missing != "" {
 		return Choice{}, fmt.Errorf("the profile %s needs a key: set %s", profileName, missing)

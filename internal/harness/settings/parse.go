@@ -27,11 +27,11 @@ func (s *Settings) parse(content []byte) error {
 	}
 	top.read(fields{
 		"model":       func(v value) { s.model = modelName{v.text(), v.place()} },
-		"profiles":    each(foldProfile, s.readProfile),
-		"aliases":     each(fold, s.readAlias),
-		"agents":      each(fold, s.readAgent),
-		"prices":      each(fold, s.readPrice),
-		"mcp_servers": each(strings.TrimSpace, s.readServer),
+		"profiles":    eachEntry(foldProfile, s.readProfile),
+		"aliases":     eachEntry(fold, s.readAlias),
+		"agents":      eachEntry(fold, s.readAgent),
+		"prices":      eachEntry(fold, s.readPrice),
+		"mcp_servers": eachEntry(strings.TrimSpace, s.readServer),
 		"allow":       func(v value) { s.Allow = v.rules() },
 		"deny":        func(v value) { s.Deny = v.rules() },
 		"pass_env":    s.readPassEnv,
@@ -47,7 +47,7 @@ func (s *Settings) readPassEnv(v value) {
 	for _, item := range items {
 		names, err := secret.Names(item.text())
 		if err != nil {
-			item.problem("%s %v", v.key, err)
+			item.report("%s %v", v.key, err)
 		}
 		s.PassEnv = append(s.PassEnv, names...)
 	}
@@ -57,24 +57,24 @@ func (s *Settings) readProfile(v value) {
 	p, problems := s.profiles[foldProfile(v.key)], len(v.problems)
 	var key, keyVariable string
 	v.read(fields{
-		"model":         into(&p.model),
-		"system_prompt": into(&p.systemPrompt),
-		"api_key":       into(&key),
+		"model":         textInto(&p.model),
+		"system_prompt": textInto(&p.systemPrompt),
+		"api_key":       textInto(&key),
 		"api_key_env": func(v value) {
 			keyVariable = strings.Trim(v.text(), "${}")
 			if !variableName().MatchString(keyVariable) {
-				v.problem("%s takes the name of an environment variable, such as WORK_API_KEY; the key itself goes in api_key", v.key)
+				v.report("%s takes the name of an environment variable, such as WORK_API_KEY; the key itself goes in api_key", v.key)
 			}
 		},
 		"base_url": func(v value) {
 			p.baseURL = v.text()
 			if _, err := parseBaseURL(p.baseURL); err != nil {
-				v.problem("%v", err)
+				v.report("%v", err)
 			}
 		},
 		"api": func(v value) {
 			if p.api = fold(v.text()); !slices.Contains(client.APIs(), p.api) {
-				v.problem("%s takes %s", v.key, strings.Join(client.APIs(), " or "))
+				v.report("%s takes %s", v.key, strings.Join(client.APIs(), " or "))
 			}
 		},
 		"headers": func(v value) {
@@ -82,7 +82,7 @@ func (s *Settings) readProfile(v value) {
 			for _, header := range v.entries(strings.ToLower) {
 				p.headers[header.key] = header.text()
 				if !headerName().MatchString(header.key) {
-					header.problem("a header's name is one word, such as X-Team, followed by a colon and a space")
+					header.report("a header's name is one word, such as X-Team, followed by a colon and a space")
 				}
 			}
 		},
@@ -90,11 +90,11 @@ func (s *Settings) readProfile(v value) {
 	switch {
 	case len(v.problems) > problems: // what is missing may only be misspelt
 	case v.key == "" || strings.Contains(v.key, "/"):
-		v.problem("%q cannot stand for PROFILE in PROFILE/NAME: give the profile a name without a slash", v.key)
+		v.report("%q cannot stand for PROFILE in PROFILE/NAME: give the profile a name without a slash", v.key)
 	case p.baseURL == "":
-		v.problem("the profile %s is not built in, so it needs a base_url", v.key)
+		v.report("the profile %s is not built in, so it needs a base_url", v.key)
 	case key != "" && keyVariable != "":
-		v.problem("the profile %s has both api_key and api_key_env; keep one of them", v.key)
+		v.report("the profile %s has both api_key and api_key_env; keep one of them", v.key)
 	case key != "" || keyVariable != "":
 		p.apiKey, p.keyVariable, p.keyOptional = key, keyVariable, false
 	}
@@ -104,7 +104,7 @@ func (s *Settings) readProfile(v value) {
 
 func (s *Settings) readAlias(v value) {
 	if v.node.Kind != yaml.ScalarNode || v.text() == "" {
-		v.problem("the alias %s takes a model, as PROFILE/NAME", v.key)
+		v.report("the alias %s takes a model, as PROFILE/NAME", v.key)
 		return
 	}
 	s.aliases[fold(v.key)] = modelName{v.text(), v.place()}
@@ -113,8 +113,8 @@ func (s *Settings) readAlias(v value) {
 func (s *Settings) readAgent(v value) {
 	a := agentEntry{place: v.place()}
 	v.read(fields{
-		"model":   into(&a.model),
-		"profile": into(&a.profile),
+		"model":   textInto(&a.model),
+		"profile": textInto(&a.profile),
 		"tools":   func(tools value) { s.ToolLists = append(s.ToolLists, ToolList{v.key, v.line, tools.rules()}) },
 	})
 	s.agents[fold(v.key)] = a
@@ -131,14 +131,14 @@ func (s *Settings) readPrice(v value) {
 	if input != nil && output != nil {
 		s.prices[fold(v.key)] = Price{Input: *input, Cached: *cmp.Or(cached, input), Output: *output, Known: true}
 	} else if len(v.problems) == problems {
-		v.problem("the price of %s needs both input and output", v.key)
+		v.report("the price of %s needs both input and output", v.key)
 	}
 }
 
 func (s *Settings) readServer(v value) {
 	server, disabled, problems := mcpclient.Server{Name: v.key}, false, len(v.problems)
 	v.read(fields{
-		"type": into(&server.Type), "command": into(&server.Command), "cwd": into(&server.Dir), "url": into(&server.URL),
+		"type": textInto(&server.Type), "command": textInto(&server.Command), "cwd": textInto(&server.Dir), "url": textInto(&server.URL),
 		"env":      func(v value) { server.Env = v.texts(strings.TrimSpace) },
 		"headers":  func(v value) { server.Headers = v.texts(strings.ToLower) },
 		"disabled": func(v value) { disabled = v.boolean() },
@@ -152,7 +152,7 @@ func (s *Settings) readServer(v value) {
 		return
 	}
 	if err := server.Check(); err != nil {
-		v.problem("MCP server %q: %v", v.key, err)
+		v.report("MCP server %q: %v", v.key, err)
 	}
 	s.Servers = append(s.Servers, server)
 }

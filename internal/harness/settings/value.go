@@ -68,22 +68,22 @@ func (v value) child(key string, line int, node *yaml.Node) value {
 
 func (v value) place() string { return fmt.Sprintf("%s:%d", v.file, v.line) }
 
-func (v value) problem(format string, args ...any) {
+func (v value) report(format string, args ...any) {
 	v.problems = append(v.problems, fmt.Errorf("%s: %s", v.place(), fmt.Sprintf(format, args...)))
 }
 
 func (v value) empty() bool { return yamlnode.IsNull(v.node) }
 
-func (v value) is(kind yaml.Kind, wanted string) bool {
+func (v value) expect(kind yaml.Kind, wanted string) bool {
 	if v.node.Kind != kind && !v.empty() {
-		v.problem("%s takes %s", v.key, wanted)
+		v.report("%s takes %s", v.key, wanted)
 	}
 	return v.node.Kind == kind && !v.empty()
 }
 
 // verbatim is like text, but keeps the white space around it.
 func (v value) verbatim() string {
-	if !v.is(yaml.ScalarNode, "text; put it in quotes if it holds a colon or starts with a bracket") {
+	if !v.expect(yaml.ScalarNode, "text; put it in quotes if it holds a colon or starts with a bracket") {
 		return ""
 	}
 	return v.node.Value
@@ -93,7 +93,7 @@ func (v value) text() string { return strings.TrimSpace(v.verbatim()) }
 
 func (v value) boolean() (b bool) {
 	if v.node.Decode(&b) != nil {
-		v.problem("%s takes true or false", v.key)
+		v.report("%s takes true or false", v.key)
 	}
 	return b
 }
@@ -101,13 +101,13 @@ func (v value) boolean() (b bool) {
 func (v value) dollars() float64 {
 	n, err := strconv.ParseFloat(strings.TrimPrefix(strings.TrimSpace(v.node.Value), "$"), 64)
 	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
-		v.problem("%s takes the dollars for a million tokens, such as 1.25", v.key)
+		v.report("%s takes the dollars for a million tokens, such as 1.25", v.key)
 	}
 	return n
 }
 
 func (v value) list() (items []value) {
-	if v.is(yaml.SequenceNode, "a list, such as [a, b]") {
+	if v.expect(yaml.SequenceNode, "a list, such as [a, b]") {
 		for _, node := range v.node.Content {
 			items = append(items, v.child("each item of "+v.key, node.Line, node))
 		}
@@ -118,14 +118,14 @@ func (v value) list() (items []value) {
 // entries returns a mapping's values in order, and then those merged in with << that it does not replace.
 // Keys are the same if they are once normalized.
 func (v value) entries(normalize func(string) string) (entries []value) {
-	if !v.is(yaml.MappingNode, "lines of the form NAME: VALUE, with a space after the colon") {
+	if !v.expect(yaml.MappingNode, "lines of the form NAME: VALUE, with a space after the colon") {
 		return nil
 	}
 	own, merged := yamlnode.Entries(v.node, func(key string) string { return normalize(strings.TrimSpace(key)) })
 	for _, e := range append(own, merged...) {
 		entry := v.child(strings.TrimSpace(e.Key.Value), e.Key.Line, e.Value)
 		if e.Repeats != nil {
-			entry.problem("%s is already given in line %d; keep one of them", entry.key, e.Repeats.Line)
+			entry.report("%s is already given in line %d; keep one of them", entry.key, e.Repeats.Line)
 		} else {
 			entries = append(entries, entry)
 		}
@@ -153,18 +153,18 @@ func (v value) read(f fields) {
 		case i >= 0 && !entry.empty():
 			f[known[i]](entry)
 		case i < 0 && strings.ContainsAny(entry.key, ":="):
-			entry.problem("write a key, a colon, a space and then the value")
+			entry.report("write a key, a colon, a space and then the value")
 		case i < 0:
-			entry.problem("unknown key %q in %s%s", entry.key, v.key, suggest.Cure(entry.key, known))
+			entry.report("unknown key %q in %s%s", entry.key, v.key, suggest.Cure(entry.key, known))
 		}
 	}
 }
 
-// into returns a function that reads a value as text.
-func into(text *string) func(value) { return func(v value) { *text = v.text() } }
+// textInto returns a function that reads a value as text.
+func textInto(text *string) func(value) { return func(v value) { *text = v.text() } }
 
-// each returns a function that reads every entry of a mapping.
-func each(normalize func(string) string, read func(value)) func(value) {
+// eachEntry returns a function that reads every entry of a mapping.
+func eachEntry(normalize func(string) string, read func(value)) func(value) {
 	return func(v value) {
 		for _, entry := range v.entries(normalize) {
 			read(entry)

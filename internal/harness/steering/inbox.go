@@ -9,7 +9,7 @@ import (
 // An Inbox holds the messages of one conversation. Its mailbox's mutex guards it.
 //
 // A message's place is kept with it, so a replay builds the same requests and finds their replies.
-// It only ever moves up: no request goes to a model, and no agent finishes, while one is unread.
+// A message can move to an earlier place, never to a later one: no request goes to a model, and no agent finishes, while one is unread.
 type Inbox struct {
 	Recipient
 	mailbox *Mailbox
@@ -30,7 +30,7 @@ func (m *Mailbox) Open(job *engine.Job, agent string) *Inbox {
 	return in
 }
 
-// Take returns the messages that are due after so many replies, or with all every unread one.
+// Take returns the messages that are due after a number of replies, or every unread one if all is set.
 // They keep the order in which they were sent, and those to an earlier attempt are due at once.
 func (in *Inbox) Take(replies int, all bool) []Message {
 	in.mailbox.mu.Lock()
@@ -60,7 +60,7 @@ func (in *Inbox) HasUnread() bool {
 	return in.read < len(in.messages)
 }
 
-// CloseIfRead takes no more messages, unless one is waiting.
+// CloseIfRead closes the inbox unless a message is waiting, and reports whether it did.
 func (in *Inbox) CloseIfRead() bool {
 	in.mailbox.mu.Lock()
 	defer in.mailbox.mu.Unlock()
@@ -71,7 +71,7 @@ func (in *Inbox) CloseIfRead() bool {
 	return true
 }
 
-// Close takes no more messages, and returns those that are unread.
+// Close closes the inbox, and returns the unread messages.
 func (in *Inbox) Close() []Message {
 	in.mailbox.mu.Lock()
 	defer in.mailbox.mu.Unlock()

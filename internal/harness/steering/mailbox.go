@@ -40,7 +40,7 @@ type Recipient struct {
 type Message struct {
 	Text    string `json:"text"`
 	Attempt int    `json:"attempt"`
-	After   int    `json:"after"` // so many of the model's replies come before it
+	After   int    `json:"after"` // how many of the model's replies come before it
 }
 
 // A Store keeps a run's messages through a resume.

@@ -17,10 +17,10 @@ type Filter struct {
 }
 
 var (
-	// routeName matches the names of proxies and package indexes. Without one of these a program would bypass
+	// proxyOrRegistry matches the names of proxies and package indexes. Without one of these a program would bypass
 	// the proxy or use a public registry, so the variable loses only its login.
-	routeName = lazy.Regexp(`(?i)(PROXY|INDEX|INDEX_URL|REGISTRY)$`)
-	gitConfig = lazy.Regexp(`^GIT_CONFIG_(KEY|VALUE)_(\d+)$`)
+	proxyOrRegistry = lazy.Regexp(`(?i)(PROXY|INDEX|INDEX_URL|REGISTRY)$`)
+	gitConfig       = lazy.Regexp(`^GIT_CONFIG_(KEY|VALUE)_(\d+)$`)
 )
 
 // Environ returns what a child inherits of [os.Environ], and the names of what is held back.
@@ -37,7 +37,7 @@ func (f Filter) Environ() (env, held []string) {
 		switch public := login().ReplaceAllString(value, "$1"); {
 		case gitConfig().MatchString(name): // git refuses to start if one of them is missing
 			env = append(env, name+"=skillrun.withheld")
-		case routeName().MatchString(name) && strings.Contains(value, "://") && !f.Keys.isCredential(name, public):
+		case proxyOrRegistry().MatchString(name) && strings.Contains(value, "://") && !f.Keys.isCredential(name, public):
 			env = append(env, name+"="+public)
 		}
 	}

@@ -46,7 +46,7 @@ func TestChatAnswers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				c, server := fakeClient(testEndpoint, tt.sends)
-				equal(t, complete(t, c, question), model.Reply{Message: model.Message{Role: model.RoleAssistant, Content: tt.want}, Usage: tt.usage, Counted: tt.usage.InputTokens})
+				equal(t, complete(t, c, question), model.Reply{Message: model.Message{Role: model.RoleAssistant, Content: tt.want}, Usage: tt.usage, PromptTokens: tt.usage.InputTokens})
 				equal(t, len(server.bodies), 1)
 			})
 		})

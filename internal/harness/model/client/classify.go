@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/tls"
 	"encoding/json"
@@ -10,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 
 	"skillrun/internal/harness/model/wire"
 	"skillrun/internal/sys/retry"
@@ -72,7 +72,7 @@ func answerFailure(err error) error {
 	return nil
 }
 
-func broken(err error) error {
+func brokenAnswer(err error) error {
 	return &failure{kind: transient, what: "sent a broken answer", detail: err.Error()}
 }
 
@@ -141,8 +141,11 @@ func readFailure(body []byte) *failure {
 		Error  json.RawMessage
 		Detail wire.Text
 	}
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) { // a web page
+		return &failure{detail: html.UnescapeString(markup().ReplaceAllString(string(body), " "))}
+	}
 	if json.Unmarshal(body, &outer) != nil {
-		return &failure{detail: stripMarkup(string(body))}
+		return &failure{detail: string(body)}
 	}
 	p := outer.problem
 	if json.Unmarshal(outer.Error, &p) != nil && p.Message == "" {
@@ -152,10 +155,3 @@ func readFailure(body []byte) *failure {
 }
 
 var markup = lazy.Regexp(`(?is)<(script|style).*?</(script|style)>|<[^>]*>`)
-
-func stripMarkup(page string) string {
-	if !strings.HasPrefix(strings.TrimSpace(page), "<") {
-		return page
-	}
-	return html.UnescapeString(markup().ReplaceAllString(page, " "))
-}

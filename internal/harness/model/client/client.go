@@ -1,6 +1,6 @@
 // Package client asks a language model for the next message of a conversation, through any of the protocols.
 //
-// A reply is whole or it is an error: nothing is believed before the server says that it has finished, or if it did
+// A reply is whole or it is an error: none is returned before the server says that it has finished, or if it did
 // not read all of the prompt. The client is the only layer that repeats a request, so neither callers nor protocols do.
 package client
 
@@ -85,7 +85,7 @@ func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (mo
 	if err != nil {
 		return reply, err
 	}
-	spent, err := c.checkWhole(ctx, req, reply, slot)
+	spent, err := c.checkTruncation(ctx, req, reply, slot)
 	if reply.Usage.Add(spent); err != nil {
 		return model.Reply{Usage: reply.Usage}, err
 	}
@@ -122,7 +122,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 	if minimal {
 		c.minimal.Store(true)
 	}
-	reply.Counted, reply.Usage = reply.Usage.InputTokens, spent
+	reply.PromptTokens, reply.Usage = reply.Usage.InputTokens, spent
 	return reply, nil
 }
 

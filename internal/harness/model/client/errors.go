@@ -25,26 +25,26 @@ type finalError struct {
 
 func (e *finalError) Error() string { return e.text }
 
-func (e *finalError) Unwrap() error { return e.kind.matches }
+func (e *finalError) Unwrap() error { return e.kind.sentinel }
 
 // A kind is what a failure means for its request, and for the run.
 type kind struct {
 	retries    int    // the waits between them double from 0.2 to 30 seconds
-	matches    error  // for [errors.Is], once the retries are spent
+	sentinel   error  // for [errors.Is], once the retries are spent
 	what, cure string // what the model did, and what the user can do about it
 }
 
 var (
 	refused  = &kind{what: "refused the request"}
-	unusable = &kind{matches: model.ErrUnusable}
+	unusable = &kind{sentinel: model.ErrUnusable}
 	tooLong  = &kind{
-		matches: model.ErrContextFull,
-		what:    "has too small a context for this conversation", cure: "give the step less input, or use a model with a larger context",
+		sentinel: model.ErrContextFull,
+		what:     "has too small a context for this conversation", cure: "give the step less input, or use a model with a larger context",
 	}
-	cutPrompt = &kind{
-		matches: model.ErrUnusable,
-		what:    "cut the prompt to fit its context, and so did not see all of it",
-		cure:    "raise the server's context size (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
+	truncatedPrompt = &kind{
+		sentinel: model.ErrUnusable,
+		what:     "cut the prompt to fit its context, and so did not see all of it",
+		cure:     "raise the server's context size (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
 	}
 
 	refusedField = &kind{retries: 1, what: "refused the request"} // for an optional field, which the retry leaves out
@@ -54,19 +54,19 @@ var (
 	overloaded   = &kind{retries: 10, what: "is still too busy to answer", cure: "try again later"} // about 2 minutes
 
 	throttled = &kind{
-		retries: 36, matches: model.ErrFatal, // about 15 minutes
+		retries: 36, sentinel: model.ErrFatal, // about 15 minutes
 		what: "is still limiting requests after many tries", cure: "check the account's rate limits, lower --concurrency, or try again later",
 	}
 	unreachable = &kind{
-		retries: 3, matches: model.ErrFatal, // under 2 seconds
+		retries: 3, sentinel: model.ErrFatal, // under 2 seconds
 		what: "cannot be reached", cure: "check that the server is running and that the address is right",
 	}
 
-	insecure     = &kind{matches: model.ErrFatal, what: "cannot be reached securely", cure: "check the server's certificate, and whether its address starts with http:// or https://"}
-	wrongAddress = &kind{matches: model.ErrFatal, cure: "check the base URL, which often ends in /v1"}
-	wrongModel   = &kind{matches: model.ErrFatal, what: "was not found", cure: "check the model's name, and the base URL, which often ends in /v1"}
-	wrongKey     = &kind{matches: model.ErrFatal} // its message depends on the endpoint
-	noCredit     = &kind{matches: model.ErrFatal, what: "says that the account's credit or quota is spent", cure: "check its billing, or name another model"}
+	insecure     = &kind{sentinel: model.ErrFatal, what: "cannot be reached securely", cure: "check the server's certificate, and whether its address starts with http:// or https://"}
+	wrongAddress = &kind{sentinel: model.ErrFatal, cure: "check the base URL, which often ends in /v1"}
+	wrongModel   = &kind{sentinel: model.ErrFatal, what: "was not found", cure: "check the model's name, and the base URL, which often ends in /v1"}
+	wrongKey     = &kind{sentinel: model.ErrFatal} // its message depends on the endpoint
+	noCredit     = &kind{sentinel: model.ErrFatal, what: "says that the account's credit or quota is spent", cure: "check its billing, or name another model"}
 )
 
 // A failure is a request that got no usable answer. It may hold credentials, and

@@ -56,7 +56,7 @@ func (x *exchange) run(ctx context.Context, protocol wire.Protocol, req model.Re
 		_, _ = io.Copy(io.Discard, x.body)
 		reply, err := stream.Reply()
 		if err != nil {
-			err = cmp.Or(answerFailure(err), broken(err))
+			err = cmp.Or(answerFailure(err), brokenAnswer(err))
 		}
 		return reply, err
 	case ctx.Err() != nil:
@@ -64,7 +64,7 @@ func (x *exchange) run(ctx context.Context, protocol wire.Protocol, req model.Re
 	case errors.Is(err, io.EOF):
 		return model.Reply{}, &failure{kind: transient, what: "ended its answer before it was finished"}
 	}
-	return model.Reply{}, broken(err)
+	return model.Reply{}, brokenAnswer(err)
 }
 
 // Do implements [wire.Sender].

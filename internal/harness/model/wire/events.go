@@ -50,14 +50,14 @@ func (e *Events) Next() ([]byte, error) {
 		case first && line[0] == '<':
 			return nil, ErrWebPage
 		case first && (line[0] == '{' || line[0] == '['):
-			return e.whole(line)
+			return e.readAll(line)
 		}
 	}
 	return nil, cmp.Or(e.err(), io.EOF)
 }
 
-// whole returns the body as one event, for a server that ignored the request to stream.
-func (e *Events) whole(start []byte) ([]byte, error) {
+// readAll returns the body as one event, for a server that ignored the request to stream.
+func (e *Events) readAll(start []byte) ([]byte, error) {
 	body := bytes.Clone(start)
 	for e.lines.Scan() {
 		body = append(body, e.lines.Bytes()...)

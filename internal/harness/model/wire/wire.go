@@ -20,7 +20,7 @@ type Protocol interface {
 	// Open sends a request through the sender, and returns the answer's stream.
 	// A minimal request leaves out the fields that some servers refuse.
 	Open(ctx context.Context, sender Sender, e model.Endpoint, r model.Request, minimal bool) (Stream, error)
-	// OptionalFields returns the lower-case phrases by which a server's refusal of such a field is known.
+	// OptionalFields returns the lower-case phrases that a server's error contains when it refuses such a field.
 	OptionalFields() []string
 }
 

@@ -119,7 +119,7 @@ func TestACutPromptIsAnError(t *testing.T) {
 					equal(t, errors.Is(err, model.ErrUnusable), true)
 					cutAt = sent
 				}
-				req.Messages, req.Counted = append(req.Messages, reply.Message), reply.Counted
+				req.Messages, req.PreviousTokens = append(req.Messages, reply.Message), reply.PromptTokens
 			}
 			equal(t, []int{cutAt, requests - sent}, []int{tt.cutAt, tt.extra})
 		})

@@ -15,20 +15,20 @@ import (
 // and then the start of what is left. The only sign is its count of the input tokens.
 
 const (
-	// minCutTokens is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
-	minCutTokens = 1024
+	// minTruncatedTokens is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
+	minTruncatedTokens = 1024
 	// ollamaContext is the tokens that Ollama has room for by default, on most machines.
 	ollamaContext = 4096
 )
 
-// checkWhole returns an error if a server's count shows that it did not read all of a request. An uncertain
+// checkTruncation returns an error if a server's count shows that it did not read all of a request. An uncertain
 // count is tested: the request goes once more with a longer first message, which must add to the count.
-func (c *Client) checkWhole(ctx context.Context, req model.Request, first model.Reply, slot Slot) (model.Usage, error) {
-	used := model.Usage{InputTokens: first.Counted, CachedTokens: first.Usage.CachedTokens}
+func (c *Client) checkTruncation(ctx context.Context, req model.Request, first model.Reply, slot Slot) (model.Usage, error) {
+	used := model.Usage{InputTokens: first.PromptTokens, CachedTokens: first.Usage.CachedTokens}
 	if used.InputTokens > ollamaContext {
 		c.largeContext.Store(true)
 	}
-	cut, uncertain := judgeCount(req, used, first.Ollama && !c.largeContext.Load())
+	cut, uncertain := compareCount(req, used, first.Ollama && !c.largeContext.Load())
 	var spent model.Usage
 	if uncertain && !c.skipsCached.Load() {
 		const padding = 32 // words
@@ -39,21 +39,21 @@ func (c *Client) checkWhole(ctx context.Context, req model.Request, first model.
 		if spent = reply.Usage; err != nil {
 			return spent, err
 		}
-		growth := reply.Counted - used.InputTokens
-		cut = reply.Counted > 0 && growth < padding/4
-		if growth > minCutTokens { // the new start missed the server's cache, which its counts leave out
+		growth := reply.PromptTokens - used.InputTokens
+		cut = reply.PromptTokens > 0 && growth < padding/4
+		if growth > minTruncatedTokens { // the new start missed the server's cache, which its counts leave out
 			c.skipsCached.Store(true)
 		}
 	}
 	if cut {
-		return spent, (&failure{kind: cutPrompt, detail: fmt.Sprintf("it counted only %d tokens", used.InputTokens)}).explain(c.endpoint)
+		return spent, (&failure{kind: truncatedPrompt, detail: fmt.Sprintf("it counted only %d tokens", used.InputTokens)}).explain(c.endpoint)
 	}
 	return spent, nil
 }
 
-// judgeCount compares a server's count with what it was sent. Tools are left out of that, as not every server counts them.
+// compareCount compares a server's count with what it was sent. Tools are left out of that, as not every server counts them.
 // SmallContext says that the server may have only Ollama's default context, where it can drop a short task without a clear drop in the count.
-func judgeCount(req model.Request, used model.Usage, smallContext bool) (cut, uncertain bool) {
+func compareCount(req model.Request, used model.Usage, smallContext bool) (cut, uncertain bool) {
 	var all, added, fixed textSize // added is what the last request did not hold, and fixed what no server drops
 	hasHistory := false
 	for _, m := range req.Messages {
@@ -77,27 +77,27 @@ func judgeCount(req model.Request, used model.Usage, smallContext bool) (cut, un
 
 	const bytesPerToken, minBytesPerToken = 4, 2
 	read := used.InputTokens + used.CachedTokens // twice the cached ones, unless the server leaves them out of its input
-	grows := req.Counted > 0 && req.Messages[len(req.Messages)-1].Role == model.RoleTool
+	grows := req.PreviousTokens > 0 && req.Messages[len(req.Messages)-1].Role == model.RoleTool
 	switch {
-	case used.InputTokens == 0, all.bytes < minCutTokens*bytesPerToken:
+	case used.InputTokens == 0, all.bytes < minTruncatedTokens*bytesPerToken:
 		return false, false
-	case used.InputTokens >= minCutTokens && read < added.tokens/2:
+	case used.InputTokens >= minTruncatedTokens && read < added.tokens/2:
 		return true, false
-	case fillsContext(used.InputTokens), smallContext && hasHistory && max(req.Counted, fixed.bytes/bytesPerToken)+added.bytes/minBytesPerToken > ollamaContext:
+	case fillsContext(used.InputTokens), smallContext && hasHistory && max(req.PreviousTokens, fixed.bytes/bytesPerToken)+added.bytes/minBytesPerToken > ollamaContext:
 		return false, true
-	case used.InputTokens < minCutTokens && (!hasHistory || used.InputTokens == req.Counted || read < added.tokens):
+	case used.InputTokens < minTruncatedTokens && (!hasHistory || used.InputTokens == req.PreviousTokens || read < added.tokens):
 		return false, false // no cut leaves so little, so the server counts something else
 	case hasHistory && read >= added.tokens && read*bytesPerToken < added.bytes+fixed.bytes/2:
 		return false, false // it counts only what was not in its cache
 	}
 	// Only after a tool's result must the count grow, as a template may drop earlier reasoning once the user has spoken.
-	return false, read < all.tokens || grows && read < req.Counted*15/16+added.tokens
+	return false, read < all.tokens || grows && read < req.PreviousTokens*15/16+added.tokens
 }
 
 // fillsContext reports whether a count is a usual size of a context, give or take the few tokens that a server keeps or spares.
 func fillsContext(tokens int) bool {
 	size := 1 << (bits.Len(uint(tokens+1)) - 1)
-	return size >= 2*minCutTokens && tokens <= size+3
+	return size >= 2*minTruncatedTokens && tokens <= size+3
 }
 
 // A textSize measures a text. Its tokens are a lower bound for any tokenizer.
