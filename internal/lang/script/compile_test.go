@@ -179,3 +179,10 @@ func checkCompiled(t interface{ Fatalf(string, ...any) }, command string) {
 		return true
 	})
 }
+
+func TestStrictLeavesAFunctionWithoutANameToTheShell(t *testing.T) {
+	const script = "() echo a"
+	if _, checked, err := Strict(script, true); checked != script || err != nil {
+		t.Errorf("got %q, %v; want the script as it was", checked, err)
+	}
+}

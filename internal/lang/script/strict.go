@@ -259,7 +259,9 @@ func (r *rewriter) inside(s *syntax.Stmt, at codeUse) {
 		case *syntax.Subshell:
 			r.list(n.Stmts, at)
 		case *syntax.FuncDecl:
-			r.functions = append(r.functions, n)
+			if n.Name != nil { // the parser lets `() x` pass, and the shell will refuse it
+				r.functions = append(r.functions, n)
+			}
 		case *syntax.IfClause:
 			for ; n != nil; n = n.Else {
 				r.list(n.Cond, condition)
