@@ -64,7 +64,7 @@ func (l *local) Execute(ctx context.Context, s *Session, observe func(engine.Eve
 	options.Journal = replay.Unstored{Mailbox: l.Mailbox(s)}
 	if j := l.journal; j != nil {
 		options.Journal, options.Scratch = j, s.Stored.Folder()
-		options.Observe = func(e engine.Event) { j.Observe(e); observe(e) }
+		options.Observe = func(e engine.Event) { journal.Append(s.Stored, e); observe(e) }
 		defer os.Remove(options.Scratch) // unless it holds something
 		stop := j.Serve()
 		defer stop()

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"skillrun/internal/text/lazy"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/text/lazy"
 )
 
 // An origin names the inserted value that some text may contain. The zero origin means none.

@@ -17,23 +17,15 @@ func Searches(script string) bool {
 	if err != nil || len(file.Stmts) == 0 {
 		return false
 	}
-	last := file.Stmts[len(file.Stmts)-1].Cmd
-	for {
-		switch cmd := last.(type) {
-		case *syntax.BinaryCmd:
-			last = cmd.Y.Cmd
-		case *syntax.TestClause:
-			return true
-		case *syntax.CallExpr:
-			words := cmd.Args
-			if len(words) > 1 && words[0].Lit() == "git" {
-				words = words[1:]
-			}
-			return len(words) > 0 && slices.Contains(searchers, path.Base(words[0].Lit()))
-		default:
-			return false
-		}
+	last := file.Stmts[len(file.Stmts)-1]
+	for is[*syntax.BinaryCmd](last.Cmd) {
+		last = last.Cmd.(*syntax.BinaryCmd).Y
 	}
+	words := wordsOf(last)
+	if len(words) > 1 && words[0].Lit() == "git" {
+		words = words[1:]
+	}
+	return is[*syntax.TestClause](last.Cmd) || len(words) > 0 && slices.Contains(searchers, path.Base(words[0].Lit()))
 }
 
 // BareValues returns which of the wanted values between literals are a whole word without quotes, in a command or a for loop.

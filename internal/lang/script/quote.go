@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/text/lazy"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/text/lazy"
 )
 
 const (

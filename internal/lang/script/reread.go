@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"skillrun/internal/text/lazy"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/text/lazy"
 )
 
 // A hazard is a way in which a shell reads an expanded word again.
@@ -214,13 +214,13 @@ func (c *checker) number(root syntax.Node, at environment) {
 
 // declare checks declare, local, export and their kin.
 func (c *checker) declare(decl *syntax.DeclClause, at environment) {
-	var given []byte
+	flags := ""
 	for _, arg := range decl.Args {
 		var name string
 		if arg.Name != nil {
 			name = arg.Name.Value
 		} else if text := prefix(arg.Value); strings.HasPrefix(text, "-") {
-			given = append(given, text...)
+			flags += text
 			c.report(asName, c.value(arg.Value, at))
 			continue
 		} else if before, _, named := strings.Cut(text, "="); named {
@@ -230,7 +230,7 @@ func (c *checker) declare(decl *syntax.DeclClause, at environment) {
 			c.report(asName, c.unknownName(arg.Value, at))
 			continue
 		}
-		switch flags := string(given); {
+		switch {
 		case strings.Contains(flags, "i"):
 			c.evaluated[name] = asArithmetic
 		case strings.Contains(flags, "n") && decl.Variant.Value != "export":

@@ -101,19 +101,25 @@ func isTest(s *syntax.Stmt) bool {
 		nameOf(s) == "command" && slices.Contains(literals(s), "-v")
 }
 
+// wordsOf returns the words of a simple command, and nil for any other.
+func wordsOf(s *syntax.Stmt) []*syntax.Word {
+	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
+		return call.Args
+	}
+	return nil
+}
+
 // literals are the words of a simple command, as far as they are known before it runs.
 func literals(s *syntax.Stmt) (words []string) {
-	if call, ok := s.Cmd.(*syntax.CallExpr); ok {
-		for _, word := range call.Args {
-			words = append(words, prefix(word))
-		}
+	for _, word := range wordsOf(s) {
+		words = append(words, prefix(word))
 	}
 	return words
 }
 
 func nameOf(s *syntax.Stmt) string {
-	if call, ok := s.Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-		return program(call.Args[0])
+	if words := wordsOf(s); len(words) > 0 {
+		return program(words[0])
 	}
 	return ""
 }
@@ -167,7 +173,7 @@ func launchedSearch(s *syntax.Stmt) *syntax.Word {
 	words, start := literals(s), 0
 	switch nameOf(s) {
 	case "xargs":
-		_, operands := options(s.Cmd.(*syntax.CallExpr).Args[1:], "adEIJLnPRSs")
+		_, operands := options(wordsOf(s)[1:], "adEIJLnPRSs")
 		start = len(words) - len(operands)
 	case "find":
 		if !slices.Contains(words, ";") { // after `-exec … ;` find takes the code as an answer, not as a failure
@@ -177,5 +183,5 @@ func launchedSearch(s *syntax.Stmt) *syntax.Word {
 	if start == 0 || !isSearch(words[start:]) {
 		return nil
 	}
-	return s.Cmd.(*syntax.CallExpr).Args[start]
+	return wordsOf(s)[start]
 }

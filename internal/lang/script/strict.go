@@ -26,7 +26,7 @@ func Strict(script string, bash bool) (prelude, checked string, err error) {
 	if err != nil {
 		return "", "", fmt.Errorf("this is not valid bash: %w", err)
 	}
-	r := &rewriter{script: script, bash: bash, pipes: !withoutPipefail().MatchString(script), onlyFeeds: map[string]bool{}, defined: map[string]bool{}}
+	r := &rewriter{script: script, bash: bash, pipefail: !withoutPipefail().MatchString(script), onlyFeeds: map[string]bool{}, defined: map[string]bool{}}
 	for node := range syntax.Preorder(file) {
 		if f, ok := node.(*syntax.FuncDecl); ok && f.Name != nil {
 			r.defined[f.Name.Value] = true
@@ -59,7 +59,8 @@ func BeforeLastCommand(script string, line int) bool {
 // A rewriter finds where a script needs checks.
 type rewriter struct {
 	script           string
-	bash, pipes      bool
+	bash             bool
+	pipefail         bool            // a failure anywhere in a pipe counts, as the script has not turned that off
 	allowsCodeChecks bool            // a $? after a command deals with its failure, as the script has no set -e of its own
 	defined          map[string]bool // the names of the script's functions
 	expansions       int             // how many ${…} are around the current command
@@ -95,18 +96,14 @@ func (r *rewriter) wrap(s *syntax.Stmt, after string, inside func()) {
 
 func (r *rewriter) list(stmts []*syntax.Stmt, at codeUse) {
 	for i, s := range stmts {
-		var next *syntax.Stmt
-		if i+1 < len(stmts) {
-			next = stmts[i+1]
-		}
 		switch stages := stagesOf(s); {
-		case next == nil || s.Background:
+		case i == len(stmts)-1 || s.Background:
 			r.stmt(s, at)
-		case len(stages) > 1 && strings.Contains(r.text(next), "PIPESTATUS"): // the script judges this pipe itself
+		case len(stages) > 1 && strings.Contains(r.text(stmts[i+1]), "PIPESTATUS"): // the script judges this pipe itself
 			r.stages(stages, codeUse{tested: true}, at, "")
-		case readsCode(next) && r.allowsCodeChecks && !s.Negated && s.Cmd != nil:
+		case readsCode(stmts[i+1]) && r.allowsCodeChecks && !s.Negated && s.Cmd != nil:
 			r.wrap(s, " && :", func() { r.stmt(s, codeUse{tested: true, asked: at.asked}) })
-		case readsCode(next):
+		case readsCode(stmts[i+1]):
 			r.stmt(s, codeUse{tested: at.tested, asked: at.asked})
 		case isAssignment(s):
 			r.stmt(s, codeUse{at.tested, at.asked, true})
@@ -137,16 +134,13 @@ func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at codeUse) {
 	// `if go test | grep FAIL` asks what grep found, however the tests ended.
 	last := stages[len(stages)-1]
 	asks := at.tested && isSearch(literals(last)) && (at.asked || slices.ContainsFunc(literals(last), isQuiet))
-	id := ""
-	if !r.bash {
-		id = fmt.Sprint(" ", s.Pos().Offset())
-	}
 	switch {
-	case asks || !r.pipes:
+	case asks || !r.pipefail:
 		r.stages(stages, codeUse{tested: true}, at, "")
 	case r.bash:
 		r.wrap(s, "; __skillrun_pipe", func() { r.stages(stages, codeUse{feeds: true}, at, "") })
 	default:
+		id := fmt.Sprint(" ", s.Pos().Offset())
 		r.wrap(s, "; __skillrun_pipe"+id, func() { r.stages(stages, codeUse{feeds: true}, at, " || __skillrun_note"+id) })
 	}
 }
@@ -160,7 +154,7 @@ func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last codeUse, after st
 				after = excuse(code) + after
 			} else if nameOf(s) != "" && !r.defined[nameOf(s)] && !joinsErrors().MatchString(r.script[s.Pos().Offset():stages[i+1].Pos().Offset()]) {
 				// Some programs, such as Python, fail on a closed pipe, and only their message tells.
-				defer r.insert(s.Cmd.(*syntax.CallExpr).Args[0].Pos().Offset(), "__skillrun_writer ") // after the braces that open there
+				defer r.insert(wordsOf(s)[0].Pos().Offset(), "__skillrun_writer ") // after the braces that open there
 			}
 		}
 		if after == "" {

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"strings"
 
-	"skillrun/internal/text/lazy"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/text/lazy"
 )
 
 var (

@@ -15,16 +15,13 @@ type storedEvent struct {
 	Stored any `json:"value,omitempty"`
 }
 
-// Observe stores an event.
-func (j *Journal) Observe(event engine.Event) { Append(j.run, event) }
-
 // Append stores an event of a run. Of its value it keeps a part: the names of a fan-out's items, the
 // start of what a step computed, and nothing of what a task gave, which [Results] has.
 func Append(run *store.Run, event engine.Event) {
 	run.Append(encode(storedEvent{event, storedValue(event)}))
 }
 
-// Replay folds the stored events of a run. Their values are only for showing: see [Append].
+// Replay calls observe with the stored events of a run. Their values are only for showing: see [Append].
 func Replay(s *store.Store, id string, observe func(engine.Event)) error {
 	for encoded, err := range s.Events(id) {
 		if err != nil {

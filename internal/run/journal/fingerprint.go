@@ -12,13 +12,13 @@ import (
 
 // Fingerprints hashes each file that a plan was made from, by its path, so that a resume can name one that changed.
 func Fingerprints(plan *planner.Plan, library *definition.Library) map[string]string {
-	prints := map[string]string{}
+	hashes := map[string]string{}
 	add := func(file definition.Location) {
-		if file.Origin == "" || prints[file.Path()] != "" {
+		if file.Origin == "" || hashes[file.Path()] != "" {
 			return
 		}
 		text, _ := file.Read() // a file that is gone differs from what it was
-		prints[file.Path()] = hash([]byte(text))
+		hashes[file.Path()] = hash([]byte(text))
 	}
 	for within, step := range ir.Steps(plan) {
 		from := ir.SkillOf(within)
@@ -27,7 +27,7 @@ func Fingerprints(plan *planner.Plan, library *definition.Library) map[string]st
 			from = nil
 		}
 		if step.Output != nil && step.Output.Source != nil {
-			prints[fmt.Sprintf("the schema of step %s in %s", step.ID, ir.SkillOf(within).File.Path())] = hash(step.Output.Source)
+			hashes[fmt.Sprintf("the schema of step %s in %s", step.ID, ir.SkillOf(within).File.Path())] = hash(step.Output.Source)
 		}
 		if step.Agent != nil {
 			for _, role := range step.Agent.Roles {
@@ -37,7 +37,7 @@ func Fingerprints(plan *planner.Plan, library *definition.Library) map[string]st
 			}
 		}
 	}
-	return prints
+	return hashes
 }
 
 // Changed names the files whose fingerprints differ.

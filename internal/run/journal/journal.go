@@ -67,8 +67,3 @@ func (j *Journal) Admit(task *engine.Task) {
 	}
 	j.tasks.Store(task, t)
 }
-
-// Do returns the outcome of a task, and calls do only if that is not stored.
-func (j *Journal) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
-	return j.runTask(ctx, job, do)
-}

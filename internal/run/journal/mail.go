@@ -21,19 +21,13 @@ func (j *Journal) Messages(path string) (messages []steering.Message) {
 }
 
 // SaveMessages returns when the messages are on the disk.
-func (j *Journal) SaveMessages(messages map[string][]steering.Message) (err error) {
+func (j *Journal) SaveMessages(messages map[string][]steering.Message) error {
 	j.hasMail.Store(true)
-	left := len(messages)
+	var entries []store.Entry
 	for path, all := range messages {
-		entry := doneEntry(mailPrefix+path, path, all)
-		left--
-		if left > 0 {
-			j.run.SaveEntry(entry)
-		} else {
-			err = j.run.SaveEntryNow(entry) // and with it all before it
-		}
+		entries = append(entries, doneEntry(mailPrefix+path, path, all))
 	}
-	return err
+	return j.run.SaveEntryNow(entries...)
 }
 
 // A mailRequest without paths asks who is running.

@@ -20,19 +20,19 @@ type ordinals struct {
 func PromptID(hash string, n int) string { return hash + "-" + strconv.Itoa(n) }
 
 // promptID numbers the prompt of a task.
-func (o *ordinals) promptID(hash, task string) string {
+func (o *ordinals) promptID(hash, taskKey string) string {
 	short, _ := strconv.ParseUint(hash[:16], 16, 64)
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if _, seen := o.next[short]; !seen {
 		o.next[short] = o.load(hash)
 	}
-	if n, ok := o.stored[task]; ok {
+	if n, ok := o.stored[taskKey]; ok {
 		return PromptID(hash, n)
 	}
 	id := PromptID(hash, o.next[short])
 	o.next[short]++
-	_ = o.storage.write(doneEntry(ordinalPrefix+id, "", task), false) // the task's own entry reports a failure
+	_ = o.storage.write(doneEntry(ordinalPrefix+id, "", taskKey), false) // the task's own entry reports a failure
 	return id
 }
 

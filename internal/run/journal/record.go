@@ -15,7 +15,7 @@ type record struct {
 	Value   Lossless `json:"value,omitzero"`
 	Error   Lossless `json:"error,omitzero"`
 	Skipped bool     `json:"skipped,omitempty"`
-	Reply   string   `json:"turn,omitempty"` // a hash of the one that asked for an operation
+	Reply   string   `json:"turn,omitempty"` // a hash of the model's reply that asked for an operation
 	// Notes are what an operation taught its agent besides its value.
 	Notes json.RawMessage `json:"notes,omitempty"`
 	// Shortfall is why a task that is done fell short.

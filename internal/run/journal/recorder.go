@@ -21,7 +21,7 @@ import (
 type recorder struct {
 	storage storage
 	options Options
-	tasks   sync.Map // from each open *engine.Task to its *trace
+	tasks   sync.Map // from each open *engine.Task to its *taskState
 }
 
 // A taskState is what is known of an open task.
@@ -47,8 +47,8 @@ type unit struct {
 	notes              replay.Notes // of an operation, or nil
 }
 
-// runTask returns the outcome of a task that has a taskState.
-func (r *recorder) runTask(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
+// Do returns the outcome of a task that has been admitted, and calls do only if that is not stored.
+func (r *recorder) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
 	defer r.tasks.Delete(job.Task)
 	w := unit{key: r.state(job).key, path: job.Path, storesError: true}
 	switch {

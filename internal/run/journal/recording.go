@@ -10,20 +10,16 @@ import (
 	"skillrun/internal/run/store"
 )
 
-// A Recording holds the outcomes of a past run's tasks.
-type Recording struct {
-	byKey  map[string]store.Entry
-	byPath map[string][]store.Entry // the newest last
-}
+// A Recording holds the entries of a past run's tasks by their paths, the newest last.
+type Recording map[string][]store.Entry
 
 // Read returns the recording of a stored run, and leaves the run as it is.
-func Read(s *store.Store, id string) (*Recording, error) {
+func Read(s *store.Store, id string) (Recording, error) {
 	entries, err := s.Entries(id)
-	r := &Recording{byKey: map[string]store.Entry{}, byPath: map[string][]store.Entry{}}
+	r := Recording{}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Key, taskPrefix) {
-			r.byKey[entry.Key] = entry
-			r.byPath[entry.Path] = append(r.byPath[entry.Path], entry)
+			r[entry.Path] = append(r[entry.Path], entry)
 		}
 	}
 	return r, err
@@ -33,7 +29,7 @@ func Read(s *store.Store, id string) (*Recording, error) {
 func Results(s *store.Store, id string, wanted func(path string) bool) (map[string]any, error) {
 	r, err := Read(s, id)
 	results := map[string]any{}
-	for path, entries := range r.byPath {
+	for path, entries := range r {
 		if !wanted(path) {
 			continue
 		}
@@ -50,14 +46,13 @@ func Results(s *store.Store, id string, wanted func(path string) bool) (map[stri
 
 // Outcome returns a task's value or failure. A task whose text has changed since is known by
 // its path, if that ran once. The error for one that has no outcome is engine.Fatal.
-func (r *Recording) Outcome(task *engine.Task) (any, error) {
-	entry, found := r.byKey[Key(task)]
-	if atPath := r.byPath[task.Path]; !found && len(atPath) == 1 {
-		entry = atPath[0]
-	}
-	var o record
-	if json.Unmarshal(entry.Value, &o) == nil && (o.Done || o.Error.Value != nil) {
-		return o.result()
+func (r Recording) Outcome(task *engine.Task) (any, error) {
+	entries, key := r[task.Path], Key(task)
+	for _, entry := range entries {
+		var o record
+		if (entry.Key == key || len(entries) == 1) && json.Unmarshal(entry.Value, &o) == nil && (o.Done || o.Error.Value != nil) {
+			return o.result()
+		}
 	}
 	return nil, engine.Fatal(errors.New("the run has no outcome for this step"))
 }

@@ -65,8 +65,8 @@ func (f failures) shouldRetry(entry store.Entry) bool {
 }
 
 func fellShort(entry store.Entry) bool {
-	var o struct{ Shortfall string }
-	return entry.State == store.Failed && json.Unmarshal(entry.Value, &o) == nil && o.Shortfall != ""
+	var rec struct{ Shortfall string }
+	return entry.State == store.Failed && json.Unmarshal(entry.Value, &rec) == nil && rec.Shortfall != ""
 }
 
 // continuedPast reports whether the run went on past the failure of a step, or of one around it.

@@ -26,7 +26,7 @@ func NewShared(entries, cache sharedfs.Folder, options Options) *Shared {
 // it from the run's other prompts that start alike, so that five votes on one question are five calls.
 func (s *Shared) Do(ctx context.Context, job *engine.Job, promptID string, do func() (any, error)) (any, error) {
 	s.tasks.Store(job.Task, &taskState{key: Key(job.Task), promptID: promptID})
-	return s.runTask(ctx, job, do)
+	return s.recorder.Do(ctx, job, do)
 }
 
 // A folder is the storage that keeps each entry and each call in a file.
@@ -38,10 +38,7 @@ func (f folder) read(key string) (entry store.Entry, found bool, err error) {
 }
 
 func (f folder) write(entry store.Entry, durable bool) error {
-	if durable {
-		return storageError(f.entries.WriteNow(entry.Key, entry))
-	}
-	return storageError(f.entries.Write(entry.Key, entry))
+	return storageError(f.entries.Replace(entry.Key, entry, durable))
 }
 
 func (f folder) begin(entry store.Entry) (end func(), err error) {

@@ -22,7 +22,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A Folder is the path of one. It is made when it is first written to.
+// A Folder is the path of a folder, which is made when it is first written to.
 type Folder string
 
 // Sub returns a folder inside f.
@@ -54,12 +54,10 @@ func (f Folder) Read(name string, into any) (found bool, err error) {
 }
 
 // Write replaces a file with a value's JSON.
-func (f Folder) Write(name string, value any) error { return f.write(name, value, false) }
+func (f Folder) Write(name string, value any) error { return f.Replace(name, value, false) }
 
-// WriteNow is Write for what must be on the disk when it returns.
-func (f Folder) WriteNow(name string, value any) error { return f.write(name, value, true) }
-
-func (f Folder) write(name string, value any, sync bool) error {
+// Replace is Write, but with sync the file is on the disk when it returns.
+func (f Folder) Replace(name string, value any, sync bool) error {
 	file, err := f.Open("."+rand.Text(), os.O_WRONLY)
 	if err != nil {
 		return err
@@ -99,9 +97,6 @@ func (f Folder) Get(hash string, into any) error {
 	return err
 }
 
-// pause is the time between two tries at a lock. It is random, so that waiters take turns.
-func pause() time.Duration { return time.Millisecond + mathrand.N(9*time.Millisecond) }
-
 // Lock waits until one of the named locks is free, and takes it.
 func (f Folder) Lock(ctx context.Context, names ...string) (unlock func(), err error) {
 	if err := os.MkdirAll(string(f), 0o777); err != nil {
@@ -116,7 +111,7 @@ func (f Folder) Lock(ctx context.Context, names ...string) (unlock func(), err e
 			}
 		}
 		select {
-		case <-time.After(pause()):
+		case <-time.After(time.Millisecond + mathrand.N(9*time.Millisecond)): // random, so that waiters take turns
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}

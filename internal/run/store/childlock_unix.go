@@ -5,7 +5,7 @@ package store
 import "syscall"
 
 // lockAcrossExec opens a file so that it stays open across exec, which os.OpenFile never
-// does, and locks it. If that fails, a resume only cannot tell that a process is left.
+// does, and locks it. If that fails, the only loss is that a resume cannot tell that a process is left.
 func lockAcrossExec(file string) (unlock func()) {
 	fd, err := syscall.Open(file, syscall.O_RDONLY|syscall.O_CREAT, 0o600)
 	if err != nil {

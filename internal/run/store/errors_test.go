@@ -109,7 +109,7 @@ func useEverything(dir string) error {
 	}
 	defer s.Close()
 	_, listing := s.Runs()
-	_, reading := collect(s.Events("one"))
+	reading := eventsError(s, "one")
 	r, err := s.Resume("one")
 	if err != nil {
 		return err

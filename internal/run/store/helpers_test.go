@@ -114,10 +114,18 @@ func end(t testing.TB, r *Run) {
 }
 
 func events(s *Store, id string) (texts []string) {
-	for _, event := range must(collect(s.Events(id))) {
-		texts = append(texts, string(event))
+	for event, err := range s.Events(id) {
+		texts = append(texts, string(must(event, err)))
 	}
 	return texts
+}
+
+// eventsError returns the error with which a run's events end, if any.
+func eventsError(s *Store, id string) (last error) {
+	for _, err := range s.Events(id) {
+		last = err
+	}
+	return last
 }
 
 func ids(runs []Info) (all []string) {
@@ -129,10 +137,10 @@ func ids(runs []Info) (all []string) {
 
 // recall commits what is batched, and returns the zero Entry for a miss.
 func recall(r *Run, key string) Entry {
-	_ = r.flush() // Recall returns its error
+	_ = r.flush() // Entry returns its error
 	e, found, err := r.Entry(key)
 	if must(found, err) != (e.Key != "") {
-		panic("Recall's entry and its flag disagree")
+		panic("Entry's entry and its flag disagree")
 	}
 	return e
 }

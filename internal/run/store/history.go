@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// The statuses that the store gives. All others are its callers'.
+// The store gives these statuses itself. All others come from its callers.
 const (
 	running     = "running"
 	interrupted = "interrupted"
@@ -27,22 +27,20 @@ type Info struct {
 	Request, Result, Usage json.RawMessage
 }
 
-// A runRow is a row of the runs table.
 type runRow struct {
 	Info
-	number, touched int64
+	touched int64
 }
 
 const (
-	selectColumns = "SELECT number, touched, id, skill, workspace, status, error, started, ended, request, usage, "
+	selectColumns = "SELECT touched, id, skill, workspace, status, error, started, ended, request, usage, "
 	selectRuns    = selectColumns + "result FROM runs"
-	newestFirst   = " ORDER BY started DESC, number DESC"
 )
 
 func scanRun(row scanner) (r runRow, err error) {
 	var started int64
 	var ended sql.NullInt64
-	err = row.Scan(&r.number, &r.touched, &r.ID, &r.Skill, &r.Workspace, &r.Status, &r.Error, &started, &ended,
+	err = row.Scan(&r.touched, &r.ID, &r.Skill, &r.Workspace, &r.Status, &r.Error, &started, &ended,
 		(*[]byte)(&r.Request), (*[]byte)(&r.Usage), (*[]byte)(&r.Result))
 	r.Started = time.Unix(0, started)
 	if ended.Valid {
@@ -51,17 +49,18 @@ func scanRun(row scanner) (r runRow, err error) {
 	return r, err
 }
 
-func (s *Store) read(id string) (runRow, error) {
-	r, err := scanRun(s.db.QueryRow(selectRuns+" WHERE id = ?", id))
+// runNumber returns the number by which the other tables know a run.
+func (s *Store) runNumber(id string) (number int64, err error) {
+	err = s.db.QueryRow("SELECT number FROM runs WHERE id = ?", id).Scan(&number)
 	if errors.Is(err, sql.ErrNoRows) {
-		return r, unknownRun(id)
+		return 0, unknownRun(id)
 	}
-	return r, err
+	return number, s.explain(err)
 }
 
 // Runs returns all runs, the newest first, without their results, which may be large.
 func (s *Store) Runs() ([]Info, error) {
-	return s.list(selectColumns + "NULL FROM runs" + newestFirst)
+	return s.list(selectColumns + "NULL FROM runs ORDER BY started DESC, number DESC")
 }
 
 // Latest returns the ID and the Workspace of each workspace's newest run, the newest first.
@@ -70,7 +69,7 @@ func (s *Store) Latest() ([]Info, error) {
 		err = row.Scan(&run.ID, &run.Workspace, new(int64))
 		return run, err
 	}
-	return collect(query(s, scan, "SELECT id, workspace, max(started) FROM runs GROUP BY workspace ORDER BY 3 DESC"))
+	return query(s, scan, "SELECT id, workspace, max(started) FROM runs GROUP BY workspace ORDER BY 3 DESC")
 }
 
 // Find returns the run that name means: its id, or a start or an end that only its id has.
@@ -96,12 +95,12 @@ func (s *Store) Find(name string) (Info, error) {
 }
 
 func (s *Store) list(text string, args ...any) ([]Info, error) {
-	records, err := collect(query(s, scanRun, text, args...))
+	rows, err := query(s, scanRun, text, args...)
 	if err != nil {
 		return nil, err
 	}
-	runs := make([]Info, len(records))
-	for i, r := range records {
+	runs := make([]Info, len(rows))
+	for i, r := range rows {
 		if runs[i], err = s.withLiveStatus(r); err != nil {
 			return nil, s.explain(err)
 		}
@@ -132,9 +131,9 @@ func (s *Store) Events(id string) iter.Seq2[json.RawMessage, error] {
 		if open, ok := s.openRuns.Load(id); ok {
 			_ = open.(*Run).flush() // what was stored before a failure can still be read
 		}
-		run, err := s.read(id)
+		run, err := s.runNumber(id)
 		if err != nil {
-			yield(nil, s.explain(err))
+			yield(nil, err)
 			return
 		}
 		// Reading by pages keeps a slow consumer, such as a pager, from holding the database.
@@ -145,8 +144,7 @@ func (s *Store) Events(id string) iter.Seq2[json.RawMessage, error] {
 			return lines, err
 		}
 		for {
-			page, err := collect(query(s, scan,
-				"SELECT number, event FROM events WHERE run = ? AND number > ? ORDER BY number LIMIT ?", run.number, after, pageSize))
+			page, err := query(s, scan, "SELECT number, event FROM events WHERE run = ? AND number > ? ORDER BY number LIMIT ?", run, after, pageSize)
 			if err != nil {
 				yield(nil, err)
 			}

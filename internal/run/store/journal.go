@@ -29,11 +29,13 @@ func (r *Run) SaveEntry(e Entry) {
 	r.queue(func(b *batch) { r.addEntry(b, e) })
 }
 
-// SaveEntryNow is SaveEntry for the start and end of work that must not be done twice. When it returns
-// nil, the entry and all writes before it are on the disk, and survive a loss of power.
-func (r *Run) SaveEntryNow(e Entry) error {
+// SaveEntryNow is SaveEntry for what must not be lost, such as the start and end of work that must not be done twice.
+// When it returns nil, the entries and all writes before them are on the disk, and survive a loss of power.
+func (r *Run) SaveEntryNow(entries ...Entry) error {
 	return r.commitNow(func(b *batch) {
-		r.addEntry(b, e)
+		for _, e := range entries {
+			r.addEntry(b, e)
+		}
 		b.durability = survivesPowerLoss
 	})
 }
@@ -61,13 +63,15 @@ func (r *Run) DeleteEntries(match func(Entry) bool) error {
 		return err
 	}
 	var keys []string
-	for e, err := range query(r.store, scanEntry, selectEntries, r.number) {
-		if err != nil {
-			return err
-		}
-		if match(e) {
+	err := r.store.eachRow(func(row scanner) error {
+		e, err := scanEntry(row)
+		if err == nil && match(e) {
 			keys = append(keys, e.Key)
 		}
+		return err
+	}, selectEntries, r.number)
+	if err != nil {
+		return err
 	}
 	return r.commitNow(func(b *batch) {
 		for _, key := range keys {
@@ -76,13 +80,13 @@ func (r *Run) DeleteEntries(match func(Entry) bool) error {
 	})
 }
 
-// Entries returns the journal of a run, the newest entry last, without taking the run up.
+// Entries returns the journal of a run, the newest entry last, without locking the run.
 func (s *Store) Entries(id string) ([]Entry, error) {
-	run, err := s.read(id)
+	run, err := s.runNumber(id)
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, err
 	}
-	return collect(query(s, scanEntry, selectEntries+" ORDER BY rowid", run.number))
+	return query(s, scanEntry, selectEntries+" ORDER BY rowid", run)
 }
 
 const selectEntries = "SELECT key, path, state, value FROM journal WHERE run = ?"

@@ -15,8 +15,8 @@ import (
 // An id is also the name of a file.
 var validID = lazy.Regexp(`^[0-9A-Za-z][\w-]*$`)
 
-// lock takes a run's lock, or returns ErrBusy. An owner holds it exclusively. Those who only
-// look share it for an instant, and are waited for.
+// lock takes a run's lock, or returns ErrBusy. An owner holds it exclusively. A process that only
+// checks for an owner shares it for an instant, and is waited for.
 func (s *Store) lock(id string) (*flock.Flock, error) {
 	if !validID().MatchString(id) {
 		return nil, explainf("%q cannot be a run's id; use letters, digits, - and _, with a letter or digit first", id)

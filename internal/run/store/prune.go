@@ -19,10 +19,9 @@ type Pruned struct {
 // Prune removes the runs that last began, resumed or ended before a time, with their folders
 // and the calls that no other run made or used, and leaves none of their bytes. It leaves a run
 // that is running, and those with the ids in keep. With an error it still counts what was removed.
-func (s *Store) Prune(before time.Time, keep ...string) (Pruned, error) {
-	var pruned Pruned
+func (s *Store) Prune(before time.Time, keep ...string) (pruned Pruned, err error) {
 	// Seconds, because nanoseconds overflow for a time that is centuries away.
-	ids, err := collect(query(s, scanText, "SELECT id FROM runs WHERE touched / 1000000000 <= ?", before.Unix()))
+	ids, err := query(s, scanText, "SELECT id FROM runs WHERE touched / 1000000000 <= ?", before.Unix())
 	if err != nil {
 		return pruned, err
 	}

@@ -54,11 +54,11 @@ func (s *Store) isPending(id string, number int64) bool {
 func (r *Run) ServeRequests(answer func(request json.RawMessage) json.RawMessage) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
-		for ticks := time.Tick(pollInterval); ; {
+		for {
 			select {
 			case stopped <- struct{}{}:
 				return
-			case <-ticks:
+			case <-time.After(pollInterval):
 				// A sender learns of a failure from the answer that does not come.
 				for r.serveNext(answer) == nil {
 					continue

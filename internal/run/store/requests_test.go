@@ -45,5 +45,5 @@ func TestAWithdrawnRequestIsNeverTaken(t *testing.T) {
 func TestPruneRemovesTheRequestOfASenderThatDied(t *testing.T) {
 	s := open(t, fixture(t, 1, ""))
 	must(s.Prune(time.Now()))
-	same(t, len(must(collect(query(s, scanText, "SELECT inquiry FROM inquiries")))), 0)
+	same(t, len(must(query(s, scanText, "SELECT inquiry FROM inquiries"))), 0)
 }

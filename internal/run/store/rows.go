@@ -3,43 +3,33 @@ package store
 import (
 	"cmp"
 	"encoding/json"
-	"iter"
 )
 
 // A scanner is one row of a query's answer.
 type scanner interface{ Scan(...any) error }
 
-// query yields each row as scan reads it. An error comes last, explained.
-func query[T any](s *Store, scan func(scanner) (T, error), text string, args ...any) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		var row T
-		rows, err := s.db.Query(text, args...)
-		if err != nil {
-			yield(row, s.explain(err))
-			return
-		}
-		defer rows.Close()
-		for rows.Next() {
-			if row, err = scan(rows); err != nil {
-				break
-			}
-			if !yield(row, nil) {
-				return
-			}
-		}
-		if err := cmp.Or(err, rows.Err()); err != nil {
-			yield(row, s.explain(err))
-		}
+// eachRow runs a query and calls do with each row, until that fails. Its error is explained.
+func (s *Store) eachRow(do func(scanner) error, text string, args ...any) error {
+	rows, err := s.db.Query(text, args...)
+	if err != nil {
+		return s.explain(err)
 	}
+	defer rows.Close()
+	for err == nil && rows.Next() {
+		err = do(rows)
+	}
+	return s.explain(cmp.Or(err, rows.Err()))
 }
 
-func collect[T any](rows iter.Seq2[T, error]) ([]T, error) {
-	var all []T
-	for row, err := range rows {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, row)
+// query returns all rows, as scan reads them.
+func query[T any](s *Store, scan func(scanner) (T, error), text string, args ...any) (all []T, err error) {
+	add := func(row scanner) error {
+		value, err := scan(row)
+		all = append(all, value)
+		return err
+	}
+	if err := s.eachRow(add, text, args...); err != nil {
+		return nil, err
 	}
 	return all, nil
 }
@@ -49,7 +39,7 @@ func scanText(row scanner) (text string, err error) {
 	return text, err
 }
 
-// column copies a payload into the form in which it is stored. No payload is NULL.
+// column copies a payload into the form in which it is stored. An empty payload is NULL.
 func column(payload json.RawMessage) any {
 	if len(payload) == 0 {
 		return nil

@@ -44,8 +44,8 @@ func (s *Store) Begin(info Info) (*Run, error) {
 // Resume makes a stored run running again, whatever its status, and clears its error, end and
 // result. The error wraps ErrBusy if a live process holds the run.
 func (s *Store) Resume(id string) (*Run, error) {
-	if _, err := s.read(id); err != nil { // or a wrong id would leave a lock file behind
-		return nil, s.explain(err)
+	if _, err := s.runNumber(id); err != nil { // or a wrong id would leave a lock file behind
+		return nil, err
 	}
 	r, err := s.acquire(id, `
 		UPDATE runs SET status = ?2, touched = ?3, error = '', ended = NULL, result = NULL WHERE id = ?1

@@ -62,8 +62,7 @@ func TestMisuseIsRefused(t *testing.T) {
 	}
 	_, err := s.Resume("absent")
 	says(t, err, `no run "absent"`, "skillrun runs")
-	_, err = collect(s.Events("absent"))
-	says(t, err, `no run "absent"`)
+	says(t, eventsError(s, "absent"), `no run "absent"`)
 
 	r := begin(s, "one")
 	end(t, r)
@@ -155,7 +154,7 @@ func TestJournalAndCallsMatchAModel(t *testing.T) {
 				runs[0], runs[1] = runs[1], r
 			}
 			if got, want := recall(runs[0], key), journal[[2]string{runs[0].id, key}]; fmt.Sprint(got) != fmt.Sprint(want) {
-				rt.Fatalf("Recall gave %v, want %v", got, want)
+				rt.Fatalf("Entry gave %v, want %v", got, want)
 			}
 		}
 	})
@@ -235,7 +234,7 @@ func TestManyGoroutinesShareARun(t *testing.T) {
 	same(t, len(events(s, "one")), 16*20)
 }
 
-func BenchmarkNoteNow(b *testing.B) {
+func BenchmarkSaveEntryNow(b *testing.B) {
 	r := begin(open(b, b.TempDir()), "one")
 	for i := 0; b.Loop(); i++ {
 		check(b, r.SaveEntryNow(Entry{Key: fmt.Sprint(i), State: Started}))

@@ -62,5 +62,5 @@ func TestAMigrationHappensWhollyOrNotAtAll(t *testing.T) {
 	for range 2 { // the step fails if it is taken twice
 		check(t, s.migrate(slices.Concat(migrations, []string{step})))
 	}
-	same(t, must(collect(query(s, scanText, "SELECT id FROM runs WHERE note IS NULL ORDER BY id"))), []string{"first", "second"})
+	same(t, must(query(s, scanText, "SELECT id FROM runs WHERE note IS NULL ORDER BY id")), []string{"first", "second"})
 }

@@ -20,7 +20,6 @@ import (
 // heartbeatInterval is also how soon a task hears that it is cancelled.
 const heartbeatInterval = time.Second
 
-// An activityInput is the input of an activity.
 type activityInput struct {
 	workflowInput
 	Task    int               `json:"task"`
@@ -45,7 +44,7 @@ func activityTaskOf(ctx context.Context) *activityTask {
 	return ctx.Value(activityTaskKey{}).(*activityTask)
 }
 
-// runActivity is the activity. It returns the hash of the task's outcome, or "" if it was withdrawn.
+// runActivity returns the hash of the task's outcome, or "" if it was withdrawn.
 // An error says that another worker should try.
 func (w *worker) runActivity(ctx context.Context, a activityInput) (string, error) {
 	w.busy.Add(1)

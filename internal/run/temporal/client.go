@@ -22,8 +22,9 @@ import (
 
 // A workflowRef is what the client's store knows of a run's latest workflow.
 type workflowRef struct {
-	Place, Shared string
-	Followed      bool // the client has followed it to its end
+	Server   string `json:"Place"`
+	Shared   string
+	Followed bool // the client has followed it to its end
 }
 
 const workflowRefKey = "temporal"
@@ -62,8 +63,8 @@ func (c *connection) Drive(ctx context.Context, h remote.Handover) (engine.Resul
 	case err != nil:
 		return engine.Result{}, err
 	case last.Followed && status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING: // the person has seen its end
-	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Place != c.server:
-		return engine.Result{}, remote.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Place)}
+	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && last.Server != c.server:
+		return engine.Result{}, remote.Refusal{Reason: fmt.Sprintf("run %s may still be under way in the namespace %s; give that --namespace and --address", run, last.Server)}
 	case status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED: // the server has let its history go
 	case status == enums.WORKFLOW_EXECUTION_STATUS_CANCELED, status == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED:
 		unseen := h // the store gets its events, but the person is not shown them

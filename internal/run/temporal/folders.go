@@ -7,7 +7,6 @@ import (
 	"skillrun/internal/run/sharedfs"
 )
 
-// A workflowInput is the input of a workflow.
 type workflowInput struct {
 	Run string `json:"run"`
 	// Session is the hash of its session. Earlier has those of the inputs from before it continued as new.

@@ -24,11 +24,9 @@ type follower struct {
 	ctx   context.Context // outlives a signal, which only cancels the workflow
 	fresh bool            // this client started the workflow, and no worker has taken it yet
 
-	folders        runFolders
-	state          *runState     // nil until the history has begun
-	logOffsets     map[int]int64 // how far each open task's log has been read
-	warned         map[string]bool
-	unlockAttended func() // tells the workers that nobody is at the terminal any more
+	folders runFolders
+	state   *runState // nil until the history has begun
+	warned  map[string]bool
 
 	execution   string // the one whose history is being read
 	lastEvent   int64  // the id of the latest event read from it
@@ -52,11 +50,10 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) 
 	}
 	info := described.GetWorkflowExecutionInfo()
 	f := &follower{
-		connection: c, Handover: h, ctx: own, fresh: fresh, logOffsets: map[int]int64{}, warned: map[string]bool{}, unlockAttended: func() {},
+		connection: c, Handover: h, ctx: own, fresh: fresh, warned: map[string]bool{},
 		execution: info.GetExecution().GetRunId(), backlog: info.GetHistoryLength(), lastEventAt: time.Now(),
 		pending: map[*question]*pendingQuestion{}, asked: map[taskQuestion]bool{}, posted: make(chan func() error),
 	}
-	defer func() { f.unlockAttended() }()
 	if h.Detach && info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		for _, path := range slices.Sorted(maps.Keys(h.Answers)) {
 			if err := f.signal(path, h.Answers[path]); err != nil {
@@ -164,7 +161,7 @@ func (f *follower) open(s workflowInput) error {
 		if err != nil {
 			return err
 		}
-		f.unlockAttended = unlock
+		context.AfterFunc(f.ctx, unlock) // which tells the workers that nobody is at the terminal any more
 	}
 	options := f.Options
 	options.Scratch, options.Observe = spec.Scratch, f.observe
@@ -181,7 +178,7 @@ func (f *follower) applyAll(inputs []input) error {
 		return nil
 	}
 	for _, in := range inputs {
-		if err := f.apply(in); err != nil {
+		if err := f.apply(&in); err != nil {
 			return err
 		}
 	}
@@ -195,7 +192,7 @@ func (f *follower) applyAll(inputs []input) error {
 // terminated ends the run as a cancelled workflow would have.
 func (f *follower) terminated(at time.Time) error {
 	f.closed, f.Detach = true, false
-	if err := f.apply(input{At: at, Cancel: true}); err != nil {
+	if err := f.apply(&input{At: at, Cancel: true}); err != nil {
 		return err
 	}
 	var inputs []input
@@ -206,23 +203,19 @@ func (f *follower) terminated(at time.Time) error {
 }
 
 // apply applies an input, after the rest of its task's log.
-func (f *follower) apply(in input) error {
-	if in.Task != 0 {
-		if err := f.readLog(in.Task); err != nil {
+func (f *follower) apply(in *input) error {
+	if t := f.state.open[in.Task]; t != nil {
+		if err := f.readLog(t); err != nil {
 			return err
 		}
 	}
-	_, err := f.state.apply(in)
-	if f.state.open[in.Task] == nil {
-		delete(f.logOffsets, in.Task)
-	}
-	return err
+	return f.state.apply(in)
 }
 
 func (f *follower) poll() error {
 	if f.state != nil && f.lastEvent >= f.backlog {
 		for _, t := range f.state.inOrder() {
-			if err := f.readLog(t.number); err != nil {
+			if err := f.readLog(t); err != nil {
 				return err
 			}
 		}
@@ -238,9 +231,9 @@ func (f *follower) poll() error {
 	return f.checkWorkers()
 }
 
-func (f *follower) readLog(task int) error {
-	entries, next, err := readTaskLog(f.folders.session, task, f.logOffsets[task])
-	f.logOffsets[task] = next
+func (f *follower) readLog(t *openTask) error {
+	entries, next, err := readTaskLog(f.folders.session, t.number, t.logOffset)
+	t.logOffset = next
 	for _, n := range entries {
 		switch {
 		case n.Event != nil:
@@ -254,7 +247,7 @@ func (f *follower) readLog(task int) error {
 				f.Stored.SaveEntry(entry)
 			}
 		case n.Grant != nil:
-			f.askForGrant(task, n.Grant)
+			f.askForGrant(t.number, n.Grant)
 		}
 	}
 	return err

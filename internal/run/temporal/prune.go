@@ -62,7 +62,7 @@ func (c *connection) lookUp(ctx context.Context, runs *store.Store, run string) 
 		return last, false, err
 	}
 	status, err := c.status(ctx, run)
-	elsewhere := status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && !last.Followed && last.Place != c.server
+	elsewhere := status == enums.WORKFLOW_EXECUTION_STATUS_UNSPECIFIED && !last.Followed && last.Server != c.server
 	return last, elsewhere || status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, err
 }
 

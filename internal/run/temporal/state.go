@@ -46,6 +46,8 @@ type openTask struct {
 	promptID string            // tells a prompt from the run's others that start alike
 	question *question         // the one that it waits for
 	answers  map[string]string // to the questions that it has asked, by their paths
+
+	logOffset int64 // how far the client has read its log
 }
 
 // A runState is the state of a session, which follows from its inputs alone.
@@ -85,8 +87,8 @@ func newRunState(plan *planner.Plan, options engine.Options, values sharedfs.Fol
 // maxInlineOutcome is the size up to which an outcome is kept in its input.
 const maxInlineOutcome = 4 << 10
 
-// apply advances the run by an input, and returns that as it is to be kept in the shared folder.
-func (r *runState) apply(in input) (input, error) {
+// apply advances the run by an input, and changes that to the form in which the shared folder keeps it.
+func (r *runState) apply(in *input) error {
 	r.now = in.At
 	switch open := r.open[in.Task]; {
 	case in.Cancel:
@@ -95,18 +97,18 @@ func (r *runState) apply(in input) (input, error) {
 		r.answer(in.Answer.Path, shape.Text(in.Answer.Value))
 	case in.Task == 0: // the first input
 	case open == nil:
-		return in, fmt.Errorf("the run's history tells of a task %d, which its skill does not have here; do all machines have the same version?", in.Task)
+		return fmt.Errorf("the run's history tells of a task %d, which its skill does not have here; do all machines have the same version?", in.Task)
 	case in.Lost != "":
 		r.complete(open, nil, engine.Fatal(errors.New(in.Lost)))
 	case in.Outcome == "":
 		r.complete(open, nil, context.Canceled)
 	default:
-		if err := r.applyOutcome(open, &in); err != nil {
-			return in, err
+		if err := r.applyOutcome(open, in); err != nil {
+			return err
 		}
 	}
 	r.advance()
-	return in, nil
+	return nil
 }
 
 func (r *runState) applyOutcome(open *openTask, in *input) error {
@@ -187,14 +189,14 @@ func (r *runState) inOrder() []*openTask {
 }
 
 // replayEarlier calls apply with the inputs of the workflows that this one continues.
-func replayEarlier(values sharedfs.Folder, s workflowInput, apply func(input) error) error {
+func replayEarlier(values sharedfs.Folder, s workflowInput, apply func(*input) error) error {
 	for _, hash := range s.Earlier {
 		var inputs []input
 		if err := values.Get(hash, &inputs); err != nil {
 			return err
 		}
 		for _, in := range inputs {
-			if err := apply(in); err != nil {
+			if err := apply(&in); err != nil {
 				return err
 			}
 		}

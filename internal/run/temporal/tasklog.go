@@ -1,7 +1,7 @@
 package temporal
 
 import (
-	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -72,17 +72,13 @@ func readTaskLog(dir sharedfs.Folder, task int, offset int64) (entries []logEntr
 		return nil, offset, err
 	}
 	defer file.Close()
-	lines := bufio.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))
-	for {
-		line, err := lines.ReadBytes('\n')
-		if errors.Is(err, io.EOF) {
-			return entries, offset, nil
-		} else if err != nil {
-			return entries, offset, err
-		}
-		offset += int64(len(line))
-		if n := (logEntry{}); json.Unmarshal(line, &n) == nil {
-			entries = append(entries, n)
+	data, err := io.ReadAll(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+	complete := data[:bytes.LastIndexByte(data, '\n')+1]
+	for line := range bytes.Lines(complete) {
+		var entry logEntry
+		if json.Unmarshal(line, &entry) == nil {
+			entries = append(entries, entry)
 		}
 	}
+	return entries, offset + int64(len(complete)), err
 }

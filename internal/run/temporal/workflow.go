@@ -52,7 +52,6 @@ type workflowRun struct {
 	overdue    error
 }
 
-// runWorkflow is the workflow.
 func (w *worker) runWorkflow(ctx workflow.Context, s workflowInput) (engine.Status, error) {
 	run, err := w.open(s)
 	if err == nil {
@@ -73,7 +72,7 @@ func (w *worker) runWorkflow(ctx workflow.Context, s workflowInput) (engine.Stat
 	f.activities, f.abort = workflow.WithCancel(f.ctx)
 	f.runState, err = newRunState(run.Plan, run.Options, run.values, f.checkTime)
 	must(err)
-	must(replayEarlier(run.values, s, func(in input) error { _, err := f.apply(in); return err }))
+	must(replayEarlier(run.values, s, f.apply))
 	must(workflow.SetQueryHandler(ctx, questionsQuery, f.questions))
 	f.listen(ctx)
 	return f.loop()
@@ -144,8 +143,8 @@ func (w *workflowRun) applyInbox() {
 	for i := range inputs {
 		inputs[i].At = workflow.Now(w.ctx).UTC()
 		delete(w.running, inputs[i].Task)
-		kept, err := w.apply(inputs[i])
-		must(err)
+		kept := inputs[i] // a copy, as the history must not get the outcome itself
+		must(w.apply(&kept))
 		w.applied = append(w.applied, kept)
 		if w.overdue != nil {
 			return

@@ -17,12 +17,13 @@ import (
 // startReadonly starts a command that can write only to the given folders, to harmless devices and to
 // the user's caches. On a kernel without Landlock the command runs unconfined.
 func startReadonly(cmd *exec.Cmd, writable []string, offline bool) error {
-	rights := writeRights()
-	if rights == 0 {
+	version := landlockVersion()
+	if version == 0 {
 		return cmd.Start()
 	}
+	rights := writeRights(version)
 	attr := unix.LandlockRulesetAttr{Handled_access_fs: rights}
-	if offline && landlockVersion() >= 4 {
+	if offline && version >= 4 {
 		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
 	}
 	ruleset, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
@@ -65,12 +66,8 @@ func landlockVersion() uintptr {
 	return version
 }
 
-// writeRights are the ways to change files that this kernel's Landlock can deny.
-func writeRights() uint64 {
-	version := landlockVersion()
-	if version == 0 {
-		return 0
-	}
+// writeRights are the ways to change files that a version of Landlock can deny.
+func writeRights(version uintptr) uint64 {
 	var rights uint64 = unix.LANDLOCK_ACCESS_FS_WRITE_FILE |
 		unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
 		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SYM |

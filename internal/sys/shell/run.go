@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"skillrun/internal/lang/script"
 	"skillrun/internal/sys/process"
@@ -41,12 +42,12 @@ type Command struct {
 	Transcript io.Writer
 }
 
-// Output is what a command left.
+// Output is what a command printed, and how it ended.
 type Output struct {
 	Stdout string
 	Stderr string // its last 64 KiB
 	Code   int    // 128 plus the signal's number if one ended it; -1 if it never started
-	Line   int    // in which a strict script stopped before its last command, or 0
+	Line   int    // the line in which a strict script stopped, if that was before its last command
 }
 
 // Explain returns what a failed command may not have said itself, or "": that it lacked a variable which it did
@@ -124,6 +125,15 @@ func Run(ctx context.Context, c Command) (Output, error) {
 		return out, nil
 	}
 	return out, err
+}
+
+func exitCode(state *os.ProcessState) int {
+	if state != nil {
+		if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+			return 128 + int(status.Signal())
+		}
+	}
+	return state.ExitCode()
 }
 
 // prepare returns the command to start. Script and values reach the shell as assignments in a file, since
