@@ -23,82 +23,82 @@ var (
 func IsShell(name string) bool { return slices.Contains(shells, name) }
 
 // call checks a simple command.
-func (c *checker) call(words []*syntax.Word, at environment) {
+func (c *checker) call(words []*syntax.Word, env environment) {
 	if len(words) == 0 {
 		return
 	}
 	name, args := program(words[0]), words[1:]
 	if c.functions[name] {
-		c.pass(name, 1, args, at)
-		c.taint(name+" stdin", at.stdin)
+		c.pass(name, 1, args, env)
+		c.taint(name+" stdin", env.stdin)
 	}
 	_, operands := options(args, "")
 	switch name {
 	case "command", "builtin":
-		c.call(operands, at)
+		c.call(operands, env)
 	case "eval", "alias":
 		for _, arg := range args {
-			c.code(asCode, arg, at, at)
+			c.code(asCode, arg, env, env)
 		}
 	case "trap":
 		if len(operands) > 0 {
-			c.code(asTrap, operands[0], at, at)
+			c.code(asTrap, operands[0], env, env)
 		}
 	case "source", ".":
 		if len(operands) > 0 {
-			c.report(asSource, c.value(operands[0], at))
-			c.scriptFile(operands[0], at)
+			c.report(asSource, c.value(operands[0], env))
+			c.scriptFile(operands[0], env)
 		}
 	case "let":
 		for _, arg := range args {
-			c.number(arg, at)
+			c.number(arg, env)
 		}
 	case "declare", "typeset", "local", "export", "readonly":
 		decl := &syntax.DeclClause{Variant: &syntax.Lit{Value: name}}
 		for _, arg := range args {
 			decl.Args = append(decl.Args, &syntax.Assign{Value: arg})
 		}
-		c.declare(decl, at)
+		c.declare(decl, env)
 	case "set":
-		c.pass(at.scope, 1, operands, at)
+		c.pass(env.scope, 1, operands, env)
 	case "shift":
-		c.taint(at.scope+" any", c.variable("@", at))
+		c.taint(env.scope+" any", c.variable("@", env))
 	case "read":
 		given, names := options(args, "adinNptu")
-		c.store(append(names, given['a']), "REPLY", at.stdin, at)
+		c.store(append(names, given['a']), "REPLY", env.stdin, env)
 	case "mapfile", "readarray":
 		given, names := options(args, "dnOsuCc")
-		c.store(names, "MAPFILE", at.stdin, at)
-		c.code(asCode, given['C'], at, at)
+		c.store(names, "MAPFILE", env.stdin, env)
+		c.code(asCode, given['C'], env, env)
 	case "printf":
 		given, rest := options(args, "v")
-		c.store([]*syntax.Word{given['v']}, "", c.printed(append(words[:1:1], rest...), at), at)
+		c.store([]*syntax.Word{given['v']}, "", c.printed(append(words[:1:1], rest...), env), env)
 		if len(args) > 1 && prefix(args[0]) == "" {
-			c.report(asFormat, c.value(args[0], at))
+			c.report(asFormat, c.value(args[0], env))
 		}
 	case "getopts":
 		if len(args) > 1 {
-			c.report(asName, c.value(args[1], at))
-			c.assign("OPTARG", cmp.Or(c.values(args[2:], at), c.variable("@", at)))
+			c.report(asName, c.value(args[1], env))
+			c.assign("OPTARG", cmp.Or(c.values(args[2:], env), c.variable("@", env)))
 		}
 	case "unset":
-		c.report(asName, c.values(args, at))
+		c.report(asName, c.values(args, env))
 	case "test", "[":
-		c.report(asName, c.values(after(args, "-v", "-R"), at))
+		c.report(asName, c.values(after(args, "-v", "-R"), env))
 	case "wait":
-		c.report(asName, c.values(after(args, "-p"), at))
+		c.report(asName, c.values(after(args, "-p"), env))
 	case "compgen":
-		c.report(asCode, c.values(after(args, "-W", "-C", "-F"), at))
+		c.report(asCode, c.values(after(args, "-W", "-C", "-F"), env))
 	default:
-		c.external(words, at)
+		c.external(words, env)
 	}
 }
 
 // store checks a builtin that assigns to the named variables, or to fallback if there are none. Nil names are skipped.
-func (c *checker) store(names []*syntax.Word, fallback string, o origin, at environment) {
+func (c *checker) store(names []*syntax.Word, fallback string, o origin, env environment) {
 	names = slices.DeleteFunc(slices.Clone(names), func(w *syntax.Word) bool { return w == nil })
 	for _, name := range names {
-		c.report(asName, c.value(name, at))
+		c.report(asName, c.value(name, env))
 		c.assign(identifier().FindString(prefix(name)), o)
 	}
 	if len(names) == 0 {
@@ -107,11 +107,11 @@ func (c *checker) store(names []*syntax.Word, fallback string, o origin, at envi
 }
 
 // code checks a word, if not nil, that is run as a script in the environment inner. A fixed script is checked in turn.
-func (c *checker) code(h hazard, word *syntax.Word, at, inner environment) {
+func (c *checker) code(h hazard, word *syntax.Word, env, inner environment) {
 	if word == nil {
 		return
 	}
-	c.report(h, c.value(word, at))
+	c.report(h, c.value(word, env))
 	if text, whole := static(word); whole {
 		if file, err := parse(text); err == nil {
 			c.walk(file, inner)
@@ -120,7 +120,7 @@ func (c *checker) code(h hazard, word *syntax.Word, at, inner environment) {
 }
 
 // external looks for a shell in a command, wherever it stands: the programs that run others are too many to list.
-func (c *checker) external(words []*syntax.Word, at environment) {
+func (c *checker) external(words []*syntax.Word, env environment) {
 	wrapped := slices.Contains(wrappers, program(words[0]))
 	var fed origin // what xargs puts into the command
 	marker := ""   // and where
@@ -131,35 +131,35 @@ func (c *checker) external(words []*syntax.Word, at environment) {
 			return
 		case i > 0 && !wrapped:
 			if IsShell(name) {
-				c.shell(args, environment{scope: at.scope}, origin{}, "")
+				c.shell(args, environment{scope: env.scope}, origin{}, "")
 			}
 		case IsShell(name):
-			c.shell(args, at, fed, marker)
+			c.shell(args, env, fed, marker)
 			return
 		case name == "xargs":
-			fed, at.stdin, marker = at.stdin, origin{}, "{}"
+			fed, env.stdin, marker = env.stdin, origin{}, "{}"
 			if given, _ := options(args, "IadELnPs"); given['I'] != nil {
 				marker = strings.TrimPrefix(prefix(given['I']), "-I")
 			}
 		case name == "env":
 			given, _ := options(args, "SuC")
-			c.code(asCode, given['S'], at, at)
+			c.code(asCode, given['S'], env, env)
 		case slices.Contains(takesCommand, name):
-			c.report(asScript, c.values(after(args, "-c", "-lc", "-qc", "--command", "--run"), at))
+			c.report(asScript, c.values(after(args, "-c", "-lc", "-qc", "--command", "--run"), env))
 		case name == "watch":
 			given, command := options(args, "nq")
 			if _, direct := given['x']; !direct {
-				c.report(asScript, c.values(command, at))
+				c.report(asScript, c.values(command, env))
 			}
 		case name == "ssh":
-			c.ssh(args, at)
+			c.ssh(args, env)
 			return
 		}
 	}
 }
 
 // shell checks the arguments of a shell. Under xargs, fed replaces marker in them, or else follows them.
-func (c *checker) shell(args []*syntax.Word, at environment, fed origin, marker string) {
+func (c *checker) shell(args []*syntax.Word, env environment, fed origin, marker string) {
 	given, operands := options(args, "oO")
 	_, inline := given['c']
 	_, fromInput := given['s']
@@ -171,28 +171,28 @@ func (c *checker) shell(args []*syntax.Word, at environment, fed origin, marker 
 		if strings.Contains(prefix(script), marker) {
 			c.report(asScript, fed)
 		}
-		inner := environment{at.scope + "/" + script.Pos().String(), at.stdin}
-		c.pass(inner.scope, 0, operands[1:], at)
+		inner := environment{env.scope + "/" + script.Pos().String(), env.stdin}
+		c.pass(inner.scope, 0, operands[1:], env)
 		c.taint(inner.scope+" any", fed)
-		c.code(asScript, script, at, inner)
+		c.code(asScript, script, env, inner)
 	case fromInput || len(operands) == 0:
-		c.report(asScript, at.stdin)
+		c.report(asScript, env.stdin)
 	default:
-		c.scriptFile(operands[0], at)
+		c.scriptFile(operands[0], env)
 	}
 }
 
 // scriptFile checks the name of a file that a shell runs, which can stand for a pipe.
-func (c *checker) scriptFile(file *syntax.Word, at environment) {
+func (c *checker) scriptFile(file *syntax.Word, env environment) {
 	if name := prefix(file); name == "-" || name == "/dev/stdin" || strings.HasPrefix(name, "/dev/fd/") {
-		c.report(asScript, at.stdin)
+		c.report(asScript, env.stdin)
 	} else if is[*syntax.ProcSubst](file.Parts[0]) {
-		c.report(asScript, c.value(file, at))
+		c.report(asScript, c.value(file, env))
 	}
 }
 
 // ssh joins the words after the host and gives them to a shell; with none, it gives that shell its input.
-func (c *checker) ssh(args []*syntax.Word, at environment) {
+func (c *checker) ssh(args []*syntax.Word, env environment) {
 	const valued = "BbcDEeFIiJLlmOopQRSWw"
 	_, operands := options(args, valued)
 	if len(operands) == 0 {
@@ -200,12 +200,12 @@ func (c *checker) ssh(args []*syntax.Word, at environment) {
 	}
 	_, command := options(operands[1:], valued)
 	if len(command) == 0 {
-		c.report(asRemote, at.stdin)
+		c.report(asRemote, env.stdin)
 		return
 	}
-	c.report(asRemote, c.values(command, at))
-	c.call(command, at)
-	c.code(asRemote, command[0], at, at)
+	c.report(asRemote, c.values(command, env))
+	c.call(command, env)
+	c.code(asRemote, command[0], env, env)
 }
 
 // after returns the words that follow any of the flags.

@@ -25,12 +25,12 @@ type environment struct {
 }
 
 // key is the name under which a flow knows a variable.
-func (at environment) key(name string) string {
+func (env environment) key(name string) string {
 	if name == "@" || name == "*" {
-		return at.scope + " @"
+		return env.scope + " @"
 	}
 	if _, err := strconv.Atoi(name); err == nil {
-		return at.scope + " " + name
+		return env.scope + " " + name
 	}
 	return name
 }
@@ -56,18 +56,18 @@ func (f *flow) taint(key string, o origin) {
 }
 
 // pass makes args the positional parameters of a scope, from the given number on.
-func (f *flow) pass(scope string, first int, args []*syntax.Word, at environment) {
+func (f *flow) pass(scope string, first int, args []*syntax.Word, env environment) {
 	for i, arg := range args {
-		o := f.value(arg, at)
+		o := f.value(arg, env)
 		f.taint(scope+" "+strconv.Itoa(first+i), o)
 		f.taint(scope+" @", o)
 	}
 }
 
-func (f *flow) variable(name string, at environment) origin {
-	o := f.taints[at.key(name)]
-	if !o.found && at.key(name) != name {
-		o = f.taints[at.scope+" any"]
+func (f *flow) variable(name string, env environment) origin {
+	o := f.taints[env.key(name)]
+	if !o.found && env.key(name) != name {
+		o = f.taints[env.scope+" any"]
 	}
 	if o.found && name != Variable(o.insertion) {
 		o.via = name
@@ -76,7 +76,7 @@ func (f *flow) variable(name string, at environment) origin {
 }
 
 // value is what the expansion of node may hold.
-func (f *flow) value(node syntax.Node, at environment) (o origin) {
+func (f *flow) value(node syntax.Node, env environment) (o origin) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.ArithmExp:
@@ -85,9 +85,9 @@ func (f *flow) value(node syntax.Node, at environment) (o origin) {
 			if node.Length || listsKeys(node) {
 				return false
 			}
-			o = cmp.Or(o, f.variable(node.Param.Value, at))
+			o = cmp.Or(o, f.variable(node.Param.Value, env))
 		case *syntax.Stmt:
-			o = cmp.Or(o, f.output(node, at))
+			o = cmp.Or(o, f.output(node, env))
 			return false
 		}
 		return !o.found
@@ -95,21 +95,21 @@ func (f *flow) value(node syntax.Node, at environment) (o origin) {
 	return o
 }
 
-func (f *flow) values(words []*syntax.Word, at environment) (o origin) {
+func (f *flow) values(words []*syntax.Word, env environment) (o origin) {
 	for _, word := range words {
-		o = cmp.Or(o, f.value(word, at))
+		o = cmp.Or(o, f.value(word, env))
 	}
 	return o
 }
 
 // input is what a statement's own redirections feed it, if it has any.
-func (f *flow) input(stmt *syntax.Stmt, at environment) (o origin, redirected bool) {
+func (f *flow) input(stmt *syntax.Stmt, env environment) (o origin, redirected bool) {
 	for _, r := range stmt.Redirs {
 		switch {
 		case r.Hdoc != nil:
-			o = cmp.Or(o, f.value(r.Hdoc, at))
+			o = cmp.Or(o, f.value(r.Hdoc, env))
 		case r.Op == syntax.WordHdoc, r.Op == syntax.RdrIn && is[*syntax.ProcSubst](r.Word.Parts[0]):
-			o = cmp.Or(o, f.value(r.Word, at))
+			o = cmp.Or(o, f.value(r.Word, env))
 		case r.Op != syntax.RdrIn:
 			continue
 		}
@@ -118,37 +118,37 @@ func (f *flow) input(stmt *syntax.Stmt, at environment) (o origin, redirected bo
 	return o, redirected
 }
 
-// inside is the environment of a statement's command.
-func (f *flow) inside(stmt *syntax.Stmt, at environment) environment {
-	if o, redirected := f.input(stmt, at); redirected || o.found {
-		at.stdin = o
+// redirected is the environment of a statement's command.
+func (f *flow) redirected(stmt *syntax.Stmt, env environment) environment {
+	if o, redirected := f.input(stmt, env); redirected || o.found {
+		env.stdin = o
 	}
-	return at
+	return env
 }
 
 // output is what a statement may print.
-func (f *flow) output(stmt *syntax.Stmt, at environment) (o origin) {
-	if fed, _ := f.input(stmt, at); f.pessimistic && fed.found {
+func (f *flow) output(stmt *syntax.Stmt, env environment) (o origin) {
+	if fed, _ := f.input(stmt, env); f.pessimistic && fed.found {
 		return fed
 	}
-	at = f.inside(stmt, at)
+	env = f.redirected(stmt, env)
 	switch cmd := stmt.Cmd.(type) {
 	case nil:
 		return origin{}
 	case *syntax.CallExpr:
-		return f.printed(cmd.Args, at)
+		return f.printed(cmd.Args, env)
 	case *syntax.BinaryCmd:
 		if isPipe(cmd) {
-			at.stdin = f.output(cmd.X, at)
-			if f.pessimistic && at.stdin.found {
-				return at.stdin
+			env.stdin = f.output(cmd.X, env)
+			if f.pessimistic && env.stdin.found {
+				return env.stdin
 			}
-			return f.output(cmd.Y, at)
+			return f.output(cmd.Y, env)
 		}
 	}
 	syntax.Walk(stmt.Cmd, func(node syntax.Node) bool {
 		if inner, ok := node.(*syntax.Stmt); ok {
-			o = cmp.Or(o, f.output(inner, at))
+			o = cmp.Or(o, f.output(inner, env))
 			return false
 		}
 		return !is[*syntax.Word](node)
@@ -156,7 +156,7 @@ func (f *flow) output(stmt *syntax.Stmt, at environment) (o origin) {
 	return o
 }
 
-func (f *flow) printed(words []*syntax.Word, at environment) origin {
+func (f *flow) printed(words []*syntax.Word, env environment) origin {
 	if len(words) == 0 {
 		return origin{}
 	}
@@ -169,10 +169,10 @@ func (f *flow) printed(words []*syntax.Word, at environment) origin {
 	}
 	o := f.taints[name+" stdout"]
 	if f.pessimistic || slices.Contains(printsArguments, name) {
-		o = cmp.Or(o, f.values(args, at))
+		o = cmp.Or(o, f.values(args, env))
 	}
 	if _, counts := given['c']; slices.Contains(printsInput, name) && (name != "grep" || !counts) {
-		o = cmp.Or(o, at.stdin)
+		o = cmp.Or(o, env.stdin)
 	}
 	return o
 }

@@ -56,5 +56,5 @@ __skillrun_pipe() {
 }
 `
 
-// excusedSearch goes before a search that xargs or find starts, as they cannot tell finding nothing from an error.
-const excusedSearch = `sh -c '"$@"; case $? in 0 | 1) ;; 141) kill -PIPE $$ ;; *) exit 2 ;; esac' sh `
+// searchWrapper goes before a search that xargs or find starts, as they cannot tell finding nothing from an error.
+const searchWrapper = `sh -c '"$@"; case $? in 0 | 1) ;; 141) kill -PIPE $$ ;; *) exit 2 ;; esac' sh `

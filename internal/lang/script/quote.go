@@ -75,8 +75,8 @@ func (f *filler) insert(i int, leaf syntax.Node, first bool) {
 	put := func(back int, text string) {
 		f.edits = append(f.edits, edit{f.holes[i] - back, f.holes[i] + len(hole), text})
 	}
-	at := f.surroundings()
-	if p := at.splits; p != nil && !f.enclosed[p] {
+	around := f.surroundings()
+	if p := around.splits; p != nil && !f.enclosed[p] {
 		f.enclosed[p] = true
 		start, end := offset(p.Pos()), offset(p.End())
 		f.edits = append(f.edits, edit{start, start, `"`}, edit{end, end, `"`})
@@ -87,22 +87,22 @@ func (f *filler) insert(i int, leaf syntax.Node, first bool) {
 	case is[*syntax.Comment](leaf):
 		f.commented[i] = true
 		put(0, ref)
-	case at.delimiter:
+	case around.delimiter:
 		f.refused.add(i, inDelimiter)
-	case at.backquoted && (at.verbatim != nil || strings.HasSuffix(f.literals[i], `\`) || strings.HasSuffix(f.literals[i], "$")):
+	case around.backquoted && (around.verbatim != nil || strings.HasSuffix(f.literals[i], `\`) || strings.HasSuffix(f.literals[i], "$")):
 		f.refused.add(i, inBackquotes)
-	case at.name:
+	case around.name:
 		f.refused.add(i, asName.message(""))
-	case at.verbatim != nil:
+	case around.verbatim != nil:
 		if first {
-			f.unquote(at.verbatim)
+			f.unquote(around.verbatim)
 		}
 		put(0, ref)
-	case at.quoted && backslash:
+	case around.quoted && backslash:
 		put(0, `\`+ref)
-	case at.quoted && dollar:
+	case around.quoted && dollar:
 		put(1, `\$`+ref)
-	case at.quoted:
+	case around.quoted:
 		put(0, ref)
 	case quotes != nil && !quotes.Dollar:
 		put(0, `'"`+ref+`"'`)
@@ -129,7 +129,7 @@ type surroundings struct {
 	name       bool // of a variable or a function
 }
 
-func (f *filler) surroundings() (at surroundings) {
+func (f *filler) surroundings() (around surroundings) {
 	bare := true // no quotes have opened in the innermost command
 	for i, node := range f.parents {
 		var child syntax.Node // nil for the leaf
@@ -138,31 +138,31 @@ func (f *filler) surroundings() (at surroundings) {
 		}
 		switch node := node.(type) {
 		case *syntax.DblQuoted:
-			at.quoted, bare = true, false
+			around.quoted, bare = true, false
 		case *syntax.CmdSubst:
-			at.quoted, at.splits, bare = false, nil, true
-			at.backquoted = at.backquoted || node.Backquotes
+			around.quoted, around.splits, bare = false, nil, true
+			around.backquoted = around.backquoted || node.Backquotes
 		case *syntax.ParamExp:
 			if bare && (node.Repl != nil && child == node.Repl.With || assigns(node)) {
-				at.splits, at.quoted, bare = node, true, false
+				around.splits, around.quoted, bare = node, true, false
 			}
 			// The word of ${x:-word} is within the quotes around it. A pattern needs its own.
-			at.quoted = at.quoted && node.Exp != nil && strings.ContainsAny(node.Exp.Op.String(), "-+=?")
+			around.quoted = around.quoted && node.Exp != nil && strings.ContainsAny(node.Exp.Op.String(), "-+=?")
 		case *syntax.Redirect:
 			if node.Op != syntax.Hdoc && node.Op != syntax.DashHdoc {
 				break
 			}
-			at.quoted, at.delimiter, bare = true, child == node.Word, false
+			around.quoted, around.delimiter, bare = true, child == node.Word, false
 			if strings.ContainsAny(f.text[offset(node.Word.Pos()):offset(node.Word.End())], `'"\`) {
-				at.verbatim = node
+				around.verbatim = node
 			}
 		case *syntax.CallExpr:
-			at.name = len(node.Args) > 0 && child == node.Args[0] && assignsToHole().MatchString(f.text[offset(child.Pos()):offset(child.End())])
+			around.name = len(node.Args) > 0 && child == node.Args[0] && assignsToHole().MatchString(f.text[offset(child.Pos()):offset(child.End())])
 		case *syntax.WordIter, *syntax.FuncDecl:
-			at.name = child == nil
+			around.name = child == nil
 		}
 	}
-	return at
+	return around
 }
 
 // unquote turns a here-document with a quoted delimiter into one that expands its holes and nothing else.

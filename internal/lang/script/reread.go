@@ -83,21 +83,21 @@ func (c *checker) assign(name string, o origin) {
 	}
 }
 
-func (c *checker) walk(root syntax.Node, at environment) {
+func (c *checker) walk(root syntax.Node, env environment) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Stmt:
 			for _, r := range node.Redirs {
-				c.walk(r, at)
+				c.walk(r, env)
 			}
 			if node.Cmd != nil {
-				c.walk(node.Cmd, c.inside(node, at))
+				c.walk(node.Cmd, c.redirected(node, env))
 			}
 			return false
 		case *syntax.BinaryCmd:
 			if isPipe(node) {
-				c.walk(node.X, at)
-				c.walk(node.Y, environment{at.scope, c.output(node.X, at)})
+				c.walk(node.X, env)
+				c.walk(node.Y, environment{env.scope, c.output(node.X, env)})
 				return false
 			}
 		case *syntax.FuncDecl:
@@ -111,81 +111,81 @@ func (c *checker) walk(root syntax.Node, at environment) {
 			c.walk(node.Body, body)
 			return false
 		}
-		c.visit(node, at)
+		c.visit(node, env)
 		return true
 	})
 }
 
-func (c *checker) visit(node syntax.Node, at environment) {
+func (c *checker) visit(node syntax.Node, env environment) {
 	switch node := node.(type) {
 	case *syntax.CallExpr:
-		c.call(node.Args, at)
+		c.call(node.Args, env)
 	case *syntax.DeclClause:
-		c.declare(node, at)
+		c.declare(node, env)
 	case *syntax.Assign:
-		c.arithmetic(at, node.Index)
+		c.arithmetic(env, node.Index)
 		if node.Name != nil {
-			c.assign(node.Name.Value, c.value(node, at))
+			c.assign(node.Name.Value, c.value(node, env))
 		}
 	case *syntax.WordIter:
-		c.assign(node.Name.Value, c.values(node.Items, at))
+		c.assign(node.Name.Value, c.values(node.Items, env))
 		if !node.InPos.IsValid() {
-			c.assign(node.Name.Value, c.variable("@", at))
+			c.assign(node.Name.Value, c.variable("@", env))
 		}
 	case *syntax.ParamExp:
-		c.expansion(node, at)
+		c.expansion(node, env)
 	case *syntax.Redirect:
 		if node.Op == syntax.DplOut {
-			c.report(asDescriptor, c.value(node.Word, at))
+			c.report(asDescriptor, c.value(node.Word, env))
 		}
 	case *syntax.ArithmExp:
-		c.arithmetic(at, node.X)
+		c.arithmetic(env, node.X)
 	case *syntax.ArithmCmd:
-		c.arithmetic(at, node.X)
+		c.arithmetic(env, node.X)
 	case *syntax.LetClause:
-		c.arithmetic(at, node.Exprs...)
+		c.arithmetic(env, node.Exprs...)
 	case *syntax.CStyleLoop:
-		c.arithmetic(at, node.Init, node.Cond, node.Post)
+		c.arithmetic(env, node.Init, node.Cond, node.Post)
 	case *syntax.ArrayElem:
-		c.arithmetic(at, node.Index)
+		c.arithmetic(env, node.Index)
 	case *syntax.UnaryTest:
 		if node.Op == syntax.TsVarSet || node.Op == syntax.TsRefVar {
-			c.report(asName, c.value(node.X, at))
+			c.report(asName, c.value(node.X, env))
 		}
 	case *syntax.BinaryTest:
 		switch node.Op {
 		case syntax.TsEql, syntax.TsNeq, syntax.TsLeq, syntax.TsGeq, syntax.TsLss, syntax.TsGtr:
-			c.number(node.X, at)
-			c.number(node.Y, at)
+			c.number(node.X, env)
+			c.number(node.Y, env)
 		case syntax.TsReMatch:
-			c.assign("BASH_REMATCH", c.value(node.X, at))
+			c.assign("BASH_REMATCH", c.value(node.X, env))
 		}
 	}
 }
 
-func (c *checker) expansion(p *syntax.ParamExp, at environment) {
-	c.arithmetic(at, p.Index)
+func (c *checker) expansion(p *syntax.ParamExp, env environment) {
+	c.arithmetic(env, p.Index)
 	if p.Slice != nil {
-		c.arithmetic(at, p.Slice.Offset, p.Slice.Length)
+		c.arithmetic(env, p.Slice.Offset, p.Slice.Length)
 	}
 	if p.Excl && !listsKeys(p) {
-		c.report(asName, c.variable(p.Param.Value, at))
+		c.report(asName, c.variable(p.Param.Value, env))
 	}
 	if p.Exp == nil || p.Exp.Word == nil {
 		return
 	}
 	if assigns(p) {
-		c.assign(p.Param.Value, c.value(p.Exp.Word, at))
+		c.assign(p.Param.Value, c.value(p.Exp.Word, env))
 	}
 	if p.Exp.Op == syntax.OtherParamOps && p.Exp.Word.Lit() == "P" {
-		c.report(asPrompt, c.variable(p.Param.Value, at))
+		c.report(asPrompt, c.variable(p.Param.Value, env))
 	}
 }
 
-func (c *checker) arithmetic(at environment, exprs ...syntax.ArithmExpr) {
+func (c *checker) arithmetic(env environment, exprs ...syntax.ArithmExpr) {
 	for _, expr := range exprs {
 		if expr != nil {
-			c.number(expr, at)
+			c.number(expr, env)
 		}
 	}
 }
@@ -193,12 +193,12 @@ func (c *checker) arithmetic(at environment, exprs ...syntax.ArithmExpr) {
 var identifier = lazy.Regexp(`\b[A-Za-z_]\w*`)
 
 // number checks text that is evaluated as arithmetic, where a variable needs no dollar sign.
-func (c *checker) number(root syntax.Node, at environment) {
+func (c *checker) number(root syntax.Node, env environment) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		text := ""
 		switch node := node.(type) {
 		case *syntax.ParamExp, *syntax.CmdSubst:
-			c.report(asArithmetic, c.value(node, at))
+			c.report(asArithmetic, c.value(node, env))
 			return false
 		case *syntax.Lit:
 			text = node.Value
@@ -206,14 +206,14 @@ func (c *checker) number(root syntax.Node, at environment) {
 			text = node.Value
 		}
 		for _, name := range identifier().FindAllString(text, -1) {
-			c.report(asArithmetic, c.variable(name, at))
+			c.report(asArithmetic, c.variable(name, env))
 		}
 		return true
 	})
 }
 
 // declare checks declare, local, export and their kin.
-func (c *checker) declare(decl *syntax.DeclClause, at environment) {
+func (c *checker) declare(decl *syntax.DeclClause, env environment) {
 	flags := ""
 	for _, arg := range decl.Args {
 		var name string
@@ -221,13 +221,13 @@ func (c *checker) declare(decl *syntax.DeclClause, at environment) {
 			name = arg.Name.Value
 		} else if text := prefix(arg.Value); strings.HasPrefix(text, "-") {
 			flags += text
-			c.report(asName, c.value(arg.Value, at))
+			c.report(asName, c.value(arg.Value, env))
 			continue
 		} else if before, _, named := strings.Cut(text, "="); named {
 			name = before
-			c.assign(name, c.value(arg.Value, at))
+			c.assign(name, c.value(arg.Value, env))
 		} else {
-			c.report(asName, c.unknownName(arg.Value, at))
+			c.report(asName, c.unknownName(arg.Value, env))
 			continue
 		}
 		switch {
@@ -236,19 +236,19 @@ func (c *checker) declare(decl *syntax.DeclClause, at environment) {
 		case strings.Contains(flags, "n") && decl.Variant.Value != "export":
 			c.evaluated[name] = asName
 		case strings.ContainsAny(flags, "aA") && arg.Value != nil:
-			c.report(asArray, c.value(arg.Value, at))
+			c.report(asArray, c.value(arg.Value, env))
 		}
 	}
 }
 
 // unknownName is what a word of the form NAME or NAME=VALUE may hold in its name.
-func (c *checker) unknownName(word *syntax.Word, at environment) (o origin) {
+func (c *checker) unknownName(word *syntax.Word, env environment) (o origin) {
 	for node := range syntax.Preorder(word) {
 		if lit, ok := node.(*syntax.Lit); ok && strings.Contains(lit.Value, "=") {
 			break
 		}
 		if is[*syntax.ParamExp](node) || is[*syntax.CmdSubst](node) {
-			o = cmp.Or(o, c.value(node, at))
+			o = cmp.Or(o, c.value(node, env))
 		}
 	}
 	return o

@@ -39,8 +39,8 @@ func isAssignment(s *syntax.Stmt) bool {
 	return ok && len(call.Args) == 0
 }
 
-// failsByDesign reports a command whose code 1 is no failure: ((n++)) if n was 0, and a read up to the end of its input.
-func failsByDesign(s *syntax.Stmt) bool {
+// exitsOneNormally reports a command whose code 1 is no failure: ((n++)) if n was 0, and a read up to the end of its input.
+func exitsOneNormally(s *syntax.Stmt) bool {
 	switch cmd := s.Cmd.(type) {
 	case *syntax.LetClause:
 		return !slices.ContainsFunc(cmd.Exprs, func(x syntax.ArithmExpr) bool { return !changesVariable(x) })
@@ -78,11 +78,11 @@ func readsCode(s *syntax.Stmt) (reads bool) {
 	return reads
 }
 
-// isConsequence reports a command that only acts on the success of the one before it, as in `curl … && break`.
-func isConsequence(s *syntax.Stmt) bool {
+// isFollowUp reports a command that only acts on the success of the one before it, as in `curl … && break`.
+func isFollowUp(s *syntax.Stmt) bool {
 	switch cmd := s.Cmd.(type) {
 	case *syntax.Block:
-		return slices.ContainsFunc(cmd.Stmts, isConsequence)
+		return slices.ContainsFunc(cmd.Stmts, isFollowUp)
 	case *syntax.ArithmCmd:
 		return true
 	}
@@ -168,8 +168,8 @@ func isSearch(words []string) bool {
 	return false
 }
 
-// launchedSearch returns the first word of the search that xargs or `find -exec … +` starts, or nil.
-func launchedSearch(s *syntax.Stmt) *syntax.Word {
+// nestedSearch returns the first word of the search that xargs or `find -exec … +` starts, or nil.
+func nestedSearch(s *syntax.Stmt) *syntax.Word {
 	words, start := literals(s), 0
 	switch nameOf(s) {
 	case "xargs":

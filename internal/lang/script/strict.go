@@ -26,18 +26,19 @@ func Strict(script string, bash bool) (prelude, checked string, err error) {
 	if err != nil {
 		return "", "", fmt.Errorf("this is not valid bash: %w", err)
 	}
-	r := &rewriter{script: script, bash: bash, pipefail: !withoutPipefail().MatchString(script), onlyFeeds: map[string]bool{}, defined: map[string]bool{}}
+	r := &rewriter{script: script, bash: bash, onlyForOutput: map[string]bool{}, defined: map[string]bool{}}
 	for node := range syntax.Preorder(file) {
 		if f, ok := node.(*syntax.FuncDecl); ok && f.Name != nil {
 			r.defined[f.Name.Value] = true
 		}
 	}
+	r.pipefail = !withoutPipefail().MatchString(script)
 	r.allowsCodeChecks = !withErrexit().MatchString(script)
 	r.list(file.Stmts, codeUse{})
 	for len(r.functions) > 0 { // from the last, as callers usually stand below what they call
 		f := r.functions[len(r.functions)-1]
 		r.functions = r.functions[:len(r.functions)-1]
-		r.stmt(f.Body, codeUse{feeds: r.onlyFeeds[f.Name.Value]})
+		r.stmt(f.Body, codeUse{forOutput: r.onlyForOutput[f.Name.Value]})
 	}
 	switch {
 	case !bash:
@@ -66,17 +67,17 @@ type rewriter struct {
 	expansions       int             // how many ${…} are around the current command
 	edits            []edit
 	functions        []*syntax.FuncDecl // left for last, when it is known how they are called
-	onlyFeeds        map[string]bool    // by a command's name: every call of it is there for its output
+	onlyForOutput    map[string]bool    // by a command's name: every call of it is there for its output
 }
 
 // A codeUse says what becomes of a command's exit code.
 type codeUse struct {
-	tested bool // the script itself looks at it
-	asked  bool // it does so in the condition of an if or a loop
-	feeds  bool // the command is there for its output, so that finding nothing is no failure
+	tested      bool // the script itself looks at it
+	inCondition bool // the script tests it in the condition of an if or a loop
+	forOutput   bool // the command is there for its output, so that finding nothing is no failure
 }
 
-func excuse(code int) string { return fmt.Sprint(" || __skillrun_excuse $? ", code) }
+func ignoreCode(code int) string { return fmt.Sprint(" || __skillrun_excuse $? ", code) }
 
 func (r *rewriter) insert(offset uint, text string) {
 	r.edits = append(r.edits, edit{int(offset), int(offset), text})
@@ -94,54 +95,54 @@ func (r *rewriter) wrap(s *syntax.Stmt, after string, inside func()) {
 	r.insert(end, after+shut)
 }
 
-func (r *rewriter) list(stmts []*syntax.Stmt, at codeUse) {
+func (r *rewriter) list(stmts []*syntax.Stmt, use codeUse) {
 	for i, s := range stmts {
 		switch stages := stagesOf(s); {
 		case i == len(stmts)-1 || s.Background:
-			r.stmt(s, at)
+			r.stmt(s, use)
 		case len(stages) > 1 && strings.Contains(r.text(stmts[i+1]), "PIPESTATUS"): // the script judges this pipe itself
-			r.stages(stages, codeUse{tested: true}, at, "")
+			r.stages(stages, codeUse{tested: true}, use, "")
 		case readsCode(stmts[i+1]) && r.allowsCodeChecks && !s.Negated && s.Cmd != nil:
-			r.wrap(s, " && :", func() { r.stmt(s, codeUse{tested: true, asked: at.asked}) })
+			r.wrap(s, " && :", func() { r.stmt(s, codeUse{tested: true, inCondition: use.inCondition}) })
 		case readsCode(stmts[i+1]):
-			r.stmt(s, codeUse{tested: at.tested, asked: at.asked})
+			r.stmt(s, codeUse{tested: use.tested, inCondition: use.inCondition})
 		case isAssignment(s):
-			r.stmt(s, codeUse{at.tested, at.asked, true})
+			r.stmt(s, codeUse{use.tested, use.inCondition, true})
 		default:
-			r.stmt(s, at)
+			r.stmt(s, use)
 		}
 	}
 }
 
-func (r *rewriter) stmt(s *syntax.Stmt, at codeUse) {
+func (r *rewriter) stmt(s *syntax.Stmt, use codeUse) {
 	if s.Negated {
-		at.tested, at.asked = true, true
+		use.tested, use.inCondition = true, true
 	}
-	feeds, called := r.onlyFeeds[nameOf(s)]
-	r.onlyFeeds[nameOf(s)] = (feeds || !called) && at.feeds && !at.tested
+	soFar, called := r.onlyForOutput[nameOf(s)]
+	r.onlyForOutput[nameOf(s)] = (soFar || !called) && use.forOutput && !use.tested
 	switch stages := stagesOf(s); {
 	case s.Background || s.Cmd == nil: // braces would change $!, and $(<file)
 	case len(stages) > 1:
-		r.pipe(s, stages, at)
-	case at.tested:
-		r.inside(s, at)
+		r.pipe(s, stages, use)
+	case use.tested:
+		r.children(s, use)
 	default:
-		r.substitutions(s, func() { r.untested(s, at) })
+		r.substitutions(s, func() { r.stopOnFailure(s, use) })
 	}
 }
 
-func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at codeUse) {
+func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, use codeUse) {
 	// `if go test | grep FAIL` asks what grep found, however the tests ended.
 	last := stages[len(stages)-1]
-	asks := at.tested && isSearch(literals(last)) && (at.asked || slices.ContainsFunc(literals(last), isQuiet))
+	asks := use.tested && isSearch(literals(last)) && (use.inCondition || slices.ContainsFunc(literals(last), isQuiet))
 	switch {
 	case asks || !r.pipefail:
-		r.stages(stages, codeUse{tested: true}, at, "")
+		r.stages(stages, codeUse{tested: true}, use, "")
 	case r.bash:
-		r.wrap(s, "; __skillrun_pipe", func() { r.stages(stages, codeUse{feeds: true}, at, "") })
+		r.wrap(s, "; __skillrun_pipe", func() { r.stages(stages, codeUse{forOutput: true}, use, "") })
 	default:
 		id := fmt.Sprint(" ", s.Pos().Offset())
-		r.wrap(s, "; __skillrun_pipe"+id, func() { r.stages(stages, codeUse{feeds: true}, at, " || __skillrun_note"+id) })
+		r.wrap(s, "; __skillrun_pipe"+id, func() { r.stages(stages, codeUse{forOutput: true}, use, " || __skillrun_note"+id) })
 	}
 }
 
@@ -149,9 +150,9 @@ func (r *rewriter) pipe(s *syntax.Stmt, stages []*syntax.Stmt, at codeUse) {
 func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last codeUse, after string) {
 	for i, s := range stages[:len(stages)-1] {
 		after := after
-		if earlier.feeds && slices.ContainsFunc(stages[i+1:], stopsReading) {
+		if earlier.forOutput && slices.ContainsFunc(stages[i+1:], stopsReading) {
 			if code := closedPipeCodes[nameOf(s)]; code != 0 {
-				after = excuse(code) + after
+				after = ignoreCode(code) + after
 			} else if nameOf(s) != "" && !r.defined[nameOf(s)] && !joinsErrors().MatchString(r.script[s.Pos().Offset():stages[i+1].Pos().Offset()]) {
 				// Some programs, such as Python, fail on a closed pipe, and only their message tells.
 				defer r.insert(wordsOf(s)[0].Pos().Offset(), "__skillrun_writer ") // after the braces that open there
@@ -166,28 +167,28 @@ func (r *rewriter) stages(stages []*syntax.Stmt, earlier, last codeUse, after st
 	r.stmt(stages[len(stages)-1], last)
 }
 
-// untested checks a command whose failure must stop the script.
-func (r *rewriter) untested(s *syntax.Stmt, at codeUse) {
-	inside := func() { r.inside(s, at) }
+// stopOnFailure checks a command whose failure must stop the script.
+func (r *rewriter) stopOnFailure(s *syntax.Stmt, use codeUse) {
+	inside := func() { r.children(s, use) }
 	list, _ := s.Cmd.(*syntax.BinaryCmd)
 	and := list != nil && list.Op == syntax.AndStmt
-	switch search := launchedSearch(s); {
-	case failsByDesign(s), at.feeds && slices.Contains(lookups, nameOf(s)) && hidesErrors().MatchString(r.text(s)):
+	switch search := nestedSearch(s); {
+	case exitsOneNormally(s), use.forOutput && slices.Contains(lookups, nameOf(s)) && hidesErrors().MatchString(r.text(s)):
 		r.wrap(s, " || :", inside)
-	case at.feeds && isSearch(literals(s)):
-		r.wrap(s, excuse(1), inside)
-	case at.feeds && search != nil:
-		r.insert(search.Pos().Offset(), excusedSearch)
+	case use.forOutput && isSearch(literals(s)):
+		r.wrap(s, ignoreCode(1), inside)
+	case use.forOutput && search != nil:
+		r.insert(search.Pos().Offset(), searchWrapper)
 		inside()
-	case at.feeds && and && isTest(list.X): // `[ -f x ] && cat x` may just print nothing
+	case use.forOutput && and && isTest(list.X): // `[ -f x ] && cat x` may just print nothing
 		start, _ := span(list.X)
 		_, end := span(list.Y)
 		r.insert(start, "if ")
-		r.stmt(list.X, codeUse{tested: true, asked: true})
+		r.stmt(list.X, codeUse{tested: true, inCondition: true})
 		r.insert(list.OpPos.Offset(), "; then : ")
-		r.stmt(list.Y, at)
+		r.stmt(list.Y, use)
 		r.insert(end, "; fi")
-	case and && !r.isCondition(list.X) && !isConsequence(list.Y), // set -e goes on after a failed cd in `cd x && make`
+	case and && !r.isCondition(list.X) && !isFollowUp(list.Y), // set -e goes on after a failed cd in `cd x && make`
 		is[*syntax.Subshell](s.Cmd), is[*syntax.TestClause](s.Cmd), is[*syntax.ArithmCmd](s.Cmd): // bash 3.2 stops only for a simple command
 		r.wrap(s, "; __skillrun_return $?", inside)
 	default:
@@ -234,9 +235,9 @@ func (r *rewriter) substitutions(s *syntax.Stmt, inside func()) {
 	r.wrap(s, fmt.Sprintf("; __skillrun_check s%d; __skillrun_return $__skillrun_code && :", id), inside)
 }
 
-// inside checks what a statement holds.
-func (r *rewriter) inside(s *syntax.Stmt, at codeUse) {
-	condition := codeUse{tested: true, asked: true}
+// children checks what a statement holds.
+func (r *rewriter) children(s *syntax.Stmt, use codeUse) {
+	condition := codeUse{tested: true, inCondition: true}
 	var visit func(syntax.Node) bool
 	visit = func(node syntax.Node) bool {
 		switch n := node.(type) {
@@ -244,14 +245,14 @@ func (r *rewriter) inside(s *syntax.Stmt, at codeUse) {
 			if n == s {
 				return true
 			}
-			r.stmt(n, at)
+			r.stmt(n, use)
 		case *syntax.BinaryCmd:
-			r.stmt(n.X, codeUse{tested: true, asked: at.asked})
-			r.stmt(n.Y, at)
+			r.stmt(n.X, codeUse{tested: true, inCondition: use.inCondition})
+			r.stmt(n.Y, use)
 		case *syntax.Block:
-			r.list(n.Stmts, at)
+			r.list(n.Stmts, use)
 		case *syntax.Subshell:
-			r.list(n.Stmts, at)
+			r.list(n.Stmts, use)
 		case *syntax.FuncDecl:
 			if n.Name != nil { // the parser lets `() x` pass, and the shell will refuse it
 				r.functions = append(r.functions, n)
@@ -259,18 +260,18 @@ func (r *rewriter) inside(s *syntax.Stmt, at codeUse) {
 		case *syntax.IfClause:
 			for ; n != nil; n = n.Else {
 				r.list(n.Cond, condition)
-				r.list(n.Then, at)
+				r.list(n.Then, use)
 			}
 		case *syntax.WhileClause:
 			r.list(n.Cond, condition)
-			r.list(n.Do, at)
+			r.list(n.Do, use)
 		case *syntax.ForClause:
 			syntax.Walk(n.Loop, visit)
-			r.list(n.Do, at)
+			r.list(n.Do, use)
 		case *syntax.CaseItem:
-			r.list(n.Stmts, at)
+			r.list(n.Stmts, use)
 		case *syntax.ProcSubst:
-			r.list(n.Stmts, codeUse{feeds: true})
+			r.list(n.Stmts, codeUse{forOutput: true})
 		case *syntax.CoprocClause:
 		case *syntax.ParamExp:
 			if n.Exp != nil && n.Exp.Word != nil {
@@ -280,7 +281,7 @@ func (r *rewriter) inside(s *syntax.Stmt, at codeUse) {
 			}
 		case *syntax.CmdSubst:
 			if !n.Backquotes || !strings.Contains(r.text(n), "\\`") { // those inside others have no exact positions
-				r.list(n.Stmts, codeUse{at.tested, at.asked, at.feeds || !isAssignment(s)})
+				r.list(n.Stmts, codeUse{use.tested, use.inCondition, use.forOutput || !isAssignment(s)})
 			}
 		default:
 			return true

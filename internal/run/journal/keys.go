@@ -9,7 +9,7 @@ import (
 	"skillrun/engine"
 )
 
-// The kinds of entries, by the start of their keys.
+// The start of an entry's key says what kind it is. These strings are stored, so they cannot be renamed.
 const (
 	taskPrefix      = "task-"
 	operationPrefix = "act-"

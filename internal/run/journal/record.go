@@ -23,25 +23,25 @@ type record struct {
 }
 
 // result returns the work's value or error. Both are nil if nothing was done.
-func (o record) result() (any, error) {
+func (rec record) result() (any, error) {
 	switch {
-	case o.Skipped:
+	case rec.Skipped:
 		return nil, engine.ErrSkipped
-	case o.Error.Value != nil:
-		return nil, errors.New(shape.Text(o.Error.Value))
-	case o.Shortfall != "":
-		return nil, &engine.Shortfall{Value: o.Value.Value, Reason: o.Shortfall}
+	case rec.Error.Value != nil:
+		return nil, errors.New(shape.Text(rec.Error.Value))
+	case rec.Shortfall != "":
+		return nil, &engine.Shortfall{Value: rec.Value.Value, Reason: rec.Shortfall}
 	}
-	return o.Value.Value, nil
+	return rec.Value.Value, nil
 }
 
-func (o record) encode() json.RawMessage {
-	value := o.Value.Value
+func (rec record) encode() json.RawMessage {
+	value := rec.Value.Value
 	if value == nil {
-		return encode(o)
+		return encode(rec)
 	}
-	o.Value = Lossless{}
-	return WithValue(o, value)
+	rec.Value = Lossless{}
+	return WithValue(rec, value)
 }
 
 // stateOf counts a command's exit code other than 0 as a failure. Only its step knows whether it is one.

@@ -29,8 +29,8 @@ type taskState struct {
 	key            string
 	promptID       string   // tells a prompt from the run's others that start alike
 	lastReply      string   // a hash of its model's latest reply
-	attachmentsKey string   // of the operation before its first reply, which reads its attachments
-	files          []string // of the replies that it has used, in a shared folder
+	attachmentsKey string   // the key of the operation before its first reply, which reads its attachments
+	files          []string // the files of the replies that it has used, in a shared folder
 }
 
 func (r *recorder) state(job *engine.Job) *taskState {
@@ -43,28 +43,28 @@ type unit struct {
 	key, path, summary string
 	reply              string // a hash of the reply that asked for an operation
 	writes             bool
-	storesError        bool
+	storesError        bool         // its error is replayed too, as that of a task is
 	notes              replay.Notes // of an operation, or nil
 }
 
 // Do returns the outcome of a task that has been admitted, and calls do only if that is not stored.
 func (r *recorder) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
 	defer r.tasks.Delete(job.Task)
-	w := unit{key: r.state(job).key, path: job.Path, storesError: true}
+	u := unit{key: r.state(job).key, path: job.Path, storesError: true}
 	switch {
 	case job.Command != nil:
-		w.summary, w.writes = job.Command.Source, job.Writes
+		u.summary, u.writes = job.Command.Source, job.Writes
 	case job.Action != nil:
-		w.summary, w.writes = job.Action.Name, job.Writes
+		u.summary, u.writes = job.Action.Name, job.Writes
 	case job.Prompt != nil && job.Prompt.Agent != "" && job.Writes && ir.Caller(job.Path) != "":
-		if err := r.pinDelegate(job, w.key); err != nil {
+		if err := r.pinDelegate(job, u.key); err != nil {
 			return nil, err
 		}
 	}
-	if err := r.followMove(job, w.key); err != nil {
+	if err := r.followMove(job, u.key); err != nil {
 		return nil, err
 	}
-	value, known, err := r.once(ctx, w, do)
+	value, known, err := r.once(ctx, u, do)
 	if known {
 		job.Emit(engine.Event{Kind: engine.Recalled})
 	}
@@ -91,11 +91,12 @@ func (r *recorder) pinDelegate(job *engine.Job, taskKey string) error {
 // Once returns the outcome of something that an agent does, and calls do only if that is not stored.
 func (r *recorder) Once(ctx context.Context, job *engine.Job, op replay.Operation, do func() (string, error)) (string, error) {
 	t := r.state(job)
-	w := unit{key: operationPrefix + hash([]byte(t.key), []byte(op.Key)), reply: t.lastReply, path: job.Path, summary: op.Summary, writes: op.Writes, notes: op.Notes}
+	key := operationPrefix + hash([]byte(t.key), []byte(op.Key))
+	u := unit{key: key, reply: t.lastReply, path: job.Path, summary: op.Summary, writes: op.Writes, notes: op.Notes}
 	if t.lastReply == "" && t.attachmentsKey == "" {
-		t.attachmentsKey = w.key
+		t.attachmentsKey = key
 	}
-	value, _, err := r.once(ctx, w, func() (any, error) { return do() })
+	value, _, err := r.once(ctx, u, func() (any, error) { return do() })
 	if errors.Is(err, engine.ErrSkipped) {
 		return "This call was cut off by a crash, and the person chose not to repeat it. It may have taken effect in part or in full.", nil
 	}
@@ -104,12 +105,12 @@ func (r *recorder) Once(ctx context.Context, job *engine.Job, op replay.Operatio
 }
 
 // once does a unit of work, unless its outcome is stored.
-func (r *recorder) once(ctx context.Context, w unit, do func() (any, error)) (value any, known bool, err error) {
-	if value, known, err = r.recall(ctx, w); known || err != nil {
+func (r *recorder) once(ctx context.Context, u unit, do func() (any, error)) (value any, known bool, err error) {
+	if value, known, err = r.recall(ctx, u); known || err != nil {
 		return value, known, err
 	}
-	if w.writes {
-		end, err := r.storage.begin(store.Entry{Key: w.key, Path: w.path, State: store.Started})
+	if u.writes {
+		end, err := r.storage.begin(store.Entry{Key: u.key, Path: u.path, State: store.Started})
 		if err != nil {
 			return nil, false, err
 		}
@@ -117,70 +118,70 @@ func (r *recorder) once(ctx context.Context, w unit, do func() (any, error)) (va
 	}
 	value, err = do()
 	cutOff := ctx.Err() != nil && !errors.Is(context.Cause(ctx), engine.ErrTimeout)
-	var lost error
+	var saveErr error
 	switch short, fellShort := errors.AsType[*engine.Shortfall](err); {
 	case err == nil:
-		o := record{Done: true, Value: Lossless{value}}
-		if w.notes != nil {
-			o.Notes = w.notes.Take()
+		rec := record{Done: true, Value: Lossless{value}}
+		if u.notes != nil {
+			rec.Notes = u.notes.Take()
 		}
-		lost = r.save(w, stateOf(value), o)
+		saveErr = r.save(u, stateOf(value), rec)
 	case fellShort:
-		lost = r.save(w, store.Failed, record{Done: true, Value: Lossless{short.Value}, Shortfall: short.Reason})
+		saveErr = r.save(u, store.Failed, record{Done: true, Value: Lossless{short.Value}, Shortfall: short.Reason})
 	case cutOff: // a writer stays as started, since nobody knows how far it got
-	case w.storesError && !engine.Halts(err):
-		lost = r.save(w, store.Failed, record{Error: Lossless{cmp.Or(err.Error(), "it failed")}})
-	case w.writes && ctx.Err() == nil:
-		lost = r.save(w, store.Failed, record{})
+	case u.storesError && !engine.Halts(err):
+		saveErr = r.save(u, store.Failed, record{Error: Lossless{cmp.Or(err.Error(), "it failed")}})
+	case u.writes && ctx.Err() == nil:
+		saveErr = r.save(u, store.Failed, record{})
 	}
-	return value, false, cmp.Or(lost, err)
+	return value, false, cmp.Or(saveErr, err)
 }
 
-func (r *recorder) save(w unit, state store.State, o record) error {
-	o.Reply = w.reply
-	return r.storage.write(store.Entry{Key: w.key, Path: w.path, State: state, Value: o.encode()}, w.writes)
+func (r *recorder) save(u unit, state store.State, rec record) error {
+	rec.Reply = u.reply
+	return r.storage.write(store.Entry{Key: u.key, Path: u.path, State: state, Value: rec.encode()}, u.writes)
 }
 
-func (r *recorder) recall(ctx context.Context, w unit) (value any, known bool, err error) {
-	entry, found, err := r.storage.read(w.key)
+func (r *recorder) recall(ctx context.Context, u unit) (value any, known bool, err error) {
+	entry, found, err := r.storage.read(u.key)
 	if err != nil || !found {
 		return nil, false, err
 	}
 	if entry.State == store.Started {
-		if again, err := r.askToRepeat(ctx, w); err != nil || again {
+		if again, err := r.askToRepeat(ctx, u); err != nil || again {
 			return nil, false, err
 		}
-		return nil, true, cmp.Or(r.save(w, store.Done, record{Skipped: true}), engine.ErrSkipped)
+		return nil, true, cmp.Or(r.save(u, store.Done, record{Skipped: true}), engine.ErrSkipped)
 	}
-	var o record
-	if err := json.Unmarshal(entry.Value, &o); err != nil {
+	var rec record
+	if err := json.Unmarshal(entry.Value, &rec); err != nil {
 		return nil, false, engine.Fatal(fmt.Errorf("the stored result is damaged; start a new run: %w", err))
 	}
-	if o.Done && o.Reply != w.reply {
-		return r.reuse(w, o)
+	if rec.Done && rec.Reply != u.reply {
+		return r.reuse(u, rec)
 	}
-	if w.notes != nil && o.Notes != nil {
-		w.notes.Restore(o.Notes)
+	if u.notes != nil && rec.Notes != nil {
+		u.notes.Restore(rec.Notes)
 	}
-	value, err = o.result()
-	return value, o.Done || err != nil, err
+	value, err = rec.result()
+	return value, rec.Done || err != nil, err
 }
 
 // reuse handles an operation that a restarted conversation has in common with the one before it.
 // A read is stale, and is done again. A write is not repeated unasked, and the model is told so.
-func (r *recorder) reuse(w unit, o record) (value any, known bool, err error) {
-	if !w.writes {
+func (r *recorder) reuse(u unit, rec record) (value any, known bool, err error) {
+	if !u.writes {
 		return nil, false, nil
 	}
-	o.Notes = nil // the agent reads afresh what it wrote, too
-	o.Value.Value = replay.DoneBefore + strings.TrimPrefix(shape.Text(o.Value.Value), replay.DoneBefore)
-	return o.Value.Value, true, r.save(w, store.Done, o)
+	rec.Notes = nil // the agent reads afresh what it wrote, too
+	rec.Value.Value = replay.DoneBefore + strings.TrimPrefix(shape.Text(rec.Value.Value), replay.DoneBefore)
+	return rec.Value.Value, true, r.save(u, store.Done, rec)
 }
 
 // askToRepeat asks the person about a writer that was cut off.
-func (r *recorder) askToRepeat(ctx context.Context, w unit) (bool, error) {
+func (r *recorder) askToRepeat(ctx context.Context, u unit) (bool, error) {
 	const maxSummary = 200
-	question, err := r.storage.describeInterrupted(w.key, term.Shorten(term.Line(w.summary), maxSummary))
+	question, err := r.storage.describeInterrupted(u.key, term.Shorten(term.Line(u.summary), maxSummary))
 	if err != nil {
 		return false, err
 	}
@@ -188,6 +189,6 @@ func (r *recorder) askToRepeat(ctx context.Context, w unit) (bool, error) {
 	if r.options.Ask == nil {
 		return false, fmt.Errorf("%w: nobody is there to answer %q", engine.ErrPaused, question)
 	}
-	again, err := r.options.Ask(ctx, w.path, &engine.Question{Text: question, Output: shape.Publish(shape.Bool)})
+	again, err := r.options.Ask(ctx, u.path, &engine.Question{Text: question, Output: shape.Publish(shape.Bool)})
 	return again == true, err
 }

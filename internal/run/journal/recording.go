@@ -33,13 +33,13 @@ func Results(s *store.Store, id string, wanted func(path string) bool) (map[stri
 		if !wanted(path) {
 			continue
 		}
-		var o record
+		var rec record
 		if last := entries[len(entries)-1].Value; last != nil {
-			if err := json.Unmarshal(last, &o); err != nil {
+			if err := json.Unmarshal(last, &rec); err != nil {
 				return nil, fmt.Errorf("the result of %s in run %s is damaged: %w", path, id, err)
 			}
 		}
-		results[path] = o.Value.Value
+		results[path] = rec.Value.Value
 	}
 	return results, err
 }
@@ -49,9 +49,9 @@ func Results(s *store.Store, id string, wanted func(path string) bool) (map[stri
 func (r Recording) Outcome(task *engine.Task) (any, error) {
 	entries, key := r[task.Path], Key(task)
 	for _, entry := range entries {
-		var o record
-		if (entry.Key == key || len(entries) == 1) && json.Unmarshal(entry.Value, &o) == nil && (o.Done || o.Error.Value != nil) {
-			return o.result()
+		var rec record
+		if (entry.Key == key || len(entries) == 1) && json.Unmarshal(entry.Value, &rec) == nil && (rec.Done || rec.Error.Value != nil) {
+			return rec.result()
 		}
 	}
 	return nil, engine.Fatal(errors.New("the run has no outcome for this step"))

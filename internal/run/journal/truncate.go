@@ -43,33 +43,33 @@ func storedValue(event engine.Event) any {
 type byteBudget int
 
 // truncate copies as much of a value as fits, and says in its place what does not.
-func (r *byteBudget) truncate(value any) any {
+func (b *byteBudget) truncate(value any) any {
 	const overhead, shortText = 4, 80
-	*r -= overhead
+	*b -= overhead
 	switch value := value.(type) {
 	case string:
-		if limit := max(int(*r)/2, shortText); len(value) > max(int(*r), shortText) {
-			*r -= byteBudget(limit)
+		if limit := max(int(*b)/2, shortText); len(value) > max(int(*b), shortText) {
+			*b -= byteBudget(limit)
 			return strings.ToValidUTF8(value[:limit], "") + notStored(len(value)-limit)
 		}
-		*r -= byteBudget(len(value))
+		*b -= byteBudget(len(value))
 	case []any:
 		list := []any{}
 		for i, item := range value {
-			if *r <= 0 {
+			if *b <= 0 {
 				return append(list, notStored(len(value)-i))
 			}
-			list = append(list, r.truncate(item))
+			list = append(list, b.truncate(item))
 		}
 		return list
 	case map[string]any:
 		object := map[string]any{}
 		for i, key := range slices.Sorted(maps.Keys(value)) {
-			if *r -= byteBudget(len(key)); *r <= 0 {
+			if *b -= byteBudget(len(key)); *b <= 0 {
 				object["…"] = notStored(len(value) - i)
 				break
 			}
-			object[key] = r.truncate(value[key])
+			object[key] = b.truncate(value[key])
 		}
 		return object
 	}

@@ -46,7 +46,7 @@ func activityTaskOf(ctx context.Context) *activityTask {
 
 // runActivity returns the hash of the task's outcome, or "" if it was withdrawn.
 // An error says that another worker should try.
-func (w *worker) runActivity(ctx context.Context, a activityInput) (string, error) {
+func (w *worker) runActivity(ctx context.Context, in activityInput) (string, error) {
 	w.busy.Add(1)
 	defer w.busy.Done()
 	ctx, withdraw := context.WithCancelCause(ctx)
@@ -54,21 +54,21 @@ func (w *worker) runActivity(ctx context.Context, a activityInput) (string, erro
 	beating, stop := context.WithCancel(context.WithoutCancel(ctx)) // the heartbeat goes on while the task's processes end
 	defer stop()
 	go heartbeat(beating, withdraw)
-	hash, err := w.runTask(ctx, a)
+	hash, err := w.runTask(ctx, in)
 	if err != nil && errors.Is(context.Cause(ctx), errWithdrawn) {
 		return "", nil
 	}
 	return hash, err
 }
 
-func (w *worker) runTask(ctx context.Context, a activityInput) (string, error) {
-	run, err := w.open(a.workflowInput)
+func (w *worker) runTask(ctx context.Context, in activityInput) (string, error) {
+	run, err := w.open(in.workflowInput)
 	if err != nil {
 		return "", err
 	}
 	defer w.release(run)
 	var p taskPayload
-	if err := run.values.Get(a.Payload, &p); err != nil {
+	if err := run.values.Get(in.Payload, &p); err != nil {
 		return "", err
 	}
 	task := p.task()
@@ -79,8 +79,8 @@ func (w *worker) runTask(ctx context.Context, a activityInput) (string, error) {
 		return "", err
 	}
 	defer unlock()
-	t := &activityTask{taskPayload: p, run: run, answers: a.Answers, takenOver: activity.GetInfo(ctx).Attempt > 1}
-	if t.log, err = openTaskLog(run.session, a.Task); err != nil {
+	t := &activityTask{taskPayload: p, run: run, answers: in.Answers, takenOver: activity.GetInfo(ctx).Attempt > 1}
+	if t.log, err = openTaskLog(run.session, in.Task); err != nil {
 		return "", err
 	}
 	if t.takenOver {
@@ -91,8 +91,8 @@ func (w *worker) runTask(ctx context.Context, a activityInput) (string, error) {
 	}
 
 	value, err := run.host.Do(context.WithValue(ctx, activityTaskKey{}, t), task, t, t.log.observe)
-	if lost := t.log.close(); lost != nil {
-		return "", lost
+	if err := t.log.close(); err != nil {
+		return "", err
 	}
 	if err != nil && ctx.Err() != nil {
 		return "", ctx.Err()

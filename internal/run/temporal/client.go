@@ -34,11 +34,11 @@ func (c *connection) saveWorkflowRef(stored *store.Run, followed bool) error {
 	return stored.SaveEntryNow(store.Entry{Key: workflowRefKey, State: store.Done, Value: value})
 }
 
-func decodeWorkflowRef(run string, entry store.Entry) (b workflowRef, err error) {
-	if err := json.Unmarshal(entry.Value, &b); err != nil {
-		return b, fmt.Errorf("the record of run %s is damaged: %w", run, err)
+func decodeWorkflowRef(run string, entry store.Entry) (ref workflowRef, err error) {
+	if err := json.Unmarshal(entry.Value, &ref); err != nil {
+		return ref, fmt.Errorf("the record of run %s is damaged: %w", run, err)
 	}
-	return b, nil
+	return ref, nil
 }
 
 // Drive follows a run's workflow if there is one whose end the person has not seen. Otherwise it starts one,
@@ -80,14 +80,14 @@ func (c *connection) Drive(ctx context.Context, h remote.Handover) (engine.Resul
 }
 
 func (c *connection) begin(ctx context.Context, h remote.Handover) (engine.Result, error) {
-	s := workflowInput{Run: h.Order.Run}
-	f := foldersOf(c.shared, s)
+	start := workflowInput{Run: h.Order.Run}
+	f := foldersOf(c.shared, start)
 	err := os.MkdirAll(string(f.scratch), 0o777)
 	for _, entry := range h.Forgotten {
 		err = errors.Join(err, os.RemoveAll(f.entries.Path(entry.Key)))
 	}
 	if err == nil {
-		s.Session, err = f.values.Put(session{h.Order, rand.Text(), string(f.scratch), cmp.Or(c.historyEvents, maxHistoryEvents)})
+		start.Session, err = f.values.Put(session{h.Order, rand.Text(), string(f.scratch), cmp.Or(c.historyEvents, maxHistoryEvents)})
 	}
 	if err == nil {
 		err = c.saveWorkflowRef(h.Stored, false)
@@ -97,9 +97,9 @@ func (c *connection) begin(ctx context.Context, h remote.Handover) (engine.Resul
 	}
 	// A signal must not fall between starting the workflow and cancelling it.
 	_, err = c.ExecuteWorkflow(context.WithoutCancel(ctx), client.StartWorkflowOptions{
-		ID: s.Run, TaskQueue: c.queue, WorkflowTaskTimeout: workflowTaskTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		ID: start.Run, TaskQueue: c.queue, WorkflowTaskTimeout: workflowTaskTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true,
 		StaticSummary: ir.SkillOf(h.Plan).Name,
-	}, workflowName, s)
+	}, workflowName, start)
 	if err != nil {
 		return engine.Result{}, c.explain(err)
 	}

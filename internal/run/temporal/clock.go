@@ -23,13 +23,13 @@ func sharedClock(dir sharedfs.Folder, number int, afresh bool) func(change int) 
 		os.Remove(dir.Path(name))
 	}
 	return func(change int) (spent time.Duration) {
-		_ = sharedfs.Update(dir, name, func(w *timeoutClock) { // without the folder the task's outcome is lost too, and that is reported
+		_ = sharedfs.Update(dir, name, func(c *timeoutClock) { // without the folder the task's outcome is lost too, and that is reported
 			now := time.Now()
-			if w.Working > 0 {
-				w.Spent += now.Sub(w.Since)
+			if c.Working > 0 {
+				c.Spent += now.Sub(c.Since)
 			}
-			w.Working, w.Since = max(w.Working+change, 0), now
-			spent = w.Spent
+			c.Working, c.Since = max(c.Working+change, 0), now
+			spent = c.Spent
 		})
 		return spent
 	}

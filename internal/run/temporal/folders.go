@@ -36,7 +36,7 @@ func runFolder(shared sharedfs.Folder, run string) sharedfs.Folder {
 	return shared.Sub("runs").Sub(filepath.Base(run))
 }
 
-func foldersOf(shared sharedfs.Folder, s workflowInput) runFolders {
-	run := runFolder(shared, s.Run)
-	return runFolders{run.Sub("values"), run.Sub("journal"), run.Sub("scratch"), run.Sub("sittings").Sub(filepath.Base(s.Session))}
+func foldersOf(shared sharedfs.Folder, start workflowInput) runFolders {
+	run := runFolder(shared, start.Run)
+	return runFolders{run.Sub("values"), run.Sub("journal"), run.Sub("scratch"), run.Sub("sittings").Sub(filepath.Base(start.Session))}
 }

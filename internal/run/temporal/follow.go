@@ -21,8 +21,8 @@ import (
 type follower struct {
 	*connection
 	remote.Handover
-	ctx   context.Context // outlives a signal, which only cancels the workflow
-	fresh bool            // this client started the workflow, and no worker has taken it yet
+	ctx       context.Context // outlives a signal, which only cancels the workflow
+	unclaimed bool            // this client started the workflow, and no worker has taken it yet
 
 	folders runFolders
 	state   *runState // nil until the history has begun
@@ -41,7 +41,7 @@ type follower struct {
 }
 
 // follow returns when the workflow has ended, or does nothing but wait for answers that the client does not have.
-func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) (engine.Result, error) {
+func (c *connection) follow(ctx context.Context, h remote.Handover, unclaimed bool) (engine.Result, error) {
 	own, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	described, err := c.describe(own, h.Order.Run)
@@ -50,7 +50,7 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, fresh bool) 
 	}
 	info := described.GetWorkflowExecutionInfo()
 	f := &follower{
-		connection: c, Handover: h, ctx: own, fresh: fresh, warned: map[string]bool{},
+		connection: c, Handover: h, ctx: own, unclaimed: unclaimed, warned: map[string]bool{},
 		execution: info.GetExecution().GetRunId(), backlog: info.GetHistoryLength(), lastEventAt: time.Now(),
 		pending: map[*question]*pendingQuestion{}, asked: map[taskQuestion]bool{}, posted: make(chan func() error),
 	}
@@ -115,11 +115,11 @@ func (f *follower) handleEvent(e *history.HistoryEvent) error {
 	decode := converter.GetDefaultDataConverter().FromPayloads
 	switch e.GetEventType() {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
-		var s workflowInput
-		if err := decode(e.GetWorkflowExecutionStartedEventAttributes().GetInput(), &s); err != nil || f.state != nil {
+		var start workflowInput
+		if err := decode(e.GetWorkflowExecutionStartedEventAttributes().GetInput(), &start); err != nil || f.state != nil {
 			return err
 		}
-		return f.open(s)
+		return f.open(start)
 	case enums.EVENT_TYPE_MARKER_RECORDED:
 		var inputs []input
 		if decode(e.GetMarkerRecordedEventAttributes().GetDetails()["data"], &inputs) != nil {
@@ -149,10 +149,10 @@ func (f *follower) handleEvent(e *history.HistoryEvent) error {
 	return nil
 }
 
-func (f *follower) open(s workflowInput) error {
-	f.folders = foldersOf(f.shared, s)
+func (f *follower) open(start workflowInput) error {
+	f.folders = foldersOf(f.shared, start)
 	var spec session
-	err := f.folders.values.Get(s.Session, &spec)
+	err := f.folders.values.Get(start.Session, &spec)
 	if err != nil {
 		return err
 	}
@@ -168,11 +168,11 @@ func (f *follower) open(s workflowInput) error {
 	if f.state, err = newRunState(f.Plan, options, f.folders.values, func() error { return nil }); err != nil {
 		return err
 	}
-	return replayEarlier(f.folders.values, s, f.apply)
+	return replayEarlier(f.folders.values, start, f.apply)
 }
 
 func (f *follower) applyAll(inputs []input) error {
-	f.fresh = false
+	f.unclaimed = false
 	if f.Detach {
 		f.outcome = &engine.Result{Status: remote.Detached}
 		return nil
@@ -234,20 +234,20 @@ func (f *follower) poll() error {
 func (f *follower) readLog(t *openTask) error {
 	entries, next, err := readTaskLog(f.folders.session, t.number, t.logOffset)
 	t.logOffset = next
-	for _, n := range entries {
+	for _, line := range entries {
 		switch {
-		case n.Event != nil:
-			n.Event.Value = n.Value.Value
-			if n.Event.Kind != engine.Warned || f.firstTime(n.Event.Message) { // every worker gives the same warnings
-				f.observe(*n.Event)
+		case line.Event != nil:
+			line.Event.Value = line.Value.Value
+			if line.Event.Kind != engine.Warned || f.isNewWarning(line.Event.Message) { // every worker gives the same warnings
+				f.observe(*line.Event)
 			}
-		case n.Entry != "":
+		case line.Entry != "":
 			var entry store.Entry
-			if found, _ := f.folders.entries.Read(n.Entry, &entry); found { // this is only a copy; a resume reads the workers' entry
+			if found, _ := f.folders.entries.Read(line.Entry, &entry); found { // this is only a copy; a resume reads the workers' entry
 				f.Stored.SaveEntry(entry)
 			}
-		case n.Grant != nil:
-			f.askForGrant(t.number, n.Grant)
+		case line.Grant != nil:
+			f.askForGrant(t.number, line.Grant)
 		}
 	}
 	return err
@@ -259,13 +259,13 @@ func (f *follower) observe(e engine.Event) {
 }
 
 func (f *follower) warn(message string) {
-	if f.firstTime(message) {
+	if f.isNewWarning(message) {
 		f.Options.Observe(engine.Event{Time: time.Now(), Kind: engine.Warned, Message: message})
 	}
 }
 
-// firstTime reports whether a warning has not been seen before.
-func (f *follower) firstTime(warning string) bool {
+// isNewWarning reports whether a warning has not been seen before.
+func (f *follower) isNewWarning(warning string) bool {
 	known := f.warned[warning]
 	f.warned[warning] = true
 	return !known

@@ -28,9 +28,9 @@ type taskQuestion struct {
 // syncQuestions asks what the tasks wait for, and withdraws what they no longer wait for.
 // It waits until the history is read, which may hold the answer.
 func (f *follower) syncQuestions() {
-	for q, a := range f.pending {
-		if t := f.state.open[a.task]; t == nil || !a.grant && t.question != q {
-			a.withdraw()
+	for q, p := range f.pending {
+		if t := f.state.open[p.task]; t == nil || !p.grant && t.question != q {
+			p.withdraw()
 			delete(f.pending, q)
 		}
 	}
@@ -55,17 +55,17 @@ func (f *follower) askForAnswer(task int, q *question) {
 	f.askPerson(q, q.Path, &pendingQuestion{task: task}, func(text string) error { return f.signal(q.Path, text) })
 }
 
-func (f *follower) askPerson(q *question, path string, a *pendingQuestion, deliver func(text string) error) {
+func (f *follower) askPerson(q *question, path string, p *pendingQuestion, deliver func(text string) error) {
 	ctx, withdraw := context.WithCancel(f.ctx)
-	a.withdraw, f.pending[q] = withdraw, a
+	p.withdraw, f.pending[q] = withdraw, p
 	go func() {
 		value, err := f.Ask(ctx, path, &q.Question)
 		f.post(func() error {
-			a.err = err
+			p.err = err
 			switch {
 			case err == nil:
 				return deliver(shape.Text(value))
-			case a.grant:
+			case p.grant:
 				return deliver("no")
 			}
 			return nil
@@ -93,7 +93,7 @@ func (f *follower) signal(path, text string) error {
 func (f *follower) pauseIfStuck() error {
 	open := f.state.inOrder()
 	for _, t := range open {
-		if a := f.pending[t.question]; a == nil || !errors.Is(a.err, engine.ErrPaused) {
+		if p := f.pending[t.question]; p == nil || !errors.Is(p.err, engine.ErrPaused) {
 			return nil
 		}
 	}

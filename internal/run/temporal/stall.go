@@ -28,7 +28,7 @@ func (f *follower) checkWorkers() error {
 		waited = time.Since(next.GetScheduledTime().AsTime())
 	}
 	switch {
-	case waited > 0 && f.fresh:
+	case waited > 0 && f.unclaimed:
 		return f.giveUp(waited)
 	case waited > responseTimeout, len(activities) > 0 && !slices.ContainsFunc(activities, moving):
 		f.warn("the run waits for a worker: all are busy, or none is running")

@@ -21,7 +21,8 @@ import (
 // The first is empty, and starts the run.
 type input struct {
 	At time.Time `json:"at"`
-	// Task ended with the outcome that has this hash, or was Lost, or else was never finished.
+	// Task is the number of a task that ended. Outcome is the hash of its outcome, and Lost says why no worker
+	// finished it. With neither, it was cancelled.
 	Task    int    `json:"task,omitempty"`
 	Outcome string `json:"outcome,omitempty"`
 	Lost    string `json:"lost,omitempty"`
@@ -66,7 +67,7 @@ type runState struct {
 	cancelled    error
 }
 
-// newRunState readies a session for its first input. Overdue can end it from outside, even within an expression.
+// newRunState readies a session for its first input. An error of overdue ends it, even within an expression.
 func newRunState(plan *planner.Plan, options engine.Options, values sharedfs.Folder, overdue func() error) (r *runState, err error) {
 	r = &runState{
 		values: values, open: map[int]*openTask{}, clocks: map[*engine.Timeout]int{}, prompts: map[string]int{},
@@ -189,8 +190,8 @@ func (r *runState) inOrder() []*openTask {
 }
 
 // replayEarlier calls apply with the inputs of the workflows that this one continues.
-func replayEarlier(values sharedfs.Folder, s workflowInput, apply func(*input) error) error {
-	for _, hash := range s.Earlier {
+func replayEarlier(values sharedfs.Folder, start workflowInput, apply func(*input) error) error {
+	for _, hash := range start.Earlier {
 		var inputs []input
 		if err := values.Get(hash, &inputs); err != nil {
 			return err

@@ -52,11 +52,11 @@ func (l *taskLog) observe(e engine.Event) {
 	l.write(logEntry{Event: &e, Value: journal.Lossless{Value: e.Value}})
 }
 
-func (l *taskLog) write(n logEntry) {
+func (l *taskLog) write(entry logEntry) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.err = cmp.Or(l.err, json.NewEncoder(l.file).Encode(n))
-	if n.Grant != nil { // a network file system may hold back what is only written
+	l.err = cmp.Or(l.err, json.NewEncoder(l.file).Encode(entry))
+	if entry.Grant != nil { // a network file system may hold back what is only written
 		l.err = cmp.Or(l.err, l.file.Sync())
 	}
 }

@@ -82,18 +82,18 @@ func (c *connection) Work(ctx context.Context, options remote.Worker) error {
 }
 
 // open returns the run of a session, which must be released.
-func (w *worker) open(s workflowInput) (*openRun, error) {
+func (w *worker) open(start workflowInput) (*openRun, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	run := w.runs[s.Session]
+	run := w.runs[start.Session]
 	if run == nil {
 		var err error
-		if run, err = w.load(s); err != nil {
+		if run, err = w.load(start); err != nil {
 			host, _ := os.Hostname()
 			return nil, fmt.Errorf("the worker on %s cannot take the run: %w", host, err)
 		}
-		run.idle = time.AfterFunc(idleTime, func() { w.drop(s.Session, run) })
-		w.runs[s.Session] = run
+		run.idle = time.AfterFunc(idleTime, func() { w.drop(start.Session, run) })
+		w.runs[start.Session] = run
 	}
 	run.users++
 	return run, nil
@@ -118,10 +118,10 @@ func (w *worker) drop(hash string, run *openRun) {
 	}
 }
 
-func (w *worker) load(s workflowInput) (run *openRun, err error) {
-	run = &openRun{runFolders: foldersOf(w.shared, s)}
+func (w *worker) load(start workflowInput) (run *openRun, err error) {
+	run = &openRun{runFolders: foldersOf(w.shared, start)}
 	var spec session
-	if found, err := run.values.Read(s.Session, &spec); err != nil {
+	if found, err := run.values.Read(start.Session, &spec); err != nil {
 		return nil, err
 	} else if !found {
 		return nil, fmt.Errorf("its shared folder, %s, does not hold it; give clients and workers the same --shared", w.shared)

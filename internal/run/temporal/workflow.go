@@ -39,7 +39,7 @@ var errOverdue = fmt.Errorf("the skill's expressions took more than %s at a stre
 // A workflowRun is a workflow under way. It reads the shared folder, but only by hash, so a replay reads the same.
 type workflowRun struct {
 	*runState
-	input workflowInput
+	start workflowInput
 	run   *openRun
 
 	ctx        workflow.Context // outlives a request to cancel
@@ -52,12 +52,12 @@ type workflowRun struct {
 	overdue    error
 }
 
-func (w *worker) runWorkflow(ctx workflow.Context, s workflowInput) (engine.Status, error) {
-	run, err := w.open(s)
+func (w *worker) runWorkflow(ctx workflow.Context, start workflowInput) (engine.Status, error) {
+	run, err := w.open(start)
 	if err == nil {
 		defer w.release(run)
 	}
-	if len(s.Earlier) == 0 {
+	if len(start.Earlier) == 0 {
 		// Only the first worker may refuse, or a replay on another would decide differently.
 		var refusal string
 		must(workflow.SideEffect(ctx, func(workflow.Context) any { return errorText(err) }).Get(&refusal))
@@ -67,18 +67,18 @@ func (w *worker) runWorkflow(ctx workflow.Context, s workflowInput) (engine.Stat
 	}
 	must(err)
 
-	f := &workflowRun{input: s, run: run, running: map[int]bool{}}
-	f.ctx, _ = workflow.NewDisconnectedContext(ctx)
-	f.activities, f.abort = workflow.WithCancel(f.ctx)
-	f.runState, err = newRunState(run.Plan, run.Options, run.values, f.checkTime)
+	r := &workflowRun{start: start, run: run, running: map[int]bool{}}
+	r.ctx, _ = workflow.NewDisconnectedContext(ctx)
+	r.activities, r.abort = workflow.WithCancel(r.ctx)
+	r.runState, err = newRunState(run.Plan, run.Options, run.values, r.checkTime)
 	must(err)
-	must(replayEarlier(run.values, s, f.apply))
-	must(workflow.SetQueryHandler(ctx, questionsQuery, f.questions))
-	f.listen(ctx)
-	return f.loop()
+	must(replayEarlier(run.values, start, r.apply))
+	must(workflow.SetQueryHandler(ctx, questionsQuery, r.questions))
+	r.listen(ctx)
+	return r.loop()
 }
 
-// must fails the workflow's present task, which the server then offers again. The run loses nothing, and waits for the cure.
+// must fails the workflow's present task, which the server then offers again. The run loses nothing, and waits until the cause is mended.
 func must(err error) {
 	if err != nil {
 		panic(errorText(err))
@@ -92,29 +92,29 @@ func errorText(err error) string {
 	return term.Shorten(err.Error(), maxMessage)
 }
 
-func (w *workflowRun) listen(ctx workflow.Context) {
-	w.inbox = []input{{}}
-	workflow.Go(w.ctx, func(own workflow.Context) {
+func (r *workflowRun) listen(ctx workflow.Context) {
+	r.inbox = []input{{}}
+	workflow.Go(r.ctx, func(own workflow.Context) {
 		ctx.Done().Receive(own, nil)
-		w.inbox = append(w.inbox, input{Cancel: true})
+		r.inbox = append(r.inbox, input{Cancel: true})
 	})
-	workflow.Go(w.ctx, func(own workflow.Context) {
+	workflow.Go(r.ctx, func(own workflow.Context) {
 		for {
 			var a answer
 			workflow.GetSignalChannel(own, answerSignal).Receive(own, &a)
-			w.inbox = append(w.inbox, input{Answer: &a})
+			r.inbox = append(r.inbox, input{Answer: &a})
 		}
 	})
 }
 
-func (w *workflowRun) loop() (engine.Status, error) {
+func (r *workflowRun) loop() (engine.Status, error) {
 	for {
-		must(workflow.Await(w.ctx, func() bool { return len(w.inbox) > 0 }))
-		w.applyInbox()
-		if w.overdue != nil {
-			return "", temporal.NewNonRetryableApplicationError(w.overdue.Error(), "Overdue", nil)
+		must(workflow.Await(r.ctx, func() bool { return len(r.inbox) > 0 }))
+		r.applyInbox()
+		if r.overdue != nil {
+			return "", temporal.NewNonRetryableApplicationError(r.overdue.Error(), "Overdue", nil)
 		}
-		switch result, ended := w.Result(); {
+		switch result, ended := r.Result(); {
 		case !ended:
 		case result.Status == engine.Interrupted:
 			return "", temporal.NewCanceledError()
@@ -124,88 +124,88 @@ func (w *workflowRun) loop() (engine.Status, error) {
 			return result.Status, nil
 		}
 		// An activity cannot move to the next workflow, so a full history first waits for those under way.
-		full := workflow.GetInfo(w.ctx).GetCurrentHistoryLength() >= w.run.historyEvents && w.Halted() == nil
+		full := workflow.GetInfo(r.ctx).GetCurrentHistoryLength() >= r.run.historyEvents && r.Halted() == nil
 		if !full {
-			w.dispatch()
-		} else if len(w.running) == 0 {
-			return "", w.continueAsNew()
+			r.dispatch()
+		} else if len(r.running) == 0 {
+			return "", r.continueAsNew()
 		}
 	}
 }
 
 // applyInbox applies what has come in, and records it for the client.
-func (w *workflowRun) applyInbox() {
-	inputs := w.inbox
-	w.inbox, w.deadline = nil, time.Time{}
-	if !workflow.IsReplaying(w.ctx) {
-		w.deadline = time.Now().Add(maxSchedulingTime) // past it the workflow fails, and is never replayed
+func (r *workflowRun) applyInbox() {
+	inputs := r.inbox
+	r.inbox, r.deadline = nil, time.Time{}
+	if !workflow.IsReplaying(r.ctx) {
+		r.deadline = time.Now().Add(maxSchedulingTime) // past it the workflow fails, and is never replayed
 	}
 	for i := range inputs {
-		inputs[i].At = workflow.Now(w.ctx).UTC()
-		delete(w.running, inputs[i].Task)
+		inputs[i].At = workflow.Now(r.ctx).UTC()
+		delete(r.running, inputs[i].Task)
 		kept := inputs[i] // a copy, as the history must not get the outcome itself
-		must(w.apply(&kept))
-		w.applied = append(w.applied, kept)
-		if w.overdue != nil {
+		must(r.apply(&kept))
+		r.applied = append(r.applied, kept)
+		if r.overdue != nil {
 			return
 		}
 	}
-	workflow.SideEffect(w.ctx, func(workflow.Context) any { return inputs })
+	workflow.SideEffect(r.ctx, func(workflow.Context) any { return inputs })
 }
 
-func (w *workflowRun) checkTime() error {
-	if !w.deadline.IsZero() && time.Now().After(w.deadline) {
-		w.overdue = errOverdue
+func (r *workflowRun) checkTime() error {
+	if !r.deadline.IsZero() && time.Now().After(r.deadline) {
+		r.overdue = errOverdue
 	}
-	return w.overdue
+	return r.overdue
 }
 
 // dispatch makes activities of the open tasks. Prompts that would only wait for a request slot
 // wait here instead, where they hold no worker and keep their order.
-func (w *workflowRun) dispatch() {
-	halted := w.Halted() != nil
-	pausing := errors.Is(w.Halted(), engine.ErrPaused) && w.cancelled == nil // the scheduler keeps only its first reason
+func (r *workflowRun) dispatch() {
+	halted := r.Halted() != nil
+	pausing := errors.Is(r.Halted(), engine.ErrPaused) && r.cancelled == nil // the scheduler keeps only its first reason
 	if halted && !pausing {
-		w.abort()
+		r.abort()
 	}
-	open, prompts := w.inOrder(), 0
+	open, prompts := r.inOrder(), 0
 	for _, t := range open {
-		if w.running[t.number] && t.Prompt != nil {
+		if r.running[t.number] && t.Prompt != nil {
 			prompts++
 		}
 	}
 	for _, t := range open {
 		switch {
-		case w.running[t.number]: // it is under way
+		case r.running[t.number]: // it is under way
 		case halted && (!pausing || t.Prompt != nil || t.question != nil):
-			w.inbox = append(w.inbox, input{Task: t.number}) // it is never done
-		case t.question != nil, len(w.running) >= maxActivities: // it waits
+			r.inbox = append(r.inbox, input{Task: t.number}) // it is never done
+		case t.question != nil, len(r.running) >= maxActivities: // it waits
 		case t.Prompt == nil:
-			w.execute(t)
-		case prompts < w.run.Options.Concurrency:
+			r.execute(t)
+		case prompts < r.run.Options.Concurrency:
 			prompts++
-			w.execute(t)
+			r.execute(t)
 		}
 	}
 }
 
-func (w *workflowRun) execute(t *openTask) {
-	hash, err := w.run.values.Put(newTaskPayload(t))
+func (r *workflowRun) execute(t *openTask) {
+	hash, err := r.run.values.Put(newTaskPayload(t))
 	must(err)
-	w.running[t.number] = true
+	r.running[t.number] = true
 	options := workflow.ActivityOptions{
 		Summary: term.Shorten(t.Path, 100), WaitForCancellation: true,
 		StartToCloseTimeout: maxTaskTime, HeartbeatTimeout: heartbeatTimeout,
 		RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: maxAttempts, BackoffCoefficient: 1},
 	}
-	args := activityInput{workflowInput: workflowInput{Run: w.input.Run, Session: w.input.Session}, Task: t.number, Payload: hash, Answers: t.answers}
-	future := workflow.ExecuteActivity(workflow.WithActivityOptions(w.activities, options), activityName, args)
-	workflow.Go(w.ctx, func(ctx workflow.Context) {
+	args := activityInput{workflowInput: workflowInput{Run: r.start.Run, Session: r.start.Session}, Task: t.number, Payload: hash, Answers: t.answers}
+	future := workflow.ExecuteActivity(workflow.WithActivityOptions(r.activities, options), activityName, args)
+	workflow.Go(r.ctx, func(ctx workflow.Context) {
 		ended := input{Task: t.number}
 		if err := future.Get(ctx, &ended.Outcome); err != nil && !temporal.IsCanceledError(err) {
 			ended.Lost = errorText(fmt.Errorf("no worker finished the task in %d tries: %w", maxAttempts, cause(err)))
 		}
-		w.inbox = append(w.inbox, ended)
+		r.inbox = append(r.inbox, ended)
 	})
 }
 
@@ -219,20 +219,20 @@ func cause(err error) error {
 	return err
 }
 
-func (w *workflowRun) continueAsNew() error {
-	hash, err := w.run.values.Put(w.applied)
+func (r *workflowRun) continueAsNew() error {
+	hash, err := r.run.values.Put(r.applied)
 	must(err)
-	next := w.input
+	next := r.start
 	next.Earlier = append(slices.Clip(next.Earlier), hash)
 	rebuilding := time.Duration(len(next.Earlier)) * time.Second
-	ctx := workflow.WithWorkflowTaskTimeout(w.ctx, min(workflowTaskTimeout+rebuilding, maxWorkflowTaskTime))
+	ctx := workflow.WithWorkflowTaskTimeout(r.ctx, min(workflowTaskTimeout+rebuilding, maxWorkflowTaskTime))
 	return workflow.NewContinueAsNewError(ctx, workflowName, next)
 }
 
 // questions answers the query with the text of each open question, by its path.
-func (w *workflowRun) questions() (map[string]string, error) {
+func (r *workflowRun) questions() (map[string]string, error) {
 	texts := map[string]string{}
-	for _, t := range w.open {
+	for _, t := range r.open {
 		if t.question != nil {
 			texts[t.question.Path] = term.Shorten(t.question.Text, maxMessage)
 		}

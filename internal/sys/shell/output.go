@@ -18,13 +18,13 @@ type limitedBuffer struct {
 	cancel context.CancelCauseFunc
 }
 
-func (h *limitedBuffer) Write(p []byte) (int, error) {
-	room := h.limit - h.text.Len()
-	if h.limit <= 0 || len(p) <= room {
-		return h.text.Write(p)
+func (b *limitedBuffer) Write(p []byte) (int, error) {
+	room := b.limit - b.text.Len()
+	if b.limit <= 0 || len(p) <= room {
+		return b.text.Write(p)
 	}
-	h.text.Write(p[:room])
-	h.full = true
-	h.cancel(fmt.Errorf("%w: the limit is %d bytes; filter its output, or send it to a file", ErrTooMuchOutput, h.limit))
+	b.text.Write(p[:room])
+	b.full = true
+	b.cancel(fmt.Errorf("%w: the limit is %d bytes; filter its output, or send it to a file", ErrTooMuchOutput, b.limit))
 	return room, ErrTooMuchOutput
 }
