@@ -144,7 +144,7 @@ func (e Env) Find(runs *store.Store, name, dir string) (store.Info, error) {
 		return store.Info{}, err
 	}
 	for _, dir := range e.workspacesAround(here) {
-		if i := slices.IndexFunc(latest, func(run store.Info) bool { return sameFolder(run.Workspace, dir) }); i >= 0 {
+		if i := slices.IndexFunc(latest, func(run store.Info) bool { return paths.Same(run.Workspace, dir) }); i >= 0 {
 			return runs.Find(latest[i].ID)
 		}
 	}
@@ -158,14 +158,8 @@ func (e Env) Find(runs *store.Store, name, dir string) (store.Info, error) {
 func (e Env) workspacesAround(dir string) []string {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	parent := filepath.Dir(dir)
-	if err == nil || parent == filepath.Dir(parent) || sameFolder(parent, e.Home) || sameFolder(dir, e.Home) {
+	if err == nil || parent == filepath.Dir(parent) || paths.Same(parent, e.Home) || paths.Same(dir, e.Home) {
 		return []string{dir}
 	}
 	return append([]string{dir}, e.workspacesAround(parent)...)
-}
-
-func sameFolder(a, b string) bool {
-	one, oneErr := os.Stat(a)
-	other, otherErr := os.Stat(b)
-	return oneErr == nil && otherErr == nil && os.SameFile(one, other)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/shell"
 	"skillrun/internal/text/lazy"
 )
@@ -25,13 +26,15 @@ var claude = &dialect{
 	launchInput: claudeLaunchInput, callInput: claudeInput, verdict: claudeVerdict,
 }
 
-var nameList = lazy.Regexp(`^[\w |,-]+$`)
-
-var pluginServer = lazy.Regexp(`mcp__plugin_[A-Za-z0-9-]+_([^_])`)
+var (
+	nameList      = lazy.Regexp(`^[\w |,-]+$`)
+	nameSeparator = lazy.Regexp(` *[|,] *`)
+	pluginServer  = lazy.Regexp(`mcp__plugin_[A-Za-z0-9-]+_([^_])`)
+)
 
 // withoutPlugin names a plugin's MCP tools as we do. Claude Code puts the plugin's name before the server's.
 func withoutPlugin(text string) string {
-	if !strings.Contains(text, "mcp__plugin_") {
+	if !strings.Contains(text, "mcp__plugin_") { // this saves compiling the expression
 		return text
 	}
 	return pluginServer().ReplaceAllString(text, "mcp__$1")
@@ -44,11 +47,7 @@ func claudeMatcher(matcher string) (func(map[string]string) bool, error) {
 	case pattern == "*":
 		pattern = ""
 	case nameList().MatchString(pattern):
-		names := strings.FieldsFunc(pattern, func(r rune) bool { return r == '|' || r == ',' })
-		for i, name := range names {
-			names[i] = strings.TrimSpace(name)
-		}
-		pattern = "(?i)^(" + strings.Join(names, "|") + ")$"
+		pattern = "(?i)^(" + nameSeparator().ReplaceAllString(pattern, "|") + ")$"
 	}
 	expression, err := regexp.Compile(pattern)
 	if err != nil {
@@ -100,7 +99,7 @@ func response(call Call) any {
 	case "Agent":
 		return object{"status": "completed", "content": blocks}
 	}
-	if strings.HasPrefix(call.Tool, "mcp__") {
+	if toolname.IsMCP(call.Tool) {
 		return blocks
 	}
 	return object{"result": call.Output}

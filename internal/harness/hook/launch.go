@@ -61,11 +61,8 @@ func (h Hook) runForLaunch(ctx context.Context, l Launch) (out launchOutput, err
 		return out, nil
 	}
 	result, err := h.runCommand(ctx, l.Dir, l.Keys, h.dialect.launchInput(l))
-	if err != nil {
-		return out, err
-	}
-	if result.Code != 0 {
-		return out, exitError(result)
+	if err != nil || result.Code != 0 {
+		return out, cmp.Or(err, exitError(result))
 	}
 	_, err = decodeOutput(result, &out)
 	return out, err

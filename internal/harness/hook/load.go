@@ -3,7 +3,6 @@ package hook
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/script"
 	"skillrun/internal/sys/jsonfile"
+	"skillrun/internal/sys/paths"
 )
 
 const maxTimeout = time.Hour
@@ -59,50 +59,27 @@ type Set struct {
 // Load reads the settings. Of Snow CLI's files in projectDirs the nearest that has rules counts, and those of
 // home for launches are [Hook.ReplacedBy] it. Claude Code's files all count, and a hook that they repeat runs once.
 func Load(projectDirs []string, home string) *Set {
-	var places []place
-	for _, dir := range projectDirs {
-		if !sameFolder(dir, home) {
-			places = append(places, place{dir, true})
-		}
-	}
-	if home != "" {
-		places = append(places, place{home, false})
-	}
+	projectDirs = slices.DeleteFunc(slices.Clone(projectDirs), func(dir string) bool { return paths.Same(dir, home) })
 	s := &Set{}
 	for event := range Event(len(snowEvents)) {
 		var chosen string // the project's Snow CLI file
-		for _, p := range places {
-			if !p.project {
-				s.loadSnow(p, event, chosen)
-			} else if chosen == "" {
-				chosen = s.loadSnow(p, event, "")
+		for _, dir := range projectDirs {
+			if chosen = s.loadSnow(Hook{Event: event, Project: true, dir: dir}, dir); chosen != "" {
+				break
 			}
 		}
+		if event != BeforeLaunch { // a project can never replace the user's hooks for tool calls
+			chosen = ""
+		}
+		if home != "" {
+			s.loadSnow(Hook{Event: event, ReplacedBy: chosen}, home)
+		}
 	}
-	for _, p := range slices.Backward(places) {
-		s.loadClaude(p)
+	s.disabled = s.loadClaude(Hook{}, settings.UserClaudeFiles(home))
+	for _, dir := range slices.Backward(projectDirs) {
+		s.loadClaude(Hook{Project: true, dir: dir}, settings.ClaudeFiles(dir))
 	}
 	return s
-}
-
-// A place is a project's folder or the user's home.
-type place struct {
-	dir     string
-	project bool
-}
-
-func (p place) hook(d *dialect, file string) Hook {
-	h := Hook{Project: p.project, File: file, dialect: d}
-	if p.project {
-		h.dir = p.dir
-	}
-	return h
-}
-
-func sameFolder(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // addUnusable skips a hook for launches with a warning, and keeps one for tool calls together with its problem.
@@ -126,7 +103,7 @@ func (s *Set) addUnreadable(h Hook, text string, err error) {
 	}
 }
 
-// read decodes one of Claude Code's files, and reports whether it is there and sound.
+// read decodes one of Claude Code's files, and reports whether it exists and is valid.
 func (s *Set) read(h Hook, v any) bool {
 	found, err := jsonfile.Read(h.File, v)
 	if err != nil {
@@ -136,14 +113,10 @@ func (s *Set) read(h Hook, v any) bool {
 	return found
 }
 
-// loadSnow loads a place's file for an event, and returns its path if it has rules.
-// A project's file can replace the user's hooks for launches, but never those for tool calls.
-func (s *Set) loadSnow(p place, event Event, replacedBy string) (path string) {
-	file := snowFile{event: snowEvents[event]}
-	h := p.hook(snow, filepath.Join(p.dir, ".snow", "hooks", file.event+".json"))
-	if h.Event = event; event == BeforeLaunch {
-		h.ReplacedBy = replacedBy
-	}
+// loadSnow adds the hooks of a folder's file for the event of h, as copies of h. It returns the file's path if that has rules.
+func (s *Set) loadSnow(h Hook, dir string) (path string) {
+	file := snowFile{event: snowEvents[h.Event]}
+	h.dialect, h.File = snow, filepath.Join(dir, ".snow", "hooks", file.event+".json")
 	if _, err := jsonfile.Read(h.File, &file); err != nil {
 		s.addUnusable(h, err.Error())
 		return ""
@@ -155,15 +128,12 @@ func (s *Set) loadSnow(p place, event Event, replacedBy string) (path string) {
 	return path
 }
 
-// loadClaude reads a place's two files. A project can switch its own hooks off or on, and never the user's.
-func (s *Set) loadClaude(p place) {
+// loadClaude adds the hooks of one folder's files, as copies of h, unless they are switched off.
+// A project can switch its own hooks off or on, and never the user's.
+func (s *Set) loadClaude(h Hook, files []string) (disabled bool) {
 	before, disabled := len(s.Hooks), s.disabled
-	files := settings.UserClaudeFiles
-	if p.project {
-		files = settings.ClaudeFiles
-	}
-	for _, file := range files(p.dir) {
-		h := p.hook(claude, file)
+	for _, file := range files {
+		h.dialect, h.File = claude, file
 		content := struct {
 			DisableAllHooks bool        `json:"disableAllHooks"`
 			Hooks           claudeHooks `json:"hooks"`
@@ -176,9 +146,7 @@ func (s *Set) loadClaude(p place) {
 	if disabled {
 		s.Hooks = s.Hooks[:before]
 	}
-	if !p.project {
-		s.disabled = disabled
-	}
+	return disabled
 }
 
 func (s *Set) addEvents(h Hook, e claudeHooks) {

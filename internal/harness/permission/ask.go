@@ -39,7 +39,7 @@ func (g *Gate) checkGrant(ctx context.Context, request Request, a operation, sco
 	}
 	defer g.asking.Release(1)
 	// An answer that came while this request waited may settle it too.
-	own, since := g.state()
+	own, declinedNow := g.state()
 	if refusal = g.missingGrant(ctx, request, a, scope, own); refusal == nil {
 		return nil
 	}
@@ -48,7 +48,7 @@ func (g *Gate) checkGrant(ctx context.Context, request Request, a operation, sco
 		question.Why = refusal.why
 	}
 	refusal.why = "the person said no"
-	if slices.Contains(since[len(declined):], request.String()) { // a no from before the wait was for another call
+	if slices.Contains(declinedNow[len(declined):], request.String()) { // only a no that came during the wait counts
 		return refusal
 	}
 	answer, err := g.policy.Ask(ctx, question)

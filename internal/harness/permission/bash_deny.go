@@ -7,7 +7,7 @@ import (
 	"skillrun/internal/lang/script"
 )
 
-var execs = strings.Fields("-exec -execdir -ok -okdir")
+var findExecFlags = strings.Fields("-exec -execdir -ok -okdir")
 
 // deniedBy matches a Bash rule against every command of the line, and a rule for files against those that it names.
 func (l *commandLine) deniedBy(r Rule) bool {
@@ -26,6 +26,7 @@ func (l *commandLine) deniedBy(r Rule) bool {
 	return false
 }
 
+// anyCommand stands for a command of which nothing is known, and which every denial therefore matches.
 var anyCommand = command{args: []word{anyWords}}
 
 // allCommands lists the line's commands, and those that they run in turn.
@@ -84,7 +85,7 @@ func findExecCommands(args []word) (commands []command) {
 	var open *command
 	for _, arg := range args {
 		switch {
-		case slices.Contains(execs, arg.text):
+		case slices.Contains(findExecFlags, arg.text):
 			if open != nil {
 				open.args = append(open.args, anyWords)
 			}
@@ -150,7 +151,7 @@ func fromOperand(args []word, operand string) []word {
 	return nil
 }
 
-// mayRun compares programs. A rule for all of those in a folder is not about the ones on the PATH.
+// mayRun reports whether the command may run the pattern's program. A rule for a whole folder does not cover the PATH.
 func (p pattern) mayRun(c command) bool {
 	if wanted := p.args[0].text; strings.HasSuffix(wanted, "/"+star) && !strings.ContainsAny(c.args[0].text, "/"+unknown) {
 		return false

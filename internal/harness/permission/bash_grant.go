@@ -70,16 +70,16 @@ func (l *commandLine) mayWrite(target word, grants []Rule) (lacking Rule, ok boo
 	if _, inScratch := paths.Below(l.scratch, abs); inScratch {
 		return Rule{}, true
 	}
-	if abs == "" || l.isProtected(abs) {
+	if abs == "" || paths.InGit(filepath.ToSlash(abs)) || paths.Within(abs, l.protected) { // no Edit grant reaches these
 		return Rule{}, false
 	}
 	a := l.access("Write", abs)
 	// Edit alone is about the workspace, and a redirection can lead anywhere.
 	ok = slices.ContainsFunc(grants, func(r Rule) bool { return a.grantedBy(r) && (r.pattern != "" || a.name != abs) })
-	if ok || typeable(a.rule()) != a.rule() {
+	if ok || typeable(a.editRule()) != a.editRule() {
 		return Rule{}, ok
 	}
-	return a.rule(), false
+	return a.editRule(), false
 }
 
 // destination is the absolute path that a word leads to, or "" if that cannot be told.
@@ -97,7 +97,7 @@ func (l *commandLine) destination(w word) string {
 
 const uncovered = "no rule covers "
 
-// noOps commands do nothing, and need no grant.
+// noOps are the commands that do nothing, and need no grant.
 var noOps = strings.Fields("true false :")
 
 // whyNotGranted says what keeps the patterns from permitting a command, or nothing.
@@ -122,9 +122,9 @@ func (c command) whyNotGranted(patterns []pattern, depth int) string {
 		case !wraps || p.exact():
 		case inner.args == nil:
 			why = "it is unclear what " + formatWords(c.args...) + " would run"
-		case p.names(inner):
+		case slices.Contains(p.args[1:], inner.args[0]): // the pattern goes on to name the wrapped command
 			why = p.whyUnsafe(inner)
-		default: // a grant for xargs is none for whatever it runs
+		default: // a grant for xargs does not cover what xargs runs
 			why = inner.whyNotGranted(patterns, depth+1)
 		}
 		if why == "" {
@@ -138,11 +138,6 @@ func (c command) whyNotGranted(patterns []pattern, depth int) string {
 // exact reports whether a pattern spells out a program and all of its arguments.
 func (p pattern) exact() bool {
 	return len(p.args) > 1 && !p.open && !strings.Contains(joinWords(p.args), star)
-}
-
-// names reports whether a pattern for a wrapper goes on to the command that is wrapped.
-func (p pattern) names(inner command) bool {
-	return slices.Contains(p.args[1:], inner.args[0])
 }
 
 func (c command) withoutPager() command {

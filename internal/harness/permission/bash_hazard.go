@@ -55,7 +55,7 @@ func (w word) takesNoValue() bool {
 	return !w.mayHideFlag() && (!w.isFlag() || valueless().MatchString(w.text))
 }
 
-// whyUnsafe says what a command does that the pattern which matches it cannot be taken to mean, or nothing.
+// whyUnsafe says how a command that matches the pattern does more than its author can have meant, or returns "".
 func (p pattern) whyUnsafe(c command) string {
 	if len(c.args) == 0 {
 		return ""
@@ -112,7 +112,7 @@ func (w word) setsFlag(flag string) bool {
 	return name == flag || name == "-"+flag
 }
 
-// unsafeArguments know the programs that write or run something through other means than a flag.
+// unsafeArguments holds a test for each program that can write or run something without a flag.
 var unsafeArguments = map[string]func(args []word) bool{
 	"uniq": namesOutput, "xxd": namesOutput, "test": testsVariable, "[": testsVariable,
 	"awk": awkWritesOrRuns, "gawk": awkWritesOrRuns, "mawk": awkWritesOrRuns, "sed": sedWritesOrRuns,

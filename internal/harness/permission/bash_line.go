@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"skillrun/internal/lang/script"
-	"skillrun/internal/text/lazy"
-
 	"mvdan.cc/sh/v3/syntax"
+
+	"skillrun/internal/lang/script"
+	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/lazy"
 )
 
 const maxLineLength = 256 << 10 // bytes that are parsed
@@ -30,7 +31,10 @@ type commandLine struct {
 // A command is one run of a program. Without args it only assigns.
 type command struct{ assigns, args []word }
 
-func newCommandLine(p *places, request Request) *commandLine {
+func newCommandLine(p places, scratch string, request Request) *commandLine {
+	if scratch != "" {
+		p.scratch = paths.Real(scratch)
+	}
 	vars := map[string]string{"HOME": os.Getenv("HOME")}
 	for _, entry := range request.Env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -39,7 +43,7 @@ func newCommandLine(p *places, request Request) *commandLine {
 	for i, value := range request.Values {
 		vars[script.Variable(i)] = value
 	}
-	l := parseLine(p, expander{vars: vars}, request.Subject)
+	l := parseLine(&p, expander{vars: vars}, request.Subject)
 	l.hasValues = len(request.Values) > 0
 	return l
 }
@@ -182,7 +186,7 @@ func (l *commandLine) redirect(r *syntax.Redirect) {
 	switch r.Op {
 	case syntax.WordHdoc:
 	case syntax.Hdoc, syntax.DashHdoc:
-		if !target.known() || mayEndEarly(l.body(r), target.text) {
+		if !target.known() || l.mayEndEarly(r, target.text) {
 			l.whyOpaque = cmp.Or(l.whyOpaque, "the end of its here-document is unclear")
 		}
 	case syntax.RdrIn, syntax.DplIn:
@@ -203,7 +207,14 @@ func (l *commandLine) redirect(r *syntax.Redirect) {
 
 // mayEndEarly reports whether bash could end a here-document before the parser does: at lines that it
 // joins, or at one that only starts with the delimiter.
-func mayEndEarly(body, delimiter string) bool {
+func (l *commandLine) mayEndEarly(r *syntax.Redirect, delimiter string) bool {
+	if r.Hdoc == nil {
+		return false
+	}
+	body := l.source(r.Hdoc)
+	if strings.ContainsAny(l.source(r.Word), `'"\`) {
+		body = strings.ReplaceAll(r.Hdoc.Lit(), "\\\n", "\n") // a quoted delimiter keeps bash from joining lines
+	}
 	for line := range strings.Lines(body) {
 		rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter)
 		if strings.HasSuffix(line, "\\\n") || ok && strings.Contains(rest, ")") {
@@ -211,15 +222,4 @@ func mayEndEarly(body, delimiter string) bool {
 		}
 	}
 	return false
-}
-
-// body is the text of a here-document, where bash would look for its end.
-func (l *commandLine) body(r *syntax.Redirect) string {
-	if r.Hdoc == nil {
-		return ""
-	}
-	if strings.ContainsAny(l.source(r.Word), `'"\`) {
-		return strings.ReplaceAll(r.Hdoc.Lit(), "\\\n", "\n") // no lines are joined here
-	}
-	return l.source(r.Hdoc)
 }

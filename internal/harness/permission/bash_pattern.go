@@ -50,7 +50,7 @@ func (l *commandLine) literal() string {
 	return strings.ReplaceAll(strings.TrimSpace(l.text), "*", `\*`)
 }
 
-// harmlessAssignment variables only choose among what a program does anyway.
+// harmlessAssignment matches the variables that only choose among what a program does anyway.
 var harmlessAssignment = lazy.Regexp(`^((LANG|LANGUAGE|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|CI|NODE_ENV|GOOS|GOARCH|` +
 	`CGO_ENABLED|RUST_BACKTRACE|RUST_LOG|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE|GIT_TERMINAL_PROMPT|GIT_OPTIONAL_LOCKS)=[\w.,=+-]*|` +
 	`(GIT_)?PAGER=(cat)?)$`)
@@ -78,7 +78,7 @@ func (p pattern) matches(c command) bool {
 	return matchWords(want, got, p.open)
 }
 
-// matchWords matches [joinWords] words against those of a pattern. If that is open, more words may follow.
+// matchWords matches words against those of a pattern, both from [joinWords]. If the pattern is open, more words may follow.
 func matchWords(want, got string, open bool) bool {
 	return matchWildcard(want, star, got) || open && matchWildcard(want+separator+star, star, got)
 }
@@ -86,9 +86,5 @@ func matchWords(want, got string, open bool) bool {
 var inFolder = lazy.Regexp("/[^" + separator + "]*" + star)
 
 func joinWords(words []word) string {
-	texts := make([]string, len(words))
-	for i, w := range words {
-		texts[i] = w.text
-	}
-	return strings.Join(texts, separator)
+	return join(words, func(w word) string { return w.text }, separator)
 }

@@ -96,13 +96,11 @@ var plainWord = lazy.Regexp(`^[\w@%+=:,./^-][\w@%+=:,./^~-]*$`)
 
 // formatPattern writes words as a rule's pattern.
 func formatPattern(assigns, args []word) string {
-	var texts []string
-	for _, w := range slices.Concat(assigns, args) {
-		text := w.text
-		if quoted, err := syntax.Quote(text, syntax.LangBash); err == nil && !plainWord().MatchString(text) {
-			text = quoted
+	quote := func(w word) string {
+		if quoted, err := syntax.Quote(w.text, syntax.LangBash); err == nil && !plainWord().MatchString(w.text) {
+			return quoted
 		}
-		texts = append(texts, strings.ReplaceAll(text, "*", `\*`))
+		return w.text
 	}
-	return strings.Join(texts, " ")
+	return strings.ReplaceAll(join(slices.Concat(assigns, args), quote, " "), "*", `\*`)
 }

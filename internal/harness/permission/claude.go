@@ -46,9 +46,9 @@ func (s *ClaudeSettings) ChangeAt(at string) Change {
 // Guards returns the rules that hold while a change is reviewed, and warns of those that cannot be read. The rules that the
 // change commits are left out, and those that it removes still hold. A file that cannot be read is an error, as it may hold a denial.
 func (s *ClaudeSettings) Guards(ctx context.Context, change Change, warn func(message string)) ([]Guard, error) {
-	rules := s.load(ctx, change)
-	if rules.err != nil {
-		return nil, rules.err
+	rules, err := s.load(ctx, change)
+	if err != nil {
+		return nil, err
 	}
 	for _, w := range rules.warnings {
 		warn(fmt.Sprintf("%s:%d: %s", w.File, w.Line, w.Message))
@@ -58,25 +58,24 @@ func (s *ClaudeSettings) Guards(ctx context.Context, change Change, warn func(me
 
 // Check reports the rules that cannot be read.
 func (s *ClaudeSettings) Check(ctx context.Context) (syntax.Diagnostics, error) {
-	rules := s.load(ctx, Change{})
-	return rules.warnings, rules.err
+	rules, err := s.load(ctx, Change{})
+	return rules.warnings, err
 }
 
-func (s *ClaudeSettings) load(ctx context.Context, change Change) *claudeRules {
+func (s *ClaudeSettings) load(ctx context.Context, change Change) (*claudeRules, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.loaded, func(r *claudeRules) bool { return r.change == change }); i >= 0 {
-		return s.loaded[i]
+		return s.loaded[i], nil
 	}
 	rules := &claudeRules{change: change}
 	rules.addUser(s.Home)
 	rules.addProject(ctx, s)
-	if rules.err == nil {
-		s.loaded = append(s.loaded, rules)
-	} else {
-		rules.err = fmt.Errorf("%w; mend it, since no model starts without the deny and ask rules that it may hold", rules.err)
+	if rules.err != nil {
+		return rules, fmt.Errorf("%w; mend it, since no model starts without the deny and ask rules that it may hold", rules.err)
 	}
-	return rules
+	s.loaded = append(s.loaded, rules)
+	return rules, nil
 }
 
 // fromCopy reports whether the project's definitions come from the copy of a revision, as with --skills-from.

@@ -1,7 +1,6 @@
 package permission
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -34,18 +33,14 @@ func (g Guard) answeredBy(grants []Rule, a operation, p *places) bool {
 		return true
 	}
 	narrower := slices.DeleteFunc(slices.Clone(grants), func(r Rule) bool {
-		sample := strings.ReplaceAll(r.pattern, "*", "x")
-		switch {
-		case r.pattern == "":
+		if r.pattern == "" {
 			return !g.matches(namedUse{tool: r.tool})
-		case r.tool == "Bash":
-			return !g.matches(newCommandLine(p, Request{Subject: sample}))
-		case r.tool == "WebFetch":
-			sample = "https://" + strings.TrimPrefix(sample, "domain:")
-		case takesPath(r.tool):
-			return !g.matches(p.file(r.tool, filepath.FromSlash(sample)))
 		}
-		return !g.matches(namedUse{tool: r.tool, subject: sample})
+		sample := strings.ReplaceAll(r.pattern, "*", "x") // one use that the grant permits
+		if r.tool == "WebFetch" {
+			sample = "https://" + strings.TrimPrefix(sample, "domain:")
+		}
+		return !g.matches(p.operation(Request{Tool: r.tool, Subject: sample}, ""))
 	})
 	return len(narrower) > 0 && a.gap(narrower) == nil
 }

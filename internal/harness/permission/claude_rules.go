@@ -46,21 +46,25 @@ func (c *claudeRules) addUser(home string) {
 // A projectFile is a settings file in the working tree.
 type projectFile struct {
 	settingsPlace
-	path, target string // the second without links, as git knows it
-	copy         string // in the revision that definitions come from, or ""
+	path   string // absolute
+	target string // from the repository's root and without links, as git knows it
+	copy   string // in the revision that definitions come from, or ""
 }
 
 // addProject adds the rules of the change's base, and those on disk that the change did not commit.
 func (c *claudeRules) addProject(ctx context.Context, s *ClaudeSettings) {
 	dirs, inRepository := s.folders()
-	copied := s.fromCopy()
+	if len(dirs) == 0 {
+		return
+	}
+	top, copied := dirs[len(dirs)-1], s.fromCopy()
 	var files []projectFile
 	for i, dir := range dirs {
 		for j, file := range settings.ClaudeFiles(dir) {
 			f := projectFile{path: file, settingsPlace: settingsPlace{root: dir}}
-			f.shown, _ = paths.Below(dirs[len(dirs)-1], f.path)
+			f.shown, _ = paths.Below(top, f.path)
 			f.target = f.shown
-			if target, ok := paths.Below(dirs[len(dirs)-1], paths.Real(f.path)); ok && !strings.ContainsAny(target, "\r\n") {
+			if target, ok := paths.Below(top, paths.Real(f.path)); ok && !strings.ContainsAny(target, "\r\n") {
 				f.target = target
 			}
 			if copied && i < len(s.Projects) {
@@ -71,20 +75,20 @@ func (c *claudeRules) addProject(ctx context.Context, s *ClaudeSettings) {
 	}
 
 	var committed map[string]string
-	base, head, isCommit := c.change.Base, c.change.Head, c.change.Head+"^{commit}"
-	if len(files) > 0 && (base != "" || copied && inRepository) {
-		names := []string{isCommit}
+	base, head, headCommit := c.change.Base, c.change.Head, c.change.Head+"^{commit}"
+	if base != "" || copied && inRepository {
+		names := []string{headCommit}
 		for _, f := range files {
 			names = append(names, base+":./"+f.shown, head+":./"+f.target, "HEAD:./"+f.target)
 		}
 		var err error
-		if committed, err = git.Show(ctx, dirs[len(dirs)-1], names...); err != nil {
+		if committed, err = git.Show(ctx, top, names...); err != nil {
 			c.err = err
 			return
 		}
 	}
 	// What the person has not committed is their own, also when it is under review.
-	if _, ok := committed[isCommit]; !ok || copied {
+	if _, ok := committed[headCommit]; !ok || copied {
 		head = "HEAD"
 	}
 	for _, f := range files {
@@ -107,9 +111,9 @@ func (c *claudeRules) addFile(file string, at settingsPlace, committed string) {
 	if strings.ReplaceAll(string(data), "\r", "") == strings.ReplaceAll(committed, "\r", "") {
 		return
 	}
-	var theirs claudeRules // its error is ignored, which only leaves more rules in force
-	theirs.add([]byte(committed), file, at, nil)
-	c.add(data, file, at, theirs.guards)
+	var fromCommit claudeRules // its error is ignored, which only leaves more rules in force
+	fromCommit.add([]byte(committed), file, at, nil)
+	c.add(data, file, at, fromCommit.guards)
 }
 
 func (c *claudeRules) add(data []byte, name string, at settingsPlace, except []Guard) {

@@ -12,6 +12,7 @@ package permission
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -20,6 +21,7 @@ import (
 
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
 )
 
 // A Request is one thing that is about to be done.
@@ -78,40 +80,45 @@ type Gate struct {
 
 // NewGate returns the gate for a run.
 func NewGate(policy Policy) *Gate {
-	return &Gate{policy: policy, places: newPlaces(policy), asking: semaphore.NewWeighted(1)}
+	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected, resolved: new(sync.Map)}
+	if home, err := os.UserHomeDir(); err == nil {
+		p.home = paths.Real(home)
+	}
+	return &Gate{policy: policy, places: p, asking: semaphore.NewWeighted(1)}
 }
 
 // Check returns nil if the request may go ahead, and otherwise a [*Refusal], or the error of asking.
 func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
-	a := g.newOperation(request, scope)
+	a := g.places.operation(request, scope.Scratch)
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
-				return &Refusal{Request: request, why: denial(rule, "", request)}
+				return denial(request, rule, "")
 			}
 		}
 	}
 	for _, guard := range scope.Guards {
 		if !guard.Ask && guard.matches(a) {
-			return &Refusal{Request: request, why: denial(guard.Rule, " in "+guard.File, request)}
+			return denial(request, guard.Rule, " in "+guard.File)
 		}
 	}
 	for _, list := range scope.Limits {
 		if patterns := limitingPatterns(list, request.Tool); patterns != nil {
 			if gap := a.gap(list); gap != nil {
-				return &Refusal{Request: request, why: gap.explain("this agent may use only "+formatRules(patterns), request)}
+				return Refuse(request, gap.explain("this agent may use only "+formatRules(patterns), request))
 			}
 		}
 	}
 	return g.checkGrant(ctx, request, a, scope)
 }
 
-func denial(rule Rule, place string, request Request) string {
+// denial refuses a request because of a rule. The place names the rule's file, if it has one.
+func denial(request Request, rule Rule, place string) *Refusal {
 	why := "the rule " + rule.String() + place + " denies it"
 	if request.Tool == "Bash" && rule.String() != "Bash" {
 		why += ", or what it may turn out to do"
 	}
-	return why
+	return Refuse(request, why)
 }
 
 // Denies reports whether a rule denies every use of a tool, so that there is no point in offering it.
@@ -123,7 +130,7 @@ func (g *Gate) Denies(tool string, scope Scope) bool {
 
 // Matches reports whether a request meets the condition of a hook. A command line does if it may turn out to.
 func (g *Gate) Matches(condition Rule, request Request, scope Scope) bool {
-	a := g.newOperation(request, scope)
+	a := g.places.operation(request, scope.Scratch)
 	if file, ok := a.(fileAccess); ok {
 		return file.grantedBy(condition)
 	}
@@ -150,12 +157,12 @@ func limitingPatterns(list []Rule, tool string) (patterns []Rule) {
 
 const ungranted = "it has not been granted"
 
-// missingGrant returns the refusal of a request for want of a grant, or nil. Own are the grants that the person gave.
+// missingGrant returns the refusal of a request for want of a grant, or nil. The person gave the grants in own.
 func (g *Gate) missingGrant(ctx context.Context, request Request, a operation, scope Scope, own []Rule) *Refusal {
 	var refusal *Refusal
 	need := func(why string, rules ...Rule) {
 		if refusal == nil {
-			refusal = &Refusal{Request: request, why: why}
+			refusal = Refuse(request, why)
 		}
 		refusal.rules = append(refusal.rules, rules...)
 		own = slices.Concat(own, rules)
@@ -171,7 +178,7 @@ func (g *Gate) missingGrant(ctx context.Context, request Request, a operation, s
 		}
 	}
 	for _, guard := range scope.Guards {
-		// Such a rule has asked about the call that makes the listing, or will about the one that uses an entry.
+		// An ask rule without a path applies to the call that makes a listing or uses an entry, and not to each entry.
 		if request.Listed && (guard.pattern == "" || !takesPath(request.Tool)) {
 			continue
 		}
@@ -194,12 +201,12 @@ type operation interface {
 	gap(grants []Rule) *gap
 }
 
-func (g *Gate) newOperation(request Request, scope Scope) operation {
+func (p *places) operation(request Request, scratch string) operation {
 	if request.Tool == "Bash" {
-		return newCommandLine(g.places.with(scope.Scratch), request)
+		return newCommandLine(*p, scratch, request)
 	}
 	if takesPath(request.Tool) {
-		return g.places.file(request.Tool, request.Subject)
+		return p.file(request.Tool, request.Subject)
 	}
 	return namedUse{request.Tool, request.Subject, request.Aliases}
 }
@@ -210,7 +217,7 @@ type namedUse struct {
 	aliases       []string
 }
 
-// deniedBy also serves for grants, since a name has no narrow and no wide reading.
+// deniedBy also serves for grants, since a name either matches or does not.
 func (u namedUse) deniedBy(r Rule) bool {
 	return r.covers(u.tool) && (r.pattern == "" || r.matchesName(u.subject) || slices.ContainsFunc(u.aliases, r.matchesName))
 }

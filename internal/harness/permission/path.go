@@ -20,26 +20,11 @@ import (
 
 func takesPath(tool string) bool { return toolname.Reads(tool) || toolname.Edits(tool) }
 
-// places are the folders of a policy, and for a command that of its scope.
+// places are the folders that paths are judged against. Only a command line has a scratch folder.
 type places struct {
 	workspace, scratch, home string // absolute, without links
 	protected                []string
 	resolved                 *sync.Map // from a pattern to the same without links
-}
-
-func newPlaces(policy Policy) places {
-	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected, resolved: new(sync.Map)}
-	if home, err := os.UserHomeDir(); err == nil {
-		p.home = paths.Real(home)
-	}
-	return p
-}
-
-func (p places) with(scratch string) *places {
-	if scratch != "" {
-		p.scratch = paths.Real(scratch)
-	}
-	return &p
 }
 
 // resolveLinks follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
@@ -60,11 +45,7 @@ func resolveLinks(name string) string {
 	return filepath.Join(dir, base)
 }
 
-// isProtected reports whether no Edit grant can reach a path.
-func (p *places) isProtected(abs string) bool {
-	return paths.InGit(filepath.ToSlash(abs)) || paths.Within(abs, p.protected)
-}
-
+// access is [places.file] for an absolute path.
 func (p *places) access(tool, abs string) fileAccess {
 	if name, ok := paths.Below(p.workspace, abs); ok {
 		return p.file(tool, name)
@@ -88,8 +69,6 @@ func (p *places) file(tool, name string) fileAccess {
 	abs = filepath.Clean(abs)
 	return fileAccess{p, tool, name, abs, strings.ToLower(filepath.ToSlash(abs))}
 }
-
-func (a fileAccess) reads() bool { return a.name != "" && toolname.Reads(a.tool) }
 
 // deniedBy matches in any letter case, as some file systems do. A relative pattern holds at any depth, also in the
 // folders beside the workspace, and /path may be absolute too.
@@ -185,7 +164,7 @@ func (a fileAccess) gap(grants []Rule) *gap {
 	if a.name == "" && toolname.Reads(a.tool) || slices.ContainsFunc(grants, a.grantedBy) {
 		return nil
 	}
-	return &gap{rules: []Rule{typeable(a.rule())}}
+	return &gap{rules: []Rule{typeable(a.editRule())}}
 }
 
 // grantedBy reports whether a grant covers the file. Unlike a denial, it is sensitive to letter case.
@@ -199,15 +178,15 @@ func escapeGlob(name string) string {
 	return globSyntax().ReplaceAllString(filepath.ToSlash(name), `\$0`)
 }
 
-// rule is the narrowest that permits writing to the file.
-func (a fileAccess) rule() Rule {
+// editRule is the narrowest rule that permits writing to the file.
+func (a fileAccess) editRule() Rule {
 	if filepath.IsAbs(a.name) {
 		return Rule{"Edit", "//" + strings.TrimPrefix(escapeGlob(a.name), "/")}
 	}
 	return Rule{"Edit", "./" + escapeGlob(path.Clean(a.name))}
 }
 
-// readRule is one that names the file, as a person would write it.
+// readRule is a Read rule that names the file, as a person would write it.
 func (a fileAccess) readRule() Rule {
 	if rule := (Rule{"Read", escapeGlob(a.fromWorkspace())}); typeable(rule) == rule && !strings.Contains(a.name, "**") {
 		return rule

@@ -48,7 +48,7 @@ func (r *Refusal) Notice() string {
 	return notice
 }
 
-// shorten shortens a model's text for a message.
+// shorten cuts a model's text to the length that a message quotes.
 func shorten(text string) string { return term.Cut(text, maxQuoted) }
 
 // flag returns the flag that would permit the request, quoted for a shell, or "" if none would.
@@ -65,10 +65,13 @@ func (r Request) String() string {
 	return Rule{r.Tool, script.Filled(r.Subject, r.Values)}.String()
 }
 
-func formatRules(rules []Rule) string {
-	texts := make([]string, len(rules))
-	for i, rule := range rules {
-		texts[i] = rule.String()
+func formatRules(rules []Rule) string { return join(rules, Rule.String, ", ") }
+
+// join writes each item as text, with sep between them.
+func join[T any](items []T, text func(T) string, sep string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
 	}
-	return strings.Join(texts, ", ")
+	return strings.Join(texts, sep)
 }

@@ -14,7 +14,7 @@ var (
 	alternatives  = lazy.Regexp(`\{.*\}|\\.`)
 )
 
-// A unmatchableError is the error of a rule that can match nothing.
+// An unmatchableError is the error of a rule that can match nothing.
 type unmatchableError struct{ error }
 
 // checkMatchable explains a pattern that is well formed, and yet can match nothing that its author meant. It is nil for any other.

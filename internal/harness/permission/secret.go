@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"skillrun/internal/lang/toolname"
 	"skillrun/internal/text/lazy"
 )
 
@@ -96,7 +97,7 @@ func (g *Gate) whySecret(ctx context.Context, file fileAccess, committed bool) s
 func ungrantedSecrets(a operation, whySecret func(fileAccess) string, lists ...[]Rule) (files []fileAccess) {
 	switch a := a.(type) {
 	case fileAccess:
-		if a.reads() && whySecret(a) != "" {
+		if a.name != "" && toolname.Reads(a.tool) && whySecret(a) != "" {
 			files = append(files, a)
 		}
 	case *commandLine:

@@ -27,18 +27,18 @@ func WithReadPolicy(ctx context.Context, policy func() (ReadPolicy, error)) cont
 // Withheld returns a function that says why a file of a change may not reach a model, or "" if it may.
 // Its paths are from root, the top of the repository. Without a [ReadPolicy] in ctx, secrets and the project's rules count.
 func Withheld(ctx context.Context, root string, change Change) (func(path string) string, error) {
-	s, err := readPolicyOf(ctx, root)
+	p, err := readPolicyOf(ctx, root)
 	if err != nil {
 		return nil, err
 	}
-	guards, err := s.Settings.Guards(ctx, change, s.Warn)
-	return s.filter(ctx, root, guards), err
+	guards, err := p.Settings.Guards(ctx, change, p.Warn)
+	return p.filter(ctx, root, guards), err
 }
 
 // AlwaysWithheld is [Withheld] for a change that is not known yet, and so without the rules of any settings file.
 func AlwaysWithheld(ctx context.Context, root string) (func(path string) string, error) {
-	s, err := readPolicyOf(ctx, root)
-	return s.filter(ctx, root, nil), err
+	p, err := readPolicyOf(ctx, root)
+	return p.filter(ctx, root, nil), err
 }
 
 func readPolicyOf(ctx context.Context, root string) (ReadPolicy, error) {
@@ -48,9 +48,9 @@ func readPolicyOf(ctx context.Context, root string) (ReadPolicy, error) {
 	return ReadPolicy{Settings: &ClaudeSettings{Workspace: root}, Gate: NewGate(Policy{Workspace: root}), Warn: func(string) {}}, nil
 }
 
-func (s ReadPolicy) filter(ctx context.Context, root string, guards []Guard) func(path string) string {
-	s.Scope.Guards, root = guards, paths.Real(root)
-	return func(path string) string { return s.Gate.whyWithheld(ctx, filepath.Join(root, path), s.Scope) }
+func (p ReadPolicy) filter(ctx context.Context, root string, guards []Guard) func(path string) string {
+	p.Scope.Guards, root = guards, paths.Real(root)
+	return func(path string) string { return p.Gate.whyWithheld(ctx, filepath.Join(root, path), p.Scope) }
 }
 
 // whyWithheld says why a revision's file, by its absolute path, may not reach a model, with the cure, or returns "" if it may.

@@ -97,39 +97,39 @@ type headAndTail struct {
 	cancel     context.CancelCauseFunc
 }
 
-func (e *headAndTail) Write(p []byte) (int, error) {
-	e.total += int64(len(p))
-	if e.total > maxCommandOutput {
-		e.cancel(errEndless)
+func (h *headAndTail) Write(p []byte) (int, error) {
+	h.total += int64(len(p))
+	if h.total > maxCommandOutput {
+		h.cancel(errEndless)
 	}
-	n := min(len(p), headSize-len(e.head))
-	e.head = append(e.head, p[:n]...)
-	if len(e.tail) > 8*tailSize {
-		e.tail = append(e.tail[:0], e.tail[len(e.tail)-tailSize:]...)
+	n := min(len(p), headSize-len(h.head))
+	h.head = append(h.head, p[:n]...)
+	if len(h.tail) > 8*tailSize {
+		h.tail = append(h.tail[:0], h.tail[len(h.tail)-tailSize:]...)
 	}
-	e.tail = append(e.tail, p[n:]...)
+	h.tail = append(h.tail, p[n:]...)
 	return len(p), nil
 }
 
-func (e *headAndTail) String() string {
-	if e.total <= headSize+tailSize {
-		return formatOutput(slices.Concat(e.head, e.tail))
+func (h *headAndTail) String() string {
+	if h.total <= headSize+tailSize {
+		return formatOutput(slices.Concat(h.head, h.tail))
 	}
 	// The cuts fall between lines, where there are any, and else between characters.
-	head, tail := e.head[:runeStart(e.head, headSize-1)], e.tail[len(e.tail)-tailSize:]
+	head, tail := h.head[:runeStart(h.head, headSize-1)], h.tail[len(h.tail)-tailSize:]
 	for range utf8.UTFMax - 1 {
 		if !utf8.RuneStart(tail[0]) {
 			tail = tail[1:]
 		}
 	}
-	if i := bytes.LastIndexByte(e.head, '\n'); i >= 0 {
-		head = e.head[:i+1]
+	if i := bytes.LastIndexByte(h.head, '\n'); i >= 0 {
+		head = h.head[:i+1]
 	}
 	if i := bytes.IndexByte(tail[:len(tail)-1], '\n'); i >= 0 {
 		tail = tail[i+1:]
 	}
 	return fmt.Sprintf("%s(%d bytes are left out here. To see them, filter the output, or send it to a file and search that.)\n%s",
-		formatOutput(head), e.total-int64(len(head)+len(tail)), formatOutput(tail))
+		formatOutput(head), h.total-int64(len(head)+len(tail)), formatOutput(tail))
 }
 
 // formatOutput returns output as whole lines of bounded length.

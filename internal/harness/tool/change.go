@@ -32,12 +32,11 @@ var (
 func (t target) change(ctx context.Context, rewrite func(old string, exists bool) (string, error)) error {
 	t.workspace.writeMu.Lock()
 	defer t.workspace.writeMu.Unlock()
-	for range maxRewrites {
-		if err := t.tryChange(ctx, rewrite); !errors.Is(err, errChanged) {
+	for try := 1; ; try++ {
+		if err := t.tryChange(ctx, rewrite); !errors.Is(err, errChanged) || try == maxRewrites {
 			return err
 		}
 	}
-	return unwritable(t.shown, errChanged)
 }
 
 func (t target) tryChange(ctx context.Context, rewrite func(old string, exists bool) (string, error)) error {
@@ -62,10 +61,10 @@ func (t target) tryChange(ctx context.Context, rewrite func(old string, exists b
 	if old.linked {
 		save = t.overwrite
 	}
-	if err = save(old, plaintext.EncodeLike(old.content, text)); err != nil && !errors.Is(err, errChanged) {
+	if err := save(old, plaintext.EncodeLike(old.content, text)); err != nil {
 		return unwritable(t.shown, err)
 	}
-	return err
+	return nil
 }
 
 func (t target) lock(ctx context.Context) (unlock func(), err error) {

@@ -32,28 +32,21 @@ type cache struct {
 }
 
 type cached struct {
-	slot[[]byte]
+	lazyValue[[]byte]
 	cost int64
 }
 
-func (c *cache) get(e entry, load func() ([]byte, error)) ([]byte, error) {
+// item returns the place for a file's content, and makes room for it if it is new.
+func (c *cache) item(e entry) *cached {
 	if e.version == (version{}) {
-		return load()
+		return new(cached)
 	}
 	c.mu.Lock()
-	item := c.items[e.version]
-	if item == nil {
-		item = &cached{cost: e.size + cacheEntry}
-		c.add(e.version, item)
+	defer c.mu.Unlock()
+	if item := c.items[e.version]; item != nil {
+		return item
 	}
-	c.mu.Unlock()
-	return item.get(load)
-}
-
-func (c *cache) add(v version, item *cached) {
-	if c.items == nil {
-		c.items = map[version]*cached{}
-	}
+	item := &cached{cost: e.size + cacheEntry}
 	c.size += item.cost
 	for old, dropped := range c.items {
 		if c.size <= cacheSize {
@@ -62,7 +55,8 @@ func (c *cache) add(v version, item *cached) {
 		c.size -= dropped.cost
 		delete(c.items, old)
 	}
-	c.items[v] = item
+	c.items[e.version] = item
+	return item
 }
 
 var errBinary = errors.New("it is binary")
@@ -73,7 +67,7 @@ func (w *Workspace) blocks(ctx context.Context, source file, each func(block []b
 	if source.size > blockSize {
 		return stream(ctx, source, each)
 	}
-	content, err := w.contents.get(source.entry, func() ([]byte, error) { return load(ctx, source) })
+	content, err := w.contents.item(source.entry).get(func() ([]byte, error) { return load(ctx, source) })
 	if err != nil {
 		return err
 	}
@@ -93,7 +87,7 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	defer f.Close()
 	// The limit keeps a file that is still being written from being read for ever.
 	raw := bufio.NewReaderSize(io.LimitReader(f, source.size), 64<<10)
-	if start, err := raw.Peek(raw.Size()); err != nil && !isEnd(err) {
+	if start, err := raw.Peek(raw.Size()); err != nil && !errors.Is(err, io.EOF) {
 		return err
 	} else if isBinary(start) {
 		return errBinary
@@ -101,7 +95,7 @@ func stream(ctx context.Context, source file, each func(block []byte) bool) erro
 	r := bufio.NewReaderSize(plaintext.NewReader(raw), blockSize)
 	for ctx.Err() == nil {
 		block, err := r.Peek(blockSize)
-		if err != nil && !isEnd(err) {
+		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		if end := bytes.LastIndexByte(block, '\n') + 1; err == nil && end > 0 {
@@ -137,8 +131,6 @@ func load(ctx context.Context, source file) ([]byte, error) {
 	}
 	return content, nil
 }
-
-func isEnd(err error) bool { return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) }
 
 // isBinary looks for a NUL near the start, as git does. A few stray ones in text do not count, as they do not in a review.
 func isBinary(content []byte) bool {

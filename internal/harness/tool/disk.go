@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -24,7 +25,7 @@ type disk struct {
 func (w *Workspace) openDir() (*disk, error) {
 	d, err := w.disk(w.dir)
 	if err != nil {
-		return nil, errors.New("the workspace cannot be opened: " + withoutPath(err))
+		return nil, fmt.Errorf("the workspace cannot be opened: %w", withoutPath(err))
 	}
 	return d, nil
 }

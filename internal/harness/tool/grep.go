@@ -119,25 +119,25 @@ func (q query) run(ctx context.Context, sources []file, named bool) (string, err
 	var divided []string
 	matched, total := 0, 0
 	for batch := range slices.Chunk(sources, 256) {
-		for i, h := range q.searchAll(ctx, batch) {
+		for i, found := range q.searchAll(ctx, batch) {
 			name := batch[i].shown
-			if h.err != nil && named {
-				return "", unreadable(name, h.err)
+			if found.err != nil && named {
+				return "", unreadable(name, found.err)
 			}
-			if h.err != nil && !errors.Is(h.err, errBinary) {
-				missed = append(missed, unreadable(name, h.err))
+			if found.err != nil && !errors.Is(found.err, errBinary) {
+				missed = append(missed, unreadable(name, found.err))
 			}
-			if h.divided {
+			if found.divided {
 				divided = append(divided, name)
 			}
-			if h.count == 0 {
+			if found.count == 0 {
 				continue
 			}
 			if matched > 0 && q.Mode == showContent && q.After+q.Before > 0 {
 				p.add("--")
 			}
-			matched, total = matched+1, total+h.count
-			for _, line := range h.lines {
+			matched, total = matched+1, total+found.count
+			for _, line := range found.lines {
 				p.add(line)
 			}
 		}

@@ -133,11 +133,11 @@ func (m *matcher) foldCase(text []byte) []byte {
 	if !m.fold {
 		return text
 	}
-	blurred := make([]byte, len(text))
+	folded := make([]byte, len(text))
 	for i, c := range text {
-		blurred[i] = c | ('a' - 'A')
+		folded[i] = c | ('a' - 'A')
 	}
-	return blurred
+	return folded
 }
 
 // excerpt shortens a line to the part around its first match.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -70,9 +71,9 @@ func (s *scan) line(text []byte, matches bool) {
 	switch {
 	case s.Mode != showContent:
 	case matches:
-		for _, h := range s.preceding {
-			if h.number > s.shownAt && h.number < s.number {
-				s.show(h.number, "-", h.text)
+		for _, earlier := range s.preceding {
+			if earlier.number > s.shownAt && earlier.number < s.number {
+				s.show(earlier.number, "-", earlier.text)
 			}
 		}
 		s.preceding = nil
@@ -90,9 +91,8 @@ func (s *scan) show(number int, mark, text string) {
 		s.lines = append(s.lines, "--")
 	}
 	s.shownAt = number
-	fields := []string{s.name, text}
 	if s.Numbers {
-		fields = []string{s.name, fmt.Sprint(number), text}
+		text = strconv.Itoa(number) + mark + text
 	}
-	s.lines = append(s.lines, strings.Join(fields, mark))
+	s.lines = append(s.lines, s.name+mark+text)
 }

@@ -50,25 +50,25 @@ func withFolders(top string, files []file) (paths []string) {
 // nearest prefers the same name in another folder, then a similar name in the same folder, then a similar path.
 func nearest(name string, known []string) string {
 	dir, base := path.Split(name)
-	var namesakes, siblings []string
+	var sameName, siblings []string
 	for _, k := range known {
 		switch d, b := path.Split(k); {
 		case strings.HasSuffix(k, "/"+name):
 			return k
 		case strings.EqualFold(b, base):
-			namesakes = append(namesakes, k)
+			sameName = append(sameName, k)
 		case d == dir:
 			siblings = append(siblings, b)
 		}
 	}
-	if near := suggest.Nearest(name, namesakes); near != "" {
+	if near := suggest.Nearest(name, sameName); near != "" {
 		return near
 	}
 	if near := suggest.Nearest(base, siblings); near != "" {
 		return dir + near
 	}
-	if len(namesakes) > 0 {
-		return namesakes[0]
+	if len(sameName) > 0 {
+		return sameName[0]
 	}
 	return suggest.Nearest(name, known)
 }

@@ -20,17 +20,17 @@ const maxBlob = 64 << 20
 type revision struct {
 	repo    *git.Repo
 	id      string
-	entries git.Listing       // without sizes, which take git far longer
-	sized   slot[git.Listing] // the same with sizes, once a file is to be read
+	entries git.Listing            // without sizes, which take git far longer
+	sized   lazyValue[git.Listing] // the same with sizes, once a file is to be read
 }
 
 // revision lists a commit or tree of the repository that holds the workspace.
 func (w *Workspace) revision(ctx context.Context, at string) (*revision, error) {
-	home, err := w.openDir()
+	root, err := w.openDir()
 	if err != nil {
 		return nil, err
 	}
-	repo, err := w.repository(ctx, home.path)
+	repo, err := w.repository(ctx, root.path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read files at %q: %w", at, err)
 	}

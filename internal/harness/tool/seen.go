@@ -36,52 +36,52 @@ func checksum(text []byte) string {
 }
 
 // Take returns what has been learned since it was last called, or nil, to be stored for Restore.
-func (k *SeenFiles) Take() json.RawMessage {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.unstored == nil {
+func (s *SeenFiles) Take() json.RawMessage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.unstored == nil {
 		return nil
 	}
-	stored, _ := json.Marshal(k.unstored) // it is plain data
-	k.unstored = nil
+	stored, _ := json.Marshal(s.unstored) // it is plain data
+	s.unstored = nil
 	return stored
 }
 
 // Restore learns again what Take returned, for a call that is replayed and does not run.
-func (k *SeenFiles) Restore(stored json.RawMessage) {
+func (s *SeenFiles) Restore(stored json.RawMessage) {
 	var reads []fileRead
 	_ = json.Unmarshal(stored, &reads) // without them, the agent is only told to read again
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for _, s := range reads {
-		k.note(s)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, r := range reads {
+		s.note(r)
 	}
 }
 
-func (k *SeenFiles) add(s fileRead) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.note(s)
-	k.unstored = append(k.unstored, s)
+func (s *SeenFiles) add(r fileRead) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.note(r)
+	s.unstored = append(s.unstored, r)
 }
 
-func (k *SeenFiles) note(s fileRead) {
-	if k.files == nil {
-		k.files = map[string][]fileRead{}
+func (s *SeenFiles) note(r fileRead) {
+	if s.files == nil {
+		s.files = map[string][]fileRead{}
 	}
-	k.files[s.Path] = append(slices.DeleteFunc(k.files[s.Path], func(old fileRead) bool { return old.Sum != s.Sum }), s)
+	s.files[r.Path] = append(slices.DeleteFunc(s.files[r.Path], func(old fileRead) bool { return old.Sum != r.Sum }), r)
 }
 
 // wrote notes a text that the agent wrote itself, and so need not read.
-func (k *SeenFiles) wrote(path, text string) {
-	k.add(fileRead{Path: path, Sum: checksum([]byte(text))})
+func (s *SeenFiles) wrote(path, text string) {
+	s.add(fileRead{Path: path, Sum: checksum([]byte(text))})
 }
 
 // check says why the agent cannot replace a file that has this text, and what it can do.
-func (k *SeenFiles) check(path, text string) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	reads := k.files[path]
+func (s *SeenFiles) check(path, text string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	reads := s.files[path]
 	switch {
 	case reads == nil:
 		return errors.New("it exists, and you have not read it; Read it first and keep what should stay, or write to another file")
@@ -94,14 +94,14 @@ func (k *SeenFiles) check(path, text string) error {
 	}
 	slices.SortFunc(reads, func(a, b fileRead) int { return a.First - b.First })
 	read := 0 // lines from the start, without a gap
-	for _, s := range reads {
-		if s.First > read+1 {
+	for _, r := range reads {
+		if r.First > read+1 {
 			break
 		}
-		if s.Cut && s.Last > read {
+		if r.Cut && r.Last > read {
 			return errors.New("it has more than Read can show, which would be lost; change it with Edit")
 		}
-		if read = max(read, s.Last); read == s.Lines {
+		if read = max(read, r.Last); read == r.Lines {
 			return nil
 		}
 	}

@@ -85,5 +85,5 @@ func preview(mark, text string) string {
 }
 
 func unwritable(name string, err error) error {
-	return fmt.Errorf("%s cannot be written: %s", printable(name), withoutPath(err))
+	return fmt.Errorf("%s cannot be written: %w", printable(name), withoutPath(err))
 }

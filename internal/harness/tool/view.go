@@ -34,39 +34,36 @@ type mount struct {
 
 // view mounts the workspace, the folders and the caller's scratch folder.
 func (c *Caller) view(ctx context.Context, tool string) (view, error) {
-	home, err := c.Files.workspace.openDir()
+	root, err := c.Files.workspace.openDir()
 	if err != nil {
 		return view{}, err
 	}
 	ask := func(name string, listed, committed bool) error {
 		return c.Permit(ctx, permission.Request{Tool: tool, Subject: name, Listed: listed, Committed: committed})
 	}
-	v := view{Files: c.Files, dir: home, mounts: home.mounts("."), permit: ask}
+	v := view{Files: c.Files, dir: root, mounts: root.mounts("."), permit: ask}
 	if v.at != "" {
 		r, err := v.revision(ctx)
 		if err != nil {
 			return view{}, err
 		}
 		top := r.repo.Root()
-		dir, _ := paths.Below(top, home.path)
-		v.mounts = []mount{{r, top, ".", top, "."}, {r, home.path, dir, top, "."}, {r, home.given, dir, top, "."}}
+		dir, _ := paths.Below(top, root.path)
+		v.mounts = []mount{{r, top, ".", top, "."}, {r, root.path, dir, top, "."}, {r, root.given, dir, top, "."}}
 	}
-	for _, folder := range v.folders {
-		v.mount(folder)
-	}
+	folders := v.folders
 	if c.Scratch != "" {
-		v.mount(Folder{Path: c.Scratch})
+		folders = append(slices.Clip(folders), Folder{Path: c.Scratch})
+	}
+	for _, folder := range folders {
+		shown := filepath.ToSlash(folder.Path)
+		if folder.FS != nil {
+			v.mounts = append(v.mounts, mount{embedded{folder.FS}, folder.Path, ".", folder.Path, shown})
+		} else if d, err := v.workspace.disk(folder.Path); err == nil { // a folder that is not there holds nothing to read
+			v.mounts = append(v.mounts, d.mounts(shown)...)
+		}
 	}
 	return v, nil
-}
-
-func (v *view) mount(folder Folder) {
-	shown := filepath.ToSlash(folder.Path)
-	if folder.FS != nil {
-		v.mounts = append(v.mounts, mount{embedded{folder.FS}, folder.Path, ".", folder.Path, shown})
-	} else if d, err := v.workspace.disk(folder.Path); err == nil { // a folder that is not there holds nothing to read
-		v.mounts = append(v.mounts, d.mounts(shown)...)
-	}
 }
 
 // mounts puts a folder both at its real path and at the one that it was given by.
@@ -199,13 +196,13 @@ func relative(dir, name string) string {
 }
 
 func unreadable(name string, err error) error {
-	return fmt.Errorf("%s cannot be read: %s; go on without it", printable(name), withoutPath(err))
+	return fmt.Errorf("%s cannot be read: %w; go on without it", printable(name), withoutPath(err))
 }
 
 // withoutPath is an error without the path on this machine.
-func withoutPath(err error) string {
+func withoutPath(err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err.Error()
+		return e.Err
 	}
-	return err.Error()
+	return err
 }

@@ -34,7 +34,8 @@ type Workspace struct {
 // NewWorkspace returns the workspace in dir. No file tool writes in a protected folder, except to a caller's
 // scratch folder. Nothing is opened until a tool needs it.
 func NewWorkspace(dir string, protected ...string) *Workspace {
-	return &Workspace{dir: dir, protected: protected, searches: semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))}
+	searches := semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))
+	return &Workspace{dir: dir, protected: protected, contents: cache{items: map[version]*cached{}}, searches: searches}
 }
 
 // Close releases what the tools opened. No tool may run from then on.
@@ -76,7 +77,7 @@ type Files struct {
 	workspace *Workspace
 	at        string
 	folders   []Folder
-	pinned    slot[*revision] // what at meant when it was first used, as a name can move
+	pinned    lazyValue[*revision] // what at meant when it was first used, as a name can move
 }
 
 // Files returns the working tree and the folders. With at, that commit or tree takes the place of
@@ -99,16 +100,14 @@ func (f *Files) revision(ctx context.Context) (*revision, error) {
 	return f.pinned.get(func() (*revision, error) { return f.workspace.revision(ctx, f.at) })
 }
 
-// A memo makes each of its values once. A failure is not kept, since it may be one caller's cancellation.
-type memo[T any] struct{ slots sync.Map }
-
-type slot[T any] struct {
+// A lazyValue is made once. A failure is not kept, since it may be one caller's cancellation.
+type lazyValue[T any] struct {
 	sync.Mutex
 	value T
 	made  bool
 }
 
-func (s *slot[T]) get(build func() (T, error)) (T, error) {
+func (s *lazyValue[T]) get(build func() (T, error)) (T, error) {
 	s.Lock()
 	defer s.Unlock()
 	var err error
@@ -119,16 +118,19 @@ func (s *slot[T]) get(build func() (T, error)) (T, error) {
 	return s.value, err
 }
 
+// A memo holds a [lazyValue] for each key.
+type memo[T any] struct{ values sync.Map }
+
 func (m *memo[T]) get(key string, build func() (T, error)) (T, error) {
-	s, _ := m.slots.LoadOrStore(key, new(slot[T]))
-	return s.(*slot[T]).get(build)
+	s, _ := m.values.LoadOrStore(key, new(lazyValue[T]))
+	return s.(*lazyValue[T]).get(build)
 }
 
 // drain forgets the values and returns them.
 func (m *memo[T]) drain() (values []T) {
-	for key, value := range m.slots.Range {
-		m.slots.Delete(key)
-		s := value.(*slot[T])
+	for key, value := range m.values.Range {
+		m.values.Delete(key)
+		s := value.(*lazyValue[T])
 		s.Lock()
 		if s.made {
 			values = append(values, s.value)

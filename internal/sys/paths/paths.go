@@ -1,7 +1,8 @@
-// Package paths says where a path lies. Only [Real] and [Within] look at the disk.
+// Package paths says where a path lies. Only [Real], [Same] and [Within] look at the disk.
 package paths
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -55,4 +56,11 @@ func visible(c rune) rune {
 		return -1
 	}
 	return c
+}
+
+// Same reports whether two paths lead to one existing file or folder.
+func Same(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
 }
