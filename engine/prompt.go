@@ -66,7 +66,7 @@ func (sc scope) newPrompt(n *node) (*Prompt, error) {
 		At: sc.revision, Output: shape.Publish(step.Output),
 	}
 	if sc.readonly {
-		p.Tools = toolname.WithoutEditing(p.Tools)
+		p.Tools = toolname.Without(p.Tools, toolname.Edits)
 	}
 
 	for _, attachment := range agent.Attachments {

@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"strings"
-
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/script"
@@ -22,34 +20,25 @@ func (c *compiler) command(text syntax.Text, compile expression.Compiler, proble
 	if c.counts.exceeded() {
 		return command
 	}
-	var literal strings.Builder
-	starts := []int{0} // the template's literal that each of ours begins with
+	var literals, pieces []syntax.Text // verbatim text joins the pieces around it into one literal
 	for i, value := range template.Values {
-		literal.WriteString(template.Literals[i].Value)
-		if escaped, ok := value.(expression.Verbatim); ok {
-			literal.WriteString(string(escaped))
+		piece := template.Literals[i]
+		pieces = append(pieces, piece)
+		if verbatim, ok := value.(expression.Verbatim); ok {
+			pieces = append(pieces, piece.From(len(piece.Value)).With(string(verbatim)))
 			continue
 		}
-		command.Literals = append(command.Literals, literal.String())
+		literals, pieces = append(literals, syntax.Concat(pieces...)), nil
 		command.Values = append(command.Values, value)
-		starts = append(starts, i+1)
-		literal.Reset()
 	}
-	command.Literals = append(command.Literals, literal.String()+template.Literals[len(template.Values)].Value)
+	literals = append(literals, syntax.Concat(append(pieces, template.Literals[len(template.Values)])...))
+	command.Literals = syntax.Values(literals)
 
 	var refusals []script.Problem
 	command.Script, refusals = script.Compile(command.Literals)
 	for _, refusal := range refusals {
-		problems.Errorf(locate(template, starts[refusal.Literal], refusal.Offset), "%s", refusal.Message)
+		literal := literals[refusal.Literal]
+		problems.Errorf(literal.From(min(refusal.Offset, len(literal.Value))), "%s", refusal.Message)
 	}
 	return command
-}
-
-// locate finds the place that lies some bytes into a literal, or into those that verbatim text joins to it.
-func locate(template *expression.Template, i, offset int) syntax.Text {
-	for ; i < len(template.Values) && offset > len(template.Literals[i].Value); i++ {
-		verbatim, _ := template.Values[i].(expression.Verbatim)
-		offset = max(0, offset-len(template.Literals[i].Value)-len(verbatim))
-	}
-	return template.Literals[i].From(min(offset, len(template.Literals[i].Value)))
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"skillrun/internal/lang/definition"
@@ -15,9 +16,7 @@ import (
 // Compile checks a skill and the skills that it calls. The plan is nil if any of the
 // problems is an error. The vocabulary may be nil.
 func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*Plan, skill.Diagnostics) {
-	if vocabulary == nil {
-		vocabulary = &Vocabulary{}
-	}
+	vocabulary = cmp.Or(vocabulary, &Vocabulary{})
 	p := &program{library: handle.Unwrap(library), vocabulary: vocabulary, plans: map[string]*Plan{}, depths: map[*Plan]int{}}
 	plan := p.compile(handle.Unwrap(s))
 	if p.problems.Failed() {
@@ -96,7 +95,7 @@ func (c *compiler) steps(root *ir.Step) {
 	c.inputs = c.readInputs()
 	c.declare(c.skill.Steps)
 	c.enter(map[string]*binding{
-		"inputs":    {Type: c.inputsType()},
+		"inputs":    {Type: inputsType(c.inputs, false)},
 		"ARGUMENTS": {Type: shape.String},
 		"ARGS":      {Type: shape.ListOf(shape.String)},
 	})

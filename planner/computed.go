@@ -15,7 +15,7 @@ var (
 )
 
 // computed compiles a `value` or a `result`. Each is an expression, although it stands among
-// YAML, and some of YAML's habits would compile to something else than was meant.
+// YAML, and YAML written by habit would compile to something other than was meant.
 func (c *compiler) computed(field syntax.Field) *expression.Expr {
 	key, written := field.Key.Value, field.Literal()
 	switch {

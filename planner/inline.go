@@ -21,7 +21,7 @@ func (c *compiler) inline(match syntax.Text, compile expression.Compiler, tooMan
 	var problems syntax.Problems
 	inline := c.command(written.Trim(), compile, &problems, append(c.commandPlaceholders(), c.positional(true)))
 	inline.Searches = script.Searches(inline.Script)
-	inline.Spread = bareArguments(inline)
+	inline.Spread = script.BareValues(inline.Literals, func(i int) bool { return inline.Values[i] == allArguments })
 	if tooMany {
 		problems.Errorf(match, "a text may run at most %d commands; put them into a script", maxCommands)
 	}
@@ -70,12 +70,4 @@ func findCommands(text string) (found [][]int) {
 // startsWord reports whether what follows a text is at a line's start or after a space.
 func startsWord(before string) bool {
 	return before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n")
-}
-
-// bareArguments marks each $ARGUMENTS that gives the command a word for each argument.
-func bareArguments(c *ir.Command) map[int]bool {
-	return script.BareValues(c.Literals, func(i int) bool {
-		ref, _ := c.Values[i].(expression.Ref)
-		return ref == allArguments
-	})
 }

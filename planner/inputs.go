@@ -56,7 +56,7 @@ func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
 		}
 		return list, shape.ListOf(elem)
 	}
-	if _, nested := mapping(field); nested {
+	if _, nested := field.Fields(); nested && meantAsMapping(field) {
 		c.problems.Errorf(field.Word(), "an input is one line, `name: default  # help`, and has its default's type")
 		return nil, shape.Any
 	}
@@ -73,15 +73,11 @@ func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
 	return value, shape.Of(scalar)
 }
 
-func (c *compiler) inputsType() *shape.Type {
+// inputsType is the type of an object with a field for each input.
+func inputsType(inputs []Input, optional bool) *shape.Type {
 	t := shape.ObjectOf()
-	for _, input := range c.inputs {
-		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: ir.TypeOf(input)})
+	for _, input := range inputs {
+		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: ir.TypeOf(input), Optional: optional})
 	}
 	return t
-}
-
-func (c *compiler) inputType(name string) (*shape.Type, error) {
-	input, err := ir.FindInput(c.inputs, name)
-	return ir.TypeOf(input), err
 }

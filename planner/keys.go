@@ -23,7 +23,7 @@ type keySpec struct {
 	needs, hint string
 	// A structural key is taken as meant when it is misspelled, so that the rest of the step causes no more errors.
 	structural bool
-	// foreign has its names in other workflow languages, which people bring along.
+	// foreign has its names in other workflow languages, which people write by habit.
 	foreign []string
 }
 

@@ -150,11 +150,7 @@ func (c *compiler) call(s *ir.Step, k keys) *shape.Type {
 		if inner&ir.Asks != 0 {
 			s.Traits |= ir.Interrupts
 		}
-		parameters := shape.ObjectOf()
-		for _, input := range s.Callee.Inputs {
-			parameters.Fields = append(parameters.Fields, shape.Field{Name: input.Name, Type: ir.TypeOf(input), Optional: true})
-		}
-		s.With = c.with(k, name, parameters)
+		s.With = c.with(k, name, inputsType(s.Callee.Inputs, true))
 		return ir.Root(s.Callee).Type
 	}
 	return shape.Any

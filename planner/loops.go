@@ -16,6 +16,7 @@ var (
 	firstName = lazy.Regexp(`[\pL\pN_]+`)
 )
 
+// loop compiles a step's `for`, if it has one, around what item compiles.
 func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *shape.Type) *shape.Type {
 	field, ok := k["for"]
 	if !ok {
@@ -57,6 +58,7 @@ var listCures = map[shape.Kind]string{
 	shape.KindInt:    "; 1..n is the list of the numbers up to n",
 }
 
+// repeat compiles a step's `until`, if it has one, around what round compiles.
 func (c *compiler) repeat(s *ir.Step, section *syntax.Step, k keys, round func() *shape.Type) *shape.Type {
 	field, ok := k["until"]
 	if !ok {
@@ -65,7 +67,7 @@ func (c *compiler) repeat(s *ir.Step, section *syntax.Step, k keys, round func()
 	s.Until = &ir.Repeat{Max: c.count(k, "max", 1), AcceptsLast: c.isFirstChoice(k, "on_max", "continue", "fail")}
 	result, _ := c.withPrevious(repetition{section, "round"}, &binding{Type: shape.Int}, func() *shape.Type {
 		result := round()
-		own := &binding{Type: result, step: &ir.Step{}}
+		own := &binding{Type: result, step: &ir.Step{Kind: ir.Group}}
 		inner := c.scope.names
 		if s.Result != nil {
 			own.reads = c.readsOf(s.Result)
@@ -99,14 +101,13 @@ func evidenceOf(reads []*binding, inner map[string]*binding) []string {
 	var ids []string
 	for queue := slices.Clone(reads); len(queue) > 0; queue = queue[1:] {
 		b := queue[0]
-		isOwn := b.step.ID == ""
-		if !isOwn && (inner[b.step.ID] != b || slices.Contains(ids, b.step.ID)) {
-			continue
+		if id := b.step.ID; id != "" { // the repeating step itself has none here
+			if inner[id] != b || slices.Contains(ids, id) {
+				continue
+			}
+			ids = append(ids, id)
 		}
-		if !isOwn {
-			ids = append(ids, b.step.ID)
-		}
-		if isOwn || b.step.Kind == ir.Value || b.step.Kind == ir.Group {
+		if b.step.Kind == ir.Value || b.step.Kind == ir.Group {
 			queue = append(queue, b.reads...)
 		}
 	}

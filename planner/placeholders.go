@@ -130,7 +130,7 @@ func argumentAt(index int, missing string) expression.Formula {
 	})
 }
 
-// folders are the paths of a definition's own folder and of its plugin, or else of its own again.
+// folders are the paths of a definition's own folder and of its plugin. Without a plugin, both are its own.
 type folders struct{ own, plugin string }
 
 func skillFolders(s *definition.Skill) folders {

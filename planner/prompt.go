@@ -22,7 +22,7 @@ type agentKeys struct {
 	tools       []string                     // nil if none are listed
 }
 
-// readAgentKeys lays a step's own keys over those of the groups around it.
+// readAgentKeys overrides the keys of the enclosing groups with a step's own.
 func (c *compiler) readAgentKeys(k keys, given agentKeys) agentKeys {
 	given.model = cmp.Or(c.name(k, "model"), given.model)
 	if k.has("max_turns") {
@@ -67,7 +67,7 @@ func (c *compiler) prompt(s *ir.Step, section *syntax.Step, outer inherited) {
 	c.assign(s, given.agents, given.tools)
 }
 
-// assign gives a prompt step a role for each agent that may do it, nil for none, and what they ask of the step.
+// assign gives a prompt step a role for each agent that may do it, and the retries and traits that follow from them. An agent may be nil.
 func (c *compiler) assign(s *ir.Step, agents map[string]*definition.Agent, tools []string) {
 	allReadonly := len(agents) > 0
 	for _, agent := range agents {
@@ -133,12 +133,9 @@ func (c *compiler) role(agent *definition.Agent, tools []string, readonly bool) 
 	}
 	role.Tools = toolname.List(tools, disallowed)
 	if readonly {
-		role.Tools = toolname.WithoutEditing(role.Tools)
+		role.Tools = toolname.Without(role.Tools, toolname.Edits)
 	} else if agent.Readonly { // it shares the step with an agent that writes, so nothing would restrain its commands
-		role.Tools = slices.DeleteFunc(role.Tools, func(rule string) bool {
-			name, _ := toolname.Split(rule)
-			return toolname.Writes(name)
-		})
+		role.Tools = toolname.Without(role.Tools, toolname.Writes)
 	}
 	return role
 }

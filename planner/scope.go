@@ -27,7 +27,7 @@ type scope struct {
 type binding struct {
 	Type    *shape.Type
 	step    *ir.Step // nil for a variable
-	waitFor string   // the step's id, or that of a group whose end settles it
+	waitFor string   // the step's id, or that of a group that may still retry it or go on after its failure
 	reads   []*binding
 	used    bool
 }
@@ -70,7 +70,8 @@ func (c *compiler) Functions() []expression.Function { return c.vocabulary.funct
 // Resolve makes a compiler an expression.Scope.
 func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 	if ref.Kind == expression.Input {
-		return c.inputType(ref.Name)
+		input, err := ir.FindInput(c.inputs, ref.Name)
+		return ir.TypeOf(input), err
 	}
 	b := c.lookup(ref.Name)
 	if b == nil {
@@ -92,7 +93,7 @@ func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 }
 
 func (c *compiler) unknown(name string) error {
-	_, err := c.inputType(name)
+	_, err := ir.FindInput(c.inputs, name)
 	switch {
 	case name == "round":
 		return errors.New("round counts only in a step with `until`")
@@ -164,5 +165,5 @@ func (c *compiler) id(section *syntax.Step) string {
 	case c.lookup(id) != nil || slices.Contains(c.enclosing, id):
 		c.problems.Errorf(at, "the name %q is taken above; set `id` to another", id)
 	}
-	return strings.ReplaceAll(id, "-", "_") // as it will be referred to, once it is mended
+	return strings.ReplaceAll(id, "-", "_") // as it will be referred to, once it is corrected
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -53,10 +54,7 @@ func (c *compiler) shapeAt(field syntax.Field, depth int) *shape.Type {
 		return shape.ChoiceOf(choices...)
 	}
 	name := strings.ToLower(text.Value)
-	if t := scalars[name]; t != nil {
-		return t
-	}
-	if t := c.vocabulary.shapes[text.Value]; t != nil {
+	if t := cmp.Or(scalars[name], c.vocabulary.shapes[text.Value]); t != nil {
 		return t
 	}
 	known := slices.AppendSeq([]string{"string", "int", "number", "bool"}, maps.Keys(c.vocabulary.shapes))

@@ -59,7 +59,7 @@ func (c *compiler) bind(s *ir.Step, reads []*binding) {
 	c.scope.names[s.ID] = &binding{Type: s.Type, step: s, waitFor: s.ID, reads: reads}
 }
 
-// completeTraits completes the traits of what the step itself does, before those of any steps inside are added.
+// completeTraits applies a step's inline commands and `readonly` to its traits, before those of any steps inside are added.
 func completeTraits(s *ir.Step) {
 	if s.Inline != nil {
 		s.Traits |= ir.Writes | ir.RunsCommands

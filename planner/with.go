@@ -15,9 +15,9 @@ import (
 // A listFormula is the formula of a list.
 type listFormula []expression.Formula
 
-func (s listFormula) Eval(env expression.Env) (any, error) {
-	list := make([]any, len(s))
-	for i, item := range s {
+func (l listFormula) Eval(env expression.Env) (any, error) {
+	list := make([]any, len(l))
+	for i, item := range l {
 		var err error
 		if list[i], err = item.Eval(env); err != nil {
 			return nil, err
@@ -68,15 +68,14 @@ func (c *compiler) record(fields syntax.Fields, owner syntax.Text, want *shape.T
 	return r
 }
 
-// mapping reads a value that can only be meant as one: "note: see below" on the key's own line is text.
-func mapping(field syntax.Field) (syntax.Fields, bool) {
-	fields, ok := field.Fields()
+// meantAsMapping reports whether a value that reads as a mapping can only be one: "note: see below" on the key's own line is text.
+func meantAsMapping(field syntax.Field) bool {
 	line, _, _ := strings.Cut(field.Raw.Value, "\n")
 	line = strings.TrimSpace(line)
-	return fields, ok && (line == "" || line[0] == '{' || line[0] == '#' || field.Key.Value == "")
+	return line == "" || line[0] == '{' || line[0] == '#' || field.Key.Value == ""
 }
 
-// argument reads a value in the light of the type that it must have: for a string, 5 and [x] are text.
+// argument reads a value according to the type that it must have: for a string, 5 and [x] are text.
 func (c *compiler) argument(field syntax.Field, want *shape.Type, depth int) expression.Formula {
 	if !c.countPiece(field.Raw, 0) {
 		return expression.Constant(nil)
@@ -97,10 +96,7 @@ func (c *compiler) argument(field syntax.Field, want *shape.Type, depth int) exp
 			}
 			return list
 		}
-		if fields, ok := field.Fields(); ok && (want.Kind == shape.KindObject || want.Kind == shape.KindMap) {
-			return c.record(fields, field.Key, want, depth+1)
-		}
-		if fields, ok := mapping(field); ok && want.Unknown() {
+		if fields, ok := field.Fields(); ok && (want.Kind == shape.KindObject || want.Kind == shape.KindMap || want.Unknown() && meantAsMapping(field)) {
 			return c.record(fields, field.Key, want, depth+1)
 		}
 		if scalar, _ := shape.Normalize(field.Scalar()); shape.Of(scalar) != shape.String {

@@ -98,7 +98,7 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 }
 
 // Agents returns every agent that a skill sees, broken ones too, in order of
-// precedence: the first sound one with an ID shadows the others. The skill may be nil.
+// precedence: the first valid one with an ID shadows the others. The skill may be nil.
 func (l *Library) Agents(from *Skill) (agents []*Agent) {
 	for _, found := range handle.Unwrap(l).Agents(handle.Unwrap(from)) {
 		agents = append(agents, agentOf(found))

@@ -54,7 +54,7 @@ func (a *Agent) Address() string {
 // Plugin returns the root of the plugin that the agent is part of, as [Skill.Plugin] does.
 func (a *Agent) Plugin() (Location, bool) { return pluginOf(a.File) }
 
-// Names lists all that the agent answers to, its ID first.
+// Names lists all names of the agent, its ID first.
 func (a *Agent) Names() []string {
 	if a.ID == "" {
 		return nil
@@ -62,7 +62,6 @@ func (a *Agent) Names() []string {
 	return append([]string{a.ID, a.Name}, a.aliases...)
 }
 
-// hasName reports whether name is one of the agent's names.
 func (a *Agent) hasName(name string) bool {
 	is := func(own string) bool { return strings.EqualFold(own, name) }
 	return is(a.ID) || is(a.Name) || slices.ContainsFunc(a.aliases, is)

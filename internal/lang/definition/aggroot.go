@@ -105,7 +105,7 @@ func promptSection(section jsonValue, depth int, problems *syntax.Problems) []st
 		case "name", "label":
 			title = cmp.Or(title, m.word())
 		default:
-			paragraphs = append(paragraphs, promptSection(m.jsonValue, depth-1, problems)...)
+			paragraphs = append(paragraphs, promptSection(m, depth-1, problems)...)
 		}
 	}
 	if title != "" {

@@ -12,20 +12,16 @@ import (
 // A jsonValue is a piece of valid JSON that knows its place. The zero one is a missing value.
 type jsonValue struct {
 	syntax.Text
-	split func() []jsonMember // of an object or a list
+	key   string             // under which its object holds it
+	split func() []jsonValue // of an object or a list
 }
 
-func newJSON(t syntax.Text) jsonValue {
-	v := jsonValue{Text: t}
+func newJSON(key string, t syntax.Text) jsonValue {
+	v := jsonValue{Text: t, key: key}
 	if v.isObject() || v.isList() {
 		v.split = sync.OnceValue(v.decodeMembers)
 	}
 	return v
-}
-
-type jsonMember struct {
-	key string
-	jsonValue
 }
 
 // loadJSON reads a file that holds one object.
@@ -39,7 +35,7 @@ func loadJSON(file Location, problems *syntax.Problems) jsonValue {
 		problems.Errorf(at, "this is not valid JSON: %s", explainSyntax(syntax, content.Value[:len(content.Value)-len(at.Value)], at.Value))
 		return jsonValue{}
 	}
-	root := newJSON(content.Trim())
+	root := newJSON("", content.Trim())
 	if !root.isObject() {
 		problems.Errorf(root.Text, "expected a JSON object, in { }")
 		return jsonValue{}
@@ -68,7 +64,7 @@ func (v jsonValue) isList() bool   { return strings.HasPrefix(v.Value, "[") }
 func (v jsonValue) isString() bool { return strings.HasPrefix(v.Value, `"`) }
 
 // members returns what an object or a list holds, in order.
-func (v jsonValue) members() []jsonMember {
+func (v jsonValue) members() []jsonValue {
 	if v.split == nil {
 		return nil
 	}
@@ -76,8 +72,8 @@ func (v jsonValue) members() []jsonMember {
 }
 
 // decodeMembers cannot fail, as the text is valid.
-func (v jsonValue) decodeMembers() []jsonMember {
-	var members []jsonMember
+func (v jsonValue) decodeMembers() []jsonValue {
+	var members []jsonValue
 	decoder := json.NewDecoder(strings.NewReader(v.Value))
 	_, _ = decoder.Token() // the opening bracket
 	for decoder.More() {
@@ -91,7 +87,7 @@ func (v jsonValue) decodeMembers() []jsonMember {
 			break
 		}
 		end := int(decoder.InputOffset())
-		members = append(members, jsonMember{key, newJSON(v.Slice(end-len(raw), end))})
+		members = append(members, newJSON(key, v.Slice(end-len(raw), end)))
 	}
 	return members
 }
@@ -100,7 +96,7 @@ func (v jsonValue) decodeMembers() []jsonMember {
 func (v jsonValue) get(key string) (value jsonValue) {
 	for _, m := range v.members() {
 		if syntax.SameKey(m.key, key) {
-			value = m.jsonValue
+			value = m
 		}
 	}
 	return value
@@ -111,11 +107,7 @@ func (v jsonValue) items() []jsonValue {
 	if !v.isList() && !v.missing() {
 		return []jsonValue{v}
 	}
-	var items []jsonValue
-	for _, m := range v.members() {
-		items = append(items, m.jsonValue)
-	}
-	return items
+	return v.members()
 }
 
 // word returns a string's text, a number or boolean as written, and else nothing.
@@ -130,11 +122,11 @@ func (v jsonValue) word() string {
 	return strings.TrimSpace(word)
 }
 
-func (v jsonValue) words() []syntax.Text {
-	var words []syntax.Text
+func (v jsonValue) words() []string {
+	var words []string
 	for _, item := range v.items() {
 		if word := item.word(); word != "" {
-			words = append(words, item.With(word))
+			words = append(words, word)
 		}
 	}
 	return words
@@ -149,7 +141,7 @@ func (v jsonValue) lines(key string, problems *syntax.Problems) []string {
 			break
 		}
 	}
-	return syntax.Values(value.words())
+	return value.words()
 }
 
 func (v jsonValue) text(key string, problems *syntax.Problems) string {

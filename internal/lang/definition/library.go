@@ -158,7 +158,7 @@ func (l *Library) Locate(path string) Location {
 		}
 	}
 
-	// A path from elsewhere is bound to its own repository or plugin, or else to its folder.
+	// A path from elsewhere is confined to its own repository or plugin, or else to its folder.
 	dir := place
 	if !dir.isDir() {
 		dir = dir.Dir()
@@ -171,7 +171,7 @@ func (l *Library) Locate(path string) Location {
 	return place
 }
 
-// isSettingsFolder reports whether name is .claude or one of its like.
+// isSettingsFolder reports whether name is .claude or a similar folder.
 func isSettingsFolder(name string) bool {
 	return slices.ContainsFunc(folders, func(f folder) bool { return strings.HasPrefix(f.name, name+"/") })
 }

@@ -19,7 +19,7 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	agents := l.agentsFor(from)
 	wanted, onlyBuiltin := strings.CutPrefix(name, builtinPrefix)
 	if onlyBuiltin {
-		agents = slices.Values(l.agents.get(builtinPrefix, func() []*Agent { return l.withOverlaysOf(User, l.builtins()) }))
+		agents = slices.Values(l.agents.get(builtinPrefix, func() []*Agent { return l.withOverlays(User, l.builtins()) }))
 	}
 	found, err := choose(wanted, agents)
 	if _, bare, qualified := strings.Cut(wanted, ":"); found == nil && err == nil && qualified {
@@ -51,16 +51,17 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	return nil, err
 }
 
-// choose returns the sound agent that a name means, or nil.
+// choose returns the valid agent that a name means, or nil.
 func choose(name string, agents iter.Seq[*Agent]) (*Agent, error) {
 	var called, inPlugins []*Agent
+	var ids []string // of inPlugins
 	for a := range agents {
 		switch {
 		case a.Problems.Failed():
 		case strings.EqualFold(a.ID, name):
 			return a, nil
 		case a.plugin != "" && (a.hasName(name) || endsIn(a.ID, name)):
-			inPlugins = append(inPlugins, a)
+			inPlugins, ids = append(inPlugins, a), append(ids, a.ID)
 		case a.hasName(name):
 			called = append(called, a)
 		}
@@ -73,42 +74,36 @@ func choose(name string, agents iter.Seq[*Agent]) (*Agent, error) {
 	case len(inPlugins) == 0:
 		return nil, nil
 	}
-	ids := make([]string, len(inPlugins))
-	for i, a := range inPlugins {
-		ids[i] = a.ID
-	}
 	return inPlugins[0], ambiguityError("agent", name, ids)
 }
 
 // Agents returns every agent that a skill sees, broken ones too, in order of
-// precedence: the first sound one with an ID shadows the others. The skill may be nil.
+// precedence: the first valid one with an ID shadows the others. The skill may be nil.
 func (l *Library) Agents(from *Skill) []*Agent { return slices.Collect(l.agentsFor(from)) }
 
 // agentsFor reads each place only when the search comes to it.
 func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
 	var places []func() []*Agent
-	add := func(key string, read func() []*Agent) {
+	add := func(key string, overlays Origin, read func() []*Agent) {
 		places = append(places, func() []*Agent {
-			return l.agents.get(key, func() []*Agent { return l.withOverlays(read()) })
+			return l.agents.get(key, func() []*Agent { return l.withOverlays(overlays, read()) })
 		})
 	}
 	if from != nil && from.File.Origin == Builtin {
 		// The repository under review has no say in a bundled skill's own agents.
-		places = append(places, func() []*Agent {
-			return l.agents.get(from.File.Path(), func() []*Agent { return l.withOverlaysOf(User, ownAgents(from)) })
-		})
+		add("skill "+from.File.Path(), User, from.ownAgents)
 	} else if from != nil && from.File.Origin != "" {
-		add("skill "+from.File.Path(), func() []*Agent { return ownAgents(from) })
+		add("skill "+from.File.Path(), anyOrigin, from.ownAgents)
 		if plugin, ok := from.Plugin(); ok {
-			add("plugin "+plugin.Path(), func() []*Agent { return agentsIn(pluginSearchPaths(plugin), false) })
+			add("plugin "+plugin.Path(), anyOrigin, func() []*Agent { return agentsIn(pluginSearchPaths(plugin), false) })
 		}
 	}
 	for _, root := range l.roots {
-		add("root "+root.Path(), func() []*Agent { return agentsIn(searchPathsOf(root), false) })
+		add("root "+root.Path(), anyOrigin, func() []*Agent { return agentsIn(searchPathsOf(root), false) })
 	}
-	add("snow", l.customSnowAgents)
-	add("builtin", l.builtins)
-	add("plugins", func() []*Agent { return agentsIn(l.plugins().paths, true) })
+	add("snow", anyOrigin, l.customSnowAgents)
+	add("builtin", anyOrigin, l.builtins)
+	add("plugins", anyOrigin, func() []*Agent { return agentsIn(l.plugins().paths, true) })
 
 	return func(yield func(*Agent) bool) {
 		taken := map[string]bool{} // the skill's own plugin may be among the workspace's
@@ -127,7 +122,7 @@ func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
 }
 
 // ownAgents reads the agents beside a skill. Beside a command, that folder holds more commands.
-func ownAgents(s *Skill) []*Agent {
+func (s *Skill) ownAgents() []*Agent {
 	if _, isCommand := commandPath(s.File); isCommand {
 		return nil
 	}

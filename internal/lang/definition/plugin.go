@@ -108,11 +108,11 @@ func (c *pluginCatalog) manifest(dir Location, name string) jsonValue {
 func (c *pluginCatalog) add(dir Location, entry, manifest jsonValue) {
 	name := cmp.Or(entry.get("name").word(), manifest.get("name").word(), dir.base())
 	for _, part := range []folder{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
-		listed := syntax.Values(entry.get(part.name).words())
+		listed := entry.get(part.name).words()
 		if len(listed) == 0 {
 			listed = []string{part.name}
 		}
-		for _, p := range slices.Concat(listed, syntax.Values(manifest.get(part.name).words())) {
+		for _, p := range slices.Concat(listed, manifest.get(part.name).words()) {
 			if place := dir.Join(p); place.inBounds() {
 				c.paths = append(c.paths, searchPath{place, part.kind, name})
 			}

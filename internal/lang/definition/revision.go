@@ -39,8 +39,8 @@ func (r *Revision) locate(file string) string {
 // pluginParts are what a collection without a manifest is taken to consist of.
 var pluginParts = []string{"skills", "commands", "agents", "hooks", "scripts"}
 
-// Material takes the slash-separated path of a file in a repository. If that shows
-// definitions or their settings, it returns the files and folders that they need.
+// Material returns the files and folders that must be copied because a repository has a file,
+// given by its slash-separated path. That is none, unless the file belongs to definitions or their settings.
 func Material(file string) []string {
 	parts := strings.Split(file, "/")
 	for i, part := range parts {
@@ -53,18 +53,18 @@ func Material(file string) []string {
 		}
 	}
 	at := Location{name: file}
-	var needs []string
 	switch name := at.base(); {
 	case isSkillFile(at):
-		needs = []string{path.Dir(file)}
+		needs := []string{path.Dir(file)}
+		if i := slices.Index(parts, "skills"); i >= 0 {
+			for _, part := range pluginParts {
+				needs = append(needs, path.Join(path.Join(parts[:i]...), part))
+			}
+		}
+		return needs
 	case name == ".mcp.json", strings.HasPrefix(name, overlayPrefix), strings.HasSuffix(name, ".agent.md"), name == "skills",
 		isMarkdown(at) && (slices.Contains(parts, "agents") || slices.Contains(parts, "commands")):
 		return []string{file}
 	}
-	if i := slices.Index(parts, "skills"); i >= 0 && needs != nil {
-		for _, part := range pluginParts {
-			needs = append(needs, path.Join(path.Join(parts[:i]...), part))
-		}
-	}
-	return needs
+	return nil
 }

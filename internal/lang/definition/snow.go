@@ -18,8 +18,6 @@ const (
 // snowNames are the names under which Snow CLI displays the built-in agents that it has too.
 var snowNames = map[string]string{"explore": "Explore Agent", "plan": "Plan Agent", "general-purpose": "General Purpose Agent"}
 
-func isSnowSettings(file Location) bool { return strings.HasSuffix("/"+file.name, "/"+snowSettings) }
-
 // readSnowAgents reads all entries of the user's sub-agents.json.
 func (l *Library) readSnowAgents() []*Agent {
 	for _, root := range l.roots {
@@ -101,10 +99,10 @@ func (l *Library) findOverlays() map[string][]Location {
 	return overlays
 }
 
-func (l *Library) withOverlays(agents []*Agent) []*Agent { return l.withOverlaysOf("", agents) }
+const anyOrigin Origin = ""
 
-// withOverlaysOf adds to each agent's prompt its overlay of an origin, or with none given of any.
-func (l *Library) withOverlaysOf(origin Origin, agents []*Agent) []*Agent {
+// withOverlays adds to each agent's prompt its first overlay of an origin.
+func (l *Library) withOverlays(origin Origin, agents []*Agent) []*Agent {
 	agents = slices.Clone(agents)
 	for i, a := range agents {
 		files := l.overlays()[strings.ToLower(a.Name)]
@@ -112,7 +110,7 @@ func (l *Library) withOverlaysOf(origin Origin, agents []*Agent) []*Agent {
 			files = slices.Concat(l.overlays()[strings.ToLower(name)], files)
 			slices.SortStableFunc(files, func(a, b Location) int { return cmp.Compare(a.Origin, b.Origin) })
 		}
-		if first := slices.IndexFunc(files, func(f Location) bool { return origin == "" || f.Origin == origin }); first >= 0 {
+		if first := slices.IndexFunc(files, func(f Location) bool { return origin == anyOrigin || f.Origin == origin }); first >= 0 {
 			agents[i] = a.withOverlay(files[first])
 		}
 	}

@@ -2,6 +2,7 @@ package definition
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -19,15 +20,14 @@ func (l *Library) Under(path string) (skills []*Skill, agents []*Agent, err erro
 	} else if _, err := top.resolve(); err != nil {
 		return nil, nil, fmt.Errorf("cannot search %s: %w", path, err)
 	}
-	results := slices.SortedFunc(newFullWalker().walk(top, kinds.kindOf), func(a, b searchResult) int {
-		return strings.Compare(a.name, b.name)
-	})
+	w := &walker{seen: map[visit]bool{}, entriesLeft: math.MaxInt, intoSkills: true}
+	results := slices.SortedFunc(w.walk(top, kinds.kindOf), func(a, b searchResult) int { return strings.Compare(a.name, b.name) })
 	if len(results) == 0 && !top.isDir() {
 		results = []searchResult{{Location: top, agent: isJSON(top)}}
 	}
 	for _, f := range results {
 		if f.agent {
-			agents = append(agents, l.withOverlays(readAgents(f))...)
+			agents = append(agents, l.withOverlays(anyOrigin, readAgents(f))...)
 		} else {
 			skills = append(skills, l.skillOf(f))
 		}
@@ -42,15 +42,15 @@ type classifier struct {
 	declared map[string]folderKind // by the paths that manifests name
 }
 
-func (s classifier) kindOf(at Location) folderKind {
+func (c classifier) kindOf(at Location) folderKind {
 	if at.name == "." {
 		return anything
 	}
-	if kind, ok := s.known[at.name]; ok {
+	if kind, ok := c.known[at.name]; ok {
 		return kind
 	}
-	outer := s.kindOf(at.Dir()) // first, as it reads the manifests above
-	if declared, ok := s.declared[at.name]; ok {
+	outer := c.kindOf(at.Dir()) // first, as it reads the manifests above
+	if declared, ok := c.declared[at.name]; ok {
 		outer = declared
 	}
 	if !at.isDir() {
@@ -58,14 +58,14 @@ func (s classifier) kindOf(at Location) folderKind {
 	}
 	if isPlugin(at) {
 		for _, search := range readCatalog(at).paths {
-			s.declared[search.name] = search.kind
+			c.declared[search.name] = search.kind
 		}
 	}
-	s.known[at.name] = s.classify(at, outer)
-	return s.known[at.name]
+	c.known[at.name] = c.classify(at, outer)
+	return c.known[at.name]
 }
 
-func (s classifier) classify(dir Location, outer folderKind) folderKind {
+func (c classifier) classify(dir Location, outer folderKind) folderKind {
 	parent := dir.Dir()
 	named := map[string]folderKind{"agents": agentFiles, "commands": commandFiles, "skills": skillFolders}[dir.base()]
 	switch {
@@ -80,13 +80,11 @@ func (s classifier) classify(dir Location, outer folderKind) folderKind {
 		return skillMaterial
 	case isPlugin(dir):
 		return anything
-	case outer > skillFolders:
-		return outer
-	case outer == skillMaterial && (named != agentFiles || !isSkillFolder(parent)):
+	case outer > skillFolders, outer == skillMaterial && (named != agentFiles || !isSkillFolder(parent)):
 		return outer
 	case outer == skillMaterial:
 		return named
-	case dir.Join(".git").exists() || len(dir.name) < len(s.top.name) && !parent.inBounds() || parent.base() == "docs":
+	case dir.Join(".git").exists() || len(dir.name) < len(c.top.name) && !parent.inBounds() || parent.base() == "docs":
 		return anything // a repository, a folder above the project, and a manual may be called anything
 	}
 	return named

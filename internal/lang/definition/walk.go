@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"math"
 	"path"
 	"path/filepath"
 	"slices"
@@ -30,23 +29,23 @@ const (
 	aggRootFiles
 )
 
-func (c folderKind) areAgents() bool { return c == agentFiles || c == aggRootFiles }
+func (k folderKind) areAgents() bool { return k == agentFiles || k == aggRootFiles }
 
 // classify says whether a file in such a folder is a definition, and which kind.
-func (c folderKind) classify(file Location) (agent, ok bool) {
+func (k folderKind) classify(file Location) (agent, ok bool) {
 	switch {
 	case isSkillFile(file):
 		return false, true
-	case c == aggRootFiles:
+	case k == aggRootFiles:
 		return true, isJSON(file)
-	case isSnowSettings(file):
+	case strings.HasSuffix("/"+file.name, "/"+snowSettings):
 		return true, true
 	case !isMarkdown(file):
 		return false, false
-	case c == agentFiles || strings.HasSuffix(file.name, ".agent.md"):
+	case k == agentFiles || strings.HasSuffix(file.name, ".agent.md"):
 		return true, true
 	}
-	return false, c == commandFiles
+	return false, k == commandFiles
 }
 
 // A searchPath is a folder of definitions, or a single one that a plugin names.
@@ -85,10 +84,6 @@ type visit struct {
 }
 
 func newWalker() *walker { return &walker{seen: map[visit]bool{}, entriesLeft: maxEntries} }
-
-func newFullWalker() *walker {
-	return &walker{seen: map[visit]bool{}, entriesLeft: math.MaxInt, intoSkills: true}
-}
 
 func (w *walker) isNew(v visit) bool {
 	seen := w.seen[v]

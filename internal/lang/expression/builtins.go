@@ -63,7 +63,7 @@ func (c *checker) builtin(slot *ast.Node, n *ast.BuiltinNode) *shape.Type {
 		}
 		ast.Patch(slot, c.goCall(n.Name, call, arguments...))
 	} else if n.Name == "groupBy" || n.Name == "fromPairs" {
-		// These give what is no value: a map whose keys are not text.
+		// These give a map whose keys are not text, which is no shape value.
 		ast.Patch(slot, c.goCall("normalize", func(args ...any) (any, error) { return shape.Normalize(args[0]) }, n))
 	}
 	return result
@@ -142,8 +142,8 @@ func (c *checker) get(n *ast.BuiltinNode, args []*shape.Type) *shape.Type {
 		return shape.Any
 	case from.Kind == shape.KindObject && len(key.Literals) == 1:
 		return c.field(n.Arguments[1], from, key.Literals[0]).Type
-	case (from.Kind == shape.KindObject || from.Kind == shape.KindMap) && key.Kind != shape.KindString:
-		c.asText(&n.Arguments[1])
+	case from.Kind == shape.KindObject || from.Kind == shape.KindMap:
+		c.asText(&n.Arguments[1], key)
 	}
 	return from.Values()
 }

@@ -68,7 +68,7 @@ const (
 	tooWide  = "the values in an expression may have at most 500,000 fields and choices together, counted at each use; split it into `value` steps"
 )
 
-// checkWhole is check for the root of a tree, which it holds to the limits.
+// checkWhole is check for the root of a tree, and reports a tree that is over the limits.
 func (c *checker) checkWhole(root *ast.Node) *shape.Type {
 	c.size, c.typeParts = 0, 0
 	switch result := c.check(root); {
@@ -206,22 +206,20 @@ func (c *checker) condition(slot *ast.Node) *shape.Type {
 	return shape.Bool
 }
 
+var conditionCures = map[shape.Kind]string{
+	shape.KindString: `; compare it, as in x != ""`,
+	shape.KindList:   "; test its length, as in len(x) > 0",
+	shape.KindInt:    "; compare it, as in x > 0",
+	shape.KindNumber: "; compare it, as in x > 0",
+	shape.KindObject: "; test one of its fields",
+}
+
 // NotACondition says why a value of the type is not true or false, and how to test it instead.
 func NotACondition(t *shape.Type) string {
-	cure := ""
-	switch {
-	case t.Unknown() || t.Kind == shape.KindBool:
+	if t.Unknown() || t.Kind == shape.KindBool {
 		return ""
-	case t.Kind == shape.KindString:
-		cure = `; compare it, as in x != ""`
-	case t.Kind == shape.KindList:
-		cure = "; test its length, as in len(x) > 0"
-	case t.Numeric():
-		cure = "; compare it, as in x > 0"
-	case t.Kind == shape.KindObject:
-		cure = "; test one of its fields"
 	}
-	return "a condition is true or false, and this is " + t.String() + cure
+	return "a condition is true or false, and this is " + t.String() + conditionCures[t.Kind]
 }
 
 func (c *checker) slice(slot *ast.Node, n *ast.SliceNode) *shape.Type {

@@ -87,6 +87,6 @@ func newLimitCheck(env Env) func() error {
 
 // withLimitCheck makes a closure's body call the limit check first.
 func (c *checker) withLimitCheck(body ast.Node) ast.Node {
-	take := func(args ...any) (any, error) { return nil, args[0].(func() error)() }
-	return &ast.SequenceNode{Nodes: []ast.Node{c.goCall("limit", take, &ast.IdentifierNode{Value: limitCheckVariable}), body}}
+	check := func(args ...any) (any, error) { return nil, args[0].(func() error)() }
+	return &ast.SequenceNode{Nodes: []ast.Node{c.goCall("limit", check, &ast.IdentifierNode{Value: limitCheckVariable}), body}}
 }

@@ -31,7 +31,7 @@ type Scope interface {
 	Functions() []Function
 }
 
-// A Ref is something that a formula needs from its surroundings.
+// A Ref is something that a formula needs from its Env.
 type Ref struct {
 	Kind RefKind
 	Name string

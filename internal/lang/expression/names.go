@@ -13,6 +13,7 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
+// let returns the type of the innermost variable with a name.
 func (c *checker) let(name string) (*shape.Type, bool) {
 	for _, let := range slices.Backward(c.lets) {
 		if let.Name == name {
@@ -22,7 +23,7 @@ func (c *checker) let(name string) (*shape.Type, bool) {
 	return nil, false
 }
 
-// refer replaces a node with a request to the surroundings.
+// refer replaces a node with the variable under which the Env will supply ref.
 func (c *checker) refer(slot *ast.Node, ref Ref) *shape.Type {
 	if tooManyProblems(c.problems) {
 		c.failed = true
@@ -118,12 +119,15 @@ func (c *checker) field(at ast.Node, object *shape.Type, name string) shape.Fiel
 // key checks what an object is indexed or built with. As in JSON, a key is text: 1 stands for "1".
 func (c *checker) key(slot *ast.Node) *shape.Type {
 	t := c.check(slot)
-	if t.Kind != shape.KindString {
-		c.asText(slot)
-	}
+	c.asText(slot, t)
 	return t
 }
 
 var keyText = NewFunction("key", shape.Text)
 
-func (c *checker) asText(slot *ast.Node) { ast.Patch(slot, c.goCall("key", keyText.call, *slot)) }
+// asText converts a node of type t to text, unless it is text.
+func (c *checker) asText(slot *ast.Node, t *shape.Type) {
+	if t.Kind != shape.KindString {
+		ast.Patch(slot, c.goCall("key", keyText.call, *slot))
+	}
+}

@@ -73,9 +73,7 @@ func (c *checker) membership(n *ast.BinaryNode, left, right *shape.Type) *shape.
 	case shape.KindList:
 		c.comparable(n.Left, left, n.Right, right.Elem)
 	case shape.KindMap, shape.KindObject:
-		if left.Kind != shape.KindString {
-			c.asText(&n.Left)
-		}
+		c.asText(&n.Left, left)
 	case shape.KindString:
 		c.errorf(n, "`in` looks in a list; for text write `text contains part`")
 	case shape.KindInt, shape.KindNumber, shape.KindBool:

@@ -11,13 +11,14 @@ import (
 // runs it records the value of each test and operand, so that explaining evaluates nothing twice.
 type outline struct {
 	whole        *condition   // nil unless the expression can be true or false
+	tests        []*condition // the leaves of all the trees
 	independent  []*condition // the tests that the whole connects, if each can be evaluated without the rest
 	conditionals []*condition // outside closures, in reading order
 	recorded     []*ast.Node  // the node whose value each record holds
 }
 
 // recordsVariable is the name under which a program finds the slice for its records.
-const recordsVariable = "#notes"
+const recordsVariable = "#records"
 
 // condition is a tree of the connectives not, and and or, whose leaves are tests.
 type condition struct {
@@ -41,7 +42,7 @@ func newOutline(root *ast.Node, isCondition bool) outline {
 		body := afterVariables(root)
 		o.whole = o.conditionOf(body)
 		if body == root && o.whole.connective != "" {
-			o.independent = o.whole.appendTests(nil)
+			o.independent = o.tests
 		}
 	}
 	for _, n := range conditionals(*root) {
@@ -58,16 +59,6 @@ func afterVariables(slot *ast.Node) *ast.Node {
 		return afterVariables(&let.Expr)
 	}
 	return slot
-}
-
-func (l *condition) appendTests(tests []*condition) []*condition {
-	if l.connective == "" {
-		return append(tests, l)
-	}
-	for _, part := range l.parts {
-		tests = part.appendTests(tests)
-	}
-	return tests
 }
 
 // conditionals finds each `a ? b : c` and `if`, but leaves out those in closures, which are decided again for each item.
@@ -119,6 +110,7 @@ func (o *outline) conditionOf(slot *ast.Node) *condition {
 	for _, operand := range inner {
 		l.operands = append(l.operands, Operand{Source: (*operand).String(), Literal: isLiteral(*operand)})
 	}
+	o.tests = append(o.tests, l)
 	return l
 }
 
@@ -146,12 +138,12 @@ func isLiteral(node ast.Node) bool {
 
 // recordValues makes the checked tree record each value that the outline asks for.
 func (c *checker) recordValues(o outline) {
-	take := func(args ...any) (any, error) {
+	record := func(args ...any) (any, error) {
 		args[0].([]any)[args[1].(int)] = args[2]
 		return args[2], nil
 	}
 	for i, slot := range o.recorded {
 		slot = cmp.Or(c.moved[slot], slot)
-		ast.Patch(slot, c.goCall("note", take, &ast.IdentifierNode{Value: recordsVariable}, &ast.IntegerNode{Value: i}, *slot))
+		ast.Patch(slot, c.goCall("record", record, &ast.IdentifierNode{Value: recordsVariable}, &ast.IntegerNode{Value: i}, *slot))
 	}
 }

@@ -5,7 +5,7 @@ import "iter"
 // An Order says who waits for whom in one run of a skill. It depends on the inputs, as those can switch
 // a step off. The engine runs by it and `plan` draws it. It is not safe for concurrent use.
 //
-// The readonly argument of its methods says that a step around has `readonly: true`.
+// The readonly argument of its methods says that an enclosing step has `readonly: true`.
 type Order struct {
 	inputs  map[string]any
 	effects map[*Step]effects // a cache, as a loop asks again for each item
@@ -37,7 +37,7 @@ func (o *Order) Serial(loop *Step, readonly bool) bool {
 type Wait struct {
 	// From and To bound the steps of its group that it waits for by its place alone, as steps[From:To].
 	From, To int
-	// AllAbove is set for a turn of a conversation, which hears of every step above it in its skill.
+	// AllAbove is set for a turn of a conversation, whose prompt includes the results of all steps above it in its skill.
 	AllAbove bool
 }
 

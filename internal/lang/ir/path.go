@@ -103,12 +103,8 @@ func Under(path, step string) bool {
 // One that ends in the number of a call is no step's.
 func Around(path string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for {
-			end := strings.LastIndexAny(path, separators)
-			if end < 0 {
-				return
-			}
-			if path = path[:end]; !yield(path) {
+		for i := len(path) - 1; i >= 0; i-- {
+			if strings.IndexByte(separators, path[i]) >= 0 && !yield(path[:i]) {
 				return
 			}
 		}

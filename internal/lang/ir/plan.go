@@ -5,6 +5,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"maps"
@@ -109,8 +110,5 @@ func FindInput(inputs []Input, name string) (Input, error) {
 		}
 		names = append(names, input.Name)
 	}
-	if names == nil {
-		return Input{}, fmt.Errorf("there is no input %q; the skill's frontmatter has no `inputs`", name)
-	}
-	return Input{}, fmt.Errorf("there is no input %q%s", name, suggest.Cure(name, names))
+	return Input{}, fmt.Errorf("there is no input %q%s", name, cmp.Or(suggest.Cure(name, names), "; the skill's frontmatter has no `inputs`"))
 }

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -88,6 +89,9 @@ type Repeat struct {
 	// failed, its empty value must not end the loop.
 	Evidence []string
 }
+
+// ErrMaxRounds is wrapped by the error of a step whose `until` never held. Its text ends that error with what to do.
+var ErrMaxRounds = errors.New("raise it, or accept the last round with `on_max: continue`")
 
 // An Assignment says who does a prompt step.
 type Assignment struct {

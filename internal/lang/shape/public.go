@@ -39,7 +39,7 @@ func (p *Public) Parse(text string) (any, error) { return p.t.Parse(text) }
 // Conform checks a value, and fills in its optional fields.
 func (p *Public) Conform(value any) (any, error) { return p.t.Conform(value) }
 
-// MarshalJSON lets a task travel. What it writes is only for UnmarshalJSON.
+// MarshalJSON lets a task be stored or sent to a worker. What it writes is only for UnmarshalJSON.
 func (p *Public) MarshalJSON() ([]byte, error) { return json.Marshal(p.t) }
 
 // UnmarshalJSON reads what MarshalJSON wrote.

@@ -61,7 +61,7 @@ func (t *Type) schema() *jsonschema.Schema {
 }
 
 // FromSchema reads a JSON Schema. What has no counterpart among the types is Any
-// to expressions, but Conform still holds a value to the whole schema.
+// to expressions, but Conform still validates a value against the whole schema.
 func FromSchema(source string) (*Type, error) {
 	resolved, err := resolve([]byte(source))
 	if err != nil {

@@ -1,6 +1,6 @@
 package shape
 
-// maxParts is the most fields, list levels and choices that a type is followed through.
+// maxParts limits the fields, list levels and choices of a type.
 // Types share their parts, so one that doubles at each step would soon take forever to walk.
 const maxParts = 1000
 

@@ -94,17 +94,16 @@ func (n *normalizer) list(list []any) (normal any, changed bool) {
 	return list, changed
 }
 
-func (n *normalizer) object(original map[string]any) (normal any, changed bool) {
+func (n *normalizer) object(object map[string]any) (normal any, changed bool) {
 	n.take(2)
-	object := original
 	if object == nil {
 		return map[string]any{}, true
 	}
-	for key, item := range original {
+	for key, item := range object {
 		n.take(len(key) + 2)
 		if item, differs := n.value(item); differs {
 			if !changed {
-				object, changed = maps.Clone(original), true
+				object, changed = maps.Clone(object), true
 			}
 			object[key] = item
 		}

@@ -35,11 +35,9 @@ func (d Diagnostic) String() string {
 // Diagnostics is a list of problems, and the error of whatever they stop.
 type Diagnostics []Diagnostic
 
-func (d Diagnostic) isError() bool { return d.Severity == Error }
-
 // Failed reports whether any of the problems is an error.
 func (ds Diagnostics) Failed() bool {
-	return slices.ContainsFunc(ds, Diagnostic.isError)
+	return slices.ContainsFunc(ds, func(d Diagnostic) bool { return d.Severity == Error })
 }
 
 // Sorted returns the problems in reading order, each once.
@@ -83,8 +81,9 @@ func (ps *Problems) Warnf(at Text, format string, args ...any) {
 }
 
 func (ps *Problems) add(at Text, severity Severity, message string) {
-	p := at.Place()
-	*ps = append(*ps, Diagnostic{File: p.File, Line: p.Line, Column: p.Column, Severity: severity, Message: message, Source: p.Source})
+	d := at.Place()
+	d.Severity, d.Message = severity, message
+	*ps = append(*ps, d)
 }
 
 // Failed reports whether any of the problems is an error.

@@ -62,7 +62,7 @@ func cutItem(line Text) (Field, bool) {
 		return Field{}, false
 	}
 	// The dash becomes indentation, so that the keys of the item line up.
-	return Field{Key: line.From(at + 1).Trim().With(""), Raw: concat([]Text{line.With(line.Value[:at] + " "), line.From(at + 1)})}, true
+	return Field{Key: line.From(at + 1).Trim().With(""), Raw: Concat(line.With(line.Value[:at]+" "), line.From(at+1))}, true
 }
 
 // splitBlock cuts an indented block at each outermost line that opens a field.
@@ -72,10 +72,10 @@ func splitBlock(block Text, opens func(line Text) (Field, bool)) (fields Fields,
 	indent := math.MaxInt
 	for _, line := range block.lines() {
 		outermost := !line.Blank() && line.indent() <= indent
-		if outermost && strings.HasPrefix(line.Value[line.indent():], "#") {
-			continue
-		}
 		if outermost {
+			if strings.HasPrefix(line.Value[line.indent():], "#") {
+				continue
+			}
 			if f, ok := opens(line); ok {
 				indent = line.indent()
 				fields, raws = append(fields, f), append(raws, []Text{f.Raw})
@@ -89,7 +89,7 @@ func splitBlock(block Text, opens func(line Text) (Field, bool)) (fields Fields,
 		}
 	}
 	for i := range fields {
-		fields[i].Raw = concat(raws[i])
+		fields[i].Raw = Concat(raws[i]...)
 	}
 	return fields, stray
 }

@@ -33,7 +33,7 @@ func SplitFrontmatter(file Text, problems *Problems) (front Fields, body Text) {
 	front, stray := splitBlock(block, new(frontmatterReader).opens)
 	switch {
 	case stray != nil && !slices.ContainsFunc(front, isWellKnown):
-		return nil, file // a rule, with prose under it
+		return nil, file // a horizontal rule, with prose under it
 	case strings.Count(block.Value, "\n") > maxKeyLines:
 		problems.Errorf(file.Trim(), "the frontmatter may have at most 50,000 lines; is its closing --- missing?")
 		return nil, body
@@ -44,11 +44,11 @@ func SplitFrontmatter(file Text, problems *Problems) (front Fields, body Text) {
 	}
 	seen := map[string]bool{}
 	for _, f := range front {
-		if key := FoldKey(f.Key.Value); seen[key] && isWellKnown(f) {
+		key := FoldKey(f.Key.Value)
+		if seen[key] && isWellKnown(f) {
 			problems.Warnf(f.Key, "%q is set twice, and the last one counts; remove the other", f.Key.Value)
-		} else {
-			seen[key] = true
 		}
+		seen[key] = true
 	}
 	return front, body
 }

@@ -62,7 +62,7 @@ func splitNames(list Text, separators string) []Text {
 	parts, _ := splitOutside(list, separators)
 	for i, part := range parts {
 		if i > 0 && strings.HasPrefix(part.Value, "(") && !strings.Contains(names[len(names)-1].Value, "(") {
-			names[len(names)-1] = concat([]Text{names[len(names)-1], part})
+			names[len(names)-1] = Concat(names[len(names)-1], part)
 		} else {
 			names = append(names, Field{Raw: part}.Text())
 		}

@@ -14,7 +14,7 @@ func withoutComments(t Text) Text {
 		end := len(strings.TrimSuffix(line.Value, "\n"))
 		parts = append(parts, line.Slice(0, commentStart(line.Value[:end])), line.From(end))
 	}
-	return concat(parts)
+	return Concat(parts...)
 }
 
 // commentStart finds the "#" that starts a comment, outside quotes and parentheses, or the line's end.

@@ -29,14 +29,14 @@ func (f Field) Literal() Text {
 		if m[1] == ">" && len(lines) > 0 {
 			return fold(lines)
 		}
-		return concat(append(lines, f.Raw.With(""))).Trim() // the empty part gives a place even without lines
+		return Concat(append(lines, f.Raw.With(""))...).Trim() // the empty part gives a place even without lines
 	}
 	lines := f.Raw.lines()
 	if len(lines) < 2 {
 		return f.Raw.Trim()
 	}
 	if lines[0].Blank() {
-		return concat(dedent(lines[1:])).Trim()
+		return Concat(dedent(lines[1:])...).Trim()
 	}
 	for i, line := range lines {
 		lines[i] = line.From(line.indent())
@@ -156,5 +156,5 @@ func fold(lines []Text) Text {
 		}
 		parts = append(parts, content, line.From(len(content.Value)).With(gap))
 	}
-	return concat(parts).Trim()
+	return Concat(parts...).Trim()
 }

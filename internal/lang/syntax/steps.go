@@ -56,7 +56,7 @@ func mayHaveSteps(body Text) bool {
 	return false
 }
 
-// refuseColouredFence is refuseColours for the first line that would be the given fence without them.
+// refuseColouredFence is refuseColors for the first line that would be the given fence without them.
 func refuseColouredFence(t Text, fence *regexp.Regexp, problems *Problems) bool {
 	at := 0
 	for line := range strings.Lines(t.Value) {
@@ -101,7 +101,7 @@ func (o *outline) readUnder(level int, text []Text) (Text, []*Step) {
 		step.Text, step.Steps = o.readUnder(s.level, aroundBlock)
 		steps = append(steps, step)
 	}
-	return concat(text).Trim(), steps
+	return Concat(text...).Trim(), steps
 }
 
 func (o *outline) withinLimits() bool {

@@ -3,7 +3,7 @@
 //
 // A block is split by key before anything is read as YAML, and a value that YAML refuses
 // is text, so reading never fails outright. Every piece is a [Text] that knows its place
-// in the file. What a key means is the business of those who ask for it.
+// in the file. What a key means is up to the caller.
 package syntax
 
 import (
@@ -133,7 +133,8 @@ func (t Text) Blank() bool { return strings.TrimSpace(t.Value) == "" }
 // indent is the length of the white space that the text starts with.
 func (t Text) indent() int { return len(t.Value) - len(strings.TrimLeft(t.Value, " \t\u00a0\u3000")) }
 
-func concat(parts []Text) Text {
+// Concat joins texts of one file. Each byte keeps its place.
+func Concat(parts ...Text) Text {
 	var whole Text
 	var value strings.Builder
 	for _, part := range parts {
@@ -150,18 +151,11 @@ func concat(parts []Text) Text {
 	return whole
 }
 
-// A Place is a position in a file. Lines and columns count from 1, and columns count characters.
-type Place struct {
-	File         string
-	Line, Column int
-	Source       string // the line itself
-}
-
-// Place is where the text starts.
-func (t Text) Place() Place {
+// Place returns where the text starts, as a Diagnostic without a severity or a message.
+func (t Text) Place() Diagnostic {
 	f := t.file
 	if f == nil {
-		return Place{Line: 1, Column: 1}
+		return Diagnostic{Line: 1, Column: 1}
 	}
 	offset := min(t.offset(0), len(f.content))
 	for offset > 0 && offset < len(f.content) && !utf8.RuneStart(f.content[offset]) {
@@ -170,5 +164,5 @@ func (t Text) Place() Place {
 	line, _ := slices.BinarySearch(f.lineStarts(), offset+1)
 	start := f.lineStarts()[line-1]
 	whole, _, _ := strings.Cut(f.content[start:], "\n")
-	return Place{File: f.name, Line: line, Column: utf8.RuneCountInString(f.content[start:offset]) + 1, Source: whole}
+	return Diagnostic{File: f.name, Line: line, Column: utf8.RuneCountInString(f.content[start:offset]) + 1, Source: whole}
 }

@@ -29,7 +29,7 @@ func Separate(text string) []string {
 	return rules
 }
 
-// Split takes a rule such as "Bash(git diff *)" apart. AggRoot's GitDiff and its kin
+// Split takes a rule such as "Bash(git diff *)" apart. AggRoot's GitDiff and similar tools
 // are not all of Bash, and so have a pattern without writing one.
 func Split(rule string) (name, pattern string) {
 	name, pattern, _ = strings.Cut(rule, "(")
@@ -126,10 +126,10 @@ func isRemoved(name string, removed map[string]bool) bool {
 		isMCP && (removed["mcp__*"] || removed["mcp__"+server] || removed["mcp__"+server+"__*"])
 }
 
-// WithoutEditing is a list as a read-only agent gets it.
-func WithoutEditing(list []string) []string {
+// Without returns a list without the rules whose tool passes a test, such as [Edits].
+func Without(list []string, test func(name string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(rule string) bool {
 		name, _ := Split(rule)
-		return Edits(name)
+		return test(name)
 	})
 }

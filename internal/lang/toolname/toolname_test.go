@@ -45,8 +45,8 @@ func TestNeedsGrant(t *testing.T) {
 
 func TestWriting(t *testing.T) {
 	list := []string{"Read", "Edit(src/**)", "Write", "Bash", "mcp__a__b"}
-	if got, want := WithoutEditing(list), []string{"Read", "Bash", "mcp__a__b"}; !slices.Equal(got, want) {
-		t.Errorf("WithoutEditing(%q) = %q, want %q", list, got, want)
+	if got, want := Without(list, Edits), []string{"Read", "Bash", "mcp__a__b"}; !slices.Equal(got, want) {
+		t.Errorf("Without(%q, Edits) = %q, want %q", list, got, want)
 	}
 	for name, want := range map[string]bool{"Read": false, "WebFetch": false, "Edit": true, "Bash": true, "mcp__a__b": true} {
 		if Writes(name) != want {

@@ -9,7 +9,7 @@ import (
 )
 
 // Guard returns a writer through which no text can give a command to GitHub Actions,
-// whose runner obeys a line that starts with "::", or holds "##[", on either stream.
+// whose runner executes a line that starts with "::", or holds "##[", on either stream.
 // The last character of those becomes an escape that leaves JSON's values as they are.
 func Guard(w io.Writer) io.Writer {
 	if g, ok := w.(*guard); ok {
