@@ -44,7 +44,7 @@ type session struct {
 // runAgent sets a session up, and has the backend of its model drive it to an answer.
 func (e *execution) runAgent(ctx context.Context) (any, error) {
 	prompt := e.job.Prompt
-	s := &session{execution: e, prompt: prompt, inbox: e.Mailbox.Open(e.job, e.agent.ID), turn: 1, spec: newAnswerSpec(shape.Behind(prompt.Output))}
+	s := &session{execution: e, prompt: prompt, inbox: e.Mailbox.Open(e.job, e.agent.ID), turn: 1, spec: newAnswerSpec(shape.Unwrap(prompt.Output))}
 	defer s.closeInbox()
 	opening, err := s.setUp(ctx)
 	if err != nil {

@@ -12,7 +12,7 @@ func (c *compiler) command(text syntax.Text, compile expression.Compiler, proble
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}
-	if i := text.StrayByte(); i >= 0 {
+	if i := text.InvalidByte(); i >= 0 {
 		problems.Errorf(text.From(i), "this command has a byte that is not UTF-8; save the file as UTF-8")
 	}
 	template := expression.Parse(text, compile, problems, placeholders...)

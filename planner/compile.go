@@ -161,7 +161,7 @@ func (c *compiler) group(s *ir.Step, sections []*syntax.Step, k keys, outer inhe
 
 // resultSources lists the steps that can be the last to run and have a result, and says whether one always is.
 func resultSources(steps []*ir.Step) (sources []*ir.Step, certain bool) {
-	firstExit := slices.IndexFunc(steps, func(step *ir.Step) bool { return step.Traits&(ir.Interrupts|ir.Rejects) != 0 })
+	firstExit := slices.IndexFunc(steps, func(step *ir.Step) bool { return step.Traits&(ir.Interrupts|ir.Fails) != 0 })
 	for i, step := range slices.Backward(steps) {
 		if step.Traits&ir.MayHaveResult != 0 {
 			sources = append(sources, step)

@@ -14,10 +14,10 @@ import (
 
 // body compiles what one attempt of a step does, and returns the type of its result.
 func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, outer inherited) *shape.Type {
-	s.Retry, s.Timeout, s.At = c.count(k, "retry", 0), c.duration(k, "timeout"), c.name(k, "at")
+	s.Retry, s.Timeout, s.At = c.intKey(k, "retry", 0), c.durationKey(k, "timeout"), c.nameKey(k, "at")
 	if field, ok := k["arguments"]; ok {
 		s.Arguments = c.template(field.Text())
-		outer.preamble, outer.groups = constants(outer.preamble), constants(outer.groups) // @$0 would name another file here
+		outer.preamble, outer.groups = constantPaths(outer.preamble), constantPaths(outer.groups) // @$0 would name another file here
 	}
 	outer.agentKeys = c.readAgentKeys(k, outer.agentKeys)
 	output, declared := k["output"]
@@ -51,7 +51,7 @@ func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, outer inherite
 	case ir.Stop:
 		s.Text, s.Traits, result = c.template(own.Text()), ir.Interrupts, shape.Nil
 	case ir.Fail:
-		s.Text, s.Traits, result = c.template(own.Text()), ir.Rejects, shape.Nil
+		s.Text, s.Traits, result = c.template(own.Text()), ir.Fails, shape.Nil
 	}
 
 	if s.Kind != ir.Group {
@@ -146,7 +146,7 @@ func (c *compiler) call(s *ir.Step, k keys) *shape.Type {
 	default:
 		s.Callee = c.compile(callee)
 		inner := ir.Root(s.Callee).Traits
-		s.Traits = inner &^ (ir.Interrupts | ir.Rejects) // a called skill ends only itself
+		s.Traits = inner &^ (ir.Interrupts | ir.Fails) // a called skill ends only itself
 		if inner&ir.Asks != 0 {
 			s.Traits |= ir.Interrupts
 		}

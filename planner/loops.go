@@ -23,7 +23,7 @@ func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *s
 		return item()
 	}
 	text := field.Text()
-	s.For = &ir.Loop{List: &expression.Expr{Type: shape.Any}, Concurrency: c.count(k, "concurrency", 1)}
+	s.For = &ir.Loop{List: &expression.Expr{Type: shape.Any}, Concurrency: c.intKey(k, "concurrency", 1)}
 	if head := loopHead().FindStringSubmatch(text.Value); head == nil {
 		c.problems.Errorf(text, "`for` takes a name and a list, as in `for: file in files`")
 		s.For.Item = firstName().FindString(text.Value) // so that its uses are not reported too
@@ -64,7 +64,7 @@ func (c *compiler) repeat(s *ir.Step, section *syntax.Step, k keys, round func()
 	if !ok {
 		return round()
 	}
-	s.Until = &ir.Repeat{Max: c.count(k, "max", 1), AcceptsLast: c.isFirstChoice(k, "on_max", "continue", "fail")}
+	s.Until = &ir.Repeat{Max: c.intKey(k, "max", 1), AcceptsLast: c.choiceKeyIs(k, "on_max", "continue", "fail")}
 	result, _ := c.withPrevious(repetition{section, "round"}, &binding{Type: shape.Int}, func() *shape.Type {
 		result := round()
 		own := &binding{Type: result, step: &ir.Step{Kind: ir.Group}}
@@ -125,7 +125,7 @@ type repetition struct {
 // an unknown type and, if previous is used, again with the type that came out. That type
 // is remembered, or each repetition around this one would double the work.
 func (c *compiler) withPrevious(r repetition, variable *binding, compile func() *shape.Type, allowed func() bool) (result *shape.Type, used bool) {
-	outer, tally := c.scope, c.counts
+	outer, counted := c.scope, c.counts
 	problems, needs := len(c.problems), len(c.needs)
 	defer func() { c.scope = outer }()
 	if _, known := c.previous[r]; !known {
@@ -135,7 +135,7 @@ func (c *compiler) withPrevious(r repetition, variable *binding, compile func() 
 		if !previous.used || c.counts.exceeded() {
 			return result, false
 		}
-		c.scope, c.counts = outer, tally
+		c.scope, c.counts = outer, counted
 		c.problems, c.needs = c.problems[:problems], c.needs[:needs]
 		c.previous[r] = nil
 		if allowed() {

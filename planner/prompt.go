@@ -24,9 +24,9 @@ type agentKeys struct {
 
 // readAgentKeys overrides the keys of the enclosing groups with a step's own.
 func (c *compiler) readAgentKeys(k keys, given agentKeys) agentKeys {
-	given.model = cmp.Or(c.name(k, "model"), given.model)
+	given.model = cmp.Or(c.nameKey(k, "model"), given.model)
 	if k.has("max_turns") {
-		given.maxTurns = c.count(k, "max_turns", 1)
+		given.maxTurns = c.intKey(k, "max_turns", 1)
 	}
 	if field, ok := k["tools"]; ok {
 		names := syntax.ReadNames(field, &c.problems)
@@ -39,7 +39,7 @@ func (c *compiler) readAgentKeys(k keys, given agentKeys) agentKeys {
 	}
 	if field, ok := k["agent"]; ok {
 		problems := len(c.problems)
-		given.name, given.agents = c.name(k, "agent"), map[string]*definition.Agent{}
+		given.name, given.agents = c.nameKey(k, "agent"), map[string]*definition.Agent{}
 		if len(c.problems) > problems || c.counts.exceeded() {
 			return given
 		}

@@ -69,15 +69,15 @@ func findMentions(text string) (found [][]int) {
 	return found
 }
 
-// constants keeps the paths that mean the same at every step.
-func constants(paths []*expression.Template) []*expression.Template {
+// constantPaths keeps the paths that mean the same at every step.
+func constantPaths(paths []*expression.Template) []*expression.Template {
 	return slices.DeleteFunc(slices.Clone(paths), func(path *expression.Template) bool {
-		return slices.ContainsFunc(path.Values, varies)
+		return slices.ContainsFunc(path.Values, dependsOnRun)
 	})
 }
 
-// varies reports whether a value depends on the run. It evaluates no expression, which could take seconds.
-func varies(value expression.Formula) bool {
+// dependsOnRun reports whether a value depends on the run. It evaluates no expression, which could take seconds.
+func dependsOnRun(value expression.Formula) bool {
 	if e, ok := value.(*expression.Expr); ok {
 		return e.Refs != nil
 	}

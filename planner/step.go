@@ -10,12 +10,12 @@ import (
 func (c *compiler) step(section *syntax.Step, outer inherited) *ir.Step {
 	k, kind := c.readKeys(section)
 	s := &ir.Step{ID: c.id(section), Title: section.Heading.Value, Kind: kind}
-	s.Continue = c.isFirstChoice(k, "on_error", "continue", "fail")
-	s.Readonly = c.flag(k, "readonly") || outer.readonly
+	s.Continue = c.choiceKeyIs(k, "on_error", "continue", "fail")
+	s.Readonly = c.boolKey(k, "readonly") || outer.readonly
 
 	outer.readonly = s.Readonly
 	outer.at = outer.at || k.has("at")
-	outer.fork = c.isFirstChoice(k, "context", "fork") || outer.fork || k.has("agent") || k.has("for")
+	outer.fork = c.choiceKeyIs(k, "context", "fork") || outer.fork || k.has("agent") || k.has("for")
 
 	c.enclosing = append(c.enclosing, s.ID)
 	reads := c.collect(func() {

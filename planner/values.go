@@ -14,8 +14,8 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-// isFirstChoice reads a key that is one of a few words, and reports whether it is the first.
-func (c *compiler) isFirstChoice(k keys, name string, words ...string) bool {
+// choiceKeyIs reads a key that is one of a few words, and reports whether it is the first.
+func (c *compiler) choiceKeyIs(k keys, name string, words ...string) bool {
 	field, ok := k[name]
 	value := strings.ToLower(field.Word().Value)
 	if ok && !slices.Contains(words, value) {
@@ -24,7 +24,7 @@ func (c *compiler) isFirstChoice(k keys, name string, words ...string) bool {
 	return value == words[0]
 }
 
-func (c *compiler) flag(k keys, name string) bool {
+func (c *compiler) boolKey(k keys, name string) bool {
 	field, ok := k[name]
 	on, valid := field.Bool()
 	if ok && !valid {
@@ -33,19 +33,19 @@ func (c *compiler) flag(k keys, name string) bool {
 	return on
 }
 
-// count reads a key that holds a whole number.
-func (c *compiler) count(k keys, name string, least int) expression.Formula {
-	return c.quantity(k, name, shape.Int, func(text string) (int, error) {
+// intKey reads a key that holds a whole number.
+func (c *compiler) intKey(k keys, name string, minimum int) expression.Formula {
+	return c.numericKey(k, name, shape.Int, func(text string) (int, error) {
 		n, err := strconv.Atoi(text)
-		if err != nil || n < least {
-			return 0, fmt.Errorf("`%s` takes a whole number from %d up, not %q", name, least, text)
+		if err != nil || n < minimum {
+			return 0, fmt.Errorf("`%s` takes a whole number from %d up, not %q", name, minimum, text)
 		}
 		return n, nil
 	})
 }
 
-func (c *compiler) duration(k keys, name string) expression.Formula {
-	return c.quantity(k, name, shape.String, func(text string) (int, error) {
+func (c *compiler) durationKey(k keys, name string) expression.Formula {
+	return c.numericKey(k, name, shape.String, func(text string) (int, error) {
 		d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 		if err != nil || d <= 0 {
 			return 0, fmt.Errorf("`%s` takes a duration with its unit, such as 90s or 5m, not %q", name, text)
@@ -54,8 +54,8 @@ func (c *compiler) duration(k keys, name string) expression.Formula {
 	})
 }
 
-// quantity parses a key now, or in the run if it inserts a value.
-func (c *compiler) quantity(k keys, name string, want *shape.Type, parse func(string) (int, error)) expression.Formula {
+// numericKey parses a key now, or in the run if it inserts a value.
+func (c *compiler) numericKey(k keys, name string, want *shape.Type, parse func(string) (int, error)) expression.Formula {
 	field, ok := k[name]
 	if !ok {
 		return nil
@@ -101,8 +101,8 @@ func wordOrTemplate(field syntax.Field) syntax.Text {
 	return field.Word()
 }
 
-// name reads a key that holds a name, which may be inserted.
-func (c *compiler) name(k keys, key string) *expression.Template {
+// nameKey reads a key that holds a name, which may be inserted.
+func (c *compiler) nameKey(k keys, key string) *expression.Template {
 	field, ok := k[key]
 	if !ok {
 		return nil

@@ -43,7 +43,7 @@ func (r *Revision) extract(ctx context.Context, data, workspace string) (*defini
 	} else if r.Commit == "" {
 		return nil, fmt.Errorf("this repository has no commit %q; check the name, or fetch it first, as a shallow clone has only its own branch", name)
 	}
-	part := extract.Part{Needs: definition.Material}
+	part := extract.Part{Needs: definition.FilesNeededFor}
 	for _, named := range r.Named {
 		part.Named = append(part.Named, fromRoot(repo.Root(), workspace, named))
 	}

@@ -29,8 +29,8 @@ type folder struct {
 	kind folderKind
 }
 
-// folders lists where a project, and the user's home, keep definitions. The first wins.
-var folders = []folder{
+// standardFolders lists where a project, and the user's home, keep definitions. The first wins.
+var standardFolders = []folder{
 	{".skillrun/skills", skillFolders},
 	{".agents/skills", skillFolders},
 	{".claude/skills", skillFolders},
@@ -45,8 +45,8 @@ var folders = []folder{
 }
 
 func searchPathsOf(root Location) []searchPath {
-	paths := make([]searchPath, len(folders))
-	for i, folder := range folders {
+	paths := make([]searchPath, len(standardFolders))
+	for i, folder := range standardFolders {
 		paths[i] = searchPath{Location: root.Join(folder.name), kind: folder.kind}
 	}
 	return paths
@@ -167,13 +167,13 @@ func (l *Library) Locate(path string) Location {
 	if len(dirs) == 1 {
 		dirs = l.dirsUpTo(dir.Path(), func(at string) bool { return isPluginOf(at, path) })
 	}
-	place.bound = dirs[len(dirs)-1]
+	place.boundary = dirs[len(dirs)-1]
 	return place
 }
 
 // isSettingsFolder reports whether name is .claude or a similar folder.
 func isSettingsFolder(name string) bool {
-	return slices.ContainsFunc(folders, func(f folder) bool { return strings.HasPrefix(f.name, name+"/") })
+	return slices.ContainsFunc(standardFolders, func(f folder) bool { return strings.HasPrefix(f.name, name+"/") })
 }
 
 // A memo makes each of its values once.

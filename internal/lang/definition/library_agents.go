@@ -21,10 +21,10 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	if onlyBuiltin {
 		agents = slices.Values(l.agents.get(builtinPrefix, func() []*Agent { return l.withOverlays(User, l.builtins()) }))
 	}
-	found, err := choose(wanted, agents)
+	found, err := chooseAgent(wanted, agents)
 	if _, bare, qualified := strings.Cut(wanted, ":"); found == nil && err == nil && qualified {
 		wanted = bare // its plugin is not here, but it may have been copied in
-		found, err = choose(wanted, agents)
+		found, err = chooseAgent(wanted, agents)
 	}
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 		case found == nil && (a.hasName(wanted) || endsIn(a.ID, wanted)):
 			return nil, a.Problems
 		case a.mayBeAnyAgent || a.hasName(wanted) || found != nil && found.hasName(a.ID):
-			warnings = append(warnings, skipped(a.Problems))
+			warnings = append(warnings, skipWarning(a.Problems))
 		}
 	}
 	err = fmt.Errorf("there is no agent %q%s", name, suggest.Cure(wanted, known))
@@ -51,8 +51,8 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	return nil, err
 }
 
-// choose returns the valid agent that a name means, or nil.
-func choose(name string, agents iter.Seq[*Agent]) (*Agent, error) {
+// chooseAgent returns the valid agent that a name means, or nil.
+func chooseAgent(name string, agents iter.Seq[*Agent]) (*Agent, error) {
 	var called, inPlugins []*Agent
 	var ids []string // of inPlugins
 	for a := range agents {
@@ -68,7 +68,7 @@ func choose(name string, agents iter.Seq[*Agent]) (*Agent, error) {
 	}
 	switch {
 	case len(called) > 0 && called[0].File.Origin == Builtin:
-		return choose(called[0].ID, agents) // what shadows a built-in does so under all of its names
+		return chooseAgent(called[0].ID, agents) // what shadows a built-in does so under all of its names
 	case len(called) > 0:
 		return called[0], nil
 	case len(inPlugins) == 0:
@@ -186,8 +186,8 @@ func (l *Library) readBuiltinAgents() []*Agent {
 	return agents
 }
 
-// skipped turns the first error into the warning of a file that is passed over.
-func skipped(problems []syntax.Diagnostic) syntax.Diagnostic {
+// skipWarning turns the first error into the warning of a file that is passed over.
+func skipWarning(problems []syntax.Diagnostic) syntax.Diagnostic {
 	d := problems[slices.IndexFunc(problems, func(d syntax.Diagnostic) bool { return d.Severity == syntax.Error })]
 	d.Severity, d.Message = syntax.Warning, "skipped: "+d.Message
 	return d

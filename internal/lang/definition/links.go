@@ -16,14 +16,14 @@ func (l Location) resolve() (string, error) {
 		return l.name, nil
 	}
 	target, err := filepath.EvalSymlinks(l.Path())
-	if err != nil || l.bound == "" || !l.inBounds() {
+	if err != nil || l.boundary == "" || !l.inBounds() {
 		return target, err
 	}
-	bound, err := filepath.EvalSymlinks(l.bound)
+	boundary, err := filepath.EvalSymlinks(l.boundary)
 	if err != nil {
 		return "", err
 	}
-	if inside, ok := below(bound, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
+	if inside, ok := below(boundary, target); !ok || slices.Contains(strings.Split(strings.ToLower(inside), "/"), ".git") {
 		return "", errLeavesProject
 	}
 	return target, nil
@@ -37,6 +37,6 @@ func below(dir, file string) (string, bool) {
 
 // inBounds reports whether the path, as written, is within its project.
 func (l Location) inBounds() bool {
-	_, ok := below(l.bound, l.Path())
-	return ok || l.bound == ""
+	_, ok := below(l.boundary, l.Path())
+	return ok || l.boundary == ""
 }

@@ -35,15 +35,15 @@ type Location struct {
 	name      string // within files
 	volume    string // where files starts on disk, or "" when it is embedded
 	workspace string
-	bound     string // the folder that its links may not leave; the user's own files have none
+	boundary  string // the folder that its links may not leave; the user's own files have none
 	revision  *Revision
 	unsaved   *string // if set, it is read in place of the file
 }
 
-func onDisk(absolute, workspace string, origin Origin, bound string) Location {
+func onDisk(absolute, workspace string, origin Origin, boundary string) Location {
 	volume := filepath.VolumeName(absolute) + string(filepath.Separator)
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, volume)))
-	return Location{Origin: origin, files: os.DirFS(volume), name: name, volume: volume, workspace: workspace, bound: bound}
+	return Location{Origin: origin, files: os.DirFS(volume), name: name, volume: volume, workspace: workspace, boundary: boundary}
 }
 
 func embedded(files fs.FS) Location { return Location{Origin: Builtin, files: files, name: "."} }
@@ -158,7 +158,7 @@ func (l Location) load(problems *syntax.Problems) syntax.Text {
 	} else if i := strings.IndexByte(file.Value, 0); i >= 0 {
 		problems.Errorf(file.With(""), "this is not UTF-8 text; save it as UTF-8")
 		return file.Slice(0, 0)
-	} else if i := file.StrayByte(); i >= 0 {
+	} else if i := file.InvalidByte(); i >= 0 {
 		problems.Warnf(file.From(i), "this byte is not UTF-8, so a model sees it as an escape; save the file as UTF-8")
 	} else if i := strings.IndexRune(file.Value, '\uFFFD'); i >= 0 {
 		problems.Warnf(file.From(i), "a character here was lost; save the file as UTF-8")

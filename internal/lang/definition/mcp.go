@@ -37,7 +37,7 @@ func readServers(f syntax.Field) (map[string]json.RawMessage, error) {
 			}
 			continue
 		}
-		var definitions map[string]*server
+		var definitions map[string]*mcpServer
 		if entry.Decode(&definitions) != nil {
 			return nil, errors.New("give each server a `command` with a list of `args`, or a `url`, under its name")
 		}
@@ -51,8 +51,8 @@ func readServers(f syntax.Field) (map[string]json.RawMessage, error) {
 	return servers, nil
 }
 
-// A server types the fields that hold text, even where YAML would see a number.
-type server struct {
+// A mcpServer types the fields that hold text, even where YAML would see a number.
+type mcpServer struct {
 	Type    string            `yaml:"type"`
 	Args    []string          `yaml:"args"`
 	Env     map[string]string `yaml:"env"`
@@ -60,7 +60,7 @@ type server struct {
 	Rest    map[string]any    `yaml:",inline"`
 }
 
-func (s *server) json() (json.RawMessage, error) {
+func (s *mcpServer) json() (json.RawMessage, error) {
 	if s == nil {
 		return nil, nil
 	}

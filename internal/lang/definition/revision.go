@@ -11,7 +11,7 @@ import (
 type Revision struct {
 	Name string // shown before its paths, as in "main:.claude/agents/tester.md"
 	Root string // the top of the working tree, without links
-	Copy string // an absolute folder that has the revision's [Material], and a .git to mark its top
+	Copy string // an absolute folder that has the revision's files that [FilesNeededFor] names, and a .git to mark its top
 }
 
 // locate returns where the copy has a path of the working tree. Any other path stays as it is.
@@ -39,9 +39,9 @@ func (r *Revision) locate(file string) string {
 // pluginParts are what a collection without a manifest is taken to consist of.
 var pluginParts = []string{"skills", "commands", "agents", "hooks", "scripts"}
 
-// Material returns the files and folders that must be copied because a repository has a file,
+// FilesNeededFor returns the files and folders that must be copied because a repository has a file,
 // given by its slash-separated path. That is none, unless the file belongs to definitions or their settings.
-func Material(file string) []string {
+func FilesNeededFor(file string) []string {
 	parts := strings.Split(file, "/")
 	for i, part := range parts {
 		switch dir := path.Join(".", path.Join(parts[:i]...)); {

@@ -22,7 +22,7 @@ func TestMaterial(t *testing.T) {
 		"kit/.claude-plugin/other.json": {"kit"},
 		"kit/skills/a/SKILL.md":         {"kit/skills/a", "kit/skills", "kit/commands", "kit/agents", "kit/hooks", "kit/scripts"},
 	} {
-		t.Run(file, func(t *testing.T) { equal(t, Material(file), want) })
+		t.Run(file, func(t *testing.T) { equal(t, FilesNeededFor(file), want) })
 	}
 }
 

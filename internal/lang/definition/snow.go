@@ -121,7 +121,7 @@ func (a *Agent) withOverlay(file Location) *Agent {
 	var problems syntax.Problems
 	role := file.load(&problems)
 	if problems.Failed() {
-		return a.withProblems(syntax.Diagnostics{skipped(problems)})
+		return a.withProblems(syntax.Diagnostics{skipWarning(problems)})
 	}
 	a = new(*a.withProblems(problems))
 	a.Prompt = strings.TrimSpace(a.Prompt + "\n\n" + strings.TrimSpace(role.Value))

@@ -44,7 +44,7 @@ type classifier struct {
 
 func (c classifier) kindOf(at Location) folderKind {
 	if at.name == "." {
-		return anything
+		return unclassified
 	}
 	if kind, ok := c.known[at.name]; ok {
 		return kind
@@ -71,21 +71,21 @@ func (c classifier) classify(dir Location, outer folderKind) folderKind {
 	switch {
 	case named == agentFiles && parent.base() == ".aggroot":
 		return aggRootFiles
-	case named != anything && isSettingsFolder(parent.base()):
+	case named != unclassified && isSettingsFolder(parent.base()):
 		return named
 	case isSkillFolder(dir):
 		if _, err := dir.resolve(); err != nil {
 			return skillFolders // so that its link is reported
 		}
-		return skillMaterial
+		return insideSkill
 	case isPlugin(dir):
-		return anything
-	case outer > skillFolders, outer == skillMaterial && (named != agentFiles || !isSkillFolder(parent)):
+		return unclassified
+	case outer > skillFolders, outer == insideSkill && (named != agentFiles || !isSkillFolder(parent)):
 		return outer
-	case outer == skillMaterial:
+	case outer == insideSkill:
 		return named
 	case dir.Join(".git").exists() || len(dir.name) < len(c.top.name) && !parent.inBounds() || parent.base() == "docs":
-		return anything // a repository, a folder above the project, and a manual may be called anything
+		return unclassified // a repository, a folder above the project, and a manual may be called anything
 	}
 	return named
 }

@@ -21,9 +21,9 @@ var errTooManyEntries = errors.New("the search stopped here, after 20,000 files 
 type folderKind int
 
 const (
-	anything      folderKind = iota // only those that say so by their name
-	skillMaterial                   // the same, inside a skill's folder
-	skillFolders                    // a folder for each skill
+	unclassified folderKind = iota // only those that say so by their name
+	insideSkill                    // the same, inside a skill's folder
+	skillFolders                   // a folder for each skill
 	commandFiles
 	agentFiles
 	aggRootFiles

@@ -20,11 +20,11 @@ var (
 	anyMap  = shape.MapOf(shape.Any)
 	texts   = shape.ListOf(shape.String)
 
-	oneText    = []*shape.Type{shape.String}
-	twoTexts   = []*shape.Type{shape.String, shape.String}
-	oneNumber  = []*shape.Type{shape.Number}
-	oneValue   = []*shape.Type{shape.Any}
-	twoNumbers = []*shape.Type{shape.Int, shape.Int}
+	oneText   = []*shape.Type{shape.String}
+	twoTexts  = []*shape.Type{shape.String, shape.String}
+	oneNumber = []*shape.Type{shape.Number}
+	oneValue  = []*shape.Type{shape.Any}
+	twoInts   = []*shape.Type{shape.Int, shape.Int}
 )
 
 var signatures = map[string]signature{
@@ -49,9 +49,9 @@ var signatures = map[string]signature{
 	"timezone":   {shape.Any, 1, oneText},
 	"date":       {shape.Any, 1, []*shape.Type{shape.String, shape.String, shape.String}},
 	"bitnot":     {shape.Int, 1, oneNumber},
-	"bitand":     {shape.Int, 2, twoNumbers}, "bitor": {shape.Int, 2, twoNumbers}, "bitxor": {shape.Int, 2, twoNumbers},
-	"bitnand": {shape.Int, 2, twoNumbers}, "bitshl": {shape.Int, 2, twoNumbers}, "bitshr": {shape.Int, 2, twoNumbers},
-	"bitushr": {shape.Int, 2, twoNumbers},
+	"bitand":     {shape.Int, 2, twoInts}, "bitor": {shape.Int, 2, twoInts}, "bitxor": {shape.Int, 2, twoInts},
+	"bitnand": {shape.Int, 2, twoInts}, "bitshl": {shape.Int, 2, twoInts}, "bitshr": {shape.Int, 2, twoInts},
+	"bitushr": {shape.Int, 2, twoInts},
 }
 
 func (c *checker) builtin(slot *ast.Node, n *ast.BuiltinNode) *shape.Type {
@@ -126,7 +126,7 @@ func (c *checker) builtinResult(n *ast.BuiltinNode) *shape.Type {
 	case "concat":
 		return shape.ListOf(shape.ValuesOf(many(1, anyList)...))
 	case "merge":
-		return merged(many(2, anyMap))
+		return mergedType(many(2, anyMap))
 	case "min", "max", "mean", "median":
 		return c.statistic(n, many(1, shape.Any))
 	}
@@ -168,8 +168,8 @@ func innermost(t *shape.Type) *shape.Type {
 	return t
 }
 
-// merged is the type of objects laid over one another. An optional field may let the one under it show.
-func merged(objects []*shape.Type) *shape.Type {
+// mergedType is the type of objects laid over one another. An optional field may let the one under it show.
+func mergedType(objects []*shape.Type) *shape.Type {
 	var names []string
 	layers, required := map[string][]*shape.Type{}, map[string]bool{}
 	for _, object := range objects {

@@ -19,7 +19,7 @@ type checker struct {
 	added        []int // where parseObjects put parentheses, which shift the parser's places
 	scope        Scope
 	problems     *syntax.Problems
-	checked      map[ast.Node]checked
+	checked      map[ast.Node]checkedNode
 	moved        map[*ast.Node]*ast.Node // where a rewrite put the node of a slot
 	refs         map[string]Ref
 	functions    conf.FunctionsTable
@@ -30,7 +30,7 @@ type checker struct {
 	typeParts    int           // the sizes of the nodes' types so far, added up
 	inConditions int           // how many conditions of a ? b : c the check is inside
 	failed       bool
-	explained    int // the offset up to which unknown names need no report
+	reportedUpTo int // the offset up to which unknown names need no report
 }
 
 // at returns the text from a character on: expr counts characters, not bytes.
@@ -68,8 +68,8 @@ const (
 	tooWide  = "the values in an expression may have at most 500,000 fields and choices together, counted at each use; split it into `value` steps"
 )
 
-// checkWhole is check for the root of a tree, and reports a tree that is over the limits.
-func (c *checker) checkWhole(root *ast.Node) *shape.Type {
+// checkRoot is check for the root of a tree, and reports a tree that is over the limits.
+func (c *checker) checkRoot(root *ast.Node) *shape.Type {
 	c.size, c.typeParts = 0, 0
 	switch result := c.check(root); {
 	case c.size > maxSize:
@@ -91,7 +91,7 @@ func (c *checker) check(slot *ast.Node) *shape.Type {
 	done, ok := c.checked[original]
 	if !ok {
 		t := c.infer(slot).Bounded()
-		done = checked{*slot, t, c.size + 1 - before}
+		done = checkedNode{*slot, t, c.size + 1 - before}
 		c.checked[original] = done
 	}
 	*slot, c.size = done.node, min(before+done.size, maxSize+1)
@@ -99,7 +99,7 @@ func (c *checker) check(slot *ast.Node) *shape.Type {
 	return done.result
 }
 
-type checked struct {
+type checkedNode struct {
 	node   ast.Node
 	result *shape.Type
 	size   int

@@ -27,7 +27,7 @@ func (c *checker) withClosure(n *ast.BuiltinNode) *shape.Type {
 	case "map":
 		return shape.ListOf(body)
 	case "groupBy":
-		return groups(body, item)
+		return groupedType(body, item)
 	case "sortBy":
 		return list
 	case "reduce":
@@ -71,8 +71,8 @@ func (c *checker) closure(builtin string, n *ast.PredicateNode, item, start *sha
 	return body
 }
 
-// groups is the type of what groupBy gives. Grouped by a choice, it has a field for each.
-func groups(key, item *shape.Type) *shape.Type {
+// groupedType is the type of what groupBy gives. Grouped by a choice, it has a field for each.
+func groupedType(key, item *shape.Type) *shape.Type {
 	object := shape.ObjectOf()
 	for _, choice := range key.Choices {
 		object.Fields = append(object.Fields, shape.Field{Name: choice, Type: shape.ListOf(item), Optional: true})

@@ -43,13 +43,13 @@ func Compile(text syntax.Text, scope Scope, problems *syntax.Problems) *Expr {
 	}
 	c := &checker{
 		text: text, scope: scope, problems: problems,
-		checked: map[ast.Node]checked{}, moved: map[*ast.Node]*ast.Node{}, refs: map[string]Ref{}, functions: conf.FunctionsTable{},
+		checked: map[ast.Node]checkedNode{}, moved: map[*ast.Node]*ast.Node{}, refs: map[string]Ref{}, functions: conf.FunctionsTable{},
 	}
 	root := c.parse()
 	if root == nil {
 		return broken
 	}
-	result := c.checkWhole(&root)
+	result := c.checkRoot(&root)
 	broken.TypeParts = c.typeParts
 	if c.failed {
 		return broken
@@ -60,12 +60,12 @@ func Compile(text syntax.Text, scope Scope, problems *syntax.Problems) *Expr {
 		// It could not come first, as only the check says that the tree is small enough to print.
 		root = c.parse()
 		o = newOutline(&root, isCondition)
-		c.checkWhole(&root)
+		c.checkRoot(&root)
 		c.recordValues(o)
 	}
 	e, err := c.build(root)
 	for i := 0; err == nil && i < len(o.independent); i++ {
-		o.independent[i].alone, err = c.build(*o.recorded[o.independent[i].record])
+		o.independent[i].standalone, err = c.build(*o.recorded[o.independent[i].record])
 	}
 	if err != nil {
 		problems.Errorf(text, "%v", err)

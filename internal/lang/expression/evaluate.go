@@ -17,9 +17,9 @@ import (
 // several passes over the 100,000 items of the widest loop.
 const memoryBudget = 20_000_000
 
-// timeLimit bounds one evaluation. Closures within closures multiply their work
+// maxDuration bounds one evaluation. Closures within closures multiply their work
 // without building anything, so the memory budget does not end them.
-const timeLimit = 10 * time.Second
+const maxDuration = 10 * time.Second
 
 // ErrInterrupted is the error of an evaluation whose Env reported an Interruption.
 var ErrInterrupted = errors.New("interrupted")
@@ -78,7 +78,7 @@ func newLimitCheck(env Env) func() error {
 		if interrupted, _ := env(Ref{Kind: Interruption}); interrupted == true {
 			return ErrInterrupted
 		}
-		if time.Since(start) > timeLimit {
+		if time.Since(start) > maxDuration {
 			return errTooSlow
 		}
 		return nil

@@ -65,21 +65,21 @@ func (e *Expr) Conditionals() []string {
 
 // verdict finds the tests that decide a condition, from the records of an evaluation.
 // Given an env, it makes those records itself, by evaluating each test that it comes to.
-func (l *condition) verdict(records []any, env Env) (v Verdict, decided bool) {
-	switch l.connective {
+func (c *condition) verdict(records []any, env Env) (v Verdict, decided bool) {
+	switch c.connective {
 	case "":
 		if env != nil {
-			_, _ = l.alone.run(env, records) // a test that cannot be evaluated records no outcome
+			_, _ = c.standalone.run(env, records) // a test that cannot be evaluated records no outcome
 		}
-		return l.testVerdict(records)
+		return c.testVerdict(records)
 	case "not":
-		v, decided = l.parts[0].verdict(records, env)
+		v, decided = c.parts[0].verdict(records, env)
 		v.Holds = !v.Holds
 		return v, decided
 	}
-	decisive := l.connective == "or"
+	decisive := c.connective == "or"
 	v.Holds, decided = !decisive, true
-	for _, part := range l.parts {
+	for _, part := range c.parts {
 		partial, known := part.verdict(records, env)
 		if known && partial.Holds == decisive {
 			return partial, true
@@ -90,12 +90,12 @@ func (l *condition) verdict(records []any, env Env) (v Verdict, decided bool) {
 }
 
 // testVerdict is the verdict on one test, if its outcome was recorded.
-func (l *condition) testVerdict(records []any) (v Verdict, reached bool) {
-	v.Holds, reached = records[l.record].(bool)
-	operands := slices.Clone(l.operands)
+func (c *condition) testVerdict(records []any) (v Verdict, reached bool) {
+	v.Holds, reached = records[c.record].(bool)
+	operands := slices.Clone(c.operands)
 	for i := range operands {
-		operands[i].value = records[l.record+1+i]
+		operands[i].value = records[c.record+1+i]
 	}
-	v.Tests = []Test{{Source: l.source, Holds: v.Holds, Operator: l.operator, Operands: operands}}
+	v.Tests = []Test{{Source: c.source, Holds: v.Holds, Operator: c.operator, Operands: operands}}
 	return v, reached
 }

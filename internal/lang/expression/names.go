@@ -54,10 +54,10 @@ func (c *checker) unknown(node ast.Node, exists func(name string) bool, message 
 	source, at := c.text.Value, c.offset(node.Location().From)
 	from, to := len(strings.TrimRightFunc(source[:at], inWord)), len(source)-len(strings.TrimLeftFunc(source[at:], inWord))
 	switch word := source[from:to]; {
-	case from < c.explained:
+	case from < c.reportedUpTo:
 	case strings.Contains(word, "-") && exists(strings.ReplaceAll(word, "-", "_")):
 		c.problems.Errorf(c.text.From(from), "%s is a subtraction; write %s", word, strings.ReplaceAll(word, "-", "_"))
-		c.explained, c.failed = to, true
+		c.reportedUpTo, c.failed = to, true
 	default:
 		c.errorf(node, "%s", message)
 	}

@@ -41,12 +41,12 @@ func (c *checker) binary(slot *ast.Node, n *ast.BinaryNode) *shape.Type {
 	case "==", "!=":
 		c.comparable(n.Left, left, n.Right, right)
 		if left.Kind == shape.KindAny || right.Kind == shape.KindAny {
-			c.checkFirst(slot, n, checkComparable)
+			c.guardOperands(slot, n, checkComparable)
 		}
 		return shape.Bool
 	case "in":
 		if left.Kind == shape.KindAny || right.Kind == shape.KindAny || right.Kind == shape.KindList && right.Elem.Kind == shape.KindAny {
-			c.checkFirst(slot, n, checkMembers)
+			c.guardOperands(slot, n, checkMembers)
 		}
 		return c.membership(n, left, right)
 	}

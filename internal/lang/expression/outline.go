@@ -27,10 +27,10 @@ type condition struct {
 	connective string // not, and or or; empty for a test
 	parts      []*condition
 
-	operator string // of a test that compares
-	operands []Operand
-	record   int   // the index of the test's outcome in the records; its operands follow
-	alone    *Expr // an independent test as a program of its own
+	operator   string // of a test that compares
+	operands   []Operand
+	record     int   // the index of the test's outcome in the records; its operands follow
+	standalone *Expr // an independent test as a program of its own
 }
 
 var connectives = map[string]string{"!": "not", "not": "not", "&&": "and", "and": "and", "||": "or", "or": "or"}
@@ -39,24 +39,24 @@ var connectives = map[string]string{"!": "not", "not": "not", "&&": "and", "and"
 func newOutline(root *ast.Node, isCondition bool) outline {
 	var o outline
 	if isCondition {
-		body := afterVariables(root)
+		body := skipLets(root)
 		o.whole = o.conditionOf(body)
 		if body == root && o.whole.connective != "" {
 			o.independent = o.tests
 		}
 	}
 	for _, n := range conditionals(*root) {
-		l := o.conditionOf(&n.Cond)
-		l.source = n.Cond.String()
-		o.conditionals = append(o.conditionals, l)
+		c := o.conditionOf(&n.Cond)
+		c.source = n.Cond.String()
+		o.conditionals = append(o.conditionals, c)
 	}
 	return o
 }
 
-// afterVariables skips each `let name = value;`.
-func afterVariables(slot *ast.Node) *ast.Node {
+// skipLets skips each `let name = value;`.
+func skipLets(slot *ast.Node) *ast.Node {
 	if let, ok := (*slot).(*ast.VariableDeclaratorNode); ok {
-		return afterVariables(&let.Expr)
+		return skipLets(&let.Expr)
 	}
 	return slot
 }
@@ -84,38 +84,38 @@ func conditionals(root ast.Node) []*ast.ConditionalNode {
 }
 
 func (o *outline) conditionOf(slot *ast.Node) *condition {
-	l := &condition{}
+	c := &condition{}
 	var inner []*ast.Node
 	switch n := (*slot).(type) {
 	case *ast.UnaryNode:
-		if l.connective = connectives[n.Operator]; l.connective != "" {
-			l.parts = []*condition{o.conditionOf(&n.Node)}
-			return l
+		if c.connective = connectives[n.Operator]; c.connective != "" {
+			c.parts = []*condition{o.conditionOf(&n.Node)}
+			return c
 		}
 	case *ast.BinaryNode:
-		if l.connective = connectives[n.Operator]; l.connective != "" {
-			l.parts = []*condition{o.conditionOf(&n.Left), o.conditionOf(&n.Right)}
-			return l
+		if c.connective = connectives[n.Operator]; c.connective != "" {
+			c.parts = []*condition{o.conditionOf(&n.Left), o.conditionOf(&n.Right)}
+			return c
 		}
 		if opposites[n.Operator] != "" {
-			l.operator, inner = n.Operator, []*ast.Node{&n.Left, &n.Right}
+			c.operator, inner = n.Operator, []*ast.Node{&n.Left, &n.Right}
 		}
 	case *ast.BuiltinNode:
-		inner = variables(n.Arguments)
+		inner = computedArguments(n.Arguments)
 	case *ast.CallNode:
-		inner = variables(n.Arguments)
+		inner = computedArguments(n.Arguments)
 	}
-	l.source, l.record = (*slot).String(), len(o.recorded)
+	c.source, c.record = (*slot).String(), len(o.recorded)
 	o.recorded = append(append(o.recorded, slot), inner...)
 	for _, operand := range inner {
-		l.operands = append(l.operands, Operand{Source: (*operand).String(), Literal: isLiteral(*operand)})
+		c.operands = append(c.operands, Operand{Source: (*operand).String(), Literal: isLiteral(*operand)})
 	}
-	o.tests = append(o.tests, l)
-	return l
+	o.tests = append(o.tests, c)
+	return c
 }
 
-// variables are the arguments whose values cannot be read from the source.
-func variables(arguments []ast.Node) (slots []*ast.Node) {
+// computedArguments are the arguments whose values cannot be read from the source.
+func computedArguments(arguments []ast.Node) (slots []*ast.Node) {
 	for i, argument := range arguments {
 		if _, closure := argument.(*ast.PredicateNode); !closure && !isLiteral(argument) {
 			slots = append(slots, &arguments[i])

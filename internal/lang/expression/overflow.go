@@ -33,13 +33,13 @@ func checkOverflow(operator string, left, right any) error {
 // guardOverflow puts a check before an operator that can overflow.
 func (c *checker) guardOverflow(slot *ast.Node, n *ast.BinaryNode) {
 	if overflows[n.Operator] != nil {
-		c.checkFirst(slot, n, func(left, right any) error { return checkOverflow(n.Operator, left, right) })
+		c.guardOperands(slot, n, func(left, right any) error { return checkOverflow(n.Operator, left, right) })
 	}
 }
 
-// checkFirst has the operands of n checked when the program runs. The machine still applies the operator
+// guardOperands has the operands of n checked when the program runs. The machine still applies the operator
 // itself, as it counts the text and lists that this builds.
-func (c *checker) checkFirst(slot *ast.Node, n *ast.BinaryNode, check func(left, right any) error) {
+func (c *checker) guardOperands(slot *ast.Node, n *ast.BinaryNode, check func(left, right any) error) {
 	a, b := &ast.IdentifierNode{Value: "#left"}, &ast.IdentifierNode{Value: "#right"}
 	call := c.goCall(n.Operator, func(args ...any) (any, error) { return nil, check(args[0], args[1]) }, a, b)
 	guarded := &ast.SequenceNode{Nodes: []ast.Node{call, &ast.BinaryNode{Operator: n.Operator, Left: a, Right: b}}}

@@ -20,18 +20,18 @@ const (
 	RunsCommands         // which see the working tree, whatever `at` says
 	Interrupts           // asks or stops, within the item that it is in
 	Asks                 // which also holds up a calling skill
-	Rejects              // can end its skill
+	Fails                // can end its skill
 	MayHaveResult        // some run of it gives one
 	HasResult            // every run of it does
 )
 
-// searchLimit is the number of steps after which find stops looking into called skills, and
+// maxSearchSteps is the number of steps after which find stops looking into called skills, and
 // assumes that they do all that they can. Skills that call each other multiply their steps.
-const searchLimit = 2 * syntax.MaxSteps
+const maxSearchSteps = 2 * syntax.MaxSteps
 
 // find returns the first step that has a trait of its own, and that the inputs do not switch off.
 func (s *Step) find(trait Traits, inputs map[string]any) *Step {
-	return s.search(trait, inputs, new(searchLimit))
+	return s.search(trait, inputs, new(maxSearchSteps))
 }
 
 func (s *Step) search(trait Traits, inputs map[string]any, budget *int) *Step {
@@ -48,7 +48,7 @@ func (s *Step) search(trait Traits, inputs map[string]any, budget *int) *Step {
 		}
 	}
 	if s.Callee != nil && *budget > 0 {
-		if trait&Rejects != 0 {
+		if trait&Fails != 0 {
 			trait = Asks // a called skill ends only itself
 		}
 		return s.Callee.root.search(trait, s.CalleeInputs(inputs), budget)
@@ -109,7 +109,7 @@ func (s *Step) Writes(inputs map[string]any) string {
 // Interrupts reports whether the step can ask, stop or fail under its skill's inputs.
 // It then waits, and is waited for, as a writer is.
 func (s *Step) Interrupts(inputs map[string]any) bool {
-	return s.find(Interrupts|Rejects, inputs) != nil
+	return s.find(Interrupts|Fails, inputs) != nil
 }
 
 // Tools lists the tools of any role that pass a test.

@@ -13,8 +13,8 @@ func Publish(t *Type) *Public {
 	return &Public{t}
 }
 
-// Behind is the inverse of Publish.
-func Behind(p *Public) *Type {
+// Unwrap is the inverse of Publish.
+func Unwrap(p *Public) *Type {
 	if p == nil {
 		return nil
 	}

@@ -39,11 +39,11 @@ func goFields(t reflect.Type) []goField {
 // is its name, omitempty makes it optional, and the tags choices ("a|b") and doc say more.
 func For(t reflect.Type) *Type { return typeFor(t, nil) }
 
-func typeFor(t reflect.Type, around []reflect.Type) *Type {
-	if slices.Contains(around, t) {
+func typeFor(t reflect.Type, enclosing []reflect.Type) *Type {
+	if slices.Contains(enclosing, t) {
 		return Any
 	}
-	around = append(around, t)
+	enclosing = append(enclosing, t)
 	switch zero := reflect.Zero(t); {
 	case t.Kind() == reflect.String || t == reflect.TypeFor[time.Time]():
 		return String
@@ -54,17 +54,17 @@ func typeFor(t reflect.Type, around []reflect.Type) *Type {
 	case zero.CanFloat():
 		return Number
 	case t.Kind() == reflect.Pointer:
-		return typeFor(t.Elem(), around)
+		return typeFor(t.Elem(), enclosing)
 	case t.Kind() == reflect.Slice:
-		return ListOf(typeFor(t.Elem(), around))
+		return ListOf(typeFor(t.Elem(), enclosing))
 	case t.Kind() == reflect.Map:
-		return MapOf(typeFor(t.Elem(), around))
+		return MapOf(typeFor(t.Elem(), enclosing))
 	case t.Kind() != reflect.Struct:
 		return Any
 	}
 	object := &Type{Kind: KindObject, Name: t.String()}
 	for _, f := range goFields(t) {
-		field := Field{Name: f.name, Type: typeFor(f.Type, around), Optional: f.optional, Doc: f.Tag.Get("doc")}
+		field := Field{Name: f.name, Type: typeFor(f.Type, enclosing), Optional: f.optional, Doc: f.Tag.Get("doc")}
 		if choices := f.Tag.Get("choices"); choices != "" {
 			field.Type = ChoiceOf(strings.Split(choices, "|")...)
 			if f.Type.Kind() == reflect.Slice {

@@ -5,16 +5,16 @@ package shape
 const maxParts = 1000
 
 // TooLarge reports whether the type has more than 1,000 parts, written out.
-func (t *Type) TooLarge() bool { return t.roomLeft(maxParts) < 0 }
+func (t *Type) TooLarge() bool { return t.partsLeft(maxParts) < 0 }
 
-func (t *Type) roomLeft(room int) int {
-	if room -= len(t.Choices) + len(t.Fields); room >= 0 && t.Elem != nil {
-		room = t.Elem.roomLeft(room - 1)
+func (t *Type) partsLeft(remaining int) int {
+	if remaining -= len(t.Choices) + len(t.Fields); remaining >= 0 && t.Elem != nil {
+		remaining = t.Elem.partsLeft(remaining - 1)
 	}
-	for i := 0; room >= 0 && i < len(t.Fields); i++ {
-		room = t.Fields[i].Type.roomLeft(room)
+	for i := 0; remaining >= 0 && i < len(t.Fields); i++ {
+		remaining = t.Fields[i].Type.partsLeft(remaining)
 	}
-	return room
+	return remaining
 }
 
 // Bounded is the type itself, or Any if it is TooLarge. Only the run then checks its values.

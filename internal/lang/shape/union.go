@@ -63,7 +63,7 @@ func unionOfStrings(types []*Type) *Type {
 func unionOfObjects(objects []*Type) *Type {
 	width := len(objects[0].Fields)
 	union := &Type{Kind: KindObject, Name: objects[0].Name, Fields: slices.Grow([]Field(nil), width)}
-	places := make(map[string]int, width)
+	indexes := make(map[string]int, width)
 	required := make([]int, 0, width) // for each field, by how many objects
 	others := map[int][]*Type{}       // for a field, the types that differ from its first
 	for _, object := range objects {
@@ -71,12 +71,12 @@ func unionOfObjects(objects []*Type) *Type {
 			union.Name = ""
 		}
 		for _, f := range object.Fields {
-			i, seen := places[f.Name]
+			i, seen := indexes[f.Name]
 			if !seen {
-				if i = len(places); i == maxParts {
+				if i = len(indexes); i == maxParts {
 					return Any
 				}
-				places[f.Name], union.Fields, required = i, append(union.Fields, f), append(required, 0)
+				indexes[f.Name], union.Fields, required = i, append(union.Fields, f), append(required, 0)
 			}
 			if f.Type != union.Fields[i].Type {
 				others[i] = append(others[i], f.Type)

@@ -24,18 +24,18 @@ var ErrTooLarge = errors.New("the result is larger than the limit of 16 MiB; kee
 // Normalize turns what a Go function or an expression made into a value. What is
 // one already is returned as it is, not copied.
 func Normalize(v any) (any, error) {
-	n := normalizer{room: MaxSize}
+	n := normalizer{remaining: MaxSize}
 	v, _ = n.value(v)
 	return v, n.err
 }
 
 type normalizer struct {
-	room int
-	err  error
+	remaining int
+	err       error
 }
 
-func (n *normalizer) take(size int) {
-	if n.room -= size; n.room < 0 && n.err == nil {
+func (n *normalizer) count(size int) {
+	if n.remaining -= size; n.remaining < 0 && n.err == nil {
 		n.err = ErrTooLarge
 	}
 }
@@ -46,11 +46,11 @@ func (n *normalizer) value(v any) (normal any, changed bool) {
 	}
 	switch v := v.(type) {
 	case nil, bool, int:
-		n.take(2)
+		n.count(2)
 	case string:
-		n.take(len(v))
+		n.count(len(v))
 	case float64:
-		n.take(2)
+		n.count(2)
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			n.err = fmt.Errorf("%v is not a number; was something divided by zero?", v)
 		} else if v == math.Trunc(v) && math.Abs(v) <= 1<<53 {
@@ -62,7 +62,7 @@ func (n *normalizer) value(v any) (normal any, changed bool) {
 		}
 		f, _ := v.Float64() // out of range is infinite, and refused as such
 		if !strings.ContainsAny(string(v), ".eE") && Text(f) != string(v) {
-			n.take(len(v))
+			n.count(len(v))
 			return v, false
 		}
 		normal, _ = n.value(f)
@@ -79,7 +79,7 @@ func (n *normalizer) value(v any) (normal any, changed bool) {
 }
 
 func (n *normalizer) list(list []any) (normal any, changed bool) {
-	n.take(2 + len(list))
+	n.count(2 + len(list))
 	if list == nil {
 		return []any{}, true
 	}
@@ -95,12 +95,12 @@ func (n *normalizer) list(list []any) (normal any, changed bool) {
 }
 
 func (n *normalizer) object(object map[string]any) (normal any, changed bool) {
-	n.take(2)
+	n.count(2)
 	if object == nil {
 		return map[string]any{}, true
 	}
 	for key, item := range object {
-		n.take(len(key) + 2)
+		n.count(len(key) + 2)
 		if item, differs := n.value(item); differs {
 			if !changed {
 				object, changed = maps.Clone(object), true

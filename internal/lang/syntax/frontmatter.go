@@ -9,25 +9,25 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-const colourCode = `\x1b\[[0-9;]*m`
+const colorCode = `\x1b\[[0-9;]*m`
 
 var (
-	opener = lazy.Regexp(`^\s*(` + colourCode + `)*-{3,}([ \t]|` + colourCode + `)*\n`)
-	closer = lazy.Regexp(`(?m)^(-{3,}|\.\.\.)[ \t]*$`)
+	frontmatterStart = lazy.Regexp(`^\s*(` + colorCode + `)*-{3,}([ \t]|` + colorCode + `)*\n`)
+	frontmatterEnd   = lazy.Regexp(`(?m)^(-{3,}|\.\.\.)[ \t]*$`)
 )
 
 // SplitFrontmatter separates a file's frontmatter from its body.
 func SplitFrontmatter(file Text, problems *Problems) (front Fields, body Text) {
-	start := len(opener().FindString(file.Value))
+	start := len(frontmatterStart().FindString(file.Value))
 	if start == 0 {
 		return nil, file
 	}
 	block, body := file.From(start), file.From(len(file.Value))
-	end := closer().FindStringIndex(block.Value)
+	end := frontmatterEnd().FindStringIndex(block.Value)
 	if end != nil {
 		block, body = block.Slice(0, end[0]), block.From(end[1])
 	}
-	if refuseColours(file.Slice(0, start+len(block.Value)), problems) {
+	if refuseColors(file.Slice(0, start+len(block.Value)), problems) {
 		return nil, body
 	}
 	front, stray := splitBlock(block, new(frontmatterReader).opens)
@@ -53,8 +53,8 @@ func SplitFrontmatter(file Text, problems *Problems) (front Fields, body Text) {
 	return front, body
 }
 
-// refuseColours reports whether a text has a terminal's codes, and if so adds an error. They would hide a key or change a name.
-func refuseColours(t Text, problems *Problems) bool {
+// refuseColors reports whether a text has a terminal's codes, and if so adds an error. They would hide a key or change a name.
+func refuseColors(t Text, problems *Problems) bool {
 	at := strings.Index(t.Value, "\x1b[")
 	if at >= 0 {
 		problems.Errorf(t.From(at), "a terminal's colour code was pasted here; remove all such codes, or copy the text again without colours")
@@ -66,17 +66,17 @@ func refuseColours(t Text, problems *Problems) bool {
 // on lines that are not indented, and a line of a sample dialogue, such as "user: Why?", is no key.
 type frontmatterReader struct {
 	inDescription bool // the last key was the description
-	overflowing   bool // and it has had such a line
+	continued     bool // and it has had such a line
 }
 
 func (r *frontmatterReader) opens(line Text) (Field, bool) {
 	f, ok := cutKey(line)
 	if r.inDescription && (!ok || r.isProse(f)) {
-		r.overflowing = true
+		r.continued = true
 		return Field{}, false
 	}
 	if ok {
-		r.inDescription, r.overflowing = f.Is("description"), false
+		r.inDescription, r.continued = f.Is("description"), false
 	}
 	return f, ok
 }
@@ -89,7 +89,7 @@ func (r *frontmatterReader) isProse(f Field) bool {
 	case f.Key.Value == "Context":
 		return !strings.EqualFold(f.Word().Value, "fork")
 	}
-	return r.overflowing && !unicode.IsLower(first) && !isWellKnown(f)
+	return r.continued && !unicode.IsLower(first) && !isWellKnown(f)
 }
 
 func isWellKnown(f Field) bool {

@@ -95,15 +95,15 @@ func (f Field) Bool() (value, ok bool) {
 	return false, false
 }
 
-// label matches digits that a number would not keep: too many, or after a zero, as in 0644.
-var label = lazy.Regexp(`^-?(0\d+|\d{20,})$`)
+// digitsAsText matches digits that a number would not keep: too many, or after a zero, as in 0644.
+var digitsAsText = lazy.Regexp(`^-?(0\d+|\d{20,})$`)
 
 // Scalar reads the value as YAML does when that gives a number or a boolean, and else as its Word.
 func (f Field) Scalar() any {
 	word := f.Word().Value
 	switch value := decodeYAML(f.Raw.Value).(type) {
 	case int, float64:
-		if !label().MatchString(word) {
+		if !digitsAsText().MatchString(word) {
 			return value
 		}
 	case bool:

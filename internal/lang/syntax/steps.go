@@ -35,7 +35,7 @@ func ReadSteps(body Text, problems *Problems) (preamble Text, steps []*Step) {
 	if !mayHaveSteps(body) {
 		return body.Trim(), nil
 	}
-	if refuseColouredFence(body, stepFence(), problems) {
+	if refuseColoredFence(body, stepFence(), problems) {
 		return body.With(""), nil
 	}
 	o := outline{body: body, source: []byte(body.Value), problems: problems}
@@ -56,12 +56,12 @@ func mayHaveSteps(body Text) bool {
 	return false
 }
 
-// refuseColouredFence is refuseColors for the first line that would be the given fence without them.
-func refuseColouredFence(t Text, fence *regexp.Regexp, problems *Problems) bool {
+// refuseColoredFence is refuseColors for the first line that would be the given fence without them.
+func refuseColoredFence(t Text, fence *regexp.Regexp, problems *Problems) bool {
 	at := 0
 	for line := range strings.Lines(t.Value) {
 		if strings.Contains(line, "\x1b[") && fence.MatchString(ansi.Strip(line)) {
-			return refuseColours(t.From(at), problems)
+			return refuseColors(t.From(at), problems)
 		}
 		at += len(line)
 	}
@@ -191,7 +191,7 @@ func (o *outline) readBlock(block *ast.FencedCodeBlock) (keys Fields, from, to i
 	if n := block.Lines().Len(); n > 0 {
 		to = block.Lines().At(n - 1).Stop
 	}
-	if refuseColouredFence(o.body.Slice(content, to), fenceLine(), o.problems) { // which was to close the block
+	if refuseColoredFence(o.body.Slice(content, to), fenceLine(), o.problems) { // which was to close the block
 		return nil, from, to
 	}
 	closing := fenceLine().FindString(o.body.Value[to:])
@@ -201,7 +201,7 @@ func (o *outline) readBlock(block *ast.FencedCodeBlock) (keys Fields, from, to i
 	}
 	keys, _ = splitBlock(o.body.Slice(content, to), func(line Text) (Field, bool) {
 		f, ok := cutKey(line)
-		if !ok && !refuseColours(line, o.problems) && !strings.ContainsAny(line.Trim().Value[:1], "-)]}") {
+		if !ok && !refuseColors(line, o.problems) && !strings.ContainsAny(line.Trim().Value[:1], "-)]}") {
 			o.problems.Errorf(line.Trim(), "expected `key: value`; indent a line that goes on with the key above it, and put prose after the block")
 		}
 		return f, ok

@@ -56,8 +56,8 @@ func NewEscapedText(name, content string) Text {
 	return text
 }
 
-// StrayByte returns the index of the first escape that stands for a byte that is not UTF-8, or -1.
-func (t Text) StrayByte() int {
+// InvalidByte returns the index of the first escape that stands for a byte that is not UTF-8, or -1.
+func (t Text) InvalidByte() int {
 	if t.file != nil && t.file.escaped {
 		if at := plaintext.Escapes().FindStringIndex(t.Value); at != nil {
 			return at[0]
