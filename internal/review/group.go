@@ -16,10 +16,7 @@ import (
 // share are kept apart from the rest. A diff too large for a request is split
 // into parts, each a group of its own. The order of files does not matter.
 func GroupFiles(files []File, size int) ([][]File, error) {
-	if len(files) == 0 {
-		return [][]File{}, nil
-	}
-	if size < 1 {
+	if size < 1 && len(files) > 0 {
 		return nil, fmt.Errorf("a group must hold at least 1 file, not %d", size)
 	}
 	files = slices.Clone(files)

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -40,10 +41,7 @@ func GuidelinesFor(files []File, change Change) string {
 	if len(leftOut) > 0 {
 		sections = append(sections, fmt.Sprintf("[Left out for their length: the guidelines of %.2000s.]", strings.Join(leftOut, ", ")))
 	}
-	if len(sections) == 0 {
-		return "(none)"
-	}
-	return strings.Join(sections, "\n\n")
+	return cmp.Or(strings.Join(sections, "\n\n"), "(none)")
 }
 
 // foldersAbove returns the folders below the root that lead to files, each with its slash.

@@ -91,9 +91,6 @@ func OtherFiles(files []File, change Change) string {
 	for _, s := range change.Skipped {
 		add(s.Path, "not reviewed") // its reason may tell of its content
 	}
-	if len(others) == 0 {
-		return "(none)"
-	}
 	slices.SortFunc(others, func(a, b other) int {
 		return cmp.Or(cmp.Compare(b.nearness, a.nearness), cmp.Compare(a.path, b.path))
 	})
@@ -108,7 +105,7 @@ func OtherFiles(files []File, change Change) string {
 		}
 		lines = append(lines, line)
 	}
-	return strings.Join(lines, "\n")
+	return cmp.Or(strings.Join(lines, "\n"), "(none)")
 }
 
 // nearness is twice the number of folders that lead to path and are in above, and

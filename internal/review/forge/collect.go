@@ -56,7 +56,8 @@ func (w workspace) collect(ctx context.Context, name string, scope git.Scope) (r
 		WhyEmpty: ref.name() + " changes no files",
 	}
 	change, err := c.Collect(ctx, w.repo, scope)
-	change.Request = review.Request{URL: pr.url, Number: ref.number, Title: term.Cut(pr.title, maxTitle), Description: term.Cut(pr.description, maxDescription)}
+	title, description := term.Cut(pr.title, maxTitle), term.Cut(pr.description, maxDescription)
+	change.Request = review.Request{URL: pr.url, Number: ref.number, Title: title, Description: description}
 	return change, err
 }
 

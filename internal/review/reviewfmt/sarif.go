@@ -28,7 +28,7 @@ const sarifHelp = "A language model reported this, and it may be wrong. Check it
 
 // A sarifLog is SARIF 2.1.0, for code scanning. It has one run, also for a batch: GitHub refuses a file with more than a few.
 type sarifLog struct {
-	run        *sarif.Run
+	report     *sarif.Report
 	invocation *sarif.Invocation
 	seen       map[string]int // how often each fingerprint has come up
 }
@@ -36,7 +36,7 @@ type sarifLog struct {
 func writeReviewSARIF(w io.Writer, r review.Report) error {
 	log := newSARIFLog()
 	log.add(r, "")
-	return log.write(w)
+	return term.WriteJSON(w, log.report)
 }
 
 func writeBatchSARIF(w io.Writer, b review.Batch) error {
@@ -47,7 +47,7 @@ func writeBatchSARIF(w io.Writer, b review.Batch) error {
 	for _, r := range b.Reviews {
 		log.add(r, r.Target+": ")
 	}
-	return log.write(w)
+	return term.WriteJSON(w, log.report)
 }
 
 func newSARIFLog() *sarifLog {
@@ -61,14 +61,9 @@ func newSARIFLog() *sarifLog {
 			WithDefaultConfiguration(sarif.NewReportingConfiguration().WithLevel(rule.level)))
 	}
 	invocation := sarif.NewInvocation().WithExecutionSuccessful(true)
-	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).AddInvocation(invocation)
-	return &sarifLog{run: run, invocation: invocation, seen: map[string]int{}}
-}
-
-func (l *sarifLog) write(w io.Writer) error {
 	report := sarif.NewReport()
-	report.AddRun(l.run)
-	return term.WriteJSON(w, report)
+	report.AddRun(sarif.NewRun().WithTool(sarif.NewTool().WithDriver(driver)).AddInvocation(invocation))
+	return &sarifLog{report: report, invocation: invocation, seen: map[string]int{}}
 }
 
 // add logs a review. The prefix tells it from the others of a batch.
@@ -87,7 +82,7 @@ func (l *sarifLog) add(r review.Report, prefix string) {
 		l.notify("note", prefix+refutedCount(r)+".")
 	}
 	for _, f := range r.Findings {
-		l.run.AddResult(l.result(f, prefix))
+		l.report.Runs[0].AddResult(l.result(f, prefix))
 	}
 }
 

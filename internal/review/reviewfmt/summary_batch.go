@@ -72,14 +72,12 @@ func batchWithheld(b review.Batch) (files []review.WithheldFile) {
 
 // batchCounts are a row's cells for its findings by severity, and its files.
 func batchCounts(r review.Report) []string {
-	var cells []string
-	for _, severity := range review.Severities {
+	cells := formatEach(review.Severities, func(severity string) string {
 		if n := r.Count(severity); n > 0 {
-			cells = append(cells, strconv.Itoa(n))
-		} else {
-			cells = append(cells, "·")
+			return strconv.Itoa(n)
 		}
-	}
+		return "·"
+	})
 	reviewed, failed := len(r.FilesWith("reviewed")), len(r.FilesWith("failed"))
 	if failed > 0 {
 		return append(cells, fmt.Sprintf("%d/%d", reviewed, reviewed+failed))

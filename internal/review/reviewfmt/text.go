@@ -152,11 +152,8 @@ func batchText(b review.Batch, style term.Style) string {
 	t, frame := terminal{style}, batchFrame(b)
 	var blocks []string
 	if len(b.Failed) > 0 {
-		lines := []string{t.Bold(t.Red("Failed:"))}
-		for _, f := range b.Failed {
-			lines = append(lines, t.labelled(term.Line(f.Target), f.Error, "  "))
-		}
-		blocks = append(blocks, strings.Join(lines, "\n"))
+		lines := formatEach(b.Failed, func(f review.FailedTarget) string { return t.labelled(term.Line(f.Target), f.Error, "  ") })
+		blocks = append(blocks, t.Bold(t.Red("Failed:"))+"\n"+strings.Join(lines, "\n"))
 	}
 	blocks = append(blocks, t.withheld(batchWithheld(b))...)
 	width := cmp.Or(t.Width, batchWidth)

@@ -126,10 +126,7 @@ func failure(ctx context.Context, cmd *exec.Cmd, err error) error {
 	if errors.Is(err, exec.ErrNotFound) {
 		return fmt.Errorf("git is needed: install it and put it on the PATH (%w)", err)
 	}
-	stderr := strings.TrimSpace(fmt.Sprint(cmd.Stderr))
-	if stderr == "" {
-		stderr = err.Error()
-	}
+	stderr := cmp.Or(strings.TrimSpace(fmt.Sprint(cmd.Stderr)), fmt.Sprint(err))
 	return &commandError{stderr: strings.TrimPrefix(stderr, "fatal: "), cause: err}
 }
 
