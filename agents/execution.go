@@ -94,7 +94,7 @@ func (e *execution) environment() []string {
 		env = append(env, "SKILLRUN_SCRATCH="+e.job.Scratch)
 	}
 	if e.job.Skill != "" {
-		plugin, ok := e.skill.Plugin()
+		plugin, ok := e.skill.File.Plugin()
 		if !ok {
 			plugin = e.skill.File.Dir()
 		}

@@ -27,13 +27,13 @@ func (s *session) loadHooks() error {
 		s.addHooksOfSkill(sk, trusted)
 	}
 	s.addHooksOfSkill(s.skill, trusted)
-	plugin, ok := s.agent.Plugin()
+	plugin, ok := s.agent.File.Plugin()
 	s.addHooksOf(s.agent.File, plugin, ok, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == definition.Project})
 	return nil
 }
 
 func (s *session) addHooksOfSkill(sk *definition.Skill, trusted bool) {
-	plugin, ok := sk.Plugin()
+	plugin, ok := sk.File.Plugin()
 	s.addHooksOf(sk.File, plugin, ok, hook.Source{Frontmatter: sk.Hooks, Skill: true, Project: sk.File.Origin == definition.Project && !trusted})
 }
 

@@ -110,7 +110,7 @@ func (s *session) knownServers() []mcpclient.Server {
 	}
 	dirs := s.library.Projects()
 	if sk := s.parentSkill; sk != nil {
-		if plugin, ok := sk.Plugin(); ok && sk.File.Origin != definition.Builtin {
+		if plugin, ok := sk.File.Plugin(); ok && sk.File.Origin != definition.Builtin {
 			dirs = append([]string{plugin.Path()}, dirs...)
 		}
 	}

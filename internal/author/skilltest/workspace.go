@@ -75,7 +75,7 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 			s = ir.SkillOf(plan)
 		}
 	}
-	plugin, ok := s.Plugin()
+	plugin, ok := s.File.Plugin()
 	if !ok {
 		plugin = s.File.Dir()
 	}

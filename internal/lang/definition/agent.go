@@ -51,9 +51,6 @@ func (a *Agent) Address() string {
 	return a.ID
 }
 
-// Plugin returns the root of the plugin that the agent is part of, as [Skill.Plugin] does.
-func (a *Agent) Plugin() (Location, bool) { return pluginOf(a.File) }
-
 // Names lists all names of the agent, its ID first.
 func (a *Agent) Names() []string {
 	if a.ID == "" {

@@ -94,7 +94,7 @@ func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
 		add("skill "+from.File.Path(), User, from.ownAgents)
 	} else if from != nil && from.File.Origin != "" {
 		add("skill "+from.File.Path(), anyOrigin, from.ownAgents)
-		if plugin, ok := from.Plugin(); ok {
+		if plugin, ok := from.File.Plugin(); ok {
 			add("plugin "+plugin.Path(), anyOrigin, func() []*Agent { return agentsIn(pluginSearchPaths(plugin), false) })
 		}
 	}

@@ -68,7 +68,7 @@ func skillFileNear(caller *Skill, id string) (Location, bool) {
 			return file, true
 		}
 	}
-	plugin, ok := caller.Plugin()
+	plugin, ok := caller.File.Plugin()
 	if !ok {
 		return Location{}, false
 	}

@@ -159,7 +159,7 @@ func TestPluginRoot(t *testing.T) {
 	} {
 		l := library(t, files{file: "s", "bare/agents/a.md": "a", "home/agents/a.md": "a", "manifest/.claude-plugin/plugin.json": "{}"})
 		got := ""
-		if root, ok := mustSkill(t, l, "../"+file, nil).Plugin(); ok {
+		if root, ok := mustSkill(t, l, "../"+file, nil).File.Plugin(); ok {
 			got = root.base()
 		}
 		equal(t, file+" in "+got, file+" in "+want)

@@ -11,16 +11,14 @@ import (
 
 const manifestFolder = ".claude-plugin"
 
-// Plugin returns the root of the plugin that the skill is part of: the folder with its
+// Plugin returns the root of the plugin that a definition's file is part of: the folder with its
 // manifest, or the one that holds its skills or commands folder. A project's own .claude
-// and the like is none. As agents may read all of it, it never lies outside the skill's project.
-func (s *Skill) Plugin() (Location, bool) { return pluginOf(s.File) }
-
-func pluginOf(file Location) (Location, bool) {
-	if file.volume == "" {
+// and the like is none. As agents may read all of it, it never lies outside the file's project.
+func (l Location) Plugin() (Location, bool) {
+	if l.volume == "" {
 		return Location{}, false
 	}
-	dir := file.Dir()
+	dir := l.Dir()
 	for child := ""; dir.name != "." && dir.inBounds() && !isSettingsFolder(dir.base()); child, dir = dir.base(), dir.Dir() {
 		if child == "skills" || child == "commands" || isPlugin(dir) {
 			_, err := dir.resolve()

@@ -58,7 +58,7 @@ func (s *Skill) Folders() []Location {
 	if s.File.Origin != "" && isSkillFile(s.File) {
 		folders = append(folders, s.File.Dir())
 	}
-	if plugin, ok := s.Plugin(); ok {
+	if plugin, ok := s.File.Plugin(); ok {
 		folders = append(folders, plugin)
 	}
 	return folders
