@@ -214,13 +214,13 @@ func (c *checker) number(root syntax.Node, env environment) {
 
 // declare checks declare, local, export and their kin.
 func (c *checker) declare(decl *syntax.DeclClause, env environment) {
-	flags := ""
+	var given []byte
 	for _, arg := range decl.Args {
 		var name string
 		if arg.Name != nil {
 			name = arg.Name.Value
 		} else if text := prefix(arg.Value); strings.HasPrefix(text, "-") {
-			flags += text
+			given = append(given, text...)
 			c.report(asName, c.value(arg.Value, env))
 			continue
 		} else if before, _, named := strings.Cut(text, "="); named {
@@ -230,7 +230,7 @@ func (c *checker) declare(decl *syntax.DeclClause, env environment) {
 			c.report(asName, c.unknownName(arg.Value, env))
 			continue
 		}
-		switch {
+		switch flags := string(given); {
 		case strings.Contains(flags, "i"):
 			c.evaluated[name] = asArithmetic
 		case strings.Contains(flags, "n") && decl.Variant.Value != "export":
