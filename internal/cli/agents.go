@@ -16,7 +16,7 @@ import (
 
 func agentsCommand(shared *options) command {
 	return command{
-		name: "agents", arguments: "agents [new | edit | remove] [flags]", summary: "show the agents that were found, and what they shadow",
+		name: "agents", usage: "agents [new | edit | remove] [flags]", summary: "show the agents that were found, and what they shadow",
 		examples: "skillrun agents\nskillrun agents --json\nskillrun agents new --help",
 		flags:    shared.flags("C", "skills-from", "json"), run: listAgents,
 	}
@@ -27,39 +27,39 @@ func listAgents(_ context.Context, a *app) error {
 		word := a.operands[0]
 		return fmt.Errorf("there is no command `agents %s`%s", word, suggest.Cure(word, []string{"new", "edit", "remove"}))
 	}
-	a.warnOf(permission.CheckSettings(a.workspace.Library, a.workspace.Settings))
+	a.warnOfProblems(permission.CheckSettings(a.workspace.Library, a.workspace.Settings))
 	var found []listing
 	for _, agent := range a.workspace.Library.Agents(nil) {
 		if a.warnOfBroken(agent.Problems, "is skipped") {
 			continue
 		}
-		a.warnOf(slices.Concat(agent.Problems, permission.CheckAgent(agent)))
+		a.warnOfProblems(slices.Concat(agent.Problems, permission.CheckAgent(agent)))
 		plan := a.workspace.AgentPlan(agent)
-		can := &abilities{Tools: append([]string{}, ir.Root(plan).Steps[0].Agent.Roles[""].Tools...), Readonly: ir.Root(plan).Writes(nil) == ""}
-		found = append(found, listing{agent.ID, agent.Name, agent.Description, agent.File.String(), nil, can})
+		abilities := &abilities{Tools: append([]string{}, ir.Root(plan).Steps[0].Agent.Roles[""].Tools...), Readonly: ir.Root(plan).Writes(nil) == ""}
+		found = append(found, listing{agent.ID, agent.Name, agent.Description, agent.File.String(), nil, abilities})
 	}
 	return a.writeList(found)
 }
 
-// agentsCalled returns the agents with an id, broken ones too, in order of precedence.
-func (a *app) agentsCalled(id string) []*definition.Agent {
+// agentsWithID returns the agents with an id, broken ones too, in order of precedence.
+func (a *app) agentsWithID(id string) []*definition.Agent {
 	return slices.DeleteFunc(a.workspace.Library.Agents(nil), func(agent *definition.Agent) bool { return !strings.EqualFold(agent.ID, id) })
 }
 
 // editableAgent returns the agent that the operand names, if it has a file to change. A broken one
-// counts, or the one behind it would be changed in its place.
+// counts too, or else the one that it shadows would be changed by mistake.
 func (a *app) editableAgent(action string, personal bool) (*definition.Agent, error) {
 	if len(a.operands) != 1 {
 		return nil, fmt.Errorf("name one agent, as in `skillrun %s tester`; `skillrun agents` shows them", a.command.name)
 	}
 	name := a.operands[0]
-	found := a.agentsCalled(name)
+	found := a.agentsWithID(name)
 	if len(found) == 0 {
 		agent, err := a.workspace.Library.Agent(name, nil)
 		if err != nil {
 			return nil, err
 		}
-		found = append([]*definition.Agent{agent}, a.agentsCalled(agent.ID)...)
+		found = append([]*definition.Agent{agent}, a.agentsWithID(agent.ID)...)
 	}
 	agent := found[0]
 	if agent.File.Origin == definition.Builtin {
@@ -75,9 +75,9 @@ func (a *app) editableAgent(action string, personal bool) (*definition.Agent, er
 	return nil, errors.New("your home folder has no agent " + agent.ID + "; for the project's, leave --user out")
 }
 
-// checkFree refuses an id that another agent of the same owner has.
-func (a *app) checkFree(id string, origin definition.Origin) error {
-	for _, agent := range a.agentsCalled(id) {
+// checkIDFree refuses an id that another agent of the same owner has.
+func (a *app) checkIDFree(id string, origin definition.Origin) error {
+	for _, agent := range a.agentsWithID(id) {
 		if agent.File.Origin == origin {
 			return fmt.Errorf("there is an agent %s already, in %s; choose another name, or change that one with `skillrun agents edit`", agent.ID, agent.File)
 		}
@@ -85,7 +85,7 @@ func (a *app) checkFree(id string, origin definition.Origin) error {
 	return nil
 }
 
-// reportAgent says what was done to a file, and where its agent now stands.
+// reportAgent says what was done to a file, and whether its agent shadows another or is shadowed.
 func (a *app) reportAgent(ctx context.Context, done string, file *agentedit.File) error {
 	if err := a.reopen(ctx); err != nil {
 		return failure(err)
@@ -98,13 +98,13 @@ func (a *app) reportAgent(ctx context.Context, done string, file *agentedit.File
 		return a.say(done + " " + file.Path() + ".")
 	}
 	agent := all[i]
-	a.warnOf(agent.Problems)
+	a.warnOfProblems(agent.Problems)
 	done, run := fmt.Sprintf("%s %s.", done, agent.File), "Run it with: skillrun agent "+shellWord(agent.ID)+" --args TEXT"
-	switch rivals := a.agentsCalled(agent.ID); {
-	case rivals[0] != agent:
-		return a.say(done, fmt.Sprintf("In this project, %s shadows it.", rivals[0].File))
-	case len(rivals) > 1:
-		return a.say(done, fmt.Sprintf("It shadows %s.", rivals[1].File), run)
+	switch sameID := a.agentsWithID(agent.ID); {
+	case sameID[0] != agent:
+		return a.say(done, fmt.Sprintf("In this project, %s shadows it.", sameID[0].File))
+	case len(sameID) > 1:
+		return a.say(done, fmt.Sprintf("It shadows %s.", sameID[1].File), run)
 	}
 	return a.say(done, run)
 }

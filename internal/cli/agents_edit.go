@@ -13,7 +13,7 @@ import (
 func editAgentCommand(shared *options) command {
 	o := &agentOptions{}
 	return command{
-		name: "agents edit", arguments: "agents edit AGENT [flags]", summary: "change an agent, and keep the rest of its file",
+		name: "agents edit", usage: "agents edit AGENT [flags]", summary: "change an agent, and keep the rest of its file",
 		examples: `skillrun agents edit tester
 skillrun agents edit tester --tools 'Read, Bash(go test *)' --max-turns 20
 skillrun agents edit tester --model ''   an empty value removes the field`,
@@ -63,7 +63,7 @@ func (a *app) changeAgent(file *agentedit.File, origin definition.Origin, values
 	id := file.Agent().ID
 	changed, err := file.Change(values)
 	if err == nil && !strings.EqualFold(file.Agent().ID, id) {
-		err = a.checkFree(file.Agent().ID, origin)
+		err = a.checkIDFree(file.Agent().ID, origin)
 	}
 	return changed, err
 }

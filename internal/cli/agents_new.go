@@ -13,7 +13,7 @@ import (
 func newAgentCommand(shared *options) command {
 	o := &agentOptions{}
 	return command{
-		name: "agents new", arguments: "agents new [NAME] [flags]", summary: "write an agent, in a form or from flags",
+		name: "agents new", usage: "agents new [NAME] [flags]", summary: "write an agent, in a form or from flags",
 		examples: `skillrun agents new
 skillrun agents new tester --tools Read,Grep --prompt 'Find missing tests.'
 skillrun agents new auditor --user --prompt-file audit.md
@@ -48,7 +48,7 @@ func (o *agentOptions) create(ctx context.Context, a *app) error {
 	}
 	isComplete := len(values) > 0 || o.yes || from != nil && id != ""
 	inForm := !isComplete && a.canShowForm()
-	isFree := func(id string) error { return errors.Join(agentedit.CheckID(id), a.checkFree(id, origin)) }
+	isFree := func(id string) error { return errors.Join(agentedit.CheckID(id), a.checkIDFree(id, origin)) }
 	switch {
 	case dir == "":
 		return errors.New("there is no home folder; set HOME, or leave --user out")

@@ -11,7 +11,7 @@ import (
 func removeAgentCommand(shared *options) command {
 	o := &agentOptions{}
 	return command{
-		name: "agents remove", arguments: "agents remove AGENT [flags]", summary: "delete an agent, and say what it had shadowed",
+		name: "agents remove", usage: "agents remove AGENT [flags]", summary: "delete an agent, and say what it had shadowed",
 		examples: "skillrun agents remove tester\nskillrun agents remove auditor --user --yes",
 		flags:    flags{o.userFlag(), newFlag(&o.yes, "yes", "do not ask first").short("y")}.plus(shared.flags("C")),
 		run:      o.remove,
@@ -32,7 +32,7 @@ func (o *agentOptions) remove(ctx context.Context, a *app) error {
 			return err
 		}
 	}
-	wasFirst := a.agentsCalled(agent.ID)[0].File.Path() == agent.File.Path()
+	wasFirst := a.agentsWithID(agent.ID)[0].File.Path() == agent.File.Path()
 	if err := agentedit.Remove(agent); err != nil {
 		return failure(err)
 	}

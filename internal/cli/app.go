@@ -11,6 +11,7 @@ import (
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/run"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
 	"skillrun/internal/view/report"
@@ -27,9 +28,11 @@ type app struct {
 	opts     *options
 	operands []string
 
-	workspace *run.Workspace // for a command that works in one
-	skill     *run.Target    // for a command that takes one
-	executor  run.Executor   // for a run on a cluster
+	workspace *run.Workspace    // for a command that works in one
+	skill     *run.Target       // for a command that takes one
+	cluster   remote.Connection // for a command that has connected to one
+	executor  run.Executor      // for a run on the cluster
+	scripted  bool              // for the demo, whose answers come from no model
 }
 
 // withStreams returns a copy of the app that reads and writes elsewhere.
@@ -42,7 +45,7 @@ func (a app) withStreams(s streams) *app {
 func (a *app) dispatch(ctx context.Context, args []string) error {
 	l := a.program.parse(args, nil)
 	if os.Getenv("GITHUB_ACTIONS") != "" || strings.EqualFold(l.opts.format.value, githubFormat) {
-		a.guard()
+		a.guardOutput()
 	}
 	if len(args) > 0 && args[0] == completionHook {
 		return a.printCompletions(ctx, args[1:])
@@ -70,28 +73,24 @@ func (a *app) dispatch(ctx context.Context, args []string) error {
 			l = a.program.parse(args, inputs)
 		}
 	}
-	switch {
+	switch c := l.command; {
 	case l.err != nil:
 		return l.err
-	case wantsHelp && hasSkill && l.command.name == "run":
-		return a.showHelp(skillHelp(name, a.skill.Plan, l.command))
+	case wantsHelp && hasSkill && c.name == "run":
+		return a.showHelp(skillHelp(name, a.skill.Plan, c))
 	case wantsHelp:
-		return a.showHelp(commandHelp(l.command))
-	case l.command.takesSkill && !hasSkill:
-		return errors.New("name a skill, as in `skillrun " + l.command.name + " code-review`; `skillrun list` shows them")
+		return a.showHelp(helpOf("skillrun "+c.name+" - "+c.summary, c.usage, c.examples, c.flags))
+	case c.takesSkill && !hasSkill:
+		return errors.New("name a skill, as in `skillrun " + c.name + " code-review`; `skillrun list` shows them")
 	}
 	if name, isFlag := strings.CutPrefix(l.opts.args.value, "--"); isFlag && l.command.flags.named(name) != nil {
 		a.warn("--" + name + " was taken as the text of --args; for no arguments, leave --args out or put it last")
 	}
 	a.command, a.opts, a.operands = l.command, l.opts, l.commandOperands()
-	return l.command.run(ctx, a)
-}
-
-func (a *app) noOperands() error {
-	if len(a.operands) > 0 {
+	if a.command.noOperands && len(a.operands) > 0 {
 		return fmt.Errorf("%s takes no arguments, and got %q", a.command.name, a.operands[0])
 	}
-	return nil
+	return l.command.run(ctx, a)
 }
 
 // output writes a command's result: a value for --json, and otherwise text that is fit for a terminal.
@@ -114,19 +113,13 @@ func withStore(do func(context.Context, *app, *store.Store) error) commandFunc {
 	}
 }
 
-// findRun returns the run that a name means: an id, or "last".
-func (a *app) findRun(runs *store.Store, name string) (store.Info, error) {
-	return a.env.Find(runs, name, a.opts.dir)
-}
-
-// streams are the standard streams that a command was given.
 type streams struct {
 	in       io.Reader
 	out, err io.Writer
 }
 
-// guard keeps all that is written from here on from giving commands to GitHub Actions.
-func (s *streams) guard() { s.out, s.err = term.Guard(s.out), term.Guard(s.err) }
+// guardOutput keeps all that is written from here on from giving commands to GitHub Actions.
+func (s *streams) guardOutput() { s.out, s.err = term.Guard(s.out), term.Guard(s.err) }
 
 // say writes lines to stdout.
 func (s *streams) say(lines ...string) error { return s.write(plainLines(lines...)) }
@@ -145,7 +138,7 @@ func (s *streams) warn(message string) {
 	fmt.Fprint(s.err, report.Message(style, style.Yellow("warning:"), message))
 }
 
-func (s *streams) warnOf(problems syntax.Diagnostics) {
+func (s *streams) warnOfProblems(problems syntax.Diagnostics) {
 	for _, d := range problems {
 		s.warn(fmt.Sprintf("%s:%d: %s", d.File, d.Line, d.Message))
 	}

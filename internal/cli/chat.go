@@ -23,7 +23,7 @@ import (
 
 func chatCommand(shared *options) command {
 	return command{
-		name: "chat", arguments: "chat [AGENT] [flags]", summary: "talk to an agent, and run skills from the conversation",
+		name: "chat", usage: "chat [AGENT] [flags]", summary: "talk to an agent, and run skills from the conversation",
 		examples: "skillrun chat --model ollama/qwen3:8b\n" +
 			"skillrun chat explore\n" +
 			"echo '#plan add a --verbose flag' | skillrun chat",
@@ -44,9 +44,9 @@ type chat struct {
 	total     *report.Progress // of all turns
 }
 
-// These end a chat.
+// These errors end a chat.
 var (
-	errExit       = errors.New("the person has left")
+	errExit       = errors.New("the user has left")
 	errUnreadable = errors.New("cannot read the input")
 )
 
@@ -114,7 +114,6 @@ func (c *chat) loop(ctx context.Context) error {
 	}
 }
 
-// readAndHandle reads one line, and does what it says.
 func (c *chat) readAndHandle(ctx context.Context, prompt live.Prompt, catchesCtrlC bool) error {
 	if catchesCtrlC {
 		var stop context.CancelFunc
@@ -160,7 +159,6 @@ func (c *chat) handle(ctx context.Context, line string) error {
 	return c.turn(ctx, strings.TrimSpace(line))
 }
 
-// selectAgent makes an agent the one that the user talks to.
 func (c *chat) selectAgent(name string) error {
 	agent, err := c.workspace.Library.Agent(name, nil)
 	if err != nil {
@@ -170,7 +168,7 @@ func (c *chat) selectAgent(name string) error {
 	if err := c.Check(plan); err != nil {
 		return err
 	}
-	c.warnOf(agent.Problems)
+	c.warnOfProblems(agent.Problems)
 	c.agent, c.plan = agent, plan
 	return nil
 }

@@ -87,8 +87,7 @@ func (c *chat) menus() map[string][]live.Option {
 		}
 	}
 	agents := c.agentMenu()
-	const switching = "/agents "
-	return map[string][]live.Option{"#": agents, switching: agents, "/": unshadowed(commands)}
+	return map[string][]live.Option{"#": agents, "/agents ": agents, "/": unshadowed(commands)}
 }
 
 // agentMenu returns the agents that a name leads to, and that can run.
@@ -139,16 +138,16 @@ func (c *chat) runSkill(ctx context.Context, name, text string) error {
 	if result.Status == "" {
 		return err // nothing ran
 	}
-	outcome := engine.Exchange{Step: strings.TrimSpace("/" + name + " " + text), Result: result.Value}
+	exchange := engine.Exchange{Step: strings.TrimSpace("/" + name + " " + text), Result: result.Value}
 	if result.Status != engine.OK {
-		outcome.Error = "it ended as " + string(result.Status)
+		exchange.Error = "it ended as " + string(result.Status)
 	}
 	if result.Err != nil {
-		outcome.Error += ": " + result.Err.Error()
+		exchange.Error += ": " + result.Err.Error()
 	} else if result.Shortfall != nil {
-		outcome.Error += ": " + result.Shortfall.Error()
+		exchange.Error += ": " + result.Shortfall.Error()
 	}
-	c.remember(outcome)
+	c.remember(exchange)
 	return err
 }
 

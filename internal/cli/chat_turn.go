@@ -19,7 +19,7 @@ import (
 func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
 	s := &session{app: c.app, Session: c.Turn(c.plan, text, c.histories[c.agent.Address()])}
-	path, said := ir.Root(c.plan).Steps[0].ID, text
+	path := ir.Root(c.plan).Steps[0].ID
 	var writes []string // the turn's calls that may have changed something
 	progress := report.NewProgress(c.prompter, term.StyleFor(c.err), true)
 	progress.PathPrefix = path
@@ -39,7 +39,7 @@ func (c *chat) turn(ctx context.Context, text string) error {
 		case e.Kind == engine.ToolCalled:
 			c.notice("· " + e.Title + " " + live.Subject(e.Message))
 		case e.Kind == engine.Steered:
-			said += "\n\n" + e.Message
+			text += "\n\n" + e.Message
 		}
 	})
 	end()
@@ -47,22 +47,23 @@ func (c *chat) turn(ctx context.Context, text string) error {
 		return err
 	}
 	progress.Close(result.Result)
-	began := ""
+	remember := func(answer any) { c.remember(engine.Exchange{Step: path, Turn: true, Text: text, Result: answer}) }
+	writesNote := ""
 	if writes != nil {
-		began = "\n[It had begun these calls, which may have taken effect:]" + strings.Join(writes, "")
+		writesNote = "\n[It had begun these calls, which may have taken effect:]" + strings.Join(writes, "")
 	}
 	switch result.Status {
 	case engine.OK, engine.Partial:
-		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: result.Value})
+		remember(result.Value)
 		if err := c.printAnswer(shape.Text(result.Value)); err != nil || result.Status == engine.OK {
 			return err
 		}
 	case engine.Interrupted: // its tools may have changed something by now
-		c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[The person stopped this turn before its end.]" + began})
+		remember("[The person stopped this turn before its end.]" + writesNote)
 		c.notice("Stopped.")
 	default:
-		if began != "" {
-			c.remember(engine.Exchange{Step: path, Turn: true, Text: said, Result: "[This turn did not come to its end.]" + began})
+		if writesNote != "" {
+			remember("[This turn did not come to its end.]" + writesNote)
 		}
 	}
 	return exitError{code: exitCodes[result.Status]}

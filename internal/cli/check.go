@@ -15,7 +15,7 @@ import (
 
 func checkCommand(shared *options) command {
 	return command{
-		name: "check", arguments: "check [PATH…]", summary: "compile skills and agents, and call no model",
+		name: "check", usage: "check [PATH…]", summary: "compile skills and agents, and call no model",
 		examples: "skillrun check                  every definition in the workspace\nskillrun check .claude/skills   those in a folder, at any depth",
 		flags:    shared.flags("C", "skills-from", "json"), run: check,
 	}

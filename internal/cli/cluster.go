@@ -31,15 +31,14 @@ func (o *clusterOptions) flags() flags {
 	}
 }
 
-// connected calls do with a connection to the cluster.
-func (o *clusterOptions) connected(ctx context.Context, a *app, do func(remote.Connection) error) error {
+// connect gives the app a connection to the cluster, whose workers then do its runs. Execute closes it.
+func (o *clusterOptions) connect(ctx context.Context, a *app) error {
 	o.Data = a.env.Folders.Data
 	connection, err := a.program.Cluster.Connect(ctx, o.Config)
-	if err != nil {
-		return err
+	if err == nil {
+		a.cluster, a.executor = connection, &remote.Executor{Connection: connection, Detach: o.detach}
 	}
-	defer connection.Close()
-	return do(connection)
+	return err
 }
 
 // onCluster returns a command as it is in the program that has a Cluster.
@@ -48,11 +47,11 @@ func onCluster(c command) command {
 	detach := newFlag(&o.detach, "detach", "print the run's id and leave it to the workers")
 	switch c.name {
 	case "run", "agent":
-		c.flags, c.run = slices.Concat(c.flags, o.flags(), flags{detach}), o.start(c.run)
+		c.flags, c.run = slices.Concat(c.flags, o.flags(), flags{detach}), o.connected(c.run)
 	case "resume":
 		c.flags, c.run = slices.Concat(c.flags, o.flags(), flags{detach}), withStore(o.resume)
 	case "prune":
-		c.flags, c.run = slices.Concat(c.flags, o.flags()), withStore(o.prune)
+		c.flags, c.run = slices.Concat(c.flags, o.flags()), o.connected(c.run)
 	case "completion":
 		c.examples = strings.Replace(c.examples, "skillrun.fish", clusterProgram+".fish", 1)
 	case "chat", "demo", "mcp", "send", "test":
@@ -63,16 +62,16 @@ func onCluster(c command) command {
 	return c
 }
 
-// start has workers do a command's new run. It reaches the cluster before the command stores anything.
-func (o *clusterOptions) start(do commandFunc) commandFunc {
+// connected returns a command that reaches the cluster before it stores or removes anything.
+func (o *clusterOptions) connected(do commandFunc) commandFunc {
 	return func(ctx context.Context, a *app) error {
 		if err := a.checkInputNames(); err != nil {
 			return err
 		}
-		return o.connected(ctx, a, func(connection remote.Connection) error {
-			a.executor = &remote.Executor{Connection: connection, Detach: o.detach}
-			return do(ctx, a)
-		})
+		if err := o.connect(ctx, a); err != nil {
+			return err
+		}
+		return do(ctx, a)
 	}
 }
 
@@ -86,18 +85,18 @@ func (o *clusterOptions) resume(ctx context.Context, a *app, runs *store.Store) 
 	amendment := a.command.flags.first(func(f *flag) bool {
 		return f.amendsRun && *f.given && (f.field != url || !run.MayHoldKey(*url)) // a resume must be given such a URL again
 	})
-	return o.connected(ctx, a, func(connection remote.Connection) error {
-		if amendment != nil {
-			if running, err := connection.Running(ctx, info.ID); err != nil {
-				return err
-			} else if running {
-				return fmt.Errorf("run %s is still under way, so --%s cannot change; leave it out, or first stop the run with `%s cancel %[1]s`",
-					info.ID, amendment.name(), clusterProgram)
-			}
+	if err := o.connect(ctx, a); err != nil {
+		return err
+	}
+	if amendment != nil {
+		if running, err := a.cluster.Running(ctx, info.ID); err != nil {
+			return err
+		} else if running {
+			return fmt.Errorf("run %s is still under way, so --%s cannot change; leave it out, or first stop the run with `%s cancel %[1]s`",
+				info.ID, amendment.name(), clusterProgram)
 		}
-		a.executor = &remote.Executor{Connection: connection, Detach: o.detach}
-		return resume(ctx, a, runs)
-	})
+	}
+	return resume(ctx, a, runs)
 }
 
 // checkInputNames keeps a flag that was meant for the skill from sending the run elsewhere.
@@ -105,9 +104,9 @@ func (a *app) checkInputNames() error {
 	if a.skill == nil {
 		return nil
 	}
-	ofCluster := new(clusterOptions).flags()
+	clusterFlags := new(clusterOptions).flags()
 	for _, input := range a.skill.Plan.Inputs {
-		if f := ofCluster.named(flagName(input.Name)); f != nil && *a.command.flags.named(f.name()).given {
+		if f := clusterFlags.named(flagName(input.Name)); f != nil && *a.command.flags.named(f.name()).given {
 			return fmt.Errorf("--%s could mean the skill's input or the cluster's setting; write --set %s=VALUE for the one, or set %s for the other",
 				f.name(), input.Name, f.variable)
 		}
@@ -120,7 +119,7 @@ func (a *app) runOperand(runs *store.Store) (store.Info, error) {
 	if len(a.operands) == 0 {
 		return store.Info{}, errors.New("name a run, as in `" + a.program.Name + " " + a.command.name + " last`; `skillrun runs` lists them")
 	}
-	info, err := a.findRun(runs, a.operands[0])
+	info, err := a.env.Find(runs, a.operands[0], a.opts.dir)
 	switch hasCluster := a.program.Cluster != nil; {
 	case err != nil || hasCluster == remote.IsRemote(runs, info.ID):
 		return info, err

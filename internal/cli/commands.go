@@ -9,16 +9,17 @@ import (
 // A command is one of skillrun's own. Its name wins over a skill's.
 type command struct {
 	name string // one word or two
-	// arguments is its line of usage. Completion goes by the placeholders here and in the
+	// usage is its line in the help. Completion goes by the placeholders here and in the
 	// flags' help: SKILL, AGENT, RUN, STEP, SHELL, DIR, FILE and PATH.
-	arguments string
-	summary   string
-	examples  string
-	group     string // its heading in the program's help
-	flags     flags
+	usage    string
+	summary  string
+	examples string
+	group    string // its heading in the program's help
+	flags    flags
 	// takesSkill says that its first argument names a skill, whose inputs become flags.
 	takesSkill bool
 	takesAgent bool // its first argument names an agent, which gets the others as they were typed
+	noOperands bool
 	run        commandFunc
 }
 

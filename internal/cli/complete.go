@@ -19,15 +19,15 @@ const completionHook = "__complete"
 // printCompletions prints the kind of completion, then a line for each candidate: its text
 // and, after a tab, what it is. What goes wrong only makes the candidates fewer.
 func (a *app) printCompletions(ctx context.Context, line []string) error {
-	var o completions
+	var found completions
 	words := typedWords(strings.Join(line, " "))
 	last := len(words) - 1
 	if last > 0 {
-		o = a.complete(ctx, words[1:last], words[last])
+		found = a.complete(ctx, words[1:last], words[last])
 	}
 	var b strings.Builder
-	fmt.Fprintln(&b, cmp.Or(o.paths, "words"))
-	for _, c := range firstOfEach(o.candidates, func(c candidate) string { return c.text }) {
+	fmt.Fprintln(&b, cmp.Or(found.paths, "words"))
+	for _, c := range firstOfEach(found.candidates, func(c candidate) string { return c.text }) {
 		if c.text != "" && strings.HasPrefix(c.text, words[last]) && term.Line(c.text) == c.text { // a terminal can show it
 			fmt.Fprintln(&b, strings.TrimSuffix(c.text+"\t"+term.Shorten(term.Line(c.about), 60), "\t"))
 		}
@@ -58,23 +58,23 @@ type candidate struct{ text, about string }
 
 var anyFile, anyFolder = completions{paths: "files"}, completions{paths: "folders"}
 
-func completionsOf(texts ...string) (o completions) {
+func completionsOf(texts ...string) (found completions) {
 	for _, text := range texts {
-		o.add(text, "")
+		found.add(text, "")
 	}
-	return o
+	return found
 }
 
-func (o *completions) add(text, about string) {
-	o.candidates = append(o.candidates, candidate{text, about})
+func (found *completions) add(text, about string) {
+	found.candidates = append(found.candidates, candidate{text, about})
 }
 
-// after makes each candidate the end of a word that starts with prefix.
-func (o completions) after(prefix string) completions {
-	for i := range o.candidates {
-		o.candidates[i].text = prefix + o.candidates[i].text
+// withPrefix makes each candidate the end of a word that starts with prefix.
+func (found completions) withPrefix(prefix string) completions {
+	for i := range found.candidates {
+		found.candidates[i].text = prefix + found.candidates[i].text
 	}
-	return o
+	return found
 }
 
 // complete returns the completions of a word that follows args.
@@ -92,48 +92,48 @@ func (a *app) complete(ctx context.Context, args []string, word string) completi
 	a.opts = l.opts
 	c := l.command
 	typed, value, joined := strings.Cut(word, "=")
-	isFlag := strings.HasPrefix(word, "-") && l.dashes < 0
+	isFlag := strings.HasPrefix(word, "-") && l.dashesAt < 0
 	switch {
-	case l.waiting != nil:
-		return a.completeValue(l.waiting, word)
+	case l.pendingFlag != nil:
+		return a.completeValue(l.pendingFlag, word)
 	case isFlag && joined:
-		return a.completeValue(c.flags.named(flagName(strings.TrimLeft(typed, "-"))), value).after(typed + "=")
+		return a.completeValue(c.flags.named(flagName(strings.TrimLeft(typed, "-"))), value).withPrefix(typed + "=")
 	case isFlag:
 		return completeFlags(append(c.flags, l.opts.helpFlag()))
 	}
 
 	operands := l.afterName()
-	o := a.completePlaceholder(c.placeholderAt(len(operands)), word, operands)
-	if len(operands) == 0 && o.paths == "" {
-		o.candidates = append(completeCommands(l, a.program.commands(&options{})).candidates, o.candidates...)
+	found := a.completePlaceholder(c.placeholderAt(len(operands)), word, operands)
+	if len(operands) == 0 && found.paths == "" {
+		found.candidates = append(completeCommands(l, a.program.commands(&options{})).candidates, found.candidates...)
 	}
-	return o
+	return found
 }
 
 // completeCommands offers the next word of a command's name.
-func completeCommands(l commandLine, commands []command) (o completions) {
+func completeCommands(l commandLine, commands []command) (found completions) {
 	start := ""
 	if l.named {
 		start = l.command.name + " "
 	}
 	for _, c := range commands {
 		if next, ok := strings.CutPrefix(c.name, start); ok && !strings.Contains(next, " ") {
-			o.add(next, c.summary)
+			found.add(next, c.summary)
 		}
 	}
 	if l.nameWords == 0 {
-		o.add("help", "show the help of a command or a skill")
+		found.add("help", "show the help of a command or a skill")
 	}
-	return o
+	return found
 }
 
-func completeFlags(all flags) (o completions) {
+func completeFlags(all flags) (found completions) {
 	for _, f := range all {
 		if !f.hidden {
-			o.add(dashed(f.name()), f.description())
+			found.add(dashed(f.name()), f.description())
 		}
 	}
-	return o
+	return found
 }
 
 func (a *app) completeValue(f *flag, word string) completions {
@@ -157,7 +157,7 @@ var (
 
 // placeholderAt returns what the command's usage calls one of its operands.
 func (c command) placeholderAt(i int) string {
-	names := placeholder().FindAllString(flagInUsage().ReplaceAllString(c.arguments, ""), -1)
+	names := placeholder().FindAllString(flagInUsage().ReplaceAllString(c.usage, ""), -1)
 	switch last := len(names) - 1; {
 	case i > 0 && (c.takesSkill || c.takesAgent):
 		return "FILE"
@@ -194,7 +194,7 @@ func (a *app) completePlaceholder(placeholder, word string, operands []string) c
 	case "RUN":
 		return a.completeRuns()
 	case "STEP":
-		return a.completeSteps(operands)
+		return a.completeSteps(operands[0]) // no flag takes a STEP, and a RUN comes before it
 	}
 	return completions{}
 }

@@ -12,48 +12,48 @@ import (
 )
 
 // addName offers a name from a repository, unless it would be read as a flag.
-func (o *completions) addName(name, about string) {
+func (found *completions) addName(name, about string) {
 	if !strings.HasPrefix(name, "-") {
-		o.add(name, about)
+		found.add(name, about)
 	}
 }
 
-func (a *app) completeSkills() (o completions) {
+func (a *app) completeSkills() (found completions) {
 	if a.workspace != nil {
 		for _, s := range a.workspace.Library.Skills() {
-			o.addName(s.ID, s.Description)
+			found.addName(s.ID, s.Description)
 		}
 	}
-	return o
+	return found
 }
 
-func (a *app) completeAgents() (o completions) {
+func (a *app) completeAgents() (found completions) {
 	if a.workspace != nil {
 		for _, agent := range a.agentMenu() {
-			o.addName(agent.ID, agent.Description)
+			found.addName(agent.ID, agent.Description)
 		}
 	}
-	return o
+	return found
 }
 
 // completeInputs completes the NAME=VALUE of --set.
-func (a *app) completeInputs(word string) (o completions) {
+func (a *app) completeInputs(word string) (found completions) {
 	if a.skill == nil {
-		return o
+		return found
 	}
 	name, _, hasValue := strings.Cut(word, "=")
 	for _, input := range a.skill.Plan.Inputs {
 		switch {
 		case !hasValue:
-			o.add(input.Name+"=", input.Help)
+			found.add(input.Name+"=", input.Help)
 		case flagName(name) != flagName(input.Name):
 		case ir.TypeOf(input).Kind == shape.KindBool:
-			return completionsOf("true", "false").after(name + "=")
+			return completionsOf("true", "false").withPrefix(name + "=")
 		default:
-			return completionsOf(ir.TypeOf(input).Choices...).after(name + "=")
+			return completionsOf(ir.TypeOf(input).Choices...).withPrefix(name + "=")
 		}
 	}
-	return o
+	return found
 }
 
 // readStore calls read if there is a store. Pressing Tab makes no folder for one.
@@ -69,26 +69,23 @@ func (a *app) readStore(read func(*store.Store)) {
 
 const maxRunsOffered = 30
 
-func (a *app) completeRuns() (o completions) {
-	o.add("last", "the last run of this workspace")
+func (a *app) completeRuns() (found completions) {
+	found.add("last", "the last run of this workspace")
 	a.readStore(func(s *store.Store) {
 		infos, _ := s.Runs()
 		for _, info := range infos[:min(len(infos), maxRunsOffered)] {
-			o.add(info.ID, info.Skill+", "+info.Status)
+			found.add(info.ID, info.Skill+", "+info.Status)
 		}
 	})
-	return o
+	return found
 }
 
-// completeSteps offers the paths of the run that the first operand names.
-func (a *app) completeSteps(operands []string) (o completions) {
-	if len(operands) == 0 {
-		return o
-	}
+// completeSteps offers the paths of a run.
+func (a *app) completeSteps(name string) (found completions) {
 	a.readStore(func(s *store.Store) {
-		if info, err := a.findRun(s, operands[0]); err == nil {
-			_ = journal.Replay(s, info.ID, func(e engine.Event) { o.addName(e.Path, "") })
+		if info, err := a.env.Find(s, name, a.opts.dir); err == nil {
+			_ = journal.Replay(s, info.ID, func(e engine.Event) { found.addName(e.Path, "") })
 		}
 	})
-	return o
+	return found
 }

@@ -22,7 +22,7 @@ func shellNames() []string { return slices.Sorted(maps.Keys(shells)) }
 
 func completionCommand(shared *options) command {
 	return command{
-		name: "completion", arguments: "completion SHELL", summary: "print the completion script for bash, zsh, fish or powershell",
+		name: "completion", usage: "completion SHELL", summary: "print the completion script for bash, zsh, fish or powershell",
 		examples: `eval "$(skillrun completion bash)"   # in ~/.bashrc
 source <(skillrun completion zsh)    # in ~/.zshrc, after compinit
 skillrun completion fish > ~/.config/fish/completions/skillrun.fish

@@ -15,7 +15,7 @@ import (
 
 func demoCommand(shared *options) command {
 	return command{
-		name: "demo", arguments: "demo [DIR] [flags]", summary: "review a sample 30-file change; needs no model",
+		name: "demo", usage: "demo [DIR] [flags]", summary: "review a sample 30-file change; needs no model",
 		examples: "skillrun demo                           with scripted answers\n" +
 			"skillrun demo --model ollama/qwen3:8b   with a real model\n" +
 			"skillrun demo shop                      keep the sample repository in a new folder",
@@ -54,8 +54,8 @@ func runDemo(ctx context.Context, a *app) error {
 		return err
 	}
 	r.Arguments = demo.Target
-	isScripted := r.Model == ""
-	if isScripted {
+	a.scripted = r.Model == ""
+	if a.scripted {
 		server, err := scripted.Start(demoAnswers(a.hasView()))
 		if err != nil {
 			return failure(err)
@@ -63,11 +63,11 @@ func runDemo(ctx context.Context, a *app) error {
 		defer server.Close()
 		r.Model, r.BaseURL = "scripted", server.URL
 	}
-	s, err := a.newSession(r, isScripted)
+	s, err := a.newSession(r)
 	if err != nil {
 		return err
 	}
-	_, err = s.runAndPrint(ctx) // unstored, as its workspace does not last
+	_, err = s.runAndPrint(ctx) // it is not stored, as its workspace is temporary
 	return err
 }
 
@@ -90,7 +90,7 @@ func demoAnswers(watched bool) func(context.Context, scripted.Request) scripted.
 	}
 }
 
-// labelAsScripted puts the notice where the report goes, so that the two cannot be parted.
+// labelAsScripted puts the notice where the report goes, so that a copy of the report has it too.
 func (s *session) labelAsScripted() {
 	w := s.out
 	if s.opts.json || s.Format == "json" || s.Format == "sarif" {

@@ -28,10 +28,11 @@ type flag struct {
 }
 
 type flagValue interface {
-	string | []string | bool | int | float64
+	string | []string | map[string]string | bool | int | float64
 }
 
-// newFlag binds a flag to a field, whose present value is its default. A []string takes the flag many times.
+// newFlag binds a flag to a field, whose present value is its default. A slice takes the flag many times,
+// and so does a map, each time as NAME=VALUE.
 func newFlag[T flagValue](field *T, name, usage string) *flag {
 	return &flag{names: []string{name}, usage: usage, field: field, initial: *field, given: new(bool)}
 }
@@ -86,10 +87,8 @@ func (f *flag) placeholder() string {
 	return "VALUE"
 }
 
-// description returns the usage as the help shows it.
 func (f *flag) description() string { return strings.ReplaceAll(f.usage, "`", "") }
 
-// set stores a value from the command line in the flag's field.
 func (f *flag) set(text string) error {
 	*f.given = true
 	switch field := f.field.(type) {
@@ -97,6 +96,15 @@ func (f *flag) set(text string) error {
 		*field = text
 	case *[]string:
 		*field = append(*field, text)
+	case *map[string]string:
+		name, value, ok := strings.Cut(text, "=")
+		if !ok {
+			return fmt.Errorf("--%s takes %s, and %q has no =", f.name(), f.placeholder(), text)
+		}
+		if *field == nil {
+			*field = map[string]string{}
+		}
+		(*field)[strings.TrimSpace(name)] = value
 	case *bool:
 		on, err := shape.Bool.Parse(text)
 		if err != nil {

@@ -51,10 +51,6 @@ func programHelp(commands []command) helpPage {
 	return p
 }
 
-func commandHelp(c command) helpPage {
-	return helpOf("skillrun "+c.name+" - "+c.summary, c.arguments, c.examples, c.flags)
-}
-
 // skillHelp is the help of `run` for one skill, under the name that it was asked for by.
 func skillHelp(name string, plan *planner.Plan, c command) helpPage {
 	typed := shellWord(name)
@@ -89,7 +85,7 @@ func describeFlag(f *flag) [2]string {
 		names = append(names, dashed(name))
 	}
 	text := f.description()
-	if value := strings.Trim(fmt.Sprint(f.initial), `"`); !slices.Contains([]string{"", "0", "false", "[]"}, value) {
+	if value := strings.Trim(fmt.Sprint(f.initial), `"`); !slices.Contains([]string{"", "0", "false", "[]", "map[]"}, value) {
 		text += " (default " + value + ")"
 	}
 	if f.variable != "" {

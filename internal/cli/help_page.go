@@ -14,7 +14,7 @@ const (
 	maxLabelWidth = 24 // a wider one has its text on the next line
 )
 
-// A helpPage of help is a paragraph, and sections under it.
+// A helpPage is a paragraph, and sections under it.
 type helpPage struct {
 	about    string
 	sections []helpSection

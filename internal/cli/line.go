@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"skillrun/internal/run"
+	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/suggest"
 	"skillrun/planner"
 )
@@ -44,6 +45,10 @@ func (p Program) parse(args []string, inputs []planner.Input) commandLine {
 		}
 	}
 	l.command, l.scanned = c, scan(args, append(c.flags, help), (*flag).set)
+	var err error
+	if l.opts.passEnv, err = secret.Names(l.opts.passEnv...); err != nil {
+		l.err = cmp.Or(l.err, fmt.Errorf("--pass-env %w", err))
+	}
 	if c.name == "resume" && l.unknown { // it may well be an input
 		l.err = fmt.Errorf("a resume keeps the run's inputs; for others, start a new run\n%w", l.err)
 	}
@@ -94,7 +99,7 @@ func (l commandLine) afterName() []string { return l.words[min(l.nameWords, len(
 // commandOperands returns the words that the command gets, which are without the name of its skill.
 func (l commandLine) commandOperands() []string {
 	operands := slices.Clone(l.afterName())
-	if dashes := l.dashes - l.nameWords; dashes > 0 && (l.command.takesSkill || l.command.takesAgent) {
+	if dashes := l.dashesAt - l.nameWords; dashes > 0 && (l.command.takesSkill || l.command.takesAgent) {
 		operands = slices.Insert(operands, dashes, "--") // arguments keep it, as in `main -- api/`
 	}
 	if l.command.takesSkill {
@@ -109,7 +114,7 @@ func (l commandLine) revision() (*run.Revision, error) {
 	if !from.given {
 		return nil, nil
 	}
-	// In a script it is a variable that is not set, and the working tree is what must not be read.
+	// An empty value is most likely a variable that a script did not set. Reading the working tree then would be unsafe.
 	if from.value == "" {
 		return nil, errors.New("--skills-from is empty; name a revision, such as origin/main")
 	}
@@ -128,13 +133,13 @@ func (l commandLine) revision() (*run.Revision, error) {
 
 // scanned is what is left of a command line when its flags have been taken out.
 type scanned struct {
-	words     []string
-	dashes    int   // how many words stand before the -- that ends the flags, or -1
-	hasFlags  bool  // a known flag is on the line
-	unknown   bool  // an unknown one is
-	waiting   *flag // the line's last flag, if that lacks its value
-	ambiguous []ambiguousWord
-	err       error // of the first flag that is wrong
+	words       []string
+	dashesAt    int   // how many words stand before the -- that ends the flags, or -1
+	hasFlags    bool  // a known flag is on the line
+	unknown     bool  // an unknown one is
+	pendingFlag *flag // the line's last flag, if that lacks its value
+	ambiguous   []ambiguousWord
+	err         error // of the first flag that is wrong
 }
 
 // An ambiguousWord follows an unknown flag, and may or may not be that flag's value.
@@ -146,11 +151,11 @@ type ambiguousWord struct {
 // scan calls set for each known flag. Flags may stand anywhere before a --. It goes on after
 // an error, since help, completion and the search for a skill's name need the rest of the line.
 func scan(args []string, known flags, set func(*flag, string) error) (s scanned) {
-	s.dashes = -1
+	s.dashesAt = -1
 	for ; len(args) > 0; args = args[1:] {
 		word := args[0]
 		if word == "--" {
-			s.dashes, s.words = len(s.words), append(s.words, args[1:]...)
+			s.dashesAt, s.words = len(s.words), append(s.words, args[1:]...)
 			break
 		}
 		if !strings.HasPrefix(word, "-") || word == "-" {
@@ -176,9 +181,9 @@ func scan(args []string, known flags, set func(*flag, string) error) (s scanned)
 		case len(args) > 1:
 			value, args = next, args[1:]
 		case name == "args": // it may be empty, as in `--args $EMPTY`
-			s.waiting = f
+			s.pendingFlag = f
 		default:
-			s.waiting, s.err = f, cmp.Or(s.err, fmt.Errorf("%s needs a value, as in `%[1]s %s`", word, f.placeholder()))
+			s.pendingFlag, s.err = f, cmp.Or(s.err, fmt.Errorf("%s needs a value, as in `%[1]s %s`", word, f.placeholder()))
 		}
 		s.hasFlags, s.err = true, cmp.Or(s.err, set(f, value))
 	}

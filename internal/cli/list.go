@@ -14,9 +14,9 @@ import (
 
 func listCommand(shared *options) command {
 	return command{
-		name: "list", arguments: "list", summary: "show the skills that were found, and what they shadow",
+		name: "list", usage: "list", summary: "show the skills that were found, and what they shadow",
 		examples: "skillrun list\nskillrun list -C ../shop --json",
-		flags:    shared.flags("C", "skills-from", "json"), run: list,
+		flags:    shared.flags("C", "skills-from", "json"), noOperands: true, run: list,
 	}
 }
 
@@ -54,9 +54,6 @@ func (a *app) warnOfBroken(problems syntax.Diagnostics, consequence string) bool
 
 // writeList shows definitions that come in order of precedence.
 func (a *app) writeList(found []listing) error {
-	if err := a.noOperands(); err != nil {
-		return err
-	}
 	listings, byID := []*listing{}, map[string]*listing{}
 	for _, l := range found {
 		if first := byID[strings.ToLower(l.ID)]; first != nil {

@@ -20,7 +20,7 @@ import (
 
 func mcpCommand(shared *options) command {
 	return command{
-		name: "mcp", arguments: "mcp [SKILL…] [flags]", summary: "serve skills as MCP tools, over stdio",
+		name: "mcp", usage: "mcp [SKILL…] [flags]", summary: "serve skills as MCP tools, over stdio",
 		examples: "skillrun mcp --model ollama/qwen3:8b          all the skills that are found\n" +
 			"skillrun mcp code-review -C ~/shop            one skill, in another folder\n" +
 			"skillrun mcp ./fix --allow 'Bash(go test *)'  with a grant for every call",
@@ -41,7 +41,15 @@ func serveMCP(ctx context.Context, a *app) error {
 	}
 	b := &mcpBackend{app: a}
 	skills := b.skillsIn(a.workspace)
-	if err := b.check(skills); err != nil {
+	if len(skills) == 0 {
+		return errors.New("there is no skill left to serve; `skillrun list` shows those that were found")
+	}
+	// A command line with which no call could run is refused now.
+	r, err := a.newRequest(&run.Target{Workspace: a.workspace, Plan: skills[0].Plan}, nil)
+	if err != nil {
+		return err
+	}
+	if err := run.CheckRules(r); err != nil {
 		return err
 	}
 	if term.IsTerminal(a.in) {
@@ -62,18 +70,6 @@ func (b *mcpBackend) reload(ctx context.Context) (a *app, err error) {
 	a.env = b.env.Reload()
 	a.workspace, err = a.env.Open(ctx, b.workspace.Library.Workspace(), b.workspace.Revision)
 	return a, err
-}
-
-// check refuses a command line with which no call could run.
-func (b *mcpBackend) check(skills []mcpserver.Skill) error {
-	if len(skills) == 0 {
-		return errors.New("there is no skill left to serve; `skillrun list` shows those that were found")
-	}
-	r, err := b.newRequest(&run.Target{Workspace: b.workspace, Plan: skills[0].Plan}, nil)
-	if err != nil {
-		return err
-	}
-	return run.CheckRules(r)
 }
 
 func (b *mcpBackend) warnOnce(message string) {
@@ -159,7 +155,7 @@ func (a *app) runCall(ctx context.Context, call mcpserver.Call) (mcpserver.RunRe
 	}
 	r.Inputs = call.Inputs
 	a.prompter.askClient = call.Ask
-	s, err := a.newSession(r, false)
+	s, err := a.newSession(r)
 	if err != nil {
 		return mcpserver.RunResult{}, err
 	}

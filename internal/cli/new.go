@@ -26,7 +26,7 @@ type newOptions struct {
 func newCommand(shared *options) command {
 	o := &newOptions{}
 	return command{
-		name: "new", arguments: "new NAME [flags]", summary: "start a skill, with a test that passes",
+		name: "new", usage: "new NAME [flags]", summary: "start a skill, with a test that passes",
 		examples: "skillrun new release-notes\nskillrun new team-review --from code-review\nskillrun new standup --user",
 		flags: flags{
 			o.from.flag("from", "copy the bundled skill `NAME`, with its agents and cases").oneOf(bundledSkills()),

@@ -7,7 +7,6 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/run"
-	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/suggest"
 )
 
@@ -20,7 +19,7 @@ const (
 // A command with flags of its own has a struct for those, in its file.
 type options struct {
 	args       optional[string]
-	set        []string
+	set        map[string]string
 	dir        string // "" for the current folder
 	skillsFrom optional[string]
 
@@ -31,7 +30,7 @@ type options struct {
 	allow, deny, passEnv             []string
 	yes                              optional[bool]
 
-	answers           []string
+	answers           map[string]string
 	format            optional[string]
 	json, quiet, help bool
 }
@@ -39,7 +38,7 @@ type options struct {
 // flags binds the flags to the options. Help shows only those that are named, or without names all.
 func (o *options) flags(shown ...string) flags {
 	o.concurrency.value, o.maxCalls.value, o.format.value = engine.DefaultConcurrency, defaultMaxCalls, resultFormats[0]
-	ofRun := flags{ // amend puts these in a request
+	runFlags := flags{ // amend puts these in a request
 		o.model.flag("model", "the model, as `PROFILE/NAME`").env(run.ModelVariable),
 		o.baseURL.flag("base-url", "any OpenAI-compatible `URL`").env(run.BaseURLVariable),
 		o.concurrency.flag("concurrency", "at most `N` model calls in flight"),
@@ -52,7 +51,7 @@ func (o *options) flags(shown ...string) flags {
 		o.yes.flag("yes", "grant all that is not denied"),
 		newFlag(&o.passEnv, "pass-env", "give commands the variable `NAME`, though it is a credential"),
 	}
-	for _, f := range ofRun {
+	for _, f := range runFlags {
 		f.amendsRun = true
 	}
 	all := slices.Concat(flags{
@@ -60,7 +59,7 @@ func (o *options) flags(shown ...string) flags {
 		newFlag(&o.set, "set", "set an input, as `NAME=VALUE`"),
 		newFlag(&o.dir, "C", "work in `DIR`"),
 		o.skillsFrom.flag("skills-from", "read the project's skills, agents and hooks from the git `REVISION`"),
-	}, ofRun, flags{
+	}, runFlags, flags{
 		newFlag(&o.answers, "answer", "answer a question, as `PATH=VALUE`"),
 		o.formatFlag(resultFormats),
 		newFlag(&o.json, "json", "print JSON for scripts"),
@@ -89,13 +88,4 @@ func (o *options) formatAmong(formats []string) (string, error) {
 		return "", fmt.Errorf("there is no format %q%s", format, suggest.Cure(format, formats))
 	}
 	return format, nil
-}
-
-// passedVariables returns the names that --pass-env gives.
-func (o *options) passedVariables() ([]string, error) {
-	names, err := secret.Names(o.passEnv...)
-	if err != nil {
-		return nil, fmt.Errorf("--pass-env %w", err)
-	}
-	return names, nil
 }

@@ -14,7 +14,7 @@ func planCommand(shared *options) command {
 	all := shared.flags("args", "set", "C", "skills-from", "allow", "pass-env", "format", "json")
 	*all.boundTo(&shared.format.value) = *shared.formatFlag(planFormats)
 	return command{
-		name: "plan", arguments: "plan SKILL [--args TEXT] [flags]", summary: "show what a run would do; call no model and change nothing",
+		name: "plan", usage: "plan SKILL [--args TEXT] [flags]", summary: "show what a run would do; call no model and change nothing",
 		examples: "skillrun plan code-review --args main..feature\nskillrun plan code-review --format mermaid",
 		flags:    all, takesSkill: true, run: plan,
 	}

@@ -52,6 +52,9 @@ func (p Program) Execute(ctx context.Context, args []string, stdin io.Reader, st
 	home, _ := os.UserHomeDir() // without one there are no personal skills
 	a := app{program: p, env: run.NewEnv(home, settings.Locate(os.Getenv))}.withStreams(streams{stdin, stdout, stderr})
 	err := a.dispatch(ctx, args)
+	if a.cluster != nil {
+		a.cluster.Close()
+	}
 	return reportError(err, a.err)
 }
 
@@ -59,7 +62,7 @@ func (p Program) Execute(ctx context.Context, args []string, stdin io.Reader, st
 func untilSignal() context.Context {
 	ctx, stop := signal.NotifyContext(context.Background(), notIgnored(os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)...)
 	context.AfterFunc(ctx, stop) // so that a second signal ends the process at once
-	// These never do, as a run must first stop its commands: a terminal that closes hangs up twice,
+	// These signals never end it at once, as a run must first stop its commands: a terminal that closes hangs up twice,
 	// and a reader that leaves only makes a write fail. Commands would inherit a signal.Ignore.
 	signal.Notify(make(chan os.Signal, 1), notIgnored(syscall.SIGPIPE, syscall.SIGHUP)...)
 	return ctx

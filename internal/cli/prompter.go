@@ -12,8 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"skillrun/engine"
 	"skillrun/internal/run"
 	"skillrun/internal/text/term"
@@ -60,7 +58,7 @@ func (p *prompter) runOptions() run.Options {
 	return run.Options{Ask: p.ask, Attended: p.interactive || p.askClient != nil}
 }
 
-// Style is that of stderr.
+// Style is that of stderr, so that term.StyleFor sees through the prompter.
 func (p *prompter) Style() term.Style { return term.StyleFor(p.err) }
 
 func (p *prompter) locked(do func()) {
@@ -111,8 +109,7 @@ func (p *prompter) askAtTerminal(ctx context.Context, q *engine.Question) (any, 
 		p.heldOutput = nil
 		<-p.asking
 	})
-	style := term.StyleFor(p.err)
-	fmt.Fprintln(p.err, style.Bold(term.Clean(q.Text)))
+	fmt.Fprintln(p.err, p.Style().Bold(term.Clean(q.Text)))
 	for {
 		line, err := p.read(ctx, live.Prompt{Label: strings.TrimPrefix(term.Line(answerSyntax(q.Output)), anyText) + "> ", Answers: validAnswers(q.Output)})
 		if err != nil {
@@ -192,9 +189,7 @@ func answerSyntax(t *engine.Shape) string { return cmp.Or(strings.Join(validAnsw
 func (p *prompter) missingAnswers() string {
 	var flags strings.Builder
 	for _, path := range slices.Sorted(maps.Keys(p.missing)) {
-		if quoted, err := syntax.Quote(path+"="+p.missing[path], syntax.LangBash); err == nil {
-			flags.WriteString(" --answer " + quoted)
-		}
+		flags.WriteString(" --answer " + shellWord(path+"="+p.missing[path]))
 	}
 	return flags.String()
 }

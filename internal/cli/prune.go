@@ -16,29 +16,21 @@ import (
 
 func pruneCommand(shared *options) command {
 	return command{
-		name: "prune", arguments: "prune [AGE | all]", summary: "remove old runs, with their cached calls",
+		name: "prune", usage: "prune [AGE | all]", summary: "remove old runs, with their cached calls",
 		examples: "skillrun prune       those older than 30 days\nskillrun prune 12h   those older than that\nskillrun prune all   all that are not running",
 		flags:    shared.flags("json"), run: withStore(prune),
 	}
 }
 
-func prune(ctx context.Context, a *app, runs *store.Store) error {
-	return a.prune(ctx, runs, a.pruneLocal)
-}
-
-func (o *clusterOptions) prune(ctx context.Context, a *app, runs *store.Store) error {
-	return o.connected(ctx, a, func(connection remote.Connection) error { return a.prune(ctx, runs, connection.Prune) })
-}
-
-// prune has remove delete the old runs, and then deletes the revisions that only they needed.
-func (a *app) prune(ctx context.Context, s *store.Store, remove func(context.Context, *store.Store, time.Time) (store.Pruned, error)) error {
+// prune deletes the old runs, and then the revisions that only they needed.
+func prune(ctx context.Context, a *app, s *store.Store) error {
 	asked := cmp.Or(strings.Join(a.operands, ""), "30d")
 	age, err := parseAge(asked)
 	if err != nil {
 		return err
 	}
 	before := time.Now().Add(-age)
-	pruned, err := remove(ctx, s, before)
+	pruned, err := a.pruneRuns(ctx, s, before)
 	if err = errors.Join(err, a.env.PruneRevisions(s, before, &pruned)); err != nil {
 		return failure(err)
 	}
@@ -49,8 +41,12 @@ func (a *app) prune(ctx context.Context, s *store.Store, remove func(context.Con
 	return a.output(map[string]int64{"runs": int64(pruned.Runs), "calls": int64(pruned.Calls), "bytes": pruned.Bytes}, plainLines(text))
 }
 
-// pruneLocal leaves the runs that a cluster did. Their workflows may be open, and nothing else leads to their shared files.
-func (a *app) pruneLocal(_ context.Context, s *store.Store, before time.Time) (store.Pruned, error) {
+// pruneRuns leaves the runs that a cluster did, unless it has the cluster.
+// Their workflows may be open, and nothing else leads to their shared files.
+func (a *app) pruneRuns(ctx context.Context, s *store.Store, before time.Time) (store.Pruned, error) {
+	if a.cluster != nil {
+		return a.cluster.Prune(ctx, s, before)
+	}
 	infos, err := s.Runs()
 	if err != nil {
 		return store.Pruned{}, err

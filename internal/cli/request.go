@@ -25,7 +25,7 @@ func (a *app) newRequest(target *run.Target, words []string) (r run.Request, err
 	return r, err
 }
 
-// amend lays the options over a request, and gives the prompter its answers. Options that were not given leave a stored request as it is.
+// amend applies the options to a request, and gives the prompter its answers. Options that were not given leave a stored request as it is.
 func (a *app) amend(r *run.Request) (err error) {
 	o := a.opts
 	if r.Concurrency == 0 || o.concurrency.given {
@@ -51,15 +51,10 @@ func (a *app) amend(r *run.Request) (err error) {
 	if o.yes.given {
 		r.Yes = o.yes.value
 	}
-	passed, err := o.passedVariables()
-	if err != nil {
-		return err
-	}
 	r.NoCache = r.NoCache || o.noCache
-	r.Allow, r.Deny, r.PassEnv = append(r.Allow, o.allow...), append(r.Deny, o.deny...), append(r.PassEnv, passed...)
-	r.Answers, err = parsePairs(o.answers, "--answer takes PATH=VALUE")
-	a.prompter.answers = r.Answers
-	return err
+	r.Allow, r.Deny, r.PassEnv = append(r.Allow, o.allow...), append(r.Deny, o.deny...), append(r.PassEnv, o.passEnv...)
+	r.Answers, a.prompter.answers = o.answers, o.answers
+	return nil
 }
 
 // amendBudget changes the limits that were given, and keeps the others.
@@ -78,27 +73,10 @@ func (o *options) amendBudget(b *agents.Budget) error {
 	return nil
 }
 
-// parsePairs reads the values of a flag of the form NAME=VALUE. Its error starts with the usage.
-func parsePairs(values []string, usage string) (map[string]string, error) {
-	pairs := map[string]string{}
-	for _, pair := range values {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok {
-			return nil, fmt.Errorf("%s, and %q has no =", usage, pair)
-		}
-		pairs[strings.TrimSpace(name)] = value
-	}
-	return pairs, nil
-}
-
 // bindInputs returns a skill's inputs from --set and from their own flags, checked and with their defaults.
-func bindInputs(plan *planner.Plan, set []string, all flags) (map[string]any, error) {
-	pairs, err := parsePairs(set, "--set takes NAME=VALUE")
-	if err != nil {
-		return nil, err
-	}
+func bindInputs(plan *planner.Plan, set map[string]string, all flags) (map[string]any, error) {
 	given := map[string]any{}
-	for name, value := range pairs {
+	for name, value := range set {
 		given[strings.ReplaceAll(name, "-", "_")] = value
 	}
 	for _, f := range all {

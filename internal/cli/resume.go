@@ -18,7 +18,7 @@ func resumeCommand(shared *options) command {
 		f.variable = "" // resumedValue decides whether a variable counts
 	}
 	return command{
-		name: "resume", arguments: "resume RUN [flags]", summary: "go on with a run, and keep all that it finished",
+		name: "resume", usage: "resume RUN [flags]", summary: "go on with a run, and keep all that it finished",
 		examples: "skillrun resume last\nskillrun resume last --answer deploy=yes\nskillrun resume last --max-calls 5000",
 		flags:    all, run: withStore(resume),
 	}
@@ -36,7 +36,7 @@ func resume(ctx context.Context, a *app, runs *store.Store) error {
 	if err != nil {
 		return err
 	}
-	s, err := a.newSession(r, false)
+	s, err := a.newSession(r)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func resume(ctx context.Context, a *app, runs *store.Store) error {
 	return err
 }
 
-// resumedRequest is a stored run's request, with the flags laid over it.
+// resumedRequest is a stored run's request, changed by the flags.
 func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request, error) {
 	if a.opts.givesInputs() {
 		return run.Request{}, errors.New("a resume keeps the run's arguments and inputs; for others, start a new run")
@@ -61,7 +61,7 @@ func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request,
 		return r, err
 	}
 	if r.Format == githubFormat {
-		a.guard() // it may be the stored one
+		a.guardOutput() // it may be the stored one
 	}
 	r.Model = a.resumedValue(previous, &a.opts.model, run.ModelVariable, previous.Model)
 	r.BaseURL = a.resumedValue(previous, &a.opts.baseURL, run.BaseURLVariable, previous.BaseURL)
@@ -72,7 +72,7 @@ func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request,
 }
 
 // resumedValue returns the model or the base URL for a resume. A run moves to another only
-// by the flag, or by the variable that it came from, so that no code is sent astray.
+// by the flag, or by the variable that it came from, so that no code goes to a server that the user did not mean.
 func (a *app) resumedValue(previous run.StoredRequest, option *optional[string], variable, stored string) string {
 	switch {
 	case option.given:

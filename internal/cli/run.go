@@ -12,7 +12,7 @@ import (
 
 func runCommand(shared *options) command {
 	return command{
-		name: "run", arguments: "run SKILL [--args TEXT] [flags]", summary: "run a skill, by name or path; `run` may be left out",
+		name: "run", usage: "run SKILL [--args TEXT] [flags]", summary: "run a skill, by name or path; `run` may be left out",
 		examples: "skillrun run code-review --args staged --fail-on critical\nskillrun run ./my-skill --set depth=2 --json",
 		flags:    shared.flags(), takesSkill: true, run: runSkill,
 	}
@@ -22,7 +22,7 @@ func runSkill(ctx context.Context, a *app) error { return a.runTarget(ctx, a.ski
 
 func agentCommand(shared *options) command {
 	return command{
-		name: "agent", arguments: "agent AGENT [--args TEXT] [flags]", summary: "run one agent",
+		name: "agent", usage: "agent AGENT [--args TEXT] [flags]", summary: "run one agent",
 		examples: "skillrun agent explore --args 'where are sessions checked?'\nskillrun agent verification --args 'try my change' --allow 'Bash(go test *)'",
 		flags:    shared.flags(), takesAgent: true, run: runAgent,
 	}

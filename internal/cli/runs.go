@@ -15,9 +15,9 @@ import (
 
 func runsCommand(shared *options) command {
 	return command{
-		name: "runs", arguments: "runs", summary: "list past runs, newest first",
+		name: "runs", usage: "runs", summary: "list past runs, newest first",
 		examples: "skillrun runs\nskillrun runs --json",
-		flags:    shared.flags("json"), run: withStore(listRuns),
+		flags:    shared.flags("json"), noOperands: true, run: withStore(listRuns),
 	}
 }
 
@@ -32,9 +32,6 @@ type runListing struct {
 }
 
 func listRuns(_ context.Context, a *app, s *store.Store) error {
-	if err := a.noOperands(); err != nil {
-		return err
-	}
 	infos, err := s.Runs()
 	if err != nil {
 		return err

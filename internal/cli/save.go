@@ -15,7 +15,7 @@ import (
 
 // saveCase writes a stored run as a case of the skill that the line names, or else of the run's own.
 func (o *testOptions) saveCase(ctx context.Context, a *app, runs *store.Store) error {
-	info, err := a.findRun(runs, o.save.value)
+	info, err := a.env.Find(runs, o.save.value, a.opts.dir)
 	if err != nil {
 		return err
 	}

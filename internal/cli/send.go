@@ -19,7 +19,7 @@ import (
 
 func sendCommand(shared *options) command {
 	return command{
-		name: "send", arguments: "send RUN [STEP TEXT]", summary: "write to running sub-agents, or list them",
+		name: "send", usage: "send RUN [STEP TEXT]", summary: "write to running sub-agents, or list them",
 		examples: "skillrun send last                                  who is running?\n" +
 			"skillrun send last 'reviews[1]' 'Skip the tests.'   to one item\n" +
 			"skillrun send last reviews 'Only security counts.'  to all of them\n" +

@@ -16,12 +16,12 @@ import (
 
 // whyMissed says of each path why no agent was there to get a message.
 func (a *app) whyMissed(ctx context.Context, runs *store.Store, info store.Info, paths []string) error {
-	r := runSoFar{Trace: timeline.New()}
+	r := runState{Trace: timeline.New()}
 	if err := journal.Replay(runs, info.ID, r.Observe); err != nil {
 		return fmt.Errorf("not sent to %s: %w", strings.Join(paths, ", "), err)
 	}
 	if request, err := a.env.Restore(ctx, info); err == nil {
-		r.steps = ir.Root(request.Target.Plan).Steps // without them, a step that has not started passes for an unknown one
+		r.steps = ir.Root(request.Target.Plan).Steps // without them, a step that has not started is reported as unknown
 	}
 	var lines []string
 	for _, path := range paths {
@@ -30,20 +30,20 @@ func (a *app) whyMissed(ctx context.Context, runs *store.Store, info store.Info,
 	return fmt.Errorf("%s\n`skillrun send %s` lists the agents that are running", strings.Join(lines, "\n"), info.ID)
 }
 
-// A runSoFar is what a run has done, and what it has planned.
-type runSoFar struct {
+// A runState is what a run has done, and what it has planned.
+type runState struct {
 	*timeline.Trace
 	steps []*ir.Step
 }
 
-func (r runSoFar) status(path string) engine.Status {
+func (r runState) status(path string) engine.Status {
 	if step := r.Step(path); step != nil {
 		return step.Status
 	}
 	return ""
 }
 
-func (r runSoFar) explain(path string) string {
+func (r runState) explain(path string) string {
 	switch r.status(path) {
 	case timeline.Running:
 		return path + " has no agent at work right now; it is running a command, or waiting for its turn"
@@ -56,7 +56,7 @@ func (r runSoFar) explain(path string) string {
 	}
 	first := ir.FirstPath(path)
 	planned := outline(r.steps, "", first)
-	if slices.Contains(planned, first) && r.mayCome(path) {
+	if slices.Contains(planned, first) && r.mayStart(path) {
 		return path + " has not started yet; send again when it has"
 	}
 	var names []string
@@ -71,8 +71,8 @@ func (r runSoFar) explain(path string) string {
 	return "this run has no step " + path
 }
 
-// mayCome reports whether nothing around a path has ended, and each loop around it has such an item.
-func (r runSoFar) mayCome(path string) bool {
+// mayStart reports whether no step that holds a path has ended, and each loop that holds it has such an item.
+func (r runState) mayStart(path string) bool {
 	for outer := range ir.Around(path) {
 		if status := r.status(outer); status != "" && status != timeline.Running && status != engine.Blocked {
 			return false

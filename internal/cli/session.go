@@ -20,12 +20,11 @@ import (
 type session struct {
 	*app
 	*run.Session
-	scripted bool // its answers are those of the demo
 }
 
 // start runs a request for the first time. Its error carries the exit code, also for a run that went well.
 func (a *app) start(ctx context.Context, r run.Request) (engine.Result, error) {
-	s, err := a.newSession(r, false)
+	s, err := a.newSession(r)
 	if err != nil {
 		return engine.Result{}, err
 	}
@@ -34,15 +33,15 @@ func (a *app) start(ctx context.Context, r run.Request) (engine.Result, error) {
 	return s.runAndPrint(ctx)
 }
 
-// newSession checks a request. Nothing of the user's may send a scripted one to a real model, or run for it.
-func (a *app) newSession(r run.Request, scripted bool) (*session, error) {
+// newSession checks a request. A scripted one is isolated, so that no setting sends it to a real model and no hook runs for it.
+func (a *app) newSession(r run.Request) (*session, error) {
 	o := a.prompter.runOptions()
-	o.Executor, o.Isolated = a.executor, scripted
+	o.Executor, o.Isolated = a.executor, a.scripted
 	s, err := run.NewSession(r, o)
-	return &session{a, s, scripted}, err
+	return &session{a, s}, err
 }
 
-// begin stores a new run. Without a store it can still run, and says what is lost.
+// begin stores a new run. If that fails, it warns of what is lost, and the run can still go ahead.
 func (s *session) begin() (closeStore func()) {
 	closeStore = func() {}
 	runs, err := s.env.OpenStore()
@@ -77,7 +76,7 @@ func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
 	closeView()
 	switch {
 	case errors.As(err, new(run.Failure)):
-		return engine.Result{}, s.lostTrack(err)
+		return engine.Result{}, s.disconnectedError(err)
 	case err != nil:
 		return result.Result, err
 	case result.Status == remote.Detached:
@@ -97,7 +96,7 @@ func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
 // hasView reports whether progress is shown in the live view, and not as plain lines.
 func (a *app) hasView() bool { return !a.opts.quiet && live.Possible(a.in, a.err) }
 
-// openView leads stderr and the prompter through the live view, if there is to be one.
+// openView routes stderr and the prompter through the live view, if there is to be one.
 // A signal closes it at once, so that a second one finds the terminal restored.
 func (a *app) openView(ctx context.Context) (closeView func()) {
 	if a.prompter.view != nil || !a.hasView() {
@@ -146,7 +145,7 @@ func (s *session) printResult(result engine.Result, record *report.Record) error
 // printDetached says how to find a run that goes on without its client.
 func (s *session) printDetached(storeErr error) error {
 	if storeErr != nil {
-		return s.lostTrack(storeErr)
+		return s.disconnectedError(storeErr)
 	}
 	err := s.output(map[string]string{"run": s.ID, "skill": s.Target.Name(), "status": string(remote.Detached)}, s.ID+"\n")
 	if err == nil && !s.opts.quiet {
@@ -155,8 +154,8 @@ func (s *session) printDetached(storeErr error) error {
 	return err
 }
 
-// lostTrack is the error of a run that may go on without its client.
-func (s *session) lostTrack(err error) error {
+// disconnectedError is the error of a run that may go on without its client.
+func (s *session) disconnectedError(err error) error {
 	return failure(fmt.Errorf("%w\nTo take the run up again: %s", err, s.resumeLine()))
 }
 
@@ -176,7 +175,7 @@ func (s *session) resumeLine() string { return s.program.Name + " resume " + s.I
 
 func (s *session) retryAdvice() string { return "To try again only what failed: " + s.resumeLine() }
 
-// advice says how to go on with a run that did not get through.
+// advice says how to go on with a run that did not succeed.
 func (s *session) advice(result run.Result) string {
 	switch status := result.Status; {
 	case s.Stored == nil:

@@ -25,7 +25,7 @@ func showCommand(shared *options) command {
 	o := &showOptions{}
 	html := o.html.flag("html", "write the run as one web page to `FILE`; - is stdout")
 	return command{
-		name: "show", arguments: "show [RUN [PATH]] [flags]", summary: "show a past run, or one of its steps",
+		name: "show", usage: "show [RUN [PATH]] [flags]", summary: "show a past run, or one of its steps",
 		examples: "skillrun show last\nskillrun show last 'reviews[0].found'\nskillrun show last --html run.html\nskillrun show last --format markdown -q > review.md",
 		flags:    flags{html}.plus(shared.flags("format", "json", "quiet")), run: withStore(o.run),
 	}
@@ -39,7 +39,7 @@ func (o *showOptions) run(_ context.Context, a *app, runs *store.Store) error {
 	if err != nil {
 		return err
 	}
-	info, err := a.findRun(runs, append(a.operands, "last")[0])
+	info, err := a.env.Find(runs, append(a.operands, "last")[0], a.opts.dir)
 	if err != nil {
 		if len(a.operands) == 1 && a.lastHasStep(runs, a.operands[0]) {
 			return fmt.Errorf("%s is a step, so name its run first: skillrun show last %s", a.operands[0], shellWord(a.operands[0]))
@@ -59,7 +59,7 @@ func (o *showOptions) run(_ context.Context, a *app, runs *store.Store) error {
 }
 
 func (a *app) lastHasStep(runs *store.Store, path string) bool {
-	info, err := a.findRun(runs, "last")
+	info, err := a.env.Find(runs, "last", a.opts.dir)
 	if err != nil {
 		return false
 	}

@@ -20,7 +20,7 @@ type testOptions struct{ caseName, save optional[string] }
 func testCommand(shared *options) command {
 	o := &testOptions{}
 	return command{
-		name: "test", arguments: "test [SKILL…] [flags]", summary: "run a skill's own tests, on scripted answers",
+		name: "test", usage: "test [SKILL…] [flags]", summary: "run a skill's own tests, on scripted answers",
 		examples: "skillrun test                        the cases of the project's skills\n" +
 			"skillrun test notes --case empty     one case of one skill\n" +
 			"skillrun test builtin:code-review    those of a bundled skill\n" +
@@ -37,10 +37,6 @@ func (o *testOptions) run(ctx context.Context, a *app) error {
 	if a.opts.givesInputs() {
 		return errors.New("a case gives its own arguments and inputs; write them under `args` and `inputs` in its file")
 	}
-	passed, err := a.opts.passedVariables()
-	if err != nil {
-		return err
-	}
 	if o.save.given {
 		return withStore(o.saveCase)(ctx, a)
 	}
@@ -53,7 +49,7 @@ func (o *testOptions) run(ctx context.Context, a *app) error {
 	}
 	all, user := skilltest.Summary{Scripted: true}, a.workspace.Settings
 	for _, suite := range suites {
-		suite.Keys, suite.PassEnv = user.Keys, slices.Concat(passed, user.PassEnv)
+		suite.Keys, suite.PassEnv = user.Keys, slices.Concat(a.opts.passEnv, user.PassEnv)
 		r, err := suite.Run(ctx)
 		if errors.Is(err, context.Canceled) {
 			return exitError{exitCodes[engine.Interrupted], errors.New("interrupted")}

@@ -19,16 +19,13 @@ func workerCommand(shared *options) command {
 	o := &workerOptions{tasks: defaultTasks}
 	tasks := newFlag(&o.tasks, "tasks", "do at most `N` tasks at a time")
 	return command{
-		name: "worker", arguments: "worker [flags]", summary: "do the tasks of runs, until it is stopped",
+		name: "worker", usage: "worker [flags]", summary: "do the tasks of runs, until it is stopped",
 		examples: "skillrun worker --shared /mnt/skillrun --tasks 64",
-		flags:    slices.Concat(flags{tasks}, o.cluster.flags(), shared.flags("base-url", "deny", "pass-env")), run: o.run,
+		flags:    slices.Concat(flags{tasks}, o.cluster.flags(), shared.flags("base-url", "deny", "pass-env")), noOperands: true, run: o.run,
 	}
 }
 
 func (o *workerOptions) run(ctx context.Context, a *app) error {
-	if err := a.noOperands(); err != nil {
-		return err
-	}
 	if o.tasks < 1 {
 		return fmt.Errorf("--tasks takes a number from 1 up, not %d", o.tasks)
 	}
@@ -37,13 +34,10 @@ func (o *workerOptions) run(ctx context.Context, a *app) error {
 			return fmt.Errorf("--%s belongs to a run, and not to a worker; give it where the run is started", f.name())
 		}
 	}
-	passed, err := a.opts.passedVariables()
-	if err != nil {
+	o.cluster.Log = a.err
+	if err := o.cluster.connect(ctx, a); err != nil {
 		return err
 	}
-	o.cluster.Log = a.err
-	opener := remote.Opener{Env: a.env, BaseURL: a.opts.baseURL.value, Deny: a.opts.deny, PassEnv: passed}
-	return o.cluster.connected(ctx, a, func(connection remote.Connection) error {
-		return connection.Work(ctx, remote.Worker{Tasks: o.tasks, Open: opener.Open, Log: a.err})
-	})
+	opener := remote.Opener{Env: a.env, BaseURL: a.opts.baseURL.value, Deny: a.opts.deny, PassEnv: a.opts.passEnv}
+	return a.cluster.Work(ctx, remote.Worker{Tasks: o.tasks, Open: opener.Open, Log: a.err})
 }

@@ -29,7 +29,7 @@ import (
 
 // An Executor does the tasks of one Session.
 type Executor interface {
-	// Reopen takes a stored run up again, for a session that resumes it.
+	// Reopen opens a stored run again, for a session that resumes it.
 	Reopen(runs *store.Store, info store.Info) (*store.Run, error)
 	// Mailbox returns where messages to the run's agents go, or nil if they take none.
 	Mailbox(s *Session) *steering.Mailbox
@@ -73,12 +73,8 @@ func NewSession(r Request, o Options) (*Session, error) {
 		}
 		o.Executor = &local{runner: runner}
 	}
-	return &Session{Request: r, Options: o, ID: newID()}, nil
-}
-
-// newID sorts by time, and its end is short enough to type.
-func newID() string {
-	return time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+	id := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6]) // it sorts by time, and its end is short enough to type
+	return &Session{Request: r, Options: o, ID: id}, nil
 }
 
 // Begin stores the session as a new run. If that fails it can still run, without a cache and with no way to resume.

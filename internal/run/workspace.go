@@ -28,8 +28,7 @@ type Env struct {
 	Folders settings.Folders
 	Bundled fs.FS // the built-in skills
 
-	// Settings reads the settings when it is first called, and returns the same ones from then on.
-	Settings func() (*settings.Settings, error)
+	loadSettings func() (*settings.Settings, error) // reads them only once
 }
 
 // NewEnv returns an Env that has read nothing yet.
@@ -39,7 +38,7 @@ func NewEnv(home string, folders settings.Folders) Env {
 
 // Reload returns an Env that reads the settings again, for a process that serves runs for long.
 func (e Env) Reload() Env {
-	e.Settings = sync.OnceValues(func() (*settings.Settings, error) { return settings.Load(e.Folders.Config, e.Home, os.Getenv) })
+	e.loadSettings = sync.OnceValues(func() (*settings.Settings, error) { return settings.Load(e.Folders.Config, e.Home, os.Getenv) })
 	return e
 }
 
@@ -67,7 +66,7 @@ func (e Env) Open(ctx context.Context, dir string, from *Revision) (*Workspace, 
 	if err := checkFolder(dir); err != nil {
 		return nil, err
 	}
-	user, err := e.Settings()
+	user, err := e.loadSettings()
 	if err != nil {
 		return nil, err
 	}

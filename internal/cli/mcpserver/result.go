@@ -19,7 +19,7 @@ const maxFailures = 10
 type RunResult struct {
 	Record *report.Record
 	Text   string // the result, as the command line prints it
-	Advice string // how to go on with a run that did not get through
+	Advice string // how to go on with a run that did not succeed
 }
 
 // recordSummary is a run's record without the steps that went well.
@@ -30,9 +30,9 @@ type recordSummary struct {
 	Advice     string               `json:"advice,omitempty"`
 }
 
-// result puts trouble before the skill's result, and a run that is ok after it.
-func (o RunResult) result() *sdk.CallToolResult {
-	r := o.Record
+// result gives the skill's result and then notes on the run. If the run was not ok, the notes come first.
+func (run RunResult) result() *sdk.CallToolResult {
+	r := run.Record
 	failed := slices.DeleteFunc(slices.Clone(r.Steps), func(step *report.StepRecord) bool { return step.Status != engine.Failed })
 	listed := failed[:min(len(failed), maxFailures)]
 	notes := []string{fmt.Sprintf("Run %s of %s ended with the status %s.", r.Run, r.Skill, r.Status), r.Error}
@@ -55,11 +55,11 @@ func (o RunResult) result() *sdk.CallToolResult {
 	for _, warning := range r.Warnings {
 		notes = append(notes, "Warning: "+warning)
 	}
-	notes = slices.DeleteFunc(append(notes, o.Advice), func(note string) bool { return note == "" })
+	notes = slices.DeleteFunc(append(notes, run.Advice), func(note string) bool { return note == "" })
 
-	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: recordSummary{r, listed, short, o.Advice}}
-	if o.Text != "" {
-		result.Content = append(result.Content, &sdk.TextContent{Text: o.Text})
+	result := &sdk.CallToolResult{IsError: r.Status != engine.OK, StructuredContent: recordSummary{r, listed, short, run.Advice}}
+	if run.Text != "" {
+		result.Content = append(result.Content, &sdk.TextContent{Text: run.Text})
 	}
 	result.Content = append(result.Content, &sdk.TextContent{Text: term.Clean(strings.Join(notes, "\n"))})
 	if result.IsError {

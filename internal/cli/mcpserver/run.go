@@ -22,7 +22,7 @@ const (
 	answerTimeout = 10 * time.Minute
 )
 
-// An activeRun may outlast a request: see question.
+// An activeRun is the run of a call. One that asks a question outlasts the request that started it.
 type activeRun struct {
 	cancel    context.CancelFunc
 	questions chan question
@@ -36,7 +36,7 @@ type activeRun struct {
 	progress int
 }
 
-// A parkedRun run waits for the client to call again with an answer.
+// A parkedRun waits for the client to call again with an answer.
 type parkedRun struct {
 	*activeRun
 	question question
@@ -54,7 +54,7 @@ func (s *server) call(ctx context.Context, skill Skill, request *sdk.CallToolReq
 	for {
 		select {
 		case <-beats:
-			r.report("Still running")
+			fmt.Fprintln(r, "Still running")
 		case <-ctx.Done():
 			r.reportTo(nil)
 			r.cancel()
@@ -135,21 +135,16 @@ func (r *activeRun) reportTo(request *sdk.CallToolRequest) {
 	r.request = request
 }
 
-// Write reports a line of progress.
+// Write reports a line of progress. It counts the lines, and gives no total: loops and gates decide that as the run goes.
 func (r *activeRun) Write(line []byte) (int, error) {
-	r.report(strings.TrimSpace(string(line)))
-	return len(line), nil
-}
-
-// report counts its notifications, and gives no total: loops and gates decide that as the run goes.
-func (r *activeRun) report(message string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.request == nil || r.request.Params.GetProgressToken() == nil {
-		return
+		return len(line), nil
 	}
 	r.progress++
 	_ = r.request.Session.NotifyProgress(context.Background(), &sdk.ProgressNotificationParams{ // a client that has left ends the run anyway
-		ProgressToken: r.request.Params.GetProgressToken(), Progress: float64(r.progress), Message: message,
+		ProgressToken: r.request.Params.GetProgressToken(), Progress: float64(r.progress), Message: strings.TrimSpace(string(line)),
 	})
+	return len(line), nil
 }

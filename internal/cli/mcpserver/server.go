@@ -58,13 +58,13 @@ type server struct {
 	serving context.Context // ends with the session, and every run with it
 	running sync.WaitGroup
 	writing chan struct{} // holds a token while a run that can write is under way
-	parked  sync.Map      // of parked, by the state that the client is to bring back
+	parked  sync.Map      // of parkedRun, by the state that the client is to bring back
 
 	mu    sync.Mutex
 	tools map[string]*sdk.Tool
 }
 
-// Serve serves one client until it leaves or ctx ends, and returns when no run is left. It starts with skills of the backend's.
+// Serve serves one client until it leaves or ctx ends, and returns when no run is left. At first it offers skills.
 func Serve(ctx context.Context, backend Backend, skills []Skill, version string, in io.Reader, out io.Writer) error {
 	options := &sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}}
 	serving, stop := context.WithCancel(ctx)

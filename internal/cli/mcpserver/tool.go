@@ -17,7 +17,6 @@ import (
 	"skillrun/planner"
 )
 
-// toolOf describes a skill.
 func toolOf(name string, skill Skill) *sdk.Tool {
 	s := ir.SkillOf(skill.Plan)
 	arguments := "What would follow the skill's name on a command line, as one text."
@@ -57,7 +56,7 @@ func schemaOf(t *shape.Type) (schema *jsonschema.Schema) {
 	return schema
 }
 
-// argumentsName steps aside for an input of that name. No input's starts with _.
+// argumentsName is the parameter that takes the skill's arguments. It avoids the names of inputs, none of which starts with _.
 func argumentsName(plan *planner.Plan) string {
 	if slices.ContainsFunc(plan.Inputs, func(input planner.Input) bool { return input.Name == "arguments" }) {
 		return "_arguments"

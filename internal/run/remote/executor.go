@@ -72,7 +72,7 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 		return engine.Result{}, errors.New("a run is not left to workers unless it is stored, as nobody could find it again")
 	}
 	if x.before.ID == "" {
-		x.before.Status = string(engine.Failed) // which a new run is, if it is refused
+		x.before.Status = string(engine.Failed) // the status of a new run that is refused
 		journal.Append(s.Stored, engine.Event{Time: time.Now(), Kind: handedOver})
 	}
 	h := x.handover(s, observe)
@@ -83,7 +83,7 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 		for _, entry := range h.Forgotten { // the workers may still have it, so the next resume must forget it again
 			s.Stored.SaveEntry(entry)
 		}
-		_ = s.Stored.End(x.before.Status, cmp.Or(x.before.Error, err.Error()), x.before.Result, usage) // the refusal is the error to tell
+		_ = s.Stored.End(x.before.Status, cmp.Or(x.before.Error, err.Error()), x.before.Result, usage) // the refusal is the error to report
 		return engine.Result{}, err
 	case err != nil:
 		return engine.Result{}, run.Failure{Err: errors.Join(err, s.Stored.End(string(Detached), "", nil, usage))}

@@ -1,5 +1,5 @@
 // Package remote has runs done by workers on other machines. Its [Executor] hands a session over
-// to a [Cluster] and stores what comes back, and its [Opener] takes the session up on a worker.
+// to a [Cluster] and stores what comes back, and its [Opener] opens the session on a worker.
 //
 // It names no transport, so that a program without a Cluster links none. Package temporal has one.
 package remote

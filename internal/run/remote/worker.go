@@ -44,7 +44,7 @@ type Opened struct {
 	NoCache bool
 }
 
-// An Opener takes orders up on a worker, with the little that the worker may add to them.
+// An Opener opens orders on a worker, with the little that the worker may add to them.
 type Opener struct {
 	Env           run.Env
 	BaseURL       string
