@@ -87,7 +87,8 @@ func (c *chat) menus() map[string][]live.Option {
 		}
 	}
 	agents := c.agentMenu()
-	return map[string][]live.Option{"#": agents, "/agents ": agents, "/": unshadowed(commands)}
+	const switching = "/agents "
+	return map[string][]live.Option{"#": agents, switching: agents, "/": unshadowed(commands)}
 }
 
 // agentMenu returns the agents that a name leads to, and that can run.

@@ -98,7 +98,9 @@ var ofThisMachine = regexp.MustCompile(`"(identity|buildId|binaryChecksum|name)"
 // record writes the history, with the outcomes that it names and a session that holds no path.
 func (r *rig) record() {
 	r.work()
-	run := r.run(3, recordedSkill, "--base-url", r.url, "--model", "scripted", "--concurrency", "2", "--answer", "sure=yes").Run
+	request := r.request(recordedSkill)
+	request.Concurrency, request.Answers = 2, map[string]string{"sure": "yes"}
+	run, _ := r.start(engine.Partial, request)
 	recorded := r.histories(run)[0]
 	var s workflowInput
 	r.check(converter.GetDefaultDataConverter().FromPayloads(recorded.Events[0].GetWorkflowExecutionStartedEventAttributes().GetInput(), &s))

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -20,37 +20,38 @@ import (
 	"go.temporal.io/api/history/v1"
 	"go.temporal.io/sdk/client"
 
-	"skillrun/internal/cli"
+	"skillrun/engine"
 	"skillrun/internal/harness/model/scripted"
+	"skillrun/internal/harness/settings"
+	"skillrun/internal/run"
 	"skillrun/internal/run/journal"
+	"skillrun/internal/run/remote"
 	"skillrun/internal/run/store"
 	"skillrun/internal/run/temporal/devserver"
-	"skillrun/internal/view/report"
 	"skillrun/internal/view/timeline"
 )
 
 // A rig is a client and a worker in this process, with a real server and a scripted model.
 type rig struct {
 	*testing.T
-	cluster Cluster
-	server  client.Client
-	home    string
-	url     string
-	calls   atomic.Int64
-	said    string // by the latest client
+	env        run.Env
+	runs       *store.Store
+	connection remote.Connection
+	server     client.Client
+	home       string
+	url        string
+	calls      atomic.Int64
 }
 
 func newRig(t *testing.T, address string, cluster Cluster, answer func(scripted.Request) scripted.Answer) *rig {
-	r := &rig{T: t, cluster: cluster, home: t.TempDir()}
+	r := &rig{T: t, home: t.TempDir()}
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); name != "PATH" && name != "" {
 			t.Setenv(name, "")
 			r.check(os.Unsetenv(name))
 		}
 	}
-	for name, value := range map[string]string{"HOME": r.home, "SKILLRUN_HOME": r.home, "TEMPORAL_ADDRESS": address, "TEMPORAL_TASK_QUEUE": rand.Text()} {
-		t.Setenv(name, value)
-	}
+	t.Setenv("HOME", r.home)
 	model, err := scripted.Start(func(_ context.Context, request scripted.Request) scripted.Answer {
 		r.calls.Add(1)
 		return answer(request)
@@ -61,6 +62,13 @@ func newRig(t *testing.T, address string, cluster Cluster, answer func(scripted.
 	r.server, err = client.Dial(client.Options{HostPort: address, Logger: quiet})
 	r.check(err)
 	t.Cleanup(r.server.Close)
+	r.env = run.NewEnv(r.home, settings.Folders{Config: r.home, Data: r.home})
+	r.runs, err = r.env.OpenStore()
+	r.check(err)
+	t.Cleanup(func() { r.runs.Close() })
+	r.connection, err = cluster.Connect(t.Context(), remote.Config{Address: address, TaskQueue: rand.Text(), Data: r.home})
+	r.check(err)
+	t.Cleanup(r.connection.Close)
 	return r
 }
 
@@ -70,20 +78,18 @@ func (r *rig) check(err error) {
 	}
 }
 
-func (r *rig) program() cli.Program {
-	return cli.Program{Name: "skillrun-temporal", Cluster: r.cluster}
-}
-
-func (r *rig) work(flags ...string) {
+// work starts a worker, which has the model's URL.
+func (r *rig) work() {
 	log, written := io.Pipe()
+	opener := remote.Opener{Env: r.env, BaseURL: r.url}
 	var worker sync.WaitGroup
 	worker.Go(func() {
-		defer written.Close()
-		r.program().Execute(r.Context(), append([]string{"worker"}, flags...), nil, io.Discard, written)
+		written.CloseWithError(r.connection.Work(r.Context(), remote.Worker{Tasks: 32, Open: opener.Open, Log: written}))
 	})
-	_, _ = log.Read(make([]byte, 1)) // it has started
-	worker.Go(func() { _, _ = io.Copy(io.Discard, log) })
 	r.Cleanup(worker.Wait)
+	_, err := log.Read(make([]byte, 1)) // it has started
+	r.check(err)
+	worker.Go(func() { _, _ = io.Copy(io.Discard, log) })
 }
 
 func (r *rig) skill(steps string) string {
@@ -92,15 +98,58 @@ func (r *rig) skill(steps string) string {
 	return dir
 }
 
-func (r *rig) run(want int, args ...string) (record report.Record) {
+// request asks for a run of a skill on the scripted model.
+func (r *rig) request(skill string) run.Request {
+	workspace, err := r.env.Open(r.Context(), "", nil)
+	r.check(err)
+	target, err := workspace.CompileSkill(skill)
+	r.check(err)
+	request := target.NewRequest()
+	request.Model, request.BaseURL, request.Concurrency = "scripted", r.url, engine.DefaultConcurrency
+	return request
+}
+
+// start has the workers do a new run. If it is to end as remote.Detached, it leaves the run to them.
+func (r *rig) start(want engine.Status, request run.Request) (id string, value any) {
 	r.Helper()
-	var out, said bytes.Buffer
-	if code := r.program().Execute(r.Context(), append(args, "--json", "-q"), strings.NewReader(""), &out, &said); code != want {
-		r.Fatalf("%q exits with %d, want %d:\n%.2000s", args, code, want, &said)
+	s := r.session(request, want == remote.Detached)
+	r.check(s.Begin(r.runs))
+	return s.ID, r.run(s, want)
+}
+
+func (r *rig) resume(want engine.Status, id string, answers map[string]string) (value any) {
+	r.Helper()
+	info, err := r.runs.Find(id)
+	r.check(err)
+	stored, err := r.env.Restore(r.Context(), info)
+	r.check(err)
+	stored.Answers = answers
+	s := r.session(stored.Request, false)
+	r.check(s.Resume(r.runs, info))
+	return r.run(s, want)
+}
+
+// session pauses at a question for which the request has no answer.
+func (r *rig) session(request run.Request, detach bool) *run.Session {
+	ask := func(_ context.Context, path string, q *engine.Question) (any, error) {
+		if answer, given := request.Answers[path]; given {
+			return q.Output.Parse(answer)
+		}
+		return nil, engine.ErrPaused
 	}
-	r.said = said.String()
-	r.check(json.Unmarshal(out.Bytes(), &record))
-	return record
+	s, err := run.NewSession(request, run.Options{Ask: ask, Executor: &remote.Executor{Connection: r.connection, Detach: detach}})
+	r.check(err)
+	return s
+}
+
+func (r *rig) run(s *run.Session, want engine.Status) (value any) {
+	r.Helper()
+	result, err := s.Run(r.Context(), func(engine.Event) {})
+	r.check(errors.Join(err, result.StoreErr))
+	if result.Status != want {
+		r.Fatalf("the run ends as %s, want %s: %.2000v", result.Status, want, result.Err)
+	}
+	return result.Value
 }
 
 // histories returns those of a run's latest session, the first one first.
@@ -137,18 +186,17 @@ func TestOnServer(t *testing.T) {
 		r.work()
 		skill := r.skill("## Items\n~~~step\nfor: n in 1..12\n~~~\n{{ n }}\n## Early\n~~~step\nask: First?\n~~~\n## Late\n~~~step\nask: Second?\n~~~\n" +
 			"## All\n~~~step\nvalue: join(items, ' ')\n~~~\n")
-		run := r.run(0, skill, "--base-url", r.url, "--model", "scripted", "--concurrency", "3", "--answer", "early=yes", "--detach").Run
-		r.run(5, "resume", run)
-		if advice := "skillrun-temporal resume " + run + " --answer"; !strings.Contains(r.said, advice) {
-			t.Errorf("a pause does not advise %q:\n%s", advice, r.said)
+		request := r.request(skill)
+		request.Concurrency, request.Answers = 3, map[string]string{"early": "yes"}
+		id, _ := r.start(remote.Detached, request)
+		r.resume(engine.Paused, id, nil)
+		if got := r.resume(engine.OK, id, map[string]string{"late": "yes"}); got != "1 2 3 4 5 6 7 8 9 10 11 12" || r.calls.Load() != 12 {
+			t.Errorf("the result is %v, after %d calls", got, r.calls.Load())
 		}
-		if got := r.run(0, "resume", run, "--answer", "late=yes"); got.Result != "1 2 3 4 5 6 7 8 9 10 11 12" || r.calls.Load() != 12 {
-			t.Errorf("the result is %v, after %d calls", got.Result, r.calls.Load())
+		if stored, err := run.ReadUsage(r.runs, id); err != nil || stored.Calls != 12 {
+			t.Errorf("the store has %d calls, want 12: %v", stored.Calls, err)
 		}
-		if stored := r.run(0, "show", run).Usage.Calls; stored != 12 {
-			t.Errorf("the store has %d calls, want 12", stored)
-		}
-		if links := len(r.histories(run)); links < 3 {
+		if links := len(r.histories(id)); links < 3 {
 			t.Errorf("the run has %d histories, want at least 3", links)
 		}
 	})
@@ -161,11 +209,11 @@ func TestOnServer(t *testing.T) {
 		r.work()
 		skill := r.skill("## Much\n~~~step\nrun: head -c 3145728 /dev/zero | tr '\\0' x\n~~~\n## Echo\n~~~step\ncontext: fork\n~~~\n{{ much }}\n" +
 			"## Same\n~~~step\nvalue: much[:int(echo)]\n~~~\n")
-		record := r.run(0, skill, "-C", skill, "--base-url", r.url, "--model", "scripted")
-		if text, _ := record.Result.(string); len(text) != size {
+		id, result := r.start(engine.OK, r.request(skill))
+		if text, _ := result.(string); len(text) != size {
 			t.Errorf("the result has %d bytes, want %d", len(text), size)
 		}
-		if got := len(r.raw(record.Run)); got > 20<<10 {
+		if got := len(r.raw(id)); got > 20<<10 {
 			t.Errorf("the history has %d bytes", got)
 		}
 	})
@@ -179,10 +227,10 @@ func TestOnServer(t *testing.T) {
 			return echo(request)
 		})
 		t.Setenv("SKILLRUN_API_KEY", "made-up-secret-key")
-		url := strings.Replace(r.url, "//", "//user:made-up-secret-password@", 1) + "?token=made-up-secret-token"
-		r.work("--base-url", url)
+		r.url = strings.Replace(r.url, "//", "//user:made-up-secret-password@", 1) + "?token=made-up-secret-token"
+		r.work()
 		skill := r.skill("## Items\n~~~step\nfor: n in 1..2\non_error: continue\n~~~\n{{ n }}\n")
-		run := r.run(3, skill, "--base-url", url, "--model", "scripted").Run
+		run, _ := r.start(engine.Partial, r.request(skill))
 		if sent.Load() != "Bearer made-up-secret-key" {
 			t.Errorf("the model was sent %q", sent.Load())
 		}
@@ -201,7 +249,9 @@ func TestOnServer(t *testing.T) {
 		r := newRig(t, address, Cluster{}, echo)
 		r.work()
 		skill := r.skill("## Nap\n~~~step\nrun: sleep 600\nreadonly: true\n~~~\n## Items\n~~~step\nfor: n in 1..2\nreadonly: true\n~~~\n{{ n }}\n")
-		run := r.run(0, skill, "--base-url", r.url, "--model", "scripted", "--max-calls", "1", "--detach").Run
+		request := r.request(skill)
+		request.Budget.Calls = 1
+		run, _ := r.start(remote.Detached, request)
 		events := r.server.GetWorkflowHistory(t.Context(), run, "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 		// The workflow must have seen both prompts end, or the cancel would come before the pause.
 		for prompts, seen := 0, false; !seen && events.HasNext(); {
@@ -221,13 +271,10 @@ func TestOnServer(t *testing.T) {
 	t.Run("a resume leaves the time in between out of the run's", func(t *testing.T) {
 		r := newRig(t, address, Cluster{}, echo)
 		r.work()
-		run := r.run(1, r.skill("## Broken\n~~~step\nrun: exit 7\n~~~\n")).Run
-		r.run(1, "resume", run)
-		runs, err := store.Open(r.home)
-		r.check(err)
-		defer runs.Close()
+		run, _ := r.start(engine.Failed, r.request(r.skill("## Broken\n~~~step\nrun: exit 7\n~~~\n")))
+		r.resume(engine.Failed, run, nil)
 		shown := timeline.New()
-		r.check(journal.Replay(runs, run, shown.Observe))
+		r.check(journal.Replay(r.runs, run, shown.Observe))
 		if len(shown.Pauses) != 1 {
 			t.Errorf("the run has %d pauses, want 1", len(shown.Pauses))
 		}
