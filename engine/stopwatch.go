@@ -54,8 +54,8 @@ func (w *stopwatch) syncShared(change int) {
 }
 
 // Share keeps a timeout's time together with other processes, before its task is given to a Host.
-// The clock is told when this one starts (+1) and stops (-1) working under the timeout, or is
-// only asked (0). It returns the time during which any of them has.
+// It calls clock with +1 when this process starts to work under the timeout, with -1 when it stops, and with 0
+// to only ask. Clock returns for how long at least one of the processes has been at work.
 func (t *Timeout) Share(clock func(change int) (spent time.Duration)) {
 	t.watch = newStopwatch(t)
 	t.watch.shared = func(change int) time.Duration { return t.Duration - clock(change) }

@@ -71,7 +71,7 @@ func (r runState) explain(path string) string {
 	return "this run has no step " + path
 }
 
-// mayStart reports whether no step that holds a path has ended, and each loop that holds it has such an item.
+// mayStart reports whether a path can still run: no step around it has ended, and its loops have the items that it names.
 func (r runState) mayStart(path string) bool {
 	for outer := range ir.Around(path) {
 		if status := r.status(outer); status != "" && status != timeline.Running && status != engine.Blocked {

@@ -8,8 +8,8 @@ import (
 
 // An Inbox holds the messages of one conversation. Its mailbox's mutex guards it.
 //
-// A message's place is kept with it, so a replay builds the same requests and finds their replies.
-// A message can move to an earlier place, never to a later one: no request goes to a model, and no agent finishes, while one is unread.
+// Each message is stored with its position in the conversation, so a replay builds the same requests and finds their replies.
+// A message can move to an earlier position, never to a later one: no request goes to a model, and no agent finishes, while one is unread.
 type Inbox struct {
 	Recipient
 	mailbox *Mailbox

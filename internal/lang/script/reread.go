@@ -12,8 +12,8 @@ import (
 // A hazard is a way in which a shell reads an expanded word again.
 type hazard struct {
 	what, cure string
-	// runsCode is set where the word is run outright. Ordinary commands count things and calculate with
-	// the answer, so only these hazards distrust the output of every command that was given a value.
+	// runsCode is set where the shell executes the word. Only there is the output of a command that was given
+	// a value refused too, since ordinary scripts often calculate with such output.
 	runsCode bool
 }
 

@@ -6,9 +6,9 @@ import (
 	"skillrun/internal/run/store"
 )
 
-// When a resume mends an item that had failed, the items after it move down in the lists that are made
-// of them. A writer in a loop over such a list then has another path, and so another key. It is
-// known all the same: by its work, and by the fact that its old path now has other work.
+// When a failed item succeeds on a resume, the items after it get other indexes in later lists. A writing task in a
+// loop over such a list then has another path, and so another key. It is recognized by its content instead,
+// provided that its old path now has another task.
 
 // A position is where a writer of a loop is.
 type position struct {

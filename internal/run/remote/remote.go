@@ -37,7 +37,7 @@ type Connection interface {
 	Running(ctx context.Context, run string) (bool, error)
 	// Cancel interrupts a run, and waits until it has stopped.
 	Cancel(ctx context.Context, run string) error
-	// Prune is that of the store, and also removes what the workers have kept. It leaves a run that is under way.
+	// Prune calls the store's Prune, and also removes the workers' data. It skips runs that are under way.
 	Prune(ctx context.Context, runs *store.Store, before time.Time) (store.Pruned, error)
 	// Work does the tasks of runs until ctx ends.
 	Work(ctx context.Context, w Worker) error
@@ -55,7 +55,7 @@ type Handover struct {
 	Forgotten []store.Entry
 
 	Ask run.AskFunc
-	// Detach asks to leave once a worker has the run. Answers then go ahead of their questions.
+	// With Detach, Drive returns once a worker has accepted the run, and the Answers are sent in advance.
 	Detach  bool
 	Answers map[string]string
 }

@@ -59,7 +59,7 @@ func (r *Run) queue(fill func(*batch)) bool {
 	return true
 }
 
-// commitNow is queue for writes that are committed when it returns.
+// commitNow is like queue, but waits until the writes are committed.
 func (r *Run) commitNow(fill func(*batch)) error {
 	if !r.queue(fill) {
 		return cmp.Or(r.Err(), r.errEnded())

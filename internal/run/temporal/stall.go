@@ -11,7 +11,7 @@ import (
 	"skillrun/internal/run/remote"
 )
 
-// checkWorkers finds out why the history is silent. A run that no worker has ever taken is given up;
+// checkWorkers finds out why the workflow has no new events. A run that no worker has ever taken is given up;
 // any other goes on waiting, with a warning.
 func (f *follower) checkWorkers() error {
 	described, err := f.describe(f.ctx, f.Order.Run)

@@ -9,7 +9,7 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// A fact is something to say of a step: a key with its source, and what the dry run found. Its text is clean.
+// A fact is one line about a step: a key with its source, and what the dry run found. Its text is safe for a terminal.
 type fact struct {
 	key, source string
 	results     []string
