@@ -74,7 +74,7 @@ type Config struct {
 }
 
 // loadedSettings is where skillrun itself puts the settings that it has read, in place of Config.Settings.
-type loadedSettings = settings.Slot
+type loadedSettings = settings.Preloaded
 
 // A Runner is an engine.Runner for one run. Its agents share connections, servers and the files that they read.
 type Runner struct {

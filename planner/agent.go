@@ -33,7 +33,7 @@ func CompileAgent(a *skill.Agent, within *skill.Skill, library *skill.Library, t
 	default:
 		tools = append(slices.Clip(tools), agent.ServerTools...)
 	}
-	step := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String, Agent: &ir.Assignment{Fork: true}}
+	step := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String, Agent: &ir.AgentSelection{Fork: true}}
 	c.assign(step, map[string]*definition.Agent{"": agent}, tools)
 	completeTraits(step)
 	root := &ir.Step{ID: agent.ID, Title: agent.Name, Kind: ir.Group, Steps: []*ir.Step{step}, Type: step.Type, Each: step.Type, Traits: step.Traits}

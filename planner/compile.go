@@ -115,7 +115,7 @@ func (c *compiler) plain(root *ir.Step) {
 		c.problems.Warnf(c.skill.Preamble, "this skill has no text; write what to do below the frontmatter")
 	}
 	step := &ir.Step{ID: "prompt", Title: s.Name, Kind: ir.Prompt, Type: shape.String, Each: shape.String}
-	step.Agent = &ir.Assignment{Fork: true, Attachments: c.promptText(step, c.skill.Preamble, nil)}
+	step.Agent = &ir.AgentSelection{Fork: true, Attachments: c.promptText(step, c.skill.Preamble, nil)}
 	var agent *definition.Agent
 	if s.Fork || c.skill.Agent.Value != "" {
 		agent = c.defaultAgent()

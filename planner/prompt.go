@@ -55,7 +55,7 @@ func (c *compiler) readAgentKeys(k keys, given agentKeys) agentKeys {
 
 func (c *compiler) prompt(s *ir.Step, section *syntax.Step, outer inherited) {
 	given := outer.agentKeys
-	s.Agent = &ir.Assignment{
+	s.Agent = &ir.AgentSelection{
 		Fork: outer.fork, Name: given.name, Model: given.model, MaxTurns: given.maxTurns,
 		Attachments: slices.Concat(outer.groups, c.promptText(s, section.Text, c.expression)),
 	}

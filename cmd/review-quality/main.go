@@ -68,7 +68,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		logger.Print(term.Clean(err.Error()))
 		return exitUsage
 	}
-	o.Done = func(done quality.Outcome) {
+	o.Done = func(done quality.SampleResult) {
 		if len(done.Failures) > 0 {
 			logger.Print("could not score ", done.URL)
 		} else {

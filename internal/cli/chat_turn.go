@@ -18,7 +18,7 @@ import (
 // turn has the agent answer a message.
 func (c *chat) turn(ctx context.Context, text string) error {
 	c.turns++
-	s := &session{app: c.app, Session: c.Turn(c.plan, text, c.histories[c.agent.Address()])}
+	s := &userSession{app: c.app, Session: c.Turn(c.plan, text, c.histories[c.agent.Address()])}
 	path := ir.Root(c.plan).Steps[0].ID
 	var writes []string // the turn's calls that may have changed something
 	progress := report.NewProgress(c.prompter, term.StyleFor(c.err), true)

@@ -91,7 +91,7 @@ func demoAnswers(watched bool) func(context.Context, scripted.Request) scripted.
 }
 
 // labelAsScripted puts the notice where the report goes, so that a copy of the report has it too.
-func (s *session) labelAsScripted() {
+func (s *userSession) labelAsScripted() {
 	w := s.out
 	if s.opts.json || s.Format == "json" || s.Format == "sarif" {
 		w = s.err

@@ -16,8 +16,8 @@ import (
 	"skillrun/internal/view/report"
 )
 
-// A session is a run.Session with the user who started it: it shows the progress, and prints the result.
-type session struct {
+// A userSession is a run.Session with the user who started it: it shows the progress, and prints the result.
+type userSession struct {
 	*app
 	*run.Session
 }
@@ -34,15 +34,15 @@ func (a *app) start(ctx context.Context, r run.Request) (engine.Result, error) {
 }
 
 // newSession checks a request. A scripted one is isolated, so that no setting sends it to a real model and no hook runs for it.
-func (a *app) newSession(r run.Request) (*session, error) {
+func (a *app) newSession(r run.Request) (*userSession, error) {
 	o := a.prompter.runOptions()
 	o.Executor, o.Isolated = a.executor, a.scripted
 	s, err := run.NewSession(r, o)
-	return &session{a, s}, err
+	return &userSession{a, s}, err
 }
 
 // begin stores a new run. If that fails, it warns of what is lost, and the run can still go ahead.
-func (s *session) begin() (closeStore func()) {
+func (s *userSession) begin() (closeStore func()) {
 	closeStore = func() {}
 	runs, err := s.env.OpenStore()
 	if err == nil {
@@ -56,7 +56,7 @@ func (s *session) begin() (closeStore func()) {
 }
 
 // runAndPrint does the run, shows its progress and prints its result.
-func (s *session) runAndPrint(ctx context.Context) (engine.Result, error) {
+func (s *userSession) runAndPrint(ctx context.Context) (engine.Result, error) {
 	closeView := s.openView(ctx)
 	defer closeView()
 	record := report.NewRecord(s.ID, s.Target.Name())
@@ -109,7 +109,7 @@ func (a *app) openView(ctx context.Context) (closeView func()) {
 }
 
 // watch shows the run in the live view, where Ctrl-C ends the context that it returns. End returns the steps that ran.
-func (s *session) watch(ctx context.Context) (_ context.Context, show func(engine.Event), end func() (steps string)) {
+func (s *userSession) watch(ctx context.Context) (_ context.Context, show func(engine.Event), end func() (steps string)) {
 	if s.prompter.view == nil {
 		return ctx, func(engine.Event) {}, func() string { return "" }
 	}
@@ -122,12 +122,12 @@ func (s *session) watch(ctx context.Context) (_ context.Context, show func(engin
 }
 
 // render returns a result's value in the form in which it is shown.
-func (s *session) render(result engine.Result) report.Result {
+func (s *userSession) render(result engine.Result) report.Result {
 	return renderers.Result(result.Value, ir.Root(s.Target.Plan).Type.Name)
 }
 
 // printResult writes the run's record for --json, and else its result if it has one.
-func (s *session) printResult(result engine.Result, record *report.Record) error {
+func (s *userSession) printResult(result engine.Result, record *report.Record) error {
 	if s.scripted {
 		s.labelAsScripted()
 	}
@@ -143,7 +143,7 @@ func (s *session) printResult(result engine.Result, record *report.Record) error
 }
 
 // printDetached says how to find a run that goes on without its client.
-func (s *session) printDetached(storeErr error) error {
+func (s *userSession) printDetached(storeErr error) error {
 	if storeErr != nil {
 		return s.disconnectedError(storeErr)
 	}
@@ -155,12 +155,12 @@ func (s *session) printDetached(storeErr error) error {
 }
 
 // disconnectedError is the error of a run that may go on without its client.
-func (s *session) disconnectedError(err error) error {
+func (s *userSession) disconnectedError(err error) error {
 	return failure(fmt.Errorf("%w\nTo take the run up again: %s", err, s.resumeLine()))
 }
 
 // advise prints the warnings and the advice that follow a result.
-func (s *session) advise(result run.Result) {
+func (s *userSession) advise(result run.Result) {
 	for _, path := range s.prompter.unusedAnswers() {
 		s.warn(fmt.Sprintf("--answer %s was not used, as no question with that path was asked", path))
 	}
@@ -171,12 +171,12 @@ func (s *session) advise(result run.Result) {
 	}
 }
 
-func (s *session) resumeLine() string { return s.program.Name + " resume " + s.ID }
+func (s *userSession) resumeLine() string { return s.program.Name + " resume " + s.ID }
 
-func (s *session) retryAdvice() string { return "To try again only what failed: " + s.resumeLine() }
+func (s *userSession) retryAdvice() string { return "To try again only what failed: " + s.resumeLine() }
 
 // advice says how to go on with a run that did not succeed.
-func (s *session) advice(result run.Result) string {
+func (s *userSession) advice(result run.Result) string {
 	switch status := result.Status; {
 	case s.Stored == nil:
 	case status == engine.Paused && s.Budget.Calls == agents.NoCalls && s.prompter.missingAnswers() == "":

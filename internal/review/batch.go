@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Outcomes is the input of the review.batch action.
-type Outcomes struct {
+// BatchInput is the input of the review.batch action.
+type BatchInput struct {
 	Reviews  []Report      `json:"reviews"`
 	Failures []TargetError `json:"failures,omitempty"`
 }
@@ -33,7 +33,7 @@ type FailedTarget struct {
 
 // Rank is the review.batch action. An incomplete review is listed as failed, and
 // among the reviews too unless nothing came of it. Equally bad ones keep their order.
-func Rank(in Outcomes) Batch {
+func Rank(in BatchInput) Batch {
 	b := Batch{Reviews: []Report{}, Failed: []FailedTarget{}}
 	places := map[string]int{}
 	fail := func(target, message string) {

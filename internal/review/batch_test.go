@@ -18,7 +18,7 @@ func TestRank(t *testing.T) {
 		return r
 	}
 	whole := []string{"reviewed"}
-	got := Rank(Outcomes{
+	got := Rank(BatchInput{
 		Failures: []TargetError{{"missing", "no such branch"}, {"half", "cannot post"}},
 		Reviews: []Report{
 			report("clean", whole),

@@ -16,7 +16,7 @@ func TestAGroupThatFellShortKeepsItsFindings(t *testing.T) {
 	if r.Complete || len(r.Findings) != 1 || r.Files[0] != (FileOutcome{"a", "failed", "out of turns"}) {
 		t.Errorf("got %+v", r)
 	}
-	b := Rank(Outcomes{Reviews: []Report{r}, Failures: []TargetError{{"topic", "out of turns"}}})
+	b := Rank(BatchInput{Reviews: []Report{r}, Failures: []TargetError{{"topic", "out of turns"}}})
 	if want := []FailedTarget{{"main...topic", "a could not be reviewed: out of turns"}}; len(b.Reviews) != 1 || !cmp.Equal(b.Failed, want) {
 		t.Errorf("got %+v", b)
 	}
@@ -34,7 +34,7 @@ func TestAFailedFollowUpIsAGap(t *testing.T) {
 		{[]TracedFinding{{Challenged: "failed"}, {Challenged: "ok"}, {Challenged: "failed"}}, nil},
 	} {
 		r := mustMerge(t, t.TempDir(), Reviews{Reviews: []GroupReview{{Findings: tt.twins}}})
-		if failed := Rank(Outcomes{Reviews: []Report{r}}).Failed; !cmp.Equal(r.Gaps(), tt.want) || r.Complete != (tt.want == nil) || len(failed) != len(tt.want) {
+		if failed := Rank(BatchInput{Reviews: []Report{r}}).Failed; !cmp.Equal(r.Gaps(), tt.want) || r.Complete != (tt.want == nil) || len(failed) != len(tt.want) {
 			t.Errorf("%+v: the gaps are %q, complete is %t, and a batch lists %v", tt.twins, r.Gaps(), r.Complete, failed)
 		}
 	}
@@ -58,7 +58,7 @@ func TestWithheldFilesLeaveAReviewComplete(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	change.Files = []File{fileAdding("failed", 1)}
-	if b := Rank(Outcomes{Reviews: []Report{mustMerge(t, t.TempDir(), Reviews{Change: change})}}); len(b.Reviews) != 1 {
+	if b := Rank(BatchInput{Reviews: []Report{mustMerge(t, t.TempDir(), Reviews{Change: change})}}); len(b.Reviews) != 1 {
 		t.Error("a batch drops the withheld files of a review that failed")
 	}
 }

@@ -51,7 +51,7 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 }
 
 func TestMergeOfNothing(t *testing.T) {
-	got, err := json.Marshal(mustMerge(t, t.TempDir(), Reviews{Change: Change{Target: "t", Summary: "s", Base: "b", Head: "h", Request: Request{URL: "u"}}}))
+	got, err := json.Marshal(mustMerge(t, t.TempDir(), Reviews{Change: Change{Target: "t", Summary: "s", Base: "b", Head: "h", Request: PullRequest{URL: "u"}}}))
 	want := `{"target":"t","summary":"s","base":"b","head":"h","url":"u","complete":true,"files":[],"findings":[],"refuted":[],"withheld":[]}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)

@@ -16,16 +16,16 @@ import "slices"
 
 // A Change is what the git.change action collects.
 type Change struct {
-	Target     string    `json:"target"`         // short, as in "main...feature"
-	Args       string    `json:"args,omitempty"` // the target as it was given
-	Summary    string    `json:"summary"`        // what was compared, in words
-	Base       string    `json:"base"`
-	Head       string    `json:"head"`       // a commit, or a snapshot tree for uncommitted work
-	Guidelines string    `json:"guidelines"` // those of the repository's root
-	Folders    []Folder  `json:"folders"`    // those above a file to review that have guidelines, sorted by path
-	Files      []File    `json:"files"`      // those to review, sorted by path
-	Skipped    []Skipped `json:"skipped"`
-	Request    Request   `json:"request"` // empty for a local target
+	Target     string      `json:"target"`         // short, as in "main...feature"
+	Args       string      `json:"args,omitempty"` // the target as it was given
+	Summary    string      `json:"summary"`        // what was compared, in words
+	Base       string      `json:"base"`
+	Head       string      `json:"head"`       // a commit, or a snapshot tree for uncommitted work
+	Guidelines string      `json:"guidelines"` // those of the repository's root
+	Folders    []Folder    `json:"folders"`    // those above a file to review that have guidelines, sorted by path
+	Files      []File      `json:"files"`      // those to review, sorted by path
+	Skipped    []Skipped   `json:"skipped"`
+	Request    PullRequest `json:"request"` // empty for a local target
 }
 
 // A Folder is a folder below the root with guidelines of its own.
@@ -34,8 +34,8 @@ type Folder struct {
 	Guidelines string `json:"guidelines"`
 }
 
-// A Request is the pull or merge request that a change is.
-type Request struct {
+// A PullRequest is the pull or merge request that a change is.
+type PullRequest struct {
 	URL         string `json:"url"`
 	Number      int    `json:"number"`
 	Title       string `json:"title"`

@@ -38,12 +38,12 @@ type Evaluator struct {
 	BaseURL      string
 	Env          run.Env // for the model profiles in its settings
 	Store        *store.Store
-	Jobs         int           // samples at a time
-	Done         func(Outcome) // is called after each sample, from any goroutine
+	Jobs         int                // samples at a time
+	Done         func(SampleResult) // is called after each sample, from any goroutine
 }
 
-// An Outcome is what became of one sample.
-type Outcome struct {
+// A SampleResult is what became of one sample.
+type SampleResult struct {
 	URL      string           `json:"url"`
 	Scores   map[string]Score `json:"scores"`   // by setting
 	Failures []string         `json:"failures"` // with any, it counts in no total
@@ -56,7 +56,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, samples []Sample) (Results, er
 			return Results{}, err
 		}
 	}
-	outcomes := make([]Outcome, len(samples))
+	outcomes := make([]SampleResult, len(samples))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(e.Jobs)
 	for i, sample := range samples {
@@ -73,8 +73,8 @@ func (e *Evaluator) Evaluate(ctx context.Context, samples []Sample) (Results, er
 	return total(e.Model, e.Judge, outcomes), nil
 }
 
-func (e *Evaluator) evaluate(ctx context.Context, sample Sample) (Outcome, error) {
-	outcome := Outcome{URL: sample.URL, Scores: map[string]Score{}, Failures: []string{}}
+func (e *Evaluator) evaluate(ctx context.Context, sample Sample) (SampleResult, error) {
+	outcome := SampleResult{URL: sample.URL, Scores: map[string]Score{}, Failures: []string{}}
 	clone, err := sample.clone(ctx, e.Clones)
 	if err != nil {
 		outcome.Failures = append(outcome.Failures, err.Error())

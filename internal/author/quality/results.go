@@ -15,10 +15,10 @@ type Results struct {
 	Judge    string           `json:"judge"`
 	Scored   int              `json:"scored"` // the requests without a failure
 	Totals   map[string]Score `json:"totals"` // over those, by setting
-	Requests []Outcome        `json:"requests"`
+	Requests []SampleResult   `json:"requests"`
 }
 
-func total(model, judge string, outcomes []Outcome) Results {
+func total(model, judge string, outcomes []SampleResult) Results {
 	r := Results{Model: model, Judge: judge, Totals: map[string]Score{}, Requests: outcomes}
 	for _, o := range outcomes {
 		if len(o.Failures) > 0 {

@@ -52,11 +52,11 @@ func TestCountMatches(t *testing.T) {
 }
 
 func TestResultsSumOnlyWhatEverySettingScored(t *testing.T) {
-	outcome := func(url string, defaults Score, failures ...string) Outcome {
+	outcome := func(url string, defaults Score, failures ...string) SampleResult {
 		silent := Score{Comments: defaults.Comments, InputTokens: 10}
-		return Outcome{url, map[string]Score{"defaults": defaults, "not grouped": silent, "no skeptic": silent, "plain agent": silent}, failures}
+		return SampleResult{url, map[string]Score{"defaults": defaults, "not grouped": silent, "no skeptic": silent, "plain agent": silent}, failures}
 	}
-	got := total("m", "j", []Outcome{
+	got := total("m", "j", []SampleResult{
 		outcome("one", Score{Findings: 1, Comments: 1, LineMatches: 1, Matches: 1, InputTokens: 100, OutputTokens: 20}),
 		outcome("two", Score{Findings: 3, Comments: 9, LineMatches: 2, Matches: 1, InputTokens: 300}),
 		outcome("three", Score{Findings: 50, Comments: 50, Matches: 50}, "plain agent: no\nanswer"),

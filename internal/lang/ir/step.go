@@ -61,7 +61,7 @@ type Step struct {
 
 	Steps   []*Step          // of a Group
 	Result  *expression.Expr // of a Group or a Value
-	Agent   *Assignment      // of a Prompt
+	Agent   *AgentSelection  // of a Prompt
 	Command *Command         // of a Run
 	Action  *Action          // of a Uses
 	Callee  *Plan            // of a Skill
@@ -93,8 +93,8 @@ type Repeat struct {
 // ErrMaxRounds is wrapped by the error of a step whose `until` never held. Its text ends that error with what to do.
 var ErrMaxRounds = errors.New("raise it, or accept the last round with `on_max: continue`")
 
-// An Assignment says who does a prompt step.
-type Assignment struct {
+// An AgentSelection says who does a prompt step.
+type AgentSelection struct {
 	Fork bool
 	// Name picks one of the Roles. Without it there is only one, under "".
 	Name     *expression.Template

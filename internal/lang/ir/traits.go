@@ -113,7 +113,7 @@ func (s *Step) Interrupts(inputs map[string]any) bool {
 }
 
 // Tools lists the tools of any role that pass a test.
-func (a *Assignment) Tools(test func(name string) bool) []string {
+func (a *AgentSelection) Tools(test func(name string) bool) []string {
 	var names []string
 	for _, role := range a.Roles {
 		for _, rule := range role.Tools {

@@ -119,8 +119,8 @@ func (f *filler) insert(i int, leaf syntax.Node, first bool) {
 	}
 }
 
-// surroundings is what decides how a hole is filled.
-type surroundings struct {
+// quotingContext is what decides how a hole is filled.
+type quotingContext struct {
 	quoted     bool             // an expansion here is neither split nor a pattern
 	verbatim   *syntax.Redirect // the here-document with a quoted delimiter that holds it
 	splits     *syntax.ParamExp // a bare ${x/a/…} or ${x:=…}, which splits the value whatever quotes it has
@@ -129,7 +129,7 @@ type surroundings struct {
 	name       bool // of a variable or a function
 }
 
-func (f *filler) surroundings() (around surroundings) {
+func (f *filler) surroundings() (around quotingContext) {
 	bare := true // no quotes have opened in the innermost command
 	for i, node := range f.parents {
 		var child syntax.Node // nil for the leaf

@@ -57,7 +57,7 @@ func (w workspace) collect(ctx context.Context, name string, scope git.Scope) (r
 	}
 	change, err := c.Collect(ctx, w.repo, scope)
 	title, description := term.Cut(pr.title, maxTitle), term.Cut(pr.description, maxDescription)
-	change.Request = review.Request{URL: pr.url, Number: ref.number, Title: title, Description: description}
+	change.Request = review.PullRequest{URL: pr.url, Number: ref.number, Title: title, Description: description}
 	return change, err
 }
 

@@ -133,7 +133,7 @@ func TestCollectNamesARequestInEveryWay(t *testing.T) {
 		before := visible(s.workspace)
 		for _, target := range []string{"1", "#1", " !1 ", s.RequestURL(1), s.RequestURL(1) + "/diffs?w=1#top"} {
 			change := s.collect(target)
-			equal(t, change.Request, review.Request{URL: s.RequestURL(1), Number: 1, Title: "Change 1", Description: "Why it is needed."})
+			equal(t, change.Request, review.PullRequest{URL: s.RequestURL(1), Number: 1, Title: "Change 1", Description: "Why it is needed."})
 			equal(t, []string{change.Target, change.Base, change.Head}, []string{s.choose("#1", "!1"), s.author.Git("rev-parse", "main"), s.author.Git("rev-parse", "topic")})
 		}
 		equal(t, visible(s.workspace), before)
@@ -141,7 +141,7 @@ func TestCollectNamesARequestInEveryWay(t *testing.T) {
 		s.push("my docs/b.txt", "b\n")
 		change := s.collect(`1 -- "my docs"`)
 		equal(t, append(paths(change), change.Target), []string{"my docs/b.txt", s.choose("#1", "!1") + ` -- "my docs"`})
-		equal(t, s.collect("HEAD").Request, review.Request{})
+		equal(t, s.collect("HEAD").Request, review.PullRequest{})
 		s.collectFails("1 2", "more than one target", "batch-review")
 		s.collectFails(strings.Replace(s.RequestURL(1), "://", "://me:secret-word@", 1)+" 2", "more than one target")
 	})

@@ -23,7 +23,7 @@ import (
 
 func sampleBatch() review.Batch {
 	reviewed := sampleFiles("reviewed", "", "db/pool.go", "db/row.go")
-	return review.Rank(review.Outcomes{
+	return review.Rank(review.BatchInput{
 		Failures: []review.TargetError{{Item: "#404", Error: "there is no such request"}},
 		Reviews: []review.Report{
 			{Target: "#12", Summary: "Request 12", Complete: true, Files: reviewed},

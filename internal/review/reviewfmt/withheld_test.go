@@ -11,7 +11,7 @@ import (
 // everyFormat writes a review alone and in a batch, without what a reader would have to unfold.
 func everyFormat(t *testing.T, r review.Report) map[string]string {
 	t.Helper()
-	batch := review.Rank(review.Outcomes{Reviews: []review.Report{r}})
+	batch := review.Rank(review.BatchInput{Reviews: []review.Report{r}})
 	opening, closing := PostedFrame(r)
 	outline := batchOutline(batch)
 	written := map[string]string{

@@ -75,7 +75,7 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 		x.before.Status = string(engine.Failed) // the status of a new run that is refused
 		journal.Append(s.Stored, engine.Event{Time: time.Now(), Kind: handedOver})
 	}
-	h := x.handover(s, observe)
+	h := x.submission(s, observe)
 	result, err := x.Connection.Drive(ctx, h)
 	usage, _ := json.Marshal(s.Usage) // it is plain data
 	switch {
@@ -91,9 +91,9 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 	return result, nil
 }
 
-func (x *Executor) handover(s *run.Session, observe func(engine.Event)) Handover {
-	h := Handover{
-		Order: Order{
+func (x *Executor) submission(s *run.Session, observe func(engine.Event)) Submission {
+	h := Submission{
+		Spec: SessionSpec{
 			Run: s.ID, Workspace: s.Target.Library.Workspace(), Request: s.Encode(),
 			BaseURL: secret.PublicURL(s.BaseURL), Private: run.MayHoldKey(s.BaseURL),
 			Budget: s.Budget, Attended: s.Attended && !x.Detach,

@@ -32,7 +32,7 @@ type Config struct {
 // A Connection is an open connection to a Cluster.
 type Connection interface {
 	// Drive has a run done, or follows it if it is under way, as engine.Run would. A run that it leaves is Detached.
-	Drive(ctx context.Context, h Handover) (engine.Result, error)
+	Drive(ctx context.Context, h Submission) (engine.Result, error)
 	// Running reports whether a run is under way, or waits for an answer.
 	Running(ctx context.Context, run string) (bool, error)
 	// Cancel interrupts a run, and waits until it has stopped.
@@ -44,9 +44,9 @@ type Connection interface {
 	Close()
 }
 
-// A Handover is a session as a Connection gets it.
-type Handover struct {
-	Order   Order
+// A Submission is a session as a Connection gets it.
+type Submission struct {
+	Spec    SessionSpec
 	Plan    *planner.Plan
 	Options engine.Options     // its Observe shows an event
 	Keep    func(engine.Event) // stores an event, unless it is stored already

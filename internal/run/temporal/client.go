@@ -43,8 +43,8 @@ func decodeWorkflowRef(run string, entry store.Entry) (ref workflowRef, err erro
 
 // Drive follows a run's workflow if there is one whose end the person has not seen. Otherwise it starts one,
 // which takes the run from its top, and whose tasks return at once if the journal knows them.
-func (c *connection) Drive(ctx context.Context, h remote.Handover) (engine.Result, error) {
-	run := h.Order.Run
+func (c *connection) Drive(ctx context.Context, h remote.Submission) (engine.Result, error) {
+	run := h.Spec.Run
 	entry, begun, err := h.Stored.Entry(workflowRefKey)
 	if err != nil {
 		return engine.Result{}, err
@@ -79,15 +79,15 @@ func (c *connection) Drive(ctx context.Context, h remote.Handover) (engine.Resul
 	return c.begin(ctx, h)
 }
 
-func (c *connection) begin(ctx context.Context, h remote.Handover) (engine.Result, error) {
-	start := workflowInput{Run: h.Order.Run}
+func (c *connection) begin(ctx context.Context, h remote.Submission) (engine.Result, error) {
+	start := workflowInput{Run: h.Spec.Run}
 	f := foldersOf(c.shared, start)
 	err := os.MkdirAll(string(f.scratch), 0o777)
 	for _, entry := range h.Forgotten {
 		err = errors.Join(err, os.RemoveAll(f.entries.Path(entry.Key)))
 	}
 	if err == nil {
-		start.Session, err = f.values.Put(session{h.Order, rand.Text(), string(f.scratch), cmp.Or(c.historyEvents, maxHistoryEvents)})
+		start.Session, err = f.values.Put(workflowSession{h.Spec, rand.Text(), string(f.scratch), cmp.Or(c.historyEvents, maxHistoryEvents)})
 	}
 	if err == nil {
 		err = c.saveWorkflowRef(h.Stored, false)

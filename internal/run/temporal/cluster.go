@@ -1,7 +1,7 @@
 // Package temporal executes runs on many machines, through a Temporal server.
 //
 // A run is a workflow, which drives the engine's scheduler, and each task is an activity. The history
-// holds only the order in which things came in: a list of inputs. Orders, tasks, outcomes and transcripts
+// holds only the order in which things came in: a list of inputs. Specs, tasks, outcomes and transcripts
 // are in a folder that the client and the workers share, and the history names them by their hashes.
 //
 // The scheduler is deterministic, so the inputs are all that it takes to rebuild it. The workflow does

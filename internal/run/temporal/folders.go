@@ -14,9 +14,9 @@ type workflowInput struct {
 	Earlier []string `json:"earlier,omitempty"`
 }
 
-// A session is the part of a run that one workflow does: from its start, or from a resume, until it stops.
-type session struct {
-	remote.Order
+// A workflowSession is the part of a run that one workflow does: from its start, or from a resume, until it stops.
+type workflowSession struct {
+	remote.SessionSpec
 	Nonce         string // gives each session its own hash
 	Scratch       string
 	HistoryEvents int

@@ -20,7 +20,7 @@ import (
 // A follower applies a workflow's inputs to a scheduler of its own, and reads its tasks' logs between them.
 type follower struct {
 	*connection
-	remote.Handover
+	remote.Submission
 	ctx       context.Context // outlives a signal, which only cancels the workflow
 	unclaimed bool            // this client started the workflow, and no worker has taken it yet
 
@@ -41,16 +41,16 @@ type follower struct {
 }
 
 // follow returns when the workflow has ended, or does nothing but wait for answers that the client does not have.
-func (c *connection) follow(ctx context.Context, h remote.Handover, unclaimed bool) (engine.Result, error) {
+func (c *connection) follow(ctx context.Context, h remote.Submission, unclaimed bool) (engine.Result, error) {
 	own, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	described, err := c.describe(own, h.Order.Run)
+	described, err := c.describe(own, h.Spec.Run)
 	if err != nil {
 		return engine.Result{}, err
 	}
 	info := described.GetWorkflowExecutionInfo()
 	f := &follower{
-		connection: c, Handover: h, ctx: own, unclaimed: unclaimed, warned: map[string]bool{},
+		connection: c, Submission: h, ctx: own, unclaimed: unclaimed, warned: map[string]bool{},
 		execution: info.GetExecution().GetRunId(), backlog: info.GetHistoryLength(), lastEventAt: time.Now(),
 		pending: map[*question]*pendingQuestion{}, asked: map[taskQuestion]bool{}, posted: make(chan func() error),
 	}
@@ -63,7 +63,7 @@ func (c *connection) follow(ctx context.Context, h remote.Handover, unclaimed bo
 	}
 	go f.readHistory(f.execution)
 	defer context.AfterFunc(ctx, func() {
-		if err := c.Cancel(own, h.Order.Run); err != nil {
+		if err := c.Cancel(own, h.Spec.Run); err != nil {
 			f.post(func() error { return fmt.Errorf("the run could not be cancelled: %w", err) })
 		}
 	})()
@@ -97,7 +97,7 @@ func (f *follower) post(do func() error) {
 
 func (f *follower) readHistory(execution string) {
 	for execution != "" {
-		events := f.GetWorkflowHistory(f.ctx, f.Order.Run, execution, true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		events := f.GetWorkflowHistory(f.ctx, f.Spec.Run, execution, true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
 		for execution = ""; events.HasNext(); {
 			e, err := events.Next()
 			if err != nil {
@@ -151,12 +151,12 @@ func (f *follower) handleEvent(e *history.HistoryEvent) error {
 
 func (f *follower) open(start workflowInput) error {
 	f.folders = foldersOf(f.shared, start)
-	var spec session
+	var spec workflowSession
 	err := f.folders.values.Get(start.Session, &spec)
 	if err != nil {
 		return err
 	}
-	if f.Order.Attended {
+	if f.Spec.Attended {
 		unlock, err := f.folders.session.Lock(f.ctx, attendedLock)
 		if err != nil {
 			return err

@@ -75,13 +75,13 @@ func (f *follower) askPerson(q *question, path string, p *pendingQuestion, deliv
 
 func (f *follower) askForGrant(task int, q *question) {
 	var reply string
-	if settled, _ := f.folders.session.Read(q.Path, &reply); !settled && f.Order.Attended {
+	if settled, _ := f.folders.session.Read(q.Path, &reply); !settled && f.Spec.Attended {
 		f.askPerson(q, "", &pendingQuestion{task: task, grant: true}, func(text string) error { return f.folders.session.Write(q.Path, text) })
 	}
 }
 
 func (f *follower) signal(path, text string) error {
-	err := f.SignalWorkflow(f.ctx, f.Order.Run, "", answerSignal, answer{path, text})
+	err := f.SignalWorkflow(f.ctx, f.Spec.Run, "", answerSignal, answer{path, text})
 	if _, ended := errors.AsType[*serviceerror.NotFound](err); ended {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (f *follower) pauseIfStuck() error {
 	if len(open) == 0 {
 		return nil
 	}
-	described, err := f.describe(f.ctx, f.Order.Run)
+	described, err := f.describe(f.ctx, f.Spec.Run)
 	if err != nil {
 		return err
 	}

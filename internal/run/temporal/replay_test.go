@@ -83,7 +83,7 @@ func replayHistory(t *testing.T, skillDir string) error {
 		t.Fatal(problems)
 	}
 	w := &worker{shared: sharedfs.Folder(shared), runs: map[string]*openRun{}}
-	w.Open = func(context.Context, remote.Order, run.AskFunc, string) (remote.Opened, error) {
+	w.Open = func(context.Context, remote.SessionSpec, run.AskFunc, string) (remote.Opened, error) {
 		runner, err := agents.NewRunner(agents.Config{Library: library})
 		return remote.Opened{Plan: plan, Options: engine.Options{Concurrency: 2}, Runner: runner}, err
 	}

@@ -14,7 +14,7 @@ import (
 // checkWorkers finds out why the workflow has no new events. A run that no worker has ever taken is given up;
 // any other goes on waiting, with a warning.
 func (f *follower) checkWorkers() error {
-	described, err := f.describe(f.ctx, f.Order.Run)
+	described, err := f.describe(f.ctx, f.Spec.Run)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (f *follower) giveUp(waited time.Duration) error {
 	if err != nil || len(queue.GetPollers()) > 0 && waited < 3*responseTimeout {
 		return f.explain(err)
 	}
-	if err := f.TerminateWorkflow(f.ctx, f.Order.Run, "", "no worker took it"); err != nil {
+	if err := f.TerminateWorkflow(f.ctx, f.Spec.Run, "", "no worker took it"); err != nil {
 		return f.explain(err)
 	}
 	f.closed = true

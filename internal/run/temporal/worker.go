@@ -120,13 +120,13 @@ func (w *worker) drop(hash string, run *openRun) {
 
 func (w *worker) load(start workflowInput) (run *openRun, err error) {
 	run = &openRun{runFolders: foldersOf(w.shared, start)}
-	var spec session
+	var spec workflowSession
 	if found, err := run.values.Read(start.Session, &spec); err != nil {
 		return nil, err
 	} else if !found {
 		return nil, fmt.Errorf("its shared folder, %s, does not hold it; give clients and workers the same --shared", w.shared)
 	}
-	if run.Opened, err = w.Open(context.Background(), spec.Order, ask, string(w.shared)); err != nil {
+	if run.Opened, err = w.Open(context.Background(), spec.SessionSpec, ask, string(w.shared)); err != nil {
 		return nil, err
 	}
 	run.historyEvents, run.Options.Scratch = spec.HistoryEvents, spec.Scratch

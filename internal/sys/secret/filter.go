@@ -27,7 +27,7 @@ var (
 func (f Filter) Environ() (env, held []string) {
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		if !f.holdsBack(name, value) {
+		if !f.withholds(name, value) {
 			env = append(env, entry)
 			continue
 		}
@@ -45,7 +45,7 @@ func (f Filter) Environ() (env, held []string) {
 	return env, held
 }
 
-func (f Filter) holdsBack(name, value string) bool {
+func (f Filter) withholds(name, value string) bool {
 	switch {
 	case containsFold(f.Pass, name):
 		return false

@@ -35,7 +35,7 @@ type Forge struct {
 
 	mu       sync.Mutex
 	private  bool
-	requests map[int]*request
+	requests map[int]*pullRequest
 	comments []Comment
 	faults   []fault
 	calls    []Call
@@ -54,13 +54,13 @@ type product struct {
 	limit       func(w http.ResponseWriter, seconds int)
 }
 
-type request struct {
+type pullRequest struct {
 	number   int
 	closed   bool
 	versions []version // oldest first
 }
 
-func (r *request) latest() version { return r.versions[len(r.versions)-1] }
+func (r *pullRequest) latest() version { return r.versions[len(r.versions)-1] }
 
 type version struct{ start, base, head string } // the target's tip, the merge base, the source's tip
 
@@ -80,7 +80,7 @@ type Call struct {
 func start(t testing.TB, path string, newProduct func(*Forge) product) *Forge {
 	t.Helper()
 	repo := gittest.New(t, "--bare")
-	f := &Forge{Path: path, Bare: repo.Dir, t: t, repo: repo, requests: map[int]*request{}}
+	f := &Forge{Path: path, Bare: repo.Dir, t: t, repo: repo, requests: map[int]*pullRequest{}}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(f.serve))
 	f.URL = "http://" + server.Listener.Addr().String()
 	f.api = newProduct(f)
@@ -108,7 +108,7 @@ func (f *Forge) Push(number int, dir, head string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.requests[number] == nil {
-		f.requests[number] = &request{number: number}
+		f.requests[number] = &pullRequest{number: number}
 	}
 	f.requests[number].versions = append(f.requests[number].versions, v)
 }
@@ -117,7 +117,7 @@ func (f *Forge) Push(number int, dir, head string) {
 func (f *Forge) Copy(from, to int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.requests[to] = &request{number: to, versions: []version{f.requests[from].latest()}}
+	f.requests[to] = &pullRequest{number: to, versions: []version{f.requests[from].latest()}}
 }
 
 // Merge moves main to a request's head, and closes the request.

@@ -28,7 +28,7 @@ func GitHub(t testing.TB) *Forge {
 		mux.HandleFunc("POST /api/graphql", g.viewer)
 		const pulls = " /api/v3/repos/{owner}/{name}/pulls"
 		mux.HandleFunc("GET"+pulls, f.onRepository(g.list))
-		mux.HandleFunc("GET"+pulls+"/{number}", f.onRequest(func(w http.ResponseWriter, _ *http.Request, p *request) { reply(w, http.StatusOK, g.show(p)) }))
+		mux.HandleFunc("GET"+pulls+"/{number}", f.onRequest(func(w http.ResponseWriter, _ *http.Request, p *pullRequest) { reply(w, http.StatusOK, g.show(p)) }))
 		mux.HandleFunc("GET"+pulls+"/{number}/files", f.onRequest(g.files))
 		mux.HandleFunc("GET"+pulls+"/{number}/comments", f.onRequest(g.reviewsOrComments))
 		mux.HandleFunc("GET"+pulls+"/{number}/reviews", f.onRequest(g.reviewsOrComments))
@@ -63,7 +63,7 @@ func (g gitHub) viewer(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, object{"data": object{"viewer": object{"login": g.user(r)}}})
 }
 
-func (g gitHub) show(p *request) object {
+func (g gitHub) show(p *pullRequest) object {
 	return object{
 		"number": p.number, "html_url": g.RequestURL(p.number), "title": fmt.Sprint("Change ", p.number), "body": "Why it is needed.",
 		"base": object{"sha": p.latest().start}, "head": object{"sha": p.latest().head},
@@ -74,7 +74,7 @@ func (g gitHub) list(w http.ResponseWriter, r *http.Request) {
 	g.replyPage(w, r, g.listed(cmp.Or(r.FormValue("state"), "open") == "open", r.FormValue("direction") == "asc", g.show))
 }
 
-func (g gitHub) files(w http.ResponseWriter, r *http.Request, p *request) {
+func (g gitHub) files(w http.ResponseWriter, r *http.Request, p *pullRequest) {
 	var items []object
 	for _, f := range inOrder(g.diff(p.latest())) {
 		item := object{"filename": f.path}
@@ -92,7 +92,7 @@ func (g gitHub) showComment(i int) object {
 }
 
 // reviewsOrComments lists either the reviews or their comments.
-func (g gitHub) reviewsOrComments(w http.ResponseWriter, r *http.Request, p *request) {
+func (g gitHub) reviewsOrComments(w http.ResponseWriter, r *http.Request, p *pullRequest) {
 	var items []object
 	for i, c := range g.comments {
 		if c.Request == p.number && (c.Path == "") == strings.HasSuffix(r.URL.Path, "/reviews") {
@@ -103,7 +103,7 @@ func (g gitHub) reviewsOrComments(w http.ResponseWriter, r *http.Request, p *req
 }
 
 // review takes a review whole, or not at all.
-func (g gitHub) review(w http.ResponseWriter, r *http.Request, p *request) {
+func (g gitHub) review(w http.ResponseWriter, r *http.Request, p *pullRequest) {
 	if token(r) != Token && token(r) != JobToken {
 		refuse(w, http.StatusForbidden, "Resource not accessible by personal access token")
 		return

@@ -70,11 +70,11 @@ func (gitLab) showUser(name string) object {
 	return object{"id": crc32.ChecksumIEEE([]byte(name)), "username": name}
 }
 
-func (g gitLab) show(m *request) object {
+func (g gitLab) show(m *pullRequest) object {
 	return object{"id": 9000 + m.number, "iid": m.number, "web_url": g.RequestURL(m.number), "title": fmt.Sprint("Change ", m.number), "description": "Why it is needed."}
 }
 
-func (g gitLab) get(w http.ResponseWriter, _ *http.Request, m *request) {
+func (g gitLab) get(w http.ResponseWriter, _ *http.Request, m *pullRequest) {
 	item, v := g.show(m), m.latest()
 	item["diff_refs"] = object{"base_sha": v.base, "start_sha": v.start, "head_sha": v.head}
 	reply(w, http.StatusOK, item)
@@ -88,7 +88,7 @@ func (gitLab) showVersion(i int, v version) object {
 	return object{"id": i + 1, "base_commit_sha": v.base, "start_commit_sha": v.start, "head_commit_sha": v.head}
 }
 
-func (g gitLab) versions(w http.ResponseWriter, r *http.Request, m *request) {
+func (g gitLab) versions(w http.ResponseWriter, r *http.Request, m *pullRequest) {
 	var items []object
 	for i, v := range slices.Backward(m.versions) {
 		items = append(items, g.showVersion(i, v))
@@ -96,7 +96,7 @@ func (g gitLab) versions(w http.ResponseWriter, r *http.Request, m *request) {
 	g.replyPage(w, r, items)
 }
 
-func (g gitLab) version(w http.ResponseWriter, r *http.Request, m *request) {
+func (g gitLab) version(w http.ResponseWriter, r *http.Request, m *pullRequest) {
 	id, _ := strconv.Atoi(r.PathValue("id"))
 	if id < 1 || id > len(m.versions) {
 		refuse(w, http.StatusNotFound, "Not found")
@@ -115,7 +115,7 @@ func (g gitLab) showNote(i int) object {
 	return object{"id": i + 1, "author": g.showUser(g.comments[i].Author), "body": g.comments[i].Body}
 }
 
-func (g gitLab) notes(w http.ResponseWriter, r *http.Request, m *request) {
+func (g gitLab) notes(w http.ResponseWriter, r *http.Request, m *pullRequest) {
 	var items []object
 	for i, c := range g.comments {
 		if c.Request == m.number {
@@ -140,7 +140,7 @@ type position struct {
 }
 
 // validPosition requires both paths, and the old line exactly for a line that is unchanged.
-func (g gitLab) validPosition(m *request, p position) bool {
+func (g gitLab) validPosition(m *pullRequest, p position) bool {
 	v := m.latest()
 	f := g.diff(v)[p.NewPath]
 	at, shown := f.lines[p.NewLine]
@@ -148,7 +148,7 @@ func (g gitLab) validPosition(m *request, p position) bool {
 }
 
 // write adds a note or a discussion.
-func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *request) {
+func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *pullRequest) {
 	var in struct {
 		Body     string
 		Position *position

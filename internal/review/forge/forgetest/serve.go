@@ -146,7 +146,7 @@ func (f *Forge) onRepository(handle http.HandlerFunc) http.HandlerFunc {
 }
 
 // onRequest answers a call about one of the repository's requests.
-func (f *Forge) onRequest(handle func(http.ResponseWriter, *http.Request, *request)) http.HandlerFunc {
+func (f *Forge) onRequest(handle func(http.ResponseWriter, *http.Request, *pullRequest)) http.HandlerFunc {
 	return f.onRepository(func(w http.ResponseWriter, r *http.Request) {
 		number, _ := strconv.Atoi(r.PathValue("number"))
 		if f.requests[number] == nil {
@@ -158,7 +158,7 @@ func (f *Forge) onRequest(handle func(http.ResponseWriter, *http.Request, *reque
 }
 
 // listed returns the requests, newest first unless told otherwise.
-func (f *Forge) listed(onlyOpen, ascending bool, show func(*request) object) (items []object) {
+func (f *Forge) listed(onlyOpen, ascending bool, show func(*pullRequest) object) (items []object) {
 	for _, number := range slices.Sorted(maps.Keys(f.requests)) {
 		if r := f.requests[number]; !onlyOpen || !r.closed {
 			items = append(items, show(r))

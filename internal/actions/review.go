@@ -21,7 +21,7 @@ func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	handle.Unwrap(planner.AddAction(v, "git.change", actions.change)).Recheck = actions.recheck
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", actions.report)
-	planner.AddAction(v, "review.batch", func(_ context.Context, in review.Outcomes) (review.Batch, error) { return review.Rank(in), nil })
+	planner.AddAction(v, "review.batch", func(_ context.Context, in review.BatchInput) (review.Batch, error) { return review.Rank(in), nil })
 	planner.AddAction(v, "review.post", actions.post).Acts = true
 	planner.AddShape[review.Finding](v, "finding")
 	v.AddFunction("groupFiles", review.GroupFiles)
