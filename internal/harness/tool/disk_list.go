@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -55,8 +56,11 @@ func (l *lister) enter(ctx context.Context, dir string) error {
 // walk lists all of a folder, down to the repositories in it.
 func (l *lister) walk(ctx context.Context, dir string) (err error) {
 	children, _ := l.readDir(dir) // a folder that cannot be read lists nothing
+	// The whole listing is sorted later, which is far quicker if it is nearly in order.
+	slices.SortFunc(children, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	prefix := strings.TrimPrefix(dir+"/", "./")
 	for _, child := range children {
-		switch name := path.Join(dir, child.Name()); {
+		switch name := prefix + child.Name(); {
 		case !child.IsDir():
 			l.add(name)
 		case l.isRepository(name):
@@ -75,11 +79,13 @@ func (l *lister) isRepository(name string) bool {
 	return l.isFolder(name) && isRepositoryRoot(filepath.Join(l.path, name))
 }
 
+// add runs for every file, so it does without path.Dir and filepath.Join, which would clean a name that is clean already.
 func (l *lister) add(name string) {
-	if !l.wanted(name) || paths.InGit(path.Base(name)) || !l.isFolder(path.Dir(name)) {
+	dir, base := path.Split(name)
+	if !l.wanted(name) || paths.InGit(base) || !l.isFolder(cmp.Or(strings.TrimSuffix(dir, "/"), ".")) {
 		return
 	}
-	if info, err := os.Lstat(filepath.Join(l.path, name)); err == nil && !info.IsDir() { // the file may have been deleted since
+	if info, err := os.Lstat(l.path + "/" + name); err == nil && !info.IsDir() { // the file may have been deleted since
 		l.entries = append(l.entries, l.entry(name, info))
 	}
 }

@@ -123,8 +123,11 @@ func (v view) allowed(found file, listed bool) error {
 	return v.permit(v.subject(asked), listed, true) // as committed, since only the real path can be under a git filter
 }
 
-// subject is an absolute path as the rules know it.
+// subject is a clean, absolute path as the rules know it.
 func (v view) subject(abs string) string {
+	if rest, ok := strings.CutPrefix(abs, v.dir.path); ok && len(rest) > 1 && rest[0] == '/' { // quickly, as a listing asks about every file
+		return rest[1:]
+	}
 	if name, inside := paths.Below(v.dir.path, abs); inside {
 		return name
 	}
