@@ -13,7 +13,6 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/tool"
-	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
@@ -94,11 +93,7 @@ func (e *execution) environment() []string {
 		env = append(env, "SKILLRUN_SCRATCH="+e.job.Scratch)
 	}
 	if e.job.Skill != "" {
-		plugin, ok := e.skill.File.Plugin()
-		if !ok {
-			plugin = e.skill.File.Dir()
-		}
-		env = append(env, "CLAUDE_SKILL_DIR="+e.skill.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT="+plugin.Path())
+		env = append(env, "CLAUDE_SKILL_DIR="+e.skill.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT="+e.skill.File.PluginRoot())
 	}
 	return env
 }
@@ -112,7 +107,7 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 	trusted := e.caller == nil && !e.config.Untrusted
 	command := shell.Command{
 		Script: c.Script, Values: c.Values, Dir: e.library.Workspace(), Env: e.environment(),
-		Readonly: e.job.Readonly || e.isolated, MaxOutput: shape.MaxSize,
+		Readonly: e.job.Readonly || e.isolated,
 		Inherits: secret.Filter{Keys: e.settings.Keys, Credentials: !trusted, Pass: e.passEnv()},
 		Strict:   !c.Inline, // an inline command runs as it does in Claude Code
 	}
@@ -142,12 +137,9 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 			return nil, err
 		}
 	}
-	output, err := shell.Run(ctx, command)
-	if errors.Is(err, shell.ErrTooMuchOutput) {
-		err = shape.ErrTooLarge
-	}
-	e.warn(command.Explain(&output))
-	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
+	status, advice, err := shell.RunStep(ctx, command)
+	e.warn(advice)
+	return status, err
 }
 
 func (e *execution) warnOf(problems ...skill.Diagnostic) {

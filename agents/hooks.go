@@ -27,18 +27,17 @@ func (s *session) loadHooks() error {
 		s.addHooksOfSkill(sk, trusted)
 	}
 	s.addHooksOfSkill(s.skill, trusted)
-	plugin, ok := s.agent.File.Plugin()
-	s.addHooksOf(s.agent.File, plugin, ok, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == definition.Project})
+	s.addHooksOf(s.agent.File, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == definition.Project})
 	return nil
 }
 
 func (s *session) addHooksOfSkill(sk *definition.Skill, trusted bool) {
-	plugin, ok := sk.File.Plugin()
-	s.addHooksOf(sk.File, plugin, ok, hook.Source{Frontmatter: sk.Hooks, Skill: true, Project: sk.File.Origin == definition.Project && !trusted})
+	s.addHooksOf(sk.File, hook.Source{Frontmatter: sk.Hooks, Skill: true, Project: sk.File.Origin == definition.Project && !trusted})
 }
 
 // addHooksOf adds the hooks in a definition's file, and those of its plugin.
-func (s *session) addHooksOf(file, plugin definition.Location, inPlugin bool, from hook.Source) {
+func (s *session) addHooksOf(file definition.Location, from hook.Source) {
+	_, inPlugin := file.Plugin()
 	if from.Frontmatter == "" && !inPlugin {
 		return
 	}
@@ -46,9 +45,8 @@ func (s *session) addHooksOf(file, plugin definition.Location, inPlugin bool, fr
 	if dirs := s.library.Projects(); project && len(dirs) > 0 {
 		from.Dir = dirs[0] // with --skills-from, the copy
 	}
-	from.File, from.Plugin = file.Path(), file.Dir().Path()
+	from.File, from.Plugin = file.Path(), file.PluginRoot()
 	if inPlugin {
-		from.Plugin = plugin.Path()
 		s.addHooks(s.hooks().Of(hook.Source{Plugin: from.Plugin, Project: project, Dir: from.Dir}))
 	}
 	s.addHooks(s.hooks().Of(from))

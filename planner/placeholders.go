@@ -134,10 +134,7 @@ func argumentAt(index int, missing string) expression.Formula {
 type folders struct{ own, plugin string }
 
 func skillFolders(s *definition.Skill) folders {
-	if plugin, ok := s.File.Plugin(); ok {
-		return folders{own: s.File.Dir().Path(), plugin: plugin.Path()}
-	}
-	return folders{own: s.File.Dir().Path(), plugin: s.File.Dir().Path()}
+	return folders{own: s.File.Dir().Path(), plugin: s.File.PluginRoot()}
 }
 
 func (c *compiler) folder(placeholder string) string {

@@ -3,7 +3,6 @@ package skilltest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -16,7 +15,6 @@ import (
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
-	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
@@ -75,26 +73,18 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 			s = ir.SkillOf(plan)
 		}
 	}
-	plugin, ok := s.File.Plugin()
-	if !ok {
-		plugin = s.File.Dir()
-	}
 	command := shell.Command{
 		Script: unsetGitVariables + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
-		Readonly: true, Offline: true, Writable: []string{w.scratch}, MaxOutput: shape.MaxSize,
+		Readonly: true, Offline: true, Writable: []string{w.scratch},
 		Strict: !task.Command.Inline, Inherits: secret.Filter{Keys: w.suite.Keys, Credentials: true, Pass: w.suite.PassEnv},
 		Env: []string{
 			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
-			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + plugin.Path(),
+			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + s.File.PluginRoot(),
 		},
 	}
 	if !task.Readonly {
 		command.Writable = append(command.Writable, w.dir)
 	}
-	output, err := shell.Run(ctx, command)
-	if errors.Is(err, shell.ErrTooMuchOutput) {
-		err = shape.ErrTooLarge
-	}
-	command.Explain(&output)
-	return map[string]any{"code": output.Code, "stdout": output.Stdout, "stderr": output.Stderr}, err
+	status, _, err := shell.RunStep(ctx, command)
+	return status, err
 }

@@ -28,6 +28,14 @@ func (l Location) Plugin() (Location, bool) {
 	return Location{}, false
 }
 
+// PluginRoot is the path that ${CLAUDE_PLUGIN_ROOT} stands for in a definition's file: its plugin, or else its own folder.
+func (l Location) PluginRoot() string {
+	if plugin, ok := l.Plugin(); ok {
+		return plugin.Path()
+	}
+	return l.Dir().Path()
+}
+
 func isPlugin(dir Location) bool { return dir.Join(manifestFolder).exists() }
 
 // isPluginOf reports whether dir is laid out as a plugin that has file among its skills or commands.

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"skillrun/internal/lang/script"
+	"skillrun/internal/lang/shape"
 	"skillrun/internal/sys/process"
 	"skillrun/internal/sys/secret"
 )
@@ -66,6 +67,17 @@ func (c Command) Explain(out *Output) string {
 	}
 	line := script.Filled(strings.Split(c.Script, "\n")[out.Line-1], slices.Repeat([]string{"{{ … }}"}, len(c.Values)))
 	return fmt.Sprintf("the script stopped at its first failure, in line %d: %s", out.Line, strings.TrimSpace(line))
+}
+
+// RunStep runs the command of a step. It returns the step's status as a workflow value, and what Explain says of it.
+func RunStep(ctx context.Context, c Command) (status map[string]any, advice string, err error) {
+	c.MaxOutput = shape.MaxSize
+	out, err := Run(ctx, c)
+	if errors.Is(err, ErrTooMuchOutput) {
+		err = shape.ErrTooLarge
+	}
+	advice = c.Explain(&out)
+	return map[string]any{"code": out.Code, "stdout": out.Stdout, "stderr": out.Stderr}, advice, err
 }
 
 // Run runs a command in bash, or in sh where there is none, without a terminal. An exit code other than 0
