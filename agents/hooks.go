@@ -26,8 +26,10 @@ func (s *session) loadHooks() error {
 		}
 		s.addHooksOfSkill(sk, trusted)
 	}
-	s.addHooksOfSkill(s.skill, trusted)
-	s.addHooksOf(s.agent.File, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == definition.Project})
+	if s.mayHaveHooks { // looking for a plugin reads the disk, which is too slow for each item of a loop
+		s.addHooksOfSkill(s.skill, trusted)
+		s.addHooksOf(s.agent.File, hook.Source{Frontmatter: s.agent.Hooks, Project: s.agent.File.Origin == definition.Project})
+	}
 	return nil
 }
 

@@ -18,6 +18,7 @@ type resolvedAgent struct {
 	agent        *definition.Agent     // empty for a task that names none
 	skillFolders []definition.Location // the folders that come with the skill
 	ruleProblems syntax.Diagnostics
+	mayHaveHooks bool // the skill or the agent has hooks, or is part of a plugin
 
 	grants, denials, limits []permission.Rule
 	// The tool list is split into the tools that we know, the names that we do not, and the rules that cannot be read.
@@ -45,6 +46,9 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 		}
 	}
 	a.skillFolders = a.skill.Folders()
+	_, skillInPlugin := a.skill.File.Plugin()
+	_, agentInPlugin := a.agent.File.Plugin()
+	a.mayHaveHooks = skillInPlugin || agentInPlugin || a.skill.Hooks != "" || a.agent.Hooks != ""
 	a.readRules(tools)
 	r.resolved.Store(key, a)
 	return a, nil

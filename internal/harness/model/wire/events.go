@@ -22,7 +22,7 @@ type Events struct {
 }
 
 func newEvents(body io.Reader) *Events {
-	lines := bufio.NewScanner(plaintext.NewReader(body))
+	lines := bufio.NewScanner(body)
 	lines.Buffer(make([]byte, 1024), MaxEvent)
 	return &Events{lines: lines}
 }
@@ -33,7 +33,11 @@ func (e *Events) Next() ([]byte, error) {
 		if tooLong, ok := errors.AsType[*http.MaxBytesError](e.lines.Err()); ok {
 			return nil, TooLarge("a stream", int(tooLong.Limit)) // not the piece of a line that came before the limit
 		}
-		line := bytes.TrimSpace(e.lines.Bytes())
+		line := e.lines.Bytes()
+		if !e.started { // Only the first line can have a byte order mark, and a decoding reader would cost each stream 8 KiB.
+			line = plaintext.Decode(line)
+		}
+		line = bytes.TrimSpace(line)
 		if len(line) == 0 {
 			continue
 		}
