@@ -52,7 +52,7 @@ dist program="skillrun" systems="linux darwin windows" processors="amd64 arm64":
           done > "$stage/THIRD-PARTY-LICENSES"
         name="{{ program }}-$GOOS-$GOARCH"
         if [ "$GOOS" = windows ]; then format=zip; else format=tar.gz; fi
-        git archive --prefix="$name/" --add-file="$binary" --add-file="$stage/THIRD-PARTY-LICENSES" -o "dist/$name.$format" HEAD README.md LICENSE docs
+        git archive --prefix="$name/" --add-file="$binary" --add-file="$stage/THIRD-PARTY-LICENSES" -o "dist/$name.$format" HEAD README.md CHANGELOG.md LICENSE docs
         echo "dist/$name.$format"
       done
     done
