@@ -53,6 +53,10 @@ type stream struct {
 	finish           string
 	usage            model.Usage
 	ollama           bool
+
+	// Each event is decoded into these, so that it allocates neither.
+	chunk   streamChunk
+	choices [1]streamChoice
 }
 
 type partialCall struct {
@@ -76,8 +80,9 @@ func (s *stream) Next() error {
 	if err != nil {
 		return err
 	}
-	chunk := streamChunk{Choices: make([]streamChoice, 0, 1)} // otherwise the decoder allocates ten
-	err = wire.DecodeEvent(event, &chunk)
+	chunk := &s.chunk
+	*chunk, s.choices[0] = streamChunk{Choices: s.choices[:0]}, streamChoice{}
+	err = wire.DecodeEvent(event, chunk)
 	if wire.Present(chunk.Error) || string(chunk.Object) == `"error"` || err != nil && event[0] == '[' && json.Valid(event) {
 		return wire.ServerError(event)
 	}
