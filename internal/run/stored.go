@@ -156,9 +156,8 @@ func (e Env) Find(runs *store.Store, name, dir string) (store.Info, error) {
 // workspacesAround lists a folder and those that it is a part of, the nearest first. A repository
 // is part of no other folder, and the home folder and the root hold unrelated ones.
 func (e Env) workspacesAround(dir string) []string {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	parent := filepath.Dir(dir)
-	if err == nil || parent == filepath.Dir(parent) || paths.Same(parent, e.Home) || paths.Same(dir, e.Home) {
+	if paths.IsRepositoryRoot(dir) || parent == filepath.Dir(parent) || paths.Same(parent, e.Home) || paths.Same(dir, e.Home) {
 		return []string{dir}
 	}
 	return append([]string{dir}, e.workspacesAround(parent)...)

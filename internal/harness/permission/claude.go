@@ -3,7 +3,6 @@ package permission
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -86,7 +85,7 @@ func (s *ClaudeSettings) folders() (dirs []string, inRepository bool) {
 	workspace := paths.Real(s.Workspace)
 	for dir := workspace; !slices.Contains(dirs, dir) && (s.Home == "" || dir != paths.Real(s.Home)); dir = filepath.Dir(dir) {
 		dirs = append(dirs, dir)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if paths.IsRepositoryRoot(dir) {
 			return dirs, true
 		}
 	}

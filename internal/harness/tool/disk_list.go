@@ -76,7 +76,7 @@ func (l *lister) walk(ctx context.Context, dir string) (err error) {
 }
 
 func (l *lister) isRepository(name string) bool {
-	return l.isFolder(name) && isRepositoryRoot(filepath.Join(l.path, name))
+	return l.isFolder(name) && paths.IsRepositoryRoot(filepath.Join(l.path, name))
 }
 
 // add runs for every file, so it does without path.Dir and filepath.Join, which would clean a name that is clean already.

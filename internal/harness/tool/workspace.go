@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
 )
 
 // A Workspace is what the agents of one run share: open folders, git, listed revisions and files already read.
@@ -52,18 +52,13 @@ func (w *Workspace) Close() error {
 
 // repository opens the innermost repository that holds the absolute path dir. Outside of any, it needs no git.
 func (w *Workspace) repository(ctx context.Context, dir string) (*git.Repo, error) {
-	for !isRepositoryRoot(dir) {
+	for !paths.IsRepositoryRoot(dir) {
 		if dir == filepath.Dir(dir) {
 			return nil, fmt.Errorf("the workspace is %w", git.ErrNoRepository)
 		}
 		dir = filepath.Dir(dir)
 	}
 	return w.repos.get(dir, func() (*git.Repo, error) { return git.Open(ctx, dir) })
-}
-
-func isRepositoryRoot(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
-	return err == nil
 }
 
 // A Folder is a place outside the workspace that tools may read.

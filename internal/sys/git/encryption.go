@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"skillrun/internal/sys/paths"
 	"skillrun/internal/text/lazy"
 )
 
@@ -49,7 +50,7 @@ func (e *Encryption) workTreeOf(ctx context.Context, dir string) (w *workTree, e
 	if w, known := e.folders[dir]; known {
 		return w, nil
 	}
-	if _, missing := os.Lstat(filepath.Join(dir, ".git")); missing == nil {
+	if paths.IsRepositoryRoot(dir) {
 		w, err = openWorkTree(ctx, dir)
 	} else if parent := filepath.Dir(dir); parent != dir {
 		w, err = e.workTreeOf(ctx, parent)

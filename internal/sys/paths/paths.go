@@ -1,4 +1,4 @@
-// Package paths says where a path lies. Only [Real], [Same] and [Within] look at the disk.
+// Package paths says where a path lies. Only [IsRepositoryRoot], [Real], [Same] and [Within] look at the disk.
 package paths
 
 import (
@@ -63,4 +63,10 @@ func Same(a, b string) bool {
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// IsRepositoryRoot reports whether a folder has an entry named .git, of any kind.
+func IsRepositoryRoot(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
 }
