@@ -1,6 +1,8 @@
 package model
 
 import (
+	"slices"
+
 	quickjson "github.com/segmentio/encoding/json"
 
 	"skillrun/internal/sys/secret"
@@ -24,6 +26,9 @@ func (e Endpoint) CallKey(r Request) ([]byte, error) {
 	var api any = e.API
 	if e.API == "" || e.API == "chat" || e.API == "responses" {
 		api = e.API == "responses" // stored keys tell these two apart by a boolean
+	}
+	if r.Final { // only the tools that may be called count
+		r.Tools = slices.DeleteFunc(slices.Clone(r.Tools), func(t Tool) bool { return t.Name != r.AnswerTool })
 	}
 	return quickjson.Marshal([]any{e.Model, api, r})
 }

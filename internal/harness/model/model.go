@@ -39,6 +39,11 @@ type Message struct {
 	// Echo is what the provider wants back with this message, such as its
 	// reasoning. Append a reply's message to the conversation unchanged.
 	Echo json.RawMessage `json:"echo,omitempty"`
+
+	// Shared, unless it is 0, is the offset in Content at which a prefix ends that other conversations may begin with too:
+	// the tools, the earlier messages and this much of this one. At most one message of a conversation has it, a user's or
+	// an assistant's, and it is the same in every request. The text before it is not blank, and that after it is empty or not blank.
+	Shared int `json:"-"`
 }
 
 // A Call is a model's request to run a tool.
@@ -66,7 +71,15 @@ type Request struct {
 	Tools    []Tool    `json:"tools,omitempty"`
 	// PreviousTokens is the PromptTokens of the previous reply if this request only extends that conversation, and otherwise 0.
 	PreviousTokens int `json:"-"`
+	// Final says that the model must answer now, and may call no tool but AnswerTool. All stay on offer, because
+	// a change to them voids the provider's cache. A protocol says so if it can; the caller refuses other calls.
+	Final bool `json:"-"`
+	// AnswerTool names the tool that takes the answer. It is empty if the answer is text.
+	AnswerTool string `json:"-"`
 }
+
+// ForbidsCalls reports whether the request has tools, of which the model may call none.
+func (r Request) ForbidsCalls() bool { return r.Final && r.AnswerTool == "" && len(r.Tools) > 0 }
 
 // A Reply is the model's next message.
 type Reply struct {
@@ -78,9 +91,10 @@ type Reply struct {
 
 // Usage counts tokens as the server reports them; it is zero if it reports none.
 type Usage struct {
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
-	CachedTokens int `json:"cached_tokens,omitempty"` // part of InputTokens
+	InputTokens      int `json:"input_tokens"`
+	OutputTokens     int `json:"output_tokens"`
+	CachedTokens     int `json:"cached_tokens,omitempty"`      // the part of InputTokens that was read from the provider's cache
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"` // the part of InputTokens that was written to it
 }
 
 // Add counts more tokens.
@@ -88,4 +102,5 @@ func (u *Usage) Add(more Usage) {
 	u.InputTokens += more.InputTokens
 	u.OutputTokens += more.OutputTokens
 	u.CachedTokens += more.CachedTokens
+	u.CacheWriteTokens += more.CacheWriteTokens
 }
