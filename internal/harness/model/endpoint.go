@@ -1,6 +1,8 @@
 package model
 
 import (
+	"encoding/json"
+
 	"slices"
 
 	quickjson "github.com/segmentio/encoding/json"
@@ -16,6 +18,10 @@ type Endpoint struct {
 	API         string            // the name of the protocol that the server speaks; empty means "chat"
 	Headers     map[string]string `json:"-"`
 	KeyVariable string            // named in the cure for a wrong key
+
+	MaxOutput int             // the most tokens of one answer, or 0 for the protocol's default
+	Context   int             // the tokens that the model has room for, or 0 if the user has not said
+	Body      json.RawMessage `json:"-"` // an object that the client merges into each request's body, whatever the protocol
 }
 
 // String names the model and its server, without credentials.
@@ -30,5 +36,9 @@ func (e Endpoint) CallKey(r Request) ([]byte, error) {
 	if r.Final { // only the tools that may be called count
 		r.Tools = slices.DeleteFunc(slices.Clone(r.Tools), func(t Tool) bool { return t.Name != r.AnswerTool })
 	}
-	return quickjson.Marshal([]any{e.Model, api, r})
+	key := []any{e.Model, api, r}
+	if len(e.Body) > 0 {
+		key = append(key, e.Body)
+	}
+	return quickjson.Marshal(key)
 }

@@ -12,6 +12,12 @@ func TestCallKeysStayTheSame(t *testing.T) {
 	}
 }
 
+func TestWhatChangesAnAnswerChangesItsKey(t *testing.T) {
+	got, err := Endpoint{Model: "m", Body: []byte(`{"seed":1}`)}.CallKey(Request{Effort: "low"})
+	equal(t, err, nil)
+	equal(t, string(got), `["m",false,{"messages":null,"effort":"low"},{"seed":1}]`)
+}
+
 func equal[T comparable](t *testing.T, got, want T) {
 	t.Helper()
 	if got != want {

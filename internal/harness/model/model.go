@@ -69,6 +69,8 @@ type Tool struct {
 type Request struct {
 	Messages []Message `json:"messages"`
 	Tools    []Tool    `json:"tools,omitempty"`
+	// Effort is how hard the model should think: one of the levels of package effort, or empty for the model's default.
+	Effort string `json:"effort,omitempty"`
 	// PreviousTokens is the PromptTokens of the previous reply if this request only extends that conversation, and otherwise 0.
 	PreviousTokens int `json:"-"`
 	// Final says that the model must answer now, and may call no tool but AnswerTool. All stay on offer, because

@@ -22,6 +22,7 @@ type Choice struct {
 	Endpoint     model.Endpoint
 	Name         string // PROFILE/NAME, or the name as typed beside a base URL; [Settings.Run] accepts it
 	SystemPrompt string // the profile's, which goes before the agent's
+	Effort       string // the profile's, for a prompt that names none
 	Price        Price
 }
 
@@ -180,7 +181,7 @@ func (s *Settings) newChoice(profileName string, p profile, name string) (Choice
 		endpoint.Headers[header] = text
 	}
 	full := profileName + "/" + name
-	return Choice{endpoint, full, p.systemPrompt, cmp.Or(s.prices[fold(full)], s.prices[fold(name)])}, nil
+	return Choice{Endpoint: endpoint, Name: full, SystemPrompt: p.systemPrompt, Effort: p.effort, Price: cmp.Or(s.prices[fold(full)], s.prices[fold(name)])}, nil
 }
 
 // withPlace puts a place in the settings, if there is one, before an error.

@@ -10,6 +10,7 @@ import (
 
 	"skillrun/internal/harness/mcpclient"
 	"skillrun/internal/harness/model/client"
+	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/lazy"
@@ -59,6 +60,10 @@ func (s *Settings) readProfile(v value) {
 	v.read(fields{
 		"model":         textInto(&p.model),
 		"system_prompt": textInto(&p.systemPrompt),
+		"effort":        func(v value) { p.effort = v.parsed(effort.Parse) },
+		"max_output":    func(v value) { p.maxOutput = v.tokens() },
+		"context":       func(v value) { p.context = v.tokens() },
+		"body":          func(v value) { p.body = v.object() },
 		"api_key":       textInto(&key),
 		"api_key_env": func(v value) {
 			keyVariable = strings.Trim(v.text(), "${}")

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -22,6 +23,10 @@ type profile struct {
 	model        string
 	headers      map[string]string
 	systemPrompt string
+	effort       string
+	maxOutput    int
+	context      int
+	body         json.RawMessage
 	place        string // empty for a built-in profile that the user has not changed
 }
 
@@ -47,7 +52,10 @@ func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoi
 	if p.keyVariable != "" {
 		p.apiKey = getenv(p.keyVariable)
 	}
-	e := model.Endpoint{BaseURL: base.String(), APIKey: strings.TrimSpace(p.apiKey), Model: name, API: p.api, KeyVariable: p.keyVariable}
+	e := model.Endpoint{
+		BaseURL: base.String(), APIKey: strings.TrimSpace(p.apiKey), Model: name, API: p.api, KeyVariable: p.keyVariable,
+		MaxOutput: p.maxOutput, Context: p.context, Body: p.body,
+	}
 	switch {
 	case e.APIKey == "" && p.keyVariable != "" && !p.keyOptional:
 		return model.Endpoint{}, fmt.Errorf("%s needs a key: set %s", e, p.keyVariable)

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -104,6 +105,35 @@ func (v value) dollars() float64 {
 		v.report("%s takes the dollars for a million tokens, such as 1.25", v.key)
 	}
 	return n
+}
+
+func (v value) tokens() int {
+	n, err := strconv.Atoi(strings.NewReplacer(",", "", "_", "").Replace(strings.TrimSpace(v.node.Value)))
+	if err != nil || n <= 0 {
+		v.report("%s takes a number of tokens, such as 32768", v.key)
+	}
+	return n
+}
+
+// parsed reads a value with a function whose error is the rest of a sentence that begins with the key.
+func (v value) parsed(parse func(string) (string, error)) string {
+	text, err := parse(v.node.Value)
+	if err != nil {
+		v.report("%s %v", v.key, err)
+	}
+	return text
+}
+
+// object returns a mapping as JSON.
+func (v value) object() json.RawMessage {
+	var object map[string]any
+	if v.node.Decode(&object) == nil {
+		if data, err := json.Marshal(object); err == nil {
+			return data
+		}
+	}
+	v.report("%s takes the fields of a JSON object, such as {temperature: 0}", v.key)
+	return nil
 }
 
 func (v value) list() (items []value) {

@@ -74,6 +74,9 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	for name, value := range x.endpoint.Headers {
 		req.Header.Set(name, value)
 	}
+	if err := addFields(req, x.endpoint.Body); err != nil {
+		return nil, err
+	}
 	resp, err := x.client.Do(req)
 	if err != nil {
 		return nil, err
