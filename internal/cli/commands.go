@@ -10,7 +10,7 @@ import (
 type command struct {
 	name string // one word or two
 	// usage is its line in the help. Completion goes by the placeholders here and in the
-	// flags' help: SKILL, AGENT, RUN, STEP, SHELL, DIR, FILE and PATH.
+	// flags' help: SKILL, AGENT, MODEL, RUN, STEP, SHELL, DIR, FILE and PATH.
 	usage    string
 	summary  string
 	examples string
@@ -32,7 +32,7 @@ func (p Program) commands(o *options) []command {
 		inGroup("Write skills", newCommand(o), checkCommand(o), planCommand(o), testCommand(o), listCommand(o)),
 		inGroup("Manage agents", agentsCommand(o), newAgentCommand(o), editAgentCommand(o), removeAgentCommand(o)),
 		inGroup("Follow runs", runsCommand(o), showCommand(o), sendCommand(o), resumeCommand(o), pruneCommand(o)),
-		inGroup("Connect", mcpCommand(o), completionCommand(o)),
+		inGroup("Connect", modelsCommand(o), mcpCommand(o), completionCommand(o)),
 	)
 	if p.Cluster == nil {
 		return all

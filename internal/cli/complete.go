@@ -189,6 +189,8 @@ func (a *app) completePlaceholder(placeholder, word string, operands []string) c
 		return a.completeSkills()
 	case "AGENT":
 		return a.completeAgents()
+	case "MODEL", "PROFILE/NAME":
+		return a.completeModels()
 	case "NAME=VALUE":
 		return a.completeInputs(word)
 	case "RUN":
