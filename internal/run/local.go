@@ -146,5 +146,6 @@ func (r Request) explain(err error, subject string) error {
 --model ollama/qwen3:8b for a local model,
 --model openai/NAME, or anthropic/, gemini/, deepseek/ or openrouter/,
 --base-url URL --model NAME for any OpenAI-compatible endpoint.
-SKILLRUN_MODEL does the same as --model, and ` + "`skillrun demo` needs no model")
+SKILLRUN_MODEL does the same as --model.
+` + "`skillrun models` shows which are ready here, and `skillrun demo` needs no model")
 }

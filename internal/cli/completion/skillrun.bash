@@ -12,7 +12,7 @@ _skillrun() {
   {
     read -r kind
     while IFS=$'\t' read -r value rest; do
-      [[ $value == *= ]] && compopt -o nospace 2>/dev/null
+      [[ $value == *[=/] ]] && compopt -o nospace 2>/dev/null
       value=${value#"$kept"}
       # Inside an open quote, leave out what would not stay text there.
       case $quote in

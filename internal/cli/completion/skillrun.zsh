@@ -14,7 +14,7 @@ _skillrun() {
     value=${line%%$'\t'*}
     line=${line//\\/\\\\}
     line=${${line//:/\\:}/$'\t'/:}
-    if [[ $value == *= ]]; then unfinished+=("$line"); else whole+=("$line"); fi
+    if [[ $value == *[=/] ]]; then unfinished+=("$line"); else whole+=("$line"); fi
   done
   _describe -V skillrun whole -- unfinished -S ''
 }
