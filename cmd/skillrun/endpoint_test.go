@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/anthropic/anthropictest"
 	"skillrun/internal/harness/model/scripted"
 )
 
@@ -41,6 +42,7 @@ type received struct {
 	Tools   []string          `expr:"tools"`
 	Schemas map[string]string `expr:"schemas"`
 	Turn    int               `expr:"turn"`
+	Echoes  int               `expr:"echoes"`
 	Number  int               `expr:"number"`
 	Model   string            `expr:"model"`
 	Key     string            `expr:"key"`
@@ -60,7 +62,7 @@ type match struct {
 // An endpoint plays an answers file, and logs what it is asked.
 type endpoint struct {
 	entries []entry
-	server  *scripted.Server
+	close   func() // nil until it serves
 
 	mu             sync.Mutex
 	log            []received
@@ -68,31 +70,40 @@ type endpoint struct {
 }
 
 func (s *script) serve(args []string) {
-	if s.endpoint.server != nil {
-		s.endpoint.server.Close()
+	if s.endpoint.close != nil {
+		s.endpoint.close()
 	}
 	if args[0] == "-down" {
 		return
 	}
+	file := args[len(args)-1]
 	e, work := &endpoint{}, s.Getenv("WORK")
-	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(s.ReadFile(args[0]), "$WORK", work)))
+	decoder := yaml.NewDecoder(strings.NewReader(strings.ReplaceAll(s.ReadFile(file), "$WORK", work)))
 	decoder.KnownFields(true)
 	s.Check(decoder.Decode(&e.entries))
 
-	var err error
 	dir := s.MkAbs(".")
-	e.server, err = scripted.Start(func(ctx context.Context, r scripted.Request) scripted.Answer {
+	play := func(ctx context.Context, r scripted.Request) scripted.Answer {
 		answer, err := e.answer(ctx, r, dir)
 		if err != nil && ctx.Err() == nil {
-			s.t.Errorf("%s: %v", args[0], err)
+			s.t.Errorf("%s: %v", file, err)
 			return scripted.Answer{Status: http.StatusUnauthorized, Error: "the script is at fault"} // ends the run at once
 		}
 		return answer
-	})
-	s.Check(err)
-	s.Defer(e.server.Close)
+	}
+	var url string
+	if args[0] == "-anthropic" {
+		server := anthropictest.Start(play, func(err error) { s.t.Errorf("a request breaks a rule of the Messages API: %v", err) })
+		url, e.close = server.URL, server.Close
+		s.Setenv("SKILLRUN_API", "anthropic")
+	} else {
+		server, err := scripted.Start(play)
+		s.Check(err)
+		url, e.close = server.URL, server.Close
+	}
+	s.Defer(e.close)
 	s.endpoint = e
-	s.Setenv("SKILLRUN_BASE_URL", e.server.URL)
+	s.Setenv("SKILLRUN_BASE_URL", url)
 	s.Setenv("SKILLRUN_MODEL", "scripted")
 }
 
@@ -150,6 +161,9 @@ func describe(r scripted.Request, number int) received {
 	var texts []string
 	for _, m := range r.Messages {
 		texts, d.Roles = append(texts, m.Content), append(d.Roles, m.Role)
+		if m.Echo != nil {
+			d.Echoes++
+		}
 		if m.Role == model.RoleTool {
 			d.Results = append(d.Results, m.Content)
 		}

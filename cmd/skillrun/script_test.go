@@ -15,6 +15,7 @@ package main
 //	repo [DIR=N…]            commit the folder repo to main, and enter it; each DIR=N adds DIR/f1.go
 //	                         to fN.go, whose line 3 is `var Value = 1`, in one commit on the branch topic
 //	endpoint FILE            serve the scripted answers in FILE, name them as the model, and start a new log
+//	endpoint -anthropic FILE the same through the Messages API, where a request that breaks a rule fails the script
 //	endpoint -down           stop serving, and go on naming that address
 //	asked N [MATCH]          exactly N requests in the log meet MATCH
 //	expect STATE…            each STATE holds now
@@ -31,6 +32,7 @@ package main
 //	roles, tools         each message's role; the names of the offered tools
 //	schemas              the parameters of each offered tool, as JSON by its name
 //	turn, number         the answers so far in its conversation; its place in the log, from 1
+//	echoes               how many of those answers brought their thinking back, with -anthropic
 //	model, key           the model's name; the bearer token
 //
 // An answers file is a YAML list in which $WORK is replaced. The first entry that

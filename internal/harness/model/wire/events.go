@@ -21,7 +21,8 @@ type Events struct {
 	started bool
 }
 
-func newEvents(body io.Reader) *Events {
+// NewEvents returns a reader of a response's body.
+func NewEvents(body io.Reader) *Events {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(make([]byte, 1024), MaxEvent)
 	return &Events{lines: lines}

@@ -63,5 +63,5 @@ func Post(ctx context.Context, sender Sender, e model.Endpoint, path string, bod
 	if err != nil {
 		return nil, err
 	}
-	return newEvents(resp.Body), nil
+	return NewEvents(resp.Body), nil
 }

@@ -1,0 +1,101 @@
+// Package anthropic speaks Anthropic's Messages API, as Anthropic, Amazon Bedrock and other servers do.
+//
+// The SDK builds and sends each request, with no retries and nothing from the environment. Its reader of streams is not used:
+// that sets no limit to an answer, takes quadratic time over a long one, and empties a call's arguments if they are not JSON.
+package anthropic
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	sdk "github.com/anthropics/anthropic-sdk-go"
+	"github.com/anthropics/anthropic-sdk-go/option"
+	"github.com/anthropics/anthropic-sdk-go/packages/param"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/wire"
+)
+
+// Protocol implements [wire.Protocol].
+type Protocol struct{}
+
+// OptionalFields implements [wire.Protocol]. Some models take no effort. A thinking block that
+// we kept intact is still refused if a gateway has changed the conversation on its way.
+func (Protocol) OptionalFields() []string {
+	return []string{"effort", "output_config", "`signature` in `thinking` block"}
+}
+
+// Open implements [wire.Protocol].
+func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
+	options, err := connection(sender, e)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newPrompt(e.Model, r, !minimal)
+	if err != nil {
+		return nil, err
+	}
+	body := sdk.MessageNewParams{Model: e.Model, MaxTokens: maxTokens(e), System: p.system, Messages: p.turns}
+	for _, t := range r.Tools {
+		tool := sdk.ToolUnionParamOfTool(param.Override[sdk.ToolInputSchemaParam](t.Parameters), t.Name)
+		if t.Description != "" {
+			tool.OfTool.Description = sdk.String(t.Description)
+		}
+		body.Tools = append(body.Tools, tool)
+	}
+	if r.ForbidsCalls() {
+		body.ToolChoice.OfNone = &sdk.ToolChoiceNoneParam{}
+	}
+	if !minimal {
+		body.OutputConfig.Effort = effort(r.Effort)
+	}
+
+	var response *http.Response
+	service := sdk.NewMessageService(options...) // unlike a client, it reads no variables and no files
+	if err := service.NewStreaming(ctx, body, option.WithResponseInto(&response)).Err(); err != nil {
+		return nil, err
+	}
+	return &stream{events: wire.NewEvents(response.Body), prefix: p.hash(), byIndex: map[int]*partialBlock{}}, nil
+}
+
+// connection returns the options that send a request to the endpoint, whose base URL may end in /v1 or not.
+func connection(sender wire.Sender, e model.Endpoint) ([]option.RequestOption, error) {
+	base, err := url.Parse(e.BaseURL)
+	if err != nil {
+		return nil, err
+	}
+	base.Path = strings.TrimSuffix(strings.TrimSuffix(base.Path, "/messages"), "/v1")
+	options := []option.RequestOption{option.WithBaseURL(base.String()), option.WithHTTPClient(sender), option.WithMaxRetries(0), option.WithoutOpenTelemetry()}
+	for name := range base.Query() {
+		options = append(options, option.WithQuery(name, base.Query().Get(name)))
+	}
+	switch {
+	case strings.HasPrefix(e.APIKey, "sk-ant-api"): // Anthropic's own
+		options = append(options, option.WithAPIKey(e.APIKey))
+	case e.APIKey != "":
+		options = append(options, option.WithAuthToken(e.APIKey))
+	}
+	return options, nil
+}
+
+// maxTokens returns the limit of an answer and its thinking, which the API requires.
+func maxTokens(e model.Endpoint) int64 {
+	const usual = 64_000 // the most that every current Claude model allows
+	switch {
+	case e.MaxOutput > 0:
+		return int64(e.MaxOutput)
+	case e.Context > 0: // some servers take the limit from the room for the prompt
+		return int64(min(usual, max(e.Context/4, 1)))
+	}
+	return usual
+}
+
+// effort returns the nearest level that the API has. Its newest models cannot be told not to think.
+func effort(level string) sdk.OutputConfigEffort {
+	if level == "none" || level == "minimal" {
+		return sdk.OutputConfigEffortLow
+	}
+	return sdk.OutputConfigEffort(level)
+}
