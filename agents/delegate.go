@@ -107,6 +107,9 @@ func (s *session) delegate(ctx context.Context, number int, plan *planner.Plan, 
 	case err != nil:
 		return "", haltError{err}
 	case step != nil:
+		if errors.Is(step.Err, model.ErrNoAnswer) { // the work was not done, whatever the caller makes of that
+			s.tally.shortfalls.Store(number, fmt.Sprintf("its delegate %s failed: %v", ir.Root(plan).ID, step.Err))
+		}
 		return "", fmt.Errorf("%s failed: %w", ir.Root(plan).ID, step.Err)
 	case result.Shortfall != nil && result.Value == "":
 		return "", fmt.Errorf("%s failed: %w", ir.Root(plan).ID, result.Shortfall.Err)

@@ -18,6 +18,9 @@ var ErrContextFull = errors.New("the conversation is too long for the model")
 // used: it was cut off at a length limit, withheld or declined, or its prompt was cut.
 var ErrUnusable = errors.New("the model's answer cannot be used")
 
+// ErrNoAnswer matches every error of a request that a server was to answer, whatever else it matches.
+var ErrNoAnswer = errors.New("the model gave no answer")
+
 // ErrFatal matches the error that would fail every other call to its endpoint too.
 var ErrFatal = errors.New("the model cannot be used")
 

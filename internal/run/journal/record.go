@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"skillrun/engine"
+	"skillrun/internal/harness/model"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/run/store"
 )
@@ -20,13 +21,24 @@ type record struct {
 	Notes json.RawMessage `json:"notes,omitempty"`
 	// Shortfall is why a task that is done fell short.
 	Shortfall string `json:"shortfall,omitempty"`
+	// NoAnswer says that Error is a [model.ErrNoAnswer].
+	NoAnswer bool `json:"no_answer,omitempty"`
 }
+
+// A noAnswerError is the text of a stored [model.ErrNoAnswer].
+type noAnswerError string
+
+func (e noAnswerError) Error() string { return string(e) }
+
+func (noAnswerError) Unwrap() error { return model.ErrNoAnswer }
 
 // result returns the work's value or error. Both are nil if nothing was done.
 func (rec record) result() (any, error) {
 	switch {
 	case rec.Skipped:
 		return nil, engine.ErrSkipped
+	case rec.NoAnswer:
+		return nil, noAnswerError(shape.Text(rec.Error.Value))
 	case rec.Error.Value != nil:
 		return nil, errors.New(shape.Text(rec.Error.Value))
 	case rec.Shortfall != "":

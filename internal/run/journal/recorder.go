@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"skillrun/engine"
+	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
@@ -130,7 +131,7 @@ func (r *recorder) once(ctx context.Context, u unit, do func() (any, error)) (va
 		saveErr = r.save(u, store.Failed, record{Done: true, Value: Lossless{short.Value}, Shortfall: short.Reason})
 	case cutOff: // a writer stays as started, since nobody knows how far it got
 	case u.storesError && !engine.Halts(err):
-		saveErr = r.save(u, store.Failed, record{Error: Lossless{cmp.Or(err.Error(), "it failed")}})
+		saveErr = r.save(u, store.Failed, record{Error: Lossless{cmp.Or(err.Error(), "it failed")}, NoAnswer: errors.Is(err, model.ErrNoAnswer)})
 	case u.writes && ctx.Err() == nil:
 		saveErr = r.save(u, store.Failed, record{})
 	}

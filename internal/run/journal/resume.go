@@ -64,9 +64,13 @@ func (f failures) shouldRetry(entry store.Entry) bool {
 	return !f.ended && (!inRound || f.failed[loop])
 }
 
+// fellShort reports whether an entry's task fell short, or made its caller do so as its model gave no answer.
 func fellShort(entry store.Entry) bool {
-	var rec struct{ Shortfall string }
-	return entry.State == store.Failed && json.Unmarshal(entry.Value, &rec) == nil && rec.Shortfall != ""
+	var rec struct {
+		Shortfall string
+		NoAnswer  bool `json:"no_answer"`
+	}
+	return entry.State == store.Failed && json.Unmarshal(entry.Value, &rec) == nil && (rec.Shortfall != "" || rec.NoAnswer && ir.Caller(entry.Path) != "")
 }
 
 // continuedPast reports whether the run went on past the failure of a step, or of one around it.

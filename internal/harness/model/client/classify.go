@@ -50,8 +50,8 @@ func statusFailure(status int, header http.Header, body []byte) *failure {
 		return &failure{kind: wrongAddress, what: "redirects elsewhere", status: status, detail: secret.PublicURL(header.Get("Location"))}
 	}
 	f := readFailure(body)
-	wait, _ := retry.After(header)
-	f.status, f.wait = status, min(wait, maxRetryAfter)
+	f.status = status
+	f.wait, _ = retry.After(header)
 	f.kind = f.classify(status)
 	return f
 }
@@ -103,20 +103,26 @@ func (f *failure) classify(status int) *kind {
 		return wrongKey
 	case status == http.StatusPaymentRequired && f.wait > 0: // OpenRouter's limit on spending in flight
 		return throttled
-	case status == http.StatusPaymentRequired, f.mentions("credit balance is too low"),
+	case status == http.StatusPaymentRequired, f.mentions("credit balance is too low", "credits are depleted"),
 		// DashScope uses this code for its per-minute limit, and OpenAI for an empty account.
 		f.mentions("insufficient_quota") && !f.mentions("token-limit", "allocated quota"):
 		return noCredit
-	case status == http.StatusRequestEntityTooLarge, f.mentions("request too large"): // OpenAI sends the latter as 429
+	case f.mentions("api usage limits", "spend_limit_reached", "spending cap", "key limit exceeded"): // Anthropic sends the first as 429 or as 400
+		return capped
+	case f.mentions("request too large") && f.mentions("per min"): // OpenAI sends it as 429, and Groq as 413
+		return overMinuteLimit
+	case status == http.StatusRequestEntityTooLarge, f.mentions("request too large"):
 		return tooLong
 	case status == http.StatusTooManyRequests:
-		return throttled
+		return f.classifyLimit()
+	case f.mentions("does not support tools", "support tool use", "requires --jinja", "--enable-auto-tool-choice"):
+		return noTools
 	case f.mentions("context_length_exceeded", "exceed_context_size", "context length", "context size", "context window",
-		"prompt is too long", "input is too long", "maximum prompt length", "maximum number of tokens allowed", "range of input length"):
+		"prompt is too long", "input is too long", "maximum prompt length", "maximum number of tokens allowed", "range of input length", ">= n_ctx"):
 		return tooLong
-	case status == 529, status >= 500 && f.mentions("overloaded", "loading model"):
+	case status == 529, status >= 500 && f.mentions("overloaded", "high demand", "loading model"):
 		return overloaded
-	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, f.mentions("model_not_found"):
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented, f.mentions("model_not_found"):
 		return wrongModel
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
 		return transient
@@ -129,29 +135,69 @@ func (f *failure) classify(status int) *kind {
 	return refused
 }
 
+// classifyLimit tells a rate limit that will pass from one that will not.
+func (f *failure) classifyLimit() *kind {
+	switch {
+	case zeroLimit().MatchString(f.detail): // Gemini, which still says when to retry
+		return noQuota
+	case f.wait > maxThrottle,
+		// A daily limit that comes with a short wait is a sliding window.
+		f.wait == 0 && f.mentions("perday", "per day", "per-day", "per_day", "daily"):
+		return quotaSpent
+	}
+	return throttled
+}
+
+var zeroLimit = lazy.Regexp(`\blimit: 0(\D|$)`)
+
+// A problem is an error as servers write it.
+type problem struct {
+	Message, Code, Type wire.Text
+	Details             wire.Text // Gemini names the quota here
+	Metadata            json.RawMessage
+}
+
 // readFailure finds the message in an error's body, wherever its provider puts it. The caller sets the kind.
 func readFailure(body []byte) *failure {
+	p := readProblem(body)
+	f := &failure{code: string(p.Code), class: string(p.Type + " " + p.Details), detail: string(p.Message)}
+	// OpenRouter's own message may say only that its provider failed.
+	var metadata struct {
+		Type wire.Text `json:"error_type"`
+		Raw  wire.Text // the provider's error
+	}
+	if json.Unmarshal(p.Metadata, &metadata) == nil {
+		cause := readProblem([]byte(metadata.Raw))
+		f.class += string(" " + metadata.Type + " " + cause.Code + " " + cause.Type)
+		if words := cmp.Or(cause.Message, metadata.Type); words != "" {
+			f.detail += ": " + string(words)
+		}
+	}
+	return f
+}
+
+func readProblem(body []byte) problem {
 	var list [1]json.RawMessage
 	if json.Unmarshal(body, &list) == nil && list[0] != nil { // Gemini
 		body = list[0]
 	}
-	type problem struct{ Message, Code, Type wire.Text }
 	var outer struct {
 		problem
 		Error  json.RawMessage
 		Detail wire.Text
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) { // a web page
-		return &failure{detail: html.UnescapeString(markup().ReplaceAllString(string(body), " "))}
+		return problem{Message: wire.Text(html.UnescapeString(markup().ReplaceAllString(string(body), " ")))}
 	}
 	if json.Unmarshal(body, &outer) != nil {
-		return &failure{detail: string(body)}
+		return problem{Message: wire.Text(body)}
 	}
 	p := outer.problem
 	if json.Unmarshal(outer.Error, &p) != nil && p.Message == "" {
 		_ = json.Unmarshal(outer.Error, &p.Message) // a bare string, or nothing
 	}
-	return &failure{code: string(p.Code), class: string(p.Type), detail: string(cmp.Or(p.Message, outer.Detail, wire.Text(body)))}
+	p.Message = cmp.Or(p.Message, outer.Detail, wire.Text(body))
+	return p
 }
 
 var markup = lazy.Regexp(`(?is)<(script|style).*?</(script|style)>|<[^>]*>`)

@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,7 +26,7 @@ type finalError struct {
 
 func (e *finalError) Error() string { return e.text }
 
-func (e *finalError) Unwrap() error { return e.kind.sentinel }
+func (e *finalError) Unwrap() error { return errors.Join(model.ErrNoAnswer, e.kind.sentinel) }
 
 // A kind is what a failure means for its request, and for the run.
 type kind struct {
@@ -40,6 +41,11 @@ var (
 	tooLong  = &kind{
 		sentinel: model.ErrContextFull,
 		what:     "has too small a context for this conversation", cure: "give the step less input, or use a model with a larger context",
+	}
+	// A shorter request may pass. If there is none to be had, the next steps would meet the same limit.
+	overMinuteLimit = &kind{
+		sentinel: errors.Join(model.ErrContextFull, model.ErrFatal),
+		what:     "allows this account fewer tokens a minute than one request needs", cure: "raise the account's rate limit, give the step less input, or name another model",
 	}
 	truncatedPrompt = &kind{
 		sentinel: model.ErrUnusable,
@@ -67,6 +73,10 @@ var (
 	wrongModel   = &kind{sentinel: model.ErrFatal, what: "was not found", cure: "check the model's name, and the base URL, which often ends in /v1"}
 	wrongKey     = &kind{sentinel: model.ErrFatal} // its message depends on the endpoint
 	noCredit     = &kind{sentinel: model.ErrFatal, what: "says that the account's credit or quota is spent", cure: "check its billing, or name another model"}
+	capped       = &kind{sentinel: model.ErrFatal, what: "says that a spending limit is reached", cure: "raise the limit in the provider's console, wait until it resets, or name another model"}
+	noQuota      = &kind{sentinel: model.ErrFatal, what: "has no quota for this account", cure: "turn on the account's billing, or name a model that its plan includes"}
+	quotaSpent   = &kind{sentinel: model.ErrFatal, what: "says that a quota is spent for hours to come", cure: "go on when it resets, raise it, or name another model"}
+	noTools      = &kind{sentinel: model.ErrFatal, what: "cannot call tools", cure: "name a model that can, or start its server with tool calls turned on"}
 )
 
 // A failure is a request that got no usable answer. It may hold credentials, and

@@ -6,8 +6,10 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// maxRetryAfter is the longest wait that a server may ask for.
-const maxRetryAfter = 2 * time.Minute
+const (
+	maxRetryAfter = 2 * time.Minute  // the longest that we wait at a server's word before we ask again
+	maxThrottle   = 15 * time.Minute // a limit that lasts longer is not waited for
+)
 
 // newSchedule returns a function that says how long to wait after each failure of one request,
 // or false if the retries are spent. Each kind of failure has its own number of them.
@@ -27,6 +29,6 @@ func newSchedule() func(*failure) (time.Duration, bool) {
 			previous = f.kind
 			waits.Reset()
 		}
-		return max(waits.NextBackOff(), f.wait), true
+		return max(waits.NextBackOff(), min(f.wait, maxRetryAfter)), true
 	}
 }

@@ -52,13 +52,16 @@ func CheckSize(size, calls int) error {
 
 // CheckFinish returns nil if a finish reason marks a whole answer.
 func CheckFinish(reason string) error {
-	switch strings.ToLower(reason) {
+	class, _, _ := strings.Cut(strings.ToLower(reason), ":") // Gemini adds its own reason, as in "content_filter: RECITATION"
+	switch class {
 	case "stop", "tool_calls", "tool_call", "function_call", "tool_use", "end_turn", "stop_sequence", "eos", "eos_token":
 		return nil
 	case "length", "max_tokens", "max_output_tokens", "model_length":
 		return &AnswerError{What: "was cut off at its length limit: ask for a shorter answer, or raise the server's output limit or context size"}
-	case "content_filter":
-		return &AnswerError{What: "had its answer withheld by the provider's content filter"}
+	case "content_filter", "recitation", "safety", "prohibited_content":
+		return &AnswerError{What: "had its answer withheld by the provider's content filter", Detail: "finish reason " + reason}
+	case "function_call_filter", "malformed_function_call":
+		return &AnswerError{Transient: true, What: "keeps writing tool calls that its server cannot read", Detail: "finish reason " + reason}
 	}
 	return &AnswerError{Transient: true, What: "stopped without finishing its answer", Detail: "finish reason " + reason}
 }
