@@ -77,7 +77,7 @@ func outlineOf(text string, lang language) outline {
 }
 
 func indentOf(line string) int {
-	space := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	space := indentation(line)
 	return len(space) + 3*strings.Count(space, "\t")
 }
 

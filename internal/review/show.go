@@ -15,34 +15,60 @@ import (
 //
 //	=== api/user.go (renamed from api/users.go, part 1 of 2)
 //	@@ func List() {
-//	40  unchanged
-//	   -removed
-//	41 +added
+//	40 unchanged
+//	-removed
+//	41+added
+//	\ "|" lines were only moved from old line 7 of api/auth.go
+//	42|kept
 //
-// Content always follows a gutter and has its control characters escaped, so it
-// cannot pass for a header.
+// Code that was re-indented, or moved within these files, stands once. What was edited on the way is shown among it.
+// Content always follows a gutter and has its control characters escaped, so it cannot pass for a header or a note.
 func ShowDiff(files []File) string {
 	var b strings.Builder
-	for i, f := range files {
+	for i, lines := range shownLines(files) {
 		if i > 0 {
 			b.WriteByte('\n')
 		}
-		fmt.Fprintf(&b, "=== %s (%s)\n", showPath(f.Path), showStatus(f))
-		for l := range hunk.Lines(f.Diff) {
-			number := strconv.Itoa(l.New)
-			switch {
-			case l.Mark == hunk.Header:
-				b.WriteString("@@")
-			case l.OnNewSide():
-				fmt.Fprintf(&b, "%s %c", number, l.Mark)
-			default:
-				fmt.Fprintf(&b, "%*s %c", len(number), "", l.Mark)
-			}
-			b.WriteString(term.Clean(l.Text))
-			b.WriteByte('\n')
-		}
+		fmt.Fprintf(&b, "=== %s (%s)\n", showPath(files[i].Path), showStatus(files[i]))
+		showLines(&b, lines)
 	}
 	return b.String()
+}
+
+func showLines(b *strings.Builder, lines []shownLine) {
+	write := func(gutter, text string) {
+		b.WriteString(gutter)
+		b.WriteString(term.Clean(text))
+		b.WriteByte('\n')
+	}
+	var how, movedTo string // as the last notes said
+	for _, l := range lines {
+		for _, text := range l.dropped {
+			write("-", text)
+		}
+		if l.how != "" && l.how != how {
+			how = l.how
+			write(`\ "|" lines were only `, how)
+		}
+		switch {
+		case l.Mark == hunk.Header:
+			how = ""
+			write("@@", l.Text)
+		case l.Removed() && l.movedTo != "":
+			if l.movedTo != movedTo {
+				movedTo = l.movedTo
+				write(`\ code moved from here to `, movedTo)
+			}
+			continue
+		case l.OnNewSide(), l.Mark == keptMark:
+			write(strconv.Itoa(l.New)+string(l.Mark), l.Text)
+		default:
+			write(string(l.Mark), l.Text)
+		}
+		if l.note != "" {
+			write(`\`, l.note)
+		}
+	}
 }
 
 func showStatus(f File) string {

@@ -17,22 +17,22 @@ func TestShowDiff(t *testing.T) {
 	})
 	want := `=== api/새 파일.go (renamed from api/old.go, part 1 of 2)
 @@ func List() {
-11  same
-   -old
-12 +new
+11 same
+-old
+12+new
 @@
-   -end
-   \ No newline at end of file
-41 +end
+-end
+\ No newline at end of file
+41+end
 
 === gone.txt (deleted)
 @@
-  -bye
+-bye
 
 === "a\n=== b" (added)
 @@
-1 +=== c (added)
-2 +x\x0d=== d\u2028=== e
+1+=== c (added)
+2+x\x0d=== d\u2028=== e
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
