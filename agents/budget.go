@@ -9,7 +9,6 @@ import (
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/replay"
-	"skillrun/internal/harness/settings"
 )
 
 // A Budget pauses a run when it is spent. A field that is 0 sets no limit. Calls are counted
@@ -97,14 +96,9 @@ func (s *session) newSlot() client.Slot {
 		return func(throttled bool, used model.Usage) {
 			_ = s.budget.update(s.Ledger, func(spent *replay.Spent) { // admit reports a failure to the next call
 				spent.Tokens += used.InputTokens + used.OutputTokens
-				spent.Cost += cost(used, s.choice.Price)
+				spent.Cost += s.choice.Price.Of(used)
 			})
 			release(throttled)
 		}, nil
 	}
-}
-
-func cost(used model.Usage, price settings.Price) float64 {
-	fresh := used.InputTokens - used.CachedTokens
-	return (float64(fresh)*price.Input + float64(used.CachedTokens)*price.Cached + float64(used.OutputTokens)*price.Output) / 1e6
 }

@@ -71,6 +71,9 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 	record(c.session.takeMessages(false))
 	for {
 		request := model.Request{Messages: c.messages, Tools: tools, PreviousTokens: c.inputTokens}
+		if request.Final = c.session.onLastTurn(); c.session.spec.output != nil {
+			request.AnswerTool = submitResult
+		}
 		if c.interjected {
 			request.Messages = joinUserMessages(c.messages)
 		}

@@ -31,6 +31,7 @@ type session struct {
 	tools      []agentTool
 
 	turn                     int      // counts from 1
+	calledLate               bool     // it called a tool on its last turn
 	requests, replies, calls int      // how many model requests, model replies and tool calls it has had
 	historyHash              [32]byte // a hash of all its operations so far
 
@@ -86,7 +87,9 @@ func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
 		return nil, err
 	}
 	text, err := s.taskText(ctx)
-	return openingMessages(system, s.prompt.History, text), err
+	messages := openingMessages(system, s.prompt.History, text)
+	s.markShared(&messages[len(messages)-1], text)
+	return messages, err
 }
 
 // allowFolders lets the agent read the folders that come with a skill.

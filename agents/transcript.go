@@ -32,11 +32,14 @@ func (s *session) recordReply(reply model.Reply, err error) {
 	if err != nil && !counted && !errors.Is(err, model.ErrUnusable) {
 		return
 	}
-	event := engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens}}
+	event := engine.Event{Kind: engine.ModelCalled, Usage: engine.Usage{
+		Calls: 1, InputTokens: reply.Usage.InputTokens, OutputTokens: reply.Usage.OutputTokens,
+		CachedTokens: reply.Usage.CachedTokens, CacheWriteTokens: reply.Usage.CacheWriteTokens,
+	}}
 	if b := s.config.Budget; !counted && (b.Tokens > 0 || b.Cost > 0) {
 		s.warn(fmt.Sprintf("the model %s reports no tokens, so --max-tokens and --max-cost cannot hold it back; use --max-calls", s.choice.Endpoint))
 	} else if counted && s.choice.Price.Known {
-		event.Usage.PricedCalls, event.Usage.Cost = 1, cost(reply.Usage, s.choice.Price)
+		event.Usage.PricedCalls, event.Usage.Cost = 1, s.choice.Price.Of(reply.Usage)
 	}
 	if err == nil {
 		event.Messages = transcribe(reply.Message)

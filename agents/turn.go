@@ -16,9 +16,10 @@ func (s *session) maxTurns() int { return cmp.Or(s.prompt.MaxTurns, defaultTurns
 
 func (s *session) onLastTurn() bool { return s.turn == s.maxTurns() }
 
-// offeredTools returns the tools of the next request. The last turn has only the one that takes the answer.
+// offeredTools returns the tools of the next request. They stay on the last turn, when callTools refuses them, since a change would void
+// the provider's cache. An agent that has a single turn, or that called one too late, has only the one that takes the answer.
 func (s *session) offeredTools() (offered []model.Tool) {
-	if !s.onLastTurn() {
+	if s.maxTurns() > 1 && !s.calledLate {
 		for _, t := range s.tools {
 			offered = append(offered, t.Tool)
 		}
@@ -32,7 +33,9 @@ func (s *session) offeredTools() (offered []model.Tool) {
 
 // endTurn counts a reply that only called tools. It returns a notice for the model if the next turn is the last.
 func (s *session) endTurn(reply model.Message) (notice string, err error) {
-	if s.onLastTurn() && s.inbox.CloseIfRead() {
+	if s.onLastTurn() && s.turn > 1 && len(s.tools) > 0 && !s.calledLate {
+		s.calledLate = true // it is asked once more, so that its work is not lost
+	} else if s.onLastTurn() && s.inbox.CloseIfRead() {
 		return "", unusableError{fmt.Errorf("the agent still had no answer after %d turns; raise `max_turns`, or give it less to do", s.turn)}
 	}
 	s.replies++

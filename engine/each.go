@@ -108,7 +108,7 @@ func (l *forLoop) openNext() {
 	if step.For.Chained {
 		variables["previous"] = l.previous
 	}
-	l.when(item, l.sc.with(variables), func(r stepResult) {
+	l.when(item, l.sc.inItem(variables), func(r stepResult) {
 		l.finish(item, r)
 		l.record(i, item.stepResult)
 	})

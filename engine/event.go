@@ -91,6 +91,9 @@ type Usage struct {
 	CachedCalls  int `json:"cached_calls"`
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
+	// CachedTokens were read from a provider's cache, and CacheWriteTokens written to it. Both are a part of InputTokens.
+	CachedTokens     int `json:"cached_tokens,omitempty"`
+	CacheWriteTokens int `json:"cache_write_tokens,omitempty"`
 	// Cost is in dollars, and covers only the calls whose price is known.
 	Cost        float64 `json:"cost,omitempty"`
 	PricedCalls int     `json:"priced_calls,omitempty"`
@@ -104,6 +107,8 @@ func (u *Usage) Add(more Usage) {
 	u.CachedCalls += more.CachedCalls
 	u.InputTokens += more.InputTokens
 	u.OutputTokens += more.OutputTokens
+	u.CachedTokens += more.CachedTokens
+	u.CacheWriteTokens += more.CacheWriteTokens
 	u.Cost += more.Cost
 	u.PricedCalls += more.PricedCalls
 	u.RefusedCalls += more.RefusedCalls

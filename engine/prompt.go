@@ -15,13 +15,16 @@ import (
 type promptText struct {
 	text         string
 	hasArguments bool
+	sharing
 }
 
 func (sc scope) render(template *expression.Template) (p promptText, err error) {
-	p.text, err = template.Render(func(ref expression.Ref) (any, bool) {
+	perItem := false
+	p.text, err = template.Trace(func(ref expression.Ref) (any, bool) {
 		p.hasArguments = p.hasArguments || ref.Kind == expression.Arguments
+		perItem = perItem || sc.isPerItem(ref)
 		return sc.lookup(ref)
-	})
+	}, func(start, end int) { p.insert(start, end, perItem) })
 	return p, err
 }
 
@@ -30,15 +33,15 @@ func (p promptText) append(next promptText) promptText {
 	if p.text != "" && next.text != "" {
 		p.text += "\n\n"
 	}
-	return promptText{p.text + next.text, p.hasArguments || next.hasArguments}
+	return promptText{p.text + next.text, p.hasArguments || next.hasArguments, p.sharing.append(next.sharing, len(p.text))}
 }
 
 func (s *Scheduler) prompt(n *node, sc scope, then func(stepResult)) error {
-	prompt, err := sc.newPrompt(n)
+	prompt, shared, err := sc.newPrompt(n)
 	if err != nil {
 		return err
 	}
-	s.submit(n, sc, &Task{Prompt: prompt}, func(r stepResult) {
+	s.submit(n, sc, &Task{Prompt: prompt, Shared: shared}, func(r stepResult) {
 		if r.status == OK && !n.step.Agent.Fork {
 			r.exchanges = []Exchange{{Step: n.step.ID, Turn: true, Text: prompt.Text}}
 		}
@@ -47,19 +50,19 @@ func (s *Scheduler) prompt(n *node, sc scope, then func(stepResult)) error {
 	return nil
 }
 
-// newPrompt builds all that an agent is given for a prompt step.
-func (sc scope) newPrompt(n *node) (*Prompt, error) {
+// newPrompt builds all that an agent is given for a prompt step. Shared is as in a Task.
+func (sc scope) newPrompt(n *node) (_ *Prompt, shared int, _ error) {
 	step, agent := n.step, n.step.Agent
 	name, nameErr := agent.Name.Render(sc.lookup)
 	model, modelErr := agent.Model.Render(sc.lookup)
 	turns, turnsErr := sc.count(agent.MaxTurns, 0)
 	text, textErr := sc.render(step.Text)
 	if err := cmp.Or(nameErr, modelErr, turnsErr, textErr); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
 	role := agent.Roles[name]
 	if role == nil {
-		return nil, fmt.Errorf("there is no agent %q; was the step that names it skipped?", name)
+		return nil, 0, fmt.Errorf("there is no agent %q; was the step that names it skipped?", name)
 	}
 	p := &Prompt{
 		Agent: role.Agent, Fork: agent.Fork, Tools: role.Tools, Model: cmp.Or(model, role.Model), MaxTurns: cmp.Or(turns, role.MaxTurns),
@@ -72,7 +75,7 @@ func (sc scope) newPrompt(n *node) (*Prompt, error) {
 	for _, attachment := range agent.Attachments {
 		path, err := attachment.Render(sc.lookup)
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		p.Attachments = append(p.Attachments, path)
 	}
@@ -89,6 +92,7 @@ func (sc scope) newPrompt(n *node) (*Prompt, error) {
 		system.hasArguments = quoted && sc.arguments == sc.skill.arguments
 	}
 	text = sc.groupText.append(text)
+	shared = text.sharedLength()
 	switch {
 	case text.text == "":
 		text.text = sc.arguments
@@ -96,5 +100,5 @@ func (sc scope) newPrompt(n *node) (*Prompt, error) {
 		text = text.append(promptText{text: "ARGUMENTS: " + sc.arguments})
 	}
 	p.System, p.Text = system.text, text.text
-	return p, err
+	return p, shared, err
 }

@@ -16,12 +16,13 @@ type scope struct {
 	frame *frame
 	above *nodeList
 
-	arguments string
-	groupText promptText // the text of the groups around, which comes before a prompt
-	inline    []string   // what the step's inline commands printed
-	revision  string
-	readonly  bool
-	scratch   string
+	arguments        string
+	argumentsPerItem bool       // see isPerItem
+	groupText        promptText // the text of the groups around, which comes before a prompt
+	inline           []string   // what the step's inline commands printed
+	revision         string
+	readonly         bool
+	scratch          string
 
 	callers  []int // as in a Task
 	timeouts []*Timeout
@@ -44,6 +45,7 @@ type frame struct {
 	outer     *frame
 	variables map[string]any
 	nodes     map[string]*node
+	isItem    bool
 }
 
 func (sc scope) with(variables map[string]any) scope {

@@ -104,7 +104,9 @@ func (sc scope) enter(n *node) (scope, error) {
 		sc.timeouts = append(slices.Clip(sc.timeouts), &Timeout{Path: n.path, Duration: time.Duration(timeout)})
 	}
 	if err == nil && step.Arguments != nil {
-		sc.arguments, err = step.Arguments.Render(sc.lookup)
+		var arguments promptText
+		arguments, err = sc.render(step.Arguments)
+		sc.arguments, sc.argumentsPerItem = arguments.text, arguments.perItem
 	}
 	if err == nil && step.At != nil {
 		sc.revision, err = step.At.Render(sc.lookup)

@@ -28,6 +28,8 @@ type Task struct {
 	Callers []int `json:"callers,omitempty"`
 	// Timeouts are those of the step and of the steps around it.
 	Timeouts []*Timeout `json:"timeouts,omitempty"`
+	// Shared is the length of the start of a Prompt's Text that other prompts are likely to have too, for a provider's cache.
+	Shared int `json:"shared,omitempty"`
 
 	Prompt   *Prompt   `json:"prompt,omitempty"`
 	Command  *Command  `json:"command,omitempty"`

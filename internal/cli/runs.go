@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"skillrun/internal/run"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
 	"skillrun/internal/view/timeline"
 )
 
@@ -36,7 +38,7 @@ func listRuns(_ context.Context, a *app, s *store.Store) error {
 	if err != nil {
 		return err
 	}
-	listings, rows := []runListing{}, [][]string{{"RUN", "STATUS", "CALLS", "SKILL"}}
+	listings, rows := []runListing{}, [][]string{{"RUN", "STATUS", "CALLS", "COST", "CACHED", "SKILL"}}
 	for _, info := range infos {
 		r, _ := run.ReadRequest(info) // a damaged run is listed too
 		var usage engine.Usage
@@ -47,10 +49,25 @@ func listRuns(_ context.Context, a *app, s *store.Store) error {
 			_ = json.Unmarshal(info.Usage, &usage)
 		}
 		listings = append(listings, runListing{info.ID, info.Skill, info.Status, r.Arguments, info.Workspace, info.Started, usage})
-		rows = append(rows, []string{info.ID, info.Status, strconv.Itoa(usage.Calls), term.Shorten(term.Line(info.Skill+" "+r.Arguments), 36)})
+		rows = append(rows, []string{
+			info.ID, info.Status, strconv.Itoa(usage.Calls), report.Cost(usage), report.CachedShare(usage),
+			term.Shorten(term.Line(info.Skill+" "+r.Arguments), 36),
+		})
 	}
 	if len(listings) == 0 {
 		return a.output(listings, "There are no runs yet.\n")
 	}
-	return a.output(listings, term.Table(rows))
+	return a.output(listings, term.Table(withoutEmptyColumns(rows)))
+}
+
+// withoutEmptyColumns removes the columns that have nothing but their heading.
+func withoutEmptyColumns(rows [][]string) [][]string {
+	for column := len(rows[0]) - 1; column >= 0; column-- {
+		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
+			for i, row := range rows {
+				rows[i] = slices.Delete(row, column, column+1)
+			}
+		}
+	}
+	return rows
 }

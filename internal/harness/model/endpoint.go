@@ -19,6 +19,7 @@ type Endpoint struct {
 	Headers     map[string]string `json:"-"`
 	KeyVariable string            // named in the cure for a wrong key
 
+	Caching   Caching
 	MaxOutput int             // the most tokens of one answer, or 0 for the protocol's default
 	Context   int             // the tokens that the model has room for, or 0 if the user has not said
 	Body      json.RawMessage `json:"-"` // an object that the client merges into each request's body, whatever the protocol

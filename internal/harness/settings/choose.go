@@ -45,7 +45,7 @@ func (s *Settings) Run(name, baseURL string) (Choice, error) {
 	if err != nil {
 		return Choice{}, err
 	}
-	return Choice{Endpoint: endpoint, Name: named.text, Price: s.prices[fold(named.text)]}, nil
+	return Choice{Endpoint: endpoint, Name: named.text, Price: s.prices[fold(named.text)].at(endpoint)}, nil
 }
 
 // For returns the model of one prompt. The first of these decides: the settings' entry for one of the agent's
@@ -181,7 +181,7 @@ func (s *Settings) newChoice(profileName string, p profile, name string) (Choice
 		endpoint.Headers[header] = text
 	}
 	full := profileName + "/" + name
-	return Choice{Endpoint: endpoint, Name: full, SystemPrompt: p.systemPrompt, Effort: p.effort, Price: cmp.Or(s.prices[fold(full)], s.prices[fold(name)])}, nil
+	return Choice{Endpoint: endpoint, Name: full, SystemPrompt: p.systemPrompt, Effort: p.effort, Price: cmp.Or(s.prices[fold(full)], s.prices[fold(name)]).at(endpoint)}, nil
 }
 
 // withPlace puts a place in the settings, if there is one, before an error.

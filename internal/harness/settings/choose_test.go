@@ -47,15 +47,15 @@ func TestRun(t *testing.T) {
 		Endpoint: model.Endpoint{
 			BaseURL: "https://work.test/v1", APIKey: "made-up", Model: "big", API: "responses", KeyVariable: "WORK_KEY", Headers: table{"X-Team": "core"},
 		},
-		Name: "work/big", SystemPrompt: "Be brief.", Price: Price{2, 2, 8, true},
+		Name: "work/big", SystemPrompt: "Be brief.", Price: Price{2, 2, 2.5, 8, true},
 	})
 	for _, tt := range []struct{ name, baseURL, want string }{
-		{"work/small", "", `small at https://work.test/v1 "made-up" {1 0 4 true}`},
-		{"Sonnet", "", `medium at http://localhost:11434/v1 "" {0 0 0 false}`},
-		{"llama.cpp/a/b", "", `a/b at http://127.0.0.1:8080/v1 "" {0 0 0 false}`},
-		{"gpt", "", `gpt at https://proxy.test/v1 "made-up-2" {0 0 0 false}`},
-		{"openai/gpt", "http://own.test", `openai/gpt at http://own.test "" {0 0 0 false}`},
-		{"big", "http://own.test", `big at http://own.test "" {2 2 8 true}`},
+		{"work/small", "", `small at https://work.test/v1 "made-up" {1 0 1.25 4 true}`},
+		{"Sonnet", "", `medium at http://localhost:11434/v1 "" {0 0 0 0 false}`},
+		{"llama.cpp/a/b", "", `a/b at http://127.0.0.1:8080/v1 "" {0 0 0 0 false}`},
+		{"gpt", "", `gpt at https://proxy.test/v1 "made-up-2" {0 0 0 0 false}`},
+		{"openai/gpt", "http://own.test", `openai/gpt at http://own.test "" {0 0 0 0 false}`},
+		{"big", "http://own.test", `big at http://own.test "" {2 2 2.5 8 true}`},
 	} {
 		c, err := s.Run(tt.name, tt.baseURL)
 		if err != nil {

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -123,21 +122,6 @@ func (s *Settings) readAgent(v value) {
 		"tools":   func(tools value) { s.ToolLists = append(s.ToolLists, ToolList{v.key, v.line, tools.rules()}) },
 	})
 	s.agents[fold(v.key)] = a
-}
-
-func (s *Settings) readPrice(v value) {
-	var input, cached, output *float64
-	problems := len(v.problems)
-	v.read(fields{
-		"input":  func(v value) { input = new(v.dollars()) },
-		"cached": func(v value) { cached = new(v.dollars()) },
-		"output": func(v value) { output = new(v.dollars()) },
-	})
-	if input != nil && output != nil {
-		s.prices[fold(v.key)] = Price{Input: *input, Cached: *cmp.Or(cached, input), Output: *output, Known: true}
-	} else if len(v.problems) == problems {
-		v.report("the price of %s needs both input and output", v.key)
-	}
 }
 
 func (s *Settings) readServer(v value) {

@@ -19,6 +19,7 @@ type profile struct {
 	keyVariable string // the environment variable that holds the key, if there is one
 	keyOptional bool
 	api         string
+	caching     model.Caching
 
 	model        string
 	headers      map[string]string
@@ -36,10 +37,10 @@ func builtinProfiles() map[string]profile {
 		"anthropic":  {baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY"},
 		"deepseek":   {baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
 		"gemini":     {baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY"},
-		"llamacpp":   {baseURL: "http://127.0.0.1:8080/v1", keyVariable: "LLAMA_API_KEY", keyOptional: true},
+		"llamacpp":   {baseURL: "http://127.0.0.1:8080/v1", keyVariable: "LLAMA_API_KEY", keyOptional: true, caching: model.CachingLlamaCpp},
 		"ollama":     {baseURL: "http://localhost:11434/v1"},
-		"openai":     {baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", api: "responses"},
-		"openrouter": {baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY"},
+		"openai":     {baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", caching: model.CachingOpenAI, api: "responses"},
+		"openrouter": {baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY", caching: model.CachingOpenRouter},
 	}
 }
 
@@ -54,7 +55,7 @@ func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoi
 	}
 	e := model.Endpoint{
 		BaseURL: base.String(), APIKey: strings.TrimSpace(p.apiKey), Model: name, API: p.api, KeyVariable: p.keyVariable,
-		MaxOutput: p.maxOutput, Context: p.context, Body: p.body,
+		MaxOutput: p.maxOutput, Context: p.context, Body: p.body, Caching: p.cachingAt(base.Hostname()),
 	}
 	switch {
 	case e.APIKey == "" && p.keyVariable != "" && !p.keyOptional:

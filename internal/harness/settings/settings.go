@@ -30,7 +30,7 @@ type Settings struct {
 	profiles map[string]profile // the keys of these four maps are folded names
 	aliases  map[string]modelName
 	agents   map[string]agentEntry
-	prices   map[string]Price
+	prices   map[string]listedPrice
 
 	home   string
 	getenv func(string) string
@@ -49,12 +49,6 @@ type ToolList struct {
 	Tools []Rule
 }
 
-// A Price is in dollars for a million tokens. It is known only if the user has given it.
-type Price struct {
-	Input, Cached, Output float64
-	Known                 bool
-}
-
 // A modelName is what --model takes, with its FILE:LINE if the settings hold it.
 type modelName struct{ text, place string }
 
@@ -66,7 +60,7 @@ type agentEntry struct {
 // Load reads settings.yaml, settings.yml or settings.json in configDir. It is no error if there is none.
 func Load(configDir, home string, getenv func(string) string) (*Settings, error) {
 	s := &Settings{
-		profiles: builtinProfiles(), aliases: map[string]modelName{}, agents: map[string]agentEntry{}, prices: map[string]Price{},
+		profiles: builtinProfiles(), aliases: map[string]modelName{}, agents: map[string]agentEntry{}, prices: map[string]listedPrice{},
 		home: home, getenv: getenv,
 	}
 	if configDir == "" {

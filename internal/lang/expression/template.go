@@ -132,17 +132,23 @@ func (t *Template) Eval(env Env) (any, error) {
 }
 
 // Render gives the text. A nil template is empty.
-func (t *Template) Render(env Env) (string, error) {
+func (t *Template) Render(env Env) (string, error) { return t.Trace(env, func(int, int) {}) }
+
+// Trace is Render, but also reports where each value stands in the text, as soon as it is computed.
+func (t *Template) Trace(env Env, report func(start, end int)) (string, error) {
 	if t == nil {
 		return "", nil
 	}
 	parts, size := []string{t.Literals[0].Value}, 0
+	literals := 0 // their length so far
 	for i, formula := range t.Values {
 		value, err := formula.Eval(env)
 		if err != nil {
 			return "", err
 		}
 		inserted := shape.Text(value)
+		literals += len(t.Literals[i].Value)
+		report(literals+size, literals+size+len(inserted))
 		size += len(inserted)
 		if size > shape.MaxSize {
 			return "", shape.ErrTooLarge

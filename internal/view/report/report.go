@@ -30,7 +30,7 @@ func withHangingIndent(style term.Style, text, indent string) string {
 	return strings.TrimPrefix(style.Wrap(text, indent), indent) + "\n"
 }
 
-// formatUsage describes a run's usage, or is empty if it asked no model. It gives a cost only if every call had a price.
+// formatUsage describes a run's usage, or is empty if it asked no model.
 func formatUsage(u engine.Usage) string {
 	if u.Calls+u.CachedCalls == 0 {
 		return ""
@@ -40,15 +40,35 @@ func formatUsage(u engine.Usage) string {
 		text += " and " + term.Count(u.CachedCalls, "cache hit")
 	}
 	if u.Calls > 0 {
-		text += ": " + term.Count(u.InputTokens, "token") + " in, " + term.Count(u.OutputTokens, "token") + " out"
+		text += ": " + term.Count(u.InputTokens, "token") + " in"
+		if share := CachedShare(u); share != "" {
+			text += " (" + share + " cached)"
+		}
+		text += ", " + term.Count(u.OutputTokens, "token") + " out"
 	}
-	if u.Calls > 0 && u.PricedCalls == u.Calls {
-		text += fmt.Sprintf(", $%.4f", u.Cost)
+	if cost := Cost(u); cost != "" {
+		text += ", " + cost
 	}
 	if u.RefusedCalls > 0 {
 		text += "; " + term.Count(u.RefusedCalls, "tool call") + " refused"
 	}
 	return text
+}
+
+// Cost returns what model calls cost, or "" unless each of them had a price.
+func Cost(u engine.Usage) string {
+	if u.Calls == 0 || u.PricedCalls != u.Calls {
+		return ""
+	}
+	return fmt.Sprintf("$%.4f", u.Cost)
+}
+
+// CachedShare returns the percentage of the input that was read from a provider's cache, or "" if none was.
+func CachedShare(u engine.Usage) string {
+	if u.CachedTokens == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d%%", 100*u.CachedTokens/max(u.InputTokens, u.CachedTokens))
 }
 
 func formatDuration(d time.Duration) string {

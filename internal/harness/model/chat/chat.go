@@ -24,7 +24,7 @@ func (Protocol) OptionalFields() []string { return []string{"stream_options", "i
 
 type message struct {
 	Role    string     `json:"role"`
-	Content string     `json:"content"` // llama.cpp wants the key even when it is empty
+	Content any        `json:"content"` // text or its parts; llama.cpp wants the key even when it is empty
 	Calls   []toolCall `json:"tool_calls,omitempty"`
 	CallID  string     `json:"tool_call_id,omitempty"`
 	reasoning
@@ -53,7 +53,8 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		Options  *openai.StreamOptions `json:"stream_options,omitempty"`
 		Tools    []tool                `json:"tools,omitempty"`
 		Messages []message             `json:"messages"`
-	}{Model: e.Model, Stream: true}
+		wire.CacheFields
+	}{Model: e.Model, Stream: true, CacheFields: wire.NewCacheFields(e, r)}
 	if !minimal {
 		body.Options = &openai.StreamOptions{IncludeUsage: true}
 	}
@@ -62,6 +63,9 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 	}
 	for _, m := range r.Messages {
 		out := message{Role: m.Role, Content: m.Content, CallID: m.CallID}
+		if parts := wire.MarkedParts(e, m, "text"); parts != nil {
+			out.Content = parts
+		}
 		if wire.Present(m.Echo) {
 			if err := json.Unmarshal(m.Echo, &out.reasoning); err != nil {
 				return nil, err

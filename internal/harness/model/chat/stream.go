@@ -24,6 +24,11 @@ type streamChunk struct {
 
 type usage struct {
 	openai.Usage
+	Details struct {
+		Read    int `json:"cached_tokens"`
+		Written int `json:"cache_write_tokens"`
+	} `json:"prompt_tokens_details"`
+	CacheHit int `json:"prompt_cache_hit_tokens"` // DeepSeek's
 	// A gateway to Anthropic has these, and may leave them out of the prompt's tokens.
 	CacheRead    int `json:"cache_read_input_tokens"`
 	CacheWritten int `json:"cache_creation_input_tokens"`
@@ -93,11 +98,9 @@ func (s *stream) Next() error {
 	if u := chunk.Usage; u != nil {
 		// Thinking is paid for as output, and some servers count it only in the total.
 		s.usage = model.Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)}
-		if u.PromptTokensDetails != nil {
-			s.usage.CachedTokens = u.PromptTokensDetails.CachedTokens
-		}
+		s.usage.CachedTokens, s.usage.CacheWriteTokens = max(u.Details.Read, u.CacheRead, u.CacheHit), max(u.Details.Written, u.CacheWritten)
 		if cached := u.CacheRead + u.CacheWritten; cached > u.PromptTokens {
-			s.usage.InputTokens, s.usage.CachedTokens = u.PromptTokens+cached, u.CacheRead
+			s.usage.InputTokens += cached
 		}
 	}
 	if len(chunk.Choices) == 0 {
@@ -156,6 +159,8 @@ func (s *stream) callFor(piece toolCall) *partialCall {
 	s.calls = append(s.calls, next)
 	return next
 }
+
+func (s *stream) Begun() bool { return len(s.chunk.Choices) > 0 }
 
 func (s *stream) Finished() bool { return s.finish != "" }
 

@@ -33,12 +33,14 @@ func APIs() []string { return slices.Sorted(maps.Keys(protocols)) }
 
 // A Client talks to one endpoint. It is safe for concurrent use.
 type Client struct {
-	endpoint      model.Endpoint
-	protocol      wire.Protocol
-	pooled, fresh *http.Client // fresh opens a connection for each request
-	minimal       atomic.Bool  // the server refuses the protocol's optional fields
-	skipsCached   atomic.Bool  // its count of input tokens leaves out those in its cache
-	largeContext  atomic.Bool  // it has counted more tokens than Ollama's default context holds
+	endpoint       model.Endpoint
+	protocol       wire.Protocol
+	pooled, fresh  *http.Client // fresh opens a connection for each request
+	minimal        atomic.Bool  // the server refuses the protocol's optional fields
+	skipsCached    atomic.Bool  // its count of input tokens leaves out those in its cache
+	largeContext   atomic.Bool  // it has counted more tokens than Ollama's default context holds
+	refusesCaching atomic.Bool  // it refuses the fields that ask it to cache
+	warmer         warmer
 }
 
 // A Slot waits until one more HTTP request may be sent. Release is called once, as soon
@@ -97,6 +99,7 @@ func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (mo
 func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
 	var spent model.Usage
 	nextWait, client, minimal := newSchedule(), c.pooled, c.minimal.Load()
+	triesCaching := c.endpoint.Caching != "" && !c.refusesCaching.Load()
 	reply, err := retry.Do(ctx, func() (model.Reply, error) {
 		reply, err := c.attempt(ctx, client, req, minimal, slot)
 		spent.Add(reply.Usage)
@@ -110,6 +113,11 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 			client = c.fresh // the pool's other connections may be dead too
 		case f.kind == refused && !minimal && f.mentions(c.protocol.OptionalFields()...):
 			f.kind, minimal = refusedField, true
+		case f.kind == refused && triesCaching && f.mentions(cacheFields...):
+			f.kind, triesCaching = refusedField, false
+			c.refusesCaching.Store(true)
+		case f.kind == refused && req.ForbidsCalls() && f.mentions("tool_choice", "tool choice"):
+			f.kind, req.Final = refusedField, false
 		}
 		return nextWait(f)
 	})
@@ -140,5 +148,12 @@ func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Req
 	}
 	// The request is encoded only now, so that those that wait for a slot do not hold a body each.
 	x := exchange{endpoint: c.endpoint, client: client}
+	if c.refusesCaching.Load() {
+		x.endpoint.Caching = ""
+	}
+	if needsWarming(c.endpoint) {
+		x.begun = c.warmer.wait(ctx, req.SharedPrefixes())
+		defer func() { x.begun(err == nil) }()
+	}
 	return x.run(ctx, c.protocol, normalizeRequest(req), minimal)
 }

@@ -53,7 +53,7 @@ var (
 		cure:     "raise the server's context size (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
 	}
 
-	refusedField = &kind{retries: 1, what: "refused the request"} // for an optional field, which the retry leaves out
+	refusedField = &kind{retries: 3, what: "refused the request"} // for an optional field, which the retry leaves out
 	stalled      = &kind{retries: 1, what: "sent nothing for 15 minutes", cure: "check the server, or lower --concurrency"}
 	transient    = &kind{retries: 4, what: "keeps failing"}                                         // about 3 seconds
 	dropped      = &kind{retries: 5, what: "keeps closing the connection"}                          // the same, after one retry at once

@@ -27,6 +27,7 @@ type exchange struct {
 	endpoint model.Endpoint
 	client   *http.Client
 	body     io.ReadCloser // of the latest response
+	begun    func(bool)    // if set, it is told when the model has begun to answer
 }
 
 func (x *exchange) run(ctx context.Context, protocol wire.Protocol, req model.Request, minimal bool) (model.Reply, error) {
@@ -41,6 +42,9 @@ func (x *exchange) run(ctx context.Context, protocol wire.Protocol, req model.Re
 		return model.Reply{}, cmp.Or(context.Cause(ctx), connectionFailure(err), fmt.Errorf("encode the request for %s: %w", x.endpoint, err))
 	}
 	for err = stream.Next(); err == nil; err = stream.Next() {
+		if slow, ok := stream.(wire.SlowStarter); x.begun != nil && (!ok || slow.Begun()) {
+			x.begun(true)
+		}
 		if stream.Finished() {
 			watchdog.Reset(usageTimeout)
 		} else {

@@ -32,9 +32,11 @@ func (c *Client) checkTruncation(ctx context.Context, req model.Request, first m
 	var spent model.Usage
 	if uncertain && !c.skipsCached.Load() {
 		const padding = 32 // words
-		longer := model.Request{Messages: slices.Clone(req.Messages), Tools: req.Tools}
+		longer := req
+		longer.Messages = slices.Clone(req.Messages)
 		oldest := max(0, slices.IndexFunc(req.Messages, func(m model.Message) bool { return m.Role == model.RoleUser }))
 		longer.Messages[oldest].Content = strings.Repeat("Begin. ", padding) + req.Messages[oldest].Content
+		longer.Messages[oldest].Shared = 0
 		reply, err := c.send(ctx, longer, slot)
 		if spent = reply.Usage; err != nil {
 			return spent, err

@@ -41,7 +41,8 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		Include []openai.ResponseInclude `json:"include,omitempty"`
 		Tools   []tool                   `json:"tools,omitempty"`
 		Input   []item                   `json:"input"`
-	}{Model: e.Model, Stream: true}
+		wire.CacheFields
+	}{Model: e.Model, Stream: true, CacheFields: wire.NewCacheFields(e, r)}
 	if !minimal {
 		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
@@ -52,6 +53,9 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		items, err := inputItems(m)
 		if err != nil {
 			return nil, err
+		}
+		if parts := wire.MarkedParts(e, m, "input_text"); parts != nil {
+			items[0]["content"], _ = json.Marshal(parts) // they are plain data
 		}
 		body.Input = append(body.Input, items...)
 	}
@@ -114,6 +118,7 @@ type stream struct {
 	events *wire.Events
 	items  []json.RawMessage
 	size   int
+	begun  bool
 	final  *response
 }
 
@@ -134,6 +139,7 @@ func (s *stream) Next() error {
 	if event.Type == openai.ResponseStreamEventError || wire.Present(event.Error) {
 		return wire.ServerError(data)
 	}
+	s.begun = s.begun || event.Type == openai.ResponseStreamEventOutputItemAdded
 	switch event.Type {
 	case "": // the server did not stream
 		if err := json.Unmarshal(data, &event.Response); err != nil {
@@ -152,13 +158,15 @@ func (s *stream) Next() error {
 	return nil
 }
 
+func (s *stream) Begun() bool { return s.begun }
+
 func (s *stream) Finished() bool { return s.final != nil && s.final.Status != "" }
 
 func (s *stream) Reply() (model.Reply, error) {
 	r := s.final
 	reply := model.Reply{Usage: model.Usage{InputTokens: r.Usage.InputTokens, OutputTokens: r.Usage.OutputTokens}}
 	if details := r.Usage.InputTokensDetails; details != nil {
-		reply.Usage.CachedTokens = details.CachedTokens
+		reply.Usage.CachedTokens, reply.Usage.CacheWriteTokens = details.CachedTokens, details.CacheWriteTokens
 	}
 	if wire.Present(r.Error) {
 		return reply, wire.ServerError(r.Error)

@@ -25,6 +25,7 @@ func read(r *http.Request) (Request, error) {
 		Model    string
 		Messages []openai.ChatCompletionMessage
 		Tools    []struct{ Function model.Tool }
+		Choice   string `json:"tool_choice"`
 	}
 	if err := json.Unmarshal(data, &body); err != nil {
 		return Request{}, err
@@ -39,6 +40,9 @@ func read(r *http.Request) (Request, error) {
 			message.Calls = append(message.Calls, model.Call{ID: c.ID, Name: c.Function.Name, Arguments: c.Function.Arguments})
 		}
 		request.Messages = append(request.Messages, message)
+	}
+	if body.Choice == "none" { // the model cannot call them
+		return request, nil
 	}
 	for _, t := range body.Tools {
 		request.Tools = append(request.Tools, t.Function)
