@@ -3,7 +3,10 @@ package chat
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
+	"strings"
 
+	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/wire"
 )
 
@@ -64,4 +67,24 @@ func (r *reasoning) echo() json.RawMessage {
 		return nil
 	}
 	return data
+}
+
+// NeedsReasoning reports whether an endpoint is known to refuse an assistant message without reasoning_content.
+func NeedsReasoning(e model.Endpoint) bool {
+	return (e.API == "" || e.API == "chat") && strings.Contains(strings.ToLower(e.BaseURL+e.KeyVariable), "deepseek")
+}
+
+// WithReasoning returns a copy of a request in which each assistant message has reasoning_content, if only an empty one.
+// The results of earlier steps have none of their own.
+func WithReasoning(r model.Request) model.Request {
+	r.Messages = slices.Clone(r.Messages)
+	for i, m := range r.Messages {
+		var echo reasoning
+		_ = json.Unmarshal(m.Echo, &echo) // a message may have none
+		if m.Role == model.RoleAssistant && !wire.Present(echo.Content) {
+			echo.Content = json.RawMessage(`""`)
+			r.Messages[i].Echo = echo.echo()
+		}
+	}
+	return r
 }

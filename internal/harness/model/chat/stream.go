@@ -35,14 +35,15 @@ type usage struct {
 }
 
 type streamChoice struct {
-	Delta   *messageDelta `json:"delta"`
-	Message *messageDelta `json:"message"`
-	Finish  string        `json:"finish_reason"`
+	Delta   *messageDelta   `json:"delta"`
+	Message *messageDelta   `json:"message"`
+	Finish  string          `json:"finish_reason"`
+	Error   json.RawMessage `json:"error"` // OpenRouter
 }
 
 // A messageDelta is a piece of a message, or all of it if the server does not stream.
 type messageDelta struct {
-	Content string     `json:"content"`
+	Content content    `json:"content"`
 	Refusal string     `json:"refusal"`
 	Calls   []toolCall `json:"tool_calls"`
 	reasoning
@@ -110,6 +111,8 @@ func (s *stream) Next() error {
 	choice := chunk.Choices[0]
 	s.finish = cmp.Or(s.finish, choice.Finish)
 	switch {
+	case wire.Present(choice.Error):
+		return wire.ServerError(choice.Error)
 	case choice.Delta != nil:
 		return s.addDelta(choice.Delta)
 	case choice.Message != nil && s.size == 0:
@@ -123,7 +126,7 @@ func (s *stream) Next() error {
 }
 
 func (s *stream) addDelta(delta *messageDelta) error {
-	s.content.WriteString(delta.Content)
+	s.content.WriteString(string(delta.Content))
 	s.refusal.WriteString(delta.Refusal)
 	s.size += len(delta.Content) + len(delta.Refusal) + s.reasoning.add(delta.reasoning)
 	for _, piece := range delta.Calls {

@@ -120,11 +120,15 @@ func (f *failure) classify(status int) *kind {
 	case f.mentions("context_length_exceeded", "exceed_context_size", "context length", "context size", "context window",
 		"prompt is too long", "input is too long", "maximum prompt length", "maximum number of tokens allowed", "range of input length", ">= n_ctx"):
 		return tooLong
-	case status == 529, status >= 500 && f.mentions("overloaded", "high demand", "loading model"):
+	case status >= 500 && f.mentions("loading model"):
+		return loading
+	case status == 529, status >= 500 && f.mentions("overloaded", "high demand"):
 		return overloaded
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed, status == http.StatusNotImplemented, f.mentions("model_not_found"):
 		return wrongModel
-	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusConflict:
+	case status >= 500, status == http.StatusRequestTimeout:
+		return failing
+	case status == http.StatusConflict:
 		return transient
 	case status == http.StatusForbidden && !f.mentions("moderation", "flagged", "guardrail", "blocked"),
 		f.mentions("invalid_api_key", "valid api key", "api key not valid", "api key expired", "incorrect api key"):

@@ -41,6 +41,10 @@ type Client struct {
 	largeContext   atomic.Bool  // it has counted more tokens than Ollama's default context holds
 	refusesCaching atomic.Bool  // it refuses the fields that ask it to cache
 	warmer         warmer
+	constantCount  atomic.Bool // it reports the same count of tokens for any request
+	needsReasoning atomic.Bool // it wants reasoning_content in every assistant message
+	answered       atomic.Bool // it has sent a response, so its address is right
+	outage         outage
 }
 
 // A Slot waits until one more HTTP request may be sent. Release is called once, as soon
@@ -49,7 +53,9 @@ type Slot func(ctx context.Context) (release func(throttled bool, used model.Usa
 
 // New returns a client for an endpoint whose API is empty or one of [APIs]. It connects on first use.
 func New(e model.Endpoint) *Client {
-	return &Client{endpoint: e, protocol: protocols[cmp.Or(e.API, "chat")], pooled: newHTTPClient(true), fresh: newHTTPClient(false)}
+	c := &Client{endpoint: e, protocol: protocols[cmp.Or(e.API, "chat")], pooled: newHTTPClient(true), fresh: newHTTPClient(false)}
+	c.needsReasoning.Store(chat.NeedsReasoning(e))
+	return c
 }
 
 // Close drops the connections that are kept for reuse.
@@ -98,10 +104,19 @@ func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (mo
 // send sends a request until it is answered, or its failure will not pass.
 func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
 	var spent model.Usage
-	nextWait, client, minimal := newSchedule(), c.pooled, c.minimal.Load()
+	waits := newWaitReporter(ctx)
+	defer waits.close()
+	retries, client, minimal := schedule{outage: &c.outage}, c.pooled, c.minimal.Load()
 	triesCaching := c.endpoint.Caching != "" && !c.refusesCaching.Load()
+	filled := c.needsReasoning.Load()
+	if filled {
+		req = chat.WithReasoning(req)
+	}
 	reply, err := retry.Do(ctx, func() (model.Reply, error) {
-		reply, err := c.attempt(ctx, client, req, minimal, slot)
+		if err := retries.awaitTurn(ctx); err != nil {
+			return model.Reply{}, err
+		}
+		reply, err := c.attempt(ctx, client, req, minimal, slot, waits)
 		spent.Add(reply.Usage)
 		return reply, err
 	}, func(err error) (time.Duration, bool) {
@@ -118,8 +133,16 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 			c.refusesCaching.Store(true)
 		case f.kind == refused && req.ForbidsCalls() && f.mentions("tool_choice", "tool choice"):
 			f.kind, req.Final = refusedField, false
+		case f.kind == refused && !filled && f.mentions("reasoning_content") && f.mentions("passed back", "missing"):
+			f.kind, filled, req = refusedField, true, chat.WithReasoning(req)
+			c.needsReasoning.Store(true)
 		}
-		return nextWait(f)
+		f.outage = (f.kind == dropped || f.kind == unreachable) && c.answered.Load()
+		wait, again := retries.next(f)
+		if again && time.Since(retries.began)+wait >= minReportedWait {
+			waits.set(f.asWait(c.endpoint))
+		}
+		return wait, again
 	})
 	if f, ok := errors.AsType[*failure](err); ok {
 		err = f.explain(c.endpoint)
@@ -127,6 +150,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 	if err != nil {
 		return model.Reply{Usage: spent}, err
 	}
+	c.outage.end()
 	if minimal {
 		c.minimal.Store(true)
 	}
@@ -135,7 +159,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 }
 
 // attempt sends one HTTP request, inside a slot.
-func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Request, minimal bool, slot Slot) (reply model.Reply, err error) {
+func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Request, minimal bool, slot Slot, waits *waitReporter) (reply model.Reply, err error) {
 	if slot != nil {
 		release, slotErr := slot(ctx)
 		if slotErr != nil {
@@ -147,7 +171,7 @@ func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Req
 		}()
 	}
 	// The request is encoded only now, so that those that wait for a slot do not hold a body each.
-	x := exchange{endpoint: c.endpoint, client: client}
+	x := exchange{endpoint: c.endpoint, client: client, waits: waits, answered: &c.answered}
 	if c.refusesCaching.Load() {
 		x.endpoint.Caching = ""
 	}

@@ -31,6 +31,8 @@ func (e *finalError) Unwrap() error { return errors.Join(model.ErrNoAnswer, e.ki
 // A kind is what a failure means for its request, and for the run.
 type kind struct {
 	retries    int    // the waits between them double from 0.2 to 30 seconds
+	outage     bool   // it is retried until the outage's deadline instead
+	waiting    string // the [Wait.Summary] between retries
 	sentinel   error  // for [errors.Is], once the retries are spent
 	what, cure string // what the model did, and what the user can do about it
 }
@@ -55,13 +57,16 @@ var (
 
 	refusedField = &kind{retries: 3, what: "refused the request"} // for an optional field, which the retry leaves out
 	stalled      = &kind{retries: 1, what: "sent nothing for 15 minutes", cure: "check the server, or lower --concurrency"}
-	transient    = &kind{retries: 4, what: "keeps failing"}                                         // about 3 seconds
-	dropped      = &kind{retries: 5, what: "keeps closing the connection"}                          // the same, after one retry at once
-	overloaded   = &kind{retries: 10, what: "is still too busy to answer", cure: "try again later"} // about 2 minutes
+	transient    = &kind{retries: 4, what: "keeps failing"}                // about 3 seconds
+	dropped      = &kind{retries: 5, what: "keeps closing the connection"} // the same, after one retry at once
+
+	failing    = &kind{outage: true, what: "keeps failing", cure: "try again later, or check the server"}
+	overloaded = &kind{outage: true, what: "is still too busy to answer", cure: "try again later"}
+	loading    = &kind{outage: true, what: "is still loading", cure: "try again later", waiting: "waiting for the model to load"}
 
 	throttled = &kind{
 		retries: 36, sentinel: model.ErrFatal, // about 15 minutes
-		what: "is still limiting requests after many tries", cure: "check the account's rate limits, lower --concurrency, or try again later",
+		waiting: "waiting out a rate limit", what: "is still limiting requests", cure: "check the account's rate limits, lower --concurrency, or try again later",
 	}
 	unreachable = &kind{
 		retries: 3, sentinel: model.ErrFatal, // under 2 seconds
@@ -88,6 +93,7 @@ type failure struct {
 	code, class string // the server's names for the error
 	detail      string // the server's words, or the network's
 	wait        time.Duration
+	outage      bool // the server has answered before, so it is only gone for now
 }
 
 func (f *failure) Error() string { return "the request failed" }
@@ -108,6 +114,20 @@ func (f *failure) explain(e model.Endpoint) error {
 		what, cure = "refused the key", "set "+cmp.Or(e.KeyVariable, "the key")+" to one that may use this model"
 	}
 
+	message := f.describe(e, what)
+	if cure != "" {
+		message += ": " + cure
+	}
+	return &finalError{f.kind, message}
+}
+
+// asWait says why the request waits for its next try.
+func (f *failure) asWait(e model.Endpoint) Wait {
+	return Wait{cmp.Or(f.kind.waiting, "waiting for the server to recover"), f.describe(e, cmp.Or(f.what, f.kind.what))}
+}
+
+// describe names the model and what it did, with the server's words.
+func (f *failure) describe(e model.Endpoint, what string) string {
 	var evidence []string
 	if f.status != 0 {
 		evidence = append(evidence, fmt.Sprint("HTTP ", f.status))
@@ -119,10 +139,7 @@ func (f *failure) explain(e model.Endpoint) error {
 	if len(evidence) > 0 {
 		message += " (" + strings.Join(evidence, ": ") + ")"
 	}
-	if cure != "" {
-		message += ": " + cure
-	}
-	return &finalError{f.kind, message}
+	return message
 }
 
 // redact removes the endpoint's credentials from text that a server wrote.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"skillrun/internal/harness/model"
@@ -26,7 +27,10 @@ const (
 type exchange struct {
 	endpoint model.Endpoint
 	client   *http.Client
+	waits    *waitReporter
+	answered *atomic.Bool  // set by any response
 	body     io.ReadCloser // of the latest response
+	bodyErr  error         // what broke the connection while a body was read
 	begun    func(bool)    // if set, it is told when the model has begun to answer
 }
 
@@ -35,6 +39,10 @@ func (x *exchange) run(ctx context.Context, protocol wire.Protocol, req model.Re
 	defer cancel(nil)
 	watchdog := time.AfterFunc(stallTimeout, func() { cancel(&failure{kind: stalled}) })
 	defer watchdog.Stop()
+	silence := time.AfterFunc(minReportedWait, func() {
+		x.waits.set(Wait{"waiting for the model", x.endpoint.String() + " has sent nothing for a while; it may be loading, busy or thinking"})
+	})
+	defer silence.Stop()
 	defer x.close()
 
 	stream, err := protocol.Open(ctx, x, x.endpoint, req, minimal)
@@ -45,9 +53,12 @@ func (x *exchange) run(ctx context.Context, protocol wire.Protocol, req model.Re
 		if slow, ok := stream.(wire.SlowStarter); x.begun != nil && (!ok || slow.Begun()) {
 			x.begun(true)
 		}
+		x.waits.set(Wait{})
 		if stream.Finished() {
+			silence.Stop()
 			watchdog.Reset(usageTimeout)
 		} else {
+			silence.Reset(minReportedWait)
 			watchdog.Reset(stallTimeout)
 		}
 	}
@@ -65,6 +76,8 @@ func (x *exchange) run(ctx context.Context, protocol wire.Protocol, req model.Re
 		return reply, err
 	case ctx.Err() != nil:
 		return model.Reply{}, context.Cause(ctx)
+	case x.bodyErr != nil:
+		return model.Reply{}, &failure{kind: dropped, detail: x.bodyErr.Error()}
 	case errors.Is(err, io.EOF):
 		return model.Reply{}, &failure{kind: transient, what: "ended its answer before it was finished"}
 	}
@@ -85,7 +98,8 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	resp.Body = http.MaxBytesReader(nil, resp.Body, maxStream)
+	x.answered.Store(true)
+	resp.Body = http.MaxBytesReader(nil, watchedBody{resp.Body, &x.bodyErr}, maxStream)
 	x.body = resp.Body
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody)) // the status is enough without it
@@ -98,4 +112,18 @@ func (x *exchange) close() {
 	if x.body != nil {
 		x.body.Close()
 	}
+}
+
+// A watchedBody notes a failure to read, which a protocol may mistake for an event that is malformed.
+type watchedBody struct {
+	io.ReadCloser
+	err *error
+}
+
+func (b watchedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		*b.err = err
+	}
+	return n, err
 }

@@ -11,7 +11,7 @@ import (
 
 const (
 	thoughtItem = `{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"opaque"}`
-	textItem    = `{"type":"message","id":"msg_1","role":"assistant","phase":"commentary","content":[{"type":"output_text","text":"hello"}]}`
+	textItem    = `{"type":"message","id":"msg_1","role":"assistant","phase":"final_answer","content":[{"type":"output_text","text":"hello"}]}`
 )
 
 func responsesClient(responses ...response) (*Client, *fake) {

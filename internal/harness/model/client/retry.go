@@ -1,6 +1,7 @@
 package client
 
 import (
+	"context"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -11,24 +12,62 @@ const (
 	maxThrottle   = 15 * time.Minute // a limit that lasts longer is not waited for
 )
 
-// newSchedule returns a function that says how long to wait after each failure of one request,
-// or false if the retries are spent. Each kind of failure has its own number of them.
-func newSchedule() func(*failure) (time.Duration, bool) {
-	waits := backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, MaxInterval: 30 * time.Second, Multiplier: 2, RandomizationFactor: 0.25}
-	failures := map[*kind]int{}
-	var previous *kind
-	return func(f *failure) (time.Duration, bool) {
-		failures[f.kind]++
-		switch {
-		case failures[f.kind] > f.kind.retries:
-			return 0, false
-		case f.kind == refusedField, f.kind == dropped && failures[f.kind] == 1:
-			// llama.cpp closes connections that it offered to keep: nothing is wrong.
-			return 0, true
-		case f.kind != previous:
-			previous = f.kind
-			waits.Reset()
-		}
-		return max(waits.NextBackOff(), min(f.wait, maxRetryAfter)), true
+// A schedule says how long to wait after each failure of one request. An outage
+// is ridden out until a deadline, and each other kind of failure has its own number of retries.
+type schedule struct {
+	outage   *outage
+	waits    backoff.ExponentialBackOff
+	failures map[*kind]int
+	previous *kind
+	began    time.Time // of the failures of this request, or of the outage that it met if that is older
+	down     time.Time // when the request first met an outage
+	deadline time.Time // set while its next try must wait for a turn
+}
+
+// next returns the wait before the next try, or false if there is to be none.
+func (s *schedule) next(f *failure) (time.Duration, bool) {
+	if s.failures == nil {
+		s.waits = backoff.ExponentialBackOff{InitialInterval: minPause, MaxInterval: 30 * time.Second, Multiplier: 2, RandomizationFactor: 0.25}
+		s.failures, s.began = map[*kind]int{}, time.Now()
 	}
+	s.failures[f.kind]++
+	s.deadline = time.Time{}
+	asked := min(f.wait, maxRetryAfter)
+	switch {
+	case f.kind == dropped && s.failures[f.kind] == 1:
+		// llama.cpp closes connections that it offered to keep: nothing is wrong.
+		return 0, true
+	case f.outage || f.kind.outage:
+		return s.rideOut(asked)
+	case s.failures[f.kind] > f.kind.retries:
+		return 0, false
+	case f.kind == refusedField:
+		return 0, true
+	case f.kind != s.previous:
+		s.previous = f.kind
+		s.waits.Reset()
+	}
+	return max(s.waits.NextBackOff(), asked), true
+}
+
+// rideOut is next for an outage. A request that alone keeps failing has a deadline too, which the answers to others do not move.
+func (s *schedule) rideOut(asked time.Duration) (time.Duration, bool) {
+	began, next := s.outage.record(asked)
+	if s.down.IsZero() {
+		s.down = time.Now()
+	}
+	if s.began = s.down; began.Before(s.down) {
+		s.began = began
+	}
+	s.deadline = s.began.Add(maxOutage)
+	left := time.Until(s.deadline)
+	return min(max(time.Until(next), pause(s.down)), left), left > 0
+}
+
+// awaitTurn holds a retry back while other requests find out whether an outage is over.
+func (s *schedule) awaitTurn(ctx context.Context) error {
+	if s.deadline.IsZero() {
+		return nil
+	}
+	return s.outage.awaitTurn(ctx, s.deadline)
 }

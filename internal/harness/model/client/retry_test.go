@@ -36,7 +36,7 @@ func TestWaits(t *testing.T) {
 		"a stale connection": {responses: []response{{err: io.EOF}, hello}},
 		"a slow start":       {responses: []response{{delay: 10 * time.Minute, body: hello.body}}, minWait: 10 * time.Minute, maxWait: 10 * time.Minute},
 		"a half answer":      {responses: []response{{body: sse(delta(`"content":"half"`))}, hello}, maxWait: time.Second},
-		"endless 500":        {responses: []response{{status: 500}}, minWait: 2 * time.Second, maxWait: 4 * time.Second, fails: true},
+		"endless 500":        {responses: []response{{status: 500}}, minWait: 2 * time.Minute, maxWait: 2 * time.Minute, fails: true},
 		"endless 429":        {responses: []response{{status: 429}}, minWait: 10 * time.Minute, maxWait: 20 * time.Minute, fails: true},
 		"nobody listens":     {responses: []response{{err: &net.OpError{Op: "dial", Err: io.EOF}}}, minWait: time.Second, maxWait: 2 * time.Second, fails: true},
 	} {

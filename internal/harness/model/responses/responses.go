@@ -188,7 +188,10 @@ func (o outputItems) message() (m model.Message, err error) {
 	var content strings.Builder
 	size := 0 // of all but the text
 	for _, raw := range o.Output {
-		var item openai.ResponseOutputItem
+		var item struct {
+			openai.ResponseOutputItem
+			Phase string `json:"phase"`
+		}
 		if err := json.Unmarshal(raw, &item); err != nil {
 			return m, err
 		}
@@ -197,6 +200,10 @@ func (o outputItems) message() (m model.Message, err error) {
 			m.Calls = append(m.Calls, model.Call{ID: item.CallID, Name: item.Name, Arguments: item.Arguments})
 			size += len(item.CallID) + len(item.Name) + len(item.Arguments)
 		case "message":
+			if item.Phase == "commentary" { // what the model says as it works is no part of its answer
+				size += len(raw)
+				continue
+			}
 			if content.Len() > 0 {
 				content.WriteString("\n\n")
 			}
