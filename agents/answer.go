@@ -19,13 +19,18 @@ type answerSpec struct {
 	output *shape.Type
 	// parameters are those of submit_result. A shape that is no object is wrapped in one.
 	parameters *shape.Type
+	schema     json.RawMessage // of the parameters
 }
 
 func newAnswerSpec(output *shape.Type) answerSpec {
-	if output == nil || output.Kind == shape.KindObject || output.Kind == shape.KindMap {
-		return answerSpec{output, output}
+	if output == nil {
+		return answerSpec{}
 	}
-	return answerSpec{output, shape.ObjectOf(shape.Field{Name: "result", Type: output})}
+	parameters := output
+	if output.Kind != shape.KindObject && output.Kind != shape.KindMap {
+		parameters = shape.ObjectOf(shape.Field{Name: "result", Type: output})
+	}
+	return answerSpec{output, parameters, parameters.Schema()}
 }
 
 func (spec answerSpec) isSubmission(call model.Call) bool {
@@ -68,7 +73,7 @@ func (spec answerSpec) repeatRequest() string {
 
 var errWrittenCall = errors.New("it was a tool call written as text; check that the server supports tools for this model, or use another model")
 
-// read takes the answer out of a message, or says what is wrong with it. Tools has the names of the agent's tools.
+// read takes the answer out of a message, and says what is wrong with it. Tools has the names of the agent's tools.
 func (spec answerSpec) read(m model.Message, tools []string) (any, error) {
 	text := strings.TrimSpace(model.WithoutThoughts(m.Content)) // a stored reply may still hold reasoning
 	switch {
@@ -92,8 +97,8 @@ func (spec answerSpec) read(m model.Message, tools []string) (any, error) {
 		return spec.unwrap(value)
 	}
 
-	if slices.Contains(spec.output.Choices, text) {
-		return text, nil
+	if choice, ok := shape.Choose(text, spec.output.Choices); ok {
+		return choice, nil
 	}
 	if found, ok := spec.jsonIn(text); ok {
 		value, err := spec.unwrap(found)
@@ -105,11 +110,11 @@ func (spec answerSpec) read(m model.Message, tools []string) (any, error) {
 	return nil, fmt.Errorf("the answer must come through %s", submitResult)
 }
 
-// unwrap returns the answer in a submitted value, if it fits the shape. The engine fills in its optional fields later.
+// unwrap returns the answer in a submitted value, and an error if it does not fit the shape. The engine fills in its optional fields later.
 func (spec answerSpec) unwrap(value any) (any, error) {
 	if object, ok := value.(map[string]any); ok && spec.parameters != spec.output {
 		if _, err := spec.parameters.Conform(object); err != nil {
-			return nil, err
+			return object["result"], err
 		}
 		value = object["result"]
 	}
@@ -123,11 +128,11 @@ var fencedBlock = lazy.Regexp("(?ms)^[ \t]*```+[ \t]*(?i:json)?[ \t]*\r?\n(.*?)^
 // in its prose that has one of the shape's fields. A stray [] or 0 in a sentence is not one.
 // Only the last counts: an earlier one may be an example, or a draft that was withdrawn.
 func (spec answerSpec) jsonIn(text string) (last any, found bool) {
-	if value, err := shape.ParseJSON(text); err == nil {
+	if value, err := shape.ParseJSON(spec.straighten(text)); err == nil {
 		return value, true
 	}
 	for _, block := range slices.Backward(fencedBlock().FindAllStringSubmatch(text, -1)) {
-		if value, err := shape.ParseJSON(block[1]); err == nil && (spec.hasField(value) || shape.Of(value).Kind == spec.output.Kind && spec.output.Fields == nil) {
+		if value, err := shape.ParseJSON(spec.straighten(block[1])); err == nil && (spec.hasField(value) || shape.Of(value).Kind == spec.output.Kind && spec.output.Fields == nil) {
 			return value, true
 		}
 	}
@@ -142,7 +147,7 @@ func (spec answerSpec) jsonIn(text string) (last any, found bool) {
 			text = text[start+1:]
 			continue
 		}
-		if value, err := shape.ParseJSON(string(raw)); err == nil && spec.hasField(value) {
+		if value, err := shape.ParseJSON(spec.straighten(string(raw))); err == nil && spec.hasField(value) {
 			last, found = value, true
 		}
 		text = text[start+len(raw):]

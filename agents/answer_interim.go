@@ -34,9 +34,7 @@ var seeAbove = lazy.Regexp(`^(?i)(?:done\W+)?(?:please )?(?:(?:(?:see|refer to)(
 // record keeps the text of a reply that called tools.
 func (t *interimText) record(reply model.Message) {
 	text := strings.TrimSpace(model.WithoutThoughts(reply.Content))
-	idle := !slices.ContainsFunc(reply.Calls, func(call model.Call) bool {
-		return !slices.Contains(namesFor(call), "TodoWrite")
-	})
+	idle := !slices.ContainsFunc(reply.Calls, func(call model.Call) bool { return call.Name != "TodoWrite" })
 	if !idle || len(text) > len(t.text) {
 		t.text, t.idle = text, idle
 	}

@@ -12,7 +12,7 @@ import (
 // A backend only moves messages. Every rule is the session's, which it calls from one goroutine at a time:
 //
 //   - Before a model call: takeMessages, reportWrites, offeredTools, recordRequest and newSlot.
-//   - After it: recordReply, and callTools for the tools that the reply asks for.
+//   - After it: straighten for its calls, recordReply, and callTools for the tools that the reply asks for.
 //   - Then submit if the reply is an answer, and otherwise endTurn. What they return goes to the model.
 type backend interface {
 	// run returns nil once the session has accepted an answer. It passes on any error that the session gives it.

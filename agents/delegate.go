@@ -17,7 +17,6 @@ import (
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/sys/jsonfile"
 	"skillrun/internal/text/term"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -32,9 +31,9 @@ const (
 )
 
 type delegateArgs struct {
-	Description jsonfile.Scalar `json:"description" jsonschema:"The task in a few words."`
-	Prompt      jsonfile.Scalar `json:"prompt" jsonschema:"The whole task."`
-	Agent       string          `json:"subagent_type,omitempty" jsonschema:"The agent; by default general-purpose."`
+	Description string `json:"description" jsonschema:"The task in a few words."`
+	Prompt      string `json:"prompt" jsonschema:"The whole task."`
+	Agent       string `json:"subagent_type,omitempty" jsonschema:"The agent; by default general-purpose."`
 }
 
 var delegateSchema = sync.OnceValue(tool.Schema[delegateArgs])
@@ -71,7 +70,7 @@ func (s *session) prepareDelegate(arguments json.RawMessage, number int) (prepar
 	if err != nil {
 		return preparedCall{}, err
 	}
-	if strings.TrimSpace(string(p.Prompt)) == "" {
+	if strings.TrimSpace(p.Prompt) == "" {
 		return preparedCall{}, errors.New("the prompt is missing; it must hold the whole task")
 	}
 	agent, err := s.library.Agent(cmp.Or(p.Agent, generalAgent), s.parentSkill)
@@ -80,7 +79,7 @@ func (s *session) prepareDelegate(arguments json.RawMessage, number int) (prepar
 	}
 	plan := planner.CompileAgent(handle.Wrap[skill.Agent](agent), handle.Wrap[skill.Skill](s.parentSkill), s.config.Library, s.toolList)
 	if p.Description != "" {
-		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(string(p.Description)), maxTitle)
+		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(p.Description), maxTitle)
 	}
 	writes := s.job.Writes && ir.Root(plan).Writes(nil) != ""
 	return preparedCall{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
@@ -89,7 +88,7 @@ func (s *session) prepareDelegate(arguments json.RawMessage, number int) (prepar
 		}
 		s.warnOf(agent.Problems...)
 		isolated := p.Isolation != "" && !strings.EqualFold(p.Isolation, "none")
-		return s.delegate(ctx, number, plan, string(p.Prompt), taskRunner{Runner: s.Runner, caller: s.execution, isolated: isolated, singleAgent: true})
+		return s.delegate(ctx, number, plan, p.Prompt, taskRunner{Runner: s.Runner, caller: s.execution, isolated: isolated, singleAgent: true})
 	}}, nil
 }
 

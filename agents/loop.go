@@ -127,6 +127,7 @@ func (c *conversation) ask(ctx context.Context, request model.Request) (r stored
 			return nil, errUnreported
 		}
 		reply, err := c.client.Complete(ctx, request, s.newSlot())
+		reply.Message.Calls = s.straighten(reply.Message.Calls) // a model copies what it sees in its history, and some servers refuse a bent call there
 		s.recordReply(reply, err)
 		r = storedReply{Message: reply.Message, Nonce: rand.Text(), PromptTokens: reply.PromptTokens}
 		if errors.Is(err, model.ErrContextFull) {

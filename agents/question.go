@@ -15,7 +15,6 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/sys/jsonfile"
 )
 
 type questionArgs struct {
@@ -26,7 +25,7 @@ var questionSchema = sync.OnceValue(tool.Schema[questionArgs])
 
 type userQuestion struct {
 	Question    string           `json:"question"`
-	Header      jsonfile.Scalar  `json:"header,omitempty"` // part of Claude Code's tool, and not shown
+	Header      string           `json:"header,omitempty"` // part of Claude Code's tool, and not shown
 	Options     []questionOption `json:"options,omitempty"`
 	MultiSelect bool             `json:"multiSelect,omitempty"`
 }

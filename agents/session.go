@@ -30,16 +30,19 @@ type session struct {
 	knownFiles tool.SeenFiles
 	tools      []agentTool
 
-	turn                     int      // counts from 1
-	calledLate               bool     // it called a tool on its last turn
-	requests, replies, calls int      // how many model requests, model replies and tool calls it has had
-	historyHash              [32]byte // a hash of all its operations so far
+	turn                     int                 // counts from 1
+	calledLate               bool                // it called a tool on its last turn
+	requests, replies, calls int                 // how many model requests, model replies and tool calls it has had
+	historyHash              [32]byte            // a hash of all its operations so far
+	failures                 map[string]*failure // of the calls that failed when they were last made
 
-	spec     answerSpec
-	rejected []model.Message // the answers that were sent back for repair
-	interim  interimText
-	answer   any
-	accepted bool
+	spec         answerSpec
+	rejected     []model.Message // the answers that were sent back for repair
+	firstProblem error           // why the first of them was
+	leftOut      string          // the bad items that the accepted answer had to do without
+	interim      interimText
+	answer       any
+	accepted     bool
 }
 
 // runAgent sets a session up, and has the backend of its model drive it to an answer.
@@ -47,6 +50,7 @@ func (e *execution) runAgent(ctx context.Context) (any, error) {
 	growStack(0)
 	prompt := e.job.Prompt
 	s := &session{execution: e, prompt: prompt, inbox: e.Mailbox.Open(e.job, e.agent.ID), turn: 1, spec: newAnswerSpec(shape.Unwrap(prompt.Output))}
+	s.failures = map[string]*failure{}
 	defer s.closeInbox()
 	opening, err := s.setUp(ctx)
 	if err != nil {

@@ -3,7 +3,6 @@ package agents
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,9 +47,7 @@ func (s *session) recordResult(call model.Call, output string, err error) (strin
 // edits reports whether a call plainly means to change a file of the workspace.
 func (s *session) edits(call model.Call) bool {
 	bash, _ := decodeArguments[struct{ Command string }]([]byte(call.Arguments)) // one that cannot be read is not run
-	return slices.ContainsFunc(namesFor(call), func(name string) bool {
-		return s.gate.Edits(permission.Request{Tool: name, Subject: bash.Command, Env: s.environment()}, s.scope)
-	})
+	return s.gate.Edits(permission.Request{Tool: call.Name, Subject: bash.Command, Env: s.environment()}, s.scope)
 }
 
 // shortfall says why the accepted answer is not all that was asked for, or returns "" if it is.
@@ -60,6 +57,9 @@ func (s *session) shortfall() string {
 		who += " " + s.agent.ID
 	}
 	switch refusal := s.tally.refusedEdit.Load(); {
+	case s.leftOut != "":
+		s.Memory.Invalidate(s.job)
+		return who + "'s answer lacks " + s.leftOut
 	case s.onLastTurn() && s.turn > 1 && len(s.tools) > 0: // with one turn or no tools, the limit cost it nothing
 		s.Memory.Invalidate(s.job)
 		return fmt.Sprintf("%s ran out of turns, and had to answer with what it had after %d; "+

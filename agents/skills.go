@@ -16,14 +16,13 @@ import (
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
-	"skillrun/internal/sys/jsonfile"
 	"skillrun/planner"
 	"skillrun/skill"
 )
 
 type skillArgs struct {
-	Skill string          `json:"skill" jsonschema:"The skill's name."`
-	Args  jsonfile.Scalar `json:"args,omitempty" jsonschema:"Its arguments."`
+	Skill string `json:"skill" jsonschema:"The skill's name."`
+	Args  string `json:"args,omitempty" jsonschema:"Its arguments."`
 }
 
 var skillSchema = sync.OnceValue(tool.Schema[skillArgs])
@@ -37,7 +36,7 @@ func (s *session) skillTool() agentTool {
 	}, func(arguments json.RawMessage, number int) (preparedCall, error) {
 		p, err := decodeArguments[skillArgs](arguments)
 		return preparedCall{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
-			return s.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), string(p.Args))
+			return s.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), p.Args)
 		}}, err
 	}}
 }

@@ -32,27 +32,14 @@ type haltError struct{ error }
 // errorPrefix starts the result of a call that failed or was refused.
 const errorPrefix = "Error: "
 
-// namesFor returns the name in a call, and those of our tools that it may stand for, as Task does for Agent.
-func namesFor(call model.Call) []string {
-	return append([]string{call.Name}, toolname.Resolve(call.Name)...)
-}
-
-// prepareCall finds the tool that a call means, and reads its arguments.
+// prepareCall finds the tool of a straightened call, and reads its arguments.
 func (s *session) prepareCall(call model.Call) (preparedCall, error) {
 	s.calls++
-	names := namesFor(call)
-	for _, name := range names {
-		if t := s.findTool(name); t != nil {
-			return s.prepareWithHooks(t, call)
-		}
+	if t := s.findTool(call.Name); t != nil {
+		return s.prepareWithHooks(t, call)
 	}
-	if s.depth >= maxDepth && slices.Contains(names, "Agent") {
+	if s.depth >= maxDepth && slices.Contains(toolname.Resolve(call.Name), "Agent") {
 		return preparedCall{}, fmt.Errorf("delegation goes at most %d deep, and you are at that depth; do the work yourself", maxDepth)
-	}
-	for _, t := range s.tools {
-		if matchesAlias(t.Name, []string{call.Name}) {
-			return s.prepareWithHooks(&t, call)
-		}
 	}
 	return preparedCall{}, fmt.Errorf("you have no tool %q%s", call.Name, suggest.Cure(call.Name, s.toolNames()))
 }
@@ -71,16 +58,18 @@ func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Me
 	if s.onLastTurn() {
 		return toolResults(calls, "No turns are left for tools."), nil
 	}
-	results := toolResults(calls, "")
+	results, mayChange := toolResults(calls, ""), make([]bool, len(calls))
+	straight := s.straighten(calls)
 	group := newToolGroup(ctx)
 	defer group.cancel()
-	for i, call := range calls {
+	for i, call := range straight {
 		prepared, err := s.prepareCall(call)
 		if err != nil {
 			results[i].Content = errorPrefix + err.Error()
 			continue
 		}
-		op := s.nextOperation(call.Name, call.Arguments, prepared.writes)
+		mayChange[i] = prepared.ordered
+		op := s.nextOperation(calls[i].Name, calls[i].Arguments, prepared.writes) // as in the stored reply, so that a resume finds it
 		run := func() (err error) {
 			s.job.Emit(engine.Event{Kind: engine.ToolCalled, Title: call.Name, Message: call.Arguments})
 			results[i].Content, err = s.runCall(group.ctx, call, prepared, op)
@@ -94,7 +83,10 @@ func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Me
 			return nil, err
 		}
 	}
-	return results, cmp.Or(group.wait(), s.hookStop())
+	if err := cmp.Or(group.wait(), s.hookStop()); err != nil {
+		return nil, err
+	}
+	return results, s.checkRepeats(straight, mayChange, results)
 }
 
 // runCall returns the result of a call. An agent that writes changes what it has

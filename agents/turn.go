@@ -26,7 +26,7 @@ func (s *session) offeredTools() (offered []model.Tool) {
 	}
 	if s.spec.output != nil {
 		const description = "Hand in your answer. Call this once, when you have finished; nothing else that you write is read."
-		offered = append(offered, model.Tool{Name: submitResult, Description: description, Parameters: s.spec.parameters.Schema()})
+		offered = append(offered, model.Tool{Name: submitResult, Description: description, Parameters: s.spec.schema})
 	}
 	return offered
 }
@@ -52,6 +52,7 @@ func (s *session) endTurn(reply model.Message) (notice string, err error) {
 // count that came while a message from the person was waiting: the agent never ends with a message unread.
 func (s *session) submit(reply model.Message) (feedback string, err error) {
 	s.replies++
+	reply.Calls = s.straighten(reply.Calls)
 	value, problem := s.spec.read(reply, s.toolNames())
 	text, _ := value.(string)
 	if s.spec.output == nil && !s.interim.mayHoldAnswer() && seeAbove().MatchString(text) {
@@ -71,7 +72,9 @@ func (s *session) submit(reply model.Message) (feedback string, err error) {
 		s.rejected, s.interim = nil, interimText{} // the person may ask for less
 		return s.spec.repeatRequest(), nil
 	case len(s.rejected) >= maxRepairs && s.inbox.CloseIfRead():
-		return "", unusableError{fmt.Errorf("the agent's answer was still unusable after %d repairs: %w", maxRepairs, problem)}
+		return "", s.salvage(reply, problem)
+	case len(s.rejected) == 0:
+		s.firstProblem = problem
 	}
 	s.rejected = append(s.rejected, reply)
 	return s.spec.repairRequest(problem), nil

@@ -16,7 +16,6 @@ import (
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/lang/toolname"
 	"skillrun/internal/text/lazy"
 )
 
@@ -197,10 +196,6 @@ func (s *session) writeOnce(call model.Call, prepared preparedCall) (_ preparedC
 
 // describeWrite gives the same Call to calls that differ only in how they are spelled.
 func describeWrite(call model.Call) replay.Write {
-	name := call.Name
-	if meant := toolname.Resolve(name); len(meant) == 1 {
-		name = meant[0]
-	}
 	var arguments map[string]any
 	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
 	decoder.UseNumber()
@@ -208,10 +203,10 @@ func describeWrite(call model.Call) replay.Write {
 	if decoder.Decode(&arguments) == nil {
 		text = shape.JSON(arguments) // with its keys in order
 	}
-	if command, ok := arguments["command"].(string); ok && name == "Bash" {
+	if command, ok := arguments["command"].(string); ok && call.Name == "Bash" {
 		text = command
 	}
-	summary := name + " " + strings.TrimSpace(text)
+	summary := call.Name + " " + strings.TrimSpace(text)
 	return replay.Write{Call: fmt.Sprintf("%x", sha256.Sum256([]byte(summary))), Summary: shortLine(summary)}
 }
 

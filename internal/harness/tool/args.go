@@ -9,7 +9,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -57,32 +56,25 @@ func simplify(schema *jsonschema.Schema, strict bool) {
 	}
 }
 
-// decode reads a model's arguments into a struct. Models often quote numbers and booleans, and send null
-// or "" for what they mean to leave out.
+// decode reads arguments into a struct, or says what is wrong with them. It converts nothing: the agent has straightened them.
 func decode(raw json.RawMessage, schema *jsonschema.Schema, args any) error {
 	known := strings.Join(schema.PropertyOrder, ", ")
 	var given map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber() // a number that stands for text keeps its spelling
+	decoder.UseNumber()
 	if len(bytes.TrimSpace(raw)) > 0 && (!json.Valid(raw) || decoder.Decode(&given) != nil) {
 		return fmt.Errorf("the arguments must be one JSON object; its parameters are %s", known)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		property := schema.Properties[name]
-		switch {
-		case given[name] == nil:
-			delete(given, name)
-		case property == nil:
+		if property == nil {
 			return fmt.Errorf("there is no parameter %q%s", name, suggest.Cure(name, schema.PropertyOrder))
-		case given[name] == "" && (property.Type != "string" || property.Enum != nil):
-			delete(given, name)
-		default:
-			value, want := convert(given[name], property)
-			if want != "" {
-				return fmt.Errorf("%s must be %s", name, want)
-			}
-			given[name] = value
 		}
+		value, want := check(given[name], property)
+		if want != "" {
+			return fmt.Errorf("%s must be %s", name, want)
+		}
+		given[name] = value
 	}
 	for _, name := range schema.Required {
 		if given[name] == nil {
@@ -100,31 +92,26 @@ func decode(raw json.RawMessage, schema *jsonschema.Schema, args any) error {
 	return err
 }
 
-// convert returns a value in the type of its property, or else says what is wanted.
-func convert(value any, property *jsonschema.Schema) (converted any, want string) {
-	text := fmt.Sprint(value)
+// check returns the value of a parameter, with a count capped so that sums cannot overflow, or else says what is wanted.
+func check(value any, property *jsonschema.Schema) (checked any, want string) {
 	switch property.Type {
 	case "integer":
-		n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		number, _ := value.(json.Number)
+		n, err := number.Float64()
 		if err != nil || n < 0 || n != math.Trunc(n) {
 			return nil, "a whole number, 0 or more"
 		}
 		return int(min(n, 1e9)), ""
 	case "boolean":
-		b, err := strconv.ParseBool(strings.TrimSpace(text))
-		if err != nil {
+		if _, ok := value.(bool); !ok {
 			return nil, "true or false"
 		}
-		return b, ""
 	case "string":
-		if property.Enum != nil && !slices.Contains(property.Enum, any(text)) {
+		if text, ok := value.(string); !ok {
+			return nil, "one string"
+		} else if property.Enum != nil && !slices.Contains(property.Enum, any(text)) {
 			return nil, fmt.Sprintf("one of %q", property.Enum)
 		}
-		switch value.(type) {
-		case []any, map[string]any:
-			return nil, "one string"
-		}
-		return text, ""
 	}
 	return value, ""
 }

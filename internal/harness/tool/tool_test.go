@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/git/gittest"
 )
@@ -62,7 +63,7 @@ func callAs(t testing.TB, caller *Caller, line string) string {
 	t.Helper()
 	name, args, _ := strings.Cut(line, " ")
 	tool, _ := Lookup(name)
-	out, err := tool.Run(t.Context(), caller, json.RawMessage(args))
+	out, err := tool.Run(t.Context(), caller, json.RawMessage(shape.Straighten(tool.Parameters, args))) // as an agent does
 	if err != nil {
 		out = "error: " + err.Error()
 	}

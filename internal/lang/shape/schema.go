@@ -114,11 +114,8 @@ func (r schemaReader) read(s *jsonschema.Schema) *Type {
 }
 
 func (r schemaReader) convert(s *jsonschema.Schema) *Type {
-	if name, ok := strings.CutPrefix(s.Ref, "#/$defs/"); ok {
-		return r.read(r.root.Defs[name])
-	}
-	if name, ok := strings.CutPrefix(s.Ref, "#/definitions/"); ok {
-		return r.read(r.root.Definitions[name])
+	if target := referredTo(r.root, s.Ref); target != nil {
+		return r.read(target)
 	}
 	var choices []string
 	for _, v := range s.Enum {
