@@ -31,8 +31,8 @@ func (e Endpoint) String() string { return e.Model + " at " + secret.PublicURL(e
 // CallKey returns what identifies a request to this model among stored calls. It must stay the same from one release to the next.
 func (e Endpoint) CallKey(r Request) ([]byte, error) {
 	var api any = e.API
-	if e.API == "" || e.API == "chat" || e.API == "responses" {
-		api = e.API == "responses" // stored keys tell these two apart by a boolean
+	if e.API == "" || e.API == "chat" || e.API == "anthropic" || e.API == "responses" {
+		api = e.API == "responses" // in stored keys; a conversation that began in Chat Completions can go on in Messages
 	}
 	if r.Final { // only the tools that may be called count
 		r.Tools = slices.DeleteFunc(slices.Clone(r.Tools), func(t Tool) bool { return t.Name != r.AnswerTool })

@@ -34,7 +34,8 @@ type profile struct {
 // builtinProfiles returns the profiles that need no settings, by the PROFILE of PROFILE/NAME.
 func builtinProfiles() map[string]profile {
 	return map[string]profile{
-		"anthropic":  {baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY"},
+		"anthropic":  {baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY", api: "anthropic"},
+		"bedrock":    {baseURL: bedrockURL, keyVariable: "AWS_BEARER_TOKEN_BEDROCK", api: "anthropic"},
 		"deepseek":   {baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
 		"gemini":     {baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY"},
 		"llamacpp":   {baseURL: "http://127.0.0.1:8080/v1", keyVariable: "LLAMA_API_KEY", keyOptional: true, caching: model.CachingLlamaCpp},
@@ -44,9 +45,13 @@ func builtinProfiles() map[string]profile {
 	}
 }
 
-// endpoint returns one of the provider's models. It takes only the key from getenv.
+// endpoint returns one of the provider's models. It takes only the key, and Bedrock's region, from getenv.
 func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoint, error) {
-	base, err := parseBaseURL(p.baseURL)
+	address, err := withRegion(p.baseURL, getenv)
+	if err != nil {
+		return model.Endpoint{}, err
+	}
+	base, err := parseBaseURL(address)
 	if err != nil {
 		return model.Endpoint{}, err
 	}

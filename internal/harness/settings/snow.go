@@ -39,8 +39,8 @@ func snowProfile(home, name string) (p profile, found bool, err error) {
 	return p, err == nil, err
 }
 
-// snowEndpoint finds the OpenAI-compatible endpoint on the host to which Snow CLI would send the profile's key.
-// Anthropic serves it beside its own API, and Google one folder below.
+// snowEndpoint finds an endpoint that we can speak to on the host to which Snow CLI would send the profile's key.
+// Google serves an OpenAI-compatible one a folder below its own API.
 func snowEndpoint(address, method string) (baseURL, api string, err error) {
 	// A new profile starts with OpenAI's address, which Snow CLI takes for that of the method's own provider.
 	builtin := builtinProfiles()
@@ -59,7 +59,7 @@ func snowEndpoint(address, method string) (baseURL, api string, err error) {
 	case "responses":
 		api = method
 	case "anthropic":
-		u.Path = cmp.Or(u.Path, "/v1")
+		api, u.Path = method, cmp.Or(u.Path, "/v1")
 	case "gemini":
 		u.Path, _, _ = strings.Cut(u.Path, "/models/")
 		if u.Hostname() == "generativelanguage.googleapis.com" {

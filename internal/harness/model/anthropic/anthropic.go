@@ -27,7 +27,7 @@ func (Protocol) OptionalFields() []string {
 	return []string{"effort", "output_config", "`signature` in `thinking` block"}
 }
 
-// Open implements [wire.Protocol].
+// Open implements [wire.Protocol]. It sends no tool choice, not even in a final request: that would void the cached messages.
 func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
 	options, err := connection(sender, e)
 	if err != nil {
@@ -44,9 +44,6 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 			tool.OfTool.Description = sdk.String(t.Description)
 		}
 		body.Tools = append(body.Tools, tool)
-	}
-	if r.ForbidsCalls() {
-		body.ToolChoice.OfNone = &sdk.ToolChoiceNoneParam{}
 	}
 	if !minimal {
 		body.OutputConfig.Effort = effort(r.Effort)

@@ -134,9 +134,6 @@ func (p *prompt) mark(r model.Request) {
 	if n := len(p.system); n > 0 {
 		p.system[n-1].CacheControl = sdk.NewCacheControlEphemeralParam()
 	}
-	if r.ForbidsCalls() { // another tool choice cannot read the cached messages, and nothing follows that would read new ones
-		return
-	}
 	// A mark looks back only 20 blocks for an entry, so the end of the previous request keeps its own.
 	if n := len(p.turns); n >= 3 {
 		markLast(p.turns[n-3].Content)

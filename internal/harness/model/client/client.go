@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/anthropic"
 	"skillrun/internal/harness/model/chat"
 	"skillrun/internal/harness/model/responses"
 	"skillrun/internal/harness/model/wire"
@@ -24,6 +25,7 @@ import (
 
 // protocols has the APIs that an endpoint may speak, by their names in the settings.
 var protocols = map[string]wire.Protocol{
+	"anthropic": anthropic.Protocol{},
 	"chat":      chat.Protocol{},
 	"responses": responses.Protocol{},
 }
