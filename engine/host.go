@@ -40,6 +40,9 @@ func (h *Host) Do(ctx context.Context, task *Task, journal Journal, observe func
 		}
 		task.Action.code = action
 	}
-	d := &driver{limiter: h.limiter, slots: h.slots, observe: observe, journal: journal}
+	d := &driver{limiter: h.limiter, observe: observe, journal: journal}
+	if h.slots != nil {
+		d.slots = func(ctx context.Context, _ *Task) (func(), error) { return h.slots(ctx) }
+	}
 	return d.newJob(task, h.runner).run(ctx, new(atomic.Bool))
 }

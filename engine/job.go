@@ -63,7 +63,7 @@ func (j *Job) Slot(ctx context.Context) (release func(throttled bool), err error
 		}
 		j.waiting++
 	})
-	releaseSlot, err := j.driver.await(ctx, t)
+	releaseSlot, err := j.driver.await(ctx, j.Task, t)
 	if err != nil {
 		j.update(func() { j.waiting-- })
 		return nil, err
@@ -76,12 +76,12 @@ func (j *Job) Slot(ctx context.Context) (release func(throttled bool), err error
 	}, nil
 }
 
-// await waits for a ticket's turn in this process, and then for a slot of the whole run's.
-func (d *driver) await(ctx context.Context, t *ticket) (releaseSlot func(), err error) {
+// await waits for a ticket's turn in this process, and then for a slot of those that it shares.
+func (d *driver) await(ctx context.Context, task *Task, t *ticket) (releaseSlot func(), err error) {
 	if err := t.wait(ctx); err != nil || d.slots == nil {
 		return func() {}, err
 	}
-	if releaseSlot, err = d.slots(ctx); err != nil {
+	if releaseSlot, err = d.slots(ctx, task); err != nil {
 		t.cancel()
 	}
 	return releaseSlot, err

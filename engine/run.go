@@ -24,6 +24,8 @@ type Options struct {
 	Runner Runner
 	// Concurrency limits the model requests in flight, run-wide. 0 is DefaultConcurrency.
 	Concurrency int
+	// Slots, if set, is a limit that several runs share. It waits until a task may send a model request.
+	Slots func(context.Context, *Task) (release func(), err error)
 	// Scratch is a folder of the run's own, for ${SKILLRUN_SCRATCH}. Without one, a step that uses that fails.
 	Scratch string
 	// DryRun withholds every task that calls a model, asks or writes, and blocks what waits for it.
@@ -56,7 +58,7 @@ type Result struct {
 // If an action or the Runner panics, Run cancels the other tasks, waits for them, and then
 // panics on its caller's goroutine with an error that has the first panic's value and stack.
 func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, error) {
-	d := &driver{observe: options.Observe, journal: options.Journal, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
+	d := &driver{observe: options.Observe, journal: options.Journal, slots: options.Slots, limiter: newLimiter(cmp.Or(options.Concurrency, DefaultConcurrency))}
 	options.Observe = d.emit
 	s, err := NewScheduler(plan, options, func() error { return context.Cause(ctx) })
 	if err != nil {
@@ -70,7 +72,7 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 // A driver is what the tasks of a run share, also those of the plans that they call.
 type driver struct {
 	limiter *limiter
-	slots   func(context.Context) (release func(), err error) // nil when the run has this process to itself
+	slots   func(context.Context, *Task) (release func(), err error) // nil when only the limiter decides
 	observe func(Event)
 	journal Journal
 

@@ -54,7 +54,7 @@ func onCluster(c command) command {
 		c.flags, c.run = slices.Concat(c.flags, o.flags()), o.connected(c.run)
 	case "completion":
 		c.examples = strings.Replace(c.examples, "skillrun.fish", clusterProgram+".fish", 1)
-	case "chat", "demo", "mcp", "send", "test":
+	case "chat", "demo", "mcp", "send", "test", "eval":
 		c.summary, c.run = "not on workers; use skillrun", func(context.Context, *app) error {
 			return fmt.Errorf("`%s` works only for runs on one machine, which are skillrun's and not %s's", c.name, clusterProgram)
 		}

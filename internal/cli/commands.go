@@ -29,7 +29,7 @@ type commandFunc func(context.Context, *app) error
 func (p Program) commands(o *options) []command {
 	all := slices.Concat(
 		inGroup("Run", runCommand(o), agentCommand(o), chatCommand(o), demoCommand(o)),
-		inGroup("Write skills", newCommand(o), checkCommand(o), planCommand(o), testCommand(o), listCommand(o)),
+		inGroup("Write skills", newCommand(o), checkCommand(o), planCommand(o), testCommand(o), evalCommand(o), listCommand(o)),
 		inGroup("Manage agents", agentsCommand(o), newAgentCommand(o), editAgentCommand(o), removeAgentCommand(o)),
 		inGroup("Follow runs", runsCommand(o), showCommand(o), sendCommand(o), resumeCommand(o), pruneCommand(o)),
 		inGroup("Connect", modelsCommand(o), mcpCommand(o), completionCommand(o)),

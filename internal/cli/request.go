@@ -75,6 +75,11 @@ func (o *options) amendBudget(b *agents.Budget) error {
 
 // bindInputs returns a skill's inputs from --set and from their own flags, checked and with their defaults.
 func bindInputs(plan *planner.Plan, set map[string]string, all flags) (map[string]any, error) {
+	return plan.Bind(givenInputs(set, all))
+}
+
+// givenInputs returns the inputs that are on the command line, as they were typed.
+func givenInputs(set map[string]string, all flags) map[string]any {
 	given := map[string]any{}
 	for name, value := range set {
 		given[strings.ReplaceAll(name, "-", "_")] = value
@@ -84,7 +89,7 @@ func bindInputs(plan *planner.Plan, set map[string]string, all flags) (map[strin
 			given[f.input] = reflect.ValueOf(f.field).Elem().Interface()
 		}
 	}
-	return plan.Bind(given)
+	return given
 }
 
 // arguments are the text of --args, followed by any other words after the skill's name.

@@ -37,6 +37,9 @@ func (o *testOptions) run(ctx context.Context, a *app) error {
 	if a.opts.givesInputs() {
 		return errors.New("a case gives its own arguments and inputs; write them under `args` and `inputs` in its file")
 	}
+	if a.opts.model.given || a.opts.baseURL.given {
+		return errors.New("`skillrun test` asks no model, so it takes neither --model nor --base-url; `skillrun eval` measures a skill on a real one")
+	}
 	if o.save.given {
 		return withStore(o.saveCase)(ctx, a)
 	}

@@ -74,6 +74,9 @@ func (l *local) Execute(ctx context.Context, s *Session, observe func(engine.Eve
 		}
 		defer os.RemoveAll(options.Scratch)
 	}
+	if s.Adapt != nil {
+		s.Adapt(&options)
+	}
 	result, err = engine.Run(ctx, s.Target.Plan, options)
 	s.Usage.Add(result.Usage)
 	return result, err

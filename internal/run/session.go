@@ -1,5 +1,5 @@
 // Package run starts, stores and resumes runs. The command line, chat, the MCP server, workers and
-// the quality harness all go through it, and it knows neither flags nor a terminal.
+// evals all go through it, and it knows neither flags nor a terminal.
 //
 // A run goes one way:
 //
@@ -50,6 +50,8 @@ type Options struct {
 	Protected []string
 	// Isolated keeps the user's settings and home folder from the agents: no profile, hook or server of theirs is used.
 	Isolated bool
+	// Adapt, if set, may change the engine's options just before a run in this process starts.
+	Adapt func(*engine.Options)
 	// Executor is nil for a run in this process.
 	Executor Executor
 }

@@ -103,6 +103,16 @@ type Target struct {
 // Name returns the name of the skill or the agent.
 func (t *Target) Name() string { return ir.SkillOf(t.Plan).Name }
 
+// MovedTo compiles the target's skill again, to work in another folder with the same definitions. It stays as trusted as it was.
+func (t *Target) MovedTo(dir string) (*Target, error) {
+	moved := *t
+	moved.Workspace = &Workspace{t.Library.MovedTo(dir), examples.Vocabulary(dir), t.Settings, t.Revision, t.env}
+	if moved.Plan, moved.Warnings = moved.SkillPlan(ir.SkillOf(t.Plan)); moved.Plan == nil {
+		return nil, moved.Warnings
+	}
+	return &moved, nil
+}
+
 // CompileSkill compiles the skill with a name or a path.
 func (w *Workspace) CompileSkill(name string) (*Target, error) {
 	s, err := w.Library.Skill(name, nil)

@@ -13,7 +13,6 @@ import (
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/text/lazy"
-	"skillrun/internal/text/suggest"
 )
 
 // A testCase is a case's file, checked against the plan of the workspace that it runs in.
@@ -26,12 +25,15 @@ type testCase struct {
 	inputs       map[string]any
 	fixtures     fixtures
 	answers      []*answer
+	edits        []edit
 	status       engine.Status
 	expectations []expectation
+
+	trial *Trial // nil in a test
 }
 
 var (
-	caseKeys    = []string{"description", "args", "inputs", "files", "change", "branches", "answers", "failures", "status", "expect"}
+	caseKeys    = []string{"description", "args", "inputs", "files", "change", "branches", "answers", "failures", "edits", "status", "expect"}
 	runStatuses = shape.ChoiceOf(string(engine.OK), string(engine.Partial), string(engine.Rejected), string(engine.Failed))
 
 	// expectSection is read raw, as a skill's own expressions are: YAML would drop the ! of
@@ -39,12 +41,24 @@ var (
 	expectSection = lazy.Regexp(`(?m)^expect:(.*(?:\n(?:[ \t#].*|- .*)?$)*)`)
 )
 
+func newCase(w *workspace) *testCase {
+	return &testCase{workspace: w, keys: map[string]syntax.Text{}, inputs: map[string]any{}, status: engine.OK}
+}
+
 func readCase(file definition.Location, w *workspace) *testCase {
+	c := newCase(w)
+	c.readFile(file)
+	if _, hasStatus := c.keys["status"]; c.expectations == nil && !hasStatus && !c.problems.Failed() {
+		c.problems.Errorf(c.place("expect"), "this case expects nothing; list conditions under `expect`, as in `- result != \"\"`, or give a `status`")
+	}
+	return c
+}
+
+func (c *testCase) readFile(file definition.Location) {
 	text, err := file.Text()
-	c := &testCase{document: document{text: text}, workspace: w, keys: map[string]syntax.Text{}, inputs: map[string]any{}, status: engine.OK}
-	if err != nil {
+	if c.text = text; err != nil {
 		c.problems.Errorf(text, "cannot read this file: %v", err)
-		return c
+		return
 	}
 	rest, expected := text.Value, text.Slice(0, 0)
 	if m := expectSection().FindStringSubmatchIndex(rest); m != nil {
@@ -55,11 +69,26 @@ func readCase(file definition.Location, w *workspace) *testCase {
 		c.keys[e.Key.Value] = c.at(e.Key)
 		c.read(e)
 	}
-	c.expectations = readExpectations(expected, w.plan, &c.problems)
-	if _, hasStatus := c.keys["status"]; c.expectations == nil && !hasStatus && !c.problems.Failed() {
-		c.problems.Errorf(c.place("expect"), "this case expects nothing; list conditions under `expect`, as in `- result != \"\"`, or give a `status`")
+	for _, item := range conditionsIn(expected) {
+		var e expectation
+		if c.fits(func() { e = readExpectation(item, c.plan, &c.problems) }) {
+			c.expectations = append(c.expectations, e)
+		} else {
+			c.trial.LeftOut = append(c.trial.LeftOut, item.Place().Line)
+		}
 	}
-	return c
+}
+
+// fits reads a part of the case that names steps or inputs. In a trial of another version of the
+// skill, a part that does not fit that version is no problem, and the caller leaves it out.
+func (c *testCase) fits(read func()) bool {
+	before := len(c.problems)
+	read()
+	if c.trial == nil || !c.trial.other || len(c.problems) == before {
+		return true
+	}
+	c.problems = c.problems[:before]
+	return false
 }
 
 func (c *testCase) read(e yamlnode.Entry) {
@@ -81,7 +110,19 @@ func (c *testCase) read(e yamlnode.Entry) {
 		}
 	case "answers", "failures":
 		for _, scripted := range c.entries(e.Value, "step: "+strings.TrimSuffix(key, "s")) {
-			c.add(c.readAnswer(scripted, key == "failures"))
+			var a *answer
+			if c.fits(func() { a = c.readAnswer(scripted, key == "failures") }) {
+				c.add(a)
+			} else if step := a.path.last().step; step == nil || step.Kind != ir.Prompt {
+				c.trial.lostAnswer = true
+			}
+		}
+	case "edits":
+		for _, scripted := range c.entries(e.Value, "step: {path: content}") {
+			var edit edit
+			if c.fits(func() { edit = c.readEdit(scripted) }) {
+				c.edits = append(c.edits, edit)
+			}
 		}
 	case "status":
 		status, _ := c.conform(e.Value, runStatuses, "`status`").(string)
@@ -91,14 +132,17 @@ func (c *testCase) read(e yamlnode.Entry) {
 			c.errorf(e.Key, "write `expect:` at the start of a line, with a `- condition` on each line under it")
 		}
 	default:
-		c.errorf(e.Key, "a case has no key %q%s", key, suggest.Cure(key, caseKeys))
+		c.readEvalKey(e)
 	}
 }
 
 func (c *testCase) readInputs(node *yaml.Node) {
 	for _, e := range c.entries(node, "input: value") {
 		name := e.Key.Value
-		input, _ := ir.FindInput(c.plan.Inputs, strings.ReplaceAll(name, "-", "_")) // Bind reports one that is not there
+		input, missing := ir.FindInput(c.plan.Inputs, strings.ReplaceAll(name, "-", "_")) // Bind reports one that is not there
+		if missing != nil && c.trial != nil && c.trial.other {
+			continue
+		}
 		c.inputs[name] = c.value(e.Value, cmp.Or(ir.TypeOf(input), shape.Any))
 		if _, err := c.plan.Bind(map[string]any{name: c.inputs[name]}); err != nil {
 			c.errorf(e.Key, "%v", err)

@@ -28,28 +28,33 @@ var (
 	keyAndValue = lazy.Regexp(`^[\pL_][^\s"'(]*:(\s|$)`)
 )
 
-func readExpectations(section syntax.Text, plan *planner.Plan, problems *syntax.Problems) (list []expectation) {
+// conditionsIn returns the items under `expect`, or its one line.
+func conditionsIn(section syntax.Text) (conditions []syntax.Text) {
 	whole := syntax.Field{Raw: section}
 	items, isList := whole.Items()
 	if !isList && whole.Word().Value != "" {
 		items = []syntax.Field{whole}
 	}
 	for _, item := range items {
-		e := expectation{text: item.Text(), plan: plan, probes: map[string]probe{}}
-		if keyAndValue().MatchString(e.text.Value) {
-			problems.Errorf(e.text, "`expect` lists conditions, not keys; write a line such as `- result == \"done\"`")
-			continue
-		}
-		before := len(*problems)
-		e.condition = expression.Compile(e.withProbes(), e, problems)
-		if problem := expression.NotACondition(e.condition.Type); problem != "" {
-			problems.Errorf(e.text, "%s", problem)
-		} else if len(*problems) == before && e.condition.Refs == nil {
-			problems.Errorf(e.text, "this asks nothing about the run; use `result` or a step's id in it")
-		}
-		list = append(list, e)
+		conditions = append(conditions, item.Text())
 	}
-	return list
+	return conditions
+}
+
+func readExpectation(text syntax.Text, plan *planner.Plan, problems *syntax.Problems) expectation {
+	e := expectation{text: text, plan: plan, probes: map[string]probe{}}
+	if keyAndValue().MatchString(e.text.Value) {
+		problems.Errorf(e.text, "`expect` lists conditions, not keys; write a line such as `- result == \"done\"`")
+		return e
+	}
+	before := len(*problems)
+	e.condition = expression.Compile(e.withProbes(), e, problems)
+	if problem := expression.NotACondition(e.condition.Type); problem != "" {
+		problems.Errorf(e.text, "%s", problem)
+	} else if len(*problems) == before && e.condition.Refs == nil {
+		problems.Errorf(e.text, "this asks nothing about the run; use `result` or a step's id in it")
+	}
+	return e
 }
 
 // withProbes replaces each call such as runs(fix#2.check) with a name. A path is no expression, and

@@ -15,16 +15,13 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-const (
-	ownFolder = "tests"
-	// projectFolder has a folder of cases for each skill that cannot keep them itself.
-	projectFolder = ".skillrun/tests"
-)
+// projectFolder has, under tests and evals, a folder of cases for each skill that cannot keep them itself.
+const projectFolder = ".skillrun/"
 
 // SuiteOf returns a skill with all its cases, which may be none.
 func SuiteOf(s *definition.Skill, library *definition.Library) *Suite {
 	suite := &Suite{Skill: s, library: library}
-	for _, folder := range folders(s, library) {
+	for _, folder := range Folders(s, library, "tests") {
 		entries, err := fs.ReadDir(cmp.Or(folder.Embedded(), os.DirFS(folder.Path())), ".")
 		if errors.Is(err, fs.ErrPermission) {
 			suite.notes.Errorf(s.Preamble, "cannot read the cases in %s: %v", folder, fs.ErrPermission)
@@ -34,7 +31,7 @@ func SuiteOf(s *definition.Skill, library *definition.Library) *Suite {
 				continue
 			}
 			file := folder.Join(entry.Name())
-			if text, err := file.Text(); err == nil && isForeign(text.Value) {
+			if text, err := file.Text(); err == nil && IsForeign(text.Value, "expect", "answers") {
 				suite.notes.Warnf(text, "passed over: this is no case of skillrun's, as it has neither `expect` nor `answers`")
 			} else {
 				suite.Cases = append(suite.Cases, file)
@@ -52,7 +49,7 @@ func SuiteOfFile(path string, library *definition.Library) (*Suite, error) {
 	}
 	folder := filepath.Dir(file.Path())
 	name := filepath.Dir(folder)
-	if strings.HasSuffix(filepath.ToSlash(name), "/"+projectFolder) {
+	if strings.HasSuffix(filepath.ToSlash(name), "/"+projectFolder+"tests") {
 		name = filepath.Base(folder)
 	}
 	s, err := library.Skill(name, nil)
@@ -64,20 +61,20 @@ func SuiteOfFile(path string, library *definition.Library) (*Suite, error) {
 
 // Folder is where a new case of the suite's skill belongs.
 func (s *Suite) Folder() definition.Location {
-	all := folders(s.Skill, s.library)
+	all := Folders(s.Skill, s.library, "tests")
 	return all[len(all)-1]
 }
 
-// folders are those that may hold a skill's cases. A bundled skill's own cannot be written to,
-// and a command file has none.
-func folders(s *definition.Skill, library *definition.Library) []definition.Location {
+// Folders are those that may hold a skill's cases of a kind, which is "tests" or "evals". A bundled
+// skill's own cannot be written to, and a command file has none.
+func Folders(s *definition.Skill, library *definition.Library, kind string) []definition.Location {
 	var found []definition.Location
 	if strings.EqualFold(filepath.Base(s.File.Path()), "SKILL.md") {
-		found = append(found, s.File.Dir().Join(ownFolder))
+		found = append(found, s.File.Dir().Join(kind))
 	}
 	if found == nil || s.File.Origin == definition.Builtin {
 		name := s.ID[strings.LastIndexByte(s.ID, ':')+1:]
-		found = append(found, library.Locate(ProjectRoot(library)).Join(projectFolder).Join(name))
+		found = append(found, library.Locate(ProjectRoot(library)).Join(projectFolder+kind).Join(name))
 	}
 	return found
 }
@@ -102,15 +99,15 @@ func CaseName(file definition.Location) string {
 
 var topLine = lazy.Regexp(`(?m)^(?:([\w-]+):|- |\{|\[)`)
 
-// isForeign tells another tool's file from a case with a mistake in it, which must not be skipped.
-func isForeign(content string) bool {
-	if strings.Contains(content, `"expect":`) { // as in JSON
+// IsForeign tells another tool's file from a case with a mistake in it, which must not be skipped. One of the marks, as a key, makes it a case.
+func IsForeign(content string, marks ...string) bool {
+	if slices.ContainsFunc(marks, func(key string) bool { return strings.Contains(content, `"`+key+`":`) }) { // as in JSON
 		return false
 	}
 	foreign := false
 	for _, m := range topLine().FindAllStringSubmatch(content, -1) {
-		nearest := suggest.Nearest(m[1], caseKeys)
-		if nearest == "expect" || nearest == "answers" {
+		nearest := suggest.Nearest(m[1], slices.Concat(caseKeys, marks))
+		if slices.Contains(marks, nearest) {
 			return false
 		}
 		foreign = foreign || nearest == ""

@@ -21,9 +21,10 @@ const maxFiles = 10_000
 
 // fixtures describe the repository that a case starts in.
 type fixtures struct {
-	files    []file   // committed on main
-	branches []branch // each a commit on top of main
-	change   []file   // staged on main
+	repository string   // a clone to copy, in place of files and branches
+	files      []file   // committed on main
+	branches   []branch // each a commit on top of main
+	change     []file   // staged on main
 }
 
 type branch struct {
@@ -85,8 +86,12 @@ func (w *workspace) setUp(ctx context.Context, f fixtures) error {
 			run("add", "--all", "--force")
 		}
 	}
-	stage(f.files)
-	run("commit", "--allow-empty", "--message", "Start")
+	if f.repository != "" {
+		err = repo.Borrow(ctx, f.repository, f.change != nil)
+	} else {
+		stage(f.files)
+		run("commit", "--allow-empty", "--message", "Start")
+	}
 	for _, b := range f.branches {
 		run("switch", "--create", b.name)
 		stage(b.files)

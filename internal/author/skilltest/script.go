@@ -16,7 +16,7 @@ var errUnanswered = errors.New("the case has no answer for this step")
 func (c *testCase) doTask(ctx context.Context, task *task, do func() (any, error)) (any, error) {
 	switch a := c.answerTo(task); {
 	case a != nil:
-		return a.value, a.err
+		return c.play(a, task)
 	case !c.mayRun(task):
 		return nil, errUnanswered
 	case task.Command != nil:
@@ -37,6 +37,9 @@ func (c *testCase) answerTo(task *task) (best *answer) {
 
 // mayRun reports whether a task is really done if it has no answer.
 func (c *testCase) mayRun(task *task) bool {
+	if c.trial != nil {
+		return task.Command != nil && !c.trial.lostAnswer || task.Prompt != nil || task.isHarmless()
+	}
 	return task.Command != nil && !c.suite.Untrusted || task.isHarmless()
 }
 
@@ -55,10 +58,12 @@ func (c *testCase) reportMissing(t *trace) {
 		}
 		seen[key] = true
 		switch step := task.path.last().step; {
+		case task.Command != nil && c.trial != nil:
+			c.problems.Errorf(at, "the command of %s is not run, as an answer that may be meant for it does not fit this version of the skill; give the step one id in both", task.Path)
 		case task.Command != nil:
 			c.problems.Errorf(at, "the command of %s is not run, as its skill shadows a bundled one; test it by its path to trust it, or add %s under `answers`", task.Path, key)
 		case task.Action != nil:
-			c.problems.Errorf(at, "%s has no answer, and in a test %s may neither write nor use the network; add `%s: %s` under `answers`",
+			c.problems.Errorf(at, "%s has no answer, and in a case %s may neither write nor use the network; add `%s: %s` under `answers`",
 				task.Path, task.Action.Name, key, sample(answerType(step)))
 		default:
 			c.problems.Errorf(at, "%s has no answer; add `%s: %s` under `answers`", task.Path, key, sample(answerType(step)))
@@ -76,6 +81,7 @@ func (c *testCase) reportUnused(t *trace) {
 			c.problems.Errorf(a.key, "this was never used: no such step ran, or a more exact path answered it; remove it, or mend its path")
 		}
 	}
+	c.reportUnusedEdits(t)
 }
 
 // sample is an answer that fits a type, to start from.

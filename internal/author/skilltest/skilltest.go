@@ -10,7 +10,8 @@
 //
 // A case is found (find.go), read (case.go) and run in a workspace, where it answers each task
 // (script.go). Its expectations are then checked against the trace of that run. To save a stored
-// run, save.go replays it, and writer.go turns that trace into YAML.
+// run, save.go replays it, and writer.go turns that trace into YAML. Package eval runs the same
+// cases on a real model, each time as a [Trial].
 package skilltest
 
 import (

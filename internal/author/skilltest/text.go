@@ -19,7 +19,7 @@ func (r Report) Text(style term.Style) string {
 		passed = passed && c.Status == Passed
 		fmt.Fprintf(&b, "  %s  %s\n", marks[c.Status], term.Line(c.Name))
 		for _, f := range c.Failures {
-			b.WriteString(f.text(style))
+			b.WriteString(f.Text(style))
 		}
 		for line := range strings.Lines(report.Diagnostics(c.Diagnostics, indented)) {
 			b.WriteString("    " + line)
@@ -31,7 +31,8 @@ func (r Report) Text(style term.Style) string {
 	return b.String()
 }
 
-func (f Failure) text(style term.Style) string {
+// Text shows the failure at its place, indented as under its case.
+func (f Failure) Text(style term.Style) string {
 	text := fmt.Sprintf("    %s %s\n", style.Bold(fmt.Sprintf("%s:%d:", term.Line(f.File), f.Line)), term.Line(f.Message))
 	if f.Expected != "" {
 		text += "      expected: " + style.Green(oneLine(f.Expected)) + "\n"

@@ -3,6 +3,8 @@ package skilltest
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"skillrun/engine"
@@ -80,6 +82,13 @@ func (t *trace) observe(e engine.Event) {
 	case e.Kind == engine.Gated:
 		t.taken[gateBranch{pathOf(e.Path, t.plan).last().step, e.Title, e.Condition, e.Holds}] = true
 	}
+}
+
+// end puts the tasks and the nodes top to bottom, whichever finished first.
+func (t *trace) end(result engine.Result) {
+	t.result = result
+	slices.SortStableFunc(t.tasks, func(a, b *task) int { return slices.Compare(a.Order, b.Order) })
+	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.Order, b.Order) })
 }
 
 func (t *trace) node(at string) *node {

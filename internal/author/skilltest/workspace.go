@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"skillrun/engine"
 	"skillrun/examples"
@@ -44,6 +42,10 @@ func (s *Suite) newWorkspace() (w *workspace, problems syntax.Diagnostics, err e
 	return w, problems, nil
 }
 
+func (w *workspace) newTrace(doTask taskFunc) *trace {
+	return &trace{workspace: w, doTask: doTask, nodes: map[string]*node{}, latest: map[string]*task{}}
+}
+
 func (w *workspace) remove() { _ = os.RemoveAll(w.top) }
 
 // runSkill runs the skill, and asks doTask for the result of each task.
@@ -53,17 +55,12 @@ func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask
 		return nil, err
 	}
 	defer remove()
-	t := &trace{workspace: w, doTask: doTask, nodes: map[string]*node{}, latest: map[string]*task{}}
+	t := w.newTrace(doTask)
 	options.Journal, options.Observe = t, t.observe
-	t.result, err = engine.Run(ctx, w.plan, options)
-	// Put the tasks and the nodes top to bottom, whichever finished first.
-	slices.SortStableFunc(t.tasks, func(a, b *task) int { return slices.Compare(a.Order, b.Order) })
-	t.inOrder = slices.SortedFunc(maps.Values(t.nodes), func(a, b *node) int { return slices.Compare(a.Order, b.Order) })
+	result, err := engine.Run(ctx, w.plan, options)
+	t.end(result)
 	return t, cmp.Or(ctx.Err(), err)
 }
-
-// unsetGitVariables drops what git sets for a hook, which would point a command at the real repository.
-const unsetGitVariables = "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY; "
 
 // runCommand confines even a writer to the temporary folders, and keeps it from the network, where the system can.
 func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, error) {
@@ -74,17 +71,14 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 		}
 	}
 	command := shell.Command{
-		Script: unsetGitVariables + task.Command.Script, Values: task.Command.Values, Dir: w.dir,
-		Readonly: true, Offline: true, Writable: []string{w.scratch},
+		Script: task.Command.Script, Values: task.Command.Values, Dir: w.dir,
+		Readonly: task.Readonly, Offline: true, Writable: []string{w.scratch},
 		Strict: !task.Command.Inline, Inherits: secret.Filter{Keys: w.suite.Keys, Credentials: true, Pass: w.suite.PassEnv},
 		Env: []string{
 			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
 			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + s.File.PluginRoot(),
 		},
 	}
-	if !task.Readonly {
-		command.Writable = append(command.Writable, w.dir)
-	}
-	status, _, err := shell.RunStep(ctx, command)
+	status, _, err := shell.RunStep(shell.Confine(ctx, w.dir), command)
 	return status, err
 }

@@ -65,7 +65,7 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 }
 
 // Init creates a repository on branch main in dir, and dir too if need be. It
-// has an author of its own, so commits work for a user who has set none.
+// has an author and a date of its own, so commits work for a user who has set none, and get the same ids each time.
 func Init(ctx context.Context, dir string) (*Repo, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -79,8 +79,14 @@ func Init(ctx context.Context, dir string) (*Repo, error) {
 			return nil, err
 		}
 	}
-	return Open(ctx, dir)
+	repo, err := Open(ctx, dir)
+	if err == nil {
+		repo.env = append(repo.env, "GIT_AUTHOR_DATE="+initDate, "GIT_COMMITTER_DATE="+initDate)
+	}
+	return repo, err
 }
+
+const initDate = "2026-01-01T00:00:00Z"
 
 // Root returns the absolute path of the work tree's top.
 func (r *Repo) Root() string { return r.dir }

@@ -1,0 +1,78 @@
+package eval
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"skillrun/internal/author/skilltest"
+	"skillrun/internal/run/store"
+	"skillrun/internal/sys/git"
+)
+
+// records are the outcomes of earlier trials. Each is a file in the folder of its run, and so is pruned with that.
+type records struct {
+	store *store.Store
+	runs  map[string]string // the id of the run that has each file
+}
+
+func findRecords(s *store.Store) records {
+	r := records{s, map[string]string{}}
+	files, _ := fs.Glob(os.DirFS(s.Folder("")), "*/trial-*.json") // the pattern is valid
+	for _, file := range files {
+		r.runs[path.Base(file)] = path.Dir(file)
+	}
+	return r
+}
+
+func recordName(e *entry, number int) string {
+	return fmt.Sprintf("trial-%s-%d.json", e.identity, number)
+}
+
+func (r records) load(name string) (t Trial, found bool) {
+	if r.runs[name] == "" {
+		return t, false
+	}
+	content, err := os.ReadFile(filepath.Join(r.store.Folder(r.runs[name]), name))
+	return t, err == nil && json.Unmarshal(content, &t) == nil
+}
+
+// save ignores errors, as a trial without a record is only run again, on its stored calls.
+func (r records) save(name string, t Trial) {
+	if earlier := r.runs[name]; earlier != "" {
+		_ = os.Remove(filepath.Join(r.store.Folder(earlier), name))
+	}
+	_ = os.MkdirAll(r.store.Folder(t.Run), 0o700)
+	_ = os.WriteFile(filepath.Join(r.store.Folder(t.Run), name), encode(t), 0o600)
+}
+
+// identify returns a hash of all that decides an entry's trials.
+func (e *evaluation) identify(ctx context.Context, entry *entry, t *skilltest.Trial) (string, error) {
+	r := e.request(entry.Case, entry.arm, entry.arm.target, t)
+	parts := []any{entry.Name, entry.File.Path(), entry.arm.files, entry.arm.other, r.Skill, r.Arguments, r.Inputs, r.Untrusted, r.Allow, r.Deny, r.Yes, r.PassEnv}
+	for _, name := range []string{r.Model, e.Judge} {
+		choice, _ := r.Target.Settings.Run(name, r.BaseURL) // a session reports a model that is needed and wrong
+		parts = append(parts, choice.Name, choice.Endpoint.BaseURL)
+	}
+	if entry.spec != nil {
+		return hash(parts, entry.spec, entry.spec.contents), nil
+	}
+	text, err := entry.File.Read()
+	refs := ""
+	if err == nil && t.Repository != "" {
+		refs, err = git.State(ctx, t.Repository)
+	}
+	return hash(parts, text, refs), err
+}
+
+func hash(parts ...any) string { return fmt.Sprintf("%.16x", sha256.Sum256(encode(parts))) }
+
+func encode(data any) []byte {
+	encoded, _ := json.Marshal(data) // all that is passed is plain data
+	return encoded
+}
