@@ -26,7 +26,14 @@ type readArgs struct {
 }
 
 func read(ctx context.Context, caller *Caller, args readArgs) (string, error) {
-	v, source, err := caller.open(ctx, "Read", args.Path)
+	open, prefix := caller.open, ""
+	switch prefix, args.Path = caller.Files.cutPrefix(args.Path); prefix {
+	case diffPrefix:
+		return readDiff(ctx, caller, args)
+	case oldPrefix:
+		open = caller.openOld
+	}
+	v, source, err := open(ctx, "Read", args.Path)
 	if err != nil {
 		return "", err
 	}

@@ -114,6 +114,9 @@ func (t Tool) Inputs(ctx context.Context, caller *Caller, raw json.RawMessage) (
 		changed[key], _ = json.Marshal(path) // text always encodes
 		return changed
 	}
+	if t.Name == "Read" {
+		_, asked = v.cutPrefix(asked)
+	}
 	written := filepath.Clean(asked)
 	if m, name, err := v.locate(written); err == nil {
 		written = filepath.Join(m.real, name)

@@ -20,9 +20,10 @@ import (
 type Workspace struct {
 	dir       string
 	protected []string
-	disks     memo[*disk]     // by path
-	repos     memo[*git.Repo] // by the path of the work tree's top
-	revisions memo[*revision] // by id
+	disks     memo[*disk]       // by path
+	repos     memo[*git.Repo]   // by the path of the work tree's top
+	revisions memo[*revision]   // by id
+	changes   memo[[]git.Delta] // by BASE..HEAD
 	contents  cache
 	writeMu   sync.Mutex // held while a file is rewritten
 
@@ -70,16 +71,17 @@ type Folder struct {
 // Files is all that one agent's tools can see. It is safe for concurrent use.
 type Files struct {
 	workspace *Workspace
-	at        string
+	at, base  string
 	folders   []Folder
 	pinned    lazyValue[*revision] // what at meant when it was first used, as a name can move
 }
 
 // Files returns the working tree and the folders. With at, that commit or tree takes the place of
-// the working tree, and relative paths start at the repository's root. Of BASE..HEAD it shows HEAD.
+// the working tree, and relative paths start at the repository's root. Of BASE..HEAD it shows HEAD,
+// and Read can also show how a file was and how it changed.
 func (w *Workspace) Files(at string, folders ...Folder) *Files {
-	_, at = git.SplitRange(at)
-	return &Files{workspace: w, at: at, folders: folders}
+	base, at := git.SplitRange(at)
+	return &Files{workspace: w, at: at, base: base, folders: folders}
 }
 
 // Check reports whether the commit or tree exists, if there is one.
