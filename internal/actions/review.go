@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"errors"
 	"os"
 	"reflect"
 	"slices"
@@ -12,13 +13,15 @@ import (
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/review"
 	"skillrun/internal/review/forge"
+	"skillrun/internal/sys/git"
 	"skillrun/planner"
 )
 
 // addReviewing registers what code-review and batch-review use.
 func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
-	handle.Unwrap(planner.AddAction(v, "git.change", actions.change)).Recheck = actions.recheck
+	handle.Unwrap(planner.AddAction(v, "git.change", actions.change)).Recheck = rechecker(places.Workspace, review.Recheck)
+	handle.Unwrap(planner.AddAction(v, "git.context", actions.groupContext)).Recheck = rechecker(places.Workspace, review.RecheckContext)
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", actions.report)
 	planner.AddAction(v, "review.batch", func(_ context.Context, in review.BatchInput) (review.Batch, error) { return review.Rank(in), nil })
@@ -75,20 +78,31 @@ func (a reviewActions) change(ctx context.Context, in changeInput) (review.Chang
 	return change, a.forges.CheckPost(change.Target, change.Request.URL)
 }
 
-// recheck applies the rules of a resume, which may have a new denial, to a stored change.
-func (a reviewActions) recheck(ctx context.Context, stored any) (any, error) {
-	if isDryRun(ctx) { // a test case gave the result
-		return stored, nil
+// groupContext gives no context for a change that a test case made up, and that no repository has.
+func (a reviewActions) groupContext(ctx context.Context, group review.Group) (review.Context, error) {
+	found, err := review.ContextOf(ctx, a.workspace, group)
+	if isDryRun(ctx) && (errors.Is(err, review.ErrNoChange) || errors.Is(err, git.ErrNoRepository)) {
+		return review.Context{Sources: []string{}}, nil
 	}
-	var change review.Change
-	if err := shape.Decode(stored, reflect.ValueOf(&change).Elem()); err != nil {
-		return nil, err
+	return found, err
+}
+
+// rechecker applies the rules of a resume, which may have a new denial, to an action's stored result.
+func rechecker[T any](workspace string, recheck func(context.Context, string, T) (T, error)) func(context.Context, any) (any, error) {
+	return func(ctx context.Context, stored any) (any, error) {
+		if isDryRun(ctx) { // a test case gave the result
+			return stored, nil
+		}
+		var result T
+		if err := shape.Decode(stored, reflect.ValueOf(&result).Elem()); err != nil {
+			return nil, err
+		}
+		rechecked, err := recheck(ctx, workspace, result)
+		if err != nil || reflect.DeepEqual(rechecked, result) {
+			return stored, err
+		}
+		return shape.Normalize(rechecked)
 	}
-	rechecked, err := review.Recheck(ctx, a.workspace, change)
-	if err != nil || reflect.DeepEqual(rechecked, change) {
-		return stored, err
-	}
-	return shape.Normalize(rechecked)
 }
 
 func (a reviewActions) targets(ctx context.Context, in targetsInput) ([]string, error) {

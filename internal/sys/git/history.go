@@ -1,7 +1,9 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"strings"
 )
 
@@ -53,4 +55,27 @@ func (r *Repo) Refs(ctx context.Context) (map[string]string, error) {
 		refs[name] = target
 	}
 	return refs, err
+}
+
+// Messages returns the messages of the last commits, newest first and without merges, that head has, base lacks, and that
+// touch one of the paths. A head that is a tree is uncommitted work, on top of HEAD. A base that is a tree leaves nothing out.
+func (r *Repo) Messages(ctx context.Context, base, head string, paths []string, limit int) ([]string, error) {
+	commit, err := r.query(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", head+"^{commit}")
+	if err != nil {
+		return nil, err
+	}
+	// A branch may have no commit yet, and so no HEAD.
+	args := []string{
+		"rev-list", "--ignore-missing", "--no-merges", "--topo-order", "--encoding=UTF-8", "--format=%x00%B%x00",
+		fmt.Sprint("--max-count=", limit), cmp.Or(commit, "HEAD"), "^" + base, "--",
+	}
+	for _, path := range paths {
+		args = append(args, ":(top,glob)"+exactGlob(path))
+	}
+	records, err := r.records(ctx, args...)
+	var messages []string
+	for ; len(records) >= 2; records = records[2:] { // a line with the commit's id, and its message
+		messages = append(messages, records[1])
+	}
+	return messages, err
 }

@@ -1,0 +1,275 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"skillrun/internal/harness/permission"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/term"
+)
+
+// The budgets of a Context, in bytes as they are shown. Each is paid for on every turn of a reviewer.
+const (
+	restBudget        = 6 << 10
+	definitionsBudget = 6 << 10
+	usersBudget       = 3 << 10
+	commitsBudget     = 1500
+
+	// maxRestOfFile is the most that a diff may leave out of a file that counts as small.
+	maxRestOfFile = 2500
+	// maxMessageBytes bounds one commit's message, and maxCommits their number.
+	maxMessageBytes = 500
+	maxCommits      = 10
+	// maxContextLine bounds a line of code.
+	maxContextLine = 200
+)
+
+// ErrNoChange reports that a repository does not have the two sides that a [Group] names.
+var ErrNoChange = errors.New("base and head must be those of a change in this repository, as git.change gives them")
+
+// A Group is some files of a change.
+type Group struct {
+	Files []File `json:"files"`
+	Base  string `json:"base"`
+	Head  string `json:"head"`
+}
+
+// A Context is what the reviewer of a group would go looking for. Each text is empty if there is nothing to
+// tell. Code in it always follows a gutter, as in [ShowDiff].
+type Context struct {
+	Rest        string `json:"rest"`        // the lines of small files that their diffs leave out
+	Definitions string `json:"definitions"` // of the names that added lines use, unless the diff or Rest has them
+	Users       string `json:"users"`       // of the names whose definitions were changed or removed
+	Commits     string `json:"commits"`     // the messages of those that touch the files, oldest first
+
+	Sources []string `json:"sources"` // the files that are quoted, sorted
+	Base    string   `json:"base"`    // these two say whose rules hold for them
+	Head    string   `json:"head"`
+}
+
+// ContextOf gathers a group's context from the repository that holds dir. It reads no changed file
+// outside the group, so that editing one leaves the other groups' requests as they were.
+func ContextOf(ctx context.Context, dir string, group Group) (Context, error) {
+	if !git.IsID(group.Base) || !git.IsID(group.Head) {
+		return Context{}, ErrNoChange
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return Context{}, err
+	}
+	defer repo.Close()
+	head, err := listTree(ctx, repo, group.Head)
+	if err != nil {
+		return Context{}, fmt.Errorf("%w (%w)", ErrNoChange, err)
+	}
+	c, err := newCollector(ctx, repo, Change{Base: group.Base, Head: group.Head})
+	if err != nil {
+		return Context{}, err
+	}
+	s := &surroundings{collector: c, head: head, quoted: map[string]bool{}}
+	if err := cmp.Or(s.readGroup(ctx, group.Files), s.listUnchanged(ctx)); err != nil {
+		return Context{}, err
+	}
+	found := Context{Rest: s.rest(), Base: group.Base, Head: group.Head}
+	var errs [3]error
+	found.Users, errs[0] = s.users(ctx)
+	found.Definitions, errs[1] = s.definitions(ctx)
+	found.Commits, errs[2] = s.commits(ctx)
+	found.Sources = append([]string{}, slices.Sorted(maps.Keys(s.quoted))...)
+	return found, cmp.Or(errs[:]...)
+}
+
+// RecheckContext takes the code out of a context that was gathered earlier, if one of its sources may no longer reach a model.
+func RecheckContext(ctx context.Context, dir string, c Context) (Context, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return c, err
+	}
+	defer repo.Close()
+	withheld, err := permission.Withheld(ctx, repo.Root(), permission.Change{Base: c.Base, Head: c.Head})
+	if err == nil && !all(c.Sources, func(path string) bool { return withheld(path) == "" }) {
+		c.Rest, c.Definitions, c.Users, c.Sources = "", "", "", []string{}
+	}
+	return c, err
+}
+
+// The surroundings of a group are its own files and those that the change leaves alone.
+type surroundings struct {
+	*collector
+	head      tree
+	own       []*ownFile
+	unchanged []git.Entry     // nearest first, to be read with [surroundings.readOther]
+	partial   bool            // other files of the change are left out
+	quoted    map[string]bool // the files that are shown
+}
+
+// An ownFile is a file of the group.
+type ownFile struct {
+	File
+	before, after outline         // empty for a side that it lacks
+	added         []string        // the lines that were not just moved or re-indented
+	inDiff        map[int]bool    // the new lines that the diff shows
+	whole         bool            // Rest shows the others
+	imports       map[string]bool // the words of the lines that import something
+}
+
+func (s *surroundings) readGroup(ctx context.Context, files []File) error {
+	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return s.withheld.reason(f.Path, "renamed", f.OldPath) != "" })
+	read := func(t tree, path string) (outline, error) {
+		lang, _ := languageOf(path)
+		e, found := t.Find(path)
+		if !found || e.Kind != git.Regular || e.Size > maxOutlinedFile {
+			return outlineOf("", lang), nil
+		}
+		text, err := t.read(ctx, e)
+		return outlineOf(text, lang), err
+	}
+	for i, lines := range shownLines(files) {
+		f := &ownFile{File: files[i], inDiff: map[int]bool{}}
+		var errs [2]error
+		f.before, errs[0] = read(s.base, cmp.Or(f.OldPath, f.Path))
+		f.after, errs[1] = read(s.head, f.Path)
+		if err := cmp.Or(errs[:]...); err != nil {
+			return err
+		}
+		for _, l := range lines {
+			if l.OnNewSide() || l.Mark == keptMark {
+				f.inDiff[l.New] = true
+			}
+			if l.Added() {
+				f.added = append(f.added, l.Text)
+			}
+		}
+		f.imports = importedWords(f.after.lines)
+		s.own = append(s.own, f)
+	}
+	return nil
+}
+
+func (s *surroundings) ownFile(path string) *ownFile {
+	if i := slices.IndexFunc(s.own, func(f *ownFile) bool { return f.Path == path }); i >= 0 {
+		return s.own[i]
+	}
+	return nil
+}
+
+// listUnchanged leaves out links, and lock, minified and encrypted files.
+func (s *surroundings) listUnchanged(ctx context.Context) error {
+	var same []git.Delta
+	for _, e := range s.head.Listing {
+		if old, _ := s.base.Find(e.Path); old.ID != e.ID {
+			s.partial = s.partial || s.ownFile(e.Path) == nil
+		} else if e.Kind == git.Regular && !isLockFile(e) && !minifiedName().MatchString(e.Path) {
+			same = append(same, git.Delta{Old: e, New: e})
+		}
+	}
+	filters, err := s.encryptingFilters(ctx, same)
+	var files []File
+	for _, f := range s.own {
+		files = append(files, f.File)
+	}
+	above, near := foldersAbove(files), map[string]int{}
+	for _, d := range same {
+		if filters[d.Path()] == "" {
+			s.unchanged = append(s.unchanged, d.New)
+			near[d.Path()] = nearness(d.Path(), above)
+		}
+	}
+	slices.SortStableFunc(s.unchanged, func(a, b git.Entry) int { return near[b.Path] - near[a.Path] })
+	return err
+}
+
+// readOther returns the text of an unchanged file. It is empty if the file is withheld, ignored, binary or too large.
+func (s *surroundings) readOther(ctx context.Context, e git.Entry) (string, error) {
+	if e.Size == 0 || e.Size > maxOutlinedFile || s.ignored.match(e.Path) != "" || s.withheld(e.Path) != "" {
+		return "", nil
+	}
+	return s.head.read(ctx, e)
+}
+
+// rest shows what the diffs leave out of small files other than tests. Those that lack the least get the room.
+func (s *surroundings) rest() string {
+	rests := map[*ownFile]string{}
+	for _, f := range s.own {
+		if f.Status != "added" && f.Parts == 0 && namedAsCode(f.Path) && !isTest(f.Path) {
+			rests[f] = f.after.numbered(f.after.afterLicense(), len(f.after.lines)-1, f.inDiff)
+		}
+	}
+	room := restBudget
+	for _, f := range slices.SortedStableFunc(slices.Values(s.own), func(a, b *ownFile) int { return len(rests[a]) - len(rests[b]) }) {
+		if size := len(sourceHeader(f.Path)) + len(rests[f]); rests[f] != "" && len(rests[f]) <= maxRestOfFile && size <= room {
+			f.whole, room = true, room-size
+		}
+	}
+	var b strings.Builder
+	for _, f := range s.own {
+		if f.whole {
+			b.WriteString(sourceHeader(f.Path) + rests[f])
+			s.quoted[f.Path] = true
+		}
+	}
+	return b.String()
+}
+
+// afterLicense returns the first line after the notice of copyright with which a file may open.
+func (o outline) afterLicense() int {
+	n := 1
+	for n < len(o.lines) && o.code(n) != "" && isCommentOrBlank(o.lines[n]) {
+		n++
+	}
+	if !strings.Contains(strings.Join(o.lines[:n], ""), "Copyright") {
+		return 1
+	}
+	return n
+}
+
+// sourceHeader differs from the header of a diff, so that context is not taken for a part of the change.
+func sourceHeader(path string) string { return "--- " + showPath(path) + "\n" }
+
+// numbered shows the lines from first to last, without the blank ones and those to skip.
+func (o outline) numbered(first, last int, skip map[int]bool) string {
+	var b strings.Builder
+	for n := first; n <= last; n++ {
+		if !skip[n] && o.code(n) != "" {
+			fmt.Fprintf(&b, "%d %s\n", n, contextLine(o.lines[n]))
+		}
+	}
+	return b.String()
+}
+
+func contextLine(line string) string {
+	return term.Clean(term.Cut(strings.TrimSuffix(line, "\n"), maxContextLine))
+}
+
+// trailer matches the lines of a message that name people and other commits.
+var trailer = lazy.Regexp(`(?im)^([\w-]+-by|change-id): .*|^\(cherry picked from commit \w+\)|^This reverts commit \w+\.`)
+
+// commits lists the messages, a line each. Where they do not all fit, the newest stay.
+func (s *surroundings) commits(ctx context.Context) (string, error) {
+	var paths, lines []string
+	for _, f := range s.own {
+		paths = append(paths, f.Path, cmp.Or(f.OldPath, f.Path))
+	}
+	if len(paths) == 0 {
+		return "", nil
+	}
+	messages, err := s.repo.Messages(ctx, s.Base, s.Head, slices.Compact(paths), maxCommits)
+	room := commitsBudget
+	for _, message := range messages {
+		subject, body, _ := strings.Cut(strings.TrimSpace(trailer().ReplaceAllString(message, "")), "\n\n")
+		text := strings.TrimSuffix(subject+" / "+body, " / ")
+		line := "- " + term.Cut(term.Line(strings.Join(strings.Fields(text), " ")), maxMessageBytes) + "\n"
+		if text != "" && len(line) <= room && !slices.Contains(lines, line) {
+			lines, room = append(lines, line), room-len(line)
+		}
+	}
+	slices.Reverse(lines)
+	return strings.Join(lines, ""), err
+}

@@ -1,0 +1,252 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"skillrun/internal/review/hunk"
+	"skillrun/internal/text/term"
+)
+
+const (
+	// maxChangedNames bounds the names whose users are looked for.
+	maxChangedNames = 20
+	// maxUsers is the most lines that are listed for a name whose declaration changed or is gone, and maxBodyUsers for any other.
+	maxUsers     = 8
+	maxBodyUsers = 4
+)
+
+// An alteration is what a change did to a definition, the gravest for its users first.
+type alteration int
+
+const (
+	removedName alteration = iota
+	changedDeclaration
+	changedBody
+)
+
+// A changedName is a definition that the base has, and that a file of the group alters.
+type changedName struct {
+	name, path string
+	alteration
+	line  int // of its definition now, or 0
+	users []mention
+	more  bool // it may have users besides those
+}
+
+// A mention is a line that has a changed name.
+type mention struct {
+	path, code string
+	line       int
+	remoteness int // the lowest are listed first
+}
+
+// changedNames returns the innermost definitions around the changed lines of programs.
+func (s *surroundings) changedNames() (names []*changedName) {
+	for _, f := range s.own {
+		if isTest(f.Path) {
+			continue
+		}
+		before, after := f.before.definitions(), f.after.definitions()
+		removed, added := changedLines(f.Diff)
+		for _, d := range slices.Concat(innermost(before, removed), innermost(after, added)) {
+			was, is := f.before.declarations(before, d.name), f.after.declarations(after, d.name)
+			n := &changedName{name: d.name, path: f.Path, alteration: changedBody}
+			if i := slices.IndexFunc(after, func(o definition) bool { return o.name == d.name }); i >= 0 {
+				n.line = after[i].first
+			}
+			if is == "" {
+				n.alteration = removedName
+			} else if is != was {
+				n.alteration = changedDeclaration
+			}
+			// The language calls such names as __init__ and main, not other code.
+			implicit := strings.HasSuffix(d.name, "__") || slices.Contains([]string{"main", "init", "constructor"}, d.name)
+			if was != "" && len(d.name) > 2 && !implicit && !slices.ContainsFunc(names, func(o *changedName) bool { return o.name == d.name }) {
+				names = append(names, n)
+			}
+		}
+	}
+	slices.SortStableFunc(names, func(a, b *changedName) int { return int(a.alteration - b.alteration) })
+	return names[:min(len(names), maxChangedNames)]
+}
+
+// changedLines returns the numbers of a diff's removed and added lines of code, without those that only moved or were spaced anew.
+func changedLines(diff string) (removed, added []int) {
+	balance := map[string]int{}
+	for l := range hunk.Lines(diff) {
+		if l.Added() {
+			balance[spaceTokens(l.Text)]++
+		} else if l.Removed() {
+			balance[spaceTokens(l.Text)]--
+		}
+	}
+	for l := range hunk.Lines(diff) {
+		switch {
+		case isCommentOrBlank(l.Text):
+		case l.Removed() && balance[spaceTokens(l.Text)] < 0:
+			removed = append(removed, l.Old)
+		case l.Added() && balance[spaceTokens(l.Text)] > 0:
+			added = append(added, l.New)
+		}
+	}
+	return removed, added
+}
+
+// innermost returns the definitions that directly hold some of the lines, which are in order.
+func innermost(definitions []definition, lines []int) (found []definition) {
+	var open []definition
+	for _, n := range lines {
+		for ; len(definitions) > 0 && definitions[0].first <= n; definitions = definitions[1:] {
+			open = append(open, definitions[0])
+		}
+		for len(open) > 0 && open[len(open)-1].last < n {
+			open = open[:len(open)-1]
+		}
+		if len(open) > 0 && len(found) < 10*maxChangedNames && !slices.Contains(found, open[len(open)-1]) {
+			found = append(found, open[len(open)-1])
+		}
+	}
+	return found
+}
+
+// declarations joins how a file declares a name: each definition up to the line that closes its parameters.
+func (o outline) declarations(definitions []definition, name string) string {
+	var b strings.Builder
+	for _, d := range definitions {
+		for n, depth := d.first, 0; d.name == name && n <= d.last && (n == d.first || depth > 0); n++ {
+			b.WriteString(o.code(n))
+			depth += strings.Count(o.lines[n], "(") - strings.Count(o.lines[n], ")")
+		}
+	}
+	return b.String()
+}
+
+// findUsers fills in the lines outside the diff that have the names.
+func (s *surroundings) findUsers(ctx context.Context, names []*changedName) error {
+	byName := map[string]*changedName{}
+	var texts []string
+	for _, n := range names {
+		byName[n.name], texts = n, append(texts, n.name)
+	}
+	for _, f := range s.own {
+		addMentions(byName, f.Path, f.after.lines, f.inDiff)
+	}
+	holding, err := s.repo.Containing(ctx, s.Head, texts, false)
+	complete, room := err == nil, searchBudget // git cannot search a partial clone
+	for _, f := range s.own {
+		complete = complete && (!holding[f.Path] || len(f.after.lines) > 1)
+	}
+	for _, e := range s.unchanged {
+		if !holding[e.Path] || s.withheld(e.Path) != "" { // what a withheld file has must make no difference
+			continue
+		}
+		if room < 0 {
+			complete = false
+			break
+		}
+		text, err := s.readOther(ctx, e)
+		if err != nil {
+			return err
+		}
+		room -= len(text)
+		complete = complete && (text != "" || !namedAsCode(e.Path))
+		addMentions(byName, e.Path, slices.AppendSeq([]string{""}, strings.Lines(text)), nil)
+	}
+	for _, n := range names {
+		n.more = n.more || !complete
+	}
+	return ctx.Err()
+}
+
+// addMentions adds the lines of a file, from index 1, to the users of the names that they have. A common
+// name counts only in code that can reach its definition.
+func addMentions(names map[string]*changedName, path string, lines []string, skip map[int]bool) {
+	var imports map[string]bool
+	for number, line := range lines {
+		for _, word := range words(line) {
+			n := names[word]
+			if n == nil || skip[number] || path == n.path && number == n.line || namedAsCode(path) && isCommentOrBlank(line) {
+				continue
+			}
+			if imports == nil {
+				imports = importedWords(lines)
+			}
+			r, alike := reachOf(path, imports, n.path), familyOf(path) == familyOf(n.path)
+			private := extensionOf(n.path) == ".go" && unicode.IsLower(rune(word[0]))
+			plainImport := importLine().MatchString(line) && !strings.Contains(line, " as ")
+			if private && alike && r < sameFolder || plainImport && n.alteration != removedName {
+				continue
+			}
+			if isCommonName(word) && (r == unrelated || !alike) {
+				n.more = true
+				continue
+			}
+			m := mention{path: path, code: strings.TrimSpace(line), line: number}
+			for _, remote := range []bool{!alike, isTest(path), importLine().MatchString(line), r == unrelated} {
+				if m.remoteness *= 2; remote {
+					m.remoteness++
+				}
+			}
+			if len(n.users) == 0 || n.users[len(n.users)-1] != m {
+				n.users = append(n.users, m)
+			}
+		}
+	}
+}
+
+// users lists the lines that have each changed name, and says whether those are all, which saves a search.
+func (s *surroundings) users(ctx context.Context) (string, error) {
+	names := s.changedNames()
+	if len(names) == 0 {
+		return "", nil
+	}
+	if err := s.findUsers(ctx, names); err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	for _, n := range names {
+		limit := maxUsers
+		if n.alteration == changedBody {
+			limit = maxBodyUsers
+		}
+		// Many lines with a common name are mostly about other things.
+		noisy := len(n.users) > limit && isCommonName(n.name)
+		if n.alteration == changedBody && (noisy || len(n.users) == 0) || len(n.users) == 0 && n.more {
+			continue
+		}
+		slices.SortStableFunc(n.users, func(a, b mention) int { return cmp.Compare(a.remoteness, b.remoteness) })
+		listed, extent := n.users[:min(limit, len(n.users))], "all uses outside the diff"
+		if len(listed) == 0 {
+			extent = "no use outside the diff"
+		} else if n.more || len(listed) < len(n.users) {
+			extent = "some uses"
+		}
+		text := fmt.Sprintf("--- %s: %s\n", term.Line(n.name), extent)
+		for _, m := range listed {
+			text += fmt.Sprintf("%s:%d: %s\n", mentionPath(m.path), m.line, contextLine(m.code))
+		}
+		if b.Len()+len(text) <= usersBudget {
+			b.WriteString(text)
+			for _, m := range listed {
+				s.quoted[m.path] = true
+			}
+		}
+	}
+	if b.Len() > 0 && s.partial {
+		b.WriteString("\\ The other changed files were not searched.\n")
+	}
+	return b.String(), nil
+}
+
+// mentionPath is a path at the start of a line, where it must not pass for a header.
+func mentionPath(path string) string {
+	if !isWordByte(path[0]) && path[0] != '.' {
+		path = "./" + path
+	}
+	return showPath(path)
+}
