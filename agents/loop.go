@@ -98,6 +98,8 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 			c.messages = append(c.messages, r.Message)
 			c.recorded++
 			return r.Message, nil
+		case c.maySplit():
+			return r.Message, unusableError{engine.ErrTooLarge}
 		case !dropOldOutput(c.messages):
 			return r.Message, unusableError{errors.New(r.Overflow)}
 		}
@@ -125,6 +127,9 @@ func (c *conversation) ask(ctx context.Context, request model.Request) (r stored
 	stored, remembered, err := s.Memory.Reply(s.job, call, func() (json.RawMessage, error) {
 		if writes, _ := s.unreportedWrites(wholeLog); writes != nil { // checked only now, so that a replay gets to its stored calls
 			return nil, errUnreported
+		}
+		if err := c.checkRoom(ctx, request); err != nil {
+			return nil, err
 		}
 		reply, err := c.client.Complete(ctx, request, s.newSlot())
 		reply.Message.Calls = s.straighten(reply.Message.Calls) // a model copies what it sees in its history, and some servers refuse a bent call there

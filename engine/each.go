@@ -29,6 +29,7 @@ type forLoop struct {
 	serial     bool // an item waits for the one before it, unless `concurrency` is set
 	width      int  // how many items may be open at a time
 	size       int  // the bytes of the results so far
+	depth      int  // how many splits its items come from
 	active     int
 	opening    bool // the callback that opens the next item is queued
 	closed     bool // no further item may start
@@ -108,20 +109,38 @@ func (l *forLoop) openNext() {
 	if step.For.Chained {
 		variables["previous"] = l.previous
 	}
-	l.when(item, l.sc.inItem(variables), func(r stepResult) {
+	done := func(r stepResult) {
 		l.finish(item, r)
 		l.record(i, item.stepResult)
-	})
+	}
+	sc := l.sc.inItem(variables)
+	switch split, err := l.offerSplit(sc); {
+	case err != nil:
+		done(item.failed(err))
+	case split == nil:
+		l.when(item, sc, done)
+	default:
+		sc.split = split
+		l.when(item, sc, func(r stepResult) {
+			if split.wanted && r.status == Blocked && l.halted == nil {
+				l.runPieces(item, split.pieces, done)
+			} else {
+				done(r)
+			}
+		})
+	}
 }
 
 func (l *forLoop) record(i int, r stepResult) {
 	r.exchanges = nil // only the whole list goes into the conversation
 	l.values[i] = r.value
-	if r.status != OK || !r.hasValue || r.ends != endsNothing || r.partial || r.rejected {
+	if r.status != OK || !r.hasValue || r.ends != endsNothing || r.partial || r.rejected || r.inPieces {
 		l.exceptions[i] = r
 	}
 	l.active--
-	if r.status == OK {
+	if r.inPieces {
+		l.size += len(shape.Text(r.value))
+	} else if r.status == OK {
 		l.previous = r.valueAs(l.n.step.Each)
 		l.size += len(shape.Text(l.previous))
 	}
@@ -142,6 +161,11 @@ func (l *forLoop) merge() stepResult {
 			item = succeeded(value)
 		}
 		r.include(item)
+		if item.inPieces {
+			results, r.failures = append(results, value.([]any)...), append(r.failures, item.failures...)
+			r.failedItems += item.failedItems
+			continue
+		}
 		if problem := item.problem(); problem != nil {
 			r.failures = append(r.failures, failure(l.items[i], problem))
 		}

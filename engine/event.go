@@ -25,7 +25,7 @@ const (
 	StepStarted  EventKind = "step_started"  // Order, Title, Step, Loop, After
 	StepFinished EventKind = "step_finished" // Order, Title, Step, Status, Value; for a failure Message, Cause and Excused; for a shortfall Message and Cause
 	Gated        EventKind = "gated"         // Title (when, until, or ? for a conditional in `value` or `for`), Condition, Holds, Message (why)
-	FannedOut    EventKind = "fanned_out"    // Title, Count, Value (the items)
+	FannedOut    EventKind = "fanned_out"    // Title, Count, Value (the items); Message, if they are the pieces of the item at Path
 	Retried      EventKind = "retried"       // Message, Count (the attempt that failed)
 	Noticed      EventKind = "noticed"       // Message, of a stop or a fail
 	Warned       EventKind = "warned"        // Message

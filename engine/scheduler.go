@@ -98,6 +98,9 @@ func (s *Scheduler) submit(n *node, sc scope, task *Task, then func(stepResult))
 		then(stepResult{status: Blocked})
 		return
 	}
+	if sc.split != nil {
+		then = sc.split.watch(task, acts, then)
+	}
 	s.ready = task
 	s.open[task] = openTask{n, then}
 }

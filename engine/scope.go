@@ -26,6 +26,7 @@ type scope struct {
 
 	callers  []int // as in a Task
 	timeouts []*Timeout
+	split    *split           // of the innermost item that has one
 	retained map[string]*node // the nodes by path, kept while a retry may reuse them
 }
 

@@ -30,6 +30,8 @@ type Task struct {
 	Timeouts []*Timeout `json:"timeouts,omitempty"`
 	// Shared is the length of the start of a Prompt's Text that other prompts are likely to have too, for a provider's cache.
 	Shared int `json:"shared,omitempty"`
+	// Splittable says that the task may end with [ErrTooLarge].
+	Splittable bool `json:"splittable,omitempty"`
 
 	Prompt   *Prompt   `json:"prompt,omitempty"`
 	Command  *Command  `json:"command,omitempty"`

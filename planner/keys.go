@@ -43,6 +43,7 @@ var stepKeys = map[string]keySpec{
 	"id":          {foreign: []string{"name"}},
 	"for":         {structural: true, foreign: []string{"foreach", "for_each", "loop"}},
 	"concurrency": {needs: "for", hint: "steps that can overlap do so already", foreign: []string{"parallel"}},
+	"split":       {needs: "for", hint: "it divides an item that is too large for the model"},
 	"when":        {foreign: []string{"if", "condition"}},
 	"until":       {structural: true, needs: "max", hint: "give the most rounds, as in `max: 3`", foreign: []string{"while"}},
 	"max":         {structural: true, needs: "until", hint: "for further attempts after a failure, use `retry`"},

@@ -42,6 +42,9 @@ func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *s
 	}
 	chained := func() bool { return s.Traits&ir.Writes != 0 && s.For.Concurrency == nil }
 	variable, problems := &binding{Type: s.For.List.Type.Values()}, len(c.problems)
+	if field, ok := k["split"]; ok {
+		s.For.Split = c.split(field, s.For.Item, variable.Type)
+	}
 	each, usesPrevious := c.withPrevious(repetition{section, s.For.Item}, variable, item, chained)
 	s.For.Chained = usesPrevious
 	// Over a range, the same work may well be meant several times, as for a vote.
@@ -49,6 +52,18 @@ func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *s
 		c.problems.Warnf(text, "%q is never used, so each item does the same; insert it as {{ %[1]s }}, or call it _", s.For.Item)
 	}
 	return shape.ListOf(each)
+}
+
+// split compiles a step's `split`, which sees the item.
+func (c *compiler) split(field syntax.Field, item string, t *shape.Type) *expression.Expr {
+	outer := c.scope
+	defer func() { c.scope = outer }()
+	c.enter(map[string]*binding{item: {Type: t}})
+	pieces := c.expression(field.Text())
+	if err := shape.ListOf(t).Accepts(pieces.Type); err != nil {
+		c.problems.Errorf(field.Text(), "`split` needs a list of smaller items like %s: %v", item, err)
+	}
+	return pieces
 }
 
 var listCures = map[shape.Kind]string{

@@ -28,6 +28,7 @@ func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	planner.AddAction(v, "review.post", actions.post).Acts = true
 	planner.AddShape[review.Finding](v, "finding")
 	v.AddFunction("groupFiles", review.GroupFiles)
+	v.AddFunction("halveGroup", review.HalveGroup)
 	v.AddFunction("showDiff", review.ShowDiff)
 	v.AddFunction("guidelinesFor", review.GuidelinesFor)
 	v.AddFunction("otherFiles", review.OtherFiles)

@@ -75,6 +75,7 @@ type Loop struct {
 	Item        string
 	List        *expression.Expr
 	Concurrency expression.Formula // an int
+	Split       *expression.Expr   // the smaller items that take the place of one that is too large
 	// Chained is set when an item reads the one before it, as previous.
 	Chained bool
 }

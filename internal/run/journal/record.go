@@ -23,6 +23,8 @@ type record struct {
 	Shortfall string `json:"shortfall,omitempty"`
 	// NoAnswer says that Error is a [model.ErrNoAnswer].
 	NoAnswer bool `json:"no_answer,omitempty"`
+	// TooLarge says that Error is an [engine.ErrTooLarge].
+	TooLarge bool `json:"too_large,omitempty"`
 }
 
 // A noAnswerError is the text of a stored [model.ErrNoAnswer].
@@ -37,6 +39,8 @@ func (rec record) result() (any, error) {
 	switch {
 	case rec.Skipped:
 		return nil, engine.ErrSkipped
+	case rec.TooLarge:
+		return nil, engine.ErrTooLarge
 	case rec.NoAnswer:
 		return nil, noAnswerError(shape.Text(rec.Error.Value))
 	case rec.Error.Value != nil:

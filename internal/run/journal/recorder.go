@@ -131,7 +131,9 @@ func (r *recorder) once(ctx context.Context, u unit, do func() (any, error)) (va
 		saveErr = r.save(u, store.Failed, record{Done: true, Value: Lossless{short.Value}, Shortfall: short.Reason})
 	case cutOff: // a writer stays as started, since nobody knows how far it got
 	case u.storesError && !engine.Halts(err):
-		saveErr = r.save(u, store.Failed, record{Error: Lossless{cmp.Or(err.Error(), "it failed")}, NoAnswer: errors.Is(err, model.ErrNoAnswer)})
+		saveErr = r.save(u, store.Failed, record{
+			Error: Lossless{cmp.Or(err.Error(), "it failed")}, NoAnswer: errors.Is(err, model.ErrNoAnswer), TooLarge: errors.Is(err, engine.ErrTooLarge),
+		})
 	case u.writes && ctx.Err() == nil:
 		saveErr = r.save(u, store.Failed, record{})
 	}

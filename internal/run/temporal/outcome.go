@@ -22,6 +22,7 @@ const (
 	kindPaused    = "paused"
 	kindFatal     = "fatal"
 	kindShortfall = "shortfall"
+	kindTooLarge  = "too large"
 )
 
 // A question is asked by a step, by an agent, or about a writer that was cut off.
@@ -49,6 +50,8 @@ func outcomeOf(value any, err error) taskOutcome {
 		o.Kind, o.Value.Value = kindShortfall, shortfall.Value
 	case errors.Is(err, engine.ErrSkipped):
 		o.Kind = kindSkipped
+	case errors.Is(err, engine.ErrTooLarge):
+		o.Kind = kindTooLarge
 	case errors.Is(err, engine.ErrPaused):
 		o.Kind = kindPaused
 	case engine.Halts(err):
@@ -67,6 +70,8 @@ func (o taskOutcome) err() error {
 		return &engine.Shortfall{Value: o.Value.Value, Reason: err.Error()}
 	case kindSkipped:
 		return engine.ErrSkipped
+	case kindTooLarge:
+		return engine.ErrTooLarge
 	case kindPaused:
 		return pausedError{err}
 	case kindFatal:

@@ -89,7 +89,7 @@ func (p *Progress) followSteps(e engine.Event) {
 	case engine.FannedOut:
 		p.items[e.Path], _ = e.Value.([]any)
 		if e.Count > 0 {
-			note(p.style.Cyan("»"), term.Count(e.Count, "item"))
+			note(p.style.Cyan("»"), term.Count(e.Count, "item")+"  "+e.Message)
 		}
 	case engine.Recalled, engine.Retried:
 		if isTask {

@@ -58,7 +58,7 @@ func (s *Step) Fired() bool { return !s.Loop && s.Kind == ir.Fail && s.Status ==
 // addChild puts a step directly under s.
 func (s *Step) addChild(inner *Step) {
 	inner.Parent, s.Steps = s, append(s.Steps, inner)
-	if i := inner.Order[len(inner.Order)-1]; i < len(s.items) {
+	if i := inner.Order[len(inner.Order)-1]; i < len(s.items) && ir.IsItem(inner.Path) {
 		inner.Item, _ = s.items[i].(string)
 	}
 }

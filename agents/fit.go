@@ -1,0 +1,36 @@
+package agents
+
+import (
+	"context"
+
+	"skillrun/engine"
+	"skillrun/internal/harness/model"
+)
+
+const (
+	bytesPerToken = 3        // a low figure for code, and about right for Chinese
+	maxRoom       = 32 << 10 // the tokens that are enough for an agent's tool output and its answer
+)
+
+// maySplit reports whether the engine would ask again in smaller pieces, if the next request were too large.
+func (c *conversation) maySplit() bool { return c.session.job.Splittable && c.session.replies == 0 }
+
+// checkRoom returns engine.ErrTooLarge for a request that may be split, and
+// that would leave less than a third of a known context for tool output and the answer.
+func (c *conversation) checkRoom(_ context.Context, request model.Request) error {
+	if !c.maySplit() {
+		return nil
+	}
+	limit := c.session.choice.Endpoint.Context
+	size := 0
+	for _, m := range request.Messages {
+		size += len(m.Content)
+	}
+	for _, t := range request.Tools {
+		size += len(t.Description) + len(t.Parameters)
+	}
+	if limit > 0 && size/bytesPerToken > limit-min(limit/3, maxRoom) {
+		return engine.ErrTooLarge
+	}
+	return nil
+}
