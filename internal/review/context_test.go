@@ -82,6 +82,18 @@ func TestContextSaysWhenItListsAllUses(t *testing.T) {
 	}
 }
 
+func TestContextListsTheUsersOfAChangedBodyIfTheyAreFew(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("lib.py", "def few_uses():\n  one()\ndef many_uses():\n  two()\ndef spaced_anew(a=1):\n  pass\n")
+	r.Write("app.py", "few_uses(spaced_anew())\n"+strings.Repeat("many_uses()\n", maxBodyUsers+1))
+	r.Commit("Start")
+	r.Write("lib.py", "def few_uses():\n  one(1)\ndef many_uses():\n  two(2)\ndef spaced_anew(a = 1):\n  pass\n")
+	want := "--- few_uses: all uses outside the diff\napp.py:1: few_uses(spaced_anew())\n"
+	if diff := cmp.Diff(want, contextUnder(t, r, "uncommitted", "").Users); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestContextKeepsToItsBudgets(t *testing.T) {
 	r := gittest.New(t)
 	var defined, calls string

@@ -214,12 +214,12 @@ func (s *surroundings) users(ctx context.Context) (string, error) {
 		if n.alteration == changedBody {
 			limit = maxBodyUsers
 		}
-		// Many lines with a common name are mostly about other things.
-		noisy := len(n.users) > limit && isCommonName(n.name)
+		slices.SortStableFunc(n.users, func(a, b mention) int { return cmp.Compare(a.remoteness, b.remoteness) })
+		// Where only the body changed, a few users out of many tell little, and save no search.
+		noisy := len(n.users) > limit && (isCommonName(n.name) || !isTest(n.users[limit].path))
 		if n.alteration == changedBody && (noisy || len(n.users) == 0) || len(n.users) == 0 && n.more {
 			continue
 		}
-		slices.SortStableFunc(n.users, func(a, b mention) int { return cmp.Compare(a.remoteness, b.remoteness) })
 		listed, extent := n.users[:min(limit, len(n.users))], "all uses outside the diff"
 		if len(listed) == 0 {
 			extent = "no use outside the diff"
