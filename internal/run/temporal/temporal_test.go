@@ -201,6 +201,20 @@ func TestOnServer(t *testing.T) {
 		}
 	})
 
+	t.Run("an item that is too large is split", func(t *testing.T) {
+		r := newRig(t, address, Cluster{}, func(request scripted.Request) scripted.Answer {
+			if len(request.User()) > 1 {
+				return scripted.Answer{Error: "this exceeds the maximum context length"}
+			}
+			return echo(request)
+		})
+		r.work()
+		skill := r.skill("## Items\n~~~step\nfor: x in [['a', 'b'], ['c']]\nsplit: chunk(x, 1)\n~~~\n{{ join(x, '') }}\n## All\n~~~step\nvalue: join(items, ' ')\n~~~\n")
+		if _, got := r.start(engine.OK, r.request(skill)); got != "a b c" {
+			t.Errorf("the result is %v", got)
+		}
+	})
+
 	t.Run("large tasks, results and transcripts stay out of the history", func(t *testing.T) {
 		const size = 3 << 20
 		r := newRig(t, address, Cluster{}, func(request scripted.Request) scripted.Answer {
