@@ -10,14 +10,13 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
-	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/replay"
 )
 
-// A conversation is our own backend. It keeps the messages of one session, and asks an endpoint for each reply.
+// A conversation keeps the messages of one session, and asks its model for each reply.
 type conversation struct {
 	session  *session
-	client   *client.Client
+	client   completer
 	messages []model.Message
 
 	recorded    int  // how many of the messages are in the transcript
@@ -88,6 +87,8 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 				return r.Message, err
 			}
 			record(report)
+		case errors.Is(err, model.ErrUsageLimit):
+			return r.Message, fmt.Errorf("%w: %w", engine.ErrPaused, err)
 		case errors.Is(err, model.ErrFatal):
 			return r.Message, engine.Fatal(err)
 		case errors.Is(err, model.ErrUnusable):

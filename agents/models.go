@@ -2,11 +2,13 @@ package agents
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/client"
+	"skillrun/internal/harness/model/program"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/definition"
@@ -55,14 +57,29 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 	return first
 }
 
-// client returns the one client of an endpoint, so that what it learns about the server serves all agents.
-func (r *Runner) client(endpoint model.Endpoint) *client.Client {
+// A completer gives a model's next message.
+type completer interface {
+	Complete(context.Context, model.Request, client.Slot) (model.Reply, error)
+}
+
+// connect returns the way to the session's model, and a function to call when the session is over.
+func (s *session) connect() (c completer, disconnect func()) {
+	e := s.choice.Endpoint
+	if !program.Is(e.API) {
+		return sharedClient(s.Runner, e, client.New), func() {}
+	}
+	conversation := sharedClient(s.Runner, e, func(e model.Endpoint) *program.Client { return program.New(e, s.settings.Keys) }).Open(s.warn)
+	return conversation, conversation.Close
+}
+
+// sharedClient returns the one client of an endpoint, so that what it learns about the server serves all agents.
+func sharedClient[C any](r *Runner, endpoint model.Endpoint, newClient func(model.Endpoint) C) C {
 	key := fmt.Sprintf("%#v", endpoint)
 	c, known := r.clients.Load(key)
 	if !known {
-		c, _ = r.clients.LoadOrStore(key, client.New(endpoint))
+		c, _ = r.clients.LoadOrStore(key, newClient(endpoint))
 	}
-	return c.(*client.Client)
+	return c.(C)
 }
 
 // chooseModel picks the model for an agent, given the name that its files ask for.

@@ -8,7 +8,7 @@
 // work, as when its turns ran out or its edits were refused, ends with an [engine.Shortfall].
 //
 // Inside, an execution is one task with its permissions, and a session adds what an agent needs: its tools,
-// budget, inbox and the checks of its answer. A backend drives a session. Ours is the loop in loop.go.
+// budget, inbox and the checks of its answer. The loop in loop.go drives a session.
 package agents
 
 import (
@@ -21,8 +21,6 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/harness/hook"
 	"skillrun/internal/harness/mcpclient"
-	"skillrun/internal/harness/model"
-	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/tool"
@@ -88,12 +86,10 @@ type Runner struct {
 	workspace        *tool.Workspace
 	servers          *mcpclient.Pool
 	hooks            func() *hook.Set
-	// backendFor returns a backend to drive one session with a model.
-	backendFor func(model.Endpoint) backend
-	budget     budgetTracker
+	budget           budgetTracker
 
 	resolved   sync.Map // of *resolvedAgent, by what it is made from
-	clients    sync.Map // of *client.Client, by endpoint
+	clients    sync.Map // of *client.Client and *program.Client, by endpoint
 	writeLogs  sync.Map // of *writeLog, by the path of a step that may be tried again
 	warned     sync.Map // the warnings that have been given
 	programsMu sync.Mutex
@@ -109,7 +105,6 @@ func NewRunner(config Config) (*Runner, error) {
 	library := handle.Unwrap(config.Library)
 	dir := library.Workspace()
 	r := &Runner{config: config, library: library, workspace: tool.NewWorkspace(dir, config.Protected...), programs: map[string]bool{}}
-	r.backendFor = func(endpoint model.Endpoint) backend { return &conversation{client: r.client(endpoint)} }
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(library.Projects(), config.Home) })
 	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: library.Projects()}
 	r.defaultModel = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
@@ -127,10 +122,10 @@ func NewRunner(config Config) (*Runner, error) {
 	return r, nil
 }
 
-// Close ends the connections and the MCP servers, and releases what the tools opened.
+// Close ends the connections, the coding agents and the MCP servers, and releases what the tools opened.
 func (r *Runner) Close() error {
 	for _, c := range r.clients.Range {
-		c.(*client.Client).Close()
+		c.(interface{ Close() }).Close()
 	}
 	r.servers.Close()
 	return r.workspace.Close()

@@ -18,7 +18,7 @@ import (
 )
 
 // run runs a skill against scripted answers.
-func run(t *testing.T, text string, config Config, memory replay.Memory, answer func(scripted.Request) scripted.Answer, adjust ...func(*Runner)) engine.Result {
+func run(t *testing.T, text string, config Config, memory replay.Memory, answer func(scripted.Request) scripted.Answer) engine.Result {
 	t.Helper()
 	check := func(err error) {
 		if t.Helper(); err != nil {
@@ -43,9 +43,6 @@ func run(t *testing.T, text string, config Config, memory replay.Memory, answer 
 	runner, err := NewRunner(config)
 	check(err)
 	defer runner.Close()
-	for _, change := range adjust {
-		change(runner)
-	}
 	check(runner.Check(plan, nil))
 	result, err := engine.Run(t.Context(), plan, engine.Options{Runner: runner, Journal: replay.Unstored{Memory: memory}})
 	check(err)

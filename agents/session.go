@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -19,8 +18,8 @@ import (
 	"skillrun/internal/lang/shape"
 )
 
-// A session is one agent at work on one prompt. It has all that the agent needs, whichever [backend] drives
-// it: its tools behind the permission gate and the hooks, its budget, its inbox, and the checks of its answer.
+// A session is one agent at work on one prompt. It has all that the agent needs:
+// its tools behind the permission gate and the hooks, its budget, its inbox, and the checks of its answer.
 type session struct {
 	*execution
 	prompt     *engine.Prompt
@@ -45,7 +44,13 @@ type session struct {
 	accepted     bool
 }
 
-// runAgent sets a session up, and has the backend of its model drive it to an answer.
+// An unusableError says that the model was reached, but gave no usable answer.
+// The replies that led to it are never served again.
+type unusableError struct{ error }
+
+func (e unusableError) Unwrap() error { return e.error }
+
+// runAgent sets a session up, and drives it to an answer.
 func (e *execution) runAgent(ctx context.Context) (any, error) {
 	growStack(0)
 	prompt := e.job.Prompt
@@ -56,12 +61,14 @@ func (e *execution) runAgent(ctx context.Context) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = e.backendFor(s.choice.Endpoint).run(ctx, s, opening)
+	completer, disconnect := s.connect()
+	defer disconnect()
+	err = (&conversation{client: completer}).run(ctx, s, opening)
 	if _, ok := errors.AsType[unusableError](err); ok {
 		e.Memory.Invalidate(e.job)
 	}
-	if err != nil || !s.accepted {
-		return nil, cmp.Or(err, errors.New("the agent ended without an answer"))
+	if err != nil {
+		return nil, err
 	}
 	if reason := s.shortfall(); reason != "" {
 		return nil, &engine.Shortfall{Value: s.answer, Reason: reason}

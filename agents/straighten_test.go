@@ -83,14 +83,16 @@ func TestWhatIsLeftWhenTheRepairsAreSpent(t *testing.T) {
 	}
 }
 
-func TestAnotherBackendsCallsAreStraightenedAndItsRepeatsStopped(t *testing.T) {
-	missing := model.Call{Name: "functions.Read", Arguments: `"{\"file_path\": \"missing\"}"`}
-	p := &program{calls: slices.Repeat([]model.Call{missing}, 20)}
-	result := run(t, "Read it.", Config{Model: "scripted"}, nil, done, func(r *Runner) {
-		r.backendFor = func(model.Endpoint) backend { return p }
+func TestABentCallIsStraightenedAndItsRepeatsStopped(t *testing.T) {
+	var told []string
+	result := run(t, "Read it.", Config{Model: "scripted"}, nil, func(r scripted.Request) scripted.Answer {
+		if r.Turn() > 0 {
+			told = append(told, r.Last().Content)
+		}
+		return scripted.Call("functions.Read", `"{\"file_path\": \"missing\"}"`)
 	})
-	told := slices.IndexFunc(p.told, func(text string) bool { return strings.Contains(text, "you will be stopped") })
-	if !strings.Contains(fmt.Sprint(result.Err), "missing does not exist") || told != warnAtRepeat-1 || len(p.told) != stopAtRepeat-1 {
-		t.Errorf("the run is %s with %v, and the backend was told %q", result.Status, result.Err, p.told)
+	warned := slices.IndexFunc(told, func(text string) bool { return strings.Contains(text, "you will be stopped") })
+	if !strings.Contains(fmt.Sprint(result.Err), "missing does not exist") || warned != warnAtRepeat-1 || len(told) != stopAtRepeat-1 {
+		t.Errorf("the run is %s with %v, and the model was told %q", result.Status, result.Err, told)
 	}
 }

@@ -72,6 +72,8 @@ func describeModel(l settings.Listing) string {
 			return cure
 		}
 		return l.Problem
+	case l.Command != "":
+		return l.Model + " through " + l.Command
 	case l.Model != "":
 		return l.Model + " at " + l.BaseURL
 	case l.HasKey && l.KeyVariable != "":

@@ -16,6 +16,7 @@ type Endpoint struct {
 	APIKey      string `json:"-"`
 	Model       string
 	API         string            // the name of the protocol that the server speaks; empty means "chat"
+	Command     string            // the file of the coding agent that API names, in place of a server
 	Headers     map[string]string `json:"-"`
 	KeyVariable string            // named in the cure for a wrong key
 
@@ -26,7 +27,12 @@ type Endpoint struct {
 }
 
 // String names the model and its server, without credentials.
-func (e Endpoint) String() string { return e.Model + " at " + secret.PublicURL(e.BaseURL) }
+func (e Endpoint) String() string {
+	if e.Command != "" {
+		return e.API + "/" + e.Model
+	}
+	return e.Model + " at " + secret.PublicURL(e.BaseURL)
+}
 
 // CallKey returns what identifies a request to this model among stored calls. It must stay the same from one release to the next.
 func (e Endpoint) CallKey(r Request) ([]byte, error) {

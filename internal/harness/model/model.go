@@ -8,6 +8,7 @@ package model
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 )
 
 // ErrContextFull matches the error for a request that is too long for the model.
@@ -23,6 +24,9 @@ var ErrNoAnswer = errors.New("the model gave no answer")
 
 // ErrFatal matches the error that would fail every other call to its endpoint too.
 var ErrFatal = errors.New("the model cannot be used")
+
+// ErrUsageLimit matches the error for a plan whose allowance is used up for now.
+var ErrUsageLimit = errors.New("the usage limit is reached")
 
 // The roles of a [Message].
 const (
@@ -59,6 +63,15 @@ type Call struct {
 
 	// Echo is what the provider wants back with this call.
 	Echo json.RawMessage `json:"echo,omitempty"`
+}
+
+// ValidArguments returns the arguments as servers accept them in a history, where they
+// parse them. The tool's message tells the model what was wrong with the real ones.
+func (c Call) ValidArguments() string {
+	if strings.HasPrefix(strings.TrimSpace(c.Arguments), "{") && json.Valid([]byte(c.Arguments)) {
+		return c.Arguments
+	}
+	return "{}"
 }
 
 // A Tool is a function offered to the model.

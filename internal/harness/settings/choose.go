@@ -59,6 +59,9 @@ func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c C
 	_, aliased := s.aliases[fold(name)]
 	switch {
 	case entry.profile != "":
+		if p := s.profiles[foldProfile(entry.profile)]; p.isProgram() {
+			entry.model = p.modelFor(entry.model)
+		}
 		c, warning, err = s.chooseFromProfile(entry.profile, entry.model)
 		err = withPlace(entry.place, err)
 	case entry.model != "":
@@ -138,10 +141,10 @@ func (s *Settings) resolve(text string) (Choice, error) {
 	switch {
 	case err != nil:
 		return Choice{}, err
-	case found && name == "" && p.model == "":
+	case found && p.modelFor(name) == "":
 		return Choice{}, fmt.Errorf("%q names a profile but no model: write %s/NAME", text, profileName)
 	case found:
-		return s.newChoice(profileName, p, cmp.Or(name, p.model))
+		return s.newChoice(profileName, p, p.modelFor(name))
 	}
 	profiles := slices.Sorted(maps.Keys(s.profiles))
 	choices := "the profiles are " + strings.Join(profiles, ", ") + ", and --base-url reaches any other server"

@@ -18,6 +18,7 @@ type Listing struct {
 	Model       string `json:"model,omitempty"` // what an alias stands for, or a profile's own model
 	BaseURL     string `json:"base_url,omitempty"`
 	API         string `json:"api,omitempty"`
+	Command     string `json:"command,omitempty"` // the file of a coding agent
 	KeyVariable string `json:"key_variable,omitempty"`
 	HasKey      bool   `json:"has_key"`
 	Usable      bool   `json:"usable"`            // nothing that a request needs is missing; no server was asked
@@ -32,7 +33,7 @@ func (s *Settings) List() []Listing {
 		p, _, err := s.profile(name, false)
 		var c Choice
 		if err == nil {
-			l.Model, l.BaseURL, l.API, l.KeyVariable = p.model, secret.PublicURL(p.baseURL), cmp.Or(p.api, "chat"), p.keyVariable
+			l.Model, l.BaseURL, l.API, l.KeyVariable = p.modelFor(""), secret.PublicURL(p.baseURL), cmp.Or(p.api, "chat"), p.keyVariable
 			c, err = s.newChoice(name, p, cmp.Or(p.model, "a model"))
 		}
 		all = append(all, l.with(c, err))
@@ -51,7 +52,7 @@ func (l Listing) with(c Choice, err error) Listing {
 		return l
 	}
 	e := c.Endpoint
-	l.Usable, l.HasKey = true, e.APIKey != ""
+	l.Usable, l.HasKey, l.Command = true, e.APIKey != "", e.Command
 	l.BaseURL, l.API, l.KeyVariable = secret.PublicURL(e.BaseURL), cmp.Or(e.API, "chat"), e.KeyVariable
 	return l
 }

@@ -9,6 +9,7 @@ import (
 
 	"skillrun/internal/harness/mcpclient"
 	"skillrun/internal/harness/model/client"
+	"skillrun/internal/harness/model/program"
 	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/secret"
@@ -55,7 +56,7 @@ func (s *Settings) readPassEnv(v value) {
 
 func (s *Settings) readProfile(v value) {
 	p, problems := s.profiles[foldProfile(v.key)], len(v.problems)
-	var key, keyVariable string
+	var key, keyVariable, api string
 	v.read(fields{
 		"model":         textInto(&p.model),
 		"system_prompt": textInto(&p.systemPrompt),
@@ -77,10 +78,11 @@ func (s *Settings) readProfile(v value) {
 			}
 		},
 		"api": func(v value) {
-			if p.api = fold(v.text()); !slices.Contains(client.APIs(), p.api) {
-				v.report("%s takes %s", v.key, strings.Join(client.APIs(), " or "))
+			if api = fold(v.text()); !slices.Contains(client.APIs(), api) && !program.Is(api) {
+				v.report("%s takes %s, or for a coding agent %s", v.key, strings.Join(client.APIs(), " or "), strings.Join(program.APIs(), " or "))
 			}
 		},
+		"command": func(v value) { p.command = s.readCommand(v) },
 		"headers": func(v value) {
 			p.headers = map[string]string{}
 			for _, header := range v.entries(strings.ToLower) {
@@ -91,11 +93,18 @@ func (s *Settings) readProfile(v value) {
 			}
 		},
 	})
+	if api != "" || p.isProgram() && p.baseURL != "" { // a server of the user's may have a program's name
+		p.api = api
+	}
 	switch {
 	case len(v.problems) > problems: // what is missing may only be misspelt
 	case v.key == "" || strings.Contains(v.key, "/"):
 		v.report("%q cannot stand for PROFILE in PROFILE/NAME: give the profile a name without a slash", v.key)
-	case p.baseURL == "":
+	case p.isProgram() && (p.hasServerKeys() || key != ""):
+		v.report("the profile %s starts a coding agent, so it takes only command, model, effort, system_prompt and api_key_env", v.key)
+	case p.command != "" && !p.isProgram():
+		v.report("the profile %s has a command, so its api must be %s", v.key, strings.Join(program.APIs(), " or "))
+	case p.baseURL == "" && !p.isProgram():
 		v.report("the profile %s is not built in, so it needs a base_url", v.key)
 	case key != "" && keyVariable != "":
 		v.report("the profile %s has both api_key and api_key_env; keep one of them", v.key)

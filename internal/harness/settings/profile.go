@@ -19,6 +19,7 @@ type profile struct {
 	keyVariable string // the environment variable that holds the key, if there is one
 	keyOptional bool
 	api         string
+	command     string // the file of a coding agent, if it is not under its usual name on the PATH
 	caching     model.Caching
 
 	model        string
@@ -34,19 +35,24 @@ type profile struct {
 // builtinProfiles returns the profiles that need no settings, by the PROFILE of PROFILE/NAME.
 func builtinProfiles() map[string]profile {
 	return map[string]profile{
-		"anthropic":  {baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY", api: "anthropic"},
-		"bedrock":    {baseURL: bedrockURL, keyVariable: "AWS_BEARER_TOKEN_BEDROCK", api: "anthropic"},
-		"deepseek":   {baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
-		"gemini":     {baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY"},
-		"llamacpp":   {baseURL: "http://127.0.0.1:8080/v1", keyVariable: "LLAMA_API_KEY", keyOptional: true, caching: model.CachingLlamaCpp},
-		"ollama":     {baseURL: "http://localhost:11434/v1"},
-		"openai":     {baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", caching: model.CachingOpenAI, api: "responses"},
-		"openrouter": {baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY", caching: model.CachingOpenRouter},
+		"anthropic":   {baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY", api: "anthropic"},
+		"bedrock":     {baseURL: bedrockURL, keyVariable: "AWS_BEARER_TOKEN_BEDROCK", api: "anthropic"},
+		"claude-code": {api: "claude-code"},
+		"codex":       {api: "codex"},
+		"deepseek":    {baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
+		"gemini":      {baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY"},
+		"llamacpp":    {baseURL: "http://127.0.0.1:8080/v1", keyVariable: "LLAMA_API_KEY", keyOptional: true, caching: model.CachingLlamaCpp},
+		"ollama":      {baseURL: "http://localhost:11434/v1"},
+		"openai":      {baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", caching: model.CachingOpenAI, api: "responses"},
+		"openrouter":  {baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY", caching: model.CachingOpenRouter},
 	}
 }
 
 // endpoint returns one of the provider's models. It takes only the key, and Bedrock's region, from getenv.
 func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoint, error) {
+	if p.isProgram() {
+		return p.programEndpoint(name)
+	}
 	address, err := withRegion(p.baseURL, getenv)
 	if err != nil {
 		return model.Endpoint{}, err

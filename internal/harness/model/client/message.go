@@ -21,7 +21,7 @@ func normalizeRequest(r model.Request) model.Request {
 		}
 		m.Calls = slices.Clone(m.Calls)
 		for j, call := range m.Calls {
-			m.Calls[j].Arguments = validArguments(call)
+			m.Calls[j].Arguments = call.ValidArguments()
 		}
 	}
 	for i, tool := range r.Tools {
@@ -30,15 +30,6 @@ func normalizeRequest(r model.Request) model.Request {
 		}
 	}
 	return r
-}
-
-// validArguments is a call's arguments as servers accept them in a history, where they
-// parse them. The tool's message tells the model what was wrong with the real ones.
-func validArguments(c model.Call) string {
-	if strings.HasPrefix(strings.TrimSpace(c.Arguments), "{") && json.Valid([]byte(c.Arguments)) {
-		return c.Arguments
-	}
-	return "{}"
 }
 
 // normalizeReply gives a reply to req the shape that [model.Message] and [model.Call] promise.

@@ -73,7 +73,7 @@ func compareCount(req model.Request, used model.Usage, smallContext bool) (cut, 
 	for _, m := range req.Messages {
 		e := sizeOf(m.Content)
 		for _, call := range m.Calls {
-			e = e.plus(sizeOf(validArguments(call)))
+			e = e.plus(sizeOf(call.ValidArguments()))
 		}
 		all = all.plus(e)
 		switch m.Role {

@@ -1,0 +1,212 @@
+package main
+
+// The scripts in testdata/program run skillrun on a coding agent, which asks a mock of its maker's API. They are as
+// script_test.go describes, but `endpoint` names the program as the model, and they also have:
+//
+//	[claude] [codex] [fake]   which program it is; the fake counts as claude too
+//	$PROGRAM, $TITLE          its profile, and its name in messages
+//	programs N                wait until exactly N of the script's programs are running
+//	kill                      send SIGKILL to the last `! exec … &`
+//
+// In an answers file, the error `usage limit` is a plan's limit, and the finish `broken` drops the connection.
+//
+// TestFakeProgram always runs. TestRealPrograms runs the makers' own, if SKILLRUN_TEST_NODE_MODULES has them.
+// A script's PATH has only the program under test, so one that is installed on the machine is never started.
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/unix"
+)
+
+// A testedProgram is the program that the scripts run on.
+type testedProgram struct{ profile, title, command, file string }
+
+func TestFakeProgram(t *testing.T) {
+	testscript.Run(t, testedProgram{"claude-code", "Claude Code", "claude", ""}.scripts())
+}
+
+func TestRealPrograms(t *testing.T) {
+	programs := realPrograms(t)
+	if isolate(t) {
+		for _, p := range programs {
+			t.Run(p.command, func(t *testing.T) { testscript.Run(t, p.scripts()) })
+		}
+	}
+}
+
+func realPrograms(t *testing.T) []testedProgram {
+	find := func(pattern string) string {
+		modules := os.Getenv("SKILLRUN_TEST_NODE_MODULES")
+		files, _ := filepath.Glob(filepath.Join(modules, pattern))
+		if modules == "" || len(files) == 0 {
+			t.Skip("SKILLRUN_TEST_NODE_MODULES does not have Claude Code and Codex")
+		}
+		return files[0]
+	}
+	return []testedProgram{
+		{"claude-code", "Claude Code", "claude", find("@anthropic-ai/claude-code-linux-*/claude")},
+		{"codex", "Codex", "codex", find("@openai/codex-linux-*/vendor/*/bin/codex")},
+	}
+}
+
+// isolate runs a test again in a network that has only loopback, and reports whether this process is to do the work.
+// Where the system forbids that, only the proxy variables keep the programs' own requests on the machine.
+func isolate(t *testing.T) bool {
+	const marker = "SKILLRUN_TEST_ISOLATED"
+	if os.Getenv(marker) != "" {
+		if err := raiseLoopback(); err != nil {
+			t.Fatal(err)
+		}
+		return true
+	}
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
+	cmd := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$/"+subtests, fmt.Sprint("-test.v=", testing.Verbose()))
+	cmd.Env = append(os.Environ(), marker+"=1")
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNET,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	output, err := cmd.CombinedOutput()
+	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+		t.Fatalf("%s", output)
+	} else if err != nil {
+		t.Logf("there is no network namespace: %v", err)
+		return true
+	}
+	t.Logf("%s", output)
+	return false
+}
+
+func raiseLoopback() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK)
+	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+}
+
+func (p testedProgram) scripts() testscript.Params {
+	params := scripts()
+	params.Dir = filepath.Join(testdata, "program")
+	params.Condition = func(name string) (bool, error) { return name == p.command || name == "fake" && p.file == "", nil }
+	params.Setup = func(env *testscript.Env) error {
+		if err := setUp(env); err != nil {
+			return err
+		}
+		s := env.Values[scriptKey{}].(*script)
+		mock := httptest.NewServer(makerAPIs(s.t, func() (*endpoint, string) { return s.endpoint, s.Getenv("ANSWERS_IN") }))
+		env.Defer(mock.Close)
+		vars, err := p.install(env.WorkDir, env.Getenv("HOME"), mock.URL)
+		env.Vars = append(env.Vars, vars...)
+		return err
+	}
+	params.Cmds["endpoint"] = bind(func(s *script, args []string) {
+		s.serve(args)
+		s.Setenv("SKILLRUN_BASE_URL", "")
+		s.Setenv("SKILLRUN_MODEL", p.profile)
+		s.Setenv("ANSWERS_IN", s.MkAbs("."))
+	}, 1)
+	params.Cmds["programs"] = bind((*script).programs, 1)
+	params.Cmds["kill"] = bind(func(s *script, _ []string) { s.Check(s.BackgroundCmds()[0].Process.Kill()) }, 0)
+	return params
+}
+
+// install makes a PATH in dir, and sets the program up to ask the mock at url with a made-up login. It returns the variables.
+func (p testedProgram) install(dir, home, url string) ([]string, error) {
+	bin := filepath.Join(dir, "bin")
+	errs := []error{os.Mkdir(bin, 0o777)}
+	for _, name := range []string{"skillrun", "fake-claude", "mcp-notes", "git", "bash", "sh", "cat", "sleep", "env"} {
+		file, err := exec.LookPath(name)
+		errs = append(errs, err, os.Symlink(file, filepath.Join(bin, name)))
+	}
+	if p.file == "" {
+		errs = append(errs, os.WriteFile(filepath.Join(bin, p.command), []byte("#!/bin/sh\nexec fake-claude \"$@\"\n"), 0o777))
+	} else {
+		errs = append(errs, os.Symlink(p.file, filepath.Join(bin, p.command)))
+	}
+	config := fmt.Sprintf("model_provider = 'mock'\n[model_providers.mock]\nname = 'mock'\nbase_url = '%s/v1'\nenv_key = 'OPENAI_API_KEY'\n", url)
+	errs = append(errs, os.MkdirAll(filepath.Join(home, ".codex"), 0o777), os.WriteFile(filepath.Join(home, ".codex", "config.toml"), []byte(config), 0o666))
+	return []string{
+		"PATH=" + bin, "PROGRAM=" + p.profile, "TITLE=" + p.title, "HTTP_PROXY=" + url, "HTTPS_PROXY=" + url, "NO_PROXY=127.0.0.1",
+		"ANTHROPIC_BASE_URL=" + url, "CLAUDE_CODE_OAUTH_TOKEN=made-up", "OPENAI_API_KEY=made-up",
+	}, errors.Join(errs...)
+}
+
+// programs knows a program by its working folder, which skillrun makes in the script's TMPDIR.
+func (s *script) programs(args []string) {
+	prefix, count := filepath.Join(s.Getenv("TMPDIR"), "skillrun-"+s.Getenv("PROGRAM")), 0
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		links, _ := filepath.Glob("/proc/[0-9]*/cwd")
+		count = 0
+		for _, link := range links {
+			if dir, _ := os.Readlink(link); strings.HasPrefix(dir, prefix) {
+				count++
+			}
+		}
+		if count == s.number(args[0]) {
+			return
+		}
+	}
+	s.Fatalf("%d programs are running, want %s", count, args[0])
+}
+
+// TestAStepAddsLittleToTheBareProgram compares the best of several runs, which a busy machine does not distort.
+func TestAStepAddsLittleToTheBareProgram(t *testing.T) {
+	programs := realPrograms(t)
+	if !isolate(t) {
+		return
+	}
+	const steps, rounds, allowance = 4, 5, 100 * time.Millisecond
+	bareArgs := map[string][]string{
+		"claude": {"--print", "--no-session-persistence", "--tools=", "--setting-sources=", "--system-prompt=Answer.", "Hello."},
+		"codex":  {"exec", "--ephemeral", "--skip-git-repo-check", "--disable", "plugins", "Hello."},
+	}
+	for _, p := range programs {
+		r := newRig(t, "-- SKILL.md --\n## Ask\n\n```yaml step\nfor: n in 1..4\nconcurrency: 1\n```\n\nHello {{ n }}.\n")
+		e := &endpoint{entries: []entry{{Text: "Hello to you."}}}
+		mock := httptest.NewServer(makerAPIs(t, func() (*endpoint, string) { return e, r.dir }))
+		defer mock.Close()
+		vars, err := p.install(t.TempDir(), r.home, mock.URL)
+		r.check(err)
+		timed := func(cmd *exec.Cmd) time.Duration {
+			cmd.Dir, cmd.Env = r.dir, append(vars, "HOME="+r.home, "TMPDIR="+t.TempDir(), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+			began := time.Now()
+			if output, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(output, []byte("Hello to you.")) {
+				t.Fatalf("%s: %v\n%s", cmd, err, output)
+			}
+			return time.Since(began)
+		}
+		bare, step := time.Hour, time.Hour
+		for range rounds {
+			bare = min(bare, timed(exec.Command(p.file, bareArgs[p.command]...)))
+			step = min(step, timed(r.command("./SKILL.md", "--model", p.profile))/steps)
+		}
+		if t.Logf("%s: bare %v, a step %v", p.title, bare, step); step > bare+allowance {
+			t.Errorf("a step adds more than %v", allowance)
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package program
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
+)
+
+// A driver speaks one program's protocol to one process.
+type driver interface {
+	// next gives the program the results of the last reply's calls, by their ids, and returns the model's next message.
+	// Its usage is set even with an error.
+	next(ctx context.Context, results map[string]string) (model.Reply, error)
+}
+
+// errOutOfStep says that the program's conversation is no longer ours: its stream broke, or it answered a call itself.
+var errOutOfStep = errors.New("the program is out of step")
+
+// maxStarts is how many processes one request may try.
+const maxStarts = 3
+
+// A Conversation asks for the replies of one agent, one at a time. It starts nothing before its first request.
+type Conversation struct {
+	*Client
+	warn func(string)
+
+	child     *child // nil unless a process waits for results
+	driver    driver
+	known     model.Request // the last request
+	calls     []model.Call  // those of its reply
+	throttled bool          // the server asked the program to slow down during this request
+}
+
+// Open returns a conversation, which must be closed. Warn may get the same warning more than once.
+func (c *Client) Open(warn func(string)) *Conversation { return &Conversation{Client: c, warn: warn} }
+
+// Close ends the conversation's process, and does not wait for it. The model is asked nothing more.
+func (c *Conversation) Close() {
+	if c.child != nil {
+		c.child.stop()
+	}
+	c.child, c.driver = nil, nil
+}
+
+// Complete returns the model's next message. It holds the slot while the model works, and never while a process waits
+// for results. The program repeats a request that fails, as it sees fit. Ctx must last as long as the conversation.
+func (c *Conversation) Complete(ctx context.Context, req model.Request, slot client.Slot) (reply model.Reply, err error) {
+	release, err := slot(ctx)
+	if err != nil {
+		return reply, err
+	}
+	var spent model.Usage
+	c.throttled = false
+	for range maxStarts {
+		reply, err = c.attempt(ctx, req)
+		if spent.Add(reply.Usage); err != nil {
+			c.Close()
+		}
+		if !errors.Is(err, errOutOfStep) {
+			break
+		}
+	}
+	release(c.throttled, spent)
+	switch {
+	case errors.Is(err, errOutOfStep):
+		err = c.fail(nil, "keeps breaking off its answer", "", "")
+	case errors.Is(err, errSilent):
+		err = c.fail(nil, "sent nothing for 15 minutes", "", "")
+	}
+	if err != nil {
+		return model.Reply{Usage: spent}, err
+	}
+	reply.Message.Role, reply.Usage = model.RoleAssistant, spent
+	if waitsFor(reply.Message.Calls, req.Tools) {
+		c.known, c.calls = req, slices.Clone(reply.Message.Calls)
+		c.known.Messages = slices.Clone(req.Messages)
+	} else {
+		c.Close()
+	}
+	return reply, nil
+}
+
+func (c *Conversation) attempt(ctx context.Context, req model.Request) (reply model.Reply, err error) {
+	results := c.resultsIn(req)
+	if results == nil {
+		c.Close()
+		if c.driver, err = c.kind.start(ctx, c, req); err != nil {
+			return reply, err
+		}
+	}
+	return c.driver.next(ctx, results)
+}
+
+// resultsIn returns the results that the process waits for, or nil unless they are all that is new in the request.
+func (c *Conversation) resultsIn(req model.Request) map[string]string {
+	n := len(c.known.Messages)
+	if c.child == nil || len(req.Messages) != n+1+len(c.calls) ||
+		!slices.EqualFunc(req.Tools, c.known.Tools, func(a, b model.Tool) bool { return a.Name == b.Name }) ||
+		!slices.EqualFunc(req.Messages[:n], c.known.Messages, func(a, b model.Message) bool { return a.Content == b.Content }) {
+		return nil
+	}
+	results := map[string]string{}
+	for _, m := range req.Messages[n+1:] {
+		if !slices.ContainsFunc(c.calls, func(call model.Call) bool { return call.ID == m.CallID }) {
+			return nil
+		}
+		results[m.CallID] = resultText(m)
+	}
+	return results
+}
+
+// waitsFor reports whether a program waits for the results of calls. One that it cannot pass on, it answers itself.
+func waitsFor(calls []model.Call, tools []model.Tool) bool {
+	return len(calls) > 0 && !slices.ContainsFunc(calls, func(call model.Call) bool {
+		return call.ValidArguments() != call.Arguments || !offers(tools, call.Name)
+	})
+}
+
+func offers(tools []model.Tool, name string) bool {
+	return slices.ContainsFunc(tools, func(t model.Tool) bool { return t.Name == name })
+}
+
+// splitSystem takes the system prompt off a conversation. Without one, a program would use its own.
+func splitSystem(messages []model.Message) (system string, rest []model.Message) {
+	if messages[0].Role == model.RoleSystem {
+		return messages[0].Content, messages[1:]
+	}
+	return "Do what the user asks.", messages
+}
+
+func resultText(m model.Message) string {
+	if strings.TrimSpace(m.Content) == "" {
+		return "(no output)"
+	}
+	return m.Content
+}
+
+func schemaOf(t model.Tool) json.RawMessage {
+	return json.RawMessage(cmp.Or(string(t.Parameters), `{"type":"object","properties":{}}`))
+}
