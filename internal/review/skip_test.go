@@ -119,7 +119,7 @@ func TestOtherEncodingsKeepTheirLines(t *testing.T) {
 	r.Write("b.c", "\nputs(\"\xe7\x00\");\n")
 	change := mustCollect(t, r, "")
 	shown := ShowDiff(change.Files) + change.Guidelines
-	for _, want := range []string{"2  \tvoid F() {\n", "9 +\t\tnew();\n", `2 +puts("\xe7\x00");`, `fa\xe7ade`} {
+	for _, want := range []string{"2 \tvoid F() {\n", "9+\t\tnew();\n", `2+puts("\xe7\x00");`, `fa\xe7ade`} {
 		if !strings.Contains(shown, want) {
 			t.Errorf("%q is not in:\n%s", want, shown)
 		}
