@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"skillrun/internal/author/skilltest"
@@ -17,6 +18,7 @@ import (
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/run"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/lazy"
 )
 
 //go:embed skills
@@ -124,6 +126,7 @@ func (a *arm) wrap(err error) error {
 func (e *evaluation) request(c Case, a *arm, target *run.Target, t *skilltest.Trial) run.Request {
 	r, own := e.Request, target.NewRequest()
 	r.Target, r.Skill, r.SkillsFrom, r.Untrusted = target, own.Skill, own.SkillsFrom, own.Untrusted
+	r.Deny = slices.Concat(r.Deny, hideCases(target))
 	arguments, inputs := t.Given()
 	r.Arguments, r.Inputs = arguments, map[string]any{}
 	if a.task != "" && c.spec == nil { // arguments alone may not say what is wanted, as a prompt of evals.json does
@@ -138,6 +141,21 @@ func (e *evaluation) request(c Case, a *arm, target *run.Target, t *skilltest.Tr
 		return a.other && missing != nil
 	})
 	return r
+}
+
+var notPlain = lazy.Regexp(`[^\w/.-]+`)
+
+// hideCases returns the rules that keep a skill's cases from its agents, which may read the rest of its folder.
+func hideCases(t *run.Target) (rules []string) {
+	folder := ir.SkillOf(t.Plan).File.Dir().Join("evals")
+	pattern := notPlain().ReplaceAllString(filepath.ToSlash(folder.Path()), "*")
+	if folder.Embedded() == nil {
+		pattern = "//" + strings.TrimPrefix(pattern, "/")
+	}
+	for _, name := range []string{"*.yaml", "*.yml", specFile} {
+		rules = append(rules, "Read("+pattern+"/"+name+")")
+	}
+	return rules
 }
 
 // stateOfDefinitions changes when a file does that a run of the target may read: one of its skills'
