@@ -5,6 +5,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 )
 
 const (
@@ -17,11 +18,14 @@ func (c *conversation) maySplit() bool { return c.session.job.Splittable && c.se
 
 // checkRoom returns engine.ErrTooLarge for a request that may be split, and
 // that would leave less than a third of a known context for tool output and the answer.
-func (c *conversation) checkRoom(_ context.Context, request model.Request) error {
+func (c *conversation) checkRoom(ctx context.Context, request model.Request) error {
 	if !c.maySplit() {
 		return nil
 	}
 	limit := c.session.choice.Endpoint.Context
+	if server, ok := c.client.(*client.Client); ok {
+		limit = server.Context(ctx)
+	}
 	size := 0
 	for _, m := range request.Messages {
 		size += len(m.Content)

@@ -69,7 +69,7 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 	}
 	record(c.session.takeMessages(false))
 	for {
-		request := model.Request{Messages: c.messages, Tools: tools, PreviousTokens: c.inputTokens}
+		request := model.Request{Messages: c.messages, Tools: tools, Effort: c.session.choice.Effort, PreviousTokens: c.inputTokens}
 		if request.Final = c.session.onLastTurn(); c.session.spec.output != nil {
 			request.AnswerTool = submitResult
 		}
@@ -135,6 +135,7 @@ func (c *conversation) ask(ctx context.Context, request model.Request) (r stored
 		reply, err := c.client.Complete(ctx, request, s.newSlot())
 		reply.Message.Calls = s.straighten(reply.Message.Calls) // a model copies what it sees in its history, and some servers refuse a bent call there
 		s.recordReply(reply, err)
+		s.warn(reply.Warning)
 		r = storedReply{Message: reply.Message, Nonce: rand.Text(), PromptTokens: reply.PromptTokens}
 		if errors.Is(err, model.ErrContextFull) {
 			r.Overflow = err.Error()

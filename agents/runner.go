@@ -25,6 +25,7 @@ import (
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
@@ -42,9 +43,12 @@ type Config struct {
 	Library    *skill.Library
 	Vocabulary *planner.Vocabulary
 
-	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL, which may be any
-	// OpenAI-compatible endpoint, it is sent as it is. Keys come from the environment.
+	// Model is PROFILE/NAME, such as ollama/qwen3:8b. With a BaseURL it is sent as it is. Keys come from the environment.
 	Model, BaseURL string
+	// API is what the BaseURL speaks: chat, which is the default, responses, anthropic or ollama.
+	API string
+	// Effort is how hard the model should think where the plan does not say, such as low or high.
+	Effort string
 	// Budget limits the calls, tokens and cost. Its zero value sets no limit.
 	Budget Budget
 	// Settings is the folder of the user's settings.yaml, and Home the one with their .claude and .snow.
@@ -102,12 +106,18 @@ func NewRunner(config Config) (*Runner, error) {
 	if config.Library == nil {
 		return nil, errors.New("a Runner needs Config.Library, the one that its plan was compiled with")
 	}
+	if config.Effort != "" {
+		var err error
+		if config.Effort, err = effort.Parse(config.Effort); err != nil {
+			return nil, fmt.Errorf("the effort %w", err)
+		}
+	}
 	library := handle.Unwrap(config.Library)
 	dir := library.Workspace()
 	r := &Runner{config: config, library: library, workspace: tool.NewWorkspace(dir, config.Protected...), programs: map[string]bool{}}
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(library.Projects(), config.Home) })
 	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: library.Projects()}
-	r.defaultModel = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL) })
+	r.defaultModel = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL, config.API) })
 	var err error
 	if r.settings, err = settings.ProvidedOrLoad(config.loadedSettings, config.Settings, config.Home); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -83,6 +84,7 @@ func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
 		return nil, engine.Fatal(err)
 	}
 	s.choice = choice
+	s.choice.Effort = cmp.Or(s.prompt.Effort, s.config.Effort, choice.Effort)
 	s.warn(warning)
 	s.warnOf(s.settingsWarnings...)
 

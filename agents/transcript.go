@@ -18,7 +18,7 @@ func (s *session) recordRequest(added []model.Message, tools []model.Tool) {
 	s.requests++
 	event := engine.Event{Kind: engine.Prompted, Count: s.requests, Messages: transcribe(added...)}
 	if s.requests == 1 {
-		event.Agent, event.Model = s.agent.ID, s.choice.Endpoint.Model
+		event.Agent, event.Model, event.Effort = s.agent.ID, s.choice.Endpoint.Model, s.choice.Effort
 		for _, tool := range tools {
 			event.Tools = append(event.Tools, tool.Name)
 		}

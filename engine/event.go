@@ -63,6 +63,7 @@ type Event struct {
 
 	Agent    string    `json:"agent,omitempty"`
 	Model    string    `json:"model,omitempty"`
+	Effort   string    `json:"effort,omitempty"`
 	Tools    []string  `json:"tools,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
@@ -26,6 +27,19 @@ func (sc scope) render(template *expression.Template) (p promptText, err error) 
 		return sc.lookup(ref)
 	}, func(start, end int) { p.insert(start, end, perItem) })
 	return p, err
+}
+
+// effort renders a step's effort, which may be empty.
+func (sc scope) effort(template *expression.Template) (string, error) {
+	text, err := template.Render(sc.lookup)
+	if err != nil || text == "" {
+		return "", err
+	}
+	level, err := effort.Parse(text)
+	if err != nil {
+		return "", fmt.Errorf("`effort` %w, not %q", err, text)
+	}
+	return level, nil
 }
 
 // append puts another paragraph after p.
@@ -55,9 +69,10 @@ func (sc scope) newPrompt(n *node) (_ *Prompt, shared int, _ error) {
 	step, agent := n.step, n.step.Agent
 	name, nameErr := agent.Name.Render(sc.lookup)
 	model, modelErr := agent.Model.Render(sc.lookup)
+	level, effortErr := sc.effort(agent.Effort)
 	turns, turnsErr := sc.count(agent.MaxTurns, 0)
 	text, textErr := sc.render(step.Text)
-	if err := cmp.Or(nameErr, modelErr, turnsErr, textErr); err != nil {
+	if err := cmp.Or(nameErr, modelErr, effortErr, turnsErr, textErr); err != nil {
 		return nil, 0, err
 	}
 	role := agent.Roles[name]
@@ -66,7 +81,7 @@ func (sc scope) newPrompt(n *node) (_ *Prompt, shared int, _ error) {
 	}
 	p := &Prompt{
 		Agent: role.Agent, Fork: agent.Fork, Tools: role.Tools, Model: cmp.Or(model, role.Model), MaxTurns: cmp.Or(turns, role.MaxTurns),
-		At: sc.revision, Output: shape.Publish(step.Output),
+		Effort: cmp.Or(level, role.Effort), At: sc.revision, Output: shape.Publish(step.Output),
 	}
 	if sc.readonly {
 		p.Tools = toolname.Without(p.Tools, toolname.Edits)

@@ -50,6 +50,7 @@ type Prompt struct {
 	Text        string     `json:"text"`
 	Tools       []string   `json:"tools,omitempty"`
 	Model       string     `json:"model,omitempty"`
+	Effort      string     `json:"effort,omitempty"` // how hard the model should think, such as "low"
 	MaxTurns    int        `json:"max_turns,omitempty"`
 	At          string     `json:"at,omitempty"`
 	Output      *Shape     `json:"output,omitempty"`

@@ -61,6 +61,7 @@ var stepKeys = map[string]keySpec{
 	"context":   {on: []ir.Kind{ir.Prompt, ir.Group, ir.Skill}},
 	"agent":     {on: promptKinds},
 	"model":     {on: promptKinds},
+	"effort":    {on: promptKinds},
 	"tools":     {on: promptKinds, foreign: []string{"allowed-tools"}},
 	"max_turns": {on: promptKinds},
 }

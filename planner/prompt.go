@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
@@ -16,15 +17,16 @@ const generalAgent = "general-purpose"
 
 // agentKeys are the keys that say who does a prompt, or the prompts inside a group.
 type agentKeys struct {
-	name, model *expression.Template
-	maxTurns    expression.Formula
-	agents      map[string]*definition.Agent // all that name can give
-	tools       []string                     // nil if none are listed
+	name, model, effort *expression.Template
+	maxTurns            expression.Formula
+	agents              map[string]*definition.Agent // all that name can give
+	tools               []string                     // nil if none are listed
 }
 
 // readAgentKeys overrides the keys of the enclosing groups with a step's own.
 func (c *compiler) readAgentKeys(k keys, given agentKeys) agentKeys {
 	given.model = cmp.Or(c.nameKey(k, "model"), given.model)
+	given.effort = cmp.Or(c.effortKey(k), given.effort)
 	if k.has("max_turns") {
 		given.maxTurns = c.intKey(k, "max_turns", 1)
 	}
@@ -53,10 +55,25 @@ func (c *compiler) readAgentKeys(k keys, given agentKeys) agentKeys {
 	return given
 }
 
+// effortKey checks each level that is known before the run.
+func (c *compiler) effortKey(k keys) *expression.Template {
+	problems := len(c.problems)
+	template := c.nameKey(k, "effort")
+	if template == nil || len(c.problems) > problems {
+		return template
+	}
+	for _, level := range template.Type.Strings() {
+		if _, err := effort.Parse(level); err != nil {
+			c.problems.Errorf(k["effort"].Word(), "`effort` %v, not %q", err, level)
+		}
+	}
+	return template
+}
+
 func (c *compiler) prompt(s *ir.Step, section *syntax.Step, outer inherited) {
 	given := outer.agentKeys
 	s.Agent = &ir.AgentSelection{
-		Fork: outer.fork, Name: given.name, Model: given.model, MaxTurns: given.maxTurns,
+		Fork: outer.fork, Name: given.name, Model: given.model, Effort: given.effort, MaxTurns: given.maxTurns,
 		Attachments: slices.Concat(outer.groups, c.promptText(s, section.Text, c.expression)),
 	}
 	if !outer.fork {
@@ -119,7 +136,10 @@ func (c *compiler) defaultAgent() *definition.Agent {
 
 // role fits an agent to a step that may list tools of its own.
 func (c *compiler) role(agent *definition.Agent, tools []string, readonly bool) *ir.Role {
-	role := &ir.Role{Agent: agent.Address(), System: c.systemPrompt(agent), Model: cmp.Or(agent.Model, c.skill.Model), MaxTurns: agent.MaxTurns}
+	role := &ir.Role{
+		Agent: agent.Address(), System: c.systemPrompt(agent), MaxTurns: agent.MaxTurns,
+		Model: cmp.Or(agent.Model, c.skill.Model), Effort: cmp.Or(agent.Effort, c.skill.Effort),
+	}
 	switch {
 	case tools != nil:
 	case agent.Tools != nil:

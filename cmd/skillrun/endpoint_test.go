@@ -45,6 +45,7 @@ type received struct {
 	Echoes  int               `expr:"echoes"`
 	Number  int               `expr:"number"`
 	Model   string            `expr:"model"`
+	Effort  string            `expr:"effort"`
 	Key     string            `expr:"key"`
 }
 
@@ -156,7 +157,7 @@ func (e entry) answer() (scripted.Answer, error) {
 func describe(r scripted.Request, number int) received {
 	d := received{
 		System: r.System(), Task: r.User(), Last: r.Last().Content, Turn: r.Turn(), Number: number,
-		Model: r.Model, Key: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), Schemas: map[string]string{},
+		Model: r.Model, Effort: r.Effort, Key: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), Schemas: map[string]string{},
 	}
 	var texts []string
 	for _, m := range r.Messages {

@@ -33,7 +33,7 @@ package main
 //	schemas              the parameters of each offered tool, as JSON by its name
 //	turn, number         the answers so far in its conversation; its place in the log, from 1
 //	echoes               how many of those answers brought their thinking back, with -anthropic
-//	model, key           the model's name; the bearer token
+//	model, effort, key   the model's name; the effort asked of it; the bearer token
 //
 // An answers file is a YAML list in which $WORK is replaced. The first entry that
 // fits a request answers it, and a request that none fits fails the script.

@@ -19,7 +19,7 @@ func demoCommand(shared *options) command {
 		examples: "skillrun demo                           with scripted answers\n" +
 			"skillrun demo --model ollama/qwen3:8b   with a real model\n" +
 			"skillrun demo shop                      keep the sample repository in a new folder",
-		flags: shared.flags("model", "base-url", "concurrency", "set", "format", "json", "quiet"), run: runDemo,
+		flags: shared.flags("model", "base-url", "api", "effort", "concurrency", "set", "format", "json", "quiet"), run: runDemo,
 	}
 }
 
@@ -61,7 +61,7 @@ func runDemo(ctx context.Context, a *app) error {
 			return failure(err)
 		}
 		defer server.Close()
-		r.Model, r.BaseURL = "scripted", server.URL
+		r.Model, r.BaseURL, r.API = "scripted", server.URL, ""
 	}
 	s, err := a.newSession(r)
 	if err != nil {

@@ -47,7 +47,7 @@ func (a *app) listModels(ctx context.Context) error {
 		rows = append(rows, []string{term.Line(typedAs(l)), ready, term.Line(describeModel(l))})
 	}
 	inUse := "No model is named. Pass --model, set SKILLRUN_MODEL, or put `model` in " + cmp.Or(w.Settings.File, "your settings") + "."
-	switch c, err := w.Settings.Run(a.opts.model.value, a.opts.baseURL.value); {
+	switch c, err := w.Settings.Run(a.opts.model.value, a.opts.baseURL.value, a.opts.api.value); {
 	case err == nil:
 		inUse = fmt.Sprintf("Runs use %s.", c.Endpoint)
 	case !errors.Is(err, settings.ErrNoModel):

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/harness/model/client"
+	"skillrun/internal/lang/effort"
 	"skillrun/internal/run"
 	"skillrun/internal/text/suggest"
 )
@@ -23,7 +25,7 @@ type options struct {
 	dir        string // "" for the current folder
 	skillsFrom optional[string]
 
-	model, baseURL                   optional[string]
+	model, baseURL, api, effort      optional[string]
 	concurrency, maxCalls, maxTokens optional[int]
 	maxCost                          optional[float64]
 	noCache                          bool
@@ -40,7 +42,9 @@ func (o *options) flags(shown ...string) flags {
 	o.concurrency.value, o.maxCalls.value, o.format.value = engine.DefaultConcurrency, defaultMaxCalls, resultFormats[0]
 	runFlags := flags{ // amend puts these in a request
 		o.model.flag("model", "the model, as `PROFILE/NAME`").env(run.ModelVariable),
-		o.baseURL.flag("base-url", "any OpenAI-compatible `URL`").env(run.BaseURLVariable),
+		o.baseURL.flag("base-url", "the `URL` of any other server").env(run.BaseURLVariable),
+		o.api.flag("api", "the `API` that it speaks: "+strings.Join(client.APIs(), ", ")).env(run.APIVariable).oneOf(client.APIs()),
+		o.effort.flag("effort", "how hard the model thinks, as a `LEVEL` such as low or high").oneOf(effort.Levels),
 		o.concurrency.flag("concurrency", "at most `N` model calls in flight"),
 		o.maxCalls.flag("max-calls", "pause after `N` model calls"),
 		o.maxTokens.flag("max-tokens", "pause after `N` tokens"),

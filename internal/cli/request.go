@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"skillrun/agents"
+	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/planner"
@@ -17,7 +18,8 @@ import (
 // newRequest makes a new run's request of the options and the words after the target's name.
 func (a *app) newRequest(target *run.Target, words []string) (r run.Request, err error) {
 	r = target.NewRequest()
-	r.Arguments, r.Model, r.BaseURL = arguments(a.opts.args.value, words), a.opts.model.value, a.opts.baseURL.value
+	r.Arguments = arguments(a.opts.args.value, words)
+	r.Model, r.BaseURL, r.API = a.opts.model.value, a.opts.baseURL.value, a.opts.api.value
 	if r.Inputs, err = bindInputs(target.Plan, a.opts.set, a.command.flags); err != nil {
 		return r, err
 	}
@@ -47,6 +49,11 @@ func (a *app) amend(r *run.Request) (err error) {
 	}
 	if err := o.amendBudget(&r.Budget); err != nil {
 		return err
+	}
+	if o.effort.given {
+		if r.Effort, err = effort.Parse(o.effort.value); err != nil && o.effort.value != "" {
+			return fmt.Errorf("--effort %w, not %q", err, o.effort.value)
+		}
 	}
 	if o.yes.given {
 		r.Yes = o.yes.value

@@ -12,7 +12,7 @@ import (
 )
 
 func resumeCommand(shared *options) command {
-	all := shared.flags("answer", "model", "base-url", "concurrency", "max-calls", "max-tokens", "max-cost",
+	all := shared.flags("answer", "model", "base-url", "api", "effort", "concurrency", "max-calls", "max-tokens", "max-cost",
 		"allow", "deny", "yes", "pass-env", "format", "json", "quiet")
 	for _, f := range all {
 		f.variable = "" // resumedValue decides whether a variable counts
@@ -68,10 +68,14 @@ func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request,
 	if previous.PrivateURL && r.BaseURL == "" && !a.opts.baseURL.given {
 		return r, fmt.Errorf("the base URL of run %s may have held a key, and was not stored; give --base-url again", info.ID)
 	}
+	if r.BaseURL == "" {
+		previous.API, previous.FromEnvironment = "", nil // it was that of a base URL which the run has left
+	}
+	r.API = a.resumedValue(previous, &a.opts.api, run.APIVariable, previous.API)
 	return r, nil
 }
 
-// resumedValue returns the model or the base URL for a resume. A run moves to another only
+// resumedValue returns the model, the base URL or its API for a resume. A run moves to another only
 // by the flag, or by the variable that it came from, so that no code goes to a server that the user did not mean.
 func (a *app) resumedValue(previous run.StoredRequest, option *optional[string], variable, stored string) string {
 	switch {

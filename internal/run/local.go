@@ -125,7 +125,8 @@ func CheckRules(r Request) error {
 func newUncheckedRunner(r Request, o Options) (*agents.Runner, error) {
 	w := r.Target.Workspace
 	config := agents.Config{
-		Library: handle.Wrap[skill.Library](w.Library), Vocabulary: w.Vocabulary, Model: r.Model, BaseURL: r.BaseURL, Budget: r.Budget,
+		Library: handle.Wrap[skill.Library](w.Library), Vocabulary: w.Vocabulary, Budget: r.Budget,
+		Model: r.Model, BaseURL: r.BaseURL, API: r.API, Effort: r.Effort,
 		Allow: r.Allow, Deny: r.Deny, Yes: r.Yes, PassEnv: r.PassEnv, Untrusted: r.Untrusted,
 		Protected: append([]string{w.env.Folders.Config, w.env.Folders.Data}, o.Protected...),
 		Ask:       o.Ask, Attended: o.Attended,

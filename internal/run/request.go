@@ -6,10 +6,11 @@ import (
 	"skillrun/internal/lang/ir"
 )
 
-// The environment variables that give a run its model and its base URL.
+// The environment variables that give a run its model, its base URL and what that speaks.
 const (
 	ModelVariable   = "SKILLRUN_MODEL"
 	BaseURLVariable = "SKILLRUN_BASE_URL"
+	APIVariable     = "SKILLRUN_API"
 )
 
 // A Request is all that a run was asked to do, and so all that a resume needs. It is stored without any key.
@@ -27,6 +28,8 @@ type Request struct {
 	Model       string            `json:"model,omitempty"`
 	BaseURL     string            `json:"base_url,omitempty"`
 	PrivateURL  bool              `json:"private_url,omitempty"` // the base URL may have held a key, and is left out
+	API         string            `json:"api,omitempty"`
+	Effort      string            `json:"effort,omitempty"`
 	Concurrency int               `json:"concurrency"`
 	Budget      agents.Budget     `json:"budget"` // each session may spend all of it
 	NoCache     bool              `json:"no_cache,omitempty"`

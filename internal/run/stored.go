@@ -23,7 +23,7 @@ type StoredRequest struct {
 	Request
 	// Given holds the arguments and the inputs to the byte, since a task that differs would be done again.
 	Given journal.Lossless `json:"given"`
-	// FromEnvironment has the variables that the model and the base URL came from.
+	// FromEnvironment has the variables that the model, the base URL and the API came from.
 	FromEnvironment map[string]bool `json:"from_environment"`
 	// Graph lets the run be shown when its skill has changed or gone.
 	Graph planview.Graph `json:"graph"`
@@ -34,7 +34,7 @@ func (r Request) Encode() json.RawMessage {
 	stored := StoredRequest{Request: r, FromEnvironment: map[string]bool{}, Graph: *planview.New(r.Target.Plan, r.Inputs)}
 	stored.Fingerprints = r.Target.Fingerprints()
 	stored.Given.Value, stored.Inputs = map[string]any{"arguments": r.Arguments, "inputs": r.Inputs}, nil
-	for variable, value := range map[string]string{ModelVariable: r.Model, BaseURLVariable: r.BaseURL} {
+	for variable, value := range map[string]string{ModelVariable: r.Model, BaseURLVariable: r.BaseURL, APIVariable: r.API} {
 		stored.FromEnvironment[variable] = value != "" && value == os.Getenv(variable)
 	}
 	if MayHoldKey(r.BaseURL) {

@@ -1,6 +1,6 @@
-"""Construct a GGUF model that plays scripted turns through llama.cpp's server.
+"""Construct a GGUF model that plays scripted turns through llama.cpp's server, or Ollama.
 
-    python3 construct.py FILE TURN...
+    python3 construct.py [--context TOKENS] [--word TEXT] FILE TURN...
 
 A turn of the form `Name {json}` calls a tool, and any other is a text answer. The
 last turn repeats. A call must fit an offered tool, with its keys in the schema's order.
@@ -8,9 +8,10 @@ last turn repeats. A call must fit an offered tool, with its keys in the schema'
 Nothing is trained. Attention and feed-forward weights are zero, so each token has one
 fixed successor. The chat template ends the prompt with a marker for the number of
 answers so far, and that marker's successors spell the turn. A prompt takes about one
-token a byte.
+token a byte, but only one for each --word, which makes a long prompt quick to read.
 """
 
+import argparse
 import json
 import re
 import struct
@@ -20,7 +21,7 @@ ALIGN = 32  # GGUF's default tensor alignment, in bytes
 HEAD = 32  # size of an attention head, and of the feed-forward layer
 PIECE = 12  # characters a scripted token, so that a streamed turn has several deltas
 SPACE = "\u2581"  # the tokenizer's spelling of a space
-NORMAL, UNKNOWN, CONTROL, BYTE = 1, 2, 3, 6  # GGUF token types
+NORMAL, UNKNOWN, CONTROL, WORD, BYTE = 1, 2, 3, 4, 6  # GGUF token types
 EOS = 2  # the llama tokenizer's default ids are 0 unknown, 1 start and 2 end
 
 TEMPLATE = r"""
@@ -92,12 +93,12 @@ def gguf(metadata: dict[str, Value], tensors: dict[str, Tensor]) -> bytes:
     return head + bytes(-len(head) % ALIGN) + data
 
 
-def build(turns: list[str]) -> bytes:
+def build(turns: list[str], context: int, words: list[str]) -> bytes:
     """Return the model that plays the given turns."""
     markers = [f"<|turn_{k}|>" for k in range(len(turns))]
     tokens = ["<unk>", "<|im_start|>", "<|im_end|>", *markers]
-    types = [UNKNOWN] + [CONTROL] * (len(tokens) - 1) + [BYTE] * 256
-    tokens += [f"<0x{byte:02X}>" for byte in range(256)] + [SPACE]
+    types = [UNKNOWN] + [CONTROL] * (len(tokens) - 1) + [BYTE] * 256 + [WORD] * len(words)
+    tokens += [f"<0x{byte:02X}>" for byte in range(256)] + words + [SPACE]
     follows: dict[int, int] = {}  # token -> next token; any other is followed by EOS
     chains: dict[str, list[int]] = {}
     for marker, text in zip(markers, map(render, turns)):
@@ -125,7 +126,7 @@ def build(turns: list[str]) -> bytes:
     metadata: dict[str, Value] = {
         "general.architecture": "llama",
         "llama.block_count": 1,
-        "llama.context_length": 1 << 20,
+        "llama.context_length": context,
         "llama.embedding_length": width,
         "llama.feed_forward_length": HEAD,
         "llama.attention.head_count": 1,
@@ -143,8 +144,12 @@ def build(turns: list[str]) -> bytes:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
-        sys.exit(__doc__)
-    model = build(sys.argv[2:])
-    with open(sys.argv[1], "wb") as out:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--context", type=int, default=1 << 20)
+    parser.add_argument("--word", action="append", default=[])
+    parser.add_argument("file")
+    parser.add_argument("turns", nargs="+")
+    args = parser.parse_intermixed_args()
+    model = build(args.turns, args.context, args.word)
+    with open(args.file, "wb") as out:
         out.write(model)

@@ -6,7 +6,9 @@ inputs:
     description: The model, as PROFILE/NAME. With base-url, its name at that endpoint.
     required: true
   base-url:
-    description: Any OpenAI-compatible endpoint.
+    description: The address of a server that no profile names.
+  api:
+    description: What base-url speaks. One of chat, which is the default, responses, anthropic and ollama.
   api-key:
     description: The key for base-url. A profile reads its own variable, such as ANTHROPIC_API_KEY, from the step's env.
   fail-on:
@@ -60,6 +62,7 @@ runs:
       env:
         SKILLRUN_MODEL: ${{ inputs.model }}
         SKILLRUN_BASE_URL: ${{ inputs.base-url }}
+        SKILLRUN_API: ${{ inputs.api }}
         SKILLRUN_API_KEY: ${{ inputs.api-key }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
         FAIL_ON: ${{ inputs.fail-on }}

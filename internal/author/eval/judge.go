@@ -32,7 +32,7 @@ func (e *evaluation) prepareJudge(ctx context.Context) (err error) {
 // judgeRequest has the eval's limits and denials, and none of its grants.
 func (e *evaluation) judgeRequest(target *run.Target, inputs map[string]any) run.Request {
 	r, given := target.NewRequest(), e.Request
-	r.Model, r.BaseURL, r.Inputs = e.Judge, given.BaseURL, inputs
+	r.Model, r.BaseURL, r.API, r.Inputs = e.Judge, given.BaseURL, given.API, inputs
 	r.Concurrency, r.Budget, r.NoCache, r.Deny, r.Format = given.Concurrency, given.Budget, given.NoCache, given.Deny, given.Format
 	return r
 }

@@ -117,7 +117,7 @@ func (t *ReviewTally) add(r *Review) {
 func (e *evaluation) report(arms []*arm, entries []*entry) *Report {
 	target := e.Request.Target
 	modelName := func(name string) string {
-		choice, _ := target.Settings.Run(name, e.Request.BaseURL) // a skill may need no model
+		choice, _ := target.Settings.Run(name, e.Request.BaseURL, e.Request.API) // a skill may need no model
 		return choice.Name
 	}
 	r := &Report{Skill: ir.SkillOf(target.Plan).ID, Model: modelName(e.Request.Model), Arms: make([]ArmReport, len(arms))}

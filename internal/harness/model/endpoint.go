@@ -37,8 +37,8 @@ func (e Endpoint) String() string {
 // CallKey returns what identifies a request to this model among stored calls. It must stay the same from one release to the next.
 func (e Endpoint) CallKey(r Request) ([]byte, error) {
 	var api any = e.API
-	if e.API == "" || e.API == "chat" || e.API == "anthropic" || e.API == "responses" {
-		api = e.API == "responses" // in stored keys; a conversation that began in Chat Completions can go on in Messages
+	if slices.Contains([]string{"", "chat", "responses", "anthropic", "ollama"}, e.API) {
+		api = e.API == "responses" // in stored keys; a conversation that began in Chat Completions can go on in its provider's own API
 	}
 	if r.Final { // only the tools that may be called count
 		r.Tools = slices.DeleteFunc(slices.Clone(r.Tools), func(t Tool) bool { return t.Name != r.AnswerTool })

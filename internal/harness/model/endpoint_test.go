@@ -4,7 +4,7 @@ import "testing"
 
 func TestCallKeysStayTheSame(t *testing.T) {
 	request := Request{Messages: []Message{{Role: RoleUser, Content: "hi"}}, PreviousTokens: 7}
-	for api, want := range map[string]string{"": "false", "chat": "false", "responses": "true", "other": `"other"`} {
+	for api, want := range map[string]string{"": "false", "chat": "false", "ollama": "false", "responses": "true", "other": `"other"`} {
 		want = `["m",` + want + `,{"messages":[{"role":"user","content":"hi"}]}]`
 		if got, err := (Endpoint{Model: "m", API: api}).CallKey(request); err != nil || string(got) != want {
 			t.Errorf("the key for %q is %s, %v; want %s", api, got, err, want)

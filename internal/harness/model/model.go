@@ -104,7 +104,12 @@ type Reply struct {
 	Message      Message `json:"message"`
 	Usage        Usage   `json:"usage"`
 	PromptTokens int     `json:"counted,omitempty"` // the input tokens of the last try alone, while Usage sums all tries
-	Ollama       bool    `json:"-"`                 // the server says that it is Ollama, which is known to cut prompts
+
+	// CutsAt is the size of context beyond which this server is known to cut a prompt, or 0. Uncut says that it never does.
+	CutsAt int  `json:"-"`
+	Uncut  bool `json:"-"`
+	// Warning says how the request had to be changed for the model to take it.
+	Warning string `json:"-"`
 }
 
 // Usage counts tokens as the server reports them; it is zero if it reports none.

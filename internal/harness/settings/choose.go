@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/suggest"
 )
@@ -26,10 +27,10 @@ type Choice struct {
 	Price        Price
 }
 
-// Run returns the run's model, from the values of --model and --base-url or else from the settings. A name is
+// Run returns the run's model, from the values of --model, --base-url and --api, or else from the settings. A name is
 // an alias, PROFILE/NAME, a profile that has a model, or a model of the openai profile. With a base URL it is
-// sent as it is.
-func (s *Settings) Run(name, baseURL string) (Choice, error) {
+// sent as it is, and with no key but SKILLRUN_API_KEY, whatever the API.
+func (s *Settings) Run(name, baseURL, api string) (Choice, error) {
 	named := modelName{text: strings.TrimSpace(name)}
 	if named.text == "" {
 		named = s.model
@@ -37,10 +38,15 @@ func (s *Settings) Run(name, baseURL string) (Choice, error) {
 	switch {
 	case named.text == "":
 		return Choice{}, ErrNoModel
+	case baseURL == "" && api != "":
+		return Choice{}, fmt.Errorf("--api, or SKILLRUN_API, says what --base-url speaks, and there is none; remove it, or set `api` in the model's profile in %s", s.fileName())
 	case baseURL == "":
 		return s.choose(named)
 	}
-	direct := profile{baseURL: baseURL, keyVariable: "SKILLRUN_API_KEY", keyOptional: true}
+	if api = fold(api); api != "" && !slices.Contains(client.APIs(), api) {
+		return Choice{}, fmt.Errorf("--api, or SKILLRUN_API, takes one of %s", strings.Join(client.APIs(), ", "))
+	}
+	direct := profile{baseURL: baseURL, api: api, keyVariable: "SKILLRUN_API_KEY", keyOptional: true}
 	endpoint, err := direct.endpoint(named.text, s.getenv)
 	if err != nil {
 		return Choice{}, err

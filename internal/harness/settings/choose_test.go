@@ -39,7 +39,7 @@ prices:
 
 func TestRun(t *testing.T) {
 	s := load(t, sample, keys)
-	c, err := s.Run("opus", "")
+	c, err := s.Run("opus", "", "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,13 +51,13 @@ func TestRun(t *testing.T) {
 	})
 	for _, tt := range []struct{ name, baseURL, want string }{
 		{"work/small", "", `small at https://work.test/v1 "made-up" {1 0 1.25 4 true}`},
-		{"Sonnet", "", `medium at http://localhost:11434/v1 "" {0 0 0 0 false}`},
+		{"Sonnet", "", `medium at http://127.0.0.1:11434 "" {0 0 0 0 false}`},
 		{"llama.cpp/a/b", "", `a/b at http://127.0.0.1:8080/v1 "" {0 0 0 0 false}`},
 		{"gpt", "", `gpt at https://proxy.test/v1 "made-up-2" {0 0 0 0 false}`},
 		{"openai/gpt", "http://own.test", `openai/gpt at http://own.test "" {0 0 0 0 false}`},
 		{"big", "http://own.test", `big at http://own.test "" {2 2 2.5 8 true}`},
 	} {
-		c, err := s.Run(tt.name, tt.baseURL)
+		c, err := s.Run(tt.name, tt.baseURL, "")
 		if err != nil {
 			t.Error(err)
 		}
@@ -76,7 +76,7 @@ func TestRunErrors(t *testing.T) {
 		"typo":    `settings.yaml:15: unknown profile "olama" in the model "olama/m"; did you mean "ollama"?`,
 		"chain":   "an alias cannot stand for the alias sonnet",
 	}) {
-		_, err := s.Run(name, "")
+		_, err := s.Run(name, "", "")
 		wantError(t, err, want)
 	}
 }
@@ -132,7 +132,7 @@ func TestSnowProfiles(t *testing.T) {
 	equal(t, describe(s, "own"), `own/m "k" "B\n\nA" map[H:y] <nil>`)
 	equal(t, describe(s, "none"), `none/m "k" "" map[] <nil>`)
 	equal(t, describe(s, "../../outside"), `run "" "" map[] <nil>`)
-	_, err := s.Run("broken", "")
+	_, err := s.Run("broken", "", "")
 	wantError(t, err, "broken.json:2:")
 
 	files[".snow/custom-headers.json"] = `{"H": "old"}`

@@ -14,7 +14,7 @@ func TestProfileShapesItsRequests(t *testing.T) {
     context: 65_536
     body: {temperature: 0, options: {seed: 1}, stream_options: null}
 `}, nil)
-	c, err := s.Run("llamacpp/m", "")
+	c, err := s.Run("llamacpp/m", "", "")
 	if err != nil {
 		t.Fatal(err)
 	}

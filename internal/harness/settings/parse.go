@@ -111,6 +111,9 @@ func (s *Settings) readProfile(v value) {
 	case key != "" || keyVariable != "":
 		p.apiKey, p.keyVariable, p.keyOptional = key, keyVariable, false
 	}
+	if foldProfile(v.key) == "ollama" && p.api == "" && hasNoPath(p.baseURL) {
+		p.api = "ollama"
+	}
 	p.place = v.place()
 	s.profiles[foldProfile(v.key)] = p
 }

@@ -42,13 +42,13 @@ func builtinProfiles() map[string]profile {
 		"deepseek":    {baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
 		"gemini":      {baseURL: "https://generativelanguage.googleapis.com/v1beta/openai", keyVariable: "GEMINI_API_KEY"},
 		"llamacpp":    {baseURL: "http://127.0.0.1:8080/v1", keyVariable: "LLAMA_API_KEY", keyOptional: true, caching: model.CachingLlamaCpp},
-		"ollama":      {baseURL: "http://localhost:11434/v1"},
+		"ollama":      {baseURL: ollamaHost},
 		"openai":      {baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", caching: model.CachingOpenAI, api: "responses"},
 		"openrouter":  {baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY", caching: model.CachingOpenRouter},
 	}
 }
 
-// endpoint returns one of the provider's models. It takes only the key, and Bedrock's region, from getenv.
+// endpoint returns one of the provider's models. It takes only the key, Bedrock's region and Ollama's host from getenv.
 func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoint, error) {
 	if p.isProgram() {
 		return p.programEndpoint(name)
@@ -56,6 +56,11 @@ func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoi
 	address, err := withRegion(p.baseURL, getenv)
 	if err != nil {
 		return model.Endpoint{}, err
+	}
+	if address == ollamaHost {
+		if address, p.api, err = ollamaAddress(p.api, getenv); err != nil {
+			return model.Endpoint{}, err
+		}
 	}
 	base, err := parseBaseURL(address)
 	if err != nil {

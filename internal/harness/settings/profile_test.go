@@ -16,7 +16,7 @@ func TestEndpoint(t *testing.T) {
 		want    model.Endpoint
 	}{
 		{builtin["openai"], model.Endpoint{BaseURL: "https://api.openai.com/v1", APIKey: "secret", Model: "m", API: "responses", KeyVariable: "OPENAI_API_KEY", Caching: model.CachingOpenAI}},
-		{builtin["ollama"], model.Endpoint{BaseURL: "http://localhost:11434/v1", Model: "m"}},
+		{builtin["ollama"], model.Endpoint{BaseURL: "http://127.0.0.1:11434", Model: "m", API: "ollama"}},
 		{builtin["llamacpp"], model.Endpoint{BaseURL: "http://127.0.0.1:8080/v1", Model: "m", KeyVariable: "LLAMA_API_KEY", Caching: model.CachingLlamaCpp}},
 		{profile{baseURL: "http://host/v1/", apiKey: "secret"}, model.Endpoint{BaseURL: "http://host/v1", APIKey: "secret", Model: "m"}},
 		{profile{baseURL: "https://host/v1/chat/completions/?api-version=2"}, model.Endpoint{BaseURL: "https://host/v1?api-version=2", Model: "m"}},

@@ -78,7 +78,7 @@ func TestNoFolderIsNotTheCurrentOne(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = s.Run("", "")
+	_, err = s.Run("", "", "")
 	wantError(t, err, ErrNoModel.Error())
 }
 
@@ -89,7 +89,7 @@ func TestSpellings(t *testing.T) {
 		{"settings.json": "{\n\t\"model\": \"lab/m\",\n\t\"profiles\": {\"lab\": {\"baseUrl\": \"http://lab.test/v1\"}}\n}"},
 		{"settings.yaml": "model: b/m\nprofiles:\n  a: &a {base_url: 'http://lab.test/v1', model: x}\n  b: {<<: *a, model: y}\n"},
 	} {
-		c, err := load(t, files, nil).Run("", "")
+		c, err := load(t, files, nil).Run("", "", "")
 		if err != nil || c.Endpoint.String() != "m at http://lab.test/v1" {
 			t.Errorf("%q gives %v, %v", files, c.Endpoint, err)
 		}
@@ -110,7 +110,7 @@ func TestLoadErrors(t *testing.T) {
 		"profiles: &p {<<: *p}":            "not valid YAML",
 		"profiles: {a: {model: m}}":        "needs a base_url",
 		"profiles: {a/b: {}}":              "without a slash",
-		"profiles: {ollama: {api: rest}}":  "chat or responses",
+		"profiles: {ollama: {api: rest}}":  "ollama or responses",
 		"profiles: {a: {base_url: lab}}":   "write it like http://",
 		"profiles: {a: {api_key:made-up}}": "a colon, a space",
 		"aliases: {fast: }":                "the alias fast takes a model",

@@ -21,6 +21,7 @@ type Agent struct {
 	Tools           []string // as written; nil when it lists none
 	DisallowedTools []string
 	Model           string
+	Effort          string
 	Profile         string   // a Snow CLI profile, or one of the user's
 	MaxTurns        int      // 0 when it names none
 	Skills          []string // loaded whole, after its prompt
@@ -114,7 +115,7 @@ func parseAgent(file Location) *Agent {
 	}
 	a.addServers(front)
 	a.DisallowedTools = syntax.Values(front.disallowedTools())
-	a.Model = front.model()
+	a.Model, a.Effort = front.model(), front.effort()
 	a.Profile = front.word("profile", "config-profile").Value
 	a.MaxTurns = front.count("max-turns")
 	a.Skills = syntax.Values(front.names("skills"))

@@ -1,9 +1,11 @@
 package definition
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/lang/toolname"
 )
@@ -77,6 +79,16 @@ func (front frontmatter) model() string {
 		f = items[0]
 	}
 	return f.Word().Value
+}
+
+// effort ignores what it cannot read, such as the numbers that Claude Code also takes.
+func (front frontmatter) effort() string {
+	word := front.word("effort")
+	level, err := effort.Parse(word.Value)
+	if err != nil && !slices.Contains([]string{"", "auto", "inherit"}, strings.ToLower(word.Value)) {
+		front.problems.Warnf(word, "effort is ignored; it %v", err)
+	}
+	return level
 }
 
 func (front frontmatter) flag(name string) bool {

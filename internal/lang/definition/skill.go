@@ -19,6 +19,7 @@ type Skill struct {
 	File          Location
 
 	Model  string
+	Effort string
 	Fork   bool // its frontmatter says context: fork
 	Cache  bool // its runs may reuse the model calls of other runs
 	Manual bool // only a person may start it, never a model
@@ -148,7 +149,7 @@ func parseSkill(file Location) *Skill {
 	s.Description = front.description(body)
 	s.ArgumentHint = front.prose("argument-hint")
 	s.ArgumentNames = argumentNames(front)
-	s.Model = front.model()
+	s.Model, s.Effort = front.model(), front.effort()
 	s.Fork = strings.EqualFold(front.word("context").Value, "fork")
 	s.Cache = front.flag("cache")
 	s.Manual = front.flag("disable-model-invocation")

@@ -101,6 +101,7 @@ type AgentSelection struct {
 	Name     *expression.Template
 	Roles    map[string]*Role
 	Model    *expression.Template
+	Effort   *expression.Template
 	MaxTurns expression.Formula // an int
 	// Attachments are the paths that follow an @ in the text. Those that name a file come with it.
 	Attachments []*expression.Template
@@ -112,6 +113,7 @@ type Role struct {
 	System   *expression.Template
 	Tools    []string // our names, some with a pattern, as in "Bash(git diff *)"
 	Model    string
+	Effort   string
 	MaxTurns int
 }
 

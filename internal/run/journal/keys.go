@@ -23,8 +23,13 @@ const (
 
 // Key returns the key of a task's entry: a hash of its path, its attempt and all that it is given.
 func Key(task *engine.Task) string {
+	prompt := task.Prompt
+	if prompt != nil && prompt.Effort != "" { // it follows from files that a resume finds unchanged, and stored keys leave it out
+		prompt = new(*prompt)
+		prompt.Effort = ""
+	}
 	h := sha256.New()
-	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Callers: task.Callers, Prompt: task.Prompt, Command: task.Command, Question: task.Question}))
+	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Callers: task.Callers, Prompt: prompt, Command: task.Command, Question: task.Question}))
 	if task.Action != nil {
 		writeLossless(h, []any{task.Action.Name, task.Action.With})
 	}

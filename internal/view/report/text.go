@@ -145,7 +145,7 @@ func (t *textWriter) conversation(a *timeline.Attempt, answer any) {
 	if a.Messages == nil {
 		return
 	}
-	t.line(fmt.Sprintf("Agent %s, model %s, tools: %s", cmp.Or(a.Agent, "of the skill"), a.Model, cmp.Or(strings.Join(a.Tools, ", "), "none")))
+	t.line(fmt.Sprintf("Agent %s, model %s, tools: %s", cmp.Or(a.Agent, "of the skill"), a.ModelAndEffort(), cmp.Or(strings.Join(a.Tools, ", "), "none")))
 	tools := map[string]string{}
 	for i, m := range a.Messages {
 		if m.Role == "tool" {

@@ -14,11 +14,20 @@ const PersonRole = "person"
 type Attempt struct {
 	Agent    string           `json:"agent,omitempty"`
 	Model    string           `json:"model,omitempty"`
+	Effort   string           `json:"effort,omitempty"`
 	Tools    []string         `json:"tools,omitempty"`
 	Messages []engine.Message `json:"messages,omitempty"`
 	Error    string           `json:"error,omitempty"`
 
 	ended bool
+}
+
+// ModelAndEffort names the model, with the effort that was asked of it.
+func (a *Attempt) ModelAndEffort() string {
+	if a.Effort == "" {
+		return a.Model
+	}
+	return a.Model + " (effort " + a.Effort + ")"
 }
 
 // attempt returns the attempt under way, and begins one if there is none.
@@ -41,7 +50,7 @@ func (s *Step) addMessages(e engine.Event) {
 			a.ended = true
 			a = s.attempt()
 		}
-		a.Agent, a.Model, a.Tools = e.Agent, e.Model, e.Tools
+		a.Agent, a.Model, a.Effort, a.Tools = e.Agent, e.Model, e.Effort, e.Tools
 	}
 	a.Messages = append(a.Messages, e.Messages...)
 }

@@ -130,7 +130,7 @@ func (d *data) blocks(s report.StepDetail) (blocks []block) {
 
 // attempt puts each tool's result with its call.
 func (d *data) attempt(a *timeline.Attempt) attempt {
-	shown := attempt{Agent: d.text(a.Agent), Model: d.text(a.Model), Tools: d.text(strings.Join(a.Tools, ", ")), Error: d.text(a.Error)}
+	shown := attempt{Agent: d.text(a.Agent), Model: d.text(a.ModelAndEffort()), Tools: d.text(strings.Join(a.Tools, ", ")), Error: d.text(a.Error)}
 	calls := map[string]int{}
 	for _, m := range a.Messages {
 		if i, called := calls[m.CallID]; called && m.Role == "tool" {

@@ -1,5 +1,5 @@
-// Package chat speaks Chat Completions, as its many servers do. Requests carry no token limit,
-// tool choice or response format: each is refused or ignored somewhere.
+// Package chat speaks Chat Completions, as its many servers do. Requests carry no tool choice or
+// response format, and a token limit only if the user gives one: each is refused or ignored somewhere.
 //
 // It takes go-openai's types where they fit, but not its client. That omits empty content and reasoning,
 // which some servers need; drops the fields that providers want back; refuses models by their names; hides
@@ -14,6 +14,7 @@ import (
 
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/wire"
+	"skillrun/internal/text/lazy"
 )
 
 // Protocol implements [wire.Protocol].
@@ -21,6 +22,9 @@ type Protocol struct{}
 
 // OptionalFields implements [wire.Protocol].
 func (Protocol) OptionalFields() []string { return []string{"stream_options", "include_usage"} }
+
+// openAIHost matches the servers whose reasoning models refuse max_tokens. Many others know no other name for it.
+var openAIHost = lazy.Regexp(`(?i)^https://[^/?]*\.(openai|azure)\.com([:/?]|$)`)
 
 type message struct {
 	Role    string     `json:"role"`
@@ -48,13 +52,19 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		Function model.Tool `json:"function"`
 	}
 	body := struct {
-		Model    string                `json:"model"`
-		Stream   bool                  `json:"stream"`
-		Options  *openai.StreamOptions `json:"stream_options,omitempty"`
-		Tools    []tool                `json:"tools,omitempty"`
-		Messages []message             `json:"messages"`
+		Model               string                `json:"model"`
+		Stream              bool                  `json:"stream"`
+		Options             *openai.StreamOptions `json:"stream_options,omitempty"`
+		Tools               []tool                `json:"tools,omitempty"`
+		Messages            []message             `json:"messages"`
+		Effort              string                `json:"reasoning_effort,omitempty"` // OpenRouter takes it for its reasoning.effort
+		MaxTokens           int                   `json:"max_tokens,omitempty"`
+		MaxCompletionTokens int                   `json:"max_completion_tokens,omitempty"`
 		wire.CacheFields
-	}{Model: e.Model, Stream: true, CacheFields: wire.NewCacheFields(e, r)}
+	}{Model: e.Model, Stream: true, Effort: r.Effort, MaxTokens: e.MaxOutput, CacheFields: wire.NewCacheFields(e, r)}
+	if e.MaxOutput > 0 && openAIHost().MatchString(e.BaseURL) {
+		body.MaxTokens, body.MaxCompletionTokens = 0, e.MaxOutput
+	}
 	if !minimal {
 		body.Options = &openai.StreamOptions{IncludeUsage: true}
 	}

@@ -13,6 +13,9 @@ import (
 	"skillrun/internal/harness/model/wire"
 )
 
+// ollamaContext is the tokens that Ollama has room for by default, on most machines. This API cannot raise it.
+const ollamaContext = 4096
+
 // A streamChunk is one event of a stream.
 type streamChunk struct {
 	Choices []streamChoice  `json:"choices"`
@@ -58,7 +61,7 @@ type stream struct {
 	size             int
 	finish           string
 	usage            model.Usage
-	ollama           bool
+	cutsAt           int
 
 	// Each event is decoded into these, so that it allocates neither.
 	chunk   streamChunk
@@ -95,7 +98,9 @@ func (s *stream) Next() error {
 	if err != nil {
 		return err
 	}
-	s.ollama = s.ollama || string(chunk.Server) == `"fp_ollama"`
+	if string(chunk.Server) == `"fp_ollama"` {
+		s.cutsAt = ollamaContext
+	}
 	if u := chunk.Usage; u != nil {
 		// Thinking is paid for as output, and some servers count it only in the total.
 		s.usage = model.Usage{InputTokens: u.PromptTokens, OutputTokens: max(u.CompletionTokens, u.TotalTokens-u.PromptTokens)}
@@ -168,7 +173,7 @@ func (s *stream) Begun() bool { return len(s.chunk.Choices) > 0 }
 func (s *stream) Finished() bool { return s.finish != "" }
 
 func (s *stream) Reply() (model.Reply, error) {
-	reply := model.Reply{Message: model.Message{Content: s.content.String(), Echo: s.reasoning.echo()}, Usage: s.usage, Ollama: s.ollama}
+	reply := model.Reply{Message: model.Message{Content: s.content.String(), Echo: s.reasoning.echo()}, Usage: s.usage, CutsAt: s.cutsAt}
 	if s.refusal.Len() > 0 {
 		return reply, wire.Declined(s.refusal.String())
 	}

@@ -12,22 +12,25 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/model/anthropic"
 	"skillrun/internal/harness/model/chat"
+	"skillrun/internal/harness/model/ollama"
 	"skillrun/internal/harness/model/responses"
 	"skillrun/internal/harness/model/wire"
 	"skillrun/internal/sys/retry"
 )
 
 // protocols has the APIs that an endpoint may speak, by their names in the settings.
-var protocols = map[string]wire.Protocol{
-	"anthropic": anthropic.Protocol{},
-	"chat":      chat.Protocol{},
-	"responses": responses.Protocol{},
+var protocols = map[string]func() wire.Protocol{
+	"anthropic": func() wire.Protocol { return anthropic.Protocol{} },
+	"chat":      func() wire.Protocol { return chat.Protocol{} },
+	"ollama":    func() wire.Protocol { return ollama.New() },
+	"responses": func() wire.Protocol { return responses.Protocol{} },
 }
 
 // APIs returns the names of the protocols, sorted.
@@ -40,7 +43,8 @@ type Client struct {
 	pooled, fresh  *http.Client // fresh opens a connection for each request
 	minimal        atomic.Bool  // the server refuses the protocol's optional fields
 	skipsCached    atomic.Bool  // its count of input tokens leaves out those in its cache
-	largeContext   atomic.Bool  // it has counted more tokens than Ollama's default context holds
+	largeContext   atomic.Bool  // it has counted more tokens than the context holds at which it was thought to cut
+	efforts        sync.Map     // the level that it takes, by one that it has refused
 	refusesCaching atomic.Bool  // it refuses the fields that ask it to cache
 	warmer         warmer
 	constantCount  atomic.Bool // it reports the same count of tokens for any request
@@ -55,9 +59,24 @@ type Slot func(ctx context.Context) (release func(throttled bool, used model.Usa
 
 // New returns a client for an endpoint whose API is empty or one of [APIs]. It connects on first use.
 func New(e model.Endpoint) *Client {
-	c := &Client{endpoint: e, protocol: protocols[cmp.Or(e.API, "chat")], pooled: newHTTPClient(true), fresh: newHTTPClient(false)}
+	c := &Client{endpoint: e, protocol: protocols[cmp.Or(e.API, "chat")](), pooled: newHTTPClient(true), fresh: newHTTPClient(false)}
 	c.needsReasoning.Store(chat.NeedsReasoning(e))
 	return c
+}
+
+// Context returns the tokens that the model has room for, or 0 if that is not known.
+// It may ask the server. If that fails, so will a request, which then says why.
+func (c *Client) Context(ctx context.Context) int {
+	sizer, ok := c.protocol.(wire.Sizer)
+	if !ok {
+		return c.endpoint.Context
+	}
+	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
+	defer cancel()
+	x := exchange{endpoint: c.endpoint, client: c.fresh, answered: &c.answered}
+	defer x.close()
+	size, _ := sizer.Context(ctx, &x, c.endpoint)
+	return cmp.Or(size, c.endpoint.Context)
 }
 
 // Close drops the connections that are kept for reuse.
@@ -91,7 +110,7 @@ func newHTTPClient(reuse bool) *http.Client {
 //
 // The reply's Usage is set even with an error: an answer that was cut off is paid for.
 func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
-	reply, err := c.send(ctx, req, slot)
+	reply, err := c.sendWithEffort(ctx, &req, slot)
 	if err != nil {
 		return reply, err
 	}
@@ -123,9 +142,13 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 		return reply, err
 	}, func(err error) (time.Duration, bool) {
 		f, ok := errors.AsType[*failure](err)
-		switch {
-		case !ok:
+		if !ok {
 			return 0, false
+		}
+		if f.refusesEffort(req) {
+			f.kind = refusedEffort
+		}
+		switch f.advise(c.endpoint); {
 		case f.kind == dropped || f.kind == stalled:
 			client = c.fresh // the pool's other connections may be dead too
 		case f.kind == refused && !minimal && f.mentions(c.protocol.OptionalFields()...):

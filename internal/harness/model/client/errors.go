@@ -52,7 +52,7 @@ var (
 	truncatedPrompt = &kind{
 		sentinel: model.ErrUnusable,
 		what:     "cut the prompt to fit its context, and so did not see all of it",
-		cure:     "raise the server's context size (for Ollama, start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
+		cure:     "raise the server's context size (for Ollama, use --model ollama/NAME, or start it with OLLAMA_CONTEXT_LENGTH=32768 or more), or give the step less input",
 	}
 
 	refusedField = &kind{retries: 3, what: "refused the request"} // for an optional field, which the retry leaves out
@@ -89,6 +89,7 @@ var (
 type failure struct {
 	kind        *kind
 	what        string // what the endpoint did, if its kind does not say it all
+	cure        string // in place of its kind's
 	status      int
 	code, class string // the server's names for the error
 	detail      string // the server's words, or the network's
@@ -106,7 +107,7 @@ func (f *failure) mentions(phrases ...string) bool {
 
 // explain turns the failure into one sentence that names the model, what it did, the server's words and what to do about it.
 func (f *failure) explain(e model.Endpoint) error {
-	what, cure := cmp.Or(f.what, f.kind.what), f.kind.cure
+	what, cure := cmp.Or(f.what, f.kind.what), cmp.Or(f.cure, f.kind.cure)
 	switch {
 	case f.kind == wrongKey && e.APIKey == "":
 		what, cure = "needs a key", "set "+cmp.Or(e.KeyVariable, "SKILLRUN_API_KEY and pass the address as --base-url")

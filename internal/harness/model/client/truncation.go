@@ -11,27 +11,27 @@ import (
 	"skillrun/internal/harness/model"
 )
 
-// A server may cut a prompt to fit its context and still answer, as Ollama does: it drops the oldest messages,
+// A server may cut a prompt to fit its context and still answer, as Ollama's /v1 does: it drops the oldest messages,
 // and then the start of what is left. The only sign is its count of the input tokens.
 
-const (
-	// minTruncatedTokens is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
-	minTruncatedTokens = 1024
-	// ollamaContext is the tokens that Ollama has room for by default, on most machines.
-	ollamaContext = 4096
-)
+// minTruncatedTokens is the fewest tokens that are left of a prompt whose start was cut off: half of a context of 2,048.
+const minTruncatedTokens = 1024
 
 // checkTruncation returns an error if a server's count shows that it did not read all of a request. An uncertain
 // count is tested: the request goes once more with a longer first message, which must add to the count.
 func (c *Client) checkTruncation(ctx context.Context, req model.Request, first model.Reply, slot Slot) (model.Usage, error) {
-	if c.constantCount.Load() {
+	if first.Uncut || c.constantCount.Load() {
 		return model.Usage{}, nil
 	}
 	used := model.Usage{InputTokens: first.PromptTokens, CachedTokens: first.Usage.CachedTokens}
-	if used.InputTokens > ollamaContext {
+	if first.CutsAt > 0 && used.InputTokens > first.CutsAt {
 		c.largeContext.Store(true)
 	}
-	cut, uncertain := compareCount(req, used, first.Ollama && !c.largeContext.Load())
+	cutsAt := first.CutsAt
+	if c.largeContext.Load() {
+		cutsAt = 0
+	}
+	cut, uncertain := compareCount(req, used, cutsAt)
 	var spent model.Usage
 	if uncertain && !c.skipsCached.Load() {
 		const padding = 32 // words
@@ -50,7 +50,7 @@ func (c *Client) checkTruncation(ctx context.Context, req model.Request, first m
 			c.skipsCached.Store(true)
 		}
 	}
-	if cut && !first.Ollama {
+	if cut && first.CutsAt == 0 {
 		// Some gateways make their count up. A server that cuts prompts counts less for a tiny one.
 		reply, err := c.send(ctx, model.Request{Messages: []model.Message{{Role: model.RoleUser, Content: "Say OK."}}}, slot)
 		if spent.Add(reply.Usage); err != nil {
@@ -66,8 +66,8 @@ func (c *Client) checkTruncation(ctx context.Context, req model.Request, first m
 }
 
 // compareCount compares a server's count with what it was sent. Tools are left out of that, as not every server counts them.
-// SmallContext says that the server may have only Ollama's default context, where it can drop a short task without a clear drop in the count.
-func compareCount(req model.Request, used model.Usage, smallContext bool) (cut, uncertain bool) {
+// CutsAt is as in a [model.Reply]: such a server can drop a short task without a clear drop in the count.
+func compareCount(req model.Request, used model.Usage, cutsAt int) (cut, uncertain bool) {
 	var all, added, fixed textSize // added is what the last request did not hold, and fixed what no server drops
 	hasHistory := false
 	for _, m := range req.Messages {
@@ -97,7 +97,7 @@ func compareCount(req model.Request, used model.Usage, smallContext bool) (cut, 
 		return false, false
 	case used.InputTokens >= minTruncatedTokens && read < added.tokens/2:
 		return true, false
-	case fillsContext(used.InputTokens), smallContext && hasHistory && max(req.PreviousTokens, fixed.bytes/bytesPerToken)+added.bytes/minBytesPerToken > ollamaContext:
+	case fillsContext(used.InputTokens), cutsAt > 0 && hasHistory && max(req.PreviousTokens, fixed.bytes/bytesPerToken)+added.bytes/minBytesPerToken > cutsAt:
 		return false, true
 	case used.InputTokens < minTruncatedTokens && (!hasHistory || used.InputTokens == req.PreviousTokens || read < added.tokens):
 		return false, false // no cut leaves so little, so the server counts something else

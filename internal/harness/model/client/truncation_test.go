@@ -39,8 +39,8 @@ func cutting(size, left int) counter {
 	}
 }
 
-// ollama is a counter that also says who it is.
-func ollama(size int) counter {
+// cuttingOllama is a counter that also says who it is.
+func cuttingOllama(size int) counter {
 	return func(messages []int, _ int) string {
 		return cutting(size, size)(messages, 0) + `,"system_fingerprint":"fp_ollama"`
 	}
@@ -71,9 +71,9 @@ func TestACutPromptIsAnError(t *testing.T) {
 		"the task is dropped":          {cutting(4096, 4096), 4, []string{code(2000), code(2500)}, 2, 2},
 		"little is left":               {cutting(4096, 4096), 4, []string{code(3600), code(200)}, 2, 2},
 		"old results are dropped":      {cutting(8192, 8192), 4, []string{code(900), code(2200), code(2200), code(2200), code(2200)}, 5, 2},
-		"a short task is dropped":      {ollama(4096), 4, []string{code(200), code(3600)}, 2, 1},
-		"Ollama with room":             {ollama(32768), 4, []string{code(200), code(3600), code(3000), code(10)}, 0, 0},
-		"Ollama, nearly full":          {ollama(4096), 4, []string{code(200), code(3000)}, 0, 1},
+		"a short task is dropped":      {cuttingOllama(4096), 4, []string{code(200), code(3600)}, 2, 1},
+		"Ollama with room":             {cuttingOllama(32768), 4, []string{code(200), code(3600), code(3000), code(10)}, 0, 0},
+		"Ollama, nearly full":          {cuttingOllama(4096), 4, []string{code(200), code(3000)}, 0, 1},
 		"all fits":                     {honest, 4, []string{code(20_000), code(50), code(9000)}, 0, 0},
 		"just the size of a context":   {honest, 1, []string{strings.Repeat("x", 8192-len(code(400)))}, 0, 1},
 		"no usage":                     {constant(0), 4, []string{code(20_000), code(9000)}, 0, 0},

@@ -35,14 +35,19 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		Strict bool `json:"strict"` // without it, the server makes optional parameters required
 	}
 	body := struct {
-		Model   string                   `json:"model"`
-		Stream  bool                     `json:"stream"`
-		Store   bool                     `json:"store"`
-		Include []openai.ResponseInclude `json:"include,omitempty"`
-		Tools   []tool                   `json:"tools,omitempty"`
-		Input   []item                   `json:"input"`
+		Model     string                   `json:"model"`
+		Stream    bool                     `json:"stream"`
+		Store     bool                     `json:"store"`
+		Include   []openai.ResponseInclude `json:"include,omitempty"`
+		Tools     []tool                   `json:"tools,omitempty"`
+		Input     []item                   `json:"input"`
+		Reasoning map[string]string        `json:"reasoning,omitempty"`
+		MaxOutput int                      `json:"max_output_tokens,omitempty"`
 		wire.CacheFields
-	}{Model: e.Model, Stream: true, CacheFields: wire.NewCacheFields(e, r)}
+	}{Model: e.Model, Stream: true, MaxOutput: e.MaxOutput, CacheFields: wire.NewCacheFields(e, r)}
+	if r.Effort != "" {
+		body.Reasoning = map[string]string{"effort": r.Effort}
+	}
 	if !minimal {
 		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}

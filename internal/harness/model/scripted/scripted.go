@@ -15,6 +15,7 @@ import (
 // A Request is what a client sent.
 type Request struct {
 	Model    string
+	Effort   string
 	Messages []model.Message
 	Tools    []model.Tool
 	Header   http.Header

@@ -25,6 +25,7 @@ func read(r *http.Request) (Request, error) {
 		Model    string
 		Messages []openai.ChatCompletionMessage
 		Tools    []struct{ Function model.Tool }
+		Effort   string `json:"reasoning_effort"`
 		Choice   string `json:"tool_choice"`
 	}
 	if err := json.Unmarshal(data, &body); err != nil {
@@ -33,7 +34,7 @@ func read(r *http.Request) (Request, error) {
 	if len(body.Messages) == 0 {
 		return Request{}, errors.New("the request has no messages")
 	}
-	request := Request{Model: body.Model, Header: r.Header}
+	request := Request{Model: body.Model, Effort: body.Effort, Header: r.Header}
 	for _, m := range body.Messages {
 		message := model.Message{Role: m.Role, Content: m.Content, CallID: m.ToolCallID}
 		for _, c := range m.ToolCalls {

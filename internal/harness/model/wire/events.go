@@ -19,6 +19,7 @@ import (
 type Events struct {
 	lines   *bufio.Scanner
 	started bool
+	bare    bool // each line is an event
 }
 
 // NewEvents returns a reader of a response's body.
@@ -26,6 +27,12 @@ func NewEvents(body io.Reader) *Events {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(make([]byte, 1024), MaxEvent)
 	return &Events{lines: lines}
+}
+
+// AsLines makes the reader take each line for an event, as in newline-delimited JSON.
+func (e *Events) AsLines() *Events {
+	e.bare = true
+	return e
 }
 
 // Next returns an event's data, which is valid until the next call, or io.EOF after the last.
@@ -54,6 +61,8 @@ func (e *Events) Next() ([]byte, error) {
 			return data, nil
 		case first && line[0] == '<':
 			return nil, ErrWebPage
+		case e.bare:
+			return line, nil
 		case first && (line[0] == '{' || line[0] == '['):
 			return e.readAll(line)
 		}

@@ -7,6 +7,7 @@ package wire
 import (
 	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"strings"
 
@@ -22,6 +23,12 @@ type Protocol interface {
 	Open(ctx context.Context, sender Sender, e model.Endpoint, r model.Request, minimal bool) (Stream, error)
 	// OptionalFields returns the lower-case phrases that a server's error contains when it refuses such a field.
 	OptionalFields() []string
+}
+
+// A Sizer is a [Protocol] that chooses the size of the model's context.
+type Sizer interface {
+	// Context returns the tokens that requests will have room for, at the least.
+	Context(ctx context.Context, sender Sender, e model.Endpoint) (int, error)
 }
 
 // A Sender sends HTTP requests one at a time, with the endpoint's own headers. It turns a status other than
@@ -47,8 +54,17 @@ func Post(ctx context.Context, sender Sender, e model.Endpoint, path string, bod
 	if err != nil {
 		return nil, err
 	}
+	return request(ctx, sender, e, http.MethodPost, path, bytes.NewReader(data))
+}
+
+// Get is like [Post], without a body.
+func Get(ctx context.Context, sender Sender, e model.Endpoint, path string) (*Events, error) {
+	return request(ctx, sender, e, http.MethodGet, path, nil)
+}
+
+func request(ctx context.Context, sender Sender, e model.Endpoint, method, path string, body io.Reader) (*Events, error) {
 	base, query, _ := strings.Cut(e.BaseURL, "?")
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimRight(base, "/")+path, bytes.NewReader(data))
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(base, "/")+path, body)
 	if err != nil {
 		return nil, err
 	}
