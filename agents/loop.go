@@ -10,6 +10,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/harness/replay"
 )
 
@@ -132,12 +133,13 @@ func (c *conversation) ask(ctx context.Context, request model.Request) (r stored
 		if err := c.checkRoom(ctx, request); err != nil {
 			return nil, err
 		}
-		reply, err := c.client.Complete(ctx, request, s.newSlot())
+		reply, err := c.client.Complete(client.ReportWaits(ctx, s.recordWait), request, s.newSlot())
 		reply.Message.Calls = s.straighten(reply.Message.Calls) // a model copies what it sees in its history, and some servers refuse a bent call there
 		s.recordReply(reply, err)
 		s.warn(reply.Warning)
 		r = storedReply{Message: reply.Message, Nonce: rand.Text(), PromptTokens: reply.PromptTokens}
-		if errors.Is(err, model.ErrContextFull) {
+		// A request that is too large for the account ends the run, unless it can be made smaller.
+		if errors.Is(err, model.ErrContextFull) && (!errors.Is(err, model.ErrFatal) || c.maySplit() || slices.ContainsFunc(c.messages, droppable)) {
 			r.Overflow = err.Error()
 		} else if err != nil {
 			return nil, err
@@ -172,9 +174,12 @@ func joinUserMessages(messages []model.Message) []model.Message {
 
 const droppedOutput = "[This output was dropped to make room. Ask again for just the part that you still need.]"
 
+func droppable(m model.Message) bool {
+	return m.Role == model.RoleTool && len(m.Content) > len(droppedOutput)
+}
+
 // dropOldOutput blanks the older half of the tool output, and reports whether there was any.
 func dropOldOutput(messages []model.Message) bool {
-	droppable := func(m model.Message) bool { return m.Role == model.RoleTool && len(m.Content) > len(droppedOutput) }
 	total := 0
 	for _, m := range messages {
 		if droppable(m) {

@@ -6,6 +6,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/client"
 	"skillrun/internal/text/plaintext"
 )
 
@@ -45,6 +46,11 @@ func (s *session) recordReply(reply model.Reply, err error) {
 		event.Messages = transcribe(reply.Message)
 	}
 	s.job.Emit(event)
+}
+
+// recordWait says what holds the agent's request up.
+func (s *session) recordWait(w client.Wait) {
+	s.job.Emit(engine.Event{Kind: engine.Waiting, Title: w.Summary, Message: w.Detail})
 }
 
 func transcribe(messages ...model.Message) []engine.Message {

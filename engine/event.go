@@ -33,6 +33,7 @@ const (
 	Withheld     EventKind = "withheld"      // Task, which a dry run did not do
 	Recalled     EventKind = "recalled"      // the task's outcome came from the journal
 	Prompted     EventKind = "prompted"      // Count (of the attempt's requests), Messages (those that are new); for the first Agent, Model and Tools
+	Waiting      EventKind = "waiting"       // Title (what a slow request waits for, in a few words), Message; neither once the wait is over
 	ModelCalled  EventKind = "model_called"  // Usage, Messages (the reply)
 	Steered      EventKind = "steered"       // Message, which the person sent and the agent now gets
 	ToolCalled   EventKind = "tool_called"   // Title (the tool), Message (its arguments)

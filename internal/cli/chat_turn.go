@@ -22,7 +22,7 @@ func (c *chat) turn(ctx context.Context, text string) error {
 	path := ir.Root(c.plan).Steps[0].ID
 	var writes []string // the turn's calls that may have changed something
 	progress := report.NewProgress(c.prompter, term.StyleFor(c.err), true)
-	progress.PathPrefix = path
+	progress.PathPrefix, progress.HideWaits = path, c.opts.quiet || c.prompter.view != nil
 	ctx, show, end := s.watch(ctx)
 	result, err := s.Run(ctx, func(e engine.Event) {
 		show(e)

@@ -62,7 +62,7 @@ func (s *userSession) runAndPrint(ctx context.Context) (engine.Result, error) {
 	record := report.NewRecord(s.ID, s.Target.Name())
 	progress := report.NewProgress(s.prompter, term.StyleFor(s.err), s.opts.quiet)
 	if s.prompter.view != nil {
-		progress.HideSteps = true
+		progress.HideSteps, progress.HideWaits = true, true
 	}
 	ctx, show, endShow := s.watch(ctx)
 	result, err := s.Run(ctx, func(e engine.Event) {

@@ -66,6 +66,8 @@ func (t *tree) observe(e engine.Event) {
 			n.queued, n.started, n.task = false, e.Time, promptSummary(e.Messages)
 		}
 		n.doing = "thinking"
+	case e.Kind == engine.Waiting:
+		n.doing = cmp.Or(term.Line(e.Title), "thinking")
 	case e.Kind == engine.ToolCalled:
 		n.doing, n.tool, n.subject = term.Line(e.Title), term.Line(e.Title), Subject(e.Message)
 	}

@@ -18,6 +18,8 @@ import (
 type Progress struct {
 	// HideSteps drops the lines for steps that go well, when those are shown in another way.
 	HideSteps bool
+	// HideWaits drops the lines that say what a slow request waits for.
+	HideWaits bool
 	// PathPrefix is left out of each path, as that of a run's only step means nothing to the person.
 	PathPrefix string
 
@@ -26,9 +28,10 @@ type Progress struct {
 	quiet bool // only failures, warnings and the skill's own messages
 
 	began      time.Time
-	tasks      map[string]openTask // the tasks under way, by path
-	items      map[string][]any    // the items of each loop under way, by its path
-	firstShown map[string]string   // the path at which each error was first shown
+	tasks      map[string]openTask  // the tasks under way, by path
+	items      map[string][]any     // the items of each loop under way, by its path
+	firstShown map[string]string    // the path at which each error was first shown
+	waitsShown map[string]time.Time // when each kind of wait was last shown
 	usage      engine.Usage
 	anyFailed  bool
 }
@@ -41,8 +44,8 @@ type openTask struct {
 // NewProgress returns a Progress, and starts the clock for the run's duration.
 func NewProgress(w io.Writer, style term.Style, quiet bool) *Progress {
 	return &Progress{
-		w: w, style: style, quiet: quiet, HideSteps: quiet, began: time.Now(),
-		tasks: map[string]openTask{}, items: map[string][]any{}, firstShown: map[string]string{},
+		w: w, style: style, quiet: quiet, HideSteps: quiet, HideWaits: quiet, began: time.Now(),
+		tasks: map[string]openTask{}, items: map[string][]any{}, firstShown: map[string]string{}, waitsShown: map[string]time.Time{},
 	}
 }
 
@@ -62,6 +65,12 @@ func (p *Progress) Observe(e engine.Event) {
 		}
 	case engine.Retried:
 		p.writeAt(p.style.Yellow("↻"), e.Path, fmt.Sprintf("attempt %d failed, trying again: %s", e.Count, e.Message))
+	case engine.Waiting:
+		// Parallel steps all wait for the same thing, and again for each retry.
+		if e.Title != "" && !p.HideWaits && e.Time.Sub(p.waitsShown[e.Title]) >= time.Minute {
+			p.waitsShown[e.Title] = e.Time
+			p.writeAt(p.style.Yellow("…"), e.Path, e.Title+": "+e.Message)
+		}
 	case engine.Noticed:
 		p.write(p.style.Bold(term.Clean(e.Message)), "")
 	case engine.Warned:

@@ -125,6 +125,7 @@ func (c *Client) Complete(ctx context.Context, req model.Request, slot Slot) (mo
 // send sends a request until it is answered, or its failure will not pass.
 func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.Reply, error) {
 	var spent model.Usage
+	var held Wait // why the request is to be sent again
 	waits := newWaitReporter(ctx)
 	defer waits.close()
 	retries, client, minimal := schedule{outage: &c.outage}, c.pooled, c.minimal.Load()
@@ -134,7 +135,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 		req = chat.WithReasoning(req)
 	}
 	reply, err := retry.Do(ctx, func() (model.Reply, error) {
-		if err := retries.awaitTurn(ctx); err != nil {
+		if err := retries.awaitTurn(ctx, func() { waits.set(held) }); err != nil {
 			return model.Reply{}, err
 		}
 		reply, err := c.attempt(ctx, client, req, minimal, slot, waits)
@@ -164,8 +165,8 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 		}
 		f.outage = (f.kind == dropped || f.kind == unreachable) && c.answered.Load()
 		wait, again := retries.next(f)
-		if again && time.Since(retries.began)+wait >= minReportedWait {
-			waits.set(f.asWait(c.endpoint))
+		if held = f.asWait(c.endpoint); again && time.Since(retries.began)+wait >= minReportedWait {
+			waits.set(held)
 		}
 		return wait, again
 	})

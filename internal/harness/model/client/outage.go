@@ -51,13 +51,14 @@ func (o *outage) end() {
 	}
 }
 
-// awaitTurn returns when a retry may be sent, which is by its deadline at the latest.
-func (o *outage) awaitTurn(ctx context.Context, deadline time.Time) error {
+// awaitTurn returns when a retry may be sent, which is by its deadline at the latest. It calls beforeWait before each wait.
+func (o *outage) awaitTurn(ctx context.Context, deadline time.Time, beforeWait func(time.Duration)) error {
 	for {
 		wait, over := o.takeTurn()
 		if wait = min(wait, time.Until(deadline)); wait <= 0 {
 			return nil
 		}
+		beforeWait(wait)
 		select {
 		case <-time.After(wait):
 		case <-over:

@@ -104,8 +104,9 @@ func TestParallelRequestsTakeTurnsInAnOutage(t *testing.T) {
 		var all sync.WaitGroup
 		for range parallel {
 			all.Go(func() {
-				if _, err := c.Complete(t.Context(), question, nil); err != nil {
-					t.Error(err)
+				reported := false
+				if _, err := c.Complete(ReportWaits(t.Context(), func(Wait) { reported = true }), question, nil); err != nil || !reported {
+					t.Errorf("error = %v, and its wait was reported: %t", err, reported)
 				}
 			})
 		}

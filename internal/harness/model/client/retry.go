@@ -64,10 +64,14 @@ func (s *schedule) rideOut(asked time.Duration) (time.Duration, bool) {
 	return min(max(time.Until(next), pause(s.down)), left), left > 0
 }
 
-// awaitTurn holds a retry back while other requests find out whether an outage is over.
-func (s *schedule) awaitTurn(ctx context.Context) error {
+// awaitTurn holds a retry back while other requests find out whether an outage is over. It calls slow if that takes long.
+func (s *schedule) awaitTurn(ctx context.Context, slow func()) error {
 	if s.deadline.IsZero() {
 		return nil
 	}
-	return s.outage.awaitTurn(ctx, s.deadline)
+	return s.outage.awaitTurn(ctx, s.deadline, func(wait time.Duration) {
+		if time.Since(s.began)+wait >= minReportedWait {
+			slow()
+		}
+	})
 }
