@@ -8,6 +8,8 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/author/eval"
+	"skillrun/internal/author/skilltest"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
 )
@@ -24,9 +26,10 @@ func evalCommand(shared *options) command {
 	o := &evalOptions{trials: 3, minPass: 1}
 	return command{
 		name: "eval", usage: "eval SKILL [PATH…] [flags]", summary: "measure a skill on a real model",
-		examples: "skillrun eval notes --model ollama/qwen3:8b    the cases in evals/ beside the skill\n" +
-			"skillrun eval notes --against HEAD             beside the committed version\n" +
-			"skillrun eval code-review ~/cases --against none    other cases, beside the model alone",
+		examples: "skillrun eval notes                   the cases in evals/ beside the skill\n" +
+			"skillrun eval notes ~/cases           those of another folder\n" +
+			"skillrun eval notes --against HEAD    beside the committed version\n" +
+			"skillrun eval notes --against none    beside the model without the skill",
 		flags: flags{
 			o.against.flag("against", "also run `OTHER`: a git revision, a skill's path, or none for the model alone"),
 			newFlag(&o.judge, "judge", "the model that judges, as `PROFILE/NAME`; by default that of --model"),
@@ -57,6 +60,13 @@ func (o *evalOptions) check(shared *options) error {
 func (o *evalOptions) run(ctx context.Context, a *app, runs *store.Store) error {
 	if err := o.check(a.opts); err != nil {
 		return err
+	}
+	if file := ir.SkillOf(a.skill.Plan).File; eval.IsCaseFile(file) { // it was named in place of its skill
+		var err error
+		if a.skill, err = a.workspace.CompileSkill(skilltest.SkillOfCase(file, "evals")); err != nil {
+			return fmt.Errorf("%s is not in the evals folder of a skill; name the skill before it: %w", file, err)
+		}
+		a.operands = append(a.operands, file.Path())
 	}
 	a.warnAbout(a.skill)
 	request, err := a.newRequest(a.skill, nil)

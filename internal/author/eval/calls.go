@@ -83,7 +83,7 @@ type outcome struct {
 func (e *evaluation) run(ctx context.Context, r run.Request, trial string, s script) outcome {
 	rec := &recorder{eval: e, script: s, trial: trial, twins: map[string]int{}, ordinals: map[*engine.Task]int{}, paid: map[string]Spend{}, errs: map[string]error{}}
 	var err error
-	if rec.session, err = run.NewSession(r, run.Options{Adapt: rec.attach}); err == nil {
+	if rec.session, err = run.NewSession(r, run.Options{Adapt: rec.attach, Ask: answerAgent}); err == nil {
 		err = rec.session.Begin(e.Store)
 	}
 	if err != nil {
@@ -99,6 +99,11 @@ func (e *evaluation) run(ctx context.Context, r run.Request, trial string, s scr
 	}
 	o.takes.Usage.RefusedCalls = o.paid.RefusedCalls
 	return o
+}
+
+// answerAgent answers the questions of agents. Those of steps never get here, as a case must answer them.
+func answerAgent(context.Context, string, *engine.Question) (any, error) {
+	return "Nobody is here to answer. Decide yourself, and say what you assumed.", nil
 }
 
 func (r *recorder) attach(o *engine.Options) {
@@ -166,7 +171,7 @@ func (r *recorder) Admit(task *engine.Task) {
 func (r *recorder) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
 	value, err := r.Journal.Do(ctx, job, func() (any, error) { return r.script.Do(ctx, job, do) })
 	r.locked(func() {
-		if last := r.errs[job.Path]; last != nil && errors.Is(err, last) && !errors.Is(err, model.ErrUnusable) && ctx.Err() == nil {
+		if last := r.errs[job.Path]; last != nil && errors.Is(err, last) && !isSkillsFault(err) && ctx.Err() == nil {
 			r.outage = cmp.Or(r.outage, err)
 		}
 		delete(r.ordinals, job.Task)
@@ -175,6 +180,11 @@ func (r *recorder) Do(ctx context.Context, job *engine.Job, do func() (any, erro
 		r.session.Stored.Invalidate(job.Path)
 	}
 	return value, err
+}
+
+// isSkillsFault reports whether a call failed because of what was asked or answered.
+func isSkillsFault(err error) bool {
+	return errors.Is(err, model.ErrUnusable) || errors.Is(err, engine.ErrTooLarge)
 }
 
 // Invalidate keeps the replies. An unusable answer is a skill's outcome, and asking until it is better would flatter it.

@@ -83,6 +83,11 @@ func casesAt(at definition.Location, skill *definition.Skill, warn func(string))
 	return cases, nil
 }
 
+// IsCaseFile reports whether a file's name is that of one with cases.
+func IsCaseFile(file definition.Location) bool {
+	return skilltest.IsCaseFile(file.Path()) || strings.EqualFold(filepath.Base(file.Path()), specFile)
+}
+
 func filesOf(folder definition.Location) fs.FS {
 	return cmp.Or(folder.Embedded(), os.DirFS(folder.Path()))
 }

@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"skillrun/agents"
 	"skillrun/internal/author/skilltest"
 	"skillrun/internal/run/store"
 	"skillrun/internal/sys/git"
@@ -54,7 +55,8 @@ func (r records) save(name string, t Trial) {
 // identify returns a hash of all that decides an entry's trials.
 func (e *evaluation) identify(ctx context.Context, entry *entry, t *skilltest.Trial) (string, error) {
 	r := e.request(entry.Case, entry.arm, entry.arm.target, t)
-	parts := []any{entry.Name, entry.File.Path(), entry.arm.files, entry.arm.other, r.Skill, r.Arguments, r.Inputs, r.Untrusted, r.Allow, r.Deny, r.Yes, r.PassEnv, r.Effort}
+	r.Budget, r.Concurrency, r.NoCache, r.Format = agents.Budget{}, 0, false, "" // these change no outcome
+	parts := []any{entry.Name, entry.File.Path(), entry.arm.files, entry.arm.other, r}
 	for _, name := range []string{r.Model, e.Judge} {
 		choice, _ := r.Target.Settings.Run(name, r.BaseURL, r.API) // a session reports a model that is needed and wrong
 		parts = append(parts, choice.Name, choice.Endpoint.BaseURL, choice.Endpoint.Body, choice.Effort)

@@ -145,12 +145,17 @@ func (e *evaluation) report(arms []*arm, entries []*entry) *Report {
 
 // Has reports whether a trial of any arm has a status.
 func (r *Report) Has(status Status) bool {
+	_, found := r.first(status)
+	return found
+}
+
+func (r *Report) first(status Status) (Trial, bool) {
 	for _, arm := range r.Arms {
 		for _, c := range arm.Cases {
-			if slices.ContainsFunc(c.Results, func(t Trial) bool { return t.Status == status }) {
-				return true
+			if i := slices.IndexFunc(c.Results, func(t Trial) bool { return t.Status == status }); i >= 0 {
+				return c.Results[i], true
 			}
 		}
 	}
-	return false
+	return Trial{}, false
 }

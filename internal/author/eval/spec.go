@@ -2,6 +2,8 @@ package eval
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -28,10 +30,22 @@ type specCase struct {
 	Prompt         string          `json:"prompt"`
 	ExpectedOutput string          `json:"expected_output"`
 	Files          []string        `json:"files"` // from the skill's folder
-	Assertions     []string        `json:"assertions"`
-	Expectations   []string        `json:"expectations"` // the same, as Anthropic's skill-creator calls them
+	Assertions     []assertion     `json:"assertions"`
+	Expectations   []assertion     `json:"expectations"` // the same, as Anthropic's skill-creator calls them
 
 	contents map[string][]byte // of the files, by their paths in the workspace
+}
+
+// An assertion is a statement. Some authors write an object in its place, which the judge gets as JSON.
+type assertion string
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (a *assertion) UnmarshalJSON(data []byte) error {
+	if data[0] == '{' {
+		*a = assertion(encode(json.RawMessage(data)))
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(a))
 }
 
 func readSpec(file definition.Location, skill *definition.Skill) (cases []Case, err error) {
@@ -62,8 +76,11 @@ func readSpec(file definition.Location, skill *definition.Skill) (cases []Case, 
 }
 
 // statements are the assertions, or without any the expected output.
-func (s *specCase) statements() []string {
-	if listed := slices.Concat(s.Assertions, s.Expectations); len(listed) > 0 || strings.TrimSpace(s.ExpectedOutput) == "" {
+func (s *specCase) statements() (listed []string) {
+	for _, a := range slices.Concat(s.Assertions, s.Expectations) {
+		listed = append(listed, string(a))
+	}
+	if listed != nil || strings.TrimSpace(s.ExpectedOutput) == "" {
 		return listed
 	}
 	return []string{"The outcome is as this describes: " + s.ExpectedOutput}
@@ -88,7 +105,7 @@ func (s *specCase) readFiles(dir string) error {
 			return err
 		})
 		if err != nil {
-			return err
+			return fmt.Errorf("cannot read %s: %w", name, cmp.Or(errors.Unwrap(err), err))
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/text/term"
+	"skillrun/internal/view/report"
 )
 
 // Text shows what went wrong in each trial, then the figures of each case and arm, and last how the arms compare.
@@ -110,7 +112,7 @@ func (r *Report) table() string {
 		took := time.Duration(t.Seconds * float64(time.Second)).Round(100 * time.Millisecond)
 		rows = append(rows, []string{
 			term.Line(name), term.Line(arm), passed, defects, unmatched,
-			term.Number(t.Usage.InputTokens), term.Number(t.Usage.OutputTokens), cost(t.Usage), took.String(),
+			tokensIn(t.Usage), term.Number(t.Usage.OutputTokens), cmp.Or(report.Cost(t.Usage), "-"), took.String(),
 		})
 	}
 	for i := range r.Arms[0].Cases {
@@ -132,20 +134,20 @@ func (r *Report) table() string {
 	return term.Table(rows)
 }
 
-// cost is given only if every call had a price.
-func cost(u engine.Usage) string {
-	if u.Calls == 0 || u.PricedCalls < u.Calls {
-		return "-"
+// tokensIn names the share that a provider's cache served.
+func tokensIn(u engine.Usage) string {
+	if share := report.CachedShare(u); share != "" {
+		return fmt.Sprintf("%s (%s cached)", term.Number(u.InputTokens), share)
 	}
-	return fmt.Sprintf("$%.4f", u.Cost)
+	return term.Number(u.InputTokens)
 }
 
 func usageText(u engine.Usage) string {
 	if u.Calls == 0 {
 		return "no model call"
 	}
-	text := fmt.Sprintf("%s: %s in, %s out", term.Count(u.Calls, "model call"), term.Count(u.InputTokens, "token"), term.Number(u.OutputTokens))
-	return strings.TrimSuffix(text+", "+cost(u), ", -")
+	text := fmt.Sprintf("%s: %s tokens in, %s out, %s", term.Count(u.Calls, "model call"), tokensIn(u), term.Number(u.OutputTokens), report.Cost(u))
+	return strings.TrimSuffix(text, ", ")
 }
 
 func (r *Report) summary() (lines []string) {
@@ -175,8 +177,8 @@ func (r *Report) summary() (lines []string) {
 		lines = append(lines, "The judge takes "+usageText(r.Judge.Usage)+".")
 	}
 	lines = append(lines, fmt.Sprintf("This eval paid for %s. It reused %s.", usageText(paid), term.Count(paid.CachedCalls, "stored call")))
-	if r.Has(Paused) {
-		lines = append(lines, "The budget (--max-calls, --max-tokens, --max-cost) is spent.")
+	if t, paused := r.first(Paused); paused {
+		lines = append(lines, "The eval is "+t.Error+".")
 	}
 	if unscored > 0 {
 		lines = append(lines, fmt.Sprintf("Unscored, and so neither passed nor failed: %s. To go on, run the same command again.", term.Count(unscored, "trial")))
@@ -194,9 +196,11 @@ func (c *Comparison) lines(against string) (lines []string) {
 	if c.Passes.Pairs == 0 {
 		return []string{"No trial could be compared with " + against + "."}
 	}
-	lines = append(lines, fmt.Sprintf("Against %s, in %s of trials: %s", against, term.Count(c.Passes.Pairs, "pair"), c.Passes.text("passes")))
-	if c.Defects != nil {
-		lines[len(lines)-1] += " " + c.Defects.text("defects")
+	overall := func(d Difference, measure string) {
+		lines = append(lines, fmt.Sprintf("Against %s, in %s of trials: %s", against, term.Count(d.Pairs, "pair"), d.text(measure)))
+	}
+	if overall(c.Passes, "passes"); c.Defects != nil {
+		overall(*c.Defects, "defects")
 	}
 	return lines
 }
@@ -208,5 +212,5 @@ func (d Difference) text(measure string) string {
 	if d.WithinChance {
 		verdict = "within chance"
 	}
-	return fmt.Sprintf("%d %s to %d, %s (p = %.2g).", d.Working, measure, d.Against, verdict, d.P)
+	return fmt.Sprintf("%s %d to %d, %s (p = %.2g).", measure, d.Working, d.Against, verdict, d.P)
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,6 +74,9 @@ func (e *evaluation) trial(ctx context.Context, entry *entry, number int) Trial 
 		t.Status, t.Error = Interrupted, "interrupted"
 	case errors.Is(err, engine.ErrPaused):
 		t.Status, t.Error = Paused, err.Error()
+		if step, ok := errors.AsType[*engine.StepError](err); ok {
+			t.Error = step.Err.Error() // the reason is the same for all steps
+		}
 	case err != nil:
 		t.Status, t.Error = Errored, err.Error()
 	case t.passes(nil):
@@ -126,6 +130,9 @@ func (e *evaluation) runTrial(ctx context.Context, entry *entry, t *Trial) error
 	}
 	if t.Failures, problems = c.Check(o.Result); problems.Failed() {
 		return problems
+	}
+	if c.Defects != nil && !w.prompted { // as when a clone lacks a commit
+		return fmt.Errorf("the review asked no model, so check the case's `args` and its change: %w", cmp.Or(o.Err, errors.New("there was nothing to review")))
 	}
 	return e.judgeTrial(ctx, name, w, o.Result, t)
 }

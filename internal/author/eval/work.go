@@ -7,6 +7,7 @@ import (
 
 	"skillrun/engine"
 	"skillrun/internal/author/skilltest"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/text/term"
 )
@@ -16,6 +17,7 @@ type watcher struct {
 	*skilltest.Trial
 	dir      string
 	start    string // the tree that the workspace began as
+	prompted bool   // a prompt has come up
 	calls    []engine.Event
 	warnings []string
 }
@@ -24,6 +26,8 @@ type watcher struct {
 func (w *watcher) Observe(e engine.Event) {
 	w.Trial.Observe(e)
 	switch {
+	case e.Kind == engine.StepStarted && e.Step == string(ir.Prompt):
+		w.prompted = true
 	case e.Kind == engine.ModelCalled && len(w.Statements) > 0:
 		w.calls = append(w.calls, e)
 	case (e.Kind == engine.Warned || e.Kind == engine.Refused) && e.Message != "" && !slices.Contains(w.warnings, e.Message):

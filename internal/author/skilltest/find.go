@@ -47,16 +47,20 @@ func SuiteOfFile(path string, library *definition.Library) (*Suite, error) {
 	if _, err := file.Read(); err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	folder := filepath.Dir(file.Path())
-	name := filepath.Dir(folder)
-	if strings.HasSuffix(filepath.ToSlash(name), "/"+projectFolder+"tests") {
-		name = filepath.Base(folder)
-	}
-	s, err := library.Skill(name, nil)
+	s, err := library.Skill(SkillOfCase(file, "tests"), nil)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not in the tests folder of a skill: %w", path, err)
 	}
 	return &Suite{Skill: s, Cases: []definition.Location{file}, Partial: true, library: library}, nil
+}
+
+// SkillOfCase returns the name or the path of the skill in one of whose [Folders] a case is.
+func SkillOfCase(file definition.Location, kind string) string {
+	folder := filepath.Dir(file.Path())
+	if strings.HasSuffix(filepath.ToSlash(filepath.Dir(folder)), "/"+projectFolder+kind) {
+		return filepath.Base(folder)
+	}
+	return filepath.Dir(folder)
 }
 
 // Folder is where a new case of the suite's skill belongs.
