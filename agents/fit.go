@@ -8,10 +8,8 @@ import (
 	"skillrun/internal/harness/model/client"
 )
 
-const (
-	bytesPerToken = 3        // a low figure for code, and about right for Chinese
-	maxRoom       = 32 << 10 // the tokens that are enough for an agent's tool output and its answer
-)
+// maxRoom is the tokens that are enough for an agent's tool output and its answer.
+const maxRoom = 32 << 10
 
 // maySplit reports whether the engine would ask again in smaller pieces, if the next request were too large.
 func (c *conversation) maySplit() bool { return c.session.job.Splittable && c.session.replies == 0 }
@@ -33,7 +31,7 @@ func (c *conversation) checkRoom(ctx context.Context, request model.Request) err
 	for _, t := range request.Tools {
 		size += len(t.Description) + len(t.Parameters)
 	}
-	if limit > 0 && size/bytesPerToken > limit-min(limit/3, maxRoom) {
+	if limit > 0 && size/model.BytesPerToken > limit-min(limit/3, maxRoom) {
 		return engine.ErrTooLarge
 	}
 	return nil

@@ -69,14 +69,13 @@ func TestOllama(t *testing.T) {
 	large := strings.Repeat(strings.Repeat(word, wordsInLine)+"\n", lines) // 90 KB
 
 	t.Run("reads all of a large review", func(t *testing.T) {
-		// With its default context Ollama counts at most 4,096 tokens, and both reviews are past that.
-		empty, _ := review("ollama/large", "\n")
+		// Each word more must count as a token more. Ollama's default context would hold neither review.
+		short, _ := review("ollama/large", strings.Repeat(word+"\n", lines))
 		whole, printed := review("ollama/large", large)
-		added := whole.Usage.InputTokens - empty.Usage.InputTokens
-		if whole.Status != engine.OK || whole.Usage.Calls != 1 || empty.Usage.InputTokens <= 4096 || added < lines*(wordsInLine+2) {
-			t.Errorf("the status is %s, and %+v is too little more than %+v:\n%s", whole.Status, whole.Usage, empty.Usage, printed)
+		added := whole.Usage.InputTokens - short.Usage.InputTokens
+		if whole.Status != engine.OK || short.Usage.InputTokens <= 4096 || added != lines*(wordsInLine-1) {
+			t.Errorf("the status is %s, and the server counted %d more than %+v:\n%s", whole.Status, added, short.Usage, printed)
 		}
-		t.Logf("%+v %+v", empty.Usage, whole.Usage)
 	})
 
 	t.Run("refuses one that cannot fit", func(t *testing.T) {

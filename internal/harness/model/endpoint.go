@@ -10,6 +10,9 @@ import (
 	"skillrun/internal/sys/secret"
 )
 
+// BytesPerToken says how much text fits a context. It is a low figure for code, and about right for Chinese.
+const BytesPerToken = 3
+
 // An Endpoint is one model on one server.
 type Endpoint struct {
 	BaseURL     string // may hold credentials: show [Endpoint.String] instead

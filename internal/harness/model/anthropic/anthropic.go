@@ -21,10 +21,10 @@ import (
 // Protocol implements [wire.Protocol].
 type Protocol struct{}
 
-// OptionalFields implements [wire.Protocol]. Some models take no effort. A thinking block that
+// OptionalFields implements [wire.Protocol]. A thinking block that
 // we kept intact is still refused if a gateway has changed the conversation on its way.
 func (Protocol) OptionalFields() []string {
-	return []string{"effort", "output_config", "`signature` in `thinking` block"}
+	return []string{"`signature` in `thinking` block"}
 }
 
 // Open implements [wire.Protocol]. It sends no tool choice, not even in a final request: that would void the cached messages.
@@ -45,9 +45,7 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		}
 		body.Tools = append(body.Tools, tool)
 	}
-	if !minimal {
-		body.OutputConfig.Effort = effort(r.Effort)
-	}
+	body.OutputConfig.Effort = effort(r.Effort)
 
 	var response *http.Response
 	service := sdk.NewMessageService(options...) // unlike a client, it reads no variables and no files

@@ -29,7 +29,7 @@ func (f *failure) adviseOnOllama(e model.Endpoint) {
 		f.cure = "get it with `ollama pull " + e.Model + "`, or see `ollama list` for its name"
 	case f.kind == wrongModel, f.kind == wrongAddress:
 		f.cure = "check that the address is Ollama's, such as http://127.0.0.1:11434"
-	case f.kind == tooLong:
+	case f.kind == tooLong, f.kind == truncatedPrompt:
 		f.cure = "give the step less input, raise " + setContext + " if the model has more, or use one with a larger context"
 	case f.mentions("requires more system memory", "out of memory"):
 		f.kind, f.what, f.cure = unfit, "does not fit in memory", "set a smaller "+setContext+", such as 16384, or use a smaller model"

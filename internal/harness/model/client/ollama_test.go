@@ -162,7 +162,7 @@ func TestOnlyAnOldOllamaHasItsCountChecked(t *testing.T) {
 	for version, cuts := range map[string]bool{"0.12.5": true, "0.9.6": true, "dev": true, "0.12.6": false, "1.0.0-rc1": false} {
 		o := fakeOllama{version: version, trained: 8192}
 		_, err := o.client(model.Endpoint{}, ollamaEnd("stop", 8192, 1)).Complete(t.Context(), task(50_000), nil)
-		if errors.Is(err, model.ErrUnusable) != cuts || !cuts && len(o.chats.bodies) != 1 {
+		if strings.Contains(fmt.Sprint(err), "raise `context`") != cuts || !cuts && len(o.chats.bodies) != 1 {
 			t.Errorf("version %s: %d requests gave the error %v", version, len(o.chats.bodies), err)
 		}
 	}

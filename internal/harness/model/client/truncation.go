@@ -60,7 +60,9 @@ func (c *Client) checkTruncation(ctx context.Context, req model.Request, first m
 		c.constantCount.Store(!cut)
 	}
 	if cut {
-		return spent, (&failure{kind: truncatedPrompt, detail: fmt.Sprintf("it counted only %d tokens", used.InputTokens)}).explain(c.endpoint)
+		f := &failure{kind: truncatedPrompt, detail: fmt.Sprintf("it counted only %d tokens", used.InputTokens)}
+		f.advise(c.endpoint)
+		return spent, f.explain(c.endpoint)
 	}
 	return spent, nil
 }

@@ -16,9 +16,8 @@ import (
 )
 
 const (
-	minContext    = 32 << 10 // tokens; Ollama's default is 4,096 on most machines
-	workingRoom   = 16 << 10 // tokens beside a task, for tool output and the answer
-	bytesPerToken = 3        // a low figure for code, and about right for Chinese
+	minContext  = 32 << 10 // tokens; Ollama's default is 4,096 on most machines
+	workingRoom = 16 << 10 // tokens beside a task, for tool output and the answer
 )
 
 // firstUncut is the first version that knows the fields truncate and shift.
@@ -67,7 +66,7 @@ func (s *server) fit(r model.Request) {
 			size += len(m.Content)
 		}
 	}
-	task := size / bytesPerToken
+	task := size / model.BytesPerToken
 	for s.context < min(task+workingRoom, s.maxContext) && task/2 < s.maxContext {
 		s.context = min(2*s.context, s.maxContext)
 	}

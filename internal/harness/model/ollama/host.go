@@ -3,6 +3,7 @@ package ollama
 import (
 	"cmp"
 	"net"
+	"net/url"
 	"strings"
 )
 
@@ -33,12 +34,12 @@ func BaseURL(value string) string {
 
 // Root returns a base URL without the path of one of Ollama's APIs, which people often add.
 func Root(baseURL string) string {
-	root, query, hasQuery := strings.Cut(baseURL, "?")
+	u, err := url.Parse(baseURL)
+	if err != nil {
+		return baseURL // the request says what is wrong
+	}
 	for _, path := range []string{"/", "/v1", "/api/chat", "/api"} {
-		root = strings.TrimSuffix(root, path)
+		u.Path = strings.TrimSuffix(u.Path, path)
 	}
-	if hasQuery {
-		root += "?" + query
-	}
-	return root
+	return u.String()
 }

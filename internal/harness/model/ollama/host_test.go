@@ -2,6 +2,14 @@ package ollama
 
 import "testing"
 
+func TestRoot(t *testing.T) {
+	for url, want := range map[string]string{"http://api": "http://api", "http://h/v1/": "http://h", "http://h/llm/api/chat?k=1": "http://h/llm?k=1"} {
+		if got := Root(url); got != want {
+			t.Errorf("Root(%q) = %q, want %q", url, got, want)
+		}
+	}
+}
+
 func TestBaseURL(t *testing.T) {
 	for value, want := range map[string]string{
 		"":                        "http://127.0.0.1:11434/",
