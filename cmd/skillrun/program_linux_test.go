@@ -174,19 +174,19 @@ func (s *script) programs(args []string) {
 	s.Fatalf("%d programs are running, want %s", count, args[0])
 }
 
-// TestAStepAddsLittleToTheBareProgram compares the best of several runs, which a busy machine does not distort.
+// TestAStepAddsLittleToTheBareProgram compares the best of up to ten rounds, as a busy machine distorts most of them.
 func TestAStepAddsLittleToTheBareProgram(t *testing.T) {
 	programs := realPrograms(t)
 	if !isolate(t) {
 		return
 	}
-	const steps, rounds, allowance = 4, 5, 100 * time.Millisecond
+	const steps, rounds, allowance = 3, 10, 100 * time.Millisecond
 	bareArgs := map[string][]string{
 		"claude": {"--print", "--no-session-persistence", "--tools=", "--setting-sources=", "--system-prompt=Answer.", "Hello."},
 		"codex":  {"exec", "--ephemeral", "--skip-git-repo-check", "--disable", "plugins", "Hello."},
 	}
 	for _, p := range programs {
-		r := newRig(t, "-- SKILL.md --\n## Ask\n\n```yaml step\nfor: n in 1..4\nconcurrency: 1\n```\n\nHello {{ n }}.\n")
+		r := newRig(t, "-- SKILL.md --\n## Ask\n\n```yaml step\nfor: n in 1..3\nconcurrency: 1\n```\n\nHello {{ n }}.\n")
 		e := &endpoint{entries: []entry{{Text: "Hello to you."}}}
 		mock := httptest.NewServer(makerAPIs(t, func() (*endpoint, string) { return e, r.dir }))
 		defer mock.Close()
@@ -201,8 +201,12 @@ func TestAStepAddsLittleToTheBareProgram(t *testing.T) {
 			return time.Since(began)
 		}
 		bare, step := time.Hour, time.Hour
-		for range rounds {
-			bare = min(bare, timed(exec.Command(p.file, bareArgs[p.command]...)))
+		for round := 0; round < 2 || round < rounds && step > bare+allowance; round++ {
+			var sum time.Duration
+			for range steps {
+				sum += timed(exec.Command(p.file, bareArgs[p.command]...))
+			}
+			bare = min(bare, sum/steps)
 			step = min(step, timed(r.command("./SKILL.md", "--model", p.profile))/steps)
 		}
 		if t.Logf("%s: bare %v, a step %v", p.title, bare, step); step > bare+allowance {

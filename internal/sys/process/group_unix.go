@@ -3,7 +3,9 @@
 package process
 
 import (
+	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 	"time"
 )
@@ -20,6 +22,24 @@ func NewGroup(cmd *exec.Cmd) *Group {
 
 // Started must be called once the command has started.
 func (*Group) Started() {}
+
+// EndWithParent has the group ended if this process dies, even by SIGKILL. Input is our end of the command's
+// standard input, which stays open until then. Call release once the group has ended.
+func (g *Group) EndWithParent(input *os.File) (release func(), err error) {
+	watcher := exec.Command("/bin/sh", "-c", `read _; kill -TERM -"$0"; /bin/sleep 1; kill -KILL -"$0"`, strconv.Itoa(g.cmd.Process.Pid))
+	watcher.Dir, watcher.Env, watcher.ExtraFiles = "/", []string{}, []*os.File{input}
+	NewGroup(watcher)
+	if _, err := watcher.StdinPipe(); err != nil { // nothing is written to it, so it ends only when we do
+		return nil, err
+	}
+	if err := watcher.Start(); err != nil {
+		return nil, err
+	}
+	return func() {
+		_ = watcher.Process.Kill()
+		_ = watcher.Wait()
+	}, nil
+}
 
 func (g *Group) signal(s syscall.Signal) error { return syscall.Kill(-g.cmd.Process.Pid, s) }
 

@@ -1,8 +1,10 @@
 package process
 
 import (
+	"os"
 	"os/exec"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -24,6 +26,14 @@ func NewGroup(cmd *exec.Cmd) *Group {
 func (g *Group) Started() {
 	g.job, _ = windows.CreateJobObject(nil, nil)
 	_ = g.cmd.Process.WithHandle(func(child uintptr) { _ = windows.AssignProcessToJobObject(g.job, windows.Handle(child)) })
+}
+
+// EndWithParent has the group ended if this process dies, which closes its handle of the job.
+func (g *Group) EndWithParent(*os.File) (release func(), err error) {
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(g.job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	return func() {}, err
 }
 
 // Interrupt ends the command, as Windows has no way to ask.

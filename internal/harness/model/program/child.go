@@ -2,6 +2,7 @@ package program
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -49,52 +50,66 @@ func (c *Client) spawn(ctx context.Context, args []string, env ...string) (*chil
 	cmd := exec.Command(c.endpoint.Command, args...)
 	cmd.Dir, cmd.Stderr, cmd.WaitDelay = filepath.Join(dir, "empty"), &p.log, process.Grace
 	cmd.Env = slices.Concat(c.env, env, []string{"PWD=" + cmd.Dir})
-	output, stdout := io.Pipe()
-	cmd.Stdout = stdout
-	group := process.NewGroup(cmd)
-	if p.stdin, err = cmd.StdinPipe(); err == nil {
-		if err = os.Mkdir(cmd.Dir, 0o700); err == nil {
-			err = cmd.Start()
-		}
-	}
-	if err != nil {
+	ctx, p.stop = context.WithCancel(ctx)
+	if err := cmp.Or(os.Mkdir(cmd.Dir, 0o700), p.start(ctx, cmd)); err != nil {
+		p.stop()
 		_ = os.RemoveAll(dir)
 		return nil, c.fail(model.ErrFatal, "cannot be started", err.Error(), "")
 	}
+	return p, nil
+}
+
+func (p *child) start(ctx context.Context, cmd *exec.Cmd) error {
+	input, stdin, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	output, stdout := io.Pipe()
+	cmd.Stdin, cmd.Stdout, p.stdin = input, stdout, stdin
+	group := process.NewGroup(cmd)
+	if err := cmd.Start(); err != nil {
+		stdin.Close()
+		return err
+	}
 	group.Started()
-	ctx, p.stop = context.WithCancel(ctx)
+	// Claude Code takes the end of its input for a failed call, and would go on asking the model for ever.
+	release, err := group.EndWithParent(stdin)
 	exited := make(chan struct{})
 	go func() {
 		p.exit = cmd.Wait()
 		close(exited)
 		stdout.Close()
 	}()
-	c.running.Go(func() {
+	go p.read(ctx, output)
+	p.client.running.Go(func() {
 		select {
 		case <-ctx.Done():
 		case <-exited:
 		}
 		group.End()
-		<-exited
-		_ = os.RemoveAll(dir) // what stays is in the system's folder for such things
+		if <-exited; release != nil {
+			release()
+		}
+		stdin.Close()
+		_ = os.RemoveAll(p.dir) // what stays is in the system's folder for such things
 	})
-	go func() {
-		defer close(p.lines)
-		scanner := bufio.NewScanner(output)
-		scanner.Buffer(nil, maxLine)
-		for scanner.Scan() {
-			select {
-			case p.lines <- slices.Clone(scanner.Bytes()):
-			case <-ctx.Done():
-			}
+	return err
+}
+
+// read passes on the program's lines until it has ended, and drops them once it is stopped.
+func (p *child) read(ctx context.Context, output io.Reader) {
+	defer close(p.lines)
+	scanner := bufio.NewScanner(output)
+	scanner.Buffer(nil, maxLine)
+	for scanner.Scan() {
+		select {
+		case p.lines <- slices.Clone(scanner.Bytes()):
+		case <-ctx.Done():
 		}
-		if scanner.Err() != nil {
-			p.stop()
-			output.Close()
-		}
-		<-exited
-	}()
-	return p, nil
+	}
+	p.stop() // it may have sent a line that is too long
+	_, _ = io.Copy(io.Discard, output)
 }
 
 // send writes a message. If the program has ended, the next receive says so.

@@ -13,7 +13,7 @@ import (
 )
 
 var claudeCode = kind{
-	title: "Claude Code", command: "claude", minVersion: "2.1.358", variables: []string{"ANTHROPIC_", "CLAUDE_"},
+	title: "Claude Code", command: "claude", minVersion: "2.1.321", variables: []string{"ANTHROPIC_", "CLAUDE_"},
 	install: "npm install -g @anthropic-ai/claude-code", login: "claude auth login", start: startClaude,
 }
 
@@ -323,7 +323,7 @@ func (d *claudeDriver) explain(line claudeLine) error {
 	switch {
 	case line.Cause == "usage_limit_reached":
 		return d.usageLimit(words)
-	case line.Cause == "prompt_too_long":
+	case line.Cause == "prompt_too_long", words == "Prompt is too long":
 		return d.contextFull(words)
 	case line.Cause == "connection_failed":
 		return d.unreachable(words)

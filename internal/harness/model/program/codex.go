@@ -17,7 +17,7 @@ import (
 )
 
 var codex = kind{
-	title: "Codex", command: "codex", minVersion: "0.177.4", variables: []string{"OPENAI_", "CODEX_"},
+	title: "Codex", command: "codex", minVersion: "0.168.0", variables: []string{"OPENAI_", "CODEX_"},
 	install: "npm install -g @openai/codex", login: "codex login", start: startCodex,
 }
 
@@ -163,7 +163,11 @@ func startCodex(ctx context.Context, c *Conversation, req model.Request) (_ driv
 		turn["effort"] = req.Effort
 	}
 	c.child.send(object{"id": "turn/start", "method": "turn/start", "params": turn})
-	return d, nil
+	// Until the turn starts, it repeats the history as if the model had just written it.
+	for line := (codexLine{}); err == nil && line.Method != "turn/started"; {
+		line, err = d.receive(ctx, stallTimeout)
+	}
+	return d, err
 }
 
 // configure checks that the program can be used, and returns the settings of its thread.
@@ -358,7 +362,7 @@ func (d *codexDriver) explain(e codexError) error {
 	switch {
 	case kind == "usageLimitExceeded":
 		return d.usageLimit(words)
-	case kind == "contextWindowExceeded":
+	case kind == "contextWindowExceeded", strings.Contains(words, "context_length_exceeded"):
 		return d.contextFull(words)
 	case kind == "httpConnectionFailed" && status == 0:
 		return d.unreachable(words)

@@ -36,7 +36,7 @@ func (c *Client) fail(sentinel error, what, words, cure string) error {
 }
 
 func (c *Client) tooOld(words string) error {
-	cure := fmt.Sprintf("skillrun needs %s or later, so run `%s update`", c.kind.minVersion, c.kind.command)
+	cure := fmt.Sprintf("update it to %s or later, as with `%s`", c.kind.minVersion, c.kind.install)
 	return c.fail(model.ErrFatal, "is too old", words, cure)
 }
 
