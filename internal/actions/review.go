@@ -83,7 +83,7 @@ func (a reviewActions) change(ctx context.Context, in changeInput) (review.Chang
 func (a reviewActions) groupContext(ctx context.Context, group review.Group) (review.Context, error) {
 	found, err := review.ContextOf(ctx, a.workspace, group)
 	if isDryRun(ctx) && (errors.Is(err, review.ErrNoChange) || errors.Is(err, git.ErrNoRepository)) {
-		return review.Context{Sources: []string{}}, nil
+		return review.Context{}, nil
 	}
 	return found, err
 }

@@ -68,7 +68,7 @@ func Rank(in BatchInput) Batch {
 
 // sortKey is what a batch is sorted by. It puts files that nobody saw above suggestions, as they may hide anything.
 func sortKey(r Report) []int {
-	return []int{r.Count("critical"), r.Count("warning"), len(r.FilesWith("failed")), r.Count("suggestion")}
+	return []int{r.Count("critical"), r.Count("warning"), len(r.FilesWith("failed")), r.Count("suggestion"), len(r.Findings)}
 }
 
 // Shortfall says what an incomplete review lacks, and the first cause.

@@ -48,36 +48,43 @@ type Context struct {
 	Definitions string `json:"definitions"` // of the names that added lines use, unless the diff or Rest has them
 	Users       string `json:"users"`       // of the names whose definitions were changed or removed
 	Commits     string `json:"commits"`     // the messages of those that touch the files, oldest first
+	Quoted
+}
 
-	Sources []string `json:"sources"` // the files that are quoted, sorted
+// Quoted names the files that a text for a model was taken from.
+type Quoted struct {
+	Sources []string `json:"sources"` // sorted
 	Base    string   `json:"base"`    // these two say whose rules hold for them
 	Head    string   `json:"head"`
+}
+
+// stillAllowed reports whether all the sources may reach a model under the rules in ctx.
+func (q Quoted) stillAllowed(ctx context.Context, dir string) (bool, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return false, err
+	}
+	defer repo.Close()
+	withheld, err := permission.Withheld(ctx, repo.Root(), permission.Change{Base: q.Base, Head: q.Head})
+	return err == nil && all(q.Sources, func(path string) bool { return withheld(path) == "" }), err
 }
 
 // ContextOf gathers a group's context from the repository that holds dir. It reads no changed file
 // outside the group, so that editing one leaves the other groups' requests as they were.
 func ContextOf(ctx context.Context, dir string, group Group) (Context, error) {
-	if !git.IsID(group.Base) || !git.IsID(group.Head) {
-		return Context{}, ErrNoChange
-	}
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return Context{}, err
 	}
 	defer repo.Close()
-	head, err := listTree(ctx, repo, group.Head)
-	if err != nil {
-		return Context{}, fmt.Errorf("%w (%w)", ErrNoChange, err)
-	}
-	c, err := newCollector(ctx, repo, Change{Base: group.Base, Head: group.Head})
+	s, err := openSurroundings(ctx, repo, group)
 	if err != nil {
 		return Context{}, err
 	}
-	s := &surroundings{collector: c, head: head, quoted: map[string]bool{}}
 	if err := cmp.Or(s.readGroup(ctx, group.Files), s.listUnchanged(ctx)); err != nil {
 		return Context{}, err
 	}
-	found := Context{Rest: s.rest(), Base: group.Base, Head: group.Head}
+	found := Context{Rest: s.rest(), Quoted: Quoted{Base: group.Base, Head: group.Head}}
 	var errs [3]error
 	found.Users, errs[0] = s.users(ctx)
 	found.Definitions, errs[1] = s.definitions(ctx)
@@ -88,13 +95,8 @@ func ContextOf(ctx context.Context, dir string, group Group) (Context, error) {
 
 // RecheckContext takes the code out of a context that was gathered earlier, if one of its sources may no longer reach a model.
 func RecheckContext(ctx context.Context, dir string, c Context) (Context, error) {
-	repo, err := git.Open(ctx, dir)
-	if err != nil {
-		return c, err
-	}
-	defer repo.Close()
-	withheld, err := permission.Withheld(ctx, repo.Root(), permission.Change{Base: c.Base, Head: c.Head})
-	if err == nil && !all(c.Sources, func(path string) bool { return withheld(path) == "" }) {
+	allowed, err := c.stillAllowed(ctx, dir)
+	if !allowed {
 		c.Rest, c.Definitions, c.Users, c.Sources = "", "", "", []string{}
 	}
 	return c, err
@@ -108,6 +110,18 @@ type surroundings struct {
 	unchanged []git.Entry     // nearest first, to be read with [surroundings.readOther]
 	partial   bool            // other files of the change are left out
 	quoted    map[string]bool // the files that are shown
+}
+
+func openSurroundings(ctx context.Context, repo *git.Repo, group Group) (*surroundings, error) {
+	if !git.IsID(group.Base) || !git.IsID(group.Head) {
+		return nil, ErrNoChange
+	}
+	head, err := listTree(ctx, repo, group.Head)
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrNoChange, err)
+	}
+	c, err := newCollector(ctx, repo, Change{Base: group.Base, Head: group.Head})
+	return &surroundings{collector: c, head: head, quoted: map[string]bool{}}, err
 }
 
 // An ownFile is a file of the group.
@@ -188,7 +202,7 @@ func (s *surroundings) listUnchanged(ctx context.Context) error {
 
 // readOther returns the text of an unchanged file. It is empty if the file is withheld, ignored, binary or too large.
 func (s *surroundings) readOther(ctx context.Context, e git.Entry) (string, error) {
-	if e.Size == 0 || e.Size > maxOutlinedFile || s.ignored.match(e.Path) != "" || s.withheld(e.Path) != "" {
+	if e.Size == 0 || e.Size > maxOutlinedFile || pathText(e.Path) != e.Path || s.ignored.match(e.Path) != "" || s.withheld(e.Path) != "" {
 		return "", nil
 	}
 	return s.head.read(ctx, e)

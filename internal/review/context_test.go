@@ -53,7 +53,7 @@ func TestContextOf(t *testing.T) {
 		Users: "--- PlaceOrder: some uses\napi/routes.go:4: var route = PlaceOrder\n./--- x: all uses:1: PlaceOrder \\x1b[0m\\x0d--- y\n" +
 			"\\ The other changed files were not searched.\n",
 		Commits: "- Save orders / They were --- lost.\n",
-		Sources: []string{"--- x: all uses", "api/order.go", "api/routes.go", "store/store.go"},
+		Quoted:  Quoted{Sources: []string{"--- x: all uses", "api/order.go", "api/routes.go", "store/store.go"}},
 	}
 	if diff := cmp.Diff(want, contextUnder(t, r, "main..topic", "api/")); diff != "" {
 		t.Error(diff)

@@ -42,7 +42,11 @@ func duplicates(a, b Finding) bool {
 	case a.Line == b.Line && a.Suggestion != "" && a.Suggestion == b.Suggestion:
 		return true
 	}
-	return a.Line <= max(b.Line, b.EndLine) && b.Line <= max(a.Line, a.EndLine) && sameDefect(a.Title, b.Title)
+	return overlap(a, b) && sameDefect(a.Title, b.Title)
+}
+
+func overlap(a, b Finding) bool {
+	return a.Line <= max(b.Line, b.EndLine) && b.Line <= max(a.Line, a.EndLine)
 }
 
 // sameDefect reports whether one title says all that the other does. Mere likeness is
@@ -67,12 +71,18 @@ func titleWords(title string) []string {
 	})
 }
 
-// combineFindings returns the more severe of two duplicates, or else the one that has
+// combineFindings returns the more severe of two findings with one cause, or else the one that has
 // a line, with what only the other knew.
 func combineFindings(a, b TracedFinding) TracedFinding {
 	if cmp.Or(severityRank(b.Severity)-severityRank(a.Severity), min(b.Line, 1)-min(a.Line, 1)) > 0 {
 		a, b = b, a
 	}
+	a.Minor = a.Minor && b.Minor
+	a.AlsoAt = slices.Concat(a.AlsoAt, b.AlsoAt)
+	if a.Path != b.Path || b.Line > 0 && !overlap(a.Finding, b.Finding) {
+		a.AlsoAt = append(a.AlsoAt, b.Place())
+	}
+	a.AlsoAt = slices.Compact(slices.Sorted(slices.Values(a.AlsoAt)))
 	a.CrossFile = a.CrossFile || b.CrossFile
 	a.RelatedFiles = slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.RelatedFiles, b.RelatedFiles))))
 	a.RelatedFiles = slices.DeleteFunc(a.RelatedFiles, func(path string) bool { return path == a.Path })

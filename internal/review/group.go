@@ -26,13 +26,13 @@ func GroupFiles(files []File, size int) ([][]File, error) {
 
 	sets := [][]File{files}
 	if !byCount.fits(files) || !byWeight.fits(files) {
-		own, shared := partitionFiles(files, isSharedFile)
+		own, shared := partition(files, isSharedFile)
 		sets = slices.Concat(byCount.pack(own), byCount.join(byCount.pack(shared)))
 	}
 	// Paths alone chose the sets, and weight only divides them further. So editing
 	// a file leaves the other sets' requests as they were, for a cache to answer.
 	for _, set := range sets {
-		whole, large := partitionFiles(set, func(f File) bool { return byWeight.weight(f) > requestBudget })
+		whole, large := partition(set, func(f File) bool { return byWeight.weight(f) > requestBudget })
 		groups = append(groups, byWeight.pack(whole)...)
 		for _, f := range large {
 			groups = slices.AppendSeq(groups, slices.Chunk(splitFile(f, requestBudget), 1))
@@ -49,12 +49,12 @@ func comparePathAndPart(a, b File) int {
 	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Part, b.Part))
 }
 
-func partitionFiles(files []File, test func(File) bool) (no, yes []File) {
-	for _, f := range files {
-		if test(f) {
-			yes = append(yes, f)
+func partition[T any](items []T, test func(T) bool) (no, yes []T) {
+	for _, item := range items {
+		if test(item) {
+			yes = append(yes, item)
 		} else {
-			no = append(no, f)
+			no = append(no, item)
 		}
 	}
 	return no, yes

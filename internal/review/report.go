@@ -15,11 +15,13 @@ type Reviews struct {
 	Change   Change         `json:"change"`
 	Reviews  []GroupReview  `json:"reviews"`
 	Failures []GroupFailure `json:"failures,omitempty"`
+	Same     [][]int        `json:"same,omitempty"` // sets of findings with one cause, by their numbers among the [LinkedFindings]
 }
 
 // A GroupReview is the outcome of reviewing one group.
 type GroupReview struct {
-	Files    []string         `json:"files"` // the path of each file or part in the group
+	Files    []string         `json:"files"`              // the path of each file or part in the group
+	Overview string           `json:"overview,omitempty"` // what this part of the change does
 	Findings []TracedFinding  `json:"findings"`
 	Refuted  []RefutedFinding `json:"refuted,omitempty"`
 }
@@ -30,7 +32,7 @@ type GroupFailure struct {
 	Error string `json:"error"`
 }
 
-// A RefutedFinding is one that the skeptic showed to be wrong.
+// A RefutedFinding is one that a verifier showed to be wrong.
 type RefutedFinding struct {
 	Finding
 	Reason string `json:"reason"`
@@ -40,6 +42,8 @@ type RefutedFinding struct {
 // In a Report it has an Analysis exactly when Traced is "ok".
 type TracedFinding struct {
 	Finding
+	Minor      bool     `json:"minor,omitempty"`  // it is true, but nobody need mend it
+	AlsoAt     []string `json:"also_at,omitzero"` // the other places, as path:line, at which its cause was reported
 	Challenged string   `json:"challenged,omitempty" choices:"ok|skipped|failed|blocked"`
 	Traced     string   `json:"traced,omitempty" choices:"ok|skipped|failed|blocked"`
 	Analysis   Analysis `json:"analysis,omitempty,omitzero"` //nolint:modernize // omitempty makes it optional in a skill
@@ -63,14 +67,15 @@ type Analysis struct {
 // A Report is the result of a code review.
 type Report struct {
 	Target   string          `json:"target"`
-	Args     string          `json:"args,omitempty"` // the target as it was given
-	Summary  string          `json:"summary"`
+	Args     string          `json:"args,omitempty"`     // the target as it was given
+	Summary  string          `json:"summary"`            // what was compared
+	Overview string          `json:"overview,omitempty"` // what the change does, in a reviewer's words
 	Base     string          `json:"base"`
 	Head     string          `json:"head"`
 	URL      string          `json:"url,omitempty"` // of the pull or merge request
 	Complete bool            `json:"complete"`      // it has no Gaps
 	Files    []FileOutcome   `json:"files"`         // every changed file, sorted by path
-	Findings []TracedFinding `json:"findings"`      // sorted by severity, path and line
+	Findings []TracedFinding `json:"findings"`      // sorted by severity, path and line, the minor ones last
 
 	Refuted  []RefutedFinding `json:"refuted,omitzero"`  // sorted likewise
 	Withheld []WithheldFile   `json:"withheld,omitzero"` // among Files they are skipped
@@ -95,9 +100,14 @@ func (r Report) Gaps() (gaps []string) {
 	return gaps
 }
 
-// Count returns the number of findings of one severity.
+// Count returns the number of findings of one severity, without the minor ones.
 func (r Report) Count(severity string) int {
-	return r.countFindings(func(f TracedFinding) bool { return f.Severity == severity })
+	return r.countFindings(func(f TracedFinding) bool { return f.Severity == severity && !f.Minor })
+}
+
+// Fold divides the findings into those that a report explains and the minor ones, which get a line each.
+func (r Report) Fold() (main, minor []TracedFinding) {
+	return partition(r.Findings, func(f TracedFinding) bool { return f.Minor })
 }
 
 func (r Report) countFindings(counts func(TracedFinding) bool) (n int) {
@@ -134,6 +144,7 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 	r := Report{
 		Target: in.Change.Target, Args: in.Change.Args, Summary: in.Change.Summary,
 		Base: in.Change.Base, Head: in.Change.Head, URL: in.Change.Request.URL,
+		Overview: overview(in), Findings: joinGroups(in.Reviews, in.Same),
 		Files: fileOutcomes(in), Refuted: []RefutedFinding{}, Withheld: []WithheldFile{},
 	}
 	for _, s := range in.Change.Skipped {
@@ -142,9 +153,6 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 		}
 	}
 	for _, group := range in.Reviews {
-		for _, f := range group.Findings {
-			r.Findings = append(r.Findings, reconcileAnalysis(f))
-		}
 		r.Refuted = append(r.Refuted, group.Refuted...)
 	}
 	var all []*Finding
@@ -158,13 +166,39 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 	if err := ctx.Err(); err != nil {
 		return Report{}, err
 	}
-	// The two lists are merged apart, so that one skeptic's verdict cannot undo another's.
+	// The two lists are merged apart, so that one verifier's verdict cannot undo another's.
 	r.Findings = mergeDuplicates(r.Findings)
 	slices.SortStableFunc(r.Findings, func(a, b TracedFinding) int { return worstFirst(a.Finding, b.Finding) })
+	main, minor := r.Fold()
+	r.Findings = append(append(r.Findings[:0], main...), minor...)
 	slices.SortStableFunc(r.Refuted, func(a, b RefutedFinding) int { return worstFirst(a.Finding, b.Finding) })
 	r.Refuted = slices.CompactFunc(r.Refuted, func(a, b RefutedFinding) bool { return duplicates(a.Finding, b.Finding) })
 	r.Complete = len(r.Gaps()) == 0
 	return r, nil
+}
+
+// maxOverviews is how many groups have their say in a report's opening.
+const maxOverviews = 3
+
+// overview joins what the reviewers of the groups with the most changed lines said that their parts do.
+func overview(in Reviews) string {
+	changed := map[string]int{}
+	for _, f := range in.Change.Files {
+		changed[f.Path] = f.Added + f.Removed
+	}
+	size := func(r GroupReview) (lines int) {
+		for _, path := range r.Files {
+			lines += changed[path]
+		}
+		return lines
+	}
+	var said []string
+	for _, r := range slices.SortedStableFunc(slices.Values(in.Reviews), func(a, b GroupReview) int { return size(b) - size(a) }) {
+		if text := strings.TrimSpace(r.Overview); text != "" && len(said) < maxOverviews && !slices.Contains(said, text) {
+			said = append(said, text)
+		}
+	}
+	return strings.Join(said, " ")
 }
 
 func worstFirst(a, b Finding) int {

@@ -1,4 +1,4 @@
-description: Serious findings meet the skeptic, and a critical one that spans files is traced.
+description: The verifier checks all findings at once, and a critical one that spans files is traced.
 args: main..export
 inputs:
   fail_on: critical
@@ -37,8 +37,11 @@ answers:
         title: A caller still passes its routes
         detail: They are ignored.
         cross_file: true
-  followed[0].check: {reason: Nothing guards the public routes., refuted: false}
-  followed[1].check: {reason: Pages count from 0., refuted: true}
+  check:
+    verdicts:
+      - {number: 1, reason: Nothing guards the public routes., refuted: false}
+      - {number: 2, reason: Pages count from 0., refuted: true}
+      - {number: 3, reason: It does no harm., refuted: false, minor: true}
   analysis:
     determined: true
     root_cause: api/routes.go:4 mounts it on the public router.
@@ -49,7 +52,8 @@ expect:
   - map(result.findings, .severity) == ["critical", "suggestion"]
   - result.findings[0].analysis.fix == "Mount it on the private one."
   - map(result.refuted, .reason) == ["Pages count from 0."]
-  - status(followed[2].check) == "skipped"
+  - runs(check) == 1 && result.findings[1].minor
   - runs(analysis) == 1
   - prompt(analysis) contains "The export skips authentication"
+  - prompt(analysis) contains "Nothing guards the public routes."
   - message contains "critical or worse"

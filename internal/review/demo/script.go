@@ -18,13 +18,14 @@ func read(path string) scripted.Answer { return scripted.Call("Read", `{"file_pa
 func submit(answer string) scripted.Answer { return scripted.Call("submit_result", answer) }
 
 const (
-	reviewer = "You review part of a change"
-	skeptic  = "Another reviewer claims"
+	reviewer = "You review a change"
+	verifier = "Another reviewer claims"
 	analyzer = "A review found a critical defect"
 )
 
 var script = []conversation{
-	{reviewer, "=== api/export.go", []scripted.Answer{read("api/server.go"), submit(`{"findings": [{
+	{reviewer, "=== api/export.go", []scripted.Answer{read("api/server.go"), submit(`{
+		"overview": "The API's lists now come in pages, and a new route exports the customers' addresses.", "findings": [{
 		"path": "api/export.go", "line": 9, "quote": "rows, err := s.DB.CustomerAddresses(r.Context())",
 		"severity": "critical", "category": "security", "cross_file": true, "related_files": ["api/routes.go"],
 		"title": "Anyone can download every customer's address",
@@ -42,9 +43,9 @@ var script = []conversation{
 		"detail": "With ?page=-1 the page is passed on as it is, and becomes a negative offset."}]}`)}},
 	{reviewer, "", []scripted.Answer{submit(`{"findings": []}`)}},
 
-	{skeptic, "A negative page", []scripted.Answer{read("api/server.go"), submit(`{
-		"reason": "The server raises any page below 1 to 1 (api/server.go:29).", "refuted": true}`)}},
-	{skeptic, "", []scripted.Answer{submit(`{"reason": "Nothing in the code prevents it.", "refuted": false}`)}},
+	{verifier, "A negative page", []scripted.Answer{read("api/server.go"), submit(`{"verdicts": [
+		{"number": 1, "reason": "The server raises any page below 1 to 1 (api/server.go:29).", "refuted": true}]}`)}},
+	{verifier, "", []scripted.Answer{submit(`{"verdicts": [{"number": 1, "reason": "Nothing in the code prevents it.", "refuted": false}]}`)}},
 
 	{analyzer, "", []scripted.Answer{
 		scripted.Call("Grep", `{"pattern": "exportCustomers|requireUser", "output_mode": "content"}`),

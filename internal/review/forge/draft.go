@@ -51,7 +51,9 @@ func (d *draft) placeComments(shown map[string]diffFile, files map[string]source
 	left := maxInlineComments
 	for i := 0; i < len(d.findings) && left > 0; i++ {
 		e := &d.findings[i]
-		e.comment = shown[e.Path].commentOn(e.Finding)
+		if !e.Minor {
+			e.comment = shown[e.Path].commentOn(e.Finding)
+		}
 		if e.comment == nil {
 			continue
 		}

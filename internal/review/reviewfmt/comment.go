@@ -24,6 +24,9 @@ const (
 func PostedFrame(r review.Report) (opening, closing string) {
 	frame := reviewFrame(r)
 	opening = "## " + frame.Title + "\n\n" + markdownLine(term.Cut(frame.Scope, 2*maxPostedLine))
+	for _, overview := range overviewMarkdown(term.Cut(term.Clean(r.Overview), maxPostedProse)) {
+		opening += "\n\n" + overview
+	}
 	if failed := r.FilesWith("failed"); len(failed) > 0 {
 		paths := formatEach(failed, func(f review.FileOutcome) string { return f.Path })
 		opening += "\n\n**" + failedHeading(r) + ":** " + joinPaths(shortPaths(paths), markdownSpan) + andMore(len(failed)-maxPostedPaths)
@@ -61,8 +64,12 @@ func PostedComment(f review.TracedFinding, info string) string {
 	return strings.Join(blocks, "\n\n")
 }
 
-// PostedFinding writes a finding for a review's body: in full, and as its title and place alone.
+// PostedFinding writes a finding for a review's body: in full, and as its title and place alone. A minor one is a line.
 func PostedFinding(f review.TracedFinding) (full, brief string) {
+	if f.Minor {
+		line := "- **Minor:** " + minorMarkdown(shortFinding(f))
+		return line, line
+	}
 	blocks := findingMarkdown(shortFinding(f))
 	return strings.Join(blocks, "\n\n"), strings.Join(blocks[:2], "\n\n")
 }
@@ -72,7 +79,7 @@ func shortFinding(f review.TracedFinding) review.TracedFinding {
 	for _, prose := range []*string{&f.Detail, &f.Suggestion, &f.Analysis.RootCause, &f.Analysis.Fix} {
 		*prose = term.Cut(term.Clean(*prose), maxPostedProse)
 	}
-	f.RelatedFiles, f.Analysis.Impact = shortPaths(f.RelatedFiles), shortPaths(f.Analysis.Impact)
+	f.AlsoAt, f.RelatedFiles, f.Analysis.Impact = shortPaths(f.AlsoAt), shortPaths(f.RelatedFiles), shortPaths(f.Analysis.Impact)
 	return f
 }
 

@@ -11,14 +11,6 @@ import (
 	"skillrun/internal/text/term"
 )
 
-// findingPlace is path:line, the form that terminals and editors open.
-func findingPlace(f review.Finding) string {
-	if f.Line == 0 {
-		return f.Path
-	}
-	return fmt.Sprintf("%s:%d", f.Path, f.Line)
-}
-
 // findingNotes are the remarks that follow a finding's place.
 func findingNotes(f review.TracedFinding) (notes []string) {
 	switch {
@@ -35,6 +27,17 @@ func findingNotes(f review.TracedFinding) (notes []string) {
 	}
 	return notes
 }
+
+// minorLine is all that a report says of a minor finding, formatting its place and title as told.
+func minorLine(f review.TracedFinding, place, title func(string) string) string {
+	return place(f.Place()) + ": " + title(f.Title)
+}
+
+func minorText(f review.TracedFinding) string { return minorLine(f, term.Line, term.Line) }
+
+func minorMarkdown(f review.TracedFinding) string { return minorLine(f, markdownSpan, markdownLine) }
+
+func minorHeading(n int) string { return term.Count(n, "minor finding") }
 
 // unverifiedNote is for the formats that show no notes.
 const unverifiedNote = "Not verified: the attempt to refute it failed."
@@ -69,6 +72,7 @@ func findingParagraphs(f review.TracedFinding) []string {
 	if f.Unverified() {
 		add("", unverifiedNote)
 	}
+	add("Also at: ", joinPaths(f.AlsoAt, term.Line))
 	add("Suggestion:\n", dedentCode(f.Suggestion))
 	add("Root cause: ", rootCause(f))
 	add("Fix: ", f.Analysis.Fix)

@@ -55,7 +55,8 @@ func (a *annotations) withheld(files []review.WithheldFile) {
 }
 
 func (a *annotations) findings(r review.Report, prefix string) {
-	for _, f := range r.Findings {
+	main, minor := r.Fold()
+	for _, f := range main {
 		place := "file=" + escapeProperty.Replace(term.Line(f.Path)) + ","
 		if f.Line > 0 {
 			place += fmt.Sprintf("line=%d,endLine=%d,", f.Line, max(f.Line, f.EndLine))
@@ -65,8 +66,11 @@ func (a *annotations) findings(r review.Report, prefix string) {
 			paragraphs = append(paragraphs, "Related: "+joinPaths(paths, term.Line))
 		}
 		// The job's log shows the message alone, so that names the place too.
-		message := prefix + term.Line(findingPlace(f.Finding)) + ": " + strings.Join(paragraphs, "\n\n")
+		message := prefix + term.Line(f.Place()) + ": " + strings.Join(paragraphs, "\n\n")
 		a.add(cmp.Or(annotationLevels[f.Severity], "notice"), place, "Code review: "+f.Severity, message)
+	}
+	if len(minor) > 0 {
+		a.add("notice", "", "Code review: minor", prefix+minorHeading(len(minor))+":\n"+strings.Join(formatEach(minor, minorText), "\n"))
 	}
 }
 

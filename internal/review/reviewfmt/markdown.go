@@ -15,7 +15,7 @@ import (
 // Text from models and repositories keeps its code spans and fenced code; any
 // other markup in it is shown as it was written.
 func reviewMarkdown(r review.Report) string {
-	var blocks []string
+	blocks := overviewMarkdown(r.Overview)
 	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
 		blocks = append(blocks, "## "+failedHeading(r))
 		for _, g := range failed {
@@ -23,15 +23,19 @@ func reviewMarkdown(r review.Report) string {
 		}
 	}
 	blocks = append(blocks, withheldMarkdown(r.Withheld)...)
-	if len(r.Findings) > 0 {
+	main, minor := r.Fold()
+	if len(main) > 0 {
 		blocks = append(blocks, "## Findings")
 	}
-	for _, f := range r.Findings {
+	for _, f := range main {
 		blocks = append(blocks, findingMarkdown(f)...)
+	}
+	if len(minor) > 0 {
+		blocks = append(blocks, "## Minor", markdownList(formatEach(minor, minorMarkdown)))
 	}
 	if len(r.Refuted) > 0 {
 		items := formatEach(r.Refuted, func(f review.RefutedFinding) string {
-			return markdownSpan(findingPlace(f.Finding)) + " " + markdownLine("("+f.Severity+"): "+f.Title) + " **Reason:** " + markdownLine(f.Reason)
+			return markdownSpan(f.Place()) + " " + markdownLine("("+f.Severity+"): "+f.Title) + " **Reason:** " + markdownLine(f.Reason)
 		})
 		blocks = append(blocks, "## Refuted", markdownList(items))
 	}
@@ -39,6 +43,14 @@ func reviewMarkdown(r review.Report) string {
 		blocks = append(blocks, "## Skipped", markdownList(lines))
 	}
 	return reviewFrame(r).markdown(append(blocks, "---"))
+}
+
+// overviewMarkdown quotes what a model says that the change does, so that it cannot pass for the report's own verdict.
+func overviewMarkdown(overview string) []string {
+	if overview == "" {
+		return nil
+	}
+	return []string{"> " + markdownLine(overview)}
 }
 
 func withheldMarkdown(files []review.WithheldFile) []string {
@@ -54,7 +66,7 @@ func (f Frame) markdown(blocks []string) string {
 }
 
 func findingMarkdown(f review.TracedFinding) []string {
-	place := markdownSpan(findingPlace(f.Finding))
+	place := markdownSpan(f.Place())
 	if notes := findingNotes(f); len(notes) > 0 {
 		place += " (" + markdownLine(strings.Join(notes, ", ")) + ")"
 	}
@@ -70,6 +82,9 @@ func findingMarkdown(f review.TracedFinding) []string {
 func explanationMarkdown(f review.TracedFinding, info string) (blocks []string) {
 	if detail := markdownProse(f.Detail); detail != "" {
 		blocks = append(blocks, detail)
+	}
+	if len(f.AlsoAt) > 0 {
+		blocks = append(blocks, "**Also at:** "+joinPaths(f.AlsoAt, markdownSpan))
 	}
 	if len(f.RelatedFiles) > 0 {
 		blocks = append(blocks, "**Related:** "+joinPaths(f.RelatedFiles, markdownSpan))

@@ -11,9 +11,11 @@ import (
 // All of it is clean text. Only the fields that say so are Markdown.
 type outline struct {
 	Frame
+	Overview         string
 	Failures         []failure
 	Withheld         []string
 	Findings         []findingOutline
+	Minor            []findingOutline
 	Refuted          []refutedOutline
 	Skipped          []string
 	Reviews          []outline // of a batch
@@ -23,9 +25,9 @@ type outline struct {
 type failure struct{ What, Why string }
 
 type findingOutline struct {
-	Severity, Title, Place, Notes string
-	Quote, Suggestion, Involved   string
-	Detail, RootCause, Fix        string // Markdown
+	Severity, Title, Place, Notes       string
+	Quote, Suggestion, Involved, AlsoAt string
+	Detail, RootCause, Fix              string // Markdown
 }
 
 type refutedOutline struct{ Severity, Title, Place, Reason string }
@@ -45,21 +47,28 @@ func reviewOutline(r review.Report) outline {
 	o := outline{Frame: reviewFrame(r), Target: term.Line(r.Target), Skipped: skippedLines(r, term.Line, term.Line)}
 	o.Withheld = withheldLines(r.Withheld, term.Line, term.Line)
 	for _, f := range r.Refuted {
-		o.Refuted = append(o.Refuted, refutedOutline{term.Line(f.Severity), term.Line(f.Title), term.Line(findingPlace(f.Finding)), term.Line(f.Reason)})
+		o.Refuted = append(o.Refuted, refutedOutline{term.Line(f.Severity), term.Line(f.Title), term.Line(f.Place()), term.Line(f.Reason)})
 	}
 	for _, g := range groupByReason(r.FilesWith("failed")) {
 		o.Failures = append(o.Failures, failure{joinPaths(g.paths, term.Line), term.Clean(g.reason)})
 	}
-	for _, f := range r.Findings {
-		o.Findings = append(o.Findings, findingOutline{
-			Severity: term.Line(f.Severity), Title: term.Line(f.Title), Place: term.Line(findingPlace(f.Finding)),
-			Notes: term.Line(strings.Join(findingNotes(f), ", ")), Involved: joinPaths(involvedFiles(f), term.Line),
-			Quote: dedentCode(term.Clean(f.Quote)), Suggestion: dedentCode(term.Clean(f.Suggestion)),
-			Detail: markdownProse(f.Detail), RootCause: markdownProse(rootCause(f)), Fix: markdownProse(f.Analysis.Fix),
-		})
-	}
+	o.Overview = term.Line(r.Overview)
+	main, minor := r.Fold()
+	o.Findings, o.Minor = findingOutlines(main), findingOutlines(minor)
 	if o.Findings != nil {
 		o.Severity = o.Findings[0].Severity
 	}
 	return o
+}
+
+func findingOutlines(findings []review.TracedFinding) (outlines []findingOutline) {
+	for _, f := range findings {
+		outlines = append(outlines, findingOutline{
+			Severity: term.Line(f.Severity), Title: term.Line(f.Title), Place: term.Line(f.Place()),
+			Notes: term.Line(strings.Join(findingNotes(f), ", ")), Involved: joinPaths(involvedFiles(f), term.Line), AlsoAt: joinPaths(f.AlsoAt, term.Line),
+			Quote: dedentCode(term.Clean(f.Quote)), Suggestion: dedentCode(term.Clean(f.Suggestion)),
+			Detail: markdownProse(f.Detail), RootCause: markdownProse(rootCause(f)), Fix: markdownProse(f.Analysis.Fix),
+		})
+	}
+	return outlines
 }

@@ -78,10 +78,15 @@ func (l *sarifLog) add(r review.Report, prefix string) {
 	for i, line := range withheldLines(r.Withheld, term.Line, term.Line) {
 		l.notify("warning", prefix+"A file was withheld from the model: "+line).AddLocation(sarifLocation(r.Withheld[i].Path, 0, 0))
 	}
-	if len(r.Refuted) > 0 { // As results they would raise alerts.
+	// As results, the refuted and the minor findings would raise alerts.
+	if len(r.Refuted) > 0 {
 		l.notify("note", prefix+refutedCount(r)+".")
 	}
-	for _, f := range r.Findings {
+	main, minor := r.Fold()
+	for _, f := range minor {
+		l.notify("note", prefix+"Minor: "+minorText(f))
+	}
+	for _, f := range main {
 		l.report.Runs[0].AddResult(l.result(f, prefix))
 	}
 }

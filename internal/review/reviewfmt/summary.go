@@ -176,5 +176,8 @@ func severityCounts(r review.Report) string {
 			counts = append(counts, term.Count(n, severity))
 		}
 	}
+	if _, minor := r.Fold(); len(minor) > 0 {
+		counts = append(counts, minorHeading(len(minor)))
+	}
 	return strings.Join(counts, ", ")
 }

@@ -92,6 +92,8 @@ func batchVerdict(r review.Report) string {
 		return "INCOMPLETE: " + r.Findings[0].Title
 	case !r.Complete:
 		return "INCOMPLETE"
+	case len(r.Findings) > 0 && r.Findings[0].Minor:
+		return minorHeading(len(r.Findings))
 	case len(r.Findings) > 0:
 		return r.Findings[0].Title
 	case len(r.FilesWith("reviewed")) > 0:

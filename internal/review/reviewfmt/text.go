@@ -16,11 +16,14 @@ import (
 // maxQuoteWidth keeps a quote of minified code from filling the screen.
 const maxQuoteWidth = 240
 
-// reviewText renders a review for a terminal: what was compared, the files that
-// failed or were withheld, the findings, those refuted, the skipped files, and a count.
+// reviewText renders a review for a terminal: what was compared and what it does, the files that
+// failed or were withheld, the findings, the minor and the refuted ones, the skipped files, and a count.
 func reviewText(r review.Report, style term.Style) string {
 	t, frame := terminal{style}, reviewFrame(r)
 	var blocks []string
+	if r.Overview != "" {
+		blocks = append(blocks, t.Wrap(term.Line(r.Overview), "  "))
+	}
 	if failed := groupByReason(r.FilesWith("failed")); len(failed) > 0 {
 		lines := []string{t.Bold(t.Red(failedHeading(r) + ":"))}
 		for _, g := range failed {
@@ -32,13 +35,17 @@ func reviewText(r review.Report, style term.Style) string {
 		blocks = append(blocks, strings.Join(lines, "\n"))
 	}
 	blocks = append(blocks, t.withheld(r.Withheld)...)
-	for _, f := range r.Findings {
+	main, minor := r.Fold()
+	for _, f := range main {
 		blocks = append(blocks, t.finding(f)...)
+	}
+	if len(minor) > 0 {
+		blocks = append(blocks, "Minor:\n"+t.list(formatEach(minor, minorText)))
 	}
 	if len(r.Refuted) > 0 {
 		lines := []string{"Refuted:"}
 		for _, f := range r.Refuted {
-			lines = append(lines, t.hanging(term.Line(findingPlace(f.Finding)+" ("+f.Severity+"): "+f.Title)), t.Wrap(term.Line("Reason: "+f.Reason), "    "))
+			lines = append(lines, t.hanging(term.Line(f.Place()+" ("+f.Severity+"): "+f.Title)), t.Wrap(term.Line("Reason: "+f.Reason), "    "))
 		}
 		blocks = append(blocks, t.Dim(strings.Join(lines, "\n")))
 	}
@@ -85,7 +92,7 @@ func (t terminal) withheld(files []review.WithheldFile) []string {
 // indented, so no text of a model's can pass for another part of the report.
 func (t terminal) finding(f review.TracedFinding) []string {
 	const indent = "  "
-	head := t.severity(f.Severity) + " " + t.Cyan(term.Line(findingPlace(f.Finding)))
+	head := t.severity(f.Severity) + " " + t.Cyan(term.Line(f.Place()))
 	if notes := findingNotes(f); len(notes) > 0 {
 		head += t.Dim(" (" + term.Line(strings.Join(notes, ", ")) + ")")
 	}
@@ -95,6 +102,9 @@ func (t terminal) finding(f review.TracedFinding) []string {
 	}
 	if detail := strings.TrimSpace(term.Clean(f.Detail)); detail != "" {
 		blocks = append(blocks, t.Wrap(detail, indent))
+	}
+	if len(f.AlsoAt) > 0 {
+		blocks = append(blocks, t.labelled("Also at", joinPaths(f.AlsoAt, term.Line), indent))
 	}
 	if len(f.RelatedFiles) > 0 {
 		blocks = append(blocks, t.labelled("Related", joinPaths(f.RelatedFiles, term.Line), indent))
