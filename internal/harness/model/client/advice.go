@@ -17,6 +17,8 @@ func (f *failure) advise(e model.Endpoint) {
 		f.cure = "add --api responses to --base-url, or `api: responses` to its profile"
 	case e.API == "ollama":
 		f.adviseOnOllama(e)
+	case (f.kind == wrongModel || f.kind == wrongAddress) && !f.mentions("model"):
+		f.cure = f.kind.cure + "; if the server's API is not " + cmp.Or(e.API, "chat") + ", name the right one with --api or its profile's `api`"
 	}
 }
 
