@@ -31,6 +31,7 @@ var workloads = []workload{
 	{"limit", limit},
 	{"search", search},
 	{"check", checking},
+	{"cache", caching},
 }
 
 // A bench is the endpoint, and a temporary folder with the programs and all that they work on.
