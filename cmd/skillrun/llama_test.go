@@ -22,9 +22,8 @@ func TestLlamaServer(t *testing.T) {
 			t.Skipf("%s is not on the PATH; the test needs llama.cpp's server, and Python to construct its model", program)
 		}
 	}
-	const conversations = 200
-	r := newRig(t, "-- note.txt --\nA note.\n-- look/SKILL.md --\n---\ndescription: Looks at a note\n---\n"+
-		"## Looks\n```yaml step\nfor: n in 1.."+strconv.Itoa(conversations)+"\ntools: Read\noutput:\n  seen: bool\n```\nLook {{ n }}.\n")
+	r := newRig(t, "-- note.txt --\nA note.\n-- look/SKILL.md --\n---\ndescription: Looks at a note\ninputs:\n  count: 1\n---\n"+
+		"## Looks\n```yaml step\nfor: n in 1..inputs.count\ntools: Read\noutput:\n  seen: bool\n```\nLook {{ n }}.\n")
 	model := filepath.Join(r.home, "scripted.gguf")
 	construct := exec.CommandContext(t.Context(), "python3", filepath.Join(testdata, "llama", "construct.py"), model,
 		`Read {"file_path":"note.txt"}`, `submit_result {"seen":true}`)
@@ -33,10 +32,12 @@ func TestLlamaServer(t *testing.T) {
 	}
 	r.startLlama(model)
 
-	record := r.finish("./look", "--concurrency", "32")
-	want := shape.Text(slices.Repeat([]any{map[string]any{"seen": true}}, conversations))
-	if got := shape.Text(record.Result); got != want || record.Usage.Calls != 2*conversations || record.Usage.InputTokens == 0 {
-		t.Errorf("%+v gave %.500s", record.Usage, got)
+	for api, conversations := range map[string]int{"chat": 200, "anthropic": 20} {
+		record := r.finish("./look", "--concurrency", "32", "--api", api, "--count", strconv.Itoa(conversations))
+		want := shape.Text(slices.Repeat([]any{map[string]any{"seen": true}}, conversations))
+		if got := shape.Text(record.Result); got != want || record.Usage.Calls != 2*conversations || record.Usage.InputTokens == 0 {
+			t.Errorf("%s: %+v gave %.500s", api, record.Usage, got)
+		}
 	}
 }
 

@@ -46,6 +46,7 @@ func TestRun(t *testing.T) {
 	equal(t, c, Choice{
 		Endpoint: model.Endpoint{
 			BaseURL: "https://work.test/v1", APIKey: "made-up", Model: "big", API: "responses", KeyVariable: "WORK_KEY", Headers: table{"X-Team": "core"},
+			Caching: model.CachingOpenAI,
 		},
 		Name: "work/big", SystemPrompt: "Be brief.", Price: Price{2, 2, 2.5, 8, true},
 	})
@@ -149,7 +150,7 @@ func TestSnowEndpoint(t *testing.T) {
 		{"", "gemini", "https://generativelanguage.googleapis.com/v1beta/openai"},
 	} {
 		got, api, err := snowEndpoint(tt.address, tt.method)
-		if got != tt.want || (api == "responses") != (tt.method == "responses") || err != nil {
+		if got != tt.want || (api == tt.method) != (tt.method == "responses" || tt.method == "anthropic") || err != nil {
 			t.Errorf("%+v gives %s, %v, %v", tt, got, api, err)
 		}
 	}

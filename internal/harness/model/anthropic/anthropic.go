@@ -21,11 +21,9 @@ import (
 // Protocol implements [wire.Protocol].
 type Protocol struct{}
 
-// OptionalFields implements [wire.Protocol]. A thinking block that
+// OptionalFields implements [wire.Protocol]. A minimal request has no thinking blocks: one that
 // we kept intact is still refused if a gateway has changed the conversation on its way.
-func (Protocol) OptionalFields() []string {
-	return []string{"`signature` in `thinking` block"}
-}
+func (Protocol) OptionalFields() []string { return []string{"`signature` in `thinking` block"} }
 
 // Open implements [wire.Protocol]. It sends no tool choice, not even in a final request: that would void the cached messages.
 func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
@@ -52,7 +50,7 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 	if err := service.NewStreaming(ctx, body, option.WithResponseInto(&response)).Err(); err != nil {
 		return nil, err
 	}
-	return &stream{events: wire.NewEvents(response.Body), prefix: p.hash(), byIndex: map[int]*partialBlock{}}, nil
+	return &stream{events: wire.NewEvents(response.Body), prefix: p.hash(), signed: p.signed, byIndex: map[int]*partialBlock{}}, nil
 }
 
 // connection returns the options that send a request to the endpoint, whose base URL may end in /v1 or not.

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"hash"
+	"slices"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go"
@@ -29,6 +30,7 @@ type prompt struct {
 	system []sdk.TextBlockParam
 	turns  []sdk.MessageParam
 	sum    hash.Hash // of the model, the tools and the messages so far
+	signed bool      // it has signed thinking
 }
 
 func (p *prompt) hash() string { return hex.EncodeToString(p.sum.Sum(nil)) }
@@ -51,6 +53,7 @@ func newPrompt(modelName string, r model.Request, withThinking bool) (*prompt, e
 			m.Echo, e.Blocks = nil, nil
 		}
 		p.add(m, e.Blocks)
+		p.signed = p.signed || slices.ContainsFunc(e.Blocks, func(b block) bool { return b.Signature != "" })
 		if err := hasher.Encode([]any{m, m.Shared}); err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ import (
 	"skillrun/internal/harness/model/wire"
 )
 
-// A block is a part of an answer, or a streamed piece of one. An [echo] stores all of it but the fields that a [model.Call] has too.
+// A block is a part of an answer, or a streamed piece of one. It is what an [echo] stores.
 type block struct {
 	Type      string `json:"type"`
 	Text      string `json:"text,omitempty"`
@@ -23,6 +23,7 @@ type block struct {
 	Name      string `json:"name,omitempty"`
 }
 
+// A wholeBlock also has the fields of a call that its [model.Call] keeps.
 type wholeBlock struct {
 	block
 	ID    string    `json:"id"`
@@ -71,6 +72,7 @@ type event struct {
 type stream struct {
 	events *wire.Events
 	prefix string // the hash of the request, to which its thinking is bound
+	signed bool   // the request had signed thinking
 
 	blocks      []*partialBlock
 	byIndex     map[int]*partialBlock
@@ -138,6 +140,8 @@ func (s *stream) Finished() bool { return s.stop.Reason != "" }
 func (s *stream) Reply() (model.Reply, error) {
 	u := s.usage
 	reply := model.Reply{Usage: model.Usage{InputTokens: u.Uncached + u.Written + u.Read, OutputTokens: u.Output, CachedTokens: u.Read, CacheWriteTokens: u.Written}}
+	// Both are signs of Claude, which cuts no prompt. A test for a cut would void its cache and its thinking, and so get a lower count.
+	reply.Uncut = s.signed || u.Written > 0
 	switch s.stop.Reason {
 	case sdk.StopReasonRefusal:
 		return reply, wire.Declined(s.stop.Details.Explanation)

@@ -236,7 +236,7 @@ func TestThinkingSurvivesAllButEdits(t *testing.T) {
 	})
 }
 
-func TestAWideTurnStillReadsTheCache(t *testing.T) {
+func TestAWideOrFinalTurnStillReadsTheCache(t *testing.T) {
 	server := anthropictest.Start(func(context.Context, scripted.Request) scripted.Answer {
 		return scripted.Answer{Calls: slices.Repeat([]model.Call{{Name: "Read"}}, 30)}
 	}, func(err error) { t.Error(err) })
@@ -250,5 +250,30 @@ func TestAWideTurnStillReadsTheCache(t *testing.T) {
 	for _, call := range first.Message.Calls {
 		req.Messages = append(req.Messages, model.Message{Role: model.RoleTool, CallID: call.ID, Content: "Output."})
 	}
-	equal(t, complete(t, c, req).Usage.CachedTokens, first.Usage.InputTokens)
+	for _, req.Final = range []bool{true, false} {
+		equal(t, complete(t, c, req).Usage.CachedTokens, first.Usage.InputTokens)
+	}
+}
+
+// thinkingTurn returns a request that follows an answer with signed thinking.
+func thinkingTurn(t *testing.T, task string) model.Request {
+	c, _ := fakeClient(claude, response{body: sse(messageStart, blockStart(0, `"type":"thinking","thinking":"Hm.","signature":"s1"`),
+		blockStart(1, `"type":"text","text":"hello"`), stopsWith("end_turn"))})
+	ask := model.Message{Role: model.RoleUser, Content: task}
+	return model.Request{Messages: []model.Message{ask, complete(t, c, model.Request{Messages: []model.Message{ask}}).Message, ask}}
+}
+
+func TestRefusedThinkingIsLeftOut(t *testing.T) {
+	c, f := fakeClient(claude, refuse(400, "messages.1.content.0: Invalid `signature` in `thinking` block."), claudeHello)
+	complete(t, c, thinkingTurn(t, "hi"))
+	if !strings.Contains(f.bodies[0], "s1") || strings.Contains(f.bodies[1], "s1") || !strings.Contains(f.bodies[1], "hello") {
+		t.Errorf("sent %q", f.bodies)
+	}
+}
+
+func TestClaudeIsNotTestedForACut(t *testing.T) {
+	// The count is the very size of a context, which on another server is suspect.
+	c, f := fakeClient(claude, response{body: `{"type":"message","content":[],"stop_reason":"end_turn","usage":{"input_tokens":4096}}`})
+	complete(t, c, thinkingTurn(t, strings.Repeat("word ", 1000)))
+	equal(t, len(f.bodies), 1)
 }

@@ -57,7 +57,7 @@ func CheckFinish(reason string) error {
 	case "stop", "tool_calls", "tool_call", "function_call", "tool_use", "end_turn", "stop_sequence", "eos", "eos_token":
 		return nil
 	case "length", "max_tokens", "max_output_tokens", "model_length":
-		return &AnswerError{What: "was cut off at its length limit: ask for a shorter answer, or raise the server's output limit or context size"}
+		return &AnswerError{What: "was cut off at its length limit: ask for a shorter answer, or raise the profile's max_output, or the server's output limit or context size"}
 	case "content_filter", "recitation", "safety", "prohibited_content":
 		return &AnswerError{What: "had its answer withheld by the provider's content filter", Detail: "finish reason " + reason}
 	case "function_call_filter", "malformed_function_call":

@@ -89,7 +89,7 @@ func (r *request) prompt() (blocks []block) {
 
 // scripted returns the request as a script sees it.
 func (r *request) scripted(header http.Header) scripted.Request {
-	out := scripted.Request{Model: r.Model, Header: header}
+	out := scripted.Request{Model: r.Model, Effort: r.OutputConfig.Effort, Header: header}
 	for _, b := range r.prompt() {
 		switch {
 		case b.role == "tools":
