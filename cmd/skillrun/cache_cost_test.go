@@ -52,7 +52,8 @@ func TestCacheCost(t *testing.T) {
 		if used.Calls != tt.requests || used.InputTokens != bill.Total() || used.CachedTokens != bill.Read || bill.Total() < tt.requests*20_000 {
 			t.Fatalf("%s: the run counted %+v, and the endpoint %+v", tt.work, used, bill)
 		}
-		figure := fmt.Sprintf("%s: %.2f×: of %d tokens, %d are written and %d read", tt.work, bill.Share(), bill.Total(), bill.Written, bill.Read)
+		figure := fmt.Sprintf("%s: %.2f×: of %.0fK tokens, %.0fK are written and %.0fK read",
+			tt.work, bill.Share(), float64(bill.Total())/1e3, float64(bill.Written)/1e3, float64(bill.Read)/1e3)
 		if t.Attr("cost", figure); bill.Share() > 0.4 {
 			t.Error(figure)
 		}
