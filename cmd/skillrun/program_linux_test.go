@@ -34,8 +34,21 @@ import (
 // A testedProgram is the program that the scripts run on.
 type testedProgram struct{ profile, title, command, file string }
 
-func TestFakeProgram(t *testing.T) {
-	testscript.Run(t, testedProgram{"claude-code", "Claude Code", "claude", ""}.scripts())
+var fakeProgram = testedProgram{profile: "claude-code", title: "Claude Code", command: "claude"}
+
+func TestFakeProgram(t *testing.T) { testscript.Run(t, fakeProgram.scripts()) }
+
+func TestFakeProgramOnWorkers(t *testing.T) {
+	c, params := newCluster(t), fakeProgram.scripts()
+	params.Dir, params.Files = "", []string{filepath.Join(params.Dir, "review.txtar"), filepath.Join(params.Dir, "implement.txtar")}
+	setUp := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		err := setUp(env)
+		env.Vars = append(env.Vars, c.variables(filepath.Join(env.WorkDir, "bin"))...)
+		env.Defer(c.startWorker(env.T().(testing.TB), env.Vars))
+		return err
+	}
+	testscript.Run(t, params)
 }
 
 func TestRealPrograms(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"skillrun/agents"
@@ -146,8 +147,11 @@ func (r Request) explain(err error, subject string) error {
 	case r.BaseURL != "":
 		return errors.New(subject + " needs a model, and a base URL names none; add --model NAME, with the name that it has on that server")
 	}
-	return errors.New(subject + ` needs a model, and none is ever chosen for you. Name one:
---model ollama/qwen3:8b for a local model,
+	var installed strings.Builder
+	for _, name := range r.Target.Workspace.Settings.Programs() {
+		installed.WriteString("--model " + name + " for the coding agent that you have installed, and its plan,\n")
+	}
+	return errors.New(subject + " needs a model, and none is ever chosen for you. Name one:\n" + installed.String() + `--model ollama/qwen3:8b for a local model,
 --model openai/NAME, or anthropic/, gemini/, deepseek/ or openrouter/,
 --base-url URL --model NAME for any OpenAI-compatible endpoint.
 SKILLRUN_MODEL does the same as --model.

@@ -60,16 +60,22 @@ func (c *Client) spawn(ctx context.Context, args []string, env ...string) (*chil
 }
 
 func (p *child) start(ctx context.Context, cmd *exec.Cmd) error {
-	input, stdin, err := os.Pipe()
+	input, stdin, err := process.Pipe()
 	if err != nil {
 		return err
 	}
 	defer input.Close()
-	output, stdout := io.Pipe()
+	output, stdout, err := process.Pipe()
+	if err != nil {
+		stdin.Close()
+		return err
+	}
+	defer stdout.Close()
 	cmd.Stdin, cmd.Stdout, p.stdin = input, stdout, stdin
 	group := process.NewGroup(cmd)
 	if err := cmd.Start(); err != nil {
 		stdin.Close()
+		output.Close()
 		return err
 	}
 	group.Started()
@@ -79,9 +85,13 @@ func (p *child) start(ctx context.Context, cmd *exec.Cmd) error {
 	go func() {
 		p.exit = cmd.Wait()
 		close(exited)
-		stdout.Close()
 	}()
-	go p.read(ctx, output)
+	go func() {
+		p.read(ctx, output)
+		output.Close()
+		<-exited
+		close(p.lines)
+	}()
 	p.client.running.Go(func() {
 		select {
 		case <-ctx.Done():
@@ -97,9 +107,8 @@ func (p *child) start(ctx context.Context, cmd *exec.Cmd) error {
 	return err
 }
 
-// read passes on the program's lines until it has ended, and drops them once it is stopped.
+// read passes on the program's lines until they end, and drops them once it is stopped.
 func (p *child) read(ctx context.Context, output io.Reader) {
-	defer close(p.lines)
 	scanner := bufio.NewScanner(output)
 	scanner.Buffer(nil, maxLine)
 	for scanner.Scan() {
@@ -108,8 +117,9 @@ func (p *child) read(ctx context.Context, output io.Reader) {
 		case <-ctx.Done():
 		}
 	}
-	p.stop() // it may have sent a line that is too long
-	_, _ = io.Copy(io.Discard, output)
+	if scanner.Err() != nil {
+		p.stop()
+	}
 }
 
 // send writes a message. If the program has ended, the next receive says so.

@@ -279,8 +279,10 @@ func (d *claudeDriver) handle(line claudeLine) error {
 		d.warn("Claude Code says: " + line.Content)
 	case line.Subtype == "api_retry" && line.RetryStatus == http.StatusUnauthorized && line.Attempt > 1: // one retry may renew a login
 		return d.signedOut("HTTP 401")
-	case line.Subtype == "api_retry" && line.RetryStatus == http.StatusTooManyRequests:
-		d.throttled = true
+	case line.Subtype == "api_retry":
+		if d.throttled = d.throttled || line.RetryStatus == http.StatusTooManyRequests; line.Attempt > 3 {
+			d.warn("Claude Code's requests keep failing, and it goes on trying for a few minutes")
+		}
 	}
 	return nil
 }

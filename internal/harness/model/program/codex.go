@@ -238,7 +238,7 @@ func (d *codexDriver) call(ctx context.Context, method string, params object) (c
 
 // callPatience is how long Codex may be silent after a call, before the reply counts as over.
 // When its stream breaks there, it waits for the call's result without a word.
-const callPatience = time.Minute
+var callPatience = time.Minute
 
 func (d *codexDriver) next(ctx context.Context, results map[string]string) (reply model.Reply, err error) {
 	m := &reply.Message
