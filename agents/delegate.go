@@ -81,14 +81,16 @@ func (s *session) prepareDelegate(arguments json.RawMessage, number int) (prepar
 	if p.Description != "" {
 		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(p.Description), maxTitle)
 	}
+	if p.Isolation != "" && !strings.EqualFold(p.Isolation, "none") {
+		ir.Root(plan).Steps[0].Isolate()
+	}
 	writes := s.job.Writes && ir.Root(plan).Writes(nil) != ""
 	return preparedCall{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
 		if err := s.permit(ctx, requestFor(agent)); err != nil {
 			return "", err
 		}
 		s.warnOf(agent.Problems...)
-		isolated := p.Isolation != "" && !strings.EqualFold(p.Isolation, "none")
-		return s.delegate(ctx, number, plan, p.Prompt, taskRunner{Runner: s.Runner, caller: s.execution, isolated: isolated, singleAgent: true})
+		return s.delegate(ctx, number, plan, p.Prompt, taskRunner{Runner: s.Runner, caller: s.execution, singleAgent: true})
 	}}, nil
 }
 

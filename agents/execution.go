@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"skillrun/engine"
@@ -13,6 +14,7 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
@@ -23,6 +25,7 @@ import (
 type execution struct {
 	*Runner
 	*resolvedAgent
+	*root
 	replay.Services
 	attempt
 	job    *engine.Job
@@ -36,7 +39,6 @@ type execution struct {
 	toolHooks []hook.Hook
 	stopErr   atomic.Pointer[error] // set by a hook that ends the run
 	readonly  bool                  // it, or a caller, is meant to change nothing
-	isolated  bool                  // it is read-only because it, or a caller, asked for a working tree of its own
 }
 
 func (r *Runner) newExecution(job *engine.Job, caller *execution) (*execution, error) {
@@ -45,7 +47,7 @@ func (r *Runner) newExecution(job *engine.Job, caller *execution) (*execution, e
 	if err != nil {
 		return nil, err
 	}
-	e := &execution{Runner: r, resolvedAgent: resolved, Services: replay.ServicesOf(job), job: job, caller: caller, toolList: slices.Clip(resolved.knownTools)}
+	e := &execution{Runner: r, resolvedAgent: resolved, root: r.main, Services: replay.ServicesOf(job), job: job, caller: caller, toolList: slices.Clip(resolved.knownTools)}
 	return e, e.authorize()
 }
 
@@ -88,7 +90,7 @@ func (e *execution) authorize() error {
 
 // environment returns the variables through which a command finds the project, the skill and the scratch folder.
 func (e *execution) environment() []string {
-	env := []string{"CLAUDE_PROJECT_DIR=" + e.library.Workspace()}
+	env := []string{"CLAUDE_PROJECT_DIR=" + e.dir}
 	if e.job.Scratch != "" {
 		env = append(env, "SKILLRUN_SCRATCH="+e.job.Scratch)
 	}
@@ -106,8 +108,8 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 	c := e.job.Command
 	trusted := e.caller == nil && !e.config.Untrusted
 	command := shell.Command{
-		Script: c.Script, Values: c.Values, Dir: e.library.Workspace(), Env: e.environment(),
-		Readonly: e.job.Readonly || e.isolated,
+		Script: c.Script, Values: c.Values, Dir: e.dir, Env: append(e.environment(), c.Env...),
+		Readonly: e.job.Readonly, Guarded: []string{e.dir},
 		Inherits: secret.Filter{Keys: e.settings.Keys, Credentials: !trusted, Pass: e.passEnv()},
 		Strict:   !c.Inline, // an inline command runs as it does in Claude Code
 	}
@@ -126,20 +128,34 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 				return nil, err
 			}
 		}
-		request := permission.Request{Tool: "Bash", Subject: c.Script, Values: c.Values, Env: command.Env}
-		err := e.checkIsolation(request)
-		if err == nil {
-			err = e.permit(ctx, request)
-		}
+		request := permission.Request{Tool: "Bash", Subject: asOneScript(c), Values: c.Values, Env: command.Env}
+		err := e.permit(ctx, request)
 		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
 			return nil, errors.New(refusal.Notice())
 		} else if err != nil {
 			return nil, err
 		}
 	}
+	if err := command.ChangeDir(e.counterpart(c.Dir)); err != nil {
+		return nil, err
+	}
+	e.confine(&command)
 	status, advice, err := shell.RunStep(ctx, command)
 	e.warn(advice)
 	return status, err
+}
+
+// asOneScript writes a command's `cwd` and `env` into its script, for the gate to judge them too.
+func asOneScript(c *engine.Command) string {
+	var before string
+	if c.Dir != "" {
+		before = "cd " + script.Quote(c.Dir) + "\n"
+	}
+	for _, variable := range c.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		before += "export " + name + "=" + script.Quote(value) + "\n"
+	}
+	return before + c.Script
 }
 
 func (e *execution) warnOf(problems ...skill.Diagnostic) {

@@ -30,7 +30,7 @@ func (s *session) prepareWithHooks(t *agentTool, call model.Call) (preparedCall,
 	}
 	arguments := json.RawMessage(call.Arguments)
 	prepared, err := t.prepare(arguments, s.calls)
-	if err != nil || len(s.toolHooks) == 0 && !s.isolated {
+	if err != nil || len(s.toolHooks) == 0 {
 		return prepared, err
 	}
 	c := &hookedCall{session: s, tool: t, id: call.ID, number: s.calls, arguments: arguments, historyHash: s.historyHash, nested: prepared.nested}
@@ -42,7 +42,7 @@ func (s *session) prepareWithHooks(t *agentTool, call model.Call) (preparedCall,
 			c.after = append(c.after, h)
 		}
 	}
-	if len(c.before)+len(c.after) > 0 || s.isolated && c.writes {
+	if len(c.before)+len(c.after) > 0 {
 		prepared.run = c.run
 	}
 	return prepared, nil
@@ -73,9 +73,6 @@ type beforeResult struct {
 
 func (c *hookedCall) run(ctx context.Context) (string, error) {
 	if err := c.setArguments(ctx, c.arguments); err != nil {
-		return "", err
-	}
-	if err := c.checkIsolation(c.request(c.inputs[0])); err != nil {
 		return "", err
 	}
 	outcome, err := onceIfNested(ctx, c, "before", func() (beforeResult, error) { return c.runBefore(ctx) })
@@ -158,7 +155,7 @@ func (c *hookedCall) request(input map[string]json.RawMessage) permission.Reques
 	for _, name := range []string{"command", "file_path", "path", "url", "subagent_type", "skill"} {
 		_ = json.Unmarshal(input[name], &request.Subject) // a tool has at most one of them
 	}
-	if inside, ok := paths.Below(paths.Real(c.library.Workspace()), request.Subject); ok && filepath.IsAbs(request.Subject) && request.Tool != "Bash" {
+	if inside, ok := paths.Below(paths.Real(c.dir), request.Subject); ok && filepath.IsAbs(request.Subject) && request.Tool != "Bash" {
 		request.Subject = inside
 	}
 	return request
@@ -245,12 +242,12 @@ func (c *hookedCall) runHook(ctx context.Context, h hook.Hook, input map[string]
 	}
 	call := hook.Call{
 		Tool: c.tool.Name, Input: input, Output: output, ID: c.id, Session: filepath.Base(cmp.Or(c.job.Scratch, "skillrun")),
-		Dir: paths.Real(c.library.Workspace()), Keys: c.settings.Keys, Agent: c.agent.ID,
+		Dir: paths.Real(c.dir), Keys: c.settings.Keys, Agent: c.agent.ID,
 	}
 	if c.prompt.Fork {
 		call.Instance = fmt.Sprintf("agent-%.6x", sha256.Sum256([]byte(c.job.Path)))
 	}
-	v, err = h.Judge(ctx, call)
+	v, err = h.Moved(c.counterpart).Judge(ctx, call)
 	switch {
 	case ctx.Err() != nil:
 		return v, context.Cause(ctx)

@@ -117,8 +117,11 @@ func (r *Runner) ActionContext(ctx context.Context, job *engine.Job) context.Con
 }
 
 func (r taskRunner) ActionContext(ctx context.Context, job *engine.Job) context.Context {
-	return permission.WithReadPolicy(ctx, func() (permission.ReadPolicy, error) {
+	return permission.WithReadPolicy(r.worktrees(job).Enter(ctx, job.Task), func() (permission.ReadPolicy, error) {
 		e, err := r.newExecution(job, r.caller)
+		if err == nil {
+			err = e.enter(ctx)
+		}
 		if err != nil {
 			return permission.ReadPolicy{}, err
 		}

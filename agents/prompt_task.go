@@ -19,7 +19,7 @@ import (
 // see the same text, although the files and what a hook prints may have changed.
 func (s *session) taskText(ctx context.Context) (string, error) {
 	var hooks []hook.Hook
-	launch := hook.Launch{AgentID: s.agent.ID, AgentName: s.agent.Name, Dir: s.library.Workspace(), Keys: s.settings.Keys}
+	launch := hook.Launch{AgentID: s.agent.ID, AgentName: s.agent.Name, Dir: s.dir, Keys: s.settings.Keys}
 	if s.prompt.Fork && s.prompt.Agent != "" {
 		for _, warning := range s.hooks().Warnings {
 			s.warn(warning)
@@ -37,13 +37,13 @@ func (s *session) taskText(ctx context.Context) (string, error) {
 			} else if !runs {
 				continue
 			}
-			if prompt, err := h.Run(ctx, launch); err == nil {
+			if prompt, err := h.Moved(s.counterpart).Run(ctx, launch); err == nil {
 				launch.Prompt = prompt
 			} else if ctx.Err() == nil {
 				s.warn(fmt.Sprintf("%v; the agent starts without it", err))
 			}
 		}
-		return launch.Prompt, ctx.Err()
+		return s.withoutRoot(launch.Prompt), ctx.Err()
 	})
 }
 

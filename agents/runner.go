@@ -87,17 +87,18 @@ type Runner struct {
 	defaultModel     func() (settings.Choice, error)
 	gate             *permission.Gate
 	claudeSettings   *permission.ClaudeSettings
-	workspace        *tool.Workspace
-	servers          *mcpclient.Pool
+	main             *root
 	hooks            func() *hook.Set
 	budget           budgetTracker
 
-	resolved   sync.Map // of *resolvedAgent, by what it is made from
-	clients    sync.Map // of *client.Client and *program.Client, by endpoint
-	writeLogs  sync.Map // of *writeLog, by the path of a step that may be tried again
-	warned     sync.Map // the warnings that have been given
-	programsMu sync.Mutex
-	programs   map[string]bool // whether each of the project's hooks and servers may start
+	resolved     sync.Map // of *resolvedAgent, by what it is made from
+	clients      sync.Map // of *client.Client and *program.Client, by endpoint
+	writeLogs    sync.Map // of *writeLog, by the path of a step that may be tried again
+	worktreeSets sync.Map // of *worktree.Set, by the run's scratch folder
+	roots        sync.Map // of *root, by the name of a worktree that is in use
+	warned       sync.Map // the warnings that have been given
+	programsMu   sync.Mutex
+	programs     map[string]bool // whether each of the project's hooks and servers may start
 }
 
 // NewRunner reads the settings and the rules. A Runner starts and opens nothing before its
@@ -114,7 +115,7 @@ func NewRunner(config Config) (*Runner, error) {
 	}
 	library := handle.Unwrap(config.Library)
 	dir := library.Workspace()
-	r := &Runner{config: config, library: library, workspace: tool.NewWorkspace(dir, config.Protected...), programs: map[string]bool{}}
+	r := &Runner{config: config, library: library, programs: map[string]bool{}}
 	r.hooks = sync.OnceValue(func() *hook.Set { return hook.Load(library.Projects(), config.Home) })
 	r.claudeSettings = &permission.ClaudeSettings{Workspace: dir, Home: config.Home, Projects: library.Projects()}
 	r.defaultModel = sync.OnceValues(func() (settings.Choice, error) { return r.settings.Run(config.Model, config.BaseURL, config.API) })
@@ -122,7 +123,7 @@ func NewRunner(config Config) (*Runner, error) {
 	if r.settings, err = settings.ProvidedOrLoad(config.loadedSettings, config.Settings, config.Home); err != nil {
 		return nil, err
 	}
-	r.servers = mcpclient.NewPool(dir, r.settings.Keys)
+	r.main = &root{dir: dir, workspace: tool.NewWorkspace(dir, config.Protected...), servers: mcpclient.NewPool(dir, r.settings.Keys)}
 	if r.settingsWarnings = permission.CheckToolLists(library, r.settings); r.settingsWarnings.Failed() {
 		return nil, r.settingsWarnings
 	}
@@ -137,8 +138,11 @@ func (r *Runner) Close() error {
 	for _, c := range r.clients.Range {
 		c.(interface{ Close() }).Close()
 	}
-	r.servers.Close()
-	return r.workspace.Close()
+	err := r.main.close()
+	for _, open := range r.roots.Range {
+		err = errors.Join(err, open.(*root).close())
+	}
+	return err
 }
 
 // Run does one task.
@@ -150,7 +154,6 @@ func (r *Runner) Run(ctx context.Context, job *engine.Job) (any, error) {
 type taskRunner struct {
 	*Runner
 	caller      *execution
-	isolated    bool     // the caller asked for `isolation: worktree`
 	singleAgent bool     // the plan is one agent, whose text goes straight to the caller
 	inlineFor   *session // the plan is a plain skill, whose text this session gets in place of an agent's answer
 }
@@ -166,7 +169,12 @@ func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.setReadonly(r.isolated)
+	if job.Isolation != nil {
+		return e.manageWorktree(ctx)
+	}
+	if err := e.enter(ctx); err != nil {
+		return nil, err
+	}
 	if job.Command != nil {
 		return e.runAttempt(ctx, e.runCommandOnce)
 	}

@@ -37,11 +37,7 @@ func (s *session) recordResult(call model.Call, output string, err error) (strin
 			e.tally.edited.Store(true)
 		}
 	}
-	// The gate cannot recognize every command that writes, but the system denies the writes of an isolated agent.
-	if s.isolated && s.job.Writes && failedCommand().MatchString(output) && strings.Contains(strings.ToLower(output), "permission denied") {
-		s.tally.refusedEdit.CompareAndSwap(nil, permission.RefuseForNow(permission.Request{Tool: call.Name}, whyIsolated))
-	}
-	return output, err
+	return s.withoutRoot(output), err
 }
 
 // edits reports whether a call plainly means to change a file of the workspace.

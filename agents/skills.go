@@ -14,7 +14,6 @@ import (
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/handle"
-	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -58,9 +57,6 @@ func (s *session) useSkill(ctx context.Context, number int, name, arguments stri
 	plan, problems := planner.Compile(handle.Wrap[skill.Skill](sk), s.config.Library, s.config.Vocabulary)
 	if plan == nil {
 		return "", problems
-	}
-	if s.isolated && ir.Root(plan).Traits&ir.AlwaysWrites != 0 {
-		return "", permission.RefuseForNow(permission.Request{Tool: "Skill", Subject: sk.ID}, whyIsolated)
 	}
 	runner := taskRunner{Runner: s.Runner, caller: s.execution, singleAgent: sk.Plain()}
 	if !sk.Plain() || sk.Fork {

@@ -57,8 +57,8 @@ func (s *session) builtinTool(t tool.Tool) agentTool {
 
 func (s *session) toolCaller() *tool.Caller {
 	return &tool.Caller{
-		Files: s.files, Seen: &s.knownFiles, Readonly: !s.job.Writes || s.isolated, Scratch: s.job.Scratch,
-		Env: s.environment(), Keys: s.settings.Keys, PassEnv: s.passEnv(), Warn: s.warn, Permit: s.permit,
+		Files: s.files, Seen: &s.knownFiles, Readonly: !s.job.Writes, Confine: s.confine, Scratch: s.job.Scratch,
+		Env: s.environment(), Keys: s.settings.Keys, PassEnv: s.passEnv(), Warn: s.warn, Permit: s.permitTool,
 	}
 }
 

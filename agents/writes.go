@@ -51,13 +51,13 @@ func (e *execution) runAttempt(ctx context.Context, do func(context.Context) (an
 	value, err := do(ctx)
 	switch {
 	case err != nil:
-	case e.caller != nil:
+	case e.sharesWrites():
 		e.log.mu.Lock()
 		defer e.log.mu.Unlock()
 		for call, times := range e.callCounts {
 			e.caller.callCounts[call] = max(e.caller.callCounts[call], times)
 		}
-	case command == nil:
+	case command == nil && e.job.Worktree == nil: // what was done in a worktree may yet fail to merge
 		e.writeLogs.Delete(e.job.Path)
 	}
 	return value, err
@@ -66,7 +66,7 @@ func (e *execution) runAttempt(ctx context.Context, do func(context.Context) (an
 // beginAttempt opens the step's log, with what other processes have added to it.
 func (e *execution) beginAttempt() error {
 	e.name = fmt.Sprintf("|%s@%d", e.job.Path, e.job.Attempt)
-	if e.caller != nil {
+	if e.sharesWrites() {
 		e.log, e.name = e.caller.log, e.caller.name+e.name
 		e.log.mu.Lock()
 		defer e.log.mu.Unlock()
@@ -74,9 +74,9 @@ func (e *execution) beginAttempt() error {
 		return nil
 	}
 	if e.job.Attempt == 1 { // each turn of a chat has the same path
-		e.writeLogs.Delete(e.job.Path)
+		e.writeLogs.Delete(e.logName())
 	}
-	log, _ := e.writeLogs.LoadOrStore(e.job.Path, &writeLog{step: e.job.Path})
+	log, _ := e.writeLogs.LoadOrStore(e.logName(), &writeLog{step: e.logName()})
 	e.log, e.callCounts = log.(*writeLog), map[string]int{}
 	e.log.mu.Lock()
 	defer e.log.mu.Unlock()
@@ -146,7 +146,7 @@ func (e *execution) runCommandOnce(ctx context.Context) (any, error) {
 	if write := e.earlierWrite(call); write != nil {
 		e.log.mu.Lock()
 		defer e.log.mu.Unlock()
-		if write.Number > e.callCounts[call] && e.caller != nil {
+		if write.Number > e.callCounts[call] && e.sharesWrites() {
 			e.callCounts[call], e.caller.reused = write.Number, true
 		}
 		return write.Output, nil

@@ -17,11 +17,18 @@ func (sc scope) command(command *ir.Command) (*Command, error) {
 	if sc.scratch == "" && strings.Contains(command.Source, "SKILLRUN_SCRATCH") { // the shell would put nothing in its place
 		return nil, errNoScratch
 	}
-	script, values, err := command.Fill(sc.lookup)
-	if err != nil {
-		return nil, err
+	fill := command.Fill
+	if sc.worktree != nil && command.InWorktree != nil {
+		fill = command.InWorktree.Fill
 	}
-	return &Command{Source: command.Source, Script: script, Values: values}, nil
+	script, values, err := fill(sc.lookup)
+	dir, dirErr := command.Dir.Render(sc.lookup)
+	filled := &Command{Source: command.Source, Script: script, Values: values, Dir: dir}
+	for _, variable := range command.Env {
+		value, valueErr := variable.Value.Render(sc.lookup)
+		filled.Env, err = append(filled.Env, variable.Name+"="+value), cmp.Or(err, valueErr)
+	}
+	return filled, cmp.Or(err, dirErr)
 }
 
 func (s *Scheduler) run(n *node, sc scope, then func(stepResult)) error {

@@ -7,7 +7,7 @@
 //
 //   - A step waits for the steps that it refers to, and a turn of a conversation for all above it.
 //   - A writer, a question, a stop and a fail wait for all above them, and hold up all below.
-//   - The items of a loop run independently, unless they write, and their results are merged in order.
+//   - The items of a loop run independently, unless they write to the workspace itself, and their results are merged in order.
 //   - A failure blocks what waits for it. All else finishes.
 //   - A task with a [Shortfall] blocks nothing, and makes the run partial.
 //
@@ -30,7 +30,7 @@
 // and a function named then. It calls that exactly once with the step's result, either at once
 // or from a queued callback. A step passes through these functions as its keys nest:
 //
-//	start → each → when → until → retry → attempt → work → submit
+//	start → each → when → isolate → until → retry → attempt → work → submit
 //
 // Read in this order:
 //
@@ -40,6 +40,7 @@
 //	order.go      starts each step of a group when its wait is over; ir.Order has the rules
 //	each.go       `for`
 //	step.go       `when`, `retry` and one attempt; until.go has the rounds
+//	isolation.go  worktrees, and the merging of their patches
 //	work.go       each kind of step; prompt.go and command.go have the long ones
 //
 // The driver is run.go and job.go, with limiter.go for model requests and stopwatch.go for timeouts.

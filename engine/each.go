@@ -34,6 +34,10 @@ type forLoop struct {
 	opening    bool // the callback that opens the next item is queued
 	closed     bool // no further item may start
 	rejected   bool // a fail step has fired in an item
+
+	origin  string         // as in a Worktree; "" unless the items are isolated
+	alike   map[string]int // how many items have had each hash
+	patched []isolatedItem
 }
 
 func (s *Scheduler) each(n *node, sc scope, then func(stepResult)) {
@@ -63,6 +67,9 @@ func (l *forLoop) evaluate() error {
 	}
 	l.items, l.width = items, defaultWidth
 	l.values, l.exceptions = make([]any, 0, len(items)), map[int]stepResult{}
+	if err := l.isolateItems(); err != nil {
+		return err
+	}
 	if l.serial {
 		l.width = 1
 	}
@@ -78,7 +85,7 @@ func (l *forLoop) advance() {
 		l.opening = true
 		l.queue(append(slices.Clip(l.n.order), len(l.values)), l.openNext)
 	case !l.hasMore() && l.active == 0:
-		l.then(l.merge())
+		l.mergeItems()
 	}
 }
 
@@ -100,8 +107,10 @@ func (l *forLoop) openNext() {
 	l.active++
 	l.advance()
 
+	outer := l.identify(l.sc, l.items[i])
 	item.reopen()
 	if item.done { // it passed in an earlier attempt
+		l.collect(item, i)
 		l.record(i, item.stepResult)
 		return
 	}
@@ -111,9 +120,10 @@ func (l *forLoop) openNext() {
 	}
 	done := func(r stepResult) {
 		l.finish(item, r)
+		l.collect(item, i)
 		l.record(i, item.stepResult)
 	}
-	sc := l.sc.inItem(variables)
+	sc := outer.inItem(variables)
 	switch split, err := l.offerSplit(sc); {
 	case err != nil:
 		done(item.failed(err))

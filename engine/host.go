@@ -40,7 +40,7 @@ func (h *Host) Do(ctx context.Context, task *Task, journal Journal, observe func
 		}
 		task.Action.code = action
 	}
-	d := &driver{limiter: h.limiter, observe: observe, journal: journal}
+	d := &driver{limiter: h.limiter, observe: observe, journal: journal, hosted: true}
 	if h.slots != nil {
 		d.slots = func(ctx context.Context, _ *Task) (func(), error) { return h.slots(ctx) }
 	}

@@ -35,7 +35,7 @@ func (d *driver) newJob(task *Task, runner Runner) *Job {
 			timeout.watch = newStopwatch(timeout)
 		}
 	}
-	if d.journal != nil {
+	if d.journal != nil && task.journaled() {
 		d.journal.Admit(task)
 	}
 	if task.Prompt != nil {
@@ -132,7 +132,7 @@ func (j *Job) doOrRecall(ctx context.Context) (any, error) {
 	if runner, ok := j.runner.(ActionRunner); ok && j.Action != nil {
 		ctx = runner.ActionContext(ctx, j)
 	}
-	if j.driver.journal == nil {
+	if j.driver.journal == nil || !j.journaled() {
 		return j.do(ctx)
 	}
 	recalled := true
@@ -190,6 +190,7 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 
 	root := &node{path: ir.CallPath(j.Path, number), order: append(slices.Clip(j.Order), number)}
 	sc := scope{arguments: arguments, scratch: j.Scratch, readonly: !j.Writes, timeouts: j.Timeouts}
+	sc.worktree, sc.items = j.Worktree, root.path
 	if j.Attempt > 1 {
 		sc.callers = append(slices.Clip(j.Callers), j.Attempt)
 	}
@@ -211,6 +212,8 @@ func (j *Job) dispatch(ctx context.Context) (any, error) {
 		return nil, ctx.Err()
 	case j.Action != nil:
 		return j.Action.code.Run(ctx, j.Action.With)
+	case j.Isolation != nil && j.driver.hosted:
+		return nil, ir.ErrWorktreeOnWorkers
 	case j.runner == nil:
 		return nil, Fatal(errors.New("the run has no Runner for prompts, commands and questions"))
 	default:

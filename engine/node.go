@@ -40,6 +40,7 @@ type stepResult struct {
 	failures    []any      // a loop's items that failed or fell short, as failures(ID) gives them
 	failedItems int        // how many of a loop's items failed
 	inPieces    bool       // it is an item that was split, and this is the result of the loop over its pieces
+	patches     []any      // of an isolated step or item, or of a loop of them, as patches(ID) gives them
 	exchanges   []Exchange // what it adds to the conversation that it is in
 }
 

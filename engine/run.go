@@ -27,6 +27,7 @@ type Options struct {
 	// Slots, if set, is a limit that several runs share. It waits until a task may send a model request.
 	Slots func(context.Context, *Task) (release func(), err error)
 	// Scratch is a folder of the run's own, for ${SKILLRUN_SCRATCH}. Without one, a step that uses that fails.
+	// Worktrees and their patches are kept beside it, in a folder of the same name with .worktrees at its end.
 	Scratch string
 	// DryRun withholds every task that calls a model, asks or writes, and blocks what waits for it.
 	DryRun bool
@@ -75,6 +76,7 @@ type driver struct {
 	slots   func(context.Context, *Task) (release func(), err error) // nil when only the limiter decides
 	observe func(Event)
 	journal Journal
+	hosted  bool // its tasks are those of a Host, and the next may be done on another machine
 
 	emitting sync.Mutex
 	usage    Usage

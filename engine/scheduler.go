@@ -16,6 +16,7 @@ type Scheduler struct {
 	emit         func(Event)
 	interruption func() error
 	dryRun       bool
+	concurrency  int
 	maxOpen      int
 
 	pending callbackHeap
@@ -48,7 +49,7 @@ func NewScheduler(plan *planner.Plan, options Options, interruption func() error
 }
 
 func newScheduler(options Options, interruption func() error) *Scheduler {
-	s := &Scheduler{emit: options.Observe, interruption: interruption, dryRun: options.DryRun, open: map[*Task]openTask{}}
+	s := &Scheduler{emit: options.Observe, interruption: interruption, dryRun: options.DryRun, concurrency: options.Concurrency, open: map[*Task]openTask{}}
 	if s.emit == nil {
 		s.emit = func(Event) {}
 	}
@@ -88,7 +89,7 @@ func (s *Scheduler) submit(n *node, sc scope, task *Task, then func(stepResult))
 	}
 	task.Timeouts = sc.timeouts
 	task.Skill, task.Within = ir.SkillOf(sc.skill.plan).Address(), sc.skill.within
-	task.Scratch = sc.scratch
+	task.Scratch, task.Worktree = sc.scratch, sc.worktree
 	task.Readonly = sc.readonly
 	task.Writes = !sc.readonly && (task.Command != nil || sc.skill.order.Writes(n.step, sc.readonly))
 

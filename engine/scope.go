@@ -23,6 +23,9 @@ type scope struct {
 	revision         string
 	readonly         bool
 	scratch          string
+	worktree         *Worktree // nil in the workspace itself
+	origin           string    // that of an item's worktree, until it is opened
+	items            string    // a hash of the items around, if a worktree is named after them
 
 	callers  []int // as in a Task
 	timeouts []*Timeout
@@ -112,6 +115,8 @@ func (sc scope) lookup(ref expression.Ref) (any, bool) {
 			return n.valueAs(n.step.Type), true
 		case ref.Kind == expression.Status:
 			return string(n.status), true
+		case ref.Kind == expression.Patches:
+			return append([]any{}, n.patches...), true
 		case n.problem() != nil && n.failures == nil:
 			return []any{failure(n.step.ItemType().Empty(), n.problem())}, true
 		case n.failures == nil:

@@ -30,13 +30,22 @@ func (s *Scheduler) when(n *node, sc scope, then func(stepResult)) {
 		}
 		then(r)
 	}
-	switch {
+	if step.Isolation == nil {
+		s.repeat(n, sc, done)
+	} else {
+		s.isolate(n, sc, done)
+	}
+}
+
+// repeat runs the rounds of a step or an item, or else its attempts.
+func (s *Scheduler) repeat(n *node, sc scope, then func(stepResult)) {
+	switch step := n.step; {
 	case step.Until != nil:
-		s.until(n, sc, done)
+		s.until(n, sc, then)
 	case step.For != nil:
-		s.retry(n, sc.declare(n, step.Steps), done)
+		s.retry(n, sc.declare(n, step.Steps), then)
 	default:
-		s.retry(n, sc, done)
+		s.retry(n, sc, then)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // A Task is one piece of work that the scheduler cannot do itself. It is plain data,
-// and exactly one of Prompt, Command, Question and Action is set.
+// and exactly one of Prompt, Command, Question, Action and Isolation is set.
 type Task struct {
 	// Path names the step's run, as in reviews[2].followed[0].analysis. A round is
 	// written fix#2, an inline command notes!1, and a step that a job called prompt/1.explore.
@@ -32,11 +32,14 @@ type Task struct {
 	Shared int `json:"shared,omitempty"`
 	// Splittable says that the task may end with [ErrTooLarge].
 	Splittable bool `json:"splittable,omitempty"`
+	// Worktree is where it works, or nil for the workspace itself.
+	Worktree *Worktree `json:"worktree,omitempty"`
 
-	Prompt   *Prompt   `json:"prompt,omitempty"`
-	Command  *Command  `json:"command,omitempty"`
-	Question *Question `json:"question,omitempty"`
-	Action   *Action   `json:"action,omitempty"`
+	Prompt    *Prompt    `json:"prompt,omitempty"`
+	Command   *Command   `json:"command,omitempty"`
+	Question  *Question  `json:"question,omitempty"`
+	Action    *Action    `json:"action,omitempty"`
+	Isolation *Isolation `json:"isolation,omitempty"`
 }
 
 // A Prompt is work for an agent. Its result is text, or a value of the Output shape.
@@ -80,6 +83,9 @@ type Command struct {
 	Source string   `json:"source"` // for people
 	Script string   `json:"script"`
 	Values []string `json:"values,omitempty"`
+	// Dir is where it runs, from the workspace, and Env has the NAME=VALUE that it gets besides the usual ones.
+	Dir string   `json:"dir,omitempty"`
+	Env []string `json:"env,omitempty"`
 	// Inline marks a command in a prompt's text, which needs a grant as a model's would.
 	Inline bool `json:"inline,omitempty"`
 }
@@ -106,7 +112,7 @@ type Timeout struct {
 	watch *stopwatch // the driver's
 }
 
-// A Runner does the prompts, commands and questions of a run, many at once. It returns soon after ctx ends.
+// A Runner does the prompts, commands, questions and isolations of a run, many at once. It returns soon after ctx ends.
 type Runner interface {
 	Run(ctx context.Context, job *Job) (any, error)
 }

@@ -21,6 +21,8 @@ func (s *Scheduler) work(n *node, sc scope, then func(stepResult)) error {
 		return s.run(n, sc, then)
 	case ir.Ask:
 		return s.ask(n, sc, then)
+	case ir.Apply:
+		return s.apply(n, sc, then)
 	case ir.Group:
 		text, err := sc.render(step.Text)
 		if err == nil {

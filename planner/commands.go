@@ -1,14 +1,30 @@
 package planner
 
 import (
+	"strings"
+
 	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/syntax"
 )
 
+const projectFolder = "${CLAUDE_PROJECT_DIR}"
+
 // command compiles a shell command. Without a compiler, {{ is only text.
 func (c *compiler) command(text syntax.Text, compile expression.Compiler, problems *syntax.Problems, placeholders []expression.Placeholder) *ir.Command {
+	before := len(c.problems) + len(*problems)
+	command := c.script(text, compile, problems, placeholders)
+	if strings.Contains(text.Value, projectFolder) && len(c.problems)+len(*problems) == before {
+		asWritten := expression.Placeholder{Find: findProjectFolder, Replace: func(syntax.Text) expression.Formula { return expression.Verbatim(projectFolder) }}
+		command.InWorktree = c.script(text, compile, new(syntax.Problems), append([]expression.Placeholder{asWritten}, placeholders...))
+	}
+	return command
+}
+
+var findProjectFolder = expression.Matches(`\$\{CLAUDE_PROJECT_DIR\}`)
+
+func (c *compiler) script(text syntax.Text, compile expression.Compiler, problems *syntax.Problems, placeholders []expression.Placeholder) *ir.Command {
 	if text.Value == "" {
 		problems.Errorf(text, "a command is missing here")
 	}

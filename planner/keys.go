@@ -27,7 +27,10 @@ type keySpec struct {
 	foreign []string
 }
 
-var promptKinds = []ir.Kind{ir.Prompt, ir.Group}
+var (
+	promptKinds  = []ir.Kind{ir.Prompt, ir.Group}
+	writingKinds = []ir.Kind{ir.Prompt, ir.Group, ir.Run, ir.Uses, ir.Skill}
+)
 
 // stepKeys has every key of a step block. A new key gets a row here and a field in ir.Step, which
 // compiler.step fills if the key holds for the whole step, and compiler.body if for each attempt.
@@ -36,6 +39,7 @@ var stepKeys = map[string]keySpec{
 	"value": {isKind: true, structural: true},
 	"uses":  {isKind: true, structural: true},
 	"skill": {isKind: true, structural: true},
+	"apply": {isKind: true, structural: true},
 	"ask":   {isKind: true, structural: true},
 	"stop":  {isKind: true},
 	"fail":  {isKind: true},
@@ -54,10 +58,14 @@ var stepKeys = map[string]keySpec{
 	"arguments":   {foreign: []string{"args"}},
 	"readonly":    {},
 	"at":          {},
+	"isolation":   {on: writingKinds, foreign: []string{"worktree"}},
+	"merge":       {on: writingKinds},
 
 	"output":    {on: []ir.Kind{ir.Prompt, ir.Group, ir.Run, ir.Value, ir.Uses, ir.Skill, ir.Ask}, structural: true, foreign: []string{"schema"}},
 	"with":      {on: []ir.Kind{ir.Uses, ir.Skill}, structural: true, foreign: []string{"inputs"}},
 	"result":    {on: []ir.Kind{ir.Group}, structural: true},
+	"cwd":       {on: []ir.Kind{ir.Run}, foreign: []string{"working-directory", "dir", "workdir"}},
+	"env":       {on: []ir.Kind{ir.Run}, foreign: []string{"environment"}},
 	"context":   {on: []ir.Kind{ir.Prompt, ir.Group, ir.Skill}},
 	"agent":     {on: promptKinds},
 	"model":     {on: promptKinds},

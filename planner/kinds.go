@@ -46,6 +46,8 @@ func (c *compiler) body(s *ir.Step, section *syntax.Step, k keys, outer inherite
 		result = c.uses(s, k)
 	case ir.Skill:
 		result = c.call(s, k)
+	case ir.Apply:
+		result = c.apply(s, own)
 	case ir.Ask:
 		result = c.ask(s, k)
 	case ir.Stop:
@@ -73,7 +75,7 @@ func (c *compiler) checkAtAndReadonly(s *ir.Step, section *syntax.Step, outer in
 		c.problems.Errorf(section.Heading, "%q can run commands, which see the working tree and not the revision of `at`; remove `at`, or take the commands and Bash out from under it", s.ID)
 	}
 	if s.Readonly && s.Traits&ir.AlwaysWrites != 0 {
-		c.problems.Errorf(section.Heading, "%q uses an action that writes, so it cannot be readonly", s.ID)
+		c.problems.Errorf(section.Heading, "%q uses an action that writes, or applies patches, so it cannot be readonly", s.ID)
 	}
 }
 
@@ -95,6 +97,7 @@ var exitStatus = shape.ObjectOf(
 
 func (c *compiler) run(s *ir.Step, k keys) *shape.Type {
 	s.Command = c.command(k["run"].Text(), c.expression, &c.problems, c.commandPlaceholders())
+	c.surroundings(s.Command, k)
 	s.Traits |= ir.Writes | ir.RunsCommands
 	output, declared := k["output"]
 	switch format := ir.Format(strings.ToLower(output.Word().Value)); {

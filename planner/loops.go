@@ -40,7 +40,7 @@ func (c *compiler) loop(s *ir.Step, section *syntax.Step, k keys, item func() *s
 	if s.Kind == ir.Stop {
 		c.problems.Warnf(field.Key, "with `for`, `stop` ends only its own item; to end the group, use `when: any(…)` instead")
 	}
-	chained := func() bool { return s.Traits&ir.Writes != 0 && s.For.Concurrency == nil }
+	chained := func() bool { return s.Traits&ir.Writes != 0 && s.For.Concurrency == nil && s.Isolation == nil }
 	variable, problems := &binding{Type: s.For.List.Type.Values()}, len(c.problems)
 	if field, ok := k["split"]; ok {
 		s.For.Split = c.split(field, s.For.Item, variable.Type)

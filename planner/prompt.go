@@ -99,6 +99,11 @@ func (c *compiler) assign(s *ir.Step, agents map[string]*definition.Agent, tools
 		s.Agent.Roles[name] = c.role(cmp.Or(agent, &definition.Agent{}), tools, s.Readonly)
 	}
 	s.Traits = ir.Prompts | ir.MayHaveResult | ir.HasResult
+	for _, agent := range agents {
+		if agent != nil && agent.Isolated {
+			s.Isolate()
+		}
+	}
 	if s.Agent.Tools(toolname.Writes) != nil {
 		s.Traits |= ir.Writes
 	}

@@ -84,6 +84,10 @@ func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 	switch {
 	case ref.Kind == expression.Value:
 		return b.Type, nil
+	case ref.Kind == expression.Patches && (b.step == nil || b.step.Isolation == nil):
+		return nil, fmt.Errorf("%q has no patches; patches takes the id of a step above that has `isolation: worktree`", ref.Name)
+	case ref.Kind == expression.Patches:
+		return b.step.PatchesType(), nil
 	case b.step == nil:
 		return nil, fmt.Errorf("%q is not a step; status and failures take a step's id", ref.Name)
 	case ref.Kind == expression.Status:
@@ -98,7 +102,7 @@ func (c *compiler) unknown(name string) error {
 	case name == "round":
 		return errors.New("round counts only in a step with `until`")
 	case name == "previous":
-		return errors.New("previous exists only in a step with `until`, or in a writing `for` without `concurrency`")
+		return errors.New("previous exists only in a step with `until`, or in a writing `for` without `concurrency` or `isolation`")
 	case name == "null" || name == "None":
 		return errors.New("write nil; a skipped step is not nil but empty, and status(ID) tells")
 	case name == "True" || name == "False":

@@ -19,11 +19,13 @@ func (c *compiler) step(section *syntax.Step, outer inherited) *ir.Step {
 
 	c.enclosing = append(c.enclosing, s.ID)
 	reads := c.collect(func() {
+		c.isolation(s, k)
 		s.Type = c.loop(s, section, k, func() *shape.Type {
 			if field, ok := k["when"]; ok {
 				s.When = c.condition(field)
 			}
 			s.Each = c.repeat(s, section, k, func() *shape.Type { return c.body(s, section, k, outer) })
+			c.completeIsolation(s, k)
 			return s.Each
 		})
 	})

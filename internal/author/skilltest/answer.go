@@ -49,7 +49,7 @@ func (c *testCase) readAnswer(e yamlnode.Entry, fails bool) *answer {
 		c.errorf(e.Key, "%v", err)
 	case p.inline == wildcard && (step.Kind == ir.Group || step.Kind == ir.Skill):
 		c.errorf(e.Key, "%s is made of other steps; answer those, as in %[1]s.ID", e.Key.Value)
-	case p.inline == wildcard && (step.Kind == ir.Value || step.Kind == ir.Stop || step.Kind == ir.Fail):
+	case p.inline == wildcard && (step.Kind == ir.Value || step.Kind == ir.Apply || step.Kind == ir.Stop || step.Kind == ir.Fail):
 		c.errorf(e.Key, "%s is a `%s` step, which takes no answer; script the steps that it reads", e.Key.Value, step.Kind)
 	case yamlnode.IsNull(e.Value):
 		c.errorf(e.Key, "nothing follows %s; give its answer, or why it fails", e.Key.Value)

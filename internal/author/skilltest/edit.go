@@ -1,6 +1,7 @@
 package skilltest
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -41,9 +42,13 @@ func (c *testCase) editOf(task *task) (best *edit) {
 }
 
 // play gives a task its scripted answer, after making its edits.
-func (c *testCase) play(a *answer, task *task) (any, error) {
+func (c *testCase) play(ctx context.Context, a *answer, task *task) (any, error) {
 	if e := c.editOf(task); e != nil {
-		if err := c.write(e.files); err != nil {
+		dir, err := c.dirOf(ctx, task.Task)
+		if err == nil {
+			err = write(dir, e.files)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("cannot make the case's edits: %w", err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"skillrun/internal/harness/worktree"
 	"skillrun/internal/lang/yamlnode"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
@@ -67,7 +68,8 @@ func (d *document) readFiles(node *yaml.Node) (files []file) {
 // setUp empties the workspace, and makes it a repository. One without files is a repository too,
 // so that git never finds another above it.
 func (w *workspace) setUp(ctx context.Context, f fixtures) error {
-	if err := errors.Join(os.RemoveAll(w.dir), os.RemoveAll(w.scratch), os.Mkdir(w.scratch, 0o777)); err != nil {
+	w.worktrees = &worktree.Set{Workspace: w.dir, Scratch: w.scratch}
+	if err := errors.Join(os.RemoveAll(w.dir), os.RemoveAll(worktree.Folder(w.scratch)), os.RemoveAll(w.scratch), os.Mkdir(w.scratch, 0o777)); err != nil {
 		return err
 	}
 	repo, err := git.Init(ctx, w.dir)
@@ -82,7 +84,7 @@ func (w *workspace) setUp(ctx context.Context, f fixtures) error {
 	}
 	stage := func(files []file) {
 		if err == nil && files != nil {
-			err = w.write(files)
+			err = write(w.dir, files)
 			run("add", "--all", "--force")
 		}
 	}
@@ -102,8 +104,8 @@ func (w *workspace) setUp(ctx context.Context, f fixtures) error {
 	return err
 }
 
-func (w *workspace) write(files []file) error {
-	root, err := os.OpenRoot(w.dir)
+func write(dir string, files []file) error {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ var errUnanswered = errors.New("the case has no answer for this step")
 func (c *testCase) doTask(ctx context.Context, task *task, do func() (any, error)) (any, error) {
 	switch a := c.answerTo(task); {
 	case a != nil:
-		return c.play(a, task)
+		return c.play(ctx, a, task)
 	case !c.mayRun(task):
 		return nil, errUnanswered
 	case task.Command != nil:

@@ -52,6 +52,9 @@ func (t *trace) taskOf(of *engine.Task) *task {
 }
 
 func (t *trace) Admit(admitted *engine.Task) {
+	if admitted.Isolation != nil {
+		return
+	}
 	task := t.taskOf(admitted)
 	step, _ := ir.CutInline(task.Path)
 	t.tasks = append(t.tasks, task)
@@ -59,6 +62,9 @@ func (t *trace) Admit(admitted *engine.Task) {
 }
 
 func (t *trace) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
+	if job.Isolation != nil {
+		return do()
+	}
 	return t.doTask(ctx, t.taskOf(job.Task), do)
 }
 

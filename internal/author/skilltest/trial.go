@@ -95,12 +95,15 @@ func (t *Trial) Observe(e engine.Event) {
 }
 
 // Do is as in engine.Journal. It gives a scripted answer, or else calls do unless the task is a question or an action that needs one.
-func (t *Trial) Do(_ context.Context, job *engine.Job, do func() (any, error)) (any, error) {
+func (t *Trial) Do(ctx context.Context, job *engine.Job, do func() (any, error)) (any, error) {
+	if job.Isolation != nil {
+		return do()
+	}
 	task := &task{Task: job.Task}
 	if ir.Caller(job.Path) == "" {
 		task = t.trace.taskOf(job.Task)
 		if a := t.c.answerTo(task); a != nil {
-			return t.c.play(a, task)
+			return t.c.play(ctx, a, task)
 		}
 	}
 	if !t.c.mayRun(task) {

@@ -10,6 +10,7 @@ import (
 	"skillrun/engine"
 	"skillrun/examples"
 	"skillrun/internal/actions"
+	"skillrun/internal/harness/worktree"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
@@ -24,6 +25,7 @@ import (
 type workspace struct {
 	suite             *Suite
 	top, dir, scratch string
+	worktrees         *worktree.Set
 	plan              *planner.Plan       // nil if the skill has an error
 	taken             map[gateBranch]bool // the branches that any run has taken so far
 }
@@ -56,7 +58,7 @@ func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask
 	}
 	defer remove()
 	t := w.newTrace(doTask)
-	options.Journal, options.Observe = t, t.observe
+	options.Journal, options.Observe, options.Runner = t, t.observe, w
 	result, err := engine.Run(ctx, w.plan, options)
 	t.end(result)
 	return t, cmp.Or(ctx.Err(), err)
@@ -64,6 +66,10 @@ func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask
 
 // runCommand confines even a writer to the temporary folders, and keeps it from the network, where the system can.
 func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, error) {
+	dir, err := w.dirOf(ctx, task)
+	if err != nil {
+		return nil, err
+	}
 	var s *definition.Skill
 	for plan := range ir.Steps(w.plan) {
 		if ir.SkillOf(plan).Address() == task.Skill {
@@ -71,14 +77,18 @@ func (w *workspace) runCommand(ctx context.Context, task *engine.Task) (any, err
 		}
 	}
 	command := shell.Command{
-		Script: task.Command.Script, Values: task.Command.Values, Dir: w.dir,
+		Script: task.Command.Script, Values: task.Command.Values, Dir: dir,
 		Readonly: task.Readonly, Offline: true, Writable: []string{w.scratch},
 		Strict: !task.Command.Inline, Inherits: secret.Filter{Keys: w.suite.Keys, Credentials: true, Pass: w.suite.PassEnv},
 		Env: []string{
-			"CLAUDE_PROJECT_DIR=" + w.dir, "SKILLRUN_SCRATCH=" + w.scratch,
+			"CLAUDE_PROJECT_DIR=" + dir, "SKILLRUN_SCRATCH=" + w.scratch,
 			"CLAUDE_SKILL_DIR=" + s.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT=" + s.File.PluginRoot(),
 		},
 	}
-	status, _, err := shell.RunStep(shell.Confine(ctx, w.dir), command)
+	command.Env = append(command.Env, task.Command.Env...)
+	if err := command.ChangeDir(task.Command.Dir); err != nil {
+		return nil, err
+	}
+	status, _, err := shell.RunStep(shell.Confine(ctx, dir), command)
 	return status, err
 }

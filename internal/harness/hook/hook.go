@@ -84,6 +84,14 @@ func (h Hook) DependsOn(files []string) bool {
 	})
 }
 
+// Moved returns the hook with the folder that it runs in, if it has one of its own, as move gives it.
+func (h Hook) Moved(move func(dir string) string) Hook {
+	if h.dir != "" {
+		h.dir = move(h.dir)
+	}
+	return h
+}
+
 var errTimeout = errors.New("it took longer")
 
 // runCommand runs the hook's command to its end, with the input as JSON.

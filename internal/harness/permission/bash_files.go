@@ -150,7 +150,7 @@ func (g *Gate) Edits(request Request, scope Scope) bool {
 	if request.Tool != "Bash" {
 		return toolname.Edits(request.Tool)
 	}
-	l := newCommandLine(g.places, scope.Scratch, request)
+	l := newCommandLine(*g.places.in(scope.Worktree), scope.Scratch, request)
 	inWorkspace := func(target word) bool {
 		_, below := paths.Below(l.workspace, target.text)
 		return target.known() && !strings.HasPrefix(target.text, "-") && (below || !filepath.IsAbs(target.text))

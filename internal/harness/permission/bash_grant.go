@@ -70,10 +70,10 @@ func (l *commandLine) mayWrite(target word, grants []Rule) (lacking Rule, ok boo
 	if _, inScratch := paths.Below(l.scratch, abs); inScratch {
 		return Rule{}, true
 	}
-	if abs == "" || paths.InGit(filepath.ToSlash(abs)) || paths.Within(abs, l.protected) { // no Edit grant reaches these
+	a := l.access("Write", abs)
+	if abs == "" || paths.InGit(filepath.ToSlash(abs)) || paths.Within(a.abs, l.protected) { // no Edit grant reaches these
 		return Rule{}, false
 	}
-	a := l.access("Write", abs)
 	// Edit alone is about the workspace, and a redirection can lead anywhere.
 	ok = slices.ContainsFunc(grants, func(r Rule) bool { return a.grantedBy(r) && (r.pattern != "" || a.name != abs) })
 	if ok || typeable(a.editRule()) != a.editRule() {

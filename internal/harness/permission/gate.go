@@ -52,6 +52,7 @@ type Scope struct {
 	AlwaysAsk bool   // Policy.Yes does not count
 	Asker     string // whom a question names
 	Scratch   string // a redirection into it needs no grant
+	Worktree  string // the folder without links that stands for the workspace, or ""
 }
 
 // A Policy is what the person said about the whole run, and where that runs.
@@ -89,7 +90,7 @@ func NewGate(policy Policy) *Gate {
 
 // Check returns nil if the request may go ahead, and otherwise a [*Refusal], or the error of asking.
 func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
-	a := g.places.operation(request, scope.Scratch)
+	a := g.places.in(scope.Worktree).operation(request, scope.Scratch)
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
@@ -130,7 +131,7 @@ func (g *Gate) Denies(tool string, scope Scope) bool {
 
 // Matches reports whether a request meets the condition of a hook. A command line does if it may turn out to.
 func (g *Gate) Matches(condition Rule, request Request, scope Scope) bool {
-	a := g.places.operation(request, scope.Scratch)
+	a := g.places.in(scope.Worktree).operation(request, scope.Scratch)
 	if file, ok := a.(fileAccess); ok {
 		return file.grantedBy(condition)
 	}

@@ -25,6 +25,7 @@ type places struct {
 	workspace, scratch, home string // absolute, without links
 	protected                []string
 	resolved                 *sync.Map // from a pattern to the same without links
+	original                 *places   // those of the workspace, if these are of a worktree
 }
 
 // resolveLinks follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
@@ -67,6 +68,12 @@ func (p *places) file(tool, name string) fileAccess {
 		abs = p.workspace + string(filepath.Separator) + name
 	}
 	abs = filepath.Clean(abs)
+	if p.original != nil {
+		if inside, ok := paths.Below(p.workspace, abs); ok {
+			return p.original.file(tool, inside)
+		}
+		return p.original.file(tool, name)
+	}
 	return fileAccess{p, tool, name, abs, strings.ToLower(filepath.ToSlash(abs))}
 }
 

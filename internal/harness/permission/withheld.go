@@ -59,7 +59,7 @@ func (g *Gate) whyWithheld(ctx context.Context, abs string, scope Scope) string 
 	// A definition that leaves the tool out has said nothing about any file.
 	scope.Denials = slices.DeleteFunc(slices.Clone(scope.Denials), func(r Rule) bool { return r.pattern == "" })
 	scope.Limits = nil
-	request := Request{Tool: "Read", Subject: g.places.access("Read", abs).name, Listed: true, Committed: true}
+	request := Request{Tool: "Read", Subject: g.places.in(scope.Worktree).access("Read", abs).name, Listed: true, Committed: true}
 	refusal, refused := errors.AsType[*Refusal](g.Check(ctx, request, scope))
 	switch {
 	case !refused:

@@ -55,6 +55,9 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 		command.Env = append(slices.Clip(command.Env), "SKILLRUN_SCRATCH="+caller.Scratch)
 		command.Writable = []string{caller.Scratch}
 	}
+	if caller.Confine != nil {
+		caller.Confine(&command)
+	}
 	if err := caller.Permit(ctx, permission.Request{Tool: "Bash", Subject: args.Command, Env: command.Env}); err != nil {
 		return "", err
 	}

@@ -19,6 +19,7 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/secret"
+	"skillrun/internal/sys/shell"
 )
 
 // A Tool is something that an agent can call. Run is safe for concurrent use.
@@ -42,6 +43,7 @@ type Caller struct {
 	Keys     secret.Keys          // which its commands do not get, whatever they look like
 	PassEnv  []string             // the names of the only credentials that its commands get
 	Warn     func(message string) // tells the person, if it is set
+	Confine  func(*shell.Command) // may narrow where a command writes, if it is set
 	// Permit is asked before a tool acts, and its error is the tool's. Listings also ask about each file, and
 	// only count those that are refused.
 	Permit func(context.Context, permission.Request) error

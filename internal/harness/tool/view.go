@@ -42,6 +42,9 @@ func (c *Caller) view(ctx context.Context, tool string) (view, error) {
 		return c.Permit(ctx, permission.Request{Tool: tool, Subject: name, Listed: listed, Committed: committed})
 	}
 	v := view{Files: c.Files, dir: root, mounts: root.mounts("."), permit: ask}
+	if original := v.workspace.original; original != "" {
+		v.mounts = append(v.mounts, mount{root, original, ".", root.path, "."}, mount{root, paths.Real(original), ".", root.path, "."})
+	}
 	if v.at != "" {
 		r, err := v.revision(ctx)
 		if err != nil {

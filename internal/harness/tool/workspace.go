@@ -19,6 +19,7 @@ import (
 // It is safe for concurrent use.
 type Workspace struct {
 	dir       string
+	original  string // the folder that it is a copy of, or ""
 	protected []string
 	disks     memo[*disk]       // by path
 	repos     memo[*git.Repo]   // by the path of the work tree's top
@@ -37,6 +38,18 @@ type Workspace struct {
 func NewWorkspace(dir string, protected ...string) *Workspace {
 	searches := semaphore.NewWeighted(int64(max(2, runtime.GOMAXPROCS(0))))
 	return &Workspace{dir: dir, protected: protected, contents: cache{items: map[version]*cached{}}, searches: searches}
+}
+
+// NewCopy returns the workspace in dir, which is a copy of the one in original. A path into that leads into the copy.
+func NewCopy(dir, original string, protected ...string) *Workspace {
+	w := NewWorkspace(dir)
+	w.original = original
+	for _, folder := range protected {
+		if name, inside := paths.Below(paths.Real(original), paths.Real(folder)); inside {
+			w.protected = append(w.protected, filepath.Join(dir, name))
+		}
+	}
+	return w
 }
 
 // Close releases what the tools opened. No tool may run from then on.

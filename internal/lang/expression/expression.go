@@ -50,6 +50,7 @@ const (
 	Inline                      // what one of the step's inline commands printed; the name is its index
 	Scratch                     // the run's scratch folder
 	Interruption                // whether to give up; a long evaluation asks again and again
+	Patches                     // of a step
 )
 
 // variable is the name under which the compiled program finds it.

@@ -20,6 +20,17 @@ type Command struct {
 	Spread   map[int]bool // the values that give a word for each argument
 	Script   string       // if none does
 	Broken   error        // of a plain skill's command that did not compile
+
+	Dir *expression.Template
+	Env []Variable
+	// InWorktree is the script for a worktree, if that differs: it leaves the project's folder to the shell.
+	InWorktree *Command
+}
+
+// A Variable is an entry of a command's `env`.
+type Variable struct {
+	Name  string
+	Value *expression.Template
 }
 
 // Format says what a command's result is made of.

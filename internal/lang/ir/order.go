@@ -30,7 +30,7 @@ func (o *Order) Writes(step *Step, readonly bool) bool { return !readonly && o.e
 
 // Serial reports whether each item of a loop waits for the one before it, unless `concurrency` is set.
 func (o *Order) Serial(loop *Step, readonly bool) bool {
-	return o.Writes(loop, readonly) || loop.For.Chained
+	return o.Writes(loop, readonly) && loop.Isolation == nil || loop.For.Chained
 }
 
 // A Wait is what a step waits for, beside the steps that it refers to, which are in its After.

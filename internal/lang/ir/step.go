@@ -22,6 +22,7 @@ const (
 	Value  Kind = "value"
 	Uses   Kind = "uses"
 	Skill  Kind = "skill"
+	Apply  Kind = "apply"
 	Ask    Kind = "ask"
 	Stop   Kind = "stop"
 	Fail   Kind = "fail"
@@ -41,12 +42,15 @@ type Step struct {
 	After, Finally []string
 
 	// The modifiers, from the outermost in.
-	For      *Loop
-	When     *expression.Expr
-	Until    *Repeat
-	Retry    expression.Formula // an int
-	Timeout  expression.Formula // an int of nanoseconds
-	Continue bool
+	For       *Loop
+	When      *expression.Expr
+	Isolation expression.Formula // InWorktree, or "none"
+	Until     *Repeat
+	Retry     expression.Formula // an int
+	Timeout   expression.Formula // an int of nanoseconds
+	Continue  bool
+	// KeepsPatches is `merge: none`.
+	KeepsPatches bool
 
 	// What it and the steps inside it work with.
 	Arguments *expression.Template
@@ -60,7 +64,7 @@ type Step struct {
 	Inline []*Command
 
 	Steps   []*Step          // of a Group
-	Result  *expression.Expr // of a Group or a Value
+	Result  *expression.Expr // of a Group, a Value or an Apply
 	Agent   *AgentSelection  // of a Prompt
 	Command *Command         // of a Run
 	Action  *Action          // of a Uses

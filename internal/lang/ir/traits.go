@@ -21,6 +21,7 @@ const (
 	Interrupts           // asks or stops, within the item that it is in
 	Asks                 // which also holds up a calling skill
 	Fails                // can end its skill
+	Isolates             // has worktrees, or merges their patches
 	MayHaveResult        // some run of it gives one
 	HasResult            // every run of it does
 )
@@ -98,6 +99,8 @@ func (s *Step) Writes(inputs map[string]any) string {
 		return "its text runs a command"
 	case s.Kind == Skill:
 		return "the skill that it calls can write"
+	case s.Kind == Apply:
+		return "it applies patches"
 	case s.Kind == Uses:
 		return "the action " + s.Action.Name + " writes"
 	case s.Kind == Prompt:

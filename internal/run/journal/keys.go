@@ -12,6 +12,7 @@ import (
 // The start of an entry's key says what kind it is. These strings are stored, so they cannot be renamed.
 const (
 	taskPrefix      = "task-"
+	mergePrefix     = "merge-"
 	operationPrefix = "act-"
 	ordinalPrefix   = "twin-"
 	delegatePrefix  = "delegate-"
@@ -30,6 +31,12 @@ func Key(task *engine.Task) string {
 	}
 	h := sha256.New()
 	h.Write(encode(engine.Task{Path: task.Path, Attempt: task.Attempt, Callers: task.Callers, Prompt: prompt, Command: task.Command, Question: task.Question}))
+	if task.Worktree != nil {
+		h.Write([]byte(task.Worktree.Name))
+	}
+	if task.Isolation != nil {
+		return mergePrefix + hash(h.Sum(encode(task.Isolation)))
+	}
 	if task.Action != nil {
 		writeLossless(h, []any{task.Action.Name, task.Action.With})
 	}

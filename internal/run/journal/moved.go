@@ -21,7 +21,7 @@ func (r *recorder) followMove(job *engine.Job, key string) error {
 	if !job.Writes || job.Question != nil || !ir.InItem(job.Path) || ir.Caller(job.Path) != "" {
 		return nil
 	}
-	task := engine.Task{Path: ir.WithoutItems(job.Path), Attempt: job.Attempt, Command: job.Command, Action: job.Action}
+	task := engine.Task{Path: ir.WithoutItems(job.Path), Attempt: job.Attempt, Command: job.Command, Action: job.Action, Worktree: job.Worktree}
 	if job.Prompt != nil { // its history has the mended list in it
 		task.Prompt = &engine.Prompt{Agent: job.Prompt.Agent, Text: job.Prompt.Text}
 	}

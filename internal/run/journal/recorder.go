@@ -53,6 +53,9 @@ func (r *recorder) Do(ctx context.Context, job *engine.Job, do func() (any, erro
 	defer r.tasks.Delete(job.Task)
 	u := unit{key: r.state(job).key, path: job.Path, storesError: true}
 	switch {
+	case job.Isolation != nil: // it finishes by itself what was cut off, so nobody is asked
+		value, _, err := r.once(ctx, unit{key: u.key, path: job.Path}, do)
+		return value, err
 	case job.Command != nil:
 		u.summary, u.writes = job.Command.Source, job.Writes
 	case job.Action != nil:

@@ -2,10 +2,12 @@ package journal
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/harness/worktree"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/store"
 )
@@ -19,10 +21,10 @@ func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
 	if err != nil || status != engine.Failed && status != engine.Partial && status != engine.Rejected {
 		return run, err
 	}
-	f := failures{ended: status == engine.Failed, failed: map[string]bool{}, excused: map[string]bool{}}
+	f := failures{ended: status == engine.Failed, failed: map[string]bool{}, excused: map[string]bool{}, unmerged: map[string]bool{}}
 	f.failed[""] = f.ended // the skill itself, whose preamble may hold commands
 	if err = Replay(s, info.ID, f.observe); err == nil {
-		err = run.DeleteEntries(f.shouldRetry)
+		err = errors.Join(run.DeleteEntries(f.shouldRetry), worktree.Retry(s.Folder(info.ID)))
 	}
 	if err != nil {
 		_ = run.End(info.Status, info.Error, info.Result, info.Usage) // as it was; the first error is the one to tell
@@ -35,9 +37,13 @@ func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
 type failures struct {
 	ended           bool // one of them ended the run
 	failed, excused map[string]bool
+	unmerged        map[string]bool // its own work is done, and only its patch failed it
 }
 
 func (f failures) observe(e engine.Event) {
+	if e.Kind == engine.Patched || f.unmerged[e.Path] && e.Kind == engine.StepStarted {
+		f.unmerged[e.Path] = e.Status == engine.Failed
+	}
 	if e.Kind == engine.StepFinished && (e.Status == engine.Failed || f.failed[e.Path]) {
 		f.failed[e.Path], f.excused[e.Path] = e.Status == engine.Failed, e.Excused
 	}
@@ -48,7 +54,7 @@ func (f failures) shouldRetry(entry store.Entry) bool {
 	switch {
 	case fellShort(entry):
 		return true
-	case !f.failed[step], !strings.HasPrefix(entry.Key, taskPrefix): // what an agent did stays done
+	case !f.failed[step], f.unmerged[step], !strings.HasPrefix(entry.Key, taskPrefix): // what an agent did stays done
 		return false
 	case entry.State == store.Started: // the person is asked about what was cut off
 		return false

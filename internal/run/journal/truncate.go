@@ -29,7 +29,7 @@ func storedValue(event engine.Event) any {
 		}
 		return names
 	}
-	if kind := ir.Kind(event.Step); event.Kind != engine.Filled && kind != ir.Value && kind != ir.Group && kind != ir.Skill {
+	if kind := ir.Kind(event.Step); event.Kind != engine.Filled && kind != ir.Value && kind != ir.Group && kind != ir.Skill && kind != ir.Apply {
 		return nil
 	}
 	left := byteBudget(maxValueBytes)

@@ -5,10 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"skillrun/engine"
 	"skillrun/internal/harness/steering"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
@@ -76,7 +78,7 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 		journal.Append(s.Stored, engine.Event{Time: time.Now(), Kind: handedOver})
 	}
 	h := x.submission(s, observe)
-	result, err := x.Connection.Drive(ctx, h)
+	result, err := x.drive(ctx, h)
 	usage, _ := json.Marshal(s.Usage) // it is plain data
 	switch {
 	case errors.As(err, new(Refusal)):
@@ -89,6 +91,16 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 		return engine.Result{}, run.Failure{Err: errors.Join(err, s.Stored.End(string(Detached), "", nil, usage))}
 	}
 	return result, nil
+}
+
+// drive refuses a plan that workers cannot do, and has them do any other.
+func (x *Executor) drive(ctx context.Context, h Submission) (engine.Result, error) {
+	if inputs, err := h.Plan.Bind(h.Options.Inputs); err == nil {
+		if step := ir.Isolated(h.Plan, inputs); step != nil {
+			return engine.Result{}, Refusal{fmt.Sprintf("step %s needs a worktree, and %v", step.ID, ir.ErrWorktreeOnWorkers)}
+		}
+	}
+	return x.Connection.Drive(ctx, h)
 }
 
 func (x *Executor) submission(s *run.Session, observe func(engine.Event)) Submission {

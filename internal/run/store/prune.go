@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"skillrun/internal/harness/worktree"
 )
 
 // Pruned counts what Prune removed.
@@ -56,7 +58,8 @@ func (s *Store) remove(id string, before time.Time, pruned *Pruned) error {
 		return err
 	default:
 		// The folder goes first: while the run is stored, a later prune can try again.
-		if err := pruned.Remove(s.Folder(id)); err != nil {
+		worktree.Abandon(s.Folder(id))
+		if err := errors.Join(pruned.Remove(s.Folder(id)), pruned.Remove(worktree.Folder(s.Folder(id)))); err != nil {
 			return err
 		}
 		if err := s.removeRows(run, pruned); err != nil {

@@ -21,9 +21,15 @@ func (c Command) confined(ctx context.Context) Command {
 	if !ok {
 		return c
 	}
+	c.ConfineTo(dir)
+	return c
+}
+
+// ConfineTo is as [Confine], for one command. It cannot write to the guarded folders even if they lie in a cache.
+func (c *Command) ConfineTo(dir string, guarded ...string) {
 	if !c.Readonly {
 		c.Readonly, c.Writable = true, append(slices.Clip(c.Writable), dir)
 	}
+	c.Guarded = append(slices.Clip(c.Guarded), guarded...)
 	c.Script = unsetGitVariables + c.Script
-	return c
 }

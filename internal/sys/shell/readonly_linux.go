@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -16,7 +17,7 @@ import (
 
 // startReadonly starts a command that can write only to the given folders, to harmless devices and to
 // the user's caches. On a kernel without Landlock the command runs unconfined.
-func startReadonly(cmd *exec.Cmd, writable []string, offline bool) error {
+func startReadonly(cmd *exec.Cmd, writable, guarded []string, offline bool) error {
 	version := landlockVersion()
 	if version == 0 {
 		return cmd.Start()
@@ -40,7 +41,7 @@ func startReadonly(cmd *exec.Cmd, writable []string, offline bool) error {
 	for _, device := range []string{"null", "zero", "full", "tty", "ptmx", "pts"} {
 		_ = allow(ruleset, "/dev/"+device, unix.LANDLOCK_ACCESS_FS_WRITE_FILE)
 	}
-	for _, cache := range caches(cmd.Env, cmd.Dir) {
+	for _, cache := range caches(cmd.Env, guarded...) {
 		_ = allow(ruleset, cache, rights)
 	}
 	return onSpareThread(func() error {
@@ -113,8 +114,8 @@ func onSpareThread(f func() error) error {
 }
 
 // caches are the folders without which compilers and linters cannot even read a project. One that holds
-// the workspace or lies in it is left out.
-func caches(env []string, workspace string) (folders []string) {
+// a guarded folder or lies in it is left out.
+func caches(env []string, guarded ...string) (folders []string) {
 	vars := map[string]string{}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -127,10 +128,10 @@ func caches(env []string, workspace string) (folders []string) {
 		}
 		return filepath.Join(vars["HOME"], inHome, below)
 	}
-	workspace = paths.Real(workspace)
 	add := func(folder string) bool {
 		target := paths.Real(folder)
-		apart := filepath.IsAbs(folder) && !paths.Within(target, []string{workspace}) && !paths.Within(workspace, []string{target})
+		apart := filepath.IsAbs(folder) && !paths.Within(target, guarded) &&
+			!slices.ContainsFunc(guarded, func(dir string) bool { return paths.Within(paths.Real(dir), []string{target}) })
 		if apart {
 			folders = append(folders, folder)
 		}

@@ -5,7 +5,7 @@ package shell
 import "os/exec"
 
 // startReadonly runs the command unconfined, as this system has no way to keep it from writing.
-func startReadonly(cmd *exec.Cmd, _ []string, _ bool) error { return cmd.Start() }
+func startReadonly(cmd *exec.Cmd, _, _ []string, _ bool) error { return cmd.Start() }
 
 // EnforcesReadonly reports whether this system keeps a read-only command from writing.
 func EnforcesReadonly() bool { return false }

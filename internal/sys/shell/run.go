@@ -37,6 +37,7 @@ type Command struct {
 	Stdin     string
 	Readonly  bool     // on Linux it can then write only to Writable, a private TMPDIR and the user's caches
 	Writable  []string // existing folders
+	Guarded   []string // folders that, like Dir, never count as a part of a cache
 	Offline   bool     // with Readonly, on Linux 6.7 and later it can open no TCP connection
 	MaxOutput int      // bytes of standard output; 0 for no limit
 	// Transcript, if set, gets standard output and error in the order of their writing, and [Output] neither.
@@ -67,6 +68,22 @@ func (c Command) Explain(out *Output) string {
 	}
 	line := script.Filled(strings.Split(c.Script, "\n")[out.Line-1], slices.Repeat([]string{"{{ … }}"}, len(c.Values)))
 	return fmt.Sprintf("the script stopped at its first failure, in line %d: %s", out.Line, strings.TrimSpace(line))
+}
+
+// ChangeDir moves the command to the folder that a step's `cwd` names, from where it is.
+func (c *Command) ChangeDir(cwd string) error {
+	if cwd == "" {
+		return nil
+	}
+	dir := cwd
+	if !filepath.IsAbs(cwd) {
+		dir = filepath.Join(c.Dir, cwd)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("`cwd` is %q, and there is no such folder; give a path from the workspace", cwd)
+	}
+	c.Dir = dir
+	return nil
 }
 
 // RunStep runs the command of a step. It returns the step's status as a workflow value, and what Explain says of it.
@@ -113,7 +130,7 @@ func Run(ctx context.Context, c Command) (Output, error) {
 		return group.Interrupt()
 	}
 	if c.Readonly {
-		err = startReadonly(cmd, append([]string{private}, c.Writable...), c.Offline)
+		err = startReadonly(cmd, append([]string{private}, c.Writable...), append([]string{c.Dir}, c.Guarded...), c.Offline)
 	} else {
 		err = cmd.Start()
 	}

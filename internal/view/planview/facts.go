@@ -57,6 +57,9 @@ func (n *Node) facts() (facts []fact) {
 	if n.Writer != "" && n.State != stateSkipped {
 		add("writer", "as "+n.Writer)
 	}
+	if n.Isolation != "" && n.State != stateSkipped {
+		add("worktree", n.describeIsolation())
+	}
 	if n.Folded {
 		add("folded", "its steps are left out, as the plan has over "+term.Count(maxNodes, "step"))
 	}
@@ -69,6 +72,18 @@ func (n *Node) facts() (facts []fact) {
 		add("FAILED", n.Error)
 	}
 	return facts
+}
+
+func (n *Node) describeIsolation() string {
+	switch {
+	case n.For == nil && n.Merge == "":
+		return "its own, merged when it is done"
+	case n.For == nil:
+		return "its own, kept as a patch"
+	case n.Merge == "":
+		return "one for each item, merged in order"
+	}
+	return "one for each item, kept as patches"
 }
 
 func (f *FanOut) describe() []string {

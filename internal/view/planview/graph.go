@@ -45,17 +45,19 @@ func (g *Graph) index(nodes []*Node) {
 
 // A Node is one step, over all of its items.
 type Node struct {
-	Path     string   `json:"path"`
-	ID       string   `json:"id"`
-	Title    string   `json:"title"`
-	Kind     ir.Kind  `json:"kind"`
-	Does     string   `json:"does,omitempty"` // its agent, command, action or skill
-	Fork     bool     `json:"fork,omitempty"`
-	After    []string `json:"after"`              // the ids that it waits for
-	Overlaps []string `json:"overlaps,omitempty"` // the ids in its group that can be at work while it is
-	Writer   string   `json:"writer,omitempty"`
-	For      *FanOut  `json:"for,omitempty"`
-	When     *Gate    `json:"when,omitempty"`
+	Path      string   `json:"path"`
+	ID        string   `json:"id"`
+	Title     string   `json:"title"`
+	Kind      ir.Kind  `json:"kind"`
+	Does      string   `json:"does,omitempty"` // its agent, command, action or skill
+	Fork      bool     `json:"fork,omitempty"`
+	After     []string `json:"after"`              // the ids that it waits for
+	Overlaps  []string `json:"overlaps,omitempty"` // the ids in its group that can be at work while it is
+	Writer    string   `json:"writer,omitempty"`
+	Isolation string   `json:"isolation,omitempty"` // worktree, if the step may ask for one
+	Merge     string   `json:"merge,omitempty"`     // none, if its patches are only kept
+	For       *FanOut  `json:"for,omitempty"`
+	When      *Gate    `json:"when,omitempty"`
 	// Conditionals are each `a ? b : c` of its `for` and its `value`.
 	Conditionals []*Gate `json:"conditionals,omitempty"`
 	Until        string  `json:"until,omitempty"`

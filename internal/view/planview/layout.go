@@ -88,6 +88,12 @@ func newNode(step *ir.Step, in scope) *Node {
 	if in.order.Writes(step, in.readonly) {
 		n.Writer = step.Writes(in.inputs)
 	}
+	if step.Isolation != nil && n.Writer != "" {
+		n.Isolation = ir.InWorktree
+		if step.KeepsPatches {
+			n.Merge = "none"
+		}
+	}
 	if step.For != nil {
 		n.For = &FanOut{Source: step.For.Item + " in " + step.For.List.Source}
 		if step.For.Concurrency != nil {
@@ -132,6 +138,8 @@ func does(step *ir.Step) string {
 	switch step.Kind {
 	case ir.Run:
 		return step.Command.Source
+	case ir.Apply:
+		return step.Result.Source
 	case ir.Uses:
 		return step.Action.Name
 	case ir.Skill:

@@ -100,6 +100,10 @@ func (p *Progress) followSteps(e engine.Event) {
 		if e.Count > 0 {
 			note(p.style.Cyan("»"), term.Count(e.Count, "item")+"  "+e.Message)
 		}
+	case engine.Patched:
+		if e.Message != "" {
+			p.writeAt(p.style.Cyan("»"), e.Path, e.Message)
+		}
 	case engine.Recalled, engine.Retried:
 		if isTask {
 			p.tasks[e.Path] = openTask{t.started, e.Kind == engine.Recalled}

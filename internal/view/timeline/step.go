@@ -85,7 +85,7 @@ func (s *Step) observe(e engine.Event, now time.Duration, resumes int) {
 		s.recalled = true
 	case engine.Retried:
 		s.retry(e, now)
-	case engine.Noticed, engine.Warned:
+	case engine.Noticed, engine.Warned, engine.Patched:
 		if !slices.Contains(s.Notes, e.Message) {
 			s.Notes = append(s.Notes, e.Message)
 		}

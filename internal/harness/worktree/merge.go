@@ -1,0 +1,212 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"skillrun/engine"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
+)
+
+const (
+	ledgerFile = "merges"
+	// maxMerges bounds how often a merge starts over because a file was saved under it.
+	maxMerges = 5
+)
+
+// A ledger records a run's merges. A merge counts from the moment that it leaves Pending.
+type ledger struct {
+	Pending *update           // under way, or cut off by a crash
+	Merged  map[string]string // the last tree of each worktree that a step has merged, by the step and the worktree
+	LeftOut []string          // the worktrees whose own step could not merge them
+}
+
+// merge merges patches in order into a worktree, or into the person's work tree if that is nil. It returns for each
+// why it was left out, or "". With an error nothing has changed.
+func (w session) merge(ctx context.Context, into *engine.Worktree, request engine.Isolation) (any, error) {
+	target := cmp.Or(into, &engine.Worktree{}).Name
+	defer w.lock(ledgerFile)()
+	// Other runs wait too. A lock on the folder itself leaves nothing behind. Where there are none, the files are still checked.
+	if other := flock.New(w.top, flock.SetFlag(os.O_RDONLY)); target == "" {
+		if locked, _ := other.TryLockContext(ctx, lockInterval); locked {
+			defer other.Close()
+		}
+	}
+	for try := 1; ; try++ {
+		problems, err := w.tryMerge(ctx, target, request)
+		if !errors.Is(err, errSaved) || try == maxMerges {
+			if err == nil && slices.ContainsFunc(problems, func(problem any) bool { return problem != "" }) {
+				return nil, &engine.Shortfall{Value: problems, Reason: "a patch was left out"} // so a resume merges again
+			}
+			return problems, wrap("cannot merge", err)
+		}
+	}
+}
+
+func (w session) tryMerge(ctx context.Context, target string, request engine.Isolation) ([]any, error) {
+	l := ledger{Merged: map[string]string{}}
+	if err := w.read(ledgerFile, &l); err != nil {
+		return nil, err
+	}
+	if err := w.rollBack(ctx, &l); err != nil {
+		return nil, err
+	}
+	patches, changes := make([]patch, len(request.Patches)), make([][]git.Delta, len(request.Patches))
+	var touched []string
+	for i, id := range request.Patches {
+		p, err := w.findPatch(id)
+		if err != nil {
+			return nil, err
+		}
+		p.base = cmp.Or(l.Merged[request.Step+p.name], p.base) // a resume may have added to what was merged
+		if patches[i] = p; p.base != p.tree {
+			if changes[i], err = w.store.Changes(ctx, p.base, p.tree); err != nil {
+				return nil, err
+			}
+		}
+		for _, c := range changes[i] {
+			touched = append(touched, c.Path())
+		}
+	}
+	problems := slices.Repeat([]any{""}, len(patches))
+	if touched == nil {
+		return problems, nil
+	}
+	before, foreign, err := w.snapshot(ctx, target, touched)
+	if err != nil {
+		return nil, err
+	}
+	after, merged := before, map[string]string{}
+	for i, p := range patches {
+		if changes[i] == nil {
+			continue
+		}
+		tree, problem, err := w.mergeOne(ctx, p, after, foreign)
+		if err != nil {
+			return nil, err
+		}
+		if problems[i] = problem; problem == "" {
+			after, merged[p.name] = tree, p.tree
+		} else if request.Final {
+			l.LeftOut = append(l.LeftOut, p.name)
+		}
+	}
+	return problems, w.commit(ctx, &l, update{w.folder(target).Top, before, after}, request, merged)
+}
+
+// mergeOne returns a tree with a patch merged in, or else why it cannot be.
+func (w session) mergeOne(ctx context.Context, p patch, ours string, foreign []string) (tree, problem string, err error) {
+	tree, conflicts, err := w.store.Merge(ctx, p.base, ours, p.tree)
+	if err != nil {
+		return "", "", err
+	}
+	if conflicts != nil {
+		for i, name := range conflicts {
+			conflicts[i], _ = below(w.Workspace, filepath.Join(w.top, name))
+		}
+		return "", "it conflicts with other changes to " + strings.Join(slices.Compact(conflicts), ", "), nil
+	}
+	changes, err := w.store.Changes(ctx, ours, tree) // these may be to other files than the patch's, which have been renamed
+	for _, c := range changes {
+		if why := w.refusal(ctx, c, tree, foreign); why != "" {
+			name, _ := below(w.Workspace, filepath.Join(w.top, c.Path()))
+			return "", fmt.Sprintf("it changes %s, and %s", name, why), nil
+		}
+	}
+	return tree, "", err
+}
+
+// below is as paths.Below, for a folder whose path may have links.
+func below(dir, file string) (string, bool) { return paths.Below(paths.Real(dir), file) }
+
+// refusal says why a change, which leads to a tree, may not be merged, or returns "".
+func (w session) refusal(ctx context.Context, c git.Delta, tree string, foreign []string) string {
+	file := filepath.Join(w.top, c.Path())
+	_, inWorkspace := below(w.Workspace, file)
+	switch {
+	case !inWorkspace:
+		return "that is outside the workspace"
+	case paths.InGit(c.Path()):
+		return "that is in .git"
+	case paths.Within(file, append([]string{w.path()}, w.Protected...)):
+		return "that is among skillrun's own settings and records"
+	case slices.ContainsFunc(foreign, func(dir string) bool { return strings.HasPrefix(c.Path()+"/", dir+"/") }):
+		return "that is in a submodule or a nested repository, which a worktree lacks"
+	case c.New.Kind == git.Symlink && w.leadsOut(ctx, tree, c.Path()):
+		return "that is a link which leads out of the repository, or into .git"
+	}
+	return w.rules.unchangeable(file)
+}
+
+// leadsOut follows a link of a tree, also through the tree's other links.
+func (w session) leadsOut(ctx context.Context, tree, link string) bool {
+	const maxLinks = 40
+	at, rest := ".", strings.Split(link, "/")
+	for links := 0; len(rest) > 0; {
+		next := path.Join(at, rest[0])
+		rest = rest[1:]
+		if !filepath.IsLocal(next) || paths.InGit(next) {
+			return true
+		}
+		target, isLink, err := w.store.Link(ctx, tree, next)
+		if !isLink && err == nil {
+			at = next
+			continue
+		}
+		if links++; err != nil || links > maxLinks || path.IsAbs(target) || filepath.IsAbs(target) {
+			return true
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return false
+}
+
+// commit makes an update of the files, and records the worktrees that it merges. It does all of that or nothing.
+func (w session) commit(ctx context.Context, l *ledger, u update, request engine.Isolation, merged map[string]string) error {
+	ctx = context.WithoutCancel(ctx) // it is short, and a signal should not leave it half done
+	l.Pending = &u
+	if err := w.write(ledgerFile, l); err != nil {
+		return err
+	}
+	done := ledger{Merged: maps.Clone(l.Merged), LeftOut: l.LeftOut}
+	for name, tree := range merged {
+		done.Merged[request.Step+name] = tree
+	}
+	err := w.apply(ctx, u, true)
+	if err == nil {
+		err = w.write(ledgerFile, done)
+	}
+	if err != nil {
+		return errors.Join(err, w.rollBack(ctx, l))
+	}
+	if request.Final {
+		for name := range merged {
+			_ = os.Remove(w.patchFile(name)) // it only takes room
+		}
+	}
+	return nil
+}
+
+// rollBack undoes as much of a pending update as was made. A file that has been saved since stays as it is.
+func (w session) rollBack(ctx context.Context, l *ledger) error {
+	u := l.Pending
+	if u == nil {
+		return nil
+	}
+	if err := w.apply(ctx, update{u.Top, u.To, u.From}, false); err != nil {
+		return wrap("a merge is half done, and a resume will finish it", err)
+	}
+	l.Pending = nil
+	return w.write(ledgerFile, l)
+}

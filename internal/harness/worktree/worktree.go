@@ -1,0 +1,218 @@
+// Package worktree gives each isolated item of a run a copy of the workspace, and merges what the item changed.
+//
+// All of it lives in one folder beside the run's scratch folder, and nothing is registered in the person's repository:
+//
+//	git/            a [git.Store], with each state of the workspace and of the worktrees as a tree
+//	trees/NAME/     a worktree, for as long as its item is under way
+//	state/          which trees each worktree began and ended with, and which have been merged
+//	patches/        what each item changed, until that is merged
+//
+// A worktree that has been closed is only its tree. If a resume has more to do in it, it is checked out again. Each
+// change of the folder is one rename, so that the process may be killed at any point.
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/moby/sys/atomicwriter"
+
+	"skillrun/engine"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
+	"skillrun/internal/sys/shell"
+)
+
+// A Set is the worktrees of one run. It is safe for concurrent use, and its zero value needs only the exported fields.
+type Set struct {
+	Workspace, Scratch string
+	// Protected are folders that are neither copied nor merged into.
+	Protected []string
+
+	locks sync.Map // of *sync.Mutex, by what they guard
+	repo  *git.Repo
+}
+
+// Folder returns where the run with a scratch folder keeps its worktrees. It is not inside, since every command may write there.
+func Folder(scratch string) string { return scratch + ".worktrees" }
+
+func (s *Set) path(names ...string) string {
+	return filepath.Join(paths.Real(Folder(s.Scratch)), filepath.Join(names...))
+}
+
+func (s *Set) lock(name string) (unlock func()) {
+	mu, _ := s.locks.LoadOrStore(name, new(sync.Mutex))
+	mu.(*sync.Mutex).Lock()
+	return mu.(*sync.Mutex).Unlock
+}
+
+// A session is a Set with what one task brings to it.
+type session struct {
+	*Set
+	store *git.Store
+	rules Rules
+	top   string // of the person's work tree
+}
+
+func (s *Set) begin(ctx context.Context, rules Rules) (_ session, err error) {
+	defer s.lock("store")()
+	if s.Scratch == "" {
+		return session{}, errors.New("a worktree is kept beside the run's scratch folder, and the run was given none")
+	}
+	if s.repo == nil {
+		if s.repo, err = git.Open(ctx, s.Workspace); err != nil {
+			return session{}, fmt.Errorf("worktrees and their patches need git: %w", err)
+		}
+	}
+	for _, folder := range []string{"trees", "state", "patches"} {
+		if err := os.MkdirAll(s.path(folder), 0o700); err != nil {
+			return session{}, err
+		}
+	}
+	store, err := s.repo.OpenStore(ctx, s.path("git"))
+	return session{s, store, rules, paths.Real(s.repo.Root())}, err
+}
+
+// Do does a task that has an [engine.Isolation], and returns what the engine asks for.
+func (s *Set) Do(ctx context.Context, task *engine.Task, rules Rules) (any, error) {
+	w, err := s.begin(ctx, rules)
+	if err != nil {
+		return nil, err
+	}
+	switch task.Isolation.Do {
+	case engine.OpenWorktree:
+		name, err := w.open(ctx, *task.Worktree)
+		return name, wrap("cannot make the worktree", err)
+	case engine.CloseWorktree:
+		patch, err := w.close(ctx, task.Worktree.Name)
+		return patch, wrap("cannot keep what changed in "+s.path("trees", task.Worktree.Name), err)
+	}
+	return w.merge(ctx, task.Worktree, *task.Isolation)
+}
+
+func wrap(what string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", what, err)
+}
+
+// A Tree is a worktree on the disk.
+type Tree struct {
+	Top  string // its counterpart of the repository's top
+	Dir  string // its counterpart of the workspace
+	Main string // the repository's top
+
+	written string // the file that lists what was given to Keep
+}
+
+// Tree returns a worktree that has been opened, and checks it out again if it has been closed since.
+func (s *Set) Tree(ctx context.Context, name string) (Tree, error) {
+	w, err := s.begin(ctx, Rules{})
+	if err != nil {
+		return Tree{}, err
+	}
+	defer s.lock(name)()
+	return w.tree(name), wrap("cannot make the worktree", w.checkOut(ctx, name))
+}
+
+func (w session) tree(name string) Tree {
+	t := Tree{Top: w.path("trees", name), Main: w.top, written: w.path("state", name+".written")}
+	t.Dir = t.Counterpart(paths.Real(w.Workspace))
+	return t
+}
+
+// Counterpart returns the place in the worktree for an absolute path in the repository. Any other path comes back as it is.
+func (t Tree) Counterpart(path string) string {
+	if name, ok := paths.Below(t.Main, paths.Real(path)); ok && filepath.IsAbs(path) && !paths.Within(paths.Real(path), []string{t.Top}) {
+		return filepath.Join(t.Top, name)
+	}
+	return path
+}
+
+// Confine lets a command write to the worktree, unless it is read-only, and keeps it from the repository where the system can.
+func (t Tree) Confine(c *shell.Command) { c.ConfineTo(t.Top, t.Main) }
+
+// Keep makes a file, by its path from Dir, a part of the worktree's patch even if git ignores it.
+func (t Tree) Keep(name string) error {
+	name, _ = paths.Below(t.Top, filepath.Join(t.Dir, name))
+	list, err := os.OpenFile(t.written, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = list.WriteString(name + "\x00")
+	return errors.Join(err, list.Close())
+}
+
+// read reads a file of the folder state. One that is missing leaves the value as it is.
+func (s *Set) read(name string, into any) error {
+	content, err := os.ReadFile(s.path("state", name+".json"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return cmp.Or(err, json.Unmarshal(content, into))
+}
+
+func (s *Set) write(name string, value any) error {
+	content, _ := json.Marshal(value) // it is plain data
+	return atomicwriter.WriteFile(s.path("state", name+".json"), content, 0o600)
+}
+
+// Tidy removes what a run's process needs no longer, when it ends. If the run cannot be resumed, that is all but its patches.
+func Tidy(scratch string, resumable bool) {
+	s := &Set{Scratch: scratch}
+	entries, _ := os.ReadDir(Folder(scratch)) // most runs have none
+	for _, entry := range entries {
+		if name := entry.Name(); name != "patches" && (!resumable || name != "git" && name != "state" && name != "trees") {
+			_ = removeAll(s.path(name)) // prune tries again
+		}
+	}
+	if entries != nil {
+		_ = os.Remove(s.path("patches")) // unless they hold something
+		_ = os.Remove(s.path())
+	}
+}
+
+// Retry gives each item whose patch was left out of its merge a new worktree, for a resume that tries failed steps again.
+func Retry(scratch string) error {
+	var l ledger
+	s := &Set{Scratch: scratch}
+	if err := s.read(ledgerFile, &l); err != nil {
+		return err
+	}
+	for _, name := range l.LeftOut {
+		if err := s.write(name+replacedSuffix, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Abandon removes what a merge that was killed has left in the workspace, for a run that will not be resumed.
+func Abandon(scratch string) {
+	var l ledger
+	if s := (&Set{Scratch: scratch}); s.read(ledgerFile, &l) == nil && l.Pending != nil {
+		_ = os.RemoveAll(s.stage(l.Pending.Top)) // the workspace may be gone
+	}
+}
+
+// removeAll also removes folders that a tool has left read-only.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll reports trouble
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
