@@ -60,17 +60,17 @@ func (sc scope) place(n *node) string {
 func (sc scope) worktreeName() string { return cmp.Or(sc.worktree, &Worktree{}).Name }
 
 // isolates reports whether a step asks for worktrees.
-func (sc scope) isolates(step *ir.Step) (bool, error) {
+func (s *Scheduler) isolates(step *ir.Step, sc scope) (bool, error) {
 	if step.Isolation == nil {
 		return false, nil
 	}
 	value, err := step.Isolation.Eval(sc.lookup)
-	return value == ir.InWorktree, err
+	return value == ir.InWorktree || value == ir.PreferablyInWorktree && !s.spread, err
 }
 
 // isolateItems gives each item of the loop a worktree, if its step asks for that. Such items need not take turns.
 func (l *forLoop) isolateItems() error {
-	isolated, err := l.sc.isolates(l.n.step)
+	isolated, err := l.isolates(l.n.step, l.sc)
 	if isolated {
 		l.n.attempts++
 		l.origin = shortHash(l.sc.place(l.n), l.n.attempts, l.sc.callers)
@@ -102,17 +102,13 @@ func (s *Scheduler) isolate(n *node, sc scope, then func(stepResult)) {
 	sc.origin = ""
 	asked, err := origin != "", error(nil)
 	if step.For == nil {
-		asked, err = sc.isolates(step)
+		asked, err = s.isolates(step, sc)
 	}
 	if err != nil {
 		then(n.failed(err))
 		return
 	}
-	if !asked {
-		s.repeat(n, sc, then)
-		return
-	}
-	if s.dryRun || !sc.skill.order.Writes(step, sc.readonly) { // nothing will be written
+	if !asked || s.dryRun || !sc.skill.order.Writes(step, sc.readonly) { // it needs no worktree
 		s.repeat(n, sc, func(r stepResult) {
 			then(r.withPatch(step, map[string]any{"id": "", "files": []any{}, "text": "", "path": ""}))
 		})

@@ -198,6 +198,7 @@ func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, argument
 		sc.revision = j.Prompt.At
 	}
 	s := newScheduler(Options{Concurrency: j.driver.limiter.maxLimit, Observe: j.driver.emit}, func() error { return context.Cause(ctx) })
+	s.spread = j.driver.hosted
 	s.begin(root, plan, inputs, sc)
 	result := j.driver.drive(ctx, s, runner)
 	if step, ok := errors.AsType[*StepError](s.Halted()); ok {

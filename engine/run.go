@@ -65,6 +65,7 @@ func Run(ctx context.Context, plan *planner.Plan, options Options) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
+	s.spread = false
 	result := d.drive(ctx, s, options.Runner)
 	result.Usage = d.usage
 	return result, nil

@@ -16,6 +16,7 @@ type Scheduler struct {
 	emit         func(Event)
 	interruption func() error
 	dryRun       bool
+	spread       bool // its tasks may be done on other machines
 	concurrency  int
 	maxOpen      int
 
@@ -44,6 +45,7 @@ func NewScheduler(plan *planner.Plan, options Options, interruption func() error
 		return nil, err
 	}
 	s := newScheduler(options, interruption)
+	s.spread = true
 	s.begin(&node{}, plan, inputs, scope{arguments: options.Arguments, scratch: options.Scratch})
 	return s, nil
 }

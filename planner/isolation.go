@@ -14,7 +14,7 @@ import (
 	"skillrun/internal/text/suggest"
 )
 
-var isolations = []string{ir.InWorktree, "none"}
+var isolations = []string{ir.InWorktree, ir.PreferablyInWorktree, ir.NotIsolated}
 
 // isolation compiles a step's `isolation`, which holds for all its items alike.
 func (c *compiler) isolation(s *ir.Step, k keys) {
@@ -23,27 +23,34 @@ func (c *compiler) isolation(s *ir.Step, k keys) {
 	if !given {
 		return
 	}
-	if !strings.Contains(field.Text().Value, "{{") {
-		s.Isolation = expression.Constant("none")
-		if c.choiceKeyIs(k, "isolation", isolations...) {
-			s.Isolation = expression.Constant(ir.InWorktree)
+	template := c.nameKey(k, "isolation")
+	s.NeedsWorktree = template.Type.Strings() == nil
+	for _, value := range template.Type.Strings() {
+		s.NeedsWorktree = s.NeedsWorktree || strings.EqualFold(value, ir.InWorktree)
+		if _, err := readIsolation(value); err != nil {
+			c.problems.Errorf(field.Word(), "%v", err)
 		}
-	} else {
-		template := c.nameKey(k, "isolation")
-		s.Isolation = expression.Func(func(env expression.Env) (any, error) {
-			value, err := template.Render(env)
-			if err == nil && !slices.Contains(isolations, value) {
-				err = fmt.Errorf("`isolation` cannot be %q%s", value, suggest.Cure(value, isolations))
-			}
-			return value, err
-		})
 	}
+	s.Isolation = expression.Func(func(env expression.Env) (any, error) {
+		value, err := template.Render(env)
+		if err != nil {
+			return nil, err
+		}
+		return readIsolation(value)
+	})
+}
+
+func readIsolation(value string) (string, error) {
+	if value = strings.ToLower(value); !slices.Contains(isolations, value) {
+		return "", fmt.Errorf("`isolation` cannot be %q%s", value, suggest.Cure(value, isolations))
+	}
+	return value, nil
 }
 
 // completeIsolation checks `merge` once it is known whether an agent's file isolates the step.
 func (c *compiler) completeIsolation(s *ir.Step, k keys) {
 	field, given := k["isolation"]
-	if given && strings.EqualFold(field.Word().Value, "none") {
+	if given && strings.EqualFold(field.Word().Value, ir.NotIsolated) {
 		s.Isolation = nil
 	}
 	if s.Isolation != nil {
@@ -54,7 +61,7 @@ func (c *compiler) completeIsolation(s *ir.Step, k keys) {
 		c.problems.Errorf(merge.Key, "`merge` needs `isolation: worktree` beside it; without that, a step works in the workspace itself")
 	case s.Isolation != nil && k.has("split"):
 		c.problems.Errorf(k["split"].Key, "an item with a worktree of its own cannot be split; put `isolation` on a step inside the loop")
-	case s.KeepsPatches && given && strings.Contains(field.Text().Value, "{{"):
+	case s.KeepsPatches && given && !strings.EqualFold(field.Word().Value, ir.InWorktree):
 		c.problems.Errorf(merge.Key, "`merge: none` needs `isolation: worktree` written out, or the step might change the workspace")
 	}
 }

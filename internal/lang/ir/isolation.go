@@ -7,8 +7,12 @@ import (
 	"skillrun/internal/lang/shape"
 )
 
-// InWorktree is the value of a step's Isolation that asks for a worktree.
-const InWorktree = "worktree"
+// The values of a step's Isolation.
+const (
+	InWorktree           = "worktree"
+	PreferablyInWorktree = "preferred" // unless the run's tasks are spread over machines
+	NotIsolated          = "none"
+)
 
 // ErrWorktreeOnWorkers is the error of a worktree in a run whose tasks are spread over machines.
 var ErrWorktreeOnWorkers = errors.New("workers make no worktrees, as a step's tasks may be on different machines; run it without workers")
@@ -16,7 +20,7 @@ var ErrWorktreeOnWorkers = errors.New("workers make no worktrees, as a step's ta
 // Isolate gives the step a worktree, unless its own `isolation` decides.
 func (s *Step) Isolate() {
 	if s.Isolation == nil {
-		s.Isolation = expression.Constant(InWorktree)
+		s.Isolation, s.NeedsWorktree = expression.Constant(InWorktree), true
 	}
 	s.Traits |= Isolates
 }
@@ -32,17 +36,11 @@ func (s *Step) PatchesType() *shape.Type {
 
 // Isolated returns a step of a plan that may need a worktree under these inputs, or nil.
 func Isolated(p *Plan, inputs map[string]any) *Step {
-	if p.root.Traits&Isolates == 0 {
-		return nil
-	}
 	for within, step := range Steps(p) {
 		if within != p {
 			inputs = nil
 		}
-		if step.Isolation == nil || step.Writes(inputs) == "" {
-			continue
-		}
-		if value, _ := step.Isolation.Eval(Known(inputs)); value != "none" {
+		if step.NeedsWorktree && step.Writes(inputs) != "" {
 			return step
 		}
 	}

@@ -44,13 +44,15 @@ type Step struct {
 	// The modifiers, from the outermost in.
 	For       *Loop
 	When      *expression.Expr
-	Isolation expression.Formula // InWorktree, or "none"
+	Isolation expression.Formula // InWorktree or one of the values beside it
 	Until     *Repeat
 	Retry     expression.Formula // an int
 	Timeout   expression.Formula // an int of nanoseconds
 	Continue  bool
 	// KeepsPatches is `merge: none`.
 	KeepsPatches bool
+	// NeedsWorktree says that Isolation may be InWorktree.
+	NeedsWorktree bool
 
 	// What it and the steps inside it work with.
 	Arguments *expression.Template
