@@ -182,6 +182,7 @@ func Tidy(scratch string, resumable bool) {
 
 // Retry gives each item whose patch was left out of its merge a new worktree, for a resume that tries failed steps again.
 func Retry(scratch string) error {
+	Tidy(scratch, true)
 	var l ledger
 	s := &Set{Scratch: scratch}
 	if err := s.read(ledgerFile, &l); err != nil {
