@@ -8,9 +8,6 @@ import (
 	"skillrun/internal/harness/model/client"
 )
 
-// maxRoom is the tokens that are enough for an agent's tool output and its answer.
-const maxRoom = 32 << 10
-
 // maySplit reports whether the engine would ask again in smaller pieces, if the next request were too large.
 func (c *conversation) maySplit() bool { return c.session.job.Splittable && c.session.replies == 0 }
 
@@ -31,7 +28,7 @@ func (c *conversation) checkRoom(ctx context.Context, request model.Request) err
 	for _, t := range request.Tools {
 		size += len(t.Description) + len(t.Parameters)
 	}
-	if limit > 0 && size/model.BytesPerToken > limit-min(limit/3, maxRoom) {
+	if limit > 0 && !model.LeavesRoom(size, limit) {
 		return engine.ErrTooLarge
 	}
 	return nil

@@ -24,12 +24,12 @@ func TestOllama(t *testing.T) {
 			t.Skipf("%s is not on the PATH; the test needs Ollama, and Python to construct its models", program)
 		}
 	}
-	const word = "OneTokenOfTheModelThatIsFortyOneBytesLong"
+	const word, half = "OneTokenOfTheModelThatIsFortyBytesInSize", "ATokenHalfAsLongAsIt"
 	const noFindings = `submit_result {"findings":[]}`
 	o := startOllama(newRig(t, "-- note.txt --\nA note.\n-- look/SKILL.md --\n---\ndescription: Looks at a note\n---\n"+
 		"## Look\n```yaml step\ntools: Read\noutput:\n  seen: bool\n```\nLook.\n"))
 	o.create("looker", `Read {"file_path":"note.txt"}`, `submit_result {"seen":true}`)
-	o.create("large", "--context", "131072", "--word", word, noFindings, noFindings)
+	o.create("large", "--context", "131072", "--word", word, "--word", half, noFindings, noFindings)
 	o.create("small", "--context", "4096", noFindings, noFindings)
 
 	t.Run("holds a tool conversation", func(t *testing.T) {
@@ -56,7 +56,7 @@ func TestOllama(t *testing.T) {
 		}
 	})
 
-	const lines, wordsInLine = 220, 10
+	const lines, wordsInLine = 230, 10
 	review := func(model, text string) (report.Record, string) {
 		o.check(os.WriteFile(filepath.Join(o.dir, "note.txt"), []byte(text), 0o600))
 		return o.run("code-review", "--args", "uncommitted", "--model", model)
@@ -69,12 +69,12 @@ func TestOllama(t *testing.T) {
 	large := strings.Repeat(strings.Repeat(word, wordsInLine)+"\n", lines) // 90 KB
 
 	t.Run("reads all of a large review", func(t *testing.T) {
-		// Each word more must count as a token more. Ollama's default context would hold neither review.
-		short, _ := review("ollama/large", strings.Repeat(word+"\n", lines))
-		whole, printed := review("ollama/large", large)
-		added := whole.Usage.InputTokens - short.Usage.InputTokens
-		if whole.Status != engine.OK || short.Usage.InputTokens <= 4096 || added != lines*(wordsInLine-1) {
-			t.Errorf("the status is %s, and the server counted %d more than %+v:\n%s", whole.Status, added, short.Usage, printed)
+		// Two changes of one size are split alike. In the second each word is two tokens, and the server must count every one.
+		first, _ := review("ollama/large", large)
+		second, printed := review("ollama/large", strings.ReplaceAll(large, word, half+half))
+		added := second.Usage.InputTokens - first.Usage.InputTokens
+		if second.Status != engine.OK || added != lines*wordsInLine || first.Usage.InputTokens <= 4096*first.Usage.Calls { // Ollama's default context
+			t.Errorf("the status is %s, and the server counted %d more than %+v:\n%s", second.Status, added, first.Usage, printed)
 		}
 	})
 

@@ -10,8 +10,12 @@ import (
 	"skillrun/internal/sys/secret"
 )
 
-// BytesPerToken says how much text fits a context. It is a low figure for code, and about right for Chinese.
-const BytesPerToken = 3
+// LeavesRoom reports whether a task of so many bytes leaves a third of a context, or else enough, for tool output and the answer.
+func LeavesRoom(task, context int) bool {
+	const bytesPerToken = 3 // a low figure for code, and about right for Chinese
+	const enough = 32 << 10 // tokens
+	return task/bytesPerToken <= context-min(context/3, enough)
+}
 
 // An Endpoint is one model on one server.
 type Endpoint struct {

@@ -100,7 +100,7 @@ func TestOllamaContext(t *testing.T) {
 func TestOllamaContextGrowsOnlyForATaskThatCanFit(t *testing.T) {
 	o := fakeOllama{trained: 100_000}
 	c := o.client(model.Endpoint{}, ollamaEnd("stop", 1, 1))
-	for _, step := range [][2]int{{40_000, 32768}, {5 << 20, 32768}, {90_000, 65536}, {10, 65536}, {250_000, 100_000}} {
+	for _, step := range [][2]int{{60_000, 32768}, {5 << 20, 32768}, {90_000, 65536}, {10, 65536}, {250_000, 100_000}} {
 		complete(t, c, task(step[0]))
 		equal(t, o.lastContext(t), step[1])
 	}

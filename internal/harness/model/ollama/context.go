@@ -15,10 +15,8 @@ import (
 	"skillrun/internal/text/lazy"
 )
 
-const (
-	minContext  = 32 << 10 // tokens; Ollama's default is 4,096 on most machines
-	workingRoom = 16 << 10 // tokens beside a task, for tool output and the answer
-)
+// minContext is the tokens that agents need. Ollama's default is 4,096 on most machines.
+const minContext = 32 << 10
 
 // firstUncut is the first version that knows the fields truncate and shift.
 var firstUncut = []int{0, 12, 6}
@@ -66,8 +64,8 @@ func (s *server) fit(r model.Request) {
 			size += len(m.Content)
 		}
 	}
-	task := size / model.BytesPerToken
-	for s.context < min(task+workingRoom, s.maxContext) && task/2 < s.maxContext {
+	const maxBytesPerToken = 6
+	for s.context < s.maxContext && !model.LeavesRoom(size, s.context) && size/maxBytesPerToken < s.maxContext {
 		s.context = min(2*s.context, s.maxContext)
 	}
 }
