@@ -34,6 +34,7 @@ type GroupFailure struct {
 
 // A RefutedFinding is one that a verifier showed to be wrong.
 type RefutedFinding struct {
+	Identity
 	Finding
 	Reason string `json:"reason"`
 }
@@ -41,6 +42,7 @@ type RefutedFinding struct {
 // A TracedFinding is a finding with the statuses of the attempt to refute it and of the search for its root cause.
 // In a Report it has an Analysis exactly when Traced is "ok".
 type TracedFinding struct {
+	Identity
 	Finding
 	Minor      bool     `json:"minor,omitempty"`  // it is true, but nobody need mend it
 	AlsoAt     []string `json:"also_at,omitzero"` // the other places, as path:line, at which its cause was reported
@@ -173,8 +175,9 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 	r.Findings = append(append(r.Findings[:0], main...), minor...)
 	slices.SortStableFunc(r.Refuted, func(a, b RefutedFinding) int { return worstFirst(a.Finding, b.Finding) })
 	r.Refuted = slices.CompactFunc(r.Refuted, func(a, b RefutedFinding) bool { return duplicates(a.Finding, b.Finding) })
+	identify(ctx, dir, &r)
 	r.Complete = len(r.Gaps()) == 0
-	return r, nil
+	return r, ctx.Err()
 }
 
 // maxOverviews is how many groups have their say in a report's opening.

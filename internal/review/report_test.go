@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"skillrun/internal/sys/git/gittest"
 )
@@ -74,7 +75,7 @@ func TestMergeJoinsAndSortsFindings(t *testing.T) {
 		{Findings: []TracedFinding{other, late, mild}},
 		{Findings: []TracedFinding{early, severe}},
 	}})
-	if diff := cmp.Diff([]TracedFinding{joined, early, late, other}, got.Findings); diff != "" {
+	if diff := cmp.Diff([]TracedFinding{joined, early, late, other}, got.Findings, withoutIdentity); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -162,3 +163,5 @@ func TestMergeLooksAgainForLostLines(t *testing.T) {
 		t.Errorf("when canceled, got %v", err)
 	}
 }
+
+var withoutIdentity = cmpopts.IgnoreTypes(Identity{})

@@ -25,12 +25,23 @@ func findingNotes(f review.TracedFinding) (notes []string) {
 	if f.Unverified() {
 		notes = append(notes, "not verified")
 	}
+	if f.ID != "" {
+		notes = append(notes, "id "+f.ID)
+	}
 	return notes
+}
+
+// idNote ends the line of a finding that has no notes. Reviews that were stored long ago have no ids.
+func idNote(id string) string {
+	if id == "" {
+		return ""
+	}
+	return " (id " + id + ")"
 }
 
 // minorLine is all that a report says of a minor finding, formatting its place and title as told.
 func minorLine(f review.TracedFinding, place, title func(string) string) string {
-	return place(f.Place()) + ": " + title(f.Title)
+	return place(f.Place()) + ": " + title(f.Title+idNote(f.ID))
 }
 
 func minorText(f review.TracedFinding) string { return minorLine(f, term.Line, term.Line) }
@@ -76,6 +87,7 @@ func findingParagraphs(f review.TracedFinding) []string {
 	add("Suggestion:\n", dedentCode(f.Suggestion))
 	add("Root cause: ", rootCause(f))
 	add("Fix: ", f.Analysis.Fix)
+	add("Id: ", f.ID)
 	return paragraphs
 }
 

@@ -35,7 +35,7 @@ func reviewMarkdown(r review.Report) string {
 	}
 	if len(r.Refuted) > 0 {
 		items := formatEach(r.Refuted, func(f review.RefutedFinding) string {
-			return markdownSpan(f.Place()) + " " + markdownLine("("+f.Severity+"): "+f.Title) + " **Reason:** " + markdownLine(f.Reason)
+			return markdownSpan(f.Place()) + " " + markdownLine("("+f.Severity+"): "+f.Title+idNote(f.ID)) + " **Reason:** " + markdownLine(f.Reason)
 		})
 		blocks = append(blocks, "## Refuted", markdownList(items))
 	}

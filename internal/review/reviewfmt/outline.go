@@ -47,7 +47,7 @@ func reviewOutline(r review.Report) outline {
 	o := outline{Frame: reviewFrame(r), Target: term.Line(r.Target), Skipped: skippedLines(r, term.Line, term.Line)}
 	o.Withheld = withheldLines(r.Withheld, term.Line, term.Line)
 	for _, f := range r.Refuted {
-		o.Refuted = append(o.Refuted, refutedOutline{term.Line(f.Severity), term.Line(f.Title), term.Line(f.Place()), term.Line(f.Reason)})
+		o.Refuted = append(o.Refuted, refutedOutline{term.Line(f.Severity), term.Line(f.Title + idNote(f.ID)), term.Line(f.Place()), term.Line(f.Reason)})
 	}
 	for _, g := range groupByReason(r.FilesWith("failed")) {
 		o.Failures = append(o.Failures, failure{joinPaths(g.paths, term.Line), term.Clean(g.reason)})

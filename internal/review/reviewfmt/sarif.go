@@ -124,10 +124,10 @@ func (l *sarifLog) result(f review.TracedFinding, prefix string) *sarif.Result {
 	return result.WithMessage(sarif.NewTextMessage(message))
 }
 
-// fingerprint depends on the code alone, as its line moves and the model's words vary.
+// fingerprint goes by the finding's id, or without one by its code.
 func (l *sarifLog) fingerprint(f review.TracedFinding, prefix string) string {
-	code := strings.Join(strings.Fields(cmp.Or(f.Quote, f.Title)), " ")
-	hash := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q", prefix, f.Path, code)))
+	code := f.Path + " " + strings.Join(strings.Fields(cmp.Or(f.Quote, f.Title)), " ")
+	hash := fmt.Sprintf("%.8x", sha256.Sum256([]byte(prefix+cmp.Or(f.ID, code))))
 	l.seen[hash]++
 	return fmt.Sprintf("%s:%d", hash, l.seen[hash])
 }

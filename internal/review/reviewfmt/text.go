@@ -45,7 +45,7 @@ func reviewText(r review.Report, style term.Style) string {
 	if len(r.Refuted) > 0 {
 		lines := []string{"Refuted:"}
 		for _, f := range r.Refuted {
-			lines = append(lines, t.hanging(term.Line(f.Place()+" ("+f.Severity+"): "+f.Title)), t.Wrap(term.Line("Reason: "+f.Reason), "    "))
+			lines = append(lines, t.hanging(term.Line(f.Place()+" ("+f.Severity+"): "+f.Title+idNote(f.ID))), t.Wrap(term.Line("Reason: "+f.Reason), "    "))
 		}
 		blocks = append(blocks, t.Dim(strings.Join(lines, "\n")))
 	}

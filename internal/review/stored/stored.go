@@ -1,0 +1,82 @@
+// Package stored finds the reviews that a repository's runs have left in the run store.
+package stored
+
+import (
+	"encoding/json"
+	"fmt"
+	"iter"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"skillrun/internal/lang/shape"
+	"skillrun/internal/review"
+	"skillrun/internal/run/journal"
+	"skillrun/internal/run/store"
+	"skillrun/internal/sys/paths"
+)
+
+// Reviews yields the reviews that were made in the repository that holds dir, the newest first, also
+// those of batches. It passes over a run that is damaged. An error comes last.
+func Reviews(runs *store.Store, dir string) iter.Seq2[review.Report, error] {
+	return func(yield func(review.Report, error) bool) {
+		infos, err := runs.Runs()
+		if err != nil {
+			yield(review.Report{}, err)
+			return
+		}
+		root := repositoryOf(paths.Real(dir))
+		for _, info := range infos {
+			if !paths.Same(repositoryOf(info.Workspace), root) {
+				continue
+			}
+			info, _ = runs.Find(info.ID) // it may have been pruned meanwhile
+			for _, r := range reviewsIn(info.Result) {
+				if !yield(r, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// repositoryOf returns the root of the repository that holds dir, or dir if none does.
+func repositoryOf(dir string) string {
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if paths.IsRepositoryRoot(at) {
+			return at
+		}
+	}
+	return dir
+}
+
+func reviewsIn(result json.RawMessage) []review.Report {
+	var stored struct {
+		Type  string
+		Value journal.Lossless
+	}
+	var batch review.Batch
+	var report review.Report
+	switch {
+	case json.Unmarshal(result, &stored) != nil:
+	case stored.Type == "review.Batch" && shape.Decode(stored.Value.Value, reflect.ValueOf(&batch).Elem()) == nil:
+		return batch.Reviews
+	case stored.Type == "review.Report" && shape.Decode(stored.Value.Value, reflect.ValueOf(&report).Elem()) == nil:
+		return []review.Report{report}
+	}
+	return nil
+}
+
+// Finding returns the finding with an id, and the newest of the [Reviews] that has it among its findings.
+func Finding(runs *store.Store, dir, id string) (review.TracedFinding, review.Report, error) {
+	for r, err := range Reviews(runs, dir) {
+		if err != nil {
+			return review.TracedFinding{}, r, err
+		}
+		if i := slices.IndexFunc(r.Findings, func(f review.TracedFinding) bool { return f.ID != "" && strings.EqualFold(f.ID, id) }); i >= 0 {
+			return r.Findings[i], r, nil
+		}
+	}
+	return review.TracedFinding{}, review.Report{}, fmt.Errorf("no stored review of this repository has a finding with the id %q; run `skillrun code-review` here, which prints each finding's id", id)
+}
