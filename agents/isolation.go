@@ -2,7 +2,9 @@ package agents
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/harness/worktree"
+	"skillrun/internal/lang/shape"
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/shell"
 )
@@ -57,6 +60,18 @@ func (e *execution) enter(ctx context.Context) (err error) {
 	return err
 }
 
+// beginWriting tells a worktree of a writer, which is at work until end is called. A `run` step that a resume repeats starts from the same files.
+func (e *execution) beginWriting(ctx context.Context) (end func(), _ error) {
+	if e.tree == nil || !e.job.Writes {
+		return func() {}, nil
+	}
+	key := ""
+	if c := e.job.Command; c != nil && !c.Inline {
+		key = fmt.Sprintf("%x", sha256.Sum256([]byte(shape.JSON([]any{e.job.Path, e.job.Attempt, c}))))
+	}
+	return e.worktrees(e.job).Begin(ctx, e.job.Worktree.Name, key)
+}
+
 // manageWorktree opens, closes or merges worktrees, under the rules that hold for the workspace itself.
 func (e *execution) manageWorktree(ctx context.Context) (any, error) {
 	if e.caller == nil { // a caller's guards are in the scope already
@@ -65,11 +80,11 @@ func (e *execution) manageWorktree(ctx context.Context) (any, error) {
 		}
 	}
 	switch do := e.job.Isolation; {
-	case do.Do == engine.CloseWorktree:
+	case do.Do != engine.MergePatches:
 		if known, ok := e.roots.LoadAndDelete(e.job.Worktree.Name); ok {
-			_ = known.(*root).close() // its folder is about to go
+			_ = known.(*root).close() // its folder is about to go, or has gone
 		}
-	case do.Do == engine.MergePatches && !do.Final && e.config.Untrusted:
+	case !do.Final && e.config.Untrusted:
 		return nil, errors.New("this skill shadows a bundled one, and its `apply` writes; run it by its path to trust it")
 	}
 	return e.worktrees(e.job).Do(ctx, e.job.Task, worktree.RulesOf(ctx, e.gate, e.scope))

@@ -175,6 +175,11 @@ func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if err := e.enter(ctx); err != nil {
 		return nil, err
 	}
+	end, err := e.beginWriting(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer end()
 	if job.Command != nil {
 		return e.runAttempt(ctx, e.runCommandOnce)
 	}

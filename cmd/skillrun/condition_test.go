@@ -1,11 +1,19 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"os"
+	"os/exec"
+)
 
 var hasLandlock bool
 
-// condition gives the scripts [landlock], which holds where the kernel can confine a read-only command.
+// condition gives the scripts [landlock], which holds where the kernel can confine a read-only command,
+// and [mounts], which holds where a process can have a file system that only it sees.
 func condition(name string) (bool, error) {
+	if name == "mounts" {
+		return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", os.TempDir()).Run() == nil, nil
+	}
 	if name != "landlock" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"skillrun/engine"
+	"skillrun/internal/harness/worktree"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/shape"
@@ -20,10 +21,10 @@ import (
 // addReviewing registers what code-review and batch-review use.
 func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
-	handle.Unwrap(planner.AddAction(v, "git.change", actions.change)).Recheck = rechecker(places.Workspace, review.Recheck)
-	handle.Unwrap(planner.AddAction(v, "git.context", actions.groupContext)).Recheck = rechecker(places.Workspace, review.RecheckContext)
+	handle.Unwrap(planner.AddAction(v, "git.change", rooted(actions, reviewActions.change))).Recheck = rechecker(places.Workspace, review.Recheck)
+	handle.Unwrap(planner.AddAction(v, "git.context", rooted(actions, reviewActions.groupContext))).Recheck = rechecker(places.Workspace, review.RecheckContext)
 	planner.AddAction(v, "forge.targets", actions.targets)
-	planner.AddAction(v, "review.report", actions.report)
+	planner.AddAction(v, "review.report", rooted(actions, reviewActions.report))
 	planner.AddAction(v, "review.batch", func(_ context.Context, in review.BatchInput) (review.Batch, error) { return review.Rank(in), nil })
 	planner.AddAction(v, "review.post", actions.post).Acts = true
 	planner.AddShape[review.Finding](v, "finding")
@@ -53,6 +54,20 @@ func NeedsNetwork(action string, input any) bool {
 type reviewActions struct {
 	workspace string
 	forges    *forge.Forges
+}
+
+// rooted makes an action read the worktree of its step, if that has one.
+func rooted[In, Out any](a reviewActions, run func(reviewActions, context.Context, In) (Out, error)) func(context.Context, In) (Out, error) {
+	return func(ctx context.Context, in In) (out Out, _ error) {
+		dir, err := worktree.Dir(ctx, a.workspace)
+		if err != nil {
+			return out, err
+		}
+		if dir == a.workspace {
+			return run(a, ctx, in)
+		}
+		return run(reviewActions{dir, forge.New(dir, os.Getenv)}, ctx, in)
+	}
 }
 
 // With Post set, the actions that take these inputs fail at once if a review could not be posted, before a model is paid.
@@ -98,7 +113,11 @@ func rechecker[T any](workspace string, recheck func(context.Context, string, T)
 		if err := shape.Decode(stored, reflect.ValueOf(&result).Elem()); err != nil {
 			return nil, err
 		}
-		rechecked, err := recheck(ctx, workspace, result)
+		dir, err := worktree.Dir(ctx, workspace)
+		if err != nil {
+			return nil, err
+		}
+		rechecked, err := recheck(ctx, dir, result)
 		if err != nil || reflect.DeepEqual(rechecked, result) {
 			return stored, err
 		}

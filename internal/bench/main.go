@@ -30,6 +30,7 @@ var workloads = []workload{
 	{"items", items},
 	{"limit", limit},
 	{"search", search},
+	{"worktree", worktrees},
 	{"check", checking},
 	{"cache", caching},
 }

@@ -15,6 +15,7 @@ import (
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/harness/steering"
+	"skillrun/internal/harness/worktree"
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
@@ -75,6 +76,7 @@ func (l *local) Execute(ctx context.Context, s *Session, observe func(engine.Eve
 		}
 		defer os.RemoveAll(options.Scratch)
 	}
+	defer worktree.Tidy(options.Scratch, l.journal != nil)
 	if s.Adapt != nil {
 		s.Adapt(&options)
 	}

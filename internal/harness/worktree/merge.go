@@ -87,6 +87,9 @@ func (w session) tryMerge(ctx context.Context, target string, request engine.Iso
 	if err != nil {
 		return nil, err
 	}
+	if err := w.forget(target); err != nil {
+		return nil, err
+	}
 	after, merged := before, map[string]string{}
 	for i, p := range patches {
 		if changes[i] == nil {

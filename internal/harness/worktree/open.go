@@ -106,6 +106,7 @@ func (w session) checkOut(ctx context.Context, name string) error {
 	if err := cmp.Or(w.include(ctx, temporary), os.MkdirAll(filepath.Join(temporary, inside), 0o777)); err != nil {
 		return err
 	}
+	w.untouched.Store(name, st.Tree)
 	return os.Rename(temporary, t.Top)
 }
 

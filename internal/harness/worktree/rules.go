@@ -30,7 +30,13 @@ func (s *Set) Enter(ctx context.Context, task *engine.Task) context.Context {
 	if task.Worktree == nil {
 		return ctx
 	}
-	return context.WithValue(ctx, dirKey{}, func() (Tree, error) { return s.Tree(ctx, task.Worktree.Name) })
+	return context.WithValue(ctx, dirKey{}, func() (Tree, error) {
+		tree, err := s.Tree(ctx, task.Worktree.Name)
+		if err == nil && task.Writes {
+			err = s.forget(task.Worktree.Name)
+		}
+		return tree, err
+	})
 }
 
 // Dir returns the workspace's counterpart in the worktree that a context has entered, or else the workspace.

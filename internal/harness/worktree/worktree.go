@@ -20,6 +20,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/moby/sys/atomicwriter"
@@ -36,8 +37,10 @@ type Set struct {
 	// Protected are folders that are neither copied nor merged into.
 	Protected []string
 
-	locks sync.Map // of *sync.Mutex, by what they guard
-	repo  *git.Repo
+	locks     sync.Map // of *sync.Mutex, by what they guard
+	writers   sync.Map // of *atomic.Int32, by a worktree's name
+	untouched sync.Map // the tree of each worktree that is as it was checked out, by its name
+	repo      *git.Repo
 }
 
 // Folder returns where the run with a scratch folder keeps its worktrees. It is not inside, since every command may write there.
@@ -100,6 +103,9 @@ func (s *Set) Do(ctx context.Context, task *engine.Task, rules Rules) (any, erro
 func wrap(what string, err error) error {
 	if err == nil {
 		return nil
+	}
+	if text := err.Error(); strings.Contains(text, "unable to write") || strings.Contains(text, "write failure") { // git may not say why
+		return fmt.Errorf("%s, as the disk may be full; make room, and resume (%w)", what, err)
 	}
 	return fmt.Errorf("%s: %w", what, err)
 }

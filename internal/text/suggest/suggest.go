@@ -21,12 +21,17 @@ func Nearest(name string, known []string) string {
 			continue // too different in length, and a long name is slow to compare
 		}
 		distance := levenshtein.ComputeDistance(name, strings.ToLower(candidate))
+		if distance == 2 && sortedLetters(name) == sortedLetters(strings.ToLower(candidate)) {
+			distance = 1 // two letters have changed places
+		}
 		if distance < limit && distance < utf8.RuneCountInString(candidate) {
 			best, limit = candidate, distance
 		}
 	}
 	return best
 }
+
+func sortedLetters(name string) string { return string(slices.Sorted(slices.Values([]rune(name)))) }
 
 // Cure offers the nearest known name, or else lists them. It starts with its own
 // punctuation, and is empty when nothing is known.

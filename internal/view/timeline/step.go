@@ -86,7 +86,7 @@ func (s *Step) observe(e engine.Event, now time.Duration, resumes int) {
 	case engine.Retried:
 		s.retry(e, now)
 	case engine.Noticed, engine.Warned, engine.Patched:
-		if !slices.Contains(s.Notes, e.Message) {
+		if e.Message != "" && !slices.Contains(s.Notes, e.Message) {
 			s.Notes = append(s.Notes, e.Message)
 		}
 	case engine.Steered:

@@ -10,18 +10,19 @@ import (
 
 // A node is a step of the plan, with its place in the grid of its group.
 type node struct {
-	Path   string  `json:"path"`
-	Title  string  `json:"title"`
-	Kind   ir.Kind `json:"kind"`
-	Does   string  `json:"does,omitempty"`
-	For    string  `json:"for,omitempty"`
-	When   string  `json:"when,omitempty"`
-	Until  string  `json:"until,omitempty"`
-	Writes bool    `json:"writes,omitempty"`
-	Row    int     `json:"row"`
-	Lane   int     `json:"lane"`
-	After  []int   `json:"after,omitempty"` // the steps of its group that have an arrow to it
-	Steps  []*node `json:"steps,omitempty"`
+	Path      string  `json:"path"`
+	Title     string  `json:"title"`
+	Kind      ir.Kind `json:"kind"`
+	Does      string  `json:"does,omitempty"`
+	For       string  `json:"for,omitempty"`
+	When      string  `json:"when,omitempty"`
+	Until     string  `json:"until,omitempty"`
+	Writes    bool    `json:"writes,omitempty"`
+	Isolation string  `json:"isolation,omitempty"`
+	Row       int     `json:"row"`
+	Lane      int     `json:"lane"`
+	After     []int   `json:"after,omitempty"` // the steps of its group that have an arrow to it
+	Steps     []*node `json:"steps,omitempty"`
 
 	lastRow int // that an arrow from it reaches
 }
@@ -60,7 +61,7 @@ func layOut(steps []*planview.Node) []*node {
 func newNode(step *planview.Node, after []int) *node {
 	n := &node{
 		Path: step.Path, Title: term.Line(step.Title), Kind: step.Kind, Does: term.Line(step.Does),
-		Until: term.Line(step.Until), Writes: step.Writer != "", After: after, Steps: layOut(step.Steps),
+		Until: term.Line(step.Until), Writes: step.Writer != "", Isolation: step.Isolation, After: after, Steps: layOut(step.Steps),
 	}
 	if step.For != nil {
 		n.For = term.Line(step.For.Source)

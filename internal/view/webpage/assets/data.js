@@ -10,7 +10,7 @@
  *   start: number, end: number, spans?: Span[], usage?: Usage, after?: string, cause?: string, held?: boolean,
  *   remarks?: TextNumber, error?: TextNumber, blocks?: {label: string, text: TextNumber, html?: boolean}[], attempts?: Attempt[]}} Step
  * @typedef {{path: string, title: string, kind: string, does?: string, for?: string, when?: string, until?: string,
- *   writes?: boolean, row: number, lane: number, after?: number[], steps?: PlanNode[]}} PlanNode
+ *   writes?: boolean, isolation?: string, row: number, lane: number, after?: number[], steps?: PlanNode[]}} PlanNode
  * @typedef {Node | string | false | undefined} Child
  */
 
