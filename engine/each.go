@@ -194,7 +194,9 @@ func (l *forLoop) merge() stepResult {
 	if len(l.values) < len(l.items) && r.ends == endsNothing {
 		r.include(stepResult{status: Blocked})
 	}
-	r.value = results
+	if r.value = results; step.For.Joined {
+		r.outcomes = l.outcomes()
+	}
 	if r.hasValue && step.Kind != ir.Value && step.Kind != ir.Uses {
 		r.exchanges = []Exchange{{Step: step.ID, Result: results}}
 		if r.failedItems > 0 {

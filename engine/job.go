@@ -182,8 +182,8 @@ func (j *Job) startWaiting() {
 // pause, an interruption or a Fatal failure, which the job must return as its own.
 func (j *Job) Call(ctx context.Context, number int, plan *planner.Plan, arguments string, runner Runner) (Result, error) {
 	inputs, err := plan.Bind(nil)
-	if err != nil {
-		return Result{}, err
+	if err != nil { // it has a required input, which fails only this call
+		return Result{Status: Failed, Err: &StepError{Err: err}}, nil
 	}
 	j.update(j.startWaiting)
 	defer j.update(func() { j.waiting-- })

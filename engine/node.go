@@ -38,6 +38,7 @@ type stepResult struct {
 	shortfall         *StepError // the first step that fell short
 
 	failures    []any      // a loop's items that failed or fell short, as failures(ID) gives them
+	outcomes    []any      // a loop's items, as outcomes(ID) gives them
 	failedItems int        // how many of a loop's items failed
 	inPieces    bool       // it is an item that was split, and this is the result of the loop over its pieces
 	patches     []any      // of an isolated step or item, or of a loop of them, as patches(ID) gives them

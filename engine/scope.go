@@ -115,6 +115,10 @@ func (sc scope) lookup(ref expression.Ref) (any, bool) {
 			return n.valueAs(n.step.Type), true
 		case ref.Kind == expression.Status:
 			return string(n.status), true
+		case ref.Kind == expression.Outcomes && n.outcomes == nil:
+			return []any{}, true
+		case ref.Kind == expression.Outcomes:
+			return n.outcomes, true
 		case ref.Kind == expression.Patches:
 			return append([]any{}, n.patches...), true
 		case n.problem() != nil && n.failures == nil:

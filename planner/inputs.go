@@ -25,8 +25,7 @@ func (c *compiler) readInputs() []Input {
 	var inputs []Input
 	for _, field := range fields {
 		c.refuseStrayKey(field, nil)
-		value, t := c.defaultOf(field, 0)
-		input := ir.NewInput(strings.ReplaceAll(field.Key.Value, "-", "_"), t, value, field.Comment())
+		input := c.input(field)
 		if !isIdentifier(input.Name) {
 			c.problems.Errorf(field.Key, "%q cannot name an input; use letters, digits and _, starting with a letter", input.Name)
 		} else if slices.ContainsFunc(inputs, func(other Input) bool { return field.Is(other.Name) }) {
@@ -38,11 +37,7 @@ func (c *compiler) readInputs() []Input {
 }
 
 func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
-	if !c.countPiece(field.Raw, 0) {
-		return nil, shape.Any
-	}
-	if depth > maxDepth {
-		c.problems.Errorf(field.Word(), "a value may be nested at most %d deep", maxDepth)
+	if !c.countPiece(field.Raw, 0) || c.tooDeep(field, depth) {
 		return nil, shape.Any
 	}
 	if items, ok := field.Items(); ok {
@@ -56,9 +51,17 @@ func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
 		}
 		return list, shape.ListOf(elem)
 	}
-	if _, nested := field.Fields(); nested && meantAsMapping(field) {
-		c.problems.Errorf(field.Word(), "an input is one line, `name: default  # help`, and has its default's type")
-		return nil, shape.Any
+	if fields, nested := field.Fields(); nested && meantAsMapping(field) {
+		object, t := map[string]any{}, shape.ObjectOf()
+		for _, f := range fields {
+			member := shape.Field{Name: f.Key.Value}
+			object[member.Name], member.Type = c.defaultOf(f, depth+1)
+			t.Fields = append(t.Fields, member)
+		}
+		if len(fields) == 0 {
+			t = shape.MapOf(shape.Any)
+		}
+		return object, t.Bounded()
 	}
 	if quoted := strings.IndexAny(strings.TrimSpace(field.Raw.Value), `"'|>`) == 0; !quoted {
 		if choices := c.choices(field); choices != nil {
@@ -73,11 +76,11 @@ func (c *compiler) defaultOf(field syntax.Field, depth int) (any, *shape.Type) {
 	return value, shape.Of(scalar)
 }
 
-// inputsType is the type of an object with a field for each input.
+// inputsType is the type of an object with a field for each input. With optional, only the required ones must be there.
 func inputsType(inputs []Input, optional bool) *shape.Type {
 	t := shape.ObjectOf()
 	for _, input := range inputs {
-		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: ir.TypeOf(input), Optional: optional})
+		t.Fields = append(t.Fields, shape.Field{Name: input.Name, Type: ir.TypeOf(input), Optional: optional && !input.Required})
 	}
 	return t
 }

@@ -13,8 +13,9 @@ import "skillrun/internal/lang/ir"
 //
 //	Inputs []Input
 //
-//	// Bind checks the inputs that a run is given, and adds the defaults of the others. Text is
-//	// read as a command line would have it: "5" will do for an int, and "a,b" for a list.
+//	// Bind checks the inputs that a run is given, and adds the defaults of the others. A required
+//	// one must be given. Text is read as a command line would have it: "5" will do for an int, and
+//	// "a,b" for a list. It never names a file.
 //	Bind(given map[string]any) (map[string]any, error)
 //
 //	// NeedsModel reports whether a run with these inputs can reach a prompt.
@@ -23,7 +24,8 @@ type Plan = ir.Plan
 
 // An Input is a named value that a skill is run with. It has these fields:
 //
-//	Name    string
-//	Default any // whose type is the input's
-//	Help    string
+//	Name     string
+//	Default  any // of the input's type
+//	Help     string
+//	Required bool // it must be given, and its Default is never used
 type Input = ir.Input

@@ -88,6 +88,11 @@ func (c *compiler) Resolve(ref expression.Ref) (*shape.Type, error) {
 		return nil, fmt.Errorf("%q has no patches; patches takes the id of a step above that has `isolation: worktree`", ref.Name)
 	case ref.Kind == expression.Patches:
 		return b.step.PatchesType(), nil
+	case ref.Kind == expression.Outcomes && (b.step == nil || b.step.For == nil || b.step.ID != ref.Name):
+		return nil, fmt.Errorf("%q has no items; outcomes takes the id of a step above that has `for`", ref.Name)
+	case ref.Kind == expression.Outcomes:
+		b.step.For.Joined = true
+		return b.step.OutcomesType(), nil
 	case b.step == nil:
 		return nil, fmt.Errorf("%q is not a step; status and failures take a step's id", ref.Name)
 	case ref.Kind == expression.Status:

@@ -130,9 +130,12 @@ func (c *chat) runSkill(ctx context.Context, name, text string) error {
 		return fmt.Errorf("%w\nIn a chat, a skill takes only its inputs, --set and --args", l.err)
 	default:
 		r.Arguments = arguments(l.opts.args.value, l.commandOperands())
-		if r.Inputs, err = bindInputs(target.Plan, l.opts.set, l.command.flags); err != nil {
+		if r.Inputs, err = c.bindInputs(target.Plan, l.opts.set, l.command.flags, noStdin); err != nil {
 			return err
 		}
+	}
+	if err := checkRequired(target.Plan, r.Inputs, l.command.flags); err != nil {
+		return err
 	}
 	clear(c.prompter.missing)
 	result, err := c.start(ctx, r)

@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	exitFailed = 1
-	exitUsage  = 2   // nothing ran
-	exitPipe   = 141 // as a shell reports a program that SIGPIPE ended
+	exitFailed      = 1
+	exitUsage       = 2 // nothing ran
+	exitInterrupted = 130
+	exitPipe        = 141 // as a shell reports a program that SIGPIPE ended
 )
 
 var exitCodes = map[engine.Status]int{
-	engine.OK: 0, engine.Failed: exitFailed, engine.Partial: 3, engine.Rejected: 4, engine.Paused: 5, engine.Interrupted: 130,
+	engine.OK: 0, engine.Failed: exitFailed, engine.Partial: 3, engine.Rejected: 4, engine.Paused: 5, engine.Interrupted: exitInterrupted,
 }
 
 // An exitError carries its exit code. If err is nil, there is nothing more to print.

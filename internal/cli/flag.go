@@ -170,6 +170,15 @@ func inputFlags(inputs []planner.Input, taken flags) (list flags) {
 		} else if f.choices = ir.TypeOf(input).Choices; f.choices != nil {
 			f.usage = strings.TrimPrefix(help+": "+term.Line(ir.TypeOf(input).String()), ": ")
 		}
+		if t := ir.TypeOf(input); takesFile(input) && len(t.Columns()) > 0 {
+			f.usage = strings.TrimPrefix(help+": JSON, or `@FILE` with the columns "+term.Line(strings.Join(t.Columns(), ", ")), ": ")
+			if t.IsEmpty(input.Default) {
+				f.initial = ""
+			}
+		}
+		if input.Required {
+			f.usage, f.initial = f.usage+" (required)", ""
+		}
 		f.input = input.Name
 		list = append(list, f)
 	}

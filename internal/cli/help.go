@@ -98,20 +98,27 @@ const maxInputExamples = 3
 
 func skillExamples(direct, typed string, plan *planner.Plan, all flags) string {
 	hint := term.Line(ir.SkillOf(plan).ArgumentHint)
+	var needed string // the inputs and the arguments without which it does not run
+	var optional []planner.Input
+	for _, input := range plan.Inputs {
+		if input.Required {
+			needed += " " + sampleFlag(input, all)
+		} else {
+			optional = append(optional, input)
+		}
+	}
 	var lines []string
-	var needed string // the arguments without which it does not run
 	switch {
 	case hint == "":
-		lines = []string{direct}
+		lines = []string{direct + needed}
 	case strings.HasPrefix(hint, "["):
-		lines = []string{direct, direct + " --args " + shellWord(sampleArguments(hint))}
+		lines = []string{direct + needed, direct + needed + " --args " + shellWord(sampleArguments(hint))}
 	default:
-		needed = " --args " + shellWord(sampleArguments(hint))
+		needed += " --args " + shellWord(sampleArguments(hint))
 		lines = []string{direct + needed}
 	}
-	for _, input := range plan.Inputs[max(0, len(plan.Inputs)-maxInputExamples):] {
-		hasFlag := slices.ContainsFunc(all, func(f *flag) bool { return f.input == input.Name })
-		lines = append(lines, direct+needed+" "+sampleFlag(input, hasFlag))
+	for _, input := range optional[max(0, len(optional)-maxInputExamples):] {
+		lines = append(lines, direct+needed+" "+sampleFlag(input, all))
 	}
 	return "skillrun " + strings.Join(append(lines, "plan "+typed+needed), "\nskillrun ")
 }
@@ -133,7 +140,7 @@ func sampleArguments(hint string) string {
 }
 
 // sampleFlag sets an input to other than its default, where its type suggests a value.
-func sampleFlag(input planner.Input, hasFlag bool) string {
+func sampleFlag(input planner.Input, all flags) string {
 	value := cmp.Or(shape.Text(input.Default), "<text>")
 	switch usual := input.Default.(type) {
 	case bool:
@@ -146,15 +153,23 @@ func sampleFlag(input planner.Input, hasFlag bool) string {
 	if i := slices.IndexFunc(ir.TypeOf(input).Choices, func(choice string) bool { return choice != value }); i >= 0 {
 		value = ir.TypeOf(input).Choices[i]
 	}
-	switch flag := dashed(flagName(input.Name)); {
-	case !hasFlag:
+	if len(ir.TypeOf(input).Columns()) > 0 {
+		value = "@" + input.Name + ".csv"
+	}
+	return setInput(input, all, value)
+}
+
+// setInput writes the flag that gives an input a value, or that turns a switch the other way.
+func setInput(input planner.Input, all flags, value string) string {
+	switch name := dashed(flagName(input.Name)); {
+	case !slices.ContainsFunc(all, func(f *flag) bool { return f.input == input.Name }):
 		return "--set " + input.Name + "=" + shellWord(value)
 	case input.Default == false:
-		return flag
+		return name
 	case input.Default == true:
-		return flag + "=false"
+		return name + "=false"
 	default:
-		return flag + " " + shellWord(value)
+		return name + " " + shellWord(value)
 	}
 }
 

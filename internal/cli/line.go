@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/text/suggest"
@@ -38,6 +39,9 @@ func (p Program) parse(args []string, inputs []planner.Input) commandLine {
 	}
 	c, length := commandAt(words[l.nameWords:], commands)
 	l.named, l.nameWords = length > 0, l.nameWords+length
+	if _, err := ir.FindInput(inputs, "output"); err == nil { // the skill's input keeps its flag
+		c.flags = slices.DeleteFunc(c.flags, func(f *flag) bool { return f.name() == "output" })
+	}
 	c.flags = append(inputFlags(inputs, append(c.flags, help)), c.flags...)
 	for _, f := range c.flags {
 		if field, ok := f.field.(*string); ok && f.variable != "" {
@@ -83,7 +87,12 @@ func (l commandLine) skillName(w *run.Workspace) (name string, ok bool) {
 		declared, _ := found.Frontmatter.Get("inputs")
 		inputs, _ := declared.Fields()
 		input, _ := inputs.Get(candidate.flag)
-		if _, isSwitch := input.Scalar().(bool); isSwitch || !hasOperand {
+		long, _ := input.Fields()
+		declaredShape, _ := long.Get("shape")
+		if value, ok := long.Get("default"); ok {
+			input = value
+		}
+		if _, isSwitch := input.Scalar().(bool); isSwitch || strings.HasPrefix(declaredShape.Word().Value, "bool") || !hasOperand {
 			return candidate.word, true
 		}
 	}

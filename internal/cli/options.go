@@ -33,7 +33,7 @@ type options struct {
 	yes                              optional[bool]
 
 	answers           map[string]string
-	format            optional[string]
+	format, output    optional[string]
 	json, quiet, help bool
 }
 
@@ -59,7 +59,7 @@ func (o *options) flags(shown ...string) flags {
 		f.amendsRun = true
 	}
 	all := slices.Concat(flags{
-		o.args.flag("args", "the skill's $ARGUMENTS, as one `TEXT`"),
+		o.args.flag("args", "the skill's $ARGUMENTS, as one `TEXT`; - reads stdin"),
 		newFlag(&o.set, "set", "set an input, as `NAME=VALUE`"),
 		newFlag(&o.dir, "C", "work in `DIR`"),
 		o.skillsFrom.flag("skills-from", "read the project's skills, agents and hooks from the git `REVISION`"),

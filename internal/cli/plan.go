@@ -22,10 +22,11 @@ func planCommand(shared *options) command {
 
 func plan(ctx context.Context, a *app) error {
 	a.warnAbout(a.skill)
-	r, err := a.newRequest(a.skill, a.operands)
+	r, err := a.typedRequest(ctx, a.skill, a.operands)
 	if err != nil {
 		return err
 	}
+	defer a.watchStdin(r.Target.Plan)()
 	g := planview.New(r.Target.Plan, r.Inputs)
 	result, err := run.DryRun(ctx, r, a.prompter.runOptions(), g.Observe)
 	if err != nil {

@@ -10,20 +10,22 @@ import (
 
 	"skillrun/agents"
 	"skillrun/internal/lang/effort"
-	"skillrun/internal/lang/ir"
 	"skillrun/internal/run"
-	"skillrun/planner"
 )
 
 // newRequest makes a new run's request of the options and the words after the target's name.
-func (a *app) newRequest(target *run.Target, words []string) (r run.Request, err error) {
+// It may lack required inputs, which a call, a chat's line or a case has yet to bring.
+func (a *app) newRequest(target *run.Target, words []string) (run.Request, error) {
+	return a.requestWith(target, words, noStdin)
+}
+
+func (a *app) requestWith(target *run.Target, words []string, stdin stdinFunc) (r run.Request, err error) {
 	r = target.NewRequest()
 	r.Arguments = arguments(a.opts.args.value, words)
 	r.Model, r.BaseURL, r.API = a.opts.model.value, a.opts.baseURL.value, a.opts.api.value
-	if r.Inputs, err = bindInputs(target.Plan, a.opts.set, a.command.flags); err != nil {
-		return r, err
+	if err = a.amend(&r); err == nil {
+		r.Inputs, err = a.bindInputs(target.Plan, a.opts.set, a.command.flags, stdin)
 	}
-	err = a.amend(&r)
 	return r, err
 }
 
@@ -36,12 +38,7 @@ func (a *app) amend(r *run.Request) (err error) {
 	if r.Concurrency < 1 {
 		return fmt.Errorf("--concurrency takes a number from 1 up, not %d", r.Concurrency)
 	}
-	if r.Format == "" || o.format.given {
-		if r.Format, err = o.formatAmong(a.command.flags.boundTo(&o.format.value).choices); err != nil {
-			return err
-		}
-	}
-	if err := renderers.CheckFormat(r.Format, ir.Root(r.Target.Plan).Type.Name); err != nil {
+	if err := a.amendOutput(r); err != nil {
 		return err
 	}
 	if o.skillsFrom.given && r.SkillsFrom == nil {
@@ -78,11 +75,6 @@ func (o *options) amendBudget(b *agents.Budget) error {
 		b.Cost = 0
 	}
 	return nil
-}
-
-// bindInputs returns a skill's inputs from --set and from their own flags, checked and with their defaults.
-func bindInputs(plan *planner.Plan, set map[string]string, all flags) (map[string]any, error) {
-	return plan.Bind(givenInputs(set, all))
 }
 
 // givenInputs returns the inputs that are on the command line, as they were typed.

@@ -20,7 +20,7 @@ func resumeCommand(shared *options) command {
 	return command{
 		name: "resume", usage: "resume RUN [flags]", summary: "go on with a run, and keep all that it finished",
 		examples: "skillrun resume last\nskillrun resume last --answer deploy=yes\nskillrun resume last --max-calls 5000",
-		flags:    all, run: withStore(resume),
+		flags:    append(all, shared.outputFlag()), run: withStore(resume),
 	}
 }
 
@@ -43,6 +43,7 @@ func resume(ctx context.Context, a *app, runs *store.Store) error {
 	if err := s.Resume(runs, info); err != nil {
 		return err
 	}
+	defer a.watchStdin(r.Target.Plan)()
 	_, err = s.runAndPrint(ctx)
 	return err
 }

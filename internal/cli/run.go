@@ -14,7 +14,7 @@ func runCommand(shared *options) command {
 	return command{
 		name: "run", usage: "run SKILL [--args TEXT] [flags]", summary: "run a skill, by name or path; `run` may be left out",
 		examples: "skillrun run code-review --args staged --fail-on critical\nskillrun run ./my-skill --set depth=2 --json",
-		flags:    shared.flags(), takesSkill: true, run: runSkill,
+		flags:    append(shared.flags(), shared.outputFlag()), takesSkill: true, run: runSkill,
 	}
 }
 
@@ -24,7 +24,7 @@ func agentCommand(shared *options) command {
 	return command{
 		name: "agent", usage: "agent AGENT [--args TEXT] [flags]", summary: "run one agent",
 		examples: "skillrun agent explore --args 'where are sessions checked?'\nskillrun agent verification --args 'try my change' --allow 'Bash(go test *)'",
-		flags:    shared.flags(), takesAgent: true, run: runAgent,
+		flags:    append(shared.flags(), shared.outputFlag()), takesAgent: true, run: runAgent,
 	}
 }
 
@@ -41,8 +41,9 @@ func runAgent(ctx context.Context, a *app) error {
 
 func (a *app) runTarget(ctx context.Context, target *run.Target, words []string) error {
 	a.warnAbout(target)
-	r, err := a.newRequest(target, words)
+	r, err := a.typedRequest(ctx, target, words)
 	if err == nil {
+		defer a.watchStdin(target.Plan)()
 		_, err = a.start(ctx, r)
 	}
 	return err

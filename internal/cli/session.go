@@ -123,29 +123,36 @@ func (s *userSession) watch(ctx context.Context) (_ context.Context, show func(e
 
 // render returns a result's value in the form in which it is shown.
 func (s *userSession) render(result engine.Result) report.Result {
-	return renderers.Result(result.Value, ir.Root(s.Target.Plan).Type.Name)
+	t := ir.Root(s.Target.Plan).Type
+	return report.WithColumns(renderers.Result(result.Value, t.Name), t.Columns())
 }
 
-// printResult writes the run's record for --json, and else its result if it has one.
-func (s *userSession) printResult(result engine.Result, record *report.Record) error {
+// printResult writes the run's record for --json, and else its result if it has one. With --output the result goes to that file.
+func (s *userSession) printResult(result engine.Result, record *report.Record) (err error) {
 	if s.scripted {
 		s.labelAsScripted()
+	}
+	if s.Output != "" {
+		err = s.saveResult(result)
 	}
 	switch {
 	case s.opts.json:
 		record.Scripted = s.scripted
 		record.Close(result, s.render(result))
-		return term.WriteJSON(s.out, record)
-	case result.HasValue:
+		return errors.Join(err, term.WriteJSON(s.out, record))
+	case result.HasValue && s.Output == "":
 		return s.render(result).Write(s.out, s.Format)
 	}
-	return nil
+	return err
 }
 
 // printDetached says how to find a run that goes on without its client.
 func (s *userSession) printDetached(storeErr error) error {
 	if storeErr != nil {
 		return s.disconnectedError(storeErr)
+	}
+	if s.Output != "" {
+		s.warn(s.Output + " is written only when a resume follows the run to its end")
 	}
 	err := s.output(map[string]string{"run": s.ID, "skill": s.Target.Name(), "status": string(remote.Detached)}, s.ID+"\n")
 	if err == nil && !s.opts.quiet {

@@ -27,12 +27,12 @@ func showCommand(shared *options) command {
 	return command{
 		name: "show", usage: "show [RUN [PATH]] [flags]", summary: "show a past run, or one of its steps",
 		examples: "skillrun show last\nskillrun show last 'reviews[0].found'\nskillrun show last --html run.html\nskillrun show last --format markdown -q > review.md",
-		flags:    flags{html}.plus(shared.flags("format", "json", "quiet")), run: withStore(o.run),
+		flags:    flags{html, shared.outputFlag()}.plus(shared.flags("format", "json", "quiet")), run: withStore(o.run),
 	}
 }
 
 func (o *showOptions) run(_ context.Context, a *app, runs *store.Store) error {
-	format, err := a.opts.formatAmong(resultFormats)
+	file, format, err := a.opts.destination(resultFormats)
 	if err == nil {
 		err = o.check(a, runs)
 	}
@@ -55,7 +55,7 @@ func (o *showOptions) run(_ context.Context, a *app, runs *store.Store) error {
 	case len(a.operands) == 2:
 		return a.showStep(runs, stored, a.operands[1], format)
 	}
-	return a.showRun(stored, format)
+	return a.showRun(stored, file, format)
 }
 
 func (a *app) lastHasStep(runs *store.Store, path string) bool {
@@ -72,6 +72,8 @@ func (o *showOptions) check(a *app, runs *store.Store) error {
 	switch {
 	case len(a.operands) > 2:
 		return errors.New("name one run and at most one of its steps, as in `skillrun show last 'reviews[0]'`")
+	case a.opts.output.given && (o.html.given || len(a.operands) == 2):
+		return errors.New("--output writes a run's result, and takes neither a step nor --html")
 	case !o.html.given:
 	case len(a.operands) == 2 || a.opts.json || a.opts.format.given:
 		return errors.New("--html writes the whole run as a page, and takes no step, --json or --format")
@@ -106,22 +108,30 @@ func readRun(runs *store.Store, info store.Info) (stored storedRun, err error) {
 	if err != nil {
 		return stored, err
 	}
-	history.Close(result, renderers.Result(result.Value, typeName))
+	history.Close(result, report.WithColumns(renderers.Result(result.Value, typeName), request.Columns))
 	return storedRun{history, result.HasValue, typeName}, nil
 }
 
-func (a *app) showRun(stored storedRun, format string) (err error) {
+func (a *app) showRun(stored storedRun, file, format string) (err error) {
 	if err := renderers.CheckFormat(format, stored.resultType); err != nil && stored.hasResult {
 		return err
+	}
+	noResult := failure(fmt.Errorf("run %s is %s, and has no result", stored.Run, stored.Status))
+	if file != "" && !stored.hasResult {
+		return noResult
+	} else if file != "" {
+		if err := a.writeFile(file, stored.Shown, format); err != nil || !a.opts.json {
+			return failure(err)
+		}
 	}
 	if a.opts.json {
 		return a.writeJSON(stored.Record)
 	}
 	// With a format, or quiet, the result stands alone, as a run prints it.
-	if !a.opts.format.given && !a.opts.quiet {
+	if !a.opts.format.given && !a.opts.output.given && !a.opts.quiet {
 		_, err = io.WriteString(a.out, stored.Text(term.StyleFor(a.out)))
 	} else if !stored.hasResult {
-		return failure(fmt.Errorf("run %s is %s, and has no result", stored.Run, stored.Status))
+		return noResult
 	}
 	if err == nil && stored.hasResult {
 		err = stored.Shown.Write(a.out, format)

@@ -24,6 +24,7 @@ type Request struct {
 	Untrusted    bool              `json:"untrusted,omitempty"`
 	Arguments    string            `json:"arguments"`
 	Inputs       map[string]any    `json:"inputs"`
+	Defaulted    []string          `json:"defaulted,omitempty"` // the inputs that were not given
 
 	Model       string            `json:"model,omitempty"`
 	BaseURL     string            `json:"base_url,omitempty"`
@@ -39,6 +40,7 @@ type Request struct {
 	PassEnv     []string          `json:"pass_env,omitempty"` // names, never values
 	Answers     map[string]string `json:"-"`                  // by the question's path
 	Format      string            `json:"format"`
+	Output      string            `json:"output,omitempty"` // the absolute path of the result's file
 }
 
 // NewRequest returns a request to run the target, for the caller to fill in.

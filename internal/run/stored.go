@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"skillrun/engine"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
 	"skillrun/internal/sys/paths"
@@ -27,12 +28,14 @@ type StoredRequest struct {
 	FromEnvironment map[string]bool `json:"from_environment"`
 	// Graph lets the run be shown when its skill has changed or gone.
 	Graph planview.Graph `json:"graph"`
+	// Columns are the fields of its result's rows, in their order.
+	Columns []string `json:"columns,omitempty"`
 }
 
 // Encode returns the request as it is stored.
 func (r Request) Encode() json.RawMessage {
 	stored := StoredRequest{Request: r, FromEnvironment: map[string]bool{}, Graph: *planview.New(r.Target.Plan, r.Inputs)}
-	stored.Fingerprints = r.Target.Fingerprints()
+	stored.Fingerprints, stored.Columns = r.Target.Fingerprints(), ir.Root(r.Target.Plan).Type.Columns()
 	stored.Given.Value, stored.Inputs = map[string]any{"arguments": r.Arguments, "inputs": r.Inputs}, nil
 	for variable, value := range map[string]string{ModelVariable: r.Model, BaseURLVariable: r.BaseURL, APIVariable: r.API} {
 		stored.FromEnvironment[variable] = value != "" && value == os.Getenv(variable)

@@ -144,7 +144,7 @@ func (c *testCase) readInputs(node *yaml.Node) {
 			continue
 		}
 		c.inputs[name] = c.value(e.Value, cmp.Or(ir.TypeOf(input), shape.Any))
-		if _, err := c.plan.Bind(map[string]any{name: c.inputs[name]}); err != nil {
+		if _, err := ir.BindGiven(c.plan, map[string]any{name: c.inputs[name]}); err != nil {
 			c.errorf(e.Key, "%v", err)
 		}
 	}

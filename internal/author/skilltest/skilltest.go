@@ -88,6 +88,10 @@ func (w *workspace) runCase(ctx context.Context, file definition.Location) (Case
 
 // run returns what the skill did otherwise than the case expects. The case's own faults become its problems.
 func (c *testCase) run(ctx context.Context) ([]Failure, error) {
+	if _, err := c.plan.Bind(c.inputs); err != nil {
+		c.problems.Errorf(c.place("inputs"), "%v; give it under `inputs`", err)
+		return nil, nil
+	}
 	if err := c.setUp(ctx, c.fixtures); err != nil {
 		c.problems.Errorf(c.place("files", "change", "branches"), "cannot make the case's repository: %v", err)
 		return nil, ctx.Err()

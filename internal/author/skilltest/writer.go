@@ -48,7 +48,7 @@ func (w writer) write(saved []savedAnswer) (string, error) {
 		keys.Args = *w.node(w.stored.Arguments, shape.String)
 	}
 	for _, input := range w.trace.plan.Inputs {
-		if value, given := w.stored.Inputs[input.Name]; given && !reflect.DeepEqual(value, input.Default) {
+		if value, given := w.stored.Inputs[input.Name]; given && (input.Required || !reflect.DeepEqual(value, input.Default)) {
 			put(&keys.Inputs, input.Name, w.node(value, ir.TypeOf(input)))
 		}
 	}

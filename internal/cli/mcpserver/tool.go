@@ -32,7 +32,11 @@ func toolOf(name string, skill Skill) *sdk.Tool {
 	for _, input := range skill.Plan.Inputs {
 		property := schemaOf(ir.TypeOf(input))
 		property.Description = cmp.Or(input.Help, property.Description)
-		property.Default, _ = json.Marshal(input.Default) // a workflow value is JSON
+		if input.Required {
+			schema.Required = append(schema.Required, input.Name)
+		} else if _, err := ir.TypeOf(input).Read(input.Default); err == nil {
+			property.Default, _ = json.Marshal(input.Default) // a workflow value is JSON
+		}
 		add(input.Name, property)
 	}
 	return &sdk.Tool{

@@ -51,6 +51,7 @@ const (
 	Scratch                     // the run's scratch folder
 	Interruption                // whether to give up; a long evaluation asks again and again
 	Patches                     // of a step
+	Outcomes                    // of a loop's items
 )
 
 // variable is the name under which the compiled program finds it.

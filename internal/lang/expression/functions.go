@@ -78,10 +78,10 @@ func (c *checker) call(slot *ast.Node, n *ast.CallNode) *shape.Type {
 	if !ok {
 		return c.method(n)
 	}
-	if kind, ok := map[string]RefKind{"status": Status, "failures": Failures, "patches": Patches}[callee.Value]; ok {
+	if kind, ok := map[string]RefKind{"status": Status, "failures": Failures, "patches": Patches, "outcomes": Outcomes}[callee.Value]; ok {
 		return c.stepFunction(slot, n, kind, callee.Value)
 	}
-	known := append([]string{"status", "failures", "patches"}, builtin.Names...)
+	known := append([]string{"status", "failures", "patches", "outcomes"}, builtin.Names...)
 	for _, f := range append([]Function{chunk}, c.scope.Functions()...) {
 		if f.name != callee.Value {
 			known = append(known, f.name)
@@ -112,7 +112,7 @@ func (c *checker) method(n *ast.CallNode) *shape.Type {
 	return shape.Any
 }
 
-// stepFunction checks status(ID), failures(ID) and patches(ID), which take a step and not its value.
+// stepFunction checks status(ID), failures(ID) and their like, which take a step and not its value.
 func (c *checker) stepFunction(slot *ast.Node, n *ast.CallNode, kind RefKind, name string) *shape.Type {
 	if len(n.Arguments) == 1 {
 		*slot = n.Arguments[0] // so that a wrong id is pointed at

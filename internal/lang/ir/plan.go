@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -53,47 +54,65 @@ func Steps(p *Plan) iter.Seq2[*Plan, *Step] {
 	}
 }
 
-// An Input is a named value that a skill is run with. It has its default's type.
+// An Input is a named value that a skill is run with.
 type Input struct {
-	Name    string
-	Default any
-	Help    string
+	Name     string
+	Default  any
+	Help     string
+	Required bool
 
 	typ *shape.Type
 }
 
 // NewInput returns an input whose default has the type t.
 func NewInput(name string, t *shape.Type, value any, help string) Input {
-	return Input{name, value, help, t}
+	return Input{Name: name, Default: value, Help: help, typ: t}
 }
 
 // TypeOf returns the type of an input. It is nil for the zero Input.
 func TypeOf(input Input) *shape.Type { return input.typ }
 
-// Bind checks the inputs that a run is given, and adds the defaults of the others.
+// Bind checks the inputs that a run is given, and adds the defaults of the others. A required one must be given.
 // Text is read as a command line would have it: "5" will do for an int, and "a,b" for a list.
 func (p *Plan) Bind(given map[string]any) (map[string]any, error) {
+	inputs, err := BindGiven(p, given)
+	if err != nil {
+		return nil, err
+	}
+	for _, input := range p.Inputs {
+		if _, ok := inputs[input.Name]; !ok {
+			return nil, Missing(input)
+		}
+	}
+	return inputs, nil
+}
+
+// BindGiven is Bind for a part of a run's inputs. It leaves out the required ones that are not given.
+func BindGiven(p *Plan, given map[string]any) (map[string]any, error) {
 	inputs := make(map[string]any, len(p.Inputs))
 	for _, input := range p.Inputs {
-		inputs[input.Name] = input.Default
+		if !input.Required {
+			inputs[input.Name] = input.Default
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		input, err := FindInput(p.Inputs, strings.ReplaceAll(name, "-", "_"))
 		if err != nil {
 			return nil, err
 		}
-		value, err := shape.Normalize(given[name])
-		if text, ok := value.(string); ok {
-			value, err = input.typ.Parse(text)
-		} else if err == nil {
-			value, err = input.typ.Conform(value)
+		if !input.Required && reflect.DeepEqual(given[name], input.Default) { // an empty value may not fit its own type
+			continue
 		}
-		if err != nil {
+		if inputs[input.Name], err = input.typ.Read(given[name]); err != nil {
 			return nil, fmt.Errorf("input %s: %w", input.Name, err)
 		}
-		inputs[input.Name] = value
 	}
 	return inputs, nil
+}
+
+// Missing returns the error for a required input that was not given.
+func Missing(input Input) error {
+	return fmt.Errorf("the input %s is required (%s)", input.Name, strings.TrimSuffix(input.typ.String()+": "+input.Help, ": "))
 }
 
 // NeedsModel reports whether a run with these inputs can reach a prompt.

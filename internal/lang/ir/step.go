@@ -84,6 +84,8 @@ type Loop struct {
 	Split       *expression.Expr   // the smaller items that take the place of one that is too large
 	// Chained is set when an item reads the one before it, as previous.
 	Chained bool
+	// Joined is set when a step below reads outcomes(ID), which are otherwise not kept.
+	Joined bool
 }
 
 // A Repeat is a step's `until`.
@@ -164,6 +166,14 @@ var StatusType = shape.ChoiceOf("ok", "skipped", "failed", "blocked")
 // FailuresType is the type of failures(ID) for the step.
 func (s *Step) FailuresType() *shape.Type {
 	return shape.ListOf(shape.ObjectOf(shape.Field{Name: "item", Type: s.ItemType()}, shape.Field{Name: "error", Type: shape.String}))
+}
+
+// OutcomesType is the type of outcomes(ID) for a step with `for`.
+func (s *Step) OutcomesType() *shape.Type {
+	return shape.ListOf(shape.ObjectOf(
+		shape.Field{Name: "item", Type: s.ItemType()}, shape.Field{Name: "status", Type: StatusType},
+		shape.Field{Name: "result", Type: s.Each}, shape.Field{Name: "error", Type: shape.String},
+	))
 }
 
 // ItemType is that of the item in one of the step's failures: text, if it has no `for`.

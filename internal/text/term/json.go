@@ -16,6 +16,15 @@ func WriteJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
+// JSONLine returns a workflow value as one line that is safe to show at a terminal.
+func JSONLine(value any) string {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(controlEscaper{&line})
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // every such value is JSON
+	return line.String()
+}
+
 // A controlEscaper escapes the controls that JSON lets through. It is given whole values, and copies only one that holds a control.
 type controlEscaper struct{ io.Writer }
 

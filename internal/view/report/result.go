@@ -46,7 +46,7 @@ var plainFormats = []string{"text", "markdown", "json"}
 
 // Formats lists the ways in which some result can be written. The first is the default.
 func (all Renderers) Formats() []string {
-	names := slices.Clone(plainFormats)
+	names := slices.Concat(plainFormats, tableFormats)
 	for _, r := range all {
 		for _, name := range r.Formats {
 			if !slices.Contains(names, name) {
@@ -60,6 +60,9 @@ func (all Renderers) Formats() []string {
 // CheckFormat returns an error if the format is only for results of other types.
 func (all Renderers) CheckFormat(format, typeName string) (err error) {
 	for _, r := range all {
+		if r.Types[typeName] != nil && slices.Contains(tableFormats, format) {
+			return noRows(format)
+		}
 		if slices.Contains(r.Formats, format) && !slices.Contains(plainFormats, format) {
 			if r.Types[typeName] != nil {
 				return nil
@@ -79,12 +82,13 @@ func (all Renderers) Result(value any, typeName string) Result {
 			}
 		}
 	}
-	return plainResult{value, all}
+	return plainResult{value: value, renderers: all}
 }
 
 // A plainResult is one that no Renderer knows.
 type plainResult struct {
 	value     any
+	columns   []string
 	renderers Renderers
 }
 
@@ -94,6 +98,9 @@ func (r plainResult) Section() *Section { return nil }
 func (r plainResult) Write(w io.Writer, format string) error {
 	if err := r.renderers.CheckFormat(format, ""); err != nil {
 		return err
+	}
+	if slices.Contains(tableFormats, format) {
+		return r.writeRows(w, format)
 	}
 	if format == "json" {
 		return term.WriteJSON(w, r.value)

@@ -1,0 +1,20 @@
+//go:build unix
+
+package process
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// pipeHasData reports whether bytes wait in a pipe or a socket.
+func pipeHasData(fd uintptr) bool {
+	const linuxFIONREAD, bsdFIONREAD = 0x541b, 0x4004667f
+	request := uint(bsdFIONREAD)
+	if runtime.GOOS == "linux" {
+		request = linuxFIONREAD
+	}
+	n, err := unix.IoctlGetInt(int(fd), request)
+	return err == nil && n != 0
+}
