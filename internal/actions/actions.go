@@ -13,7 +13,6 @@ import (
 func Vocabulary(places definition.Places) *planner.Vocabulary {
 	v := &planner.Vocabulary{}
 	addReviewing(v, places)
-	addVerifying(v, places.Workspace)
 	addDrafting(v, places)
 	return v
 }

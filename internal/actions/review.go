@@ -20,9 +20,10 @@ import (
 
 // addReviewing registers what code-review and batch-review use.
 func addReviewing(v *planner.Vocabulary, places definition.Places) {
-	actions := reviewActions{places.Workspace, forge.New(places.Workspace, os.Getenv)}
+	actions := reviewActionsIn(places.Workspace)
 	handle.Unwrap(planner.AddAction(v, "git.change", rooted(actions, reviewActions.change))).Recheck = rechecker(places.Workspace, review.Recheck)
 	handle.Unwrap(planner.AddAction(v, "git.context", rooted(actions, reviewActions.groupContext))).Recheck = rechecker(places.Workspace, review.RecheckContext)
+	handle.Unwrap(planner.AddAction(v, "review.evidence", rooted(actions, reviewActions.evidence))).Recheck = rechecker(places.Workspace, review.RecheckEvidence)
 	planner.AddAction(v, "forge.targets", actions.targets)
 	planner.AddAction(v, "review.report", rooted(actions, reviewActions.report))
 	planner.AddAction(v, "review.batch", func(_ context.Context, in review.BatchInput) (review.Batch, error) { return review.Rank(in), nil })
@@ -34,6 +35,9 @@ func addReviewing(v *planner.Vocabulary, places definition.Places) {
 	v.AddFunction("guidelinesFor", review.GuidelinesFor)
 	v.AddFunction("otherFiles", review.OtherFiles)
 	v.AddFunction("anchorFindings", review.AnchorFindings)
+	v.AddFunction("showFindings", review.ShowFindings)
+	v.AddFunction("applyVerdicts", review.ApplyVerdicts)
+	v.AddFunction("linkedFindings", review.LinkedFindings)
 	v.AddFunction("atLeast", review.AtLeast, review.Severities, slices.Concat(review.Severities, []string{"none"}))
 }
 
@@ -54,6 +58,11 @@ func NeedsNetwork(action string, input any) bool {
 type reviewActions struct {
 	workspace string
 	forges    *forge.Forges
+	surveyor  *review.Surveyor
+}
+
+func reviewActionsIn(dir string) reviewActions {
+	return reviewActions{dir, forge.New(dir, os.Getenv), &review.Surveyor{Dir: dir}}
 }
 
 // rooted makes an action read the worktree of its step, if that has one.
@@ -66,7 +75,7 @@ func rooted[In, Out any](a reviewActions, run func(reviewActions, context.Contex
 		if dir == a.workspace {
 			return run(a, ctx, in)
 		}
-		return run(reviewActions{dir, forge.New(dir, os.Getenv)}, ctx, in)
+		return run(reviewActionsIn(dir), ctx, in)
 	}
 }
 
@@ -96,11 +105,15 @@ func (a reviewActions) change(ctx context.Context, in changeInput) (review.Chang
 
 // groupContext gives no context for a change that a test case made up, and that no repository has.
 func (a reviewActions) groupContext(ctx context.Context, group review.Group) (review.Context, error) {
-	found, err := review.ContextOf(ctx, a.workspace, group)
+	found, err := a.surveyor.Context(ctx, group)
 	if isDryRun(ctx) && (errors.Is(err, review.ErrNoChange) || errors.Is(err, git.ErrNoRepository)) {
 		return review.Context{}, nil
 	}
 	return found, err
+}
+
+func (a reviewActions) evidence(ctx context.Context, in review.EvidenceInput) (review.Evidence, error) {
+	return a.surveyor.Evidence(ctx, in)
 }
 
 // rechecker applies the rules of a resume, which may have a new denial, to an action's stored result.

@@ -69,21 +69,22 @@ func (q Quoted) stillAllowed(ctx context.Context, dir string) (bool, error) {
 	return err == nil && all(q.Sources, func(path string) bool { return withheld(path) == "" }), err
 }
 
-// ContextOf gathers a group's context from the repository that holds dir. It reads no changed file
+// Context gathers a group's context. It reads no changed file
 // outside the group, so that editing one leaves the other groups' requests as they were.
-func ContextOf(ctx context.Context, dir string, group Group) (Context, error) {
-	repo, err := git.Open(ctx, dir)
+func (v *Surveyor) Context(ctx context.Context, group Group) (Context, error) {
+	repo, err := git.Open(ctx, v.Dir)
 	if err != nil {
 		return Context{}, err
 	}
 	defer repo.Close()
-	s, err := openSurroundings(ctx, repo, group)
+	s, err := v.open(ctx, repo, group)
 	if err != nil {
 		return Context{}, err
 	}
-	if err := cmp.Or(s.readGroup(ctx, group.Files), s.listUnchanged(ctx)); err != nil {
+	if err := s.readGroup(ctx, group.Files); err != nil {
 		return Context{}, err
 	}
+	s.listUnchanged()
 	found := Context{Rest: s.rest(), Quoted: Quoted{Base: group.Base, Head: group.Head}}
 	var errs [3]error
 	found.Users, errs[0] = s.users(ctx)
@@ -105,6 +106,7 @@ func RecheckContext(ctx context.Context, dir string, c Context) (Context, error)
 // The surroundings of a group are its own files and those that the change leaves alone.
 type surroundings struct {
 	*collector
+	index     *changeIndex
 	head      tree
 	own       []*ownFile
 	unchanged []git.Entry     // nearest first, to be read with [surroundings.readOther]
@@ -112,16 +114,16 @@ type surroundings struct {
 	quoted    map[string]bool // the files that are shown
 }
 
-func openSurroundings(ctx context.Context, repo *git.Repo, group Group) (*surroundings, error) {
-	if !git.IsID(group.Base) || !git.IsID(group.Head) {
-		return nil, ErrNoChange
-	}
-	head, err := listTree(ctx, repo, group.Head)
+func (v *Surveyor) open(ctx context.Context, repo *git.Repo, group Group) (*surroundings, error) {
+	x, err := v.index(ctx, repo, group.Base, group.Head)
 	if err != nil {
-		return nil, fmt.Errorf("%w (%w)", ErrNoChange, err)
+		return nil, err
 	}
-	c, err := newCollector(ctx, repo, Change{Base: group.Base, Head: group.Head})
-	return &surroundings{collector: c, head: head, quoted: map[string]bool{}}, err
+	c := &collector{Change: Change{Base: group.Base, Head: group.Head}, repo: repo, base: x.base, ignored: x.ignored}
+	s := &surroundings{collector: c, index: x, head: x.head, quoted: map[string]bool{}}
+	s.base.repo, s.head.repo = repo, repo
+	s.withheld, err = permission.Withheld(ctx, repo.Root(), permission.Change{Base: group.Base, Head: group.Head})
+	return s, err
 }
 
 // An ownFile is a file of the group.
@@ -174,30 +176,23 @@ func (s *surroundings) ownFile(path string) *ownFile {
 	return nil
 }
 
-// listUnchanged leaves out links, and lock, minified and encrypted files.
-func (s *surroundings) listUnchanged(ctx context.Context) error {
-	var same []git.Delta
-	for _, e := range s.head.Listing {
-		if old, _ := s.base.Find(e.Path); old.ID != e.ID {
-			s.partial = s.partial || s.ownFile(e.Path) == nil
-		} else if e.Kind == git.Regular && !isLockFile(e) && !minifiedName().MatchString(e.Path) {
-			same = append(same, git.Delta{Old: e, New: e})
-		}
-	}
-	filters, err := s.encryptingFilters(ctx, same)
+func (s *surroundings) listUnchanged() {
 	var files []File
+	kept := map[string]bool{}
 	for _, f := range s.own {
-		files = append(files, f.File)
-	}
-	above, near := foldersAbove(files), map[string]int{}
-	for _, d := range same {
-		if filters[d.Path()] == "" {
-			s.unchanged = append(s.unchanged, d.New)
-			near[d.Path()] = nearness(d.Path(), above)
+		if files = append(files, f.File); f.Status != "deleted" {
+			kept[f.Path] = true
 		}
 	}
-	slices.SortStableFunc(s.unchanged, func(a, b git.Entry) int { return near[b.Path] - near[a.Path] })
-	return err
+	s.partial = s.index.changed > len(kept)
+	above, byNearness := foldersAbove(files), map[int][]git.Entry{}
+	for _, e := range s.index.same {
+		far := -nearness(e.Path, above)
+		byNearness[far] = append(byNearness[far], e)
+	}
+	for _, far := range slices.Sorted(maps.Keys(byNearness)) {
+		s.unchanged = append(s.unchanged, byNearness[far]...)
+	}
 }
 
 // readOther returns the text of an unchanged file. It is empty if the file is withheld, ignored, binary or too large.

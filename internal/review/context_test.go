@@ -16,7 +16,7 @@ func contextUnder(t *testing.T, r *gittest.Repo, target, prefix string) Context 
 	t.Helper()
 	change := mustCollect(t, r, target)
 	files := slices.DeleteFunc(change.Files, func(f File) bool { return !strings.HasPrefix(f.Path, prefix) })
-	found, err := ContextOf(t.Context(), r.Dir, Group{files, change.Base, change.Head})
+	found, err := (&Surveyor{Dir: r.Dir}).Context(t.Context(), Group{files, change.Base, change.Head})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -70,12 +70,14 @@ func (s *surroundings) uses() map[string][]use {
 // findDefinitions looks for the used names in the group's files, then in those that they import, and then in the nearest.
 func (s *surroundings) findDefinitions(ctx context.Context, uses map[string][]use) (map[string][]excerpt, error) {
 	found, spoken, imports := map[string][]excerpt{}, map[string]bool{}, map[string]bool{}
-	add := func(path string, o outline, own *ownFile) {
+	isUsed := func(name string) bool { return uses[name] != nil }
+	add := func(path string, o outline, own *ownFile) (names []string) {
 		for _, d := range o.definitions() {
-			if uses[d.name] != nil {
+			if names = append(names, strings.Clone(d.name)); isUsed(d.name) {
 				found[d.name] = append(found[d.name], o.excerpt(path, d, own))
 			}
 		}
+		return names
 	}
 	for _, f := range s.own {
 		add(f.Path, f.after, f)
@@ -99,13 +101,17 @@ func (s *surroundings) findDefinitions(ctx context.Context, uses map[string][]us
 		if room < 0 || len(uses) == 0 {
 			break
 		}
+		room -= int(min(e.Size, maxOutlinedFile))
+		if names, known := s.index.defined.Load(e.Path); known && !slices.ContainsFunc(names.([]string), isUsed) {
+			continue
+		}
 		text, err := s.readOther(ctx, e)
 		if err != nil {
 			return nil, err
 		}
-		room -= len(text)
-		lang, _ := languageOf(e.Path)
-		add(e.Path, outlineOf(text, lang), nil)
+		if lang, _ := languageOf(e.Path); text != "" {
+			s.index.defined.Store(e.Path, add(e.Path, outlineOf(text, lang), nil))
+		}
 	}
 	return found, nil
 }

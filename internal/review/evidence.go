@@ -36,13 +36,13 @@ type Evidence struct {
 	Quoted
 }
 
-// GatherEvidence is the review.evidence action: the diff around each finding, and the lines that its detail and its
+// Evidence is the review.evidence action: the diff around each finding, and the lines that its detail and its
 // reason cite. What cannot be read, or may not reach a model, is left out: that is no reason to lose the findings.
-func GatherEvidence(ctx context.Context, dir string, in EvidenceInput) (Evidence, error) {
+func (v *Surveyor) Evidence(ctx context.Context, in EvidenceInput) (Evidence, error) {
 	s := &surroundings{}
-	if repo, err := git.Open(ctx, dir); err == nil {
+	if repo, err := git.Open(ctx, v.Dir); err == nil {
 		defer repo.Close()
-		if opened, err := openSurroundings(ctx, repo, in.Group); err == nil {
+		if opened, err := v.open(ctx, repo, in.Group); err == nil {
 			s = opened
 		}
 	}
