@@ -27,6 +27,8 @@ type Worktree struct {
 // An Isolation is something to do with a task's Worktree. Doing it again must change nothing more.
 type Isolation struct {
 	Do IsolationKind `json:"do"`
+	// Reuse, for CloseWorktree, says that another worktree is about to be opened, which could take over its folder.
+	Reuse bool `json:"reuse,omitempty"`
 	// The others are for MergePatches. Step is the same each time that one step merges.
 	Patches []string `json:"patches,omitempty"` // their ids
 	Step    string   `json:"step,omitempty"`
@@ -74,11 +76,33 @@ func (l *forLoop) isolateItems() error {
 	if isolated {
 		l.n.attempts++
 		l.origin = shortHash(l.sc.place(l.n), l.n.attempts, l.sc.callers)
+		l.spares[l.origin] = &spares{loop: l}
 		l.width = max(DefaultConcurrency, l.concurrency) // each takes room on the disk
 	} else if l.sc.skill.order.Writes(l.n.step, l.sc.readonly) {
 		l.serial = true
 	}
 	return err
+}
+
+// spares counts the closed worktrees of a loop that wait for an item. It is nil for a step that is no loop.
+type spares struct {
+	loop  *forLoop
+	count int
+}
+
+func (s *spares) take() {
+	if s != nil && s.count > 0 {
+		s.count--
+	}
+}
+
+// keep reports whether an item that is not open yet has use for one more, and if so counts it.
+func (s *spares) keep() bool {
+	if s == nil || len(s.loop.items)-len(s.loop.values) <= s.count {
+		return false
+	}
+	s.count++
+	return true
 }
 
 // identify adds an item to those that a scope is in, if a worktree will be named after it.
@@ -116,6 +140,8 @@ func (s *Scheduler) isolate(n *node, sc scope, then func(stepResult)) {
 	}
 	inside := sc
 	inside.worktree = &Worktree{Name: sc.nameWorktree(n), Outer: sc.worktreeName(), Origin: origin}
+	spares := s.spares[origin]
+	spares.take()
 	s.manage(n, inside, Isolation{Do: OpenWorktree}, func(opened stepResult) {
 		name, _ := opened.value.(string)
 		if opened.status == OK && !strings.HasPrefix(name, inside.worktree.Name) {
@@ -128,7 +154,7 @@ func (s *Scheduler) isolate(n *node, sc scope, then func(stepResult)) {
 		inside.worktree = &Worktree{Name: name, Outer: sc.worktreeName()}
 		s.queue(n.order, func() {
 			s.repeat(n, inside, func(r stepResult) {
-				s.manage(n, inside, Isolation{Do: CloseWorktree}, func(closed stepResult) { s.closed(n, sc, r, closed, then) })
+				s.manage(n, inside, Isolation{Do: CloseWorktree, Reuse: spares.keep()}, func(closed stepResult) { s.closed(n, sc, r, closed, then) })
 			})
 		})
 	})
@@ -267,6 +293,7 @@ func (s *Scheduler) report(path string, patch map[string]any, outcome string) {
 
 // mergeItems merges the patches of the loop's items in their order, fails the items whose patch is left out, and ends the loop.
 func (l *forLoop) mergeItems() {
+	delete(l.spares, l.origin)
 	items := l.patched
 	slices.SortFunc(items, func(a, b isolatedItem) int { return a.index - b.index })
 	var patches []any

@@ -24,6 +24,7 @@ type Scheduler struct {
 	queued  int   // how many callbacks have ever been queued
 	ready   *Task // the task that the running callback has submitted
 	open    map[*Task]openTask
+	spares  map[string]*spares // by the Origin of each loop of worktrees that is under way
 	halted  error
 	final   stepResult
 }
@@ -51,7 +52,7 @@ func NewScheduler(plan *planner.Plan, options Options, interruption func() error
 }
 
 func newScheduler(options Options, interruption func() error) *Scheduler {
-	s := &Scheduler{emit: options.Observe, interruption: interruption, dryRun: options.DryRun, concurrency: options.Concurrency, open: map[*Task]openTask{}}
+	s := &Scheduler{emit: options.Observe, interruption: interruption, dryRun: options.DryRun, concurrency: options.Concurrency, open: map[*Task]openTask{}, spares: map[string]*spares{}}
 	if s.emit == nil {
 		s.emit = func(Event) {}
 	}

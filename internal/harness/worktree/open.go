@@ -94,20 +94,17 @@ func (w session) checkOut(ctx context.Context, name string) error {
 	if err := w.read(name, &st); err != nil || st.Base == "" {
 		return cmp.Or(err, errors.New("the run's folder has lost it; start a new run"))
 	}
-	temporary, err := os.MkdirTemp(w.path(), "tmp-")
+	made, err := w.fill(ctx, st)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = removeAll(temporary) }() // it is gone if all went well
-	if err := w.store.CheckOut(ctx, git.Folder{Top: temporary, Index: w.folder(name).Index}, st.Tree, st.Head, st.Tree != st.Base); err != nil {
-		return err
-	}
+	defer discard(made)
 	inside, _ := paths.Below(t.Top, t.Dir)
-	if err := cmp.Or(w.include(ctx, temporary), os.MkdirAll(filepath.Join(temporary, inside), 0o777)); err != nil {
+	if err := cmp.Or(w.include(ctx, made.Top), os.MkdirAll(filepath.Join(made.Top, inside), 0o777), os.Rename(made.Index, w.folder(name).Index)); err != nil {
 		return err
 	}
 	w.untouched.Store(name, st.Tree)
-	return os.Rename(temporary, t.Top)
+	return os.Rename(made.Top, t.Top)
 }
 
 // folder returns a worktree, or for "" the person's work tree, as the store knows it.

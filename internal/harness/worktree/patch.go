@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +33,7 @@ func (w session) findPatch(id string) (patch, error) {
 func (s *Set) patchFile(name string) string { return s.path("patches", name+".patch") }
 
 // close stores a worktree and removes it from the disk. It returns its patch as a workflow value.
-func (w session) close(ctx context.Context, name string) (any, error) {
+func (w session) close(ctx context.Context, name string, reuse bool) (any, error) {
 	defer w.lock(name)()
 	var st state
 	if err := w.read(name, &st); err != nil {
@@ -49,11 +48,9 @@ func (w session) close(ctx context.Context, name string) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		trash, err := os.MkdirTemp(w.path(), "tmp-")
-		if err := cmp.Or(err, os.Rename(folder.Top, filepath.Join(trash, name))); err != nil {
+		if err := w.retire(folder, reuse); err != nil {
 			return nil, err
 		}
-		_ = errors.Join(removeAll(trash), os.Remove(folder.Index)) // Tidy and prune try again
 	}
 	return w.describe(ctx, patch{name, st.Base, st.Tree})
 }

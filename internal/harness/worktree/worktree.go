@@ -37,9 +37,10 @@ type Set struct {
 	// Protected are folders that are neither copied nor merged into.
 	Protected []string
 
-	locks     sync.Map // of *sync.Mutex, by what they guard
-	writers   sync.Map // of *atomic.Int32, by a worktree's name
-	untouched sync.Map // the tree of each worktree that is as it was checked out, by its name
+	locks     sync.Map     // of *sync.Mutex, by what they guard
+	writers   sync.Map     // of *atomic.Int32, by a worktree's name
+	untouched sync.Map     // the tree of each worktree that is as it was checked out, by its name
+	spares    []git.Folder // closed worktrees that are kept for the next, under the lock of that name
 	repo      *git.Repo
 }
 
@@ -94,7 +95,7 @@ func (s *Set) Do(ctx context.Context, task *engine.Task, rules Rules) (any, erro
 		name, err := w.open(ctx, *task.Worktree)
 		return name, wrap("cannot make the worktree", err)
 	case engine.CloseWorktree:
-		patch, err := w.close(ctx, task.Worktree.Name)
+		patch, err := w.close(ctx, task.Worktree.Name, task.Isolation.Reuse)
 		return patch, wrap("cannot keep what changed in "+s.path("trees", task.Worktree.Name), err)
 	}
 	return w.merge(ctx, task.Worktree, *task.Isolation)

@@ -201,8 +201,16 @@ func (s *Store) commit(ctx context.Context, tree string, parents ...string) (str
 	return s.Run(ctx, slices.Concat([]string{"commit-tree", "-m", "Uncommitted work"}, parents, []string{tree})...)
 }
 
-// CheckOut fills an empty folder with a tree, and makes it a repository that has the source's refs, with a commit as its HEAD.
-// The store never reads that repository, so whoever works in the folder may change it.
+// Clean removes all from a folder that is not in the tree which was last recorded of it, its repository too.
+func (s *Store) Clean(ctx context.Context, f Folder) error {
+	return s.in(f, func(g runner) error {
+		_, err := g.Run(ctx, "clean", "-ffdxq")
+		return cmp.Or(err, os.RemoveAll(filepath.Join(f.Top, ".git")))
+	})
+}
+
+// CheckOut gives an empty or cleaned folder the files of a tree, and makes it a repository that has the source's refs, with a commit
+// as its HEAD. The store never reads that repository, so whoever works in the folder may change it.
 func (s *Store) CheckOut(ctx context.Context, f Folder, tree, head string, changed bool) error {
 	own, dir := filepath.Join(f.Top, ".git"), s.gitDir
 	refs, err := s.source.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags")

@@ -135,6 +135,9 @@ func (c *canvas) row(n *node, indent, label string) {
 		mark = c.Cyan(string(spinner[c.now.UnixNano()/int64(frameTime)%int64(len(spinner))]))
 		detail, took = c.activity(n), c.now.Sub(n.started)
 	}
+	if note := n.worktreeNote(); note != "" {
+		detail = strings.TrimSpace(c.Dim(note) + "  " + detail)
+	}
 	if n.items > 0 {
 		detail = strings.TrimSpace(c.progress(n) + "  " + detail)
 	}
@@ -147,6 +150,21 @@ func (c *canvas) row(n *node, indent, label string) {
 		label = term.Shorten(label, max(room/2, room-2-term.Width(detail))) + "  " + detail
 	}
 	c.rows = append(c.rows, indent+mark+" "+term.Shorten(label, room)+clock)
+}
+
+// worktreeNote says that a step works in worktrees, and later what became of their patches.
+func (n *node) worktreeNote() string {
+	switch {
+	case n.patches > 0 && n.items > 0:
+		return term.Number(n.patches) + " " + n.patched
+	case n.patches > 0:
+		return "patch " + n.patched
+	case !n.isolated || !n.underWay():
+		return ""
+	case n.items > 0:
+		return "in worktrees"
+	}
+	return "in a worktree"
 }
 
 // activity names an agent's latest tool also while it thinks, as most calls end within a frame.

@@ -39,12 +39,16 @@ type node struct {
 	tool, subject  string        // the tool of its latest call, and what that is about
 
 	items, done, failed int // the counts of a `for`
+
+	isolated bool   // it is a top step with `isolation: worktree`
+	patches  int    // how many have been merged or kept
+	patched  string // which of the two
 }
 
 func newTree(plan *planner.Plan, now time.Time) *tree {
 	t := &tree{name: ir.SkillOf(plan).Name, began: now, byPath: map[string]*node{}}
 	for i, step := range ir.Root(plan).Steps {
-		n := &node{path: step.ID, title: cmp.Or(step.Title, step.ID), order: []int{i}, parent: &t.root}
+		n := &node{path: step.ID, title: cmp.Or(step.Title, step.ID), order: []int{i}, parent: &t.root, isolated: step.NeedsWorktree}
 		t.root.children, t.byPath[n.path] = append(t.root.children, n), n
 	}
 	return t
@@ -54,6 +58,8 @@ func (t *tree) observe(e engine.Event) {
 	t.usage.Add(e.Usage)
 	n := t.byPath[e.Path]
 	switch {
+	case e.Kind == engine.Patched:
+		t.patch(n, e)
 	case e.Kind == engine.StepStarted:
 		t.start(n, e)
 	case e.Kind == engine.StepFinished:
@@ -61,6 +67,7 @@ func (t *tree) observe(e engine.Event) {
 	case n == nil:
 	case e.Kind == engine.FannedOut:
 		n.items, n.done, n.failed = e.Count, 0, 0
+		n.patches = 0
 	case e.Kind == engine.Prompted:
 		if n.queued {
 			n.queued, n.started, n.task = false, e.Time, promptSummary(e.Messages)
@@ -107,6 +114,20 @@ func (t *tree) finish(n *node, e engine.Event) {
 		at := slices.Index(n.parent.children, n)
 		n.parent.children = slices.Delete(n.parent.children, at, at+1)
 		delete(t.byPath, n.path)
+	}
+}
+
+// patch counts what became of a patch: on its own step while that is shown, and else on the loop of its item.
+func (t *tree) patch(n *node, e engine.Event) {
+	loop := t.around(e.Path)
+	if n == nil && e.Status == engine.Failed { // the item had finished, and now finishes again
+		loop.done--
+	}
+	if ir.IsItem(e.Path) {
+		n = loop
+	}
+	if outcome, _, _ := strings.Cut(e.Message, " "); n != nil && outcome != "" {
+		n.patches, n.patched = n.patches+1, outcome
 	}
 }
 

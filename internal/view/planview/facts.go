@@ -58,7 +58,7 @@ func (n *Node) facts() (facts []fact) {
 		add("writer", "as "+n.Writer)
 	}
 	if n.Isolation != "" && n.State != stateSkipped {
-		add("worktree", n.describeIsolation())
+		add("in", n.describeIsolation())
 	}
 	if n.Folded {
 		add("folded", "its steps are left out, as the plan has over "+term.Count(maxNodes, "step"))
@@ -77,13 +77,13 @@ func (n *Node) facts() (facts []fact) {
 func (n *Node) describeIsolation() string {
 	switch {
 	case n.For == nil && n.Merge == "":
-		return "its own, merged when it is done"
+		return "a worktree, merged when it is done"
 	case n.For == nil:
-		return "its own, kept as a patch"
+		return "a worktree, kept as a patch"
 	case n.Merge == "":
-		return "one for each item, merged in order"
+		return "a worktree for each item, merged in order"
 	}
-	return "one for each item, kept as patches"
+	return "a worktree for each item, kept as patches"
 }
 
 func (f *FanOut) describe() []string {
