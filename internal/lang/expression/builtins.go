@@ -190,5 +190,23 @@ func mergedType(objects []*shape.Type) *shape.Type {
 	for _, name := range names {
 		result.Fields = append(result.Fields, shape.Field{Name: name, Type: shape.Union(layers[name]...), Optional: !required[name]})
 	}
+	// A named object whose fields were only replaced is still one of its kind, such as a review with fewer findings.
+	if len(objects) > 0 && objects[0].Name != "" && objects[0].Accepts(result) == nil && addsNothing(result, objects[0]) {
+		result.Name = objects[0].Name
+	}
 	return result
+}
+
+// addsNothing reports whether t has, at any depth, only fields that the other type has.
+func addsNothing(t, to *shape.Type) bool {
+	switch {
+	case t == to || t.Kind == shape.KindNil || to.Kind == shape.KindAny:
+		return true
+	case t.Elem != nil && to.Elem != nil:
+		return addsNothing(t.Elem, to.Elem)
+	}
+	return t.Kind == to.Kind && !slices.ContainsFunc(t.Fields, func(f shape.Field) bool {
+		known, ok := to.Field(f.Name)
+		return !ok || !addsNothing(f.Type, known.Type)
+	})
 }
