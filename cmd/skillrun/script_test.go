@@ -73,7 +73,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 const testdata = "../../testdata"
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"skillrun": main, "mcp-notes": serveNotes, "fake-claude": runFakeClaude})
+	testscript.Main(m, map[string]func(){"gh": runFakeForgeProgram, "glab": runFakeForgeProgram, "skillrun": main, "mcp-notes": serveNotes, "fake-claude": runFakeClaude})
 }
 
 func TestScript(t *testing.T) { testscript.Run(t, scripts()) }

@@ -76,7 +76,7 @@ func parseRequestURL(servers []server, text string) (requestRef, error) {
 	if u, err := url.Parse(text); err == nil && isHTTP(u) {
 		servers = slices.Clip(servers)
 		for _, k := range kinds {
-			servers = append(servers, k.anonymous(u.Scheme+"://"+u.Host))
+			servers = append(servers, k.anonymous(u.Scheme+"://"+u.Host, servers[0].logins))
 		}
 		for _, s := range servers {
 			rest, ok := s.relativePath(u)
@@ -85,7 +85,7 @@ func parseRequestURL(servers []server, text string) (requestRef, error) {
 				continue
 			}
 			if number, err := strconv.Atoi(m[2]); err == nil {
-				return requestRef{repository{s, m[1]}, number}, nil
+				return requestRef{repository{s.loggedIn(), m[1]}, number}, nil
 			}
 		}
 	}
@@ -106,14 +106,17 @@ func (w workspace) defaultRepository() (repository, error) {
 		if !validPath(s.ciRepository) {
 			return repository{}, fmt.Errorf("the environment names the repository %q, which is not of the form OWNER/NAME", s.ciRepository)
 		}
-		return repository{s, s.ciRepository}, nil
+		return repository{s.loggedIn(), s.ciRepository}, nil
 	}
 	for _, remote := range w.remotes {
-		if r, ok := w.repositoryOf(remote); ok {
-			return r, nil
+		if r, ok := repositoryOf(remote, w.servers); ok {
+			return repository{r.loggedIn(), r.path}, nil
 		}
 		// Going on to the next remote could find another request of the same number.
 		if u := remoteURL(remote.Effective); u != nil {
+			if r, ok := repositoryOf(remote, w.loggedInTo(u)); ok {
+				return r, nil
+			}
 			variables := anyKind(func(k *kind) string { return k.hostVariable })
 			return repository{}, fmt.Errorf("the remote %s is on %s, which is not a known forge: give the request's URL, or set %s to that forge's address", remote.Name, u.Hostname(), variables)
 		}
@@ -121,12 +124,12 @@ func (w workspace) defaultRepository() (repository, error) {
 	return repository{}, errors.New("no remote of this repository is on a forge, so it has no requests: add one with `git remote add origin URL`, or set GITHUB_REPOSITORY")
 }
 
-func (w workspace) repositoryOf(remote git.Remote) (repository, bool) {
+func repositoryOf(remote git.Remote, servers []server) (repository, bool) {
 	for _, u := range []*url.URL{remoteURL(remote.URL), remoteURL(remote.Effective)} {
 		if u == nil {
 			continue
 		}
-		for _, s := range w.servers {
+		for _, s := range servers {
 			if p, ok := s.relativePath(u); ok && validPath(trimGit(p)) {
 				return repository{s, trimGit(p)}, true
 			}
@@ -158,7 +161,7 @@ func (w workspace) isCloneOf(r repository) bool {
 // localCopy returns the address of a remote on this machine that stands for r, or "".
 func (w workspace) localCopy(r repository) string {
 	for _, remote := range w.remotes {
-		named, ok := w.repositoryOf(remote)
+		named, ok := repositoryOf(remote, w.servers)
 		standsFor := ok && named.is(r) || remote.Name == "origin" && strings.EqualFold(r.path, r.ciRepository)
 		if standsFor && remoteURL(remote.Effective) == nil {
 			return remote.Effective

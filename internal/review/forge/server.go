@@ -17,6 +17,8 @@ type server struct {
 	token        token
 	ciRepository string // the path of the repository that a CI job runs for
 
+	logins *logins // the same for all the servers of a [Forges]
+
 	getsDefaultToken bool // the kind's usual token is for this server, whether or not it is set
 }
 
@@ -38,20 +40,23 @@ func firstToken(getenv func(string) string, variables ...string) token {
 
 // knownServers lists the configured servers, and then the public ones without a token.
 func knownServers(getenv func(string) string) (servers []server) {
+	stored := &logins{getenv: getenv, found: map[string]login{}}
 	for _, k := range kinds {
 		for _, s := range k.configured(getenv) {
-			s.kind = k
+			s.kind, s.logins = k, stored
 			s.api = cmp.Or(s.api, k.apiOf(s.web))
 			servers = append(servers, s)
 		}
 	}
 	for _, k := range kinds {
-		servers = append(servers, k.anonymous(k.public))
+		servers = append(servers, k.anonymous(k.public, stored))
 	}
 	return servers
 }
 
-func (k *kind) anonymous(web string) server { return server{kind: k, web: web, api: k.apiOf(web)} }
+func (k *kind) anonymous(web string, stored *logins) server {
+	return server{kind: k, web: web, api: k.apiOf(web), logins: stored}
+}
 
 // baseURL reads a variable that holds a URL or a host's name.
 func baseURL(value string) string {
