@@ -40,7 +40,7 @@ func TestRunsOutliveAnUpgrade(t *testing.T) {
 	for _, how := range []string{"", "--json", "--html -", "--format markdown", "--format json", "--format sarif", "--format github"} {
 		prints("show "+review+" "+how, 0, "The limit is negative")
 	}
-	prints("resume "+review, 2, "skillrun was upgraded since it began, and the bundled code-review/")
+	prints("resume "+review, 2, "has finished, and the bundled code-review/")
 	prints("resume last", 0, "Both are added.")
 	if _, err := os.Stat(filepath.Join(r.dir, "ledger")); err == nil {
 		t.Error("a finished write was repeated")

@@ -53,7 +53,7 @@ func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request,
 	if a.opts.givesInputs() {
 		return run.Request{}, errors.New("a resume keeps the run's arguments and inputs; for others, start a new run")
 	}
-	previous, err := a.env.Restore(ctx, info)
+	previous, err := a.restore(ctx, info)
 	if err != nil {
 		return run.Request{}, err
 	}
@@ -74,6 +74,19 @@ func (a *app) resumedRequest(ctx context.Context, info store.Info) (run.Request,
 	}
 	r.API = a.resumedValue(previous, &a.opts.api, run.APIVariable, previous.API)
 	return r, nil
+}
+
+// restore returns a stored run's request. Only a run on this machine can go on with a skill that has changed.
+func (a *app) restore(ctx context.Context, info store.Info) (run.StoredRequest, error) {
+	if a.cluster != nil {
+		return a.env.Restore(ctx, info)
+	}
+	r, changed, err := a.env.RestoreMended(ctx, info)
+	if changed != nil {
+		a.warnAbout(r.Target)
+		a.warn(changed[0] + " has changed since the run began. The steps that are unchanged are kept")
+	}
+	return r, err
 }
 
 // resumedValue returns the model, the base URL or its API for a resume. A run moves to another only

@@ -33,12 +33,18 @@ type local struct {
 	scratch string // that of a run which is not stored, or "" for a temporary one
 
 	resumed bool
+	mend    *journal.Mend // nil unless the skill has changed since the run began
+	earlier *journal.Earlier
 	journal *journal.Journal // nil when the run is not stored
 	mailbox *steering.Mailbox
 }
 
-func (l *local) Reopen(runs *store.Store, info store.Info) (*store.Run, error) {
-	stored, err := journal.Reopen(runs, info)
+func (l *local) Reopen(runs *store.Store, info store.Info) (stored *store.Run, err error) {
+	if l.mend == nil {
+		stored, err = journal.Reopen(runs, info)
+	} else {
+		stored, l.earlier, err = journal.ReopenMended(runs, info, *l.mend)
+	}
 	if err == nil {
 		l.resumed = true
 		journal.Append(stored, engine.Event{Kind: timeline.Resumed, Time: time.Now()})
@@ -53,7 +59,7 @@ func (l *local) Mailbox(s *Session) *steering.Mailbox {
 	case s.Stored == nil:
 		l.mailbox = steering.NewMailbox(nil)
 	default:
-		l.journal = journal.New(s.Stored, journal.Options{Resumed: l.resumed, NoCache: s.NoCache, Ask: s.Ask})
+		l.journal = journal.New(s.Stored, journal.Options{Resumed: l.resumed, Earlier: l.earlier, NoCache: s.NoCache, Ask: s.Ask})
 		l.mailbox = l.journal.Services().Mailbox
 	}
 	return l.mailbox

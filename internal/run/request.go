@@ -4,6 +4,7 @@ import (
 	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/lang/ir"
+	"skillrun/internal/run/journal"
 )
 
 // The environment variables that give a run its model, its base URL and what that speaks.
@@ -21,6 +22,7 @@ type Request struct {
 	Agent        string            `json:"agent,omitempty"`
 	SkillsFrom   *Revision         `json:"skills_from,omitempty"`
 	Fingerprints map[string]string `json:"fingerprints"`
+	Mend         *journal.Mend     `json:"mend,omitempty"` // set once the run has gone on with files that changed
 	Untrusted    bool              `json:"untrusted,omitempty"`
 	Arguments    string            `json:"arguments"`
 	Inputs       map[string]any    `json:"inputs"`

@@ -73,7 +73,7 @@ func NewSession(r Request, o Options) (*Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		o.Executor = &local{runner: runner}
+		o.Executor = &local{runner: runner, mend: r.Mend}
 	}
 	id := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6]) // it sorts by time, and its end is short enough to type
 	return &Session{Request: r, Options: o, ID: id}, nil

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"skillrun/engine"
 	"skillrun/internal/lang/ir"
@@ -66,16 +65,24 @@ func ReadRequest(info store.Info) (r StoredRequest, err error) {
 
 // Restore is ReadRequest with the Target compiled again, in the run's own workspace. It refuses one that has changed.
 func (e Env) Restore(ctx context.Context, info store.Info) (StoredRequest, error) {
-	r, err := ReadRequest(info)
-	if err != nil {
-		return r, err
+	r, changed, err := e.recompile(ctx, info)
+	if changed != nil {
+		err = fmt.Errorf("%s has changed since run %s began, and workers go on only with the skill that they began with; undo the change or the upgrade, or start a new run", changed[0], info.ID)
+	}
+	return r, err
+}
+
+// recompile returns a run's request with its Target, and the files that have changed. If none has, it binds the inputs.
+func (e Env) recompile(ctx context.Context, info store.Info) (r StoredRequest, changed []string, err error) {
+	if r, err = ReadRequest(info); err != nil {
+		return r, nil, err
 	}
 	if _, err := os.Stat(info.Workspace); err != nil {
-		return r, fmt.Errorf("run %s worked in %s, which is gone; put it back, or start a new run", info.ID, info.Workspace)
+		return r, nil, fmt.Errorf("run %s worked in %s, which is gone; put it back, or start a new run", info.ID, info.Workspace)
 	}
 	w, err := e.Open(ctx, info.Workspace, r.SkillsFrom)
 	if err != nil {
-		return r, err
+		return r, nil, err
 	}
 	r.SkillsFrom = w.Revision
 	if r.Agent != "" {
@@ -84,24 +91,12 @@ func (e Env) Restore(ctx context.Context, info store.Info) (StoredRequest, error
 		r.Target, err = w.CompileSkill(r.Skill)
 	}
 	if err != nil {
-		return r, err
+		return r, nil, err
 	}
-	if files := journal.Changed(r.Fingerprints, r.Target.Fingerprints()); files != nil {
-		return r, changedSince(info.ID, files)
+	if changed = forPeople(journal.Changed(r.Fingerprints, r.Target.Fingerprints())); changed == nil {
+		r.Inputs, err = r.Target.Plan.Bind(r.Inputs)
 	}
-	r.Inputs, err = r.Target.Plan.Bind(r.Inputs)
-	return r, err
-}
-
-// changedSince says why a run cannot go on. A change to a bundled file comes first, as nobody can undo it.
-func changedSince(run string, files []string) error {
-	for _, file := range files {
-		if strings.Contains(" "+file, " builtin:") {
-			return fmt.Errorf("run %s cannot go on: skillrun was upgraded since it began, and the bundled %s has changed, so its results may no longer fit; "+
-				"start a new run, or resume this one with the version that began it. `skillrun show %[1]s` still shows it", run, strings.Replace(strings.TrimPrefix(file, "the "), "builtin:", "", 1))
-		}
-	}
-	return fmt.Errorf("%s has changed since run %s began, so its results may no longer fit; undo the change, or start a new run", files[0], run)
+	return r, changed, err
 }
 
 // A storedResult is a run's result, with the name of its type, which decides how it is shown.

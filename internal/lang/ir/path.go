@@ -90,6 +90,11 @@ func FirstPath(path string) string {
 	return rounds().ReplaceAllString(items().ReplaceAllString(path, "[0]"), "#1")
 }
 
+var counters = lazy.Regexp(`\[\d+\]|[#!]\d+`)
+
+// Counters turns reviews[2].fix#3 into [2]#3, which tells a step's tasks apart whatever it is called.
+func Counters(path string) string { return strings.Join(counters().FindAllString(path, -1), "") }
+
 // separators begin a step, an item, a round or a call.
 const separators = ".[#/"
 

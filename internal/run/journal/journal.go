@@ -27,6 +27,8 @@ import (
 type Options struct {
 	// Resumed says that a Journal's run has entries from before.
 	Resumed bool
+	// Earlier is set if the skill has changed since some of those were made.
+	Earlier *Earlier
 	// NoCache keeps other runs' model calls from being served.
 	NoCache bool
 	// Ask puts the question about a writer that was cut off. Without it such a writer pauses the run.

@@ -25,7 +25,7 @@ const (
 // Key returns the key of a task's entry: a hash of its path, its attempt and all that it is given.
 func Key(task *engine.Task) string {
 	prompt := task.Prompt
-	if prompt != nil && prompt.Effort != "" { // it follows from files that a resume finds unchanged, and stored keys leave it out
+	if prompt != nil && prompt.Effort != "" { // an answer stands however hard its model thought, and stored keys leave it out
 		prompt = new(*prompt)
 		prompt.Effort = ""
 	}

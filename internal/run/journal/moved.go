@@ -16,16 +16,21 @@ type position struct {
 	Key  string `json:"key"` // of its task
 }
 
+// workOf returns a key that is the same for a task under any item.
+func workOf(job *engine.Job) string {
+	task := engine.Task{Path: ir.WithoutItems(job.Path), Attempt: job.Attempt, Command: job.Command, Action: job.Action, Worktree: job.Worktree}
+	if job.Prompt != nil { // its history has the mended list in it
+		task.Prompt = &engine.Prompt{Agent: job.Prompt.Agent, Text: job.Prompt.Text}
+	}
+	return Key(&task)
+}
+
 // followMove gives a writer the entry that it had under another item's path, if it has moved from there.
 func (r *recorder) followMove(job *engine.Job, key string) error {
 	if !job.Writes || job.Question != nil || !ir.InItem(job.Path) || ir.Caller(job.Path) != "" {
 		return nil
 	}
-	task := engine.Task{Path: ir.WithoutItems(job.Path), Attempt: job.Attempt, Command: job.Command, Action: job.Action, Worktree: job.Worktree}
-	if job.Prompt != nil { // its history has the mended list in it
-		task.Prompt = &engine.Prompt{Agent: job.Prompt.Agent, Text: job.Prompt.Text}
-	}
-	work := Key(&task)
+	work := workOf(job)
 	workAt := func(path string) string { return positionPrefix + hash([]byte(path), encode(job.Attempt)) }
 
 	var workHere, workThere string

@@ -65,6 +65,9 @@ func (r *recorder) Do(ctx context.Context, job *engine.Job, do func() (any, erro
 			return nil, err
 		}
 	}
+	if err := r.reconcile(ctx, job, u.key); err != nil {
+		return nil, err
+	}
 	if err := r.followMove(job, u.key); err != nil {
 		return nil, err
 	}
@@ -191,10 +194,14 @@ func (r *recorder) askToRepeat(ctx context.Context, u unit) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	question += " Run it again? No goes on without it."
+	return r.confirm(ctx, u.path, question+" Run it again? No goes on without it.")
+}
+
+// confirm puts a question of yes or no to the person.
+func (r *recorder) confirm(ctx context.Context, path, question string) (bool, error) {
 	if r.options.Ask == nil {
 		return false, fmt.Errorf("%w: nobody is there to answer %q", engine.ErrPaused, question)
 	}
-	again, err := r.options.Ask(ctx, u.path, &engine.Question{Text: question, Output: shape.Publish(shape.Bool)})
+	again, err := r.options.Ask(ctx, path, &engine.Question{Text: question, Output: shape.Publish(shape.Bool)})
 	return again == true, err
 }

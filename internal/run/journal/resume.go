@@ -15,13 +15,16 @@ import (
 // Reopen resumes a stored run. One that was cut off goes on as if it had not been, with
 // its failures as they were. One that came to its end gets another try at what went wrong: at
 // the failures that ended it or, if there were none, at those that it went on past, and at all that fell short.
-func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
+func Reopen(s *store.Store, info store.Info) (*store.Run, error) { return reopen(s, info, nil) }
+
+// reopen spares the commands and prompts of some steps that succeeded, although their steps failed on what they gave.
+func reopen(s *store.Store, info store.Info, spared map[string]bool) (*store.Run, error) {
 	run, err := s.Resume(info.ID)
 	status := engine.Status(info.Status)
 	if err != nil || status != engine.Failed && status != engine.Partial && status != engine.Rejected {
 		return run, err
 	}
-	f := failures{ended: status == engine.Failed, failed: map[string]bool{}, excused: map[string]bool{}, unmerged: map[string]bool{}}
+	f := failures{ended: status == engine.Failed, spared: spared, failed: map[string]bool{}, excused: map[string]bool{}, unmerged: map[string]bool{}}
 	f.failed[""] = f.ended // the skill itself, whose preamble may hold commands
 	if err = Replay(s, info.ID, f.observe); err == nil {
 		err = errors.Join(run.DeleteEntries(f.shouldRetry), worktree.Retry(s.Folder(info.ID)))
@@ -37,6 +40,7 @@ func Reopen(s *store.Store, info store.Info) (*store.Run, error) {
 type failures struct {
 	ended           bool // one of them ended the run
 	failed, excused map[string]bool
+	spared          map[string]bool // by the path in the plan
 	unmerged        map[string]bool // its own work is done, and only its patch failed it
 }
 
@@ -58,7 +62,7 @@ func (f failures) shouldRetry(entry store.Entry) bool {
 		return false
 	case entry.State == store.Started: // the person is asked about what was cut off
 		return false
-	case inline && entry.State == store.Done: // its step failed on something else
+	case entry.State == store.Done && (inline || f.spared[stepOf(step)]): // its step failed on something else
 		return false
 	case ir.Caller(step) != "": // a delegate's caller has moved on from its failure
 		return false
