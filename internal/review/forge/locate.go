@@ -76,7 +76,7 @@ func parseRequestURL(servers []server, text string) (requestRef, error) {
 	if u, err := url.Parse(text); err == nil && isHTTP(u) {
 		servers = slices.Clip(servers)
 		for _, k := range kinds {
-			servers = append(servers, k.anonymous(u.Scheme+"://"+u.Host, servers[0].logins))
+			servers = append(servers, k.anonymous(u.Scheme+"://"+u.Host))
 		}
 		for _, s := range servers {
 			rest, ok := s.relativePath(u)
@@ -85,7 +85,7 @@ func parseRequestURL(servers []server, text string) (requestRef, error) {
 				continue
 			}
 			if number, err := strconv.Atoi(m[2]); err == nil {
-				return requestRef{repository{s.loggedIn(), m[1]}, number}, nil
+				return requestRef{repository{servers[0].logins.addTo(s), m[1]}, number}, nil
 			}
 		}
 	}
@@ -106,11 +106,11 @@ func (w workspace) defaultRepository() (repository, error) {
 		if !validPath(s.ciRepository) {
 			return repository{}, fmt.Errorf("the environment names the repository %q, which is not of the form OWNER/NAME", s.ciRepository)
 		}
-		return repository{s.loggedIn(), s.ciRepository}, nil
+		return repository{s.logins.addTo(s), s.ciRepository}, nil
 	}
 	for _, remote := range w.remotes {
 		if r, ok := repositoryOf(remote, w.servers); ok {
-			return repository{r.loggedIn(), r.path}, nil
+			return repository{r.logins.addTo(r.server), r.path}, nil
 		}
 		// Going on to the next remote could find another request of the same number.
 		if u := remoteURL(remote.Effective); u != nil {

@@ -39,9 +39,9 @@ type login struct {
 	expires time.Time
 }
 
-// loggedIn returns the server with the login that is stored for its host, unless it has a token.
+// addTo returns the server with the login that is stored for its host, unless it has a token.
 // A login goes to no API on another host, and over no network without TLS.
-func (s server) loggedIn() server {
+func (l *logins) addTo(s server) server {
 	web, err := url.Parse(s.web)
 	if err != nil || s.token.secret != "" || s.api != s.kind.apiOf(s.web) || web.Scheme != "https" && !net.ParseIP(web.Hostname()).IsLoopback() {
 		return s
@@ -49,7 +49,6 @@ func (s server) loggedIn() server {
 	if strings.HasSuffix(strings.ToLower(web.Hostname()), ".github.com") {
 		return s // gh would give it the login of github.com.
 	}
-	l := s.logins
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Now().After(l.found[s.api].expires) {
@@ -112,7 +111,7 @@ func (w workspace) loggedInTo(remote *url.URL) (servers []server) {
 		web = remote.Scheme + "://" + remote.Host
 	}
 	for _, k := range kinds {
-		if s := k.anonymous(web, w.servers[0].logins).loggedIn(); s.token.secret != "" {
+		if s := w.servers[0].logins.addTo(k.anonymous(web)); s.token.secret != "" {
 			servers = append(servers, s)
 		}
 	}

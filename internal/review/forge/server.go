@@ -17,7 +17,7 @@ type server struct {
 	token        token
 	ciRepository string // the path of the repository that a CI job runs for
 
-	logins *logins // the same for all the servers of a [Forges]
+	logins *logins // the same for all that [knownServers] lists
 
 	getsDefaultToken bool // the kind's usual token is for this server, whether or not it is set
 }
@@ -40,23 +40,24 @@ func firstToken(getenv func(string) string, variables ...string) token {
 
 // knownServers lists the configured servers, and then the public ones without a token.
 func knownServers(getenv func(string) string) (servers []server) {
-	stored := &logins{getenv: getenv, found: map[string]login{}}
 	for _, k := range kinds {
 		for _, s := range k.configured(getenv) {
-			s.kind, s.logins = k, stored
+			s.kind = k
 			s.api = cmp.Or(s.api, k.apiOf(s.web))
 			servers = append(servers, s)
 		}
 	}
 	for _, k := range kinds {
-		servers = append(servers, k.anonymous(k.public, stored))
+		servers = append(servers, k.anonymous(k.public))
+	}
+	stored := &logins{getenv: getenv, found: map[string]login{}}
+	for i := range servers {
+		servers[i].logins = stored
 	}
 	return servers
 }
 
-func (k *kind) anonymous(web string, stored *logins) server {
-	return server{kind: k, web: web, api: k.apiOf(web), logins: stored}
-}
+func (k *kind) anonymous(web string) server { return server{kind: k, web: web, api: k.apiOf(web)} }
 
 // baseURL reads a variable that holds a URL or a host's name.
 func baseURL(value string) string {
