@@ -36,6 +36,8 @@ type execution struct {
 	toolList []string      // its tool list, with the MCP tools that unknown names turned out to mean
 	folders  []tool.Folder // outside the workspace, which it may read
 
+	shellFolder string // where its next call of Bash starts, from the workspace
+
 	toolHooks []hook.Hook
 	stopErr   atomic.Pointer[error] // set by a hook that ends the run
 	readonly  bool                  // it, or a caller, is meant to change nothing
@@ -129,6 +131,12 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 			}
 		}
 		request := permission.Request{Tool: "Bash", Subject: asOneScript(c), Values: c.Values, Env: command.Env}
+		if c.Inline {
+			request.Reach = &permission.Reach{}
+			for _, folder := range e.skillFolders {
+				request.Reach.Folders = append(request.Reach.Folders, folder.Path())
+			}
+		}
 		err := e.permit(ctx, request)
 		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
 			return nil, errors.New(refusal.Notice())

@@ -147,7 +147,7 @@ func (c *hookedCall) setArguments(ctx context.Context, arguments json.RawMessage
 
 // request returns the call as a rule sees it.
 func (c *hookedCall) request(input map[string]json.RawMessage) permission.Request {
-	request := permission.Request{Tool: c.tool.Name, Env: c.environment()}
+	request := permission.Request{Tool: c.tool.Name, Env: c.environment(), Folder: c.shellFolder}
 	if toolname.IsMCP(request.Tool) {
 		request.Subject = string(c.arguments)
 		return request

@@ -129,12 +129,12 @@ func (r taskRunner) ActionContext(ctx context.Context, job *engine.Job) context.
 	})
 }
 
-// loadGuards adds the deny and ask rules of Claude Code's settings to the execution's scope, for work at a revision or at "".
+// loadGuards adds the rules of Claude Code's settings to the execution's scope, for work at a revision or at "".
 func (e *execution) loadGuards(ctx context.Context, at string) error {
 	guards, err := e.claudeSettings.Guards(ctx, e.claudeSettings.ChangeAt(at), e.warn)
 	if err != nil {
 		return engine.Fatal(err)
 	}
-	e.scope.Guards = guards
+	e.scope.Guards, e.scope.UserGrants = guards, e.claudeSettings.Grants(e.warn)
 	return nil
 }

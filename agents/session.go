@@ -87,6 +87,11 @@ func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
 	s.choice.Effort = cmp.Or(s.prompt.Effort, s.config.Effort, choice.Effort)
 	s.warn(warning)
 	s.warnOf(s.settingsWarnings...)
+	if s.caller == nil {
+		for _, warning := range s.gate.UnknownAgents(s.library, s.parentSkill) {
+			s.warn(warning)
+		}
+	}
 
 	if s.job.Scratch != "" {
 		s.addFolder(tool.Folder{Path: s.job.Scratch})

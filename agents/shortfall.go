@@ -11,6 +11,7 @@ import (
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/replay"
+	"skillrun/internal/harness/tool"
 )
 
 // A tally holds the outcomes of tool calls that decide whether an agent's work is complete. It is safe for concurrent use.
@@ -31,6 +32,9 @@ func (s *session) recordResult(call model.Call, output string, err error) (strin
 		s.job.Emit(engine.Event{Kind: engine.Refused, Message: refusal.Notice(), Usage: engine.Usage{RefusedCalls: 1}})
 		return errorPrefix + err.Error(), nil
 	}
+	if call.Name == "Bash" && err == nil { // its calls run one at a time
+		s.shellFolder = tool.FolderAfter(s.shellFolder, output)
+	}
 	failed := strings.HasPrefix(strings.TrimPrefix(output, replay.DoneBefore), errorPrefix) // a replayed call has only its output
 	if edits && err == nil && !failed {
 		for e := s.execution; e != nil; e = e.caller {
@@ -43,7 +47,7 @@ func (s *session) recordResult(call model.Call, output string, err error) (strin
 // edits reports whether a call plainly means to change a file of the workspace.
 func (s *session) edits(call model.Call) bool {
 	bash, _ := decodeArguments[struct{ Command string }]([]byte(call.Arguments)) // one that cannot be read is not run
-	return s.gate.Edits(permission.Request{Tool: call.Name, Subject: bash.Command, Env: s.environment()}, s.scope)
+	return s.gate.Edits(permission.Request{Tool: call.Name, Subject: bash.Command, Env: s.environment(), Folder: s.shellFolder}, s.scope)
 }
 
 // shortfall says why the accepted answer is not all that was asked for, or returns "" if it is.

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"skillrun/internal/harness/hook"
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/toolname"
 )
@@ -50,15 +52,24 @@ func (s *session) builtinTool(t tool.Tool) agentTool {
 		Tool: model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters},
 		prepare: func(arguments json.RawMessage, _ int) (preparedCall, error) {
 			run := func(ctx context.Context) (string, error) { return t.Run(ctx, s.toolCaller(), arguments) }
-			return preparedCall{run: run, ordered: t.Writes, writes: t.Writes && s.job.Writes}, nil
+			return preparedCall{run: run, ordered: t.Writes, writes: t.Writes && s.job.Writes && !s.onlyLooks(t.Name, arguments)}, nil
 		},
 	}
+}
+
+// onlyLooks reports whether a call is of a command line that changes nothing. A hook could turn it into another.
+func (s *session) onlyLooks(name string, arguments json.RawMessage) bool {
+	if name != "Bash" || slices.ContainsFunc(s.toolHooks, func(h hook.Hook) bool { return h.Covers(hook.BeforeTool, name) }) {
+		return false
+	}
+	bash, err := decodeArguments[struct{ Command string }](arguments)
+	return err == nil && permission.OnlyLooks(bash.Command)
 }
 
 func (s *session) toolCaller() *tool.Caller {
 	return &tool.Caller{
 		Files: s.files, Seen: &s.knownFiles, Readonly: !s.job.Writes, Confine: s.confine, Scratch: s.job.Scratch,
-		Env: s.environment(), Keys: s.settings.Keys, PassEnv: s.passEnv(), Warn: s.warn, Permit: s.permitTool,
+		Folder: s.shellFolder, Env: s.environment(), Keys: s.settings.Keys, PassEnv: s.passEnv(), Warn: s.warn, Permit: s.permitTool,
 	}
 }
 

@@ -17,13 +17,26 @@ func (l *commandLine) deniedBy(r Rule) bool {
 			return true
 		}
 		p, ok := l.pattern(r)
-		return ok && len(p.args) > 0 && slices.ContainsFunc(l.allCommands(0), p.mayMatch)
+		return ok && len(p.args) > 0 && slices.ContainsFunc(l.allCommands(0), func(c command) bool {
+			c = l.asDeniable(c, p)
+			return p.mayMatch(c) || c.dir != l.workspace && p.mayMatch(l.fromRoot(c))
+		})
 	case r.covers("Write"):
 		return l.incomplete || l.deniesAny(r, "Write", l.writes)
 	case r.tool == "Read" && r.pattern != "":
 		return l.incomplete || l.deniesAny(r, "Read", l.filesRead())
 	}
 	return false
+}
+
+// asDeniable leaves out the words of which nothing is known, for a pattern about a flag of any program. It would otherwise
+// deny each command with a variable or a glob. They stay if the line has that flag somewhere, as in an assignment.
+func (l *commandLine) asDeniable(c command, p pattern) command {
+	if p.args[0].text != star || len(p.args) != 2 || !p.args[1].isFlag() || strings.Contains(l.text, strings.TrimRight(p.args[1].text, star)) {
+		return c
+	}
+	c.args = append(c.args[:1:1], slices.DeleteFunc(slices.Clone(c.args[1:]), func(w word) bool { return strings.HasPrefix(w.text, unknown) })...)
+	return c
 }
 
 // anyCommand stands for a command of which nothing is known, and which every denial therefore matches.
@@ -51,7 +64,9 @@ func (l *commandLine) withNested(c command, depth int) []command {
 	all, args := []command{c}, c.args[1:]
 	asScript := func(words ...word) []command {
 		text := strings.ReplaceAll(joinWords(words), separator, " ")
-		return append(all, parseLine(l.places, l.expander, text).allCommands(depth+1)...)
+		inner := *l.places
+		inner.dir = c.dir
+		return append(all, parseLine(&inner, l.expander, text).allCommands(depth+1)...)
 	}
 	switch name := c.program(); {
 	case name == "eval" || name == "watch" || name == "trap":

@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,6 +36,7 @@ var (
 func (l *commandLine) filesRead() []word {
 	files := slices.Clone(l.reads)
 	for _, c := range l.allCommands(0) {
+		from := len(files)
 		name, operands := c.program(), slices.DeleteFunc(slices.Clone(c.args[1:]), word.isFlag)
 		switch {
 		case name == "git" && len(operands) > 0 && slices.Contains(gitReaders, operands[0].text):
@@ -48,6 +50,9 @@ func (l *commandLine) filesRead() []word {
 			files = append(files, operands...)
 		case searchers[name] != nil:
 			files = append(files, searchedFiles(c.args[1:], searchers[name])...)
+		}
+		for i := from; i < len(files); i++ {
+			files[i].dir = c.dir
 		}
 	}
 	return files
@@ -96,13 +101,17 @@ func (w word) flagValue(flags []string) (flag string, value word) {
 // withMatches returns a word, and the existing files that it stands for as a glob or in a folder that the line changes to.
 func (l *commandLine) withMatches(w word) []word {
 	files, pattern := []word{w}, strings.ReplaceAll(w.glob, "**", "*")
-	if w.known() && l.changesDir {
+	dirs := []string{w.dir}
+	if w.dir == "" {
+		dirs = l.workingDirs()
+	}
+	if w.known() && w.dir == "" && l.changesDir {
 		pattern = escapeGlob(w.text)
 	}
 	if pattern == "" || strings.Count(pattern, "*")+strings.Count(pattern, "{") > maxWildcards {
 		return files
 	}
-	for _, dir := range l.workingDirs() {
+	for _, dir := range dirs {
 		rooted := pattern
 		if !filepath.IsAbs(pattern) {
 			rooted = escapeGlob(dir) + "/" + pattern
@@ -115,9 +124,9 @@ func (l *commandLine) withMatches(w word) []word {
 	return files
 }
 
-// workingDirs lists the workspace, and where the line's cd commands lead from it.
+// workingDirs lists the folder in which the line starts, and where its cd commands lead from there.
 func (l *commandLine) workingDirs() []string {
-	dirs := []string{l.workspace}
+	dirs := []string{l.dir}
 	for _, c := range l.commands {
 		if len(c.args) == 2 && c.args[0].changesFolder() && c.args[1].known() && len(dirs) <= maxFolders {
 			dir := c.args[1].text
@@ -132,6 +141,15 @@ func (l *commandLine) workingDirs() []string {
 
 func (w word) changesFolder() bool { return w.text == "cd" || w.text == "pushd" }
 
+// named returns the file that a word names, without following links.
+func (l *commandLine) named(tool string, w word) fileAccess {
+	name := filepath.FromSlash(w.text)
+	if dir := cmp.Or(w.dir, l.dir); dir != l.workspace && !filepath.IsAbs(name) {
+		return l.access(tool, filepath.Join(dir, name))
+	}
+	return l.file(tool, name)
+}
+
 // deniesAny reports whether a rule denies one of the files, by its name or by where it leads.
 func (l *commandLine) deniesAny(r Rule, tool string, files []word) bool {
 	denied := func(w word) bool {
@@ -139,7 +157,7 @@ func (l *commandLine) deniesAny(r Rule, tool string, files []word) bool {
 		if _, ok := paths.Below(l.scratch, abs); ok {
 			return false
 		}
-		return l.file(tool, filepath.FromSlash(w.text)).deniedBy(r) || abs != "" && l.access(tool, abs).deniedBy(r)
+		return l.named(tool, w).deniedBy(r) || abs != "" && l.access(tool, abs).deniedBy(r)
 	}
 	return slices.ContainsFunc(files, func(w word) bool { return slices.ContainsFunc(l.withMatches(w), denied) })
 }

@@ -1,6 +1,8 @@
 package permission
 
 import (
+	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,10 +32,11 @@ func (l *commandLine) gap(grants []Rule) *gap {
 		if r.tool != "Bash" {
 			continue
 		}
-		if r.pattern == "" || l.isLine(r) {
+		p, ok := l.pattern(r)
+		if r.pattern == "" || l.isLine(r) && (l.dir == l.workspace || ok && !l.isRooted(p)) {
 			return nil
 		}
-		if p, ok := l.pattern(r); ok {
+		if ok {
 			patterns = append(patterns, p)
 		}
 	}
@@ -42,15 +45,15 @@ func (l *commandLine) gap(grants []Rule) *gap {
 	}
 	var found gap
 	for _, c := range l.commands {
-		if note := c.whyNotGranted(patterns, 0); note != "" {
-			rule, p := l.ruleFor(c)
+		if note := l.whyNotPermitted(c, patterns); note != "" {
+			rule, p := l.ruleFor(l.fromRoot(c))
 			if !found.add(rule, note) {
 				return l.wholeLineGap(found.note)
 			}
 			patterns = append(patterns, p)
 		}
 	}
-	if patterns == nil { // even a line that runs nothing needs some grant
+	if patterns == nil && l.whyNoLook == nil { // even a line that runs nothing needs some grant
 		return l.wholeLineGap("")
 	}
 	for _, target := range l.writes {
@@ -62,6 +65,34 @@ func (l *commandLine) gap(grants []Rule) *gap {
 		return nil
 	}
 	return &found
+}
+
+// whyNotPermitted says why a command of the line needs another grant, or nothing.
+func (l *commandLine) whyNotPermitted(c command, patterns []pattern) string {
+	if c.enters {
+		return ""
+	}
+	note := l.fromRoot(c).whyNotGranted(patterns, 0)
+	if c.dir != l.workspace {
+		// Whoever grants a cd knows where the rest runs. Otherwise a path in a rule is one from the workspace.
+		ungrantedCD := func(other command) bool { return other.enters && other.whyNotGranted(patterns, 0) != "" }
+		if l.dir != l.workspace || slices.ContainsFunc(l.commands, ungrantedCD) {
+			patterns = slices.DeleteFunc(slices.Clone(patterns), l.isRooted)
+		}
+		if here := c.whyNotGranted(patterns, 0); here == "" || c.dir == "" {
+			note = here
+		}
+	}
+	if note == "" || l.whyNoLook == nil {
+		return note
+	}
+	switch err := l.whyNoLook(c); {
+	case err == nil:
+		return ""
+	case !errors.Is(err, errUnclear):
+		return err.Error()
+	}
+	return note
 }
 
 // mayWrite reports whether the grants permit a redirection. If not, it returns the rule that would, or else the zero Rule.
@@ -89,10 +120,10 @@ func (l *commandLine) destination(w word) string {
 		return ""
 	case filepath.IsAbs(w.text):
 		return resolveLinks(w.text)
-	case l.changesDir:
+	case l.changesDir && w.dir == "":
 		return ""
 	}
-	return resolveLinks(l.workspace + string(filepath.Separator) + w.text) // not cleaned: link/.. is where the link leads
+	return resolveLinks(cmp.Or(w.dir, l.dir) + string(filepath.Separator) + w.text) // not cleaned: link/.. is where the link leads
 }
 
 const uncovered = "no rule covers "

@@ -3,6 +3,7 @@ package permission
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,15 +27,26 @@ type commandLine struct {
 	changesDir    bool   // it changes folder, so where a relative path leads is not certain
 	whyOpaque     string // why no pattern can permit it
 	incomplete    bool   // there may be more commands than those listed
+	usesVariable  bool   // whose value is not known
+
+	folders map[syntax.Node]string // in which each command and redirection runs, or "" if that cannot be told
+	entered map[syntax.Node]bool   // the cd commands that stay in the workspace
+	// whyNoLook, if it is set, returns nil for a command that needs no grant because it only looks.
+	whyNoLook func(command) error
 }
 
 // A command is one run of a program. Without args it only assigns.
-type command struct{ assigns, args []word }
+type command struct {
+	assigns, args []word
+	dir           string // in which it runs, or "" if that cannot be told
+	enters        bool   // it is a cd that stays in the workspace
+}
 
 func newCommandLine(p places, scratch string, request Request) *commandLine {
 	if scratch != "" {
 		p.scratch = paths.Real(scratch)
 	}
+	p.dir = filepath.Join(p.workspace, request.Folder)
 	vars := map[string]string{"HOME": os.Getenv("HOME")}
 	for _, entry := range request.Env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -65,6 +77,10 @@ func parseLine(p *places, e expander, text string) *commandLine {
 	}
 	if ambiguousSyntax().MatchString(text) {
 		l.whyOpaque, l.incomplete = "it has a control character, or a backslash that joins two lines", true
+	}
+	if p.dir != "" {
+		l.folders, l.entered = map[syntax.Node]string{}, map[syntax.Node]bool{}
+		l.followAll(file.Stmts, p.dir)
 	}
 	syntax.Walk(file, l.visit)
 	l.incomplete = l.incomplete || l.mayResetVariable()
@@ -118,6 +134,8 @@ func (l *commandLine) visit(node syntax.Node) bool {
 	case *syntax.ParamExp:
 		if !onlyYieldsText(node) {
 			l.markOpaque(node)
+		} else if _, known := l.variable(node); !known && node.Param.Value != "?" {
+			l.usesVariable = true
 		}
 	case *syntax.CmdSubst:
 		if node.TempFile || node.ReplyVar || node.Backquotes && strings.ContainsAny(l.source(node), `\#'"`) {
@@ -155,7 +173,7 @@ func (l *commandLine) isLocalVariable(name string) bool {
 }
 
 func (l *commandLine) call(call *syntax.CallExpr) {
-	c := command{args: l.words(call.Args...)}
+	c := command{args: l.words(call.Args...), dir: l.folders[call], enters: l.entered[call]}
 	for _, assign := range call.Assigns {
 		if assign.Name == nil || len(c.args) == 0 && l.isLocalVariable(assign.Name.Value) {
 			continue
@@ -166,7 +184,7 @@ func (l *commandLine) call(call *syntax.CallExpr) {
 		}
 		c.assigns = append(c.assigns, word{text: assign.Name.Value + "=" + string(x.text)})
 	}
-	if len(c.args) == 2 && c.args[0].text == "cd" && (c.args[1].text == l.workspace || c.args[1].text == ".") && !l.changesDir {
+	if len(c.args) == 2 && c.args[0].text == "cd" && (c.args[1].text == l.dir || c.args[1].text == ".") && !l.changesDir {
 		return // the line starts in that folder
 	}
 	l.changesDir = l.changesDir || slices.ContainsFunc(c.args, word.changesFolder)
@@ -180,6 +198,7 @@ var (
 
 func (l *commandLine) redirect(r *syntax.Redirect) {
 	target := l.words(r.Word)[0]
+	target.dir = l.folders[r]
 	if r.N != nil && !descriptor().MatchString(r.N.Value) {
 		l.markOpaque(r)
 	}

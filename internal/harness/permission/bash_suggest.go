@@ -50,7 +50,7 @@ func typeable(rule Rule) Rule {
 // wholeLineGap is the gap that only a rule for the whole line, or for all of Bash, can close.
 func (l *commandLine) wholeLineGap(note string) *gap {
 	rule := typeable(Rule{"Bash", l.literal()})
-	if !l.isLine(rule) {
+	if !l.isLine(rule) || l.dir != l.workspace {
 		rule.pattern = ""
 	}
 	return &gap{[]Rule{rule}, note}

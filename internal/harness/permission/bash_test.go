@@ -23,7 +23,7 @@ var refusedDiffs = []string{
 	"for f in --output=x; do git diff $f; done", "for PATH in .; do git diff; done",
 	"GIT_EXTERNAL_DIFF=x git diff", "PATH=. git diff", "PATH=.; git diff", "export PATH=.; git diff", "GIT_PAGER=x git diff", "IFS=x; git diff",
 	"env git diff", "env PATH=. git diff", "xargs git diff", "sudo git diff", "sh -c 'git diff'", "timeout 5 touch x", "nice git diff --output=x",
-	"./timeout 5 git diff", "PATH=. timeout 5 git diff", "cd other && git diff", "git() { :; }; git diff",
+	"./timeout 5 git diff", "PATH=. timeout 5 git diff", "cd .. && git diff", "git() { :; }; git diff",
 	"a='b[$(touch x)]'; git diff -- $((a))", "a='b[$(touch x)]'; [[ a -eq 1 ]]", "a='$(touch x)'; git diff -- ${a@P}", "git diff -- ${PATH:=.}",
 	`git diff -- "${a:-'$(touch x)'}"`, "git diff -- \"$\\\n(touch x)\"", "git diff \r# ; touch x", "git diff # \\\ntouch x",
 	"a['$(touch x)']=1; git diff", "git diff -- \"$(sh <<E\ntouch x\nE\n)\"", "git diff -- \"`git diff 'a'`\"", "git diff < /dev/fd/3",

@@ -16,6 +16,7 @@ type word struct {
 	text string
 	many bool   // it may become several, which all start alike
 	glob string // the whole word, if it is a glob with nothing else unknown
+	dir  string // for a file: where its path starts, if that is known
 }
 
 var anyWords = word{text: unknown, many: true}
@@ -54,6 +55,18 @@ func (x *expansion) add(text string, quoted bool) {
 	x.bare = append(x.bare, text...)
 }
 
+// asGlob returns the text with a backslash before each quoted character that a glob would act on.
+func (x *expansion) asGlob() string {
+	var glob []byte
+	for i, c := range x.text {
+		if x.bare[i] != c && strings.IndexByte(`*?[]{}\`, c) >= 0 {
+			glob = append(glob, '\\')
+		}
+		glob = append(glob, c)
+	}
+	return string(glob)
+}
+
 var (
 	globOrBraces = lazy.Regexp(`[*?]|\[.*\]|\{.*(,|\.\.).*\}`)
 	tilde        = lazy.Regexp(`^~[^/]*`)
@@ -68,7 +81,7 @@ func (e expander) words(source ...*syntax.Word) (words []word) {
 			text, many = text[:at[0]]+unknown, true
 		}
 		result := word{text: e.withHome(text, x.bare), many: many}
-		if glob := e.withHome(string(x.text), x.bare); many && !strings.Contains(glob, unknown) {
+		if glob := e.withHome(x.asGlob(), x.bare); many && !strings.Contains(glob, unknown) {
 			result.glob = glob
 		}
 		words = append(words, result)
@@ -119,7 +132,7 @@ func (e expander) expand(x *expansion, parts []syntax.WordPart, quoted bool) {
 				x.add(value, true)
 			} else {
 				x.add(unknown, true)
-				x.splits = x.splits || !quoted || part.Param != nil && part.Param.Value == "@"
+				x.splits = x.splits || part.Param == nil || !quoted && part.Param.Value != "?" || part.Param.Value == "@"
 			}
 		case *syntax.ProcSubst:
 			x.add("/dev/fd/"+unknown, true)

@@ -83,6 +83,21 @@ func CheckToolLists(library *definition.Library, user *settings.Settings) (probl
 	return problems
 }
 
+// UnknownAgents returns a warning for each agent that a denial of the run names, and that a skill does not see. The skill may be nil.
+func (g *Gate) UnknownAgents(library *definition.Library, from *definition.Skill) (warnings []string) {
+	for _, r := range g.policy.Deny {
+		for name := range strings.SplitSeq(r.pattern, ",") {
+			if r.tool != "Agent" || name == "" || strings.Contains(name, "*") {
+				continue
+			}
+			if _, err := library.Agent(strings.TrimSpace(name), from); err != nil {
+				warnings = append(warnings, fmt.Sprintf("the rule %s matches nothing: %v", r, err))
+			}
+		}
+	}
+	return warnings
+}
+
 // checkDenial lets the bare name of another program's tool pass, as there is no such tool to deny,
 // and a rule that can match nothing, as it guards nothing in that program either.
 func checkDenial(rule string, place func() syntax.Text, problems *syntax.Problems) {

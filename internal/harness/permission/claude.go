@@ -12,8 +12,8 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-// ClaudeSettings are Claude Code's settings files in one run, which are read when they are first needed. Only their
-// deny and ask rules count, so a project's file can only restrict. They are safe for concurrent use.
+// ClaudeSettings are Claude Code's settings files in one run, which are read when they are first needed. Only the
+// user's own allow rules count, so a project's file can only restrict. They are safe for concurrent use.
 type ClaudeSettings struct {
 	Workspace, Home string
 	// Projects are the folders that the project's definitions come from: the workspace and its parents,
@@ -23,6 +23,10 @@ type ClaudeSettings struct {
 	mu        sync.Mutex
 	loaded    []*claudeRules
 	committed sync.Map // of the functions that list a Change's files
+
+	readGrants    sync.Once
+	grants        []Rule
+	grantsWarning string
 }
 
 // A Change is the two sides of what is under review: a commit or tree each. The zero Change is no review.

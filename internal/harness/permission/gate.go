@@ -6,8 +6,8 @@
 // refused where a denied one might apply. The gate judges the text of a command, and is no sandbox: a granted
 // program does whatever its code and its settings say.
 //
-// The bash_*.go files analyse command lines, the claude*.go files read the deny and ask rules of Claude Code's
-// settings, and check.go reports the rules in skills, agents and settings that cannot be read.
+// The bash_*.go files analyse command lines, the claude*.go files read the rules of Claude Code's settings, the
+// look*.go files find the commands that need no grant, and check.go reports the rules in skills, agents and settings that cannot be read.
 package permission
 
 import (
@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
@@ -35,6 +36,8 @@ type Request struct {
 	Change  string   // what an edit would do, for the person who is asked
 	Values  []string // of a script from script.Compile
 	Env     []string // NAME=VALUE, that a command is given; its line and the rules may use them
+	Folder  string   // from the workspace, in which a command line starts
+	Reach   *Reach   // if set, the commands that only look at it need no grant
 	// Listed marks one of many subjects in a listing. Nobody is asked about it.
 	Listed bool
 	// Committed marks a path as that of a file in a revision, which a git filter has encrypted already.
@@ -44,6 +47,8 @@ type Request struct {
 // A Scope is what applies to one agent or command, besides the [Policy].
 type Scope struct {
 	Grants []Rule // the skill's allowed-tools
+	// UserGrants are the user's allow rules for Claude Code. As there, they answer no ask rule and start no server.
+	UserGrants []Rule
 	// Limits are tool lists, such as an agent's and its callers'. Where one names the tool only with patterns,
 	// the request must match one, whatever is granted.
 	Limits    [][]Rule
@@ -81,7 +86,7 @@ type Gate struct {
 
 // NewGate returns the gate for a run.
 func NewGate(policy Policy) *Gate {
-	p := places{workspace: paths.Real(policy.Workspace), protected: policy.Protected, resolved: new(sync.Map)}
+	p := places{workspace: paths.Real(policy.Workspace), given: policy.Workspace, protected: policy.Protected, resolved: new(sync.Map)}
 	if home, err := os.UserHomeDir(); err == nil {
 		p.home = paths.Real(home)
 	}
@@ -91,6 +96,14 @@ func NewGate(policy Policy) *Gate {
 // Check returns nil if the request may go ahead, and otherwise a [*Refusal], or the error of asking.
 func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 	a := g.places.in(scope.Worktree).operation(request, scope.Scratch)
+	if refusal := g.forbid(request, a, scope); refusal != nil {
+		return refusal
+	}
+	return g.checkGrant(ctx, request, a, scope)
+}
+
+// forbid returns the refusal of a request that is denied or past a limit, or nil.
+func (g *Gate) forbid(request Request, a operation, scope Scope) *Refusal {
 	for _, rules := range [][]Rule{g.policy.Deny, scope.Denials} {
 		for _, rule := range rules {
 			if a.deniedBy(rule) {
@@ -110,7 +123,7 @@ func (g *Gate) Check(ctx context.Context, request Request, scope Scope) error {
 			}
 		}
 	}
-	return g.checkGrant(ctx, request, a, scope)
+	return nil
 }
 
 // denial refuses a request because of a rule. The place names the rule's file, if it has one.
@@ -140,7 +153,7 @@ func (g *Gate) Matches(condition Rule, request Request, scope Scope) bool {
 
 // Names reports whether a grant names this very tool, and not only many at once.
 func (g *Gate) Names(tool string, scope Scope) bool {
-	return slices.ContainsFunc(slices.Concat(g.policy.Allow, scope.Grants), func(r Rule) bool { return r.tool == tool })
+	return slices.ContainsFunc(slices.Concat(g.policy.Allow, scope.Grants, scope.UserGrants), func(r Rule) bool { return r.tool == tool })
 }
 
 // limitingPatterns returns the rules of a list about a tool, if all of them have patterns.
@@ -168,6 +181,9 @@ func (g *Gate) missingGrant(ctx context.Context, request Request, a operation, s
 		refusal.rules = append(refusal.rules, rules...)
 		own = slices.Concat(own, rules)
 	}
+	if !strings.HasSuffix(request.Tool, "*") {
+		scope.Grants = slices.Concat(scope.Grants, scope.UserGrants)
+	}
 	whySecret := func(file fileAccess) string { return g.whySecret(ctx, file, request.Committed) }
 	for _, file := range ungrantedSecrets(a, whySecret, own, scope.Grants) {
 		switch {
@@ -188,6 +204,10 @@ func (g *Gate) missingGrant(ctx context.Context, request Request, a operation, s
 		}
 	}
 	if toolname.NeedsGrant(request.Tool) && (!g.policy.Yes || scope.AlwaysAsk) {
+		if l, ok := a.(*commandLine); ok {
+			looking := *l
+			looking.whyNoLook, a = g.looksOnly(ctx, l, request.Reach, scope, own), &looking
+		}
 		if gap := a.gap(slices.Concat(own, scope.Grants)); gap != nil {
 			need(gap.explain(ungranted, request), gap.rules...)
 		}

@@ -23,6 +23,8 @@ func takesPath(tool string) bool { return toolname.Reads(tool) || toolname.Edits
 // places are the folders that paths are judged against. Only a command line has a scratch folder.
 type places struct {
 	workspace, scratch, home string // absolute, without links
+	given                    string // the workspace as it was named, or ""
+	dir                      string // where a command line starts
 	protected                []string
 	resolved                 *sync.Map // from a pattern to the same without links
 	original                 *places   // those of the workspace, if these are of a worktree

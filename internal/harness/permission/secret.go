@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -122,6 +121,6 @@ func (l *commandLine) secretsAt(w word, whySecret func(fileAccess) string) (file
 		}
 		files = append(files, l.access("Read", abs))
 	}
-	files = append(files, l.file("Read", filepath.FromSlash(strings.ReplaceAll(named, unknown, "**"))))
+	files = append(files, l.named("Read", word{text: strings.ReplaceAll(named, unknown, "**"), dir: w.dir}))
 	return slices.DeleteFunc(files, func(file fileAccess) bool { return whySecret(file) == "" })
 }

@@ -6,12 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/sys/paths"
 	"skillrun/internal/sys/secret"
 	"skillrun/internal/sys/shell"
 )
@@ -49,7 +52,11 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	command := shell.Command{Script: args.Command, Dir: workspace.path, Env: caller.Env, Readonly: caller.Readonly || caller.Files.at != ""}
+	start := filepath.Join(workspace.path, caller.Folder)
+	if info, err := os.Stat(start); err != nil || !info.IsDir() || paths.Real(start) != start {
+		return "(Failed: the command was not run, as the folder that it would start in is gone" + backAtRoot + ".)", nil
+	}
+	command := shell.Command{Script: args.Command, Dir: start, TellsDir: true, Guarded: []string{workspace.path}, Env: caller.Env, Readonly: caller.Readonly || caller.Files.at != ""}
 	command.Inherits = secret.Filter{Keys: caller.Keys, Credentials: true, Pass: caller.PassEnv}
 	if caller.Scratch != "" {
 		command.Env = append(slices.Clip(command.Env), "SKILLRUN_SCRATCH="+caller.Scratch)
@@ -58,9 +65,11 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 	if caller.Confine != nil {
 		caller.Confine(&command)
 	}
-	if err := caller.Permit(ctx, permission.Request{Tool: "Bash", Subject: args.Command, Env: command.Env}); err != nil {
+	request := permission.Request{Tool: "Bash", Subject: args.Command, Env: command.Env, Folder: caller.Folder, Reach: caller.Files.Reach()}
+	if err := caller.Permit(ctx, request); err != nil {
 		return "", err
 	}
+	command.Env = append(slices.Clip(command.Env), "PWD="+start) // an inherited one could make .. lead elsewhere
 	timeout := min(cmp.Or(time.Duration(args.Timeout)*time.Millisecond, defaultTimeout), maxTimeout)
 	ctx, stop := context.WithTimeoutCause(ctx, timeout, errTimeout)
 	defer stop()
@@ -90,7 +99,18 @@ func bash(ctx context.Context, caller *Caller, args bashArgs) (string, error) {
 			}
 		}
 	}
-	return output + "(" + status + ".)", nil
+	return output + "(" + status + folderNote(workspace.path, start, cmp.Or(result.Dir, start)) + ".)", nil
+}
+
+// Reach returns what commands may look at without a grant, for an agent that sees these files.
+func (f *Files) Reach() *permission.Reach {
+	reach := &permission.Reach{Revision: f.at != ""}
+	for _, folder := range f.folders {
+		if folder.FS == nil {
+			reach.Folders = append(reach.Folders, folder.Path)
+		}
+	}
+	return reach
 }
 
 // headAndTail keeps the start and the end of a command's output.
@@ -115,8 +135,9 @@ func (h *headAndTail) Write(p []byte) (int, error) {
 }
 
 func (h *headAndTail) String() string {
-	if h.total <= headSize+tailSize {
-		return formatOutput(slices.Concat(h.head, h.tail))
+	// One line, as JSON often is, has more room, since a part of it is of little use.
+	if all := slices.Concat(h.head, h.tail); h.total <= headSize+tailSize || h.total <= maxOutput-maxLine && bytes.Count(all, []byte("\n")) <= 1 {
+		return formatOutput(all, maxOutput)
 	}
 	// The cuts fall between lines, where there are any, and else between characters.
 	head, tail := h.head[:runeStart(h.head, headSize-1)], h.tail[len(h.tail)-tailSize:]
@@ -132,18 +153,21 @@ func (h *headAndTail) String() string {
 		tail = tail[i+1:]
 	}
 	return fmt.Sprintf("%s(%d bytes are left out here. To see them, filter the output, or send it to a file and search that.)\n%s",
-		formatOutput(head), h.total-int64(len(head)+len(tail)), formatOutput(tail))
+		formatOutput(head, 2*headSize), h.total-int64(len(head)+len(tail)), formatOutput(tail, 2*tailSize))
 }
 
-// formatOutput returns output as whole lines of bounded length.
-func formatOutput(output []byte) string {
+// formatOutput returns output as whole lines. The limit is for what escapes make of it.
+func formatOutput(output []byte, limit int) string {
 	if isBinary(output) {
 		return fmt.Sprintf("(%s of binary output are not shown. Pipe it through strings or od.)\n", plural(len(output), "byte"))
 	}
 	var b strings.Builder
 	for line := range bytes.Lines(output) {
 		text, _ := chomp(line)
-		b.WriteString(shorten(text, maxLine) + "\n")
+		b.WriteString(escape(string(text)) + "\n")
+	}
+	if b.Len() > limit {
+		return shorten(b.String(), limit) + "\n"
 	}
 	return b.String()
 }

@@ -23,7 +23,10 @@ func TestBash(t *testing.T) {
 		{bashCall("cat; echo $GIVEN$OPENAI_API_KEY"), "given\n(Exit code 0.)"},
 		{bashCall(" "), "error: command is empty⋯"},
 		{bashCall(`printf 'a\0b'`), "(3 bytes of binary output⋯"},
-		{bashCall("printf %9000s"), "⋯[7000 more bytes]\n(Exit code 0.)"},
+		{bashCall("printf %50000s x"), strings.Repeat(" ", 49999) + "x\n(Exit code 0.)"},
+		{bashCall("echo a; printf %9000s x"), "a\n" + strings.Repeat(" ", 8999) + "x\n(Exit code 0.)"},
+		{bashCall("printf %90000s x"), "⋯bytes are left out⋯x\n(Exit code 0.)"},
+		{bashCall(`printf %50000s | LC_ALL=C tr ' ' '\347'`), "⋯more bytes]\n(Exit code 0.)"},
 		{bashCall("seq 2000000; exit 1"), "1\n2\n⋯\n(⋯ bytes are left out⋯\n2000000\n(Exit code 1.)"},
 		{`Bash {"command": "sleep 600 & sleep 600", "timeout": 50}`, "(Failed: the command was ended after 50 ms⋯"},
 	})

@@ -42,8 +42,8 @@ var (
 	errLoop    = errors.New("is a loop of symbolic links; use another path")
 )
 
-// find returns what a model's path stands for. Its own errors are worded to follow that path.
-func (v view) find(ctx context.Context, asked string) (file, error) {
+// findExact is [view.find] for a path as it is spelled.
+func (v view) findExact(ctx context.Context, asked string) (file, error) {
 	m, name, err := v.locate(filepath.FromSlash(asked))
 	if errors.Is(err, errOutside) && !rooted(asked) {
 		m, name, err = v.resolveFrom(v.mounts[0], filepath.ToSlash(asked))

@@ -90,8 +90,9 @@ func (v view) matches(ctx context.Context, dir file, base, pattern string, offse
 
 // matching returns a test for a valid glob. Its plain ending rules most names out far sooner than the whole would.
 func matching(pattern string) func(name string) bool {
-	plain := func(c rune) bool { return !strings.ContainsRune("*?]}/\\\uFFFD", c) }
+	plain := func(c rune) bool { return !strings.ContainsRune("*?]}/\\\uFFFD"+spaces, c) }
 	ending := pattern[len(strings.TrimRightFunc(pattern, plain)):]
+	pattern = withRealNames(pattern)
 	return func(name string) bool {
 		return strings.HasSuffix(name, ending) && doublestar.MatchUnvalidated(pattern, name)
 	}

@@ -20,13 +20,37 @@ var extensions = map[string]string{
 	"ts": "ts,tsx,mts,cts", "typescript": "ts,tsx,mts,cts", "yaml": "yaml,yml",
 }
 
-// oneGlob is an item of a list that spaces or commas separate, outside braces.
-var oneGlob = lazy.Regexp(`(\{[^}]*\}|[^\s,])+`)
+// The items of a list that commas separate, and of one that spaces do, outside braces.
+var (
+	betweenCommas = lazy.Regexp(`(\{[^}]*\}|[^,])+`)
+	betweenSpaces = lazy.Regexp(`(\{[^}]*\}|\S)+`)
+)
+
+// splitGlobs returns the globs of a list. A space separates two, unless it is in the name of a file that is there.
+func (v view) splitGlobs(ctx context.Context, dir file, list string) (globs []string) {
+	for _, item := range betweenCommas().FindAllString(list, -1) {
+		item = strings.TrimSpace(item)
+		parts := betweenSpaces().FindAllString(item, -1)
+		if len(parts) > 1 && checkGlob(item) == nil {
+			whole := anchored(strings.TrimPrefix(item, "!")) + "{,/**}"
+			if found, _ := v.list(ctx, dir, func(name string) bool { return matchesFrom(dir, whole, name) }); len(found.files) > 0 { // the search reports an error
+				parts = []string{item}
+			}
+		}
+		globs = append(globs, parts...)
+	}
+	return globs
+}
+
+// matchesFrom matches a file's path from a folder, or from the root, as models write a glob from either.
+func matchesFrom(dir file, pattern, name string) bool {
+	return doublestar.MatchUnvalidated(pattern, name) || dir.shown != "." && doublestar.MatchUnvalidated(pattern, dir.shown+"/"+name)
+}
 
 // filtered lists the files in a folder that a list of globs and a language select. Either may be empty.
 func (v view) filtered(ctx context.Context, dir file, globs, language string) (listing, error) {
 	var include, exclude []string
-	for _, pattern := range oneGlob().FindAllString(globs, -1) {
+	for _, pattern := range v.splitGlobs(ctx, dir, globs) {
 		if err := checkGlob(pattern); err != nil {
 			return listing{}, err
 		}
@@ -39,11 +63,7 @@ func (v view) filtered(ctx context.Context, dir file, globs, language string) (l
 	language = strings.ToLower(language)
 	endings := append(strings.Split(extensions[language], ","), language)
 	return v.list(ctx, dir, func(name string) bool {
-		// Models write a glob from the folder searched as often as from the root.
-		matches := func(pattern string) bool {
-			return doublestar.MatchUnvalidated(pattern, name) ||
-				dir.shown != "." && doublestar.MatchUnvalidated(pattern, dir.shown+"/"+name)
-		}
+		matches := func(pattern string) bool { return matchesFrom(dir, pattern, name) }
 		ending := path.Ext(name)
 		return (language == "" || len(ending) > 1 && slices.Contains(endings, ending[1:])) &&
 			(include == nil || slices.ContainsFunc(include, matches)) &&
@@ -53,7 +73,7 @@ func (v view) filtered(ctx context.Context, dir file, globs, language string) (l
 
 // anchored lets a glob that names no folder match at any depth.
 func anchored(pattern string) string {
-	pattern = strings.TrimSuffix(pattern, "/")
+	pattern = withRealNames(strings.TrimSuffix(pattern, "/"))
 	if !strings.Contains(pattern, "/") {
 		return "**/" + pattern
 	}

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -39,6 +38,7 @@ type Caller struct {
 	Seen     *SeenFiles           // what it has seen of files; only Read, Write and Edit need it, and only if it can write
 	Readonly bool                 // Write and Edit refuse, and on Linux its commands can write only to Scratch
 	Scratch  string               // an existing folder that it can read and write without a grant, or ""
+	Folder   string               // where its next command starts, from the workspace; see [FolderAfter]
 	Env      []string             // NAME=VALUE, for its commands
 	Keys     secret.Keys          // which its commands do not get, whatever they look like
 	PassEnv  []string             // the names of the only credentials that its commands get
@@ -129,12 +129,4 @@ func (t Tool) Inputs(ctx context.Context, caller *Caller, raw json.RawMessage) (
 		return []map[string]json.RawMessage{with(found.real), with(written)}, nil
 	}
 	return []map[string]json.RawMessage{with(written)}, nil
-}
-
-// Succeeded reports whether a tool's output is that of a success, and returns it without the line that says so.
-func Succeeded(name, output string) (body string, ok bool) {
-	if name != "Bash" {
-		return output, true
-	}
-	return strings.CutSuffix(output, "(Exit code 0.)")
 }

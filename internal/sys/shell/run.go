@@ -34,6 +34,7 @@ type Command struct {
 	Env       []string // NAME=VALUE, added to what Inherits lets through
 	Inherits  secret.Filter
 	Strict    bool // the script stops at its first failure, whose exit code is then its own
+	TellsDir  bool // [Output.Dir] is wanted; not with Strict
 	Stdin     string
 	Readonly  bool     // on Linux it can then write only to Writable, a private TMPDIR and the user's caches
 	Writable  []string // existing folders
@@ -50,6 +51,7 @@ type Output struct {
 	Stderr string // its last 64 KiB
 	Code   int    // 128 plus the signal's number if one ended it; -1 if it never started
 	Line   int    // the line in which a strict script stopped, if that was before its last command
+	Dir    string // the folder without links in which the shell ended, if it was asked for and is known
 }
 
 // Explain returns what a failed command may not have said itself, or "": that it lacked a variable which it did
@@ -142,6 +144,10 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	group.End()
 
 	out := Output{Stdout: stdout.text.String(), Stderr: stderr.String(), Code: exitCode(cmd.ProcessState)}
+	if c.TellsDir {
+		text, _ := os.ReadFile(filepath.Join(private, scriptFile+"-dir")) // a script with an exit trap of its own leaves none
+		out.Dir = filepath.FromSlash(strings.TrimSuffix(string(text), "\n"))
+	}
 	if c.Strict && out.Code != 0 {
 		text, _ := os.ReadFile(filepath.Join(private, scriptFile+"-line"))
 		if line, _ := strconv.Atoi(strings.TrimSpace(string(text))); script.BeforeLastCommand(c.Script, line) {
@@ -180,6 +186,9 @@ func (c Command) prepare(ctx context.Context, private string) (*exec.Cmd, error)
 		return nil, err
 	}
 	prelude, text := "", c.Script
+	if c.TellsDir { // -W is how bash on Windows gives a native path
+		prelude = "trap " + script.Quote("{ pwd -W || pwd -P; } 2>/dev/null >"+script.Quote(filepath.ToSlash(filepath.Join(private, scriptFile+"-dir")))) + " EXIT"
+	}
 	if c.Strict {
 		if prelude, text, err = script.Strict(text, strings.HasPrefix(filepath.Base(shell), "bash")); err != nil {
 			return nil, err
