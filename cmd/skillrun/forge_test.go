@@ -7,8 +7,11 @@ package main
 //	forge push N REV      make REV of the current repository the head of request N, and its main the forge's
 //	forge fill N          push the requests 1 to N, of which each adds a file to main: f1.txt, and so on
 //	forge lose SUFFIX     carry out the next POST whose path ends so, and drop its answer
-//	forge has COND…       each COND holds of `comments`, oldest first, which have a Request, Author,
-//	                      Body and Commit, and unless they are a review's body a Path, First and Last
+//	forge reply ID USER TEXT, forge resolve ID USER
+//	                      answer or resolve a thread; only a maintainer has write access; \n breaks a line
+//	forge forbid WHAT     refuse to resolve, to edit, or to look up members
+//	forge has COND…       each COND holds of `comments`, oldest first, which have an ID, Request, Author and
+//	                      Body, and in a thread a Commit, Path, First, Last, ReplyTo and ResolvedBy
 
 import (
 	"fmt"
@@ -38,6 +41,12 @@ func (s *script) forge(args []string) {
 		s.fillForge(f, s.number(args[1]))
 	case args[0] == "lose" && len(args) == 2:
 		f.Intercept(http.MethodPost, args[1], f.LoseAnswer)
+	case args[0] == "reply" && len(args) == 4:
+		f.Reply(s.number(args[1]), args[2], strings.ReplaceAll(args[3], `\n`, "\n"))
+	case args[0] == "resolve" && len(args) == 3:
+		f.Resolve(s.number(args[1]), args[2])
+	case args[0] == "forbid" && len(args) == 2:
+		f.Forbid(args[1])
 	case args[0] == "has":
 		s.Logf("%+v", f.Comments())
 		s.require(args[1:], map[string]any{"comments": f.Comments()})

@@ -10,9 +10,10 @@ import (
 )
 
 // Vocabulary returns the built-in actions, functions and shapes, which work in the given places.
-func Vocabulary(places definition.Places) *planner.Vocabulary {
+// If the project's definitions come from a commit, skillsFrom is its id.
+func Vocabulary(places definition.Places, skillsFrom string) *planner.Vocabulary {
 	v := &planner.Vocabulary{}
-	addReviewing(v, places)
+	addReviewing(v, places, skillsFrom)
 	addDrafting(v, places)
 	return v
 }

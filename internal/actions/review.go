@@ -19,12 +19,13 @@ import (
 )
 
 // addReviewing registers what code-review and batch-review use.
-func addReviewing(v *planner.Vocabulary, places definition.Places) {
-	actions := reviewActionsIn(places.Workspace)
+func addReviewing(v *planner.Vocabulary, places definition.Places, skillsFrom string) {
+	actions := reviewActionsIn(places.Workspace, skillsFrom)
 	handle.Unwrap(planner.AddAction(v, "git.change", rooted(actions, reviewActions.change))).Recheck = rechecker(places.Workspace, review.Recheck)
 	handle.Unwrap(planner.AddAction(v, "git.context", rooted(actions, reviewActions.groupContext))).Recheck = rechecker(places.Workspace, review.RecheckContext)
 	handle.Unwrap(planner.AddAction(v, "review.evidence", rooted(actions, reviewActions.evidence))).Recheck = rechecker(places.Workspace, review.RecheckEvidence)
 	planner.AddAction(v, "forge.targets", actions.targets)
+	planner.AddAction(v, "review.doubts", rooted(actions, reviewActions.doubts))
 	planner.AddAction(v, "review.report", rooted(actions, reviewActions.report))
 	planner.AddAction(v, "review.batch", func(_ context.Context, in review.BatchInput) (review.Batch, error) { return review.Rank(in), nil })
 	planner.AddAction(v, "review.post", actions.post).Acts = true
@@ -56,13 +57,14 @@ func NeedsNetwork(action string, input any) bool {
 }
 
 type reviewActions struct {
-	workspace string
-	forges    *forge.Forges
-	surveyor  *review.Surveyor
+	workspace  string
+	skillsFrom string // a commit, or ""
+	forges     *forge.Forges
+	surveyor   *review.Surveyor
 }
 
-func reviewActionsIn(dir string) reviewActions {
-	return reviewActions{dir, forge.New(dir, os.Getenv), &review.Surveyor{Dir: dir}}
+func reviewActionsIn(dir, skillsFrom string) reviewActions {
+	return reviewActions{dir, skillsFrom, forge.New(dir, os.Getenv), &review.Surveyor{Dir: dir}}
 }
 
 // rooted makes an action read the worktree of its step, if that has one.
@@ -75,7 +77,7 @@ func rooted[In, Out any](a reviewActions, run func(reviewActions, context.Contex
 		if dir == a.workspace {
 			return run(a, ctx, in)
 		}
-		return run(reviewActionsIn(dir), ctx, in)
+		return run(reviewActionsIn(dir, a.skillsFrom), ctx, in)
 	}
 }
 
@@ -97,6 +99,9 @@ type postInput struct {
 
 func (a reviewActions) change(ctx context.Context, in changeInput) (review.Change, error) {
 	change, err := a.forges.Collect(ctx, in.Target)
+	if err == nil {
+		err = a.addEarlier(ctx, &change)
+	}
 	if err != nil || !in.Post || isDryRun(ctx) {
 		return change, err
 	}

@@ -10,7 +10,7 @@ import (
 type command struct {
 	name string // one word or two
 	// usage is its line in the help. Completion goes by the placeholders here and in the
-	// flags' help: SKILL, AGENT, MODEL, RUN, STEP, SHELL, DIR, FILE and PATH.
+	// flags' help: SKILL, AGENT, MODEL, RUN, STEP, ID, SHELL, DIR, FILE and PATH.
 	usage    string
 	summary  string
 	examples string
@@ -31,7 +31,7 @@ func (p Program) commands(o *options) []command {
 		inGroup("Run", runCommand(o), agentCommand(o), chatCommand(o), demoCommand(o)),
 		inGroup("Write skills", newCommand(o), checkCommand(o), planCommand(o), testCommand(o), evalCommand(o), listCommand(o)),
 		inGroup("Manage agents", agentsCommand(o), newAgentCommand(o), editAgentCommand(o), removeAgentCommand(o)),
-		inGroup("Follow runs", runsCommand(o), showCommand(o), sendCommand(o), resumeCommand(o), pruneCommand(o)),
+		inGroup("Follow runs", runsCommand(o), showCommand(o), sendCommand(o), resumeCommand(o), dismissCommand(o), pruneCommand(o)),
 		inGroup("Connect", modelsCommand(o), mcpCommand(o), completionCommand(o)),
 	)
 	if p.Cluster == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
@@ -104,6 +105,9 @@ func (a *app) complete(ctx context.Context, args []string, word string) completi
 
 	operands := l.afterName()
 	found := a.completePlaceholder(c.placeholderAt(len(operands)), word, operands)
+	if c.placeholderAt(len(operands)) == "ID" {
+		return a.completeFindings(slices.Contains(args, "--undo"))
+	}
 	if len(operands) == 0 && found.paths == "" {
 		found.candidates = append(completeCommands(l, a.program.commands(&options{})).candidates, found.candidates...)
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,7 +18,7 @@ const (
 	nearLines     = 3   // the lines on each side that count as near
 	minSimilarity = 0.5 // from this similarity on, two hash sets stand for the same thing
 
-	fingerprintFormat = "%x.%x.%d.%d.%x.%x.%t"
+	fingerprintFormat = "%x.%x.%d.%d.%x.%x.%t.%x"
 )
 
 // A fingerprint lets a later review recognise a finding. Line numbers move and titles
@@ -28,10 +29,16 @@ type fingerprint struct {
 	around     hashSet // of the lines near it
 	title      hashSet // of its words
 	critical   bool
+	exact uint64 // the hash of the lines near it, or 0 if that is not known
 }
 
 func (fp fingerprint) String() string {
-	return fmt.Sprintf(fingerprintFormat, fp.path, fp.code, fp.nth, fp.of, fp.around, fp.title, fp.critical)
+	return fmt.Sprintf(fingerprintFormat, fp.path, fp.code, fp.nth, fp.of, fp.around, fp.title, fp.critical, fp.exact)
+}
+
+func parseFingerprint(text string) (fp fingerprint, ok bool) {
+	n, _ := fmt.Sscanf(text, fingerprintFormat, &fp.path, &fp.code, &fp.nth, &fp.of, &fp.around, &fp.title, &fp.critical, &fp.exact)
+	return fp, n >= 7 // Comments that were posted before there were ids lack the last field.
 }
 
 func fingerprintOf(f Finding, file codeFile) fingerprint {
@@ -39,6 +46,7 @@ func fingerprintOf(f Finding, file codeFile) fingerprint {
 	fp := fingerprint{path: hash(f.Path), code: hash(cmp.Or(withoutSpace(f.Quote), f.Title)), title: hashSetOf(words), critical: f.Severity == "critical"}
 	if f.Line >= 1 && f.Line <= len(file.lines) {
 		fp.code, fp.around = hash(withoutSpace(file.lines[f.Line-1])), file.around(f.Line)
+		fp.exact = file.exact(f.Line)
 		fp.nth, fp.of = slices.Index(file.linesByCode[fp.code], f.Line), len(file.linesByCode[fp.code])
 	}
 	return fp
@@ -73,9 +81,18 @@ func hashSetOf(items []string) (s hashSet) {
 	return s
 }
 
+// similarity is the share that two sets have in common, from 0 to 1.
+func (s hashSet) similarity(other hashSet) float64 {
+	if s == other {
+		return 1
+	}
+	return 2 * float64(bits.OnesCount64(uint64(s&other))) / float64(bits.OnesCount64(uint64(s))+bits.OnesCount64(uint64(other)))
+}
+
 // A codeFile is a file of the revision that was reviewed.
 type codeFile struct {
 	lines       []string
+	sets        []hashSet        // of each line alone
 	linesByCode map[uint64][]int // the numbers of the lines, by the hash of their code
 }
 
@@ -84,17 +101,47 @@ func newCodeFile(text string) codeFile {
 	for i, line := range f.lines {
 		code := hash(withoutSpace(line))
 		f.linesByCode[code] = append(f.linesByCode[code], i+1)
+		f.sets = append(f.sets, hashSetOf([]string{line}))
 	}
 	return f
 }
 
-func (f codeFile) around(line int) hashSet {
-	return hashSetOf(slices.Concat(f.lines[max(line-1-nearLines, 0):line-1], f.lines[line:min(line+nearLines, len(f.lines))]))
+func (f codeFile) around(line int) (s hashSet) {
+	for n := max(line-nearLines, 1); n <= min(line+nearLines, len(f.lines)); n++ {
+		if n != line {
+			s |= f.sets[n-1]
+		}
+	}
+	return s
 }
 
-// readCode returns the files with these paths, without those that cannot be read. Their findings then go by their quotes.
-func readCode(ctx context.Context, dir, revision string, paths []string) map[string]codeFile {
-	files := map[string]codeFile{}
+// exact changes with any of the lines near one, which around may not.
+func (f codeFile) exact(line int) uint64 {
+	return hash(withoutSpace(strings.Join(f.lines[max(line-1-nearLines, 0):min(line+nearLines, len(f.lines))], ""))) >> 32
+}
+
+// find returns the line that a fingerprint's code is on now, or 0 if it is gone.
+func (f codeFile) find(fp fingerprint) int {
+	lines := f.linesByCode[fp.code]
+	if fp.of == 0 || len(lines) == 0 {
+		return 0
+	}
+	if len(lines) == fp.of && fp.nth >= 0 && fp.nth < fp.of {
+		return lines[fp.nth]
+	}
+	fit := func(line int) float64 { return f.around(line).similarity(fp.around) }
+	if best := slices.MaxFunc(lines, func(a, b int) int { return cmp.Compare(fit(a), fit(b)) }); fit(best) >= minSimilarity {
+		return best
+	}
+	return 0
+}
+
+// Code is some files of the revision that was reviewed, by their paths. It tells which findings are earlier ones.
+type Code map[string]codeFile
+
+// ReadCode returns the files with these paths, without those that cannot be read. Their findings then go by their quotes.
+func ReadCode(ctx context.Context, dir, revision string, paths []string) Code {
+	files := Code{}
 	if len(paths) == 0 {
 		return files
 	}
@@ -120,24 +167,24 @@ type Identity struct {
 	Fingerprint string `json:"fingerprint,omitempty"` // by which a later review recognises it
 }
 
-// identify gives each finding of a report its identity.
-func identify(ctx context.Context, dir string, r *Report) {
-	var paths []string
-	for _, f := range r.Findings {
-		paths = append(paths, f.Path)
+// IdentityOf returns the identity of the finding with a fingerprint, if that is one. It has the id
+// that a review would give it beside those that are taken, and takes that.
+func IdentityOf(fingerprint string, taken map[string]bool) (Identity, bool) {
+	fp, ok := parseFingerprint(fingerprint)
+	if !ok {
+		return Identity{}, false
 	}
-	for _, f := range r.Refuted {
-		paths = append(paths, f.Path)
-	}
-	files, taken := readCode(ctx, dir, r.Head, paths), map[string]bool{}
-	identity := func(f Finding) Identity {
-		fp := fingerprintOf(f, files[f.Path])
-		return Identity{fp.newID(taken), fp.String()}
-	}
-	for i, f := range r.Findings {
-		r.Findings[i].Identity = identity(f.Finding)
-	}
-	for i, f := range r.Refuted {
-		r.Refuted[i].Identity = identity(f.Finding)
-	}
+	return Identity{fp.newID(taken), fingerprint}, true
+}
+
+// In reports whether the finding is in the file with that path.
+func (i Identity) In(path string) bool {
+	fp, _ := parseFingerprint(i.Fingerprint)
+	return fp.path == hash(path)
+}
+
+// Critical reports whether the finding was critical when its fingerprint was taken.
+func (i Identity) Critical() bool {
+	fp, _ := parseFingerprint(i.Fingerprint)
+	return fp.critical
 }

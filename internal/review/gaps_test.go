@@ -44,7 +44,7 @@ func TestARefutedTwinSwallowsNoFinding(t *testing.T) {
 	mild := Finding{Path: "a", Line: 3, Severity: "warning", Title: "No lock"}
 	severe := mild
 	severe.Severity = "critical"
-	refuted := GroupReview{Refuted: []RefutedFinding{{Finding: severe, Reason: "a caller holds it"}}}
+	refuted := GroupReview{Refuted: []AsideFinding{{Finding: severe, Reason: "a caller holds it"}}}
 	r := mustMerge(t, t.TempDir(), Reviews{Reviews: []GroupReview{refuted, {Findings: []TracedFinding{{Finding: mild}}}, refuted}})
 	if len(r.Findings) != 1 || !cmp.Equal(r.Findings[0].Finding, mild) || !cmp.Equal(r.Refuted, refuted.Refuted, withoutIdentity) {
 		t.Errorf("got %+v", r)

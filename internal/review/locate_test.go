@@ -37,7 +37,7 @@ func TestAFindingIsPlacedByItsWholeFile(t *testing.T) {
 		if got := (place{f.Path, f.Line}); wantAtOnce && got != want {
 			t.Errorf("%q at %v: the skeptic is told %v", quote, from, got)
 		}
-		r := mustMerge(t, repo.Dir, Reviews{Change: change, Reviews: []GroupReview{{Findings: []TracedFinding{{Finding: f}}, Refuted: []RefutedFinding{{Finding: f}}}}})
+		r := mustMerge(t, repo.Dir, Reviews{Change: change, Reviews: []GroupReview{{Findings: []TracedFinding{{Finding: f}}, Refuted: []AsideFinding{{Finding: f}}}}})
 		for _, f := range []Finding{r.Findings[0].Finding, r.Refuted[0].Finding} {
 			if got := (place{f.Path, f.Line}); got != want {
 				t.Errorf("%q at %v: got %v, want %v", quote, from, got, want)

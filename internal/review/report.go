@@ -15,15 +15,16 @@ type Reviews struct {
 	Change   Change         `json:"change"`
 	Reviews  []GroupReview  `json:"reviews"`
 	Failures []GroupFailure `json:"failures,omitempty"`
-	Same     [][]int        `json:"same,omitempty"` // sets of findings with one cause, by their numbers among the [LinkedFindings]
+	Same     [][]int        `json:"same,omitempty"`     // sets of findings with one cause, by their numbers among the [LinkedFindings]
+	Rechecks []Answer       `json:"rechecks,omitempty"` // the answers to the [Doubts]
 }
 
 // A GroupReview is the outcome of reviewing one group.
 type GroupReview struct {
-	Files    []string         `json:"files"`              // the path of each file or part in the group
-	Overview string           `json:"overview,omitempty"` // what this part of the change does
-	Findings []TracedFinding  `json:"findings"`
-	Refuted  []RefutedFinding `json:"refuted,omitempty"`
+	Files    []string        `json:"files"`              // the path of each file or part in the group
+	Overview string          `json:"overview,omitempty"` // what this part of the change does
+	Findings []TracedFinding `json:"findings"`
+	Refuted  []AsideFinding  `json:"refuted,omitempty"`
 }
 
 // A GroupFailure is a group that could not be reviewed, or not to the end. It may have a GroupReview too.
@@ -32,8 +33,8 @@ type GroupFailure struct {
 	Error string `json:"error"`
 }
 
-// A RefutedFinding is one that a verifier showed to be wrong.
-type RefutedFinding struct {
+// An AsideFinding is one that no gate counts, such as one that a verifier showed to be wrong.
+type AsideFinding struct {
 	Identity
 	Finding
 	Reason string `json:"reason"`
@@ -44,8 +45,9 @@ type RefutedFinding struct {
 type TracedFinding struct {
 	Identity
 	Finding
-	Minor      bool     `json:"minor,omitempty"`  // it is true, but nobody need mend it
-	AlsoAt     []string `json:"also_at,omitzero"` // the other places, as path:line, at which its cause was reported
+	Earlier    bool     `json:"earlier,omitempty"` // an earlier review has posted it on the request
+	Minor      bool     `json:"minor,omitempty"`   // it is true, but nobody need mend it
+	AlsoAt     []string `json:"also_at,omitzero"`  // the other places, as path:line, at which its cause was reported
 	Challenged string   `json:"challenged,omitempty" choices:"ok|skipped|failed|blocked"`
 	Traced     string   `json:"traced,omitempty" choices:"ok|skipped|failed|blocked"`
 	Analysis   Analysis `json:"analysis,omitempty,omitzero"` //nolint:modernize // omitempty makes it optional in a skill
@@ -79,8 +81,11 @@ type Report struct {
 	Files    []FileOutcome   `json:"files"`         // every changed file, sorted by path
 	Findings []TracedFinding `json:"findings"`      // sorted by severity, path and line, the minor ones last
 
-	Refuted  []RefutedFinding `json:"refuted,omitzero"`  // sorted likewise
-	Withheld []WithheldFile   `json:"withheld,omitzero"` // among Files they are skipped
+	Refuted   []AsideFinding `json:"refuted,omitzero"`   // sorted likewise
+	Dismissed []AsideFinding `json:"dismissed,omitzero"` // by the team, in its file or on the request
+	Mended    []AsideFinding `json:"mended,omitzero"`    // earlier findings that this review saw to be gone
+	Unchecked []AsideFinding `json:"unchecked,omitzero"` // earlier findings that stay open, as it could not tell
+	Withheld  []WithheldFile `json:"withheld,omitzero"`  // among Files they are skipped
 }
 
 // A WithheldFile is a changed file that was kept from the model.
@@ -141,13 +146,19 @@ type FileOutcome struct {
 // Merge is the review.report action: it joins the groups' reviews into a report.
 // A file counts as reviewed only if a review names it for each of the parts that
 // GroupFiles makes of it, and no failure does. Findings that their diff could not
-// place are looked for in the repository at dir.
+// place are looked for in the repository at dir. Each gets its id, which is that of an earlier finding if it is one.
 func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
+	r, _, err := merge(ctx, dir, in)
+	return r, err
+}
+
+func merge(ctx context.Context, dir string, in Reviews) (Report, []Doubt, error) {
 	r := Report{
 		Target: in.Change.Target, Args: in.Change.Args, Summary: in.Change.Summary,
 		Base: in.Change.Base, Head: in.Change.Head, URL: in.Change.Request.URL,
 		Overview: overview(in), Findings: joinGroups(in.Reviews, in.Same),
-		Files: fileOutcomes(in), Refuted: []RefutedFinding{}, Withheld: []WithheldFile{},
+		Files: fileOutcomes(in), Refuted: []AsideFinding{}, Withheld: []WithheldFile{},
+		Dismissed: []AsideFinding{}, Mended: []AsideFinding{}, Unchecked: []AsideFinding{},
 	}
 	for _, s := range in.Change.Skipped {
 		if s.Withheld {
@@ -165,19 +176,26 @@ func Merge(ctx context.Context, dir string, in Reviews) (Report, error) {
 		all = append(all, &r.Refuted[i].Finding)
 	}
 	locateInFiles(ctx, dir, in.Change, all)
-	if err := ctx.Err(); err != nil {
-		return Report{}, err
-	}
 	// The two lists are merged apart, so that one verifier's verdict cannot undo another's.
 	r.Findings = mergeDuplicates(r.Findings)
+	for i := range r.Findings {
+		r.Findings[i].Identity, r.Findings[i].Earlier = Identity{}, false // a skill may have passed those of another review
+	}
+	r.sort()
+	r.Refuted = slices.CompactFunc(r.Refuted, func(a, b AsideFinding) bool { return duplicates(a.Finding, b.Finding) })
+	doubts := settle(ctx, dir, in, &r)
+	r.sort()
+	r.Complete = len(r.Gaps()) == 0
+	return r, doubts, ctx.Err()
+}
+
+func (r *Report) sort() {
 	slices.SortStableFunc(r.Findings, func(a, b TracedFinding) int { return worstFirst(a.Finding, b.Finding) })
 	main, minor := r.Fold()
 	r.Findings = append(append(r.Findings[:0], main...), minor...)
-	slices.SortStableFunc(r.Refuted, func(a, b RefutedFinding) int { return worstFirst(a.Finding, b.Finding) })
-	r.Refuted = slices.CompactFunc(r.Refuted, func(a, b RefutedFinding) bool { return duplicates(a.Finding, b.Finding) })
-	identify(ctx, dir, &r)
-	r.Complete = len(r.Gaps()) == 0
-	return r, ctx.Err()
+	for _, list := range [][]AsideFinding{r.Refuted, r.Dismissed, r.Mended, r.Unchecked} {
+		slices.SortStableFunc(list, func(a, b AsideFinding) int { return worstFirst(a.Finding, b.Finding) })
+	}
 }
 
 // maxOverviews is how many groups have their say in a report's opening.

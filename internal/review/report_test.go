@@ -36,7 +36,7 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 		},
 		Failures: []GroupFailure{{Item: []File{{Path: "big-failed", Part: 2}}, Error: "down"}, {Item: []File{{Path: "silent"}}}},
 	})
-	want := Report{Refuted: []RefutedFinding{}, Withheld: []WithheldFile{}, Findings: []TracedFinding{}, Files: []FileOutcome{
+	want := Report{Refuted: []AsideFinding{}, Dismissed: []AsideFinding{}, Mended: []AsideFinding{}, Unchecked: []AsideFinding{}, Withheld: []WithheldFile{}, Findings: []TracedFinding{}, Files: []FileOutcome{
 		{"a.png", "skipped", "binary"},
 		{"b.sql", "failed", "too large"},
 		{"big-done", "reviewed", ""},
@@ -53,7 +53,7 @@ func TestMergeAccountsForEveryFile(t *testing.T) {
 
 func TestMergeOfNothing(t *testing.T) {
 	got, err := json.Marshal(mustMerge(t, t.TempDir(), Reviews{Change: Change{Target: "t", Summary: "s", Base: "b", Head: "h", Request: PullRequest{URL: "u"}}}))
-	want := `{"target":"t","summary":"s","base":"b","head":"h","url":"u","complete":true,"files":[],"findings":[],"refuted":[],"withheld":[]}`
+	want := `{"target":"t","summary":"s","base":"b","head":"h","url":"u","complete":true,"files":[],"findings":[],"refuted":[],"dismissed":[],"mended":[],"unchecked":[],"withheld":[]}`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -26,6 +26,9 @@ type Change struct {
 	Files      []File      `json:"files"`      // those to review, sorted by path
 	Skipped    []Skipped   `json:"skipped"`
 	Request    PullRequest `json:"request"` // empty for a local target
+
+	Earlier    []Earlier `json:"earlier,omitempty"`    // what earlier reviews have posted on the request
+	Dismissals []Earlier `json:"dismissals,omitempty"` // those of the [DismissalFile] that judges it
 }
 
 // A Folder is a folder below the root with guidelines of its own.

@@ -115,7 +115,9 @@ func OtherFiles(files []File, change Change) string {
 		add(f.Path, showStatus(f))
 	}
 	for _, s := range change.Skipped {
-		add(s.Path, "not reviewed") // its reason may tell of its content
+		if s.Path != DismissalFile { // so that a dismissal changes no request
+			add(s.Path, "not reviewed") // its reason may tell of its content
+		}
 	}
 	slices.SortFunc(others, func(a, b other) int {
 		return cmp.Or(cmp.Compare(b.nearness, a.nearness), cmp.Compare(a.path, b.path))

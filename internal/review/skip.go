@@ -45,7 +45,7 @@ func (c *collector) classify(ctx context.Context, d git.Delta) (git.Delta, Skipp
 // becomesSource reports whether a file becomes source that was none, and so may never have been reviewed.
 func (c *collector) becomesSource(d git.Delta) bool {
 	skippedByName := func(e git.Entry) bool {
-		return isLockFile(e) || c.ignored.match(e.Path) != "" || minifiedName().MatchString(e.Path)
+		return isLockFile(e) || e.Path == DismissalFile || c.ignored.match(e.Path) != "" || minifiedName().MatchString(e.Path)
 	}
 	return d.Old.ID != "" && d.New.ID != "" && (d.Old.Kind == git.Symlink && d.New.Kind == git.Regular && d.Old.ID == d.New.ID ||
 		!skippedByName(d.New) && (skippedByName(d.Old) || !namedAsCode(d.Old.Path) && namedAsCode(d.New.Path)))
@@ -77,6 +77,8 @@ func skipByEntry(d git.Delta) string {
 		return "only the file mode changed"
 	case all(sides, isLockFile):
 		return "lock file"
+	case all(sides, func(e git.Entry) bool { return e.Path == DismissalFile }):
+		return "dismissed findings"
 	}
 	return ""
 }

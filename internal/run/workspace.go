@@ -12,6 +12,7 @@ import (
 
 	"skillrun/agents"
 	"skillrun/examples"
+	"skillrun/internal/actions"
 	"skillrun/internal/harness/settings"
 	"skillrun/internal/lang/definition"
 	"skillrun/internal/lang/handle"
@@ -81,7 +82,13 @@ func (e Env) Open(ctx context.Context, dir string, from *Revision) (*Workspace, 
 	if err != nil {
 		return nil, err
 	}
-	return &Workspace{library, examples.Vocabulary(library.Workspace()), user, from, e}, nil
+	return &Workspace{library, e.vocabulary(library.Workspace(), from), user, from, e}, nil
+}
+
+// vocabulary returns the built-in actions for a workspace, whose definitions may come from a revision.
+func (e Env) vocabulary(dir string, from *Revision) *planner.Vocabulary {
+	places := definition.Places{Workspace: dir, Home: e.Home, Skills: e.Bundled, Agents: agents.Builtin}
+	return actions.Vocabulary(places, cmp.Or(from, &Revision{}).Commit)
 }
 
 func checkFolder(dir string) error {
@@ -106,7 +113,7 @@ func (t *Target) Name() string { return ir.SkillOf(t.Plan).Name }
 // MovedTo compiles the target's skill again, to work in another folder with the same definitions. It stays as trusted as it was.
 func (t *Target) MovedTo(dir string) (*Target, error) {
 	moved := *t
-	moved.Workspace = &Workspace{t.Library.MovedTo(dir), examples.Vocabulary(dir), t.Settings, t.Revision, t.env}
+	moved.Workspace = &Workspace{t.Library.MovedTo(dir), t.env.vocabulary(dir, t.Revision), t.Settings, t.Revision, t.env}
 	if moved.Plan, moved.Warnings = moved.SkillPlan(ir.SkillOf(t.Plan)); moved.Plan == nil {
 		return nil, moved.Warnings
 	}

@@ -1,147 +1,171 @@
 package forge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"skillrun/internal/review"
 	"skillrun/internal/review/reviewfmt"
+	"skillrun/internal/text/term"
 )
 
 // maxInlineComments keeps a review readable, and within what a forge accepts in a minute.
 const maxInlineComments = 50
 
-// A draft is a review that is about to be posted.
+// A draft is a review that is about to be posted: every finding that the request has had, as it now stands.
 type draft struct {
-	kind             *kind
-	signer           signer
-	head             string
-	opening, closing string
-	state            string         // see [history]
-	findings         []draftFinding // the new findings, the worst first
-	repeated         int
-	current          pullRequest // as it is at the time of posting
+	kind    *kind
+	signer  signer
+	report  review.Report
+	head    string
+	items   []*item     // those that stand come first, and the worst of them first
+	current pullRequest // as it is at the time of posting
+	undone  []string    // what the forge would not let be done, in a sentence each
 }
 
 // outdated reports whether the request has moved on from the commit that was reviewed.
 func (d *draft) outdated() bool { return d.current.head != d.head }
 
-// A draftFinding is a finding that has not been posted before.
-type draftFinding struct {
+// An item is one finding in a draft.
+type item struct {
 	review.TracedFinding
-	fingerprint fingerprint
-	comment     *inlineComment // nil for a finding in the body
+	entry     *entry // empty if the request has not had it
+	record    record // for the next review
+	stands    bool   // the report has it among its findings
+	fresh     bool   // it has not been posted, or not as critical
+	why       string // it is dismissed
+	comment   *inlineComment
+	mayThread bool // it is to get a comment on its line, if the forge shows that
 }
 
-func newDraft(s signer, r review.Report, files map[string]sourceFile, posted []fingerprint) *draft {
-	d := &draft{kind: s.request.kind, signer: s, head: r.Head, state: stateOf(r)}
-	d.opening, d.closing = reviewfmt.PostedFrame(r)
-	all := make([]draftFinding, len(r.Findings))
-	for i, f := range r.Findings {
-		all[i] = draftFinding{TracedFinding: f, fingerprint: fingerprintOf(f.Finding, files[f.Path])}
+func (it *item) hasThread() bool { return it.comment != nil || len(it.entry.threads) > 0 }
+
+func newDraft(s signer, r review.Report, h *history, code review.Code, current pullRequest) *draft {
+	d := &draft{kind: s.request.kind, signer: s, report: r, head: r.Head, current: current}
+	seen := map[string]bool{}
+	add := func(f review.TracedFinding, state string) *item {
+		e := cmp.Or(h.byID[f.ID], &entry{})
+		it := &item{TracedFinding: f, entry: e}
+		it.record = record{ID: f.ID, State: state, Since: e.record.Since, Closed: e.record.Closed && !e.reopened(), Kept: e.record.Kept || e.reopened()}
+		d.items, seen[f.ID] = append(d.items, it), true
+		return it
 	}
-	d.findings = withoutRepeats(all, posted, files)
-	d.repeated = len(all) - len(d.findings)
+	for _, f := range code.Recognise(r.Findings, h.earlier()) {
+		it := add(f, "")
+		it.stands, it.fresh = true, h.byID[f.ID] == nil || f.Severity == "critical" && !it.entry.wasCritical()
+		if it.entry.State == review.Dismissed && !it.fresh { // It was dismissed while this review was under way.
+			it.stands, it.record.State, it.why = false, review.Dismissed, it.entry.Why
+			continue
+		}
+		// One that had no room or no line for a comment gets another chance with the next push.
+		it.mayThread = !f.Minor && (it.fresh || len(it.entry.threads) == 0 && h.head != "" && h.head != r.Head)
+		if it.fresh {
+			it.record.Since = d.commit()
+		}
+	}
+	aside := func(findings []review.AsideFinding, state string) {
+		for _, f := range findings {
+			// A review of another commit than the request's cannot say what is gone from it.
+			if known := h.byID[f.ID] != nil; !seen[f.ID] && (state == review.Dismissed || known && r.Complete && !d.outdated()) {
+				add(review.TracedFinding{Identity: f.Identity, Finding: f.Finding}, state).why = f.Reason
+			}
+		}
+	}
+	aside(r.Dismissed, review.Dismissed)
+	aside(r.Mended, review.Mended)
+	aside(r.Refuted, withdrawn)
+	for _, e := range h.entries {
+		if !seen[e.ID] && e.Title != "" && !e.Minor {
+			state := ""
+			if e.State == review.Mended {
+				state = e.record.State
+			} else if e.State == review.Dismissed {
+				state = e.State
+			}
+			f := review.Finding{Path: e.Path, Line: e.Line, Severity: e.Severity, Title: e.Title, Detail: e.Detail}
+			add(review.TracedFinding{Identity: e.Identity, Finding: f}, state).why = e.Why
+		}
+	}
 	return d
 }
 
-// placeComments gives a comment on its line to each finding whose line the forge shows.
+func (e *entry) wasCritical() bool { return e.Severity == "critical" || e.Title == "" && e.Critical() }
+
+// commit is the short name of the commit that was reviewed.
+func (d *draft) commit() string { return fmt.Sprintf("%.7s", d.head) }
+
+// placeComments gives a comment on its line to each finding that may have one, and whose line the forge shows.
 func (d *draft) placeComments(shown map[string]diffFile, files map[string]sourceFile) {
 	left := maxInlineComments
-	for i := 0; i < len(d.findings) && left > 0; i++ {
-		e := &d.findings[i]
-		if !e.Minor {
-			e.comment = shown[e.Path].commentOn(e.Finding)
+	for _, it := range d.items {
+		f, info := it.TracedFinding, ""
+		if !it.mayThread || left == 0 {
+			continue
 		}
-		if e.comment == nil {
+		if it.comment = shown[f.Path].commentOn(f.Finding); it.comment == nil {
 			continue
 		}
 		left--
-		f, info := e.TracedFinding, ""
-		if code, ok := exactSuggestion(f.Finding, e.comment, files[f.Path]); ok {
-			f.Suggestion, info = code, d.kind.suggestion(e.comment.last-e.comment.first+1)
+		if code, ok := exactSuggestion(f.Finding, it.comment, files[f.Path]); ok {
+			f.Suggestion, info = code, d.kind.suggestion(it.comment.last-it.comment.first+1)
 		}
-		e.comment.body = reviewfmt.PostedComment(f, info) + d.signer.marker(e.fingerprint.String())
-		if len(e.comment.body) > d.kind.maxBody {
-			e.comment = nil
+		it.comment.body = reviewfmt.PostedComment(f, info) + d.signer.marker(f.Fingerprint, idPrefix+f.ID)
+		if len(it.comment.body) > d.kind.maxBody {
+			it.comment = nil
 		}
 	}
 }
 
 func (d *draft) comments() (comments []*inlineComment) {
-	for _, e := range d.findings {
-		if e.comment != nil {
-			comments = append(comments, e.comment)
+	for _, it := range d.items {
+		if it.comment != nil {
+			comments = append(comments, it.comment)
 		}
 	}
 	return comments
 }
 
-// moveToBody drops comments that the forge has refused, so that their findings go in the review's body.
-func (d *draft) moveToBody(comments ...*inlineComment) {
-	for i, e := range d.findings {
-		if slices.Contains(comments, e.comment) {
-			d.findings[i].comment = nil
+// moveToSummary drops comments that the forge has refused, so that the summary explains their findings.
+func (d *draft) moveToSummary(comments ...*inlineComment) {
+	for _, it := range d.items {
+		if slices.Contains(comments, it.comment) {
+			it.comment = nil
 		}
 	}
 }
 
-// bodySections writes as many of the findings without a comment as the body has room for,
-// and counts the others. It first names each, and then explains those that still fit.
-func (d *draft) bodySections() (sections, fingerprints []string, left int) {
-	const reserve = 1000 // for the notes and the state
-	room := d.kind.maxBody - len(d.opening) - len(d.closing) - reserve
-	var inFull []string
-	for _, e := range d.findings {
-		if e.comment != nil {
-			continue
-		}
-		full, brief := reviewfmt.PostedFinding(e.TracedFinding)
-		if brief != full {
-			brief += " …"
-		}
-		fp := e.fingerprint.String()
-		size := len(brief) + len(fp) + len("\n\n ")
-		if size > room {
-			left++
-			continue
-		}
-		room -= size
-		sections = append(sections, brief)
-		inFull = append(inFull, full)
-		fingerprints = append(fingerprints, fp)
-	}
-	for i, full := range inFull {
-		if more := len(full) - len(sections[i]); more <= room {
-			sections[i] = full
-			room -= more
-		}
-	}
-	return sections, fingerprints, left
+// reviewBody stands above the comments where a forge groups them. It says nothing that a later push makes untrue.
+func (d *draft) reviewBody() string {
+	return fmt.Sprintf("The review of commit %s added %s. Its summary comment says what is still open.", d.commit(), term.Count(len(d.comments()), "finding"))
 }
 
-func (d *draft) body() string {
-	sections, fingerprints, left := d.bodySections()
-	blocks := []string{d.opening}
-	if d.outdated() {
-		blocks = append(blocks, fmt.Sprintf("The %s has changed since. This review, and its line numbers, are of commit %.7s.", d.kind.noun, d.head))
-	}
-	blocks = append(append(blocks, sections...), "---", d.closing)
-	var notes []string
-	note := func(label string, count int) {
-		if count > 0 {
-			notes = append(notes, fmt.Sprintf("%s: %d.", label, count))
+// state returns what the next review must know.
+func (d *draft) state() state {
+	s := state{Request: d.signer.request.number, Head: d.head}
+	for _, it := range d.items {
+		rec, f := it.record, it.TracedFinding
+		switch {
+		case it.comment != nil:
+			rec.Closed = false
+		case len(it.entry.threads) > 0:
+			if f.Fingerprint != it.entry.posted {
+				rec.Fingerprint = f.Fingerprint
+			}
+			if f.Path != it.entry.threads[len(it.entry.threads)-1].path {
+				rec.Path = f.Path
+			}
+		case it.entry.ID != "" && !it.stands && it.entry.Title != "":
+			was := it.entry.record
+			rec.Fingerprint, rec.Path, rec.Line, rec.Severity, rec.Title, rec.Detail = was.Fingerprint, was.Path, was.Line, was.Severity, was.Title, was.Detail
+		case it.stands:
+			rec.Fingerprint, rec.Path, rec.Line, rec.Severity, rec.Minor = f.Fingerprint, term.Cut(f.Path, maxTitle), f.Line, f.Severity, f.Minor
+			rec.Title, rec.Detail = cmp.Or(term.Cut(f.Title, maxTitle), "A finding without a title"), term.Cut(f.Detail, maxReplyLength)
+		default:
+			continue // The team's file dismissed it before it was ever posted.
 		}
+		s.Records = append(s.Records, rec)
 	}
-	note("In comments on the code", len(d.comments()))
-	note("Posted before", d.repeated)
-	note("Left for the next review, for lack of room", left)
-	text := strings.Join(append(blocks, strings.Join(notes, " ")), "\n\n")
-	return strings.TrimSpace(text) + d.signer.marker(append(fingerprints, statePrefix+d.state)...)
-}
-
-func (d *draft) result(url string) Posted {
-	sections, _, _ := d.bodySections()
-	return Posted{URL: url, Inline: len(d.comments()), InBody: len(sections), Repeated: d.repeated}
+	slices.SortFunc(s.Records, func(a, b record) int { return cmp.Compare(a.ID, b.ID) })
+	return s
 }

@@ -37,7 +37,7 @@ func (s server) explain(err error, doing string) error {
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and if the repository is private, %s", s.web, s.howToSetToken())
 	case answer.status == http.StatusNotFound:
 		why = fmt.Sprintf("it is not found on %s: check that it exists, and that %s may see the repository", s.web, s.token.variable)
-	case answer.status == http.StatusUnprocessableEntity && strings.Contains(answer.message, "one pending review"):
+	case answer.status == http.StatusUnprocessableEntity && strings.Contains(answer.message, pendingReview):
 		why = fmt.Sprintf("the account of %s has a review pending there, and may not start a second: submit or discard that one first", s.token.variable)
 	case !refusedWith(err, http.StatusUnauthorized, http.StatusForbidden):
 		why = fmt.Sprintf("%s answered %s", s.web, message)

@@ -4,7 +4,7 @@
 // A request's commits are added to the repository's objects; no ref and no file
 // of the work tree changes. A token goes only to the server that the environment
 // sets it for. Posting is safe to repeat: hidden markers in the account's own
-// comments say what has been said. It never approves.
+// comments say what has been said, and the summary's what became of it. It never approves.
 //
 // A new forge is a file that defines a kind and its client, and an entry in kinds.
 package forge
@@ -42,7 +42,7 @@ type kind struct {
 	maxBody      int                   // of a comment, in bytes
 
 	// Error messages name these.
-	hostVariable, tokenVariable, rights string
+	hostVariable, tokenVariable, rights, resolveRights string
 
 	// configured returns the servers that the environment names or has a token for.
 	configured func(getenv func(string) string) []server
@@ -65,10 +65,15 @@ type client struct {
 	diff func(ctx context.Context, number int) (map[string]diffFile, error)
 	// account returns the token's account, as comments name their author, or "" if the forge does not tell.
 	account func(ctx context.Context) (string, error)
-	// comments lists what has been written: oldest first, and a review's body after its comments.
-	comments func(ctx context.Context, number int) ([]comment, error)
-	// publish posts d, with the comments that the forge refuses moved to its body, and returns its URL.
-	publish func(ctx context.Context, number int, d *draft) (string, error)
+	// threads lists all that has been written, and each kind of it oldest first.
+	threads func(ctx context.Context, number int) ([]thread, error)
+	// mayWrite reports whether a comment's author may push to the repository.
+	mayWrite func(ctx context.Context, author string) (bool, error)
+	// publish posts d's comments on their lines, and moves those that the forge refuses to its summary.
+	publish func(ctx context.Context, number int, d *draft) error
+	// write posts a comment on the request as a whole, or edits the one with an id other than 0.
+	write   func(ctx context.Context, number int, replaces int64, body string) (comment, error)
+	resolve func(ctx context.Context, number int, thread string, resolved bool) error
 }
 
 type pullRequest struct {
@@ -78,8 +83,10 @@ type pullRequest struct {
 }
 
 type comment struct {
-	url, body, author string
-	byApp             bool // no person can write under its author's name
+	id           int64
+	url, body    string
+	author, name string // as the API names them, and as people do
+	byApp        bool   // no person can write under its author's name
 }
 
 // Forges reaches the forges of one workspace. It is safe for concurrent use.

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	gitHubCom = "https://github.com"
-	appSuffix = "[bot]" // ends an app's name as an author, though not always as GraphQL's viewer
+	pendingReview = "one pending review" // is in the refusal of an account's second
+	gitHubCom     = "https://github.com"
+	appSuffix     = "[bot]" // ends an app's name as an author, though not always as GraphQL's viewer
 )
 
 var gitHub = kind{
@@ -22,7 +23,8 @@ var gitHub = kind{
 	public:  gitHubCom, gitUser: "x-access-token", maxBody: 65_000,
 
 	hostVariable: "GITHUB_SERVER_URL", tokenVariable: "GITHUB_TOKEN",
-	rights: "access to pull requests, and write access to post (in a workflow, `pull-requests: write`, which a pull_request event from a fork never gets)",
+	rights:        "access to pull requests, and write access to post (in a workflow, `pull-requests: write`, which a pull_request event from a fork never gets)",
+	resolveRights: "write access to the repository (in a workflow, `contents: write`)",
 
 	configured: gitHubServers, apiOf: gitHubAPI, connect: connectGitHub,
 	suggestion: func(int) string { return "suggestion" },
@@ -67,7 +69,10 @@ func connectGitHub(r repository, via *http.Client) (client, error) {
 	api, err := github.NewClient(github.WithHTTPClient(via), github.WithURLs(new(r.api+"/"), nil), github.WithUserAgent("skillrun"), github.WithDisableRateLimitCheck())
 	owner, name, _ := strings.Cut(r.path, "/")
 	c := gitHubClient{api, strings.TrimSuffix(r.api, "/v3") + "/graphql", owner, name}
-	return client{open: c.open, request: c.request, diff: c.diff, account: c.account, comments: c.comments, publish: c.publish}, err
+	return client{
+		open: c.open, request: c.request, diff: c.diff, account: c.account, threads: c.threads,
+		mayWrite: c.mayWrite, publish: c.publish, write: c.write, resolve: c.resolve,
+	}, err
 }
 
 func (c gitHubClient) open(ctx context.Context) (numbers []int, _ error) {
@@ -98,66 +103,33 @@ func (c gitHubClient) diff(ctx context.Context, number int) (map[string]diffFile
 	return files, nil
 }
 
-func (c gitHubClient) comments(ctx context.Context, number int) (all []comment, _ error) {
-	add := func(url, body string, author *github.User) {
-		all = append(all, comment{url, body, author.GetLogin(), strings.HasSuffix(author.GetLogin(), appSuffix)})
-	}
-	for cm, err := range c.api.PullRequests.ListCommentsIter(ctx, c.owner, c.name, number, &github.PullRequestListCommentsOptions{ListOptions: gitHubPage}) {
-		if err != nil {
-			return nil, err
-		}
-		add(cm.GetHTMLURL(), cm.GetBody(), cm.GetUser())
-	}
-	for review, err := range c.api.PullRequests.ListReviewsIter(ctx, c.owner, c.name, number, &gitHubPage) {
-		if err != nil {
-			return nil, err
-		}
-		add(review.GetHTMLURL(), review.GetBody(), review.GetUser())
-	}
-	return all, nil
-}
-
 // account falls back on GraphQL, where alone an app's token, such as a workflow's, may ask.
 func (c gitHubClient) account(ctx context.Context) (string, error) {
 	user, _, err := c.api.Users.Get(ctx, "")
 	if !neverAllowed(err) {
 		return user.GetLogin(), err
 	}
-	req, err := c.api.NewRequest(ctx, http.MethodPost, c.graphQL, map[string]string{"query": "{viewer{login}}"})
-	if err != nil {
+	var data struct{ Viewer struct{ Login string } }
+	if err := c.query(ctx, "{viewer{login}}", map[string]any{}, &data); err != nil && !neverAllowed(err) {
 		return "", err
 	}
-	var answer struct {
-		Data struct{ Viewer struct{ Login string } }
-	}
-	if _, err := c.api.Do(req, &answer); err != nil && !neverAllowed(err) {
-		return "", err
-	}
-	return answer.Data.Viewer.Login, nil
+	return data.Viewer.Login, nil
 }
 
-func (c gitHubClient) publish(ctx context.Context, number int, d *draft) (string, error) {
-	post := func(commit *string) (*github.PullRequestReview, error) {
-		review := &github.PullRequestReviewRequest{CommitID: commit, Event: new("COMMENT"), Body: new(d.body())}
-		for _, cm := range d.comments() {
-			inline := &github.DraftReviewComment{Path: &cm.path, Body: &cm.body, Line: &cm.last, Side: new("RIGHT")}
-			if cm.first < cm.last {
-				inline.StartLine, inline.StartSide = &cm.first, inline.Side
-			}
-			review.Comments = append(review.Comments, inline)
+func (c gitHubClient) publish(ctx context.Context, number int, d *draft) error {
+	review := &github.PullRequestReviewRequest{CommitID: &d.head, Event: new("COMMENT"), Body: new(d.reviewBody())}
+	for _, cm := range d.comments() {
+		inline := &github.DraftReviewComment{Path: &cm.path, Body: &cm.body, Line: &cm.last, Side: new("RIGHT")}
+		if cm.first < cm.last {
+			inline.StartLine, inline.StartSide = &cm.first, inline.Side
 		}
-		posted, _, err := c.api.PullRequests.CreateReview(ctx, c.owner, c.name, number, review)
-		return posted, err
+		review.Comments = append(review.Comments, inline)
 	}
-	posted, err := post(&d.head)
+	_, _, err := c.api.PullRequests.CreateReview(ctx, c.owner, c.name, number, review)
 	// GitHub does not say which comment it refuses.
-	if refusedWith(err, http.StatusUnprocessableEntity) && len(d.comments()) > 0 {
-		d.moveToBody(d.comments()...)
-		posted, err = post(&d.head)
+	if refusedWith(err, http.StatusUnprocessableEntity) && !strings.Contains(err.Error(), pendingReview) {
+		d.moveToSummary(d.comments()...)
+		return nil
 	}
-	// A force push takes the commit out of the request. The body still names it.
-	if refusedWith(err, http.StatusUnprocessableEntity) && d.outdated() {
-		posted, err = post(nil)
-	}
-	return posted.GetHTMLURL(), err
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"strings"
 
 	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
@@ -22,7 +23,8 @@ var gitLab = kind{
 	public:  gitLabCom, gitUser: "oauth2", maxBody: 1_000_000,
 
 	hostVariable: "GITLAB_HOST", tokenVariable: "GITLAB_TOKEN",
-	rights: "at least the Reporter role in the project, and the `api` scope to post",
+	rights:        "at least the Reporter role in the project, and the `api` scope to post",
+	resolveRights: "at least the Developer role",
 
 	configured: gitLabServers, apiOf: func(web string) string { return web + "/api/v4" }, connect: connectGitLab,
 	suggestion: func(lines int) string { return fmt.Sprintf("suggestion:-0+%d", lines-1) },
@@ -59,7 +61,10 @@ func connectGitLab(r repository, via *http.Client) (client, error) {
 	api, err := gitlab.NewAuthSourceClient(gitlab.Unauthenticated{}, gitlab.WithURLWarningLogger(slog.New(slog.DiscardHandler)), gitlab.WithBaseURL(r.api),
 		gitlab.WithHTTPClient(via), gitlab.WithUserAgent("skillrun"), gitlab.WithoutRetries(), gitlab.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)))
 	c := gitLabClient{repository: r, api: api}
-	return client{open: c.open, request: c.request, diff: c.diff, account: c.account, comments: c.comments, publish: c.publish}, err
+	return client{
+		open: c.open, request: c.request, diff: c.diff, account: c.account, threads: c.threads,
+		mayWrite: c.mayWrite, publish: c.publish, write: c.write, resolve: c.resolve,
+	}, err
 }
 
 func (c gitLabClient) open(ctx context.Context) (numbers []int, _ error) {
@@ -109,26 +114,67 @@ func (c gitLabClient) account(ctx context.Context) (string, error) {
 	return fmt.Sprint(me.ID), nil
 }
 
-func (c gitLabClient) comments(ctx context.Context, number int) (all []comment, _ error) {
-	options := &gitlab.ListMergeRequestNotesOptions{Sort: new("asc"), ListOptions: gitLabPage}
-	notes, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Note, *gitlab.Response, error) {
-		return c.api.Notes.ListMergeRequestNotes(c.path, int64(number), options, page, gitlab.WithContext(ctx))
+func (c gitLabClient) threads(ctx context.Context, number int) (all []thread, _ error) {
+	options := &gitlab.ListMergeRequestDiscussionsOptions{ListOptions: gitLabPage}
+	discussions, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.Discussion, *gitlab.Response, error) {
+		return c.api.Discussions.ListMergeRequestDiscussions(c.path, int64(number), options, page, gitlab.WithContext(ctx))
 	})
-	for _, note := range notes {
-		if !note.System {
-			all = append(all, comment{url: c.noteURL(number, note), body: note.Body, author: fmt.Sprint(note.Author.ID)})
+	for _, d := range discussions {
+		t := thread{id: d.ID, resolved: true}
+		for _, note := range d.Notes {
+			if note.System {
+				continue
+			}
+			if at := note.Position; at != nil && t.comments == nil {
+				t.path, t.line = at.NewPath, int(at.NewLine)
+			}
+			// Each note is resolved on its own, and a thread is once they all are.
+			t.comments, t.resolved, t.resolvedBy = append(t.comments, c.comment(number, note)), t.resolved && note.Resolved, ""
+			if note.ResolvedBy.ID != 0 {
+				t.resolvedBy = fmt.Sprint(note.ResolvedBy.ID)
+			}
+		}
+		if t.comments != nil {
+			all = append(all, t)
 		}
 	}
 	return all, err
 }
 
-func (c gitLabClient) noteURL(number int, note *gitlab.Note) string {
-	return fmt.Sprintf("%s#note_%d", requestRef{c.repository, number}.url(), note.ID)
+func (c gitLabClient) comment(number int, note *gitlab.Note) comment {
+	url := fmt.Sprintf("%s#note_%d", requestRef{c.repository, number}.url(), note.ID)
+	return comment{id: note.ID, url: url, body: note.Body, author: fmt.Sprint(note.Author.ID), name: note.Author.Username}
 }
 
-// publish posts each thread and then the body. GitLab's draft notes would make them one
+// mayWrite counts membership through a group too.
+func (c gitLabClient) mayWrite(ctx context.Context, author string) (bool, error) {
+	id, _ := strconv.ParseInt(author, 10, 64) // it was written from a number
+	member, _, err := c.api.ProjectMembers.GetInheritedProjectMember(c.path, id, gitlab.WithContext(ctx))
+	return err == nil && member.State == "active" && member.AccessLevel >= gitlab.DeveloperPermissions, err
+}
+
+func (c gitLabClient) resolve(ctx context.Context, number int, thread string, resolved bool) error {
+	options := &gitlab.ResolveMergeRequestDiscussionOptions{Resolved: &resolved}
+	_, _, err := c.api.Discussions.ResolveMergeRequestDiscussion(c.path, int64(number), thread, options, gitlab.WithContext(ctx))
+	return err
+}
+
+func (c gitLabClient) write(ctx context.Context, number int, replaces int64, body string) (_ comment, err error) {
+	var note *gitlab.Note
+	if replaces == 0 {
+		note, _, err = c.api.Notes.CreateMergeRequestNote(c.path, int64(number), &gitlab.CreateMergeRequestNoteOptions{Body: &body}, gitlab.WithContext(ctx))
+	} else {
+		note, _, err = c.api.Notes.UpdateMergeRequestNote(c.path, int64(number), replaces, &gitlab.UpdateMergeRequestNoteOptions{Body: &body}, gitlab.WithContext(ctx))
+	}
+	if err != nil {
+		return comment{}, err
+	}
+	return c.comment(number, note), nil
+}
+
+// publish posts each thread. GitLab's draft notes would make them one
 // review, but publishing those also publishes the unfinished notes of the token's owner.
-func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string, error) {
+func (c gitLabClient) publish(ctx context.Context, number int, d *draft) error {
 	for _, cm := range d.comments() {
 		position := &gitlab.PositionOptions{
 			PositionType: new("text"), BaseSHA: &d.current.base, StartSHA: &d.current.start, HeadSHA: &d.current.head,
@@ -140,14 +186,10 @@ func (c gitLabClient) publish(ctx context.Context, number int, d *draft) (string
 		thread := &gitlab.CreateMergeRequestDiscussionOptions{Body: &cm.body, Position: position}
 		_, _, err := c.api.Discussions.CreateMergeRequestDiscussion(c.path, int64(number), thread, gitlab.WithContext(ctx))
 		if refusedWith(err, http.StatusBadRequest, http.StatusUnprocessableEntity) {
-			d.moveToBody(cm)
+			d.moveToSummary(cm)
 		} else if err != nil {
-			return "", err
+			return err
 		}
 	}
-	note, _, err := c.api.Notes.CreateMergeRequestNote(c.path, int64(number), &gitlab.CreateMergeRequestNoteOptions{Body: new(d.body())}, gitlab.WithContext(ctx))
-	if err != nil {
-		return "", err
-	}
-	return c.noteURL(number, note), nil
+	return nil
 }

@@ -3,22 +3,17 @@ package forge
 import (
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/binary"
 	"fmt"
-	"strconv"
 	"strings"
-
-	"skillrun/internal/review"
 )
 
 // A marker is the last line of each comment that is posted, which Markdown hides.
 // Text from a model or a diff never comes last, so no other line counts as one.
 const (
-	markerStart       = "\n<!-- skillrun "
-	markerEnd         = " -->"
-	statePrefix       = "state="
-	signaturePrefix   = " seal="
-	fingerprintFormat = "%x.%x.%d.%d.%x.%x.%t"
+	markerStart     = "\n<!-- skillrun "
+	markerEnd       = " -->"
+	idPrefix        = "id="
+	signaturePrefix = " seal="
 )
 
 // A signer writes the markers on one request, and tells its own from a stranger's by
@@ -57,52 +52,4 @@ func (s signer) read(c comment) (fields string, ours bool) {
 		return fields, c.byApp || signature == s.sign(fields)
 	}
 	return fields, c.author == s.account || c.author == s.account+appSuffix
-}
-
-// A history is what the markers on a request say.
-type history struct {
-	fingerprints []fingerprint
-	// state stands for the files that the last review could not cover. It is
-	// empty if there was none, or if it broke off before its body was posted.
-	state string
-	url   string // of the last review
-}
-
-func (s signer) history(comments []comment) (h history) {
-	for _, c := range comments {
-		fields, ours := s.read(c)
-		if !ours {
-			continue
-		}
-		h.state = ""
-		for field := range strings.FieldsSeq(fields) {
-			var fp fingerprint
-			if state, ok := strings.CutPrefix(field, statePrefix); ok {
-				h.state, h.url = state, c.url
-			} else if _, err := fmt.Sscanf(field, fingerprintFormat, &fp.path, &fp.code, &fp.nth, &fp.of, &fp.around, &fp.title, &fp.critical); err == nil {
-				h.fingerprints = append(h.fingerprints, fp)
-			}
-		}
-	}
-	return h
-}
-
-func (fp fingerprint) String() string {
-	return fmt.Sprintf(fingerprintFormat, fp.path, fp.code, fp.nth, fp.of, fp.around, fp.title, fp.critical)
-}
-
-func stateOf(r review.Report) string {
-	state := []string{strconv.FormatBool(r.Complete)}
-	for _, f := range r.FilesWith("failed") {
-		state = append(state, f.Path)
-	}
-	for _, f := range r.Withheld {
-		state = append(state, "withheld", f.Path)
-	}
-	return fmt.Sprintf("%x", hash(strings.Join(state, "\x00")))
-}
-
-func hash(text string) uint64 {
-	sum := sha256.Sum256([]byte(text))
-	return binary.BigEndian.Uint64(sum[:])
 }

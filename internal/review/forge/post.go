@@ -2,9 +2,8 @@ package forge
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
+	"slices"
 
 	"skillrun/internal/review"
 	"skillrun/internal/sys/git"
@@ -12,15 +11,17 @@ import (
 
 // Posted says what became of a report's findings.
 type Posted struct {
-	URL      string `json:"url"`      // of the review, or of the last one if there was nothing new
-	Inline   int    `json:"inline"`   // comments on their lines
-	InBody   int    `json:"in_body"`  // findings that have no comment on their line
-	Repeated int    `json:"repeated"` // left out, as they had been posted before
+	URL      string `json:"url"`                // of the summary
+	Inline   int    `json:"inline"`             // new comments on their lines
+	InBody   int    `json:"in_body"`            // new findings that are only in the summary
+	Repeated int    `json:"repeated"`           // left out, as they had been posted before
+	Resolved int    `json:"resolved,omitempty"` // threads whose defect is gone
+	Undone   string `json:"undone,omitempty"`   // what the forge would not let be done
 }
 
-// Post publishes a report on its request as one review, without the findings that
-// the same account has posted there before. If none is left, and the files that
-// could not be reviewed are the same as last time, it posts nothing.
+// Post publishes a report on its request. Each finding that the same account has not posted there gets a
+// thread, the threads of the mended ones are resolved, and one summary is kept up to date.
+// The same report again changes nothing.
 func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 	ref, err := f.destination(r.Target, r.URL)
 	if err != nil {
@@ -43,59 +44,54 @@ func (f *Forges) Post(ctx context.Context, r review.Report) (Posted, error) {
 	if err != nil {
 		return Posted{}, err
 	}
-	posted, err := post(ctx, c, ref, repo, r, files)
+	posted, err := f.post(ctx, c, ref, repo, r, files)
 	if err != nil {
 		return Posted{}, ref.explain(err, "post on "+ref.name())
 	}
 	return posted, nil
 }
 
-func post(ctx context.Context, c client, ref requestRef, repo *git.Repo, r review.Report, files map[string]sourceFile) (Posted, error) {
-	account, err := c.account(ctx)
+func (f *Forges) post(ctx context.Context, c client, ref requestRef, repo *git.Repo, r review.Report, files map[string]sourceFile) (Posted, error) {
+	reader, err := newReader(ctx, c, ref)
 	if err != nil {
 		return Posted{}, err
 	}
-	comments, err := c.comments(ctx, ref.number)
+	var paths []string
+	for _, finding := range r.Findings {
+		paths = append(paths, finding.Path)
+	}
+	h, code, err := reader.history(ctx, f.dir, r.Head, paths)
 	if err != nil {
 		return Posted{}, err
 	}
-	s := signer{account, ref}
-	before := s.history(comments)
-	d := newDraft(s, r, files, before.fingerprints)
-	if len(d.findings) == 0 && d.state == before.state {
-		return d.result(before.url), nil
-	}
-	shown, err := c.diff(ctx, ref.number)
-	if neverAllowed(err) {
-		shown, err = localDiff(ctx, repo, r, files)
-	}
-	if err != nil {
-		return Posted{}, err
+	var shown map[string]diffFile
+	d := newDraft(reader.signer, r, h, code, pullRequest{head: r.Head})
+	if slices.ContainsFunc(d.items, func(it *item) bool { return it.mayThread }) {
+		if shown, err = c.diff(ctx, ref.number); neverAllowed(err) {
+			shown, err = localDiff(ctx, repo, r, files)
+		}
+		if err != nil {
+			return Posted{}, err
+		}
 	}
 	// This comes after the diff, so that a push in between shows.
 	if d.current, err = c.request(ctx, ref.number); err != nil {
 		return Posted{}, err
 	}
-	if !d.outdated() {
+	switch {
+	case !d.outdated():
 		d.placeComments(shown, files)
+	case h.head == d.current.head:
+		return Posted{URL: h.summary.url, Undone: "Nothing was posted, as a newer commit has its review already."}, nil
+	default:
+		d = newDraft(reader.signer, r, h, code, d.current)
 	}
-	url, err := c.publish(ctx, ref.number, d)
-	if mayHaveArrived(err) {
-		// Sending it again could post it twice.
-		comments, checkErr := c.comments(ctx, ref.number)
-		if after := s.history(comments); checkErr == nil && after.state == d.state && after.url != before.url {
-			return d.result(after.url), nil
-		}
+	if h.unsure {
+		d.undone = append(d.undone, "The token may not ask who has write access, so no reply and no resolved thread was counted.")
 	}
-	return d.result(url), err
-}
-
-// mayHaveArrived reports whether a write failed in a way that may have lost only its answer.
-func mayHaveArrived(err error) bool {
-	if refused, ok := errors.AsType[*statusError](err); ok {
-		return refused.status >= http.StatusInternalServerError
-	}
-	return err != nil
+	p := &publisher{reader: reader, draft: d, number: ref.number, existing: h.summary}
+	err = p.run(ctx)
+	return p.result(), err
 }
 
 // CheckPost says why a review of target could not be posted, as far as that is known without

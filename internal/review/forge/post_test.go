@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,17 +36,16 @@ func (s *scene) report(findings ...review.TracedFinding) review.Report {
 	}
 }
 
-// post wants the counts of inline, unpinned and repeated findings, and returns the new comments.
+// post wants the counts of inline, unpinned and repeated findings, and returns the new comments, and last the summary if it has changed.
 func (s *scene) post(r review.Report, inline, inBody, repeated int) []forgetest.Comment {
 	s.t.Helper()
-	before := len(s.Comments())
-	posted, err := s.forges().Post(s.t.Context(), r)
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	before := s.Comments()
+	posted := s.publish(r)
 	equal(s.t, posted, forge.Posted{URL: posted.URL, Inline: inline, InBody: inBody, Repeated: repeated})
 	contains(s.t, posted.URL, s.RequestURL(1)+"#")
-	return s.Comments()[before:]
+	changed := s.where(func(c forgetest.Comment) bool { return !slices.Contains(before, c) })
+	slices.SortStableFunc(changed, func(a, b forgetest.Comment) int { return min(len(b.Path), 1) - min(len(a.Path), 1) })
+	return changed
 }
 
 func contains(t *testing.T, text string, parts ...string) {
@@ -83,7 +83,7 @@ func TestPostPinsWhatTheDiffShows(t *testing.T) {
 		contains(t, got[0].Body, "```suggestion"+s.choose("", ":-0+2")+"\n\topenAll()\n```")
 		contains(t, got[1].Body, "**Root cause:** The caller forgets.")
 		contains(t, got[2].Body, "**Suggestion:**\n\n```\nall()\n```")
-		contains(t, got[3].Body, "Outside the diff", "`a.txt:25`", "Without a line", "5 warnings", "In comments on the code: 3.")
+		contains(t, got[3].Body, "Outside the diff", "`a.txt:25`", "Without a line", "5 warnings", "**New (5)**")
 		equal(t, len(s.post(r, 0, 0, 5)), 0)
 	})
 }
@@ -118,10 +118,10 @@ func TestPostOnlyWhatIsNew(t *testing.T) {
 
 		s.push("a.txt", "one\ntwo\n"+numbered(edits))
 		reworded := []review.TracedFinding{finding(12, "open", "Leaks a handle"), finding(27, "step(24)", "Takes quadratic time")}
-		equal(t, len(s.post(s.report(reworded...), 0, 0, 2)), 0)
+		equal(t, firstLines(s.post(s.report(reworded...), 0, 0, 2)), []int{0})
 		got := s.post(s.report(append(reworded, finding(42, "close(a)", "Its error is lost"))...), 1, 0, 2)
 		equal(t, firstLines(got), []int{42, 0})
-		contains(t, got[1].Body, "3 warnings", "Posted before: 2.")
+		contains(t, got[1].Body, "3 warnings", "**New (1)**", "**Still open (2)**")
 	})
 }
 
@@ -169,14 +169,14 @@ func TestPostWithoutKnowingItsAccount(t *testing.T) {
 			withhold(code)
 			equal(t, len(s.post(r, 0, 0, 2)), 0)
 		}
-		equal(t, len(s.post(r, 0, 0, 2)), 0)
+		s.post(r, 0, 0, 2)
 
 		if s.gitHub { // an app is believed without a seal, as its next job has another token
 			s.setToken(forgetest.JobToken)
 			r = s.report(finding(40, "close(a)", "Its error is lost"))
 			s.post(r, 1, 0, 0)
 			withhold(http.StatusForbidden)
-			equal(t, len(s.post(r, 0, 0, 1)), 0)
+			s.post(r, 0, 0, 1)
 		}
 	})
 }
@@ -204,25 +204,28 @@ func TestPostSaysWhenAReviewIsIncomplete(t *testing.T) {
 
 func TestPostSurvivesTheForge(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *scene) {
-		inline, body := s.choose("/reviews", "/discussions"), s.choose("/reviews", "/notes")
+		inline, edit, summary := s.choose("/reviews", "/discussions"), s.choose("PATCH", "PUT"), s.choose("/comments/1", "/notes/1")
 		s.Intercept("POST", inline, status(http.StatusUnprocessableEntity))
 		contains(t, s.post(s.report(finding(7, "step(7)", "Refused")), 0, 1, 0)[0].Body, "`a.txt:7`")
 
+		limited := s.report(finding(8, "step(8)", "Limited"))
 		s.Intercept("POST", inline, s.RateLimit(0))
 		s.Intercept("GET", "/user", status(http.StatusBadGateway))
-		equal(t, len(s.post(s.report(finding(8, "step(8)", "Limited")), 1, 0, 0)), 2)
+		equal(t, len(s.post(limited, 1, 0, 0)), 2)
 
-		s.Intercept("POST", body, s.LoseAnswer)
+		s.Intercept("POST", inline, s.LoseAnswer)
+		s.Intercept(edit, summary, s.LoseAnswer)
 		equal(t, len(s.post(s.report(finding(9, "step(9)", "Lost")), 1, 0, 0)), 2)
 
-		// On GitLab this breaks off after the comment, so that only the body is left to post.
+		// This breaks off after the comment, so that only the summary is left to write.
 		r, before := s.report(finding(10, "open(a)", "Broken off")), len(s.Comments())
-		s.Intercept("POST", body, status(http.StatusBadGateway))
+		s.Intercept(edit, summary, status(http.StatusBadGateway))
 		_, err := s.forges().Post(t.Context(), r)
 		wantError(t, err, "cannot post", "HTTP 502")
 		_, err = s.forges().Post(t.Context(), r)
 		equal(t, err, nil)
-		equal(t, firstLines(s.Comments()[before:]), []int{10, 0})
+		equal(t, firstLines(s.Comments()[before:]), []int{10})
+		contains(t, s.summary(), "Broken off")
 	})
 }
 
@@ -254,10 +257,10 @@ func TestPostKeepsWithinSizeLimits(t *testing.T) {
 		for i := range 700 {
 			r.Findings = append(r.Findings, finding(0, fmt.Sprint("gone", i), "Many"))
 		}
-		first, err := s.forges().Post(t.Context(), r)
-		equal(t, err, nil)
-		equal(t, first.InBody < 700, s.gitHub)
-		s.post(r, 0, 700-first.InBody, first.InBody)
+		contains(t, s.post(r, 0, 700, 0)[0].Body, "**New (700)**", "700 warnings", s.choose(" more\n", "gone699"))
+		before := s.writes()
+		s.publish(r)
+		equal(t, s.writes(), before)
 	})
 }
 
@@ -275,11 +278,9 @@ func TestPostSaysWhatIsWrong(t *testing.T) {
 		}
 		if s.gitHub {
 			s.setToken(forgetest.Token)
-			for range 2 { // with the comment on its line, and in the body
-				s.Intercept("POST", "/reviews", func(w http.ResponseWriter, _ *http.Request) {
-					http.Error(w, `{"errors": ["User can only have one pending review per pull request"]}`, http.StatusUnprocessableEntity)
-				})
-			}
+			s.Intercept("POST", "/reviews", func(w http.ResponseWriter, _ *http.Request) {
+				http.Error(w, `{"errors": ["User can only have one pending review per pull request"]}`, http.StatusUnprocessableEntity)
+			})
 			_, err := s.forges().Post(t.Context(), r)
 			wantError(t, err, "GITHUB_TOKEN has a review pending", "submit or discard")
 		}

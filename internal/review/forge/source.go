@@ -15,22 +15,17 @@ import (
 
 // A sourceFile is a file of the commit that was reviewed.
 type sourceFile struct {
-	lines       []string
-	linesByCode map[uint64][]int // the numbers of the lines, by the hash of their code
-	plain       bool             // it is UTF-8 without a NUL, so that a forge shows it as the reviewer saw it
+	lines []string
+	plain bool // it is UTF-8 without a NUL, so that a forge shows it as the reviewer saw it
 }
 
 func newSourceFile(content string) sourceFile {
 	text := strings.ReplaceAll(content, "\r\n", "\n")
-	f := sourceFile{linesByCode: map[uint64][]int{}, plain: utf8.ValidString(text) && !strings.Contains(text, "\x00")}
+	f := sourceFile{plain: utf8.ValidString(text) && !strings.Contains(text, "\x00")}
 	if !f.plain {
 		text = plaintext.Escape(plaintext.Decode(content))
 	}
 	f.lines = strings.Split(text, "\n")
-	for i, line := range f.lines {
-		code := hash(withoutSpace(line))
-		f.linesByCode[code] = append(f.linesByCode[code], i+1)
-	}
 	return f
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"skillrun/internal/review"
+	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/term"
 )
 
@@ -61,17 +62,43 @@ func PostedComment(f review.TracedFinding, info string) string {
 	if f.Unverified() {
 		blocks = append(blocks, unverifiedNote)
 	}
-	return strings.Join(blocks, "\n\n")
+	return strings.Join(append(blocks, "**Id:** "+markdownSpan(f.ID)+". To dismiss it, reply \"won't fix\"."), "\n\n")
 }
 
-// PostedFinding writes a finding for a review's body: in full, and as its title and place alone. A minor one is a line.
-func PostedFinding(f review.TracedFinding) (full, brief string) {
-	if f.Minor {
-		line := "- **Minor:** " + minorMarkdown(shortFinding(f))
-		return line, line
+var (
+	postedComment = lazy.Regexp("(?s)^\\*\\*([A-Z]+):\\*\\* ([^\\n]*)(.*?)(?:\\n\\n(?:\\*\\*|`{3,}suggestion|<!--)|$)")
+	escaped       = lazy.Regexp(`\\([[:punct:]\n])`)
+)
+
+// ReadComment returns the severity, the title and the detail of a comment that [PostedComment] wrote.
+func ReadComment(body string) (severity, title, detail string) {
+	m := postedComment().FindStringSubmatch(strings.ReplaceAll(body, "\r\n", "\n"))
+	if m == nil {
+		return "", "", ""
 	}
-	blocks := findingMarkdown(shortFinding(f))
-	return strings.Join(blocks, "\n\n"), strings.Join(blocks[:2], "\n\n")
+	text := func(markdown string) string { return strings.TrimSpace(escaped().ReplaceAllString(markdown, "$1")) }
+	return strings.ToLower(m[1]), text(m[2]), text(m[3])
+}
+
+// PostedList writes a heading and a line for each finding, as far as they fit in so many bytes. It counts the others.
+func PostedList(heading string, findings []review.AsideFinding, room int) string {
+	var lines []string
+	for i, f := range findings {
+		f.Path, f.Title, f.Reason = shortLine(f.Path), shortLine(f.Title), shortLine(f.Reason)
+		line := asideMarkdown(f)
+		if room -= len(line) + len("\n- "); room < 0 {
+			lines = append(lines, strings.TrimSpace(andMore(len(findings)-i)))
+			break
+		}
+		lines = append(lines, line)
+	}
+	return "**" + heading + " (" + term.Number(len(findings)) + ")**\n\n" + markdownList(lines)
+}
+
+// PostedFinding writes a finding for the summary, where it has no comment on its line.
+func PostedFinding(f review.TracedFinding) string {
+	f.Earlier = false // The lists say that, and this must read the same at the next review.
+	return strings.Join(findingMarkdown(shortFinding(f)), "\n\n")
 }
 
 func shortFinding(f review.TracedFinding) review.TracedFinding {

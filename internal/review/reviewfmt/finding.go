@@ -25,6 +25,9 @@ func findingNotes(f review.TracedFinding) (notes []string) {
 	if f.Unverified() {
 		notes = append(notes, "not verified")
 	}
+	if f.Earlier {
+		notes = append(notes, "still open")
+	}
 	if f.ID != "" {
 		notes = append(notes, "id "+f.ID)
 	}

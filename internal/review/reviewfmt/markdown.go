@@ -33,11 +33,8 @@ func reviewMarkdown(r review.Report) string {
 	if len(minor) > 0 {
 		blocks = append(blocks, "## Minor", markdownList(formatEach(minor, minorMarkdown)))
 	}
-	if len(r.Refuted) > 0 {
-		items := formatEach(r.Refuted, func(f review.RefutedFinding) string {
-			return markdownSpan(f.Place()) + " " + markdownLine("("+f.Severity+"): "+f.Title+idNote(f.ID)) + " **Reason:** " + markdownLine(f.Reason)
-		})
-		blocks = append(blocks, "## Refuted", markdownList(items))
+	for _, a := range asides(r) {
+		blocks = append(blocks, "## "+a.heading, markdownList(formatEach(a.findings, asideMarkdown)))
 	}
 	if lines := skippedLines(r, markdownLine, markdownSpan); len(lines) > 0 {
 		blocks = append(blocks, "## Skipped", markdownList(lines))

@@ -16,7 +16,7 @@ type outline struct {
 	Withheld         []string
 	Findings         []findingOutline
 	Minor            []findingOutline
-	Refuted          []refutedOutline
+	Asides           []asideOutline
 	Skipped          []string
 	Reviews          []outline // of a batch
 	Target, Severity string    // of a review: its short name, and its worst finding's
@@ -30,7 +30,12 @@ type findingOutline struct {
 	Detail, RootCause, Fix              string // Markdown
 }
 
-type refutedOutline struct{ Severity, Title, Place, Reason string }
+type asideOutline struct {
+	Heading  string
+	Findings []asideItem
+}
+
+type asideItem struct{ Severity, Title, Place, Reason string }
 
 func batchOutline(b review.Batch) outline {
 	o := outline{Frame: batchFrame(b), Withheld: withheldLines(batchWithheld(b), term.Line, term.Line)}
@@ -46,8 +51,12 @@ func batchOutline(b review.Batch) outline {
 func reviewOutline(r review.Report) outline {
 	o := outline{Frame: reviewFrame(r), Target: term.Line(r.Target), Skipped: skippedLines(r, term.Line, term.Line)}
 	o.Withheld = withheldLines(r.Withheld, term.Line, term.Line)
-	for _, f := range r.Refuted {
-		o.Refuted = append(o.Refuted, refutedOutline{term.Line(f.Severity), term.Line(f.Title + idNote(f.ID)), term.Line(f.Place()), term.Line(f.Reason)})
+	for _, a := range asides(r) {
+		list := asideOutline{Heading: a.heading}
+		for _, f := range a.findings {
+			list.Findings = append(list.Findings, asideItem{term.Line(f.Severity), term.Line(f.Title + idNote(f.ID)), term.Line(f.Place()), term.Line(f.Reason)})
+		}
+		o.Asides = append(o.Asides, list)
 	}
 	for _, g := range groupByReason(r.FilesWith("failed")) {
 		o.Failures = append(o.Failures, failure{joinPaths(g.paths, term.Line), term.Clean(g.reason)})

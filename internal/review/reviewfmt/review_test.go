@@ -67,7 +67,7 @@ func reportOf(s string) review.Report {
 		Summary:  s,
 		Files:    append(sampleFiles("failed", s, s), sampleFiles("skipped", s, s, s)...),
 		Withheld: []review.WithheldFile{{Path: s + "2", Reason: s}},
-		Refuted:  []review.RefutedFinding{{Finding: review.Finding{Path: s, Line: 1, Severity: "warning", Title: s}, Reason: s}},
+		Refuted:  []review.AsideFinding{{Finding: review.Finding{Path: s, Line: 1, Severity: "warning", Title: s}, Reason: s}},
 		Findings: []review.TracedFinding{{
 			Finding: review.Finding{
 				Path: s, Line: 1, Severity: "warning", Quote: s, Title: s, Detail: s, Category: s, Suggestion: s, RelatedFiles: []string{s},

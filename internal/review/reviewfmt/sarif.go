@@ -78,9 +78,9 @@ func (l *sarifLog) add(r review.Report, prefix string) {
 	for i, line := range withheldLines(r.Withheld, term.Line, term.Line) {
 		l.notify("warning", prefix+"A file was withheld from the model: "+line).AddLocation(sarifLocation(r.Withheld[i].Path, 0, 0))
 	}
-	// As results, the refuted and the minor findings would raise alerts.
-	if len(r.Refuted) > 0 {
-		l.notify("note", prefix+refutedCount(r)+".")
+	// As results, the minor findings and those set aside would raise alerts.
+	for _, a := range asides(r) {
+		l.notify("note", prefix+a.count()+".")
 	}
 	main, minor := r.Fold()
 	for _, f := range minor {

@@ -135,8 +135,6 @@ func ifAny(n int, clause string) string {
 	return "; " + clause
 }
 
-func refutedCount(r review.Report) string { return term.Count(len(r.Refuted), "finding") + " refuted" }
-
 // gaps says what an incomplete review lacks.
 func gaps(r review.Report) string { return cmp.Or(strings.Join(r.Gaps(), ", and "), failedHeading(r)) }
 
@@ -152,13 +150,17 @@ func reviewTally(r review.Report) string {
 		return nothingToReview + ": every changed file was skipped."
 	case reviewed == 0:
 		tally = "No file was reviewed"
+	case len(r.Unchecked) > 0:
+		tally = "No new issues found in " + term.Count(reviewed, "file") + " reviewed"
 	default:
 		tally = "No issues found in " + term.Count(reviewed, "file") + " reviewed"
 	}
 	withheld, skipped := len(r.Withheld), len(skippedFiles(r))
 	tally += ifAny(withheld, term.Number(withheld)+" withheld")
 	tally += ifAny(skipped, term.Number(skipped)+" skipped")
-	tally += ifAny(len(r.Refuted), refutedCount(r))
+	for _, a := range asides(r) {
+		tally += "; " + a.count()
+	}
 	if !r.Complete {
 		return fmt.Sprintf("%s.\nThe review is incomplete: %s.", tally, gaps(r))
 	}

@@ -34,6 +34,9 @@ func batchTally(b review.Batch) string {
 	for _, r := range b.Reviews {
 		all.Findings = append(all.Findings, r.Findings...)
 		all.Refuted = append(all.Refuted, r.Refuted...)
+		all.Dismissed = append(all.Dismissed, r.Dismissed...)
+		all.Mended = append(all.Mended, r.Mended...)
+		all.Unchecked = append(all.Unchecked, r.Unchecked...)
 		all.Withheld = append(all.Withheld, r.Withheld...)
 		reviewed += len(r.FilesWith("reviewed"))
 		if len(r.Findings) > 0 {
@@ -53,7 +56,10 @@ func batchTally(b review.Batch) string {
 		tally = "No issues found in " + reviews
 	}
 	tally += ifAny(len(all.Withheld), term.Count(len(all.Withheld), "file")+" withheld")
-	tally += ifAny(len(all.Refuted), refutedCount(all)) + "."
+	for _, a := range asides(all) {
+		tally += "; " + a.count()
+	}
+	tally += "."
 	if len(b.Failed) > 0 {
 		tally += "\nThe batch is incomplete: " + term.Count(len(b.Failed), "target") + " failed."
 	}

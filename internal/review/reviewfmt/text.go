@@ -17,7 +17,7 @@ import (
 const maxQuoteWidth = 240
 
 // reviewText renders a review for a terminal: what was compared and what it does, the files that
-// failed or were withheld, the findings, the minor and the refuted ones, the skipped files, and a count.
+// failed or were withheld, the findings, the minor ones and those set aside, the skipped files, and a count.
 func reviewText(r review.Report, style term.Style) string {
 	t, frame := terminal{style}, reviewFrame(r)
 	var blocks []string
@@ -42,10 +42,12 @@ func reviewText(r review.Report, style term.Style) string {
 	if len(minor) > 0 {
 		blocks = append(blocks, "Minor:\n"+t.list(formatEach(minor, minorText)))
 	}
-	if len(r.Refuted) > 0 {
-		lines := []string{"Refuted:"}
-		for _, f := range r.Refuted {
-			lines = append(lines, t.hanging(term.Line(f.Place()+" ("+f.Severity+"): "+f.Title+idNote(f.ID))), t.Wrap(term.Line("Reason: "+f.Reason), "    "))
+	for _, a := range asides(r) {
+		lines := []string{a.heading + ":"}
+		for _, f := range a.findings {
+			if lines = append(lines, t.hanging(asideText(f))); f.Reason != "" {
+				lines = append(lines, t.Wrap(term.Line("Reason: "+f.Reason), "    "))
+			}
 		}
 		blocks = append(blocks, t.Dim(strings.Join(lines, "\n")))
 	}
@@ -53,7 +55,7 @@ func reviewText(r review.Report, style term.Style) string {
 		blocks = append(blocks, t.Dim("Skipped:\n"+t.list(lines)))
 	}
 	tally := t.tally(frame)
-	if r.Complete && len(r.Findings) == 0 && len(r.FilesWith("reviewed")) > 0 {
+	if r.Complete && len(r.Findings)+len(r.Unchecked) == 0 && len(r.FilesWith("reviewed")) > 0 {
 		tally = t.Green(tally)
 	}
 	return frame.document(t.headline(frame), blocks, tally)

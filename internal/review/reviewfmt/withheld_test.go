@@ -74,9 +74,9 @@ func TestABatchOfSkippedFilesIsNotClean(t *testing.T) {
 	}
 }
 
-func TestEveryFormatCountsRefutedFindings(t *testing.T) {
-	refuted := review.RefutedFinding{Finding: sampleFindings[0].Finding, Reason: "A caller checks."}
-	r := review.Report{Complete: true, Files: sampleFiles("reviewed", "", "a"), Refuted: []review.RefutedFinding{refuted, refuted}}
+func TestEveryFormatCountsAsideFindings(t *testing.T) {
+	refuted := review.AsideFinding{Finding: sampleFindings[0].Finding, Reason: "A caller checks."}
+	r := review.Report{Complete: true, Files: sampleFiles("reviewed", "", "a"), Refuted: []review.AsideFinding{refuted, refuted}}
 	for name, text := range everyFormat(t, r) {
 		if !strings.Contains(text, "2 findings refuted") || strings.Contains(text, "::error") || strings.Contains(text, `"ruleId"`) {
 			t.Errorf("%s:\n%s", name, text)

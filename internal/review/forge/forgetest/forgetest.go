@@ -33,12 +33,13 @@ type Forge struct {
 	repo *gittest.Repo
 	api  product
 
-	mu       sync.Mutex
-	private  bool
-	requests map[int]*pullRequest
-	comments []Comment
-	faults   []fault
-	calls    []Call
+	mu        sync.Mutex
+	private   bool
+	requests  map[int]*pullRequest
+	comments  []Comment
+	faults    []fault
+	calls     []Call
+	forbidden []string
 }
 
 // A product is what sets the two forges apart.
@@ -64,17 +65,21 @@ func (r *pullRequest) latest() version { return r.versions[len(r.versions)-1] }
 
 type version struct{ start, base, head string } // the target's tip, the merge base, the source's tip
 
-// A Comment is a review's body, with no Path, or a comment on lines.
+// A Comment is on a request as a whole, with no Path, or on lines.
 type Comment struct {
-	Request      int
+	ID, Request  int
 	Author, Body string
 	Commit, Path string
 	First, Last  int
+	ReplyTo      int    // the ID of the comment that starts its thread
+	ResolvedBy   string // who has resolved the thread that it starts
+	Review       bool   // it is the body of a review on GitHub
 }
 
 // A Call is a request that a forge has received, from git or for its API.
 type Call struct {
 	Authenticated bool
+	Writes        bool
 }
 
 func start(t testing.TB, path string, newProduct func(*Forge) product) *Forge {
@@ -139,14 +144,14 @@ func (f *Forge) MakePrivate() {
 func (f *Forge) Add(c Comment) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.comments = append(f.comments, c)
+	f.add(c)
 }
 
-// Comments returns all comments, oldest first.
+// Comments returns all comments but the bodies of reviews, oldest first.
 func (f *Forge) Comments() []Comment {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return slices.Clone(f.comments)
+	return slices.DeleteFunc(slices.Clone(f.comments), func(c Comment) bool { return c.Review })
 }
 
 // Calls returns all calls, oldest first.

@@ -25,13 +25,11 @@ func GitHub(t testing.TB) *Forge {
 	return start(t, "team/shop", func(f *Forge) product {
 		g, mux := gitHub{f}, http.NewServeMux()
 		mux.HandleFunc("GET /api/v3/user", g.whoAmI)
-		mux.HandleFunc("POST /api/graphql", g.viewer)
+		g.routeThreads(mux)
 		const pulls = " /api/v3/repos/{owner}/{name}/pulls"
 		mux.HandleFunc("GET"+pulls, f.onRepository(g.list))
 		mux.HandleFunc("GET"+pulls+"/{number}", f.onRequest(func(w http.ResponseWriter, _ *http.Request, p *pullRequest) { reply(w, http.StatusOK, g.show(p)) }))
 		mux.HandleFunc("GET"+pulls+"/{number}/files", f.onRequest(g.files))
-		mux.HandleFunc("GET"+pulls+"/{number}/comments", f.onRequest(g.reviewsOrComments))
-		mux.HandleFunc("GET"+pulls+"/{number}/reviews", f.onRequest(g.reviewsOrComments))
 		mux.HandleFunc("POST"+pulls+"/{number}/reviews", f.onRequest(g.review))
 		return product{
 			ref: "refs/pull/%d/head", route: "/pull/%d", page: 30,
@@ -59,10 +57,6 @@ func (g gitHub) whoAmI(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (g gitHub) viewer(w http.ResponseWriter, r *http.Request) {
-	reply(w, http.StatusOK, object{"data": object{"viewer": object{"login": g.user(r)}}})
-}
-
 func (g gitHub) show(p *pullRequest) object {
 	return object{
 		"number": p.number, "html_url": g.RequestURL(p.number), "title": fmt.Sprint("Change ", p.number), "body": "Why it is needed.",
@@ -84,22 +78,6 @@ func (g gitHub) files(w http.ResponseWriter, r *http.Request, p *pullRequest) {
 		items = append(items, item)
 	}
 	g.replyPage(w, r, items[:min(len(items), gitHubMaxFiles)])
-}
-
-func (g gitHub) showComment(i int) object {
-	c := g.comments[i]
-	return object{"id": i + 1, "user": object{"login": c.Author}, "body": c.Body, "html_url": fmt.Sprint(g.RequestURL(c.Request), "#pullrequestreview-", i+1)}
-}
-
-// reviewsOrComments lists either the reviews or their comments.
-func (g gitHub) reviewsOrComments(w http.ResponseWriter, r *http.Request, p *pullRequest) {
-	var items []object
-	for i, c := range g.comments {
-		if c.Request == p.number && (c.Path == "") == strings.HasSuffix(r.URL.Path, "/reviews") {
-			items = append(items, g.showComment(i))
-		}
-	}
-	g.replyPage(w, r, items)
 }
 
 // review takes a review whole, or not at all.
@@ -146,12 +124,12 @@ func (g gitHub) review(w http.ResponseWriter, r *http.Request, p *pullRequest) {
 		check(fits(c.Body), "a comment is missing or too long")
 		check(c.Side == "RIGHT" && lines[c.Line].hunk > 0, "a line must be part of the diff")
 		check(c.StartLine == 0 || c.StartSide == "RIGHT" && c.StartLine < c.Line && lines[c.StartLine].hunk == lines[c.Line].hunk, "a start line must precede its line in the same hunk")
-		comments = append(comments, Comment{p.number, g.user(r), c.Body, v.head, c.Path, cmp.Or(c.StartLine, c.Line), c.Line})
+		comments = append(comments, Comment{Request: p.number, Author: g.user(r), Body: c.Body, Commit: v.head, Path: c.Path, First: cmp.Or(c.StartLine, c.Line), Last: c.Line})
 	}
 	if problems != nil {
 		reply(w, http.StatusUnprocessableEntity, object{"message": "Unprocessable Entity", "errors": problems})
 		return
 	}
-	g.comments = append(append(g.comments, comments...), Comment{Request: p.number, Author: g.user(r), Body: in.Body, Commit: v.head})
-	reply(w, http.StatusOK, g.showComment(len(g.comments)-1))
+	g.add(comments...)
+	reply(w, http.StatusOK, g.showComment(g.add(Comment{Request: p.number, Author: g.user(r), Body: in.Body, Commit: v.head, Review: true})))
 }

@@ -37,7 +37,7 @@ func GitLab(t testing.TB) *Forge {
 		mux.HandleFunc("GET"+all+"/{number}", f.onRequest(g.get))
 		mux.HandleFunc("GET"+all+"/{number}/versions", f.onRequest(g.versions))
 		mux.HandleFunc("GET"+all+"/{number}/versions/{id}", f.onRequest(g.version))
-		mux.HandleFunc("GET"+all+"/{number}/notes", f.onRequest(g.notes))
+		g.routeThreads(mux)
 		mux.HandleFunc("POST"+all+"/{number}/{what}", f.onRequest(g.write))
 		return product{
 			ref: "refs/merge-requests/%d/head", route: "/-/merge_requests/%d", page: 20, countsPages: true,
@@ -111,23 +111,6 @@ func (g gitLab) version(w http.ResponseWriter, r *http.Request, m *pullRequest) 
 	reply(w, http.StatusOK, item)
 }
 
-func (g gitLab) showNote(i int) object {
-	return object{"id": i + 1, "author": g.showUser(g.comments[i].Author), "body": g.comments[i].Body}
-}
-
-func (g gitLab) notes(w http.ResponseWriter, r *http.Request, m *pullRequest) {
-	var items []object
-	for i, c := range g.comments {
-		if c.Request == m.number {
-			items = append(items, g.showNote(i))
-		}
-	}
-	if r.FormValue("sort") != "asc" {
-		slices.Reverse(items)
-	}
-	g.replyPage(w, r, items)
-}
-
 type position struct {
 	Type     string `json:"position_type"`
 	BaseSHA  string `json:"base_sha"`
@@ -164,9 +147,7 @@ func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *pullRequest) {
 	case thread && (in.Position == nil || !g.validPosition(m, *in.Position)):
 		refuse(w, http.StatusBadRequest, "Bad request - the position has no valid line code")
 	default:
-		if action := quickAction.FindString(in.Body); action != "" {
-			g.t.Errorf("a comment may run the quick action %s", action)
-		}
+		g.checkQuickActions(in.Body)
 		c := Comment{Request: m.number, Author: g.user(r), Body: in.Body}
 		if p := in.Position; thread {
 			c.Commit, c.Path, c.First, c.Last = p.HeadSHA, p.NewPath, p.NewLine, p.NewLine
@@ -176,11 +157,10 @@ func (g gitLab) write(w http.ResponseWriter, r *http.Request, m *pullRequest) {
 				c.First, c.Last = c.First-min(above, gitLabMaxReach), c.Last+min(below, gitLabMaxReach)
 			}
 		}
-		g.comments = append(g.comments, c)
-		item := g.showNote(len(g.comments) - 1)
+		show := g.showNote
 		if thread {
-			item = object{"id": fmt.Sprintf("%040x", len(g.comments)), "notes": []object{item}}
+			show = g.showDiscussion
 		}
-		reply(w, http.StatusCreated, item)
+		reply(w, http.StatusCreated, show(g.add(c)))
 	}
 }

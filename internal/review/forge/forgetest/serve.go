@@ -1,9 +1,11 @@
 package forgetest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/cgi"
@@ -45,8 +47,13 @@ func (f *Forge) serve(w http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(r.URL.Path, "/"+f.Path+".git/") {
 		answer = f.serveGit
 	}
+	writes := r.Method != http.MethodGet && strings.HasPrefix(r.URL.Path, "/api/")
+	if r.URL.Path == "/api/graphql" {
+		body, _ := io.ReadAll(r.Body) // what is cut short is refused
+		r.Body, writes = io.NopCloser(bytes.NewReader(body)), bytes.Contains(body, []byte(`"mutation`))
+	}
 	f.mu.Lock()
-	f.calls = append(f.calls, Call{Authenticated: token(r) != ""})
+	f.calls = append(f.calls, Call{Authenticated: token(r) != "", Writes: writes})
 	if i := slices.IndexFunc(f.faults, func(x fault) bool { return x.method == r.Method && strings.HasSuffix(r.URL.Path, x.suffix) }); i >= 0 {
 		answer, f.faults = f.faults[i].answer, slices.Concat(f.faults[:i], f.faults[i+1:])
 	}

@@ -1,0 +1,278 @@
+package forge
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/review/reviewfmt"
+	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/term"
+)
+
+const (
+	maxReplies     = 5    // of one thread, the newest
+	maxReplyLength = 2000 // bytes
+)
+
+// A thread is a comment with its replies. One on the request as a whole has no path.
+type thread struct {
+	id         string // by which it is resolved, or "" if the forge does not tell
+	path       string
+	line       int
+	comments   []comment // oldest first
+	resolved   bool
+	resolvedBy string
+}
+
+// A history is what earlier reviews have left on a request, and what people have made of it.
+type history struct {
+	summary comment // the newest; it has no body if there is none
+	head    string  // the commit that it is of
+	entries []*entry
+	byID    map[string]*entry
+	unsure  bool // the forge would not say whether someone has write access
+}
+
+// An entry is one finding in a history.
+type entry struct {
+	review.Earlier
+	record  record   // what the summary remembers of it
+	posted  string   // the fingerprint in its newest thread
+	threads []thread // none for a finding that is only in the summary; a second if it became critical
+}
+
+func (h *history) earlier() (all []review.Earlier) {
+	for _, e := range h.entries {
+		all = append(all, e.Earlier)
+	}
+	return all
+}
+
+func (h *history) entry(id string) *entry {
+	if h.byID[id] == nil {
+		h.byID[id] = &entry{Earlier: review.Earlier{Identity: review.Identity{ID: id}, State: review.Open}}
+		h.entries = append(h.entries, h.byID[id])
+	}
+	return h.byID[id]
+}
+
+// A reader reads one request's history.
+type reader struct {
+	client
+	signer
+	writers map[string]bool // the answers so far
+}
+
+func newReader(ctx context.Context, c client, ref requestRef) (reader, error) {
+	account, err := c.account(ctx)
+	return reader{c, signer{account, ref}, map[string]bool{}}, err
+}
+
+// history reads the request. Its findings are compared with the code of a commit in the repository at dir,
+// which is returned too, with the files that paths name.
+func (r reader) history(ctx context.Context, dir, commit string, paths []string) (*history, review.Code, error) {
+	threads, err := r.threads(ctx, r.signer.request.number)
+	if err != nil {
+		return nil, nil, err
+	}
+	h := r.ownComments(threads, paths)
+	paths = slices.Clone(paths)
+	for _, e := range h.entries {
+		paths = append(paths, e.Path)
+	}
+	code := review.ReadCode(ctx, dir, commit, paths)
+	var general []comment // those that dismiss by id
+	for _, t := range threads {
+		for _, c := range t.comments {
+			if _, ours := r.read(c); t.path == "" && !ours && wontFix(withoutIDs(ownWords(c))) {
+				general = append(general, c)
+			}
+		}
+	}
+	for _, e := range h.entries {
+		if err := r.judge(ctx, h, e, general, code); err != nil {
+			return nil, nil, err
+		}
+	}
+	return h, code, nil
+}
+
+// ownComments makes a history of the markers alone. Only the comment that starts a thread counts, so no reply can be one.
+func (r reader) ownComments(threads []thread, paths []string) *history {
+	h, taken := &history{byID: map[string]*entry{}}, map[string]bool{}
+	var remembered state
+	var listed []string // the fingerprints in the bodies of reviews from before there were summaries
+	for _, t := range threads {
+		first := t.comments[0]
+		text, ours := r.read(first)
+		fields := strings.Fields(text)
+		if !ours || len(fields) == 0 {
+			continue
+		}
+		if t.path == "" {
+			if s, ok := decodeState(fields[0], r.signer.request); ok && summaryStart().MatchString(first.body) {
+				h.summary, h.head, remembered = first, s.Head, s
+			}
+			listed = append(listed, fields...)
+			continue
+		}
+		identity := review.Identity{Fingerprint: fields[0]}
+		if id, named := strings.CutPrefix(fields[len(fields)-1], idPrefix); named {
+			identity.ID, taken[id] = id, true
+		} else if identity, ours = review.IdentityOf(fields[0], taken); !ours {
+			continue
+		}
+		e := h.entry(identity.ID)
+		e.Identity, e.posted, e.Path, e.Line, e.threads = identity, identity.Fingerprint, t.path, t.line, append(e.threads, t)
+		e.Severity, e.Title, e.Detail = reviewfmt.ReadComment(first.body)
+		if !slices.Contains(review.Severities, e.Severity) { // someone has edited it
+			e.Severity, e.Title = "warning", term.Cut(term.Line(first.body), maxTitle)
+		}
+	}
+	for _, rec := range remembered.Records {
+		if h.byID[rec.ID] == nil && rec.Title == "" {
+			continue // Its thread was deleted.
+		}
+		e := h.entry(rec.ID)
+		e.record, e.Fingerprint, e.Path = rec, cmp.Or(rec.Fingerprint, e.Fingerprint), cmp.Or(rec.Path, e.Path)
+		if e.threads == nil {
+			e.Line, e.Severity, e.Title, e.Detail, e.Minor = rec.Line, rec.Severity, rec.Title, rec.Detail, rec.Minor
+		}
+	}
+	for _, field := range listed {
+		if identity, ok := review.IdentityOf(field, taken); ok && h.summary.body == "" {
+			if i := slices.IndexFunc(paths, identity.In); i >= 0 {
+				e := h.entry(identity.ID)
+				e.Identity, e.Path, e.Severity = identity, paths[i], "warning"
+			}
+		}
+	}
+	return h
+}
+
+var summaryStart = lazy.Regexp(`^## (Code review|INCOMPLETE code review|Nothing to review)\r?\n`)
+
+// judge gives an entry its state and its replies, by what people with write access have done.
+func (r reader) judge(ctx context.Context, h *history, e *entry, general []comment, code review.Code) error {
+	var t thread
+	var replies []comment
+	if len(e.threads) > 0 {
+		t = e.threads[len(e.threads)-1]
+		replies = slices.Clone(t.comments[1:])
+	}
+	for _, c := range general {
+		if slices.Contains(findingID().FindAllString(ownWords(c), -1), e.ID) {
+			replies = append(replies, c)
+		}
+	}
+	for _, c := range replies {
+		words := ownWords(c)
+		if c.byApp || words == "" {
+			continue
+		}
+		if writes, err := r.writes(ctx, h, c.author); err != nil {
+			return err
+		} else if writes && wontFix(withoutIDs(words)) {
+			e.State, e.Why = review.Dismissed, term.Cut(term.Line(c.name+": "+words), maxTitle)
+		} else if writes {
+			e.Replies = append(e.Replies[max(len(e.Replies)-maxReplies+1, 0):], term.Cut(words, maxReplyLength))
+		}
+	}
+	switch rec := e.record; {
+	case e.State == review.Dismissed:
+		e.Replies = nil
+	case rec.gone() && !e.reopened():
+		e.State = review.Mended
+	case t.resolved && !rec.Closed && t.resolvedBy != "" && !strings.HasSuffix(t.resolvedBy, appSuffix):
+		writes, err := r.writes(ctx, h, t.resolvedBy)
+		// A person may share the account. Only the summary can tell who of the two resolved a thread.
+		byPerson := t.resolvedBy != t.comments[0].author || rec.ID != ""
+		if writes && byPerson && (rec.State == review.Dismissed || code.Untouched(e.Earlier)) {
+			e.State, e.Why, e.Replies = review.Dismissed, "Its thread was resolved while its code stayed the same.", nil
+		} else if writes {
+			e.State = review.Resolved
+		}
+		return err
+	}
+	return nil
+}
+
+// reopened reports whether someone has opened a thread again that was resolved as mended.
+func (e *entry) reopened() bool {
+	return e.record.gone() && e.record.Closed && slices.ContainsFunc(e.threads, func(t thread) bool { return t.id != "" && !t.resolved })
+}
+
+// writes reports whether a user has write access. Where the forge will not say, they have none.
+func (r reader) writes(ctx context.Context, h *history, user string) (bool, error) {
+	if writes, asked := r.writers[user]; asked || user == "" {
+		return writes, nil
+	}
+	writes, err := r.mayWrite(ctx, user)
+	if err != nil && !neverAllowed(err) {
+		return false, err
+	}
+	h.unsure = h.unsure || err != nil && !refusedWith(err, http.StatusNotFound)
+	r.writers[user] = writes && err == nil
+	return r.writers[user], nil
+}
+
+var (
+	quotedOrHidden = lazy.Regexp("(?m)^ *>.*$|(?s:<!--.*?(?:-->|\\z))|(?s:```.*?(?:```|\\z))")
+	findingID      = lazy.Regexp(`\b[0-9a-f]{8}\b`)
+	// The words must be a statement of their own: "this won't fix the race" dismisses nothing.
+	wontFixPattern = lazy.Regexp("(?im)(?:^|[.,;:!–—-] )[ *_`\"“]*(?:(?:i|we) )?(?:won['’]?t|will not)[ -]?fix(?: this| it)?[ *_`\"”]*(?:$|[.,;:!(–—-]|\\b(?:because|since|as|for now|here)\\b)")
+)
+
+// ownWords returns what a comment says, without what it quotes or hides, which may be a stranger's.
+func ownWords(c comment) string {
+	return strings.TrimSpace(quotedOrHidden().ReplaceAllStringFunc(strings.ReplaceAll(c.body, "\r", ""), func(part string) string {
+		if strings.HasPrefix(part, "```") {
+			return part
+		}
+		return ""
+	}))
+}
+
+func withoutIDs(words string) string { return findingID().ReplaceAllString(words, "") }
+
+// wontFix reports whether someone's words dismiss a finding. Code among them does not count.
+func wontFix(words string) bool {
+	return wontFixPattern().MatchString(quotedOrHidden().ReplaceAllString(words, ""))
+}
+
+// Earlier returns what the token's account has posted on a change's request, and what has become of it.
+// There is nothing for a local change, nor for a token that may not read the comments.
+func (f *Forges) Earlier(ctx context.Context, change review.Change) ([]review.Earlier, error) {
+	ref, err := f.destination(change.Target, change.Request.URL)
+	if err != nil {
+		return nil, nil //nolint:nilerr // without a token, no account has posted
+	}
+	if err := f.reading.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer f.reading.Release(1)
+	c, err := connect(ref.repository)
+	if err != nil {
+		return nil, err
+	}
+	var paths []string
+	for _, file := range change.Files {
+		paths = append(paths, file.Path)
+	}
+	var h *history
+	r, err := newReader(ctx, c, ref)
+	if err == nil {
+		h, _, err = r.history(ctx, f.dir, change.Head, paths)
+	}
+	switch {
+	case neverAllowed(err):
+		return nil, nil
+	case err != nil:
+		return nil, ref.explain(err, "read the comments on "+ref.name())
+	}
+	return h.earlier(), nil
+}

@@ -1,0 +1,194 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An Earlier finding is one that an earlier review posted on the request, or that the team has dismissed.
+type Earlier struct {
+	Identity
+	Path     string `json:"path"`
+	Line     int    `json:"line,omitempty"` // as it was then
+	Severity string `json:"severity"`
+	Title    string `json:"title"` // empty if only the fingerprint is left of it
+	Detail   string `json:"detail,omitempty"`
+	Minor    bool   `json:"minor,omitempty"`
+
+	State   string   `json:"state" choices:"open|resolved|mended|dismissed"`
+	Why     string   `json:"why,omitempty"`     // it was dismissed
+	Replies []string `json:"replies,omitempty"` // from people with write access
+}
+
+// The states of an [Earlier] finding.
+const (
+	Open      = "open"
+	Resolved  = "resolved" // someone says that it is mended, which is yet to be checked
+	Mended    = "mended"
+	Dismissed = "dismissed"
+)
+
+// A likeness is how surely a finding is an earlier one, as far as that can be told without a model.
+type likeness int
+
+const (
+	unlike likeness = iota
+	likely          // on its line in other words, or close to it in similar ones: enough not to post it twice
+	alike           // on its line in similar words
+	same            // on its line, also if that was edited or moved, and one title says all that the other does
+)
+
+// A sighting is a finding with its fingerprint, and the line that this fingerprint's code is on now, or 0.
+type sighting struct {
+	title string
+	fp    fingerprint
+	line  int
+}
+
+func (c Code) sightingOf(f Finding) sighting {
+	return sighting{f.Title, fingerprintOf(f, c[f.Path]), f.Line}
+}
+
+func (c Code) earlierSighting(e Earlier) sighting {
+	fp, _ := parseFingerprint(e.Fingerprint)
+	if e.Path != "" {
+		fp.path = hash(e.Path) // it may have been renamed
+	}
+	return sighting{e.Title, fp, c[e.Path].find(fp)}
+}
+
+// likenessOf compares a finding on a line of code with an earlier one.
+func likenessOf(now, then sighting, code string) likeness {
+	inFile, sameCode, noLine := now.fp.path == then.fp.path, now.fp.code == then.fp.code, now.fp.of == 0 || then.fp.of == 0
+	if !inFile && (!sameCode || then.line > 0) {
+		return unlike
+	}
+	onLine := inFile && (then.line > 0 && then.line == now.line || sameCode && (noLine || now.fp == then.fp))
+	replaces := then.line == 0 && !noLine && (sameCode && !inFile || now.fp.around.similarity(then.fp.around) >= minSimilarity)
+	near := inFile && (noLine || then.line > 0 && distance(then.line, now.line) <= nearLines)
+	similar := now.fp.title.similarity(then.fp.title) > minSimilarity
+	switch {
+	case (onLine || replaces) && sameDefect(now.title, then.title):
+		return same
+	case onLine && similar && !nameOtherCode(now.title, then.title, code):
+		return alike
+	case onLine, similar && (near || replaces):
+		return likely
+	}
+	return unlike
+}
+
+func distance(a, b int) int { return max(a-b, b-a) }
+
+// nameOtherCode reports whether each title names a part of the code that the other does not,
+// as "id is not escaped" and "name is not escaped" may.
+func nameOtherCode(titleA, titleB, code string) bool {
+	a, b, names := titleWords(titleA), titleWords(titleB), titleWords(code)
+	namesAlone := func(own, other []string) bool {
+		return slices.ContainsFunc(own, func(word string) bool { return slices.Contains(names, word) && !slices.Contains(other, word) })
+	}
+	return namesAlone(a, b) && namesAlone(b, a)
+}
+
+// A match is the finding, by its index, that fits an earlier one best.
+type match struct {
+	finding  int
+	likeness likeness
+}
+
+// match pairs findings with earlier ones, the surest pairs first. Each is in one pair at most, so a second
+// defect on a line is still new. A pair needs the likeness that enough gives for its earlier finding.
+func (c Code) match(findings []TracedFinding, earlier []Earlier, enough func(Earlier) likeness) map[int]match {
+	type pair struct {
+		match
+		earlier int
+		words   float64
+	}
+	sightings := make([]sighting, len(findings))
+	for i, f := range findings {
+		sightings[i] = c.sightingOf(f.Finding)
+	}
+	var pairs []pair
+	for j, e := range earlier {
+		then := c.earlierSighting(e)
+		for i, now := range sightings {
+			if l := likenessOf(now, then, findings[i].Quote); l >= enough(e) {
+				pairs = append(pairs, pair{match{i, l}, j, now.fp.title.similarity(then.fp.title)})
+			}
+		}
+	}
+	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(b.words, a.words)) })
+	matches, taken := map[int]match{}, map[int]bool{}
+	for _, p := range pairs {
+		if _, done := matches[p.earlier]; !done && !taken[p.finding] {
+			matches[p.earlier], taken[p.finding] = p.match, true
+		}
+	}
+	return matches
+}
+
+// needs returns the likeness from which a finding is taken for e. What would hide a finding, or reopen a thread, needs more.
+func (e Earlier) needs() likeness {
+	if e.State == Dismissed || e.State == Mended && len(e.Replies) == 0 {
+		return alike
+	}
+	return likely
+}
+
+// Recognise returns the findings with the ids of those that the request has had since they were made,
+// as it has when two jobs review one push. Any other gets an id that none of the earlier ones has.
+func (c Code) Recognise(findings []TracedFinding, earlier []Earlier) []TracedFinding {
+	findings = slices.Clone(findings)
+	taken, known := map[string]bool{}, map[string]bool{}
+	for _, e := range earlier {
+		taken[e.ID] = true
+	}
+	var fresh []TracedFinding
+	var places []int
+	for i, f := range findings {
+		if f.Earlier {
+			known[f.ID], taken[f.ID] = true, true
+		} else {
+			fresh, places = append(fresh, f), append(places, i)
+		}
+	}
+	// The review has told its findings from the dismissed ones already, with a verifier's help.
+	earlier = slices.DeleteFunc(slices.Clone(earlier), func(e Earlier) bool { return known[e.ID] })
+	for j, m := range c.match(fresh, earlier, func(e Earlier) likeness {
+		if e.State == Dismissed {
+			return same
+		}
+		return e.needs()
+	}) {
+		f := &findings[places[m.finding]]
+		f.ID, f.Earlier = earlier[j].ID, true
+	}
+	for _, i := range places {
+		f := &findings[i]
+		fp := fingerprintOf(f.Finding, c[f.Path])
+		if f.Fingerprint = fp.String(); !f.Earlier && (f.ID == "" || taken[f.ID]) {
+			f.ID = fp.newID(taken)
+		}
+		taken[f.ID] = true
+	}
+	return findings
+}
+
+// Untouched reports whether the line of an earlier finding, and those near it, are as they were.
+func (c Code) Untouched(e Earlier) bool {
+	then := c.earlierSighting(e)
+	file := c[e.Path]
+	return then.line > 0 && file.around(then.line) == then.fp.around && (then.fp.exact == 0 || file.exact(then.line) == then.fp.exact)
+}
+
+// finding returns an earlier finding on the line that it has now: that of its code, or else the one that took its place, or 0.
+func (c Code) finding(e Earlier) Finding {
+	then, file := c.earlierSighting(e), c[e.Path]
+	f := Finding{Path: e.Path, Line: then.line, Severity: e.Severity, Title: e.Title, Detail: e.Detail}
+	for line, best := 1, minSimilarity; then.line == 0 && then.fp.of > 0 && line <= len(file.lines); line++ {
+		if fit := file.around(line).similarity(then.fp.around); fit > best {
+			f.Line, best = line, fit
+		}
+	}
+	return f
+}

@@ -1,0 +1,270 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+)
+
+const (
+	maxRivals = 10 // findings that an earlier one is compared with
+	// rivalLines is how far from a dismissed finding's line another is worth a verifier's look.
+	rivalLines = 15
+)
+
+// A Doubt is an earlier finding that only a verifier can settle: it did not come up again, it has replies, or
+// it was dismissed and may be back in other words. Each is asked about alone, so that the answer stays in
+// the cache while its file is unchanged, whatever becomes of the others.
+type Doubt struct {
+	Key     string    `json:"key"`
+	Claims  []Finding `json:"claims"` // the earlier finding, and then those of this review that may be the same
+	Replies []string  `json:"replies"`
+}
+
+// An Answer is what a verifier says of a [Doubt].
+type Answer struct {
+	Key      string    `json:"key"`
+	Verdicts []Verdict `json:"verdicts,omitempty"`
+	Status   string    `json:"status"` // of the step that gave them
+}
+
+// Doubts is the review.doubts action: what [Merge] needs rechecks for.
+func Doubts(ctx context.Context, dir string, in Reviews) ([]Doubt, error) {
+	if len(in.Change.Earlier)+len(in.Change.Dismissals) == 0 {
+		return []Doubt{}, nil
+	}
+	_, doubts, err := merge(ctx, dir, in)
+	return doubts, err
+}
+
+// A settlement squares a review's findings with the earlier ones.
+type settlement struct {
+	Code
+	change   Change
+	report   *Report
+	found    []TracedFinding // by this review
+	rechecks map[string]Answer
+	doubts   []Doubt
+}
+
+// An outcome is what is known of one earlier finding.
+type outcome struct {
+	Earlier
+	finding int     // the index of the finding that it is, or -1
+	asked   string  // the status of its recheck, or "" if there was none
+	verdict Verdict // its Number is 0 if there is none
+}
+
+// settle gives the findings of r their identities, adds the earlier ones that still stand, and sets the
+// dismissed and the mended ones aside. It returns the doubts, whether or not in has answers to them.
+func settle(ctx context.Context, dir string, in Reviews, r *Report) []Doubt {
+	earlier, dismissals := renamed(in.Change.Earlier, in.Change), renamed(in.Change.Dismissals, in.Change)
+	paths, taken := []string{}, map[string]bool{}
+	for _, f := range r.Findings {
+		paths = append(paths, f.Path)
+	}
+	for _, f := range r.Refuted {
+		paths = append(paths, f.Path)
+	}
+	for _, e := range slices.Concat(earlier, dismissals) {
+		paths, taken[e.ID] = append(paths, e.Path), true
+	}
+	s := settlement{Code: ReadCode(ctx, dir, r.Head, paths), change: in.Change, report: r, found: slices.Clone(r.Findings), rechecks: map[string]Answer{}, doubts: []Doubt{}}
+	whole := len(r.Gaps()) == 0
+	for _, recheck := range in.Rechecks {
+		s.rechecks[recheck.Key], whole = recheck, whole && !unfinished(recheck.Status)
+	}
+
+	aside := map[int]bool{} // the findings that leave the list
+	for _, o := range s.compare("request", earlier) {
+		if s.apply(o, whole) {
+			aside[o.finding] = true
+		}
+	}
+	outcomes := s.compare("file", dismissals)
+	for j, m := range s.match(r.Findings[len(s.found):], dismissals, Earlier.needs) { // those that did not come up again
+		outcomes = append(outcomes, outcome{Earlier: dismissals[j], finding: len(s.found) + m.finding})
+	}
+	for _, o := range outcomes {
+		if o.finding >= 0 && !aside[o.finding] {
+			f := &r.Findings[o.finding]
+			if !f.Earlier && !slices.ContainsFunc(earlier, func(e Earlier) bool { return e.ID == o.ID }) {
+				f.ID = o.ID
+			}
+			aside[o.finding] = s.dismiss(f, o.Earlier)
+		}
+	}
+
+	all := r.Findings
+	r.Findings = []TracedFinding{}
+	for i, f := range all {
+		if !aside[i] {
+			f.Identity = s.identity(f.Finding, f.Identity, taken)
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	for _, list := range [][]AsideFinding{r.Dismissed, r.Refuted} {
+		for i, f := range list {
+			list[i].Identity = s.identity(f.Finding, f.Identity, taken)
+		}
+	}
+	return s.doubts
+}
+
+// identity fills in what a finding's identity lacks.
+func (c Code) identity(f Finding, has Identity, taken map[string]bool) Identity {
+	fp := fingerprintOf(f, c[f.Path])
+	if has.ID == "" {
+		has.ID = fp.newID(taken)
+	}
+	has.Fingerprint = cmp.Or(has.Fingerprint, fp.String())
+	return has
+}
+
+// renamed returns earlier findings with the paths that their files have after a change.
+func renamed(earlier []Earlier, change Change) []Earlier {
+	earlier = slices.Clone(earlier)
+	for i, e := range earlier {
+		if file, changed := namedFile(change, e.Path); changed {
+			earlier[i].Path = file.Path
+		}
+	}
+	return earlier
+}
+
+// compare finds each earlier finding among those of this review, by the code or else by its recheck.
+func (s *settlement) compare(source string, earlier []Earlier) []outcome {
+	matches, taken := s.match(s.found, earlier, Earlier.needs), map[int]bool{}
+	for _, m := range matches {
+		taken[m.finding] = true
+	}
+	free := func(i int) bool { return !taken[i] }
+	outcomes, rivals := make([]outcome, len(earlier)), make([][]int, len(earlier))
+	for j, e := range earlier {
+		m, matched := matches[j]
+		outcomes[j] = outcome{Earlier: e, finding: -1}
+		if matched {
+			outcomes[j].finding = m.finding
+		}
+		claim := s.finding(e)
+		rivals[j] = s.rivals(e, claim)
+		doubtful := !matched || len(e.Replies) > 0
+		switch e.State {
+		case Mended:
+			doubtful = matched && len(e.Replies) > 0
+		case Dismissed:
+			doubtful = m.likeness == alike || !matched && slices.ContainsFunc(rivals[j], func(i int) bool {
+				return free(i) && (claim.Line == 0 || s.found[i].Line == 0 || s.found[i].Path != e.Path || distance(s.found[i].Line, claim.Line) <= rivalLines)
+			})
+		}
+		if doubtful && e.Title != "" && !e.Minor && s.covers(e.Path) {
+			s.ask(source+" "+e.ID, &outcomes[j], claim, rivals[j])
+		}
+	}
+	for j := range outcomes {
+		o := &outcomes[j]
+		if o.State == Dismissed && o.verdict.Number > 0 && o.finding >= 0 {
+			taken[o.finding], o.finding = false, -1 // Similar words count only where no verifier has a say.
+		}
+		if n := o.verdict.SameAs - 2; o.finding < 0 && n >= 0 && n < len(rivals[j]) && free(rivals[j][n]) {
+			o.finding, taken[rivals[j][n]] = rivals[j][n], true
+		}
+	}
+	return outcomes
+}
+
+// covers reports whether a verifier may judge a file: one under review, or one that the whole change leaves alone.
+func (s *settlement) covers(path string) bool {
+	if _, changed := namedFile(s.change, path); changed {
+		return true
+	}
+	return !s.narrowed() && !slices.ContainsFunc(s.change.Skipped, func(f Skipped) bool { return f.Path == path && (f.Withheld || f.Failed) })
+}
+
+func (s *settlement) narrowed() bool {
+	_, paths, _ := ParseTarget(s.change.Args)
+	return len(paths) > 0
+}
+
+// rivals returns the findings that an earlier one may be, the nearest first: those of its file, and those to which its code has moved.
+func (s *settlement) rivals(e Earlier, claim Finding) (rivals []int) {
+	then := s.earlierSighting(e)
+	for i, f := range s.found {
+		if f.Path == e.Path || then.line == 0 && s.sightingOf(f.Finding).fp.code == then.fp.code {
+			rivals = append(rivals, i)
+		}
+	}
+	slices.SortStableFunc(rivals, func(a, b int) int {
+		return distance(s.found[a].Line, claim.Line) - distance(s.found[b].Line, claim.Line)
+	})
+	return rivals[:min(len(rivals), maxRivals)]
+}
+
+// ask notes a doubt, and gives its outcome the answer if there is one.
+func (s *settlement) ask(key string, o *outcome, claim Finding, rivals []int) {
+	doubt := Doubt{Key: key, Claims: []Finding{claim}, Replies: append([]string{}, o.Replies...)}
+	for _, i := range rivals {
+		doubt.Claims = append(doubt.Claims, s.found[i].Finding)
+	}
+	s.doubts = append(s.doubts, doubt)
+	recheck := s.rechecks[key]
+	o.asked = recheck.Status
+	for _, v := range recheck.Verdicts {
+		if v.Number == 1 && (o.verdict.Number == 0 || o.verdict.Refuted) {
+			o.verdict = v
+		}
+	}
+	if i := slices.IndexFunc(recheck.Verdicts, func(v Verdict) bool { return v.SameAs == 1 && v.Number > 1 }); i >= 0 && o.verdict.SameAs < 2 {
+		o.verdict.SameAs = recheck.Verdicts[i].Number
+	}
+}
+
+// apply puts the outcome of one of the request's findings in the report, and reports whether that sets
+// a finding of this review aside. Only a whole review takes a verifier's word that a defect is gone.
+func (s *settlement) apply(o outcome, whole bool) (aside bool) {
+	r, gone := s.report, whole && o.verdict.Refuted
+	if o.finding >= 0 {
+		f := &r.Findings[o.finding]
+		f.ID, f.Earlier = o.ID, true
+		if gone && o.State != Dismissed && len(o.Replies) > 0 {
+			r.Refuted = append(r.Refuted, AsideFinding{f.Identity, f.Finding, o.verdict.Reason})
+			return true
+		}
+		return o.State == Dismissed && s.dismiss(f, o.Earlier)
+	}
+	f := AsideFinding{o.Identity, s.finding(o.Earlier), ""}
+	if _, changed := namedFile(s.change, f.Path); changed && f.Line > 0 {
+		f.Quote = strings.TrimSpace(s.Code[f.Path].lines[f.Line-1])
+	}
+	switch {
+	case o.State == Mended, o.Title == "", o.Minor:
+	case o.State == Dismissed:
+		f.Reason = o.Why
+		r.Dismissed = append(r.Dismissed, f)
+	case gone:
+		f.Reason = o.verdict.Reason
+		r.Mended = append(r.Mended, f)
+	case !o.verdict.Refuted && (o.asked != "" || s.covers(o.Path) && s.Untouched(o.Earlier)):
+		stands := TracedFinding{Identity: f.Identity, Finding: f.Finding, Earlier: true, Challenged: "skipped", Traced: "skipped"}
+		if o.verdict.Number > 0 || unfinished(o.asked) {
+			stands.Challenged = o.asked
+		}
+		if o.verdict.Number > 0 && f.Line > 0 {
+			stands.Fingerprint = "" // It is known to stand on the code as that is now.
+		}
+		r.Findings = append(r.Findings, stands)
+	case o.State == Open:
+		r.Unchecked = append(r.Unchecked, f)
+	}
+	return false
+}
+
+// dismiss sets a finding aside for a dismissal, unless it has become critical since.
+func (s *settlement) dismiss(f *TracedFinding, dismissal Earlier) bool {
+	if f.Severity == "critical" && dismissal.Severity != "critical" {
+		return false
+	}
+	s.report.Dismissed = append(s.report.Dismissed, AsideFinding{f.Identity, f.Finding, dismissal.Why})
+	return true
+}
