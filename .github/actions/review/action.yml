@@ -11,12 +11,21 @@ inputs:
     description: What base-url speaks. One of chat, which is the default, responses, anthropic and ollama.
   api-key:
     description: The key for base-url. A profile reads its own variable, such as ANTHROPIC_API_KEY, from the step's env.
+  skill:
+    description: The skill that reviews, by name or path, such as your own copy of code-review.
+    default: code-review
+  depth:
+    description: One of quick, normal and thorough.
+  focus:
+    description: What the reviewers should look at most.
+  lint:
+    description: A linter's SARIF file, whose results the reviewers do not repeat.
+  allow:
+    description: Grants, as for --allow, one on each line.
   fail-on:
     description: Fail on a finding this severe or worse. One of none, critical, warning and suggestion.
-    default: none
   post:
     description: Post the review on the pull request. It needs the permission pull-requests write.
-    default: "false"
   sarif-file:
     description: Also write the review to this file, as SARIF.
   target:
@@ -42,7 +51,7 @@ runs:
   steps:
     - uses: actions/setup-go@v6
       with:
-        go-version-file: ${{ github.action_path }}/../../../go.mod
+        go-version: stable # go.mod would get exactly its oldest version, without the later security fixes
         cache: false # it would be keyed on the go.sum of the project under review
 
     - id: build
@@ -65,6 +74,11 @@ runs:
         SKILLRUN_API: ${{ inputs.api }}
         SKILLRUN_API_KEY: ${{ inputs.api-key }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
+        SKILL: ${{ inputs.skill }}
+        DEPTH: ${{ inputs.depth }}
+        FOCUS: ${{ inputs.focus }}
+        LINT: ${{ inputs.lint }}
+        ALLOW: ${{ inputs.allow }}
         FAIL_ON: ${{ inputs.fail-on }}
         POST: ${{ inputs.post }}
         SARIF_FILE: ${{ inputs.sarif-file }}
@@ -72,9 +86,13 @@ runs:
         SKILLS_FROM: ${{ inputs.skills-from }}
       run: |
         export SKILLRUN_HOME="${SKILLRUN_HOME:-$RUNNER_TEMP/skillrun}"
+        # Only what is given is passed on, as a team's skill may have other inputs and defaults.
+        flags=(${DEPTH:+"--depth=$DEPTH"} ${FOCUS:+"--focus=$FOCUS"} ${LINT:+"--lint=$LINT"} ${FAIL_ON:+"--fail-on=$FAIL_ON"} ${POST:+"--post=$POST"})
+        while read -r grant; do
+          flags+=(${grant:+"--allow=$grant"})
+        done <<<"$ALLOW"
         code=0
-        skillrun run code-review --args="$TARGET" --skills-from="$SKILLS_FROM" \
-          --fail-on="$FAIL_ON" --post="$POST" --format=github || code=$?
+        skillrun run "${SKILL:-code-review}" --args="$TARGET" --skills-from="$SKILLS_FROM" --format=github "${flags[@]}" || code=$?
         echo "exit-code=$code" >>"$GITHUB_OUTPUT"
 
         # After any other code there is no review, and `last` may be an earlier job's.
