@@ -98,7 +98,7 @@ func TestADelegatesEdits(t *testing.T) {
 			return inTurn(first, scripted.Call("Agent", `{"prompt": "Help."}`), say(r.Last().Content))(r)
 		})
 		wantShortfall(t, result, reason)
-		if told := shape.Text(result.Value); !strings.Contains(told, reason) || !strings.HasSuffix(told, "Written.") {
+		if told := shape.Text(result.Value); !strings.Contains(told, reason) || !strings.HasSuffix(told, "Written.\n\nagentId: agent-2") {
 			t.Errorf("the caller was told %q", told)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,12 +38,31 @@ type delegateArgs struct {
 	Agent       string `json:"subagent_type,omitempty" jsonschema:"The agent; by default general-purpose."`
 }
 
-var delegateSchema = sync.OnceValue(tool.Schema[delegateArgs])
+type resumableArgs struct {
+	delegateArgs
+	Model  string `json:"model,omitempty" jsonschema:"A model in place of the agent's own, such as haiku, sonnet or opus."`
+	Resume string `json:"resume,omitempty" jsonschema:"The agentId of one that has answered. It goes on with its conversation, and gets the prompt as its next message."`
+}
+
+// A delegateCall also has the parameters that are not offered, but that prompts which were written for Claude Code ask for.
+type delegateCall struct {
+	resumableArgs
+	Isolation, Name string
+}
+
+var (
+	delegateSchema       = sync.OnceValue(tool.Schema[resumableArgs])
+	legacyDelegateSchema = sync.OnceValue(tool.Schema[delegateArgs])
+)
 
 // delegateTool returns the tool Agent, whose description lists the agents that the session may start.
 func (s *session) delegateTool(ctx context.Context) agentTool {
+	schema, exception := delegateSchema, ""
+	if s.Legacy {
+		schema, exception = legacyDelegateSchema, ", except for agents that write"
+	}
 	lines := []string{"Hand a task to a sub-agent, and get its final answer. It sees nothing of this conversation, so the prompt must hold " +
-		"all that it needs. Several calls in one turn run in parallel, except for agents that write. The agents:"}
+		"all that it needs. Several calls in one turn run in parallel" + exception + ". The agents:"}
 	seen := map[string]bool{}
 	for _, a := range s.library.Agents(s.parentSkill) {
 		if a.Problems.Failed() {
@@ -51,7 +72,7 @@ func (s *session) delegateTool(ctx context.Context) agentTool {
 			lines = append(lines, listEntry(a.ID, a.Description))
 		}
 	}
-	return agentTool{model.Tool{Name: "Agent", Description: strings.Join(lines, "\n"), Parameters: delegateSchema()}, s.prepareDelegate}
+	return agentTool{model.Tool{Name: "Agent", Description: strings.Join(lines, "\n"), Parameters: schema()}, s.prepareDelegate}
 }
 
 func requestFor(a *definition.Agent) permission.Request {
@@ -63,35 +84,68 @@ func listEntry(name, description string) string {
 }
 
 func (s *session) prepareDelegate(arguments json.RawMessage, number int) (preparedCall, error) {
-	p, err := decodeArguments[struct {
-		delegateArgs
-		Isolation string // not offered, but prompts that were written for Claude Code ask for it
-	}](arguments)
+	p, err := decodeArguments[delegateCall](arguments)
 	if err != nil {
 		return preparedCall{}, err
 	}
 	if strings.TrimSpace(p.Prompt) == "" {
 		return preparedCall{}, errors.New("the prompt is missing; it must hold the whole task")
 	}
-	agent, err := s.library.Agent(cmp.Or(p.Agent, generalAgent), s.parentSkill)
+	if s.Legacy {
+		p.Model, p.Resume = "", ""
+	}
+	p.Agent = cmp.Or(p.Agent, generalAgent)
+	d, err := s.delegateFor(p, number)
 	if err != nil {
 		return preparedCall{}, err
 	}
-	plan := planner.CompileAgent(handle.Wrap[skill.Agent](agent), handle.Wrap[skill.Skill](s.parentSkill), s.config.Library, s.toolList)
+	plan := planner.CompileAgent(handle.Wrap[skill.Agent](d.agent), handle.Wrap[skill.Skill](s.parentSkill), s.config.Library, s.toolList)
+	step := ir.Root(plan).Steps[0]
 	if p.Description != "" {
-		ir.Root(plan).Steps[0].Title += ": " + term.Shorten(term.Line(p.Description), maxTitle)
+		step.Title += ": " + term.Shorten(term.Line(p.Description), maxTitle)
 	}
-	if p.Isolation != "" && !strings.EqualFold(p.Isolation, "none") {
-		ir.Root(plan).Steps[0].Isolate()
+	if d.isolation != "" && !strings.EqualFold(d.isolation, "none") {
+		step.Isolate()
+	}
+	role := step.Agent.Roles[""]
+	role.Model = cmp.Or(d.model, role.Model)
+	honoured := []string{"description", "prompt", "subagent_type", "resume", "name", "isolation"}
+	if p.Model == d.model { // one that is resumed keeps its model
+		honoured = append(honoured, "model")
 	}
 	writes := s.job.Writes && ir.Root(plan).Writes(nil) != ""
-	return preparedCall{ordered: writes, nested: true, run: func(ctx context.Context) (string, error) {
-		if err := s.permit(ctx, requestFor(agent)); err != nil {
+	return preparedCall{ordered: writes && s.Legacy, delegateWrites: writes, nested: true, run: func(ctx context.Context) (string, error) {
+		if err := s.permit(ctx, requestFor(d.agent)); err != nil {
 			return "", err
 		}
-		s.warnOf(agent.Problems...)
-		return s.delegate(ctx, number, plan, p.Prompt, taskRunner{Runner: s.Runner, caller: s.execution, singleAgent: true})
+		s.warnOf(d.agent.Problems...)
+		answer, err := s.delegate(ctx, number, plan, p.Prompt, taskRunner{Runner: s.Runner, caller: s.execution, as: d, singleAgent: true})
+		if err != nil {
+			return "", err
+		}
+		notice := s.noteIgnored("Agent", arguments, honoured...)
+		if s.Legacy || onlyExplores(d.agent) {
+			return paragraphs(answer, notice), nil
+		}
+		if err := s.keepConversation(ctx, d, number, p.Prompt, answer); err != nil {
+			return "", haltError{err}
+		}
+		return paragraphs(answer, notice, "agentId: "+d.id), nil
 	}}, nil
+}
+
+// noteIgnored tells the person, and returns a notice for the model, if a call has set parameters other than those that were honoured.
+func (s *session) noteIgnored(tool string, arguments json.RawMessage, honoured ...string) string {
+	given, _ := decodeArguments[map[string]any](arguments) // the tool has read them already
+	maps.DeleteFunc(given, func(name string, value any) bool {
+		return value == nil || value == false || value == "" || slices.Contains(honoured, strings.ToLower(name))
+	})
+	if len(given) == 0 || s.Legacy {
+		return ""
+	}
+	notice := fmt.Sprintf("%s ignored %s, and has done its work without", tool, shortLine(strings.Join(slices.Sorted(maps.Keys(given)), ", ")))
+	s.warn(notice)
+	return "(" + notice + ". This is its whole result.)"
 }
 
 // delegate runs a plan on the agent's behalf, and tells the model how it ended.

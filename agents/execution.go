@@ -14,6 +14,8 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/replay"
 	"skillrun/internal/harness/tool"
+	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/script"
 	"skillrun/internal/lang/syntax"
 	"skillrun/internal/sys/secret"
@@ -30,6 +32,7 @@ type execution struct {
 	attempt
 	job    *engine.Job
 	caller *execution // the agent that delegated to it, or nil
+	as     *delegate  // what it is to a caller that started it with the Agent tool, or nil
 	scope  permission.Scope
 	depth  int
 
@@ -92,14 +95,30 @@ func (e *execution) authorize() error {
 
 // environment returns the variables through which a command finds the project, the skill and the scratch folder.
 func (e *execution) environment() []string {
-	env := []string{"CLAUDE_PROJECT_DIR=" + e.dir}
+	env := []string{"CLAUDE_PROJECT_DIR=" + e.dir, "CLAUDE_EFFORT=" + e.effort()}
 	if e.job.Scratch != "" {
-		env = append(env, "SKILLRUN_SCRATCH="+e.job.Scratch)
+		env = append(env, "SKILLRUN_SCRATCH="+e.job.Scratch, "CLAUDE_SESSION_ID="+ir.SessionID(e.job.Scratch))
 	}
 	if e.job.Skill != "" {
-		env = append(env, "CLAUDE_SKILL_DIR="+e.skill.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT="+e.skill.File.PluginRoot())
+		env = append(env, "CLAUDE_SKILL_DIR="+e.skill.File.Dir().Path(), "CLAUDE_PLUGIN_ROOT="+e.skill.File.PluginRoot(),
+			"CLAUDE_PLUGIN_DATA="+e.pluginData())
 	}
 	return env
+}
+
+// effort is what ${CLAUDE_EFFORT} stands for. Where nothing names a level, the model's own counts as medium.
+func (e *execution) effort() string {
+	run, _ := e.defaultModel() // a command needs none
+	return cmp.Or(cmp.Or(e.job.Prompt, &engine.Prompt{Effort: e.skill.Effort}).Effort, e.config.Effort, run.Effort, "medium")
+}
+
+// withEffort fills in the one variable that is not known before the run, if a skill or the agent uses it.
+func (e *execution) withEffort(from *definition.Skill, text string) string {
+	const variable = "${CLAUDE_EFFORT}"
+	if !from.Says(variable) && !strings.Contains(e.agent.Prompt, variable) {
+		return text
+	}
+	return strings.ReplaceAll(text, variable, e.effort())
 }
 
 func (r *Runner) passEnv() []string { return slices.Concat(r.config.PassEnv, r.settings.PassEnv) }

@@ -47,9 +47,9 @@ func (s *session) addHooksOf(file definition.Location, from hook.Source) {
 	if dirs := s.library.Projects(); project && len(dirs) > 0 {
 		from.Dir = dirs[0] // with --skills-from, the copy
 	}
-	from.File, from.Plugin = file.Path(), file.PluginRoot()
+	from.File, from.Plugin, from.PluginData = file.Path(), file.PluginRoot(), s.library.PluginData(file)
 	if inPlugin {
-		s.addHooks(s.hooks().Of(hook.Source{Plugin: from.Plugin, Project: project, Dir: from.Dir}))
+		s.addHooks(s.hooks().Of(hook.Source{Plugin: from.Plugin, PluginData: from.PluginData, Project: project, Dir: from.Dir}))
 	}
 	s.addHooks(s.hooks().Of(from))
 }

@@ -26,6 +26,9 @@ func (r *Runner) Check(plan *planner.Plan, inputs map[string]any) error {
 	if err != nil {
 		return err
 	}
+	if err := ir.SkillOf(plan).CannotWork(); err != nil {
+		return err
+	}
 	problems, needsModel := permission.CheckSkill(ir.SkillOf(plan)), plan.NeedsModel(inputs)
 	var first error
 	for within, step := range ir.Steps(plan) {

@@ -2,6 +2,8 @@ package agents
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -13,22 +15,24 @@ import (
 	"skillrun/internal/lang/shape"
 )
 
-// systemPrompt joins the profile's prompt, the agent's, and the text of the skills that the agent lists.
-func (s *session) systemPrompt() string {
+// systemPrompt joins the profile's prompt, the agent's, the text of the skills that the agent lists, and its briefing.
+func (s *session) systemPrompt(ctx context.Context) (string, error) {
 	parts := []string{s.choice.SystemPrompt, s.prompt.System}
 	for _, name := range s.agent.Skills {
-		sk, err := s.skillNamed(name)
-		if err != nil {
+		text, err := s.preload(ctx, name)
+		if halt, ok := errors.AsType[haltError](err); ok {
+			return "", halt.error
+		} else if err != nil {
 			s.warn(fmt.Sprintf("agent %s runs without a skill that it lists: %v", s.agent.ID, err))
 			continue
 		}
-		s.allowFolders(sk.Folders())
-		parts = append(parts, fmt.Sprintf("<skill name=%q>\n%s\n</skill>", sk.Name, paragraphs(folderNote(sk), sk.Preamble.Value)))
+		parts = append(parts, text)
 	}
 	if s.skill.Plain() && (s.caller == nil || s.caller.skill != s.skill) {
 		parts = append(parts, folderNote(s.skill))
 	}
-	return paragraphs(parts...)
+	briefing, err := s.briefing(ctx)
+	return paragraphs(append(parts, briefing)...), err
 }
 
 // folderNote tells a model where the files are that a skill's text refers to, if it has any.

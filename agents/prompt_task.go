@@ -3,16 +3,11 @@ package agents
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"skillrun/internal/harness/hook"
 	"skillrun/internal/harness/permission"
-	"skillrun/internal/harness/tool"
-	"skillrun/internal/lang/shape"
 )
 
 // taskText returns the prompt's text with its attachments, as the hooks leave it. A resume must
@@ -30,7 +25,7 @@ func (s *session) taskText(ctx context.Context) (string, error) {
 		return s.prompt.Text, nil
 	}
 	return s.Memory.Once(ctx, s.job, s.nextOperation("task", "", false), func() (string, error) {
-		launch.Prompt = s.attach(ctx, s.prompt.Text, s.prompt.Attachments)
+		launch.Prompt = s.attach(ctx, s.skill, s.prompt.Text, s.prompt.Attachments)
 		for _, h := range hooks {
 			if runs, err := s.mayRunLaunchHook(ctx, h); err != nil {
 				return "", err
@@ -58,22 +53,4 @@ func (s *session) mayRunLaunchHook(ctx context.Context, h hook.Hook) (bool, erro
 		return !replaced, err
 	}
 	return true, nil
-}
-
-// attach adds the files that a text names with @. A name that is no file, such as a person's handle, is left as text.
-func (s *session) attach(ctx context.Context, text string, paths []string) string {
-	read, _ := tool.Lookup("Read")
-	for i, path := range paths {
-		if slices.Contains(paths[:i], path) {
-			continue
-		}
-		content, err := read.Run(ctx, s.toolCaller(), json.RawMessage(shape.Text(map[string]any{"file_path": path})))
-		if refusal, ok := errors.AsType[*permission.Refusal](err); ok {
-			s.warn(refusal.Notice())
-			text += "\n\n(" + refusal.Error() + ".)"
-		} else if err == nil {
-			text += fmt.Sprintf("\n\n<file path=%q>\n%s\n</file>", path, strings.TrimSuffix(content, "\n"))
-		}
-	}
-	return text
 }

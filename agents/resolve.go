@@ -1,8 +1,10 @@
 package agents
 
 import (
+	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/lang/definition"
@@ -16,7 +18,8 @@ type resolvedAgent struct {
 	skill        *definition.Skill     // empty for an agent that runs alone
 	parentSkill  *definition.Skill     // the same, but nil for an agent that runs alone
 	agent        *definition.Agent     // empty for a task that names none
-	skillFolders []definition.Location // the folders that come with the skill
+	skillFolders []definition.Location // the folders that come with the skill and the agent
+	pluginData   func() string         // makes the folder when the skill first needs it
 	ruleProblems syntax.Diagnostics
 	mayHaveHooks bool // the skill or the agent has hooks, or is part of a plugin
 
@@ -49,6 +52,16 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 	_, skillInPlugin := a.skill.File.Plugin()
 	_, agentInPlugin := a.agent.File.Plugin()
 	a.mayHaveHooks = skillInPlugin || agentInPlugin || a.skill.Hooks != "" || a.agent.Hooks != ""
+	a.pluginData = sync.OnceValue(func() string {
+		dir := r.library.PluginData(a.skill.File)
+		if a.skill.Says("CLAUDE_PLUGIN_DATA") && r.config.Home != "" {
+			_ = os.MkdirAll(dir, 0o700) // a command that writes there says why it cannot
+		}
+		return dir
+	})
+	if plugin, ok := a.agent.File.Plugin(); ok {
+		a.skillFolders = append(a.skillFolders, plugin)
+	}
 	a.readRules(tools)
 	r.resolved.Store(key, a)
 	return a, nil

@@ -96,6 +96,7 @@ type Runner struct {
 	writeLogs    sync.Map // of *writeLog, by the path of a step that may be tried again
 	worktreeSets sync.Map // of *worktree.Set, by the run's scratch folder
 	roots        sync.Map // of *root, by the name of a worktree that is in use
+	runTexts     sync.Map // of the functions that return what oncePerRun wrote
 	warned       sync.Map // the warnings that have been given
 	programsMu   sync.Mutex
 	programs     map[string]bool // whether each of the project's hooks and servers may start
@@ -154,8 +155,9 @@ func (r *Runner) Run(ctx context.Context, job *engine.Job) (any, error) {
 type taskRunner struct {
 	*Runner
 	caller      *execution
-	singleAgent bool     // the plan is one agent, whose text goes straight to the caller
-	inlineFor   *session // the plan is a plain skill, whose text this session gets in place of an agent's answer
+	as          *delegate // who the plan's agent is, if the Agent tool started it
+	singleAgent bool      // the plan is one agent, whose text goes straight to the caller
+	inlineFor   *session  // the plan is a plain skill, whose text this session gets in place of an agent's answer
 }
 
 func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
@@ -163,13 +165,29 @@ func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 		return r.ask(ctx, job.Path, job.Question)
 	}
 	if job.Prompt != nil && r.inlineFor != nil {
-		return r.inlineFor.attach(ctx, job.Prompt.Text, job.Prompt.Attachments), nil
+		sk, err := r.library.Skill(job.Skill, nil)
+		if err != nil {
+			return nil, err
+		}
+		return r.inlineFor.attach(ctx, sk, r.inlineFor.withEffort(sk, job.Prompt.Text), job.Prompt.Attachments), nil
 	}
 	e, err := r.newExecution(job, r.caller)
 	if err != nil {
 		return nil, err
 	}
+	e.as = r.as
+	if err := e.skill.CannotWork(); err != nil {
+		return nil, err
+	}
 	if job.Isolation != nil {
+		if r.caller != nil { // a merge is a write where the caller works
+			e.root = r.caller.root
+		}
+		done, err := e.awaitTurn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
 		return e.manageWorktree(ctx)
 	}
 	if err := e.enter(ctx); err != nil {

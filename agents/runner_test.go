@@ -66,7 +66,7 @@ func TestACallIsKnownByItsModel(t *testing.T) {
 	var requests []string
 	memory := spy{replay.NoMemory{}, func(_ *engine.Job, call replay.Call) { requests = append(requests, string(call.Request)) }}
 	for _, model := range []string{"small", "small", "large"} {
-		run(t, "Say so.", Config{Model: model}, memory, done)
+		run(t, "---\ncache: true\n---\nSay so.", Config{Model: model}, memory, done)
 	}
 	if len(requests) != 3 || requests[0] != requests[1] || requests[0] == requests[2] {
 		t.Errorf("two calls of one model and one of another are known as %q", requests)

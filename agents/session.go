@@ -29,6 +29,7 @@ type session struct {
 	files      *tool.Files
 	knownFiles tool.SeenFiles
 	tools      []agentTool
+	delegates  roster
 
 	turn                     int                 // counts from 1
 	calledLate               bool                // it called a tool on its last turn
@@ -64,12 +65,16 @@ func (e *execution) runAgent(ctx context.Context) (any, error) {
 	}
 	completer, disconnect := s.connect()
 	defer disconnect()
-	err = (&conversation{client: completer}).run(ctx, s, opening)
+	c := &conversation{client: completer}
+	err = c.run(ctx, s, opening)
 	if _, ok := errors.AsType[unusableError](err); ok {
 		e.Memory.Invalidate(e.job)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if s.as != nil {
+		s.as.latest = slices.DeleteFunc(c.messages, func(m model.Message) bool { return m.Role == model.RoleSystem })
 	}
 	if reason := s.shortfall(); reason != "" {
 		return nil, &engine.Shortfall{Value: s.answer, Reason: reason}
@@ -97,17 +102,27 @@ func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
 		s.addFolder(tool.Folder{Path: s.job.Scratch})
 	}
 	s.allowFolders(s.skillFolders)
-	system := s.systemPrompt()
 	if err := s.files.Check(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.loadTools(ctx); err != nil {
 		return nil, err
 	}
+	system, err := s.systemPrompt(ctx)
+	if err != nil {
+		return nil, err
+	}
 	text, err := s.taskText(ctx)
-	messages := openingMessages(system, s.prompt.History, text)
+	if err != nil {
+		return nil, err
+	}
+	text = s.withEffort(s.skill, text)
+	messages := openingMessages(s.withEffort(s.skill, system), s.prompt.History, text)
+	if s.as != nil && s.as.earlier != nil {
+		return slices.Insert(messages, len(messages)-1, s.as.earlier...), nil
+	}
 	s.markShared(&messages[len(messages)-1], text)
-	return messages, err
+	return messages, nil
 }
 
 // allowFolders lets the agent read the folders that come with a skill.

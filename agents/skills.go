@@ -13,8 +13,11 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/harness/tool"
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/lang/expression"
 	"skillrun/internal/lang/handle"
+	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/term"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -26,7 +29,7 @@ type skillArgs struct {
 
 var skillSchema = sync.OnceValue(tool.Schema[skillArgs])
 
-// skillTool returns the tool Skill. Its description lists no skills, as every run would then have to read them all.
+// skillTool returns the tool Skill. The briefing lists the skills.
 func (s *session) skillTool() agentTool {
 	return agentTool{model.Tool{
 		Name:        "Skill",
@@ -35,7 +38,8 @@ func (s *session) skillTool() agentTool {
 	}, func(arguments json.RawMessage, number int) (preparedCall, error) {
 		p, err := decodeArguments[skillArgs](arguments)
 		return preparedCall{ordered: true, nested: true, run: func(ctx context.Context) (string, error) {
-			return s.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), p.Args)
+			text, err := s.useSkill(ctx, number, strings.TrimPrefix(strings.TrimSpace(p.Skill), "/"), p.Args)
+			return paragraphs(text, s.noteIgnored("Skill", arguments, "skill", "args")), err
 		}}, err
 	}}
 }
@@ -54,11 +58,16 @@ func (s *session) useSkill(ctx context.Context, number int, name, arguments stri
 	if err := s.permit(ctx, permission.Request{Tool: "Skill", Subject: sk.ID, Aliases: []string{sk.Name, name}}); err != nil {
 		return "", err
 	}
+	if err := sk.CannotWork(); err != nil {
+		s.tally.shortfalls.Store(number, err.Error())
+		return "", err
+	}
 	plan, problems := planner.Compile(handle.Wrap[skill.Skill](sk), s.config.Library, s.config.Vocabulary)
 	if plan == nil {
 		return "", problems
 	}
 	runner := taskRunner{Runner: s.Runner, caller: s.execution, singleAgent: sk.Plain()}
+	s.warnOf(problems...)
 	if !sk.Plain() || sk.Fork {
 		if s.depth >= maxDepth {
 			return "", fmt.Errorf("this skill runs as a delegate, and delegation goes at most %d deep; do the work yourself", maxDepth)
@@ -67,6 +76,9 @@ func (s *session) useSkill(ctx context.Context, number int, name, arguments stri
 	}
 	if err := s.adoptGuards(sk); err != nil {
 		return "", err
+	}
+	if sk.Effort != "" || sk.Model != "" && sk.Model != "inherit" {
+		s.warn(fmt.Sprintf("the model and effort of %s are ignored, as its text goes to an agent that is at work; give it `context: fork`", sk.ID))
 	}
 	s.allowFolders(sk.Folders())
 	runner.inlineFor = s
@@ -101,14 +113,68 @@ func (s *session) adoptGuards(sk *definition.Skill) error {
 	return nil
 }
 
+// usableSkills keeps those that a model can use.
+func usableSkills(skills []*definition.Skill) []*definition.Skill {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(skills, func(sk *definition.Skill) bool {
+		shadowed := seen[sk.ID]
+		seen[sk.ID] = true
+		return shadowed || sk.Manual || sk.Lacks != "" || sk.Problems.Failed()
+	})
+}
+
+func skillEntry(sk *definition.Skill) string {
+	entry := listEntry(sk.ID, sk.Description)
+	if sk.WhenToUse != "" {
+		entry += " " + term.Shorten(term.Line(sk.WhenToUse), maxDescription)
+	}
+	if sk.Paths != nil {
+		entry += " (only for " + term.Shorten(term.Line(strings.Join(sk.Paths, ", ")), maxDescription) + ")"
+	}
+	return entry
+}
+
 func listSkills(skills []*definition.Skill) string {
 	var lines []string
-	seen := map[string]bool{}
-	for _, sk := range skills {
-		if !seen[sk.ID] && !sk.Manual && !sk.Problems.Failed() {
-			lines = append(lines, listEntry(sk.ID, sk.Description))
-		}
-		seen[sk.ID] = true
+	for _, sk := range usableSkills(skills) {
+		lines = append(lines, skillEntry(sk))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "There are no skills.")
+}
+
+// preload returns the text of a skill that the agent's file lists, as the Skill tool would give it without arguments.
+func (s *session) preload(ctx context.Context, name string) (string, error) {
+	sk, err := s.skillNamed(name)
+	if err != nil {
+		return "", err
+	}
+	s.allowFolders(sk.Folders())
+	text := sk.Preamble.Value
+	if !s.Legacy {
+		if text, err = s.expand(ctx, sk); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("<skill name=%q>\n%s\n</skill>", sk.Name, paragraphs(folderNote(sk), s.withEffort(sk, text))), nil
+}
+
+// expand makes the substitutions in a skill's text. Only one with commands or attachments costs a call of its plan.
+func (s *session) expand(ctx context.Context, sk *definition.Skill) (string, error) {
+	plan, problems := planner.Compile(handle.Wrap[skill.Skill](sk), s.config.Library, s.config.Vocabulary)
+	if plan == nil {
+		return "", problems
+	}
+	step := ir.Root(plan)
+	if sk.Plain() {
+		if step = step.Steps[0]; len(step.Inline)+len(step.Agent.Attachments) > 0 {
+			s.calls++
+			return s.delegate(ctx, s.calls, plan, "", taskRunner{Runner: s.Runner, caller: s.execution, inlineFor: s})
+		}
+	}
+	return step.Text.Render(func(ref expression.Ref) (any, bool) {
+		if ref.Kind == expression.Scratch {
+			return s.job.Scratch, true
+		}
+		return "", true
+	})
 }

@@ -24,6 +24,8 @@ type preparedCall struct {
 	writes bool
 	// nested says that it runs a plan or asks the person, and so stores its own results for a resume.
 	nested bool
+	// delegateWrites says that it starts a delegate that can write.
+	delegateWrites bool
 }
 
 // A haltError is the error of a tool that ends the agent, such as a spent budget in a delegate.
@@ -52,7 +54,7 @@ func toolResults(calls []model.Call, text string) (results []model.Message) {
 	return results
 }
 
-// callTools runs the calls of one turn, and returns their results. Those that read run at once, and those that write in order.
+// callTools runs the calls of one turn, and returns their results. Reads and delegates run at once, and writes in order.
 // A call that fails or is refused has a result too. An error ends the agent.
 func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Message, error) {
 	if s.onLastTurn() {
@@ -62,13 +64,21 @@ func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Me
 	straight := s.straighten(calls)
 	group := newToolGroup(ctx)
 	defer group.cancel()
+	wait := func() error {
+		err := group.wait()
+		s.batch = nil
+		return err
+	}
 	for i, call := range straight {
 		prepared, err := s.prepareCall(call)
 		if err != nil {
 			results[i].Content = errorPrefix + err.Error()
 			continue
 		}
-		mayChange[i] = prepared.ordered
+		mayChange[i] = prepared.ordered || prepared.delegateWrites
+		if prepared.nested && !prepared.ordered {
+			s.openBatch(len(calls) - 1 - i)
+		}
 		op := s.nextOperation(calls[i].Name, calls[i].Arguments, prepared.writes) // as in the stored reply, so that a resume finds it
 		run := func() (err error) {
 			s.job.Emit(engine.Event{Kind: engine.ToolCalled, Title: call.Name, Message: call.Arguments})
@@ -77,13 +87,13 @@ func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Me
 		}
 		if !prepared.ordered {
 			group.start(run)
-		} else if err := group.wait(); err != nil {
+		} else if err := wait(); err != nil {
 			return nil, err
 		} else if err := run(); err != nil {
 			return nil, err
 		}
 	}
-	if err := cmp.Or(group.wait(), s.hookStop()); err != nil {
+	if err := cmp.Or(wait(), s.hookStop()); err != nil {
 		return nil, err
 	}
 	return results, s.checkRepeats(straight, mayChange, results)
@@ -94,6 +104,11 @@ func (s *session) callTools(ctx context.Context, calls []model.Call) ([]model.Me
 func (s *session) runCall(ctx context.Context, call model.Call, prepared preparedCall, op replay.Operation) (output string, err error) {
 	done := func(string, error) error { return nil }
 	if prepared.writes {
+		endTurn, err := s.awaitTurn(ctx)
+		if err != nil {
+			return "", err
+		}
+		defer endTurn()
 		prepared, done = s.writeOnce(call, prepared)
 	}
 	do := func() (string, error) {

@@ -14,7 +14,6 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
 	"skillrun/internal/harness/replay"
-	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
 	"skillrun/internal/text/lazy"
 )
@@ -37,6 +36,7 @@ type attempt struct {
 	reused     bool           // a command of the skill that it is calling was not run again
 	reported   int            // how many of the log's writes its model has been told of
 	tally      tally
+	batch      *batch // the delegates that it has at work, or nil
 }
 
 // runAttempt does the execution's prompt or command as an attempt at its step.
@@ -70,7 +70,11 @@ func (e *execution) beginAttempt() error {
 		e.log, e.name = e.caller.log, e.caller.name+e.name
 		e.log.mu.Lock()
 		defer e.log.mu.Unlock()
-		e.callCounts = maps.Clone(e.caller.callCounts)
+		counts := e.caller.callCounts
+		if e.caller.batch != nil {
+			counts = e.caller.batch.callCounts
+		}
+		e.callCounts = maps.Clone(counts)
 		return nil
 	}
 	if e.job.Attempt == 1 { // each turn of a chat has the same path
@@ -92,7 +96,7 @@ func (e *execution) earlierWrite(call string) *replay.Write {
 	defer e.log.mu.Unlock()
 	anyAttempt := e.name[:strings.LastIndexByte(e.name, '@')+1]
 	for _, write := range e.log.writes {
-		if write.Call == call && (write.Number == e.callCounts[call]+1 || write.Command && strings.HasPrefix(write.By, anyAttempt)) {
+		if write.Call == call && !e.runsBeside(write.By) && (write.Number == e.callCounts[call]+1 || write.Command && strings.HasPrefix(write.By, anyAttempt)) {
 			return &write
 		}
 	}
@@ -132,7 +136,9 @@ func (e *execution) recordWrite(write replay.Write) error {
 	defer e.log.mu.Unlock()
 	e.callCounts[write.Call]++
 	write.Number, write.By = e.callCounts[write.Call], e.name
-	if slices.ContainsFunc(e.log.writes, func(old replay.Write) bool { return old.Call == write.Call && old.Number == write.Number }) {
+	if slices.ContainsFunc(e.log.writes, func(old replay.Write) bool {
+		return old.Call == write.Call && old.Number == write.Number && !e.runsBeside(old.By)
+	}) {
 		return nil
 	}
 	e.log.writes = append(e.log.writes, write)
@@ -151,6 +157,11 @@ func (e *execution) runCommandOnce(ctx context.Context) (any, error) {
 		}
 		return write.Output, nil
 	}
+	done, err := e.awaitTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	value, err := e.runCommand(ctx)
 	if status, _ := value.(map[string]any); err == nil && status["code"] == 0 {
 		err = e.recordWrite(replay.Write{Call: call, Summary: "a skill's command: " + c.Source, Output: value, Command: true})
@@ -215,9 +226,9 @@ func describeWrite(call model.Call) replay.Write {
 func (s *session) adoptWrites(number int, succeeded bool) (notice string) {
 	s.log.mu.Lock()
 	defer s.log.mu.Unlock()
-	under := s.name + "|" + ir.CallPath(s.job.Path, number)
+	call := s.callName(number)
 	for _, write := range s.log.writes {
-		if (succeeded || write.Command) && (strings.HasPrefix(write.By, under+".") || strings.HasPrefix(write.By, under+"!")) {
+		if (succeeded || write.Command) && isUnder(write.By, call) {
 			s.callCounts[write.Call] = max(s.callCounts[write.Call], write.Number)
 		}
 	}

@@ -33,7 +33,7 @@ func (s *session) unreportedWrites(before int) (lines []string, length int) {
 		return nil, length
 	}
 	for _, write := range s.log.writes[s.reported:length] {
-		if write.Number <= s.callCounts[write.Call] {
+		if write.Number <= s.callCounts[write.Call] || s.runsBeside(write.By) {
 			continue
 		}
 		line := "- " + shortLine(write.Summary)

@@ -22,7 +22,7 @@ type promptText struct {
 func (sc scope) render(template *expression.Template) (p promptText, err error) {
 	perItem := false
 	p.text, err = template.Trace(func(ref expression.Ref) (any, bool) {
-		p.hasArguments = p.hasArguments || ref.Kind == expression.Arguments
+		p.hasArguments = p.hasArguments || ref.Kind == expression.Arguments && ref.Name != expression.Unquoted
 		perItem = perItem || sc.isPerItem(ref)
 		return sc.lookup(ref)
 	}, func(start, end int) { p.insert(start, end, perItem) })

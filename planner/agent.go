@@ -47,10 +47,10 @@ func agentFolders(agent *definition.Agent) folders {
 	for dir := own; dir.Path() != dir.Dir().Path(); dir = dir.Dir() {
 		if plugin := dir.Dir().Path(); filepath.Base(dir.Path()) == "agents" {
 			if !strings.HasPrefix(filepath.Base(plugin), ".") {
-				return folders{own: own.Path(), plugin: plugin}
+				return folders{own: own.Path(), plugin: plugin, file: agent.File}
 			}
 			break
 		}
 	}
-	return folders{own: own.Path(), plugin: own.Path()}
+	return folders{own: own.Path(), plugin: own.Path(), file: agent.File}
 }

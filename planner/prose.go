@@ -19,6 +19,10 @@ func (c *compiler) template(text syntax.Text) *expression.Template {
 
 func (c *compiler) systemPrompt(agent *definition.Agent) *expression.Template {
 	if c.prompts[agent] == nil {
+		if plugin, ok := agent.File.Plugin(); ok && plugin.Path() != c.folders.plugin { // it comes with another plugin than the skill
+			defer func(own folders) { c.folders = own }(c.folders)
+			c.folders.plugin, c.folders.file = plugin.Path(), agent.File
+		}
 		c.prompts[agent] = expression.Parse(syntax.Text{Value: agent.Prompt}, nil, &c.problems, c.placeholders()...)
 	}
 	return c.prompts[agent]

@@ -69,7 +69,7 @@ func TestArguments(t *testing.T) {
 	const arguments = "7 'the main' $1"
 	for text, want := range map[string]string{
 		`$ARGUMENTS ${ARGUMENTS} $ARGUMENTS[1] $ARGUMENTS[3] $ARGUMENTS_X \$ARGUMENTS`: arguments + " " + arguments + ` the main $ARGUMENTS[3] $ARGUMENTS_X $ARGUMENTS`,
-		`$1 \$1 $issue ${HOME} ${SKILLRUN_SCRATCH} {{ x }}`:                            `$1 \$1 $issue ${HOME} <scratch> {{ x }}`,
+		`$1 \$1 $issue ${HOME} ${SKILLRUN_SCRATCH} {{ x }}`:                            `the main $1 $issue ${HOME} <scratch> {{ x }}`,
 		hinted + `$0/$1-x $2 $3 $1st \$1 $99999999999999999999 $issue`:                 `7/the main-x $1 $3 $1st $1 $99999999999999999999 $issue`,
 		named + `$issue-$base-branch. $issues $base \$issue $文件的 [$spare] $0`:          `7-the main. $issues $base $issue $1的 [] 7`,
 	} {
@@ -89,7 +89,7 @@ func TestInlineCommands(t *testing.T) {
 		{"```diff\n!`cat x`\n```", "```diff\n<output 0>\n```", []string{"cat x"}},
 		{hinted + "!`ls $0 $5 $ARGUMENTS`", "<output 0>", []string{"ls <a;> <> <a;> <!`b`> <@c>"}},
 		{hinted + "!`awk '{print \\$1}' {{ x }}`", "<output 0>", []string{"awk '{print $1}' {{ x }}"}},
-		{"!`echo $1`", "<output 0>", []string{"echo $1"}},
+		{"!`sh -c 'echo $1'`", "<output 0>", []string{"sh -c 'echo $1'"}},
 		{
 			"!`ls | grep x` !`grep x | sort` !`cd x && /bin/test -f y` !`[[ -f y ]]` !`git diff --quiet` !`echo find`",
 			"<output 0> <output 1> <output 2> <output 3> <output 4> <output 5>",

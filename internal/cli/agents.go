@@ -36,7 +36,7 @@ func listAgents(_ context.Context, a *app) error {
 		a.warnOfProblems(slices.Concat(agent.Problems, permission.CheckAgent(agent)))
 		plan := a.workspace.AgentPlan(agent)
 		abilities := &abilities{Tools: append([]string{}, ir.Root(plan).Steps[0].Agent.Roles[""].Tools...), Readonly: ir.Root(plan).Writes(nil) == ""}
-		found = append(found, listing{agent.ID, agent.Name, agent.Description, agent.File.String(), nil, abilities})
+		found = append(found, listing{ID: agent.ID, Name: agent.Name, Description: agent.Description, Source: agent.File.String(), abilities: abilities})
 	}
 	return a.writeList(found)
 }

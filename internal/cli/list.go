@@ -27,6 +27,7 @@ type listing struct {
 	Description string   `json:"description"`
 	Source      string   `json:"source"`
 	Shadows     []string `json:"shadows"`
+	Lacks       string   `json:"lacks,omitempty"` // a tool without which it cannot work
 	*abilities
 }
 
@@ -39,7 +40,7 @@ func list(_ context.Context, a *app) error {
 	var found []listing
 	for _, s := range a.workspace.Library.Skills() {
 		a.warnOfBroken(slices.Concat(s.Problems, permission.CheckSkill(s)), "is broken")
-		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String()})
+		found = append(found, listing{ID: s.ID, Name: s.Name, Description: s.Description, Source: s.File.String(), Lacks: s.Lacks})
 	}
 	return a.writeList(found)
 }
@@ -77,6 +78,9 @@ func formatListings(listings []*listing, style term.Style) string {
 		fmt.Fprintf(&b, "%s  %s\n", style.Bold(term.Line(l.ID)), style.Dim(term.Line(source)))
 		if l.Description != "" {
 			fmt.Fprintf(&b, "%s\n", style.Wrap(term.Shorten(term.Line(l.Description), 180), "  "))
+		}
+		if l.Lacks != "" {
+			fmt.Fprintf(&b, "  %s\n", style.Bold("It cannot work here, as it needs the "+l.Lacks+" tool."))
 		}
 		if l.abilities != nil {
 			fmt.Fprintf(&b, "%s\n", style.Wrap(style.Dim("Tools: "+cmp.Or(term.Line(strings.Join(l.Tools, ", ")), "none")), "  "))

@@ -226,7 +226,7 @@ func (a actionConfig) script() string {
 	var words []string
 	for _, word := range append([]string{command}, a.Args...) {
 		word = script.Quote(word)
-		for _, name := range []string{"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_SKILL_DIR"} {
+		for _, name := range []string{"CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_SKILL_DIR"} {
 			word = strings.ReplaceAll(word, "${"+name+"}", `'"$`+name+`"'`)
 		}
 		words = append(words, word)

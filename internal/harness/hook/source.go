@@ -22,6 +22,7 @@ type Source struct {
 	Frontmatter string // the YAML under that file's hooks key
 	Skill       bool
 	Plugin      string // the folder that ${CLAUDE_PLUGIN_ROOT} stands for
+	PluginData  string // the same for ${CLAUDE_PLUGIN_DATA}
 	Project     bool   // its hooks need a grant
 	Dir         string // where they run, if not in the workspace
 }
@@ -39,7 +40,7 @@ func (s *Set) Of(from Source) []Hook {
 }
 
 func (from Source) read() []Hook {
-	h := Hook{Project: from.Project, File: from.File, dialect: claude, dir: from.Dir, env: []string{"CLAUDE_PLUGIN_ROOT=" + from.Plugin}}
+	h := Hook{Project: from.Project, File: from.File, dialect: claude, dir: from.Dir, env: []string{"CLAUDE_PLUGIN_ROOT=" + from.Plugin, "CLAUDE_PLUGIN_DATA=" + from.PluginData}}
 	s := &Set{allowsOnce: from.Skill}
 	if from.File == "" {
 		s.loadPlugin(h, from.Plugin)

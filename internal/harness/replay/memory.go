@@ -58,6 +58,8 @@ type Operation struct {
 	Summary string // for people
 	// Writes says that it has side effects, and so must not simply be repeated when its outcome is unknown.
 	Writes bool
+	// OfRun says that the Key stands for it in all of the run's jobs.
+	OfRun bool
 	// Notes, which may be nil, are kept with its outcome.
 	Notes Notes
 }

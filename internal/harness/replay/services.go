@@ -22,6 +22,8 @@ type Services struct {
 	Memory  Memory
 	Mailbox *steering.Mailbox
 	Ledger  Ledger
+	// Legacy marks a run that was stored before agents got the project's instructions. Its requests must stay as they were, to be found again.
+	Legacy bool
 }
 
 // A Ledger changes what a run has spent, under a lock that all of the run's processes share.

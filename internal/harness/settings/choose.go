@@ -62,7 +62,7 @@ func (s *Settings) Run(name, baseURL, api string) (Choice, error) {
 // the profile only one to which the user has given a model.
 func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c Choice, warning string, err error) {
 	entry := s.agentEntry(agentIDs)
-	_, aliased := s.aliases[fold(name)]
+	alias, aliased := s.aliases[fold(name)]
 	switch {
 	case entry.profile != "":
 		if p := s.profiles[foldProfile(entry.profile)]; p.isProgram() {
@@ -74,10 +74,16 @@ func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c C
 		c, err = s.choose(modelName{entry.model, entry.place})
 	case profile != "":
 		c, warning, err = s.chooseFromProfile(profile, "")
+	case aliased && run.Name != "" && run.Name == run.Endpoint.Model && s.isBare(alias.text): // beside a base URL it is one of that server's
+		c = Choice{Endpoint: run.Endpoint, Name: alias.text}
+		c.Endpoint.Model = alias.text
+		c.Price = s.prices[fold(alias.text)].at(c.Endpoint)
 	case aliased:
 		c, err = s.choose(modelName{text: name})
 	case strings.Contains(name, "/") && fold(name) != fold(run.Name):
 		warning = fmt.Sprintf("a skill or agent file cannot choose a provider, so the run's model stands in for %q; to use it, add it to the aliases in %s", name, s.fileName())
+	case name != "" && fold(name) != "inherit" && !strings.Contains(fold(run.Name), fold(name)):
+		warning = fmt.Sprintf("the run's model stands in for %q; to use another, add that name to the aliases in %s", name, s.fileName())
 	}
 	switch {
 	case err != nil || c.Name != "":
@@ -86,6 +92,12 @@ func (s *Settings) For(run Choice, agentIDs []string, name, profile string) (c C
 		return Choice{}, warning, ErrNoModel
 	}
 	return run, warning, nil
+}
+
+// isBare reports whether a model's name says nothing of its provider.
+func (s *Settings) isBare(name string) bool {
+	_, isProfile, err := s.profile(name, true)
+	return !strings.Contains(name, "/") && !isProfile && err == nil
 }
 
 func (s *Settings) fileName() string { return cmp.Or(s.File, "your settings") }

@@ -89,13 +89,13 @@ func TestFor(t *testing.T) {
 		{ids: "Plan", want: "work/small"},
 		{profile: "work", model: "sonnet", want: "work/big"},
 		{model: "sonnet", want: "ollama/medium"},
-		{model: "haiku", want: run.Name},
+		{model: "haiku", want: run.Name, warning: "stands in"},
 		{model: "ollama/run", want: run.Name},
 		{ids: "lost", want: run.Name, warning: `no profile "nowhere"`},
 
 		// What a stranger's file might hold.
-		{model: "gpt", want: run.Name},
-		{model: "work", want: run.Name},
+		{model: "gpt", want: run.Name, warning: "stands in"},
+		{model: "work", want: run.Name, warning: "stands in"},
 		{model: "gemini/m", want: run.Name, warning: "add it to the aliases"},
 		{model: "m", profile: "gemini", want: run.Name, warning: "has no model"},
 		{model: "m", profile: "openai", want: run.Name, warning: "has no model"},

@@ -122,6 +122,7 @@ func parseAgent(file Location) *Agent {
 	a.Readonly = strings.EqualFold(front.word("permission-mode").Value, "plan")
 	a.Isolated = !slices.Contains([]string{"", "none", "false", "null"}, strings.ToLower(front.word("isolation").Value))
 	a.Hooks = front.raw("hooks")
+	front.warnOfIgnored(body)
 	return a
 }
 

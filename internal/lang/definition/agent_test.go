@@ -38,7 +38,7 @@ mcpServers:
 		ID: "a", Name: "a", Description: "Body.", Prompt: "Body.",
 		MCPServers: map[string]json.RawMessage{"web": []byte(`{"url":"u"}`)}, ServerTools: []string{"mcp__web__*"},
 	})
-	wantProblems(t, a.Problems, "maxTurns is ignored")
+	wantProblems(t, a.Problems, "maxTurns is ignored", "permissionMode is ignored")
 	wantProblems(t, parseAgent(inMemory("a.md", front("mcpServers: {a: [b]}"))).Problems, "2:1: warning: mcpServers is ignored")
 }
 

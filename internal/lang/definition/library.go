@@ -56,7 +56,7 @@ func searchPathsOf(root Location) []searchPath {
 // needed, and once. It is safe for concurrent use.
 //
 // A workspace that is a plugin, or a marketplace of them, adds their definitions
-// as "plugin:name". These come last, so that they take no bare name from another.
+// as "plugin:name", and so does an installed plugin. These come last, so that they take no bare name from another.
 type Library struct {
 	places Places
 	roots  []Location // the workspace, its parents, then home

@@ -49,9 +49,11 @@ func isPluginOf(dir, file string) bool {
 type pluginCatalog struct {
 	paths  []searchPath
 	broken []*Skill // stand for the manifests that cannot be read
+
+	installed map[string]string // "plugin@marketplace", by the plugin's folder
 }
 
-// readPlugins finds the plugins that the workspace is, is in, or offers as a marketplace.
+// readPlugins finds the plugins that the workspace is, is in, or offers as a marketplace, and then those that are installed.
 func (l *Library) readPlugins() (all pluginCatalog) {
 	for _, root := range l.roots {
 		switch {
@@ -63,6 +65,8 @@ func (l *Library) readPlugins() (all pluginCatalog) {
 			all.paths = append(all.paths, searchPath{root.Join("skills"), skillFolders, root.base()})
 		}
 	}
+	all.installed = map[string]string{}
+	l.readInstalled(&all)
 	return all
 }
 
@@ -97,14 +101,17 @@ func readCatalog(root Location) (c pluginCatalog) {
 }
 
 func (c *pluginCatalog) manifest(dir Location, name string) jsonValue {
-	file := dir.Join(manifestFolder).Join(name)
+	return c.load(dir.Join(manifestFolder).Join(name))
+}
+
+func (c *pluginCatalog) load(file Location) jsonValue {
 	if !file.exists() {
 		return jsonValue{}
 	}
 	var problems syntax.Problems
 	manifest := loadJSON(file, &problems)
 	if problems.Failed() {
-		c.broken = append(c.broken, &Skill{ID: file.String(), Name: name, File: file, Problems: syntax.Diagnostics(problems)})
+		c.broken = append(c.broken, &Skill{ID: file.String(), Name: file.base(), File: file, Problems: syntax.Diagnostics(problems)})
 	}
 	return manifest
 }
@@ -112,7 +119,10 @@ func (c *pluginCatalog) manifest(dir Location, name string) jsonValue {
 // add lists the search paths of a plugin, from its entry in a marketplace and its own manifest.
 // An entry that names folders does so in place of the usual one.
 func (c *pluginCatalog) add(dir Location, entry, manifest jsonValue) {
-	name := cmp.Or(entry.get("name").word(), manifest.get("name").word(), dir.base())
+	c.addAs(cmp.Or(entry.get("name").word(), manifest.get("name").word(), dir.base()), dir, entry, manifest)
+}
+
+func (c *pluginCatalog) addAs(name string, dir Location, entry, manifest jsonValue) {
 	for _, part := range []folder{{"skills", skillFolders}, {"commands", commandFiles}, {"agents", agentFiles}} {
 		listed := entry.get(part.name).words()
 		if len(listed) == 0 {

@@ -14,6 +14,8 @@ type Skill struct {
 	ID            string // its folder's or file's name; the command in git/commit.md is git:commit
 	Name          string // the frontmatter's, or else the ID
 	Description   string
+	WhenToUse     string
+	Paths         []string // patterns of the files that it is meant for
 	ArgumentHint  string
 	ArgumentNames []string // of its positional arguments, used as $name
 	File          Location
@@ -25,6 +27,7 @@ type Skill struct {
 	Manual bool // only a person may start it, never a model
 
 	Hooks string // the YAML under its hooks key
+	Lacks string // a tool that it needs and that we do not have
 
 	Problems syntax.Diagnostics // of the file itself; compiling finds the rest
 
@@ -35,10 +38,15 @@ type Skill struct {
 	Agent           syntax.Text
 	Preamble        syntax.Text // the text outside all steps
 	Steps           []*syntax.Step
+
+	source string
 }
 
 // Plain reports whether the skill has no step blocks, so that one agent runs its text.
 func (s *Skill) Plain() bool { return len(s.Steps) == 0 }
+
+// Says reports whether the skill's file itself holds a text, which then did not come from its arguments.
+func (s *Skill) Says(text string) bool { return strings.Contains(s.source, text) }
 
 // Address is the name under which a Library finds this very skill, whatever shadows it.
 // It is empty for a skill without a file.
@@ -140,6 +148,7 @@ func parseSkill(file Location) *Skill {
 	if content.Blank() && !s.Problems.Failed() {
 		problems.Warnf(content, "this file is empty; write what the skill does")
 	}
+	s.source = content.Value
 	front, body := splitFrontmatter(content, problems)
 	s.Frontmatter, s.Agent = front.Fields, front.word("agent")
 	s.Preamble, s.Steps = syntax.ReadSteps(body, problems)
@@ -154,5 +163,11 @@ func parseSkill(file Location) *Skill {
 	s.Cache = front.flag("cache")
 	s.Manual = front.flag("disable-model-invocation")
 	s.Hooks = front.raw("hooks")
+	s.WhenToUse, s.Paths = front.prose("when_to_use"), syntax.Values(front.names("paths"))
+	front.warnOfIgnored(body)
+	if tool, at := s.findMissingTool(); tool != "" && s.Plain() {
+		s.Lacks = tool
+		problems.Warnf(at, "this skill cannot work here, as it needs the %s tool", tool)
+	}
 	return s
 }

@@ -6,6 +6,9 @@ import (
 	"unicode/utf8"
 )
 
+// Unquoted is the Name of a Ref to the Arguments that does not count as putting them into its text.
+const Unquoted = "unquoted"
+
 // SplitArguments cuts arguments at the spaces outside quotes, as ARGS has them.
 // An apostrophe, or a quote that is never closed, is text.
 func SplitArguments(arguments string) []string {

@@ -41,6 +41,7 @@ type Journal struct {
 	run      *store.Run
 	ordinals ordinals
 	mailbox  *steering.Mailbox
+	legacy   bool
 	hasMail  atomic.Bool // until a new run has saved a message, its agents need not ask the store for theirs
 }
 
@@ -54,12 +55,20 @@ func New(run *store.Run, options Options) *Journal {
 		run:      run,
 		ordinals: ordinals{storage: db, next: map[uint64]int{}, stored: map[string]int{}},
 	}
+	if options.Resumed {
+		_, found, _ := db.read(formatKey) // a store that cannot be read fails the first task
+		j.legacy = !found
+	} else {
+		run.SaveEntry(doneEntry(formatKey, "", 2))
+	}
 	j.mailbox = steering.NewMailbox(j)
 	return j
 }
 
 // Services gives agents the journal as their memory, and the run's mailbox.
-func (j *Journal) Services() replay.Services { return replay.Services{Memory: j, Mailbox: j.mailbox} }
+func (j *Journal) Services() replay.Services {
+	return replay.Services{Memory: j, Mailbox: j.mailbox, Legacy: j.legacy}
+}
 
 // Admit gives a task its key and, if it is a prompt, its id.
 func (j *Journal) Admit(task *engine.Task) {

@@ -222,7 +222,9 @@ func TestAWriterIsOnTheDiskBeforeAnythingGoesOn(t *testing.T) {
 		entries, err := s.open.Entries("run") // which reads only what is committed
 		s.check(err)
 		for _, entry := range entries {
-			all = append(all, entry.State)
+			if entry.Path != "" { // the others are about the whole run
+				all = append(all, entry.State)
+			}
 		}
 		return all
 	}

@@ -19,6 +19,7 @@ const (
 	mailPrefix      = "mail-"
 	writePrefix     = "write-"
 	positionPrefix  = "place-"
+	formatKey       = "format"
 	serversKey      = "servers"
 )
 

@@ -100,7 +100,9 @@ func (r *recorder) Once(ctx context.Context, job *engine.Job, op replay.Operatio
 	t := r.state(job)
 	key := operationPrefix + hash([]byte(t.key), []byte(op.Key))
 	u := unit{key: key, reply: t.lastReply, path: job.Path, summary: op.Summary, writes: op.Writes, notes: op.Notes}
-	if t.lastReply == "" && t.attachmentsKey == "" {
+	if op.OfRun {
+		u = unit{key: operationPrefix + hash([]byte(op.Key))}
+	} else if t.lastReply == "" && t.attachmentsKey == "" {
 		t.attachmentsKey = key
 	}
 	value, _, err := r.once(ctx, u, func() (any, error) { return do() })
