@@ -51,7 +51,7 @@ func (s *session) readAttachment(ctx context.Context, from *definition.Skill, na
 		path = filepath.Join(home, rest)
 	}
 	_, inHome := paths.Below(home, path)
-	switch own := inHome && from.File.Origin == definition.User && from.Says("@"+name); {
+	switch own := inHome && from.File.Origin == definition.User && from.Mentions(name); {
 	case own:
 		caller.Files = s.workspace.Files(s.prompt.At, tool.Folder{Path: home}, tool.Folder{Path: filepath.Dir(paths.Real(path))})
 	case path != name:

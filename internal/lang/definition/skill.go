@@ -3,6 +3,7 @@ package definition
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,12 @@ func (s *Skill) Plain() bool { return len(s.Steps) == 0 }
 
 // Says reports whether the skill's file itself holds a text, which then did not come from its arguments.
 func (s *Skill) Says(text string) bool { return strings.Contains(s.source, text) }
+
+// Mentions reports whether the skill's file itself has a whole path after an @.
+func (s *Skill) Mentions(path string) bool {
+	found, _ := regexp.MatchString("@"+regexp.QuoteMeta(path)+`\.*([^\pL\pN_./~$-]|$)`, s.source)
+	return found
+}
 
 // Address is the name under which a Library finds this very skill, whatever shadows it.
 // It is empty for a skill without a file.
