@@ -135,13 +135,16 @@ func (e Earlier) needs() likeness {
 	return likely
 }
 
-// Recognise returns the findings with the ids of those that the request has had since they were made,
+// Recognise returns a report's findings with the ids of those that the request has had since it was made,
 // as it has when two jobs review one push. Any other gets an id that none of the earlier ones has.
-func (c Code) Recognise(findings []TracedFinding, earlier []Earlier) []TracedFinding {
-	findings = slices.Clone(findings)
+func (c Code) Recognise(r Report, earlier []Earlier) []TracedFinding {
+	findings := slices.Clone(r.Findings)
 	taken, known := map[string]bool{}, map[string]bool{}
 	for _, e := range earlier {
 		taken[e.ID] = true
+	}
+	for _, f := range slices.Concat(r.Dismissed, r.Mended, r.Unchecked, r.Refuted) {
+		known[f.ID] = true
 	}
 	var fresh []TracedFinding
 	var places []int
@@ -152,11 +155,10 @@ func (c Code) Recognise(findings []TracedFinding, earlier []Earlier) []TracedFin
 			fresh, places = append(fresh, f), append(places, i)
 		}
 	}
-	// The review has told its findings from the dismissed ones already, with a verifier's help.
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(e Earlier) bool { return known[e.ID] })
 	for j, m := range c.match(fresh, earlier, func(e Earlier) likeness {
 		if e.State == Dismissed {
-			return same
+			return same // A verifier may have told a similar one from it.
 		}
 		return e.needs()
 	}) {

@@ -49,7 +49,7 @@ func TestLikeness(t *testing.T) {
 	// Of two on its line, it is the one that fits best, and the other gets an id of its own.
 	other := f
 	other.Title = "Wrong mode"
-	got := code.Recognise([]TracedFinding{{Finding: other}, {Finding: f}}, []Earlier{earlier})
+	got := code.Recognise(Report{Findings: []TracedFinding{{Finding: other}, {Finding: f}}}, []Earlier{earlier})
 	if got[0].Earlier || got[0].ID == earlier.ID || got[0].ID == "" || !got[1].Earlier || got[1].ID != earlier.ID {
 		t.Errorf("got %+v", got)
 	}

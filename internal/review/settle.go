@@ -159,7 +159,7 @@ func (s *settlement) compare(source string, earlier []Earlier) []outcome {
 			})
 		}
 		if doubtful && e.Title != "" && !e.Minor && s.covers(e.Path) {
-			s.ask(source+" "+e.ID, &outcomes[j], claim, rivals[j])
+			s.ask(source+" "+e.ID+" "+e.Fingerprint, &outcomes[j], claim, rivals[j])
 		}
 	}
 	for j := range outcomes {

@@ -51,7 +51,7 @@ func newDraft(s signer, r review.Report, h *history, code review.Code, current p
 		d.items, seen[f.ID] = append(d.items, it), true
 		return it
 	}
-	for _, f := range code.Recognise(r.Findings, h.earlier()) {
+	for _, f := range code.Recognise(r, h.earlier()) {
 		it := add(f, "")
 		it.stands, it.fresh = true, h.byID[f.ID] == nil || f.Severity == "critical" && !it.entry.wasCritical()
 		if it.entry.State == review.Dismissed && !it.fresh { // It was dismissed while this review was under way.

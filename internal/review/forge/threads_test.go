@@ -198,6 +198,7 @@ func TestAReplyCanRefute(t *testing.T) {
 		before := s.writes()
 		s.round(gone, [3]int{0, 0, 1}, leak)
 		equal(t, s.writes(), before)
+		equal(t, s.round(gone, [3]int{1, 0, 1}, leak, finding(10, "open(a)", "Wrong mode")).Inline, 1)
 	})
 }
 
@@ -269,6 +270,30 @@ func TestUnreadCommentsFailTheReview(t *testing.T) {
 		}
 		_, err := s.forges().Earlier(t.Context(), s.collect("1"))
 		wantError(t, err, "cannot read the comments", "HTTP 502")
+	})
+}
+
+// The comments are as skillrun wrote them at ccc341b, where the last one was the review's body.
+func TestCommentsFromBeforeIDsAreRecognised(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *scene) {
+		const shop = "package shop\n\nfunc Price(total, tax int) int {\n\treturn total - tax\n}\n// Refund pays back.\nfunc Refund(paid int) int {\n\treturn 2 * paid\n}\n" +
+			"// Mean is the price of one.\nfunc Mean(sum, n int) int {\n\treturn sum / n\n}\n"
+		s.push("shop.go", shop)
+		for _, c := range []forgetest.Comment{
+			{Path: "shop.go", Body: "**CRITICAL:** Tax is subtracted\n\nIt doubles.\n\n<!-- skillrun ef168551fa2e48e3.9e1ae8fbfc51f375.0.1.500008008010.100000000002020.true -->"},
+			{Path: "shop.go", Body: "**WARNING:** Refunds twice the price\n\nIt doubles.\n\n<!-- skillrun ef168551fa2e48e3.ed3bfb8734e54617.0.1.102002008010.1484000000.false -->"},
+			{Review: s.gitHub, Body: "### WARNING: Division by zero\n\n<!-- skillrun ef168551fa2e48e3.1565c3028c54d8fd.0.1.2002008000.40002002.false state=1 -->"},
+		} {
+			c.Request, c.Author = 1, "writer"
+			s.Add(c)
+		}
+		s.Resolve(2, "maintainer")
+		s.push("shop.go", "// Moved.\n"+strings.Replace(shop, "total - tax", "total + tax", 1))
+		refund, mean := finding(9, "return 2 * paid", "Refunds twice the price"), finding(13, "return sum / n", "It panics")
+		refund.Path, mean.Path = "shop.go", "shop.go"
+		posted := s.round(gone, [3]int{1, 1, 2}, refund, mean)
+		equal(t, []int{posted.Inline, posted.InBody, posted.Repeated}, []int{0, 0, 1})
+		contains(t, s.summary(), "**Mended (1)**\n\n- `shop.go` (critical): Tax is subtracted")
 	})
 }
 

@@ -198,6 +198,7 @@ func (g gitHub) threadPage(number int, cursor string, size int) object {
 
 func (g gitLab) routeThreads(mux *http.ServeMux) {
 	const request = " /api/v4/projects/{project}/merge_requests/{number}"
+	mux.HandleFunc("GET"+request+"/notes", g.onRequest(g.notes))
 	mux.HandleFunc("GET"+request+"/discussions", g.onRequest(g.discussions))
 	mux.HandleFunc("PUT"+request+"/discussions/{id}", g.onRequest(g.resolve))
 	mux.HandleFunc("PUT"+request+"/notes/{id}", g.onRequest(func(w http.ResponseWriter, r *http.Request, _ *pullRequest) {
@@ -238,6 +239,19 @@ func (g gitLab) showDiscussion(i int) object {
 		}
 	}
 	return object{"id": fmt.Sprintf("%040x", i+1), "individual_note": g.comments[i].Path == "" && len(notes) == 1, "notes": notes}
+}
+
+func (g gitLab) notes(w http.ResponseWriter, r *http.Request, m *pullRequest) {
+	var items []object
+	for i, c := range g.comments {
+		if c.Request == m.number {
+			items = append(items, g.showNote(i))
+		}
+	}
+	if r.FormValue("sort") != "asc" {
+		slices.Reverse(items)
+	}
+	g.replyPage(w, r, items)
 }
 
 func (g gitLab) discussions(w http.ResponseWriter, r *http.Request, m *pullRequest) {
