@@ -241,6 +241,8 @@ func (g *gitLook) flags(except string) (args []string) {
 	dropped := strings.Fields(strings.ReplaceAll(except, "=", ""))
 	for _, o := range g.options {
 		switch {
+		case o.flag == "--graph": // it also decides which commits are the first
+			args = append(args, "--topo-order")
 		case slices.Contains(dropped, o.flag):
 		case strings.HasPrefix(o.flag, "--") && (o.value != "" || gitViewers[g.subcommand].takesValue(o.flag)):
 			args = append(args, o.flag+"="+o.value)

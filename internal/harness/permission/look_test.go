@@ -120,7 +120,7 @@ func TestLookingWithGit(t *testing.T) {
 	judge(t, policy, request, `
 		git status --short; git branch --show-current; git rev-parse --abbrev-ref HEAD
 		git --no-pager log --oneline -10 | head -3
-		git log -p -1; git log -p -- src; git log -S x -- a.go
+		git log --graph -p -1; git log -p -- src; git log -S x -- a.go
 		git diff; git diff --stat HEAD~1..HEAD; git diff no-such-branch
 		git show; git show HEAD~1:a.go; git show -s HEAD~1
 		git blame -L 1,1 a.go
@@ -174,6 +174,22 @@ func TestLookingWithGit(t *testing.T) {
 		}
 	}
 	repo.Write(".git/hooks/post-index-change", "")
+	judge(t, policy, request, "git log", "git status")
+}
+
+func TestLookingAtEncryptedFilesAndSubmodules(t *testing.T) {
+	repo, policy := lookedAt(t)
+	request := Request{Reach: &Reach{}}
+	if err := os.WriteFile(filepath.Join(os.Getenv("HOME"), ".gitconfig"), []byte("[filter \"crypt\"]\n\tclean = cat\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	repo.Write(".gitattributes", "src/b.go filter=crypt\n")
+	judge(t, policy, request, "git status\ngit diff a.go", "cat src/b.go\ngrep -r x src\ngit diff\ngit blame src/b.go")
+
+	repo.Git("clone", "--quiet", ".", "inner")
+	repo.Git("update-index", "--add", "--cacheinfo", "160000,"+repo.Git("rev-parse", "HEAD")+",inner")
+	judge(t, policy, request, "git status", "")
+	repo.Git("-C", "inner", "config", "core.fsmonitor", "./watch")
 	judge(t, policy, request, "git log", "git status")
 }
 
