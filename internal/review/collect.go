@@ -22,8 +22,8 @@ import (
 //	another branch       what it adds to the default branch
 //
 // A diff holds the function around each change, so it may show more unchanged lines
-// than git's three. Guidelines and .reviewignore are read from the base. A file that
-// may not reach a model, as [permission.Withheld] decides, is only named.
+// than git's three. Guidelines are read from the tip of the base's branch, and .reviewignore
+// from the base. A file that may not reach a model, as [permission.Withheld] decides, is only named.
 //
 // Git pathspecs after "--", relative to dir, narrow it. The index and the work
 // tree are left as they are. A change with no files is not an error: its Summary says why.
@@ -49,6 +49,7 @@ func Collect(ctx context.Context, dir, target string) (Change, error) {
 type Comparison struct {
 	Target     string // short, as in "main...feature"
 	Base, Head string // commits or trees
+	Tip        string // the commit that Head was compared with, if Base is their merge base
 	What       string // the summary of a change with files
 	WhyEmpty   string // why there might be none, and what to try
 
@@ -108,6 +109,9 @@ func (c *collector) finish(ctx context.Context) (Change, error) {
 // describe returns a Change that says what is compared, and has no files yet.
 func (c Comparison) describe(paths []string, empty bool) Change {
 	change := Change{Target: c.Target, Summary: c.What, Base: c.Base, Head: c.Head, Folders: []Folder{}, Files: []File{}, Skipped: []Skipped{}}
+	if c.Tip != c.Base {
+		change.Tip = c.Tip
+	}
 	within := quoteTargetPaths(paths)
 	if len(paths) > 0 {
 		change.Target += " -- " + within

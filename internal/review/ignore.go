@@ -25,27 +25,34 @@ var literalBraces = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{",
 
 func parseIgnoreRules(text string) (rules ignoreRules) {
 	for line := range strings.SplitSeq(text, "\n") {
-		r := ignoreRule{text: strings.TrimRight(line, " ")}
-		if r.text == "" || r.text[0] == '#' {
+		pattern := strings.TrimRight(line, " ")
+		if pattern == "" || pattern[0] == '#' {
 			continue
 		}
-		if r.text != line && strings.HasSuffix(r.text, `\`) {
-			r.text += " "
+		if pattern != line && strings.HasSuffix(pattern, `\`) {
+			pattern += " "
 		}
-		r.glob, r.negated = strings.CutPrefix(literalBraces.Replace(r.text), "!")
-		r.glob, r.onlyFolder = strings.CutSuffix(r.glob, "/")
-		if !strings.Contains(r.glob, "/") {
-			r.glob = "**/" + r.glob
-		}
-		if strings.HasSuffix(r.glob, "/**") {
-			r.glob += "/*" // what is inside, without the folder itself
-		}
-		r.glob = strings.TrimPrefix(r.glob, "/")
-		if doublestar.ValidatePattern(r.glob) {
-			rules = append(rules, r)
-		}
+		rules = rules.add(pattern, literalBraces.Replace(pattern))
 	}
 	return rules
+}
+
+// add appends the rule that was written as text, unless its glob is faulty. In that, braces are alternatives.
+func (rules ignoreRules) add(text, glob string) ignoreRules {
+	r := ignoreRule{text: text}
+	r.glob, r.negated = strings.CutPrefix(glob, "!")
+	r.glob, r.onlyFolder = strings.CutSuffix(r.glob, "/")
+	if !strings.Contains(r.glob, "/") {
+		r.glob = "**/" + r.glob
+	}
+	if strings.HasSuffix(r.glob, "/**") {
+		r.glob += "/*" // what is inside, without the folder itself
+	}
+	r.glob = strings.TrimPrefix(r.glob, "/")
+	if !doublestar.ValidatePattern(r.glob) {
+		return rules
+	}
+	return append(rules, r)
 }
 
 // reason says why d is ignored, if it is. Moving a file to an ignored name does

@@ -20,10 +20,12 @@ type Change struct {
 	Args       string      `json:"args,omitempty"` // the target as it was given
 	Summary    string      `json:"summary"`        // what was compared, in words
 	Base       string      `json:"base"`
-	Head       string      `json:"head"`       // a commit, or a snapshot tree for uncommitted work
-	Guidelines string      `json:"guidelines"` // those of the repository's root
-	Folders    []Folder    `json:"folders"`    // those above a file to review that have guidelines, sorted by path
-	Files      []File      `json:"files"`      // those to review, sorted by path
+	Head       string      `json:"head"`            // a commit, or a snapshot tree for uncommitted work
+	Tip        string      `json:"tip,omitempty"`   // the newest commit of the base's branch, if that is not Base
+	Guidelines string      `json:"guidelines"`      // those of the repository's root
+	Folders    []Folder    `json:"folders"`         // those above a file to review that have guidelines, sorted by path
+	Rules      []Rule      `json:"rules,omitempty"` // those for a file to review, the ones for all files last
+	Files      []File      `json:"files"`           // those to review, sorted by path
 	Skipped    []Skipped   `json:"skipped"`
 	Request    PullRequest `json:"request"` // empty for a local target
 

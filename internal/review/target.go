@@ -70,6 +70,7 @@ func (t targetResolver) workInProgress(ctx context.Context) (Comparison, error) 
 	if err != nil {
 		return Comparison{}, err
 	}
+	work.Tip = branch.Tip
 	switch edits, err := t.repo.Deltas(ctx, work.Base, work.Head, t.scope); {
 	case err != nil:
 		return Comparison{}, err
@@ -211,13 +212,16 @@ func (t targetResolver) againstDefault(ctx context.Context, head revision) (Comp
 			best = c
 			continue
 		}
-		// An older or equal merge base is an ancestor of the best so far.
-		common, err := t.repo.MergeBase(ctx, c.Base, best.Base)
-		if err != nil {
-			return Comparison{}, err
-		}
-		if common != c.Base {
+		// An older or equal merge base is an ancestor of the best so far, and so is an older tip.
+		common, baseErr := t.repo.MergeBase(ctx, c.Base, best.Base)
+		commonTip, tipErr := t.repo.MergeBase(ctx, c.Tip, best.Tip)
+		switch {
+		case baseErr != nil || tipErr != nil:
+			return Comparison{}, cmp.Or(baseErr, tipErr)
+		case common != c.Base:
 			best = c
+		case commonTip == best.Tip:
+			best.Tip = c.Tip
 		}
 	}
 	if best.Base == "" {
@@ -251,6 +255,7 @@ func (t targetResolver) sinceMergeBase(ctx context.Context, head, base revision)
 		Target:   base.name + "..." + head.name,
 		Base:     common,
 		Head:     head.id,
+		Tip:      base.id,
 		What:     fmt.Sprintf("What %s adds %s %s (%.7s..%.7s)", head.name, relation, base.name, common, head.id),
 		WhyEmpty: why + ". Try `HEAD` for the last commit, `HEAD~3` for the last three, or another branch",
 	}, nil

@@ -137,7 +137,7 @@ func Recheck(ctx context.Context, dir string, change Change) (Change, error) {
 	if err != nil {
 		return change, err
 	}
-	c.Skipped, c.Folders = slices.Clone(c.Skipped), []Folder{}
+	c.Skipped, c.Folders, c.Rules = slices.Clone(c.Skipped), []Folder{}, c.Rules[:0:0]
 	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(f File) bool {
 		reason := c.withheld.reason(f.Path, "renamed", f.OldPath)
 		if reason != "" {

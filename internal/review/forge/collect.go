@@ -51,9 +51,12 @@ func (w workspace) collect(ctx context.Context, name string, scope git.Scope) (r
 		return review.Change{}, err
 	}
 	c := review.Comparison{
-		Target: w.shortestTarget(ref), Base: pr.base, Head: pr.head,
+		Target: w.shortestTarget(ref), Base: pr.base, Head: pr.head, Tip: pr.tip,
 		What:     fmt.Sprintf("%s%s (%.7s..%.7s)", strings.ToUpper(ref.name()[:1]), ref.name()[1:], pr.base, pr.head),
 		WhyEmpty: ref.name() + " changes no files",
+	}
+	if pr.tip == "" {
+		c.What += fmt.Sprintf(", by the rules of %.7s, as the tip of %s could not be fetched", pr.base, pr.branch)
 	}
 	change, err := c.Collect(ctx, w.repo, scope)
 	title, description := term.Cut(pr.title, maxTitle), term.Cut(pr.description, maxDescription)
@@ -69,7 +72,7 @@ func (w workspace) shortestTarget(ref requestRef) string {
 	return ref.url()
 }
 
-// fetch brings a request's commits here, and returns it with their merge base as its base.
+// fetch brings a request's commits here, and returns it with their merge base as its base, and with its tip.
 func (w workspace) fetch(ctx context.Context, ref requestRef) (pullRequest, error) {
 	c, err := connect(ref.repository)
 	if err != nil {
@@ -85,7 +88,7 @@ func (w workspace) fetch(ctx context.Context, ref requestRef) (pullRequest, erro
 	source := git.Source{URL: w.localCopy(ref.repository)}
 	// If the repository was renamed, the request's URL has the new name. Git needs that,
 	// as it follows no redirect with a token.
-	if now, err := parseRequestURL([]server{ref.server}, pr.url); err == nil && now.server == ref.server {
+	if now, err := parseRequestURL([]server{ref.server}, pr.url); err == nil && now.web == ref.web {
 		ref.path = now.path
 	}
 	if source.URL == "" {
@@ -103,7 +106,27 @@ func (w workspace) fetch(ctx context.Context, ref requestRef) (pullRequest, erro
 		return pullRequest{}, fmt.Errorf("%s shares no commit with the branch that it is for: rebase it on that branch", ref.name())
 	}
 	pr.url, pr.base = ref.url(), base
-	return pr, nil
+	pr.tip = w.fetchTip(ctx, source, pr)
+	return pr, ctx.Err()
+}
+
+// fetchTip returns the commit whose rules judge a request, or "" if that cannot be fetched. A forge
+// names the branch's tip only as of the request's last push, so git is asked for the present one.
+func (w workspace) fetchTip(ctx context.Context, source git.Source, pr pullRequest) string {
+	if pr.branch == "" {
+		return pr.base // It may be merged, and the branch then has the request's own rules.
+	}
+	tip, err := w.repo.RemoteTip(ctx, source, pr.branch)
+	if err != nil || tip == pr.base {
+		return tip
+	}
+	switch common, err := w.repo.FetchMergeBase(ctx, source, tip, pr.head); {
+	case err != nil:
+		return ""
+	case common == pr.head:
+		return pr.base
+	}
+	return tip
 }
 
 // Targets returns each word as a target, without repeats. The word "open" stands

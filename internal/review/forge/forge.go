@@ -79,7 +79,9 @@ type client struct {
 type pullRequest struct {
 	url, title, description string
 	base, head              string // commits whose merge base the change starts from
-	start                   string // on GitLab, the tip of the branch that it is for
+	start                   string // on GitLab, the tip of the branch that it is for, as of its last push
+	branch                  string // that branch's name, while the request is open
+	tip                     string // that branch's newest commit, once it is fetched
 }
 
 type comment struct {

@@ -89,7 +89,12 @@ func (c gitHubClient) open(ctx context.Context) (numbers []int, _ error) {
 
 func (c gitHubClient) request(ctx context.Context, number int) (pullRequest, error) {
 	pull, _, err := c.api.PullRequests.Get(ctx, c.owner, c.name, number)
-	return pullRequest{url: pull.GetHTMLURL(), title: pull.GetTitle(), description: pull.GetBody(), base: pull.GetBase().GetSHA(), head: pull.GetHead().GetSHA()}, err
+	base := pull.GetBase()
+	pr := pullRequest{url: pull.GetHTMLURL(), title: pull.GetTitle(), description: pull.GetBody(), base: base.GetSHA(), head: pull.GetHead().GetSHA()}
+	if pull.GetState() == "open" {
+		pr.branch = base.GetRef()
+	}
+	return pr, err
 }
 
 func (c gitHubClient) diff(ctx context.Context, number int) (map[string]diffFile, error) {

@@ -84,7 +84,11 @@ func (c gitLabClient) request(ctx context.Context, number int) (pullRequest, err
 		return pullRequest{}, err
 	}
 	refs := mr.DiffRefs // those of the latest version
-	return pullRequest{url: mr.WebURL, title: mr.Title, description: mr.Description, base: cmp.Or(refs.BaseSha, refs.StartSha), head: refs.HeadSha, start: refs.StartSha}, nil
+	pr := pullRequest{url: mr.WebURL, title: mr.Title, description: mr.Description, base: cmp.Or(refs.BaseSha, refs.StartSha), head: refs.HeadSha, start: refs.StartSha}
+	if mr.State == "opened" {
+		pr.branch = mr.TargetBranch
+	}
+	return pr, nil
 }
 
 func (c gitLabClient) diff(ctx context.Context, number int) (map[string]diffFile, error) {

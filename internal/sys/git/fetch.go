@@ -77,7 +77,27 @@ func (r *Repo) mayHideBase(ctx context.Context, boundary, a, b, base string) (bo
 	return slices.ContainsFunc(strings.Fields(ends), func(id string) bool { return strings.Contains(string(cut), id) }), err
 }
 
+// RemoteTip returns the newest commit of a branch of the source, or "" if it has no such branch.
+func (r *Repo) RemoteTip(ctx context.Context, from Source, branch string) (string, error) {
+	ref := "refs/heads/" + branch
+	refs, err := r.reaching(from).Run(ctx, "ls-remote", "--heads", "--upload-pack=git-upload-pack", "--end-of-options", from.URL, ref)
+	for line := range strings.SplitSeq(refs, "\n") {
+		if id, found := strings.CutSuffix(line, "\t"+ref); found && err == nil {
+			return id, nil
+		}
+	}
+	return "", err
+}
+
 func (g runner) fetch(ctx context.Context, from Source, flags []string, ids ...string) error {
+	_, err := g.reaching(from).Run(ctx, slices.Concat(
+		[]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--upload-pack=git-upload-pack"},
+		flags, []string{"--end-of-options", from.URL}, ids)...)
+	return err
+}
+
+// reaching returns a runner that may talk to the source.
+func (g runner) reaching(from Source) runner {
 	g.objects = "" // what is fetched is not quarantined
 	protocol := "file"
 	if scheme, _, _ := strings.Cut(from.URL, "://"); scheme == "http" || scheme == "https" {
@@ -103,8 +123,5 @@ func (g runner) fetch(ctx context.Context, from Source, flags []string, ids ...s
 			setting{http + ".followredirects", "false"}, // git would take the header along
 		)
 	}
-	_, err := g.Run(ctx, slices.Concat(
-		[]string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--upload-pack=git-upload-pack"},
-		flags, []string{"--end-of-options", from.URL}, ids)...)
-	return err
+	return g
 }

@@ -60,7 +60,7 @@ func (g gitHub) whoAmI(w http.ResponseWriter, r *http.Request) {
 func (g gitHub) show(p *pullRequest) object {
 	return object{
 		"number": p.number, "html_url": g.RequestURL(p.number), "title": fmt.Sprint("Change ", p.number), "body": "Why it is needed.",
-		"base": object{"sha": p.latest().start}, "head": object{"sha": p.latest().head},
+		"state": "open", "base": object{"ref": "main", "sha": p.latest().start}, "head": object{"sha": p.latest().head},
 	}
 }
 

@@ -77,6 +77,7 @@ func (g gitLab) show(m *pullRequest) object {
 func (g gitLab) get(w http.ResponseWriter, _ *http.Request, m *pullRequest) {
 	item, v := g.show(m), m.latest()
 	item["diff_refs"] = object{"base_sha": v.base, "start_sha": v.start, "head_sha": v.head}
+	item["state"], item["target_branch"] = "opened", "main"
 	reply(w, http.StatusOK, item)
 }
 
