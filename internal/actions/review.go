@@ -34,6 +34,7 @@ func addReviewing(v *planner.Vocabulary, places definition.Places, skillsFrom st
 	v.AddFunction("halveGroup", review.HalveGroup)
 	v.AddFunction("showDiff", review.ShowDiff)
 	v.AddFunction("guidelinesFor", review.GuidelinesFor)
+	v.AddFunction("lintFor", review.LintFor)
 	v.AddFunction("otherFiles", review.OtherFiles)
 	v.AddFunction("anchorFindings", review.AnchorFindings)
 	v.AddFunction("showFindings", review.ShowFindings)
@@ -85,6 +86,7 @@ func rooted[In, Out any](a reviewActions, run func(reviewActions, context.Contex
 type (
 	changeInput struct {
 		Target string `json:"target,omitempty"`
+		Lint   string `json:"lint,omitempty"` // a SARIF file
 		Post   bool   `json:"post,omitempty"`
 	}
 	targetsInput struct {
@@ -99,6 +101,9 @@ type postInput struct {
 
 func (a reviewActions) change(ctx context.Context, in changeInput) (review.Change, error) {
 	change, err := a.forges.Collect(ctx, in.Target)
+	if err == nil && in.Lint != "" {
+		change.Lint, err = review.ReadLint(ctx, a.workspace, in.Lint, change)
+	}
 	if err == nil {
 		err = a.addEarlier(ctx, &change)
 	}

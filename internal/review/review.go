@@ -29,6 +29,8 @@ type Change struct {
 	Skipped    []Skipped   `json:"skipped"`
 	Request    PullRequest `json:"request"` // empty for a local target
 
+	Lint []LintResult `json:"lint,omitempty"` // what a linter says of the files to review
+
 	Earlier    []Earlier `json:"earlier,omitempty"`    // what earlier reviews have posted on the request
 	Dismissals []Earlier `json:"dismissals,omitempty"` // those of the [DismissalFile] that judges it
 }
