@@ -89,7 +89,7 @@ type collector struct {
 	base     tree
 	withheld withholdRule
 	ignored  ignoreRules
-	decoded  map[string]string // the text of each blob in UTF-16 that has been read, by id
+	decoded  map[string]string // the text to diff for each blob that is in UTF-16 or holds data, by id
 }
 
 func newCollector(ctx context.Context, repo *git.Repo, change Change) (*collector, error) {

@@ -201,7 +201,7 @@ func TestCollectNamesThatAreNotUTF8(t *testing.T) {
 func TestCollectRefusesTooMuch(t *testing.T) {
 	r := gittest.New(t)
 	for i := range 16 {
-		r.Write(fmt.Sprint(i), strings.Repeat(strings.Repeat("x", 1023)+"\n", 1024))
+		r.Write(fmt.Sprint(i), strings.Repeat(strings.Repeat("x.y", 341)+"\n", 1024))
 	}
 	if _, err := Collect(t.Context(), r.Dir, ""); err == nil || !strings.Contains(err.Error(), "paths after `--`") {
 		t.Errorf("got %v, want the advice to narrow", err)

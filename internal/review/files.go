@@ -48,12 +48,13 @@ func (c *collector) addFiles(ctx context.Context, deltas []git.Delta) error {
 	if err != nil {
 		return err
 	}
-	if err := widenFiles(ctx, c.repo, files, texts, maxChangeBytes-size); err != nil {
+	if err := c.widenFiles(ctx, files, texts, maxChangeBytes-size); err != nil {
 		return err
 	}
 	for i, file := range files {
 		switch d := texts[i]; {
 		case file.Diff != "":
+			file.Diff = foldData(file.Diff)
 			c.Files = append(c.Files, file)
 		case d.Old.ID == "" || d.New.ID == "":
 			c.Skipped = append(c.Skipped, Skipped{Path: file.Path, Reason: "empty file"})
@@ -67,18 +68,21 @@ func (c *collector) addFiles(ctx context.Context, deltas []git.Delta) error {
 }
 
 // widenFiles gives each file's diff its enclosing functions, as long as there is room.
-func widenFiles(ctx context.Context, repo *git.Repo, files []File, texts []git.Delta, room int) error {
+func (c *collector) widenFiles(ctx context.Context, files []File, texts []git.Delta, room int) error {
 	for i, d := range texts {
 		file := files[i]
 		lang, known := languageOf(file.Path)
 		if !known || file.Diff == "" || d.Old.ID == "" || d.New.ID == "" || d.New.Size > maxOutlinedFile {
 			continue
 		}
-		content, err := repo.Blob(ctx, d.New.ID)
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Path, err)
+		content := []byte(c.decoded[d.New.ID])
+		if len(content) == 0 {
+			var err error
+			if content, err = c.repo.Blob(ctx, d.New.ID); err != nil {
+				return fmt.Errorf("%s: %w", file.Path, err)
+			}
 		}
-		file.Diff = widen(file.Diff, blobText(newVersion(d.New, content).content), lang)
+		file.Diff = widen(file.Diff, blobText(content), lang)
 		if growth := encodedSize(file) - encodedSize(files[i]); growth <= room {
 			files[i] = file
 			room -= growth

@@ -29,7 +29,7 @@ type fingerprint struct {
 	around     hashSet // of the lines near it
 	title      hashSet // of its words
 	critical   bool
-	exact uint64 // the hash of the lines near it, or 0 if that is not known
+	exact      uint64 // the hash of the lines near it, or 0 if that is not known
 }
 
 func (fp fingerprint) String() string {

@@ -8,7 +8,7 @@ import (
 )
 
 func TestCollectGuidelines(t *testing.T) {
-	long := strings.Repeat("x", maxGuidelineBytes)
+	long := strings.Repeat("x.", maxGuidelineBytes/2)
 	tests := []struct {
 		name         string
 		files, links map[string]string

@@ -176,6 +176,11 @@ func merge(ctx context.Context, dir string, in Reviews) (Report, []Doubt, error)
 		all = append(all, &r.Refuted[i].Finding)
 	}
 	locateInFiles(ctx, dir, in.Change, all)
+	for _, f := range all {
+		if file, _ := namedFile(in.Change, f.Path); f.Suggestion != "" && losesData(*f, file) {
+			f.Suggestion = ""
+		}
+	}
 	// The two lists are merged apart, so that one verifier's verdict cannot undo another's.
 	r.Findings = mergeDuplicates(r.Findings)
 	for i := range r.Findings {

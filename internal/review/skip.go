@@ -34,12 +34,25 @@ func (c *collector) classify(ctx context.Context, d git.Delta) (git.Delta, Skipp
 		d.Old = git.Entry{} // what replaces it is reviewed whole
 	}
 	d.New = after.Entry
-	for _, v := range []version{before, after} {
-		if v.decoded && skipped.Reason == "" {
-			c.decoded[v.ID] = string(v.content)
-		}
+	if skipped.Reason == "" {
+		d.Old.ID, d.New.ID = c.diffAs(d.Old.ID, before), c.diffAs(d.New.ID, after)
 	}
 	return d, skipped, nil
+}
+
+// diffAs returns the id under which a side is diffed, and keeps its text if that is not its blob's.
+func (c *collector) diffAs(id string, v version) string {
+	if id == "" {
+		return ""
+	}
+	text := strings.ReplaceAll(string(v.content), "\r\n", "\n")
+	if short := withoutData(v.Path, text); short != text {
+		id += ":" + v.Path // Under another name, the same blob may be code.
+		c.decoded[id] = short
+	} else if v.decoded {
+		c.decoded[id] = text
+	}
+	return id
 }
 
 // becomesSource reports whether a file becomes source that was none, and so may never have been reviewed.

@@ -40,7 +40,7 @@ func (t tree) unreadable(name string, err error) error {
 	return fmt.Errorf("%s: %w (in a partial clone, fetch it with `git show %.12s:%[1]s`)", pathText(name), err, t.id)
 }
 
-// read returns a file's text, however it was saved, and nothing of a huge or binary file.
+// read returns a file's text, however it was saved, with marks for its data, and nothing of a huge or binary file.
 func (t tree) read(ctx context.Context, file git.Entry) (string, error) {
 	if file.Huge() {
 		return "", nil
@@ -49,5 +49,5 @@ func (t tree) read(ctx context.Context, file git.Entry) (string, error) {
 	if err != nil || newVersion(file, content).isBinary() { // an encrypted file is binary too
 		return "", t.unreadable(file.Path, err)
 	}
-	return blobText(plaintext.Decode(content)), nil
+	return withoutData(file.Path, blobText(plaintext.Decode(content))), nil
 }

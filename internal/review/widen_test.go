@@ -75,7 +75,7 @@ func TestWideningIsBounded(t *testing.T) {
 	diffs := collectEdits(t, map[string][2]string{
 		"long.go":    edit(function("\tx", 5000)),
 		"wide.go":    edit(function("\t"+strings.Repeat("x", 100), 90)),
-		"widest.go":  edit(function("\t"+strings.Repeat("x", 1000), 90)),
+		"widest.go":  edit(function("\t"+strings.Repeat(".x", 500), 90)),
 		"type.go":    edit("type T struct {\n" + numberedText("\tx", 90) + "}\n"),
 		"unknown.md": edit(function("\tx", 90)),
 	})
@@ -104,7 +104,7 @@ func TestWideningStopsWhenTheChangeIsFull(t *testing.T) {
 	side := git.Entry{ID: r.Git("rev-parse", "HEAD:a.go")}
 	plain := File{Path: "a.go", Diff: "@@ -2 +2 @@\n-\tz()\n+\ta()\n"}
 	files := []File{plain, plain}
-	if err := widenFiles(t.Context(), repo, files, slices.Repeat([]git.Delta{{Old: side, New: side}}, 2), 40); err != nil || files[0] == plain || files[1] != plain {
+	if err := (&collector{repo: repo}).widenFiles(t.Context(), files, slices.Repeat([]git.Delta{{Old: side, New: side}}, 2), 40); err != nil || files[0] == plain || files[1] != plain {
 		t.Errorf("got %+v, %v", files, err)
 	}
 }
