@@ -167,6 +167,9 @@ func TestPostWithoutKnowingItsAccount(t *testing.T) {
 		s.post(r, 1, 1, 0)
 		for _, code := range []int{http.StatusUnauthorized, http.StatusNotFound, http.StatusNotImplemented} {
 			withhold(code)
+			for i := 0; code == http.StatusNotImplemented && i < 3; i++ { // it is asked again
+				s.Intercept("GET", "/user", status(code))
+			}
 			equal(t, len(s.post(r, 0, 0, 2)), 0)
 		}
 		s.post(r, 0, 0, 2)
