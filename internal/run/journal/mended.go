@@ -57,7 +57,7 @@ type work struct {
 
 // ReopenMended is [Reopen] for a run whose skill has changed.
 func ReopenMended(s *store.Store, info store.Info, mend Mend) (*store.Run, *Earlier, error) {
-	run, err := reopen(s, info, mend.Writers)
+	run, err := reopen(s, info, &mend)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -17,14 +17,14 @@ import (
 // the failures that ended it or, if there were none, at those that it went on past, and at all that fell short.
 func Reopen(s *store.Store, info store.Info) (*store.Run, error) { return reopen(s, info, nil) }
 
-// reopen spares the commands and prompts of some steps that succeeded, although their steps failed on what they gave.
-func reopen(s *store.Store, info store.Info, spared map[string]bool) (*store.Run, error) {
+// reopen takes the run's mend, or nil.
+func reopen(s *store.Store, info store.Info, mend *Mend) (*store.Run, error) {
 	run, err := s.Resume(info.ID)
 	status := engine.Status(info.Status)
 	if err != nil || status != engine.Failed && status != engine.Partial && status != engine.Rejected {
 		return run, err
 	}
-	f := failures{ended: status == engine.Failed, spared: spared, failed: map[string]bool{}, excused: map[string]bool{}, unmerged: map[string]bool{}}
+	f := failures{ended: status == engine.Failed, mend: mend, passed: map[string]bool{}, failed: map[string]bool{}, excused: map[string]bool{}, unmerged: map[string]bool{}}
 	f.failed[""] = f.ended // the skill itself, whose preamble may hold commands
 	if err = Replay(s, info.ID, f.observe); err == nil {
 		err = errors.Join(run.DeleteEntries(f.shouldRetry), worktree.Retry(s.Folder(info.ID)))
@@ -40,11 +40,15 @@ func reopen(s *store.Store, info store.Info, spared map[string]bool) (*store.Run
 type failures struct {
 	ended           bool // one of them ended the run
 	failed, excused map[string]bool
-	spared          map[string]bool // by the path in the plan
+	mend            *Mend
+	passed          map[string]bool // it has ended well at some time
 	unmerged        map[string]bool // its own work is done, and only its patch failed it
 }
 
 func (f failures) observe(e engine.Event) {
+	if f.mend != nil && e.Kind == engine.StepFinished && e.Status == engine.OK {
+		f.passed[e.Path] = true
+	}
 	if e.Kind == engine.Patched || f.unmerged[e.Path] && e.Kind == engine.StepStarted {
 		f.unmerged[e.Path] = e.Status == engine.Failed
 	}
@@ -62,7 +66,9 @@ func (f failures) shouldRetry(entry store.Entry) bool {
 		return false
 	case entry.State == store.Started: // the person is asked about what was cut off
 		return false
-	case entry.State == store.Done && (inline || f.spared[stepOf(step)]): // its step failed on something else
+	case entry.State == store.Done && f.mend != nil && (f.passed[step] || f.mend.Writers[stepOf(step)]): // the skill was at fault
+		return false
+	case inline && entry.State == store.Done: // its step failed on something else
 		return false
 	case ir.Caller(step) != "": // a delegate's caller has moved on from its failure
 		return false
