@@ -13,7 +13,7 @@ import (
 
 const (
 	// minEvidenceBudget is in bytes as they are shown. Evidence may also take a third as much as the group's diffs.
-	minEvidenceBudget = 8 << 10
+	minEvidenceBudget = 4 << 10
 	// maxCitations is how many of one finding's citations are followed.
 	maxCitations = 12
 )

@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync"
 
 	"skillrun/internal/review/hunk"
@@ -33,12 +35,7 @@ func locateInFiles(ctx context.Context, dir string, change Change, findings []*F
 	if err != nil {
 		return
 	}
-	search := quoteSearch{head: head, change: change, added: sync.OnceValue(func() (added [][]codeLine) {
-		for _, f := range change.Files {
-			added = append(added, diffCode(f.Diff, hunk.Line.Added))
-		}
-		return added
-	})}
+	search := quoteSearch{head: head, change: change, holding: sync.OnceValue(func() tokenIndex { return indexAdded(change.Files) })}
 	for _, f := range unplaced {
 		if f.Line > 0 {
 			path, line := search.check(ctx, *f)
@@ -56,9 +53,36 @@ func locateInFiles(ctx context.Context, dir string, change Change, findings []*F
 
 // A quoteSearch looks for the quotes of findings in the head of a change.
 type quoteSearch struct {
-	head   tree
-	change Change
-	added  func() [][]codeLine // for each of the change's files
+	head    tree
+	change  Change
+	holding func() tokenIndex
+}
+
+// A tokenIndex leads from a token to the changed files that add a line with it, by their indexes.
+type tokenIndex map[string][]int
+
+func indexAdded(files []File) tokenIndex {
+	index := tokenIndex{}
+	for i, f := range files {
+		for _, l := range diffCode(f.Diff, hunk.Line.Added) {
+			for token := range strings.FieldsSeq(l.tokens) {
+				if holders := index[token]; len(holders) == 0 || holders[len(holders)-1] != i {
+					index[token] = append(holders, i)
+				}
+			}
+		}
+	}
+	return index
+}
+
+// mayHold returns the files that have the rarest token of a reading of the quotation.
+func (index tokenIndex) mayHold(q quotation) (files []int) {
+	for _, reading := range q {
+		rarest := slices.MinFunc(strings.Fields(strings.Join(reading, "")), func(a, b string) int { return len(index[a]) - len(index[b]) })
+		files = append(files, index[rarest]...)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // check returns the place that f names, if its quote stands there or the file cannot be read.
@@ -107,8 +131,8 @@ func (s quoteSearch) locate(ctx context.Context, f Finding) (path string, line i
 			return "", 0 // It is in this file more than once, or may be there unseen.
 		}
 	}
-	for i, added := range s.added() {
-		for _, number := range quote.find(added) {
+	for _, i := range s.holding().mayHold(quote) {
+		for _, number := range quote.find(diffCode(s.change.Files[i].Diff, hunk.Line.Added)) {
 			if line > 0 {
 				return "", 0
 			}

@@ -35,6 +35,9 @@ type Change struct {
 	Dismissals []Earlier `json:"dismissals,omitempty"` // those of the [DismissalFile] that judges it
 }
 
+// ReadOnly promises that no function changes a Change that it is given, so that calls can share one.
+func (Change) ReadOnly() {}
+
 // A Folder is a folder below the root with guidelines of its own.
 type Folder struct {
 	Path       string `json:"path"` // ends in a slash

@@ -97,41 +97,42 @@ const othersBudget = 4 << 10
 // that share the most folders with one of files first. It holds no sizes or counts
 // of lines, so that editing one file leaves the other groups' requests as they were.
 func OtherFiles(files []File, change Change) string {
-	type other struct {
-		path, status string
-		nearness     int
-	}
 	own, above := map[string]bool{}, foldersAbove(files)
 	for _, f := range files {
 		own[f.Path] = true
 	}
-	others := make([]other, 0, len(change.Files)+len(change.Skipped))
-	add := func(path, status string) {
-		if !own[path] {
-			others = append(others, other{path, status, nearness(path, above)})
+	pathOf := func(i int) string { // the skipped files are numbered on from the others
+		if i < len(change.Files) {
+			return change.Files[i].Path
 		}
+		return change.Skipped[i-len(change.Files)].Path
 	}
-	for _, f := range change.Files {
-		add(f.Path, showStatus(f))
-	}
-	for _, s := range change.Skipped {
-		if s.Path != DismissalFile { // so that a dismissal changes no request
-			add(s.Path, "not reviewed") // its reason may tell of its content
+	var byNearness [][]int
+	for i := range len(change.Files) + len(change.Skipped) {
+		n := nearness(pathOf(i), above)
+		for len(byNearness) <= n {
+			byNearness = append(byNearness, nil)
 		}
+		byNearness[n] = append(byNearness[n], i)
 	}
-	slices.SortFunc(others, func(a, b other) int {
-		return cmp.Or(cmp.Compare(b.nearness, a.nearness), cmp.Compare(a.path, b.path))
-	})
 	var lines []string
 	room := othersBudget
-	for _, o := range others {
-		line := fmt.Sprintf("%s (%s)", showPath(o.path), o.status)
-		room -= len(line) + 1
-		if room < 0 {
-			lines = append(lines, "and more") // a count would change every group's request when one file is added
-			break
+	for _, others := range slices.Backward(byNearness) {
+		slices.SortFunc(others, func(a, b int) int { return cmp.Compare(pathOf(a), pathOf(b)) })
+		for _, i := range others {
+			if own[pathOf(i)] || i >= len(change.Files) && pathOf(i) == DismissalFile { // so that a dismissal changes no request
+				continue
+			}
+			status := "not reviewed" // the reason may tell of its content
+			if i < len(change.Files) {
+				status = showStatus(change.Files[i])
+			}
+			line := fmt.Sprintf("%s (%s)", showPath(pathOf(i)), status)
+			if room -= len(line) + 1; room < 0 {
+				return strings.Join(append(lines, "and more"), "\n") // a count would change every group's request when one file is added
+			}
+			lines = append(lines, line)
 		}
-		lines = append(lines, line)
 	}
 	return cmp.Or(strings.Join(lines, "\n"), "(none)")
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync/atomic"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/builtin"
@@ -21,12 +22,20 @@ type Function struct {
 	params []*shape.Type
 	result *shape.Type
 	fn     reflect.Value
+	last   *atomic.Pointer[decoded]
 }
+
+// readOnly marks the type of a large object that functions never change. A loop that passes
+// the same one for each item has it decoded only once.
+type readOnly interface{ ReadOnly() }
+
+// A decoded is an object and its Go value. Holding the object keeps its address from being used again.
+type decoded struct{ object, value reflect.Value }
 
 // NewFunction wraps a pure Go function that returns a value, or a value and an error.
 // It panics at anything else. Choices limits its leading string parameters to these words.
 func NewFunction(name string, fn any, choices ...[]string) Function {
-	f := Function{name: name, fn: reflect.ValueOf(fn)}
+	f := Function{name: name, fn: reflect.ValueOf(fn), last: new(atomic.Pointer[decoded])}
 	t := f.fn.Type()
 	if t.Kind() != reflect.Func || t.IsVariadic() || t.NumOut() != 1 && (t.NumOut() != 2 || t.Out(1) != reflect.TypeFor[error]()) {
 		panic(fmt.Sprintf("%s is a %s; a function takes fixed parameters, and returns a value, or a value and an error", name, t))
@@ -44,15 +53,8 @@ func NewFunction(name string, fn any, choices ...[]string) Function {
 func (f Function) call(args ...any) (any, error) {
 	in := make([]reflect.Value, len(args))
 	for i, arg := range args {
-		in[i] = reflect.New(f.fn.Type().In(i)).Elem()
-		arg, err := shape.Normalize(arg)
-		if word, ok := arg.(string); ok && word != "" {
-			err = f.params[i].Allows(word)
-		}
-		if err == nil {
-			err = shape.Decode(arg, in[i])
-		}
-		if err != nil {
+		var err error
+		if in[i], err = f.argument(i, arg); err != nil {
 			return nil, fmt.Errorf("argument %d of %s: %w", i+1, f.name, err)
 		}
 	}
@@ -61,6 +63,26 @@ func (f Function) call(args ...any) (any, error) {
 		return nil, fmt.Errorf("%s: %w", f.name, out[1].Interface().(error))
 	}
 	return shape.Normalize(out[0].Interface())
+}
+
+func (f Function) argument(i int, arg any) (reflect.Value, error) {
+	t, given := f.fn.Type().In(i), reflect.ValueOf(arg)
+	shared := given.Kind() == reflect.Map && t.Implements(reflect.TypeFor[readOnly]())
+	if last := f.last.Load(); shared && last != nil && last.value.Type() == t && last.object.UnsafePointer() == given.UnsafePointer() {
+		return last.value, nil
+	}
+	value := reflect.New(t).Elem()
+	arg, err := shape.Normalize(arg)
+	if word, ok := arg.(string); ok && word != "" {
+		err = f.params[i].Allows(word)
+	}
+	if err == nil {
+		err = shape.Decode(arg, value)
+	}
+	if shared && err == nil {
+		f.last.Store(&decoded{given, value})
+	}
+	return value, err
 }
 
 var chunk = NewFunction("chunk", func(list []any, size int) ([][]any, error) {
