@@ -138,10 +138,21 @@ func ifAny(n int, clause string) string {
 // gaps says what an incomplete review lacks.
 func gaps(r review.Report) string { return cmp.Or(strings.Join(r.Gaps(), ", and "), failedHeading(r)) }
 
+// hasFindingInFailedFile reports whether a finding comes from a review that was not finished.
+func hasFindingInFailedFile(r review.Report) bool {
+	failed := map[string]bool{}
+	for _, f := range r.FilesWith("failed") {
+		failed[f.Path] = true
+	}
+	return slices.ContainsFunc(r.Findings, func(f review.TracedFinding) bool { return failed[f.Path] })
+}
+
 func reviewTally(r review.Report) string {
 	reviewed := len(r.FilesWith("reviewed"))
 	var tally string
 	switch {
+	case hasFindingInFailedFile(r):
+		tally = severityCounts(r) + "; " + term.Count(reviewed, "file") + " reviewed in full"
 	case len(r.Findings) > 0:
 		tally = severityCounts(r) + " in " + term.Count(reviewed, "file") + " reviewed"
 	case !r.Complete:
