@@ -96,6 +96,8 @@ func (t *trial) judge(result engine.Result) {
 		t.Problem = fmt.Sprint(result.Err)
 	case !t.CallsTools:
 		t.Problem = "it wrote text where it was asked to call a tool: use a model that calls tools, and check that its server has them turned on"
+	case result.Status != engine.OK:
+		t.Problem = "its call had the wrong name or arguments: use a more capable model, and check its server's chat template"
 	case t.Usage.InputTokens == 0:
 		t.Status, t.Problem = engine.Partial, "it reports no tokens, so costs stay unknown and a cut prompt goes unnoticed: limit its runs with --max-calls"
 	default:
