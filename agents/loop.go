@@ -71,7 +71,8 @@ func (c *conversation) next(ctx context.Context, tools []model.Tool) (model.Mess
 	record(c.session.takeMessages(false))
 	for {
 		request := model.Request{Messages: c.messages, Tools: tools, Effort: c.session.choice.Effort, PreviousTokens: c.inputTokens}
-		if request.Final = c.session.onLastTurn(); c.session.spec.output != nil {
+		request.Final, request.Insist = c.session.onLastTurn(), c.session.calledLate
+		if c.session.spec.output != nil {
 			request.AnswerTool = submitResult
 		}
 		if c.interjected {

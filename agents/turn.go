@@ -17,9 +17,9 @@ func (s *session) maxTurns() int { return cmp.Or(s.prompt.MaxTurns, defaultTurns
 func (s *session) onLastTurn() bool { return s.turn == s.maxTurns() }
 
 // offeredTools returns the tools of the next request. They stay on the last turn, when callTools refuses them, since a change would void
-// the provider's cache. An agent that has a single turn, or that called one too late, has only the one that takes the answer.
+// the provider's cache and the model's thinking. An agent that has a single turn has only the one that takes the answer.
 func (s *session) offeredTools() (offered []model.Tool) {
-	if s.maxTurns() > 1 && !s.calledLate {
+	if s.maxTurns() > 1 {
 		for _, t := range s.tools {
 			offered = append(offered, t.Tool)
 		}

@@ -92,6 +92,8 @@ type Request struct {
 	// Final says that the model must answer now, and may call no tool but AnswerTool. All stay on offer, because
 	// a change to them voids the provider's cache. A protocol says so if it can; the caller refuses other calls.
 	Final bool `json:"-"`
+	// Insist says that the model has ignored Final. A protocol then uses any tool choice that it has, even at a cost to the cache.
+	Insist bool `json:"-"`
 	// AnswerTool names the tool that takes the answer. It is empty if the answer is text.
 	AnswerTool string `json:"-"`
 }

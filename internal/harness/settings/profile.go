@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"skillrun/internal/harness/model"
+	"skillrun/internal/harness/model/anthropic"
 )
 
 // A profile says how to reach a provider.
@@ -36,7 +37,7 @@ type profile struct {
 func builtinProfiles() map[string]profile {
 	return map[string]profile{
 		"anthropic":   {baseURL: "https://api.anthropic.com/v1", keyVariable: "ANTHROPIC_API_KEY", api: "anthropic"},
-		"bedrock":     {baseURL: bedrockURL, keyVariable: "AWS_BEARER_TOKEN_BEDROCK", api: "anthropic"},
+		"bedrock":     {baseURL: bedrockURL, keyVariable: anthropic.BedrockKeyVariable, api: "anthropic"},
 		"claude-code": {api: "claude-code"},
 		"codex":       {api: "codex"},
 		"deepseek":    {baseURL: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY"},
@@ -65,6 +66,9 @@ func (p profile) endpoint(name string, getenv func(string) string) (model.Endpoi
 	base, err := parseBaseURL(address)
 	if err != nil {
 		return model.Endpoint{}, err
+	}
+	if p.api == "responses" {
+		base.Path = strings.TrimSuffix(base.Path, "/responses")
 	}
 	if p.keyVariable != "" {
 		p.apiKey = getenv(p.keyVariable)

@@ -19,6 +19,7 @@ func TestEndpoint(t *testing.T) {
 		{builtin["ollama"], model.Endpoint{BaseURL: "http://127.0.0.1:11434", Model: "m", API: "ollama"}},
 		{builtin["llamacpp"], model.Endpoint{BaseURL: "http://127.0.0.1:8080/v1", Model: "m", KeyVariable: "LLAMA_API_KEY", Caching: model.CachingLlamaCpp}},
 		{profile{baseURL: "http://host/v1/", apiKey: "secret"}, model.Endpoint{BaseURL: "http://host/v1", APIKey: "secret", Model: "m"}},
+		{profile{baseURL: "http://host/v1/responses", api: "responses"}, model.Endpoint{BaseURL: "http://host/v1", Model: "m", API: "responses", Caching: model.CachingOpenAI}},
 		{profile{baseURL: "https://host/v1/chat/completions/?api-version=2"}, model.Endpoint{BaseURL: "https://host/v1?api-version=2", Model: "m"}},
 	} {
 		got, err := tt.profile.endpoint("m", func(name string) string { return table{"OPENAI_API_KEY": " secret\n"}[name] })

@@ -18,6 +18,9 @@ import (
 	"skillrun/internal/harness/model/wire"
 )
 
+// BedrockKeyVariable holds the key of Amazon Bedrock.
+const BedrockKeyVariable = "AWS_BEARER_TOKEN_BEDROCK"
+
 // Protocol implements [wire.Protocol].
 type Protocol struct{}
 
@@ -25,7 +28,7 @@ type Protocol struct{}
 // we kept intact is still refused if a gateway has changed the conversation on its way.
 func (Protocol) OptionalFields() []string { return []string{"`signature` in `thinking` block"} }
 
-// Open implements [wire.Protocol]. It sends no tool choice, not even in a final request: that would void the cached messages.
+// Open implements [wire.Protocol]. A tool choice voids the cached messages, so it sends one only to insist. The newest models refuse a forced one.
 func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, r model.Request, minimal bool) (wire.Stream, error) {
 	options, err := connection(sender, e)
 	if err != nil {
@@ -35,7 +38,7 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 	if err != nil {
 		return nil, err
 	}
-	body := sdk.MessageNewParams{Model: e.Model, MaxTokens: maxTokens(e), System: p.system, Messages: p.turns}
+	body := sdk.MessageNewParams{Model: e.Model, MaxTokens: int64(MaxTokens(e)), System: p.system, Messages: p.turns}
 	for _, t := range r.Tools {
 		tool := sdk.ToolUnionParamOfTool(param.Override[sdk.ToolInputSchemaParam](t.Parameters), t.Name)
 		if t.Description != "" {
@@ -44,6 +47,9 @@ func (Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoint, 
 		body.Tools = append(body.Tools, tool)
 	}
 	body.OutputConfig.Effort = effort(r.Effort)
+	if r.Insist && r.ForbidsCalls() {
+		body.ToolChoice.OfNone = new(sdk.NewToolChoiceNoneParam())
+	}
 
 	var response *http.Response
 	service := sdk.NewMessageService(options...) // unlike a client, it reads no variables and no files
@@ -64,23 +70,26 @@ func connection(sender wire.Sender, e model.Endpoint) ([]option.RequestOption, e
 	for name := range base.Query() {
 		options = append(options, option.WithQuery(name, base.Query().Get(name)))
 	}
-	switch {
-	case strings.HasPrefix(e.APIKey, "sk-ant-api"): // Anthropic's own
+	// Some servers read only one of the two headers, and Bedrock refuses a request that has both.
+	onAWS := e.KeyVariable == BedrockKeyVariable || strings.HasSuffix(base.Hostname(), ".aws") || strings.HasSuffix(base.Hostname(), ".amazonaws.com")
+	ownKey := strings.HasPrefix(e.APIKey, "sk-ant-api")
+	if ownKey || e.APIKey != "" && !onAWS {
 		options = append(options, option.WithAPIKey(e.APIKey))
-	case e.APIKey != "":
+	}
+	if !ownKey && e.APIKey != "" {
 		options = append(options, option.WithAuthToken(e.APIKey))
 	}
 	return options, nil
 }
 
-// maxTokens returns the limit of an answer and its thinking, which the API requires.
-func maxTokens(e model.Endpoint) int64 {
+// MaxTokens returns the limit of an answer and its thinking, which the API requires.
+func MaxTokens(e model.Endpoint) int {
 	const usual = 64_000 // the most that every current Claude model allows
 	switch {
 	case e.MaxOutput > 0:
-		return int64(e.MaxOutput)
+		return e.MaxOutput
 	case e.Context > 0: // some servers take the limit from the room for the prompt
-		return int64(min(usual, max(e.Context/4, 1)))
+		return min(usual, max(e.Context/4, 1))
 	}
 	return usual
 }

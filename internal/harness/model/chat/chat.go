@@ -1,5 +1,5 @@
-// Package chat speaks Chat Completions, as its many servers do. Requests carry no tool choice or
-// response format, and a token limit only if the user gives one: each is refused or ignored somewhere.
+// Package chat speaks Chat Completions, as its many servers do. Requests carry no response format, a tool choice
+// only on the last turn, and a token limit only if the user gives one: each is refused or ignored somewhere.
 //
 // It takes go-openai's types where they fit, but not its client. That omits empty content and reasoning,
 // which some servers need; drops the fields that providers want back; refuses models by their names; hides

@@ -92,7 +92,8 @@ func TestMessagesAreSentOnlyAsTheEndpointSays(t *testing.T) {
 	}{
 		{model.Endpoint{BaseURL: "http://127.0.0.1/v1"}, "http://127.0.0.1/v1/messages [] [] 64000"},
 		{model.Endpoint{BaseURL: "http://127.0.0.1", APIKey: "sk-ant-api03-k", Context: 32000}, "http://127.0.0.1/v1/messages [sk-ant-api03-k] [] 8000"},
-		{model.Endpoint{BaseURL: "http://127.0.0.1/anthropic?v=2", APIKey: "k", MaxOutput: 99}, "http://127.0.0.1/anthropic/v1/messages?v=2 [] [Bearer k] 99"},
+		{model.Endpoint{BaseURL: "http://127.0.0.1/anthropic?v=2", APIKey: "k", MaxOutput: 99}, "http://127.0.0.1/anthropic/v1/messages?v=2 [k] [Bearer k] 99"},
+		{model.Endpoint{BaseURL: "http://127.0.0.1", APIKey: "k", KeyVariable: "AWS_BEARER_TOKEN_BEDROCK"}, "http://127.0.0.1/v1/messages [] [Bearer k] 64000"},
 		{model.Endpoint{BaseURL: "http://127.0.0.1/v1/messages", Body: json.RawMessage(`{"max_tokens":5}`)}, "http://127.0.0.1/v1/messages [] [] 5"},
 	} {
 		tt.e.API, tt.e.Model = "anthropic", "m"

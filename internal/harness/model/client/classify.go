@@ -96,6 +96,18 @@ func streamFailure(body []byte) *failure {
 	return f
 }
 
+var (
+	noToolsPhrases = []string{
+		"does not support tools", "support tool use", "does not support function calling", "function calling is not enabled",
+		"tools is not supported in this model", "`tool calling` is not supported", "requires --jinja", "--enable-auto-tool-choice",
+	}
+	tooLongPhrases = []string{
+		"context_length_exceeded", "exceed_context_size", "context length", "context size", "context window", "context limit",
+		"prompt is too long", "input is too long", "maximum prompt length", "maximum number of tokens allowed", "range of input length", ">= n_ctx",
+		"reduce the length of the messages", "exceeded model token limit", "input tokens exceed", "prompt token count of",
+	}
+)
+
 // classify reads the server's words as well as the status, on which providers disagree.
 func (f *failure) classify(status int) *kind {
 	switch {
@@ -115,10 +127,9 @@ func (f *failure) classify(status int) *kind {
 		return tooLong
 	case status == http.StatusTooManyRequests:
 		return f.classifyLimit()
-	case f.mentions("does not support tools", "support tool use", "requires --jinja", "--enable-auto-tool-choice"):
+	case f.mentions(noToolsPhrases...):
 		return noTools
-	case f.mentions("context_length_exceeded", "exceed_context_size", "context length", "context size", "context window",
-		"prompt is too long", "input is too long", "maximum prompt length", "maximum number of tokens allowed", "range of input length", ">= n_ctx"):
+	case f.mentions(tooLongPhrases...):
 		return tooLong
 	case status >= 500 && f.mentions("loading model"):
 		return loading

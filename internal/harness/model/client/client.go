@@ -46,6 +46,7 @@ type Client struct {
 	largeContext   atomic.Bool  // it has counted more tokens than the context holds at which it was thought to cut
 	efforts        sync.Map     // the level that it takes, by one that it has refused
 	refusesCaching atomic.Bool  // it refuses the fields that ask it to cache
+	maxOutput      atomic.Int64 // the limit of an answer that it takes, if it has refused the default
 	warmer         warmer
 	constantCount  atomic.Bool // it reports the same count of tokens for any request
 	needsReasoning atomic.Bool // it wants reasoning_content in every assistant message
@@ -129,6 +130,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 	waits := newWaitReporter(ctx)
 	defer waits.close()
 	retries, client, minimal := schedule{outage: &c.outage}, c.pooled, c.minimal.Load()
+	limit := c.newOutputLimit()
 	triesCaching := c.endpoint.Caching != "" && !c.refusesCaching.Load()
 	filled := c.needsReasoning.Load()
 	if filled {
@@ -138,7 +140,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 		if err := retries.awaitTurn(ctx, func() { waits.set(held) }); err != nil {
 			return model.Reply{}, err
 		}
-		reply, err := c.attempt(ctx, client, req, minimal, slot, waits)
+		reply, err := c.attempt(ctx, client, req, minimal, limit.tokens, slot, waits)
 		spent.Add(reply.Usage)
 		return reply, err
 	}, func(err error) (time.Duration, bool) {
@@ -157,8 +159,10 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 		case f.kind == refused && triesCaching && f.mentions(cacheFields...):
 			f.kind, triesCaching = refusedField, false
 			c.refusesCaching.Store(true)
-		case f.kind == refused && req.ForbidsCalls() && f.mentions("tool_choice", "tool choice"):
+		case f.kind == refused && req.Final && f.mentions("tool_choice", "tool choice"):
 			f.kind, req.Final = refusedField, false
+		case limit.lower(f):
+			f.kind = refusedField
 		case f.kind == refused && !filled && f.mentions("reasoning_content") && f.mentions("passed back", "missing"):
 			f.kind, filled, req = refusedField, true, chat.WithReasoning(req)
 			c.needsReasoning.Store(true)
@@ -177,6 +181,9 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 		return model.Reply{Usage: spent}, err
 	}
 	c.outage.end()
+	if limit.overModels {
+		c.maxOutput.Store(int64(limit.tokens))
+	}
 	if minimal {
 		c.minimal.Store(true)
 	}
@@ -185,7 +192,7 @@ func (c *Client) send(ctx context.Context, req model.Request, slot Slot) (model.
 }
 
 // attempt sends one HTTP request, inside a slot.
-func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Request, minimal bool, slot Slot, waits *waitReporter) (reply model.Reply, err error) {
+func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Request, minimal bool, maxOutput int, slot Slot, waits *waitReporter) (reply model.Reply, err error) {
 	if slot != nil {
 		release, slotErr := slot(ctx)
 		if slotErr != nil {
@@ -198,6 +205,7 @@ func (c *Client) attempt(ctx context.Context, client *http.Client, req model.Req
 	}
 	// The request is encoded only now, so that those that wait for a slot do not hold a body each.
 	x := exchange{endpoint: c.endpoint, client: client, waits: waits, answered: &c.answered}
+	x.endpoint.MaxOutput = maxOutput
 	if c.refusesCaching.Load() {
 		x.endpoint.Caching = ""
 	}

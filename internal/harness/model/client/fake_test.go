@@ -44,7 +44,7 @@ func fakeClient(e model.Endpoint, responses ...response) (*Client, *fake) {
 }
 
 func (f *fake) RoundTrip(r *http.Request) (*http.Response, error) {
-	sent, _ := io.ReadAll(r.Body)
+	sent, _ := io.ReadAll(cmp.Or[io.Reader](r.Body, http.NoBody))
 	p := f.responses[min(len(f.bodies), len(f.responses)-1)]
 	f.bodies, f.last = append(f.bodies, string(sent)), r
 	select {

@@ -74,9 +74,7 @@ func (p *Protocol) Open(ctx context.Context, sender wire.Sender, e model.Endpoin
 		body.Options.Context = 0
 	}
 	for _, t := range r.Tools {
-		if !r.ForbidsCalls() { // Ollama has no tool choice
-			body.Tools = append(body.Tools, newTool(t))
-		}
+		body.Tools = append(body.Tools, newTool(t))
 	}
 	toolNames := map[string]string{}
 	for _, m := range r.Messages {

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"skillrun/internal/harness/model"
 	"skillrun/internal/text/lazy"
@@ -63,20 +64,34 @@ type CacheFields struct {
 	Session    string          `json:"session_id,omitempty"`
 	Control    json.RawMessage `json:"cache_control,omitempty"`
 	Prompt     bool            `json:"cache_prompt,omitempty"`
-	ToolChoice string          `json:"tool_choice,omitempty"` // it forbids calls without taking the tools away
+	ToolChoice json.RawMessage `json:"tool_choice,omitempty"` // it forbids calls without taking the tools away
+}
+
+// toolChoice returns what holds a final request's model to its answer, or nil.
+func toolChoice(api string, r model.Request) json.RawMessage {
+	name, _ := json.Marshal(r.AnswerTool) // a string always encodes
+	switch {
+	case r.ForbidsCalls():
+		return json.RawMessage(`"none"`)
+	case !r.Insist || r.AnswerTool == "":
+		return nil
+	case api == "responses":
+		return fmt.Appendf(nil, `{"type":"function","name":%s}`, name)
+	}
+	return fmt.Appendf(nil, `{"type":"function","function":{"name":%s}}`, name)
 }
 
 // NewCacheFields returns those that the endpoint takes.
 func NewCacheFields(e model.Endpoint, r model.Request) (f CacheFields) {
-	if r.ForbidsCalls() {
-		f.ToolChoice = "none"
+	if r.Final {
+		f.ToolChoice = toolChoice(e.API, r)
 	}
 	switch e.Caching {
 	case model.CachingOpenAI:
 		f.Key = r.CacheKey()
 	case model.CachingOpenRouter:
 		// A tool choice would rule out some of its providers, and with them the one that has the cache.
-		f.Session, f.ToolChoice = r.CacheKey(), ""
+		f.Session, f.ToolChoice = r.CacheKey(), nil
 		if IsClaude(e) {
 			f.Control = Ephemeral
 		}
