@@ -54,6 +54,11 @@ func (s *Scheduler) work(n *node, sc scope, then func(stepResult)) error {
 		s.submit(n, sc, &Task{Action: &Action{Name: step.Action.Name, With: with, code: step.Action}}, then)
 		return nil
 	}
+	if choice := step.Choice; choice.Input != "" {
+		if name, _ := sc.lookup(expression.Ref{Kind: expression.Input, Name: choice.Input}); name != choice.Skill {
+			return fmt.Errorf("the plan calls %s, and cannot call %v here: only the start of a run can set the input %s, and a Go program then runs Plan.For(inputs)", choice.Skill, name, choice.Input)
+		}
+	}
 	inputs, err := step.Callee.Bind(with.(map[string]any))
 	if err == nil {
 		s.skill(n, step.Callee, inputs, sc, then)

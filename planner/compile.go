@@ -16,9 +16,15 @@ import (
 // Compile checks a skill and the skills that it calls. The plan is nil if any of the
 // problems is an error. The vocabulary may be nil.
 func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*Plan, skill.Diagnostics) {
-	vocabulary = cmp.Or(vocabulary, &Vocabulary{})
-	p := &program{library: handle.Unwrap(library), vocabulary: vocabulary, plans: map[string]*Plan{}, depths: map[*Plan]int{}}
-	plan := p.compile(handle.Unwrap(s))
+	return compileFor(nil, handle.Unwrap(s), handle.Unwrap(library), cmp.Or(vocabulary, &Vocabulary{}))
+}
+
+func compileFor(given map[string]any, s *definition.Skill, library *definition.Library, vocabulary *Vocabulary) (*Plan, syntax.Diagnostics) {
+	p := &program{library: library, vocabulary: vocabulary, given: given, plans: map[string]*Plan{}, depths: map[*Plan]int{}}
+	plan := p.compile(s)
+	ir.SetRecompiler(plan, func(inputs map[string]any) (*Plan, syntax.Diagnostics) {
+		return compileFor(inputs, s, library, vocabulary)
+	})
 	if p.problems.Failed() {
 		plan = nil
 	}
@@ -29,6 +35,7 @@ func Compile(s *skill.Skill, library *skill.Library, vocabulary *Vocabulary) (*P
 type program struct {
 	library    *definition.Library
 	vocabulary *Vocabulary
+	given      map[string]any   // the inputs of a run, if one of them names a skill
 	plans      map[string]*Plan // by address
 	depths     map[*Plan]int    // of the skills nested in each, itself included
 	calling    []string         // the skills being compiled, the outermost first

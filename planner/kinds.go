@@ -136,10 +136,10 @@ func (c *compiler) uses(s *ir.Step, k keys) *shape.Type {
 
 func (c *compiler) call(s *ir.Step, k keys) *shape.Type {
 	name := k["skill"].Word()
-	callee, err := c.library.Skill(name.Value, c.skill)
+	callee, err := c.callee(s, k["skill"])
 	switch {
-	case strings.Contains(name.Value, "{{"):
-		c.problems.Errorf(name, "the skill must be known before the run; write one step for each, with `when`")
+	case strings.Contains(name.Value, "{{") && s.Choice.Input == "":
+		c.problems.Errorf(name, "the skill must be known before the run; insert an input that has a default, or write one step for each, with `when`")
 	case err != nil:
 		c.problems.Errorf(name, "%v", err)
 	case slices.Contains(c.calling, callee.Address()):
@@ -153,7 +153,7 @@ func (c *compiler) call(s *ir.Step, k keys) *shape.Type {
 		if inner&ir.Asks != 0 {
 			s.Traits |= ir.Interrupts
 		}
-		s.With = c.with(k, name, inputsType(s.Callee.Inputs, true))
+		s.With = c.passInputs(s, k, name)
 		return ir.Root(s.Callee).Type
 	}
 	return shape.Any

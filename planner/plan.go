@@ -18,6 +18,10 @@ import "skillrun/internal/lang/ir"
 //	// "a,b" for a list. It never names a file.
 //	Bind(given map[string]any) (map[string]any, error)
 //
+//	// For returns the plan to run with these inputs. It is another one if a step has
+//	// `skill: {{ inputs.NAME }}`, and that input is not at its default.
+//	For(inputs map[string]any) (*Plan, error)
+//
 //	// NeedsModel reports whether a run with these inputs can reach a prompt.
 //	NeedsModel(inputs map[string]any) bool
 type Plan = ir.Plan

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -144,7 +145,14 @@ func (b *mcpBackend) Load(ctx context.Context, name string) (*planner.Plan, mcps
 	if a.skill, err = compileForModel(a.workspace, name); err != nil {
 		return nil, nil, err
 	}
-	return a.skill.Plan, a.runCall, nil
+	return a.skill.Plan, func(ctx context.Context, call mcpserver.Call) (mcpserver.RunResult, error) {
+		for _, name := range ir.Chosen(a.skill.Plan, call.Inputs) {
+			if !slices.ContainsFunc(b.skillsIn(a.workspace), func(s mcpserver.Skill) bool { return s.Name == name }) {
+				return mcpserver.RunResult{}, fmt.Errorf("an input names the skill %q, which is not served here; name one that is", name)
+			}
+		}
+		return a.runCall(ctx, call)
+	}, nil
 }
 
 // runCall is runSkill for a client. The questions, the progress and the result go to it, and two lines to the log.

@@ -23,6 +23,9 @@ func planCommand(shared *options) command {
 func plan(ctx context.Context, a *app) error {
 	a.warnAbout(a.skill)
 	r, err := a.typedRequest(ctx, a.skill, a.operands)
+	if err == nil {
+		err = r.Choose()
+	}
 	if err != nil {
 		return err
 	}

@@ -68,6 +68,9 @@ type Session struct {
 // NewSession checks all that can be checked before anything runs or is stored.
 // It leaves that to an Executor that is given, as the settings and the keys are then not this process's.
 func NewSession(r Request, o Options) (*Session, error) {
+	if err := r.Choose(); err != nil {
+		return nil, err
+	}
 	if o.Executor == nil {
 		runner, err := NewRunner(r, o)
 		if err != nil {

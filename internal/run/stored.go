@@ -90,6 +90,9 @@ func (e Env) recompile(ctx context.Context, info store.Info) (r StoredRequest, c
 	} else {
 		r.Target, err = w.CompileSkill(r.Skill)
 	}
+	if err == nil {
+		err = r.Choose()
+	}
 	if err != nil {
 		return r, nil, err
 	}

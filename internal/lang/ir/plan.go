@@ -22,12 +22,15 @@ import (
 type Plan struct {
 	Inputs []Input
 
-	skill *definition.Skill
-	root  *Step
+	skill     *definition.Skill
+	root      *Step
+	recompile Recompiler
 }
 
 // NewPlan returns the plan of a skill whose steps are under root.
-func NewPlan(s *definition.Skill, inputs []Input, root *Step) *Plan { return &Plan{inputs, s, root} }
+func NewPlan(s *definition.Skill, inputs []Input, root *Step) *Plan {
+	return &Plan{Inputs: inputs, skill: s, root: root}
+}
 
 // SkillOf returns the skill that a plan was compiled from.
 func SkillOf(p *Plan) *definition.Skill { return p.skill }

@@ -71,6 +71,7 @@ type Step struct {
 	Command *Command         // of a Run
 	Action  *Action          // of a Uses
 	Callee  *Plan            // of a Skill
+	Choice  Choice           // of a Skill that an input names
 	With    Record           // of a Uses or a Skill
 
 	Traits Traits
