@@ -43,6 +43,8 @@ func (s server) explain(err error, doing string) error {
 		why = fmt.Sprintf("%s answered %s", s.web, message)
 	case anonymous || s.token.job:
 		why = fmt.Sprintf("%s wants a token (%s): %s", s.web, message, s.howToSetToken())
+	case answer.status == http.StatusUnauthorized && s.token.stored:
+		why = fmt.Sprintf("%s does not accept %s (%s): log in again, or %s", s.web, s.token.variable, message, s.howToSetToken())
 	case answer.status == http.StatusUnauthorized:
 		why = fmt.Sprintf("%s does not accept %s (%s): set it to a token that is valid there", s.web, s.token.variable, message)
 	default:

@@ -52,11 +52,11 @@ func (l *logins) addTo(s server) server {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if time.Now().After(l.found[s.api].expires) {
-		t := token{variable: "gh's login"}
+		t := token{variable: "gh's login", stored: true}
 		if host := strings.ToLower(web.Host); s.kind == &gitHub {
 			t.secret = l.ask("", "gh", "auth", "token", "--hostname="+host)
 		} else {
-			t = token{variable: "glab's login", secret: l.ofGlab(web.Scheme, host)}
+			t = token{variable: "glab's login", stored: true, secret: l.ofGlab(web.Scheme, host)}
 		}
 		l.found[s.api] = login{t, time.Now().Add(loginLifetime)}
 	}

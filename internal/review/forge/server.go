@@ -25,6 +25,7 @@ type server struct {
 // A token is empty for a server that has none.
 type token struct {
 	variable, secret string
+	stored           bool // by gh or glab, and variable then names that login
 	job              bool // GitLab's job token, which has a header and a user of its own, and cannot post
 }
 
