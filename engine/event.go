@@ -59,6 +59,7 @@ type Event struct {
 	Task    *Task     `json:"task,omitempty"`
 	After   string    `json:"after,omitempty"` // the path of the step that it waited for last
 	Value   any       `json:"-"`               // the step's result, if it has one
+	Patches []any     `json:"-"`               // what patches(ID) gives for a step that has finished
 
 	Condition string `json:"condition,omitempty"`
 	Holds     bool   `json:"holds,omitempty"`

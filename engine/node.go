@@ -108,7 +108,7 @@ func (n *node) started(loop bool) Event {
 
 func (n *node) finished() Event {
 	event := n.event(StepFinished)
-	event.Status = n.status
+	event.Status, event.Patches = n.status, n.patches
 	if n.status == Failed {
 		event.Message, event.Cause, event.Excused = n.err.Err.Error(), n.err.Path, n.continued
 	} else if n.hasValue {

@@ -24,7 +24,7 @@ type expectation struct {
 var (
 	// probeCall finds a call whose argument is a path, and passes over quoted text.
 	probeCall = lazy.Regexp(`"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|` + "`[^`]*`" +
-		`|\b(status|result|runs|prompt|error|failures|file)\(\s*(?:"([^"]*)"|'([^']*)'|([^()"']*?))\s*\)`)
+		`|\b(status|result|runs|prompt|error|failures|patches|file)\(\s*(?:"([^"]*)"|'([^']*)'|([^()"']*?))\s*\)`)
 	keyAndValue = lazy.Regexp(`^[\pL_][^\s"'(]*:(\s|$)`)
 )
 
@@ -82,7 +82,7 @@ func (e expectation) Functions() []expression.Function { return nil }
 // Resolve makes an expectation an expression.Scope.
 func (e expectation) Resolve(ref expression.Ref) (*shape.Type, error) {
 	if ref.Kind != expression.Value {
-		return nil, errors.New("a case asks only about the run: a step's id, status(PATH), error(PATH), failures(PATH), result(PATH), runs(PATH) and prompt(PATH)")
+		return nil, errors.New("a case asks only about the run: a step's id, status(PATH), error(PATH), failures(PATH), patches(PATH), result(PATH), runs(PATH) and prompt(PATH)")
 	}
 	p, known := e.probes[ref.Name]
 	if !known {

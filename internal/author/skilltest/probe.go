@@ -61,6 +61,10 @@ func probeOfCall(function, argument string, plan *planner.Plan) probe {
 		return probeOfNode(p, shape.String, func(_ *trace, n *node) any { return n.Error })
 	case function == "failures":
 		return probeOfNode(p, last.step.FailuresType(), (*trace).failures)
+	case function == "patches" && last.step.Isolation == nil:
+		return probe{err: fmt.Errorf("%s has no `isolation`, and so no patches", argument)}
+	case function == "patches":
+		return probeOfNode(p, last.step.PatchesType(), func(_ *trace, n *node) any { return append([]any{}, n.patches...) })
 	case function == "result" && last.step.Silent():
 		return probe{err: fmt.Errorf("%s has no result; ask for status(%[1]s)", argument)}
 	case function == "result":

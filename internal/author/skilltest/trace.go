@@ -41,6 +41,7 @@ type node struct {
 	path     path
 	starts   int
 	value    any
+	patches  []any
 	items    []any    // the items of a `for`
 	messages []string // what a `stop` or a `fail` showed
 }
@@ -79,7 +80,7 @@ func (t *trace) observe(e engine.Event) {
 	case e.Kind == engine.StepFinished:
 		n := t.node(e.Path)
 		n.Observe(e)
-		n.value = e.Value
+		n.value, n.patches = e.Value, e.Patches
 	case e.Kind == engine.FannedOut:
 		t.node(e.Path).items, _ = e.Value.([]any)
 	case e.Kind == engine.Noticed:
