@@ -40,14 +40,15 @@ type delegateArgs struct {
 
 type resumableArgs struct {
 	delegateArgs
-	Model  string `json:"model,omitempty" jsonschema:"A model in place of the agent's own, such as haiku, sonnet or opus."`
-	Resume string `json:"resume,omitempty" jsonschema:"The agentId of one that has answered. It goes on with its conversation, and gets the prompt as its next message."`
+	Model     string `json:"model,omitempty" jsonschema:"A model in place of the agent's own, such as haiku, sonnet or opus."`
+	Resume    string `json:"resume,omitempty" jsonschema:"The agentId of one that has answered. It goes on with its conversation, and gets the prompt as its next message."`
+	Isolation string `json:"isolation,omitempty" jsonschema:"With worktree, it works in a copy of the workspace, so that it can write beside others. Its changes are merged when it is done."`
 }
 
-// A delegateCall also has the parameters that are not offered, but that prompts which were written for Claude Code ask for.
+// A delegateCall also has a parameter that is not offered, but that prompts which were written for Claude Code ask for.
 type delegateCall struct {
 	resumableArgs
-	Isolation, Name string
+	Name string
 }
 
 var (

@@ -9,7 +9,7 @@ import (
 	"skillrun/internal/sys/git"
 )
 
-// Writing all the files of a worktree, and removing them again, is most of what an item costs. So the next item of a loop
+// Writing all the files of a worktree, and removing them again, is most of what an item costs. So the next item or step
 // takes over the folder of one that has ended, and only what differs is written.
 
 // aside returns a place for a worktree that is not in use. Tidy removes it, if nothing else does.
@@ -21,7 +21,7 @@ func (s *Set) aside() (git.Folder, error) {
 func discard(aside git.Folder) { _ = removeAll(filepath.Dir(aside.Top)) } // Tidy and prune try again
 
 // retire moves a worktree aside, and there removes it or keeps it as a spare.
-func (s *Set) retire(folder git.Folder, keep bool) error {
+func (s *Set) retire(folder git.Folder, wanted bool) error {
 	aside, err := s.aside()
 	if err != nil {
 		return err
@@ -29,13 +29,20 @@ func (s *Set) retire(folder git.Folder, keep bool) error {
 	if err := os.Rename(folder.Top, aside.Top); err != nil {
 		return err
 	}
-	if os.Rename(folder.Index, aside.Index) != nil || !keep {
+	if os.Rename(folder.Index, aside.Index) != nil || !s.keepSpare(aside, wanted) {
 		discard(aside)
-		return nil
 	}
-	defer s.lock("spares")()
-	s.spares = append(s.spares, aside)
 	return nil
+}
+
+// keepSpare keeps a folder that an item is waiting for, and else only one, for whichever step comes next.
+func (s *Set) keepSpare(spare git.Folder, wanted bool) bool {
+	defer s.lock("spares")()
+	if !wanted && len(s.spares) > 0 {
+		return false
+	}
+	s.spares = append(s.spares, spare)
+	return true
 }
 
 func (s *Set) takeSpare() (spare git.Folder, found bool) {

@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"path/filepath"
 
 	"skillrun/engine"
+	"skillrun/internal/harness/worktree"
+	"skillrun/internal/sys/paths"
 )
 
 // The start of an entry's key says what kind it is. These strings are stored, so they cannot be renamed.
@@ -69,11 +72,24 @@ var scratchPlaceholder = []byte(`\u0000scratch\u0000`)
 // scratchOf spells the folder as it stands inside a JSON string.
 func scratchOf(task *engine.Task) []byte { return bytes.Trim(encode(task.Scratch), `"`) }
 
+// worktreesPlaceholder stands for the folder of the run's worktrees. They go by their real paths, which need not start as the scratch folder's does.
+var worktreesPlaceholder = []byte(`\u0000worktrees\u0000`)
+
+func worktreesOf(task *engine.Task) []byte {
+	return bytes.Trim(encode(paths.Real(worktree.Folder(task.Scratch))), `"`)
+}
+
 func withoutScratch(task *engine.Task, data []byte) []byte {
+	if task.Scratch != "" && bytes.Contains(data, []byte(worktree.Folder(filepath.Base(task.Scratch)))) {
+		data = replace(data, worktreesOf(task), worktreesPlaceholder)
+	}
 	return replace(data, scratchOf(task), scratchPlaceholder)
 }
 
 func withScratch(task *engine.Task, data []byte) []byte {
+	if bytes.Contains(data, worktreesPlaceholder) {
+		data = replace(data, worktreesPlaceholder, worktreesOf(task))
+	}
 	return replace(data, scratchPlaceholder, scratchOf(task))
 }
 
