@@ -14,6 +14,7 @@ import (
 func Vocabulary(places definition.Places, skillsFrom string) *planner.Vocabulary {
 	v := &planner.Vocabulary{}
 	addReviewing(v, places, skillsFrom)
+	addFixing(v, places.Workspace)
 	addDrafting(v, places)
 	return v
 }

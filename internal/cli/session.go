@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"skillrun/agents"
 	"skillrun/engine"
 	"skillrun/internal/lang/ir"
+	"skillrun/internal/review"
 	"skillrun/internal/run"
 	"skillrun/internal/run/remote"
 	"skillrun/internal/text/term"
@@ -182,7 +184,7 @@ func (s *userSession) resumeLine() string { return s.program.Name + " resume " +
 
 func (s *userSession) retryAdvice() string { return "To try again only what failed: " + s.resumeLine() }
 
-// advice says how to go on with a run that did not succeed.
+// advice says how to go on with a run that did not succeed, or from a review that has found something.
 func (s *userSession) advice(result run.Result) string {
 	switch status := result.Status; {
 	case s.Stored == nil:
@@ -194,6 +196,10 @@ func (s *userSession) advice(result run.Result) string {
 		return "A resume adds no rounds, so start a new run."
 	case (status == engine.Failed || status == engine.Partial) && s.Usage.Calls > 0:
 		return s.retryAdvice()
+	case result.HasValue && s.hasView():
+		if r, ok := s.render(result.Result).Value().(review.Report); ok && slices.ContainsFunc(r.Findings, func(f review.TracedFinding) bool { return !f.Minor }) {
+			return "To mend the findings: " + s.program.Name + " fix-review --check COMMAND"
+		}
 	}
 	return ""
 }

@@ -21,9 +21,26 @@ import (
 // those of batches. It passes over a run that is damaged. An error comes last.
 func Reviews(runs *store.Store, dir string) iter.Seq2[review.Report, error] {
 	return func(yield func(review.Report, error) bool) {
+		for run, err := range reviewRuns(runs, dir) {
+			if err != nil {
+				yield(review.Report{}, err)
+				return
+			}
+			for _, r := range reviewsIn(run.Result) {
+				if !yield(r, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// reviewRuns yields the runs that [Reviews] takes its reviews from.
+func reviewRuns(runs *store.Store, dir string) iter.Seq2[store.Info, error] {
+	return func(yield func(store.Info, error) bool) {
 		infos, err := runs.Runs()
 		if err != nil {
-			yield(review.Report{}, err)
+			yield(store.Info{}, err)
 			return
 		}
 		root := repositoryOf(paths.Real(dir))
@@ -32,10 +49,8 @@ func Reviews(runs *store.Store, dir string) iter.Seq2[review.Report, error] {
 				continue
 			}
 			info, _ = runs.Find(info.ID) // it may have been pruned meanwhile
-			for _, r := range reviewsIn(info.Result) {
-				if !yield(r, nil) {
-					return
-				}
+			if len(reviewsIn(info.Result)) > 0 && !yield(info, nil) {
+				return
 			}
 		}
 	}

@@ -1,0 +1,10 @@
+description: A review without findings asks no model and runs no check.
+inputs:
+  check: exit 1
+answers:
+  review:
+    run: r1
+    target: main...topic
+    findings: []
+expect:
+  - message contains "no finding to mend" && runs(before) == 0

@@ -1,0 +1,79 @@
+package review
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Fixes is the result of fix-review.
+type Fixes struct {
+	Run          string `json:"run"` // that of the review
+	Target       string `json:"target"`
+	Check        string `json:"check"` // what the check did before any fix, in words
+	FailedBefore bool   `json:"failed_before"`
+	Applied      bool   `json:"applied"` // the fixes of the mended findings are in the working tree
+	Findings     []Fix  `json:"findings"`
+}
+
+// A Fix says what became of one finding.
+type Fix struct {
+	ID       string   `json:"id"`
+	Path     string   `json:"path"`
+	Line     int      `json:"line"`
+	Severity string   `json:"severity"`
+	Title    string   `json:"title"`
+	Status   string   `json:"status" choices:"failed|not_reproduced|mended"`
+	Note     string   `json:"note"`
+	Tested   bool     `json:"tested"` // a new test made the check fail before the fix
+	Files    []string `json:"files"`
+	Patch    string   `json:"patch"` // the file with its changes, applied or not
+}
+
+// GroupFindings puts together the findings that are on the same lines or on neighbouring ones, whose fixes
+// could not be merged. A finding without a line stands for its whole file. The groups keep the findings' order.
+func GroupFindings(findings []TracedFinding) [][]TracedFinding {
+	groups, rest := [][]TracedFinding{}, findings
+	for len(rest) > 0 {
+		group := rest[:1:1]
+		rest = rest[1:]
+		for i := 0; i < len(group); i++ {
+			var near []TracedFinding
+			near, rest = splitNear(group[i], rest)
+			group = append(group, near...)
+		}
+		groups = append(groups, group)
+	}
+	return groups
+}
+
+func splitNear(f TracedFinding, others []TracedFinding) (near, far []TracedFinding) {
+	own := f.stretches()
+	far, near = partition(others, func(other TracedFinding) bool {
+		return slices.ContainsFunc(other.stretches(), func(s stretch) bool { return slices.ContainsFunc(own, s.touches) })
+	})
+	return near, far
+}
+
+// A stretch is some lines of a file, or all of it if first is 0.
+type stretch struct {
+	path        string
+	first, last int
+}
+
+func (a stretch) touches(b stretch) bool {
+	return a.path == b.path && (a.first == 0 || b.first == 0 || a.first <= b.last+1 && b.first <= a.last+1)
+}
+
+func (f TracedFinding) stretches() []stretch {
+	all := []stretch{{f.Path, f.Line, max(f.Line, f.EndLine)}}
+	for _, place := range f.AlsoAt {
+		colon := strings.LastIndexByte(place, ':')
+		line, err := strconv.Atoi(place[colon+1:])
+		if colon >= 0 && err == nil {
+			place = place[:colon]
+		}
+		all = append(all, stretch{place, line, line})
+	}
+	return all
+}

@@ -1,0 +1,148 @@
+package stored
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"skillrun/internal/review"
+	"skillrun/internal/run/store"
+	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
+)
+
+// Chosen is the result of the review.load action: the findings of one review that are to be mended.
+type Chosen struct {
+	Run      string                 `json:"run"`
+	Target   string                 `json:"target"`
+	Findings []review.TracedFinding `json:"findings"` // their paths start at the workspace
+}
+
+// Choose returns the findings that some words name: a run or "last", the ids of findings, or both. Without ids they
+// are all but the minor ones, and those dismissed since. The review must be of what is checked out in dir.
+func Choose(ctx context.Context, runs *store.Store, dir string, words []string) (Chosen, error) {
+	words = strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(words, " "), ",", " ")))
+	run, ids, err := chooseRun(runs, dir, words)
+	if err != nil {
+		return Chosen{}, err
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return Chosen{}, err
+	}
+	defer repo.Close()
+	reviews := reviewsIn(run.Result)
+	at := slices.IndexFunc(reviews, func(r review.Report) bool { return isCheckedOut(ctx, repo, r) })
+	if at < 0 {
+		var targets []string
+		for _, r := range reviews {
+			targets = append(targets, fmt.Sprintf("%s, at %.12s", cmp.Or(r.URL, r.Target), r.Head))
+		}
+		return Chosen{}, fmt.Errorf("run %s reviewed %s, and the working tree does not have that code; check it out, or review what is here with `skillrun code-review`",
+			run.ID, strings.Join(targets, ", and "))
+	}
+	chosen := Chosen{Run: run.ID, Target: reviews[at].Target}
+	if chosen.Findings, err = chooseFindings(ctx, dir, reviews[at], ids); err != nil {
+		return Chosen{}, err
+	}
+	for i, f := range chosen.Findings {
+		name, inside := paths.Below(paths.Real(dir), filepath.Join(paths.Real(repo.Root()), f.Path))
+		if !inside {
+			return Chosen{}, fmt.Errorf("finding %s is in %s, outside this folder; add -C %s", f.ID, f.Path, repo.Root())
+		}
+		chosen.Findings[i].Path = name
+	}
+	return chosen, nil
+}
+
+// chooseRun returns the run that the first word names, or else the newest with a review that has that word as an id, and the ids.
+func chooseRun(runs *store.Store, dir string, words []string) (_ store.Info, ids []string, _ error) {
+	if len(words) == 0 {
+		words = []string{"last"}
+	}
+	first := words[0]
+	named, notARun := runs.Find(first)
+	for run, err := range reviewRuns(runs, dir) {
+		switch {
+		case err != nil, first == "last", run.ID == named.ID:
+			return run, words[1:], err
+		case slices.ContainsFunc(reviewsIn(run.Result), func(r review.Report) bool { return standing(r, first) != "" }):
+			return run, words, nil
+		}
+	}
+	switch {
+	case first == "last":
+		return store.Info{}, nil, errors.New("this repository has no stored review; run `skillrun code-review` first")
+	case notARun == nil:
+		return store.Info{}, nil, fmt.Errorf("run %s has no review of this repository; leave it out to take the last review", named.ID)
+	}
+	return store.Info{}, nil, fmt.Errorf("%q is neither one run nor a finding of a review of this repository; `skillrun runs` lists the runs, and a review prints each finding's id", first)
+}
+
+// standing returns "open", "refuted", "dismissed" or "mended" for the finding with an id, or "" if the review has none.
+func standing(r review.Report, id string) string {
+	if slices.ContainsFunc(r.Findings, func(f review.TracedFinding) bool { return f.ID == id }) {
+		return "open"
+	}
+	for word, aside := range map[string][]review.AsideFinding{"refuted": r.Refuted, "dismissed": r.Dismissed, "mended": r.Mended} {
+		if slices.ContainsFunc(aside, func(f review.AsideFinding) bool { return f.ID == id }) {
+			return word
+		}
+	}
+	return ""
+}
+
+func chooseFindings(ctx context.Context, dir string, r review.Report, ids []string) ([]review.TracedFinding, error) {
+	dismissals, err := review.OpenDismissals(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	dismissed := func(f review.TracedFinding) bool { // one that has become critical counts again
+		return slices.ContainsFunc(dismissals.All(), func(d review.Dismissal) bool {
+			return d.ID == f.ID && (f.Severity != "critical" || d.Severity == "critical")
+		})
+	}
+	chosen := []review.TracedFinding{}
+	for i, f := range r.Findings {
+		named := slices.Contains(ids, f.ID)
+		if named && dismissed(f) {
+			return nil, fmt.Errorf("finding %s is dismissed; to mend it, first run `skillrun dismiss --undo %[1]s`", f.ID)
+		}
+		if named || len(ids) == 0 && !f.Minor && !dismissed(f) {
+			f.ID = cmp.Or(f.ID, fmt.Sprint(i+1)) // a skill of one's own may give none
+			chosen = append(chosen, f)
+		}
+	}
+	for _, id := range ids {
+		if is := standing(r, id); is == "" {
+			return nil, fmt.Errorf("the review of %s has no finding with the id %q", r.Target, id)
+		} else if is != "open" {
+			return nil, fmt.Errorf("finding %s is %s, and is left alone", id, is)
+		}
+	}
+	return chosen, nil
+}
+
+// isCheckedOut reports whether HEAD has the commit that was reviewed. Uncommitted work has no
+// commit, so there it asks whether the line of any finding is still in its file.
+func isCheckedOut(ctx context.Context, repo *git.Repo, r review.Report) bool {
+	if commit, _ := repo.Commit(ctx, r.Head); commit != "" || r.URL != "" { // it fails for a tree, and for what is gone
+		shared, err := repo.MergeBase(ctx, r.Head, "HEAD")
+		return err == nil && shared == r.Head
+	}
+	root, err := os.OpenRoot(repo.Root())
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	return len(r.Findings) == 0 || slices.ContainsFunc(r.Findings, func(f review.TracedFinding) bool {
+		content, err := root.ReadFile(f.Path)
+		return err == nil && (f.Line == 0 || strings.Contains(squeeze(string(content)), squeeze(f.Quote)))
+	})
+}
