@@ -2,7 +2,6 @@ package model
 
 import (
 	"encoding/json"
-
 	"slices"
 
 	quickjson "github.com/segmentio/encoding/json"

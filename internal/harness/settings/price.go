@@ -44,7 +44,7 @@ func (p listedPrice) at(e model.Endpoint) Price {
 		return Price{}
 	}
 	cached := *p.input
-	if e.API == "anthropic" || readsForATenth().MatchString(e.Model) {
+	if readsForATenth().MatchString(e.Model) {
 		cached /= 10
 	}
 	return Price{Input: *p.input, Cached: *cmp.Or(p.cached, &cached), CacheWrite: *cmp.Or(p.cacheWrite, new(*p.input*1.25)), Output: *p.output, Known: true}

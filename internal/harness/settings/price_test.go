@@ -16,8 +16,10 @@ func TestAPriceCountsTheCache(t *testing.T) {
 `}, nil)
 	used := model.Usage{InputTokens: 6e6, CachedTokens: 2e6, CacheWriteTokens: 3e6, OutputTokens: 1e6}
 	for name, want := range map[string]float64{"claude-x": 149.5, "gpt-5.6": 149.5, "other": 167.5, "claude-y": 174} {
-		c, err := s.Run(name, "http://own.test", "")
-		equal(t, fmt.Sprint(name, c.Price.Of(used), err), fmt.Sprint(name, want, nil))
+		for _, api := range []string{"chat", "anthropic"} {
+			c, err := s.Run(name, "http://own.test", api)
+			equal(t, fmt.Sprint(name, c.Price.Of(used), err), fmt.Sprint(name, want, nil))
+		}
 	}
 }
 
