@@ -191,7 +191,7 @@ func TestPermissionQuestionWaitsForAHalfTypedMessage(t *testing.T) {
 	r, released := newRig(t, ""), make(chan struct{})
 	r.serve(func(ctx context.Context, request scripted.Request) scripted.Answer {
 		if heldUntil(released)(ctx, request); request.Turn() == 0 {
-			return scripted.Call("Bash", `{"command": "echo 你好"}`)
+			return scripted.Call("Bash", `{"command": "touch 你好"}`)
 		}
 		return scripted.Answer{Text: request.Last().Content}
 	})
@@ -203,7 +203,7 @@ func TestPermissionQuestionWaitsForAHalfTypedMessage(t *testing.T) {
 	c.await(`a question waits`)
 	c.press("\x1b")
 	c.await(`^yes\|no\|always>$`)
-	c.await(`general-purpose  Bash echo 你好`)
+	c.await(`general-purpose  Bash touch 你好`)
 	c.press("n\r")
 	c.exits(0)
 	c.shows(1, `^yes\|no\|always> no$`)
