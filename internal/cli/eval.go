@@ -82,7 +82,7 @@ func (o *evalOptions) run(ctx context.Context, a *app, runs *store.Store) error 
 	report, err := eval.Run(ctx, eval.Options{
 		Env: a.env, Store: runs, Request: request, Against: o.against.value, Judge: o.judge, Trials: o.trials, Cases: cases,
 		Done: func(arm, name string, t eval.Trial) {
-			if !a.opts.quiet && t.Status != eval.Interrupted {
+			if !a.opts.quiet && !t.CutOff() {
 				fmt.Fprintln(a.err, t.Label(arm, name, term.StyleFor(a.err)))
 			}
 		},

@@ -13,6 +13,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -45,6 +46,8 @@ type evaluation struct {
 	slots   *semaphore.Weighted
 	replies sync.Map // of *sharedReply, by the call's key
 	records records
+	// modelUnusable keeps further trials from starting, as they would fail alike, or be paid for and not be judged.
+	modelUnusable atomic.Bool
 
 	mu    sync.Mutex // guards spent and Done
 	spent replay.Spent

@@ -15,6 +15,8 @@ type Report struct {
 	Arms       []ArmReport  `json:"arms"` // the working version first
 	Judge      *JudgeReport `json:"judge,omitempty"`
 	Comparison *Comparison  `json:"comparison,omitempty"`
+
+	noCache bool
 }
 
 // An ArmReport is the outcome of one arm.
@@ -120,7 +122,7 @@ func (e *evaluation) report(arms []*arm, entries []*entry) *Report {
 		choice, _ := target.Settings.Run(name, e.Request.BaseURL, e.Request.API) // a skill may need no model
 		return choice.Name
 	}
-	r := &Report{Skill: ir.SkillOf(target.Plan).ID, Model: modelName(e.Request.Model), Arms: make([]ArmReport, len(arms))}
+	r := &Report{Skill: ir.SkillOf(target.Plan).ID, Model: modelName(e.Request.Model), Arms: make([]ArmReport, len(arms)), noCache: e.Request.NoCache}
 	if e.judge != nil {
 		r.Judge = &JudgeReport{Model: modelName(e.Judge)}
 	}

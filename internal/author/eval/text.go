@@ -52,7 +52,7 @@ func (t Trial) text(arm, caseName string, style term.Style) string {
 	line := func(format string, args ...any) {
 		b.WriteString("    " + term.Shorten(term.Line(fmt.Sprintf(format, args...)), maxWidth) + "\n")
 	}
-	if t.Status == Errored {
+	if t.Status == Errored && !t.CutOff() {
 		b.WriteString("    " + term.Line(t.Error) + "\n")
 	}
 	for _, f := range t.Failures {
@@ -181,7 +181,11 @@ func (r *Report) summary() (lines []string) {
 		lines = append(lines, "The eval is "+t.Error+".")
 	}
 	if unscored > 0 {
-		lines = append(lines, fmt.Sprintf("Unscored, and so neither passed nor failed: %s. To go on, run the same command again.", term.Count(unscored, "trial")))
+		again := "again"
+		if r.noCache {
+			again = "without --no-cache"
+		}
+		lines = append(lines, fmt.Sprintf("Unscored, and so neither passed nor failed: %s. To go on, run the same command %s.", term.Count(unscored, "trial"), again))
 	}
 	return lines
 }
@@ -197,7 +201,7 @@ func (c *Comparison) lines(against string) (lines []string) {
 		return []string{"No trial could be compared with " + against + "."}
 	}
 	overall := func(d Difference, measure string) {
-		lines = append(lines, fmt.Sprintf("Against %s, in %s of trials: %s", against, term.Count(d.Pairs, "pair"), d.text(measure)))
+		lines = append(lines, fmt.Sprintf("Compared with %s, in %s of trials: %s", against, term.Count(d.Pairs, "pair"), d.text(measure)))
 	}
 	if overall(c.Passes, "passes"); c.Defects != nil {
 		overall(*c.Defects, "defects")
@@ -212,5 +216,5 @@ func (d Difference) text(measure string) string {
 	if d.WithinChance {
 		verdict = "within chance"
 	}
-	return fmt.Sprintf("%s %d to %d, %s (p = %.2g).", measure, d.Working, d.Against, verdict, d.P)
+	return fmt.Sprintf("%s %d against %d, %s (p = %.2g).", measure, d.Working, d.Against, verdict, d.P)
 }

@@ -12,6 +12,7 @@ import (
 	"skillrun/engine"
 	"skillrun/internal/actions"
 	"skillrun/internal/author/skilltest"
+	"skillrun/internal/harness/model"
 	"skillrun/internal/run/store"
 	"skillrun/internal/sys/paths"
 	"skillrun/internal/sys/shell"
@@ -52,6 +53,11 @@ type Judging struct {
 	Paid  engine.Usage `json:"paid"`
 }
 
+var errNotStarted = errors.New("not started, as a model cannot be used")
+
+// CutOff reports whether the trial only shares the fate of the whole eval, so that there is nothing to tell of it.
+func (t Trial) CutOff() bool { return t.Status == Interrupted || t.Error == errNotStarted.Error() }
+
 func (t Trial) scored() bool { return t.Status == Passed || t.Status == Failed }
 
 // passes reports whether the trial meets all its checks, other than the expectations on some lines.
@@ -79,6 +85,9 @@ func (e *evaluation) trial(ctx context.Context, entry *entry, number int) Trial 
 		}
 	case err != nil:
 		t.Status, t.Error = Errored, err.Error()
+		if errors.Is(err, model.ErrFatal) && !errors.Is(err, model.ErrContextFull) {
+			e.modelUnusable.Store(true)
+		}
 	case t.passes(nil):
 		t.Status = Passed
 	}
@@ -94,6 +103,8 @@ func (e *evaluation) trial(ctx context.Context, entry *entry, number int) Trial 
 func (e *evaluation) runTrial(ctx context.Context, entry *entry, t *Trial) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
+	} else if e.modelUnusable.Load() {
+		return errNotStarted
 	}
 	top, err := os.MkdirTemp("", "skillrun-eval-")
 	if err != nil {
@@ -101,11 +112,7 @@ func (e *evaluation) runTrial(ctx context.Context, entry *entry, t *Trial) error
 	}
 	defer new(store.Pruned).Remove(top) // also what a tool left read-only
 	dir := filepath.Join(paths.Real(top), "workspace")
-	ctx, remove, err := actions.DryRun(shell.Confine(ctx, dir)) // a trial never posts
-	if err != nil {
-		return err
-	}
-	defer remove()
+	ctx = actions.WithoutPosting(shell.Confine(ctx, dir))
 	target, err := entry.arm.target.MovedTo(dir)
 	if err != nil {
 		return err

@@ -52,14 +52,9 @@ func (w *workspace) remove() { _ = os.RemoveAll(w.top) }
 
 // runSkill runs the skill, and asks doTask for the result of each task.
 func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask taskFunc) (*trace, error) {
-	ctx, remove, err := actions.DryRun(ctx) // a case has no token to post with
-	if err != nil {
-		return nil, err
-	}
-	defer remove()
 	t := w.newTrace(doTask)
 	options.Journal, options.Observe, options.Runner = t, t.observe, w
-	result, err := engine.Run(ctx, w.plan, options)
+	result, err := engine.Run(actions.WithoutPosting(ctx), w.plan, options)
 	t.end(result)
 	return t, cmp.Or(ctx.Err(), err)
 }
