@@ -172,6 +172,9 @@ func (s *Settings) resolve(text string) (Choice, error) {
 		}
 		return Choice{}, fmt.Errorf("unknown profile %q in the model %q; %s", profileName, text, choices)
 	}
+	if fold(text) == "claude" && s.profiles["openai"].place == "" {
+		return Choice{}, fmt.Errorf("%q is no model: write claude-code for the coding agent, or anthropic/NAME for the API", text)
+	}
 	c, err := s.newChoice("openai", s.profiles["openai"], text)
 	if err != nil {
 		return Choice{}, fmt.Errorf("%w; a bare name means openai, so for another provider write PROFILE/%s; %s", err, text, choices)
@@ -186,6 +189,10 @@ func (s *Settings) newChoice(profileName string, p profile, name string) (Choice
 		return Choice{}, fmt.Errorf("the profile %s needs a key: set %s", profileName, missing)
 	}
 	endpoint, err := p.endpoint(name, s.getenv)
+	if err == nil && p.api == "claude-code" {
+		name, err = s.claudeCodeModel(name)
+		endpoint.Model = name
+	}
 	if err != nil {
 		return Choice{}, err
 	}

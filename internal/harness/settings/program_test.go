@@ -1,9 +1,11 @@
 package settings
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -61,5 +63,31 @@ func TestMistakesInAProgramsProfile(t *testing.T) {
 	}) {
 		_, err := loadFiles(t, table{"settings.yaml": "profiles: {" + profile + "}"}, nil)
 		wantError(t, err, want)
+	}
+}
+
+func TestClaudeCodesOwnSettings(t *testing.T) {
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
+	profile := `profiles: {claude-code: {command: "` + installCodex(t) + `"}}`
+	for _, tt := range []struct {
+		name, own string
+		env       table
+		want      string // a part of the model or of the error
+	}{
+		{"claude-code", `{}`, nil, "claude-code/default"},
+		{"claude-code", "\ufeff" + `{"model": "haiku"}`, nil, "claude-code/haiku"},
+		{"claude-code", `{"model": "haiku"}`, table{"ANTHROPIC_MODEL": "sonnet"}, "claude-code/sonnet"},
+		{"claude-code/opus", `{"model": "haiku"}`, nil, "claude-code/opus"},
+		{"claude-code/opus", `{"env": {"ANTHROPIC_BASE_URL": "https://own.test"}}`, nil, "sets ANTHROPIC_BASE_URL"},
+		{"claude-code/opus", `{"env": {"ANTHROPIC_BASE_URL": "https://own.test"}}`, table{"ANTHROPIC_BASE_URL": "https://own.test"}, "claude-code/opus"},
+		{"claude-code/opus", `{"env": {"CLAUDE_CODE_USE_BEDROCK": 1}}`, nil, "sets CLAUDE_CODE_USE_BEDROCK"},
+		{"claude-code/opus", `{"env": {"CLAUDE_CODE_USE_VERTEX": true}}`, nil, "sets CLAUDE_CODE_USE_VERTEX"},
+		{"claude-code/opus", `{"env": {"CLAUDE_CODE_USE_BEDROCK": "0", "CLAUDE_CODE_USE_VERTEX": false}}`, nil, "claude-code/opus"},
+		{"Claude", `{}`, table{"OPENAI_API_KEY": "made-up"}, "write claude-code for the coding agent"},
+	} {
+		c, err := load(t, table{"settings.yaml": profile, ".claude/settings.json": tt.own}, tt.env).Run(tt.name, "", "")
+		if got := fmt.Sprint(c.Endpoint, " ", err); !strings.Contains(got, tt.want) {
+			t.Errorf("%s with %s is %s, want %s", tt.name, tt.own, got, tt.want)
+		}
 	}
 }

@@ -5,10 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,53 +16,6 @@ import (
 var codex = kind{
 	title: "Codex", command: "codex", minVersion: "0.168.0", variables: []string{"OPENAI_", "CODEX_"},
 	install: "npm install -g @openai/codex", login: "codex login", start: startCodex,
-}
-
-// codexConfig overrides the user's config.toml, which still gives the provider and the default model.
-func codexConfig() object {
-	config := object{
-		// It adds nothing to the prompt but the AGENTS.md in its own home, which cannot be turned off.
-		"project_doc_max_bytes": 0, "project_root_markers": []string{}, "developer_instructions": "", "skills.include_instructions": false,
-		"include_permissions_instructions": false, "include_environment_context": false, "include_apps_instructions": false,
-		// It offers none of its own tools, runs nothing, and leaves a result as it is.
-		"web_search": "disabled", "agents.enabled": false, "tools.experimental_request_user_input.enabled": false, "tools.update_plan.enabled": false,
-		"notify": []string{}, "tool_output_token_limit": 1_000_000,
-	}
-	for feature := range strings.FieldsSeq(`apps artifact browser_use code_mode code_mode_only computer_use config_tools context_management
-		current_time_reminder goals hooks image_generation memories model_catalog_lookup multi_agent multi_agent_v2 plugins
-		request_permissions_tool send_message_to_user_async shell_snapshot shell_tool sleep_tool standalone_web_search token_budget
-		tool_suggest unbounded_connection_retries unified_exec view_image`) {
-		config["features."+feature] = false
-	}
-	return config
-}
-
-// codexCatalog returns Codex's list of models, without the tools that a model's entry brings and no setting turns off.
-func (c *Client) codexCatalog(ctx context.Context) ([]byte, error) {
-	c.catalogMu.Lock()
-	defer c.catalogMu.Unlock()
-	if c.catalog != nil {
-		return c.catalog, nil
-	}
-	p, err := c.spawn(ctx, []string{"debug", "models"})
-	if err != nil {
-		return nil, err
-	}
-	defer p.stop()
-	var catalog struct {
-		Models []map[string]json.RawMessage `json:"models"`
-	}
-	if err := p.receive(ctx, stallTimeout, &catalog); err != nil {
-		return nil, err
-	}
-	for _, entry := range catalog.Models {
-		for _, key := range []string{"tool_mode", "apply_patch_tool_type", "multi_agent_version", "supports_search_tool"} {
-			delete(entry, key)
-		}
-		entry["experimental_supported_tools"] = json.RawMessage("[]")
-	}
-	c.catalog, err = json.Marshal(catalog)
-	return c.catalog, err
 }
 
 // Codex keeps the names that start with mcp__ for itself.
@@ -96,9 +46,7 @@ type codexLine struct {
 		UserAgent          string
 		Account            struct{ Type string }
 		RequiresOpenaiAuth bool
-		Config             struct {
-			Servers map[string]struct{} `json:"mcp_servers"`
-		}
+		codexSettings
 		Thread struct{ ID string }
 	}
 	Params struct {
@@ -127,10 +75,7 @@ type codexError struct {
 	Info                       json.RawMessage `json:"codexErrorInfo"`
 }
 
-func startCodex(ctx context.Context, c *Conversation, req model.Request) (_ driver, err error) {
-	if c.child, err = c.spawn(ctx, []string{"app-server", "--disable", "plugins"}); err != nil {
-		return nil, err
-	}
+func startCodex(ctx context.Context, c *Conversation, req model.Request) (driver, error) {
 	d := &codexDriver{Conversation: c, tools: req.Tools}
 	config, err := d.configure(ctx)
 	if err != nil {
@@ -168,45 +113,6 @@ func startCodex(ctx context.Context, c *Conversation, req model.Request) (_ driv
 		line, err = d.receive(ctx, stallTimeout)
 	}
 	return d, err
-}
-
-// configure checks that the program can be used, and returns the settings of its thread.
-func (d *codexDriver) configure(ctx context.Context) (object, error) {
-	hello, err := d.call(ctx, "initialize", object{"clientInfo": object{"name": "skillrun", "version": "1"}, "capabilities": object{"experimentalApi": true}})
-	if err != nil {
-		return nil, err
-	}
-	_, version, _ := strings.Cut(hello.Result.UserAgent, "/")
-	version, _, _ = strings.Cut(version, " ")
-	if err := d.checkVersion(version); err != nil {
-		return nil, err
-	}
-	d.child.send(object{"method": "initialized"})
-
-	switch login, err := d.call(ctx, "account/read", object{}); {
-	case err != nil:
-		return nil, err
-	case login.Result.Account.Type == "" && login.Result.RequiresOpenaiAuth:
-		return nil, d.signedOut("")
-	case login.Result.Account.Type == "apiKey":
-		d.warn("Codex is signed in with a key, so it bills the API instead of your plan; run `codex login` to use the plan")
-	}
-
-	own, err := d.call(ctx, "config/read", object{})
-	if err != nil {
-		return nil, err
-	}
-	servers := object{}
-	for name := range own.Result.Config.Servers {
-		servers[name] = object{"enabled": false}
-	}
-	catalog, err := d.codexCatalog(ctx)
-	if err != nil {
-		return nil, err
-	}
-	config, file := codexConfig(), filepath.Join(d.child.dir, "models.json")
-	maps.Copy(config, object{"mcp_servers": servers, "model_catalog_json": file})
-	return config, os.WriteFile(file, catalog, 0o600)
 }
 
 func codexItems(messages []model.Message) (items []object) {

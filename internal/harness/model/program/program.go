@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/mod/semver"
 
@@ -70,7 +71,8 @@ type Client struct {
 	running  sync.WaitGroup
 
 	catalogMu sync.Mutex
-	catalog   []byte // Codex's, once it has been read
+	catalog   []byte       // Codex's, once it has been read
+	features  atomic.Value // a []string of those that the user has turned on in Codex
 }
 
 // New returns a client for an endpoint whose API is one of [APIs]. The program inherits no credentials but its
