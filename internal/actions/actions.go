@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"skillrun/internal/lang/definition"
-	"skillrun/internal/sys/git"
 	"skillrun/planner"
 )
 
@@ -21,10 +20,7 @@ func Vocabulary(places definition.Places, skillsFrom string) *planner.Vocabulary
 
 type dryRunKey struct{}
 
-// DryRun returns a context in which the built-in actions keep their snapshots out of the
-// repository, and ask for no token to post with. Call remove when the run is over.
-func DryRun(ctx context.Context) (_ context.Context, remove func(), _ error) {
-	return git.Quarantine(context.WithValue(ctx, dryRunKey{}, true))
-}
+// DryRun returns a context in which the built-in actions ask for no token to post with.
+func DryRun(ctx context.Context) context.Context { return context.WithValue(ctx, dryRunKey{}, true) }
 
 func isDryRun(ctx context.Context) bool { return ctx.Value(dryRunKey{}) != nil }

@@ -19,6 +19,7 @@ import (
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/run/journal"
 	"skillrun/internal/run/store"
+	"skillrun/internal/sys/git"
 	"skillrun/internal/view/timeline"
 	"skillrun/skill"
 )
@@ -106,7 +107,7 @@ func DryRun(ctx context.Context, r Request, o Options, observe func(engine.Event
 	if err != nil {
 		return Result{}, err
 	}
-	ctx, remove, err := actions.DryRun(ctx)
+	ctx, remove, err := git.Quarantine(actions.DryRun(ctx))
 	if err != nil {
 		return Result{}, Failure{err}
 	}

@@ -112,7 +112,7 @@ func (e *evaluation) runTrial(ctx context.Context, entry *entry, t *Trial) error
 	}
 	defer new(store.Pruned).Remove(top) // also what a tool left read-only
 	dir := filepath.Join(paths.Real(top), "workspace")
-	ctx = actions.WithoutPosting(shell.Confine(ctx, dir))
+	ctx = actions.DryRun(shell.Confine(ctx, dir))
 	target, err := entry.arm.target.MovedTo(dir)
 	if err != nil {
 		return err

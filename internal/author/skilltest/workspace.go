@@ -54,7 +54,7 @@ func (w *workspace) remove() { _ = os.RemoveAll(w.top) }
 func (w *workspace) runSkill(ctx context.Context, options engine.Options, doTask taskFunc) (*trace, error) {
 	t := w.newTrace(doTask)
 	options.Journal, options.Observe, options.Runner = t, t.observe, w
-	result, err := engine.Run(actions.WithoutPosting(ctx), w.plan, options)
+	result, err := engine.Run(actions.DryRun(ctx), w.plan, options)
 	t.end(result)
 	return t, cmp.Or(ctx.Err(), err)
 }
