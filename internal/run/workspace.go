@@ -113,7 +113,8 @@ func (t *Target) Name() string { return ir.SkillOf(t.Plan).Name }
 // MovedTo compiles the target's skill again, to work in another folder with the same definitions. It stays as trusted as it was.
 func (t *Target) MovedTo(dir string) (*Target, error) {
 	moved := *t
-	moved.Workspace = &Workspace{t.Library.MovedTo(dir), t.env.vocabulary(dir, t.Revision), t.Settings, t.Revision, t.env}
+	// The actions get no revision, as that of the definitions is a commit of another repository.
+	moved.Workspace = &Workspace{t.Library.MovedTo(dir), t.env.vocabulary(dir, nil), t.Settings, t.Revision, t.env}
 	if moved.Plan, moved.Warnings = moved.SkillPlan(ir.SkillOf(t.Plan)); moved.Plan == nil {
 		return nil, moved.Warnings
 	}
