@@ -33,7 +33,8 @@ function drawNode(node) {
   const tally = started.length > 1 ? `×${digits.format(started.length)}` : started.length && timeOf(started[0]) >= 0.5 ? duration(timeOf(started[0])) : '';
   const head = link(runs.length === 1 ? 'step' : 'node', runs.length === 1 ? runs[0].path : node.path, '',
     el('div', '', mark(status), el('b', '', node.title), el('small', '', failed && all.length > 1 ? `${digits.format(failed)} failed` : tally)),
-    line(kinds[node.kind] ?? node.kind, node.does, node.isolation ? 'writes in a worktree' : node.writes ? 'writes' : ''),
+    line(kinds[node.kind] ?? node.kind, node.does, node.writes ? 'writes' : ''),
+    line('in', node.isolation && (node.for ? 'a worktree each' : 'a worktree'), ''),
     line('for', node.for, started.length ? count(ending('['), 'item') : ''),
     line('when', node.when, gated.length > 1 ? `${digits.format(held)} of ${digits.format(gated.length)}` : gated.length ? String(held > 0) : ''),
     line('until', node.until, started.length ? count(ending('#'), 'round') : ''));
