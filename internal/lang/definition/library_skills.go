@@ -1,11 +1,11 @@
 package definition
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"skillrun/internal/lang/syntax"
@@ -145,17 +145,20 @@ func (l *Library) skillAt(target Location, caller *Skill) (*Skill, error) {
 	return l.parse(target), nil
 }
 
-// noSkillError suggests first the shortest name that ends in the word, as code-review does in review.
+// noSkillError suggests first the names that end in the word, as code-review does in review.
 func (l *Library) noSkillError(name string) error {
-	word, meant := strings.TrimPrefix(name, builtinPrefix), ""
-	var known []string
+	word := strings.TrimPrefix(name, builtinPrefix)
+	var known, meant []string
 	for _, s := range l.Skills() {
 		known = append(known, s.ID)
-		if strings.HasSuffix(s.ID, "-"+word) && (meant == "" || len(s.ID) < len(meant)) {
-			meant = s.ID
+		if strings.HasSuffix(s.ID, "-"+word) {
+			meant = append(meant, strconv.Quote(s.ID))
 		}
 	}
-	return fmt.Errorf("%w %q%s", ErrNoSkill, name, suggest.Cure(cmp.Or(meant, word), known))
+	if slices.Sort(meant); meant != nil {
+		return fmt.Errorf("%w %q; did you mean %s?", ErrNoSkill, name, strings.Join(slices.Compact(meant), " or "))
+	}
+	return fmt.Errorf("%w %q%s", ErrNoSkill, name, suggest.Cure(word, known))
 }
 
 // Skills returns every skill, broken ones too, in order of precedence: the first with an ID shadows the others.
