@@ -48,9 +48,14 @@ var (
 	// A name ends as an ASCII word does, so that "-suffix" or Chinese text can follow it.
 	namePiece = lazy.Regexp(`\w+|.`)
 
-	price = lazy.Regexp(`(?i)\B\$\d+([.,]\d|\+|[-–]\$?\d\d|(/| per | an? )(mo|month|yr|year|day|hr|hour|user|seat|call|request|run|gb)\b| (each|million|billion|usd|dollars?)\b)|` +
+	price = lazy.Regexp(`(?i)\B(\$\d+ ?(to|[-–]) ?)?\$\d+([.,]\d|\+|[-–]\$?\d\d| per \w| (each|million|billion|usd|dollars?)\b|` +
+		`( ?/ ?| an? )(mo|month|yr|year|week|day|hr|hour|min|user|seat|call|request|run|[gt]b|mtok|million|\d+[km])\b)|` +
+		`(\b(us|ca|au|nz|hk)|[~≈])\$\d+|` +
 		`\b(costs?|costing|priced?( is| at)?|pays?|worth|fee of|budget of):? (about |only |under |over )?\$\d+`)
-	awkProgram = lazy.Regexp(`\b[gmn]?awk\b(\s+(-F\s*('[^'\n]*'|"[^"\n]*"|\S+)|-v\s*\S+|-\S+))*\s+'[^']*'`)
+	// priceTable matches a table that has a column of prices.
+	priceTable = lazy.Regexp(`(?im)^ *\|.*\b(prices?|pricing|costs?)\b.*\n *\|[ :|-]+\n( *\|.*\n?)+`)
+	// awkProgram also matches Perl's one-liners, in which $1 is a group of a match.
+	awkProgram = lazy.Regexp(`\b([gmn]?awk|perl)\b(\s+(-F\s*('[^'\n]*'|"[^"\n]*"|\S+)|-v\s*\S+|-\S+))*\s+\{?'[^']*'`)
 	quoted     = lazy.Regexp(`'[^']*'`)
 	fenced     = lazy.Regexp("(?ms)^[ \t]*```+([\\w+#-]*)[^\n]*\n.*?^[ \t]*```")
 	// ownParameters matches code in which $1 is its own: a script, a function, an assignment or a query.
@@ -60,7 +65,7 @@ var (
 // otherDollars marks the bytes of a text where a dollar sign with a number is no argument: prices and awk's fields and,
 // unless the skill says that it takes arguments, code that has parameters of its own.
 func (c *compiler) otherDollars(text string, inCommand bool) []bool {
-	spans := slices.Concat(price().FindAllStringIndex(text, -1), awkProgram().FindAllStringIndex(text, -1))
+	spans := slices.Concat(price().FindAllStringIndex(text, -1), priceTable().FindAllStringIndex(text, -1), awkProgram().FindAllStringIndex(text, -1))
 	switch {
 	case c.positions != nil:
 	case inCommand && strings.Contains(text, "() {"):
