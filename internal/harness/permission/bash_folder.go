@@ -111,6 +111,11 @@ func (l *commandLine) cdTarget(call *syntax.CallExpr, dir string) (target string
 	if os.Getenv("CDPATH") != "" && !filepath.IsAbs(text) && !slices.Contains([]string{".", ".."}, strings.Split(text, "/")[0]) {
 		return "", false
 	}
+	return l.folderAt(dir, text)
+}
+
+// folderAt returns the folder of the workspace that a path from dir names, through no link, or else "".
+func (l *commandLine) folderAt(dir, text string) (target string, exists bool) {
 	root, name, ok := l.locate(dir, text, nil)
 	if target = filepath.Join(root, name); !ok || paths.InGit(filepath.ToSlash(name)) || resolveLinks(target) != target {
 		return "", false

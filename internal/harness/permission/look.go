@@ -86,7 +86,11 @@ func (g *Gate) looksOnly(ctx context.Context, l *commandLine, reach *Reach, scop
 	return func(c command) error {
 		ctx, cancel := context.WithDeadline(ctx, deadline)
 		defer cancel()
-		return k.check(ctx, c)
+		err := k.check(ctx, c)
+		if errors.Is(err, errUnclear) && k.mixed && c.onlyLooks() {
+			return fmt.Errorf("%s reads files beside a command that may change them; run it on a line of its own", c.args[0].text)
+		}
+		return err
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 
 // A gitLook is a git command that changes nothing.
 type gitLook struct {
+	folder     string // after -C
 	subcommand string
 	options    []option
 	operands   []string // revisions and paths
@@ -55,10 +56,14 @@ var gitViewers = map[string]viewer{
 
 // asGitLook reads the arguments of git.
 func asGitLook(args []word) (l look, ok bool) {
+	g := &gitLook{}
+	if len(args) > 2 && args[0].text == "-C" && !isGlob(args[1]) {
+		g.folder, args = args[1].text, args[2:]
+	}
 	if len(args) == 0 {
 		return l, false
 	}
-	g := &gitLook{subcommand: args[0].text}
+	g.subcommand = args[0].text
 	v, known := gitViewers[g.subcommand]
 	args = slices.Clone(args[1:])
 	if end := slices.Index(args, word{text: "--"}); end >= 0 {
@@ -107,6 +112,13 @@ func (v viewer) takesValue(flag string) bool {
 // checkGit permits a git command that runs no program of the repository's, and shows the text of no file that Read may not.
 func (k looker) checkGit(ctx context.Context, dir string, l look) error {
 	g := l.git
+	if g.folder != "" {
+		var exists bool
+		// Unlike cd, git takes link/.. for the folder above the link's target.
+		if dir, exists = k.folderAt(dir, g.folder); !exists || k.mixed || slices.Contains(strings.Split(filepath.ToSlash(g.folder), "/"), "..") {
+			return errUnclear
+		}
+	}
 	if _, inside := paths.Below(k.workspace, dir); !inside || k.mixed && l.shows == showsText {
 		return errUnclear
 	}

@@ -112,6 +112,10 @@ func TestLookingAtFiles(t *testing.T) {
 
 	policy.Allow = rules(t, "Bash(ln *) Read(.env)")
 	judge(t, policy, Request{Reach: &Reach{}}, "cat .env\nln -s a b | tail -1", "ln -s conf/x.pem b; cat b")
+	err := NewGate(policy).Check(t.Context(), Request{Tool: "Bash", Subject: "ln -s a b; ls src", Reach: &Reach{}}, Scope{})
+	if err == nil || !strings.Contains(err.Error(), "run it on a line of its own") {
+		t.Errorf("the refusal of ls beside ln gives no cure: %v", err)
+	}
 }
 
 func TestLookingWithGit(t *testing.T) {
@@ -124,6 +128,7 @@ func TestLookingWithGit(t *testing.T) {
 		git diff; git diff --stat HEAD~1..HEAD; git diff no-such-branch
 		git show; git show HEAD~1:a.go; git show -s HEAD~1
 		git blame -L 1,1 a.go
+		git -C src blame b.go; git -C `+repo.Dir+` log -3
 		git grep x -- src; git ls-files src`, `
 		git log -p
 		git log -p --skip=1 -n 1
@@ -150,6 +155,16 @@ func TestLookingWithGit(t *testing.T) {
 		git branch new
 		git remote -v
 		git -c core.fsmonitor=x status
+		git -C bare log
+		git -C .. log
+		git -C links/out log
+		git -C src/../links/out/.. log
+		git -C .git log
+		git -C src -C ../bare log
+		git -C conf show HEAD:./x.pem
+		git -C conf grep x
+		git -C conf blame x.pem
+		git -C src commit
 		cd bare && git log`)
 
 	repo.Git("mv", ".env", "plain")
