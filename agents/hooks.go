@@ -49,7 +49,11 @@ func (s *session) addHooksOf(file definition.Location, from hook.Source) {
 	}
 	from.File, from.Plugin, from.PluginData = file.Path(), file.PluginRoot(), s.library.PluginData(file)
 	if inPlugin {
-		s.addHooks(s.hooks().Of(hook.Source{Plugin: from.Plugin, PluginData: from.PluginData, Project: project, Dir: from.Dir}))
+		plugin := hook.Source{Plugin: from.Plugin, PluginData: from.PluginData, Project: project, Dir: from.Dir}
+		s.addHooks(s.hooks().Of(plugin))
+		for _, warning := range s.hooks().WarningsOf(plugin) {
+			s.warn(warning)
+		}
 	}
 	s.addHooks(s.hooks().Of(from))
 }

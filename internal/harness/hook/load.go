@@ -53,7 +53,8 @@ type Set struct {
 
 	disabled   bool     // the user has switched Claude Code's hooks off
 	allowsOnce bool     // "once" counts only in a skill's frontmatter
-	bySource   sync.Map // of []Hook, by Source
+	bySource   sync.Map // of *Set, by Source
+	ignored    []string // warnings about a plugin's hooks for other events
 }
 
 // Load reads the settings. Of Snow CLI's files in projectDirs the nearest that has rules counts, and those of

@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -28,18 +30,23 @@ type Source struct {
 }
 
 // Of returns a source's hooks around tool calls. It reads each source once, and is safe for concurrent use.
-func (s *Set) Of(from Source) []Hook {
+func (s *Set) Of(from Source) []Hook { return s.source(from).Hooks }
+
+// WarningsOf says which of a plugin's hooks never run.
+func (s *Set) WarningsOf(from Source) []string { return s.source(from).ignored }
+
+func (s *Set) source(from Source) *Set {
 	if s.disabled || from.File != "" && from.Frontmatter == "" {
-		return nil
+		return &Set{}
 	}
-	hooks, known := s.bySource.Load(from)
+	set, known := s.bySource.Load(from)
 	if !known {
-		hooks, _ = s.bySource.LoadOrStore(from, from.read())
+		set, _ = s.bySource.LoadOrStore(from, from.read())
 	}
-	return hooks.([]Hook)
+	return set.(*Set)
 }
 
-func (from Source) read() []Hook {
+func (from Source) read() *Set {
 	h := Hook{Project: from.Project, File: from.File, dialect: claude, dir: from.Dir, env: []string{"CLAUDE_PLUGIN_ROOT=" + from.Plugin, "CLAUDE_PLUGIN_DATA=" + from.PluginData}}
 	s := &Set{allowsOnce: from.Skill}
 	if from.File == "" {
@@ -50,7 +57,8 @@ func (from Source) read() []Hook {
 		h.env = append(h.env, "CLAUDE_SKILL_DIR="+filepath.Dir(from.File))
 		s.addEvents(h, e)
 	}
-	return slices.DeleteFunc(s.Hooks, func(h Hook) bool { return h.Event == BeforeLaunch })
+	s.Hooks = slices.DeleteFunc(s.Hooks, func(h Hook) bool { return h.Event == BeforeLaunch })
+	return s
 }
 
 func decodeFrontmatter(text string) (e claudeHooks, _ error) {
@@ -84,6 +92,9 @@ func (s *Set) loadPlugin(h Hook, root string) {
 		var hooks pluginHooks
 		if h.File = filepath.Join(root, name); s.read(h, &hooks) {
 			add(h, hooks)
+			var data json.RawMessage
+			_, _ = jsonfile.Read(h.File, &data) // it has just been read
+			s.noteIgnored(h.File, data)
 		}
 	}
 	load(h, "hooks/hooks.json")
@@ -105,6 +116,24 @@ func (s *Set) loadPlugin(h Hook, root string) {
 			s.addUnreadable(h, string(entry), fmt.Errorf("%s: %w", h.File, err))
 		} else {
 			add(h, hooks)
+			s.noteIgnored(h.File, entry)
 		}
+	}
+}
+
+// noteIgnored names the events in a plugin's JSON that have hooks, other than those around a tool call.
+func (s *Set) noteIgnored(file string, data json.RawMessage) {
+	var events map[string]any
+	_ = json.Unmarshal(data, &events) // it has been decoded as an object already
+	if nested, ok := events["hooks"].(map[string]any); ok {
+		maps.Copy(events, nested)
+	}
+	maps.DeleteFunc(events, func(name string, value any) bool {
+		rules, _ := value.([]any)
+		return len(rules) == 0 || strings.EqualFold(name, "PreToolUse") || strings.EqualFold(name, "PostToolUse")
+	})
+	if len(events) > 0 {
+		s.ignored = append(s.ignored, fmt.Sprintf("%s: the hooks for %s are ignored, so the plugin may not do all of its job; only PreToolUse and PostToolUse run",
+			file, strings.Join(slices.Sorted(maps.Keys(events)), ", ")))
 	}
 }
