@@ -9,10 +9,17 @@ import (
 
 const (
 	defaultTurns = 50
-	maxRepairs   = 3
+	// plainTurns is for the agent of a plain skill, which may lead a whole plan through its delegates, and has no step to raise its limit.
+	plainTurns = 250
+	maxRepairs = 3
 )
 
-func (s *session) maxTurns() int { return cmp.Or(s.prompt.MaxTurns, defaultTurns) }
+func (s *session) maxTurns() int {
+	if s.job.Skill != "" && s.skill.Plain() && s.prompt.Agent == "" && s.caller == nil {
+		return cmp.Or(s.prompt.MaxTurns, plainTurns)
+	}
+	return cmp.Or(s.prompt.MaxTurns, defaultTurns)
+}
 
 func (s *session) onLastTurn() bool { return s.turn == s.maxTurns() }
 
