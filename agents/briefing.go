@@ -47,7 +47,7 @@ func (s *session) briefing(ctx context.Context) (string, error) {
 			parts = append(parts, text)
 		}
 	}
-	return paragraphs(parts...), nil
+	return paragraphs(append(parts, s.startFolderNote())...), nil
 }
 
 // onlyExplores reports whether an agent is the built-in explore or plan, which are kept light: they get no instructions, and are not resumed.

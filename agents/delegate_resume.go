@@ -19,6 +19,7 @@ type delegate struct {
 	id, name         string
 	agent            *definition.Agent
 	model, isolation string
+	folder           string // where its caller's commands started when it was first called
 
 	reply, number int             // which of its caller's replies and calls last gave it a task
 	earlier       []model.Message // its conversation before that task, without the system prompt
@@ -40,7 +41,7 @@ func (s *session) delegateFor(p delegateCall, number int) (*delegate, error) {
 		if err != nil {
 			return nil, err
 		}
-		d := &delegate{id: fmt.Sprint("agent-", number), name: p.Name, agent: agent, model: p.Model, isolation: p.Isolation, reply: s.replies, number: number}
+		d := &delegate{id: fmt.Sprint("agent-", number), name: p.Name, agent: agent, model: p.Model, isolation: p.Isolation, folder: s.shellFolder, reply: s.replies, number: number}
 		s.delegates.all = append(slices.DeleteFunc(s.delegates.all, func(old *delegate) bool { return old.id == d.id }), d)
 		return d, nil
 	}

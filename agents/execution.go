@@ -128,8 +128,12 @@ func (r *Runner) passEnv() []string { return slices.Concat(r.config.PassEnv, r.s
 func (e *execution) runCommand(ctx context.Context) (any, error) {
 	c := e.job.Command
 	trusted := e.caller == nil && !e.config.Untrusted
+	dir, err := e.commandDir()
+	if err != nil {
+		return nil, err
+	}
 	command := shell.Command{
-		Script: c.Script, Values: c.Values, Dir: e.dir, Env: append(e.environment(), c.Env...),
+		Script: c.Script, Values: c.Values, Dir: dir, Env: append(e.environment(), c.Env...),
 		Readonly: e.job.Readonly, Guarded: []string{e.dir},
 		Inherits: secret.Filter{Keys: e.settings.Keys, Credentials: !trusted, Pass: e.passEnv()},
 		Strict:   !c.Inline, // an inline command runs as it does in Claude Code
@@ -149,7 +153,7 @@ func (e *execution) runCommand(ctx context.Context) (any, error) {
 				return nil, err
 			}
 		}
-		request := permission.Request{Tool: "Bash", Subject: asOneScript(c), Values: c.Values, Env: command.Env}
+		request := permission.Request{Tool: "Bash", Subject: asOneScript(c), Values: c.Values, Env: command.Env, Folder: e.shellFolder}
 		if c.Inline {
 			request.Reach = &permission.Reach{}
 			for _, folder := range e.skillFolders {

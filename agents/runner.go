@@ -193,6 +193,9 @@ func (r taskRunner) Run(ctx context.Context, job *engine.Job) (any, error) {
 	if err := e.enter(ctx); err != nil {
 		return nil, err
 	}
+	if r.singleAgent {
+		e.inheritFolder()
+	}
 	end, err := e.beginWriting(ctx)
 	if err != nil {
 		return nil, err

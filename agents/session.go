@@ -119,6 +119,7 @@ func (s *session) setUp(ctx context.Context) ([]model.Message, error) {
 	text = s.withEffort(s.skill, text)
 	messages := openingMessages(s.withEffort(s.skill, system), s.prompt.History, text)
 	if s.as != nil && s.as.earlier != nil {
+		s.restoreFolder(s.as.earlier)
 		return slices.Insert(messages, len(messages)-1, s.as.earlier...), nil
 	}
 	s.markShared(&messages[len(messages)-1], text)

@@ -48,6 +48,9 @@ func (s *session) loadTools(ctx context.Context) error {
 }
 
 func (s *session) builtinTool(t tool.Tool) agentTool {
+	if s.Legacy && t.Name == "Bash" {
+		t.Description = tool.LegacyBashDescription
+	}
 	return agentTool{
 		Tool: model.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters},
 		prepare: func(arguments json.RawMessage, _ int) (preparedCall, error) {

@@ -21,7 +21,13 @@ import (
 
 func init() { define("Bash", bashDescription, bashArgs{}, bash) }
 
-const bashDescription = "Run a command in bash, without input or a terminal. Each call starts afresh in the project's root, and " +
+const bashDescription = "Run a command in bash, without input or a terminal. A cd within the project lasts for later commands, but not " +
+	"for the other tools. Variables do not last, and whatever it leaves running is ended. Of long output only the start and the end are " +
+	"shown. Each command of a line needs permission, unless the whole line only looks, as with ls or git log. So keep lines simple, " +
+	"and prefer the tools for reading, searching and editing files."
+
+// LegacyBashDescription is in the requests of the runs that the first release stored. Their replies are found only with it.
+const LegacyBashDescription = "Run a command in bash, without input or a terminal. Each call starts afresh in the project's root, and " +
 	"whatever it leaves running is ended. Of long output only the start and the end are shown. Each command of a line " +
 	"needs permission, so keep lines simple, and prefer the tools for reading, searching and editing files."
 
