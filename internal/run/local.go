@@ -48,7 +48,7 @@ func (l *local) Reopen(runs *store.Store, info store.Info) (stored *store.Run, e
 	}
 	if err == nil {
 		l.resumed = true
-		journal.Append(stored, engine.Event{Kind: timeline.Resumed, Time: time.Now()})
+		journal.NewLog(stored).Append(engine.Event{Kind: timeline.Resumed, Time: time.Now()})
 	}
 	return stored, err
 }
@@ -73,7 +73,8 @@ func (l *local) Execute(ctx context.Context, s *Session, observe func(engine.Eve
 	options.Journal = replay.Unstored{Mailbox: l.Mailbox(s)}
 	if j := l.journal; j != nil {
 		options.Journal, options.Scratch = j, s.Stored.Folder()
-		options.Observe = func(e engine.Event) { journal.Append(s.Stored, e); observe(e) }
+		log := journal.NewLog(s.Stored)
+		options.Observe = func(e engine.Event) { log.Append(e); observe(e) }
 		defer os.Remove(options.Scratch) // unless it holds something
 		stop := j.Serve()
 		defer stop()

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -12,17 +13,30 @@ import (
 // A storedEvent is an event with as much of its value as is worth keeping.
 type storedEvent struct {
 	engine.Event
-	Stored any `json:"value,omitempty"`
+	Stored  any     `json:"value,omitempty"`
+	Opening opening `json:"opening,omitzero"`
 }
 
-// Append stores an event of a run. Of its value it keeps a part: the names of a fan-out's items, the
+// A Log stores the events of a run, one at a time. Only the newest Log of a run may be used.
+type Log struct {
+	run      *store.Run
+	openings openingIndex
+}
+
+// NewLog returns the log of a run that has begun or is resumed.
+func NewLog(run *store.Run) *Log { return &Log{run, openingIndex{starts: map[uint64]int{}}} }
+
+// Append stores an event. Of its value it keeps a part: the names of a fan-out's items, the
 // start of what a step computed, and nothing of what a task gave, which [Results] has.
-func Append(run *store.Run, event engine.Event) {
-	run.Append(encode(storedEvent{event, storedValue(event)}))
+func (l *Log) Append(event engine.Event) {
+	stored := storedEvent{Event: event, Stored: storedValue(event)}
+	l.openings.shorten(&stored)
+	l.run.Append(encode(stored))
 }
 
-// Replay calls observe with the stored events of a run. Their values are only for showing: see [Append].
+// Replay calls observe with the stored events of a run. Their values are only for showing: see [Log.Append].
 func Replay(s *store.Store, id string, observe func(engine.Event)) error {
+	read := openings{}
 	for encoded, err := range s.Events(id) {
 		if err != nil {
 			return err
@@ -30,7 +44,7 @@ func Replay(s *store.Store, id string, observe func(engine.Event)) error {
 		var stored storedEvent
 		decoder := json.NewDecoder(bytes.NewReader(encoded))
 		decoder.UseNumber()
-		if err := decoder.Decode(&stored); err != nil {
+		if err := cmp.Or(decoder.Decode(&stored), read.restore(&stored)); err != nil {
 			return fmt.Errorf("an event of run %s is damaged: %w", id, err)
 		}
 		stored.Value = stored.Stored

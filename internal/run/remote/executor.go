@@ -75,7 +75,7 @@ func (x *Executor) Execute(ctx context.Context, s *run.Session, observe func(eng
 	}
 	if x.before.ID == "" {
 		x.before.Status = string(engine.Failed) // the status of a new run that is refused
-		journal.Append(s.Stored, engine.Event{Time: time.Now(), Kind: handedOver})
+		journal.NewLog(s.Stored).Append(engine.Event{Time: time.Now(), Kind: handedOver})
 	}
 	h := x.submission(s, observe)
 	result, err := x.drive(ctx, h)
@@ -104,6 +104,7 @@ func (x *Executor) drive(ctx context.Context, h Submission) (engine.Result, erro
 }
 
 func (x *Executor) submission(s *run.Session, observe func(engine.Event)) Submission {
+	log := journal.NewLog(s.Stored)
 	h := Submission{
 		Spec: SessionSpec{
 			Run: s.ID, Workspace: s.Target.Library.Workspace(), Request: s.Encode(),
@@ -117,7 +118,7 @@ func (x *Executor) submission(s *run.Session, observe func(engine.Event)) Submis
 				return
 			}
 			s.Usage.Add(e.Usage)
-			journal.Append(s.Stored, e)
+			log.Append(e)
 		},
 	}
 	h.Options.Observe = observe
