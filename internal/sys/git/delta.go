@@ -66,6 +66,9 @@ func (r *Repo) Deltas(ctx context.Context, base, head string, scope Scope) ([]De
 		if deltas, err = g.deltas(ctx, "-M", base, head, paths); err != nil {
 			return nil, err
 		}
+		if deltas, err = r.pairRenames(ctx, deltas); err != nil {
+			return nil, err
+		}
 		deltas = append(deltas, huge...)
 	}
 	slices.SortFunc(deltas, func(a, b Delta) int { return strings.Compare(a.Path(), b.Path()) })
@@ -84,7 +87,7 @@ var globSpecial = lazy.Regexp(`[*?[\\]|(?s:.)\z`)
 func exactGlob(path string) string { return globSpecial().ReplaceAllString(path, `\$0`) }
 
 func (g runner) deltas(ctx context.Context, renames, base, head string, paths []string) ([]Delta, error) {
-	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", renames, "-l2000", "--end-of-options", base, head, "--"}
+	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none", renames, fmt.Sprint("-l", maxGitRenames), "--end-of-options", base, head, "--"}
 	records, err := g.records(ctx, append(args, paths...)...)
 	if err != nil {
 		return nil, err
