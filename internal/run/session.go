@@ -121,9 +121,12 @@ func (f Failure) Unwrap() error { return f.Err }
 // Run does the run, calls observe with each event and stores how the run ended. It is called once.
 // A run that fails is a Result. An error that is no Failure means that nothing ran.
 func (s *Session) Run(ctx context.Context, observe func(engine.Event)) (Result, error) {
-	result, err := s.Executor.Execute(ctx, s, observe)
+	result, err := s.Executor.Execute(ctx, s, s.withForecast(observe))
 	if err != nil || s.Stored == nil {
 		return Result{Result: result}, err
+	}
+	if result.Status == engine.Paused && !result.HasValue {
+		result.Value, result.HasValue = s.reviewSoFar(ctx)
 	}
 	var value json.RawMessage
 	if result.HasValue {

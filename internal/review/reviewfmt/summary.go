@@ -136,7 +136,9 @@ func ifAny(n int, clause string) string {
 }
 
 // gaps says what an incomplete review lacks.
-func gaps(r review.Report) string { return cmp.Or(strings.Join(r.Gaps(), ", and "), failedHeading(r)) }
+func gaps(r review.Report) string {
+	return cmp.Or(strings.Join(r.Gaps(), ", and "), "it did not run to its end")
+}
 
 // hasFindingInFailedFile reports whether a finding comes from a review that was not finished.
 func hasFindingInFailedFile(r review.Report) bool {
