@@ -33,7 +33,7 @@ type likeness int
 
 const (
 	unlike likeness = iota
-	likely          // on its line in other words, or close to it in similar ones: enough not to post it twice
+	likely          // on its line in other words, or close to it in similar ones: without a verifier, enough not to post it twice
 	alike           // on its line in similar words
 	same            // on its line, also if that was edited or moved, and one title says all that the other does
 )
@@ -94,6 +94,13 @@ func nameOtherCode(titleA, titleB, code string) bool {
 type match struct {
 	finding  int
 	likeness likeness
+	words    float64 // how similar its title is to the one in the earlier fingerprint
+}
+
+// sure reports whether a match with e needs no verifier. The words in which a review has already
+// recognised e are sure too, but their hashes are too short to dismiss by.
+func (m match) sure(e Earlier) bool {
+	return m.likeness == same || m.words == 1 && e.State != Dismissed
 }
 
 // match pairs findings with earlier ones, the surest pairs first. Each is in one pair at most, so a second
@@ -102,7 +109,6 @@ func (c Code) match(findings []TracedFinding, earlier []Earlier, enough func(Ear
 	type pair struct {
 		match
 		earlier int
-		words   float64
 	}
 	sightings := make([]sighting, len(findings))
 	for i, f := range findings {
@@ -113,7 +119,7 @@ func (c Code) match(findings []TracedFinding, earlier []Earlier, enough func(Ear
 		then := c.earlierSighting(e)
 		for i, now := range sightings {
 			if l := likenessOf(now, then, findings[i].Quote); l >= enough(e) {
-				pairs = append(pairs, pair{match{i, l}, j, now.fp.title.similarity(then.fp.title)})
+				pairs = append(pairs, pair{match{i, l, now.fp.title.similarity(then.fp.title)}, j})
 			}
 		}
 	}
@@ -157,7 +163,7 @@ func (c Code) Recognise(r Report, earlier []Earlier) []TracedFinding {
 	}
 	earlier = slices.DeleteFunc(slices.Clone(earlier), func(e Earlier) bool { return known[e.ID] })
 	for j, m := range c.match(fresh, earlier, func(e Earlier) likeness {
-		if e.State == Dismissed {
+		if e.State != Open {
 			return same // A verifier may have told a similar one from it.
 		}
 		return e.needs()

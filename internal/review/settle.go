@@ -14,7 +14,7 @@ const (
 )
 
 // A Doubt is an earlier finding that only a verifier can settle: it did not come up again, it has replies, or
-// it was dismissed and may be back in other words. Each is asked about alone, so that the answer stays in
+// it may be back in other words. Each is asked about alone, so that the answer stays in
 // the cache while its file is unchanged, whatever becomes of the others.
 type Doubt struct {
 	Key     string    `json:"key"`
@@ -52,6 +52,7 @@ type settlement struct {
 type outcome struct {
 	Earlier
 	finding int     // the index of the finding that it is, or -1
+	guessed bool    // only its place, or similar words, say so
 	asked   string  // the status of its recheck, or "" if there was none
 	verdict Verdict // its Number is 0 if there is none
 }
@@ -145,28 +146,34 @@ func (s *settlement) compare(source string, earlier []Earlier) []outcome {
 		m, matched := matches[j]
 		outcomes[j] = outcome{Earlier: e, finding: -1}
 		if matched {
-			outcomes[j].finding = m.finding
+			outcomes[j].finding, outcomes[j].guessed = m.finding, !m.sure(e)
 		}
 		claim := s.finding(e)
 		rivals[j] = s.rivals(e, claim)
-		doubtful := !matched || len(e.Replies) > 0
-		switch e.State {
-		case Mended:
-			doubtful = matched && len(e.Replies) > 0
-		case Dismissed:
-			doubtful = m.likeness == alike || !matched && slices.ContainsFunc(rivals[j], func(i int) bool {
+		var doubtful bool
+		switch {
+		case e.State == Dismissed && !matched:
+			doubtful = slices.ContainsFunc(rivals[j], func(i int) bool {
 				return free(i) && (claim.Line == 0 || s.found[i].Line == 0 || s.found[i].Path != e.Path || distance(s.found[i].Line, claim.Line) <= rivalLines)
 			})
+		case e.Minor && e.State != Dismissed: // It has no thread to settle, and hides nothing.
+		case matched:
+			doubtful = outcomes[j].guessed || len(e.Replies) > 0
+		default:
+			doubtful = e.State != Mended
 		}
-		if doubtful && e.Title != "" && !e.Minor && s.covers(e.Path) {
+		if doubtful && e.Title != "" && s.covers(e.Path) {
 			s.ask(source+" "+e.ID+" "+e.Fingerprint, &outcomes[j], claim, rivals[j])
 		}
 	}
 	for j := range outcomes {
 		o := &outcomes[j]
-		if o.State == Dismissed && o.verdict.Number > 0 && o.finding >= 0 {
-			taken[o.finding], o.finding = false, -1 // Similar words count only where no verifier has a say.
+		if o.guessed && o.verdict.Number > 0 { // A guess counts only where no verifier has a say.
+			taken[o.finding], o.finding, o.guessed = false, -1, false
 		}
+	}
+	for j := range outcomes {
+		o := &outcomes[j]
 		if n := o.verdict.SameAs - 2; o.finding < 0 && n >= 0 && n < len(rivals[j]) && free(rivals[j][n]) {
 			o.finding, taken[rivals[j][n]] = rivals[j][n], true
 		}
@@ -227,6 +234,11 @@ func (s *settlement) apply(o outcome, whole bool) (aside bool) {
 	if o.finding >= 0 {
 		f := &r.Findings[o.finding]
 		f.ID, f.Earlier = o.ID, true
+		if o.guessed { // It keeps the earlier words, so that a later verifier is still asked.
+			fp := fingerprintOf(f.Finding, s.Code[f.Path])
+			fp.title = s.earlierSighting(o.Earlier).fp.title
+			f.Fingerprint = fp.String()
+		}
 		if gone && o.State != Dismissed && len(o.Replies) > 0 {
 			r.Refuted = append(r.Refuted, AsideFinding{f.Identity, f.Finding, o.verdict.Reason})
 			return true

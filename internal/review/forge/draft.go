@@ -33,7 +33,7 @@ type item struct {
 	entry     *entry // empty if the request has not had it
 	record    record // for the next review
 	stands    bool   // the report has it among its findings
-	fresh     bool   // it has not been posted, or not as critical
+	fresh     bool   // it has not been posted, or only as less than it now is
 	why       string // it is dismissed
 	comment   *inlineComment
 	mayThread bool // it is to get a comment on its line, if the forge shows that
@@ -47,7 +47,7 @@ func newDraft(s signer, r review.Report, h *history, code review.Code, current p
 	add := func(f review.TracedFinding, state string) *item {
 		e := cmp.Or(h.byID[f.ID], &entry{})
 		it := &item{TracedFinding: f, entry: e}
-		it.record = record{ID: f.ID, State: state, Since: e.record.Since, Closed: e.record.Closed && !e.reopened(), Kept: e.record.Kept || e.reopened()}
+		it.record = record{ID: f.ID, State: state, Since: e.record.Since, Closed: e.record.Closed && !e.reopened(), Kept: e.record.Kept || e.reopened(), Lapsed: e.record.Lapsed}
 		d.items, seen[f.ID] = append(d.items, it), true
 		return it
 	}
@@ -58,10 +58,11 @@ func newDraft(s signer, r review.Report, h *history, code review.Code, current p
 			it.stands, it.record.State, it.why = false, review.Dismissed, it.entry.Why
 			continue
 		}
+		it.fresh = it.fresh || it.entry.Minor && !f.Minor
 		// One that had no room or no line for a comment gets another chance with the next push.
 		it.mayThread = !f.Minor && (it.fresh || len(it.entry.threads) == 0 && h.head != "" && h.head != r.Head)
 		if it.fresh {
-			it.record.Since = d.commit()
+			it.record.Since, it.record.Lapsed = d.commit(), slices.Concat(it.record.Lapsed, it.entry.wontFix)
 		}
 	}
 	aside := func(findings []review.AsideFinding, state string) {
@@ -76,7 +77,7 @@ func newDraft(s signer, r review.Report, h *history, code review.Code, current p
 	aside(r.Mended, review.Mended)
 	aside(r.Refuted, withdrawn)
 	for _, e := range h.entries {
-		if !seen[e.ID] && e.Title != "" && !e.Minor {
+		if !seen[e.ID] && e.Title != "" && (!e.Minor || e.State == review.Dismissed) {
 			state := ""
 			if e.State == review.Mended {
 				state = e.record.State
@@ -155,9 +156,13 @@ func (d *draft) state() state {
 			if f.Path != it.entry.threads[len(it.entry.threads)-1].path {
 				rec.Path = f.Path
 			}
+			if f.Severity == "critical" || it.entry.wasCritical() {
+				rec.Severity = "critical"
+			}
 		case it.entry.ID != "" && !it.stands && it.entry.Title != "":
 			was := it.entry.record
-			rec.Fingerprint, rec.Path, rec.Line, rec.Severity, rec.Title, rec.Detail = was.Fingerprint, was.Path, was.Line, was.Severity, was.Title, was.Detail
+			rec.Fingerprint, rec.Path, rec.Line, rec.Severity, rec.Minor = was.Fingerprint, was.Path, was.Line, was.Severity, was.Minor
+			rec.Title, rec.Detail = was.Title, was.Detail
 		case it.stands:
 			rec.Fingerprint, rec.Path, rec.Line, rec.Severity, rec.Minor = f.Fingerprint, term.Cut(f.Path, maxTitle), f.Line, f.Severity, f.Minor
 			rec.Title, rec.Detail = cmp.Or(term.Cut(f.Title, maxTitle), "A finding without a title"), term.Cut(f.Detail, maxReplyLength)

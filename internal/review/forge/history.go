@@ -9,7 +9,6 @@ import (
 
 	"skillrun/internal/review"
 	"skillrun/internal/review/reviewfmt"
-	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/term"
 )
 
@@ -43,6 +42,7 @@ type entry struct {
 	record  record   // what the summary remembers of it
 	posted  string   // the fingerprint in its newest thread
 	threads []thread // none for a finding that is only in the summary; a second if it became critical
+	wontFix []string // the URLs of the comments that dismiss it
 }
 
 func (h *history) earlier() (all []review.Earlier) {
@@ -85,16 +85,18 @@ func (r reader) history(ctx context.Context, dir, commit string, paths []string)
 		paths = append(paths, e.Path)
 	}
 	code := review.ReadCode(ctx, dir, commit, paths)
-	var general []comment // those that dismiss by id
+	byID := map[string][]comment{} // the comments on the request as a whole that dismiss each id
 	for _, t := range threads {
 		for _, c := range t.comments {
-			if _, ours := r.read(c); t.path == "" && !ours && wontFix(withoutIDs(ownWords(c))) {
-				general = append(general, c)
+			if _, ours := r.read(c); t.path == "" && !ours {
+				for _, id := range dismissedIDs(ownWords(c)) {
+					byID[id] = append(byID[id], c)
+				}
 			}
 		}
 	}
 	for _, e := range h.entries {
-		if err := r.judge(ctx, h, e, general, code); err != nil {
+		if err := r.judge(ctx, h, e, byID[e.ID], code); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -139,8 +141,9 @@ func (r reader) ownComments(threads []thread, paths []string) *history {
 		}
 		e := h.entry(rec.ID)
 		e.record, e.Fingerprint, e.Path = rec, cmp.Or(rec.Fingerprint, e.Fingerprint), cmp.Or(rec.Path, e.Path)
+		e.Severity = cmp.Or(rec.Severity, e.Severity)
 		if e.threads == nil {
-			e.Line, e.Severity, e.Title, e.Detail, e.Minor = rec.Line, rec.Severity, rec.Title, rec.Detail, rec.Minor
+			e.Line, e.Title, e.Detail, e.Minor = rec.Line, rec.Title, rec.Detail, rec.Minor
 		}
 	}
 	for _, field := range listed {
@@ -154,29 +157,23 @@ func (r reader) ownComments(threads []thread, paths []string) *history {
 	return h
 }
 
-var summaryStart = lazy.Regexp(`^## (Code review|INCOMPLETE code review|Nothing to review)\r?\n`)
-
 // judge gives an entry its state and its replies, by what people with write access have done.
-func (r reader) judge(ctx context.Context, h *history, e *entry, general []comment, code review.Code) error {
+func (r reader) judge(ctx context.Context, h *history, e *entry, byID []comment, code review.Code) error {
 	var t thread
 	var replies []comment
 	if len(e.threads) > 0 {
 		t = e.threads[len(e.threads)-1]
-		replies = slices.Clone(t.comments[1:])
+		replies = t.comments[1:]
 	}
-	for _, c := range general {
-		if slices.Contains(findingID().FindAllString(ownWords(c), -1), e.ID) {
-			replies = append(replies, c)
-		}
-	}
-	for _, c := range replies {
+	for _, c := range slices.Concat(replies, byID) {
 		words := ownWords(c)
-		if c.byApp || words == "" {
+		if c.byApp || words == "" || slices.Contains(e.record.Lapsed, c.url) {
 			continue
 		}
 		if writes, err := r.writes(ctx, h, c.author); err != nil {
 			return err
-		} else if writes && wontFix(withoutIDs(words)) {
+		} else if writes && wontFix(words) {
+			e.wontFix = append(e.wontFix, c.url)
 			e.State, e.Why = review.Dismissed, term.Cut(term.Line(c.name+": "+words), maxTitle)
 		} else if writes {
 			e.Replies = append(e.Replies[max(len(e.Replies)-maxReplies+1, 0):], term.Cut(words, maxReplyLength))
@@ -218,30 +215,6 @@ func (r reader) writes(ctx context.Context, h *history, user string) (bool, erro
 	h.unsure = h.unsure || err != nil && !refusedWith(err, http.StatusNotFound)
 	r.writers[user] = writes && err == nil
 	return r.writers[user], nil
-}
-
-var (
-	quotedOrHidden = lazy.Regexp("(?m)^ *>.*$|(?s:<!--.*?(?:-->|\\z))|(?s:```.*?(?:```|\\z))")
-	findingID      = lazy.Regexp(`\b[0-9a-f]{8}\b`)
-	// The words must be a statement of their own: "this won't fix the race" dismisses nothing.
-	wontFixPattern = lazy.Regexp("(?im)(?:^|[.,;:!–—-] )[ *_`\"“]*(?:(?:i|we) )?(?:won['’]?t|will not)[ -]?fix(?: this| it)?[ *_`\"”]*(?:$|[.,;:!(–—-]|\\b(?:because|since|as|for now|here)\\b)")
-)
-
-// ownWords returns what a comment says, without what it quotes or hides, which may be a stranger's.
-func ownWords(c comment) string {
-	return strings.TrimSpace(quotedOrHidden().ReplaceAllStringFunc(strings.ReplaceAll(c.body, "\r", ""), func(part string) string {
-		if strings.HasPrefix(part, "```") {
-			return part
-		}
-		return ""
-	}))
-}
-
-func withoutIDs(words string) string { return findingID().ReplaceAllString(words, "") }
-
-// wontFix reports whether someone's words dismiss a finding. Code among them does not count.
-func wontFix(words string) bool {
-	return wontFixPattern().MatchString(quotedOrHidden().ReplaceAllString(words, ""))
 }
 
 // Earlier returns what the token's account has posted on a change's request, and what has become of it.

@@ -5,10 +5,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+
+	"skillrun/internal/text/lazy"
 )
 
 // A marker is the last line of each comment that is posted, which Markdown hides.
-// Text from a model or a diff never comes last, so no other line counts as one.
+// Text from a model or a diff never comes after it, so only the last such line counts.
 const (
 	markerStart     = "\n<!-- skillrun "
 	markerEnd       = " -->"
@@ -39,14 +41,21 @@ func (s signer) sign(fields string) string {
 	return fmt.Sprintf("%.16x", mac.Sum(nil))
 }
 
-// read returns the fields of c's marker, if it has one of ours.
+var (
+	summaryStart = lazy.Regexp(`^## (Code review|INCOMPLETE code review|Nothing to review)\r?\n`)
+	findingStart = lazy.Regexp(`^\*\*(CRITICAL|WARNING|SUGGESTION):\*\* `)
+)
+
+// read returns the fields of c's marker, if it has one of ours. A person may have added a note after
+// it, if the comment still starts as ours do and the marker is not in code.
 func (s signer) read(c comment) (fields string, ours bool) {
 	body := strings.TrimSpace(c.body)
-	text, starts := strings.CutPrefix(body[max(strings.LastIndexByte(body, '\n'), 0):], markerStart)
-	text, ends := strings.CutSuffix(text, markerEnd)
+	text, starts := strings.CutPrefix(body[max(strings.LastIndex(body, markerStart), 0):], markerStart)
+	text, note, ends := strings.Cut(text, markerEnd)
+	annotated := (summaryStart().MatchString(body) || findingStart().MatchString(body)) && !strings.Contains(note, "```")
 	fields, signature, _ := strings.Cut(text, signaturePrefix)
 	switch {
-	case !starts || !ends:
+	case !starts || !ends || note != "" && !annotated:
 		return "", false
 	case s.account == "":
 		return fields, c.byApp || signature == s.sign(fields)

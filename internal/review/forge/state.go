@@ -35,17 +35,19 @@ type record struct {
 	Closed bool `json:"closed,omitempty"`
 	// Kept says that a person has opened its thread again, so that it is theirs to resolve.
 	Kept bool `json:"kept,omitempty"`
+	// Lapsed has the URLs of the comments that dismissed it before it became critical.
+	Lapsed []string `json:"lapsed,omitempty"`
 
 	// These are set where its thread says otherwise, or it has none.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	Path        string `json:"path,omitempty"`
+	Severity    string `json:"severity,omitempty"`
 
 	// These are set if it has no thread.
-	Line     int    `json:"line,omitempty"`
-	Severity string `json:"severity,omitempty"`
-	Title    string `json:"title,omitempty"`
-	Detail   string `json:"detail,omitempty"`
-	Minor    bool   `json:"minor,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Title  string `json:"title,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	Minor  bool   `json:"minor,omitempty"`
 }
 
 func (r record) gone() bool { return r.State == review.Mended || r.State == withdrawn }

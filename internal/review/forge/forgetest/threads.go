@@ -36,6 +36,13 @@ func (f *Forge) Resolve(id int, user string) {
 	f.comments[id-1].ResolvedBy = user
 }
 
+// Edit gives a comment another body.
+func (f *Forge) Edit(id int, body string) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.comments[id-1].Body = body
+}
+
 // add stores comments, and returns the index of the last.
 func (f *Forge) add(comments ...Comment) int {
 	for _, c := range comments {
