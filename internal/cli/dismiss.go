@@ -61,15 +61,19 @@ func (o *dismissOptions) run(ctx context.Context, a *app) error {
 
 func (a *app) dismiss(runs *store.Store, dismissals *review.Dismissals, why string) error {
 	var added []review.Dismissal
+	advice := []string{"Commit " + review.DismissalFile + ". A pull request goes by the one on its base branch."}
 	for _, id := range a.operands {
-		f, _, err := stored.Finding(runs, cmp.Or(a.opts.dir, "."), id)
+		f, r, err := stored.Finding(runs, cmp.Or(a.opts.dir, "."), id)
 		if err != nil {
 			return err
 		}
-		added = append(added, review.Dismissal{ID: f.ID, Path: cmp.Or(f.Path, "."), Title: cmp.Or(f.Title, "A finding without a title"), Why: why, Severity: f.Severity, Fingerprint: f.Fingerprint})
+		added = append(added, review.Dismissal{ID: f.ID, Path: cmp.Or(f.Path, "."), Title: cmp.Or(f.Title, review.Untitled), Why: why, Severity: f.Severity, Fingerprint: f.Fingerprint})
 		dismissals.Add(added[len(added)-1])
+		if r.URL != "" {
+			advice = append(advice, fmt.Sprintf(`Until that has it, comment "won't fix %s" on %s`, f.ID, r.URL))
+		}
 	}
-	return a.saveDismissals(dismissals, added, "Dismissed", "Commit "+review.DismissalFile+". A pull request goes by the one on its base branch.")
+	return a.saveDismissals(dismissals, added, "Dismissed", advice...)
 }
 
 func (a *app) undoDismissals(dismissals *review.Dismissals) error {

@@ -74,6 +74,9 @@ type Skipped struct {
 	Failed bool `json:"failed,omitempty"`
 }
 
+// Untitled stands for the title of a finding that has none.
+const Untitled = "A finding without a title"
+
 // A Finding is one defect, as a reviewer reports it.
 type Finding struct {
 	Path         string   `json:"path" doc:"the file, exactly as the diff names it"`

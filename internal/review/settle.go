@@ -72,6 +72,7 @@ func settle(ctx context.Context, dir string, in Reviews, r *Report) []Doubt {
 		paths, taken[e.ID] = append(paths, e.Path), true
 	}
 	s := settlement{Code: ReadCode(ctx, dir, r.Head, paths), change: in.Change, report: r, found: slices.Clone(r.Findings), rechecks: map[string]Answer{}, doubts: []Doubt{}}
+	s.addFromDiffs(in.Change, paths)
 	whole := len(r.Gaps()) == 0
 	for _, recheck := range in.Rechecks {
 		s.rechecks[recheck.Key], whole = recheck, whole && !unfinished(recheck.Status)

@@ -165,7 +165,7 @@ func (d *draft) state() state {
 			rec.Title, rec.Detail = was.Title, was.Detail
 		case it.stands:
 			rec.Fingerprint, rec.Path, rec.Line, rec.Severity, rec.Minor = f.Fingerprint, term.Cut(f.Path, maxTitle), f.Line, f.Severity, f.Minor
-			rec.Title, rec.Detail = cmp.Or(term.Cut(f.Title, maxTitle), "A finding without a title"), term.Cut(f.Detail, maxReplyLength)
+			rec.Title, rec.Detail = cmp.Or(term.Cut(f.Title, maxTitle), review.Untitled), term.Cut(f.Detail, maxReplyLength)
 		default:
 			continue // The team's file dismissed it before it was ever posted.
 		}

@@ -42,6 +42,7 @@ type login struct {
 // addTo returns the server with the login that is stored for its host, unless it has a token.
 // A login goes to no API on another host, and over no network without TLS.
 func (l *logins) addTo(s server) server {
+	s.logins = l
 	web, err := url.Parse(s.web)
 	if err != nil || s.token.secret != "" || s.api != s.kind.apiOf(s.web) || web.Scheme != "https" && !net.ParseIP(web.Hostname()).IsLoopback() {
 		return s

@@ -89,6 +89,9 @@ func (f *Forges) post(ctx context.Context, c client, ref requestRef, repo *git.R
 	if h.unsure {
 		d.undone = append(d.undone, "The token may not ask who has write access, so no reply and no resolved thread was counted.")
 	}
+	if slices.ContainsFunc(h.entries, func(e *entry) bool { return len(e.threads) > 0 && e.threads[0].id == "" }) {
+		d.undone = append(d.undone, "The forge would not say which threads are resolved, so none of them counts as dismissed.")
+	}
 	p := &publisher{reader: reader, draft: d, number: ref.number, existing: h.summary}
 	err = p.run(ctx)
 	return p.result(), err

@@ -1,6 +1,7 @@
 package forge_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -87,7 +88,7 @@ func TestACriticalFindingWithoutASecondThreadCanBeDismissed(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *scene) {
 		s.round(nil, [3]int{1, 0, 0}, leak)
 		critical := leak
-		critical.Severity, critical.Line = "critical", 0
+		critical.Severity, critical.Line, critical.Quote = "critical", 0, "removed()"
 		equal(t, s.round(nil, [3]int{1, 0, 0}, critical).InBody, 1)
 		s.Reply(s.threads()[0].ID, "maintainer", "won't fix")
 		s.round(nil, [3]int{0, 1, 0}, critical)
@@ -103,5 +104,17 @@ func TestANoteAddedToOurCommentsLosesNothing(t *testing.T) {
 		}
 		equal(t, s.round(nil, [3]int{2, 0, 0}, leak, slow).Repeated, 2)
 		equal(t, []int{len(s.threads()), len(s.summaries())}, []int{1, 1})
+	})
+}
+
+func TestUnreadResolutionsAreSaid(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *scene) {
+		if !s.gitHub {
+			t.Skip("GitLab tells them with the comments")
+		}
+		s.round(nil, [3]int{1, 0, 0}, leak)
+		r, _ := s.review(nil, leak)
+		s.Intercept("POST", "/graphql", status(http.StatusForbidden))
+		contains(t, s.publish(r).Undone, "would not say which threads are resolved")
 	})
 }

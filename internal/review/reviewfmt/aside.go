@@ -2,7 +2,6 @@ package reviewfmt
 
 import (
 	"slices"
-	"strings"
 
 	"skillrun/internal/review"
 	"skillrun/internal/text/term"
@@ -11,17 +10,23 @@ import (
 // An aside is a list of findings that no gate counts.
 type aside struct {
 	heading  string
+	state    string // as it follows their number
 	findings []review.AsideFinding
 }
 
 // asides returns the lists that are not empty.
 func asides(r review.Report) []aside {
-	all := []aside{{"Unchecked", r.Unchecked}, {"Mended", r.Mended}, {"Dismissed", r.Dismissed}, {"Refuted", r.Refuted}}
+	all := []aside{
+		{"Open, and not checked again", "not checked again", r.Unchecked},
+		{"Mended", "mended", r.Mended},
+		{"Dismissed", "dismissed", r.Dismissed},
+		{"Refuted", "refuted", r.Refuted},
+	}
 	return slices.DeleteFunc(all, func(a aside) bool { return len(a.findings) == 0 })
 }
 
 func (a aside) count() string {
-	return term.Count(len(a.findings), "finding") + " " + strings.ToLower(a.heading)
+	return term.Count(len(a.findings), "finding") + " " + a.state
 }
 
 func asideText(f review.AsideFinding) string {

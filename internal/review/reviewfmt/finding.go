@@ -73,7 +73,7 @@ func rootCause(f review.TracedFinding) string {
 
 // findingParagraphs is a finding as clean, plain text, for a tool that shows it beside the code.
 func findingParagraphs(f review.TracedFinding) []string {
-	paragraphs := []string{cmp.Or(strings.TrimSpace(term.Line(f.Title)), "A finding without a title")}
+	paragraphs := []string{cmp.Or(strings.TrimSpace(term.Line(f.Title)), review.Untitled)}
 	add := func(label, text string) {
 		if strings.TrimSpace(text) != "" {
 			paragraphs = append(paragraphs, label+strings.TrimRight(term.Clean(text), " \t\n"))

@@ -52,7 +52,7 @@ func reviewOutline(r review.Report) outline {
 	o := outline{Frame: reviewFrame(r), Target: term.Line(r.Target), Skipped: skippedLines(r, term.Line, term.Line)}
 	o.Withheld = withheldLines(r.Withheld, term.Line, term.Line)
 	for _, a := range asides(r) {
-		list := asideOutline{Heading: a.heading}
+		list := asideOutline{Heading: a.count()}
 		for _, f := range a.findings {
 			list.Findings = append(list.Findings, asideItem{term.Line(f.Severity), term.Line(f.Title + idNote(f.ID)), term.Line(f.Place()), term.Line(f.Reason)})
 		}

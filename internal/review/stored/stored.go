@@ -83,15 +83,21 @@ func reviewsIn(result json.RawMessage) []review.Report {
 	return nil
 }
 
-// Finding returns the finding with an id, and the newest of the [Reviews] that has it among its findings.
-func Finding(runs *store.Store, dir, id string) (review.TracedFinding, review.Report, error) {
+// Finding returns the finding with an id, which may be dismissed or unchecked, and the newest of the [Reviews] that has it.
+func Finding(runs *store.Store, dir, id string) (review.AsideFinding, review.Report, error) {
 	for r, err := range Reviews(runs, dir) {
 		if err != nil {
-			return review.TracedFinding{}, r, err
+			return review.AsideFinding{}, r, err
 		}
-		if i := slices.IndexFunc(r.Findings, func(f review.TracedFinding) bool { return f.ID != "" && strings.EqualFold(f.ID, id) }); i >= 0 {
-			return r.Findings[i], r, nil
+		all := slices.Concat(r.Dismissed, r.Unchecked)
+		for _, f := range r.Findings {
+			all = append(all, review.AsideFinding{Identity: f.Identity, Finding: f.Finding})
+		}
+		if i := slices.IndexFunc(all, func(f review.AsideFinding) bool { return f.ID != "" && strings.EqualFold(f.ID, id) }); i >= 0 {
+			return all[i], r, nil
 		}
 	}
-	return review.TracedFinding{}, review.Report{}, fmt.Errorf("no stored review of this repository has a finding with the id %q; run `skillrun code-review` here, which prints each finding's id", id)
+	return review.AsideFinding{}, review.Report{}, fmt.Errorf("no review of this repository on this machine has an open finding with the id %q\n"+
+		"If it was posted on a pull or merge request, comment \"won't fix\" and the id there, and run that review again.\n"+
+		"Otherwise run `skillrun code-review` here, and use the id that it prints", id)
 }
