@@ -67,7 +67,7 @@ func (s *session) keepConversation(ctx context.Context, d *delegate, number int,
 	op := replay.Operation{Key: fmt.Sprintf("conversation %d %x", number, sha256.Sum256([]byte(task+answer)))}
 	stored, err := s.Memory.Once(ctx, s.job, op, func() (string, error) {
 		if d.latest == nil { // the run was cut off just after it had finished
-			d.latest = append(d.earlier, userMessage(task), model.Message{Role: model.RoleAssistant, Content: answer})
+			d.latest = slices.Concat(d.earlier, []model.Message{userMessage(task), {Role: model.RoleAssistant, Content: answer}})
 		}
 		encoded, err := json.Marshal(d.latest)
 		return string(encoded), err

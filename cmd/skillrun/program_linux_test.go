@@ -22,6 +22,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -206,7 +207,7 @@ func TestAStepAddsLittleToTheBareProgram(t *testing.T) {
 		vars, err := p.install(t.TempDir(), r.home, mock.URL)
 		r.check(err)
 		timed := func(cmd *exec.Cmd) time.Duration {
-			cmd.Dir, cmd.Env = r.dir, append(vars, "HOME="+r.home, "TMPDIR="+t.TempDir(), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
+			cmd.Dir, cmd.Env = r.dir, append(slices.Clone(vars), "HOME="+r.home, "TMPDIR="+t.TempDir(), "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 			began := time.Now()
 			if output, err := cmd.CombinedOutput(); err != nil || !bytes.Contains(output, []byte("Hello to you.")) {
 				t.Fatalf("%s: %v\n%s", cmd, err, output)

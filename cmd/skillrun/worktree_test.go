@@ -61,7 +61,7 @@ func newRepositoryRig(t *testing.T) *rig {
 // files returns all that is in a folder of the workspace, by path. For ".", that is without .git.
 func (r *rig) files(folder string) map[string]string {
 	files := map[string]string{}
-	r.check(fs.WalkDir(os.DirFS(filepath.Join(r.dir, folder)), ".", func(name string, entry fs.DirEntry, err error) error {
+	r.check(fs.WalkDir(os.DirFS(filepath.Join(r.dir, folder)), ".", func(name string, _ fs.DirEntry, err error) error {
 		if name == ".git" {
 			return fs.SkipDir
 		}

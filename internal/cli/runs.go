@@ -62,7 +62,7 @@ func listRuns(_ context.Context, a *app, s *store.Store) error {
 
 // withoutEmptyColumns removes the columns that have nothing but their heading.
 func withoutEmptyColumns(rows [][]string) [][]string {
-	for column := len(rows[0]) - 1; column >= 0; column-- {
+	for column := range slices.Backward(rows[0]) {
 		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
 			for i, row := range rows {
 				rows[i] = slices.Delete(row, column, column+1)

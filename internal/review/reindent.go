@@ -1,7 +1,6 @@
 package review
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -143,7 +142,7 @@ func align(before, after []shownLine) (pairs []pair) {
 		if hasWord(code) {
 			worth = 3
 		}
-		for j := len(after) - 1; j >= 0; j-- {
+		for j := range slices.Backward(after) {
 			at := i*width + j
 			if best[at] = max(best[at+1], best[at+width]); code == codes[j] {
 				best[at] = best[at+width+1] + worth
@@ -192,16 +191,16 @@ func reindentation(before, after shownLine) string {
 	if known && !slices.Contains([]string{".py", ".pyi", ".scala", ".vue", ".svelte", ".sh", ".bash"}, extensionOf(after.file.Path)) {
 		return "re-indented"
 	}
-	how := "re-indented"
+	how := []string{"re-indented"}
 	for _, unit := range [][2]string{{"\t", "tab"}, {" ", "space"}} {
 		count := func(l shownLine) int { return strings.Count(indentation(l.Text), unit[0]) }
 		if n := count(after) - count(before); n > 0 {
-			how += fmt.Sprintf(", %s more", term.Count(n, unit[1]))
+			how = append(how, term.Count(n, unit[1])+" more")
 		} else if n < 0 {
-			how += fmt.Sprintf(", %s less", term.Count(-n, unit[1]))
+			how = append(how, term.Count(-n, unit[1])+" less")
 		}
 	}
-	return how
+	return strings.Join(how, ", ")
 }
 
 func indentation(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }

@@ -226,12 +226,12 @@ func (s *surroundings) users(ctx context.Context) (string, error) {
 		} else if n.more || len(listed) < len(n.users) {
 			extent = "some uses"
 		}
-		text := fmt.Sprintf("--- %s: %s\n", term.Line(n.name), extent)
+		text := fmt.Appendf(nil, "--- %s: %s\n", term.Line(n.name), extent)
 		for _, m := range listed {
-			text += fmt.Sprintf("%s:%d: %s\n", mentionPath(m.path), m.line, contextLine(m.code))
+			text = fmt.Appendf(text, "%s:%d: %s\n", mentionPath(m.path), m.line, contextLine(m.code))
 		}
 		if b.Len()+len(text) <= usersBudget {
-			b.WriteString(text)
+			b.Write(text)
 			for _, m := range listed {
 				s.quoted[m.path] = true
 			}

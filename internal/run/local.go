@@ -158,7 +158,7 @@ func (r Request) explain(err error, subject string) error {
 		return errors.New(subject + " needs a model, and a base URL names none; add --model NAME, with the name that it has on that server")
 	}
 	var installed strings.Builder
-	for _, name := range r.Target.Workspace.Settings.Programs() {
+	for _, name := range r.Target.Settings.Programs() {
 		installed.WriteString("--model " + name + " for the coding agent that you have installed, and its plan,\n")
 	}
 	return errors.New(subject + " needs a model, and none is ever chosen for you. Name one:\n" + installed.String() + `--model ollama/qwen3:8b for a local model,

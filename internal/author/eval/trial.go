@@ -110,7 +110,7 @@ func (e *evaluation) runTrial(ctx context.Context, entry *entry, t *Trial) error
 	if err != nil {
 		return fmt.Errorf("cannot make a workspace; set TMPDIR to a folder that you can write: %w", err)
 	}
-	defer new(store.Pruned).Remove(top) // also what a tool left read-only
+	defer func() { _ = new(store.Pruned).Remove(top) }() // also what a tool left read-only
 	dir := filepath.Join(paths.Real(top), "workspace")
 	ctx = actions.DryRun(shell.Confine(ctx, dir))
 	target, err := entry.arm.target.MovedTo(dir)

@@ -191,7 +191,7 @@ func withheld(name string) error {
 }
 
 // resolve returns a path from dir as it is named and as it is without links. It fails if the way leaves what Read can reach.
-func (k looker) resolve(dir, text string) (named, real string, _ error) {
+func (k looker) resolve(dir, text string) (named, resolved string, _ error) {
 	root, name, ok := k.locate(dir, text, k.Folders)
 	if k.mixed || dir == "" && !ok {
 		return "", "", errUnclear
@@ -204,11 +204,11 @@ func (k looker) resolve(dir, text string) (named, real string, _ error) {
 		defer top.Close()
 		_, err = top.Stat(name)
 	}
-	named, real = filepath.Join(root, name), resolveLinks(root+"/"+name)
-	if inner, inside := paths.Below(root, real); !inside || paths.InGit(name) || paths.InGit(inner) || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	named, resolved = filepath.Join(root, name), resolveLinks(root+"/"+name)
+	if inner, inside := paths.Below(root, resolved); !inside || paths.InGit(name) || paths.InGit(inner) || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", "", withheld(text)
 	}
-	return named, real, nil
+	return named, resolved, nil
 }
 
 // checkFile permits the text of one ordinary file.
@@ -216,14 +216,14 @@ func (k looker) checkFile(dir, text string) error {
 	if text == "-" && !exists(filepath.Join(dir, text)) || text == "/dev/null" {
 		return nil
 	}
-	named, real, err := k.resolve(dir, text)
+	named, resolved, err := k.resolve(dir, text)
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(real); err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(resolved); err == nil && !info.Mode().IsRegular() {
 		return errUnclear
 	}
-	if !k.mayRead(real) || named != real && !k.mayRead(named) {
+	if !k.mayRead(resolved) || named != resolved && !k.mayRead(named) {
 		return withheld(text)
 	}
 	return nil
@@ -239,25 +239,25 @@ func (k looker) checkOperand(ctx context.Context, dir, text string, look look) e
 	if text == "-" && look.shows == showsText || text == "/dev/null" {
 		return k.checkFile(dir, text)
 	}
-	named, real, err := k.resolve(dir, text)
+	named, resolved, err := k.resolve(dir, text)
 	if err != nil {
 		return err
 	}
-	info, err := os.Stat(real)
+	info, err := os.Stat(resolved)
 	switch isFolder := err == nil && info.IsDir(); {
 	case look.shows == showsText && !isFolder:
 		return k.checkFile(dir, text)
-	case k.denied(real) || k.denied(named):
+	case k.denied(resolved) || k.denied(named):
 		return withheld(text)
 	case !look.descends || !isFolder:
 		return nil
 	}
 	count := 0
-	return filepath.WalkDir(real, func(abs string, e fs.DirEntry, err error) error {
+	return filepath.WalkDir(resolved, func(abs string, e fs.DirEntry, err error) error {
 		if count++; err != nil || count > maxLookFiles || ctx.Err() != nil {
 			return errors.New("there is too much to check in " + text)
 		}
-		name, _ := paths.Below(real, abs)
+		name, _ := paths.Below(resolved, abs)
 		switch {
 		case name == ".":
 		case e.IsDir() && slices.Contains(look.skipped, e.Name()):
@@ -269,7 +269,7 @@ func (k looker) checkOperand(ctx context.Context, dir, text string, look look) e
 				return errors.New("it would list a denied folder")
 			}
 		case e.IsDir(), e.Type().IsRegular() && look.endings != nil && !slices.ContainsFunc(look.endings, func(end string) bool { return strings.HasSuffix(name, end) }):
-		case e.Type().IsRegular() && named == real && !paths.InGit(name) && k.mayRead(abs):
+		case e.Type().IsRegular() && named == resolved && !paths.InGit(name) && k.mayRead(abs):
 		case k.checkFile(dir, text+"/"+name) != nil:
 			return errors.New("it would search files that Read may not; Grep leaves those out")
 		}

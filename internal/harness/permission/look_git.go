@@ -184,9 +184,9 @@ func (k looker) checkGit(ctx context.Context, dir string, l look) error {
 
 // mayShow reports whether git may show a file. Of a link it shows only the target's name.
 func (k looker) mayShow(abs string) bool {
-	real := filepath.Join(paths.Real(filepath.Dir(abs)), filepath.Base(abs))
-	name, inside := paths.Below(k.workspace, real)
-	return inside && !paths.InGit(name) && k.mayRead(abs) && (real == abs || k.mayRead(real))
+	resolved := filepath.Join(paths.Real(filepath.Dir(abs)), filepath.Base(abs))
+	name, inside := paths.Below(k.workspace, resolved)
+	return inside && !paths.InGit(name) && k.mayRead(abs) && (resolved == abs || k.mayRead(resolved))
 }
 
 // gitOperands returns the operands that may be revisions, and the files that those such as HEAD:file name.

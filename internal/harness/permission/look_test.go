@@ -32,7 +32,7 @@ func lookedAt(t *testing.T) (*gittest.Repo, Policy) {
 	t.Setenv("XDG_CONFIG_HOME", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	repo := gittest.New(t)
-	for _, name := range strings.Fields("a.go .env private/k.txt src/b.go src/run.sh run.sh conf/x.pem conf/y.txt bare/HEAD") {
+	for name := range strings.FieldsSeq("a.go .env private/k.txt src/b.go src/run.sh run.sh conf/x.pem conf/y.txt bare/HEAD") {
 		repo.Write(name, name+"\n")
 	}
 	repo.Symlink("links/env", "../.env")

@@ -37,7 +37,7 @@ var (
 
 // View returns the Viewer for a folder. Outside a repository its error is [ErrNoRepository].
 func View(ctx context.Context, dir string) (*Viewer, error) {
-	for _, name := range strings.Fields("GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_EXTERNAL_DIFF") {
+	for name := range strings.FieldsSeq("GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_EXTERNAL_DIFF") {
 		if os.Getenv(name) != "" {
 			return nil, fmt.Errorf("%s is set", name)
 		}

@@ -14,7 +14,7 @@ func TestBaseURL(t *testing.T) {
 	for value, want := range map[string]string{
 		"":                        "http://127.0.0.1:11434/",
 		"gpu":                     "http://gpu:11434/",
-		` "gpu:1234" `:            "http://gpu:1234/",
+		` "gpu:1234" `:            "http://gpu:1234/", //nolint:gocritic // the spaces are the case
 		":1234":                   "http://127.0.0.1:1234/",
 		"0.0.0.0":                 "http://127.0.0.1:11434/",
 		"[::]:1234":               "http://[::1]:1234/",

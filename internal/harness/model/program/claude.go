@@ -318,10 +318,11 @@ func (d *claudeDriver) respond(to claudeLine, result object) {
 
 // explain reads the message that the program writes in the model's place when a request has failed for good.
 func (d *claudeDriver) explain(line claudeLine) error {
-	var words string
+	var text strings.Builder
 	for _, block := range line.Message.Content {
-		words += block.Text
+		text.WriteString(block.Text)
 	}
+	words := text.String()
 	switch {
 	case line.Cause == "usage_limit_reached":
 		return d.usageLimit(words)
