@@ -20,5 +20,5 @@ var Skills embed.FS
 // workspace. A program may add its own to it.
 func Vocabulary(workspace string) *planner.Vocabulary {
 	home, _ := os.UserHomeDir() // without one there are no personal skills
-	return actions.Vocabulary(definition.Places{Workspace: workspace, Home: home, Skills: Skills, Agents: agents.Builtin}, "")
+	return actions.Vocabulary(definition.Places{Workspace: workspace, Home: home, Skills: Skills, Agents: agents.Builtin}, actions.Options{})
 }

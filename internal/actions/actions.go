@@ -5,15 +5,23 @@ import (
 	"context"
 
 	"skillrun/internal/lang/definition"
+	"skillrun/internal/review"
 	"skillrun/planner"
 )
 
+// Options are what the actions need of the run that calls them. Each may be empty.
+type Options struct {
+	// SkillsFrom is the id of the commit that the project's definitions come from.
+	SkillsFrom string
+	// LoadReview returns the stored findings that the words of fix-review name.
+	LoadReview func(ctx context.Context, words []string) (review.Chosen, error)
+}
+
 // Vocabulary returns the built-in actions, functions and shapes, which work in the given places.
-// If the project's definitions come from a commit, skillsFrom is its id.
-func Vocabulary(places definition.Places, skillsFrom string) *planner.Vocabulary {
+func Vocabulary(places definition.Places, o Options) *planner.Vocabulary {
 	v := &planner.Vocabulary{}
-	addReviewing(v, places, skillsFrom)
-	addFixing(v, places.Workspace)
+	addReviewing(v, places, o.SkillsFrom)
+	addFixing(v, o)
 	addDrafting(v, places)
 	return v
 }

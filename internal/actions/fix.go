@@ -3,12 +3,8 @@ package actions
 import (
 	"context"
 	"errors"
-	"os"
 
-	"skillrun/internal/harness/settings"
 	"skillrun/internal/review"
-	"skillrun/internal/review/stored"
-	"skillrun/internal/run/store"
 	"skillrun/planner"
 )
 
@@ -17,18 +13,12 @@ type loadInput struct {
 }
 
 // addFixing registers what fix-review uses.
-func addFixing(v *planner.Vocabulary, workspace string) {
-	planner.AddAction(v, "review.load", func(ctx context.Context, in loadInput) (stored.Chosen, error) {
-		data := settings.Locate(os.Getenv).Data
-		if data == "" {
-			return stored.Chosen{}, errors.New("there is no home folder with stored reviews; set SKILLRUN_HOME")
+func addFixing(v *planner.Vocabulary, o Options) {
+	planner.AddAction(v, "review.load", func(ctx context.Context, in loadInput) (review.Chosen, error) {
+		if o.LoadReview == nil {
+			return review.Chosen{}, errors.New("only a run of the skillrun command has stored reviews; in a case, give this step an answer")
 		}
-		runs, err := store.Open(data)
-		if err != nil {
-			return stored.Chosen{}, err
-		}
-		defer runs.Close()
-		return stored.Choose(ctx, runs, workspace, in.Words)
+		return o.LoadReview(ctx, in.Words)
 	})
 	planner.AddShape[review.Fixes](v, "fixes")
 	v.AddFunction("groupFindings", review.GroupFindings)

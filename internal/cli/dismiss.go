@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"skillrun/internal/review"
-	"skillrun/internal/review/stored"
+	"skillrun/internal/run/reviews"
 	"skillrun/internal/run/store"
 	"skillrun/internal/text/term"
 )
@@ -63,7 +63,7 @@ func (a *app) dismiss(runs *store.Store, dismissals *review.Dismissals, why stri
 	var added []review.Dismissal
 	advice := []string{"Commit " + review.DismissalFile + ". A pull request goes by the one on its base branch."}
 	for _, id := range a.operands {
-		f, r, err := stored.Finding(runs, cmp.Or(a.opts.dir, "."), id)
+		f, r, err := reviews.Finding(runs, cmp.Or(a.opts.dir, "."), id)
 		if err != nil {
 			return err
 		}
@@ -122,7 +122,10 @@ func (a *app) completeFindings(dismissed bool) (found completions) {
 		return found
 	}
 	a.readStore(func(runs *store.Store) {
-		for r := range stored.Reviews(runs, dir) {
+		for r, err := range reviews.All(runs, dir) {
+			if err != nil {
+				return
+			}
 			for _, f := range r.Findings {
 				found.addName(f.ID, f.Title)
 			}

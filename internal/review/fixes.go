@@ -30,6 +30,13 @@ type Fix struct {
 	Patch    string   `json:"patch"` // the file with its changes, applied or not
 }
 
+// Chosen is the result of the review.load action: the findings of one review that are to be mended.
+type Chosen struct {
+	Run      string          `json:"run"`
+	Target   string          `json:"target"`
+	Findings []TracedFinding `json:"findings"` // their paths start at the workspace
+}
+
 // GroupFindings puts together the findings that are on the same lines or on neighbouring ones, whose fixes
 // could not be merged. A finding without a line stands for its whole file. The groups keep the findings' order.
 func GroupFindings(findings []TracedFinding) [][]TracedFinding {

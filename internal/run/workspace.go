@@ -18,6 +18,8 @@ import (
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/review"
+	"skillrun/internal/run/reviews"
 	"skillrun/internal/run/store"
 	"skillrun/planner"
 	"skillrun/skill"
@@ -88,7 +90,15 @@ func (e Env) Open(ctx context.Context, dir string, from *Revision) (*Workspace, 
 // vocabulary returns the built-in actions for a workspace, whose definitions may come from a revision.
 func (e Env) vocabulary(dir string, from *Revision) *planner.Vocabulary {
 	places := definition.Places{Workspace: dir, Home: e.Home, Skills: e.Bundled, Agents: agents.Builtin}
-	return actions.Vocabulary(places, cmp.Or(from, &Revision{}).Commit)
+	load := func(ctx context.Context, words []string) (review.Chosen, error) {
+		runs, err := e.OpenStore()
+		if err != nil {
+			return review.Chosen{}, err
+		}
+		defer runs.Close()
+		return reviews.Choose(ctx, runs, dir, words)
+	}
+	return actions.Vocabulary(places, actions.Options{SkillsFrom: cmp.Or(from, &Revision{}).Commit, LoadReview: load})
 }
 
 func checkFolder(dir string) error {

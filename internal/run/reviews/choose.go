@@ -1,4 +1,4 @@
-package stored
+package reviews
 
 import (
 	"cmp"
@@ -16,24 +16,17 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-// Chosen is the result of the review.load action: the findings of one review that are to be mended.
-type Chosen struct {
-	Run      string                 `json:"run"`
-	Target   string                 `json:"target"`
-	Findings []review.TracedFinding `json:"findings"` // their paths start at the workspace
-}
-
 // Choose returns the findings that some words name: a run or "last", the ids of findings, or both. Without ids they
 // are all but the minor ones, and those dismissed since. The review must be of what is checked out in dir.
-func Choose(ctx context.Context, runs *store.Store, dir string, words []string) (Chosen, error) {
+func Choose(ctx context.Context, runs *store.Store, dir string, words []string) (review.Chosen, error) {
 	words = strings.Fields(strings.ToLower(strings.ReplaceAll(strings.Join(words, " "), ",", " ")))
 	run, ids, err := chooseRun(runs, dir, words)
 	if err != nil {
-		return Chosen{}, err
+		return review.Chosen{}, err
 	}
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
-		return Chosen{}, err
+		return review.Chosen{}, err
 	}
 	defer repo.Close()
 	reviews := reviewsIn(run.Result)
@@ -43,17 +36,17 @@ func Choose(ctx context.Context, runs *store.Store, dir string, words []string) 
 		for _, r := range reviews {
 			targets = append(targets, fmt.Sprintf("%s, at %.12s", cmp.Or(r.URL, r.Target), r.Head))
 		}
-		return Chosen{}, fmt.Errorf("run %s reviewed %s, and the working tree does not have that code; check it out, or review what is here with `skillrun code-review`",
+		return review.Chosen{}, fmt.Errorf("run %s reviewed %s, and the working tree does not have that code; check it out, or review what is here with `skillrun code-review`",
 			run.ID, strings.Join(targets, ", and "))
 	}
-	chosen := Chosen{Run: run.ID, Target: reviews[at].Target}
+	chosen := review.Chosen{Run: run.ID, Target: reviews[at].Target}
 	if chosen.Findings, err = chooseFindings(ctx, dir, reviews[at], ids); err != nil {
-		return Chosen{}, err
+		return review.Chosen{}, err
 	}
 	for i, f := range chosen.Findings {
 		name, inside := paths.Below(paths.Real(dir), filepath.Join(paths.Real(repo.Root()), f.Path))
 		if !inside {
-			return Chosen{}, fmt.Errorf("finding %s is in %s, outside this folder; add -C %s", f.ID, f.Path, repo.Root())
+			return review.Chosen{}, fmt.Errorf("finding %s is in %s, outside this folder; add -C %s", f.ID, f.Path, repo.Root())
 		}
 		chosen.Findings[i].Path = name
 	}

@@ -1,5 +1,5 @@
-// Package stored finds the reviews that a repository's runs have left in the run store.
-package stored
+// Package reviews finds the reviews that a repository's runs have left in the run store.
+package reviews
 
 import (
 	"encoding/json"
@@ -17,9 +17,9 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-// Reviews yields the reviews that were made in the repository that holds dir, the newest first, also
+// All yields the reviews that were made in the repository that holds dir, the newest first, also
 // those of batches. It passes over a run that is damaged. An error comes last.
-func Reviews(runs *store.Store, dir string) iter.Seq2[review.Report, error] {
+func All(runs *store.Store, dir string) iter.Seq2[review.Report, error] {
 	return func(yield func(review.Report, error) bool) {
 		for run, err := range reviewRuns(runs, dir) {
 			if err != nil {
@@ -35,7 +35,7 @@ func Reviews(runs *store.Store, dir string) iter.Seq2[review.Report, error] {
 	}
 }
 
-// reviewRuns yields the runs that [Reviews] takes its reviews from.
+// reviewRuns yields the runs that [All] takes its reviews from.
 func reviewRuns(runs *store.Store, dir string) iter.Seq2[store.Info, error] {
 	return func(yield func(store.Info, error) bool) {
 		infos, err := runs.Runs()
@@ -83,9 +83,9 @@ func reviewsIn(result json.RawMessage) []review.Report {
 	return nil
 }
 
-// Finding returns the finding with an id, which may be dismissed or unchecked, and the newest of the [Reviews] that has it.
+// Finding returns the finding with an id, which may be dismissed or unchecked, and the newest review that has it.
 func Finding(runs *store.Store, dir, id string) (review.AsideFinding, review.Report, error) {
-	for r, err := range Reviews(runs, dir) {
+	for r, err := range All(runs, dir) {
 		if err != nil {
 			return review.AsideFinding{}, r, err
 		}
