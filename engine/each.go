@@ -23,6 +23,7 @@ type forLoop struct {
 	then func(stepResult)
 
 	items      []any
+	ids        func() itemIDs
 	values     []any              // one for each item opened so far
 	exceptions map[int]stepResult // the items that did anything but give a value; only these keep a whole stepResult, which is large
 	previous   any
@@ -123,7 +124,11 @@ func (l *forLoop) openNext() {
 		l.collect(item, i)
 		l.record(i, item.stepResult)
 	}
+	if l.ids == nil {
+		l.ids = lazyIDs(l.items)
+	}
 	sc := outer.inItem(variables)
+	sc.item = &Item{l.ids, i, outer.item}
 	switch split, err := l.offerSplit(sc); {
 	case err != nil:
 		done(item.failed(err))

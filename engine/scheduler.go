@@ -106,6 +106,7 @@ func (s *Scheduler) submit(n *node, sc scope, task *Task, then func(stepResult))
 		then = sc.split.watch(task, acts, then)
 	}
 	s.ready = task
+	task.item = sc.item
 	s.open[task] = openTask{n, then}
 }
 

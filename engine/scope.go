@@ -15,6 +15,7 @@ type scope struct {
 	skill *skillRun
 	frame *frame
 	above *nodeList
+	item  *Item // the innermost one around it, or nil
 
 	arguments        string
 	argumentsPerItem bool       // see isPerItem

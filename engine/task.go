@@ -40,6 +40,8 @@ type Task struct {
 	Question  *Question  `json:"question,omitempty"`
 	Action    *Action    `json:"action,omitempty"`
 	Isolation *Isolation `json:"isolation,omitempty"`
+
+	item *Item // as in a scope
 }
 
 // A Prompt is work for an agent. Its result is text, or a value of the Output shape.

@@ -22,6 +22,7 @@ const (
 	mailPrefix      = "mail-"
 	writePrefix     = "write-"
 	positionPrefix  = "place-"
+	itemsPrefix     = "items-"
 	formatKey       = "format"
 	serversKey      = "servers"
 )

@@ -9,14 +9,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"skillrun/engine"
 	"skillrun/internal/lang/ir"
 	"skillrun/internal/lang/shape"
-	"skillrun/internal/lang/toolname"
 	"skillrun/internal/run/store"
+	"skillrun/internal/text/term"
 )
 
 // When a skill is mended between a run and its resume, an unchanged task keeps its key, and is recalled as always.
@@ -31,30 +29,6 @@ type Mend struct {
 	Writers map[string]bool `json:"-"`
 }
 
-// Earlier is the work that a run with a mended skill did before this resume.
-type Earlier struct {
-	Mend
-	steps  map[string]*earlierStep // by the path in the plan
-	passed map[string]bool         // the paths that have ended well
-
-	claimed, told sync.Map    // the keys that a task of this resume has taken; the steps that the person has heard of
-	wrote         atomic.Bool // a writer has run, so what commands read before may be stale
-	asking        sync.Mutex
-	answers       map[string]bool // by step, for all its items and rounds
-}
-
-// An earlierStep has the work of one step, by ir.Counters.
-type earlierStep struct {
-	work map[string]work
-	last work
-}
-
-// A work is a task's entry. Without a Key it stands for an agent that made writing calls, and did not finish.
-type work struct {
-	store.Entry
-	logged bool // its agent's writes are known one by one, so another try at its path repeats none
-}
-
 // ReopenMended is [Reopen] for a run whose skill has changed.
 func ReopenMended(s *store.Store, info store.Info, mend Mend) (*store.Run, *Earlier, error) {
 	run, err := reopen(s, info, &mend)
@@ -66,80 +40,6 @@ func ReopenMended(s *store.Store, info store.Info, mend Mend) (*store.Run, *Earl
 		return nil, nil, errors.Join(err, run.End(info.Status, info.Error, info.Result, info.Usage))
 	}
 	return run, earlier, nil
-}
-
-func readEarlier(s *store.Store, id string, mend Mend) (*Earlier, error) {
-	e := &Earlier{Mend: mend, steps: map[string]*earlierStep{}, passed: map[string]bool{}, answers: map[string]bool{}}
-	began := map[string]bool{}
-	err := Replay(s, id, func(event engine.Event) {
-		if event.Kind == engine.StepFinished && event.Status == engine.OK {
-			e.passed[event.Path] = true
-		} else if event.Kind == engine.ToolCalled && toolname.Writes(event.Title) {
-			began[outermostJob(event.Path)] = true
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	entries, err := s.Entries(id)
-	logged := map[string]bool{}
-	for _, entry := range entries {
-		if path, _, _ := strings.Cut(entry.Path, "@"); strings.HasPrefix(entry.Key, writePrefix) {
-			logged[path] = true
-		}
-	}
-	for path := range began {
-		e.add(work{store.Entry{Path: path}, logged[path]})
-	}
-	for _, entry := range entries {
-		var rec struct{ Done bool }
-		if strings.HasPrefix(entry.Key, taskPrefix) && ir.Caller(entry.Path) == "" &&
-			(entry.State != store.Failed || e.passed[entry.Path] && json.Unmarshal(entry.Value, &rec) == nil && rec.Done) {
-			entry.Value = nil // it is read again if it is needed
-			e.add(work{Entry: entry})
-		}
-	}
-	return e, err
-}
-
-func outermostJob(path string) string {
-	for ir.Caller(path) != "" {
-		path = ir.Caller(path)
-	}
-	return path
-}
-
-// stepOf returns the path in the plan of the step that a task belongs to.
-func stepOf(path string) string {
-	step, _ := ir.CutInline(ir.PlanPath(path))
-	return step
-}
-
-func (e *Earlier) add(w work) {
-	step := cmp.Or(e.steps[stepOf(w.Path)], &earlierStep{work: map[string]work{}})
-	step.work[ir.Counters(w.Path)], step.last, e.steps[stepOf(w.Path)] = w, w, step
-}
-
-// find returns what a step did for the same item and round as a path has, unless a task has taken that.
-// If a loop was put around it or taken away, any of its work may be the same.
-func (e *Earlier) find(step, path string) (w work, found bool) {
-	s := e.steps[step]
-	if s == nil {
-		return w, false
-	}
-	if w, found = s.work[ir.Counters(path)]; !found && ir.Counters(ir.FirstPath(path)) != ir.Counters(ir.FirstPath(s.last.Path)) {
-		_, isInline := ir.CutInline(path)
-		_, wasInline := ir.CutInline(s.last.Path)
-		w, found = s.last, isInline == wasInline
-	}
-	_, taken := e.claimed.Load(w.Key)
-	return w, found && !taken
-}
-
-// claim reports whether no task of this resume has had an entry yet.
-func (e *Earlier) claim(key string) bool {
-	_, taken := e.claimed.LoadOrStore(key, true)
-	return !taken
 }
 
 // reconcile prepares the entry of a task of a mended skill.
@@ -162,15 +62,22 @@ func (r *recorder) reconcile(ctx context.Context, job *engine.Job, key string) e
 	if same, err := r.sameWork(job); same != "" || err != nil {
 		return cmp.Or(err, r.copyEntry(same, key, job.Path))
 	}
-	old, did := e.find(step, job.Path)
+	old, did, sure := e.match(step, job)
 	for _, gone := range slices.Sorted(maps.Keys(e.Gone)) {
 		if !did && e.Added[step] && e.Gone[gone] && job.Writes {
-			old, did = e.find(gone, job.Path)
+			old, did, sure = e.match(gone, job)
 		}
 	}
 	switch {
-	case !did || old.logged && old.Path == job.Path:
+	case !did || sure && old.logged && old.Path == job.Path:
 		did = false
+	case !sure:
+		if run, err := r.askIfNew(ctx, job, old); err != nil {
+			return err
+		} else if !run {
+			job.Emit(engine.Event{Kind: engine.Warned, Message: "is skipped, as it may have been done before the skill changed"})
+			return r.keep(job, key, work{})
+		}
 	case old.State == store.Started: // the person is asked about it as about any that was cut off
 		return r.copyEntry(old.Key, key, job.Path)
 	case job.Writes:
@@ -186,7 +93,7 @@ func (r *recorder) reconcile(ctx context.Context, job *engine.Job, key string) e
 	if job.Writes {
 		e.wrote.Store(true)
 	}
-	if did {
+	if did && sure {
 		e.tell(job, "as it, or what it is given, has changed")
 	}
 	if !did || !job.Writes {
@@ -209,9 +116,11 @@ func (e *Earlier) passedAround(path string) bool {
 func (r *recorder) sameWork(job *engine.Job) (key string, err error) {
 	e, task := r.options.Earlier, *job.Task
 	for gone := range e.Gone {
-		if old, found := e.find(gone, job.Path); found {
-			if task.Path = old.Path; Key(&task) == old.Key && e.claim(old.Key) {
-				return old.Key, nil
+		for _, items := range [][]string{itemsOf(job), nil} {
+			if old, found := e.find(gone, place(job.Path, items)); found {
+				if task.Path = old.Path; Key(&task) == old.Key && e.claim(old.Key) {
+					return old.Key, nil
+				}
 			}
 		}
 	}
@@ -219,8 +128,8 @@ func (r *recorder) sameWork(job *engine.Job) (key string, err error) {
 	if found, err := readValue(r.storage, positionPrefix+workOf(job), &moved); !found || moved.Path == job.Path {
 		return "", err
 	}
-	if old, found := e.find(stepOf(moved.Path), moved.Path); found && old.Key == moved.Key && e.claim(old.Key) {
-		return old.Key, nil
+	if e.isFor(moved.Key, job) {
+		return moved.Key, nil
 	}
 	return "", nil
 }
@@ -244,6 +153,19 @@ func (r *recorder) askToRedo(ctx context.Context, job *engine.Job, old work) (bo
 		e.answers[step] = again
 	}
 	return again, err
+}
+
+// askIfNew asks about one task of a writer, of which nobody else can tell whether it has been done.
+func (r *recorder) askIfNew(ctx context.Context, job *engine.Job, old work) (bool, error) {
+	const maxValues = 200
+	given := ""
+	if job.Command != nil && job.Command.Values != nil {
+		given = fmt.Sprintf(" It is given %s.", term.Shorten(term.Line(strings.Join(job.Command.Values, " ")), maxValues))
+	}
+	r.options.Earlier.asking.Lock()
+	defer r.options.Earlier.asking.Unlock()
+	return r.confirm(ctx, job.Path, fmt.Sprintf("`%s` may repeat what `%s` wrote before the skill changed, as its items cannot be matched with those of then.%s Run it? No skips it.",
+		job.Path, ir.PlanPath(old.Path), given))
 }
 
 // keep gives a task that is not to run the result that it had, or has it skipped if there is none of the right kind.

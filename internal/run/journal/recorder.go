@@ -68,7 +68,7 @@ func (r *recorder) Do(ctx context.Context, job *engine.Job, do func() (any, erro
 	if err := r.reconcile(ctx, job, u.key); err != nil {
 		return nil, err
 	}
-	if err := r.followMove(job, u.key); err != nil {
+	if err := cmp.Or(r.followMove(job, u.key), r.noteItems(job, u.key)); err != nil {
 		return nil, err
 	}
 	value, known, err := r.once(ctx, u, do)
