@@ -58,6 +58,10 @@ func (a *app) typedRequest(ctx context.Context, target *run.Target, words []stri
 			r.Defaulted = append(r.Defaulted, input.Name)
 		}
 	}
+	if input, awaited := a.awaitsData(r); awaited && len(ir.TypeOf(input).Columns()) > 0 && process.HasUnread(a.in) {
+		return r, fmt.Errorf("stdin has data, and the input %s is empty; read it with %s, or run without rows with %s",
+			input.Name, setInput(input, a.command.flags, "@-"), setInput(input, a.command.flags, "[]"))
+	}
 	return r, checkRequired(target.Plan, r.Inputs, a.command.flags)
 }
 
@@ -164,19 +168,47 @@ func checkRequired(plan *planner.Plan, inputs map[string]any, all flags) error {
 	return nil
 }
 
+// awaitsData returns the list that a run loops over although it is empty and was not given. Stdin may be meant for that.
+func (a *app) awaitsData(r run.Request) (planner.Input, bool) {
+	plan := r.Target.Plan
+	for _, input := range plan.Inputs {
+		if list, isList := r.Inputs[input.Name].([]any); !isList || len(list) > 0 || !slices.Contains(r.Defaulted, input.Name) {
+			continue
+		}
+		for step := range ir.Root(plan).All() {
+			if len(ir.TypeOf(input).Columns()) > 0 || step.For != nil && strings.Contains(step.For.List.Source, "inputs."+input.Name) {
+				return input, true
+			}
+		}
+	}
+	return planner.Input{}, false
+}
+
+// readsStdin reports whether the command line gives stdin to the arguments or to an input.
+func (a *app) readsStdin() bool {
+	given := slices.Collect(maps.Values(givenInputs(a.opts.set, a.command.flags)))
+	return a.opts.args.value == stdinName || slices.Contains(given, "@"+stdinName) || slices.Contains(given, "@/dev/stdin")
+}
+
 // watchStdin warns of data on stdin that the run does not read: now, or else when the returned function is called.
 // The data stays where it is, and the run goes on, since it may be meant for a loop or a hook around the command.
-func (a *app) watchStdin(plan *planner.Plan) (again func()) {
+// A run without its list may end before a slow command has written, so there a pipe is enough.
+func (a *app) watchStdin(r run.Request) (again func()) {
 	warned := false
+	input, awaited := a.awaitsData(r)
 	again = func() {
-		if warned || !process.HasUnread(a.in) {
+		problem, cure := "stdin has data, which this run does not read", "--args -"
+		switch unread := process.HasUnread(a.in); {
+		case warned, !unread && (!awaited || !process.IsPipe(a.in) || a.readsStdin()):
 			return
+		case awaited:
+			problem, cure = "the input "+input.Name+" is empty, and this run does not read stdin", setInput(input, a.command.flags, "@-")
+		default:
+			if i := slices.IndexFunc(r.Target.Plan.Inputs, takesFile); i >= 0 {
+				cure = setInput(r.Target.Plan.Inputs[i], a.command.flags, "@-") + " or " + cure
+			}
 		}
-		cure := "--args -"
-		if i := slices.IndexFunc(plan.Inputs, takesFile); i >= 0 {
-			cure = setInput(plan.Inputs[i], a.command.flags, "@-") + " or " + cure
-		}
-		a.warn("stdin has data, which this run does not read. To use it, start a run with " + cure + "; if it is not for the skill, add < " + os.DevNull)
+		a.warn(problem + ". To use it, start a run with " + cure + "; if it is not for the skill, add < " + os.DevNull)
 		warned = true
 	}
 	again()

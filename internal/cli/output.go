@@ -94,6 +94,9 @@ func (s *userSession) saveResult(result engine.Result) error {
 func (a *app) writeFile(file string, result report.Result, format string) error {
 	var content bytes.Buffer
 	if result != nil {
+		if format == "csv" && strings.EqualFold(filepath.Ext(file), ".csv") {
+			content.WriteString("\ufeff") // without it, Excel reads UTF-8 in the system's code page
+		}
 		if err := result.Write(&content, format); err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func plan(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	defer a.watchStdin(r.Target.Plan)()
+	defer a.watchStdin(r)()
 	g := planview.New(r.Target.Plan, r.Inputs)
 	result, err := run.DryRun(ctx, r, a.prompter.runOptions(), g.Observe)
 	if err != nil {

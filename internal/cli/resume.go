@@ -43,7 +43,7 @@ func resume(ctx context.Context, a *app, runs *store.Store) error {
 	if err := s.Resume(runs, info); err != nil {
 		return err
 	}
-	defer a.watchStdin(r.Target.Plan)()
+	defer a.watchStdin(r)()
 	_, err = s.runAndPrint(ctx)
 	return err
 }

@@ -43,7 +43,7 @@ func (a *app) runTarget(ctx context.Context, target *run.Target, words []string)
 	a.warnAbout(target)
 	r, err := a.typedRequest(ctx, target, words)
 	if err == nil {
-		defer a.watchStdin(target.Plan)()
+		defer a.watchStdin(r)()
 		_, err = a.start(ctx, r)
 	}
 	return err

@@ -24,3 +24,13 @@ func HasUnread(r io.Reader) (unread bool) {
 	}
 	return unread
 }
+
+// IsPipe reports whether a reader is a pipe, such as a shell puts between two commands.
+func IsPipe(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
+}

@@ -37,6 +37,9 @@ func modeFor(path string) (fs.FileMode, error) {
 	case missing != nil && !errors.Is(missing, fs.ErrNotExist):
 		return 0, missing
 	case missing != nil:
+		if target, err := os.Readlink(path); err == nil {
+			return 0, fmt.Errorf("%s is a link to %s, which does not exist; name that file", path, target)
+		}
 	case info.IsDir():
 		return 0, fmt.Errorf("%s is a folder; name a file", path)
 	case !info.Mode().IsRegular():
