@@ -41,12 +41,7 @@ type local struct {
 }
 
 func (l *local) Reopen(runs *store.Store, info store.Info) (stored *store.Run, err error) {
-	if l.mend == nil {
-		stored, err = journal.Reopen(runs, info)
-	} else {
-		stored, l.earlier, err = journal.ReopenMended(runs, info, *l.mend)
-	}
-	if err == nil {
+	if stored, l.earlier, err = journal.ReopenWithEarlier(runs, info, l.mend); err == nil {
 		l.resumed = true
 		journal.NewLog(stored).Append(engine.Event{Kind: timeline.Resumed, Time: time.Now()})
 	}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -16,12 +17,14 @@ import (
 // Earlier is the work that a run with a mended skill did before this resume.
 type Earlier struct {
 	Mend
+	mended bool
 	steps  map[string]map[string]work // by the path in the plan, and then by place
 	byKey  map[string]work
 	passed map[string]bool // the paths that have ended well
 
 	claimed, told sync.Map    // the keys that a task of this resume has taken; the steps that the person has heard of
 	settled       sync.Map    // the loops in which no work is left that could be another item's
+	displaced     sync.Map    // by key, the work without known items whose path has another task now
 	wrote         atomic.Bool // a writer has run, so what commands read before may be stale
 	asking        sync.Mutex
 	answers       map[string]bool // by step, for all its items and rounds
@@ -60,8 +63,8 @@ func (r *recorder) noteItems(job *engine.Job, key string) error {
 	return nil
 }
 
-func readEarlier(s *store.Store, id string, mend Mend) (*Earlier, error) {
-	e := &Earlier{Mend: mend, steps: map[string]map[string]work{}, byKey: map[string]work{}, passed: map[string]bool{}, answers: map[string]bool{}}
+func readEarlier(s *store.Store, id string, mend *Mend) (*Earlier, error) {
+	e := &Earlier{Mend: *cmp.Or(mend, &Mend{}), mended: mend != nil, steps: map[string]map[string]work{}, byKey: map[string]work{}, passed: map[string]bool{}, answers: map[string]bool{}}
 	began := map[string]bool{}
 	err := Replay(s, id, func(event engine.Event) {
 		if event.Kind == engine.StepFinished && event.Status == engine.OK {
@@ -172,6 +175,21 @@ func (w work) mayBe(job *engine.Job) bool {
 func nesting(path string) string {
 	step, _ := ir.CutInline(path)
 	return ir.Counters(ir.FirstPath(step))
+}
+
+// displace notes that a writer is not the one that its path had, and returns the key of displaced work that is the writer's own, or "".
+func (e *Earlier) displace(job *engine.Job) (key string) {
+	if w, found := e.find(stepOf(job.Path), place(job.Path, nil)); found {
+		e.displaced.Store(w.Key, w)
+	}
+	for _, value := range e.displaced.Range {
+		w, task := value.(work), *job.Task
+		if task.Path = w.Path; stepOf(w.Path) == stepOf(job.Path) && Key(&task) == w.Key && e.claim(w.Key) {
+			e.displaced.Delete(w.Key)
+			return w.Key
+		}
+	}
+	return ""
 }
 
 // isFor reports whether the entry of a key is work that a writer may take for its own, and takes it.

@@ -29,11 +29,15 @@ type Mend struct {
 	Writers map[string]bool `json:"-"`
 }
 
-// ReopenMended is [Reopen] for a run whose skill has changed.
-func ReopenMended(s *store.Store, info store.Info, mend Mend) (*store.Run, *Earlier, error) {
-	run, err := reopen(s, info, &mend)
+// ReopenWithEarlier is [Reopen] that also reads the earlier work where keys alone cannot find it: in a run
+// whose skill has changed, and in one that was stored without the positions of its writers. Mend may be nil.
+func ReopenWithEarlier(s *store.Store, info store.Info, mend *Mend) (*store.Run, *Earlier, error) {
+	run, err := reopen(s, info, mend)
 	if err != nil {
 		return nil, nil, err
+	}
+	if _, hasPositions, _ := (&database{run: run, resumed: true}).read(formatKey); hasPositions && mend == nil {
+		return run, nil, nil
 	}
 	earlier, err := readEarlier(s, info.ID, mend)
 	if err != nil {
@@ -51,6 +55,14 @@ func (r *recorder) reconcile(ctx context.Context, job *engine.Job, key string) e
 	entry, found, err := r.storage.read(key)
 	if err != nil {
 		return err
+	}
+	if !found && job.Writes && ir.InItem(job.Path) {
+		if same := e.displace(job); same != "" {
+			return r.copyEntry(same, key, job.Path)
+		}
+	}
+	if !found && !e.mended {
+		return nil
 	}
 	if found {
 		if e.claim(key); job.Command != nil && !job.Writes && job.Worktree == nil && e.wrote.Load() && (entry.State == store.Done || e.passed[job.Path]) {
@@ -160,7 +172,7 @@ func (r *recorder) askIfNew(ctx context.Context, job *engine.Job, old work) (boo
 	const maxValues = 200
 	given := ""
 	if job.Command != nil && job.Command.Values != nil {
-		given = fmt.Sprintf(" It is given %s.", term.Shorten(term.Line(strings.Join(job.Command.Values, " ")), maxValues))
+		given = fmt.Sprintf(" It is given %s.", term.Shorten(term.Line(strings.Join(slices.Compact(slices.Clone(job.Command.Values)), " ")), maxValues))
 	}
 	r.options.Earlier.asking.Lock()
 	defer r.options.Earlier.asking.Unlock()
