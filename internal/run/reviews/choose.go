@@ -43,6 +43,9 @@ func Choose(ctx context.Context, runs *store.Store, dir string, words []string) 
 	if chosen.Findings, err = chooseFindings(ctx, dir, reviews[at], ids); err != nil {
 		return review.Chosen{}, err
 	}
+	if len(chosen.Findings) == 0 && len(reviews[at].Gaps()) > 0 {
+		return review.Chosen{}, fmt.Errorf("the review in run %s is incomplete, and has found nothing to mend so far; finish it with `skillrun resume %[1]s`", run.ID)
+	}
 	for i, f := range chosen.Findings {
 		name, inside := paths.Below(paths.Real(dir), filepath.Join(paths.Real(repo.Root()), f.Path))
 		if !inside {
