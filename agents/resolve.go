@@ -32,9 +32,10 @@ type resolvedAgent struct {
 // resolve finds a skill and an agent by their addresses, of which either may be "".
 func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*resolvedAgent, error) {
 	key := [3]string{skillAddress, agentAddress, strings.Join(tools, "\x00")}
-	if cached, ok := r.resolved.Load(key); ok {
-		return cached.(*resolvedAgent), nil
-	}
+	return r.resolved.Try(key, func() (*resolvedAgent, error) { return r.newResolvedAgent(skillAddress, agentAddress, tools) })
+}
+
+func (r *Runner) newResolvedAgent(skillAddress, agentAddress string, tools []string) (*resolvedAgent, error) {
 	a := &resolvedAgent{skill: &definition.Skill{}, agent: &definition.Agent{}}
 	var err error
 	if skillAddress != "" {
@@ -63,7 +64,6 @@ func (r *Runner) resolve(skillAddress, agentAddress string, tools []string) (*re
 		a.skillFolders = append(a.skillFolders, plugin)
 	}
 	a.readRules(tools)
-	r.resolved.Store(key, a)
 	return a, nil
 }
 

@@ -28,6 +28,7 @@ import (
 	"skillrun/internal/lang/effort"
 	"skillrun/internal/lang/handle"
 	"skillrun/internal/lang/syntax"
+	"skillrun/internal/text/lazy"
 	"skillrun/planner"
 	"skillrun/skill"
 )
@@ -91,13 +92,13 @@ type Runner struct {
 	hooks            func() *hook.Set
 	budget           budgetTracker
 
-	resolved     sync.Map // of *resolvedAgent, by what it is made from
-	clients      sync.Map // of *client.Client and *program.Client, by endpoint
-	writeLogs    sync.Map // of *writeLog, by the path of a step that may be tried again
-	worktreeSets sync.Map // of *worktree.Set, by the run's scratch folder
-	roots        sync.Map // of *root, by the name of a worktree that is in use
-	runTexts     sync.Map // of the functions that return what oncePerRun wrote
-	warned       sync.Map // the warnings that have been given
+	resolved     lazy.Map[[3]string, *resolvedAgent] // by what each is made from
+	clients      sync.Map                            // of *client.Client and *program.Client, by endpoint
+	writeLogs    sync.Map                            // of *writeLog, by the path of a step that may be tried again
+	worktreeSets sync.Map                            // of *worktree.Set, by the run's scratch folder
+	roots        sync.Map                            // of *root, by the name of a worktree that is in use
+	runTexts     sync.Map                            // of the functions that return what oncePerRun wrote
+	warned       sync.Map                            // the warnings that have been given
 	programsMu   sync.Mutex
 	programs     map[string]bool // whether each of the project's hooks and servers may start
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"skillrun/internal/lang/script"
 	"skillrun/internal/sys/jsonfile"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/lazy"
 )
 
 const maxTimeout = time.Hour
@@ -51,9 +51,9 @@ type Set struct {
 	// Warnings are about the hooks for launches that cannot be used.
 	Warnings []string
 
-	disabled   bool     // the user has switched Claude Code's hooks off
-	allowsOnce bool     // "once" counts only in a skill's frontmatter
-	bySource   sync.Map // of *Set, by Source
+	disabled   bool // the user has switched Claude Code's hooks off
+	allowsOnce bool // "once" counts only in a skill's frontmatter
+	bySource   lazy.Map[Source, *Set]
 	ignored    []string // warnings about a plugin's hooks for other events
 }
 

@@ -39,11 +39,7 @@ func (s *Set) source(from Source) *Set {
 	if s.disabled || from.File != "" && from.Frontmatter == "" {
 		return &Set{}
 	}
-	set, known := s.bySource.Load(from)
-	if !known {
-		set, _ = s.bySource.LoadOrStore(from, from.read())
-	}
-	return set.(*Set)
+	return s.bySource.Get(from, from.read)
 }
 
 func (from Source) read() *Set {

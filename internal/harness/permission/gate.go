@@ -23,6 +23,7 @@ import (
 	"skillrun/internal/lang/toolname"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/lazy"
 )
 
 // A Request is one thing that is about to be done.
@@ -86,7 +87,7 @@ type Gate struct {
 
 // NewGate returns the gate for a run.
 func NewGate(policy Policy) *Gate {
-	p := places{workspace: paths.Real(policy.Workspace), given: policy.Workspace, protected: policy.Protected, resolved: new(sync.Map)}
+	p := places{workspace: paths.Real(policy.Workspace), given: policy.Workspace, protected: policy.Protected, resolved: new(lazy.Map[string, string])}
 	if home, err := os.UserHomeDir(); err == nil {
 		p.home = paths.Real(home)
 	}

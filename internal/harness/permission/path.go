@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -26,8 +25,8 @@ type places struct {
 	given                    string // the workspace as it was named, or ""
 	dir                      string // where a command line starts
 	protected                []string
-	resolved                 *sync.Map // from a pattern to the same without links
-	original                 *places   // those of the workspace, if these are of a worktree
+	resolved                 *lazy.Map[string, string] // from a pattern to the same without links
+	original                 *places                   // those of the workspace, if these are of a worktree
 }
 
 // resolveLinks follows the links of an absolute path whose end need not exist. It is "" if that cannot be told.
@@ -146,21 +145,18 @@ func absolute(dir, pattern string) string {
 
 // withoutLinks follows the links in the plain start of a pattern that leads out of the workspace.
 func (p *places) withoutLinks(pattern string) string {
-	if known, ok := p.resolved.Load(pattern); ok {
-		return known.(string)
-	}
-	start, rest := doublestar.SplitPattern(pattern + "/**")
-	switch start = filepath.FromSlash(start); pattern[0] {
-	case '~':
-		start = filepath.Join(p.home, start[1:])
-	case '.':
-		start = filepath.Join(p.workspace, start)
-	default:
-		start = filepath.Join("/", strings.TrimLeft(start, `/\`))
-	}
-	resolved := absolute(paths.Real(start), rest)
-	p.resolved.Store(pattern, resolved)
-	return resolved
+	return p.resolved.Get(pattern, func() string {
+		start, rest := doublestar.SplitPattern(pattern + "/**")
+		switch start = filepath.FromSlash(start); pattern[0] {
+		case '~':
+			start = filepath.Join(p.home, start[1:])
+		case '.':
+			start = filepath.Join(p.workspace, start)
+		default:
+			start = filepath.Join("/", strings.TrimLeft(start, `/\`))
+		}
+		return absolute(paths.Real(start), rest)
+	})
 }
 
 // fromWorkspace is the file's path with slashes, which starts with ../ outside the workspace.

@@ -42,7 +42,7 @@ func (v view) changedFile(ctx context.Context, asked string) (changedFile, error
 	if err != nil {
 		return changedFile{}, err
 	}
-	deltas, err := v.workspace.changes.get(v.base+".."+head.id, func() ([]git.Delta, error) { return head.repo.Deltas(ctx, v.base, head.id, git.Scope{}) })
+	deltas, err := v.workspace.changes.Try(v.base+".."+head.id, func() ([]git.Delta, error) { return head.repo.Deltas(ctx, v.base, head.id, git.Scope{}) })
 	if err != nil {
 		return changedFile{}, errors.New("git cannot supply the change, as happens in a partial clone; go on without it") // git's words would name the commits
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"sync"
 
+	"skillrun/internal/text/lazy"
 	"skillrun/internal/text/plaintext"
 )
 
@@ -32,7 +33,7 @@ type cache struct {
 }
 
 type cached struct {
-	lazyValue[[]byte]
+	lazy.Value[[]byte]
 	cost int64
 }
 
@@ -67,7 +68,7 @@ func (w *Workspace) blocks(ctx context.Context, source file, each func(block []b
 	if source.size > blockSize {
 		return stream(ctx, source, each)
 	}
-	content, err := w.contents.item(source.entry).get(func() ([]byte, error) { return load(ctx, source) })
+	content, err := w.contents.item(source.entry).Try(func() ([]byte, error) { return load(ctx, source) })
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (w *Workspace) openDir() (*disk, error) {
 }
 
 func (w *Workspace) disk(dir string) (*disk, error) {
-	return w.disks.get(dir, func() (*disk, error) {
+	return w.disks.Try(dir, func() (*disk, error) {
 		given, err := filepath.Abs(dir)
 		if err != nil {
 			return nil, err

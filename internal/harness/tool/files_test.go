@@ -167,7 +167,7 @@ func TestCacheLoadsOnceAndStaysBounded(t *testing.T) {
 	var loads atomic.Int32
 	get := func(changed int64) {
 		e := entry{size: blockSize, version: version{name: "file", changed: changed}}
-		if _, err := c.item(e).get(func() ([]byte, error) { loads.Add(1); return nil, nil }); err != nil {
+		if _, err := c.item(e).Try(func() ([]byte, error) { loads.Add(1); return nil, nil }); err != nil {
 			t.Error(err)
 		}
 	}

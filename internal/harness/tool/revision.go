@@ -11,6 +11,7 @@ import (
 
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/lazy"
 )
 
 // maxBlob is the largest file of a revision that can be read. Git hands one over whole.
@@ -20,8 +21,8 @@ const maxBlob = 64 << 20
 type revision struct {
 	repo    *git.Repo
 	id      string
-	entries git.Listing            // without sizes, which take git far longer
-	sized   lazyValue[git.Listing] // the same with sizes, once a file is to be read
+	entries git.Listing             // without sizes, which take git far longer
+	sized   lazy.Value[git.Listing] // the same with sizes, once a file is to be read
 }
 
 // revision lists a commit or tree of the repository that holds the workspace.
@@ -46,7 +47,7 @@ func (w *Workspace) revision(ctx context.Context, at string) (*revision, error) 
 			return nil, failure(err)
 		}
 	}
-	return w.revisions.get(id, func() (*revision, error) {
+	return w.revisions.Try(id, func() (*revision, error) {
 		entries, err := repo.TreeWithoutSizes(ctx, id)
 		if err != nil {
 			return nil, failure(err)
@@ -56,7 +57,7 @@ func (w *Workspace) revision(ctx context.Context, at string) (*revision, error) 
 }
 
 func (r *revision) withSizes(ctx context.Context) (git.Listing, error) {
-	return r.sized.get(func() (git.Listing, error) { return r.repo.Tree(ctx, r.id) })
+	return r.sized.Try(func() (git.Listing, error) { return r.repo.Tree(ctx, r.id) })
 }
 
 func entryOf(e git.Entry) entry {

@@ -13,6 +13,7 @@ import (
 
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/lazy"
 )
 
 // A Workspace is what the agents of one run share: open folders, git, listed revisions and files already read.
@@ -21,10 +22,10 @@ type Workspace struct {
 	dir       string
 	original  string // the folder that it is a copy of, or ""
 	protected []string
-	disks     memo[*disk]       // by path
-	repos     memo[*git.Repo]   // by the path of the work tree's top
-	revisions memo[*revision]   // by id
-	changes   memo[[]git.Delta] // by BASE..HEAD
+	disks     lazy.Map[string, *disk]       // by path
+	repos     lazy.Map[string, *git.Repo]   // by the path of the work tree's top
+	revisions lazy.Map[string, *revision]   // by id
+	changes   lazy.Map[string, []git.Delta] // by BASE..HEAD
 	contents  cache
 	writeMu   sync.Mutex // held while a file is rewritten
 
@@ -55,10 +56,10 @@ func NewCopy(dir, original string, protected ...string) *Workspace {
 // Close releases what the tools opened. No tool may run from then on.
 func (w *Workspace) Close() error {
 	var errs []error
-	for _, d := range w.disks.drain() {
+	for _, d := range w.disks.Drain() {
 		errs = append(errs, d.top.Close(), d.root.Close())
 	}
-	for _, repo := range w.repos.drain() {
+	for _, repo := range w.repos.Drain() {
 		errs = append(errs, repo.Close())
 	}
 	return errors.Join(errs...)
@@ -72,7 +73,7 @@ func (w *Workspace) repository(ctx context.Context, dir string) (*git.Repo, erro
 		}
 		dir = filepath.Dir(dir)
 	}
-	return w.repos.get(dir, func() (*git.Repo, error) { return git.Open(ctx, dir) })
+	return w.repos.Try(dir, func() (*git.Repo, error) { return git.Open(ctx, dir) })
 }
 
 // A Folder is a place outside the workspace that tools may read.
@@ -86,7 +87,7 @@ type Files struct {
 	workspace *Workspace
 	at, base  string
 	folders   []Folder
-	pinned    lazyValue[*revision] // what at meant when it was first used, as a name can move
+	pinned    lazy.Value[*revision] // what at meant when it was first used, as a name can move
 }
 
 // Files returns the working tree and the folders. With at, that commit or tree takes the place of
@@ -107,45 +108,5 @@ func (f *Files) Check(ctx context.Context) error {
 }
 
 func (f *Files) revision(ctx context.Context) (*revision, error) {
-	return f.pinned.get(func() (*revision, error) { return f.workspace.revision(ctx, f.at) })
-}
-
-// A lazyValue is made once. A failure is not kept, since it may be one caller's cancellation.
-type lazyValue[T any] struct {
-	sync.Mutex
-	value T
-	made  bool
-}
-
-func (s *lazyValue[T]) get(build func() (T, error)) (T, error) {
-	s.Lock()
-	defer s.Unlock()
-	var err error
-	if !s.made {
-		s.value, err = build()
-		s.made = err == nil
-	}
-	return s.value, err
-}
-
-// A memo holds a [lazyValue] for each key.
-type memo[T any] struct{ values sync.Map }
-
-func (m *memo[T]) get(key string, build func() (T, error)) (T, error) {
-	s, _ := m.values.LoadOrStore(key, new(lazyValue[T]))
-	return s.(*lazyValue[T]).get(build)
-}
-
-// drain forgets the values and returns them.
-func (m *memo[T]) drain() (values []T) {
-	for key, value := range m.values.Range {
-		m.values.Delete(key)
-		s := value.(*lazyValue[T])
-		s.Lock()
-		if s.made {
-			values = append(values, s.value)
-		}
-		s.Unlock()
-	}
-	return values
+	return f.pinned.Try(func() (*revision, error) { return f.workspace.revision(ctx, f.at) })
 }

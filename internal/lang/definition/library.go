@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"skillrun/internal/text/lazy"
 )
 
 // Places says where a Library looks. Only Workspace is required.
@@ -66,8 +68,8 @@ type Library struct {
 	builtins func() []*Agent
 	overlays func() map[string][]Location
 
-	skills memo[*Skill]   // by file
-	agents memo[[]*Agent] // by place
+	skills lazy.Map[string, *Skill]   // by file
+	agents lazy.Map[string, []*Agent] // by place
 }
 
 // NewLibrary returns a library of the given places.
@@ -174,12 +176,4 @@ func (l *Library) Locate(path string) Location {
 // isSettingsFolder reports whether name is .claude or a similar folder.
 func isSettingsFolder(name string) bool {
 	return slices.ContainsFunc(standardFolders, func(f folder) bool { return strings.HasPrefix(f.name, name+"/") })
-}
-
-// A memo makes each of its values once.
-type memo[T any] struct{ values sync.Map }
-
-func (m *memo[T]) get(key string, build func() T) T {
-	value, _ := m.values.LoadOrStore(key, sync.OnceValue(build))
-	return value.(func() T)()
 }

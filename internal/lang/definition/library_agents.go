@@ -19,7 +19,7 @@ func (l *Library) Agent(name string, from *Skill) (*Agent, error) {
 	agents := l.agentsFor(from)
 	wanted, onlyBuiltin := strings.CutPrefix(name, builtinPrefix)
 	if onlyBuiltin {
-		agents = slices.Values(l.agents.get(builtinPrefix, func() []*Agent { return l.withOverlays(User, l.builtins()) }))
+		agents = slices.Values(l.agents.Get(builtinPrefix, func() []*Agent { return l.withOverlays(User, l.builtins()) }))
 	}
 	found, err := chooseAgent(wanted, agents)
 	if _, bare, qualified := strings.Cut(wanted, ":"); found == nil && err == nil && qualified {
@@ -86,7 +86,7 @@ func (l *Library) agentsFor(from *Skill) iter.Seq[*Agent] {
 	var places []func() []*Agent
 	add := func(key string, overlays Origin, read func() []*Agent) {
 		places = append(places, func() []*Agent {
-			return l.agents.get(key, func() []*Agent { return l.withOverlays(overlays, read()) })
+			return l.agents.Get(key, func() []*Agent { return l.withOverlays(overlays, read()) })
 		})
 	}
 	if from != nil && from.File.Origin == Builtin {

@@ -208,5 +208,5 @@ func (l *Library) skillOf(f searchResult) *Skill {
 }
 
 func (l *Library) parse(file Location) *Skill {
-	return l.skills.get(file.Path(), func() *Skill { return parseSkill(file) })
+	return l.skills.Get(file.Path(), func() *Skill { return parseSkill(file) })
 }

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"skillrun/internal/text/lazy"
 )
 
 // A goField is an exported field of a struct, embedded ones included.
@@ -19,20 +20,17 @@ type goField struct {
 	optional bool
 }
 
-var goFieldsByType sync.Map
+var goFieldsByType lazy.Map[reflect.Type, []goField]
 
 func goFields(t reflect.Type) []goField {
-	if fields, ok := goFieldsByType.Load(t); ok {
-		return fields.([]goField)
-	}
-	var fields []goField
-	for _, f := range reflect.VisibleFields(t) {
-		if name, options, _ := strings.Cut(f.Tag.Get("json"), ","); f.IsExported() && !f.Anonymous && name != "-" {
-			fields = append(fields, goField{f, cmp.Or(name, f.Name), strings.Contains(options, "omit")})
+	return goFieldsByType.Get(t, func() (fields []goField) {
+		for _, f := range reflect.VisibleFields(t) {
+			if name, options, _ := strings.Cut(f.Tag.Get("json"), ","); f.IsExported() && !f.Anonymous && name != "-" {
+				fields = append(fields, goField{f, cmp.Or(name, f.Name), strings.Contains(options, "omit")})
+			}
 		}
-	}
-	goFieldsByType.Store(t, fields)
-	return fields
+		return fields
+	})
 }
 
 // For is the type of the values that a Go type stands for. A struct field's json tag

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -42,18 +41,16 @@ func parseExactly(text string) (value any, ok bool) {
 	return value, err == nil && strings.TrimSpace(text[decoder.InputOffset():]) == ""
 }
 
-var parsedSchemas sync.Map // of *jsonschema.Schema, by its text
+var parsedSchemas lazy.Map[string, *jsonschema.Schema] // by their text
 
 // parsedSchema returns a schema that must not be changed, or nil if the text is none.
-func parsedSchema(text json.RawMessage) (schema *jsonschema.Schema) {
-	if known, ok := parsedSchemas.Load(string(text)); ok {
-		return known.(*jsonschema.Schema)
-	}
-	if json.Unmarshal(text, &schema) != nil {
-		schema = nil
-	}
-	parsedSchemas.Store(string(text), schema)
-	return schema
+func parsedSchema(text json.RawMessage) *jsonschema.Schema {
+	return parsedSchemas.Get(string(text), func() (schema *jsonschema.Schema) {
+		if json.Unmarshal(text, &schema) != nil {
+			return nil
+		}
+		return schema
+	})
 }
 
 // referredTo returns the part of a schema that a $ref names, or nil.

@@ -1,0 +1,42 @@
+package lazy
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+func TestMapMakesEachValueOnce(t *testing.T) {
+	var m Map[int, int]
+	var builds atomic.Int32
+	var group sync.WaitGroup
+	for i := range 100 {
+		group.Go(func() {
+			if got := m.Get(i%4, func() int { builds.Add(1); return i % 4 }); got != i%4 {
+				t.Errorf("key %d has the value %d", i%4, got)
+			}
+		})
+	}
+	group.Wait()
+	if builds.Load() != 4 {
+		t.Errorf("4 values took %d builds", builds.Load())
+	}
+}
+
+func TestMapKeepsNoFailure(t *testing.T) {
+	var m Map[string, int]
+	for _, key := range []string{"mended", "broken"} {
+		if _, err := m.Try(key, func() (int, error) { return 1, errors.ErrUnsupported }); !errors.Is(err, errors.ErrUnsupported) {
+			t.Fatalf("the error is %v", err)
+		}
+	}
+	m.Get("mended", func() int { return 2 })
+	if got := m.Drain(); !slices.Equal(got, []int{2}) {
+		t.Errorf("drained %v, want [2]", got)
+	}
+	if got := m.Drain(); got != nil {
+		t.Errorf("%v is left", got)
+	}
+}
