@@ -63,7 +63,7 @@ func (s *ClaudeSettings) mayBeAProjects(file string) bool {
 	if !isAccountHome(workspace) {
 		project = append(project, workspace)
 	}
-	for _, root := range repositoriesAround(workspace) {
+	for _, root := range paths.RepositoriesAround(workspace) {
 		project = append(project, root)
 		if info, err := os.Stat(filepath.Join(root, ".git")); err == nil && info.IsDir() { // a submodule is a part of what holds it
 			break
@@ -75,15 +75,5 @@ func (s *ClaudeSettings) mayBeAProjects(file string) bool {
 	}
 	dir = paths.Real(dir)
 	return paths.Within(dir, project) || paths.Within(paths.Real(file), project) ||
-		slices.ContainsFunc(repositoriesAround(dir), func(root string) bool { return !isAccountHome(root) })
-}
-
-// repositoriesAround lists the roots of the repositories that hold a folder, from the innermost.
-func repositoriesAround(dir string) (roots []string) {
-	for last := ""; dir != last; last, dir = dir, filepath.Dir(dir) {
-		if paths.IsRepositoryRoot(dir) {
-			roots = append(roots, dir)
-		}
-	}
-	return roots
+		slices.ContainsFunc(paths.RepositoriesAround(dir), func(root string) bool { return !isAccountHome(root) })
 }

@@ -169,7 +169,7 @@ func matchParts(dir string, parts []string) []string {
 				name += "/"
 			}
 			if !strings.Contains(part, "*") {
-				if _, err := os.Lstat(dir + name + part); err == nil || i < len(parts)-1 {
+				if paths.Exists(dir+name+part) || i < len(parts)-1 {
 					next = append(next, name+part)
 				}
 				continue
@@ -213,7 +213,7 @@ func (k looker) resolve(dir, text string) (named, resolved string, _ error) {
 
 // checkFile permits the text of one ordinary file.
 func (k looker) checkFile(dir, text string) error {
-	if text == "-" && !exists(filepath.Join(dir, text)) || text == "/dev/null" {
+	if text == "-" && !paths.Exists(filepath.Join(dir, text)) || text == "/dev/null" {
 		return nil
 	}
 	named, resolved, err := k.resolve(dir, text)
@@ -227,11 +227,6 @@ func (k looker) checkFile(dir, text string) error {
 		return withheld(text)
 	}
 	return nil
-}
-
-func exists(abs string) bool {
-	_, err := os.Lstat(abs)
-	return err == nil
 }
 
 // checkOperand permits what a command would show of one file or folder. Names may be shown, except those within a denied folder.

@@ -184,7 +184,7 @@ func TestLookingWithGit(t *testing.T) {
 		repo.Git("config", key, "touch "+mark)
 		judge(t, policy, request, lines[0], lines[1])
 		repo.Git("config", "--unset", key)
-		if exists(mark) {
+		if paths.Exists(mark) {
 			t.Errorf("the gate ran %s", key)
 		}
 	}

@@ -2,8 +2,9 @@ package permission
 
 import (
 	"context"
-	"os"
 	"slices"
+
+	"skillrun/internal/sys/paths"
 )
 
 // in returns the places for a command in a worktree's counterpart of the workspace, or for "" those of the workspace.
@@ -40,7 +41,7 @@ func (g *Gate) WhyUnchangeable(ctx context.Context, abs string, scope Scope) str
 	if i := slices.IndexFunc(rules, file.deniedBy); i >= 0 {
 		return "the rule " + rules[i].String() + " denies that"
 	}
-	if _, err := os.Lstat(abs); err == nil { // the copy was of what git stores
+	if paths.Exists(abs) { // the copy was of what git stores
 		if filter, err := g.encryption.Filter(ctx, abs); filter != "" || err != nil {
 			return "that " + g.WhySecret(ctx, abs)
 		}

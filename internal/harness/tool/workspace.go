@@ -67,13 +67,11 @@ func (w *Workspace) Close() error {
 
 // repository opens the innermost repository that holds the absolute path dir. Outside of any, it needs no git.
 func (w *Workspace) repository(ctx context.Context, dir string) (*git.Repo, error) {
-	for !paths.IsRepositoryRoot(dir) {
-		if dir == filepath.Dir(dir) {
-			return nil, fmt.Errorf("the workspace is %w", git.ErrNoRepository)
-		}
-		dir = filepath.Dir(dir)
+	roots := paths.RepositoriesAround(dir)
+	if len(roots) == 0 {
+		return nil, fmt.Errorf("the workspace is %w", git.ErrNoRepository)
 	}
-	return w.repos.Try(dir, func() (*git.Repo, error) { return git.Open(ctx, dir) })
+	return w.repos.Try(roots[0], func() (*git.Repo, error) { return git.Open(ctx, roots[0]) })
 }
 
 // A Folder is a place outside the workspace that tools may read.

@@ -30,7 +30,7 @@ const replacedSuffix = ".replaced"
 
 // open makes a worktree, unless the run has made it before, and returns the name that it has.
 func (w session) open(ctx context.Context, tree engine.Worktree) (name string, _ error) {
-	for first, n := tree.Name, 2; exists(w.path("state", tree.Name+replacedSuffix+".json")); n++ {
+	for first, n := tree.Name, 2; paths.Exists(w.path("state", tree.Name+replacedSuffix+".json")); n++ {
 		tree.Name = fmt.Sprint(first, "-", n)
 	}
 	defer w.lock(tree.Name)()

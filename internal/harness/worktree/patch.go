@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"skillrun/internal/sys/git"
+	"skillrun/internal/sys/paths"
 )
 
 // maxText is how much of a patch later steps get as text.
@@ -39,7 +40,7 @@ func (w session) close(ctx context.Context, name string, reuse bool) (any, error
 	if err := w.read(name, &st); err != nil {
 		return nil, err
 	}
-	if folder := w.folder(name); exists(folder.Top) {
+	if folder := w.folder(name); paths.Exists(folder.Top) {
 		tree, err := w.record(ctx, name, nil)
 		if err == nil && tree != st.Tree {
 			st.Tree = tree
@@ -53,11 +54,6 @@ func (w session) close(ctx context.Context, name string, reuse bool) (any, error
 		}
 	}
 	return w.describe(ctx, patch{name, st.Base, st.Tree})
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // describe writes a patch's file, and returns the patch as a workflow value.

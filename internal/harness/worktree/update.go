@@ -34,7 +34,7 @@ func (s *Set) stage(top string) string {
 func (w session) apply(ctx context.Context, u update, strict bool) error {
 	stage := w.stage(u.Top)
 	changes, err := w.store.Changes(ctx, u.From, u.To)
-	if err := cmp.Or(err, os.RemoveAll(stage)); err != nil || changes == nil || !exists(u.Top) {
+	if err := cmp.Or(err, os.RemoveAll(stage)); err != nil || changes == nil || !paths.Exists(u.Top) {
 		return err
 	}
 	root, err := os.OpenRoot(u.Top)

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -49,7 +48,7 @@ func Show(ctx context.Context, dir string, names ...string) (map[string]string, 
 func submoduleOf(dir, file string) string {
 	file, inside := paths.Below(dir, paths.Real(filepath.Join(dir, file)))
 	for module := path.Dir(file); inside && module != "."; module = path.Dir(module) {
-		if _, err := os.Lstat(filepath.Join(dir, module, ".git")); err == nil {
+		if paths.IsRepositoryRoot(filepath.Join(dir, module)) {
 			return module
 		}
 	}

@@ -1,4 +1,4 @@
-// Package paths says where a path lies. Only [IsRepositoryRoot], [Real], [Same] and [Within] look at the disk.
+// Package paths says where a path lies. [Below] and [InGit] do not look at the disk.
 package paths
 
 import (
@@ -65,8 +65,21 @@ func Same(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// IsRepositoryRoot reports whether a folder has an entry named .git, of any kind.
-func IsRepositoryRoot(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
+// Exists reports whether there is an entry at a path, even a link that leads nowhere.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// IsRepositoryRoot reports whether a folder has an entry named .git, of any kind.
+func IsRepositoryRoot(dir string) bool { return Exists(filepath.Join(dir, ".git")) }
+
+// RepositoriesAround lists the roots of the repositories that hold a folder, from the innermost.
+func RepositoriesAround(dir string) (roots []string) {
+	for last := ""; dir != last; last, dir = dir, filepath.Dir(dir) {
+		if IsRepositoryRoot(dir) {
+			roots = append(roots, dir)
+		}
+	}
+	return roots
 }
