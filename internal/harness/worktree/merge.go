@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -154,25 +154,13 @@ func (w session) refusal(ctx context.Context, c git.Delta, tree string, foreign 
 
 // leadsOut follows a link of a tree, also through the tree's other links.
 func (w session) leadsOut(ctx context.Context, tree, link string) bool {
-	const maxLinks = 40
-	at, rest := ".", strings.Split(link, "/")
-	for links := 0; len(rest) > 0; {
-		next := path.Join(at, rest[0])
-		rest = rest[1:]
-		if !filepath.IsLocal(next) || paths.InGit(next) {
-			return true
+	target, _, _ := paths.Follow(link, func(name string) (string, bool, error) { // an error leaves no target
+		if paths.InGit(name) {
+			return "", false, fs.ErrPermission
 		}
-		target, isLink, err := w.store.Link(ctx, tree, next)
-		if !isLink && err == nil {
-			at = next
-			continue
-		}
-		if links++; err != nil || links > maxLinks || path.IsAbs(target) || filepath.IsAbs(target) {
-			return true
-		}
-		rest = append(strings.Split(target, "/"), rest...)
-	}
-	return false
+		return w.store.Link(ctx, tree, name)
+	})
+	return target == ""
 }
 
 // commit makes an update of the files, and records the worktrees that it merges. It does all of that or nothing.

@@ -2,17 +2,14 @@ package git
 
 import (
 	"context"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"skillrun/internal/sys/paths"
 )
 
 // These limits on symbolic links are those of Linux.
-const (
-	maxLinks    = 40
-	maxLinkSize = 4096
-)
+const maxLinkSize = 4096
 
 // A Listing is the files of a commit or tree, sorted by path.
 type Listing []Entry
@@ -42,23 +39,14 @@ func (l Listing) Under(dir string) Listing {
 // Follow resolves the symbolic links in a path as a checkout of the files would, and also returns the links
 // that it passed. The target need not exist. It is "" if the path leaves the tree or runs in a circle.
 func (r *Repo) Follow(ctx context.Context, files Listing, name string) (target string, links []string, _ error) {
-	target = "."
-	for rest := strings.Split(name, "/"); len(rest) > 0; {
-		next := path.Join(target, rest[0])
-		rest = rest[1:]
-		e, _ := files.Find(next)
-		if !filepath.IsLocal(next) || len(links) > maxLinks || e.Kind == Symlink && e.Size > maxLinkSize {
-			return "", links, nil
-		}
+	return paths.Follow(name, func(name string) (string, bool, error) {
+		e, _ := files.Find(name)
 		if e.Kind != Symlink {
-			target = next
-			continue
+			return "", false, nil
+		} else if e.Size > maxLinkSize {
+			return "/", true, nil // no checkout could make it, so it leads to nothing in the tree
 		}
 		text, err := r.Blob(ctx, e.ID)
-		if err != nil || path.IsAbs(string(text)) {
-			return "", links, err
-		}
-		rest, links = append(strings.Split(string(text), "/"), rest...), append(links, next)
-	}
-	return target, links, nil
+		return string(text), true, err
+	})
 }

@@ -1,4 +1,4 @@
-// Package paths says where a path lies. [Below] and [InGit] do not look at the disk.
+// Package paths says where a path lies. [Below], [Follow] and [InGit] do not look at the disk.
 package paths
 
 import (
