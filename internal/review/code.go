@@ -8,6 +8,7 @@ import (
 
 	"skillrun/internal/review/hunk"
 	"skillrun/internal/sys/git"
+	"skillrun/internal/text/plaintext"
 )
 
 // A codeFile is a file of the revision that was reviewed.
@@ -20,7 +21,7 @@ type codeFile struct {
 func newCodeFile(text string) codeFile {
 	f := codeFile{lines: strings.Split(text, "\n"), linesByCode: map[uint64][]int{}}
 	for i, line := range f.lines {
-		code := hash(withoutSpace(line))
+		code := hash(plaintext.WithoutSpace(line))
 		f.linesByCode[code] = append(f.linesByCode[code], i+1)
 		f.sets = append(f.sets, hashSetOf([]string{line}))
 	}
@@ -38,7 +39,7 @@ func (f codeFile) around(line int) (s hashSet) {
 
 // exact changes with any of the lines near one, which around may not.
 func (f codeFile) exact(line int) uint64 {
-	return hash(withoutSpace(strings.Join(f.lines[max(line-1-nearLines, 0):min(line+nearLines, len(f.lines))], ""))) >> 32
+	return hash(plaintext.WithoutSpace(strings.Join(f.lines[max(line-1-nearLines, 0):min(line+nearLines, len(f.lines))], ""))) >> 32
 }
 
 // find returns the line that a fingerprint's code is on now, or 0 if it is gone.

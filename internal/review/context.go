@@ -12,6 +12,7 @@ import (
 	"skillrun/internal/harness/permission"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 )
 
@@ -274,7 +275,7 @@ func (s *surroundings) commits(ctx context.Context) (string, error) {
 	for _, message := range messages {
 		subject, body, _ := strings.Cut(strings.TrimSpace(trailer().ReplaceAllString(message, "")), "\n\n")
 		text := strings.TrimSuffix(subject+" / "+body, " / ")
-		line := "- " + term.Cut(term.Line(strings.Join(strings.Fields(text), " ")), maxMessageBytes) + "\n"
+		line := "- " + term.Cut(term.Line(plaintext.Squeeze(text)), maxMessageBytes) + "\n"
 		if text != "" && len(line) <= room && !slices.Contains(lines, line) {
 			lines, room = append(lines, line), room-len(line)
 		}

@@ -67,7 +67,7 @@ var titleFillers = []string{"the", "an", "is", "are", "of", "in", "on", "to", "f
 
 func titleWords(title string) []string {
 	return slices.DeleteFunc(strings.Fields(spaceTokens(strings.ToLower(title))), func(word string) bool {
-		return !strings.ContainsFunc(word, isAlphanumeric) || slices.Contains(titleFillers, word)
+		return !hasWord(word) || slices.Contains(titleFillers, word)
 	})
 }
 

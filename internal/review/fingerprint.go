@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"skillrun/internal/text/plaintext"
 )
 
 const (
@@ -40,9 +42,9 @@ func parseFingerprint(text string) (fp fingerprint, ok bool) {
 
 func fingerprintOf(f Finding, file codeFile) fingerprint {
 	words := strings.FieldsFunc(strings.ToLower(f.Title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	fp := fingerprint{path: hash(f.Path), code: hash(cmp.Or(withoutSpace(f.Quote), f.Title)), title: hashSetOf(words), critical: f.Severity == "critical"}
+	fp := fingerprint{path: hash(f.Path), code: hash(cmp.Or(plaintext.WithoutSpace(f.Quote), f.Title)), title: hashSetOf(words), critical: f.Severity == "critical"}
 	if f.Line >= 1 && f.Line <= len(file.lines) {
-		fp.code, fp.around = hash(withoutSpace(file.lines[f.Line-1])), file.around(f.Line)
+		fp.code, fp.around = hash(plaintext.WithoutSpace(file.lines[f.Line-1])), file.around(f.Line)
 		fp.exact = file.exact(f.Line)
 		fp.nth, fp.of = slices.Index(file.linesByCode[fp.code], f.Line), len(file.linesByCode[fp.code])
 	}
@@ -64,14 +66,12 @@ func hash(text string) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-func withoutSpace(code string) string { return strings.Join(strings.Fields(code), "") }
-
 // A hashSet is a set of strings that is small enough for a fingerprint: each string's hash sets one of its bits.
 type hashSet uint64
 
 func hashSetOf(items []string) (s hashSet) {
 	for _, item := range items {
-		if item = withoutSpace(item); item != "" {
+		if item = plaintext.WithoutSpace(item); item != "" {
 			s |= 1 << (hash(item) % 64)
 		}
 	}

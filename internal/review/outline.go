@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"skillrun/internal/text/lazy"
+	"skillrun/internal/text/plaintext"
 )
 
 // A language tells which blocks are functions. One without a pattern has no
@@ -77,7 +78,7 @@ func outlineOf(text string, lang language) outline {
 }
 
 func indentOf(line string) int {
-	space := indentation(line)
+	space := plaintext.Indentation(line)
 	return len(space) + 3*strings.Count(space, "\t")
 }
 

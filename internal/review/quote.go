@@ -109,7 +109,7 @@ func readQuote(quote string) (q quotation) {
 // first is the quotation's first line, unless that is mere punctuation.
 func (q quotation) first() (first quotation) {
 	for _, reading := range q {
-		if strings.ContainsFunc(reading[0], isAlphanumeric) {
+		if hasWord(reading[0]) {
 			first = append(first, reading[:1])
 		}
 	}
@@ -146,7 +146,7 @@ func (q quotation) mayInclude(text string) bool {
 func (q quotation) find(lines []codeLine) (numbers []int) {
 	whole := func(l codeLine, quoted string) bool { return l.tokens == quoted }
 	part := func(l codeLine, quoted string) bool {
-		return whole(l, quoted) || strings.Contains(l.tokens, quoted) && strings.ContainsFunc(quoted, isAlphanumeric)
+		return whole(l, quoted) || strings.Contains(l.tokens, quoted) && hasWord(quoted)
 	}
 	for _, matches := range []func(codeLine, string) bool{whole, part} {
 		for _, reading := range q {

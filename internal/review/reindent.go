@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"skillrun/internal/review/hunk"
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 )
 
@@ -193,7 +194,7 @@ func reindentation(before, after shownLine) string {
 	}
 	how := []string{"re-indented"}
 	for _, unit := range [][2]string{{"\t", "tab"}, {" ", "space"}} {
-		count := func(l shownLine) int { return strings.Count(indentation(l.Text), unit[0]) }
+		count := func(l shownLine) int { return strings.Count(plaintext.Indentation(l.Text), unit[0]) }
 		if n := count(after) - count(before); n > 0 {
 			how = append(how, term.Count(n, unit[1])+" more")
 		} else if n < 0 {
@@ -202,5 +203,3 @@ func reindentation(before, after shownLine) string {
 	}
 	return strings.Join(how, ", ")
 }
-
-func indentation(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }

@@ -91,9 +91,8 @@ func whyMissing(text, wanted string) string {
 	if strings.Contains(escape(text), wanted) {
 		return `its escapes, such as \xe7, stand for bytes that are not UTF-8 and cannot be edited, so replace only the text between them`
 	}
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	wanted = squeeze(wanted)
-	if wanted != "" && strings.Contains(squeeze(text), wanted) {
+	wanted = plaintext.Squeeze(wanted)
+	if wanted != "" && strings.Contains(plaintext.Squeeze(text), wanted) {
 		return "the file has that text with other spaces, tabs or line breaks, so Read it and copy them exactly"
 	}
 	return "Read the file again and copy the text exactly, without the line numbers"

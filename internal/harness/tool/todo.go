@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/internal/harness/permission"
+	"skillrun/internal/text/plaintext"
 )
 
 func init() { define("TodoWrite", todoDescription, todoArgs{}, todoWrite) }
@@ -38,7 +39,7 @@ func todoWrite(ctx context.Context, caller *Caller, args todoArgs) (string, erro
 	var b strings.Builder
 	done := 0
 	for i, todo := range args.Todos {
-		content := strings.Join(strings.Fields(todo.Content), " ")
+		content := plaintext.Squeeze(todo.Content)
 		if content == "" || todoMarks[todo.Status] == "" {
 			return "", fmt.Errorf("step %d needs content, and a status of pending, in_progress or completed", i+1)
 		}

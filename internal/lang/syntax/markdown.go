@@ -2,11 +2,12 @@ package syntax
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+
+	"skillrun/internal/text/plaintext"
 )
 
 // FirstParagraph stands in for a missing description.
@@ -14,7 +15,7 @@ func FirstParagraph(body Text) string {
 	source := []byte(body.Value)
 	for node := parseBlocks(source).FirstChild(); node != nil; node = node.NextSibling() {
 		if node.Kind() == ast.KindParagraph {
-			return strings.Join(strings.Fields(string(node.Lines().Value(source))), " ")
+			return plaintext.Squeeze(string(node.Lines().Value(source)))
 		}
 	}
 	return ""

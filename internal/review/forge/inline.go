@@ -5,6 +5,7 @@ import (
 
 	"skillrun/internal/review"
 	"skillrun/internal/review/hunk"
+	"skillrun/internal/text/plaintext"
 )
 
 // maxSpan is the most lines that a suggestion on GitLab replaces: the comment's own
@@ -52,15 +53,11 @@ func exactSuggestion(f review.Finding, c *inlineComment, file sourceFile) (strin
 	old := file.lines[c.first-1 : c.last]
 	quote := strings.Split(strings.TrimSpace(f.Quote), "\n")
 	oneLine := !strings.Contains(code, "\n")
-	if oneLine && indentation(code) == "" {
-		code = indentation(old[0]) + code
+	if oneLine && plaintext.Indentation(code) == "" {
+		code = plaintext.Indentation(old[0]) + code
 	}
 	// Anchoring may have dropped the end line. Without one, only one line for one line is safe.
 	spans := f.EndLine == c.last || f.EndLine == 0 && oneLine
-	return code, spans && len(quote) <= len(old) && withoutSpace(quote[0]) == withoutSpace(old[0]) &&
-		indentation(code) == indentation(old[0]) && code != strings.Join(old, "\n")
+	return code, spans && len(quote) <= len(old) && plaintext.WithoutSpace(quote[0]) == plaintext.WithoutSpace(old[0]) &&
+		plaintext.Indentation(code) == plaintext.Indentation(old[0]) && code != strings.Join(old, "\n")
 }
-
-func indentation(code string) string { return code[:len(code)-len(strings.TrimLeft(code, " \t"))] }
-
-func withoutSpace(code string) string { return strings.Join(strings.Fields(code), "") }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"skillrun/internal/sys/retry"
+	"skillrun/internal/text/plaintext"
 )
 
 const (
@@ -82,7 +83,7 @@ func readStatusError(resp *http.Response) *statusError {
 	defer resp.Body.Close()
 	var body struct{ Message, Error, Errors json.RawMessage }
 	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&body) // a proxy's page says no more than its status
-	message := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", body.Message, body.Error, body.Errors)), " ")
+	message := plaintext.Squeeze(fmt.Sprintf("%s %s %s", body.Message, body.Error, body.Errors))
 	e := &statusError{status: resp.StatusCode, message: message}
 
 	header := func(name string) string { return cmp.Or(resp.Header.Get("X-"+name), resp.Header.Get(name)) }

@@ -13,6 +13,7 @@ import (
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 
 	"skillrun/internal/review"
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 )
 
@@ -126,7 +127,7 @@ func (l *sarifLog) result(f review.TracedFinding, prefix string) *sarif.Result {
 
 // fingerprint goes by the finding's id, or without one by its code.
 func (l *sarifLog) fingerprint(f review.TracedFinding, prefix string) string {
-	code := f.Path + " " + strings.Join(strings.Fields(cmp.Or(f.Quote, f.Title)), " ")
+	code := f.Path + " " + plaintext.Squeeze(cmp.Or(f.Quote, f.Title))
 	hash := fmt.Sprintf("%.8x", sha256.Sum256([]byte(prefix+cmp.Or(f.ID, code))))
 	l.seen[hash]++
 	return fmt.Sprintf("%s:%d", hash, l.seen[hash])

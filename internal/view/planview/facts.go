@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"skillrun/internal/lang/ir"
+	"skillrun/internal/text/plaintext"
 	"skillrun/internal/text/term"
 )
 
@@ -28,7 +29,7 @@ func (n *Node) label() string {
 	return string(n.Kind)
 }
 
-func oneLine(source string) string { return strings.Join(strings.Fields(term.Line(source)), " ") }
+func oneLine(source string) string { return plaintext.Squeeze(term.Line(source)) }
 
 func (n *Node) facts() (facts []fact) {
 	add := func(key, source string, results ...string) {
