@@ -55,9 +55,6 @@ func startReadonly(cmd *exec.Cmd, writable, guarded []string, offline bool) erro
 	})
 }
 
-// EnforcesReadonly reports whether this system keeps a read-only command from writing.
-func EnforcesReadonly() bool { return landlockVersion() > 0 }
-
 // landlockVersion is 0 for a kernel without Landlock.
 func landlockVersion() uintptr {
 	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)

@@ -12,7 +12,7 @@ import (
 // readonly returns a read-only command in a new repository that holds one changed file.
 func readonly(t *testing.T) Command {
 	t.Helper()
-	if !EnforcesReadonly() {
+	if landlockVersion() == 0 {
 		t.Skip("needs Landlock")
 	}
 	scratch := t.TempDir()

@@ -6,6 +6,3 @@ import "os/exec"
 
 // startReadonly runs the command unconfined, as this system has no way to keep it from writing.
 func startReadonly(cmd *exec.Cmd, _, _ []string, _ bool) error { return cmd.Start() }
-
-// EnforcesReadonly reports whether this system keeps a read-only command from writing.
-func EnforcesReadonly() bool { return false }
