@@ -8,7 +8,7 @@ import (
 	"skillrun/internal/sys/paths"
 )
 
-// These limits on symbolic links are those of Linux.
+// maxLinkSize is the longest text that Linux allows a symbolic link.
 const maxLinkSize = 4096
 
 // A Listing is the files of a commit or tree, sorted by path.

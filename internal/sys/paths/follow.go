@@ -6,6 +6,7 @@ import (
 	"strings"
 )
 
+// maxLinks is how many links Linux follows in one path.
 const maxLinks = 40
 
 // Follow resolves the symbolic links in a slash-separated path of a tree, and also returns the links that it passed.
