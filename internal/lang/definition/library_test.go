@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -213,9 +212,7 @@ func TestOneSkillByNameParsesNoOther(t *testing.T) {
 	}
 	wait.Wait()
 	equal(t, opened, []string{"group/d/SKILL.md"})
-	equal(t, len(slices.Collect(func(yield func(any) bool) {
-		l.skills.values.Range(func(key, _ any) bool { return yield(key) })
-	})), 1)
+	equal(t, len(l.skills.Drain()), 1)
 }
 
 func BenchmarkList1000(b *testing.B) {
