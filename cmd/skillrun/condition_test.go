@@ -14,6 +14,9 @@ func condition(name string) (bool, error) {
 	if name == "mounts" {
 		return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", os.TempDir()).Run() == nil, nil
 	}
+	if name == "workers" {
+		return false, nil
+	}
 	if name != "landlock" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}

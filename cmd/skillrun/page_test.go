@@ -187,7 +187,7 @@ func pageOfThousandSteps(t *testing.T, b *browser) {
 	r.serve(func(_ context.Context, request scripted.Request) scripted.Answer {
 		return scripted.Answer{Text: "Seen: " + request.User() + "."}
 	})
-	r.finish("./wide", "--items", "1000")
+	r.finish("./wide", "--items", "1000", "--max-calls", "5000")
 	b.open(r, "")
 	b.sees(`text('#count') === '1,000 steps'`, `text('#graph').includes('1,000 items')`, `all('#rows a').length < 500`,
 		`(all('#rows > div:empty')[0]?.scrollIntoView(), new Set(all('#rows a').map((a) => a.hash)).size === 1001)`)

@@ -46,6 +46,12 @@ func TestTemporal(t *testing.T) {
 	params := func(workers int) testscript.Params {
 		p := scripts()
 		p.UpdateScripts = false
+		p.Condition = func(name string) (bool, error) {
+			if name == "workers" {
+				return true, nil
+			}
+			return condition(name)
+		}
 		p.Cmds["worker"], p.Cmds["alike"] = bind(c.workerCommand, 0), bind((*script).alike, 2)
 		p.Setup = func(env *testscript.Env) error {
 			err := setUp(env)

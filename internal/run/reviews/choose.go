@@ -14,6 +14,7 @@ import (
 	"skillrun/internal/run/store"
 	"skillrun/internal/sys/git"
 	"skillrun/internal/sys/paths"
+	"skillrun/internal/text/plaintext"
 )
 
 // Choose returns the findings that some words name: a run or "last", the ids of findings, or both. Without ids they
@@ -136,9 +137,8 @@ func isCheckedOut(ctx context.Context, repo *git.Repo, r review.Report) bool {
 		return false
 	}
 	defer root.Close()
-	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	return len(r.Findings) == 0 || slices.ContainsFunc(r.Findings, func(f review.TracedFinding) bool {
 		content, err := root.ReadFile(f.Path)
-		return err == nil && (f.Line == 0 || strings.Contains(squeeze(string(content)), squeeze(f.Quote)))
+		return err == nil && (f.Line == 0 || strings.Contains(plaintext.Squeeze(string(content)), plaintext.Squeeze(f.Quote)))
 	})
 }

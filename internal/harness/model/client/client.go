@@ -48,7 +48,6 @@ type Client struct {
 	refusesCaching atomic.Bool  // it refuses the fields that ask it to cache
 	maxOutput      atomic.Int64 // the limit of an answer that it takes, if it has refused the default
 	warmer         warmer
-	constantCount  atomic.Bool // it reports the same count of tokens for any request
 	needsReasoning atomic.Bool // it wants reasoning_content in every assistant message
 	answered       atomic.Bool // it has sent a response, so its address is right
 	outage         outage

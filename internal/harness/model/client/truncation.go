@@ -20,7 +20,7 @@ const minTruncatedTokens = 1024
 // checkTruncation returns an error if a server's count shows that it did not read all of a request. An uncertain
 // count is tested: the request goes once more with a longer first message, which must add to the count.
 func (c *Client) checkTruncation(ctx context.Context, req model.Request, first model.Reply, slot Slot) (model.Usage, error) {
-	if first.Uncut || c.constantCount.Load() {
+	if first.Uncut {
 		return model.Usage{}, nil
 	}
 	used := model.Usage{InputTokens: first.PromptTokens, CachedTokens: first.Usage.CachedTokens}
@@ -49,15 +49,6 @@ func (c *Client) checkTruncation(ctx context.Context, req model.Request, first m
 		if growth > minTruncatedTokens { // the new start missed the server's cache, which its counts leave out
 			c.skipsCached.Store(true)
 		}
-	}
-	if cut && first.CutsAt == 0 {
-		// Some gateways make their count up. A server that cuts prompts counts less for a tiny one.
-		reply, err := c.send(ctx, model.Request{Messages: []model.Message{{Role: model.RoleUser, Content: "Say OK."}}}, slot)
-		if spent.Add(reply.Usage); err != nil {
-			return spent, err
-		}
-		cut = reply.PromptTokens != used.InputTokens
-		c.constantCount.Store(!cut)
 	}
 	if cut {
 		f := &failure{kind: truncatedPrompt, detail: fmt.Sprintf("it counted only %d tokens", used.InputTokens)}
