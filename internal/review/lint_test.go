@@ -39,24 +39,25 @@ func TestLint(t *testing.T) {
 			"results": [` + strings.Join(results, ",") + `]}]}`
 	}
 
-	for location, want := range map[string]string{
-		`"uri": "./main.go", "index": 0`:             "main.go",
-		`"uri": "sub/a%20b.go"`:                      "sub/a b.go",
-		`"uri": "sub/50%20.go"`:                      "sub/50%20.go",
-		`"uri": "a b.go"`:                            "sub/a b.go",
-		`"uri": "sub\\twice.go"`:                     "sub/twice.go",
-		`"uri": "` + root + `/main.go"`:              "main.go",
-		`"uri": "file://` + root + `/sub/a%20b.go"`:  "sub/a b.go",
-		`"uri": "file:///C:/src/sub/twice.go"`:       "sub/twice.go",
-		`"uri": "twice.go", "uriBaseId": "SUB"`:      "sub/twice.go",
-		`"uri": "main.go", "uriBaseId": "%SRCROOT%"`: "main.go",
-		`"index": 0`:                                     "sub/twice.go",
-		`"index": 7`:                                     "",
-		`"uri": "twice.go"`:                              "",
-		`"uri": "a.go", "uriBaseId": "LOOP"`:             "",
-		`"uri": "/src/old/main.go"`:                      "",
-		`"uri": "file://` + root + `/untracked/main.go"`: "",
+	for _, c := range [][2]string{
+		{`"uri": "./main.go", "index": 0`, "main.go"},
+		{`"uri": "sub/a%20b.go"`, "sub/a b.go"},
+		{`"uri": "sub/50%20.go"`, "sub/50%20.go"},
+		{`"uri": "a b.go"`, "sub/a b.go"},
+		{`"uri": "sub\\twice.go"`, "sub/twice.go"},
+		{`"uri": "` + root + `/main.go"`, "main.go"},
+		{`"uri": "file://` + root + `/sub/a%20b.go"`, "sub/a b.go"},
+		{`"uri": "file:///C:/src/sub/twice.go"`, "sub/twice.go"},
+		{`"uri": "twice.go", "uriBaseId": "SUB"`, "sub/twice.go"},
+		{`"uri": "main.go", "uriBaseId": "%SRCROOT%"`, "main.go"},
+		{`"index": 0`, "sub/twice.go"},
+		{`"index": 7`, ""},
+		{`"uri": "twice.go"`, ""},
+		{`"uri": "a.go", "uriBaseId": "LOOP"`, ""},
+		{`"uri": "/src/old/main.go"`, ""},
+		{`"uri": "file://` + root + `/untracked/main.go"`, ""},
 	} {
+		location, want := c[0], c[1]
 		got, err := read(log(lintResult(location, 1, "bad")))
 		if err != nil || want == "" && got.Lint != nil || want != "" && (len(got.Lint) != 1 || got.Lint[0] != LintResult{want, 1, "r: bad"}) {
 			t.Errorf("%s: got %v, %v, want %q", location, got.Lint, err, want)

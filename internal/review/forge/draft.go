@@ -79,9 +79,10 @@ func newDraft(s signer, r review.Report, h *history, code review.Code, current p
 	for _, e := range h.entries {
 		if !seen[e.ID] && e.Title != "" && (!e.Minor || e.State == review.Dismissed) {
 			state := ""
-			if e.State == review.Mended {
+			switch e.State {
+			case review.Mended:
 				state = e.record.State
-			} else if e.State == review.Dismissed {
+			case review.Dismissed:
 				state = e.State
 			}
 			f := review.Finding{Path: e.Path, Line: e.Line, Severity: e.Severity, Title: e.Title, Detail: e.Detail}

@@ -90,7 +90,7 @@ func (p *publisher) updateThreads(ctx context.Context) {
 	}
 	why := "The next review goes on with them."
 	if neverAllowed(refusal) {
-		why = "For that, the token needs " + p.draft.kind.resolveRights + "."
+		why = "For that, the token needs " + p.kind.resolveRights + "."
 	}
 	if n := left[true]; n > 0 {
 		p.undone = append(p.undone, term.Count(n, "thread")+" whose defect is gone could not be resolved.")
@@ -135,7 +135,7 @@ func sameText(a, b string) bool {
 func (p *publisher) arrived(ctx context.Context, body string) comment {
 	threads, _ := p.threads(ctx, p.number) // The first error is the one to report.
 	for _, t := range threads {
-		if _, ours := p.reader.read(t.comments[0]); ours && sameText(t.comments[0].body, body) {
+		if _, ours := p.read(t.comments[0]); ours && sameText(t.comments[0].body, body) {
 			return t.comments[0]
 		}
 	}

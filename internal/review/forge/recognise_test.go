@@ -68,7 +68,7 @@ func TestAMinorFindingThatGrows(t *testing.T) {
 }
 
 func TestADismissalLapsesWhenItsFindingBecomesCritical(t *testing.T) {
-	withEach(t, []review.TracedFinding{leak, finding(25, "step(24)", "It has no thread")}, func(t *testing.T, s *scene, f review.TracedFinding) {
+	withEach(t, []review.TracedFinding{leak, finding(25, "step(24)", "It has no thread")}, func(_ *testing.T, s *scene, f review.TracedFinding) {
 		r, _ := s.review(nil, f)
 		s.publish(r)
 		dismissal := forgetest.Comment{Request: 1, Author: "maintainer", Body: "won't fix " + r.Findings[0].ID}

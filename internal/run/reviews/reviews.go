@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -58,12 +57,7 @@ func reviewRuns(runs *store.Store, dir string) iter.Seq2[store.Info, error] {
 
 // repositoryOf returns the root of the repository that holds dir, or dir if none does.
 func repositoryOf(dir string) string {
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if paths.IsRepositoryRoot(at) {
-			return at
-		}
-	}
-	return dir
+	return append(paths.RepositoriesAround(dir), dir)[0]
 }
 
 func reviewsIn(result json.RawMessage) []review.Report {
