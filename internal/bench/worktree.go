@@ -29,7 +29,7 @@ func worktrees(b *bench) {
 			keys := fmt.Sprintf("for: n in 1..%d\nconcurrency: %d\nisolation: worktree\nrun: |\n"+
 				"  ls -d \"$SKILLRUN_SCRATCH\".worktrees/{trees/*,tmp-*/tree} 2>/dev/null | wc -l > made-{{ n }}", l.items, l.atOnce)
 			skill := path.Join(b.project(step("## Write", keys, "")), ".claude/skills/work")
-			loops[i].costs = append(l.costs, b.run(trial{dir: dir, line: b.skillrun("run", skill), prints: "merged its change", times: l.items}, b.folder()))
+			loops[i].costs = append(loops[i].costs, b.run(trial{dir: dir, line: b.skillrun("run", skill), prints: "merged its change", times: l.items}, b.folder()))
 			for _, file := range must(filepath.Glob(filepath.Join(dir, "made-*"))) {
 				copies = max(copies, must(strconv.Atoi(strings.TrimSpace(string(must(os.ReadFile(file)))))))
 				check(os.Remove(file))
