@@ -24,6 +24,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -91,7 +92,7 @@ func isolate(t *testing.T) bool {
 		t.Fatal(err)
 	}
 	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
-	cmd := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$/"+subtests, fmt.Sprint("-test.v=", testing.Verbose()))
+	cmd := exec.CommandContext(t.Context(), self, "-test.run=^"+t.Name()+"$/"+subtests, fmt.Sprint("-test.v=", testing.Verbose()), fmt.Sprint("-time-programs=", *timePrograms))
 	cmd.Env = append(os.Environ(), marker+"=1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNET,
@@ -127,12 +128,17 @@ func (p testedProgram) scripts() testscript.Params {
 	params := scripts()
 	params.Dir = filepath.Join(testdata, "program")
 	params.Condition = func(name string) (bool, error) { return name == p.command || name == "fake" && p.file == "", nil }
+	type player = func() (*endpoint, string)
+	var players sync.Map // by script; a mock's goroutines must not read the script itself
 	params.Setup = func(env *testscript.Env) error {
 		if err := setUp(env); err != nil {
 			return err
 		}
 		s := env.Values[scriptKey{}].(*script)
-		mock := httptest.NewServer(makerAPIs(s.t, func() (*endpoint, string) { return s.endpoint, s.Getenv("ANSWERS_IN") }))
+		mock := httptest.NewServer(makerAPIs(s.t, func() (*endpoint, string) {
+			play, _ := players.Load(s)
+			return play.(player)()
+		}))
 		env.Defer(mock.Close)
 		vars, err := p.install(env.WorkDir, env.Getenv("HOME"), mock.URL)
 		env.Vars = append(env.Vars, vars...)
@@ -142,7 +148,8 @@ func (p testedProgram) scripts() testscript.Params {
 		s.serve(args)
 		s.Setenv("SKILLRUN_BASE_URL", "")
 		s.Setenv("SKILLRUN_MODEL", p.profile)
-		s.Setenv("ANSWERS_IN", s.MkAbs("."))
+		e, dir := s.endpoint, s.MkAbs(".")
+		players.Store(s, func() (*endpoint, string) { return e, dir })
 	}, 1)
 	params.Cmds["programs"] = bind((*script).programs, 1)
 	params.Cmds["kill"] = bind(func(s *script, _ []string) { s.Check(s.BackgroundCmds()[0].Process.Kill()) }, 0)
@@ -188,8 +195,13 @@ func (s *script) programs(args []string) {
 	s.Fatalf("%d programs are running, want %s", count, args[0])
 }
 
+var timePrograms = flag.Bool("time-programs", false, "time a step on each coding agent, which needs an idle machine")
+
 // TestAStepAddsLittleToTheBareProgram compares the best of up to ten rounds, as a busy machine distorts most of them.
 func TestAStepAddsLittleToTheBareProgram(t *testing.T) {
+	if !*timePrograms {
+		t.Skip("it is a benchmark; add -time-programs")
+	}
 	programs := realPrograms(t)
 	if !isolate(t) {
 		return

@@ -28,8 +28,8 @@ func (r *recorder) Reply(job *engine.Job, call replay.Call, ask func() (json.Raw
 // Invalidate keeps the calls of a job's attempt from ever being served, and has its next try read its attachments afresh.
 func (r *recorder) Invalidate(job *engine.Job) {
 	t := r.state(job)
-	if t.attachmentsKey != "" {
-		_ = r.save(unit{key: t.attachmentsKey, path: job.Path}, store.Failed, record{}) // the job's own entry is next, and reports a failure
+	if key := t.attachmentsKey.Load(); key != nil {
+		_ = r.save(unit{key: *key, path: job.Path}, store.Failed, record{}) // the job's own entry is next, and reports a failure
 	}
 	if err := r.storage.invalidateCalls(t); err != nil {
 		job.Emit(engine.Event{Kind: engine.Warned, Message: "a useless answer may be served again: " + err.Error()})

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"skillrun/engine"
 	"skillrun/internal/harness/model"
@@ -28,10 +29,10 @@ type recorder struct {
 // A taskState is what is known of an open task.
 type taskState struct {
 	key            string
-	promptID       string   // tells a prompt from the run's others that start alike
-	lastReply      string   // a hash of its model's latest reply
-	attachmentsKey string   // the key of the operation before its first reply, which reads its attachments
-	files          []string // the files of the replies that it has used, in a shared folder
+	promptID       string                 // tells a prompt from the run's others that start alike
+	lastReply      string                 // a hash of its model's latest reply
+	attachmentsKey atomic.Pointer[string] // the key of the operation before its first reply, which reads its attachments
+	files          []string               // the files of the replies that it has used, in a shared folder
 }
 
 func (r *recorder) state(job *engine.Job) *taskState {
@@ -102,8 +103,8 @@ func (r *recorder) Once(ctx context.Context, job *engine.Job, op replay.Operatio
 	u := unit{key: key, reply: t.lastReply, path: job.Path, summary: op.Summary, writes: op.Writes, notes: op.Notes}
 	if op.OfRun {
 		u = unit{key: operationPrefix + hash([]byte(op.Key))}
-	} else if t.lastReply == "" && t.attachmentsKey == "" {
-		t.attachmentsKey = key
+	} else if t.lastReply == "" {
+		t.attachmentsKey.CompareAndSwap(nil, &key)
 	}
 	value, _, err := r.once(ctx, u, func() (any, error) { return do() })
 	if errors.Is(err, engine.ErrSkipped) {
